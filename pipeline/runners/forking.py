@@ -56,16 +56,16 @@ class _Stage:
         def run(index: int) -> tuple[bytes, list[_Output]]:
             return self._run(bundles[index], outputs)
 
+        name = self._name()
         results: Iterator[tuple[bytes, list[_Output]]]
         # A large lone bundle would leave holes in this heap, which every later fork would copy.
         size = sum(len(data) for bundle in bundles for part in bundle.values() for data in part)
-        if self._workers > 1 and (len(bundles) > 1 or size > _LARGE_BYTES):
+        if name and self._workers > 1 and (len(bundles) > 1 or size > _LARGE_BYTES):
             results = map_in_forks(run, len(bundles), self._workers)
         else:
             results = map(run, range(len(bundles)))
 
         merged = beam_fn_api_pb2.InstructionResponse()
-        name = self._name()
         self._progress(name, 0, len(bundles))
         for done, (response, written) in enumerate(results, 1):
             merged.MergeFromString(response)
@@ -88,6 +88,6 @@ class _Stage:
         return response.SerializeToString(), written
 
     def _name(self) -> str:
-        """The outermost transforms that have a step in this stage."""
+        """The outermost transforms that have a step in this stage; empty if it only moves data."""
         names = [t.unique_name for t in self._context.stage.transforms if t.inputs and t.outputs]
         return ", ".join(dict.fromkeys(name.split("/")[0] for name in names))

@@ -28,6 +28,7 @@ from samehand.pipeline.runners import local
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.forking import Progress
 from samehand.pipeline.runners.options import parse_options
+from samehand.pipeline.runners.shortcuts import shortcuts
 from samehand.stylometry.errors import InputError, RunError
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
@@ -123,6 +124,8 @@ def run_pipeline(
         if defaults := execution._defaults:
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="samehand-"))
             defaults.prepare(options, execution.workers, scratch, cleanup)
+        if execution.is_local:
+            cleanup.enter_context(shortcuts())
         pipeline = _pipeline(options, execution, input_bytes)
         build(pipeline)
         _hush(execution, cleanup)

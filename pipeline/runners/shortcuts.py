@@ -1,0 +1,47 @@
+"""Spares a local job the costs of Beam's that only serve a cluster. No result depends on these."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import MethodType
+from typing import Any
+
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
+from apache_beam.runners.worker import statesampler
+from apache_beam.transforms import core
+
+_SAMPLING_MILLISECONDS = 5
+
+
+@contextlib.contextmanager
+def shortcuts() -> Iterator[None]:
+    replacements = (
+        # Beam inspects the same thirty methods of every DoFn, some seven times each.
+        (core, "get_function_args_defaults", _once_a_method(core.get_function_args_defaults)),
+        # A bundle cannot end until the thread that times its steps wakes up.
+        (
+            statesampler,
+            "StateSampler",
+            partial(statesampler.StateSampler, sampling_period_ms=_SAMPLING_MILLISECONDS),
+        ),
+        # Side inputs are in this process already, and weighing them for the cache is slow.
+        (worker_handlers, "STATE_CACHE_SIZE_MB", 0),
+    )
+    with contextlib.ExitStack() as undo:
+        for module, name, replacement in replacements:
+            undo.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, replacement)
+        yield
+
+
+def _once_a_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    known: dict[Any, Any] = {}
+
+    def remembered(function: Any) -> Any:
+        if not isinstance(function, MethodType):
+            return arguments_of(function)
+        if function.__func__ not in known:
+            known[function.__func__] = arguments_of(function)
+        return tuple(map(list, known[function.__func__]))
+
+    return remembered
