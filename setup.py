@@ -70,5 +70,5 @@ setup(
             "types-PyYAML",
         ],
     },
-    entry_points={"console_scripts": ["samehand = samehand.pipeline.cli.main:main"]},
+    entry_points={"console_scripts": ["samehand = samehand.pipeline.__main__:run"]},
 )

@@ -1,6 +1,26 @@
+"""The ``samehand`` program: the command line, in a process that ends with it."""
+
+import gc
 import sys
 
 from samehand.pipeline.cli.main import main
 
+# Beam imports each connector that it can, and does without those that it cannot.
+_MONGODB, _BIGQUERY = "bson", "apache_beam.io.gcp.bigquery"
+
+
+def run() -> int:
+    unused = [_MONGODB]
+    # A job on Google's cloud cannot do without a bucket.
+    if not any("gs://" in word for word in sys.argv):
+        unused.append(_BIGQUERY)
+    for name in unused:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    try:
+        return main()
+    finally:
+        gc.freeze()  # Or Python would search all of Beam for cycles before it exits.
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())
