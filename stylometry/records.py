@@ -1,6 +1,7 @@
 """The records that readers hand to the rest of the product."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,11 @@ class Document:
     omitted: dict[str, int] = field(default_factory=dict)
     """Words left out as not the author's, by kind."""
     warnings: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as a dataclass's own way, and every shuffle carries documents."""
+        facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
+        return Document, (self.name, self.text, *facts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.hashing import Codes, Positions, contains, ngrams
+from samehand.stylometry.text.hashing import Codes, Positions, is_listed, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
 
@@ -65,7 +65,7 @@ class Reading:
 
     @cached_property
     def is_function(self) -> NDArray[np.bool_]:
-        return contains(self.function_codes, self.tokens.codes)
+        return is_listed(self.function_codes, self.tokens.codes)
 
     def units(self, codes: Codes, spell: Callable[[int], str]) -> Units:
         """One unit a token."""

@@ -123,11 +123,14 @@ class Space:
     @classmethod
     def fit(cls, vocabulary: Vocabulary, counts: CountRows) -> "Space":
         rows = counts.astype(np.float32)
-        totals = vocabulary.per_column(np.maximum(vocabulary.view_sums(rows), 1))
-        rates = (rows.sum(axis=0) + np.float32(1e-3)) / totals.sum(axis=0)
-        roots, shortfall = np.sqrt(rows / totals), _root_shortfall(rates * totals)
-        means = roots.sum(axis=0) / shortfall.sum(axis=0)
-        spread = (roots - means * shortfall).std(axis=0)
+        totals = np.maximum(vocabulary.view_sums(rows), 1)
+        rates = (rows.sum(axis=0) + np.float32(1e-3)) / vocabulary.per_column(totals.sum(axis=0))
+        means, spread = np.empty_like(rates), np.empty_like(rates)
+        # A view at a time, since that fits the processor's cache.
+        for at, total in zip(vocabulary.view_columns.values(), totals.T[..., None], strict=True):
+            roots, shortfall = np.sqrt(rows[:, at] / total), _root_shortfall(rates[at] * total)
+            means[at] = roots.sum(axis=0) / shortfall.sum(axis=0)
+            spread[at] = (roots - means[at] * shortfall).std(axis=0)
         floor = [np.median(spread[at]) / 10 + 1e-6 for at in vocabulary.view_columns.values()]
         # Halfway between raw and standardised frequencies did best in cross-validation.
         weights = (spread + vocabulary.per_column(np.array(floor))) ** -0.5

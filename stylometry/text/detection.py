@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from samehand.stylometry.text.languages import language, listed_languages
@@ -19,6 +19,11 @@ def _word_sets() -> dict[str, tuple[frozenset[str], frozenset[str]]]:
     return {each.code: (frozenset(each.function_words), frozenset(each.markers)) for each in known}
 
 
+@cache
+def _all_markers() -> frozenset[str]:
+    return frozenset(word for _, markers in _word_sets().values() for word in markers)
+
+
 def _windows(text: str) -> list[str]:
     count = min(_WINDOWS, len(text) // _WINDOW)
     if count < 2:
@@ -27,8 +32,10 @@ def _windows(text: str) -> list[str]:
     return [text[index * step : index * step + _WINDOW] for index in range(count)]
 
 
-def _words(text: str) -> list[str]:
-    return list(filter(str.isalpha, text.lower().split()))
+# A window is read for the text's language, and soon after for a change of language.
+@lru_cache(maxsize=64)
+def _words(window: str) -> list[str]:
+    return list(filter(str.isalpha, window.lower().split()))
 
 
 def _has_share(code: str, words: list[str], least: float) -> bool:
@@ -39,13 +46,16 @@ def _markers(code: str, words: list[str]) -> int:
     return len(_word_sets()[code][1].intersection(words))
 
 
-def _is_plainly(code: str, words: list[str]) -> bool:
-    return (
+def _plain_languages(words: list[str]) -> list[str]:
+    markers = list(filter(_all_markers().__contains__, words))
+    return [
+        code
+        for code, (_, own) in _word_sets().items()
         # One marker may be a neighbour's word as well, as Spanish "y" is French.
-        _markers(code, words) > 1
-        and sum(map(_word_sets()[code][1].__contains__, words)) >= _MARKER_SHARE * len(words)
+        if _markers(code, markers) > 1
+        and sum(map(own.__contains__, markers)) >= _MARKER_SHARE * len(words)
         and _has_share(code, words, _SURE_SHARE)
-    )
+    ]
 
 
 def _classified(text: str) -> str:
@@ -62,17 +72,17 @@ def detect(text: str, expected: str | None = None) -> str:
 
 def detect_together(texts: Sequence[str], expected: str | None = None) -> list[str]:
     """Each text's language. Unless one is given, that of the plain ones is expected of the rest."""
-    samples = [" ".join(_windows(text)) for text in texts]
-    words = list(map(_words, samples))
-    plain = [[code for code in listed_languages() if _is_plainly(code, own)] for own in words]
+    samples = list(map(_windows, texts))
+    words = [list(chain.from_iterable(map(_words, sample))) for sample in samples]
+    plain = list(map(_plain_languages, words))
     expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
 
-    def settled(sample: str, own: list[str], codes: list[str]) -> str:
+    def settled(sample: list[str], own: list[str], codes: list[str]) -> str:
         if len(codes) == 1:
             return codes[0]
         if expected and (expected in codes or (not codes and _could_be(expected, own))):
             return expected
-        return _classified(sample)
+        return _classified(" ".join(sample))
 
     return list(map(settled, samples, words, plain))
 

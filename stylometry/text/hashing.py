@@ -1,5 +1,7 @@
 """Integer codes for stretches of text, so that nothing is counted as a string."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,7 @@ Positions = NDArray[np.intp]
 _BASE = 0x9E3779B97F4A7C15
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
+_SLOT_BITS = 13
 
 
 def _powers(base: int, count: int) -> Codes:
@@ -66,3 +69,25 @@ def contains(ordered: NDArray[np.integer], codes: NDArray[np.integer]) -> NDArra
     if not len(ordered):
         return np.zeros(len(codes), bool)
     return ordered.take(ordered.searchsorted(codes), mode="clip") == codes
+
+
+def is_listed(listed: Codes, codes: Codes) -> NDArray[np.bool_]:
+    """`contains` for a short list that many texts are searched for, such as function words."""
+    firsts, by_slot, most = _directory(listed.tobytes())
+    places = firsts.take(_slots(codes))
+    found = np.zeros(len(codes), bool)
+    for step in range(most):
+        found |= by_slot[step:].take(places, mode="clip") == codes
+    return found
+
+
+def _slots(codes: Codes) -> NDArray[np.int64]:
+    return (codes * _MIXER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+
+@lru_cache(maxsize=8)
+def _directory(listed: bytes) -> tuple[Positions, Codes, int]:
+    """Where each slot's codes begin, the codes by slot, and the most that one slot has."""
+    codes = np.frombuffer(listed, np.uint64)
+    sizes = np.bincount(_slots(codes), minlength=1 << _SLOT_BITS)
+    return np.cumsum(sizes) - sizes, codes[np.argsort(_slots(codes))], int(sizes.max())

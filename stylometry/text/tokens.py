@@ -97,6 +97,6 @@ def count_words(text: str, at_most: int | None = None) -> int:
     """`Tokens.word_count`; with ``at_most``, only as much of the text is read as settles it."""
     if at_most is None:
         return Tokens(text).word_count
-    if sum(map(str.isalpha, text[: at_most * 16].split())) >= 2 * at_most:
+    if sum(map(str.isalpha, text[: at_most * 24].split())) >= 2 * at_most:
         return at_most
     return min(Tokens(text).word_count, at_most)
