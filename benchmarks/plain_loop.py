@@ -1,9 +1,12 @@
 """What ``samehand verify INPUT --out DIR`` does, as a plain loop without Beam."""
 
+import gc
 import os
 import sys
 
+# As the command line does, so that only Beam makes the difference.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000, 20, 20)
 
 from samehand.formats import staging
 from samehand.formats.problem_sets import read_labels, read_problems, survey
@@ -31,3 +34,4 @@ staged = [
     staging.stage_batch_report(folder, summary, outcomes, [], truth, choices.record()),
 ]
 folder.publish({name for name, _ in staged}, {"command": "verify", **choices.record()})
+gc.freeze()

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--write] [--rounds N] [--peer-python PATH] TABLE ...
 
-``peers`` needs a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
+``bitig`` and ``lambdag`` need a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
 """
 
 import argparse
@@ -10,9 +10,9 @@ import json
 import shutil
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import counting_speed
 from corpora import corpus_path, markdown_table, texts_by_author
@@ -55,39 +55,34 @@ def tfidf(bench: Bench) -> str:
     return markdown_table(["Input", "`verify`", "TF-IDF fit", "Ratio"], rows)
 
 
-def peers(bench: Bench) -> str:
+def bitig(bench: Bench) -> str:
+    return _against_peer(bench, "bitig_impostors.py", (50, 100), bench.rounds)
+
+
+def lambdag(bench: Bench) -> str:
+    return _against_peer(bench, "lambdag_scores.py", (50,), rounds=1)
+
+
+def _against_peer(bench: Bench, script: str, counts: tuple[int, ...], rounds: int) -> str:
     if not bench.peer_python:
         sys.exit("Name the peers' interpreter with --peer-python.")
-    entries = (
-        ("bitig 0.3.1, impostors", "bitig_impostors.py", 100),
-        ("lambdag 0.2.0", "lambdag_scores.py", 50),
-    )
-    own, commands, rows = [], [], []
-    for _, script, count in entries:
-        seconds = side_by_side({"": bench.verify(bench.problems(count))}, bench.rounds)[""]
-        summary = json.loads((bench.folder / "out/summary.json").read_text())
-        own.append((seconds, summary["overall"]["auc"]))
-        commands.append([bench.peer_python, HERE / "peers" / script, bench.problems(count)])
-    # They take minutes and use one core each, so they run once, and together.
-    with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(run, commands))
-    for (title, _, count), (ours, auc), theirs in zip(entries, own, runs, strict=True):
+    rows = []
+    for count in counts:
         problems = bench.problems(count)
+        verify, peer = bench.verify(problems), [bench.peer_python, HERE / "peers" / script]
+        # A peer takes minutes, so ours runs twice before and after each of its runs.
+        own, runs = [run(verify), run(verify)], []
+        for _ in range(rounds):
+            runs.append(run([*peer, problems]))
+            own += [run(verify), run(verify)]
+        ours, theirs = (median(each.seconds for each in side) / count for side in (own, runs))
+        auc = json.loads((bench.folder / "out/summary.json").read_text())["overall"]["auc"]
         truth = dict(map(str.split, (problems / "truth.txt").read_text().splitlines()))
-        scores = dict(map(str.split, theirs.output.splitlines()))
+        scores = dict(map(str.split, runs[0].output.splitlines()))
         answers = Answers([truth[id] == "Y" for id in scores], list(map(float, scores.values())))
-        rows.append(
-            [
-                title,
-                count,
-                f"{theirs.seconds / count:.2f} s",
-                answers.report()["auc"],
-                f"{ours / count:.3f} s",
-                auc,
-                f"{theirs.seconds / ours:.0f}",
-            ]
-        )
-    header = ["Peer", "Problems", "Its time a problem", "Its AUC", "Ours", "Our AUC", "Ratio"]
+        times = f"{theirs:.2f} s", answers.report()["auc"], f"{ours:.3f} s", auc
+        rows.append([count, *times, f"{theirs / ours:.0f}"])
+    header = ["Problems", "Its time a problem", "Its AUC", "Ours", "Our AUC", "Ratio"]
     return markdown_table(header, rows)
 
 
@@ -109,16 +104,17 @@ def scaling(bench: Bench) -> str:
     rows, before = [], None
     for count in (500, 5000, 50_000):
         command = bench.verify(bench.problems(count, 3, 400))
-        rounds = 1 if count > 500 else bench.rounds
-        two = sorted(run([*command, "--workers", 2], memory=True) for _ in range(rounds))
-        seconds, megabytes, _ = two[rounds // 2]
-        growth = f"{seconds / before:.1f}" if before else None
-        figures = [f"{seconds:.1f} s", growth, f"{megabytes:,.0f} MB", None, None]
-        if count < 50_000:
-            one = side_by_side({"": [*command, "--workers", 1]}, rounds)[""]
-            figures[-2:] = f"{one:.1f} s", f"{one / seconds:.2f}"
+        rounds = bench.rounds if count < 50_000 else 1
+        turns = [
+            [run([*command, "--workers", workers], memory=True) for workers in (2, 1)]
+            for _ in range(rounds)
+        ]
+        two, one = (median(each.seconds for each in side) for side in zip(*turns, strict=True))
+        megabytes = max(each.megabytes for turn in turns for each in turn)
+        growth = f"{two / before:.1f}" if before else None
+        figures = f"{two:.1f} s", growth, f"{megabytes:,.0f} MB", f"{one:.1f} s", f"{one / two:.2f}"
         rows.append([f"{count:,}", *figures])
-        before = seconds
+        before = two
     header = ["Problems", "Two workers", "Growth", "Memory", "One worker", "Gain from two"]
     return markdown_table(header, rows)
 
@@ -173,7 +169,8 @@ def startup(bench: Bench) -> str:
 
 
 def main() -> None:
-    tables = {f.__name__: f for f in (tfidf, peers, counting, scaling, length, overhead, startup)}
+    every = tfidf, bitig, lambdag, counting, scaling, length, overhead, startup
+    tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--write", action="store_true", help="also update docs/speed.md")
