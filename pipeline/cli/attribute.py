@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from samehand.formats.storage import join
-from samehand.pipeline.cli.options import add_config_options, add_runner_options
+from samehand.pipeline.cli.options import add_config_options, add_runner_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
@@ -45,12 +45,8 @@ def run(args: argparse.Namespace) -> int:
         args.questioned,
         args.out,
         open_set=args.open_set,
-        config=args.config,
-        overrides=args.overrides,
-        model=args.model,
-        reference=args.reference,
-        language=args.language,
         execution=execution_from(args),
+        **verifier_options(args),
     )
     if result is None:
         return unfinished(args)

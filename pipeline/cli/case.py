@@ -4,6 +4,7 @@ import argparse
 import os
 from typing import TYPE_CHECKING, Any
 
+from samehand.pipeline.cli.options import verifier_options
 from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.stylometry.errors import InputError
 
@@ -23,14 +24,7 @@ def run_case(args: argparse.Namespace) -> int:
     _take_beam_options(args.beam_args)
     if args.truth and not args.out:
         raise InputError("--truth only serves the summary, which needs --out DIR")
-    choices = choose(
-        args.config,
-        args.overrides,
-        model=args.model,
-        reference=args.reference,
-        language=args.language,
-        otherwise="none",
-    )
+    choices = choose(**verifier_options(args), otherwise="none")
     files = find_files(args.known, args.questioned)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}

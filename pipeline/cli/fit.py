@@ -2,7 +2,12 @@
 
 import argparse
 
-from samehand.pipeline.cli.options import add_config_options, add_runner_options, positive
+from samehand.pipeline.cli.options import (
+    add_config_options,
+    add_runner_options,
+    config_options,
+    positive,
+)
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import COLUMNS
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
@@ -33,13 +38,11 @@ def run(args: argparse.Namespace) -> int:
     training = fit(
         args.inputs,
         args.out,
-        config=args.config,
-        overrides=args.overrides,
         reference=args.reference,
         truth=args.truth,
-        language=args.language,
         count=args.count,
         execution=execution_from(args),
+        **config_options(args),
     )
     if training is None:
         return unfinished(args)

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+from typing import Any
 
 
 def positive(text: str) -> int:
@@ -36,6 +37,16 @@ def add_config_options(parser: argparse.ArgumentParser, default: str = "default"
     parser.add_argument(
         "--language", metavar="CODE", help="the texts' language (default: metadata, or detected)"
     )
+
+
+def config_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags of `add_config_options`, as the keyword arguments of a job."""
+    return {"config": args.config, "overrides": args.overrides, "language": args.language}
+
+
+def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The same, with ``--model`` and ``--reference``."""
+    return {**config_options(args), "model": args.model, "reference": args.reference}
 
 
 def add_verify_options(parser: argparse.ArgumentParser) -> None:

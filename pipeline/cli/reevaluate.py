@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from samehand.pipeline.cli.history import add_state_options, say_pruned
-from samehand.pipeline.cli.options import add_verify_options
+from samehand.pipeline.cli.options import add_verify_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.summaries import COLUMNS, show_summary
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
@@ -39,16 +39,12 @@ def run(args: argparse.Namespace) -> int:
         args.input,
         args.state,
         out=args.out,
-        config=args.config,
-        overrides=args.overrides,
-        model=args.model,
-        reference=args.reference,
         truth=args.truth,
-        language=args.language,
         pin_reference=args.pin_reference,
         renew_reference=args.renew_reference,
         keep=args.keep,
         execution=execution_from(args),
+        **verifier_options(args),
     )
     if args.json:
         show_json(result)

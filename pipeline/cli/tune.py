@@ -4,7 +4,12 @@ import argparse
 from typing import Any
 
 from samehand.formats.storage import join
-from samehand.pipeline.cli.options import add_config_options, add_runner_options, positive
+from samehand.pipeline.cli.options import (
+    add_config_options,
+    add_runner_options,
+    config_options,
+    positive,
+)
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
@@ -40,14 +45,12 @@ def run(args: argparse.Namespace) -> int:
     result = tune(
         args.input,
         args.out,
-        config=args.config,
-        overrides=args.overrides,
         truth=args.truth,
         test=args.test,
         test_truth=args.test_truth,
-        language=args.language,
         seed=args.seed,
         execution=execution_from(args),
+        **config_options(args),
         **{name: getattr(args, name) for name in _SEARCH},
     )
     if result is None:

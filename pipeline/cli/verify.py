@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from samehand.pipeline.cli.options import add_verify_options
+from samehand.pipeline.cli.options import add_verify_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import show_summary
 from samehand.pipeline.cli.terminal import say
@@ -45,18 +45,10 @@ def run(args: argparse.Namespace) -> int:
     summary = verify_corpus(
         args.input,
         args.out,
-        config=args.config,
-        overrides=args.overrides,
-        model=args.model,
-        reference=args.reference,
         truth=args.truth,
-        language=args.language,
         execution=execution_from(args),
+        **verifier_options(args),
     )
-    return finish(summary, args)
-
-
-def finish(summary: dict[str, Any] | None, args: argparse.Namespace) -> int:
     if summary is None:
         return unfinished(args)
     show_summary(summary, as_json=args.json)
