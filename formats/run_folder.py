@@ -16,6 +16,14 @@ _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
 
 
+Staged = tuple[str | None, Mapping[str, Any]]
+"""A file's name, or None for work that leaves no file; and what it adds to ``run.json``."""
+
+
+def facts_of(staged: Iterable[Staged]) -> dict[str, Any]:
+    return {key: value for _name, facts in staged for key, value in facts.items()}
+
+
 def json_bytes(value: Any) -> bytes:
     return (json.dumps(value, indent=2, allow_nan=False) + "\n").encode()
 

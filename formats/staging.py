@@ -13,7 +13,7 @@ from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 
-Staged = tuple[str, dict[str, Any]]
+StagedFile = tuple[str, dict[str, Any]]
 """A file's name, and what it adds to ``run.json``."""
 
 
@@ -23,7 +23,7 @@ def stage_verdicts(
     files: VerdictFiles = PLAIN,
     shard: int = 0,
     csv_figures: Sequence[tuple[str, str]] = (),
-) -> Iterator[Staged]:
+) -> Iterator[StagedFile]:
     ordered = sorted(verdicts, key=lambda verdict: verdict.id)
     contents: dict[str, Callable[[], bytes]] = {
         "jsonl": lambda: results.encoded(results.verdict_lines(ordered)),
@@ -41,7 +41,7 @@ def stage_scores(
     rejections: Iterable[Rejection],
     *,
     pan13: bool,
-) -> Iterator[Staged]:
+) -> Iterator[StagedFile]:
     rejections = list(rejections)
     scores = {each.id: 0.5 for each in rejections} | {each.id: each.score for each in outcomes}
     files = results.answer_files(sorted(scores.items()), pan13=pan13)
@@ -58,13 +58,13 @@ def stage_batch_report(
     rejections: Iterable[Rejection],
     truth: Mapping[str, bool],
     record: Mapping[str, Any],
-) -> Staged:
+) -> StagedFile:
     ordered = sorted(rejections, key=lambda each: each.id)
     page = batch_report(summary, sorted(outcomes), ordered, truth, record)
     return folder.stage(results.REPORT, page), {}
 
 
-def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[Staged]:
+def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[StagedFile]:
     """``run.json`` gets their hashes by language, as ``references``."""
     files = dict(sorted(packed.items()))
     hashes = {code: sha256(data) for code, data in files.items()}

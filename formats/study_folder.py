@@ -1,17 +1,16 @@
 """The files that a study leaves in its output folder."""
 
-import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from samehand.formats.feature_table import as_arff, as_csv, csv_bytes
 from samehand.formats.reports.study import study_report
+from samehand.formats.results import REJECTED, REPORT, encoded, rejection_lines
 from samehand.formats.run_folder import json_bytes
 from samehand.stylometry.study.groups import Group
 from samehand.stylometry.study.sources import Source
 
-STUDY, REPORT, RESULTS, REJECTED = "study.json", "report.html", "results.csv", "rejected.jsonl"
+STUDY, RESULTS = "study.json", "results.csv"
 _TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
 
 
@@ -29,12 +28,12 @@ def study_files(
     study: Mapping[str, Any], groups: Iterable[Group], sources: Iterable[Source]
 ) -> dict[str, bytes]:
     rows = study["results"]
-    rejected = sorted(json.dumps(asdict(s.rejection)) + "\n" for s in sources if s.rejection)
+    rejected = rejection_lines(source.rejection for source in sources if source.rejection)
     files = {
         STUDY: json_bytes(study),
         REPORT: study_report(study),
         RESULTS: csv_bytes([rows[0].keys(), *(row.values() for row in rows)]),
-        REJECTED: "".join(rejected).encode(),
+        REJECTED: encoded(rejected),
     }
     for group in groups:
         for kind, table in (("training", group.training), ("test", group.test)):

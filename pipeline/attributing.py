@@ -101,7 +101,7 @@ def attribute(
         "open_set": open_set,
         **choices.record(),
     }
-    size = sum(each.approximate_bytes for each in (corpus, asked, choices.corpus) if each)
+    size = corpus.approximate_bytes + asked.approximate_bytes + choices.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
     lines = read_bytes(folder.storage, join(folder.path, ATTRIBUTIONS)).splitlines()

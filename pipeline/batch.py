@@ -6,15 +6,13 @@ from typing import Any
 import apache_beam as beam
 
 from samehand.formats import results
-from samehand.formats.problem_sets import survey
 from samehand.formats.run_folder import RunFolder
 from samehand.pipeline.choices import Choices, choose
 from samehand.pipeline.config import ConfigSource, Overrides
-from samehand.pipeline.jobs import output_folder, run_job
-from samehand.pipeline.outputs import add_outputs
+from samehand.pipeline.jobs import output_folder, run_job, surveyed
+from samehand.pipeline.outputs import add_outputs, check_outputs
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.runners.options import parse_options
 from samehand.transforms.normalize import Normalize
 from samehand.transforms.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.reference import BuildReference, ReadReference
@@ -45,11 +43,8 @@ def verify_corpus(
     execution = execution or Execution()
     choices = choose(config, overrides, model=model, reference=reference, language=language)
     settings, output = choices.config, choices.config.output
-    if output.bigquery:
-        from samehand.pipeline.runners.dataflow import check_bigquery
-
-        check_bigquery(parse_options(execution.beam_args))
-    found = survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
+    check_outputs(choices, execution)
+    found = surveyed(problems, truth)
     if execution.is_dry_run:  # It writes nothing, so it need not reach the folder.
         folder = RunFolder(BeamStorage(), located(out))
     else:
@@ -68,7 +63,7 @@ def verify_corpus(
         _, staged = add_outputs(ends, cohorts, folder, record, choices, sinks)
         return staged | "Staged" >> beam.Flatten() if len(staged) > 1 else staged[0]
 
-    size = found.approximate_bytes + (choices.corpus.approximate_bytes if choices.corpus else 0)
+    size = found.approximate_bytes + choices.reference_bytes
     finished = run_job(build, folder, record, execution, size)
     return folder.read_json(results.SUMMARY) if finished else None
 

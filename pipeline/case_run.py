@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samehand.formats import results, staging
-from samehand.formats.run_folder import RunFolder
+from samehand.formats.run_folder import RunFolder, facts_of
 from samehand.formats.verdict_files import VerdictFiles
 from samehand.pipeline.case import Judged, judge_problems, references_for
 from samehand.pipeline.case_files import CaseFiles, read_cases
@@ -105,8 +105,7 @@ def _stage(
         ),
         *staging.stage_references(folder, {code: pack(c) for code, c in run.cohorts.items()}),
     ]
-    for _, facts in staged:
-        record.update(facts)
+    record.update(facts_of(staged))
     names = [name for name, _ in staged]
     if summary["problems"] == 1:
         return [*names, folder.stage(results.REPORT, case_page(run.judged[0], judge, record))]
@@ -123,7 +122,7 @@ def _stage(
 
 def _stage_verdicts(
     folder: RunFolder, verdicts: list[Verdict], files: VerdictFiles
-) -> Iterator[staging.Staged]:
+) -> Iterator[staging.StagedFile]:
     columns = results.figure_columns(verdicts)
     for shard in range(files.shards):
         own = (verdict for verdict in verdicts if files.shard_of(verdict.id) == shard)

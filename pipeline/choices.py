@@ -25,6 +25,10 @@ class Choices:
     """Where reference texts come from: ``corpus``, ``model``, ``batch`` or ``none``."""
     corpus: CorpusListing | None = None
 
+    @property
+    def reference_bytes(self) -> int:
+        return self.corpus.approximate_bytes if self.corpus else 0
+
     def record(self) -> dict[str, Any]:
         """Their part of ``run.json``."""
         return {

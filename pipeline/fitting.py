@@ -12,10 +12,11 @@ import apache_beam as beam
 from samehand.formats import results
 from samehand.formats.corpus import CorpusListing, list_corpus
 from samehand.formats.model import MODEL
-from samehand.formats.problem_sets import Survey, survey
+from samehand.formats.problem_sets import Survey
+from samehand.formats.problem_sets.surveying import NoProblemsError
 from samehand.pipeline.choices import configured
 from samehand.pipeline.config import Config, ConfigSource, Overrides, load_config
-from samehand.pipeline.jobs import output_folder, run_job
+from samehand.pipeline.jobs import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
@@ -57,7 +58,7 @@ def fit(
     ]
     if not paths or (truth and len(paths) > 1):
         raise InputError("give at least one input, and --truth with only one")
-    sources = [_source(path, located(truth) if truth else None, settings.seed) for path in paths]
+    sources = [_source(path, truth, settings.seed) for path in paths]
     wants_reference = settings.needs_reference and reference != NO_REFERENCE
     corpus = None
     if wants_reference and reference not in (None, "batch"):
@@ -98,12 +99,11 @@ def fit(
     return folder.record()["training"] if run_job(build, folder, record, execution, size) else None
 
 
-def _source(path: str, truth: str | None, seed: int) -> Survey | CorpusListing:
+def _source(path: str, truth: Place | None, seed: int) -> Survey | CorpusListing:
     try:
-        found = survey(BeamStorage(), path, truth=truth)
-    except InputError as not_problems:
-        # A fault in a problem set's own files must not be hidden by reading it as a corpus.
-        if truth or "holds no problems" not in str(not_problems):
+        found = surveyed(path, truth)
+    except NoProblemsError:
+        if truth:
             raise
         return _sampled(list_corpus(BeamStorage(), path), seed)
     if not found.has_truth:

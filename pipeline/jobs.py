@@ -6,13 +6,25 @@ from typing import Any
 
 import apache_beam as beam
 
+from samehand.formats.problem_sets import Survey, survey
 from samehand.formats.run_folder import RunFolder
+from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.errors import RunError
 from samehand.transforms.publish import Publish
 from samehand.transforms.storage import BeamStorage
+
+
+def surveyed(problems: Place, truth: Place | None) -> Survey:
+    return survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
+
+
+def run_record(execution: Execution, record: Mapping[str, Any]) -> dict[str, Any]:
+    """What ``run.json`` says of a job, before its steps add their facts."""
+    head = {"version": VERSION, "runner": execution.runner_name, "status": int(Status.DONE)}
+    return {**head, **record}
 
 
 def output_folder(path: str, names: Iterable[str]) -> RunFolder:
@@ -33,11 +45,10 @@ def run_job(
 
     False if the job was only submitted.
     """
-    head = {"version": VERSION, "runner": execution.runner_name, "status": int(Status.DONE)}
     execution.check_reach([folder.path, *_inputs_in(record)])
     try:
         return run_pipeline(
-            lambda pipeline: build(pipeline) | Publish(folder, {**head, **record}),
+            lambda pipeline: build(pipeline) | Publish(folder, run_record(execution, record)),
             execution,
             input_bytes,
         )

@@ -7,9 +7,19 @@ import apache_beam as beam
 
 from samehand.formats.run_folder import RunFolder
 from samehand.pipeline.choices import Choices
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.runners.options import parse_options
 from samehand.pipeline.status import Status
 from samehand.transforms.sinks import AppendToBigQuery, Finished
 from samehand.transforms.write import Summarize, WriteReference, WriteResults
+
+
+def check_outputs(choices: Choices, execution: Execution) -> None:
+    """Refuses, before any work, a sink that the job could not write to."""
+    if choices.config.output.bigquery:
+        from samehand.pipeline.runners.dataflow import check_bigquery
+
+        check_bigquery(parse_options(execution.beam_args))
 
 
 def add_outputs(

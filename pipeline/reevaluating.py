@@ -6,7 +6,6 @@ from typing import Any
 
 from samehand.formats import results
 from samehand.formats.listing import is_litter
-from samehand.formats.problem_sets import survey
 from samehand.formats.state import files
 from samehand.formats.state.folder import LOCKS, MARKER, RUNS, KeptRun, State
 from samehand.formats.state.lock import locked
@@ -14,12 +13,12 @@ from samehand.formats.state.report import Plan
 from samehand.formats.storage import join
 from samehand.pipeline.choices import Choices, choose
 from samehand.pipeline.config import ConfigSource, Overrides
-from samehand.pipeline.jobs import output_folder
+from samehand.pipeline.jobs import output_folder, surveyed
 from samehand.pipeline.kept_runs import check_keep
+from samehand.pipeline.outputs import check_outputs
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.reevaluation_job import ReevaluationJob
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.runners.options import parse_options
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.errors import InputError
 from samehand.stylometry.reevaluation.basis import basis_of, reference_still_fits
@@ -59,8 +58,9 @@ def reevaluate(
             f"only a reference from the batch can be pinned or renewed, and this run's is "
             f"{choices.source}"
         )
-    _check_runner(execution, choices)
-    found = survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
+    _check_runner(execution)
+    check_outputs(choices, execution)
+    found = surveyed(problems, truth)
     kept, copy = State(BeamStorage(), located(state)), None
     execution.check_reach([found.path, kept.path])
     _check_apart(found.path, kept.path, located(out) if out else None)
@@ -98,16 +98,12 @@ def _as_warning(what: str, warnings: list[str]) -> Iterator[None]:
         warnings.append(f"{what}: {error}")
 
 
-def _check_runner(execution: Execution, choices: Choices) -> None:
+def _check_runner(execution: Execution) -> None:
     if execution.only_submits:
         raise InputError(
             "reevaluate holds the state's lock until its job has ended, so the job cannot be a "
             "dry run or a template, or be left to run alone"
         )
-    if choices.config.output.bigquery:
-        from samehand.pipeline.runners.dataflow import check_bigquery
-
-        check_bigquery(parse_options(execution.beam_args))
 
 
 def _check_apart(problems: str, state: str, out: str | None) -> None:

@@ -15,11 +15,10 @@ from samehand.formats.state.report import Plan
 from samehand.formats.storage import join
 from samehand.pipeline.batch import reference_for
 from samehand.pipeline.choices import Choices
-from samehand.pipeline.jobs import run_job
+from samehand.pipeline.jobs import run_job, run_record
 from samehand.pipeline.outputs import add_outputs
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
-from samehand.pipeline.version import VERSION
 from samehand.transforms.normalize import Normalize
 from samehand.transforms.read import ReadProblems, ReadTruth
 from samehand.transforms.reevaluation.commit import Conclude
@@ -48,11 +47,9 @@ class ReevaluationJob:
         return {**given, **self.choices.record()}
 
     def run(self, execution: Execution) -> None:
-        corpus = self.choices.corpus
-        size = self.found.approximate_bytes + (corpus.approximate_bytes if corpus else 0)
-        head = {"version": VERSION, "runner": execution.runner_name, "status": int(Status.DONE)}
-        lock = self.state, self.token
-        conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, head | self.record)
+        size = self.found.approximate_bytes + self.choices.reference_bytes
+        lock, record = (self.state, self.token), run_record(execution, self.record)
+        conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)
         try:
             run_job(lambda p: self._stage(p) | conclude, self.folder, self.record, execution, size)
         except BaseException:

@@ -1,6 +1,5 @@
 """The job behind ``samehand study``."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -10,9 +9,9 @@ import apache_beam as beam
 from samehand.formats.corpus import list_corpus
 from samehand.formats.feature_table import is_feature_table
 from samehand.formats.language_codes import language_code
-from samehand.formats.listing import absolute
 from samehand.formats.study_folder import STUDY, file_names
 from samehand.pipeline.jobs import output_folder, run_job
+from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.errors import InputError
@@ -23,12 +22,12 @@ from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, Table
 
 
 def study(
-    corpus: str | os.PathLike[str],
-    out: str | os.PathLike[str],
+    corpus: Place,
+    out: Place,
     *,
     authors: Sequence[Sequence[str]] = (),
     test_works: Sequence[str] = (),
-    test_table: str | os.PathLike[str] | None = None,
+    test_table: Place | None = None,
     language: str | None = None,
     execution: Execution | None = None,
     **options: Any,
@@ -42,8 +41,8 @@ def study(
     settings = StudySettings(**options)
     if language is not None and language_code(language) is None:
         raise InputError(f"{language!r} names no language; give a code such as en")
-    path, notes = absolute(os.fspath(corpus)), []
-    test_path = None if test_table is None else absolute(os.fspath(test_table))
+    path, notes = located(corpus), []
+    test_path = None if test_table is None else located(test_table)
     read: beam.PTransform
     if is_feature_table(BeamStorage(), path):
         read = TablesToGroups(path, test_path, authors, test_works, settings.seed)
@@ -58,7 +57,7 @@ def study(
         listing = replace(listing, entries=[e for e in listing.entries if e.author in works])
         read = CorpusToGroups(listing, authors, test_works, settings, language_code(language))
         notes = listing.notes
-    folder = output_folder(absolute(os.fspath(out)), file_names(max(1, len(authors))))
+    folder = output_folder(located(out), file_names(max(1, len(authors))))
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         groups, sources = pipeline | read

@@ -5,11 +5,11 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.problem_sets import Survey, survey
+from samehand.formats.problem_sets import Survey
 from samehand.formats.tuning_folder import NAMES, TUNING
 from samehand.pipeline.choices import configured
 from samehand.pipeline.config import Config, ConfigSource, Overrides, load_config
-from samehand.pipeline.jobs import output_folder, run_job
+from samehand.pipeline.jobs import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
@@ -18,7 +18,6 @@ from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.settings import TuningSettings
 from samehand.transforms.normalize import Normalize
 from samehand.transforms.read import ReadProblems, ReadTruth
-from samehand.transforms.storage import BeamStorage
 from samehand.transforms.tune import Evolve, ScoreTestSet, TabulateRatios, WriteTuning
 
 
@@ -48,7 +47,7 @@ def tune(
     grid = Grid(start)
     if test_truth and not test:
         raise InputError("--test-truth goes with --test")
-    found, trial = _surveyed(problems, truth), _surveyed(test, test_truth) if test else None
+    found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None
     if not found.has_truth:
         raise InputError(f"{found.path}: has no truth file to tune on; name one with --truth")
     folder = output_folder(located(out), NAMES)
@@ -75,10 +74,6 @@ def tune(
     }
     finished = run_job(build, folder, record, execution or Execution())
     return folder.read_json(TUNING) if finished else None
-
-
-def _surveyed(problems: Place, truth: Place | None) -> Survey:
-    return survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
 
 
 def _read(pipeline: beam.Pipeline, found: Survey, start: Config, label: str) -> tuple[Any, ...]:

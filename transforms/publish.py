@@ -5,7 +5,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.run_folder import RunFolder
+from samehand.formats.run_folder import RunFolder, Staged, facts_of
 
 
 class Publish(beam.PTransform):
@@ -29,8 +29,7 @@ def _publish(
     _: bytes,
     folder: RunFolder,
     record: Mapping[str, Any],
-    staged: list[tuple[str | None, Mapping[str, Any]]],
+    staged: list[Staged],
 ) -> str:
-    facts = {key: value for _name, known in staged for key, value in known.items()}
-    folder.publish({name for name, _facts in staged if name}, {**record, **facts})
+    folder.publish({name for name, _facts in staged if name}, {**record, **facts_of(staged)})
     return folder.path

@@ -130,13 +130,13 @@ class StageStudy(beam.PTransform):
         folder: RunFolder,
         settings: StudySettings,
         notes: Sequence[str],
-        status_if_rejected: int,
+        rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.settings = settings
         self.notes = notes
-        self.status_if_rejected = status_if_rejected
+        self.rejected_status = rejected_status
 
     def expand(self, inputs: Any) -> beam.PCollection:
         once = inputs[0].pipeline | "Once" >> beam.Create([None])
@@ -151,7 +151,7 @@ class StageStudy(beam.PTransform):
         hashes = sorted((source.name, source.sha256) for source in sources if source.sha256)
         facts: dict[str, Any] = {"input_sha256": dict(hashes)}
         if study["rejected"]:
-            facts["status"] = self.status_if_rejected
+            facts["status"] = self.rejected_status
         yield None, facts
 
 

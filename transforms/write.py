@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList
 
 from samehand.formats import results, staging
-from samehand.formats.run_folder import RunFolder
+from samehand.formats.run_folder import RunFolder, facts_of
 from samehand.formats.verdict_files import PLAIN, VerdictFiles
 from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.records import Rejection
@@ -119,7 +119,7 @@ def _stage_rest(
     rejected_status: int,
 ) -> Iterator[Any]:
     yield from staged
-    facts = {key: value for _name, known in staged for key, value in known.items()}
+    facts = facts_of(staged)
     if rejections:
         facts["status"] = rejected_status
     yield None, facts

@@ -18,6 +18,10 @@ from samehand.stylometry.errors import InputError
 _SAMPLE = 200
 
 
+class NoProblemsError(InputError):
+    """The input can be read, but is no problem set. It may be a corpus."""
+
+
 @dataclass(frozen=True, slots=True)
 class Survey:
     path: str
@@ -37,7 +41,7 @@ def survey(storage: Storage, path: str, *, truth: str | None = None) -> Survey:
         listing = list_input(files, path, sampler.walk(path) if os.path.isdir(path) else None)
         inventory = take_inventory(files, path, listing)
         if not inventory.listed and not inventory.pairs_files:
-            raise InputError(listing.broken[0].reason if listing.broken else _no_problems(path))
+            raise InputError(listing.broken[0].reason) if listing.broken else _no_problems(path)
         truth = absolute(truth) if truth else None
         sources = {truth} if truth else set(inventory.truth_sources().values())
         # A fault in a truth file should stop the job now, not at its end.
@@ -52,8 +56,8 @@ def survey(storage: Storage, path: str, *, truth: str | None = None) -> Survey:
         )
 
 
-def _no_problems(path: str) -> str:
-    return (
+def _no_problems(path: str) -> NoProblemsError:
+    return NoProblemsError(
         f"{path}: holds no problems; give folders of known*.txt and unknown.txt (or a zip of "
         "them), a pairs.jsonl, or a CSV with the columns id, known and questioned"
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.verifier.cautions import kind_of
-from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Verdict
+from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Verdict, verdict_of
 
 _EXAMPLES = 10
 
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        return SAME if self.score > 0.5 else DIFFERENT if self.score < 0.5 else UNDECIDED
+        return verdict_of(self.score)
 
 
 def summarize(

@@ -61,6 +61,10 @@ def count_categories(
     }
 
 
+def ratio_of(outer: float, inner: float) -> float:
+    return round(min(outer / inner, FAR), 6) if inner else FAR * (outer > 0)
+
+
 def deviation(
     chunks: Sequence[Counts], questioned: Counts, top: int | None, settings: KnnSettings
 ) -> Deviation | None:
@@ -92,8 +96,7 @@ def deviation(
         around = DISTANCES[name](vectors[1 + nearest], vectors[1:], settings.minkowski_p)
         inner = float(np.sort(np.delete(around, nearest))[: settings.k].mean())
         least = float(outer[nearest])
-        ratio = min(least / inner, FAR) if inner else FAR * (least > 0)
-        found.append(Deviation(round(ratio, 6), least, inner))
+        found.append(Deviation(ratio_of(least, inner), least, inner))
     return statistics.median_low(found)
 
 

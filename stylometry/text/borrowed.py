@@ -60,7 +60,7 @@ _GUTENBERG_CREDIT = re.compile(
 
 def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
     """The author's own words, and how many others were left out, by kind."""
-    own = _unix_lines(text)
+    own = unix_lines(text)
     omitted = {}
     for kind, strip in (
         ("quotations", _without_quotations),
@@ -79,7 +79,7 @@ def strip_gutenberg(text: str) -> tuple[str, int]:
     """The book without Project Gutenberg's header and licence, and how many words those had."""
     if "Gutenberg" not in text and "GUTENBERG" not in text:
         return text, 0
-    whole = _unix_lines(text)
+    whole = unix_lines(text)
     start = 0
     if header := _GUTENBERG_START.search(whole, 0, 30_000):
         credit = _GUTENBERG_CREDIT.match(whole, header.end())
@@ -91,7 +91,7 @@ def strip_gutenberg(text: str) -> tuple[str, int]:
     return whole[start:end].strip(), len(whole[:start].split()) + len(whole[end:].split())
 
 
-def _unix_lines(text: str) -> str:
+def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

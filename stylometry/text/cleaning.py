@@ -10,7 +10,7 @@ from pydantic import Field
 
 from samehand.stylometry.settings import Settings
 from samehand.stylometry.text import noise
-from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg
+from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg, unix_lines
 from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
 
 
@@ -56,9 +56,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
     """The text on one line in its canonical form, and the words left out, by kind."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text, licence = strip_gutenberg(text)
+    text, licence = strip_gutenberg(unix_lines(text))
     omitted: dict[str, int] = {}
     if settings.borrowed:
         text, omitted = strip_borrowed(text)

@@ -35,10 +35,6 @@ class Language:
     def abbreviation_codes(self) -> Codes:
         return _codes_in_every_spelling(self.abbreviations)
 
-    @cached_property
-    def punctuation_codes(self) -> Codes:
-        return codes_of(self.punctuation)
-
 
 def _codes_in_every_spelling(words: tuple[str, ...]) -> Codes:
     folds = ("keep", "fold", "transliterate")

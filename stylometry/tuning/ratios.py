@@ -15,7 +15,7 @@ from samehand.stylometry.features.categories import CATEGORIES, Parameters, Subj
 from samehand.stylometry.features.counting import Counts, count, most_frequent, table
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn import FAR
+from samehand.stylometry.methods.knn import ratio_of
 from samehand.stylometry.methods.knn_settings import KnnSettings
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.records import Problem
@@ -120,9 +120,7 @@ def _ratios(vectors: Floats, grid: Grid) -> Floats:
         around.sort()
         least, others = float(outer[nearest]), around[:-1]
         inners = (float(near.sum()) / len(near) for near in (others[:k] for k in grid.neighbours))
-        by_name[name] = [
-            round(min(least / inner, FAR), 6) if inner else FAR * (least > 0) for inner in inners
-        ]
+        by_name[name] = [ratio_of(least, inner) for inner in inners]
     return np.array([_median_low([by_name[name] for name in names]) for names in grid.distances])
 
 

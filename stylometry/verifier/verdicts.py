@@ -20,6 +20,10 @@ SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
 ANY_REFERENCE = "any"
 
 
+def verdict_of(score: float) -> str:
+    return SAME if score > 0.5 else DIFFERENT if score < 0.5 else UNDECIDED
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     id: str
@@ -129,7 +133,7 @@ class Judge:
             score = round(probability(log10_lr), 6) if decided else 0.5
         return Verdict(
             found.id,
-            SAME if score > 0.5 else DIFFERENT if score < 0.5 else UNDECIDED,
+            verdict_of(score),
             score,
             log10_lr,
             None if log10_lr is None else strength(log10_lr),

@@ -7,13 +7,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList
 
-from samehand.formats.run_folder import RunFolder
+from samehand.formats.run_folder import RunFolder, Staged, facts_of
 from samehand.formats.state.files import ALERTS, FOR_NEXT_RUN
 from samehand.formats.state.folder import State
 from samehand.formats.state.lock import check_held
 from samehand.transforms.publish import Publish
-
-Staged = tuple[str | None, Mapping[str, Any]]
 
 
 class Conclude(beam.PTransform):
@@ -58,7 +56,7 @@ def _settle(
     _: bytes, staged: list[Staged], alert_status: int, state: State, token: str
 ) -> Iterator[Any]:
     check_held(state, token)
-    facts = {key: value for _name, known in staged for key, value in known.items()}
+    facts = facts_of(staged)
     names = {name for name, _facts in staged if name}
     if ALERTS in names:
         facts["status"] = alert_status

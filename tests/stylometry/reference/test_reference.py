@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from samehand.stylometry.cases import Sample
 from samehand.stylometry.errors import InputError
 from samehand.stylometry.reference import packing
 from samehand.stylometry.reference.sampling import passages_of, select
+from samehand.stylometry.samples import Sample
 from samehand.stylometry.shipped import shipped_background
 from samehand.stylometry.text.languages import listed_languages
 from samehand.stylometry.verifier.direct import cohorts_from
