@@ -30,7 +30,7 @@ def read_answers(storage: Storage, path: str) -> dict[str, float]:
     for place, id, value in entries:
         if not id:
             raise InputError(f"{place}: has a score but no id; add the id")
-        id = _without_formula_guard(id) if path.lower().endswith(".csv") else id
+        id = tables.without_formula_guard(id) if path.lower().endswith(".csv") else id
         if id in answers:
             raise InputError(f"{place}: {id!r} is answered twice; keep one answer")
         answers[id] = _score(value, place)
@@ -74,8 +74,3 @@ def _score(value: Any, place: str) -> float:
     if not 0 <= score <= 1:
         raise InputError(f"{place}: {one_line(value, 40)!r} is no score; write one from 0 to 1")
     return score
-
-
-def _without_formula_guard(id: str) -> str:
-    """A CSV made for spreadsheets has an apostrophe before any cell that would be a formula."""
-    return id[1:] if id.startswith(("'=", "'+", "'-", "'@")) else id

@@ -88,7 +88,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
         and sheet.header[place]
         and tables.heading_key(sheet.header[place]) not in _NUMBERING
     ]
-    names = tuple(sheet.header[place] for place in features)
+    names = tuple(tables.without_formula_guard(sheet.header[place]) for place in features)
     if not names:
         raise InputError(f"{path}: has no column of numbers, and no path column that lists texts")
     if twice := [name for name in names if names.count(name) > 1]:
@@ -134,7 +134,7 @@ def as_arff(table: FeatureTable) -> bytes:
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text).writerows(map(tables.inert_cell, row) for row in rows)
     return text.getvalue().encode("utf-8", "replace")
 
 
@@ -204,7 +204,7 @@ def _labels(sheet: _Sheet, place: int | None, notes: list[str]) -> list[str]:
         if cells[place] in ("", "?"):
             raise InputError(f"{sheet.path}, {at}: has no {sheet.header[place]}; fill it in")
     # One work under two spellings could land on both sides of the hold-out.
-    labels = [cells[place] for _, cells in sheet.rows]
+    labels = [tables.without_formula_guard(cells[place]) for _, cells in sheet.rows]
     usual = {_spelling_key(label): label for label, _ in reversed(Counter(labels).most_common())}
     if odd := sorted(set(labels) - set(usual.values())):
         merged = ", ".join(f"{label!r} as {usual[_spelling_key(label)]!r}" for label in odd)

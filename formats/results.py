@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from samehand.formats.tables import inert_cell
 from samehand.stylometry.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -16,7 +17,6 @@ REJECTED, SUMMARY, REPORT = "rejected.jsonl", "summary.json", "report.html"
 NAMES = (ANSWERS, ANSWERS_JSONL, VERDICTS_JSONL, VERDICTS_CSV, REJECTED, SUMMARY, REPORT)
 
 _COLUMNS = ("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 Scores = Sequence[tuple[str, float]]
 
 
@@ -51,13 +51,6 @@ def rejection_lines(rejections: Iterable[Rejection]) -> Iterator[str]:
 
 def verdict_lines(verdicts: Iterable[Verdict]) -> Iterator[str]:
     return (json_line(verdict.to_json()) for verdict in verdicts)
-
-
-def inert_cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
-        return f"'{value}"
-    return value
 
 
 def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:

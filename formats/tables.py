@@ -23,6 +23,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 _PADDING = " \t\n\xa0\u200b\ufeff"
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Headings = Mapping[str, tuple[str, ...]]
@@ -99,6 +100,18 @@ def unquote(cell: str) -> str:
     if len(cell) > 1 and cell[0] == cell[-1] == '"':
         return cell[1:-1].replace('""', '"').strip(_PADDING)
     return cell
+
+
+def inert_cell(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
+        return f"'{value}"
+    return value
+
+
+def without_formula_guard(cell: str) -> str:
+    """Undoes `inert_cell`."""
+    return cell[1:] if cell == inert_cell(cell[1:]) else cell
 
 
 def heading_key(heading: str) -> str:

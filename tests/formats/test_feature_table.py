@@ -125,3 +125,13 @@ def test_spellings_of_one_name_are_merged_with_a_note(saved):
 def test_a_column_of_rates_named_work_is_a_feature(saved, cell, features):
     table, _ = feature_table.read_feature_table(*saved(f"author,work,the\nAsh,{cell},1\n"))
     assert table.features == features
+
+
+def test_no_name_is_written_as_a_formula_and_each_reads_back(saved):
+    authors, works = np.array(["=Ash", "'t Elm"]), np.array(["=Ash/dawn", "'t Elm/rain"])
+    table = FeatureTable(("+of", "the"), np.array([[-1.5, 2], [3, 4]]), authors, works)
+    written = feature_table.as_csv(table)
+    assert written.splitlines()[:2] == [b"author,work,'+of,the", b"'=Ash,'=Ash/dawn,-1.5,2.0"]
+    read, _ = feature_table.read_feature_table(*saved(written))
+    assert read.features == table.features
+    assert (read.authors.tolist(), read.works.tolist()) == (authors.tolist(), works.tolist())
