@@ -1,5 +1,6 @@
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from samehand import pipeline, transforms
+from samehand.pipeline.cli.main import _parse
 from samehand.pipeline.demo import demo_files
+from samehand.pipeline.runners.options import parse_options
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,6 +40,18 @@ def test_every_public_name_exists_and_is_documented(package):
     for name in package.__all__:
         assert callable(getattr(package, name))
         assert re.search(rf"`{name}[`(]", manual), name
+
+
+def test_every_command_has_flags_and_keys_that_exist():
+    blocks = (block for page in PAGES for block in page.read_text().split("```")[1::2])
+    lines = "".join(blocks).replace("\\\n", " ").replace("$flags", "")
+    commands = re.findall(r"^samehand (.+)", lines, re.MULTILINE)
+    assert len(commands) > 20
+    for command in commands:
+        args = vars(_parse(shlex.split(command, comments=True)))
+        parse_options(args.get("beam_args", []))
+        config = args.get("config") or "default"
+        pipeline.load_config("default" if "/" in config else config, args.get("overrides", []))
 
 
 def test_the_python_examples_run(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 
 from samehand.pipeline.attributing import attribute
 from samehand.pipeline.cli.main import main
+from samehand.pipeline.fitting import fit
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.text.languages import language
 
@@ -121,6 +122,16 @@ def test_an_open_set_of_two_names_its_own_and_not_a_stranger(tmp_path):
     rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, reference=others))
     assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "corpus")
     assert (rows["Fir"]["author"], rows["Fir"]["verdict"]) == (None, "none")
+
+
+def test_an_open_set_takes_its_reference_from_a_model(tmp_path):
+    known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
+    others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
+    fit(others, tmp_path / "model", count=40)
+    asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
+    rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, model=tmp_path / "model"))
+    assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "model")
+    assert rows["Fir"]["author"] is None
 
 
 def test_an_open_set_needs_no_reference(tmp_path):

@@ -14,6 +14,18 @@ def test_help_imports_neither_numpy_nor_beam(in_new_process, command):
     assert not imported & {"numpy", "apache_beam"}
 
 
+def test_a_local_job_imports_no_database_client_and_can_still_write_parquet(
+    in_new_process, writers, tmp_path
+):
+    writers.pan_folder(tmp_path / "set", 2)
+    flags = "--out", tmp_path / "out", "--set", "output.formats=parquet"
+    done = in_new_process("verify", tmp_path / "set", *flags)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and (tmp_path / "out/verdicts.parquet").is_file()
+    assert "apache_beam.io" in imported
+    assert not imported & {"pymongo", "apache_beam.io.gcp.bigquery_tools"}
+
+
 def test_version(in_new_process):
     assert in_new_process("--version").stdout == f"samehand {VERSION}\n"
 
