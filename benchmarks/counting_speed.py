@@ -1,4 +1,4 @@
-"""Counts n-grams into a table of the 3,000 most frequent, our way and scikit-learn's."""
+"""Counts n-grams into a table of the most frequent, our way and scikit-learn's."""
 
 import statistics
 import time
@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.space import Vocabulary, find_buckets
+from samehand.stylometry.features.views import VIEWS as OUR_VIEWS
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
 
@@ -28,7 +29,10 @@ def ours(texts: Sequence[str], views: tuple[str, ...]) -> np.ndarray:
 
 
 def theirs(texts: Sequence[str], views: tuple[str, ...]) -> list:
-    vectorizers = (CountVectorizer(lowercase=False, max_features=2500, **VIEWS[v]) for v in views)
+    vectorizers = (
+        CountVectorizer(lowercase=False, max_features=OUR_VIEWS[name].top, **VIEWS[name])
+        for name in views
+    )
     return [vectorizer.fit_transform(texts) for vectorizer in vectorizers]
 
 

@@ -7,11 +7,11 @@ author's first, second and third novel in turn, without discretization.
 """
 
 import argparse
-import os
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from corpora import corpus_path
 
 from samehand.pipeline.cli.terminal import show, show_table
 from samehand.pipeline.runners import Execution
@@ -70,10 +70,8 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     parser.add_argument("--out", type=Path, help="keep the studies' folders here")
     args = parser.parse_args()
-    if not (corpora := os.environ.get("SAMEHAND_CORPORA")):
-        sys.exit("SAMEHAND_CORPORA does not name the folder of corpora")
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(corpora, "novels_en"), args.out or Path(scratch), Execution(args.workers))
+        measure(corpus_path("novels_en"), args.out or Path(scratch), Execution(args.workers))
 
 
 if __name__ == "__main__":
