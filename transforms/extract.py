@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 
 from samehand.stylometry.records import Problem
-from samehand.stylometry.verifier.pieces import cut, extract
+from samehand.stylometry.verifier.pieces import Piece, Slot, cut, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.reference import as_side_input, cohort_in
 from samehand.transforms.routing import PROBLEM_FAULTS
@@ -53,17 +53,19 @@ class GroupByProblem(beam.PTransform):
 
 def _cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[str, Any]]:
     for piece, slot in cut(problem, settings):
-        yield piece.key, (piece, slot)
+        # Beam encodes a plain tuple itself, but would pickle a named one.
+        yield piece.key, (tuple(piece), tuple(slot))
 
 
 def _extract(
     uses: tuple[str, Any], settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[tuple[str, Any]]:
     counted: Any = None
-    for piece, slot in uses[1]:
+    for fields, slot in uses[1]:
         if counted is None:
+            piece = Piece(*fields)
             try:
                 counted = extract(piece, settings, cohort_in(packed, piece.language))
             except PROBLEM_FAULTS as error:
                 counted = error  # Its problems are rejected once they are whole.
-        yield slot.problem_id, (slot, counted)
+        yield Slot(*slot).problem_id, (slot, counted)

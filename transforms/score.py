@@ -9,7 +9,7 @@ from apache_beam.transforms.window import GlobalWindows
 
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
 from samehand.stylometry.verifier.measuring import NO_REFERENCE, References, measure
-from samehand.stylometry.verifier.pieces import assemble
+from samehand.stylometry.verifier.pieces import Slot, assemble
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.reference import as_side_input, cohort_in
@@ -62,7 +62,7 @@ class _Measure(beam.DoFn):
 
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
         self._references = References(self._source, partial(cohort_in, packed))
-        self._held.append(list(problem[1]))
+        self._held.append([(Slot(*slot), counted) for slot, counted in problem[1]])
         if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _PIECES_HELD:
             yield from self.finish_bundle()
 

@@ -10,7 +10,7 @@ from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import statesampler
 from apache_beam.transforms import core
 
-_SAMPLING_MILLISECONDS = 5
+_SAMPLING_MILLISECONDS = 20
 
 
 @contextlib.contextmanager
