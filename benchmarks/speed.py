@@ -19,6 +19,8 @@ from corpora import corpus_path, markdown_table, texts_by_author
 from scoring import publish
 from timing import SAMEHAND, Command, run, side_by_side
 
+from samehand.formats.storage import LocalStorage
+from samehand.formats.truth import read_truth
 from samehand.stylometry.evaluation.metrics import Answers
 
 HERE = Path(__file__).resolve().parent
@@ -77,9 +79,9 @@ def _against_peer(bench: Bench, script: str, counts: tuple[int, ...], rounds: in
             own += [run(verify), run(verify)]
         ours, theirs = (median(each.seconds for each in side) / count for side in (own, runs))
         auc = json.loads((bench.folder / "out/summary.json").read_text())["overall"]["auc"]
-        truth = dict(map(str.split, (problems / "truth.txt").read_text().splitlines()))
+        truth = read_truth(LocalStorage(), str(problems / "truth.txt"))
         scores = dict(map(str.split, runs[0].output.splitlines()))
-        answers = Answers([truth[id] == "Y" for id in scores], list(map(float, scores.values())))
+        answers = Answers([truth[id] for id in scores], list(map(float, scores.values())))
         times = f"{theirs:.2f} s", answers.report()["auc"], f"{ours:.3f} s", auc
         rows.append([count, *times, f"{theirs / ours:.0f}"])
     header = ["Problems", "Its time a problem", "Its AUC", "Ours", "Our AUC", "Ratio"]

@@ -15,7 +15,7 @@ from samehand.stylometry.features.views import VIEWS, buckets
 from samehand.stylometry.reference.background import Background
 from samehand.stylometry.reference.cohort import Cohort
 from samehand.stylometry.samples import Sample
-from samehand.stylometry.text.chunking import spread_passages
+from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.text.languages import function_codes
 from samehand.stylometry.text.tokens import Tokens
 
@@ -23,14 +23,8 @@ CategoryCounts = Mapping[str, Counts]
 Figures = dict[str, float]
 _FULL_WEIGHT_WORDS = 2500
 MOST_KNOWN_PARTS = 12
+# Longer texts than any that were calibrated on agree with themselves misleadingly well.
 _MOST_READ, _STRETCHES = 64_000, 8
-
-
-def _within_reach(text: str) -> str:
-    """Longer texts than any that were calibrated on agree with themselves misleadingly well."""
-    if len(text) <= _MOST_READ:
-        return text
-    return " ".join(spread_passages(text, _MOST_READ // _STRETCHES, _STRETCHES))
 
 
 class Parts(NamedTuple):
@@ -70,7 +64,8 @@ class Case:
         """The questioned text, then the known ones, joined if need be into fewer parts."""
         known = [sample.text for sample in self.known]
         parts = [" ".join(known[i::MOST_KNOWN_PARTS]) for i in range(MOST_KNOWN_PARTS)]
-        texts = [Tokens(_within_reach(t)) for t in (self.questioned.text, *parts[: len(known)])]
+        wholes = self.questioned.text, *parts[: len(known)]
+        texts = [Tokens(sampled(text, _MOST_READ, _STRETCHES)) for text in wholes]
         if self.cohort:
             codes = self.cohort.space.vocabulary.function_codes
         else:

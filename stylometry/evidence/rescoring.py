@@ -14,7 +14,7 @@ from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.cases import Case
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.records import Document, Problem
-from samehand.stylometry.text.chunking import spread_passages
+from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
 from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract
@@ -27,12 +27,6 @@ _MOST_DOCUMENTS, _PASSAGES = 40, 10
 _FROM_THE_TEXTS = ("known", "questioned", "chunks", "_halves")
 
 
-def sampled(text: str, most: int = MOST_CHARACTERS) -> str:
-    if len(text) <= most:
-        return text
-    return " ".join(spread_passages(text, most // _PASSAGES, _PASSAGES))
-
-
 def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
     if sum(len(document.text) for document in known) <= MOST_CHARACTERS:
         return known
@@ -41,7 +35,7 @@ def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
     chosen, room = chosen[-_MOST_DOCUMENTS:], MOST_CHARACTERS
     for index, document in enumerate(chosen):
         chosen[index] = replace(
-            document, text=sampled(document.text, room // (len(chosen) - index))
+            document, text=sampled(document.text, room // (len(chosen) - index), _PASSAGES)
         )
         room -= len(chosen[index].text)
     return tuple(chosen)
@@ -82,7 +76,7 @@ class Rescorer:
         self._counted: dict[Piece, Any] = {}
         self._problem = replace(problem, known=_within_bounds(problem.known))
         self.known_is_sampled = self._problem.known is not problem.known
-        self.case = self._assembled(sampled(problem.questioned.text))
+        self.case = self._assembled(sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES))
         """The case itself, or a sample of it if it is long."""
         if case.cohort:
             self.case.own_passages = case.own_passages

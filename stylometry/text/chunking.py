@@ -27,3 +27,10 @@ def spread_passages(text: str, size: int, most: int) -> list[str]:
         return equal_chunks(text, count)
     starts = [(len(text) - size) * (2 * i + 1) // (2 * most) for i in range(most)]
     return [text[word_edge(text, at) : word_edge(text, at + size)].strip() for at in starts]
+
+
+def sampled(text: str, most: int, passages: int) -> str:
+    """The text itself, or about ``most`` characters of it in passages from all over."""
+    if len(text) <= most:
+        return text
+    return " ".join(spread_passages(text, most // passages, passages))
