@@ -11,8 +11,8 @@ import numpy as np
 from attribution_groups import open_set, unequal
 from corpora import corpus_path, markdown_table, texts_by_author
 
-from samehand.pipeline.attributing import attribute
-from samehand.pipeline.config import load_config
+from samehand.pipeline.config.loading import load_config
+from samehand.pipeline.jobs.attribute import attribute
 from samehand.stylometry.attribution import parts
 from samehand.stylometry.attribution.copies import Sketches
 from samehand.stylometry.attribution.plan import make_plan

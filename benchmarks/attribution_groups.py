@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from corpora import markdown_table, texts_by_author
 
-from samehand.pipeline.attributing import attribute
+from samehand.pipeline.jobs.attribute import attribute
 from samehand.stylometry.attribution import parts
-from samehand.stylometry.records import CorpusText
+from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.text.tokens import Tokens
 
 PASSAGE_WORDS, LITTLE_WORDS = 2000, 3000

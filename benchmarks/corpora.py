@@ -9,11 +9,11 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from samehand.formats.corpus import list_corpus, read_entry
-from samehand.formats.problem_sets import read_labels, read_problems, survey
-from samehand.formats.storage import LocalStorage
+from samehand.formats.inputs.corpus import list_corpus, read_entry
+from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey
+from samehand.formats.storage.files import LocalStorage
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.problems.builder import ProblemBuilder
-from samehand.stylometry.records import CorpusText, Problem
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
 

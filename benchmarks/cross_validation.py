@@ -15,7 +15,7 @@ from training_sets import Row, TrainingSet, calibrated, only, training_sets, wit
 
 from samehand.pipeline import Config, load_config
 from samehand.stylometry.calibration.calibration import Calibration
-from samehand.stylometry.records import Problem
+from samehand.stylometry.core.records import Problem
 from samehand.stylometry.text.chunking import equal_chunks
 from samehand.stylometry.verifier.verdicts import Judge
 

@@ -8,11 +8,11 @@ import sys
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000, 20, 20)
 
-from samehand.formats import staging
-from samehand.formats.problem_sets import read_labels, read_problems, survey
-from samehand.formats.run_folder import RunFolder
-from samehand.formats.storage import LocalStorage
-from samehand.pipeline.choices import choose
+from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey
+from samehand.formats.outputs import staging
+from samehand.formats.storage.files import LocalStorage
+from samehand.formats.storage.run_folder import RunFolder
+from samehand.pipeline.config.choices import choose
 from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.reference.packing import pack
 from samehand.stylometry.verifier.direct import cohorts_from, measure_all

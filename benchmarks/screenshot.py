@@ -36,7 +36,7 @@ def chromium() -> Iterator[Any]:
 
 
 def main() -> None:
-    from samehand.pipeline.demo import run_demo
+    from samehand.pipeline.jobs.demo import run_demo
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=PICTURE)

@@ -19,8 +19,8 @@ from corpora import corpus_path, markdown_table, texts_by_author
 from scoring import publish
 from timing import SAMEHAND, Command, run, side_by_side
 
-from samehand.formats.storage import LocalStorage
-from samehand.formats.truth import read_truth
+from samehand.formats.inputs.truth import read_truth
+from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.evaluation.metrics import Answers
 
 HERE = Path(__file__).resolve().parent

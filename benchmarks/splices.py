@@ -10,11 +10,11 @@ import statistics
 from itertools import pairwise
 from pathlib import Path
 
-from samehand.pipeline.case import judge_problems
-from samehand.pipeline.choices import choose
+from samehand.pipeline.case.judging import judge_problems
+from samehand.pipeline.config.choices import choose
+from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.evidence.rescoring import Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
-from samehand.stylometry.records import CorpusText, Document, Problem
 from samehand.stylometry.verifier.direct import cohorts_from
 from samehand.stylometry.verifier.measuring import References
 

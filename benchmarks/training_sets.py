@@ -9,9 +9,9 @@ from corpora import PAN14, Labelled, built_from, built_set, problem_set, texts_b
 
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.fitting import fit_calibration
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.views import VIEWS
-from samehand.stylometry.records import CorpusText, Problem
 from samehand.stylometry.reference.background import Background, build_background
 from samehand.stylometry.reference.sampling import problem_passages, select
 from samehand.stylometry.verifier.direct import cohorts_from, measure_all

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from corpora import PAN14, corpus_path, markdown_table, problem_set
 
-from samehand.pipeline.batch import verify_corpus
-from samehand.pipeline.tuning import tune
+from samehand.pipeline.jobs.tune import tune
+from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.stylometry.evaluation.metrics import Answers
 
 

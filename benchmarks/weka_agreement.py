@@ -19,13 +19,13 @@ import arff
 import numpy as np
 
 from samehand.pipeline.cli.terminal import show, show_table
+from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.estimators import (
     C45Classifier,
     FayyadIraniDiscretizer,
     KononenkoDiscretizer,
     PARTClassifier,
 )
-from samehand.stylometry.records import CorpusText, Document
 from samehand.stylometry.study import groups, markers
 from samehand.stylometry.study.discretizing import discretize
 from samehand.stylometry.study.settings import Scheme, StudySettings

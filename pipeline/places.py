@@ -2,8 +2,8 @@
 
 import os
 
-from samehand.formats.listing import absolute
-from samehand.formats.storage import LocalStorage, Storage, is_remote
+from samehand.formats.storage.files import LocalStorage, Storage, is_remote
+from samehand.formats.storage.listing import absolute
 
 Place = str | os.PathLike[str]
 
@@ -17,6 +17,6 @@ def storage_for(path: str) -> Storage:
     """Imports Beam only for a bucket, so that a case on the local disk starts at once."""
     if not is_remote(path):
         return LocalStorage()
-    from samehand.transforms.storage import BeamStorage
+    from samehand.transforms.io.storage import BeamStorage
 
     return BeamStorage()

@@ -9,7 +9,7 @@ import pytest
 
 from samehand import pipeline, transforms
 from samehand.pipeline.cli.main import _parse
-from samehand.pipeline.demo import demo_files
+from samehand.pipeline.jobs.demo import demo_files
 from samehand.pipeline.runners.options import parse_options
 
 ROOT = Path(__file__).parent.parent

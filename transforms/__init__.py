@@ -1,12 +1,12 @@
 """Beam transforms that wire the pure functions into pipelines. These names are the public ones."""
 
-from samehand.transforms.extract import Chunk, ExtractFeatures, GroupByProblem
-from samehand.transforms.normalize import Normalize
-from samehand.transforms.read import ReadCorpus, ReadProblems, ReadTruth
-from samehand.transforms.reference import BuildReference, ReadReference
-from samehand.transforms.score import Decide, Score
-from samehand.transforms.verify import Verify
-from samehand.transforms.write import Summarize
+from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
+from samehand.transforms.io.write import Summarize
+from samehand.transforms.verification.extract import Chunk, ExtractFeatures, GroupByProblem
+from samehand.transforms.verification.normalize import Normalize
+from samehand.transforms.verification.reference import BuildReference, ReadReference
+from samehand.transforms.verification.score import Decide, Score
+from samehand.transforms.verification.verify import Verify
 
 __all__ = [
     "BuildReference",

@@ -6,11 +6,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList
 
-from samehand.formats import results, staging
-from samehand.formats.model import MODEL, model_bytes
-from samehand.formats.run_folder import RunFolder
+from samehand.formats.outputs import results, staging
+from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.stored.model import MODEL, model_bytes
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.problems.training_mix import training_problems
-from samehand.stylometry.records import CorpusText, Rejection
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.training import Label, train

@@ -4,7 +4,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.stylometry.records import Rejection
+from samehand.stylometry.core.records import Rejection
 
 REJECTED = "rejected"
 # What is left out, such as a full disk or a lack of memory, is no one problem's fault.

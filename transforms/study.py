@@ -6,12 +6,12 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, AsSingleton, TaggedOutput
 
-from samehand.formats import feature_table
-from samehand.formats.corpus import CorpusListing
-from samehand.formats.run_folder import RunFolder
-from samehand.formats.study_folder import study_files
-from samehand.stylometry.errors import InputError
-from samehand.stylometry.records import CorpusText, Rejection
+from samehand.formats.inputs import feature_table
+from samehand.formats.inputs.corpus import CorpusListing
+from samehand.formats.outputs.study_folder import study_files
+from samehand.formats.storage.run_folder import RunFolder
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.study import groups, markers
 from samehand.stylometry.study.groups import Group
 from samehand.stylometry.study.markers import CutText, Usage
@@ -20,8 +20,8 @@ from samehand.stylometry.study.settings import Scheme, StudySettings
 from samehand.stylometry.study.sources import Source
 from samehand.stylometry.study.table import FeatureTable
 from samehand.stylometry.study.trials import Fit, Trial, plan_trials, run_trials
-from samehand.transforms.read import ReadCorpus
-from samehand.transforms.storage import BeamStorage
+from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.io.storage import BeamStorage
 
 Authors = Sequence[Sequence[str]]
 _SOURCES = "sources"

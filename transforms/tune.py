@@ -6,11 +6,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton
 
-from samehand.formats import results
-from samehand.formats.model import sha256
-from samehand.formats.run_folder import RunFolder, json_bytes
-from samehand.formats.tuning_folder import tuning_files
-from samehand.stylometry.records import Problem, Rejection
+from samehand.formats.outputs import results
+from samehand.formats.outputs.tuning_folder import tuning_files
+from samehand.formats.storage.run_folder import RunFolder, json_bytes
+from samehand.formats.stored.model import sha256
+from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.nesting import Searched, Training, gather, search_without
 from samehand.stylometry.tuning.ratios import tabulate

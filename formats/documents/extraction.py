@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from samehand.formats.encodings import Decoded, decode_text, unix_lines
+from samehand.formats.parsing.encodings import Decoded, decode_text, unix_lines
 
 
 class Source(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype\s+html|html[\s>])",

@@ -5,7 +5,7 @@ from typing import Any
 
 from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
 from samehand.formats.documents.office import ZIP_MARK, Package, attribute, quotation_styles, tag
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 _LEFT_OUT = {
     *("tracked-changes", "annotation", "note", "table-of-content", "alphabetical-index"),

@@ -6,10 +6,10 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from samehand.formats import limits
-from samehand.formats.archives import ZIP_ERRORS
 from samehand.formats.documents.extraction import Source
-from samehand.stylometry.errors import InputError
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import ZIP_ERRORS
+from samehand.stylometry.core.errors import InputError
 
 ZIP_MARK = b"PK\x03\x04"
 

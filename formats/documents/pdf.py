@@ -8,11 +8,11 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from samehand.formats import limits
 from samehand.formats.documents.extraction import Extracted, Source, join_paragraphs
 from samehand.formats.documents.page_furniture import Line, without_furniture
 from samehand.formats.documents.page_layout import paragraphs
-from samehand.stylometry.errors import InputError
+from samehand.formats.storage import limits
+from samehand.stylometry.core.errors import InputError
 
 _PDFIUM = threading.Lock()  # It is not thread-safe, and workers run bundles in threads.
 # PDFium gives a hyphen at a line's end as \x02, with no line break after it.

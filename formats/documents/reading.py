@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from samehand.formats import limits
 from samehand.formats.documents import docx, eml, html, markdown, odt, pdf, refusals, text
 from samehand.formats.documents.extraction import Extracted, Source
-from samehand.formats.listing import printable, suffix
-from samehand.formats.storage import Storage
-from samehand.stylometry.records import Document
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import printable, suffix
+from samehand.stylometry.core.records import Document
 
 
 class Format(NamedTuple):

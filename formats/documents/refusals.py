@@ -1,6 +1,6 @@
 """Kinds of file that people bring and that are not read, each with what to do."""
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 DOCUMENT_SUFFIXES = (".doc", ".rtf", ".pages", ".wpd", ".epub", ".msg")
 

@@ -9,7 +9,7 @@ from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_ticks
 from samehand.stylometry.attribution import wording
 from samehand.stylometry.attribution.tree import Tree
-from samehand.stylometry.records import Rejection
+from samehand.stylometry.core.records import Rejection
 
 _MOST_ROWS, _MOST_RANKINGS, _MOST_PLACES = 2000, 50, 5
 _LABEL_CHARACTERS, _LABEL_SHARE, _ROW_HEIGHT = 42, 0.55, 17

@@ -11,8 +11,8 @@ from samehand.formats.reports import wording
 from samehand.formats.reports.batch_plots import calibration_plot, roc_plot, score_plot
 from samehand.formats.reports.page import render
 from samehand.stylometry.calibration.calibration import strength
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
-from samehand.stylometry.records import Rejection
 
 MOST_ROWS, MOST_REJECTIONS = 1000, 200
 _MEASURES = {

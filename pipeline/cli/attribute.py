@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict
 from typing import Any
 
-from samehand.formats.storage import join
+from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import add_config_options, add_runner_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.attributing import attribute
+    from samehand.pipeline.jobs.attribute import attribute
 
     result = attribute(
         args.candidates,

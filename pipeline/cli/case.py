@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from samehand.pipeline.cli.options import verifier_options
 from samehand.pipeline.cli.terminal import say, show, show_json
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
-    from samehand.pipeline.case_run import CaseRun
+    from samehand.pipeline.case.run import CaseRun
     from samehand.stylometry.verifier.verdicts import Verdict
 
 
 def run_case(args: argparse.Namespace) -> int:
-    from samehand.formats.results import REPORT
-    from samehand.formats.truth import read_truth
-    from samehand.pipeline.case_files import find_files
-    from samehand.pipeline.case_run import case_folder, judge_files, write_run
-    from samehand.pipeline.choices import choose
+    from samehand.formats.inputs.truth import read_truth
+    from samehand.formats.outputs.results import REPORT
+    from samehand.pipeline.case.files import find_files
+    from samehand.pipeline.case.run import case_folder, judge_files, write_run
+    from samehand.pipeline.config.choices import choose
     from samehand.pipeline.places import located, storage_for
 
     _take_beam_options(args.beam_args)
@@ -87,8 +87,8 @@ def _show_run(run: "CaseRun") -> None:
 
 
 def _save_pages(run: "CaseRun") -> list[str]:
-    from samehand.pipeline.case_pages import LOOSE_PAGES, case_page, save_loose
-    from samehand.pipeline.case_run import MOST_PAGES
+    from samehand.pipeline.case.pages import LOOSE_PAGES, case_page, save_loose
+    from samehand.pipeline.case.run import MOST_PAGES
 
     if len(run.judged) > MOST_PAGES:
         say(f"note: only the first {MOST_PAGES} get a report; see --out and samehand explain")

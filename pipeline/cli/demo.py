@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from samehand.formats.outputs.results import REPORT
     from samehand.formats.reports.wording import DEMO_NOTICE
-    from samehand.formats.results import REPORT
-    from samehand.pipeline.demo import run_demo
+    from samehand.pipeline.jobs.demo import run_demo
 
     summary, case = run_demo(args.out, execution_from(args))
     page = os.path.join(args.out, case.report.rpartition("/")[2])

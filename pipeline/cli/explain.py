@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.explaining import explain
+    from samehand.pipeline.case.explaining import explain
 
     verdict, report = explain(args.folder, args.id, args.out)
     if args.json:

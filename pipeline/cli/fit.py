@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.fitting import fit
+    from samehand.pipeline.jobs.fit import fit
 
     training = fit(
         args.inputs,

@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.formats.state.folder import PAGE
-    from samehand.formats.storage import join
-    from samehand.pipeline.kept_runs import history, write_page
+    from samehand.formats.storage.files import join
+    from samehand.formats.stored.state.folder import PAGE
+    from samehand.pipeline.jobs.history import history, write_page
 
     found = history(args.state, keep=args.keep)
     for path in found["damaged"]:

@@ -13,7 +13,7 @@ from typing import NoReturn
 from samehand.pipeline.cli.terminal import say
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 # A command is a module here with `add_arguments(parser)` and `run(args) -> int`. It is imported
 # only when chosen, and imports NumPy and Beam only inside `run`, so that help is instant.

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.problems import build_problems
+    from samehand.pipeline.jobs.problems import build_problems
 
     options = ("count", "known", "words", "seed", "split", "language")
     result = build_problems(

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.reevaluating import reevaluate
+    from samehand.pipeline.jobs.reevaluate import reevaluate
 
     result = reevaluate(
         args.input,
@@ -68,7 +68,7 @@ def _batch_moved(result: Mapping[str, Any]) -> bool:
 
 
 def _show_changes(result: Mapping[str, Any]) -> None:
-    from samehand.formats.state.report import causes_in_words
+    from samehand.formats.stored.state.report import causes_in_words
 
     why = causes_in_words(result["invalidated_by"])
     show()

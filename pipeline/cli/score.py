@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.scoring import score
+    from samehand.pipeline.jobs.score import score
 
     show_summary(score(args.answers, args.truth), as_json=args.json)
     return Status.DONE

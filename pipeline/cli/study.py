@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any
 
-from samehand.formats.storage import join
+from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import add_runner_options, positive
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.studying import study
+    from samehand.pipeline.jobs.study import study
 
     given = {field.name: getattr(args, field.name) for field in fields(StudySettings)}
     result = study(

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from samehand.formats.storage import join
+from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import (
     add_config_options,
     add_runner_options,
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samehand.pipeline.tuning import tune
+    from samehand.pipeline.jobs.tune import tune
 
     result = tune(
         args.input,

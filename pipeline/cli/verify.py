@@ -8,7 +8,7 @@ from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import show_summary
 from samehand.pipeline.cli.terminal import say
 from samehand.pipeline.status import Status
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("give a problem set as INPUT, or one case with --known and --questioned")
     if not args.out:
         raise InputError("a problem set needs --out DIR for its results")
-    from samehand.pipeline.batch import verify_corpus
+    from samehand.pipeline.jobs.verify import verify_corpus
 
     summary = verify_corpus(
         args.input,

@@ -15,7 +15,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 
 from samehand.pipeline.runners.package import stage_package
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 
 def check(options: PipelineOptions) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 JAR_VARIABLE = "SAMEHAND_FLINK_JOB_SERVER_JAR"
 JAR_ADVICE = f"name Beam's Flink job-server jar with --flink_job_server_jar or {JAR_VARIABLE}"

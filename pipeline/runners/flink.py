@@ -19,7 +19,7 @@ from apache_beam.options.pipeline_options import (
 
 from samehand.pipeline.runners import local, portable
 from samehand.pipeline.runners.failures import JAR_ADVICE, JAR_VARIABLE
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 # Flink's client reaches into these, which Java 17 closes.
 JAVA_FLAGS = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio", "util")]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn, TypeVar, cast
 
-from samehand.stylometry.errors import RunError
+from samehand.stylometry.core.errors import RunError
 
 T = TypeVar("T")
 

@@ -23,13 +23,13 @@ from apache_beam.options.pipeline_options import (
 )
 from apache_beam.runners.runner import PipelineState
 
-from samehand.formats.storage import is_remote
+from samehand.formats.storage.files import is_remote
 from samehand.pipeline.runners import local
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.forking import Progress
 from samehand.pipeline.runners.options import parse_options
 from samehand.pipeline.runners.shortcuts import shortcuts
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
 _WITH_DEFAULTS = ("flink", "portable", "dataflow")

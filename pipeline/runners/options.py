@@ -7,7 +7,7 @@ from typing import NoReturn
 from apache_beam.options import pipeline_options
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 # Python's Beam learns these from the job server, after the flags here have been checked.
 _FLINK_OPTIONS = (

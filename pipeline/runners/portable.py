@@ -9,7 +9,7 @@ from apache_beam.options.pipeline_options import PipelineOptions, PortableOption
 
 from samehand.pipeline.runners.package import stage_package
 from samehand.pipeline.runners.worker_pool import PORT, worker_pool
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 SECONDS_TO_ANSWER = 20
 # Without this, Flink starts new workers for each stage, and each imports everything again.

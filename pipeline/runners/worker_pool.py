@@ -20,7 +20,7 @@ from typing import Any
 import grpc
 from apache_beam.portability.api import beam_fn_api_pb2, beam_fn_api_pb2_grpc
 
-from samehand.stylometry.errors import RunError
+from samehand.stylometry.core.errors import RunError
 
 PORT = 50000
 _BOOT = Path(__file__).with_name("worker_boot.py")

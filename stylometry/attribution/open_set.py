@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.texts import Text
-from samehand.stylometry.records import CorpusText, Document, Problem
+from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.text.chunking import spread_passages
 from samehand.stylometry.verifier.verdicts import SAME, Verdict
 

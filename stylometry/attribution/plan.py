@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from samehand.stylometry.attribution.copies import Copy
 from samehand.stylometry.attribution.texts import Facts
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import linked_groups
 from samehand.stylometry.text.detection import prevailing
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from samehand.stylometry.attribution.trials import Trial, effective_works, weights_of
-from samehand.stylometry.distances import Floats
+from samehand.stylometry.features.distances import Floats
 
 _PRIOR_SPREAD = 0.5
 _LOG_FACTORS = np.linspace(-4, 2.5, 66)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.attribution.parts import Counted
-from samehand.stylometry.distances import Floats
+from samehand.stylometry.features.distances import Floats
 from samehand.stylometry.features.space import UNIT, CountRows, Space, Vocabulary
 
 _RIDGE = 0.3

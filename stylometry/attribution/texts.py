@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.features.fingerprints import Fingerprint, fingerprint, text_digest
-from samehand.stylometry.records import CorpusText, Rejection
 from samehand.stylometry.text.detection import detect
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import Tokens

@@ -11,7 +11,7 @@ from samehand.stylometry.attribution.parts import passages
 from samehand.stylometry.attribution.plan import NEVER_HELD_OUT, Plan
 from samehand.stylometry.attribution.ranker import Ranker
 from samehand.stylometry.attribution.texts import Text
-from samehand.stylometry.distances import Floats
+from samehand.stylometry.features.distances import Floats
 from samehand.stylometry.text.tokens import Tokens
 
 WHOLE = 0

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from samehand.stylometry.cases import Figures
+from samehand.stylometry.core.cases import Figures
 
 CONTEXT = "context"
 _TYPICAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 700, 30, 10_000

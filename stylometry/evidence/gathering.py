@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.terms import terms_of
-from samehand.stylometry.cases import Case
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
 from samehand.stylometry.evidence.shading import Excerpt, shaded
-from samehand.stylometry.records import Problem
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 

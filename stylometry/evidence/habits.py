@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.cases import Case
+from samehand.stylometry.core.cases import Case
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.occurrences import Occurrences, Reading

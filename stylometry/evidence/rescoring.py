@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded
 from samehand.stylometry.calibration.terms import Lengths
-from samehand.stylometry.cases import Case
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.records import Document, Problem
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.features.occurrences import Occurrences, Reading, Units
-from samehand.stylometry.settings import Settings
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Positions, SpanCoder, contains
 from samehand.stylometry.text.languages import Language

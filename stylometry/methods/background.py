@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.calibration.terms import log_length
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.methods.misfit import correlations_of, misfit_figures
 
 Floats = NDArray[np.float64]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.cases import Case, Figures, Parts
+from samehand.stylometry.core.cases import Case, Figures, Parts
 from samehand.stylometry.methods.misfit import correlations_of, misfit_figures
 from samehand.stylometry.reference.cohort import Cohort
 

@@ -2,7 +2,7 @@
 
 import math
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.text.chunking import spread_passages
 
 _PASSAGE, _PASSAGES = 10_000, 10

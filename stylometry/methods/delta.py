@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 
 _WORDS = 300
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 
 _ROUNDS, _NEAREST, _DRAWN, _MOST_KNOWN = 100, 50, 25, 5
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.cases import CategoryCounts, Figures
-from samehand.stylometry.distances import DISTANCES
+from samehand.stylometry.core.cases import CategoryCounts, Figures
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import Counts, count, most_frequent, table
+from samehand.stylometry.features.distances import DISTANCES
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.methods.knn_settings import KnnSettings
 from samehand.stylometry.text.chunking import equal_chunks, spread_passages

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from samehand.stylometry.distances import DISTANCES
+from samehand.stylometry.core.settings import names_from
 from samehand.stylometry.features.categories import CATEGORIES, CountingSettings, Limit, Parameters
-from samehand.stylometry.settings import names_from
+from samehand.stylometry.features.distances import DISTANCES
 
 _MOST_CHUNKS = 1000
 

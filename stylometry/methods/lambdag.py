@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.features.counting import count
 from samehand.stylometry.features.sentences import masked_sentences
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, mix

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.cases import Figures
+from samehand.stylometry.core.cases import Figures
 
 MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
 

@@ -2,7 +2,7 @@
 
 import math
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.features.counting import count
 from samehand.stylometry.text.hashing import contains
 from samehand.stylometry.text.tokens import Tokens

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.views import VIEWS, views_of
 from samehand.stylometry.methods.misfit import misfit_figures

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.problems.sources import Source, sources_by_author
-from samehand.stylometry.records import CorpusText, Document, Problem
 
 
 @dataclass(frozen=True)

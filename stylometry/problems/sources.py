@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samehand.stylometry.records import CorpusText
+from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.hashing import Positions

@@ -3,9 +3,9 @@
 import statistics
 from collections.abc import Iterator, Sequence
 
+from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.problems.builder import BuiltProblem, ProblemBuilder
 from samehand.stylometry.problems.sources import word_starts
-from samehand.stylometry.records import CorpusText
 
 _LONGEST, _SHORTEST = 3000, 50
 _SHAPES = ((1, 1.0), (3, 1.0), (1, 0.3), (3, 0.3))

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from samehand.stylometry.records import Problem, Rejection
+from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.reevaluation.basis import Basis, digest
 from samehand.stylometry.verifier.verdicts import Verdict
 

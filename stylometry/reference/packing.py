@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.features.space import Space, Vocabulary
 from samehand.stylometry.reference.background import Background
 from samehand.stylometry.reference.cohort import Cohort

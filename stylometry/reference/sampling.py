@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from samehand.stylometry.core.records import Problem
+from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.records import Problem
-from samehand.stylometry.settings import Settings
 from samehand.stylometry.text.chunking import spread_passages
 
 _PASSAGE_CHARACTERS = 15_000

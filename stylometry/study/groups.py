@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.sampling import balanced_rows
 from samehand.stylometry.study.table import FeatureTable
 

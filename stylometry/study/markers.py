@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from samehand.stylometry.errors import InputError
-from samehand.stylometry.records import CorpusText
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.study.table import FeatureTable
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.detection import detect, prevailing

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 # Each maps the name used in flags and files to the one shown to people.
 CLASSIFIERS = {

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from samehand.stylometry.records import Rejection
+from samehand.stylometry.core.records import Rejection
 
 
 @dataclass(frozen=True)

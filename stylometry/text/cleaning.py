@@ -8,7 +8,7 @@ from typing import Literal
 import regex
 from pydantic import Field
 
-from samehand.stylometry.settings import Settings
+from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import noise
 from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg, unix_lines
 from samehand.stylometry.text.characters import UNSPACED_SCRIPTS

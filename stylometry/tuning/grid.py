@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.features.categories import CATEGORIES, Parameters
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import grouped_folds
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.objective import Problems

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.distances import Floats
+from samehand.stylometry.features.distances import Floats
 from samehand.stylometry.methods.knn import vote
 from samehand.stylometry.tuning.grid import Candidate
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.distances import DISTANCES, Floats
+from samehand.stylometry.core.records import Problem
 from samehand.stylometry.features.categories import CATEGORIES, Parameters, Subject
 from samehand.stylometry.features.counting import Counts, count, most_frequent, table
+from samehand.stylometry.features.distances import DISTANCES, Floats
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.methods.knn import ratio_of
 from samehand.stylometry.methods.knn_settings import KnnSettings
 from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.records import Problem
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.tuning.grid import Grid

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.records import Problem
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.nesting import Searched, Training, nested_scores
 from samehand.stylometry.tuning.ratios import digests_of

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 METRICS = {"final": "AUC x c@1", "accuracy": "accuracy"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from samehand.stylometry.cases import MOST_KNOWN_PARTS, Case, Figures
+from samehand.stylometry.core.cases import MOST_KNOWN_PARTS, Case, Figures
 from samehand.stylometry.features.fingerprints import share_found
 from samehand.stylometry.methods.background import FAMILIARITY
 from samehand.stylometry.methods.cohort import subject_lead

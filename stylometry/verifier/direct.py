@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.features.views import views_of
-from samehand.stylometry.records import CorpusText, Problem
 from samehand.stylometry.reference.cohort import Cohort, build_cohort
 from samehand.stylometry.reference.sampling import Passage, passages_of, problem_passages, select
 from samehand.stylometry.verifier.measuring import Measurement, References, measure

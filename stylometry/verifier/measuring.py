@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from samehand.stylometry.calibration.shipped import shipped_background
 from samehand.stylometry.calibration.terms import Lengths
-from samehand.stylometry.cases import Case, Figures
+from samehand.stylometry.core.cases import Case, Figures
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.reference.background import Background
 from samehand.stylometry.reference.cohort import Cohort
 from samehand.stylometry.reference.typicality import UNLIKE_ABOVE, strangeness
-from samehand.stylometry.shipped import shipped_background
 from samehand.stylometry.verifier import cautions
 from samehand.stylometry.verifier.pieces import KNOWN, QUESTIONED, Assembled
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from samehand.stylometry.records import CorpusText, Document, Problem, Rejection
+from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.text.cleaning import CleaningSettings, clean, fold_diacritics
 from samehand.stylometry.text.detection import detect, detect_together, other_languages, prevailing
 from samehand.stylometry.text.front_matter import prose_of

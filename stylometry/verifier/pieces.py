@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.cases import Case, CategoryCounts
+from samehand.stylometry.core.cases import Case, CategoryCounts
+from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.methods import knn
 from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.records import Document, Problem
 from samehand.stylometry.reference.cohort import Cohort
-from samehand.stylometry.samples import Sample
 from samehand.stylometry.text.languages import frequent_words, language
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.settings import VerifierSettings

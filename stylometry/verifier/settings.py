@@ -5,11 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.features.views import FAMILIES
 from samehand.stylometry.methods.knn_settings import KnnSettings
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.reference.sampling import ReferenceSettings
-from samehand.stylometry.settings import Settings, names_from
 from samehand.stylometry.text.cleaning import CleaningSettings
 
 METHOD_VERSION = 1

@@ -7,10 +7,10 @@ from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.fitting import FEWEST_OF_A_KIND, fit_calibration
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.calibration.shipped import shipped_calibrations
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import grouped_folds
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
-from samehand.stylometry.shipped import shipped_calibrations
 from samehand.stylometry.verifier.cautions import UNLIKE_REFERENCE, kind_of
 from samehand.stylometry.verifier.measuring import NO_REFERENCE, Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
+from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.calibration.terms import Lengths, terms_of
-from samehand.stylometry.cases import Figures
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.cases import Figures
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.methods import knn
-from samehand.stylometry.shipped import shipped_calibrations
 from samehand.stylometry.verifier.cautions import kind_of
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE

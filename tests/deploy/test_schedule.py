@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from samehand.pipeline.config import load_config
-from samehand.pipeline.kept_runs import history
+from samehand.pipeline.config.loading import load_config
+from samehand.pipeline.jobs.history import history
 
 FOLDER = Path(__file__).parents[2] / "deploy" / "schedule"
 

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from samehand.formats.storage import LocalStorage
+from samehand.formats.storage.files import LocalStorage
 
 
 @pytest.fixture

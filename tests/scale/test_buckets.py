@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from samehand.formats.storage import read_bytes, write_bytes
-from samehand.pipeline.batch import verify_corpus
+from samehand.formats.storage.files import read_bytes, write_bytes
 from samehand.pipeline.cli.main import main
+from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.runners import Execution
-from samehand.transforms.storage import BeamStorage
+from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external
 DATAFLOW = ["--project=some-project", "--region=us-central1", "--temp_location=gs://scratch/tmp"]

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import apache_beam as beam
 
-from samehand.pipeline import batch
 from samehand.pipeline.cli.main import main
+from samehand.pipeline.jobs import verify as batch
 
 
 def note(verdict, notes):

@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.stylometry.records import CorpusText, Document, Problem
+from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.verifier.direct import cohorts_from, measure_all, prepare
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize

@@ -7,11 +7,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList
 
-from samehand.formats.run_folder import RunFolder, Staged, facts_of
-from samehand.formats.state.files import ALERTS, FOR_NEXT_RUN
-from samehand.formats.state.folder import State
-from samehand.formats.state.lock import check_held
-from samehand.transforms.publish import Publish
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
+from samehand.formats.stored.state.files import ALERTS, FOR_NEXT_RUN
+from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state.lock import check_held
+from samehand.transforms.io.publish import Publish
 
 
 class Conclude(beam.PTransform):

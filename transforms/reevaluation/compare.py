@@ -6,11 +6,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter
 
-from samehand.formats.run_folder import RunFolder, json_bytes
-from samehand.formats.state import files
-from samehand.formats.state.folder import FORMAT, SECTION
-from samehand.formats.state.report import Plan, describe_changes, section_of
-from samehand.stylometry.records import Problem, Rejection
+from samehand.formats.storage.run_folder import RunFolder, json_bytes
+from samehand.formats.stored.state import files
+from samehand.formats.stored.state.folder import FORMAT, SECTION
+from samehand.formats.stored.state.report import Plan, describe_changes, section_of
+from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.reevaluation.changes import REJECTED, Entry
 from samehand.stylometry.reevaluation.keys import content_digest
 from samehand.stylometry.verifier.verdicts import Verdict

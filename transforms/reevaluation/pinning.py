@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 
 import apache_beam as beam
 
-from samehand.formats.model import StoredReference
-from samehand.stylometry.records import Problem
+from samehand.formats.stored.model import StoredReference
+from samehand.stylometry.core.records import Problem
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.reference import BuildReference, ReadReference
+from samehand.transforms.verification.reference import BuildReference, ReadReference
 
 
 class PinnedReference(beam.PTransform):

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, TaggedOutput
 
-from samehand.formats.run_folder import RunFolder
-from samehand.formats.state import files
-from samehand.stylometry.records import Problem, Rejection
+from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.stored.state import files
+from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.reevaluation.basis import Basis, reference_digest
 from samehand.stylometry.reevaluation.keys import Names, named, nameless
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
+from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.routing import REJECTED, Join, routed
-from samehand.transforms.score import Decide
-from samehand.transforms.storage import BeamStorage
-from samehand.transforms.verify import measured
+from samehand.transforms.verification.score import Decide
+from samehand.transforms.verification.verify import measured
 
 _STORED, _NAMES, _WORK, _RESULTS = "stored", "names", "work", "results"
 

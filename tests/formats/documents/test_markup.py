@@ -1,7 +1,7 @@
 import pytest
 
 from samehand.formats.documents import decode_document
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 
 def test_a_page_gives_what_its_author_wrote():

@@ -1,8 +1,8 @@
 import pytest
 
-from samehand.formats import limits
 from samehand.formats.documents import decode_document
-from samehand.stylometry.errors import InputError
+from samehand.formats.storage import limits
+from samehand.stylometry.core.errors import InputError
 
 
 def run(text, properties=""):

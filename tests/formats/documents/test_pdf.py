@@ -2,7 +2,7 @@ import pytest
 
 from samehand.formats.documents import decode_document
 from samehand.formats.documents.line_joining import LineJoiner
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 
 FULL = "the river ran on past the mill and under the old bridge"
 PICTURE = "q 500 0 0 700 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.formats import limits
 from samehand.formats.documents import decode_document, read_document
-from samehand.stylometry.errors import InputError
+from samehand.formats.storage import limits
+from samehand.stylometry.core.errors import InputError
 
 
 def test_plain_text_keeps_its_words_and_the_hash_of_its_bytes():

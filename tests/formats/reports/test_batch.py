@@ -5,8 +5,8 @@ import pytest
 from lxml import html
 
 from samehand.formats.reports.batch import MOST_ROWS, batch_report
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, summarize
-from samehand.stylometry.records import Rejection
 
 
 def batch(count):

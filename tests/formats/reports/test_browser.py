@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from samehand.pipeline.batch import verify_corpus
-from samehand.pipeline.explaining import explain
+from samehand.pipeline.case.explaining import explain
+from samehand.pipeline.jobs.verify import verify_corpus
 
 pytestmark = pytest.mark.external
 

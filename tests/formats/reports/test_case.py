@@ -4,12 +4,12 @@ import pytest
 from lxml import html
 
 from samehand.formats.reports.case import case_report
-from samehand.pipeline.case import judge_problems
-from samehand.pipeline.case_pages import case_page
-from samehand.pipeline.choices import choose
+from samehand.pipeline.case.judging import judge_problems
+from samehand.pipeline.case.pages import case_page
+from samehand.pipeline.config.choices import choose
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.habits import Habits
-from samehand.stylometry.records import Document, Problem
 
 
 def report(known, questioned, *config, id="case"):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from samehand.formats import results
-from samehand.pipeline.case import verify_case
+from samehand.formats.outputs import results
+from samehand.pipeline.case.judging import verify_case
 
 KNOWN = ("--known", "essays/0.txt", "essays/1.txt")
 CASE = ("verify", *KNOWN, "--questioned", "letter.txt")

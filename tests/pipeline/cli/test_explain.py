@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from samehand.pipeline.batch import verify_corpus
-from samehand.pipeline.explaining import explain
-from samehand.pipeline.fitting import fit
+from samehand.pipeline.case.explaining import explain
+from samehand.pipeline.jobs.fit import fit
+from samehand.pipeline.jobs.verify import verify_corpus
 
 
 def stored(folder):

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.pipeline.cli import score
 from samehand.pipeline.version import VERSION
-from samehand.stylometry.errors import RunError
+from samehand.stylometry.core.errors import RunError
 
 
 @pytest.mark.parametrize("command", [[], ["verify"], ["score"], ["problems"]], ids=str)

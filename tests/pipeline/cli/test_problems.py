@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from samehand.formats.problem_sets import read_labels, read_problems, survey
-from samehand.formats.storage import LocalStorage
+from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey
+from samehand.formats.storage.files import LocalStorage
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from samehand.pipeline.batch import verify_corpus
 from samehand.pipeline.cli.main import main
+from samehand.pipeline.jobs.verify import verify_corpus
 
 HERE = Path(__file__).parent
 

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 
-from samehand.formats.storage import LocalStorage
+from samehand.formats.storage.files import LocalStorage
 from samehand.pipeline.cli.main import main
 
 name, pattern, *arguments = sys.argv[1:]

@@ -1,7 +1,7 @@
 import pytest
 
-from samehand.pipeline.config import load_config
-from samehand.stylometry.errors import InputError
+from samehand.pipeline.config.loading import load_config
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.reevaluation.changes import Entry, compare, compare_metrics
 
 

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from samehand.formats.state.folder import State
-from samehand.formats.state.lock import locked
-from samehand.transforms.storage import BeamStorage
+from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state.lock import locked
+from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external
 # Each prints its port, and serves until its input is closed.

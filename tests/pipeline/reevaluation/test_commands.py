@@ -3,9 +3,9 @@ import json
 import pytest
 
 from samehand.formats.reports.history import history_report
-from samehand.pipeline.kept_runs import history
-from samehand.pipeline.reevaluating import reevaluate
-from samehand.stylometry.errors import InputError
+from samehand.pipeline.jobs.history import history
+from samehand.pipeline.jobs.reevaluate import reevaluate
+from samehand.stylometry.core.errors import InputError
 
 
 def test_a_state_of_format_1_takes_another_run(stored_state, command, writers, tmp_path):

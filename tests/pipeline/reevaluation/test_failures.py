@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from samehand.formats.state import lock
-from samehand.formats.storage import LocalStorage
-from samehand.pipeline.kept_runs import history
+from samehand.formats.storage.files import LocalStorage
+from samehand.formats.stored.state import lock
+from samehand.pipeline.jobs.history import history
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 FRESH = "--reference", "none"

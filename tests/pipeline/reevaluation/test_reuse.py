@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
-from samehand.formats.state.folder import KeptRun
-from samehand.pipeline.choices import choose
-from samehand.pipeline.fitting import fit
-from samehand.pipeline.reevaluating import _plan
+from samehand.formats.stored.state.folder import KeptRun
+from samehand.pipeline.config.choices import choose
+from samehand.pipeline.jobs.fit import fit
+from samehand.pipeline.jobs.reevaluate import _plan
 
 
 def work(result):

@@ -7,7 +7,7 @@ import pytest
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.forks import map_in_forks
 from samehand.pipeline.runners.local import worker_count
-from samehand.stylometry.errors import RunError
+from samehand.stylometry.core.errors import RunError
 
 
 def test_every_task_runs_once_in_another_process():

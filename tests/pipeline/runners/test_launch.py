@@ -8,7 +8,7 @@ from apache_beam.runners.runner import PipelineState
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.worker_pool import worker_pool
-from samehand.stylometry.errors import InputError, RunError
+from samehand.stylometry.core.errors import InputError, RunError
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_local_job_is_whole_even_if_told_not_to_wait():
     ("text", "expected"),
     [
         (
-            "Traceback:\n  File x\nsamehand.stylometry.errors.InputError: a: is damaged "
+            "Traceback:\n  File x\nsamehand.stylometry.core.errors.InputError: a: is damaged "
             "[while running 'Read']",
             InputError("a: is damaged"),
         ),

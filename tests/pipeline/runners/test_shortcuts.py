@@ -6,7 +6,7 @@ from apache_beam.transforms import core, userstate
 
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.shortcuts import shortcuts
-from samehand.stylometry.errors import RunError
+from samehand.stylometry.core.errors import RunError
 
 
 class RunningTotal(beam.DoFn):

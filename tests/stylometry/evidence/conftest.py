@@ -1,9 +1,9 @@
 import pytest
 
-from samehand.pipeline.case import judge_problems
-from samehand.pipeline.choices import choose
+from samehand.pipeline.case.judging import judge_problems
+from samehand.pipeline.config.choices import choose
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.gathering import gather
-from samehand.stylometry.records import Document, Problem
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from samehand.pipeline.config import load_config
+from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.features.views import VIEWS
 from samehand.stylometry.text.tokens import count_words
 

@@ -1,8 +1,8 @@
 import pytest
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.problems.builder import ProblemBuilder, split_authors
-from samehand.stylometry.records import CorpusText, Document
 
 
 def work(author, title, words, front=""):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from samehand.pipeline.config import load_config
-from samehand.stylometry.records import Document, Problem, Rejection
+from samehand.pipeline.config.loading import load_config
+from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.reevaluation import basis
 from samehand.stylometry.reevaluation.keys import Names, content_digest, named, nameless
 

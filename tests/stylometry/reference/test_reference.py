@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.calibration.shipped import shipped_background
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.reference import packing
 from samehand.stylometry.reference.sampling import passages_of, select
-from samehand.stylometry.samples import Sample
-from samehand.stylometry.shipped import shipped_background
 from samehand.stylometry.text.languages import listed_languages
 from samehand.stylometry.verifier.direct import cohorts_from
 from samehand.stylometry.verifier.settings import VerifierSettings

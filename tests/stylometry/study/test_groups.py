@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.stylometry.errors import InputError
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.groups import choose_authors, choose_test_works
 
 WORKS = {"Ash": ["Ash/dawn", "Ash/dusk", "Ash/noon"], "Elm": ["Elm/dawn", "Elm/rain"]}

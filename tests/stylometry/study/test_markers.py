@@ -1,7 +1,7 @@
 import pytest
 
-from samehand.stylometry.errors import InputError
-from samehand.stylometry.records import CorpusText, Document
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.study.markers import Usage, choose_markers, cut_text, marker_rates
 
 TEN_WORDS = '"The tide, the tide," said the pilot of the tide. '

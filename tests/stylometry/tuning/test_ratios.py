@@ -4,9 +4,9 @@ import random
 import numpy as np
 import pytest
 
-from samehand.pipeline.config import load_config
+from samehand.pipeline.config.loading import load_config
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.methods import knn
-from samehand.stylometry.records import Document, Problem
 from samehand.stylometry.tuning.grid import Candidate, Grid
 from samehand.stylometry.tuning.ratios import tabulate
 from samehand.stylometry.verifier.direct import measure_all

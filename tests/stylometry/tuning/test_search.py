@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from samehand.pipeline.config import load_config
+from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.tuning.grid import Candidate, Grid
 from samehand.stylometry.tuning.nesting import gather, nested_scores, search_without

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from samehand.stylometry.calibration.calibration import bounded, probability
-from samehand.stylometry.errors import InputError
-from samehand.stylometry.records import Rejection
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.cautions import kind_of
 from samehand.stylometry.verifier.measuring import References

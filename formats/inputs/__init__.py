@@ -1,0 +1,1 @@
+"""What users bring: problem sets, corpora, truth and answers."""

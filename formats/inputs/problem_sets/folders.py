@@ -1,0 +1,85 @@
+"""PAN's layout: a folder for each problem, with ``known*`` files and one ``unknown`` file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.storage.files import FileInfo
+from samehand.formats.storage.listing import Listing, as_label, base_name, parent
+
+_ROLE = re.compile(r"(known)(?![a-z])|(?:unknown|questioned)(?![a-z])", re.IGNORECASE)
+_ROLE_FOLDERS = {"known": "known", "unknown": "questioned", "questioned": "questioned"}
+
+
+def role_of(name: str) -> str | None:
+    """``known``, ``questioned`` or None, from a file's name."""
+    found = _ROLE.match(name)
+    return found and ("known" if found[1] else "questioned")
+
+
+def find_folders(listing: Listing) -> tuple[list[Reference], list[FileInfo]]:
+    """The problem folders, and the files that are no text of any."""
+    known: dict[str, list[FileInfo]] = defaultdict(list)
+    questioned: dict[str, list[FileInfo]] = defaultdict(list)
+    others = []
+    for file in listing.files:
+        folder, _, name = file.path.rpartition("/")
+        role = _ROLE_FOLDERS.get(base_name(folder).lower()) if folder != listing.root else None
+        if role:
+            folder = parent(folder)
+        else:
+            role = role_of(name)
+        if role:
+            (known if role == "known" else questioned)[folder].append(file)
+        else:
+            others.append(file)
+    folders = known.keys() | questioned.keys()
+    # A "known issues.txt" beside the problem folders does not make their parent a problem.
+    strays = with_ancestors(map(parent, folders)) - (known.keys() & questioned.keys())
+    problems = folders - strays
+    problems |= _misnamed(problems, others) - strays
+    return [_reference(each, known[each], questioned[each]) for each in sorted(problems)], others
+
+
+def with_ancestors(folders: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for folder in folders:
+        while folder not in found:
+            found.add(folder)
+            folder = parent(folder)
+    return found
+
+
+def _misnamed(problems: set[str], others: list[FileInfo]) -> set[str]:
+    """Folders numbered like the problems beside them, whose files have other names."""
+    candidates = {parent(file.path) for file in others} - problems
+    candidates -= {parent(folder) for folder in problems}
+    if not candidates:
+        return set()
+    patterns = {_numbering(folder) for folder in problems}
+    return {folder for folder in candidates if _numbering(folder) in patterns}
+
+
+def _numbering(folder: str) -> tuple[str, str]:
+    return parent(folder), re.sub(r"\d+", "0", base_name(folder))
+
+
+def _reference(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> Reference:
+    fault = ""
+    if not questioned:
+        fault = f"{folder}: has no questioned document; name it unknown.txt"
+    elif len(questioned) > 1:
+        names = " and ".join(base_name(file.path) for file in questioned[:2])
+        fault = f"{folder}: has more than one questioned document ({names}); keep one"
+    elif not known:
+        fault = f"{folder}: has no known document; name them known01.txt, known02.txt and so on"
+    return Reference(
+        as_label(base_name(folder)),
+        parent(folder),
+        folder,
+        tuple([file.path for file in known]),
+        questioned[0].path if questioned else "",
+        size=sum([file.size for file in known + questioned]),
+        fault=fault,
+    )

@@ -1,0 +1,152 @@
+"""Sorts an input's files into problem sets, their truth files and their metadata."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from samehand.formats.documents import is_document_name
+from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.inputs.problem_sets.folders import find_folders, with_ancestors
+from samehand.formats.inputs.problem_sets.manifest import Manifest, parse_manifest
+from samehand.formats.inputs.problem_sets.references import Reference, with_final_ids
+from samehand.formats.parsing import keyed, tables
+from samehand.formats.parsing.language_codes import language_code
+from samehand.formats.parsing.structured import load_json
+from samehand.formats.parsing.tables import LANGUAGE_HEADINGS, TABLE_SUFFIXES
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import ArchiveStorage
+from samehand.formats.storage.files import FileInfo, join
+from samehand.formats.storage.listing import Listing, base_name, parent, stem, suffix
+
+TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv")
+"""In the order of choice, where a folder has several."""
+
+_TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Inventory:
+    root: str
+    listed: list[Reference] = field(default_factory=list)
+    """The problems that are known without reading a pairs file."""
+    pairs_files: list[FileInfo] = field(default_factory=list)
+    manifests: dict[str, Manifest] = field(default_factory=dict)
+    homes: dict[str, str] = field(default_factory=dict)
+    """Each set's folder, by its origin."""
+    truth_files: dict[str, str] = field(default_factory=dict)
+    languages: dict[str, str] = field(default_factory=dict)
+
+    def truth_sources(self) -> dict[str, str]:
+        """Where each set's labels are, by its origin. A manifest's own column comes first."""
+        labelled = {path: path for path, manifest in self.manifests.items() if manifest.labels}
+        return {**self.truth_files, **labelled}
+
+    def index_pairs(
+        self, storage: ArchiveStorage, made: Iterable[pairs.SpanIndex] = ()
+    ) -> list[pairs.SpanIndex]:
+        """The indexes that were ``made`` elsewhere, and one for each pairs file that has none."""
+        indexes = list(made)
+        missing = {file.path for file in self.pairs_files} - {each.span.path for each in indexes}
+        return indexes + [pairs.index_span(storage, pairs.Span(path)) for path in missing]
+
+    def unnamed(self, indexes: Iterable[pairs.SpanIndex]) -> list[Reference]:
+        """Every problem, under the id that its own set gives it."""
+        return [*self.listed, *pairs.references(indexes)]
+
+    def references(self, indexes: Iterable[pairs.SpanIndex]) -> list[Reference]:
+        found = []
+        for reference in with_final_ids(self.unnamed(indexes)):
+            language = reference.language or self.languages.get(reference.origin)
+            found.append(reference._replace(language=language) if language else reference)
+        return found
+
+
+def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inventory:
+    inventory = Inventory(listing.root)
+    is_one_file = listing.files[0].path == path
+    others = listing.files
+    if not is_one_file:
+        inventory.listed, others = find_folders(listing)
+        inventory.homes = {each.origin: each.origin for each in inventory.listed}
+    taken = with_ancestors(inventory.homes) | {each.path for each in inventory.listed}
+    for file in others:
+        if parent(file.path) not in taken:  # Problem folders win.
+            _add_file(storage, inventory, file, is_named=is_one_file)
+    if storage.is_file(path):
+        others = [*others, *_files_beside(storage, path)]
+    _add_metadata(storage, inventory, [file.path for file in others])
+    if inventory.homes:
+        inventory.listed += [
+            Reference(each.id, listing.root, each.path, fault=each.reason)
+            for each in listing.broken
+        ]
+    return inventory
+
+
+def is_truth_name(path: str) -> bool:
+    return suffix(path) in TRUTH_SUFFIXES and _TRUTH_STEM.fullmatch(stem(path)) is not None
+
+
+def _add_file(
+    storage: ArchiveStorage, inventory: Inventory, file: FileInfo, is_named: bool
+) -> None:
+    """A file that the user named is tried as anything; one that was found, by its extension."""
+    path, kind = file.path, suffix(file.path)
+    if is_truth_name(path) and not is_named:
+        return
+    may_be_pairs = kind in pairs.PAIRS_SUFFIXES or (is_named and kind not in TABLE_SUFFIXES)
+    if may_be_pairs and pairs.holds_pairs(storage, path):
+        pairs.check_line_form(storage, path)
+        inventory.pairs_files.append(file)
+        inventory.homes[path] = parent(path)
+    elif is_named or kind in TABLE_SUFFIXES:
+        read = tables.read_text if is_named and not is_document_name(path) else tables.read_if_text
+        if manifest := parse_manifest(read(storage, path), path):
+            inventory.manifests[path] = manifest
+            inventory.listed += manifest.references
+            inventory.homes[path] = parent(path)
+
+
+def _files_beside(storage: ArchiveStorage, path: str) -> list[FileInfo]:
+    """Asked for by name, since the folder round a file may hold a whole disk."""
+    stems = ["truth", f"{stem(path)}-truth", f"{stem(path)}_truth"]
+    names = ["contents.json", *(each + ending for each in stems for ending in TRUTH_SUFFIXES)]
+    spellings = dict.fromkeys(s for name in names for s in (name, name.capitalize(), name.upper()))
+    paths = [join(parent(path), name) for name in spellings]
+    return [FileInfo(each, 0) for each in paths if each != path and storage.is_file(each)]
+
+
+def _add_metadata(storage: ArchiveStorage, inventory: Inventory, paths: list[str]) -> None:
+    truths: dict[str, list[str]] = {}
+    for path in sorted(filter(is_truth_name, paths), key=_truth_rank):
+        truths.setdefault(parent(path), []).append(path)
+    contents = {parent(path): path for path in paths if base_name(path).lower() == "contents.json"}
+    file_sets = {(home, stem(o).lower()) for o, home in inventory.homes.items() if o != home}
+    for origin, home in inventory.homes.items():
+        folders = sorted(with_ancestors([home]), key=len, reverse=True)
+        if inventory.root not in folders:  # The input is itself one problem's folder.
+            folders.insert(0, inventory.root)
+        near = [path for folder in folders for path in truths.get(folder, ())]
+        own = [path for path in near if _truth_owner(path) == (home, stem(origin).lower())]
+        common = [path for path in near if _truth_owner(path) not in file_sets]
+        if own or common:
+            inventory.truth_files[origin] = (own or common)[0]
+        metadata = next((contents[folder] for folder in folders if folder in contents), None)
+        if metadata and (language := _language(storage, metadata)):
+            inventory.languages[origin] = language
+
+
+def _truth_owner(path: str) -> tuple[str, str]:
+    """``a/small-truth.jsonl`` belongs to ``a/small.jsonl``, if there is such a set."""
+    return parent(path), stem(path).lower()[: -len("-truth")]
+
+
+def _truth_rank(path: str) -> tuple[bool, int, str]:
+    return stem(path).lower() != "truth", TRUTH_SUFFIXES.index(suffix(path)), path
+
+
+def _language(storage: ArchiveStorage, path: str) -> str | None:
+    metadata = load_json(limits.read_limited(storage, path, limits.JSON_BYTES), path)
+    if not isinstance(metadata, dict):
+        return None
+    return language_code(keyed.first_of(metadata, LANGUAGE_HEADINGS))

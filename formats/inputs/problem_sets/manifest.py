@@ -1,0 +1,104 @@
+"""A table that names each problem's files: a row for each problem, or for each document."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from samehand.formats.inputs.problem_sets.folders import role_of
+from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.truth import TRUTH_HEADINGS, collect_labels
+from samehand.formats.parsing import tables
+from samehand.formats.parsing.keyed import Entry
+from samehand.formats.parsing.language_codes import language_code
+from samehand.formats.storage.listing import as_label, base_name, resolve
+from samehand.stylometry.core.errors import InputError
+
+_ENDINGS = ("", "s", "file", "files", "path", "paths", "document", "documents", "text", "texts")
+_HEADINGS = {
+    "id": tables.ID_HEADINGS,
+    "known": tuple(f"known{ending}#" for ending in _ENDINGS),
+    "questioned": tuple(
+        word + ending for word in ("questioned", "unknown", "disputed") for ending in _ENDINGS
+    ),
+    "role": ("role", "type", "kind"),
+    "path": tables.PATH_HEADINGS,
+    "language": tables.LANGUAGE_HEADINGS,
+    "truth": TRUTH_HEADINGS,
+}
+# A comma parts two paths only after an extension, since names hold commas too.
+_BETWEEN_PATHS = re.compile(r"[|;\n]|(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})),")
+
+
+class Manifest(NamedTuple):
+    references: list[Reference]
+    labels: dict[str, bool]
+
+
+def parse_manifest(text: str, path: str) -> Manifest | None:
+    """None if the file lacks a manifest's headings."""
+    table = tables.parse_table(text, path, _HEADINGS, _is_enough)
+    if table is None:
+        return None
+    by_id = defaultdict(list)
+    for row in table.rows:
+        by_id[row.label("id") or f"{as_label(base_name(path))}:{row.line}"].append(row)
+    references, entries = [], []
+    for id, rows in by_id.items():
+        try:
+            references.append(_reference(path, id, rows, "known" in table.columns))
+        except InputError as error:
+            lines = ", ".join(str(row.line) for row in rows[:5])
+            fault = f"{path}, line{'s' * (len(rows) > 1)} {lines}: {error}"
+            references.append(Reference(id, path, path, fault=fault))
+            rows = rows if len({row.get("truth") for row in rows}) == 1 else []
+        entries += [Entry(f"{path}, line {row.line}", id, row.get("truth")) for row in rows]
+    return Manifest(references, collect_labels(entries)[0])
+
+
+def _is_enough(columns: Collection[str]) -> bool:
+    return any(
+        {"id", *rest} <= set(columns) for rest in (("known", "questioned"), ("role", "path"))
+    )
+
+
+def _reference(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> Reference:
+    if not rows[0].get("id"):
+        raise InputError("has no id; add one")
+    known, questioned = _wide_paths(rows) if is_wide else _long_paths(rows)
+    if len(questioned) > 1 or (len(rows) > 1 and len(set(known)) < len(known)):
+        raise InputError("duplicate id; give each problem its own, and list each document once")
+    if not known or not questioned:
+        raise InputError(f"names no {'questioned' if known else 'known'} document; add one")
+    written = {row.get("language") for row in rows}
+    languages = {language_code(language) for language in written} - {None}
+    if len(languages) > 1:
+        raise InputError("gives more than one language; keep one")
+    return Reference(
+        id,
+        path,
+        path,
+        tuple(resolve(path, each) for each in known),
+        resolve(path, questioned[0]),
+        next(iter(languages), None),
+        line=rows[0].line,
+    )
+
+
+def _wide_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
+    """Rows that share an id and a questioned document add to one problem's known documents."""
+    cells = [cell for row in rows for cell in row.cells.get("known", ())]
+    known = [
+        name for cell in cells for part in _BETWEEN_PATHS.split(cell) if (name := part.strip())
+    ]
+    return known, sorted({row.get("questioned") for row in rows} - {""})
+
+
+def _long_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
+    paths: dict[str, list[str]] = {"known": [], "questioned": []}
+    for row in rows:
+        role = role_of(row.get("role"))
+        if role is None or not row.get("path"):
+            raise InputError("each row needs a path, and the role known or questioned")
+        paths[role].append(row.get("path"))
+    return paths["known"], paths["questioned"]

@@ -1,0 +1,109 @@
+"""From a survey to its problems, in steps that a pipeline can spread over workers."""
+
+import fnmatch
+from collections.abc import Iterable, Iterator
+
+from samehand.formats.documents import is_document_name, read_document
+from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
+from samehand.formats.inputs.problem_sets.references import Batch, Reference, in_batches
+from samehand.formats.inputs.problem_sets.surveying import Survey
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import ArchiveStorage
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import (
+    base_name,
+    is_litter,
+    list_input,
+    parent,
+    printable,
+    rejection,
+)
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Problem, Rejection
+
+
+def read_problems(storage: Storage, survey: Survey) -> Iterator[Problem | Rejection]:
+    """Every id of the set exactly once, as a problem or as the reason why it is none."""
+    with ArchiveStorage(storage) as files:
+        yield from load_problems(files, list_references(files, survey))
+
+
+def find_problem(storage: Storage, survey: Survey, id: str) -> Problem | Rejection | None:
+    """Loads only the problem ``id``; None if the set has no such problem."""
+    with ArchiveStorage(storage) as files:
+        wanted = [reference for reference in list_references(files, survey) if reference.id == id]
+        return next(load_problems(files, wanted), None)
+
+
+def full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
+    return take_inventory(storage, survey.path, list_input(storage, survey.path))
+
+
+def list_references(storage: ArchiveStorage, survey: Survey) -> list[Reference]:
+    inventory = full_inventory(storage, survey)
+    return inventory.references(inventory.index_pairs(storage))
+
+
+def list_batches(
+    storage: ArchiveStorage, survey: Survey, indexes: Iterable[pairs.SpanIndex] = ()
+) -> Iterator[Batch]:
+    """``indexes`` are those of ``survey.spans``, if they have been made elsewhere."""
+    inventory = full_inventory(storage, survey)
+    references = inventory.references(inventory.index_pairs(storage, indexes))
+    paths = (file.path for file in inventory.pairs_files)
+    return in_batches(references, frozenset(p for p in paths if pairs.is_streamed(storage, p)))
+
+
+def load_problems(
+    storage: ArchiveStorage, references: Iterable[Reference]
+) -> Iterator[Problem | Rejection]:
+    return (_load(storage, reference) for reference in references)
+
+
+def _load(storage: ArchiveStorage, reference: Reference) -> Problem | Rejection:
+    id, path = reference.id, reference.path
+    if reference.fault:
+        return rejection(id, path, reference.fault)
+    try:
+        if reference.offset is None:
+            return _load_files(storage, reference)
+        return pairs.load_pair(storage.kept_open(path, pairs.open_lines), reference)
+    except InputError as error:
+        return rejection(id, path, error)
+    except OSError as error:
+        return rejection(id, path, limits.unreadable(path, error))
+
+
+def known_paths(storage: Storage, reference: Reference) -> list[str]:
+    """A manifest may give a folder or a ``*`` pattern in place of the known files."""
+    if not reference.line:
+        return list(reference.known)
+    return [path for each in reference.known for path in _expand(storage, each, reference)]
+
+
+def _expand(storage: Storage, path: str, reference: Reference) -> list[str]:
+    if storage.is_file(path):
+        return [path]
+    is_pattern = "*" in base_name(path)
+    folder = parent(path) if is_pattern else path.rstrip("/")
+    pattern = f"{folder}/{base_name(path) if is_pattern else '*'}".replace("[", "[[]")
+    found = [
+        file.path
+        for file in storage.list_files(folder)
+        if fnmatch.fnmatchcase(file.path, pattern)
+        and not (is_pattern and parent(file.path) != folder)
+        and is_document_name(file.path)
+        and not is_litter(file.path, folder)
+        and file.path != reference.questioned
+    ]
+    return sorted(found) or [path]
+
+
+def _load_files(storage: Storage, reference: Reference) -> Problem:
+    language = reference.language
+    *known, questioned = [
+        read_document(storage, path, language=language)
+        for path in (*known_paths(storage, reference), reference.questioned)
+    ]
+    return Problem(reference.id, tuple(known), questioned, language, printable(reference.path))

@@ -1,0 +1,1 @@
+"""The files that each job leaves in its output folder."""

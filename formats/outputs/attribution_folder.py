@@ -1,0 +1,34 @@
+"""The files that an attribution leaves in its output folder."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from samehand.formats.outputs.results import (
+    REJECTED,
+    REPORT,
+    SUMMARY,
+    encoded,
+    json_line,
+    rejection_lines,
+)
+from samehand.formats.reports.attribution import attribution_report
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.attribution.tree import Tree
+from samehand.stylometry.core.records import Rejection
+
+ATTRIBUTIONS = "attributions.jsonl"
+NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
+
+
+def attribution_files(
+    summary: Mapping[str, Any],
+    attributions: Sequence[Mapping[str, Any]],
+    tree: Tree,
+    rejections: Sequence[Rejection],
+) -> dict[str, bytes]:
+    return {
+        ATTRIBUTIONS: encoded(map(json_line, attributions)),
+        SUMMARY: json_bytes(summary),
+        REJECTED: encoded(rejection_lines(rejections)),
+        REPORT: attribution_report(summary, attributions, tree, rejections),
+    }

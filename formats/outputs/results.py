@@ -1,0 +1,82 @@
+"""Verdicts and rejections as the files of an output folder."""
+
+import csv
+import hashlib
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from samehand.formats.parsing.tables import inert_cell
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.verifier.verdicts import Verdict
+
+ANSWERS, ANSWERS_JSONL, ANSWERS_PAN13 = "answers.txt", "answers.jsonl", "answers-pan13.txt"
+VERDICTS_JSONL, VERDICTS_CSV = "verdicts.jsonl", "verdicts.csv"
+REJECTED, SUMMARY, REPORT = "rejected.jsonl", "summary.json", "report.html"
+NAMES = (ANSWERS, ANSWERS_JSONL, VERDICTS_JSONL, VERDICTS_CSV, REJECTED, SUMMARY, REPORT)
+
+_COLUMNS = ("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings")
+Scores = Sequence[tuple[str, float]]
+
+
+def encoded(lines: Iterable[str]) -> bytes:
+    # A file name that is not Unicode reaches an id as lone surrogates.
+    return "".join(lines).encode("utf-8", "backslashreplace")
+
+
+def json_line(value: Any) -> str:
+    return json.dumps(value, allow_nan=False) + "\n"
+
+
+def answer_files(scores: Scores, *, pan13: bool = False) -> dict[str, bytes]:
+    """``scores`` are sorted by id, and have 0.5 for each rejected problem."""
+    flat = [(" ".join(id.splitlines()), score) for id, score in scores]
+    files = {
+        ANSWERS: encoded(f"{id} {score:.6f}\n" for id, score in flat),
+        ANSWERS_JSONL: encoded(json_line({"id": id, "value": score}) for id, score in scores),
+    }
+    if pan13:
+        files[ANSWERS_PAN13] = encoded(
+            f"{id} {'Y' if score > 0.5 else 'N' if score < 0.5 else '-'} {score:.6f}\n"
+            for id, score in flat
+        )
+    return files
+
+
+def rejection_lines(rejections: Iterable[Rejection]) -> Iterator[str]:
+    for each in sorted(rejections, key=lambda each: (each.id, each.path)):
+        yield json_line({"id": each.id, "path": each.path, "reason": each.reason})
+
+
+def verdict_lines(verdicts: Iterable[Verdict]) -> Iterator[str]:
+    return (json_line(verdict.to_json()) for verdict in verdicts)
+
+
+def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
+    """Each ``(method, figure)``, in the order of its first use."""
+    used = ((m, name) for v in verdicts for m, found in v.methods.items() for name in found)
+    return list(dict.fromkeys(used))
+
+
+def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
+    """The fixed columns, then ``figures``, or else one for each figure that these verdicts have."""
+    figures = figures or figure_columns(verdicts)
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow([*_COLUMNS, *(f"{method}.{name}" for method, name in figures)])
+    for verdict in verdicts:
+        fixed = [getattr(verdict, name) for name in _COLUMNS[:-1]] + [" | ".join(verdict.warnings)]
+        own = (verdict.methods.get(method, {}).get(name) for method, name in figures)
+        writer.writerow([*map(inert_cell, fixed), *own])
+    return encoded([stream.getvalue()])
+
+
+def problem_hash(verdict: Verdict) -> int:
+    """Of a problem's id and files. Summed over a run, it does not depend on their order."""
+    parts = [verdict.id, *(document["sha256"] for document in verdict.documents)]
+    return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest())
+
+
+def input_hash(problem_hashes: Iterable[int]) -> str:
+    return f"{sum(problem_hashes) % (1 << 256):064x}"

@@ -1,0 +1,1 @@
+"""Bytes to text, tables, JSON and YAML."""

@@ -1,0 +1,177 @@
+"""Delimited tables as spreadsheets save them: any separator, title rows, blank rows, any case."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from samehand.formats.parsing.encodings import decode_text, unix_lines
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import as_id
+from samehand.stylometry.core.errors import InputError
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+ID_HEADINGS = ("id", "problem", "problemid", "case", "caseid", "pairid", "name", "problemname")
+PATH_HEADINGS = ("path", "file", "filename", "filepath", "document", "doc", "textfile")
+LANGUAGE_HEADINGS = ("language", "lang", "languagecode")
+
+_SEPARATORS = ",;\t|"
+_HEADER_SEARCH_ROWS = 30
+_PADDING = " \t\n\xa0\u200b\ufeff"
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Headings = Mapping[str, tuple[str, ...]]
+"""Each column's accepted headings, the best first. One that ends in ``#`` may be numbered."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, list[str]]
+    """By column, without the empty ones. Only a numbered column has more than one."""
+
+    def get(self, column: str) -> str:
+        return self.cells[column][0] if column in self.cells else ""
+
+    def label(self, column: str) -> str:
+        """A cell that is compared with others, such as an id or an author."""
+        return as_id(self.get(column))
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: frozenset[str]
+    rows: list[Row]
+
+
+def read_text(storage: Storage, path: str) -> str:
+    """A manifest, truth or answers file as text with ``\\n`` line ends."""
+    data = limits.read_limited(storage, path, limits.TABLE_BYTES)
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(f"{path}: is a workbook or an archive; save the sheet as CSV")
+    text = unix_lines(decode_text(data, path).text)
+    return _CODE_FENCE.sub("", text) if "```" in text else text
+
+
+def read_if_text(storage: Storage, path: str) -> str:
+    """For a file that may or may not be a table: empty if it cannot be one."""
+    try:
+        return read_text(storage, path)
+    except InputError:
+        return ""
+
+
+def parse_table(
+    text: str, name: str, headings: Headings, is_enough: Callable[[Collection[str]], bool]
+) -> Table | None:
+    """The rows below the first one whose headings are enough; None if no row near the top is."""
+    for separator in _SEPARATORS:
+        rows = split_rows(text, separator)
+        try:
+            for _, header in islice(rows, _HEADER_SEARCH_ROWS):
+                places = _places(header, headings)
+                if is_enough(places):
+                    break
+            else:
+                continue
+        except csv.Error:
+            continue
+        _refuse_repeated_headings(header, places, name)
+        return Table(frozenset(places), list(_body(rows, header, places, name)))
+    return None
+
+
+def headless_rows(text: str) -> Iterator[tuple[int, str]]:
+    """The lines of a file without headings, but for blank ones and ``#`` comments."""
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.lstrip(_PADDING + ",;").rstrip(_PADDING + ",;")
+        if line and not line.startswith(("# ", "##", "sep=")) and line != "#":
+            yield number, line
+
+
+def unquote(cell: str) -> str:
+    cell = cell.strip(_PADDING)
+    if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].replace('""', '"').strip(_PADDING)
+    return cell
+
+
+def inert_cell(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
+        return f"'{value}"
+    return value
+
+
+def without_formula_guard(cell: str) -> str:
+    """Undoes `inert_cell`."""
+    return cell[1:] if cell == inert_cell(cell[1:]) else cell
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        cells = [cell.strip(_PADDING) for cell in cells]
+        if any(cells):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _places(header: list[str], headings: Headings) -> dict[str, list[int]]:
+    keys = [heading_key(cell) for cell in header]
+    numbered = [key.rstrip("0123456789") + "#" for key in keys]
+    places = {}
+    for column, accepted in headings.items():
+        for heading in accepted:
+            among = numbered if heading.endswith("#") else keys
+            if heading in among:
+                places[column] = [place for place, key in enumerate(among) if key == heading]
+                break
+    return places
+
+
+def _refuse_repeated_headings(header: list[str], places: dict[str, list[int]], name: str) -> None:
+    for column, found in places.items():
+        if column != "known" and len(found) > 1:
+            raise InputError(f"{name}: has two columns named {header[found[0]]!r}; keep one")
+
+
+def _body(
+    rows: Iterator[tuple[int, list[str]]],
+    header: list[str],
+    places: dict[str, list[int]],
+    name: str,
+) -> Iterator[Row]:
+    line = 0
+    try:
+        for line, cells in rows:
+            if cells == header or (cells[0].startswith("# ") and not any(cells[2:])):
+                continue
+            if any(cells[len(header) :]):
+                raise InputError(
+                    f"{name}, line {line}: has more cells than there are headings; "
+                    "put quotation marks round a cell that holds the separator"
+                )
+            cells += [""] * (len(header) - len(cells))
+            found = {
+                column: values
+                for column, at in places.items()
+                if (values := [cells[place] for place in at if cells[place]])
+            }
+            if any("\n" in found[column][0] for column in found if column != "known"):
+                raise InputError(f"{name}, line {line}: a cell runs over lines; check its quotes")
+            if found:
+                yield Row(line, found)
+    except csv.Error as error:
+        raise InputError(f"{name}, after line {line}: {error}; check its quotes") from error

@@ -1,0 +1,1 @@
+"""Paths, listings, archives, limits, and folders that are replaced whole."""

@@ -1,0 +1,199 @@
+"""Zip files read in place, as if they were folders: ``sets.zip!/en.zip!/EN01/unknown.txt``.
+
+No member is ever written under its own name, so an archive cannot write outside its place.
+"""
+
+import contextlib
+import functools
+import io
+import lzma
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import IO, Any, BinaryIO, NamedTuple, Self
+
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import FileInfo, Storage
+from samehand.formats.storage.streams import GuardedStream, spooled
+from samehand.stylometry.core.errors import InputError
+
+INSIDE = "!"
+"""Added to an archive's path to name the folder that it stands for."""
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+
+_MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
+_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
+_KEPT_OPEN = 8
+
+
+def is_archive(path: str) -> bool:
+    return path[-4:].lower() == ".zip"
+
+
+def split_member(path: str) -> tuple[str, str] | None:
+    """The innermost archive on ``path`` and the name within it."""
+    found = _MEMBER.fullmatch(path) if INSIDE in path else None
+    return (found[1], found[2] or "") if found else None
+
+
+class _Archive(NamedTuple):
+    stream: IO[bytes]
+    zip: zipfile.ZipFile
+    members: dict[str, zipfile.ZipInfo]
+
+
+@contextlib.contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except ZIP_ERRORS as error:
+        raise OSError(f"the archive is damaged: {error}") from error
+
+
+class ArchiveStorage:
+    """A storage that also sees into zip files, and keeps the last few of them open."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._archives: dict[str, _Archive] = {}
+        self._kept: dict[str, BinaryIO] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def kept_open(self, path: str, opener: Callable[[Storage, str], BinaryIO]) -> BinaryIO:
+        """A stream that stays open until another is asked for, for many reads from one file."""
+        if path not in self._kept:
+            self._close_kept()
+            self._kept[path] = opener(self, path)
+        return self._kept[path]
+
+    def _close_kept(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
+
+    def close(self) -> None:
+        self._close_kept()
+        while self._archives:
+            self._archives.popitem()[1].stream.close()
+
+    def is_file(self, path: str) -> bool:
+        if inside := split_member(path):
+            return inside[1] in self._archive(inside[0]).members
+        return self._storage.is_file(path)
+
+    def size(self, path: str) -> int:
+        if inside := split_member(path):
+            return self._member(*inside).file_size
+        return self._storage.size(path)
+
+    def list_files(self, folder: str) -> Iterator[FileInfo]:
+        inside = split_member(folder.rstrip("/"))
+        if not inside:
+            yield from self._storage.list_files(folder)
+            return
+        archive, prefix = inside[0], inside[1] and inside[1] + "/"
+        for name, member in self._archive(archive).members.items():
+            if name.startswith(prefix):
+                yield FileInfo(f"{archive}{INSIDE}/{name}", member.file_size)
+
+    def open(self, path: str) -> BinaryIO:
+        inside = split_member(path)
+        if not inside:
+            return self._storage.open(path)
+        member, archive = self._member(*inside), self._archive(inside[0])
+        with _as_os_error():
+            if member.file_size <= limits.MEGABYTE:
+                with archive.zip.open(member) as small:
+                    return io.BytesIO(small.read(member.file_size + 1))
+            return io.BufferedReader(GuardedStream(archive.zip.open(member), _as_os_error))
+
+    def create(self, path: str) -> BinaryIO:
+        return self._storage.create(path)
+
+    def rename(self, source: str, target: str) -> None:
+        self._storage.rename(source, target)
+
+    def delete(self, path: str) -> None:
+        self._storage.delete(path)
+
+    def _member(self, archive: str, name: str) -> zipfile.ZipInfo:
+        member = self._archive(archive).members.get(name)
+        if member is None:
+            raise FileNotFoundError(name)
+        return member
+
+    def _archive(self, path: str) -> _Archive:
+        archive = self._archives.pop(path, None) or self._load(path)
+        self._archives[path] = archive
+        if len(self._archives) > _KEPT_OPEN:
+            self._archives.pop(next(iter(self._archives))).stream.close()
+        return archive
+
+    def _load(self, path: str) -> _Archive:
+        if path.lower().count(".zip!/") >= limits.ARCHIVE_DEPTH:
+            raise InputError(
+                f"{path}: archives are nested more than {limits.ARCHIVE_DEPTH} deep; unpack them"
+            )
+        with contextlib.ExitStack() as on_failure:
+            try:
+                stream = on_failure.enter_context(self._random_access(path))
+                opened = zipfile.ZipFile(stream)
+            except InputError:
+                raise
+            except OSError as error:
+                raise limits.unreadable(path, error) from error
+            except ZIP_ERRORS as error:
+                raise InputError(f"{path}: is not a whole zip file; copy it again") from error
+            members = _checked_members(path, opened, self.size(path))
+            on_failure.pop_all()
+        return _Archive(stream, opened, members)
+
+    def _random_access(self, path: str) -> IO[bytes]:
+        if not split_member(path):
+            return self._storage.open(path)
+        limits.check_size(path, self.size(path), limits.INNER_ARCHIVE_BYTES)
+        return spooled(self.open(path))
+
+
+shared_archives: Any = functools.lru_cache(maxsize=1)(ArchiveStorage)
+"""For callers that read one file a call and have nowhere to keep an archive open."""
+
+
+def _checked_members(path: str, opened: zipfile.ZipFile, size: int) -> dict[str, zipfile.ZipInfo]:
+    members: dict[str, zipfile.ZipInfo] = {}
+    for member in opened.infolist():
+        name = _member_name(member)
+        if not name:
+            continue
+        if member.flag_bits & _ENCRYPTED:
+            raise InputError(f"{path}: is protected by a password; unpack it first")
+        if members.setdefault(name, member).CRC != member.CRC:
+            raise InputError(f"{path}: holds two files named {name!r}; pack it again")
+    unpacked = sum(member.file_size for member in members.values())
+    if unpacked > max(limits.DOCUMENT_BYTES, size * limits.ARCHIVE_EXPANSION):
+        raise InputError(
+            f"{path}: would unpack to over {limits.ARCHIVE_EXPANSION} times its size; "
+            "if you trust it, unpack it first"
+        )
+    return members
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """A relative path with ``/``; empty for a folder."""
+    name = member.filename.replace("\\", "/")
+    if name.endswith("/"):
+        return ""
+    if not member.flag_bits & _UTF8_NAME and not name.isascii():
+        with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.
+            name = name.encode("cp437").decode("utf-8")
+    parts = unicodedata.normalize("NFC", name).split("/")
+    return "/".join(part for part in parts if part not in ("", ".", ".."))

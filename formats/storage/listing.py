@@ -1,0 +1,148 @@
+"""The files that an input holds, with archives opened and operating systems' litter left out."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import INSIDE, ArchiveStorage, is_archive, split_member
+from samehand.formats.storage.files import FileInfo, is_remote, join
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Rejection
+
+_LITTER = re.compile(
+    r"/(?:\.|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
+    r"|(?:~|\.bak|\.tmp|\.swp|\.orig|:zone\.identifier)$",
+    re.IGNORECASE,
+)
+_ARCHIVE_SUFFIX = re.compile(r"\.zip!(?=/|$)", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Listing:
+    root: str
+    """The folder that every file lies below."""
+    files: list[FileInfo] = field(default_factory=list)
+    broken: list[Rejection] = field(default_factory=list)
+    """Inner archives that could not be opened."""
+
+
+def absolute(path: str) -> str:
+    """The same path for a worker that runs in another folder."""
+    path = os.fspath(path)
+    if not path:
+        raise InputError("the input's path is empty; give a file or a folder")
+    return path.rstrip("/") if is_remote(path) else os.path.abspath(path).replace(os.sep, "/")
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem(path: str) -> str:
+    return posixpath.splitext(base_name(path))[0]
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def as_label(path: str) -> str:
+    """A path or a part of one as an id, without the suffixes of the archives on it."""
+    return as_id(_ARCHIVE_SUFFIX.sub("", path) if INSIDE in path else path)
+
+
+def as_id(text: str) -> str:
+    """In one Unicode form, since macOS spells the accents in file names its own way."""
+    return text if text.isascii() else unicodedata.normalize("NFC", printable(text))
+
+
+def printable(text: str) -> str:
+    """File names that are not UTF-8 reach Python with lone surrogates, which no output takes."""
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def shared_folder(paths: Iterable[str]) -> str:
+    """The longest folder, with its closing ``/``, that all of ``paths`` lie below."""
+    ordered = sorted(paths) or [""]
+    folder = ordered[0][: ordered[0].rfind("/") + 1]
+    while not ordered[-1].startswith(folder):
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+    return folder
+
+
+def is_litter(path: str, root: str) -> bool:
+    return _LITTER.search(path, len(root)) is not None
+
+
+def resolve(manifest: str, written: str) -> str:
+    """A path as a manifest gives it, which counts from the manifest's folder."""
+    written = written.replace("\\", "/")
+    inside = split_member(manifest)
+    if inside:  # Stays in the archive, whatever it says.
+        name = posixpath.normpath(posixpath.join("/", parent(inside[1]), written))
+        return inside[0] + INSIDE + as_id(name)
+    if is_remote(written) or os.path.isabs(written):
+        return written
+    scheme, mark, folder = parent(manifest).rpartition("://")
+    return scheme + mark + posixpath.normpath(join(folder, written))
+
+
+def list_input(
+    storage: ArchiveStorage, path: str, files: Iterable[FileInfo] | None = None
+) -> Listing:
+    """All that lies at ``path``, a file, folder or archive; or those of ``files``, if given."""
+    try:
+        if not storage.is_file(path):
+            listing = Listing(path.rstrip("/"))
+        elif is_archive(path):
+            listing = Listing(path + INSIDE)
+        else:
+            return Listing(parent(path), [FileInfo(path, storage.size(path))])
+        files = storage.list_files(listing.root or "/") if files is None else files
+        listing.files = sorted(_unpacked(storage, files, listing))
+    except OSError as error:
+        raise limits.unreadable(error.filename or path, error) from error
+    if listing.files:
+        return listing
+    if listing.broken:
+        raise InputError(listing.broken[0].reason)
+    if (is_archive(path) and listing.root != path) or os.path.isdir(path):
+        raise InputError(f"{path}: is empty; give the folder or archive that holds the texts")
+    raise InputError(f"{path}: no such file or folder; check the path")
+
+
+def _unpacked(
+    storage: ArchiveStorage, files: Iterable[FileInfo], listing: Listing
+) -> Iterator[FileInfo]:
+    archives, folders = [], set()
+    for file in files:
+        if is_litter(file.path, listing.root):
+            continue
+        if is_archive(file.path):
+            archives.append(file.path)
+        else:
+            folders.add(parent(file.path))
+            yield file
+    for folder in list(folders) if archives else ():
+        while (folder := parent(folder)) and folder not in folders:
+            folders.add(folder)
+    for archive in sorted(archives):
+        if archive[: -len(".zip")] in folders:  # Unpacked beside itself already.
+            continue
+        try:
+            yield from _unpacked(storage, storage.list_files(archive + INSIDE), listing)
+        except InputError as error:
+            name = as_label(archive[len(listing.root) + 1 :])
+            listing.broken.append(rejection(name, archive, error))
+
+
+def rejection(id: str, path: str, reason: object) -> Rejection:
+    return Rejection(id, printable(path), printable(str(reason)))

@@ -1,0 +1,1 @@
+"""What later releases must still open: models and re-evaluation states."""

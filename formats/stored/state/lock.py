@@ -1,0 +1,149 @@
+"""A lock that works on a disk and in a bucket alike, and that a dead holder cannot keep.
+
+Storage offers no "create unless it exists". So each contender leaves a claim and then lists them
+all, and withdraws if it sees another: of two that overlap, at least one sees the other. A claim
+is an empty file whose name says everything, so it is never half written and takes no space.
+"""
+
+import contextlib
+import hashlib
+import os
+import random
+import re
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from samehand.formats.storage.files import join, write_bytes
+from samehand.formats.stored.state.folder import LOCKS, State, names_in
+from samehand.stylometry.core.errors import RunError
+
+LEASE_SECONDS = 600
+_RENEWALS_PER_LEASE = 10
+_TRIES = 4
+_CLAIM = re.compile(r"([0-9a-f]+)\.([\w-]*)\.([0-9a-f]+)\.(\d{1,9})\.(\d{1,12})\.lock")
+
+# The local runner forks, and a child must not inherit a storage client in the middle of a call.
+_RENEWING = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_RENEWING.acquire,
+        after_in_parent=_RENEWING.release,
+        after_in_child=_RENEWING.release,
+    )
+
+
+class Claim(NamedTuple):
+    token: str
+    host: str
+    machine: str
+    """Equal for two processes that see the same process ids."""
+    pid: int
+    expires: int
+
+    @classmethod
+    def new(cls) -> "Claim":
+        host = re.sub(r"[^\w-]", "-", socket.gethostname(), flags=re.ASCII)[:63]
+        return cls(uuid.uuid4().hex, host, _machine(), os.getpid(), 0).renewed()
+
+    @property
+    def name(self) -> str:
+        return ".".join([*map(str, self), "lock"])
+
+    def renewed(self) -> "Claim":
+        return self._replace(expires=int(time.time() + LEASE_SECONDS))
+
+    def is_stale(self) -> bool:
+        return self.expires < time.time() or (self.machine == _machine() and _is_dead(self.pid))
+
+
+@contextlib.contextmanager
+def locked(state: State) -> Iterator[str]:
+    """Holds the lock, and gives the token that `check_held` takes. `RunError` if it is taken."""
+    claim, done = _acquire(state), threading.Event()
+    renewer = threading.Thread(target=_keep_renewing, args=(state, claim, done), daemon=True)
+    renewer.start()
+    try:
+        yield claim.token
+    finally:
+        done.set()
+        renewer.join()
+        with contextlib.suppress(OSError):  # A claim that stays behind goes stale.
+            for own in _claims(state):
+                if own.token == claim.token:
+                    state.storage.delete(_path(state, own))
+
+
+def check_held(state: State, token: str) -> None:
+    """Stops a run that stalled for so long that another took its lock."""
+    if not any(claim.token == token for claim in _claims(state)):
+        raise RunError(f"{state.path}: this run lost the lock to another, and was not kept")
+
+
+def _acquire(state: State) -> Claim:
+    for _ in range(_TRIES):
+        claim = Claim.new()
+        write_bytes(state.storage, _path(state, claim), b"")
+        rival = None
+        for other in _claims(state):
+            if other.is_stale():
+                state.storage.delete(_path(state, other))
+            elif other != claim:
+                rival = other
+        if not rival:
+            return claim
+        state.storage.delete(_path(state, claim))
+        # Two that started together have both withdrawn; chance lets one go first.
+        time.sleep(random.SystemRandom().uniform(0, 0.3))
+    assert rival
+    minutes = int(rival.expires - time.time()) // 60 + 1
+    raise RunError(
+        f"{state.path}: is in use by process {rival.pid} on {rival.host}; try again when that "
+        f"has finished (if it has died, the lock clears within {minutes} min)"
+    )
+
+
+def _keep_renewing(state: State, claim: Claim, done: threading.Event) -> None:
+    while not done.wait(LEASE_SECONDS / _RENEWALS_PER_LEASE):
+        renewed = claim.renewed()
+        # A rename cannot bring back a claim that was cleared. A failure is tried again next time.
+        with _RENEWING, contextlib.suppress(OSError):
+            state.storage.rename(_path(state, claim), _path(state, renewed))
+            claim = renewed
+
+
+def _claims(state: State) -> set[Claim]:
+    found = map(_CLAIM.fullmatch, names_in(state.storage, join(state.path, LOCKS)))
+    return {Claim(m[1], m[2], m[3], int(m[4]), int(m[5])) for m in found if m}
+
+
+def _path(state: State, claim: Claim) -> str:
+    return join(state.path, LOCKS, claim.name)
+
+
+def _machine() -> str:
+    """Containers can share a host's name, but not their process ids."""
+    parts = [socket.gethostname()]
+    with contextlib.suppress(OSError):
+        parts += [
+            Path("/proc/sys/kernel/random/boot_id").read_text(),
+            os.readlink("/proc/self/ns/pid"),
+        ]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def _is_dead(pid: int) -> bool:
+    if os.name != "posix":  # On Windows the probe below would interrupt the process.
+        return False
+    try:
+        os.kill(pid, 0)
+        # A process that nobody has waited for yet is dead too.
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"
+    except ProcessLookupError:
+        return True
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""One case and its report, without Beam."""

@@ -1,0 +1,145 @@
+"""The case report for one problem of an earlier run."""
+
+import difflib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from samehand.formats.inputs.problem_sets import find_problem, survey
+from samehand.formats.outputs import results
+from samehand.formats.outputs.verdict_files import jsonl_names
+from samehand.formats.storage.files import join
+from samehand.formats.storage.listing import as_id
+from samehand.formats.storage.run_folder import RECORD, RunFolder
+from samehand.formats.stored.model import stored_references
+from samehand.pipeline.case.files import CaseFiles, read_cases
+from samehand.pipeline.case.judging import Judged, judge_problems, references_in
+from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
+from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.places import Place, located, storage_for
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.verifier.measuring import NO_REFERENCE
+from samehand.stylometry.verifier.verdicts import Verdict
+
+# Another machine's arithmetic may differ in the last digits.
+_TOLERANCE = 1e-3
+_IDS_SEARCHED = 2000
+_AGAIN = "restore it, or run verify again"
+
+
+class Explanation(NamedTuple):
+    verdict: Verdict
+    report: str
+    """The page's path."""
+
+
+def explain(run: Place, id: str, out: Place | None = None) -> Explanation:
+    """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
+
+    The page goes to ``out``, or into the run's folder. Raises `InputError` if the texts, the model
+    or the numbers are no longer the run's: the page would then explain some other verdict.
+    """
+    path = located(run).removesuffix(f"/{RECORD}")
+    folder, id = RunFolder(storage_for(path), path), as_id(id)
+    record = folder.record()
+    if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
+        raise InputError(
+            f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
+        )
+    stored = _stored_verdict(folder, record["files"], id)
+    target = located(out) if out else path
+    if not out or os.path.isdir(target) or os.fspath(out).endswith(("/", os.sep)):
+        target = join(target, page_name(id))
+    check_replaceable(target)
+
+    choices = _choices(record)
+    judged = _judged(_problem(record, id, choices), choices, folder, record)
+    _check_same(judged, stored, record)
+    save(target, case_page(judged, choices.judge, record))
+    return Explanation(judged.verdict, target)
+
+
+def _lines(folder: RunFolder, name: str, containing: str = "") -> Iterator[dict[str, Any]]:
+    path = join(folder.path, name)
+    if not folder.storage.is_file(path):
+        raise InputError(f"{path}: is missing; {_AGAIN}")
+    wanted = containing.encode()
+    with folder.storage.open(path) as stream:
+        try:
+            yield from (json.loads(line) for line in stream if wanted in line and line.strip())
+        except ValueError:
+            raise InputError(f"{path}: is damaged; {_AGAIN}") from None
+
+
+def _stored_verdict(folder: RunFolder, files: list[str], id: str) -> dict[str, Any]:
+    for name in (*jsonl_names(files, id), results.REJECTED):
+        for line in _lines(folder, name, json.dumps(id)):
+            if line["id"] == id and "reason" in line:
+                raise InputError(f"{id}: was rejected, so it has no verdict ({line['reason']})")
+            if line["id"] == id:
+                return line
+    lines = (line for name in jsonl_names(files) for line in _lines(folder, name))
+    ids = {line["id"].casefold(): line["id"] for line in islice(lines, _IDS_SEARCHED)}
+    near = difflib.get_close_matches(id.casefold(), ids, 1)
+    advice = f"did you mean {ids[near[0]]}?" if near else f"its ids are in {results.ANSWERS}"
+    raise InputError(f"{folder.path}: has no problem {id}; {advice}")
+
+
+def _choices(record: Mapping[str, Any]) -> Choices:
+    model = record["model"]
+    # The reference is not read again: the run or the model has kept what was made of it.
+    choices = choose(record["config"], model=model and model["path"], reference=NO_REFERENCE)
+    if choices.model and choices.model.sha256 != model["sha256"]:
+        raise InputError(f"{model['path']}: the model has changed since the run; {_AGAIN}")
+    return choices
+
+
+def _problem(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
+    found: Problem | Rejection | None
+    try:
+        if case := record.get("case"):
+            files = CaseFiles(case["known"], {id: case["questioned"][id]})
+            problems, rejections = read_cases(files, choices.config.language)
+            found = (problems or rejections)[0]
+        else:
+            storage = storage_for(record["input"])
+            found = find_problem(storage, survey(storage, record["input"]), id)
+    except InputError as error:
+        found = Rejection(id, "", str(error))
+    if isinstance(found, Problem):
+        return found
+    cause = found.reason if found else f"{record['input']}: no longer holds {id}"
+    raise InputError(f"the run's input has changed or gone: {cause}")
+
+
+def _judged(
+    problem: Problem, choices: Choices, folder: RunFolder, record: Mapping[str, Any]
+) -> Judged:
+    source = record["reference"]["source"]
+    stored = stored_references(folder.path, record.get("references", {}))
+    if source == "model" and choices.model:
+        stored = choices.model.references
+    judged, rejected = judge_problems([problem], choices, references_in(source, stored))
+    if rejected:
+        raise InputError(f"the run's input has changed: {problem.id} is now {rejected[0].reason}")
+    return judged[0]
+
+
+def _check_same(judged: Judged, stored: Mapping[str, Any], record: Mapping[str, Any]) -> None:
+    verdict = judged.verdict
+    now, then = (
+        {(each["name"], each["role"], each["sha256"]) for each in documents}
+        for documents in (verdict.documents, stored["documents"])
+    )
+    if now != then:
+        name, place = min(now ^ then)[0], record["input"] or verdict.id
+        raise InputError(f"{place}: {name} has changed, come or gone since the run; {_AGAIN}")
+    moved = (abs((getattr(verdict, k) or 0) - (stored[k] or 0)) for k in ("score", "log10_lr"))
+    if verdict.verdict != stored["verdict"] or max(moved) > _TOLERANCE:
+        raise InputError(
+            f"{verdict.id}: this samehand does not repeat the run's figures; use the release that "
+            f"made it ({record.get('version')}), or run verify again"
+        )

@@ -1,0 +1,73 @@
+"""The config keys that set the limits of a re-evaluation. None of them changes a verdict."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import Field
+
+from samehand.stylometry.core.settings import Settings
+
+
+def _count(description: str) -> Any:
+    return Field(default=None, ge=0, description=description)
+
+
+def _fraction(description: str) -> Any:
+    return Field(default=None, ge=0, le=1, description=description)
+
+
+class MetricLimits(Settings):
+    accuracy: float | None = _fraction("The limit for accuracy")
+    auc: float | None = _fraction("The limit for AUC")
+    c_at_1: float | None = _fraction("The limit for c@1")
+    final: float | None = _fraction("The limit for AUC times c@1")
+    f1: float | None = _fraction("The limit for F1")
+
+
+class AlertSettings(Settings):
+    """A limit of null is not checked. A value that equals its limit raises no alert."""
+
+    max_flipped: int | None = _count("Most verdicts that may change between two runs")
+    max_flipped_share: float | None = _fraction("The same, as a share of the problems in both")
+    max_reversed: int | None = _count("Most verdicts that may go from same to different, or back")
+    max_removed: int | None = _count("Most problems that may vanish between two runs")
+    max_rejected: int | None = _count("Most problems that a run may reject")
+    max_drop: MetricLimits = MetricLimits()
+    """How far a metric may fall between two runs."""
+    minimum: MetricLimits = MetricLimits()
+    """The least that a metric may be."""
+
+    def crossed(self, changes: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The alerts for a run; ``changes`` is as in ``changes.json``."""
+        return [
+            {"key": f"alerts.{key}", "limit": limit, "value": value, "message": message}
+            for key, limit, value, message in (*self._counts(changes), *self._metrics(changes))
+        ]
+
+    def _counts(self, changes: Mapping[str, Any]) -> Iterator[tuple[str, float, Any, str]]:
+        flips = changes["flips"]
+        reversals = sum({flip["before"], flip["after"]} == {"same", "different"} for flip in flips)
+        share = len(flips) / (changes["compared"] or 1)
+        for key, value, what in (
+            ("max_flipped", len(flips), "verdicts that changed"),
+            ("max_flipped_share", share, "share of verdicts that changed"),
+            ("max_reversed", reversals, "verdicts that were reversed"),
+            ("max_removed", len(changes["removed"]), "problems removed"),
+            ("max_rejected", changes["rejected"], "problems rejected"),
+        ):
+            limit, shown = getattr(self, key), round(value, 6)
+            if limit is not None and value > limit:
+                yield key, limit, shown, f"{what}: {shown}, over the limit of {limit}"
+
+    def _metrics(self, changes: Mapping[str, Any]) -> Iterator[tuple[str, float, Any, str]]:
+        for group in ("max_drop", "minimum"):
+            for name, limit in getattr(self, group).model_dump(exclude_none=True).items():
+                key, found = f"{group}.{name}", changes["metrics"][name]
+                now, drop = found["after"], -(found["change"] or 0)
+                if now is None:
+                    # Or a truth file that went missing would switch the limit off unnoticed.
+                    yield key, limit, None, f"{name} has a limit, but no truth to be measured on"
+                elif group == "max_drop" and drop > limit:
+                    yield key, limit, drop, f"{name} fell by {drop}, over the limit of {limit}"
+                elif group == "minimum" and now < limit:
+                    yield key, limit, now, f"{name} is {now}, under the limit of {limit}"

@@ -1,0 +1,173 @@
+"""Loads a preset or a YAML file, applies overrides, and validates the result."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from samehand.formats.parsing.language_codes import language_code
+from samehand.formats.parsing.structured import load_yaml
+from samehand.formats.storage.files import read_bytes
+from samehand.pipeline.config.alerts import AlertSettings
+from samehand.pipeline.config.output import OutputSettings
+from samehand.pipeline.places import storage_for
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.methods.knn_settings import category_name
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+FORMAT = 1
+_PRESET_FOLDERS = (files("samehand.configs"), files("samehand.configs") / "combinations")
+_DEEPEST_EXTENDS = 8
+
+
+class Config(VerifierSettings):
+    """Everything that a config file can say. `load_config` makes one."""
+
+    version: Literal[1] = Field(default=1, description="The config format")
+    output: OutputSettings = OutputSettings()
+    alerts: AlertSettings = AlertSettings()
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _as_number(cls, given: Any) -> Any:
+        return int(given) if isinstance(given, str) and given.isdecimal() else given
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _as_code(cls, given: Any) -> Any:
+        if given is False:  # YAML reads Norwegian's code so.
+            return "no"
+        if given is None:
+            return None
+        if not (code := language_code(str(given))):
+            raise ValueError(f"{given!r} is not a language; give an ISO 639 code such as en")
+        return code
+
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | Config
+Overrides = Mapping[str, Any] | Iterable[str]
+
+
+def presets() -> dict[str, Any]:
+    found = (entry for folder in _PRESET_FOLDERS for entry in folder.iterdir())
+    return {
+        entry.name.removesuffix(".yaml"): entry for entry in found if entry.name.endswith(".yaml")
+    }
+
+
+def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> Config:
+    """``source`` is a preset's name, a YAML file, or a mapping of keys.
+
+    ``overrides`` maps dotted keys to values, or lists them as ``KEY=VALUE``.
+
+    >>> load_config("paper", {"knn.threshold": 1.1}).knn.threshold
+    1.1
+    """
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "config"
+    values = _values(source.model_dump() if isinstance(source, Config) else source, name, 0)
+    if isinstance(values.get("version"), int) and values["version"] > FORMAT:
+        raise InputError(f"{name}: is config format {values['version']}; upgrade samehand")
+    overrides = [overrides] if isinstance(overrides, str) else overrides
+    changed = dict(overrides) if isinstance(overrides, Mapping) else dict(map(_parsed, overrides))
+    try:
+        return Config.model_validate(_merged(values, _nested(changed)))
+    except ValidationError as error:
+        raise InputError(_explained(error, name, changed)) from None
+
+
+def _values(source: Any, name: str, depth: int) -> dict[str, Any]:
+    if depth > _DEEPEST_EXTENDS:
+        raise InputError(f"{name}: its `extends` keys go round in a circle")
+    if not isinstance(source, Mapping):
+        source = load_yaml(_read(name), name)
+        if source is None:  # More likely a failed save than a wish for the default preset.
+            raise InputError(f"{name}: is empty; write `key: value` lines, or name a preset")
+        if not isinstance(source, Mapping):
+            raise InputError(f"{name}: a config is made of `key: value` lines")
+    values = _nested(source)
+    if "extends" in values:
+        base = values.pop("extends")
+        if not isinstance(base, str | os.PathLike) or not (base := os.fspath(base)):
+            raise InputError(f"{name}: `extends` takes the name of one preset or file")
+        base = base if base in presets() else os.path.join(os.path.dirname(name), base)
+        if base not in presets() and not storage_for(base).is_file(base):
+            raise InputError(f"{name}: extends {base}, which {_not_found()}")
+        values = _merged(_values(base, base, depth + 1), values)
+    return values
+
+
+def _nested(values: Mapping[Any, Any], path: str = "") -> dict[str, Any]:
+    """One spelling for each key, so that a later value always replaces an earlier one."""
+    nested: dict[str, Any] = {}
+    for written, value in values.items():
+        key, dot, rest = str(written).partition(".")
+        if path == "knn.parameters.":
+            key = category_name(key)
+        if dot:
+            value = {rest: value}
+        elif value is None and _is_group(path + key):  # A heading with its keys commented out.
+            continue
+        if isinstance(value, Mapping):
+            value = _nested(value, f"{path}{key}.")
+        nested = _merged(nested, {key: value})
+    return nested
+
+
+def _is_group(key: str) -> bool:
+    field = Config.model_fields.get(key)
+    return key == "knn.parameters" or bool(field and isinstance(field.default, BaseModel))
+
+
+def _not_found() -> str:
+    known = ", ".join(sorted(presets(), key=lambda preset: (len(preset), preset)))
+    return f"is neither a file nor a preset ({known})"
+
+
+def _read(name: str) -> bytes:
+    if preset := presets().get(name):
+        return bytes(preset.read_bytes())
+    if not storage_for(name).is_file(name):
+        raise InputError(f"{name}: {_not_found()}")
+    return read_bytes(storage_for(name), name)
+
+
+def _parsed(override: str) -> tuple[str, Any]:
+    key, equals, value = override.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set {override}: expected KEY=VALUE, as in knn.threshold=1.1")
+    return key.strip(), load_yaml(value.encode("utf-8", "replace"), f"--set {key}")
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = _merged(merged[key], value) if both else value
+    return merged
+
+
+def config_keys(group: type[BaseModel] = Config, prefix: str = "") -> dict[str, Any]:
+    """Every dotted key with its pydantic field."""
+    keys: dict[str, Any] = {}
+    for name, field in group.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            keys |= config_keys(type(field.default), f"{prefix}{name}.")
+        else:
+            keys[prefix + name] = field
+    return keys
+
+
+def _explained(error: ValidationError, name: str, changed: Iterable[str]) -> str:
+    fault = error.errors()[0]
+    key = ".".join(map(str, fault["loc"]))
+    where = "--set" if key and any(f"{each}.".startswith(f"{key}.") for each in changed) else name
+    if fault["type"] == "extra_forbidden":
+        same_ending = [known for known in config_keys() if known.endswith(f".{fault['loc'][-1]}")]
+        near = same_ending or difflib.get_close_matches(key, config_keys(), 1)
+        return f"{where}: unknown config key {key}" + (f"; did you mean {near[0]}?" if near else "")
+    if fault["type"] == "model_type":
+        return f"{where}: {key} is a group of keys, and takes no value of its own"
+    return ": ".join(filter(None, [where, key, fault["msg"].removeprefix("Value error, ")]))

@@ -1,0 +1,1 @@
+"""One module a job: it checks the input, builds a Beam graph and runs it."""

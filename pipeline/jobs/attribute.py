@@ -1,0 +1,115 @@
+"""The job behind ``samehand attribute``."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.corpus import list_corpus
+from samehand.formats.inputs.questioned import list_questioned
+from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS, NAMES
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.storage.files import join, read_bytes
+from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.attribution.plan import check_candidates
+from samehand.stylometry.core.errors import InputError
+from samehand.transforms.attribution.rank import (
+    FitRankers,
+    GrowTree,
+    PlanAttribution,
+    PrepareTexts,
+    RankCandidates,
+    TryHeldOutWorks,
+)
+from samehand.transforms.attribution.shortlist import Shortlist
+from samehand.transforms.attribution.write import WriteAttributions
+from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.verification.score import Decide
+from samehand.transforms.verification.verify import measured
+
+
+def attribute(
+    candidates: Place,
+    questioned: Place | Sequence[Place],
+    out: Place,
+    *,
+    open_set: bool = False,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    model: Place | None = None,
+    reference: Place | None = None,
+    language: str | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Ranks the authors of the corpus ``candidates`` for each questioned file, into ``out``.
+
+    With ``open_set`` the verifier checks the best of them, using ``model`` and ``reference``.
+    Returns what ``summary.json`` holds and the ``attributions``, or None if the job was only
+    submitted. Raises `InputError` for input that cannot be used.
+    """
+    if (model or reference) and not open_set:
+        raise InputError("--model and --reference serve the verifier; add --open-set")
+    choices = choose(config, overrides, model=model, reference=reference, language=language)
+    settings = choices.config
+    if open_set and settings.decision != "calibrated":
+        raise InputError("--open-set needs likelihood ratios, and this config only votes")
+    corpus = list_corpus(BeamStorage(), located(candidates))
+    check_candidates(list({entry.author or "" for entry in corpus.entries}), corpus.path)
+    places = [questioned] if isinstance(questioned, str | os.PathLike) else questioned
+    paths = list(map(located, places))
+    asked, unopened = list_questioned(BeamStorage(), paths)
+    folder = output_folder(located(out), NAMES)
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        known, unread_known = pipeline | "ReadCandidates" >> ReadCorpus(corpus)
+        unknown, unread = pipeline | "ReadQuestioned" >> ReadCorpus(asked)
+        texts, unusable = (known, unknown) | "Texts" >> beam.Flatten() | PrepareTexts(settings)
+        lost = [unread_known, unread, unusable, pipeline | "Unopened" >> beam.Create(unopened)]
+        left_out = lost | "LeftOut" >> beam.Flatten()
+        plan, facts, copies = (texts, left_out) | PlanAttribution(corpus.path, settings.seed)
+        rankers, parts = (texts, plan) | FitRankers(settings.families)
+        trials = (texts, plan, facts, rankers) | TryHeldOutWorks()
+        scores = (texts, rankers) | RankCandidates()
+        tree = (texts, plan, facts, rankers, parts) | GrowTree(e.work for e in asked.entries)
+        if open_set:
+            problems, passages = (texts, plan, scores) | Shortlist()
+            verdicts, failed = _verified(problems, passages, choices)
+            left_out = (left_out, failed) | "Rejections" >> beam.Flatten()
+        else:
+            verdicts = pipeline | "NoVerdicts" >> beam.Create([])
+        return (plan, facts, copies, trials, scores, verdicts, tree, left_out) | WriteAttributions(
+            folder,
+            corpus,
+            open_set=open_set,
+            short_words=settings.short_words,
+            rejected_status=int(Status.SOME_REJECTED),
+        )
+
+    record = {
+        "command": "attribute",
+        "input": corpus.path,
+        "inputs": paths,
+        "open_set": open_set,
+        **choices.record(),
+    }
+    size = corpus.approximate_bytes + asked.approximate_bytes + choices.reference_bytes
+    if not run_job(build, folder, record, execution or Execution(), size):
+        return None
+    lines = read_bytes(folder.storage, join(folder.path, ATTRIBUTIONS)).splitlines()
+    return {**folder.read_json(SUMMARY), "attributions": list(map(json.loads, lines))}
+
+
+def _verified(problems: beam.PCollection, known: beam.PCollection, choices: Choices) -> Any:
+    """Here "the batch" is the candidates' texts, less those of the one being verified."""
+    cohorts = reference_for(known, choices)
+    figures, failed = measured(problems, choices.config, cohorts, choices.source)
+    return figures | Decide(choices.judge), failed

@@ -1,0 +1,75 @@
+"""The job behind ``samehand study``."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.corpus import list_corpus
+from samehand.formats.inputs.feature_table import is_feature_table
+from samehand.formats.outputs.study_folder import STUDY, file_names
+from samehand.formats.parsing.language_codes import language_code
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.study.groups import choose_authors, choose_test_works, works_of
+from samehand.stylometry.study.settings import StudySettings
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, TablesToGroups
+
+
+def study(
+    corpus: Place,
+    out: Place,
+    *,
+    authors: Sequence[Sequence[str]] = (),
+    test_works: Sequence[str] = (),
+    test_table: Place | None = None,
+    language: str | None = None,
+    execution: Execution | None = None,
+    **options: Any,
+) -> dict[str, Any] | None:
+    """Compares cross-validation with held-out works (Baron 2016), and writes the folder ``out``.
+
+    ``corpus`` is texts by author or a feature table. ``authors`` lists the groups to study and
+    average, and ``options`` are the fields of `StudySettings`. Returns what ``study.json`` holds,
+    or None if the job was only submitted. Raises `InputError` for input that cannot be used.
+    """
+    settings = StudySettings(**options)
+    if language is not None and language_code(language) is None:
+        raise InputError(f"{language!r} names no language; give a code such as en")
+    path, notes = located(corpus), []
+    test_path = None if test_table is None else located(test_table)
+    read: beam.PTransform
+    if is_feature_table(BeamStorage(), path):
+        read = TablesToGroups(path, test_path, authors, test_works, settings.seed)
+    elif test_path:
+        raise InputError("--test-table goes with a feature table; for a corpus, use --test-works")
+    else:
+        listing = list_corpus(BeamStorage(), path)
+        pairs = [(entry.author or "", entry.work) for entry in listing.entries]
+        authors = choose_authors(sorted({author for author, _ in pairs}), authors)
+        works = works_of(pairs, authors)
+        choose_test_works(works, test_works, settings.seed)  # Fails before any text is read.
+        listing = replace(listing, entries=[e for e in listing.entries if e.author in works])
+        read = CorpusToGroups(listing, authors, test_works, settings, language_code(language))
+        notes = listing.notes
+    folder = output_folder(located(out), file_names(max(1, len(authors))))
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        groups, sources = pipeline | read
+        fits = groups | RunGrid(settings)
+        return (groups, fits, sources) | StageStudy(folder, settings, notes, Status.SOME_REJECTED)
+
+    choices = {"authors": authors, "test_works": test_works, "test_table": test_path}
+    record = {
+        "command": "study",
+        "input": path,
+        "seed": settings.seed,
+        "config": {**asdict(settings), **choices, "language": language},
+    }
+    finished = run_job(build, folder, record, execution or Execution())
+    return folder.read_json(STUDY) if finished else None

@@ -1,0 +1,83 @@
+"""The job behind ``samehand tune``."""
+
+from dataclasses import asdict
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.problem_sets import Survey
+from samehand.formats.outputs.tuning_folder import NAMES, TUNING
+from samehand.pipeline.config.choices import configured
+from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
+from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.tuning.grid import Grid
+from samehand.stylometry.tuning.settings import TuningSettings
+from samehand.transforms.io.read import ReadProblems, ReadTruth
+from samehand.transforms.tune import Evolve, ScoreTestSet, TabulateRatios, WriteTuning
+from samehand.transforms.verification.normalize import Normalize
+
+
+def tune(
+    problems: Place,
+    out: Place,
+    *,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    truth: Place | None = None,
+    test: Place | None = None,
+    test_truth: Place | None = None,
+    language: str | None = None,
+    seed: int | None = None,
+    execution: Execution | None = None,
+    **options: Any,
+) -> dict[str, Any] | None:
+    """Searches the k-NN verifier's settings on labelled problems, and fills the folder ``out``.
+
+    It starts from ``config``, by default ``paper``. ``options`` are the fields of `TuningSettings`.
+    The problems in ``test`` have no say in the search. Returns what ``tuning.json`` holds, or None
+    if the job was only submitted. Raises `InputError` for input that cannot be used.
+    """
+    settings = TuningSettings(**options)
+    start = configured(config or "paper", overrides, language)
+    start = start if seed is None else load_config(start, {"seed": seed})
+    grid = Grid(start)
+    if test_truth and not test:
+        raise InputError("--test-truth goes with --test")
+    found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None
+    if not found.has_truth:
+        raise InputError(f"{found.path}: has no truth file to tune on; name one with --truth")
+    folder = output_folder(located(out), NAMES)
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        cleaned, labels, unusable = _read(pipeline, found, start, "")
+        tables, failed = cleaned | TabulateRatios(grid)
+        training, searches = (tables, labels) | Evolve(grid, settings, found.path)
+        rejections = (*unusable, failed) | "Rejections" >> beam.Flatten()
+        gathered: tuple[Any, ...] = (training, searches, cleaned, labels, rejections)
+        if trial:
+            cleaned, labels, unusable = _read(pipeline, trial, start, "Test")
+            tested, failed = (cleaned, searches) | ScoreTestSet(grid)
+            gathered += (tested, labels, (*unusable, failed) | "TestRejections" >> beam.Flatten())
+        return gathered | WriteTuning(folder, grid, settings, int(Status.SOME_REJECTED))
+
+    record = {
+        "command": "tune",
+        "inputs": [each.path for each in (found, trial) if each],
+        "truth": found.truth,
+        "config": start.model_dump(mode="json"),
+        "search": asdict(settings),
+        "seed": start.seed,
+    }
+    finished = run_job(build, folder, record, execution or Execution())
+    return folder.read_json(TUNING) if finished else None
+
+
+def _read(pipeline: beam.Pipeline, found: Survey, start: Config, label: str) -> tuple[Any, ...]:
+    """A set's normalized problems, its truth, and its PCollections of rejections."""
+    read, unread = pipeline | f"Read{label}Problems" >> ReadProblems(found)
+    cleaned, unusable = read | f"Normalize{label}" >> Normalize(start)
+    return cleaned, pipeline | f"Read{label}Truth" >> ReadTruth(found), (unread, unusable)

@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samehand.formats.inputs.problem_sets import pairs, read_labels, read_problems, survey
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import LocalStorage
+from samehand.stylometry.core.errors import InputError
+
+LINES = '{"id": "a", "pair": ["the café", "x\\r\\ny"]}\n\n{"pair": ["k", "q"], "id": 7}\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_how_the_file_was_saved_does_not_matter(read, write, encoding, line_end):
+    root = write({"pairs.jsonl": LINES.replace("\n", line_end).encode(encoding)})
+    assert read(root) == {"a": ["the café", "x\ny"], "7": ["k", "q"]}
+
+
+def test_bad_lines_and_repeated_ids_are_rejected_once_each(read, write, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 100)
+    lines = [
+        '{"id": "twice", "pair": ["a", "b"]}',
+        '{"id": "cut", "pair": ["a',
+        "not json",
+        '{"id": "one", "pair": ["a"]}',
+        json.dumps({"id": "long", "pair": ["a" * 200, "b"]}),
+        '{"id": "twice", "pair": ["c", "d"]}',
+        '{"id": "fine", "pair": ["\\ud83d", "b"]}',
+    ]
+    found = read(write({"p.jsonl": "\n".join(lines)}) + "/p.jsonl")
+    assert found.pop("fine") == ["\ufffd", "b"]
+    causes = {
+        "twice": "line 1: duplicate id",
+        "cut": "line 2: is not valid JSON",
+        "p.jsonl:3": "line 3: is not valid JSON",
+        "one": "a list of two texts",
+        "long": "over the limit",
+    }
+    assert {id: causes[id] in reason for id, reason in found.items()} == dict.fromkeys(causes, True)
+
+
+def test_each_file_finds_the_truth_named_after_it(storage, write, zipped):
+    pair = '{"id": "a", "pair": ["k", "q"]}'
+    files = {
+        "small.jsonl": pair,
+        "small-truth.jsonl": '{"id": "a", "same": true}',
+        "large.jsonl": pair,
+        "large-truth.jsonl": '{"id": "a", "same": false}',
+    }
+    root = write({**files, "all.zip": zipped(files)})
+    assert read_labels(storage, survey(storage, f"{root}/small.jsonl")) == {"a": True}
+    both = survey(storage, f"{root}/all.zip")
+    labels = read_labels(storage, both)
+    assert labels == {"small.jsonl/a": True, "large.jsonl/a": False}
+    assert {problem.id for problem in read_problems(storage, both)} == set(labels)
+
+
+def test_one_json_array_is_refused_with_what_to_do(storage, write):
+    with pytest.raises(InputError, match="one JSON object a line"):
+        survey(storage, write({"pairs.json": '[{"id": "a", "pair": ["k", "q"]}]'}))
+
+
+@given(st.lists(st.binary(max_size=20) | st.just(b'{"id": "a", "pair": []}')), st.integers(1, 60))
+def test_any_split_into_ranges_finds_the_same_lines(tmp_path_factory, lines, step):
+    path = tmp_path_factory.getbasetemp() / "arbitrary.jsonl"
+    size = path.write_bytes(b"\n".join([b'{"id": "first", "pair": ["k", "q"]}', *lines]))
+    storage, name = LocalStorage(), str(path)
+    spans = [pairs.Span(name, start, start + step) for start in range(0, size, step)]
+    split = list(pairs.references(pairs.index_span(storage, span) for span in reversed(spans)))
+    assert split == list(pairs.references([pairs.index_span(storage, pairs.Span(name))]))
+    ids = [each.id for each in read_problems(storage, survey(storage, name))]
+    assert sorted(ids) == sorted({reference.id for reference in split})

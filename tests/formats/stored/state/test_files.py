@@ -1,0 +1,36 @@
+import pytest
+
+from samehand.formats.storage.files import LocalStorage
+from samehand.formats.stored.state import files
+from samehand.formats.stored.state.folder import KeptRun
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.reevaluation.changes import Entry
+from samehand.stylometry.verifier.verdicts import Verdict
+
+DAMAGE = [
+    lambda data: b"",
+    lambda data: data[:-5],
+    lambda data: data[:30] + bytes([data[30] ^ 1]) + data[31:],
+]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_results_are_not_reused(tmp_path, damage):
+    verdict = Verdict("ab", "same", 0.7, 0.1 + 0.2, "weak", "el", "none", ["ά\u2028"], {"m": {}})
+    path = tmp_path / "results"
+    path.write_bytes(files.results_bytes([verdict]))
+    assert files.read_results(LocalStorage(), str(path)) == [verdict]
+    path.write_bytes(damage(path.read_bytes()))
+    assert files.read_results(LocalStorage(), str(path)) == []
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_ledger_is_an_error(tmp_path, damage):
+    entries = [Entry("a", None, "rejected", 0.5), Entry("b\nc", "1f", "same", 0.9)]
+    path, run = tmp_path / files.LEDGER, KeptRun(str(tmp_path), {})
+    path.parent.mkdir()
+    path.write_bytes(files.ledger_bytes(entries[::-1]))
+    assert files.read_ledger(LocalStorage(), run) == entries
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match=r"ledger\.jsonl\.gz: is missing or damaged"):
+        files.read_ledger(LocalStorage(), run)

@@ -1,0 +1,49 @@
+"""Makes verification problems of each questioned text and its best candidates."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsSingleton
+
+from samehand.stylometry.attribution import open_set
+from samehand.stylometry.attribution.cautions import is_foreign
+from samehand.stylometry.attribution.plan import Plan
+from samehand.stylometry.attribution.results import ranked
+from samehand.stylometry.attribution.texts import Text
+from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.transforms.routing import Join
+
+
+class Shortlist(beam.PTransform):
+    """Takes ``(texts, plan, scores)``; out come normalized ``Problem``, and every candidate's
+    known passages as ``CorpusText``, which can serve as a reference."""
+
+    def expand(self, inputs: Any) -> Any:
+        texts, plans, scores = inputs
+        plan = AsSingleton(plans)
+        amounts = AsSingleton(plans | "Amounts" >> beam.Map(open_set.passages_per_text))
+        known = texts | "Known" >> beam.FlatMap(_known, plan, amounts)
+        sides = (
+            known | "ByAuthor" >> beam.Map(lambda passage: (str(passage.author), passage)),
+            texts | "Best" >> beam.FlatMap(_best, plan, AsDict(scores)),
+        )
+        return sides | Join() | "Problems" >> beam.FlatMap(_problems), known
+
+
+def _known(text: Text, plan: Plan, amounts: Mapping[tuple[str, str], int]) -> Iterator[CorpusText]:
+    if most := amounts.get(text.facts.key):
+        yield from open_set.known_passages(text, most, plan.language)
+
+
+def _best(text: Text, plan: Plan, scores: Mapping[str, list[float]]) -> Iterator[tuple[str, Any]]:
+    if not text.facts.author and not is_foreign(text.facts, plan):
+        for place, author in enumerate(ranked(scores[text.facts.work])[: open_set.SHORTLIST]):
+            yield plan.authors[author], (text, place)
+
+
+def _problems(joined: tuple[str, tuple[Iterable[CorpusText], Iterable[Any]]]) -> Iterator[Problem]:
+    passages, questioned = joined[1]
+    known = list(passages)
+    for text, place in questioned:
+        yield open_set.problem_for(text, place, known)

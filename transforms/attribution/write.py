@@ -1,0 +1,65 @@
+"""The files of an attribution."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsDict, AsList, AsSingleton
+
+from samehand.formats.inputs.corpus import CorpusListing
+from samehand.formats.outputs.attribution_folder import attribution_files
+from samehand.formats.storage.run_folder import RunFolder
+from samehand.stylometry.attribution.plan import Plan
+from samehand.stylometry.attribution.results import Findings
+from samehand.stylometry.attribution.tree import Tree
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.verifier.verdicts import Verdict
+
+
+class WriteAttributions(beam.PTransform):
+    """Takes ``(plan, facts, copies, trials, scores, verdicts, tree, rejections)``; out comes what
+    `Publish` takes."""
+
+    def __init__(
+        self,
+        folder: RunFolder,
+        corpus: CorpusListing,
+        *,
+        open_set: bool,
+        short_words: int,
+        rejected_status: int,
+    ) -> None:
+        super().__init__()
+        self.folder = folder
+        self.listed = sorted({entry.author or "" for entry in corpus.entries})
+        self.notes = corpus.notes
+        self.open_set = open_set
+        self.short_words = short_words
+        self.rejected_status = rejected_status
+
+    def expand(self, inputs: Any) -> beam.PCollection:
+        plan, facts, copies, trials, scores, verdicts, tree, rejections = inputs
+        lists = map(AsList, (facts, copies, trials, verdicts, rejections))
+        return plan | "Stage" >> beam.FlatMap(
+            self._stage, *lists, AsDict(scores), AsSingleton(tree)
+        )
+
+    def _stage(
+        self,
+        plan: Plan,
+        facts: list[Any],
+        copies: list[Any],
+        trials: list[Any],
+        verdicts: list[Verdict],
+        rejections: list[Rejection],
+        scores: Mapping[str, list[float]],
+        tree: Tree,
+    ) -> Iterator[Any]:
+        by_id = {verdict.id: verdict for verdict in verdicts} if self.open_set else None
+        found = Findings(plan, facts, copies, trials, scores, by_id, self.short_words)
+        summary = found.summary(self.listed, self.notes, len(rejections))
+        for name, data in attribution_files(summary, found.attributions, tree, rejections).items():
+            yield self.folder.stage(name, data), {}
+        status = {"status": self.rejected_status} if rejections else {}
+        hashes = dict(sorted((each.path, each.sha256) for each in facts))
+        yield None, {"input_sha256": hashes, **status}

@@ -1,0 +1,1 @@
+"""Transforms that read inputs, and write and publish results."""

@@ -1,0 +1,199 @@
+"""The storage that pipelines use: local paths, and buckets through Beam's file systems."""
+
+import contextlib
+import errno
+import io
+import logging
+import os
+import threading
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from apache_beam.io.filesystem import CompressionTypes
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join
+from samehand.formats.storage.limits import one_line
+from samehand.formats.storage.streams import GuardedStream
+from samehand.stylometry.core.errors import InputError
+
+_EXTRAS = {"gs": "gcp", "s3": "aws"}
+_BINARY = "application/octet-stream"
+_LOCAL = LocalStorage()
+
+
+class BeamStorage:
+    """Paths are literal and nothing is decompressed, both unlike Beam's defaults.
+
+    Local paths go straight to the disk: Beam's local listing is slow and takes them as patterns.
+    """
+
+    def __init__(self) -> None:
+        self._clients: dict[tuple[str, int, int], Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BeamStorage, ()
+
+    def is_file(self, path: str) -> bool:
+        if not is_remote(path):
+            return _LOCAL.is_file(path)
+        if not path.partition("://")[2].partition("/")[2] or path.endswith("/"):
+            return False
+        with _file_system(path) as system:
+            return bool((self._client(system) or system).exists(path))
+
+    def size(self, path: str) -> int:
+        if not is_remote(path):
+            return _LOCAL.size(path)
+        with _file_system(path) as system:
+            return int((self._client(system) or system).size(path))
+
+    def list_files(self, folder: str) -> Iterator[FileInfo]:
+        if not is_remote(folder):
+            yield from _LOCAL.list_files(folder)
+            return
+        with _file_system(folder) as system:
+            # The public match() would take "[" and "*" in a folder's name as a pattern.
+            if client := self._client(system):
+                found = client.list_files(join(folder, ""))
+            else:
+                found = ((file.path, file.size_in_bytes) for file in system._list(join(folder, "")))
+            for path, size in found:
+                if not path.endswith("/"):  # Consoles make such objects to show a folder.
+                    yield FileInfo(path, size)
+
+    def open(self, path: str) -> BinaryIO:
+        if not is_remote(path):
+            return _LOCAL.open(path)
+        with _file_system(path) as system:
+            if client := self._client(system):
+                stream = client.open(path, "rb")
+            else:
+                stream = system.open(path, _BINARY, CompressionTypes.UNCOMPRESSED)
+        return io.BufferedReader(GuardedStream(stream, lambda: _as_os_error(path)))
+
+    def create(self, path: str) -> BinaryIO:
+        if not is_remote(path):
+            return _LOCAL.create(path)
+        # So that a browser shows a report, where it would download plain bytes.
+        kind = "text/html" if path.endswith(".html") else _BINARY
+        with _file_system(path) as system:
+            if client := self._client(system):
+                stream = client.open(path, "wb", mime_type=kind)
+            else:
+                stream = system.create(path, kind, CompressionTypes.UNCOMPRESSED)
+        return io.BufferedWriter(_Upload(stream, path))
+
+    def rename(self, source: str, target: str) -> None:
+        if not is_remote(source):
+            return _LOCAL.rename(source, target)
+        with _file_system(source) as system:
+            if client := self._client(system):
+                client.rename(source, target)
+            else:
+                system.rename([source], [target])
+
+    def delete(self, path: str) -> None:
+        if not is_remote(path):
+            return _LOCAL.delete(path)
+        paths = [path] if self.is_file(path) else [file.path for file in self.list_files(path)]
+        with _file_system(path) as system:
+            client = self._client(system)
+            for each in paths:
+                if client:
+                    client.delete(each)
+                else:
+                    system.delete([each])
+
+    def _client(self, system: Any) -> Any:
+        """Beam's file systems make a client for each call, which takes longer than a small read."""
+        # Neither a thread nor a forked worker may share another's connections.
+        key = (system.scheme(), os.getpid(), threading.get_ident())
+        if key not in self._clients:
+            if key[0] == "s3":
+                from apache_beam.io.aws.s3io import S3IO
+
+                logging.root.addFilter(_is_not_raised_too)
+                self._clients[key] = S3IO(options=system._options)
+            elif key[0] == "gs":
+                self._clients[key] = _gcs_client(system)
+        return self._clients.get(key)
+
+
+def _is_not_raised_too(record: logging.LogRecord) -> bool:
+    """Beam's S3 client logs a traceback for each error that it then raises."""
+    return record.module != "s3io" or record.levelno < logging.ERROR
+
+
+def _gcs_client(system: Any) -> Any:
+    from apache_beam.io.gcp import gcsio
+
+    options = system._pipeline_options or PipelineOptions([])
+    # An emulator must not be sent real credentials, and a search for none takes 20 seconds.
+    if gcsio.GCS_INSTALLED and os.environ.get("STORAGE_EMULATOR_HOST"):
+        return gcsio.GcsIO(gcsio.create_storage_client(options, use_credentials=False), options)
+    return gcsio.GcsIO(pipeline_options=options)
+
+
+class _Upload(GuardedStream):
+    """Beam cannot write an empty file to S3: it ends an upload of no parts, which S3 refuses."""
+
+    def __init__(self, stream: Any, path: str) -> None:
+        super().__init__(stream, lambda: _as_os_error(path))
+        self._uploader = stream.raw._uploader if path.startswith("s3://") else None
+
+    def write(self, data: Any) -> int:
+        self._uploader = None
+        return super().write(data)
+
+    def close(self) -> None:
+        uploader, self._uploader = self._uploader, None
+        if uploader:
+            with self._guard():
+                uploader._write_to_s3(b"")
+        super().close()
+
+
+@contextlib.contextmanager
+def _file_system(path: str) -> Iterator[Any]:
+    try:
+        system = FileSystems.get_filesystem(path)
+    except ValueError as error:
+        raise _unsupported(path) from error
+    if getattr(system, "_options", True) is None:  # S3's fails without options, as outside a job.
+        system = type(system)(PipelineOptions([]))
+    with _as_os_error(path):
+        yield system
+
+
+@contextlib.contextmanager
+def _as_os_error(path: str) -> Iterator[None]:
+    """Each cloud's client has errors of its own."""
+    try:
+        yield
+    except ImportError as error:
+        raise _unsupported(path) from error
+    except Exception as error:
+        if "dependencies are not installed" in str(error):
+            raise _unsupported(path) from error
+        causes = [error, *(getattr(error, "exception_details", None) or {}).values()]
+        if 404 in map(_http_status, causes):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path) from error
+        if isinstance(error, OSError):
+            raise
+        raise OSError(errno.EIO, one_line(error), path) from error
+
+
+def _http_status(error: Exception) -> object:
+    response = getattr(error, "response", None)
+    return getattr(error, "code", None) or getattr(response, "status_code", None)
+
+
+def _unsupported(path: str) -> InputError:
+    scheme = path.partition("://")[0]
+    if scheme in _EXTRAS:
+        return InputError(
+            f"{path}: {scheme}:// needs an extra; install samehand[{_EXTRAS[scheme]}]"
+        )
+    return InputError(f"{path}: cannot read {scheme}://; give a local path, gs:// or s3://")

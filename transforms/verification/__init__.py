@@ -1,0 +1,1 @@
+"""The transforms from a problem to its verdict."""
