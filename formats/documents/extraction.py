@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from samehand.formats.parsing.encodings import Decoded, decode_text, unix_lines
+from samehand.stylometry.core.omissions import Omission
 
 
 class Source(NamedTuple):
@@ -24,6 +25,7 @@ class Extracted(NamedTuple):
     guessed: bool = False
     warnings: tuple[str, ...] = ()
     omitted: tuple[tuple[str, int], ...] = ()
+    left_out: tuple[Omission, ...] = ()
 
 
 class Paragraph(NamedTuple):

@@ -10,6 +10,7 @@ from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable, suffix
+from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
 
 
@@ -52,7 +53,7 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
         hashlib.sha256(data).hexdigest(),
         found.encoding,
         found.guessed,
-        dict(found.omitted),
+        dict(found.omitted) | words_by_kind(found.left_out),
         found.warnings or _earlier_damage(found.text),
     )
 

@@ -1,0 +1,70 @@
+"""What a reader or a cleaning step left out of a document, and why."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# Enough for a person to recognise the passages, and little enough to travel with every document.
+MOST_EXCERPTS = 3
+EXCERPT_CHARACTERS = 100
+
+# A string between spaces that has a letter or a digit. The ">" before a quotation is no word.
+_WORD = re.compile(r"[^\W_]\S*+")
+
+
+class Omission(NamedTuple):
+    """All the passages of one document that were left out for one reason."""
+
+    kind: str
+    """What they are, as a noun such as ``footnotes``. Verdicts count the words by kind."""
+    reason: str
+    """How they were known, such as ``small print at the foot of a page``."""
+    words: int
+    excerpts: tuple[str, ...] = ()
+    """The openings of the first few passages."""
+
+
+class Omissions:
+    """Gathers the passages that are left out while one document is read or cleaned.
+
+    >>> omissions = Omissions()
+    >>> omissions.add("footnotes", "marked as notes", "See page 4.")
+    >>> omissions.records()
+    (Omission(kind='footnotes', reason='marked as notes', words=3, excerpts=('See page 4.',)),)
+    """
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str], Omission] = {}
+
+    def add(self, kind: str, reason: str, passage: str) -> None:
+        """Notes one passage. One that has no words is ignored."""
+        words = sum(1 for _ in _WORD.finditer(passage))
+        if words:
+            self.extend([Omission(kind, reason, words, (_opening(passage),))])
+
+    def extend(self, omissions: Iterable[Omission]) -> None:
+        """Takes over the records of another step."""
+        for kind, reason, words, excerpts in omissions:
+            if earlier := self._found.get((kind, reason)):
+                words += earlier.words
+                excerpts = tuple(dict.fromkeys(earlier.excerpts + excerpts))
+            self._found[kind, reason] = Omission(kind, reason, words, excerpts[:MOST_EXCERPTS])
+
+    def records(self) -> tuple[Omission, ...]:
+        """One record for each kind and reason, in the order in which they were first met."""
+        return tuple(self._found.values())
+
+
+def words_by_kind(omissions: Iterable[Omission]) -> dict[str, int]:
+    """The number of words left out of each kind, as a verdict gives it under ``omitted``."""
+    totals: Counter[str] = Counter()
+    for omission in omissions:
+        totals[omission.kind] += omission.words
+    return dict(totals)
+
+
+def _opening(passage: str) -> str:
+    start = passage.lstrip()[: 4 * EXCERPT_CHARACTERS]
+    line = " ".join(start.split())
+    return line if len(line) <= EXCERPT_CHARACTERS else line[: EXCERPT_CHARACTERS - 1] + "…"
