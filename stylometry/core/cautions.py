@@ -1,0 +1,46 @@
+"""A warning that goes with a document or a verdict."""
+
+import re
+from typing import Any, Self
+
+_KIND_AND_TEXT = re.compile(r"([a-z][a-z ]*): (.*)", re.DOTALL)
+_OF_A_PLAIN_STRING = "reading"
+
+
+class Caution(str):
+    """A warning with its parts. It is also the line ``kind: text`` that output files hold.
+
+    ``kind`` is a few lower-case words by which warnings are counted. ``document`` is the name of
+    the one document that the warning is about, if there is one. A reader leaves it out, and
+    `about_document` adds it once the name is settled.
+
+    >>> Caution("unread pages", "2 of 9 pages are pictures")
+    'unread pages: 2 of 9 pages are pictures'
+    """
+
+    kind: str
+    text: str
+    document: str | None
+
+    def __new__(cls, kind: str, text: str, document: str | None = None) -> Self:
+        caution = super().__new__(cls, f"{kind}: {text}")
+        caution.kind, caution.text, caution.document = kind, text, document
+        return caution
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Caution, (self.kind, self.text, self.document)
+
+
+def about_document(warning: str, name: str) -> Caution:
+    """One of a document's warnings, with a kind and with the document's name in its text."""
+    if not isinstance(warning, Caution):
+        parts = _KIND_AND_TEXT.fullmatch(warning)
+        warning = Caution(parts[1], parts[2]) if parts else Caution(_OF_A_PLAIN_STRING, warning)
+    if warning.document is not None:
+        return warning
+    return Caution(warning.kind, f"{name}: {warning.text}", name)
+
+
+def kind_of(warning: str) -> str:
+    """The kind of a warning, also of one that was read back from an output file."""
+    return warning.partition(":")[0]
