@@ -6,7 +6,7 @@ from typing import Any
 
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.documents.html import visible_text
-from samehand.formats.parsing.encodings import is_wide, unix_lines
+from samehand.formats.parsing.decoding import is_wide, unix_lines
 from samehand.stylometry.core.errors import InputError
 
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[A-Za-z][\w-]{1,70}+:.*+\n(?:[ \t].*+\n)*+){2,}+")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from samehand.formats.parsing.encodings import Decoded, decode_text, unix_lines
+from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
 from samehand.stylometry.core.omissions import Omission
 
 
@@ -13,7 +13,7 @@ class Source(NamedTuple):
     language: str | None = None
 
     def decode(self, declared: str | None = None) -> Decoded:
-        found = decode_text(self.data, self.name, language=self.language, declared=declared)
+        found = decode_text(self.data, self.name, declared=declared)
         return found._replace(text=unix_lines(found.text)) if "\r" in found.text else found
 
 

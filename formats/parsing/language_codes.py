@@ -1,71 +1,46 @@
-"""A language as metadata names it, turned into its ISO 639-1 code."""
+"""A language as people and metadata name it, turned into its ISO 639 code."""
 
+import functools
 import re
 import unicodedata
 
-_NAMES = {
-    "af": "afrikaans afr",
-    "ar": "arabic ara",
-    "bg": "bulgarian bul",
-    "bn": "bengali ben",
-    "ca": "catalan cat català",
-    "cs": "czech ces cze cz čeština",
-    "cy": "welsh cym",
-    "da": "danish dan dk dansk",
-    "de": "german deu ger ge deutsch",
-    "el": "greek ell gre gr ελληνικά",
-    "en": "english eng",
-    "es": "spanish spa sp español espanol castellano",
-    "et": "estonian est",
-    "eu": "basque eus",
-    "fa": "persian farsi fas",
-    "fi": "finnish fin suomi",
-    "fr": "french fra fre français francais",
-    "ga": "irish gle",
-    "gl": "galician glg",
-    "he": "hebrew heb",
-    "hi": "hindi hin",
-    "hr": "croatian hrv hrvatski",
-    "hu": "hungarian hun magyar",
-    "id": "indonesian ind",
-    "is": "icelandic isl",
-    "it": "italian ita italiano",
-    "ja": "japanese jpn jp",
-    "ko": "korean kor",
-    "la": "latin lat",
-    "lt": "lithuanian lit",
-    "lv": "latvian lav",
-    "mk": "macedonian mkd",
-    "mr": "marathi mar",
-    "ne": "nepali nep",
-    "nl": "dutch nld dut du nederlands flemish",
-    "no": "norwegian nor norsk",
-    "pl": "polish pol polski",
-    "pt": "portuguese por português portugues",
-    "ro": "romanian ron rum română",
-    "ru": "russian rus русский",
-    "sk": "slovak slk",
-    "sl": "slovene slovenian slv",
-    "sq": "albanian sqi",
-    "sr": "serbian srp",
-    "sv": "swedish swe svenska",
-    "sw": "swahili swa",
-    "ta": "tamil tam",
-    "th": "thai tha",
-    "tr": "turkish tur türkçe",
-    "uk": "ukrainian ukr українська",
-    "ur": "urdu urd",
-    "vi": "vietnamese vie",
-    "zh": "chinese zho chi cn mandarin",
-}
-_CODES = {name: code for code, names in _NAMES.items() for name in names.split()}
+# What corpora write that is no standard code or name: PAN's prefixes, and countries' codes.
+_ALIASES = {
+    "du": "nl", "ge": "de", "gr": "el", "sp": "es", "cn": "zh", "cz": "cs", "dk": "da", "jp": "ja",
+    "castellano": "es", "espanol": "es", "portugues": "pt",
+}  # fmt: skip
+# Tables mark an empty cell with the first two; the others are ISO's codes for no one language.
+_NO_LANGUAGE = ("na", "nan", "mis", "mul", "und", "zxx")
+_SHORT_CODE = re.compile("[a-z]{2}")
+_LONG_CODE = re.compile("[a-z]{3}")
+_NAME = re.compile(r"(?!.* (?:and|or) )[^\d,;/&+]{2,40}")
 
 
 def language_code(written: object) -> str | None:
-    """``"Dutch"``, ``"DU"`` and ``"nl-BE"`` give ``"nl"``; what names no one language, None."""
+    """``"Dutch"``, ``"DU"`` and ``"nl-BE"`` give ``"nl"``; what names no one language, None.
+
+    A language without a two-letter code gets its three-letter one, such as ``"grc"``.
+    """
     if not isinstance(written, str):
         return None
-    name = re.split(r"[-_(.]", unicodedata.normalize("NFKC", written).lower())[0].strip()
-    if name in _CODES:
-        return _CODES[name]
-    return name if re.fullmatch("[a-z]{2}", name) and name != "na" else None
+    return _code_of(re.split(r"[-_(.]", unicodedata.normalize("NFKC", written))[0].strip().lower())
+
+
+@functools.lru_cache(maxsize=1024)
+def _code_of(name: str) -> str | None:
+    if name in _ALIASES:
+        return _ALIASES[name]
+    if name in _NO_LANGUAGE or not _NAME.fullmatch(name):
+        return None
+    import langcodes
+
+    if _SHORT_CODE.fullmatch(name):
+        # Not normalised: stored models name their files by the code as it was given.
+        return name if langcodes.tag_is_valid(name) else None
+    try:
+        is_code = _LONG_CODE.fullmatch(name) and langcodes.tag_is_valid(name)
+        found = langcodes.Language.get(name) if is_code else langcodes.find(name)
+    except LookupError:
+        return None
+    code = found.prefer_macrolanguage().language
+    return None if code in _NO_LANGUAGE else code

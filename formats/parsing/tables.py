@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from samehand.formats.parsing.encodings import decode_text, unix_lines
+from samehand.formats.parsing.decoding import decode_text, unix_lines
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_id

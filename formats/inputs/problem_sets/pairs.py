@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from samehand.formats.inputs.problem_sets.references import Reference
 from samehand.formats.parsing import keyed, tables
-from samehand.formats.parsing.encodings import Decoded, decode_text, is_wide, unix_lines
+from samehand.formats.parsing.decoding import Decoded, decode_text, is_wide, unix_lines
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import parse_json
 from samehand.formats.storage import limits

@@ -21,7 +21,7 @@ def test_plain_text_keeps_its_words_and_the_hash_of_its_bytes():
 def test_plain_text_imports_no_heavy_library():
     code = (
         "import sys; from samehand.formats.documents import decode_document as d; d(b'a', 'a');"
-        "print({'lxml', 'pypdfium2', 'chardet', 'markdown_it', 'apache_beam'} & set(sys.modules))"
+        "print({'lxml', 'pypdfium2', 'markdown_it', 'apache_beam'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 

@@ -105,7 +105,7 @@ def test_extends_is_relative_to_the_file_and_merges_key_by_key(saved):
         ("knn.threshold=0", "knn.threshold: Input should be greater than 0"),
         ("knn.threshold=.nan", "knn.threshold: Input should be a finite number"),
         ("knn=3", "knn is a group of keys"),
-        ("language=klingon", "'klingon' is not a language"),
+        ("language=xx", "'xx' is not a language"),
         ("seed", "expected KEY=VALUE"),
     ],
 )

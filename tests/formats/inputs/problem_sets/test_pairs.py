@@ -9,14 +9,16 @@ from samehand.formats.storage import limits
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 
-LINES = '{"id": "a", "pair": ["the café", "x\\r\\ny"]}\n\n{"pair": ["k", "q"], "id": 7}\n'
+LINES = '{"id": "a", "pair": ["le café est fermé", "x\\r\\ny"]}\n\n{"pair": ["k", "q"], "id": 7}\n'
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_how_the_file_was_saved_does_not_matter(read, write, encoding, line_end):
+    if (encoding, line_end) == ("cp1252", "\r"):
+        encoding = "mac-roman"  # The programs that end lines so are the Mac's.
     root = write({"pairs.jsonl": LINES.replace("\n", line_end).encode(encoding)})
-    assert read(root) == {"a": ["the café", "x\ny"], "7": ["k", "q"]}
+    assert read(root) == {"a": ["le café est fermé", "x\ny"], "7": ["k", "q"]}
 
 
 def test_bad_lines_and_repeated_ids_are_rejected_once_each(read, write, monkeypatch):

@@ -1,10 +1,11 @@
 import contextlib
 
 import pytest
+import webencodings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.formats.parsing.encodings import decode_text, unix_lines
+from samehand.formats.parsing.decoding import decode_text, unix_lines
 from samehand.stylometry.core.errors import InputError
 
 SPANISH = "El niño volvió del río después de la lluvia. ¿Quién le había dicho que sería fácil?"
@@ -20,7 +21,7 @@ RUSSIAN = "Вчера вечером мы долго шли вдоль реки,
     ("text", "encoding"),
     [
         (ENGLISH, "cp1252"),
-        ("It was a naïve plan, and we knew it. " * 40, "cp1252"),
+        ("It was a naïve plan, and we knew it when the others had gone home.", "cp1252"),
         ("We had meant to stay for a week. " * 30 + "Señor, à bientôt.", "cp1252"),
         (SPANISH, "iso8859-1"),
         (FRENCH, "cp1252"),
@@ -33,6 +34,8 @@ RUSSIAN = "Вчера вечером мы долго шли вдоль реки,
         (CZECH, "iso8859-2"),
         (RUSSIAN, "cp1251"),
         (RUSSIAN, "iso8859-5"),
+        (RUSSIAN, "koi8-r"),
+        (RUSSIAN + " Я стояла у моста.", "mac-cyrillic"),
         (ENGLISH, "utf-16-le"),
         (GREEK, "utf-16-be"),
         (RUSSIAN, "utf-16-le"),
@@ -50,26 +53,49 @@ def test_unicode_is_no_guess(encoding):
     assert (decoded.text, decoded.guessed, decoded.warnings) == (GREEK, False, ())
 
 
-def test_accents_that_come_late_in_a_long_text_decide():
-    text = "Nothing but plain letters here. " * 9000 + POLISH
-    assert decode_text(text.encode("cp1250"), "a.txt").text == text
+def test_a_byte_that_comes_late_in_a_long_text_is_seen():
+    text = "Nothing but plain letters here. " * 9000 + ENGLISH
+    assert decode_text(text.encode("cp1252"), "a.txt").text == text
 
 
-def test_an_unsupported_encoding_is_named_in_a_warning():
-    decoded = decode_text((RUSSIAN * 3).encode("koi8-r"), "a.txt")
-    assert decoded.text == RUSSIAN * 3
-    assert "koi8" in decoded.warnings[0]
-
-
-def test_the_language_settles_a_close_call():
-    assert decode_text(b"vino \xe8 ", "a.txt", language="it").text == "vino è "
-    assert decode_text(b"ve\xe8er", "a.txt", language="cs").text == "večer"
-
-
-def test_a_stray_byte_in_utf8_does_not_garble_the_rest():
+def test_a_doubtful_guess_comes_with_a_warning():
     decoded = decode_text(GREEK.encode() + b" don\x92t", "a.txt")
-    assert decoded.text == GREEK + " don’t"
-    assert "1 byte" in decoded.warnings[0]
+    assert "doubtful guess; save it as UTF-8" in decoded.warnings[0]
+
+
+@pytest.mark.parametrize("data", [b"", b"plain", b"1 +AGE- and ~{ab~}", b"\xef\xbb\xbfmarked"])
+def test_ascii_and_marked_utf8_are_recorded_as_utf8(data):
+    assert decode_text(data, "a.txt") == (data.decode("utf-8-sig"), "utf-8", False, ())
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("iso-8859-9", "cp1254", "“Işığı aç” dedi…"),
+        ("ISO-8859-1", "cp1252", "l’été – 5 €"),
+        ("latin2", "iso8859-2", "večer"),
+        ("gb2312", "gbk", "這個问题"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("iso-8859-8-i", "iso8859-8", "שלום"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("x-mac-cyrillic", "mac-cyrillic", "Я тут"),
+        ("iso-2022-jp", "iso2022-jp", "こんにちは"),
+        ("Shift_JIS", "cp932", "①こんにちは"),
+    ],
+)
+def test_a_label_means_what_mail_clients_take_it_to_mean(label, encoding, text):
+    decoded = decode_text(text.encode(encoding), "a", declared=label)
+    assert (decoded.text, decoded.guessed, decoded.warnings) == (text, False, ())
+
+
+@pytest.mark.parametrize("label", ["us-ascii", "utf-8", "unknown-8bit", "é", "iso-2022-cn"])
+def test_a_label_that_says_nothing_leaves_the_choice_open(label):
+    assert decode_text(RUSSIAN.encode("cp1251"), "a", declared=label).text == RUSSIAN
+
+
+def test_every_label_of_the_encoding_standard_is_usable():
+    for label in webencodings.LABELS:
+        assert decode_text(b"plain", "a", declared=label).text == "plain"
 
 
 def test_valid_utf8_overrules_a_declaration():

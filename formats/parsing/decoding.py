@@ -1,0 +1,84 @@
+"""Bytes to text. chardet chooses the encoding."""
+
+import codecs
+from typing import NamedTuple
+
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+
+_UNICODE = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+# Hardly any prose is saved in these, and chardet takes English with an accent or two for them.
+_UNLIKELY = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "hp-roman8", "utf-7", "hz")
+_REPORTED_AS_UTF8 = ("ascii", "utf-8-sig")
+_DOUBTFUL_CONFIDENCE = 0.05
+"""chardet gives a paragraph in its true encoding 0.055 or more."""
+
+
+class Decoded(NamedTuple):
+    """A text, and how its bytes were read."""
+
+    text: str
+    encoding: str | None = None
+    guessed: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decoded:
+    """The text of ``data``. Raises ``InputError``, naming ``name``, if it is not text.
+
+    ``declared`` is the charset label of a page or a message. Valid Unicode overrules it.
+    """
+    import chardet
+
+    labelled = _labelled_encoding(declared)
+    found = chardet.detect(
+        data,
+        max_bytes=max(len(data), 1),
+        compat_names=False,
+        include_encodings=(*_UNICODE, labelled) if labelled else None,
+        exclude_encodings=None if labelled else _UNLIKELY,
+        no_match_encoding=labelled,
+    )
+    encoding = found["encoding"]
+    if encoding is None:
+        raise InputError(f"{name}: is not text; save it as plain text in UTF-8")
+    text = data.decode(encoding, "replace")
+    if encoding in _REPORTED_AS_UTF8:
+        encoding = "utf-8"
+    is_certain = bool(labelled) or encoding == "utf-8" or found["confidence"] == 1
+    warnings = []
+    if not is_certain and found["confidence"] < _DOUBTFUL_CONFIDENCE:
+        doubt = f"read as {encoding}, which is a doubtful guess; save it as UTF-8"
+        warnings.append(Caution("encoding", doubt))
+    return Decoded(text, encoding, not is_certain, tuple(warnings))
+
+
+def _labelled_encoding(label: str | None) -> str | None:
+    """What browsers and mail clients take a label to mean: ``iso-8859-9`` is Windows-1254.
+
+    None for an unknown label, and for those that programs write whatever the bytes are.
+    """
+    if not label or not label.isascii() or "ascii" in label.lower():
+        return None
+    import webencodings
+
+    meant = webencodings.lookup(label)
+    if meant is None or meant.name.startswith(("utf-", "replacement", "x-user-defined")):
+        return None
+    return str(meant.codec_info.name)
+
+
+def is_wide(head: bytes) -> bool:
+    """Whether a file that begins so is in UTF-16 or UTF-32, and so cannot be split as bytes."""
+    return b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def unix_lines(text: str) -> str:
+    """The text with every kind of line end as one line feed."""
+    if "\r" not in text:
+        return text
+    # CR CR LF is what a second conversion to Windows' line ends leaves.
+    return text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
