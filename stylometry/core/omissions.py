@@ -39,9 +39,19 @@ class Omissions:
 
     def add(self, kind: str, reason: str, passage: str) -> None:
         """Notes one passage. One that has no words is ignored."""
-        words = sum(1 for _ in _WORD.finditer(passage))
+        self.add_all(kind, reason, [passage])
+
+    def add_all(self, kind: str, reason: str, passages: Iterable[str]) -> None:
+        """Notes many passages that were left out for one reason."""
+        words = 0
+        excerpts: dict[str, None] = {}
+        for passage in passages:
+            count = _WORD.subn("", passage)[1]
+            words += count
+            if count and len(excerpts) < MOST_EXCERPTS:
+                excerpts[_opening(passage)] = None
         if words:
-            self.extend([Omission(kind, reason, words, (_opening(passage),))])
+            self.extend([Omission(kind, reason, words, tuple(excerpts))])
 
     def extend(self, omissions: Iterable[Omission]) -> None:
         """Takes over the records of another step."""

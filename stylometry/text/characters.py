@@ -43,6 +43,7 @@ def fold_case(char: str) -> str:
 
 
 def code_points(text: str) -> NDArray[np.intp]:
+    """The number of each character in Unicode."""
     return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.intp)
 
 

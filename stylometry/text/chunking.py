@@ -1,5 +1,6 @@
 """Cuts a cleaned text into parts of nearly equal length."""
 
+import math
 from itertools import pairwise
 
 # A script without spaces offers none within reach, and is cut where the count falls.
@@ -22,7 +23,7 @@ def equal_chunks(text: str, count: int) -> list[str]:
 
 def spread_passages(text: str, size: int, most: int) -> list[str]:
     """Up to ``most`` passages of up to ``size`` characters, from all over the text."""
-    count = -(-len(text) // size)
+    count = math.ceil(len(text) / size)
     if count <= most:
         return equal_chunks(text, count)
     starts = [(len(text) - size) * (2 * i + 1) // (2 * most) for i in range(most)]

@@ -8,13 +8,17 @@ from typing import Literal
 import regex
 from pydantic import Field
 
+from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.text import noise
+from samehand.stylometry.text import marks, noise
 from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg, unix_lines
 from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
+from samehand.stylometry.text.chunking import word_edge
 
 
 class CleaningSettings(Settings):
+    """What is taken out of every text before it is measured."""
+
     borrowed: bool = Field(
         default=True, description="Drop block quotations, bibliographies, signatures"
     )
@@ -31,24 +35,24 @@ class CleaningSettings(Settings):
     )
 
 
-_VARIANTS = {
-    **dict.fromkeys("‘’‚‛‹›´`′ʼ", "'"),
-    **dict.fromkeys("“”„‟«»″", '"'),
-    **dict.fromkeys("‐‑−", "-"),
-    **dict.fromkeys("‒–―", "—"),
-    **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
-    "…": "...",
-    "\u00a0": " ",
-}
+MOST_CHARACTERS = 5_000_000
+"""Longer than the longest novels. Of a longer text, this much is measured, from all over."""
+_STRETCHES = 50
+
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+)
+# In Persian and the Indian scripts a joiner is spelling; in these alphabets it is typesetting.
+_IDLE_JOINERS = re.compile("[\u200c\u200d](?<=[ -\u052f].)[\u200c\u200d]*")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
-_SOFT_BREAK = re.compile("\u00ad[ \t]*[\r\n]+[ \t]*")
-_HYPHENS = re.compile("--+")
-# A line may be broken after a hyphen or beside a dash, so a space there says nothing.
-_SPACE_AFTER_HYPHEN = re.compile(r"- (?<=\w- )")
+_SOFT_BREAK = re.compile("\u00ad[ \t]*+[\r\n]++[ \t]*+")
+# Normalizing sorts a letter's marks in quadratic time. Unicode's stream-safe format allows 30.
+_PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 _UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _SPACE_IN_UNSPACED = regex.compile(
     f"(?<=[{UNSPACED_SCRIPTS}、。]) | (?=[{UNSPACED_SCRIPTS}、。「」『』])"
 )
+_SCRIPT_PROBES = 200
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Elsewhere a combining mark may be a vowel, which is no accent.
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -56,16 +60,24 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
     """The text on one line in its canonical form, and the words left out, by kind."""
-    text, licence = strip_gutenberg(unix_lines(text))
-    omitted: dict[str, int] = {}
-    if settings.borrowed:
-        text, omitted = strip_borrowed(text)
+    cleaned, left_out = clean_and_report(text, settings)
+    return cleaned, words_by_kind(left_out)
+
+
+def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[Omission, ...]]:
+    """The text on one line in its canonical form, and what was left out of it and why."""
+    omissions = Omissions()
+    text, licence = strip_gutenberg(_within_limit(unix_lines(text), omissions))
     if licence:
-        omitted = {**omitted, "Project Gutenberg's notices": licence}
+        omissions.extend([Omission("Project Gutenberg's notices", "between its markers", licence)])
+    if settings.borrowed:
+        text, counts = strip_borrowed(text)
+        omissions.extend(Omission(kind, "not the author's", n) for kind, n in counts.items())
     if settings.markup:
         # First, since an entity may stand for a curly quote or a dash.
         text = noise.spell_entities(text)
-    text = canonical(text)
+    # Once more, since one ligature may stand for several words.
+    text = _within_limit(canonical(text), omissions)
     size = len(text)
     for wanted, drop in (
         (settings.markup, noise.drop_markup),
@@ -74,34 +86,69 @@ def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
         (settings.non_words, noise.drop_non_words),
     ):
         if wanted:
-            text = drop(text)
+            text = drop(text, omissions)
     if len(text) != size:
         text = " ".join(text.split())
-    return fold_diacritics(text, settings.diacritics), omitted
+    return fold_diacritics(text, settings.diacritics), omissions.records()
+
+
+def _within_limit(text: str, omissions: Omissions) -> str:
+    """The text, or evenly spread stretches of it that take in its start and its end."""
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    reason = f"of a text over {MOST_CHARACTERS:,} characters, that many are measured, from all over"
+    # A little under an equal share, since each stretch is moved to the edges of its words.
+    size = MOST_CHARACTERS // (_STRETCHES + 1)
+    kept, position = [], 0
+    for number in range(_STRETCHES):
+        at = (len(text) - size) * number // (_STRETCHES - 1)
+        start = max(word_edge(text, at), position) if number else 0
+        end = word_edge(text, at + size) if number < _STRETCHES - 1 else len(text)
+        omissions.add("excess length", reason, text[position:start])
+        kept.append(text[start:end])
+        position = end
+    return "".join(kept)
 
 
 def canonical(text: str) -> str:
     """One Unicode form, straight quotes, one kind of dash, and single spaces."""
-    if "\u00ad" in text:
-        text = _SOFT_BREAK.sub("", text)
-    for variant, plain in _VARIANTS.items():
-        if variant in text:
-            text = text.replace(variant, plain)
+    if not text.isascii():
+        text = _without_invisible(text)
+    text = marks.plain_characters(text)
+    if not text.isascii():
+        text = _normalized(text)
     # Splitting into words is slow, and most texts need no more than this.
-    text = unicodedata.normalize("NFKC", text).replace("\n", " ").replace("  ", " ").strip()
+    text = text.replace("\n", " ").replace("  ", " ").strip()
     if "  " in text or not text.isprintable():
         text = " ".join(_CONTROLS.sub(" ", text).split())
-    if "--" in text:
-        text = _HYPHENS.sub("—", text)
-    text = _SPACE_AFTER_HYPHEN.sub("-", text).replace(" - ", "—")
-    if "—" in text:
-        text = text.replace(" —", "—").replace("— ", "—")
-    if not text.isascii() and _UNSPACED.search(text[:: len(text) // 200 + 1]):
+    text = marks.plain_sequences(text)
+    if not text.isascii() and _UNSPACED.search(text[:: len(text) // _SCRIPT_PROBES + 1]):
         text = _SPACE_IN_UNSPACED.sub("", text)
     return text
 
 
+def _without_invisible(text: str) -> str:
+    if "\u00ad" in text:
+        text = _SOFT_BREAK.sub("", text)
+    text = _INVISIBLE.sub("", text)
+    if "\u200c" in text or "\u200d" in text:
+        text = _IDLE_JOINERS.sub("", text)
+    return text
+
+
+def _normalized(text: str) -> str:
+    # The test is quick even for a pile of marks: it stops at the first that is out of order.
+    if not unicodedata.is_normalized("NFKC", text):
+        text = unicodedata.normalize("NFKC", _PILED_MARKS.sub(r"\1", text))
+    if "ă" in text:  # Romanian, whose older keyboards have a cedilla for the comma below.
+        for old, new in zip("şţŞŢ", "șțȘȚ", strict=True):
+            text = text.replace(old, new)
+    # Autocorrection makes ½ of 1/2, and normalizing gives it back with a slash of its own.
+    return text.replace("\u2044", "/")
+
+
 def fold_diacritics(text: str, how: str) -> str:
+    """Keeps accents, folds them away, or transliterates to ASCII, as ``how`` says."""
     if how == "keep" or text.isascii():
         return text
     fold = _without_accent if how == "fold" else _transliterated

@@ -39,7 +39,11 @@ def _words(window: str) -> list[str]:
 
 
 def _has_share(code: str, words: list[str], least: float) -> bool:
-    return sum(map(_word_sets()[code][0].__contains__, words)) >= least * max(len(words), 1)
+    return _count_in(_word_sets()[code][0], words) >= least * max(len(words), 1)
+
+
+def _count_in(listed: frozenset[str], words: list[str]) -> int:
+    return len([word for word in words if word in listed])
 
 
 def _markers(code: str, words: list[str]) -> int:
@@ -47,13 +51,14 @@ def _markers(code: str, words: list[str]) -> int:
 
 
 def _plain_languages(words: list[str]) -> list[str]:
-    markers = list(filter(_all_markers().__contains__, words))
+    listed = _all_markers()
+    markers = [word for word in words if word in listed]
     return [
         code
         for code, (_, own) in _word_sets().items()
         # One marker may be a neighbour's word as well, as Spanish "y" is French.
         if _markers(code, markers) > 1
-        and sum(map(own.__contains__, markers)) >= _MARKER_SHARE * len(words)
+        and _count_in(own, markers) >= _MARKER_SHARE * len(words)
         and _has_share(code, words, _SURE_SHARE)
     ]
 

@@ -10,7 +10,8 @@ from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _PROSE_WORDS = 25
-_SEARCHED_SHARE = 0.1
+_SEARCHED_SHARE, _LEAST_SEARCHED = 0.1, 300
+_PARAGRAPH_CHARACTERS = 1_000  # Enough of a paragraph to tell whether it is prose.
 _BOOK_CHARACTERS, _DEDICATION_CHARACTERS = 100_000, 2_000
 
 
@@ -25,9 +26,9 @@ def skip_front_matter(text: str) -> str:
     A book loses 2,000 characters more, since dedications and publishers' notes are prose too.
     """
     text = text.replace("\r\n", "\n")
-    searched = max(int(len(text) * _SEARCHED_SHARE), 300)
+    searched = max(int(len(text) * _SEARCHED_SHARE), _LEAST_SEARCHED)
     start = 0
-    for paragraph in _PARAGRAPH.finditer(text, 0, searched + 1000):
+    for paragraph in _PARAGRAPH.finditer(text, 0, searched + _PARAGRAPH_CHARACTERS):
         if paragraph.start() <= searched and _is_prose(paragraph[0]):
             start = paragraph.start()
             break
@@ -39,7 +40,7 @@ def skip_front_matter(text: str) -> str:
 
 def _is_prose(paragraph: str) -> bool:
     words = paragraph.split()
-    capitalised = sum(word[0].isupper() or word[0].isdigit() for word in words)
+    capitalised = sum(1 for word in words if word[0].isupper() or word[0].isdigit())
     # Spaces say nothing of length in a script that has none.
     is_long = len(words) >= _PROSE_WORDS or len(_UNSPACED.findall(paragraph)) >= 2 * _PROSE_WORDS
     return is_long and capitalised < len(words) / 2

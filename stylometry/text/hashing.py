@@ -39,6 +39,7 @@ class SpanCoder:
         np.cumsum(values * rising, out=self._sums[1:])
 
     def spans(self, starts: Positions, ends: Positions) -> Codes:
+        """The code of the stretch from each start up to its end."""
         return (self._sums.take(ends) - self._sums.take(starts)) * self._falling.take(starts)
 
     def windows(self, size: int) -> Codes:

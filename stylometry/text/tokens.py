@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
+# Four times a word's usual length, so that the start of a text mostly settles a minimum.
+_CHARACTERS_A_WORD = 24
+
 
 class Tokens:
     """A text as arrays: one entry a character in some, one a token in the others.
@@ -34,10 +37,12 @@ class Tokens:
 
     @cached_property
     def caseless(self) -> SpanCoder:
+        """Codes for stretches of the text, in lower case and with every digit a zero."""
         return SpanCoder(self.folded)
 
     @cached_property
     def cased(self) -> SpanCoder:
+        """Codes for stretches of the text as it is written."""
         return SpanCoder(self.points.astype(np.uint64))
 
     @cached_property
@@ -56,9 +61,11 @@ class Tokens:
         return len(self.words) - int(np.count_nonzero(self.first_kinds == ch.UNSPACED)) // 2
 
     def string(self, index: int) -> str:
+        """One token as it is written."""
         return self.text[self.starts[index] : self.ends[index]]
 
     def strings(self) -> list[str]:
+        """Every token as it is written."""
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
 
@@ -97,6 +104,6 @@ def count_words(text: str, at_most: int | None = None) -> int:
     """`Tokens.word_count`; with ``at_most``, only as much of the text is read as settles it."""
     if at_most is None:
         return Tokens(text).word_count
-    if sum(map(str.isalpha, text[: at_most * 24].split())) >= 2 * at_most:
+    if sum(map(str.isalpha, text[: at_most * _CHARACTERS_A_WORD].split())) >= 2 * at_most:
         return at_most
     return min(Tokens(text).word_count, at_most)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samehand.stylometry.text import cleaning
 from samehand.stylometry.text.cleaning import CleaningSettings, clean, fold_diacritics
 
 EVERYTHING = CleaningSettings(citations=True, formulas=True, non_words=True, diacritics="fold")
@@ -121,3 +122,23 @@ def test_any_text_becomes_one_line_that_can_be_written(text):
     left = cleaned(text, EVERYTHING)
     assert len(left.splitlines()) <= 1
     assert left.encode().decode() == left
+
+
+def test_noise_is_reported_with_its_reason():
+    _, (found,) = cleaning.clean_and_report("See www.example.org now", CleaningSettings())
+    assert found == ("addresses", "a web address", 1, ("www.example.org",))
+
+
+def test_a_pile_of_combining_marks_is_cut_before_it_is_sorted():
+    assert len(cleaned("x" + "\u0301\u200b\u0316" * 150_000 + " y")) == len("x y") + 30
+
+
+@pytest.mark.parametrize("count", [9_000, 40_000])
+def test_a_very_long_text_is_sampled_from_start_to_end(monkeypatch, count):
+    monkeypatch.setattr(cleaning, "MOST_CHARACTERS", 50_000)
+    words = [f"w{number}" for number in range(count)]
+    text, omitted = clean(" ".join(words), CleaningSettings())
+    kept = text.split()
+    assert 45_000 < len(text) <= 50_000 and (kept[0], kept[-1]) == (words[0], words[-1])
+    assert set(kept) < set(words) and len(set(kept)) == len(kept)
+    assert omitted == {"excess length": count - len(kept)}
