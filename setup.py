@@ -36,6 +36,7 @@ setup(
         "deap>=1.4",
         "grpcio",
         "jinja2>=3.1",
+        "langcodes[data]>=3.5",
         "lxml>=6.0",
         "markdown-it-py>=3.0",
         "liac-arff>=2.5",
@@ -54,6 +55,7 @@ setup(
         "threadpoolctl>=3.1",
         "tqdm>=4.66",
         "unidecode>=1.3",
+        "webencodings>=0.5",
         "zstandard>=0.22",
     ],
     extras_require={
