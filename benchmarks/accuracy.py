@@ -22,8 +22,9 @@ from scoring import Scored, publish
 from training_sets import Row, calibrated, only, training_sets, with_reference
 
 from samehand.pipeline import fit, load_config, verify_corpus
+from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.verifier.direct import cohorts_from, measure_all
+from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge
 
@@ -54,7 +55,7 @@ def judged(labelled: Labelled, judge: Judge, *, batch: bool = True) -> Scored:
     problems = labelled.normalized(settings).problems
     references = References()
     if batch and settings.needs_reference:
-        references = References("batch", cohorts_from(problems, settings).get)
+        references = References("batch", references_from(problems, settings).get)
     return Scored.of(map(judge.decide, measure_all(problems, settings, references)), labelled.truth)
 
 
@@ -125,6 +126,12 @@ def modes() -> Iterator[tuple[str, str]]:
     yield "cllr", markdown_table(header + more, cllrs)
 
 
+def needs_of(method: type[Method]) -> str:
+    if method.needs_reference is Need.REQUIRED:
+        return "reference"
+    return "background" if method.needs_language_model is Need.REQUIRED else "nothing"
+
+
 def methods() -> Iterator[tuple[str, str]]:
     rows = []
     for name, method in METHODS.items():
@@ -132,7 +139,7 @@ def methods() -> Iterator[tuple[str, str]]:
         each = [run(corpus) for corpus in PAN14]
         pooled = sum(each, Scored())
         finals = [*(scored["final"] for scored in each), pooled.with_interval("final")]
-        rows.append([f"`{name}`", method.needs or "nothing", *finals, pooled["cllr"]])
+        rows.append([f"`{name}`", needs_of(method), *finals, pooled["cllr"]])
     yield "methods", markdown_table(["Method", "Needs", *TITLES, "Pooled", "Cllr"], rows)
 
 

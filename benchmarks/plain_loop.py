@@ -15,14 +15,14 @@ from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.choices import choose
 from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.reference.packing import pack
-from samehand.stylometry.verifier.direct import cohorts_from, measure_all
+from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 
 storage, choices = LocalStorage(), choose()
 found, folder = survey(storage, sys.argv[1]), RunFolder(storage, sys.argv[2])
 problems = [normalize(problem, choices.config) for problem in read_problems(storage, found)]
-cohorts = cohorts_from(problems, choices.config)
+cohorts = references_from(problems, choices.config)
 measured = measure_all(problems, choices.config, References("batch", cohorts.get))
 verdicts = list(map(choices.judge.decide, measured))
 outcomes, truth = list(map(Outcome.of, verdicts)), read_labels(storage, found)

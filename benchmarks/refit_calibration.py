@@ -26,7 +26,6 @@ from samehand.pipeline import load_config
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.fitting import logistic
 from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.reference.packing import pack
 from samehand.stylometry.text.languages import listed_languages
 
 CONFIGS = Path(__file__).resolve().parent.parent / "configs"
@@ -37,7 +36,7 @@ def write_backgrounds() -> None:
     for code in listed_languages():
         if background := background_from(training_sets(), code):
             path = CONFIGS / "languages" / code / "background.npz"
-            path.write_bytes(pack(background, level=9))
+            path.write_bytes(background.packed())
 
 
 def familiarity_weights(rows: Sequence[Row]) -> list[float]:

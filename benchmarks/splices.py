@@ -15,7 +15,7 @@ from samehand.pipeline.config.choices import choose
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.evidence.rescoring import Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
-from samehand.stylometry.verifier.direct import cohorts_from
+from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import References
 
 _SKIPPED, _KNOWN, _PART, _REFERENCE = 5000, 2500, 4000, 7000
@@ -39,7 +39,7 @@ def measure(novels: Path, *, with_reference: bool) -> dict[str, float]:
         # Neither hand is in the reference.
         others = [each for each in strangers if author[each] != author[second]] * with_reference
         texts = (CorpusText(author[each], each, passage(each, _REFERENCE)) for each in others)
-        references = References("corpus", cohorts_from(texts, choices.config).get)
+        references = References("corpus", references_from(texts, choices.config).get)
         known = tuple(passage(each, _KNOWN) for each in works if each not in (work, *strangers))
         spliced = f"{passage(work, _PART).text} {passage(second, _PART).text}"
         found = []

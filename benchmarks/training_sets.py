@@ -14,7 +14,7 @@ from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.views import VIEWS
 from samehand.stylometry.reference.background import Background, build_background
 from samehand.stylometry.reference.sampling import problem_passages, select
-from samehand.stylometry.verifier.direct import cohorts_from, measure_all
+from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -95,7 +95,7 @@ def with_reference(
     """A set that has no reference of its own serves as one."""
     for each in sets:
         problems = each.labelled.problems
-        references = References("batch", cohorts_from(each.reference or problems, settings).get)
+        references = References("batch", references_from(each.reference or problems, settings).get)
         for found in measure_all(problems[:most], settings, references):
             yield Row(each, found, "batch")
 
@@ -120,7 +120,7 @@ def without_reference(sets: Sequence[TrainingSet], settings: VerifierSettings) -
     one that has not seen its genre, and as if its language had no data at all."""
 
     def rows(of: TrainingSet, some: list[Problem], known: Background | None, how: str) -> list[Row]:
-        references = References(background=lambda _: known)
+        references = References(language_models={"background": known})
         return [Row(of, found, how) for found in measure_all(some, settings, references)]
 
     sets = [each for each in sets if not each.reference]

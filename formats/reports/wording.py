@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from samehand.stylometry.core.cautions import kind_of
+from samehand.stylometry.core.figures import is_weighed
 from samehand.stylometry.features.views import FAMILIES
-from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.verifier.cautions import kind_of
+from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.verdicts import SAME, UNDECIDED, Verdict
 
@@ -99,7 +100,7 @@ def contribution_title(name: str, verdict: Verdict) -> tuple[str, str]:
         return title[0].upper() + title[1:], method_title(method)
     if not any(each.startswith(f"{method}.") for each in verdict.contributions):
         return method_title(method), ""
-    weighed = (figure.partition("_")[0] for figure in verdict.methods[method] if "." not in figure)
+    weighed = (figure.partition("_")[0] for figure in verdict.methods[method] if is_weighed(figure))
     rest = " and ".join(dict.fromkeys(figure for figure in weighed if figure not in FAMILIES))
     return f"Allowance for {rest or 'the rest'}", method_title(method)
 
@@ -114,8 +115,8 @@ def settings_line(record: Mapping[str, Any]) -> str:
     """Those that can change a verdict, as a config file that would repeat it."""
     config = dict(record.get("config", {}))
     names = (*config.get("methods", ()), *config.get("fallback_methods", ()))
-    chunks = any(METHODS[name].chunk for name in names if name in METHODS)
-    idle = ("output", "alerts", *["knn"] * (not chunks))
+    used = {METHODS[name].shared_key or name for name in names if name in METHODS}
+    idle = {"output", "alerts", *TopLevelSettings.model_fields.keys() - used}
     return json.dumps({key: value for key, value in config.items() if key not in idle})
 
 

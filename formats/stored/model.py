@@ -9,6 +9,7 @@ from samehand.formats.parsing.structured import load_json
 from samehand.formats.storage.files import Storage, join, read_bytes
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.calibration.calibration import Calibration
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
 from samehand.stylometry.verifier.training import Training
@@ -28,7 +29,7 @@ def sha256(data: bytes) -> str:
 
 @dataclass(frozen=True)
 class StoredReference:
-    """A packed cohort on a disk or in a bucket."""
+    """A packed reference on a disk or in a bucket."""
 
     path: str
     sha256: str
@@ -58,10 +59,24 @@ class Model:
     calibrations: tuple[Calibration, ...]
     references: dict[str, StoredReference]
     training: dict[str, Any]
+    method_version: int = METHOD_VERSION
+
+    @property
+    def warnings(self) -> tuple[Caution, ...]:
+        """What is to be said wherever this model is used."""
+        if self.method_version == METHOD_VERSION:
+            return ()
+        text = (
+            f"it was fitted under method version {self.method_version}, and this release measures "
+            f"by version {METHOD_VERSION}; run samehand fit again"
+        )
+        return (Caution("older model", text),)
 
     def judge(self, settings: VerifierSettings) -> Judge:
+        """A judge that weighs with this model's calibrations."""
         texts = frozenset(int(digest, 16) for digest in self.training["texts"])
-        return Judge(settings, self.calibrations, texts, frozenset(self.training["languages"]))
+        languages = frozenset(self.training["languages"])
+        return Judge(settings, self.calibrations, texts, languages, self.warnings)
 
 
 def model_bytes(
@@ -106,6 +121,7 @@ def read_model(storage: Storage, folder: str) -> Model:
                 key: stored["training"][key]
                 for key in ("problems", "languages", "estimate", "texts")
             },
+            stored["method_version"],
         )
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: is damaged or is not a samehand model ({error!r})") from None

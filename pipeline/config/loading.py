@@ -15,7 +15,7 @@ from samehand.pipeline.config.alerts import AlertSettings
 from samehand.pipeline.config.output import OutputSettings
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.methods.knn_settings import category_name
+from samehand.stylometry.methods.knn.settings import category_name
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 FORMAT = 1

@@ -30,7 +30,7 @@ from samehand.stylometry.attribution.trials import (
     trial_length,
     true_scores,
 )
-from samehand.stylometry.verifier.cautions import kind_of
+from samehand.stylometry.core.cautions import kind_of
 from samehand.stylometry.verifier.verdicts import Verdict
 
 Row = dict[str, Any]

@@ -4,13 +4,17 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from samehand.stylometry.core.cases import Figures
+from samehand.stylometry.core.figures import Figures, is_weighed
+from samehand.stylometry.features.lengths import log_length
 
 CONTEXT = "context"
-_TYPICAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 700, 30, 10_000
+# More known documents than this add no more.
+_MOST_DOCUMENTS = 6
 
 
 class Lengths(NamedTuple):
+    """The words on each side of a case, and the number of its known documents."""
+
     questioned: int
     known: int
     documents: int
@@ -21,23 +25,18 @@ class Lengths(NamedTuple):
         return 2 / (1 / max(self.questioned, 1) + 1 / max(self.known, 1))
 
 
-def log_length(words: float) -> float:
-    """0 for a text of typical length; constant beyond the lengths that make a difference."""
-    return math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _TYPICAL_WORDS)
-
-
 def terms_of(figures: Mapping[str, Figures], lengths: Lengths) -> dict[str, float]:
     """Named ``method.figure``, with ``*length`` after the part that grows with the texts."""
     length = log_length(lengths.effective)
     terms = {
         f"{CONTEXT}.constant": 1.0,
         f"{CONTEXT}.length": length,
-        f"{CONTEXT}.documents": math.log(min(lengths.documents, 6)),
-        f"{CONTEXT}.several": float(lengths.documents > 1),
+        f"{CONTEXT}.documents": math.log(min(lengths.documents, _MOST_DOCUMENTS)),
+        f"{CONTEXT}.several": 1.0 if lengths.documents > 1 else 0.0,
     }
     for method, values in figures.items():
         for name, value in values.items():
-            if "." not in name:
+            if is_weighed(name):
                 terms[f"{method}.{name}"] = value
                 terms[f"{method}.{name}*length"] = value * length
     return terms

@@ -11,15 +11,18 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-def names_from(allowed: Collection[str], spell: Callable[[object], str] = str) -> BeforeValidator:
+def names_from(
+    allowed: Collection[str] | Callable[[], Collection[str]], spell: Callable[[object], str] = str
+) -> BeforeValidator:
     """Declares a list of distinct names out of a registry. ``a,b`` will do for ``[a, b]``."""
 
     def check(given: object) -> tuple[str, ...]:
         listed = given if isinstance(given, list | tuple) else str(given).split(",")
         names = tuple(spell(name.strip() if isinstance(name, str) else name) for name in listed)
+        known = allowed() if callable(allowed) else allowed
         for name in names:
-            if name not in allowed:
-                raise ValueError(f"{name!r} is not one of {', '.join(allowed)}")
+            if name not in known:
+                raise ValueError(f"{name!r} is not one of {', '.join(known)}")
             if names.count(name) > 1:
                 raise ValueError(f"{name} is listed twice")
         return names

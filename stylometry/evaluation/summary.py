@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
+from samehand.stylometry.core.cautions import kind_of
 from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.verifier.cautions import kind_of
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Verdict, verdict_of
 
 _EXAMPLES = 10

@@ -12,7 +12,11 @@ from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.occurrences import Occurrences, Reading
 from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, buckets, views_of
-from samehand.stylometry.methods.knn_settings import KnnSettings
+from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.reference.background import Background
+from samehand.stylometry.reference.cohort import cohort_of
+from samehand.stylometry.reference.readings import readings_of
+from samehand.stylometry.reference.vectors import side_vectors
 from samehand.stylometry.text.chunking import word_edge
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
@@ -73,20 +77,22 @@ class _Tally:
 
 def habits_of(case: Case, settings: VerifierSettings, categories: Iterable[str]) -> Habits:
     """By the k-NN ``categories`` if there are any, and else by the views of the chosen families."""
-    codes = case.readings[0].function_codes
-    sides = [case.readings[0], Reading(Tokens(case.known_text), codes)]
+    questioned = readings_of(case)[0]
+    sides = [questioned, Reading(Tokens(case.known_text), questioned.function_codes)]
     tallies = [_by_category(name, sides, case.language, settings.knn) for name in categories]
     tallies = tallies or list(_by_view(case, sides, settings.families))
     return Habits(_strongest(tallies, sides, 1), _strongest(tallies, sides, -1))
 
 
 def _by_view(case: Case, sides: list[Reading], families: tuple[str, ...]) -> Iterator[_Tally]:
-    trusted = None if case.unlike_reference else case.cohort
-    reference = trusted or case.background or case.cohort
+    cohort = cohort_of(case.reference)
+    trusted = None if case.unlike_reference else cohort
+    backgrounds = (each for each in case.language_models.values() if isinstance(each, Background))
+    reference = trusted or next(backgrounds, None) or cohort
     if reference:
         space = reference.space
         # The terms of the cosine between the two sides, from which their similarity starts.
-        terms = case.vectors(space).astype(np.float64).prod(axis=0)
+        terms = side_vectors(case, space).astype(np.float64).prod(axis=0)
     for name in views_of(families):
         view = VIEWS[name]
         found = [view.find(side) for side in sides]
@@ -104,7 +110,14 @@ def _by_view(case: Case, sides: list[Reading], families: tuple[str, ...]) -> Ite
             apart = _gaps(counts, totals) >= _NOTICEABLE
             worth = np.where(terms[at] > 0, shared, apart) & counts.any(axis=0)
             yield _Tally(
-                view.title, view.family, found, [*keys], features, counts, terms[at] * worth, usual
+                view.title,
+                view.family,
+                found,
+                [*keys],
+                features,
+                counts,
+                np.where(worth, terms[at], 0),
+                usual,
             )
 
 

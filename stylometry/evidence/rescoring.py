@@ -1,21 +1,15 @@
 """Scores other questioned texts against a case's known texts, with the case's own model."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.text.chunking import sampled
-from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
 from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -24,7 +18,6 @@ from samehand.stylometry.verifier.verdicts import Judge, Verdict
 MOST_CHARACTERS = 100_000
 """Of either side. A longer one is represented by passages from all over it."""
 _MOST_DOCUMENTS, _PASSAGES = 40, 10
-_FROM_THE_TEXTS = ("known", "questioned", "chunks", "_halves")
 
 
 def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
@@ -41,31 +34,6 @@ def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
     return tuple(chosen)
 
 
-@dataclass(eq=False, kw_only=True)
-class _Variant(Case):
-    """A case that takes all that was read in the known texts from ``base``."""
-
-    base: Case
-
-    @cached_property
-    def _alone(self) -> Case:
-        alone = Case(self.language, [], self.questioned)
-        codes = self.base.readings[0].function_codes
-        alone.readings = [Reading(Tokens(self.questioned.text), codes)]
-        return alone
-
-    @cached_property
-    def readings(self) -> list[Reading]:
-        return [*self._alone.readings, *self.base.readings[1:]]
-
-    def halves(self, view: str) -> list[NDArray[np.int64]]:
-        return [*self._alone.halves(view), *self.base.halves(view)[2:]]
-
-    @cached_property
-    def own_passages(self) -> NDArray[np.bool_]:
-        return self.base.own_passages
-
-
 class Rescorer:
     """``problem`` is normalized, and ``case`` has been measured, so it has its references."""
 
@@ -78,7 +46,7 @@ class Rescorer:
         self.known_is_sampled = self._problem.known is not problem.known
         self.case = self._assembled(sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES))
         """The case itself, or a sample of it if it is long."""
-        if case.cohort:
+        if case.reference:
             self.case.own_passages = case.own_passages
 
     @cached_property
@@ -100,15 +68,14 @@ class Rescorer:
         With ``as_long_as``, all count as having that text's length, so that only style differs.
         """
         lengths: Lengths | None = lengths_of(self._variant(as_long_as)) if as_long_as else None
-        # A vote turns where the ratio meets the threshold; this moves that point to zero.
-        shift = 0.0 if self.calibrations else math.log(self.settings.knn.threshold)
+        zero = 0.0 if self.calibrations else self.settings.voter.turning_point()
         weights = []
         for case in map(self._variant, texts):
             (figures,) = figures_of([case], self.settings)
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference
             )
-            weights.append(found + shift)
+            weights.append(found - zero)
         return weights
 
     def on_scale(self, weight: float) -> float:
@@ -121,15 +88,16 @@ class Rescorer:
         pieces = list(cut(problem, self.settings))
         # Only the last variant's counts are kept, and with them the known side's.
         self._counted = {
-            piece: self._counted.get(piece) or extract(piece, self.settings, self._measured.cohort)
+            piece: self._counted.get(piece)
+            or extract(piece, self.settings, self._measured.reference)
             for piece, _ in pieces
         }
         counted = ((slot, self._counted[piece]) for piece, slot in pieces)
         case = assemble(counted, self.settings.seed).case
         # Whatever was settled about the case's references holds for every variant.
-        texts: dict[str, Any] = {name: getattr(case, name) for name in _FROM_THE_TEXTS}
-        return replace(self._measured, **texts)
+        return replace(
+            self._measured, known=case.known, questioned=case.questioned, chunks=case.chunks
+        )
 
     def _variant(self, text: str) -> Case:
-        case = self._assembled(text)
-        return _Variant(**{f.name: getattr(case, f.name) for f in fields(Case)}, base=self.case)
+        return replace(self._assembled(text), original=self.case)

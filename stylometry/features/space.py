@@ -4,10 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.references import Arrays
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, buckets
 from samehand.stylometry.text.hashing import Codes
@@ -36,6 +38,11 @@ class Vocabulary:
     function_codes: Codes
     columns: NDArray[np.int32]
     """The bucket that each column counts; -1 in a view's last."""
+
+    def __post_init__(self) -> None:
+        runs = [family for family, _ in groupby(VIEWS[name].family for name in self.views)]
+        if len(runs) > len(set(runs)):
+            raise ValueError(f"each family's views must stand together, unlike {self.views}")
 
     @classmethod
     def choose(
@@ -137,6 +144,24 @@ class Space:
         weights[vocabulary.columns < 0] = 0
         return cls(vocabulary, *(array.astype(np.float32) for array in (rates, means, weights)))
 
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Space":
+        """The space that `arrays` gave."""
+        views = tuple(arrays["views"].tolist())
+        vocabulary = Vocabulary(views, arrays["function_codes"], arrays["columns"])
+        return cls(vocabulary, arrays["rates"], arrays["means"], arrays["weights"])
+
+    def arrays(self) -> Arrays:
+        """The space under the stored names that `reference.packing` lists."""
+        return {
+            "rates": self.rates,
+            "means": self.means,
+            "weights": self.weights,
+            "views": np.array(self.vocabulary.views),
+            "function_codes": self.vocabulary.function_codes,
+            "columns": self.vocabulary.columns,
+        }
+
     def deviations(self, counts: CountRows) -> Vectors:
         rows = counts.astype(np.float32)
         totals = self.vocabulary.per_column(np.maximum(self.vocabulary.view_sums(rows), 1))
@@ -160,9 +185,8 @@ class Space:
     def family_means(self) -> NDArray[np.float64]:
         """Averages figures by view into figures by family."""
         families = np.array([VIEWS[name].family for name in self.vocabulary.views])
-        return (families == np.array(list(self.vocabulary.family_columns))[:, None]) / (
-            self._family_sizes.astype(np.float64)
-        )
+        belongs = families == np.array(list(self.vocabulary.family_columns))[:, None]
+        return np.where(belongs, 1 / self._family_sizes.astype(np.float64), 0)
 
     @cached_property
     def _family_sizes(self) -> Vectors:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.features.occurrences import Occurrences, Reading, Units
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, mix
@@ -37,7 +38,9 @@ def _spaced_shapes(size: int) -> Callable[[Reading], Occurrences]:
     def find(text: Reading) -> Occurrences:
         tokens, shapes = text.tokens, text.shapes
         spaced = tokens.kinds.take(tokens.ends, mode="clip") == ch.SPACE
-        return text.units(shapes.codes * np.uint64(2) + spaced, shapes.spell).ngrams(size)
+        codes = shapes.codes * np.uint64(2)
+        codes |= spaced  # The lowest bit says whether a space follows.
+        return text.units(codes, shapes.spell).ngrams(size)
 
     return find
 
@@ -58,6 +61,8 @@ def _clause_lengths(text: Reading) -> Occurrences:
 
 
 class View(NamedTuple):
+    """One kind of feature: ``find`` lists its occurrences, and the ``top`` commonest count."""
+
     title: str
     family: str
     find: Callable[[Reading], Occurrences]
@@ -69,8 +74,7 @@ FAMILIES = {
     "punctuation": "punctuation and the lengths of clauses",
     "wording": "spelling and choice of words",
 }
-# A family's views stand together, so that its columns do too.
-VIEWS = {
+_BUILT_IN = {
     "function_words": View("function words and marks", "grammar", _masked(1), 500),
     "masked_pairs": View("pairs, content words masked", "grammar", _masked(2), 2000),
     "masked_triples": View("triples, content words masked", "grammar", _masked(3), 2000),
@@ -83,7 +87,15 @@ VIEWS = {
     "words": View("words", "wording", _words(1), 2500),
     "word_pairs": View("pairs of words", "wording", _words(2), 2000),
 }
+VIEWS = Registry("view", "samehand.views", _BUILT_IN)
+
+
+def known_families() -> list[str]:
+    """The built-in families, then those that other packages' views name."""
+    return list(dict.fromkeys(view.family for view in VIEWS.values()))
 
 
 def views_of(families: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name for name, view in VIEWS.items() if view.family in families)
+    """The views of these families. Each family's stand together, so that its columns do too."""
+    chosen = [family for family in known_families() if family in families]
+    return tuple(name for family in chosen for name, view in VIEWS.items() if view.family == family)

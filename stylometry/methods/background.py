@@ -1,56 +1,95 @@
 """Do Q and K depart from their language's usual frequencies in the same way?"""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.calibration.terms import log_length
-from samehand.stylometry.core.cases import Case, Figures
-from samehand.stylometry.methods.misfit import correlations_of, misfit_figures
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figure, Figures, for_people
+from samehand.stylometry.core.method import Method, Need
+from samehand.stylometry.features.lengths import log_length
+from samehand.stylometry.methods.misfit import correlations_of, misfit_figures, misfit_warnings
+from samehand.stylometry.reference.background import Background, shipped_background
+from samehand.stylometry.reference.readings import halves_of
 
 Floats = NDArray[np.float64]
 FAMILIARITY = "familiarity"
-_LEAST_AGREEMENT = 0.06
+# Keep the ratios steady where a text's halves hardly agree.
+_LEAST_HALVES, _LEAST_AGREEMENT = 0.01, 0.06
+_LOWEST_RATIO = -0.3
+# Chosen on training problems, so that few are flagged without cause.
+_UNFAMILIAR_BELOW = 0.2
 # Log odds that the background has seen a case's genre: a constant, and the weights of its length
 # and of its texts' agreement with themselves. `benchmarks/refit_calibration.py` prints them.
 _FAMILIAR_BY_WORDING = {True: (5.2, 1.9, -26.7), False: (4.0, 1.6, -19.7)}
 
 
-def measure(case: Case, families: tuple[str, ...]) -> Figures:
+class SharedDepartures(Method):
     """How well Q agrees with K, as a share of how well each text's two halves agree.
 
     In a genre that the background has not seen, any two texts depart from it alike, and their
     halves agree more than is usual. So each figure is split by how familiar the genre seems.
     """
-    across, within, among_known = {}, [], []
-    correlations = _correlations(case, families)
-    for family, matrix in correlations.items():
-        halves = np.maximum(matrix.diagonal(1)[::2], 0) + 0.01
-        within.append(math.sqrt(halves[0] * halves[1:].mean()))
-        scale = within[-1] + _LEAST_AGREEMENT
-        across[family] = min(max(matrix[:2, 2:].mean() / scale, -0.3), 1)
-        among_known.append(min(_between_texts(matrix[2:, 2:]) / scale, 1))
 
-    words = math.sqrt(case.questioned.words * np.mean([sample.words for sample in case.known]))
-    signs = 1, log_length(words), float(np.mean(within))
-    familiar = (1 + math.tanh(np.dot(_FAMILIAR_BY_WORDING["wording" in families], signs) / 2)) / 2
-    figures = {FAMILIARITY: familiar, "halves.agreement": signs[2], "halves.length": signs[1]}
-    for name, value in {**across, "consistency": float(np.mean(among_known))}.items():
-        figures |= {name: value * familiar, f"{name}_unfamiliar": value * (1 - familiar)}
-    known = np.mean(list(correlations.values()), axis=0)[2:, 2:]
-    wholes = known.reshape(len(known) // 2, 2, -1, 2).sum(axis=(1, 3))
-    return figures | misfit_figures(correlations_of(wholes))
+    title = "Shared departures from usage"
+    needs_language_model = Need.REQUIRED
+    uses_families = True
+
+    def language_model(self, language: str) -> Background | None:
+        background = shipped_background(language)
+        # It has no statistics for a family that another package adds.
+        if background and background.space.vocabulary.family_columns.keys() & self.families:
+            return background
+        return None
+
+    def measure(self, case: Case) -> list[Figure]:
+        across, within, among_known = {}, [], []
+        correlations = _correlations(case, case.language_models[self.name], self.families)
+        for family, matrix in correlations.items():
+            halves = np.maximum(matrix.diagonal(1)[::2], 0) + _LEAST_HALVES
+            within.append(math.sqrt(halves[0] * halves[1:].mean()))
+            scale = within[-1] + _LEAST_AGREEMENT
+            across[family] = min(max(matrix[:2, 2:].mean() / scale, _LOWEST_RATIO), 1)
+            among_known.append(min(_between_texts(matrix[2:, 2:]) / scale, 1))
+
+        words = math.sqrt(case.questioned.words * np.mean([each.words for each in case.known]))
+        length, agreement = log_length(words), float(np.mean(within))
+        log_odds = np.dot(_FAMILIAR_BY_WORDING["wording" in self.families], (1, length, agreement))
+        familiar = (1 + math.tanh(log_odds / 2)) / 2
+        figures = [
+            Figure(FAMILIARITY, familiar),
+            for_people("halves.agreement", agreement),
+            for_people("halves.length", length),
+        ]
+        for name, value in {**across, "consistency": float(np.mean(among_known))}.items():
+            figures.append(Figure(name, value * familiar))
+            figures.append(Figure(f"{name}_unfamiliar", value * (1 - familiar)))
+        known = np.mean(list(correlations.values()), axis=0)[2:, 2:]
+        wholes = known.reshape(len(known) // 2, 2, -1, 2).sum(axis=(1, 3))
+        return figures + misfit_figures(correlations_of(wholes))
+
+    def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
+        yield from misfit_warnings(case, figures)
+        if figures[FAMILIARITY] < _UNFAMILIAR_BELOW:
+            yield Caution(
+                "unfamiliar kind of text",
+                "these texts are unlike those behind the language's statistics, "
+                "so what they share counts for less",
+            )
 
 
-def _correlations(case: Case, families: tuple[str, ...]) -> dict[str, Floats]:
+def _correlations(
+    case: Case, background: Background, families: tuple[str, ...]
+) -> dict[str, Floats]:
     """By family, between all the texts' halves, net of the known effects of genre."""
-    assert case.background
-    space = case.background.space
-    halves = zip(*(case.halves(name) for name in space.vocabulary.views), strict=True)
+    space = background.space
+    halves = zip(*(halves_of(case, name) for name in space.vocabulary.views), strict=True)
     vectors = space.vectors(np.array([space.vocabulary.count_buckets(half) for half in halves]))
-    to_rows = space.products(vectors, case.background.rows)
-    explained = to_rows @ case.background.precision @ to_rows.transpose(0, 2, 1)
+    to_rows = space.products(vectors, background.rows)
+    explained = to_rows @ background.precision @ to_rows.transpose(0, 2, 1)
     residual = space.products(vectors, vectors) - explained
     by_family = zip(space.vocabulary.family_columns, correlations_of(residual), strict=True)
     return {family: matrix for family, matrix in by_family if family in families}

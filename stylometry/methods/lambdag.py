@@ -6,9 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.cases import Case, Figures
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.features.counting import count
 from samehand.stylometry.features.sentences import masked_sentences
+from samehand.stylometry.methods.counting import CountingMethod
+from samehand.stylometry.reference.readings import readings_of
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, mix
 from samehand.stylometry.text.languages import language
 
@@ -18,18 +21,27 @@ _MOST_SENTENCES, _MOST_TOKENS, _LONGEST_SENTENCE = 400, 10_000, 200
 _START = 2
 
 
-def measure(case: Case) -> Figures:
+class LambdaG(CountingMethod):
     """Q's log10 probability under K's grammar, less its mean under the reference's grammars."""
-    assert case.cohort
-    random, known_language = case.random(), language(case.language)
-    questioned, *known = (masked_sentences(reading, known_language) for reading in case.readings)
-    own = np.concatenate(known)
-    size = min(int(np.count_nonzero(own == 0)), _MOST_SENTENCES)
-    others = case.cohort.sentences[~case.own_passages[case.cohort.sentence_owners]]
-    corpora = [*_draw(own, size, 1, random), *_draw(others, size, _REFERENCES, random)]
-    logs = np.log10(kneser_ney(corpora, questioned[:_MOST_TOKENS]))
-    total = float((logs[0] - logs[1:].mean(axis=0)).sum())
-    return {"scaled": total / math.sqrt(logs.shape[1]), "log10.total": total}
+
+    title = "LambdaG"
+
+    def measure(self, case: Case) -> list[Figure]:
+        cohort = self.cohort(case)
+        random, known_language = case.random(), language(case.language)
+        questioned, *known = (
+            masked_sentences(reading, known_language) for reading in readings_of(case)
+        )
+        own = np.concatenate(known)
+        size = min(int(np.count_nonzero(own == 0)), _MOST_SENTENCES)
+        others = cohort.sentences[~case.own_passages[cohort.sentence_owners]]
+        corpora = [*_draw(own, size, 1, random), *_draw(others, size, _REFERENCES, random)]
+        logs = np.log10(kneser_ney(corpora, questioned[:_MOST_TOKENS]))
+        total = float((logs[0] - logs[1:].mean(axis=0)).sum())
+        return [
+            Figure("scaled", total / math.sqrt(logs.shape[1])),
+            for_people("log10.total", total),
+        ]
 
 
 def _draw(

@@ -1,27 +1,50 @@
 """Finds the known text that is least like its fellows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.cases import Figures
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figure, Figures, for_people
+from samehand.stylometry.reference.readings import MOST_KNOWN_PARTS
 
 MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
+# Chosen on training problems, so that few are flagged without cause.
+_MISFIT_ABOVE = 0.55
+_FEWEST_PARTS, _MOST_NAMED = 3, 5
+# Keep the ratio steady where all likenesses are near 0.
+_LEAST_OWN, _LEAST_SCALE, _TINY = -0.02, 0.1, 1e-9
 
 
 def correlations_of(products: NDArray[np.float64]) -> NDArray[np.float64]:
-    lengths = np.sqrt(np.maximum(products.diagonal(axis1=-2, axis2=-1), 1e-9))
+    """Turns square matrices of dot products into matrices of cosines."""
+    lengths = np.sqrt(np.maximum(products.diagonal(axis1=-2, axis2=-1), _TINY))
     return products / lengths[..., :, None] / lengths[..., None, :]
 
 
-def misfit_figures(likeness: NDArray[np.float64]) -> Figures:
+def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
     """From the known parts' likenesses, where 0 is that of strangers. It takes three parts.
 
     The figure nears 1 where the others agree well and this one agrees with none of them.
     """
     count = len(likeness)
-    if count < 3:
-        return {}
+    if count < _FEWEST_PARTS:
+        return []
     sums = likeness.sum(axis=1) - likeness.diagonal()
     own, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
-    gaps = (rest - 2 * np.maximum(own, -0.02)) / (np.maximum(rest, 0) + 0.1)
-    return {MISFIT: float(gaps.max()), MISFIT_PART: int(gaps.argmax())}
+    gaps = (rest - 2 * np.maximum(own, _LEAST_OWN)) / (np.maximum(rest, 0) + _LEAST_SCALE)
+    return [for_people(MISFIT, gaps.max()), for_people(MISFIT_PART, int(gaps.argmax()))]
+
+
+def misfit_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
+    """Names the known text that `misfit_figures` found, if it stands out enough."""
+    if figures.get(MISFIT, 0) > _MISFIT_ABOVE:
+        odd = {each.digest for each in case.known[int(figures[MISFIT_PART]) :: MOST_KNOWN_PARTS]}
+        names = [name for name, digest in case.known_names if digest in odd]
+        yield Caution(
+            "known text does not fit",
+            f"{' or '.join(names[:_MOST_NAMED])} is unlike the other known texts",
+            names[0] if len(names) == 1 else None,
+        )

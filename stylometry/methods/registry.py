@@ -1,77 +1,42 @@
 """Every method, by the name that a config gives it."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, Protocol
+from samehand.stylometry.core.method import Method
+from samehand.stylometry.core.registry import Registry
+from samehand.stylometry.core.settings import Settings
+from samehand.stylometry.methods.background import SharedDepartures
+from samehand.stylometry.methods.cohort import CohortSimilarity
+from samehand.stylometry.methods.compression import Compression
+from samehand.stylometry.methods.delta import CosineDelta
+from samehand.stylometry.methods.impostors import Impostors
+from samehand.stylometry.methods.knn.method import Knn, MatchedKnn
+from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods.lambdag import LambdaG
+from samehand.stylometry.methods.tracing import Tracing
+from samehand.stylometry.methods.unmasking import Unmasking
+from samehand.stylometry.methods.variation import Variation
 
-from samehand.stylometry.core.cases import Case, Figures
-from samehand.stylometry.methods import (
-    background,
-    cohort,
-    compression,
-    delta,
-    impostors,
-    knn,
-    lambdag,
-    tracing,
-    unmasking,
-    variation,
+METHODS: Registry[type[Method]] = Registry(
+    "method",
+    "samehand.methods",
+    {
+        "cohort": CohortSimilarity,
+        "impostors": Impostors,
+        "delta": CosineDelta,
+        "lambdag": LambdaG,
+        "background": SharedDepartures,
+        "variation": Variation,
+        "knn": Knn,
+        "knn_matched": MatchedKnn,
+        "tracing": Tracing,
+        "compression": Compression,
+        "unmasking": Unmasking,
+    },
 )
-from samehand.stylometry.methods.knn_settings import KnnSettings
+DEFAULT_METHODS = ("cohort",)
+DEFAULT_FALLBACK_METHODS = ("background", "variation")
 
 
-class MethodSettings(Protocol):
-    @property
-    def knn(self) -> KnnSettings: ...
+class TopLevelSettings(Settings):
+    """Methods' settings that config format 1 has at its top level, not in ``method_settings``."""
 
-    @property
-    def families(self) -> tuple[str, ...]: ...
-
-
-Measure = Callable[[Sequence[Case], MethodSettings], list[Figures]]
-Chunker = Callable[[Sequence[str], str, KnnSettings], tuple[list[str], list[str]]]
-
-
-class Method(NamedTuple):
-    """``measure`` takes cases that share a language and a reference, and gives each its figures.
-
-    Calibration weighs the figures whose names have no dot; the others are for people.
-    """
-
-    title: str
-    measure: Measure
-    needs: Literal["reference", "background"] | None = None
-    chunk: Chunker | None = None
-
-
-def _each(measure: Callable[[Case], Figures]) -> Measure:
-    return lambda cases, _: [measure(case) for case in cases]
-
-
-def _by_family(measure: Callable[[Case, tuple[str, ...]], Figures]) -> Measure:
-    return lambda cases, settings: [measure(case, settings.families) for case in cases]
-
-
-def _on_chunks(name: str) -> Measure:
-    return lambda cases, settings: [
-        knn.measure(case.chunks[f"{name}.known"], case.chunks[f"{name}.questioned"], settings.knn)
-        for case in cases
-    ]
-
-
-METHODS = {
-    "cohort": Method("Similarity among peers", lambda cases, _: cohort.measure(cases), "reference"),
-    "impostors": Method("Impostors", _each(impostors.measure), "reference"),
-    "delta": Method("Cosine Delta", _each(delta.measure), "reference"),
-    "lambdag": Method("LambdaG", _each(lambdag.measure), "reference"),
-    "background": Method(
-        "Shared departures from usage", _by_family(background.measure), "background"
-    ),
-    "variation": Method("Differences beyond chance", _by_family(variation.measure)),
-    "knn": Method("k-NN (2013)", _on_chunks("knn"), chunk=knn.paper_chunks),
-    "knn_matched": Method(
-        "Length-matched k-NN", _on_chunks("knn_matched"), chunk=knn.matched_chunks
-    ),
-    "tracing": Method("N-gram tracing", _each(tracing.measure)),
-    "compression": Method("Compression", _each(compression.measure)),
-    "unmasking": Method("Unmasking", _each(unmasking.measure)),
-}
+    knn: KnnSettings = KnnSettings()

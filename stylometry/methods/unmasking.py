@@ -2,37 +2,48 @@
 
 import numpy as np
 
-from samehand.stylometry.core.cases import Case, Figures
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.figures import Figure, for_people
+from samehand.stylometry.core.method import Method
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.text.tokens import Tokens
 
 _WORDS, _ROUNDS, _DROPPED = 250, 10, 6
 _CHUNK, _FEWEST_CHUNKS, _MOST_CHUNKS = 500, 8, 25
+_TINY = 1e-9
 
 
-def measure(case: Case) -> Figures:
+class Unmasking(Method):
     """How soon Q's chunks can no longer be told from K's, as the best features are dropped.
 
     The classifier is ridge regression, whose leave-one-out accuracy needs no refitting.
     """
-    sides = [Tokens(text).codes for text in (case.questioned.text, case.known_text)]
-    shortest = min(map(len, sides))
-    size = max(min(_CHUNK, shortest // _FEWEST_CHUNKS), 1)
-    each = min(shortest // size, _MOST_CHUNKS)
-    chunks = [
-        count(codes[start : start + size])
-        for codes in sides
-        for start in np.linspace(0, len(codes) - size, each).astype(int)
-    ]
-    rows = np.sqrt(table(chunks, most_frequent(chunks, _WORDS)) / size)
-    rows -= rows.mean(axis=0)
-    labels = np.repeat([1.0, -1.0], each)
-    curve = []
-    for _ in range(_ROUNDS):
-        kernel = rows @ rows.T
-        inverse = np.linalg.inv(kernel + np.eye(len(rows)) * (kernel.diagonal().mean() + 1e-9))
-        dual = inverse @ labels
-        left_out = labels - dual / inverse.diagonal()
-        curve.append(float(np.mean(left_out * labels > 1e-9)))
-        rows[:, np.argsort(-np.abs(dual @ rows).round(9), kind="stable")[:_DROPPED]] = 0
-    return {"confusion": 1 - float(np.mean(curve)), "first.accuracy": curve[0]}
+
+    title = "Unmasking"
+
+    def measure(self, case: Case) -> list[Figure]:
+        sides = [Tokens(text).codes for text in (case.questioned.text, case.known_text)]
+        shortest = min(map(len, sides))
+        size = max(min(_CHUNK, shortest // _FEWEST_CHUNKS), 1)
+        each = min(shortest // size, _MOST_CHUNKS)
+        chunks = [
+            count(codes[start : start + size])
+            for codes in sides
+            for start in np.linspace(0, len(codes) - size, each).astype(int)
+        ]
+        rows = np.sqrt(table(chunks, most_frequent(chunks, _WORDS)) / size)
+        rows -= rows.mean(axis=0)
+        labels = np.repeat([1.0, -1.0], each)
+        curve = []
+        for _ in range(_ROUNDS):
+            kernel = rows @ rows.T
+            ridge = kernel.diagonal().mean() + _TINY
+            inverse = np.linalg.inv(kernel + np.eye(len(rows)) * ridge)
+            dual = inverse @ labels
+            left_out = labels - dual / inverse.diagonal()
+            curve.append(np.count_nonzero(left_out * labels > _TINY) / len(labels))
+            rows[:, np.argsort(-np.abs(dual @ rows).round(9), kind="stable")[:_DROPPED]] = 0
+        return [
+            Figure("confusion", 1 - float(np.mean(curve))),
+            for_people("first.accuracy", curve[0]),
+        ]

@@ -1,16 +1,23 @@
 """Do Q and K differ by more than chance, and than each differs within itself?"""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.cases import Case, Figures
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figure, Figures
+from samehand.stylometry.core.method import Method
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.views import VIEWS, views_of
-from samehand.stylometry.methods.misfit import misfit_figures
+from samehand.stylometry.methods.misfit import misfit_figures, misfit_warnings
+from samehand.stylometry.reference.readings import halves_of
 
 _MOST_WEIGHT = 10
+# Draws the result towards 0 where few features occur more than once.
+_PRIOR_WEIGHT = 3
 
 
 def excess(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -25,26 +32,35 @@ def excess(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[n
     weights = np.clip(totals - 1, 0, _MOST_WEIGHT)
     chi_square = (first - totals * share) ** 2 / (np.maximum(totals, 1) * balance)
     effects = (chi_square - 1) / (np.maximum(totals - 1, 1) * 4 * balance)
-    return (effects * weights).sum(axis=-1) / (weights.sum(axis=-1) + 3)
+    return (effects * weights).sum(axis=-1) / (weights.sum(axis=-1) + _PRIOR_WEIGHT)
 
 
-def measure(case: Case, families: tuple[str, ...]) -> Figures:
-    found: dict[str, list[float]] = defaultdict(list)
-    apart = []
-    for name in views_of(families):
-        halves = [count(half.view(np.uint64)) for half in case.halves(name)]
-        counts = table(halves, most_frequent(halves))
-        texts = counts[0::2] + counts[1::2]
-        sizes = texts.sum(axis=1) + 1
-        across = np.average(excess(texts[1:], texts[:1]), weights=sizes[1:])
-        within = np.average(excess(counts[0::2], counts[1::2]), weights=sizes)
-        found[VIEWS[name].family].append(-across)
-        found[f"{VIEWS[name].family}_within"].append(within)
-        among_known = np.array([excess(texts[1:], text) for text in texts[1:]])
-        apart.append(among_known)
-        others = among_known[~np.eye(len(among_known), dtype=bool)]
-        found["consistency"].append(others.mean() - across if len(others) else 0)
-    figures = {name: float(np.mean(values)) for name, values in found.items()}
-    # With no measure of how far strangers differ, the most distant pair stands in for them.
-    distances = np.mean(apart, axis=0)
-    return figures | misfit_figures(distances.max() - distances)
+class Variation(Method):
+    """Compares the two sides' counts directly, so it needs no reference and no language data."""
+
+    title = "Differences beyond chance"
+    uses_families = True
+
+    def measure(self, case: Case) -> list[Figure]:
+        found: dict[str, list[float]] = defaultdict(list)
+        apart = []
+        for name in views_of(self.families):
+            halves = [count(half.view(np.uint64)) for half in halves_of(case, name)]
+            counts = table(halves, most_frequent(halves))
+            texts = counts[0::2] + counts[1::2]
+            sizes = texts.sum(axis=1) + 1
+            across = np.average(excess(texts[1:], texts[:1]), weights=sizes[1:])
+            within = np.average(excess(counts[0::2], counts[1::2]), weights=sizes)
+            found[VIEWS[name].family].append(-across)
+            found[f"{VIEWS[name].family}_within"].append(within)
+            among_known = np.array([excess(texts[1:], text) for text in texts[1:]])
+            apart.append(among_known)
+            others = among_known[~np.eye(len(among_known), dtype=bool)]
+            found["consistency"].append(others.mean() - across if len(others) else 0)
+        figures = [Figure(name, float(np.mean(values))) for name, values in found.items()]
+        # With no measure of how far strangers differ, the most distant pair stands in for them.
+        distances = np.mean(apart, axis=0)
+        return figures + misfit_figures(distances.max() - distances)
+
+    def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
+        yield from misfit_warnings(case, figures)

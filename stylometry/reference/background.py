@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.references import Passage
 from samehand.stylometry.features.space import UNIT, Space, Vectors
 from samehand.stylometry.reference.cohort import build_cohort, main_directions
-from samehand.stylometry.reference.sampling import Passage
+from samehand.stylometry.reference.packing import pack_arrays, unpack_arrays
+from samehand.stylometry.text.languages import listed_languages
 
 _DIRECTIONS = 24
+_RIDGE = 0.01
+# Coarse steps lose nothing that matters, and compress to half the size.
+_STEP = UNIT / 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +30,34 @@ class Background:
 
     @cached_property
     def rows(self) -> Vectors:
+        """The directions as vectors."""
         return self.directions.astype(np.float32)
 
     @cached_property
     def precision(self) -> NDArray[np.floating]:
+        """For each family, the matrix that regresses a text on the rows."""
         gram = self.space.products(self.rows, self.rows)
-        return np.linalg.inv(gram + 0.01 * np.eye(len(self.rows)))
+        return np.linalg.inv(gram + _RIDGE * np.eye(len(self.rows)))
+
+    def packed(self) -> bytes:
+        """The bytes of a ``background.npz``."""
+        return pack_arrays({"directions": self.directions, **self.space.arrays()}, level=9)
+
+
+@cache
+def shipped_background(code: str) -> Background | None:
+    """The background that comes with the package for a language, if there is one."""
+    path = files("samehand.configs") / "languages" / code / "background.npz"
+    if code not in listed_languages() or not path.is_file():
+        return None
+    arrays = unpack_arrays(path.read_bytes())
+    return Background(Space.from_arrays(arrays), arrays["directions"])
 
 
 def build_background(
     genres: Sequence[Sequence[Passage]], code: str, views: tuple[str, ...]
 ) -> Background:
+    """Sums up a language from some passages of each of several genres."""
     cohort = build_cohort([passage for genre in genres for passage in genre], code, views)
     space, rows = cohort.space, cohort.rows[: len(cohort)]
     together = (cohort.groups[:, None] == cohort.groups).astype(np.float32)
@@ -48,6 +71,4 @@ def build_background(
             main_directions(space, varying, _DIRECTIONS),
         ]
     )
-    # Coarse steps lose nothing that matters, and compress to half the size.
-    step = UNIT / 250
-    return Background(space, (np.rint(directions / step) * step).astype(np.int16))
+    return Background(space, (np.rint(directions / _STEP) * _STEP).astype(np.int16))

@@ -1,4 +1,4 @@
-"""The reference for one language: other texts' counts, and how writing varies within one hand."""
+"""A reference as counts of features, with a model of how writing varies within one hand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.features.fingerprints import Fingerprint, fingerprint
+from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.sentences import masked_sentences
 from samehand.stylometry.features.space import (
@@ -18,35 +18,46 @@ from samehand.stylometry.features.space import (
     Vocabulary,
     find_buckets,
 )
-from samehand.stylometry.reference.sampling import Passage
+from samehand.stylometry.reference.index import hands_of, owners_of
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
 
-_DRIFT_DIRECTIONS = 10
-_DUPLICATE_SHARE = 0.2
-_FEWEST_HANDS = 4
+COHORT = "cohort"
+"""The `Method.key` of the methods that use a cohort."""
+_DRIFT_DIRECTIONS, _PASSAGES_A_DIRECTION = 10, 4
 # Added to the diagonal: how far a difference within one author, or one text, is trusted as such.
 _AUTHOR_RIDGE, _DRIFT_RIDGE = 0.1, 0.3
+# So large a variance that an author's mean explains nothing.
 FREE_MEAN = 1000.0
+_NO_SENTENCES = np.empty(0, np.uint32)
+_LEAST_VARIANCE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
+    """The counts of a reference's passages, a row each, and the matrices derived from them."""
+
     space: Space
     counts: CountRows
     groups: NDArray[np.int32]
-    sources: NDArray[np.int64]
-    questioned: NDArray[np.bool_]
     drift: NDArray[np.int16]
     """The main directions in which one half of a passage differs from the other."""
-    shingles: Fingerprint
-    shingle_owners: NDArray[np.uint16]
     sentences: NDArray[np.uint32]
     """Masked sentences, each closed by a zero. Empty unless a method asked for them."""
     sentence_owners: NDArray[np.uint16]
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def arrays(self) -> Arrays:
+        """The cohort under the stored names that `packing` lists. Its groups are in the index."""
+        return {
+            "counts": self.counts,
+            "drift": self.drift,
+            "sentences": self.sentences,
+            "sentence_owners": self.sentence_owners,
+            **self.space.arrays(),
+        }
 
     @cached_property
     def _units(self) -> tuple[Vectors, Vectors]:
@@ -66,6 +77,7 @@ class Cohort:
 
     @cached_property
     def gram(self) -> NDArray[np.float64]:
+        """By family, the dot products between all rows."""
         return self.space.products(self.rows, self.rows)
 
     @cached_property
@@ -78,16 +90,24 @@ class Cohort:
 
     @cached_property
     def precision(self) -> NDArray[np.floating]:
-        """Regresses a text on the rows. Each author's mean is left free, so only differences
-        within an author, and the drift, can explain anything."""
+        """The matrix P that regresses a text on the rows, for each family.
+
+        Each author's mean is left free, so that only the differences within an author, and the
+        drift, can explain anything.
+        """
         ridge = np.diag(np.repeat([_AUTHOR_RIDGE, _DRIFT_RIDGE], [len(self), len(self.drift)]))
-        ridge[: len(self), : len(self)] += FREE_MEAN * (self.groups[:, None] == self.groups)
+        ridge[: len(self), : len(self)] += np.where(
+            self.groups[:, None] == self.groups, FREE_MEAN, 0
+        )
         return np.linalg.inv(self.gram + ridge)
 
     @cached_property
     def peers(self) -> NDArray[np.float64]:
-        """Turns a text's regression weights into its similarity to each passage, where that
-        passage is taken as the text is: by an author whom the regression has not seen."""
+        """Turns a text's regression weights into its net similarity to each passage.
+
+        A questioned text's author is not in the regression. To be comparable, each passage is
+        taken with its own author left out.
+        """
         count = len(self)
         blocks = np.zeros((len(self.precision), count, count))
         for group in np.unique(self.groups):
@@ -95,50 +115,36 @@ class Cohort:
             rows = members[:, None]
             blocks[:, rows, members] = np.linalg.inv(self.precision[:, rows, members])
         variances = blocks.diagonal(axis1=1, axis2=2) - FREE_MEAN - _AUTHOR_RIDGE
-        return blocks / np.sqrt(np.maximum(variances, 1e-3))[:, None]
+        return blocks / np.sqrt(np.maximum(variances, _LEAST_VARIANCE))[:, None]
 
-    def strangers(self, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """The passages that are not known to share an author with any of ``own``."""
-        return np.bincount(self.groups, own)[self.groups] == 0
 
-    def suffices(self, own: NDArray[np.bool_], minimum: int) -> bool:
-        """Whether enough is left without ``own``, and from several hands. Questioned texts are no
-        evidence of that: all of a batch's may be by its one known author."""
-        others = self.strangers(own)
-        hands = set(self.groups[others & ~self.questioned].tolist())
-        return int(np.count_nonzero(others)) >= minimum and len(hands) >= _FEWEST_HANDS
+def cohort_of(reference: Reference | None) -> Cohort | None:
+    """The reference's cohort, if a method fitted one."""
+    return reference.derived(_restored) if reference and COHORT in reference.fitted else None
 
-    @cached_property
-    def _shingle_totals(self) -> NDArray[np.intp]:
-        return np.bincount(self.shingle_owners, minlength=len(self))
 
-    def copies(self, digest: int, shingles: Fingerprint) -> NDArray[np.bool_]:
-        """The passages that come from a text, or share much of their wording with it."""
-        lefts = self.shingles.searchsorted(shingles)
-        lefts = lefts[self._padded_shingles[lefts] == shingles]
-        own = self.sources == digest
-        if not len(lefts):
-            return own
-        sizes = self.shingles.searchsorted(self.shingles[lefts], "right") - lefts
-        hits = np.repeat(lefts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        shared = np.bincount(self.shingle_owners[hits], minlength=len(self))
-        return own | (shared > _DUPLICATE_SHARE * np.minimum(self._shingle_totals, len(shingles)))
-
-    @cached_property
-    def _padded_shingles(self) -> NDArray[np.int64]:
-        return np.append(self.shingles.astype(np.int64), -1)
+def _restored(reference: Reference) -> Cohort:
+    arrays = reference.fitted[COHORT]
+    return Cohort(
+        Space.from_arrays(arrays),
+        arrays["counts"],
+        reference.groups,
+        arrays["drift"],
+        arrays["sentences"],
+        arrays["sentence_owners"],
+    )
 
 
 def build_cohort(
     passages: Sequence[Passage], code: str, views: tuple[str, ...], *, sentences: bool = False
 ) -> Cohort:
+    """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
-    found, prints, masked = [], [], []
+    found, masked = [], []
     for passage in passages:
         reading = Reading(Tokens(passage.text), function)
         found.append([view.astype(np.int32) for view in find_buckets(reading, views)])
-        prints.append(fingerprint(reading.tokens))
-        masked.append(masked_sentences(reading, language(code)) if sentences else prints[0][:0])
+        masked.append(masked_sentences(reading, language(code)) if sentences else _NO_SENTENCES)
     vocabulary = Vocabulary.choose(views, function, found)
     halves = np.empty((len(found), 2, len(vocabulary.columns)), np.uint16)
     for row, text in zip(halves, found, strict=True):
@@ -147,24 +153,10 @@ def build_cohort(
     del found
     counts = halves[:, 0] + halves[:, 1]
     space = Space.fit(vocabulary, counts)
-    shingles, owners = np.concatenate(prints), _owners(prints)
-    order = np.argsort(shingles, kind="stable")
+    drift = _drift(space, halves)
     return Cohort(
-        space,
-        counts,
-        np.unique([passage.group for passage in passages], return_inverse=True)[1].astype(np.int32),
-        np.array([passage.source for passage in passages], np.int64),
-        np.array([passage.questioned for passage in passages], bool),
-        _drift(space, halves),
-        shingles[order],
-        owners[order],
-        np.concatenate(masked),
-        _owners(masked),
+        space, counts, hands_of(passages), drift, np.concatenate(masked), owners_of(masked)
     )
-
-
-def _owners(arrays: Sequence[NDArray[np.uint32]]) -> NDArray[np.uint16]:
-    return np.repeat(np.arange(len(arrays), dtype=np.uint16), [len(array) for array in arrays])
 
 
 def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
@@ -172,7 +164,9 @@ def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
     for row, both in zip(contrasts, halves, strict=True):
         first, second = space.deviations(both)
         row[:] = space.to_unit(first - second)[0]
-    directions = main_directions(space, contrasts, min(_DRIFT_DIRECTIONS, len(halves) // 4))
+    directions = main_directions(
+        space, contrasts, min(_DRIFT_DIRECTIONS, len(halves) // _PASSAGES_A_DIRECTION)
+    )
     return directions.astype(np.int16)
 
 

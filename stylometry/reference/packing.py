@@ -1,76 +1,114 @@
-"""References and backgrounds as the bytes of a NumPy ``.npz`` archive, which holds no pickle."""
+"""References and backgrounds as the bytes of a NumPy ``.npz`` archive, which holds no pickle.
 
-import dataclasses
+These names are a stored format: models, states and run folders hold them. P is the number of
+passages, C of columns, S of shingles and T of masked tokens.
+
+================  =======  ======  ===========================================================
+Array             Type     Shape   Meaning
+================  =======  ======  ===========================================================
+format            int64    ()      `FORMAT`
+*The index of every reference*
+groups            int32    (P,)    Each passage's hand, numbered from 0
+sources           int64    (P,)    The digest of the text that it is from
+questioned        bool     (P,)    Whether that text is a batch's questioned one
+shingles          uint32   (S,)    Hashes of runs of words, sorted
+shingle_owners    uint16   (S,)    The passage that each is from
+*A space, in a cohort and in a background*
+views             str      (V,)    The views, in the order of their columns
+function_codes    uint64   (F,)    Hashes of the function words
+columns           int32    (C,)    The bucket that each column counts; -1 closes a view
+rates             float32  (C,)    Each column's share of its view
+means             float32  (C,)    Its usual root frequency
+weights           float32  (C,)    The factor for a deviation from that
+*A cohort*
+counts            uint16   (P, C)  Each passage's counts
+drift             int16    (D, C)  Directions in which the halves of a passage differ
+sentences         uint32   (T,)    Masked sentences, each closed by 0; empty without LambdaG
+sentence_owners   uint16   (T,)    The passage that each token is from
+*A background*
+directions        int16    (D, C)  Directions in which genres, and one author's texts, differ
+*Any other method*
+KEY/NAME          any      any     What `Method.fit` gave, under `Method.key`
+================  =======  ======  ===========================================================
+"""
+
 import io
 import zipfile
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.features.space import Space, Vocabulary
-from samehand.stylometry.reference.background import Background
-from samehand.stylometry.reference.cohort import Cohort
+from samehand.stylometry.core.references import Arrays, Reference
+from samehand.stylometry.reference.cohort import COHORT
 
 FORMAT = 1
+_INDEX = ("groups", "sources", "questioned", "shingles", "shingle_owners")
+# A reference's digest depends on the order of its members.
+_ORDER = (
+    *("counts", "groups", "sources", "questioned", "drift", "shingles", "shingle_owners"),
+    *("sentences", "sentence_owners", "rates", "means", "weights"),
+    *("views", "function_codes", "columns"),
+)
 _DIRECTORY_BYTES = 4096
 
 
-def pack(reference: Cohort | Background, level: int = 1) -> bytes:
-    """Equal references give equal bytes."""
-    arrays: dict[str, Any] = {"format": FORMAT}
-    for part in (reference, reference.space, reference.space.vocabulary):
-        arrays |= {name: getattr(part, name) for name in _array_names(type(part))}
+def pack(reference: Reference) -> bytes:
+    """The reference as an archive. Equal references give equal bytes."""
+    bare = {name: getattr(reference, name) for name in _INDEX} | {
+        **reference.fitted.get(COHORT, {})
+    }
+    arrays = {name: bare[name] for name in _ORDER if name in bare}
+    for key in sorted(reference.fitted.keys() - {COHORT}):
+        arrays |= {f"{key}/{name}": array for name, array in sorted(reference.fitted[key].items())}
+    return pack_arrays(arrays)
+
+
+def unpack(data: bytes) -> Reference:
+    """The reference that `pack` stored. Cached, so that a worker derives its matrices once."""
+    return _unpacked(_Packed(len(data), data[-_DIRECTORY_BYTES:], data))
+
+
+@dataclass(frozen=True)
+class _Packed:
+    """A cache key. A zip archive ends in a directory of its members' sizes and checksums, so that
+    is compared: comparing megabytes for each text would cost more than counting it."""
+
+    size: int
+    directory: bytes
+    data: bytes = field(compare=False)
+
+
+@lru_cache(maxsize=8)
+def _unpacked(packed: _Packed) -> Reference:
+    arrays = dict(unpack_arrays(packed.data))
+    index = {name: arrays.pop(name) for name in _INDEX}
+    fitted: dict[str, dict[str, np.ndarray]] = {}
+    for path, array in arrays.items():
+        key, name = path.split("/", 1) if "/" in path else (COHORT, path)
+        fitted.setdefault(key, {})[name] = array
+    return Reference(**index, fitted=fitted)
+
+
+def pack_arrays(arrays: Arrays, level: int = 1) -> bytes:
+    """Named arrays as an archive with no dates in it, compressed at zlib's ``level``."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
-        for name, value in arrays.items():
+        for name, value in {"format": np.asarray(FORMAT), **arrays}.items():
             member = io.BytesIO()
-            np.save(member, np.asarray(value), allow_pickle=False)
+            np.save(member, value, allow_pickle=False)
             entry = zipfile.ZipInfo(f"{name}.npy")
             archive.writestr(entry, member.getvalue(), zipfile.ZIP_DEFLATED, level)
     return stream.getvalue()
 
 
-class _Packed(NamedTuple):
-    """Compares by the archive's directory, which has every member's size and checksum. Comparing
-    megabytes for each text would cost more than counting it."""
-
-    data: bytes
-
-    def __hash__(self) -> int:
-        return len(self.data)
-
-    def __eq__(self, other: Any) -> bool:
-        return bool(self.data[-_DIRECTORY_BYTES:] == other.data[-_DIRECTORY_BYTES:])
-
-
-def unpack_cohort(data: bytes) -> Cohort:
-    """Cached, so that a worker derives a cohort's matrices once."""
-    return _unpacked(_Packed(data))
-
-
-@lru_cache(maxsize=8)
-def _unpacked(packed: _Packed) -> Cohort:
-    return Cohort(**_fields(Cohort, packed.data))
-
-
-def unpack_background(data: bytes) -> Background:
-    return Background(**_fields(Background, data))
-
-
-def _array_names(kind: Any) -> list[str]:
-    return [f.name for f in dataclasses.fields(kind) if f.name not in ("space", "vocabulary")]
-
-
-def _fields(kind: type, data: bytes) -> dict[str, Any]:
+def unpack_arrays(data: bytes) -> Arrays:
+    """The arrays that `pack_arrays` stored."""
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
         if archive["format"] > FORMAT:
             raise InputError("this reference was written by a later release; upgrade samehand")
+        return {name: archive[name] for name in archive.files if name != "format"}
 
-        def arrays(of: type) -> dict[str, Any]:
-            return {name: archive[name] for name in _array_names(of)}
 
-        views = tuple(archive["views"].tolist())
-        vocabulary = Vocabulary(views, archive["function_codes"], archive["columns"])
-        return {"space": Space(vocabulary, **arrays(Space)), **arrays(kind)}
+unpack_cohort = unpack

@@ -1,11 +1,11 @@
 """Picks reference passages by their content, so that neither order nor names change the choice."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from pydantic import Field
 
 from samehand.stylometry.core.records import Problem
+from samehand.stylometry.core.references import Passage as Passage
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.text.chunking import spread_passages
@@ -16,6 +16,8 @@ _TAKEN_TOGETHER = 4
 
 
 class ReferenceSettings(Settings):
+    """The config keys under ``reference``."""
+
     size: int = Field(
         default=300, ge=10, le=2000, description="Most passages kept for one language"
     )
@@ -24,20 +26,6 @@ class ReferenceSettings(Settings):
         ge=5,
         description="Fewest passages, besides a problem's own, that make a reference",
     )
-
-
-class Passage(NamedTuple):
-    """Sorts by priority: the lowest are kept."""
-
-    round: int
-    lot: int
-    digest: int
-    group: int
-    """Shared by passages that are known to have one author."""
-    source: int
-    """The digest of the whole text."""
-    text: str
-    questioned: bool = False
 
 
 def passages_of(texts: Sequence[str], seed: int, author: str | None = None) -> Iterator[Passage]:
@@ -54,15 +42,19 @@ def passages_of(texts: Sequence[str], seed: int, author: str | None = None) -> I
 
 
 def problem_passages(problem: Problem, seed: int) -> Iterator[Passage]:
+    """A problem's passages: its known texts as one hand, and its questioned text as another."""
     yield from passages_of([document.text for document in problem.known], seed)
     for passage in passages_of([problem.questioned.text], seed):
         yield passage._replace(questioned=True)
 
 
 def select(passages: Iterable[Passage], size: int) -> list[Passage]:
-    """Selecting from parts and then from their union gives the same as selecting at once."""
+    """The ``size`` distinct passages that come first by priority.
+
+    Selecting from parts and then from their union gives the same as selecting at once.
+    """
     distinct: dict[int, Passage] = {}
-    for passage in sorted(passages):
+    for passage in sorted(passages, key=lambda passage: passage.priority):
         distinct.setdefault(passage.digest, passage)
         if len(distinct) == size:
             break

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.features.distances import Floats
-from samehand.stylometry.methods.knn import vote
+from samehand.stylometry.methods.knn.deviations import vote
 from samehand.stylometry.tuning.grid import Candidate
 
 _LEAST_THRESHOLD = 1e-4

@@ -16,8 +16,9 @@ from samehand.stylometry.features.counting import Counts, count, most_frequent, 
 from samehand.stylometry.features.distances import DISTANCES, Floats
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn import ratio_of
-from samehand.stylometry.methods.knn_settings import KnnSettings
+from samehand.stylometry.methods.knn.deviations import ratio_of
+from samehand.stylometry.methods.knn.method import Knn
+from samehand.stylometry.methods.knn.settings import KnnSettings
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
@@ -45,10 +46,10 @@ def tabulate(problem: Problem, grid: Grid) -> Tabulated:
     done: dict[Sides, Floats] = {}
     layers = []
     for method, chunks in grid.chunkings:
-        cut = METHODS[method].chunk
-        assert cut
+        kind = METHODS[method]
+        assert issubclass(kind, Knn)
         settings = grid.start.knn.model_copy(update={"chunks": chunks})
-        known_parts, questioned_parts = cut(known, problem.questioned.text, settings)
+        known_parts, questioned_parts = kind.chunks(known, problem.questioned.text, settings)
         sides = tuple(known_parts), tuple(questioned_parts)
         if sides not in done:
             done[sides] = _layer(sides, counts_in, grid)

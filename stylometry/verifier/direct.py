@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from samehand.stylometry.core.method import Need
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.features.views import views_of
-from samehand.stylometry.reference.cohort import Cohort, build_cohort
-from samehand.stylometry.reference.sampling import Passage, passages_of, problem_passages, select
+from samehand.stylometry.core.references import Arrays, Passage, Reference, Source
+from samehand.stylometry.reference.index import build_reference
+from samehand.stylometry.reference.sampling import passages_of, problem_passages, select
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.pieces import Assembled, Piece, assemble, cut, extract
@@ -17,29 +18,40 @@ MEASURED_TOGETHER = 32
 
 
 def passages_in(
-    source: Problem | CorpusText, settings: VerifierSettings
+    source: Problem | CorpusText, settings: VerifierSettings, origin: Source | None = None
 ) -> Iterator[tuple[str, Passage]]:
-    """Candidates for the reference, by language, from a normalized problem or a raw corpus text."""
+    """Candidates for the reference, by language, from a normalized problem or a raw corpus text.
+
+    They count as a batch's or a corpus's, unless ``origin`` says that they are for a model.
+    """
     if isinstance(source, Problem):
         for passage in problem_passages(source, settings.seed):
-            yield source.language or "", passage
+            yield source.language or "", passage._replace(origin=origin or Source.BATCH)
     elif isinstance(text := normalize_text(source, settings), CorpusText):
         for passage in passages_of([text.document.text], settings.seed, text.author or text.work):
-            yield text.language or "", passage
+            named = passage._replace(author=text.author, origin=origin or Source.CORPUS)
+            yield text.language or "", named
 
 
-def cohort_from(
+def reference_from(
     code: str, passages: Sequence[Passage], settings: VerifierSettings
-) -> Cohort | None:
+) -> Reference | None:
+    """Fits the methods on one language's selected passages; None if they are too few."""
     if len(passages) < settings.reference.minimum:
         return None
-    views = views_of(settings.families)
-    return build_cohort(passages, code, views, sentences="lambdag" in settings.methods)
+    fitted: dict[str, Arrays] = {}
+    for method in map(settings.method, settings.possible_methods):
+        wanted = method.needs_reference is not Need.UNUSED and method.suits(code)
+        # An archive cannot hold an empty fit, so none is kept here either.
+        if wanted and method.key not in fitted and (arrays := method.fit(passages, code)):
+            fitted[method.key] = arrays
+    return build_reference(passages, fitted)
 
 
-def cohorts_from(
+def references_from(
     sources: Iterable[Problem | CorpusText], settings: VerifierSettings
-) -> dict[str, Cohort]:
+) -> dict[str, Reference]:
+    """The reference of each language that has enough passages among ``sources``."""
     size = settings.reference.size
     found: dict[str, list[Passage]] = defaultdict(list)
     for source in sources:
@@ -47,8 +59,11 @@ def cohorts_from(
             found[code].append(passage)
             if len(found[code]) > 2 * size:
                 found[code] = select(found[code], size)
-    built = {code: cohort_from(code, select(all, size), settings) for code, all in found.items()}
-    return {code: cohort for code, cohort in built.items() if cohort}
+    built = {code: reference_from(code, select(found[code], size), settings) for code in found}
+    return {code: reference for code, reference in built.items() if reference}
+
+
+cohort_from, cohorts_from = reference_from, references_from
 
 
 def prepare(
@@ -58,11 +73,12 @@ def prepare(
     counted: dict[Piece, Any] = {}
     prepared = []
     for problem in problems:
-        cohort = references.cohort(problem.language or "") if settings.needs_reference else None
+        code = problem.language or ""
+        reference = references.for_language(code) if settings.needs_reference else None
         pieces = list(cut(problem, settings))
         for piece, _ in pieces:
             if piece not in counted:
-                counted[piece] = extract(piece, settings, cohort)
+                counted[piece] = extract(piece, settings, reference)
         prepared.append(assemble(((slot, counted[piece]) for piece, slot in pieces), settings.seed))
     return prepared
 
@@ -70,6 +86,7 @@ def prepare(
 def measure_all(
     problems: Sequence[Problem], settings: VerifierSettings, references: References
 ) -> Iterator[Measurement]:
+    """The figures and warnings of normalized problems, in their order."""
     for start in range(0, len(problems), MEASURED_TOGETHER):
         some = prepare(problems[start : start + MEASURED_TOGETHER], settings, references)
         yield from measure(some, settings, references)

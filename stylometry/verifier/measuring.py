@@ -1,34 +1,35 @@
 """Runs the methods on cases."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from samehand.stylometry.calibration.shipped import shipped_background
 from samehand.stylometry.calibration.terms import Lengths
-from samehand.stylometry.core.cases import Case, Figures
-from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.reference.background import Background
-from samehand.stylometry.reference.cohort import Cohort
-from samehand.stylometry.reference.typicality import UNLIKE_ABOVE, strangeness
+from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figures, by_name
+from samehand.stylometry.core.method import Method, Need
+from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.verifier import cautions
-from samehand.stylometry.verifier.pieces import KNOWN, QUESTIONED, Assembled
+from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-NO_REFERENCE = "none"
+NO_REFERENCE = Source.NONE.value
 
 
 @dataclass(frozen=True)
 class References:
-    """Where a job's reference texts come from, and each language's cohort."""
+    """Where a job's reference texts come from, and each language's reference."""
 
-    source: str = NO_REFERENCE
-    """``corpus``, ``model``, ``batch`` or ``none``."""
-    cohort: Callable[[str], Cohort | None] = lambda _: None
-    background: Callable[[str], Background | None] = shipped_background
+    source: Source | str = Source.NONE
+    for_language: Callable[[str], Reference | None] = lambda _: None
+    language_models: Mapping[str, Any] = field(default_factory=dict)
+    """By method, a language model to use in place of the shipped one, as cross-validation does."""
+
+    @property
+    def cohort(self) -> Callable[[str], Reference | None]:
+        return self.for_language
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,55 +38,88 @@ class Measurement:
 
     id: str
     language: str
-    reference: str
+    reference: Source
     figures: dict[str, Figures]
     lengths: Lengths
     digests: tuple[int, ...]
     documents: list[dict[str, Any]]
-    warnings: list[str]
+    warnings: list[Caution]
 
 
 def attach_references(case: Case, settings: VerifierSettings, references: References) -> None:
-    """Gives the case its language's cohort, if enough of that is not the case's own."""
-    case.cohort = references.cohort(case.language) if settings.needs_reference else None
-    if case.cohort and not case.cohort.suffices(case.own_passages, settings.reference.minimum):
-        case.cohort = None
-    if case.cohort:
-        counts = np.array([sample.counts(case.cohort.space.vocabulary) for sample in case.samples])
-        case.unlike_reference = strangeness(case.cohort, counts) > UNLIKE_ABOVE
-    trusted = case.cohort and not case.unlike_reference
-    wanted = settings.methods if trusted else settings.possible_methods
-    if any(METHODS[name].needs == "background" for name in wanted):
-        case.background = references.background(case.language)
+    """Gives the case its reference, if enough of that is by others, and its language models."""
+    chosen = [settings.method(name) for name in settings.methods]
+    case.reference = references.for_language(case.language) if settings.needs_reference else None
+    if case.reference and case.reference.suffices(case.own_passages, settings.reference.minimum):
+        case.source = Source(references.source)
+        users = {method.key: method for method in chosen if _can_use_reference(method, case)}
+        case.unlike_reference = any(each.finds_reference_unlike(case) for each in users.values())
+    else:
+        case.reference = None
+    case.language_models = _language_models(chosen, case.language, references)
+    if _needs_stand_in(chosen, case):
+        possible = [settings.method(name) for name in settings.possible_methods]
+        case.language_models = _language_models(possible, case.language, references)
+
+
+def _language_models(
+    methods: Sequence[Method], language: str, references: References
+) -> dict[str, Any]:
+    shipped = {method.name: method.language_model(language) for method in methods}
+    models = {name: references.language_models.get(name, model) for name, model in shipped.items()}
+    return {name: model for name, model in models.items() if model is not None}
+
+
+def _can_use_reference(method: Method, case: Case) -> bool:
+    return case.reference is not None and method.needs_reference is not Need.UNUSED
+
+
+def _can_run(method: Method, case: Case) -> bool:
+    if method.needs_reference is Need.REQUIRED and not case.reference:
+        return False
+    return method.needs_language_model is not Need.REQUIRED or method.name in case.language_models
+
+
+def _needs_stand_in(chosen: Sequence[Method], case: Case) -> bool:
+    return case.unlike_reference or not all(_can_run(method, case) for method in chosen)
+
+
+def methods_for(case: Case, settings: VerifierSettings) -> tuple[str, ...]:
+    """The chosen methods that can run on a case, and the first possible stand-in if one cannot.
+
+    A reference of another kind is used, but a stand-in runs too.
+    """
+    chosen = [settings.method(name) for name in settings.methods]
+    names = [method.name for method in chosen if _can_run(method, case)]
+    if _needs_stand_in(chosen, case):
+        stand_ins = map(settings.method, settings.fallback_methods)
+        names += [method.name for method in stand_ins if _can_run(method, case)][:1]
+    return tuple(sorted(set(names)))
 
 
 def figures_of(cases: Sequence[Case], settings: VerifierSettings) -> list[dict[str, Figures]]:
     """Each case's figures by method. The cases have their references attached."""
-    alike: dict[tuple[Cohort | None, tuple[str, ...]], list[int]] = defaultdict(list)
+    alike: dict[tuple[Reference | None, tuple[str, ...]], list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
-        methods = settings.methods_given(
-            reference=case.cohort is not None,
-            background=case.background is not None,
-            doubted=case.unlike_reference,
-        )
-        alike[case.cohort, methods].append(index)
+        alike[case.reference, methods_for(case, settings)].append(index)
     figures: list[dict[str, Figures]] = [{} for _ in cases]
     for (_, methods), members in alike.items():
         for name in methods:
-            found = METHODS[name].measure([cases[index] for index in members], settings)
-            for index, values in zip(members, found, strict=True):
-                figures[index][name] = {key: round(float(x), 6) for key, x in values.items()}
+            found = settings.method(name).measure_all([cases[index] for index in members])
+            for index, measured in zip(members, found, strict=True):
+                figures[index][name] = by_name(measured)
     return figures
 
 
 def lengths_of(case: Case) -> Lengths:
+    """How much text the case has."""
     return Lengths(case.questioned.words, sum(s.words for s in case.known), len(case.known))
 
 
 def measure(
     problems: Sequence[Assembled], settings: VerifierSettings, references: References
 ) -> list[Measurement]:
-    """No problem's figures depend on which others it is measured with."""
+    """Runs the methods. No problem's figures depend on which others it is measured with."""
     cases = [problem.case for problem in problems]
     for case in cases:
         attach_references(case, settings, references)
@@ -93,12 +127,12 @@ def measure(
         Measurement(
             problem.header.id,
             problem.header.language,
-            references.source if problem.case.cohort else NO_REFERENCE,
+            problem.case.source,
             figures,
             lengths_of(problem.case),
             tuple(sample.digest for sample in problem.samples),
             _documents(problem),
-            cautions.about(problem, figures, settings, references.source),
+            cautions.about(problem, figures, settings, Source(references.source)),
         )
         for problem, figures in zip(problems, figures_of(cases, settings), strict=True)
     ]

@@ -2,22 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from samehand.stylometry.core.cases import Case, CategoryCounts
+from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
 from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.references import Reference
 from samehand.stylometry.core.samples import Sample
-from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.methods import knn
-from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.reference.cohort import Cohort
-from samehand.stylometry.text.languages import frequent_words, language
-from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
+from samehand.stylometry.features.recent import tokens_of
 from samehand.stylometry.verifier.settings import VerifierSettings
-
-KNOWN, QUESTIONED = "known", "questioned"
 
 
 class Piece(NamedTuple):
@@ -25,14 +19,16 @@ class Piece(NamedTuple):
 
     text: str
     language: str
-    is_chunk: bool = False
-    function_codes: bytes = b""
-    """The problem's most frequent words, for a chunk in a language without function words."""
+    method: str = ""
+    """The method that cut this chunk; empty for a whole text."""
+    context: bytes = b""
+    """The chunk's `Chunk.context`."""
 
     @property
     def key(self) -> str:
-        content = text_digest(self.text), self.language, self.is_chunk
-        return f"{content} {text_digest(self.function_codes.hex()) if self.function_codes else ''}"
+        """A short string that equal pieces share."""
+        context = text_digest(self.context.hex()) if self.context else ""
+        return f"{text_digest(self.text)} {self.language} {self.method} {context}"
 
 
 class Header(NamedTuple):
@@ -52,15 +48,13 @@ class Slot(NamedTuple):
     role: str
     number: int
     header: Header | None = None
+    method: str = ""
 
 
 def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, Slot]]:
-    """``problem`` has been normalized."""
+    """A normalized problem's whole texts, and the chunks that its methods ask for."""
     code = problem.language or ""
-    facts = tuple(
-        Document(d.name, "", d.sha256, d.encoding, d.encoding_guessed, d.omitted, d.warnings)
-        for d in problem.documents
-    )
+    facts = tuple(replace(document, text="") for document in problem.documents)
     header = Header(problem.id, problem.path, code, facts)
     yield Piece(problem.questioned.text, code), Slot(problem.id, QUESTIONED, 0, header)
     known = [document.text for document in problem.known]
@@ -68,30 +62,32 @@ def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, S
         yield Piece(text, code), Slot(problem.id, KNOWN, number)
 
     for name in settings.possible_methods:
-        if chunk := METHODS[name].chunk:
-            frequent = b""
-            if not language(code).function_words:
-                texts = (Tokens(document.text) for document in problem.documents)
-                frequent = frequent_words(texts, settings.knn.fallback_function_words).tobytes()
-            sides = chunk(known, problem.questioned.text, settings.knn)
-            for side, parts in zip((KNOWN, QUESTIONED), sides, strict=True):
-                for number, text in enumerate(parts):
-                    slot = Slot(problem.id, f"{name}.{side}", number)
-                    yield Piece(text, code, True, frequent), slot
+        chunks = settings.method(name).cut(known, problem.questioned.text, code)
+        for number, chunk in enumerate(chunks):
+            slot = Slot(problem.id, chunk.side, number, method=name)
+            yield Piece(chunk.text, code, name, chunk.context), slot
 
 
-def extract(
-    piece: Piece, settings: VerifierSettings, cohort: Cohort | None
-) -> Sample | CategoryCounts:
-    if not piece.is_chunk:
-        return Sample.of(piece.text, cohort.space.vocabulary if cohort else None)
-    codes = language(piece.language).function_codes
-    if not len(codes):
-        codes = np.frombuffer(piece.function_codes, np.uint64)
-    return knn.count_categories(piece.text, piece.language, codes, settings.knn)
+def extract(piece: Piece, settings: VerifierSettings, reference: Reference | None) -> Any:
+    """A whole text as a `Sample` that the chosen methods have encoded, or an encoded chunk."""
+    if piece.method:
+        return settings.method(piece.method).encode_chunk(piece.text, piece.context, piece.language)
+    sample = sample_of(piece.text)
+    for method in map(settings.method, settings.methods):
+        if method.key not in sample.encoded and method.suits(piece.language):
+            sample.encoded[method.key] = method.encode(piece.text, piece.language, reference)
+    return sample
+
+
+def sample_of(text: str) -> Sample:
+    """A cleaned text with its digest, length and fingerprint."""
+    tokens = tokens_of(text)
+    return Sample(text, text_digest(text), tokens.word_count, fingerprint(tokens))
 
 
 class Assembled(NamedTuple):
+    """A problem whose pieces are together again."""
+
     header: Header
     samples: list[Sample]
     """One for each of the header's documents."""
@@ -100,13 +96,14 @@ class Assembled(NamedTuple):
 
 def assemble(counted: Iterable[tuple[Slot, Any]], seed: int) -> Assembled:
     """The case holds each distinct known text once, in an order that no file name can change."""
-    by_role: dict[str, list[Any]] = defaultdict(list)
+    found: dict[tuple[str, str], list[Any]] = defaultdict(list)
     header = None
     for slot, counts in sorted(counted, key=lambda pair: pair[0].number):
-        by_role[slot.role].append(counts)
+        found[slot.method, slot.role].append(counts)
         header = slot.header or header
     assert header
-    known, (questioned,) = by_role.pop(KNOWN), by_role.pop(QUESTIONED)
+    known, (questioned,) = found.pop(("", KNOWN)), found.pop(("", QUESTIONED))
     distinct = [sample for _, sample in sorted({s.digest: s for s in known}.items())]
-    case = Case(header.language, distinct, questioned, by_role, seed=seed)
+    names = [(d.name, s.digest) for d, s in zip(header.documents[:-1], known, strict=True)]
+    case = Case(header.language, distinct, questioned, found, seed, names)
     return Assembled(header, [*known, questioned], case)

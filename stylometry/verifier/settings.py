@@ -1,14 +1,19 @@
 """The config keys that decide a verdict."""
 
 import hashlib
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, field_validator, model_serializer, model_validator
 
+from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
 from samehand.stylometry.core.settings import Settings, names_from
-from samehand.stylometry.features.views import FAMILIES
-from samehand.stylometry.methods.knn_settings import KnnSettings
-from samehand.stylometry.methods.registry import METHODS
+from samehand.stylometry.features.views import FAMILIES, VIEWS, known_families, views_of
+from samehand.stylometry.methods.registry import (
+    DEFAULT_FALLBACK_METHODS,
+    DEFAULT_METHODS,
+    METHODS,
+    TopLevelSettings,
+)
 from samehand.stylometry.reference.sampling import ReferenceSettings
 from samehand.stylometry.text.cleaning import CleaningSettings
 
@@ -18,7 +23,7 @@ METHOD_VERSION = 1
 MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]
 
 
-class VerifierSettings(Settings):
+class _CommonSettings(Settings):
     language: str | None = Field(
         default=None, description="An ISO 639 code; null for metadata or detection"
     )
@@ -26,16 +31,16 @@ class VerifierSettings(Settings):
     min_words: int = Field(default=30, ge=1, description="A shorter text is rejected")
     short_words: int = Field(default=200, ge=0, description="A shorter text gets a warning")
     methods: MethodNames = Field(
-        default=("cohort",), min_length=1, description="The methods to fuse"
+        default=DEFAULT_METHODS, min_length=1, description="The methods to fuse"
     )
     fallback_methods: MethodNames = Field(
-        default=("background", "variation"),
+        default=DEFAULT_FALLBACK_METHODS,
         description="Where a method lacks its reference, the first of these that can run stands in",
     )
-    families: Annotated[tuple[str, ...], names_from(FAMILIES)] = Field(
+    families: Annotated[tuple[str, ...], names_from(known_families)] = Field(
         default=tuple(FAMILIES),
         min_length=1,
-        description="What cohort, background and variation look at",
+        description="What the methods that count features look at",
     )
     decision: Literal["calibrated", "vote"] = Field(
         default="calibrated", description="vote: the k-NN majority, with no likelihood ratio"
@@ -47,39 +52,105 @@ class VerifierSettings(Settings):
     )
     cleaning: CleaningSettings = CleaningSettings()
     reference: ReferenceSettings = ReferenceSettings()
-    knn: KnnSettings = KnnSettings()
+
+
+class VerifierSettings(TopLevelSettings, _CommonSettings):
+    """All the config keys that decide a verdict, and the methods that they choose."""
+
+    method_settings: dict[str, dict[str, Any]] = Field(
+        default={}, description="The keys of a method that has its own, under the method's name"
+    )
+
+    @field_validator("method_settings")
+    @classmethod
+    def _known_to_their_methods(cls, groups: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        checked = {}
+        for name, given in sorted(groups.items()):
+            kind = METHODS[name]
+            if (key := kind.shared_key or name) in TopLevelSettings.model_fields:
+                raise ValueError(f"the keys of {name} stand under `{key}`, at the top level")
+            if unknown := given.keys() - kind.settings_type.model_fields.keys():
+                keys = ", ".join(kind.settings_type.model_fields) or "no keys"
+                raise ValueError(f"{name} takes {keys}, not {min(unknown)}")
+            try:
+                checked[name] = kind.settings_type(**given).model_dump(mode="json")
+            except ValidationError as error:
+                fault = error.errors()[0]
+                where = ".".join(map(str, (name, *fault["loc"])))
+                raise ValueError(f"{where}: {fault['msg']}") from None
+        return checked
 
     @model_validator(mode="after")
     def _can_decide(self) -> Self:
-        if self.decision == "vote" and self.methods not in (("knn",), ("knn_matched",)):
-            raise ValueError("decision: vote takes methods: [knn] or [knn_matched]")
-        if any(METHODS[name].needs == "reference" for name in self.fallback_methods):
+        if self.decision == "vote" and not (len(self.methods) == 1 and _votes(self.methods[0])):
+            voters = " or ".join(f"[{name}]" for name in METHODS if _votes(name))
+            raise ValueError(f"decision: vote takes methods: {voters}")
+        if any(METHODS[name].needs_reference is Need.REQUIRED for name in self.fallback_methods):
             raise ValueError("fallback_methods must not need a reference")
         return self
 
+    @model_serializer(mode="wrap")
+    def _without_empty_method_settings(self, dump: Any) -> Any:
+        """So that a config which needs none is stored, and hashed, as in earlier releases."""
+        values = dump(self)
+        if not self.method_settings:
+            values.pop("method_settings", None)
+        return values
+
+    def method(self, name: str) -> Method:
+        """The method of this name, set up with these settings."""
+        kind = METHODS[name]
+        if (key := kind.shared_key or name) in TopLevelSettings.model_fields:
+            own = getattr(self, key)
+        else:
+            own = kind.settings_type(**self.method_settings.get(name, {}))
+        return kind(Setup(name, own, self.families, self.seed, self.methods))
+
+    @property
+    def voter(self) -> VotingMethod:
+        """The method that decides under ``decision: vote``."""
+        method = self.method(self.methods[0])
+        assert isinstance(method, VotingMethod)
+        return method
+
     @property
     def needs_reference(self) -> bool:
-        return any(METHODS[name].needs == "reference" for name in self.methods)
+        """Whether any of the chosen methods uses a reference where there is one."""
+        return any(METHODS[name].needs_reference is not Need.UNUSED for name in self.methods)
 
     @property
     def possible_methods(self) -> tuple[str, ...]:
-        may_lack = any(METHODS[name].needs for name in self.methods)
-        return tuple(dict.fromkeys(self.methods + self.fallback_methods * may_lack))
+        """The chosen methods, and their stand-ins if some case may need one."""
+        needs = [METHODS[name].needs_language_model for name in self.methods]
+        if self.needs_reference or Need.REQUIRED in needs:
+            return tuple(dict.fromkeys(self.methods + self.fallback_methods))
+        return self.methods
 
-    def methods_given(
-        self, *, reference: bool, background: bool, doubted: bool = False
-    ) -> tuple[str, ...]:
-        """The methods that run on a case that has, or lacks, these things. A ``doubted`` reference
-        is used, but a stand-in runs too."""
-        have = {None: True, "reference": reference, "background": background}
-        able = [name for name in self.methods if have[METHODS[name].needs]]
-        if doubted or len(able) < len(self.methods):
-            able += [name for name in self.fallback_methods if have[METHODS[name].needs]][:1]
-        return tuple(sorted(set(able)))
+    def idle_keys(self) -> set[str]:
+        """The top-level keys that can change no verdict, given the chosen methods and decision."""
+        methods = [self.method(name) for name in self.possible_methods]
+        idle = TopLevelSettings.model_fields.keys() - {method.key for method in methods}
+        if not self.method_settings.keys() & self.possible_methods:
+            idle.add("method_settings")
+        if not self.needs_reference:
+            idle.add("reference")
+            if all(method.needs_language_model is not Need.REQUIRED for method in methods):
+                idle.add("fallback_methods")
+        if not any(method.uses_families for method in methods):
+            idle.add("families")
+        if self.decision == "vote":
+            idle.add("undecided_below")
+        return idle
 
     def signature(self, methods: tuple[str, ...]) -> str:
         """Changes with any setting that moves these methods' figures far enough to need a refit."""
+        chosen = [self.method(name) for name in methods]
         parts = [self.cleaning.diacritics, str(self.cleaning.non_words)]
-        if any(METHODS[name].chunk for name in methods):
-            parts.append(self.knn.model_dump_json(exclude={"threshold"}))
+        parts += filter(None, dict.fromkeys(method.fingerprint() for method in chosen))
+        if any(method.uses_families for method in chosen):
+            parts += [name for name in views_of(self.families) if name not in VIEWS.built_in]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+
+
+def _votes(name: str) -> bool:
+    return issubclass(METHODS[name], VotingMethod)

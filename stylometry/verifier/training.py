@@ -9,10 +9,11 @@ from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.fitting import FEWEST_OF_A_KIND, fit_calibration
 from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.evaluation.folds import grouped_folds
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
-from samehand.stylometry.verifier.cautions import UNLIKE_REFERENCE, kind_of
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, Measurement
+from samehand.stylometry.verifier.cautions import UNLIKE_REFERENCE
+from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
@@ -21,6 +22,8 @@ _FOLDS = 10
 
 @dataclass(frozen=True)
 class Label:
+    """The true answer to a training problem."""
+
     same: bool
     group: Hashable | None = None
     """Problems with the same group stay in one fold, as those that share a text do."""
@@ -28,6 +31,8 @@ class Label:
 
 @dataclass(frozen=True)
 class Training:
+    """What `train` learnt, and from how many problems."""
+
     judge: Judge
     problems: int
     estimate: dict[str, Any] | None
@@ -38,7 +43,10 @@ class Training:
 def train(
     measured: Iterable[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
 ) -> Training:
-    """``measured`` has each problem once for every kind of reference that it was measured under."""
+    """Fits a calibration for each set of methods and each source of reference.
+
+    ``measured`` has each problem once for every source that it was measured under.
+    """
     # By content, so that neither names nor order reach the model.
     unique = {(case.id, case.reference): case for case in measured if case.id in labels}
     cases = sorted(unique.values(), key=lambda case: (sorted(case.digests), case.reference))
@@ -52,8 +60,8 @@ def train(
     texts = frozenset(digest for case in cases for digest in case.digests)
     judge = Judge(settings, calibrations, texts, frozenset(case.language for case in cases))
 
-    as_applied = {case.id: case for case in cases if case.reference == NO_REFERENCE}
-    as_applied |= {case.id: case for case in cases if case.reference == "model"}
+    as_applied = {case.id: case for case in cases if case.reference == Source.NONE}
+    as_applied |= {case.id: case for case in cases if case.reference == Source.MODEL}
     estimate = _estimate(list(as_applied.values()), labels, settings)
     warnings = []
     if estimate is None:
@@ -66,8 +74,8 @@ def _calibrations(
 ) -> tuple[Calibration, ...]:
     alike: dict[tuple[tuple[str, ...], str], list[Measurement]] = defaultdict(list)
     for case in cases:
-        if UNLIKE_REFERENCE not in map(kind_of, case.warnings):
-            alike[tuple(sorted(case.figures)), case.reference].append(case)
+        if all(warning.kind != UNLIKE_REFERENCE for warning in case.warnings):
+            alike[tuple(sorted(case.figures)), str(case.reference)].append(case)
     fitted = {}
     for (methods, reference), some in sorted(alike.items()):
         truth = [labels[case.id].same for case in some]
@@ -78,7 +86,7 @@ def _calibrations(
             )
     # Unless it was measured apart, a batch or another corpus serves as the model's own does.
     for (methods, reference), calibration in list(fitted.items()):
-        for other in ("batch", "corpus") if reference == "model" else ():
+        for other in (Source.BATCH.value, Source.CORPUS.value) if reference == Source.MODEL else ():
             fitted.setdefault((methods, other), replace(calibration, reference=other))
     return tuple(fitted.values())
 

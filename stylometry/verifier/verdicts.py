@@ -8,10 +8,10 @@ from typing import Any
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
 from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.calibration.terms import Lengths, terms_of
-from samehand.stylometry.core.cases import Figures
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.methods import knn
-from samehand.stylometry.verifier.cautions import kind_of
+from samehand.stylometry.core.figures import Figures
+from samehand.stylometry.core.method import VotingMethod
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -21,11 +21,16 @@ ANY_REFERENCE = "any"
 
 
 def verdict_of(score: float) -> str:
-    return SAME if score > 0.5 else DIFFERENT if score < 0.5 else UNDECIDED
+    """``same`` above 0.5, ``different`` below, and ``undecided`` at exactly 0.5."""
+    if score == 0.5:
+        return UNDECIDED
+    return SAME if score > 0.5 else DIFFERENT
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """The answer to one problem. It is a line of ``verdicts.jsonl``."""
+
     id: str
     verdict: str
     """``same``, ``different`` or ``undecided``."""
@@ -44,6 +49,7 @@ class Verdict:
     documents: list[dict[str, Any]] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
+        """The fields as a dictionary of JSON values."""
         return {name: getattr(self, name) for name in _FIELDS}
 
 
@@ -59,6 +65,8 @@ class Judge:
     """A model's calibrations. What they do not cover falls to the shipped ones."""
     training_texts: frozenset[int] = frozenset()
     training_languages: frozenset[str] = frozenset()
+    model_warnings: tuple[Caution, ...] = ()
+    """What every verdict under this model has to say of it."""
 
     def check(self) -> None:
         """Refuses settings for which some case would find no calibration."""
@@ -82,8 +90,11 @@ class Judge:
     def weighing(
         self, figures: Mapping[str, Figures], lengths: Lengths, reference: str
     ) -> list[Calibration]:
-        """The calibrations behind a verdict. An unlike reference can only inflate a similarity,
-        so where a stand-in ran beside the methods, the one that says less for one author counts."""
+        """The calibrations behind a verdict.
+
+        An unlike reference can only inflate a similarity. So where a stand-in ran beside the
+        chosen methods, whichever says less for one author counts.
+        """
         judge = self if self._has_seen(lengths) else self._leaning_on_shipped()
         stand_ins = [name for name in figures if name not in self.settings.methods]
         if not stand_ins or not figures.keys() >= set(self.settings.methods):
@@ -94,7 +105,7 @@ class Judge:
         return min(options, key=lambda used: sum(_contributions(used, figures, lengths).values()))
 
     def for_language(self, code: str) -> "Judge":
-        """What was learnt in one language misleads in another, where the shipped weights serve."""
+        """This judge, or one with the shipped weights if the model saw nothing in the language."""
         return self if code in self.training_languages else self._leaning_on_shipped()
 
     def _has_seen(self, lengths: Lengths) -> bool:
@@ -107,22 +118,23 @@ class Judge:
         return replace(self, fitted=tuple(c for c in self.fitted if c.kind not in shipped))
 
     def evidence(self, figures: Mapping[str, Figures], lengths: Lengths, reference: str) -> float:
-        """The log10 LR before bounding; under a vote, the median category's closeness."""
+        """The log10 LR before bounding; under a vote, how far the vote leans."""
         if self.settings.decision == "vote":
-            return figures[self.settings.methods[0]]["closeness"]
+            return self.settings.voter.lean(figures[self.settings.methods[0]])
         used = self.weighing(figures, lengths, reference)
         return sum(_contributions(used, figures, lengths).values())
 
     def decide(self, found: Measurement) -> Verdict:
-        warnings, contributions, log10_lr = list(found.warnings), {}, None
+        """Weighs a problem's figures, or lets them vote."""
+        warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
         if self.settings.decision == "vote":
-            ratios = knn.ratios_in(found.figures[self.settings.methods[0]])
-            score = knn.vote(list(ratios.values()), self.settings.knn.threshold)
-            if silent := [name for name in self.settings.knn.categories if name not in ratios]:
-                warnings.append(f"no features: {', '.join(silent)} found nothing and did not vote")
+            score, doubts = self.settings.voter.vote(found.figures[self.settings.methods[0]])
+            warnings += doubts
         elif not found.figures:
             score = 0.5
-            warnings.append("no method: none of the chosen methods can run on this problem")
+            warnings.append(
+                Caution("no method", "none of the chosen methods can run on this problem")
+            )
         else:
             judge = self.for_language(found.language)
             used = judge.weighing(found.figures, found.lengths, found.reference)
@@ -138,8 +150,8 @@ class Judge:
             log10_lr,
             None if log10_lr is None else strength(log10_lr),
             found.language,
-            found.reference,
-            warnings,
+            str(found.reference),
+            [str(warning) for warning in warnings],
             found.figures,
             self._categories(found.figures),
             {name: round(value, 4) for name, value in contributions.items()},
@@ -147,45 +159,49 @@ class Judge:
         )
 
     def band(self, used: Sequence[Calibration]) -> float:
+        """The |log10 LR| below which a verdict is undecided."""
         chosen = self.settings.undecided_below
         return statistics.fmean(c.band for c in used) if chosen is None else chosen
 
-    def _must_abstain(self, log10_lr: float, used: list[Calibration], warnings: list[str]) -> bool:
-        kinds = set(map(kind_of, warnings))
+    def _must_abstain(
+        self, log10_lr: float, used: list[Calibration], warnings: list[Caution]
+    ) -> bool:
+        kinds = {warning.kind for warning in warnings}
         return abs(log10_lr) < self.band(used) or OTHER_LANGUAGE in kinds
 
-    def _about_calibration(self, used: list[Calibration], found: Measurement) -> list[str]:
+    def _about_calibration(self, used: list[Calibration], found: Measurement) -> list[Caution]:
         warnings = []
         if any(c.signature != self.settings.signature(c.methods) for c in used):
             warnings.append(
-                "other settings: the calibration was fitted with others; run samehand fit"
+                Caution(
+                    "other settings", "the calibration was fitted with others; run samehand fit"
+                )
             )
         if not self.fitted:
             return warnings
         if not self._has_seen(found.lengths):
             least, most = self.fitted[0].words
             warnings.append(
-                f"unlike model: it was fitted mostly on texts of {least:.0f} to {most:.0f} words"
+                Caution(
+                    "unlike model",
+                    f"it was fitted mostly on texts of {least:.0f} to {most:.0f} words",
+                )
             )
         if found.language not in self.training_languages:
-            warnings.append(f"unlike model: it was fitted on no problem in {found.language}")
+            warnings.append(
+                Caution("unlike model", f"it was fitted on no problem in {found.language}")
+            )
         if shared := len(self.training_texts.intersection(found.digests)):
             warnings.append(
-                f"shared with training: the model was fitted on {shared} of these texts"
+                Caution("shared with training", f"the model was fitted on {shared} of these texts")
             )
         return warnings
 
     def _categories(self, figures: Mapping[str, Figures]) -> dict[str, dict[str, Any]]:
-        distances = figures.get("knn") or figures.get("knn_matched") or {}
-        return {
-            name: {
-                "accepts": ratio <= self.settings.knn.threshold,
-                "ratio": ratio,
-                "outer": distances[f"{name}.outer"],
-                "inner": distances[f"{name}.inner"],
-            }
-            for name, ratio in knn.ratios_in(distances).items()
-        }
+        for name, measured in figures.items():
+            if isinstance(method := self.settings.method(name), VotingMethod):
+                return method.categories(measured)
+        return {}
 
 
 def _contributions(

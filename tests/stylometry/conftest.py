@@ -1,7 +1,8 @@
 import pytest
 
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.verifier.direct import cohorts_from, measure_all, prepare
+from samehand.stylometry.reference.cohort import cohort_of
+from samehand.stylometry.verifier.direct import measure_all, prepare, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -19,8 +20,9 @@ class Bench:
             for work in range(3)
         ]
         settings = VerifierSettings(methods=("cohort", "lambdag"))
-        self.cohort = cohorts_from(self.texts, settings)["en"]
-        self.references = References("corpus", {"en": self.cohort}.get)
+        self.reference = references_from(self.texts, settings)["en"]
+        self.cohort = cohort_of(self.reference)
+        self.references = References("corpus", {"en": self.reference}.get)
 
     def problem(self, known, questioned, id="case", language="en", **keys):
         documents = tuple(Document(f"known{n}.txt", text) for n, text in enumerate(known, 1))
@@ -33,7 +35,7 @@ class Bench:
 
     def case(self, problem):
         case = prepare([problem], VerifierSettings(), self.references)[0].case
-        case.cohort = self.cohort
+        case.reference = self.reference
         return case
 
     def measure(self, problems, references=None, **keys):

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samehand.stylometry.core.figures import by_name
 from samehand.stylometry.features.counting import count
-from samehand.stylometry.methods import knn
-from samehand.stylometry.methods.knn_settings import KnnSettings
+from samehand.stylometry.methods.knn import deviations as knn
+from samehand.stylometry.methods.knn.settings import KnnSettings
 
 
 def counts(*times):
@@ -91,7 +92,7 @@ def test_several_distances_side_with_their_majority():
 def test_a_category_that_abstains_has_no_figures():
     known = [{"F1": counts(*c), "F3": counts(), "F9": counts(*c)} for c in CHUNKS]
     questioned = {"F1": counts(4, 6), "F3": counts(1), "F9": counts(1, 9)}
-    figures = knn.measure(known, [questioned], KnnSettings())
+    figures = by_name(knn.measure(known, [questioned], KnnSettings()))
     assert knn.ratios_in(figures) == {"F1": 0.4, "F9": 1.6}
 
 

@@ -6,12 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.methods import cohort, tracing
+from samehand.stylometry.core.figures import by_name
 from samehand.stylometry.methods.lambdag import DISCOUNT, kneser_ney
 from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, misfit_figures
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.methods.variation import excess
 from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+
+def figures(name, case):
+    return by_name(VerifierSettings().method(name).measure(case))
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -45,17 +50,18 @@ def test_figures_do_not_depend_on_the_company_or_the_order_of_known_texts(bench)
 def test_a_case_in_the_reference_scores_as_if_its_rows_were_not_there(bench):
     texts = [each.document.text for each in bench.texts]
     case = bench.case(bench.problem(texts[:1], texts[1]))
-    own, whole = case.own_passages, bench.cohort
+    own, whole = case.own_passages, bench.reference
     assert own.sum() == 2
-    left_out = cohort.measure([case])[0]
+    left_out = figures("cohort", case)
     case.own_passages = np.zeros_like(own)
-    left_in = cohort.measure([case])[0]
+    left_in = figures("cohort", case)
 
-    case.cohort = dataclasses.replace(
-        whole, counts=whole.counts[~own], groups=whole.groups[~own], sources=whole.sources[~own]
+    arrays = {**whole.fitted["cohort"], "counts": bench.cohort.counts[~own]}
+    case.reference = dataclasses.replace(
+        whole, groups=whole.groups[~own], fitted={"cohort": arrays}
     )
     case.own_passages = own[~own]
-    removed = cohort.measure([case])[0]
+    removed = figures("cohort", case)
     assert left_out["grammar.z"] == pytest.approx(removed["grammar.z"], rel=0.1)
     assert left_in["grammar.z"] != pytest.approx(removed["grammar.z"], rel=0.1)
 
@@ -69,7 +75,7 @@ def test_the_first_stand_in_that_can_run_takes_the_place_of_a_reference(bench):
 
 def test_tracing_counts_the_distinct_runs_of_nine(bench):
     case = bench.case(bench.problem(["abcdefghij"], "abcdefghijkl", min_words=1))
-    assert tracing.measure(case)["ngrams.share"] == 2 / 4
+    assert figures("tracing", case)["ngrams.share"] == 2 / 4
 
 
 def test_excess_is_zero_by_chance_and_does_not_grow_with_length():
@@ -88,9 +94,9 @@ def test_excess_is_zero_by_chance_and_does_not_grow_with_length():
 
 def test_the_misfit_is_the_one_that_agrees_with_none():
     likeness = np.array([[1, 0.3, 0, 0.3], [0.3, 1, 0, 0.3], [0, 0, 1, 0], [0.3, 0.3, 0, 1]])
-    assert misfit_figures(likeness) == {MISFIT: pytest.approx(0.75), MISFIT_PART: 2}
-    assert misfit_figures(np.full((3, 3), 0.3))[MISFIT] < 0
-    assert misfit_figures(likeness[:2, :2]) == {}
+    assert by_name(misfit_figures(likeness)) == {MISFIT: pytest.approx(0.75), MISFIT_PART: 2}
+    assert by_name(misfit_figures(np.full((3, 3), 0.3)))[MISFIT] < 0
+    assert by_name(misfit_figures(likeness[:2, :2])) == {}
 
 
 def plain_kneser_ney(corpus, text, order):

@@ -5,13 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from samehand.stylometry.calibration.shipped import shipped_background
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.reference import packing
+from samehand.stylometry.reference.background import shipped_background
+from samehand.stylometry.reference.cohort import cohort_of
 from samehand.stylometry.reference.sampling import passages_of, select
 from samehand.stylometry.text.languages import listed_languages
-from samehand.stylometry.verifier.direct import cohorts_from
+from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.pieces import Piece, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 
@@ -26,7 +27,7 @@ def test_a_sample_of_passages_is_the_same_in_any_order_and_any_parts(writers):
 def test_the_seed_chooses_the_passages(bench):
     def sources(seed):
         settings = VerifierSettings(seed=seed, reference={"size": 20})
-        return set(cohorts_from(bench.texts, settings)["en"].sources.tolist())
+        return set(references_from(bench.texts, settings)["en"].sources.tolist())
 
     assert len(sources(0)) == 20
     assert sources(0) == sources(0) != sources(1)
@@ -47,43 +48,45 @@ def test_a_case_finds_its_own_and_edited_copies_in_the_reference(bench):
 
 
 def test_too_few_passages_or_hands_make_no_reference(bench):
-    assert cohorts_from(bench.texts[:19], VerifierSettings()) == {}
+    assert references_from(bench.texts[:19], VerifierSettings()) == {}
     nothing = np.zeros(len(bench.cohort), bool)
-    assert bench.cohort.suffices(nothing, 36) and not bench.cohort.suffices(nothing, 37)
-    assert bench.cohort.suffices(bench.cohort.groups > 3, 5)
-    assert not bench.cohort.suffices(bench.cohort.groups > 2, 5)
+    assert bench.reference.suffices(nothing, 36) and not bench.reference.suffices(nothing, 37)
+    assert bench.reference.suffices(bench.cohort.groups > 3, 5)
+    assert not bench.reference.suffices(bench.cohort.groups > 2, 5)
 
 
 def test_a_cohort_survives_packing(bench):
-    packed = packing.pack(bench.cohort)
-    restored = packing.unpack_cohort(packed)
+    packed = packing.pack(bench.reference)
+    restored = packing.unpack(packed)
     assert packing.pack(restored) == packed
-    assert np.array_equal(restored.gram, bench.cohort.gram)
+    assert np.array_equal(cohort_of(restored).gram, bench.cohort.gram)
 
 
 def test_a_later_format_is_refused(bench, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(packing, "FORMAT", packing.FORMAT + 1)
-        packed = packing.pack(bench.cohort)
+        packed = packing.pack(bench.reference)
     with pytest.raises(InputError, match="later release"):
-        packing.unpack_cohort(packed)
+        packing.unpack(packed)
 
 
 @pytest.mark.parametrize("code", listed_languages())
 def test_a_shipped_background_holds_aggregates_only(code):
     background = shipped_background(code)
     assert len(background.directions) < 30
-    assert set(np.load(io.BytesIO(packing.pack(background)))) == {
+    assert set(np.load(io.BytesIO(background.packed()))) == {
         *("format", "views", "function_codes", "columns"),
         *("rates", "means", "weights", "directions"),
     }
 
 
 def test_a_sample_travels_whole(bench):
-    sample = Sample.of(bench.writers.text(1, 0, 5000), bench.cohort.space.vocabulary)
+    sample = extract(
+        Piece(bench.writers.text(1, 0, 5000), "en"), VerifierSettings(), bench.reference
+    )
     restored = pickle.loads(pickle.dumps(sample))
-    ((name, counts),) = sample.counted.items()
+    counts = sample.encoded["cohort"].counts
     assert counts.max() > 255
-    assert np.array_equal(restored.counted[name], counts)
+    assert np.array_equal(restored.encoded["cohort"].counts, counts)
     assert np.array_equal(restored.fingerprint, sample.fingerprint)
     assert (restored.text, restored.words) == (sample.text, 5000)

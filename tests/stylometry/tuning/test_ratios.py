@@ -6,7 +6,7 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.methods import knn
+from samehand.stylometry.methods.knn import deviations as knn
 from samehand.stylometry.tuning.grid import Candidate, Grid
 from samehand.stylometry.tuning.ratios import tabulate
 from samehand.stylometry.verifier.direct import measure_all

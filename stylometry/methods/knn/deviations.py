@@ -1,30 +1,36 @@
-"""The k-NN verifier of Halvani, Steinebach and Zimmermann (2013), and a length-matched variant."""
+"""The k-NN verifier's arithmetic: chunks, distances and the vote."""
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.cases import CategoryCounts, Figures
+from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import Counts, count, most_frequent, table
 from samehand.stylometry.features.distances import DISTANCES
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn_settings import KnnSettings
+from samehand.stylometry.methods.knn.settings import KnnSettings
 from samehand.stylometry.text.chunking import equal_chunks, spread_passages
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
 
+CategoryCounts = Mapping[str, Counts]
 # Stands for the ratio where the inner distance is 0 and the outer is not; JSON has no infinity.
 FAR = 1e6
 _MOST_KNOWN_CHUNKS, _MOST_QUESTIONED_CHUNKS = 20, 5
 _SMALLEST_STEP = 1e-6
+_FEWEST_MATCHED_CHUNKS = 3
+# A ratio beyond these says no more.
+_LOWEST_RATIO, _HIGHEST_RATIO = 0.25, 4
 
 
 class Deviation(NamedTuple):
+    """From the questioned text to its nearest known chunk (outer), and from there to the rest."""
+
     ratio: float
     outer: float
     inner: float
@@ -43,7 +49,9 @@ def matched_chunks(
 ) -> tuple[list[str], list[str]]:
     """Both sides cut to one length, since a shorter text is farther from everything."""
     joined = " ".join(known)
-    size = max(min(len(questioned), len(joined) // max(settings.min_chunks, 3)), 1)
+    size = max(
+        min(len(questioned), len(joined) // max(settings.min_chunks, _FEWEST_MATCHED_CHUNKS)), 1
+    )
 
     def cut(text: str, most: int) -> list[str]:
         return spread_passages(text, size, min(len(text) // size, most))
@@ -54,6 +62,7 @@ def matched_chunks(
 def count_categories(
     text: str, code: str, function_codes: Codes, settings: KnnSettings
 ) -> CategoryCounts:
+    """The counts of each chosen category's features in one chunk."""
     subject = Subject(Reading(Tokens(text), function_codes), language(code), settings)
     return {
         name: count(CATEGORIES[name].find(subject, settings.parameters[name]).codes)
@@ -62,7 +71,10 @@ def count_categories(
 
 
 def ratio_of(outer: float, inner: float) -> float:
-    return round(min(outer / inner, FAR), 6) if inner else FAR * (outer > 0)
+    """``outer / inner``, kept finite."""
+    if inner:
+        return round(min(outer / inner, FAR), 6)
+    return FAR if outer > 0 else 0.0
 
 
 def deviation(
@@ -102,21 +114,24 @@ def deviation(
 
 def measure(
     known: Sequence[CategoryCounts], questioned: Sequence[CategoryCounts], settings: KnnSettings
-) -> Figures:
+) -> list[Figure]:
     """Each category's distances, and how far the median ratio lies on the side of acceptance."""
-    figures, ratios = {}, []
+    figures, ratios = [], []
     for name in settings.categories:
         chunks, top = [chunk[name] for chunk in known], settings.parameters[name].top
         parts = [d for part in questioned if (d := deviation(chunks, part[name], top, settings))]
         if parts:
             middle = statistics.median_low(parts)
-            figures.update({f"{name}.{key}": value for key, value in middle._asdict().items()})
+            figures += [for_people(f"{name}.{key}", x) for key, x in middle._asdict().items()]
             ratios.append(middle.ratio)
-    closeness = -math.log(min(max(statistics.median(ratios), 0.25), 4)) if ratios else 0.0
-    return {"closeness": closeness, **figures}
+    closeness = 0.0
+    if ratios:
+        closeness = -math.log(min(max(statistics.median(ratios), _LOWEST_RATIO), _HIGHEST_RATIO))
+    return [Figure("closeness", closeness), *figures]
 
 
 def ratios_in(figures: Figures) -> dict[str, float]:
+    """The ratio of each category that voted."""
     return {name.split(".")[0]: value for name, value in figures.items() if name.endswith(".ratio")}
 
 

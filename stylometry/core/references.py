@@ -1,0 +1,121 @@
+"""Other people's texts, against which a likeness is judged."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+Arrays = Mapping[str, NDArray[Any]]
+"""What a method fitted: NumPy arrays of numbers or strings, by name."""
+
+# A passage that shares more than this part of its wording with a text is a copy of it.
+_COPIED_SHARE = 0.2
+_FEWEST_HANDS = 4
+
+
+class Source(StrEnum):
+    """Where a reference comes from."""
+
+    CORPUS = "corpus"
+    """Texts that the user named."""
+    MODEL = "model"
+    """The texts that a model was fitted with."""
+    BATCH = "batch"
+    """The texts of the problems themselves."""
+    NONE = "none"
+
+
+class Passage(NamedTuple):
+    """A stretch of one reference text. Passages with the lowest `priority` are kept."""
+
+    round: int
+    """0 for a hand's first few passages, 1 for the next few."""
+    lot: int
+    """A seeded random number for the hand."""
+    digest: int
+    group: int
+    """Shared by passages that are known to have one author."""
+    source: int
+    """The digest of the whole text."""
+    text: str
+    questioned: bool = False
+    """From a batch's questioned text, which may be by any of the batch's known authors."""
+    author: str | None = None
+    """The name that a corpus gave. A batch names nobody, but its passages have a ``group``."""
+    origin: Source = Source.CORPUS
+
+    @property
+    def priority(self) -> tuple[Any, ...]:
+        """Depends on content alone, so that the order of the input changes nothing."""
+        content = self.round, self.lot, self.digest, self.group, self.source, self.questioned
+        return *content, self.author or ""
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """One language's reference: an index of its passages, and what each method fitted on them.
+
+    ``groups``, ``sources`` and ``questioned`` have an entry for each `Passage`, in the order in
+    which `Method.fit` saw them. No text is kept.
+    """
+
+    groups: NDArray[np.int32]
+    """The hands, numbered from 0."""
+    sources: NDArray[np.int64]
+    questioned: NDArray[np.bool_]
+    shingles: NDArray[np.uint32]
+    """Hashes of runs of words, sorted, by which copies are found."""
+    shingle_owners: NDArray[np.uint16]
+    """The passage that each shingle is from."""
+    fitted: Mapping[str, Arrays]
+    """By `Method.key`."""
+    _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def derived(self, build: Callable[["Reference"], T]) -> T:
+        """``build(self)``, worked out once on each worker. Pass a named function, not a lambda."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return self._derived[build]
+
+    def strangers(self, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The passages that are not known to share an author with any of ``own``."""
+        return np.bincount(self.groups, own)[self.groups] == 0
+
+    def suffices(self, own: NDArray[np.bool_], minimum: int) -> bool:
+        """Whether ``minimum`` passages, from several hands, are left without the hands of ``own``.
+
+        Questioned texts do not count as hands: all of a batch's may be by its one known author.
+        """
+        others = self.strangers(own)
+        hands = set(self.groups[others & ~self.questioned].tolist())
+        return int(np.count_nonzero(others)) >= minimum and len(hands) >= _FEWEST_HANDS
+
+    def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        """The passages that come from a text, or share much of their wording with it."""
+        lefts = self.shingles.searchsorted(shingles)
+        lefts = lefts[self._padded_shingles[lefts] == shingles]
+        own = self.sources == digest
+        if not len(lefts):
+            return own
+        # Several passages may have one shingle, so each match stands for a run of positions.
+        sizes = self.shingles.searchsorted(self.shingles[lefts], "right") - lefts
+        hits = np.repeat(lefts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        shared = np.bincount(self.shingle_owners[hits], minlength=len(self))
+        return own | (shared > _COPIED_SHARE * np.minimum(self._shingle_totals, len(shingles)))
+
+    @cached_property
+    def _shingle_totals(self) -> NDArray[np.intp]:
+        return np.bincount(self.shingle_owners, minlength=len(self))
+
+    @cached_property
+    def _padded_shingles(self) -> NDArray[np.int64]:
+        """With one more entry, for a search that ends past the last."""
+        return np.append(self.shingles.astype(np.int64), -1)
