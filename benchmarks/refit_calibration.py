@@ -24,9 +24,9 @@ from training_sets import (
 
 from samehand.pipeline import load_config
 from samehand.stylometry.calibration.calibration import Calibration
-from samehand.stylometry.calibration.fitting import logistic
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.text.languages import listed_languages
+from samehand.stylometry.training.fitting import logistic
 
 CONFIGS = Path(__file__).resolve().parent.parent / "configs"
 BY_FAMILY = ("cohort", "background", "variation")

@@ -11,8 +11,8 @@ from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.training.models import Training
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
-from samehand.stylometry.verifier.training import Training
 from samehand.stylometry.verifier.verdicts import Judge
 
 FORMAT = 1

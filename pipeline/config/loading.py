@@ -2,11 +2,12 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator
 
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import load_yaml
@@ -21,6 +22,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 FORMAT = 1
 _PRESET_FOLDERS = (files("samehand.configs"), files("samehand.configs") / "combinations")
 _DEEPEST_EXTENDS = 8
+_STORED_LANGUAGE = "the language comes from a config that has a version"
 
 
 class Config(VerifierSettings):
@@ -37,11 +39,14 @@ class Config(VerifierSettings):
 
     @field_validator("language", mode="before")
     @classmethod
-    def _as_code(cls, given: Any) -> Any:
+    def _as_code(cls, given: Any, info: ValidationInfo) -> Any:
         if given is False:  # YAML reads Norwegian's code so.
             return "no"
         if given is None:
             return None
+        # Earlier releases took any two letters, and wrote them into models and configs.
+        if info.context == _STORED_LANGUAGE and re.fullmatch("[a-z]{2}", str(given)):
+            return language_code(given) or given
         if not (code := language_code(str(given))):
             raise ValueError(f"{given!r} is not a language; give an ISO 639 code such as en")
         return code
@@ -72,8 +77,9 @@ def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> 
         raise InputError(f"{name}: is config format {values['version']}; upgrade samehand")
     overrides = [overrides] if isinstance(overrides, str) else overrides
     changed = dict(overrides) if isinstance(overrides, Mapping) else dict(map(_parsed, overrides))
+    context = _STORED_LANGUAGE if "version" in values and "language" not in changed else None
     try:
-        return Config.model_validate(_merged(values, _nested(changed)))
+        return Config.model_validate(_merged(values, _nested(changed)), context=context)
     except ValidationError as error:
         raise InputError(_explained(error, name, changed)) from None
 

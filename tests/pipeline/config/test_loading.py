@@ -154,3 +154,10 @@ def test_the_manual_lists_every_key_and_no_other_with_its_default():
     keys = {"version", *config_keys(VerifierSettings)}
     assert {key for key, _ in rows} == keys
     assert load_config({}, [f"{key}={default}" for key, default in rows]) == Config()
+
+
+def test_a_stored_config_keeps_a_language_code_that_can_no_longer_be_typed():
+    stored = {**Config().model_dump(mode="json"), "language": "xx"}
+    assert load_config(load_config(stored), {"seed": 1}).language == "xx"
+    with pytest.raises(InputError, match="not a language"):
+        load_config(stored, {"language": "xx"})

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
-from samehand.stylometry.calibration.fitting import fit_calibration
 from samehand.stylometry.calibration.terms import Lengths, terms_of
+from samehand.stylometry.training.fitting import fit_calibration
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -1,0 +1,1 @@
+"""Learns calibrations from labelled problems."""

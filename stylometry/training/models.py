@@ -1,0 +1,116 @@
+"""Learns a model's calibrations from labelled measurements, and estimates how well they will do."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from samehand.stylometry.calibration.calibration import Calibration
+from samehand.stylometry.calibration.shipped import shipped_calibrations
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.evaluation.folds import grouped_folds
+from samehand.stylometry.evaluation.summary import Outcome, answers_of
+from samehand.stylometry.training.fitting import FEWEST_OF_A_KIND, fit_calibration
+from samehand.stylometry.verifier.cautions import UNLIKE_REFERENCE
+from samehand.stylometry.verifier.measuring import Measurement
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.stylometry.verifier.verdicts import Judge
+
+_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Label:
+    """The true answer to a training problem."""
+
+    same: bool
+    group: Hashable | None = None
+    """Problems with the same group stay in one fold, as those that share a text do."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `train` learnt, and from how many problems."""
+
+    judge: Judge
+    problems: int
+    estimate: dict[str, Any] | None
+    """Metrics by grouped cross-validation; None where shared texts allow no clean folds."""
+    warnings: list[str]
+
+
+def train(
+    measured: Iterable[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
+) -> Training:
+    """Fits a calibration for each set of methods and each source of reference.
+
+    ``measured`` has each problem once for every source that it was measured under.
+    """
+    # By content, so that neither names nor order reach the model.
+    unique = {(case.id, case.reference): case for case in measured if case.id in labels}
+    cases = sorted(unique.values(), key=lambda case: (sorted(case.digests), case.reference))
+    calibrations = _calibrations(cases, labels, settings)
+    if not calibrations:
+        sames = sum(labels[id].same for id in {case.id for case in cases})
+        raise InputError(
+            f"a model takes at least {FEWEST_OF_A_KIND} usable problems of each answer; there are "
+            f"{sames} same-author and {len({c.id for c in cases}) - sames} different-author ones"
+        )
+    texts = frozenset(digest for case in cases for digest in case.digests)
+    judge = Judge(settings, calibrations, texts, frozenset(case.language for case in cases))
+
+    as_applied = {case.id: case for case in cases if case.reference == Source.NONE}
+    as_applied |= {case.id: case for case in cases if case.reference == Source.MODEL}
+    estimate = _estimate(list(as_applied.values()), labels, settings)
+    warnings = []
+    if estimate is None:
+        warnings.append("the problems share so many texts that no folds are clean: no estimate")
+    return Training(judge, len(as_applied), estimate, warnings)
+
+
+def _calibrations(
+    cases: Sequence[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
+) -> tuple[Calibration, ...]:
+    alike: dict[tuple[tuple[str, ...], str], list[Measurement]] = defaultdict(list)
+    for case in cases:
+        if all(warning.kind != UNLIKE_REFERENCE for warning in case.warnings):
+            alike[tuple(sorted(case.figures)), str(case.reference)].append(case)
+    fitted = {}
+    for (methods, reference), some in sorted(alike.items()):
+        truth = [labels[case.id].same for case in some]
+        if methods and FEWEST_OF_A_KIND <= sum(truth) <= len(truth) - FEWEST_OF_A_KIND:
+            prior = _shipped(methods, settings)
+            fitted[methods, reference] = fit_calibration(
+                some, truth, settings, reference, prior=prior
+            )
+    # Unless it was measured apart, a batch or another corpus serves as the model's own does.
+    for (methods, reference), calibration in list(fitted.items()):
+        for other in (Source.BATCH.value, Source.CORPUS.value) if reference == Source.MODEL else ():
+            fitted.setdefault((methods, other), replace(calibration, reference=other))
+    return tuple(fitted.values())
+
+
+def _shipped(methods: tuple[str, ...], settings: VerifierSettings) -> Calibration | None:
+    kind = methods, frozenset(settings.families), settings.signature(methods)
+    return next((shipped for shipped in shipped_calibrations() if shipped.kind == kind), None)
+
+
+def _estimate(
+    cases: list[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
+) -> dict[str, Any] | None:
+    truth = {case.id: labels[case.id].same for case in cases}
+    links = [{*case.digests, labels[case.id].group} - {None} for case in cases]
+    folds = grouped_folds(links, list(truth.values()), _FOLDS, settings.seed)
+    if folds is None:
+        return None
+    outcomes = []
+    for fold in folds:
+        held = set(fold)
+        rest = [case for index, case in enumerate(cases) if index not in held]
+        judge = Judge(settings, _calibrations(rest, labels, settings))
+        if not judge.fitted:
+            return None
+        outcomes += [Outcome.of(judge.decide(cases[index])) for index in fold]
+    answers = answers_of(outcomes, truth)
+    return {"folds": len(folds), **answers.report(), "intervals": answers.intervals(settings.seed)}
