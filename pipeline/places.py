@@ -1,20 +1,34 @@
 """Paths as users give them, and the storage that reaches them."""
 
 import os
+from collections.abc import Iterable
 
 from samehand.formats.storage.files import LocalStorage, Storage, is_remote
 from samehand.formats.storage.listing import absolute
+from samehand.stylometry.core.errors import InputError
 
 Place = str | os.PathLike[str]
 
 
 def located(place: Place) -> str:
     """A path that means the same on every worker."""
+    if not isinstance(place, str | os.PathLike):
+        raise InputError(
+            f"expected a path, not {type(place).__name__}; this function reads and writes files, "
+            "and verify_problems takes problems that are in memory"
+        )
     return absolute(os.fspath(place))
 
 
+def all_located(places: Place | Iterable[Place]) -> list[str]:
+    """`located`, for an argument that takes one path or several."""
+    if isinstance(places, str) or not isinstance(places, Iterable):
+        return [located(places)]
+    return [located(each) for each in places]
+
+
 def storage_for(path: str) -> Storage:
-    """Imports Beam only for a bucket, so that a case on the local disk starts at once."""
+    """The storage that reaches ``path``. Beam is imported only for a bucket, since that is slow."""
     if not is_remote(path):
         return LocalStorage()
     from samehand.transforms.io.storage import BeamStorage

@@ -1,11 +1,14 @@
 """Beam transforms that wire the pure functions into pipelines. These names are the public ones."""
 
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
-from samehand.transforms.io.write import Summarize
-from samehand.transforms.verification.extract import Chunk, ExtractFeatures, GroupByProblem
+from samehand.transforms.verification.chunk import Chunk
+from samehand.transforms.verification.decide import Decide
+from samehand.transforms.verification.extract import ExtractFeatures
+from samehand.transforms.verification.group import GroupByProblem
 from samehand.transforms.verification.normalize import Normalize
 from samehand.transforms.verification.reference import BuildReference, ReadReference
-from samehand.transforms.verification.score import Decide, Score
+from samehand.transforms.verification.score import Score
+from samehand.transforms.verification.summarize import Summarize
 from samehand.transforms.verification.verify import Verify
 
 __all__ = [

@@ -4,22 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsIter, AsList
+from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection
 
 from samehand.formats.outputs import results, staging
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
-from samehand.stylometry.core.records import CorpusText, Rejection
+from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.problems.training_mix import training_problems
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.training import Label, train
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.reference import Reference
 
 
-class DrawProblems(beam.PTransform):
-    """``CorpusText`` in; out come two PCollections, of ``Problem`` and of ``(id, Label)``.
+class DrawProblems(Stage):
+    """Makes ``count`` training problems of a corpus's texts.
 
-    Pairs are drawn across authors, so the texts meet on one worker: pass a capped sample.
+    In: ``CorpusText``. Pairs are drawn across authors, so they meet on one worker: pass a sample.
+    Out: ``Problem``; and ``(id, Label)`` with the answer to each.
     """
 
     def __init__(self, count: int, seed: int) -> None:
@@ -27,7 +30,9 @@ class DrawProblems(beam.PTransform):
         self.count = count
         self.seed = seed
 
-    def expand(self, texts: beam.PCollection) -> Any:
+    def expand(
+        self, texts: PCollection[CorpusText]
+    ) -> tuple[PCollection[Problem], PCollection[tuple[str, Label]]]:
         drawn = (
             texts.pipeline
             | beam.Impulse()
@@ -37,8 +42,12 @@ class DrawProblems(beam.PTransform):
         return drawn | "Problems" >> beam.Keys(), drawn | "Labels" >> beam.Values()
 
 
-class FitModel(beam.PTransform):
-    """Takes ``(figures, labels, rejections, reference)`` and stages a model for `Publish`."""
+class FitModel(Stage):
+    """Learns the calibrations, and stages the files of a model.
+
+    In: ``(measurements, labels by id, rejections, reference)``.
+    Out: ``Staged``, for `Publish`.
+    """
 
     def __init__(self, folder: RunFolder, settings: VerifierSettings, rejected_status: int) -> None:
         super().__init__()
@@ -46,15 +55,24 @@ class FitModel(beam.PTransform):
         self.settings = settings
         self.rejected_status = rejected_status
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self,
+        inputs: tuple[
+            PCollection[Measurement],
+            PCollection[tuple[str, Label]],
+            PCollection[Rejection],
+            Reference,
+        ],
+    ) -> PCollection[Staged]:
         figures, labels, rejections, reference = inputs
         sides = AsIter(figures), AsDict(labels), AsList(rejections), AsDict(reference)
         options = self.folder, self.settings, self.rejected_status
         return figures.pipeline | beam.Impulse() | beam.FlatMap(_fit, *sides, *options)
 
 
-def _draw(_: bytes, texts: list[CorpusText], count: int, seed: int) -> Iterator[tuple[Any, Any]]:
-    for built in training_problems(texts, count, seed):
+def _draw(_: bytes, texts: list[CorpusText], wanted: int, seed: int) -> Iterator[tuple[Any, Any]]:
+    for built in training_problems(texts, wanted, seed):
+        count("problems_drawn")
         yield built.problem, (built.problem.id, Label(built.same, built.known_author))
 
 
@@ -69,6 +87,7 @@ def _fit(
     rejected_status: int,
 ) -> Iterator[Any]:
     training = train(figures, labels, settings)
+    count("problems_learnt_from", training.problems)
     hashes: dict[str, str] = {}
     for name, facts in staging.stage_references(folder, packed):
         hashes = facts["references"]

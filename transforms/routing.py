@@ -1,34 +1,53 @@
-"""Splits and joins. A problem that a step cannot handle is rejected, so that the rest finish."""
+"""Splits and joins.
 
+A problem whose input cannot be used is rejected, so that the rest finish. Only `InputError` means
+that. Any other exception is a bug or a fault of the machine, and fails the run.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection, TaggedOutput
 
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
+from samehand.transforms.stage import Stage, count
 
 REJECTED = "rejected"
-# What is left out, such as a full disk or a lack of memory, is no one problem's fault.
-PROBLEM_FAULTS = (ArithmeticError, AssertionError, LookupError, TypeError, ValueError)
 
 
 def routed(result: Any) -> Any:
-    return beam.pvalue.TaggedOutput(REJECTED, result) if isinstance(result, Rejection) else result
+    """Tags a ``Rejection`` for the second output of `split`. Any other result stays as it is."""
+    if isinstance(result, Rejection):
+        count("rejections")
+        return TaggedOutput(REJECTED, result)
+    return result
 
 
-def failure(id: str, path: str, error: Exception) -> Rejection:
-    return Rejection(id, path, f"could not be processed: {type(error).__name__}: {error}")
+def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
+    """The routed result of ``work`` on the problem or text ``id``, counted if it is kept."""
+    try:
+        result = work()
+    except InputError as error:
+        result = Rejection(id, path, str(error))
+    if not isinstance(result, Rejection):
+        count(counter)
+    return routed(result)
 
 
-def split(elements: beam.PCollection, step: Any) -> tuple[beam.PCollection, beam.PCollection]:
-    """Applies a ParDo whose results went through `routed`."""
+def split(
+    elements: PCollection[Any], step: beam.ParDo
+) -> tuple[PCollection[Any], PCollection[Rejection]]:
+    """Applies a step whose results went through `routed`, and parts the rejections from them."""
     outputs = elements | step.with_outputs(REJECTED, main="kept")
     return outputs.kept, outputs[REJECTED]
 
 
-class Join(beam.PTransform):
+class Join(Stage):
     """``CoGroupByKey`` on string keys. Flink can merge only collections that have one coder."""
 
-    def expand(self, sides: Any) -> beam.PCollection:
+    def expand(self, sides: Sequence[PCollection[tuple[str, Any]]]) -> PCollection[tuple[str, Any]]:
         alike = (
             side | f"Side{number}" >> beam.Map(tuple).with_output_types(tuple[str, Any])
             for number, side in enumerate(sides)

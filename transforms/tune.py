@@ -4,42 +4,56 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton
+from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.formats.outputs import results
 from samehand.formats.outputs.tuning_folder import tuning_files
-from samehand.formats.storage.run_folder import RunFolder, json_bytes
+from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
 from samehand.formats.stored.model import sha256
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.nesting import Searched, Training, gather, search_without
-from samehand.stylometry.tuning.ratios import tabulate
+from samehand.stylometry.tuning.ratios import Tabulated, tabulate
 from samehand.stylometry.tuning.results import (
     Labels,
+    Tested,
     describe_test,
     describe_tuning,
     score_both,
 )
 from samehand.stylometry.tuning.settings import TuningSettings
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import PROBLEM_FAULTS, failure, routed, split
+from samehand.transforms.routing import attempt, split
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.summarize import Truth
 
 
-class TabulateRatios(beam.PTransform):
-    """Normalized ``Problem`` in; out come two PCollections, of ``Tabulated`` and ``Rejection``."""
+class TabulateRatios(Stage):
+    """Works out each problem's k-NN ratios under every setting of ``grid``.
+
+    In: normalized ``Problem``.
+    Out: ``Tabulated``; and ``Rejection``.
+    """
 
     def __init__(self, grid: Grid) -> None:
         super().__init__()
         self.grid = grid
 
-    def expand(self, problems: beam.PCollection) -> Any:
+    def expand(
+        self, problems: PCollection[Problem]
+    ) -> tuple[PCollection[Tabulated], PCollection[Rejection]]:
         spread = problems | "Spread" >> beam.Reshuffle()
         return split(spread, beam.Map(_tabulate, self.grid))
 
 
-class Evolve(beam.PTransform):
-    """Takes ``(tables, truth)``; out come one ``Training``, and a ``Searched`` for all problems
-    and for each fold. Errors call the problem set ``place``."""
+class Evolve(Stage):
+    """Searches for the best settings: once on all problems, and once without each fold.
+
+    In: ``(tables, truth)``.
+    Out: one ``Training``, with the tables and their folds; and a ``Searched`` for each search.
+
+    Errors call the problem set ``place``.
+    """
 
     def __init__(self, grid: Grid, settings: TuningSettings, place: str) -> None:
         super().__init__()
@@ -47,7 +61,9 @@ class Evolve(beam.PTransform):
         self.settings = settings
         self.place = place
 
-    def expand(self, inputs: Any) -> Any:
+    def expand(
+        self, inputs: tuple[PCollection[Tabulated], Truth]
+    ) -> tuple[PCollection[Training], PCollection[Searched]]:
         tables, truth = inputs
         training = (
             tables.pipeline
@@ -58,7 +74,7 @@ class Evolve(beam.PTransform):
             training
             | "Folds" >> beam.FlatMap(lambda gathered: [[], *gathered.folds])
             | "Spread" >> beam.Reshuffle()
-            | "Search" >> beam.Map(search_without, AsSingleton(training), self.grid, self.settings)
+            | "Search" >> beam.Map(_search, AsSingleton(training), self.grid, self.settings)
         )
         return training, searches
 
@@ -66,21 +82,31 @@ class Evolve(beam.PTransform):
         return gather(tables, truth, self.settings.folds, self.grid.start.seed, self.place)
 
 
-class ScoreTestSet(beam.PTransform):
-    """Takes ``(normalized problems, searches)``; out come ``Tested`` and ``Rejection``."""
+class ScoreTestSet(Stage):
+    """Scores test problems with the starting settings and with the tuned ones.
+
+    In: ``(normalized problems, searches)``.
+    Out: ``Tested``; and ``Rejection``.
+    """
 
     def __init__(self, grid: Grid) -> None:
         super().__init__()
         self.grid = grid
 
-    def expand(self, inputs: Any) -> Any:
+    def expand(
+        self, inputs: tuple[PCollection[Problem], PCollection[Searched]]
+    ) -> tuple[PCollection[Tested], PCollection[Rejection]]:
         problems, searches = inputs
         return split(problems, beam.Map(_test, AsList(searches), self.grid))
 
 
-class WriteTuning(beam.PTransform):
-    """Takes ``(training, searches, problems, truth, rejections)``, and with a test set also its
-    ``(tested, truth, rejections)``; out comes what `Publish` takes."""
+class WriteTuning(Stage):
+    """Stages the tuned config, its estimates and the report.
+
+    In: ``(training, searches, problems, truth, rejections)``, followed for a test set by its
+    ``(tested, truth, rejections)``.
+    Out: ``Staged``, for `Publish`.
+    """
 
     def __init__(
         self, folder: RunFolder, grid: Grid, settings: TuningSettings, rejected_status: int
@@ -91,7 +117,15 @@ class WriteTuning(beam.PTransform):
         self.settings = settings
         self.rejected_status = rejected_status
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self,
+        inputs: tuple[
+            PCollection[Training],
+            PCollection[Searched],
+            PCollection[Problem],
+            *tuple[PCollection[Any], ...],
+        ],
+    ) -> PCollection[Staged]:
         training, searches, problems, *rest = inputs
         hashes = problems | "Hashes" >> beam.Map(_hash)
         return training | "Stage" >> beam.FlatMap(
@@ -109,7 +143,7 @@ class WriteTuning(beam.PTransform):
     ) -> Iterator[Any]:
         labels = _labels(truth, rejections)
         result = describe_tuning(training, labels, searches, self.grid, self.settings)
-        if unlabelled := sum(id not in labels.truth for id, _ in hashes):
+        if unlabelled := len([id for id, _ in hashes if id not in labels.truth]):
             result["warnings"].append(f"no truth: {unlabelled} problem(s) were left out")
         if test:
             tested, test_truth, lost = test
@@ -141,14 +175,16 @@ def _tuned(searches: list[Searched], grid: Grid) -> VerifierSettings:
 
 
 def _tabulate(problem: Problem, grid: Grid) -> Any:
-    try:
-        return tabulate(problem, grid)
-    except PROBLEM_FAULTS as error:
-        return routed(failure(problem.id, problem.path, error))
+    return attempt(lambda: tabulate(problem, grid), problem.id, problem.path, "problems_tabulated")
+
+
+def _search(held_out: Any, training: Training, grid: Grid, settings: TuningSettings) -> Searched:
+    count("searches")
+    return search_without(held_out, training, grid, settings)
 
 
 def _test(problem: Problem, searches: list[Searched], grid: Grid) -> Any:
-    try:
-        return score_both(problem, grid.start, _tuned(searches, grid))
-    except PROBLEM_FAULTS as error:
-        return routed(failure(problem.id, problem.path, error))
+    tuned = _tuned(searches, grid)
+    return attempt(
+        lambda: score_both(problem, grid.start, tuned), problem.id, problem.path, "problems_tested"
+    )

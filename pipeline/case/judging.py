@@ -100,6 +100,8 @@ def references_for(normalized: Sequence[Problem], choices: Choices) -> Reference
         read = (read_entry(storage, entry) for entry in choices.corpus.entries)
         texts = (text for text in read if isinstance(text, CorpusText))
         return References(choices.source, cohorts_from(texts, choices.config).get)
+    if choices.texts:
+        return References(choices.source, cohorts_from(choices.texts, choices.config).get)
     if choices.source == "batch":
         return References(choices.source, cohorts_from(normalized, choices.config).get)
     stored = choices.model.references if choices.model and choices.source == "model" else {}

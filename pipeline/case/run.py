@@ -3,11 +3,12 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from samehand.formats.outputs import results, staging
-from samehand.formats.outputs.verdict_files import VerdictFiles
-from samehand.formats.storage.run_folder import RunFolder, facts_of
+from samehand.formats.outputs.run_writer import RunWriter, Scores
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
 from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_for
 from samehand.pipeline.case.pages import case_page, page_name
@@ -21,7 +22,6 @@ from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.reference.cohort import Cohort
 from samehand.stylometry.reference.packing import pack
 from samehand.stylometry.verifier.normalizing import normalize
-from samehand.stylometry.verifier.verdicts import Verdict
 
 MOST_PAGES = 50
 """Beyond this many cases, `explain` gives the report that someone wants."""
@@ -29,6 +29,8 @@ MOST_PAGES = 50
 
 @dataclass(frozen=True)
 class CaseRun:
+    """The verdicts on files that were named one by one, before anything is written."""
+
     choices: Choices
     judged: list[Judged]
     rejections: list[Rejection]
@@ -39,15 +41,17 @@ class CaseRun:
 
 
 def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
-    """Raises `InputError` if no case at all can be judged."""
+    """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
     cleaned = (normalize(each, choices.config) for each in problems if choices.source == "batch")
     references = references_for([each for each in cleaned if isinstance(each, Problem)], choices)
     judged, unusable = judge_problems(problems, choices, references)
     rejections += unusable
     if not judged:
-        others = f" (nor can the other {len(rejections) - 1} be used)" * (len(rejections) > 1)
-        raise InputError(rejections[0].reason + others)
+        reason, *others = (each.reason for each in rejections)
+        if others:
+            reason += f" (nor can the other {len(others)} be used)"
+        raise InputError(reason)
     record = {
         "version": VERSION,
         "runner": None,
@@ -64,7 +68,7 @@ def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
 
 
 def case_folder(out: Place, choices: Choices) -> RunFolder:
-    """Checked, before any work, to be safe to write to."""
+    """The output folder, checked before any work to be safe to write to."""
     if choices.config.output.bigquery:
         raise InputError("output.bigquery is for problem sets; list these files in a CSV manifest")
     folder = RunFolder(storage_for(located(out)), located(out))
@@ -75,55 +79,49 @@ def case_folder(out: Place, choices: Choices) -> RunFolder:
 def write_run(
     run: CaseRun, folder: RunFolder, truth: Mapping[str, bool], source: str | None
 ) -> None:
-    """``report.html`` is the case's report; for several cases, a list that links to theirs.
+    """Fills ``folder``. ``source`` is the file that ``truth`` came from.
 
-    ``source`` is the file that ``truth`` came from.
+    ``report.html`` is the case's report; for several cases, a list that links to theirs.
     """
+    writer = run.choices.config.output.writer(folder, {**run.record, "truth": source})
     try:
-        record = {**run.record, "truth": source}
-        names = _stage(run, folder, truth, record)
+        staged = _stage(run, writer, truth)
+        names = [name for name, _ in staged if name]
         folder.check(names)
-        folder.publish(names, record)
+        folder.publish(names, {**writer.record, **facts_of(staged)})
     except BaseException:
         with contextlib.suppress(OSError):
             folder.discard()
         raise
 
 
-def _stage(
-    run: CaseRun, folder: RunFolder, truth: Mapping[str, bool], record: dict[str, Any]
-) -> list[str]:
-    """Adds to ``record`` what the staged files say of themselves."""
-    settings, judge = run.choices.config, run.choices.judge
+def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[Staged]:
     verdicts = [each.verdict for each in run.judged]
     outcomes = list(map(Outcome.of, verdicts))
-    summary = summarize(outcomes, (each.id for each in run.rejections), truth, settings.seed)
-    staged = [
-        *_stage_verdicts(folder, verdicts, settings.output.verdict_files),
-        *staging.stage_scores(
-            folder, summary, outcomes, run.rejections, pan13=settings.output.pan13
-        ),
-        *staging.stage_references(folder, {code: pack(c) for code, c in run.cohorts.items()}),
-    ]
-    record.update(facts_of(staged))
-    names = [name for name, _ in staged]
-    if summary["problems"] == 1:
-        return [*names, folder.stage(results.REPORT, case_page(run.judged[0], judge, record))]
+    rejected = (each.id for each in run.rejections)
+    summary = summarize(outcomes, rejected, truth, run.choices.config.seed)
+    packed = {code: pack(cohort) for code, cohort in run.cohorts.items()}
+    return writer.finish(
+        [*writer.stage_verdicts(verdicts), *staging.stage_references(writer.folder, packed)],
+        Scores(summary, outcomes, run.rejections, truth),
+        partial(_stage_pages, run, writer),
+    )
+
+
+def _stage_pages(
+    run: CaseRun, writer: RunWriter, scores: Scores, record: Mapping[str, Any]
+) -> Iterator[Staged]:
+    def stage(name: str, judged: Judged) -> str:
+        return writer.folder.stage(name, case_page(judged, run.choices.judge, record))
+
+    if scores.summary["problems"] == 1:
+        yield stage(results.REPORT, run.judged[0]), {}
+        return
     pages: dict[str, str] = {}
     taken: set[str] = set()
     for each in run.judged[:MOST_PAGES]:
         name = page_name(each.verdict.id, lambda name: name.casefold() in taken)
         taken.add(name.casefold())  # Some file systems ignore case.
-        pages[each.verdict.id] = folder.stage(f"cases/{name}", case_page(each, judge, record))
-    record["pages"] = pages
-    report, _ = staging.stage_batch_report(folder, summary, outcomes, run.rejections, truth, record)
-    return [*names, *pages.values(), report]
-
-
-def _stage_verdicts(
-    folder: RunFolder, verdicts: list[Verdict], files: VerdictFiles
-) -> Iterator[staging.StagedFile]:
-    columns = results.figure_columns(verdicts)
-    for shard in range(files.shards):
-        own = (verdict for verdict in verdicts if files.shard_of(verdict.id) == shard)
-        yield from staging.stage_verdicts(folder, own, files, shard, columns)
+        pages[each.verdict.id] = stage(f"cases/{name}", each)
+    yield from ((name, {"pages": pages}) for name in pages.values())
+    yield from writer.stage_batch_report(scores, {**record, "pages": pages})

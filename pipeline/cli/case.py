@@ -19,12 +19,14 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.pipeline.case.files import find_files
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
     from samehand.pipeline.config.choices import choose
+    from samehand.pipeline.config.effects import NO_ALERTS
     from samehand.pipeline.places import located, storage_for
 
-    _take_beam_options(args.beam_args)
+    _take_runner_options(args)
     if args.truth and not args.out:
         raise InputError("--truth only serves the summary, which needs --out DIR")
-    choices = choose(**verifier_options(args), otherwise="none")
+    idle = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
+    choices = choose(**verifier_options(args), otherwise="none", idle=idle)
     files = find_files(args.known, args.questioned)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
@@ -67,13 +69,20 @@ def show_verdict(verdict: "Verdict") -> None:
         show(f"  Warning, {warning}")
 
 
-def _take_beam_options(flags: list[str]) -> None:
-    """They are checked, and may say how to reach a bucket. No job is started with them."""
-    if flags:
+def _take_runner_options(args: argparse.Namespace) -> None:
+    """No job is started, but Beam's flags may say how to reach a bucket."""
+    if args.beam_args:
         from samehand.pipeline.runners import Execution
 
-        Execution(beam_args=flags)
-        say("note: these files are judged in this process; Beam's runners are for problem sets")
+        if not Execution(beam_args=args.beam_args).is_local:
+            raise InputError(
+                "--runner would have no effect, since these files are judged in this process; "
+                "list them in a CSV manifest to run a job"
+            )
+    if args.beam_args or args.workers not in (None, 1):
+        say(
+            "note: these files are judged in this process; workers and runners are for problem sets"
+        )
 
 
 def _show_run(run: "CaseRun") -> None:

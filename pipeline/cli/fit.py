@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--truth", metavar="FILE", help="the answers (default: found beside INPUT)")
     parser.add_argument(
-        "--count", type=positive, default=800, metavar="N", help="problems to draw from a corpus"
+        "--count", type=positive, metavar="N", help="problems to draw from a corpus (default: 800)"
     )
     add_runner_options(parser)
 

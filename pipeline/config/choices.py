@@ -1,33 +1,60 @@
-"""Settles the config, the model and the reference that a verification will use."""
+"""Settles the config, the model and the reference that a verification will use.
 
+Every option of a verification takes one path: `choose` makes `Choices` of it, and those are read by
+`jobs.verifying.verify_step` on Beam and by `case.judging` without it.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from samehand.formats.documents import read_document
 from samehand.formats.inputs.corpus import CorpusListing, list_corpus
+from samehand.formats.inputs.objects import Text, as_corpus
 from samehand.formats.stored.model import Model, read_model
+from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.stylometry.verifier.settings import METHOD_VERSION
 from samehand.stylometry.verifier.verdicts import Judge
 
 _FIXED_BY_A_MODEL = ("methods", "fallback_methods", "families", "decision", "cleaning", "knn")
+_ALWAYS_CALIBRATED = "a model always gives likelihood ratios"
+BATCH, CORPUS, MODEL = "batch", "corpus", "model"
+
+ModelSource = Place | Model
+"""A model's folder, or what `load_model` read from it."""
+ReferenceSource = Place | Iterable[Text] | Mapping[str, Iterable[Text]]
+"""``"batch"``, ``"none"``, a corpus's path, a list of texts, or texts by author."""
 
 
 @dataclass(frozen=True)
 class Choices:
+    """All that decides a verdict, besides the problem itself."""
+
     config: Config
     judge: Judge
     model: Model | None
     source: str
     """Where reference texts come from: ``corpus``, ``model``, ``batch`` or ``none``."""
     corpus: CorpusListing | None = None
+    """The reference corpus, if it is in files."""
+    texts: tuple[CorpusText, ...] = ()
+    """The reference corpus, if it is in memory."""
+    unused: tuple[str, ...] = ()
+    """Keys that the config sets, and that have no effect on this run."""
 
     @property
     def reference_bytes(self) -> int:
-        return self.corpus.approximate_bytes if self.corpus else 0
+        """About how much text building the reference will read."""
+        if self.corpus:
+            return self.corpus.approximate_bytes
+        return sum(len(each.document.text) for each in self.texts)
 
     def record(self) -> dict[str, Any]:
         """Their part of ``run.json``."""
@@ -38,10 +65,17 @@ class Choices:
             "seed": self.config.seed,
             "model": self.model and {"path": self.model.path, "sha256": self.model.sha256},
             "reference": {"source": self.source, "path": self.corpus and self.corpus.path},
+            "unused_settings": list(self.unused),
         }
 
 
 def configured(config: ConfigSource | None, overrides: Overrides, language: str | None) -> Config:
+    """The config that ``--config``, ``--set`` and ``--language`` give together."""
+    if not isinstance(config, str | os.PathLike | Mapping | Config | None):
+        raise InputError(
+            f"config is a preset's name, a file or a mapping, not {type(config).__name__}; "
+            "a model goes in `model`"
+        )
     loaded = load_config(config or "default", overrides)
     return load_config(loaded, {"language": language}) if language else loaded
 
@@ -50,30 +84,82 @@ def choose(
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     *,
-    model: Place | None = None,
-    reference: Place | None = None,
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
     language: str | None = None,
-    otherwise: str = "batch",
+    otherwise: str = BATCH,
+    idle: Idle | None = None,
 ) -> Choices:
-    """Reference texts come from ``reference``, else from the model, else from ``otherwise``."""
-    fitted = read_model(storage_for(located(model)), located(model)) if model else None
-    settings = configured(config or (fitted.config if fitted else None), overrides, language)
-    if fitted:
-        settings = _agreeing(settings, fitted)
+    """Checks a verification's options, and settles them.
+
+    Reference texts come from ``reference``, else from the model, else from ``otherwise``. ``idle``
+    has the config keys for which the caller has no use: an override of one is refused, as is that
+    of a key which the chosen methods do not read. With None, no key is checked.
+    """
+    overrides = listed(overrides)
+    fitted = load_model(model) if model else None
+    asked = configured(config or (fitted.config if fitted else None), overrides, language)
+    settings = _agreeing(asked, fitted) if fitted else asked
     judge = fitted.judge(settings) if fitted else Judge(settings)
     judge.check()
 
-    corpus = None
+    source, corpus, texts = _reference_from(reference, settings, MODEL if fitted else otherwise)
+    unused: tuple[str, ...] = ()
+    if idle is not None:
+        if asked.decision != settings.decision:
+            idle = {**idle, "decision": _ALWAYS_CALIBRATED}
+        unused = check_use(settings, overrides, {**idle_in_verifier(settings, source), **idle})
+    return Choices(settings, judge, fitted, source, corpus, texts, unused)
+
+
+def choose_for_fitting(
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    *,
+    reference: ReferenceSource | None = None,
+    language: str | None = None,
+) -> Choices:
+    """`choose`, for learning a model. The judge has no calibration yet.
+
+    The keys for outputs and alerts act later, since the model keeps its config.
+    """
+    overrides = listed(overrides)
+    asked = configured(config, overrides, language)
+    settings = load_config(asked, {"decision": "calibrated"})
+    source, corpus, texts = _reference_from(reference, settings, BATCH)
+    idle = idle_in_verifier(settings, source)
+    if asked.decision != settings.decision:
+        idle["decision"] = _ALWAYS_CALIBRATED
+    unused = check_use(settings, overrides, idle)
+    return Choices(settings, Judge(settings), None, source, corpus, texts, unused)
+
+
+def _reference_from(
+    reference: ReferenceSource | None, settings: Config, otherwise: str
+) -> tuple[str, CorpusListing | None, tuple[CorpusText, ...]]:
+    """The ``source``, ``corpus`` and ``texts`` of `Choices`, for the option ``reference``."""
     if reference is None:
-        source = "model" if fitted else otherwise
-    elif reference in ("batch", NO_REFERENCE):
-        source = str(reference)
-    else:
-        source, path = "corpus", located(reference)
-        corpus = list_corpus(storage_for(path), path, labelled=False)
+        return otherwise if settings.needs_reference else NO_REFERENCE, None, ()
+    if isinstance(reference, str) and reference == NO_REFERENCE:
+        return NO_REFERENCE, None, ()
     if not settings.needs_reference:
-        source, corpus = NO_REFERENCE, None
-    return Choices(settings, judge, fitted, source, corpus)
+        raise InputError(
+            f"--reference would have no effect: no reference texts are used by "
+            f"{', '.join(settings.methods)}; leave it out"
+        )
+    if isinstance(reference, str) and reference == BATCH:
+        return BATCH, None, ()
+    if isinstance(reference, str | os.PathLike):
+        path = located(reference)
+        return CORPUS, list_corpus(storage_for(path), path, labelled=False), ()
+
+    def read(path: str) -> list[Document]:
+        return [read_document(storage_for(path), path, language=settings.language)]
+
+    texts = as_corpus(reference, read)
+    if not texts:
+        raise InputError('reference: holds no text; give texts by other authors, or "none"')
+    return CORPUS, None, tuple(texts)
 
 
 def _agreeing(settings: Config, model: Model) -> Config:
@@ -90,12 +176,21 @@ def _agreeing(settings: Config, model: Model) -> Config:
 
 
 def load_judge(
-    config: ConfigSource | None = None, overrides: Overrides = (), *, model: Place | None = None
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    *,
+    model: ModelSource | None = None,
 ) -> Judge:
     """The settings and calibrations that the transforms `Verify` and `Decide` take."""
     return choose(config, overrides, model=model).judge
 
 
-def load_model(path: Place) -> Model:
+def load_model(path: ModelSource) -> Model:
     """A model that `fit` wrote. The transform `ReadReference` takes its ``references``."""
+    if isinstance(path, Model):
+        return path
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"model is a folder that fit wrote, or what load_model gives, not {type(path).__name__}"
+        )
     return read_model(storage_for(located(path)), located(path))

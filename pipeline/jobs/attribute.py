@@ -1,7 +1,6 @@
 """The job behind ``samehand attribute``."""
 
 import json
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,11 +11,16 @@ from samehand.formats.inputs.questioned import list_questioned
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.config.choices import (
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
+from samehand.pipeline.config.effects import idle_in_attribute
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.verifying import verify_step
+from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.attribution.plan import check_candidates
@@ -33,8 +37,6 @@ from samehand.transforms.attribution.shortlist import Shortlist
 from samehand.transforms.attribution.write import WriteAttributions
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.verification.score import Decide
-from samehand.transforms.verification.verify import measured
 
 
 def attribute(
@@ -45,8 +47,8 @@ def attribute(
     open_set: bool = False,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
-    model: Place | None = None,
-    reference: Place | None = None,
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
     language: str | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
@@ -56,16 +58,22 @@ def attribute(
     Returns what ``summary.json`` holds and the ``attributions``, or None if the job was only
     submitted. Raises `InputError` for input that cannot be used.
     """
-    if (model or reference) and not open_set:
+    if (model or reference is not None) and not open_set:
         raise InputError("--model and --reference serve the verifier; add --open-set")
-    choices = choose(config, overrides, model=model, reference=reference, language=language)
+    choices = choose(
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        idle=idle_in_attribute(open_set),
+    )
     settings = choices.config
     if open_set and settings.decision != "calibrated":
         raise InputError("--open-set needs likelihood ratios, and this config only votes")
     corpus = list_corpus(BeamStorage(), located(candidates))
     check_candidates(list({entry.author or "" for entry in corpus.entries}), corpus.path)
-    places = [questioned] if isinstance(questioned, str | os.PathLike) else questioned
-    paths = list(map(located, places))
+    paths = all_located(questioned)
     asked, unopened = list_questioned(BeamStorage(), paths)
     folder = output_folder(located(out), NAMES)
 
@@ -82,7 +90,9 @@ def attribute(
         tree = (texts, plan, facts, rankers, parts) | GrowTree(e.work for e in asked.entries)
         if open_set:
             problems, passages = (texts, plan, scores) | Shortlist()
-            verdicts, failed = _verified(problems, passages, choices)
+            # Here "the batch" is the candidates' texts, less those of the one being verified.
+            verify = verify_step(pipeline, choices, batch=passages, normalized=True)
+            verdicts, failed = problems | verify
             left_out = (left_out, failed) | "Rejections" >> beam.Flatten()
         else:
             verdicts = pipeline | "NoVerdicts" >> beam.Create([])
@@ -106,10 +116,3 @@ def attribute(
         return None
     lines = read_bytes(folder.storage, join(folder.path, ATTRIBUTIONS)).splitlines()
     return {**folder.read_json(SUMMARY), "attributions": list(map(json.loads, lines))}
-
-
-def _verified(problems: beam.PCollection, known: beam.PCollection, choices: Choices) -> Any:
-    """Here "the batch" is the candidates' texts, less those of the one being verified."""
-    cohorts = reference_for(known, choices)
-    figures, failed = measured(problems, choices.config, cohorts, choices.source)
-    return figures | Decide(choices.judge), failed

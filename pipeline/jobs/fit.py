@@ -1,6 +1,5 @@
 """The job behind ``samehand fit``."""
 
-import os
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,24 +13,33 @@ from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.inputs.problem_sets.surveying import NoProblemsError
 from samehand.formats.outputs import results
 from samehand.formats.stored.model import MODEL
-from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
+from samehand.pipeline.config.choices import (
+    BATCH,
+    CORPUS,
+    ReferenceSource,
+    choose_for_fitting,
+)
+from samehand.pipeline.config.choices import MODEL as MODEL_REFERENCE
+from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.stylometry.verifier.training import Label
 from samehand.transforms.fit import DrawProblems, FitModel
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.verification.normalize import Normalize
 from samehand.transforms.verification.reference import BuildReference
-from samehand.transforms.verification.verify import measured
+from samehand.transforms.verification.verify import Measure
 
-_MOST_AUTHORS, _MOST_FILES, _MOST_BYTES = 200, 50, 200_000_000
+_USUAL_COUNT = 800
+# How much of a corpus is read. Two files an author are always kept, to make a same-author pair.
+_MOST_AUTHORS, _MOST_BYTES = 200, 200_000_000
+_FEWEST_FILES, _MOST_FILES = 2, 50
 
 
 def fit(
@@ -40,29 +48,27 @@ def fit(
     *,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
-    reference: Place | None = None,
+    reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
-    count: int = 800,
+    count: int | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Learns a model from labelled problem sets, or corpora by author, into the folder ``out``.
 
-    ``count`` problems are drawn from each corpus. Returns the numbers of ``problems`` and of
-    ``rejected`` ones, the grouped ``estimate`` and ``warnings``; None if only submitted.
+    ``count`` problems, by default 800, are drawn from each corpus. Returns the numbers of
+    ``problems`` and of ``rejected`` ones, the grouped ``estimate`` and ``warnings``; None if the
+    job was only submitted.
     """
     execution = execution or Execution()
-    settings = load_config(configured(config, overrides, language), {"decision": "calibrated"})
-    paths = [
-        located(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
-    ]
+    choices = choose_for_fitting(config, overrides, reference=reference, language=language)
+    settings, paths = choices.config, all_located(inputs)
     if not paths or (truth and len(paths) > 1):
         raise InputError("give at least one input, and --truth with only one")
     sources = [_source(path, truth, settings.seed) for path in paths]
-    wants_reference = settings.needs_reference and reference != NO_REFERENCE
-    corpus = None
-    if wants_reference and reference not in (None, "batch"):
-        corpus = list_corpus(BeamStorage(), located(reference), labelled=False)
+    if count is not None and all(isinstance(source, Survey) for source in sources):
+        raise InputError("--count would have no effect: problems are drawn only from a corpus")
+    count = _USUAL_COUNT if count is None else count
     folder = output_folder(located(out), [MODEL, results.REJECTED])
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
@@ -71,19 +77,21 @@ def fit(
             [parts[index] for parts in read] | name >> beam.Flatten()
             for index, name in enumerate(("Problems", "Labels", "Samples", "Unread"))
         )
-        alone, failed = measured(problems, settings, None, NO_REFERENCE, "Alone")
+        # The model needs a calibration for each kind of reference that it may later be used with.
+        alone, failed = problems | "MeasureAlone" >> Measure(settings)
         figures = [alone]
-        cohorts = pipeline | "NoReference" >> beam.Create([])
-        if corpus:
-            samples, _ = pipeline | "ReadReferenceTexts" >> ReadCorpus(corpus, labelled=False)
         # A batch is of one kind, so each input stands for one; the model's reference mixes them.
-        if corpus or (wants_reference and len(read) > 1):
+        if choices.source == CORPUS or (choices.source == BATCH and len(read) > 1):
             for number, (own, *_) in enumerate(read, 1):
                 batch = own | f"BuildBatchReference{number}" >> BuildReference(settings)
-                figures.append(measured(own, settings, batch, "batch", f"InBatch{number}")[0])
-        if wants_reference:
-            cohorts = samples | BuildReference(settings)
-            figures.append(measured(problems, settings, cohorts, "model")[0])
+                in_batch, _ = own | f"MeasureInBatch{number}" >> Measure(settings, batch, BATCH)
+                figures.append(in_batch)
+        cohorts = reference_for(pipeline, choices, batch=samples)
+        if cohorts is None:
+            cohorts = pipeline | "NoReference" >> beam.Create([])
+        else:
+            with_own_reference, _ = problems | Measure(settings, cohorts, MODEL_REFERENCE)
+            figures.append(with_own_reference)
         rejections = (unread, failed) | "Rejections" >> beam.Flatten()
         gathered = (figures | "Figures" >> beam.Flatten(), labels, rejections, cohorts)
         return gathered | FitModel(folder, settings, int(Status.SOME_REJECTED))
@@ -91,9 +99,10 @@ def fit(
     record = {
         "command": "fit",
         "inputs": paths,
-        "reference": corpus and corpus.path,
+        "reference": choices.corpus and choices.corpus.path,
         "config": settings.model_dump(mode="json"),
         "seed": settings.seed,
+        "unused_settings": list(choices.unused),
     }
     size = sum(source.approximate_bytes for source in sources)
     return folder.record()["training"] if run_job(build, folder, record, execution, size) else None
@@ -122,7 +131,9 @@ def _sampled(listing: CorpusListing, seed: int) -> CorpusListing:
         size = 0
         for number, entry in enumerate(rng.sample(by_author[author], len(by_author[author]))):
             size += entry.size
-            if number < 2 or (number < _MOST_FILES and size < _MOST_BYTES / len(authors)):
+            if number < _FEWEST_FILES or (
+                number < _MOST_FILES and size < _MOST_BYTES / len(authors)
+            ):
                 kept.append(entry)
     return replace(listing, entries=kept)
 

@@ -6,12 +6,16 @@ from typing import Any
 import apache_beam as beam
 
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import Choices
+from samehand.pipeline.config.choices import (
+    BATCH,
+    CORPUS,
+    Choices,
+)
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
-from samehand.pipeline.status import Status
 from samehand.transforms.io.sinks import AppendToBigQuery, Finished
-from samehand.transforms.io.write import Summarize, WriteReference, WriteResults
+from samehand.transforms.io.write import WriteReference, WriteResults
+from samehand.transforms.verification.summarize import Summarize
 
 
 def check_outputs(choices: Choices, execution: Execution) -> None:
@@ -30,18 +34,14 @@ def add_outputs(
     choices: Choices,
     sinks: Sequence[beam.PTransform] = (),
 ) -> tuple[beam.PCollection, list[beam.PCollection]]:
-    """Takes ``(verdicts, rejections, truth)``. Returns the summary, and what `Publish` takes."""
+    """Adds the steps that write ``results``, which are ``(verdicts, rejections, truth)``.
+
+    Returns the summary, and the PCollections of staged files for `Publish`.
+    """
     verdicts, output = results[0], choices.config.output
     summary = results | Summarize(choices.config.seed)
-    write = WriteResults(
-        folder,
-        record,
-        pan13=output.pan13,
-        rejected_status=int(Status.SOME_REJECTED),
-        files=output.verdict_files,
-    )
-    staged = [(*results, summary) | write]
-    if choices.source in ("batch", "corpus"):
+    staged = [(*results, summary) | WriteResults(output.writer(folder, record))]
+    if choices.source in (BATCH, CORPUS):
         # Kept so that `explain` can judge one problem exactly as this run did.
         staged.append(cohorts | WriteReference(folder))
     if output.bigquery:

@@ -11,7 +11,13 @@ from samehand.formats.stored.state import files
 from samehand.formats.stored.state.folder import LOCKS, MARKER, RUNS, KeptRun, State
 from samehand.formats.stored.state.lock import locked
 from samehand.formats.stored.state.report import Plan
-from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.config.choices import (
+    BATCH,
+    Choices,
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
 from samehand.pipeline.jobs.outputs import check_outputs
@@ -32,8 +38,8 @@ def reevaluate(
     out: Place | None = None,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
-    model: Place | None = None,
-    reference: Place | None = None,
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
     pin_reference: bool = False,
@@ -52,8 +58,10 @@ def reevaluate(
     """
     check_keep(keep)
     execution = execution or Execution()
-    choices = choose(config, overrides, model=model, reference=reference, language=language)
-    if (pin_reference or renew_reference) and choices.source != "batch":
+    choices = choose(
+        config, overrides, model=model, reference=reference, language=language, idle={}
+    )
+    if (pin_reference or renew_reference) and choices.source != BATCH:
         raise InputError(
             f"only a reference from the batch can be pinned or renewed, and this run's is "
             f"{choices.source}"

@@ -16,7 +16,7 @@ from samehand.formats.stored.state.report import Plan
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.jobs.outputs import add_outputs
 from samehand.pipeline.jobs.running import run_job, run_record
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.verifying import reference_for
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.transforms.io.read import ReadProblems, ReadTruth
@@ -43,10 +43,12 @@ class ReevaluationJob:
 
     @property
     def record(self) -> dict[str, Any]:
+        """What ``run.json`` says of the run's input and options."""
         given = {"command": "reevaluate", "input": self.found.path, "truth": self.found.truth}
         return {**given, **self.choices.record()}
 
     def run(self, execution: Execution) -> None:
+        """Runs the job. One that fails leaves nothing in the state or in the copy."""
         size = self.found.approximate_bytes + self.choices.reference_bytes
         lock, record = (self.state, self.token), run_record(execution, self.record)
         conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)
@@ -69,7 +71,7 @@ class ReevaluationJob:
             pinned = stored_references(previous.path, previous.record["references"])
             cohorts = normalized | PinnedReference(pinned, settings)
         else:
-            cohorts = reference_for(normalized, choices)
+            cohorts = reference_for(normalized.pipeline, choices, batch=normalized)
         stored = files.results_paths(previous) if previous and not plan.invalidated else []
         done = normalized | Reverify(choices.judge, plan.basis, stored, cohorts, choices.source)
         rejections = (unread, unusable, done.rejections) | "Rejections" >> beam.Flatten()

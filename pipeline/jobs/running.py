@@ -18,6 +18,7 @@ from samehand.transforms.io.storage import BeamStorage
 
 
 def surveyed(problems: Place, truth: Place | None) -> Survey:
+    """Finds the layout and the truth of a problem set, without reading its texts."""
     return survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
 
 

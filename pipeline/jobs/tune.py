@@ -8,6 +8,7 @@ import apache_beam as beam
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs.tuning_folder import NAMES, TUNING
 from samehand.pipeline.config.choices import configured
+from samehand.pipeline.config.effects import check_use, idle_in_verifier, listed
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
@@ -16,6 +17,7 @@ from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.settings import TuningSettings
+from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.tune import Evolve, ScoreTestSet, TabulateRatios, WriteTuning
 from samehand.transforms.verification.normalize import Normalize
@@ -42,9 +44,12 @@ def tune(
     if the job was only submitted. Raises `InputError` for input that cannot be used.
     """
     settings = TuningSettings(**options)
+    overrides = listed(overrides)
     start = configured(config or "paper", overrides, language)
     start = start if seed is None else load_config(start, {"seed": seed})
     grid = Grid(start)
+    # The keys for outputs and alerts act later, since the tuned config keeps them.
+    unused = check_use(start, overrides, idle_in_verifier(start, NO_REFERENCE))
     if test_truth and not test:
         raise InputError("--test-truth goes with --test")
     found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None
@@ -71,6 +76,7 @@ def tune(
         "config": start.model_dump(mode="json"),
         "search": asdict(settings),
         "seed": start.seed,
+        "unused_settings": list(unused),
     }
     finished = run_job(build, folder, record, execution or Execution())
     return folder.read_json(TUNING) if finished else None

@@ -7,18 +7,20 @@ import apache_beam as beam
 
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.config.choices import (
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
+from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.outputs import add_outputs, check_outputs
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
+from samehand.pipeline.jobs.verifying import verify_step
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
+from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.verification.normalize import Normalize
-from samehand.transforms.verification.reference import BuildReference, ReadReference
-from samehand.transforms.verification.score import Decide
-from samehand.transforms.verification.verify import measured
 
 
 def verify_corpus(
@@ -27,8 +29,8 @@ def verify_corpus(
     *,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
-    model: Place | None = None,
-    reference: Place | None = None,
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
     sinks: Sequence[beam.PTransform] = (),
@@ -41,24 +43,22 @@ def verify_corpus(
     for input that cannot be used and `RunError` if the job fails.
     """
     execution = execution or Execution()
-    choices = choose(config, overrides, model=model, reference=reference, language=language)
-    settings, output = choices.config, choices.config.output
+    choices = choose(
+        config, overrides, model=model, reference=reference, language=language, idle=NO_ALERTS
+    )
     check_outputs(choices, execution)
     found = surveyed(problems, truth)
     if execution.is_dry_run:  # It writes nothing, so it need not reach the folder.
         folder = RunFolder(BeamStorage(), located(out))
     else:
         execution.check_reach([found.path, located(out)])
-        folder = output_folder(located(out), output.file_names())
+        folder = output_folder(located(out), choices.config.output.file_names())
     record = {"command": "verify", "input": found.path, "truth": found.truth, **choices.record()}
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read, unread = pipeline | ReadProblems(found)
-        normalized, unusable = read | Normalize(settings)
-        cohorts = reference_for(normalized, choices)
-        figures, failed = measured(normalized, settings, cohorts, choices.source)
-        verdicts = figures | Decide(choices.judge)
-        rejections = (unread, unusable, failed) | "Rejections" >> beam.Flatten()
+        verdicts, unusable, cohorts = read | verify_step(pipeline, choices, keep_reference=True)
+        rejections = (unread, unusable) | "Rejections" >> beam.Flatten()
         ends = verdicts, rejections, pipeline | ReadTruth(found)
         _, staged = add_outputs(ends, cohorts, folder, record, choices, sinks)
         return staged | "Staged" >> beam.Flatten() if len(staged) > 1 else staged[0]
@@ -66,15 +66,3 @@ def verify_corpus(
     size = found.approximate_bytes + choices.reference_bytes
     finished = run_job(build, folder, record, execution, size)
     return folder.read_json(results.SUMMARY) if finished else None
-
-
-def reference_for(normalized: beam.PCollection, choices: Choices) -> beam.PCollection | None:
-    pipeline = normalized.pipeline
-    if choices.corpus:
-        texts, _ = pipeline | "ReadReferenceTexts" >> ReadCorpus(choices.corpus, labelled=False)
-        return texts | BuildReference(choices.config)
-    if choices.source == "batch":
-        return normalized | BuildReference(choices.config)
-    if choices.source == "model" and choices.model:
-        return pipeline | ReadReference(choices.model.references)
-    return None

@@ -7,10 +7,12 @@ grouping are Beam's.
 """
 
 import copy
+import re
 from collections.abc import Callable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
+from apache_beam.metrics import monitoring_infos
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 
@@ -22,10 +24,14 @@ Progress = Callable[[str, int, int], None]
 # More bundles than workers evens out the load and bounds what is in memory at once.
 _BUNDLES_PER_WORKER = 4
 _LARGE_BYTES = 1_000_000
+# These hold most of a job, so the transforms inside them say more of its progress.
+_WRAPPERS = re.compile(r"^((Reverify/)?Verify/)?(Measure/)?")
 _Output = tuple[str, bytes]
 
 
 class ForkingRunner(fn_runner.FnApiRunner):
+    """Runs each stage in at least ``bundles`` parts, on ``workers`` forked processes."""
+
     def __init__(self, workers: int, bundles: int, progress: Progress | None, **kwargs: Any):
         super().__init__(**kwargs)
         self._workers = workers
@@ -72,6 +78,11 @@ class _Stage:
             for transform_id, data in written:
                 self._context.get_buffer(outputs[transform_id], transform_id).append(data)
             self._progress(name, done, len(bundles))
+        # Each bundle reports its own counters, and Beam would keep only the last of a name.
+        reports = merged.process_bundle.monitoring_infos
+        totals = list(monitoring_infos.consolidate(reports))
+        del reports[:]
+        reports.extend(totals)
         return merged, []
 
     def _run(
@@ -90,4 +101,4 @@ class _Stage:
     def _name(self) -> str:
         """The outermost transforms that have a step in this stage; empty if it only moves data."""
         names = [t.unique_name for t in self._context.stage.transforms if t.inputs and t.outputs]
-        return ", ".join(dict.fromkeys(name.split("/")[0] for name in names))
+        return ", ".join(dict.fromkeys(_WRAPPERS.sub("", name).split("/")[0] for name in names))

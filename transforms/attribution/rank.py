@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton
+from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import parts
 from samehand.stylometry.attribution.copies import Copy, Sketches
@@ -13,31 +13,46 @@ from samehand.stylometry.attribution.plan import Plan, check_candidates, make_pl
 from samehand.stylometry.attribution.ranker import Ranker, fit_ranker
 from samehand.stylometry.attribution.texts import Facts, Text, prepare
 from samehand.stylometry.attribution.tree import MOST_QUESTIONED, Tree, grow_tree
-from samehand.stylometry.attribution.trials import trial_length, trials_of
+from samehand.stylometry.attribution.trials import Trial, trial_length, trials_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.features.space import Vocabulary
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import PROBLEM_FAULTS, failure, routed, split
+from samehand.transforms.routing import attempt, split
+from samehand.transforms.stage import Stage, count
 
 _ALL_WORKS = -2
 """The key of the ranker for which no fold is held out."""
 
+Rankers = PCollection[tuple[int, Ranker]]
+"""A fold's number, and the ranker that was fitted without the works in that fold."""
+CandidateScores = PCollection[tuple[str, list[float]]]
+"""A questioned text's id, and a score for each of the plan's authors."""
 
-class PrepareTexts(beam.PTransform):
-    """``CorpusText`` in, with no author if questioned; out come ``Text`` and ``Rejection``."""
+
+class PrepareTexts(Stage):
+    """Cleans each text, and notes its length, language and fingerprint.
+
+    In: ``CorpusText``; a questioned text has no author.
+    Out: ``Text``; and ``Rejection``.
+    """
 
     def __init__(self, settings: VerifierSettings) -> None:
         super().__init__()
         self.settings = settings
 
-    def expand(self, texts: beam.PCollection) -> Any:
+    def expand(
+        self, texts: PCollection[CorpusText]
+    ) -> tuple[PCollection[Text], PCollection[Rejection]]:
         return split(texts, beam.Map(_prepare, self.settings))
 
 
-class PlanAttribution(beam.PTransform):
-    """Takes ``(texts, rejections)``; out come one ``Plan``, each text's ``Facts``, and ``Copy``.
+class PlanAttribution(Stage):
+    """Finds texts that copy each other, and settles the folds and how much of each text is used.
+
+    In: ``(texts, rejections)``.
+    Out: one ``Plan``; each text's ``Facts``; and ``Copy``.
 
     Errors call the corpus ``place``.
     """
@@ -47,7 +62,9 @@ class PlanAttribution(beam.PTransform):
         self.place = place
         self.seed = seed
 
-    def expand(self, inputs: Any) -> Any:
+    def expand(
+        self, inputs: tuple[PCollection[Text], PCollection[Rejection]]
+    ) -> tuple[PCollection[Plan], PCollection[Facts], PCollection[Copy]]:
         texts, rejections = inputs
         once = texts.pipeline | beam.Impulse()
         facts = texts | "Facts" >> beam.Map(lambda text: text.facts)
@@ -67,15 +84,20 @@ class PlanAttribution(beam.PTransform):
         return make_plan(facts, copies, self.seed)
 
 
-class FitRankers(beam.PTransform):
-    """Takes ``(texts, plan)``; out come ``(fold, Ranker)``, for each fold and for all works, and
-    the ``Counted`` parts."""
+class FitRankers(Stage):
+    """Fits a ranker on all the candidates' works, and one without each fold.
+
+    In: ``(texts, plan)``.
+    Out: `Rankers`; and the ``Counted`` parts of texts on which they were fitted.
+    """
 
     def __init__(self, families: tuple[str, ...]) -> None:
         super().__init__()
         self.families = families
 
-    def expand(self, inputs: Any) -> Any:
+    def expand(
+        self, inputs: tuple[PCollection[Text], PCollection[Plan]]
+    ) -> tuple[Rankers, PCollection[Counted]]:
         texts, plans = inputs
         plan = AsSingleton(plans)
         cut = texts | "Cut" >> beam.FlatMap(parts.parts_of, plan)
@@ -94,10 +116,16 @@ class FitRankers(beam.PTransform):
         return parts.choose_vocabulary(sample, plan, self.families)
 
 
-class TryHeldOutWorks(beam.PTransform):
-    """Takes ``(texts, plan, facts, rankers)``; out comes ``Trial``, at the questioned lengths."""
+class TryHeldOutWorks(Stage):
+    """Ranks the candidates' own works as if they were questioned, to learn how often that is right.
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    In: ``(texts, plan, facts, rankers)``.
+    Out: ``Trial``, at the lengths of the questioned texts.
+    """
+
+    def expand(
+        self, inputs: tuple[PCollection[Text], PCollection[Plan], PCollection[Facts], Rankers]
+    ) -> PCollection[Trial]:
         texts, plan, facts, rankers = inputs
         lengths = (
             facts
@@ -108,22 +136,35 @@ class TryHeldOutWorks(beam.PTransform):
         return texts | "Try" >> beam.FlatMap(trials_of, *sides)
 
 
-class RankCandidates(beam.PTransform):
-    """Takes ``(texts, rankers)``; out comes ``(id, scores)`` for each questioned text."""
+class RankCandidates(Stage):
+    """Scores every candidate for each questioned text.
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    In: ``(texts, rankers)``.
+    Out: `CandidateScores`.
+    """
+
+    def expand(self, inputs: tuple[PCollection[Text], Rankers]) -> CandidateScores:
         texts, rankers = inputs
         return texts | "Score" >> beam.FlatMap(_scores, AsDict(rankers))
 
 
-class GrowTree(beam.PTransform):
-    """Takes ``(texts, plan, facts, rankers, parts)``; out comes one ``Tree``."""
+class GrowTree(Stage):
+    """Clusters the candidates' works and the first questioned texts, for the report's picture.
+
+    In: ``(texts, plan, facts, rankers, counted parts)``.
+    Out: one ``Tree``.
+    """
 
     def __init__(self, ids: Iterable[str]) -> None:
         super().__init__()
         self.shown = frozenset(sorted(ids)[:MOST_QUESTIONED])
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self,
+        inputs: tuple[
+            PCollection[Text], PCollection[Plan], PCollection[Facts], Rankers, PCollection[Counted]
+        ],
+    ) -> PCollection[Tree]:
         texts, plan, facts, rankers, counted = inputs
         shown = texts | "Count" >> beam.FlatMap(self._count, AsDict(rankers))
         sides = AsList(facts), AsIter(counted), AsDict(shown), AsDict(rankers)
@@ -135,10 +176,7 @@ class GrowTree(beam.PTransform):
 
 
 def _prepare(text: CorpusText, settings: VerifierSettings) -> Any:
-    try:
-        return routed(prepare(text, settings))
-    except PROBLEM_FAULTS as error:
-        return routed(failure(text.work, text.document.name, error))
+    return attempt(lambda: prepare(text, settings), text.work, text.document.name, "texts_prepared")
 
 
 def _copies(text: Text, sketches: Sketches) -> Iterator[Copy]:
@@ -149,6 +187,7 @@ def _fit(
     fold: int, counted: list[Counted], vocabulary: Vocabulary, plan: Plan
 ) -> tuple[int, Ranker]:
     kept = (part for part in counted if part.share.fold != fold)
+    count("rankers_fitted")
     return fold, fit_ranker(kept, vocabulary, len(plan.authors))
 
 
@@ -156,6 +195,7 @@ def _scores(text: Text, rankers: Mapping[int, Ranker]) -> Iterator[tuple[str, li
     if not text.facts.author:
         ranker = rankers[_ALL_WORKS]
         counts = ranker.space.vocabulary.count(Tokens(text.text))
+        count("texts_ranked")
         yield text.facts.work, ranker.scores(counts).tolist()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsSingleton
+from apache_beam.pvalue import AsDict, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import open_set
 from samehand.stylometry.attribution.cautions import is_foreign
@@ -12,14 +12,22 @@ from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.results import ranked
 from samehand.stylometry.attribution.texts import Text
 from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.transforms.attribution.rank import CandidateScores
 from samehand.transforms.routing import Join
+from samehand.transforms.stage import Stage, count
 
 
-class Shortlist(beam.PTransform):
-    """Takes ``(texts, plan, scores)``; out come normalized ``Problem``, and every candidate's
-    known passages as ``CorpusText``, which can serve as a reference."""
+class Shortlist(Stage):
+    """Makes a verification problem of each questioned text and each of its best candidates.
 
-    def expand(self, inputs: Any) -> Any:
+    In: ``(texts, plan, scores)``.
+    Out: normalized ``Problem``; and every candidate's known passages as ``CorpusText``, which can
+    serve as a reference.
+    """
+
+    def expand(
+        self, inputs: tuple[PCollection[Text], PCollection[Plan], CandidateScores]
+    ) -> tuple[PCollection[Problem], PCollection[CorpusText]]:
         texts, plans, scores = inputs
         plan = AsSingleton(plans)
         amounts = AsSingleton(plans | "Amounts" >> beam.Map(open_set.passages_per_text))
@@ -46,4 +54,5 @@ def _problems(joined: tuple[str, tuple[Iterable[CorpusText], Iterable[Any]]]) ->
     passages, questioned = joined[1]
     known = list(passages)
     for text, place in questioned:
+        count("problems_shortlisted")
         yield open_set.problem_for(text, place, known)

@@ -4,21 +4,29 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsList, AsSingleton
+from apache_beam.pvalue import AsDict, AsList, AsSingleton, PCollection
 
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.attribution_folder import attribution_files
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import RunFolder, Staged
+from samehand.stylometry.attribution.copies import Copy
 from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.results import Findings
+from samehand.stylometry.attribution.texts import Facts
 from samehand.stylometry.attribution.tree import Tree
+from samehand.stylometry.attribution.trials import Trial
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.transforms.attribution.rank import CandidateScores
+from samehand.transforms.stage import Stage
 
 
-class WriteAttributions(beam.PTransform):
-    """Takes ``(plan, facts, copies, trials, scores, verdicts, tree, rejections)``; out comes what
-    `Publish` takes."""
+class WriteAttributions(Stage):
+    """Stages the attributions, their summary and the report.
+
+    In: ``(plan, facts, copies, trials, scores, verdicts, tree, rejections)``.
+    Out: ``Staged``, for `Publish`.
+    """
 
     def __init__(
         self,
@@ -37,7 +45,19 @@ class WriteAttributions(beam.PTransform):
         self.short_words = short_words
         self.rejected_status = rejected_status
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self,
+        inputs: tuple[
+            PCollection[Plan],
+            PCollection[Facts],
+            PCollection[Copy],
+            PCollection[Trial],
+            CandidateScores,
+            PCollection[Verdict],
+            PCollection[Tree],
+            PCollection[Rejection],
+        ],
+    ) -> PCollection[Staged]:
         plan, facts, copies, trials, scores, verdicts, tree, rejections = inputs
         lists = map(AsList, (facts, copies, trials, verdicts, rejections))
         return plan | "Stage" >> beam.FlatMap(

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
+from samehand.transforms.stage import Stage, count
 
 
-class Publish(beam.PTransform):
-    """Takes ``(name, facts)`` for each file staged in ``folder``, and moves them all in.
+class Publish(Stage):
+    """Moves the files that were staged in ``folder`` into it, and writes ``run.json`` last.
 
-    ``run.json`` holds ``record``, updated with every file's ``facts`` (a dict, mostly empty).
-    A name of None stands for work that must finish first but leaves no file.
+    In: ``Staged``: a file's name, and the facts that it adds to ``record`` in ``run.json``. A name
+    of None stands for work that must finish first but leaves no file.
+    Out: the folder's path, once.
     """
 
     def __init__(self, folder: RunFolder, record: Mapping[str, Any]) -> None:
@@ -20,7 +23,7 @@ class Publish(beam.PTransform):
         self.folder = folder
         self.record = record
 
-    def expand(self, staged: beam.PCollection) -> beam.PCollection:
+    def expand(self, staged: PCollection[Staged]) -> PCollection[str]:
         once = staged.pipeline | "Once" >> beam.Impulse()
         return once | beam.Map(_publish, self.folder, self.record, beam.pvalue.AsList(staged))
 
@@ -31,5 +34,7 @@ def _publish(
     record: Mapping[str, Any],
     staged: list[Staged],
 ) -> str:
-    folder.publish({name for name, _facts in staged if name}, {**record, **facts_of(staged)})
+    names = {name for name, _facts in staged if name}
+    folder.publish(names, {**record, **facts_of(staged)})
+    count("files_published", len(names))
     return folder.path

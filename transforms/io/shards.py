@@ -5,26 +5,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsList
+from apache_beam.pvalue import AsDict, AsList, PCollection
 
 from samehand.formats.outputs import results, staging
 from samehand.formats.outputs.verdict_files import VerdictFiles
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.transforms.stage import Stage, count
 
 _Layout = tuple[str, str]
 """A verdict's CSV columns as JSON, and the first id that has them."""
 
 
-class WriteShards(beam.PTransform):
-    """``Verdict`` in; out comes what `Publish` takes. A shard without verdicts is written too."""
+class WriteShards(Stage):
+    """Stages each shard of the verdict files on its own worker, and empty shards too.
+
+    In: ``Verdict``.
+    Out: ``Staged``, for `Publish`.
+    """
 
     def __init__(self, folder: RunFolder, files: VerdictFiles) -> None:
         super().__init__()
         self.folder = folder
         self.files = files
 
-    def expand(self, verdicts: beam.PCollection) -> beam.PCollection:
+    def expand(self, verdicts: PCollection[Verdict]) -> PCollection[Staged]:
         layouts: Any = []
         if "csv" in self.files.formats:  # Every shard must have the same header.
             layouts = AsList(
@@ -59,6 +64,7 @@ def _stage(
     in_order = sorted(layouts, key=lambda layout: json.loads(layout[1]))
     columns = dict.fromkeys(tuple(each) for layout, _ in in_order for each in json.loads(layout))
     list(staging.stage_verdicts(folder, verdicts, files, number, list(columns)))
+    count("verdicts_written", len(verdicts))
     return number, results.input_hash(map(results.problem_hash, verdicts))
 
 

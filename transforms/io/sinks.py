@@ -5,20 +5,27 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.pipeline import AppliedPTransform
+from apache_beam.pvalue import PCollection
 from apache_beam.transforms.window import GlobalWindows
 
 from samehand.formats.outputs.verdict_table import bigquery_fields, verdict_row
+from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.transforms.stage import Stage
 
 
-class AppendToBigQuery(beam.PTransform):
-    """``Verdict`` in. Rows carry ``run_id`` and are only ever added, by load jobs."""
+class AppendToBigQuery(Stage):
+    """Adds a row for each verdict to a table, by load jobs. Each row carries ``run_id``.
+
+    In: ``Verdict``.
+    Out: ``(table, load job)``.
+    """
 
     def __init__(self, table: str, run_id: str) -> None:
         super().__init__()
         self.table = table
         self.run_id = run_id
 
-    def expand(self, verdicts: beam.PCollection) -> Any:
+    def expand(self, verdicts: PCollection[Verdict]) -> PCollection[tuple[str, Any]]:
         rows = verdicts | "Rows" >> beam.Map(verdict_row, self.run_id)
         written = rows | beam.io.WriteToBigQuery(
             self.table,
@@ -29,8 +36,11 @@ class AppendToBigQuery(beam.PTransform):
         return written.destination_load_jobid_pairs
 
 
-class Finished(beam.PTransform):
-    """Applies ``sink``. Out comes an empty PCollection that is complete only once the sink is.
+class Finished(Stage):
+    """Applies ``sink``, so that later steps can wait for it.
+
+    In: whatever the sink takes.
+    Out: an empty PCollection that is complete only once the sink is.
 
     A sink may return nothing, or only some of its branches, so their ends are found in the graph.
     """
@@ -39,7 +49,7 @@ class Finished(beam.PTransform):
         super().__init__()
         self.sink = sink
 
-    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+    def expand(self, elements: PCollection[Any]) -> PCollection[Any]:
         elements | self.sink
         steps = list(_primitives(elements.pipeline._current_transform()))
         used = [each for step in steps for each in step.inputs]

@@ -5,17 +5,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsList
+from apache_beam.pvalue import AsList, PCollection
 
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
 from samehand.formats.stored.state.files import ALERTS, FOR_NEXT_RUN
 from samehand.formats.stored.state.folder import State
 from samehand.formats.stored.state.lock import check_held
 from samehand.transforms.io.publish import Publish
+from samehand.transforms.stage import Stage
 
 
-class Conclude(beam.PTransform):
-    """Takes and gives what `Publish` takes, with the status settled and the lock checked.
+class Conclude(Stage):
+    """Checks that the state's lock is still held, and settles the run's exit status.
+
+    In and out: ``Staged``, for `Publish`.
 
     A copy is published in ``out`` first. If that fails the run is not kept, so the next one
     reports the same changes: an alert may come twice, but is not lost.
@@ -37,7 +40,7 @@ class Conclude(beam.PTransform):
         self.out = out
         self.record = record
 
-    def expand(self, staged: beam.PCollection) -> beam.PCollection:
+    def expand(self, staged: PCollection[Staged]) -> PCollection[Staged]:
         once = staged.pipeline | "Once" >> beam.Impulse()
         settle = beam.FlatMap(_settle, AsList(staged), self.alert_status, *self.lock)
         settled = once | "Settle" >> settle

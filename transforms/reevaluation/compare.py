@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsIter
+from apache_beam.pvalue import AsDict, AsIter, PCollection
 
-from samehand.formats.storage.run_folder import RunFolder, json_bytes
+from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
 from samehand.formats.stored.state import files
 from samehand.formats.stored.state.folder import FORMAT, SECTION
 from samehand.formats.stored.state.report import Plan, describe_changes, section_of
@@ -14,14 +14,20 @@ from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.reevaluation.changes import REJECTED, Entry
 from samehand.stylometry.reevaluation.keys import content_digest
 from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.summarize import Summary
 
 AlertCheck = Callable[[Mapping[str, Any]], list[dict[str, Any]]]
+"""Gives the alerts for what ``changes.json`` holds."""
+_NO_ANSWER = 0.5
 
 
-class CompareRuns(beam.PTransform):
-    """Takes ``(problems as read, verdicts, rejections, summary, work, references)``.
+class CompareRuns(Stage):
+    """Stages what has changed since the run before, the alerts, and the ledger for the next run.
 
-    It stages the changes, the alerts and the ledger; out comes what `Publish` takes.
+    In: ``(problems as read, verdicts, rejections, summary, work, references)``; the last two are
+    as in `Reverified`.
+    Out: ``Staged``, for `Publish`.
     """
 
     def __init__(self, folder: RunFolder, plan: Plan, check: AlertCheck) -> None:
@@ -30,7 +36,17 @@ class CompareRuns(beam.PTransform):
         self.plan = plan
         self.check = check
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self,
+        inputs: tuple[
+            PCollection[Problem],
+            PCollection[Verdict],
+            PCollection[Rejection],
+            Summary,
+            PCollection[tuple[str, int]],
+            PCollection[tuple[str, str]],
+        ],
+    ) -> PCollection[Staged]:
         problems, verdicts, rejections, summary, work, references = inputs
         sides = (
             AsIter(problems | "Contents" >> beam.Map(_content)),
@@ -63,11 +79,12 @@ def _stage(
 ) -> Iterator[Any]:
     digests = dict(contents)
     # As in answers.txt, a verdict wins over a rejection that shares its id.
-    now = [Entry(each.id, digests.get(each.id), REJECTED, 0.5) for each in rejections]
+    now = [Entry(each.id, digests.get(each.id), REJECTED, _NO_ANSWER) for each in rejections]
     now += [Entry(id, digests[id], verdict, score) for id, verdict, score in answers]
     before = files.read_ledger(folder.storage, plan.previous) if plan.previous else []
     changes = describe_changes(plan, before, now, summary, work, references)
     changes["alerts"] = check(changes)
+    count("alerts", len(changes["alerts"]))
 
     yield folder.stage(files.LEDGER, files.ledger_bytes(now)), {}
     section = section_of(plan, changes, references)

@@ -3,22 +3,28 @@
 from collections.abc import Collection, Mapping
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
 from samehand.formats.stored.model import StoredReference
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.verification.reference import BuildReference, ReadReference
+from samehand.transforms.stage import Stage
+from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
 
 
-class PinnedReference(beam.PTransform):
-    """Like `BuildReference` on normalized ``Problem``, but only for languages not in ``pinned``."""
+class PinnedReference(Stage):
+    """Reads the ``pinned`` reference, and builds one only for languages that it lacks.
+
+    In: normalized ``Problem``.
+    Out: `Reference`.
+    """
 
     def __init__(self, pinned: Mapping[str, StoredReference], settings: VerifierSettings) -> None:
         super().__init__()
         self.pinned = pinned
         self.settings = settings
 
-    def expand(self, problems: beam.PCollection) -> beam.PCollection:
+    def expand(self, problems: PCollection[Problem]) -> Reference:
         others = problems | "OtherLanguages" >> beam.Filter(_is_outside, sorted(self.pinned))
         kept = problems.pipeline | ReadReference(self.pinned)
         return (kept, others | BuildReference(self.settings)) | beam.Flatten()

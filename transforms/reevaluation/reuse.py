@@ -4,35 +4,42 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, TaggedOutput
+from apache_beam.pvalue import AsDict, PCollection, TaggedOutput
 
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.state import files
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.reevaluation.basis import Basis, reference_digest
 from samehand.stylometry.reevaluation.keys import Names, named, nameless
+from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.routing import REJECTED, Join, routed
-from samehand.transforms.verification.score import Decide
-from samehand.transforms.verification.verify import measured
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.reference import Reference
+from samehand.transforms.verification.verify import Verify
 
 _STORED, _NAMES, _WORK, _RESULTS = "stored", "names", "work", "results"
 
 
 class Reverified(NamedTuple):
-    verdicts: beam.PCollection
-    rejections: beam.PCollection
-    results: beam.PCollection
-    """What `WriteStoredResults` takes."""
-    work: beam.PCollection
+    """What `Reverify` gives."""
+
+    verdicts: PCollection[Verdict]
+    rejections: PCollection[Rejection]
+    results: PCollection[Verdict]
+    """Each distinct verdict, with its content's key for an id and no file names."""
+    work: PCollection[tuple[str, int]]
     """``("recomputed", count)`` and ``("reused", count)``."""
-    references: beam.PCollection
+    references: PCollection[tuple[str, str]]
     """``(language, digest)``."""
 
 
-class Reverify(beam.PTransform):
-    """Normalized ``Problem`` in; out comes `Reverified`, with verdicts as a fresh run gives them.
+class Reverify(Stage):
+    """Gives the verdicts of a fresh run, but verifies only problems that have no stored result.
+
+    In: normalized ``Problem``.
+    Out: `Reverified`.
 
     ``stored`` names the files that `WriteStoredResults` wrote in an earlier run.
     """
@@ -42,7 +49,7 @@ class Reverify(beam.PTransform):
         judge: Judge,
         basis: Basis,
         stored: Sequence[str],
-        reference: beam.PCollection | None,
+        reference: Reference | None,
         source: str,
     ) -> None:
         super().__init__()
@@ -52,7 +59,7 @@ class Reverify(beam.PTransform):
         self.reference = reference
         self.source = source
 
-    def expand(self, problems: beam.PCollection) -> Any:
+    def expand(self, problems: PCollection[Problem]) -> Reverified:
         root = problems.pipeline
         cohorts = self.reference or root | "NoReference" >> beam.Create([])
         digests = cohorts | "Digests" >> beam.Map(_digest)
@@ -63,11 +70,15 @@ class Reverify(beam.PTransform):
             | "LookUp" >> Join()
             | "SortOut" >> beam.FlatMap(_sort_out).with_outputs(_STORED, _NAMES, main="new")
         )
-        figures, failed = measured(sorted_out.new, self.judge.settings, self.reference, self.source)
+        verify = Verify(
+            self.judge,
+            reference=self.reference or NO_REFERENCE,
+            source=self.source,
+            normalized=True,
+        )
+        verdicts, rejections = sorted_out.new | verify
         computed = (
-            (figures | Decide(self.judge), failed)
-            | "Computed" >> beam.Flatten()
-            | "ByKey" >> beam.Map(_by_key)
+            (verdicts, rejections) | "Computed" >> beam.Flatten() | "ByKey" >> beam.Map(_by_key)
         )
         out = (
             (sorted_out[_NAMES], sorted_out[_STORED], computed)
@@ -78,15 +89,19 @@ class Reverify(beam.PTransform):
         return Reverified(out.verdicts, out[REJECTED], out[_RESULTS], work, digests)
 
 
-class WriteStoredResults(beam.PTransform):
-    """Takes `Reverified.results`; out comes what `Publish` takes."""
+class WriteStoredResults(Stage):
+    """Stages the results that the next run may reuse, in ``shards`` files.
+
+    In: `Reverified.results`.
+    Out: ``Staged``, for `Publish`.
+    """
 
     def __init__(self, folder: RunFolder, shards: int) -> None:
         super().__init__()
         self.folder = folder
         self.shards = shards
 
-    def expand(self, results: beam.PCollection) -> beam.PCollection:
+    def expand(self, results: PCollection[Verdict]) -> PCollection[Staged]:
         return (
             results
             | "Shard" >> beam.Map(_sharded, self.shards)
@@ -127,7 +142,9 @@ def _name(joined: tuple[str, Any]) -> Iterator[Any]:
     yield from (routed(named(result, names)) for names in uses)
     if isinstance(result, Verdict):
         yield TaggedOutput(_RESULTS, result)
-        yield TaggedOutput(_WORK, ("reused" if stored else "recomputed", len(uses)))
+        work = "reused" if stored else "recomputed"
+        count(f"problems_{work}", len(uses))
+        yield TaggedOutput(_WORK, (work, len(uses)))
 
 
 def _sharded(result: Verdict, shards: int) -> tuple[int, Any]:

@@ -1,42 +1,37 @@
-"""Chunking, counting, and grouping the counts by problem."""
+"""Counts the features of each distinct piece of text."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
-from samehand.stylometry.core.records import Problem
-from samehand.stylometry.verifier.pieces import Piece, Slot, cut, extract
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.verifier.pieces import Piece, Slot, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import PROBLEM_FAULTS
-from samehand.transforms.verification.reference import as_side_input, cohort_in
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.chunk import KeyedPiece
+from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
+
+CountedPiece = tuple[str, tuple[Any, Any]]
+"""A problem's id; then the fields of a ``Slot``, and the counts of the piece that belongs there."""
 
 
-class Chunk(beam.PTransform):
-    """Normalized ``Problem`` in; out come its texts and chunks, keyed by their content."""
+class ExtractFeatures(Stage):
+    """Counts each distinct piece once, however many problems have it.
 
-    def __init__(self, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.settings = settings
-
-    def expand(self, problems: beam.PCollection) -> beam.PCollection:
-        return problems | beam.FlatMap(_cut, self.settings)
-
-
-class ExtractFeatures(beam.PTransform):
-    """Takes what `Chunk` gives, and counts each distinct text once, keyed by problem id.
+    In: `KeyedPiece`, from `Chunk`.
+    Out: a `CountedPiece` for each use of a piece.
 
     ``reference`` is what `BuildReference` gives; its vocabulary decides what is counted.
     """
 
-    def __init__(
-        self, settings: VerifierSettings, reference: beam.PCollection | None = None
-    ) -> None:
+    def __init__(self, settings: VerifierSettings, reference: Reference | None = None) -> None:
         super().__init__()
         self.settings = settings
         self.reference = reference
 
-    def expand(self, pieces: beam.PCollection) -> beam.PCollection:
+    def expand(self, pieces: PCollection[KeyedPiece]) -> PCollection[CountedPiece]:
         return (
             pieces
             | "GroupByText" >> beam.GroupByKey()
@@ -44,28 +39,20 @@ class ExtractFeatures(beam.PTransform):
         )
 
 
-class GroupByProblem(beam.PTransform):
-    """Takes what `ExtractFeatures` gives; out comes one element a problem."""
-
-    def expand(self, counted: beam.PCollection) -> beam.PCollection:
-        return counted | beam.GroupByKey()
-
-
-def _cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[str, Any]]:
-    for piece, slot in cut(problem, settings):
-        # Beam encodes a plain tuple itself, but would pickle a named one.
-        yield piece.key, (tuple(piece), tuple(slot))
-
-
 def _extract(
     uses: tuple[str, Any], settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[tuple[str, Any]]:
-    counted: Any = None
-    for fields, slot in uses[1]:
-        if counted is None:
-            piece = Piece(*fields)
-            try:
-                counted = extract(piece, settings, cohort_in(packed, piece.language))
-            except PROBLEM_FAULTS as error:
-                counted = error  # Its problems are rejected once they are whole.
-        yield Slot(*slot).problem_id, (slot, counted)
+    counts = None
+    for number, (piece, slot) in enumerate(uses[1]):
+        if number == 0:
+            counts = _counts(Piece(*piece), settings, packed)
+        yield Slot(*slot).problem_id, (slot, counts)
+
+
+def _counts(piece: Piece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
+    cohort = cohort_in(packed, piece.language)  # A damaged reference is no one problem's fault.
+    count("pieces_counted")
+    try:
+        return extract(piece, settings, cohort)
+    except InputError as error:
+        return error  # `Score` rejects the piece's problems, once they are whole.

@@ -1,28 +1,44 @@
-"""Cleaning and language."""
+"""Cleans each problem's texts and settles its language."""
 
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
-from samehand.stylometry.core.records import Problem
+from samehand.formats.documents import read_document
+from samehand.formats.inputs.objects import as_problem
+from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import PROBLEM_FAULTS, failure, routed, split
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.routing import attempt, split
+from samehand.transforms.stage import Stage
 
 
-class Normalize(beam.PTransform):
-    """``Problem`` in; out come two PCollections, of cleaned ``Problem`` and of ``Rejection``."""
+class Normalize(Stage):
+    """Cleans the texts of problems, and settles each problem's language.
+
+    In: ``Problem``, whose texts may also be plain strings, or paths of files.
+    Out: the cleaned ``Problem``; and a ``Rejection`` for each that cannot be used.
+    """
 
     def __init__(self, settings: VerifierSettings) -> None:
         super().__init__()
         self.settings = settings
 
-    def expand(self, problems: beam.PCollection) -> Any:
+    def expand(
+        self, problems: PCollection[Problem]
+    ) -> tuple[PCollection[Problem], PCollection[Rejection]]:
         return split(problems, beam.Map(_normalize, self.settings))
 
 
 def _normalize(problem: Problem, settings: VerifierSettings) -> Any:
-    try:
-        return routed(normalize(problem, settings))
-    except PROBLEM_FAULTS as error:
-        return routed(failure(problem.id, problem.path, error))
+    def read(path: str) -> list[Document]:
+        return [read_document(BeamStorage(), path, language=settings.language or problem.language)]
+
+    return attempt(
+        lambda: normalize(as_problem(problem, read), settings),
+        str(problem.id),
+        problem.path,
+        "problems_normalized",
+    )

@@ -5,24 +5,37 @@ from itertools import chain
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PBegin, PCollection
 
-from samehand.formats.stored.model import StoredReference
+from samehand.formats.inputs.objects import as_documents
+from samehand.formats.stored.model import Model, StoredReference
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.reference.cohort import Cohort
 from samehand.stylometry.reference.packing import pack, unpack_cohort
 from samehand.stylometry.reference.sampling import Passage, select
 from samehand.stylometry.verifier.direct import cohort_from, passages_in
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.stage import Stage, count
+
+Reference = PCollection[tuple[str, bytes]]
+"""A language's code, and its reference passages with their counts (a cohort), packed as bytes."""
 
 
-class BuildReference(beam.PTransform):
-    """Takes normalized ``Problem``, or ``CorpusText``. A worker passes on only a capped sample."""
+class BuildReference(Stage):
+    """Samples passages by other authors, against which a problem's texts are compared.
+
+    In: normalized ``Problem``, or ``CorpusText``, or plain strings, each by another hand.
+    Out: `Reference`, for each language that has enough passages.
+
+    A worker passes on only a sample, of ``reference.size`` passages at most.
+    """
 
     def __init__(self, settings: VerifierSettings) -> None:
         super().__init__()
         self.settings = settings
 
-    def expand(self, texts: beam.PCollection) -> beam.PCollection:
+    def expand(self, texts: PCollection[Problem | CorpusText | str]) -> Reference:
         return (
             texts
             | "Passages" >> beam.FlatMap(_passages, self.settings)
@@ -31,22 +44,28 @@ class BuildReference(beam.PTransform):
         )
 
 
-class ReadReference(beam.PTransform):
-    """A root transform: the cohorts that a model or an earlier run stored."""
+class ReadReference(Stage):
+    """Reads the reference that a model or an earlier run stored.
 
-    def __init__(self, stored: Mapping[str, StoredReference]) -> None:
+    In: the pipeline.
+    Out: `Reference`.
+    """
+
+    def __init__(self, stored: Mapping[str, StoredReference] | Model) -> None:
         super().__init__()
-        self.stored = stored
+        self.stored = stored.references if isinstance(stored, Model) else stored
 
-    def expand(self, root: Any) -> beam.PCollection:
+    def expand(self, root: PBegin) -> Reference:
         return root | beam.Create(list(self.stored.items()), reshuffle=False) | beam.Map(_read)
 
 
-def as_side_input(reference: beam.PCollection | None) -> Any:
+def as_side_input(reference: Reference | None) -> Any:
+    """The reference as a step's argument: a mapping of language to packed cohort."""
     return {} if reference is None else beam.pvalue.AsDict(reference)
 
 
 def cohort_in(packed: Mapping[str, bytes], code: str) -> Cohort | None:
+    """The cohort of the language ``code`` in that mapping, if it has one."""
     return unpack_cohort(packed[code]) if code in packed else None
 
 
@@ -72,11 +91,15 @@ class _Sample(beam.CombineFn):
 
 
 def _passages(text: Any, settings: VerifierSettings) -> Iterator[tuple[str, Any]]:
+    if isinstance(text, str):
+        (document,) = as_documents(text, "a reference text", read=lambda _: [])
+        text = CorpusText(None, document.sha256, document)
     yield from passages_in(text, settings)
 
 
 def _fit(sample: tuple[str, Any], settings: VerifierSettings) -> Iterator[tuple[str, bytes]]:
     if cohort := cohort_from(*sample, settings):
+        count("reference_passages", len(sample[1]))
         yield sample[0], pack(cohort)
 
 

@@ -1,25 +1,35 @@
-"""Deviation scores, and the votes or fusion that make verdicts of them."""
+"""Runs the methods on each problem's counts."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection, TaggedOutput
 from apache_beam.transforms.window import GlobalWindows
 
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, References, measure
-from samehand.stylometry.verifier.pieces import Slot, assemble
+from samehand.stylometry.verifier.measuring import NO_REFERENCE, Measurement, References, measure
+from samehand.stylometry.verifier.pieces import Header, Slot, assemble
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.stylometry.verifier.verdicts import Judge
-from samehand.transforms.routing import PROBLEM_FAULTS, REJECTED, failure, split
-from samehand.transforms.verification.reference import as_side_input, cohort_in
+from samehand.transforms.routing import REJECTED, split
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.group import CountedProblem
+from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
-_PIECES_HELD = 256
+# Bounds the memory that problems with many texts take while they wait.
+_MOST_PIECES_HELD = 256
+_Pieces = list[tuple[Slot, Any]]
 
 
-class Score(beam.PTransform):
-    """Takes what `GroupByProblem` gives; out come each problem's figures, and ``Rejection``.
+class Score(Stage):
+    """Has each method measure how far the questioned text lies from the known ones.
+
+    In: `CountedProblem`, from `GroupByProblem`.
+    Out: a ``Measurement`` with each problem's figures; and a ``Rejection`` for each problem that
+    a method refuses or that shares its id with another.
 
     ``source`` is what verdicts will say of where ``reference`` came from.
     """
@@ -27,7 +37,7 @@ class Score(beam.PTransform):
     def __init__(
         self,
         settings: VerifierSettings,
-        reference: beam.PCollection | None = None,
+        reference: Reference | None = None,
         source: str = NO_REFERENCE,
     ) -> None:
         super().__init__()
@@ -35,20 +45,11 @@ class Score(beam.PTransform):
         self.reference = reference
         self.source = source
 
-    def expand(self, problems: beam.PCollection) -> Any:
+    def expand(
+        self, problems: PCollection[CountedProblem]
+    ) -> tuple[PCollection[Measurement], PCollection[Rejection]]:
         scorer = _Measure(self.settings, self.source)
         return split(problems, beam.ParDo(scorer, as_side_input(self.reference)))
-
-
-class Decide(beam.PTransform):
-    """Takes the figures that `Score` gives; out comes ``Verdict``."""
-
-    def __init__(self, judge: Judge) -> None:
-        super().__init__()
-        self.judge = judge
-
-    def expand(self, measured: beam.PCollection) -> beam.PCollection:
-        return measured | "Verdict" >> beam.Map(self.judge.decide)
 
 
 class _Measure(beam.DoFn):
@@ -58,12 +59,16 @@ class _Measure(beam.DoFn):
         self._settings, self._source = settings, source
 
     def start_bundle(self) -> None:
-        self._held: list[list[Any]] = []
+        self._held: list[_Pieces] = []
 
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
         self._references = References(self._source, partial(cohort_in, packed))
-        self._held.append([(Slot(*slot), counted) for slot, counted in problem[1]])
-        if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _PIECES_HELD:
+        pieces = [(Slot(*slot), counts) for slot, counts in problem[1]]
+        if fault := _fault_in(pieces):
+            yield from _rejections(pieces, fault)
+            return
+        self._held.append(pieces)
+        if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _MOST_PIECES_HELD:
             yield from self.finish_bundle()
 
     def finish_bundle(self) -> Iterator[Any]:
@@ -71,17 +76,31 @@ class _Measure(beam.DoFn):
         if held:
             yield from self._measured(held)
 
-    def _measured(self, problems: list[list[Any]]) -> list[Any]:
+    def _measured(self, problems: list[_Pieces]) -> list[Any]:
         try:
-            for _, counted in (pair for problem in problems for pair in problem):
-                if isinstance(counted, Exception):
-                    raise counted
-            cases = [assemble(problem, self._settings.seed) for problem in problems]
+            cases = [assemble(pieces, self._settings.seed) for pieces in problems]
             found = measure(cases, self._settings, self._references)
-            return [GlobalWindows.windowed_value(each) for each in found]
-        except PROBLEM_FAULTS as error:
-            if len(problems) > 1:
-                return [each for problem in problems for each in self._measured([problem])]
-            header = next(slot.header for slot, _ in problems[0] if slot.header)
-            rejection = GlobalWindows.windowed_value(failure(header.id, header.path, error))
-            return [beam.pvalue.TaggedOutput(REJECTED, rejection)]
+        except InputError as error:
+            if len(problems) == 1:
+                return _rejections(problems[0], str(error))
+            # One at a time, to find which of them is at fault.
+            return [result for pieces in problems for result in self._measured([pieces])]
+        count("problems_measured", len(found))
+        return [GlobalWindows.windowed_value(each) for each in found]
+
+
+def _headers(pieces: _Pieces) -> list[Header]:
+    return [slot.header for slot, _ in pieces if slot.header]
+
+
+def _fault_in(pieces: _Pieces) -> str | None:
+    headers = _headers(pieces)
+    if len(headers) > 1:
+        return f"{len(headers)} problems have the id {headers[0].id}; give each its own"
+    return next((str(counts) for _, counts in pieces if isinstance(counts, InputError)), None)
+
+
+def _rejections(pieces: _Pieces, reason: str) -> list[TaggedOutput]:
+    rejections = [Rejection(header.id, header.path, reason) for header in _headers(pieces)]
+    count("rejections", len(rejections))
+    return [TaggedOutput(REJECTED, GlobalWindows.windowed_value(each)) for each in rejections]

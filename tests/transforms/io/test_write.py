@@ -5,13 +5,15 @@ import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
 
+from samehand.formats.outputs.run_writer import RunWriter
 from samehand.formats.outputs.verdict_files import VerdictFiles, jsonl_names
 from samehand.formats.outputs.verdict_table import bigquery_fields, verdict_row
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
-from samehand.transforms.io.write import Summarize, WriteResults
+from samehand.transforms import Summarize
+from samehand.transforms.io.write import WriteResults
 
 ALL = ("jsonl", "csv", "parquet")
 
@@ -39,7 +41,7 @@ def write(out, files, verdicts=VERDICTS):
             pipeline | "Rejections" >> beam.Create([Rejection("r", "r/", "empty")]),
             pipeline | "Truth" >> beam.Create([]),
         )
-        writer = WriteResults(folder, RECORD, pan13=False, rejected_status=3, files=files)
+        writer = WriteResults(RunWriter(folder, RECORD, False, 3, files))
         return (*given, given | Summarize()) | writer
 
     run_job(build, folder, RECORD, Execution(1))

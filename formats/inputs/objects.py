@@ -1,0 +1,81 @@
+"""Texts and problems as Python programs give them: strings, paths and records, in any mix."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document, Problem
+
+Text = str | os.PathLike[str] | Document
+"""A ``str`` is the text itself, and a ``Path`` names a file or a folder."""
+
+Reader = Callable[[str], list[Document]]
+"""Gives the documents at a path."""
+
+
+def is_list(given: object) -> bool:
+    """Whether ``given`` holds several things, as a list, an array or a column does."""
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+
+
+def as_documents(text: object, name: str, read: Reader) -> list[Document]:
+    """The documents that one `Text` stands for. A plain string is given the ``name``."""
+    if isinstance(text, Document) and isinstance(text.text, str):
+        return [text]
+    if isinstance(text, os.PathLike):
+        return read(os.fspath(text))
+    if not isinstance(text, str):
+        found = text.text if isinstance(text, Document) else text
+        raise InputError(
+            f"{name}: is {type(found).__name__}, not a text; give a str, a Path or a Document"
+        )
+    if os.path.exists(text):
+        raise InputError(
+            f"{name}: {text!r} names a file or folder, but a str is taken for the text itself; "
+            f"pass Path({text!r})"
+        )
+    return [Document(name, str(text), hashlib.sha256(text.encode("utf-8", "replace")).hexdigest())]
+
+
+def as_problem_id(id: object) -> str:
+    """A whole number becomes its digits."""
+    if isinstance(id, str | Integral):
+        return str(id)
+    raise InputError(f"{id!r} cannot be a problem's id; give a str or a whole number")
+
+
+def as_problem(given: Problem, read: Reader) -> Problem:
+    """The same problem with a ``str`` for its id and a `Document` for each of its texts."""
+    known: list[Document] = []
+    for text in _listed(given.known):
+        known += as_documents(text, f"known {len(known) + 1}", read)
+    questioned = [
+        document
+        for text in _listed(given.questioned)
+        for document in as_documents(text, "the questioned text", read)
+    ]
+    if len(questioned) != 1:
+        raise InputError(
+            f"a problem has one questioned text, not {len(questioned)}; make a problem of each"
+        )
+    return Problem(as_problem_id(given.id), tuple(known), questioned[0], given.language, given.path)
+
+
+def as_corpus(texts: Iterable[Any] | Mapping[str, Any], read: Reader) -> list[CorpusText]:
+    """A corpus from a list of texts, each by another hand, or from a mapping of author to texts."""
+    by_author: Iterable[tuple[str | None, Any]] = [(None, texts)]
+    if isinstance(texts, Mapping):
+        by_author = [(str(author), own) for author, own in texts.items()]
+    corpus: list[CorpusText] = []
+    for author, own in by_author:
+        for text in _listed(own):
+            for document in as_documents(text, f"reference {len(corpus) + 1}", read):
+                corpus.append(CorpusText(author, f"reference {len(corpus) + 1}", document))
+    return corpus
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if is_list(given) else [given]

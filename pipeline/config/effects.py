@@ -1,0 +1,93 @@
+"""Which config keys have no effect on a run, and what is done about them.
+
+An override (``--set``) was written for this very run, so an idle one is refused. A preset or a file
+serves several commands and must go on opening, so its idle keys are named in a warning and in
+``run.json``.
+"""
+
+import logging
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from typing import Any
+
+from samehand.pipeline.config.loading import Config, Overrides, config_keys
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.verifier.measuring import NO_REFERENCE
+
+Idle = Mapping[str, str]
+"""Keys, or groups of keys, that have no effect; each with the reason."""
+
+NO_ALERTS: Idle = {"alerts": "only reevaluate raises alerts"}
+NO_FILES: Idle = {**NO_ALERTS, "output": "this function writes no files"}
+_RANKING_READS = ("version", "language", "seed", "min_words", "short_words", "families", "cleaning")
+_KNN_METHODS = {"knn", "knn_matched"}
+_LOG = logging.getLogger("samehand")
+
+
+def idle_in_verifier(config: Config, source: str) -> dict[str, str]:
+    """The keys that the config's own methods do not read, given the reference's ``source``."""
+    idle = {}
+    methods = ", ".join(config.methods)
+    if not _KNN_METHODS & set(config.possible_methods):
+        idle["knn"] = f"it is for the k-NN verifier (--config paper), and this run uses {methods}"
+    if not set(config.fallback_methods) <= set(config.possible_methods):
+        idle["fallback_methods"] = f"no stand-in is ever needed for {methods}"
+    if config.decision == "vote":
+        idle["families"] = "the k-NN verifier looks at knn.categories"
+        idle["undecided_below"] = "a vote gives no likelihood ratio"
+    if source == NO_REFERENCE:
+        idle["reference"] = "this run uses no reference texts"
+    elif source == "model":
+        idle["reference.size"] = "the model's reference is built already"
+    return idle
+
+
+def idle_in_attribute(open_set: bool) -> Idle:
+    """The keys for which ``attribute`` has no use. Only an open set runs the verifier."""
+    idle = {**NO_ALERTS, "output": "attribute always writes the same files"}
+    if open_set:
+        return idle
+    reason = "it is for the verifier, which attribute runs only with --open-set"
+    return {key: reason for key in Config.model_fields if key not in _RANKING_READS} | idle
+
+
+def listed(overrides: Overrides | None) -> Mapping[str, Any] | list[str]:
+    """The overrides in a form that can be read twice."""
+    if isinstance(overrides, Mapping):
+        return overrides
+    return [overrides] if isinstance(overrides, str) else list(overrides or ())
+
+
+def check_use(config: Config, overrides: Overrides, idle: Idle) -> tuple[str, ...]:
+    """Refuses an override of an ``idle`` key. Returns the idle keys that ``config`` changes."""
+    for key in _keys_in(overrides):
+        if reason := _reason(key, idle):
+            raise InputError(f"--set {key} would have no effect: {reason}")
+    default = Config()
+    unused = tuple(
+        key
+        for key in config_keys()
+        if _reason(key, idle) and _value(config, key) != _value(default, key)
+    )
+    if unused:
+        _LOG.warning("warning: the config's %s will not be used in this run", ", ".join(unused))
+    return unused
+
+
+def _keys_in(overrides: Overrides) -> Iterator[str]:
+    if not isinstance(overrides, Mapping):
+        yield from (each.partition("=")[0].strip() for each in overrides)
+        return
+    for key, value in overrides.items():
+        if isinstance(value, Mapping):
+            yield from (f"{key}.{inner}" for inner in _keys_in(value))
+        else:
+            yield str(key)
+
+
+def _reason(key: str, idle: Idle) -> str | None:
+    return next((why for group, why in idle.items() if f"{key}.".startswith(f"{group}.")), None)
+
+
+def _value(config: Config, key: str) -> Any:
+    return reduce(getattr, key.split("."), config)

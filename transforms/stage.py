@@ -1,0 +1,34 @@
+"""The base of samehand's transforms, and the counters in which they report their work."""
+
+import inspect
+from typing import Any, get_args, get_origin
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.pvalue import PCollection
+from apache_beam.typehints.decorators import IOTypeHints
+
+NAMESPACE = "samehand"
+
+
+class Stage(beam.PTransform):
+    """A transform whose ``expand`` is annotated with the PCollections that go in and come out.
+
+    Left to itself, Beam warns of any annotation with several PCollections, and picks coders by the
+    others, which Flink then cannot merge. So it is told only the class of a single input's
+    elements, which it checks while the graph is built.
+    """
+
+    def default_type_hints(self) -> IOTypeHints:
+        """The hints that Beam checks: none, or the class of the input's elements."""
+        (given,) = inspect.signature(self.expand).parameters.values()
+        if get_origin(given.annotation) is PCollection:
+            (element,) = get_args(given.annotation)
+            if inspect.isclass(element) and element is not Any:
+                return IOTypeHints.empty().with_input_types(element)
+        return IOTypeHints.empty()
+
+
+def count(name: str, amount: int = 1) -> None:
+    """Adds to the Beam counter ``name``, which a runner shows beside the step that is running."""
+    Metrics.counter(NAMESPACE, name).inc(amount)
