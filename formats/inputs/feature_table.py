@@ -14,6 +14,8 @@ from typing import NamedTuple
 import arff
 import numpy as np
 
+from samehand.formats.inputs.corpus.from_tables import text_table
+from samehand.formats.inputs.corpus.works import parts_warning
 from samehand.formats.parsing import tables
 from samehand.formats.storage.files import Storage, read_bytes
 from samehand.formats.storage.limits import one_line
@@ -63,6 +65,8 @@ def is_feature_table(storage: Storage, path: str) -> bool:
     """False for a corpus, even one given as a CSV manifest with a year or two beside each path."""
     if suffix(path) not in tables.TABLE_SUFFIXES or not storage.is_file(path):
         return suffix(path) == ".arff"
+    if text_table(storage, path):
+        return False
     sheet = _csv_sheet(tables.read_text(storage, path), path)
     return (
         sheet.column(tables.PATH_HEADINGS) is None
@@ -100,6 +104,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
             w if w.startswith((f"{a}/", f"{a}_")) else f"{a}/{w}"
             for a, w in zip(authors, works, strict=True)
         ]
+        notes += [f"{path}: {note}" for note in parts_warning(works)]
     table = FeatureTable(names, _numbers(sheet, features), np.array(authors), np.array(works))
     if unused := [sheet.header[p] for p in others if p not in features and sheet.header[p]]:
         notes.append(f"{path}: columns not used as features: {one_line(', '.join(unused))}")

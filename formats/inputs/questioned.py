@@ -33,5 +33,8 @@ def list_questioned(
     ):
         uses = Counter(ids.values())
         ids |= {path: longer(path) for path, id in ids.items() if uses[id] > 1}
-    entries = [CorpusEntry(path, None, ids[path], size) for path, size in sorted(sizes.items())]
+    entries = [
+        CorpusEntry(path, None, ids[path], size, id=ids[path])
+        for path, size in sorted(sizes.items())
+    ]
     return CorpusListing(paths[0], entries), [each for found in listings for each in found.broken]

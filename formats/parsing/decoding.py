@@ -1,6 +1,7 @@
 """Bytes to text. chardet chooses the encoding."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from samehand.stylometry.core.cautions import Caution
@@ -15,6 +16,12 @@ _UNLIKELY = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "hp-roman8", 
 _REPORTED_AS_UTF8 = ("ascii", "utf-8-sig")
 _DOUBTFUL_CONFIDENCE = 0.05
 """chardet gives a paragraph in its true encoding 0.055 or more."""
+_READ_AS_WINDOWS_1252 = re.compile("Ã[\x80-\xbf]|â€")
+_FEWEST_GARBLED = 3
+
+
+class NotTextError(InputError):
+    """A file that should be text is something else."""
 
 
 class Decoded(NamedTuple):
@@ -27,7 +34,7 @@ class Decoded(NamedTuple):
 
 
 def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decoded:
-    """The text of ``data``. Raises ``InputError``, naming ``name``, if it is not text.
+    """The text of ``data``. Raises `NotTextError`, naming ``name``, if it is not text.
 
     ``declared`` is the charset label of a page or a message. Valid Unicode overrules it.
     """
@@ -44,7 +51,7 @@ def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decod
     )
     encoding = found["encoding"]
     if encoding is None:
-        raise InputError(f"{name}: is not text; save it as plain text in UTF-8")
+        raise NotTextError(f"{name}: is not text; save it as plain text in UTF-8")
     text = data.decode(encoding, "replace")
     if encoding in _REPORTED_AS_UTF8:
         encoding = "utf-8"
@@ -69,6 +76,17 @@ def _labelled_encoding(label: str | None) -> str | None:
     if meant is None or meant.name.startswith(("utf-", "replacement", "x-user-defined")):
         return None
     return str(meant.codec_info.name)
+
+
+def earlier_damage(text: str) -> tuple[str, ...]:
+    """A warning, if there are signs that some program garbled the text before it was saved."""
+    if text.isascii():
+        return ()
+    damaged = text.count("\ufffd") + sum(1 for _ in _READ_AS_WINDOWS_1252.finditer(text))
+    if damaged < _FEWEST_GARBLED:
+        return ()
+    advice = "were garbled before this file was saved; find a better copy"
+    return (Caution("encoding", f"{damaged} characters {advice}"),)
 
 
 def is_wide(head: bytes) -> bool:

@@ -1,14 +1,16 @@
 """Delimited tables as spreadsheets save them: any separator, title rows, blank rows, any case."""
 
+import contextlib
 import csv
 import io
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
+from typing import NamedTuple
 
-from samehand.formats.parsing.decoding import decode_text, unix_lines
+from samehand.formats.parsing.decoding import NotTextError, decode_text, unix_lines
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_id
@@ -21,13 +23,25 @@ LANGUAGE_HEADINGS = ("language", "lang", "languagecode")
 
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
-_PADDING = " \t\n\xa0\u200b\ufeff"
+PADDING = " \t\n\xa0\u200b\ufeff"
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Headings = Mapping[str, tuple[str, ...]]
 """Each column's accepted headings, the best first. One that ends in ``#`` may be numbered."""
+IsEnough = Callable[[Collection[str]], bool]
+"""Whether a table that has these columns is of the kind that is looked for."""
+
+
+class Header(NamedTuple):
+    """A table's row of headings."""
+
+    separator: str
+    line: int
+    cells: list[str]
+    places: dict[str, list[int]]
+    """Where in a row each column that was looked for is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +67,7 @@ class Table:
 def read_text(storage: Storage, path: str) -> str:
     """A manifest, truth or answers file as text with ``\\n`` line ends."""
     data = limits.read_limited(storage, path, limits.TABLE_BYTES)
-    if data.startswith(_WORKBOOK_MARKS):
-        raise InputError(f"{path}: is a workbook or an archive; save the sheet as CSV")
+    refuse_workbook(data, path)
     text = unix_lines(decode_text(data, path).text)
     return _CODE_FENCE.sub("", text) if "```" in text else text
 
@@ -67,38 +80,57 @@ def read_if_text(storage: Storage, path: str) -> str:
         return ""
 
 
-def parse_table(
-    text: str, name: str, headings: Headings, is_enough: Callable[[Collection[str]], bool]
-) -> Table | None:
-    """The rows below the first one whose headings are enough; None if no row near the top is."""
+def refuse_workbook(head: bytes, path: str) -> None:
+    """Raises ``InputError`` for a spreadsheet's own format."""
+    if head.startswith(_WORKBOOK_MARKS):
+        raise NotTextError(f"{path}: is a workbook or an archive; save the sheet as CSV")
+
+
+def find_header(text: str, name: str, headings: Headings, is_enough: IsEnough) -> Header | None:
+    """The first row whose headings are enough; None if no row near the top is."""
     for separator in _SEPARATORS:
-        rows = split_rows(text, separator)
-        try:
-            for _, header in islice(rows, _HEADER_SEARCH_ROWS):
-                places = _places(header, headings)
+        with contextlib.suppress(csv.Error):
+            for line, cells in islice(split_rows(text, separator), _HEADER_SEARCH_ROWS):
+                places = column_places(cells, headings)
                 if is_enough(places):
-                    break
-            else:
-                continue
-        except csv.Error:
-            continue
-        _refuse_repeated_headings(header, places, name)
-        return Table(frozenset(places), list(_body(rows, header, places, name)))
+                    refuse_repeated_headings(cells, places, name)
+                    return Header(separator, line, cells, places)
     return None
+
+
+def parse_table(text: str, name: str, headings: Headings, is_enough: IsEnough) -> Table | None:
+    """The rows below the one that `find_header` finds; None if it finds none."""
+    header = find_header(text, name, headings, is_enough)
+    if header is None:
+        return None
+    rows = dropwhile(lambda row: row[0] <= header.line, split_rows(text, header.separator))
+    return Table(frozenset(header.places), list(_body(rows, header.cells, header.places, name)))
+
+
+def is_filler(cells: list[str], header: list[str]) -> bool:
+    """Whether a row is blank, a comment, or the headings again."""
+    if not any(cells) or cells == header:
+        return True
+    return cells[0].startswith("# ") and not any(cells[1:])
+
+
+def allow_long_cells() -> None:
+    """Python's limit for a cell is 128 KB, and can only be set for the whole process."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
 
 
 def headless_rows(text: str) -> Iterator[tuple[int, str]]:
     """The lines of a file without headings, but for blank ones and ``#`` comments."""
     for number, line in enumerate(text.split("\n"), 1):
-        line = line.lstrip(_PADDING + ",;").rstrip(_PADDING + ",;")
+        line = line.lstrip(PADDING + ",;").rstrip(PADDING + ",;")
         if line and not line.startswith(("# ", "##", "sep=")) and line != "#":
             yield number, line
 
 
 def unquote(cell: str) -> str:
-    cell = cell.strip(_PADDING)
+    cell = cell.strip(PADDING)
     if len(cell) > 1 and cell[0] == cell[-1] == '"':
-        return cell[1:-1].replace('""', '"').strip(_PADDING)
+        return cell[1:-1].replace('""', '"').strip(PADDING)
     return cell
 
 
@@ -122,13 +154,13 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
-        cells = [cell.strip(_PADDING) for cell in cells]
+        cells = [cell.strip(PADDING) for cell in cells]
         if any(cells):
             yield line, cells
         line = reader.line_num + 1
 
 
-def _places(header: list[str], headings: Headings) -> dict[str, list[int]]:
+def column_places(header: list[str], headings: Headings) -> dict[str, list[int]]:
     keys = [heading_key(cell) for cell in header]
     numbered = [key.rstrip("0123456789") + "#" for key in keys]
     places = {}
@@ -141,7 +173,7 @@ def _places(header: list[str], headings: Headings) -> dict[str, list[int]]:
     return places
 
 
-def _refuse_repeated_headings(header: list[str], places: dict[str, list[int]], name: str) -> None:
+def refuse_repeated_headings(header: list[str], places: dict[str, list[int]], name: str) -> None:
     for column, found in places.items():
         if column != "known" and len(found) > 1:
             raise InputError(f"{name}: has two columns named {header[found[0]]!r}; keep one")

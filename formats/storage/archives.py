@@ -11,8 +11,8 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from typing import IO, Any, BinaryIO, NamedTuple, Self
+from collections.abc import Callable, Hashable, Iterator
+from typing import IO, Any, BinaryIO, NamedTuple, Self, TypeVar
 
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import FileInfo, Storage
@@ -27,6 +27,8 @@ _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _KEPT_OPEN = 8
 
+Kept = TypeVar("Kept")
+
 
 def is_archive(path: str) -> bool:
     return path[-4:].lower() == ".zip"
@@ -36,6 +38,13 @@ def split_member(path: str) -> tuple[str, str] | None:
     """The innermost archive on ``path`` and the name within it."""
     found = _MEMBER.fullmatch(path) if INSIDE in path else None
     return (found[1], found[2] or "") if found else None
+
+
+def outermost(path: str) -> str:
+    """The file on the disk that holds ``path``: itself, or the outermost archive round it."""
+    while inside := split_member(path):
+        path = inside[0]
+    return path
 
 
 class _Archive(NamedTuple):
@@ -58,7 +67,7 @@ class ArchiveStorage:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._archives: dict[str, _Archive] = {}
-        self._kept: dict[str, BinaryIO] = {}
+        self._kept: dict[Hashable, Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -69,19 +78,18 @@ class ArchiveStorage:
     def __del__(self) -> None:
         self.close()
 
-    def kept_open(self, path: str, opener: Callable[[Storage, str], BinaryIO]) -> BinaryIO:
-        """A stream that stays open until another is asked for, for many reads from one file."""
-        if path not in self._kept:
-            self._close_kept()
-            self._kept[path] = opener(self, path)
-        return self._kept[path]
-
-    def _close_kept(self) -> None:
-        while self._kept:
-            self._kept.popitem()[1].close()
+    def kept_open(self, key: Hashable, opener: Callable[[], Kept]) -> Kept:
+        """What ``opener`` gives, kept open under ``key`` for many reads from one file."""
+        kept: Kept = self._kept.pop(key, None) or opener()
+        self._kept[key] = kept
+        if len(self._kept) > _KEPT_OPEN:
+            self._kept.pop(next(iter(self._kept))).close()
+        return kept
 
     def close(self) -> None:
-        self._close_kept()
+        """Closes every archive and file that was kept open."""
+        while self._kept:
+            self._kept.popitem()[1].close()
         while self._archives:
             self._archives.popitem()[1].stream.close()
 

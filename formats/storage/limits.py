@@ -21,6 +21,10 @@ ARCHIVE_DEPTH = 3
 ARCHIVE_EXPANSION = 200
 """Unpacked size over packed size, which is about 3 for prose."""
 INNER_ARCHIVE_BYTES = 4096 * MEGABYTE
+ROWS = 200_000
+"""The rows of a table or the messages of a mailbox, however small the file is."""
+BYTES_PER_ROW = 16
+"""A file may have more rows than `ROWS` if it spends this much on each, packed."""
 
 _FIRST_READ = 1 << 16
 
@@ -28,6 +32,23 @@ _FIRST_READ = 1 << 16
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"{name}: is over the limit of {limit // MEGABYTE} MB; split it")
+
+
+def check_rows(name: str, rows: int, stored_bytes: int) -> None:
+    """Refuses a file with far more rows than one of its size can have texts."""
+    if rows > ROWS and rows * BYTES_PER_ROW > stored_bytes:
+        raise InputError(
+            f"{name}: has over {ROWS:,} rows with next to nothing in them; remove the empty ones"
+        )
+
+
+def check_unpacked(name: str, unpacked_bytes: int, stored_bytes: int) -> None:
+    """Refuses a Parquet file that unpacks to far more than prose does."""
+    if unpacked_bytes > max(TABLE_BYTES, stored_bytes * ARCHIVE_EXPANSION):
+        raise InputError(
+            f"{name}: would unpack to over {ARCHIVE_EXPANSION} times its size; "
+            "if you trust it, save it as JSON Lines"
+        )
 
 
 def unreadable(path: str, error: OSError) -> InputError:

@@ -18,6 +18,7 @@ _LITTER = re.compile(
     r"|(?:~|\.bak|\.tmp|\.swp|\.orig|:zone\.identifier)$",
     re.IGNORECASE,
 )
+_BOILERPLATE = ("readme", "read_me", "license", "licence", "_success")
 _ARCHIVE_SUFFIX = re.compile(r"\.zip!(?=/|$)", re.IGNORECASE)
 
 
@@ -52,6 +53,16 @@ def stem(path: str) -> str:
 
 def suffix(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
+
+
+def without_suffix(path: str) -> str:
+    """The path without its extension."""
+    return posixpath.splitext(path)[0]
+
+
+def is_boilerplate(path: str) -> bool:
+    """Whether a file is a README, a licence, or the mark that a job leaves beside its output."""
+    return stem(path).lower() in _BOILERPLATE
 
 
 def as_label(path: str) -> str:

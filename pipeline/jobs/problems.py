@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samehand.formats.inputs.corpus import list_corpus, read_entry
+from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.outputs.problem_writer import problem_files
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.loading import load_config
@@ -39,7 +39,7 @@ def build_problems(
     path, out = located(corpus), located(out)
     storage = storage_for(path)
     listing = list_corpus(storage, path)
-    read = [read_entry(storage, entry) for entry in listing.entries]
+    read = list(read_corpus(storage, listing))
     texts = [text for text in read if isinstance(text, CorpusText)]
     unread = [f"left out: {each.reason}" for each in read if isinstance(each, Rejection)]
     warnings = [*listing.notes, *unread]

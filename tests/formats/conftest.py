@@ -1,6 +1,9 @@
+import csv
 import io
+import json
 import zipfile
 
+import pyarrow.parquet
 import pytest
 
 from samehand.formats.storage.files import LocalStorage
@@ -37,3 +40,23 @@ def zipped():
         return stream.getvalue()
 
     return zipped
+
+
+@pytest.fixture(scope="session")
+def table():
+    """The bytes of a list of dictionaries as ``jsonl``, ``csv`` or ``parquet``."""
+
+    def table(records, kind, **options):
+        if kind == "jsonl":
+            return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
+        if kind == "csv":
+            text = io.StringIO()
+            writer = csv.DictWriter(text, list(records[0]), **options)
+            writer.writeheader()
+            writer.writerows(records)
+            return text.getvalue().encode()
+        stream = io.BytesIO()
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), stream, **options)
+        return stream.getvalue()
+
+    return table

@@ -7,9 +7,10 @@ import apache_beam as beam
 
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.problem_sets import Survey, read_labels, survey
-from samehand.formats.inputs.problem_sets.pairs import Span, SpanIndex, index_span
 from samehand.formats.inputs.problem_sets.reading import list_batches, load_problems
 from samehand.formats.inputs.problem_sets.references import Batch
+from samehand.formats.inputs.problem_sets.text_tables import SpanIndex, index_span
+from samehand.formats.parsing.rows import Span
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.listing import absolute
 from samehand.stylometry.core.records import Rejection
@@ -104,7 +105,8 @@ def _labels(found: Survey) -> Iterator[tuple[str, bool]]:
 def _list_texts(source: str | CorpusListing, labelled: bool) -> Iterator[list[CorpusEntry]]:
     if isinstance(source, str):
         source = list_corpus(BeamStorage(), source, labelled=labelled)
-    yield from source.batches()
+    with ArchiveStorage(BeamStorage()) as storage:
+        yield from source.batches(storage)
 
 
 class _Reader(beam.DoFn):

@@ -1,16 +1,20 @@
 """Sorts an input's files into problem sets, their truth files and their metadata."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from samehand.formats.documents import is_document_name
-from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.inputs.problem_sets import manifest, text_tables
 from samehand.formats.inputs.problem_sets.folders import find_folders, with_ancestors
-from samehand.formats.inputs.problem_sets.manifest import Manifest, parse_manifest
+from samehand.formats.inputs.problem_sets.manifest import Manifest
 from samehand.formats.inputs.problem_sets.references import Reference, with_final_ids
-from samehand.formats.parsing import keyed, tables
+from samehand.formats.inputs.problem_sets.text_tables import SpanIndex
+from samehand.formats.parsing import keyed, rows, tables
+from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.language_codes import language_code
+from samehand.formats.parsing.rows import RowFile, Span
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.parsing.tables import LANGUAGE_HEADINGS, TABLE_SUFFIXES
 from samehand.formats.storage import limits
@@ -28,8 +32,8 @@ _TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
 class Inventory:
     root: str
     listed: list[Reference] = field(default_factory=list)
-    """The problems that are known without reading a pairs file."""
-    pairs_files: list[FileInfo] = field(default_factory=list)
+    """The problems that are known without reading a table of texts."""
+    tables: dict[str, RowFile] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
     homes: dict[str, str] = field(default_factory=dict)
     """Each set's folder, by its origin."""
@@ -37,23 +41,30 @@ class Inventory:
     languages: dict[str, str] = field(default_factory=dict)
 
     def truth_sources(self) -> dict[str, str]:
-        """Where each set's labels are, by its origin. A manifest's own column comes first."""
-        labelled = {path: path for path, manifest in self.manifests.items() if manifest.labels}
-        return {**self.truth_files, **labelled}
+        """Where each set's labels are, by its origin. A table's own column comes first."""
+        labelled = [path for path, each in self.manifests.items() if each.labels]
+        labelled += [
+            path
+            for path, table in self.tables.items()
+            # PAN's truth file wins over a field of a pairs file.
+            if "truth" in table.columns
+            and not ("pair" in table.columns and path in self.truth_files)
+        ]
+        return self.truth_files | {path: path for path in labelled}
 
-    def index_pairs(
-        self, storage: ArchiveStorage, made: Iterable[pairs.SpanIndex] = ()
-    ) -> list[pairs.SpanIndex]:
-        """The indexes that were ``made`` elsewhere, and one for each pairs file that has none."""
+    def index_tables(
+        self, storage: ArchiveStorage, made: Iterable[SpanIndex] = ()
+    ) -> list[SpanIndex]:
+        """The indexes that were ``made`` elsewhere, and one for each table that has none."""
         indexes = list(made)
-        missing = {file.path for file in self.pairs_files} - {each.span.path for each in indexes}
-        return indexes + [pairs.index_span(storage, pairs.Span(path)) for path in missing]
+        missing = self.tables.keys() - {each.span.file.path for each in indexes}
+        return indexes + [text_tables.index_span(storage, Span(self.tables[p])) for p in missing]
 
-    def unnamed(self, indexes: Iterable[pairs.SpanIndex]) -> list[Reference]:
+    def unnamed(self, indexes: Iterable[SpanIndex]) -> list[Reference]:
         """Every problem, under the id that its own set gives it."""
-        return [*self.listed, *pairs.references(indexes)]
+        return [*self.listed, *text_tables.references(indexes)]
 
-    def references(self, indexes: Iterable[pairs.SpanIndex]) -> list[Reference]:
+    def references(self, indexes: Iterable[SpanIndex]) -> list[Reference]:
         found = []
         for reference in with_final_ids(self.unnamed(indexes)):
             language = reference.language or self.languages.get(reference.origin)
@@ -94,17 +105,29 @@ def _add_file(
     path, kind = file.path, suffix(file.path)
     if is_truth_name(path) and not is_named:
         return
-    may_be_pairs = kind in pairs.PAIRS_SUFFIXES or (is_named and kind not in TABLE_SUFFIXES)
-    if may_be_pairs and pairs.holds_pairs(storage, path):
-        pairs.check_line_form(storage, path)
-        inventory.pairs_files.append(file)
+    if not is_named and kind not in rows.SUFFIXES:
+        return
+    try:
+        table = text_tables.describe(storage, path)
+    except NotTextError:
+        # A document that the user named may be a corpus, and a file that was found may be anything.
+        if is_named and not is_document_name(path):
+            raise
+        return
+    if table:
+        inventory.tables[path] = table
         inventory.homes[path] = parent(path)
-    elif is_named or kind in TABLE_SUFFIXES:
-        read = tables.read_text if is_named and not is_document_name(path) else tables.read_if_text
-        if manifest := parse_manifest(read(storage, path), path):
-            inventory.manifests[path] = manifest
-            inventory.listed += manifest.references
-            inventory.homes[path] = parent(path)
+    elif (is_named or kind in TABLE_SUFFIXES) and (found := _manifest(storage, path)):
+        inventory.manifests[path] = found
+        inventory.listed += found.references
+        inventory.homes[path] = parent(path)
+
+
+def _manifest(storage: ArchiveStorage, path: str) -> Manifest | None:
+    with contextlib.suppress(NotTextError):
+        if manifest.has_headings(storage, path):
+            return manifest.parse_manifest(tables.read_text(storage, path), path)
+    return None
 
 
 def _files_beside(storage: ArchiveStorage, path: str) -> list[FileInfo]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.inventory import Inventory
 from samehand.formats.inputs.problem_sets.reading import full_inventory
 from samehand.formats.inputs.problem_sets.references import Names, Reference
@@ -24,12 +25,15 @@ def read_labels(storage: Storage, survey: Survey) -> dict[str, bool]:
         tables = {source: _labels_in(files, inventory, source) for source in set(sources.values())}
         if len(inventory.homes) == 1:
             return next(iter(tables.values()), {})
-        return _renamed(inventory, inventory.unnamed(inventory.index_pairs(files)), tables)
+        return _renamed(inventory, inventory.unnamed(inventory.index_tables(files)), tables)
 
 
 def _labels_in(storage: Storage, inventory: Inventory, source: str) -> dict[str, bool]:
-    manifest = inventory.manifests.get(source)
-    return manifest.labels if manifest else load_truth(storage, source)[0]
+    if source in inventory.manifests:
+        return inventory.manifests[source].labels
+    if source in inventory.tables:
+        return text_tables.read_labels(storage, inventory.tables[source])
+    return load_truth(storage, source)[0]
 
 
 def _renamed(

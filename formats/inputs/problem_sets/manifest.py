@@ -11,11 +11,13 @@ from samehand.formats.inputs.truth import TRUTH_HEADINGS, collect_labels
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.keyed import Entry
 from samehand.formats.parsing.language_codes import language_code
+from samehand.formats.parsing.rows.lines import read_head
+from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, resolve
 from samehand.stylometry.core.errors import InputError
 
 _ENDINGS = ("", "s", "file", "files", "path", "paths", "document", "documents", "text", "texts")
-_HEADINGS = {
+HEADINGS = {
     "id": tables.ID_HEADINGS,
     "known": tuple(f"known{ending}#" for ending in _ENDINGS),
     "questioned": tuple(
@@ -35,9 +37,15 @@ class Manifest(NamedTuple):
     labels: dict[str, bool]
 
 
+def has_headings(storage: Storage, path: str) -> bool:
+    """Whether the file opens as a manifest does. Only its opening is read."""
+    head, _ = read_head(storage, path)
+    return tables.find_header(head.text, path, HEADINGS, _is_enough) is not None
+
+
 def parse_manifest(text: str, path: str) -> Manifest | None:
     """None if the file lacks a manifest's headings."""
-    table = tables.parse_table(text, path, _HEADINGS, _is_enough)
+    table = tables.parse_table(text, path, HEADINGS, _is_enough)
     if table is None:
         return None
     by_id = defaultdict(list)
@@ -49,7 +57,7 @@ def parse_manifest(text: str, path: str) -> Manifest | None:
             references.append(_reference(path, id, rows, "known" in table.columns))
         except InputError as error:
             lines = ", ".join(str(row.line) for row in rows[:5])
-            fault = f"{path}, line{'s' * (len(rows) > 1)} {lines}: {error}"
+            fault = f"{path}, {'lines' if len(rows) > 1 else 'line'} {lines}: {error}"
             references.append(Reference(id, path, path, fault=fault))
             rows = rows if len({row.get("truth") for row in rows}) == 1 else []
         entries += [Entry(f"{path}, line {row.line}", id, row.get("truth")) for row in rows]

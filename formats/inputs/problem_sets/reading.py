@@ -4,9 +4,10 @@ import fnmatch
 from collections.abc import Iterable, Iterator
 
 from samehand.formats.documents import is_document_name, read_document
-from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
+from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
-from samehand.formats.inputs.problem_sets.references import Batch, Reference, in_batches
+from samehand.formats.inputs.problem_sets.references import Batch, Reference
 from samehand.formats.inputs.problem_sets.surveying import Survey
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
@@ -21,6 +22,9 @@ from samehand.formats.storage.listing import (
 )
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
+
+_BATCH_PROBLEMS = 64
+_BATCH_BYTES = 4 * limits.MEGABYTE
 
 
 def read_problems(storage: Storage, survey: Survey) -> Iterator[Problem | Rejection]:
@@ -42,17 +46,17 @@ def full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
 
 def list_references(storage: ArchiveStorage, survey: Survey) -> list[Reference]:
     inventory = full_inventory(storage, survey)
-    return inventory.references(inventory.index_pairs(storage))
+    return inventory.references(inventory.index_tables(storage))
 
 
 def list_batches(
-    storage: ArchiveStorage, survey: Survey, indexes: Iterable[pairs.SpanIndex] = ()
+    storage: ArchiveStorage, survey: Survey, indexes: Iterable[text_tables.SpanIndex] = ()
 ) -> Iterator[Batch]:
     """``indexes`` are those of ``survey.spans``, if they have been made elsewhere."""
     inventory = full_inventory(storage, survey)
-    references = inventory.references(inventory.index_pairs(storage, indexes))
-    paths = (file.path for file in inventory.pairs_files)
-    return in_batches(references, frozenset(p for p in paths if pairs.is_streamed(storage, p)))
+    references = inventory.references(inventory.index_tables(storage, indexes))
+    most = min(_BATCH_PROBLEMS, len(references) // BATCHES_WANTED)
+    return map(Batch, in_batches(storage, references, most, _BATCH_BYTES))
 
 
 def load_problems(
@@ -66,9 +70,9 @@ def _load(storage: ArchiveStorage, reference: Reference) -> Problem | Rejection:
     if reference.fault:
         return rejection(id, path, reference.fault)
     try:
-        if reference.offset is None:
+        if reference.table is None:
             return _load_files(storage, reference)
-        return pairs.load_pair(storage.kept_open(path, pairs.open_lines), reference)
+        return text_tables.load_problem(storage, reference.table, reference)
     except InputError as error:
         return rejection(id, path, error)
     except OSError as error:

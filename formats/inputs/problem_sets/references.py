@@ -4,27 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from samehand.formats.parsing.rows import Place, RowFile
 from samehand.formats.storage.listing import as_label, base_name, shared_folder
-
-_BATCH_PROBLEMS = 64
-_BATCH_BYTES = 4 << 20
-_BATCHES_WANTED = 64
 
 
 class Reference(NamedTuple):
-    """A problem as its files, as one line of a pairs file, or as the fault that rejects it."""
+    """A problem as its files, as rows of a table, or as the fault that rejects it."""
 
     id: str
     origin: str
-    """The set it belongs to: the folder of problems, the pairs file or the manifest."""
+    """The set it belongs to: the folder of problems, the table or the manifest."""
     path: str
     known: tuple[str, ...] = ()
     questioned: str = ""
     language: str | None = None
     size: int = 0
     line: int = 0
-    offset: int | None = None
-    """Of its line, in a pairs file."""
+    table: RowFile | None = None
+    """The table that holds its texts, in the rows at ``places``."""
+    places: tuple[Place, ...] = ()
     fault: str = ""
 
 
@@ -68,22 +66,3 @@ class Batch(NamedTuple):
     """Neighbouring problems, which one worker reads in one go."""
 
     references: list[Reference]
-
-
-def in_batches(references: list[Reference], streamed: frozenset[str]) -> Iterator[Batch]:
-    """``streamed`` names the pairs files that can only be read from their start."""
-    most = max(1, min(_BATCH_PROBLEMS, len(references) // _BATCHES_WANTED))
-    batch: list[Reference] = []
-    size = 0
-    for reference in references:
-        if reference.path in streamed:  # Every batch costs a pass, so there are few.
-            full = len(batch) * 8 >= len(references)
-        else:
-            full = len(batch) >= most or size >= _BATCH_BYTES
-        if full:
-            yield Batch(batch)
-            batch, size = [], 0
-        batch.append(reference)
-        size += reference.size
-    if batch:
-        yield Batch(batch)

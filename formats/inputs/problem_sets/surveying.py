@@ -5,11 +5,12 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.folders import role_of
 from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
 from samehand.formats.inputs.problem_sets.references import Reference
 from samehand.formats.inputs.truth import read_truth
+from samehand.formats.parsing import rows
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import FileInfo, Storage, scan_folder
 from samehand.formats.storage.listing import absolute, is_litter, list_input
@@ -29,8 +30,8 @@ class Survey:
     has_truth: bool
     truth: str | None = None
     """The truth file that the user named, which wins over any that was found."""
-    spans: tuple[pairs.Span, ...] = ()
-    """The byte ranges of its pairs files."""
+    spans: tuple[rows.Span, ...] = ()
+    """The byte ranges of its tables of texts."""
 
 
 def survey(storage: Storage, path: str, *, truth: str | None = None) -> Survey:
@@ -40,26 +41,33 @@ def survey(storage: Storage, path: str, *, truth: str | None = None) -> Survey:
     with ArchiveStorage(storage) as files:
         listing = list_input(files, path, sampler.walk(path) if os.path.isdir(path) else None)
         inventory = take_inventory(files, path, listing)
-        if not inventory.listed and not inventory.pairs_files:
+        if not inventory.listed and not inventory.tables:
             raise InputError(listing.broken[0].reason) if listing.broken else _no_problems(path)
         truth = absolute(truth) if truth else None
         sources = {truth} if truth else set(inventory.truth_sources().values())
         # A fault in a truth file should stop the job now, not at its end.
-        for each in sorted(sources if truth else sources - inventory.manifests.keys()):
-            read_truth(files, each)
+        for each in sorted(sources):
+            if truth or each not in inventory.homes:
+                read_truth(files, each)
+            elif each in inventory.tables and files.size(each) <= rows.SPAN_BYTES:
+                text_tables.read_labels(files, inventory.tables[each])
         return Survey(
             path,
             _bytes(files, inventory) + sampler.bytes_skipped,
             bool(sources),
             truth,
-            tuple(span for file in inventory.pairs_files for span in pairs.spans(files, file)),
+            tuple(
+                span
+                for table in inventory.tables.values()
+                for span in rows.spans(table, files.size(table.path))
+            ),
         )
 
 
 def _no_problems(path: str) -> NoProblemsError:
     return NoProblemsError(
         f"{path}: holds no problems; give folders of known*.txt and unknown.txt (or a zip of "
-        "them), a pairs.jsonl, or a CSV with the columns id, known and questioned"
+        "them), a pairs.jsonl, or a table with the columns id, known and questioned"
     )
 
 
@@ -97,7 +105,7 @@ class _Sampler:
 
 
 def _bytes(storage: Storage, inventory: Inventory) -> int:
-    total = sum(file.size for file in inventory.pairs_files)
+    total = sum(map(storage.size, inventory.tables))
     total += sum(reference.size for reference in inventory.listed)
     for manifest in inventory.manifests.values():
         sample = manifest.references[:: max(1, len(manifest.references) // 10)]

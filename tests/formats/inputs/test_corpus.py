@@ -16,7 +16,7 @@ def test_folders_name_authors(storage, write):
     names = ["a/one.txt", "a/old/Truth.md", "b/one.txt", "b/cover.jpg", "b/.DS_Store", "README.md"]
     listing = list_corpus(storage, write(dict.fromkeys(names, "text")))
     assert works(listing) == [("a", "a/old/Truth.md"), ("a", "a/one.txt"), ("b", "b/one.txt")]
-    assert listing.notes == ["1 file(s) left out, not being documents: cover.jpg"]
+    assert listing.notes == ["1 file(s) left out, not being documents: b/cover.jpg"]
     assert listing.approximate_bytes == 12
     assert pickle.loads(pickle.dumps(listing)) == listing
 
@@ -90,7 +90,7 @@ def test_a_problem_set_gives_its_documents(storage, write, zipped, files, is_zip
         ({"x.txt": "", "y.txt": ""}, "does not say who wrote"),
         ({"x.jpg": "", "y.jpg": ""}, "holds no documents"),
         ({"m.csv": "author,path\na,x\nb,x"}, "line 3: lists 'x' a second time"),
-        ({"m.csv": "author,text\na,x"}, "columns author and path"),
+        ({"m.csv": "author,year\na,x"}, "columns author and text"),
     ],
 )
 def test_an_unusable_corpus_is_refused(storage, write, files, message):

@@ -10,7 +10,7 @@ from apache_beam.portability import common_urns
 from apache_beam.portability.api import beam_runner_api_pb2
 from apache_beam.runners.runner import group_by_key_input_visitor
 
-from samehand.formats.inputs.problem_sets import pairs
+from samehand.formats.parsing import rows
 from samehand.pipeline.jobs import running as jobs
 from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.runners import Execution
@@ -79,7 +79,7 @@ def test_one_large_file_is_indexed_and_read_by_several_workers(writers, tmp_path
     with open(tmp_path / "pairs.jsonl", "w") as file:
         for id, (known,), questioned, _ in writers.problems(40, known=1, words=60):
             print(json.dumps({"id": id, "pair": [known, questioned]}), file=file)
-    monkeypatch.setattr(pairs, "SPAN_BYTES", 4000)
+    monkeypatch.setattr(rows, "SPAN_BYTES", 4000)
 
     def noting(function):
         def call(*arguments):

@@ -7,7 +7,8 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 
-from samehand.formats.inputs.problem_sets import pairs, survey
+from samehand.formats.inputs.problem_sets import survey
+from samehand.formats.parsing import rows
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
@@ -41,7 +42,7 @@ def test_problems_rejections_and_truth(archive):
 
 
 def test_a_split_pairs_file_gives_each_id_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(pairs, "SPAN_BYTES", 500)
+    monkeypatch.setattr(rows, "SPAN_BYTES", 500)
     ids = [f"p{number}" for number in range(200)]
     lines = [json.dumps({"id": id, "pair": ["k", id]}) for id in [*ids, "p0"]]
     (tmp_path / "pairs.jsonl").write_text("\n".join([*lines, "{"]))

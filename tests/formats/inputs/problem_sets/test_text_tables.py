@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.formats.inputs.problem_sets import pairs, read_labels, read_problems, survey
+from samehand.formats.inputs.corpus import list_corpus, read_corpus
+from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey, text_tables
+from samehand.formats.parsing.rows import Span
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
@@ -70,8 +72,53 @@ def test_any_split_into_ranges_finds_the_same_lines(tmp_path_factory, lines, ste
     path = tmp_path_factory.getbasetemp() / "arbitrary.jsonl"
     size = path.write_bytes(b"\n".join([b'{"id": "first", "pair": ["k", "q"]}', *lines]))
     storage, name = LocalStorage(), str(path)
-    spans = [pairs.Span(name, start, start + step) for start in range(0, size, step)]
-    split = list(pairs.references(pairs.index_span(storage, span) for span in reversed(spans)))
-    assert split == list(pairs.references([pairs.index_span(storage, pairs.Span(name))]))
+    table = text_tables.describe(storage, name)
+    spans = [Span(table, start, start + step) for start in range(0, size, step)]
+    split = list(
+        text_tables.references(text_tables.index_span(storage, span) for span in reversed(spans))
+    )
+    assert split == list(text_tables.references([text_tables.index_span(storage, Span(table))]))
     ids = [each.id for each in read_problems(storage, survey(storage, name))]
     assert sorted(ids) == sorted({reference.id for reference in split})
+
+
+KNOWN, OTHER, QUESTIONED = 'It\'s "one", I said.', "Two lines,\nand no more", "Who wrote all this?"
+SHAPES = {
+    "list": [{"id": "p", "known": [KNOWN, OTHER], "questioned": QUESTIONED, "same": True}],
+    "numbered": [{"ID": "p", "known1": KNOWN, "known2": OTHER, "unknown": QUESTIONED, "label": 1}],
+    "long": [
+        {"id": "p", "role": role, "text": text, "truth": "Y"}
+        for role, text in [("known", KNOWN), ("questioned", QUESTIONED), ("Known", OTHER)]
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv", "parquet"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_table_of_texts_gives_problems_and_truth(storage, read, write, table, kind, shape):
+    root = write({f"t.{kind}": table(SHAPES[shape], kind)})
+    for path in (root, f"{root}/t.{kind}"):
+        assert read(path) == {"p": [KNOWN, OTHER, QUESTIONED]}
+        assert read_labels(storage, survey(storage, path)) == {"p": True}
+    texts = read_corpus(storage, list_corpus(storage, root, labelled=False))
+    expected = {("p", KNOWN), ("p", OTHER), (None, QUESTIONED)}
+    assert {(text.author, text.document.text) for text in texts} == expected
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv", "parquet"])
+def test_rows_without_ids_are_numbered_and_bad_rows_rejected(read, write, table, kind):
+    pairs = [(KNOWN, QUESTIONED), (None, QUESTIONED), (KNOWN, None)]
+    records = [{"text1": known, "text2": questioned} for known, questioned in pairs]
+    found = read(write({f"t.{kind}": table(records, kind)}))
+    assert all(id.startswith(f"t.{kind}:") for id in found)
+    sound, no_known, no_questioned = found.values()
+    assert sound == [KNOWN, QUESTIONED]
+    assert "has no known text" in no_known and "has 0 questioned texts" in no_questioned
+
+
+def test_paths_with_spaces_still_make_a_manifest(read, write):
+    files = {
+        "m.csv": "id,known,questioned\np,my first essay,a letter to you",
+        "my first essay": "k",
+    }
+    assert read(write({**files, "a letter to you": "q"}) + "/m.csv") == {"p": ["k", "q"]}

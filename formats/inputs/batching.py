@@ -1,0 +1,52 @@
+"""Parts a list of things to read into batches, each of which one worker reads in one go."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol, TypeVar
+
+from samehand.formats.parsing import rows
+from samehand.formats.parsing.rows import Place, RowFile
+from samehand.formats.storage.files import Storage
+
+BATCHES_WANTED = 64
+"""Enough to keep many workers busy."""
+
+
+class Readable(Protocol):
+    """A problem or a text that is still to be read, perhaps from rows of a table."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def table(self) -> RowFile | None: ...
+
+    @property
+    def places(self) -> tuple[Place, ...]: ...
+
+
+Item = TypeVar("Item", bound=Readable)
+
+
+def in_batches(
+    storage: Storage, items: Iterable[Item], most_items: float, most_bytes: int
+) -> Iterator[list[Item]]:
+    """Runs of neighbouring items. A table that is costly to enter decides its own runs."""
+    keys: dict[RowFile, Callable[[Place], int] | None] = {}
+    batch: list[Item] = []
+    size, last_run = 0, None
+    for item in items:
+        run = None
+        if item.table:
+            if item.table not in keys:
+                keys[item.table] = rows.batch_keys(storage, item.table)
+            if key := keys[item.table]:
+                run = (item.table.path, key(item.places[0]))
+        is_full = run is None and (len(batch) >= most_items or size >= most_bytes)
+        if batch and (is_full or run != last_run):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += item.size
+        last_run = run
+    if batch:
+        yield batch

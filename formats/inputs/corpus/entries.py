@@ -1,0 +1,81 @@
+"""A corpus before it is read: where each text is, and whose."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
+from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.parsing.rows import Place, RowFile
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import Storage
+
+_MOST_NAMED = 1000
+"""A note is one line, and goes into ``run.json``."""
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusEntry:
+    """One text: a file, a row of a table, a message of a mailbox or a document of a problem."""
+
+    path: str
+    author: str | None
+    work: str
+    size: int
+    language: str | None = None
+    genre: str | None = None
+    id: str = ""
+    """Its name within the corpus: a file's path without the extension, or a row's id or number."""
+    table: RowFile | None = None
+    places: tuple[Place, ...] = ()
+    """Where it is in ``table``; without a table, where it is in an mbox."""
+    problem: tuple[Reference, int] | None = None
+    """The problem in a table to which it belongs, and which of that problem's documents it is."""
+    is_message: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CorpusListing:
+    """The entries of a corpus, sorted by author and work."""
+
+    path: str
+    entries: list[CorpusEntry]
+    notes: list[str] = field(default_factory=list)
+    """For the user: what was merged or left out."""
+
+    @property
+    def approximate_bytes(self) -> int:
+        """The size of all its texts."""
+        return sum(entry.size for entry in self.entries)
+
+    def in_file_order(self) -> list[CorpusEntry]:
+        """The entries in the order in which they are quickest to read."""
+        return sorted(self.entries, key=lambda entry: (entry.path, entry.places))
+
+    def batches(self, storage: Storage) -> Iterator[list[CorpusEntry]]:
+        """Runs of neighbouring texts, enough of them to keep many workers busy."""
+        most_bytes = min(limits.MEGABYTE, self.approximate_bytes // BATCHES_WANTED)
+        return in_batches(storage, self.in_file_order(), math.inf, most_bytes)
+
+
+def add_note(notes: list[str], what: str, names: Sequence[str], between: str = ", ") -> None:
+    """Adds one line, such as ``2 file(s) left out: a, b``, if there are any ``names``."""
+    if not names:
+        return
+    named = between.join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        named += f" and {len(names) - _MOST_NAMED:,} more"
+    notes.append(f"{len(names):,} {what}: {named}")
+
+
+def size_of(storage: Storage, path: str) -> int:
+    """A file's size; 0 if it cannot be had, for reading the file will say why."""
+    with contextlib.suppress(OSError, ValueError):
+        return storage.size(path)
+    return 0
+
+
+def work_of(author: str | None, title: str) -> str:
+    """A work's name that no other author's work has."""
+    return title if not author or title.startswith(f"{author}/") else f"{author}/{title}"

@@ -1,0 +1,53 @@
+"""Tells which layout a corpus has, and lists its texts."""
+
+from collections import defaultdict
+
+from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing, add_note
+from samehand.formats.inputs.corpus.from_names import LAYOUTS, from_names
+from samehand.formats.inputs.corpus.from_problems import from_problems
+from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
+from samehand.formats.parsing import rows
+from samehand.formats.storage.archives import ArchiveStorage, shared_archives
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import absolute, list_input, suffix
+from samehand.stylometry.core.errors import InputError
+
+
+def list_corpus(storage: Storage, path: str, *, labelled: bool = True) -> CorpusListing:
+    """Where each text is, and whose. Raises ``InputError`` if ``path`` holds no corpus.
+
+    With ``labelled=False`` a text needs no author, and a problem set will do as a corpus.
+    """
+    path = absolute(path)
+    shared_archives.cache_clear()  # An archive may have changed since it was last listed.
+    with ArchiveStorage(storage) as files:
+        listing = list_input(files, path)
+        notes = [each.reason for each in listing.broken]
+        entries = (
+            ([] if labelled else from_problems(files, path, listing))
+            or from_text_tables(files, listing, labelled, notes)
+            or from_manifest(files, listing, labelled, notes)
+        )
+        if not entries and listing.files[0].path == path and suffix(path) in rows.SUFFIXES:
+            raise InputError(f"{path}: has no column of texts; name one text")
+        entries = entries or from_names(listing, path, labelled, notes)
+    if labelled:
+        entries = _with_authors(entries, path, notes)
+    entries.sort(key=lambda entry: (entry.author or "", entry.work, entry.path))
+    return CorpusListing(path, entries, notes)
+
+
+def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> list[CorpusEntry]:
+    spellings = defaultdict(set)
+    for author in {entry.author for entry in entries if entry.author}:
+        spellings[author.casefold()].add(author)
+    if not spellings:
+        raise InputError(f"{path}: does not say who wrote its texts; {LAYOUTS}")
+    anonymous = [entry.work for entry in entries if not entry.author]
+    add_note(notes, "file(s) left out for want of an author", anonymous)
+    notes += sorted(
+        f"{' and '.join(sorted(names))} count as different authors"
+        for names in spellings.values()
+        if len(names) > 1
+    )
+    return [entry for entry in entries if entry.author]

@@ -1,0 +1,48 @@
+"""From a corpus's entries to their texts."""
+
+from collections.abc import Iterator
+
+from samehand.formats.documents import read_document
+from samehand.formats.inputs.cell_texts import cell_document
+from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
+from samehand.formats.inputs.problem_sets import text_tables
+from samehand.formats.parsing import rows
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import ArchiveStorage, shared_archives
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import printable, rejection
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document, Rejection
+
+
+def read_corpus(storage: Storage, listing: CorpusListing) -> Iterator[CorpusText | Rejection]:
+    """Every text, or why it cannot be read, in the order of the files."""
+    with ArchiveStorage(storage) as files:
+        for entry in listing.in_file_order():
+            yield read_entry(files, entry)
+
+
+def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
+    """One text. Calls in a row with the same ``storage`` share an open archive or table."""
+    files = storage if isinstance(storage, ArchiveStorage) else shared_archives(storage)
+    try:
+        document, language = _read(files, entry)
+    except InputError as error:
+        return rejection(entry.work, entry.path, error)
+    except OSError as error:
+        return rejection(entry.work, entry.path, limits.unreadable(entry.path, error))
+    return CorpusText(entry.author, entry.work, document, language)
+
+
+def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | None]:
+    if entry.table is None:
+        return read_document(storage, entry.path, language=entry.language), entry.language
+    if entry.problem:
+        reference, position = entry.problem
+        problem = text_tables.load_problem(storage, entry.table, reference)
+        return problem.documents[position], problem.language
+    place = entry.places[0]
+    row, decoded = rows.fetch(storage, entry.table, place)
+    name = printable(f"{entry.path}:{place.number}")
+    where = entry.table.where(place.number)
+    return cell_document(name, row.get("text"), decoded, where), entry.language

@@ -1,0 +1,99 @@
+"""CSV and its kin as a table whose cells may be long and may run over lines."""
+
+import csv
+import functools
+import io
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from samehand.formats.parsing import tables
+from samehand.formats.parsing.decoding import Decoded
+from samehand.formats.parsing.rows import lines
+from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import ArchiveStorage
+from samehand.formats.storage.files import Storage
+from samehand.stylometry.core.errors import InputError
+
+_QUOTING = 'put quotation marks round each text, and double those inside it ("")'
+
+
+def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
+    """``file`` with its separator and headings; None if no row near the top has enough of them."""
+    head, is_recoded = lines.read_head(storage, file.path)
+    header = tables.find_header(head.text, file.path, dict(file.headings), is_enough)
+    if header is None:
+        return None
+    return replace(
+        file,
+        columns=frozenset(header.places),
+        header=tuple(header.cells),
+        header_line=header.line,
+        separator=header.separator,
+        encoding=head.encoding or "utf-8",
+        guessed=head.guessed,
+        warnings=head.warnings,
+        is_recoded=is_recoded,
+    )
+
+
+def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row]:
+    """Every row below the headings. Raises ``InputError`` where it is unclear where one ends."""
+    file, lines_read, offset = span.file, 0, 0
+
+    def body(sized: Iterable[tuple[bytes, int]]) -> Iterator[str]:
+        nonlocal lines_read, offset
+        for line, length in sized:
+            lines_read += 1
+            offset += length
+            limits.check_size(file.where(lines_read), length, limits.DOCUMENT_BYTES)
+            yield lines.line_text(file, line) if lines_read > file.header_line else "\n"
+
+    with lines.open_lines(storage, file) as stream:
+        number, start = 1, 0
+        try:
+            for values in _reader(file, body(lines.sized_lines(stream))):
+                yield _row(file, Place(number, start, offset - start), values)
+                number, start = lines_read + 1, offset
+        except csv.Error as error:
+            raise _unclear(file, number, error) from error
+
+
+def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Cells, Decoded]:
+    """One row that `scan` has found."""
+    text = lines.line_text(file, lines.row_bytes(storage, file, place))
+    try:
+        row = _row(file, place, next(_reader(file, io.StringIO(text, newline="\n")), []))
+    except csv.Error as error:
+        raise _unclear(file, place.number, error) from error
+    if row.fault:
+        raise InputError(row.fault)
+    return row.cells, Decoded("", file.encoding, file.guessed, file.warnings)
+
+
+def _reader(file: RowFile, text: Iterable[str]) -> Iterator[list[str]]:
+    tables.allow_long_cells()
+    return csv.reader(text, delimiter=file.separator, skipinitialspace=True, strict=True)
+
+
+def _unclear(file: RowFile, number: int, error: csv.Error) -> InputError:
+    cause = limits.one_line(error, 60)
+    return InputError(f"{file.where(number)}: the row's end cannot be told ({cause}); {_QUOTING}")
+
+
+def _row(file: RowFile, place: Place, values: list[str]) -> Row:
+    values = [value.strip(tables.PADDING + "\r") for value in values]
+    if tables.is_filler(values, list(file.header)):
+        return Row(place, {})
+    cells = cells_of(values, _places(file))
+    if any(values[len(file.header) :]):
+        fault = f"{file.where(place.number)}: has more cells than there are headings; {_QUOTING}"
+        return Row(place, cells, fault)
+    if not cells:
+        return Row(place, cells, f"{file.where(place.number)}: has no text; fill it in")
+    return Row(place, cells)
+
+
+@functools.lru_cache(maxsize=64)
+def _places(file: RowFile) -> dict[str, list[int]]:
+    return tables.column_places(list(file.header), dict(file.headings))
