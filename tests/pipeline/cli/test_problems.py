@@ -104,7 +104,7 @@ def test_an_unreadable_work_is_named_and_gives_status_3(samehand, corpus, tmp_pa
         (["--count", 0], "--count"),
         (["--split", 1], "between 0 and 1"),
         (["--split", "--count", 2], "at least four problems"),
-        (["--language", "klingon"], "klingon"),
+        (["--language", "xx"], "xx"),
     ],
 )
 def test_what_cannot_be_drawn_gets_one_line(refusal, corpus, tmp_path, options, cause):
