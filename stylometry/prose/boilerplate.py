@@ -1,0 +1,75 @@
+"""Passages that nobody in a case wrote, and how they are found again in a text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from samehand.stylometry.prose.alignment import PASSAGE_SCORE, Row, matches
+from samehand.stylometry.prose.edges import passages
+from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.hashing import Codes, Positions, ngrams
+
+_MOST_COPIES_TRIED = 3
+_FEWEST_WORDS = 2
+# A text that is little longer than the shortest passage is found if this much of it is.
+_SHARE_OF_SHORT_TEXT = 0.8
+
+
+class Boilerplate:
+    """Some passages as word codes: the texts that a user names, or those that recur in a corpus."""
+
+    def __init__(self, texts: Sequence[Codes] = ()) -> None:
+        self.texts = tuple(texts)
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Boilerplate":
+        """From cleaned texts, in whatever order."""
+        return cls([Words(text).codes for text in sorted(set(texts))])
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __reduce__(self) -> tuple[type, tuple[tuple[Codes, ...]]]:
+        return Boilerplate, (self.texts,)
+
+    def found_in(self, words: Words) -> list[Span]:
+        """Where a text has any of the passages, or a part of one, blanks and all."""
+        if not self.texts:
+            return []
+        row = Row([words.codes], [words.is_label])
+        scored = []
+        for match in matches(row, self._row, *self._seeds_of(row)):
+            size = len(self.texts[int(self._row.text_at(match.there[0]))])
+            is_whole = match.score >= _SHARE_OF_SHORT_TEXT * size
+            scored.append(
+                (row.within_text(match.here)[1], PASSAGE_SCORE if is_whole else match.score)
+            )
+        return [*passages(words, scored), *self._short_texts_in(words)]
+
+    def _short_texts_in(self, words: Words) -> Iterator[Span]:
+        """A title or a one-line prompt is too short to be lined up, and must be there whole."""
+        for text in self.texts:
+            if _FEWEST_WORDS <= len(text) <= PASSAGE_SCORE:
+                found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
+                yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
+
+    @cached_property
+    def _row(self) -> Row:
+        return Row(self.texts)
+
+    @cached_property
+    def _seeds(self) -> tuple[Codes, Positions, ngrams]:
+        return self._row.seeds()
+
+    def _seeds_of(self, row: Row) -> tuple[Positions, Positions]:
+        (codes, places), (listed, listed_places) = row.seeds(), self._seeds
+        firsts = listed.searchsorted(codes)
+        here, there = [], []
+        for copy in range(_MOST_COPIES_TRIED):
+            inside = np.flatnonzero(firsts + copy < len(listed))
+            hits = inside[listed.take(firsts[inside] + copy) == codes[inside]]
+            codes, places, firsts = codes[hits], places[hits], firsts[hits]
+            here.append(places)
+            there.append(listed_places.take(firsts + copy))
+        return np.concatenate(here), np.concatenate(there)

@@ -1,0 +1,69 @@
+"""Widens matched words to the passage that they stand in: its blanks, labels and loose ends."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from samehand.stylometry.prose.alignment import PASSAGE_SCORE
+from samehand.stylometry.prose.spans import merged
+from samehand.stylometry.prose.words import Span, Words
+
+SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።]")
+_LONGEST_BLANK = 10
+_LONGEST_LOOSE_END = 4
+_MOST_FILLED_IN = 12
+# The sentences next to two copies of a passage may begin, or end, alike by chance.
+_CHANCE_WORDS = 2
+
+
+def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
+    """Whole passages, from matches with their scores. A weak match counts beside a strong one."""
+    scored = list(scored)
+    strong = sorted(span[0] for span, score in scored if score >= PASSAGE_SCORE)
+    found = []
+    for start, end in merged((span for span, _ in scored), _LONGEST_BLANK) if strong else ():
+        if bisect_left(strong, start) < bisect_left(strong, end):
+            found.append((_opening(words, start), _closing(words, end)))
+    return merged(found, _LONGEST_LOOSE_END)
+
+
+def _closing(words: Words, end: int) -> int:
+    """Where a passage ends: with its sentence if that is near, or after what is filled in."""
+    if not _is_boundary(words, end):
+        for place in range(end + 1, min(end + _LONGEST_LOOSE_END, len(words)) + 1):
+            if _is_boundary(words, place):
+                return place
+        for place in range(end - 1, end - _CHANCE_WORDS - 1, -1):
+            if _is_boundary(words, place) and not words.is_label[place:end].any():
+                return place
+    elif words.is_number[end : end + 1].any() or not words.is_label[end : end + 3].any():
+        return end
+    return after_filled_in(words, end)
+
+
+def after_filled_in(words: Words, start: int) -> int:
+    """The end of the names and numbers at ``start``, short of a capital that opens a sentence."""
+    end, limit = start, min(start + _MOST_FILLED_IN, len(words))
+    while end < limit and not words.is_plain[end]:
+        end += 1
+        if _is_boundary(words, end) and words.ends[end - 1] - words.starts[end - 1] > 2:
+            return end
+    if end == start + _MOST_FILLED_IN:  # A text in capitals gives no sign of where names stop.
+        return start
+    if start < end < len(words) and words.is_capitalised[end - 1]:
+        return end - 1
+    return end
+
+
+def _opening(words: Words, start: int) -> int:
+    for place in range(start, max(start - _MOST_FILLED_IN, 0) - 1, -1):
+        if _is_boundary(words, place):
+            return place
+        if start - place >= _LONGEST_LOOSE_END and words.is_plain[place - 1]:
+            break
+    ahead = range(start + 1, start + _CHANCE_WORDS + 1)
+    return next((place for place in ahead if _is_boundary(words, place)), start)
+
+
+def _is_boundary(words: Words, index: int) -> bool:
+    return index in (0, len(words)) or SENTENCE_END.search(words.gap(index)) is not None

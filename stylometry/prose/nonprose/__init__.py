@@ -1,0 +1,1 @@
+"""Finds what is not prose, in one text at a time and whatever its line breaks."""

@@ -1,0 +1,73 @@
+"""Lorem ipsum, keyboard mashing, bare lists of words and endless repetition."""
+
+from importlib.resources import files
+
+import numpy as np
+
+from samehand.stylometry.prose.spans import clusters, covered, high_scoring, merged, spans_of
+from samehand.stylometry.prose.words import RUN_WORDS, Span, Words
+from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text.hashing import Codes, is_listed
+from samehand.stylometry.text.tokens import codes_of
+
+# The words that generators of lorem ipsum draw on. Real Latin has too few of them to be taken.
+_LOREM = codes_of((files(__package__) / "lorem.txt").read_text("utf-8").split())
+_IN_LOREM, _NOT_IN_LOREM, _LEAST_LOREM = 1.0, -2.0, 14.0
+
+# Every language has more vowels, and fewer heaps of consonants, than letters struck at random.
+_LETTER_SCORES = np.full(129, -0.72)
+_LETTER_SCORES[:65] = 0
+_LETTER_SCORES[ch.code_points("bcdghlmnprst")] = 0.24
+_LETTER_SCORES[ch.code_points("fjkqvwxz")] = 0.44
+_IS_CONSONANT = _LETTER_SCORES > 0
+_CONSONANTS_IN_A_HEAP = 4
+_WITH_HEAP, _WITHOUT_HEAP, _LEAST_GIBBERISH = 2.0, -0.5, 18.0
+_FEWEST_HEAPS, _MOST_CHARACTERS_BETWEEN_HEAPS = 6, 40
+
+_WORDS_WITHOUT_GRAMMAR = 60
+_FUNCTION_WORD = -12.0
+
+# A refrain is shorter.
+_FEWEST_REPEATED = 50
+
+
+def lorem_ipsum(words: Words) -> list[Span]:
+    """Stretches of the printers' mock Latin, in any order of its words."""
+    listed = is_listed(_LOREM, words.codes)
+    return high_scoring(np.where(listed, _IN_LOREM, _NOT_IN_LOREM), _LEAST_LOREM)
+
+
+def gibberish(words: Words) -> list[Span]:
+    """Stretches of Latin letters in which about every other word cannot be pronounced."""
+    letters = words.tokens.folded.view(np.int64)
+    consonants = _IS_CONSONANT.take(letters, mode="clip")
+    heaps = consonants[_CONSONANTS_IN_A_HEAP - 1 :].copy()
+    for offset in range(_CONSONANTS_IN_A_HEAP - 1):
+        heaps &= consonants[offset : offset + len(heaps)]
+    places = np.flatnonzero(heaps)
+    if not clusters(places, _MOST_CHARACTERS_BETWEEN_HEAPS, _FEWEST_HEAPS):
+        return []
+    scores = np.full(len(words), _WITHOUT_HEAP)
+    scores[words.starts.searchsorted(places, "right") - 1] = _WITH_HEAP
+    scores += np.add.reduceat(_LETTER_SCORES.take(letters, mode="clip"), words.starts)
+    return high_scoring(scores, _LEAST_GIBBERISH)
+
+
+def word_lists(words: Words, function_codes: Codes) -> list[Span]:
+    """Long stretches with next to none of the language's function words."""
+    if not len(function_codes):
+        return []
+    scores = np.where(is_listed(function_codes, words.codes), _FUNCTION_WORD, 1.0)
+    return high_scoring(scores, _WORDS_WITHOUT_GRAMMAR)
+
+
+def repetition(words: Words) -> list[Span]:
+    """Long stretches that say nothing but what the text has said already."""
+    runs = words.runs
+    ordered = np.sort(runs)
+    if np.count_nonzero(ordered[1:] == ordered[:-1]) < _FEWEST_REPEATED // 2:
+        return []
+    again = np.ones(len(runs), bool)
+    again[np.unique(runs, return_index=True)[1]] = False
+    spans = merged(spans_of(covered(again, RUN_WORDS)), 1)
+    return [(start, end) for start, end in spans if end - start >= _FEWEST_REPEATED]

@@ -1,0 +1,23 @@
+"""Runs every test for what is not prose."""
+
+from samehand.stylometry.prose.cutting import TIME_STAMPS
+from samehand.stylometry.prose.nonprose import citations, filler, forms, technical
+from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.hashing import Codes
+
+
+def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
+    """The stretches that are not prose, by what they are. Where two overlap, the first names it."""
+    if not len(words):
+        return {}
+    logs, stamps = technical.stamped(words)
+    return {
+        "logs": logs,
+        TIME_STAMPS: stamps,
+        "reference lists": citations.reference_lists(words),
+        "form fields": forms.form_fields(words),
+        "code, tables or lists": technical.code_and_tables(words, stamps),
+        "filler": [*filler.lorem_ipsum(words), *filler.gibberish(words)],
+        "repetition": filler.repetition(words),
+        "word lists": filler.word_lists(words, function_codes),
+    }

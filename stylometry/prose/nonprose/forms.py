@@ -1,0 +1,89 @@
+"""The fields of a form, and the placeholders that anonymisers and templates leave."""
+
+import re
+
+import numpy as np
+
+from samehand.stylometry.prose.edges import after_filled_in
+from samehand.stylometry.prose.spans import clusters
+from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.hashing import Positions
+
+_LONGEST_FIELD, _LONGEST_LABEL = 9, 3
+_MOST_PLAIN_SHARE = 0.5
+_SHORT_FIELD = 4
+_SPEECH = re.compile(r"[!?\"]")
+
+_BLANKED = (
+    r"(?:(?:your|first|last|full|my|insert|recipient|company|tu|su)(?:'s)?[ _])?"
+    r"(?:name|nombre|redacted|removed|anonymi[sz]ed|person|location|date|address|url|email)"
+)
+# Each pattern is tried only on a text that has its cue.
+_PLACEHOLDERS = {
+    "*": re.compile(
+        r"\*(?:[A-Za-z]{2,20}(?:_[A-Za-z]{2,20}){0,2}_(?i:name|date)|[A-Z]{2,20}_[A-Z]{2,20}"
+        r"|NAME|AGE|CITY|STATE|PLACE|UNIVERSITY|NUMBER)\*"
+    ),
+    "[": re.compile(rf"\[(?:[A-Z][A-Z_]{{2,30}}(?:[ _-]?\d{{1,3}})?|(?i:{_BLANKED}))\]"),
+    "<": re.compile(rf"<(?:[A-Z][A-Z_]{{2,30}}\d{{0,3}}|(?i:{_BLANKED}))>"),
+    "{{": re.compile(r"\{\{ ?\w{1,30} ?\}\}"),
+    "@": re.compile(r"@(?:PERSON|CAPS|LOCATION|ORGANIZATION|DATE|NUM|MONTH|TIME|CITY)\d{1,3}\b"),
+    "XXXX": re.compile(r"\bX{4,40}\b"),
+    "____": re.compile(r"_{4,}"),
+    "█": re.compile("█+"),
+    "urlLink": re.compile(r"\burlLink\b"),
+}
+_GAP_LEFT = re.compile(r" *\0[\0 ]*")
+
+
+def without_placeholders(text: str) -> tuple[str, list[str]]:
+    """The text without such as ``[NAME]`` or ``*FIRST_NAME*``, and those that it had."""
+    found: list[str] = []
+    for cue, pattern in _PLACEHOLDERS.items():
+        if cue in text:
+            found += pattern.findall(text)
+            text = pattern.sub("\0", text)
+    if found:
+        text = _GAP_LEFT.sub(_closed_gap, text).strip()
+    return text, found
+
+
+def _closed_gap(gap: re.Match[str]) -> str:
+    return " " if gap[0].endswith(" ") else ""
+
+
+def form_fields(words: Words) -> list[Span]:
+    """Rows of ``Label: value``. The speakers of a dialogue are told apart by coming back."""
+    spans = []
+    for labels in clusters(np.flatnonzero(words.is_label), _LONGEST_FIELD, 2):
+        start = _label_start(words, int(labels[0]))
+        end = after_filled_in(words, int(labels[-1]) + 1)
+        if _is_form(words, labels, start, end):
+            spans.append((start, end))
+    return spans
+
+
+def _is_form(words: Words, labels: Positions, start: int, end: int) -> bool:
+    if 4 * len(set(words.codes[labels].tolist())) < 3 * len(labels):
+        return False
+    if (
+        len(_SPEECH.findall(words.text, words.starts[start], words.ends[end - 1]))
+        > len(labels) // 3
+    ):
+        return False
+    plain = np.count_nonzero(words.is_plain[start:end] & ~words.is_label[start:end]) / (end - start)
+    has_number = words.is_number[start:end].any()
+    if len(labels) == 2:
+        return bool(has_number and plain == 0)
+    are_short = end - start <= _SHORT_FIELD * len(labels)
+    if has_number:
+        return bool(plain <= _MOST_PLAIN_SHARE or are_short)
+    return bool(plain <= _MOST_PLAIN_SHARE / 2)
+
+
+def _label_start(words: Words, label: int) -> int:
+    """A label may have several words, as ``Date of birth`` has."""
+    for start in range(label, max(label - _LONGEST_LABEL, -1), -1):
+        if start == 0 or words.gap(start) != " ":
+            return start
+    return label

@@ -1,0 +1,69 @@
+"""Turns flags and scores, one a word, into stretches of words."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.stylometry.prose.words import Flags, Span
+from samehand.stylometry.text.hashing import Positions
+
+
+def spans_of(flags: Flags) -> list[Span]:
+    """Each unbroken run of flagged words."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
+    """The spans in order, joined wherever at most ``gap`` words part them."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start - joined[-1][1] <= gap:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def covered(starts: Flags, size: int) -> Flags:
+    """Which words lie in a run of ``size`` words that begins at a flagged place."""
+    flags = np.zeros(len(starts) + size - 1, bool)
+    for offset in range(size):
+        flags[offset : offset + len(starts)] |= starts
+    return flags
+
+
+def clusters(places: Positions, gap: int, fewest: int) -> list[Positions]:
+    """The groups of at least ``fewest`` places in which each is within ``gap`` of the next."""
+    if len(places) < fewest:
+        return []
+    near = spans_of(places[1:] - places[:-1] <= gap)
+    return [places[start : end + 1] for start, end in near if end + 1 - start >= fewest]
+
+
+def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
+    """The stretches whose scores add up to more than ``least``.
+
+    This is Viterbi's best path through two states, inside and outside, where going inside costs
+    ``least``. So a dip that loses less than that does not end a stretch.
+    """
+    totals = scores.cumsum()
+    lowest = np.minimum.accumulate(np.minimum(totals, 0))
+    # Most texts have no such stretch, and are spared the loop.
+    if (totals - lowest).max(initial=0) <= least:
+        return []
+    spans: list[Span] = []
+    lead, start = 0.0, 0
+    for index, score in enumerate(scores.tolist()):
+        if lead <= 0:
+            lead, start = 0.0, index
+        lead += score
+        if lead > least:
+            if spans and spans[-1][0] == start:
+                spans.pop()
+            spans.append((start, index + 1))
+            lead = least
+    return spans

@@ -1,0 +1,125 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.everyday import traps
+from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.own import IGNORED, REPEATED, SHARED, own_prose
+
+
+def texts_of(found):
+    return [prose.text for prose in found]
+
+
+def kinds_in(prose):
+    return {cut.kind for cut in prose.cuts}
+
+
+def test_clean_texts_stay_as_they_are(essays):
+    assert texts_of(own_prose(essays[1:], essays[0], "en")) == [*essays[1:], essays[0]]
+
+
+@pytest.mark.parametrize("place", traps.PLACES)
+@pytest.mark.parametrize("language", ["en", "es"])
+@pytest.mark.parametrize("trap", traps.SHARED_TRAPS)
+def test_a_trap_goes_from_both_sides(essays, cleaned, trap, language, place):
+    own = [essays[0], essays[1], essays[9]]
+    known, questioned = traps.trapped(own[:2], own[2], trap, language=language, place=place)
+    found = own_prose([cleaned(text) for text in known], cleaned(questioned))
+    assert texts_of(found) == own
+    assert all(SHARED in kinds_in(prose) for prose in found)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [str.upper, str.lower, lambda text: text.replace(",", "").replace(";", " ;"), textwrap.fill],
+)
+def test_case_punctuation_and_wrapping_hide_nothing(essays, cleaned, change):
+    passage = traps.shared_passage("disclaimer")
+    found = own_prose([f"{essays[0]} {passage}"], cleaned(f"{change(passage)}\n{essays[9]}"))
+    assert texts_of(found) == [essays[0], essays[9]]
+
+
+@pytest.mark.parametrize(
+    ("passage", "one", "other"),
+    [
+        (
+            "本邮件及其附件仅供收件人阅读，如果您误收此邮件，请立即通知发件人并删除全部副本，不得转发。",
+            "昨天我和弟弟去河边钓鱼，等了一下午什么也没钓到。",
+            "外婆家的院子里有一棵老枣树，秋天结满了果子。",
+        ),
+        (
+            "ข้อความนี้และเอกสารแนบมีไว้สำหรับผู้รับเท่านั้นหากท่านได้รับโดยไม่ตั้งใจโปรดแจ้งผู้ส่งทันทีและลบสำเนาทั้งหมด",
+            "เมื่อวานฉันไปตลาดกับแม่แล้วซื้อผลไม้มาหลายอย่างก่อนฝนจะตกหนักตลอดบ่าย",
+            "น้องชายของผมชอบเล่นฟุตบอลหลังเลิกเรียนทุกวันจนลืมทำการบ้านเสมอ",
+        ),
+    ],
+)
+def test_scripts_without_spaces(passage, one, other):
+    assert texts_of(own_prose([f"{passage} {one}"], f"{other} {passage}")) == [one, other]
+
+
+def test_a_stock_phrase_stays(essays):
+    phrase = "Please let me know if you have any questions."
+    texts = [f"{essays[0]} {phrase}", f"{phrase} {essays[1]}"]
+    assert texts_of(own_prose(texts[:1], texts[1])) == texts
+
+
+def test_nothing_is_left_of_a_lightly_edited_copy(essays):
+    edited = " ".join("indeed" if n % 9 == 0 else w for n, w in enumerate(essays[0].split()))
+    assert texts_of(own_prose([essays[0]], edited)) == ["", ""]
+
+
+def test_a_signature_goes_from_every_known_text(essays):
+    signature = traps.shared_passage("disclaimer")
+    *known, questioned = own_prose([f"{text} {signature}" for text in essays[2:8]], essays[9])
+    assert texts_of(known) == essays[2:8]
+    assert [kinds_in(prose) for prose in known] == [{REPEATED}] * 6
+    assert not questioned.cuts
+
+
+def test_a_known_text_and_its_draft_count_once_in_either_order(essays):
+    draft = essays[0].rsplit(". ", 2)[0]
+    assert texts_of(own_prose([draft, essays[0]], essays[9])) == ["", essays[0], essays[9]]
+    assert texts_of(own_prose([essays[0], draft], essays[9])) == [essays[0], "", essays[9]]
+
+
+@pytest.mark.parametrize("trap", ["form", "blanks", "prompt", "wire copy"])
+def test_an_ignored_text_goes_from_one_side_alone(essays, cleaned, trap):
+    ignored = Boilerplate.of([cleaned(traps.shared_passage(trap, seed=5))])
+    questioned = cleaned(traps.inserted(essays[9], traps.shared_passage(trap), "inside"))
+    found = own_prose([essays[0]], questioned, ignored=ignored)
+    assert texts_of(found) == [essays[0], essays[9]]
+    assert IGNORED in kinds_in(found[1])
+
+
+@pytest.mark.parametrize("prompt", ["Describe your worst holiday ever.", "Why do towns die?"])
+def test_a_short_ignored_text_is_found_whole(essays, prompt):
+    found = own_prose([essays[0]], f"{prompt} {essays[9]}", ignored=Boilerplate.of([prompt, ""]))
+    assert found[1].text == essays[9]
+
+
+_PIECES = [
+    "the",
+    "a",
+    "Cat",
+    "sat:",
+    "12",
+    "1999.",
+    "10:31:07",
+    "x=f(y)",
+    "字",
+    "Lee, J.",
+    '"',
+    ".",
+]
+_TEXTS = st.lists(st.sampled_from(_PIECES), max_size=150).map(" ".join) | st.text()
+
+
+@given(_TEXTS, _TEXTS, _TEXTS)
+def test_what_is_left_is_part_of_the_text(known, questioned, ignored):
+    found = own_prose([known, ignored], questioned, "en", Boilerplate.of([ignored]))
+    letters = iter(questioned)
+    assert all(letter in letters for letter in found[-1].text.replace(" ", ""))
