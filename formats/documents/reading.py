@@ -55,6 +55,7 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
         found.guessed,
         dict(found.omitted) | words_by_kind(found.left_out),
         found.warnings or _earlier_damage(found.text),
+        found.left_out,
     )
 
 

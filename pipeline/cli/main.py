@@ -20,6 +20,7 @@ from samehand.stylometry.core.errors import InputError, RunError
 COMMANDS = {
     "demo": "run a small illustration and write its report",
     "verify": "say whether the known author wrote the questioned text, for one case or many",
+    "read": "print the text of documents as it will be measured, and what was left out",
     "explain": "write the case report for one problem of an earlier run",
     "fit": "learn a model from labelled problems or from a corpus by author",
     "score": "measure an answers file against the truth",
@@ -73,6 +74,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command in ``argv``, or on the command line, and gives its exit status."""
     # A handler on the root logger also keeps Beam quiet about extras that are not installed.
     logging.basicConfig(level=logging.ERROR, format="%(name)s: %(message)s")
     # The work is spread over processes; threads inside BLAS would only fight them for cores.

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from samehand.stylometry.core.omissions import Omission
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -17,11 +19,13 @@ class Document:
     omitted: dict[str, int] = field(default_factory=dict)
     """Words left out as not the author's, by kind."""
     warnings: tuple[str, ...] = ()
+    left_out: tuple[Omission, ...] = ()
+    """The passages behind ``omitted``, with the reasons."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own way, and every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
-        return Document, (self.name, self.text, *facts)
+        return Document, (self.name, self.text, *facts, self.left_out)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.omissions import Omission, words_by_kind
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
-from samehand.stylometry.text.cleaning import CleaningSettings, clean, fold_diacritics
+from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
 from samehand.stylometry.text.detection import detect, detect_together, other_languages, prevailing
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import count_words
@@ -16,9 +18,9 @@ _CACHED_CHARACTERS = 200_000
 
 def _cleaned(
     text: str, settings: CleaningSettings, min_words: int
-) -> tuple[str, dict[str, int], int]:
-    cleaned, omitted = clean(text, settings)
-    return cleaned, omitted, count_words(cleaned, at_most=min_words)
+) -> tuple[str, tuple[Omission, ...], int]:
+    cleaned, left_out = clean_and_report(text, settings)
+    return cleaned, left_out, count_words(cleaned, at_most=min_words)
 
 
 # Problem sets reuse their documents.
@@ -31,19 +33,22 @@ def _with_accents(settings: CleaningSettings) -> CleaningSettings:
     return settings.model_copy(update={"diacritics": "keep"})
 
 
-def _clean_document(document: Document, settings: VerifierSettings) -> tuple[Document, int]:
+def clean_document(document: Document, settings: VerifierSettings) -> tuple[Document, int]:
+    """The document with its text cleaned, and its words, counted no further than the minimum."""
     work = _remembered if len(document.text) < _CACHED_CHARACTERS else _cleaned
-    text, omitted, words = work(document.text, _with_accents(settings.cleaning), settings.min_words)
+    text, found, words = work(document.text, _with_accents(settings.cleaning), settings.min_words)
     # Without its folder, so that a verdict reads the same wherever the files are kept.
     name = document.name.rpartition("/")[2]
-    return replace(document, name=name, text=text, omitted={**document.omitted, **omitted}), words
+    left_out = document.left_out + found
+    omitted = document.omitted | words_by_kind(left_out)
+    return replace(document, name=name, text=text, omitted=omitted, left_out=left_out), words
 
 
 def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejection:
     """A known text that is too short is left out, with a warning, if others remain."""
     if not problem.known:
         return Rejection(problem.id, problem.path, "there is no known text")
-    cleaned = [_clean_document(document, settings) for document in problem.documents]
+    cleaned = [clean_document(document, settings) for document in problem.documents]
     *known, questioned = (document for document, _ in cleaned)
     faults = [
         f"{document.name} has {words} words after cleaning, and {settings.min_words} are needed"
@@ -58,18 +63,20 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
     given = settings.language or problem.language
     found = detect_together([document.text for document in (*known, questioned)], given)
     code = given or prevailing(found[:-1])
-    warnings = [f"known text left out: {fault}" for fault in faults if fault]
+    warnings = [
+        Caution("known text left out", fault, document.name)
+        for (document, _), fault in zip(cleaned, faults, strict=True)
+        if fault
+    ]
     if found[-1] not in (*found[:-1], code):
-        warnings.append(
-            f"{OTHER_LANGUAGE}: {questioned.name} seems to be in {found[-1]}, not {code}"
-        )
+        doubt = f"{questioned.name} seems to be in {found[-1]}, not {code}"
+        warnings.append(Caution(OTHER_LANGUAGE, doubt, questioned.name))
     documents = []
     for document, whole in zip((*known, questioned), found, strict=True):
         if others := other_languages(document.text, whole) | {whole} - {code}:
             named = ", ".join(sorted(others | {whole}))
-            warnings.append(
-                f"mixed languages: {document.name} has text in {named}; {code} was used"
-            )
+            doubt = f"{document.name} has text in {named}; {code} was used"
+            warnings.append(Caution("mixed languages", doubt, document.name))
         folded = fold_diacritics(document.text, settings.cleaning.diacritics)
         documents.append(document if folded is document.text else replace(document, text=folded))
     documents[-1] = replace(documents[-1], warnings=(*questioned.warnings, *warnings))
@@ -79,7 +86,7 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
 def normalize_text(text: CorpusText, settings: VerifierSettings) -> CorpusText | Rejection:
     """A corpus's text as `normalize` leaves a problem's, and without its front matter."""
     raw = replace(text.document, text=prose_of(text.document.text))
-    document, words = _clean_document(raw, settings)
+    document, words = clean_document(raw, settings)
     if words < settings.min_words:
         reason = f"too short: {words} words after cleaning, and {settings.min_words} are needed"
         return Rejection(text.work, text.document.name, reason)

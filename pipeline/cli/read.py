@@ -1,0 +1,96 @@
+"""``samehand read``"""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from samehand.pipeline.cli.options import add_config_options
+from samehand.pipeline.cli.terminal import say, show, show_json
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+
+if TYPE_CHECKING:
+    from samehand.stylometry.verifier.settings import VerifierSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The files, and the settings that bear on cleaning."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="documents, or folders of them")
+    add_config_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Prints each document. One that cannot be read is named, and the others go on."""
+    from samehand.pipeline.case.files import find_files
+    from samehand.pipeline.config.choices import configured
+
+    settings = configured(args.config, args.overrides, args.language)
+    files = find_files(args.files, [])
+    for note in files.notes:
+        say(f"note: {note}")
+    documents, rejected = [], []
+    for path in files.known:
+        try:
+            documents.append(_as_measured(path, settings))
+        except InputError as error:
+            rejected.append({"path": path, "reason": str(error)})
+            say(f"samehand: {error}")
+    if args.json:
+        show_json({"documents": documents, "rejected": rejected})
+    else:
+        for document in documents:
+            _show(document)
+    if not documents:
+        return Status.USAGE
+    return Status.SOME_REJECTED if rejected else Status.DONE
+
+
+def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
+    from samehand.formats.documents import read_document
+    from samehand.pipeline.places import storage_for
+    from samehand.stylometry.core.cautions import Caution, about_document
+    from samehand.stylometry.text.cleaning import fold_diacritics
+    from samehand.stylometry.text.detection import detect
+    from samehand.stylometry.text.tokens import count_words
+    from samehand.stylometry.verifier.normalizing import clean_document
+
+    document, _ = clean_document(read_document(storage_for(path), path), settings)
+    words = count_words(document.text)
+    warnings = list(document.warnings)
+    if words < settings.min_words:
+        warnings.append(Caution("too short", f"a verdict needs {settings.min_words} words"))
+    return {
+        "path": path,
+        "name": document.name,
+        "sha256": document.sha256,
+        "encoding": document.encoding,
+        "encoding_guessed": document.encoding_guessed,
+        "language": settings.language or (detect(document.text) if words else None),
+        "words": words,
+        "text": fold_diacritics(document.text, settings.cleaning.diacritics),
+        "left_out": [omission._asdict() for omission in document.left_out],
+        "warnings": [about_document(warning, document.name) for warning in warnings],
+    }
+
+
+def _show(document: dict[str, Any]) -> None:
+    facts = [_words(document["words"])]
+    if document["language"]:
+        facts.append(f"language {document['language']}")
+    if document["encoding_guessed"]:
+        facts.append(f"encoding guessed as {document['encoding']}")
+    show(f"== {document['path']}: {', '.join(facts)}")
+    show(document["text"])
+    show()
+    for omission in document["left_out"]:
+        show(f"Left out, {omission['kind']} ({_words(omission['words'])}): {omission['reason']}")
+        for excerpt in omission["excerpts"]:
+            show(f"  | {excerpt}")
+    if not document["left_out"]:
+        show("Nothing was left out.")
+    for warning in document["warnings"]:
+        show(f"Warning, {warning}")
+    show()
+
+
+def _words(count: int) -> str:
+    return "1 word" if count == 1 else f"{count:,} words"

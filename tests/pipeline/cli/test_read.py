@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+TEXT = "``It's late,'' she said -- see www.example.org now.\n\n> Their words.\n> More of them.\n"
+
+
+@pytest.fixture
+def letter(tmp_path):
+    path = tmp_path / "letter.txt"
+    path.write_text(TEXT)
+    return path
+
+
+def test_the_text_is_printed_as_measured_with_what_was_left_out(samehand, letter):
+    status, out, errors = samehand("read", letter)
+    assert (status, errors) == (0, [])
+    assert '\n"It\'s late," she said—see now.\n' in out
+    assert "Left out, addresses (1 word): a web address\n  | www.example.org\n" in out
+    assert "Left out, quotations (5 words)" in out
+    assert "Warning, too short: letter.txt: " in out
+
+
+def test_json_follows_the_settings(samehand, letter):
+    _, out, _ = samehand("read", letter, "--json", "--set", "cleaning.borrowed=false")
+    (document,) = json.loads(out)["documents"]
+    assert document["text"].endswith("More of them.")
+    assert [each["kind"] for each in document["left_out"]] == ["addresses"]
+
+
+def test_a_file_that_cannot_be_read_is_named_and_the_rest_go_on(samehand, refusal, letter):
+    missing = letter.with_name("gone.txt")
+    status, out, _ = samehand("read", missing, letter, "--json")
+    found = json.loads(out)
+    assert (status, len(found["documents"])) == (3, 1)
+    assert "gone.txt: no such file" in found["rejected"][0]["reason"]
+    assert "gone.txt: no such file" in refusal("read", missing)
+
+
+def test_a_text_cannot_drive_the_terminal(samehand, tmp_path):
+    path = tmp_path / "a.html"
+    path.write_text("<p>Seen, and long enough to pass for text.<p hidden>Not &#x1b;[2J seen.")
+    assert "\x1b" not in samehand("read", path)[1]
