@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from samehand.stylometry.prose.words import NUMBER, Flags, Span
+from samehand.stylometry.prose.words import NUMBER, Span, Words
 from samehand.stylometry.text.hashing import Codes, Positions, ngrams
 
 SEED_WORDS = 4
-PASSAGE_SCORE = 12.0
+PASSAGE_SCORE = 11.0
 """About as many agreeing words make a passage. A stock phrase is shorter."""
 FRAGMENT_SCORE = 5.0
 """A match this good counts only beside a passage."""
@@ -21,14 +22,16 @@ BLANK = np.uint64(0)
 """The code of a word that agrees with none."""
 
 _LONGEST_GAP = 20
-_GAP_COST, _GAP_COST_A_WORD = 0.75, 0.25
+_GAP_COST, _GAP_COST_A_WORD = 0.5, 0.25
+# A gap that holds only names and numbers is what a form would have.
+_BLANK_COST, _LONGEST_NAME = 0.2, 6
 _GIVE_UP_BELOW_BEST = 4.0
 # An "of the" that happens to follow both copies is no part of them.
 _GAIN_BEYOND_CHANCE = 1.0
 # Any two numbers agree, which says little. Two labels that agree say much.
 _NUMBER_WORTH, _LABEL_WORTH = 0.3, 2.5
-_GLANCE = np.arange(8)
-_FEWEST_AT_A_GLANCE = 3
+_GLANCE = np.arange(10)
+_FEWEST_AT_A_GLANCE = _MOST_REPEATS_TRIED = 3
 _SEEDS_AT_ONCE = 4096
 _LONG_MATCH_SCORE = 500
 # Room for 134 million words. Seeds that collide in the bits left over fail to extend.
@@ -47,15 +50,28 @@ class Match(NamedTuple):
 class Row:
     """Several texts' word codes end to end, so far apart that no match runs from one to another."""
 
-    def __init__(self, texts: Sequence[Codes], labels: Sequence[Flags] = ()) -> None:
+    def __init__(self, texts: Sequence[Codes], words: Sequence[Words] = ()) -> None:
         margin = _LONGEST_GAP + 1
         self.offsets = np.cumsum([margin, *(len(text) + margin for text in texts)])
         self.codes = np.zeros(self.offsets[-1], np.uint64)
-        self.is_label = np.zeros(len(self.codes), bool)
         for offset, text in zip(self.offsets, texts, strict=False):
             self.codes[offset : offset + len(text)] = text
-        for offset, flags in zip(self.offsets, labels, strict=False):
-            self.is_label[offset : offset + len(flags)] = flags
+        self._words = words
+
+    @classmethod
+    def of(cls, texts: Sequence[Words]) -> "Row":
+        """A row that also knows which of its words are labels, names and numbers."""
+        return cls([text.codes for text in texts], texts)
+
+    def worths(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """What each word adds to a match, and how many plain words there are up to it."""
+        worth = np.where(self.codes == NUMBER, np.float32(_NUMBER_WORTH), np.float32(1))
+        plain = np.ones(len(self.codes), bool)
+        for offset, text in zip(self.offsets, self._words, strict=False):
+            worth[offset : offset + len(text)][text.is_label] = _LABEL_WORTH
+            if 2 * np.count_nonzero(text.is_plain) > len(text):  # Else capitals mark no names.
+                plain[offset : offset + len(text)] = text.is_plain
+        return worth, plain.cumsum(dtype=np.int32)
 
     def seeds(self) -> tuple[Codes, Positions]:
         """The code of each run of `SEED_WORDS` words, and where it begins, in order of both."""
@@ -63,7 +79,8 @@ class Row:
         whole = filled[: 1 - SEED_WORDS].copy()
         for offset in range(1, SEED_WORDS):
             whole &= filled[offset : offset + len(whole)]
-        places = np.flatnonzero(whole)
+        worded = self.codes != NUMBER
+        places = np.flatnonzero(whole & (worded[1:-2] | worded[2:-1]))  # Tables would all agree.
         # With its place in its low bits, a plain sort does the work of a slower stable one.
         keys = ngrams(self.codes, SEED_WORDS).take(places) * _SPREAD & ~_PLACE_BITS
         keys |= places.view(np.uint64)
@@ -133,9 +150,7 @@ def _promising(
 class _Aligner:
     def __init__(self, here: Row, there: Row) -> None:
         self._here, self._there = here.codes.data, there.codes.data
-        worth = np.where(here.codes == NUMBER, _NUMBER_WORTH, 1.0)
-        worth[here.is_label] = _LABEL_WORTH
-        self._worth = worth.data
+        self._worth, self._plain_so_far = (array.data for array in here.worths())
 
     def grown(self, place: int, other: int, floor: int) -> Match:
         """The best match around a seed. It reaches back no further than ``floor``."""
@@ -158,7 +173,7 @@ class _Aligner:
             jump = self._next_agreement(place, other, step)
             if jump is None or score < best[0] - _GIVE_UP_BELOW_BEST:
                 return best
-            score -= _gap_cost(*jump)
+            score -= self._gap_cost(place, step, *jump)
             place, other = place + step * jump[0], other + step * jump[1]
             if (place - limit) * step >= 0:
                 return best
@@ -173,9 +188,9 @@ class _Aligner:
         best, best_gain = None, -_GIVE_UP_BELOW_BEST
         for skip in range(_LONGEST_GAP):
             mine = place + step * skip
-            for other_skip in skips.get(here[mine], ()):
+            for other_skip in skips.get(here[mine], [])[:_MOST_REPEATS_TRIED]:
                 theirs = other + step * other_skip
-                gain = -_gap_cost(skip, other_skip)
+                gain = -self._gap_cost(place, step, skip, other_skip)
                 for ahead in range(0, step * SEED_WORDS, step):
                     if here[mine + ahead] != there[theirs + ahead] or not here[mine + ahead]:
                         break
@@ -184,6 +199,9 @@ class _Aligner:
                     best, best_gain = (skip, other_skip), gain
         return best
 
-
-def _gap_cost(skipped: int, other_skipped: int) -> float:
-    return _GAP_COST + _GAP_COST_A_WORD * max(skipped, other_skipped)
+    def _gap_cost(self, place: int, step: int, skipped: int, other_skipped: int) -> float:
+        before = place - 1 if step > 0 else place - skipped
+        is_filled_in = self._plain_so_far[before] == self._plain_so_far[before + skipped]
+        if is_filled_in and skipped and other_skipped <= _LONGEST_NAME:
+            return _BLANK_COST
+        return _GAP_COST + _GAP_COST_A_WORD * max(skipped, other_skipped)

@@ -1,9 +1,12 @@
 """Passages that nobody in a case wrote, and how they are found again in a text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samehand.stylometry.prose.alignment import PASSAGE_SCORE, Row, matches
 from samehand.stylometry.prose.edges import passages
@@ -27,6 +30,20 @@ class Boilerplate:
         """From cleaned texts, in whatever order."""
         return cls([Words(text).codes for text in sorted(set(texts))])
 
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Boilerplate":
+        """What `to_arrays` gave. No arrays, as in an older reference, mean no passages."""
+        return cls(np.split(arrays["codes"], arrays["ends"][:-1]) if arrays else ())
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """All the codes end to end, and where each passage ends. There must be a passage."""
+        ends = np.cumsum([len(text) for text in self.texts], dtype=np.int64)
+        return {"codes": np.concatenate(self.texts), "ends": ends}
+
+    def digest(self) -> str:
+        """Changes with any word of any passage."""
+        return hashlib.sha256(self._row.codes.tobytes()).hexdigest()[:32]
+
     def __len__(self) -> int:
         return len(self.texts)
 
@@ -37,7 +54,7 @@ class Boilerplate:
         """Where a text has any of the passages, or a part of one, blanks and all."""
         if not self.texts:
             return []
-        row = Row([words.codes], [words.is_label])
+        row = Row.of([words])
         scored = []
         for match in matches(row, self._row, *self._seeds_of(row)):
             size = len(self.texts[int(self._row.text_at(match.there[0]))])

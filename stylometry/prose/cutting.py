@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.omissions import EXCERPT_CHARACTERS
 from samehand.stylometry.prose.spans import spans_of
 from samehand.stylometry.prose.words import Span, Words
 
-_EXCERPT_CHARACTERS = 160
 # The marks that belong to the word before a cut, and those that belong to the word after it.
 _CLOSING_MARKS = re.compile(r"[^\s「『（]*(?: [.!?]+(?!\S))?")
 _OPENING_MARKS = re.compile(r"(?<=\s)\S{1,4}$|[「『（]$")
@@ -24,22 +24,22 @@ TIME_STAMPS = "time stamps"
 class Cut(NamedTuple):
     """A passage that was left out of a text."""
 
-    kind: str
+    reason: str
     words: int
     excerpt: str
     """Its beginning."""
 
 
-def cut_out(words: Words, by_kind: Mapping[str, list[Span]]) -> tuple[str, list[Cut]]:
-    """The text without the spans, and what went, in its order. The first kind names an overlap."""
-    kinds = [kind for kind, spans in by_kind.items() if spans]
-    if not kinds:
+def cut_out(words: Words, by_reason: Mapping[str, list[Span]]) -> tuple[str, list[Cut]]:
+    """The text without the spans, and what went. Where spans overlap, the first reason holds."""
+    reasons = [reason for reason, spans in by_reason.items() if spans]
+    if not reasons:
         return words.text, []
     marks = np.zeros(len(words), np.int8)
-    for number, kind in reversed(list(enumerate(kinds, 1))):
-        for start, end in by_kind[kind]:
+    for number, reason in reversed(list(enumerate(reasons, 1))):
+        for start, end in by_reason[reason]:
             marks[start:end] = number
-    if TIME_STAMPS not in kinds:  # Between these, a line of chat may be a single word.
+    if TIME_STAMPS not in reasons:  # Between these, a line of chat may be a single word.
         most_goes = np.count_nonzero(marks) > _MOST * len(marks)
         for start, end in spans_of(marks == 0):
             if end - start <= (_LONGEST_SCRAP_OF_MOST if most_goes else _LONGEST_SCRAP):
@@ -49,7 +49,7 @@ def cut_out(words: Words, by_kind: Mapping[str, list[Span]]) -> tuple[str, list[
     kept, cuts = [], []
     for start, end in pairwise(edges):
         if marks[start]:
-            cuts.append(Cut(kinds[marks[start] - 1], end - start, _excerpt(words, start, end)))
+            cuts.append(Cut(reasons[marks[start] - 1], end - start, _excerpt(words, start, end)))
         else:
             kept.append(_with_its_marks(words, start, end))
     return " ".join(kept), cuts
@@ -67,8 +67,8 @@ def _with_its_marks(words: Words, start: int, end: int) -> str:
 
 def _excerpt(words: Words, start: int, end: int) -> str:
     first = words.starts[start]
-    last = int(words.ends.searchsorted(first + _EXCERPT_CHARACTERS, "right"))
+    last = int(words.ends.searchsorted(first + EXCERPT_CHARACTERS, "right"))
     if last >= end:
         return words.text[first : words.ends[end - 1]]
-    limit = words.ends[last - 1] if last > start else first + _EXCERPT_CHARACTERS
+    limit = words.ends[last - 1] if last > start else first + EXCERPT_CHARACTERS
     return f"{words.text[first:limit]} …"

@@ -1,8 +1,10 @@
 """What is left of a case's texts once all but their authors' own prose is taken out."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from samehand.stylometry.core.omissions import Omission, Omissions
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.cutting import Cut, cut_out
 from samehand.stylometry.prose.nonprose.finding import not_prose
@@ -11,15 +13,17 @@ from samehand.stylometry.prose.shared import Overlap, overlaps
 from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.languages import language
 
-IGNORED = "ignored text"
-SHARED = "text on both sides"
-RECURRING = "text that recurs across authors"
-REPEATED = "text repeated among the known texts"
-SHARED_KINDS = IGNORED, SHARED, RECURRING, REPEATED
-"""The kinds of cut that are shared text. Every other kind is not prose."""
+SHARED_TEXT, NOT_PROSE = "shared text", "not prose"
+"""The kinds of `Omission` that are made here."""
+IGNORED = "in a text to be ignored"
+SHARED = "in both the questioned and the known text"
+RECURRING = "in texts by several other hands"
+REPEATED = "repeated among the known texts"
+_SHARED_REASONS = IGNORED, SHARED, RECURRING, REPEATED
 PLACEHOLDERS = "placeholders"
 
 NO_BOILERPLATE = Boilerplate()
+_REMEMBERED_CHARACTERS = 50_000
 
 
 class Prose(NamedTuple):
@@ -27,6 +31,14 @@ class Prose(NamedTuple):
 
     text: str
     cuts: list[Cut]
+
+    def omissions(self) -> tuple[Omission, ...]:
+        """The cuts as the records that a document carries, one for each reason."""
+        omissions = Omissions()
+        for reason, words, excerpt in self.cuts:
+            kind = SHARED_TEXT if reason in _SHARED_REASONS else NOT_PROSE
+            omissions.extend([Omission(kind, reason, words, (excerpt,))])
+        return omissions.records()
 
 
 class Screened:
@@ -39,6 +51,7 @@ class Screened:
         text, self._placeholders = without_placeholders(text)
         self.words = Words(text)
         self._not_prose = not_prose(self.words, language(code).function_codes)
+        self.words.forget_characters()
 
     def prose(
         self,
@@ -59,6 +72,15 @@ class Screened:
         return Prose(text, cuts)
 
 
+# Problem sets reuse their documents.
+_remembered = lru_cache(maxsize=64)(Screened)
+
+
+def screened(text: str, code: str = "") -> Screened:
+    """``Screened(text, code)``, remembered for the latest texts unless they are long."""
+    return (_remembered if len(text) < _REMEMBERED_CHARACTERS else Screened)(text, code)
+
+
 def own_prose(
     known: Sequence[str],
     questioned: str,
@@ -71,7 +93,7 @@ def own_prose(
     The order of the known texts changes nothing, and neither does giving one twice.
     """
     distinct = sorted(set(known), key=lambda text: (-len(text), text))
-    texts = [Screened(text, code) for text in (questioned, *distinct)]
+    texts = [screened(text, code) for text in (questioned, *distinct)]
     found = overlaps([text.words for text in texts], first_side=1)
     asked, *others = (
         text.prose(ignored, recurring, overlap) for text, overlap in zip(texts, found, strict=True)

@@ -34,7 +34,7 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
     """
     shared: list[_Scored] = [[] for _ in texts]
     repeated: list[_Scored] = [[] for _ in texts]
-    row = Row([text.codes for text in texts], [text.is_label for text in texts])
+    row = Row.of(texts)
     for match in matches(row, row, *_seeds_in_two_texts(row)):
         (later, here), (earlier, there) = map(row.within_text, (match.here, match.there))
         if earlier < first_side <= later:

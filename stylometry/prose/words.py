@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
 Flags = NDArray[np.bool_]
@@ -44,6 +44,7 @@ class Words:
         self.is_number: Flags = (self.first_kinds == ch.DIGIT) | (last_kinds == ch.DIGIT)
         self.codes: Codes = tokens.caseless.spans(self.starts, self.ends)
         self.codes[self.is_number] = NUMBER
+        self.next_characters = tokens.points.take(self.ends, mode="clip")
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -52,11 +53,6 @@ class Words:
     def runs(self) -> Codes:
         """The code of the `RUN_WORDS` words that begin at each word."""
         return ngrams(self.codes, RUN_WORDS)
-
-    @cached_property
-    def next_characters(self) -> Positions:
-        """The code point that follows each word; after the text's last character, that one."""
-        return self.tokens.points.take(self.ends, mode="clip")
 
     @cached_property
     def is_capitalised(self) -> Flags:
@@ -88,6 +84,10 @@ class Words:
         """The marks and spaces before a word; at ``len(self)``, those after the last."""
         start = self.ends[index - 1] if index else 0
         return self.text[start : self.starts[index] if index < len(self) else None]
+
+    def forget_characters(self) -> None:
+        """Frees ``tokens``, which is most of the memory, once only whole words are compared."""
+        del self.tokens
 
     def _group_unspaced_letters(self) -> None:
         """The letters themselves say where a group ends, so every copy is grouped alike."""

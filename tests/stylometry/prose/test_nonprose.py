@@ -56,10 +56,10 @@ def test_a_cover_sheet_goes_and_the_first_sentence_stays(essays, cleaned):
     sheet = "Full name: Ana de Sousa\nStudent ID: 2291\nModule: HIS204\nTutor: Dr Okoro\n"
     prose = Screened(cleaned(sheet + essays[0])).prose()
     assert prose.text == essays[0]
-    assert [cut.kind for cut in prose.cuts] == ["form fields"]
+    assert [cut.reason for cut in prose.cuts] == ["form fields"]
 
 
 def test_placeholders_go_and_asides_stay():
     prose = Screened("I am *FIRST_NAME*, from [CITY], and <NAME> is *so* tall [sic].").prose()
     assert prose.text == "I am, from, and is *so* tall [sic]."
-    assert [(cut.kind, cut.words) for cut in prose.cuts] == [("placeholders", 3)]
+    assert [(cut.reason, cut.words) for cut in prose.cuts] == [("placeholders", 3)]

@@ -26,7 +26,7 @@ def test_a_passage_in_several_hands_is_found_in_a_new_text(essays, under, trap, 
     found = pickle.loads(pickle.dumps(boilerplate_of([*sample, *essays[6:20]])))
     prose = Screened(under(essays[20], trap, 9, language)).prose(recurring=found)
     assert prose.text == essays[20]
-    assert RECURRING in {cut.kind for cut in prose.cuts}
+    assert RECURRING in {cut.reason for cut in prose.cuts}
 
 
 def test_what_was_filled_in_is_not_kept(essays):

@@ -14,7 +14,7 @@ def texts_of(found):
 
 
 def kinds_in(prose):
-    return {cut.kind for cut in prose.cuts}
+    return {cut.reason for cut in prose.cuts}
 
 
 def test_clean_texts_stay_as_they_are(essays):
