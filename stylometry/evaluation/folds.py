@@ -3,27 +3,23 @@
 import random
 from collections.abc import Collection, Hashable, Sequence
 
+import numpy as np
+
 _LARGEST_GROUP = 0.8
 
 
 def linked_groups(texts: Sequence[Collection[Hashable]]) -> list[list[int]]:
     """Problems that share a text, directly or through others, are one group."""
-    parents = list(range(len(texts)))
-
-    def root(index: int) -> int:
-        while parents[index] != index:
-            parents[index] = parents[parents[index]]
-            index = parents[index]
-        return index
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
     first_use: dict[Hashable, int] = {}
-    for index, own in enumerate(texts):
-        for text in own:
-            other = root(first_use.setdefault(text, index))
-            parents[root(index)] = other
+    links = [(at, first_use.setdefault(text, at)) for at, own in enumerate(texts) for text in own]
+    users, firsts = np.array(links, np.int32).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(links)), (users, firsts)), shape=(len(texts), len(texts)))
     groups: dict[int, list[int]] = {}
-    for index in range(len(texts)):
-        groups.setdefault(root(index), []).append(index)
+    for index, label in enumerate(connected_components(graph, directed=False)[1]):
+        groups.setdefault(label, []).append(index)
     return list(groups.values())
 
 

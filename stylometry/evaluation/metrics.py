@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_CELLS = 1000, 200, 2_000_000
 _SURE = 1e-6
+_NOT_ZERO = 1e-300
+# F0.5 weighs a miss by beta squared.
+_BETA_SQUARED = 0.25
 
 
 class Answers:
@@ -26,11 +29,11 @@ class Answers:
         self._ties = np.flatnonzero(np.diff(self.scores, prepend=-np.inf))
 
     def measures(self, weights: Floats) -> dict[str, Floats]:
-        """NaN where a measure is undefined, as AUC is with one class."""
+        """Each measure by name; NaN where one is undefined, as AUC is with one class."""
         yes, no = self.scores > 0.5, self.scores < 0.5
         same, total = self.same, weights.sum(axis=-1)
         true_yes, false_yes, true_no, false_no = (
-            weights @ cell for cell in (yes & same, yes & ~same, no & ~same, no & same)
+            weights @ np.where(cell, 1.0, 0.0) for cell in (yes & same, yes & ~same, no & ~same, no & same)
         )
         correct = true_yes + true_no
         undecided = total - correct - false_yes - false_no
@@ -40,9 +43,10 @@ class Answers:
             auc = (sames * beaten).sum(axis=-1) / sames.sum(axis=-1) / others.sum(axis=-1)
             c_at_1 = (correct + undecided * correct / total) / total
             f1 = 2 * true_yes / np.maximum(2 * true_yes + false_yes + false_no, 1)
-            lost = 0.25 * (false_no + undecided) + false_yes
-            f_05_u = 1.25 * true_yes / np.maximum(1.25 * true_yes + lost, 0.25)
-            brier = weights @ (self.scores - same) ** 2 / total
+            gained = (1 + _BETA_SQUARED) * true_yes
+            lost = _BETA_SQUARED * (false_no + undecided) + false_yes
+            f_05_u = gained / np.maximum(gained + lost, _BETA_SQUARED)
+            brier = weights @ (self.scores - np.where(same, 1, 0)) ** 2 / total
             found = {
                 "accuracy": correct / total,
                 "auc": auc,
@@ -54,12 +58,13 @@ class Answers:
                 "pan_overall": (auc + c_at_1 + f1 + f_05_u + 1 - brier) / 5,
             }
             if self.log10_lrs is not None:
-                found["cllr"] = _cllr(self.log10_lrs, weights * same, weights * ~same)
+                by_truth = np.where(same, weights, 0), np.where(same, 0, weights)
+                found["cllr"] = _cllr(self.log10_lrs, *by_truth)
         return found
 
     def _by_score(self, weights: Floats) -> tuple[Floats, Floats]:
         """The weight of each class at each distinct score, rising."""
-        sames = np.add.reduceat(weights * self.same, self._ties, axis=-1)
+        sames = np.add.reduceat(np.where(self.same, weights, 0), self._ties, axis=-1)
         return sames, np.add.reduceat(weights, self._ties, axis=-1) - sames
 
     def roc(self) -> tuple[Floats, Floats]:
@@ -72,17 +77,15 @@ class Answers:
         return float(np.interp(1, false_yes + true_yes, false_yes))
 
     def minimum_cllr(self) -> float:
-        """The Cllr of the best order-keeping calibration (by pooling adjacent violators)."""
+        """The Cllr of the best order-keeping calibration, which is an isotonic regression."""
+        from scipy.optimize import isotonic_regression
+
         # Undecided answers share a score but keep their ratios, which are what Cllr measures.
         ranked = self if self.log10_lrs is None else Answers(self.same, self.log10_lrs)
-        blocks: list[tuple[float, float]] = []
-        for block in zip(*ranked._by_score(self._once()), strict=True):
-            while blocks and blocks[-1][0] * block[1] >= block[0] * blocks[-1][1]:
-                last = blocks.pop()
-                block = (last[0] + block[0], last[1] + block[1])
-            blocks.append(block)
-        sames, others = np.array(blocks).T
-        ratios = (sames / sames.sum() + 1e-300) / (others / others.sum() + 1e-300)
+        sames, others = ranked._by_score(self._once())
+        pooled = isotonic_regression(sames / (sames + others), weights=sames + others)
+        sames, others = (np.add.reduceat(each, pooled.blocks[:-1]) for each in (sames, others))
+        ratios = (sames / sames.sum() + _NOT_ZERO) / (others / others.sum() + _NOT_ZERO)
         return float(_cllr(np.log10(ratios), sames, others))
 
     def intervals(self, seed: int) -> dict[str, list[float]]:
@@ -91,7 +94,7 @@ class Answers:
         resamples = max(min(_RESAMPLES, _RESAMPLED_CELLS // size), _FEWEST_RESAMPLES)
         rows = max(min(resamples, _RESAMPLED_CELLS // size), 1)
         batches = []
-        for _ in range(-(-resamples // rows)):
+        for _ in range(math.ceil(resamples / rows)):
             drawn = random.integers(size, size=(rows, size)) + np.arange(rows)[:, None] * size
             weights = np.bincount(drawn.ravel(), minlength=rows * size).reshape(rows, size)
             batches.append(self.measures(weights.astype(float)))
@@ -116,7 +119,7 @@ class Answers:
         said = {"same": self.scores > 0.5, "different": self.scores < 0.5}
         said["undecided"] = self.scores == 0.5
         return {
-            truth: {verdict: int((cases & given).sum()) for verdict, given in said.items()}
+            truth: {verdict: int(np.count_nonzero(cases & given)) for verdict, given in said.items()}
             for truth, cases in (("same", self.same), ("different", ~self.same))
         }
 
