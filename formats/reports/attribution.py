@@ -21,6 +21,7 @@ def attribution_report(
     tree: Tree,
     rejections: Sequence[Rejection],
 ) -> bytes:
+    """The HTML page of an attribution."""
     return render(
         "attribution.html",
         summary=summary,
@@ -30,7 +31,7 @@ def attribution_report(
         rejections=sorted(rejections, key=lambda each: each.path)[:_MOST_ROWS],
         wording=wording,
         tree=_draw(tree),
-        in_tree=sum(not leaf.author for leaf in tree.leaves),
+        in_tree=len([leaf for leaf in tree.leaves if not leaf.author]),
     )
 
 

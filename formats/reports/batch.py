@@ -34,7 +34,9 @@ def batch_report(
     truth: Mapping[str, bool],
     record: Mapping[str, Any],
 ) -> bytes:
-    """``outcomes`` and ``rejections`` are sorted by id; ``record`` is as in ``run.json``.
+    """The HTML page of a batch.
+
+    ``outcomes`` and ``rejections`` are sorted by id; ``record`` is as in ``run.json``.
 
     An id that the record's ``pages`` names is linked to its case report.
     """

@@ -15,7 +15,10 @@ _SCORE_BINS, _MOST_ROC_POINTS, _Z = 20, 200, 1.96
 
 
 def score_plot(scores: NDArray[np.float64], same: NDArray[np.bool_] | None) -> Markup:
-    """Decided scores only: the undecided would all pile up at 0.5."""
+    """A histogram of the scores.
+
+    Decided scores only: the undecided would all pile up at 0.5.
+    """
     decided = scores != 0.5
     groups = [("decided problems", NEUTRAL, decided)]
     if same is not None:
@@ -47,6 +50,7 @@ def score_plot(scores: NDArray[np.float64], same: NDArray[np.bool_] | None) -> M
 
 
 def roc_plot(answers: Answers) -> Markup:
+    """True against false acceptances, as the threshold moves."""
     false_yes, true_yes = answers.roc()
     # Evenly along the curve, so that the long step over tied scores keeps both its ends.
     reached = np.floor((false_yes + true_yes) * _MOST_ROC_POINTS / 2)
@@ -58,7 +62,10 @@ def roc_plot(answers: Answers) -> Markup:
 
 
 def calibration_plot(log10_lrs: NDArray[np.float64], same: NDArray[np.bool_]) -> Markup:
-    """Scores assume even odds, so each class is given half the weight."""
+    """The stated probabilities against the shares that came true.
+
+    Scores assume even odds, so each class is given half the weight.
+    """
     stated = 1 / (1 + 10**-log10_lrs)
     weights = np.where(same, 1 / same.sum(), 1 / (~same).sum())
     count = min(max(len(stated) // 30, 3), 10)

@@ -23,6 +23,8 @@ _LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
 
 
 class Bar(NamedTuple):
+    """One contribution to the evidence, as the report draws it."""
+
     title: str
     note: str
     value: float
@@ -31,7 +33,7 @@ class Bar(NamedTuple):
 
 
 def case_report(verdict: Verdict, evidence: Evidence, record: Mapping[str, Any]) -> bytes:
-    """``record`` is as in ``run.json``."""
+    """The HTML page of one case. ``record`` is as in ``run.json``."""
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
     rolling = evidence.rolling

@@ -20,6 +20,7 @@ def ratio_ticks(reach: int) -> dict[float, str]:
 
 
 def standing_plot(standing: Standing, band: float) -> Markup:
+    """Where the case falls among the calibration's same-author and different-author cases."""
     calibration, at = standing
     reach = math.ceil(max(calibration.bound, abs(at)))
     edges = np.linspace(-reach, reach, 2 * reach * _BINS_A_UNIT + 1)
@@ -55,6 +56,7 @@ def standing_plot(standing: Standing, band: float) -> Markup:
 
 
 def rolling_plot(rolling: Rolling, words: int, band: float, *, calibrated: bool) -> Markup:
+    """The score of each window along a questioned text of ``words`` words."""
     furthest = max(abs(window.score) for window in rolling.windows)
     reach = max(math.ceil(furthest), 1) if calibrated else max(furthest * 1.15, 0.05)
     chart = Chart(

@@ -26,6 +26,7 @@ _HALF_BAR = 0.38
 
 
 def history_report(history: Mapping[str, Any]) -> bytes:
+    """The HTML page of a state's history."""
     runs = history["runs"]
     plotted = runs[-_PLOTTED_RUNS:]
     measured = any(run["metrics"]["accuracy"] is not None for run in runs)

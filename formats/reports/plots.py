@@ -11,6 +11,7 @@ Point = tuple[float, float]
 
 
 def round_ticks(low: float, high: float, about: int = 5) -> dict[float, str]:
+    """Roughly ``about`` round values between the two, with their labels."""
     rough = (high - low) / about or 1
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -54,6 +55,7 @@ class Chart:
         self._add(upright, (self._top + self._bottom) / 2, y_label)
 
     def line(self, points: Iterable[Point], colour: str = INK, *, dashed: bool = False) -> None:
+        """Draws a line through the points."""
         path = " ".join(f"{self._across(x):.1f},{self._down(y):.1f}" for x, y in points)
         shape = (
             '<polyline points="{}" fill="none" '
@@ -62,6 +64,7 @@ class Chart:
         self._add(shape, path, colour, 1 if dashed else 2, "4 4" if dashed else "none")
 
     def box(self, x: Point, y: Point, colour: str, *, opacity: float = 1, hint: str = "") -> None:
+        """Fills the ranges ``x`` and ``y``. ``hint`` shows under the pointer."""
         (left, right), (top, bottom) = sorted(map(self._across, x)), sorted(map(self._down, y))
         shape = (
             '<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{}">'
@@ -70,6 +73,7 @@ class Chart:
         self._add(shape, left, top, right - left, bottom - top, colour, opacity, hint)
 
     def dot(self, at: Point, colour: str, *, radius: float = 4, hint: str = "") -> None:
+        """Draws a dot. ``hint`` shows under the pointer."""
         shape = '<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>'
         self._add(shape, self._across(at[0]), self._down(at[1]), radius, colour, hint)
 
@@ -82,6 +86,7 @@ class Chart:
         shift: Point = (0, 0),
         strong: bool = False,
     ) -> None:
+        """Writes text at a point, moved by ``shift`` pixels."""
         self._add('<g class="{}">', "strong" if strong else "")
         self._text(self._across(at[0]) + shift[0], self._down(at[1]) + shift[1], text, anchor)
         self._add("</g>")
@@ -95,6 +100,7 @@ class Chart:
             self._legend_at += 28 + 7 * len(text)
 
     def svg(self) -> Markup:
+        """The finished chart."""
         frame = Markup('<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>')
         return frame.format(*self._size, self._title, Markup().join(self._marks))
 

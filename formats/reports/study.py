@@ -28,12 +28,15 @@ _SLOT = 0.27
 
 
 class Panel(NamedTuple):
+    """One chart of the study's report."""
+
     title: str
     reads_test_labels: bool
     svg: Markup
 
 
 def study_report(study: Mapping[str, Any]) -> bytes:
+    """The HTML page of a study."""
     rows = study["results"]
     return render(
         "study.html",

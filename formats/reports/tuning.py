@@ -13,6 +13,7 @@ from samehand.stylometry.tuning.settings import METRICS
 
 
 def tuning_report(result: Mapping[str, Any], config: str) -> bytes:
+    """The HTML page of a search. ``config`` is the tuned config's YAML."""
     return render(
         "tuning.html",
         result=result,

@@ -26,6 +26,8 @@ REFERENCES = {
 
 
 class Statement(NamedTuple):
+    """A verdict in words: a headline, a sentence, and the figure behind it."""
+
     headline: str
     sentence: str
     figure: str
@@ -34,6 +36,7 @@ class Statement(NamedTuple):
 
 
 def statement(verdict: Verdict) -> Statement:
+    """Puts a verdict into words."""
     *known, questioned = (document["name"] for document in verdict.documents)
     author = "the author of " + (known[0] if len(known) == 1 else f"the {len(known)} known texts")
     if verdict.verdict == UNDECIDED:
@@ -82,11 +85,12 @@ def _why_too_close(verdict: Verdict) -> str:
 
 
 def _votes(verdict: Verdict) -> str:
-    accepting = sum(found["accepts"] for found in verdict.categories.values())
+    accepting = [found["accepts"] for found in verdict.categories.values()].count(True)
     return f"{accepting} of {len(verdict.categories)} kinds of feature vote for one author."
 
 
 def method_title(name: str) -> str:
+    """What reports call a method; its name if it is not installed."""
     return METHODS[name].title if name in METHODS else name
 
 
@@ -121,5 +125,6 @@ def settings_line(record: Mapping[str, Any]) -> str:
 
 
 def demo_notice(record: Mapping[str, Any]) -> str | None:
+    """The notice for a run on the demo's texts; None for any other run."""
     paths = [record.get("input") or "", *(record.get("case") or {}).get("known", ())]
     return DEMO_NOTICE if any(DEMO_FOLDER in str(path).split("/") for path in paths) else None

@@ -20,10 +20,12 @@ MODEL = "model.json"
 
 
 def reference_name(language: str) -> str:
+    """The file that holds a language's reference."""
     return f"reference-{language}.npz"
 
 
 def sha256(data: bytes) -> str:
+    """The SHA-256 of some bytes, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
@@ -35,6 +37,7 @@ class StoredReference:
     sha256: str
 
     def read(self, storage: Storage) -> bytes:
+        """The file's bytes. Raises `InputError` if it is missing or has changed."""
         if not storage.is_file(self.path):
             raise InputError(f"{self.path}: is missing; copy the whole folder, or make it again")
         data = read_bytes(storage, self.path)
@@ -44,6 +47,7 @@ class StoredReference:
 
 
 def stored_references(folder: str, hashes: Mapping[str, str]) -> dict[str, StoredReference]:
+    """The references in a folder, from their hashes by language."""
     return {
         code: StoredReference(join(folder, reference_name(code)), digest)
         for code, digest in hashes.items()
@@ -52,6 +56,8 @@ def stored_references(folder: str, hashes: Mapping[str, str]) -> dict[str, Store
 
 @dataclass(frozen=True)
 class Model:
+    """What ``samehand fit`` wrote: settings, calibrations and references."""
+
     path: str
     sha256: str
     """Of ``model.json``, which holds the hashes of the other files."""
@@ -82,6 +88,7 @@ class Model:
 def model_bytes(
     training: Training, config: Mapping[str, Any], references: Mapping[str, str]
 ) -> bytes:
+    """The content of ``model.json``. ``references`` has their hashes by language."""
     return json_bytes(
         {
             "format": FORMAT,
@@ -100,6 +107,7 @@ def model_bytes(
 
 
 def read_model(storage: Storage, folder: str) -> Model:
+    """Opens a model's folder. Raises `InputError` if it is none, or from a later release."""
     folder = folder.removesuffix(f"/{MODEL}")
     path = join(folder, MODEL)
     if not storage.is_file(path):

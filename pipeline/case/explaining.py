@@ -31,6 +31,8 @@ _AGAIN = "restore it, or run verify again"
 
 
 class Explanation(NamedTuple):
+    """A case that was judged again, ready to be shown as a report."""
+
     verdict: Verdict
     report: str
     """The page's path."""

@@ -22,6 +22,7 @@ _ANY_REPORT = " · samehand</title>".encode()
 
 
 def case_page(judged: Judged, judge: Judge, record: Mapping[str, Any]) -> bytes:
+    """The HTML report on one judged case."""
     case, source = judged.assembled.case, judged.source.questioned.text
     evidence = gather(judged.problem, case, judged.verdict, judge, source)
     return case_report(judged.verdict, evidence, record)
@@ -53,11 +54,13 @@ def check_replaceable(path: str) -> None:
 
 
 def save(path: str, page: bytes) -> None:
+    """Writes a report to its file."""
     check_replaceable(path)
     write_bytes(storage_for(path), path, page)
 
 
 def is_report(path: str) -> bool:
+    """Whether a file is a case report that samehand wrote."""
     if suffix(path) != ".html" or not storage_for(path).is_file(path):
         return False
     head = _head(path)

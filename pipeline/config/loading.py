@@ -57,6 +57,7 @@ Overrides = Mapping[str, Any] | Iterable[str]
 
 
 def presets() -> dict[str, Any]:
+    """The shipped config files, by name."""
     found = (entry for folder in _PRESET_FOLDERS for entry in folder.iterdir())
     return {
         entry.name.removesuffix(".yaml"): entry for entry in found if entry.name.endswith(".yaml")

@@ -1,4 +1,4 @@
-"""Reasons to doubt an attribution. Each begins with its kind and a colon, to be counted by."""
+"""Reasons to doubt an attribution."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from samehand.stylometry.attribution.copies import Copy
 from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.texts import Facts
+from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 
 _NAMED = 5
@@ -13,27 +14,35 @@ _LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
 
 
 def is_foreign(text: Facts, plan: Plan) -> bool:
+    """Whether a text seems to be in another language than the candidates'."""
     return text.detected not in (plan.detected, plan.language)
 
 
-def about_text(text: Facts, plan: Plan, copies: Iterable[Copy], short_words: int) -> Iterator[str]:
-    """``copies`` are those in which the questioned ``text`` has a part."""
-    yield from text.warnings
+def about_text(
+    text: Facts, plan: Plan, copies: Iterable[Copy], short_words: int
+) -> Iterator[Caution]:
+    """The warnings about one questioned text.
+
+    ``copies`` are those in which the questioned ``text`` has a part.
+    """
+    yield from (about_document(warning, text.work) for warning in text.warnings)
     if text.words < short_words:
-        yield f"short text: {text.work} has only {text.words} words"
+        yield Caution("short text", f"{text.work} has only {text.words} words", text.work)
     if is_foreign(text, plan):
-        yield (
-            f"{OTHER_LANGUAGE}: {text.work} seems to be in {text.detected}, and the candidates' "
-            f"texts in {plan.detected}; their styles cannot be compared"
+        yield Caution(
+            OTHER_LANGUAGE,
+            f"{text.work} seems to be in {text.detected}, and the candidates' "
+            f"texts in {plan.detected}; their styles cannot be compared",
         )
     seen: set[tuple[str, str]] = set()
     for part, whole, share in sorted(copies, key=lambda c: (-c.share, c.part.author, c)):
         other = part if part.author else whole
         if other.key not in seen and len(seen) < _NAMED:
             seen.add(other.key)
-            yield (
-                f"copied text: about {share:.0%} of {part.work} is also in {whole.work}; shared "
-                f"wording draws the ranking to {other.author}, whoever wrote the rest"
+            yield Caution(
+                "copied text",
+                f"about {share:.0%} of {part.work} is also in {whole.work}; shared "
+                f"wording draws the ranking to {other.author}, whoever wrote the rest",
             )
 
 
@@ -43,29 +52,34 @@ def about_candidates(
     plan: Plan,
     copies: Iterable[Copy],
     listed: Iterable[str],
-) -> Iterator[str]:
-    """``candidates`` are the summary's rows, and ``listed`` the corpus's authors, usable or not."""
+) -> Iterator[Caution]:
+    """The warnings about the candidates' texts.
+
+    ``candidates`` are the summary's rows, and ``listed`` the corpus's authors, usable or not.
+    """
     if lost := set(listed) - set(plan.authors):
-        yield f"not ranked: no text could be used for {_some(lost)}"
+        yield Caution("not ranked", f"no text could be used for {_some(lost)}")
     single = [row["author"] for row in candidates if row["works"] == 1]
     if len(single) == len(candidates):
-        yield (
-            "one work: every candidate has only one, so there is no expected accuracy, and the "
-            "probabilities are not calibrated on these texts; add a second work for each"
+        yield Caution(
+            "one work",
+            "every candidate has only one, so there is no expected accuracy, and the "
+            "probabilities are not calibrated on these texts; add a second work for each",
         )
     elif single:
-        yield (
-            f"one work: {_some(single)} cannot be tried on a held-out work, and the expected "
-            "accuracy holds only for texts by the others"
+        yield Caution(
+            "one work",
+            f"{_some(single)} cannot be tried on a held-out work, and the expected "
+            "accuracy holds only for texts by the others",
         )
     most = max(row["words"] for row in candidates)
     least = max(_LITTLE_WORDS, min(most // _UNEQUAL_FACTOR, _UNEQUAL_WORDS))
     if little := [row["author"] for row in candidates if row["words"] < least]:
-        yield f"little text: under {least:,} words by {_some(little)}, who may be missed"
+        yield Caution("little text", f"under {least:,} words by {_some(little)}, who may be missed")
     if foreign := [each.work for each in known if is_foreign(each, plan)]:
-        yield (
-            f"mixed languages: {_some(foreign)} may not be in {plan.detected}, and language "
-            "outweighs style"
+        yield Caution(
+            "mixed languages",
+            f"{_some(foreign)} may not be in {plan.detected}, and language outweighs style",
         )
     pairs = {
         (p.author == w.author, *sorted((p.work, w.work)))
@@ -73,14 +87,16 @@ def about_candidates(
         if p.author and w.author
     }
     if disputed := [f"{a} with {b}" for own, a, b in pairs if not own]:
-        yield f"shared text: works by different candidates share wording: {_some(disputed)}"
+        yield Caution(
+            "shared text", f"works by different candidates share wording: {_some(disputed)}"
+        )
     if merged := [f"{a} with {b}" for own, a, b in pairs if own and a != b]:
-        yield f"repeated text: works that share wording count as one: {_some(merged)}"
+        yield Caution("repeated text", f"works that share wording count as one: {_some(merged)}")
     if noted := [f"{each.work} ({warning})" for each in known for warning in each.warnings]:
-        yield f"reading: {_some(noted)}"
+        yield Caution("reading", f"{_some(noted)}")
 
 
 def _some(names: Iterable[str]) -> str:
     ordered = sorted(names)
-    more = f" and {len(ordered) - _NAMED} more" * (len(ordered) > _NAMED)
+    more = f" and {len(ordered) - _NAMED} more" if len(ordered) > _NAMED else ""
     return ", ".join(ordered[:_NAMED]) + more

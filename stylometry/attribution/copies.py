@@ -36,6 +36,7 @@ class Sketches:
         self._runs = np.array(sorted(self._by_run), np.uint32)
 
     def found_in(self, text: Text) -> Iterator[Copy]:
+        """The other texts of which ``text`` holds a copy, in whole or in part."""
         runs = text.fingerprint[contains(self._runs, text.fingerprint)].tolist()
         hits = Counter(index for run in runs for index in self._by_run[run])
         shares = {i: n / len(self._facts[i].sketch) for i, n in hits.items() if n >= _FEWEST_RUNS}

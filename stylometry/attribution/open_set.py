@@ -21,21 +21,26 @@ def passages_per_text(plan: Plan) -> dict[tuple[str, str], int]:
     """How many passages of which texts stand for their author, by `Facts.key`."""
     chosen = [key for key, s in plan.shares.items() if s.turns and s.turns[0] < _KNOWN_TEXTS]
     texts = Counter(author for author, _ in chosen)
-    return {key: -(-_KNOWN_PASSAGES // texts[key[0]]) for key in chosen}
+    return {key: math.ceil(_KNOWN_PASSAGES / texts[key[0]]) for key in chosen}
 
 
 def known_passages(text: Text, most: int, language: str) -> Iterator[CorpusText]:
+    """Up to ``most`` passages of a candidate's text, to serve as known texts."""
     facts = text.facts
     for passage in spread_passages(text.text, _PASSAGE_CHARACTERS, most):
         yield CorpusText(facts.author, facts.work, Document(facts.work, passage), language)
 
 
 def problem_id(questioned: str, place: int) -> str:
+    """The id of the problem that checks the candidate at ``place`` in a text's ranking."""
     return f"{place}/{questioned}"
 
 
 def problem_for(text: Text, place: int, known: Sequence[CorpusText]) -> Problem:
-    """It is normalized already. ``place`` is the candidate's in the text's ranking."""
+    """The problem of whether one candidate wrote ``text``.
+
+    It is normalized already. ``place`` is the candidate's in the text's ranking.
+    """
     documents = sorted((each.document for each in known), key=lambda document: document.text)
     questioned = Document(text.facts.work, text.text)
     id = problem_id(text.facts.work, place)
@@ -43,7 +48,9 @@ def problem_for(text: Text, place: int, known: Sequence[CorpusText]) -> Problem:
 
 
 def conclude(verdicts: Sequence[Verdict | None], candidates: int, fit: float | None) -> str:
-    """``verdicts`` are the shortlist's, best first. ``fit`` is the share of true authors who scored
+    """``attributed``, ``none`` or ``undecided``, from the verifier's answers.
+
+    ``verdicts`` are the shortlist's, best first. ``fit`` is the share of true authors who scored
     no more in the folds than the best candidate does here, if that is known.
 
     The best of many strangers looks alike by chance. At even odds that the author is listed, each

@@ -1,5 +1,6 @@
 """Cuts texts into parts of exactly one length, since length alone shifts every frequency."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -17,12 +18,16 @@ _VOCABULARY_PARTS = 400
 
 
 class Part(NamedTuple):
+    """A passage of a candidate's text. ``turn`` is its place among that author's parts."""
+
     share: Share
     turn: int
     text: str
 
 
 class Counted(NamedTuple):
+    """A `Part` with counts in place of its text."""
+
     share: Share
     turn: int
     counts: CountRows
@@ -41,12 +46,13 @@ def passages(tokens: Tokens, words: int, most: int) -> list[str]:
     total = len(tokens.words)
     size = words * total // tokens.word_count  # In a script without spaces, a word is two tokens.
     edges = np.concatenate([[0], tokens.starts[tokens.words[1:]], [len(tokens.text)]])
-    count = min(most, -(-tokens.word_count // words))
+    count = min(most, math.ceil(tokens.word_count / words))
     firsts = np.linspace(0, total - size, count) if count > 1 else [(total - size) // 2]
     return [tokens.text[edges[at] : edges[at + size]].strip() for at in map(int, firsts)]
 
 
 def parts_of(text: Text, plan: Plan) -> Iterator[Part]:
+    """The parts that the plan takes from a text."""
     if (share := plan.shares.get(text.facts.key)) and share.turns:
         cut = passages(Tokens(text.text), plan.part_words, len(share.turns))
         for turn, passage in zip(share.turns, cut, strict=True):
@@ -54,6 +60,7 @@ def parts_of(text: Text, plan: Plan) -> Iterator[Part]:
 
 
 def shapes_vocabulary(part: Part, plan: Plan) -> bool:
+    """Whether a part is among the first few hundred, from which features are chosen."""
     return part.turn * len(plan.authors) < _VOCABULARY_PARTS
 
 
@@ -66,5 +73,6 @@ def choose_vocabulary(parts: Iterable[Part], plan: Plan, families: tuple[str, ..
 
 
 def count_part(part: Part, vocabulary: Vocabulary) -> Counted:
+    """Counts a part, in the smallest integers that hold its counts."""
     counts = vocabulary.count(Tokens(part.text))
     return Counted(part.share, part.turn, counts.astype(np.min_scalar_type(counts.max())))

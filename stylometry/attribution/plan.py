@@ -1,5 +1,6 @@
 """Decides, from facts alone, how the candidates' texts are cut, sampled and dealt into folds."""
 
+import math
 import random
 import statistics
 from collections import defaultdict
@@ -34,6 +35,8 @@ class Share:
 
 @dataclass(frozen=True)
 class Plan:
+    """The candidates, their language, the length of a part, and what each text contributes."""
+
     authors: tuple[str, ...]
     language: str
     detected: str
@@ -43,12 +46,14 @@ class Plan:
 
     @property
     def folds(self) -> list[int]:
+        """The numbers of the folds that hold out some work."""
         return sorted({share.fold for share in self.shares.values()} - {NEVER_HELD_OUT})
 
 
 def check_candidates(authors: Sequence[str], place: str) -> None:
+    """Refuses too few or too many candidates. The error names ``place``."""
     if not 2 <= len(authors) <= MOST_CANDIDATES:
-        advice = "; for one author, use samehand verify" * (len(authors) == 1)
+        advice = "; for one author, use samehand verify" if len(authors) == 1 else ""
         raise InputError(
             f"{place}: has usable texts by {len(authors)} author(s), and attribution takes "
             f"2 to {MOST_CANDIDATES}{advice}"
@@ -56,6 +61,7 @@ def check_candidates(authors: Sequence[str], place: str) -> None:
 
 
 def make_plan(facts: Iterable[Facts], copies: Iterable[Copy], seed: int) -> Plan:
+    """Plans an attribution from the facts about all its texts."""
     distinct: dict[str, dict[int, Facts]] = defaultdict(dict)
     known = sorted(each for each in facts if each.author)
     for each in known:
@@ -110,7 +116,7 @@ def _turns(own: Sequence[Facts], words: int, allowance: int) -> list[list[int]]:
     offers = sorted(
         (round, index)
         for index, each in enumerate(own)
-        for round in range(min(-(-each.words // words), allowance))
+        for round in range(min(math.ceil(each.words / words), allowance))
     )
     turns: list[list[int]] = [[] for _ in own]
     for turn, (_, index) in enumerate(offers[:allowance]):

@@ -10,10 +10,17 @@ from samehand.stylometry.attribution.trials import Trial, effective_works, weigh
 from samehand.stylometry.features.distances import Floats
 
 _PRIOR_SPREAD = 0.5
+# The prior sharpness is on the cautious side of what fitted novels and news stories with 2 to 25
+# candidates. It grows with their number, and with the passages' length up to a full one.
+_SHARPNESS, _AUTHORS_POWER, _LENGTH_POWER, _FULL_WORDS = 12, 0.4, 0.2, 1000
+# The doubt is as if ten more works had been tried, and two of them had been a toss-up.
+_DOUBTFUL_WORKS, _PRIOR_WORKS = 2, 10
 _LOG_FACTORS = np.linspace(-4, 2.5, 66)
 
 
 class Scale(NamedTuple):
+    """Turns scores into probabilities by a softmax of this ``sharpness``."""
+
     sharpness: float
     doubt: float
     """The probability that is spread evenly, since few works cannot vouch for near certainty."""
@@ -25,11 +32,13 @@ class Scale(NamedTuple):
 
 
 def fit_scale(trials: Sequence[Trial], authors: int, words: int) -> Scale:
-    """``trials`` are of passages of ``words`` words. With none, the prior is all there is."""
-    # On the cautious side of what fitted novels and news stories with 2 to 25 candidates.
-    prior = 12 * authors**0.4 * min(words / 1000, 1) ** 0.2
+    """The scale under which the trials' true authors are likeliest.
+
+    ``trials`` are of passages of ``words`` words. With none, the prior is all there is.
+    """
+    prior = _SHARPNESS * authors**_AUTHORS_POWER * min(words / _FULL_WORDS, 1) ** _LENGTH_POWER
     works = effective_works(trials)
-    doubt = 2 / (works + 10)
+    doubt = _DOUBTFUL_WORKS / (works + _PRIOR_WORKS)
     if not trials:
         return Scale(prior, doubt)
     scores, truth = np.array([t.scores for t in trials]), [t.author for t in trials]

@@ -20,6 +20,8 @@ _TINY = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
+    """A linear score for each candidate, over the vectors of ``space``."""
+
     space: Space
     weights: NDArray[np.float32]
     """One column a candidate."""
@@ -31,7 +33,9 @@ class Ranker:
 
 
 def fit_ranker(parts: Iterable[Counted], vocabulary: Vocabulary, authors: int) -> Ranker:
-    """Each of ``authors`` needs a part.
+    """Learns each candidate's profile.
+
+    Each of ``authors`` needs a part.
 
     A profile is an author's mean, less the mean author, under the inverse of the covariance within
     authors. There are more features than parts, so all is worked out as mixtures of the parts.

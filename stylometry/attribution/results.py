@@ -48,6 +48,7 @@ class _Experience(NamedTuple):
 
 
 def ranked(scores: Sequence[float]) -> list[int]:
+    """The candidates' numbers, from the best score to the worst."""
     return sorted(range(len(scores)), key=lambda author: -scores[author])
 
 
@@ -67,6 +68,7 @@ class Findings:
 
     @cached_property
     def attributions(self) -> list[Row]:
+        """The rows of ``attributions.jsonl``."""
         questioned = sorted((f for f in self.facts if not f.author), key=lambda f: f.work)
         by_length = {
             length: self._experience(length)
@@ -81,6 +83,7 @@ class Findings:
         ]
 
     def summary(self, listed: Sequence[str], notes: Sequence[str], rejected: int) -> Row:
+        """The content of ``summary.json``. ``listed`` has the corpus's authors, usable or not."""
         known = [each for each in self.facts if each.author]
         candidates = self._candidates(known)
         doubts = cautions.about_candidates(candidates, known, self.plan, self.copies, listed)
@@ -97,7 +100,7 @@ class Findings:
             "expected_accuracy": accuracy_of(self._trials(WHOLE)),
             "by_length": [{"words": n, **(accuracy_of(self._trials(n)) or {})} for n in lengths],
             "candidates": candidates,
-            "warnings": [*doubts, *notes],
+            "warnings": [*map(str, doubts), *notes],
         }
 
     def _trials(self, length: int) -> list[Trial]:
@@ -129,7 +132,7 @@ class Findings:
     def _row(self, text: Facts, experience: _Experience, copies: list[Copy]) -> Row:
         scale, expected, usual = experience
         scores, foreign = self.scores[text.work], cautions.is_foreign(text, self.plan)
-        warnings = list(cautions.about_text(text, self.plan, copies, self.short_words))
+        warnings = list(map(str, cautions.about_text(text, self.plan, copies, self.short_words)))
         chances = (Scale(0, 0) if foreign else scale).probabilities(np.array(scores))
         ranking: list[Row] = [
             {

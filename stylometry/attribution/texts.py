@@ -16,7 +16,10 @@ _SKETCH = 64
 
 
 class Facts(NamedTuple):
-    """Sorts by content, so that no choice depends on a file's name."""
+    """What is known of a text without the text itself.
+
+    Sorts by content, so that no choice depends on a file's name.
+    """
 
     digest: int
     author: str
@@ -40,12 +43,15 @@ class Facts(NamedTuple):
 
 
 class Text(NamedTuple):
+    """A cleaned text with its facts."""
+
     facts: Facts
     text: str
     fingerprint: Fingerprint
 
 
 def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
+    """Cleans a text and gathers its facts, or rejects it as too short."""
     cleaned, raw = normalize_text(source, settings), source.document
     if isinstance(cleaned, Rejection):
         return Rejection(source.work, raw.name, f"{raw.name}: {cleaned.reason}")

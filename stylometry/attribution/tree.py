@@ -18,12 +18,16 @@ MOST_QUESTIONED, _MOST_LEAVES = 20, 70
 
 
 class Leaf(NamedTuple):
+    """A work, an author or a questioned text in the tree."""
+
     label: str
     author: str
     """Empty for a questioned text."""
 
 
 class Tree(NamedTuple):
+    """A dendrogram, ready to be drawn."""
+
     leaves: list[Leaf]
     """In the order in which they are drawn."""
     forks: list[list[tuple[float, float]]]
@@ -37,7 +41,10 @@ def grow_tree(
     questioned: Mapping[str, CountRows],
     ranker: Ranker,
 ) -> Tree:
-    """A leaf is a work; where works are too many, an author, of those that score best."""
+    """Clusters the candidates' works with the questioned texts.
+
+    A leaf is a work; where works are too many, an author, of those that score best.
+    """
     works = {plan.shares[f.key].work: f.work for f in sorted(facts) if f.key in plan.shares}
     space, scores = ranker.space, list(map(ranker.scores, questioned.values()))
     best = np.max(scores, axis=0) if scores else np.zeros(len(plan.authors))

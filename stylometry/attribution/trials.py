@@ -21,6 +21,8 @@ _PASSAGES, _MOST_PER_TEXT = 400, 4
 
 
 class Trial(NamedTuple):
+    """Every candidate's score for a held-out passage, whose true ``author`` is known."""
+
     length: int
     author: int
     work: int
@@ -28,7 +30,10 @@ class Trial(NamedTuple):
 
 
 def trial_length(words: int) -> int:
-    """Rounded down, so that the trials are no easier than the case."""
+    """The length of the trials that stand for a text of this many words.
+
+    Rounded down, so that the trials are no easier than the case.
+    """
     return max((length for length in _LENGTHS if length <= words), default=words)
 
 
@@ -51,7 +56,10 @@ def trials_of(
 
 
 def weights_of(trials: Sequence[Trial]) -> Floats:
-    """Every author counts alike, as in the probabilities, and so does every work of an author."""
+    """Each trial's weight in a mean.
+
+    Every author counts alike, as in the probabilities, and so does every work of an author.
+    """
     per_work = Counter((trial.author, trial.work) for trial in trials)
     works = Counter(author for author, _ in per_work)
     return np.array(
@@ -70,11 +78,16 @@ def true_scores(trials: Sequence[Trial]) -> list[float]:
     return sorted(t.scores[t.author] for t in trials) if len(trials) >= _FEWEST else []
 
 
+def _comes_first_alone(trial: Trial) -> bool:
+    rivals = (score for author, score in enumerate(trial.scores) if author != trial.author)
+    return all(score < trial.scores[trial.author] for score in rivals)
+
+
 def accuracy_of(trials: Sequence[Trial]) -> dict[str, Any] | None:
     """The share in which the true author alone came first, with Wilson's 95% interval."""
     if not trials:
         return None
-    right = [sum(s >= trial.scores[trial.author] for s in trial.scores) == 1 for trial in trials]
+    right = [1.0 if _comes_first_alone(trial) else 0.0 for trial in trials]
     accuracy, size = float(weights_of(trials) @ right), round(effective_works(trials))
     low, high = binomtest(round(accuracy * size), size).proportion_ci(method="wilson")
     return {

@@ -5,15 +5,20 @@ from typing import Any
 
 
 def answer(row: Mapping[str, Any]) -> str:
+    """The author's name, "none of these" or "cannot tell"."""
     return str(row["author"] or {"none": "none of these"}.get(row["verdict"], "cannot tell"))
 
 
 def is_ranked(row: Mapping[str, Any]) -> bool:
-    """Where all are equally likely, to show one name first would single it out for nothing."""
+    """Whether any candidate is likelier than another.
+
+    Where all are equally likely, to show one name first would single it out for nothing.
+    """
     return bool(row["ranking"][0]["probability"] > row["ranking"][-1]["probability"])
 
 
 def expectation(summary: Mapping[str, Any]) -> str:
+    """Says how often the ranking was right on held-out works."""
     found = summary["expected_accuracy"]
     if not found:
         return "There is no expected accuracy, since no candidate has a second work to try."
@@ -26,6 +31,7 @@ def expectation(summary: Mapping[str, Any]) -> str:
 
 
 def assumption(summary: Mapping[str, Any]) -> str:
+    """Says what the probabilities take for granted."""
     check = "the answer also weighs" if summary["open_set"] else "use --open-set to allow for"
     return (
         "The probabilities assume that one of the candidates wrote the text; "

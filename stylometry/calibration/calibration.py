@@ -12,6 +12,8 @@ _LENGTH_TOLERANCE = 2
 
 @dataclass(frozen=True)
 class Calibration:
+    """The weights for one set of methods, with what is known of the cases behind them."""
+
     methods: tuple[str, ...]
     families: tuple[str, ...]
     reference: str
@@ -32,6 +34,7 @@ class Calibration:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Calibration":
+        """Reads an entry of ``calibrations`` in a model or in the shipped file."""
         values = {field.name: stored[field.name] for field in fields(cls)}
         return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})  # type: ignore[arg-type]
 
@@ -41,10 +44,14 @@ class Calibration:
         return self.methods, frozenset(self.families), self.signature
 
     def covers(self, words: float) -> bool:
+        """Whether it was fitted on texts of about this effective length."""
         return self.words[0] / _LENGTH_TOLERANCE <= words <= self.words[1] * _LENGTH_TOLERANCE
 
     def contributions(self, terms: Mapping[str, float]) -> dict[str, float]:
-        """They add up to the log10 LR before it is bounded. Named by method and family."""
+        """What each method, or each family of one, adds to the evidence.
+
+        They add up to the log10 LR before it is bounded. Named by method and family.
+        """
         parts: dict[str, float] = {}
         for name, weight in self.weights.items():
             group = "context" if name.startswith("context.") else _group(name, self.families)
@@ -52,6 +59,7 @@ class Calibration:
         return parts
 
     def log10_lr(self, terms: Mapping[str, float]) -> float:
+        """The bounded evidence for one author, from a case's `terms_of`."""
         return bounded(sum(self.contributions(terms).values()), self.bound)
 
 

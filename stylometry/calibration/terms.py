@@ -26,7 +26,10 @@ class Lengths(NamedTuple):
 
 
 def terms_of(figures: Mapping[str, Figures], lengths: Lengths) -> dict[str, float]:
-    """Named ``method.figure``, with ``*length`` after the part that grows with the texts."""
+    """The numbers that a calibration multiplies by its weights.
+
+    Named ``method.figure``, with ``*length`` after the part that grows with the texts.
+    """
     length = log_length(lengths.effective)
     terms = {
         f"{CONTEXT}.constant": 1.0,

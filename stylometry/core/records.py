@@ -41,6 +41,7 @@ class Problem:
 
     @property
     def documents(self) -> tuple[Document, ...]:
+        """The known documents, then the questioned one."""
         return (*self.known, self.questioned)
 
 

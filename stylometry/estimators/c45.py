@@ -12,12 +12,15 @@ from samehand.stylometry.estimators.tree_learner import TreeLearner
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A leaf, or a test with a child for each branch. ``counts`` are of its cases, by class."""
+
     counts: np.ndarray
     split: Split | None = None
     shares: np.ndarray = field(default_factory=lambda: np.empty(0))
     children: list["Node"] = field(default_factory=list)
 
     def training_errors(self) -> float:
+        """The weight of the training cases that this subtree gets wrong."""
         if self.split is None:
             return float(self.counts.sum() - self.counts.max())
         return sum(child.training_errors() for child in self.children)

@@ -27,13 +27,16 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, metacla
     cut_points_: list[np.ndarray]
 
     @abstractmethod
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self: ...
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Finds each feature's cut points."""
 
     @property
     def n_bins_(self) -> np.ndarray:
+        """The number of bins of each feature."""
         return np.array([len(cuts) + 1 for cuts in self.cut_points_])
 
     def transform(self, X: ArrayLike) -> np.ndarray:
+        """Replaces each value by the number of its bin."""
         check_is_fitted(self)
         values = validate_data(self, X, dtype=np.float64, reset=False)
         columns = zip(self.cut_points_, values.T, strict=True)

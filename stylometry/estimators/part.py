@@ -17,12 +17,16 @@ from samehand.stylometry.estimators.tree_learner import TreeLearner
 
 
 class Condition(NamedTuple):
+    """That a row takes one ``branch`` of a test."""
+
     split: Split
     branch: int
     shares: np.ndarray
 
 
 class Rule(NamedTuple):
+    """Conditions that must all hold, and the class counts of the cases that they cover."""
+
     conditions: tuple[Condition, ...]
     counts: np.ndarray
 

@@ -69,6 +69,7 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Trains ``n_starts`` networks and keeps the best."""
         self._validate_params()
         values, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
@@ -82,11 +83,13 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Each row's probability of each class in ``classes_``."""
         check_is_fitted(self)
         values = validate_data(self, X, dtype=np.float64, reset=False)
         return self.output_.predict_proba(_Units(self.centers_, self.width_).activate(values))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Each row's likeliest class."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 

@@ -15,6 +15,9 @@ from numpy.typing import ArrayLike
 from samehand.stylometry.estimators.information import bits, first_best
 
 ROUNDING = 1e-6
+_CROWDED_SHARE = 0.3
+# Each side of a threshold gets a tenth of an average class's cases, but 25 are always enough.
+_SIDE_SHARE, _ENOUGH_CASES = 0.1, 25
 PRUNING_MARGIN = 0.1
 """The simpler tree wins unless it is expected to make this many more errors."""
 
@@ -27,9 +30,11 @@ class Cases(NamedTuple):
 
     @classmethod
     def all_of(cls, values: np.ndarray) -> "Cases":
+        """Every row, at full weight."""
         return cls(np.arange(len(values)), np.ones(len(values)))
 
     def scaled(self, factors: np.ndarray) -> "Cases":
+        """The cases with their weights multiplied; those that come to zero are dropped."""
         kept = factors > 0
         return Cases(self.rows[kept], (self.weights * factors)[kept])
 
@@ -55,6 +60,7 @@ class Split:
         return np.where(np.isnan(column)[:, None], shares, taken)
 
     def describe(self, branch: int, name: str) -> str:
+        """The test of one branch, as in ``upon <= 5``."""
         if self.categories is None:
             return f"{name} {'>' if branch else '<='} {self.threshold:g}"
         return f"{name} = {self.categories[branch]:g}"
@@ -87,10 +93,12 @@ class TrainingSet:
             known = ~np.isnan(values[:, feature])
             self._codes[known, place] = self._distinct[feature].searchsorted(values[known, feature])
         # A feature with nearly a category a row would lift the average gain above all others.
-        crowded = nominal & (np.array([len(d) for d in self._distinct]) >= 0.3 * len(values))
+        categories = np.array([len(distinct) for distinct in self._distinct])
+        crowded = nominal & (categories >= _CROWDED_SHARE * len(values))
         self._sets_the_average = ~crowded | crowded.all()
 
     def counts(self, cases: Cases) -> np.ndarray:
+        """The weight of the cases in each class."""
         return np.bincount(self._classes[cases.rows], cases.weights, self._n_classes).astype(float)
 
     def divide(self, cases: Cases, split: Split) -> tuple[list[Cases], np.ndarray]:
@@ -162,11 +170,12 @@ class TrainingSet:
         order = block.argsort(axis=0, kind="stable")
         block = np.take_along_axis(block, order, axis=0)
         weighted = np.eye(self._n_classes)[self._classes[cases.rows]] * cases.weights[:, None]
-        running = (weighted[order] * ~np.isnan(block)[..., None]).cumsum(axis=0)
+        running = np.where(np.isnan(block)[..., None], 0, weighted[order]).cumsum(axis=0)
         known, left = running[-1], running[:-1]  # Axes: place of the cut, feature, class.
         right = known - left
         n_known, n_left, n_right = known.sum(axis=-1), left.sum(axis=-1), right.sum(axis=-1)
-        least = np.maximum(self.min_cases, np.minimum(25, 0.1 * n_known / self._n_classes))
+        wanted = np.minimum(_ENOUGH_CASES, _SIDE_SHARE * n_known / self._n_classes)
+        least = np.maximum(self.min_cases, wanted)
         allowed = (block[1:] > block[:-1]) & (np.minimum(n_left, n_right) >= least - ROUNDING)
         gains = np.where(allowed, bits(known) - bits(left) - bits(right), -np.inf)
         best = (first_best(gains), np.arange(block.shape[1]))

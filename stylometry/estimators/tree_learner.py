@@ -20,6 +20,8 @@ _NUMBERS_OR_NAN = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+    """The base of the classifiers that grow C4.5 trees."""
+
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "confidence": [Interval(Real, 0, 0.5, closed="right")],
         "min_cases": [Interval(Integral, 1, None, closed="left")],
@@ -38,6 +40,7 @@ class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self.nominal = nominal
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learns from the rows ``X`` and their classes ``y``."""
         self._validate_params()
         values, labels = validate_data(self, X, y, **_NUMBERS_OR_NAN)
         check_classification_targets(labels)
@@ -54,10 +57,12 @@ class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Each row's probability of each class in ``classes_``."""
         check_is_fitted(self)
         return self._probabilities(validate_data(self, X, reset=False, **_NUMBERS_OR_NAN))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Each row's likeliest class."""
         winners = first_best(self.predict_proba(X).T)
         return self.classes_[winners]
 

@@ -34,9 +34,9 @@ def grouped_folds(
     folds: list[list[int]] = [[] for _ in range(min(count, len(groups)))]
     for group in sorted(groups, key=len, reverse=True):
         min(folds, key=len).extend(group)
-    sames = sum(truth)
+    sames = truth.count(True)
     for fold in folds:
-        held = sum(truth[index] for index in fold)
+        held = [truth[index] for index in fold].count(True)
         if held == sames or len(fold) - held == len(truth) - sames:
             return None
     return folds

@@ -33,7 +33,8 @@ class Answers:
         yes, no = self.scores > 0.5, self.scores < 0.5
         same, total = self.same, weights.sum(axis=-1)
         true_yes, false_yes, true_no, false_no = (
-            weights @ np.where(cell, 1.0, 0.0) for cell in (yes & same, yes & ~same, no & ~same, no & same)
+            weights @ np.where(cell, 1.0, 0.0)
+            for cell in (yes & same, yes & ~same, no & ~same, no & same)
         )
         correct = true_yes + true_no
         undecided = total - correct - false_yes - false_no
@@ -73,6 +74,7 @@ class Answers:
         return others / max(others[-1], 1), sames / max(sames[-1], 1)
 
     def equal_error_rate(self) -> float:
+        """The error rate where false acceptances and false rejections are as common."""
         false_yes, true_yes = self.roc()
         return float(np.interp(1, false_yes + true_yes, false_yes))
 
@@ -115,11 +117,16 @@ class Answers:
         return {name: None if math.isnan(x) else round(x, 6) for name, x in found.items()}
 
     def confusion(self) -> dict[str, dict[str, int]]:
-        """By the truth, then by the verdict."""
+        """Counts the answers.
+
+        By the truth, then by the verdict.
+        """
         said = {"same": self.scores > 0.5, "different": self.scores < 0.5}
         said["undecided"] = self.scores == 0.5
         return {
-            truth: {verdict: int(np.count_nonzero(cases & given)) for verdict, given in said.items()}
+            truth: {
+                verdict: int(np.count_nonzero(cases & given)) for verdict, given in said.items()
+            }
             for truth, cases in (("same", self.same), ("different", ~self.same))
         }
 

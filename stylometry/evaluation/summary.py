@@ -25,6 +25,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Outcome":
+        """The outcome of a verdict."""
         return cls(
             verdict.id,
             verdict.score,
@@ -37,13 +38,17 @@ class Outcome(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        """``same``, ``different`` or ``undecided``."""
         return verdict_of(self.score)
 
 
 def summarize(
     outcomes: Iterable[Outcome], rejected: Iterable[str], truth: Mapping[str, bool], seed: int = 0
 ) -> dict[str, Any]:
-    """Rejected problems count as undecided. Truth that matches no problem is only reported."""
+    """The content of ``summary.json``.
+
+    Rejected problems count as undecided. Truth that matches no problem is only reported.
+    """
     answered = sorted(outcomes)
     unanswered = [Outcome(id) for id in sorted(rejected)]
     verdicts = Counter(outcome.verdict for outcome in answered)
@@ -65,6 +70,7 @@ def summarize(
 
 
 def mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
+    """The ids that have a problem but no truth, and the reverse."""
     return {
         "problems_without_truth": _some(problems - labelled),
         "truth_without_problems": _some(labelled - problems),
@@ -72,6 +78,7 @@ def mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
 
 
 def answers_of(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Answers:
+    """The outcomes beside their truth, ready to be measured."""
     calibrated = any(outcome.log10_lr is not None for outcome in outcomes)
     return Answers(
         [truth[outcome.id] for outcome in outcomes],
@@ -92,7 +99,7 @@ def _against_truth(outcomes: list[Outcome], truth: Mapping[str, bool], seed: int
         if outcome.language:
             languages[outcome.language].append(outcome)
         for category, accepts in outcome.votes:
-            right_votes[category] += accepts == truth[outcome.id]
+            right_votes[category] += 1 if accepts == truth[outcome.id] else 0
     overall = metrics(outcomes)
     by_language = {
         code: overall if len(some) == len(outcomes) else metrics(some)

@@ -28,13 +28,15 @@ class Standing(NamedTuple):
         sign = 1 if self.log10_lr >= 0 else -1
 
         def as_far(quantiles: Sequence[float]) -> float:
-            return sum(sign * each >= sign * self.log10_lr for each in quantiles) / len(quantiles)
+            return len([q for q in quantiles if sign * q >= sign * self.log10_lr]) / len(quantiles)
 
         return as_far(self.calibration.same), as_far(self.calibration.different)
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a case report shows beside the verdict."""
+
     standings: list[Standing] = field(default_factory=list)
     """One, or one for each method where their ratios are averaged; none under a vote."""
     band: float = 0.0
@@ -48,7 +50,10 @@ class Evidence:
 
 
 def gather(problem: Problem, case: Case, verdict: Verdict, judge: Judge, source: str) -> Evidence:
-    """``problem`` is normalized; ``source`` is its questioned text as it was read."""
+    """Works out the evidence behind a verdict.
+
+    ``problem`` is normalized; ``source`` is its questioned text as it was read.
+    """
     if not verdict.methods:
         return Evidence()
     rescorer = Rescorer(problem, case, verdict, judge)

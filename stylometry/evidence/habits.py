@@ -26,17 +26,23 @@ Floats = NDArray[np.float64]
 _SHOWN, _CANDIDATES_A_VIEW, _SHOWN_A_VIEW = 9, 6, 2
 _REPEATED_SHARE = 0.6
 _CONTEXT = 42
+# Occurrences on each side for a habit to be shared, and on both together for it to differ.
+_FEWEST_ALIKE, _FEWEST_APART = 2, 3
 # In standard deviations of a count. Less than this is too plainly chance to be worth showing.
 _NOTICEABLE = 1.5
 
 
 class Example(NamedTuple):
+    """One occurrence of a habit, with the text around it."""
+
     before: str
     match: str
     after: str
 
 
 class Use(NamedTuple):
+    """How often one side shows a habit."""
+
     times: int
     rate: float
     """In a thousand words."""
@@ -44,6 +50,8 @@ class Use(NamedTuple):
 
 
 class Habit(NamedTuple):
+    """One feature, with its use in the questioned and the known texts."""
+
     label: str
     kind: str
     is_letters: bool
@@ -55,6 +63,8 @@ class Habit(NamedTuple):
 
 
 class Habits(NamedTuple):
+    """The habits that speak most for one author, and most for two."""
+
     agreeing: list[Habit]
     differing: list[Habit]
 
@@ -76,7 +86,10 @@ class _Tally:
 
 
 def habits_of(case: Case, settings: VerifierSettings, categories: Iterable[str]) -> Habits:
-    """By the k-NN ``categories`` if there are any, and else by the views of the chosen families."""
+    """Finds the habits to show in a report.
+
+    By the k-NN ``categories`` if there are any, and else by the views of the chosen families.
+    """
     questioned = readings_of(case)[0]
     sides = [questioned, Reading(Tokens(case.known_text), questioned.function_codes)]
     tallies = [_by_category(name, sides, case.language, settings.knn) for name in categories]
@@ -137,7 +150,7 @@ def _direct(
     counts = table(counted, features)
     gaps = _gaps(counts, np.array([[len(each.codes)] for each in found]))
     fewer = counts.min(axis=0)
-    alike = np.sqrt(fewer) * (fewer >= 2) * np.maximum(1 - gaps, 0)
+    alike = np.where(fewer >= _FEWEST_ALIKE, np.sqrt(fewer) * np.maximum(1 - gaps, 0), 0)
     agreement = np.where(gaps >= _NOTICEABLE, -gaps, alike)
     return _Tally(title, group, found, [each.codes for each in found], features, counts, agreement)
 
@@ -146,7 +159,7 @@ def _gaps(counts: Floats, totals: NDArray[np.integer]) -> Floats:
     """How far the two sides' rates lie apart, in standard deviations; 0 for a rare feature."""
     share, both = (totals[0, 0] + 1) / (totals.sum() + 2), counts.sum(axis=0)
     gaps = np.abs(counts[0] - both * share) / np.sqrt(np.maximum(both, 1) * share * (1 - share))
-    return gaps * (both >= 3)
+    return np.where(both >= _FEWEST_APART, gaps, 0)
 
 
 def _strongest(tallies: list[_Tally], sides: list[Reading], sign: int) -> list[Habit]:
@@ -165,7 +178,7 @@ def _strongest(tallies: list[_Tally], sides: list[Reading], sign: int) -> list[H
         for queue in queues.values():
             while queue:
                 _, number, column = queue.pop()
-                room = sum(number == earlier for earlier, _ in chosen) < _SHOWN_A_VIEW
+                room = [earlier for earlier, _ in chosen].count(number) < _SHOWN_A_VIEW
                 if room and (habit := _habit(tallies[number], column, sides, covered)):
                     chosen.append((number, habit))
                     break
@@ -184,7 +197,7 @@ def _habit(
     places = [at[own == code] for at, own in zip(places, codes, strict=True)]
     spans = [list(map(f.span, at.tolist())) for f, at in zip(tally.found, places, strict=True)]
     marks = [mask[a:b] for mask, some in zip(covered, spans, strict=True) for a, b in some]
-    if sum(mark.any() for mark in marks) > _REPEATED_SHARE * len(marks):
+    if len([mark for mark in marks if mark.any()]) > _REPEATED_SHARE * len(marks):
         return None
     for mark in marks:
         mark[:] = True

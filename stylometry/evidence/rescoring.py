@@ -35,7 +35,10 @@ def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
 
 
 class Rescorer:
-    """``problem`` is normalized, and ``case`` has been measured, so it has its references."""
+    """Scores other questioned texts as if each stood in one case.
+
+    ``problem`` is normalized, and ``case`` has been measured, so it has its references.
+    """
 
     def __init__(self, problem: Problem, case: Case, verdict: Verdict, judge: Judge) -> None:
         self.judge = judge.for_language(verdict.language)

@@ -17,6 +17,8 @@ _QUOTED_CHARACTERS = 70
 
 
 class Window(NamedTuple):
+    """A stretch of the questioned text, in characters, with its own score."""
+
     start: int
     end: int
     word: int
@@ -33,6 +35,8 @@ class Turn(NamedTuple):
 
 
 class Rolling(NamedTuple):
+    """The windows along a text, and the places where they change sides."""
+
     windows: list[Window]
     window_words: int
     has_gaps: bool
@@ -40,7 +44,10 @@ class Rolling(NamedTuple):
 
 
 def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
-    """None for a text that is too short to have parts with a score of their own."""
+    """Scores overlapping windows of the questioned text.
+
+    None for a text that is too short to have parts with a score of their own.
+    """
     if words < FEWEST_WORDS:
         return None
     window_words = min(max(words // _WINDOWS_END_TO_END, _SMALLEST_WINDOW), _LARGEST_WINDOW)
@@ -61,7 +68,10 @@ def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
 
 
 def turns_in(windows: Sequence[Window], text: str) -> list[Turn]:
-    """A stretch counts once it outlasts one window, since overlapping windows err together."""
+    """The places where the windows change from one side to the other.
+
+    A stretch counts once it outlasts one window, since overlapping windows err together.
+    """
     sided = [window for window in windows if abs(window.score) >= _LEANING]
     runs = [list(run) for _, run in groupby(sided, key=lambda window: window.score > 0)]
     stretches = [run for run in runs if len(run) >= _STEPS_IN_A_WINDOW]

@@ -19,6 +19,8 @@ _SHORTEST_PASSAGE, _AROUND_A_BREAK = 25, 30
 
 
 class Passage(NamedTuple):
+    """A sentence or a few, with what they add to the evidence."""
+
     paragraphs: list[str]
     """Its text, cut where a new paragraph begins."""
     weight: float
@@ -26,6 +28,8 @@ class Passage(NamedTuple):
 
 
 class Excerpt(NamedTuple):
+    """A part of the questioned text, as a report shades it."""
+
     kind: str
     """``whole``; or the ``highest`` or ``lowest`` window of a longer text, or its ``opening``."""
     first_word: int
@@ -35,7 +39,10 @@ class Excerpt(NamedTuple):
 def shaded(
     text: str, words: int, source: str, rolling: Rolling | None, rescorer: Rescorer
 ) -> list[Excerpt]:
-    """``source`` is the text before cleaning, which still has its paragraphs."""
+    """Weighs the questioned text's passages, or those of two windows if it is long.
+
+    ``source`` is the text before cleaning, which still has its paragraphs.
+    """
     most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
     if len(text) <= _WHOLE_CHARACTERS:
         return [Excerpt("whole", 0, _passages(text, _breaks(text, source), most, rescorer))]

@@ -19,6 +19,8 @@ Limit = Annotated[int | None, BeforeValidator(lambda given: None if given == "al
 
 
 class Parameters(Settings):
+    """One category's numbers. `Category.defaults` says which of them it takes."""
+
     n: int | None = Field(default=None, ge=1, le=20, description="Length of the n-grams")
     k: int | None = Field(
         default=None, ge=1, le=20, description="Letters, or in F8 words, that are taken"
@@ -29,6 +31,8 @@ class Parameters(Settings):
 
 
 class CountingSettings(Settings):
+    """The config keys that say how every category is counted."""
+
     lowercase: bool = Field(default=True, description="Ignore case (F2 never does)")
     cross_words: bool = Field(default=False, description="Letter n-grams run across words")
     punctuation_tokens: bool = Field(default=True, description="Marks count as tokens in F9 to F12")
@@ -54,17 +58,20 @@ class Subject:
 
     @property
     def coder(self) -> SpanCoder:
+        """Hashes stretches of the text, with or without regard to case."""
         tokens = self.reading.tokens
         return tokens.caseless if self.settings.lowercase else tokens.cased
 
     @property
     def sequence(self) -> Positions:
+        """The tokens of which n-grams are made: all of them, or only the words."""
         tokens = self.reading.tokens
         return np.arange(len(tokens)) if self.settings.punctuation_tokens else tokens.words
 
     def units(
         self, which: Positions, prefix: int | None = None, suffix: int | None = None
     ) -> Units:
+        """The tokens ``which``, each cut to its first ``prefix`` or last ``suffix`` letters."""
         tokens = self.reading.tokens
         whole = tokens.starts[which], tokens.ends[which]
         starts = np.maximum(whole[0], whole[1] - suffix) if suffix else whole[0]
@@ -77,6 +84,7 @@ class Subject:
         return Units(self.coder.spans(starts, ends), *whole, spell)
 
     def words_of_at_least(self, letters: int | None) -> Positions:
+        """The words, without the shorter ones if the settings say to skip those."""
         tokens = self.reading.tokens
         if self.settings.short_tokens == "keep":
             return tokens.words
@@ -159,6 +167,8 @@ def _suffix_ngrams(text: Subject, given: Parameters) -> Occurrences:
 
 
 class Category(NamedTuple):
+    """One kind of feature of the k-NN verifier, and how to find it in a text."""
+
     title: str
     find: Callable[[Subject, Parameters], Occurrences]
     defaults: dict[str, int | None]

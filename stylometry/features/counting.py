@@ -23,6 +23,7 @@ def _run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
 
 
 def count(codes: Codes) -> Counts:
+    """How often each distinct code occurs."""
     ordered = np.sort(codes)
     starts = _run_starts(ordered)
     counts = np.empty(len(starts), np.int32)

@@ -20,6 +20,7 @@ def fingerprint(tokens: Tokens) -> Fingerprint:
 
 
 def share_found(part: Fingerprint, whole: Fingerprint) -> float:
+    """The share of one text's runs that also occur in another."""
     return np.count_nonzero(contains(whole, part)) / max(len(part), 1)
 
 

@@ -38,12 +38,14 @@ class Occurrences:
     caseless: bool = False
 
     def span(self, index: int) -> tuple[int, int]:
+        """The characters at which an occurrence starts and ends."""
         first = self._first(index)
         if self.units is None:
             return first, first + self.size
         return int(self.units.starts[first]), int(self.units.ends[first + self.size - 1])
 
     def label(self, index: int, text: str) -> str:
+        """The feature of an occurrence, spelt for a reader."""
         first = self._first(index)
         if self.units is not None:
             return " ".join(map(self.units.spell, range(first, first + self.size)))
@@ -65,6 +67,7 @@ class Reading:
 
     @cached_property
     def is_function(self) -> NDArray[np.bool_]:
+        """For each token, whether it is a function word."""
         return is_listed(self.function_codes, self.tokens.codes)
 
     def units(self, codes: Codes, spell: Callable[[int], str]) -> Units:
@@ -74,7 +77,8 @@ class Reading:
     @cached_property
     def capitalised(self) -> Units:
         """Tokens, told apart by the case of their first letter."""
-        return self.units(self.tokens.codes + (self.tokens.first_kinds == ch.UPPER), self.token)
+        codes, is_capital = self.tokens.codes, self.tokens.first_kinds == ch.UPPER
+        return self.units(np.where(is_capital, codes + np.uint64(1), codes), self.token)
 
     @cached_property
     def shapes(self) -> Units:

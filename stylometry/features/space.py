@@ -27,6 +27,7 @@ LEAST_TEXTS = 3
 
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
+    """For each view, the bucket of every feature that occurs in the text."""
     return [buckets(VIEWS[name].find(reading).codes) for name in views]
 
 
@@ -62,15 +63,18 @@ class Vocabulary:
 
     @cached_property
     def digest(self) -> str:
+        """A short hash that tells this vocabulary from others."""
         content = repr(self.views).encode() + self.function_codes.tobytes() + self.columns.tobytes()
         return hashlib.sha256(content).hexdigest()[:16]
 
     @cached_property
     def edges(self) -> NDArray[np.intp]:
+        """The first column of each view, then the number of columns."""
         return np.append(0, np.flatnonzero(self.columns < 0) + 1)
 
     @cached_property
     def view_columns(self) -> dict[str, slice]:
+        """The columns of each view."""
         edges = self.edges.tolist()
         return dict(zip(self.views, map(slice, edges, edges[1:]), strict=False))
 
@@ -80,6 +84,7 @@ class Vocabulary:
 
     @cached_property
     def family_columns(self) -> dict[str, slice]:
+        """The columns of each family."""
         spans: dict[str, slice] = {}
         for name, columns in self.view_columns.items():
             family = VIEWS[name].family
@@ -97,18 +102,22 @@ class Vocabulary:
         return tables
 
     def count(self, tokens: Tokens) -> CountRows:
+        """A text's count in each column."""
         return self.count_buckets(find_buckets(Reading(tokens, self.function_codes), self.views))
 
     def count_buckets(self, text: Buckets) -> CountRows:
+        """The count in each column, from what `find_buckets` gave."""
         counts = np.empty(len(self.columns), np.uint32)
         for found, lookup, at in zip(text, self.lookups, self.view_columns.values(), strict=True):
             counts[at] = np.bincount(lookup.take(found), minlength=at.stop - at.start)
         return counts
 
     def view_sums(self, rows: NDArray[np.floating]) -> NDArray[np.floating]:
+        """Adds up the columns of each view."""
         return np.add.reduceat(rows, self.edges[:-1], axis=-1)
 
     def per_column(self, by_view: NDArray[np.floating]) -> NDArray[np.floating]:
+        """Repeats one value a view over that view's columns."""
         return np.repeat(by_view, np.diff(self.edges), axis=-1)
 
 
@@ -129,6 +138,7 @@ class Space:
 
     @classmethod
     def fit(cls, vocabulary: Vocabulary, counts: CountRows) -> "Space":
+        """Learns the usual frequencies and their spread from ``counts``, a row a text."""
         rows = counts.astype(np.float32)
         totals = np.maximum(vocabulary.view_sums(rows), 1)
         rates = (rows.sum(axis=0) + np.float32(1e-3)) / vocabulary.per_column(totals.sum(axis=0))
@@ -163,6 +173,7 @@ class Space:
         }
 
     def deviations(self, counts: CountRows) -> Vectors:
+        """How far each root frequency lies from the usual one, weighted."""
         rows = counts.astype(np.float32)
         totals = self.vocabulary.per_column(np.maximum(self.vocabulary.view_sums(rows), 1))
         rows /= totals
@@ -172,6 +183,7 @@ class Space:
         return rows
 
     def vectors(self, counts: CountRows) -> Vectors:
+        """The deviations, with every family at the length `UNIT`."""
         return self.to_unit(self.deviations(counts))[0]
 
     def to_unit(self, rows: Vectors) -> tuple[Vectors, Vectors]:

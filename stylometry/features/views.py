@@ -39,8 +39,7 @@ def _spaced_shapes(size: int) -> Callable[[Reading], Occurrences]:
         tokens, shapes = text.tokens, text.shapes
         spaced = tokens.kinds.take(tokens.ends, mode="clip") == ch.SPACE
         codes = shapes.codes * np.uint64(2)
-        codes |= spaced  # The lowest bit says whether a space follows.
-        return text.units(codes, shapes.spell).ngrams(size)
+        return text.units(np.where(spaced, codes + np.uint64(1), codes), shapes.spell).ngrams(size)
 
     return find
 

@@ -39,6 +39,7 @@ class SharedDepartures(Method):
     uses_families = True
 
     def language_model(self, language: str) -> Background | None:
+        """The language's shipped background, if it covers a chosen family."""
         background = shipped_background(language)
         # It has no statistics for a family that another package adds.
         if background and background.space.vocabulary.family_columns.keys() & self.families:
@@ -46,6 +47,7 @@ class SharedDepartures(Method):
         return None
 
     def measure(self, case: Case) -> list[Figure]:
+        """Each family's agreement, and that of the known texts among themselves."""
         across, within, among_known = {}, [], []
         correlations = _correlations(case, case.language_models[self.name], self.families)
         for family, matrix in correlations.items():
@@ -72,6 +74,7 @@ class SharedDepartures(Method):
         return figures + misfit_figures(correlations_of(wholes))
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
+        """Of a known text that does not fit, and of an unfamiliar genre."""
         yield from misfit_warnings(case, figures)
         if figures[FAMILIARITY] < _UNFAMILIAR_BELOW:
             yield Caution(

@@ -54,9 +54,11 @@ class CohortSimilarity(CountingMethod):
     title = "Similarity among peers"
 
     def measure(self, case: Case) -> list[Figure]:
+        """Each family's z-score, and how well the known texts agree among themselves."""
         return self.measure_all([case])[0]
 
     def measure_all(self, cases: Sequence[Case]) -> list[list[Figure]]:
+        """The figures of several cases that share a reference."""
         # One matrix product serves all the cases.
         cohort = self.cohort(cases[0])
         parts = [parts_of(case, cohort.space) for case in cases]
@@ -69,6 +71,7 @@ class CohortSimilarity(CountingMethod):
         ]
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
+        """Of a known text that does not fit, and of a likeness that one subject may explain."""
         yield from misfit_warnings(case, figures)
         if _subject_lead(figures) > _SUBJECT_LEAD:
             yield Caution(

@@ -16,6 +16,7 @@ class Compression(Method):
     title = "Compression"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The bytes saved, over the geometric mean of the two compressed sizes."""
         import pyppmd
 
         questioned, known = (

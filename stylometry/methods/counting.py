@@ -22,15 +22,18 @@ class CountingMethod(Method):
     shared_key = COHORT
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
+        """Chooses a vocabulary, and counts the passages in it."""
         sentences = "lambdag" in self.setup.methods  # They are large, and no other reads them.
         views = views_of(self.families)
         return build_cohort(passages, language, views, sentences=sentences).arrays()
 
     def encode(self, text: str, language: str, reference: Reference | None) -> Counted | None:
+        """The text's counts; None without a reference."""
         cohort = cohort_of(reference)
         return Counted.of(text, cohort.space.vocabulary) if cohort else None
 
     def finds_reference_unlike(self, case: Case) -> bool:
+        """Whether both sides lack much of the wording that is usual in the reference."""
         return strangeness(self.cohort(case), self.counts(case)) > UNLIKE_ABOVE
 
     def cohort(self, case: Case) -> Cohort:

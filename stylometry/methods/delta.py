@@ -15,6 +15,7 @@ class CosineDelta(CountingMethod):
     title = "Cosine Delta"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The cosine of the two sides, with the reference's means and spreads."""
         cohort = self.cohort(case)
         columns = cohort.space.vocabulary.columns_of_first("words", "function_words")
         own = self.counts(case)[:, columns]

@@ -17,6 +17,7 @@ class Impostors(CountingMethod):
     title = "Impostors"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The known texts' mean log rank, and the share of rounds that they win."""
         cohort, random = self.cohort(case), case.random()
         vocabulary = cohort.space.vocabulary
         columns = vocabulary.columns_of_first("characters_3", "masked_pairs")
@@ -34,7 +35,9 @@ class Impostors(CountingMethod):
         features = random.integers(0, 2, (shares.shape[1], _ROUNDS), bool).astype(np.float32)
         similar = minima[rows] @ features / np.maximum(maxima[rows] @ features, 1)
         drawn = random.random((len(nearest), _ROUNDS)).argsort(axis=0) < _DRAWN
-        ahead = ((similar[len(known) :] > similar[: len(known), None]) & drawn).sum(axis=1)
+        ahead = np.count_nonzero(
+            (similar[len(known) :] > similar[: len(known), None]) & drawn, axis=1
+        )
         return [
             Figure("rank", -np.log(1 + ahead).mean()),
             for_people("rounds.won", np.count_nonzero(ahead == 0) / ahead.size),

@@ -27,6 +27,7 @@ class LambdaG(CountingMethod):
     title = "LambdaG"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The log ratio, and the same scaled by the root of the number of tokens."""
         cohort = self.cohort(case)
         random, known_language = case.random(), language(case.language)
         questioned, *known = (
@@ -64,7 +65,8 @@ class _Stream:
 
     def __init__(self, sentences: Sentences, order: int) -> None:
         ends = sentences == 0
-        self.places = np.arange(len(sentences)) + order * (1 + np.cumsum(ends) - ends)
+        sentence_of_token = np.flatnonzero(ends).searchsorted(np.arange(len(sentences)))
+        self.places = np.arange(len(sentences)) + order * (1 + sentence_of_token)
         padded = np.full(self.places[-1] + 1, _START, np.uint64)
         padded[self.places] = sentences
         self._coder = SpanCoder(mix(padded + np.uint64(1)))

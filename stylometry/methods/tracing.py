@@ -20,6 +20,7 @@ class Tracing(Method):
     title = "N-gram tracing"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The share and its logarithm."""
         questioned, known = (
             count(Tokens(text).cased.windows(_SIZE)).codes
             for text in (case.questioned.text, case.known_text)

@@ -22,6 +22,7 @@ class Unmasking(Method):
     title = "Unmasking"
 
     def measure(self, case: Case) -> list[Figure]:
+        """The classifier's mean error over all rounds, and its accuracy in the first."""
         sides = [Tokens(text).codes for text in (case.questioned.text, case.known_text)]
         shortest = min(map(len, sides))
         size = max(min(_CHUNK, shortest // _FEWEST_CHUNKS), 1)

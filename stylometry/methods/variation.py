@@ -42,6 +42,7 @@ class Variation(Method):
     uses_families = True
 
     def measure(self, case: Case) -> list[Figure]:
+        """For each family, the `excess` between the sides and within the texts."""
         found: dict[str, list[float]] = defaultdict(list)
         apart = []
         for name in views_of(self.families):
@@ -63,4 +64,5 @@ class Variation(Method):
         return figures + misfit_figures(distances.max() - distances)
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
+        """Of a known text that does not fit."""
         yield from misfit_warnings(case, figures)

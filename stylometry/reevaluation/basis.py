@@ -23,7 +23,10 @@ def digest(value: Any) -> str:
 
 
 def basis_of(settings: VerifierSettings, model: str | None, source: str, release: str) -> Basis:
-    """The release counts because it may word a warning anew without moving any figure."""
+    """What a run's verdicts depend on, as values that can be stored and compared.
+
+    The release counts because it may word a warning anew without moving any figure.
+    """
     deciding = settings.model_dump(mode="json", include=set(VerifierSettings.model_fields))
     return {
         "release": release,
@@ -36,15 +39,17 @@ def basis_of(settings: VerifierSettings, model: str | None, source: str, release
 
 
 def differences(before: Basis, now: Basis) -> list[str]:
+    """The parts of the basis that have changed."""
     return [part for part in now if before.get(part) != now[part]]
 
 
 def reference_still_fits(before: Basis, now: Basis) -> bool:
+    """Whether a reference that was built under ``before`` may still be used."""
     return not set(differences(before, now)).intersection(_OF_A_REFERENCE)
 
 
 def reference_digest(packed: bytes) -> str:
-    """Of the content: another zlib may compress it to other bytes."""
+    """A digest of a packed reference's content. Another zlib may compress it to other bytes."""
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         return digest([(name, _sha256(archive.read(name))) for name in archive.namelist()])
 

@@ -19,7 +19,10 @@ class Entry(NamedTuple):
 
 
 def compare(before: Iterable[Entry], now: Iterable[Entry]) -> dict[str, Any]:
-    """Lists sorted by id. Only a problem that is in both runs can be edited or change verdict."""
+    """The problems that were added, removed or edited, and the verdicts that changed.
+
+    Lists sorted by id. Only a problem that is in both runs can be edited or change verdict.
+    """
     old, new = ({entry.id: entry for entry in entries} for entries in (before, now))
     both = [(old[id], new[id]) for id in sorted(old.keys() & new.keys())]
     flips = [
@@ -45,13 +48,14 @@ def compare(before: Iterable[Entry], now: Iterable[Entry]) -> dict[str, Any]:
 
 
 def metrics_in(summary: Mapping[str, Any]) -> dict[str, float | None]:
-    """All None for a run without truth."""
+    """The tracked metrics of a ``summary.json``; all None for a run without truth."""
     return {name: summary.get("overall", {}).get(name) for name in METRICS}
 
 
 def compare_metrics(
     before: Mapping[str, float | None], now: Mapping[str, float | None]
 ) -> dict[str, dict[str, float | None]]:
+    """Each metric before and after, and its change."""
     rows = {}
     for name in METRICS:
         was, is_ = before.get(name), now.get(name)

@@ -14,12 +14,15 @@ _STAND_INS = re.compile(_STAND_IN.format(r"(\d+)"))
 
 
 class Names(NamedTuple):
+    """A problem's id, path and documents' names, which its key leaves out."""
+
     id: str
     path: str
     documents: tuple[str, ...]
 
     @classmethod
     def of(cls, problem: Problem) -> "Names":
+        """The names in a problem."""
         return cls(problem.id, problem.path, tuple(each.name for each in problem.documents))
 
 

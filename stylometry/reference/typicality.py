@@ -11,6 +11,9 @@ from samehand.stylometry.reference.cohort import Cohort
 Floats = NDArray[np.float64]
 # Chosen on training sets, each measured against its own kind and against the others.
 UNLIKE_ABOVE = 1.5
+_LEAST_SPREAD = 0.01
+# A count that is capped at its expectation falls short of it by this many standard deviations.
+_SHORTFALL = 0.4
 _TELLING_VIEWS = (("words", "word_pairs"), ("masked_pairs", "masked_triples"))
 
 
@@ -34,7 +37,7 @@ def _norms(cohort: Cohort) -> list[tuple[slice, float, float]]:
     norms = []
     for at in (columns[view] for view in views):
         lacking = _lacking(cohort.counts[:, at], _rates_among_others(cohort, cohort.counts[:, at]))
-        norms.append((at, float(np.median(lacking)), max(float(lacking.std()), 0.01)))
+        norms.append((at, float(np.median(lacking)), max(float(lacking.std()), _LEAST_SPREAD)))
     return norms
 
 
@@ -43,12 +46,13 @@ def _rates_among_others(cohort: Cohort, counts: CountRows) -> NDArray[np.float32
     others = (cohort.groups[:, None] != cohort.groups).astype(np.float32)
     totals = others @ counts.astype(np.float32)
     listed = others @ (counts > 0).astype(np.float32) >= LEAST_TEXTS
-    return totals * listed / np.maximum(totals.sum(axis=1, keepdims=True), 1)
+    return np.where(listed, totals, 0) / np.maximum(totals.sum(axis=1, keepdims=True), 1)
 
 
 def _lacking(counts: CountRows, rates: NDArray[np.float32]) -> Floats:
     """Minus the log of the share of expected occurrences that are there, allowing for chance."""
     expected = rates[..., :-1] * counts.sum(axis=1, keepdims=True, dtype=np.float32)
     found = np.minimum(counts[:, :-1], np.maximum(expected, 1), dtype=np.float32)
-    by_chance = np.where(expected > 1, expected - 0.4 * np.sqrt(expected), -np.expm1(-expected))
+    capped_mean = expected - _SHORTFALL * np.sqrt(expected)
+    by_chance = np.where(expected > 1, capped_mean, -np.expm1(-expected))
     return np.log((by_chance.sum(axis=1) + 1.0) / (found.sum(axis=1) + 1.0), dtype=np.float64)

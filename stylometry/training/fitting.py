@@ -19,6 +19,7 @@ _LN10 = math.log(10)
 _BANDS = np.arange(0.1, 0.41, 0.02)
 _QUANTILES = np.linspace(0, 1, 101)
 _MOST_BOUND = 3.0
+_MOST_STEPS = 100
 # Penalties on standardised weights, chosen by grouped cross-validation on training problems.
 _RIDGE, _CONSTANT_RIDGE, _FAMILY_TIE = 5.0, 1e-3, 1000.0
 _PRIOR_RIDGE, _PRIOR_CONSTANT_RIDGE, _PRIOR_FAMILY_TIE = 10.0, 2.0, 3.0
@@ -35,7 +36,10 @@ def fit_calibration(
     prior: Calibration | None = None,
     importance: Sequence[float] | None = None,
 ) -> Calibration:
-    """The cases ran the same methods. Both answers weigh alike, so the odds are an LR."""
+    """Fits the weights, the bound and the undecided band on labelled cases.
+
+    The cases ran the same methods. Both answers weigh alike, so the odds are an LR.
+    """
     same = np.array(truth, bool)
     terms = [terms_of(case.figures, case.lengths) for case in cases]
     names = list(terms[0])
@@ -47,7 +51,7 @@ def fit_calibration(
     penalties = _penalties(names, table, settings.families, from_prior=prior is not None)
     fitted = (logistic(table, same, weights, start, penalties) / _LN10).round(6)
 
-    bound = min(math.log10(min(same.sum(), (~same).sum()) + 1), _MOST_BOUND)
+    bound = min(math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1), _MOST_BOUND)
     log10_lrs = np.array([bounded(value, bound) for value in table @ fitted])
     words = [case.lengths.effective for case in cases]
     methods = tuple(sorted(cases[0].figures))
@@ -99,9 +103,9 @@ def logistic(
         )
 
     at = start.copy()
-    for _ in range(100):
+    for _ in range(_MOST_STEPS):
         chances = (1 + np.tanh(table @ at / 2)) / 2
-        slope = table.T @ (weights * (chances - same)) + penalties @ (at - start)
+        slope = table.T @ (weights * (chances - np.where(same, 1, 0))) + penalties @ (at - start)
         curvature = (table.T * (weights * chances * (1 - chances))) @ table + penalties
         step = np.linalg.solve(curvature, slope)
         while loss(at - step) > loss(at) + 1e-12:

@@ -52,7 +52,7 @@ def train(
     cases = sorted(unique.values(), key=lambda case: (sorted(case.digests), case.reference))
     calibrations = _calibrations(cases, labels, settings)
     if not calibrations:
-        sames = sum(labels[id].same for id in {case.id for case in cases})
+        sames = len({case.id for case in cases if labels[case.id].same})
         raise InputError(
             f"a model takes at least {FEWEST_OF_A_KIND} usable problems of each answer; there are "
             f"{sames} same-author and {len({c.id for c in cases}) - sames} different-author ones"
@@ -79,7 +79,7 @@ def _calibrations(
     fitted = {}
     for (methods, reference), some in sorted(alike.items()):
         truth = [labels[case.id].same for case in some]
-        if methods and FEWEST_OF_A_KIND <= sum(truth) <= len(truth) - FEWEST_OF_A_KIND:
+        if methods and FEWEST_OF_A_KIND <= truth.count(True) <= len(truth) - FEWEST_OF_A_KIND:
             prior = _shipped(methods, settings)
             fitted[methods, reference] = fit_calibration(
                 some, truth, settings, reference, prior=prior

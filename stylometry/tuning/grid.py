@@ -14,11 +14,15 @@ T = TypeVar("T")
 
 
 class Chunking(NamedTuple):
+    """A way to cut the known texts: a method, and the number of chunks if that is fixed."""
+
     method: str
     chunks: int | None
 
 
 class Variant(NamedTuple):
+    """A category with one choice of its parameters."""
+
     category: str
     parameters: Parameters
 
@@ -66,7 +70,10 @@ _PARAMETERS: dict[str, dict[str, tuple[int | None, ...]]] = {
 
 @dataclass(frozen=True)
 class Grid:
-    """Every list begins with the value that ``start`` has, so the search can keep that."""
+    """The values that a search may try.
+
+    Every list begins with the value that ``start`` has, so the search can keep that.
+    """
 
     start: VerifierSettings
 
@@ -79,18 +86,22 @@ class Grid:
 
     @cached_property
     def chunkings(self) -> list[Chunking]:
+        """The ways to cut the known texts."""
         return _distinct([Chunking(self.start.methods[0], self.start.knn.chunks), *_CHUNKINGS])
 
     @cached_property
     def distances(self) -> list[tuple[str, ...]]:
+        """The sets of distances."""
         return _distinct([self.start.knn.distances, *_DISTANCES])
 
     @cached_property
     def neighbours(self) -> list[int | None]:
+        """The values of ``k``."""
         return _distinct([self.start.knn.k, *_NEIGHBOURS])
 
     @cached_property
     def variants(self) -> list[Variant]:
+        """Every category with every choice of its parameters."""
         found = []
         for name, category in CATEGORIES.items():
             found.append(Variant(name, self.start.knn.parameters[name]))
@@ -110,17 +121,20 @@ class Grid:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The numbers of chunkings, sets of distances, values of ``k`` and variants."""
         return len(self.chunkings), len(self.distances), len(self.neighbours), len(self.variants)
 
     @cached_property
     def first(self) -> Candidate:
+        """The candidate that stands for ``start``."""
         variants = sorted(self.by_category[name][0] for name in self.start.knn.categories)
         return Candidate(0, 0, 0, tuple(variants))
 
     def changes(self, candidate: Candidate) -> int:
         """In how many settings it differs from ``start``. A category counts as one."""
         altered = set(candidate.variants).symmetric_difference(self.first.variants)
-        return sum(map(bool, candidate[:3])) + len({self.variants[at].category for at in altered})
+        moved = [at for at in (candidate.chunking, candidate.distances, candidate.k) if at != 0]
+        return len(moved) + len({self.variants[at].category for at in altered})
 
     def settings(self, candidate: Candidate, threshold: float) -> VerifierSettings:
         """``start``, with the searched keys replaced."""

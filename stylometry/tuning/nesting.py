@@ -19,6 +19,8 @@ _FEWEST_OF_A_KIND = 2
 
 @dataclass(frozen=True)
 class Training:
+    """The labelled problems of a search, and their folds."""
+
     ids: list[str]
     problems: Problems
     digests: frozenset[int]
@@ -27,6 +29,8 @@ class Training:
 
 
 class Searched(NamedTuple):
+    """What one search found, and the problems that it did not see."""
+
     held_out: tuple[int, ...]
     """Empty for the search on all problems."""
     found: Found
@@ -35,10 +39,11 @@ class Searched(NamedTuple):
 def gather(
     tables: Iterable[Tabulated], truth: Mapping[str, bool], folds: int, seed: int, place: str
 ) -> Training:
+    """Joins the labelled problems' tables and deals them into folds. Errors name ``place``."""
     # By content, so that neither names nor order reach the search.
     labelled = sorted((t for t in tables if t.id in truth), key=lambda t: (t.digests, truth[t.id]))
     answers = [truth[table.id] for table in labelled]
-    sames, others = sum(answers), len(answers) - sum(answers)
+    sames, others = answers.count(True), answers.count(False)
     if min(sames, others) < _FEWEST_OF_A_KIND:
         raise InputError(
             f"{place}: tuning takes at least {_FEWEST_OF_A_KIND} usable problems of each answer; "
@@ -56,6 +61,7 @@ def gather(
 def search_without(
     held_out: Iterable[int], training: Training, grid: Grid, settings: TuningSettings
 ) -> Searched:
+    """Searches on all the problems but those at the places ``held_out``."""
     held = tuple(sorted(held_out))
     rest = training.problems.only(sorted(set(range(len(training.ids))).difference(held)))
     return Searched(held, search(rest, grid, settings, grid.start.seed))

@@ -20,10 +20,11 @@ class Problems:
         self.truth = truth
 
     def only(self, places: Sequence[int]) -> "Problems":
+        """The problems at these places."""
         return Problems(self.ratios.take(places, axis=-1), self.truth.take(places))
 
     def scores(self, candidate: Candidate, threshold: float) -> list[float]:
-        """Exactly those of ``verify``."""
+        """Each problem's score, exactly as ``verify`` would give it."""
         ballots = self._ballots(candidate).T
         return [vote(ratios[~np.isnan(ratios)].tolist(), threshold) for ratios in ballots]
 

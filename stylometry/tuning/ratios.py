@@ -28,6 +28,8 @@ Sides = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 class Tabulated(NamedTuple):
+    """One problem's ratios under every setting of a grid."""
+
     id: str
     digests: tuple[int, ...]
     """Of the known texts, then of the questioned one."""
@@ -36,11 +38,12 @@ class Tabulated(NamedTuple):
 
 
 def digests_of(problem: Problem) -> tuple[int, ...]:
+    """The digests of the known texts, then of the questioned one."""
     return tuple(text_digest(document.text) for document in problem.documents)
 
 
 def tabulate(problem: Problem, grid: Grid) -> Tabulated:
-    """``problem`` has been normalized."""
+    """Works out a normalized problem's ratios under every setting of the grid."""
     counts_in = _counter(problem, grid.start.knn)
     known = [document.text for document in problem.known]
     done: dict[Sides, Floats] = {}

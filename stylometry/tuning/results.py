@@ -20,6 +20,8 @@ _PAN_MEASURES = ("accuracy", "auc", "c_at_1", "final")
 
 
 class Tested(NamedTuple):
+    """A test problem's scores under the starting and the tuned config."""
+
     id: str
     digests: tuple[int, ...]
     start: float
@@ -27,11 +29,16 @@ class Tested(NamedTuple):
 
 
 class Labels(NamedTuple):
+    """The truth of a set, and the ids of its rejected problems."""
+
     truth: Mapping[str, bool]
     rejected: Sequence[str]
 
     def metrics(self, scores: Mapping[str, float], seed: int) -> dict[str, Any] | None:
-        """Rejected problems count as undecided, as they do in ``verify``."""
+        """PAN's measures of some scores; None if none has a truth.
+
+        Rejected problems count as undecided, as they do in ``verify``.
+        """
         every = {**dict.fromkeys(self.rejected, 0.5), **scores}
         ids = sorted(every.keys() & self.truth.keys())
         if not (ids and scores):
@@ -61,6 +68,7 @@ def describe_tuning(
     grid: Grid,
     settings: TuningSettings,
 ) -> dict[str, Any]:
+    """The content of ``tuning.json``, without the test set's part."""
     seed, (best,) = grid.start.seed, (each.found for each in searches if not each.held_out)
     start, selected = (
         labels.metrics(dict(zip(training.ids, training.problems.scores(*pair), strict=True)), seed)
@@ -105,7 +113,7 @@ def describe_test(
 ) -> tuple[dict[str, Any], list[str]]:
     """The test set's part of the result, and its warnings."""
     shared = [training.digests.intersection(each.digests) for each in tested]
-    texts, touched = len(frozenset().union(*shared)), sum(map(bool, shared))
+    texts, touched = len(frozenset().union(*shared)), len([some for some in shared if some])
     test = {
         "start": labels.metrics({each.id: each.start for each in tested}, seed),
         "tuned": labels.metrics({each.id: each.tuned for each in tested}, seed),

@@ -10,6 +10,8 @@ METRICS = {"final": "AUC x c@1", "accuracy": "accuracy"}
 
 @dataclass(frozen=True)
 class TuningSettings:
+    """How long to search, by which metric, and how readily to leave the starting config."""
+
     budget: int = 10_000
     """Candidates that each search evaluates."""
     folds: int = 10

@@ -9,6 +9,7 @@ MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC
 
 
 def estimates(result: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The metrics that ``tuning.json`` has, by the title of their row."""
     test = result["test"] or {}
     rows = {
         "Starting config": result["start"],
@@ -21,6 +22,7 @@ def estimates(result: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
 
 
 def finding(result: Mapping[str, Any]) -> str:
+    """Says what the tuned config scored, and what to expect of it on new problems."""
     metric, nested = result["search"]["metric"], result["nested"]
     selected = (
         f"The tuned config's {METRICS[metric]} is {result['selected'][metric]:.3f} on the problems "

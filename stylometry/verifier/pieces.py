@@ -95,7 +95,10 @@ class Assembled(NamedTuple):
 
 
 def assemble(counted: Iterable[tuple[Slot, Any]], seed: int) -> Assembled:
-    """The case holds each distinct known text once, in an order that no file name can change."""
+    """Puts one problem's encoded pieces together as a case.
+
+    The case holds each distinct known text once, in an order that no file name can change.
+    """
     found: dict[tuple[str, str], list[Any]] = defaultdict(list)
     header = None
     for slot, counts in sorted(counted, key=lambda pair: pair[0].number):

@@ -93,7 +93,7 @@ def deviation(
     # An empty vector is nearer to any text than two unlike texts are to each other, so it would
     # pass for a match.
     filled = counts.sum(axis=1) > 0
-    if not filled[0] or filled[1:].sum() < 2:
+    if not filled[0] or np.count_nonzero(filled[1:]) < 2:
         return None
     if settings.relative_to == "top":
         totals = counts.sum(axis=1)

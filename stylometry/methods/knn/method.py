@@ -26,9 +26,11 @@ class Knn(VotingMethod):
     chunks = staticmethod(deviations.paper_chunks)
 
     def fingerprint(self) -> str:
+        """All the settings but the threshold."""
         return self.settings.model_dump_json(exclude={"threshold"})  # It moves no figure.
 
     def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterator[Chunk]:
+        """The chunks of both sides."""
         # In a language without function words, the problem's most frequent words stand in.
         frequent = b""
         if not languages.language(language).function_words:
@@ -40,16 +42,19 @@ class Knn(VotingMethod):
         yield from (Chunk(QUESTIONED, text, frequent) for text in questioned_parts)
 
     def encode_chunk(self, text: str, context: bytes, language: str) -> deviations.CategoryCounts:
+        """The chunk's counts in each category."""
         codes = languages.language(language).function_codes
         if not len(codes):
             codes = np.frombuffer(context, np.uint64)
         return deviations.count_categories(text, language, codes, self.settings)
 
     def measure(self, case: Case) -> list[Figure]:
+        """Each category's distances, and the closeness of the median one."""
         known, questioned = case.chunks[self.name, KNOWN], case.chunks[self.name, QUESTIONED]
         return deviations.measure(known, questioned, self.settings)
 
     def vote(self, figures: Figures) -> tuple[float, list[Caution]]:
+        """The majority of the categories. Those that found no features abstain."""
         ratios = deviations.ratios_in(figures)
         warnings = []
         if silent := ", ".join(name for name in self.settings.categories if name not in ratios):
@@ -57,12 +62,15 @@ class Knn(VotingMethod):
         return deviations.vote(list(ratios.values()), self.settings.threshold), warnings
 
     def lean(self, figures: Figures) -> float:
+        """Minus the log of the median category's ratio."""
         return figures["closeness"]
 
     def turning_point(self) -> float:
+        """The lean of a ratio that just meets the threshold."""
         return -math.log(self.settings.threshold)
 
     def categories(self, figures: Figures) -> dict[str, dict[str, Any]]:
+        """Each category's vote, with its ratio and distances."""
         return {
             name: {
                 "accepts": ratio <= self.settings.threshold,

@@ -17,6 +17,8 @@ def category_name(name: object) -> str:
 
 
 class KnnSettings(CountingSettings):
+    """The config keys under ``knn``."""
+
     categories: Annotated[tuple[str, ...], names_from(CATEGORIES, category_name)] = Field(
         default=("F1", "F3", "F9"), description="The categories that vote; an odd number"
     )
