@@ -38,14 +38,14 @@ class Explanation(NamedTuple):
     """The page's path."""
 
 
-def explain(run: Place, id: str, out: Place | None = None) -> Explanation:
+def explain(run: Place, id: str | int, out: Place | None = None) -> Explanation:
     """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
 
     The page goes to ``out``, or into the run's folder. Raises `InputError` if the texts, the model
     or the numbers are no longer the run's: the page would then explain some other verdict.
     """
     path = located(run).removesuffix(f"/{RECORD}")
-    folder, id = RunFolder(storage_for(path), path), as_id(id)
+    folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record = folder.record()
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
         raise InputError(

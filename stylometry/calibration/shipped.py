@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from samehand.stylometry.calibration.calibration import Calibration
 
@@ -12,5 +13,10 @@ _CONFIGS = files("samehand.configs")
 @cache
 def shipped_calibrations() -> tuple[Calibration, ...]:
     """One for each built-in method and preset."""
-    stored = json.loads((_CONFIGS / "calibration.json").read_bytes())
-    return tuple(Calibration.from_json(entry) for entry in stored["calibrations"])
+    return calibrations_in(_CONFIGS / "calibration.json")
+
+
+@cache
+def calibrations_in(file: Traversable) -> tuple[Calibration, ...]:
+    """Those under the key ``calibrations`` of a JSON file."""
+    return tuple(map(Calibration.from_json, json.loads(file.read_bytes())["calibrations"]))

@@ -62,3 +62,5 @@ class CorpusText:
     work: str
     document: Document
     language: str | None = None
+    genre: str | None = None
+    """The kind of text, where a corpus's table says."""

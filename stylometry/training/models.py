@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration
-from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evaluation.folds import grouped_folds
@@ -93,7 +92,9 @@ def _calibrations(
 
 def _shipped(methods: tuple[str, ...], settings: VerifierSettings) -> Calibration | None:
     kind = methods, frozenset(settings.families), settings.signature(methods)
-    return next((shipped for shipped in shipped_calibrations() if shipped.kind == kind), None)
+    return next(
+        (shipped for shipped in settings.shipped_calibrations() if shipped.kind == kind), None
+    )
 
 
 def _estimate(

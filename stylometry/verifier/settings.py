@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_serializer, model_validator
 
+from samehand.stylometry.calibration.calibration import Calibration
+from samehand.stylometry.calibration.shipped import calibrations_in, shipped_calibrations
 from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
 from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.features.views import FAMILIES, VIEWS, known_families, views_of
@@ -125,6 +127,11 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         if self.needs_reference or Need.REQUIRED in needs:
             return tuple(dict.fromkeys(self.methods + self.fallback_methods))
         return self.methods
+
+    def shipped_calibrations(self) -> tuple[Calibration, ...]:
+        """The calibrations that come with samehand, and those that come with these methods."""
+        files = filter(None, (METHODS[name].calibration_file for name in self.possible_methods))
+        return (*shipped_calibrations(), *(each for f in files for each in calibrations_in(f)))
 
     def idle_keys(self) -> set[str]:
         """The top-level keys that can change no verdict, given the chosen methods and decision."""

@@ -3,10 +3,10 @@
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from html import escape
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
-from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.calibration.terms import Lengths, terms_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
@@ -52,6 +52,17 @@ class Verdict:
         """The fields as a dictionary of JSON values."""
         return {name: getattr(self, name) for name in _FIELDS}
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        rows = [(name, getattr(self, name)) for name in ("id", "verdict", "strength", "log10_lr")]
+        rows += [("warning", warning) for warning in self.warnings]
+        cells = (
+            f"<tr><th>{name}</th><td>{escape(str(x))}</td></tr>"
+            for name, x in rows
+            if x is not None
+        )
+        return f"<table>{''.join(cells)}</table>"
+
 
 _FIELDS = [each.name for each in fields(Verdict)]
 
@@ -77,7 +88,7 @@ class Judge:
     def calibrations(self, methods: Sequence[str], reference: str) -> list[Calibration]:
         """The one for these methods together, or else one for each, to be averaged."""
         wanted = tuple(sorted(methods)), set(self.settings.families)
-        for source in (self.fitted, shipped_calibrations()):
+        for source in (self.fitted, self.settings.shipped_calibrations()):
             if suited := [c for c in source if (c.methods, set(c.families)) == wanted]:
                 return [next((c for c in suited if c.reference == reference), suited[0])]
         if len(methods) == 1:
@@ -114,7 +125,7 @@ class Judge:
     def _leaning_on_shipped(self) -> "Judge":
         if not self.fitted:
             return self
-        shipped = {calibration.kind for calibration in shipped_calibrations()}
+        shipped = {calibration.kind for calibration in self.settings.shipped_calibrations()}
         return replace(self, fitted=tuple(c for c in self.fitted if c.kind not in shipped))
 
     def evidence(self, figures: Mapping[str, Figures], lengths: Lengths, reference: str) -> float:
