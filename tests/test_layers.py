@@ -1,12 +1,25 @@
-"""Imports point down the layers, and only the upper two know Beam."""
+"""Imports point down the layers and down each layer's folders, and only two layers know Beam."""
 
 import ast
+import re
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ("pipeline", "transforms", "formats", "stylometry", "configs")
+# Lowest first. A folder that is not listed may stand anywhere, as long as it closes no circle.
+FOLDERS = {
+    "pipeline": "runners config case jobs api cli",
+    "transforms": "io verification attribution reevaluation",
+    "formats": "storage parsing documents inputs stored reports outputs",
+    "stylometry": "core text features reference methods calibration verifier evaluation training "
+    "evidence attribution estimators study tuning",
+}
+# A state keeps verdicts in the very lines that a run folder has.
+UPWARD = {("formats/stored/state/files.py", "outputs")}
 
 
 def imports(layer):
@@ -30,3 +43,25 @@ def test_imports_point_down(layer):
     if layer not in ("pipeline", "transforms"):
         barred.append("apache_beam.")
     assert [found for found in imports(layer) if f"{found[1]}.".startswith(tuple(barred))] == []
+
+
+@pytest.mark.parametrize("layer", FOLDERS)
+def test_imports_point_down_inside_a_layer(layer):
+    order, uses, upward = FOLDERS[layer].split(), defaultdict(set), []
+    for path, name in imports(layer):
+        if not name.startswith(f"samehand.{layer}."):
+            continue
+        file = path.relative_to(ROOT)
+        own, used = file.parts[1].removesuffix(".py"), name.split(".")[2]
+        if own != used and (file.as_posix(), used) not in UPWARD:
+            uses[own].add(used)
+            if own in order and used in order and order.index(used) > order.index(own):
+                upward.append(f"{file} imports {name}")
+    assert upward == []
+    TopologicalSorter(uses).prepare()  # Raises on a circle.
+
+
+def test_the_core_and_the_verifier_name_no_method():
+    for folder in ("core", "verifier"):
+        for path in (ROOT / "stylometry" / folder).rglob("*.py"):
+            assert not re.search("cohort|background|knn", path.read_text("utf-8"), re.I), path

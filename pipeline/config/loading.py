@@ -77,7 +77,9 @@ def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> 
     if isinstance(values.get("version"), int) and values["version"] > FORMAT:
         raise InputError(f"{name}: is config format {values['version']}; upgrade samehand")
     overrides = [overrides] if isinstance(overrides, str) else overrides
-    changed = dict(overrides) if isinstance(overrides, Mapping) else dict(map(_parsed, overrides))
+    changed = (
+        dict(overrides) if isinstance(overrides, Mapping) else dict(map(parse_override, overrides))
+    )
     context = _STORED_LANGUAGE if "version" in values and "language" not in changed else None
     try:
         return Config.model_validate(_merged(values, _nested(changed)), context=context)
@@ -141,7 +143,8 @@ def _read(name: str) -> bytes:
     return read_bytes(storage_for(name), name)
 
 
-def _parsed(override: str) -> tuple[str, Any]:
+def parse_override(override: str) -> tuple[str, Any]:
+    """The key and the value of ``KEY=VALUE``, where the value is YAML."""
     key, equals, value = override.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {override}: expected KEY=VALUE, as in knn.threshold=1.1")

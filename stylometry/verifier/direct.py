@@ -49,13 +49,15 @@ def reference_from(
 
 
 def references_from(
-    sources: Iterable[Problem | CorpusText], settings: VerifierSettings
+    sources: Iterable[Problem | CorpusText],
+    settings: VerifierSettings,
+    origin: Source | None = None,
 ) -> dict[str, Reference]:
     """The reference of each language that has enough passages among ``sources``."""
     size = settings.reference.size
     found: dict[str, list[Passage]] = defaultdict(list)
     for source in sources:
-        for code, passage in passages_in(source, settings):
+        for code, passage in passages_in(source, settings, origin):
             found[code].append(passage)
             if len(found[code]) > 2 * size:
                 found[code] = select(found[code], size)

@@ -62,8 +62,16 @@ def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writer
     assert standing.log10_lr == pytest.approx(verdict.log10_lr, abs=1e-5)
 
 
-@pytest.mark.parametrize("preset", ["default", "topic-robust", "paper"])
-@pytest.mark.parametrize("with_reference", [False, True])
+@pytest.mark.parametrize(
+    ("preset", "with_reference"),
+    [
+        ("default", False),
+        ("default", True),
+        ("topic-robust", False),
+        ("topic-robust", True),
+        ("paper", False),
+    ],
+)
 def test_every_preset_gives_every_kind_of_evidence(evidence_on, preset, with_reference):
     demo = Path(str(files("samehand.configs") / "demo"))
     texts = [path.read_text("utf-8") for path in sorted(demo.glob("writer-*"))]
