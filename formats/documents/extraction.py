@@ -1,24 +1,31 @@
 """What a format's reader takes and gives."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
 from samehand.stylometry.core.omissions import Omission
 
+_ENDS_AS_PROSE = re.compile(r"[.!?:;,…。！？؟][\"'”’»«“)\]]*$")
+_LONGEST_HEADING = 120
+_SHARE_OF_A_BODY, _PARAGRAPHS_OF_A_BODY = 0.9, 5
+
 
 class Source(NamedTuple):
+    """A file's bytes, and the name by which messages call it."""
+
     data: bytes
     name: str
-    language: str | None = None
 
     def decode(self, declared: str | None = None) -> Decoded:
+        """The bytes as text with plain line ends. ``declared`` is the file's own charset label."""
         found = decode_text(self.data, self.name, declared=declared)
-        return found._replace(text=unix_lines(found.text)) if "\r" in found.text else found
+        return found._replace(text=unix_lines(found.text))
 
 
 class Extracted(NamedTuple):
-    """The first four fields are those of ``Decoded``."""
+    """A document's text, with blank lines between paragraphs. It begins as ``Decoded`` does."""
 
     text: str
     encoding: str | None = None
@@ -27,17 +34,50 @@ class Extracted(NamedTuple):
     omitted: tuple[tuple[str, int], ...] = ()
     left_out: tuple[Omission, ...] = ()
 
+    def decoded_as(self, decoded: Decoded) -> "Extracted":
+        """The same, with the encoding and the warnings of the markup that it was taken from."""
+        warnings = (*decoded.warnings, *self.warnings)
+        return self._replace(encoding=decoded.encoding, guessed=decoded.guessed, warnings=warnings)
+
+
+class DocumentType(NamedTuple):
+    """One kind of file. Other packages add theirs under the entry point ``samehand.documents``."""
+
+    suffixes: tuple[str, ...]
+    """In lower case, with the dot."""
+    read: Callable[[Source], Extracted]
+    """Raises ``InputError``, naming the source, for a file that it cannot read."""
+    recognises: Callable[[bytes], bool] | None = None
+    is_text: bool = True
+    """A binary format is known by its content alone: its extension may be a mistake."""
+
 
 class Paragraph(NamedTuple):
+    """One paragraph, and whether it is formatted as a block quotation."""
+
     text: str
     is_quotation: bool = False
 
 
 def join_paragraphs(paragraphs: Iterable[Paragraph], *, always_mark: bool = False) -> str:
     """Blank lines between paragraphs, and ``> `` before each line of a quotation."""
-    kept = [(text, quoted) for raw, quoted in paragraphs if (text := raw.strip())]
-    # A document that is all quotation uses the style for its margins.
-    marks = always_mark or not all(quoted for _, quoted in kept)
+    kept = [Paragraph(text, quoted) for raw, quoted in paragraphs if (text := raw.strip())]
+    marks = always_mark or not _is_body_set_as_quotation(kept)
     return "\n\n".join(
         "> " + text.replace("\n", "\n> ") if quoted and marks else text for text, quoted in kept
     )
+
+
+def is_prose(paragraph: str) -> bool:
+    """Whether a paragraph is more than a heading."""
+    return len(paragraph) > _LONGEST_HEADING or _ENDS_AS_PROSE.search(paragraph) is not None
+
+
+def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
+    """Some writers use the style for its margins: then hardly anything but headings lacks it."""
+    quoted = [len(text) for text, is_quotation in paragraphs if is_quotation]
+    if not quoted:
+        return False
+    prose = sum(len(text) for text, is_quoted in paragraphs if not is_quoted and is_prose(text))
+    is_nearly_all = sum(quoted) > _SHARE_OF_A_BODY * (sum(quoted) + prose)
+    return not prose or (is_nearly_all and len(quoted) >= _PARAGRAPHS_OF_A_BODY)

@@ -15,27 +15,33 @@ _TIGHT_END = re.compile(r"\S[-‐–—/]$")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "sowie", "en", "of"}
 _SHARE_OF_LINES_IF_HYPHENATED = 0.06
+_SHARE_SOLID_IF_HYPHENATED = 0.15
+"""Of the broken words, those that stand elsewhere without a hyphen."""
+_LONGEST_WORD = 60
 
 
 class LineJoiner:
+    """Takes all of a document's paragraphs, each as its printed lines."""
+
     def __init__(self, paragraphs: list[list[str]]) -> None:
         self._paragraphs = paragraphs
         pairs = [pair for lines in paragraphs for pair in pairwise(lines)]
         breaks = [halves for pair in pairs if (halves := _halves(*pair))]
         everything = "\n".join(line for lines in paragraphs for line in lines)
-        self._words = Counter(_WORD.findall(everything.lower()))
+        words = _WORD.finditer(everything) if breaks else ()
+        self._words = Counter(word[0].lower() for word in words)
         self._words.subtract(half.lower() for halves in breaks for half in halves)
         compounds = [word.split("-") for word in +self._words if "-" in word]
         self._first_parts = Counter(parts[0] for parts in compounds)
         self._last_parts = Counter(parts[-1] for parts in compounds)
-        solid = sum(self._is_used(head + tail) for head, tail in breaks)
-        self._is_hyphenated = solid > 0.15 * len(breaks) or len(
-            breaks
-        ) > 1 + _SHARE_OF_LINES_IF_HYPHENATED * len(pairs)
+        solid = sum(1 for head, tail in breaks if self._is_used(head + tail))
+        breaks_often = len(breaks) > 1 + _SHARE_OF_LINES_IF_HYPHENATED * len(pairs)
+        self._is_hyphenated = breaks_often or solid > _SHARE_SOLID_IF_HYPHENATED * len(breaks)
         tight_dashes = len(re.findall(r"\S—\S", everything))
         self._sets_dashes_tight = tight_dashes >= everything.count(" — ")
 
     def joined(self) -> Iterator[str]:
+        """Each paragraph on one line."""
         for lines in self._paragraphs:
             yield "".join(self._with_joint(*pair) for pair in pairwise(lines)) + lines[-1]
 
@@ -81,5 +87,5 @@ class LineJoiner:
 def _halves(line: str, following: str) -> tuple[str, str] | None:
     if not line.endswith(("-", "‐")):
         return None
-    head, tail = _BROKEN.search(line[-60:]), _WORD.match(following)
+    head, tail = _BROKEN.search(line[-_LONGEST_WORD:]), _WORD.match(following)
     return (head[1], tail[0]) if head and tail else None

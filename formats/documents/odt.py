@@ -1,58 +1,228 @@
-"""OpenDocument text: the body, with tracked changes accepted and without notes or comments."""
+"""OpenDocument text: what the word processor shows, without what it hides or generates."""
 
-from collections.abc import Iterator
-from typing import Any
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
-from samehand.formats.documents.office import ZIP_MARK, Package, attribute, quotation_styles, tag
+from samehand.formats.documents import appearance, causes
+from samehand.formats.documents.appearance import WHITE, Look, colour_of
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.package import ZIP_MARK, Package
+from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
+from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
+_KIND = b"application/vnd.oasis.opendocument."
+_INDEXES = (
+    *("table-of-content", "alphabetical-index", "illustration-index", "table-index"),
+    *("object-index", "user-index", "bibliography"),
+)
+_FIELDS = (
+    *("date", "time", "page-number", "page-continuation", "page-count", "word-count", "chapter"),
+    *("character-count", "paragraph-count", "file-name", "template-name", "title", "subject"),
+    *("author-name", "author-initials", "initial-creator", "creator", "keywords", "description"),
+    *("creation-date", "creation-time", "modification-date", "modification-time", "print-date"),
+    *("print-time", "editing-cycles", "editing-duration", "user-defined", "user-field-get"),
+    *("variable-get", "variable-set", "expression", "sequence", "sequence-ref", "reference-ref"),
+    *("bookmark-ref", "note-ref", "bibliography-mark", "database-display", "number"),
+)
 _LEFT_OUT = {
-    *("tracked-changes", "annotation", "note", "table-of-content", "alphabetical-index"),
-    *("frame", "custom-shape", "forms", "ruby-text", "hidden-text", "number", "script"),
+    **dict.fromkeys(_INDEXES, causes.CONTENTS),
+    **dict.fromkeys(_FIELDS, causes.FIELD),
+    "placeholder": causes.PLACEHOLDER,
+    "covered-table-cell": causes.HIDDEN,
+    "ruby-text": causes.RUBY,
 }
+_NOT_TEXT = {"forms", "script", "desc", "binary-data", "object", "image", "hidden-paragraph"}
+_ASIDES = {"note": causes.NOTE, "annotation": causes.COMMENT, "tracked-changes": causes.DELETED}
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
+_DRAWING = ":drawing:"  # In the namespace of frames and shapes.
+_CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
+_POINTS = re.compile(r"(\d{1,4}(?:\.\d+)?)pt")
+
+
+class _Place(NamedTuple):
+    """What the enclosing elements mean for a stretch of text."""
+
+    look: Look
+    cause: Cause | None = None
+    in_box: bool = False
 
 
 def recognises(data: bytes) -> bool:
+    """Whether the bytes are a zip file with an OpenDocument text in it."""
     if not data.startswith(ZIP_MARK):
         return False
-    kind = data.find(b"application/vnd.oasis.opendocument.")
+    kind = data.find(_KIND)
     if kind < 0:  # Packed again by a tool that compressed the entry that names the kind.
         return b"content.xml" in data and b"META-INF/manifest.xml" in data
-    return data.startswith(b"application/vnd.oasis.opendocument.text", kind)
+    return data.startswith(_KIND + b"text", kind)
 
 
 def read(source: Source) -> Extracted:
+    """The body with its tracked changes accepted, and each text box after its paragraph."""
     package = Package(source)
     if package.part("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise InputError(f"{source.name}: is protected by a password; save a copy without one")
     content = package.part("content.xml")
-    body = content.find("{*}body/{*}text")
-    if body is None:
+    if not has_text(content):
         raise package.damaged()
-    parents = {
-        attribute(style, "name"): attribute(style, "parent-style-name")
-        for root in (package.part("styles.xml"), content)
-        for style in root.iter("{*}style")
-    }
-    quotations = quotation_styles({name: name for name in parents}, parents)
-    return Extracted(join_paragraphs(_paragraphs(body, quotations)))
+    return read_parts(package.part("styles.xml"), content)
 
 
-def _paragraphs(element: Any, quotations: set[str]) -> Iterator[Paragraph]:
-    for child in element:
-        if tag(child) in ("p", "h"):
-            yield Paragraph("".join(_text(child)), attribute(child, "style-name") in quotations)
-        elif tag(child) not in _LEFT_OUT and attribute(child, "display") != "none":
-            yield from _paragraphs(child, quotations)
+def has_text(root: Element) -> bool:
+    """Whether this is the content of a text document, and not of a sheet or a drawing."""
+    return root.find("{*}body/{*}text") is not None
 
 
-def _text(element: Any) -> Iterator[str]:
-    yield (element.text or "").replace("\n", " ")
-    for child in element:
-        if tag(child) in _CHARACTERS:
-            yield _CHARACTERS[tag(child)]
-        elif tag(child) not in _LEFT_OUT:
-            yield from _text(child)
-        yield (child.tail or "").replace("\n", " ")
+def read_parts(*roots: Element) -> Extracted:
+    """Reads the XML parts, of which the last has the body. A flat .fodt is a single one."""
+    flow, page = Flow(), Look()
+    for root in roots:
+        for margin in root.iterfind("{*}master-styles/*/*"):
+            flow.leave_out(all_text(margin), causes.HEADER)
+        for layout in root.iter("{*}page-layout-properties"):
+            if _own_settings([layout]).get("backdrop", WHITE) != WHITE:
+                page = Look(backdrop=None)
+    _Body(_Styles(roots), flow).blocks(roots[-1].find("{*}body/{*}text"), _Place(page))
+    return flow.finish()
+
+
+class _Styles:
+    def __init__(self, roots: Iterable[Element]) -> None:
+        self._own: dict[tuple[str, str], dict[str, Any]] = {}
+        self._resolved: dict[tuple[str, str], dict[str, Any]] = {}
+        for style in (each for root in roots for each in root.iter("{*}style")):
+            name, settings = attribute(style, "name"), _own_settings(style)
+            settings["parent"] = attribute(style, "parent-style-name") or None
+            if appearance.is_quotation_style(name):
+                settings["quotation"] = True
+            self._own[attribute(style, "family") or "paragraph", name] = settings
+
+    def of(self, element: Element, family: str) -> dict[str, Any]:
+        """What the element's style sets, itself or through its parents."""
+        key = family, attribute(element, "style-name")
+        if key not in self._resolved:
+            merged: dict[str, Any] = {}
+            ancestor = key
+            for _ in range(limits.NESTING):  # Bounded, since styles may form a ring.
+                if ancestor not in self._own:
+                    break
+                merged = self._own[ancestor] | merged
+                ancestor = family, merged.pop("parent")
+            self._resolved[key] = merged
+        return self._resolved[key]
+
+    def apply(self, element: Element, family: str, place: _Place) -> _Place:
+        """The place inside the element."""
+        settings = self.of(element, family)
+        changes = {name: settings[name] for name in Look._fields if name in settings}
+        return place._replace(look=place.look._replace(**changes)) if changes else place
+
+
+def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
+    """A style's groups of properties, under the names of `Look`'s fields."""
+    found: dict[str, Any] = {}
+    for group in groups:
+        if tag(group) == "text-properties":
+            if display := attribute(group, "display"):
+                found["is_hidden"] = display == "none"
+            if attribute(group, "use-window-font-color") == "true":
+                found["colour"] = None
+            elif colour := attribute(group, "color"):
+                found["colour"] = colour_of(colour)
+            if size := attribute(group, "font-size"):
+                found["points"] = float(match[1]) if (match := _POINTS.fullmatch(size)) else None
+        if backdrop := colour_of(attribute(group, "background-color")):
+            found["backdrop"] = backdrop
+        elif attribute(group, "fill") not in ("", "none"):
+            found["backdrop"] = None
+    return found
+
+
+class _Body:
+    def __init__(self, styles: _Styles, flow: Flow) -> None:
+        self._styles, self._flow = styles, flow
+        self._drawings: list[tuple[Element, _Place]] = []
+        self._citation: str | None = None
+
+    def blocks(self, element: Element, place: _Place) -> None:
+        """Writes the paragraphs inside an element."""
+        for inner in element:
+            name = tag(inner)
+            if name in ("p", "h"):
+                self._paragraph(inner, place)
+            elif name in _ASIDES:
+                self._leave_aside(inner)
+            elif name in _LEFT_OUT and name != "title":
+                self._flow.leave_out(all_text(inner), _LEFT_OUT[name])
+            elif name not in _NOT_TEXT and len(inner):
+                self.blocks(inner, self._inside(inner, name, place))
+
+    def _inside(self, element: Element, name: str, place: _Place) -> _Place:
+        if _DRAWING in element.tag:
+            return _Place(Look(backdrop=None), place.cause, in_box=True)
+        if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
+            return place._replace(cause=causes.HIDDEN)
+        if name == "section" and attribute(element, "name").startswith(_CITATION_MARKS):
+            return place._replace(cause=causes.CONTENTS)
+        return self._styles.apply(element, name, place)
+
+    def _paragraph(self, paragraph: Element, place: _Place) -> None:
+        if not (len(paragraph) or paragraph.text):
+            return
+        place = self._styles.apply(paragraph, "paragraph", place)
+        switches = paragraph.iter("{*}hidden-paragraph") if len(paragraph) else ()
+        if any(attribute(switch, "is-hidden") == "true" for switch in switches):
+            place = place._replace(cause=causes.HIDDEN)
+        self._inline(paragraph, place)
+        self._citation = None
+        is_quotation = "quotation" in self._styles.of(paragraph, "paragraph")
+        self._flow.end_paragraph(is_quotation=is_quotation, in_box=place.in_box)
+        drawings, self._drawings = self._drawings, []
+        for drawing, anchor in drawings:
+            self.blocks(drawing, self._inside(drawing, tag(drawing), anchor))
+
+    def _inline(self, element: Element, place: _Place) -> None:
+        self._text(element.text, place)
+        for inner in element:
+            name = tag(inner)
+            if name in _CHARACTERS:
+                self._flow.write(_CHARACTERS[name], self._cause(place))
+            elif name in _ASIDES:
+                self._leave_aside(inner)
+            elif name in _LEFT_OUT:
+                self._flow.write(all_text(inner) + " ", _LEFT_OUT[name])
+            elif name == "hidden-text" and attribute(inner, "is-hidden") == "true":
+                self._flow.write(attribute(inner, "string-value") or all_text(inner), causes.HIDDEN)
+            elif name.startswith("reference-mark-"):
+                self._mark(name, attribute(inner, "name"))
+            elif name and _DRAWING in inner.tag:
+                self._drawings.append((inner, place._replace(cause=self._cause(place))))
+            elif name and name not in _NOT_TEXT:
+                self._inline(inner, self._styles.apply(inner, "text", place))
+            self._text(inner.tail, place)
+
+    def _mark(self, kind: str, name: str) -> None:
+        """A citation manager puts a pair of marks around what it writes."""
+        if kind == "reference-mark-start" and name.startswith(_CITATION_MARKS):
+            self._citation = name
+        elif name == self._citation:
+            self._citation = None
+
+    def _leave_aside(self, element: Element) -> None:
+        """Only its paragraphs are text; beside them stand a number, a name or a date."""
+        body = child(element, "note-body")
+        paragraphs = (element if body is None else body).iterfind("{*}p")
+        if tag(element) == "tracked-changes":
+            paragraphs = element.iterfind("*/{*}deletion/{*}p")
+        self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])
+
+    def _cause(self, place: _Place) -> Cause | None:
+        return causes.FIELD if self._citation else place.cause or place.look.why_unseen()
+
+    def _text(self, text: str | None, place: _Place) -> None:
+        if text:
+            self._flow.write(text.replace("\n", " "), self._cause(place))

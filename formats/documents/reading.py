@@ -1,52 +1,63 @@
 """Picks the reader for a document, by its content first and then by its extension."""
 
 import hashlib
-import re
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache
 
-from samehand.formats.documents import docx, eml, html, markdown, odt, pdf, refusals, text
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents import (
+    docx,
+    eml,
+    epub,
+    html,
+    markdown,
+    odt,
+    pdf,
+    refusals,
+    rtf,
+    text,
+    xml,
+)
+from samehand.formats.documents.extraction import DocumentType, Extracted, Source
+from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable, suffix
 from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
+from samehand.stylometry.core.registry import Registry
 
-
-class Format(NamedTuple):
-    suffixes: tuple[str, ...]
-    read: Callable[[Source], Extracted]
-    recognises: Callable[[bytes], bool] | None = None
-    is_text: bool = True
-    """A binary format is known by its content alone: its extension may be a mistake."""
-
-
-FORMATS = (
-    Format((".pdf",), pdf.read, pdf.recognises, is_text=False),
-    Format((".docx", ".docm", ".dotx"), docx.read, docx.recognises, is_text=False),
-    Format((".odt", ".ott"), odt.read, odt.recognises, is_text=False),
-    Format((".html", ".htm", ".xhtml"), html.read, html.recognises),
-    Format((".eml",), eml.read, eml.recognises),
-    Format((".md", ".markdown"), markdown.read),
-    Format((".txt", ".text", ""), text.read),
+DOCUMENT_TYPES = Registry(
+    "document type",
+    "samehand.documents",
+    {
+        "pdf": DocumentType((".pdf",), pdf.read, pdf.recognises, is_text=False),
+        "epub": DocumentType((".epub",), epub.read, epub.recognises, is_text=False),
+        "docx": DocumentType(
+            (".docx", ".docm", ".dotx"), docx.read, docx.recognises, is_text=False
+        ),
+        "odt": DocumentType((".odt", ".ott"), odt.read, odt.recognises, is_text=False),
+        "rtf": DocumentType((".rtf",), rtf.read, rtf.recognises, is_text=False),
+        "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
+        "xml": DocumentType((".xml", ".tei", ".fodt"), xml.read, xml.recognises),
+        "eml": DocumentType((".eml",), eml.read, eml.recognises),
+        "markdown": DocumentType((".md", ".markdown"), markdown.read),
+        "text": DocumentType((".txt", ".text", ""), text.read),
+    },
 )
-
-_BY_SUFFIX = {ending: each for each in FORMATS for ending in each.suffixes}
-_READ_AS_WINDOWS_1252 = re.compile("Ã[\x80-\xbf]|â€")
 
 
 def is_document_name(path: str) -> bool:
     """Whether a file found in a folder is meant as a text, even if in a format that is refused."""
     ending = suffix(path)
-    return ending in _BY_SUFFIX or ending in refusals.DOCUMENT_SUFFIXES or ending[1:].isdigit()
+    is_read = any(ending in each.suffixes for each in DOCUMENT_TYPES.values())
+    return is_read or ending in refusals.DOCUMENT_SUFFIXES or ending[1:].isdigit()
 
 
 def decode_document(data: bytes, name: str, *, language: str | None = None) -> Document:
-    """``name`` gives the extension and is used in messages. ``language`` hints at the encoding."""
+    """``name`` gives the extension and is used in messages. ``language`` has no effect."""
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
-    found = _reader(data, name)(Source(data, name, language))
+    found = _reader(data, name)(Source(data, name))
     return Document(
         name,
         found.text,
@@ -54,32 +65,38 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
         found.encoding,
         found.guessed,
         dict(found.omitted) | words_by_kind(found.left_out),
-        found.warnings or _earlier_damage(found.text),
+        (*found.warnings, *earlier_damage(found.text)),
         found.left_out,
     )
 
 
 def read_document(storage: Storage, path: str, *, language: str | None = None) -> Document:
+    """The document at ``path``. Raises ``InputError``, naming it, if it cannot be read."""
     data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
     return decode_document(data, path, language=language)
 
 
+@cache
+def _added_types() -> list[DocumentType]:
+    return [DOCUMENT_TYPES[name] for name in DOCUMENT_TYPES if name not in DOCUMENT_TYPES.built_in]
+
+
 def _reader(data: bytes, name: str) -> Callable[[Source], Extracted]:
-    for each in FORMATS:
-        if each.recognises and each.recognises(data):
+    ending = suffix(name)
+    # Another package's type may be a kind of XML or zip file, which would be refused below.
+    for each in _added_types():
+        if (each.recognises and each.recognises(data)) or (
+            each.is_text and ending in each.suffixes
+        ):
             return each.read
-    refusals.refuse_known_kinds(data, name)
-    named = _BY_SUFFIX.get(suffix(name))
-    return named.read if named and named.is_text else text.read
-
-
-def _earlier_damage(content: str) -> tuple[str, ...]:
-    """Signs that some program garbled the text before this file was saved."""
-    if content.isascii():
-        return ()
-    damaged = content.count("\ufffd")
-    if "Ã" in content or "€" in content:
-        damaged += len(_READ_AS_WINDOWS_1252.findall(content))
-    if damaged < 3:
-        return ()
-    return (f"{damaged} characters were garbled before this file was saved; find a better copy",)
+    built_in = DOCUMENT_TYPES.built_in.values()
+    named = next((each.read for each in built_in if each.is_text and ending in each.suffixes), None)
+    found = next(
+        (each.read for each in built_in if each.recognises and each.recognises(data)), None
+    )
+    if found is None:
+        refusals.refuse_known_kinds(data, name)
+    # A fragment of a page looks like XML, but need not be well-formed.
+    if found is xml.read and named in (html.read, markdown.read) and b"<TEI" not in data:
+        return named
+    return found or named or text.read

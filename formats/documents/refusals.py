@@ -2,12 +2,11 @@
 
 from samehand.stylometry.core.errors import InputError
 
-DOCUMENT_SUFFIXES = (".doc", ".rtf", ".pages", ".wpd", ".epub", ".msg")
+DOCUMENT_SUFFIXES = (".doc", ".pages", ".wpd", ".msg")
 
 _IMAGE = "is an image; run OCR on it and give the text"
 _KINDS = {
     b"\xd0\xcf\x11\xe0": "is an old Word .doc or another binary Office file; save it as .docx",
-    b"{\\rtf": "is RTF; save it as .docx or plain text",
     b"PK\x03\x04": "is an archive, or a document in a format that is not read; give its text "
     "as .docx, .odt, PDF or plain text",
     b"\xffWPC": "is a WordPerfect file; save it as .docx",
@@ -25,6 +24,7 @@ _LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
 
 
 def refuse_known_kinds(data: bytes, name: str) -> None:
+    """Raises ``InputError`` if the bytes begin as one of these kinds does."""
     if not data.startswith(_MARKS):
         return
     if _LOCKED_OFFICE_FILE in data:

@@ -43,7 +43,6 @@ def test_text_that_was_garbled_earlier_gets_a_warning():
     [
         (b"\xd0\xcf\x11\xe0", r"old Word \.doc.*save it as \.docx"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-        (b"{\\rtf1 text}", "is RTF"),
         (b"\x89PNG", "run OCR"),
         (b"PK\x03\x04word/document.xml", "is damaged"),
         (b"%PDF-1.4 cut short", "is a damaged PDF"),
@@ -85,3 +84,20 @@ def test_a_damaged_container_is_read_or_refused_by_name(docx, odt, pdf, place, p
     for whole in (docx("<w:p><w:t>a</w:t></w:p>"), odt("<t:p>a</t:p>"), pdf([("a b", 9, 9, 9)])):
         at = place % len(whole)
         assert_read_or_named(whole[:at] + patch + whole[at + len(patch) :], "a")
+
+
+def test_another_package_adds_a_document_type(tmp_path):
+    (tmp_path / "story_type.py").write_text(
+        "from samehand.formats.documents import DocumentType, Extracted\n"
+        "STORY = DocumentType(('.story',), lambda source: Extracted(source.decode().text[21:]))"
+    )
+    info = tmp_path / "story_type-1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: story-type\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[samehand.documents]\nstory = story_type:STORY\n")
+    code = (
+        "from samehand.formats.documents import decode_document, is_document_name as named;"
+        "print(named('a.story'), decode_document(b'<?xml version=\"1.0\"?>Told', 'a.story').text)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)
+    assert output == "True Told\n"

@@ -1,0 +1,26 @@
+"""The causes for leaving text out that several formats share."""
+
+from typing import NamedTuple
+
+
+class Cause(NamedTuple):
+    """The first two fields of an `Omission`."""
+
+    kind: str
+    reason: str
+
+
+HIDDEN = Cause("hidden text", "formatted as hidden")
+SAME_COLOUR = Cause("hidden text", "in the colour of its background")
+TINY = Cause("hidden text", "too small to read")
+DELETED = Cause("deleted text", "marked as deleted")
+FIELD = Cause("generated text", "filled in by the word processor or a citation manager")
+CONTENTS = Cause("generated text", "a table of contents, an index or a list of sources")
+PLACEHOLDER = Cause("generated text", "the prompt of a field that was not filled in")
+NOTE = Cause("notes", "a footnote or an endnote, or its mark")
+COMMENT = Cause("comments", "a comment in the margin")
+HEADER = Cause("headers and footers", "set as a page's header or footer")
+PAGE_NUMBER = Cause("headers and footers", "a page number")
+EQUATION = Cause("formulas", "set as an equation")
+RUBY = Cause("reading aids", "a pronunciation set above a word")
+REPEATED_BOX = Cause("text boxes", "a box that repeats words of the body")

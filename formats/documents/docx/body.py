@@ -1,0 +1,248 @@
+"""Walks the body of a Word document in the order in which Word shows it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.docx.styles import Properties, Styles, is_on, properties
+from samehand.formats.documents.fields import why_generated
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
+
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_PROPERTIES = {"pPr", "rPr", "sdtPr", "sdtEndPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr"}
+_LEFT_OUT = {
+    **dict.fromkeys(("del", "moveFrom"), causes.DELETED),
+    **dict.fromkeys(("oMath", "oMathPara"), causes.EQUATION),
+    "rt": causes.RUBY,
+}
+_DRAWINGS = ("drawing", "pict", "object")
+_GENERATED_GALLERIES = ("Table of Contents", "Bibliographies")
+_CITATION_TAGS = ("MENDELEY_", "CitaviPlaceholder", "CitaviBibliography")
+_UNDERSTOOD = ("http://schemas.microsoft.com/office/", "http://schemas.openxmlformats.org/")
+_IN_INSTRUCTION = Cause("generated text", "part of a field's code")
+_LONGEST_INSTRUCTION = 100
+
+
+class _Place(NamedTuple):
+    """What the enclosing elements mean for a run."""
+
+    table: Properties
+    """The table's style, and the colour behind the text."""
+    paragraph: Properties
+    cause: Cause | None = None
+    in_box: bool = False
+
+
+@dataclass
+class _Field:
+    """A field that has begun. It may end many paragraphs later."""
+
+    outer: Cause | None
+    instruction: str = ""
+    cause: Cause | None = _IN_INSTRUCTION
+
+
+class Body:
+    """Writes a body to ``flow``. ``insert`` writes the embedded document with a given id."""
+
+    def __init__(self, styles: Styles, flow: Flow, insert: Callable[[str], None]) -> None:
+        self._styles, self._flow, self._insert = styles, flow, insert
+        self._fields: list[_Field] = []
+        self._unended: set[Element] = set()
+        self._boxes: list[Element] = []
+
+    def write(self, body: Element, page_colour: str | None) -> None:
+        """Writes all of it. Text in ``page_colour`` cannot be seen."""
+        self._unended = _unended_fields(body)
+        self._children(body, _Place({"backdrop": page_colour}, {}))
+        self._flow.end_paragraph()
+        self._write_boxes()
+
+    def _children(self, element: Element, place: _Place) -> None:
+        for inner in element:
+            name = tag(inner)
+            if name == "t":
+                self._text(inner.text or "", place)
+            elif name in _CHARACTERS:
+                self._text(_CHARACTERS[name], place)
+            elif name in _HANDLERS:
+                _HANDLERS[name](self, inner, place)
+            elif name in _LEFT_OUT:
+                self._flow.write(all_text(inner), _LEFT_OUT[name])
+            elif name not in _PROPERTIES and len(inner):
+                self._children(inner, place)
+
+    def _cause(self, place: _Place) -> Cause | None:
+        if self._fields:
+            return self._fields[-1].outer or self._fields[-1].cause or place.cause
+        return place.cause
+
+    def _text(self, text: str, place: _Place) -> None:
+        self._flow.write(text, self._cause(place))
+
+    def _paragraph(self, paragraph: Element, place: _Place) -> None:
+        if not len(paragraph):
+            self._flow.end_paragraph(in_box=place.in_box)
+            return
+        settings = child(paragraph, "pPr")
+        own = properties(settings)
+        style = {**self._styles.of_paragraph(own), **own}
+        cause = place.cause or (causes.CONTENTS if style.get("contents") else None)
+        self._children(paragraph, _Place(place.table, style, cause, place.in_box))
+        # A drop cap is a paragraph of one letter. A deleted or hidden mark ends no paragraph.
+        mark = properties(child(settings, "rPr"))
+        is_hidden = self._styles.look(place.table, style, mark).is_hidden
+        if not (style.get("drop cap") or mark.get("gone") or is_hidden):
+            self._flow.end_paragraph(is_quotation="quotation" in style, in_box=place.in_box)
+            self._write_boxes()
+
+    def _run(self, run: Element, place: _Place) -> None:
+        if not len(run):
+            return
+        look = self._styles.look(place.table, place.paragraph, properties(child(run, "rPr")))
+        if not place.cause and (unseen := look.why_unseen()):
+            place = place._replace(cause=unseen)
+        self._children(run, place)
+
+    def _table(self, table: Element, place: _Place) -> None:
+        own = properties(child(table, "tblPr"))
+        # A table's style may shade some rows and not others.
+        backdrop = None if "style" in own else own.get("backdrop", place.table["backdrop"])
+        style = {**self._styles.named(own.get("style", "")), "backdrop": backdrop}
+        self._children(table, place._replace(table=style))
+
+    def _row(self, row: Element, place: _Place) -> None:
+        settings = child(row, "trPr")
+        if child(settings, "del") is not None:
+            place = place._replace(cause=causes.DELETED)
+        self._children(row, place)
+
+    def _cell(self, cell: Element, place: _Place) -> None:
+        settings = child(cell, "tcPr")
+        merge = child(settings, "vMerge")
+        if child(settings, "cellDel") is not None:
+            place = place._replace(cause=causes.DELETED)
+        elif merge is not None and attribute(merge, "val") != "restart":
+            place = place._replace(cause=causes.HIDDEN)  # The cell above covers it.
+        self._children(cell, place._replace(table={**place.table, **properties(settings)}))
+        self._flow.end_paragraph(in_box=place.in_box)
+
+    def _control(self, control: Element, place: _Place) -> None:
+        cause = place.cause or _why_not_typed(child(control, "sdtPr"))
+        self._children(control, place._replace(cause=cause))
+
+    def _simple_field(self, field: Element, place: _Place) -> None:
+        cause = place.cause or why_generated(attribute(field, "instr"))
+        self._children(field, place._replace(cause=cause))
+
+    def _field_mark(self, mark: Element, place: _Place) -> None:
+        kind = attribute(mark, "fldCharType")
+        if kind == "begin" and mark not in self._unended:
+            self._fields.append(_Field(self._cause(place._replace(cause=None))))
+        elif kind == "separate" and self._fields:
+            self._fields[-1].cause = why_generated(self._fields[-1].instruction)
+        elif kind == "end" and self._fields:
+            self._fields.pop()
+
+    def _instruction(self, instruction: Element, place: _Place) -> None:
+        if self._fields and len(self._fields[-1].instruction) < _LONGEST_INSTRUCTION:
+            self._fields[-1].instruction += instruction.text or ""
+
+    def _alternatives(self, alternatives: Element, place: _Place) -> None:
+        if (chosen := _chosen(alternatives)) is not None:
+            self._children(chosen, place)
+
+    def _emoji(self, symbol: Element, place: _Place) -> None:
+        try:
+            self._text(chr(int(attribute(symbol, "char"), 16)), place)
+        except (ValueError, OverflowError):
+            self._text("\ufffd", place)
+
+    def _drawing(self, drawing: Element, place: _Place) -> None:
+        """Its text boxes wait until the paragraph that holds them has ended."""
+        frame = next(drawing.iterfind("*/{*}docPr"), None)
+        shape_style = attribute(child(drawing, "shape"), "style").replace(" ", "")
+        is_hidden = (
+            attribute(frame, "hidden") in ("1", "true") or "visibility:hidden" in shape_style
+        )
+        cause = self._cause(place) or (causes.HIDDEN if is_hidden else None)
+        for box in _text_boxes(drawing):
+            if cause:
+                self._flow.leave_out(all_text(box), cause)
+            else:
+                self._boxes.append(box)
+
+    def _write_boxes(self) -> None:
+        boxes, self._boxes = self._boxes, []
+        for box in boxes:
+            self._children(box, _Place({"backdrop": None}, {}, in_box=True))
+            self._flow.end_paragraph(in_box=True)
+
+    def _embedded(self, chunk: Element, place: _Place) -> None:
+        if not self._cause(place):
+            self._flow.end_paragraph()
+            self._insert(attribute(chunk, "id"))
+
+
+_HANDLERS: dict[str, Callable[[Body, Element, _Place], None]] = {
+    "p": Body._paragraph,
+    "r": Body._run,
+    "tbl": Body._table,
+    "tr": Body._row,
+    "tc": Body._cell,
+    "sdt": Body._control,
+    "fldSimple": Body._simple_field,
+    "fldChar": Body._field_mark,
+    "instrText": Body._instruction,
+    "AlternateContent": Body._alternatives,
+    "symEx": Body._emoji,
+    "altChunk": Body._embedded,
+    **dict.fromkeys(_DRAWINGS, Body._drawing),
+}
+
+
+def _chosen(alternatives: Element) -> Element | None:
+    """The first choice whose namespaces Word knows, or else the fallback (ECMA-376 part 3)."""
+    for choice in alternatives.iterchildren("{*}Choice"):
+        namespaces = choice.nsmap
+        required = attribute(choice, "Requires").split()
+        if all(namespaces.get(prefix, "").startswith(_UNDERSTOOD) for prefix in required):
+            return choice
+    return child(alternatives, "Fallback")
+
+
+def _text_boxes(element: Element) -> list[Element]:
+    if tag(element) == "txbxContent":
+        return [element]
+    if tag(element) == "AlternateContent":
+        chosen = _chosen(element)
+        return [] if chosen is None else _text_boxes(chosen)
+    return [box for inner in element for box in _text_boxes(inner)]
+
+
+def _why_not_typed(control: Element | None) -> Cause | None:
+    """From the properties of a content control."""
+    if control is None:
+        return None
+    if is_on(child(control, "showingPlcHdr")):
+        return causes.PLACEHOLDER
+    gallery = attribute(control.find("*/{*}docPartGallery"), "val")
+    if gallery in _GENERATED_GALLERIES or child(control, "bibliography") is not None:
+        return causes.CONTENTS
+    is_citation = attribute(child(control, "tag"), "val").startswith(_CITATION_TAGS)
+    return causes.FIELD if is_citation or child(control, "citation") is not None else None
+
+
+def _unended_fields(body: Element) -> set[Element]:
+    """The beginnings of fields that never end, which would swallow the rest of the text."""
+    begun = []
+    for mark in body.iter("{*}fldChar"):
+        kind = attribute(mark, "fldCharType")
+        if kind == "begin":
+            begun.append(mark)
+        elif kind == "end" and begun:
+            begun.pop()
+    return set(begun)

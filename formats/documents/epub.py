@@ -1,0 +1,107 @@
+"""EPUB: a book's chapters in reading order, without the pages that its publisher added."""
+
+from samehand.formats.documents import causes, html
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.html.roles import PUBLISHERS
+from samehand.formats.documents.html.style_sheets import Sheet, parse_sheet
+from samehand.formats.documents.package import ZIP_MARK, Package, resolve
+from samehand.formats.documents.xml_tree import Element, attribute
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+
+_CONTAINER = "META-INF/container.xml"
+_PAGE_TYPES = ("application/xhtml+xml", "text/html", "text/x-oeb1-document")
+_AUXILIARY = Cause("front and back matter", "outside the book's reading order")
+# The types of EPUB 2's guide. EPUB 3 marks the same in the pages, where the HTML reader sees it.
+_BY_GUIDE = {
+    **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon", "foreword"), PUBLISHERS),
+    **dict.fromkeys(("toc", "index", "loi", "lot", "bibliography"), causes.CONTENTS),
+    "notes": causes.NOTE,
+}
+
+
+def recognises(data: bytes) -> bool:
+    """Whether the bytes are a zip file with an EPUB's container in it."""
+    return data.startswith(ZIP_MARK) and _CONTAINER.encode() in data
+
+
+def read(source: Source) -> Extracted:
+    """The pages of the spine, each once."""
+    package, flow = Package(source), Flow()
+    path = attribute(package.part(_CONTAINER).find(".//{*}rootfile"), "full-path")
+    pages = _pages(package.part(path), path)
+    if not pages:
+        raise InputError(f"{source.name}: is an EPUB with no pages of text; give its text")
+    locked = package.part("META-INF/encryption.xml").iter("{*}CipherReference")
+    if any(resolve(attribute(each, "URI"), "") in pages for each in locked):
+        raise InputError(f"{source.name}: is locked by its seller (DRM); give an unlocked copy")
+    missing = [page for page in pages if page not in package]
+    if len(missing) == len(pages):
+        raise package.damaged()
+    if missing:
+        lack = f"{len(missing)} of the book's {len(pages)} files are missing from it"
+        flow.warnings.append(Caution("unread pages", lack))
+    book = _Book(package)
+    for page, cause in pages.items():
+        if page in package and cause:
+            aside = Flow()
+            book.write(page, aside)
+            flow.leave_out(aside.finish().text, cause)
+        elif page in package:
+            book.write(page, flow)
+    return flow.finish()
+
+
+def _pages(root: Element, path: str) -> dict[str, Cause | None]:
+    """The files in reading order, each with the cause to leave it out if there is one."""
+    items = {attribute(item, "id"): item for item in root.iterfind("{*}manifest/{*}item")}
+    guided = _guided(root, path)
+    pages: dict[str, Cause | None] = {}
+    for entry in root.iterfind("{*}spine/{*}itemref"):
+        item = items.get(attribute(entry, "idref"))
+        if attribute(item, "media-type") not in _PAGE_TYPES:
+            item = items.get(attribute(item, "fallback"))
+        if attribute(item, "media-type") not in _PAGE_TYPES:
+            continue
+        page = resolve(attribute(item, "href"), path)
+        cause = guided.get(page) or (_AUXILIARY if attribute(entry, "linear") == "no" else None)
+        is_contents = "nav" in attribute(item, "properties").split()
+        pages.setdefault(page, causes.CONTENTS if is_contents else cause)
+    # A book in one file has its contents and its title page in that file too.
+    return pages if None in pages.values() else dict.fromkeys(pages)
+
+
+def _guided(root: Element, path: str) -> dict[str, Cause | None]:
+    """A link into the middle of a file says nothing of the rest of that file."""
+    found: dict[str, Cause | None] = {}
+    for reference in root.iterfind("{*}guide/{*}reference"):
+        link, kind = attribute(reference, "href"), attribute(reference, "type").lower()
+        if kind == "text":
+            found[resolve(link, path)] = None
+        elif kind in _BY_GUIDE and "#" not in link:
+            found.setdefault(resolve(link, path), _BY_GUIDE[kind])
+    return found
+
+
+class _Book:
+    """Reads pages with the style sheets that they link to, parsing each sheet once."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._sheets: dict[str, Sheet] = {}
+
+    def write(self, page: str, flow: Flow) -> None:
+        """Writes one page of the book to ``flow``."""
+        package = self._package
+
+        def follow(link: str) -> Sheet | None:
+            part = resolve(link, page)
+            if part in package and part not in self._sheets:
+                css = package.read(part).decode("utf-8-sig", "replace")
+                self._sheets[part] = parse_sheet(css, package.allowance)
+            return self._sheets.get(part)
+
+        markup = html.decode(Source(package.read(page), package.name)).text
+        html.write(markup, package.name, flow, package.allowance, follow)

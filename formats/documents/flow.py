@@ -1,0 +1,102 @@
+"""Gathers a marked-up document's text piece by piece, with what is left out of it."""
+
+import re
+from collections import defaultdict
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Paragraph, join_paragraphs
+from samehand.stylometry.core.omissions import Omissions
+
+_CLOSING_MARKS = tuple(".,;:!?)]")
+_INITIAL = re.compile(r"[\"'“‘„«»¿¡]?[^\W\d_]['’]?")
+_WORDS_OF_ONE_LETTER = "AIOYÀEÉ"
+_LEAST_REPEATED_WORDS = 4
+_MOST_BOXES_COMPARED = 100
+
+
+class Flow:
+    """A reader writes text here, and says where each paragraph ends."""
+
+    def __init__(self) -> None:
+        self.paragraphs: list[Paragraph] = []
+        self.warnings: list[str] = []
+        self._boxes: list[int] = []
+        self._pieces: list[str] = []
+        self._passages: dict[Cause, list[str]] = defaultdict(list)
+        self._skipped: list[str] = []
+        self._cause: Cause | None = None
+
+    def write(self, text: str, left_out: Cause | None = None) -> None:
+        """Adds ``text`` to the paragraph, unless there is a cause to leave it out."""
+        if not text:
+            return
+        if left_out != self._cause:
+            self._close_passage()
+            self._cause = left_out
+            # Or "as shown (Lee 2001)." would leave a space before its stop, which reads as a habit.
+            if not left_out and self._pieces and text.startswith(_CLOSING_MARKS):
+                self._pieces[-1] = self._pieces[-1].rstrip(" \xa0")
+        (self._skipped if left_out else self._pieces).append(text)
+
+    def leave_out(self, passage: str, cause: Cause) -> None:
+        """Notes a passage that stands apart from the text, such as a page's header."""
+        self._passages[cause].append(passage)
+
+    def last_character(self) -> str:
+        """Of the paragraph so far; empty at its start."""
+        return self._pieces[-1][-1:] if self._pieces else ""
+
+    def end_paragraph(self, *, is_quotation: bool = False, in_box: bool = False) -> None:
+        """Closes the paragraph. One without text leaves nothing behind."""
+        if self._skipped:
+            self._close_passage()
+        if not self._pieces:
+            return
+        text = "".join(self._pieces)
+        self._pieces.clear()
+        if not text.strip():
+            return
+        if self.paragraphs and _is_dropped_capital(self.paragraphs[-1].text, text):
+            initial = self.paragraphs.pop().text.strip()
+            text = initial + (text if initial[-1] in _WORDS_OF_ONE_LETTER else text.lstrip())
+        elif in_box:
+            self._boxes.append(len(self.paragraphs))
+        self.paragraphs.append(Paragraph(text, is_quotation))
+
+    def finish(self, *, always_mark: bool = False) -> Extracted:
+        """The document's text, with the warnings and the record of what was left out."""
+        self.end_paragraph()
+        paragraphs = self._without_repeated_boxes()
+        omissions = Omissions()
+        for cause, passages in self._passages.items():
+            omissions.add_all(*cause, passages)
+        text = join_paragraphs(paragraphs, always_mark=always_mark)
+        warnings = tuple(dict.fromkeys(self.warnings))
+        return Extracted(text, warnings=warnings, left_out=omissions.records())
+
+    def _close_passage(self) -> None:
+        if self._cause and self._skipped:
+            self.leave_out("".join(self._skipped), self._cause)
+            self._skipped.clear()
+
+    def _without_repeated_boxes(self) -> list[Paragraph]:
+        """A pull quote is a sentence of the body, set once more in a box."""
+        if not self._boxes:
+            return self.paragraphs
+        boxes = set(self._boxes)
+        body = "\n".join(each.text for at, each in enumerate(self.paragraphs) if at not in boxes)
+        repeated = set()
+        for at in self._boxes[:_MOST_BOXES_COMPARED]:
+            words = self.paragraphs[at].text.strip(' \n"“”.…')
+            if words.count(" ") + 1 >= _LEAST_REPEATED_WORDS and words in body:
+                self.leave_out(words, causes.REPEATED_BOX)
+                repeated.add(at)
+        return [each for at, each in enumerate(self.paragraphs) if at not in repeated]
+
+
+def _is_dropped_capital(paragraph: str, following: str) -> bool:
+    """Converters set a chapter's large first letter as a paragraph of its own."""
+    initial = paragraph.strip()
+    is_capital = _INITIAL.fullmatch(initial) is not None and initial.isupper()
+    return is_capital and following.lstrip()[0].islower()

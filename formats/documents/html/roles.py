@@ -1,0 +1,114 @@
+"""What an element of a page is for, as far as its tag and its attributes say."""
+
+import re
+from collections.abc import Mapping
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.causes import Cause
+
+Attributes = Mapping[str, str]
+
+BLOCKS = {
+    *("address", "article", "blockquote", "body", "caption", "center", "dd", "div", "dl", "dt"),
+    *("figcaption", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p"),
+    *("pre", "section", "summary", "table", "td", "th", "tr", "ul", "figure", "details"),
+    *("nav", "aside", "footer", "form", "fieldset", "legend", "hgroup", "dialog", "menu"),
+}
+NOT_TEXT = {
+    *("title", "script", "style", "template", "noscript", "svg", "iframe", "xml", "rp"),
+    *("noframes", "noembed", "audio", "video", "canvas", "datalist"),
+}
+"""A browser shows nothing of the text inside these."""
+
+NAVIGATION = Cause("navigation", "a menu, a sidebar, a form or a footer of the page")
+OUTSIDE_MAIN = Cause("navigation", "outside the page's main element")
+PUBLISHERS = Cause("front and back matter", "marked as a title page, an imprint or the like")
+
+_BY_TAG = {
+    **dict.fromkeys(("nav", "aside", "footer", "button", "select", "textarea"), NAVIGATION),
+    "del": causes.DELETED,
+    "math": causes.EQUATION,
+    "rt": causes.RUBY,
+}
+_NOTES = ("noteref", "footnote", "footnotes", "endnote", "endnotes", "rearnote", "rearnotes")
+_PUBLISHERS = (
+    *("cover", "titlepage", "halftitlepage", "copyright-page", "imprint", "imprimatur"),
+    *("colophon", "seriespage", "contributors", "other-credits", "errata", "foreword"),
+)
+# ARIA's roles, without the "doc-" of those for publishing, and EPUB's structural semantics.
+_BY_ROLE = {
+    **dict.fromkeys(("navigation", "banner", "contentinfo", "complementary"), NAVIGATION),
+    **dict.fromkeys((*_NOTES, "backlink"), causes.NOTE),
+    **dict.fromkeys(("toc", "landmarks", "index", "loi", "lot", "bibliography"), causes.CONTENTS),
+    **dict.fromkeys(_PUBLISHERS, PUBLISHERS),
+    **dict.fromkeys(("pageheader", "pagefooter"), causes.HEADER),
+    "pagebreak": causes.PAGE_NUMBER,
+    "pullquote": causes.REPEATED_BOX,
+}
+# As Word, pandoc, Project Gutenberg and wikis write them.
+_BY_CLASS = {
+    **dict.fromkeys((*_NOTES, "footnote-ref", "fnanchor", "msofootnotereference"), causes.NOTE),
+    **dict.fromkeys((f"msotoc{level}" for level in range(1, 10)), causes.CONTENTS),
+    **dict.fromkeys(("msoheader", "msofooter"), causes.HEADER),
+    **dict.fromkeys(("pagenum", "pageno"), causes.PAGE_NUMBER),
+    **dict.fromkeys(("msocommenttext", "msocommentreference"), causes.COMMENT),
+    **dict.fromkeys(("pg-boilerplate", "pgheader"), PUBLISHERS),
+    "mw-editsection": NAVIGATION,
+    "msodel": causes.DELETED,
+    "pullquote": causes.REPEATED_BOX,
+}
+# As LibreOffice and Word name them.
+_BY_NAME = {
+    re.compile(r"header|footer"): causes.HEADER,
+    re.compile(r"sd(foot|end)note\w+|_?(ftn|edn)(ref)?\d+"): causes.NOTE,
+    re.compile(r"_?msoanchor_\d+"): causes.COMMENT,
+    re.compile(r"Table of Contents\d+"): causes.CONTENTS,
+}
+_QUOTATION_CLASSES = {"msoquote", "msointensequote", "msoblocktext", "blockquote", "blockquot"}
+
+
+def why_left_out(tag: str, attributes: Attributes) -> Cause | None:
+    """Why the element's text is not the author's prose; None if it may be."""
+    if attributes:
+        for role in _roles(attributes):
+            if role in _BY_ROLE:
+                return _BY_ROLE[role]
+        if tag not in ("html", "body") and (cause := _why_by_attribute(attributes)):
+            return cause
+    if tag == "dialog" and "open" not in attributes:
+        return causes.HIDDEN
+    return causes.FIELD if tag == "sdfield" else _BY_TAG.get(tag)
+
+
+def is_quotation(tag: str, attributes: Attributes) -> bool:
+    """Whether the element is a block quotation or an epigraph."""
+    if tag == "blockquote":
+        return True
+    if not attributes or tag not in BLOCKS:
+        return False
+    return "epigraph" in _roles(attributes) or not _QUOTATION_CLASSES.isdisjoint(
+        _classes(attributes)
+    )
+
+
+def _why_by_attribute(attributes: Attributes) -> Cause | None:
+    if "hidden" in attributes:
+        return causes.HIDDEN
+    for name in _classes(attributes):
+        if name in _BY_CLASS:
+            return _BY_CLASS[name]
+    for key in ("title", "id", "name"):
+        if key in attributes:
+            for pattern, cause in _BY_NAME.items():
+                if pattern.fullmatch(attributes[key]):
+                    return cause
+    return None
+
+
+def _roles(attributes: Attributes) -> list[str]:
+    listed = f"{attributes.get('role', '')} {attributes.get('epub:type', '')}"
+    return [role.removeprefix("doc-") for role in listed.split()]
+
+
+def _classes(attributes: Attributes) -> list[str]:
+    return attributes.get("class", "").lower().split()

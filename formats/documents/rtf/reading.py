@@ -1,0 +1,284 @@
+"""Follows an RTF file's groups and control words, and writes out its text.
+
+striprtf is not used: it reads hidden text, deleted text and the results of fields as prose.
+"""
+
+import re
+import sys
+from typing import Any, NamedTuple
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.allowance import Allowance
+from samehand.formats.documents.appearance import WHITE, Look
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.fields import why_generated
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.rtf import tables
+from samehand.formats.documents.rtf.tokens import CLOSE, OPEN, TEXT, tokens
+from samehand.stylometry.core.cautions import Caution
+
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf")
+_CHARACTERS = {
+    **{"line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "\\~": "\xa0"},
+    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "\\_": "-"},
+    **{"emspace": " ", "enspace": " ", "qmspace": " ", "zwj": "\u200d", "zwnj": "\u200c"},
+}
+_PARAGRAPH_ENDS = {"par", "\\\n", "\\\r", "cell", "nestcell", "row", "sect", "page"}
+_CODE_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
+_MARGINS = [margin + side for margin in ("header", "footer") for side in ("", "l", "r", "f")]
+_LEFT_OUT = {
+    **dict.fromkeys(_MARGINS, causes.HEADER),
+    "footnote": causes.NOTE,
+    "annotation": causes.COMMENT,
+    "mmath": causes.EQUATION,
+}
+_SKIPPED = {
+    *("info", "pict", "object", "nonshppict", "shprslt", "listtext", "pntext", "pn", "sp"),
+    *("xe", "tc", "txe", "rxe", "filetbl", "listtable", "revtbl", "template", "nonesttables"),
+    *("ftnsep", "ftnsepc", "ftncn", "aftnsep", "aftnsepc", "aftncn", "atnid", "atnauthor"),
+}
+_BOXES = {"shptxt", "dptxbxtext"}
+# A group that begins with \* is skipped, unless it is one of these.
+_KNOWN_OPTIONAL = {"fldinst", "shpinst", "do", "ud", "nesttableprops", *_BOXES, *_LEFT_OUT}
+_SHADING = ("cb", "chcbpat", "highlight")
+_BODY, _NOTHING, _ONLY_UNICODE, _INSTRUCTION = "body", "nothing", "upr", "fldinst"
+_LONGEST_INSTRUCTION = 100
+_TOKENS_AN_ELEMENT = 1.5
+_UTF16_UNITS = 1 << 16
+
+
+class _Character(NamedTuple):
+    """The formatting that ``\\plain`` resets."""
+
+    font: int | None = None
+    is_hidden: bool = False
+    is_deleted: bool = False
+    colour: str | None = None
+    shading: str | None = None
+    points: float | None = None
+
+
+class _Paragraph(NamedTuple):
+    """The formatting that ``\\pard`` resets."""
+
+    style: int = 0
+    is_drop_cap: bool = False
+    backdrop: str | None = WHITE
+
+
+class _Group(NamedTuple):
+    """What holds until a group's closing brace."""
+
+    destination: str = _BODY
+    cause: Cause | None = None
+    in_box: bool = False
+    substitute_bytes: int = 1
+    character: _Character = _Character()
+    paragraph: _Paragraph = _Paragraph()
+
+
+def recognises(data: bytes) -> bool:
+    """Whether the bytes begin as RTF does."""
+    return _OPENING.match(data) is not None
+
+
+def read(source: Source) -> Extracted:
+    """The body with its tracked changes accepted, and each text box after its paragraph."""
+    flow = Flow()
+    write(source, flow, Allowance(source.name))
+    return flow.finish()
+
+
+def write(source: Source, flow: Flow, allowance: Allowance) -> None:
+    """Writes an RTF document to ``flow``."""
+    data = source.data
+    words = data.count(b"\\") - data.count(b"\\'")
+    allowance.spend(int((words + data.count(b"{") + data.count(b"}")) / _TOKENS_AN_ELEMENT))
+    _Interpreter(flow).run(data[data.index(b"{") :])
+
+
+class _Interpreter:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._tables = tables.Tables()
+        self._group = _Group()
+        self._outer: list[_Group] = []
+        self._default_font = 0
+        self._is_page_white = True
+        self._to_skip = 0
+        self._is_optional = False
+        self._high_surrogate = ""
+        self._instructions: list[tuple[int, str]] = []
+        """Of each open field: the depth of its group, and its instruction so far."""
+        self._boxes: list[list[str]] = [[]]
+
+    def run(self, data: bytes) -> None:
+        """Interprets the file up to the brace that closes it."""
+        for word, number, text in tokens(data):
+            if word == OPEN:
+                self._outer.append(self._group)
+                self._to_skip = 0
+            elif word == CLOSE:
+                self._close()
+                if not self._outer:
+                    break
+            elif self._group.destination != _NOTHING:
+                self._token(word, number, text)
+        if self._outer:
+            self._flow.warnings.append(Caution("unread part", "the file is cut short"))
+        self._group = self._group._replace(in_box=False, cause=None)
+        self._end_paragraph()
+
+    def _close(self) -> None:
+        closed, self._to_skip, self._is_optional = self._group, 0, False
+        if len(self._outer) > 1:
+            self._group = self._outer[-1]
+        self._outer.pop()
+        if closed.in_box and not self._group.in_box:
+            self._boxes.append([])
+        if self._instructions and self._instructions[-1][0] > len(self._outer):
+            self._instructions.pop()
+
+    def _token(self, word: str, number: int | None, text: bytes) -> None:
+        if self._is_optional:
+            self._is_optional = False
+            if word not in _KNOWN_OPTIONAL:
+                self._set(destination=_NOTHING)
+                return
+        if word == "\\*":
+            self._is_optional = True
+        elif self._group.destination in tables.NAMES:
+            self._tables.take(self._group.destination, word, number or 0, text)
+        elif word == TEXT:
+            self._bytes(text)
+        elif self._to_skip:  # A control word counts as one byte of a character's substitute.
+            self._to_skip -= 1
+        elif word == "u":
+            self._unicode(number or 0)
+        elif word in _CHARACTERS:
+            self._write(_CHARACTERS[word])
+        elif word in _PARAGRAPH_ENDS:
+            self._end_paragraph()
+        elif not (self._format(word, number) or self._destination(word)):
+            self._document_setting(word, number or 0)
+
+    def _set(self, **changes: Any) -> None:
+        self._group = self._group._replace(**changes)
+
+    def _format(self, word: str, number: int | None) -> bool:
+        """Follows a word that formats text. False if ``word`` is another kind."""
+        value, character, paragraph = number or 0, self._group.character, self._group.paragraph
+        if word == "plain":
+            self._set(character=_Character())
+        elif word == "f":
+            self._set(character=character._replace(font=value))
+        elif word == "v":
+            self._set(character=character._replace(is_hidden=number != 0))
+        elif word in ("deleted", "mvf"):
+            self._set(character=character._replace(is_deleted=number != 0))
+        elif word == "cf":
+            self._set(character=character._replace(colour=self._tables.colour(value)))
+        elif word in _SHADING:
+            self._set(character=character._replace(shading=self._tables.colour(value)))
+        elif word == "fs":
+            self._set(character=character._replace(points=value / 2 if value > 0 else None))
+        elif word == "pard":
+            self._set(paragraph=_Paragraph())
+        elif word == "s":
+            self._set(paragraph=paragraph._replace(style=value))
+        elif word in ("dropcapli", "dropcapt"):
+            self._set(paragraph=paragraph._replace(is_drop_cap=value > 0))
+        elif word == "intbl" or (word == "cbpat" and value):
+            self._set(paragraph=paragraph._replace(backdrop=self._tables.colour(value)))
+        else:
+            return False
+        return True
+
+    def _destination(self, word: str) -> bool:
+        """Follows a word that says what its group holds. False if ``word`` is another kind."""
+        if word in _SKIPPED:
+            self._set(destination=_NOTHING)
+        elif word in tables.NAMES or word in (_ONLY_UNICODE, _INSTRUCTION):
+            self._tables.begin()
+            self._set(destination=word)
+        elif word == "ud":
+            self._set(destination=_BODY)
+        elif word in _LEFT_OUT:
+            self._set(cause=_LEFT_OUT[word])
+        elif word in _BOXES:
+            self._set(in_box=True)
+        elif word == "field":
+            self._instructions.append((len(self._outer), ""))
+        elif word == "fldrslt" and self._instructions:
+            self._set(cause=self._group.cause or why_generated(self._instructions[-1][1]))
+        else:
+            return False
+        return True
+
+    def _document_setting(self, word: str, number: int) -> None:
+        if word == "uc":
+            self._set(substitute_bytes=max(number, 0))
+        elif word == "deff":
+            self._default_font = number
+        elif word == "ansicpg" and number:
+            self._tables.code_page = number
+        elif word in _CODE_PAGES:
+            self._tables.code_page = _CODE_PAGES[word]
+        elif word == "viewbksp" and number:
+            self._is_page_white = False
+
+    def _bytes(self, text: bytes) -> None:
+        text, self._to_skip = text[self._to_skip :], max(self._to_skip - len(text), 0)
+        if text:
+            font = self._group.character.font
+            encoding = self._tables.encoding(self._default_font if font is None else font)
+            self._write(text.decode(encoding, "replace") if encoding else " ")
+
+    def _unicode(self, number: int) -> None:
+        """The number is a signed unit of UTF-16. A substitute for older readers follows it."""
+        self._to_skip = self._group.substitute_bytes
+        is_whole = _UTF16_UNITS <= number <= sys.maxunicode
+        unit = chr(number if is_whole else number % _UTF16_UNITS)
+        high, self._high_surrogate = self._high_surrogate, ""
+        if "\ud800" <= unit < "\udc00":
+            self._high_surrogate = unit
+        elif "\udc00" <= unit < "\ue000":
+            self._write((high + unit).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        else:
+            self._write(unit)
+
+    def _write(self, text: str) -> None:
+        group = self._group
+        if group.destination == _INSTRUCTION and self._instructions:
+            depth, instruction = self._instructions[-1]
+            self._instructions[-1] = depth, (instruction + text).lstrip()[:_LONGEST_INSTRUCTION]
+        elif group.destination == _BODY:
+            cause = self._cause()
+            if group.in_box and not cause:
+                self._boxes[-1].append(text)
+            else:
+                self._flow.write(text, cause)
+
+    def _cause(self) -> Cause | None:
+        group, character = self._group, self._group.character
+        if group.cause or character.is_deleted:
+            return group.cause or causes.DELETED
+        is_plain = self._is_page_white and not group.in_box
+        backdrop = character.shading or (group.paragraph.backdrop if is_plain else None)
+        return Look(character.is_hidden, character.colour, backdrop, character.points).why_unseen()
+
+    def _end_paragraph(self) -> None:
+        group = self._group
+        if group.destination != _BODY or group.paragraph.is_drop_cap:
+            return
+        if group.in_box:
+            self._boxes.append([])
+        elif self._cause() in (None, causes.SAME_COLOUR, causes.TINY, causes.CONTENTS):
+            self._flow.end_paragraph(is_quotation=self._tables.is_quotation(group.paragraph.style))
+            boxes, self._boxes = self._boxes, [[]]
+            for pieces in filter(None, boxes):
+                self._flow.write("".join(pieces))
+                self._flow.end_paragraph(in_box=True)
+        else:  # A hidden or deleted mark, or one inside a note, ends no paragraph of the body.
+            self._write("\n")

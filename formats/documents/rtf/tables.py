@@ -1,0 +1,101 @@
+"""The tables at the head of an RTF file: fonts, colours and styles."""
+
+import codecs
+from collections import defaultdict
+
+from samehand.formats.documents import appearance
+from samehand.formats.documents.rtf.tokens import TEXT
+from samehand.formats.storage import limits
+
+NAMES = ("fonttbl", "colortbl", "stylesheet")
+
+_CODE_PAGE_OF_CHARSET = {
+    **{0: 1252, 77: 10000, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253},
+    **{162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250},
+    **{254: 437, 255: 850},
+}
+_ANSI_CHARSET, _SYMBOL_CHARSET = 0, 2
+_MAC_CODE_PAGES = {10000: "mac_roman", 10006: "mac_greek", 10007: "mac_cyrillic"}
+_CHANNELS = ("red", "green", "blue")
+_LONGEST_NAME = 100
+
+
+class Tables:
+    """Filled in from the tokens inside each table, and then asked by number."""
+
+    def __init__(self) -> None:
+        self.code_page = 1252
+        self._charsets: dict[int, int] = {}
+        self._code_pages: dict[int, int] = {}
+        self._colours: list[str | None] = []
+        self._channels: dict[str, int] = {}
+        self._style_names: dict[int, str] = defaultdict(str)
+        self._style_parents: dict[int, int] = {}
+        self._quotations: dict[int, bool] = {}
+        self._entry = 0
+
+    def take(self, table: str, word: str, number: int, text: bytes) -> None:
+        """Takes one token of the table with that name."""
+        if table == "fonttbl":
+            self._take_font(word, number)
+        elif table == "colortbl":
+            self._take_colour(word, number, text)
+        else:
+            self._take_style(word, number, text)
+
+    def encoding(self, font: int) -> str | None:
+        """The codec of bytes in a font; None for a font of symbols."""
+        charset = self._charsets.get(font, _ANSI_CHARSET)
+        if charset == _SYMBOL_CHARSET:
+            return None
+        # Writers give the ANSI character set to fonts that follow the document's code page.
+        by_charset = None if charset == _ANSI_CHARSET else _CODE_PAGE_OF_CHARSET.get(charset)
+        page = self._code_pages.get(font) or by_charset or self.code_page
+        try:
+            return codecs.lookup(_MAC_CODE_PAGES.get(page, f"cp{page}")).name
+        except LookupError:
+            return "ascii"  # Other bytes then show as garbled, and the document gets a warning.
+
+    def colour(self, number: int) -> str | None:
+        """Six hexadecimal digits; None for the automatic colour."""
+        return self._colours[number] if 0 <= number < len(self._colours) else None
+
+    def is_quotation(self, style: int) -> bool:
+        """Whether the style is meant for block quotations, or is based on one that is."""
+        if style not in self._quotations:
+            lineage = [style]
+            while lineage[-1] in self._style_parents and len(lineage) < limits.NESTING:
+                lineage.append(self._style_parents[lineage[-1]])
+            names = (self._style_names[each] for each in set(lineage))
+            self._quotations[style] = any(map(appearance.is_quotation_style, names))
+        return self._quotations[style]
+
+    def _take_font(self, word: str, number: int) -> None:
+        if word == "f":
+            self._entry = number
+        elif word == "fcharset":
+            self._charsets[self._entry] = number
+        elif word == "cpg":
+            self._code_pages[self._entry] = number
+
+    def _take_colour(self, word: str, number: int, text: bytes) -> None:
+        if word in _CHANNELS:
+            self._channels[word] = number % 256
+        elif word == TEXT and b";" in text:
+            levels = bytes(self._channels.get(channel, 0) for channel in _CHANNELS)
+            self._colours.append(levels.hex() if self._channels else None)
+            self._colours += [None] * min(text.count(b";") - 1, _LONGEST_NAME)
+            self._channels = {}
+
+    def _take_style(self, word: str, number: int, text: bytes) -> None:
+        if word == "s":
+            self._entry = number
+        elif word == "sbasedon":
+            self._style_parents[self._entry] = number
+        elif word == TEXT and text.strip():
+            self._style_names[self._entry] = text[:_LONGEST_NAME].decode("latin-1")
+            self._entry = 0
+
+    def begin(self) -> None:
+        """A table opens. The default style, which comes first, has no number."""
+        self._entry = 0

@@ -1,0 +1,280 @@
+"""TEI XML: the reading text, without its header, notes, apparatus or editor's additions."""
+
+import html.entities
+import re
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Paragraph
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.line_joining import LineJoiner
+from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+
+ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2")
+
+_HEADER = Cause("metadata", "the TEI header")
+_MATTER = Cause("front and back matter", "before or after the body of the text")
+_NOTE = Cause("notes", "a note, or its mark")
+_EDITORS = Cause("editor's text", "added by the editor or the encoder")
+_VARIANT = Cause("other readings", "the other side of a choice, or a variant in the apparatus")
+_STAGE = Cause("stage text", "a speaker's name, a direction or a heading of a play")
+_SOURCE = Cause("bibliography", "marked as a reference to a source")
+_LEFT_OUT = {
+    "teiHeader": _HEADER,
+    **dict.fromkeys(("front", "back", "titlePage", "docAuthor", "byline", "imprimatur"), _MATTER),
+    **dict.fromkeys(("note", "noteGrp"), _NOTE),
+    **dict.fromkeys(("listApp", "listWit", "witDetail", "wit", "rdg", "am"), _VARIANT),
+    **dict.fromkeys(("figure", "gap", "desc", "figDesc", "interp", "interpGrp", "fs"), _EDITORS),
+    **dict.fromkeys(("index", "spanGrp", "metamark", "certainty", "surplus"), _EDITORS),
+    **dict.fromkeys(("incident", "kinesic", "vocal", "listPerson", "listPlace"), _EDITORS),
+    **dict.fromkeys(("stage", "speaker", "castList", "set", "camera", "sound", "view"), _STAGE),
+    **dict.fromkeys(("listBibl", "biblStruct", "biblFull"), _SOURCE),
+    "fw": causes.HEADER,
+    "del": causes.DELETED,
+    "formula": causes.EQUATION,
+    "rt": causes.RUBY,
+}
+_BY_DIVISION_TYPE = {
+    **dict.fromkeys(("notes", "footnotes", "endnotes"), _NOTE),
+    **dict.fromkeys(("editorial", "commentary", "apparatus"), _EDITORS),
+    **dict.fromkeys(("contents", "toc", "index", "bibliography"), causes.CONTENTS),
+    **dict.fromkeys(("titlepage", "title_page", "imprint", "colophon"), _MATTER),
+}
+_NOT_TEXT = {"facsimile", "sourceDoc", "standOff", "binaryObject", "graphic"}
+_DIVISIONS = {"div", *(f"div{level}" for level in range(8))}
+_PARAGRAPHS = {"p", "ab", "head", "lg", "item", "cell", "u", "salute", "signed", "dateline"}
+_BLOCKS = {*_PARAGRAPHS, *_DIVISIONS, "text", "sp", "list", "trailer", "opener", "closer"}
+_PARTED_BY_SPACES = {*_BLOCKS, "l", "lb", "title", "author", "speaker", "stage"}
+_PREFERRED = ("corr", "reg", "expan", "lem")
+_QUOTED = ("q", "quote", "said", "soCalled")
+_QUOTATION_MARKS = tuple("\"'“”„‘’‚«»‹›")
+_DASHES = tuple("—–-")
+_EDITOR = re.compile(r"#?(?:ed|eds|editor\w*)", re.IGNORECASE)
+_SPACES = re.compile(r"[ \t\r\n]+")
+_LONGEST_ENTITY = 40
+
+# Marks in the gathered text, of characters that XML cannot hold.
+_PRINTED_BREAK, _NO_BREAK, _NO_SPACE, _SUPPLIED, _END_SUPPLIED = "\x01\x02\x03\x04\x05"
+_BROKEN_WORD = re.compile(f"(?:[-¬\xad‐⸗] ?| )?{_NO_BREAK}[ {_PRINTED_BREAK}{_NO_BREAK}]*+")
+_TIGHT = re.compile(f" ?{_NO_SPACE}[ {_NO_SPACE}]*+")
+_SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_SUPPLIED}")
+
+
+def read_tree(root: Element, name: str) -> Extracted:
+    """The body of each text. Of a choice, the corrected, regular or expanded side is read."""
+    if root.find(".//{*}text") is None:
+        raise InputError(f"{name}: is TEI with no <text> element; give its reading text")
+    flow = Flow()
+    _Reading(root, flow).children(root)
+    flow.end_paragraph()
+    if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
+        doubt = f"its {texts} TEI documents were read as one; split it if their authors differ"
+        flow.warnings.append(Caution("several texts", doubt))
+    if root.find(".//{http://www.w3.org/2001/XInclude}include") is not None:
+        flow.warnings.append(Caution("unread part", "the files that it includes were not opened"))
+    _join_lines(flow)
+    return flow.finish()
+
+
+class _Reading:
+    def __init__(self, root: Element, flow: Flow) -> None:
+        self._flow = flow
+        self._is_play = _is_play(root)
+        self._in_speech = self._in_quotation = self._in_paragraph = False
+        definitions = root.getroottree().docinfo.internalDTD
+        declared = [] if definitions is None else definitions.entities()
+        self._entities = {entity.name: entity.content or "" for entity in declared}
+
+    def children(self, element: Element) -> None:
+        """Writes what is inside an element."""
+        self._text(element.text)
+        for inner in element:
+            self._element(inner)
+            self._text(inner.tail)
+
+    def _text(self, text: str | None) -> None:
+        if not text:
+            return
+        text = _SPACES.sub(" ", text)
+        if self._flow.last_character() == " ":
+            text = text.lstrip(" ")
+        self._flow.write(text, _STAGE if self._is_play and not self._in_speech else None)
+
+    def _element(self, element: Element) -> None:
+        name = tag(element)
+        if not name:
+            self._entity(element.name)
+        elif cause := self._why_left_out(element, name):
+            self._flow.write(all_text(element, _PARTED_BY_SPACES) + " ", cause)
+            if (
+                name in ("stage", "speaker", "gap", "figure")
+                and self._flow.last_character().strip()
+            ):
+                self._keep_words_apart(element)
+        elif name in ("choice", "app", "subst", "rdgGrp"):
+            self._alternatives(element, name)
+        elif name in ("lb", "pb", "cb", "milestone", "space", "caesura"):
+            self._break(element, name)
+        elif name in _BLOCKS or name == "epigraph" or self._is_block_quotation(element, name):
+            self._block(element, name)
+        elif name in _QUOTED:
+            self._inline_quotation(element)
+        elif name in ("w", "pc"):
+            self._token(element, name)
+        elif name == "supplied":
+            self._text(_SUPPLIED)
+            self.children(element)
+            self._text(_END_SUPPLIED)
+        elif name not in _NOT_TEXT:
+            self.children(element)
+            if name in ("l", "s", "addrLine", "label"):
+                self._text(" ")
+
+    def _why_left_out(self, element: Element, name: str) -> Cause | None:
+        if name in _LEFT_OUT:
+            return _LEFT_OUT[name]
+        if name == "bibl" and (not self._in_paragraph or tag(element.getparent()) == "cit"):
+            return _SOURCE
+        if not element.attrib:
+            return None
+        kind = attribute(element, "type").lower()
+        if name in _DIVISIONS and kind in _BY_DIVISION_TYPE:
+            return _BY_DIVISION_TYPE[kind]
+        if name == "ref" and "note" in kind:
+            return _NOTE
+        is_editors = kind == "editorial" or _EDITOR.fullmatch(attribute(element, "resp"))
+        return _EDITORS if is_editors and (name in _BLOCKS or name in ("add", "seg")) else None
+
+    def _keep_words_apart(self, removed: Element) -> None:
+        if (removed.tail or "")[:1].isalnum():
+            self._text(" ")
+
+    def _entity(self, name: str) -> None:
+        """Older files name their characters, and define the names in a DTD that is not fetched."""
+        text = self._entities.get(name) or html.entities.html5.get(f"{name};", "")
+        if text and len(text) <= _LONGEST_ENTITY and "<" not in text:
+            self._text(html.unescape(text))
+        else:
+            lack = "some of its entities stand for markup or are defined elsewhere; expand them"
+            self._flow.warnings.append(Caution("unread part", lack))
+
+    def _alternatives(self, element: Element, name: str) -> None:
+        sides = [side for side in element if tag(side) not in ("", "note", "wit", "witDetail")]
+        if name == "subst":
+            chosen = [side for side in sides if tag(side) != "del"]
+        elif name == "app" and attribute(element, "from"):
+            chosen = []  # The entry points at words that stand in the text already.
+        else:
+            preferred = [side for side in sides if _is_preferred(side)]
+            chosen = (preferred or sides)[:1]
+        for side in chosen:
+            if tag(side) in ("rdg", "am"):
+                self.children(side)
+            else:
+                self._element(side)
+        taken = set(chosen)
+        for other in element:
+            if tag(other) and other not in taken:
+                self._flow.leave_out(all_text(other), _LEFT_OUT.get(tag(other), _VARIANT))
+
+    def _break(self, element: Element, name: str) -> None:
+        if attribute(element, "break") == "no" or attribute(element, "type") == "inWord":
+            self._text(_NO_BREAK)
+        elif name == "lb":
+            self._text(_PRINTED_BREAK)
+        elif name in ("space", "caesura") or attribute(element, "break") == "yes":
+            self._text(" ")
+
+    def _is_block_quotation(self, element: Element, name: str) -> bool:
+        if name != "quote":
+            return False
+        has_blocks = any(tag(inner) in ("p", "lg", "l", "ab") for inner in element)
+        return has_blocks or not self._in_paragraph or "block" in attribute(element, "rend")
+
+    def _block(self, element: Element, name: str) -> None:
+        outer = self._in_speech, self._in_quotation, self._in_paragraph
+        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self._in_speech = self._in_speech or name == "sp"
+        self._in_quotation = self._in_quotation or name in ("quote", "epigraph")
+        self._in_paragraph = name not in (*_DIVISIONS, "text")
+        self.children(element)
+        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self._in_speech, self._in_quotation, self._in_paragraph = outer
+
+    def _inline_quotation(self, element: Element) -> None:
+        """Encoders often put the element in place of the marks."""
+        opening = next((text for text in element.itertext() if text.strip()), "").lstrip()
+        is_marked = opening.startswith((*_QUOTATION_MARKS, *_DASHES)) or self._in_quotation
+        is_marked = is_marked or self._flow.last_character() in _QUOTATION_MARKS
+        is_bare = attribute(element, "rend") in ("none", "italic", "italics")
+        if is_marked or is_bare or not opening or not self._in_paragraph:
+            self.children(element)
+            return
+        opens, closes = "‘’" if "single" in attribute(element, "rend") else "“”"
+        self._text(opens + _NO_SPACE)
+        self.children(element)
+        self._text(_NO_SPACE + closes)
+
+    def _token(self, element: Element, name: str) -> None:
+        """In a text that is cut into tokens, the space between the tags is only layout."""
+        join, text = attribute(element, "join"), element.text or ""
+        if not join and name == "pc":
+            join = "left" if text in tuple(".,;:!?)]”’…") else "right" if text in "([“‘¿¡" else ""
+        previous = element.getprevious()
+        follows_token = previous is not None and tag(previous) in ("w", "pc") and not previous.tail
+        if join in ("left", "both"):
+            self._text(_NO_SPACE)
+        elif follows_token and name == "w" and not text.startswith(("'", "’")):
+            self._text("" if previous.text in ("-", '"', "'") else " ")
+        self.children(element)
+        if join in ("right", "both"):
+            self._text(_NO_SPACE)
+
+
+def _is_preferred(side: Element) -> bool:
+    return tag(side) in _PREFERRED or (tag(side) == "rdgGrp" and child(side, "lem") is not None)
+
+
+def _is_play(root: Element) -> bool:
+    """Whether most paragraphs and verses are in speeches. A novel may hold a scene, too."""
+    if root.find(".//{*}sp") is None:
+        return False
+    spoken = unspoken = 0
+    for line in root.iter("{*}p", "{*}l", "{*}ab"):
+        around = {tag(each) for each in line.iterancestors("{*}sp", "{*}body", "{*}stage")}
+        if "sp" in around:
+            spoken += 1
+        elif around == {"body"}:
+            unspoken += 1
+    return spoken > 2 * unspoken
+
+
+def _join_lines(flow: Flow) -> None:
+    """Takes the marks out of the paragraphs, and joins words that a printed line broke."""
+    lines, quoted = [], []
+    for text, is_quotation in flow.paragraphs:
+        text = _TIGHT.sub("", _BROKEN_WORD.sub("", _without_supplied_words(text, flow)))
+        found = [line.strip().replace("¬", "\xad") for line in text.split(_PRINTED_BREAK)]
+        if any(found):
+            lines.append([line for line in found if line])
+            quoted.append(is_quotation)
+    flow.paragraphs = list(map(Paragraph, LineJoiner(lines).joined(), quoted))
+
+
+def _without_supplied_words(text: str, flow: Flow) -> str:
+    """Letters that complete a word stay, since half a word is nobody's."""
+    if _SUPPLIED not in text and _END_SUPPLIED not in text:
+        return text
+
+    def settle(found: re.Match[str]) -> str:
+        before = text[found.start() - 1 : found.start()] + found[1][:1]
+        after = found[1][-1:] + text[found.end() : found.end() + 1]
+        if any(len(edge) == 2 and edge.isalpha() for edge in (before, after)):
+            return found[1]
+        flow.leave_out(found[1], _EDITORS)
+        return _NO_SPACE if after[-1:] in ".,;:!?" else ""
+
+    settled = _SUPPLIED_TEXT.sub(settle, text).replace(_SUPPLIED, "").replace(_END_SUPPLIED, "")
+    return _SPACES.sub(" ", settled)

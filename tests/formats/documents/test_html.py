@@ -1,0 +1,53 @@
+import pytest
+
+SHEET = (
+    "<style>.a, #b {display: none} .c {display: none} .c.open {display: inline}"
+    "p .d {visibility: hidden} div .e {display: none} @media print {.f {display: none}}</style>"
+)
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [
+        *(f"<span {attribute}>no</span>" for attribute in ("class=a", "id=b", "class=d")),
+        '<span style="DISPLAY : none !important">no</span>',
+        '<span style="font-size: 0">no</span>',
+        '<span style="opacity:0">no</span>',
+        '<span style="color: rgb(255,255,255)">no</span>',
+        '<span style="position:absolute; left:-9999px">no</span>',
+        '<span style="mso-hide:all">no</span>',
+        "<font color=white>no</font>",
+        '<sup><a href="#n1">[1]</a></sup>',
+        '<a href="#n1"><sup>1</sup></a>',
+        '<span class="pagenum">[12]</span>',
+        '<span epub:type="pagebreak">12</span>',
+        "<sdfield type=DATETIME>no</sdfield>",
+    ],
+)
+def test_what_a_browser_hides_is_left_out_and_counted(read, unread):
+    document = read(f"<p>It is so {unread}.</p>{SHEET}", "a.html")
+    assert (document.text, sum(document.omitted.values())) == ("It is so.", 1)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        *(f'{SHEET}<p class="{name}">Seen.' for name in ("c open", "e", "f")),
+        '<p style="visibility:hidden">no <b style="visibility:visible">Seen.</b>',
+        '<p style="font-size:0"><b style="font-size:1rem">Seen.</b>',
+        '<body bgcolor="#000"><p style="color:white">Seen.',
+        '<link rel=stylesheet href="dark.css"><p style="color:white">Seen.',
+        "<style>:root {background: #111} p {color: #fff}</style><p>Seen.",
+        '<body style="display:none"><p>Seen.',
+        '<div class="dropcap">S</div><p>een.',
+        "<table><tr><td><p>S</p></td></tr></table>\n<p>\neen.",
+        "<main></main><p>Seen.<dialog>no</dialog><video>no</video>",
+        '<?xml version="1.0"?><div>Seen.<br></div>',
+    ],
+)
+def test_what_a_browser_shows_is_read(read, page):
+    assert read(page, "a.html").text == "Seen."
+
+
+def test_a_browser_adds_the_marks_of_an_inline_quotation(read):
+    assert read("<p><q>Yes,</q> she said.", "a.html").text == "“Yes,” she said."
