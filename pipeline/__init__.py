@@ -16,6 +16,8 @@ _HOMES = {
     "Rejection": "stylometry.core.records",
     "RunError": "stylometry.core.errors",
     "Verdict": "stylometry.verifier.verdicts",
+    "Verdicts": "pipeline.api.verdicts",
+    "Verifier": "pipeline.api.estimator",
     "attribute": "pipeline.jobs.attribute",
     "build_problems": "pipeline.jobs.problems",
     "explain": "pipeline.case.explaining",
@@ -28,8 +30,9 @@ _HOMES = {
     "score": "pipeline.jobs.score",
     "study": "pipeline.jobs.study",
     "tune": "pipeline.jobs.tune",
-    "verify_case": "pipeline.case.judging",
+    "verify_case": "pipeline.api.verifying",
     "verify_corpus": "pipeline.jobs.verify",
+    "verify_problems": "pipeline.api.verifying",
 }
 __all__ = sorted(_HOMES)
 
@@ -44,3 +47,8 @@ def __getattr__(name: str) -> Any:
         return getattr(importlib.import_module(f"samehand.{_HOMES[name]}"), name)
     finally:
         logging.root.removeHandler(quiet)
+
+
+def __dir__() -> list[str]:
+    """So that a notebook completes the names that have not been imported yet."""
+    return sorted({*globals(), *__all__})

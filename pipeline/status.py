@@ -4,6 +4,8 @@ from enum import IntEnum
 
 
 class Status(IntEnum):
+    """How a command ended."""
+
     DONE = 0
     FAILED = 1
     USAGE = 2

@@ -11,9 +11,9 @@ from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.problems.training_mix import training_problems
+from samehand.stylometry.training.models import Label, train
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.stylometry.verifier.training import Label, train
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import Reference
 

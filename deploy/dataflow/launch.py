@@ -17,7 +17,9 @@ def arguments(argv: list[str]) -> list[str]:
     overrides = [f"--set={each}" for each in shlex.split(own.settings)]
     image = os.environ.get("SAMEHAND_WORKER_IMAGE")
     # Of two flags with one name, the later wins.
-    defaults = ["--runner=DataflowRunner", *[f"--sdk_container_image={image}"] * bool(image)]
+    defaults = ["--runner=DataflowRunner"]
+    if image:
+        defaults.append(f"--sdk_container_image={image}")
     return ["verify", own.input, *overrides, *defaults, *rest]
 
 

@@ -28,6 +28,8 @@ from samehand.stylometry.core.records import Document, Problem, Rejection
 
 @dataclass(frozen=True)
 class CaseFiles:
+    """The files of one command: the known texts, and the questioned ones to compare with them."""
+
     known: Sequence[str]
     questioned: Mapping[str, str]
     """Each case's id, and its file."""
@@ -40,14 +42,17 @@ class CaseFiles:
 
 
 def find_files(known: Iterable[Place], questioned: Iterable[Place]) -> CaseFiles:
-    """A folder stands for the documents in it, and a pattern for the files that it matches."""
+    """Lists the files. A folder stands for its documents, and a pattern for what it matches."""
     notes: list[str] = []
     known_paths, paths = _expanded(known, notes), _expanded(questioned, notes)
     return CaseFiles(known_paths, dict(zip(_ids(paths), paths, strict=True)), notes)
 
 
 def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], list[Rejection]]:
-    """A known file that cannot be read stops everything, since every verdict would depend on it."""
+    """A problem for each questioned file, or a rejection if that file cannot be read.
+
+    A known file that cannot be read raises `InputError`, since every verdict would depend on it.
+    """
     known = {_identity(path): _read(path, language) for path in files.known}
     problems, rejections = [], []
     for id, path in files.questioned.items():
@@ -56,6 +61,11 @@ def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], l
         except InputError as error:
             rejections.append(rejection(id, path, error))
     return problems, rejections
+
+
+def documents_at(place: Place, language: str | None) -> list[Document]:
+    """The document in a file, or all those in a folder."""
+    return [_read(path, language) for path in _expanded([place], notes=[])]
 
 
 def _problem(id: str, path: str, known: Mapping[str, Document], language: str | None) -> Problem:

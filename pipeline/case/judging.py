@@ -1,27 +1,22 @@
-"""One case, without Beam: the same functions as the graph's, called directly."""
+"""Problems judged without Beam: the same functions as the graph's, called directly."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from samehand.formats.documents import read_document
-from samehand.formats.inputs.corpus import read_entry
-from samehand.formats.stored.model import StoredReference, sha256
-from samehand.pipeline.config.choices import Choices, choose
-from samehand.pipeline.config.loading import ConfigSource, Overrides
-from samehand.pipeline.places import Place, storage_for
+from samehand.formats.inputs.corpus import CorpusListing, read_corpus
+from samehand.formats.stored.model import StoredReference
+from samehand.pipeline.config.choices import Choices, warn_of_unread
+from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
-from samehand.stylometry.reference.cohort import Cohort
-from samehand.stylometry.reference.packing import unpack_cohort
-from samehand.stylometry.verifier.direct import cohorts_from, prepare
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, References, measure
+from samehand.stylometry.core.records import CorpusText, Problem, Rejection
+from samehand.stylometry.core.references import Reference, Source
+from samehand.stylometry.reference.packing import unpack
+from samehand.stylometry.verifier.direct import MEASURED_TOGETHER, prepare, references_from
+from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.verdicts import Verdict
-
-Text = str | os.PathLike[str] | Document
 
 
 @dataclass(frozen=True)
@@ -36,84 +31,112 @@ class Judged:
     """As it was read."""
 
 
-def verify_case(
-    known: Text | Iterable[Text],
-    questioned: Text,
-    *,
-    config: ConfigSource | None = None,
-    overrides: Overrides = (),
-    model: Place | None = None,
-    reference: Place | None = None,
-    language: str | None = None,
-) -> Verdict:
-    """Did the author of ``known`` write ``questioned``?
-
-    A ``str`` is a text, and a ``Path`` names a file. Raises `InputError` if one cannot be read or
-    is too short.
-    """
-    choices = choose(
-        config,
-        overrides,
-        model=model,
-        reference=reference,
-        language=language,
-        otherwise=NO_REFERENCE,
-    )
-    texts = [known] if isinstance(known, str | os.PathLike | Document) else list(known)
-    hint = choices.config.language
-    problem = Problem(
-        "case",
-        tuple(as_document(text, f"known {n}", hint) for n, text in enumerate(texts, 1)),
-        as_document(questioned, "the questioned text", hint),
-    )
-    judged, rejected = judge_problems([problem], choices)
-    if rejected:
-        raise InputError(rejected[0].reason)
-    return judged[0].verdict
-
-
-def as_document(text: Text, name: str, language: str | None) -> Document:
-    if isinstance(text, str):
-        return Document(name, text, sha256(text.encode("utf-8", "replace")))
-    if isinstance(text, Document):
-        return text
-    return read_document(storage_for(os.fspath(text)), os.fspath(text), language=language)
-
-
 def judge_problems(
     problems: Sequence[Problem], choices: Choices, references: References | None = None
 ) -> tuple[list[Judged], list[Rejection]]:
-    settings = choices.config
-    cleaned = [normalize(problem, settings) for problem in problems]
-    usable = [problem for problem in cleaned if isinstance(problem, Problem)]
-    references = references or references_for(usable, choices)
-    prepared = prepare(usable, settings, references)
-    verdicts = map(choices.judge.decide, measure(prepared, settings, references))
-    sources = (p for p, kept in zip(problems, cleaned, strict=True) if isinstance(kept, Problem))
-    judged = [Judged(*parts) for parts in zip(usable, prepared, verdicts, sources, strict=True)]
-    return judged, [problem for problem in cleaned if isinstance(problem, Rejection)]
+    """Judges a few problems, each with an id of its own, and keeps what their reports need."""
+    usable, rejections = normalized(problems, choices)
+    sources = {problem.id: problem for problem in problems}
+    judged = []
+    for found in _measured(usable, choices, references or references_for(usable, choices)):
+        if isinstance(found, Rejection):
+            rejections.append(found)
+        else:
+            problem, assembled, figures = found
+            verdict = choices.judge.decide(figures)
+            judged.append(Judged(problem, assembled, verdict, sources[problem.id]))
+    return judged, rejections
 
 
-def references_for(normalized: Sequence[Problem], choices: Choices) -> References:
+def results_of(
+    problems: Sequence[Problem], choices: Choices, references: References | None = None
+) -> list[Verdict | Rejection]:
+    """Each problem's verdict or rejection, in order. It keeps no counts, and so suits many."""
+    usable, rejections = normalized(problems, choices)
+    results: dict[str, Verdict | Rejection] = {each.id: each for each in rejections}
+    for found in measured(usable, choices, references or references_for(usable, choices)):
+        results[found.id] = found if isinstance(found, Rejection) else choices.judge.decide(found)
+    return [results[problem.id] for problem in problems]
+
+
+def normalized(
+    problems: Iterable[Problem], choices: Choices
+) -> tuple[list[Problem], list[Rejection]]:
+    """What the transform `Normalize` gives: the cleaned problems, and the unusable ones."""
+    usable, rejections = [], []
+    for problem in problems:
+        try:
+            cleaned = normalize(problem, choices.config)
+        except InputError as error:
+            cleaned = Rejection(problem.id, problem.path, str(error))
+        if isinstance(cleaned, Problem):
+            usable.append(cleaned)
+        else:
+            rejections.append(cleaned)
+    return usable, rejections
+
+
+def measured(
+    problems: Sequence[Problem], choices: Choices, references: References
+) -> Iterator[Measurement | Rejection]:
+    """What the transform `Measure` gives for normalized problems."""
+    for found in _measured(problems, choices, references):
+        yield found if isinstance(found, Rejection) else found[2]
+
+
+def _measured(
+    problems: Sequence[Problem], choices: Choices, references: References
+) -> Iterator[tuple[Problem, Assembled, Measurement] | Rejection]:
+    for code in {problem.language or "" for problem in problems}:
+        references.for_language(code)  # A damaged reference is no one problem's fault.
+    for start in range(0, len(problems), MEASURED_TOGETHER):
+        some = problems[start : start + MEASURED_TOGETHER]
+        try:
+            prepared = prepare(some, choices.config, references)
+            figures = measure(prepared, choices.config, references)
+        except InputError as error:
+            if len(some) == 1:
+                yield Rejection(some[0].id, some[0].path, str(error))
+                continue
+            for problem in some:  # One at a time, to find which of them is at fault.
+                yield from _measured([problem], choices, references)
+        else:
+            yield from zip(some, prepared, figures, strict=True)
+
+
+def references_for(batch: Sequence[Problem], choices: Choices) -> References:
+    """The reference that ``choices`` name. ``batch`` holds the run's normalized problems."""
+    if choices.model and choices.source == Source.MODEL:
+        return references_in(choices.source, choices.model.references)
+    return References(choices.source, built_references(batch, choices).get)
+
+
+def built_references(
+    batch: Sequence[Problem], choices: Choices, origin: Source | None = None
+) -> dict[str, Reference]:
+    """What the transform `BuildReference` makes of the chosen corpus, or else of ``batch``."""
+    texts: Iterable[Problem | CorpusText] = choices.texts
     if choices.corpus:
-        storage = storage_for(choices.corpus.path)
-        read = (read_entry(storage, entry) for entry in choices.corpus.entries)
-        texts = (text for text in read if isinstance(text, CorpusText))
-        return References(choices.source, cohorts_from(texts, choices.config).get)
-    if choices.texts:
-        return References(choices.source, cohorts_from(choices.texts, choices.config).get)
-    if choices.source == "batch":
-        return References(choices.source, cohorts_from(normalized, choices.config).get)
-    stored = choices.model.references if choices.model and choices.source == "model" else {}
-    return references_in(choices.source, stored)
+        texts = _readable_texts(choices.corpus)
+    elif choices.source == Source.BATCH:
+        texts = batch
+    return references_from(texts, choices.config, origin)
+
+
+def _readable_texts(corpus: CorpusListing) -> Iterator[CorpusText]:
+    for text in read_corpus(storage_for(corpus.path), corpus):
+        if isinstance(text, Rejection):
+            warn_of_unread(text)
+        else:
+            yield text
 
 
 def references_in(source: str, stored: Mapping[str, StoredReference]) -> References:
-    """The cohorts that a model or a run keeps, each read when it is first needed."""
+    """The references that a model or a run keeps, each read when it is first needed."""
 
     @cache
-    def cohort(code: str) -> Cohort | None:
+    def for_language(code: str) -> Reference | None:
         found = stored.get(code)
-        return unpack_cohort(found.read(storage_for(found.path))) if found else None
+        return unpack(found.read(storage_for(found.path))) if found else None
 
-    return References(source, cohort)
+    return References(source, for_language)

@@ -10,18 +10,17 @@ from samehand.formats.outputs import results, staging
 from samehand.formats.outputs.run_writer import RunWriter, Scores
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
 from samehand.pipeline.case.files import CaseFiles, read_cases
-from samehand.pipeline.case.judging import Judged, judge_problems, references_for
+from samehand.pipeline.case.judging import Judged, judge_problems, normalized, references_for
 from samehand.pipeline.case.pages import case_page, page_name
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evaluation.summary import Outcome, summarize
-from samehand.stylometry.reference.cohort import Cohort
 from samehand.stylometry.reference.packing import pack
-from samehand.stylometry.verifier.normalizing import normalize
 
 MOST_PAGES = 50
 """Beyond this many cases, `explain` gives the report that someone wants."""
@@ -36,15 +35,15 @@ class CaseRun:
     rejections: list[Rejection]
     record: dict[str, Any]
     """As in ``run.json``."""
-    cohorts: dict[str, Cohort]
+    cohorts: dict[str, Reference]
     """Those that were built for this run, which `explain` will need again."""
 
 
 def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
-    cleaned = (normalize(each, choices.config) for each in problems if choices.source == "batch")
-    references = references_for([each for each in cleaned if isinstance(each, Problem)], choices)
+    batch = normalized(problems, choices)[0] if choices.source == Source.BATCH else []
+    references = references_for(batch, choices)
     judged, unusable = judge_problems(problems, choices, references)
     rejections += unusable
     if not judged:
@@ -62,8 +61,8 @@ def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
         **choices.record(),
         "input_sha256": results.input_hash(results.problem_hash(each.verdict) for each in judged),
     }
-    languages = {each.verdict.language for each in judged if choices.source != "model"}
-    cohorts = {code: cohort for code in languages if (cohort := references.cohort(code))}
+    languages = {each.verdict.language for each in judged if choices.source != Source.MODEL}
+    cohorts = {code: cohort for code in languages if (cohort := references.for_language(code))}
     return CaseRun(choices, judged, rejections, record, cohorts)
 
 

@@ -15,6 +15,7 @@ _MOST_ROWS = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     add = parser.add_argument
     add("--candidates", required=True, metavar="CORPUS", help="texts by author")
     add(
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.attribute import attribute
 
     result = attribute(
@@ -69,7 +71,7 @@ def _warn(result: dict[str, Any], out: str) -> None:
             kinds[warning.partition(":")[0]].setdefault(row["id"], warning)
     for found in kinds.values():
         id, warning = next(iter(found.items()))
-        more = f" and {len(found) - 1} more" * (len(found) > 1)
+        more = f" and {len(found) - 1} more" if len(found) > 1 else ""
         say(f"warning: {warning} ({id}{more})")
     if result["rejected"]:
         say(f"warning: {result['rejected']} file(s) not used; see {join(out, 'rejected.jsonl')}")

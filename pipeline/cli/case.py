@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def run_case(args: argparse.Namespace) -> int:
+    """Judges the named files, shows the verdicts, and returns the exit status."""
     from samehand.formats.inputs.truth import read_truth
     from samehand.formats.outputs.results import REPORT
     from samehand.pipeline.case.files import find_files
@@ -33,7 +34,7 @@ def run_case(args: argparse.Namespace) -> int:
     folder = case_folder(args.out, choices) if args.out else None
     run = judge_files(files, choices)
 
-    for note in (*files.notes, *(choices.corpus.notes if choices.corpus else ())):
+    for note in files.notes:
         say(f"note: {note}")
     if source and (missing := sorted(files.questioned.keys() - truth.keys())):
         say(f"warning: {args.truth} has no answer for {missing[0]}; ids are the files' names")
@@ -53,6 +54,7 @@ def run_case(args: argparse.Namespace) -> int:
 
 
 def show_verdict(verdict: "Verdict") -> None:
+    """Prints one verdict in plain words, with its warnings."""
     from samehand.formats.reports.wording import statement
 
     said = statement(verdict)

@@ -12,6 +12,7 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     parser.description = "Verifies a few model-written texts: an illustration, not evidence."
     parser.add_argument(
         "--out",
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.formats.outputs.results import REPORT
     from samehand.formats.reports.wording import DEMO_NOTICE
     from samehand.pipeline.jobs.demo import run_demo

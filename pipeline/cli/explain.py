@@ -8,12 +8,14 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     parser.add_argument("folder", metavar="RUN_DIR", help="a folder that samehand verify wrote")
     parser.add_argument("id", metavar="ID", help="the problem, as in answers.txt")
     parser.add_argument("--out", metavar="FILE", help="the page (default: RUN_DIR/case-ID.html)")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.pipeline.case.explaining import explain
 
     verdict, report = explain(args.folder, args.id, args.out)

@@ -15,6 +15,7 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     parser.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="a labelled problem set, or a corpus by author"
     )
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.fit import fit
 
     training = fit(

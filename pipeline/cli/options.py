@@ -5,6 +5,7 @@ from typing import Any
 
 
 def positive(text: str) -> int:
+    """A flag's value as a whole number above 0."""
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
     return int(text)
@@ -23,6 +24,7 @@ def add_runner_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_config_options(parser: argparse.ArgumentParser, default: str = "default") -> None:
+    """Adds ``--config``, ``--set`` and ``--language``. Help names the ``default`` preset."""
     parser.add_argument(
         "--config", metavar="NAME|FILE", help=f"a preset or a YAML file (default: {default})"
     )
@@ -45,11 +47,12 @@ def config_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The same, with ``--model`` and ``--reference``."""
+    """`config_options` with ``--model`` and ``--reference``: the arguments of `choose`."""
     return {**config_options(args), "model": args.model, "reference": args.reference}
 
 
 def add_verify_options(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags that ``verify`` and ``reevaluate`` share."""
     add_config_options(parser)
     parser.add_argument("--model", metavar="DIR", help="a model that samehand fit wrote")
     parser.add_argument(

@@ -47,7 +47,8 @@ def execution_from(args: argparse.Namespace) -> "Execution":
     """The `Execution` that the flags of `add_runner_options` ask for, with progress shown."""
     from samehand.pipeline.runners import Execution
 
-    return Execution(args.workers, args.beam_args, _Bar() if sys.stderr.isatty() else _Lines())
+    progress = _Bar() if sys.stderr.isatty() else _Lines()
+    return Execution(args.workers, args.beam_args, progress, owns_process=True)
 
 
 def unfinished(args: argparse.Namespace) -> int:

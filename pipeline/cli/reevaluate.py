@@ -14,6 +14,7 @@ _SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     parser.add_argument(
         "input", metavar="INPUT", help="PAN folders or zip, pairs.jsonl, or a CSV manifest"
     )
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.reevaluate import reevaluate
 
     result = reevaluate(
@@ -84,7 +86,8 @@ def _show_changes(result: Mapping[str, Any]) -> None:
     show(f"Since run {result['previous']}: {counts}; verdicts changed: {len(result['flips'])}")
     for kind in kinds:
         if ids := result[kind]:
-            show(f"  {kind}: {', '.join(ids[:_SHOWN])}" + ", ..." * (len(ids) > _SHOWN))
+            more = ", ..." if len(ids) > _SHOWN else ""
+            show(f"  {kind}: {', '.join(ids[:_SHOWN])}{more}")
     for flip in result["flips"][:_SHOWN]:
         scores = f"{flip['score_before']:.3f} to {flip['score_after']:.3f}"
         show(f"  {flip['id']}: {flip['before']} -> {flip['after']} ({scores})")

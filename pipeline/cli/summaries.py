@@ -17,13 +17,16 @@ COLUMNS = {
 
 
 def show_summary(summary: Mapping[str, Any], *, as_json: bool) -> None:
+    """Prints what ``summary.json`` holds, and its warnings on standard error."""
     _warn(summary)
     if as_json:
         show_json(summary)
         return
     counts = [f"{count} {name}" for name, count in summary["verdicts"].items()]
-    counts += [f"{summary['rejected']} rejected"] * bool(summary["rejected"])
-    show(f"{summary['problems']} problem{'s' * (summary['problems'] != 1)}: {', '.join(counts)}")
+    if summary["rejected"]:
+        counts.append(f"{summary['rejected']} rejected")
+    noun = "problem" if summary["problems"] == 1 else "problems"
+    show(f"{summary['problems']} {noun}: {', '.join(counts)}")
     if summary["references"].keys() - {"none"}:
         show("Reference: " + ", ".join(f"{k} for {n}" for k, n in summary["references"].items()))
     if "overall" not in summary:
@@ -42,7 +45,9 @@ def show_summary(summary: Mapping[str, Any], *, as_json: bool) -> None:
 def _warn(summary: Mapping[str, Any]) -> None:
     """One line for each kind of warning, however many problems have it."""
     for kind, count in summary["warnings"].items():
-        advice = "; texts by other authors (--reference) would help" * (kind == "no reference")
+        advice = (
+            "; texts by other authors (--reference) would help" if kind == "no reference" else ""
+        )
         say(f"warning: {kind}, in {count} of the problems{advice}")
     for key, found in summary.get("truth", {}).items():
         if found["count"]:

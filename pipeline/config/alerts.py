@@ -17,6 +17,8 @@ def _fraction(description: str) -> Any:
 
 
 class MetricLimits(Settings):
+    """A limit for each metric, or null for none."""
+
     accuracy: float | None = _fraction("The limit for accuracy")
     auc: float | None = _fraction("The limit for AUC")
     c_at_1: float | None = _fraction("The limit for c@1")
@@ -25,7 +27,7 @@ class MetricLimits(Settings):
 
 
 class AlertSettings(Settings):
-    """A limit of null is not checked. A value that equals its limit raises no alert."""
+    """The ``alerts.*`` keys. Null is not checked, and a value equal to its limit passes."""
 
     max_flipped: int | None = _count("Most verdicts that may change between two runs")
     max_flipped_share: float | None = _fraction("The same, as a share of the problems in both")
@@ -46,12 +48,12 @@ class AlertSettings(Settings):
 
     def _counts(self, changes: Mapping[str, Any]) -> Iterator[tuple[str, float, Any, str]]:
         flips = changes["flips"]
-        reversals = sum({flip["before"], flip["after"]} == {"same", "different"} for flip in flips)
+        reversals = [f for f in flips if {f["before"], f["after"]} == {"same", "different"}]
         share = len(flips) / (changes["compared"] or 1)
         for key, value, what in (
             ("max_flipped", len(flips), "verdicts that changed"),
             ("max_flipped_share", share, "share of verdicts that changed"),
-            ("max_reversed", reversals, "verdicts that were reversed"),
+            ("max_reversed", len(reversals), "verdicts that were reversed"),
             ("max_removed", len(changes["removed"]), "problems removed"),
             ("max_rejected", changes["rejected"], "problems rejected"),
         ):

@@ -4,6 +4,7 @@ Every option of a verification takes one path: `choose` makes `Choices` of it, a
 `jobs.verifying.verify_step` on Beam and by `case.judging` without it.
 """
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,14 +19,22 @@ from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, lo
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
+from samehand.stylometry.core.records import CorpusText, Document, Rejection
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.verifier.settings import METHOD_VERSION
 from samehand.stylometry.verifier.verdicts import Judge
 
-_FIXED_BY_A_MODEL = ("methods", "fallback_methods", "families", "decision", "cleaning", "knn")
+_FIXED_BY_A_MODEL = (
+    "method_settings",
+    "methods",
+    "fallback_methods",
+    "families",
+    "decision",
+    "cleaning",
+    "knn",
+)
+_LOG = logging.getLogger("samehand")
 _ALWAYS_CALIBRATED = "a model always gives likelihood ratios"
-BATCH, CORPUS, MODEL = "batch", "corpus", "model"
 
 ModelSource = Place | Model
 """A model's folder, or what `load_model` read from it."""
@@ -64,7 +73,8 @@ class Choices:
             "config": self.config.model_dump(mode="json"),
             "seed": self.config.seed,
             "model": self.model and {"path": self.model.path, "sha256": self.model.sha256},
-            "reference": {"source": self.source, "path": self.corpus and self.corpus.path},
+            "reference": {"source": str(self.source), "path": self.corpus and self.corpus.path},
+            "reference_notes": list(self.corpus.notes) if self.corpus else [],
             "unused_settings": list(self.unused),
         }
 
@@ -87,7 +97,7 @@ def choose(
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
     language: str | None = None,
-    otherwise: str = BATCH,
+    otherwise: str = Source.BATCH,
     idle: Idle | None = None,
 ) -> Choices:
     """Checks a verification's options, and settles them.
@@ -103,7 +113,9 @@ def choose(
     judge = fitted.judge(settings) if fitted else Judge(settings)
     judge.check()
 
-    source, corpus, texts = _reference_from(reference, settings, MODEL if fitted else otherwise)
+    source, corpus, texts = _reference_from(
+        reference, settings, Source.MODEL if fitted else otherwise
+    )
     unused: tuple[str, ...] = ()
     if idle is not None:
         if asked.decision != settings.decision:
@@ -118,6 +130,7 @@ def choose_for_fitting(
     *,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    idle: Idle | None = None,
 ) -> Choices:
     """`choose`, for learning a model. The judge has no calibration yet.
 
@@ -126,8 +139,8 @@ def choose_for_fitting(
     overrides = listed(overrides)
     asked = configured(config, overrides, language)
     settings = load_config(asked, {"decision": "calibrated"})
-    source, corpus, texts = _reference_from(reference, settings, BATCH)
-    idle = idle_in_verifier(settings, source)
+    source, corpus, texts = _reference_from(reference, settings, Source.BATCH)
+    idle = {**idle_in_verifier(settings, source), **(idle or {})}
     if asked.decision != settings.decision:
         idle["decision"] = _ALWAYS_CALIBRATED
     unused = check_use(settings, overrides, idle)
@@ -139,19 +152,21 @@ def _reference_from(
 ) -> tuple[str, CorpusListing | None, tuple[CorpusText, ...]]:
     """The ``source``, ``corpus`` and ``texts`` of `Choices`, for the option ``reference``."""
     if reference is None:
-        return otherwise if settings.needs_reference else NO_REFERENCE, None, ()
-    if isinstance(reference, str) and reference == NO_REFERENCE:
-        return NO_REFERENCE, None, ()
+        return otherwise if settings.needs_reference else Source.NONE, None, ()
+    if isinstance(reference, str) and reference == Source.NONE:
+        return Source.NONE, None, ()
     if not settings.needs_reference:
         raise InputError(
             f"--reference would have no effect: no reference texts are used by "
             f"{', '.join(settings.methods)}; leave it out"
         )
-    if isinstance(reference, str) and reference == BATCH:
-        return BATCH, None, ()
+    if isinstance(reference, str) and reference == Source.BATCH:
+        return Source.BATCH, None, ()
     if isinstance(reference, str | os.PathLike):
         path = located(reference)
-        return CORPUS, list_corpus(storage_for(path), path, labelled=False), ()
+        corpus = list_corpus(storage_for(path), path, labelled=False)
+        warn_of_notes(corpus)
+        return Source.CORPUS, corpus, ()
 
     def read(path: str) -> list[Document]:
         return [read_document(storage_for(path), path, language=settings.language)]
@@ -159,7 +174,18 @@ def _reference_from(
     texts = as_corpus(reference, read)
     if not texts:
         raise InputError('reference: holds no text; give texts by other authors, or "none"')
-    return CORPUS, None, tuple(texts)
+    return Source.CORPUS, None, tuple(texts)
+
+
+def warn_of_notes(corpus: CorpusListing) -> None:
+    """Logs what was dropped or merged when a corpus was listed."""
+    for note in corpus.notes:
+        _LOG.warning("note: %s", note)
+
+
+def warn_of_unread(rejection: Rejection) -> None:
+    """Logs that a text of the reference corpus could not be read."""
+    _LOG.warning("warning: left out of the reference: %s", rejection.reason)
 
 
 def _agreeing(settings: Config, model: Model) -> Config:

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any
 
-from samehand.pipeline.config.loading import Config, Overrides, config_keys
+from samehand.pipeline.config.loading import Config, Overrides, config_keys, parse_override
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
+from samehand.stylometry.core.references import Source
 
 Idle = Mapping[str, str]
 """Keys, or groups of keys, that have no effect; each with the reason."""
@@ -20,24 +20,20 @@ Idle = Mapping[str, str]
 NO_ALERTS: Idle = {"alerts": "only reevaluate raises alerts"}
 NO_FILES: Idle = {**NO_ALERTS, "output": "this function writes no files"}
 _RANKING_READS = ("version", "language", "seed", "min_words", "short_words", "families", "cleaning")
-_KNN_METHODS = {"knn", "knn_matched"}
 _LOG = logging.getLogger("samehand")
 
 
 def idle_in_verifier(config: Config, source: str) -> dict[str, str]:
     """The keys that the config's own methods do not read, given the reference's ``source``."""
-    idle = {}
-    methods = ", ".join(config.methods)
-    if not _KNN_METHODS & set(config.possible_methods):
-        idle["knn"] = f"it is for the k-NN verifier (--config paper), and this run uses {methods}"
-    if not set(config.fallback_methods) <= set(config.possible_methods):
-        idle["fallback_methods"] = f"no stand-in is ever needed for {methods}"
-    if config.decision == "vote":
-        idle["families"] = "the k-NN verifier looks at knn.categories"
-        idle["undecided_below"] = "a vote gives no likelihood ratio"
-    if source == NO_REFERENCE:
+    reason = (
+        f"it is not read with methods: {', '.join(config.methods)}; decision: {config.decision}"
+    )
+    idle = dict.fromkeys(config.idle_keys(), reason)
+    for name in config.method_settings.keys() - set(config.possible_methods):
+        idle[f"method_settings.{name}"] = reason
+    if source == Source.NONE:
         idle["reference"] = "this run uses no reference texts"
-    elif source == "model":
+    elif source == Source.MODEL:
         idle["reference.size"] = "the model's reference is built already"
     return idle
 
@@ -51,14 +47,14 @@ def idle_in_attribute(open_set: bool) -> Idle:
     return {key: reason for key in Config.model_fields if key not in _RANKING_READS} | idle
 
 
-def listed(overrides: Overrides | None) -> Mapping[str, Any] | list[str]:
-    """The overrides in a form that can be read twice."""
+def listed(overrides: Overrides | None) -> dict[str, Any]:
+    """The overrides as a mapping of key to value, which can be read twice and added to."""
     if isinstance(overrides, Mapping):
-        return overrides
-    return [overrides] if isinstance(overrides, str) else list(overrides or ())
+        return dict(overrides)
+    return dict(map(parse_override, [overrides] if isinstance(overrides, str) else overrides or ()))
 
 
-def check_use(config: Config, overrides: Overrides, idle: Idle) -> tuple[str, ...]:
+def check_use(config: Config, overrides: Mapping[str, Any], idle: Idle) -> tuple[str, ...]:
     """Refuses an override of an ``idle`` key. Returns the idle keys that ``config`` changes."""
     for key in _keys_in(overrides):
         if reason := _reason(key, idle):
@@ -74,10 +70,7 @@ def check_use(config: Config, overrides: Overrides, idle: Idle) -> tuple[str, ..
     return unused
 
 
-def _keys_in(overrides: Overrides) -> Iterator[str]:
-    if not isinstance(overrides, Mapping):
-        yield from (each.partition("=")[0].strip() for each in overrides)
-        return
+def _keys_in(overrides: Mapping[str, Any]) -> Iterator[str]:
     for key, value in overrides.items():
         if isinstance(value, Mapping):
             yield from (f"{key}.{inner}" for inner in _keys_in(value))

@@ -21,7 +21,7 @@ _MANIFEST = "problems.csv"
 
 
 def demo_files() -> tuple[dict[str, bytes], list[str]]:
-    """The set as a user would keep it, in a folder for each writer; and its problems' ids."""
+    """The demo's files by name, with a folder for each writer; and the ids of its problems."""
     described = json.loads((_SHIPPED / "problems.json").read_bytes())
     found = {
         entry.name.replace("_", "/", 1): entry.read_bytes()

@@ -14,12 +14,10 @@ from samehand.formats.inputs.problem_sets.surveying import NoProblemsError
 from samehand.formats.outputs import results
 from samehand.formats.stored.model import MODEL
 from samehand.pipeline.config.choices import (
-    BATCH,
-    CORPUS,
     ReferenceSource,
     choose_for_fitting,
+    warn_of_notes,
 )
-from samehand.pipeline.config.choices import MODEL as MODEL_REFERENCE
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.jobs.verifying import reference_for
@@ -28,7 +26,8 @@ from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.verifier.training import Label
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.training.models import Label
 from samehand.transforms.fit import DrawProblems, FitModel
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
@@ -81,16 +80,18 @@ def fit(
         alone, failed = problems | "MeasureAlone" >> Measure(settings)
         figures = [alone]
         # A batch is of one kind, so each input stands for one; the model's reference mixes them.
-        if choices.source == CORPUS or (choices.source == BATCH and len(read) > 1):
+        if choices.source == Source.CORPUS or (choices.source == Source.BATCH and len(read) > 1):
             for number, (own, *_) in enumerate(read, 1):
                 batch = own | f"BuildBatchReference{number}" >> BuildReference(settings)
-                in_batch, _ = own | f"MeasureInBatch{number}" >> Measure(settings, batch, BATCH)
+                in_batch, _ = own | f"MeasureInBatch{number}" >> Measure(
+                    settings, batch, Source.BATCH
+                )
                 figures.append(in_batch)
-        cohorts = reference_for(pipeline, choices, batch=samples)
+        cohorts = reference_for(pipeline, choices, batch=samples, origin=Source.MODEL)
         if cohorts is None:
             cohorts = pipeline | "NoReference" >> beam.Create([])
         else:
-            with_own_reference, _ = problems | Measure(settings, cohorts, MODEL_REFERENCE)
+            with_own_reference, _ = problems | Measure(settings, cohorts, Source.MODEL)
             figures.append(with_own_reference)
         rejections = (unread, failed) | "Rejections" >> beam.Flatten()
         gathered = (figures | "Figures" >> beam.Flatten(), labels, rejections, cohorts)
@@ -114,7 +115,9 @@ def _source(path: str, truth: Place | None, seed: int) -> Survey | CorpusListing
     except NoProblemsError:
         if truth:
             raise
-        return _sampled(list_corpus(BeamStorage(), path), seed)
+        corpus = list_corpus(BeamStorage(), path)
+        warn_of_notes(corpus)
+        return _sampled(corpus, seed)
     if not found.has_truth:
         raise InputError(f"{path}: has no truth file to learn from; name one with --truth")
     return found

@@ -7,17 +7,18 @@ import apache_beam as beam
 
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.choices import (
-    BATCH,
-    CORPUS,
     Choices,
 )
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
+from samehand.stylometry.core.references import Source
+from samehand.transforms.io.caller import logging_kept
 from samehand.transforms.io.sinks import AppendToBigQuery, Finished
 from samehand.transforms.io.write import WriteReference, WriteResults
 from samehand.transforms.verification.summarize import Summarize
 
 
+@logging_kept()
 def check_outputs(choices: Choices, execution: Execution) -> None:
     """Refuses, before any work, a sink that the job could not write to."""
     if choices.config.output.bigquery:
@@ -41,7 +42,7 @@ def add_outputs(
     verdicts, output = results[0], choices.config.output
     summary = results | Summarize(choices.config.seed)
     staged = [(*results, summary) | WriteResults(output.writer(folder, record))]
-    if choices.source in (BATCH, CORPUS):
+    if choices.source in (Source.BATCH, Source.CORPUS):
         # Kept so that `explain` can judge one problem exactly as this run did.
         staged.append(cohorts | WriteReference(folder))
     if output.bigquery:

@@ -12,7 +12,6 @@ from samehand.formats.stored.state.folder import LOCKS, MARKER, RUNS, KeptRun, S
 from samehand.formats.stored.state.lock import locked
 from samehand.formats.stored.state.report import Plan
 from samehand.pipeline.config.choices import (
-    BATCH,
     Choices,
     ModelSource,
     ReferenceSource,
@@ -27,6 +26,7 @@ from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.reevaluation.basis import basis_of, reference_still_fits
 from samehand.transforms.io.storage import BeamStorage
 
@@ -61,7 +61,7 @@ def reevaluate(
     choices = choose(
         config, overrides, model=model, reference=reference, language=language, idle={}
     )
-    if (pin_reference or renew_reference) and choices.source != BATCH:
+    if (pin_reference or renew_reference) and choices.source != Source.BATCH:
         raise InputError(
             f"only a reference from the batch can be pinned or renewed, and this run's is "
             f"{choices.source}"

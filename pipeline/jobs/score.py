@@ -20,12 +20,14 @@ from samehand.stylometry.evaluation.summary import Outcome, mismatches, summariz
 # PAN's ids name their language, or in 2014 their corpus. DE is left out: it was Dutch essays.
 _PAN_ID = re.compile(r"(EN|EE|GR|SP|DU|DR)\d+")
 _PAN_CORPORA = {"EE": "en", "DR": "nl"}
+_NO_ANSWER = 0.5
 
 
 def score(answers: Place, truth: Place) -> dict[str, Any]:
-    """What ``summary.json`` would hold. A missing answer is undecided, as at PAN.
+    """Measures an answers file against the truth, and returns what ``summary.json`` would hold.
 
-    The problems are those of the truth. Cllr reads the scores as probabilities at even odds.
+    The problems are those of the truth, and a missing answer is undecided, as at PAN. Cllr reads
+    the scores as probabilities at even odds.
     """
     answers, truth = located(answers), located(truth)
     scores = read_answers(storage_for(answers), answers)
@@ -33,7 +35,7 @@ def score(answers: Place, truth: Place) -> dict[str, Any]:
     if not scores.keys() & labels.keys():
         raise InputError(f"{answers}: none of its ids is in {truth}")
     unmatched = mismatches(scores.keys(), labels.keys())
-    scores = {id: scores.get(id, 0.5) for id in labels}
+    scores = {id: scores.get(id, _NO_ANSWER) for id in labels}
     languages = _languages_beside(answers) or _languages_in_ids(list(scores))
     odds = log10_odds(list(scores.values())).tolist()
     outcomes = [

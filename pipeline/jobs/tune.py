@@ -15,9 +15,9 @@ from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.tuning.grid import Grid
 from samehand.stylometry.tuning.settings import TuningSettings
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.tune import Evolve, ScoreTestSet, TabulateRatios, WriteTuning
 from samehand.transforms.verification.normalize import Normalize
@@ -49,7 +49,7 @@ def tune(
     start = start if seed is None else load_config(start, {"seed": seed})
     grid = Grid(start)
     # The keys for outputs and alerts act later, since the tuned config keeps them.
-    unused = check_use(start, overrides, idle_in_verifier(start, NO_REFERENCE))
+    unused = check_use(start, overrides, idle_in_verifier(start, Source.NONE))
     if test_truth and not test:
         raise InputError("--test-truth goes with --test")
     found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None

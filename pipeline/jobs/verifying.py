@@ -3,8 +3,9 @@
 import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
-from samehand.pipeline.config.choices import BATCH, MODEL, Choices
+from samehand.pipeline.config.choices import Choices, warn_of_unread
 from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.core.references import Source
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
 from samehand.transforms.verification.verify import Verify
@@ -29,17 +30,23 @@ def verify_step(
 
 
 def reference_for(
-    pipeline: beam.Pipeline, choices: Choices, batch: PCollection[Problem | CorpusText] | None
+    pipeline: beam.Pipeline,
+    choices: Choices,
+    batch: PCollection[Problem | CorpusText] | None,
+    origin: Source | None = None,
 ) -> Reference | None:
     """Adds the steps that read or build the chosen reference, if there is one."""
-    if choices.source == MODEL and choices.model:
+    if choices.source == Source.MODEL and choices.model:
         return pipeline | ReadReference(choices.model.references)
     if choices.corpus:
-        texts, _ = pipeline | "ReadReferenceTexts" >> ReadCorpus(choices.corpus, labelled=False)
+        texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
+            choices.corpus, labelled=False
+        )
+        unread | "WarnOfUnread" >> beam.Map(warn_of_unread)
     elif choices.texts:
         texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
-    elif choices.source == BATCH and batch is not None:
+    elif choices.source == Source.BATCH and batch is not None:
         texts = batch
     else:
         return None
-    return texts | BuildReference(choices.config)
+    return texts | BuildReference(choices.config, origin)

@@ -19,6 +19,7 @@ from samehand.stylometry.core.errors import InputError
 
 
 def check(options: PipelineOptions) -> None:
+    """Refuses options with which Dataflow could not take the job."""
     cloud = options.view_as(GoogleCloudOptions)
     # Beam would otherwise run gcloud for a region, and make a bucket for its files.
     needs = {
@@ -32,6 +33,7 @@ def check(options: PipelineOptions) -> None:
 
 
 def check_bigquery(options: PipelineOptions) -> None:
+    """Refuses options with which verdicts could not be loaded into BigQuery."""
     if not _has_temp_location(options):
         raise InputError("output.bigquery needs --temp_location gs://BUCKET/FOLDER to load from")
     _require_extra("google.cloud.bigquery", "output.bigquery")
@@ -40,6 +42,7 @@ def check_bigquery(options: PipelineOptions) -> None:
 def prepare(
     options: PipelineOptions, workers: int | None, scratch: str, _cleanup: contextlib.ExitStack
 ) -> None:
+    """Fills in the job's name, region and size, and the code that workers will install."""
     cloud, machines = options.view_as(GoogleCloudOptions), options.view_as(WorkerOptions)
     cloud.region = _region(options)
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"

@@ -9,14 +9,18 @@ JAR_ADVICE = f"name Beam's Flink job-server jar with --flink_job_server_jar or {
 
 
 def in_one_line(error: Exception) -> Exception:
-    """From another process an error arrives as a traceback in a string, whose end says why."""
+    """The `InputError` or `RunError` that says why a job failed.
+
+    From another process an error arrives as a traceback in a string, whose last cause counts.
+    """
     text = f"{type(error).__name__}: {error}"
     if jar := re.search(r"Unable to fetch remote job server jar at (\S+): ", text):
         return RunError(f"{jar[1]}: could not be downloaded; {JAR_ADVICE}")
     pattern = r"^(?:Caused by: )?(?:\w+\.)*(\w*(?:Error|Exception)): (.+)$"
     causes = re.findall(pattern, text, re.MULTILINE)
     kind, message = causes[-1] if causes else (type(error).__name__, " ".join(str(error).split()))
-    message = re.sub(r" ?\[while running '.*", "", message)
+    # Beam adds the step's name, inside the quotes that a KeyError puts round its message.
+    message = re.sub(r""" ?\[while running '.*?("?)$""", r"\1", message)
     if message.startswith("Channel closed prematurely"):
         return RunError("a worker was lost, perhaps for lack of memory")
     if kind == "InputError":

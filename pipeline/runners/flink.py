@@ -34,6 +34,7 @@ class _Cluster(NamedTuple):
 
 
 def check(options: PipelineOptions) -> None:
+    """Refuses options with which no job server could be started or reached."""
     portable.check_environment(options)
     flink = options.view_as(FlinkRunnerOptions)
     if master := _master(options):
@@ -60,6 +61,7 @@ def check(options: PipelineOptions) -> None:
 def prepare(
     options: PipelineOptions, workers: int | None, scratch: str, cleanup: contextlib.ExitStack
 ) -> None:
+    """Fills in the job server's flags, and the parallelism that suits the cluster."""
     flink, shared = options.view_as(FlinkRunnerOptions), options.view_as(PortableOptions)
     flink.flink_job_server_jar = _jar(options)
     server = options.view_as(JobServerOptions)

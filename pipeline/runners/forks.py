@@ -1,74 +1,60 @@
-"""Runs a function in forked processes, which need not be able to pickle it."""
+"""Runs a function in forked processes, which inherit it and so need not be able to pickle it."""
 
 import gc
+import multiprocessing
 import os
 import signal
+import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from multiprocessing.connection import Connection, Pipe, wait
-from typing import NoReturn, TypeVar, cast
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
 
 from samehand.stylometry.core.errors import RunError
 
 T = TypeVar("T")
+_function: Callable[[int], Any]
+"""Set in each worker process, and never in the parent."""
 
 
 def map_in_forks(function: Callable[[int], T], count: int, workers: int) -> Iterator[T]:
     """``function(0)`` to ``function(count - 1)``, in the order in which they finish."""
-    tasks = iter(range(count))
-    children: dict[Connection, int] = {}
+    forking = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(workers, count), forking, _start_worker, (function,))
     try:
-        for _ in range(min(workers, count)):
-            ours, theirs = Pipe()
-            with warnings.catch_warnings():
-                # Beam's one other thread is an idle timer, which a child never needs.
-                warnings.simplefilter("ignore", DeprecationWarning)
-                pid = os.fork()
-            if pid == 0:
-                # With these closed, a child sees the end of its pipe when the parent dies.
-                for connection in (ours, *children):
-                    connection.close()
-                _serve(function, theirs)
-            theirs.close()
-            children[ours] = pid
-            ours.send(next(tasks))
-        busy = list(children)
-        while busy:
-            for connection in cast(list[Connection], wait(busy)):
-                result = _receive(connection)
-                if (task := next(tasks, None)) is None:
-                    busy.remove(connection)
-                else:
-                    connection.send(task)
-                yield cast(T, result)
-    finally:
-        for connection, pid in children.items():
-            connection.close()
-            os.kill(pid, signal.SIGKILL)
-        for pid in children.values():
-            os.waitpid(pid, 0)
-
-
-def _receive(connection: Connection) -> object:
-    try:
-        failure, result = connection.recv()
-    except (EOFError, OSError):
+        with warnings.catch_warnings():
+            # Python warns of a fork among threads. Beam's is an idle timer, which no child needs.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            finished = as_completed([pool.submit(_call, task) for task in range(count)])
+        for future in finished:
+            yield future.result()
+    except BrokenProcessPool:
         raise RunError("a worker process was killed, perhaps for lack of memory") from None
-    if failure:
-        raise RuntimeError(failure)
-    return result
-
-
-def _serve(function: Callable[[int], object], connection: Connection) -> NoReturn:
-    try:
-        # A collection would touch, and so copy, every page that is shared with the parent.
-        gc.freeze()
-        while True:
-            task = connection.recv()
-            try:
-                connection.send((None, function(task)))
-            except Exception:
-                connection.send((traceback.format_exc(), None))
     finally:
-        os._exit(0)
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(function: Callable[[int], Any]) -> None:
+    global _function
+    _function = function
+    gc.freeze()  # A collection would touch, and so copy, every page shared with the parent.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)  # The parent alone reports an interruption.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Without this, the workers of a parent that was killed would wait for tasks for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _call(task: int) -> Any:
+    try:
+        return _function(task)
+    except Exception:
+        # As text, since not every exception can be pickled.
+        raise RuntimeError(traceback.format_exc()) from None

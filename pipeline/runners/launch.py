@@ -7,12 +7,11 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import (
     DebugOptions,
     GoogleCloudOptions,
@@ -28,13 +27,15 @@ from samehand.pipeline.runners import local
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.forking import Progress
 from samehand.pipeline.runners.options import parse_options
-from samehand.pipeline.runners.shortcuts import shortcuts
+from samehand.pipeline.runners.shortcuts import remember_views, shortcuts
 from samehand.stylometry.core.errors import InputError, RunError
+from samehand.transforms.io.caller import errors_told_once, left_as_found, logging_kept
+from samehand.transforms.io.storage import reach_buckets_with
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
 _WITH_DEFAULTS = ("flink", "portable", "dataflow")
+_TAKE_WORKERS = ("flink", "dataflow")
 _LOG = logging.getLogger("samehand")
-_LOG.setLevel(logging.WARNING)
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,15 @@ class Execution:
     """Where and how a job runs. Making one checks the flags, so make it before other work.
 
     ``workers`` counts processes locally, slots on Flink, and the most machines on Dataflow.
+    ``owns_process`` is for the command line: it lets a local job patch Beam with `shortcuts`.
     """
 
     workers: int | None = None
     beam_args: Sequence[str] = ()
     progress: Progress | None = None
+    owns_process: bool = False
 
+    @logging_kept()
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
             raise InputError(f"workers must be 1 or more, not {self.workers}")
@@ -60,26 +64,35 @@ class Execution:
             raise InputError(
                 f"--dry_run needs DataflowRunner; {self.runner_name} would run the job"
             )
+        if self.workers and not self.is_local and self._kind not in _TAKE_WORKERS:
+            raise InputError(
+                f"--workers would have no effect on {self.runner_name}; use that runner's own flags"
+            )
         if self._defaults:
             self._defaults.check(options)
         # Buckets' endpoints and keys are needed as soon as the launcher lists the input.
-        FileSystems.set_options(options)
+        reach_buckets_with(options)
 
     @cached_property
+    @logging_kept()
     def runner_name(self) -> str:
+        """The runner as ``--runner`` names it."""
         named = self.beam_args and parse_options(self.beam_args).view_as(StandardOptions).runner
         return str(named or "DirectRunner")
 
     @property
     def is_local(self) -> bool:
+        """Whether the job runs on samehand's own local runner."""
         return self.runner_name.lower() in local.NAMES
 
     @cached_property
+    @logging_kept()
     def is_dry_run(self) -> bool:
         """Whether the job is only translated, so that nothing is written."""
         return bool(self.beam_args and parse_options(self.beam_args).view_as(TestOptions).dry_run)
 
     @cached_property
+    @logging_kept()
     def only_submits(self) -> bool:
         """Whether the launcher ends before the job does."""
         if self.is_local:
@@ -112,6 +125,7 @@ class Execution:
         return None
 
 
+@left_as_found()
 def run_pipeline(
     build: Callable[[beam.Pipeline], object], execution: Execution, input_bytes: int | None = None
 ) -> bool:
@@ -124,11 +138,12 @@ def run_pipeline(
         if defaults := execution._defaults:
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="samehand-"))
             defaults.prepare(options, execution.workers, scratch, cleanup)
-        if execution.is_local:
+        if execution.is_local and execution.owns_process:
             cleanup.enter_context(shortcuts())
         pipeline = _pipeline(options, execution, input_bytes)
         build(pipeline)
-        _hush(execution, cleanup)
+        if not os.environ.get("SAMEHAND_TRACEBACK"):
+            cleanup.enter_context(errors_told_once())
         try:
             result = pipeline.run()
             if getattr(result, "has_job", False):
@@ -152,8 +167,8 @@ def _pipeline(
         workers = local.worker_count(execution.workers, input_bytes)
         runner = local.local_runner(options, workers, input_bytes, execution.progress)
         pipeline = beam.Pipeline(runner, options)
-        # Beam asks for hundreds of views of the same values, and builds a parser for each.
-        vars(pipeline.options)["view_as"] = cache(pipeline.options.view_as)
+        if execution.owns_process:
+            remember_views(pipeline.options)
         return pipeline
     if not find_spec("pip"):  # Beam would run `pip freeze` for its log, and print the failure.
         options.view_as(DebugOptions).add_experiment("disable_logging_submission_environment")
@@ -161,20 +176,6 @@ def _pipeline(
         return beam.Pipeline(options=options)
     except (ValueError, ImportError) as error:
         raise InputError(" ".join(str(error).split())) from error
-
-
-def _hush(execution: Execution, cleanup: contextlib.ExitStack) -> None:
-    """Beam logs a traceback for an error that it then raises."""
-
-    def is_no_traceback(record: logging.LogRecord) -> bool:
-        return record.levelno < logging.ERROR or record.module != "portable_runner"
-
-    if execution.is_local:
-        cleanup.callback(logging.disable, logging.root.manager.disable)
-        logging.disable(logging.ERROR)
-    elif not os.environ.get("SAMEHAND_TRACEBACK"):
-        cleanup.callback(logging.root.removeFilter, is_no_traceback)
-        logging.root.addFilter(is_no_traceback)
 
 
 def _wait(result: Any, execution: Execution) -> str:

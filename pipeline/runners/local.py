@@ -1,5 +1,6 @@
 """What the name ``DirectRunner`` means here: Beam's FnApiRunner, which downloads nothing."""
 
+import multiprocessing
 import os
 import sys
 
@@ -27,6 +28,7 @@ def worker_count(asked: int | None, input_bytes: int | None) -> int:
 def local_runner(
     options: PipelineOptions, workers: int, input_bytes: int | None, progress: Progress | None
 ) -> fn_runner.FnApiRunner:
+    """A runner that forks its workers, unless ``options`` ask for one of Beam's modes."""
     direct = options.view_as(DirectOptions)
     # Forking is not safe with macOS's libraries, and Windows has none.
     if workers > 1 and sys.platform != "linux" and " " not in sys.executable:
@@ -39,4 +41,6 @@ def local_runner(
         workers = worker_count(direct.direct_num_workers, None)
         direct.direct_num_workers = 1
     bundles = min(input_bytes // _BYTES_PER_BUNDLE, _MOST_BUNDLES) if input_bytes else _SOME_BUNDLES
-    return ForkingRunner(workers if sys.platform == "linux" else 1, bundles, progress)
+    # A daemon, such as a task of some schedulers, may not start a process pool.
+    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    return ForkingRunner(workers if can_fork else 1, bundles, progress)

@@ -45,6 +45,7 @@ def takes(flag: str, word: str) -> bool:
 
 
 def parse_options(beam_args: Sequence[str]) -> PipelineOptions:
+    """Beam's options for these flags. Raises `InputError` for a flag that Beam does not know."""
     beam_args = _with_plain_dry_run(beam_args)
     if beam_args:
         _parser().parse_args(beam_args)
@@ -60,4 +61,4 @@ def _with_plain_dry_run(beam_args: Sequence[str]) -> list[str]:
         "--dry_run", nargs="?", const="true", type=str.lower, choices=("true", "false")
     )
     found, rest = parser.parse_known_args(beam_args)
-    return [*rest, *["--dry_run=True"] * (found.dry_run == "true")]
+    return [*rest, "--dry_run=True"] if found.dry_run == "true" else rest

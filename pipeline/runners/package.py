@@ -33,6 +33,7 @@ def stage_package(options: PipelineOptions, folder: str) -> None:
 
 
 def build_wheel(folder: str) -> Path:
+    """Writes a wheel of the running code into ``folder``, and returns its path."""
     info = f"samehand-{VERSION}.dist-info"
     head = ["Metadata-Version: 2.1", "Name: samehand", f"Version: {VERSION}"]
     lines = [*head, *(f"Requires-Dist: {each}" for each in _pinned())]

@@ -17,12 +17,14 @@ _KEEP_WORKERS_MILLIS = 30_000
 
 
 def check(options: PipelineOptions) -> None:
+    """Refuses options that name no job service."""
     if not options.view_as(PortableOptions).job_endpoint:
         raise InputError("PortableRunner needs --job_endpoint HOST:PORT, a running job service")
     check_environment(options)
 
 
 def check_environment(options: PipelineOptions) -> None:
+    """Refuses a malformed endpoint, and workers that would end before the job does."""
     portable = options.view_as(PortableOptions)
     if portable.job_endpoint not in (None, "embed"):
         host_and_port(portable.job_endpoint, "--job_endpoint")
@@ -37,7 +39,10 @@ def prepare(
     cleanup: contextlib.ExitStack,
     cluster: str | None = None,
 ) -> None:
-    """``cluster`` is the address of what runs the job, if that is not the job service."""
+    """Settles where Python workers come from, and sends them this package.
+
+    ``cluster`` is the address of what runs the job, if that is not the job service.
+    """
     portable = options.view_as(PortableOptions)
     endpoint = None if portable.job_endpoint == "embed" else portable.job_endpoint
     if endpoint:
@@ -59,10 +64,12 @@ def prepare(
 
 
 def was_given(options: PipelineOptions, name: str) -> bool:
+    """Whether the user passed the flag ``--name``, even with its default value."""
     return any(flag.partition("=")[0] == f"--{name}" for flag in options._flags)
 
 
 def host_and_port(address: str, flag: str) -> tuple[str, int]:
+    """Splits an address. Errors call it ``flag``."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(address if "://" in address else f"//{address}")
         port = parts.port or {"http": 80, "https": 443}.get(parts.scheme)

@@ -1,11 +1,15 @@
-"""Spares a local job the costs of Beam's that only serve a cluster. No result depends on these."""
+"""Spares a local job those costs of Beam's that only serve a cluster. No result depends on these.
+
+They patch Beam, so only the command line applies them: it shares its process with no one.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from types import MethodType
 from typing import Any
 
+from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import statesampler
 from apache_beam.transforms import core
@@ -15,6 +19,7 @@ _SAMPLING_MILLISECONDS = 20
 
 @contextlib.contextmanager
 def shortcuts() -> Iterator[None]:
+    """Replaces three of Beam's internals, and puts them back afterwards."""
     replacements = (
         # Beam inspects the same thirty methods of every DoFn, some seven times each.
         (core, "get_function_args_defaults", _once_a_method(core.get_function_args_defaults)),
@@ -32,6 +37,11 @@ def shortcuts() -> Iterator[None]:
             undo.callback(setattr, module, name, getattr(module, name))
             setattr(module, name, replacement)
         yield
+
+
+def remember_views(options: PipelineOptions) -> None:
+    """Beam asks for hundreds of views of the same options, and would build a parser for each."""
+    vars(options)["view_as"] = cache(options.view_as)
 
 
 def _once_a_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -58,6 +58,7 @@ def _prepare(request: Any, folder: str) -> None:
 
 
 def main() -> NoReturn:
+    """Runs one worker until its runner or its pool has gone."""
     folder = tempfile.mkdtemp(prefix="samehand-worker-")
 
     def leave(status: int) -> NoReturn:

@@ -91,6 +91,7 @@ def worker_pool(port: int = 0) -> Iterator[str]:
 
 
 def main() -> None:
+    """Prints the address of a pool, and serves until interrupted."""
     parser = argparse.ArgumentParser(description="Starts Beam's Python workers on this host.")
     parser.add_argument("--port", type=int, default=PORT, help=f"on loopback (default: {PORT})")
     port = parser.parse_args().port

@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import io
-import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -17,16 +16,27 @@ from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, jo
 from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.streams import GuardedStream
 from samehand.stylometry.core.errors import InputError
+from samehand.transforms.io.caller import errors_told_once, logging_kept
 
 _EXTRAS = {"gs": "gcp", "s3": "aws"}
 _BINARY = "application/octet-stream"
 _LOCAL = LocalStorage()
+_NOT_FOUND = 404
+_given: tuple[PipelineOptions, Any] | None = None
+"""What `reach_buckets_with` was given, and the options that Beam had at that time."""
+
+
+def reach_buckets_with(options: PipelineOptions) -> None:
+    """Takes buckets' endpoints and keys from ``options``, until a pipeline gives Beam its own."""
+    global _given
+    _given = options, FileSystems._pipeline_options
 
 
 class BeamStorage:
-    """Paths are literal and nothing is decompressed, both unlike Beam's defaults.
+    """A ``Storage`` for local paths, ``gs://`` and ``s3://``.
 
-    Local paths go straight to the disk: Beam's local listing is slow and takes them as patterns.
+    Paths are literal and nothing is decompressed, both unlike Beam's defaults. Local paths go
+    straight to the disk: Beam's local listing is slow and takes them as patterns.
     """
 
     def __init__(self) -> None:
@@ -36,6 +46,7 @@ class BeamStorage:
         return BeamStorage, ()
 
     def is_file(self, path: str) -> bool:
+        """Whether a file, and not a folder, is at ``path``."""
         if not is_remote(path):
             return _LOCAL.is_file(path)
         if not path.partition("://")[2].partition("/")[2] or path.endswith("/"):
@@ -44,12 +55,14 @@ class BeamStorage:
             return bool((self._client(system) or system).exists(path))
 
     def size(self, path: str) -> int:
+        """The file's length in bytes."""
         if not is_remote(path):
             return _LOCAL.size(path)
         with _file_system(path) as system:
             return int((self._client(system) or system).size(path))
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
+        """Every file in ``folder`` and in the folders below it."""
         if not is_remote(folder):
             yield from _LOCAL.list_files(folder)
             return
@@ -64,6 +77,7 @@ class BeamStorage:
                     yield FileInfo(path, size)
 
     def open(self, path: str) -> BinaryIO:
+        """A stream that reads the file."""
         if not is_remote(path):
             return _LOCAL.open(path)
         with _file_system(path) as system:
@@ -74,6 +88,7 @@ class BeamStorage:
         return io.BufferedReader(GuardedStream(stream, lambda: _as_os_error(path)))
 
     def create(self, path: str) -> BinaryIO:
+        """A stream that writes the file, in place of any that is there."""
         if not is_remote(path):
             return _LOCAL.create(path)
         # So that a browser shows a report, where it would download plain bytes.
@@ -86,6 +101,7 @@ class BeamStorage:
         return io.BufferedWriter(_Upload(stream, path))
 
     def rename(self, source: str, target: str) -> None:
+        """Moves a file within one disk or bucket."""
         if not is_remote(source):
             return _LOCAL.rename(source, target)
         with _file_system(source) as system:
@@ -95,6 +111,7 @@ class BeamStorage:
                 system.rename([source], [target])
 
     def delete(self, path: str) -> None:
+        """Removes a file, or a folder with all that is in it."""
         if not is_remote(path):
             return _LOCAL.delete(path)
         paths = [path] if self.is_file(path) else [file.path for file in self.list_files(path)]
@@ -114,16 +131,10 @@ class BeamStorage:
             if key[0] == "s3":
                 from apache_beam.io.aws.s3io import S3IO
 
-                logging.root.addFilter(_is_not_raised_too)
                 self._clients[key] = S3IO(options=system._options)
             elif key[0] == "gs":
                 self._clients[key] = _gcs_client(system)
         return self._clients.get(key)
-
-
-def _is_not_raised_too(record: logging.LogRecord) -> bool:
-    """Beam's S3 client logs a traceback for each error that it then raises."""
-    return record.module != "s3io" or record.levelno < logging.ERROR
 
 
 def _gcs_client(system: Any) -> Any:
@@ -161,24 +172,27 @@ def _file_system(path: str) -> Iterator[Any]:
         system = FileSystems.get_filesystem(path)
     except ValueError as error:
         raise _unsupported(path) from error
-    if getattr(system, "_options", True) is None:  # S3's fails without options, as outside a job.
-        system = type(system)(PipelineOptions([]))
     with _as_os_error(path):
+        if _given and _given[1] is FileSystems._pipeline_options:
+            system = type(system)(_given[0])
+        elif FileSystems._pipeline_options is None:  # S3's fails without options.
+            system = type(system)(PipelineOptions([]))
         yield system
 
 
 @contextlib.contextmanager
 def _as_os_error(path: str) -> Iterator[None]:
-    """Each cloud's client has errors of its own."""
+    """Each cloud's client has errors of its own, which become those of a local disk."""
     try:
-        yield
+        with logging_kept(), errors_told_once():
+            yield
     except ImportError as error:
         raise _unsupported(path) from error
     except Exception as error:
         if "dependencies are not installed" in str(error):
             raise _unsupported(path) from error
         causes = [error, *(getattr(error, "exception_details", None) or {}).values()]
-        if 404 in map(_http_status, causes):
+        if _NOT_FOUND in map(_http_status, causes):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path) from error
         if isinstance(error, OSError):
             raise

@@ -9,9 +9,9 @@ from apache_beam.pvalue import AsDict, PCollection, TaggedOutput
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.state import files
 from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.reevaluation.basis import Basis, reference_digest
 from samehand.stylometry.reevaluation.keys import Names, named, nameless
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.routing import REJECTED, Join, routed
@@ -72,7 +72,7 @@ class Reverify(Stage):
         )
         verify = Verify(
             self.judge,
-            reference=self.reference or NO_REFERENCE,
+            reference=self.reference or Source.NONE,
             source=self.source,
             normalized=True,
         )

@@ -9,11 +9,12 @@ from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.objects import as_documents
 from samehand.formats.stored.model import Model, StoredReference
+from samehand.stylometry.core import references
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.reference.cohort import Cohort
-from samehand.stylometry.reference.packing import pack, unpack_cohort
-from samehand.stylometry.reference.sampling import Passage, select
-from samehand.stylometry.verifier.direct import cohort_from, passages_in
+from samehand.stylometry.core.references import Passage, Source
+from samehand.stylometry.reference.packing import pack, unpack
+from samehand.stylometry.reference.sampling import select
+from samehand.stylometry.verifier.direct import passages_in, reference_from
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import Stage, count
@@ -28,17 +29,19 @@ class BuildReference(Stage):
     In: normalized ``Problem``, or ``CorpusText``, or plain strings, each by another hand.
     Out: `Reference`, for each language that has enough passages.
 
-    A worker passes on only a sample, of ``reference.size`` passages at most.
+    A worker passes on only a sample, of ``reference.size`` passages at most. ``origin`` is
+    ``Source.MODEL`` for a reference that a model will keep.
     """
 
-    def __init__(self, settings: VerifierSettings) -> None:
+    def __init__(self, settings: VerifierSettings, origin: Source | None = None) -> None:
         super().__init__()
         self.settings = settings
+        self.origin = origin
 
     def expand(self, texts: PCollection[Problem | CorpusText | str]) -> Reference:
         return (
             texts
-            | "Passages" >> beam.FlatMap(_passages, self.settings)
+            | "Passages" >> beam.FlatMap(_passages, self.settings, self.origin)
             | "Sample" >> beam.CombinePerKey(_Sample(self.settings.reference.size))
             | "Fit" >> beam.FlatMap(_fit, self.settings)
         )
@@ -64,9 +67,9 @@ def as_side_input(reference: Reference | None) -> Any:
     return {} if reference is None else beam.pvalue.AsDict(reference)
 
 
-def cohort_in(packed: Mapping[str, bytes], code: str) -> Cohort | None:
+def cohort_in(packed: Mapping[str, bytes], code: str) -> references.Reference | None:
     """The cohort of the language ``code`` in that mapping, if it has one."""
-    return unpack_cohort(packed[code]) if code in packed else None
+    return unpack(packed[code]) if code in packed else None
 
 
 class _Sample(beam.CombineFn):
@@ -90,15 +93,17 @@ class _Sample(beam.CombineFn):
         return self.compact(kept)
 
 
-def _passages(text: Any, settings: VerifierSettings) -> Iterator[tuple[str, Any]]:
+def _passages(
+    text: Any, settings: VerifierSettings, origin: Source | None
+) -> Iterator[tuple[str, Any]]:
     if isinstance(text, str):
         (document,) = as_documents(text, "a reference text", read=lambda _: [])
         text = CorpusText(None, document.sha256, document)
-    yield from passages_in(text, settings)
+    yield from passages_in(text, settings, origin)
 
 
 def _fit(sample: tuple[str, Any], settings: VerifierSettings) -> Iterator[tuple[str, bytes]]:
-    if cohort := cohort_from(*sample, settings):
+    if cohort := reference_from(*sample, settings):
         count("reference_passages", len(sample[1]))
         yield sample[0], pack(cohort)
 

@@ -10,8 +10,9 @@ from apache_beam.transforms.window import GlobalWindows
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, Measurement, References, measure
+from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.pieces import Header, Slot, assemble
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import REJECTED, split
@@ -38,7 +39,7 @@ class Score(Stage):
         self,
         settings: VerifierSettings,
         reference: Reference | None = None,
-        source: str = NO_REFERENCE,
+        source: str = Source.NONE,
     ) -> None:
         super().__init__()
         self.settings = settings

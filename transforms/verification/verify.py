@@ -7,7 +7,8 @@ from apache_beam.pvalue import PCollection
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, Measurement
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 from samehand.transforms.stage import Stage
@@ -18,8 +19,6 @@ from samehand.transforms.verification.group import GroupByProblem
 from samehand.transforms.verification.normalize import Normalize
 from samehand.transforms.verification.reference import BuildReference, Reference
 from samehand.transforms.verification.score import Score
-
-BATCH = "batch"
 
 
 class Verified(NamedTuple):
@@ -49,7 +48,7 @@ class Measure(Stage):
         self,
         settings: VerifierSettings,
         reference: Reference | None = None,
-        source: str = NO_REFERENCE,
+        source: str = Source.NONE,
     ) -> None:
         super().__init__()
         self.settings = settings
@@ -84,8 +83,8 @@ class Verify(Stage):
         self,
         judge: Judge | VerifierSettings,
         *,
-        reference: Reference | str = BATCH,
-        source: str = "corpus",
+        reference: Reference | str = Source.BATCH,
+        source: str = Source.CORPUS,
         normalized: bool = False,
         keep_reference: bool = False,
     ) -> None:
@@ -95,7 +94,7 @@ class Verify(Stage):
                 f"Verify takes a judge, not {type(judge).__name__}; "
                 "pass load_judge(config) or load_judge(model=model)"
             )
-        is_named = isinstance(reference, str) and reference in (BATCH, NO_REFERENCE)
+        is_named = isinstance(reference, str) and reference in (Source.BATCH, Source.NONE)
         if not is_named and not isinstance(reference, PCollection):
             raise InputError(
                 "reference is 'batch', 'none' or a PCollection; for a corpus or a list of texts, "
@@ -126,6 +125,6 @@ class Verify(Stage):
     def _reference_for(self, normalized: PCollection[Problem]) -> Reference | None:
         if not isinstance(self.reference, str):
             return self.reference
-        if self.reference == BATCH and self.judge.settings.needs_reference:
+        if self.reference == Source.BATCH and self.judge.settings.needs_reference:
             return normalized | BuildReference(self.judge.settings)
         return None

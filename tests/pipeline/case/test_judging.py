@@ -9,7 +9,7 @@ from importlib.resources import files
 
 import pytest
 
-from samehand.pipeline.case.judging import verify_case
+from samehand.pipeline import verify_case
 
 WESTERN = "“The café’s first office,” said the naïve señora—and she left… It cost £5."
 SENTENCES = {

@@ -6,7 +6,7 @@ import pytest
 from lxml import html
 
 from samehand.formats.outputs import results
-from samehand.pipeline.case.judging import verify_case
+from samehand.pipeline import verify_case
 
 KNOWN = ("--known", "essays/0.txt", "essays/1.txt")
 CASE = ("verify", *KNOWN, "--questioned", "letter.txt")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections import defaultdict
 
 import apache_beam as beam
@@ -84,6 +85,10 @@ def test_one_large_file_is_indexed_and_read_by_several_workers(writers, tmp_path
     def noting(function):
         def call(*arguments):
             (tmp_path / f"{function.__name__}.{os.getpid()}").touch()
+            for _ in range(1000):  # Or one worker might take every quick task.
+                if len(list(tmp_path.glob(f"{function.__name__}.*"))) > 1:
+                    break
+                time.sleep(0.01)
             return function(*arguments)
 
         monkeypatch.setattr(read, function.__name__, call)

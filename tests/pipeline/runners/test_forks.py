@@ -1,5 +1,8 @@
 import os
 import signal
+import subprocess
+import sys
+import time
 
 import apache_beam as beam
 import pytest
@@ -10,8 +13,19 @@ from samehand.pipeline.runners.local import worker_count
 from samehand.stylometry.core.errors import RunError
 
 
-def test_every_task_runs_once_in_another_process():
-    results = list(map_in_forks(lambda n: (n, os.getpid()), 9, workers=2))
+def meet(folder, workers):
+    """This process's id, once that many have called: or one worker might take every quick task."""
+    folder.mkdir(exist_ok=True)
+    (folder / str(os.getpid())).touch()
+    for _ in range(1000):
+        if len(list(folder.iterdir())) >= workers:
+            break
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def test_every_task_runs_once_in_another_process(tmp_path):
+    results = list(map_in_forks(lambda n: (n, meet(tmp_path, 2)), 9, workers=2))
     assert sorted(n for n, _ in results) == list(range(9))
     assert len({pid for _, pid in results} - {os.getpid()}) == 2
 
@@ -28,6 +42,9 @@ def test_a_small_job_gets_one_worker_unless_more_are_asked_for():
 # This rests on Beam's internals, and is the test to watch when Beam's bound is raised.
 @pytest.mark.parametrize("workers", [1, 2])
 def test_grouping_combining_and_side_inputs_work_on_the_local_runner(tmp_path, workers):
+    def line(key, numbers, total=0):
+        return f"{key} {sum(numbers)} {total} {meet(tmp_path / 'met', workers)}"
+
     def build(pipeline):
         numbers = pipeline | beam.Create(range(1000)) | beam.Reshuffle()
         total = beam.pvalue.AsSingleton(numbers | beam.CombineGlobally(sum))
@@ -35,12 +52,14 @@ def test_grouping_combining_and_side_inputs_work_on_the_local_runner(tmp_path, w
             numbers
             | beam.Map(lambda n: (n % 7, n))
             | beam.GroupByKey()
-            | beam.MapTuple(lambda key, ns, all=0: f"{key} {sum(ns)} {all} {os.getpid()}", total)
+            | beam.MapTuple(line, total)
             | beam.io.WriteToText(str(tmp_path / "part"))
         )
 
     run_pipeline(build, Execution(workers))
-    rows = [line.split() for path in tmp_path.iterdir() for line in path.read_text().splitlines()]
+    rows = [
+        line.split() for path in tmp_path.glob("part*") for line in path.read_text().splitlines()
+    ]
     expected = [[str(key), str(sum(range(key, 1000, 7))), "499500"] for key in range(7)]
     assert sorted(row[:3] for row in rows) == expected
     assert len({row[3] for row in rows}) == workers
@@ -52,3 +71,15 @@ def test_an_error_in_a_worker_arrives_as_one_line():
 
     with pytest.raises(RunError, match=r"^ZeroDivisionError: division by zero$"):
         run_pipeline(build, Execution(2))
+
+
+def test_workers_end_when_their_parent_is_killed():
+    program = (
+        "import os, time; from samehand.pipeline.runners.forks import map_in_forks;"
+        "list(map_in_forks(lambda _: (os.write(1, b'x'), time.sleep(100)), 2, 2))"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.read(2) == b"xx"
+        parent.kill()
+        # The pipe ends only once both workers, which share it, have gone.
+        assert parent.communicate(timeout=30)[0] == b""

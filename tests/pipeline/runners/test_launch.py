@@ -74,3 +74,8 @@ def test_a_worker_pool_listens_on_loopback_and_shares_no_port():
         with pytest.raises(RunError, match="is in use"), worker_pool(int(port)):
             pass
     assert host == "127.0.0.1"
+
+
+def test_workers_are_refused_where_they_would_do_nothing():
+    with pytest.raises(InputError, match="--workers would have no effect on SparkRunner"):
+        Execution(2, ["--runner=SparkRunner"])

@@ -33,9 +33,17 @@ def test_beam_is_left_as_it_was_even_by_a_job_that_fails():
         _ = pipeline | beam.Create([0]) | beam.Map(lambda n: 1 / n)
 
     with pytest.raises(RunError):
-        run_pipeline(build, Execution())
+        run_pipeline(build, Execution(owns_process=True))
     assert all(one != other for one, other in zip(before, during, strict=True))
     assert replaced() == before
+
+
+def test_a_call_from_python_takes_no_shortcut():
+    during = []
+    run_pipeline(
+        lambda pipeline: during.extend(replaced()) or pipeline | beam.Impulse(), Execution()
+    )
+    assert tuple(during) == replaced()
 
 
 def test_methods_of_one_name_are_told_apart():
@@ -49,5 +57,5 @@ def test_a_step_with_state_keeps_it(tmp_path):
         totals = pipeline | beam.Create([("key", 1)] * 5) | beam.ParDo(RunningTotal())
         _ = totals | beam.io.WriteToText(str(tmp_path / "totals"), shard_name_template="")
 
-    run_pipeline(build, Execution(2))
+    run_pipeline(build, Execution(2, owns_process=True))
     assert sorted((tmp_path / "totals").read_text().split()) == list("12345")

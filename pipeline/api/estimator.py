@@ -1,0 +1,163 @@
+"""The verifier as a scikit-learn classifier."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from samehand.pipeline.api.problems import problems_from
+from samehand.pipeline.api.verdicts import Verdicts
+from samehand.pipeline.api.verifying import warn_of
+from samehand.pipeline.case.judging import built_references, measured, normalized, results_of
+from samehand.pipeline.config.choices import Choices, ReferenceSource, choose_for_fitting
+from samehand.pipeline.config.effects import NO_FILES, listed
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.core.references import Reference, Source
+from samehand.stylometry.training.models import Label, train
+from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.measuring import Measurement, References
+from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
+
+# Sorted, each pair ends with the label for "same author". False and True equal 0 and 1.
+_LABELS = ([0, 1], [-1, 1], ["N", "Y"], ["different", "same"])
+_NO_ANSWER = 0.5
+
+
+class Verifier(ClassifierMixin, BaseEstimator):
+    """Says whether one author wrote both sides of each row: ``(known texts, questioned text)``.
+
+    `fit` learns what ``samehand fit`` does: a reference, and a calibration that turns the methods'
+    figures into likelihood ratios. The predictions are those of ``samehand verify --model``.
+
+    A classifier must name a class, so `predict` says "same author" only where the verdict is
+    ``same``. An undecided or rejected row has probability 0.5. `verify` gives the whole verdicts.
+
+    ``methods``, ``families`` and ``undecided_below`` set the config keys of those names, so that a
+    grid can search them. The other parameters are those of `fit` in `samehand.pipeline`.
+
+    After `fit`, ``classes_`` holds the two labels, and ``estimate_`` the metrics of a
+    cross-validation whose folds share no text, or None if there are no such folds.
+    """
+
+    def __init__(
+        self,
+        config: ConfigSource | None = None,
+        *,
+        overrides: Overrides = (),
+        reference: ReferenceSource | None = None,
+        language: str | None = None,
+        methods: Sequence[str] | None = None,
+        families: Sequence[str] | None = None,
+        undecided_below: float | None = None,
+    ) -> None:
+        self.config = config
+        self.overrides = overrides
+        self.reference = reference
+        self.language = language
+        self.methods = methods
+        self.families = families
+        self.undecided_below = undecided_below
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learns from rows, or from what `verify_problems` takes, and from their answers ``y``.
+
+        The answers are False and True, 0 and 1, -1 and 1, N and Y, or different and same.
+        """
+        choices = choose_for_fitting(
+            self.config,
+            self._all_overrides(),
+            reference=self.reference,
+            language=self.language,
+            idle=NO_FILES,
+        )
+        problems = problems_from(X, choices.config.language, numbered=True)
+        classes, sames = _answers(y, len(problems))
+        labels = {problem.id: Label(same) for problem, same in zip(problems, sames, strict=True)}
+        usable, rejections = normalized(problems, choices)
+        references = built_references(usable, choices, Source.MODEL)
+        figures = list(_training_figures(usable, choices, references))
+        lost = {each.id: each for each in figures if isinstance(each, Rejection)}
+        warn_of([*rejections, *lost.values()])
+        kept = (each for each in figures if isinstance(each, Measurement))
+        training = train(kept, labels, choices.config)
+
+        self.classes_ = classes
+        self.estimate_ = training.estimate
+        source = Source.NONE if choices.source == Source.NONE else Source.MODEL
+        self._choices = replace(choices, judge=training.judge, source=source, corpus=None, texts=())
+        self._references = references
+        return self
+
+    def verify(self, X: Any) -> Verdicts:
+        """Each row's whole verdict, with its warnings. Its id is the row's number, from 0."""
+        check_is_fitted(self)
+        problems = problems_from(X, self._choices.config.language, numbered=True)
+        references = References(self._choices.source, self._references.get)
+        verdicts = Verdicts(results_of(problems, self._choices, references))
+        warn_of(verdicts.rejections)
+        return verdicts
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """Each row's log10 likelihood ratio for one author; 0 where there is no decision."""
+        return np.array([_evidence(each) for each in self.verify(X).results], dtype=np.float64)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the probabilities of different authors and of one, from even odds."""
+        results = self.verify(X).results
+        same = np.array([r.score if isinstance(r, Verdict) else _NO_ANSWER for r in results])
+        return np.column_stack([1 - same, same])
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label for one author where the verdict is ``same``, and else the other label."""
+        is_same = self.predict_proba(X)[:, 1] > _NO_ANSWER
+        return np.where(is_same, self.classes_[1], self.classes_[0])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _all_overrides(self) -> dict[str, Any]:
+        own = {key: getattr(self, key) for key in ("methods", "families", "undecided_below")}
+        return listed(self.overrides) | {key: own[key] for key in own if own[key] is not None}
+
+
+def _answers(y: Any, rows: int) -> tuple[NDArray[Any], list[bool]]:
+    """The two labels, and for each row whether its label is the one for "same author"."""
+    answers = np.asarray(y)
+    if answers.shape != (rows,):
+        raise InputError(f"y must hold one answer for each of the {rows} rows")
+    found = set(answers.tolist())
+    if not any(found == set(pair) for pair in _LABELS):
+        raise InputError(
+            "y must hold both answers and no other, as False and True, 0 and 1, N and Y, or "
+            f"different and same; it has {', '.join(sorted(map(repr, found))[:5])}"
+        )
+    classes = np.unique(answers)
+    return classes, (answers == classes[1]).tolist()
+
+
+def _training_figures(
+    problems: list[Problem], choices: Choices, own: dict[str, Reference]
+) -> Iterator[Measurement | Rejection]:
+    """Each problem under every kind of reference under which the job `fit` measures it."""
+    yield from measured(problems, choices, References())
+    if choices.source == Source.CORPUS:
+        batch = references_from(problems, choices.config)
+        yield from measured(problems, choices, References(Source.BATCH, batch.get))
+    if choices.source != Source.NONE:
+        yield from measured(problems, choices, References(Source.MODEL, own.get))
+
+
+def _evidence(result: Verdict | Rejection) -> float:
+    if isinstance(result, Rejection) or result.verdict == UNDECIDED or result.log10_lr is None:
+        return 0.0
+    return result.log10_lr

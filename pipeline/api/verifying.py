@@ -1,0 +1,82 @@
+"""Verifies texts that are in memory, in this process, with the numbers that the pipeline gives."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from samehand.formats.inputs.objects import Text, as_problem
+from samehand.pipeline.api.problems import problems_from, reader
+from samehand.pipeline.api.verdicts import Verdicts
+from samehand.pipeline.case.judging import results_of
+from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.effects import NO_FILES
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.verifier.verdicts import Verdict
+
+
+def verify_case(
+    known: Text | Iterable[Text],
+    questioned: Text,
+    *,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
+    language: str | None = None,
+) -> Verdict:
+    """Did the author of ``known`` write ``questioned``?
+
+    A ``str`` is a text, and a ``Path`` names a file or a folder of them. Raises `InputError` if a
+    text cannot be read or is too short.
+    """
+    choices = choose(
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        otherwise=Source.NONE,
+        idle=NO_FILES,
+    )
+    given: Any = ("case", known, questioned)
+    (result,) = results_of([as_problem(Problem(*given), reader(choices.config.language))], choices)
+    if isinstance(result, Rejection):
+        raise InputError(result.reason)
+    return result
+
+
+def verify_problems(
+    problems: Any,
+    *,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    model: ModelSource | None = None,
+    reference: ReferenceSource | None = None,
+    language: str | None = None,
+) -> Verdicts:
+    """Verifies many problems as `verify_corpus` does, but writes no file.
+
+    ``problems`` are `Problem` records, or a pandas or Arrow table with the columns ``id``,
+    ``known`` (a text or a list of them), ``questioned`` and perhaps ``language``. Without
+    ``reference`` or ``model``, each problem's reference is the other problems' texts.
+
+    A problem with too little text is rejected, with a warning. Raises `InputError` for one that is
+    malformed, or that names a file which cannot be read.
+    """
+    choices = choose(
+        config, overrides, model=model, reference=reference, language=language, idle=NO_FILES
+    )
+    verdicts = Verdicts(results_of(problems_from(problems, choices.config.language), choices))
+    warn_of(verdicts.rejections)
+    return verdicts
+
+
+def warn_of(rejections: list[Rejection]) -> None:
+    """Tells the caller of a public function that some problems could not be used."""
+    if rejections:
+        first = rejections[0]
+        message = f"{len(rejections)} problem(s) rejected, such as {first.id}: {first.reason}"
+        warnings.warn(message, stacklevel=3)
