@@ -109,6 +109,3 @@ def unpack_arrays(data: bytes) -> Arrays:
         if archive["format"] > FORMAT:
             raise InputError("this reference was written by a later release; upgrade samehand")
         return {name: archive[name] for name in archive.files if name != "format"}
-
-
-unpack_cohort = unpack

@@ -65,9 +65,6 @@ def references_from(
     return {code: reference for code, reference in built.items() if reference}
 
 
-cohort_from, cohorts_from = reference_from, references_from
-
-
 def prepare(
     problems: Iterable[Problem], settings: VerifierSettings, references: References
 ) -> list[Assembled]:

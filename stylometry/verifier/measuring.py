@@ -27,10 +27,6 @@ class References:
     language_models: Mapping[str, Any] = field(default_factory=dict)
     """By method, a language model to use in place of the shipped one, as cross-validation does."""
 
-    @property
-    def cohort(self) -> Callable[[str], Reference | None]:
-        return self.for_language
-
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
