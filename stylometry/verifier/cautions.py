@@ -49,13 +49,14 @@ def _about_texts(problem: Assembled, settings: VerifierSettings) -> Iterator[Cau
 
 def _from_methods(
     case: Case, figures: Mapping[str, Figures], settings: VerifierSettings
-) -> Iterator[Caution]:
-    """Where several methods give one kind of warning, the first of them speaks."""
-    said: set[str] = set()
+) -> list[Caution]:
+    """Sorted by kind. Where several methods give one kind of warning, the first of them speaks."""
+    kept: list[Caution] = []
     for name, measured in figures.items():
-        warnings = list(settings.method(name).warnings(case, measured))
-        yield from (warning for warning in warnings if warning.kind not in said)
-        said.update(warning.kind for warning in warnings)
+        said = {warning.kind for warning in kept}
+        warnings = settings.method(name).warnings(case, measured)
+        kept += [warning for warning in warnings if warning.kind not in said]
+    return sorted(kept, key=lambda warning: warning.kind)
 
 
 def _about_reference(case: Case, settings: VerifierSettings, source: Source) -> Iterator[Caution]:

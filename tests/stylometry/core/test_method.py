@@ -114,3 +114,14 @@ def test_a_late_view_joins_its_family(bench, install):
     assert VerifierSettings().signature(("cohort",)) != signature
     with pytest.raises(ValueError, match="stand together"):
         Vocabulary(tuple(VIEWS), np.empty(0), np.empty(0))
+
+
+def test_the_methods_warnings_come_by_kind_and_each_kind_from_one_method(bench, install):
+    class Others(Marks):
+        def warnings(self, case, figures):
+            return [Caution("marks", "again"), Caution("commas", "many")]
+
+    install(METHODS, "marks", Marks)
+    install(METHODS, "others", Others)
+    (found,) = bench.measure([bench.pair(1, 1)], methods=("marks", "others"))
+    assert found.warnings == ["commas: many", "marks: against corpus"]
