@@ -1,7 +1,7 @@
 """The stages of an attribution. Only facts, scores and a capped sample of parts are gathered."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
@@ -25,9 +25,9 @@ from samehand.transforms.stage import Stage, count
 _ALL_WORKS = -2
 """The key of the ranker for which no fold is held out."""
 
-Rankers = PCollection[tuple[int, Ranker]]
+Rankers: TypeAlias = PCollection[tuple[int, Ranker]]
 """A fold's number, and the ranker that was fitted without the works in that fold."""
-CandidateScores = PCollection[tuple[str, list[float]]]
+CandidateScores: TypeAlias = PCollection[tuple[str, list[float]]]
 """A questioned text's id, and a score for each of the plan's authors."""
 
 

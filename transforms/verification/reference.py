@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection
@@ -19,7 +19,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import Stage, count
 
-Reference = PCollection[tuple[str, bytes]]
+Reference: TypeAlias = PCollection[tuple[str, bytes]]
 """A language's code, and its reference passages with their counts (a cohort), packed as bytes."""
 
 

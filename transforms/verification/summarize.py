@@ -1,7 +1,7 @@
 """Measures a run's verdicts against the truth."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, PCollection
@@ -11,9 +11,9 @@ from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.stage import Stage
 
-Truth = PCollection[tuple[str, bool]]
+Truth: TypeAlias = PCollection[tuple[str, bool]]
 """Each problem's id, and whether one author wrote both sides."""
-Summary = PCollection[dict[str, Any]]
+Summary: TypeAlias = PCollection[dict[str, Any]]
 """One element, as in ``summary.json``."""
 
 
