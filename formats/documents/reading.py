@@ -39,7 +39,7 @@ DOCUMENT_TYPES = Registry(
         "rtf": DocumentType((".rtf",), rtf.read, rtf.recognises, is_text=False),
         "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
         "xml": DocumentType((".xml", ".tei", ".fodt"), xml.read, xml.recognises),
-        "eml": DocumentType((".eml",), eml.read, eml.recognises),
+        "eml": DocumentType((".eml", ".emlx", ".mbox", ".mbx"), eml.read, eml.recognises),
         "markdown": DocumentType((".md", ".markdown"), markdown.read),
         "text": DocumentType((".txt", ".text", ""), text.read),
     },

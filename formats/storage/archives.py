@@ -47,6 +47,12 @@ def outermost(path: str) -> str:
     return path
 
 
+def open_for_any_order(storage: Storage, path: str) -> BinaryIO:
+    """A stream in which seeking is cheap. A member of an archive is unpacked aside first."""
+    stream = storage.open(path)
+    return spooled(stream) if split_member(path) else stream
+
+
 class _Archive(NamedTuple):
     stream: IO[bytes]
     zip: zipfile.ZipFile

@@ -14,7 +14,8 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 
 _LITTER = re.compile(
-    r"/(?:\.|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
+    # A Maildir's folders, such as .Sent, are hidden but are no litter.
+    r"/(?:\.(?![^/]++/(?:cur|new)/)|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
     r"|(?:~|\.bak|\.tmp|\.swp|\.orig|:zone\.identifier)$",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""Takes other people's words out of a text: quotations, bibliographies, signatures, licences.
+"""Takes other people's words out of a text: quotations, mail, bibliographies, licences.
 
 Every text passes through here, so each rule starts with a cheap search that most texts fail.
 In doubt a passage stays: a stray quotation does less harm than losing the author's own prose.
@@ -7,6 +7,11 @@ In doubt a passage stays: a stray quotation does less harm than losing the autho
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+
+from samehand.stylometry.core.omissions import Omissions, words_by_kind
+from samehand.stylometry.text.mail.notices import without_notices
+from samehand.stylometry.text.mail.replies import without_replies
+from samehand.stylometry.text.mail.signatures import plain_share, without_signature
 
 _BIBLIOGRAPHY_HEADINGS = {
     "references", "reference list", "list of references", "bibliography", "selected bibliography",
@@ -17,14 +22,6 @@ _BIBLIOGRAPHY_HEADINGS = {
     "referências", "βιβλιογραφία", "βιβλιογραφια", "αναφορές", "αναφορες", "πηγές", "πηγες",
     "литература", "список литературы", "literatura",
 }  # fmt: skip
-_CLOSINGS = {
-    "regards", "best regards", "kind regards", "warm regards", "with kind regards", "best wishes",
-    "best", "sincerely", "yours sincerely", "sincerely yours", "yours faithfully", "yours truly",
-    "cheers", "thanks", "many thanks", "mit freundlichen grüßen", "mit freundlichen grüssen",
-    "viele grüße", "freundliche grüße", "met vriendelijke groet", "met vriendelijke groeten",
-    "hoogachtend", "atentamente", "un saludo", "saludos", "saludos cordiales", "cordialement",
-    "με εκτίμηση", "φιλικά",
-}  # fmt: skip
 _SHORT_LINE = re.compile(r"\n[ \t]*+([^\n]{5,40}+)(?=\n)")
 _AROUND_HEADING = " \t\xa0#*_:.0123456789"
 _PARAGRAPH = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
@@ -32,14 +29,14 @@ _LINE = re.compile(r"[^\n]+")
 _DATE_OR_LINK = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|www\.|\bdoi\b|\bn\.d\.")
 _MARKED_LINE = re.compile(r"[ \t]{0,3}>(?:[> ]*+(?<= )|>*+\s|>*+$)")
 _CLOSING_ANGLE = re.compile(r"[^\s<]<(?![\w/])|<<|<\s*$")
-_DEVICE_LINE = re.compile(
-    r"(?:sent from my|get outlook for|von meinem|enviado desde mi|verzonden vanaf mijn) "
-    r"(?:\w+ )?(?:iphone|ipad|ios|android|blackberry|galaxy|phone|smartphone)(?: \w+){0,2}"
-)
 _LONGEST_CITATION_WORDS = 70
-_SIGNATURE_CHARACTERS = 500
+_LEAST_MARKS_PER_WORD = 0.22
+_MOST_PLAIN_SHARE = 0.72
 _WRAP_WIDTHS = range(36, 133)
+_WRAP_SLACK = 5
 
+_GUTENBERG_HEADER_CHARACTERS = 30_000
+_GUTENBERG_FOOTER_CHARACTERS = 60_000
 _PROJECT = r"PROJE[CK]T\s+GUTENBERG"
 _GUTENBERG_START = re.compile(
     rf"\*\*\*\s?START\s+OF\s+TH(?:E|IS)\s+{_PROJECT}[^*]{{0,400}}+\*\*\*"
@@ -58,79 +55,94 @@ _GUTENBERG_CREDIT = re.compile(
 )
 
 
+def without_borrowed(text: str, omissions: Omissions) -> str:
+    """The author's own words. ``text`` has line feeds; ``omissions`` is told what goes."""
+    text = without_replies(text, omissions, is_mail=False)
+    text = _without_quotations(text, omissions)
+    text = without_signature(without_notices(text, omissions), omissions)
+    return _without_bibliographies(text, omissions)
+
+
+def without_gutenberg(text: str, omissions: Omissions) -> str:
+    """The book without Project Gutenberg's header and licence."""
+    if "Gutenberg" not in text and "GUTENBERG" not in text:
+        return text
+    whole = unix_lines(text)
+    start = 0
+    if header := _GUTENBERG_START.search(whole, 0, _GUTENBERG_HEADER_CHARACTERS):
+        credit = _GUTENBERG_CREDIT.match(whole, header.end())
+        start = (credit or header).end()
+    footer = _GUTENBERG_END.search(whole, max(start, len(whole) - _GUTENBERG_FOOTER_CHARACTERS))
+    end = footer.start() if footer else len(whole)
+    if not header and not footer:
+        return text
+    for notice in (whole[:start], whole[end:]):
+        omissions.add("Project Gutenberg's notices", "outside its markers", notice)
+    return whole[start:end].strip()
+
+
 def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
-    """The author's own words, and how many others were left out, by kind."""
-    own = unix_lines(text)
-    omitted = {}
-    for kind, strip in (
-        ("quotations", _without_quotations),
-        ("signature", _without_signature),
-        ("bibliography", _without_bibliographies),
-    ):
-        shorter = strip(own)
-        if len(shorter) < len(own):
-            if words := _words(own) - _words(shorter):
-                omitted[kind] = words
-            own = shorter
-    return (own, omitted) if omitted else (text, omitted)
+    """`without_borrowed` for any line ends, and how many words were left out, by kind."""
+    omissions = Omissions()
+    own = without_borrowed(unix_lines(text), omissions)
+    omitted = words_by_kind(omissions.records())
+    return (own if omitted else text), omitted
 
 
 def strip_gutenberg(text: str) -> tuple[str, int]:
-    """The book without Project Gutenberg's header and licence, and how many words those had."""
-    if "Gutenberg" not in text and "GUTENBERG" not in text:
-        return text, 0
-    whole = unix_lines(text)
-    start = 0
-    if header := _GUTENBERG_START.search(whole, 0, 30_000):
-        credit = _GUTENBERG_CREDIT.match(whole, header.end())
-        start = (credit or header).end()
-    footer = _GUTENBERG_END.search(whole, max(start, len(whole) - 60_000))
-    end = footer.start() if footer else len(whole)
-    if not header and not footer:
-        return text, 0
-    return whole[start:end].strip(), len(whole[:start].split()) + len(whole[end:].split())
+    """`without_gutenberg`, and how many words were left out."""
+    omissions = Omissions()
+    book = without_gutenberg(text, omissions)
+    return book, sum(omission.words for omission in omissions.records())
 
 
 def unix_lines(text: str) -> str:
+    """The text with a line feed for each kind of line end."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _words(text: str) -> int:
-    return sum(1 for word in text.split() if word.strip(">-"))
-
-
-def _without_quotations(text: str) -> str:
+def _without_quotations(text: str, omissions: Omissions) -> str:
     if ">" not in text:
         return text
-    return _PARAGRAPH.sub(lambda found: _own_lines(found[0]), text)
+    return _PARAGRAPH.sub(lambda found: _own_lines(found[0], omissions), text)
 
 
-def _own_lines(paragraph: str) -> str:
+def _own_lines(paragraph: str, omissions: Omissions) -> str:
     if ">" not in paragraph:
         return paragraph
     lines = paragraph.split("\n")
+    kept, quoted = [], []
+    for line, is_quoted in zip(lines, _which_are_quoted(paragraph, lines), strict=True):
+        (quoted if is_quoted else kept).append(line)
+    passage = "\n".join(quoted)
+    if not passage.strip("> \t\n"):
+        return paragraph
+    omissions.add("quotations", "set as a block quotation", passage)
+    return "\n".join(kept)
+
+
+def _which_are_quoted(paragraph: str, lines: list[str]) -> list[bool]:
     marked = [_MARKED_LINE.match(line) is not None for line in lines]
-    has_run = any(above and below for above, below in pairwise(marked))
-    if has_run:  # Every quoted line has its mark, as in e-mail.
-        return "\n".join(line for line, quoted in zip(lines, marked, strict=True) if not quoted)
+    if any(above and below for above, below in pairwise(marked)):
+        return marked  # Every quoted line has its mark, as in e-mail.
     # Some German books print their quotation marks as ">> ... <<".
     if not any(marked) or _CLOSING_ANGLE.search(paragraph):
-        return paragraph
+        return [False] * len(lines)
     width = max(map(len, lines))
-    kept, is_quoted, before = [], False, ""
+    quoted, is_quoted, before = [], False, ""
     for line, has_mark in zip(lines, marked, strict=True):
-        is_wrapped = width in _WRAP_WIDTHS and len(before) + len(line.split()[0]) >= width - 5
+        is_full = len(before) + len(line.split()[0]) >= width - _WRAP_SLACK
+        is_wrapped = width in _WRAP_WIDTHS and is_full
         if has_mark:  # Unless wrapping has brought a greater-than sign to the start of the line.
             is_quoted = not (before and is_wrapped) or before.rstrip()[-1] in ".:?!"
         else:  # A quotation that was wrapped afterwards has its mark on the first line only.
             is_quoted = is_quoted and is_wrapped
-        if not is_quoted:
-            kept.append(line)
+        quoted.append(is_quoted)
         before = line
-    return "\n".join(kept)
+    return quoted
 
 
-def _without_bibliographies(text: str) -> str:
+def _without_bibliographies(text: str, omissions: Omissions) -> str:
     headings = [
         line
         for line in _SHORT_LINE.finditer(text)
@@ -141,6 +153,7 @@ def _without_bibliographies(text: str) -> str:
     for heading, limit in zip(headings, limits, strict=False):
         if end := max(_citation_ends(text, heading.end(), limit), default=0):
             kept.append(text[position : heading.start()])
+            omissions.add("bibliography", "a list of sources", text[heading.start() : end])
             position = end
     return "".join([*kept, text[position:]])
 
@@ -162,29 +175,7 @@ def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:
 def _is_citation(words: list[str]) -> bool:
     entry = " ".join(words)
     return (
-        sum(map(entry.count, ".,:(/")) >= 0.22 * len(words)
+        sum(map(entry.count, ".,:(/")) >= _LEAST_MARKS_PER_WORD * len(words)
         and _DATE_OR_LINK.search(entry) is not None
-        and _plain_share(words) < 0.72
+        and plain_share(words) < _MOST_PLAIN_SHARE
     )
-
-
-def _plain_share(words: list[str]) -> float:
-    """The share of words that are no name, number or address, which in prose is most."""
-    plain = sum(word[0].isalpha() and not word[0].isupper() and "@" not in word for word in words)
-    return plain / max(len(words), 1)
-
-
-def _without_signature(text: str) -> str:
-    """A closing formula stays, being the author's choice; the name and address after it go."""
-    position = max(len(text) - _SIGNATURE_CHARACTERS, 0)
-    for line in _LINE.finditer(text, position):
-        if line.start() == position or len(line[0]) > 50:
-            continue
-        content = line[0].strip().lower().rstrip(",.!")
-        if _DEVICE_LINE.fullmatch(content) and not text[line.end() :].strip():
-            return text[: line.start()]
-        if content == "--" or content in _CLOSINGS:
-            rest = text[line.end() :].split()
-            if rest and _plain_share(rest) < 0.45 and not {"PS", "P.S.", "PS:"}.intersection(rest):
-                return text[: line.start() if content == "--" else line.end()]
-    return text

@@ -11,7 +11,7 @@ from pydantic import Field
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import marks, noise
-from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg, unix_lines
+from samehand.stylometry.text.borrowed import unix_lines, without_borrowed, without_gutenberg
 from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
 from samehand.stylometry.text.chunking import word_edge
 
@@ -67,12 +67,9 @@ def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
 def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[Omission, ...]]:
     """The text on one line in its canonical form, and what was left out of it and why."""
     omissions = Omissions()
-    text, licence = strip_gutenberg(_within_limit(unix_lines(text), omissions))
-    if licence:
-        omissions.extend([Omission("Project Gutenberg's notices", "between its markers", licence)])
+    text = without_gutenberg(_within_limit(unix_lines(text), omissions), omissions)
     if settings.borrowed:
-        text, counts = strip_borrowed(text)
-        omissions.extend(Omission(kind, "not the author's", n) for kind, n in counts.items())
+        text = without_borrowed(text, omissions)
     if settings.markup:
         # First, since an entity may stand for a curly quote or a dash.
         text = noise.spell_entities(text)

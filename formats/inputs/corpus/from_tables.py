@@ -12,6 +12,7 @@ from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows import RowFile, Span
+from samehand.formats.parsing.rows.json_lines import NotLinesError
 from samehand.formats.storage.files import FileInfo, Storage
 from samehand.formats.storage.listing import (
     Listing,
@@ -124,7 +125,7 @@ def _name_files(storage: Storage, table: str, cells: Collection[str]) -> bool:
 def _text_table_if_text(storage: Storage, path: str, is_alone: bool) -> RowFile | None:
     try:
         return text_table(storage, path)
-    except NotTextError:
+    except (NotTextError, NotLinesError):
         if is_alone:
             raise
         return None

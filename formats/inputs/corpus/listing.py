@@ -3,13 +3,14 @@
 from collections import defaultdict
 
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing, add_note
+from samehand.formats.inputs.corpus.from_mail import from_mailboxes, from_messages
 from samehand.formats.inputs.corpus.from_names import LAYOUTS, from_names
 from samehand.formats.inputs.corpus.from_problems import from_problems
 from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
 from samehand.formats.parsing import rows
 from samehand.formats.storage.archives import ArchiveStorage, shared_archives
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import absolute, list_input, suffix
+from samehand.formats.storage.listing import Listing, absolute, list_input, suffix
 from samehand.stylometry.core.errors import InputError
 
 
@@ -27,14 +28,34 @@ def list_corpus(storage: Storage, path: str, *, labelled: bool = True) -> Corpus
             ([] if labelled else from_problems(files, path, listing))
             or from_text_tables(files, listing, labelled, notes)
             or from_manifest(files, listing, labelled, notes)
+            or from_mailboxes(files, listing, notes)
         )
         if not entries and listing.files[0].path == path and suffix(path) in rows.SUFFIXES:
             raise InputError(f"{path}: has no column of texts; name one text")
-        entries = entries or from_names(listing, path, labelled, notes)
+        entries = entries or _from_files(files, listing, path, labelled, notes)
     if labelled:
         entries = _with_authors(entries, path, notes)
     entries.sort(key=lambda entry: (entry.author or "", entry.work, entry.path))
     return CorpusListing(path, entries, notes)
+
+
+def _from_files(
+    storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
+) -> list[CorpusEntry]:
+    """Names come first. Saved messages whose names give no authors go by their senders."""
+    about_names: list[str] = []
+    entries = from_names(listing, path, labelled, about_names)
+    is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)
+    has_authors = all(entry.author for entry in entries)
+    if (
+        labelled
+        and is_flat
+        and not has_authors
+        and (sent := from_messages(storage, listing, notes))
+    ):
+        return sent
+    notes += about_names
+    return entries
 
 
 def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> list[CorpusEntry]:
@@ -44,7 +65,7 @@ def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> li
     if not spellings:
         raise InputError(f"{path}: does not say who wrote its texts; {LAYOUTS}")
     anonymous = [entry.work for entry in entries if not entry.author]
-    add_note(notes, "file(s) left out for want of an author", anonymous)
+    add_note(notes, "text(s) left out for want of an author", anonymous)
     notes += sorted(
         f"{' and '.join(sorted(names))} count as different authors"
         for names in spellings.values()

@@ -1,14 +1,15 @@
 """From a corpus's entries to their texts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from samehand.formats.documents import read_document
+from samehand.formats.documents import decode_document, eml, read_document
 from samehand.formats.inputs.cell_texts import cell_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.parsing import rows
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, shared_archives
+from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order, shared_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable, rejection
 from samehand.stylometry.core.errors import InputError
@@ -31,10 +32,12 @@ def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
         return rejection(entry.work, entry.path, error)
     except OSError as error:
         return rejection(entry.work, entry.path, limits.unreadable(entry.path, error))
-    return CorpusText(entry.author, entry.work, document, language)
+    return CorpusText(entry.author, entry.work, document, language, entry.genre)
 
 
 def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | None]:
+    if entry.is_message:
+        return _message(storage, entry), entry.language
     if entry.table is None:
         return read_document(storage, entry.path, language=entry.language), entry.language
     if entry.problem:
@@ -46,3 +49,21 @@ def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | 
     name = printable(f"{entry.path}:{place.number}")
     where = entry.table.where(place.number)
     return cell_document(name, row.get("text"), decoded, where), entry.language
+
+
+def _message(storage: ArchiveStorage, entry: CorpusEntry) -> Document:
+    name = entry.path
+    if entry.places:
+        number, offset, size = entry.places[0]
+        name = f"{entry.path}:{number}"
+        limits.check_size(name, size, limits.DOCUMENT_BYTES)
+        stream = storage.kept_open(entry.path, lambda: open_for_any_order(storage, entry.path))
+        stream.seek(offset)
+        data = stream.read(size)
+    else:
+        data = limits.read_limited(storage, entry.path, limits.DOCUMENT_BYTES)
+    # A Maildir's files have no extension, and their headers alone may not show them to be mail.
+    name = printable(name)
+    return replace(
+        decode_document(data, name if eml.recognises(data) else f"{name}.eml"), name=name
+    )

@@ -15,6 +15,7 @@ from samehand.formats.parsing import keyed, rows, tables
 from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows import RowFile, Span
+from samehand.formats.parsing.rows.json_lines import NotLinesError
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.parsing.tables import LANGUAGE_HEADINGS, TABLE_SUFFIXES
 from samehand.formats.storage import limits
@@ -109,6 +110,10 @@ def _add_file(
         return
     try:
         table = text_tables.describe(storage, path)
+    except NotLinesError as error:
+        if is_named or "pair" in error.columns:
+            raise
+        return
     except NotTextError:
         # A document that the user named may be a corpus, and a file that was found may be anything.
         if is_named and not is_document_name(path):

@@ -26,6 +26,17 @@ _ONE_JSON_VALUE = re.compile(r"\s*+(?:\[\s*+\{|\{[ \t]*+\n)")
 _KEY = re.compile(r'"(\w{1,40})"\s*:')
 
 
+class NotLinesError(InputError):
+    """The file is one JSON value, which somewhere has the keys of ``columns``."""
+
+    def __init__(self, path: str, columns: frozenset[str]) -> None:
+        super().__init__(path, columns)
+        self.path, self.columns = path, columns
+
+    def __str__(self) -> str:
+        return f"{self.path}: is not one JSON object a line; convert it, for instance with jq -c"
+
+
 def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
     """``file`` with the columns of its first lines; None if those are not enough."""
     try:
@@ -36,10 +47,9 @@ def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> Row
         head, is_recoded = Decoded(""), False  # A damaged line must not cost the others.
     if _ONE_JSON_VALUE.match(head.text):
         keys = list(dict.fromkeys(_KEY.findall(head.text)))
-        if is_enough(tables.column_places(keys, dict(file.headings))):
-            raise InputError(
-                f"{file.path}: is not one JSON object a line; convert it, for instance with jq -c"
-            )
+        places = tables.column_places(keys, dict(file.headings))
+        if is_enough(places):
+            raise NotLinesError(file.path, frozenset(places))
         return None
     file = replace(file, encoding=head.encoding or "utf-8", is_recoded=is_recoded)
     sample = islice(scan(storage, Span(file), ()), _SAMPLE_LINES)

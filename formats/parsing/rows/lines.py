@@ -9,9 +9,8 @@ from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded, decode_text, is_wide, unix_lines
 from samehand.formats.parsing.rows.records import Place, RowFile
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, split_member
+from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.streams import spooled
 
 _HEAD_BYTES = limits.MEGABYTE
 _CARRIAGE_RETURN_ENDS_LINES = re.compile(rb"[^\r\n]*+\r++[^\n]")
@@ -54,10 +53,11 @@ def row_bytes(storage: ArchiveStorage, file: RowFile, place: Place) -> bytes:
     """One row as stored. The file stays open for the next."""
     limits.check_size(file.where(place.number), place.size, limits.DOCUMENT_BYTES)
 
-    def open_for_any_order() -> BinaryIO:
-        stream = open_lines(storage, file)
-        return spooled(stream) if split_member(file.path) else stream
+    def opened() -> BinaryIO:
+        if file.is_recoded:
+            return open_lines(storage, file)
+        return open_for_any_order(storage, file.path)
 
-    stream = storage.kept_open(file, open_for_any_order)
+    stream = storage.kept_open(file, opened)
     stream.seek(place.offset)
     return stream.read(place.size)

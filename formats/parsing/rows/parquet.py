@@ -13,9 +13,8 @@ from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, split_member
+from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.streams import spooled
 from samehand.stylometry.core.errors import InputError
 
 _MOST_BATCH_ROWS = 1024
@@ -68,8 +67,7 @@ class _Opened:
 
         self._file = file
         self.size = storage.size(file.path)
-        stream = storage.open(file.path)
-        self._stream = spooled(stream) if split_member(file.path) else stream
+        self._stream = open_for_any_order(storage, file.path)
         self._copy = tempfile.SpooledTemporaryFile(16 * limits.MEGABYTE)  # noqa: SIM115
         self._copied: dict[int, list[int] | InputError] = {}
         self._unpacked = 0

@@ -96,3 +96,9 @@ def test_a_problem_set_gives_its_documents(storage, write, zipped, files, is_zip
 def test_an_unusable_corpus_is_refused(storage, write, files, message):
     with pytest.raises(InputError, match=message):
         list_corpus(storage, write(files))
+
+
+def test_an_unrelated_json_file_does_no_harm(storage, write):
+    cases = '[\n{"id": "p", "known": ["a_x.txt"], "questioned": "b_y.txt"}]'
+    root = write({"a_x.txt": "x", "b_y.txt": "y", "problems.json": cases})
+    assert works(list_corpus(storage, root, labelled=False)) == [("a", "a_x"), ("b", "b_y")]

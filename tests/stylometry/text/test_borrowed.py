@@ -65,7 +65,7 @@ def test_gutenberg_s_notices_go(width):
     footer = ["End of Project Gutenberg's The Light", "*** END OF THE PROJECT GUTENBERG EBOOK ***"]
     notices = [*header, "Produced by volunteers", *footer, "Terms of use."]
     text, words = strip_gutenberg(laid_out([*notices[:3], OWN, *notices[3:]], width, "\r\n"))
-    assert (text.split(), words) == (OWN.split(), len(" ".join(notices).split()))
+    assert (text.split(), words) == (OWN.split(), len(" ".join(notices).replace("***", "").split()))
 
 
 def test_writing_about_gutenberg_is_no_notice():

@@ -1,0 +1,5 @@
+"""E-mail: what the sender typed, without headers, attachments or the messages it answers."""
+
+from samehand.formats.documents.eml.reading import read, recognises
+
+__all__ = ["read", "recognises"]

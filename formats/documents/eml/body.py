@@ -1,0 +1,140 @@
+"""One message's text, from all the parts that a mail program would show as its body."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.message import Message
+from email.policy import Compat32
+from typing import Any
+
+from samehand.formats.documents.eml.flowed import unflowed
+from samehand.formats.documents.eml.markup import plain_text
+from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.omissions import Omission, Omissions
+
+MOST_LINES = 1_000_000
+"""More than a message of 64 MB has with attachments."""
+MOST_PARTS = 10_000
+MOST_NESTED_LINES = 20_000_000
+"""Lines times multipart containers, since the parser tries each line against each boundary."""
+
+_LONGEST_HEADER = 4000
+_STUB_CHARACTERS = 200
+_STUB_FACTOR = 3
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_CONTAINER = re.compile(rb"(?:multipart|message)/", re.IGNORECASE)
+# Exchange makes attachments of the text that follows a real one.
+_SEVERED_TEXT = re.compile(r"ATT\d{5}\.+(?:txt|html?)")
+_PGP_SIGNED = re.compile(r"-----BEGIN PGP SIGNED MESSAGE-----\n(?:.++\n)*+\n")
+_PGP_SIGNATURE = "-----BEGIN PGP SIGNATURE-----"
+_PICTURE = re.compile(r"\[(?:cid:|image: )[^\[\]\n]{1,200}\]|\ufffc")
+
+
+class _ShortHeaders(Compat32):
+    """The parser takes quadratic time over a header's parameters."""
+
+    def header_fetch_parse(self, name: str, value: str) -> Any:
+        return super().header_fetch_parse(name, value[:_LONGEST_HEADER])
+
+
+def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
+    """The body as plain text. Raises ``InputError`` if there is none, or it cannot be read."""
+    _check_size(data, name)
+    try:
+        parts = list(_texts(message_from_bytes(data, policy=_ShortHeaders()), name, omissions))
+    except InputError:
+        raise
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+        # The email package lets these out for some malformed headers.
+        raise InputError(f"{name}: is a damaged e-mail; save its text") from error
+    if not parts:
+        raise InputError(f"{name}: is an e-mail with no text; give its attachment instead")
+    text = "\n\n".join(part.text.strip("\n") for part in parts)
+    if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
+        raise _encrypted(name)
+    return joined(parts, _PICTURE.sub("", _without_armour(text)))
+
+
+def joined(parts: list[Decoded], text: str) -> Decoded:
+    """``text``, with what is known of how ``parts`` were decoded. A guess counts first."""
+    chief = max(parts, key=lambda part: (part.guessed, len(part.text)))
+    warnings = dict.fromkeys(warning for part in parts for warning in part.warnings)
+    return Decoded(text, chief.encoding, chief.guessed, tuple(warnings))
+
+
+def _check_size(data: bytes, name: str) -> None:
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    containers = sum(1 for _ in _CONTAINER.finditer(data))
+    parts = data.count(b"\n--") + data.count(b"\r--")
+    if lines > MOST_LINES or parts > MOST_PARTS or lines * containers > MOST_NESTED_LINES:
+        raise InputError(f"{name}: is an e-mail with too many lines or parts; save its text")
+
+
+def _encrypted(name: str) -> InputError:
+    return InputError(f"{name}: is an encrypted e-mail; open it and save its text")
+
+
+def _texts(part: Message, name: str, omissions: Omissions) -> Iterator[Decoded]:
+    kind, filename = part.get_content_type(), part.get_filename() or ""
+    if kind in _ENCRYPTED:
+        raise _encrypted(name)
+    is_attached = bool(filename) or part.get_content_disposition() == "attachment"
+    if kind.startswith("multipart/"):
+        inner: Any = part.get_payload()
+        if not part.is_multipart():
+            raise InputError(f"{name}: is a damaged e-mail, whose parts are missing; save its text")
+        if kind == "multipart/alternative":
+            yield from _best_alternative(inner, name, omissions)
+        else:
+            for each in _shown(part, inner):
+                yield from _texts(each, name, omissions)
+    elif kind in ("text/plain", "text/html") and (
+        not is_attached or _SEVERED_TEXT.fullmatch(filename)
+    ):
+        yield _decoded(part, name)
+    else:
+        excerpt = " ".join(filename.split())[:100] or kind
+        omissions.extend([Omission("attachments", "not part of the body", 0, (excerpt,))])
+
+
+def _shown(container: Message, inner: list[Message]) -> list[Message]:
+    """Of related parts, only the root is text to show; of signed ones, only the first."""
+    if container.get_content_subtype() not in ("related", "signed"):
+        return inner
+    root = container.get_param("start")
+    return [part for part in inner if root and part["Content-ID"] == root][:1] or inner[:1]
+
+
+def _best_alternative(forms: list[Message], name: str, omissions: Omissions) -> list[Decoded]:
+    """The plain form, unless it is empty or only says to look at the other."""
+    best: list[Decoded] = []
+    length = -1
+    for form in sorted(forms, key=lambda form: form.get_content_type() != "text/plain"):
+        if length >= _STUB_CHARACTERS:
+            break
+        texts = list(_texts(form, name, omissions))
+        own_length = sum(len(each.text.strip()) for each in texts)
+        if texts and own_length > _STUB_FACTOR * length:
+            best, length = texts, own_length
+    return best
+
+
+def _decoded(part: Message, name: str) -> Decoded:
+    payload: Any = part.get_payload(decode=True)
+    decoded = decode_text(payload or b"", name, declared=part.get_content_charset())
+    text = unix_lines(decoded.text)
+    if part.get_content_subtype() == "html":
+        text = plain_text(text, name)
+    elif str(part.get_param("format")).lower() == "flowed":
+        text = unflowed(text, str(part.get_param("delsp")).lower() == "yes")
+    return decoded._replace(text=text)
+
+
+def _without_armour(text: str) -> str:
+    """A text that PGP signed in place, without the lines round it and its escaped dashes."""
+    opening = _PGP_SIGNED.match(text.lstrip())
+    if opening is None:
+        return text
+    signed = opening.string[opening.end() :].partition(_PGP_SIGNATURE)[0]
+    return re.sub(r"(?m)^- ", "", signed)

@@ -1,0 +1,111 @@
+"""An mbox as its messages, and a message's headers as its sender."""
+
+import codecs
+import email.parser
+import email.utils
+import re
+from collections.abc import Iterator
+from email.message import Message
+from typing import BinaryIO
+
+from samehand.formats.parsing.rows import Place
+from samehand.formats.storage import limits
+
+HEADER_BYTES = 1 << 16
+"""The most of a message that is read to find its sender."""
+
+# Not every program escapes "From " in a body, so the line must also look like an envelope's.
+_ENVELOPE = re.compile(rb"From (?:.{0,300}\d\d?:\d\d.{0,60}|\S{1,300} ?)\r?\n")
+_HEADER = re.compile(rb">?[A-Za-z][\w-]{0,70}:|>From ")
+_ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_EMLX_LENGTH = re.compile(rb"(\d{1,9}) *\n")
+_OPENS_WITH_HEADER = re.compile(rb"[!-9;-~]+:")
+_LONGEST_FIELD = 1000
+
+
+def is_mailbox(head: bytes) -> bool:
+    """Whether a file that begins so is an mbox."""
+    envelope = _ENVELOPE.match(head)
+    return envelope is not None and _HEADER.match(head, envelope.end()) is not None
+
+
+def find_messages(
+    stream: BinaryIO, name: str, stored_bytes: int
+) -> Iterator[tuple[Place, Message]]:
+    """Where each message is, from its envelope line on, and its headers."""
+    number, start, offset = 0, 0, 0
+    head, before = bytearray(), b""
+    while line := stream.readline(limits.MEGABYTE):
+        if before.startswith(b"From ") and _ENVELOPE.fullmatch(before) and _HEADER.match(line):
+            envelope = offset - len(before)
+            if number:
+                yield Place(number, start, envelope - start), headers_of(bytes(head))
+            number, start = number + 1, envelope
+            limits.check_rows(name, number, stored_bytes)
+            head.clear()
+        if len(head) < HEADER_BYTES:
+            head += line
+        before = line
+        offset += len(line)
+    if number:
+        yield Place(number, start, offset - start), headers_of(bytes(head))
+
+
+def without_wrapping(data: bytes) -> bytes:
+    """The message alone. Apple's .emlx has its length before it and a property list after it."""
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    length = _EMLX_LENGTH.match(data)
+    if length and _OPENS_WITH_HEADER.match(data, length.end()):
+        return data[length.end() : length.end() + int(length[1])]
+    return data
+
+
+def unescaped(message: bytes) -> bytes:
+    """A message as it was before an mbox put ``>`` in front of each ``From `` in its body."""
+    return _ESCAPED_FROM.sub(rb"\1", message)
+
+
+def headers_of(head: bytes) -> Message:
+    """The headers at the start of a message."""
+    return email.parser.BytesHeaderParser().parsebytes(_END_OF_HEADERS.split(head, 1)[0])
+
+
+def field(headers: Message, name: str) -> str:
+    """One header on one line; empty if there is none."""
+    return " ".join(str(headers.get(name, ""))[:_LONGEST_FIELD].split())
+
+
+def sender_of(headers: Message) -> str:
+    """The writer's address in lower case, or else their name; empty if neither is given."""
+    written = field(headers, "From")
+    if " via " in written:  # A list has put its own address in place of the writer's.
+        written = field(headers, "X-Original-From") or field(headers, "Reply-To") or written
+        if " via " in written:
+            return written.partition(" via ")[0].strip("\"' ").lower()
+    if "@" not in written:  # List archives write "name at example.org".
+        written = written.replace(" at ", "@", 1)
+    try:
+        address = email.utils.parseaddr(written)[1]
+    except RecursionError:
+        address = ""
+    if "@" not in address:  # As with a comma in a name that has no quotation marks.
+        bracketed = re.search(r"<([^<>\s]+@[^<>\s]+)>", written)
+        address = bracketed[1] if bracketed else written.strip('"<> ')
+    return address.lower()
+
+
+def is_automatic(headers: Message) -> bool:
+    """Whether a program wrote the message: a bounce, a receipt or an absence notice."""
+    return (
+        field(headers, "Auto-Submitted").lower() not in ("", "no")
+        or field(headers, "Content-Type").lower().startswith("multipart/report")
+        or sender_of(headers).startswith("mailer-daemon")
+    )
+
+
+def identity_of(headers: Message) -> tuple[str, ...]:
+    """What two copies of a message share; empty if the message has no id."""
+    if not field(headers, "Message-ID"):
+        return ()
+    return tuple(field(headers, name) for name in ("Message-ID", "From", "Date", "Subject"))
