@@ -1,15 +1,16 @@
 """The stages of a study: texts or tables to groups, groups to fitted models, models to files."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, AsList, AsSingleton, TaggedOutput
+from apache_beam.pvalue import AsDict, AsList, AsSingleton, PBegin, PCollection, TaggedOutput
 
 from samehand.formats.inputs import feature_table
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.study_folder import study_files
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.study import groups, markers
@@ -22,13 +23,18 @@ from samehand.stylometry.study.table import FeatureTable
 from samehand.stylometry.study.trials import Fit, Trial, plan_trials, run_trials
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.stage import Stage, count
 
 Authors = Sequence[Sequence[str]]
 _SOURCES = "sources"
 
 
-class CorpusToGroups(beam.PTransform):
-    """A corpus as two PCollections: a ``Group`` for each list of authors, and each ``Source``."""
+class CorpusToGroups(Stage):
+    """Cuts a corpus into tables of features.
+
+    In: nothing.
+    Out: a ``Group`` for each list of authors; and a ``Source`` for each text.
+    """
 
     def __init__(
         self,
@@ -45,7 +51,7 @@ class CorpusToGroups(beam.PTransform):
         self.settings = settings
         self.language = language
 
-    def expand(self, root: Any) -> Any:
+    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[Source]]:
         authors, settings = self.authors, self.settings
         texts, unread = root | ReadCorpus(self.listing)
         cut = texts | "Cut" >> beam.FlatMap(_cut, settings.words, self.language).with_outputs(
@@ -83,8 +89,12 @@ class CorpusToGroups(beam.PTransform):
             raise InputError("; ".join([str(error), *reasons[:1]])) from None
 
 
-class TablesToGroups(beam.PTransform):
-    """A feature table, and perhaps a test table, as the PCollections of ``CorpusToGroups``."""
+class TablesToGroups(Stage):
+    """Reads a feature table, and perhaps a test table.
+
+    In: nothing.
+    Out: a ``Group`` for each list of authors; and a ``Source`` for each table.
+    """
 
     def __init__(
         self,
@@ -98,20 +108,24 @@ class TablesToGroups(beam.PTransform):
         self.paths = (path, test_path)
         self.choice = (authors, test_works, seed)
 
-    def expand(self, root: Any) -> Any:
+    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[Source]]:
         read = beam.FlatMap(_read_tables, *self.choice).with_outputs(_SOURCES, main="groups")
         outputs = root | beam.Create([self.paths]) | "Read" >> read
         return outputs.groups, outputs[_SOURCES]
 
 
-class RunGrid(beam.PTransform):
-    """From a PCollection of ``Group`` to one of ``Fit``: a model for each distinct table."""
+class RunGrid(Stage):
+    """Fits every classifier with every discretizer.
+
+    In: ``Group``.
+    Out: a ``Fit`` for each classifier on each distinct table.
+    """
 
     def __init__(self, settings: StudySettings) -> None:
         super().__init__()
         self.settings = settings
 
-    def expand(self, made: beam.PCollection) -> beam.PCollection:
+    def expand(self, made: PCollection[Group]) -> PCollection[Fit]:
         return (
             made
             | "Schemes" >> beam.FlatMap(_with_schemes, self.settings)
@@ -122,8 +136,12 @@ class RunGrid(beam.PTransform):
         )
 
 
-class StageStudy(beam.PTransform):
-    """Takes the PCollections of groups, fits and sources; gives what ``Publish`` takes."""
+class StageStudy(Stage):
+    """Writes a study's files, ready to be published.
+
+    In: ``Group``, ``Fit`` and ``Source``.
+    Out: the staged files, for ``Publish``.
+    """
 
     def __init__(
         self,
@@ -138,7 +156,9 @@ class StageStudy(beam.PTransform):
         self.notes = notes
         self.rejected_status = rejected_status
 
-    def expand(self, inputs: Any) -> beam.PCollection:
+    def expand(
+        self, inputs: tuple[PCollection[Group], PCollection[Fit], PCollection[Source]]
+    ) -> PCollection[Staged]:
         once = inputs[0].pipeline | "Once" >> beam.Create([None])
         return once | "Write" >> beam.FlatMap(self._write, *map(AsList, inputs))
 
@@ -164,6 +184,7 @@ def _cut(text: CorpusText, words: int, language: str | None) -> Iterator[Any]:
             _SOURCES, _unread(Rejection(text.work, document.name, f"{document.name}: {error}"))
         )
         return
+    count("texts_cut")
     yield cut
     source = Source(
         document.name,
@@ -193,9 +214,9 @@ def _training_usage(
         yield from ((number, usage) for number in _numbers_of_groups(text, authors))
 
 
-def _markers(keyed: tuple[int, Usage], count: int) -> tuple[int, tuple[str, ...]]:
+def _markers(keyed: tuple[int, Usage], features: int) -> tuple[int, tuple[str, ...]]:
     number, usage = keyed
-    return number, markers.choose_markers(usage, count)
+    return number, markers.choose_markers(usage, features)
 
 
 def _rates(
@@ -224,7 +245,8 @@ def _read_tables(
     if test_path:
         test, source = feature_table.read_feature_table(BeamStorage(), test_path)
         test = feature_table.in_order_of(table.features, test, test_path)
-        yield TaggedOutput(_SOURCES, source)
+        dropped = (f"{test_path}: {note}" for note in groups.untrained_authors(table, test))
+        yield TaggedOutput(_SOURCES, replace(source, notes=(*source.notes, *dropped)))
     yield from groups.groups_from_tables(table, test, authors, test_works, seed)
 
 
@@ -237,4 +259,6 @@ def _keyed_trials(cell: tuple[Group, Scheme], settings: StudySettings) -> list[t
 
 
 def _fit(keyed: tuple[str, Iterable[Trial]], settings: StudySettings) -> list[Fit]:
-    return run_trials(list(keyed[1]), settings)
+    fits = run_trials(list(keyed[1]), settings)
+    count("models_fitted", len(fits))
+    return fits

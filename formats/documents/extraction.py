@@ -31,7 +31,6 @@ class Extracted(NamedTuple):
     encoding: str | None = None
     guessed: bool = False
     warnings: tuple[str, ...] = ()
-    omitted: tuple[tuple[str, int], ...] = ()
     left_out: tuple[Omission, ...] = ()
 
     def decoded_as(self, decoded: Decoded) -> "Extracted":

@@ -64,7 +64,7 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
         hashlib.sha256(data).hexdigest(),
         found.encoding,
         found.guessed,
-        dict(found.omitted) | words_by_kind(found.left_out),
+        words_by_kind(found.left_out),
         (*found.warnings, *earlier_damage(found.text)),
         found.left_out,
     )

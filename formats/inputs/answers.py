@@ -15,13 +15,14 @@ _SEPARATOR = r"(?:\s*[,;|]\s*|\s+)"
 # A comma is a decimal mark only in a number that something other than a comma sets off.
 _NUMBER = r'(?:(?<=[\s;|"])[01],\d+|[-+]?(?:\d+\.?\d*|\.\d+))(?:e[-+]?\d+)?%?'
 _SCORE = rf'{_SEPARATOR}"?(?P<score>{_NUMBER})"?'
-_LETTER = rf'{_SEPARATOR}"?(?P<letter>[YN-])"?'
+_LETTER = rf'{_SEPARATOR}(?P<quote>"?)(?P<letter>[YN-])(?P=quote)'
 _SCORE_ENDING = re.compile(rf"{_SCORE}$", re.IGNORECASE)
 _LETTER_ENDING = re.compile(rf"{_LETTER}(?:{_SCORE})?$", re.IGNORECASE)
 _NUDGE = 1e-6
 
 
 def read_answers(storage: Storage, path: str) -> dict[str, float]:
+    """Each id's score, from 0 to 1. Raises ``InputError`` for a line that gives none."""
     text = tables.read_text(storage, path)
     entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _HEADINGS)
     if entries is None:
@@ -41,8 +42,9 @@ def read_answers(storage: Storage, path: str) -> dict[str, float]:
 
 def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
     # An id may itself end in " N", so the form is that of the whole file, not of one line.
-    lettered = [bool(_LETTER_ENDING.search(line[-80:])) for _, line in tables.headless_rows(text)]
-    if sum(lettered) * 2 <= len(lettered):
+    endings = [line[-keyed.LONGEST_VALUE :] for _, line in tables.headless_rows(text)]
+    lettered = [ending for ending in endings if _LETTER_ENDING.search(ending)]
+    if 2 * len(lettered) <= len(endings):
         for entry in keyed.bare_entries(text, path, _SCORE_ENDING, "an id and then a score"):
             yield entry._replace(value=entry.value["score"])
         return

@@ -15,13 +15,16 @@ class Readable(Protocol):
     """A problem or a text that is still to be read, perhaps from rows of a table."""
 
     @property
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """Roughly how many bytes it has."""
 
     @property
-    def table(self) -> RowFile | None: ...
+    def table(self) -> RowFile | None:
+        """The table that holds it, if one does."""
 
     @property
-    def places(self) -> tuple[Place, ...]: ...
+    def places(self) -> tuple[Place, ...]:
+        """Its rows in that table."""
 
 
 Item = TypeVar("Item", bound=Readable)

@@ -123,6 +123,7 @@ def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> Feat
 
 
 def as_csv(table: FeatureTable) -> bytes:
+    """The table as a CSV file that `read_feature_table` reads back."""
     labels = [table.authors, table.works] if table.names_works else [table.authors]
     rows = zip(*labels, *table.values.T.tolist(), strict=True)
     return csv_bytes([[*("author", "work")[: len(labels)], *table.features], *rows])
@@ -138,6 +139,7 @@ def as_arff(table: FeatureTable) -> bytes:
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
+    """Rows as a CSV file in which no cell can run as a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(map(tables.inert_cell, row) for row in rows)
     return text.getvalue().encode("utf-8", "replace")

@@ -26,6 +26,7 @@ def attribution_files(
     tree: Tree,
     rejections: Sequence[Rejection],
 ) -> dict[str, bytes]:
+    """Each file's content, by its name."""
     return {
         ATTRIBUTIONS: encoded(map(json_line, attributions)),
         SUMMARY: json_bytes(summary),

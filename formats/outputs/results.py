@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from samehand.formats.parsing.ids import written_id
 from samehand.formats.parsing.tables import inert_cell
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -21,17 +22,19 @@ Scores = Sequence[tuple[str, float]]
 
 
 def encoded(lines: Iterable[str]) -> bytes:
+    """The lines, which have their own ends, as UTF-8."""
     # A file name that is not Unicode reaches an id as lone surrogates.
     return "".join(lines).encode("utf-8", "backslashreplace")
 
 
 def json_line(value: Any) -> str:
+    """One line of a JSON Lines file."""
     return json.dumps(value, allow_nan=False) + "\n"
 
 
 def answer_files(scores: Scores, *, pan13: bool = False) -> dict[str, bytes]:
     """``scores`` are sorted by id, and have 0.5 for each rejected problem."""
-    flat = [(" ".join(id.splitlines()), score) for id, score in scores]
+    flat = [(written_id(id), score) for id, score in scores]
     files = {
         ANSWERS: encoded(f"{id} {score:.6f}\n" for id, score in flat),
         ANSWERS_JSONL: encoded(json_line({"id": id, "value": score}) for id, score in scores),
@@ -45,11 +48,13 @@ def answer_files(scores: Scores, *, pan13: bool = False) -> dict[str, bytes]:
 
 
 def rejection_lines(rejections: Iterable[Rejection]) -> Iterator[str]:
+    """The lines of ``rejected.jsonl``, sorted by id."""
     for each in sorted(rejections, key=lambda each: (each.id, each.path)):
         yield json_line({"id": each.id, "path": each.path, "reason": each.reason})
 
 
 def verdict_lines(verdicts: Iterable[Verdict]) -> Iterator[str]:
+    """The lines of ``verdicts.jsonl``."""
     return (json_line(verdict.to_json()) for verdict in verdicts)
 
 
@@ -79,4 +84,5 @@ def problem_hash(verdict: Verdict) -> int:
 
 
 def input_hash(problem_hashes: Iterable[int]) -> str:
+    """One hash for a run's whole input, from each `problem_hash`."""
     return f"{sum(problem_hashes) % (1 << 256):064x}"

@@ -24,6 +24,7 @@ def stage_verdicts(
     shard: int = 0,
     csv_figures: Sequence[tuple[str, str]] = (),
 ) -> Iterator[StagedFile]:
+    """One shard of verdicts, sorted by id, in each of the chosen formats."""
     ordered = sorted(verdicts, key=lambda verdict: verdict.id)
     contents: dict[str, Callable[[], bytes]] = {
         "jsonl": lambda: results.encoded(results.verdict_lines(ordered)),
@@ -42,6 +43,7 @@ def stage_scores(
     *,
     pan13: bool,
 ) -> Iterator[StagedFile]:
+    """The answers files, the rejections and the summary."""
     rejections = list(rejections)
     scores = {each.id: 0.5 for each in rejections} | {each.id: each.score for each in outcomes}
     files = results.answer_files(sorted(scores.items()), pan13=pan13)
@@ -59,6 +61,7 @@ def stage_batch_report(
     truth: Mapping[str, bool],
     record: Mapping[str, Any],
 ) -> StagedFile:
+    """The page that sums up a run's verdicts."""
     ordered = sorted(rejections, key=lambda each: each.id)
     page = batch_report(summary, sorted(outcomes), ordered, truth, record)
     return folder.stage(results.REPORT, page), {}

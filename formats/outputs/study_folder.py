@@ -15,6 +15,7 @@ _TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
 
 
 def file_names(groups: int) -> list[str]:
+    """Every file that a study of so many groups of authors may write."""
     tables = [
         _table_name(number, kind, extension)
         for number in range(1, groups + 1)
@@ -27,6 +28,7 @@ def file_names(groups: int) -> list[str]:
 def study_files(
     study: Mapping[str, Any], groups: Iterable[Group], sources: Iterable[Source]
 ) -> dict[str, bytes]:
+    """Each file's content, by its name."""
     rows = study["results"]
     rejected = rejection_lines(source.rejection for source in sources if source.rejection)
     files = {

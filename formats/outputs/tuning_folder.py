@@ -34,6 +34,7 @@ def config_values(settings: VerifierSettings) -> dict[str, Any]:
 def tuning_files(
     result: Mapping[str, Any], tuned: VerifierSettings, rejections: Sequence[Rejection]
 ) -> dict[str, bytes]:
+    """Each file's content, by its name."""
     values = config_values(tuned)
     config = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=100)
     return {

@@ -10,14 +10,18 @@ FORMATS = ("jsonl", "csv", "parquet")
 
 @dataclass(frozen=True)
 class VerdictFiles:
+    """The formats in which verdicts are written, and into how many shards they are parted."""
+
     formats: tuple[str, ...] = ("jsonl", "csv")
     shards: int = 1
 
     def name(self, format: str, shard: int = 0) -> str:
+        """The name of one shard in one format."""
         part = f"-{shard:05d}-of-{self.shards:05d}" if self.shards > 1 else ""
         return f"verdicts{part}.{format}"
 
     def names(self) -> list[str]:
+        """The names of all shards in all formats."""
         return [self.name(each, shard) for each in self.formats for shard in range(self.shards)]
 
     def shard_of(self, id: str) -> int:

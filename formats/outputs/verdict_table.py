@@ -43,6 +43,7 @@ _CASTS: dict[str, Any] = {"STRING": _text, "FLOAT": float, "INTEGER": int, "BOOL
 
 
 def verdict_row(verdict: Verdict, run_id: str) -> dict[str, Any]:
+    """A verdict with the fields and types of `SCHEMA`."""
     lists = {
         "figures": [
             {"method": method, "name": name, "value": value}
@@ -64,6 +65,7 @@ def _fitted(value: Any, kind: Any) -> Any:
 
 
 def bigquery_fields(record: Mapping[str, Any] = SCHEMA) -> list[dict[str, Any]]:
+    """The schema as BigQuery takes it."""
     fields = []
     for name, kind in record.items():
         mode, kind = ("REPEATED", kind[0]) if isinstance(kind, list) else ("NULLABLE", kind)
@@ -74,6 +76,7 @@ def bigquery_fields(record: Mapping[str, Any] = SCHEMA) -> list[dict[str, Any]]:
 
 
 def parquet_bytes(verdicts: Iterable[Verdict], run_id: str) -> bytes:
+    """A Parquet file with a row for each verdict."""
     import pyarrow as pa  # Slow to import, and few runs need it.
     import pyarrow.parquet as pq
 

@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from samehand.formats.parsing import tables
+from samehand.formats.parsing.ids import read_id
 from samehand.formats.parsing.structured import json_records
 from samehand.formats.storage.listing import as_id, suffix
 from samehand.stylometry.core.errors import InputError
+
+LONGEST_VALUE = 80
+"""In characters, at the end of a bare line."""
 
 _SEPARATOR = re.compile(r"[,;|\t]")
 _BEGINS_AS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
 
 
 class Entry(NamedTuple):
+    """One id with its value, as the file gives it."""
+
     place: str
     """The file and line, for messages."""
     id: str
@@ -38,11 +44,9 @@ def bare_entries(text: str, name: str, ending: re.Pattern[str], form: str) -> It
     is_table = suffix(name) in tables.TABLE_SUFFIXES
     for index, (number, line) in enumerate(tables.headless_rows(text)):
         # Values are short, and ids may hold spaces, so a line is read from its end.
-        found = ending.search(line, max(1, len(line) - 80))
+        found = ending.search(line, max(1, len(line) - LONGEST_VALUE))
         if found and not (is_table and _ends_mid_cell(line, found)):
-            yield Entry(
-                f"{name}, line {number}", as_id(tables.unquote(line[: found.start()])), found
-            )
+            yield Entry(f"{name}, line {number}", as_id(read_id(line[: found.start()])), found)
         elif not (line.startswith("#") or (index == 0 and not re.search(r"\d", line))):
             raise InputError(f"{name}, line {number}: cannot read {line[:60]!r}; write {form}")
 
@@ -60,6 +64,7 @@ def json_id(value: Any) -> str:
 
 
 def first_of(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    """The value of the first of ``keys`` that the record has, whatever the key's case."""
     if keys[0] in record:
         return record[keys[0]]
     folded = {tables.heading_key(key): value for key, value in record.items()}

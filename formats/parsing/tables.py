@@ -46,11 +46,14 @@ class Header(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row below the headings, and the line on which it begins."""
+
     line: int
     cells: dict[str, list[str]]
     """By column, without the empty ones. Only a numbered column has more than one."""
 
     def get(self, column: str) -> str:
+        """The column's cell; empty if the row has none."""
         return self.cells[column][0] if column in self.cells else ""
 
     def label(self, column: str) -> str:
@@ -60,6 +63,8 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """The rows of a table, and which of the wanted columns it has."""
+
     columns: frozenset[str]
     rows: list[Row]
 
@@ -128,6 +133,7 @@ def headless_rows(text: str) -> Iterator[tuple[int, str]]:
 
 
 def unquote(cell: str) -> str:
+    """A cell without the spaces and quotation marks round it."""
     cell = cell.strip(PADDING)
     if len(cell) > 1 and cell[0] == cell[-1] == '"':
         return cell[1:-1].replace('""', '"').strip(PADDING)
@@ -147,10 +153,12 @@ def without_formula_guard(cell: str) -> str:
 
 
 def heading_key(heading: str) -> str:
+    """A heading without case, spaces or punctuation, so that ``File name`` is ``filename``."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row that is not blank, with the line on which it begins."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -161,6 +169,7 @@ def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def column_places(header: list[str], headings: Headings) -> dict[str, list[int]]:
+    """The positions in ``header`` of each column of ``headings`` that it has."""
     keys = [heading_key(cell) for cell in header]
     numbered = [key.rstrip("0123456789") + "#" for key in keys]
     places = {}
@@ -174,6 +183,7 @@ def column_places(header: list[str], headings: Headings) -> dict[str, list[int]]
 
 
 def refuse_repeated_headings(header: list[str], places: dict[str, list[int]], name: str) -> None:
+    """Raises ``InputError`` if a column is there twice. Only known texts may have several."""
     for column, found in places.items():
         if column != "known" and len(found) > 1:
             raise InputError(f"{name}: has two columns named {header[found[0]]!r}; keep one")

@@ -41,7 +41,9 @@ def _percent(value: float | None, digits: int = 1) -> str:
 
 
 def _counted(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+    if not noun:
+        return f"{number:,}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def render(template: str, **context: Any) -> bytes:

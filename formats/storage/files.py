@@ -1,13 +1,17 @@
 """The little that readers and writers need from a file system, and its local form."""
 
+import contextlib
 import os
 import shutil
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
 
 class FileInfo(NamedTuple):
+    """A listed file, with its size in bytes."""
+
     path: str
     size: int
 
@@ -15,9 +19,11 @@ class FileInfo(NamedTuple):
 class Storage(Protocol):
     """Paths are literal, never patterns, and use ``/``. Failures are ``OSError``."""
 
-    def is_file(self, path: str) -> bool: ...
+    def is_file(self, path: str) -> bool:
+        """Whether there is a file, and not a folder, at ``path``."""
 
-    def size(self, path: str) -> int: ...
+    def size(self, path: str) -> int:
+        """The file's size in bytes."""
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file below ``folder``, at any depth; none if it is missing."""
@@ -36,47 +42,78 @@ class Storage(Protocol):
 
 
 def join(folder: str, *names: str) -> str:
+    """A path below ``folder``, on a disk or in a bucket."""
     return "/".join([folder.rstrip("/"), *names])
 
 
 def is_remote(path: str) -> bool:
+    """Whether the path is in a bucket, such as ``gs://``."""
     return "://" in path
 
 
 def read_bytes(storage: Storage, path: str) -> bytes:
+    """All of a file."""
     with storage.open(path) as stream:
         return stream.read()
 
 
 def write_bytes(storage: Storage, path: str, data: bytes) -> None:
+    """Writes a file. A failure may leave part of it; `write_whole` does not."""
     with storage.create(path) as stream:
         stream.write(data)
+
+
+def write_whole(storage: Storage, path: str, data: bytes) -> None:
+    """Writes a file whole or not at all: after a failure, an earlier one is as it was."""
+    is_device = os.path.exists(path) and not os.path.isfile(path)
+    if is_remote(path) or is_device:  # An upload is like that already; a pipe cannot be.
+        write_bytes(storage, path, data)
+        return
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".{uuid.uuid4().hex}.tmp")
+    try:
+        write_bytes(storage, draft, data)
+        if os.path.exists(target):  # A report that was made private stays so.
+            shutil.copymode(target, draft)
+        storage.rename(draft, target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), path) from error
+    finally:
+        with contextlib.suppress(OSError):
+            storage.delete(draft)
 
 
 class LocalStorage:
     """This machine's disk, without the cost of importing Beam."""
 
     def is_file(self, path: str) -> bool:
+        """Whether there is a file, and not a folder, at ``path``."""
         return os.path.isfile(path)
 
     def size(self, path: str) -> int:
+        """The file's size in bytes."""
         return os.path.getsize(path)
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
+        """Every file below ``folder``, at any depth."""
         return _walk(folder, ()) if os.path.isdir(folder) else iter(())
 
     def open(self, path: str) -> BinaryIO:
+        """A stream that reads the file."""
         return open(path, "rb")
 
     def create(self, path: str) -> BinaryIO:
+        """A stream that writes the file, with its folders made."""
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         return open(path, "wb")
 
     def rename(self, source: str, target: str) -> None:
+        """Moves a file, over ``target`` if that exists."""
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         os.replace(source, target)
 
     def delete(self, path: str) -> None:
+        """Removes a file, or a folder with all that it holds."""
         if os.path.isdir(path) and not os.path.islink(path):
             shutil.rmtree(path)
         else:

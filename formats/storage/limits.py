@@ -1,5 +1,7 @@
 """How large and how deep an input may be, and reading within those bounds."""
 
+import re
+
 from samehand.formats.storage.files import Storage
 from samehand.stylometry.core.errors import InputError
 
@@ -26,10 +28,12 @@ ROWS = 200_000
 BYTES_PER_ROW = 16
 """A file may have more rows than `ROWS` if it spends this much on each, packed."""
 
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _FIRST_READ = 1 << 16
 
 
 def check_size(name: str, size: int, limit: int) -> None:
+    """Raises ``InputError`` if ``size`` is over ``limit``; both are in bytes."""
     if size > limit:
         raise InputError(f"{name}: is over the limit of {limit // MEGABYTE} MB; split it")
 
@@ -52,6 +56,7 @@ def check_unpacked(name: str, unpacked_bytes: int, stored_bytes: int) -> None:
 
 
 def unreadable(path: str, error: OSError) -> InputError:
+    """The error to raise for a file that could not be read, in a user's words."""
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: no such file; check the path")
     if isinstance(error, IsADirectoryError):
@@ -62,6 +67,7 @@ def unreadable(path: str, error: OSError) -> InputError:
 def one_line(cause: object, length: int = 200) -> str:
     """Another library's message or a user's value, made fit to quote in ours."""
     text = " ".join(str(cause).split())
+    text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text[: length + 1])
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

@@ -25,6 +25,8 @@ _ARCHIVE_SUFFIX = re.compile(r"\.zip!(?=/|$)", re.IGNORECASE)
 
 @dataclass(slots=True)
 class Listing:
+    """The files of one input, sorted by path."""
+
     root: str
     """The folder that every file lies below."""
     files: list[FileInfo] = field(default_factory=list)
@@ -41,18 +43,22 @@ def absolute(path: str) -> str:
 
 
 def parent(path: str) -> str:
+    """The folder that holds ``path``."""
     return path.rpartition("/")[0]
 
 
 def base_name(path: str) -> str:
+    """The last part of the path."""
     return path.rpartition("/")[2]
 
 
 def stem(path: str) -> str:
+    """The file's name without its extension."""
     return posixpath.splitext(base_name(path))[0]
 
 
 def suffix(path: str) -> str:
+    """The extension in lower case, with its dot; empty if there is none."""
     return posixpath.splitext(path)[1].lower()
 
 
@@ -91,6 +97,7 @@ def shared_folder(paths: Iterable[str]) -> str:
 
 
 def is_litter(path: str, root: str) -> bool:
+    """Whether the path, below ``root``, is hidden, a backup, or left by an operating system."""
     return _LITTER.search(path, len(root)) is not None
 
 
@@ -157,4 +164,5 @@ def _unpacked(
 
 
 def rejection(id: str, path: str, reason: object) -> Rejection:
+    """A rejection whose path and reason any output can hold."""
     return Rejection(id, printable(path), printable(str(reason)))

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
+from samehand.formats.storage.superseded import set_aside_case_reports
 from samehand.stylometry.core.errors import InputError, RunError
 
 FORMAT = 1
@@ -21,10 +22,12 @@ Staged = tuple[str | None, Mapping[str, Any]]
 
 
 def facts_of(staged: Iterable[Staged]) -> dict[str, Any]:
+    """All that the staged files add to ``run.json``."""
     return {key: value for _name, facts in staged for key, value in facts.items()}
 
 
 def json_bytes(value: Any) -> bytes:
+    """An indented JSON file."""
     return (json.dumps(value, indent=2, allow_nan=False) + "\n").encode()
 
 
@@ -64,9 +67,11 @@ class RunFolder:
             pass  # Workers may have rights that the launcher lacks.
 
     def staged_path(self, name: str) -> str:
+        """Where the file ``name`` waits until the run is published."""
         return join(self.path, _WORK, self.run_id, name)
 
     def create(self, name: str) -> BinaryIO:
+        """A stream that stages the file ``name``."""
         return self.storage.create(self.staged_path(name))
 
     def stage(self, name: str, data: bytes) -> str:
@@ -87,6 +92,8 @@ class RunFolder:
         names = sorted(names)
         if not self._staged().issuperset(names):
             raise self._vanished()
+        if self._json(RECORD):
+            set_aside_case_reports(self.storage, self.path, {*self._our_files(), *names})
         finished = datetime.now(UTC).isoformat(timespec="seconds")
         stamp = {"format": FORMAT, "run_id": self.run_id}
         self.stage(RECORD, json_bytes({**stamp, **record, "finished": finished, "files": names}))
@@ -144,9 +151,11 @@ class RunFolder:
             self.storage.delete(join(self.path, _WORK))
 
     def read_json(self, name: str) -> Any:
+        """The value of one of the folder's JSON files."""
         return json.loads(read_bytes(self.storage, join(self.path, name)))
 
     def record(self) -> dict[str, Any]:
+        """What ``run.json`` holds. Raises ``InputError`` if there is no finished run."""
         record = self._json(RECORD)
         if not record:
             raise InputError(f"{self.path}: holds no finished run (it has no readable {RECORD})")

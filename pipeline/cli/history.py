@@ -13,6 +13,7 @@ _METRICS = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1"}
 
 
 def add_state_options(parser: argparse.ArgumentParser) -> None:
+    """Declares the flags that ``history`` and ``reevaluate`` share."""
     parser.add_argument(
         "--state",
         required=True,
@@ -23,11 +24,13 @@ def add_state_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
     add_state_options(parser)
     parser.add_argument("--out", metavar="FILE", help="the page (default: history.html in DIR)")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     from samehand.formats.storage.files import join
     from samehand.formats.stored.state.folder import PAGE
     from samehand.pipeline.jobs.history import history, write_page
@@ -56,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def say_pruned(numbers: list[int]) -> None:
+    """Tells the user which runs were removed, if any."""
     if len(numbers) == 1:
         say(f"Pruned run {numbers[0]}")
     elif numbers:

@@ -1,6 +1,7 @@
 """Writes to the terminal: results on standard output, everything else on standard error."""
 
 import json
+import logging
 import sys
 import unicodedata
 from collections.abc import Sequence
@@ -13,6 +14,25 @@ def inert(text: str) -> str:
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
         for char in text
     )
+
+
+class InertFormatter(logging.Formatter):
+    """Log messages quote ids and file names too."""
+
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        """The message on one line."""
+        return inert(super().formatMessage(record))
+
+    def formatException(self, ei: Any) -> str:
+        """The traceback, with only its own line ends left as they are."""
+        return "\n".join(map(inert, super().formatException(ei).split("\n")))
+
+
+def log_to_terminal() -> None:
+    """Shows errors that are logged on standard error, unless logging is set up already."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(InertFormatter("%(name)s: %(message)s"))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
 
 
 def _write(line: str, stream: TextIO) -> None:
@@ -33,6 +53,7 @@ def show(line: str = "") -> None:
 
 
 def show_json(result: Any) -> None:
+    """The result as JSON, in ASCII."""
     print(json.dumps(result, indent=2, allow_nan=False))
 
 

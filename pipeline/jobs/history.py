@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samehand.formats.storage.files import write_bytes
+from samehand.formats.storage.files import write_whole
 from samehand.formats.stored.state.folder import State
 from samehand.formats.stored.state.lock import locked
 from samehand.pipeline.places import Place, located, storage_for
@@ -39,11 +39,13 @@ def history(state: Place, *, keep: int | None = None, page: Place | None = None)
 
 
 def write_page(found: dict[str, Any], page: Place) -> None:
+    """Writes what `history` found as an HTML page, whole or not at all."""
     from samehand.formats.reports.history import history_report
 
-    write_bytes(storage_for(located(page)), located(page), history_report(found))
+    write_whole(storage_for(located(page)), located(page), history_report(found))
 
 
 def check_keep(keep: int | None) -> None:
+    """Raises ``InputError`` unless at least one run would be kept."""
     if keep is not None and keep < 1:
         raise InputError(f"keep must be 1 or more, not {keep}: the next run needs the last")

@@ -59,6 +59,9 @@ def build_problems(
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
+    for name, builder in builders.items():
+        warnings += builder.left_out(parts[name][1])
+
     folder = RunFolder(storage_for(out), out)
     folder.check([])
     try:

@@ -16,7 +16,7 @@ from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.groups import choose_authors, choose_test_works, works_of
-from samehand.stylometry.study.settings import StudySettings
+from samehand.stylometry.study.settings import StudySettings, idle_options
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, TablesToGroups
 
@@ -44,7 +44,8 @@ def study(
     path, notes = located(corpus), []
     test_path = None if test_table is None else located(test_table)
     read: beam.PTransform
-    if is_feature_table(BeamStorage(), path):
+    is_table = is_feature_table(BeamStorage(), path)
+    if is_table:
         read = TablesToGroups(path, test_path, authors, test_works, settings.seed)
     elif test_path:
         raise InputError("--test-table goes with a feature table; for a corpus, use --test-works")
@@ -56,7 +57,13 @@ def study(
         choose_test_works(works, test_works, settings.seed)  # Fails before any text is read.
         listing = replace(listing, entries=[e for e in listing.entries if e.author in works])
         read = CorpusToGroups(listing, authors, test_works, settings, language_code(language))
-        notes = listing.notes
+        notes = list(listing.notes)
+    given = {**options, "language": language}
+    notes += [
+        f"--{name.replace('_', '-')} has no effect: {reason}"
+        for name, reason in idle_options(settings, is_table).items()
+        if given.get(name)
+    ]
     folder = output_folder(located(out), file_names(max(1, len(authors))))
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.problems.sources import Source, sources_by_author
+from samehand.stylometry.problems.sources import Source, sources_by_author, unused_texts
 
 
 @dataclass(frozen=True)
 class BuiltProblem:
+    """A problem with its answer, and the authors and works that it was cut from."""
+
     problem: Problem
     same: bool
     known_author: str
@@ -39,7 +41,12 @@ class ProblemBuilder:
                 "one of them with two works of that length; add texts or lower --words"
             )
 
+    def left_out(self, texts: Iterable[CorpusText]) -> list[str]:
+        """Notes that name those of the builder's ``texts`` from which it can draw nothing."""
+        return unused_texts(texts, self._sources)
+
     def build(self, count: int, prefix: str = "P") -> Iterator[BuiltProblem]:
+        """``count`` problems, whose ids are ``prefix`` and a number."""
         answers = [number % 2 == 0 for number in range(count)]
         self._rng.shuffle(answers)
         for number, same in enumerate(answers, 1):

@@ -25,6 +25,7 @@ class Source:
     """The first words of the passages that are still free, none overlapping another."""
 
     def passage(self, first: int, words: int) -> str:
+        """So many words of the text, from word number ``first`` on."""
         end = self.word_starts[first + words] if first + words < len(self.word_starts) else None
         return self.text[self.word_starts[first] : end].strip()
 
@@ -44,13 +45,38 @@ def sources_by_author(
     """Authors with too little text for one passage are left out, and so are repeated files."""
     parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     seen: set[str] = set()
-    for text in sorted(texts, key=lambda t: (t.author or "", t.work, t.document.name)):
+    for text in sorted(texts, key=_order):
         prose = prose_of(text.document.text)
         if text.author is not None and prose not in seen:
             seen.add(prose)
             parts[text.author][text.work].append(prose)
     sources = {author: _sources(author, works, words, rng) for author, works in parts.items()}
     return {author: found for author, found in sources.items() if found}
+
+
+def unused_texts(texts: Iterable[CorpusText], sources: dict[str, list[Source]]) -> list[str]:
+    """Notes that name the works and files of ``texts`` that are in none of ``sources``."""
+    used = {work for found in sources.values() for source in found for work in source.works}
+    seen: dict[str, str] = {}
+    copies, short = [], set()
+    for text in sorted(texts, key=_order):
+        name, prose = text.document.name, prose_of(text.document.text)
+        if prose in seen:
+            copies.append(f"{name} (as {seen[prose]})")
+        elif text.work not in used:
+            short.add(text.work)
+        seen.setdefault(prose, name)
+    notes = []
+    if copies:
+        notes.append(f"{len(copies)} text(s) left out, being copies: {', '.join(copies)}")
+    if short:
+        named = ", ".join(sorted(short))
+        notes.append(f"{len(short)} work(s) left out, being too short for a document: {named}")
+    return notes
+
+
+def _order(text: CorpusText) -> tuple[str, str, str]:
+    return text.author or "", text.work, text.document.name
 
 
 def _sources(

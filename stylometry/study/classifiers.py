@@ -32,16 +32,19 @@ class Task:
 
     @property
     def nominal(self) -> Literal["all"] | None:
+        """Which features are bins, in the form that the tree learners take."""
         return None if self.levels is None else "all"
 
 
 class Trained(NamedTuple):
+    """A fitted model, and whether its optimiser reached an optimum."""
+
     model: BaseEstimator
     converged: bool
 
 
 def train(classifier: str, task: Task, settings: StudySettings) -> Trained:
-    """Sees no test row, so none can steer a network's restarts."""
+    """Fits the named classifier. It sees no test row, so none can steer a network's restarts."""
     if not np.ptp(task.values, axis=0).any():
         # An MDL discretizer may find no cut at all, and then there is nothing to learn.
         return Trained(DummyClassifier().fit(task.values, task.authors), converged=True)

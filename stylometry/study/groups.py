@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -89,7 +90,18 @@ def groups_from_tables(
     return [make_group(n, names, table, test, seed) for n, names in enumerate(chosen, 1)]
 
 
+def untrained_authors(table: FeatureTable, test: FeatureTable) -> list[str]:
+    """A note for each author of the test table whom no model can learn, for want of rows."""
+    counts = Counter(test.authors.tolist())
+    return [
+        f"{author} has {counts[author]} of the {len(test)} test rows but no training rows, "
+        "so those are left out of every accuracy"
+        for author in sorted(counts.keys() - set(table.authors.tolist()))
+    ]
+
+
 def hold_out(table: FeatureTable, test_works: Collection[str]) -> tuple[FeatureTable, FeatureTable]:
+    """The rows to train on, and the rows of ``test_works``."""
     held = np.isin(table.works, list(test_works))
     return table.take(~held), table.take(held)
 
@@ -101,6 +113,8 @@ def make_group(
     test: FeatureTable | None,
     seed: int,
 ) -> Group:
+    """The rows of ``authors``, equally many of each. Raises ``InputError`` if one has too few."""
+
     def balanced(table: FeatureTable, kind: str, least: int) -> FeatureTable:
         for author in authors:
             rows = np.count_nonzero(table.authors == author)

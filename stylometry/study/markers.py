@@ -44,6 +44,7 @@ class Usage:
 
     @classmethod
     def of(cls, text: CutText) -> "Usage":
+        """The counts of one text."""
         usage = cls(languages=Counter([text.language]))
         for counts in text.counts:
             usage.tokens.update(counts)
@@ -51,6 +52,7 @@ class Usage:
 
     @classmethod
     def total(cls, usages: Iterable["Usage"]) -> "Usage":
+        """The sum of several."""
         total = cls()
         for usage in usages:
             total.tokens.update(usage.tokens)

@@ -72,6 +72,7 @@ class StudySettings:
                 )
 
     def schemes(self) -> list[Scheme]:
+        """Each chosen discretizer, once for each number of bins if it takes one."""
         return [
             Scheme(name, bins)
             for name in self.discretizers
@@ -79,8 +80,26 @@ class StudySettings:
         ]
 
     def modes_of(self, scheme: Scheme) -> tuple[str | None, ...]:
+        """The ways of discretizing the test set that apply to ``scheme``."""
         return (None,) if scheme.discretizer == "none" else self.test_modes
 
 
 def reads_test_labels(discretizer: str, test_mode: str | None) -> bool:
+    """Whether the test rows' authors help to place the cuts, which flatters the accuracy."""
     return discretizer in SUPERVISED and test_mode in ("Gd", "Id")
+
+
+def idle_options(settings: StudySettings, is_table: bool) -> dict[str, str]:
+    """The options that can have no effect on this study, each with the reason."""
+    idle = {}
+    if is_table:
+        idle |= dict.fromkeys(("words", "features", "language"), "a feature table has no texts")
+    if set(settings.discretizers).isdisjoint(BINNED):
+        idle["bins"] = "no chosen discretizer takes a number of bins"
+    if settings.discretizers == ("none",):
+        idle |= dict.fromkeys(("test_modes", "discretize_once"), "nothing is discretized")
+    if "knn" not in settings.classifiers:
+        idle["neighbours"] = "k-NN is not among the classifiers"
+    if set(settings.classifiers).isdisjoint(("rbf", "mlp")):
+        idle["starts"] = "no network is among the classifiers"
+    return idle

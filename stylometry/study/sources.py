@@ -22,6 +22,7 @@ class Source:
 
 
 def source_notes(sources: Sequence[Source], words: int) -> Iterator[str]:
+    """Warnings about the input: unread or short texts, and mixed languages."""
     yield from sorted(note for source in sources for note in source.notes)
     if rejected := sum(source.rejection is not None for source in sources):
         yield f"{rejected} text(s) could not be used; rejected.jsonl says why"

@@ -43,6 +43,8 @@ class Trial:
 
 
 class Tally(NamedTuple):
+    """How many of one trial's rows a model gave to the right author."""
+
     estimate: Estimate
     correct: int
     total: int

@@ -11,6 +11,7 @@ ESTIMATES = {
 
 
 def findings(summary: Mapping[str, Any]) -> list[str]:
+    """A sentence for each estimate of accuracy, with how far it is from the held-out one."""
     cv, grouped, test = (summary[name] for name in ESTIMATES)
     if test is None:
         return [f"Cross-validation gives {cv:.1%}. Nothing was held out, so it may flatter."]

@@ -29,10 +29,12 @@ class Language:
 
     @cached_property
     def function_codes(self) -> Codes:
+        """The hashes of the function words, with and without their accents."""
         return _codes_in_every_spelling(self.function_words)
 
     @cached_property
     def abbreviation_codes(self) -> Codes:
+        """The hashes of the abbreviations, with and without their accents."""
         return _codes_in_every_spelling(self.abbreviations)
 
 
@@ -43,11 +45,13 @@ def _codes_in_every_spelling(words: tuple[str, ...]) -> Codes:
 
 @cache
 def listed_languages() -> tuple[str, ...]:
+    """The codes of the languages that have a folder."""
     return tuple(sorted(f.name for f in _FOLDER.iterdir() if (f / "language.yaml").is_file()))
 
 
 @cache
 def language(code: str) -> Language:
+    """The word lists of the language with this code."""
     if code not in listed_languages():
         return Language(code, code)
     facts = yaml.safe_load((_FOLDER / code / "language.yaml").read_text("utf-8"))

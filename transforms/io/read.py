@@ -1,9 +1,11 @@
 """Root transforms that read problem sets, their truth, and corpora."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.problem_sets import Survey, read_labels, survey
@@ -13,24 +15,27 @@ from samehand.formats.inputs.problem_sets.text_tables import SpanIndex, index_sp
 from samehand.formats.parsing.rows import Span
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.listing import absolute
-from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.routing import routed, split
+from samehand.transforms.stage import Stage, count
 
-_REJECTED = "rejected"
 
+class ReadProblems(Stage):
+    """Reads a problem set.
 
-class ReadProblems(beam.PTransform):
-    """A problem set as two PCollections: of ``Problem`` and of ``Rejection``.
+    In: nothing.
+    Out: ``Problem``; and a ``Rejection`` for each that cannot be read.
 
     Only references to the texts are shuffled. Given a path, the set is surveyed at once, so that
     an unusable one raises ``InputError`` before the pipeline runs.
     """
 
-    def __init__(self, source: str | Survey) -> None:
+    def __init__(self, source: str | os.PathLike[str] | Survey) -> None:
         super().__init__()
         self._survey = _surveyed(source)
 
-    def expand(self, root: Any) -> Any:
+    def expand(self, root: PBegin) -> tuple[PCollection[Problem], PCollection[Rejection]]:
         indexes = ()
         if len(self._survey.spans) > 1:  # Worth two more stages: workers share the search for ids.
             indexes = beam.pvalue.AsIter(
@@ -44,29 +49,38 @@ class ReadProblems(beam.PTransform):
         )
 
 
-class ReadTruth(beam.PTransform):
-    """A PCollection of ``(id, is_same_author)``, with the ids of ``ReadProblems``; maybe empty."""
+class ReadTruth(Stage):
+    """Reads a problem set's truth.
 
-    def __init__(self, source: str | Survey) -> None:
+    In: nothing.
+    Out: ``(id, is_same_author)``, with the ids of ``ReadProblems``; none if there is no truth.
+    """
+
+    def __init__(self, source: str | os.PathLike[str] | Survey) -> None:
         super().__init__()
         self._survey = _surveyed(source)
 
-    def expand(self, root: Any) -> beam.PCollection:
+    def expand(self, root: PBegin) -> PCollection[tuple[str, bool]]:
         return root | "Survey" >> beam.Create([self._survey]) | "Read" >> beam.FlatMap(_labels)
 
 
-class ReadCorpus(beam.PTransform):
-    """A corpus as two PCollections: of ``CorpusText`` and of ``Rejection``.
+class ReadCorpus(Stage):
+    """Reads texts by author.
+
+    In: nothing.
+    Out: ``CorpusText``; and a ``Rejection`` for each that cannot be read.
 
     A path is listed in the pipeline. Pass the result of ``list_corpus`` to check it beforehand.
     """
 
-    def __init__(self, source: str | CorpusListing, *, labelled: bool = True) -> None:
+    def __init__(
+        self, source: str | os.PathLike[str] | CorpusListing, *, labelled: bool = True
+    ) -> None:
         super().__init__()
-        self._source = source if isinstance(source, CorpusListing) else absolute(source)
+        self._source = source if isinstance(source, CorpusListing) else absolute(os.fspath(source))
         self._labelled = labelled
 
-    def expand(self, root: Any) -> Any:
+    def expand(self, root: PBegin) -> tuple[PCollection[CorpusText], PCollection[Rejection]]:
         return _spread_and_read(
             root
             | "Corpus" >> beam.Create([self._source])
@@ -75,17 +89,14 @@ class ReadCorpus(beam.PTransform):
         )
 
 
-def _surveyed(source: str | Survey) -> Survey:
-    return source if isinstance(source, Survey) else survey(BeamStorage(), source)
+def _surveyed(source: str | os.PathLike[str] | Survey) -> Survey:
+    return source if isinstance(source, Survey) else survey(BeamStorage(), os.fspath(source))
 
 
 def _spread_and_read(batches: beam.PCollection, reader: beam.DoFn) -> Any:
-    outputs = (
-        batches
-        | "Spread" >> beam.Reshuffle()
-        | "Read" >> beam.ParDo(reader).with_outputs(_REJECTED, main="read")
-    )
-    return outputs.read, outputs[_REJECTED]
+    read = beam.ParDo(reader)
+    read.label = "Read"
+    return split(batches | "Spread" >> beam.Reshuffle(), read)
 
 
 def _index(span: Span) -> SpanIndex:
@@ -118,17 +129,18 @@ class _Reader(beam.DoFn):
     def finish_bundle(self) -> None:
         self._storage.close()
 
-    def _route(self, records: Iterable[object]) -> Iterator[Any]:
+    def _route(self, records: Iterable[object], counter: str) -> Iterator[Any]:
         for record in records:
-            is_rejected = isinstance(record, Rejection)
-            yield beam.pvalue.TaggedOutput(_REJECTED, record) if is_rejected else record
+            if not isinstance(record, Rejection):
+                count(counter)
+            yield routed(record)
 
 
 class _ReadProblemBatch(_Reader):
     def process(self, batch: Batch) -> Iterator[Any]:
-        yield from self._route(load_problems(self._storage, batch.references))
+        yield from self._route(load_problems(self._storage, batch.references), "problems_read")
 
 
 class _ReadCorpusBatch(_Reader):
     def process(self, batch: list[CorpusEntry]) -> Iterator[Any]:
-        yield from self._route(read_entry(self._storage, entry) for entry in batch)
+        yield from self._route((read_entry(self._storage, entry) for entry in batch), "texts_read")

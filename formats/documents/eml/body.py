@@ -92,7 +92,7 @@ def _texts(part: Message, name: str, omissions: Omissions) -> Iterator[Decoded]:
     elif kind in ("text/plain", "text/html") and (
         not is_attached or _SEVERED_TEXT.fullmatch(filename)
     ):
-        yield _decoded(part, name)
+        yield _decoded(part, name, omissions)
     else:
         excerpt = " ".join(filename.split())[:100] or kind
         omissions.extend([Omission("attachments", "not part of the body", 0, (excerpt,))])
@@ -109,23 +109,25 @@ def _shown(container: Message, inner: list[Message]) -> list[Message]:
 def _best_alternative(forms: list[Message], name: str, omissions: Omissions) -> list[Decoded]:
     """The plain form, unless it is empty or only says to look at the other."""
     best: list[Decoded] = []
-    length = -1
+    length, left_out = -1, Omissions()
     for form in sorted(forms, key=lambda form: form.get_content_type() != "text/plain"):
         if length >= _STUB_CHARACTERS:
             break
-        texts = list(_texts(form, name, omissions))
+        own = Omissions()
+        texts = list(_texts(form, name, own))
         own_length = sum(len(each.text.strip()) for each in texts)
         if texts and own_length > _STUB_FACTOR * length:
-            best, length = texts, own_length
+            best, length, left_out = texts, own_length, own
+    omissions.extend(left_out.records())
     return best
 
 
-def _decoded(part: Message, name: str) -> Decoded:
+def _decoded(part: Message, name: str, omissions: Omissions) -> Decoded:
     payload: Any = part.get_payload(decode=True)
     decoded = decode_text(payload or b"", name, declared=part.get_content_charset())
     text = unix_lines(decoded.text)
     if part.get_content_subtype() == "html":
-        text = plain_text(text, name)
+        text = plain_text(text, name, omissions)
     elif str(part.get_param("format")).lower() == "flowed":
         text = unflowed(text, str(part.get_param("delsp")).lower() == "yes")
     return decoded._replace(text=text)

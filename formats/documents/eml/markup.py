@@ -3,6 +3,7 @@
 import re
 
 from samehand.formats.documents.html import visible_text
+from samehand.stylometry.core.omissions import Omissions
 
 _TAG = re.compile(r"<(/?)(blockquote|div|hr|span|pre|table)\b[^<>]{0,2000}+>", re.IGNORECASE)
 # Outlook, Yahoo, Thunderbird and Zimbra put an earlier message below these, unmarked.
@@ -21,7 +22,7 @@ _SIGNATURE_MARKS = re.compile(
 )
 
 
-def plain_text(markup: str, name: str) -> str:
+def plain_text(markup: str, name: str, omissions: Omissions) -> str:
     """Quotations get ``>``, and an earlier message or a signature gets its usual mark above it."""
     is_indent: list[bool] = []
 
@@ -37,7 +38,7 @@ def plain_text(markup: str, name: str) -> str:
             return f"<p>{_SIGNATURE_STAND_IN}</p>{tag[0]}"
         return tag[0]
 
-    text = visible_text(_TAG.sub(rewritten, markup), name, always_mark=True)
+    text = visible_text(_TAG.sub(rewritten, markup), name, always_mark=True, omissions=omissions)
     if text.startswith(_SIGNATURE_STAND_IN):  # The writer typed inside the signature's box.
         text = text[1:]
     return _SIGNATURE_MARKS.sub("-- \n", text)

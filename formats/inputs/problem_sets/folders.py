@@ -43,6 +43,7 @@ def find_folders(listing: Listing) -> tuple[list[Reference], list[FileInfo]]:
 
 
 def with_ancestors(folders: Iterable[str]) -> set[str]:
+    """The folders, and every folder above them."""
     found: set[str] = set()
     for folder in folders:
         while folder not in found:

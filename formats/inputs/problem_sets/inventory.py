@@ -31,6 +31,8 @@ _TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
 
 @dataclass(slots=True)
 class Inventory:
+    """The problem sets of one input. A set is known by its origin: its folder or its file."""
+
     root: str
     listed: list[Reference] = field(default_factory=list)
     """The problems that are known without reading a table of texts."""
@@ -66,6 +68,7 @@ class Inventory:
         return [*self.listed, *text_tables.references(indexes)]
 
     def references(self, indexes: Iterable[SpanIndex]) -> list[Reference]:
+        """Every problem once, with its final id and its set's language."""
         found = []
         for reference in with_final_ids(self.unnamed(indexes)):
             language = reference.language or self.languages.get(reference.origin)
@@ -74,6 +77,7 @@ class Inventory:
 
 
 def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inventory:
+    """Finds the sets among the files of ``listing``, which is that of ``path``."""
     inventory = Inventory(listing.root)
     is_one_file = listing.files[0].path == path
     others = listing.files
@@ -96,6 +100,7 @@ def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inve
 
 
 def is_truth_name(path: str) -> bool:
+    """Whether a file is named as truth files are, such as ``small-truth.jsonl``."""
     return suffix(path) in TRUTH_SUFFIXES and _TRUTH_STEM.fullmatch(stem(path)) is not None
 
 

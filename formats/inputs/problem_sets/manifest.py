@@ -33,6 +33,8 @@ _BETWEEN_PATHS = re.compile(r"[|;\n]|(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})),"
 
 
 class Manifest(NamedTuple):
+    """The problems that a manifest lists, and the truth that it gives for them."""
+
     references: list[Reference]
     labels: dict[str, bool]
 

@@ -41,10 +41,12 @@ def find_problem(storage: Storage, survey: Survey, id: str) -> Problem | Rejecti
 
 
 def full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
+    """The inventory of all the files, of which a survey may have seen only a sample."""
     return take_inventory(storage, survey.path, list_input(storage, survey.path))
 
 
 def list_references(storage: ArchiveStorage, survey: Survey) -> list[Reference]:
+    """Where each problem is, with no text read."""
     inventory = full_inventory(storage, survey)
     return inventory.references(inventory.index_tables(storage))
 
@@ -62,6 +64,7 @@ def list_batches(
 def load_problems(
     storage: ArchiveStorage, references: Iterable[Reference]
 ) -> Iterator[Problem | Rejection]:
+    """Reads each problem, or says why it cannot be read."""
     return (_load(storage, reference) for reference in references)
 
 

@@ -40,6 +40,7 @@ class Names:
         self._common = len(shared_folder(origin + "/" for origin in origins))
 
     def of(self, origin: str, id: str) -> str:
+        """The final id of the problem ``id`` of the set ``origin``."""
         if id not in self._shared and self._origins.get(id, origin) == origin:
             return id
         return f"{as_label(origin[self._common :] or base_name(origin))}/{id}"

@@ -17,6 +17,10 @@ from samehand.formats.storage.listing import absolute, is_litter, list_input
 from samehand.stylometry.core.errors import InputError
 
 _SAMPLE = 200
+_AT_EACH_END = 10
+_LEAST_SHARE_OF_PROBLEMS = 0.9
+"""Of a sample of folders, for the rest to be taken for problems too."""
+_MANIFEST_SAMPLE = 10
 
 
 class NoProblemsError(InputError):
@@ -25,6 +29,8 @@ class NoProblemsError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class Survey:
+    """What is known of a problem set before its texts are read."""
+
     path: str
     approximate_bytes: int
     has_truth: bool
@@ -89,7 +95,11 @@ class _Sampler:
         folders = sorted(each for each in folders if not is_litter(each + "/", self._root))
         if len(folders) > 2 * _SAMPLE:
             # Odd ones out, such as a nested set, tend to sort to an end.
-            chosen = {*folders[:: len(folders) // _SAMPLE], *folders[:10], *folders[-10:]}
+            chosen = {
+                *folders[:: len(folders) // _SAMPLE],
+                *folders[:_AT_EACH_END],
+                *folders[-_AT_EACH_END:],
+            }
             folders = [each for each in folders if each not in chosen]
             sizes = []
             for each in sorted(chosen):
@@ -97,7 +107,7 @@ class _Sampler:
                 yield from found
                 if any(role_of(file.path[len(each) + 1 :]) for file in found):
                     sizes.append(sum(file.size for file in found))
-            if len(sizes) >= 0.9 * len(chosen):
+            if len(sizes) >= _LEAST_SHARE_OF_PROBLEMS * len(chosen):
                 self.bytes_skipped += sum(sizes) * len(folders) // len(sizes)
                 return
         for each in folders:
@@ -108,7 +118,7 @@ def _bytes(storage: Storage, inventory: Inventory) -> int:
     total = sum(map(storage.size, inventory.tables))
     total += sum(reference.size for reference in inventory.listed)
     for manifest in inventory.manifests.values():
-        sample = manifest.references[:: max(1, len(manifest.references) // 10)]
+        sample = manifest.references[:: max(1, len(manifest.references) // _MANIFEST_SAMPLE)]
         size = sum(_manifest_bytes(storage, reference) for reference in sample)
         total += size * len(manifest.references) // max(1, len(sample))
     return total

@@ -1,6 +1,10 @@
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from samehand.formats.inputs.answers import read_answers
+from samehand.formats.outputs.results import answer_files
+from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 
 
@@ -43,3 +47,26 @@ def test_a_guard_against_formulas_is_no_part_of_the_id(storage, write):
 def test_a_fault_is_named(storage, write, content, message):
     with pytest.raises(InputError, match=message):
         read_answers(storage, write({"a": content}) + "/a")
+
+
+IDS = st.lists(
+    st.sampled_from([*'a \n\r\t\0\x1b\u2028\\",;#N-1{', "é", "sep="]), min_size=1, max_size=5
+)
+
+
+@given(st.sets(IDS.map("".join), min_size=1, max_size=4))
+@example({"a b", "a\nb", "a\\nb", '"a\\nb"', "a  b"})
+@example({"x N"})
+def test_any_ids_get_a_line_each_and_are_read_back(tmp_path_factory, ids):
+    scores = dict.fromkeys(sorted(ids), 0.75)
+    files = answer_files(list(scores.items()), pan13=True)
+    for name in ("answers.txt", "answers-pan13.txt"):
+        lines = files[name].decode().splitlines()
+        assert len(set(lines)) == len(ids) and all(map(str.isprintable, lines))
+        path = tmp_path_factory.getbasetemp() / name
+        path.write_bytes(files[name])
+        assert read_answers(LocalStorage(), str(path)) == scores
+
+
+def test_an_ordinary_id_is_written_as_it_is():
+    assert answer_files([("Zoë/essay 1", 0.5)])["answers.txt"].decode() == "Zoë/essay 1 0.500000\n"

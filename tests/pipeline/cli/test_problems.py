@@ -110,3 +110,16 @@ def test_an_unreadable_work_is_named_and_gives_status_3(samehand, corpus, tmp_pa
 def test_what_cannot_be_drawn_gets_one_line(refusal, corpus, tmp_path, options, cause):
     assert cause in refusal("problems", corpus, "--out", tmp_path / "out", *options)
     assert not (tmp_path / "out").exists()
+
+
+def test_copies_and_works_too_short_to_draw_from_are_named(samehand, corpus, tmp_path):
+    copy = shutil.copytree(corpus, tmp_path / "corpus")
+    first = min(copy.glob("*/*.txt"))
+    shutil.copy(first, first.with_name("zz.txt"))
+    (copy / "brief").mkdir()
+    (copy / "brief" / "note.txt").write_text("A few words.")
+    _, _, warnings = samehand(
+        "problems", copy, "--out", tmp_path / "out", "--words", 100, "--count", 4
+    )
+    assert "being copies" in warnings[0] and "zz.txt" in warnings[0]
+    assert warnings[1].endswith("too short for a document: brief/note.txt")

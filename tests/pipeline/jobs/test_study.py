@@ -148,3 +148,18 @@ def test_unusable_input_is_one_line_and_status_2(corpus, tmp_path, capsys, flags
     (line,) = capsys.readouterr().err.splitlines()
     assert re.search(message, line)
     assert not (out / "run.json").exists()
+
+
+def test_a_test_author_without_training_rows_and_an_idle_flag_are_named(tmp_path):
+    def table(name, authors):
+        rows = (
+            f"{author},{number},{len(author)}.{number}" for author in authors for number in "123"
+        )
+        (tmp_path / name).write_text("\n".join(["author,the,of", *rows]))
+        return tmp_path / name
+
+    training, test = table("a.csv", ["Ash", "Birch"]), table("b.csv", ["Ash", "Birch", "Yew"])
+    grid = {"classifiers": ["naive_bayes"], "discretizers": ["none"], "words": 100}
+    warnings = study(training, tmp_path / "out", test_table=test, **grid)["warnings"]
+    assert "--words has no effect: a feature table has no texts" in warnings
+    assert any("Yew has 3 of the 9 test rows but no training rows" in each for each in warnings)
