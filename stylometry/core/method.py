@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from samehand.stylometry.core.cases import Case
@@ -59,7 +59,7 @@ class Method(ABC):
     needs_language_model: ClassVar[Need] = Need.UNUSED
     uses_families: ClassVar[bool] = False
     """Whether the config key ``families`` changes its figures."""
-    calibration_file: ClassVar[Traversable | None] = None
+    calibration_file: ClassVar[Path | None] = None
     """A JSON file with the ``calibrations`` of a model, by which it can run without ``--model``."""
     shared_key: ClassVar[str | None] = None
     """Methods that give the same one share one `fit` and one `encode`."""

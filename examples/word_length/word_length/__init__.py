@@ -1,6 +1,6 @@
 """Mendenhall's method of 1887, as an example: do two texts use words of the same lengths?"""
 
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from pydantic import Field
@@ -23,7 +23,7 @@ class WordLength(Method):
 
     title = "Word lengths"
     settings_type = WordLengthSettings
-    calibration_file = files(__name__) / "calibration.json"
+    calibration_file = Path(__file__).with_name("calibration.json")
 
     def encode(self, text: str, language: str, reference: Reference | None) -> np.ndarray:
         """How many words have each length."""
