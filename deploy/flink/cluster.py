@@ -26,6 +26,7 @@ JAR_VARIABLE = "SAMEHAND_FLINK_JOB_SERVER_JAR"
 
 
 def up(args: argparse.Namespace, processes: Processes) -> None:
+    """Starts the cluster, and prints the flags that send a job to it."""
     folder: Path = args.dir
     _check(args, processes)
     for name in ("log", "run", "tmp"):
@@ -44,11 +45,13 @@ def up(args: argparse.Namespace, processes: Processes) -> None:
         down(args, processes)
         raise
     flags = ["--runner=FlinkRunner", f"--flink_master={HOST}:{args.rest_port}"]
-    flags += [f"--job_endpoint={HOST}:{args.job_port}"] * bool(jar)
+    if jar:
+        flags.append(f"--job_endpoint={HOST}:{args.job_port}")
     print(*flags, "--environment_type=EXTERNAL", f"--environment_config={HOST}:{args.pool_port}")
 
 
 def down(args: argparse.Namespace, processes: Processes) -> None:
+    """Stops every process of the cluster."""
     was_up = bool(processes.states())
     processes.stop()
     if was_up:
@@ -56,6 +59,7 @@ def down(args: argparse.Namespace, processes: Processes) -> None:
 
 
 def status(_args: argparse.Namespace, processes: Processes) -> None:
+    """Prints each process's id, or that it has stopped."""
     states = processes.states()
     for name, pid in states.items():
         print(name, pid or "stopped")
@@ -146,6 +150,7 @@ def _folder(text: str) -> Path:
 
 
 def main() -> None:
+    """Runs the command that the arguments name."""
     commands = {"up": up, "down": down, "status": status}
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument

@@ -39,12 +39,14 @@ def flink_home(folder: Path) -> Path:
 
 
 def flink_release(home: Path) -> str:
+    """The release of the Flink in ``home``, such as ``2.2``."""
     for jar in home.glob("lib/flink-dist-*.jar"):
         return ".".join(jar.stem.removeprefix("flink-dist-").split(".")[:2])
     raise ClusterError(f"{home}: is not a Flink distribution; it has no lib/flink-dist-*.jar")
 
 
 def job_server_jar(folder: Path, named: str | None, release: str) -> Path:
+    """The ``named`` jar, or else Beam's for this Flink release, fetched into ``folder``."""
     if named:
         if not zipfile.is_zipfile(named):
             raise ClusterError(f"{named}: is missing or is not a jar")

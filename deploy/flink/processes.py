@@ -23,6 +23,7 @@ class Processes:
         self._started: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str, command: Sequence[object], variables: Mapping[str, str]) -> None:
+        """Starts ``command`` in the background, with these environment variables added."""
         with self._log(name).open("w") as log:
             self._started[name] = process = subprocess.Popen(
                 list(map(str, command)),
@@ -36,6 +37,7 @@ class Processes:
         (self._folder / "run" / f"{name}.pid").write_text(f"{process.pid}\n")
 
     def wait_until(self, is_ready: Callable[[], bool]) -> None:
+        """Waits for ``is_ready``. Raises `ClusterError` if a process ends or time runs out."""
         deadline = time.monotonic() + _SECONDS_TO_START
         while not is_ready():
             for name, process in self._started.items():
@@ -51,6 +53,7 @@ class Processes:
         return {file.stem: self._if_ours(file.read_text().strip()) for file in files}
 
     def stop(self) -> None:
+        """Asks each process to end, and kills those that do not."""
         for ending in (signal.SIGTERM, signal.SIGKILL):
             for pid in filter(None, self.states().values()):
                 with contextlib.suppress(ProcessLookupError):

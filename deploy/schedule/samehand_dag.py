@@ -25,6 +25,8 @@ USAGE, ALERT = 2, 4
     },
 )
 def samehand_reevaluate() -> None:
+    """Verifies a problem set again on a schedule."""
+
     # The delay outlasts the lock of a run that died on another worker.
     @task(retries=2, retry_delay=timedelta(minutes=15), execution_timeout=timedelta(hours=12))
     def reevaluate(params: dict[str, str]) -> None:
