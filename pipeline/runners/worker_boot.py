@@ -15,6 +15,8 @@ import traceback
 import zipfile
 from typing import Any, NoReturn
 
+_LONGEST_REASON = 300
+
 
 def _prepare(request: Any, folder: str) -> None:
     import grpc
@@ -83,7 +85,10 @@ def main() -> NoReturn:
         leave(1)
     except Exception as error:
         reason = " ".join(traceback.format_exception_only(error)[0].split())
-        print(f"samehand: a worker stopped: {reason[:300]}", file=sys.stderr, flush=True)
+        # Escaped, since a file's name in it could drive the terminal.
+        print(
+            f"samehand: a worker stopped: {reason[:_LONGEST_REASON]!a}", file=sys.stderr, flush=True
+        )
         leave(1)
     leave(0)
 

@@ -13,7 +13,7 @@ from samehand.pipeline.case import judging
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.forking import ForkingRunner
 from samehand.transforms import BuildReference, Verify
-from samehand.transforms.stage import NAMESPACE, Stage
+from samehand.transforms.stage import NAMESPACE
 from samehand.transforms.verification import extract, normalize, score
 
 STEPS = [(normalize, "normalize"), (extract, "extract"), (score, "measure")]
@@ -112,10 +112,10 @@ def test_the_wrong_elements_are_refused_while_the_graph_is_built():
         _ = beam.Pipeline("FnApiRunner", argv=[]) | beam.Create(["text"]) | Verify(load_judge())
 
 
-def test_every_stage_declares_what_it_gives():
+def test_every_transform_declares_what_it_gives():
     for found in pkgutil.walk_packages(transforms.__path__, "samehand.transforms."):
         for kind in vars(importlib.import_module(found.name)).values():
             is_own = inspect.isclass(kind) and kind.__module__ == found.name
-            if is_own and issubclass(kind, Stage) and "expand" in vars(kind):
+            if is_own and issubclass(kind, beam.PTransform) and "expand" in vars(kind):
                 gives = str(inspect.signature(kind.expand).return_annotation)
                 assert "PCollection" in gives or "erified" in gives, kind
