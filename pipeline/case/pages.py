@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from samehand.formats.reports.case import MARK, case_report
-from samehand.formats.storage.files import write_bytes
+from samehand.formats.storage.files import LocalStorage, write_whole
 from samehand.formats.storage.listing import suffix
 from samehand.pipeline.case.judging import Judged
 from samehand.pipeline.places import storage_for
@@ -40,8 +40,12 @@ def save_loose(id: str, page: bytes) -> str:
     folder = Path(LOOSE_PAGES)
     folder.mkdir(exist_ok=True)
     path = folder / page_name(id, lambda name: (folder / name).exists())
-    with path.open("xb") as stream:
-        stream.write(page)
+    path.touch(exist_ok=False)  # Claims the name.
+    try:
+        write_whole(LocalStorage(), str(path), page)
+    except OSError:
+        path.unlink()
+        raise
     return str(path)
 
 
@@ -56,7 +60,7 @@ def check_replaceable(path: str) -> None:
 def save(path: str, page: bytes) -> None:
     """Writes a report to its file."""
     check_replaceable(path)
-    write_bytes(storage_for(path), path, page)
+    write_whole(storage_for(path), path, page)
 
 
 def is_report(path: str) -> bool:

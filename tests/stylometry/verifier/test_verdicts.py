@@ -124,3 +124,8 @@ def test_measuring_leaves_no_text_for_the_cycle_collector(bench, name):
         assert sum(isinstance(each, Tokens) for each in gc.get_objects()) == before
     finally:
         gc.enable()
+
+
+def test_a_notebook_shows_a_verdicts_texts_as_text(bench):
+    shown = bench.verdict(bench.problem([bench.writers.text(1)], bench.writers.text(2), "<b>"))
+    assert "<td>&lt;b&gt;</td>" in shown._repr_html_()
