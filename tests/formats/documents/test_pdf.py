@@ -53,7 +53,7 @@ def test_a_scan_is_refused_and_a_scanned_page_is_reported(pdf):
     with pytest.raises(InputError, match=r"a\.pdf: is a scan.*OCR"):
         decode_document(pdf([PICTURE, ("1", 280, 40, 10)]), "a.pdf")
     warnings = decode_document(pdf([PICTURE], column(FULL)), "a.pdf").warnings
-    assert warnings == ("1 of 2 pages are pictures, and were not read",)
+    assert warnings == ("unread pages: 1 of 2 pages are pictures, and were not read",)
 
 
 def test_an_encrypted_file_is_refused(pdf):

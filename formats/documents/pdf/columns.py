@@ -1,0 +1,118 @@
+"""Puts the lines of a page with several columns in reading order, however they are drawn."""
+
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from samehand.formats.documents.pdf.lines import Line, is_level
+from samehand.formats.documents.pdf.margins import pieces_of
+from samehand.formats.documents.pdf.text_layer import Drawn
+
+_LEAST_LINES, _LEAST_WORDS_A_LINE, _LEAST_CHARACTERS_A_LINE = 2, 3, 14
+_LEAST_LINES_OF_THE_FIRST = 3
+_MOST_EDGES_TRIED, _MOST_COLUMNS = 8, 6
+_NARROWEST_GUTTER = 0.6  # Of the type's size.
+_ALIGNED_POINTS = 1.5
+
+
+class Column(NamedTuple):
+    """Lines that are read one after another."""
+
+    lines: list[Line]
+    has_neighbour: bool = False
+    """Another column stands beside it. Otherwise it has the page's own margins."""
+
+
+def columns_of(page: list[Line]) -> list[Column]:
+    """A page without columns keeps the order in which it is drawn."""
+    pieces = [piece for line in page for piece in pieces_of(line)]
+    found = _split(pieces, has_neighbour=False, depth=1)
+    if len(found) == 1:
+        return [Column(page)]
+    return [column._replace(lines=_rejoined(column.lines)) for column in found]
+
+
+def _split(pieces: list[Line], *, has_neighbour: bool, depth: int) -> list[Column]:
+    starts = Counter(round(piece.left) for piece in pieces)
+    edges = [edge for edge, count in starts.most_common(_MOST_EDGES_TRIED) if count >= _LEAST_LINES]
+    downwards = sorted(pieces, key=lambda piece: -piece.baseline)
+    for edge in sorted(edges) if depth < _MOST_COLUMNS else ():
+        bands = _bands(downwards, edge)
+        if not any(_has_two_columns(band, edge) for band in bands):
+            continue
+        columns = []
+        for is_split, run in groupby(bands, key=lambda band: _has_two_columns(band, edge)):
+            if not is_split:
+                columns.append(Column([piece for band in run for piece in band], has_neighbour))
+                continue
+            for band in run:
+                left, right = _sides(band, edge)
+                columns.append(Column(left, has_neighbour=True))
+                columns += _split(right, has_neighbour=True, depth=depth + 1)
+        return columns
+    return [Column(downwards, has_neighbour)]
+
+
+def _bands(downwards: list[Line], edge: float) -> list[list[Line]]:
+    """Stretches of the page that a gutter before ``edge`` runs through, and those between."""
+
+    def is_crossed(row: list[Line]) -> bool:
+        return any(
+            piece.left < edge - _ALIGNED_POINTS
+            and piece.right > edge - _NARROWEST_GUTTER * piece.size
+            for piece in row
+        )
+
+    bands = groupby(_rows(downwards), key=is_crossed)
+    return [[piece for row in rows for piece in row] for _, rows in bands]
+
+
+def _rows(downwards: list[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    for piece in downwards:
+        if not rows or not is_level(rows[-1][0], piece):
+            rows.append([])
+        rows[-1].append(piece)
+    return rows
+
+
+def _sides(band: list[Line], edge: float) -> tuple[list[Line], list[Line]]:
+    left = [piece for piece in band if piece.left < edge - _ALIGNED_POINTS]
+    return left, [piece for piece in band if piece.left >= edge - _ALIGNED_POINTS]
+
+
+def _has_two_columns(band: list[Line], edge: float) -> bool:
+    """Whether prose stands on both sides, and not a table's figures or a list's labels."""
+    left, right = _sides(band, edge)
+    if any(piece.right > edge - _NARROWEST_GUTTER * piece.size for piece in left):
+        return False
+    aligned = [piece for piece in right if piece.left < edge + _ALIGNED_POINTS]
+    return (
+        len(aligned) >= _LEAST_LINES
+        and _prose_lines(left) >= _LEAST_LINES_OF_THE_FIRST
+        and _prose_lines(right) >= _LEAST_LINES
+        and right[0].baseline > left[-1].baseline
+        and left[0].baseline > right[-1].baseline
+    )
+
+
+def _prose_lines(pieces: list[Line]) -> int:
+    return sum(
+        1
+        for line in _rejoined(pieces)
+        if len(line.text) >= _LEAST_CHARACTERS_A_LINE
+        and (len(line.words) >= _LEAST_WORDS_A_LINE or not line.text.isascii())
+    )
+
+
+def _rejoined(downwards: list[Line]) -> list[Line]:
+    lines = []
+    for row in _rows(downwards):
+        across = sorted(row, key=lambda piece: piece.left)
+        words = [word for piece in across for word in _spaced(piece)]
+        lines.append(row[0] if len(row) == 1 else Line.of(words))
+    return lines
+
+
+def _spaced(piece: Line) -> list[Drawn]:
+    return [piece.words[0]._replace(is_spaced=True), *piece.words[1:]]

@@ -1,0 +1,132 @@
+"""Takes line numbers and marginal notes off a printed page."""
+
+from itertools import pairwise
+
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.pdf.lines import Line, is_level, usual_size
+from samehand.formats.documents.pdf.text_layer import Drawn
+from samehand.stylometry.core.omissions import Omissions
+
+_LINE_NUMBER = Cause("line numbers", "a column of numbers beside the text")
+_MARGINAL = Cause("marginal notes", "beside the block of text")
+
+_LONGEST_NUMBER = 5
+_MOST_STRIPS = 12
+_USUAL_STEP = 5
+_LEAST_NUMBERS, _LEAST_LINES_OF_A_BLOCK, _WORDS_OF_A_LONG_LINE = 3, 3, 6
+_CROSSING_SHARE = 0.15  # A title or a running head may reach over the numbers.
+# As shares of the type's size.
+_CLEARANCE, _WIDE_GAP, _DETACHED, _SMALLER = 0.25, 0.75, 2.0, 0.92
+
+
+def without_line_numbers(rows: list[list[Drawn]], omissions: Omissions) -> list[list[Drawn]]:
+    """Line numbers count up evenly, in a strip of the page that the text keeps clear of."""
+    numbers = [word for row in rows for word in row if _is_number(word) and _is_outer(word, row)]
+    found: set[Drawn] = set()
+    for strip in sorted(_strips(numbers), key=len, reverse=True)[:_MOST_STRIPS]:
+        if _is_clear(strip, rows) and _counts_up(strip, rows):
+            found.update(strip)
+            omissions.add(*_LINE_NUMBER, " ".join(word.text for word in strip))
+    if not found:
+        return rows
+    return [kept for row in rows if (kept := [word for word in row if word not in found])]
+
+
+def pieces_of(line: Line) -> list[Line]:
+    """The line, cut at each gap that is wider than a space."""
+    pieces = [[line.words[0]]]
+    for before, word in pairwise(line.words):
+        if max(word.left - before.right, before.left - word.right) > _WIDE_GAP * line.size:
+            pieces.append([])
+        pieces[-1].append(word)
+    return [line] if len(pieces) == 1 else list(map(Line.of, pieces))
+
+
+def without_marginal_notes(page: list[Line], omissions: Omissions) -> list[Line]:
+    """A marginal note is short, and stands wholly to the left or right of the long lines."""
+    cut = [pieces_of(line) for line in page]
+    pieces = [piece for line in cut for piece in line]
+    widths = sorted(each.right - each.left for each in pieces if _is_long(each))
+    if len(widths) < _LEAST_LINES_OF_A_BLOCK:
+        return page
+    block = [each for each in pieces if each.right - each.left > widths[len(widths) // 2] / 2]
+    left, right = min(each.left for each in block), max(each.right for each in block)
+    top, foot = max(each.baseline for each in block), min(each.baseline for each in block)
+    size = usual_size(block)
+
+    def is_marginal(piece: Line) -> bool:
+        distance = max(left - piece.right, piece.left - right) / size
+        is_distinct = distance > _DETACHED or piece.size < _SMALLER * size
+        if (
+            distance < _CLEARANCE
+            or not is_distinct
+            or not foot - size < piece.baseline < top + size
+        ):
+            return False
+        # A heading may hang out to the left too, but on a line of its own.
+        return piece.size < _SMALLER * size or any(is_level(piece, each) for each in block)
+
+    kept, notes = [], []
+    for line, parts in zip(page, cut, strict=True):
+        outside = list(filter(is_marginal, parts))
+        notes += outside
+        if not outside:
+            kept.append(line)
+        elif words := [word for part in parts if part not in outside for word in part.words]:
+            kept.append(Line.of(words))
+    omissions.add(*_MARGINAL, " ".join(note.text for note in notes))
+    return kept
+
+
+def _is_long(piece: Line) -> bool:
+    return len(piece.words) >= _WORDS_OF_A_LONG_LINE
+
+
+def _is_number(word: Drawn) -> bool:
+    return word.text.isdecimal() and len(word.text) <= _LONGEST_NUMBER
+
+
+def _is_outer(number: Drawn, row: list[Drawn]) -> bool:
+    """At one end of its row, or in a gap between two columns."""
+    if number is row[0] or number is row[-1]:
+        return True
+    at = row.index(number)
+    return max(number.left - row[at - 1].right, row[at + 1].left - number.right) > number.size
+
+
+def _strips(numbers: list[Drawn]) -> list[list[Drawn]]:
+    """Groups of numbers that stand above one another, each from the top down."""
+    strips: list[list[Drawn]] = []
+    right = float("-inf")
+    for number in sorted(numbers, key=lambda word: word.left):
+        if number.left > right:
+            strips.append([])
+        strips[-1].append(number)
+        right = max(right, number.right)
+    return [sorted(strip, key=lambda word: -word.baseline) for strip in strips]
+
+
+def _is_clear(strip: list[Drawn], rows: list[list[Drawn]]) -> bool:
+    members, margin = set(strip), _CLEARANCE * strip[0].size
+    left = min(word.left for word in strip) - margin
+    right = max(word.right for word in strip) + margin
+    crossing = [
+        row
+        for row in rows
+        if any(word.left < right and left < word.right and word not in members for word in row)
+    ]
+    return len(crossing) <= _CROSSING_SHARE * (len(rows) - len(strip) / 2)
+
+
+def _counts_up(strip: list[Drawn], rows: list[list[Drawn]]) -> bool:
+    values = [int(word.text) for word in strip]
+    steps = [after - before for before, after in pairwise(values)]
+    if len(values) < _LEAST_NUMBERS:  # As on a last page, or where every fifth line has one.
+        is_beside_text = all(
+            any(is_level(number, row[0]) and not all(map(_is_number, row)) for row in rows)
+            for number in strip
+        )
+        are_fifths = all(value % _USUAL_STEP == 0 for value in values)
+        return is_beside_text and (are_fifths or steps == [1])
+    usual = sorted(steps)[len(steps) // 2]
+    return usual > 0 and 2 * steps.count(usual) > len(steps)

@@ -1,0 +1,237 @@
+"""Lists the text that a PDF draws. It runs as a process of its own, and imports no samehand.
+
+A few kilobytes of PDF can keep PDFium busy for hours or fill the memory, inside one call. Only
+the operating system can stop that, so this script limits itself before it opens the file.
+
+Arguments: seconds, bytes of memory, pages. Input: the file. Output: a line of JSON for each page,
+with the fields of `text_layer.Page`, or one line with the ``fault`` for which the file is refused.
+"""
+
+import ctypes
+import json
+import math
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2_raw as pdfium
+
+# PDFium gives a hyphen at a line's end as \x02, with no line break after it.
+_WORD = re.compile("[^ \x02]+\x02?|\x02")
+_SPACE = re.compile(r"\s")
+_ACCENT = re.compile("[`^~¨¯´¸\u02c6-\u02dd\u0300-\u036f]")
+_ACCENT_IN_TEX_FONT = re.compile("[\x12-\x18\x5e\x5f\x7d-\x7f]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_SKEW_DEGREES = 10  # A scanned page is a little askew.
+_LEAST_WHITE = 245
+_INVISIBLE_MODES = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
+_FILLED_MODES = (pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_CLIP)
+_ARTIFACT = "Artifact\0".encode("utf-16-le")
+_LARGEST_POINTS = 1e6
+
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+
+class _Page:
+    def __init__(self, page: Any) -> None:
+        self._page = page
+        self._text = pdfium.FPDFText_LoadPage(page)
+        self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDF_GetPageBoundingBox(page, self._rect)
+        self._paper = self._rect.left, self._rect.bottom, self._rect.right, self._rect.top
+        self._styles: dict[int, tuple[float, int, str, bool]] = {}
+        self._backdrops: list[Box] | None = None
+
+    def listing(self) -> dict[str, Any]:
+        """The page's runs of text, and whether it shows a picture."""
+        runs = list(self._runs())
+        pdfium.FPDFText_ClosePage(self._text)
+        return {"runs": runs, "has_picture": _has_picture(self._objects())}
+
+    def _objects(self) -> Iterator[Any]:
+        count = pdfium.FPDFPage_CountObjects(self._page)
+        return (pdfium.FPDFPage_GetObject(self._page, at) for at in range(count))
+
+    def _runs(self) -> Iterator[list[Any]]:
+        """Whole words where that is enough, and single glyphs where their places matter."""
+        characters = self._characters()
+        is_right_to_left = _RIGHT_TO_LEFT.search(characters) is not None
+        accents = [self._run(at, at, "", False) for at in self._accents(characters)]
+        for word in _WORD.finditer(characters):
+            first, last = word.start(), word.end() - 1
+            if not is_right_to_left and self._object(first) == self._object(last):
+                run = self._run(first, last, word[0], True)
+                if not any(_is_over(accent, run) for accent in accents):
+                    yield run
+                    continue
+            for at in range(first, last + 1):
+                yield self._run(at, at, characters[at], at == first)
+
+    def _characters(self) -> str:
+        # One by one, since the indices of PDFium's page text differ from its boxes'.
+        text, code_at = self._text, pdfium.FPDFText_GetUnicode
+        count = pdfium.FPDFText_CountChars(text)
+        characters = "".join([chr(min(code_at(text, at), sys.maxunicode)) for at in range(count)])
+
+        def plain(space: re.Match[str]) -> str:
+            """In a font that names no characters, the code of a line break may be a ligature."""
+            return space[0] if space[0] != " " and self._is_unmapped(space.start()) else " "
+
+        return _SPACE.sub(plain, characters)
+
+    def _accents(self, characters: str) -> list[int]:
+        in_tex_font = (found.start() for found in _ACCENT_IN_TEX_FONT.finditer(characters))
+        named = [found.start() for found in _ACCENT.finditer(characters)]
+        return named + list(filter(self._is_unmapped, in_tex_font))
+
+    def _is_unmapped(self, index: int) -> bool:
+        return bool(pdfium.FPDFText_HasUnicodeMapError(self._text, index) == 1)
+
+    def _object(self, index: int) -> int:
+        return _address(pdfium.FPDFText_GetTextObject(self._text, index))
+
+    def _run(self, first: int, last: int, text: str, is_spaced: bool) -> list[Any]:
+        """The fields of `text_layer.Drawn`, measured along the text's own direction."""
+        key = self._object(first)
+        if key not in self._styles:
+            self._styles[key] = self._style(first)
+        size, degrees, state, is_unmapped = self._styles[key]
+        pdfium.FPDFText_GetCharOrigin(self._text, first, self._x, self._y)
+        x, y, box = self._x.value, self._y.value, self._rect
+        pdfium.FPDFText_GetLooseCharBox(self._text, last, box)
+        if degrees == 90:
+            place = y, box.top, -x
+        elif degrees == 180:
+            place = -x, -box.left, -y
+        elif degrees == 270:
+            place = -y, -box.bottom, x
+        else:
+            place = x, box.right, y
+        left, bottom, right, top = self._paper
+        if not (left - size <= x <= right and bottom - size <= y <= top):
+            state = "off the page"
+        elif state == "white" and self._has_backdrop(x, y):
+            state = ""
+        lengths = [round(each, 2) if abs(each) < _LARGEST_POINTS else 0.0 for each in place]
+        return [text, *lengths, size, is_spaced, degrees, state, is_unmapped]
+
+    def _style(self, index: int) -> tuple[float, int, str, bool]:
+        matrix = self._matrix
+        pdfium.FPDFText_GetMatrix(self._text, index, matrix)
+        # As printed: many writers set a font of size 1 and scale it.
+        stated = pdfium.FPDFText_GetFontSize(self._text, index)
+        size = abs(stated) * math.hypot(matrix.c, matrix.d)
+        sign = -1 if stated < 0 else 1
+        angle = math.degrees(math.atan2(sign * matrix.b, sign * matrix.a))
+        degrees = round(angle) if math.isfinite(angle) else 0
+        if abs(degrees - 90 * round(degrees / 90)) <= _SKEW_DEGREES:
+            degrees = 90 * round(degrees / 90)
+        size = max(round(size, 2), 0.1) if size < _LARGEST_POINTS else 1.0
+        item = pdfium.FPDFText_GetTextObject(self._text, index)
+        return size, degrees % 360, _state(item) if item else "", self._is_unmapped(index)
+
+    def _has_backdrop(self, x: float, y: float) -> bool:
+        if self._backdrops is None:
+            self._backdrops = [_bounds(item) for item in self._objects() if _may_be_dark(item)]
+        return any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in self._backdrops)
+
+
+def _address(item: Any) -> int:
+    return ctypes.addressof(item.contents) if item else 0
+
+
+def _is_over(accent: list[Any], word: list[Any]) -> bool:
+    _, left, right, baseline, size, *_ = word
+    return bool(abs(accent[3] - baseline) < size and left <= accent[2] and accent[1] <= right)
+
+
+def _state(item: Any) -> str:
+    """Why a text object may be no part of the prose; empty if there is no such sign."""
+    name, length = (ctypes.c_ushort * 16)(), ctypes.c_ulong()
+    for number in range(pdfium.FPDFPageObj_CountMarks(item)):
+        mark = pdfium.FPDFPageObj_GetMark(item, number)
+        pdfium.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), length)
+        if bytes(name)[: length.value] == _ARTIFACT:
+            return "artifact"
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(item)
+    *colour, opacity = _fill(item)
+    if mode in _INVISIBLE_MODES or (mode in _FILLED_MODES and not opacity):
+        return "invisible"
+    return "white" if mode in _FILLED_MODES and min(colour) >= _LEAST_WHITE else ""
+
+
+def _fill(item: Any) -> list[int]:
+    """Red, green, blue and opacity; opaque black where PDFium cannot say."""
+    channels = [ctypes.c_uint() for _ in range(4)]
+    if pdfium.FPDFPageObj_GetFillColor(item, *channels):
+        return [channel.value for channel in channels]
+    return [0, 0, 0, 255]
+
+
+def _may_be_dark(item: Any) -> bool:
+    kind = pdfium.FPDFPageObj_GetType(item)
+    if kind == pdfium.FPDF_PAGEOBJ_PATH:
+        return min(_fill(item)[:3]) < _LEAST_WHITE
+    return bool(kind != pdfium.FPDF_PAGEOBJ_TEXT)
+
+
+def _bounds(item: Any) -> Box:
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    pdfium.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+    return left.value, bottom.value, right.value, top.value
+
+
+def _has_picture(items: Iterator[Any]) -> bool:
+    for item in items:
+        kind = pdfium.FPDFPageObj_GetType(item)
+        if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+            return True
+        if kind == pdfium.FPDF_PAGEOBJ_FORM:
+            count = pdfium.FPDFFormObj_CountObjects(item)
+            if _has_picture(pdfium.FPDFFormObj_GetObject(item, at) for at in range(count)):
+                return True
+    return False
+
+
+def listings(data: bytes, most_pages: int) -> Iterator[dict[str, Any]]:
+    """What the script prints for a file."""
+    pdfium.FPDF_InitLibrary()
+    document = pdfium.FPDF_LoadMemDocument64(data, len(data), None)
+    if not document:
+        locks = pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY
+        yield {"fault": "encrypted" if pdfium.FPDF_GetLastError() in locks else "damaged"}
+        return
+    count = pdfium.FPDF_GetPageCount(document)
+    if count > most_pages:
+        yield {"fault": "pages"}
+        return
+    for number in range(count):
+        page = pdfium.FPDF_LoadPage(document, number)
+        if not page:
+            yield {"fault": "damaged"}
+            return
+        yield _Page(page).listing()
+        pdfium.FPDF_ClosePage(page)
+
+
+def _main(seconds: int, memory: int, most_pages: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        wanted = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: memory, resource.RLIMIT_CORE: 0}
+        for kind, limit in wanted.items():
+            ceiling = resource.getrlimit(kind)[1]
+            limit = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
+            resource.setrlimit(kind, (limit, limit))
+    try:
+        for listing in listings(sys.stdin.buffer.read(), most_pages):
+            print(json.dumps(listing))
+    except MemoryError:
+        print(json.dumps({"fault": "work"}))
+
+
+if __name__ == "__main__":
+    _main(*map(int, sys.argv[1:]))

@@ -1,0 +1,150 @@
+"""From a PDF's glyphs to its prose, step by step, with a warning for what could not be read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
+from samehand.formats.documents.pdf import legibility, lines, margins, right_to_left, visibility
+from samehand.formats.documents.pdf.accents import with_accents_on_letters
+from samehand.formats.documents.pdf.columns import columns_of
+from samehand.formats.documents.pdf.footnotes import without_footnotes
+from samehand.formats.documents.pdf.furniture import usual_leading, without_furniture
+from samehand.formats.documents.pdf.lines import Line
+from samehand.formats.documents.pdf.paragraphs import paragraphs_of
+from samehand.formats.documents.pdf.tex_fonts import with_tex_codes_named
+from samehand.formats.documents.pdf.text_layer import Drawn, Page, pages_of
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.omissions import Omissions
+
+MOST_WORDS_A_PAGE = 20_000
+"""A newspaper's page has 5,000. Finding the layout of one page takes more than linear time."""
+
+_OCR = "run OCR on it (with ocrmypdf, for instance) or give the original document"
+_LEAST_CHARACTERS_A_PAGE = 40
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
+_UNREADABLE = "unreadable text"
+_LEAST_DAMAGED_WORDS = 3
+
+
+def recognises(data: bytes) -> bool:
+    """Whether the bytes begin as a PDF does."""
+    return _OPENING.match(data) is not None
+
+
+def read(source: Source) -> Extracted:
+    """The body's paragraphs. A scan is refused, and so is a text layer that gives no words."""
+    return read_pages(pages_of(source), source.name)
+
+
+def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
+    """`read`, from what the pages draw."""
+    omissions, reader = Omissions(), _PageReader(name)
+    pages = [reader.lines_of(page, omissions) for page in drawn]
+    if reader.scanned == len(pages) or not any(pages):
+        raise InputError(f"{name}: is a scan or has no text layer; {_OCR}")
+    pages = without_furniture(pages, omissions)
+    columns = [columns_of(margins.without_marginal_notes(page, omissions)) for page in pages]
+    leading = usual_leading([column.lines for page in columns for column in page])
+    found = paragraphs_of(without_footnotes(columns, leading, omissions), leading)
+    legible, warnings = _legible(found, name, omissions)
+    return Extracted(
+        join_paragraphs(legible),
+        warnings=(*reader.warnings(len(pages)), *warnings),
+        left_out=omissions.records(),
+    )
+
+
+class _PageReader:
+    """Makes lines of one page after another, and remembers what the earlier ones were like."""
+
+    def __init__(self, name: str) -> None:
+        self.scanned = 0
+        self._name = name
+        self._recognised = self._right_to_left = 0
+        self._directions: Counter[int] = Counter()
+
+    def lines_of(self, page: Page, omissions: Omissions) -> list[Line]:
+        """The page's lines, in the order in which they are drawn."""
+        for run in page.runs:
+            self._directions[run.degrees] += len(run.text)
+        degrees = max(self._directions, key=self._directions.__getitem__, default=0)
+        runs = visibility.visible_runs(with_tex_codes_named(page), degrees, omissions)
+        text = lines.text_of(runs)
+        if page.has_picture and len(text) < _LEAST_CHARACTERS_A_PAGE:
+            self.scanned += 1
+        elif visibility.is_recognised(page):
+            self._recognised += 1
+        rows = self._rows(runs, text)
+        if sum(map(len, rows)) > MOST_WORDS_A_PAGE:
+            raise InputError(f"{self._name}: has a page of over {MOST_WORDS_A_PAGE:,} words")
+        rows = margins.without_line_numbers(rows, omissions)
+        return [Line.of(lines.without_note_marks(row, omissions)) for row in rows]
+
+    def warnings(self, pages: int) -> list[Caution]:
+        """About all the ``pages`` that were read."""
+        doubts = (
+            (self.scanned, "unread pages", "are pictures, and were not read"),
+            (
+                self._recognised,
+                "recognised text",
+                "were read by OCR, whose errors look like habits",
+            ),
+            (
+                self._right_to_left,
+                "letter order",
+                "run right to left, which a PDF may store reversed; check them with samehand read",
+            ),
+        )
+        return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in doubts if n]
+
+    def _rows(self, runs: list[Drawn], text: str) -> list[list[Drawn]]:
+        letters = len(right_to_left.LETTER.findall(text))
+        if not letters:
+            runs = lines.with_initials_in_line(with_accents_on_letters(runs))
+            return list(map(lines.words_of, lines.rows_of(runs)))
+        is_most = 2 * letters > len(list(filter(str.isalpha, text)))
+        rows = [
+            lines.words_of(right_to_left.in_typed_order(row, is_right_to_left=is_most))
+            for row in lines.rows_of(with_accents_on_letters(runs))
+        ]
+        if not is_most:
+            return rows
+        self._right_to_left += 1
+        return list(map(right_to_left.mirrored, rows))
+
+
+def _legible(
+    paragraphs: list[Paragraph], name: str, omissions: Omissions
+) -> tuple[list[Paragraph], list[Caution]]:
+    """Without the paragraphs that are not words, and the words that lack a letter."""
+    whole = " ".join(each.text for each in paragraphs)
+    kept, faults, damaged = [], Counter[str](), []
+    for paragraph in paragraphs:
+        if fault := legibility.why_illegible(paragraph.text):
+            faults[fault] += len(paragraph.text)
+            omissions.add(_UNREADABLE, fault, legibility.UNREAD.sub("?", paragraph.text))
+            continue
+        if legibility.UNREAD.search(paragraph.text):
+            words = paragraph.text.split(" ")
+            damaged += [word for word in words if legibility.UNREAD.search(word)]
+            sound = (word for word in words if not legibility.UNREAD.search(word))
+            paragraph = paragraph._replace(text=" ".join(sound))
+        kept.append(paragraph)
+    fault = legibility.why_illegible(" ".join(each.text for each in kept))
+    if not fault and 2 * faults.total() > len(whole):
+        fault = faults.most_common(1)[0][0]
+    if fault:
+        raise InputError(f"{name}: its text layer is garbled, since {fault}; {_OCR}")
+    shown = [legibility.UNREAD.sub("?", word) for word in damaged if any(map(str.isalpha, word))]
+    omissions.add_all(_UNREADABLE, legibility.UNNAMED, shown)
+    warnings = [
+        Caution(_UNREADABLE, f"{count:,} characters were left out as garbled, since {fault}")
+        for fault, count in faults.items()
+        if count >= _LEAST_CHARACTERS_A_PAGE
+    ]
+    if len(shown) >= _LEAST_DAMAGED_WORDS:
+        lack = f"{len(shown):,} words have characters that could not be read from the PDF's fonts"
+        warnings.append(Caution(_UNREADABLE, f"{lack}, and were left out"))
+    return kept, warnings

@@ -1,0 +1,66 @@
+"""Sets aside what a page draws but nobody reads as its prose: stamps, watermarks, hidden text."""
+
+from collections import Counter
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.appearance import SMALLEST_POINTS
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.pdf.lines import text_of, usual_size
+from samehand.formats.documents.pdf.text_layer import Drawn, Page
+from samehand.stylometry.core.omissions import Omissions
+
+_ROTATED = Cause("stamps", "set at an angle to the text")
+_BY_STATE = {
+    "artifact": Cause("headers and footers", "tagged as no part of the text"),
+    "invisible": causes.HIDDEN,
+    "white": causes.SAME_COLOUR,
+    "off the page": Cause("hidden text", "outside the page"),
+}
+_LEAST_CHARACTERS_OF_A_TURNED_PAGE = 200
+_LEAST_RUNS_OF_A_PAGE = 20  # With fewer, it may be blank but for its head.
+_TINY_SHARE = 0.3
+
+
+def is_recognised(page: Page) -> bool:
+    """Whether the page is a picture, with the invisible text that OCR lays over it."""
+    return page.has_picture and _is_mostly(page.runs, "invisible")
+
+
+def visible_runs(page: Page, usual_degrees: int, omissions: Omissions) -> list[Drawn]:
+    """The runs in the page's main direction that can be seen, or that OCR has recognised."""
+    directions: Counter[int] = Counter()
+    for run in page.runs:
+        directions[run.degrees] += len(run.text)
+    degrees, characters = max(directions.items(), key=lambda pair: pair[1], default=(0, 0))
+    if characters < _LEAST_CHARACTERS_OF_A_TURNED_PAGE:
+        degrees = usual_degrees
+    # A state that most of the page has means nothing: a careless tag, or a dark page.
+    meaningless = [state for state in ("artifact", "white") if _is_mostly(page.runs, state)]
+    if len(page.runs) < _LEAST_RUNS_OF_A_PAGE:
+        meaningless.clear()
+    if _is_mostly(page.runs, "invisible"):
+        meaningless.append("invisible")
+    smallest = min(SMALLEST_POINTS, _TINY_SHARE * usual_size(page.runs))
+    kept: list[Drawn] = []
+    left_out: dict[Cause, list[Drawn]] = {}
+    is_parted = False
+    for run in page.runs:
+        cause = None if run.state in meaningless else _BY_STATE.get(run.state)
+        if not cause and run.degrees != degrees:
+            cause = _ROTATED
+        if not cause and run.size <= smallest:
+            cause = causes.TINY
+        if cause:
+            left_out.setdefault(cause, []).append(run)
+            is_parted = is_parted or run.is_spaced
+        else:
+            kept.append(run._replace(is_spaced=True) if is_parted else run)
+            is_parted = False
+    for cause, runs in left_out.items():
+        omissions.add(*cause, text_of(runs))
+    return kept
+
+
+def _is_mostly(runs: list[Drawn], state: str) -> bool:
+    having = sum(len(run.text) for run in runs if run.state == state)
+    return 2 * having > sum(len(run.text) for run in runs)
