@@ -6,6 +6,7 @@ from collections import defaultdict
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Paragraph, join_paragraphs
+from samehand.formats.documents.insets import Inset, with_insets_as_quotations
 from samehand.stylometry.core.omissions import Omissions
 
 _CLOSING_MARKS = tuple(".,;:!?)]")
@@ -22,6 +23,7 @@ class Flow:
         self.paragraphs: list[Paragraph] = []
         self.warnings: list[str] = []
         self._boxes: list[int] = []
+        self._insets: dict[int, Inset] = {}
         self._pieces: list[str] = []
         self._passages: dict[Cause, list[str]] = defaultdict(list)
         self._skipped: list[str] = []
@@ -47,7 +49,9 @@ class Flow:
         """Of the paragraph so far; empty at its start."""
         return self._pieces[-1][-1:] if self._pieces else ""
 
-    def end_paragraph(self, *, is_quotation: bool = False, in_box: bool = False) -> None:
+    def end_paragraph(
+        self, *, is_quotation: bool = False, in_box: bool = False, inset: Inset = Inset.NONE
+    ) -> None:
         """Closes the paragraph. One without text leaves nothing behind."""
         if self._skipped:
             self._close_passage()
@@ -62,11 +66,15 @@ class Flow:
             text = initial + (text if initial[-1] in _WORDS_OF_ONE_LETTER else text.lstrip())
         elif in_box:
             self._boxes.append(len(self.paragraphs))
+        elif inset is not Inset.NONE:
+            self._insets[len(self.paragraphs)] = inset
         self.paragraphs.append(Paragraph(text, is_quotation))
 
     def finish(self, *, always_mark: bool = False) -> Extracted:
         """The document's text, with the warnings and the record of what was left out."""
         self.end_paragraph()
+        if not always_mark:
+            self.paragraphs = with_insets_as_quotations(self.paragraphs, self._insets)
         paragraphs = self._without_repeated_boxes()
         omissions = Omissions()
         for cause, passages in self._passages.items():

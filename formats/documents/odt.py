@@ -1,6 +1,5 @@
 """OpenDocument text: what the word processor shows, without what it hides or generates."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from samehand.formats.documents.appearance import WHITE, Look, colour_of
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.insets import Inset, points_of
 from samehand.formats.documents.package import ZIP_MARK, Package
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 from samehand.formats.storage import limits
@@ -40,7 +40,7 @@ _ASIDES = {"note": causes.NOTE, "annotation": causes.COMMENT, "tracked-changes":
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _DRAWING = ":drawing:"  # In the namespace of frames and shapes.
 _CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
-_POINTS = re.compile(r"(\d{1,4}(?:\.\d+)?)pt")
+_INDENTS = ("margin-left", "margin-right", "text-indent")
 
 
 class _Place(NamedTuple):
@@ -134,7 +134,10 @@ def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
             elif colour := attribute(group, "color"):
                 found["colour"] = colour_of(colour)
             if size := attribute(group, "font-size"):
-                found["points"] = float(match[1]) if (match := _POINTS.fullmatch(size)) else None
+                found["points"] = points_of(size)
+        for indent in _INDENTS:
+            if length := attribute(group, indent):
+                found[indent] = points_of(length) or 0
         if backdrop := colour_of(attribute(group, "background-color")):
             found["backdrop"] = backdrop
         elif attribute(group, "fill") not in ("", "none"):
@@ -179,8 +182,11 @@ class _Body:
             place = place._replace(cause=causes.HIDDEN)
         self._inline(paragraph, place)
         self._citation = None
-        is_quotation = "quotation" in self._styles.of(paragraph, "paragraph")
-        self._flow.end_paragraph(is_quotation=is_quotation, in_box=place.in_box)
+        style = self._styles.of(paragraph, "paragraph")
+        inset = Inset.of(*(style.get(indent, 0) for indent in _INDENTS))
+        self._flow.end_paragraph(
+            is_quotation="quotation" in style, in_box=place.in_box, inset=inset
+        )
         drawings, self._drawings = self._drawings, []
         for drawing, anchor in drawings:
             self.blocks(drawing, self._inside(drawing, tag(drawing), anchor))

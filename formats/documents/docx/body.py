@@ -9,6 +9,7 @@ from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.docx.styles import Properties, Styles, is_on, properties
 from samehand.formats.documents.fields import why_generated
 from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.insets import Inset
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -96,7 +97,10 @@ class Body:
         mark = properties(child(settings, "rPr"))
         is_hidden = self._styles.look(place.table, style, mark).is_hidden
         if not (style.get("drop cap") or mark.get("gone") or is_hidden):
-            self._flow.end_paragraph(is_quotation="quotation" in style, in_box=place.in_box)
+            inset = Inset.of(style.get("left", 0), style.get("right", 0), -style.get("hanging", 0))
+            self._flow.end_paragraph(
+                is_quotation="quotation" in style, in_box=place.in_box, inset=inset
+            )
             self._write_boxes()
 
     def _run(self, run: Element, place: _Place) -> None:

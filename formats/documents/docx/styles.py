@@ -1,5 +1,6 @@
 """How Word formats a run, from its own properties and its styles (ECMA-376 part 1, 17.7)."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,8 @@ _OFF = ("0", "false", "off")
 _NOTHING: Properties = {}
 _HIGHLIGHTS = {"white": appearance.WHITE, "black": "000000"}
 _PLAIN_SHADING = ("", "clear", "nil")
+_INDENTS = {"left": ("left", "start"), "right": ("right", "end"), "hanging": ("hanging",)}
+_TWIPS, _TWIPS_A_POINT = re.compile(r"-?\d{1,6}"), 20
 _LONGEST_SIZE = 4  # Digits.
 
 
@@ -48,6 +51,12 @@ def properties(element: Element | None) -> Properties:
                 found["backdrop"] = None
             elif fill := colour_of(attribute(setting, "fill")):
                 found["backdrop"] = fill
+        elif name == "ind":
+            for side, names in _INDENTS.items():
+                if twips := next(filter(None, (attribute(setting, each) for each in names)), ""):
+                    found[side] = int(twips) / _TWIPS_A_POINT if _TWIPS.fullmatch(twips) else 0
+        elif name == "numPr":
+            found["hanging"] = 1
         elif name == "framePr":
             found["drop cap"] = attribute(setting, "dropCap") in ("drop", "margin")
     return found

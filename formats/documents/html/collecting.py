@@ -12,6 +12,7 @@ from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.html import roles
 from samehand.formats.documents.html.roles import Attributes
 from samehand.formats.documents.html.style_sheets import (
+    INDENTS,
     UNKNOWN_SHEET,
     Cascade,
     Declarations,
@@ -21,6 +22,7 @@ from samehand.formats.documents.html.style_sheets import (
     names_of,
     parse_sheet,
 )
+from samehand.formats.documents.insets import Inset
 
 Follow = Callable[[str], Sheet | None]
 """Gives the style sheet at a linked address, if it is at hand."""
@@ -40,6 +42,7 @@ class _Place(NamedTuple):
     in_main: bool = False
     is_raised: bool = False
     in_link: bool = False
+    inset: Inset = Inset.NONE
 
 
 class Survey:
@@ -142,7 +145,8 @@ class Collector:
         if block.cause:
             self._flow.write("\n", block.cause)
         elif block.is_text:
-            self._flow.end_paragraph(is_quotation=self._places[-1].is_quotation)
+            place = self._places[-1]
+            self._flow.end_paragraph(is_quotation=place.is_quotation, inset=place.inset)
 
     def _inside(self, place: _Place, tag: str, attributes: Attributes) -> _Place:
         if tag in roles.NOT_TEXT:
@@ -157,6 +161,7 @@ class Collector:
             declared.pop("is_hidden", None)
         if cause := roles.why_left_out(tag, attributes) or (causes.HIDDEN if is_removed else None):
             return place._replace(cause=cause)
+        inset = Inset.of(*[declared.pop(indent, 0) for indent in INDENTS])
         return _Place(
             place.look._replace(**declared) if declared else place.look,
             is_quotation=place.is_quotation or roles.is_quotation(tag, attributes),
@@ -164,6 +169,7 @@ class Collector:
             in_main=place.in_main or tag == "main",
             is_raised=place.is_raised or tag == "sup",
             in_link=place.in_link or (tag == "a" and "#" in attributes.get("href", "")),
+            inset=inset if tag in ("p", "div") else Inset.NONE,
         )
 
 

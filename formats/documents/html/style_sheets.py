@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 
 from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE
+from samehand.formats.documents.insets import points_of
 
 Declarations = dict[str, Any]
-"""``removed``, and `Look`'s fields by their names."""
+"""``removed``, the `INDENTS` in points, and `Look`'s fields by their names."""
+
+INDENTS = ("margin-left", "margin-right", "text-indent")
 
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*+|\*)?((?:[.#][\w-]++)*+)")
-_LENGTH = re.compile(r"(-?\d{0,9}\.?\d{1,9})(px|pt|em|rem|%|)")
-_POINTS_A_UNIT = {"px": 0.75, "pt": 1.0, "em": 12.0, "rem": 12.0, "%": 0.12, "": 0.75}
 _OFF_SCREEN_POINTS = -700
-_RELEVANT = re.compile(r"display|visibility|opacity|color|background|font|left|indent|mso-", re.I)
+_RELEVANT = re.compile(
+    r"display|visibility|opacity|color|background|font|left|indent|margin|mso-", re.I
+)
 _CHARACTERS_AN_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
 _ANCESTORS_AN_ELEMENT = 32
 _REMOVING = {
@@ -156,10 +159,13 @@ def _meaning(name: str, value: str) -> Declarations:
         return {"colour": colour_in_css(value)}
     if name in ("background", "background-color", "background-image"):
         return {} if value in _NO_BACKGROUND else {"backdrop": colour_in_css(value)}
-    length = _LENGTH.fullmatch(value)
-    points = float(length[1]) * _POINTS_A_UNIT[length[2]] if length else None
+    if name == "margin" and (sides := value.split()):  # Top, right, bottom and left.
+        right = sides[1] if len(sides) > 1 else sides[0]
+        left = sides[3] if len(sides) > 3 else right
+        return _meaning("margin-left", left) | _meaning("margin-right", right)
+    points = points_of(value)
     if name in ("font-size", "font"):
         return {"points": points}
     if name in ("left", "text-indent") and points is not None and points < _OFF_SCREEN_POINTS:
         return {"removed": True}
-    return {}
+    return {name: points or 0} if name in INDENTS else {}

@@ -11,7 +11,8 @@ from samehand.formats.documents.pdf.text_layer import Drawn
 _LEAST_LINES, _LEAST_WORDS_A_LINE, _LEAST_CHARACTERS_A_LINE = 2, 3, 14
 _LEAST_LINES_OF_THE_FIRST = 3
 _MOST_EDGES_TRIED, _MOST_COLUMNS = 8, 6
-_NARROWEST_GUTTER = 0.6  # Of the type's size.
+# As shares of the type's size. TeX lets a line that it cannot break hang into the gutter.
+_NARROWEST_GUTTER, _OVERHANG = 0.6, 3
 _ALIGNED_POINTS = 1.5
 
 
@@ -56,15 +57,12 @@ def _split(pieces: list[Line], *, has_neighbour: bool, depth: int) -> list[Colum
 def _bands(downwards: list[Line], edge: float) -> list[list[Line]]:
     """Stretches of the page that a gutter before ``edge`` runs through, and those between."""
 
-    def is_crossed(row: list[Line]) -> bool:
-        return any(
-            piece.left < edge - _ALIGNED_POINTS
-            and piece.right > edge - _NARROWEST_GUTTER * piece.size
-            for piece in row
-        )
-
-    bands = groupby(_rows(downwards), key=is_crossed)
+    bands = groupby(_rows(downwards), key=lambda row: any(_crosses(each, edge) for each in row))
     return [[piece for row in rows for piece in row] for _, rows in bands]
+
+
+def _crosses(piece: Line, edge: float) -> bool:
+    return piece.left < edge - _ALIGNED_POINTS and piece.right > edge + _OVERHANG * piece.size
 
 
 def _rows(downwards: list[Line]) -> list[list[Line]]:
@@ -84,7 +82,8 @@ def _sides(band: list[Line], edge: float) -> tuple[list[Line], list[Line]]:
 def _has_two_columns(band: list[Line], edge: float) -> bool:
     """Whether prose stands on both sides, and not a table's figures or a list's labels."""
     left, right = _sides(band, edge)
-    if any(piece.right > edge - _NARROWEST_GUTTER * piece.size for piece in left):
+    in_gutter = [each for each in left if each.right > edge - _NARROWEST_GUTTER * each.size]
+    if 4 * len(in_gutter) > len(left) or any(_crosses(each, edge) for each in in_gutter):
         return False
     aligned = [piece for piece in right if piece.left < edge + _ALIGNED_POINTS]
     return (

@@ -6,28 +6,34 @@ from collections import Counter
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.pdf.columns import Column
 from samehand.formats.documents.pdf.lines import Line
+from samehand.formats.documents.pdf.text_layer import Rule
 from samehand.stylometry.core.omissions import Omissions
 
 _FOOTNOTE = Cause("notes", "at the foot of a page, under a note's mark")
 _OPENS_NOTE = re.compile(r"\[?[\d*∗†‡⁰¹²³⁴-⁹]")
 _LEAST_SHARE_OF_THE_BODY = 0.25  # In some fields the notes are longer than the text.
-_SMALLER = 0.93
+_ALIGNED_POINTS = 3
+_LONGEST_SEPARATOR = 0.7  # Of the column's width.
+# As shares of the type's size.
+_SMALLER, _UNDERLINE, _REACH = 0.93, 0.25, 3
 _GAP = 1.3  # Times the distance between lines.
 
 
 def without_footnotes(
-    pages: list[list[Column]], leading: float, omissions: Omissions
+    pages: list[list[Column]], rules: list[tuple[Rule, ...]], leading: float, omissions: Omissions
 ) -> list[list[Column]]:
-    """Footnotes are the small print at the foot of a column, from a note's mark downwards."""
+    """Footnotes stand at the foot of a column, under a short rule or in small print."""
     size = _body_size([line for page in pages for column in page for line in column.lines])
     kept = []
     may_run_on = False
-    for page in pages:
+    for page, its_rules in zip(pages, rules, strict=True):
         body = [line for column in page for line in column.lines if line.size > _SMALLER * size]
         lowest = min((line.baseline for line in body), default=float("-inf"))
         columns, has_notes = [], False
         for column in page:
-            notes = _notes(column.lines, size, leading, lowest, may_run_on or has_notes)
+            follows_note = may_run_on or has_notes
+            notes = _under_rule(column.lines, its_rules, follows_note)
+            notes = notes or _notes(column.lines, size, leading, lowest, follows_note)
             omissions.add(*_FOOTNOTE, " ".join(line.text for line in notes))
             has_notes = has_notes or bool(notes)
             gone = set(map(id, notes))
@@ -45,6 +51,33 @@ def _body_size(lines: list[Line]) -> float:
         sizes[round(line.size, 1)] += len(line.text)
     least = min(_LEAST_SHARE_OF_THE_BODY * sizes.total(), max(sizes.values(), default=0))
     return max((size for size, count in sizes.items() if count >= least), default=0)
+
+
+def _under_rule(lines: list[Line], rules: tuple[Rule, ...], may_run_on: bool) -> list[Line]:
+    """The lines under a column's only rule, if a note opens there or runs on from before."""
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    flush = [
+        rule
+        for rule in rules
+        if abs(rule.left - left) < _ALIGNED_POINTS
+        and not any(_underlines(rule, each) for each in lines)
+    ]
+    if len(flush) != 1:  # Several make a table.
+        return []
+    below = [line for line in lines if line.baseline < flush[0].height]
+    if not below or flush[0].height - max(line.baseline for line in below) > _REACH * below[0].size:
+        return []
+    is_short = flush[0].right - left < _LONGEST_SEPARATOR * (right - left)
+    has_mark = any(line.opens_with_mark() for line in below)
+    if is_short and (may_run_on or has_mark):
+        return below
+    # Word draws a long rule above a note that runs on; but so do others under a running head.
+    is_low = len(below) < len(lines) - len(below)
+    return below if is_low and (below[0].opens_with_mark() or (may_run_on and has_mark)) else []
+
+
+def _underlines(rule: Rule, line: Line) -> bool:
+    return 0 <= line.baseline - rule.height < _UNDERLINE * line.size
 
 
 def _notes(

@@ -12,6 +12,7 @@ _MARGINAL = Cause("marginal notes", "beside the block of text")
 
 _LONGEST_NUMBER = 5
 _MOST_STRIPS = 12
+_MOST_PIECES = 1_000  # A page with more is a table or a map.
 _USUAL_STEP = 5
 _LEAST_NUMBERS, _LEAST_LINES_OF_A_BLOCK, _WORDS_OF_A_LONG_LINE = 3, 3, 6
 _CROSSING_SHARE = 0.15  # A title or a running head may reach over the numbers.
@@ -54,21 +55,23 @@ def without_marginal_notes(page: list[Line], omissions: Omissions) -> list[Line]
     top, foot = max(each.baseline for each in block), min(each.baseline for each in block)
     size = usual_size(block)
 
-    def is_marginal(piece: Line) -> bool:
+    if len(pieces) > _MOST_PIECES:
+        return page
+
+    def is_marginal(piece: Line, line: Line) -> bool:
         distance = max(left - piece.right, piece.left - right) / size
-        is_distinct = distance > _DETACHED or piece.size < _SMALLER * size
-        if (
-            distance < _CLEARANCE
-            or not is_distinct
-            or not foot - size < piece.baseline < top + size
-        ):
+        if distance < _CLEARANCE or not foot - size < piece.baseline < top + size:
             return False
-        # A heading may hang out to the left too, but on a line of its own.
-        return piece.size < _SMALLER * size or any(is_level(piece, each) for each in block)
+        if piece.size < _SMALLER * size:
+            return True
+        # Neither the last word of a ragged line, nor a heading that hangs out to the left.
+        is_detached = piece is line or distance > _DETACHED
+        is_between_lines = any(abs(piece.baseline - each.baseline) < size for each in block)
+        return is_detached and (piece.left > right or is_between_lines)
 
     kept, notes = [], []
     for line, parts in zip(page, cut, strict=True):
-        outside = list(filter(is_marginal, parts))
+        outside = [part for part in parts if is_marginal(part, line)]
         notes += outside
         if not outside:
             kept.append(line)
@@ -103,7 +106,12 @@ def _strips(numbers: list[Drawn]) -> list[list[Drawn]]:
             strips.append([])
         strips[-1].append(number)
         right = max(right, number.right)
-    return [sorted(strip, key=lambda word: -word.baseline) for strip in strips]
+    # A note's mark at the end of a long line may stray among them.
+    sizes = [usual_size(strip) for strip in strips]
+    return [
+        sorted((word for word in strip if word.size == size), key=lambda word: -word.baseline)
+        for strip, size in zip(strips, sizes, strict=True)
+    ]
 
 
 def _is_clear(strip: list[Drawn], rows: list[list[Drawn]]) -> bool:

@@ -29,6 +29,7 @@ _INVISIBLE_MODES = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDER
 _FILLED_MODES = (pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_CLIP)
 _ARTIFACT = "Artifact\0".encode("utf-16-le")
 _LARGEST_POINTS = 1e6
+_THICKEST_RULE, _SHORTEST_RULE, _MOST_RULES = 3, 30, 50
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
@@ -46,10 +47,12 @@ class _Page:
         self._backdrops: list[Box] | None = None
 
     def listing(self) -> dict[str, Any]:
-        """The page's runs of text, and whether it shows a picture."""
+        """The page's runs of text, its horizontal rules, and whether it shows a picture."""
         runs = list(self._runs())
+        paths = (item for item in self._objects() if _is_path(item))
+        rules = [box[:3] for box in map(_bounds, paths) if _is_rule(box)][:_MOST_RULES]
         pdfium.FPDFText_ClosePage(self._text)
-        return {"runs": runs, "has_picture": _has_picture(self._objects())}
+        return {"runs": runs, "has_picture": _has_picture(self._objects()), "rules": rules}
 
     def _objects(self) -> Iterator[Any]:
         count = pdfium.FPDFPage_CountObjects(self._page)
@@ -171,11 +174,19 @@ def _fill(item: Any) -> list[int]:
     return [0, 0, 0, 255]
 
 
+def _is_path(item: Any) -> bool:
+    return bool(pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_PATH)
+
+
+def _is_rule(box: Box) -> bool:
+    left, bottom, right, top = box
+    return top - bottom < _THICKEST_RULE and _SHORTEST_RULE < right - left < _LARGEST_POINTS
+
+
 def _may_be_dark(item: Any) -> bool:
-    kind = pdfium.FPDFPageObj_GetType(item)
-    if kind == pdfium.FPDF_PAGEOBJ_PATH:
+    if _is_path(item):
         return min(_fill(item)[:3]) < _LEAST_WHITE
-    return bool(kind != pdfium.FPDF_PAGEOBJ_TEXT)
+    return bool(pdfium.FPDFPageObj_GetType(item) != pdfium.FPDF_PAGEOBJ_TEXT)
 
 
 def _bounds(item: Any) -> Box:

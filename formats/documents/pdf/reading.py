@@ -13,7 +13,7 @@ from samehand.formats.documents.pdf.furniture import usual_leading, without_furn
 from samehand.formats.documents.pdf.lines import Line
 from samehand.formats.documents.pdf.paragraphs import paragraphs_of
 from samehand.formats.documents.pdf.tex_fonts import with_tex_codes_named
-from samehand.formats.documents.pdf.text_layer import Drawn, Page, pages_of
+from samehand.formats.documents.pdf.text_layer import Drawn, Page, Rule, pages_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
@@ -47,7 +47,7 @@ def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
     pages = without_furniture(pages, omissions)
     columns = [columns_of(margins.without_marginal_notes(page, omissions)) for page in pages]
     leading = usual_leading([column.lines for page in columns for column in page])
-    found = paragraphs_of(without_footnotes(columns, leading, omissions), leading)
+    found = paragraphs_of(without_footnotes(columns, reader.rules, leading, omissions), leading)
     legible, warnings = _legible(found, name, omissions)
     return Extracted(
         join_paragraphs(legible),
@@ -61,12 +61,14 @@ class _PageReader:
 
     def __init__(self, name: str) -> None:
         self.scanned = 0
+        self.rules: list[tuple[Rule, ...]] = []
         self._name = name
         self._recognised = self._right_to_left = 0
         self._directions: Counter[int] = Counter()
 
     def lines_of(self, page: Page, omissions: Omissions) -> list[Line]:
         """The page's lines, in the order in which they are drawn."""
+        self.rules.append(page.rules)
         for run in page.runs:
             self._directions[run.degrees] += len(run.text)
         degrees = max(self._directions, key=self._directions.__getitem__, default=0)

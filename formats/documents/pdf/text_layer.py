@@ -45,11 +45,20 @@ class Drawn(NamedTuple):
     """Its font does not name its characters, so ``text`` holds the font's own codes."""
 
 
+class Rule(NamedTuple):
+    """A horizontal line, such as the one above footnotes."""
+
+    left: float
+    height: float
+    right: float
+
+
 class Page(NamedTuple):
     """One page's text, in the order in which it is drawn."""
 
     runs: list[Drawn]
-    has_picture: bool
+    has_picture: bool = False
+    rules: tuple[Rule, ...] = ()
 
 
 def pages_of(source: Source) -> Iterator[Page]:
@@ -79,4 +88,5 @@ def pages_of(source: Source) -> Iterator[Page]:
         listing = json.loads(line)
         if "fault" in listing:
             raise refusal(listing["fault"])
-        yield Page([Drawn(*run) for run in listing["runs"]], listing["has_picture"])
+        rules = tuple(Rule(*rule) for rule in listing["rules"])
+        yield Page([Drawn(*run) for run in listing["runs"]], listing["has_picture"], rules)

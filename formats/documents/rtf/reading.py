@@ -14,6 +14,7 @@ from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.documents.fields import why_generated
 from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.insets import Inset
 from samehand.formats.documents.rtf import tables
 from samehand.formats.documents.rtf.tokens import CLOSE, OPEN, TEXT, tokens
 from samehand.stylometry.core.cautions import Caution
@@ -41,6 +42,7 @@ _SKIPPED = {
 _BOXES = {"shptxt", "dptxbxtext"}
 # A group that begins with \* is skipped, unless it is one of these.
 _KNOWN_OPTIONAL = {"fldinst", "shpinst", "do", "ud", "nesttableprops", *_BOXES, *_LEFT_OUT}
+_INDENTS, _TWIPS_A_POINT = {"li": "left", "ri": "right", "fi": "first_line"}, 20
 _SHADING = ("cb", "chcbpat", "highlight")
 _BODY, _NOTHING, _ONLY_UNICODE, _INSTRUCTION = "body", "nothing", "upr", "fldinst"
 _LONGEST_INSTRUCTION = 100
@@ -65,6 +67,9 @@ class _Paragraph(NamedTuple):
     style: int = 0
     is_drop_cap: bool = False
     backdrop: str | None = WHITE
+    left: float = 0
+    right: float = 0
+    first_line: float = 0
 
 
 class _Group(NamedTuple):
@@ -185,6 +190,9 @@ class _Interpreter:
             self._set(character=character._replace(points=value / 2 if value > 0 else None))
         elif word == "pard":
             self._set(paragraph=_Paragraph())
+        elif word in _INDENTS:
+            indent: dict[str, Any] = {_INDENTS[word]: value / _TWIPS_A_POINT}
+            self._set(paragraph=paragraph._replace(**indent))
         elif word == "s":
             self._set(paragraph=paragraph._replace(style=value))
         elif word in ("dropcapli", "dropcapt"):
@@ -275,7 +283,10 @@ class _Interpreter:
         if group.in_box:
             self._boxes.append([])
         elif self._cause() in (None, causes.SAME_COLOUR, causes.TINY, causes.CONTENTS):
-            self._flow.end_paragraph(is_quotation=self._tables.is_quotation(group.paragraph.style))
+            style, _, _, left, right, first_line = group.paragraph
+            # In a file without styles, as pandoc writes, an indent is all that marks a quotation.
+            inset = Inset.of(left, right if self._tables.has_styles else left, first_line)
+            self._flow.end_paragraph(is_quotation=self._tables.is_quotation(style), inset=inset)
             boxes, self._boxes = self._boxes, [[]]
             for pieces in filter(None, boxes):
                 self._flow.write("".join(pieces))

@@ -25,6 +25,7 @@ class Tables:
 
     def __init__(self) -> None:
         self.code_page = 1252
+        self.has_styles = False
         self._charsets: dict[int, int] = {}
         self._code_pages: dict[int, int] = {}
         self._colours: list[str | None] = []
@@ -88,6 +89,7 @@ class Tables:
             self._channels = {}
 
     def _take_style(self, word: str, number: int, text: bytes) -> None:
+        self.has_styles = True
         if word == "s":
             self._entry = number
         elif word == "sbasedon":

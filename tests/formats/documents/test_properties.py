@@ -76,3 +76,41 @@ def test_a_damaged_file_is_read_or_refused_by_name(read, written, kind, place, p
         assert str(error).startswith(f"a.{kind}") and "\n" not in str(error)
     else:
         assert text.encode().decode() == text
+
+
+OWN, THEIRS = "My own words go on. " * 9, "Their words go on. " * 7
+INSETS = {
+    "docx": (
+        "<w:p><w:t>{}</w:t></w:p>",
+        '<w:p><w:pPr><w:ind w:left="720" w:right="{right}"/></w:pPr><w:t>{}</w:t></w:p>',
+    ),
+    "odt": ("<t:p>{}</t:p>", '<t:p t:style-name="In{right}">{}</t:p>'),
+    "rtf": (r"\pard {}\par ", r"\pard\li720\ri{right} {}\par "),
+    "html": ("<p>{}", '<p style="margin: 0 {right}px 0 .5in">{}'),
+}
+
+
+@pytest.mark.parametrize("kind", INSETS)
+@pytest.mark.parametrize(
+    ("before", "right", "copies", "is_quotation"),
+    [
+        (OWN + "She wrote:", 0, 1, True),
+        (OWN, 720, 1, True),
+        (OWN, 0, 1, False),
+        ("A heading", 720, 1, False),
+        (OWN + "It goes on:", 720, 4, False),
+    ],
+)
+def test_an_indent_makes_a_quotation_only_with_a_further_sign(
+    read, docx, odt, kind, before, right, copies, is_quotation
+):
+    flush, inset = INSETS[kind]
+    body = flush.format(before) + copies * inset.format(THEIRS, right=right) + flush.format(OWN)
+    margins = f's:margin-left="1.27cm" s:margin-right="{right}pt"'
+    files = {
+        "docx": lambda: docx(body),
+        "odt": lambda: odt(body, f'<s:style s:name="In{right}"><s:any {margins}/></s:style>'),
+        "rtf": lambda: rf"{{\rtf1{{\stylesheet{{Normal;}}}}{body}}}",
+        "html": lambda: body,
+    }
+    assert ("> Their" in read(files[kind](), f"a.{kind}").text) == is_quotation

@@ -1,0 +1,129 @@
+"""One text, saved by real programs in each format, gives the same words and the same ratio."""
+
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from samehand.formats.documents import decode_document
+from samehand.pipeline import verify_case
+
+pytestmark = pytest.mark.external
+
+SENTENCES = [
+    "The well-known ferry didn’t leave at 9:15, and nobody’s surprise was feigned.",
+    "“Is it far?” asked the ticket-collector’s half-asleep daughter.",
+    "Fifty official files (some naïve, some difficult) lay on the café floor; we left them.",
+    "Rain came—slowly at first—over the salt-marsh & the long-abandoned sea-wall.",
+    "Το πλοίο έφυγε αργά, και κανείς δεν ρώτησε γιατί.",
+]
+QUOTATION = "Whoever keeps a harbour light must trim it nightly, whether or not a ship is due. " * 4
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice is not installed")
+    chance = random.Random(1)
+    paragraphs = [" ".join(chance.choices(SENTENCES, k=chance.randint(1, 9))) for _ in range(40)]
+    body = [f"<p>{text.replace('&', '&amp;')}</p>" for text in paragraphs]
+    body.insert(3, f"<blockquote>{QUOTATION}</blockquote>")
+    paragraphs.insert(3, f"> {QUOTATION}")
+    folder = tmp_path_factory.mktemp("office")
+    (folder / "source.html").write_text(
+        '<html><meta charset="utf-8"><body><div title="header"><p>A Running Head</p></div>'
+        f'{"".join(body)}<div title="footer"><p><sdfield type="PAGE">1</sdfield></p></div>',
+        encoding="utf-8",
+    )
+    convert(folder / "source.html", "odt", folder, "--infilter=HTML (StarWriter)")
+    return folder / "source.odt", " ".join(paragraphs).split()
+
+
+def convert(path, kind, folder, *options):
+    profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", *options, "--convert-to", kind, "--outdir", folder]
+    subprocess.run([*command, path], check=True, capture_output=True, timeout=180)
+
+
+@pytest.mark.parametrize("kind", ["odt", "fodt", "docx", "html", "rtf", "pdf"])
+def test_the_container_does_not_change_the_words(original, tmp_path, kind):
+    source, words = original
+    convert(source, kind, tmp_path)
+    saved = tmp_path / f"source.{kind}"
+    assert decode_document(saved.read_bytes(), saved.name).text.split() == words
+
+
+ROOT = Path(__file__).parents[3]
+DEMO = ROOT / "configs" / "demo"
+NOTE = "A remark at the foot of the page, which goes on for some time and belongs to nobody. "
+TEX = {
+    "plain": "",
+    "two columns": r"\twocolumn",
+    "running heads": r"\pagestyle{myheadings}\markboth{An Author}{A Title of the Piece}",
+    "line numbers": r"\linenumbers",
+}
+
+
+def need(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not installed")
+
+
+def run(*command, folder):
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=180)
+
+
+@pytest.fixture(scope="module")
+def essay(tmp_path_factory):
+    """The folder of a Markdown essay with notes and a quotation, and its plain text's ratio."""
+    need("pandoc")
+    parts = [path.read_text("utf-8") for path in sorted(DEMO.glob("writer-[abd]_*.txt"))]
+    paragraphs = [" ".join(each.split()) for part in parts[1:] for each in part.split("\n\n")]
+    folder = tmp_path_factory.mktemp("essay")
+    (folder / "essay.txt").write_text("\n\n".join(paragraphs), "utf-8")
+    for at in (1, 6, 11):
+        paragraphs[at] += f"^[{NOTE * 3 * at}]"
+    paragraphs.insert(4, f"> {QUOTATION}")
+    (folder / "essay.md").write_text("\n\n".join(paragraphs), "utf-8")
+    return folder, ratio(folder / "essay.txt")
+
+
+def ratio(path):
+    return verify_case([DEMO / "writer-a_bridge.txt"], path).log10_lr
+
+
+def pandoc(folder, kind, name):
+    titled = ["-s", "-M", "pagetitle=Essay", *(["-M", "title=Essay"] if kind == "epub" else [])]
+    run("pandoc", "essay.md", *titled, "-t", kind, "-o", name, folder=folder)
+    return folder / name
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "html", "epub", "rtf", "tei", "commonmark_x"])
+def test_pandoc_s_files_give_the_plain_text_s_ratio(essay, kind):
+    folder, expected = essay
+    name = "pandoc.md" if kind == "commonmark_x" else f"pandoc.{kind}"
+    assert ratio(pandoc(folder, kind, name)) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "html", "epub", "rtf", "pdf"])
+def test_libreoffice_s_files_give_the_plain_text_s_ratio(essay, tmp_path, kind):
+    need("soffice")
+    folder, expected = essay
+    convert(pandoc(folder, "odt", "office.odt"), kind, tmp_path)
+    assert ratio(tmp_path / f"office.{kind}") == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("layout", TEX)
+def test_tex_s_files_give_the_plain_text_s_ratio(essay, tmp_path, layout):
+    need("pdflatex")
+    folder, expected = essay
+    run("pandoc", "essay.md", "-o", tmp_path / "body.tex", folder=folder)
+    packages = r"\usepackage{lineno}" if layout == "line numbers" else ""
+    (tmp_path / "essay.tex").write_text(
+        rf"\documentclass[twoside]{{article}}{packages}\begin{{document}}{TEX[layout]}"
+        r"\input{body}\end{document}"
+    )
+    run("pdflatex", "-interaction=batchmode", "essay", folder=tmp_path)
+    assert ratio(tmp_path / "essay.pdf") == pytest.approx(expected, abs=0.05)
