@@ -3,14 +3,13 @@
 import argparse
 import gc
 import importlib
-import logging
 import os
 import re
 import sys
 from collections.abc import Container, Sequence
 from typing import NoReturn
 
-from samehand.pipeline.cli.terminal import say
+from samehand.pipeline.cli.terminal import log_to_terminal, say
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
@@ -76,7 +75,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command in ``argv``, or on the command line, and gives its exit status."""
     # A handler on the root logger also keeps Beam quiet about extras that are not installed.
-    logging.basicConfig(level=logging.ERROR, format="%(name)s: %(message)s")
+    log_to_terminal()
     # The work is spread over processes; threads inside BLAS would only fight them for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and batches make many objects and hardly any cycles.

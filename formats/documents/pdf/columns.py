@@ -26,6 +26,8 @@ class Column(NamedTuple):
 
 def columns_of(page: list[Line]) -> list[Column]:
     """A page without columns keeps the order in which it is drawn."""
+    if not page:
+        return []
     pieces = [piece for line in page for piece in pieces_of(line)]
     found = _split(pieces, has_neighbour=False, depth=1)
     if len(found) == 1:

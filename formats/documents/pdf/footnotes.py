@@ -12,7 +12,7 @@ from samehand.stylometry.core.omissions import Omissions
 _FOOTNOTE = Cause("notes", "at the foot of a page, under a note's mark")
 _OPENS_NOTE = re.compile(r"\[?[\d*∗†‡⁰¹²³⁴-⁹]")
 _LEAST_SHARE_OF_THE_BODY = 0.25  # In some fields the notes are longer than the text.
-_ALIGNED_POINTS = 3
+_ALIGNED_POINTS, _SAME_POINTS = 3, 0.2
 _LONGEST_SEPARATOR = 0.7  # Of the column's width.
 # As shares of the type's size.
 _SMALLER, _UNDERLINE, _REACH = 0.93, 0.25, 3
@@ -25,22 +25,21 @@ def without_footnotes(
     """Footnotes stand at the foot of a column, under a short rule or in small print."""
     size = _body_size([line for page in pages for column in page for line in column.lines])
     kept = []
-    may_run_on = False
+    last_note: Line | None = None
     for page, its_rules in zip(pages, rules, strict=True):
         body = [line for column in page for line in column.lines if line.size > _SMALLER * size]
         lowest = min((line.baseline for line in body), default=float("-inf"))
-        columns, has_notes = [], False
+        columns, earlier, last_note = [], last_note, None
         for column in page:
-            follows_note = may_run_on or has_notes
-            notes = _under_rule(column.lines, its_rules, follows_note)
-            notes = notes or _notes(column.lines, size, leading, lowest, follows_note)
+            before = last_note or earlier
+            notes = _under_rule(column.lines, its_rules, before)
+            notes = notes or _notes(column.lines, size, leading, lowest, before is not None)
             omissions.add(*_FOOTNOTE, " ".join(line.text for line in notes))
-            has_notes = has_notes or bool(notes)
+            last_note = notes[-1] if notes else last_note
             gone = set(map(id, notes))
             if lines := [line for line in column.lines if id(line) not in gone]:
                 columns.append(column._replace(lines=lines))
         kept.append(columns)
-        may_run_on = has_notes
     return kept
 
 
@@ -53,7 +52,7 @@ def _body_size(lines: list[Line]) -> float:
     return max((size for size, count in sizes.items() if count >= least), default=0)
 
 
-def _under_rule(lines: list[Line], rules: tuple[Rule, ...], may_run_on: bool) -> list[Line]:
+def _under_rule(lines: list[Line], rules: tuple[Rule, ...], last_note: Line | None) -> list[Line]:
     """The lines under a column's only rule, if a note opens there or runs on from before."""
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     flush = [
@@ -68,12 +67,14 @@ def _under_rule(lines: list[Line], rules: tuple[Rule, ...], may_run_on: bool) ->
     if not below or flush[0].height - max(line.baseline for line in below) > _REACH * below[0].size:
         return []
     is_short = flush[0].right - left < _LONGEST_SEPARATOR * (right - left)
-    has_mark = any(line.opens_with_mark() for line in below)
-    if is_short and (may_run_on or has_mark):
-        return below
+    opens = below[0].opens_with_mark()
+    runs_on = last_note is not None and abs(below[0].size - last_note.size) < _SAME_POINTS
+    if is_short:
+        return below if opens or runs_on else []
     # Word draws a long rule above a note that runs on; but so do others under a running head.
     is_low = len(below) < len(lines) - len(below)
-    return below if is_low and (below[0].opens_with_mark() or (may_run_on and has_mark)) else []
+    has_mark = any(line.opens_with_mark() for line in below)
+    return below if is_low and (opens or (runs_on and has_mark)) else []
 
 
 def _underlines(rule: Rule, line: Line) -> bool:

@@ -13,7 +13,11 @@ UNREAD = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 _UNSPACED = regex.compile(rf"[{UNSPACED_SCRIPTS}]")
 _LATIN = regex.compile(r"\p{Latin}")
 _ASCII_LETTER = re.compile("[A-Za-z]")
-_VOWEL = re.compile("[aeiouyæøœıəAEIOUYÆØŒ]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_VOWEL = re.compile("[aeiouyæøœıə]")
+_LONGER_WORD = re.compile(r"[^\W\d_]{3,}")
+# Five in a row, which among real words only compounds have, or a q before one.
+_CONSONANTS = re.compile("[b-df-hj-np-tv-xz]{5}|q[b-df-hj-np-tv-xz]")
 _FLIPPED_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{L}[#$%&*+<=>@\[\\\]^_{|}~]\p{L}")
 # No word begins with a vowel sign, with Arabic's tied t, or with one of Hebrew's final letters.
 _WRONG_START = regex.compile(r"(?<!\S)[\p{M}ةךםןףץ]")
@@ -22,8 +26,9 @@ _SYMBOL = re.compile(r"[!#$%&*+/<=>@\[\\\]^_`{|}~]")
 _LEAST_CHARACTERS = 150
 _JUDGED_CHARACTERS = 20_000
 _MOST_UNREAD_SHARE = 0.1
-_VOWEL_SHARES = 0.29, 0.7  # Languages in Latin letters have from 0.35 to 0.6.
+_VOWEL_SHARES = 0.27, 0.7  # Languages in Latin letters have from 0.35 to 0.6.
 _LEAST_ASCII_SHARE = 0.4  # Of Latin letters. Vietnamese has 0.7.
+_MOST_UNSPEAKABLE_SHARE = 0.2
 _MOST_SYMBOL_SHARE = 0.2
 _WORD_LENGTHS = 1.6, 25
 _MOST_FLIPS_A_WORD, _MOST_WRONG_STARTS_A_WORD = 0.4, 0.02
@@ -45,7 +50,7 @@ def why_illegible(text: str) -> str | None:
     if len(_SYMBOL.findall(text)) > _MOST_SYMBOL_SHARE * len(text):
         return _SCRAMBLED
     letters = sum(map(len, words))
-    if 2 * letters < len(text) or 4 * len(_UNSPACED.findall(text)) > letters:
+    if 2 * letters < len(text) - text.count(" ") or 4 * len(_UNSPACED.findall(text)) > letters:
         return None  # A table of figures, or a script without spaces.
     if len(_WRONG_START.findall(text)) > 1 + _MOST_WRONG_STARTS_A_WORD * len(words):
         return _REVERSED
@@ -62,5 +67,10 @@ def _is_no_latin_language(text: str, letters: int) -> bool:
         return False
     if len(_ASCII_LETTER.findall(text)) < _LEAST_ASCII_SHARE * latin:
         return True
-    vowels = len(_VOWEL.findall(unicodedata.normalize("NFD", text)))
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
+    words = _LONGER_WORD.findall(bare)
+    unspeakable = [word for word in words if not _VOWEL.search(word) or _CONSONANTS.search(word)]
+    if len(unspeakable) > _MOST_UNSPEAKABLE_SHARE * len(words) + 2:
+        return True
+    vowels = len(_VOWEL.findall(bare))
     return not _VOWEL_SHARES[0] < vowels / latin < _VOWEL_SHARES[1]

@@ -69,9 +69,19 @@ def without_marginal_notes(page: list[Line], omissions: Omissions) -> list[Line]
         is_between_lines = any(abs(piece.baseline - each.baseline) < size for each in block)
         return is_detached and (piece.left > right or is_between_lines)
 
+    starts = {
+        round(part.left)
+        for line, parts in zip(page, cut, strict=True)
+        for part in parts
+        if is_marginal(part, line)
+    }
     kept, notes = [], []
     for line, parts in zip(page, cut, strict=True):
-        outside = [part for part in parts if is_marginal(part, line)]
+        outside = [
+            part
+            for part in parts
+            if is_marginal(part, line) or (part.left > right and round(part.left) in starts)
+        ]
         notes += outside
         if not outside:
             kept.append(line)
