@@ -7,8 +7,8 @@ from setuptools import find_namespace_packages, setup
 
 FOLDERS = ["pipeline", "transforms", "formats", "stylometry", "configs"]
 DATA = ["*.yaml", "*.json", "*.jsonl", "*.txt", "*.npz", "*.html", "*.css", "*.js", "py.typed"]
-# The local runner builds on Beam's internals, so the bound is one release wide.
-BEAM = ">=2.78,<2.79"
+# The local runner builds on Beam's internals, so the bound is the releases that were tested.
+BEAM = ">=2.76,<2.79"
 
 
 def packages() -> list[str]:
@@ -33,7 +33,6 @@ setup(
     install_requires=[
         f"apache-beam{BEAM}",
         "chardet>=7.4",
-        "deap>=1.4",
         "grpcio",
         "jinja2>=3.1",
         "langcodes[data]>=3.5",
@@ -53,6 +52,7 @@ setup(
         "scikit-learn>=1.6",
         "scipy>=1.13",
         "threadpoolctl>=3.1",
+        "tinycss2>=1.3",
         "tqdm>=4.66",
         "unidecode>=1.3",
         "webencodings>=0.5",
@@ -62,9 +62,11 @@ setup(
         "gcp": [f"apache-beam[gcp]{BEAM}"],
         "aws": [f"apache-beam[aws]{BEAM}"],
         "dev": [
+            "autograd>=1.7",
             "build>=1.2",
             "hypothesis>=6.100",
             "mypy>=1.10",
+            "pandas>=2.2",
             "playwright>=1.48",
             "pytest>=8",
             "pytest-xdist>=3.5",
