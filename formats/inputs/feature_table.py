@@ -1,5 +1,6 @@
 """Tables of features by author, as CSV or as Weka's ARFF."""
 
+import contextlib
 import csv
 import hashlib
 import io
@@ -17,6 +18,7 @@ import numpy as np
 from samehand.formats.inputs.corpus.from_tables import text_table
 from samehand.formats.inputs.corpus.works import parts_warning
 from samehand.formats.parsing import tables
+from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage, read_bytes
 from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.listing import suffix
@@ -32,7 +34,8 @@ _HEADER_SEARCH_ROWS = 30
 _MOST_NUMBERS_IN_A_MANIFEST = 4
 _LARGEST = 1e30
 """Random forests work in single precision."""
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?\s*%?")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?\s*+%?")
+_SPARSE_ROW = re.compile(r"^[ \t]*+\{", re.MULTILINE)
 
 
 class _Sheet(NamedTuple):
@@ -65,8 +68,9 @@ def is_feature_table(storage: Storage, path: str) -> bool:
     """False for a corpus, even one given as a CSV manifest with a year or two beside each path."""
     if suffix(path) not in tables.TABLE_SUFFIXES or not storage.is_file(path):
         return suffix(path) == ".arff"
-    if text_table(storage, path):
-        return False
+    with contextlib.suppress(tables.TooWideError):
+        if text_table(storage, path):
+            return False
     sheet = _csv_sheet(tables.read_text(storage, path), path)
     return (
         sheet.column(tables.PATH_HEADINGS) is None
@@ -95,7 +99,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
     names = tuple(tables.without_formula_guard(sheet.header[place]) for place in features)
     if not names:
         raise InputError(f"{path}: has no column of numbers, and no path column that lists texts")
-    if twice := [name for name in names if names.count(name) > 1]:
+    if twice := [name for name, uses in Counter(names).items() if uses > 1]:
         raise InputError(f"{path}: has two columns named {twice[0]!r}; keep one")
     notes: list[str] = []
     authors, works = _labels(sheet, author, notes), _labels(sheet, work, notes)
@@ -106,7 +110,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
         ]
         notes += [f"{path}: {note}" for note in parts_warning(works)]
     table = FeatureTable(names, _numbers(sheet, features), np.array(authors), np.array(works))
-    if unused := [sheet.header[p] for p in others if p not in features and sheet.header[p]]:
+    if unused := [sheet.header[p] for p in sorted(set(others) - set(features)) if sheet.header[p]]:
         notes.append(f"{path}: columns not used as features: {one_line(', '.join(unused))}")
     digest = hashlib.sha256(read_bytes(storage, path)).hexdigest()
     return table, Source(path, digest, notes=tuple(notes))
@@ -114,11 +118,12 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
 
 def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> FeatureTable:
     """A test table with its columns as the training table has them."""
-    if missing := [name for name in features if name not in table.features]:
+    places = {name: place for place, name in enumerate(table.features)}
+    if missing := [name for name in features if name not in places]:
         raise InputError(
             f"{path}: lacks the training table's columns {one_line(', '.join(missing))}"
         )
-    values = table.values[:, [table.features.index(name) for name in features]]
+    values = table.values[:, [places[name] for name in features]]
     return FeatureTable(tuple(features), values, table.authors, table.works)
 
 
@@ -165,6 +170,7 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
     # A feature may itself be named "," or ";", so the widest reading is the right one.
     _, header, body = max(sheets, key=lambda sheet: len(sheet.header))
     body = [(at, cells) for at, cells in body if not cells[0].startswith("#") or any(cells[2:])]
+    _check_cells(path, len(header) * len(body), text)
     for at, cells in body:
         if any(cells[len(header) :]):
             raise InputError(
@@ -175,9 +181,18 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
     return _Sheet(path, header, body)
 
 
+def _check_cells(path: str, cells: int, text: str) -> None:
+    """Each cell that is written takes a character at least."""
+    if cells > len(text) + limits.EMPTY_CELLS:
+        raise InputError(
+            f"{path}: leaves over {limits.EMPTY_CELLS:,} cells unwritten; use fewer features"
+        )
+
+
 def _arff_sheet(text: str, path: str) -> _Sheet:
+    _check_cells(path, text.lower().count("@attribute") * len(_SPARSE_ROW.findall(text)), text)
     # liac-arff parts words by spaces only, and would cut an integer feature's fraction off.
-    text = re.sub(r"(?im)^\s*?(@attribute\s.*\s)integer[ \t]*$", r"\1numeric", text.expandtabs(1))
+    text = re.sub(r"(?im)^ *+(@attribute .* )integer *$", r"\1numeric", text.expandtabs(1))
     try:
         loaded = arff.loads("\n".join(line.strip() for line in text.split("\n")))
     except arff.ArffException as error:

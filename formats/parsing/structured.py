@@ -16,6 +16,8 @@ from samehand.stylometry.core.errors import InputError
 
 _INDENT_AND_KEY = re.compile(r"^[- \xa0]*+(?:[\w.-]++:\xa0)?", re.MULTILINE)
 _TOO_DEEP = f"nests more than {limits.NESTING} levels deep; flatten it"
+_LONGEST_NUMBER = 4300
+"""As many digits as Python itself reads."""
 _YAML_MERGE_KEY = "<<"
 
 
@@ -100,6 +102,13 @@ class _YamlLoader(Composer, yaml.CSafeLoader):
         node = super().compose_mapping_node(anchor)
         keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
         _refuse_repeated([key for key in keys if key != _YAML_MERGE_KEY])
+        return node
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        node = super().compose_scalar_node(anchor)
+        # A number in base 60, such as 1:2:3, takes quadratic time.
+        if node.tag.endswith((":int", ":float")) and len(node.value) > _LONGEST_NUMBER:
+            raise _Refused("holds a number too long to read; correct it")
         return node
 
     def construct_document(self, node: yaml.Node) -> Any:

@@ -34,6 +34,10 @@ IsEnough = Callable[[Collection[str]], bool]
 """Whether a table that has these columns is of the kind that is looked for."""
 
 
+class TooWideError(InputError):
+    """A table has more columns than any but a feature table needs."""
+
+
 class Header(NamedTuple):
     """A table's row of headings."""
 
@@ -98,8 +102,13 @@ def find_header(text: str, name: str, headings: Headings, is_enough: IsEnough) -
             for line, cells in islice(split_rows(text, separator), _HEADER_SEARCH_ROWS):
                 places = column_places(cells, headings)
                 if is_enough(places):
+                    # A sheet may be saved with thousands of empty columns.
+                    if any(cells[limits.COLUMNS :]):
+                        raise TooWideError(
+                            f"{name}: has over {limits.COLUMNS:,} columns; drop some"
+                        )
                     refuse_repeated_headings(cells, places, name)
-                    return Header(separator, line, cells, places)
+                    return Header(separator, line, cells[: limits.COLUMNS], places)
     return None
 
 
@@ -205,11 +214,10 @@ def _body(
                     f"{name}, line {line}: has more cells than there are headings; "
                     "put quotation marks round a cell that holds the separator"
                 )
-            cells += [""] * (len(header) - len(cells))
             found = {
                 column: values
                 for column, at in places.items()
-                if (values := [cells[place] for place in at if cells[place]])
+                if (values := [cells[place] for place in at if any(cells[place : place + 1])])
             }
             if any("\n" in found[column][0] for column in found if column != "known"):
                 raise InputError(f"{name}, line {line}: a cell runs over lines; check its quotes")

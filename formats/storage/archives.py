@@ -26,6 +26,9 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeE
 _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _KEPT_OPEN = 8
+_TABLE_NAME = re.compile(r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE)
+_PACKED_PIECE = 64
+"""zipfile does not bound what bzip2 or LZMA unpack to, and 4 KB of either can give gigabytes."""
 
 Kept = TypeVar("Kept")
 
@@ -60,6 +63,37 @@ class _Archive(NamedTuple):
     members: dict[str, zipfile.ZipInfo]
 
 
+class _Allowance:
+    """What an archive unpacks to, together with the archives inside it."""
+
+    def __init__(self) -> None:
+        self._counted: set[str] = set()
+        self._bytes = self._table_bytes = 0
+        self._fault = ""
+
+    def check(self, path: str) -> None:
+        if self._fault and path not in self._counted:
+            raise InputError(f"{path}: {self._fault}; if you trust it, unpack it first")
+
+    def spend(self, path: str, members: dict[str, zipfile.ZipInfo], stored: int) -> None:
+        if path in self._counted:
+            return
+        for name, member in members.items():
+            self._bytes += member.file_size
+            if _TABLE_NAME.search(name):
+                self._table_bytes += member.file_size
+        most_archives = max(limits.INNER_ARCHIVES, stored // limits.BYTES_PER_INNER_ARCHIVE)
+        most_table_bytes = max(limits.ZIPPED_TABLE_BYTES, stored * limits.ZIPPED_TABLE_EXPANSION)
+        if self._bytes > max(limits.DOCUMENT_BYTES, stored * limits.ARCHIVE_EXPANSION):
+            self._fault = f"would unpack to over {limits.ARCHIVE_EXPANSION} times its size"
+        elif self._table_bytes > most_table_bytes:
+            self._fault = f"has tables of over {limits.ZIPPED_TABLE_EXPANSION} times its size"
+        elif len(self._counted) > most_archives:
+            self._fault = f"is one of over {most_archives:,} archives inside another"
+        self.check(path)
+        self._counted.add(path)
+
+
 @contextlib.contextmanager
 def _as_os_error() -> Iterator[None]:
     try:
@@ -74,6 +108,7 @@ class ArchiveStorage:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._archives: dict[str, _Archive] = {}
+        self._allowances: dict[str, _Allowance] = {}
         self._kept: dict[Hashable, Any] = {}
 
     def __enter__(self) -> Self:
@@ -130,6 +165,10 @@ class ArchiveStorage:
             return self._storage.open(path)
         member, archive = self._member(*inside), self._archive(inside[0])
         with _as_os_error():
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                packed: Any = archive.zip.open(member)
+                packed.MIN_READ_SIZE = _PACKED_PIECE
+                return spooled(packed, _PACKED_PIECE)
             if member.file_size <= limits.MEGABYTE:
                 with archive.zip.open(member) as small:
                     return io.BytesIO(small.read(member.file_size + 1))
@@ -165,6 +204,9 @@ class ArchiveStorage:
             raise InputError(
                 f"{path}: archives are nested more than {limits.ARCHIVE_DEPTH} deep; unpack them"
             )
+        outer = outermost(path)
+        allowance = self._allowances.setdefault(outer, _Allowance())
+        allowance.check(path)
         with contextlib.ExitStack() as on_failure:
             try:
                 stream = on_failure.enter_context(self._random_access(path))
@@ -175,7 +217,8 @@ class ArchiveStorage:
                 raise limits.unreadable(path, error) from error
             except ZIP_ERRORS as error:
                 raise InputError(f"{path}: is not a whole zip file; copy it again") from error
-            members = _checked_members(path, opened, self.size(path))
+            members = _checked_members(path, opened)
+            allowance.spend(path, members, self.size(outer))
             on_failure.pop_all()
         return _Archive(stream, opened, members)
 
@@ -190,22 +233,18 @@ shared_archives: Any = functools.lru_cache(maxsize=1)(ArchiveStorage)
 """For callers that read one file a call and have nowhere to keep an archive open."""
 
 
-def _checked_members(path: str, opened: zipfile.ZipFile, size: int) -> dict[str, zipfile.ZipInfo]:
+def _checked_members(path: str, opened: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     for member in opened.infolist():
         name = _member_name(member)
         if not name:
             continue
+        if len(name) > limits.PATH_CHARACTERS:
+            raise InputError(f"{path}: holds a file whose name is too long; pack it again")
         if member.flag_bits & _ENCRYPTED:
             raise InputError(f"{path}: is protected by a password; unpack it first")
         if members.setdefault(name, member).CRC != member.CRC:
             raise InputError(f"{path}: holds two files named {name!r}; pack it again")
-    unpacked = sum(member.file_size for member in members.values())
-    if unpacked > max(limits.DOCUMENT_BYTES, size * limits.ARCHIVE_EXPANSION):
-        raise InputError(
-            f"{path}: would unpack to over {limits.ARCHIVE_EXPANSION} times its size; "
-            "if you trust it, unpack it first"
-        )
     return members
 
 

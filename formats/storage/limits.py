@@ -23,6 +23,20 @@ ARCHIVE_DEPTH = 3
 ARCHIVE_EXPANSION = 200
 """Unpacked size over packed size, which is about 3 for prose."""
 INNER_ARCHIVE_BYTES = 4096 * MEGABYTE
+INNER_ARCHIVES = 1000
+BYTES_PER_INNER_ARCHIVE = 500
+"""An archive may hold more than `INNER_ARCHIVES` others if it spends this much on each."""
+ZIPPED_TABLE_BYTES = 8 * MEGABYTE
+ZIPPED_TABLE_EXPANSION = 30
+"""Beyond `ZIPPED_TABLE_BYTES`. Parsed, a table or JSON takes far more memory than a text does."""
+PATH_CHARACTERS = 1024
+"""The name of an archive's member."""
+COLUMNS = 2000
+"""A manifest or a table of texts. A feature table may have any number."""
+EMPTY_CELLS = 2_000_000
+"""Those that a feature table implies without writing them, as a sparse ARFF file does."""
+PROBLEM_DOCUMENTS = 10_000
+PROBLEM_BYTES = 256 * MEGABYTE
 ROWS = 200_000
 """The rows of a table or the messages of a mailbox, however small the file is."""
 BYTES_PER_ROW = 16
@@ -43,6 +57,15 @@ def check_rows(name: str, rows: int, stored_bytes: int) -> None:
     if rows > ROWS and rows * BYTES_PER_ROW > stored_bytes:
         raise InputError(
             f"{name}: has over {ROWS:,} rows with next to nothing in them; remove the empty ones"
+        )
+
+
+def check_problem(name: str, documents: int, size: int = 0) -> None:
+    """Refuses a problem whose documents, which are all held at once, are too many or too large."""
+    if documents > PROBLEM_DOCUMENTS or size > PROBLEM_BYTES:
+        raise InputError(
+            f"{name}: has over {PROBLEM_DOCUMENTS:,} documents or {PROBLEM_BYTES // MEGABYTE} MB "
+            "in one problem; give fewer known documents"
         )
 
 

@@ -10,11 +10,12 @@ from typing import IO, Any, BinaryIO, cast
 _HELD_IN_MEMORY = 16 << 20
 
 
-def spooled(source: IO[bytes]) -> BinaryIO:
+def spooled(source: IO[bytes], piece: int = 1 << 16) -> BinaryIO:
     """A copy that can be read in any order, where seeking back would unpack ``source`` again."""
     copy = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
     with source:
-        shutil.copyfileobj(source, copy)
+        shutil.copyfileobj(source, copy, piece)
+    copy.seek(0)
     return cast(BinaryIO, copy)
 
 

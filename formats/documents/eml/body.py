@@ -15,6 +15,8 @@ from samehand.stylometry.core.omissions import Omission, Omissions
 
 MOST_LINES = 1_000_000
 """More than a message of 64 MB has with attachments."""
+MOST_TEXT_LINES = 100_000
+"""In the body, or in all the bodies of a mailbox that is read as one document."""
 MOST_PARTS = 10_000
 MOST_NESTED_LINES = 20_000_000
 """Lines times multipart containers, since the parser tries each line against each boundary."""
@@ -40,7 +42,7 @@ class _ShortHeaders(Compat32):
 
 def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
     """The body as plain text. Raises ``InputError`` if there is none, or it cannot be read."""
-    _check_size(data, name)
+    check_size([data], name)
     try:
         parts = list(_texts(message_from_bytes(data, policy=_ShortHeaders()), name, omissions))
     except InputError:
@@ -51,6 +53,8 @@ def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
     if not parts:
         raise InputError(f"{name}: is an e-mail with no text; give its attachment instead")
     text = "\n\n".join(part.text.strip("\n") for part in parts)
+    if text.count("\n") > MOST_TEXT_LINES:
+        raise InputError(f"{name}: has over {MOST_TEXT_LINES:,} lines of text; split it")
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise _encrypted(name)
     return joined(parts, _PICTURE.sub("", _without_armour(text)))
@@ -63,12 +67,16 @@ def joined(parts: list[Decoded], text: str) -> Decoded:
     return Decoded(text, chief.encoding, chief.guessed, tuple(warnings))
 
 
-def _check_size(data: bytes, name: str) -> None:
-    lines = max(data.count(b"\n"), data.count(b"\r"))
-    containers = sum(1 for _ in _CONTAINER.finditer(data))
-    parts = data.count(b"\n--") + data.count(b"\r--")
-    if lines > MOST_LINES or parts > MOST_PARTS or lines * containers > MOST_NESTED_LINES:
-        raise InputError(f"{name}: is an e-mail with too many lines or parts; save its text")
+def check_size(messages: list[bytes], name: str) -> None:
+    """Refuses the messages of one document if the parser would take too long over them."""
+    lines = parts = nested_lines = 0
+    for data in messages:
+        own_lines = max(data.count(b"\n"), data.count(b"\r"))
+        lines += own_lines
+        parts += data.count(b"\n--") + data.count(b"\r--")
+        nested_lines += own_lines * sum(1 for _ in _CONTAINER.finditer(data))
+    if lines > MOST_LINES or parts > MOST_PARTS or nested_lines > MOST_NESTED_LINES:
+        raise InputError(f"{name}: is mail with too many lines or parts; save its text")
 
 
 def _encrypted(name: str) -> InputError:

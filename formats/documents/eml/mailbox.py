@@ -17,8 +17,10 @@ HEADER_BYTES = 1 << 16
 # Not every program escapes "From " in a body, so the line must also look like an envelope's.
 _ENVELOPE = re.compile(rb"From (?:.{0,300}\d\d?:\d\d.{0,60}|\S{1,300} ?)\r?\n")
 _HEADER = re.compile(rb">?[A-Za-z][\w-]{0,70}:|>From ")
+_NEXT_ENVELOPE = re.compile(rb"\n%b(?=%b)" % (_ENVELOPE.pattern, _HEADER.pattern))
+_BLOCK_BYTES = 4 * limits.MEGABYTE
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
-_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_END_OF_HEADERS = re.compile(rb"\n\r?\n|\nFrom [^:]")
 _EMLX_LENGTH = re.compile(rb"(\d{1,9}) *\n")
 _OPENS_WITH_HEADER = re.compile(rb"[!-9;-~]+:")
 _LONGEST_FIELD = 1000
@@ -34,22 +36,33 @@ def find_messages(
     stream: BinaryIO, name: str, stored_bytes: int
 ) -> Iterator[tuple[Place, Message]]:
     """Where each message is, from its envelope line on, and its headers."""
-    number, start, offset = 0, 0, 0
-    head, before = bytearray(), b""
-    while line := stream.readline(limits.MEGABYTE):
-        if before.startswith(b"From ") and _ENVELOPE.fullmatch(before) and _HEADER.match(line):
-            envelope = offset - len(before)
-            if number:
-                yield Place(number, start, envelope - start), headers_of(bytes(head))
-            number, start = number + 1, envelope
-            limits.check_rows(name, number, stored_bytes)
-            head.clear()
-        if len(head) < HEADER_BYTES:
-            head += line
-        before = line
-        offset += len(line)
-    if number:
-        yield Place(number, start, offset - start), headers_of(bytes(head))
+    earlier: tuple[int, Message] | None = None
+    number = 0
+    for start, head in _openings(stream):
+        if earlier:
+            yield Place(number, earlier[0], start - earlier[0]), earlier[1]
+        number += 1
+        limits.check_rows(name, number, stored_bytes)
+        earlier = start, headers_of(head)
+    if earlier:
+        yield Place(number, earlier[0], stream.tell() - earlier[0]), earlier[1]
+
+
+def _openings(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Each envelope's offset, and the headers below it."""
+    window, offset, is_last = b"\n", -1, False
+    while not is_last:
+        block = stream.read(_BLOCK_BYTES)
+        window, is_last = window + block, not block
+        # A message that begins nearer to the window's end is left for the next round.
+        edge = len(window) if is_last else max(len(window) - HEADER_BYTES, 0)
+        for found in _NEXT_ENVELOPE.finditer(window):
+            if found.start() >= edge:
+                break
+            end = _END_OF_HEADERS.search(window, found.end(), found.start() + HEADER_BYTES)
+            stop = end.start() if end else found.start() + HEADER_BYTES
+            yield offset + found.start() + 1, window[found.end() : stop]
+        window, offset = window[edge:], offset + edge
 
 
 def without_wrapping(data: bytes) -> bytes:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from samehand.formats.documents.eml import mailbox
-from samehand.formats.documents.eml.body import body_of, joined
+from samehand.formats.documents.eml.body import MOST_TEXT_LINES, body_of, check_size, joined
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.parsing.decoding import Decoded, is_wide
 from samehand.formats.storage.limits import one_line
@@ -49,23 +49,28 @@ def _message_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
 
 def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
     messages = _messages(data, name)
+    check_size([message for _, message in messages], name)
     if len(messages) == 1:
         return _message_text(messages[0][1], name, omissions)
     writer = _chief_sender([sender for sender, _ in messages if sender is not None], name)
-    texts, unread, others = [], [], 0
+    texts, unread, others, lines = [], [], 0, 0
     for number, (sender, message) in enumerate(messages, 1):
         try:
-            if sender == writer:
-                own = _message_text(message, f"message {number}", omissions)
-                # Cleaning looks for these only at the end of a document.
-                text = without_signature(without_notices(own.text, omissions), omissions)
-                texts.append(own._replace(text=text.strip()))
-            else:
-                others += 1
-                text = body_of(message, f"message {number}", Omissions()).text
-                omissions.add("other messages", "from another sender, automatic or repeated", text)
+            body = body_of(message, f"message {number}", omissions)
         except InputError as error:
             unread.append(str(error))
+            continue
+        lines += body.text.count("\n")
+        if lines > MOST_TEXT_LINES:
+            raise InputError(f"{name}: has over {MOST_TEXT_LINES:,} lines; give it as a corpus")
+        if sender == writer:
+            text = without_replies(body.text, omissions, is_mail=True)
+            # Cleaning looks for these only at the end of a document.
+            text = without_signature(without_notices(text, omissions), omissions)
+            texts.append(body._replace(text=text.strip()))
+        else:
+            others += 1
+            omissions.add("other messages", "from another sender, automatic or repeated", body.text)
     if not texts:
         raise InputError(f"{name}, {unread[0]}")
     found = joined(texts, "\n\n".join(each.text for each in texts if each.text))

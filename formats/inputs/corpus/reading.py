@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from samehand.formats.documents import decode_document, eml, read_document
 from samehand.formats.inputs.cell_texts import cell_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
 from samehand.formats.inputs.problem_sets import text_tables
+from samehand.formats.inputs.problem_sets.references import Reference
 from samehand.formats.parsing import rows
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order, shared_archives
@@ -35,6 +37,16 @@ def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
     return CorpusText(entry.author, entry.work, document, language, entry.genre)
 
 
+class _LoadedProblem:
+    """Kept, so that a row is not read again for each of its documents."""
+
+    def __init__(self, storage: ArchiveStorage, table: rows.RowFile, reference: Reference) -> None:
+        self.problem = text_tables.load_problem(storage, table, reference)
+
+    def close(self) -> None:
+        del self.problem
+
+
 def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | None]:
     if entry.is_message:
         return _message(storage, entry), entry.language
@@ -42,7 +54,8 @@ def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | 
         return read_document(storage, entry.path, language=entry.language), entry.language
     if entry.problem:
         reference, position = entry.problem
-        problem = text_tables.load_problem(storage, entry.table, reference)
+        load = partial(_LoadedProblem, storage, entry.table, reference)
+        problem = storage.kept_open(reference, load).problem
         return problem.documents[position], problem.language
     place = entry.places[0]
     row, decoded = rows.fetch(storage, entry.table, place)

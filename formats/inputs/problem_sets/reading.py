@@ -109,8 +109,11 @@ def _expand(storage: Storage, path: str, reference: Reference) -> list[str]:
 
 def _load_files(storage: Storage, reference: Reference) -> Problem:
     language = reference.language
-    *known, questioned = [
-        read_document(storage, path, language=language)
-        for path in (*known_paths(storage, reference), reference.questioned)
-    ]
+    paths = [*known_paths(storage, reference), reference.questioned]
+    documents, size = [], 0
+    for path in paths:
+        limits.check_problem(reference.path, len(paths), size)
+        documents.append(read_document(storage, path, language=language))
+        size += len(documents[-1].text)
+    *known, questioned = documents
     return Problem(reference.id, tuple(known), questioned, language, printable(reference.path))

@@ -22,6 +22,7 @@ from samehand.formats.parsing.decoding import Decoded
 from samehand.formats.parsing.keyed import Entry
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows import Place, Row, RowFile, Span
+from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, printable, resolve
@@ -116,6 +117,7 @@ def load_problem(storage: ArchiveStorage, file: RowFile, reference: Reference) -
     known: list[tuple[Any, Decoded]] = []
     questioned: list[tuple[Any, Decoded]] = []
     languages = set()
+    limits.check_problem(where, len(reference.places), reference.size)
     for place in reference.places:
         row, decoded = rows.fetch(storage, file, place)
         if "id" in file.columns and not row.label("id"):
@@ -131,6 +133,7 @@ def load_problem(storage: ArchiveStorage, file: RowFile, reference: Reference) -
         raise InputError(f"{where}: has {len(questioned)} questioned texts; give one")
     if len(languages) > 1:
         raise InputError(f"{where}: gives more than one language; keep one")
+    limits.check_problem(where, len(known))
     names = ["known"] if len(known) == 1 else [f"known{n + 1:02d}" for n in range(len(known))]
     documents = [
         cell_document(f"{reference.id}/{name}", text, decoded, where)

@@ -46,7 +46,8 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
         for line, length in sized:
             lines_read += 1
             offset += length
-            limits.check_size(file.where(lines_read), length, limits.DOCUMENT_BYTES)
+            if length > limits.DOCUMENT_BYTES:
+                limits.check_size(file.where(lines_read), length, limits.DOCUMENT_BYTES)
             yield lines.line_text(file, line) if lines_read > file.header_line else "\n"
 
     with lines.open_lines(storage, file) as stream:

@@ -99,6 +99,7 @@ class _Opened:
             packed = max(1, self._parquet.metadata.row_group(group).total_byte_size)
             limits.check_unpacked(self._file.path, packed, self.size)
             rows = min(max(limits.TABLE_BYTES // packed, 1), _MOST_BATCH_ROWS)
+            self._check_values(group, names)
             for batch in self._parquet.iter_batches(rows, [group], names, use_threads=False):
                 batch = _without_dictionaries(batch)
                 self._unpacked += batch.nbytes
@@ -130,6 +131,13 @@ class _Opened:
         self._copy.seek(starts[within])
         cells: Cells = pickle.load(self._copy)
         return cells
+
+    def _check_values(self, group: int, names: list[str]) -> None:
+        """A cell may be a list of any length, whose items cost next to nothing when packed."""
+        facts = self._parquet.metadata.row_group(group)
+        for column in map(facts.column, range(facts.num_columns)):
+            if column.path_in_schema.partition(".")[0] in names:
+                limits.check_rows(self._file.path, column.num_values, self.size)
 
     def _copy_aside(self, group: int) -> list[int]:
         starts = []

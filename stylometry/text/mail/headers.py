@@ -41,6 +41,8 @@ def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | 
         return None
     if label not in _ROLES:
         return _in_unknown_language(lines, at) if is_mail else None
+    if _ROLES[label] == "other":
+        return None
     roles, end = _roles_from(lines, at)
     start = at if "from" in roles else _notes_sender(lines, at)
     if start < at:

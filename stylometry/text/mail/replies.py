@@ -33,6 +33,8 @@ _ESCAPED_FROM = ">From "
 _FIGURES_AFTER_COLON = re.compile(r"[:：][^\n]{0,60}?\d\d")
 _MEMO = re.compile(r"\bmemo", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
+_MOST_LINES = 100_000
+"""No chain of mails has more."""
 _MOST_TITLE_WORDS = 12
 _SHORTEST_REWRAPPED_LINE = 60
 _LONGEST_MESSAGE = 20_000
@@ -78,6 +80,8 @@ def without_replies(text: str, omissions: Omissions, *, is_mail: bool) -> str:
 
 def _may_be_mail(text: str) -> bool:
     """A cheap search, which most prose fails."""
+    if text.count("\n") > _MOST_LINES:
+        return False
     if "---" in text:
         return True
     if ":" not in text and "：" not in text:

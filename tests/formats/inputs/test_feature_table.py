@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from samehand.formats.inputs import feature_table
+from samehand.formats.inputs.feature_table import is_feature_table, read_feature_table
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.table import FeatureTable
@@ -135,3 +136,21 @@ def test_no_name_is_written_as_a_formula_and_each_reads_back(saved):
     read, _ = feature_table.read_feature_table(*saved(written))
     assert read.features == table.features
     assert (read.authors.tolist(), read.works.tolist()) == (authors.tolist(), works.tolist())
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.csv", "author," + ",".join(f"f{n}" for n in range(2000)) + "\na,1" * 2000),
+        ("t.arff", "@relation r\n" + "@attribute a numeric\n" * 2000 + "@data" + "\n{}" * 2000),
+    ],
+    ids=["csv", "arff"],
+)
+def test_a_small_file_cannot_imply_a_huge_table(storage, write, name, text):
+    with pytest.raises(InputError, match="cells unwritten"):
+        read_feature_table(storage, write({name: text}) + f"/{name}")
+
+
+def test_a_wide_table_with_the_feature_text_is_a_feature_table(storage, write):
+    text = "author,text," + ",".join(f"f{n}" for n in range(3000)) + "\na" + ",1" * 3001
+    assert is_feature_table(storage, write({"t.csv": text}) + "/t.csv")

@@ -122,3 +122,11 @@ def test_paths_with_spaces_still_make_a_manifest(read, write):
         "my first essay": "k",
     }
     assert read(write({**files, "a letter to you": "q"}) + "/m.csv") == {"p": ["k", "q"]}
+
+
+def test_a_problem_of_too_many_documents_is_rejected(read, write, monkeypatch):
+    monkeypatch.setattr(limits, "PROBLEM_DOCUMENTS", 3)
+    row = json.dumps({"id": "row", "known": ["k"] * 4, "questioned": "q"})
+    manifest = "id,known,questioned\nfiles,k.txt|k.txt|k.txt,k.txt"
+    found = read(write({"t.jsonl": row, "m.csv": manifest, "k.txt": "k"}))
+    assert ["over 3 documents" in found[id] for id in ("row", "files")] == [True, True]
