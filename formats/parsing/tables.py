@@ -122,10 +122,10 @@ def parse_table(text: str, name: str, headings: Headings, is_enough: IsEnough) -
 
 
 def is_filler(cells: list[str], header: list[str]) -> bool:
-    """Whether a row is blank, a comment, or the headings again."""
+    """Whether a row is blank, a comment, a pasted code fence, or the headings again."""
     if not any(cells) or cells == header:
         return True
-    return cells[0].startswith("# ") and not any(cells[1:])
+    return cells[0].startswith(("# ", "```")) and not any(cells[1:])
 
 
 def allow_long_cells() -> None:

@@ -8,6 +8,7 @@ from samehand.formats.inputs.corpus.from_names import LAYOUTS, from_names
 from samehand.formats.inputs.corpus.from_problems import from_problems
 from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
 from samehand.formats.parsing import rows
+from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.archives import ArchiveStorage, shared_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import Listing, absolute, list_input, suffix
@@ -61,7 +62,7 @@ def _from_files(
 def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> list[CorpusEntry]:
     spellings = defaultdict(set)
     for author in {entry.author for entry in entries if entry.author}:
-        spellings[author.casefold()].add(author)
+        spellings[heading_key(author)].add(author)
     if not spellings:
         raise InputError(f"{path}: does not say who wrote its texts; {LAYOUTS}")
     anonymous = [entry.work for entry in entries if not entry.author]

@@ -20,7 +20,9 @@ from samehand.stylometry.core.errors import InputError
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _SAMPLE_LINES = 50
-_PADDING = "\ufeff\x1a \t\r\n"
+_PADDING = "\ufeff\x1a \t\r\n,"
+_NO_ROW = ("```", "//", "#")
+"""How a pasted code fence or a comment begins."""
 _LEADING_ID = re.compile(r'\{\s*"id"\s*:\s*"([^"\\]{1,200})"')
 _ONE_JSON_VALUE = re.compile(r"\s*+(?:\[\s*+\{|\{[ \t]*+\n)")
 _KEY = re.compile(r'"(\w{1,40})"\s*:')
@@ -79,7 +81,7 @@ def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Cells, 
 
 def _row(file: RowFile, place: Place, line: str) -> Row:
     line = line.strip(_PADDING)
-    if not line:
+    if not line or line.startswith(_NO_ROW):
         return Row(place, {})
     try:
         limits.check_size(file.where(place.number), place.size, limits.DOCUMENT_BYTES)

@@ -162,3 +162,15 @@ def test_a_damaged_table_gives_texts_or_a_named_fault(tmp_path_factory, table, k
         assert str(path) in str(error)
     else:
         assert all(hasattr(each, "document") or str(path) in each.reason for each in read)
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv"])
+def test_a_pasted_table_loses_its_fence_and_comments(storage, write, table, kind):
+    text = table(RECORDS, kind).decode().replace("}\n", "},\n")
+    root = write({f"t.{kind}": f"```{kind}\n# Essays\n{text}```\n"})
+    assert (texts(root), list_corpus(storage, root).notes) == (EXPECTED, [])
+
+
+def test_authors_spelled_almost_alike_get_a_note(storage, write):
+    listing = list_corpus(storage, write({"t.csv": "author,text\nAsh,x\nash.,y\nＡｓｈ,z"}))
+    assert listing.notes == ["Ash and ash. and Ａｓｈ count as different authors"]
