@@ -6,6 +6,7 @@ from samehand.transforms.verification.decide import Decide
 from samehand.transforms.verification.extract import ExtractFeatures
 from samehand.transforms.verification.group import GroupByProblem
 from samehand.transforms.verification.normalize import Normalize
+from samehand.transforms.verification.own_prose import KeepOwnProse
 from samehand.transforms.verification.reference import BuildReference, ReadReference
 from samehand.transforms.verification.score import Score
 from samehand.transforms.verification.summarize import Summarize
@@ -17,6 +18,7 @@ __all__ = [
     "Decide",
     "ExtractFeatures",
     "GroupByProblem",
+    "KeepOwnProse",
     "Normalize",
     "ReadCorpus",
     "ReadProblems",

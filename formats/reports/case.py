@@ -1,17 +1,19 @@
 """The report on one case."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.reports import wording
 from samehand.formats.reports.case_plots import rolling_plot, standing_plot
 from samehand.formats.reports.page import render
 from samehand.stylometry.calibration.terms import CONTEXT
+from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.habits import Habit
 from samehand.stylometry.evidence.rolling import FEWEST_WORDS
 from samehand.stylometry.evidence.shading import Excerpt
 from samehand.stylometry.features.categories import CATEGORIES
+from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.verifier.verdicts import Verdict
 
 MARK = b'<meta name="generator" content="samehand case report">'
@@ -32,11 +34,17 @@ class Bar(NamedTuple):
     """As a share of the longest."""
 
 
-def case_report(verdict: Verdict, evidence: Evidence, record: Mapping[str, Any]) -> bytes:
+def case_report(
+    verdict: Verdict,
+    evidence: Evidence,
+    record: Mapping[str, Any],
+    documents: Sequence[Document] = (),
+) -> bytes:
     """The HTML page of one case. ``record`` is as in ``run.json``."""
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
     rolling = evidence.rolling
+    left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     return render(
         "case.html",
         verdict=verdict,
@@ -49,6 +57,8 @@ def case_report(verdict: Verdict, evidence: Evidence, record: Mapping[str, Any])
         reference=wording.REFERENCES.get(verdict.reference, verdict.reference),
         method_title=wording.method_title,
         standings=[(each, standing_plot(each, evidence.band)) for each in evidence.standings],
+        shared_text=[row for row in left_out if row[1].kind == SHARED_TEXT],
+        left_out=[row for row in left_out if row[1].kind != SHARED_TEXT],
         bars=_bars(verdict),
         distances=_distances(verdict),
         # Other methods read the texts their own way, and the habits then only describe them.

@@ -9,6 +9,7 @@ from samehand.stylometry.core.figures import is_weighed
 from samehand.stylometry.features.views import FAMILIES
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
+from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.verdicts import SAME, UNDECIDED, Verdict
 
 DEMO_FOLDER = "model-written-demo"
@@ -71,6 +72,8 @@ def times(log10_lr: float) -> str:
 
 
 def _why_unsound(verdict: Verdict) -> str | None:
+    if TOO_LITTLE in map(kind_of, verdict.warnings):
+        return "Too little remains once shared text and what is not prose are left out."
     if not verdict.methods:
         return "None of the chosen methods can run on these texts."
     if verdict.log10_lr is not None and OTHER_LANGUAGE in map(kind_of, verdict.warnings):

@@ -16,6 +16,7 @@ from samehand.pipeline.api.verifying import warn_of
 from samehand.pipeline.case.judging import built_references, measured, normalized, results_of
 from samehand.pipeline.config.choices import Choices, ReferenceSource, choose_for_fitting
 from samehand.pipeline.config.effects import NO_FILES, listed
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
@@ -53,6 +54,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
         overrides: Overrides = (),
         reference: ReferenceSource | None = None,
         language: str | None = None,
+        ignore: IgnoreSource | None = None,
         methods: Sequence[str] | None = None,
         families: Sequence[str] | None = None,
         undecided_below: float | None = None,
@@ -61,6 +63,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
         self.overrides = overrides
         self.reference = reference
         self.language = language
+        self.ignore = ignore
         self.methods = methods
         self.families = families
         self.undecided_below = undecided_below
@@ -75,6 +78,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
             self._all_overrides(),
             reference=self.reference,
             language=self.language,
+            ignore=self.ignore,
             idle=NO_FILES,
         )
         problems = problems_from(X, choices.config.language, numbered=True)

@@ -10,6 +10,7 @@ from samehand.pipeline.api.verdicts import Verdicts
 from samehand.pipeline.case.judging import results_of
 from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_FILES
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
@@ -26,11 +27,12 @@ def verify_case(
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
 ) -> Verdict:
     """Did the author of ``known`` write ``questioned``?
 
     A ``str`` is a text, and a ``Path`` names a file or a folder of them. Raises `InputError` if a
-    text cannot be read or is too short.
+    text cannot be read or is too short. ``ignore`` has texts that nobody in the case wrote.
     """
     choices = choose(
         config,
@@ -38,6 +40,7 @@ def verify_case(
         model=model,
         reference=reference,
         language=language,
+        ignore=ignore,
         otherwise=Source.NONE,
         idle=NO_FILES,
     )
@@ -56,6 +59,7 @@ def verify_problems(
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
 ) -> Verdicts:
     """Verifies many problems as `verify_corpus` does, but writes no file.
 
@@ -67,7 +71,13 @@ def verify_problems(
     malformed, or that names a file which cannot be read.
     """
     choices = choose(
-        config, overrides, model=model, reference=reference, language=language, idle=NO_FILES
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        ignore=ignore,
+        idle=NO_FILES,
     )
     verdicts = Verdicts(results_of(problems_from(problems, choices.config.language), choices))
     warn_of(verdicts.rejections)

@@ -18,6 +18,7 @@ from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
 from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
 from samehand.pipeline.config.choices import Choices, choose
+from samehand.pipeline.config.ignoring import as_path
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
@@ -91,9 +92,19 @@ def _stored_verdict(folder: RunFolder, files: list[str], id: str) -> dict[str, A
 
 
 def _choices(record: Mapping[str, Any]) -> Choices:
-    model = record["model"]
+    model, ignored = record["model"], record.get("ignore", [])
+    if not all(each["path"] for each in ignored):
+        raise InputError("the run ignored a text that was in no file; run it again with a file")
     # The reference is not read again: the run or the model has kept what was made of it.
-    choices = choose(record["config"], model=model and model["path"], reference=NO_REFERENCE)
+    choices = choose(
+        record["config"],
+        model=model and model["path"],
+        reference=NO_REFERENCE,
+        ignore=[as_path(each["path"]) for each in ignored],
+    )
+    for then, now in zip(ignored, choices.ignored, strict=True):
+        if then["sha256"] != now.sha256:
+            raise InputError(f"{now.path}: this ignored text has changed since the run; {_AGAIN}")
     if choices.model and choices.model.sha256 != model["sha256"]:
         raise InputError(f"{model['path']}: the model has changed since the run; {_AGAIN}")
     return choices

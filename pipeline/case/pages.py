@@ -24,8 +24,8 @@ _ANY_REPORT = " · samehand</title>".encode()
 def case_page(judged: Judged, judge: Judge, record: Mapping[str, Any]) -> bytes:
     """The HTML report on one judged case."""
     case, source = judged.assembled.case, judged.source.questioned.text
-    evidence = gather(judged.problem, case, judged.verdict, judge, source)
-    return case_report(judged.verdict, evidence, record)
+    evidence = gather(judged.assembled.problem, case, judged.verdict, judge, source)
+    return case_report(judged.verdict, evidence, record, judged.assembled.header.documents)
 
 
 def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:

@@ -5,7 +5,12 @@ from collections import defaultdict
 from typing import Any
 
 from samehand.formats.storage.files import join
-from samehand.pipeline.cli.options import add_config_options, add_runner_options, verifier_options
+from samehand.pipeline.cli.options import (
+    add_config_options,
+    add_ignore_option,
+    add_runner_options,
+    verifier_options,
+)
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
@@ -35,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="with --open-set: texts by other authors (default: the model's, else the candidates')",
     )
     add_config_options(parser)
+    add_ignore_option(parser)
     add_runner_options(parser)
 
 

@@ -56,6 +56,7 @@ def run_case(args: argparse.Namespace) -> int:
 def show_verdict(verdict: "Verdict") -> None:
     """Prints one verdict in plain words, with its warnings."""
     from samehand.formats.reports.wording import statement
+    from samehand.stylometry.prose.own import SHARED_TEXT
 
     said = statement(verdict)
     show(f"{verdict.documents[-1]['name']}: {said.headline}")
@@ -64,8 +65,11 @@ def show_verdict(verdict: "Verdict") -> None:
     is_sound = verdict.log10_lr is not None and not said.withheld
     ratio = f", log10 likelihood ratio {verdict.log10_lr:.2f}" if is_sound else ""
     show(f"  Verdict {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
+    for shared in verdict.shared_text:
+        show("  Shared text, left out: {words:,} words of {document}, {reason}.".format(**shared))
     for document in verdict.documents:
-        if left_out := ", ".join(f"{kind} {n:,}" for kind, n in document["omitted"].items()):
+        omitted = {kind: n for kind, n in document["omitted"].items() if kind != SHARED_TEXT}
+        if left_out := ", ".join(f"{kind} {n:,}" for kind, n in omitted.items()):
             show(f"  Words left out of {document['name']}: {left_out}.")
     for warning in verdict.warnings:
         show(f"  Warning, {warning}")

@@ -4,6 +4,7 @@ import argparse
 
 from samehand.pipeline.cli.options import (
     add_config_options,
+    add_ignore_option,
     add_runner_options,
     config_options,
     positive,
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", required=True, metavar="MODEL_DIR", help="the folder for the model"
     )
     add_config_options(parser)
+    add_ignore_option(parser)
     parser.add_argument(
         "--reference", metavar="CORPUS", help="the model's reference texts (default: INPUT's own)"
     )
@@ -43,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
         reference=args.reference,
         truth=args.truth,
         count=args.count,
+        ignore=args.ignore,
         execution=execution_from(args),
         **config_options(args),
     )

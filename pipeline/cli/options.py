@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 
@@ -47,8 +48,21 @@ def config_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
-    """`config_options` with ``--model`` and ``--reference``: the arguments of `choose`."""
-    return {**config_options(args), "model": args.model, "reference": args.reference}
+    """`config_options` with the model, the reference and ``--ignore``: `choose`'s arguments."""
+    chosen = {"model": args.model, "reference": args.reference, "ignore": args.ignore}
+    return {**config_options(args), **chosen}
+
+
+def add_ignore_option(parser: argparse.ArgumentParser) -> None:
+    """Adds ``--ignore``, whose value suits a job's ``ignore``."""
+    parser.add_argument(
+        "--ignore",
+        nargs="+",
+        action="extend",
+        type=lambda name: name if "://" in name else Path(name),
+        metavar="FILE",
+        help="texts that nobody in the case wrote, such as a prompt or a form; left out everywhere",
+    )
 
 
 def add_verify_options(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +74,7 @@ def add_verify_options(parser: argparse.ArgumentParser) -> None:
         metavar="CORPUS|batch|none",
         help="texts of the same kind by other authors (default: the model's, else the batch)",
     )
+    add_ignore_option(parser)
     parser.add_argument(
         "--truth", metavar="FILE", help="the answers, for the summary (default: found beside INPUT)"
     )

@@ -15,6 +15,7 @@ from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.objects import Text, as_corpus
 from samehand.formats.stored.model import Model, read_model
 from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
+from samehand.pipeline.config.ignoring import IgnoredText, IgnoreSource, read_ignored
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.version import VERSION
@@ -57,6 +58,8 @@ class Choices:
     """The reference corpus, if it is in memory."""
     unused: tuple[str, ...] = ()
     """Keys that the config sets, and that have no effect on this run."""
+    ignored: tuple[IgnoredText, ...] = ()
+    """Where the texts that ``config`` ignores came from."""
 
     @property
     def reference_bytes(self) -> int:
@@ -75,6 +78,7 @@ class Choices:
             "model": self.model and {"path": self.model.path, "sha256": self.model.sha256},
             "reference": {"source": str(self.source), "path": self.corpus and self.corpus.path},
             "reference_notes": list(self.corpus.notes) if self.corpus else [],
+            "ignore": [each._asdict() for each in self.ignored],
             "unused_settings": list(self.unused),
         }
 
@@ -97,6 +101,7 @@ def choose(
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     otherwise: str = Source.BATCH,
     idle: Idle | None = None,
 ) -> Choices:
@@ -110,6 +115,8 @@ def choose(
     fitted = load_model(model) if model else None
     asked = configured(config or (fitted.config if fitted else None), overrides, language)
     settings = _agreeing(asked, fitted) if fitted else asked
+    passages, ignored = read_ignored(ignore, settings)
+    settings = settings.ignoring(passages)
     judge = fitted.judge(settings) if fitted else Judge(settings)
     judge.check()
 
@@ -121,7 +128,7 @@ def choose(
         if asked.decision != settings.decision:
             idle = {**idle, "decision": _ALWAYS_CALIBRATED}
         unused = check_use(settings, overrides, {**idle_in_verifier(settings, source), **idle})
-    return Choices(settings, judge, fitted, source, corpus, texts, unused)
+    return Choices(settings, judge, fitted, source, corpus, texts, unused, ignored)
 
 
 def choose_for_fitting(
@@ -130,6 +137,7 @@ def choose_for_fitting(
     *,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     idle: Idle | None = None,
 ) -> Choices:
     """`choose`, for learning a model. The judge has no calibration yet.
@@ -139,12 +147,14 @@ def choose_for_fitting(
     overrides = listed(overrides)
     asked = configured(config, overrides, language)
     settings = load_config(asked, {"decision": "calibrated"})
+    passages, ignored = read_ignored(ignore, settings)
+    settings = settings.ignoring(passages)
     source, corpus, texts = _reference_from(reference, settings, Source.BATCH)
     idle = {**idle_in_verifier(settings, source), **(idle or {})}
     if asked.decision != settings.decision:
         idle["decision"] = _ALWAYS_CALIBRATED
     unused = check_use(settings, overrides, idle)
-    return Choices(settings, Judge(settings), None, source, corpus, texts, unused)
+    return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
 
 
 def _reference_from(
@@ -156,10 +166,11 @@ def _reference_from(
     if isinstance(reference, str) and reference == Source.NONE:
         return Source.NONE, None, ()
     if not settings.needs_reference:
-        raise InputError(
-            f"--reference would have no effect: no reference texts are used by "
-            f"{', '.join(settings.methods)}; leave it out"
+        _LOG.warning(
+            "warning: --reference will have no effect: no reference texts are used by %s",
+            ", ".join(settings.methods),
         )
+        return Source.NONE, None, ()
     if isinstance(reference, str) and reference == Source.BATCH:
         return Source.BATCH, None, ()
     if isinstance(reference, str | os.PathLike):
@@ -206,9 +217,10 @@ def load_judge(
     overrides: Overrides = (),
     *,
     model: ModelSource | None = None,
+    ignore: IgnoreSource | None = None,
 ) -> Judge:
     """The settings and calibrations that the transforms `Verify` and `Decide` take."""
-    return choose(config, overrides, model=model).judge
+    return choose(config, overrides, model=model, ignore=ignore).judge
 
 
 def load_model(path: ModelSource) -> Model:

@@ -19,7 +19,16 @@ Idle = Mapping[str, str]
 
 NO_ALERTS: Idle = {"alerts": "only reevaluate raises alerts"}
 NO_FILES: Idle = {**NO_ALERTS, "output": "this function writes no files"}
-_RANKING_READS = ("version", "language", "seed", "min_words", "short_words", "families", "cleaning")
+_RANKING_READS = (
+    "version",
+    "language",
+    "seed",
+    "min_words",
+    "short_words",
+    "families",
+    "cleaning",
+    "own_prose",
+)
 _LOG = logging.getLogger("samehand")
 
 

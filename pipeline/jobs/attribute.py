@@ -17,6 +17,7 @@ from samehand.pipeline.config.choices import (
     choose,
 )
 from samehand.pipeline.config.effects import idle_in_attribute
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verifying import verify_step
@@ -25,6 +26,7 @@ from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.attribution.plan import check_candidates
 from samehand.stylometry.core.errors import InputError
+from samehand.transforms.attribution.own_prose import KeepOwnTexts
 from samehand.transforms.attribution.rank import (
     FitRankers,
     GrowTree,
@@ -50,6 +52,7 @@ def attribute(
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Ranks the authors of the corpus ``candidates`` for each questioned file, into ``out``.
@@ -66,6 +69,7 @@ def attribute(
         model=model,
         reference=reference,
         language=language,
+        ignore=ignore,
         idle=idle_in_attribute(open_set),
     )
     settings = choices.config
@@ -81,7 +85,14 @@ def attribute(
         known, unread_known = pipeline | "ReadCandidates" >> ReadCorpus(corpus)
         unknown, unread = pipeline | "ReadQuestioned" >> ReadCorpus(asked)
         texts, unusable = (known, unknown) | "Texts" >> beam.Flatten() | PrepareTexts(settings)
-        lost = [unread_known, unread, unusable, pipeline | "Unopened" >> beam.Create(unopened)]
+        texts, not_own = texts | KeepOwnTexts(settings)
+        lost = [
+            unread_known,
+            unread,
+            unusable,
+            not_own,
+            pipeline | "Unopened" >> beam.Create(unopened),
+        ]
         left_out = lost | "LeftOut" >> beam.Flatten()
         plan, facts, copies = (texts, left_out) | PlanAttribution(corpus.path, settings.seed)
         rankers, parts = (texts, plan) | FitRankers(settings.families)

@@ -18,6 +18,7 @@ from samehand.pipeline.config.choices import (
     choose_for_fitting,
     warn_of_notes,
 )
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.jobs.verifying import reference_for
@@ -50,6 +51,7 @@ def fit(
     reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     count: int | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
@@ -60,7 +62,9 @@ def fit(
     job was only submitted.
     """
     execution = execution or Execution()
-    choices = choose_for_fitting(config, overrides, reference=reference, language=language)
+    choices = choose_for_fitting(
+        config, overrides, reference=reference, language=language, ignore=ignore
+    )
     settings, paths = choices.config, all_located(inputs)
     if not paths or (truth and len(paths) > 1):
         raise InputError("give at least one input, and --truth with only one")
@@ -103,6 +107,7 @@ def fit(
         "reference": choices.corpus and choices.corpus.path,
         "config": settings.model_dump(mode="json"),
         "seed": settings.seed,
+        "ignore": choices.record()["ignore"],
         "unused_settings": list(choices.unused),
     }
     size = sum(source.approximate_bytes for source in sources)

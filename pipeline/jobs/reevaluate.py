@@ -17,6 +17,7 @@ from samehand.pipeline.config.choices import (
     ReferenceSource,
     choose,
 )
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
 from samehand.pipeline.jobs.outputs import check_outputs
@@ -42,6 +43,7 @@ def reevaluate(
     reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     pin_reference: bool = False,
     renew_reference: bool = False,
     keep: int | None = None,
@@ -59,7 +61,13 @@ def reevaluate(
     check_keep(keep)
     execution = execution or Execution()
     choices = choose(
-        config, overrides, model=model, reference=reference, language=language, idle={}
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        ignore=ignore,
+        idle={},
     )
     if (pin_reference or renew_reference) and choices.source != Source.BATCH:
         raise InputError(

@@ -13,6 +13,7 @@ from samehand.pipeline.config.choices import (
     choose,
 )
 from samehand.pipeline.config.effects import NO_ALERTS
+from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.outputs import add_outputs, check_outputs
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
@@ -33,6 +34,7 @@ def verify_corpus(
     reference: ReferenceSource | None = None,
     truth: Place | None = None,
     language: str | None = None,
+    ignore: IgnoreSource | None = None,
     sinks: Sequence[beam.PTransform] = (),
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
@@ -44,7 +46,13 @@ def verify_corpus(
     """
     execution = execution or Execution()
     choices = choose(
-        config, overrides, model=model, reference=reference, language=language, idle=NO_ALERTS
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        ignore=ignore,
+        idle=NO_ALERTS,
     )
     check_outputs(choices, execution)
     found = surveyed(problems, truth)

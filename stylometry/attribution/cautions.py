@@ -6,8 +6,9 @@ from typing import Any
 from samehand.stylometry.attribution.copies import Copy
 from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.texts import Facts
-from samehand.stylometry.core.cautions import Caution, about_document
+from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
+from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 
 _NAMED = 5
 _LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
@@ -16,6 +17,11 @@ _LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
 def is_foreign(text: Facts, plan: Plan) -> bool:
     """Whether a text seems to be in another language than the candidates'."""
     return text.detected not in (plan.detected, plan.language)
+
+
+def has_too_little_prose(text: Facts) -> bool:
+    """Whether too little of a questioned text is its author's own for a ranking to mean much."""
+    return TOO_LITTLE in map(kind_of, text.warnings)
 
 
 def about_text(
@@ -42,7 +48,7 @@ def about_text(
             yield Caution(
                 "copied text",
                 f"about {share:.0%} of {part.work} is also in {whole.work}; shared "
-                f"wording draws the ranking to {other.author}, whoever wrote the rest",
+                f"wording does not show that {other.author} wrote the rest",
             )
 
 

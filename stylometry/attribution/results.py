@@ -131,9 +131,10 @@ class Findings:
 
     def _row(self, text: Facts, experience: _Experience, copies: list[Copy]) -> Row:
         scale, expected, usual = experience
-        scores, foreign = self.scores[text.work], cautions.is_foreign(text, self.plan)
+        scores = self.scores[text.work]
+        unsound = cautions.is_foreign(text, self.plan) or cautions.has_too_little_prose(text)
         warnings = list(map(str, cautions.about_text(text, self.plan, copies, self.short_words)))
-        chances = (Scale(0, 0) if foreign else scale).probabilities(np.array(scores))
+        chances = (Scale(0, 0) if unsound else scale).probabilities(np.array(scores))
         ranking: list[Row] = [
             {
                 "author": self.plan.authors[at],
@@ -144,7 +145,7 @@ class Findings:
         ]
         fit = bisect(usual, max(scores)) / len(usual) if usual else None
         verdict, reference = ATTRIBUTED, None
-        if foreign:
+        if unsound:
             verdict, expected = UNDECIDED, None
         elif ranking[0]["probability"] < _TIE * ranking[1]["probability"]:
             verdict = UNDECIDED

@@ -50,6 +50,11 @@ class Text(NamedTuple):
     fingerprint: Fingerprint
 
 
+def sketch_of(prints: Fingerprint) -> tuple[int, ...]:
+    """A sample of a fingerprint that is small enough to be gathered."""
+    return tuple(np.sort(prints)[:_SKETCH].tolist())
+
+
 def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
     """Cleans a text and gathers its facts, or rejects it as too short."""
     cleaned, raw = normalize_text(source, settings), source.document
@@ -67,7 +72,7 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
         tokens.word_count,
         code,
         detect(prose_of(raw.text)) if settings.language or source.language else code,
-        tuple(np.sort(prints)[:_SKETCH].tolist()),
+        sketch_of(prints),
         raw.warnings,
     )
     return Text(facts, text, prints)

@@ -21,11 +21,13 @@ class Document:
     warnings: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
     """The passages behind ``omitted``, with the reasons."""
+    uncut_digest: int = 0
+    """Of the cleaned text, if shared text or what is not prose was then cut from it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as fast as a dataclass's own way, and every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
-        return Document, (self.name, self.text, *facts, self.left_out)
+        return Document, (self.name, self.text, *facts, self.left_out, self.uncut_digest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,8 @@ class Problem:
     language: str | None = None
     """An ISO 639 code, where the user or the set's metadata gives one."""
     path: str = ""
+    language_detected: bool = False
+    """Nobody gave the language, so it may be settled again once shared text is gone."""
 
     @property
     def documents(self) -> tuple[Document, ...]:

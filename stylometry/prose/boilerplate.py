@@ -14,7 +14,8 @@ from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.hashing import Codes, Positions, ngrams
 
 _MOST_COPIES_TRIED = 3
-_FEWEST_WORDS = 2
+FEWEST_WORDS = 2
+"""A shorter text is never looked for."""
 # A text that is little longer than the shortest passage is found if this much of it is.
 _SHARE_OF_SHORT_TEXT = 0.8
 
@@ -47,6 +48,12 @@ class Boilerplate:
     def __len__(self) -> int:
         return len(self.texts)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Boilerplate) and self.digest() == other.digest()
+
+    def __hash__(self) -> int:
+        return hash(self.digest())
+
     def __reduce__(self) -> tuple[type, tuple[tuple[Codes, ...]]]:
         return Boilerplate, (self.texts,)
 
@@ -67,7 +74,7 @@ class Boilerplate:
     def _short_texts_in(self, words: Words) -> Iterator[Span]:
         """A title or a one-line prompt is too short to be lined up, and must be there whole."""
         for text in self.texts:
-            if _FEWEST_WORDS <= len(text) <= PASSAGE_SCORE:
+            if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE:
                 found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
                 yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
 
@@ -76,7 +83,7 @@ class Boilerplate:
         return Row(self.texts)
 
     @cached_property
-    def _seeds(self) -> tuple[Codes, Positions, ngrams]:
+    def _seeds(self) -> tuple[Codes, Positions]:
         return self._row.seeds()
 
     def _seeds_of(self, row: Row) -> tuple[Positions, Positions]:
@@ -90,3 +97,6 @@ class Boilerplate:
             here.append(places)
             there.append(listed_places.take(firsts + copy))
         return np.concatenate(here), np.concatenate(there)
+
+
+NO_BOILERPLATE = Boilerplate()

@@ -29,15 +29,16 @@ def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
 
 def _closing(words: Words, end: int) -> int:
     """Where a passage ends: with its sentence if that is near, or after what is filled in."""
-    if not _is_boundary(words, end):
-        for place in range(end + 1, min(end + _LONGEST_LOOSE_END, len(words)) + 1):
-            if _is_boundary(words, place):
-                return place
-        for place in range(end - 1, end - _CHANCE_WORDS - 1, -1):
-            if _is_boundary(words, place) and not words.is_label[place:end].any():
-                return place
-    elif words.is_number[end : end + 1].any() or not words.is_label[end : end + 3].any():
-        return end
+    if _is_boundary(words, end):
+        # One more field may follow, but a lone "Susan:" is the author's greeting.
+        field_end = after_filled_in(words, end)
+        return field_end if words.is_label[end : max(field_end - 1, end)].any() else end
+    for place in range(end + 1, min(end + _LONGEST_LOOSE_END, len(words)) + 1):
+        if _is_boundary(words, place):
+            return place
+    for place in range(end - 1, end - _CHANCE_WORDS - 1, -1):
+        if _is_boundary(words, place) and not words.is_label[place:end].any():
+            return place
     return after_filled_in(words, end)
 
 
@@ -56,8 +57,12 @@ def after_filled_in(words: Words, start: int) -> int:
 
 
 def _opening(words: Words, start: int) -> int:
+    """Where a passage begins. A sign-off before it, such as ``Thanks, Jo``, is the author's."""
+    has_capital = words.is_capitalised[start]
+    if has_capital and words.is_plain[start + 1] and not words.is_label[start - 1]:
+        return start
     for place in range(start, max(start - _MOST_FILLED_IN, 0) - 1, -1):
-        if _is_boundary(words, place):
+        if _is_boundary(words, place) or (has_capital and "," in words.gap(place)):
             return place
         if start - place >= _LONGEST_LOOSE_END and words.is_plain[place - 1]:
             break

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from samehand.stylometry.core.omissions import Omission, Omissions
-from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.prose.cutting import Cut, cut_out
 from samehand.stylometry.prose.nonprose.finding import not_prose
 from samehand.stylometry.prose.nonprose.forms import without_placeholders
@@ -22,7 +22,6 @@ REPEATED = "repeated among the known texts"
 _SHARED_REASONS = IGNORED, SHARED, RECURRING, REPEATED
 PLACEHOLDERS = "placeholders"
 
-NO_BOILERPLATE = Boilerplate()
 _REMEMBERED_CHARACTERS = 50_000
 
 
@@ -79,6 +78,14 @@ _remembered = lru_cache(maxsize=64)(Screened)
 def screened(text: str, code: str = "") -> Screened:
     """``Screened(text, code)``, remembered for the latest texts unless they are long."""
     return (_remembered if len(text) < _REMEMBERED_CHARACTERS else Screened)(text, code)
+
+
+def without_ignored(text: str, ignored: Boilerplate) -> Prose:
+    """A cleaned text without the ignored passages, and with everything else."""
+    if not ignored:
+        return Prose(text, [])
+    words = Words(text)
+    return Prose(*cut_out(words, {IGNORED: ignored.found_in(words)}))
 
 
 def own_prose(

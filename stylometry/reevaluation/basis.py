@@ -32,7 +32,7 @@ def basis_of(settings: VerifierSettings, model: str | None, source: str, release
         "release": release,
         "method_version": METHOD_VERSION,
         "shipped_data": _shipped_digest(),
-        "settings": digest(deciding),
+        "settings": digest([deciding, settings.ignored.digest()]),
         "model": model,
         "reference_source": source,
     }

@@ -49,6 +49,7 @@ def named(result: Verdict | Rejection, names: Names) -> Verdict | Rejection:
         id=names.id,
         warnings=[filled(warning) for warning in result.warnings],
         documents=[{**each, "name": filled(each["name"])} for each in result.documents],
+        shared_text=[{**each, "document": filled(each["document"])} for each in result.shared_text],
     )
 
 

@@ -27,6 +27,9 @@ sentences         uint32   (T,)    Masked sentences, each closed by 0; empty wit
 sentence_owners   uint16   (T,)    The passage that each token is from
 *A background*
 directions        int16    (D, C)  Directions in which genres, and one author's texts, differ
+*Passages that recur across hands, if there are any, under* ``boilerplate/``
+codes             uint64   (W,)    Hashes of their words, end to end; 0 for what was filled in
+ends              int64    (B,)    Where each passage ends
 *Any other method*
 KEY/NAME          any      any     What `Method.fit` gave, under `Method.key`
 ================  =======  ======  ===========================================================

@@ -19,8 +19,11 @@ def about(
 ) -> list[Caution]:
     """All of a measured problem's warnings: the documents', the methods' and the reference's."""
     documents = problem.header.documents
+    own = [about_document(warning, each.name) for each in documents for warning in each.warnings]
+    if not problem.is_measurable:
+        return own
     return [
-        *(about_document(warning, each.name) for each in documents for warning in each.warnings),
+        *own,
         *_about_texts(problem, settings),
         *_from_methods(problem.case, figures, settings),
         *_about_reference(problem.case, settings, source),

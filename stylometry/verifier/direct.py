@@ -6,11 +6,12 @@ from typing import Any
 
 from samehand.stylometry.core.method import Need
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.core.references import Arrays, Passage, Reference, Source
+from samehand.stylometry.core.references import Passage, Reference, Source
 from samehand.stylometry.reference.index import build_reference
 from samehand.stylometry.reference.sampling import passages_of, problem_passages, select
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize_text
+from samehand.stylometry.verifier.own_prose import clean_passages, keep_own_prose
 from samehand.stylometry.verifier.pieces import Assembled, Piece, assemble, cut, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -37,9 +38,9 @@ def reference_from(
     code: str, passages: Sequence[Passage], settings: VerifierSettings
 ) -> Reference | None:
     """Fits the methods on one language's selected passages; None if they are too few."""
+    passages, fitted = clean_passages(passages, settings)
     if len(passages) < settings.reference.minimum:
         return None
-    fitted: dict[str, Arrays] = {}
     for method in map(settings.method, settings.possible_methods):
         wanted = method.needs_reference is not Need.UNUSED and method.suits(code)
         # An archive cannot hold an empty fit, so none is kept here either.
@@ -68,18 +69,24 @@ def references_from(
 def prepare(
     problems: Iterable[Problem], settings: VerifierSettings, references: References
 ) -> list[Assembled]:
-    """Normalized problems, cut, counted and put together again."""
+    """Normalized problems, left with their own prose, cut, counted and put together again."""
     counted: dict[Piece, Any] = {}
     prepared = []
-    for problem in problems:
-        code = problem.language or ""
-        reference = references.for_language(code) if settings.needs_reference else None
+    for whole in problems:
+        problem = keep_own_prose(whole, settings, _reference_for(whole, settings, references))
+        reference = _reference_for(problem, settings, references)
         pieces = list(cut(problem, settings))
         for piece, _ in pieces:
             if piece not in counted:
                 counted[piece] = extract(piece, settings, reference)
         prepared.append(assemble(((slot, counted[piece]) for piece, slot in pieces), settings.seed))
     return prepared
+
+
+def _reference_for(
+    problem: Problem, settings: VerifierSettings, references: References
+) -> Reference | None:
+    return references.for_language(problem.language or "") if settings.needs_reference else None
 
 
 def measure_all(

@@ -11,6 +11,7 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figures, by_name
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Reference, Source
+from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.verifier import cautions
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -40,6 +41,7 @@ class Measurement:
     digests: tuple[int, ...]
     documents: list[dict[str, Any]]
     warnings: list[Caution]
+    shared_text: list[dict[str, Any]] = field(default_factory=list)
 
 
 def attach_references(case: Case, settings: VerifierSettings, references: References) -> None:
@@ -116,9 +118,11 @@ def measure(
     problems: Sequence[Assembled], settings: VerifierSettings, references: References
 ) -> list[Measurement]:
     """Runs the methods. No problem's figures depend on which others it is measured with."""
-    cases = [problem.case for problem in problems]
+    cases = [problem.case for problem in problems if problem.is_measurable]
     for case in cases:
         attach_references(case, settings, references)
+    measured = iter(figures_of(cases, settings))
+    found = [next(measured) if problem.is_measurable else {} for problem in problems]
     return [
         Measurement(
             problem.header.id,
@@ -126,16 +130,35 @@ def measure(
             problem.case.source,
             figures,
             lengths_of(problem.case),
-            tuple(sample.digest for sample in problem.samples),
+            _digests(problem),
             _documents(problem),
             cautions.about(problem, figures, settings, Source(references.source)),
+            _shared_text(problem),
         )
-        for problem, figures in zip(problems, figures_of(cases, settings), strict=True)
+        for problem, figures in zip(problems, found, strict=True)
+    ]
+
+
+def _digests(problem: Assembled) -> tuple[int, ...]:
+    """A text is the same text in every problem, whatever was cut from it in this one."""
+    pairs = zip(problem.header.documents, problem.samples, strict=True)
+    return tuple(document.uncut_digest or sample.digest for document, sample in pairs)
+
+
+def _roles(problem: Assembled) -> list[str]:
+    return [KNOWN] * (len(problem.samples) - 1) + [QUESTIONED]
+
+
+def _shared_text(problem: Assembled) -> list[dict[str, Any]]:
+    return [
+        {"document": document.name, "role": role, "reason": each.reason, "words": each.words}
+        for document, role in zip(problem.header.documents, _roles(problem), strict=True)
+        for each in document.left_out
+        if each.kind == SHARED_TEXT
     ]
 
 
 def _documents(problem: Assembled) -> list[dict[str, Any]]:
-    roles = [KNOWN] * (len(problem.samples) - 1) + [QUESTIONED]
     return [
         {
             "name": document.name,
@@ -147,6 +170,6 @@ def _documents(problem: Assembled) -> list[dict[str, Any]]:
             "omitted": document.omitted,
         }
         for document, sample, role in zip(
-            problem.header.documents, problem.samples, roles, strict=True
+            problem.header.documents, problem.samples, _roles(problem), strict=True
         )
     ]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.cautions import Caution, kind_of
 from samehand.stylometry.core.omissions import Omission, words_by_kind
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
@@ -12,7 +12,9 @@ from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-OTHER_LANGUAGE = "other language"
+OTHER_LANGUAGE, _MIXED_LANGUAGES = "other language", "mixed languages"
+LANGUAGE_DOUBTS = {OTHER_LANGUAGE, _MIXED_LANGUAGES}
+"""The kinds of warning that say that not all of a problem is in its language."""
 _CACHED_CHARACTERS = 200_000
 
 
@@ -60,27 +62,39 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
     if faults[-1] or not known:
         return Rejection(problem.id, problem.path, f"too short: {faults[-1] or faults[0]}")
 
-    given = settings.language or problem.language
-    found = detect_together([document.text for document in (*known, questioned)], given)
-    code = given or prevailing(found[:-1])
     warnings = [
         Caution("known text left out", fault, document.name)
         for (document, _), fault in zip(cleaned, faults, strict=True)
         if fault
     ]
+    questioned = replace(questioned, warnings=(*questioned.warnings, *warnings))
+    settled = with_language(replace(problem, known=tuple(known), questioned=questioned), settings)
+    if settings.cleaning.diacritics == "keep":
+        return settled
+    *known, questioned = (
+        replace(document, text=fold_diacritics(document.text, settings.cleaning.diacritics))
+        for document in settled.documents
+    )
+    return replace(settled, known=tuple(known), questioned=questioned)
+
+
+def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
+    """A cleaned problem with its language, and with fresh warnings of texts in another."""
+    given = settings.language or (None if problem.language_detected else problem.language)
+    documents = [document for document in problem.documents if document.text]
+    found = detect_together([document.text for document in documents], given)
+    code, questioned = given or prevailing(found[:-1]), problem.questioned
+    warnings = [each for each in questioned.warnings if kind_of(each) not in LANGUAGE_DOUBTS]
     if found[-1] not in (*found[:-1], code):
         doubt = f"{questioned.name} seems to be in {found[-1]}, not {code}"
         warnings.append(Caution(OTHER_LANGUAGE, doubt, questioned.name))
-    documents = []
-    for document, whole in zip((*known, questioned), found, strict=True):
+    for document, whole in zip(documents, found, strict=True):
         if others := other_languages(document.text, whole) | {whole} - {code}:
             named = ", ".join(sorted(others | {whole}))
             doubt = f"{document.name} has text in {named}; {code} was used"
-            warnings.append(Caution("mixed languages", doubt, document.name))
-        folded = fold_diacritics(document.text, settings.cleaning.diacritics)
-        documents.append(document if folded is document.text else replace(document, text=folded))
-    documents[-1] = replace(documents[-1], warnings=(*questioned.warnings, *warnings))
-    return Problem(problem.id, tuple(documents[:-1]), documents[-1], code, problem.path)
+            warnings.append(Caution(_MIXED_LANGUAGES, doubt, document.name))
+    questioned = replace(questioned, warnings=tuple(warnings))
+    return replace(problem, questioned=questioned, language=code, language_detected=not given)
 
 
 def normalize_text(text: CorpusText, settings: VerifierSettings) -> CorpusText | Rejection:

@@ -61,7 +61,8 @@ def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, S
     for number, text in enumerate(known):
         yield Piece(text, code), Slot(problem.id, KNOWN, number)
 
-    for name in settings.possible_methods:
+    known = list(filter(None, known))
+    for name in settings.possible_methods if known and problem.questioned.text else ():
         chunks = settings.method(name).cut(known, problem.questioned.text, code)
         for number, chunk in enumerate(chunks):
             slot = Slot(problem.id, chunk.side, number, method=name)
@@ -73,7 +74,7 @@ def extract(piece: Piece, settings: VerifierSettings, reference: Reference | Non
     if piece.method:
         return settings.method(piece.method).encode_chunk(piece.text, piece.context, piece.language)
     sample = sample_of(piece.text)
-    for method in map(settings.method, settings.methods):
+    for method in map(settings.method, settings.methods if piece.text else ()):
         if method.key not in sample.encoded and method.suits(piece.language):
             sample.encoded[method.key] = method.encode(piece.text, piece.language, reference)
     return sample
@@ -93,6 +94,19 @@ class Assembled(NamedTuple):
     """One for each of the header's documents."""
     case: Case
 
+    @property
+    def problem(self) -> Problem:
+        """The problem with its texts as they are measured."""
+        pairs = zip(self.header.documents, self.samples, strict=True)
+        *known, questioned = (replace(document, text=sample.text) for document, sample in pairs)
+        header = self.header
+        return Problem(header.id, tuple(known), questioned, header.language, header.path)
+
+    @property
+    def is_measurable(self) -> bool:
+        """False where a side has too little prose of its own, and so was left with no text."""
+        return bool(self.case.known and self.case.questioned.text)
+
 
 def assemble(counted: Iterable[tuple[Slot, Any]], seed: int) -> Assembled:
     """Puts one problem's encoded pieces together as a case.
@@ -106,7 +120,9 @@ def assemble(counted: Iterable[tuple[Slot, Any]], seed: int) -> Assembled:
         header = slot.header or header
     assert header
     known, (questioned,) = found.pop(("", KNOWN)), found.pop(("", QUESTIONED))
-    distinct = [sample for _, sample in sorted({s.digest: s for s in known}.items())]
-    names = [(d.name, s.digest) for d, s in zip(header.documents[:-1], known, strict=True)]
+    distinct = [sample for _, sample in sorted({s.digest: s for s in known if s.text}.items())]
+    names = [
+        (d.name, s.digest) for d, s in zip(header.documents[:-1], known, strict=True) if s.text
+    ]
     case = Case(header.language, distinct, questioned, found, seed, names)
     return Assembled(header, [*known, questioned], case)

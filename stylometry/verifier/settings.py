@@ -16,10 +16,11 @@ from samehand.stylometry.methods.registry import (
     METHODS,
     TopLevelSettings,
 )
+from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.reference.sampling import ReferenceSettings
 from samehand.stylometry.text.cleaning import CleaningSettings
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Rises whenever the same texts and settings would get another verdict."""
 
 MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]
@@ -52,6 +53,10 @@ class _CommonSettings(Settings):
         ge=0,
         description="Undecided where |log10 LR| is less; null for the calibration's own",
     )
+    own_prose: bool | None = Field(
+        default=None,
+        description="Drop shared text and what is not prose; null: all but the paper do",
+    )
     cleaning: CleaningSettings = CleaningSettings()
     reference: ReferenceSettings = ReferenceSettings()
 
@@ -62,6 +67,9 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
     method_settings: dict[str, dict[str, Any]] = Field(
         default={}, description="The keys of a method that has its own, under the method's name"
     )
+
+    # Not a key: a config is written into runs and models, and these are users' texts.
+    _ignored: Boilerplate = NO_BOILERPLATE
 
     @field_validator("method_settings")
     @classmethod
@@ -98,6 +106,24 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         if not self.method_settings:
             values.pop("method_settings", None)
         return values
+
+    def ignoring(self, texts: Boilerplate) -> Self:
+        """These settings, under which ``texts`` are left out wherever they stand."""
+        settings = self.model_copy()
+        settings._ignored = texts or NO_BOILERPLATE
+        return settings
+
+    @property
+    def ignored(self) -> Boilerplate:
+        """The texts that nobody in the case wrote."""
+        return self._ignored
+
+    @property
+    def keeps_own_prose(self) -> bool:
+        """Unless told, the paper's verifier measures all that it is given, as the paper does."""
+        if self.own_prose is None:
+            return not all(map(_votes, self.methods))
+        return self.own_prose
 
     def method(self, name: str) -> Method:
         """The method of this name, set up with these settings."""

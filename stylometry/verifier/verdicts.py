@@ -8,12 +8,13 @@ from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
 from samehand.stylometry.calibration.terms import Lengths, terms_of
-from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.cautions import Caution, kind_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
+from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
@@ -47,6 +48,8 @@ class Verdict:
     contributions: dict[str, float] = field(default_factory=dict)
     """What each method, or each family of one, adds to the log10 LR before it is bounded."""
     documents: list[dict[str, Any]] = field(default_factory=list)
+    shared_text: list[dict[str, Any]] = field(default_factory=list)
+    """What was left out as standing in other texts too: ``document, role, reason, words``."""
 
     def to_json(self) -> dict[str, Any]:
         """The fields as a dictionary of JSON values."""
@@ -138,7 +141,9 @@ class Judge:
     def decide(self, found: Measurement) -> Verdict:
         """Weighs a problem's figures, or lets them vote."""
         warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
-        if self.settings.decision == "vote":
+        if TOO_LITTLE in map(kind_of, warnings):
+            score = 0.5
+        elif self.settings.decision == "vote":
             score, doubts = self.settings.voter.vote(found.figures[self.settings.methods[0]])
             warnings += doubts
         elif not found.figures:
@@ -167,6 +172,7 @@ class Judge:
             self._categories(found.figures),
             {name: round(value, 4) for name, value in contributions.items()},
             found.documents,
+            found.shared_text,
         )
 
     def band(self, used: Sequence[Calibration]) -> float:

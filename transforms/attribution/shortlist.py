@@ -7,7 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import open_set
-from samehand.stylometry.attribution.cautions import is_foreign
+from samehand.stylometry.attribution.cautions import has_too_little_prose, is_foreign
 from samehand.stylometry.attribution.plan import Plan
 from samehand.stylometry.attribution.results import ranked
 from samehand.stylometry.attribution.texts import Text
@@ -45,7 +45,8 @@ def _known(text: Text, plan: Plan, amounts: Mapping[tuple[str, str], int]) -> It
 
 
 def _best(text: Text, plan: Plan, scores: Mapping[str, list[float]]) -> Iterator[tuple[str, Any]]:
-    if not text.facts.author and not is_foreign(text.facts, plan):
+    facts = text.facts
+    if not (facts.author or is_foreign(facts, plan) or has_too_little_prose(facts)):
         for place, author in enumerate(ranked(scores[text.facts.work])[: open_set.SHORTLIST]):
             yield plan.authors[author], (text, place)
 

@@ -42,7 +42,7 @@ class BuildReference(Stage):
         return (
             texts
             | "Passages" >> beam.FlatMap(_passages, self.settings, self.origin)
-            | "Sample" >> beam.CombinePerKey(_Sample(self.settings.reference.size))
+            | "Sample" >> beam.CombinePerKey(SamplePassages(self.settings.reference.size))
             | "Fit" >> beam.FlatMap(_fit, self.settings)
         )
 
@@ -72,7 +72,9 @@ def cohort_in(packed: Mapping[str, bytes], code: str) -> references.Reference | 
     return unpack(packed[code]) if code in packed else None
 
 
-class _Sample(beam.CombineFn):
+class SamplePassages(beam.CombineFn):
+    """Keeps at most ``size`` passages, the same ones in whatever order they come."""
+
     def __init__(self, size: int) -> None:
         self._size = size
 

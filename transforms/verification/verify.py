@@ -17,6 +17,7 @@ from samehand.transforms.verification.decide import Decide
 from samehand.transforms.verification.extract import ExtractFeatures
 from samehand.transforms.verification.group import GroupByProblem
 from samehand.transforms.verification.normalize import Normalize
+from samehand.transforms.verification.own_prose import KeepOwnProse
 from samehand.transforms.verification.reference import BuildReference, Reference
 from samehand.transforms.verification.score import Score
 
@@ -38,7 +39,7 @@ class VerifiedWithReference(NamedTuple):
 
 
 class Measure(Stage):
-    """The steps from `Chunk` to `Score`, whose arguments it takes.
+    """The steps from `KeepOwnProse` to `Score`, whose arguments it takes.
 
     In: normalized ``Problem``.
     Out: ``Measurement``; and ``Rejection``.
@@ -60,6 +61,7 @@ class Measure(Stage):
     ) -> tuple[PCollection[Measurement], PCollection[Rejection]]:
         return (
             problems
+            | KeepOwnProse(self.settings, self.reference)
             | Chunk(self.settings)
             | ExtractFeatures(self.settings, self.reference)
             | GroupByProblem()

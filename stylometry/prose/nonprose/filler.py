@@ -55,7 +55,7 @@ def gibberish(words: Words) -> list[Span]:
 
 def word_lists(words: Words, function_codes: Codes) -> list[Span]:
     """Long stretches with next to none of the language's function words."""
-    if not len(function_codes):
+    if not len(function_codes) or words.first_kinds.max() == ch.UNSPACED:
         return []
     scores = np.where(is_listed(function_codes, words.codes), _FUNCTION_WORD, 1.0)
     return high_scoring(scores, _WORDS_WITHOUT_GRAMMAR)

@@ -78,7 +78,8 @@ def _is_form(words: Words, labels: Positions, start: int, end: int) -> bool:
     are_short = end - start <= _SHORT_FIELD * len(labels)
     if has_number:
         return bool(plain <= _MOST_PLAIN_SHARE or are_short)
-    return bool(plain <= _MOST_PLAIN_SHARE / 2)
+    has_names = np.count_nonzero(words.is_capitalised[start:end]) >= len(labels)
+    return bool(has_names and plain <= _MOST_PLAIN_SHARE / 2)
 
 
 def _label_start(words: Words, label: int) -> int:

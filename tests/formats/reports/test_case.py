@@ -43,7 +43,9 @@ def test_shades_follow_the_sign_of_the_evidence(writers):
 def test_markup_stays_text(writers):
     hostile = '<img src=x onerror="alert(1)"> </script> {{ 7 * 7 }} '
     texts = (hostile * 5 + writers.text(20, work) for work in range(2))
-    page, _ = report(*texts, "default", {"cleaning.markup": False}, id="<img src=y>")
+    page, _ = report(
+        *texts, "default", {"cleaning.markup": False, "own_prose": False}, id="<img src=y>"
+    )
     assert not page.xpath("//img")
     assert len(page.xpath("//script")) == 1
     assert hostile in page.find_class("text")[0].text_content()

@@ -31,7 +31,6 @@ def inputs(writers, tmp_path, monkeypatch):
         ("verify set --out out --set knn={'threshold':2}", "knn"),
         ("verify set --out out --set alerts.max_flipped=1", "alerts.max_flipped"),
         ("verify set --out out --config paper --set undecided_below=1", "undecided_below"),
-        ("verify set --out out --config paper --reference corpus", "--reference"),
         (
             f"verify set --out out --model {STORED}/model-1 --set reference.size=50",
             "reference.size",
@@ -39,7 +38,6 @@ def inputs(writers, tmp_path, monkeypatch):
         ("reevaluate set --state out --config paper --set families=grammar", "families"),
         ("fit set --out out --count 10", "--count"),
         ("fit set --out out --config paper --set decision=vote", "decision"),
-        ("fit set --out out --config paper --reference corpus", "--reference"),
         ("tune set --out out --set reference.size=50", "reference.size"),
     ],
 )

@@ -74,8 +74,8 @@ def test_an_author_with_one_work_is_named_and_left_out_of_the_estimate(finished)
 
 def test_a_copy_is_flagged_and_another_language_gets_no_name(finished):
     rows = by_id(finished[1])
-    assert rows["copy"]["warnings"][0].startswith("copied text")
-    assert "Elm/0.txt" in rows["copy"]["warnings"][0]
+    assert kinds(rows["copy"]) == {"shared text", "short text", "copied text"}
+    assert "Elm/0.txt" in rows["copy"]["warnings"][-1]
     assert (rows["german"]["author"], rows["german"]["verdict"]) == (None, "undecided")
     assert kinds(rows["german"]) == {"other language"}
     assert len({entry["probability"] for entry in rows["german"]["ranking"]}) == 1

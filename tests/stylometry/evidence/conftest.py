@@ -20,7 +20,7 @@ def judged():
         documents = tuple(Document(f"known{n}", text) for n, text in enumerate(known))
         problem = Problem("case", documents, Document("questioned", questioned))
         (found,), _ = judge_problems([problem], choices)
-        return found.problem, found.assembled.case, found.verdict, choices.judge
+        return found.assembled.problem, found.assembled.case, found.verdict, choices.judge
 
     return judged
 

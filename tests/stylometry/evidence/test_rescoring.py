@@ -109,7 +109,7 @@ def test_the_work_does_not_grow_with_the_texts(judged, writers, monkeypatch):
 
     figures_of = rescoring.figures_of
     monkeypatch.setattr(rescoring, "figures_of", counting)
-    known, questioned = (writers.text(20, work, 5000) * 20 for work in range(2))
+    known, questioned = (writers.text(20, work, 100_000) for work in range(2))
     evidence = gather(*judged([known], questioned), questioned)
     assert min(len(known), len(questioned)) > 4 * rescoring.MOST_CHARACTERS
     assert len(read) < 200

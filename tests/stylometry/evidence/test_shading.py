@@ -35,6 +35,6 @@ def test_sentences_by_another_hand_pull_away(evidence_on, writers, reference):
     ],
 )
 def test_a_text_without_stops_or_spaces_is_still_cut(evidence_on, text, code):
-    (excerpt,) = evidence_on([text[::-1]], text, language=code).excerpts
+    (excerpt,) = evidence_on([text[::-1]], text, {"own_prose": False}, language=code).excerpts
     assert len(excerpt.passages) > 3
     assert shown(excerpt) == canonical(text)

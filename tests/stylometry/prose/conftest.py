@@ -12,7 +12,8 @@ sys.path.append(str(Path(__file__).parents[3]))
 
 @pytest.fixture(scope="session")
 def cleaned():
-    return lambda text: clean(text, CleaningSettings())[0]
+    """Cleaning would take a disclaimer out itself, where it knows the wording."""
+    return lambda text: clean(text, CleaningSettings(borrowed=False))[0]
 
 
 @pytest.fixture(scope="session")

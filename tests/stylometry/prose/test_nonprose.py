@@ -17,6 +17,7 @@ PROSE = {
     "profit fell to 41 million, or 12 cents a share, from 58 million, or 17 cents.",
     "citing": "As Alder (2004) and Brandt (2011) showed, people stay put (Castell, 1998; Dunmore, "
     "2016), although in Leeds, Bristol, York, and Hull the pattern changed after 1990.",
+    "colons": "There was one rule: wait: watch: say nothing.",
     "times": "We left at 9:15 and reached the hut by 11:40, ate at 12:30, and were down at 16:05.",
     "capitals": "I SAID THAT WE SHOULD SELECT ONE FROM EACH GROUP, IN ORDER, AND SET A LIMIT, BUT "
     "NOBODY WOULD JOIN IN, SO WHERE DOES THAT LEAVE US?",

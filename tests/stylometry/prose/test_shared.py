@@ -61,6 +61,12 @@ def test_scripts_without_spaces(passage, one, other):
     assert texts_of(own_prose([f"{passage} {one}"], f"{other} {passage}")) == [one, other]
 
 
+def test_a_greeting_and_a_sign_off_beside_a_passage_stay(essays):
+    passage = traps.shared_passage("disclaimer")
+    mails = [f"Susan: {essays[0]}", f"{essays[9]} Best regards, Jo"]
+    assert texts_of(own_prose([f"{passage} {mails[0]}"], f"{mails[1]} {passage}")) == mails
+
+
 def test_a_stock_phrase_stays(essays):
     phrase = "Please let me know if you have any questions."
     texts = [f"{essays[0]} {phrase}", f"{phrase} {essays[1]}"]

@@ -55,8 +55,8 @@ def test_a_questioned_text_in_another_language_is_undecided(bench):
 
 
 def test_a_passage_in_another_language_is_flagged(bench):
-    mixed = bench.writers.text(1, 1) + GERMAN * 2
-    assert "mixed languages" in kinds(bench.verdict(bench.problem([bench.writers.text(1)], mixed)))
+    problem = bench.problem([bench.writers.text(1)], bench.writers.text(1, 1) + GERMAN * 2)
+    assert "mixed languages" in kinds(bench.verdict(problem, own_prose=False))
 
 
 def test_a_copied_passage_is_flagged_with_its_source(bench):
@@ -71,7 +71,8 @@ def test_a_known_text_by_another_hand_is_named(bench, mode):
     questioned = bench.writers.text(1, "q")
     misfit = "known text does not fit: known6.txt is unlike the other known texts"
     intruder = LEDGER if mode == "background" else bench.writers.text(2, 0, 900)
-    mixed = bench.verdict(bench.problem([*known, intruder], questioned), methods=(mode,))
+    problem = bench.problem([*known, intruder], questioned)
+    mixed = bench.verdict(problem, methods=(mode,), own_prose=intruder != LEDGER)
     assert misfit in mixed.warnings
     sound = bench.verdict(bench.problem(known, questioned), methods=(mode,))
     assert kind_of(misfit) not in kinds(sound)
@@ -83,15 +84,16 @@ def test_two_writers_on_one_subject_are_flagged(bench):
         return re.sub(r"\b[a-z]{6,}\b", lambda _: next(swaps), bench.writers.text(writer, work))
 
     problem = bench.problem([on_gardens(20, "k")], on_gardens(21, "q"))
-    assert "shared subject" in kinds(bench.verdict(problem))
+    assert "shared subject" in kinds(bench.verdict(problem, own_prose=False))
     assert "shared subject" not in kinds(bench.verdict(bench.pair(20, 21)))
 
 
 def test_an_unlike_reference_cannot_raise_the_evidence(bench):
     other = LEDGER.replace("invoiced", "charged").replace("pounds was", "francs were")
     problem = bench.problem([LEDGER], other)
-    verdict, alone = bench.verdict(problem), bench.verdict(problem, References())
-    unguarded = bench.verdict(problem, fallback_methods=())
+    verdict = bench.verdict(problem, own_prose=False)
+    alone = bench.verdict(problem, References(), own_prose=False)
+    unguarded = bench.verdict(problem, fallback_methods=(), own_prose=False)
     assert "unlike reference" in kinds(verdict)
     assert verdict.log10_lr == alone.log10_lr < unguarded.log10_lr
 

@@ -1,0 +1,208 @@
+"""Leaves a problem, or a reference, with only its authors' own prose."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from samehand.stylometry.core.cautions import Caution, kind_of
+from samehand.stylometry.core.omissions import Omission, words_by_kind
+from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
+from samehand.stylometry.prose.own import (
+    IGNORED,
+    NOT_PROSE,
+    SHARED,
+    SHARED_TEXT,
+    Prose,
+    Screened,
+    own_prose,
+    without_ignored,
+)
+from samehand.stylometry.prose.recurring import recurring
+from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.verifier.normalizing import LANGUAGE_DOUBTS, with_language
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+TOO_LITTLE = "too little own prose"
+BOILERPLATE = "boilerplate"
+"""The key under which a reference keeps the passages that recur in it."""
+
+# Less is recorded, but is worth no warning.
+_NOTABLE_WORDS, _NOTABLE_SHARE = 20, 0.25
+# More than a form or a prompt usually is.
+_COPIED_SHARE = 0.3
+_LEFT_OUT = "they were left out, and are no part of the evidence of style"
+_MEASURED = (
+    "they were measured as if they were style, which can make strangers look alike "
+    "(--set own_prose=true leaves them out)"
+)
+# The language is detected again where a text is cut to less than this.
+_MOSTLY_KEPT = 0.9
+
+
+def keep_own_prose(
+    problem: Problem, settings: VerifierSettings, reference: Reference | None
+) -> Problem:
+    """A normalized problem without its shared text and what is not prose.
+
+    A document of which too little remains is left with no text. Where ``own_prose`` is off, only
+    the ignored texts go, and the rest gets a warning.
+    """
+    if settings.ignored and not settings.keeps_own_prose:
+        found = [without_ignored(each.text, settings.ignored) for each in problem.documents]
+        problem = _reduced(problem, found, settings)
+    *known, questioned = (document.text for document in problem.documents)
+    stored = reference.derived(_boilerplate_in) if reference else NO_BOILERPLATE
+    found = own_prose(known, questioned, _sure_language(problem), settings.ignored, stored)
+    if not any(prose.cuts for prose in found):
+        return problem
+    named = [(each.name, prose) for each, prose in zip(problem.documents, found, strict=True)]
+    if settings.keeps_own_prose:
+        problem = _reduced(problem, found, settings)
+        problem = _warned(problem, list(_about_copying(named)))
+    if not is_measurable(problem):
+        return problem
+    return _warned(problem, list(about_cuts(named, settings.keeps_own_prose)))
+
+
+def own_document(document: Document, settings: VerifierSettings) -> Document:
+    """A cleaned document without what can be left out before it is compared with any other."""
+    if not settings.keeps_own_prose:
+        return with_prose(document, without_ignored(document.text, settings.ignored))
+    return with_prose(document, Screened(document.text).prose(settings.ignored))
+
+
+def is_measurable(problem: Problem) -> bool:
+    """Whether both sides still have text."""
+    return bool(problem.questioned.text) and any(document.text for document in problem.known)
+
+
+def clean_passages(
+    passages: Sequence[Passage], settings: VerifierSettings
+) -> tuple[list[Passage], dict[str, Arrays]]:
+    """Reference passages as own prose; and those that recur, as a reference stores them."""
+    if not settings.keeps_own_prose:
+        cut = [without_ignored(passage.text, settings.ignored) for passage in passages]
+        return _usable(passages, cut, settings), {}
+    texts = [Screened(passage.text) for passage in passages]
+    found = recurring([text.words for text in texts], [passage.group for passage in passages])
+    cut = [text.prose(settings.ignored, found) for text in texts]
+    return _usable(passages, cut, settings), {BOILERPLATE: found.to_arrays()} if found else {}
+
+
+def has_enough(text: str, settings: VerifierSettings) -> bool:
+    """Whether a text has ``min_words``."""
+    return count_words(text, at_most=settings.min_words) >= settings.min_words
+
+
+def with_prose(document: Document, prose: Prose) -> Document:
+    """The document with only this text, and with a record of what was cut."""
+    if not prose.cuts:
+        return document
+    left_out = document.left_out + prose.omissions()
+    return replace(
+        document,
+        text=prose.text,
+        omitted=document.omitted | words_by_kind(left_out),
+        left_out=left_out,
+        uncut_digest=document.uncut_digest or text_digest(document.text),
+    )
+
+
+def why_too_little(name: str, prose: Prose, settings: VerifierSettings) -> str:
+    """A sentence on what remains of a text, and on what went."""
+    largest = sorted(prose.omissions(), key=lambda omission: -omission.words)[:3]
+    return (
+        f"{name} has {count_words(prose.text)} words of its own, and {settings.min_words} are "
+        f"needed; left out were {' and '.join(map(_described, largest))}"
+    )
+
+
+def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[Caution]:
+    """A warning for each kind of cut that is notable, naming the document with most of it."""
+    for kind, what in ((SHARED_TEXT, "stand in other texts too"), (NOT_PROSE, "are not prose")):
+        notable = []
+        for name, prose in named:
+            words = words_by_kind(o for o in prose.omissions() if o.reason != IGNORED).get(kind, 0)
+            is_much = kind == SHARED_TEXT or words > _NOTABLE_SHARE * prose.text.count(" ")
+            if words >= _NOTABLE_WORDS and is_much:
+                notable.append((words, name))
+        if notable:
+            # The questioned text comes last, and is named where it has as much as any.
+            words, name = max(reversed(notable), key=lambda each: each[0])
+            others = f", and passages of {len(notable) - 1} more," if len(notable) > 1 else ""
+            fate = _LEFT_OUT if are_made else _MEASURED
+            yield Caution(kind, f"{words:,} words of {name}{others} {what}; {fate}", name)
+
+
+def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
+    """Names the likeliest source where much of the questioned text is also in a known one."""
+    *known, (name, questioned) = named
+    if not (shared := _shared_words(questioned)):
+        return
+    share = shared / (count_words(questioned.text) + sum(cut.words for cut in questioned.cuts))
+    if share >= _COPIED_SHARE:
+        source, _ = max(known, key=lambda each: _shared_words(each[1]))
+        yield Caution(
+            "copied text",
+            f"about {share:.0%} of {name} is also in the known text, above all in {source}; "
+            "shared wording does not show who wrote the rest",
+            name,
+        )
+
+
+def _shared_words(prose: Prose) -> int:
+    return sum(cut.words for cut in prose.cuts if cut.reason == SHARED)
+
+
+def _described(omission: Omission) -> str:
+    if omission.kind == NOT_PROSE:
+        return f"{omission.words:,} words that are not prose ({omission.reason})"
+    return f"{omission.words:,} words that are {omission.reason}"
+
+
+def _usable(
+    passages: Sequence[Passage], cut: Sequence[Prose], settings: VerifierSettings
+) -> list[Passage]:
+    return [
+        passage._replace(text=prose.text)
+        for passage, prose in zip(passages, cut, strict=True)
+        if not prose.cuts or has_enough(prose.text, settings)
+    ]
+
+
+def _boilerplate_in(reference: Reference) -> Boilerplate:
+    return Boilerplate.from_arrays(reference.fitted.get(BOILERPLATE, {}))
+
+
+def _sure_language(problem: Problem) -> str:
+    """Prose in another language must not pass for a list of words."""
+    kinds = set(map(kind_of, problem.questioned.warnings))
+    return "" if kinds & LANGUAGE_DOUBTS else problem.language or ""
+
+
+def _reduced(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> Problem:
+    documents, faults = [], []
+    for document, prose in zip(problem.documents, found, strict=True):
+        documents.append(with_prose(document, prose))
+        if prose.cuts and not has_enough(prose.text, settings):
+            documents[-1] = replace(documents[-1], text="")
+            faults.append((document.name, why_too_little(document.name, prose, settings)))
+    reduced = replace(problem, known=tuple(documents[:-1]), questioned=documents[-1])
+    if not is_measurable(reduced):
+        name, fault = faults[0] if reduced.questioned.text else faults[-1]
+        return _warned(reduced, [Caution(TOO_LITTLE, fault, name)])
+    # The language may have been that of a form, and not that of the writing under it.
+    if settings.cleaning.diacritics == "keep" and any(map(_lost_much, problem.documents, found)):
+        reduced = with_language(reduced, settings)
+    return _warned(reduced, [Caution("known text left out", why, name) for name, why in faults])
+
+
+def _lost_much(document: Document, prose: Prose) -> bool:
+    return len(prose.text) < _MOSTLY_KEPT * len(document.text)
+
+
+def _warned(problem: Problem, warnings: Sequence[Caution]) -> Problem:
+    questioned = replace(problem.questioned, warnings=(*problem.questioned.warnings, *warnings))
+    return replace(problem, questioned=questioned)
