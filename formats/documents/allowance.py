@@ -4,8 +4,8 @@ from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
 MOST_MARKUP = 3_000_000
-"""Elements and attributes, or their like. A thesis of 500 pages in Word has under a million."""
-_MARKUP_A_PART = 200
+"""Elements and attributes, or work that takes as long: some ten seconds in all."""
+_MARKUP_A_PART = 500
 """Opening one more part of a package takes as long as reading this many elements."""
 
 
@@ -13,7 +13,7 @@ class Allowance:
     """Counts a document's markup before it is parsed, and refuses it once there is too much."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        self.name = name
         self._markup = 0
         self._unpacked = 0
 
@@ -22,7 +22,7 @@ class Allowance:
         self._markup += markup
         if self._markup > MOST_MARKUP:
             raise InputError(
-                f"{self._name}: has more markup than the limit of {MOST_MARKUP:,} elements; "
+                f"{self.name}: has more markup than the limit of {MOST_MARKUP:,} elements; "
                 "split it, or save it as plain text"
             )
 
@@ -33,5 +33,5 @@ class Allowance:
     def unpack(self, size: int) -> None:
         """Counts one part of a package, of ``size`` bytes."""
         self._unpacked += size
-        limits.check_size(f"{self._name}, unpacked", self._unpacked, limits.DOCUMENT_PART_BYTES)
+        limits.check_size(f"{self.name}, unpacked", self._unpacked, limits.DOCUMENT_PART_BYTES)
         self.spend(_MARKUP_A_PART)

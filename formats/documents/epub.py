@@ -29,7 +29,8 @@ def recognises(data: bytes) -> bool:
 
 def read(source: Source) -> Extracted:
     """The pages of the spine, each once."""
-    package, flow = Package(source), Flow()
+    package = Package(source)
+    flow = Flow(package.allowance)
     path = attribute(package.part(_CONTAINER).find(".//{*}rootfile"), "full-path")
     pages = _pages(package.part(path), path)
     if not pages:
@@ -46,7 +47,7 @@ def read(source: Source) -> Extracted:
     book = _Book(package)
     for page, cause in pages.items():
         if page in package and cause:
-            aside = Flow()
+            aside = Flow(package.allowance)
             book.write(page, aside)
             flow.leave_out(aside.finish().text, cause)
         elif page in package:
@@ -104,4 +105,4 @@ class _Book:
             return self._sheets.get(part)
 
         markup = html.decode(Source(package.read(page), package.name)).text
-        html.write(markup, package.name, flow, package.allowance, follow)
+        html.write(markup, flow, follow)

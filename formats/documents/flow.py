@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from samehand.formats.documents import causes
+from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Paragraph, join_paragraphs
 from samehand.formats.documents.insets import Inset, with_insets_as_quotations
@@ -12,6 +13,7 @@ from samehand.stylometry.core.omissions import Omissions
 _CLOSING_MARKS = tuple(".,;:!?)]")
 _INITIAL = re.compile(r"[\"'“‘„«»¿¡]?[^\W\d_]['’]?")
 _WORDS_OF_ONE_LETTER = "AIOYÀEÉ"
+_MARKUP_A_PARAGRAPH = 5  # Keeping one takes as long as reading this many elements.
 _LEAST_REPEATED_WORDS = 4
 _MOST_BOXES_COMPARED = 100
 
@@ -19,7 +21,8 @@ _MOST_BOXES_COMPARED = 100
 class Flow:
     """A reader writes text here, and says where each paragraph ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance) -> None:
+        self.allowance = allowance
         self.paragraphs: list[Paragraph] = []
         self.warnings: list[str] = []
         self._boxes: list[int] = []
@@ -57,6 +60,7 @@ class Flow:
             self._close_passage()
         if not self._pieces:
             return
+        self.allowance.spend(_MARKUP_A_PARAGRAPH)
         text = "".join(self._pieces)
         self._pieces.clear()
         if not text.strip():

@@ -27,8 +27,8 @@ def read(source: Source) -> Extracted:
     """The rendered text. Quotations keep their ``>``."""
     from markdown_it import MarkdownIt
 
-    decoded, flow, allowance = source.decode(), Flow(), Allowance(source.name)
-    text = decoded.text
+    decoded, allowance = source.decode(), Allowance(source.name)
+    text, flow = decoded.text, Flow(allowance)
     allowance.spend(len(text) // _CHARACTERS_AN_ELEMENT)
     allowance.spend(sum(work * text.count(mark) for mark, work in _WORK_A_MARK.items()))
     for pattern, cause in ((_FRONT_MATTER, _METADATA), (_NOTE, causes.NOTE)):
@@ -48,7 +48,7 @@ def read(source: Source) -> Extracted:
     # Without their targets, of which one long definition could be copied into every link.
     parser.add_render_rule("link_open", lambda *_: "<a>")
     parser.add_render_rule("image", lambda *_: "")
-    html.write(parser.render(text), source.name, flow, allowance)
+    html.write(parser.render(text), flow)
     return flow.finish(always_mark=True).decoded_as(decoded)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from samehand.formats.documents import appearance, causes
+from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE, Look, colour_of
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
@@ -69,7 +70,7 @@ def read(source: Source) -> Extracted:
     content = package.part("content.xml")
     if not has_text(content):
         raise package.damaged()
-    return read_parts(package.part("styles.xml"), content)
+    return read_parts(package.allowance, package.part("styles.xml"), content)
 
 
 def has_text(root: Element) -> bool:
@@ -77,9 +78,9 @@ def has_text(root: Element) -> bool:
     return root.find("{*}body/{*}text") is not None
 
 
-def read_parts(*roots: Element) -> Extracted:
+def read_parts(allowance: Allowance, *roots: Element) -> Extracted:
     """Reads the XML parts, of which the last has the body. A flat .fodt is a single one."""
-    flow, page = Flow(), Look()
+    flow, page = Flow(allowance), Look()
     for root in roots:
         for margin in root.iterfind("{*}master-styles/*/*"):
             flow.leave_out(all_text(margin), causes.HEADER)

@@ -2,8 +2,10 @@
 
 import html.entities
 import re
+from itertools import islice
 
 from samehand.formats.documents import causes
+from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Paragraph
 from samehand.formats.documents.flow import Flow
@@ -54,6 +56,8 @@ _DASHES = tuple("—–-")
 _EDITOR = re.compile(r"#?(?:ed|eds|editor\w*)", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n]+")
 _LONGEST_ENTITY = 40
+_ELEMENTS_OF_AN_OPENING = 4
+_MOST_LINES_JUDGED = 50_000
 
 # Marks in the gathered text, of characters that XML cannot hold.
 _PRINTED_BREAK, _NO_BREAK, _NO_SPACE, _SUPPLIED, _END_SUPPLIED = "\x01\x02\x03\x04\x05"
@@ -62,11 +66,11 @@ _TIGHT = re.compile(f" ?{_NO_SPACE}[ {_NO_SPACE}]*+")
 _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_SUPPLIED}")
 
 
-def read_tree(root: Element, name: str) -> Extracted:
+def read_tree(root: Element, allowance: Allowance) -> Extracted:
     """The body of each text. Of a choice, the corrected, regular or expanded side is read."""
     if root.find(".//{*}text") is None:
-        raise InputError(f"{name}: is TEI with no <text> element; give its reading text")
-    flow = Flow()
+        raise InputError(f"{allowance.name}: is TEI with no <text> element; give its reading text")
+    flow = Flow(allowance)
     _Reading(root, flow).children(root)
     flow.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
@@ -205,7 +209,10 @@ class _Reading:
 
     def _inline_quotation(self, element: Element) -> None:
         """Encoders often put the element in place of the marks."""
-        opening = next((text for text in element.itertext() if text.strip()), "").lstrip()
+        first = islice(element.iter(), _ELEMENTS_OF_AN_OPENING)
+        opening = "".join(each.text or "" for each in first).lstrip()[:1]
+        if not opening and len(element):
+            opening = (element[0].tail or "").lstrip()[:1]
         is_marked = opening.startswith((*_QUOTATION_MARKS, *_DASHES)) or self._in_quotation
         is_marked = is_marked or self._flow.last_character() in _QUOTATION_MARKS
         is_bare = attribute(element, "rend") in ("none", "italic", "italics")
@@ -242,7 +249,7 @@ def _is_play(root: Element) -> bool:
     if root.find(".//{*}sp") is None:
         return False
     spoken = unspoken = 0
-    for line in root.iter("{*}p", "{*}l", "{*}ab"):
+    for line in islice(root.iter("{*}p", "{*}l", "{*}ab"), _MOST_LINES_JUDGED):
         around = {tag(each) for each in line.iterancestors("{*}sp", "{*}body", "{*}stage")}
         if "sp" in around:
             spoken += 1

@@ -27,17 +27,18 @@ def read(source: Source) -> Extracted:
     markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
     if html.recognises(markup):
         return html.read(source)
+    allowance = Allowance(source.name)
     try:
-        root = xml_tree.parse(markup, Allowance(source.name), "utf-8")
+        root = xml_tree.parse(markup, allowance, "utf-8")
     except SyntaxError as error:
         raise InputError(
             f"{source.name}: is not well-formed XML ({one_line(error.msg)})"
         ) from error
     kind = xml_tree.tag(root)
     if kind in tei.ROOTS:
-        return tei.read_tree(root, source.name).decoded_as(decoded)
+        return tei.read_tree(root, allowance).decoded_as(decoded)
     if kind == "document" and odt.has_text(root):
-        return odt.read_parts(root).decoded_as(decoded)
+        return odt.read_parts(allowance, root).decoded_as(decoded)
     if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):
         return html.read(source)
     raise InputError(

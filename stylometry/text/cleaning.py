@@ -45,6 +45,7 @@ _INVISIBLE = re.compile(
 # In Persian and the Indian scripts a joiner is spelling; in these alphabets it is typesetting.
 _IDLE_JOINERS = re.compile("[\u200c\u200d](?<=[ -\u052f].)[\u200c\u200d]*")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_TERMINAL_CODES = re.compile("\x1b\\[[0-9;]{0,30}[A-Za-z]")
 _SOFT_BREAK = re.compile("\u00ad[ \t]*+[\r\n]++[ \t]*+")
 # Normalizing sorts a letter's marks in quadratic time. Unicode's stream-safe format allows 30.
 _PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
@@ -109,6 +110,8 @@ def _within_limit(text: str, omissions: Omissions) -> str:
 
 def canonical(text: str) -> str:
     """One Unicode form, straight quotes, one kind of dash, and single spaces."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODES.sub("", text)
     if not text.isascii():
         text = _without_invisible(text)
     text = marks.plain_characters(text)

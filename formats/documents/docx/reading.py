@@ -41,8 +41,9 @@ def recognises(data: bytes) -> bool:
 
 def read(source: Source) -> Extracted:
     """The body with its tracked changes accepted, and each text box after its paragraph."""
-    flow = Flow()
-    _write(Package(source), flow, depth=1)
+    package = Package(source)
+    flow = Flow(package.allowance)
+    _write(package, flow, depth=1)
     return flow.finish()
 
 
@@ -95,14 +96,14 @@ def _write_embedded(package: Package, part: str, flow: Flow, depth: int) -> None
             raise InputError(f"{package.name}: embeds documents too deep; save it again in Word")
         _write(Package(inner, allowance), flow, depth + 1)
     elif rtf.recognises(inner.data):
-        rtf.write(inner, flow, allowance)
+        rtf.write(inner, flow)
     elif part.endswith(_WEB_ARCHIVES) or inner.data[:13].lower() == b"mime-version:":
-        html.write(html.page_of_archive(inner, allowance), package.name, flow, allowance)
+        html.write(html.page_of_archive(inner, allowance), flow)
     elif part.endswith(_WEB_PAGES) or inner.data.lstrip().startswith(b"<"):
         if part.endswith(".xml") and not html.recognises(inner.data):
             flow.warnings.append(Caution("unread part", "it embeds XML; save it again in Word"))
         else:
-            html.write(html.decode(inner).text, package.name, flow, allowance)
+            html.write(html.decode(inner).text, flow)
     else:
         allowance.spend(_MARKUP_A_LINE * inner.data.count(b"\n"))
         flow.write(inner.decode().text)

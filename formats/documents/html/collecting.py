@@ -28,6 +28,7 @@ Follow = Callable[[str], Sheet | None]
 """Gives the style sheet at a linked address, if it is at hand."""
 
 _SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*+| [ \t\n\r\f]++")
+_LONGEST_VALUE = 5_000
 _NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
 
 
@@ -50,6 +51,7 @@ class Survey:
 
     def __init__(self, allowance: Allowance, follow: Follow | None) -> None:
         self.has_main = False
+        self.depth = 0
         self.sheets: list[Sheet] = []
         self._allowance, self._follow = allowance, follow
         self._css: list[str] | None = None
@@ -57,6 +59,7 @@ class Survey:
 
     def start(self, tag: str, attributes: Attributes) -> None:
         """An element opens."""
+        self.depth += 1
         if tag == "main":
             self._open_mains += 1
         elif tag == "style" and attributes.get("media", "all") in ("all", "screen"):
@@ -67,6 +70,7 @@ class Survey:
 
     def end(self, tag: str) -> None:
         """An element closes."""
+        self.depth -= 1
         if tag == "main":
             self._open_mains -= 1
         elif tag == "style" and self._css is not None:
@@ -93,8 +97,15 @@ class Collector:
         self._places = [_Place(page, in_main=not has_main)]
         self._path: list[Names] = []
 
+    @property
+    def depth(self) -> int:
+        """How many elements are open."""
+        return len(self._path)
+
     def start(self, tag: str, attributes: Attributes) -> None:
         """An element opens."""
+        if attributes:
+            attributes = {name: value[:_LONGEST_VALUE] for name, value in attributes.items()}
         self._path.append(names_of(tag, attributes))
         outer = self._places[-1]
         inner = self._inside(outer, tag, attributes) if outer.is_text else outer

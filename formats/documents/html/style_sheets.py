@@ -24,6 +24,7 @@ _RELEVANT = re.compile(
     r"display|visibility|opacity|color|background|font|left|indent|margin|mso-", re.I
 )
 _CHARACTERS_AN_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
+_MARKUP_A_RULE = 15
 _ANCESTORS_AN_ELEMENT = 32
 _REMOVING = {
     *(("display", "none"), ("mso-hide", "all"), ("mso-list", "ignore")),
@@ -63,7 +64,7 @@ def parse_sheet(css: str, allowance: Allowance) -> Sheet:
     """The rules in ``css`` that bear on what can be seen."""
     import tinycss2
 
-    allowance.spend(len(css) // _CHARACTERS_AN_ELEMENT)
+    allowance.spend(len(css) // _CHARACTERS_AN_ELEMENT + _MARKUP_A_RULE * css.count("{"))
     rules: dict[str, list[_Rule]] = defaultdict(list)
     may_have_backdrop = False
     parsed = tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True)

@@ -13,7 +13,7 @@ from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError, RunError
 
 SECONDS, SECONDS_A_MEGABYTE, MOST_SECONDS = 5, 5, 60
-"""Of processor time. A novel of 500 pages has 2 MB and takes about 3 seconds."""
+"""Of processor time. A book of 500 pages takes about 4 seconds."""
 MEMORY_BYTES = 1024 * limits.MEGABYTE
 
 _SCRIPT = Path(__file__).with_name("pdfium_script.py")

@@ -90,16 +90,16 @@ def recognises(data: bytes) -> bool:
 
 def read(source: Source) -> Extracted:
     """The body with its tracked changes accepted, and each text box after its paragraph."""
-    flow = Flow()
-    write(source, flow, Allowance(source.name))
+    flow = Flow(Allowance(source.name))
+    write(source, flow)
     return flow.finish()
 
 
-def write(source: Source, flow: Flow, allowance: Allowance) -> None:
+def write(source: Source, flow: Flow) -> None:
     """Writes an RTF document to ``flow``."""
     data = source.data
     words = data.count(b"\\") - data.count(b"\\'")
-    allowance.spend(int((words + data.count(b"{") + data.count(b"}")) / _TOKENS_AN_ELEMENT))
+    flow.allowance.spend(int((words + data.count(b"{") + data.count(b"}")) / _TOKENS_AN_ELEMENT))
     _Interpreter(flow).run(data[data.index(b"{") :])
 
 
@@ -169,6 +169,7 @@ class _Interpreter:
             self._document_setting(word, number or 0)
 
     def _set(self, **changes: Any) -> None:
+        self._flow.allowance.spend(1)
         self._group = self._group._replace(**changes)
 
     def _format(self, word: str, number: int | None) -> bool:
@@ -257,6 +258,7 @@ class _Interpreter:
             self._write(unit)
 
     def _write(self, text: str) -> None:
+        self._flow.allowance.spend(1)
         group = self._group
         if group.destination == _INSTRUCTION and self._instructions:
             depth, instruction = self._instructions[-1]
@@ -277,6 +279,7 @@ class _Interpreter:
         return Look(character.is_hidden, character.colour, backdrop, character.points).why_unseen()
 
     def _end_paragraph(self) -> None:
+        self._flow.allowance.spend(1)
         group = self._group
         if group.destination != _BODY or group.paragraph.is_drop_cap:
             return

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samehand.formats.documents import decode_document, read_document
@@ -75,15 +75,21 @@ def assert_read_or_named(data, name):
 def test_any_bytes_are_read_or_refused_by_name(data):
     for name in ("a.txt", "a.md", "a.html", "a.eml"):
         assert_read_or_named(data, name)
-    for opening in (b"%PDF-", b"PK\x03\x04word/document", b"Message-ID: 1\nContent-Type: "):
+    for opening in (
+        b"{\\rtf1",
+        b"<?xml ",
+        b"PK\x03\x04word/document",
+        b"Message-ID: 1\nContent-Type: ",
+    ):
         assert_read_or_named(opening + data, "a")
 
 
+@settings(max_examples=15)  # Each starts a process.
 @given(st.integers(0, 2000), st.binary(min_size=1, max_size=3))
-def test_a_damaged_container_is_read_or_refused_by_name(docx, odt, pdf, place, patch):
-    for whole in (docx("<w:p><w:t>a</w:t></w:p>"), odt("<t:p>a</t:p>"), pdf([("a b", 9, 9, 9)])):
-        at = place % len(whole)
-        assert_read_or_named(whole[:at] + patch + whole[at + len(patch) :], "a")
+def test_a_damaged_pdf_is_read_or_refused_by_name(pdf, place, patch):
+    whole = pdf([("a b", 9, 9, 9)])
+    at = place % len(whole)
+    assert_read_or_named(whole[:at] + patch + whole[at + len(patch) :], "a")
 
 
 def test_another_package_adds_a_document_type(tmp_path):

@@ -41,6 +41,7 @@ SAVED = {
     "spaced hyphens": TYPED.replace("--", "-"),
     "escaped": html.escape(TYPED),
     "named entities": TYPED.replace("'", "&rsquo;").replace(" -- ", " &ndash;&nbsp;"),
+    "terminal colours": TYPED.replace("well", "\x1b[1;32mwell\x1b[0m"),
     "end-of-file mark": TYPED + "\x1a",
     **{f"wrapped at {width}": wrapped(TYPED, width) for width in (14, 21, 37)},
 }
