@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from samehand.formats.parsing import tables
-from samehand.formats.parsing.decoding import Decoded, decode_text, is_wide, unix_lines
+from samehand.formats.parsing.decoding import (
+    Decoded,
+    NotTextError,
+    decode_text,
+    is_wide,
+    unix_lines,
+)
 from samehand.formats.parsing.rows.records import Place, RowFile
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
@@ -23,6 +29,9 @@ def read_head(storage: Storage, path: str) -> tuple[Decoded, bool]:
     tables.refuse_workbook(head, path)
     decoded = decode_text(head, path)
     must_recode = is_wide(head[:8]) or _CARRIAGE_RETURN_ENDS_LINES.match(head) is not None
+    if not must_recode and "\n".encode(decoded.encoding or "utf-8") != b"\n":
+        # Damage further down has passed for UTF-16, which the file's first bytes are not.
+        raise NotTextError(f"{path}: is not text; save it as plain text in UTF-8")
     return decoded._replace(text=unix_lines(decoded.text)), must_recode
 
 

@@ -31,6 +31,7 @@ def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> Row
         tables.refuse_repeated_headings(opened.header, places, file.path)
         limits.check_rows(file.path, opened.group_starts[-1], opened.size)
         if opened.size <= _SMALL_FILE_BYTES:
+            opened.check_lists(places)
             for group in opened.groups:
                 for _ in opened.batches(group, places):
                     pass
@@ -88,6 +89,19 @@ class _Opened:
         self._stream.close()
         self._copy.close()
 
+    def check_lists(self, places: dict[str, list[int]]) -> None:
+        """A cell may be a list of any length, whose items cost next to nothing when packed."""
+        names = {self.header[at] for positions in places.values() for at in positions}
+        with self._as_input_error():
+            schema, facts = self._parquet.schema, self._parquet.metadata
+            for at in range(len(schema)):
+                column = schema.column(at)
+                if column.max_repetition_level and column.path.partition(".")[0] in names:
+                    # First, since Arrow aborts the process if asked for damaged facts on a column.
+                    self._parquet.reader.scan_contents([at])
+                    items = sum(facts.row_group(n).column(at).num_values for n in self.groups)
+                    limits.check_rows(self._file.path, items, self.size)
+
     def row_size(self, group: int) -> int:
         facts = self._parquet.metadata.row_group(group)
         return int(max(1, facts.total_byte_size // max(1, facts.num_rows)))
@@ -99,7 +113,6 @@ class _Opened:
             packed = max(1, self._parquet.metadata.row_group(group).total_byte_size)
             limits.check_unpacked(self._file.path, packed, self.size)
             rows = min(max(limits.TABLE_BYTES // packed, 1), _MOST_BATCH_ROWS)
-            self._check_values(group, names)
             for batch in self._parquet.iter_batches(rows, [group], names, use_threads=False):
                 batch = _without_dictionaries(batch)
                 self._unpacked += batch.nbytes
@@ -131,13 +144,6 @@ class _Opened:
         self._copy.seek(starts[within])
         cells: Cells = pickle.load(self._copy)
         return cells
-
-    def _check_values(self, group: int, names: list[str]) -> None:
-        """A cell may be a list of any length, whose items cost next to nothing when packed."""
-        facts = self._parquet.metadata.row_group(group)
-        for column in map(facts.column, range(facts.num_columns)):
-            if column.path_in_schema.partition(".")[0] in names:
-                limits.check_rows(self._file.path, column.num_values, self.size)
 
     def _copy_aside(self, group: int) -> list[int]:
         starts = []

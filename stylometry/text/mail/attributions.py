@@ -14,6 +14,7 @@ _GROUPWISE = re.compile(r"\s*>>> .*\d.* >>>\s*$")
 _ENDS_A_SENTENCE = re.compile(r"(?:\w{4}\.|[!?])\s*$")
 # The writer's own lead-in, as in "On 3 March at 9:14 I wrote to them as follows:".
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Ii]ch|[Ii]k|[Jj]ag|[Jj]eg) ")
+_DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _MOST_LINES = 3
 _SHORTEST_WRAPPED_LINE = 30
 _MOST_WORDS = 30
@@ -43,14 +44,16 @@ def attribution_start(
         or (clues >= {"address", "time", "date"} and ("<" in text or is_marked))
         or (clues >= {"wrote", "address"} and ("<" in text or is_marked))
     )
-    is_likely = (
-        clues >= {"wrote", "date"}
-        or clues >= {"wrote", "time"}
-        or clues >= {"time", "date"}
-        or "address" in clues
-        or ("wrote" in clues and words <= _MOST_WORDS_UNDATED)
-    )
-    return start if is_certain or (is_likely and is_mail and is_marked) else None
+    names_a_day = clues >= {"wrote", "date"} and _DAY.search(text) is not None
+    is_brief = words <= _MOST_WORDS_UNDATED and not clues.isdisjoint({"wrote", "address"})
+    is_likely = is_brief or (len(clues) > 1 and ("address" not in clues or "<" in text))
+    # In other documents, a blank line comes before a block quotation.
+    touches_quotation = is_marked and bool(lines[last + 1].strip())
+    if is_certain or (names_a_day and (is_mail or is_marked)):
+        return start
+    if is_mail:
+        return start if is_marked and is_likely else None
+    return start if touches_quotation and is_brief else None
 
 
 def is_groupwise(line: str) -> bool:

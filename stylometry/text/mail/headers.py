@@ -16,6 +16,8 @@ _LABELLED = re.compile(
 )
 _LABEL_WITHIN = re.compile(rf"(?<= ){phrases.any_of('|'.join(_ROLES))}(?=\s?:\s)", re.IGNORECASE)
 _BRACKETED_ADDRESS = re.compile(r"(?:<|\[mailto:)[^\s<>@]++@")
+_SENTENCE_END = re.compile(r" [^\W\d_A-Z]\w*+[.!?](?:\s|$)")
+_LINES_ABOVE = 15
 _MOST_LINES = 60
 _MOST_LINES_BETWEEN_LABELS = 2
 _FEWEST_ROLES = 3
@@ -33,8 +35,8 @@ class HeaderBlock(NamedTuple):
 def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | None:
     """The block whose first label is on line ``at``.
 
-    A memo's heading or an itinerary has such labels too, but no address, no ``Sent:`` and no
-    subject with a time of day.
+    A memo's heading or an itinerary has such labels too. But it has no address and no ``Sent:``,
+    and either no subject, or no time of day and a letterhead above it.
     """
     label = _label(lines[at])
     if label is None:
@@ -58,7 +60,17 @@ def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | 
         )
     else:
         is_header = has_address or "sent" in roles or ("subject" in roles and has_time)
+        if not is_header and _ROLES[label] == "from" and "subject" in roles:
+            is_header = _opens_a_message(lines, at)
     return HeaderBlock(start, end) if is_header else None
+
+
+def _opens_a_message(lines: Sequence[str], at: int) -> bool:
+    """Whether line ``at`` is the first, or is below a sentence and not part of a memo."""
+    if any(_label(line) in _ROLES for line in lines[max(at - 2, 0) : at]):
+        return False  # A memo's heading begins with To.
+    above = "\n".join(line[-LONGEST_LINE:] for line in lines[max(at - _LINES_ABOVE, 0) : at])
+    return not above.strip() or bool(_SENTENCE_END.search(above) and "memo" not in above.lower())
 
 
 def _label(line: str) -> str | None:

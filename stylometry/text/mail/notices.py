@@ -14,6 +14,8 @@ _LONGEST_DEVICE_LINE = 100
 _MOST_DEVICE_WORDS = 14
 _SHORTEST_NOTICE = 60
 _FEWEST_CUES = 3
+_LEGAL_CUES = ("addressee", "in error", "forbidden", "employer")
+"""A writer's own request to keep a mail secret and delete it has none of these."""
 _MESSAGE_STEMS = phrases.MESSAGE_STEMS.split("|")
 _REACH = 30
 """How far from its stem a phrase such as ``this message`` begins and ends."""
@@ -107,7 +109,7 @@ def _without_legal_notices(tail: str, omissions: Omissions) -> str:
         opens = (
             "this message" in own
             and len(with_next) >= _FEWEST_CUES
-            and not with_next.isdisjoint({"addressee", "in error"})
+            and not with_next.isdisjoint(_LEGAL_CUES)
         )
         start = paragraph.start()
         if opens:

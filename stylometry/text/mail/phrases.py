@@ -120,6 +120,7 @@ DEVICES = (
 
 NOTICE_CUES = {
     "this message": r"\bthis (?:e-?mail|message|communication|transmission|electronic)|"
+    r"not the (?:intended|named) (?:recipient|addressee)|"
     r"diese[rs]? (?:e-?mail|nachricht|mitteilung)|"
     r"\bce(?:t|tte| présent)? (?:message|courriel|e-?mail|mail|courrier|communication)|"
     r"(?:est[ea]|presente) (?:mensaje|correo|e-?mail|mensagem|comunica|messaggio)|"
@@ -148,10 +149,13 @@ NOTICE_CUES = {
     r"interdit|proibid|vietat|verbo[dt]en|niet toegestaan|förbjud|obehörig|forbud|kiellet|"
     r"zabronion|zakáz|tilos|interzis|yasak|απαγορ|запрещ|禁止|禁じ",
     "liability": r"liability|viruses|haftung|responsabilit|responsabilidad|aansprakelijk",
+    "views": r"(?:views|opinions)(?: or opinions)? (?:expressed|presented)",
+    "employer": r"necessarily (?:reflect|represent|those)",
 }
 """A legal notice speaks of itself, and of several of the other things."""
 MESSAGE_STEMS = (
     "mail|mess|mensa|missat|comuni|communic|transmis|electron|nachricht|mitteil|courri|corre|"
+    "recipient|addressee|"
     "bericht|post|medde|mejl|viesti|wiadom|práv|üzenet|mesaj|ileti|μήνυμ|сообщ|письм|メール|件"
 )
 """Each way in which a notice speaks of itself has one of these, which are quick to look for."""

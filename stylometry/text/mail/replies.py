@@ -32,6 +32,7 @@ _QUOTE_MARK = re.compile(r"\s{0,4}(?:>|\|(?: |$)|\w{1,12}> )")
 _ESCAPED_FROM = ">From "
 _FIGURES_AFTER_COLON = re.compile(r"[:：][^\n]{0,60}?\d\d")
 _MEMO = re.compile(r"\bmemo", re.IGNORECASE)
+_PRINTED_ABOVE = re.compile(r"\d+|[ap]m|g?mail|outlook|yahoo|inbox")
 _WORD = re.compile(r"\w+")
 _MOST_LINES = 100_000
 """No chain of mails has more."""
@@ -82,7 +83,7 @@ def _may_be_mail(text: str) -> bool:
     """A cheap search, which most prose fails."""
     if text.count("\n") > _MOST_LINES:
         return False
-    if "---" in text:
+    if "---" in text or "___" in text or "\n>" in text:
         return True
     if ":" not in text and "：" not in text:
         return False
@@ -138,7 +139,7 @@ def _is_own_header(lines: Sequence[str], opening: _Opening) -> bool:
     if opening.reason != _BELOW_HEADER:
         return False
     above = " ".join(lines[: opening.start]).lower()
-    title = _WORD.findall(above)
+    title = [word for word in _WORD.findall(above) if not _PRINTED_ABOVE.fullmatch(word)]
     block = set(_WORD.findall(" ".join(lines[opening.start : opening.end]).lower()))
     return len(title) <= _MOST_TITLE_WORDS and (block >= set(title) or bool(_MEMO.search(above)))
 

@@ -21,6 +21,7 @@ _LONGEST_CLOSING = 60
 _MOST_PLAIN_SHARE = 0.45
 _MOST_MARKED_WORDS = 80
 _MOST_LINE_WORDS = 14
+_MOST_CARD_LINES = 8
 _MOST_NAME_WORDS = 4
 _MOST_PLAIN_WORDS = 5
 _MOST_DIGITS = 60
@@ -75,12 +76,13 @@ def _below_mark(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None
         rest = text[line.end() :]
         words, below = rest.split(), [each[0] for each in lines[number + 1 :]]
         is_names = len(rest) < _SIGNATURE_CHARACTERS and plain_share(words) < _MOST_PLAIN_SHARE
-        is_card = _has_contact(rest) and not any(map(_is_sentence, below))
+        is_named = len(below) <= _MOST_CARD_LINES and _is_full_name(below[0])
+        is_card = (is_named or _has_contact(rest)) and not any(map(_is_sentence, below))
         if content != "--":
             if is_card or (is_names and not _is_sentence(below[0])):
                 return line.end(), "below a closing such as Kind regards"
         # Two dashes and a space are the standard's mark, below which even a motto is no prose.
-        elif is_names or is_card or (line[0] == "-- " and _is_attached(rest, words)):
+        elif is_names or is_card or ((line[0] == "-- " or is_named) and _is_attached(rest, words)):
             return line.start(), "below a line of two dashes"
     return None
 
@@ -103,7 +105,8 @@ def _contact_block(lines: list[re.Match[str]]) -> tuple[int, str] | None:
         block.insert(0, line)
     while block and not _is_name(block[0][0]):
         del block[0]
-    if len(block) < 2 or not any(_has_contact(line[0]) for line in block[1:]):
+    details = [line[0] for line in block[1:]] or [line[0].partition("|")[2] for line in block]
+    if not any(map(_has_contact, details)):
         return None
     if sum(char.isdigit() for line in block for char in line[0]) > _MOST_DIGITS:
         return None
@@ -135,3 +138,8 @@ def _is_name(line: str) -> bool:
         return False
     first, last = words[0].lstrip("*"), words[-1]
     return all(word[:1].isalpha() and not word[0].islower() for word in (first, last))
+
+
+def _is_full_name(line: str) -> bool:
+    """One word alone may as well be a heading, such as ``Recipe``."""
+    return _is_name(line) and len(line.split()) > 1

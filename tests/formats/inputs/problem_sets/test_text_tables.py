@@ -130,3 +130,9 @@ def test_a_problem_of_too_many_documents_is_rejected(read, write, monkeypatch):
     manifest = "id,known,questioned\nfiles,k.txt|k.txt|k.txt,k.txt"
     found = read(write({"t.jsonl": row, "m.csv": manifest, "k.txt": "k"}))
     assert ["over 3 documents" in found[id] for id in ("row", "files")] == [True, True]
+
+
+def test_a_small_parquet_file_cannot_hold_an_endless_list(storage, write, table):
+    data = table([{"known": [""] * 300_000, "questioned": "q"}], "parquet")
+    with pytest.raises(InputError, match="next to nothing"):
+        survey(storage, write({"t.parquet": data}))

@@ -16,6 +16,9 @@ NOTICES = {
     "than the addressee is prohibited.",
     "en, two paragraphs": "This email is confidential and meant for the addressee alone.\n\n"
     "If it has reached you in error, please notify us and destroy all copies.",
+    "en, no addressee": "This email is confidential. Any unauthorised use of it is prohibited.",
+    "en, views": "The views expressed in this email do not necessarily reflect the council's.",
+    "en, unnamed": "If you are not the intended recipient, delete all copies and tell the sender.",
     "de": "Diese E-Mail ist vertraulich. Falls Sie nicht der richtige Adressat sind, löschen Sie "
     "sie bitte.",
     "fr": "Ce message est confidentiel. Si vous l'avez reçu par erreur, merci de le détruire.",
@@ -67,6 +70,8 @@ def test_a_legal_notice_goes(language, width, above):
         f"-- \n{CARD}",
         "-- \nwhoever keeps a light must trim it, whether or not a ship is due",
         CARD,
+        "Parish Office | Works | Tel 020 7946 0000",
+        '--\nParish Office\n"Whoever keeps a light must trim it nightly."',
         CARD.replace("\n", "\n\n"),
         "Please consider the environment before printing this e-mail.",
         "_______________\nworks mailing list\nworks@example.org\nhttps://example.org/works",
@@ -127,3 +132,8 @@ def test_everyday_prose_is_hardly_ever_taken_for_mail(corpora, name):
     assert (
         sum("quoted replies" in each or "notices" in each for each in omitted) <= len(lines) / 500
     )
+
+
+def test_a_post_in_lower_case_is_part_of_a_signature():
+    card = "Bureau Paroissial\nsecrétariat du comité des travaux\n12 rue du puits"
+    assert own(f"{OWN}\n\nCordialement,\n\n{card}") == f"{OWN} Cordialement,"

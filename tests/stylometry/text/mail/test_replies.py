@@ -78,6 +78,7 @@ HEADERS = {
     "Outlook el": block("Από|Στάλθηκε|Προς|Θέμα"),
     "Outlook zh": block("发件人|发送时间|收件人|主题", form="{}：{}"),
     "Outlook ja": block("差出人|送信日時|宛先|件名"),
+    "typed, with no time": block("De|Date|À|Objet", "3 mars 2025", "Parish Office"),
     "GMX": f"Gesendet: Montag, 03. März 2025 um 09:14 Uhr\nVon: {WHO}\nAn: x\nBetreff: Pumpe",
     "Outlook Express": "----- Original Message -----\n" + block("From|Sent|To|Subject"),
     "Outlook it, separator": "-----Messaggio originale-----\n" + block("Da|Inviato|A|Oggetto"),
@@ -111,6 +112,8 @@ def test_the_earlier_message_goes_however_it_is_set(form, is_mail):
     "between",
     [
         f"On 3/3/25 09:14, Office wrote:\n{QUOTED}\n>\n>> Older words\n",
+        f"Parish Office wrote:\n{QUOTED}\n",
+        f"Le 3 mars 2025, Office a écrit :\n\n{QUOTED}\n",
         f"{WHO} wrote:\n| Would somebody\n| look?\n",
         f"{WHO} wrote:\nPO> Would somebody\nPO> look?\n",
         f"{WHO} wrote:\n> {'long words ' * 6}and\nthe rest\n> of it.",
@@ -126,6 +129,7 @@ def test_answers_between_quotations_stay(between, is_mail):
     [
         f"Parish Office wrote:\n{QUOTED}",
         f"On Monday, 3 March 2025, the Parish Office wrote:\n{QUOTED}",
+        f"On Monday, 3 March 2025, the Parish Office wrote:\n\n{THEIRS}",
         f">>> {WHO} 03/03/25 9:14 AM >>>\n{THEIRS}",
         block("Kutoka|Imetumwa|Kwa|Mada") + f"\n\n{THEIRS}",
         "-----Original Message----- From: Office Sent: Monday " + "words " * 200,
@@ -139,7 +143,9 @@ def test_a_separator_may_follow_on_the_writer_s_own_line():
     assert own(f"{OWN} -----Original Message----- {THEIRS}", False) == OWN
 
 
-@pytest.mark.parametrize("title", ["", "Parish Office\n______\n", "The pump\n\n", "MEMORANDUM\n\n"])
+@pytest.mark.parametrize(
+    "title", ["", "Parish Office\n______\n", "3/4/25 Gmail - The pump\n\n", "MEMORANDUM\n\n"]
+)
 def test_a_saved_mail_loses_its_own_header_and_keeps_its_body(title):
     header = block("From|Sent|To|Subject", form="{}:\t{}")
     assert own(f"{title}{header}\n\n{OWN}\n\n{header}\n\n{THEIRS}", False) == OWN
@@ -189,3 +195,15 @@ def test_words_are_only_ever_removed(pieces, is_mail):
     kept = own(text, is_mail)
     remaining = iter(text.split())
     assert kept.startswith(MORE) and all(word in remaining for word in kept.split())
+
+
+def test_a_memo_below_its_letterhead_stays():
+    text = (
+        "Parish Works Ltd.\n" + block("From|Date|To|Subject", "3 March", "The clerk") + f"\n{OWN}"
+    )
+    assert without_replies(text, Omissions(), is_mail=False) == text
+
+
+def test_the_writer_s_own_lead_in_to_a_quotation_stays():
+    lead_in = "You can write to office@example.org, as the notice says:"
+    assert own(f"{lead_in}\n{QUOTED}\n\n{MORE}", True) == f"{lead_in} {MORE}"
