@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from samehand.pipeline.cli.options import add_config_options
+from samehand.pipeline.cli.options import add_config_options, add_ignore_option
 from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
@@ -16,14 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The files, and the settings that bear on cleaning."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="documents, or folders of them")
     add_config_options(parser)
+    add_ignore_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Prints each document. One that cannot be read is named, and the others go on."""
     from samehand.pipeline.case.files import find_files
     from samehand.pipeline.config.choices import configured
+    from samehand.pipeline.config.ignoring import read_ignored
 
     settings = configured(args.config, args.overrides, args.language)
+    settings = settings.ignoring(read_ignored(args.ignore, settings)[0])
     files = find_files(args.files, [])
     for note in files.notes:
         say(f"note: {note}")
@@ -52,8 +55,10 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
     from samehand.stylometry.text.detection import detect
     from samehand.stylometry.text.tokens import count_words
     from samehand.stylometry.verifier.normalizing import clean_document
+    from samehand.stylometry.verifier.own_prose import own_document
 
     document, _ = clean_document(read_document(storage_for(path), path), settings)
+    document = own_document(document, settings)
     words = count_words(document.text)
     warnings = list(document.warnings)
     if words < settings.min_words:
