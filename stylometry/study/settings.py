@@ -91,7 +91,7 @@ def reads_test_labels(discretizer: str, test_mode: str | None) -> bool:
 
 def idle_options(settings: StudySettings, is_table: bool) -> dict[str, str]:
     """The options that can have no effect on this study, each with the reason."""
-    idle = {}
+    idle: dict[str, str] = {}
     if is_table:
         idle |= dict.fromkeys(("words", "features", "language"), "a feature table has no texts")
     if set(settings.discretizers).isdisjoint(BINNED):

@@ -111,7 +111,8 @@ def _own_lines(paragraph: str, omissions: Omissions) -> str:
     if ">" not in paragraph:
         return paragraph
     lines = paragraph.split("\n")
-    kept, quoted = [], []
+    kept: list[str] = []
+    quoted: list[str] = []
     for line, is_quoted in zip(lines, _which_are_quoted(paragraph, lines), strict=True):
         (quoted if is_quoted else kept).append(line)
     passage = "\n".join(quoted)

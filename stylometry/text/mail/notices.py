@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.text.mail import phrases
@@ -14,6 +15,7 @@ _LONGEST_DEVICE_LINE = 100
 _MOST_DEVICE_WORDS = 14
 _SHORTEST_NOTICE = 60
 _FEWEST_CUES = 3
+_LONGEST_WITHOUT_CUE = 150
 _LEGAL_CUES = ("addressee", "in error", "forbidden", "employer")
 """A writer's own request to keep a mail secret and delete it has none of these."""
 _MESSAGE_STEMS = phrases.MESSAGE_STEMS.split("|")
@@ -111,19 +113,20 @@ def _without_legal_notices(tail: str, omissions: Omissions) -> str:
             and len(with_next) >= _FEWEST_CUES
             and not with_next.isdisjoint(_LEGAL_CUES)
         )
-        start = paragraph.start()
+        start, end = paragraph.span()
         if opens:
             start += _notice_start(paragraph[0])
-        passage = tail[start : paragraph.end()]
+            end = start + _notice_length(tail[start:end])
+        passage = tail[start:end]
         is_notice = (opens and len(passage) >= _SHORTEST_NOTICE) or (is_within and len(own) > 1)
         is_within = is_notice and not _FIRST_PERSON.search(passage)
         if is_within:
             before = tail[position:start]
             heading = _NOTICE_HEADING.search(before, max(len(before) - _LONGEST_DEVICE_LINE, 0))
             start = position + heading.start() if heading else start
-            omissions.add("notices", "a legal notice", tail[start : paragraph.end()])
+            omissions.add("notices", "a legal notice", tail[start:end])
             kept += _RULES_AT_END.sub("\n\n", tail[position:start])
-            position = paragraph.end()
+            position = end
     return kept + tail[position:]
 
 
@@ -137,6 +140,19 @@ def _notice_start(paragraph: str) -> int:
             break
         first -= 1
     return starts[first]
+
+
+def _notice_length(passage: str) -> int:
+    """A notice ends with its cues, where the author's text runs on after it in one paragraph."""
+    ends = [*(found.end() for found in _SENTENCE_START.finditer(passage)), len(passage)]
+    last = 0
+    for start, end in pairwise([0, *ends]):
+        if start - last > _LONGEST_WITHOUT_CUE:
+            return last
+        if _cues(passage[start:end]):
+            last = end
+    is_own = len(passage) - last > _LONGEST_WITHOUT_CUE or _FIRST_PERSON.search(passage, last)
+    return last if is_own else len(passage)
 
 
 def _without_footers(tail: str, omissions: Omissions) -> str:

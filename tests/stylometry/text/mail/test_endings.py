@@ -5,7 +5,9 @@ import textwrap
 
 import pytest
 
+from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.text.borrowed import strip_borrowed
+from samehand.stylometry.text.mail.notices import without_notices
 
 OWN = "The pump is mended, and the lane should be dry by the weekend."
 CARD = "Parish Office\nClerk to the works committee\nTel. +44 20 7946 0000\noffice@example.org"
@@ -137,3 +139,22 @@ def test_everyday_prose_is_hardly_ever_taken_for_mail(corpora, name):
 def test_a_post_in_lower_case_is_part_of_a_signature():
     card = "Bureau Paroissial\nsecrétariat du comité des travaux\n12 rue du puits"
     assert own(f"{OWN}\n\nCordialement,\n\n{card}") == f"{OWN} Cordialement,"
+
+
+def test_the_text_after_a_notice_in_one_paragraph_stays():
+    notice = (
+        "This message is confidential and meant only for the intended recipient. "
+        "If you have received it in error, please notify the sender and delete it."
+    )
+    after = "The fair opened at noon, and the whole town came down to the river to watch. " * 3
+    text = without_notices(f"It rained all week. {notice} {after}", Omissions())
+    assert text.split() == f"It rained all week. {after}".split()
+
+
+def test_the_writer_s_sentences_after_a_notice_stay():
+    after = "I think the gate can wait. It has stood for years."
+    assert own(f"{OWN} {NOTICES['en']} {after}") == f"{OWN} {after}"
+
+
+def test_a_notice_s_last_sentence_goes_though_it_has_no_cue():
+    assert own(f"{OWN}\n\n{NOTICES['en']} Thank you for your cooperation.") == OWN
