@@ -3,6 +3,7 @@ import pickle
 import pytest
 
 from benchmarks.everyday import traps
+from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.own import RECURRING, Screened
 from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.prose.words import Words
@@ -61,3 +62,10 @@ def test_a_widespread_form_may_be_most_of_each_text(essays, under):
     notes = [" ".join(text.split()[:45]) + "." for text in essays]
     found = boilerplate_of([under(note, "quotation") for note in notes])
     assert Screened(under(notes[0], "quotation")).prose(recurring=found).text == notes[0]
+
+
+def test_the_order_of_the_texts_changes_nothing(essays, under):
+    texts = [under(text, ["form", "prompt"][n % 2], n) for n, text in enumerate(essays)]
+    found = boilerplate_of(texts)
+    assert found and found == boilerplate_of(texts[::-1])
+    assert Boilerplate.from_arrays(found.to_arrays()) == found
