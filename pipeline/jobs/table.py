@@ -1,0 +1,74 @@
+"""The job behind ``samehand table``."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.collection import list_collection
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.outputs.table_folder import NAMES
+from samehand.pipeline.config.choices import configured
+from samehand.pipeline.config.effects import check_use, listed
+from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.tables.options import TableOptions, groups_among
+from samehand.transforms.collection.table import WriteTable
+from samehand.transforms.collection.texts import ReadCollection
+from samehand.transforms.io.storage import BeamStorage
+
+_READS = ("version", "language", "seed", "min_words", "cleaning")
+_IDLE = {key: "table only cleans and counts" for key in Config.model_fields if key not in _READS}
+
+
+def table(
+    corpus: Place,
+    out: Place,
+    *,
+    features: str = TableOptions.features,
+    top: int = TableOptions.top,
+    culling: float = TableOptions.culling,
+    sample: int | None = None,
+    random_samples: int | None = None,
+    zeta: Sequence[str | Iterable[str]] | None = None,
+    zeta_slice: int = TableOptions.zeta_slice,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    language: str | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Writes the frequencies of the commonest features, and their Delta distances, into ``out``.
+
+    ``zeta`` is two groups, each an author or a list of them. Returns what ``summary.json`` holds,
+    or None if the job was only submitted. Raises `InputError` for input that cannot be used.
+    """
+    overrides = listed(overrides)
+    settings = configured(config, overrides, language)
+    unused = check_use(settings, overrides, _IDLE)
+    listing = list_collection(BeamStorage(), located(corpus))
+    groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
+    options = TableOptions(features, top, culling, sample, random_samples, groups, zeta_slice)
+    folder = output_folder(located(out), NAMES)
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        return (pipeline | ReadCollection(listing, settings)) | WriteTable(
+            folder,
+            options,
+            seed=settings.seed,
+            notes=listing.notes,
+            rejected_status=int(Status.SOME_REJECTED),
+        )
+
+    record = {
+        "command": "table",
+        "input": listing.path,
+        "config": settings.model_dump(mode="json"),
+        "seed": settings.seed,
+        "unused_settings": list(unused),
+    }
+    if not run_job(build, folder, record, execution or Execution(), listing.approximate_bytes):
+        return None
+    return dict(folder.read_json(SUMMARY))

@@ -1,0 +1,1 @@
+"""Frequency tables, Delta distances and Zeta: the published measures, to take to other tools."""

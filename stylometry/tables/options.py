@@ -1,0 +1,84 @@
+"""What a frequency table counts, and in which parts of the texts."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from samehand.stylometry.core.errors import InputError
+
+MOST_FEATURES = 20_000
+EVERYONE_ELSE = "*"
+_FEATURES = re.compile(r"words?(?:[-_]([1-3]))?|char(?:acter)?s?[-_]([1-6])")
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """The options of ``samehand table``. Raises `InputError` for one that makes no sense."""
+
+    features: str = "words"
+    top: int = 100
+    culling: float = 0
+    """A feature must occur in this percentage of the rows."""
+    sample: int | None = None
+    """The words in a row. None gives a row for each whole text."""
+    random_samples: int | None = None
+    """Draws this many rows from each text, instead of cutting it up."""
+    zeta: tuple[tuple[str, ...], ...] = ()
+    """No groups, or two: each is some authors' names."""
+    zeta_slice: int = 2000
+
+    def __post_init__(self) -> None:
+        if not _FEATURES.fullmatch(str(self.features)):
+            raise InputError(
+                f"--features: {self.features!r} is unknown; use words, words-2, words-3, "
+                "or characters-1 to characters-6"
+            )
+        for name in ("top", "sample", "random_samples", "zeta_slice"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, int) and value > 0):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag}: expected a whole number above 0, got {value!r}")
+        if self.top > MOST_FEATURES:
+            raise InputError(f"--top: a table has {MOST_FEATURES:,} columns at most")
+        if not (self.culling == 0 or 1 <= self.culling <= 100):
+            raise InputError(f"--culling is a percentage from 1 to 100, not {self.culling}")
+        if self.random_samples and not self.sample:
+            raise InputError("--random-samples needs --sample, the number of words in each")
+        if self.zeta and (len(self.zeta) != 2 or not all(self.zeta)):
+            raise InputError("--zeta compares two groups of authors")
+        if self.zeta and (both := set(self.zeta[0]) & set(self.zeta[1])):
+            raise InputError(f"--zeta: {min(both)} is in both groups")
+
+    @property
+    def counts_words(self) -> bool:
+        """Whether the features are runs of words, and not of characters."""
+        return self.features.startswith("word")
+
+    @property
+    def size(self) -> int:
+        """How many words or characters make one feature."""
+        return int(self.features[-1]) if self.features[-1].isdigit() else 1
+
+    def group_of(self, author: str | None) -> int | None:
+        """Which of Zeta's groups an author is in: 0, 1 or neither."""
+        for name in (author, EVERYONE_ELSE) if author else ():
+            for number, group in enumerate(self.zeta):
+                if name in group:
+                    return number
+        return None
+
+
+def groups_among(
+    groups: Iterable[str | Iterable[str]], authors: Collection[str]
+) -> tuple[tuple[str, ...], ...]:
+    """Zeta's groups as lists of names. A string is one author, or several parted by commas."""
+    found = []
+    for group in [groups] if isinstance(groups, str) else groups:
+        if isinstance(group, str):
+            group = [group] if group in authors else map(str.strip, group.split(","))
+        found.append(tuple(group))
+        for name in found[-1]:
+            if name not in authors and name != EVERYONE_ELSE:
+                some = ", ".join(sorted(authors)[:10]) or "none"
+                raise InputError(f"--zeta: no author is called {name!r}; the corpus names {some}")
+    return tuple(found)

@@ -1,0 +1,1 @@
+"""The steps of ``table``, ``cluster`` and ``segment``, whose texts need no known author."""

@@ -1,0 +1,60 @@
+"""Reads and cleans a collection's texts, and stages a finished job's files."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import PBegin, PCollection
+
+from samehand.formats.inputs.corpus import CorpusListing
+from samehand.formats.storage.run_folder import RunFolder, Staged
+from samehand.stylometry.core.records import CorpusText, Rejection
+from samehand.stylometry.verifier.normalizing import normalize_text
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.routing import attempt, split
+from samehand.transforms.stage import Stage
+
+
+class ReadCollection(Stage):
+    """Reads what `list_collection` listed, and cleans it.
+
+    In: nothing.
+    Out: cleaned ``CorpusText``; and a ``Rejection`` for each that is unreadable or too short.
+    """
+
+    def __init__(self, listing: CorpusListing, settings: VerifierSettings) -> None:
+        super().__init__()
+        self.listing = listing
+        self.settings = settings
+
+    def expand(self, root: PBegin) -> tuple[PCollection[CorpusText], PCollection[Rejection]]:
+        read, unread = root | ReadCorpus(self.listing)
+        texts, unusable = split(read, beam.Map(_clean, self.settings))
+        return texts, (unread, unusable) | beam.Flatten()
+
+
+def _clean(text: CorpusText, settings: VerifierSettings) -> Any:
+    return attempt(
+        lambda: normalize_text(text, settings), text.work, text.document.name, "texts_cleaned"
+    )
+
+
+def staged_files(
+    folder: RunFolder,
+    files: Iterable[tuple[str, bytes]],
+    hashes: Mapping[str, str],
+    rejections: Sequence[Rejection],
+    rejected_status: int,
+) -> Iterator[Staged]:
+    """Stages ``files``, and tells ``run.json`` the inputs' hashes and the run's status."""
+    for name, data in files:
+        yield folder.stage(name, data), {}
+    status = {"status": rejected_status} if rejections else {}
+    yield None, {"input_sha256": dict(sorted(hashes.items())), **status}
+
+
+def why_none(rejections: Sequence[Rejection]) -> str:
+    """The end of a message that too few texts were usable: one of the reasons, if there is any."""
+    first = min(rejections, key=lambda each: each.id, default=None)
+    return f" ({first.id}: {first.reason})" if first else ""
