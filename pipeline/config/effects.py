@@ -2,7 +2,7 @@
 
 An override (``--set``) was written for this very run, so an idle one is refused. A preset or a file
 serves several commands and must go on opening, so its idle keys are named in a warning and in
-``run.json``.
+``run.json``. A flag that has no effect only warns, since scripts for earlier releases pass them.
 """
 
 import logging

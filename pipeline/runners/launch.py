@@ -65,8 +65,9 @@ class Execution:
                 f"--dry_run needs DataflowRunner; {self.runner_name} would run the job"
             )
         if self.workers and not self.is_local and self._kind not in _TAKE_WORKERS:
-            raise InputError(
-                f"--workers would have no effect on {self.runner_name}; use that runner's own flags"
+            _LOG.warning(
+                "warning: --workers has no effect on %s; use that runner's own flags",
+                self.runner_name,
             )
         if self._defaults:
             self._defaults.check(options)

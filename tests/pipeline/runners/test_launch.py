@@ -76,6 +76,7 @@ def test_a_worker_pool_listens_on_loopback_and_shares_no_port():
     assert host == "127.0.0.1"
 
 
-def test_workers_are_refused_where_they_would_do_nothing():
-    with pytest.raises(InputError, match="--workers would have no effect on SparkRunner"):
-        Execution(2, ["--runner=SparkRunner"])
+@pytest.mark.parametrize("runner", ["SparkRunner", "PortableRunner", "PrismRunner"])
+def test_workers_are_named_in_a_warning_where_they_do_nothing(runner, caplog):
+    Execution(2, [f"--runner={runner}", "--job_endpoint=localhost:1"])
+    assert f"--workers has no effect on {runner}" in caplog.text
