@@ -2,24 +2,20 @@
 
     python benchmarks/accuracy.py [--write] [--tables modes methods built topic]
 
-``modes`` and ``methods`` score the PAN 2014 test sets: choose no setting by them. Use
-cross_validation.py for that.
+``modes`` and ``methods`` score the PAN 2014 test sets: choose no setting by them.
 """
 
 import argparse
 import json
-import math
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from corpora import PAN14, Labelled, built_set, corpus_path, markdown_table, problem_set
 from misleading_topics import misleading_pairs
 from pan_baseline import pan_baseline
 from scoring import Scored, publish
-from training_sets import Row, calibrated, only, training_sets, with_reference
 
 from samehand.pipeline import fit, load_config, verify_corpus
 from samehand.stylometry.core.method import Method, Need
@@ -68,23 +64,6 @@ def frozen(name: str) -> Scored:
     return Scored.from_answers(answers, held_out(name).truth)
 
 
-@cache
-def training_rows() -> list[Row]:
-    return only(list(with_reference(training_sets(), load_config())), ["cohort"])
-
-
-def from_the_others(name: str, *, built: bool) -> Scored:
-    """Not through `fit`, which starts from the shipped weights: those have seen all six."""
-    settings = load_config()
-    rows = [row for row in training_rows() if built or row.source.name in PAN14]
-    calibration = calibrated([row for row in rows if row.source.name != name], settings)
-    # The shipped weights must not serve for other lengths, nor for a stand-in method.
-    calibration = replace(calibration, words=(0, math.inf))
-    unaided = settings.model_copy(update={"fallback_methods": ()})
-    languages = frozenset(p.language or "" for p in held_out(name).normalized(settings).problems)
-    return judged(held_out(name), Judge(unaided, (calibration,), training_languages=languages))
-
-
 def shipped(preset: str, *, batch: bool = True, **overrides: object) -> Callable[[str], Scored]:
     judge = Judge(load_config(preset, overrides))
     return lambda name: judged(held_out(name), judge, batch=batch)
@@ -93,14 +72,8 @@ def shipped(preset: str, *, batch: bool = True, **overrides: object) -> Callable
 def modes() -> Iterator[tuple[str, str]]:
     runs = {
         "Fitted on the training set, frozen": frozen,
-        "Calibrated on the other five and the built sets, batch as reference": partial(
-            from_the_others, built=True
-        ),
-        "Calibrated on the other five alone, batch as reference": partial(
-            from_the_others, built=False
-        ),
-        "Shipped calibration, batch as reference": shipped("default"),
-        "Shipped calibration, no reference": shipped("default", batch=False),
+        "No model, batch as reference": shipped("default"),
+        "No model, no reference": shipped("default", batch=False),
         "`topic-robust`, batch as reference": shipped("topic-robust"),
         "`paper`": shipped("paper"),
         "PAN's baseline, run here": lambda name: pan_baseline(
@@ -135,6 +108,8 @@ def needs_of(method: type[Method]) -> str:
 def methods() -> Iterator[tuple[str, str]]:
     rows = []
     for name, method in METHODS.items():
+        if method.calibration_file:  # The default has the tables above.
+            continue
         run = shipped("default", methods=[name])
         each = [run(corpus) for corpus in PAN14]
         pooled = sum(each, Scored())

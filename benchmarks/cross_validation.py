@@ -1,6 +1,6 @@
 """Judges a design on training problems alone, holding out one genre at a time.
 
-    python benchmarks/cross_validation.py [--write] [--config NAME|FILE] [--methods NAME ...]
+    python benchmarks/cross_validation.py [--config NAME|FILE] [--methods NAME ...]
 
 It also tries a calibration on pseudo-problems, made from each set's known texts without labels.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from corpora import PAN14, Labelled, markdown_table
-from scoring import Scored, publish
+from scoring import Scored
 from training_sets import Row, TrainingSet, calibrated, only, training_sets, with_reference
 
 from samehand.pipeline import Config, load_config
@@ -51,11 +51,10 @@ def applied(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", action="store_true", help="also update docs/accuracy.md")
     parser.add_argument("--config", default="default")
-    parser.add_argument("--methods", nargs="+", help="fuse these in place of the config's")
+    parser.add_argument("--methods", nargs="+", default=["cohort"], help="the methods to fuse")
     args = parser.parse_args()
-    settings = load_config(args.config, {"methods": args.methods} if args.methods else {})
+    settings = load_config(args.config, {"methods": args.methods})
 
     def measured(sets: Sequence[TrainingSet]) -> list[Row]:
         return only(list(with_reference(sets, settings)), settings.methods)
@@ -78,7 +77,7 @@ def main() -> None:
             table.append([title, kind, *figures, pooled.above_ten(False), pooled.above_ten(True)])
     header = ["Calibrated on", "Problems", "AUC", "Final", "Cllr"]
     header += ["LR > 10, different", "LR > 10, same"]
-    publish("accuracy.md", "training", markdown_table(header, table), write=args.write)
+    print(markdown_table(header, table))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Remakes the shipped backgrounds and calibrations from training problems.
+"""Remakes the shipped backgrounds, and the calibrations of the methods other than the default.
 
     python benchmarks/refit_calibration.py [--only METHOD ...]
 
@@ -51,7 +51,7 @@ def familiarity_weights(rows: Sequence[Row]) -> list[float]:
 def calibrations(preset: str, methods: Sequence[str]) -> Iterator[Calibration]:
     sets = training_sets()
     if lone := [name for name in methods if name in ("background", "variation")]:
-        settings = load_config(preset)
+        settings = load_config(preset, {"methods": ["cohort"]})
         rows = list(without_reference(sets, settings))
         print(preset, "familiarity weights:", familiarity_weights(only(rows, ["background"])))
         yield from (calibrated(only(rows, [name]), settings) for name in lone)
@@ -64,7 +64,8 @@ def calibrations(preset: str, methods: Sequence[str]) -> Iterator[Calibration]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=METHODS, default=list(METHODS))
+    names = [name for name in METHODS if not METHODS[name].calibration_file]
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
     wanted = parser.parse_args().only
     if "background" in wanted:
         write_backgrounds()

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.references import Arrays
+from samehand.stylometry.features.aspects import view_named
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, buckets
+from samehand.stylometry.features.views import BUCKET_BITS, buckets
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
 
@@ -28,7 +29,7 @@ LEAST_TEXTS = 3
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
     """For each view, the bucket of every feature that occurs in the text."""
-    return [buckets(VIEWS[name].find(reading).codes) for name in views]
+    return [buckets(view_named(name).find(reading).codes) for name in views]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Vocabulary:
     """The bucket that each column counts; -1 in a view's last."""
 
     def __post_init__(self) -> None:
-        runs = [family for family, _ in groupby(VIEWS[name].family for name in self.views)]
+        runs = [family for family, _ in groupby(view_named(name).family for name in self.views)]
         if len(runs) > len(set(runs)):
             raise ValueError(f"each family's views must stand together, unlike {self.views}")
 
@@ -57,7 +58,7 @@ class Vocabulary:
                 found = text[index].astype(np.intp, copy=False)
                 spread[found] = spread.take(found) + 1  # once a text, however often it repeats
             common = np.flatnonzero(spread >= LEAST_TEXTS)
-            best = common[np.argsort(-spread[common], kind="stable")[: VIEWS[name].top]]
+            best = common[np.argsort(-spread[common], kind="stable")[: view_named(name).top]]
             columns.append(np.append(best, -1))
         return cls(views, function_codes, np.concatenate(columns).astype(np.int32))
 
@@ -87,7 +88,7 @@ class Vocabulary:
         """The columns of each family."""
         spans: dict[str, slice] = {}
         for name, columns in self.view_columns.items():
-            family = VIEWS[name].family
+            family = view_named(name).family
             spans[family] = slice(spans.get(family, columns).start, columns.stop)
         return spans
 
@@ -112,6 +113,11 @@ class Vocabulary:
             counts[at] = np.bincount(lookup.take(found), minlength=at.stop - at.start)
         return counts
 
+    def count_halves(self, text: Buckets) -> CountRows:
+        """`count_buckets` for the first and for the second half of each view: two rows."""
+        first = self.count_buckets([view[: len(view) // 2] for view in text])
+        return np.array([first, self.count_buckets([view[len(view) // 2 :] for view in text])])
+
     def view_sums(self, rows: NDArray[np.floating]) -> NDArray[np.floating]:
         """Adds up the columns of each view."""
         return np.add.reduceat(rows, self.edges[:-1], axis=-1)
@@ -121,7 +127,7 @@ class Vocabulary:
         return np.repeat(by_view, np.diff(self.edges), axis=-1)
 
 
-def _root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
+def root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
     """E[sqrt(X)] / sqrt(E[X]) for a Poisson count X, to within one per cent."""
     return np.sqrt(expected / (expected + 0.25 + 0.75 * np.exp(-0.57 * expected)))
 
@@ -145,7 +151,7 @@ class Space:
         means, spread = np.empty_like(rates), np.empty_like(rates)
         # A view at a time, since that fits the processor's cache.
         for at, total in zip(vocabulary.view_columns.values(), totals.T[..., None], strict=True):
-            roots, shortfall = np.sqrt(rows[:, at] / total), _root_shortfall(rates[at] * total)
+            roots, shortfall = np.sqrt(rows[:, at] / total), root_shortfall(rates[at] * total)
             means[at] = roots.sum(axis=0) / shortfall.sum(axis=0)
             spread[at] = (roots - means[at] * shortfall).std(axis=0)
         floor = [np.median(spread[at]) / 10 + 1e-6 for at in vocabulary.view_columns.values()]
@@ -178,7 +184,7 @@ class Space:
         totals = self.vocabulary.per_column(np.maximum(self.vocabulary.view_sums(rows), 1))
         rows /= totals
         np.sqrt(rows, out=rows)
-        rows -= self.means * _root_shortfall(self.rates * totals)
+        rows -= self.means * root_shortfall(self.rates * totals)
         rows *= self.weights
         return rows
 
@@ -196,13 +202,13 @@ class Space:
     @cached_property
     def family_means(self) -> NDArray[np.float64]:
         """Averages figures by view into figures by family."""
-        families = np.array([VIEWS[name].family for name in self.vocabulary.views])
+        families = np.array([view_named(name).family for name in self.vocabulary.views])
         belongs = families == np.array(list(self.vocabulary.family_columns))[:, None]
         return np.where(belongs, 1 / self._family_sizes.astype(np.float64), 0)
 
     @cached_property
     def _family_sizes(self) -> Vectors:
-        families = [VIEWS[name].family for name in self.vocabulary.views]
+        families = [view_named(name).family for name in self.vocabulary.views]
         return np.array([families.count(family) for family in families], np.float32)
 
     def products(self, left: Vectors, right: Vectors) -> NDArray[np.float64]:

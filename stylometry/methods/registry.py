@@ -7,6 +7,7 @@ from samehand.stylometry.methods.background import SharedDepartures
 from samehand.stylometry.methods.cohort import CohortSimilarity
 from samehand.stylometry.methods.compression import Compression
 from samehand.stylometry.methods.delta import CosineDelta
+from samehand.stylometry.methods.hand.method import LearntHand
 from samehand.stylometry.methods.impostors import Impostors
 from samehand.stylometry.methods.knn.method import Knn, MatchedKnn
 from samehand.stylometry.methods.knn.settings import KnnSettings
@@ -19,6 +20,7 @@ METHODS: Registry[type[Method]] = Registry(
     "method",
     "samehand.methods",
     {
+        "hand": LearntHand,
         "cohort": CohortSimilarity,
         "impostors": Impostors,
         "delta": CosineDelta,
@@ -32,7 +34,7 @@ METHODS: Registry[type[Method]] = Registry(
         "unmasking": Unmasking,
     },
 )
-DEFAULT_METHODS = ("cohort",)
+DEFAULT_METHODS = ("hand",)
 DEFAULT_FALLBACK_METHODS = ("background", "variation")
 
 

@@ -1,7 +1,7 @@
 """A reference as counts of features, with a model of how writing varies within one hand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from samehand.stylometry.features.space import (
     find_buckets,
 )
 from samehand.stylometry.reference.index import hands_of, owners_of
+from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
 
@@ -48,6 +49,12 @@ class Cohort:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, groups: NDArray[np.int32]) -> "Cohort":
+        """The cohort that `arrays` gave."""
+        sentences = arrays["sentences"], arrays["sentence_owners"]
+        return cls(Space.from_arrays(arrays), arrays["counts"], groups, arrays["drift"], *sentences)
 
     def arrays(self) -> Arrays:
         """The cohort under the stored names that `packing` lists. Its groups are in the index."""
@@ -124,15 +131,7 @@ def cohort_of(reference: Reference | None) -> Cohort | None:
 
 
 def _restored(reference: Reference) -> Cohort:
-    arrays = reference.fitted[COHORT]
-    return Cohort(
-        Space.from_arrays(arrays),
-        arrays["counts"],
-        reference.groups,
-        arrays["drift"],
-        arrays["sentences"],
-        arrays["sentence_owners"],
-    )
+    return Cohort.from_arrays(reference.fitted[COHORT], reference.groups)
 
 
 def build_cohort(
@@ -140,23 +139,35 @@ def build_cohort(
 ) -> Cohort:
     """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
-    found, masked = [], []
-    for passage in passages:
-        reading = Reading(Tokens(passage.text), function)
-        found.append([view.astype(np.int32) for view in find_buckets(reading, views)])
-        masked.append(masked_sentences(reading, language(code)) if sentences else _NO_SENTENCES)
+    cohort = cohort_from_halves(*counted_halves(passages, function, views), hands_of(passages))
+    if not sentences:
+        return cohort
+    readings = (Reading(Tokens(passage.text), function) for passage in passages)
+    masked = [masked_sentences(reading, language(code)) for reading in readings]
+    return replace(cohort, sentences=np.concatenate(masked), sentence_owners=owners_of(masked))
+
+
+def counted_halves(
+    passages: Sequence[Passage], function: Codes, views: tuple[str, ...]
+) -> tuple[Vocabulary, CountRows]:
+    """The passages' vocabulary, and their counts in it, shaped (passage, half, column)."""
+    readings = (Reading(Tokens(passage.text), function) for passage in passages)
+    found = [[view.astype(np.int32) for view in find_buckets(each, views)] for each in readings]
     vocabulary = Vocabulary.choose(views, function, found)
     halves = np.empty((len(found), 2, len(vocabulary.columns)), np.uint16)
     for row, text in zip(halves, found, strict=True):
-        row[0] = vocabulary.count_buckets([view[: len(view) // 2] for view in text])
-        row[1] = vocabulary.count_buckets([view[len(view) // 2 :] for view in text])
-    del found
+        row[:] = vocabulary.count_halves(text)
+    return vocabulary, halves
+
+
+def cohort_from_halves(
+    vocabulary: Vocabulary, halves: CountRows, groups: NDArray[np.int32]
+) -> Cohort:
+    """The cohort of the passages that `counted_halves` counted. It has no sentences."""
     counts = halves[:, 0] + halves[:, 1]
     space = Space.fit(vocabulary, counts)
-    drift = _drift(space, halves)
-    return Cohort(
-        space, counts, hands_of(passages), drift, np.concatenate(masked), owners_of(masked)
-    )
+    no_owners = np.empty(0, np.uint16)
+    return Cohort(space, counts, groups, _drift(space, halves), _NO_SENTENCES, no_owners)
 
 
 def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:

@@ -14,7 +14,11 @@ UNLIKE_ABOVE = 1.5
 _LEAST_SPREAD = 0.01
 # A count that is capped at its expectation falls short of it by this many standard deviations.
 _SHORTFALL = 0.4
-_TELLING_VIEWS = (("words", "word_pairs"), ("masked_pairs", "masked_triples"))
+_TELLING_VIEWS = (
+    ("bare_words", "bare_word_pairs"),
+    ("words", "word_pairs"),
+    ("masked_pairs", "masked_triples"),
+)
 
 
 def strangeness(cohort: Cohort, counts: CountRows) -> float:
@@ -23,11 +27,16 @@ def strangeness(cohort: Cohort, counts: CountRows) -> float:
 
     ``counts`` has the questioned text, then the known ones.
     """
+    return min(strangeness_of_sides(cohort, counts))
+
+
+def strangeness_of_sides(cohort: Cohort, counts: CountRows) -> tuple[float, float]:
+    """The `strangeness` of the questioned text, and that of the known ones."""
     gaps = []
     for columns, usual, spread in _norms(cohort):
         gaps.append((_lacking(counts[:, columns], cohort.space.rates[columns]) - usual) / spread)
     by_text = np.mean(gaps, axis=0)
-    return float(min(by_text[0], by_text[1:].mean()))
+    return float(by_text[0]), float(by_text[1:].mean())
 
 
 @lru_cache(maxsize=8)

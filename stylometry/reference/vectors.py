@@ -70,7 +70,11 @@ class Parts(NamedTuple):
 def parts_of(case: Case, space: Space) -> Parts:
     """The case's texts as vectors in ``space``."""
     units = [counted(sample, space.vocabulary).unit(space) for sample in case.samples]
-    vectors, stretches = map(np.array, zip(*units, strict=True))
+    return parts_from(case, *map(np.array, zip(*units, strict=True)))
+
+
+def parts_from(case: Case, vectors: Vectors, stretches: Vectors) -> Parts:
+    """Weighs and averages what `Space.to_unit` gave for each of the case's samples."""
     words = np.minimum([sample.words for sample in case.known], _FULL_WEIGHT_WORDS)
     # Whole-number weights keep the sums exact.
     weights = np.rint(np.sqrt(words + 1))

@@ -19,7 +19,7 @@ class Bench:
             for n in range(20, 32)
             for work in range(3)
         ]
-        settings = VerifierSettings(methods=("cohort", "lambdag"))
+        settings = VerifierSettings(methods=("cohort", "lambdag", "hand"))
         self.reference = references_from(self.texts, settings)["en"]
         self.cohort = cohort_of(self.reference)
         self.references = References("corpus", {"en": self.reference}.get)

@@ -96,7 +96,9 @@ def test_a_model_has_each_modes_calibration_a_grouped_estimate_and_no_text(model
     assert {c.reference for c in loaded.calibrations} == {"model", "batch", "corpus", "none"}
     assert loaded.training["estimate"]["auc"] > 0.9
     with np.load(model / "reference-en.npz", allow_pickle=False) as archive:
-        assert [name for name in archive if archive[name].dtype.kind not in "biuf"] == ["views"]
+        assert [name for name in archive if archive[name].dtype.kind not in "biuf"] == [
+            "hand/views"
+        ]
     assert "harbour" not in (model / "model.json").read_text()
 
 
@@ -117,7 +119,7 @@ def test_a_model_is_fitted_from_texts_by_author(tmp_path, writers):
     assert training["problems"] >= 30
     known, questioned = writers.text(40, 1, 800), writers.text(40, 2, 800)
     verdict = verify_case(known, questioned, model=tmp_path / "model")
-    assert verdict.verdict == "same" and "wording" not in verdict.methods["cohort"]
+    assert verdict.verdict == "same" and "wording" not in verdict.methods["hand"]
 
 
 def test_a_model_says_when_a_case_is_unlike_its_training(model, writers):

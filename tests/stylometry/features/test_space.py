@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from samehand.stylometry.features.fingerprints import fingerprint, share_found
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.space import UNIT, _root_shortfall
+from samehand.stylometry.features.space import UNIT, root_shortfall
 from samehand.stylometry.features.views import VIEWS, buckets
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
@@ -68,7 +68,7 @@ def test_products_of_vectors_are_exact_in_single_precision(bench):
 def test_the_root_of_a_count_falls_short_as_poisson_says(mean):
     chances = (math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in range(200))
     exact = sum(chance * math.sqrt(k) for k, chance in enumerate(chances)) / math.sqrt(mean)
-    assert _root_shortfall(np.array(mean)) == pytest.approx(exact, rel=0.011)
+    assert root_shortfall(np.array(mean)) == pytest.approx(exact, rel=0.011)
 
 
 def test_fingerprints_measure_the_share_that_was_copied(writers):

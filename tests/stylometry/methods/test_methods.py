@@ -68,9 +68,9 @@ def test_a_case_in_the_reference_scores_as_if_its_rows_were_not_there(bench):
 
 def test_the_first_stand_in_that_can_run_takes_the_place_of_a_reference(bench):
     problem = bench.pair(1, 1)
-    assert list(bench.verdict(problem, References()).methods) == ["background"]
+    assert list(bench.verdict(problem, References(), methods=("cohort",)).methods) == ["background"]
     unlisted = dataclasses.replace(problem, language="fi")
-    assert list(bench.verdict(unlisted, References()).methods) == ["variation"]
+    assert list(bench.verdict(unlisted, References(), methods=("cohort",)).methods) == ["variation"]
 
 
 def test_tracing_counts_the_distinct_runs_of_nine(bench):

@@ -82,7 +82,9 @@ def test_a_shipped_background_holds_aggregates_only(code):
 
 def test_a_sample_travels_whole(bench):
     sample = extract(
-        Piece(bench.writers.text(1, 0, 5000), "en"), VerifierSettings(), bench.reference
+        Piece(bench.writers.text(1, 0, 5000), "en"),
+        VerifierSettings(methods=("cohort",)),
+        bench.reference,
     )
     restored = pickle.loads(pickle.dumps(sample))
     counts = sample.encoded["cohort"].counts

@@ -78,22 +78,23 @@ def test_a_known_text_by_another_hand_is_named(bench, mode):
     assert kind_of(misfit) not in kinds(sound)
 
 
-def test_two_writers_on_one_subject_are_flagged(bench):
+def test_cohort_flags_two_writers_on_one_subject(bench):
     def on_gardens(writer, work):
         swaps = iter(["window garden", "garden bridge", "candle window"] * 200)
         return re.sub(r"\b[a-z]{6,}\b", lambda _: next(swaps), bench.writers.text(writer, work))
 
     problem = bench.problem([on_gardens(20, "k")], on_gardens(21, "q"))
-    assert "shared subject" in kinds(bench.verdict(problem, own_prose=False))
-    assert "shared subject" not in kinds(bench.verdict(bench.pair(20, 21)))
+    assert "shared subject" in kinds(bench.verdict(problem, methods=("cohort",), own_prose=False))
+    assert "shared subject" not in kinds(bench.verdict(bench.pair(20, 21), methods=("cohort",)))
 
 
 def test_an_unlike_reference_cannot_raise_the_evidence(bench):
     other = LEDGER.replace("invoiced", "charged").replace("pounds was", "francs were")
     problem = bench.problem([LEDGER], other)
-    verdict = bench.verdict(problem, own_prose=False)
-    alone = bench.verdict(problem, References(), own_prose=False)
-    unguarded = bench.verdict(problem, fallback_methods=(), own_prose=False)
+    keys = {"methods": ("cohort",), "own_prose": False}
+    verdict = bench.verdict(problem, **keys)
+    alone = bench.verdict(problem, References(), **keys)
+    unguarded = bench.verdict(problem, fallback_methods=(), **keys)
     assert "unlike reference" in kinds(verdict)
     assert verdict.log10_lr == alone.log10_lr < unguarded.log10_lr
 
@@ -107,7 +108,7 @@ def test_with_no_reference_the_user_is_told_what_would_help(bench):
 def test_settings_that_the_calibration_has_not_seen_are_flagged_or_refused(bench):
     assert "other settings" in kinds(bench.verdict(bench.pair(1, 1), cleaning={"non_words": True}))
     with pytest.raises(InputError, match="samehand fit"):
-        Judge(VerifierSettings(families=("punctuation",))).check()
+        Judge(VerifierSettings(methods=("cohort",), families=("punctuation",))).check()
 
 
 def test_a_problem_with_a_thousand_known_texts(bench):

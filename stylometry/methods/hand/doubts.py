@@ -1,0 +1,106 @@
+"""Says what has weakened a case's evidence, and what to bring instead.
+
+The ratio has already allowed for all of this. The thresholds only decide when it is worth saying:
+each flags about one in thirty of the plain training problems.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figures
+from samehand.stylometry.features.aspects import WORDING
+from samehand.stylometry.methods.hand import forms
+from samehand.stylometry.methods.hand.language_model import LanguageModel
+from samehand.stylometry.methods.hand.signals import Texts
+
+KNOWN_AGREEMENT = "known.agreement"
+_SEVERAL_HANDS_BELOW = -0.1
+# The conditions that a verdict records, under names for people.
+_SIGNS = {
+    "kind.gap": "mismatch.kinds",
+    "gap.long_words": "mismatch.long_words",
+    "kind.closeness": "mismatch.familiarity",
+    "story.shared": "mismatch.subject",
+    "peers.strangeness.both": "mismatch.reference",
+    "peers.separation.words": "reference.separation",
+    "peers.hands": "reference.log_hands",
+}
+_KINDS_APART, _LONG_WORDS_APART, _UNFAMILIAR_BELOW, _ONE_SUBJECT = 0.2, 0.9, 0.4, 0.06
+_UNLIKE_REFERENCE, _ONE_HAND_BELOW, _FEW_LOG_HANDS = 1.2, 0.1, 2.0
+
+
+def signs(conditions: Mapping[str, float]) -> dict[str, float]:
+    """The conditions on which the warnings rest, as figures."""
+    return {shown: conditions[name] for name, shown in _SIGNS.items() if name in conditions}
+
+
+def has_several_hands(figures: Mapping[str, float]) -> bool:
+    """Whether the known texts are as unlike each other as strangers' are."""
+    return figures.get(KNOWN_AGREEMENT, 0) < _SEVERAL_HANDS_BELOW
+
+
+def about(texts: Texts, model: LanguageModel, figures: Figures) -> Iterator[Caution]:
+    """All the method's warnings on one measured case."""
+    yield from _about_form(texts)
+    if has_several_hands(figures):
+        yield Caution(
+            "several hands",
+            "the known texts are as unlike each other as texts by different people, so no "
+            "evidence was drawn from them; give only texts that one person surely wrote",
+        )
+    apart = figures.get("mismatch.kinds", 0) > _KINDS_APART
+    if apart or figures.get("mismatch.long_words", 0) > _LONG_WORDS_APART:
+        yield Caution(
+            "different kinds",
+            "the questioned and the known texts are different kinds of writing, so a difference "
+            "says little; known texts of the questioned text's kind would say more",
+        )
+    if figures.get("mismatch.subject", 0) > _ONE_SUBJECT:
+        yield Caution(
+            "shared subject",
+            "the texts are on one subject, which makes any two writers look alike, so a likeness "
+            "counts for less; known texts on other subjects would say more",
+        )
+    if texts.case.reference:
+        yield from _about_reference(texts, figures)
+    elif WORDING not in model.aspects:
+        yield Caution(
+            "no language model",
+            f"nothing is known of how {texts.case.language} is usually written, so the evidence "
+            "is weaker; a reference would make up for that",
+        )
+    elif figures.get("mismatch.familiarity", 1) < _UNFAMILIAR_BELOW:
+        yield Caution(
+            "unfamiliar kind of text",
+            "these texts are unlike those behind the language's model, so what they share counts "
+            "for less; a reference of their kind would make up for that",
+        )
+
+
+def _about_form(texts: Texts) -> Iterator[Caution]:
+    questioned, *known = (each.form for each in texts.encoded)
+    shared = forms.shared_form(questioned, known)
+    if names := [name for form, name in forms.NAMES.items() if form in shared]:
+        lost = " and ".join(sorted(forms.spoiled_by(shared))) or "the spaces around marks"
+        yield Caution(
+            "shared form",
+            f"both sides are {' and '.join(names)}, so {lost} were not compared; the texts as "
+            "they were first typed would say more",
+        )
+
+
+def _about_reference(texts: Texts, figures: Figures) -> Iterator[Caution]:
+    source = texts.case.source
+    if figures.get("mismatch.reference", 0) > _UNLIKE_REFERENCE:
+        yield Caution(
+            "unlike reference",
+            f"the {source}'s texts are of another kind than these, so they count for little; "
+            "texts of the same kind by other authors would say more",
+        )
+    few = figures.get("reference.log_hands", _FEW_LOG_HANDS) < _FEW_LOG_HANDS
+    if few or figures.get("reference.separation", 1) < _ONE_HAND_BELOW:
+        yield Caution(
+            "few hands",
+            f"the {source}'s texts seem to be by one hand or a few, so they count for less; "
+            "texts by twenty or more other authors would say more",
+        )
