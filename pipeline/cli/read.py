@@ -1,6 +1,7 @@
 """``samehand read``"""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from samehand.pipeline.cli.options import add_config_options, add_ignore_option
@@ -57,8 +58,9 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
     from samehand.stylometry.verifier.normalizing import clean_document
     from samehand.stylometry.verifier.own_prose import own_document
 
-    document, _ = clean_document(read_document(storage_for(path), path), settings)
-    document = own_document(document, settings)
+    cleaned, _ = clean_document(read_document(storage_for(path), path), settings)
+    folded = fold_diacritics(cleaned.text, settings.cleaning.diacritics)
+    document = own_document(replace(cleaned, text=folded), settings)
     words = count_words(document.text)
     warnings = list(document.warnings)
     if words < settings.min_words:
@@ -69,9 +71,9 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
         "sha256": document.sha256,
         "encoding": document.encoding,
         "encoding_guessed": document.encoding_guessed,
-        "language": settings.language or (detect(document.text) if words else None),
+        "language": settings.language or (detect(cleaned.text) if words else None),
         "words": words,
-        "text": fold_diacritics(document.text, settings.cleaning.diacritics),
+        "text": document.text,
         "left_out": [omission._asdict() for omission in document.left_out],
         "warnings": [about_document(warning, document.name) for warning in warnings],
     }

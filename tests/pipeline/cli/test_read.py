@@ -41,3 +41,18 @@ def test_a_text_cannot_drive_the_terminal(samehand, tmp_path):
     path = tmp_path / "a.html"
     path.write_text("<p>Seen, and long enough to pass for text.<p hidden>Not &#x1b;[2J seen.")
     assert "\x1b" not in samehand("read", path)[1]
+
+
+def test_what_is_not_prose_and_what_is_ignored_go_too(samehand, tmp_path):
+    prompt = "Write about a walk that you took last year, and say what you saw on the way there."
+    own = (
+        "We left before it was light, and by noon we had lost the path twice. My brother said that "
+        "he knew the way, so we followed him over a wall and into a field of wet cabbages. It was "
+        "nearly dark when we came down to the road, and nobody spoke to him until the bus arrived."
+    )
+    figures = " ".join(f"{row} {row * 7.31:.2f} {row * 113}" for row in range(1, 30))
+    (tmp_path / "prompt.txt").write_text(prompt)
+    (tmp_path / "essay.txt").write_text(f"{prompt}\n\n{own}\n\n{figures}")
+    arguments = tmp_path / "essay.txt", "--ignore", tmp_path / "prompt.txt", "--json"
+    (document,) = json.loads(samehand("read", *arguments)[1])["documents"]
+    assert (document["text"], len(document["left_out"])) == (own, 2)
