@@ -113,7 +113,7 @@ class _Reading:
         elif cause := self._why_left_out(element, name):
             self._flow.write(all_text(element, _PARTED_BY_SPACES) + " ", cause)
             if (
-                name in ("stage", "speaker", "gap", "figure")
+                name in ("stage", "speaker", "gap", "figure", "note")
                 and self._flow.last_character().strip()
             ):
                 self._keep_words_apart(element)

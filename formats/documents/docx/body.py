@@ -161,9 +161,10 @@ class Body:
 
     def _emoji(self, symbol: Element, place: _Place) -> None:
         try:
-            self._text(chr(int(attribute(symbol, "char"), 16)), place)
-        except (ValueError, OverflowError):
-            self._text("\ufffd", place)
+            character = bytes.fromhex(attribute(symbol, "char").zfill(8)).decode("utf-32-be")
+        except ValueError:
+            character = "\ufffd"
+        self._text(character, place)
 
     def _drawing(self, drawing: Element, place: _Place) -> None:
         """Its text boxes wait until the paragraph that holds them has ended."""

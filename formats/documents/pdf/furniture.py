@@ -114,7 +114,8 @@ def _why_furniture(line: Line, page: list[Line], rows: set[int], size: float) ->
     if is_placed and _PAGE_NUMBER.fullmatch(line.text):
         return causes.PAGE_NUMBER
     is_small_label = line.size < _SMALLER * size and not is_prose(line.text)
-    is_outer = _row(line) == top or (_row(line) == foot and not line.opens_with_mark())
+    may_be_note = line.opens_with_mark() or line.text[0].isdigit()
+    is_outer = _row(line) == top or (_row(line) == foot and not may_be_note)
     return _RUNNING_HEAD if _row(line) in rows or (is_outer and is_small_label) else None
 
 

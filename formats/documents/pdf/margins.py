@@ -140,11 +140,15 @@ def _counts_up(strip: list[Drawn], rows: list[list[Drawn]]) -> bool:
     values = [int(word.text) for word in strip]
     steps = [after - before for before, after in pairwise(values)]
     if len(values) < _LEAST_NUMBERS:  # As on a last page, or where every fifth line has one.
-        is_beside_text = all(
-            any(is_level(number, row[0]) and not all(map(_is_number, row)) for row in rows)
-            for number in strip
-        )
+        is_beside_text = all(_stands_beside_text(number, rows) for number in strip)
         are_fifths = all(value % _USUAL_STEP == 0 for value in values)
         return is_beside_text and (are_fifths or steps == [1])
     usual = sorted(steps)[len(steps) // 2]
     return usual > 0 and 2 * steps.count(usual) > len(steps)
+
+
+def _stands_beside_text(number: Drawn, rows: list[list[Drawn]]) -> bool:
+    """Further from it than a word is, since the longest line may end in a year."""
+    beside = [word for row in rows for word in row if word != number and is_level(number, word)]
+    gaps = [max(word.left - number.right, number.left - word.right) for word in beside]
+    return not all(map(_is_number, beside)) and min(gaps) > _WIDE_GAP * number.size

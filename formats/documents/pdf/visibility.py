@@ -34,11 +34,11 @@ def visible_runs(page: Page, usual_degrees: int, omissions: Omissions) -> list[D
     degrees, characters = max(directions.items(), key=lambda pair: pair[1], default=(0, 0))
     if characters < _LEAST_CHARACTERS_OF_A_TURNED_PAGE:
         degrees = usual_degrees
-    # A state that most of the page has means nothing: a careless tag, or a dark page.
-    meaningless = [state for state in ("artifact", "white") if _is_mostly(page.runs, state)]
-    if len(page.runs) < _LEAST_RUNS_OF_A_PAGE:
-        meaningless.clear()
-    if _is_mostly(page.runs, "invisible"):
+    meaningless = []
+    # A tag that most of the page has is a careless one.
+    if len(page.runs) >= _LEAST_RUNS_OF_A_PAGE and _is_mostly(page.runs, "artifact"):
+        meaningless.append("artifact")
+    if is_recognised(page):
         meaningless.append("invisible")
     smallest = min(SMALLEST_POINTS, _TINY_SHARE * usual_size(page.runs))
     kept: list[Drawn] = []

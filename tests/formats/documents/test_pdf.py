@@ -252,3 +252,7 @@ def test_glyphs_anywhere_are_read_or_refused_by_name(pages):
         assert str(error).startswith("a: ")
     else:
         assert "\x02" not in text
+
+
+def test_a_year_at_the_end_of_the_longest_line_is_no_line_number(read, pdf):
+    assert "1990" in read(pdf(column(FULL, f"{FULL} 1990", FULL, "on."))).text
