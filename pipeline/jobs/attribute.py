@@ -28,7 +28,7 @@ from samehand.stylometry.attribution.plan import check_candidates
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.attribution.own_prose import KeepOwnTexts
 from samehand.transforms.attribution.rank import (
-    FitRankers,
+    FitRanker,
     GrowTree,
     PlanAttribution,
     PrepareTexts,
@@ -95,10 +95,10 @@ def attribute(
         ]
         left_out = lost | "LeftOut" >> beam.Flatten()
         plan, facts, copies = (texts, left_out) | PlanAttribution(corpus.path, settings.seed)
-        rankers, parts = (texts, plan) | FitRankers(settings.families)
-        trials = (texts, plan, facts, rankers) | TryHeldOutWorks()
-        scores = (texts, rankers) | RankCandidates()
-        tree = (texts, plan, facts, rankers, parts) | GrowTree(e.work for e in asked.entries)
+        ranker, parts = (texts, plan) | FitRanker(settings.families)
+        trials = (texts, plan, facts, ranker, parts) | TryHeldOutWorks()
+        scores = (texts, ranker) | RankCandidates()
+        tree = (texts, plan, facts, ranker, parts) | GrowTree(e.work for e in asked.entries)
         if open_set:
             problems, passages = (texts, plan, scores) | Shortlist()
             # Here "the batch" is the candidates' texts, less those of the one being verified.

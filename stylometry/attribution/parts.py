@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 
 from samehand.stylometry.attribution.plan import Plan, Share
 from samehand.stylometry.attribution.texts import Text
@@ -31,6 +32,15 @@ class Counted(NamedTuple):
     share: Share
     turn: int
     counts: CountRows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Most counts are zeros, and a runner keeps several copies of all the parts."""
+        packed = zstandard.compress(self.counts.tobytes(), level=1)
+        return _unpacked, (self.share, self.turn, packed, self.counts.dtype.str)
+
+
+def _unpacked(share: Share, turn: int, packed: bytes, dtype: str) -> Counted:
+    return Counted(share, turn, np.frombuffer(zstandard.decompress(packed), dtype))
 
 
 def passages(tokens: Tokens, words: int, most: int) -> list[str]:

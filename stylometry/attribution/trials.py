@@ -1,17 +1,20 @@
 """Attributes the candidates' own texts, each by a ranker that has not seen its work."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 from scipy.stats import binomtest
 
 from samehand.stylometry.attribution.parts import passages
 from samehand.stylometry.attribution.plan import NEVER_HELD_OUT, Plan
-from samehand.stylometry.attribution.ranker import Ranker
+from samehand.stylometry.attribution.ranker import DECIMALS, Ranker
 from samehand.stylometry.attribution.texts import Text
 from samehand.stylometry.features.distances import Floats
+from samehand.stylometry.features.space import Vocabulary
 from samehand.stylometry.text.tokens import Tokens
 
 WHOLE = 0
@@ -26,7 +29,17 @@ class Trial(NamedTuple):
     length: int
     author: int
     work: int
-    scores: tuple[float, ...]
+    scores: Sequence[float]
+
+
+class HeldOut(NamedTuple):
+    """A passage that waits to be tried. A short text stands for several ``lengths``."""
+
+    lengths: tuple[int, ...]
+    author: int
+    work: int
+    counts: bytes
+    """Compressed, since most are zeros."""
 
 
 def trial_length(words: int) -> int:
@@ -37,22 +50,35 @@ def trial_length(words: int) -> int:
     return max((length for length in _LENGTHS if length <= words), default=words)
 
 
-def trials_of(
-    text: Text, plan: Plan, rankers: Mapping[int, Ranker], lengths: Iterable[int]
-) -> Iterator[Trial]:
-    """The whole text, and passages of each length. Texts that gave no part are not tried."""
+def held_out(
+    text: Text, plan: Plan, vocabulary: Vocabulary, lengths: Iterable[int]
+) -> Iterator[tuple[int, HeldOut]]:
+    """The whole text, and passages of each length, under the fold that holds the text out.
+
+    Texts that gave no part are not tried.
+    """
     share = plan.shares.get(text.facts.key)
     if not share or not share.turns or share.fold == NEVER_HELD_OUT:
         return
-    ranker, tokens = rankers[share.fold], Tokens(text.text)
+    tokens = Tokens(text.text)
     most = min(max(_PASSAGES // len(plan.shares), 1), _MOST_PER_TEXT)
-    scored: dict[str, tuple[float, ...]] = {}
+    stands_for: dict[str, list[int]] = defaultdict(list)
     for length in {WHOLE, *lengths}:
         for passage in passages(tokens, length or tokens.word_count, most):
-            if passage not in scored:
-                counts = ranker.space.vocabulary.count(Tokens(passage))
-                scored[passage] = tuple(ranker.scores(counts).tolist())
-            yield Trial(length, share.author, share.work, scored[passage])
+            stands_for[passage].append(length)
+    for passage, its_lengths in stands_for.items():
+        counts = zstandard.compress(vocabulary.count(Tokens(passage)).tobytes(), level=1)
+        yield share.fold, HeldOut(tuple(its_lengths), share.author, share.work, counts)
+
+
+def trials_of(held: Iterable[HeldOut], ranker: Ranker) -> Iterator[Trial]:
+    """Scores the passages of one fold, with the ranker that was fitted without it."""
+    for lengths, author, work, packed in held:
+        counts = np.frombuffer(zstandard.decompress(packed), np.uint32)
+        # An eighth of a tuple's memory, and all the trials are gathered in one place.
+        scores = array("f", ranker.scores(counts).tolist())
+        for length in lengths:
+            yield Trial(length, author, work, scores)
 
 
 def weights_of(trials: Sequence[Trial]) -> Floats:
@@ -75,7 +101,9 @@ def effective_works(trials: Sequence[Trial]) -> float:
 
 def true_scores(trials: Sequence[Trial]) -> list[float]:
     """What the true authors scored, rising; nothing where trials are too few to go by."""
-    return sorted(t.scores[t.author] for t in trials) if len(trials) >= _FEWEST else []
+    if len(trials) < _FEWEST:
+        return []
+    return sorted(round(trial.scores[trial.author], DECIMALS) for trial in trials)
 
 
 def _comes_first_alone(trial: Trial) -> bool:

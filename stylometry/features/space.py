@@ -145,13 +145,16 @@ class Space:
     @classmethod
     def fit(cls, vocabulary: Vocabulary, counts: CountRows) -> "Space":
         """Learns the usual frequencies and their spread from ``counts``, a row a text."""
-        rows = counts.astype(np.float32)
-        totals = np.maximum(vocabulary.view_sums(rows), 1)
-        rates = (rows.sum(axis=0) + np.float32(1e-3)) / vocabulary.per_column(totals.sum(axis=0))
+        views = vocabulary.view_columns.values()
+        sums = [counts[:, at].sum(axis=1, dtype=np.float32) for at in views]
+        totals = np.maximum(np.stack(sums, axis=1), 1)
+        overall = counts.sum(axis=0, dtype=np.float32)
+        rates = (overall + np.float32(1e-3)) / vocabulary.per_column(totals.sum(axis=0))
         means, spread = np.empty_like(rates), np.empty_like(rates)
         # A view at a time, since that fits the processor's cache.
         for at, total in zip(vocabulary.view_columns.values(), totals.T[..., None], strict=True):
-            roots, shortfall = np.sqrt(rows[:, at] / total), root_shortfall(rates[at] * total)
+            shortfall = root_shortfall(rates[at] * total)
+            roots = np.sqrt(counts[:, at].astype(np.float32) / total)
             means[at] = roots.sum(axis=0) / shortfall.sum(axis=0)
             spread[at] = (roots - means[at] * shortfall).std(axis=0)
         floor = [np.median(spread[at]) / 10 + 1e-6 for at in vocabulary.view_columns.values()]

@@ -13,7 +13,7 @@ from samehand.stylometry.attribution.plan import Plan, check_candidates, make_pl
 from samehand.stylometry.attribution.ranker import Ranker, fit_ranker
 from samehand.stylometry.attribution.texts import Facts, Text, prepare
 from samehand.stylometry.attribution.tree import MOST_QUESTIONED, Tree, grow_tree
-from samehand.stylometry.attribution.trials import Trial, trial_length, trials_of
+from samehand.stylometry.attribution.trials import HeldOut, Trial, held_out, trial_length, trials_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.features.space import Vocabulary
@@ -22,13 +22,15 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import attempt, split
 from samehand.transforms.stage import Stage, count
 
-_ALL_WORKS = -2
-"""The key of the ranker for which no fold is held out."""
-
-Rankers: TypeAlias = PCollection[tuple[int, Ranker]]
-"""A fold's number, and the ranker that was fitted without the works in that fold."""
 CandidateScores: TypeAlias = PCollection[tuple[str, list[float]]]
 """A questioned text's id, and a score for each of the plan's authors."""
+_Fitted: TypeAlias = tuple[
+    PCollection[Text],
+    PCollection[Plan],
+    PCollection[Facts],
+    PCollection[Ranker],
+    PCollection[Counted],
+]
 
 
 class PrepareTexts(Stage):
@@ -84,11 +86,11 @@ class PlanAttribution(Stage):
         return make_plan(facts, copies, self.seed)
 
 
-class FitRankers(Stage):
-    """Fits a ranker on all the candidates' works, and one without each fold.
+class FitRanker(Stage):
+    """Fits a ranker on all the candidates' works.
 
     In: ``(texts, plan)``.
-    Out: `Rankers`; and the ``Counted`` parts of texts on which they were fitted.
+    Out: one ``Ranker``; and the ``Counted`` parts of texts on which it was fitted.
     """
 
     def __init__(self, families: tuple[str, ...]) -> None:
@@ -97,20 +99,14 @@ class FitRankers(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[Text], PCollection[Plan]]
-    ) -> tuple[Rankers, PCollection[Counted]]:
+    ) -> tuple[PCollection[Ranker], PCollection[Counted]]:
         texts, plans = inputs
         plan = AsSingleton(plans)
         cut = texts | "Cut" >> beam.FlatMap(parts.parts_of, plan)
         sample = AsList(cut | "Sample" >> beam.Filter(parts.shapes_vocabulary, plan))
         vocabulary = AsSingleton(plans | "Vocabulary" >> beam.Map(self._vocabulary, sample))
         counted = cut | "Count" >> beam.Map(parts.count_part, vocabulary)
-        rankers = (
-            plans
-            | "Folds" >> beam.FlatMap(lambda made: [_ALL_WORKS, *made.folds])
-            | "Spread" >> beam.Reshuffle()
-            | "Fit" >> beam.Map(_fit, AsList(counted), vocabulary, plan)
-        )
-        return rankers, counted
+        return plans | "Fit" >> beam.Map(_fit, AsIter(counted), vocabulary), counted
 
     def _vocabulary(self, plan: Plan, sample: list[parts.Part]) -> Vocabulary:
         return parts.choose_vocabulary(sample, plan, self.families)
@@ -119,39 +115,46 @@ class FitRankers(Stage):
 class TryHeldOutWorks(Stage):
     """Ranks the candidates' own works as if they were questioned, to learn how often that is right.
 
-    In: ``(texts, plan, facts, rankers)``.
+    In: ``(texts, plan, facts, ranker, counted parts)``.
     Out: ``Trial``, at the lengths of the questioned texts.
+
+    A fold's ranker is fitted where its passages are scored. With many candidates it is too large
+    to send to every worker.
     """
 
-    def expand(
-        self, inputs: tuple[PCollection[Text], PCollection[Plan], PCollection[Facts], Rankers]
-    ) -> PCollection[Trial]:
-        texts, plan, facts, rankers = inputs
+    def expand(self, inputs: _Fitted) -> PCollection[Trial]:
+        texts, plans, facts, ranker, counted = inputs
+        plan = AsSingleton(plans)
+        vocabulary = AsSingleton(ranker | "Vocabulary" >> beam.Map(lambda r: r.space.vocabulary))
         lengths = (
             facts
             | "Lengths" >> beam.FlatMap(lambda f: [] if f.author else [trial_length(f.words)])
             | beam.Distinct()
         )
-        sides = AsSingleton(plan), AsDict(rankers), AsList(lengths)
-        return texts | "Try" >> beam.FlatMap(trials_of, *sides)
+        return (
+            texts
+            | "Count" >> beam.FlatMap(held_out, plan, vocabulary, AsList(lengths))
+            | "ByFold" >> beam.GroupByKey()
+            | "Try" >> beam.FlatMap(_try_fold, AsIter(counted), vocabulary, plan)
+        )
 
 
 class RankCandidates(Stage):
     """Scores every candidate for each questioned text.
 
-    In: ``(texts, rankers)``.
+    In: ``(texts, ranker)``.
     Out: `CandidateScores`.
     """
 
-    def expand(self, inputs: tuple[PCollection[Text], Rankers]) -> CandidateScores:
-        texts, rankers = inputs
-        return texts | "Score" >> beam.FlatMap(_scores, AsDict(rankers))
+    def expand(self, inputs: tuple[PCollection[Text], PCollection[Ranker]]) -> CandidateScores:
+        texts, ranker = inputs
+        return texts | "Score" >> beam.FlatMap(_scores, AsSingleton(ranker))
 
 
 class GrowTree(Stage):
     """Clusters the candidates' works and the first questioned texts, for the report's picture.
 
-    In: ``(texts, plan, facts, rankers, counted parts)``.
+    In: ``(texts, plan, facts, ranker, counted parts)``.
     Out: one ``Tree``.
     """
 
@@ -159,20 +162,15 @@ class GrowTree(Stage):
         super().__init__()
         self.shown = frozenset(sorted(ids)[:MOST_QUESTIONED])
 
-    def expand(
-        self,
-        inputs: tuple[
-            PCollection[Text], PCollection[Plan], PCollection[Facts], Rankers, PCollection[Counted]
-        ],
-    ) -> PCollection[Tree]:
-        texts, plan, facts, rankers, counted = inputs
-        shown = texts | "Count" >> beam.FlatMap(self._count, AsDict(rankers))
-        sides = AsList(facts), AsIter(counted), AsDict(shown), AsDict(rankers)
+    def expand(self, inputs: _Fitted) -> PCollection[Tree]:
+        texts, plan, facts, ranker, counted = inputs
+        shown = texts | "Count" >> beam.FlatMap(self._count, AsSingleton(ranker))
+        sides = AsList(facts), AsIter(counted), AsDict(shown), AsSingleton(ranker)
         return plan | "Cluster" >> beam.Map(_tree, *sides)
 
-    def _count(self, text: Text, rankers: Mapping[int, Ranker]) -> Iterator[tuple[str, Any]]:
+    def _count(self, text: Text, ranker: Ranker) -> Iterator[tuple[str, Any]]:
         if not text.facts.author and text.facts.work in self.shown:
-            yield text.facts.work, rankers[_ALL_WORKS].space.vocabulary.count(Tokens(text.text))
+            yield text.facts.work, ranker.space.vocabulary.count(Tokens(text.text))
 
 
 def _prepare(text: CorpusText, settings: VerifierSettings) -> Any:
@@ -183,17 +181,24 @@ def _copies(text: Text, sketches: Sketches) -> Iterator[Copy]:
     yield from sketches.found_in(text)
 
 
-def _fit(
-    fold: int, counted: list[Counted], vocabulary: Vocabulary, plan: Plan
-) -> tuple[int, Ranker]:
-    kept = (part for part in counted if part.share.fold != fold)
+def _fit(plan: Plan, counted: Iterable[Counted], vocabulary: Vocabulary) -> Ranker:
     count("rankers_fitted")
-    return fold, fit_ranker(kept, vocabulary, len(plan.authors))
+    return fit_ranker(counted, vocabulary, len(plan.authors))
 
 
-def _scores(text: Text, rankers: Mapping[int, Ranker]) -> Iterator[tuple[str, list[float]]]:
+def _try_fold(
+    group: tuple[int, Iterable[HeldOut]],
+    counted: Iterable[Counted],
+    vocabulary: Vocabulary,
+    plan: Plan,
+) -> Iterator[Trial]:
+    fold, held = group
+    others = (part for part in counted if part.share.fold != fold)
+    yield from trials_of(held, _fit(plan, others, vocabulary))
+
+
+def _scores(text: Text, ranker: Ranker) -> Iterator[tuple[str, list[float]]]:
     if not text.facts.author:
-        ranker = rankers[_ALL_WORKS]
         counts = ranker.space.vocabulary.count(Tokens(text.text))
         count("texts_ranked")
         yield text.facts.work, ranker.scores(counts).tolist()
@@ -204,6 +209,6 @@ def _tree(
     facts: list[Facts],
     counted: Iterable[Counted],
     shown: Mapping[str, Any],
-    rankers: Mapping[int, Ranker],
+    ranker: Ranker,
 ) -> Tree:
-    return grow_tree(plan, facts, counted, shown, rankers[_ALL_WORKS])
+    return grow_tree(plan, facts, counted, shown, ranker)

@@ -1,6 +1,9 @@
+import pickle
+
 import numpy as np
 import pytest
 
+from samehand.stylometry.attribution import ranker as ranking
 from samehand.stylometry.attribution.copies import Copy
 from samehand.stylometry.attribution.open_set import conclude
 from samehand.stylometry.attribution.parts import Counted, passages
@@ -102,3 +105,15 @@ def test_the_open_set_answer(log10_lrs, said, candidates, expected):
     assert conclude(verdicts, candidates, None) == conclude(verdicts, candidates, 0.1) == expected
     assert conclude(verdicts, candidates, 0) == expected.replace("attributed", "undecided")
     assert conclude(verdicts, candidates, 0.5) == expected.replace("none", "undecided")
+
+
+def test_fitting_in_blocks_on_parts_that_travelled_changes_no_score(monkeypatch):
+    rng = np.random.default_rng(0)
+    columns = np.append(np.arange(99), -1).astype(np.int32)
+    vocabulary = Vocabulary((next(iter(VIEWS)),), np.empty(0, np.uint64), columns)
+    parts = [Counted(Share(n % 4, n % 8, 0, ()), n, rng.poisson(3, 100)) for n in range(30)]
+    text = rng.poisson(3, 100)
+    whole = fit_ranker(parts, vocabulary, 4).scores(text)
+    monkeypatch.setattr(ranking, "_BLOCK", 7)
+    travelled = pickle.loads(pickle.dumps(parts))
+    assert fit_ranker(travelled, vocabulary, 4).scores(text) == pytest.approx(whole, abs=2e-5)
