@@ -65,7 +65,7 @@ def fit_ranker(parts: Iterable[Counted], vocabulary: Vocabulary, authors: int) -
     trust = 1 / (1 + _PART_NOISE / sizes + _WORK_NOISE / works)
     trust /= trust.sum()
     profiles -= (profiles @ trust)[:, None]
-    weights = np.empty((rows.shape[1], authors), np.float32)
+    weights = np.empty((len(vocabulary.columns), authors), np.float32)
     squares, offsets = np.zeros(authors), np.zeros(authors)
     for block in _blocks(len(weights)):
         features = rows[:, block].astype(np.float64)

@@ -1,25 +1,29 @@
 """Names the characters of TeX's bitmap fonts, which a PDF gives only as the fonts' own codes."""
 
 import re
+from collections.abc import Iterable
 
 from samehand.formats.documents.pdf.text_layer import Drawn, Page
 
+
+def _codes(first: int, characters: Iterable[str]) -> dict[int, str]:
+    return dict(enumerate(characters, first))
+
+
 # Where each of TeX's two text encodings differs from Latin-1.
-_T1 = str.maketrans(
-    {
-        **dict(zip("\x0d\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x19", "‚‹›“”„«»–—ı", strict=True)),
-        **dict(zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)),
-        **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§", 0x80)),
-        **dict(enumerate("ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£", 0xA0)),
-        **{"\x7f": "-", "\xd7": "Œ", "\xdf": "SS", "\xf7": "œ", "\xff": "ß", "`": "‘"},
-    }
-)
-_OT1 = str.maketrans(
-    {
-        **dict(enumerate(("ff", "fi", "fl", "ffi", "ffl", *"ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ"), 0x0B)),
-        **dict(zip('"<>\\^_`{|}~\x7f', "”¡¿“ˆ˙‘–—˝˜¨", strict=True)),
-    }
-)
+_T1 = {
+    **_codes(0x0D, "‚‹›“”„«»–—"),
+    **_codes(0x19, ("ı", "ȷ", "ff", "fi", "fl", "ffi", "ffl")),
+    **_codes(0x7F, "-ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§"),
+    **_codes(0xA0, "ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"),
+    **{0x60: "‘", 0xD7: "Œ", 0xDF: "SS", 0xF7: "œ", 0xFF: "ß"},
+}
+_OT1 = {
+    **_codes(0x0B, ("ff", "fi", "fl", "ffi", "ffl", *"ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ")),
+    **_codes(0x5E, "ˆ˙‘"),
+    **_codes(0x7B, "–—˝˜¨"),
+    **{0x22: "”", 0x3C: "¡", 0x3E: "¿", 0x5C: "“"},
+}
 _SIGNS_OF_T1 = re.compile("[\x1b-\x1f\x80-\xff]")
 _SIGNS_OF_OT1 = re.compile("[\x0b-\x0e\x7f\\\\]")
 _LOWER_CASE = re.compile("[a-z]")
