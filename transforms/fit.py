@@ -73,7 +73,8 @@ class FitModel(Stage):
 def _draw(_: bytes, texts: list[CorpusText], wanted: int, seed: int) -> Iterator[tuple[Any, Any]]:
     for built in training_problems(texts, wanted, seed):
         count("problems_drawn")
-        yield built.problem, (built.problem.id, Label(built.same, built.known_author))
+        label = Label(built.same, authors=(built.known_author, built.questioned_author))
+        yield built.problem, (built.problem.id, label)
 
 
 def _fit(

@@ -18,6 +18,7 @@ REJECTED, SUMMARY, REPORT = "rejected.jsonl", "summary.json", "report.html"
 NAMES = (ANSWERS, ANSWERS_JSONL, VERDICTS_JSONL, VERDICTS_CSV, REJECTED, SUMMARY, REPORT)
 
 _COLUMNS = ("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings")
+_INTERVAL = ("log10_lr_low", "log10_lr_high")
 Scores = Sequence[tuple[str, float]]
 
 
@@ -69,9 +70,10 @@ def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]]
     figures = figures or figure_columns(verdicts)
     stream = io.StringIO()
     writer = csv.writer(stream)
-    writer.writerow([*_COLUMNS, *(f"{method}.{name}" for method, name in figures)])
+    writer.writerow([*_COLUMNS, *_INTERVAL, *(f"{method}.{name}" for method, name in figures)])
     for verdict in verdicts:
         fixed = [getattr(verdict, name) for name in _COLUMNS[:-1]] + [" | ".join(verdict.warnings)]
+        fixed += [getattr(verdict, name) for name in _INTERVAL]
         own = (verdict.methods.get(method, {}).get(name) for method, name in figures)
         writer.writerow([*map(inert_cell, fixed), *own])
     return encoded([stream.getvalue()])

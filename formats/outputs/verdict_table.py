@@ -31,6 +31,8 @@ SCHEMA: dict[str, Any] = {
     ],
     "contributions": [{"name": "STRING", "value": "FLOAT"}],
     "documents": [{"name": "STRING", "role": "STRING", "words": "INTEGER", "sha256": "STRING"}],
+    "log10_lr_low": "FLOAT",
+    "log10_lr_high": "FLOAT",
 }
 
 

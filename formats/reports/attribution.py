@@ -7,7 +7,9 @@ from markupsafe import Markup
 
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_ticks
+from samehand.formats.reports.wording import DISGUISE
 from samehand.stylometry.attribution import wording
+from samehand.stylometry.attribution.reasons import Reasons
 from samehand.stylometry.attribution.tree import Tree
 from samehand.stylometry.core.records import Rejection
 
@@ -30,8 +32,28 @@ def attribution_report(
         places=_MOST_PLACES,
         rejections=sorted(rejections, key=lambda each: each.path)[:_MOST_ROWS],
         wording=wording,
+        disguise=DISGUISE,
         tree=_draw(tree),
         in_tree=len([leaf for leaf in tree.leaves if not leaf.author]),
+    )
+
+
+def attributed_text_report(
+    summary: Mapping[str, Any],
+    row: Mapping[str, Any],
+    reasons: Reasons | None,
+    record: Mapping[str, Any],
+) -> bytes:
+    """The HTML page on one text of an attribution, with the concordance of each reason."""
+    return render(
+        "attributed_text.html",
+        summary=summary,
+        row=row,
+        reasons=reasons,
+        record=record,
+        places=_MOST_PLACES,
+        wording=wording,
+        disguise=DISGUISE,
     )
 
 

@@ -1,6 +1,7 @@
 """The report on a batch of problems."""
 
 import heapq
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,12 +10,14 @@ from markupsafe import Markup
 
 from samehand.formats.reports import wording
 from samehand.formats.reports.batch_plots import calibration_plot, roc_plot, score_plot
+from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
 from samehand.stylometry.calibration.calibration import strength
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
 
 MOST_ROWS, MOST_REJECTIONS = 1000, 200
+_CARDS_OF_A_LARGE_BATCH = 100
 _MEASURES = {
     "accuracy": ("Accuracy", "The share that is right; undecided counts as wrong"),
     "auc": ("AUC", "How often a same-author problem outscores a different-author one"),
@@ -38,8 +41,10 @@ def batch_report(
 
     ``outcomes`` and ``rejections`` are sorted by id; ``record`` is as in ``run.json``.
 
-    An id that the record's ``pages`` names is linked to its case report.
+    An id that the record's ``pages`` names is linked to its case report. Any other is linked to a
+    summary on this page, since a full report for each would take far longer than the verdicts.
     """
+    rows, pages = _rows(outcomes, truth), record.get("pages", {})
     return render(
         "batch.html",
         summary=summary,
@@ -48,12 +53,14 @@ def batch_report(
         references=wording.REFERENCES,
         measures=_MEASURES,
         plots=_plots(outcomes, rejections, truth),
-        rows=[
-            (each, truth.get(each.id), _is_wrong(each, truth)) for each in _rows(outcomes, truth)
-        ],
+        rows=[(each, truth.get(each.id), _is_wrong(each, truth)) for each in rows],
+        cards=_with_cards(rows, truth, is_whole=len(rows) == len(outcomes)) - pages.keys(),
         calibrated=any(each.log10_lr is not None for each in outcomes),
         strength=strength,
-        pages=record.get("pages", {}),
+        wording=wording,
+        bars_of=bars_of,
+        quote=shlex.quote,
+        pages=pages,
         rejections=rejections[:MOST_REJECTIONS],
         settings=wording.settings_line(record),
     )
@@ -72,6 +79,12 @@ def _rows(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Sequence[Ou
     rest = sorted((each for each in outcomes if each not in chosen), key=lambda each: each.score)
     half = (MOST_ROWS - len(chosen)) // 2
     return sorted(chosen.union(rest[:half], rest[-half:]), key=lambda each: each.id)
+
+
+def _with_cards(rows: Sequence[Outcome], truth: Mapping[str, bool], *, is_whole: bool) -> set[str]:
+    """The ids that get a summary: all, or where not all are even listed, the most striking."""
+    striking = sorted(rows, key=lambda each: (not _is_wrong(each, truth), -abs(each.score - 0.5)))
+    return {each.id for each in (rows if is_whole else striking[:_CARDS_OF_A_LARGE_BATCH])}
 
 
 def _plots(

@@ -1,17 +1,16 @@
 """The charts of a batch report. Their size does not grow with the batch."""
 
-import math
-
 import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
 from samehand.stylometry.evaluation.metrics import Answers
+from samehand.stylometry.evaluation.shares import wilson
 
 _SQUARE = (420, 340)
 _UNIT_TICKS = {0: "0", 0.25: "0.25", 0.5: "0.5", 0.75: "0.75", 1: "1"}
-_SCORE_BINS, _MOST_ROC_POINTS, _Z = 20, 200, 1.96
+_SCORE_BINS, _MOST_ROC_POINTS = 20, 200
 
 
 def score_plot(scores: NDArray[np.float64], same: NDArray[np.bool_] | None) -> Markup:
@@ -75,16 +74,10 @@ def calibration_plot(log10_lrs: NDArray[np.float64], same: NDArray[np.bool_]) ->
         if (inside := bins == index).any():
             own = weights[inside]
             x, y = (float(np.average(each[inside], weights=own)) for each in (stated, same))
-            low, high = _wilson(y, float(own.sum() ** 2 / (own**2).sum()))
+            low, high = wilson(y, float(own.sum() ** 2 / (own**2).sum()))
             chart.line([(x, low), (x, high)], NEUTRAL)
             chart.dot((x, y), SAME, hint=f"{len(own):,} problems")
     return chart.svg()
-
-
-def _wilson(share: float, size: float) -> tuple[float, float]:
-    spread = _Z * math.sqrt(max(share * (1 - share), 0) / size + (_Z / size / 2) ** 2)
-    middle, scale = share + _Z**2 / size / 2, 1 + _Z**2 / size
-    return (middle - spread) / scale, (middle + spread) / scale
 
 
 def _unit_square(title: str, x_label: str, y_label: str) -> Chart:

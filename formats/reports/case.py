@@ -1,37 +1,31 @@
 """The report on one case."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from samehand.formats.reports import wording
-from samehand.formats.reports.case_plots import rolling_plot, standing_plot
+from samehand.formats.reports.case_plots import (
+    rolling_plot,
+    scale_plot,
+    standing_plot,
+    tippett_plot,
+)
+from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
-from samehand.stylometry.calibration.terms import CONTEXT
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.gathering import Evidence
-from samehand.stylometry.evidence.habits import Habit
 from samehand.stylometry.evidence.rolling import FEWEST_WORDS
 from samehand.stylometry.evidence.shading import Excerpt
 from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.prose.own import SHARED_TEXT
+from samehand.stylometry.validation.validating import Validation
 from samehand.stylometry.verifier.verdicts import Verdict
 
 MARK = b'<meta name="generator" content="samehand case report">'
 """Near the top of every case report, so that one can be told from a user's own page."""
-_MASKS = {"*": "word", "^": "Word"}
 _SHADES = 3
 # The deepest shade needs at least this much, so that noise is not painted as if it mattered.
 _LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
-
-
-class Bar(NamedTuple):
-    """One contribution to the evidence, as the report draws it."""
-
-    title: str
-    note: str
-    value: float
-    length: float
-    """As a share of the longest."""
 
 
 def case_report(
@@ -39,46 +33,50 @@ def case_report(
     evidence: Evidence,
     record: Mapping[str, Any],
     documents: Sequence[Document] = (),
+    *,
+    validation: Validation | None = None,
+    template: str = "case.html",
+    **extra: Any,
 ) -> bytes:
-    """The HTML page of one case. ``record`` is as in ``run.json``."""
+    """The HTML page of one case. ``record`` is as in ``run.json``.
+
+    Another ``template`` gets all that this page's does, and ``extra``.
+    """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
-    rolling = evidence.rolling
+    rolling, said = evidence.rolling, wording.statement(verdict)
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
-    return render(
-        "case.html",
-        verdict=verdict,
-        evidence=evidence,
-        record=record,
-        calibrated=calibrated,
-        said=wording.statement(verdict),
-        demo=wording.demo_notice(record),
-        warnings=map(wording.warning_parts, verdict.warnings),
-        reference=wording.REFERENCES.get(verdict.reference, verdict.reference),
-        method_title=wording.method_title,
-        standings=[(each, standing_plot(each, evidence.band)) for each in evidence.standings],
-        shared_text=[row for row in left_out if row[1].kind == SHARED_TEXT],
-        left_out=[row for row in left_out if row[1].kind != SHARED_TEXT],
-        bars=_bars(verdict),
-        distances=_distances(verdict),
+    measured = validation.performance if validation else None
+    context = {
+        "verdict": verdict,
+        "evidence": evidence,
+        "record": record,
+        "calibrated": calibrated,
+        "said": said,
+        "tone": wording.tone(verdict.verdict, verdict.log10_lr),
+        "scale": None if said.withheld else scale_plot(verdict, evidence),
+        "demo": wording.demo_notice(record),
+        "warnings": list(map(wording.warning_parts, verdict.warnings)),
+        "turns": rolling.turns if rolling and not said.withheld else [],
+        "reference": wording.REFERENCES.get(verdict.reference, verdict.reference),
+        "method_title": wording.method_title,
+        "ratio_range": wording.ratio_range,
+        "standings": [(each, standing_plot(each, evidence.band)) for each in evidence.standings],
+        "validation": validation,
+        "validation_warnings": validation and list(map(wording.warning_parts, validation.warnings)),
+        "tippett": measured and tippett_plot(measured, verdict),
+        "shared_text": [row for row in left_out if row[1].kind == SHARED_TEXT],
+        "left_out": [row for row in left_out if row[1].kind != SHARED_TEXT],
+        "bars": bars_of(verdict.contributions, evidence.habits),
+        "distances": _distances(verdict),
         # Other methods read the texts their own way, and the habits then only describe them.
-        habits_are_weighed=bool(verdict.categories) or any("." in n for n in verdict.contributions),
-        label_parts=_label_parts,
-        excerpts=[(each, *_shades(each, least)) for each in evidence.excerpts],
-        rolling=rolling and rolling_plot(rolling, words, evidence.band, calibrated=calibrated),
-        fewest_rolling_words=FEWEST_WORDS,
-        settings=wording.settings_line(record),
-    )
-
-
-def _bars(verdict: Verdict) -> list[Bar]:
-    contributions = verdict.contributions
-    longest = max([1.0, *map(abs, contributions.values())])
-    ordered = sorted(contributions.items(), key=lambda part: (part[0] != CONTEXT, -part[1]))
-    return [
-        Bar(*wording.contribution_title(name, verdict), value, abs(value) / longest)
-        for name, value in ordered
-    ]
+        "habits_are_weighed": verdict.categories or any("." in n for n in verdict.contributions),
+        "excerpts": [(each, *_shades(each, least)) for each in evidence.excerpts],
+        "rolling": rolling and rolling_plot(rolling, words, evidence.band, calibrated=calibrated),
+        "fewest_rolling_words": FEWEST_WORDS,
+        "settings": wording.settings_line(record),
+    }
+    return render(template, **context | extra)
 
 
 def _distances(verdict: Verdict) -> list[dict[str, Any]]:
@@ -91,18 +89,6 @@ def _distances(verdict: Verdict) -> list[dict[str, Any]]:
             "longer": max(found["outer"], found["inner"]) or 1,
         }
         for name, found in verdict.categories.items()
-    ]
-
-
-def _label_parts(habit: Habit) -> list[tuple[str, bool]]:
-    """The label's words, each with whether it stands for any word."""
-    if habit.is_letters:
-        return [(habit.label.replace(" ", "␣"), False)]
-    example = habit.questioned.example or habit.known.example
-    literal = example.match if example else ""
-    return [
-        (_MASKS[part], True) if part in _MASKS and part not in literal else (part, False)
-        for part in habit.label.split(" ")
     ]
 
 

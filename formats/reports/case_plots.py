@@ -6,10 +6,19 @@ import numpy as np
 from markupsafe import Markup
 
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
-from samehand.stylometry.evidence.gathering import Standing
+from samehand.stylometry.calibration.calibration import STRENGTHS
+from samehand.stylometry.evidence.gathering import Evidence, Standing
 from samehand.stylometry.evidence.rolling import Rolling
+from samehand.stylometry.validation.performance import Performance, tippett
+from samehand.stylometry.verifier.verdicts import Verdict
 
 _BINS_A_UNIT = 4
+_SIDES = "← favours different authors          favours the same author →"
+_DEPTHS = (0.2, 0.5, 0.85)
+"""The opacity of each of `STRENGTHS`."""
+# A step of the scale is named if it takes up this share of the axis.
+_ROOM_FOR_A_NAME = 0.07
+_TIPPETT_POINTS = 300
 
 
 def ratio_ticks(reach: int) -> dict[float, str]:
@@ -17,6 +26,79 @@ def ratio_ticks(reach: int) -> dict[float, str]:
     return {
         power: f"{10 ** abs(power):,}×" if power else "even" for power in range(-reach, reach + 1)
     }
+
+
+def scale_plot(verdict: Verdict, evidence: Evidence) -> Markup | None:
+    """The ratio and its interval on the verbal scale, of which only what is in reach is drawn."""
+    at = verdict.log10_lr
+    if at is None:
+        return None
+    low, high = _ends(verdict, at)
+    least = min(evidence.reach[0], low, -evidence.band)
+    most = max(evidence.reach[1], high, evidence.band)
+    ticks = {x: text for x, text in ratio_ticks(len(STRENGTHS)).items() if least <= x <= most}
+    chart = Chart(
+        "The strength of the evidence",
+        (least, most),
+        (0, 1),
+        x_label=_SIDES,
+        x_ticks=ticks,
+        y_ticks={},
+        size=(900, 112),
+        left=24,
+        right=24,
+    )
+    steps = [((-evidence.band, evidence.band), "cannot tell", NEUTRAL, _DEPTHS[0])]
+    for power, (name, depth) in enumerate(zip(STRENGTHS, _DEPTHS, strict=True)):
+        start = max(power, evidence.band)
+        steps.append(((start, min(power + 1, most)), name, SAME, depth))
+        steps.append(((max(-power - 1, least), -start), name, DIFFERENT, depth))
+    for (start, end), name, colour, depth in steps:
+        if start < end:
+            chart.box((start, end), (0, 0.7), colour, opacity=depth, hint=name)
+        if end - start > _ROOM_FOR_A_NAME * (most - least):
+            chart.label(((start + end) / 2, 0.85), name, anchor="middle")
+    chart.line([(low, 0.35), (high, 0.35)], INK)
+    for end in (low, high):
+        chart.line([(end, 0.2), (end, 0.5)], INK)
+    chart.dot((at, 0.35), INK, radius=7, hint="this case")
+    return chart.svg()
+
+
+def tippett_plot(measured: Performance, verdict: Verdict) -> Markup:
+    """For each kind of validation problem, the share whose ratio is at least so high."""
+    same, different, at = measured.same.log10_lrs, measured.different.log10_lrs, verdict.log10_lr
+    assert at is not None
+    ends = _ends(verdict, at)
+    reach = max(math.ceil(max(map(abs, (*same, *different, *ends)))), 1)
+    curves = tippett(same, different, np.linspace(-reach, reach, _TIPPETT_POINTS))
+    chart = Chart(
+        "Tippett plot of the validation, with this case",
+        (-reach, reach),
+        (0, 1),
+        x_label=_SIDES,
+        y_label="share with at least this ratio",
+        x_ticks=ratio_ticks(reach),
+        y_ticks={share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)},
+        size=(900, 320),
+        left=64,
+        right=24,
+    )
+    chart.legend([("problems by different authors", DIFFERENT), ("problems by one author", SAME)])
+    chart.box(ends, (0, 1), NEUTRAL, opacity=0.15, hint="this case's 95% interval")
+    chart.line([(0, 0), (0, 1)], NEUTRAL, dashed=True)
+    for shares, colour in ((curves.different, DIFFERENT), (curves.same, SAME)):
+        chart.line(zip(curves.thresholds.tolist(), shares.tolist(), strict=True), colour)
+    chart.line([(at, 0), (at, 1)], INK)
+    anchor, shift = ("end", -8) if at > reach / 2 else ("start", 8)
+    chart.label((at, 0.5), "this case", anchor=anchor, shift=(shift, -6), strong=True)
+    return chart.svg()
+
+
+def _ends(verdict: Verdict, at: float) -> tuple[float, float]:
+    """A verdict of an earlier release has no interval."""
+    low, high = verdict.log10_lr_low, verdict.log10_lr_high
+    return (at, at) if low is None or high is None else (low, high)
 
 
 def standing_plot(standing: Standing, band: float) -> Markup:
@@ -34,7 +116,7 @@ def standing_plot(standing: Standing, band: float) -> Markup:
         "This case among the calibration cases",
         (-reach, reach),
         (0, top),
-        x_label="← favours different authors          favours the same author →",
+        x_label=_SIDES,
         x_ticks=ratio_ticks(reach),
         y_ticks={0: ""},
         size=(900, 210),

@@ -1,12 +1,13 @@
 """A verdict in plain words, the same on the page and in the terminal."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from samehand.stylometry.calibration.calibration import strength
+from samehand.stylometry.calibration.terms import CONTEXT
 from samehand.stylometry.core.cautions import kind_of
-from samehand.stylometry.core.figures import is_weighed
-from samehand.stylometry.features.views import FAMILIES
+from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
@@ -18,6 +19,31 @@ DEMO_NOTICE = (
     "A language model wrote these texts. They are an illustration, not evidence of accuracy."
 )
 LIMIT = "Style is evidence, not proof: genre, editing, imitation and short texts can all mislead."
+DISGUISE = (
+    "An author who disguises their style, or whose text was rewritten by a person or a language "
+    "model, looks the same as a different author."
+)
+_TWO = "different authors"
+FAMILY_TITLES = {
+    "wording": "Choice and spelling of words",
+    "grammar": "Small words, and how sentences are built",
+    "punctuation": "Punctuation, spacing and capitals",
+}
+_STARTING_POINT = (
+    "Starting point",
+    "Where texts of this length and number begin, before their style is looked at",
+)
+# What a method weighs besides the families.
+_ALLOWANCES = {
+    "cohort": (
+        "How steady the known writer is",
+        "The more the known texts resemble each other, the closer the questioned one has to be",
+    ),
+    "background": (
+        "How ordinary this kind of text is",
+        "Texts of an unusual kind look alike whoever wrote them, so their likeness counts for less",
+    ),
+}
 REFERENCES = {
     "corpus": "with the reference texts that were given",
     "model": "with the model's reference texts",
@@ -34,6 +60,10 @@ class Statement(NamedTuple):
     figure: str
     withheld: bool = False
     """Undecided because the comparison is unsound, whatever its figures say."""
+    interval: str = ""
+    """How far the figure could move."""
+    caveat: str = ""
+    """What else would give this verdict."""
 
 
 def statement(verdict: Verdict) -> Statement:
@@ -44,15 +74,16 @@ def statement(verdict: Verdict) -> Statement:
         sentence = f"The style does not show whether {author} wrote {questioned}."
         if unsound := _why_unsound(verdict):
             return Statement("Cannot tell", sentence, unsound, withheld=True)
-        return Statement("Cannot tell", sentence, _why_too_close(verdict))
+        too_close = _why_too_close(verdict)
+        return Statement("Cannot tell", sentence, too_close, interval=_interval(verdict))
     same = verdict.verdict == SAME
-    side = "the same author" if same else "different authors"
+    side, caveat = ("the same author", "") if same else (_TWO, DISGUISE)
     view = f"{author} wrote {questioned}" if same else f"someone other than {author} wrote it"
     subject = "The style" if same else f"The style of {questioned}"
     if verdict.log10_lr is None:
         sentence = f"{subject} suggests that {view}."
         figure = f"{_votes(verdict)} A vote does not say how strong the evidence is."
-        return Statement(f"The vote is for {side}", sentence, figure)
+        return Statement(f"The vote is for {side}", sentence, figure, caveat=caveat)
     one, two = "one person wrote these texts", "two people did"
     if not same:
         one, two = "two people wrote these texts", "one person did"
@@ -61,7 +92,48 @@ def statement(verdict: Verdict) -> Statement:
         f"{subject} gives {verdict.strength} support to the view that {view}.",
         f"What was measured is about {times(verdict.log10_lr)} times as likely "
         f"if {one} as if {two}.",
+        interval=_interval(verdict),
+        caveat=caveat,
     )
+
+
+def in_brief(outcome: Outcome) -> list[str]:
+    """A verdict of a batch in a few lines, without its texts' names."""
+    if outcome.verdict == UNDECIDED:
+        return ["Cannot tell"]
+    side, caveat = ("the same author", []) if outcome.verdict == SAME else (_TWO, [DISGUISE])
+    if outcome.log10_lr is None:
+        return [f"The vote is for {side}", *caveat]
+    figure = f"The likelihood ratio is about {times(outcome.log10_lr)}."
+    low, high = outcome.interval
+    if low is not None and high is not None:
+        figure += f" Its 95% interval is {ratio_range(low, high)}."
+    return [f"{strength(outcome.log10_lr).capitalize()} support for {side}", figure, *caveat]
+
+
+def _interval(verdict: Verdict) -> str:
+    low, high = verdict.log10_lr_low, verdict.log10_lr_high
+    if low is None or high is None:
+        return ""
+    others = "other reference texts, " if verdict.reference != "none" else ""
+    return (
+        f"With {others}other passages by the same writers or another calibration, it could be "
+        f"{ratio_range(low, high)} (95% interval)."
+    )
+
+
+def ratio_range(low: float, high: float) -> str:
+    """An interval of log10 ratios in times, with the side that each end favours."""
+    if low < 0 < high:
+        return f"from {times(low)} times for two authors to {times(high)} times for one"
+    nearer, further = sorted((low, high), key=abs)
+    side = "one author" if high > 0 else "two authors"
+    return f"from {times(nearer)} to {times(further)} times for {side}"
+
+
+def tone(said: str, log10_lr: float | None) -> str:
+    """A verdict's classes on a page: its colour, and how deep that is."""
+    return said if said == UNDECIDED or log10_lr is None else f"{said} {strength(log10_lr)}"
 
 
 def times(log10_lr: float) -> str:
@@ -97,19 +169,18 @@ def method_title(name: str) -> str:
     return METHODS[name].title if name in METHODS else name
 
 
-def contribution_title(name: str, verdict: Verdict) -> tuple[str, str]:
-    """What a key of ``verdict.contributions`` stands for, and the method that measured it."""
+def contribution_title(name: str, names: Iterable[str]) -> tuple[str, str]:
+    """What one of the ``names`` of a verdict's contributions stands for, and a note on it."""
     method, _, family = name.partition(".")
-    if method not in verdict.methods:
-        return "Starting point for texts of this length and number", "Set by the calibration"
+    if method == CONTEXT:
+        return _STARTING_POINT
     if family:
-        title = FAMILIES.get(family, family)
-        return title[0].upper() + title[1:], method_title(method)
-    if not any(each.startswith(f"{method}.") for each in verdict.contributions):
-        return method_title(method), ""
-    weighed = (figure.partition("_")[0] for figure in verdict.methods[method] if is_weighed(figure))
-    rest = " and ".join(dict.fromkeys(figure for figure in weighed if figure not in FAMILIES))
-    return f"Allowance for {rest or 'the rest'}", method_title(method)
+        return FAMILY_TITLES.get(family, family.capitalize()), ""
+    if any(each.startswith(f"{method}.") for each in names):
+        return _ALLOWANCES.get(
+            method, ("All else that was measured", f"By “{method_title(method)}”")
+        )
+    return "Overall likeness of style", f"By the method “{method_title(method)}”"
 
 
 def warning_parts(warning: str) -> tuple[str, str]:

@@ -21,6 +21,8 @@ _COLUMNS = {
     "verdict": _TEXT,
     "score": _NUMBER,
     "log10_lr": _NUMBER,
+    "log10_lr_low": _NUMBER,
+    "log10_lr_high": _NUMBER,
     "strength": _TEXT,
     "language": _TEXT,
     "reference": _TEXT,

@@ -3,17 +3,21 @@
 import difflib
 import json
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
+from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS
 from samehand.formats.outputs.verdict_files import jsonl_names
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
+from samehand.pipeline.case.attributed import attributed_page
+from samehand.pipeline.case.examining import examine, request_for
 from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
 from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
@@ -22,8 +26,8 @@ from samehand.pipeline.config.ignoring import as_path
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.validation.validating import Validation
 from samehand.stylometry.verifier.measuring import NO_REFERENCE
-from samehand.stylometry.verifier.verdicts import Verdict
 
 # Another machine's arithmetic may differ in the last digits.
 _TOLERANCE = 1e-3
@@ -34,35 +38,79 @@ _AGAIN = "restore it, or run verify again"
 class Explanation(NamedTuple):
     """A case that was judged again, ready to be shown as a report."""
 
-    verdict: Verdict
+    verdict: Any
+    """A `Verdict`; for an attribution, the text's row of ``attributions.jsonl``."""
     report: str
     """The page's path."""
 
 
-def explain(run: Place, id: str | int, out: Place | None = None) -> Explanation:
+def explain(
+    run: Place,
+    id: str | int,
+    out: Place | None = None,
+    *,
+    validate: bool = False,
+    case: Place | None = None,
+) -> Explanation:
     """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
 
-    The page goes to ``out``, or into the run's folder. Raises `InputError` if the texts, the model
-    or the numbers are no longer the run's: the page would then explain some other verdict.
+    The page goes to ``out``, or into the run's folder. ``validate`` and ``case`` are the flags of
+    those names. For an attribution, ``id`` is a questioned text's.
+
+    Raises `InputError` if the texts, the model or the numbers are no longer the run's: the page
+    would then explain some other verdict.
     """
+    return explain_and_validate(run, id, out, validate=validate, case=case)[0]
+
+
+def explain_and_validate(
+    run: Place, id: str | int, out: Place | None, *, validate: bool, case: Place | None
+) -> tuple[Explanation, Validation | None]:
+    """`explain`, with the validation that is on its page."""
     path = located(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record = folder.record()
+    if ATTRIBUTIONS in record["files"]:
+        if validate or case:
+            raise InputError("--validate and --case are for verify's runs, not for an attribution")
+        row, target = _stored_row(folder, id), _target(path, id, out)
+        summary = folder.read_json(results.SUMMARY)
+        save(target, attributed_page(row, summary, record, _choices(record)))
+        return Explanation(row, target), None
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
         raise InputError(
             f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
         )
-    stored = _stored_verdict(folder, record["files"], id)
-    target = located(out) if out else path
+    stored, target = _stored_verdict(folder, record["files"], id), _target(path, id, out)
+    choices, command = _choices(record), _command(path, id, validate, case)
+    asked = {"reference": record["reference"]["path"], "command": command}
+    request = request_for(choices, validate=validate, case=case, **asked)
+    judged = _judged(_problem(record, id, choices), choices, folder, record)
+    _check_same(judged, stored, record)
+    examination = examine([judged], choices, request)[id]
+    save(target, case_page(judged, choices.judge, record, **examination.page_options(judged)))
+    return Explanation(judged.verdict, target), examination.validation
+
+
+def _target(run: str, id: str, out: Place | None) -> str:
+    target = located(out) if out else run
     if not out or os.path.isdir(target) or os.fspath(out).endswith(("/", os.sep)):
         target = join(target, page_name(id))
     check_replaceable(target)
+    return target
 
-    choices = _choices(record)
-    judged = _judged(_problem(record, id, choices), choices, folder, record)
-    _check_same(judged, stored, record)
-    save(target, case_page(judged, choices.judge, record))
-    return Explanation(judged.verdict, target)
+
+def _command(run: str, id: str, validate: bool, case: Place | None) -> str:
+    flags = ["--validate"] if validate else []
+    flags += ["--case", located(case)] if case else []
+    return shlex.join(["samehand", "explain", *flags, "--", run, id])
+
+
+def _stored_row(folder: RunFolder, id: str) -> dict[str, Any]:
+    for row in _lines(folder, ATTRIBUTIONS, json.dumps(id)):
+        if row["id"] == id:
+            return row
+    raise InputError(f"{folder.path}: has no text {id}; its ids are in {ATTRIBUTIONS}")
 
 
 def _lines(folder: RunFolder, name: str, containing: str = "") -> Iterator[dict[str, Any]]:

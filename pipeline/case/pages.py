@@ -21,11 +21,18 @@ _HEAD_BYTES, _LONGEST_NAME = 1000, 60
 _ANY_REPORT = " · samehand</title>".encode()
 
 
-def case_page(judged: Judged, judge: Judge, record: Mapping[str, Any]) -> bytes:
-    """The HTML report on one judged case."""
-    case, source = judged.assembled.case, judged.source.questioned.text
-    evidence = gather(judged.assembled.problem, case, judged.verdict, judge, source)
-    return case_report(judged.verdict, evidence, record, judged.assembled.header.documents)
+def case_page(
+    judged: Judged,
+    judge: Judge,
+    record: Mapping[str, Any],
+    *,
+    shading: bool = True,
+    **options: Any,
+) -> bytes:
+    """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
+    assembled, verdict, source = judged.assembled, judged.verdict, judged.source.questioned.text
+    evidence = gather(assembled.problem, assembled.case, verdict, judge, source, shading=shading)
+    return case_report(verdict, evidence, record, assembled.header.documents, **options)
 
 
 def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:

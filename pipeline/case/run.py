@@ -2,13 +2,20 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from samehand.formats.outputs import results, staging
 from samehand.formats.outputs.run_writer import RunWriter, Scores
-from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
+from samehand.pipeline.case.examining import (
+    VALIDATION,
+    Examination,
+    Request,
+    examine,
+    validations_json,
+)
 from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, normalized, references_for
 from samehand.pipeline.case.pages import case_page, page_name
@@ -37,9 +44,16 @@ class CaseRun:
     """As in ``run.json``."""
     cohorts: dict[str, Reference]
     """Those that were built for this run, which `explain` will need again."""
+    examinations: dict[str, Examination] = field(default_factory=dict)
+    """By id, for the cases that get a page."""
+
+    def page(self, judged: Judged, record: Mapping[str, Any]) -> bytes:
+        """The report on one of the cases, or its statement."""
+        examination = self.examinations.get(judged.verdict.id, Examination())
+        return case_page(judged, self.choices.judge, record, **examination.page_options(judged))
 
 
-def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
+def judge_files(files: CaseFiles, choices: Choices, request: Request | None = None) -> CaseRun:
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
     batch = normalized(problems, choices)[0] if choices.source == Source.BATCH else []
@@ -63,7 +77,8 @@ def judge_files(files: CaseFiles, choices: Choices) -> CaseRun:
     }
     languages = {each.verdict.language for each in judged if choices.source != Source.MODEL}
     cohorts = {code: cohort for code in languages if (cohort := references.for_language(code))}
-    return CaseRun(choices, judged, rejections, record, cohorts)
+    examinations = examine(judged[:MOST_PAGES], choices, request or Request())
+    return CaseRun(choices, judged, rejections, record, cohorts, examinations)
 
 
 def case_folder(out: Place, choices: Choices) -> RunFolder:
@@ -111,8 +126,10 @@ def _stage_pages(
     run: CaseRun, writer: RunWriter, scores: Scores, record: Mapping[str, Any]
 ) -> Iterator[Staged]:
     def stage(name: str, judged: Judged) -> str:
-        return writer.folder.stage(name, case_page(judged, run.choices.judge, record))
+        return writer.folder.stage(name, run.page(judged, record))
 
+    if validations := validations_json(run.examinations):
+        yield writer.folder.stage(VALIDATION, json_bytes(validations)), {}
     if scores.summary["problems"] == 1:
         yield stage(results.REPORT, run.judged[0]), {}
         return

@@ -16,7 +16,7 @@ from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
 from samehand.stylometry.attribution import wording
 
-_MOST_ROWS = 40
+_MOST_ROWS, _MOST_EXPLAINED, _MOST_REASONS = 40, 5, 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -95,5 +95,33 @@ def _show(result: dict[str, Any]) -> None:
     show_table([*header, "Expected accuracy"], list(map(_cells, rows[:_MOST_ROWS])))
     if len(rows) > _MOST_ROWS:
         show(f"and {len(rows) - _MOST_ROWS} more in attributions.jsonl")
+    for row in rows if len(rows) <= _MOST_EXPLAINED else ():
+        _show_reasons(row)
+    _show_caveat(rows)
     show(wording.expectation(result))
     show(wording.assumption(result))
+
+
+def show_attribution(row: dict[str, Any]) -> None:
+    """Prints the answer for one text, with its reasons and warnings."""
+    show(f"{row['id']}: {wording.answer(row)}")
+    _show_reasons(row)
+    _show_caveat([row])
+    for warning in row["warnings"]:
+        show(f"  Warning, {warning}")
+
+
+def _show_reasons(row: dict[str, Any]) -> None:
+    first, second = (entry["author"] for entry in row["ranking"][:2])
+    if reasons := [each for each in row.get("reasons") or () if each["favours"] == first]:
+        show(f"Why {first} comes before {second} for {row['id']}, in uses a thousand words:")
+    for each in reasons[:_MOST_REASONS]:
+        text, ones, others = each["per_thousand_words"].values()
+        show(f"  {each['habit']}: {text:.1f} here; {first} {ones:.1f}, {second} {others:.1f}")
+
+
+def _show_caveat(rows: list[dict[str, Any]]) -> None:
+    from samehand.formats.reports.wording import DISGUISE
+
+    if any(row["verdict"] == "none" for row in rows):
+        show(DISGUISE)

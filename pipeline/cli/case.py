@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 from typing import TYPE_CHECKING, Any
 
 from samehand.pipeline.cli.options import verifier_options
@@ -9,7 +10,9 @@ from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
+    from samehand.pipeline.case.files import CaseFiles
     from samehand.pipeline.case.run import CaseRun
+    from samehand.stylometry.validation.validating import Validation
     from samehand.stylometry.verifier.verdicts import Verdict
 
 
@@ -17,6 +20,7 @@ def run_case(args: argparse.Namespace) -> int:
     """Judges the named files, shows the verdicts, and returns the exit status."""
     from samehand.formats.inputs.truth import read_truth
     from samehand.formats.outputs.results import REPORT
+    from samehand.pipeline.case.examining import request_for
     from samehand.pipeline.case.files import find_files
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
     from samehand.pipeline.config.choices import choose
@@ -26,13 +30,17 @@ def run_case(args: argparse.Namespace) -> int:
     _take_runner_options(args)
     if args.truth and not args.out:
         raise InputError("--truth only serves the summary, which needs --out DIR")
+    if args.pan13 and not args.out:
+        say("warning: --pan13 has no effect without --out DIR")
+        args.pan13 = False
     idle = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
     choices = choose(**verifier_options(args), otherwise="none", idle=idle)
     files = find_files(args.known, args.questioned)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
     folder = case_folder(args.out, choices) if args.out else None
-    run = judge_files(files, choices)
+    asked = {"validate": args.validate, "case": args.case, "reference": args.reference}
+    run = judge_files(files, choices, request_for(choices, **asked, command=_command(args, files)))
 
     for note in files.notes:
         say(f"note: {note}")
@@ -43,7 +51,7 @@ def run_case(args: argparse.Namespace) -> int:
         reports = [os.path.join(args.out, REPORT)]
     else:
         # A script that asks for JSON and names no folder does not expect files.
-        reports = [] if args.json else _save_pages(run)
+        reports = [] if args.json and not args.case else _save_pages(run)
     if args.json:
         show_json(_as_json(run, reports))
     else:
@@ -62,6 +70,8 @@ def show_verdict(verdict: "Verdict") -> None:
     show(f"{verdict.documents[-1]['name']}: {said.headline}")
     show(f"  {said.sentence}")
     show(f"  {said.figure}")
+    for line in filter(None, (said.interval, said.caveat)):
+        show(f"  {line}")
     is_sound = verdict.log10_lr is not None and not said.withheld
     ratio = f", log10 likelihood ratio {verdict.log10_lr:.2f}" if is_sound else ""
     show(f"  Verdict {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
@@ -75,16 +85,55 @@ def show_verdict(verdict: "Verdict") -> None:
         show(f"  Warning, {warning}")
 
 
+def show_validation(validation: "Validation | None") -> None:
+    """Prints how the method did on problems like a case, if that was asked."""
+    if validation and (found := validation.performance):
+        cllr, problems = found.cllr, found.same.misleading.of + found.different.misleading.of
+        show(
+            f"  Validated on {problems} problems by {found.authors} authors: "
+            f"Cllr {cllr.value:.2f} (95% interval {cllr.low:.2f} to {cllr.high:.2f})."
+        )
+        for kind, side in (("one author", found.same), ("two authors", found.different)):
+            rate = side.misleading
+            show(
+                f"  The evidence misled in {rate.count} of {rate.of} problems by {kind} "
+                f"({rate.low:.0%} to {rate.high:.0%})."
+            )
+    for warning in validation.warnings if validation else ():
+        show(f"  Validation, {warning}")
+
+
+def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
+    """This command with each file named, since a folder may later hold others."""
+    known, questioned = (map(_as_typed, each) for each in (files.known, files.questioned.values()))
+    words = ["samehand", "verify", "--known", *known, "--questioned", *questioned]
+    for flag in ("reference", "model", "config", "language", "case"):
+        if value := getattr(args, flag):
+            words += [f"--{flag}", value]
+    for override in args.overrides:
+        if not override.startswith("output."):  # It would need --out, and changes no verdict.
+            words += ["--set", override]
+    if args.ignore:
+        words += ["--ignore", *map(str, args.ignore)]
+    return shlex.join([*words, "--validate"] if args.validate else words)
+
+
+def _as_typed(path: str) -> str:
+    """From the working folder, if the file is under it."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))
+
+
 def _take_runner_options(args: argparse.Namespace) -> None:
     """No job is started, but Beam's flags may say how to reach a bucket."""
     if args.beam_args:
         from samehand.pipeline.runners import Execution
 
         if not Execution(beam_args=args.beam_args).is_local:
-            raise InputError(
-                "--runner would have no effect, since these files are judged in this process; "
+            say(
+                "warning: --runner has no effect, since these files are judged in this process; "
                 "list them in a CSV manifest to run a job"
             )
+            return
     if args.beam_args or args.workers not in (None, 1):
         say(
             "note: these files are judged in this process; workers and runners are for problem sets"
@@ -96,13 +145,15 @@ def _show_run(run: "CaseRun") -> None:
 
     for each in run.judged:
         show_verdict(each.verdict)
+        if examination := run.examinations.get(each.verdict.id):
+            show_validation(examination.validation)
     for rejected in run.rejections:
         show(f"{rejected.id}: Not judged; {rejected.reason}")
     show(demo_notice(run.record) or LIMIT)
 
 
 def _save_pages(run: "CaseRun") -> list[str]:
-    from samehand.pipeline.case.pages import LOOSE_PAGES, case_page, save_loose
+    from samehand.pipeline.case.pages import LOOSE_PAGES, save_loose
     from samehand.pipeline.case.run import MOST_PAGES
 
     if len(run.judged) > MOST_PAGES:
@@ -110,9 +161,7 @@ def _save_pages(run: "CaseRun") -> list[str]:
     saved = []
     try:
         for each in run.judged[:MOST_PAGES]:
-            saved.append(
-                save_loose(each.verdict.id, case_page(each, run.choices.judge, run.record))
-            )
+            saved.append(save_loose(each.verdict.id, run.page(each, run.record)))
     except OSError as error:
         say(f"warning: no report was saved in {LOOSE_PAGES} ({error.strerror}); give --out DIR")
     return saved
@@ -120,7 +169,13 @@ def _save_pages(run: "CaseRun") -> list[str]:
 
 def _as_json(run: "CaseRun", reports: list[str]) -> dict[str, Any]:
     """With one questioned file, its verdict's fields are also at the top."""
+    from samehand.pipeline.case.examining import validations_json
+
     cases = [each.verdict.to_json() for each in run.judged]
+    validations = validations_json(run.examinations)
+    for case in cases:
+        if case["id"] in validations:
+            case["validation"] = validations[case["id"]]
     return {
         **(cases[0] if len(cases) == 1 and not run.rejections else {}),
         "cases": cases,

@@ -2,26 +2,37 @@
 
 import argparse
 
-from samehand.pipeline.cli.case import show_verdict
+from samehand.pipeline.cli.attribute import show_attribution
+from samehand.pipeline.cli.case import show_validation, show_verdict
+from samehand.pipeline.cli.options import add_examiner_options
 from samehand.pipeline.cli.terminal import say, show_json
 from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's flags."""
-    parser.add_argument("folder", metavar="RUN_DIR", help="a folder that samehand verify wrote")
-    parser.add_argument("id", metavar="ID", help="the problem, as in answers.txt")
+    parser.add_argument("folder", metavar="RUN_DIR", help="a folder that verify or attribute wrote")
+    parser.add_argument("id", metavar="ID", help="the problem, or the attributed text")
     parser.add_argument("--out", metavar="FILE", help="the page (default: RUN_DIR/case-ID.html)")
+    add_examiner_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit status."""
-    from samehand.pipeline.case.explaining import explain
+    from samehand.pipeline.case.explaining import explain_and_validate
 
-    verdict, report = explain(args.folder, args.id, args.out)
+    (found, report), validation = explain_and_validate(
+        args.folder, args.id, args.out, validate=args.validate, case=args.case
+    )
+    is_attribution = isinstance(found, dict)
     if args.json:
-        show_json({**verdict.to_json(), "report": report})
+        fields = found if is_attribution else found.to_json()
+        validated = {"validation": validation.to_json()} if validation else {}
+        show_json({**fields, **validated, "report": report})
+    elif is_attribution:
+        show_attribution(found)
     else:
-        show_verdict(verdict)
+        show_verdict(found)
+        show_validation(validation)
     say(f"To see why, open {report}")
     return Status.DONE

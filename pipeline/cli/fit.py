@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         show(f"Fitted on {training['problems']} problems; {training['rejected']} rejected")
         if estimate := training["estimate"]:
-            show(f"Estimate from {estimate['folds']} folds that share no text:")
+            apart = "author" if estimate["by_author"] else "text"
+            show(f"Estimate from {estimate['folds']} folds that share no {apart}:")
             names = [key for key in COLUMNS if key in estimate]
             show_table(["", *map(COLUMNS.__getitem__, names)], [["", *map(estimate.get, names)]])
     say(f"The model is in {args.out}; use it with verify --model")

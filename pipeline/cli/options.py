@@ -50,6 +50,8 @@ def config_options(args: argparse.Namespace) -> dict[str, Any]:
 def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
     """`config_options` with the model, the reference and ``--ignore``: `choose`'s arguments."""
     chosen = {"model": args.model, "reference": args.reference, "ignore": args.ignore}
+    if getattr(args, "pan13", False):
+        chosen["overrides"] = [*args.overrides, "output.pan13=true"]
     return {**config_options(args), **chosen}
 
 
@@ -62,6 +64,20 @@ def add_ignore_option(parser: argparse.ArgumentParser) -> None:
         type=lambda name: name if "://" in name else Path(name),
         metavar="FILE",
         help="texts that nobody in the case wrote, such as a prompt or a form; left out everywhere",
+    )
+
+
+def add_examiner_options(parser: argparse.ArgumentParser) -> None:
+    """Adds ``--validate`` and ``--case``, which serve single cases."""
+    parser.add_argument(
+        "--validate",
+        action="store_true",
+        help="try the method on problems like this case, built from the reference's authors",
+    )
+    parser.add_argument(
+        "--case",
+        metavar="FILE",
+        help="write the report as a statement, from a YAML file with the case's particulars",
     )
 
 
@@ -79,10 +95,6 @@ def add_verify_options(parser: argparse.ArgumentParser) -> None:
         "--truth", metavar="FILE", help="the answers, for the summary (default: found beside INPUT)"
     )
     parser.add_argument(
-        "--pan13",
-        action="append_const",
-        dest="overrides",
-        const="output.pan13=true",
-        help="also write the answers in PAN 2013's format",
+        "--pan13", action="store_true", help="also write the answers in PAN 2013's format"
     )
     add_runner_options(parser)

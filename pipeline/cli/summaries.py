@@ -27,6 +27,10 @@ def show_summary(summary: Mapping[str, Any], *, as_json: bool) -> None:
         counts.append(f"{summary['rejected']} rejected")
     noun = "problem" if summary["problems"] == 1 else "problems"
     show(f"{summary['problems']} {noun}: {', '.join(counts)}")
+    if summary["verdicts"]["different"]:
+        from samehand.formats.reports.wording import DISGUISE
+
+        show(DISGUISE)
     if summary["references"].keys() - {"none"}:
         show("Reference: " + ", ".join(f"{k} for {n}" for k, n in summary["references"].items()))
     if "overall" not in summary:

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from samehand.pipeline.cli.options import add_verify_options, verifier_options
+from samehand.pipeline.cli.options import add_examiner_options, add_verify_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import show_summary
 from samehand.pipeline.cli.terminal import say
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="DIR", help="the folder for the results (one case needs none)"
     )
+    add_examiner_options(parser)
     add_verify_options(parser)
 
 
@@ -40,6 +41,11 @@ def run(args: argparse.Namespace) -> int:
         return run_case(args)
     if not args.input:
         raise InputError("give a problem set as INPUT, or one case with --known and --questioned")
+    if args.validate or args.case:
+        raise InputError(
+            "--validate and --case are for one case; give --known and --questioned, or verify the "
+            "set and then give them to samehand explain"
+        )
     if not args.out:
         raise InputError("a problem set needs --out DIR for its results")
     from samehand.pipeline.jobs.verify import verify_corpus

@@ -35,6 +35,7 @@ from samehand.transforms.attribution.rank import (
     RankCandidates,
     TryHeldOutWorks,
 )
+from samehand.transforms.attribution.reasons import GiveReasons
 from samehand.transforms.attribution.shortlist import Shortlist
 from samehand.transforms.attribution.write import WriteAttributions
 from samehand.transforms.io.read import ReadCorpus
@@ -107,7 +108,9 @@ def attribute(
             left_out = (left_out, failed) | "Rejections" >> beam.Flatten()
         else:
             verdicts = pipeline | "NoVerdicts" >> beam.Create([])
-        return (plan, facts, copies, trials, scores, verdicts, tree, left_out) | WriteAttributions(
+        reasons = (texts, plan, scores) | GiveReasons(settings.families)
+        found = plan, facts, copies, trials, scores, verdicts, tree, left_out, reasons
+        return found | WriteAttributions(
             folder,
             corpus,
             open_set=open_set,

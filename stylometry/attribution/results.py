@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ from samehand.stylometry.core.cautions import kind_of
 from samehand.stylometry.verifier.verdicts import Verdict
 
 Row = dict[str, Any]
+_RATIO = ("log10_lr", "log10_lr_low", "log10_lr_high")
 _WEAK_LEAD, _TIE = 0.7, 1.01
 # The verifier sees passages, of which these would speak; we say the same of whole texts.
 _SAID_ALREADY = ("short text", "copied text", "known text does not fit")
@@ -65,6 +66,8 @@ class Findings:
     verdicts: Mapping[str, Verdict] | None
     """By `problem_id`; None for a closed set."""
     short_words: int
+    reasons: Mapping[str, list[Row]] = field(default_factory=dict)
+    """By id, for the texts that have been given any."""
 
     @cached_property
     def attributions(self) -> list[Row]:
@@ -154,7 +157,7 @@ class Findings:
             shortlist = ranking[:SHORTLIST]
             found = [self.verdicts.get(problem_id(text.work, at)) for at in range(len(shortlist))]
             for entry, each in zip(shortlist, found, strict=True):
-                entry["log10_lr"] = each and each.log10_lr
+                entry |= {name: each and getattr(each, name) for name in _RATIO}
             verdict = conclude(found, len(ranking), fit)
             if not all(found):
                 warnings.append("not verified: the verifier failed; see rejected.jsonl")
@@ -173,6 +176,7 @@ class Findings:
             "author": ranking[0]["author"] if verdict == ATTRIBUTED else None,
             "verdict": verdict,
             "ranking": ranking,
+            "reasons": None if unsound else self.reasons.get(text.work),
             "expected_accuracy": expected and expected["accuracy"],
             "words": text.words,
             "language": text.detected,

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-_STRENGTHS = ("weak", "moderate", "strong", "very strong", "extremely strong")
+STRENGTHS = ("weak", "moderate", "strong")
+"""One for each power of ten. No calibration can vouch for a ratio of 1,000, so the scale ends."""
 _LINEAR_SHARE = 0.6
 _LENGTH_TOLERANCE = 2
 
@@ -83,5 +84,5 @@ def probability(log10_lr: float) -> float:
 
 
 def strength(log10_lr: float) -> str:
-    """The verbal scale of the R package idiolect."""
-    return _STRENGTHS[min(int(abs(log10_lr)), len(_STRENGTHS) - 1)]
+    """The first three steps of the verbal scale of the R package idiolect."""
+    return STRENGTHS[min(int(abs(log10_lr)), len(STRENGTHS) - 1)]

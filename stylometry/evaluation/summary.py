@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     reference: str | None = None
     warnings: tuple[str, ...] = ()
     votes: tuple[tuple[str, bool], ...] = ()
+    interval: tuple[float | None, float | None] = (None, None)
+    contributions: tuple[tuple[str, float], ...] = ()
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Outcome":
@@ -34,6 +36,8 @@ class Outcome(NamedTuple):
             verdict.reference,
             tuple(sorted(set(map(kind_of, verdict.warnings)))),
             tuple((name, found["accepts"]) for name, found in verdict.categories.items()),
+            (verdict.log10_lr_low, verdict.log10_lr_high),
+            tuple(verdict.contributions.items()),
         )
 
     @property

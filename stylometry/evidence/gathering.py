@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from samehand.stylometry.calibration.calibration import Calibration
+from samehand.stylometry.calibration.intervals import reach_of
 from samehand.stylometry.calibration.terms import terms_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.records import Problem
+from samehand.stylometry.evaluation.shares import wilson
 from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
@@ -32,6 +34,14 @@ class Standing(NamedTuple):
 
         return as_far(self.calibration.same), as_far(self.calibration.different)
 
+    def interval_of(self, share: float) -> tuple[float, float]:
+        """What one of `shares` could be, given how few cases it was counted in.
+
+        A calibration does not keep how many were of each kind, so half are taken to be. Nor can
+        its quantiles show a smaller share than one of them stands for.
+        """
+        return wilson(share, min(self.calibration.cases / 2, len(self.calibration.same)))
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -47,25 +57,37 @@ class Evidence:
     known_is_sampled: bool = False
     questioned_is_sampled: bool = False
     """For the habits only."""
+    reach: tuple[float, float] = (0.0, 0.0)
+    """The least and the most log10 LR that a case like this could have got."""
 
 
-def gather(problem: Problem, case: Case, verdict: Verdict, judge: Judge, source: str) -> Evidence:
+def gather(
+    problem: Problem,
+    case: Case,
+    verdict: Verdict,
+    judge: Judge,
+    source: str,
+    *,
+    shading: bool = True,
+) -> Evidence:
     """Works out the evidence behind a verdict.
 
-    ``problem`` is normalized; ``source`` is its questioned text as it was read.
+    ``problem`` is normalized; ``source`` is its questioned text as it was read. Without
+    ``shading`` no part of that text is scored again, which saves nearly all of the time.
     """
     if not verdict.methods:
         return Evidence()
     rescorer = Rescorer(problem, case, verdict, judge)
     text, words, used = case.questioned.text, case.questioned.words, rescorer.calibrations
     terms = terms_of(verdict.methods, lengths_of(case))
-    rolling = rolling_score(text, words, rescorer)
+    rolling = rolling_score(text, words, rescorer) if shading else None
     return Evidence(
         [Standing(calibration, calibration.log10_lr(terms)) for calibration in used],
         judge.band(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories),
-        shaded(text, words, source, rolling, rescorer),
+        shaded(text, words, source, rolling, rescorer) if shading else [],
         rolling,
         rescorer.known_is_sampled,
         len(text) > MOST_CHARACTERS,
+        reach_of(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
     )

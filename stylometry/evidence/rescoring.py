@@ -47,10 +47,13 @@ class Rescorer:
         self._counted: dict[Piece, Any] = {}
         self._problem = replace(problem, known=_within_bounds(problem.known))
         self.known_is_sampled = self._problem.known is not problem.known
-        self.case = self._assembled(sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES))
+        self.case = case
         """The case itself, or a sample of it if it is long."""
-        if case.reference:
-            self.case.own_passages = case.own_passages
+        if self.known_is_sampled or len(problem.questioned.text) > MOST_CHARACTERS:
+            sample = sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES)
+            self.case = self._assembled(sample)
+            if case.reference:
+                self.case.own_passages = case.own_passages
 
     @cached_property
     def calibrations(self) -> list[Calibration]:
@@ -99,7 +102,11 @@ class Rescorer:
         case = assemble(counted, self.settings.seed).case
         # Whatever was settled about the case's references holds for every variant.
         return replace(
-            self._measured, known=case.known, questioned=case.questioned, chunks=case.chunks
+            self._measured,
+            known=case.known,
+            known_names=case.known_names,
+            questioned=case.questioned,
+            chunks=case.chunks,
         )
 
     def _variant(self, text: str) -> Case:

@@ -8,15 +8,20 @@ from typing import Any
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evaluation.folds import grouped_folds
+from samehand.stylometry.evaluation.folds import grouped_folds, linked_groups
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
 from samehand.stylometry.training.fitting import FEWEST_OF_A_KIND, fit_calibration
+from samehand.stylometry.training.folds import Split, splits_by_author, splits_of
 from samehand.stylometry.verifier.cautions import UNLIKE_REFERENCE
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
 _FOLDS = 10
+_NO_ESTIMATE = (
+    "the problems share so many texts or authors that no folds are clean: no estimate; "
+    "more authors would give one"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Label:
     same: bool
     group: Hashable | None = None
     """Problems with the same group stay in one fold, as those that share a text do."""
+    authors: tuple[str, str] | None = None
+    """Who wrote the known texts and who the questioned one, where that is known."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ def train(
     estimate = _estimate(list(as_applied.values()), labels, settings)
     warnings = []
     if estimate is None:
-        warnings.append("the problems share so many texts that no folds are clean: no estimate")
+        warnings.append(_NO_ESTIMATE)
     return Training(judge, len(as_applied), estimate, warnings)
 
 
@@ -101,17 +108,33 @@ def _estimate(
     cases: list[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
 ) -> dict[str, Any] | None:
     truth = {case.id: labels[case.id].same for case in cases}
-    links = [{*case.digests, labels[case.id].group} - {None} for case in cases]
-    folds = grouped_folds(links, list(truth.values()), _FOLDS, settings.seed)
-    if folds is None:
-        return None
+    folds, splits = _splits(cases, labels, settings.seed)
     outcomes = []
-    for fold in folds:
-        held = set(fold)
-        rest = [case for index, case in enumerate(cases) if index not in held]
-        judge = Judge(settings, _calibrations(rest, labels, settings))
+    for learnt_from, tried in splits:
+        judge = Judge(settings, _calibrations([cases[n] for n in learnt_from], labels, settings))
         if not judge.fitted:
             return None
-        outcomes += [Outcome.of(judge.decide(cases[index])) for index in fold]
+        outcomes += [Outcome.of(judge.decide(cases[number])) for number in tried]
+    if not outcomes:
+        return None
     answers = answers_of(outcomes, truth)
-    return {"folds": len(folds), **answers.report(), "intervals": answers.intervals(settings.seed)}
+    return {
+        "folds": folds,
+        "by_author": any(labels[case.id].authors for case in cases),
+        **answers.report(),
+        "intervals": answers.intervals(settings.seed),
+    }
+
+
+def _splits(
+    cases: list[Measurement], labels: Mapping[str, Label], seed: int
+) -> tuple[int, list[Split]]:
+    """By author where any are named. Problems that share a text then count as one author's."""
+    own = [labels[case.id] for case in cases]
+    links = [{*case.digests, label.group} - {None} for case, label in zip(cases, own, strict=True)]
+    if not any(label.authors for label in own):
+        folds = grouped_folds(links, [label.same for label in own], _FOLDS, seed) or []
+        return len(folds), splits_of(folds)
+    groups = {n: str(group[0]) for group in linked_groups(links) for n in group}
+    authors = [label.authors or (groups[n], groups[n]) for n, label in enumerate(own)]
+    return splits_by_author(authors, seed)

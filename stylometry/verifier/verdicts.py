@@ -50,6 +50,11 @@ class Verdict:
     documents: list[dict[str, Any]] = field(default_factory=list)
     shared_text: list[dict[str, Any]] = field(default_factory=list)
     """What was left out as standing in other texts too: ``document, role, reason, words``."""
+    log10_lr_low: float | None = None
+    log10_lr_high: float | None = None
+    """The ratio's 95% interval; see `calibration.intervals`."""
+    uncertainty: dict[str, float] = field(default_factory=dict)
+    """The standard deviation of the log10 LR from each source of that interval."""
 
     def to_json(self) -> dict[str, Any]:
         """The fields as a dictionary of JSON values."""

@@ -18,13 +18,14 @@ from samehand.stylometry.attribution.trials import Trial
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.attribution.rank import CandidateScores
+from samehand.transforms.attribution.reasons import ReasonRows
 from samehand.transforms.stage import Stage
 
 
 class WriteAttributions(Stage):
     """Stages the attributions, their summary and the report.
 
-    In: ``(plan, facts, copies, trials, scores, verdicts, tree, rejections)``.
+    In: ``(plan, facts, copies, trials, scores, verdicts, tree, rejections, reasons)``.
     Out: ``Staged``, for `Publish`.
     """
 
@@ -56,12 +57,13 @@ class WriteAttributions(Stage):
             PCollection[Verdict],
             PCollection[Tree],
             PCollection[Rejection],
+            ReasonRows,
         ],
     ) -> PCollection[Staged]:
-        plan, facts, copies, trials, scores, verdicts, tree, rejections = inputs
+        plan, facts, copies, trials, scores, verdicts, tree, rejections, reasons = inputs
         lists = map(AsList, (facts, copies, trials, verdicts, rejections))
         return plan | "Stage" >> beam.FlatMap(
-            self._stage, *lists, AsDict(scores), AsSingleton(tree)
+            self._stage, *lists, AsDict(scores), AsSingleton(tree), AsDict(reasons)
         )
 
     def _stage(
@@ -74,9 +76,10 @@ class WriteAttributions(Stage):
         rejections: list[Rejection],
         scores: Mapping[str, list[float]],
         tree: Tree,
+        reasons: Mapping[str, list[dict[str, Any]]],
     ) -> Iterator[Any]:
         by_id = {verdict.id: verdict for verdict in verdicts} if self.open_set else None
-        found = Findings(plan, facts, copies, trials, scores, by_id, self.short_words)
+        found = Findings(plan, facts, copies, trials, scores, by_id, self.short_words, reasons)
         summary = found.summary(self.listed, self.notes, len(rejections))
         for name, data in attribution_files(summary, found.attributions, tree, rejections).items():
             yield self.folder.stage(name, data), {}

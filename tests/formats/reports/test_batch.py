@@ -37,7 +37,7 @@ def test_the_tables_agree_with_the_summary():
     assert ["AUC", f"{overall['auc']:.3f}", f"{low:.3f} to {high:.3f}"] in [
         row[:3] for row in cells(page, "measures")
     ]
-    outcomes = [row[6] for row in cells(page, "verdicts")]
+    outcomes = [row[7] for row in cells(page, "verdicts")]
     assert outcomes.count("right") == round(60 * overall["accuracy"])
     assert outcomes.count("") == summary["verdicts"]["undecided"]
     assert cells(page, "rejected") == [["bad", "bad/unknown.txt: too short"]]

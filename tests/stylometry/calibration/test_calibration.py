@@ -71,4 +71,4 @@ def test_bounding_keeps_the_order_and_the_sign(value, step, bound):
 def test_probabilities_and_labels():
     assert [probability(x) for x in (-1, 0, 2)] == pytest.approx([1 / 11, 0.5, 100 / 101])
     labels = [strength(x) for x in (0.99, -1, 2.5, -3.2, 7)]
-    assert labels == ["weak", "moderate", "strong", "very strong", "extremely strong"]
+    assert labels == ["weak", "moderate", "strong", "strong", "strong"]

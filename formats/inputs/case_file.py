@@ -1,0 +1,148 @@
+"""The file behind ``--case``: what only the examiner knows of a case. See docs/examiner.md."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from samehand.formats.parsing.decoding import decode_text, unix_lines
+from samehand.formats.parsing.structured import load_yaml
+from samehand.formats.storage import limits
+from samehand.stylometry.core.errors import InputError
+
+# Each key, with the other names by which people know it.
+_KEYS = {
+    "case_number": ("case", "number", "case_no", "case_id"),
+    "examiner": (),
+    "propositions": ("hypotheses",),
+    "exhibits": ("items",),
+    "reference": ("reference_selection", "reference_choice", "reference_population"),
+    "date": (),
+    "requested_by": ("client",),
+    "background": ("circumstances",),
+}
+_REQUIRED = ("case_number", "examiner", "propositions")
+_PROPOSITIONS = {
+    "same": ("same_author", "prosecution", "hp", "h1", "first"),
+    "different": ("different_author", "different_authors", "defence", "defense", "hd", "h2"),
+}
+_EXHIBIT = {"file": ("path",), "label": ("id", "exhibit"), "description": (), "genre": ()}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One item, as the examiner describes it."""
+
+    file: str = ""
+    label: str = ""
+    description: str = ""
+    genre: str = ""
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    """Every value is the text that was typed: a case number such as 0123 stays as it is."""
+
+    path: str
+    case_number: str
+    examiner: str
+    same: str
+    different: str
+    """The two propositions."""
+    exhibits: tuple[Exhibit, ...] = ()
+    reference: str = ""
+    """How the reference texts were chosen."""
+    date: str = ""
+    requested_by: str = ""
+    background: str = ""
+
+    def exhibits_of(self, paths: Sequence[str]) -> list[Exhibit | None]:
+        """For each file, the exhibit that names it, by as much of its path as is given."""
+        found: list[Exhibit | None] = [None] * len(paths)
+        for exhibit in self.exhibits:
+            fits = [_shared_ending(exhibit.file, path) for path in paths]
+            if not any(fits):
+                continue
+            best = fits.index(max(fits))
+            if fits.count(fits[best]) > 1 or found[best]:
+                raise InputError(
+                    f"{self.path}: the exhibit {exhibit.file} fits several files, or is listed "
+                    "twice; give each once, with its folder"
+                )
+            found[best] = exhibit
+        return found
+
+
+def parse_case_file(data: bytes, path: str) -> CaseFile:
+    """Reads a case file. Raises `InputError`, naming the key, for anything missing or unknown."""
+    load_yaml(data, path)  # For its limits and its messages. It would read 0123 as 83.
+    text = unix_lines(decode_text(data, path).text).replace("\xa0", " ")
+    given = _keyed(yaml.load(text, yaml.CBaseLoader), _KEYS, path)
+    if missing := [key for key in _REQUIRED if not given.get(key)]:
+        raise InputError(f"{path}: lacks {' and '.join(missing)}; a statement needs them")
+    propositions = _propositions(given.pop("propositions"), f"{path}, propositions")
+    exhibits = _exhibits(given.pop("exhibits", None) or [], f"{path}, exhibits")
+    return CaseFile(path, **_texts(given, path), **propositions, exhibits=exhibits)
+
+
+def _propositions(given: Any, place: str) -> dict[str, str]:
+    # A list is refused: were its order the other way round, the conclusion would be too.
+    found = _texts(_keyed(given, _PROPOSITIONS, place), place)
+    if not all(found.get(key) for key in _PROPOSITIONS):
+        raise InputError(f"{place}: needs both `same` and `different`, each with its sentence")
+    return found
+
+
+def _exhibits(given: Any, place: str) -> tuple[Exhibit, ...]:
+    """From a list, or from a mapping by label or by file."""
+    if isinstance(given, Mapping):
+        given = [_named(name, entry) for name, entry in given.items()]
+    if not isinstance(given, list):
+        raise InputError(f"{place}: expected a list, with a `- file:` line for each exhibit")
+    entries = ({"file": entry} if isinstance(entry, str) else entry for entry in given)
+    return tuple(Exhibit(**_texts(_keyed(entry, _EXHIBIT, place), place)) for entry in entries)
+
+
+def _named(name: str, entry: Any) -> Any:
+    is_file = re.search(r"\.[A-Za-z]{2,5}$", name)
+    if isinstance(entry, Mapping):
+        return {"file" if is_file else "label": name, **entry}
+    return {"file": name, "description": entry} if is_file else {"label": name, "file": entry}
+
+
+def _keyed(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[str, Any]:
+    """A mapping under the keys' own names, however they were capitalised or spaced."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"{place}: expected lines of `key: value`, with {', '.join(keys)}")
+    names = {name: key for key, others in keys.items() for name in (key, *others)}
+    found = {}
+    for typed, value in given.items():
+        name = re.sub(r"[ -]+", "_", typed.strip().lower())
+        if name not in names:
+            near = difflib.get_close_matches(name, names, 1)
+            advice = f"did you mean {names[near[0]]}?" if near else f"it takes {', '.join(keys)}"
+            raise InputError(f"{place}: has the unknown key {limits.one_line(typed)!r}; {advice}")
+        if names[name] in found:
+            raise InputError(f"{place}: gives {names[name]} twice; keep one")
+        found[names[name]] = value
+    return found
+
+
+def _texts(given: Mapping[str, Any], place: str) -> dict[str, Any]:
+    for key, value in given.items():
+        if not isinstance(value, str):
+            raise InputError(f"{place}: {key} must be plain text; put it in quotation marks")
+    return {key: value.strip() for key, value in given.items()}
+
+
+def _shared_ending(one: str, other: str) -> int:
+    """How many parts of the paths agree from the end; 0 unless one is the end of the other."""
+    first, second = (
+        [part for part in re.split(r"[/\\]", path) if part not in ("", ".", "..")][::-1]
+        for path in (one, other)
+    )
+    shared = min(len(first), len(second))
+    return shared if first[:shared] == second[:shared] else 0

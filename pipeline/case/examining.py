@@ -1,0 +1,117 @@
+"""What ``--validate`` and ``--case`` add to a case: its validation, and its page as a statement."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from samehand.formats.inputs.case_file import CaseFile, Exhibit, parse_case_file
+from samehand.formats.inputs.corpus import CorpusListing, list_corpus, read_corpus
+from samehand.formats.reports import statement
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import read_bytes
+from samehand.pipeline.case.judging import Judged
+from samehand.pipeline.config.choices import Choices
+from samehand.pipeline.places import Place, located, storage_for
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.validation.validating import Validation, Validator
+
+VALIDATION = "validation.json"
+_LOG = logging.getLogger("samehand")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What an examiner has asked for. The default is nothing."""
+
+    corpus: CorpusListing | None = None
+    """The texts to validate on."""
+    file: CaseFile | None = None
+    command: str = ""
+    """The one that reproduces the statement."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    """A `Request` as it was carried out for one case."""
+
+    request: Request = Request()
+    validation: Validation | None = None
+    exhibits: Mapping[str, Exhibit] = field(default_factory=dict)
+    """By the SHA-256 of their files."""
+
+    def page_options(self, judged: Judged) -> dict[str, Any]:
+        """The keyword arguments that `case_report` needs for it."""
+        file, options = self.request.file, {"validation": self.validation}
+        if not file:
+            return options
+        documents, command = judged.assembled.header.documents, self.request.command
+        own = statement.statement_context(judged.verdict, documents, file, self.exhibits, command)
+        return {**options, **own, "template": statement.TEMPLATE}
+
+
+def request_for(
+    choices: Choices, *, validate: bool, case: Place | None, reference: str | None, command: str
+) -> Request:
+    """Checks both options before any work. ``reference`` is the reference's path, if it has one."""
+    if (validate or case) and choices.config.decision != "calibrated":
+        raise InputError(
+            "--validate and --case need likelihood ratios, and this config only votes; "
+            "use the default, or a model"
+        )
+    corpus = choices.corpus if validate else None
+    if validate and not corpus:
+        if reference in (None, Source.NONE, Source.BATCH):
+            raise InputError(
+                "--validate builds its problems from texts by other authors, and neither a model "
+                "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
+            )
+        path = located(str(reference))
+        corpus = list_corpus(storage_for(path), path, labelled=False)
+    return Request(corpus, _case_file(located(case)) if case else None, command)
+
+
+def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict[str, Examination]:
+    """Each case's examination, by its id."""
+    exhibits = _exhibits(cases, request.file) if request.file else {}
+    validator = None
+    if corpus := request.corpus:
+        texts = read_corpus(storage_for(corpus.path), corpus)
+        validator = Validator((t for t in texts if isinstance(t, CorpusText)), choices.judge)
+    genres = {digest: exhibit.genre for digest, exhibit in exhibits.items() if exhibit.genre}
+    return {
+        each.verdict.id: Examination(
+            request,
+            validator.validate(each.assembled, each.verdict, genres) if validator else None,
+            exhibits,
+        )
+        for each in cases
+    }
+
+
+def validations_json(examinations: Mapping[str, Examination]) -> dict[str, Any]:
+    """The content of ``validation.json``: an entry for each validated case, by its id."""
+    return {id: each.validation.to_json() for id, each in examinations.items() if each.validation}
+
+
+def _case_file(path: str) -> CaseFile:
+    storage = storage_for(path)
+    if not storage.is_file(path):
+        raise InputError(f"{path}: is not a file; --case takes a YAML file that describes the case")
+    limits.check_size(path, storage.size(path), limits.YAML_BYTES)
+    return parse_case_file(read_bytes(storage, path), path)
+
+
+def _exhibits(cases: Sequence[Judged], file: CaseFile) -> dict[str, Exhibit]:
+    hashes = {each.name: each.sha256 for case in cases for each in case.source.documents}
+    named = file.exhibits_of(list(hashes))
+    for exhibit in file.exhibits:
+        if exhibit.file and exhibit not in named:
+            _LOG.warning(
+                "warning: %s: the exhibit %s is none of the texts, and is listed as not examined",
+                file.path,
+                exhibit.file,
+            )
+    return {digest: each for digest, each in zip(hashes.values(), named, strict=True) if each}

@@ -1,0 +1,158 @@
+"""The 95% interval of a log10 likelihood ratio.
+
+Three things could have been otherwise, and each moves the ratio:
+
+- *reference*: other authors of the same population could have been in it;
+- *passages*: the same writers could have left other passages of the same lengths;
+- *calibration*: it could have been fitted on other cases.
+
+To resample each case would multiply the time of a batch. So thousands of cases were resampled once
+(benchmarks/intervals.py), and the first two variances are regressions on what `Setting` holds, one
+for each direction, since a ratio near its bound can only fall. The third is worked out from the
+calibration. The three add up as independent errors do.
+"""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samehand.stylometry.calibration.calibration import Calibration
+from samehand.stylometry.calibration.terms import Lengths
+from samehand.stylometry.core.figures import Figures
+
+LEVEL, _DEVIATIONS = 0.95, 1.96
+FILE = files("samehand.configs") / "intervals.json"
+REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
+OWN_BOUNDS, PLAIN = "own bounds", "plain"
+"""The two kinds of method: one that bounds its ratio case by case, and any other."""
+_LEAST, _MOST, _SPREAD = "ratio.least", "ratio.most", "ratio.spread"
+# Keeps the logarithm finite for a ratio that is at its bound.
+_LEAST_ROOM = 0.1
+_LN10 = math.log(10)
+
+
+class Setting(NamedTuple):
+    """All on which the first two variances depend."""
+
+    log10_lr: float
+    bounds: tuple[float, float] | None
+    """The least and the most that the method could have said of this case, if it tells."""
+    lengths: Lengths
+    hands: int
+    """How many other people the reference has; 0 without one."""
+
+    @classmethod
+    def of(
+        cls, log10_lr: float, figures: Mapping[str, Figures], lengths: Lengths, hands: int
+    ) -> "Setting":
+        """The setting of a case that has these figures, by method."""
+        own = _only(figures)
+        return cls(log10_lr, (own[_LEAST], own[_MOST]) if _MOST in own else None, lengths, hands)
+
+    @property
+    def kind(self) -> str:
+        """Which regressions serve it."""
+        return OWN_BOUNDS if self.bounds else PLAIN
+
+    def terms(self) -> list[float]:
+        """What the logarithm of a variance is linear in."""
+        terms = [
+            1.0,
+            self.log10_lr,
+            abs(self.log10_lr),
+            math.log(self.lengths.effective),
+            math.log(self.hands + 1),
+        ]
+        if not self.bounds:
+            return terms
+        least, most = self.bounds
+        rooms = self.log10_lr - least, most - self.log10_lr
+        return terms + [math.log(max(room, 0) + _LEAST_ROOM) for room in rooms]
+
+
+class Spread(NamedTuple):
+    """Standard deviations of a log10 LR, below it and above it."""
+
+    down: float
+    up: float
+
+    @property
+    def either_way(self) -> float:
+        """One figure for both."""
+        return math.hypot(self.down, self.up) / math.sqrt(2)
+
+
+def spreads_of(
+    setting: Setting, figures: Mapping[str, Figures], used: Sequence[Calibration]
+) -> dict[str, Spread]:
+    """The spread from each source. ``used`` are the calibrations that gave the ratio."""
+    fitted, terms = _regressions()[setting.kind], setting.terms()
+    sources = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,)
+    spreads = {source: _predicted(fitted[source], terms) for source in sources}
+    refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
+    # A method that has fitted a scale of its own may say how sure that is.
+    both = math.hypot(refitting, _only(figures).get(_SPREAD, 0))
+    return spreads | {CALIBRATION: Spread(both, both)}
+
+
+def interval(log10_lr: float, spreads: Mapping[str, Spread], bound: float) -> tuple[float, float]:
+    """The two ends. Neither passes ``bound``, which no ratio could."""
+    down, up = (math.hypot(*side) for side in zip(*spreads.values(), strict=True))
+    return max(log10_lr - _DEVIATIONS * down, -bound), min(log10_lr + _DEVIATIONS * up, bound)
+
+
+def reach_of(
+    log10_lr: float, figures: Mapping[str, Figures], used: Sequence[Calibration]
+) -> tuple[float, float]:
+    """The least and the most that a case with these figures could be given.
+
+    A fitted model may weigh a method's ratio up, past the method's own bounds.
+    """
+    bound, own = min(each.bound for each in used), _only(figures)
+    least, most = own.get(_LEAST, -bound), own.get(_MOST, bound)
+    return min(max(least, -bound), log10_lr), max(min(most, bound), log10_lr)
+
+
+def _only(figures: Mapping[str, Figures]) -> Figures:
+    """What one method says of its ratio does not hold for a ratio made with others."""
+    return next(iter(figures.values())) if len(figures) == 1 else {}
+
+
+@cache
+def _regressions() -> dict[str, Any]:
+    return dict(json.loads(FILE.read_bytes())["kinds"])
+
+
+def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:
+    """A term is held to the range in which it was met, so that nothing is extrapolated."""
+    ranges = zip(terms, regression["lowest"], regression["highest"], strict=True)
+    held = [min(max(term, lowest), highest) for term, lowest, highest in ranges]
+    log_variances = (
+        sum(weight * term for weight, term in zip(regression[side], held, strict=True))
+        for side in Spread._fields
+    )
+    return Spread(*(math.exp(each / 2) for each in log_variances))
+
+
+def _calibration_spread(calibration: Calibration, log10_lr: float) -> float:
+    """What refitting its offset and slope on as many other cases would do to this ratio."""
+    offset, both, slope = _covariance(tuple(calibration.same), tuple(calibration.different))
+    variance = offset + 2 * both * log10_lr + slope * log10_lr**2
+    return math.sqrt(variance / max(calibration.cases, 1))
+
+
+@lru_cache(maxsize=64)
+def _covariance(same: tuple[float, ...], different: tuple[float, ...]) -> tuple[float, ...]:
+    """Of a logistic regression's offset and slope, times the number of cases: the inverse of the
+    information in one case, which is the limit of a bootstrap."""
+    ratios = np.array([*same, *different])
+    chances = 1 / (1 + 10**-ratios)
+    table = np.column_stack([np.ones(len(ratios)), ratios]) * _LN10
+    information = (table.T * chances * (1 - chances)) @ table / len(ratios)
+    (offset, both), (_, slope) = np.linalg.pinv(information).tolist()
+    return offset, both, slope

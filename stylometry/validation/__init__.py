@@ -1,0 +1,1 @@
+"""Tries the verifier on problems like one case, built from the reference, with known answers."""

@@ -1,0 +1,159 @@
+"""How well the ratios of some trials did. Every interval comes from resampling their authors."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from samehand.stylometry.evaluation.metrics import Answers
+from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.training.fitting import logistic
+from samehand.stylometry.validation.trials import Trial
+from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+_RESAMPLES, _REFITS = 1000, 200
+_ENDS = 0.025, 0.975
+_LN10 = math.log(10)
+# Keeps the fit finite where the two kinds of trial do not overlap. It is worth about two trials.
+_RIDGE = 0.5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Rate(Estimate):
+    """A share of trials, with the counts behind it."""
+
+    count: int
+    of: int
+
+
+@dataclass(frozen=True)
+class Side:
+    """The trials that have one true answer."""
+
+    log10_lrs: list[float]
+    """Sorted."""
+    misleading: Rate
+    """The ratio points the wrong way, however slightly."""
+    wrong: Rate
+    """It points so far the wrong way that the verdict is wrong."""
+    undecided: Rate
+    as_far: Rate
+    """The ratio leans the case's way at least as far as the case's own."""
+
+
+@dataclass(frozen=True)
+class Performance:
+    """What the trials show, for one case."""
+
+    authors: int
+    same: Side
+    different: Side
+    cllr: Estimate
+    min_cllr: float
+    recalibrated: Estimate
+    """The log10 LR that the case would get from a calibration on these trials."""
+    bound: float
+    """So few trials can vouch for no larger |log10 LR|, and ``recalibrated`` stays within it."""
+
+
+class Tippett(NamedTuple):
+    """At each threshold, the share of each kind of trial whose log10 LR is at least that."""
+
+    thresholds: Floats
+    same: Floats
+    different: Floats
+
+
+def tippett(same: ArrayLike, different: ArrayLike, thresholds: ArrayLike) -> Tippett:
+    """The two curves of a Tippett plot."""
+    at = np.asarray(thresholds, float)
+    shares = ((np.asarray(lrs)[:, None] >= at).mean(axis=0) for lrs in (same, different))
+    return Tippett(at, *shares)
+
+
+def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performance:
+    """Measures trials of both kinds. ``log10_lr`` is the case's."""
+    same = np.array([trial.same for trial in trials])
+    lrs = np.array([trial.log10_lr for trial in trials])
+    said = np.array([trial.verdict for trial in trials])
+    authors, weights = _resampled(trials, same, seed)
+    lean = 1 if log10_lr >= 0 else -1
+
+    def side(own: Flags, sign: int, wrong_verdict: str) -> Side:
+        events = sign * lrs < 0, said == wrong_verdict, said == UNDECIDED
+        as_far = lean * lrs >= lean * log10_lr
+        rates = (_rate(each[own], weights[:, own], authors) for each in (*events, as_far))
+        return Side(np.sort(lrs[own]).tolist(), *rates)
+
+    bound = math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1)
+    refitted = [_recalibrated(log10_lr, lrs, same, row) for row in weights[:_REFITS]]
+    answers = Answers(same, lrs, lrs)
+    ordered = weights[:, answers.order]
+    return Performance(
+        authors,
+        side(same, 1, DIFFERENT),
+        side(~same, -1, SAME),
+        _estimate(answers.measures(ordered)["cllr"]),
+        round(answers.minimum_cllr(), 6),
+        _estimate(np.clip(refitted, -bound, bound)),
+        round(bound, 6),
+    )
+
+
+def _resampled(trials: Sequence[Trial], same: Flags, seed: int) -> tuple[int, Floats]:
+    """The number of authors, and the trials' weights: all 1, and then a row for each resample.
+
+    A trial counts as often as its author was drawn, or as its pair of authors was.
+    """
+    names = [(trial.known_author, trial.questioned_author) for trial in trials]
+    authors, numbers = np.unique(names, return_inverse=True)
+    known, questioned = numbers.reshape(-1, 2).T
+    evenly = np.full(len(authors), 1 / len(authors))
+    drawn = np.random.default_rng(seed).multinomial(len(authors), evenly, _RESAMPLES)
+    drawn = np.vstack([np.ones(len(authors)), drawn])
+    weights = drawn[:, known] * np.where(same, 1, drawn[:, questioned])
+    has_both = weights[:, same].any(axis=1) & weights[:, ~same].any(axis=1)
+    return len(authors), weights[has_both]
+
+
+def _estimate(values: ArrayLike) -> Estimate:
+    """From the figure itself, followed by its resamples."""
+    found = np.asarray(values)
+    low, high = np.quantile(found, _ENDS).round(6).tolist()
+    return Estimate(round(float(found[0]), 6), low, high)
+
+
+def _rate(happened: Flags, weights: Floats, authors: int) -> Rate:
+    """Wilson's interval, at the number of independent trials that the resampling shows.
+
+    What never or always happened does not vary in a resample, and then each author counts as one.
+    """
+    shares = weights @ happened / weights.sum(axis=1)
+    share, variance = float(shares[0]), float(shares.var())
+    size = share * (1 - share) / variance if variance > 0 else authors
+    low, high = wilson(share, min(size, len(happened)))
+    return Rate(round(share, 6), round(low, 6), round(high, 6), int(happened.sum()), len(happened))
+
+
+def _recalibrated(log10_lr: float, lrs: Floats, same: Flags, weights: Floats) -> float:
+    """By a logistic regression of the truth on the ratio, in which both answers weigh alike."""
+    totals = np.where(same, weights[same].sum(), weights[~same].sum())
+    fewer = min(np.count_nonzero(same), np.count_nonzero(~same))
+    table = np.column_stack([np.ones(len(lrs)), lrs * _LN10])
+    as_stated = np.array([0.0, 1.0])
+    offset, slope = logistic(table, same, weights * fewer / totals, as_stated, _RIDGE * np.eye(2))
+    return float(offset / _LN10 + slope * log10_lr)

@@ -1,0 +1,96 @@
+"""The reference's authors from whom problems can be built: a bounded sample, chosen by content."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.core.samples import Sample
+from samehand.stylometry.features.fingerprints import share_found, text_digest
+from samehand.stylometry.text.chunking import sampled
+from samehand.stylometry.verifier.normalizing import normalize_text
+from samehand.stylometry.verifier.pieces import sample_of
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+MOST_AUTHORS = 200
+_MOST_TEXTS, _CHARACTERS_AN_AUTHOR = 60, 600_000
+_CHARACTERS_A_TEXT, _STRETCHES = 150_000, 10
+# Two texts that share more than this part of the wording of either are one text.
+_COPIED_SHARE = 0.2
+
+
+class Work(NamedTuple):
+    """One cleaned work. All its files are joined, so that it can have only one role."""
+
+    author: str
+    genre: str | None
+    language: str
+    sample: Sample
+
+
+Pool = dict[str, list[Work]]
+"""Each author's works."""
+
+
+def pool_of(texts: Iterable[CorpusText], settings: VerifierSettings) -> Pool:
+    """Cleans the works of up to `MOST_AUTHORS` authors. Texts that name none are passed over."""
+    pool: Pool = {}
+    seen: set[int] = set()
+    for author, own in _sampled(texts, settings.seed).items():
+        files: dict[str, list[CorpusText]] = defaultdict(list)
+        for text in own:
+            cleaned = normalize_text(text, settings)
+            if isinstance(cleaned, CorpusText):
+                files[text.work].append(cleaned)
+        works: list[Work] = []
+        for parts in files.values():
+            joined = " ".join(part.document.text for part in parts)
+            sample = sample_of(sampled(joined, _CHARACTERS_A_TEXT, _STRETCHES))
+            # A draft and its final version would make a same-author problem far too easy.
+            if sample.digest not in seen and not _copies(sample, [w.sample for w in works]):
+                seen.add(sample.digest)
+                works.append(Work(author, parts[0].genre, parts[0].language or "", sample))
+        pool[author] = works
+    return pool
+
+
+def strangers_to(pool: Pool, samples: Sequence[Sample], language: str) -> Pool:
+    """The works in a case's language, without any author of whom the case has a text."""
+    kept = {
+        author: [work for work in works if work.language == language]
+        for author, works in pool.items()
+        if not any(_copies(work.sample, samples) for work in works)
+    }
+    return {author: works for author, works in kept.items() if works}
+
+
+def _copies(sample: Sample, others: Sequence[Sample]) -> bool:
+    def are_one(other: Sample) -> bool:
+        shorter, longer = sorted((sample.fingerprint, other.fingerprint), key=len)
+        return sample.digest == other.digest or share_found(shorter, longer) > _COPIED_SHARE
+
+    return any(map(are_one, others))
+
+
+def _sampled(texts: Iterable[CorpusText], seed: int) -> dict[str, list[CorpusText]]:
+    """Holds no more than the sample at any time, and gives the same in any order of reading."""
+    kept: dict[tuple[int, str], list[tuple[int, CorpusText]]] = defaultdict(list)
+    for text in texts:
+        if not text.author:
+            continue
+        own = kept[text_digest(f"{seed} {text.author}"), text.author]
+        own.append((text_digest(text.document.text), text))
+        own.sort(key=lambda pair: pair[0])
+        del own[_MOST_TEXTS:]
+        if len(kept) > MOST_AUTHORS:
+            del kept[max(kept)]
+    return {key[1]: _first_of([text for _, text in kept[key]]) for key in sorted(kept)}
+
+
+def _first_of(texts: list[CorpusText]) -> list[CorpusText]:
+    room, chosen = _CHARACTERS_AN_AUTHOR, []
+    for text in texts:
+        if room > 0:
+            chosen.append(text)
+            room -= min(len(text.document.text), _CHARACTERS_A_TEXT)
+    return chosen

@@ -1,0 +1,50 @@
+import pytest
+
+from samehand.formats.inputs.case_file import Exhibit, parse_case_file
+from samehand.stylometry.core.errors import InputError
+
+LEAST = "case_number: 0123\nexaminer: No\npropositions:\n  same: One.\n  different: Two.\n"
+
+
+def parsed(text, encoding="utf-8"):
+    return parse_case_file(text.encode(encoding), "case.yaml")
+
+
+def test_values_stay_as_typed_however_the_file_is_saved():
+    found = parsed(LEAST)
+    assert (found.case_number, found.examiner, found.same) == ("0123", "No", "One.")
+    typed = LEAST.replace("case_number", "Case number").replace("same", "Prosecution")
+    assert parsed(typed.replace("  ", "\xa0\xa0").replace("\n", "\r\n"), "utf-16") == found
+
+
+@pytest.mark.parametrize(
+    "exhibits", ["[{file: a.txt, label: Q1}]", "{Q1: a.txt}", "{a.txt: {label: Q1}}"]
+)
+def test_exhibits_are_a_list_or_a_mapping(exhibits):
+    assert parsed(f"{LEAST}exhibits: {exhibits}").exhibits == (Exhibit("a.txt", "Q1"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "expected lines"),
+        (LEAST.replace("examiner: No\n", ""), "lacks examiner"),
+        (LEAST + "exibits: []", "did you mean exhibits"),
+        (LEAST + "case: 4", "case_number twice"),
+        (LEAST.replace("  different: Two.\n", ""), "needs both"),
+        (LEAST + "reference: [a, b]", "reference must be plain text"),
+        (LEAST + "exhibits: a.txt", "expected a list"),
+        (LEAST + "date: a: b", "line 6"),
+    ],
+)
+def test_a_fault_is_named(text, cause):
+    with pytest.raises(InputError, match=f"^case.yaml.*{cause}"):
+        parsed(text)
+
+
+def test_an_exhibit_is_found_by_the_end_of_its_path():
+    paths = ["/cases/known/essay.txt", "/cases/new/essay.txt"]
+    found = parsed(LEAST + r"exhibits: ['new\essay.txt', other.txt]").exhibits_of(paths)
+    assert found == [None, Exhibit(r"new\essay.txt")]
+    with pytest.raises(InputError, match="fits several files"):
+        parsed(LEAST + "exhibits: [essay.txt]").exhibits_of(paths)
