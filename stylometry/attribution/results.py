@@ -177,6 +177,7 @@ class Findings:
             "verdict": verdict,
             "ranking": ranking,
             "reasons": None if unsound else self.reasons.get(text.work),
+            "fit": None if unsound or fit is None else round(fit, 3),
             "expected_accuracy": expected and expected["accuracy"],
             "words": text.words,
             "language": text.detected,

@@ -6,7 +6,7 @@ Three things could have been otherwise, and each moves the ratio:
 - *passages*: the same writers could have left other passages of the same lengths;
 - *calibration*: it could have been fitted on other cases.
 
-To resample each case would multiply the time of a batch. So thousands of cases were resampled once
+To resample each case would multiply the time of a batch. So many cases were resampled once
 (benchmarks/intervals.py), and the first two variances are regressions on what `Setting` holds, one
 for each direction, since a ratio near its bound can only fall. The third is worked out from the
 calibration. The three add up as independent errors do.
@@ -25,12 +25,12 @@ from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.figures import Figures
 
-LEVEL, _DEVIATIONS = 0.95, 1.96
+_DEVIATIONS = 1.96
 FILE = files("samehand.configs") / "intervals.json"
 REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
 OWN_BOUNDS, PLAIN = "own bounds", "plain"
 """The two kinds of method: one that bounds its ratio case by case, and any other."""
-_LEAST, _MOST, _SPREAD = "ratio.least", "ratio.most", "ratio.spread"
+_LEAST, _MOST = "ratio.least", "ratio.most"
 # Keeps the logarithm finite for a ratio that is at its bound.
 _LEAST_ROOM = 0.1
 _LN10 = math.log(10)
@@ -51,8 +51,7 @@ class Setting(NamedTuple):
         cls, log10_lr: float, figures: Mapping[str, Figures], lengths: Lengths, hands: int
     ) -> "Setting":
         """The setting of a case that has these figures, by method."""
-        own = _only(figures)
-        return cls(log10_lr, (own[_LEAST], own[_MOST]) if _MOST in own else None, lengths, hands)
+        return cls(log10_lr, own_bounds(figures), lengths, hands)
 
     @property
     def kind(self) -> str:
@@ -87,17 +86,13 @@ class Spread(NamedTuple):
         return math.hypot(self.down, self.up) / math.sqrt(2)
 
 
-def spreads_of(
-    setting: Setting, figures: Mapping[str, Figures], used: Sequence[Calibration]
-) -> dict[str, Spread]:
+def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
     """The spread from each source. ``used`` are the calibrations that gave the ratio."""
     fitted, terms = _regressions()[setting.kind], setting.terms()
     sources = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,)
     spreads = {source: _predicted(fitted[source], terms) for source in sources}
     refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
-    # A method that has fitted a scale of its own may say how sure that is.
-    both = math.hypot(refitting, _only(figures).get(_SPREAD, 0))
-    return spreads | {CALIBRATION: Spread(both, both)}
+    return spreads | {CALIBRATION: Spread(refitting, refitting)}
 
 
 def interval(log10_lr: float, spreads: Mapping[str, Spread], bound: float) -> tuple[float, float]:
@@ -113,14 +108,15 @@ def reach_of(
 
     A fitted model may weigh a method's ratio up, past the method's own bounds.
     """
-    bound, own = min(each.bound for each in used), _only(figures)
-    least, most = own.get(_LEAST, -bound), own.get(_MOST, bound)
+    bound = min(each.bound for each in used)
+    least, most = own_bounds(figures) or (-bound, bound)
     return min(max(least, -bound), log10_lr), max(min(most, bound), log10_lr)
 
 
-def _only(figures: Mapping[str, Figures]) -> Figures:
-    """What one method says of its ratio does not hold for a ratio made with others."""
-    return next(iter(figures.values())) if len(figures) == 1 else {}
+def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
+    """The least and the most log10 LR that a case's one method allows, if it says."""
+    own = next(iter(figures.values())) if len(figures) == 1 else {}
+    return (own[_LEAST], own[_MOST]) if _MOST in own else None
 
 
 @cache

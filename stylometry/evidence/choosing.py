@@ -12,7 +12,7 @@ from samehand.stylometry.evidence.tallies import Tally
 from samehand.stylometry.features.counting import count
 
 _CANDIDATES_A_VIEW, _SHOWN_A_VIEW = 6, 2
-_REPEATED_SHARE = 0.6
+_REPEATED_SHARE, _WEIGHT_OF_LETTERS = 0.6, 0.5
 
 
 class Use(NamedTuple):
@@ -62,6 +62,9 @@ def strongest(tallies: Sequence[Tally], sides: list[Side], sign: int, most: int)
         values = tally.agreement * sign
         best = np.argsort(-values, kind="stable")[:_CANDIDATES_A_VIEW].tolist()
         queue = queues.setdefault(tally.kind.family, [])
+        # A reader can check a word more easily than a run of letters, which it often explains.
+        found = tally.found[0]
+        values = values * (_WEIGHT_OF_LETTERS if found.units is None or not found.joiner else 1)
         queue += [(-values[column], number, column) for column in best if values[column] > 0]
     covered = [np.zeros(len(side.text), bool) for side in sides]
     chosen: list[tuple[int, Habit]] = []

@@ -39,7 +39,7 @@ _AT_WORD_START, _AT_WORD_END = "a word beginning", "a word ending"
 def described(view: str, found: Occurrences, index: int, text: str) -> str:
     """The feature of one occurrence in ``text``. ``view`` is the name of its view or category."""
     label = found.label(index, text)
-    if found.units is None or not getattr(found, "joiner", " "):
+    if found.units is None or not found.joiner:
         return _letters(label)
     if view == _CLAUSES:
         before, words, after = label.split(" then ")

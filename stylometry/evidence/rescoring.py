@@ -1,13 +1,16 @@
 """Scores other questioned texts against a case's known texts, with the case's own model."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded
+from samehand.stylometry.calibration.intervals import own_bounds
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.figures import Figures, is_weighed
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
@@ -18,6 +21,8 @@ from samehand.stylometry.verifier.verdicts import Judge, Verdict
 MOST_CHARACTERS = 100_000
 """Of either side. A longer one is represented by passages from all over it."""
 _MOST_DOCUMENTS, _PASSAGES = 40, 10
+# Figures are stored to six decimals, so a smaller share of a ratio is noise.
+_ROUNDING = 1e-5
 
 
 def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
@@ -32,6 +37,15 @@ def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
         )
         room -= len(chosen[index].text)
     return tuple(chosen)
+
+
+def _unbounded(figures: Mapping[str, Figures], least: float, most: float) -> float:
+    """Undoes the curve of `methods.hand.scales`, by which a ratio approaches its bounds."""
+    (own,) = figures.values()
+    log10_lr = sum(value for name, value in own.items() if is_weighed(name))
+    ratio, low, high = (10**each for each in (log10_lr, least, most))
+    above, below = (max(room, _ROUNDING * ratio) for room in (ratio - low, high - ratio))
+    return math.log10(above / below * max(high - 1, _ROUNDING) / max(1 - low, _ROUNDING))
 
 
 class Rescorer:
@@ -71,7 +85,8 @@ class Rescorer:
     def weigh(self, texts: Iterable[str], *, as_long_as: str | None = None) -> list[float]:
         """The evidence for one author, unbounded, if each text were the questioned one.
 
-        With ``as_long_as``, all count as having that text's length, so that only style differs.
+        With ``as_long_as``, all count as having that text's length, so that only style differs, and
+        a method's own bounds are lifted, since nothing moves a ratio that has reached one.
         """
         lengths: Lengths | None = lengths_of(self._variant(as_long_as)) if as_long_as else None
         zero = 0.0 if self.calibrations else self.settings.voter.turning_point()
@@ -81,7 +96,8 @@ class Rescorer:
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference
             )
-            weights.append(found - zero)
+            bounds = own_bounds(figures) if as_long_as else None
+            weights.append(_unbounded(figures, *bounds) if bounds else found - zero)
         return weights
 
     def on_scale(self, weight: float) -> float:

@@ -42,6 +42,8 @@ class Measurement:
     documents: list[dict[str, Any]]
     warnings: list[Caution]
     shared_text: list[dict[str, Any]] = field(default_factory=list)
+    hands: int = 0
+    """How many other people its reference has."""
 
 
 def attach_references(case: Case, settings: VerifierSettings, references: References) -> None:
@@ -134,9 +136,17 @@ def measure(
             _documents(problem),
             cautions.about(problem, figures, settings, Source(references.source)),
             _shared_text(problem),
+            _hands(problem.case),
         )
         for problem, figures in zip(problems, found, strict=True)
     ]
+
+
+def _hands(case: Case) -> int:
+    if not case.reference:
+        return 0
+    others = case.reference.strangers(case.own_passages) & ~case.reference.questioned
+    return len(set(case.reference.groups[others].tolist()))
 
 
 def _digests(problem: Assembled) -> tuple[int, ...]:

@@ -53,7 +53,7 @@ def test_another_text_weighs_what_a_verdict_on_it_would(writers, known, referenc
 
 def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writers, reference):
     known, questioned = (writers.text(20, n).replace(" the ", " ") for n in range(2))
-    case = judged([known], questioned, reference=reference)
+    case = judged([known], questioned, "default", {"methods": ["cohort"]}, reference=reference)
     rescorer, verdict = Rescorer(*case), case[2]
     assert case[1].unlike_reference
     (weight,) = rescorer.weigh([case[0].questioned.text])
