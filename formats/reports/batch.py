@@ -17,7 +17,7 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
 
 MOST_ROWS, MOST_REJECTIONS = 1000, 200
-_CARDS_OF_A_LARGE_BATCH = 100
+_CARDS_OF_A_LARGE_BATCH = 50
 _MEASURES = {
     "accuracy": ("Accuracy", "The share that is right; undecided counts as wrong"),
     "auc": ("AUC", "How often a same-author problem outscores a different-author one"),
