@@ -15,7 +15,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 _ASCII_LETTER = re.compile("[A-Za-z]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _VOWEL = re.compile("[aeiouyæøœıə]")
-_LONGER_WORD = re.compile(r"[^\W\d_]{3,}")
+_LONGER_WORD = re.compile(r"\b[a-z]{3,}\b")
 # Five in a row, which among real words only compounds have, or a q before one.
 _CONSONANTS = re.compile("[b-df-hj-np-tv-xz]{5}|q[b-df-hj-np-tv-xz]")
 _FLIPPED_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{L}[#$%&*+<=>@\[\\\]^_{|}~]\p{L}")

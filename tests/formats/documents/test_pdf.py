@@ -256,3 +256,8 @@ def test_glyphs_anywhere_are_read_or_refused_by_name(pages):
 
 def test_a_year_at_the_end_of_the_longest_line_is_no_line_number(read, pdf):
     assert "1990" in read(pdf(column(FULL, f"{FULL} 1990", FULL, "on."))).text
+
+
+def test_prose_in_two_alphabets_is_not_garbled():
+    mixed = [FULL, "και το πλοίο έφυγε αργά και κανείς δεν ρώτησε ποτέ γιατί", FULL, FULL] * 2
+    assert read_pages([drawn(*mixed)], "a").text == " ".join(mixed)
