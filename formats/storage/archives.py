@@ -15,9 +15,10 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import IO, Any, BinaryIO, NamedTuple, Self, TypeVar
 
 from samehand.formats.storage import limits
+from samehand.formats.storage.faults import is_storage_fault
 from samehand.formats.storage.files import FileInfo, Storage
 from samehand.formats.storage.streams import GuardedStream, spooled
-from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.errors import InputError, RunError
 
 INSIDE = "!"
 """Added to an archive's path to name the folder that it stands for."""
@@ -98,6 +99,8 @@ class _Allowance:
 def _as_os_error() -> Iterator[None]:
     try:
         yield
+    except RunError:  # The storage's fault, not the archive's.
+        raise
     except ZIP_ERRORS as error:
         raise OSError(f"the archive is damaged: {error}") from error
 
@@ -211,11 +214,14 @@ class ArchiveStorage:
             try:
                 stream = on_failure.enter_context(self._random_access(path))
                 opened = zipfile.ZipFile(stream)
-            except InputError:
+            except (InputError, RunError):
                 raise
             except OSError as error:
                 raise limits.unreadable(path, error) from error
             except ZIP_ERRORS as error:
+                cause = error.__context__  # zipfile takes a failed read for a damaged file.
+                if isinstance(cause, OSError) and is_storage_fault(cause):
+                    raise limits.storage_failed(path, cause) from error
                 raise InputError(f"{path}: is not a whole zip file; copy it again") from error
             members = _checked_members(path, opened)
             allowance.spend(path, members, self.size(outer))

@@ -2,8 +2,9 @@
 
 import re
 
+from samehand.formats.storage.faults import is_storage_fault, retried
 from samehand.formats.storage.files import Storage
-from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.errors import InputError, RunError
 
 MEGABYTE = 1 << 20
 
@@ -79,12 +80,22 @@ def check_unpacked(name: str, unpacked_bytes: int, stored_bytes: int) -> None:
 
 
 def unreadable(path: str, error: OSError) -> InputError:
-    """The error to raise for a file that could not be read, in a user's words."""
+    """The error to raise for a file that could not be read, in a user's words.
+
+    If the storage is at fault, this raises `RunError`: the file must not be rejected for that.
+    """
+    if is_storage_fault(error):
+        raise storage_failed(path, error) from error
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: no such file; check the path")
     if isinstance(error, IsADirectoryError):
         return InputError(f"{path}: is a folder; give a file")
     return InputError(f"{path}: cannot be read ({one_line(error.strerror or error)})")
+
+
+def storage_failed(path: str, error: OSError) -> RunError:
+    """The error that ends a run when a disk or bucket goes on failing."""
+    return RunError(f"{path}: its storage failed ({one_line(error.strerror or error)}); run again")
 
 
 def one_line(cause: object, length: int = 200) -> str:
@@ -98,12 +109,17 @@ def read_limited(storage: Storage, path: str, limit: int) -> bytes:
     """A file's bytes. One that is over ``limit`` is refused without being read."""
     if "\0" in path:
         raise InputError(f"{path!r}: is not a usable path")
-    try:
+
+    def read() -> bytes:
         with storage.open(path) as stream:
             data = stream.read(_FIRST_READ)
             if len(data) == _FIRST_READ:
                 check_size(path, storage.size(path), limit)
                 data += stream.read(limit + 1 - len(data))
+        return data
+
+    try:
+        data = retried(read)
     except OSError as error:
         raise unreadable(path, error) from error
     check_size(path, len(data), limit)

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import IO, Any, BinaryIO, cast
 
+from samehand.formats.storage.faults import is_storage_fault, retried
+from samehand.formats.storage.limits import storage_failed
+
 _HELD_IN_MEMORY = 16 << 20
 
 
@@ -64,3 +67,64 @@ class GuardedStream(io.RawIOBase):
         super().close()
         with self._guard():
             self._inner.close()
+
+
+class ResumingStream(io.RawIOBase):
+    """Reads what ``opener`` gives, and opens it again where a storage fault has broken it off.
+
+    A fault that lasts raises `RunError`, since parsers take an ``OSError`` for a damaged file.
+    """
+
+    def __init__(self, path: str, opener: Callable[[], GuardedStream]) -> None:
+        self._path = path
+        self._opener = opener
+        self._inner: GuardedStream | None = None
+        self._position = 0
+        self._call(lambda _: 0)  # A missing file is told on opening.
+
+    def readable(self) -> bool:
+        """Always true."""
+        return True
+
+    def seekable(self) -> bool:
+        """Always true."""
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        """Fills ``buffer`` as far as it can, and returns the number of bytes."""
+        length = self._call(lambda inner: inner.readinto(buffer))
+        self._position += length
+        return length
+
+    def tell(self) -> int:
+        """The position in the file."""
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        """Moves in the file, and returns the new position."""
+        self._position = self._call(lambda inner: inner.seek(offset, whence))
+        return self._position
+
+    def close(self) -> None:
+        """Closes the inner stream too."""
+        super().close()
+        if self._inner:
+            self._inner.close()
+
+    def _call(self, action: Callable[[GuardedStream], int]) -> int:
+        def attempt() -> int:
+            inner, self._inner = self._inner, None
+            if inner is None:
+                inner = self._opener()
+                if self._position:
+                    inner.seek(self._position)
+            result = action(inner)
+            self._inner = inner
+            return result
+
+        try:
+            return retried(attempt)
+        except OSError as error:
+            if is_storage_fault(error):
+                raise storage_failed(self._path, error) from error
+            raise

@@ -26,7 +26,7 @@ from samehand.pipeline.jobs.running import output_folder, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.version import VERSION
-from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.reevaluation.basis import basis_of, reference_still_fits
 from samehand.transforms.io.storage import BeamStorage
@@ -110,7 +110,7 @@ def _as_warning(what: str, warnings: list[str]) -> Iterator[None]:
     """A failure to tidy up must neither stop a run nor drown its alerts."""
     try:
         yield
-    except OSError as error:
+    except (OSError, RunError) as error:
         warnings.append(f"{what}: {error}")
 
 

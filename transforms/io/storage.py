@@ -5,23 +5,24 @@ import errno
 import io
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
+from samehand.formats.storage.faults import retried
 from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join
 from samehand.formats.storage.limits import one_line
-from samehand.formats.storage.streams import GuardedStream
+from samehand.formats.storage.streams import GuardedStream, ResumingStream
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.io.caller import errors_told_once, logging_kept
 
 _EXTRAS = {"gs": "gcp", "s3": "aws"}
 _BINARY = "application/octet-stream"
 _LOCAL = LocalStorage()
-_NOT_FOUND = 404
+_NOT_FOUND, _REFUSED = 404, (401, 403)
 _given: tuple[PipelineOptions, Any] | None = None
 """What `reach_buckets_with` was given, and the options that Beam had at that time."""
 
@@ -51,41 +52,63 @@ class BeamStorage:
             return _LOCAL.is_file(path)
         if not path.partition("://")[2].partition("/")[2] or path.endswith("/"):
             return False
-        with _file_system(path) as system:
-            return bool((self._client(system) or system).exists(path))
+        return bool(self._ask(path, lambda client: client.exists(path)))
 
     def size(self, path: str) -> int:
         """The file's length in bytes."""
         if not is_remote(path):
             return _LOCAL.size(path)
-        with _file_system(path) as system:
-            return int((self._client(system) or system).size(path))
+        return int(self._ask(path, lambda client: client.size(path)))
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file in ``folder`` and in the folders below it."""
         if not is_remote(folder):
             yield from _LOCAL.list_files(folder)
             return
+        found: Iterator[tuple[str, int]] | None = None
+        seen: set[str] = set()
+
+        def next_file() -> tuple[str, int] | None:
+            nonlocal found
+            # A listing that fails starts again, and passes over what it has given.
+            listing, found = found or self._listing(folder), None
+            file = next((each for each in listing if each[0] not in seen), None)
+            found = listing
+            return file
+
+        while file := retried(next_file):
+            seen.add(file[0])
+            if not file[0].endswith("/"):  # Consoles make such objects to show a folder.
+                yield FileInfo(*file)
+
+    def _listing(self, folder: str) -> Iterator[tuple[str, int]]:
         with _file_system(folder) as system:
             # The public match() would take "[" and "*" in a folder's name as a pattern.
             if client := self._client(system):
-                found = client.list_files(join(folder, ""))
+                yield from client.list_files(join(folder, ""))
             else:
-                found = ((file.path, file.size_in_bytes) for file in system._list(join(folder, "")))
-            for path, size in found:
-                if not path.endswith("/"):  # Consoles make such objects to show a folder.
-                    yield FileInfo(path, size)
+                yield from ((f.path, f.size_in_bytes) for f in system._list(join(folder, "")))
 
     def open(self, path: str) -> BinaryIO:
-        """A stream that reads the file."""
+        """A stream that reads the file. A bucket that goes on failing raises `RunError`."""
         if not is_remote(path):
             return _LOCAL.open(path)
+        return io.BufferedReader(ResumingStream(path, lambda: self._download(path)))
+
+    def _download(self, path: str) -> GuardedStream:
         with _file_system(path) as system:
             if client := self._client(system):
                 stream = client.open(path, "rb")
             else:
                 stream = system.open(path, _BINARY, CompressionTypes.UNCOMPRESSED)
-        return io.BufferedReader(GuardedStream(stream, lambda: _as_os_error(path)))
+        return GuardedStream(stream, lambda: _as_os_error(path))
+
+    def _ask(self, path: str, question: Callable[[Any], Any]) -> Any:
+        def ask() -> Any:
+            with _file_system(path) as system:
+                return question(self._client(system) or system)
+
+        return retried(ask)
 
     def create(self, path: str) -> BinaryIO:
         """A stream that writes the file, in place of any that is there."""
@@ -192,11 +215,10 @@ def _as_os_error(path: str) -> Iterator[None]:
         if "dependencies are not installed" in str(error):
             raise _unsupported(path) from error
         causes = [error, *(getattr(error, "exception_details", None) or {}).values()]
-        if _NOT_FOUND in map(_http_status, causes):
+        if isinstance(error, FileNotFoundError) or _NOT_FOUND in map(_http_status, causes):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path) from error
-        if isinstance(error, OSError):
-            raise
-        raise OSError(errno.EIO, one_line(error), path) from error
+        is_refused = any(_http_status(cause) in _REFUSED for cause in causes)
+        raise OSError(errno.EACCES if is_refused else errno.EIO, one_line(error), path) from error
 
 
 def _http_status(error: Exception) -> object:

@@ -10,6 +10,7 @@ from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, work_o
 from samehand.formats.parsing.rows import Place
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import outermost
+from samehand.formats.storage.faults import is_storage_fault
 from samehand.formats.storage.files import FileInfo, Storage
 from samehand.formats.storage.listing import (
     Listing,
@@ -124,5 +125,7 @@ def _head(storage: Storage, path: str) -> bytes:
     try:
         with storage.open(path) as stream:
             return stream.read(mailbox.HEADER_BYTES)
-    except OSError:
+    except OSError as error:
+        if is_storage_fault(error):
+            raise limits.storage_failed(path, error) from error
         return b""  # It then has no sender, and is named as left out.

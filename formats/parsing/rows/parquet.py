@@ -14,6 +14,7 @@ from samehand.formats.parsing.decoding import Decoded
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
+from samehand.formats.storage.faults import is_storage_fault
 from samehand.formats.storage.files import Storage
 from samehand.stylometry.core.errors import InputError
 
@@ -162,6 +163,8 @@ class _Opened:
         except InputError:
             raise
         except (pyarrow.ArrowException, OSError, ValueError, IndexError, OverflowError) as error:
+            if isinstance(error, OSError) and is_storage_fault(error):
+                raise limits.storage_failed(self._file.path, error) from error
             raise InputError(
                 f"{self._file.path}: is not a whole Parquet file ({limits.one_line(error, 80)}); "
                 "copy or write it again"
