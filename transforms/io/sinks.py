@@ -1,6 +1,7 @@
 """Sinks outside the output folder: BigQuery, and any other that Beam has."""
 
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -12,9 +13,12 @@ from samehand.formats.outputs.verdict_table import bigquery_fields, verdict_row
 from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.stage import Stage
 
+# Beam writes a file a bundle, and over 10,000 files take several loads, which differ on a restart.
+_MOST_FILES = 256
+
 
 class AppendToBigQuery(Stage):
-    """Adds a row for each verdict to a table, by load jobs. Each row carries ``run_id``.
+    """Adds a row for each verdict to a table, once for each ``run_id``, which the rows carry.
 
     In: ``Verdict``.
     Out: ``(table, load job)``.
@@ -26,14 +30,25 @@ class AppendToBigQuery(Stage):
         self.run_id = run_id
 
     def expand(self, verdicts: PCollection[Verdict]) -> PCollection[tuple[str, Any]]:
-        rows = verdicts | "Rows" >> beam.Map(verdict_row, self.run_id)
-        written = rows | beam.io.WriteToBigQuery(
-            self.table,
-            schema={"fields": bigquery_fields()},
-            method=beam.io.WriteToBigQuery.Method.FILE_LOADS,
-            write_disposition=beam.io.BigQueryDisposition.WRITE_APPEND,
+        from samehand.transforms.io.bigquery import LoadOnce
+
+        rows = (
+            verdicts
+            | "Rows" >> beam.Map(verdict_row, self.run_id)
+            | "Number" >> beam.Map(_numbered)
+            | "GroupByFile" >> beam.GroupByKey()
+            | "Ungroup" >> beam.FlatMapTuple(_rows_of)
         )
-        return written.destination_load_jobid_pairs
+        load = LoadOnce(self.table, {"fields": bigquery_fields()}, self.run_id)
+        return (rows | "Load" >> load)[LoadOnce.DESTINATION_JOBID_PAIRS]
+
+
+def _numbered(row: dict[str, Any]) -> tuple[int, Any]:
+    return zlib.crc32(ascii(row["id"]).encode()) % _MOST_FILES, row
+
+
+def _rows_of(_number: int, rows: Iterable[Any]) -> Iterator[Any]:
+    yield from rows
 
 
 class Finished(Stage):
