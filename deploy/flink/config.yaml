@@ -14,6 +14,10 @@ jobmanager.memory.jvm-metaspace.size: 512m
 taskmanager.memory.process.size: 2304m
 taskmanager.memory.jvm-metaspace.size: 512m
 
+# On Flink 2, Beam runs a batch job on the streaming engine, where grouped data is state. RocksDB
+# keeps that on disk; the default keeps it on the heap. Side inputs stay on the heap either way.
+state.backend.type: rocksdb
+
 # Every step of a job can be run again, so a lost task manager need not end it.
 restart-strategy.type: fixed-delay
 restart-strategy.fixed-delay.attempts: 3

@@ -4,7 +4,9 @@ import contextlib
 import os
 import uuid
 from datetime import UTC, datetime
+from http import HTTPStatus
 from importlib.util import find_spec
+from typing import Any
 
 from apache_beam.options.pipeline_options import (
     GoogleCloudOptions,
@@ -13,9 +15,14 @@ from apache_beam.options.pipeline_options import (
     WorkerOptions,
 )
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
+from apache_beam.utils import retry
 
+from samehand.pipeline.runners import waiting
 from samehand.pipeline.runners.package import stage_package
 from samehand.stylometry.core.errors import InputError
+
+_THROTTLED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT)
+_RETRIES = 7
 
 
 def check(options: PipelineOptions) -> None:
@@ -53,6 +60,18 @@ def prepare(
         stage_package(options, scratch)
     elif setup.sdk_location == "default":  # The image has Beam and this package already.
         setup.sdk_location = "container"
+
+
+def retry_when_throttled(result: Any) -> None:
+    """Beam asks again about a job after a server's error, but not after a 429 or a time-out."""
+    client = result._runner.dataflow_client
+    patiently = retry.with_exponential_backoff(
+        num_retries=_RETRIES,
+        initial_delay_secs=waiting.SECONDS_BETWEEN_POLLS,
+        retry_filter=lambda error: getattr(error, "code", None) in _THROTTLED,
+    )
+    for name in ("get_job", "list_messages", "modify_job_state"):
+        setattr(client, name, patiently(getattr(client, name)))
 
 
 def _region(options: PipelineOptions) -> str | None:

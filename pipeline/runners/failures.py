@@ -21,7 +21,7 @@ def in_one_line(error: Exception) -> Exception:
     kind, message = causes[-1] if causes else (type(error).__name__, " ".join(str(error).split()))
     # Beam adds the step's name, inside the quotes that a KeyError puts round its message.
     message = re.sub(r""" ?\[while running '.*?("?)$""", r"\1", message)
-    if message.startswith("Channel closed prematurely"):
+    if message.startswith("Channel closed prematurely") or "SDK worker disconnected" in message:
         return RunError("a worker was lost, perhaps for lack of memory")
     if kind == "InputError":
         return InputError(message)

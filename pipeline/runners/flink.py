@@ -6,11 +6,15 @@ import json
 import math
 import os
 import shutil
+import time
 import urllib.request
-from typing import NamedTuple
+import uuid
+from functools import partial
+from typing import Any, NamedTuple
 
 from apache_beam.options.pipeline_options import (
     FlinkRunnerOptions,
+    GoogleCloudOptions,
     JobServerOptions,
     PipelineOptions,
     PortableOptions,
@@ -24,6 +28,8 @@ from samehand.stylometry.core.errors import InputError, RunError
 # Flink's client reaches into these, which Java 17 closes.
 JAVA_FLAGS = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio", "util")]
 _EMBEDDED = ("[auto]", "[local]")
+_ENDED = ("FINISHED", "FAILED", "CANCELED")
+_LOOKS_FOR_JOB, _SECONDS_BETWEEN_LOOKS = 10, 0.5
 
 
 class _Cluster(NamedTuple):
@@ -39,6 +45,9 @@ def check(options: PipelineOptions) -> None:
     flink = options.view_as(FlinkRunnerOptions)
     if master := _master(options):
         portable.host_and_port(master, "--flink_master")
+    given = partial(portable.was_given, options)
+    if given("state_backend") and not given("state_backend_storage_path"):
+        raise InputError("--state_backend needs --state_backend_storage_path, such as file:///DIR")
     if options.view_as(PortableOptions).job_endpoint:
         return
     jar = _jar(options)
@@ -80,7 +89,35 @@ def prepare(
     flink.parallelism = workers or flink.parallelism
     if not portable.was_given(options, "sdk_worker_parallelism"):
         shared.sdk_worker_parallelism = per_task_manager  # A Python process uses one core.
+    given = partial(portable.was_given, options)
+    if given("checkpointing_interval") and not given("shutdown_sources_after_idle_ms"):
+        # With checkpoints Beam keeps finished sources alive, so the job would never end.
+        options._flags.append("--shutdown_sources_after_idle_ms=0")
+    # The name is all that `cancel` can know the job by, so no other job may have it.
+    named = options.view_as(GoogleCloudOptions)
+    named.job_name = f"{named.job_name or 'samehand'}-{uuid.uuid4().hex[:12]}"
     portable.prepare(options, workers, scratch, cleanup, master)
+
+
+def cancel(result: Any, options: PipelineOptions) -> None:
+    """Cancels the job at Flink itself. Beam's job server would only stop waiting for it."""
+    if result:
+        with contextlib.suppress(Exception):  # The same Ctrl-C may have ended the job server.
+            result.cancel()
+    name = options.view_as(GoogleCloudOptions).job_name
+    # From the flags, since Beam overwrites the option when it submits an uber jar.
+    if not (master := _master(PipelineOptions(options._flags))):
+        if options.view_as(PortableOptions).job_endpoint:
+            raise RunError(f"without --flink_master, the job {name} must be cancelled by hand")
+        return  # Flink runs inside the job server, which ends with this command.
+    for _ in range(_LOOKS_FOR_JOB):
+        jobs = json.loads(_request(master, "jobs/overview"))["jobs"]
+        if job := next((each for each in jobs if each["name"] == name), None):
+            if job["state"] not in _ENDED:
+                _request(master, f"jobs/{job['jid']}?mode=cancel", "PATCH")
+            return
+        time.sleep(_SECONDS_BETWEEN_LOOKS)  # It may be on its way from the job server.
+    raise RunError(f"{master}: has no job {name} yet; cancel it there if it appears")
 
 
 def _master(options: PipelineOptions) -> str | None:
@@ -93,15 +130,18 @@ def _jar(options: PipelineOptions) -> str | None:
     return named or os.environ.get(JAR_VARIABLE) or None
 
 
-def _ask(master: str) -> _Cluster:
-    url = f"{master.rstrip('/')}/overview"
+def _request(master: str, path: str, method: str = "GET") -> bytes:
+    url = f"{master.rstrip('/')}/{path}"
+    request = urllib.request.Request(url if "://" in url else f"http://{url}", method=method)
     # Flink's own client goes through no proxy either.
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(request, timeout=portable.SECONDS_TO_ANSWER) as response:
+        return bytes(response.read())
+
+
+def _ask(master: str) -> _Cluster:
     try:
-        with opener.open(
-            url if "://" in url else f"http://{url}", timeout=portable.SECONDS_TO_ANSWER
-        ) as response:
-            found = json.load(response)
+        found = json.loads(_request(master, "overview"))
         keys = ("flink-version", "taskmanagers", "slots-total", "slots-available")
         cluster = _Cluster(*(found[key] for key in keys))
     except (OSError, ValueError, KeyError, TypeError, http.client.HTTPException) as error:

@@ -26,14 +26,16 @@ from samehand.formats.storage.files import is_remote
 from samehand.pipeline.runners import local
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.forking import Progress
-from samehand.pipeline.runners.options import parse_options
+from samehand.pipeline.runners.memory import warn_if_too_large
+from samehand.pipeline.runners.options import parse_options, runner_kind
 from samehand.pipeline.runners.shortcuts import remember_views, shortcuts
+from samehand.pipeline.runners.waiting import ContactLost, NotCancelled, wait_until_ended
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.transforms.io.caller import errors_told_once, left_as_found, logging_kept
 from samehand.transforms.io.storage import reach_buckets_with
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
-_WITH_DEFAULTS = ("flink", "portable", "dataflow")
+_WITH_DEFAULTS = ("flink", "portable", "prism", "dataflow")
 _TAKE_WORKERS = ("flink", "dataflow")
 _LOG = logging.getLogger("samehand")
 
@@ -115,9 +117,14 @@ class Execution:
                 raise InputError(fault)
             _LOG.warning("warning: %s for the real run", fault)
 
+    def check_memory(self, text_bytes: int) -> None:
+        """Warns if this machine is to hold a job of that much text, and cannot."""
+        if self.is_local or self._kind == "prism":
+            warn_if_too_large(text_bytes, self.runner_name)
+
     @property
     def _kind(self) -> str:
-        return self.runner_name.rpartition(".")[2].lower().removesuffix("runner")
+        return runner_kind(self.runner_name)
 
     @property
     def _defaults(self) -> Any:
@@ -145,6 +152,7 @@ def run_pipeline(
         build(pipeline)
         if not os.environ.get("SAMEHAND_TRACEBACK"):
             cleanup.enter_context(errors_told_once())
+        result = None
         try:
             result = pipeline.run()
             if getattr(result, "has_job", False):
@@ -152,8 +160,12 @@ def run_pipeline(
             if execution.only_submits:
                 return False
             state = _wait(result, execution)
+        except KeyboardInterrupt:
+            if not execution.is_local:
+                _cancel(result, execution, options)
+            raise
         except Exception as error:
-            if os.environ.get("SAMEHAND_TRACEBACK"):
+            if os.environ.get("SAMEHAND_TRACEBACK") or isinstance(error, ContactLost):
                 raise
             raise in_one_line(error) from error
     if state != PipelineState.DONE:
@@ -180,12 +192,20 @@ def _pipeline(
 
 
 def _wait(result: Any, execution: Execution) -> str:
-    try:
+    if execution.is_local:
         return str(result.wait_until_finish())
-    except KeyboardInterrupt:
-        if not execution.is_local:  # A job left running would go on costing money.
-            try:
-                result.cancel()
-            except Exception as error:
-                _LOG.warning("warning: the job may still be running: %s", in_one_line(error))
-        raise
+    if getattr(result, "has_job", False):
+        execution._defaults.retry_when_throttled(result)
+    return wait_until_ended(result)
+
+
+def _cancel(result: Any, execution: Execution, options: PipelineOptions) -> None:
+    """A job left running would go on costing money. ``result`` is None during submission."""
+    try:
+        if execution._kind == "flink":
+            execution._defaults.cancel(result, options)
+        elif result:
+            result.cancel()
+    except Exception as error:
+        _LOG.warning("warning: the job may still be running: %s", in_one_line(error))
+        raise NotCancelled from error

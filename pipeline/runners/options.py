@@ -1,6 +1,7 @@
 """Parses Beam's flags strictly: left to itself, Beam ignores those it does not know."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -9,7 +10,11 @@ from apache_beam.options.pipeline_options import PipelineOptions
 
 from samehand.stylometry.core.errors import InputError
 
-# Python's Beam learns these from the job server, after the flags here have been checked.
+# These runners declare their own flags, through their job service, once the job is submitted.
+_WITH_JOB_SERVICE = ("flink", "portable", "prism", "spark")
+# All such flags have underscores, and none of samehand's has: so a slip in ours is still caught.
+_RUNNERS_OWN = re.compile(r"--[a-z]+(_[a-z0-9]+)+(=.*)?", re.DOTALL)
+# Flink's, but taken with any runner.
 _FLINK_OPTIONS = (
     "execution_mode_for_batch",
     "execution_retry_delay",
@@ -36,6 +41,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def runner_kind(name: str) -> str:
+    """A runner's short name, such as ``flink``, from any way of writing it."""
+    return name.rpartition(".")[2].lower().removesuffix("runner")
+
+
 def takes(flag: str, word: str) -> bool:
     """Whether ``word`` is the value of the flag before it. A mistyped flag is taken to have one."""
     if flag == "--dry_run":
@@ -45,11 +55,22 @@ def takes(flag: str, word: str) -> bool:
 
 
 def parse_options(beam_args: Sequence[str]) -> PipelineOptions:
-    """Beam's options for these flags. Raises `InputError` for a flag that Beam does not know."""
+    """Beam's options for these flags. Raises `InputError` for a flag that nothing can take."""
     beam_args = _with_plain_dry_run(beam_args)
     if beam_args:
-        _parser().parse_args(beam_args)
+        parser = _parser()
+        known, unknown = parser.parse_known_args(beam_args)
+        if runner_kind(known.runner or "") in _WITH_JOB_SERVICE:
+            for flag in filter(_RUNNERS_OWN.fullmatch, unknown):
+                parser.add_argument(flag.partition("=")[0], nargs="?")
+        parser.parse_args(beam_args)
     return PipelineOptions(["--no_save_main_session", *beam_args])
+
+
+def runners_own_flags(options: PipelineOptions) -> set[str]:
+    """The names of the flags that `parse_options` let through for the job service to declare."""
+    unknown = _parser().parse_known_args(options._flags)[1]
+    return {flag[2:].partition("=")[0] for flag in unknown if _RUNNERS_OWN.fullmatch(flag)}
 
 
 def _with_plain_dry_run(beam_args: Sequence[str]) -> list[str]:

@@ -2,11 +2,15 @@
 
 import contextlib
 import ipaddress
+import logging
 import socket
 from urllib.parse import urlsplit
 
+import grpc
 from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions, StandardOptions
+from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 
+from samehand.pipeline.runners.options import runners_own_flags
 from samehand.pipeline.runners.package import stage_package
 from samehand.pipeline.runners.worker_pool import PORT, worker_pool
 from samehand.stylometry.core.errors import InputError, RunError
@@ -14,6 +18,7 @@ from samehand.stylometry.core.errors import InputError, RunError
 SECONDS_TO_ANSWER = 20
 # Without this, Flink starts new workers for each stage, and each imports everything again.
 _KEEP_WORKERS_MILLIS = 30_000
+_LOG = logging.getLogger("samehand")
 
 
 def check(options: PipelineOptions) -> None:
@@ -47,6 +52,7 @@ def prepare(
     endpoint = None if portable.job_endpoint == "embed" else portable.job_endpoint
     if endpoint:
         _check_reachable(endpoint)
+        _check_own_flags(options, endpoint)
     has_config = portable.environment_config or portable.environment_options
     if not has_config and portable.environment_type in (None, "EXTERNAL"):
         # Beam's default is Docker, with an image that lacks this package's dependencies.
@@ -88,6 +94,19 @@ def _is_loopback(address: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _check_own_flags(options: PipelineOptions, endpoint: str) -> None:
+    """Names the flags that neither Beam nor the job service declares, which Beam would drop."""
+    if not (names := runners_own_flags(options)):
+        return
+    # If the service cannot say, submitting the job will tell why.
+    with contextlib.suppress(grpc.RpcError), grpc.insecure_channel(endpoint) as channel:
+        described = beam_job_api_pb2_grpc.JobServiceStub(channel).DescribePipelineOptions(
+            beam_job_api_pb2.DescribePipelineOptionsRequest(), timeout=SECONDS_TO_ANSWER
+        )
+        for name in sorted(names - {option.name for option in described.options}):
+            _LOG.warning("warning: --%s has no effect: the job service does not know it", name)
 
 
 def _check_reachable(endpoint: str) -> None:

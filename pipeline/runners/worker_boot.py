@@ -51,12 +51,19 @@ def _prepare(request: Any, folder: str) -> None:
                 sys.path.insert(0, folder)
 
     os.environ.update(
-        WORKER_ID=request.worker_id,
         PIPELINE_OPTIONS=json_format.MessageToJson(info.pipeline_options),
         RUNNER_CAPABILITIES=" ".join(info.runner_capabilities),
         CONTROL_API_SERVICE_DESCRIPTOR=text_format.MessageToString(request.control_endpoint),
         LOGGING_API_SERVICE_DESCRIPTOR=text_format.MessageToString(request.logging_endpoint),
     )
+
+
+def _tell_unless_hung_up(failure: threading.ExceptHookArgs) -> None:
+    """Each of the harness's threads fails when the runner hangs up, as it does after any job."""
+    import grpc
+
+    if not isinstance(failure.exc_value, grpc.RpcError):
+        threading.__excepthook__(failure)
 
 
 def main() -> NoReturn:
@@ -74,6 +81,7 @@ def main() -> NoReturn:
     threading.Thread(target=leave_with_the_pool, daemon=True).start()
     # Logs go to the runner. A handler also keeps Beam quiet about extras that are not installed.
     logging.getLogger().addHandler(logging.NullHandler())
+    threading.excepthook = _tell_unless_hung_up
     try:
         from apache_beam.portability.api import beam_fn_api_pb2
         from apache_beam.runners.worker import sdk_worker_main

@@ -36,6 +36,9 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
         command = [sys.executable, "-P", str(_BOOT), request.SerializeToString().hex()]
         # Each core has a worker, so threads in BLAS would only fight them.
         environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+        # Beam reads it on import, and Prism takes no log from a worker that has none.
+        environment["WORKER_ID"] = request.worker_id
+        environment.setdefault("GRPC_VERBOSITY", "NONE")  # It logs each connection that closes.
         try:
             worker = subprocess.Popen(
                 command, env=environment, stdin=subprocess.PIPE, stdout=sys.__stderr__

@@ -43,6 +43,13 @@ def test_an_interrupt_cancels_a_remote_job(job):
     job.cancel.assert_called_once()
 
 
+def test_a_job_that_failed_gives_its_own_error(job):
+    job.wait_until_finish.side_effect = RuntimeError("OSError: the disk is full")
+    job.state = PipelineState.FAILED
+    with pytest.raises(RunError, match=r"^the disk is full$"):
+        launch()
+
+
 def test_a_local_job_is_whole_even_if_told_not_to_wait():
     execution = Execution(1, ["--no_wait_until_finish"])
     assert run_pipeline(lambda pipeline: pipeline | beam.Impulse(), execution)

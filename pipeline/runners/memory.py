@@ -1,0 +1,48 @@
+"""Tells a job that is too large for this machine's memory so, before it starts."""
+
+import contextlib
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+_GIGABYTE = 1 << 30
+# A rule of thumb: a verification shuffles three to six times its texts (see docs/scale.md).
+_BYTES_AT_REST = 300 << 20
+_BYTES_PER_BYTE_OF_TEXT = 5
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_LOG = logging.getLogger("samehand")
+
+
+def warn_if_too_large(text_bytes: int, runner: str) -> None:
+    """For a runner that holds all shuffled data in memory. It is an estimate, so it only warns."""
+    needed = _BYTES_AT_REST + _BYTES_PER_BYTE_OF_TEXT * text_bytes
+    limit = memory_limit()
+    if limit and needed > limit:
+        _LOG.warning(
+            "warning: this job needs about %.1f GB of memory on %s, and this machine allows "
+            "%.1f GB; split the input, or use --runner FlinkRunner or --runner DataflowRunner, "
+            "which can keep data on disk (see docs/scale.md)",
+            needed / _GIGABYTE,
+            runner,
+            limit / _GIGABYTE,
+        )
+
+
+def memory_limit() -> int | None:
+    """The bytes that the machine has, or the fewer that a container allows; None on Windows."""
+    if not hasattr(os, "sysconf"):
+        return None
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *_cgroup_limits()])
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Those of this process's control group and of the groups above it, in either version."""
+    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
+    for line in lines:
+        _, controllers, name = line.split(":", 2)
+        file = "memory.limit_in_bytes" if controllers else "memory.max"
+        group = Path(name.lstrip("/"))
+        for level in (group, *group.parents):
+            with contextlib.suppress(OSError, ValueError):  # No such file, or "max".
+                yield int((_CGROUPS / controllers / level / file).read_text())
