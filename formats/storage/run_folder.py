@@ -1,6 +1,8 @@
 """An output folder whose results are replaced whole or not at all."""
 
+import contextlib
 import json
+import os
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,9 +12,11 @@ from typing import Any, BinaryIO
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
 from samehand.formats.storage.superseded import set_aside_case_reports
 from samehand.stylometry.core.errors import InputError, RunError
+from samehand.stylometry.core.records import Rejection
 
 FORMAT = 1
 RECORD = "run.json"
+SKIPPED = "reference_skipped"
 _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
 
@@ -24,6 +28,12 @@ Staged = tuple[str | None, Mapping[str, Any]]
 def facts_of(staged: Iterable[Staged]) -> dict[str, Any]:
     """All that the staged files add to ``run.json``."""
     return {key: value for _name, facts in staged for key, value in facts.items()}
+
+
+def skipped_facts(rejections: Iterable[Rejection]) -> dict[str, Any]:
+    """What ``run.json`` says of the texts that were left out of the reference, if any were."""
+    named = sorted({(each.path, each.reason) for each in rejections})
+    return {SKIPPED: [{"path": path, "reason": reason} for path, reason in named]} if named else {}
 
 
 def json_bytes(value: Any) -> bytes:
@@ -82,7 +92,10 @@ class RunFolder:
         else:
             draft = self.staged_path(f"{uuid.uuid4().hex}.part")
             write_bytes(self.storage, draft, data)
-            self.storage.rename(draft, path)
+            try:
+                self.storage.rename(draft, path)
+            except FileNotFoundError:
+                raise self._vanished() from None
         return name
 
     def publish(self, names: Iterable[str], record: Mapping[str, Any]) -> None:
@@ -147,8 +160,9 @@ class RunFolder:
     def discard(self) -> None:
         """Removes what a failed run staged."""
         self.storage.delete(join(self.path, _WORK, self.run_id))
-        if not any(self.storage.list_files(join(self.path, _WORK))):
-            self.storage.delete(join(self.path, _WORK))
+        if not is_remote(self.path):  # A bucket has no empty folders.
+            with contextlib.suppress(OSError):  # Not if another run has files there.
+                os.rmdir(join(self.path, _WORK))
 
     def read_json(self, name: str) -> Any:
         """The value of one of the folder's JSON files."""
@@ -169,7 +183,7 @@ class RunFolder:
             return {}
         try:
             record = self.read_json(name)
-        except ValueError:
+        except (ValueError, FileNotFoundError):  # Another run may be replacing it.
             return {}
         ours = isinstance(record, dict) and {"format", "run_id", "files"} <= record.keys()
         return record if ours else {}

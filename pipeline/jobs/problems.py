@@ -5,6 +5,7 @@ from typing import Any
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.outputs.problem_writer import problem_files
 from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.stored.output_lock import held
 from samehand.pipeline.config.loading import load_config
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.status import Status
@@ -64,28 +65,29 @@ def build_problems(
 
     folder = RunFolder(storage_for(out), out)
     folder.check([])
-    try:
-        names = [
-            folder.stage(part + name, data)
-            for part, (prefix, _, size) in parts.items()
-            for name, data in problem_files(builders[part].build(size, prefix), code)
-        ]
-        folder.check(names)
-        if overlapping := sum(builder.overlapping for builder in builders.values()):
-            warnings.append(f"the corpus ran out: {overlapping} problems overlap with others")
-        result = {
-            "problems": count,
-            "sets": {
-                part.rstrip("/") or ".": {"problems": size, "authors": builders[part].authors}
-                for part, (_, _, size) in parts.items()
-            },
-            "overlapping": overlapping,
-            "warnings": warnings,
-            "status": int(Status.SOME_REJECTED if unread else Status.DONE),
-        }
-        asked = {"known": known, "words": words, "seed": seed, "split": split}
-        folder.publish(names, {"version": VERSION, "command": "problems", **asked, **result})
-    except BaseException:
-        folder.discard()
-        raise
+    with held(folder):
+        try:
+            names = [
+                folder.stage(part + name, data)
+                for part, (prefix, _, size) in parts.items()
+                for name, data in problem_files(builders[part].build(size, prefix), code)
+            ]
+            folder.check(names)
+            if overlapping := sum(builder.overlapping for builder in builders.values()):
+                warnings.append(f"the corpus ran out: {overlapping} problems overlap with others")
+            result = {
+                "problems": count,
+                "sets": {
+                    part.rstrip("/") or ".": {"problems": size, "authors": builders[part].authors}
+                    for part, (_, _, size) in parts.items()
+                },
+                "overlapping": overlapping,
+                "warnings": warnings,
+                "status": int(Status.SOME_REJECTED if unread else Status.DONE),
+            }
+            asked = {"known": known, "words": words, "seed": seed, "split": split}
+            folder.publish(names, {"version": VERSION, "command": "problems", **asked, **result})
+        except BaseException:
+            folder.discard()
+            raise
     return result

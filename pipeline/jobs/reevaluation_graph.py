@@ -10,6 +10,7 @@ from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.storage.files import join
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
+from samehand.formats.stored.output_lock import held
 from samehand.formats.stored.state import files
 from samehand.formats.stored.state.folder import State
 from samehand.formats.stored.state.report import Plan
@@ -52,8 +53,21 @@ class ReevaluationJob:
         size = self.found.approximate_bytes + self.choices.reference_bytes
         lock, record = (self.state, self.token), run_record(execution, self.record)
         conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)
+
+        def build(pipeline: beam.Pipeline) -> beam.PCollection:
+            return self._stage(pipeline) | conclude
+
         try:
-            run_job(lambda p: self._stage(p) | conclude, self.folder, self.record, execution, size)
+            with held(self.copy) if self.copy else contextlib.nullcontext():
+                run_job(
+                    build,
+                    self.folder,
+                    self.record,
+                    execution,
+                    size,
+                    streamed_bytes=self.choices.reference_bytes,
+                    is_private=True,
+                )
         except BaseException:
             with contextlib.suppress(OSError):
                 if not self.state.storage.is_file(join(self.folder.path, RECORD)):

@@ -1,20 +1,26 @@
 """What every job that fills an output folder has in common."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey, survey
-from samehand.formats.storage.run_folder import RunFolder
+from samehand.formats.storage.run_folder import SKIPPED, RunFolder
+from samehand.formats.stored.output_lock import held
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution, run_pipeline
+from samehand.pipeline.runners.waiting import JobLeftRunning
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import RunError
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
+
+_MOST_NAMED = 20
+_LOG = logging.getLogger("samehand")
 
 
 def surveyed(problems: Place, truth: Place | None) -> Survey:
@@ -41,22 +47,39 @@ def run_job(
     record: Mapping[str, Any],
     execution: Execution,
     input_bytes: int | None = None,
+    *,
+    streamed_bytes: int = 0,
+    is_private: bool = False,
 ) -> bool:
     """Runs ``build``, which stages files in ``folder`` and returns what `Publish` takes.
 
-    False if the job was only submitted.
+    False if the job was only submitted. Raises `RunError` at once if another run is filling the
+    folder; that is not checked if it ``is_private``, so that no other run can name it.
+    ``streamed_bytes`` of the ``input_bytes`` are only sampled, and so take no memory.
     """
     execution.check_reach([folder.path, *_inputs_in(record)])
-    try:
-        return run_pipeline(
-            lambda pipeline: build(pipeline) | Publish(folder, run_record(execution, record)),
-            execution,
-            input_bytes,
-        )
-    except BaseException as error:
-        if not execution.is_dry_run and _salvaged(folder) and isinstance(error, Exception):
-            return True
-        raise
+    if input_bytes:
+        execution.check_memory(input_bytes - streamed_bytes)
+    publish = Publish(folder, run_record(execution, record), takes_lock=execution.only_submits)
+    with contextlib.nullcontext() if is_private or execution.is_dry_run else held(folder):
+        try:
+            if not run_pipeline(lambda pipeline: build(pipeline) | publish, execution, input_bytes):
+                return False
+        except JobLeftRunning:
+            raise
+        except BaseException as error:
+            if execution.is_dry_run or not _salvaged(folder) or not isinstance(error, Exception):
+                raise
+        _warn_of_skipped(folder.record().get(SKIPPED, []))
+    return True
+
+
+def _warn_of_skipped(skipped: list[dict[str, str]]) -> None:
+    """Said by the launcher, since a remote worker's log does not reach the terminal."""
+    for each in skipped[:_MOST_NAMED]:
+        _LOG.warning("warning: left out of the reference: %s", each["reason"])
+    if more := skipped[_MOST_NAMED:]:
+        _LOG.warning("warning: and %d more, which run.json lists under %s", len(more), SKIPPED)
 
 
 def _inputs_in(record: Mapping[str, Any]) -> list[str]:

@@ -78,5 +78,8 @@ def study(
         "seed": settings.seed,
         "config": {**asdict(settings), **choices, "language": language},
     }
-    finished = run_job(build, folder, record, execution or Execution())
+    execution = execution or Execution()
+    if not is_table:
+        execution.check_memory(listing.approximate_bytes)
+    finished = run_job(build, folder, record, execution)
     return folder.read_json(STUDY) if finished else None

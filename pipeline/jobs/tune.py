@@ -78,7 +78,9 @@ def tune(
         "seed": start.seed,
         "unused_settings": list(unused),
     }
-    finished = run_job(build, folder, record, execution or Execution())
+    execution = execution or Execution()
+    execution.check_memory(sum(each.approximate_bytes for each in (found, trial) if each))
+    finished = run_job(build, folder, record, execution)
     return folder.read_json(TUNING) if finished else None
 
 

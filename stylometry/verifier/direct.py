@@ -1,11 +1,12 @@
 """The steps of the Beam graph as plain calls, for one case or a few."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from samehand.stylometry.core.method import Need
-from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Reference, Source
 from samehand.stylometry.reference.index import build_reference
 from samehand.stylometry.reference.sampling import passages_of, problem_passages, select
@@ -19,11 +20,15 @@ MEASURED_TOGETHER = 32
 
 
 def passages_in(
-    source: Problem | CorpusText, settings: VerifierSettings, origin: Source | None = None
+    source: Problem | CorpusText,
+    settings: VerifierSettings,
+    origin: Source | None = None,
+    on_skip: Callable[[Rejection], object] = lambda _: None,
 ) -> Iterator[tuple[str, Passage]]:
     """Candidates for the reference, by language, from a normalized problem or a raw corpus text.
 
     They count as a batch's or a corpus's, unless ``origin`` says that they are for a model.
+    ``on_skip`` is told why a corpus text gives none.
     """
     if isinstance(source, Problem):
         for passage in problem_passages(source, settings.seed):
@@ -32,6 +37,8 @@ def passages_in(
         for passage in passages_of([text.document.text], settings.seed, text.author or text.work):
             named = passage._replace(author=text.author, origin=origin or Source.CORPUS)
             yield text.language or "", named
+    else:
+        on_skip(replace(text, reason=f"{text.path}: {text.reason}"))
 
 
 def reference_from(
@@ -53,12 +60,13 @@ def references_from(
     sources: Iterable[Problem | CorpusText],
     settings: VerifierSettings,
     origin: Source | None = None,
+    on_skip: Callable[[Rejection], object] = lambda _: None,
 ) -> dict[str, Reference]:
     """The reference of each language that has enough passages among ``sources``."""
     size = settings.reference.size
     found: dict[str, list[Passage]] = defaultdict(list)
     for source in sources:
-        for code, passage in passages_in(source, settings, origin):
+        for code, passage in passages_in(source, settings, origin, on_skip):
             found[code].append(passage)
             if len(found[code]) > 2 * size:
                 found[code] = select(found[code], size)

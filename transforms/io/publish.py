@@ -1,12 +1,16 @@
 """Finishes a run from inside its pipeline."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import PCollection
+from apache_beam.pvalue import AsList, PCollection
 
-from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, skipped_facts
+from samehand.formats.stored.output_lock import held
+from samehand.stylometry.core.records import Rejection
+from samehand.transforms.io.skipped import skipped_in
 from samehand.transforms.stage import Stage, count
 
 
@@ -16,25 +20,38 @@ class Publish(Stage):
     In: ``Staged``: a file's name, and the facts that it adds to ``record`` in ``run.json``. A name
     of None stands for work that must finish first but leaves no file.
     Out: the folder's path, once.
+
+    ``takes_lock`` is for a job whose launcher does not stay to keep other runs out of the folder.
     """
 
-    def __init__(self, folder: RunFolder, record: Mapping[str, Any]) -> None:
+    def __init__(
+        self, folder: RunFolder, record: Mapping[str, Any], *, takes_lock: bool = False
+    ) -> None:
         super().__init__()
+        self.takes_lock = takes_lock
         self.folder = folder
         self.record = record
 
     def expand(self, staged: PCollection[Staged]) -> PCollection[str]:
         once = staged.pipeline | "Once" >> beam.Impulse()
-        return once | beam.Map(_publish, self.folder, self.record, beam.pvalue.AsList(staged))
+        skipped = None
+        if marked := skipped_in(staged.pipeline):
+            skipped = AsList(marked | "Skipped" >> beam.Flatten())
+        gathered = AsList(staged), skipped
+        return once | beam.Map(_publish, self.folder, self.record, self.takes_lock, *gathered)
 
 
 def _publish(
     _: bytes,
     folder: RunFolder,
     record: Mapping[str, Any],
+    takes_lock: bool,
     staged: list[Staged],
+    skipped: list[Rejection] | None,
 ) -> str:
     names = {name for name, _facts in staged if name}
-    folder.publish(names, {**record, **facts_of(staged)})
+    facts = facts_of(staged) | skipped_facts(skipped or ())
+    with held(folder) if takes_lock else contextlib.nullcontext():
+        folder.publish(names, {**record, **facts})
     count("files_published", len(names))
     return folder.path
