@@ -7,7 +7,11 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import dag, task
-from airflow.sdk.exceptions import AirflowFailException
+
+try:
+    from airflow.sdk.exceptions import AirflowFailException
+except ImportError:  # Before Airflow 3.2.
+    from airflow.exceptions import AirflowFailException
 
 FINISHED = (0, 3)  # 3: some problems were rejected; alerts.max_rejected sets how many are too many.
 USAGE, ALERT = 2, 4

@@ -99,6 +99,13 @@ def test_systemd(installed, nights):
 
 
 @pytest.mark.external
+def test_the_timer_fires_on_the_night_when_clocks_go_forward():
+    (when,) = re.findall(r"OnCalendar=(.*)", (FOLDER / "samehand-reevaluate.timer").read_text())
+    asked = tool("systemd-analyze"), "calendar", "--base-time=2026-03-28 12:00:00", when
+    assert "2026-03-29" in run(*asked, env=os.environ | {"TZ": "Europe/Berlin"}).stdout
+
+
+@pytest.mark.external
 def test_airflow(installed, nights, tmp_path):
     airflow = os.environ.get("SAMEHAND_AIRFLOW") or shutil.which("airflow")
     if not airflow:
