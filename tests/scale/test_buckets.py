@@ -1,11 +1,16 @@
 """Buckets on emulators, and Dataflow as far as it goes without a cloud: translation."""
 
+import contextlib
+import itertools
 import json
 import os
 import runpy
 import socket
 import subprocess
+import threading
 import zipfile
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -14,6 +19,7 @@ from samehand.formats.storage.files import read_bytes, write_bytes
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.runners import Execution
+from samehand.stylometry.core.errors import InputError
 from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external
@@ -163,7 +169,7 @@ def test_dataflow_translates_the_job(preset, translated, emulate, writers, tmp_p
     (job,) = translated
     assert summary is None and not list(BeamStorage().list_files("gs://results"))
     assert "samehand/configs/paper.yaml" in job.packed
-    for step in ("Score", "GroupByShard", "TriggerLoadJobs", "Publish"):
+    for step in ("Score", "GroupByShard", "NameLoadJob", "Publish"):
         assert any(step in name for name in job.steps)
     options = job.options.get_all_options()
     assert options["max_num_workers"] == 20 and options["job_name"].startswith("samehand-")
@@ -206,3 +212,64 @@ def test_the_flex_template_takes_each_of_its_parameters(
     options = job.options.get_all_options()
     assert options["sdk_container_image"] == "example.invalid/worker:1" and not job.packed
     assert options["job_name"] == "nightly" and any("GroupByShard" in name for name in job.steps)
+
+
+@pytest.mark.parametrize("scheme", ["s3", "gs"])
+def test_one_read_in_twenty_failing_once_changes_no_byte(
+    scheme, emulate, writers, tmp_path, monkeypatch
+):
+    emulate(scheme)
+    writers.pan_folder(tmp_path / "set", 16, known=1)
+    writers.corpus_folder(tmp_path / "corpus", 8, words=400)
+    problems = upload(tmp_path / "set", f"{scheme}://texts/set")
+    options = {"reference": upload(tmp_path / "corpus", f"{scheme}://texts/corpus")}
+    verify_corpus(problems, tmp_path / "clean", execution=Execution(1), **options)
+
+    variable = {"s3": "AWS_ENDPOINT_URL", "gs": "STORAGE_EMULATOR_HOST"}[scheme]
+    with failing_proxy(os.environ[variable]) as (address, failed):
+        monkeypatch.setenv(variable, address)
+        verify_corpus(problems, tmp_path / "flaky", execution=Execution(1), **options)
+    assert failed.count(403) > 1 and failed.count(503) > 1
+    for name in ("verdicts.jsonl", "answers.txt", "summary.json", "rejected.jsonl"):
+        assert (tmp_path / "flaky" / name).read_bytes() == (tmp_path / "clean" / name).read_bytes()
+
+
+@contextlib.contextmanager
+def failing_proxy(target):
+    """Passes reads on to ``target``, but answers each twentieth with 403 or 503, in turn."""
+    numbers, failed = itertools.count(1), []
+
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if next(numbers) % 20 == 0:
+                failed.append(503 if len(failed) % 2 else 403)
+                return self.send_error(failed[-1])
+            with contextlib.closing(HTTPConnection(target.removeprefix("http://"))) as line:
+                line.request(self.command, self.path, headers=dict(self.headers))
+                answer = line.getresponse()
+                # The GCS emulator names its own address for downloads.
+                body = answer.read().replace(target.encode(), address.encode())
+            self.send_response_only(answer.status)
+            for name, value in answer.getheaders():
+                if name.lower() != "content-length" or self.command == "HEAD":
+                    self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield address, failed
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["s3", "gs"])
+def test_a_files_own_defect_is_not_taken_for_the_buckets(scheme, emulate):
+    emulate(scheme)
+    write_bytes(BeamStorage(), f"{scheme}://texts/cut.zip", b"PK")
+    with pytest.raises(InputError, match="is not a whole zip file"):
+        verify_corpus(f"{scheme}://texts/cut.zip", f"{scheme}://results/run")

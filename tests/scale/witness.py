@@ -5,6 +5,7 @@ removes it and is killed on the spot.
 """
 
 import functools
+import logging
 import os
 import signal
 import sys
@@ -35,4 +36,5 @@ if __name__ == "__main__":
     batch.verify_corpus = functools.partial(
         batch.verify_corpus, sinks=[beam.Map(note, sys.argv[1])]
     )
+    logging.basicConfig(level=logging.ERROR, force=True)  # Importing Beam has set it up already.
     sys.exit(main(sys.argv[2:]))
