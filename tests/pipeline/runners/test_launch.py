@@ -44,7 +44,7 @@ def test_an_interrupt_cancels_a_remote_job(job):
 
 
 def test_a_job_that_failed_gives_its_own_error(job):
-    job.wait_until_finish.side_effect = RuntimeError("OSError: the disk is full")
+    job.wait_until_finish.side_effect = OSError("the disk is full")
     job.state = PipelineState.FAILED
     with pytest.raises(RunError, match=r"^the disk is full$"):
         launch()
