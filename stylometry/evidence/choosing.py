@@ -78,7 +78,9 @@ def strongest(tallies: Sequence[Tally], sides: list[Side], sign: int, most: int)
                 if room and (habit := _habit(tallies[number], column, sides, covered)):
                     chosen.append((number, habit))
                     break
-    return [habit for _, habit in sorted(chosen[:most], key=lambda pair: pair[0])]
+    families = list(queues)
+    habits = (habit for _, habit in chosen[:most])
+    return sorted(habits, key=lambda habit: families.index(habit.family))
 
 
 def _habit(

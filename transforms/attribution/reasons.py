@@ -40,9 +40,9 @@ class GiveReasons(Stage):
             texts
             | "Excerpts" >> beam.FlatMap(_excerpts, pairs)
             | "ByAuthor" >> beam.GroupByKey()
-            | "ToTexts" >> beam.FlatMapTuple(_to_texts, pairs),
+            | "ToTexts" >> beam.FlatMap(_to_texts, pairs),
         )
-        return sides | Join() | "Reasons" >> beam.FlatMapTuple(_reasons, pairs, self.families)
+        return sides | Join() | "Reasons" >> beam.FlatMap(_reasons, pairs, self.families)
 
 
 def _pairs(plan: Plan, scores: Mapping[str, list[float]]) -> Pairs:
@@ -60,15 +60,17 @@ def _excerpts(text: Text, pairs: Pairs) -> Iterator[tuple[str, reasons.Excerpt]]
         yield text.facts.author, reasons.excerpt_of(text)
 
 
-def _to_texts(author: str, excerpts: Iterable[Any], pairs: Pairs) -> Iterator[tuple[str, Any]]:
+def _to_texts(grouped: tuple[str, Iterable[Any]], pairs: Pairs) -> Iterator[tuple[str, Any]]:
+    author, excerpts = grouped
     chosen = reasons.standing_for(excerpts)
     return ((id, (author, chosen)) for id, pair in pairs.items() if author in pair)
 
 
 def _reasons(
-    id: str, joined: Any, pairs: Pairs, families: tuple[str, ...]
+    joined: tuple[str, Any], pairs: Pairs, families: tuple[str, ...]
 ) -> Iterator[tuple[str, list[dict[str, Any]]]]:
-    texts, by_author = joined[0], dict(joined[1])
+    id, (texts, candidates) = joined
+    by_author = dict(candidates)
     for text in texts:
         count("texts_explained")
         found = reasons.reasons_for(text, [by_author[author] for author in pairs[id]], families)
