@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from attribution_groups import open_set, unequal
+from attribution_groups import open_set, small_open_sets, unequal
 from corpora import corpus_path, markdown_table, texts_by_author
 
 from samehand.pipeline.config.loading import load_config
@@ -131,6 +131,7 @@ def reuters(work: Path) -> None:
 
 if __name__ == "__main__":
     measures = {"works": works, "reuters": reuters, "unequal": unequal, "open-set": open_set}
+    measures["small-open-sets"] = small_open_sets
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     with tempfile.TemporaryDirectory() as scratch:

@@ -3,13 +3,14 @@
 import csv
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from corpora import markdown_table, texts_by_author
+from everyday.sources import is_held_out
 
 from samehand.pipeline.jobs.attribute import attribute
 from samehand.stylometry.attribution import parts
@@ -66,27 +67,48 @@ def by(authors: list[str], texts: list[CorpusText]) -> list[CorpusText]:
     return [text for text in texts if text.author in authors]
 
 
-def open_set(work: Path) -> None:
-    """Two groups are each other's strangers, so a text is asked with and without its author."""
+def open_set_answers(corpus: str, size: int, work: Path) -> Iterator[tuple[str, bool, dict]]:
+    """Each text's author, whether they were listed, and its row.
+
+    Two groups are each other's strangers, so a text is asked with and without its author.
+    """
+    known, asked = split(corpus)
+    groups = groups_of(known, size)
+    for number, group in enumerate(groups[:4]):
+        texts = by(group, known), by(group + groups[number ^ 1], asked)
+        for author, row in attributed(*texts, work, open_set=True):
+            yield author, author in group, row
+
+
+def open_set_shares(answers: Iterable[tuple[str, bool, dict]]) -> list[object]:
+    listed, removed = Counter(), Counter()
+    for author, is_listed, row in answers:
+        named = "right" if row["author"] == author else "wrong"
+        (listed if is_listed else removed)[named if row["author"] else row["verdict"]] += 1
+    shares = [
+        f"{tally[outcome] / tally.total():.0%}"
+        for tally, first in ((listed, ["right"]), (removed, []))
+        for outcome in (*first, "wrong", "none", "undecided")
+    ]
+    return [listed.total(), *shares]
+
+
+def open_set(work: Path, groups: Sequence[tuple[str, int]] = (("reuters/train", 12),)) -> None:
+    """The rule is chosen on the authors who are fitted on, and judged on the held-out ones."""
     lines = []
-    for corpus, many in (("novels_en", 6), ("novels_de", 10), ("reuters/train", 12)):
-        known, asked = split(corpus)
-        for size in (3, many):
-            listed, removed, groups = Counter(), Counter(), groups_of(known, size)
-            for number, group in enumerate(groups[:4]):
-                texts = by(group, known), by(group + groups[number ^ 1], asked)
-                for author, row in attributed(*texts, work, open_set=True):
-                    named = "right" if row["author"] == author else "wrong"
-                    tally = listed if author in group else removed
-                    tally[named if row["author"] else row["verdict"]] += 1
-            shares = [
-                f"{tally[outcome] / tally.total():.0%}"
-                for tally, first in ((listed, ["right"]), (removed, []))
-                for outcome in (*first, "wrong", "none", "undecided")
-            ]
-            lines.append([corpus, size, listed.total(), *shares])
-    header = ["Corpus", "Candidates", "Texts", "Listed: named", "wrong name", "none", "undecided"]
-    print(markdown_table([*header, "Removed: wrong name", "none", "undecided"], lines))
+    for corpus, size in groups:
+        answers = list(open_set_answers(corpus, size, work))
+        for name, held_out in (("held out", True), ("fitted on", False)):
+            if own := [each for each in answers if is_held_out(each[0]) == held_out]:
+                lines.append([corpus, size, name, *open_set_shares(own)])
+    header = ["Corpus", "Candidates", "Authors", "Texts", "Listed: named", "wrong name", "none"]
+    print(markdown_table([*header, "undecided", "Removed: wrong name", "none", "undecided"], lines))
+
+
+def small_open_sets(work: Path) -> None:
+    """`open_set` among a few journalists, and among novelists."""
+    sizes = {"reuters/train": (3,), "novels_en": (3, 6), "novels_de": (3, 10)}
+    open_set(work, [(corpus, size) for corpus in sizes for size in sizes[corpus]])
 
 
 def unequal(work: Path) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from html import escape
 from typing import Any
 
+from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
 from samehand.stylometry.calibration.terms import Lengths, terms_of
 from samehand.stylometry.core.cautions import Caution, kind_of
@@ -146,6 +147,7 @@ class Judge:
     def decide(self, found: Measurement) -> Verdict:
         """Weighs a problem's figures, or lets them vote."""
         warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
+        interval: dict[str, Any] = {}
         if TOO_LITTLE in map(kind_of, warnings):
             score = 0.5
         elif self.settings.decision == "vote":
@@ -161,6 +163,7 @@ class Judge:
             used = judge.weighing(found.figures, found.lengths, found.reference)
             contributions = _contributions(used, found.figures, found.lengths)
             log10_lr = round(bounded(sum(contributions.values()), min(c.bound for c in used)), 6)
+            interval = _interval(log10_lr, found, used)
             warnings += self._about_calibration(used, found)
             decided = not self._must_abstain(log10_lr, used, warnings)
             score = round(probability(log10_lr), 6) if decided else 0.5
@@ -178,6 +181,7 @@ class Judge:
             {name: round(value, 4) for name, value in contributions.items()},
             found.documents,
             found.shared_text,
+            **interval,
         )
 
     def band(self, used: Sequence[Calibration]) -> float:
@@ -224,6 +228,18 @@ class Judge:
             if isinstance(method := self.settings.method(name), VotingMethod):
                 return method.categories(measured)
         return {}
+
+
+def _interval(log10_lr: float, found: Measurement, used: Sequence[Calibration]) -> dict[str, Any]:
+    """The fields of a `Verdict` that say how sure its ratio is."""
+    setting = intervals.Setting.of(log10_lr, found.figures, found.lengths, found.hands)
+    spreads = intervals.spreads_of(setting, used)
+    low, high = intervals.interval(log10_lr, spreads, min(each.bound for each in used))
+    return {
+        "log10_lr_low": round(low, 6),
+        "log10_lr_high": round(high, 6),
+        "uncertainty": {source: round(each.either_way, 4) for source, each in spreads.items()},
+    }
 
 
 def _contributions(

@@ -77,3 +77,18 @@ def test_the_page_stays_small_and_keeps_the_worst_error():
     assert MOST_ROWS - 1 <= len(listed) <= MOST_ROWS
     assert max((o for o in outcomes if not truth[o.id]), key=lambda o: o.score).id in listed
     assert b"of 100,000 are listed" in data
+
+
+def test_each_problem_links_to_its_own_summary():
+    outcomes = [
+        Outcome("it's", 0.05, -1.3, "en", "none", interval=(-2.0, -0.5)),
+        Outcome("slight", 0.39, -0.2, "en", "none", contributions=(("hand.wording", -0.2),)),
+    ]
+    page, _ = page_of(outcomes, {})
+    links = page.xpath("//*[@id='verdicts']//a/@href")
+    moderate, weak = (page.get_element_by_id(link[1:]) for link in links)
+    assert "from 3.1 to 100 times for two authors" in moderate.text_content()
+    assert "Choice and spelling of words: -0.20" in weak.text_content()
+    assert "language model" in weak.text_content()
+    tones = [card.find_class("lead")[0].get("class") for card in (moderate, weak)]
+    assert tones == ["lead different moderate", "lead different weak"]

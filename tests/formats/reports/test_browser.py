@@ -1,8 +1,6 @@
 """The reports in headless Chromium."""
 
 import json
-import runpy
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,16 +11,6 @@ from samehand.pipeline.jobs.verify import verify_corpus
 pytestmark = pytest.mark.external
 
 HOSTILE = '</td></title></script><img src=x onerror="window.hit=1"><script>window.hit=1</script>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright")
-    if not (shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    script = Path(__file__).parents[3] / "benchmarks" / "screenshot.py"
-    with runpy.run_path(str(script))["chromium"]() as started:
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +69,11 @@ def test_a_heading_sorts_its_column_both_ways(browser, pages):
         assert list(map(float, column(4))) == expected
     page.locator("#verdicts").get_by_role("button", name="Problem").press("Enter")
     assert column(1) == ids
+
+
+def test_a_problem_of_a_batch_opens_its_summary(browser, pages):
+    page = browser.new_page()
+    page.goto(pages["default batch"].as_uri())
+    assert page.locator(".card:visible").count() == 0
+    page.get_by_role("link", name="EN002").click()
+    assert "samehand explain -- . EN002" in page.locator(".card:visible").inner_text()

@@ -7,8 +7,9 @@ from samehand.formats.reports.case import case_report
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import case_page
 from samehand.pipeline.config.choices import choose
+from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.gathering import Evidence
+from samehand.stylometry.evidence.gathering import Evidence, Standing
 from samehand.stylometry.evidence.habits import Habits
 
 
@@ -57,3 +58,18 @@ def test_a_method_that_weighs_no_habits_says_so(writers):
     assert disclaimer not in page.text_content()
     whole = replace(judged.verdict, contributions=dict.fromkeys(judged.verdict.methods, 0.5))
     assert disclaimer in case_report(whole, Evidence(habits=Habits([], [])), {}).decode()
+
+
+def test_the_scale_shows_only_what_the_case_could_reach(writers):
+    _, judged = report(writers.text(20), writers.text(20, 1))
+    verdict = replace(judged.verdict, log10_lr=0.5, log10_lr_low=0.2, log10_lr_high=0.8)
+    page = html.fromstring(case_report(verdict, Evidence(band=0.1, reach=(-0.9, 1.8)), {}))
+    steps = page.xpath("//*[@id='scale']//rect/title/text()")
+    assert steps == ["cannot tell", "weak", "weak", "moderate"]
+
+
+def test_sixty_calibration_cases_do_not_make_an_error_rare(writers):
+    _, judged = report(writers.text(20), writers.text(20, 1))
+    few = replace(shipped_calibrations()[0], cases=60, different=(-1.0,) * 101)
+    page = case_report(judged.verdict, Evidence([Standing(few, 1.0)]), {}).decode()
+    assert "<b>none</b> (it could be up to 11%)" in page

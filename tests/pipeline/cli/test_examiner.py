@@ -8,6 +8,7 @@ from lxml import html
 
 from samehand.formats.reports.wording import DISGUISE
 
+DEMO = Path(__file__).parents[3] / "configs" / "demo"
 WALKTHROUGH = Path(__file__).parents[3] / "docs" / "examiner.md"
 CASE = """
 case_number: 007
@@ -21,9 +22,10 @@ exhibits: [{label: Q1, file: asked.txt}, {label: X9, file: envelope.txt}]
 def case(writers, tmp_path, monkeypatch):
     """The flags of a case by two authors, whose known author is in the reference too."""
     monkeypatch.chdir(tmp_path)
-    writers.corpus_folder(tmp_path / "others", 13, works=3, words=200)
+    writers.corpus_folder(tmp_path / "others", 13, works=3, words=300)
     quoted = "\n\n> " + "These words are somebody else's. " * 5
-    Path("asked.txt").write_text(writers.text(30, 0, 150) + quoted)
+    Path("others/writer0/work0.txt").write_bytes((DEMO / "writer-a_bridge.txt").read_bytes())
+    Path("asked.txt").write_bytes((DEMO / "writer-b_dog.txt").read_bytes() + quoted.encode())
     Path("case.yaml").write_text(CASE)
     return ["verify", "--known", "others/writer0/work0.txt", "--questioned", "asked.txt"]
 
@@ -35,8 +37,7 @@ def test_a_statement_has_its_parts_in_order_and_its_command_repeats_it(samehand,
     validation = json.loads(Path("out/validation.json").read_text())["asked"]
     assert (status, verdict["verdict"]) == (0, "different")
     assert validation["performance"]["authors"] == 12
-    assert validation["built"]["known_texts"] == 1
-    assert validation["built"]["questioned_words"] == validation["case"]["questioned_words"]
+    assert validation["built"] == validation["case"]
     assert len(validation["without_a_fold"]) == validation["folds"] == 5
     assert DISGUISE in out
     assert "too small: these figures rest on 12 authors" in out

@@ -127,7 +127,8 @@ def test_an_open_set_of_two_names_its_own_and_not_a_stranger(tmp_path):
 def test_an_open_set_takes_its_reference_from_a_model(tmp_path):
     known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
     others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
-    fit(others, tmp_path / "model", count=40)
+    estimate = fit(others, tmp_path / "model", count=80)["estimate"]
+    assert (estimate["folds"], estimate["by_author"]) == (5, True)
     asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
     rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, model=tmp_path / "model"))
     assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "model")
@@ -174,3 +175,26 @@ def test_unusable_input_gets_one_line_and_no_files(tmp_path, capsys, second, fla
     assert command(tmp_path, "--candidates", str(tmp_path / "list.csv"), *flags) == 2
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not (tmp_path / "out/run.json").exists()
+
+
+def test_a_run_and_explain_name_the_habit_that_parts_two_candidates(tmp_path, capsys):
+    def piece(word, seed):
+        return text("Ash", seed).replace(" the ", f" {word} ")
+
+    words = {"Ash": "whilst", "Elm": "albeit"}
+    write(tmp_path / "known", {f"{a}/{n}.txt": piece(words[a], a + n) for a in words for n in "01"})
+    write(tmp_path / "asked", {"q.txt": piece("whilst", "new")})
+    assert command(tmp_path) == 0
+    assert "Why Ash comes before Elm" in capsys.readouterr().out
+    row = json.loads((tmp_path / "out" / "attributions.jsonl").read_text())
+    reason = next(each for each in row["reasons"] if each["habit"] == "the word “whilst”")
+    rate = 1000 * piece("whilst", "new").count("whilst") / row["words"]
+    assert (reason["favours"], reason["per_thousand_words"]["second"]) == ("Ash", 0)
+    assert reason["per_thousand_words"]["text"] == pytest.approx(rate, abs=0.01)
+
+    assert main(["explain", str(tmp_path / "out"), "q"]) == 0
+    page = (tmp_path / "out" / "case-q.html").read_text("utf-8")
+    assert "The word “whilst”" in page and 'class="concordance"' in page
+    write(tmp_path / "known", {"Elm/0.txt": piece("albeit", "changed")})
+    assert main(["explain", str(tmp_path / "out"), "q"]) == 2
+    assert "Elm/0.txt: has changed" in capsys.readouterr().err
