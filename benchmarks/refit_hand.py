@@ -30,8 +30,8 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 FOLDER = Path(__file__).resolve().parent.parent / "configs" / "hand"
 # Some thousands of independent hands stand behind the scales, and support no greater ratio.
 _BOUND = 3.0
-# Under a ratio of 1.26 either way, the verdict is undecided.
-_BAND = 0.1
+# Under a ratio of 1.6 either way, the verdict is undecided.
+_BAND = 0.2
 _WORDS = (60, 8000)
 
 

@@ -23,7 +23,7 @@ class Design(NamedTuple):
     ridge: float = 2e-3
     anchor: float = 0.05
     """Draws each neutral point to the middle of its score, so that the parts mean something."""
-    steps: int = 150
+    steps: int = 100
 
 
 def fit_scale(

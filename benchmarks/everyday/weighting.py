@@ -47,8 +47,12 @@ REFERENCES = {
 }
 # A cell with fewer cases than this counts for less, so that no single case counts for much.
 _FULL_CELL = 40
+# An unfamiliar kind of text is where a reference is most needed, and a wrong one most harmful.
+_UNFAMILIAR_WITH_REFERENCE = 3
 DESIGNS = {
-    name: Design() for name in (scales.WITH_MODEL, scales.WITHOUT_MODEL, scales.WITH_REFERENCE)
+    scales.WITH_MODEL: Design(),
+    scales.WITHOUT_MODEL: Design(ridge=6e-3),
+    scales.WITH_REFERENCE: Design(ridge=2.5e-3),
 }
 
 
@@ -91,8 +95,10 @@ def _weights(rows: Sequence[Row]) -> np.ndarray:
         for source, variant, model, reference in cells
     ]
     weights = np.array(shares) / [max(sizes[cell], 2 * _FULL_CELL) for cell in cells]
+    unfamiliar = [row.reference is not None and row.model != observing.SEEN for row in rows]
+    weights[unfamiliar] *= _UNFAMILIAR_WITH_REFERENCE
     same = np.array([row.lesson.same for row in rows])
-    forms = np.array([hash(_form(row.signals)) for row in rows])
+    forms = np.unique([_form(row.signals) for row in rows], axis=0, return_inverse=True)[1]
     for form in np.unique(forms):
         alike = forms == form
         total = weights[alike].sum()

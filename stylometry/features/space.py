@@ -129,7 +129,13 @@ class Vocabulary:
 
 def root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
     """E[sqrt(X)] / sqrt(E[X]) for a Poisson count X, to within one per cent."""
-    return np.sqrt(expected / (expected + 0.25 + 0.75 * np.exp(-0.57 * expected)))
+    # In place, since every text needs this for every column.
+    share = -0.57 * expected
+    np.exp(share, out=share)
+    share *= 0.75
+    share += expected + 0.25
+    np.divide(expected, share, out=share)
+    return np.sqrt(share, out=share)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Says what has weakened a case's evidence, and what to bring instead.
 
 The ratio has already allowed for all of this. The thresholds only decide when it is worth saying:
-each flags about one in thirty of the plain training problems.
+each flags a few in a hundred of the plain training problems.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,8 @@ from samehand.stylometry.methods.hand.language_model import LanguageModel
 from samehand.stylometry.methods.hand.signals import Texts
 
 KNOWN_AGREEMENT = "known.agreement"
-_SEVERAL_HANDS_BELOW = -0.1
+# Without a language model the ratio of a typical pair is less sure.
+_SEVERAL_HANDS_BELOW, _SEVERAL_HANDS_BY_OVERLAP_BELOW = -0.03, -0.35
 # The conditions that a verdict records, under names for people.
 _SIGNS = {
     "kind.gap": "mismatch.kinds",
@@ -22,11 +23,12 @@ _SIGNS = {
     "kind.closeness": "mismatch.familiarity",
     "story.shared": "mismatch.subject",
     "peers.strangeness.both": "mismatch.reference",
-    "peers.separation.words": "reference.separation",
+    "peers.separation.typing": "reference.separation",
     "peers.hands": "reference.log_hands",
 }
-_KINDS_APART, _LONG_WORDS_APART, _UNFAMILIAR_BELOW, _ONE_SUBJECT = 0.2, 0.9, 0.4, 0.06
-_UNLIKE_REFERENCE, _ONE_HAND_BELOW, _FEW_LOG_HANDS = 1.2, 0.1, 2.0
+_KINDS_APART, _LONG_WORDS_APART, _UNFAMILIAR_BELOW, _ONE_SUBJECT = 0.27, 0.85, 0.35, 0.06
+_ONE_STORY = 0.12
+_UNLIKE_REFERENCE, _ONE_HAND_BELOW, _FEW_LOG_HANDS = 1.6, 0.36, 2.0
 
 
 def signs(conditions: Mapping[str, float]) -> dict[str, float]:
@@ -36,7 +38,24 @@ def signs(conditions: Mapping[str, float]) -> dict[str, float]:
 
 def has_several_hands(figures: Mapping[str, float]) -> bool:
     """Whether the known texts are as unlike each other as strangers' are."""
-    return figures.get(KNOWN_AGREEMENT, 0) < _SEVERAL_HANDS_BELOW
+    by_overlap = any(name.endswith(".overlap") for name in figures)
+    least = _SEVERAL_HANDS_BY_OVERLAP_BELOW if by_overlap else _SEVERAL_HANDS_BELOW
+    return figures.get(KNOWN_AGREEMENT, 0) < least
+
+
+def has_unlike_reference(figures: Mapping[str, float]) -> bool:
+    """Whether both sides lack much of the wording that is usual in the reference."""
+    return figures.get("mismatch.reference", 0) > _UNLIKE_REFERENCE
+
+
+def has_reference_by_one(figures: Mapping[str, float]) -> bool:
+    """Whether the reference's hands hardly differ, as when one person wrote a whole batch."""
+    return figures.get("reference.separation", 1) < _ONE_HAND_BELOW
+
+
+def tells_one_story(figures: Mapping[str, float]) -> bool:
+    """Whether the two sides share so many keywords that they must be about the very same thing."""
+    return figures.get("mismatch.subject", 0) > _ONE_STORY
 
 
 def about(texts: Texts, model: LanguageModel, figures: Figures) -> Iterator[Caution]:
@@ -91,14 +110,14 @@ def _about_form(texts: Texts) -> Iterator[Caution]:
 
 def _about_reference(texts: Texts, figures: Figures) -> Iterator[Caution]:
     source = texts.case.source
-    if figures.get("mismatch.reference", 0) > _UNLIKE_REFERENCE:
+    if has_unlike_reference(figures):
         yield Caution(
             "unlike reference",
             f"the {source}'s texts are of another kind than these, so they count for little; "
             "texts of the same kind by other authors would say more",
         )
     few = figures.get("reference.log_hands", _FEW_LOG_HANDS) < _FEW_LOG_HANDS
-    if few or figures.get("reference.separation", 1) < _ONE_HAND_BELOW:
+    if few or has_reference_by_one(figures):
         yield Caution(
             "few hands",
             f"the {source}'s texts seem to be by one hand or a few, so they count for less; "

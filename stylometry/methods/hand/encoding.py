@@ -11,8 +11,15 @@ from numpy.typing import NDArray
 from samehand.stylometry.features.aspects import ASPECT_VIEWS
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.recent import tokens_of
-from samehand.stylometry.features.space import Buckets, CountRows, Vocabulary, find_buckets
-from samehand.stylometry.methods.hand.forms import Form, form_of, untokenised
+from samehand.stylometry.features.space import (
+    Buckets,
+    CountRows,
+    Space,
+    Vectors,
+    Vocabulary,
+    find_buckets,
+)
+from samehand.stylometry.methods.hand.forms import Form, form_of, unnumbered, untokenised
 from samehand.stylometry.methods.hand.subject import WORDS, Keywords, keywords_of
 from samehand.stylometry.reference.vectors import Counted
 from samehand.stylometry.text import characters as ch
@@ -48,6 +55,11 @@ class Encoded:
         """The counts in one of the vocabularies, shaped (half, column)."""
         return self.halves[vocabulary.digest].counts.reshape(2, -1)
 
+    def vectors_in(self, space: Space) -> tuple[Vectors, Vectors]:
+        """What `Space.to_unit` gives for the whole text, its first half and its second."""
+        first, second = self.halves_in(space.vocabulary)
+        return space.to_unit(space.deviations(np.array([first + second, first, second])))
+
 
 def read(text: str) -> tuple[Tokens, Form]:
     """As much of a cleaned text as is measured, and the form that it is in."""
@@ -55,6 +67,8 @@ def read(text: str) -> tuple[Tokens, Form]:
     form = form_of(tokens)
     if Form.TOKENISED in form:
         tokens = Tokens(untokenised(tokens.text))
+    if Form.BULLETS in form:
+        tokens = Tokens(unnumbered(tokens.text))
     return tokens, form
 
 

@@ -48,6 +48,7 @@ _BULLETS = "•◦▪▫■□●○‣∙►▶➢➤→✓✔☐\uf0b7\uf0a7"
 # Each pattern begins with its mark, so that a search skips quickly to the next one.
 _TYPED_BULLET = re.compile(r"[*+>](?<!\S.) [^\W\d]|\d(?<![^ (\d]\d)(?<!\d\d\d)[.)] [^\W\d]")
 _DASH_BEFORE_POINT = re.compile(r"—(?:(?<=[.!?:;\"')]—)\w|(?<=\w—)[A-ZÀ-ÞΑ-ΩА-Я])")
+_POINT_NUMBER = re.compile(r"(?<!\S)\(?\d{1,2}[.)] ")
 _SPLIT_CONTRACTION = re.compile(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)|(?<=\w) ?' (?=\w)")
 _SPACE_AT_MARK = re.compile(r" (?=[.,;:!?)\]%])|(?<=[(\[¿¡$]) |(?<=\d[.,:]) (?=\d)")
 _SPACED_QUOTATION = re.compile(r'" ([^"]{1,2000}) "')
@@ -72,7 +73,7 @@ def form_of(tokens: Tokens) -> Form:
     if spaced >= max(_FEWEST_SIGNS, _MOSTLY * (spaced + clinging)):
         form |= Form.TOKENISED
 
-    if _is_list(tokens, times, stops):
+    if _is_list(tokens, times, stops - times[";"]):
         form |= Form.BULLETS
     if not np.any((tokens.points > ord("z")) & (tokens.kinds >= ch.LOWER)):
         form |= Form.UNACCENTED
@@ -100,6 +101,15 @@ def untokenised(text: str) -> str:
     """
     text = _SPLIT_CONTRACTION.sub(lambda found: found[0].strip(), text)
     return _SPACE_AT_MARK.sub("", _SPACED_QUOTATION.sub(r'"\1"', text))
+
+
+def unnumbered(points: str) -> str:
+    """A list without the numbers of its points, which would count as words.
+
+    >>> unnumbered("1. Buy 2 eggs. 2. Boil them")
+    'Buy 2 eggs. Boil them'
+    """
+    return _POINT_NUMBER.sub("", points)
 
 
 def shared_form(questioned: Form, known: Sequence[Form]) -> Form:

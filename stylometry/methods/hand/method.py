@@ -19,6 +19,7 @@ from samehand.stylometry.methods.hand.language_model import FOLDER, LanguageMode
 from samehand.stylometry.methods.hand.peers import KEY, compare_among, fit_peers, peers_of
 from samehand.stylometry.methods.hand.scales import (
     WITH_REFERENCE,
+    Weighed,
     joined,
     scale_for,
     shipped_digest,
@@ -31,6 +32,8 @@ from samehand.stylometry.text.tokens import Tokens
 
 # In a language with no model, this many of a reference's commonest words are its function words.
 _FUNCTION_WORDS = 150
+# Two writers on one story share its quotations and phrases, so no likeness there reaches LR 10.
+_MOST_FROM_ONE_STORY = 1.0
 
 
 class LearntHand(Method):
@@ -103,10 +106,12 @@ class LearntHand(Method):
         shown = {"ratio.without_reference": weighed.log10_lr, **signals.scores}
         conditions = signals.conditions
         if among:
-            weighed = shipped_scales()[WITH_REFERENCE].weigh(joined(signals, weighed, among))
+            weighed = _with_reference(signals, weighed, among)
             shown, conditions = shown | among.scores, conditions | among.conditions
-        shown |= {"ratio.least": weighed.least, "ratio.most": weighed.most}
         shown |= doubts.signs(conditions)
+        if doubts.tells_one_story(shown):
+            weighed = weighed.held_below(_MOST_FROM_ONE_STORY)
+        shown |= {"ratio.least": weighed.least, "ratio.most": weighed.most}
         if len(texts.case.known) >= known.FEWEST_TEXTS:
             shown[doubts.KNOWN_AGREEMENT] = self._known_agreement(texts, model)
 
@@ -133,6 +138,18 @@ class LearntHand(Method):
 @lru_cache(maxsize=2048)
 def _memory_of(*_key: object) -> list[float]:
     return []
+
+
+def _with_reference(signals: Signals, alone: Weighed, among: Signals) -> Weighed:
+    weighed = shipped_scales()[WITH_REFERENCE].weigh(joined(signals, alone, among))
+    signs = doubts.signs(among.conditions)
+    # Against texts of another kind any two look alike, so those can add nothing to a likeness.
+    if doubts.has_unlike_reference(signs):
+        return min(weighed, alone, key=lambda each: max(each.log10_lr, 0))
+    # Against one person's texts that person looks like anybody, so those add to no difference.
+    if doubts.has_reference_by_one(signs):
+        return max(weighed, alone, key=lambda each: min(each.log10_lr, 0))
+    return weighed
 
 
 def _vocabularies(model: LanguageModel, reference: Reference | None) -> list[Vocabulary]:

@@ -21,7 +21,7 @@ KEY = "hand"
 _FORMAT = 1
 # The part of the reference that is like one side: this share of it, and at least this many.
 _NEAREST_SHARE, _FEWEST_NEAREST = 0.25, 15
-_CLOSEST = 3
+_CLOSEST, _ENOUGH_FOR_A_MEAN = 3, 100
 _USUAL_Z, _LEAST_SPREAD, _TINY = 2.0, 0.003, 1e-9
 _MOST_PASSAGES, _MOST_HANDS = 300, 100
 
@@ -75,7 +75,7 @@ def fit_peers(passages: Sequence[Passage], function_codes: Codes) -> Arrays:
     """Counts a reference's passages, as arrays that `peers_of` reads."""
     vocabulary, halves = counted_halves(passages, function_codes, VIEW_NAMES)
     cohort = cohort_from_halves(vocabulary, halves, hands_of(passages))
-    pairs = (cohort.space.vectors(both) for both in halves)
+    pairs = (cohort.space.vectors(both) for both in halves[:_ENOUGH_FOR_A_MEAN])
     agreement = np.mean([_agreement(cohort.space, pair[:1], pair[1:]) for pair in pairs], axis=0)
     return {**cohort.arrays(), "halves_agreement": agreement[:, 0], "version": np.array(_FORMAT)}
 

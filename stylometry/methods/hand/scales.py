@@ -53,6 +53,14 @@ class Weighed(NamedTuple):
             sums[name.partition(".")[0]] += value
         return dict(sums)
 
+    def held_below(self, most: float) -> "Weighed":
+        """With a ratio for one author bent so as to stay under ``most``. The order is kept."""
+        if self.log10_lr <= 0:
+            return self._replace(most=min(self.most, most))
+        kept = most * math.tanh(self.log10_lr / most) / self.log10_lr
+        parts = {name: part * kept for name, part in self.by_score.items()}
+        return Weighed(parts, self.least, most * math.tanh(self.most / most))
+
 
 @dataclass(frozen=True, eq=False)
 class Scale:

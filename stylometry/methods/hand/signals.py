@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +64,9 @@ class Texts(NamedTuple):
 
     def parts(self, space: Space) -> tuple[Parts, Vectors, Vectors]:
         """The texts as vectors in ``space``: whole, then their first and their second halves."""
-        halves = np.array([each.halves_in(space.vocabulary) for each in self.encoded])
-        whole, first, second = (
-            parts_from(self.case, *space.to_unit(space.deviations(counts)))
-            for counts in (halves.sum(axis=1), halves[:, 0], halves[:, 1])
-        )
+        by_text = (each.vectors_in(space) for each in self.encoded)
+        vectors, stretches = (np.stack(rows, axis=1) for rows in zip(*by_text, strict=True))
+        whole, first, second = map(partial(parts_from, self.case), vectors, stretches)
         return whole, first.vectors, second.vectors
 
     def one_story(self, space: Space) -> float:

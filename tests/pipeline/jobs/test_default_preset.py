@@ -115,11 +115,28 @@ def test_a_model_learns_from_its_labels(home, model, tmp_path):
 
 def test_a_model_is_fitted_from_texts_by_author(tmp_path, writers):
     corpus = writers.corpus_folder(tmp_path / "corpus", 10, words=1200)
-    training = fit(corpus, tmp_path / "model", config="topic-robust", count=40)
+    training = fit(
+        corpus,
+        tmp_path / "model",
+        config="topic-robust",
+        overrides={"methods": ["cohort"]},
+        count=40,
+    )
     assert training["problems"] >= 30
     known, questioned = writers.text(40, 1, 800), writers.text(40, 2, 800)
     verdict = verify_case(known, questioned, model=tmp_path / "model")
-    assert verdict.verdict == "same" and "wording" not in verdict.methods["hand"]
+    assert verdict.verdict == "same" and "wording" not in verdict.methods["cohort"]
+
+
+def test_the_default_method_is_fitted_from_texts_by_author(tmp_path, writers):
+    corpus = writers.corpus_folder(tmp_path / "corpus", 10, words=1200)
+    fit(corpus, tmp_path / "model", config="topic-robust", count=40)
+    own, other = (
+        verify_case(writers.text(40, 1, 800), writers.text(n, 2, 800), model=tmp_path / "model")
+        for n in (40, 41)
+    )
+    assert own.log10_lr > max(other.log10_lr, 0) and other.verdict != "same"
+    assert own.reference == "model" and "wording" not in own.methods["hand"]
 
 
 def test_a_model_says_when_a_case_is_unlike_its_training(model, writers):

@@ -1,9 +1,8 @@
-"""What is taken from clean texts, and what is left of traps: the tables of docs/own-prose.md.
+"""What is taken from clean texts: the table of docs/own-prose.md.
 
 Run with SAMEHAND_CORPORA set. Only the authors of the fitting part are read.
 """
 
-import hashlib
 import json
 import os
 import random
@@ -12,22 +11,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-import traps
+from everyday.sources import is_held_out
 
-from samehand.pipeline import verify_problems
 from samehand.stylometry.prose.nonprose.forms import without_placeholders
 from samehand.stylometry.prose.own import NOT_PROSE, SHARED_TEXT, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 
 CORPORA = Path(os.environ["SAMEHAND_CORPORA"])
-PROBLEMS, REFERENCE_AUTHORS = 120, 80
+PROBLEMS = 120
 Pair = tuple[list[str], str]
-
-
-def is_for_fitting(author: str) -> bool:
-    """Seven authors in ten."""
-    return int(hashlib.sha256(f"samehand-12:{author}".encode()).hexdigest(), 16) % 10 >= 3
 
 
 def by_author(name: str) -> dict[str, list[str]]:
@@ -39,7 +31,7 @@ def by_author(name: str) -> dict[str, list[str]]:
             rows = [(row["author"], row["text"]) for row in map(json.loads, lines)]
     texts = defaultdict(list)
     for author, text in rows:
-        if is_for_fitting(author):
+        if not is_held_out(author):
             texts[author].append(text)
     return texts
 
@@ -79,32 +71,6 @@ def show_losses() -> None:
         print("|", " | ".join([name, *shares, f"{cost:.1f}"]), "|")
 
 
-def show_traps() -> None:
-    """The most that any trap adds to the strangers over LR 2 and to Cllr."""
-    print("| Texts | Reference | Strangers over LR 2 | Cllr |\n| --- | --- | --- | --- |")
-    for name, language, known in (("blogs", "en", 3), ("cowsl2h", "es", 2), ("enron", "en", 5)):
-        texts = by_author(name)
-        others = sorted(texts)[: min(REFERENCE_AUTHORS, len(texts) // 2)]
-        corpus = {author: texts.pop(author)[:6] for author in others}
-        pairs = list(drawn(texts, known))
-        every = pairs + [
-            traps.trapped(*pair, trap, language=language, place=traps.PLACES[n % 3], seed=n)
-            for trap in traps.SHARED_TRAPS
-            for n, pair in enumerate(pairs)
-        ]
-        for reference in ("none", corpus):
-            results = verify_problems(every, reference=reference).results
-            ratios = np.array([getattr(each, "log10_lr", 0) or 0 for each in results])
-            same, different = (ratios.reshape(-1, PROBLEMS)[:, side::2] for side in (0, 1))
-            over = (different > np.log10(2)).mean(axis=1)
-            cllr = (np.log2(1 + 10**-same) + np.log2(1 + 10**different)).mean(axis=1) / 2
-            print(
-                f"| {name} | {'none' if reference == 'none' else 'corpus'} "
-                f"| {100 * max(over[1:] - over[0]):+.0f} points | {max(cllr[1:] - cllr[0]):+.3f} |",
-                flush=True,
-            )
-
-
 def _read(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace")
 
@@ -115,4 +81,3 @@ def _cleaned(text: str) -> str:
 
 if __name__ == "__main__":
     show_losses()
-    show_traps()
