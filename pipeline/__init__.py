@@ -28,6 +28,7 @@ _HOMES = {
     "load_model": "pipeline.config.choices",
     "reevaluate": "pipeline.jobs.reevaluate",
     "score": "pipeline.jobs.score",
+    "screen": "pipeline.jobs.screen",
     "study": "pipeline.jobs.study",
     "tune": "pipeline.jobs.tune",
     "verify_case": "pipeline.api.verifying",

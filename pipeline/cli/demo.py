@@ -6,6 +6,7 @@ import os
 from samehand.pipeline.cli.case import show_verdict
 from samehand.pipeline.cli.options import add_runner_options
 from samehand.pipeline.cli.progress import execution_from
+from samehand.pipeline.cli.screen import show_screening
 from samehand.pipeline.cli.summaries import show_summary
 from samehand.pipeline.cli.terminal import say, show
 from samehand.pipeline.status import Status
@@ -13,7 +14,7 @@ from samehand.pipeline.status import Status
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's flags."""
-    parser.description = "Verifies a few model-written texts: an illustration, not evidence."
+    parser.description = "Verifies and screens model-written texts: an illustration, not evidence."
     parser.add_argument(
         "--out",
         default="samehand-demo",
@@ -27,17 +28,23 @@ def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit status."""
     from samehand.formats.outputs.results import REPORT
     from samehand.formats.reports.wording import DEMO_NOTICE
-    from samehand.pipeline.jobs.demo import run_demo
+    from samehand.pipeline.jobs.demo import SCREENING_FOLDER, run_demo, screen_demo
 
     summary, case = run_demo(args.out, execution_from(args))
     page = os.path.join(args.out, case.report.rpartition("/")[2])
+    screened = screen_demo(args.out, execution_from(args))
+    class_page = os.path.join(args.out, SCREENING_FOLDER, REPORT)
     if args.json:
-        show_summary({**summary, "notice": DEMO_NOTICE, "case_report": page}, as_json=True)
+        pages = {"case_report": page, "screening_report": class_page}
+        show_summary({**summary, "notice": DEMO_NOTICE, **pages}, as_json=True)
     else:
         show(DEMO_NOTICE)
         show()
         show_summary(summary, as_json=False)
         show()
         show_verdict(case.verdict)
+        show()
+        show_screening(screened)
+    say(f"Open {class_page} for a screened class")
     say(f"Open {page} for one case, and {os.path.join(args.out, REPORT)} for all")
     return Status.DONE

@@ -19,6 +19,7 @@ from samehand.stylometry.core.errors import InputError, RunError
 COMMANDS = {
     "demo": "run a small illustration and write its report",
     "verify": "say whether the known author wrote the questioned text, for one case or many",
+    "screen": "list the hand-ins of a class that are least like their students' earlier work",
     "read": "print the text of documents as it will be measured, and what was left out",
     "explain": "write the case report for one problem of an earlier run",
     "fit": "learn a model from labelled problems or from a corpus by author",

@@ -1,4 +1,4 @@
-"""Verifies the model-written texts that ship with the package. An illustration, not evidence."""
+"""Verifies and screens the model-written texts that ship with the package: an illustration."""
 
 import csv
 import io
@@ -6,11 +6,12 @@ import json
 from importlib.resources import files
 from typing import Any
 
-from samehand.formats.outputs import results
+from samehand.formats.outputs import results, screening_folder
 from samehand.formats.reports.wording import DEMO_FOLDER
 from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
 from samehand.pipeline.jobs.running import output_folder
+from samehand.pipeline.jobs.screen import screen
 from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
@@ -18,6 +19,9 @@ from samehand.stylometry.core.errors import RunError
 
 _SHIPPED = files("samehand.configs") / "demo"
 _MANIFEST = "problems.csv"
+SCREENING_FOLDER = "screening"
+# In a class of eight, the usual 5% is less than half a student.
+_FALSE_ALARMS = 0.1
 
 
 def demo_files() -> tuple[dict[str, bytes], list[str]]:
@@ -49,3 +53,27 @@ def run_demo(out: Place, execution: Execution | None = None) -> tuple[dict[str, 
     if summary is None:
         raise RunError("the demo needs a runner that waits for its job")
     return summary, explain(path, ids[0])
+
+
+def class_files() -> dict[str, bytes]:
+    """A class made of the same texts: ``earlier/`` and ``hand-ins/``, a folder for each student."""
+    described = json.loads((_SHIPPED / "class.json").read_bytes())
+    texts, found = demo_files()[0], {}
+    for student, folders in described.items():
+        for folder, names in folders.items():
+            for name in names:
+                found[f"{folder}/{student}/{name.partition('/')[2]}"] = texts[name]
+    return found
+
+
+def screen_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
+    """Copies the class into a folder within ``out``, and screens it on Beam."""
+    folder, contents = join(located(out), SCREENING_FOLDER), class_files()
+    output_folder(folder, screening_folder.NAMES)  # Refuses before any text is copied.
+    texts = output_folder(join(folder, DEMO_FOLDER), contents)
+    texts.publish([texts.stage(*file) for file in contents.items()], {"command": "demo"})
+    earlier, hand_ins = join(texts.path, "earlier"), join(texts.path, "hand-ins")
+    screened = screen(earlier, hand_ins, folder, false_alarms=_FALSE_ALARMS, execution=execution)
+    if screened is None:
+        raise RunError("the demo needs a runner that waits for its job")
+    return screened

@@ -1,0 +1,127 @@
+"""What a file says of itself: who made it, who saved it last, and how long it was edited.
+
+Anybody can change these, and templates, converters and shared computers do so unasked.
+"""
+
+import re
+from typing import Any
+
+from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.package import ZIP_MARK, Package
+from samehand.formats.documents.xml_tree import Element, child
+from samehand.stylometry.core.errors import InputError
+
+TITLES = {
+    "author": "Author",
+    "last_editor": "Last saved by",
+    "editing_minutes": "Minutes of editing",
+    "revisions": "Times saved",
+    "created": "Created",
+    "modified": "Last saved",
+    "application": "Program",
+}
+_NUMBERS = ("editing_minutes", "revisions")
+_LONGEST_VALUE = 200
+_WORD_CORE = {
+    "author": "creator",
+    "last_editor": "lastModifiedBy",
+    "revisions": "revision",
+    "created": "created",
+    "modified": "modified",
+}
+_WORD_APP = {"editing_minutes": "TotalTime", "application": "Application"}
+_OPEN_DOCUMENT = {
+    "author": "initial-creator",
+    "last_editor": "creator",
+    "editing_minutes": "editing-duration",
+    "revisions": "editing-cycles",
+    "created": "creation-date",
+    "modified": "date",
+    "application": "generator",
+}
+_DURATION = re.compile(r"P(?:(\d{1,6})D)?T?(?:(\d{1,6})H)?(?:(\d{1,8})M)?(?:[\d.]+S)?")
+_RTF_NAMES = {"author": rb"author", "last_editor": rb"operator"}
+_RTF_CHARACTER = re.compile(r"\\u(-?\d{1,5}) ?(?:\\'\w\w|\?)?|\\'([0-9a-f]{2})|\\([\\{}])")
+_PDF_NAMES = {"author": rb"Author", "application": rb"Creator"}
+_PDF_STRING = rb"\s*(?:\(((?:\\.|[^\\()]|\([^()]*\))*+)\)|<([0-9A-Fa-f\s]*)>)"
+_PDF_ESCAPE = re.compile(rb"\\(?:([0-3]?[0-7]{1,2})|(.))", re.DOTALL)
+_PDF_CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f", b"\n": b""}
+_LONGEST_PDF_INFO = 4000
+
+
+def properties_of(source: Source) -> dict[str, Any]:
+    """Those of `TITLES` that a Word, OpenDocument, RTF or PDF file has; none for a damaged one."""
+    found: dict[str, str] = {}
+    try:
+        if source.data.startswith(ZIP_MARK):
+            found = _of_package(Package(source))
+        elif source.data.startswith(rb"{\rtf"):
+            found = _of_rtf(source.data)
+        elif source.data.startswith(b"%PDF"):
+            found = _of_pdf(source.data)
+    except InputError:
+        return {}
+    values = {name: " ".join(found.get(name, "").split())[:_LONGEST_VALUE] for name in TITLES}
+    return {
+        name: int(value) if name in _NUMBERS else value
+        for name, value in values.items()
+        if value and (name not in _NUMBERS or value.isdecimal())
+    }
+
+
+def _of_package(package: Package) -> dict[str, str]:
+    if "meta.xml" not in package:
+        core, app = package.part("docProps/core.xml"), package.part("docProps/app.xml")
+        return _children(core, _WORD_CORE) | _children(app, _WORD_APP)
+    found = _children(child(package.part("meta.xml"), "meta"), _OPEN_DOCUMENT)
+    if duration := _DURATION.fullmatch(found.pop("editing_minutes", "")):
+        days, hours, minutes = (int(part or 0) for part in duration.groups())
+        found["editing_minutes"] = str((days * 24 + hours) * 60 + minutes)
+    return found
+
+
+def _children(parent: Element | None, tags: dict[str, str]) -> dict[str, str]:
+    elements = {name: child(parent, tag) for name, tag in tags.items()}
+    return {name: each.text or "" for name, each in elements.items() if each is not None}
+
+
+def _of_rtf(data: bytes) -> dict[str, str]:
+    def character(escape: re.Match[str]) -> str:
+        if escape[1]:
+            return chr(int(escape[1]) % 0x10000)
+        return escape[3] or bytes.fromhex(escape[2]).decode("cp1252", "replace")
+
+    found = {}
+    for name, word in _RTF_NAMES.items():
+        if group := re.search(rb"\{\\" + word + rb" ((?:\\.|[^\\{}]){0,2000}+)\}", data):
+            text = _RTF_CHARACTER.sub(character, group[1].decode("cp1252", "replace"))
+            found[name] = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if minutes := re.search(rb"\\edmins(\d{1,9})", data):
+        found["editing_minutes"] = minutes[1].decode()
+    return found
+
+
+def _of_pdf(data: bytes) -> dict[str, str]:
+    """From the latest information dictionary, unless that is compressed or encrypted."""
+    numbers = re.findall(rb"/Info\s+(\d+)\s+(\d+)\s+R", data)
+    if not numbers or b"/Encrypt" in data:
+        return {}
+    starts = [found.end() for found in re.finditer(rb"\s%b %b obj" % numbers[-1], data)]
+    info = data[starts[-1] :][:_LONGEST_PDF_INFO].partition(b"endobj")[0] if starts else b""
+    strings = {
+        name: re.search(b"/" + key + _PDF_STRING, info, re.DOTALL)
+        for name, key in _PDF_NAMES.items()
+    }
+    return {name: _pdf_text(found) for name, found in strings.items() if found}
+
+
+def _pdf_text(string: re.Match[bytes]) -> str:
+    def byte(escape: re.Match[bytes]) -> bytes:
+        return bytes([int(escape[1], 8)]) if escape[1] else _PDF_CONTROLS.get(escape[2], escape[2])
+
+    if string[2] is None:
+        raw = _PDF_ESCAPE.sub(byte, string[1])
+    else:
+        digits = b"".join(string[2].split()).decode()
+        raw = bytes.fromhex(digits + "0" * (len(digits) % 2))
+    return raw.decode("utf-16" if raw.startswith(b"\xfe\xff") else "latin-1", "replace")

@@ -1,0 +1,47 @@
+"""The files that a screening leaves in its output folder, beside the cases' pages."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from samehand.formats.documents.properties import TITLES
+from samehand.formats.outputs.results import (
+    REJECTED,
+    REPORT,
+    SUMMARY,
+    encoded,
+    json_line,
+    rejection_lines,
+)
+from samehand.formats.outputs.sheets import csv_bytes
+from samehand.formats.reports.screening import class_report
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.screening.records import Finding
+
+SCREENING_JSONL, SCREENING_CSV = "screening.jsonl", "screening.csv"
+NAMES = (SCREENING_JSONL, SCREENING_CSV, SUMMARY, REJECTED, REPORT)
+
+
+def screening_files(
+    summary: Mapping[str, Any],
+    findings: Sequence[Finding],
+    rejections: Sequence[Rejection],
+    record: Mapping[str, Any],
+) -> dict[str, bytes]:
+    """Each file's content, by its name. ``findings`` are ranked."""
+    rows = [finding.to_json() for finding in findings]
+    cells = list(map(_cells, rows))
+    return {
+        SCREENING_JSONL: encoded(map(json_line, rows)),
+        SCREENING_CSV: csv_bytes(list(cells[0]), (list(row.values()) for row in cells)),
+        SUMMARY: json_bytes(summary),
+        REJECTED: encoded(rejection_lines(rejections)),
+        REPORT: class_report(summary, findings, record),
+    }
+
+
+def _cells(row: Mapping[str, Any]) -> dict[str, Any]:
+    cells = {name: " | ".join(x) if isinstance(x, tuple) else x for name, x in row.items()}
+    cells["flagged"] = "true" if row["flagged"] else "false"
+    properties = cells.pop("properties")
+    return cells | {f"file_{name}": properties.get(name) for name in TITLES}

@@ -1,0 +1,74 @@
+"""The pages of a screening: the class's list, and each hand-in's case."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from samehand.formats.documents.properties import TITLES
+from samehand.formats.reports import screening_wording, wording
+from samehand.formats.reports.case import case_report
+from samehand.formats.reports.page import render
+from samehand.stylometry.core.cautions import kind_of
+from samehand.stylometry.core.records import Document
+from samehand.stylometry.evidence.gathering import Evidence
+from samehand.stylometry.screening.records import (
+    Dossier,
+    Finding,
+    SectionReport,
+    SharedPassage,
+    Status,
+)
+from samehand.stylometry.verifier.verdicts import Verdict
+
+_LONGEST_NAME, _MOST_PASSAGES = 40, 12
+
+
+def page_of(finding: Finding) -> str:
+    """A path that any file system takes, and that no other hand-in has."""
+    name = re.sub(r"[^A-Za-z0-9]+", "-", finding.author)[:_LONGEST_NAME].strip("-")
+    digest = hashlib.sha256(ascii((finding.author, finding.document)).encode()).hexdigest()
+    return f"cases/case-{name}-{digest[:10]}.html"
+
+
+def class_report(
+    summary: Mapping[str, Any], findings: Sequence[Finding], record: Mapping[str, Any]
+) -> bytes:
+    """The ranked list, which links to every case."""
+    return render(
+        "screening.html",
+        summary=summary,
+        record=record,
+        compared=[each for each in findings if each.status == Status.COMPARED],
+        others=[each for each in findings if each.status != Status.COMPARED],
+        say=screening_wording,
+        kinds=lambda warnings: list(dict.fromkeys(map(kind_of, warnings))),
+        demo=wording.demo_notice(record),
+    )
+
+
+def hand_in_report(
+    dossier: Dossier,
+    section: SectionReport,
+    passages: Sequence[SharedPassage],
+    case: tuple[Verdict, Evidence, Sequence[Document]] | None,
+    record: Mapping[str, Any],
+) -> bytes:
+    """The case report with the class's finding at its head; that alone if nothing was compared."""
+    papers = [paper for paper in (dossier.hand_in, *dossier.earlier) if paper and paper.properties]
+    context = {
+        "finding": dossier.finding,
+        "section": section,
+        "say": screening_wording,
+        "cautions": list(map(wording.warning_parts, dossier.finding.warnings)),
+        "passages": passages[:_MOST_PASSAGES],
+        "more_passages": len(passages[_MOST_PASSAGES:]),
+        "papers": papers,
+        "titles": {n: t for n, t in TITLES.items() if any(n in p.properties for p in papers)},
+        "demo": wording.demo_notice(record),
+    }
+    if not case:
+        return render("screening_uncompared.html", record=record, **context)
+    verdict, evidence, documents = case
+    template = "screening_case.html"
+    return case_report(verdict, evidence, record, documents, template=template, **context)

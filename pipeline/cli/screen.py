@@ -1,0 +1,99 @@
+"""``samehand screen``"""
+
+import argparse
+from typing import Any
+
+from samehand.formats.storage.files import join
+from samehand.pipeline.cli.options import add_ignore_option, add_runner_options
+from samehand.pipeline.cli.progress import execution_from, unfinished
+from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.status import Status
+
+_MOST_ROWS = 40
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
+    add = parser.add_argument
+    add("--known", required=True, metavar="CORPUS", help="the students' earlier work, by student")
+    add(
+        "--questioned",
+        required=True,
+        metavar="CORPUS",
+        help="the hand-ins: by student, or as Moodle, Canvas or Blackboard downloads them",
+    )
+    add("--out", required=True, metavar="DIR", help="the folder for the results")
+    add(
+        "--false-alarms",
+        type=_rate,
+        default=0.05,
+        metavar="RATE",
+        help="the share of honest hand-ins that may be flagged (default: %(default)s)",
+    )
+    add("--reference", metavar="CORPUS", help="like work by other people, such as last year's")
+    add("--language", metavar="CODE", help="the texts' language (default: metadata, or detected)")
+    add_ignore_option(parser)
+    add_runner_options(parser)
+
+
+def _rate(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a fraction like 0.05, got {text!r}") from None
+    return number / 100 if text.endswith("%") else number
+
+
+def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
+    from samehand.pipeline.jobs.screen import screen
+
+    result = screen(
+        args.known,
+        args.questioned,
+        args.out,
+        false_alarms=args.false_alarms,
+        reference=args.reference,
+        ignore=args.ignore,
+        language=args.language,
+        execution=execution_from(args),
+    )
+    if result is None:
+        return unfinished(args)
+    _warn(result, args.out)
+    if args.json:
+        show_json(result)
+    else:
+        show_screening(result)
+    say(f"Report: {join(args.out, 'report.html')}")
+    return Status.SOME_REJECTED if result["rejected"] else Status.DONE
+
+
+def _warn(result: dict[str, Any], out: str) -> None:
+    for note in result["notes"]:
+        say(f"note: {note}")
+    for warning in result["warnings"]:
+        say(f"warning: {warning}")
+    for status, number in result["statuses"].items():
+        if number and status != "compared":
+            first = next(row["author"] for row in result["screening"] if row["status"] == status)
+            more = f" and {number - 1} more" if number > 1 else ""
+            say(f"warning: not compared, {status}: {first}{more}")
+    if result["rejected"]:
+        say(f"warning: {result['rejected']} file(s) not read; see {join(out, 'rejected.jsonl')}")
+
+
+def show_screening(result: dict[str, Any]) -> None:
+    """Prints the flagged hand-ins, and what the flags are worth."""
+    from samehand.formats.reports import screening_wording as wording
+
+    show(wording.headline(result))
+    fields = ("rank", "author", "document", "log10_lr", "closest")
+    rows = [[row[name] for name in fields] for row in result["screening"] if row["flagged"]]
+    if rows:
+        show_table(["Rank", "Student", "Hand-in", "log10 LR", "Fits better"], rows[:_MOST_ROWS])
+    if len(rows) > _MOST_ROWS:
+        show(f"and {len(rows) - _MOST_ROWS} more in screening.csv")
+    show(wording.honest_students(result))
+    show(wording.share_caught(result))
+    show(wording.REASON_TO_TALK)

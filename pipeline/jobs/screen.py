@@ -1,0 +1,97 @@
+"""The job behind ``samehand screen``."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.roster import list_class
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.outputs.screening_folder import NAMES, SCREENING_JSONL
+from samehand.formats.storage.files import join, read_bytes
+from samehand.pipeline.config.choices import Choices, ReferenceSource, choose, warn_of_unread
+from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.screening.cases import problems_of
+from samehand.stylometry.screening.section import Screening, sections_of
+from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.screening.compare import FindSharedRuns, GroupIntoSections, ScreenSections
+from samehand.transforms.screening.read import ReadClass
+from samehand.transforms.screening.write import WriteCases, WriteScreening
+from samehand.transforms.verification.reference import BuildReference
+
+_MOST_FALSE_ALARMS = 0.5
+# Workers are counted by bytes of text. A hand-in with its page costs as much as so many.
+_BYTES_A_HAND_IN = 50_000
+
+
+def screen(
+    known: Place,
+    questioned: Place,
+    out: Place,
+    *,
+    false_alarms: float = 0.05,
+    reference: ReferenceSource | None = None,
+    ignore: IgnoreSource | None = None,
+    language: str | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Ranks the hand-ins in ``questioned`` by how unlike their students' ``known`` work they are.
+
+    ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
+    ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
+    submitted. Raises `InputError` for input that cannot be used.
+    """
+    if not (isinstance(false_alarms, int | float) and 0 < false_alarms <= _MOST_FALSE_ALARMS):
+        raise InputError(
+            f"--false-alarms is a fraction above 0 and up to {_MOST_FALSE_ALARMS}, such as 0.05 "
+            f"for 5%; got {false_alarms!r}"
+        )
+    choices = choose(reference=reference, ignore=ignore, language=language)
+    roster = list_class(BeamStorage(), located(known), located(questioned))
+    folder = output_folder(located(out), NAMES)
+    settings, judge, source = choices.config, choices.judge, choices.source
+    record: Mapping[str, Any] = {
+        "command": "screen",
+        "input": roster.hand_ins.path,
+        "known": roster.earlier.path,
+        "inputs": [roster.earlier.path, roster.hand_ins.path],
+        "false_alarms": false_alarms,
+        **choices.record(),
+    }
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        students, unread = pipeline | ReadClass(roster, settings)
+        strangers, cohorts = _reference_texts(pipeline, choices), None
+        if source == Source.CORPUS:
+            cohorts = strangers | BuildReference(settings)
+        elif source == Source.BATCH:
+            cohorts = students | beam.FlatMap(problems_of) | BuildReference(settings)
+        sections = students | GroupIntoSections(sections_of(roster.hand_ins_by_student()))
+        screener = ScreenSections(Screening(judge, false_alarms), cohorts, source)
+        dossiers, reports = (sections, strangers) | screener
+        matches = sections | FindSharedRuns(settings.ignored)
+        findings = (dossiers, matches) | WriteCases(folder, record, judge, cohorts, source)
+        writer = WriteScreening(folder, record, roster.notes, int(Status.SOME_REJECTED))
+        return (findings, reports, unread) | writer
+
+    size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + choices.reference_bytes
+    if not run_job(build, folder, record, execution or Execution(), size):
+        return None
+    lines = read_bytes(folder.storage, join(folder.path, SCREENING_JSONL)).splitlines()
+    return {**folder.read_json(SUMMARY), "screening": list(map(json.loads, lines))}
+
+
+def _reference_texts(pipeline: beam.Pipeline, choices: Choices) -> beam.PCollection:
+    if not choices.corpus:
+        return pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
+    texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(choices.corpus, labelled=False)
+    unread | "WarnOfUnread" >> beam.Map(warn_of_unread)
+    return texts

@@ -1,0 +1,1 @@
+"""Screens a class: which hand-ins are least like their students' earlier work?"""

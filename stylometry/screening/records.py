@@ -1,0 +1,116 @@
+"""What goes into a screening, and what comes out of it."""
+
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from samehand.stylometry.core.records import Document, Problem
+
+
+class Status(StrEnum):
+    """Whether a hand-in was compared with its student's earlier work, or why not."""
+
+    COMPARED = "compared"
+    NO_EARLIER_WORK = "no earlier work"
+    NO_HAND_IN = "no hand-in"
+    UNUSABLE = "unusable"
+
+
+@dataclass(frozen=True)
+class Paper:
+    """One of a student's files: a hand-in, or a piece of earlier work."""
+
+    author: str
+    name: str
+    """Its path within its corpus."""
+    is_hand_in: bool
+    document: Document | None = None
+    """None if the file cannot be used; ``warnings`` then says why."""
+    language: str | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
+    """What the file says of itself. It is shown and never weighed."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """Empty if the file cannot be used."""
+        return self.document.text if self.document else ""
+
+
+@dataclass(frozen=True)
+class Student:
+    """A student's cleaned papers, in the order of their names."""
+
+    author: str
+    language: str
+    earlier: tuple[Paper, ...]
+    hand_ins: tuple[Paper, ...]
+
+
+class SharedPassage(NamedTuple):
+    """A stretch of a hand-in that also stands in another student's file."""
+
+    author: str
+    document: str
+    is_hand_in: bool
+    words: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line of ``screening.jsonl``; docs/screening.md explains the fields."""
+
+    author: str
+    document: str | None
+    rank: int = 0
+    flagged: bool = False
+    log10_lr: float | None = None
+    closest: str | None = None
+    warnings: tuple[str, ...] = ()
+    status: Status = Status.COMPARED
+    fit: float | None = None
+    group: int | None = None
+    same_hand_as: tuple[str, ...] = ()
+    shares_with: tuple[str, ...] = ()
+    words: int = 0
+    earlier_words: int = 0
+    language: str | None = None
+    section: int = 0
+    properties: dict[str, Any] = field(default_factory=dict)
+    page: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields as a dictionary of JSON values."""
+        return asdict(self)
+
+
+class Dossier(NamedTuple):
+    """A finding with all that its page shows."""
+
+    finding: Finding
+    hand_in: Paper | None
+    earlier: tuple[Paper, ...]
+    problem: Problem | None = None
+    """The texts as they were measured, if the hand-in could be read."""
+
+    def changed(self, **fields: Any) -> "Dossier":
+        """The dossier with these fields of its finding replaced."""
+        return self._replace(finding=replace(self.finding, **fields))
+
+
+class SectionReport(NamedTuple):
+    """How well the threshold of one section does."""
+
+    section: int
+    language: str
+    compared: int
+    flagged: int
+    honest_flagged: float | None = None
+    """How many of the flagged are expected to be the student's own work."""
+    outsiders: float | None = None
+    """The estimated share of hand-ins that do not fit as a student's own work does."""
+    swaps: int = 0
+    swaps_caught: int = 0
+    trials: int = 0
+    """The earlier texts that were tried against their students' other earlier texts."""

@@ -1,0 +1,74 @@
+"""Ranks the findings of all sections, and sums them up."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.screening.records import Finding, SectionReport, Status
+from samehand.stylometry.screening.section import WEAK_CLASS
+from samehand.stylometry.screening.small import SMALL_CLASS
+
+_OF_A_CLASS = (SMALL_CLASS, WEAK_CLASS)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """The flagged first, the least like their students first; groups are numbered in that order."""
+    numbers: dict[frozenset[str], int] = {}
+    rows = []
+    for rank, finding in enumerate(sorted(findings, key=_place), 1):
+        group = None
+        if finding.same_hand_as:
+            members = frozenset((finding.author, *finding.same_hand_as))
+            group = numbers.setdefault(members, len(numbers) + 1)
+        rows.append(replace(finding, rank=rank, group=group))
+    return rows
+
+
+def _place(finding: Finding) -> tuple[Any, ...]:
+    evidence = finding.log10_lr is None, finding.log10_lr or 0.0, finding.fit or 0.0
+    names = finding.author, finding.document or ""
+    return not finding.flagged, *evidence, finding.document is None, *names
+
+
+def summary_of(
+    findings: Sequence[Finding],
+    sections: Iterable[SectionReport],
+    false_alarms: float,
+    notes: Sequence[str],
+) -> dict[str, Any]:
+    """What ``summary.json`` holds, from ranked findings."""
+    sections = sorted(each for each in sections if each.compared)
+    calibrated = [each for each in sections if each.swaps]
+    statuses = Counter(finding.status for finding in findings)
+    groups: dict[int, list[str]] = {}
+    for finding in findings:
+        if finding.group:
+            groups.setdefault(finding.group, sorted((finding.author, *finding.same_hand_as)))
+    honest = sum(each.honest_flagged or 0.0 for each in calibrated)
+    return {
+        "students": len({finding.author for finding in findings}),
+        "hand_ins": len(findings) - statuses[Status.NO_HAND_IN],
+        "statuses": {str(status): statuses[status] for status in Status},
+        "false_alarms": false_alarms,
+        "flagged": sum(finding.flagged for finding in findings),
+        "honest_flagged": round(honest, 2) if calibrated else None,
+        "in_small_classes": sum(each.compared for each in sections if not each.swaps),
+        "swaps": _swaps(calibrated),
+        "groups": list(groups.values()),
+        "sections": [each._asdict() for each in sections],
+        "warnings": sorted({w for each in findings for w in each.warnings if w in _OF_A_CLASS}),
+        "notes": list(notes),
+    }
+
+
+def _swaps(sections: Sequence[SectionReport]) -> dict[str, Any] | None:
+    """The swaps reuse the same texts, so the interval counts each hand-in once."""
+    if not sections:
+        return None
+    texts = sum(each.compared for each in sections)
+    caught = sum(each.compared * each.swaps_caught / each.swaps for each in sections) / texts
+    low, high = wilson(caught, texts)
+    shares = {"caught": round(caught, 4), "low": round(low, 4), "high": round(high, 4)}
+    return {"pairs": sum(each.swaps for each in sections), **shares}

@@ -1,0 +1,175 @@
+"""Cleans a student's papers, and leaves each with only its author's own prose."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from samehand.stylometry.core.cautions import Caution, about_document
+from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.own import Prose, own_prose
+from samehand.stylometry.prose.recurring import recurring
+from samehand.stylometry.prose.words import Words
+from samehand.stylometry.screening.records import Dossier, Finding, Paper, Status, Student
+from samehand.stylometry.text.detection import detect_together, prevailing
+from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document
+from samehand.stylometry.verifier.own_prose import (
+    TOO_LITTLE,
+    has_enough,
+    why_too_little,
+    with_prose,
+)
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+# More of a hand-in than a prompt or a cover sheet usually is.
+_NOTABLE_SHARE = 0.3
+
+
+def student_of(author: str, papers: Iterable[Paper], settings: VerifierSettings) -> Student:
+    """Cleans the papers, and sets aside those that are too short or in another language."""
+    cleaned = [_cleaned(paper, settings) for paper in sorted(papers, key=lambda each: each.name)]
+    usable = [paper for paper in cleaned if paper.document]
+    unusable = [paper for paper in cleaned if not paper.document]
+    code = ""
+    if usable:
+        found = detect_together([paper.text for paper in usable], settings.language)
+        usable = [
+            replace(paper, language=settings.language or paper.language or detected)
+            for paper, detected in zip(usable, found, strict=True)
+        ]
+        code = _language_of(usable)
+    kept = [_if_in(code, paper) for paper in usable]
+    ordered = sorted([*kept, *unusable], key=lambda paper: paper.name)
+    earlier = tuple(paper for paper in ordered if not paper.is_hand_in)
+    return Student(author, code, earlier, tuple(paper for paper in ordered if paper.is_hand_in))
+
+
+def _cleaned(paper: Paper, settings: VerifierSettings) -> Paper:
+    if not paper.document:
+        return paper
+    document, words = clean_document(paper.document, settings)
+    if words < settings.min_words:
+        why = f"{paper.name} has {words} words after cleaning, and {settings.min_words} are needed"
+        return _set_aside(paper, Caution("too short", why))
+    return replace(paper, document=document)
+
+
+def _language_of(papers: Sequence[Paper]) -> str:
+    """That of the hand-ins, so long as some earlier work is in it."""
+    earlier = [paper.language or "" for paper in papers if not paper.is_hand_in]
+    handed_in = [paper.language or "" for paper in papers if paper.is_hand_in]
+    return prevailing([code for code in handed_in if code in earlier] or earlier or handed_in)
+
+
+def _if_in(code: str, paper: Paper) -> Paper:
+    if paper.language == code:
+        return paper
+    why = f"{paper.name} seems to be in {paper.language}, and the student's other work in {code}"
+    return _set_aside(paper, Caution(OTHER_LANGUAGE, why))
+
+
+def _set_aside(paper: Paper, why: Caution) -> Paper:
+    return replace(paper, document=None, warnings=(*paper.warnings, why))
+
+
+def boilerplate_of(students: Iterable[Student]) -> Boilerplate:
+    """The prompts, cover sheets and set quotations that recur in the students' papers."""
+    papers = [p for each in students for p in (*each.earlier, *each.hand_ins) if p.document]
+    return recurring([Words(paper.text) for paper in papers], [paper.author for paper in papers])
+
+
+def earlier_prose(student: Student, forms: Boilerplate, settings: VerifierSettings) -> list[str]:
+    """The own prose of the student's earlier work, where no hand-in has it already."""
+    texts = [paper.text for paper in student.earlier if paper.document]
+    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms)
+    return [prose.text for prose in found if has_enough(prose.text, settings)]
+
+
+def dossiers_of(
+    student: Student, forms: Boilerplate, settings: VerifierSettings
+) -> Iterator[Dossier]:
+    """One for each hand-in, not yet compared; or one that says that there is none.
+
+    A hand-in that can be read has a problem, even if there is no known text to put in it.
+    """
+    left_out = [
+        Caution("earlier work left out", warning)
+        for paper in student.earlier
+        if not paper.document
+        for warning in paper.warnings
+    ]
+    if not student.hand_ins:
+        why = Caution(Status.NO_HAND_IN, "none was found under this student's name")
+        finding = Finding(student.author, None, warnings=(why, *left_out), status=Status.NO_HAND_IN)
+        yield Dossier(finding, None, student.earlier)
+    if len(student.hand_ins) > 1:
+        why = Caution("several hand-ins", f"{len(student.hand_ins)} files, each judged on its own")
+        left_out.append(why)
+    for paper in student.hand_ins:
+        finding = Finding(
+            student.author,
+            paper.name,
+            warnings=(*paper.warnings, *left_out),
+            status=Status.UNUSABLE,
+            language=paper.language,
+            properties=paper.properties,
+        )
+        problem = None
+        if paper.document:
+            finding, problem = _with_problem(finding, paper.document, student, forms, settings)
+        yield Dossier(finding, paper, student.earlier, problem)
+
+
+def _with_problem(
+    finding: Finding,
+    hand_in: Document,
+    student: Student,
+    forms: Boilerplate,
+    settings: VerifierSettings,
+) -> tuple[Finding, Problem | None]:
+    earlier = [paper.document for paper in student.earlier if paper.document]
+    texts = [document.text for document in earlier]
+    *found, own = own_prose(texts, hand_in.text, student.language, settings.ignored, forms)
+    if not has_enough(own.text, settings):
+        why = Caution(TOO_LITTLE, why_too_little(hand_in.name, own, settings))
+        return replace(finding, warnings=(why, *finding.warnings)), None
+
+    known, warnings = _known(earlier, found, settings)
+    words, earlier_words = count_words(own.text), sum(count_words(each.text) for each in known)
+    cut = sum(each.words for each in own.cuts)
+    if cut > _NOTABLE_SHARE * (cut + words):
+        why = Caution("much left out", f"{cut:,} words stand in other texts too, or are not prose")
+        warnings.append(why)
+    for document in (hand_in, *known):
+        warnings += (about_document(warning, document.name) for warning in document.warnings)
+    if words < settings.short_words:
+        warnings.append(Caution("short text", f"{hand_in.name} has only {words} words"))
+    if not known:
+        why = Caution(Status.NO_EARLIER_WORK, "nothing usable was found under this student's name")
+        warnings.insert(0, why)
+    elif earlier_words < settings.short_words:
+        warnings.append(Caution("short text", f"the earlier work has only {earlier_words} words"))
+    finding = replace(
+        finding,
+        status=Status.COMPARED if known else Status.NO_EARLIER_WORK,
+        warnings=(*warnings, *finding.warnings),
+        words=words,
+        earlier_words=earlier_words,
+    )
+    id = f"{student.author}: {finding.document}"
+    return finding, Problem(id, tuple(known), with_prose(hand_in, own), student.language)
+
+
+def _known(
+    earlier: Sequence[Document], found: Sequence[Prose], settings: VerifierSettings
+) -> tuple[list[Document], list[Caution]]:
+    """The distinct earlier texts with enough own prose, and a warning for each of the rest."""
+    known: dict[str, Document] = {}
+    warnings = []
+    for document, prose in zip(earlier, found, strict=True):
+        if has_enough(prose.text, settings):
+            known.setdefault(prose.text, with_prose(document, prose))
+        else:
+            why = why_too_little(document.name, prose, settings)
+            warnings.append(Caution("earlier work left out", why))
+    return list(known.values()), warnings

@@ -1,0 +1,179 @@
+"""One class with everything in it, screened once; and its pages in headless Chromium."""
+
+import csv
+import json
+import runpy
+import shutil
+import zipfile
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+import pytest
+
+from samehand.pipeline.cli.main import main
+from samehand.pipeline.jobs.screen import screen
+
+HOSTILE = "=<img src=x onerror=window.hit=1>"
+GHOSTED, CLASS_SIZE = ["s01", "s02", "s03"], 24
+PROMPT = (
+    "Describe a journey that changed how you think about home, and explain in about four hundred "
+    "words what you would tell a younger traveller before setting out."
+)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+
+
+def write_word(path, text, author):
+    body = "".join(f"<w:p><w:r><w:t>{escape(p)}</w:t></w:r></w:p>" for p in text.split("\n\n"))
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(path, "w") as package:
+        document = f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>'
+        package.writestr("word/document.xml", document)
+        package.writestr("docProps/core.xml", f"<c><creator>{escape(author)}</creator></c>")
+
+
+def write_class(folder, writers, size):
+    for number in range(size):
+        for work in ("a", "b"):
+            write(folder / f"old/s{number:02d}/{work}.txt", writers.text(number, work))
+        write(folder / f"new/s{number:02d}/essay.txt", f"{PROMPT}\n\n{writers.text(number, 'q')}")
+
+
+@pytest.fixture(scope="module")
+def run(writers, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    old, new = folder / "old", folder / "new"
+    write_class(folder, writers, CLASS_SIZE)
+    for name in GHOSTED:
+        write(new / name / "essay.txt", writers.text(100, name))
+    write(new / "s04/essay.txt", writers.text(5, "for a friend"))
+    lent = " ".join(writers.text(6, "q").split()[100:160])
+    write(new / "s07/essay.txt", f"{writers.text(7, 'q')}\n\n{lent}")
+    write(new / "s08/second.txt", writers.text(8, "again"))
+    shutil.rmtree(new / "s09")
+    write(new / "newcomer/essay.txt", writers.text(50, "q"))
+    (new / "s10/essay.txt").unlink()
+    (new / "s10/essay.docx").write_bytes(b"PK\x03\x04cut short")
+    write(new / "s11/essay.txt", writers.text(11, "a"))
+    (new / "s00/essay.txt").unlink()
+    write_word(new / "s00/essay.docx", writers.text(101, "q"), f"Someone {HOSTILE}")
+    for side in (old, new):
+        (side / "s00").rename(side / HOSTILE)
+    result = screen(old, new, folder / "out", language="en")
+    return folder / "out", result, {row["author"]: row for row in result["screening"]}
+
+
+def test_outsiders_are_flagged_and_come_first(run):
+    _, result, _ = run
+    rows = result["screening"]
+    assert [row["rank"] for row in rows] == list(range(1, len(rows) + 1))
+    assert {row["author"] for row in rows if row["flagged"]} == {HOSTILE, *GHOSTED, "s04"}
+    assert all(row["flagged"] and row["log10_lr"] < 0 for row in rows[:5])
+    assert result["swaps"]["low"] < result["swaps"]["caught"] > 0.6
+
+
+def test_a_classmate_an_outside_hand_and_a_lent_passage_are_named(run):
+    _, result, rows = run
+    assert (rows["s04"]["closest"], rows["s05"]["closest"]) == ("s05", None)
+    assert result["groups"] == [GHOSTED]
+    sharing = {name: row["shares_with"] for name, row in rows.items() if row["shares_with"]}
+    assert sharing == {"s06": ["s07"], "s07": ["s06"]}
+
+
+def test_nobody_is_dropped(run):
+    out, result, rows = run
+    assert len(rows) == CLASS_SIZE + 1
+    statuses = {name: row["status"] for name, row in rows.items() if row["log10_lr"] is None}
+    assert statuses == {
+        "s09": "no hand-in",
+        "newcomer": "no earlier work",
+        "s10": "unusable",
+        "s11": "unusable",
+    }
+    assert rows["s11"]["warnings"][0].startswith("too little own prose")
+    both = [row["document"] for row in result["screening"] if row["author"] == "s08"]
+    assert sorted(both) == ["s08/essay.txt", "s08/second.txt"]
+    assert "s10/essay.docx" in (out / "rejected.jsonl").read_text()
+    assert json.loads((out / "run.json").read_text())["status"] != 0
+
+
+def test_the_prompt_is_not_measured(run):
+    assert run[2]["s12"]["words"] <= 400
+
+
+def test_the_sheet_has_every_row_and_runs_nothing(run):
+    out, result, _ = run
+    with (out / "screening.csv").open(encoding="utf-8-sig") as stream:
+        rows = list(csv.DictReader(stream))
+    assert [row["rank"] for row in rows] == [str(row["rank"]) for row in result["screening"]]
+    assert not any(cell.startswith("=") for row in rows for cell in row.values())
+    assert f"Someone {HOSTILE}" in [row["file_author"] for row in rows]
+
+
+def test_a_small_class_uses_the_verifier_with_a_reference_and_an_ignored_text(
+    writers, tmp_path, capsys
+):
+    write_class(tmp_path, writers, 2)
+    write(tmp_path / "new/s00/essay.txt", writers.text(1, "for a friend"))
+    write(tmp_path / "prompt.txt", PROMPT)
+    write_class(tmp_path / "others", writers, 14)
+    for name in ("s00", "s01"):
+        shutil.rmtree(tmp_path / "others/old" / name)
+    flags = {"known": "old", "questioned": "new", "out": "out", "ignore": "prompt.txt"}
+    flags["reference"] = "others/old"
+    assert main(["screen", "--json", *(f"--{k}={tmp_path / v}" for k, v in flags.items())]) == 0
+    result = json.loads(capsys.readouterr().out)
+    first, second = result["screening"]
+    assert (first["author"], first["closest"], second["flagged"]) == ("s00", "s01", False)
+    assert first["log10_lr"] < second["log10_lr"] - 0.5
+    assert (result["swaps"], second["words"]) == (None, 400)
+    assert result["warnings"][0].startswith("small class")
+
+
+@pytest.mark.parametrize("rate", ["5", "0", "nan", "few"])
+def test_a_rate_that_is_no_fraction_is_refused(rate, capsys):
+    flags = ["--known=a", "--questioned=b", "--out=c", f"--false-alarms={rate}"]
+    assert main(["screen", *flags]) == 2
+    assert "0.05" in capsys.readouterr().err
+
+
+@pytest.mark.external
+def test_a_flag_leads_to_its_case_and_concordance(run):
+    pytest.importorskip("playwright")
+    if not (shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    script = Path(__file__).parents[3] / "benchmarks" / "screenshot.py"
+    with runpy.run_path(str(script))["chromium"]() as browser:
+        page, complaints = browser.new_page(), []
+        for event in ("console", "pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda found: complaints.append(found))
+
+        def is_inert_and_fits():
+            page.set_viewport_size({"width": 380, "height": 800})
+            state = "[window.hit, document.images.length, document.documentElement.scrollWidth]"
+            return page.evaluate(state) == [None, 0, 380] and HOSTILE in page.inner_text("main")
+
+        page.goto((run[0] / "report.html").as_uri())
+        assert is_inert_and_fits()
+        assert "honest student" in page.inner_text("#honest")
+        assert "no detector of machine writing" in page.inner_text("#limits")
+        links = page.locator("#hand-ins a[href^=cases]")
+        assert all((run[0] / each.get_attribute("href")).is_file() for each in links.all())
+        page.click("#hand-ins th:has-text('Student')")
+        assert links.all_inner_texts()[1:4] == GHOSTED
+
+        page.click("#hand-ins tr:has-text('flagged') a:has-text('onerror')")
+        assert page.inner_text("h1").startswith("Flagged")
+        assert page.inner_text("#ratio") == f"{run[2][HOSTILE]['log10_lr']:.2f}"
+        assert f"Someone {HOSTILE}" in page.inner_text("#properties")
+        concordance = page.locator("details.concordance").first
+        assert not concordance.locator("mark").last.is_visible()
+        concordance.locator("summary").click()
+        assert concordance.locator("mark").last.is_visible()
+        assert is_inert_and_fits()
+        page.click("text=The whole class")
+        assert page.inner_text("h1").startswith("Flagged for a closer look: 5 of")
+        assert complaints == []
