@@ -1,0 +1,74 @@
+"""The files that ``samehand cluster`` writes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from samehand.formats.outputs.results import (
+    REJECTED,
+    REPORT,
+    SUMMARY,
+    encoded,
+    json_line,
+    rejection_lines,
+)
+from samehand.formats.outputs.sheets import csv_bytes
+from samehand.formats.reports.cluster import cluster_report, standalone
+from samehand.formats.reports.cluster_plots import PLOTS, Picture
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.calibration.calibration import probability
+from samehand.stylometry.clustering.grouping import Grouping
+from samehand.stylometry.clustering.results import Clustering
+from samehand.stylometry.core.records import Rejection
+
+CLUSTERS, NEWICK, EDGES, NODES = "clusters.jsonl", "tree.nwk", "edges.csv", "nodes.csv"
+NAMES = (
+    *(CLUSTERS, NEWICK, EDGES, NODES, SUMMARY, REJECTED, REPORT),
+    *(f"{name}.svg" for name in PLOTS),
+)
+# Gephi drops an edge that weighs nothing.
+_LEAST_WEIGHT = 0.001
+
+
+def cluster_files(
+    found: Clustering, summary: Mapping[str, Any], rejections: Sequence[Rejection]
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content."""
+    yield CLUSTERS, encoded(map(json_line, found.rows))
+    yield SUMMARY, json_bytes(summary)
+    yield REJECTED, encoded(rejection_lines(rejections))
+    trees = [_newick(part) for part in found.parts]
+    yield NEWICK, encoded([trees[0] if len(trees) == 1 else f"({','.join(trees)})", ";\n"])
+
+    rows = [row for row in found.rows if not row["copy_of"]]
+    nodes = ([row[key] for key in ("id", "id", "cluster", "author", "words")] for row in rows)
+    yield NODES, csv_bytes(("Id", "Label", "cluster", "author", "words"), nodes)
+    header = ("Source", "Target", "Type", "Weight", "log10_lr", "cosine")
+    yield EDGES, csv_bytes(header, _edges(rows))
+
+    picture = Picture(found)
+    plots = {name: draw(picture) for name, draw in PLOTS.items()}
+    for name, plot in plots.items():
+        yield f"{name}.svg", standalone(plot)
+    yield REPORT, cluster_report(summary, found.rows, picture, plots, rejections)
+
+
+def _edges(rows: Sequence[Mapping[str, Any]]) -> Iterator[list[object]]:
+    """Each pair once. Its weight is the probability of one hand at even odds."""
+    pairs = {
+        tuple(sorted((row["id"], near["id"]))): near for row in rows for near in row["neighbours"]
+    }
+    for pair, near in sorted(pairs.items()):
+        weight = max(round(probability(near["log10_lr"] or 0), 3), _LEAST_WEIGHT)
+        yield [*pair, "Undirected", weight, near["log10_lr"], near["cosine"]]
+
+
+def _newick(part: Grouping) -> str:
+    """Forks are labelled with their support in per cent, and lengths are differences of score."""
+    scores = part.tree.scores.tolist()
+    nodes = {text: "'{}'".format(id.replace("'", "''")) for text, id in enumerate(part.ids)}
+    # The texts stand a little beyond the closest fork, so that no branch is without length.
+    levels = [max(scores, default=0) + 1] * len(part.ids) + scores
+    for fork, sides in enumerate(part.tree.forks):
+        branches = (f"{nodes.pop(side)}:{levels[side] - scores[fork]:.4f}" for side in sides)
+        nodes[len(part.ids) + fork] = f"({','.join(branches)}){100 * part.support[fork]:.0f}"
+    return nodes.popitem()[1]

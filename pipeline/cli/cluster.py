@@ -1,0 +1,52 @@
+"""``samehand cluster``"""
+
+import argparse
+
+from samehand.pipeline.cli.collections import Result, add_verifier_options, finish
+from samehand.pipeline.cli.options import positive, verifier_options
+from samehand.pipeline.cli.progress import execution_from
+from samehand.pipeline.cli.terminal import show
+
+_MOST_GROUPS, _MOST_NAMED = 40, 6
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declares the command's flags."""
+    add = parser.add_argument
+    add("texts", metavar="TEXTS", help="a folder of documents, or a corpus in any layout")
+    add("--out", required=True, metavar="DIR", help="the folder for the results")
+    add("--clusters", type=positive, metavar="N", help="the number of hands (default: find it)")
+    add(
+        "--neighbours",
+        type=positive,
+        metavar="N",
+        help="how many to weigh for each text (default: 3, or 1 among over 2,000 texts)",
+    )
+    add_verifier_options(parser, "CORPUS|batch|none", "the model's, else the collection")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
+    from samehand.pipeline.jobs.cluster import cluster
+
+    result = cluster(
+        args.texts,
+        args.out,
+        clusters=args.clusters,
+        neighbours=args.neighbours,
+        execution=execution_from(args),
+        **verifier_options(args),
+    )
+    return finish(args, result, _show)
+
+
+def _show(result: Result) -> None:
+    groups = result["groups"]
+    show(f"{result['texts']:,} texts in {len(groups):,} group(s); {result['alone']:,} stand alone")
+    for group in groups[:_MOST_GROUPS]:
+        ids, stability = group["texts"], group["stability"]
+        more = f" and {len(ids) - _MOST_NAMED:,} more" if len(ids) > _MOST_NAMED else ""
+        firmness = "" if stability is None else f" (stability {stability:.2f})"
+        show(f"{group['cluster']:>3}{firmness}: {', '.join(ids[:_MOST_NAMED])}{more}")
+    if len(groups) > _MOST_GROUPS:
+        show(f"and {len(groups) - _MOST_GROUPS:,} more in clusters.jsonl")

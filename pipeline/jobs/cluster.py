@@ -1,0 +1,126 @@
+"""The job behind ``samehand cluster``."""
+
+import json
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsSingleton
+
+from samehand.formats.inputs.collection import list_collection
+from samehand.formats.outputs.cluster_folder import CLUSTERS, NAMES
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.storage.files import join, read_bytes
+from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.effects import NO_ALERTS
+from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.clustering.basis import MOST_COMPARED
+from samehand.stylometry.clustering.results import neighbour_pairs
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
+from samehand.transforms.collection.cluster import (
+    CheckOneHand,
+    GroupByHand,
+    PrepareMembers,
+    WriteClusters,
+    as_strangers,
+)
+from samehand.transforms.collection.pairs import WeighPairs
+from samehand.transforms.collection.texts import ReadCollection
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.verification.reference import Reference
+from samehand.transforms.verification.verify import Verify
+
+_IDLE = {**NO_ALERTS, "output": "cluster always writes the same files"}
+_MOST_NEIGHBOURS = 50
+
+
+def cluster(
+    texts: Place,
+    out: Place,
+    *,
+    clusters: int | None = None,
+    neighbours: int | None = None,
+    reference: ReferenceSource | None = None,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    model: ModelSource | None = None,
+    language: str | None = None,
+    ignore: IgnoreSource | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Groups the collection ``texts`` by hand, into ``out``. ``clusters`` fixes how many there are.
+
+    Returns what ``summary.json`` holds and the ``clusters`` (a row a text), or None if the job was
+    only submitted. Raises `InputError` for input that cannot be used.
+    """
+    choices = choose(
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        ignore=ignore,
+        idle=_IDLE,
+    )
+    settings = choices.config
+    if settings.decision != "calibrated":
+        raise InputError("cluster needs likelihood ratios, and this config only votes")
+    listing = list_collection(BeamStorage(), located(texts))
+    _check(listing.path, len(listing.entries), clusters, neighbours)
+    folder = output_folder(located(out), NAMES)
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        read = pipeline | ReadCollection(listing, settings)
+        own, rejections, basis = read | PrepareMembers(settings)
+        parts = (own, basis) | GroupByHand(clusters, neighbours, settings.seed)
+        # The collection can be its own reference only once it is known to have several hands.
+        others = reference_for(pipeline, choices, None)
+        check = (own, parts) | CheckOneHand(_verify(choices, others))
+        if choices.source == Source.BATCH:
+            strangers = own | "Strangers" >> beam.FlatMap(as_strangers, AsSingleton(check))
+            others = reference_for(pipeline, choices, strangers, Source.BATCH)
+        pairs = parts | "Parts" >> beam.Values() | "Neighbours" >> beam.FlatMap(neighbour_pairs)
+        ratios = (own, pairs) | WeighPairs(_verify(choices, others))
+        return (basis, own, parts, ratios, check, rejections) | WriteClusters(
+            folder,
+            fixed=clusters is not None,
+            short_words=settings.short_words,
+            notes=listing.notes,
+            rejected_status=int(Status.SOME_REJECTED),
+        )
+
+    asked = {"clusters": clusters, "neighbours": neighbours}
+    record = {"command": "cluster", "input": listing.path, **asked, **choices.record()}
+    size = listing.approximate_bytes + choices.reference_bytes
+    execution = execution or Execution()
+    if not run_job(build, folder, record, execution, size, streamed_bytes=choices.reference_bytes):
+        return None
+    lines = read_bytes(folder.storage, join(folder.path, CLUSTERS)).splitlines()
+    return {**folder.read_json(SUMMARY), "clusters": list(map(json.loads, lines))}
+
+
+def _check(path: str, texts: int, clusters: int | None, neighbours: int | None) -> None:
+    if texts < 2:
+        raise InputError(f"{path}: has one text; samehand segment looks for hands within a text")
+    for flag, value, most in (
+        ("--clusters", clusters, texts),
+        ("--neighbours", neighbours, _MOST_NEIGHBOURS),
+    ):
+        if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+            raise InputError(f"{flag}: expected a whole number from 1 to {most:,}, got {value!r}")
+    if clusters and texts > MOST_COMPARED:
+        raise InputError(
+            f"--clusters needs one tree of all the texts, which {MOST_COMPARED:,} at most can "
+            f"have; {path} has {texts:,}"
+        )
+
+
+def _verify(choices: Choices, reference: Reference | None) -> Verify:
+    chosen = Source.NONE if reference is None else reference
+    return Verify(choices.judge, reference=chosen, source=choices.source, normalized=True)

@@ -1,0 +1,100 @@
+"""The job behind ``samehand segment``."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.corpus import CorpusListing
+from samehand.formats.inputs.questioned import list_questioned
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.outputs.segment_folder import NAMES, SEGMENTS
+from samehand.formats.storage.files import join, read_bytes
+from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.effects import NO_ALERTS
+from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.places import Place, all_located, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
+from samehand.transforms.collection.segment import FindJoins, WriteSegments
+from samehand.transforms.collection.texts import ReadCollection
+from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.io.storage import BeamStorage
+
+_IDLE = {**NO_ALERTS, "output": "segment always writes the same files"}
+# A byte is weighed in many pairs and windows, so fewer of them are worth another worker.
+_READINGS = 10
+
+
+def segment(
+    files: Place | Sequence[Place],
+    out: Place,
+    *,
+    known: Place | Sequence[Place] | None = None,
+    reference: ReferenceSource | None = None,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    model: ModelSource | None = None,
+    language: str | None = None,
+    ignore: IgnoreSource | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Finds where the hand changes in each of ``files``, into ``out``.
+
+    With ``known`` files, hand 0 is their author's. Returns what ``summary.json`` holds and the
+    ``segments`` (a row a stretch), or None if the job was only submitted. Raises `InputError` for
+    input that cannot be used.
+    """
+    choices = choose(
+        config,
+        overrides,
+        model=model,
+        reference=reference,
+        language=language,
+        ignore=ignore,
+        otherwise=Source.NONE,
+        idle=_IDLE,
+    )
+    if choices.config.decision != "calibrated":
+        raise InputError("segment needs likelihood ratios, and this config only votes")
+    if choices.source == Source.BATCH:
+        raise InputError(
+            "--reference batch: a text of several hands is no reference; name a corpus"
+        )
+    paths, known_paths = all_located(files), all_located(known or [])
+    documents, unopened = list_questioned(BeamStorage(), paths)
+    by_author, known_unopened = CorpusListing(paths[0], []), unopened[:0]
+    if known_paths:
+        by_author, known_unopened = list_questioned(BeamStorage(), known_paths)
+    if both := {each.path for each in documents.entries} & {
+        each.path for each in by_author.entries
+    }:
+        raise InputError(f"{min(both)}: is both a text to segment and a known text")
+    folder = output_folder(located(out), NAMES)
+
+    def build(pipeline: beam.Pipeline) -> beam.PCollection:
+        texts, unread = pipeline | ReadCorpus(documents)
+        cleaned, unusable = pipeline | "ReadKnown" >> ReadCollection(by_author, choices.config)
+        others = reference_for(pipeline, choices, None)
+        found, failed = (texts, cleaned, unusable) | FindJoins(
+            choices.judge, others, choices.source
+        )
+        broken = pipeline | "Unopened" >> beam.Create([*unopened, *known_unopened])
+        rejections = (unread, unusable, failed, broken) | beam.Flatten()
+        return (found, cleaned, rejections) | WriteSegments(folder, int(Status.SOME_REJECTED))
+
+    record = {"command": "segment", "inputs": [*paths, *known_paths], **choices.record()}
+    held = documents.approximate_bytes + by_author.approximate_bytes
+    size = _READINGS * held + choices.reference_bytes
+    if not run_job(
+        build, folder, record, execution or Execution(), size, streamed_bytes=size - held
+    ):
+        return None
+    lines = read_bytes(folder.storage, join(folder.path, SEGMENTS)).splitlines()
+    return {**folder.read_json(SUMMARY), "segments": list(map(json.loads, lines))}

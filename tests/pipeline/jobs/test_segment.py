@@ -1,0 +1,83 @@
+import csv
+from dataclasses import replace
+
+import pytest
+
+from samehand.pipeline.jobs.segment import segment
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.segmenting.weighing import Weigher
+from samehand.stylometry.tables.counting import words_of
+
+
+@pytest.fixture
+def by_vocabulary(monkeypatch):
+    """The verifier runs, but its ratios give way to the share of words that both sides have.
+
+    It was learnt from real prose, and rightly draws little from these writers' nonsense.
+    """
+    real = Weigher.verdicts
+
+    def verdicts(self, questions):
+        found = real(self, questions)
+        for at, (known, questioned) in enumerate(questions):
+            one, other = (set(words_of(each.text)) for each in (known[0], questioned))
+            found[at] = replace(found[at], log10_lr=5 * len(one & other) / len(one | other) - 3)
+        return found
+
+    monkeypatch.setattr(Weigher, "verdicts", verdicts)
+
+
+@pytest.fixture(scope="module")
+def folder(writers, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("segment")
+    (folder / "in").mkdir()
+    for name, hands in (("mixed", (1, 2, 1)), ("whole", (3, 3))):
+        stretches = (writers.text(hand, work, 800) for work, hand in enumerate(hands))
+        (folder / "in" / f"{name}.txt").write_text("\n".join(stretches))
+    (folder / "in" / "note.txt").write_text(writers.text(4, words=100))
+    (folder / "in" / "stub.txt").write_text("Too short.")
+    (folder / "known.txt").write_text(writers.text(2, 9, 1500))
+    return folder
+
+
+def test_joins_are_found_and_one_hand_stays_whole(folder, by_vocabulary):
+    result = segment(folder / "in", folder / "out")
+    rows = result["segments"]
+    hands = [(row["document"], row["hand"]) for row in rows]
+    assert hands == [("mixed", 0), ("mixed", 1), ("mixed", 0), ("note", 0), ("whole", 0)]
+    words = len((folder / "in/mixed.txt").read_text().split())
+    assert [row["start_word"] for row in rows[:3]] == pytest.approx([0, 800, 1600], abs=60)
+    assert [row["end_word"] for row in rows[:3]] == [*result["documents"][0]["joins"], words]
+    assert result["rejected"] == 1
+    assert any(each.startswith("short text: note") for each in result["warnings"])
+
+    lines = csv.DictReader((folder / "out/rolling.csv").read_text().splitlines())
+    lowest = min(lines, key=lambda line: float(line["log10_lr"]))
+    assert lowest["document"] == "mixed"
+    assert min(abs(int(lowest["word"]) - join) for join in (800, 1600)) < 200
+
+
+def test_the_known_author_is_hand_0(folder, by_vocabulary):
+    rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
+    assert [row["hand"] for row in rows] == [1, 0, 1]
+    assert [row["log10_lr"] > 0 for row in rows] == [False, True, False]
+
+
+@pytest.mark.external
+def test_the_default_finds_where_one_novelist_takes_over_from_another(corpora, tmp_path):
+    novels = (corpora / "novels_en").glob
+    first, second = (
+        next(novels(name)).read_text().split() for name in ("Conrad_No*", "Burnett_G*")
+    )
+    (tmp_path / "joined.txt").write_text(" ".join(first[9000:10_500] + second[9000:10_500]))
+    (found,) = segment(tmp_path / "joined.txt", tmp_path / "out")["documents"]
+    assert found["hands"] >= 2
+    assert min(abs(join - 1500) for join in found["joins"]) < 150
+
+
+@pytest.mark.parametrize(
+    ("known", "cause"), [("stub", "--known: no text could be used"), ("mixed", "is both")]
+)
+def test_known_texts_that_cannot_serve_stop_the_run(folder, known, cause):
+    with pytest.raises(InputError, match=cause):
+        segment(folder / "in/mixed.txt", folder / "refused", known=folder / f"in/{known}.txt")
