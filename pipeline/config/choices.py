@@ -22,6 +22,7 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Rejection
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.methods.registry import DEFAULT_METHODS, DEFAULT_MODEL_METHODS
 from samehand.stylometry.verifier.settings import METHOD_VERSION
 from samehand.stylometry.verifier.verdicts import Judge
 
@@ -154,7 +155,17 @@ def choose_for_fitting(
     if asked.decision != settings.decision:
         idle["decision"] = _ALWAYS_CALIBRATED
     unused = check_use(settings, overrides, idle)
+    if settings.methods == DEFAULT_METHODS and source != Source.NONE:
+        settings = _with_second_opinion(settings)
     return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
+
+
+def _with_second_opinion(settings: Config) -> Config:
+    """Without a reference the default method serves alone, so nothing stands in for the other."""
+    both = settings.model_copy(update={"methods": DEFAULT_MODEL_METHODS, "fallback_methods": ()})
+    kinds = {(each.methods, frozenset(each.families)) for each in both.shipped_calibrations()}
+    shipped = all(((name,), frozenset(both.families)) in kinds for name in both.methods)
+    return both if shipped else settings
 
 
 def _reference_from(

@@ -61,6 +61,9 @@ class Method(ABC):
     """Whether the config key ``families`` changes its figures."""
     calibration_file: ClassVar[Path | None] = None
     """A JSON file with the ``calibrations`` of a model, by which it can run without ``--model``."""
+    gives_own_ratio: ClassVar[bool] = False
+    """Whether its figures are a likelihood ratio already. A model then calibrates it apart from
+    any other method, and averages their ratios."""
     shared_key: ClassVar[str | None] = None
     """Methods that give the same one share one `fit` and one `encode`."""
 
@@ -120,6 +123,13 @@ class Method(ABC):
     def warnings(self, case: Case, figures: Figures) -> Iterable[Caution]:
         """Its reasons to doubt the ``figures`` that it measured."""
         return ()
+
+    def overrules(self, figures: Figures) -> bool:
+        """Whether these figures show a trap for which the other chosen methods make no allowance.
+
+        Its ratio is then not averaged with theirs.
+        """
+        return False
 
     def suits(self, language: str) -> bool:
         """False if it requires a language model and has none for this language."""

@@ -35,6 +35,8 @@ METHODS: Registry[type[Method]] = Registry(
     },
 )
 DEFAULT_METHODS = ("hand",)
+DEFAULT_MODEL_METHODS = ("hand", "cohort")
+"""What `fit` makes of the default: with labels to calibrate it, a second opinion helps."""
 DEFAULT_FALLBACK_METHODS = ("background", "variation")
 
 

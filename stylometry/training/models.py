@@ -81,7 +81,9 @@ def _calibrations(
     alike: dict[tuple[tuple[str, ...], str], list[Measurement]] = defaultdict(list)
     for case in cases:
         if all(warning.kind != UNLIKE_REFERENCE for warning in case.warnings):
-            alike[tuple(sorted(case.figures)), str(case.reference)].append(case)
+            for methods in _calibrated_together(case, settings):
+                part = replace(case, figures={name: case.figures[name] for name in methods})
+                alike[methods, str(case.reference)].append(part)
     fitted = {}
     for (methods, reference), some in sorted(alike.items()):
         truth = [labels[case.id].same for case in some]
@@ -95,6 +97,15 @@ def _calibrations(
         for other in (Source.BATCH.value, Source.CORPUS.value) if reference == Source.MODEL else ():
             fitted.setdefault((methods, other), replace(calibration, reference=other))
     return tuple(fitted.values())
+
+
+def _calibrated_together(case: Measurement, settings: VerifierSettings) -> list[tuple[str, ...]]:
+    """The methods that ran; or each alone, where one gives its own ratio and no fusion ships."""
+    names = tuple(sorted(case.figures))
+    has_own_ratio = any(settings.method(name).gives_own_ratio for name in names)
+    if has_own_ratio and not any(each.methods == names for each in settings.shipped_calibrations()):
+        return [(name,) for name in names]
+    return [names]
 
 
 def _shipped(methods: tuple[str, ...], settings: VerifierSettings) -> Calibration | None:

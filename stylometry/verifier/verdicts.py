@@ -113,9 +113,13 @@ class Judge:
         """The calibrations behind a verdict.
 
         An unlike reference can only inflate a similarity. So where a stand-in ran beside the
-        chosen methods, whichever says less for one author counts.
+        chosen methods, whichever says less for one author counts. A method that has met a trap
+        is not averaged with any other.
         """
         judge = self if self._has_seen(lengths) else self._leaning_on_shipped()
+        overruling = [name for name in figures if self._overrules(name, figures)]
+        if overruling and len(judge.calibrations(list(figures), reference)) > 1:
+            return judge.calibrations(overruling, reference)
         stand_ins = [name for name in figures if name not in self.settings.methods]
         if not stand_ins or not figures.keys() >= set(self.settings.methods):
             return judge.calibrations(list(figures), reference)
@@ -123,6 +127,9 @@ class Judge:
             judge.calibrations(some, reference) for some in (self.settings.methods, stand_ins)
         )
         return min(options, key=lambda used: sum(_contributions(used, figures, lengths).values()))
+
+    def _overrules(self, name: str, figures: Mapping[str, Figures]) -> bool:
+        return len(figures) > 1 and self.settings.method(name).overrules(figures[name])
 
     def for_language(self, code: str) -> "Judge":
         """This judge, or one with the shipped weights if the model saw nothing in the language."""

@@ -11,9 +11,10 @@ from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.features.aspects import WORDING
 from samehand.stylometry.methods.hand import forms
 from samehand.stylometry.methods.hand.language_model import LanguageModel
+from samehand.stylometry.methods.hand.peers import peers_of
 from samehand.stylometry.methods.hand.signals import Texts
 
-KNOWN_AGREEMENT = "known.agreement"
+KNOWN_AGREEMENT, SHARED_FORM = "known.agreement", "mismatch.form"
 # Without a language model the ratio of a typical pair is less sure.
 _SEVERAL_HANDS_BELOW, _SEVERAL_HANDS_BY_OVERLAP_BELOW = -0.03, -0.35
 # The conditions that a verdict records, under names for people.
@@ -58,6 +59,27 @@ def tells_one_story(figures: Mapping[str, float]) -> bool:
     return figures.get("mismatch.subject", 0) > _ONE_STORY
 
 
+def has_different_kinds(figures: Mapping[str, float]) -> bool:
+    """Whether the questioned and the known texts are different kinds of writing."""
+    apart = figures.get("mismatch.kinds", 0) > _KINDS_APART
+    return apart or figures.get("mismatch.long_words", 0) > _LONG_WORDS_APART
+
+
+def has_misleading_form(texts: Texts) -> bool:
+    """Whether both sides are in a form that their reference, if any, is mostly not in."""
+    questioned, *known = (each.form for each in texts.encoded)
+    shared, peers = forms.shared_form(questioned, known), peers_of(texts.case.reference)
+    usual = peers.usual_form if peers else forms.NO_FORM
+    return any(form in shared and form not in usual for form in forms.SPOILS)
+
+
+def is_trap(figures: Mapping[str, float]) -> bool:
+    """Whether a plain measure of likeness would mislead here."""
+    of_texts = has_several_hands, has_different_kinds, tells_one_story
+    checks = *of_texts, has_unlike_reference, has_reference_by_one
+    return bool(figures.get(SHARED_FORM)) or any(is_so(figures) for is_so in checks)
+
+
 def about(texts: Texts, model: LanguageModel, figures: Figures) -> Iterator[Caution]:
     """All the method's warnings on one measured case."""
     yield from _about_form(texts)
@@ -67,8 +89,7 @@ def about(texts: Texts, model: LanguageModel, figures: Figures) -> Iterator[Caut
             "the known texts are as unlike each other as texts by different people, so no "
             "evidence was drawn from them; give only texts that one person surely wrote",
         )
-    apart = figures.get("mismatch.kinds", 0) > _KINDS_APART
-    if apart or figures.get("mismatch.long_words", 0) > _LONG_WORDS_APART:
+    if has_different_kinds(figures):
         yield Caution(
             "different kinds",
             "the questioned and the known texts are different kinds of writing, so a difference "

@@ -46,6 +46,7 @@ class LearntHand(Method):
     needs_reference = Need.OPTIONAL
     needs_language_model = Need.OPTIONAL
     uses_families = True
+    gives_own_ratio = True
     shared_key = KEY
     calibration_file = FOLDER / "calibration.json"
 
@@ -98,6 +99,10 @@ class LearntHand(Method):
         if not doubts.has_several_hands(figures):
             yield from misfit_warnings(case, figures)
 
+    def overrules(self, figures: Figures) -> bool:
+        """Whether it met a shared form, a mismatch, or a reference that cannot be trusted."""
+        return doubts.is_trap(figures)
+
     def _figures(self, texts: Texts, among: Signals | None) -> list[Figure]:
         model = texts.case.language_models[self.name]
         compared = compare(texts, model)
@@ -109,6 +114,7 @@ class LearntHand(Method):
             weighed = _with_reference(signals, weighed, among)
             shown, conditions = shown | among.scores, conditions | among.conditions
         shown |= doubts.signs(conditions)
+        shown[doubts.SHARED_FORM] = float(doubts.has_misleading_form(texts))
         if doubts.tells_one_story(shown):
             weighed = weighed.held_below(_MOST_FROM_ONE_STORY)
         shown |= {"ratio.least": weighed.least, "ratio.most": weighed.most}

@@ -1,6 +1,7 @@
 """Compares a case's texts with the passages of a reference, and measures how far to trust that."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,8 @@ import numpy as np
 
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.space import UNIT, Space, Vectors
-from samehand.stylometry.methods.hand.encoding import VIEW_NAMES
+from samehand.stylometry.methods.hand.encoding import VIEW_NAMES, read
+from samehand.stylometry.methods.hand.forms import Form
 from samehand.stylometry.methods.hand.signals import Floats, Signals, Texts, damped, log_between
 from samehand.stylometry.reference.cohort import Cohort, cohort_from_halves, counted_halves
 from samehand.stylometry.reference.index import hands_of
@@ -33,6 +35,8 @@ class Peers:
     cohort: Cohort
     halves_agreement: Floats
     """By aspect, the mean cosine between a passage's halves."""
+    usual_form: Form
+    """The forms that most passages are in."""
 
     @property
     def aspects(self) -> list[str]:
@@ -73,11 +77,22 @@ class Peers:
 
 def fit_peers(passages: Sequence[Passage], function_codes: Codes) -> Arrays:
     """Counts a reference's passages, as arrays that `peers_of` reads."""
-    vocabulary, halves = counted_halves(passages, function_codes, VIEW_NAMES)
+    as_read, times = [], Counter[Form]()
+    for passage in passages:
+        tokens, form = read(passage.text)
+        as_read.append(passage._replace(text=tokens.text))
+        times.update(iter(form))
+    usual_form = sum(form.value for form in Form if times[form] > len(passages) / 2)
+    vocabulary, halves = counted_halves(as_read, function_codes, VIEW_NAMES)
     cohort = cohort_from_halves(vocabulary, halves, hands_of(passages))
     pairs = (cohort.space.vectors(both) for both in halves[:_ENOUGH_FOR_A_MEAN])
     agreement = np.mean([_agreement(cohort.space, pair[:1], pair[1:]) for pair in pairs], axis=0)
-    return {**cohort.arrays(), "halves_agreement": agreement[:, 0], "version": np.array(_FORMAT)}
+    return {
+        **cohort.arrays(),
+        "halves_agreement": agreement[:, 0],
+        "usual_form": np.array(usual_form),
+        "version": np.array(_FORMAT),
+    }
 
 
 def peers_of(reference: Reference | None) -> Peers | None:
@@ -87,7 +102,8 @@ def peers_of(reference: Reference | None) -> Peers | None:
 
 def _restored(reference: Reference) -> Peers:
     arrays = reference.fitted[KEY]
-    return Peers(Cohort.from_arrays(arrays, reference.groups), arrays["halves_agreement"])
+    cohort = Cohort.from_arrays(arrays, reference.groups)
+    return Peers(cohort, arrays["halves_agreement"], Form(int(arrays["usual_form"])))
 
 
 def compare_among(all_texts: Sequence[Texts], peers: Peers) -> Iterator[Signals]:
@@ -141,8 +157,8 @@ def _add_standing(
     def readable(values: Floats) -> dict[str, float]:
         return texts.readable(peers.aspects, values)
 
-    read = np.isin(peers.aspects, texts.aspects)
-    likeness = standing.plain_to_strangers[read].mean(axis=0)
+    kept = np.isin(peers.aspects, texts.aspects)
+    likeness = standing.plain_to_strangers[kept].mean(axis=0)
     size = max(round(likeness.shape[1] * _NEAREST_SHARE), _FEWEST_NEAREST)
     nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :size]
     near_z = _z_among_nearest(standing, nearest, known_weights)
@@ -159,7 +175,7 @@ def _add_standing(
 
     nearness = np.median(np.take_along_axis(likeness, nearest, axis=1), axis=1)
     # A few passages that are far closer than the rest may be the same author's.
-    net = standing.net_to_strangers[read].mean(axis=0)
+    net = standing.net_to_strangers[kept].mean(axis=0)
     closest = np.sort(net, axis=1)[:, -_CLOSEST:].mean(axis=1) - np.median(net, axis=1)
     signals.conditions |= {
         "peers.nearness": float(damped(nearness.mean())),

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from importlib.resources import files
 from pathlib import Path
 
 import apache_beam as beam
@@ -21,6 +22,7 @@ from samehand.pipeline import (
 )
 from samehand.pipeline.runners import run_pipeline
 from samehand.stylometry.calibration.calibration import bounded
+from samehand.stylometry.calibration.terms import Lengths
 from samehand.transforms import ReadReference, Verify
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -208,3 +210,20 @@ def test_the_transforms_work_in_another_pipeline(model, tmp_path, writers):
         == verify_case(known, questioned, model=model).log10_lr
     )
     assert (tmp_path / "short").read_text().startswith("too short")
+
+
+def test_a_model_takes_a_second_opinion_except_in_a_trap(model):
+    demo = files("samehand.configs") / "demo"
+    known, questioned = (
+        (demo / f"writer-{n}.txt").read_text("utf-8") for n in ("a_limes", "b_dog")
+    )
+    judge = load_judge(model=model)
+    assert (judge.settings.methods, judge.settings.fallback_methods) == (("hand", "cohort"), ())
+
+    lower = verify_case(known.lower(), questioned.lower(), model=model)
+    assert lower.methods.keys() == {"hand", "cohort"}
+    assert not any(name.startswith("cohort") for name in lower.contributions)
+
+    calm = {**lower.methods, "hand": dict.fromkeys(judge.settings.families, 0.0)}
+    used = judge.weighing(calm, Lengths(400, 1200, 3), "model")
+    assert sorted(each.methods for each in used) == [("cohort",), ("hand",)]
