@@ -155,7 +155,7 @@ def choose_for_fitting(
     if asked.decision != settings.decision:
         idle["decision"] = _ALWAYS_CALIBRATED
     unused = check_use(settings, overrides, idle)
-    if settings.methods == DEFAULT_METHODS and source != Source.NONE:
+    if settings.methods == DEFAULT_METHODS and "methods" not in overrides and source != Source.NONE:
         settings = _with_second_opinion(settings)
     return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
 
@@ -214,6 +214,10 @@ def _agreeing(settings: Config, model: Model) -> Config:
     own = load_config(model.config)
     # A model calibrates even a method that would otherwise vote.
     settings = settings.model_copy(update={"decision": own.decision})
+    # To name the default preset again, as for `fit`, is to ask for what `fit` made of it.
+    if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_MODEL_METHODS):
+        fitted = {"methods": own.methods, "fallback_methods": own.fallback_methods}
+        settings = settings.model_copy(update=fitted)
     for key in _FIXED_BY_A_MODEL:
         if getattr(settings, key) != getattr(own, key):
             raise InputError(

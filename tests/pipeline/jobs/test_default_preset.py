@@ -99,7 +99,8 @@ def test_a_model_has_each_modes_calibration_a_grouped_estimate_and_no_text(model
     assert loaded.training["estimate"]["auc"] > 0.9
     with np.load(model / "reference-en.npz", allow_pickle=False) as archive:
         assert [name for name in archive if archive[name].dtype.kind not in "biuf"] == [
-            "hand/views"
+            "views",
+            "hand/views",
         ]
     assert "harbour" not in (model / "model.json").read_text()
 
@@ -227,3 +228,17 @@ def test_a_model_takes_a_second_opinion_except_in_a_trap(model):
     calm = {**lower.methods, "hand": dict.fromkeys(judge.settings.families, 0.0)}
     used = judge.weighing(calm, Lengths(400, 1200, 3), "model")
     assert sorted(each.methods for each in used) == [("cohort",), ("hand",)]
+
+
+def test_the_default_preset_may_be_named_beside_a_model_old_or_new(model):
+    assert load_judge("default", model=model).settings == load_judge(model=model).settings
+    old = load_judge(model=STORED / "model-1").settings
+    named = load_judge(
+        "default", {"reference": old.reference.model_dump()}, model=STORED / "model-1"
+    )
+    assert named.settings.methods == ("cohort",)
+
+
+def test_a_model_of_the_default_method_alone_can_be_asked_for(home, tmp_path):
+    fit(home / "set", tmp_path / "model", overrides={"methods": ["hand"]})
+    assert load_judge(model=tmp_path / "model").settings.methods == ("hand",)
