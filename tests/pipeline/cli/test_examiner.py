@@ -30,9 +30,9 @@ def case(writers, tmp_path, monkeypatch):
     return ["verify", "--known", "others/writer0/work0.txt", "--questioned", "asked.txt"]
 
 
-def test_a_statement_has_its_parts_in_order_and_its_command_repeats_it(samehand, case):
+def test_a_statement_has_its_parts_in_order_and_its_command_repeats_it(samehand, case, caplog):
     flags = "--reference", "others", "--validate", "--case", "case.yaml", "--out", "out"
-    status, out, errors = samehand(*case, *flags)
+    status, out, _ = samehand(*case, *flags)
     verdict = json.loads(Path("out/verdicts.jsonl").read_text())
     validation = json.loads(Path("out/validation.json").read_text())["asked"]
     assert (status, verdict["verdict"]) == (0, "different")
@@ -41,7 +41,7 @@ def test_a_statement_has_its_parts_in_order_and_its_command_repeats_it(samehand,
     assert len(validation["without_a_fold"]) == validation["folds"] == 5
     assert DISGUISE in out
     assert "too small: these figures rest on 12 authors" in out
-    assert any("envelope.txt is none of the texts" in line for line in errors)
+    assert "envelope.txt is none of the texts" in caplog.text
 
     page = html.parse("out/report.html").getroot()
     text = {each.get("id"): each.text_content() for each in page.xpath("//*[@id]")}

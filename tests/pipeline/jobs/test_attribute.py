@@ -1,5 +1,6 @@
 import json
 import random
+from importlib.resources import files
 
 import pytest
 
@@ -11,6 +12,9 @@ from samehand.stylometry.text.languages import language
 
 MARKS = [",", ".", ";", "!", "?", ":"]
 ODD = "<b>Oak&"
+DEMO = files("samehand.configs") / "demo"
+# The default method has never met writing like `text`, and so rules nobody out by it.
+BY_COHORT = {"open_set": True, "overrides": {"methods": ["cohort"]}}
 
 
 def text(author, seed, words=400, code="en"):
@@ -119,7 +123,7 @@ def test_an_open_set_of_two_names_its_own_and_not_a_stranger(tmp_path):
     known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
     others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
     asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
-    rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, reference=others))
+    rows = by_id(attribute(known, asked, tmp_path / "out", **BY_COHORT, reference=others))
     assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "corpus")
     assert (rows["Fir"]["author"], rows["Fir"]["verdict"]) == (None, "none")
 
@@ -136,10 +140,13 @@ def test_an_open_set_takes_its_reference_from_a_model(tmp_path):
 
 
 def test_an_open_set_needs_no_reference(tmp_path):
-    known = corpus(tmp_path / "known", {"Ash": 1, "Elm": 1})
-    asked = write(tmp_path, {"q.txt": text("Ash", "new")}) / "q.txt"
+    names = "a_bridge", "b_dog", "a_limes"
+    own, other, new = ((DEMO / f"writer-{name}.txt").read_bytes() for name in names)
+    known = write(tmp_path / "known", {"Ash/0.txt": own, "Elm/0.txt": other})
+    asked = write(tmp_path, {"q.txt": new}) / "q.txt"
     (row,) = attribute(known, asked, tmp_path / "out", open_set=True)["attributions"]
     assert row["reference"] == "none" and "no reference" in kinds(row)
+    assert row["ranking"][0]["log10_lr_low"] < row["ranking"][0]["log10_lr"]
     assert row["ranking"][0]["log10_lr"] > row["ranking"][1]["log10_lr"]
 
 
@@ -179,10 +186,12 @@ def test_unusable_input_gets_one_line_and_no_files(tmp_path, capsys, second, fla
 
 def test_a_run_and_explain_name_the_habit_that_parts_two_candidates(tmp_path, capsys):
     def piece(word, seed):
-        return text("Ash", seed).replace(" the ", f" {word} ")
+        return " ".join(f"{text('Ash', f'{seed}{n}', 20)} {word}" for n in range(20))
 
     words = {"Ash": "whilst", "Elm": "albeit"}
-    write(tmp_path / "known", {f"{a}/{n}.txt": piece(words[a], a + n) for a in words for n in "01"})
+    write(
+        tmp_path / "known", {f"{a}/{n}.txt": piece(words[a], a + n) for a in words for n in "0123"}
+    )
     write(tmp_path / "asked", {"q.txt": piece("whilst", "new")})
     assert command(tmp_path) == 0
     assert "Why Ash comes before Elm" in capsys.readouterr().out
