@@ -43,5 +43,5 @@ def screening_files(
 def _cells(row: Mapping[str, Any]) -> dict[str, Any]:
     cells = {name: " | ".join(x) if isinstance(x, tuple) else x for name, x in row.items()}
     cells["flagged"] = "true" if row["flagged"] else "false"
-    properties = cells.pop("properties")
-    return cells | {f"file_{name}": properties.get(name) for name in TITLES}
+    del cells["properties"]
+    return cells | {f"file_{name}": row["properties"].get(name) for name in TITLES}

@@ -56,7 +56,7 @@ def hand_in_report(
 ) -> bytes:
     """The case report with the class's finding at its head; that alone if nothing was compared."""
     papers = [paper for paper in (dossier.hand_in, *dossier.earlier) if paper and paper.properties]
-    context = {
+    context: dict[str, Any] = {
         "finding": dossier.finding,
         "section": section,
         "say": screening_wording,

@@ -133,6 +133,18 @@ def test_a_small_class_uses_the_verifier_with_a_reference_and_an_ignored_text(
     assert result["warnings"][0].startswith("small class")
 
 
+def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, monkeypatch):
+    monkeypatch.setattr("samehand.stylometry.screening.section.MOST_STUDENTS", 10)
+    write_class(tmp_path, writers, 20)
+    write(tmp_path / "new/s01/essay.txt", writers.text(15, "a"))
+    others = {f"other {n}": [writers.text(n, "a"), writers.text(n, "b")] for n in range(30, 36)}
+    folders = (tmp_path / name for name in ("old", "new", "out"))
+    result = screen(*folders, false_alarms=0.1, reference=others, language="en")
+    assert [(each["compared"], each["swaps"]) for each in result["sections"]] == [(10, 90)] * 2
+    first = result["screening"][0]
+    assert (first["author"], first["flagged"], first["shares_with"]) == ("s01", True, ["s15"])
+
+
 @pytest.mark.parametrize("rate", ["5", "0", "nan", "few"])
 def test_a_rate_that_is_no_fraction_is_refused(rate, capsys):
     flags = ["--known=a", "--questioned=b", "--out=c", f"--false-alarms={rate}"]
