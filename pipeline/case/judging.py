@@ -1,6 +1,6 @@
 """Problems judged without Beam: the same functions as the graph's, called directly."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -104,29 +104,45 @@ def _measured(
             yield from zip(some, prepared, figures, strict=True)
 
 
-def references_for(batch: Sequence[Problem], choices: Choices) -> References:
-    """The reference that ``choices`` name. ``batch`` holds the run's normalized problems."""
+def references_for(
+    batch: Sequence[Problem], choices: Choices, skipped: list[Rejection] | None = None
+) -> References:
+    """The reference that ``choices`` name. ``batch`` holds the run's normalized problems.
+
+    Texts that are left out of it are named in a warning, and added to ``skipped``.
+    """
     if choices.model and choices.source == Source.MODEL:
         return references_in(choices.source, choices.model.references)
-    return References(choices.source, built_references(batch, choices).get)
+    return References(choices.source, built_references(batch, choices, skipped=skipped).get)
 
 
 def built_references(
-    batch: Sequence[Problem], choices: Choices, origin: Source | None = None
+    batch: Sequence[Problem],
+    choices: Choices,
+    origin: Source | None = None,
+    skipped: list[Rejection] | None = None,
 ) -> dict[str, Reference]:
     """What the transform `BuildReference` makes of the chosen corpus, or else of ``batch``."""
+
+    def skip(rejection: Rejection) -> None:
+        warn_of_unread(rejection)
+        if skipped is not None:
+            skipped.append(rejection)
+
     texts: Iterable[Problem | CorpusText] = choices.texts
     if choices.corpus:
-        texts = _readable_texts(choices.corpus)
+        texts = _readable_texts(choices.corpus, skip)
     elif choices.source == Source.BATCH:
         texts = batch
-    return references_from(texts, choices.config, origin)
+    return references_from(texts, choices.config, origin, skip)
 
 
-def _readable_texts(corpus: CorpusListing) -> Iterator[CorpusText]:
+def _readable_texts(
+    corpus: CorpusListing, skip: Callable[[Rejection], None]
+) -> Iterator[CorpusText]:
     for text in read_corpus(storage_for(corpus.path), corpus):
         if isinstance(text, Rejection):
-            warn_of_unread(text)
+            skip(text)
         else:
             yield text
 

@@ -8,7 +8,14 @@ from typing import Any
 
 from samehand.formats.outputs import results, staging
 from samehand.formats.outputs.run_writer import RunWriter, Scores
-from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
+from samehand.formats.storage.run_folder import (
+    RunFolder,
+    Staged,
+    facts_of,
+    json_bytes,
+    skipped_facts,
+)
+from samehand.formats.stored.output_lock import held
 from samehand.pipeline.case.examining import (
     VALIDATION,
     Examination,
@@ -57,7 +64,8 @@ def judge_files(files: CaseFiles, choices: Choices, request: Request | None = No
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
     batch = normalized(problems, choices)[0] if choices.source == Source.BATCH else []
-    references = references_for(batch, choices)
+    skipped: list[Rejection] = []
+    references = references_for(batch, choices, skipped)
     judged, unusable = judge_problems(problems, choices, references)
     rejections += unusable
     if not judged:
@@ -73,6 +81,7 @@ def judge_files(files: CaseFiles, choices: Choices, request: Request | None = No
         "input": None,
         "case": files.record(),
         **choices.record(),
+        **skipped_facts(skipped),
         "input_sha256": results.input_hash(results.problem_hash(each.verdict) for each in judged),
     }
     languages = {each.verdict.language for each in judged if choices.source != Source.MODEL}
@@ -99,10 +108,11 @@ def write_run(
     """
     writer = run.choices.config.output.writer(folder, {**run.record, "truth": source})
     try:
-        staged = _stage(run, writer, truth)
-        names = [name for name, _ in staged if name]
-        folder.check(names)
-        folder.publish(names, {**writer.record, **facts_of(staged)})
+        with held(folder):
+            staged = _stage(run, writer, truth)
+            names = [name for name, _ in staged if name]
+            folder.check(names)
+            folder.publish(names, {**writer.record, **facts_of(staged)})
     except BaseException:
         with contextlib.suppress(OSError):
             folder.discard()

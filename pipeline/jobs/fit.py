@@ -107,6 +107,7 @@ def fit(
         "command": "fit",
         "inputs": paths,
         "reference": choices.corpus and choices.corpus.path,
+        "reference_notes": choices.record()["reference_notes"],
         "config": settings.model_dump(mode="json"),
         "seed": settings.seed,
         "ignore": choices.record()["ignore"],

@@ -72,5 +72,7 @@ def verify_corpus(
         return staged | "Staged" >> beam.Flatten() if len(staged) > 1 else staged[0]
 
     size = found.approximate_bytes + choices.reference_bytes
-    finished = run_job(build, folder, record, execution, size)
+    finished = run_job(
+        build, folder, record, execution, size, streamed_bytes=choices.reference_bytes
+    )
     return folder.read_json(results.SUMMARY) if finished else None

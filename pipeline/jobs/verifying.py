@@ -3,10 +3,11 @@
 import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
-from samehand.pipeline.config.choices import Choices, warn_of_unread
+from samehand.pipeline.config.choices import Choices
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Source
 from samehand.transforms.io.read import ReadCorpus
+from samehand.transforms.io.skipped import NameSkipped
 from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
 from samehand.transforms.verification.verify import Verify
 
@@ -42,7 +43,7 @@ def reference_for(
         texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
             choices.corpus, labelled=False
         )
-        unread | "WarnOfUnread" >> beam.Map(warn_of_unread)
+        unread | NameSkipped()
     elif choices.texts:
         texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
     elif choices.source == Source.BATCH and batch is not None:

@@ -5,18 +5,20 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import apache_beam as beam
-from apache_beam.pvalue import PBegin, PCollection
+from apache_beam.pvalue import PBegin, PCollection, TaggedOutput
 
 from samehand.formats.inputs.objects import as_documents
 from samehand.formats.stored.model import Model, StoredReference
 from samehand.stylometry.core import references
-from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Source
 from samehand.stylometry.reference.packing import pack, unpack
 from samehand.stylometry.reference.sampling import select
 from samehand.stylometry.verifier.direct import passages_in, reference_from
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.io.skipped import NameSkipped
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.routing import REJECTED
 from samehand.transforms.stage import Stage, count
 
 Reference: TypeAlias = PCollection[tuple[str, bytes]]
@@ -39,9 +41,15 @@ class BuildReference(Stage):
         self.origin = origin
 
     def expand(self, texts: PCollection[Problem | CorpusText | str]) -> Reference:
+        cut = (
+            beam.FlatMap(_passages, self.settings, self.origin)
+            .with_output_types(tuple[str, Any])
+            .with_outputs(REJECTED, main="kept")
+        )
+        passages = texts | "Passages" >> cut
+        passages[REJECTED] | NameSkipped()
         return (
-            texts
-            | "Passages" >> beam.FlatMap(_passages, self.settings, self.origin)
+            passages.kept
             | "Sample" >> beam.CombinePerKey(SamplePassages(self.settings.reference.size))
             | "Fit" >> beam.FlatMap(_fit, self.settings)
         )
@@ -95,13 +103,13 @@ class SamplePassages(beam.CombineFn):
         return self.compact(kept)
 
 
-def _passages(
-    text: Any, settings: VerifierSettings, origin: Source | None
-) -> Iterator[tuple[str, Any]]:
+def _passages(text: Any, settings: VerifierSettings, origin: Source | None) -> Iterator[Any]:
     if isinstance(text, str):
         (document,) = as_documents(text, "a reference text", read=lambda _: [])
         text = CorpusText(None, document.sha256, document)
-    yield from passages_in(text, settings, origin)
+    skipped: list[Rejection] = []
+    yield from passages_in(text, settings, origin, skipped.append)
+    yield from (TaggedOutput(REJECTED, each) for each in skipped)
 
 
 def _fit(sample: tuple[str, Any], settings: VerifierSettings) -> Iterator[tuple[str, bytes]]:

@@ -64,6 +64,7 @@ def test_with_shards_only_small_things_are_given_whole_to_one_worker(graph):
     makers = {output: step.unique_name for step in steps for output in step.outputs.values()}
     sides = {makers[step.inputs[tag]] for step in steps for tag in payload(step).side_inputs}
     assert {name.partition("/Combine")[0] for name in sides} == {
+        "Publish/Skipped",
         "Verify/BuildReference/Fit",
         "ReadTruth/Read",
         "Rejections",
