@@ -29,6 +29,8 @@ JOBS = {
     "study": "study corpus --authors writer0 writer1 --words 100 --classifiers NB "
     "--discretizers none",
     "tune": "tune few --budget 100 --folds 2",
+    "screen": "screen --known corpus --questioned asked",
+    "cluster": "cluster corpus",
 }
 
 
@@ -126,7 +128,7 @@ def test_a_killed_worker_ends_in_one_line_and_leaves_nothing(beside_prism, tmp_p
     witness = Path(__file__).with_name("witness.py"), tmp_path
     job = "verify", "few", "--config", "paper", "--out", tmp_path / "out"
     done = beside_prism(*witness, *job, *ON_PRISM)
-    assert not (tmp_path / "fuse").exists() and done.returncode == 1
+    assert not (tmp_path / "fuse").exists() and done.returncode == 1, done.stderr
     lost = "samehand: the run failed: a worker was lost, perhaps for lack of memory\n"
     assert done.stderr == lost, done.stderr
     assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]

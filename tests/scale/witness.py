@@ -5,16 +5,13 @@ removes it and is killed on the spot.
 """
 
 import functools
-import logging
 import os
 import signal
 import sys
 from pathlib import Path
 
-import apache_beam as beam
-
 from samehand.pipeline.cli.main import main
-from samehand.pipeline.jobs import verify as batch
+from samehand.pipeline.cli.terminal import log_to_terminal
 
 
 def note(verdict, notes):
@@ -33,8 +30,12 @@ def note(verdict, notes):
 
 
 if __name__ == "__main__":
+    log_to_terminal()  # Before Beam is imported, as in the real command.
+    import apache_beam as beam
+
+    from samehand.pipeline.jobs import verify as batch
+
     batch.verify_corpus = functools.partial(
         batch.verify_corpus, sinks=[beam.Map(note, sys.argv[1])]
     )
-    logging.basicConfig(level=logging.ERROR, force=True)  # Importing Beam has set it up already.
     sys.exit(main(sys.argv[2:]))
