@@ -44,4 +44,5 @@ def _cells(row: Mapping[str, Any]) -> dict[str, Any]:
     cells = {name: " | ".join(x) if isinstance(x, tuple) else x for name, x in row.items()}
     cells["flagged"] = "true" if row["flagged"] else "false"
     del cells["properties"]
-    return cells | {f"file_{name}": row["properties"].get(name) for name in TITLES}
+    properties: Mapping[str, Any] = row["properties"]
+    return cells | {f"file_{name}": properties.get(name) for name in TITLES}

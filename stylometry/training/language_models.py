@@ -106,7 +106,8 @@ def _vocabulary(
         for text, weight in zip(found, weights, strict=True):
             spread[text[index]] += weight  # Once a text, however often it repeats.
         for hand in np.unique(hands):
-            users[np.concatenate([found[i][index] for i in np.flatnonzero(hands == hand)])] += 1
+            own = np.flatnonzero(hands == hand).tolist()
+            users[np.concatenate([found[text][index] for text in own])] += 1
         common = np.flatnonzero(users >= _FEWEST_HANDS)
         top = round(ASPECT_VIEWS[name].top * _VOCABULARY_FACTOR)
         columns.append(np.append(common[np.argsort(-spread[common], kind="stable")[:top]], -1))

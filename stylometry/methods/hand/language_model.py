@@ -44,8 +44,8 @@ class LanguageModel:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "LanguageModel":
         """The model that `arrays` gave."""
-        own = (arrays[name] for name in ("rows", "scales", "kind_hands", "kind_closeness"))
-        return cls(Space.from_arrays(arrays), *own)
+        kinds = arrays["kind_hands"], arrays["kind_closeness"]
+        return cls(Space.from_arrays(arrays), arrays["rows"], arrays["scales"], *kinds)
 
     def arrays(self) -> Arrays:
         """The model under its stored names."""

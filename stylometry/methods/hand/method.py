@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class LearntHand(Method):
     uses_families = True
     gives_own_ratio = True
     shared_key = KEY
-    calibration_file = FOLDER / "calibration.json"
+    calibration_file = Path(str(FOLDER / "calibration.json"))
 
     def fingerprint(self) -> str:
         """That of the shipped models and scales."""

@@ -17,7 +17,7 @@ from samehand.stylometry.reference.cohort import Cohort, cohort_from_halves, cou
 from samehand.stylometry.reference.index import hands_of
 from samehand.stylometry.reference.standing import Standing, standings
 from samehand.stylometry.reference.typicality import strangeness_of_sides
-from samehand.stylometry.text.hashing import Codes
+from samehand.stylometry.text.hashing import Codes, Positions
 
 KEY = "hand"
 _FORMAT = 1
@@ -140,7 +140,7 @@ def _about_reference(texts: Texts, peers: Peers) -> dict[str, float]:
     counts = np.array([each.halves_in(vocabulary).sum(axis=0) for each in texts.encoded])
     strangeness = np.arcsinh(strangeness_of_sides(peers.cohort, counts))
     return {
-        "peers.passages": log_between(np.count_nonzero(strangers), 1, _MOST_PASSAGES),
+        "peers.passages": log_between(int(strangers.sum()), 1, _MOST_PASSAGES),
         "peers.hands": log_between(hands, 1, _MOST_HANDS),
         "peers.words": math.log(max(peers.passage_words, 1)),
         "peers.holds_case": float(case.own_passages.any()),
@@ -179,13 +179,13 @@ def _add_standing(
     closest = np.sort(net, axis=1)[:, -_CLOSEST:].mean(axis=1) - np.median(net, axis=1)
     signals.conditions |= {
         "peers.nearness": float(damped(nearness.mean())),
-        "peers.usual_nearness": float(damped(np.float64(peers.usual_nearness))),
+        "peers.usual_nearness": float(damped(np.array(peers.usual_nearness))),
         "peers.closest.questioned": float(damped(closest[0])),
         "peers.closest.known": float(damped(closest[1])),
     }
 
 
-def _z_among_nearest(standing: Standing, nearest: Floats, known_weights: Floats) -> Floats:
+def _z_among_nearest(standing: Standing, nearest: Positions, known_weights: Floats) -> Floats:
     """How much closer each side is to the other than to the passages that are like the other."""
     sides = np.zeros((2, len(known_weights) + 1))
     sides[0, 0], sides[1, 1:] = 1, known_weights
