@@ -18,7 +18,7 @@ def colour(number: int) -> str:
     """The palette's colours, and after them as many more as are needed."""
     if number < len(PALETTE):
         return PALETTE[number]
-    parts = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.3, 0.62, 0.46)[number % 3], 0.6)
+    parts = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.4, 0.2, 0.75)[number % 3], 0.6)
     return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
 
 
