@@ -36,7 +36,7 @@ def common_tokens(texts: Sequence[str]) -> list[str]:
 def rates_of(tokens: Tokens, common: Sequence[str]) -> Rates:
     """How often a text has each of ``common`` in a thousand words."""
     counts = _counted(tokens)
-    return np.array([counts[each] for each in common], np.float32) * 1000 / tokens.word_count
+    return np.array([1000 * counts[each] / tokens.word_count for each in common], np.float32)
 
 
 class Habits:

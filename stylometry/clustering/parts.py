@@ -49,7 +49,7 @@ def batch_number(member: Member, texts: int) -> int:
 def mean_vector(sums: Sequence[tuple[int, Matrix]]) -> Matrix:
     """From each batch's number of texts and the sum of its vectors."""
     total = np.sum([vector for _, vector in sums], axis=0, dtype=np.float64)
-    return (total / max(sum(size for size, _ in sums), 1)).astype(np.float32)
+    return np.asarray(total / max(sum(size for size, _ in sums), 1), np.float32)
 
 
 def links_from(batch: Batch, batches: Iterable[Batch], mean: Matrix) -> list[Link]:

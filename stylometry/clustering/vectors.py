@@ -57,4 +57,5 @@ def packed(vector: Vectors, width: int | None = None) -> Packed:
 @lru_cache(maxsize=4)
 def _shuffle(columns: int, width: int) -> tuple[NDArray[np.intp], Vectors]:
     chance = np.random.default_rng(0)
-    return chance.permutation(columns) % width, chance.choice(np.float32([-1, 1]), columns)
+    signs = np.array([-1, 1], np.float32)
+    return chance.permutation(columns) % width, chance.choice(signs, columns)

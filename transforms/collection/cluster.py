@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import apache_beam as beam
 import numpy as np
@@ -28,7 +28,7 @@ from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import SamplePassages
 from samehand.transforms.verification.verify import Verify
 
-Parts = PCollection[tuple[int, Grouping]]
+Parts: TypeAlias = PCollection[tuple[int, Grouping]]
 """Each part of the collection, under its number."""
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
