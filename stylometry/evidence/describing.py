@@ -42,11 +42,12 @@ def described(view: str, found: Occurrences, index: int, text: str) -> str:
     if found.units is None or not found.joiner:
         return _letters(label)
     if view == _CLAUSES:
-        before, words, after = label.split(" then ")
-        return f"{words} between {_mark(before)} and {_mark(after)}"
+        before, length, after = label.split(" then ")
+        return f"{length} between {_mark(before)} and {_mark(after)}"
 
     first = index if found.firsts is None else int(found.firsts[index])
-    units, phrases, words = found.units, [], []
+    units, phrases = found.units, []
+    words: list[str] = []
     for at in range(first, first + found.size):
         spelt, written = units.spell(at), text[units.starts[at] : units.ends[at]]
         phrase = _unit(view, spelt, written)

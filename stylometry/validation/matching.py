@@ -149,7 +149,9 @@ def _joined(works: Sequence[Work], words: int) -> Cut:
 
 
 def _cut(text: str, words: int) -> Cut:
-    starts = word_starts(text) if text else []
+    if not text:
+        return Cut(text, 0)
+    starts = word_starts(text)
     if len(starts) <= words:
         return Cut(text, len(starts))
     return Cut(text[: starts[words]].rstrip(), words)

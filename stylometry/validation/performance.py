@@ -127,7 +127,7 @@ def _resampled(trials: Sequence[Trial], same: Flags, seed: int) -> tuple[int, Fl
     drawn = np.vstack([np.ones(len(authors)), drawn])
     weights = drawn[:, known] * np.where(same, 1, drawn[:, questioned])
     has_both = weights[:, same].any(axis=1) & weights[:, ~same].any(axis=1)
-    return len(authors), weights[has_both]
+    return len(authors), weights[has_both].astype(float)
 
 
 def _estimate(values: ArrayLike) -> Estimate:

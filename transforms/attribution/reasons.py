@@ -1,7 +1,7 @@
 """Finds the habits that part each questioned text's first two candidates."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsSingleton, PCollection
@@ -16,7 +16,7 @@ from samehand.transforms.stage import Stage, count
 
 Pairs = dict[str, list[str]]
 """By a questioned text's id, its first two candidates."""
-ReasonRows = PCollection[tuple[str, list[dict[str, Any]]]]
+ReasonRows: TypeAlias = PCollection[tuple[str, list[dict[str, Any]]]]
 
 
 class GiveReasons(Stage):
