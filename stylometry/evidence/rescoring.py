@@ -92,6 +92,8 @@ class Rescorer:
         zero = 0.0 if self.calibrations else self.settings.voter.turning_point()
         weights = []
         for case in map(self._variant, texts):
+            if lengths:  # A method may heed the length itself.
+                case.questioned = replace(case.questioned, words=lengths.questioned)
             (figures,) = figures_of([case], self.settings)
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference

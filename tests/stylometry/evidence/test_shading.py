@@ -1,4 +1,5 @@
 import statistics
+from importlib.resources import files
 
 import pytest
 
@@ -15,10 +16,12 @@ def test_the_passages_are_the_text_with_its_paragraphs(evidence_on, writers):
     assert shown(excerpt) == " \n".join(map(canonical, text.split("\n\n")))
 
 
-def test_sentences_by_another_hand_pull_away(evidence_on, writers, reference):
-    own, foreign = writers.text(3, "q", 450), writers.text(5, "q", 150)
-    known = [writers.text(3, f"known {work}", 600) for work in range(2)]
-    (excerpt,) = evidence_on(known, own + foreign, reference=reference).excerpts
+def test_sentences_by_another_hand_pull_away(evidence_on):
+    names = "a_bridge", "a_library", "a_limes", "b_dog"
+    demo = files("samehand.configs") / "demo"
+    *known, own, foreign = ((demo / f"writer-{name}.txt").read_text("utf-8") for name in names)
+    foreign = foreign[: len(own) // 3]
+    (excerpt,) = evidence_on(known, f"{own}\n\n{foreign}").excerpts
     weights = {True: [], False: []}
     for passage in excerpt.passages:
         is_foreign = "".join(passage.paragraphs).strip() in canonical(foreign)
