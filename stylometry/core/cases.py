@@ -38,6 +38,8 @@ class Case:
     """What `Method.language_model` gave, by the method's name."""
     original: "Case | None" = None
     """If this is a report's trial with another questioned text, the case that it varies."""
+    keeps_conditions: bool = False
+    """Such a trial asks what a passage adds, so only the likeness may differ from the original."""
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -94,6 +94,7 @@ class Rescorer:
         for case in map(self._variant, texts):
             if lengths:  # A method may heed the length itself.
                 case.questioned = replace(case.questioned, words=lengths.questioned)
+                case.keeps_conditions = True
             (figures,) = figures_of([case], self.settings)
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference

@@ -108,6 +108,8 @@ class LearntHand(Method):
         model = texts.case.language_models[self.name]
         compared = compare(texts, model)
         signals = compared.signals
+        if texts.case.keeps_conditions and texts.case.original:
+            signals, among = self._under_conditions_of(texts.case.original, signals, among)
         weighed = shipped_scales()[scale_for(signals)].weigh(signals)
         shown = {"ratio.without_reference": weighed.log10_lr, **signals.scores}
         conditions = signals.conditions
@@ -127,6 +129,20 @@ class LearntHand(Method):
         details = [for_people(name, value) for name, value in shown.items()]
         return self._shares(shares) + details + _misfit(texts, model, compared)
 
+    def _under_conditions_of(
+        self, case: Case, alone: Signals, among: Signals | None
+    ) -> tuple[Signals, Signals | None]:
+        """The scores, with the conditions of ``case``, which are measured once."""
+        found = case.derived(_no_conditions_yet)
+        if not found:
+            texts, peers = self.texts(case), peers_of(case.reference)
+            found["alone"] = compare(texts, case.language_models[self.name]).signals.conditions
+            if peers and texts.aspects:
+                found["among"] = next(compare_among([texts], peers)).conditions
+        if among and "among" in found:
+            among = Signals(among.scores, found["among"])
+        return Signals(alone.scores, found["alone"]), among
+
     def _shares(self, by_aspect: dict[str, float]) -> list[Figure]:
         return [
             Figure(family, sum(x for name, x in by_aspect.items() if FAMILY_OF[name] == family))
@@ -145,6 +161,10 @@ class LearntHand(Method):
 @lru_cache(maxsize=2048)
 def _memory_of(*_key: object) -> list[float]:
     return []
+
+
+def _no_conditions_yet(_: Case) -> dict[str, dict[str, float]]:
+    return {}
 
 
 def _with_reference(signals: Signals, alone: Weighed, among: Signals) -> Weighed:
