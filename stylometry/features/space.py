@@ -130,7 +130,7 @@ class Vocabulary:
 def root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
     """E[sqrt(X)] / sqrt(E[X]) for a Poisson count X, to within one per cent."""
     # In place, since every text needs this for every column.
-    share = -0.57 * expected
+    share = np.asarray(-0.57 * expected)
     np.exp(share, out=share)
     share *= 0.75
     share += expected + 0.25
