@@ -27,14 +27,17 @@ def show_summary(summary: Mapping[str, Any], *, as_json: bool) -> None:
         counts.append(f"{summary['rejected']} rejected")
     noun = "problem" if summary["problems"] == 1 else "problems"
     show(f"{summary['problems']} {noun}: {', '.join(counts)}")
+    if summary["references"].keys() - {"none"}:
+        show("Reference: " + ", ".join(f"{k} for {n}" for k, n in summary["references"].items()))
+    if "overall" in summary:
+        _show_metrics(summary)
     if summary["verdicts"]["different"]:
         from samehand.formats.reports.wording import DISGUISE
 
         show(DISGUISE)
-    if summary["references"].keys() - {"none"}:
-        show("Reference: " + ", ".join(f"{k} for {n}" for k, n in summary["references"].items()))
-    if "overall" not in summary:
-        return
+
+
+def _show_metrics(summary: Mapping[str, Any]) -> None:
     rows = dict(summary["by_language"]) if len(summary["by_language"]) > 1 else {}
     rows["overall"] = summary["overall"]
     show_table(

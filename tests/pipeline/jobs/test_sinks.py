@@ -59,7 +59,7 @@ def test_the_record_waits_for_a_sink_that_returns_nothing(run, tmp_path):
 
     with pytest.raises(RunError, match="refused; record written: False"):
         run(sinks=[Late()])
-    assert not any((tmp_path / "out").iterdir())
+    assert not any(tmp_path.glob("out/*"))
 
 
 @pytest.mark.parametrize(
