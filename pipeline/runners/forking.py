@@ -44,6 +44,22 @@ class ForkingRunner(fn_runner.FnApiRunner):
             return super()._get_bundle_manager(context)
         return _Stage(context, self._workers, self._bundles, self._progress)
 
+    def _schedule_ready_bundles(self, context: Any) -> None:
+        """Releases only the earliest waiting stage, since Beam lists the stages in a safe order.
+
+        Beam's own choice goes by watermarks, and its order differs from run to run. In this order
+        every side input is complete before a stage reads it.
+        """
+        waiting = context.queues.watermark_pending_inputs
+        if len(context.queues.time_pending_inputs) or not len(waiting):
+            return super()._schedule_ready_bundles(context)
+        order = {name: place for place, name in enumerate(context.stages)}
+        queued = [waiting.deque() for _ in range(len(waiting))]
+        ((name, _), data), *later = sorted(queued, key=lambda entry: order[entry[0][0]])
+        context.queues.ready_inputs.enque((name, data))
+        for entry in later:
+            waiting.enque(entry)
+
 
 class _Stage:
     def __init__(self, context: Any, workers: int, bundles: int, progress: Progress) -> None:
