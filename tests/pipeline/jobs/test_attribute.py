@@ -131,7 +131,9 @@ def test_an_open_set_of_two_names_its_own_and_not_a_stranger(tmp_path):
 def test_an_open_set_takes_its_reference_from_a_model(tmp_path):
     known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
     others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
-    estimate = fit(others, tmp_path / "model", overrides=BY_COHORT["overrides"], count=80)["estimate"]
+    estimate = fit(others, tmp_path / "model", overrides=BY_COHORT["overrides"], count=80)[
+        "estimate"
+    ]
     assert (estimate["folds"], estimate["by_author"]) == (5, True)
     asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
     rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, model=tmp_path / "model"))
