@@ -31,6 +31,7 @@ def pages(writers, tmp_path_factory):
     found = {}
     for preset in ("default", "paper"):
         keep = {"cleaning.markup": False, "cleaning.formulas": False, "cleaning.non_words": False}
+        keep["own_prose"] = False  # Else the hostile text, which every text has, is left out.
         verify_corpus(folder / "pairs.jsonl", folder / preset, config=preset, overrides=keep)
         found[f"{preset} batch"] = folder / preset / "report.html"
         found[f"{preset} case"] = Path(explain(folder / preset, pairs[0]["id"]).report)
