@@ -17,6 +17,7 @@ from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner import fn_runner
 
 from samehand.pipeline.runners.forks import map_in_forks
+from samehand.pipeline.runners.stage_order import OrderedRunner
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the bundles it has finished, and how many it has."""
@@ -29,7 +30,7 @@ _WRAPPERS = re.compile(r"^((Reverify/)?Verify/)?(Measure/)?")
 _Output = tuple[str, bytes]
 
 
-class ForkingRunner(fn_runner.FnApiRunner):
+class ForkingRunner(OrderedRunner):
     """Runs each stage in at least ``bundles`` parts, on ``workers`` forked processes."""
 
     def __init__(self, workers: int, bundles: int, progress: Progress | None, **kwargs: Any):
@@ -43,22 +44,6 @@ class ForkingRunner(fn_runner.FnApiRunner):
         if context.stage.is_stateful():
             return super()._get_bundle_manager(context)
         return _Stage(context, self._workers, self._bundles, self._progress)
-
-    def _schedule_ready_bundles(self, context: Any) -> None:
-        """Releases only the earliest waiting stage, since Beam lists the stages in a safe order.
-
-        Beam's own choice goes by watermarks, and its order differs from run to run. In this order
-        every side input is complete before a stage reads it.
-        """
-        waiting = context.queues.watermark_pending_inputs
-        if len(context.queues.time_pending_inputs) or not len(waiting):
-            return super()._schedule_ready_bundles(context)
-        order = {name: place for place, name in enumerate(context.stages)}
-        queued = [waiting.deque() for _ in range(len(waiting))]
-        ((name, _), data), *later = sorted(queued, key=lambda entry: order[entry[0][0]])
-        context.queues.ready_inputs.enque((name, data))
-        for entry in later:
-            waiting.enque(entry)
 
 
 class _Stage:

@@ -10,6 +10,7 @@ from apache_beam.runners.portability.fn_api_runner import fn_runner
 from apache_beam.runners.portability.portable_runner import JobServiceHandle
 
 from samehand.pipeline.runners.forking import ForkingRunner, Progress
+from samehand.pipeline.runners.stage_order import OrderedRunner
 
 NAMES = {"directrunner", "direct", "switchingdirectrunner", "fnapirunner"}
 _BYTES_PER_WORKER = 1_000_000
@@ -36,7 +37,7 @@ def local_runner(
     if direct.direct_running_mode != "in_memory":
         encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
         provision = beam_provision_api_pb2.ProvisionInfo(pipeline_options=encoded)
-        return fn_runner.FnApiRunner(provision_info=fn_runner.ExtendedProvisionInfo(provision))
+        return OrderedRunner(provision_info=fn_runner.ExtendedProvisionInfo(provision))
     if direct.direct_num_workers != 1:
         workers = worker_count(direct.direct_num_workers, None)
         direct.direct_num_workers = 1
