@@ -93,13 +93,13 @@ class Vocabulary:
         return spans
 
     @cached_property
-    def lookups(self) -> list[NDArray[np.uint16]]:
-        """For each view, the column within it of every bucket."""
-        tables = []
-        for columns in self.view_columns.values():
-            listed = self.columns[columns][:-1]
-            tables.append(np.full(1 << BUCKET_BITS, len(listed), np.uint16))
-            tables[-1][listed] = np.arange(len(listed))
+    def lookups(self) -> list[NDArray[np.unsignedinteger]]:
+        """For each view, the column of every bucket."""
+        tables, smallest = [], np.min_scalar_type(len(self.columns))
+        for at in self.view_columns.values():
+            last = at.stop - 1
+            tables.append(np.full(1 << BUCKET_BITS, last, smallest))
+            tables[-1][self.columns[at.start : last]] = np.arange(at.start, last)
         return tables
 
     def count(self, tokens: Tokens) -> CountRows:
@@ -108,15 +108,20 @@ class Vocabulary:
 
     def count_buckets(self, text: Buckets) -> CountRows:
         """The count in each column, from what `find_buckets` gave."""
-        counts = np.empty(len(self.columns), np.uint32)
-        for found, lookup, at in zip(text, self.lookups, self.view_columns.values(), strict=True):
-            counts[at] = np.bincount(lookup.take(found), minlength=at.stop - at.start)
-        return counts
+        return self._tally(self._columns_in(text))
 
     def count_halves(self, text: Buckets) -> CountRows:
         """`count_buckets` for the first and for the second half of each view: two rows."""
-        first = self.count_buckets([view[: len(view) // 2] for view in text])
-        return np.array([first, self.count_buckets([view[len(view) // 2 :] for view in text])])
+        views = self._columns_in(text)
+        first = self._tally([view[: len(view) // 2] for view in views])
+        return np.array([first, self._tally([view[len(view) // 2 :] for view in views])])
+
+    def _columns_in(self, text: Buckets) -> Buckets:
+        return [lookup.take(found) for found, lookup in zip(text, self.lookups, strict=True)]
+
+    def _tally(self, columns: Buckets) -> CountRows:
+        together = np.concatenate(columns, dtype=np.intp)
+        return np.bincount(together, minlength=len(self.columns)).astype(np.uint32)
 
     def view_sums(self, rows: NDArray[np.floating]) -> NDArray[np.floating]:
         """Adds up the columns of each view."""

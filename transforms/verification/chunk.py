@@ -12,7 +12,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.stage import Stage, count
 
 KeyedPiece = tuple[str, tuple[Any, Any]]
-"""A digest of a piece's content; then the fields of the ``Piece`` and of its ``Slot``."""
+"""A digest of a piece's content; then the packed ``Piece``, and the fields of its ``Slot``."""
 
 
 class Chunk(Stage):
@@ -35,4 +35,4 @@ def _cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[str, An
     count("pieces_cut", len(pieces))
     for piece, slot in pieces:
         # Beam encodes a plain tuple itself, but would pickle a named one.
-        yield piece.key, (tuple(piece), tuple(slot))
+        yield piece.key, (piece.packed(), tuple(slot))

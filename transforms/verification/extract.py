@@ -1,20 +1,25 @@
 """Counts the features of each distinct piece of text."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.verifier.pieces import Piece, Slot, extract
+from samehand.stylometry.verifier.pieces import PackedPiece, Piece, Slot, extract
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.chunk import KeyedPiece
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
-CountedPiece = tuple[str, tuple[Any, Any]]
-"""A problem's id; then the fields of a ``Slot``, and the counts of the piece that belongs there."""
+CountedPiece = tuple[str, tuple[Any, Any, Any]]
+"""A problem's id; then the fields of a ``Slot``, the counts of the piece that belongs there, and
+the piece itself if it has yet to be counted."""
+
+# Longer pieces are worth spreading over the workers, even where one problem has them all.
+_MOST_BYTES_PUT_OFF = 20_000
 
 
 class ExtractFeatures(Stage):
@@ -22,6 +27,9 @@ class ExtractFeatures(Stage):
 
     In: `KeyedPiece`, from `Chunk`.
     Out: a `CountedPiece` for each use of a piece.
+
+    A short piece that only one problem has is left for `Score` to count, since its counts would be
+    several times its size in the shuffle.
 
     ``reference`` is what `BuildReference` gives; its vocabulary decides what is counted.
     """
@@ -40,19 +48,25 @@ class ExtractFeatures(Stage):
 
 
 def _extract(
-    uses: tuple[str, Any], settings: VerifierSettings, packed: Mapping[str, bytes]
+    group: tuple[str, Any], settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[tuple[str, Any]]:
-    counts = None
-    for number, (piece, slot) in enumerate(uses[1]):
-        if number == 0:
-            counts = _counts(Piece(*piece), settings, packed)
-        yield Slot(*slot).problem_id, (slot, counts)
+    uses = iter(group[1])
+    first_two = list(islice(uses, 2))
+    piece = first_two[0][0]
+    if len(first_two) == 1 and len(piece[0]) <= _MOST_BYTES_PUT_OFF:
+        counts, left = None, piece
+    else:
+        counts, left = counts_of(piece, settings, packed), None
+    for _, slot in chain(first_two, uses):
+        yield Slot(*slot).problem_id, (slot, counts, left)
 
 
-def _counts(piece: Piece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
-    cohort = cohort_in(packed, piece.language)  # A damaged reference is no one problem's fault.
+def counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
+    """What the methods make of a piece, or the ``InputError`` with which one refuses it."""
+    whole = Piece.unpacked(piece)
+    cohort = cohort_in(packed, whole.language)  # A damaged reference is no one problem's fault.
     count("pieces_counted")
     try:
-        return extract(piece, settings, cohort)
+        return extract(whole, settings, cohort)
     except InputError as error:
         return error  # `Score` rejects the piece's problems, once they are whole.

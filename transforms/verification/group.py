@@ -9,8 +9,8 @@ from apache_beam.pvalue import PCollection
 from samehand.transforms.stage import Stage
 from samehand.transforms.verification.extract import CountedPiece
 
-CountedProblem = tuple[str, Iterable[tuple[Any, Any]]]
-"""A problem's id; then a slot's fields and the counts for each of its pieces."""
+CountedProblem = tuple[str, Iterable[tuple[Any, Any, Any]]]
+"""A problem's id; then what a `CountedPiece` holds, for each of its pieces."""
 
 
 class GroupByProblem(Stage):

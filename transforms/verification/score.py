@@ -17,6 +17,7 @@ from samehand.stylometry.verifier.pieces import Header, Slot, assemble
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import REJECTED, split
 from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.extract import counts_of
 from samehand.transforms.verification.group import CountedProblem
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
@@ -64,7 +65,10 @@ class _Measure(beam.DoFn):
 
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
         self._references = References(self._source, partial(cohort_in, packed))
-        pieces = [(Slot(*slot), counts) for slot, counts in problem[1]]
+        pieces = [
+            (Slot(*slot), counts_of(left, self._settings, packed) if left else counts)
+            for slot, counts, left in problem[1]
+        ]
         if fault := _fault_in(pieces):
             yield from _rejections(pieces, fault)
             return

@@ -20,7 +20,7 @@ def keywords_of(words: NDArray[np.integer], vocabulary: Vocabulary) -> Keywords:
     """The buckets of a text's most repeated words, apart from the everyday ones."""
     columns = vocabulary.lookups[vocabulary.views.index(WORDS)]
     listed = vocabulary.view_columns[WORDS]
-    everyday = min(_EVERYDAY_WORDS, listed.stop - listed.start - 1)
+    everyday = min(listed.start + _EVERYDAY_WORDS, listed.stop - 1)
     distinct, times = np.unique(words[columns.take(words) >= everyday], return_counts=True)
     return distinct[np.argsort(-times, kind="stable")[:_MOST_KEYWORDS]].astype(np.int32)
 
