@@ -3,6 +3,7 @@
     python benchmarks/speed.py [--write] [--rounds N] [--peer-python PATH] TABLE ...
 
 ``bitig`` and ``lambdag`` need a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
+``scaling`` takes ``--earlier``, the ``samehand`` program of another release, to run beside this.
 """
 
 import argparse
@@ -31,6 +32,7 @@ class Bench:
     folder: Path
     rounds: int
     peer_python: str | None
+    earlier: str | None
 
     def problems(self, count: int, known: int = 2, words: int = 2000) -> Path:
         out = self.folder / f"{count}x{known}x{words}"
@@ -105,20 +107,19 @@ def counting(bench: Bench) -> str:
 def scaling(bench: Bench) -> str:
     rows, before = [], None
     for count in (500, 5000, 50_000):
-        command = bench.verify(bench.problems(count, 3, 400))
+        _, *arguments = bench.verify(bench.problems(count, 3, 400))
+        programs = [SAMEHAND, *([bench.earlier] if bench.earlier else [])]
         rounds = bench.rounds if count < 50_000 else 1
-        turns = [
-            [run([*command, "--workers", workers], memory=True) for workers in (2, 1)]
-            for _ in range(rounds)
-        ]
-        two, one = (median(each.seconds for each in side) for side in zip(*turns, strict=True))
-        megabytes = max(each.megabytes for turn in turns for each in turn)
-        growth = f"{two / before:.1f}" if before else None
-        figures = f"{two:.1f} s", growth, f"{megabytes:,.0f} MB", f"{one:.1f} s", f"{one / two:.2f}"
-        rows.append([f"{count:,}", *figures])
-        before = two
-    header = ["Problems", "Two workers", "Growth", "Memory", "One worker", "Gain from two"]
-    return markdown_table(header, rows)
+        turns = [[run([each, *arguments], memory=True) for each in programs] for _ in range(rounds)]
+        (seconds, megabytes), *earlier = (
+            (median(each.seconds for each in side), max(each.megabytes for each in side))
+            for side in zip(*turns, strict=True)
+        )
+        growth = f"{seconds / before:.1f}" if before else None
+        beside = [f"{time:.1f} s, {memory:,.0f} MB" for time, memory in earlier] or [None]
+        rows.append([f"{count:,}", f"{seconds:.1f} s", growth, f"{megabytes:,.0f} MB", *beside])
+        before = seconds
+    return markdown_table(["Problems", "Time", "Growth", "Memory", "The earlier release"], rows)
 
 
 def length(bench: Bench) -> str:
@@ -178,9 +179,10 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="also update docs/speed.md")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peer-python", metavar="PATH")
+    parser.add_argument("--earlier", metavar="PATH")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), args.rounds, args.peer_python)
+        bench = Bench(Path(folder), args.rounds, args.peer_python, args.earlier)
         for name in args.tables:
             publish("speed.md", name, tables[name](bench), write=args.write)
 
