@@ -124,10 +124,14 @@ def _interval(verdict: Verdict) -> str:
 
 def ratio_range(low: float, high: float) -> str:
     """An interval of log10 ratios in times, with the side that each end favours."""
+    nearer, further = sorted((low, high), key=abs)
+    side = "one author" if further > 0 else "two authors"
+    if times(further) == times(0):
+        return "about even"
+    if times(nearer) == times(0):
+        return f"from about even to {times(further)} times for {side}"
     if low < 0 < high:
         return f"from {times(low)} times for two authors to {times(high)} times for one"
-    nearer, further = sorted((low, high), key=abs)
-    side = "one author" if high > 0 else "two authors"
     return f"from {times(nearer)} to {times(further)} times for {side}"
 
 

@@ -28,6 +28,7 @@ _ANY_WORD = "*"
 _MASKED_WORD = {
     **dict.fromkeys(("spacing_2", "spacing_4"), "a word"),
     **dict.fromkeys(("capital_pairs", "shape_pairs", "shapes"), "a word in lower case"),
+    **dict.fromkeys(("function_pairs", "marked_pairs", "marked_triples"), "a less common word"),
 }
 _WITH_SPACES = ("spacing_2", "spacing_4", "shape_pairs", "shapes")
 # The k-NN verifier's categories whose units are not whole words.

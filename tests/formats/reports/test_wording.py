@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.formats.reports.wording import statement, times
+from samehand.formats.reports.wording import ratio_range, statement, times
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DOCUMENTS = [{"name": "essay.txt"}, {"name": "letter.pdf"}]
@@ -46,3 +46,16 @@ def test_a_ratio_is_never_rounded_up_to_a_stronger_label():
     assert [times(x) for x in (0.1, -0.302, 0.9999, 1, 2.53, 3.2)] == [
         *("1.2", "2", "9.9", "10", "330", "1,500")
     ]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "said"),
+    [
+        (-0.01, 1.31, "from about even to 20 times for one author"),
+        (-1.31, 0.01, "from about even to 20 times for two authors"),
+        (-0.01, 0.02, "about even"),
+        (-0.31, 0.61, "from 2 times for two authors to 4 times for one"),
+    ],
+)
+def test_an_interval_never_says_one_times(low, high, said):
+    assert ratio_range(low, high) == said

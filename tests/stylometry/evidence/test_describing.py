@@ -2,14 +2,14 @@ import pytest
 
 from samehand.stylometry.evidence.concordance import MOST_LINES, Side
 from samehand.stylometry.evidence.describing import described
-from samehand.stylometry.features.views import VIEWS
+from samehand.stylometry.features.aspects import view_named
 from samehand.stylometry.text.languages import language
 
 FUNCTION = language("en").function_codes
 
 
 def said(view, text):
-    found = VIEWS[view].find(Side([("", text)], FUNCTION).reading)
+    found = view_named(view).find(Side([("", text)], FUNCTION).reading)
     return [described(view, found, index, text) for index in range(len(found.codes))]
 
 
@@ -18,6 +18,7 @@ def said(view, text):
     [
         ("word_pairs", "of course", "the words “of course”"),
         ("masked_pairs", "the harbour", "“the”, then a content word"),
+        ("function_pairs", "the harbour", "“the”, then a less common word"),
         ("masked_pairs", "Paris *", "a capitalised word, then the sign “*”"),
         (
             "shape_pairs",
