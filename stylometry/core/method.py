@@ -59,6 +59,8 @@ class Method(ABC):
     needs_language_model: ClassVar[Need] = Need.UNUSED
     uses_families: ClassVar[bool] = False
     """Whether the config key ``families`` changes its figures."""
+    has_own_views: ClassVar[bool] = False
+    """Whether it fills those families itself, so that an added `View` changes nothing."""
     calibration_file: ClassVar[Path | None] = None
     """A JSON file with the ``calibrations`` of a model, by which it can run without ``--model``."""
     gives_own_ratio: ClassVar[bool] = False

@@ -39,7 +39,9 @@ class Piece(NamedTuple):
     def unpacked(cls, packed: "PackedPiece") -> "Piece":
         """The piece that `packed` gave."""
         text, language, method, context = packed
-        return cls(ZSTD.decompress(text).decode("utf-8", "surrogatepass"), language, method, context)
+        return cls(
+            ZSTD.decompress(text).decode("utf-8", "surrogatepass"), language, method, context
+        )
 
 
 PackedPiece = tuple[bytes, str, str, bytes]

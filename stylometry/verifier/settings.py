@@ -180,7 +180,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         chosen = [self.method(name) for name in methods]
         parts = [self.cleaning.diacritics, str(self.cleaning.non_words)]
         parts += filter(None, dict.fromkeys(method.fingerprint() for method in chosen))
-        if any(method.uses_families for method in chosen):
+        if any(method.uses_families and not method.has_own_views for method in chosen):
             parts += [name for name in views_of(self.families) if name not in VIEWS.built_in]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
 

@@ -13,12 +13,13 @@ from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.aspects import FAMILY_OF
 from samehand.stylometry.features.space import Vocabulary
-from samehand.stylometry.methods.hand import doubts, known
+from samehand.stylometry.methods.hand import doubts, known, unfamiliar
 from samehand.stylometry.methods.hand.alone import Compared, compare
 from samehand.stylometry.methods.hand.encoding import Encoded, encode
 from samehand.stylometry.methods.hand.language_model import FOLDER, LanguageModel, shipped_model
 from samehand.stylometry.methods.hand.peers import KEY, compare_among, fit_peers, peers_of
 from samehand.stylometry.methods.hand.scales import (
+    WITH_MODEL,
     WITH_REFERENCE,
     Weighed,
     joined,
@@ -47,6 +48,7 @@ class LearntHand(Method):
     needs_reference = Need.OPTIONAL
     needs_language_model = Need.OPTIONAL
     uses_families = True
+    has_own_views = True
     gives_own_ratio = True
     shared_key = KEY
     calibration_file = Path(str(FOLDER / "calibration.json"))
@@ -110,11 +112,17 @@ class LearntHand(Method):
         signals = compared.signals
         if texts.case.keeps_conditions and texts.case.original:
             signals, among = self._under_conditions_of(texts.case.original, signals, among)
-        weighed = shipped_scales()[scale_for(signals)].weigh(signals)
-        shown = {"ratio.without_reference": weighed.log10_lr, **signals.scores}
+        by_model = shipped_scales()[scale_for(signals)].weigh(signals)
+        share = _share_without_model(texts, model, signals, among)
+        weighed = by_model
+        if share:
+            weighed = by_model.mixed_with(unfamiliar.weighed_without_model(texts), share)
+        shown = {"ratio.without_reference": weighed.log10_lr, "mismatch.model": share}
+        shown |= signals.scores
         conditions = signals.conditions
         if among:
-            weighed = _with_reference(signals, weighed, among)
+            both = shipped_scales()[WITH_REFERENCE].weigh(joined(signals, by_model, among))
+            weighed = _within_what_reference_shows(both, weighed, among)
             shown, conditions = shown | among.scores, conditions | among.conditions
         shown |= doubts.signs(conditions)
         shown[doubts.SHARED_FORM] = float(doubts.has_misleading_form(texts))
@@ -167,8 +175,19 @@ def _no_conditions_yet(_: Case) -> dict[str, dict[str, float]]:
     return {}
 
 
-def _with_reference(signals: Signals, alone: Weighed, among: Signals) -> Weighed:
-    weighed = shipped_scales()[WITH_REFERENCE].weigh(joined(signals, alone, among))
+def _share_without_model(
+    texts: Texts, model: LanguageModel, signals: Signals, among: Signals | None
+) -> float:
+    # A reference of the case's kind already makes up for the model.
+    if among and not doubts.has_unlike_reference(doubts.signs(among.conditions)):
+        return 0.0
+    # Under fixed conditions, a report asks only which passages move the model's scores.
+    if scale_for(signals) != WITH_MODEL or texts.case.keeps_conditions:
+        return 0.0
+    return unfamiliar.distrust(model, signals.conditions)
+
+
+def _within_what_reference_shows(weighed: Weighed, alone: Weighed, among: Signals) -> Weighed:
     signs = doubts.signs(among.conditions)
     # Against texts of another kind any two look alike, so those can add nothing to a likeness.
     if doubts.has_unlike_reference(signs):

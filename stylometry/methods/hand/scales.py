@@ -53,6 +53,16 @@ class Weighed(NamedTuple):
             sums[name.partition(".")[0]] += value
         return dict(sums)
 
+    def mixed_with(self, other: "Weighed", share: float) -> "Weighed":
+        """The weighted mean of two ratios, of which ``other`` has this ``share``."""
+
+        def mean(own: float, others: float) -> float:
+            return (1 - share) * own + share * others
+
+        names = self.by_score | other.by_score
+        parts = {n: mean(self.by_score.get(n, 0), other.by_score.get(n, 0)) for n in names}
+        return Weighed(parts, mean(self.least, other.least), mean(self.most, other.most))
+
     def held_below(self, most: float) -> "Weighed":
         """With a ratio for one author bent so as to stay under ``most``. The order is kept."""
         if self.log10_lr <= 0:

@@ -107,11 +107,13 @@ def test_a_figure_whose_name_would_be_misread_is_refused(figure):
 
 def test_a_late_view_joins_its_family(bench, install):
     signature = VerifierSettings().signature(("cohort",))
+    of_hand = VerifierSettings().signature(("hand",))
     install(VIEWS, "late", VIEWS["function_words"])
     cohort = cohort_of(references_from(bench.texts, VerifierSettings(methods=("cohort",)))["en"])
     assert cohort.space.vocabulary.views == views_of(tuple(FAMILIES))
     assert cohort.gram[:, 0, 0] == pytest.approx([1, 1, 1], abs=0.01)
     assert VerifierSettings().signature(("cohort",)) != signature
+    assert VerifierSettings().signature(("hand",)) == of_hand
     with pytest.raises(ValueError, match="stand together"):
         Vocabulary(tuple(VIEWS), np.empty(0), np.empty(0))
 

@@ -8,7 +8,14 @@ from samehand.stylometry.verifier.measuring import References
 
 # The log10 LR of a writer's first two texts against the third of the same or another writer.
 # These change only when the model is remade, and `METHOD_VERSION` must then rise.
-WITHOUT_REFERENCE = {"aa": 0.92, "ab": -0.495, "cc": 0.56, "cf": 0.243, "hh": 0.668, "hd": -0.595}
+WITHOUT_REFERENCE = {
+    "aa": 1.055,
+    "ab": -0.495,
+    "cc": 0.909,
+    "cf": -0.023,
+    "hh": 1.222,
+    "hd": -0.642,
+}
 WITH_REFERENCE = {"aa": 1.91, "ab": -0.845, "cc": 1.863, "cf": -0.432, "hh": 1.782, "hd": -0.967}
 
 
