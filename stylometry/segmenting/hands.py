@@ -10,7 +10,7 @@ from samehand.stylometry.segmenting.seams import Floats
 
 # The pieces were cut where they differ most, and one hand is the usual answer. So a first split
 # needs more evidence than a further one does.
-_SEVERAL_BELOW, _APART_BELOW = -0.31, -0.05
+_SEVERAL_BELOW, _APART_BELOW = -0.38, -0.05
 # Any author has an odd page. A first split's evidence grows with the root of its smaller side.
 _USUAL_WORDS, _MOST_WORDS = 1000, 2500
 # What a change between the known hand and another must earn, as a log10 ratio.
