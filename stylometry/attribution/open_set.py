@@ -15,6 +15,8 @@ SHORTLIST = 3
 POOR_FIT = 0.02
 _KNOWN_TEXTS, _KNOWN_PASSAGES, _PASSAGE_CHARACTERS = 20, 12, 15_000
 _ODDS_FOR_NONE, _USUAL_FIT = 3, 0.2
+# Chosen on the training authors. Among more than a few candidates, the fit must rise with them.
+_FEW_CANDIDATES, _ENOUGH_RATIO_WITH_A_FIT = 3, 8
 
 
 def passages_per_text(plan: Plan) -> dict[tuple[str, str], int]:
@@ -53,14 +55,16 @@ def conclude(verdicts: Sequence[Verdict | None], candidates: int, fit: float | N
     ``verdicts`` are the shortlist's, best first. ``fit`` is the share of true authors who scored
     no more in the folds than the best candidate does here, if that is known.
 
-    The best of many strangers looks alike by chance. At even odds that the author is listed, each
-    candidate starts at 1 to ``candidates`` against "someone else", and must overcome that.
+    The best of many strangers looks alike by chance, and often writes on the same subject. So the
+    more candidates there are, the more is asked of the ratio and of the fit.
     """
     found = [each.log10_lr for each in verdicts if each and each.log10_lr is not None]
     if len(found) < len(verdicts) or not verdicts[0]:
         return UNDECIDED
-    if verdicts[0].verdict == SAME and found[0] >= max(math.log10(candidates), *found):
-        return UNDECIDED if fit is not None and fit < POOR_FIT else ATTRIBUTED
+    least_ratio = candidates if fit is None else min(candidates, _ENOUGH_RATIO_WITH_A_FIT)
+    if verdicts[0].verdict == SAME and found[0] >= max(math.log10(least_ratio), *found):
+        least_fit = max(1 - _FEW_CANDIDATES / candidates, POOR_FIT)
+        return UNDECIDED if fit is not None and fit < least_fit else ATTRIBUTED
     # The verifier often denies an author's other work, so the ranking must have doubts too.
     if fit is not None and fit >= _USUAL_FIT:
         return UNDECIDED

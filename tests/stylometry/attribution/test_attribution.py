@@ -107,6 +107,23 @@ def test_the_open_set_answer(log10_lrs, said, candidates, expected):
     assert conclude(verdicts, candidates, 0.5) == expected.replace("none", "undecided")
 
 
+@pytest.mark.parametrize(
+    ("log10_lr", "candidates", "fit", "expected"),
+    [
+        (2.5, 12, 0.5, "undecided"),
+        (2.5, 5, 0.5, "attributed"),
+        (0.95, 12, 0.8, "attributed"),
+        (0.8, 12, 0.8, "undecided"),
+        (0.95, 12, None, "undecided"),
+    ],
+)
+def test_among_many_a_high_ratio_names_nobody_without_a_good_fit(
+    log10_lr, candidates, fit, expected
+):
+    verdicts = [Verdict("", "same", 0.5, lr, None, "en", "none", []) for lr in (log10_lr, -1, -1)]
+    assert conclude(verdicts, candidates, fit) == expected
+
+
 def test_fitting_in_blocks_on_parts_that_travelled_changes_no_score(monkeypatch):
     rng = np.random.default_rng(0)
     columns = np.append(np.arange(99), -1).astype(np.int32)
