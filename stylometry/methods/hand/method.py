@@ -21,13 +21,13 @@ from samehand.stylometry.methods.hand.peers import KEY, compare_among, fit_peers
 from samehand.stylometry.methods.hand.scales import (
     WITH_MODEL,
     WITH_REFERENCE,
-    Weighed,
     joined,
     scale_for,
     shipped_digest,
     shipped_scales,
 )
 from samehand.stylometry.methods.hand.signals import Signals, Texts
+from samehand.stylometry.methods.hand.trust import as_far_as_trusted
 from samehand.stylometry.methods.misfit import misfit_figures, misfit_warnings
 from samehand.stylometry.text.languages import frequent_words
 from samehand.stylometry.text.tokens import Tokens
@@ -122,7 +122,7 @@ class LearntHand(Method):
         conditions = signals.conditions
         if among:
             both = shipped_scales()[WITH_REFERENCE].weigh(joined(signals, by_model, among))
-            weighed = _within_what_reference_shows(both, weighed, among)
+            weighed = as_far_as_trusted(both, weighed, among, texts.case)
             shown, conditions = shown | among.scores, conditions | among.conditions
         shown |= doubts.signs(conditions)
         shown[doubts.SHARED_FORM] = float(doubts.has_misleading_form(texts))
@@ -185,17 +185,6 @@ def _share_without_model(
     if scale_for(signals) != WITH_MODEL or texts.case.keeps_conditions:
         return 0.0
     return unfamiliar.distrust(model, signals.conditions)
-
-
-def _within_what_reference_shows(weighed: Weighed, alone: Weighed, among: Signals) -> Weighed:
-    signs = doubts.signs(among.conditions)
-    # Against texts of another kind any two look alike, so those can add nothing to a likeness.
-    if doubts.has_unlike_reference(signs):
-        return min(weighed, alone, key=lambda each: max(each.log10_lr, 0))
-    # Against one person's texts that person looks like anybody, so those add to no difference.
-    if doubts.has_reference_by_one(signs):
-        return max(weighed, alone, key=lambda each: min(each.log10_lr, 0))
-    return weighed
 
 
 def _vocabularies(model: LanguageModel, reference: Reference | None) -> list[Vocabulary]:
