@@ -10,6 +10,15 @@ from samehand.pipeline.cli.main import main
 _MONGODB, _BIGQUERY = "bson", "apache_beam.io.gcp.bigquery"
 
 
+class _NoPandasForBeam:
+    """Beam imports pandas for type hints that no command uses. A user's method still may."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        beam = sys.modules.get("apache_beam")
+        if name == "pandas" and beam and not hasattr(beam, "Pipeline"):
+            raise ImportError("pandas is hidden while Beam is imported")
+
+
 def run() -> int:
     """Runs the command line, and returns its exit status."""
     unused = [_MONGODB]
@@ -18,6 +27,7 @@ def run() -> int:
         unused.append(_BIGQUERY)
     for name in unused:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _NoPandasForBeam())
     try:
         return main()
     finally:

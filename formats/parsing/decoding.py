@@ -82,7 +82,9 @@ def earlier_damage(text: str) -> tuple[str, ...]:
     """A warning, if there are signs that some program garbled the text before it was saved."""
     if text.isascii():
         return ()
-    damaged = text.count("\ufffd") + sum(1 for _ in _READ_AS_WINDOWS_1252.finditer(text))
+    damaged = text.count("\ufffd")
+    if "Ã" in text or "â" in text:  # Far quicker than the search.
+        damaged += sum(1 for _ in _READ_AS_WINDOWS_1252.finditer(text))
     if damaged < _FEWEST_GARBLED:
         return ()
     advice = "were garbled before this file was saved; find a better copy"

@@ -31,7 +31,7 @@ _RULE = re.compile(rf"\s*+{_DASHES}{{3,}}+(?:[^-]{{1,60}}-{{3,}}+)?\s*$")
 _QUOTE_MARK = re.compile(r"\s{0,4}(?:>|\|(?: |$)|\w{1,12}> )")
 _ESCAPED_FROM = ">From "
 _FIGURES_AFTER_COLON = re.compile(r"[:：][^\n]{0,60}?\d\d")
-_NORDIC_TIME = re.compile(r" klo?\.? ?\d")
+_NORDIC_TIME = re.compile(r"kl(?<= kl)o?\.? ?\d")
 _MEMO = re.compile(r"\bmemo", re.IGNORECASE)
 _PRINTED_ABOVE = re.compile(r"\d+|[ap]m|g?mail|outlook|yahoo|inbox")
 _WORD = re.compile(r"\w+")
