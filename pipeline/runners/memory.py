@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _GIGABYTE = 1 << 30
-# A rule of thumb: a verification shuffles three to six times its texts (see docs/scale.md).
+# A rule of thumb: 50,000 short problems took about four times their texts (see docs/speed.md).
 _BYTES_AT_REST = 300 << 20
 _BYTES_PER_BYTE_OF_TEXT = 5
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
