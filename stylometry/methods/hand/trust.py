@@ -7,7 +7,7 @@ from samehand.stylometry.methods.hand import doubts
 from samehand.stylometry.methods.hand.scales import Weighed
 from samehand.stylometry.methods.hand.signals import Signals
 
-# Chosen on the training authors, where it cost nothing in batches that were by many hands.
+# Chosen on the training authors, where it moved the Cllr of batches by many by 0.02 at most.
 _SMALL_BATCH_HANDS, _SHARE_ALONE = 40, 0.7
 
 
