@@ -20,6 +20,8 @@ from samehand.stylometry.methods.misfit import correlations_of
 _FEWEST_WORDS, _MOST_WORDS, _MOST_DOCUMENTS = 25, 15_000, 10
 _WITHOUT_ACCENTS = ("en", "nl")
 _TINY = 1e-9
+# About twice what one more word moves a short text's nearness to a kind.
+_NEARLY_A_TIE = 0.01
 
 
 class Compared(NamedTuple):
@@ -116,10 +118,16 @@ def _about_kinds(
     }
     if len(model.kind_hands) > 1:
         closeness = places[:, model.kinds]
-        nearest = (closeness / np.sqrt(model.kind_closeness)).sum(axis=0).argmax()
+        nearest = _nearest_kinds((closeness / np.sqrt(model.kind_closeness)).sum(axis=0))
         conditions |= {
-            "kind.hands": math.log(model.kind_hands[nearest]),
-            "kind.closeness": float(closeness[:, nearest].mean() / model.kind_closeness[nearest]),
+            "kind.hands": float(nearest @ np.log(model.kind_hands)),
+            "kind.closeness": float(nearest @ (closeness.mean(axis=0) / model.kind_closeness)),
             "kind.gap": float(np.abs(closeness[0] - closeness[1]).max()),
         }
     return conditions
+
+
+def _nearest_kinds(nearness: Floats) -> Floats:
+    """Each kind's weight. Kinds that nearly tie share it, so that one word cannot tip a ratio."""
+    weights = np.exp((nearness - nearness.max()) / _NEARLY_A_TIE)
+    return weights / weights.sum()

@@ -9,14 +9,14 @@ from samehand.stylometry.verifier.measuring import References
 # The log10 LR of a writer's first two texts against the third of the same or another writer.
 # These change only when the model is remade, and `METHOD_VERSION` must then rise.
 WITHOUT_REFERENCE = {
-    "aa": 1.055,
+    "aa": 1.048,
     "ab": -0.495,
-    "cc": 0.909,
-    "cf": -0.023,
+    "cc": 0.952,
+    "cf": -0.03,
     "hh": 1.222,
     "hd": -0.642,
 }
-WITH_REFERENCE = {"aa": 1.91, "ab": -0.845, "cc": 1.863, "cf": -0.432, "hh": 1.782, "hd": -0.967}
+WITH_REFERENCE = {"aa": 1.909, "ab": -0.845, "cc": 1.867, "cf": -0.433, "hh": 1.782, "hd": -0.967}
 
 
 def test_the_shipped_model_gives_these_ratios(bench, demo, reference_of):
