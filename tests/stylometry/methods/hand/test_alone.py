@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 
@@ -12,7 +10,7 @@ from samehand.stylometry.methods.hand.language_model import shipped_model
 def test_a_text_between_two_kinds_does_not_jump_from_one_to_the_other(condition):
     model = shipped_model("en")
     means = model.gram[:, model.kinds]
-    for first, second in itertools.pairwise(range(3)):
+    for first, second in ((0, 1), (5, 6)):  # Kinds learnt from unequal numbers of hands.
         values = []
         for share in np.linspace(0, 1, 1501):
             text = (1 - share) * means[:, first] + share * means[:, second]
