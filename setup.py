@@ -3,12 +3,21 @@
 import runpy
 from pathlib import Path
 
-from setuptools import find_namespace_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 
 FOLDERS = ["pipeline", "transforms", "formats", "stylometry", "configs"]
 DATA = ["*.yaml", "*.json", "*.jsonl", "*.txt", "*.npz", "*.html", "*.css", "*.js", "py.typed"]
 # The local runner builds on Beam's internals, so the bound is the releases that were tested.
 BEAM = ">=2.76,<2.79"
+KERNEL = Extension(
+    "samehand.stylometry.kernel._loops",
+    sources=sorted(path.as_posix() for path in Path("stylometry/kernel").glob("*.c")),
+    depends=["stylometry/kernel/kernel.h"],
+    # A fused multiplication and addition would round otherwise than NumPy does.
+    extra_compile_args=["-O3", "-ffp-contract=off", "-fno-math-errno"],
+    # Without a compiler the install goes on, and NumPy does the same work more slowly.
+    optional=True,
+)
 
 
 def packages() -> list[str]:
@@ -30,6 +39,7 @@ setup(
     packages=packages(),
     package_dir={f"samehand.{folder}": folder for folder in FOLDERS},
     package_data={"": DATA},
+    ext_modules=[KERNEL],
     install_requires=[
         f"apache-beam{BEAM}",
         "chardet>=7.4",

@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry import kernel
 from samehand.stylometry.core.references import Arrays
-from samehand.stylometry.features.aspects import view_named
+from samehand.stylometry.features.aspects import ASPECT_VIEWS, view_named
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.views import BUCKET_BITS, buckets
 from samehand.stylometry.text.hashing import Codes
@@ -29,7 +30,26 @@ LEAST_TEXTS = 3
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
     """For each view, the bucket of every feature that occurs in the text."""
-    return [buckets(view_named(name).find(reading).codes) for name in views]
+    has_aspects = not ASPECT_VIEWS.keys().isdisjoint(views)
+    found = _aspect_buckets(reading) if has_aspects else {}
+    return [
+        found[name] if name in found else buckets(view_named(name).find(reading).codes)
+        for name in views
+    ]
+
+
+def _aspect_buckets(reading: Reading) -> dict[str, NDArray[np.int32]]:
+    """All the `ASPECT_VIEWS` at once from the kernel, or none if there is no kernel."""
+    if not kernel.loops:
+        return {}
+    tokens, function_codes = reading.tokens, np.ascontiguousarray(reading.function_codes)
+    # Two views have a feature for each character at most, and the rest one for each token.
+    found = np.empty(2 * (len(tokens.kinds) + 1) + len(ASPECT_VIEWS) * len(tokens), np.int32)
+    ends = np.empty(len(ASPECT_VIEWS), np.int64)
+    text = tokens.kinds, tokens.folded, tokens.starts, tokens.ends
+    kernel.loops.aspect_buckets(*text, function_codes, found, ends)
+    spans = zip(ASPECT_VIEWS, pairwise([0, *ends.tolist()]), strict=True)
+    return {name: found[start:end] for name, (start, end) in spans}
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +132,11 @@ class Vocabulary:
 
     def count_halves(self, text: Buckets) -> CountRows:
         """`count_buckets` for the first and for the second half of each view: two rows."""
+        if kernel.loops and self.lookups[0].dtype == np.uint16:
+            halves = np.zeros((2, len(self.columns)), np.uint32)
+            for found, lookup in zip(text, self.lookups, strict=True):
+                kernel.loops.tally_halves(np.ascontiguousarray(found, np.int32), lookup, halves)
+            return halves
         views = self._columns_in(text)
         first = self._tally([view[: len(view) // 2] for view in views])
         return np.array([first, self._tally([view[len(view) // 2 :] for view in views])])
@@ -194,8 +219,17 @@ class Space:
 
     def deviations(self, counts: CountRows) -> Vectors:
         """How far each root frequency lies from the usual one, weighted."""
+        if kernel.loops and counts.dtype.kind == "u":
+            rows = np.empty(counts.shape, np.float32)
+            totals = np.empty((*counts.shape[:-1], len(self.vocabulary.views)), np.float32)
+            whole = np.ascontiguousarray(counts, np.uint32)
+            table = whole, self.vocabulary.edges, self.rates, totals
+            kernel.loops.exponents(*table, rows)
+            kernel.loops.deviations(*table, self.means, self.weights, np.exp(rows, out=rows))
+            return rows
         rows = counts.astype(np.float32)
-        totals = self.vocabulary.per_column(np.maximum(self.vocabulary.view_sums(rows), 1))
+        sums = np.add.reduceat(counts, self.vocabulary.edges[:-1], axis=-1).astype(np.float32)
+        totals = self.vocabulary.per_column(np.maximum(sums, 1))
         rows /= totals
         np.sqrt(rows, out=rows)
         rows -= self.means * root_shortfall(self.rates * totals)
@@ -209,6 +243,14 @@ class Space:
     def to_unit(self, rows: Vectors) -> tuple[Vectors, Vectors]:
         """Gives every family the length `UNIT`, shared equally by its views. Also returns the
         factor by which each view was stretched."""
+        if kernel.loops and rows.dtype == np.float32:
+            rows, sizes = np.ascontiguousarray(rows), self._family_sizes
+            units, stretch = (
+                np.empty_like(rows),
+                np.empty((*rows.shape[:-1], len(sizes)), np.float32),
+            )
+            kernel.loops.to_unit(rows, self.vocabulary.edges, sizes, units, stretch)
+            return units, stretch
         lengths = np.sqrt(self.vocabulary.view_sums(rows * rows) * self._family_sizes)
         stretch = (UNIT / np.maximum(lengths, 1e-6)).astype(np.float32)
         return np.rint(rows * self.vocabulary.per_column(stretch)), stretch

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry import kernel
 from samehand.stylometry.prose.words import Flags, Span
 from samehand.stylometry.text.hashing import Positions
 
@@ -50,10 +51,8 @@ def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
     This is Viterbi's best path through two states, inside and outside, where going inside costs
     ``least``. So a dip that loses less than that does not end a stretch.
     """
-    totals = scores.cumsum()
-    lowest = np.minimum.accumulate(np.minimum(totals, 0))
     # Most texts have no such stretch, and are spared the loop.
-    if (totals - lowest).max(initial=0) <= least:
+    if _best_stretch(scores) <= least:
         return []
     spans: list[Span] = []
     lead, start = 0.0, 0
@@ -67,3 +66,13 @@ def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
             spans.append((start, index + 1))
             lead = least
     return spans
+
+
+def _best_stretch(scores: NDArray[np.float64]) -> float:
+    """The most that any stretch of the scores adds up to."""
+    if kernel.loops:
+        best = np.empty(1)
+        kernel.loops.best_stretch(np.ascontiguousarray(scores, np.float64), best)
+        return best[0]
+    totals = scores.cumsum()
+    return (totals - np.minimum.accumulate(np.minimum(totals, 0))).max(initial=0)

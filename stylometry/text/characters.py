@@ -6,6 +6,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from samehand.stylometry import kernel
+
 _UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED = range(10)
 
 # Scripts that put no spaces between words. Each of their letters is a token.
@@ -49,6 +51,12 @@ def code_points(text: str) -> NDArray[np.intp]:
 
 def classify(points: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
     """Each character's kind, and its code with case folded and every digit made a zero."""
+    if kernel.loops:
+        kinds, folded = np.empty(len(points), np.uint8), np.empty(len(points), np.uint64)
+        unseen = kernel.loops.classify(points, _kinds, _folded, kinds, folded)
+        if not unseen:
+            return kinds, folded
+
     kinds = _kinds.take(points)
     if not kinds.all():
         for point in set(points[kinds == _UNSEEN].tolist()):

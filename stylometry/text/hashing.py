@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry import kernel
+
 Codes = NDArray[np.uint64]
 Positions = NDArray[np.intp]
 
@@ -36,7 +38,10 @@ class SpanCoder:
         self._falling = _FALLING if cached else _powers(_INVERSE, count + 1)
         self._sums = np.zeros(count + 1, np.uint64)
         rising = _RISING[:count] if cached else _powers(_BASE, count)
-        np.cumsum(values * rising, out=self._sums[1:])
+        if kernel.loops:
+            kernel.loops.running_codes(np.ascontiguousarray(values), rising, self._sums)
+        else:
+            np.cumsum(values * rising, out=self._sums[1:])
 
     def spans(self, starts: Positions, ends: Positions) -> Codes:
         """The code of the stretch from each start up to its end."""
@@ -74,9 +79,12 @@ def contains(ordered: NDArray[np.integer], codes: NDArray[np.integer]) -> NDArra
 
 def is_listed(listed: Codes, codes: Codes) -> NDArray[np.bool_]:
     """`contains` for a short list that many texts are searched for, such as function words."""
+    found = np.zeros(len(codes), bool)
+    if kernel.loops:
+        kernel.loops.flag_listed(np.ascontiguousarray(listed), np.ascontiguousarray(codes), found)
+        return found
     firsts, by_slot, most = _directory(listed.tobytes())
     places = firsts.take(_slots(codes))
-    found = np.zeros(len(codes), bool)
     for step in range(most):
         found |= by_slot[step:].take(places, mode="clip") == codes
     return found

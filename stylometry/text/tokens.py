@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry import kernel
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
@@ -71,6 +72,11 @@ class Tokens:
 
 
 def _boundaries(kinds: NDArray[np.uint8]) -> tuple[Positions, Positions]:
+    if kernel.loops:
+        starts, ends = np.empty((2, len(kinds) + 1), np.intp)
+        count = kernel.loops.token_bounds(kinds, starts, ends)
+        return starts[:count].copy(), ends[:count].copy()
+
     in_word = kinds >= ch.DIGIT
     inner = kinds[1:-1]
     between = np.flatnonzero((inner == ch.APOSTROPHE) | (inner == ch.SEPARATOR))

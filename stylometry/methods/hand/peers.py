@@ -157,7 +157,7 @@ def _add_standing(
     def readable(values: Floats) -> dict[str, float]:
         return texts.readable(peers.aspects, values)
 
-    kept = np.isin(peers.aspects, texts.aspects)
+    kept = [aspect in texts.aspects for aspect in peers.aspects]
     likeness = standing.plain_to_strangers[kept].mean(axis=0)
     size = max(round(likeness.shape[1] * _NEAREST_SHARE), _FEWEST_NEAREST)
     nearest = np.argsort(-likeness, axis=1, kind="stable")[:, :size]

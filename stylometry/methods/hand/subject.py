@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.features.counting import count
 from samehand.stylometry.features.space import Vocabulary
 
 Keywords = NDArray[np.int32]
@@ -21,7 +22,7 @@ def keywords_of(words: NDArray[np.integer], vocabulary: Vocabulary) -> Keywords:
     columns = vocabulary.lookups[vocabulary.views.index(WORDS)]
     listed = vocabulary.view_columns[WORDS]
     everyday = min(listed.start + _EVERYDAY_WORDS, listed.stop - 1)
-    distinct, times = np.unique(words[columns.take(words) >= everyday], return_counts=True)
+    distinct, times = count(words[columns.take(words) >= everyday])
     return distinct[np.argsort(-times, kind="stable")[:_MOST_KEYWORDS]].astype(np.int32)
 
 
