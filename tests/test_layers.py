@@ -15,8 +15,8 @@ FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "io verification attribution reevaluation",
     "formats": "storage parsing documents inputs stored reports outputs",
-    "stylometry": "core text features prose reference methods calibration verifier evaluation "
-    "training evidence attribution estimators study tuning",
+    "stylometry": "kernel core text features prose reference methods calibration verifier "
+    "evaluation training evidence attribution estimators study tuning",
 }
 # A state keeps verdicts in the very lines that a run folder has.
 UPWARD = {("formats/stored/state/files.py", "outputs")}

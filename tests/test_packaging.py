@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ def source(tmp_path_factory):
     """A repository of the files as they are now, with a wheel built from its sdist."""
     source = tmp_path_factory.mktemp("packaging") / "source"
     shutil.copytree(
-        ROOT, source, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build", "dist")
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "*.egg-info", "*.so", "build", "dist")
     )
     shutil.copy(ROOT / ".gitignore", source)
     run("git", "init", cwd=source)
@@ -44,5 +45,16 @@ def test_a_clean_environment_runs_the_demo(source, form, tmp_path):
 
     (installed,) = tmp_path.glob("env/lib/*/site-packages")
     assert not (installed / "pipeline").exists()
+    assert list(installed.glob("samehand/stylometry/kernel/_loops.*"))
     committed = run("git", "ls-files", "configs", "formats", cwd=source).splitlines()
     assert [name for name in committed if not (installed / "samehand" / name).exists()] == []
+
+
+def test_the_package_builds_without_a_compiler(source, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    (sdist,) = (source / "dist").glob("*.tar.gz")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", sdist, cwd=tmp_path)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = wheel.namelist()
+    assert "samehand/stylometry/kernel/__init__.py" in names
+    assert not [name for name in names if "_loops" in name]

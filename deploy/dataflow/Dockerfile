@@ -4,16 +4,21 @@
 ARG BEAM=2.78.0
 FROM apache/beam_python3.11_sdk:${BEAM} AS beam
 
-FROM python:3.11-slim AS worker
-ARG BEAM
-COPY --from=beam /opt/apache/beam /opt/apache/beam
+# The full image has a compiler for the kernel, and the slim one does not.
+FROM python:3.11 AS build
 COPY setup.py pyproject.toml README.md /src/
 COPY pipeline /src/pipeline
 COPY transforms /src/transforms
 COPY formats /src/formats
 COPY stylometry /src/stylometry
 COPY configs /src/configs
-RUN pip install --no-cache-dir "/src[gcp,aws]" "apache-beam==${BEAM}" && pip check && rm -r /src
+RUN pip wheel --no-deps --wheel-dir /wheel /src
+
+FROM python:3.11-slim AS worker
+ARG BEAM
+COPY --from=beam /opt/apache/beam /opt/apache/beam
+COPY --from=build /wheel /wheel
+RUN pip install --no-cache-dir "$(ls /wheel/*.whl)[gcp,aws]" "apache-beam==${BEAM}" && pip check
 # Dataflow starts a process for each core, so threads in BLAS would only fight them.
 ENV OPENBLAS_NUM_THREADS=1
 ENTRYPOINT ["/opt/apache/beam/boot"]

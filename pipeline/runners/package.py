@@ -1,7 +1,7 @@
 """Packs the code that is running into a wheel, so that workers run the very same.
 
 It needs no build tool, network or ``setup.py``, and so serves an installed copy as it does a
-checkout.
+checkout. The compiled kernel goes along, and a worker that cannot load it does without.
 """
 
 import base64

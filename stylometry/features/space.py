@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
 from samehand.stylometry.core.references import Arrays
-from samehand.stylometry.features.aspects import ASPECT_VIEWS, view_named
+from samehand.stylometry.features.aspects import view_named
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.views import BUCKET_BITS, buckets
 from samehand.stylometry.text.hashing import Codes
@@ -30,25 +30,24 @@ LEAST_TEXTS = 3
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
     """For each view, the bucket of every feature that occurs in the text."""
-    has_aspects = not ASPECT_VIEWS.keys().isdisjoint(views)
-    found = _aspect_buckets(reading) if has_aspects else {}
+    found = _found_by_kernel(reading) if any(name in kernel.VIEWS for name in views) else {}
     return [
         found[name] if name in found else buckets(view_named(name).find(reading).codes)
         for name in views
     ]
 
 
-def _aspect_buckets(reading: Reading) -> dict[str, NDArray[np.int32]]:
-    """All the `ASPECT_VIEWS` at once from the kernel, or none if there is no kernel."""
+def _found_by_kernel(reading: Reading) -> dict[str, NDArray[np.int32]]:
+    """All the kernel's views at once, or none if there is no kernel."""
     if not kernel.loops:
         return {}
     tokens, function_codes = reading.tokens, np.ascontiguousarray(reading.function_codes)
     # Two views have a feature for each character at most, and the rest one for each token.
-    found = np.empty(2 * (len(tokens.kinds) + 1) + len(ASPECT_VIEWS) * len(tokens), np.int32)
-    ends = np.empty(len(ASPECT_VIEWS), np.int64)
+    found = np.empty(2 * (len(tokens.kinds) + 1) + len(kernel.VIEWS) * len(tokens), np.int32)
+    ends = np.empty(len(kernel.VIEWS), np.int64)
     text = tokens.kinds, tokens.folded, tokens.starts, tokens.ends
     kernel.loops.aspect_buckets(*text, function_codes, found, ends)
-    spans = zip(ASPECT_VIEWS, pairwise([0, *ends.tolist()]), strict=True)
+    spans = zip(kernel.VIEWS, pairwise([0, *ends.tolist()]), strict=True)
     return {name: found[start:end] for name, (start, end) in spans}
 
 
@@ -245,10 +244,8 @@ class Space:
         factor by which each view was stretched."""
         if kernel.loops and rows.dtype == np.float32:
             rows, sizes = np.ascontiguousarray(rows), self._family_sizes
-            units, stretch = (
-                np.empty_like(rows),
-                np.empty((*rows.shape[:-1], len(sizes)), np.float32),
-            )
+            units = np.empty_like(rows)
+            stretch = np.empty((*rows.shape[:-1], len(sizes)), np.float32)
             kernel.loops.to_unit(rows, self.vocabulary.edges, sizes, units, stretch)
             return units, stretch
         lengths = np.sqrt(self.vocabulary.view_sums(rows * rows) * self._family_sizes)
