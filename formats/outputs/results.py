@@ -24,8 +24,10 @@ Scores = Sequence[tuple[str, float]]
 
 def encoded(lines: Iterable[str]) -> bytes:
     """The lines, which have their own ends, as UTF-8."""
+    stream = io.BytesIO()
     # A file name that is not Unicode reaches an id as lone surrogates.
-    return "".join(lines).encode("utf-8", "backslashreplace")
+    stream.writelines(line.encode("utf-8", "backslashreplace") for line in lines)
+    return stream.getvalue()
 
 
 def json_line(value: Any) -> str:

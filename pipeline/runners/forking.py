@@ -14,7 +14,7 @@ from typing import Any
 
 from apache_beam.metrics import monitoring_infos
 from apache_beam.portability.api import beam_fn_api_pb2
-from apache_beam.runners.portability.fn_api_runner import fn_runner
+from apache_beam.runners.portability.fn_api_runner import execution, fn_runner
 
 from samehand.pipeline.runners.forks import map_in_forks
 from samehand.pipeline.runners.stage_order import OrderedRunner
@@ -56,7 +56,7 @@ class _Stage:
     def process_bundle(
         self, inputs: Mapping[str, Any], outputs: Mapping[str, bytes], *_timers: Any
     ) -> tuple[Any, list[Any]]:
-        parts = {name: buffer.partition(self._bundles) for name, buffer in inputs.items()}
+        parts = {name: _partition(buffer, self._bundles) for name, buffer in inputs.items()}
         bundles = [{name: parts[name][i] for name in parts} for i in range(self._bundles)]
         bundles = [b for b in bundles if any(map(any, b.values()))] or bundles[:1]
 
@@ -103,3 +103,20 @@ class _Stage:
         """The outermost transforms that have a step in this stage; empty if it only moves data."""
         names = [t.unique_name for t in self._context.stage.transforms if t.inputs and t.outputs]
         return ", ".join(dict.fromkeys(_WRAPPERS.sub("", name).split("/")[0] for name in names))
+
+
+def _partition(buffer: Any, count: int) -> list[list[bytes]]:
+    """``buffer.partition(count)``, in less memory.
+
+    Beam would encode all of a shuffle's groups twice over before it let any go. Here it encodes one
+    part at a time, and that part's groups go at once.
+    """
+    if isinstance(buffer, execution.GroupingBuffer) and not buffer._grouped_output:
+        keys, parts = list(buffer._table), []
+        for number in range(count):
+            own = keys[len(keys) * number // count : len(keys) * (number + 1) // count]
+            part = copy.copy(buffer)
+            part._table = {key: buffer._table.pop(key) for key in own}
+            parts += part.partition(1)
+        buffer._grouped_output = parts  # For any other stage that reads this shuffle.
+    return buffer.partition(count)

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.omissions import Omission
+
+_MOST_CHARACTERS_UNPACKED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +28,17 @@ class Document:
     """Of the cleaned text, if shared text or what is not prose was then cut from it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Several times as fast as a dataclass's own way, and every shuffle carries documents."""
+        """Faster and smaller than a dataclass's own way, and every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
-        return Document, (self.name, self.text, *facts, self.left_out, self.uncut_digest)
+        rest = *facts, self.left_out, self.uncut_digest
+        # A text that is no string travels as it is, to be rejected with its problem.
+        if isinstance(self.text, str) and len(self.text) > _MOST_CHARACTERS_UNPACKED:
+            return _unpacked_document, (self.name, packed_text(self.text), *rest)
+        return Document, (self.name, self.text, *rest)
+
+
+def _unpacked_document(name: str, packed: bytes, *rest: Any) -> Document:
+    return Document(name, unpacked_text(packed), *rest)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,23 +1,12 @@
 """One text with what the methods made of it, and the compact form in which it travels."""
 
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
-
-class _Zstd(threading.local):
-    """A context costs more to make than to use on one text, and cannot be shared by threads."""
-
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1).compress
-        self.decompress = zstandard.ZstdDecompressor().decompress
-
-
-ZSTD = _Zstd()
+from samehand.stylometry.core.compression import packed_text, unpacked_text
 
 
 @dataclass(eq=False)
@@ -34,7 +23,7 @@ class Sample:
     """What `Method.encode` gave, by `Method.key`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text = ZSTD.compress(self.text.encode("utf-8", "replace"))
+        text = packed_text(self.text)
         return _restored, (text, self.digest, self.words, self.fingerprint.tobytes(), self.encoded)
 
 
@@ -42,4 +31,4 @@ def _restored(
     text: bytes, digest: int, words: int, fingerprint: bytes, encoded: dict[str, Any]
 ) -> Sample:
     shingles = np.frombuffer(fingerprint, np.uint32)
-    return Sample(ZSTD.decompress(text).decode(), digest, words, shingles, encoded)
+    return Sample(unpacked_text(text), digest, words, shingles, encoded)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.cases import Case
-from samehand.stylometry.core.samples import ZSTD, Sample
+from samehand.stylometry.core.compression import ZSTD
+from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.features.recent import tokens_of
 from samehand.stylometry.features.space import CountRows, Space, Vectors, Vocabulary
 from samehand.stylometry.reference.cohort import COHORT

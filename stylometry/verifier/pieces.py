@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
+from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.core.samples import ZSTD, Sample
+from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.features.recent import tokens_of
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -32,16 +33,13 @@ class Piece(NamedTuple):
 
     def packed(self) -> "PackedPiece":
         """The piece as it crosses a shuffle, at about half its size."""
-        text = ZSTD.compress(self.text.encode("utf-8", "surrogatepass"))
-        return text, self.language, self.method, self.context
+        return packed_text(self.text), self.language, self.method, self.context
 
     @classmethod
     def unpacked(cls, packed: "PackedPiece") -> "Piece":
         """The piece that `packed` gave."""
         text, language, method, context = packed
-        return cls(
-            ZSTD.decompress(text).decode("utf-8", "surrogatepass"), language, method, context
-        )
+        return cls(unpacked_text(text), language, method, context)
 
 
 PackedPiece = tuple[bytes, str, str, bytes]

@@ -83,3 +83,19 @@ def test_workers_end_when_their_parent_is_killed():
         parent.kill()
         # The pipe ends only once both workers, which share it, have gone.
         assert parent.communicate(timeout=30)[0] == b""
+
+
+def _save(groups, path):
+    path.write_text(repr(sorted((key, sorted(values)) for key, values in groups)))
+
+
+@pytest.mark.parametrize("keys", [0, 1, 3, 50])
+def test_a_shuffle_that_is_let_go_in_parts_loses_and_splits_no_group(keys, tmp_path):
+    def build(root):
+        pairs = root | beam.Create([(n % keys, n) for n in range(3 * keys)], reshuffle=False)
+        groups = pairs | beam.GroupByKey() | beam.MapTuple(lambda key, own: (key, list(own)))
+        groups | beam.combiners.ToList() | beam.Map(_save, tmp_path / "groups")
+
+    run_pipeline(build, Execution(workers=2))
+    expected = [(key, [key, key + keys, key + 2 * keys]) for key in range(keys)]
+    assert (tmp_path / "groups").read_text() == repr(expected)
