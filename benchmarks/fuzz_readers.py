@@ -32,7 +32,7 @@ KINDS = sorted({*PANDOC_FORMATS, *OFFICE_FORMATS, "eml", "txt"})
 HANG_SECONDS = 5
 ODD_NUMBERS = (b"", b"0", b"-1", b"55296", b"65536", b"2147483648", b"1e999", b"nan", b"9" * 5000)
 # A tag, an attribute's value, a control word of RTF, or a line.
-UNIT = re.compile(rb'<[^<>]*>|"[^"<>]*"|\\[a-z]+-?\d*|[^<"\\\n]+\n')
+UNIT = re.compile(rb'<[^<>]*>|"[^"<>]*"|\\[a-z]+-?\d*|^[^<"\\\n]+\n', re.MULTILINE)
 STRUCTURE = """
 # A heading
 

@@ -4,14 +4,17 @@ Selectors may have tags, classes and ids, at any depth. A rule with another kind
 inside ``@media``, is passed over, so that in doubt the text stays.
 """
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE
 from samehand.formats.documents.insets import points_of
+from samehand.stylometry.core.errors import InputError
 
 Declarations = dict[str, Any]
 """``removed``, the `INDENTS` in points, and `Look`'s fields by their names."""
@@ -62,9 +65,26 @@ UNKNOWN_SHEET = Sheet({}, may_have_backdrop=True)
 
 def parse_sheet(css: str, allowance: Allowance) -> Sheet:
     """The rules in ``css`` that bear on what can be seen."""
+    allowance.spend(len(css) // _CHARACTERS_AN_ELEMENT + _MARKUP_A_RULE * css.count("{"))
+    with _refusing_the_unparsable(allowance.name):
+        return _parsed_sheet(css)
+
+
+@contextmanager
+def _refusing_the_unparsable(name: str) -> Iterator[None]:
+    """tinycss2 fails on a number of thousands of digits, and on brackets nested as deep."""
+    try:
+        yield
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{name}: has a style with too long a number or too deep a nesting; "
+            "save it as plain text"
+        ) from None
+
+
+def _parsed_sheet(css: str) -> Sheet:
     import tinycss2
 
-    allowance.spend(len(css) // _CHARACTERS_AN_ELEMENT + _MARKUP_A_RULE * css.count("{"))
     rules: dict[str, list[_Rule]] = defaultdict(list)
     may_have_backdrop = False
     parsed = tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True)
@@ -106,7 +126,8 @@ class Cascade:
         if inline and _RELEVANT.search(inline):
             if inline not in self._inline:
                 self._allowance.spend(len(inline) // _CHARACTERS_AN_ELEMENT)
-                self._inline[inline] = _declarations(inline)
+                with _refusing_the_unparsable(self._allowance.name):
+                    self._inline[inline] = _declarations(inline)
             found |= self._inline[inline]
         return found
 
@@ -127,7 +148,7 @@ def colour_in_css(value: str) -> str | None:
     from tinycss2.color3 import RGBA, parse_color
 
     colour = parse_color(value[:100])
-    if not isinstance(colour, RGBA) or colour.alpha < 1:
+    if not isinstance(colour, RGBA) or colour.alpha < 1 or any(map(math.isnan, colour)):
         return None
     return bytes(round(255 * min(max(channel, 0), 1)) for channel in colour[:3]).hex()
 

@@ -1,5 +1,7 @@
 import pytest
 
+from samehand.stylometry.core.errors import InputError
+
 SHEET = (
     "<style>.a, #b {display: none} .c {display: none} .c.open {display: inline}"
     "p .d {visibility: hidden} div .e {display: none} @media print {.f {display: none}}</style>"
@@ -35,6 +37,7 @@ def test_what_a_browser_hides_is_left_out_and_counted(read, unread):
         *(f'{SHEET}<p class="{name}">Seen.' for name in ("c open", "e", "f")),
         '<p style="visibility:hidden">no <b style="visibility:visible">Seen.</b>',
         '<p style="font-size:0"><b style="font-size:1rem">Seen.</b>',
+        '<font color="hsl(0,1e999%,1e999%)">Seen.',
         '<body bgcolor="#000"><p style="color:white">Seen.',
         '<link rel=stylesheet href="dark.css"><p style="color:white">Seen.',
         "<style>:root {background: #111} p {color: #fff}</style><p>Seen.",
@@ -51,3 +54,10 @@ def test_what_a_browser_shows_is_read(read, page):
 
 def test_a_browser_adds_the_marks_of_an_inline_quotation(read):
     assert read("<p><q>Yes,</q> she said.", "a.html").text == "“Yes,” she said."
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "(" * 2000], ids=["number", "nesting"])
+@pytest.mark.parametrize("page", ["<style>p {color: %s}</style><p>A", '<p style="color: %s">A'])
+def test_a_style_that_cannot_be_parsed_is_refused_by_name(read, page, value):
+    with pytest.raises(InputError, match=r"^a\.html: has a style"):
+        read(page % value, "a.html")
