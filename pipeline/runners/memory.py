@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _GIGABYTE = 1 << 30
-# A rule of thumb: 50,000 short problems took about four times their texts (see docs/speed.md).
+# A rule of thumb: 50,000 short problems took 2.5 times their texts (see docs/speed.md).
 _BYTES_AT_REST = 300 << 20
-_BYTES_PER_BYTE_OF_TEXT = 5
+_BYTES_PER_BYTE_OF_TEXT = 3
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LOG = logging.getLogger("samehand")
 
