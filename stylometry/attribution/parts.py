@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -26,21 +26,22 @@ class Part(NamedTuple):
     text: str
 
 
-class Counted(NamedTuple):
-    """A `Part` with counts in place of its text."""
+class Counted:
+    """A `Part` with counts in place of its text.
 
-    share: Share
-    turn: int
-    counts: CountRows
+    They are kept compressed: most are zeros, and every worker holds all the parts.
+    """
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Most counts are zeros, and a runner keeps several copies of all the parts."""
-        packed = zstandard.compress(self.counts.tobytes(), level=1)
-        return _unpacked, (self.share, self.turn, packed, self.counts.dtype.str)
+    def __init__(self, share: Share, turn: int, counts: CountRows) -> None:
+        self.share = share
+        self.turn = turn
+        self.dtype = counts.dtype
+        self._packed = zstandard.compress(counts.tobytes(), level=1)
 
-
-def _unpacked(share: Share, turn: int, packed: bytes, dtype: str) -> Counted:
-    return Counted(share, turn, np.frombuffer(zstandard.decompress(packed), dtype))
+    @property
+    def counts(self) -> CountRows:
+        """One for each column of the vocabulary."""
+        return np.frombuffer(zstandard.decompress(self._packed), self.dtype)
 
 
 def passages(tokens: Tokens, words: int, most: int) -> list[str]:

@@ -20,7 +20,7 @@ _PART_NOISE, _WORK_NOISE = 40, 2
 _DILUTION = 2
 _TINY = 1e-9
 # With 1,000 candidates there are 5,000 parts, and every whole temporary copy would be 200 MB.
-_BLOCK = 250
+_BLOCK, _GRAM_COLUMNS = 250, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +46,13 @@ def fit_ranker(parts: Iterable[Counted], vocabulary: Vocabulary, authors: int) -
     authors. There are more features than parts, so all is worked out as mixtures of the parts.
     """
     ordered = sorted(parts, key=lambda part: (part.share.author, part.turn))
-    counts = np.array([part.counts for part in ordered])
+    widest = np.result_type(*{part.dtype for part in ordered})
+    counts = np.empty((len(ordered), len(vocabulary.columns)), widest)
+    for row, part in enumerate(ordered):
+        counts[row] = part.counts
     sizes = np.bincount([part.share.author for part in ordered], minlength=authors)
     by_work = {part.share.work: part.share.author for part in ordered}
     works = np.bincount(list(by_work.values()), minlength=authors)
-
-    del ordered
 
     space = Space.fit(vocabulary, counts)
     rows = np.empty(counts.shape, np.int16)  # The vectors are whole numbers of up to `UNIT`.
@@ -87,10 +88,11 @@ def _blocks(count: int) -> list[slice]:
 def _gram(rows: NDArray[np.int16], vocabulary: Vocabulary, scale: float) -> Floats:
     """The dot product of every two parts. Within a family it is exact in single precision."""
     gram = np.zeros((len(rows), len(rows)))
-    for columns in vocabulary.family_columns.values():
-        family = rows[:, columns].astype(np.float32)
-        for block in _blocks(len(rows)):
-            gram[block, : block.stop] += family[block] @ family[: block.stop].T
+    for family in vocabulary.family_columns.values():
+        for start in range(family.start, family.stop, _GRAM_COLUMNS):
+            some = rows[:, start : min(start + _GRAM_COLUMNS, family.stop)].astype(np.float32)
+            for block in _blocks(len(rows)):
+                gram[block, : block.stop] += some[block] @ some[: block.stop].T
     for block in _blocks(len(rows)):
         gram[: block.start, block] = gram[block, : block.start].T
     gram /= scale
@@ -99,7 +101,9 @@ def _gram(rows: NDArray[np.int16], vocabulary: Vocabulary, scale: float) -> Floa
 
 def _by_author(rows: Floats, sizes: NDArray[np.intp]) -> Floats:
     """The mean of each author's rows, which stand together. ``sizes`` says how many each has."""
-    return np.add.reduceat(rows, np.cumsum(sizes) - sizes) / sizes[:, None]
+    means = np.add.reduceat(rows, np.cumsum(sizes) - sizes)
+    means /= sizes[:, None]
+    return means
 
 
 def _whitened_means(gram: Floats, sizes: NDArray[np.intp]) -> Floats:

@@ -50,11 +50,11 @@ def grow_tree(
     best = np.max(scores, axis=0) if scores else np.zeros(len(plan.authors))
     shown = set(np.argsort(-best, kind="stable")[:_MOST_LEAVES].tolist())
     totals: dict[Leaf, CountRows] = defaultdict(lambda: np.zeros(len(space.rates), np.uint32))
-    for share, _, counts in parts:
-        if share.author in shown:
-            author = plan.authors[share.author]
-            label = works[share.work] if len(works) <= _MOST_LEAVES else author
-            totals[Leaf(label, author)] += counts
+    for part in parts:
+        if part.share.author in shown:
+            author = plan.authors[part.share.author]
+            label = works[part.share.work] if len(works) <= _MOST_LEAVES else author
+            totals[Leaf(label, author)] += part.counts
     totals |= {Leaf(id, ""): counts for id, counts in questioned.items()}
 
     leaves = sorted(totals)
