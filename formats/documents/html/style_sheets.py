@@ -108,7 +108,9 @@ class Cascade:
 
     def __init__(self, sheets: Sequence[Sheet], allowance: Allowance) -> None:
         self.may_have_backdrop = any(sheet.may_have_backdrop for sheet in sheets)
-        self._sheets = [sheet for sheet in sheets if sheet.rules]
+        # A sheet that is linked several times takes effect in its last place only.
+        last_first = {id(sheet): sheet for sheet in reversed(sheets) if sheet.rules}
+        self._sheets = list(reversed(last_first.values()))
         self._allowance = allowance
         self._inline: dict[str, Declarations] = {}
 

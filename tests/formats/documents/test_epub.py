@@ -46,3 +46,11 @@ def test_a_locked_page_is_refused_but_an_obscured_font_is_not(read, epub):
 def test_a_book_without_pages_is_refused(read, epub):
     with pytest.raises(InputError, match="no pages of text"):
         read(epub({}))
+
+
+def test_a_sheet_that_is_linked_many_times_counts_once_in_its_last_place(read, epub):
+    sheets = {"hide.css": ".x {display: none}", "show.css": ".x {display: block}"}
+    hide, show = (f'<link rel="stylesheet" href="../{name}"/>' for name in sheets)
+    page = {"one": '<p>Words.</p><p class="x">no</p>'}
+    book = epub(page, files=sheets, head=(hide + show) * 1000 + hide)
+    assert read(book).text == "Words."
