@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import zstandard
 
 from samehand.stylometry.attribution.plan import Plan, Share
 from samehand.stylometry.attribution.texts import Text
+from samehand.stylometry.core.compression import ZSTD
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.space import CountRows, Vocabulary, find_buckets
 from samehand.stylometry.features.views import views_of
@@ -36,12 +36,12 @@ class Counted:
         self.share = share
         self.turn = turn
         self.dtype = counts.dtype
-        self._packed = zstandard.compress(counts.tobytes(), level=1)
+        self._packed = ZSTD.compress(counts.tobytes())
 
     @property
     def counts(self) -> CountRows:
         """One for each column of the vocabulary."""
-        return np.frombuffer(zstandard.decompress(self._packed), self.dtype)
+        return np.frombuffer(ZSTD.decompress(self._packed), self.dtype)
 
 
 def passages(tokens: Tokens, words: int, most: int) -> list[str]:

@@ -20,7 +20,7 @@ _PART_NOISE, _WORK_NOISE = 40, 2
 _DILUTION = 2
 _TINY = 1e-9
 # With 1,000 candidates there are 5,000 parts, and every whole temporary copy would be 200 MB.
-_BLOCK, _GRAM_COLUMNS = 250, 500
+_BLOCK = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +88,10 @@ def _blocks(count: int) -> list[slice]:
 def _gram(rows: NDArray[np.int16], vocabulary: Vocabulary, scale: float) -> Floats:
     """The dot product of every two parts. Within a family it is exact in single precision."""
     gram = np.zeros((len(rows), len(rows)))
-    for family in vocabulary.family_columns.values():
-        for start in range(family.start, family.stop, _GRAM_COLUMNS):
-            some = rows[:, start : min(start + _GRAM_COLUMNS, family.stop)].astype(np.float32)
+    for columns in vocabulary.family_columns.values():
+        family = rows[:, columns]
+        for features in _blocks(family.shape[1]):
+            some = family[:, features].astype(np.float32)
             for block in _blocks(len(rows)):
                 gram[block, : block.stop] += some[block] @ some[: block.stop].T
     for block in _blocks(len(rows)):

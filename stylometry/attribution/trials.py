@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import zstandard
 from scipy.stats import binomtest
 
 from samehand.stylometry.attribution.parts import passages
 from samehand.stylometry.attribution.plan import NEVER_HELD_OUT, Plan
 from samehand.stylometry.attribution.ranker import DECIMALS, Ranker
 from samehand.stylometry.attribution.texts import Text
+from samehand.stylometry.core.compression import ZSTD
 from samehand.stylometry.features.distances import Floats
 from samehand.stylometry.features.space import Vocabulary
 from samehand.stylometry.text.tokens import Tokens
@@ -67,14 +67,14 @@ def held_out(
         for passage in passages(tokens, length or tokens.word_count, most):
             stands_for[passage].append(length)
     for passage, its_lengths in stands_for.items():
-        counts = zstandard.compress(vocabulary.count(Tokens(passage)).tobytes(), level=1)
+        counts = ZSTD.compress(vocabulary.count(Tokens(passage)).tobytes())
         yield share.fold, HeldOut(tuple(its_lengths), share.author, share.work, counts)
 
 
 def trials_of(held: Iterable[HeldOut], ranker: Ranker) -> Iterator[Trial]:
     """Scores the passages of one fold, with the ranker that was fitted without it."""
     for lengths, author, work, packed in held:
-        counts = np.frombuffer(zstandard.decompress(packed), np.uint32)
+        counts = np.frombuffer(ZSTD.decompress(packed), np.uint32)
         # An eighth of a tuple's memory, and all the trials are gathered in one place.
         scores = array("f", ranker.scores(counts).tolist())
         for length in lengths:
