@@ -64,10 +64,12 @@ class _Named(NamedTuple):
     """By which a download tells students of one name apart."""
 
 
-def list_class(storage: Storage, known: str, questioned: str) -> Roster:
-    """Lists both corpora, and gives each student one name. Raises ``InputError``."""
-    listings = [list_corpus(storage, path, labelled=False) for path in (known, questioned)]
-    earlier, hand_ins = map(_named_entries, listings)
+def list_class(storage: Storage, sources: Sequence[str], questioned: str) -> Roster:
+    """Lists the earlier work and the hand-ins, and gives each student one name."""
+    known = ", ".join(sources)
+    listings = [list_corpus(storage, path, labelled=False) for path in (*sources, questioned)]
+    *by_source, hand_ins = map(_named_entries, listings)
+    earlier = [each for some in by_source for each in some]
     if {(n.entry.path, n.entry.places) for n in earlier} & {
         (n.entry.path, n.entry.places) for n in hand_ins
     }:
@@ -93,7 +95,7 @@ def list_class(storage: Storage, known: str, questioned: str) -> Roster:
         if not before.is_guess and not after.student.startswith(before.student)
     }
     add_note(notes, "name(s) matched to another spelling", sorted(renamed), "; ")
-    return Roster(_relisted(listings[0], earlier), _relisted(listings[1], matched), notes)
+    return Roster(_relisted(listings[0], earlier), _relisted(listings[-1], matched), notes)
 
 
 def _named_entries(listing: CorpusListing) -> list[_Named]:

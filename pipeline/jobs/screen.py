@@ -1,7 +1,7 @@
 """The job behind ``samehand screen``."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import apache_beam as beam
@@ -13,7 +13,7 @@ from samehand.formats.storage.files import join, read_bytes
 from samehand.pipeline.config.choices import Choices, ReferenceSource, choose, warn_of_unread
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
@@ -33,7 +33,7 @@ _BYTES_A_HAND_IN = 50_000
 
 
 def screen(
-    known: Place,
+    known: Place | Iterable[Place],
     questioned: Place,
     out: Place,
     *,
@@ -45,6 +45,7 @@ def screen(
 ) -> dict[str, Any] | None:
     """Ranks the hand-ins in ``questioned`` by how unlike their students' ``known`` work they are.
 
+    ``known`` is one corpus or several, such as a download for each earlier assignment.
     ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
     ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
     submitted. Raises `InputError` for input that cannot be used.
@@ -55,14 +56,17 @@ def screen(
             f"for 5%; got {false_alarms!r}"
         )
     choices = choose(reference=reference, ignore=ignore, language=language)
-    roster = list_class(BeamStorage(), located(known), located(questioned))
+    sources = list(dict.fromkeys(all_located(known)))
+    if not sources:
+        raise InputError("no earlier work was given; name a folder or a download")
+    roster = list_class(BeamStorage(), sources, located(questioned))
     folder = output_folder(located(out), NAMES)
     settings, judge, source = choices.config, choices.judge, choices.source
     record: Mapping[str, Any] = {
         "command": "screen",
         "input": roster.hand_ins.path,
-        "known": roster.earlier.path,
-        "inputs": [roster.earlier.path, roster.hand_ins.path],
+        "known": sources if len(sources) > 1 else sources[0],
+        "inputs": [*sources, roster.hand_ins.path],
         "false_alarms": false_alarms,
         **choices.record(),
     }

@@ -20,7 +20,7 @@ def listed(folder, earlier, hand_ins, questioned="new"):
             (folder / side / name).write_text("Some words.")
     if questioned.endswith(".zip"):
         shutil.make_archive(str(folder / "new"), "zip", folder / "new")
-    return list_class(LocalStorage(), str(folder / "old"), str(folder / questioned))
+    return list_class(LocalStorage(), [str(folder / "old")], str(folder / questioned))
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,13 @@ def test_earlier_work_may_be_several_downloads(tmp_path):
     earlier = [f"{term}/{name}" for term in ("autumn", "spring") for name in MOODLE]
     roster = listed(tmp_path, earlier, ["leeann_4711_90210_essay.txt"])
     assert roster.hand_ins_by_student() == {"Ann Lee": 1, "José Ruiz": 0}
+
+
+def test_earlier_work_may_come_from_several_places(tmp_path):
+    listed(tmp_path, [f"{term}/{name}" for term in "ab" for name in MOODLE], MOODLE)
+    sources = [str(tmp_path / "old" / term) for term in "ab"]
+    roster = list_class(LocalStorage(), sources, str(tmp_path / "new"))
+    assert sorted(e.author for e in roster.earlier.entries) == ["Ann Lee"] * 2 + ["José Ruiz"] * 2
 
 
 def test_a_lone_hand_in_keeps_its_folder(tmp_path):
