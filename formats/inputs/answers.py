@@ -23,7 +23,7 @@ _NUDGE = 1e-6
 
 def read_answers(storage: Storage, path: str) -> dict[str, float]:
     """Each id's score, from 0 to 1. Raises ``InputError`` for a line that gives none."""
-    text = tables.read_text(storage, path)
+    text = keyed.read_text(storage, path, _HEADINGS)
     entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _HEADINGS)
     if entries is None:
         entries = _bare_answers(text, path)

@@ -71,7 +71,7 @@ def is_feature_table(storage: Storage, path: str) -> bool:
     with contextlib.suppress(tables.TooWideError):
         if text_table(storage, path):
             return False
-    sheet = _csv_sheet(tables.read_text(storage, path), path)
+    sheet = _csv_sheet(tables.read_text(storage, path, {"author": _AUTHOR}), path)
     return (
         sheet.column(tables.PATH_HEADINGS) is None
         or len(sheet.numeric_columns()) > _MOST_NUMBERS_IN_A_MANIFEST
@@ -80,7 +80,7 @@ def is_feature_table(storage: Storage, path: str) -> bool:
 
 def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Source]:
     """The source's notes name the columns left out and the spellings merged."""
-    text = tables.read_text(storage, path)
+    text = tables.read_text(storage, path, {"author": _AUTHOR})
     sheet = _arff_sheet(text, path) if suffix(path) == ".arff" else _csv_sheet(text, path)
     if not sheet.rows:
         raise InputError(f"{path}: has no rows below its headings")

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 
-from samehand.formats.parsing import keyed, tables
+from samehand.formats.parsing import keyed
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
@@ -43,10 +43,9 @@ def read_truth(storage: Storage, path: str) -> dict[str, bool]:
 
 def load_truth(storage: Storage, path: str) -> tuple[dict[str, bool], list[str]]:
     """The labels, and the ids that were given more than once."""
-    text = tables.read_text(storage, path)
-    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(
-        text, path, (*TRUTH_HEADINGS, "value", "verdict", "class", "target")
-    )
+    headings = (*TRUTH_HEADINGS, "value", "verdict", "class", "target")
+    text = keyed.read_text(storage, path, headings)
+    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, headings)
     if entries is None:
         bare = keyed.bare_entries(text, path, _ENDING, "an id and then Y or N")
         entries = (entry._replace(value=entry.value[1]) for entry in bare)

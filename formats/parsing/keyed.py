@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.ids import read_id
 from samehand.formats.parsing.structured import json_records
+from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_id, suffix
 from samehand.stylometry.core.errors import InputError
 
@@ -24,6 +25,12 @@ class Entry(NamedTuple):
     """The file and line, for messages."""
     id: str
     value: Any
+
+
+def read_text(storage: Storage, path: str, headings: tuple[str, ...]) -> str:
+    """The file as text. Of a workbook, the sheet with an id and one of ``headings``."""
+    columns = {"id": tables.ID_HEADINGS, "value": headings}
+    return tables.read_text(storage, path, columns, lambda found: len(found) == len(columns))
 
 
 def headed_entries(text: str, name: str, headings: tuple[str, ...]) -> list[Entry] | None:

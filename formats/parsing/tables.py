@@ -1,4 +1,4 @@
-"""Delimited tables as spreadsheets save them: any separator, title rows, blank rows, any case."""
+"""Tables as people save them: a workbook or any separator, title rows, blank rows, any case."""
 
 import contextlib
 import csv
@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from samehand.formats.parsing.decoding import NotTextError, decode_text, unix_lines
+from samehand.formats.parsing import workbook
+from samehand.formats.parsing.decoding import decode_text, unix_lines
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import as_id
+from samehand.formats.storage.listing import WORKBOOK_SUFFIXES, as_id
 from samehand.stylometry.core.errors import InputError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 ID_HEADINGS = ("id", "problem", "problemid", "case", "caseid", "pairid", "name", "problemname")
 PATH_HEADINGS = ("path", "file", "filename", "filepath", "document", "doc", "textfile")
 LANGUAGE_HEADINGS = ("language", "lang", "languagecode")
@@ -26,7 +27,6 @@ _HEADER_SEARCH_ROWS = 30
 PADDING = " \t\n\xa0\u200b\ufeff"
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Headings = Mapping[str, tuple[str, ...]]
 """Each column's accepted headings, the best first. One that ends in ``#`` may be numbered."""
@@ -73,26 +73,39 @@ class Table:
     rows: list[Row]
 
 
-def read_text(storage: Storage, path: str) -> str:
-    """A manifest, truth or answers file as text with ``\\n`` line ends."""
+def read_text(
+    storage: Storage, path: str, headings: Headings | None = None, is_enough: IsEnough = bool
+) -> str:
+    """A manifest, truth or answers file as text with ``\\n`` line ends; a workbook as CSV.
+
+    Of several sheets, the one whose ``headings`` are enough is taken.
+    """
     data = limits.read_limited(storage, path, limits.TABLE_BYTES)
-    refuse_workbook(data, path)
+    if data.startswith(workbook.MARKS):
+        return find_sheet(data, path, headings or {}, is_enough)[1]
     text = unix_lines(decode_text(data, path).text)
     return _CODE_FENCE.sub("", text) if "```" in text else text
 
 
-def read_if_text(storage: Storage, path: str) -> str:
+def read_if_text(storage: Storage, path: str, headings: Headings, is_enough: IsEnough) -> str:
     """For a file that may or may not be a table: empty if it cannot be one."""
     try:
-        return read_text(storage, path)
+        return read_text(storage, path, headings, is_enough)
     except InputError:
         return ""
 
 
-def refuse_workbook(head: bytes, path: str) -> None:
-    """Raises ``InputError`` for a spreadsheet's own format."""
-    if head.startswith(_WORKBOOK_MARKS):
-        raise NotTextError(f"{path}: is a workbook or an archive; save the sheet as CSV")
+def is_workbook(storage: Storage, path: str) -> bool:
+    """Told by the content, since programs give the name ``.xls`` to CSV files too."""
+    with storage.open(path) as stream:
+        return stream.read(4).startswith(workbook.MARKS)
+
+
+def find_sheet(data: bytes, name: str, headings: Headings, is_enough: IsEnough) -> tuple[str, str]:
+    """The name and the CSV of a workbook's sheet whose headings are enough, else of its first."""
+    return workbook.choose_sheet(
+        data, name, lambda text: find_header(text, name, headings, is_enough)
+    )
 
 
 def find_header(text: str, name: str, headings: Headings, is_enough: IsEnough) -> Header | None:

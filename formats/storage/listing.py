@@ -13,6 +13,8 @@ from samehand.formats.storage.files import FileInfo, is_remote, join
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
 _LITTER = re.compile(
     # A Maildir's folders, such as .Sent, are hidden but are no litter.
     r"/(?:\.(?![^/]++/(?:cur|new)/)|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
@@ -126,7 +128,7 @@ def list_input(
         else:
             return Listing(parent(path), [FileInfo(path, storage.size(path))])
         files = storage.list_files(listing.root or "/") if files is None else files
-        listing.files = sorted(_unpacked(storage, files, listing))
+        listing.files = _without_exported(sorted(_unpacked(storage, files, listing)))
     except OSError as error:
         raise limits.unreadable(error.filename or path, error) from error
     if listing.files:
@@ -136,6 +138,18 @@ def list_input(
     if (is_archive(path) and listing.root != path) or os.path.isdir(path):
         raise InputError(f"{path}: is empty; give the folder or archive that holds the texts")
     raise InputError(f"{path}: no such file or folder; check the path")
+
+
+def _without_exported(files: list[FileInfo]) -> list[FileInfo]:
+    """A workbook beside its own CSV would give every row a second time."""
+    exports = {file.path[:-4] for file in files if file.path[-4:].lower() in (".csv", ".tsv")}
+    if not exports:
+        return files
+    return [
+        file
+        for file in files
+        if suffix(file.path) not in WORKBOOK_SUFFIXES or without_suffix(file.path) not in exports
+    ]
 
 
 def _unpacked(

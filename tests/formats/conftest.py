@@ -3,6 +3,7 @@ import io
 import json
 import zipfile
 
+import openpyxl
 import pyarrow.parquet
 import pytest
 
@@ -43,12 +44,32 @@ def zipped():
 
 
 @pytest.fixture(scope="session")
-def table():
-    """The bytes of a list of dictionaries as ``jsonl``, ``csv`` or ``parquet``."""
+def xlsx():
+    """The bytes of a workbook of ``name=rows``. ``edit`` may change it before it is saved."""
+
+    def xlsx(edit=lambda workbook: None, **sheets):
+        workbook, stream = openpyxl.Workbook(), io.BytesIO()
+        workbook.remove(workbook.active)
+        for name, rows in sheets.items():
+            sheet = workbook.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        edit(workbook)
+        workbook.save(stream)
+        return stream.getvalue()
+
+    return xlsx
+
+
+@pytest.fixture(scope="session")
+def table(xlsx):
+    """The bytes of a list of dictionaries as ``jsonl``, ``csv``, ``xlsx`` or ``parquet``."""
 
     def table(records, kind, **options):
         if kind == "jsonl":
             return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
+        if kind == "xlsx":
+            return xlsx(Sheet1=[list(records[0]), *(list(each.values()) for each in records)])
         if kind == "csv":
             text = io.StringIO()
             writer = csv.DictWriter(text, list(records[0]), **options)

@@ -1,10 +1,7 @@
-"""Lists the text that a PDF draws. It runs as a process of its own, and imports no samehand.
+"""Lists the text that a PDF draws. `confined.run_parser` runs it, and it imports no samehand.
 
-A few kilobytes of PDF can keep PDFium busy for hours or fill the memory, inside one call. Only
-the operating system can stop that, so this script limits itself before it opens the file.
-
-Arguments: seconds, bytes of memory, pages. Input: the file. Output: a line of JSON for each page,
-with the fields of `text_layer.Page`, or one line with the ``fault`` for which the file is refused.
+Argument: the most pages. Input: the file. Output: a line of JSON for each page, with the fields
+of `text_layer.Page`, or one line with the ``fault`` for which the file is refused.
 """
 
 import ctypes
@@ -228,21 +225,6 @@ def listings(data: bytes, most_pages: int) -> Iterator[dict[str, Any]]:
         pdfium.FPDF_ClosePage(page)
 
 
-def _main(seconds: int, memory: int, most_pages: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        wanted = {resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: memory, resource.RLIMIT_CORE: 0}
-        for kind, limit in wanted.items():
-            ceiling = resource.getrlimit(kind)[1]
-            limit = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
-            resource.setrlimit(kind, (limit, limit))
-    try:
-        for listing in listings(sys.stdin.buffer.read(), most_pages):
-            print(json.dumps(listing))
-    except MemoryError:
-        print(json.dumps({"fault": "work"}))
-
-
 if __name__ == "__main__":
-    _main(*map(int, sys.argv[1:]))
+    for found in listings(sys.stdin.buffer.read(), int(sys.argv[1])):
+        print(json.dumps(found))

@@ -96,7 +96,8 @@ def from_manifest(
     is_alone = len(candidates) == len(listing.files) == 1
     needed = {"path"} if is_alone and not labelled else {"path", "author"}
     for path in sorted(candidates, key=lambda each: each.count("/"))[:_MOST_MANIFESTS_TRIED]:
-        text = (tables.read_text if is_alone else tables.read_if_text)(storage, path)
+        read = tables.read_text if is_alone else tables.read_if_text
+        text = read(storage, path, _MANIFEST_HEADINGS, needed.issubset)
         table = tables.parse_table(text, path, _MANIFEST_HEADINGS, needed.issubset)
         if not table or not table.rows:
             continue

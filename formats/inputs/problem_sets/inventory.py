@@ -11,7 +11,7 @@ from samehand.formats.inputs.problem_sets.folders import find_folders, with_ance
 from samehand.formats.inputs.problem_sets.manifest import Manifest
 from samehand.formats.inputs.problem_sets.references import Reference, with_final_ids
 from samehand.formats.inputs.problem_sets.text_tables import SpanIndex
-from samehand.formats.parsing import keyed, rows, tables
+from samehand.formats.parsing import keyed, rows
 from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows import RowFile, Span
@@ -23,7 +23,7 @@ from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import FileInfo, join
 from samehand.formats.storage.listing import Listing, base_name, parent, stem, suffix
 
-TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv")
+TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".ods")
 """In the order of choice, where a folder has several."""
 
 _TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
@@ -136,7 +136,7 @@ def _add_file(
 def _manifest(storage: ArchiveStorage, path: str) -> Manifest | None:
     with contextlib.suppress(NotTextError):
         if manifest.has_headings(storage, path):
-            return manifest.parse_manifest(tables.read_text(storage, path), path)
+            return manifest.parse_manifest(manifest.read_text(storage, path), path)
     return None
 
 

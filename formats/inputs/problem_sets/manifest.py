@@ -13,7 +13,7 @@ from samehand.formats.parsing.keyed import Entry
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows.lines import read_head
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import as_label, base_name, resolve
+from samehand.formats.storage.listing import as_label, base_name, resolve, suffix
 from samehand.stylometry.core.errors import InputError
 
 _ENDINGS = ("", "s", "file", "files", "path", "paths", "document", "documents", "text", "texts")
@@ -40,9 +40,15 @@ class Manifest(NamedTuple):
 
 
 def has_headings(storage: Storage, path: str) -> bool:
-    """Whether the file opens as a manifest does. Only its opening is read."""
-    head, _ = read_head(storage, path)
-    return tables.find_header(head.text, path, HEADINGS, _is_enough) is not None
+    """Whether the file opens as a manifest does. Of a text file, only the opening is read."""
+    is_workbook = suffix(path) in tables.TABLE_SUFFIXES and tables.is_workbook(storage, path)
+    head = read_text(storage, path) if is_workbook else read_head(storage, path)[0].text
+    return tables.find_header(head, path, HEADINGS, _is_enough) is not None
+
+
+def read_text(storage: Storage, path: str) -> str:
+    """The file, or the workbook's sheet that has a manifest's headings, as text."""
+    return tables.read_text(storage, path, HEADINGS, _is_enough)
 
 
 def parse_manifest(text: str, path: str) -> Manifest | None:

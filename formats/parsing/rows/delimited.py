@@ -1,4 +1,4 @@
-"""CSV and its kin as a table whose cells may be long and may run over lines."""
+"""CSV, or a workbook's sheet, as a table whose cells may be long and may run over lines."""
 
 import csv
 import functools
@@ -20,7 +20,12 @@ _QUOTING = 'put quotation marks round each text, and double those inside it ("")
 
 def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
     """``file`` with its separator and headings; None if no row near the top has enough of them."""
-    head, is_recoded = lines.read_head(storage, file.path)
+    if tables.is_workbook(storage, file.path):
+        data = limits.read_limited(storage, file.path, limits.DOCUMENT_BYTES)
+        sheet, text = tables.find_sheet(data, file.path, dict(file.headings), is_enough)
+        head, is_recoded, file = Decoded(text), True, replace(file, sheet=sheet)
+    else:
+        head, is_recoded = lines.read_head(storage, file.path)
     header = tables.find_header(head.text, file.path, dict(file.headings), is_enough)
     if header is None:
         return None
@@ -55,7 +60,7 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
         try:
             for values in _reader(file, body(lines.sized_lines(stream))):
                 yield _row(file, Place(number, start, offset - start), values)
-                number, start = lines_read + 1, offset
+                number, start = (number if file.sheet else lines_read) + 1, offset
         except csv.Error as error:
             raise _unclear(file, number, error) from error
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from samehand.formats.parsing import tables
+from samehand.formats.parsing import workbook
 from samehand.formats.parsing.decoding import (
     Decoded,
     NotTextError,
@@ -26,7 +26,8 @@ def read_head(storage: Storage, path: str) -> tuple[Decoded, bool]:
     """The file's opening as text, and whether the file must be recoded to be split into lines."""
     with storage.open(path) as stream:
         head = stream.read(_HEAD_BYTES)
-    tables.refuse_workbook(head, path)
+    if head.startswith(workbook.MARKS):
+        raise NotTextError(f"{path}: is a document or an archive; give a table, as .xlsx or CSV")
     decoded = decode_text(head, path)
     must_recode = is_wide(head[:8]) or _CARRIAGE_RETURN_ENDS_LINES.match(head) is not None
     if not must_recode and "\n".encode(decoded.encoding or "utf-8") != b"\n":
@@ -40,6 +41,8 @@ def open_lines(storage: Storage, file: RowFile) -> BinaryIO:
     if not file.is_recoded:
         return storage.open(file.path)
     data = limits.read_limited(storage, file.path, limits.TABLE_BYTES)
+    if file.sheet:
+        return io.BytesIO(workbook.sheets(data, file.path)[file.sheet].encode("utf-8"))
     return io.BytesIO(unix_lines(decode_text(data, file.path).text).encode("utf-8"))
 
 

@@ -28,10 +28,12 @@ class RowFile:
     warnings: tuple[str, ...] = ()
     is_recoded: bool = False
     """Whether its bytes cannot be split at line feeds, so that it is turned into UTF-8 first."""
+    sheet: str = ""
+    """In a workbook, the sheet that is read as CSV."""
 
     def where(self, number: int) -> str:
         """The file and a row of it, for messages."""
-        return f"{self.path}, {'row' if self.kind == 'parquet' else 'line'} {number}"
+        return f"{self.path}, {'row' if self.kind == 'parquet' or self.sheet else 'line'} {number}"
 
 
 class Place(NamedTuple):

@@ -28,7 +28,7 @@ def texts(path, storage=None, **options):
     return [(text.author, text.language, text.document.text) for text in read]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "xlsx"])
 def test_a_table_gives_its_texts_alone_zipped_or_in_a_folder(storage, write, zipped, table, kind):
     data = table(RECORDS, kind)
     root = write({f"in/t.{kind}": data, "in/README.md": "x", "t.zip": zipped({f"t.{kind}": data})})

@@ -36,7 +36,7 @@ def test_each_form_gives_the_same_labels(storage, write, content):
         ("id,same\na,b,Y", "line 2: has more cells"),
         ("id,same,same\na,Y,N", "two columns named 'same'"),
         ('{"id": "a"}', 'needs the fields "id" and "same"'),
-        (b"PK\x03\x04", "save the sheet as CSV"),
+        (b"PK\x03\x04", "is not a workbook"),
         ("", "holds no labels"),
     ],
 )

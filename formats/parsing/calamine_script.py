@@ -1,0 +1,52 @@
+"""Prints a workbook's visible sheets as CSV. `confined.run_parser` runs it; it imports no samehand.
+
+Input: the file. Output: a line of JSON for each sheet that has cells, with its ``name`` and its
+``csv``, or one line with the ``fault`` for which the file is refused.
+"""
+
+import contextlib
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import python_calamine as calamine
+
+
+def _text(value: object) -> str:
+    """A workbook keeps every number as a float, even an id."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _rows(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down over several rows, as an author may be, counts in each."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    with contextlib.suppress(calamine.CalamineError):  # It does not know OpenDocument's.
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[column : column + 1] = rows[top][column : column + 1]
+    return rows
+
+
+def _sheets(data: bytes) -> Iterator[dict[str, str]]:
+    workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for facts in workbook.sheets_metadata:
+        is_visible = facts.visible == calamine.SheetVisibleEnum.Visible
+        if is_visible and facts.typ == calamine.SheetTypeEnum.WorkSheet:
+            rows, text = _rows(workbook.get_sheet_by_name(facts.name)), io.StringIO()
+            csv.writer(text).writerows(map(_text, row) for row in rows)
+            if rows:
+                yield {"name": facts.name, "csv": text.getvalue()}
+
+
+if __name__ == "__main__":
+    try:
+        for found in _sheets(sys.stdin.buffer.read()):
+            print(json.dumps(found))
+    except MemoryError:
+        raise
+    except BaseException as error:  # A panic in Rust is no Exception.
+        is_locked = isinstance(error, calamine.PasswordError)
+        print(json.dumps({"fault": "locked" if is_locked else "damaged"}))
