@@ -43,6 +43,7 @@ setup(
     install_requires=[
         f"apache-beam{BEAM}",
         "chardet>=7.4",
+        "ftfy>=6.2",
         "grpcio",
         "jinja2>=3.1",
         "langcodes[data]>=3.5",

@@ -30,8 +30,8 @@ def case_page(
     **options: Any,
 ) -> bytes:
     """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
-    assembled, verdict, source = judged.assembled, judged.verdict, judged.source.questioned.text
-    evidence = gather(assembled.problem, assembled.case, verdict, judge, source, shading=shading)
+    assembled, verdict = judged.assembled, judged.verdict
+    evidence = gather(assembled.problem, assembled.case, verdict, judge, shading=shading)
     return case_report(verdict, evidence, record, assembled.header.documents, **options)
 
 

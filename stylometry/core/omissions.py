@@ -1,9 +1,12 @@
 """What a reader or a cleaning step left out of a document, and why."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
 
 # Enough for a person to recognise the passages, and little enough to travel with every document.
 MOST_EXCERPTS = 3
@@ -46,7 +49,7 @@ class Omissions:
         words = 0
         excerpts: dict[str, None] = {}
         for passage in passages:
-            count = _WORD.subn("", passage)[1]
+            count = _words_in(passage)
             words += count
             if count and len(excerpts) < MOST_EXCERPTS:
                 excerpts[_opening(passage)] = None
@@ -72,6 +75,13 @@ def words_by_kind(omissions: Iterable[Omission]) -> dict[str, int]:
     for omission in omissions:
         totals[omission.kind] += omission.words
     return dict(totals)
+
+
+def _words_in(passage: str) -> int:
+    """Unlike in a text's length, numbers count: a passage may have nothing else."""
+    if unspaced := unspaced_words(passage):
+        passage = UNSPACED_RUN.sub(" ", passage)
+    return _WORD.subn("", passage)[1] + math.ceil(unspaced)
 
 
 def _opening(passage: str) -> str:

@@ -66,14 +66,13 @@ def gather(
     case: Case,
     verdict: Verdict,
     judge: Judge,
-    source: str,
     *,
     shading: bool = True,
 ) -> Evidence:
     """Works out the evidence behind a verdict.
 
-    ``problem`` is normalized; ``source`` is its questioned text as it was read. Without
-    ``shading`` no part of that text is scored again, which saves nearly all of the time.
+    ``problem`` is normalized. Without ``shading`` no part of its questioned text is scored again,
+    which saves nearly all of the time.
     """
     if not verdict.methods:
         return Evidence()
@@ -85,7 +84,7 @@ def gather(
         [Standing(calibration, calibration.log10_lr(terms)) for calibration in used],
         judge.band(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories),
-        shaded(text, words, source, rolling, rescorer) if shading else [],
+        shaded(text, words, rolling, rescorer) if shading else [],
         rolling,
         rescorer.known_is_sampled,
         len(text) > MOST_CHARACTERS,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from samehand.stylometry.evidence.rescoring import Rescorer
 from samehand.stylometry.text.chunking import word_edge
+from samehand.stylometry.text.tokens import word_starts
 
 FEWEST_WORDS = 1200
 _SMALLEST_WINDOW, _LARGEST_WINDOW, _WINDOWS_END_TO_END = 400, 2500, 6
@@ -86,15 +87,9 @@ def turns_in(windows: Sequence[Window], text: str) -> list[Turn]:
 
 
 def words_before(text: str, words: int, positions: Sequence[int]) -> list[int]:
-    """Estimated from spaces, or from characters in a script that has few. ``positions`` rise."""
-    spaces = text.count(" ")
-    if spaces < words / 2:
-        return [words * position // len(text) for position in positions]
-    found, passed = [], 0
-    for start, end in pairwise([0, *positions]):
-        passed += text.count(" ", start, end)
-        found.append(words * passed // spaces)
-    return found
+    """How many of the text's ``words`` come before each position."""
+    starts = word_starts(text)
+    return (words * starts.searchsorted(positions) // max(len(starts), 1)).tolist()
 
 
 def _edge(text: str, position: int) -> int:

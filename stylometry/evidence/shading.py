@@ -1,12 +1,12 @@
 """What each sentence of the questioned text adds to the evidence, found by leaving it out."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from samehand.stylometry.evidence.rescoring import Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, words_before
 from samehand.stylometry.text.chunking import word_edge
-from samehand.stylometry.text.cleaning import canonical
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.sentences import sentence_starts
 from samehand.stylometry.text.tokens import Tokens
@@ -15,7 +15,7 @@ _WHOLE_CHARACTERS = 40_000
 _MOST_PASSAGES, _MOST_SLOW_PASSAGES, _FEWEST_PASSAGES = 80, 20, 4
 # Every passage costs one reading of the rest of the text.
 _CHARACTERS_READ = 600_000
-_SHORTEST_PASSAGE, _AROUND_A_BREAK = 25, 30
+_SHORTEST_PASSAGE = 25
 
 
 class Passage(NamedTuple):
@@ -36,16 +36,11 @@ class Excerpt(NamedTuple):
     passages: list[Passage]
 
 
-def shaded(
-    text: str, words: int, source: str, rolling: Rolling | None, rescorer: Rescorer
-) -> list[Excerpt]:
-    """Weighs the questioned text's passages, or those of two windows if it is long.
-
-    ``source`` is the text before cleaning, which still has its paragraphs.
-    """
+def shaded(text: str, words: int, rolling: Rolling | None, rescorer: Rescorer) -> list[Excerpt]:
+    """Weighs the questioned text's passages, or those of two windows if it is long."""
     most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
     if len(text) <= _WHOLE_CHARACTERS:
-        return [Excerpt("whole", 0, _passages(text, _breaks(text, source), most, rescorer))]
+        return [Excerpt("whole", 0, _passages(text, _breaks(text), most, rescorer))]
     spans = {(0, _WHOLE_CHARACTERS): "opening"}
     if rolling:
         lowest, *_, highest = sorted(rolling.windows, key=lambda window: window.score)
@@ -76,8 +71,9 @@ def _cuts(text: str, code: str, most: int) -> list[int]:
     """At sentences, of which several go together if there are too many."""
     tokens = Tokens(text)
     firsts = tokens.starts[sentence_starts(tokens, language(code).abbreviation_codes)].tolist()
+    spaced = text.replace("\n", " ")
     # Back to the space before, so that an opening quotation mark goes with its sentence.
-    places = [text.rfind(" ", max(at - 4, 0), at) + 1 or at for at in firsts[1:]]
+    places = [spaced.rfind(" ", max(at - 4, 0), at) + 1 or at for at in firsts[1:]]
     if len(places) + 1 < _FEWEST_PASSAGES:
         places = [word_edge(text, len(text) * part // most) + 1 for part in range(1, most)]
     if len(places) >= most:
@@ -90,14 +86,6 @@ def _cuts(text: str, code: str, most: int) -> list[int]:
     return [*cuts, len(text)]
 
 
-def _breaks(text: str, source: str) -> list[int]:
-    """Where paragraphs begin in the cleaned text. One beside something left out is not found."""
-    if len(source) > 4 * _WHOLE_CHARACTERS:
-        return []
-    lines = source.replace("\r\n", "\n").split("\n\n")
-    found = [0]
-    for before, after in pairwise(filter(None, map(canonical, lines))):
-        end = before[-_AROUND_A_BREAK:] + " "
-        if (at := text.find(end + after[:_AROUND_A_BREAK], found[-1])) >= 0:
-            found.append(at + len(end))
-    return found[1:]
+def _breaks(text: str) -> list[int]:
+    """Where paragraphs begin."""
+    return [found.end() for found in re.finditer("\n", text)]

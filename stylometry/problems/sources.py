@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from samehand.stylometry.core.records import CorpusText
-from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.text.tokens import word_starts
 
 
 @dataclass(eq=False)
@@ -28,15 +26,6 @@ class Source:
         """So many words of the text, from word number ``first`` on."""
         end = self.word_starts[first + words] if first + words < len(self.word_starts) else None
         return self.text[self.word_starts[first] : end].strip()
-
-
-def word_starts(text: str) -> Positions:
-    """Words as spaces part them; in a script without spaces, two letters make a word."""
-    kinds, _ = ch.classify(ch.code_points(text))
-    opens = kinds != ch.SPACE
-    opens[1:] &= kinds[:-1] == ch.SPACE
-    opens[np.flatnonzero(kinds == ch.UNSPACED)[::2]] = True
-    return np.flatnonzero(opens)
 
 
 def sources_by_author(

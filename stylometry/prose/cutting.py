@@ -10,6 +10,7 @@ import numpy as np
 from samehand.stylometry.core.omissions import EXCERPT_CHARACTERS
 from samehand.stylometry.prose.spans import spans_of
 from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.cleaning import single_spaced
 
 # The marks that belong to the word before a cut, and those that belong to the word after it.
 _CLOSING_MARKS = re.compile(r"[^\s「『（]*(?: [.!?]+(?!\S))?")
@@ -40,19 +41,24 @@ def cut_out(words: Words, by_reason: Mapping[str, list[Span]]) -> tuple[str, lis
         for start, end in by_reason[reason]:
             marks[start:end] = number
     if TIME_STAMPS not in reasons:  # Between these, a line of chat may be a single word.
-        most_goes = np.count_nonzero(marks) > _MOST * len(marks)
-        for start, end in spans_of(marks == 0):
-            if end - start <= (_LONGEST_SCRAP_OF_MOST if most_goes else _LONGEST_SCRAP):
+        staying = {span: words.size(*span) for span in spans_of(marks == 0)}
+        most_goes = sum(staying.values()) < (1 - _MOST) * words.size(0, len(words))
+        for (start, end), size in staying.items():
+            if size <= (_LONGEST_SCRAP_OF_MOST if most_goes else _LONGEST_SCRAP):
                 marks[start:end] = marks[start - 1] if start else marks[end % len(marks)]
 
     edges = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(words)]
     kept, cuts = [], []
     for start, end in pairwise(edges):
         if marks[start]:
-            cuts.append(Cut(reasons[marks[start] - 1], end - start, _excerpt(words, start, end)))
+            cuts.append(
+                Cut(reasons[marks[start] - 1], words.size(start, end), _excerpt(words, start, end))
+            )
+            # A line that ended beside the cut still ends.
+            kept.append("\n" if "\n" in words.gap(start) + words.gap(end) else " ")
         else:
             kept.append(_with_its_marks(words, start, end))
-    return " ".join(kept), cuts
+    return single_spaced("".join(kept)), cuts
 
 
 def _with_its_marks(words: Words, start: int, end: int) -> str:
@@ -69,6 +75,6 @@ def _excerpt(words: Words, start: int, end: int) -> str:
     first = words.starts[start]
     last = int(words.ends.searchsorted(first + EXCERPT_CHARACTERS, "right"))
     if last >= end:
-        return words.text[first : words.ends[end - 1]]
+        return words.text[first : words.ends[end - 1]].replace("\n", " ")
     limit = words.ends[last - 1] if last > start else first + EXCERPT_CHARACTERS
-    return f"{words.text[first:limit]} …"
+    return f"{words.text[first:limit]} …".replace("\n", " ")

@@ -8,7 +8,7 @@ from samehand.stylometry.core.omissions import Omission, Omissions
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.prose.cutting import Cut, cut_out
 from samehand.stylometry.prose.nonprose.finding import not_prose
-from samehand.stylometry.prose.nonprose.forms import without_placeholders
+from samehand.stylometry.prose.nonprose.forms import without_long_numbers, without_placeholders
 from samehand.stylometry.prose.shared import Overlap, overlaps
 from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.languages import language
@@ -20,7 +20,7 @@ SHARED = "in both the questioned and the known text"
 RECURRING = "in texts by several other hands"
 REPEATED = "repeated among the known texts"
 _SHARED_REASONS = IGNORED, SHARED, RECURRING, REPEATED
-PLACEHOLDERS = "placeholders"
+PLACEHOLDERS, LONG_NUMBERS = "placeholders", "long numbers"
 
 _REMEMBERED_CHARACTERS = 50_000
 
@@ -68,6 +68,10 @@ class Screened:
         text, cuts = cut_out(self.words, spans | self._not_prose)
         if self._placeholders:
             cuts.append(Cut(PLACEHOLDERS, len(self._placeholders), self._placeholders[0]))
+        # Last, since numbers are what shows a table, a log or a form.
+        text, numbers = without_long_numbers(text)
+        if numbers:
+            cuts.append(Cut(LONG_NUMBERS, len(numbers), numbers[0]))
         return Prose(text, cuts)
 
 

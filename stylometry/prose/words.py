@@ -1,10 +1,12 @@
 """A text as a row of words, which is how passages are found in it."""
 
+import math
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.scripts import unspaced_words
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
@@ -45,6 +47,8 @@ class Words:
         self.codes: Codes = tokens.caseless.spans(self.starts, self.ends)
         self.codes[self.is_number] = NUMBER
         self.next_characters = tokens.points.take(self.ends, mode="clip")
+        if not text.isascii():
+            self.next_characters[self.next_characters == ord("：")] = ord(":")
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -75,6 +79,12 @@ class Words:
         for mark in marks:
             found |= self.next_characters == ord(mark)
         return found
+
+    def size(self, start: int, end: int) -> int:
+        """How many words and numbers a stretch has, by the usual count for each script."""
+        grouped = np.count_nonzero(self.first_kinds[start:end] == ch.UNSPACED)
+        passage = self.text[self.starts[start] : self.ends[end - 1]] if grouped else ""
+        return end - start - int(grouped) + math.ceil(unspaced_words(passage))
 
     def string(self, index: int) -> str:
         """One word as it is written."""

@@ -39,6 +39,5 @@ def case_of(
     (assembled,) = prepare([dossier.problem], judge.settings, references)
     (measured,) = measure([assembled], judge.settings, references)
     verdict, problem = judge.decide(measured), assembled.problem
-    source = problem.questioned.text
-    evidence = gather(problem, assembled.case, verdict, judge, source, shading=False)
+    evidence = gather(problem, assembled.case, verdict, judge, shading=False)
     return verdict, evidence, assembled.header.documents

@@ -34,6 +34,9 @@ class Stretch(NamedTuple):
     """Against the known texts."""
     verdict: str | None
     """Whether the known author wrote it: ``same``, ``different`` or ``undecided``."""
+    start_character: int = 0
+    end_character: int = 0
+    """Its place in the text as it was read, which can be cited in any script."""
 
 
 class Window(NamedTuple):
@@ -96,7 +99,8 @@ class Segmenter:
         for at, span in enumerate(spans):
             change = changes[at - 1].log10_lr if at else None
             known = (to_known[at].log10_lr, to_known[at].verdict) if to_known else (None, None)
-            stretches.append(Stretch(*span, change, *known))
+            characters = self.layout.starts[list(span[:2])].tolist()
+            stretches.append(Stretch(*span, change, *known, *characters))
         warnings = list(map(str, self._warnings(texts, to_known or self._on_pieces)))
         about = self._id, self._document.sha256, self._weigher.language
         return Segmented(*about, stretches, self._rolling(), warnings)

@@ -8,16 +8,15 @@ import numpy as np
 from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.sentences import sentence_starts
-from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.text.tokens import Tokens, word_starts
 
-_WORD = re.compile(r"\S+")
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 # Text that runs on for so many words without a stop is cut all the same.
 _LONGEST_SENTENCE = 200
 
 
 class Layout(NamedTuple):
-    """A document as it was read. Its words are what white space parts, counted from 0."""
+    """A document as it was read. Its words are those of `word_starts`, counted from 0."""
 
     text: str
     starts: Positions
@@ -47,7 +46,7 @@ class Layout(NamedTuple):
 
 def layout_of(text: str, code: str) -> Layout:
     """``code`` is the text's language, whose abbreviations end no sentence."""
-    starts = np.array([*(word.start() for word in _WORD.finditer(text)), len(text)])
+    starts = np.append(word_starts(text), len(text))
     tokens = Tokens(text)
     before = tokens.starts[tokens.words].searchsorted(starts)
     lengths = before * tokens.word_count // max(len(tokens.words), 1)

@@ -3,18 +3,14 @@
 import unicodedata
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+from samehand.stylometry.core.scripts import UNSPACED_RUN
 
 _UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED = range(10)
+"""Each letter of a script without spaces is UNSPACED, and is a token."""
 
-# Scripts that put no spaces between words. Each of their letters is a token.
-UNSPACED_SCRIPTS = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-)
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _JOINERS = "\u200c\u200d"
 
 # Filled in as characters are met: asking Unicode about all of them would take a second.
@@ -25,7 +21,7 @@ _folded = np.zeros(0x110000, np.uint64)
 def _kind_of(char: str) -> int:
     category = unicodedata.category(char)
     if category[0] == "L":
-        if _UNSPACED.match(char):
+        if UNSPACED_RUN.match(char):
             return UNSPACED
         return UPPER if category in ("Lu", "Lt") else LOWER
     if category[0] == "M" or char in _JOINERS:

@@ -8,10 +8,11 @@ _REACH = 40
 
 
 def word_edge(text: str, position: int) -> int:
-    """The space nearest to ``position``."""
-    before = text.rfind(" ", max(position - _REACH, 0), position + 1)
-    after = text.find(" ", position, position + _REACH)
-    spaces = [space for space in (before, after) if space >= 0]
+    """The space or line end nearest to ``position``."""
+    start = max(position - _REACH, 0)
+    before = max(text.rfind(space, start, position + 1) for space in " \n")
+    after = [text.find(space, position, position + _REACH) for space in " \n"]
+    spaces = [space for space in (before, *after) if space >= 0]
     return min(spaces, key=lambda space: abs(space - position), default=position)
 
 

@@ -9,11 +9,13 @@ import regex
 from pydantic import Field
 
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
+from samehand.stylometry.core.scripts import CHINESE_OR_JAPANESE
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import marks, noise
 from samehand.stylometry.text.borrowed import unix_lines, without_borrowed, without_gutenberg
-from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
 from samehand.stylometry.text.chunking import word_edge
+from samehand.stylometry.text.lines import unwrapped
+from samehand.stylometry.text.repair import repaired, spell_entities
 
 
 class CleaningSettings(Settings):
@@ -23,7 +25,7 @@ class CleaningSettings(Settings):
         default=True, description="Drop block quotations, bibliographies, signatures"
     )
     markup: bool = Field(
-        default=True, description="Drop HTML and LaTeX tags, web and mail addresses"
+        default=True, description="Drop HTML and LaTeX tags, addresses and user names"
     )
     citations: bool = Field(
         default=False, description="Drop citations such as [3] and (Smith 2001)"
@@ -49,36 +51,46 @@ _TERMINAL_CODES = re.compile("\x1b\\[[0-9;]{0,30}[A-Za-z]")
 _SOFT_BREAK = re.compile("\u00ad[ \t]*+[\r\n]++[ \t]*+")
 # Normalizing sorts a letter's marks in quadratic time. Unicode's stream-safe format allows 30.
 _PILED_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
-_SPACE_IN_UNSPACED = regex.compile(
-    f"(?<=[{UNSPACED_SCRIPTS}、。]) | (?=[{UNSPACED_SCRIPTS}、。「」『』])"
+# Normalizing would make ASCII of full-width punctuation, spell out emoji, and split a Thai vowel.
+_KEPT_AS_TYPED = "！＃-＆（-，．／：-＠［-＿｛-～‼⁉ℹⓂ㊗㊙🈁-🉑\u0e33\u0eb3"
+_NORMALIZED_RUN = re.compile(f"[^{_KEPT_AS_TYPED}]+")
+_SPACE_IN_CHINESE = re.compile(
+    f" (?<=[{CHINESE_OR_JAPANESE}、。，！？「」] )(?=[{CHINESE_OR_JAPANESE}、。，！？「」])"
 )
-_SCRIPT_PROBES = 200
+# With more spaces than this, a scanner or a word segmenter put them there.
+_MOST_TYPED_SPACES = 0.2
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Elsewhere a combining mark may be a vowel, which is no accent.
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
-    """The text on one line in its canonical form, and the words left out, by kind."""
+    """The text in its canonical form, and the words left out, by kind."""
     cleaned, left_out = clean_and_report(text, settings)
     return cleaned, words_by_kind(left_out)
 
 
 def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[Omission, ...]]:
-    """The text on one line in its canonical form, and what was left out of it and why."""
+    """The text in its canonical form, and what was left out of it and why.
+
+    It has a line for each paragraph, message or verse, and no empty line.
+    """
     omissions = Omissions()
-    text = without_gutenberg(_within_limit(unix_lines(text), omissions), omissions)
+    text = _within_limit(unix_lines(text), omissions)
+    if settings.markup:
+        text = spell_entities(text)
+    text = without_gutenberg(unix_lines(repaired(text)), omissions)
     if settings.borrowed:
         text = without_borrowed(text, omissions)
+    if "\u00ad" in text:
+        text = _SOFT_BREAK.sub("", text)
+    text = unwrapped(text)
     if settings.markup:
-        # First, since an entity may stand for a curly quote or a dash.
-        text = noise.spell_entities(text)
+        text = noise.drop_markup(text, omissions)
     # Once more, since one ligature may stand for several words.
     text = _within_limit(canonical(text), omissions)
     size = len(text)
     for wanted, drop in (
-        (settings.markup, noise.drop_markup),
         (settings.formulas, noise.drop_formulas),
         (settings.citations, noise.drop_citations),
         (settings.non_words, noise.drop_non_words),
@@ -86,7 +98,7 @@ def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[
         if wanted:
             text = drop(text, omissions)
     if len(text) != size:
-        text = " ".join(text.split())
+        text = single_spaced(text)
     return fold_diacritics(text, settings.diacritics), omissions.records()
 
 
@@ -109,7 +121,7 @@ def _within_limit(text: str, omissions: Omissions) -> str:
 
 
 def canonical(text: str) -> str:
-    """One Unicode form, straight quotes, one kind of dash, and single spaces."""
+    """One Unicode form, straight quotes, one kind of dash, and single spaces and line ends."""
     if "\x1b" in text:
         text = _TERMINAL_CODES.sub("", text)
     if not text.isascii():
@@ -117,19 +129,27 @@ def canonical(text: str) -> str:
     text = marks.plain_characters(text)
     if not text.isascii():
         text = _normalized(text)
-    # Splitting into words is slow, and most texts need no more than this.
-    text = text.replace("\n", " ").replace("  ", " ").strip()
-    if "  " in text or not text.isprintable():
-        text = " ".join(_CONTROLS.sub(" ", text).split())
-    text = marks.plain_sequences(text)
-    if not text.isascii() and _UNSPACED.search(text[:: len(text) // _SCRIPT_PROBES + 1]):
-        text = _SPACE_IN_UNSPACED.sub("", text)
+    text = marks.plain_sequences(single_spaced(text))
+    if not text.isascii() and max(text[:: len(text) // 50 + 1]) >= "\u3000":
+        closed_up, spaces = _SPACE_IN_CHINESE.subn("", text)
+        if spaces > _MOST_TYPED_SPACES * len(text):
+            return closed_up
     return text
 
 
+def single_spaced(text: str) -> str:
+    """One space between words and one line feed between lines, and no control codes."""
+    lines = []
+    for line in text.split("\n"):
+        # Splitting into words is slow, and most lines have no need of it.
+        if "  " in line or not line.isprintable():
+            line = " ".join(_CONTROLS.sub(" ", line).split())
+        if line := line.strip():
+            lines.append(line)
+    return "\n".join(lines)
+
+
 def _without_invisible(text: str) -> str:
-    if "\u00ad" in text:
-        text = _SOFT_BREAK.sub("", text)
     text = _INVISIBLE.sub("", text)
     if "\u200c" in text or "\u200d" in text:
         text = _IDLE_JOINERS.sub("", text)
@@ -139,7 +159,9 @@ def _without_invisible(text: str) -> str:
 def _normalized(text: str) -> str:
     # The test is quick even for a pile of marks: it stops at the first that is out of order.
     if not unicodedata.is_normalized("NFKC", text):
-        text = unicodedata.normalize("NFKC", _PILED_MARKS.sub(r"\1", text))
+        text = _PILED_MARKS.sub(r"\1", text)
+        text = _NORMALIZED_RUN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    text = text.replace("\u0e4d\u0e32", "\u0e33")
     if "ă" in text:  # Romanian, whose older keyboards have a cedilla for the comma below.
         for old, new in zip("şţŞŢ", "șțȘȚ", strict=True):
             text = text.replace(old, new)

@@ -2,13 +2,10 @@
 
 import re
 
-import regex
-
+from samehand.stylometry.core.scripts import unspaced_words
 from samehand.stylometry.text.borrowed import strip_gutenberg
-from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _PROSE_WORDS = 25
 _SEARCHED_SHARE, _LEAST_SEARCHED = 0.1, 300
 _PARAGRAPH_CHARACTERS = 1_000  # Enough of a paragraph to tell whether it is prose.
@@ -41,6 +38,5 @@ def skip_front_matter(text: str) -> str:
 def _is_prose(paragraph: str) -> bool:
     words = paragraph.split()
     capitalised = sum(1 for word in words if word[0].isupper() or word[0].isdigit())
-    # Spaces say nothing of length in a script that has none.
-    is_long = len(words) >= _PROSE_WORDS or len(_UNSPACED.findall(paragraph)) >= 2 * _PROSE_WORDS
+    is_long = len(words) + unspaced_words(paragraph) >= _PROSE_WORDS
     return is_long and capitalised < len(words) / 2

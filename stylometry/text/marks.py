@@ -24,15 +24,15 @@ _OPENING_GUILLEMET = re.compile(r"([«‹])(?<![^\s(\['’][«‹])[^\S\n]++")
 _CLOSING_GUILLEMET = re.compile(r"(?<=\S)[^\S\n]++([»›])(?![\w\"'‘„¿¡(…–—-]|\.\.)")
 _ANGLES = re.compile(r"<<[^\S\n]?([^<>]{1,2000}?)[^\S\n]?>>|>>(?=\S)([^<>]{1,2000})<<")
 
-_COMMAS_AS_QUOTE = re.compile(r",,(?<![^ (\[—-],,)(?=[\w'.¿¡])")
+_COMMAS_AS_QUOTE = re.compile(r",,(?<![^\s(\[—-],,)(?=[\w'.¿¡])")
 _DOUBLED_APOSTROPHE = re.compile(r"''(?<=\w'')(?=(?:s|t|d|m|ll|re|ve)\b)")
-_THREE_THAT_OPEN = re.compile(r"'''(?<![^ (\[]''')")
+_THREE_THAT_OPEN = re.compile(r"'''(?<![^\s(\[]''')")
 _SPACED_DOTS = re.compile(r" ?\.(?: \.){2,}+")
 
 _HYPHENS = re.compile("--+")
 # As Spanish is typed: "dijo -y se fue- que no".
-_HYPHENS_AROUND_ASIDE = re.compile(r"-(?<![^ ]-)([^\W\d_][^-—.!?]{0,200}+)(?<! )-(?!\w)")
-_HYPHEN_AFTER_SPACE = re.compile(r"-(?<![^ ]-)(?![\d>]|\.\d|$)")
+_HYPHENS_AROUND_ASIDE = re.compile(r"-(?<!\S-)([^\W\d_][^-—.!?\n]{0,200}+)(?<! )-(?!\w)")
+_HYPHEN_AFTER_SPACE = re.compile(r"-(?<!\S-)(?![\d>]|\.\d|$)")
 # A line may be broken after a hyphen or beside a dash, so a space there says nothing.
 _SPACE_AFTER_HYPHEN = re.compile(r"- (?<=\w- )")
 _DASHES = re.compile("—[—-]++")
@@ -66,7 +66,7 @@ def plain_characters(text: str) -> str:
 
 
 def plain_sequences(line: str) -> str:
-    """Joins the marks that were typed with several keys. ``line`` has single spaces.
+    """Joins the marks that were typed with several keys. ``line`` has single spaces and line ends.
 
     >>> print(plain_sequences("''Wait . . . no -- go,'' he said."))
     "Wait... no—go," he said.
@@ -90,7 +90,7 @@ def _plain_quotes(line: str) -> str:
 def _plain_dashes(line: str) -> str:
     if "--" in line:
         line = _HYPHENS.sub("—", line)
-    if " -" in line or line.startswith("-"):
+    if " -" in line or "\n-" in line or line.startswith("-"):
         line = _HYPHEN_AFTER_SPACE.sub("—", _HYPHENS_AROUND_ASIDE.sub(r"—\1—", line))
     line = _SPACE_AFTER_HYPHEN.sub("-", line)
     if "—" in line:

@@ -1,16 +1,31 @@
 """Removes what is not prose. Every pattern is bounded, so time stays linear in the text."""
 
-import html
 import re
+from collections.abc import Callable
 
 from samehand.stylometry.core.omissions import Omissions
 
-_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?: [a-zA-Z-]{1,30}=[^<>]{0,300})? ?/?>")
-_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[0-9a-fA-F]{1,5});")
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[a-zA-Z-]{1,30}=[^<>]{0,300})? ?/?>")
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|tr|h[1-6]|blockquote)\b", re.IGNORECASE)
+_INLINE_TAG = re.compile(r"</?(?:[abisu]|em|strong|span|font|su[bp]|code)\b", re.IGNORECASE)
+_FORUM_TAG = re.compile(r"\[/?(?:[biu]|(?:url|img|color|size|font)(?:=[^\[\]]{1,300})?)\]", re.I)
 _LATEX_REFERENCE = re.compile(r"\\(?:cite[a-z]?|ref|label|begin|end|url)\{[^{}]{0,200}\}")
 _LATEX_STYLE = re.compile(r"\\[a-zA-Z]{2,20}\{([^{}]{0,500})\}")
-_WEB_ADDRESS = re.compile(r"(?:https?://|www\.)[^ ]{0,500}[\w/]")
-_MAIL_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
+# No space need follow an address in Chinese or Thai, so letters from U+0E00 on are no part of one.
+_LETTER = r"[^\W\u0e00-\U0010ffff]"
+_WEB_ADDRESS = re.compile(
+    rf"(?:https?://|www\.)[^\s<>\u0e00-\U0010ffff]{{0,2000}}(?:{_LETTER}|[/=])"
+)
+_IN_NAME = "0-9A-Za-zÀ-ž_-"
+_MAIL_ADDRESS = re.compile(
+    rf"(?<![.+{_IN_NAME}])@?[.+{_IN_NAME}]{{1,64}}@[{_IN_NAME}]{{1,63}}(?:\.[{_IN_NAME}]{{1,63}}){{1,5}}"
+)
+_INSIDE_ADDRESS = re.compile(r"@(?<=[\w.+-]@)[\w-]{1,63}\.")
+_USER_NAME = re.compile(rf"@(?<!{_LETTER}@)(?!\d++(?:[ap]m)?\b){_LETTER}{{1,40}}+")
+# What anonymised corpora have for an address. After an article, or among capitals, it is a word.
+_STAND_IN = r"{0}(?<![A-Za-z0-9_]{0})(?![A-Za-z0-9_])"
+_WORD_BEFORE = re.compile(r"(?:\b(?i:the|an?|your|my)|\b(?!URL|EMAIL|NUMBER)[A-Z]{2,}) $")
+_EMPTY_BRACKETS = re.compile(r"<(?:mailto:)?>")
 
 _NUMBERED_CITATION = re.compile(r" ?\[\d{1,4}(?:[,;—-][^\[\]]{0,40})?\]")
 _DATED_CITATION = re.compile(
@@ -18,9 +33,9 @@ _DATED_CITATION = re.compile(
 )
 _TEX_FORMULA = re.compile(r"\$\$[^$]{1,500}\$\$|\$(?![\d ])[^$]{1,200}(?<! )\$|\\\[.{1,500}?\\\]")
 _RELATIONS = "=≤≥≠≈<>"
-_OPERAND = r"[^ =≤≥≠≈<>]{0,39}[\w)\]]"
+_OPERAND = r"[^\s=≤≥≠≈<>]{0,39}[\w)\]]"
 _EQUATION = re.compile(
-    rf"(?<![^ ])(?:{_OPERAND} [+*/×^] ){{0,8}}{_OPERAND} ?[{_RELATIONS}]=? ?{_OPERAND}"
+    rf"(?<!\S)(?:{_OPERAND} [+*/×^] ){{0,8}}{_OPERAND} ?[{_RELATIONS}]=? ?{_OPERAND}"
     rf"(?: ?[+*/×^{_RELATIONS}] ?{_OPERAND}){{0,16}}"
 )
 _UNWORDLIKE = re.compile(r"[\d\\^|~#]|[^\W_]_[^\W_]")
@@ -29,23 +44,46 @@ _LONGEST_NON_WORD = 60
 _CLOSING_MARKS = re.compile(r"[.,;:!?]{0,4}$")
 
 
-def spell_entities(text: str) -> str:
-    """Writes HTML's entities, such as ``&amp;``, as the characters that they stand for."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
 def drop_markup(text: str, omissions: Omissions) -> str:
-    """Drops HTML's tags, LaTeX's commands, and web and mail addresses."""
+    """Drops HTML's and forums' tags, LaTeX's commands, addresses and user names."""
     if "<" in text:
-        text = _drop(_TAG, text, omissions, "markup", "an HTML tag", leaving=" ")
+        text = _drop(_TAG, text, omissions, "markup", "an HTML tag", leaving=_left_by_tag)
+    if "[" in text and "[/" in text:
+        text = _drop(_FORUM_TAG, text, omissions, "markup", "a forum's tag")
     if "\\" in text:
         text = _drop(_LATEX_REFERENCE, text, omissions, "markup", "a LaTeX command")
         text = _LATEX_STYLE.sub(r"\1", text)
+    size = len(text)
     if "://" in text or "www." in text:
         text = _drop(_WEB_ADDRESS, text, omissions, "addresses", "a web address")
     if "@" in text:
-        text = _drop(_MAIL_ADDRESS, text, omissions, "addresses", "a mail address")
-    return text
+        if _INSIDE_ADDRESS.search(text):
+            text = _drop(_MAIL_ADDRESS, text, omissions, "addresses", "a mail address")
+        text = _drop(_USER_NAME, text, omissions, "addresses", "a user name")
+    for name, reason in (("URL", "a web address"), ("EMAIL", "a mail address")):
+        if name in text:
+            text, count = without_stand_in(name, text)
+            omissions.add_all("addresses", reason, [name] * count)
+    return _EMPTY_BRACKETS.sub(" ", text) if len(text) < size and "<" in text else text
+
+
+def without_stand_in(name: str, text: str, leaving: str = "") -> tuple[str, int]:
+    """The text without an anonymiser's ``name``, such as ``URL``, and how many there were."""
+    count = 0
+
+    def left(found: re.Match[str]) -> str:
+        nonlocal count
+        before = _WORD_BEFORE.search(text, max(found.start() - 20, 0), found.start())
+        if before and (not before[0].isupper() or text[found.end() : found.end() + 3].isupper()):
+            return name
+        count += 1
+        return leaving
+
+    return re.sub(_STAND_IN.format(name), left, text), count
+
+
+def _left_by_tag(tag: re.Match[str]) -> str:
+    return "\n" if _BLOCK_TAG.match(tag[0]) else "" if _INLINE_TAG.match(tag[0]) else " "
 
 
 def drop_citations(text: str, omissions: Omissions) -> str:
@@ -64,12 +102,14 @@ def drop_formulas(text: str, omissions: Omissions) -> str:
 
 def drop_non_words(text: str, omissions: Omissions) -> str:
     """Drops strings that mix letters with digits or symbols, but keeps their closing marks."""
-    kept = []
-    for string in text.split(" "):
-        kept.append(_without_non_word(string))
-        if kept[-1] != string:
-            omissions.add("non-words", "letters mixed with digits or symbols", string)
-    return " ".join(kept)
+
+    def kept(string: re.Match[str]) -> str:
+        left = _without_non_word(string[0])
+        if left != string[0]:
+            omissions.add("non-words", "letters mixed with digits or symbols", string[0])
+        return left
+
+    return re.sub(r"\S+", kept, text)
 
 
 def _drop(
@@ -78,7 +118,7 @@ def _drop(
     omissions: Omissions,
     kind: str,
     reason: str,
-    leaving: str = "",
+    leaving: str | Callable[[re.Match[str]], str] = "",
 ) -> str:
     if dropped := pattern.findall(text):
         omissions.add_all(kind, reason, dropped)

@@ -8,6 +8,8 @@ from samehand.stylometry.text.tokens import Tokens
 
 _STOPS = np.sort(ch.code_points(".!?…。！？؟۔।॥։።\u037e"))
 _FULL_STOP, _SEMICOLON = ord("."), ord(";")
+_THAI_AND_LAO = range(0xE00, 0xF00)
+_THAI_DITTO = ord("ๆ")  # It repeats a word, and always has a space after it.
 _GREEK_BLOCKS = ((0x370, 0x400), (0x1F00, 0x2000))
 
 
@@ -45,7 +47,15 @@ def sentence_starts(tokens: Tokens, abbreviations: Codes) -> Positions:
     dotted = on_word & (marks[np.maximum(before - 1, 0)] == _FULL_STOP)
     dotted &= tokens.ends[before] - tokens.starts[before] == 1
     ends &= ~(small_follows & (unspaced | after_stop | dotted))
-    return np.unique(np.append(after[ends], words[0]))
+    return np.unique(np.concatenate([after[ends], words[:1], _after_thai_spaces(tokens)]))
+
+
+def _after_thai_spaces(tokens: Tokens) -> Positions:
+    """Thai and Lao have no full stop. A space ends a sentence or a clause."""
+    firsts = tokens.points.take(tokens.starts)
+    is_thai = (firsts >= _THAI_AND_LAO.start) & (firsts < _THAI_AND_LAO.stop) & tokens.is_word
+    is_spaced = tokens.ends[:-1] < tokens.starts[1:]
+    return 1 + np.flatnonzero(is_thai[:-1] & is_thai[1:] & is_spaced & (firsts[:-1] != _THAI_DITTO))
 
 
 def _has_capital(points: Positions) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Cuts a text into words, numbers and marks, once, for every feature to share."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
@@ -19,7 +21,7 @@ class Tokens:
 
     A word is a run of letters, digits and combining marks, with any apostrophe that stands between
     letters. A number keeps the points and commas between its digits. Each punctuation mark is a
-    token, and so is each letter of a script that has no spaces.
+    token, and so is each letter of a script that has no spaces. A line end is read as a space.
 
     >>> Tokens("Don't pay 3.50!").strings()
     ["Don't", 'pay', '3.50', '!']
@@ -27,7 +29,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.points = ch.code_points(text)
+        self.points = ch.code_points(text.replace("\n", " "))
         self.kinds, self.folded = ch.classify(self.points)
         self.starts, self.ends = _boundaries(self.kinds)
         self.first_kinds = self.kinds.take(self.starts)
@@ -58,8 +60,11 @@ class Tokens:
 
     @cached_property
     def word_count(self) -> int:
-        """Words, where a letter of a script without spaces counts as half of one."""
-        return len(self.words) - int(np.count_nonzero(self.first_kinds == ch.UNSPACED)) // 2
+        """The text's length in words. See `count_words`."""
+        unspaced = int(np.count_nonzero(self.first_kinds == ch.UNSPACED))
+        return (
+            len(self.words) - unspaced + (math.ceil(unspaced_words(self.text)) if unspaced else 0)
+        )
 
     def string(self, index: int) -> str:
         """One token as it is written."""
@@ -107,9 +112,37 @@ def codes_of(strings: Iterable[str]) -> Codes:
 
 
 def count_words(text: str, at_most: int | None = None) -> int:
-    """`Tokens.word_count`; with ``at_most``, only as much of the text is read as settles it."""
+    """A text's length in words, in any script. Numbers and marks are not words.
+
+    Where no spaces part the words, one is 1.5 Chinese characters, 3 kana, or 5 characters of Thai,
+    Lao, Khmer, Burmese or Tibetan. With ``at_most``, only as much is read as settles the count.
+
+    >>> count_words("It's 3 o'clock."), count_words("今天天气很好。")
+    (2, 4)
+    """
     if at_most is None:
         return Tokens(text).word_count
     if sum(map(str.isalpha, text[: at_most * _CHARACTERS_A_WORD].split())) >= 2 * at_most:
         return at_most
     return min(Tokens(text).word_count, at_most)
+
+
+def word_starts(text: str) -> Positions:
+    """The character at which each word starts, by which a text is cut and a place is cited.
+
+    White space parts the words. A script without spaces has as many as `count_words` gives it,
+    and one starts after each mark, so that a sentence never starts inside a word.
+
+    >>> word_starts("Ann: 今天好，我们去").tolist()
+    [0, 5, 6, 9, 10]
+    """
+    kinds, _ = ch.classify(ch.code_points(text))
+    opens = kinds != ch.SPACE
+    opens[1:] &= kinds[:-1] == ch.SPACE
+    if len(kinds) and kinds.max() == ch.UNSPACED:
+        for run in UNSPACED_RUN.finditer(text):
+            start, end = run.span()
+            letters = start + np.flatnonzero(kinds[start:end] == ch.UNSPACED)
+            count = min(max(round(unspaced_words(run[0])), 1), len(letters))
+            opens[letters[np.arange(count) * len(letters) // max(count, 1)]] = True
+    return np.flatnonzero(opens)

@@ -125,8 +125,9 @@ def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[C
         notable = []
         for name, prose in named:
             words = words_by_kind(o for o in prose.omissions() if o.reason != IGNORED).get(kind, 0)
-            is_much = kind == SHARED_TEXT or words > _NOTABLE_SHARE * prose.text.count(" ")
-            if words >= _NOTABLE_WORDS and is_much:
+            if words >= _NOTABLE_WORDS and (
+                kind == SHARED_TEXT or words > _NOTABLE_SHARE * count_words(prose.text)
+            ):
                 notable.append((words, name))
         if notable:
             # The questioned text comes last, and is named where it has as much as any.

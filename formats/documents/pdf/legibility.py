@@ -5,7 +5,7 @@ import unicodedata
 
 import regex
 
-from samehand.stylometry.text.characters import UNSPACED_SCRIPTS
+from samehand.stylometry.core.scripts import UNSPACED_SCRIPTS
 
 UNREAD = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 """What PDFium gives for a glyph whose font does not say which character it is."""

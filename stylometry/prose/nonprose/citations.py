@@ -14,10 +14,10 @@ _YEAR = re.compile(r"(?:1[5-9]|20)\d\d[a-z]?")
 _AUTHOR = regex.compile(
     r"""\p{Lu}[\p{L}'-]{1,30}(?:
         ,\ \p{Lu}\.                                  # Smith, J.
-      | \ \p{Lu}{1,3}(?=[,.]\ |\ \(\d)               # Smith JA,
-      | ,\ \p{Lu}\p{Ll}{1,20}(?:\ \p{Lu}\p{Ll}{0,20})?(?=[.:]\ |,\ (?:and|et)\ |\ \(\d) # Smith, Jo.
+      | \ \p{Lu}{1,3}(?=[,.]\s|\ \(\d)               # Smith JA,
+      | ,\ \p{Lu}\p{Ll}{1,20}(?:\ \p{Lu}\p{Ll}{0,20})?(?=[.:]\s|,\ (?:and|et)\ |\ \(\d) # Smith, Jo.
     )
-    | (?<=[\].]\ |^)(?:\p{Lu}\.\ ?){1,3}\p{Lu}[\p{L}'-]{1,30}(?=,|\ and\ )  # J. Smith,
+    | (?<=[\].]\s|^)(?:\p{Lu}\.\ ?){1,3}\p{Lu}[\p{L}'-]{1,30}(?=,|\ and\ )  # J. Smith,
     """,
     regex.VERBOSE,
 )

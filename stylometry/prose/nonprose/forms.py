@@ -7,12 +7,14 @@ import numpy as np
 from samehand.stylometry.prose.edges import after_filled_in
 from samehand.stylometry.prose.spans import clusters
 from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.cleaning import single_spaced
 from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.text.noise import without_stand_in
 
 _LONGEST_FIELD, _LONGEST_LABEL = 9, 3
 _MOST_PLAIN_SHARE = 0.5
 _SHORT_FIELD = 4
-_SPEECH = re.compile(r"[!?\"]")
+_SPEECH = re.compile(r"[!?！？\"「]")
 
 _BLANKED = (
     r"(?:(?:your|first|last|full|my|insert|recipient|company|tu|su)(?:'s)?[ _])?"
@@ -25,7 +27,7 @@ _PLACEHOLDERS = {
         r"|NAME|AGE|CITY|STATE|PLACE|UNIVERSITY|NUMBER)\*"
     ),
     "[": re.compile(rf"\[(?:[A-Z][A-Z_]{{2,30}}(?:[ _-]?\d{{1,3}})?|(?i:{_BLANKED}))\]"),
-    "<": re.compile(rf"<(?:[A-Z][A-Z_]{{2,30}}\d{{0,3}}|(?i:{_BLANKED}))>"),
+    "<": re.compile(rf"<(?:#|[A-Z][A-Z_]{{2,30}}\d{{0,3}}|(?i:{_BLANKED}))>"),
     "{{": re.compile(r"\{\{ ?\w{1,30} ?\}\}"),
     "@": re.compile(r"@(?:PERSON|CAPS|LOCATION|ORGANIZATION|DATE|NUM|MONTH|TIME|CITY)\d{1,3}\b"),
     "XXXX": re.compile(r"\bX{4,40}\b"),
@@ -33,7 +35,9 @@ _PLACEHOLDERS = {
     "█": re.compile("█+"),
     "urlLink": re.compile(r"\burlLink\b"),
 }
-_GAP_LEFT = re.compile(r" *\0[\0 ]*")
+_GAP_LEFT = re.compile(r" ?\0[\0 ]*")
+# Seven digits or more, as in a telephone number, an id or a date.
+_LONG_NUMBER = re.compile(r"[+\d](?<![0-9A-Za-z_].)(?<!\d[.,].)(?:[ ./-]?\d){6,40}+(?![A-Za-z_])")
 
 
 def without_placeholders(text: str) -> tuple[str, list[str]]:
@@ -44,8 +48,19 @@ def without_placeholders(text: str) -> tuple[str, list[str]]:
             found += pattern.findall(text)
             text = pattern.sub("\0", text)
     if found:
-        text = _GAP_LEFT.sub(_closed_gap, text).strip()
+        text = single_spaced(_GAP_LEFT.sub(_closed_gap, text))
     return text, found
+
+
+def without_long_numbers(text: str) -> tuple[str, list[str]]:
+    """The text without long numbers, or the ``NUMBER`` that anonymisers put for one; and those."""
+    found = _LONG_NUMBER.findall(text)
+    if found:
+        text = _LONG_NUMBER.sub("\0", text)
+    if "NUMBER" in text:
+        text, count = without_stand_in("NUMBER", text, "\0")
+        found += ["NUMBER"] * count
+    return (single_spaced(_GAP_LEFT.sub(_closed_gap, text)) if found else text), found
 
 
 def _closed_gap(gap: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.core.scripts import unspaced_words
 from samehand.stylometry.text.mail import phrases
 from samehand.stylometry.text.mail.clues import ADDRESS, LONGEST_LINE
 
@@ -124,17 +125,22 @@ def _is_sentence(line: str) -> bool:
     plain = len(_plain_words(words))
     if line.rstrip().endswith((".", "?", "!")) and len(words) >= _SENTENCE_WORDS and plain > 1:
         return True
-    if line.rstrip().endswith(("。", "？", "！")):
+    if line.rstrip().endswith(("。", "？", "！")) or _is_unspaced_sentence(line):
         return True
     return plain > _MOST_PLAIN_WORDS and (
         len(words) > _MOST_LINE_WORDS or plain > len(words) * 2 / 3
     )
 
 
+def _is_unspaced_sentence(line: str) -> bool:
+    """A script without capitals shows no names, and an address has figures."""
+    return unspaced_words(line) > _MOST_PLAIN_WORDS and not any(map(str.isdigit, line))
+
+
 def _is_name(line: str) -> bool:
     words = re.split("[,|(]", line)[0].split()
     is_short = 1 <= len(words) <= _MOST_NAME_WORDS and not line.rstrip().endswith((".", "?", "!"))
-    if not is_short or _is_closing(line.strip().lower()):
+    if not is_short or unspaced_words(line) > _MOST_NAME_WORDS or _is_closing(line.strip().lower()):
         return False
     first, last = words[0].lstrip("*"), words[-1]
     return all(word[:1].isalpha() and not word[0].islower() for word in (first, last))

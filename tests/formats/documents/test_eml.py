@@ -28,7 +28,7 @@ def mbox(*messages):
 
 
 def measured(data, name="a.eml"):
-    return clean(decode_document(data, name).text, CleaningSettings())[0]
+    return clean(decode_document(data, name).text, CleaningSettings())[0].replace("\n", " ")
 
 
 PICTURE = mail("x", 'image/png; name="pump.png"')

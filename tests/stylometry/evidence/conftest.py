@@ -28,5 +28,5 @@ def judged():
 @pytest.fixture(scope="session")
 def evidence_on(judged):
     return lambda known, questioned, *config, **options: gather(
-        *judged(known, questioned, *config, **options), questioned
+        *judged(known, questioned, *config, **options)
     )

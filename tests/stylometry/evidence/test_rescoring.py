@@ -48,7 +48,7 @@ def test_another_text_weighs_what_a_verdict_on_it_would(writers, known, referenc
     found = rescorer.weigh(problem.questioned.text for problem in problems)
     expected = [judge.decide(each).log10_lr for each in (first, second)]
     assert list(map(rescorer.on_scale, found)) == pytest.approx(expected, abs=1e-5)
-    assert any(passage.weight for passage in gather(*case, "").excerpts[0].passages)
+    assert any(passage.weight for passage in gather(*case).excerpts[0].passages)
 
 
 def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writers, reference):
@@ -58,7 +58,7 @@ def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writer
     assert case[1].unlike_reference
     (weight,) = rescorer.weigh([case[0].questioned.text])
     assert rescorer.on_scale(weight) == pytest.approx(verdict.log10_lr, abs=1e-5)
-    (standing,) = gather(*case, "").standings
+    (standing,) = gather(*case).standings
     assert standing.log10_lr == pytest.approx(verdict.log10_lr, abs=1e-5)
 
 
@@ -93,7 +93,7 @@ def test_under_a_vote_zero_is_where_the_vote_turns(judged, writers, known, thres
 
 def test_a_standing_is_the_verdicts_own_ratio(judged, writers, known):
     case = judged(known, writers.text(20, "q"))
-    (standing,) = gather(*case, "").standings
+    (standing,) = gather(*case).standings
     assert standing.log10_lr == pytest.approx(case[2].log10_lr, abs=1e-5)
     for lean, larger in ((0.5, 0), (-0.5, 1)):
         shares = standing._replace(log10_lr=lean).shares
@@ -110,7 +110,7 @@ def test_the_work_does_not_grow_with_the_texts(judged, writers, monkeypatch):
     figures_of = rescoring.figures_of
     monkeypatch.setattr(rescoring, "figures_of", counting)
     known, questioned = (writers.text(20, work, 100_000) for work in range(2))
-    evidence = gather(*judged([known], questioned), questioned)
+    evidence = gather(*judged([known], questioned))
     assert min(len(known), len(questioned)) > 4 * rescoring.MOST_CHARACTERS
     assert len(read) < 200
     assert max(read) < 1.3 * rescoring.MOST_CHARACTERS

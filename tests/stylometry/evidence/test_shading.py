@@ -13,7 +13,7 @@ def shown(excerpt):
 def test_the_passages_are_the_text_with_its_paragraphs(evidence_on, writers):
     text = writers.text(20, "q", 500)
     (excerpt,) = evidence_on([writers.text(20)], text).excerpts
-    assert shown(excerpt) == " \n".join(map(canonical, text.split("\n\n")))
+    assert shown(excerpt) == "\n\n".join(map(canonical, text.split("\n\n")))
 
 
 def test_sentences_by_another_hand_pull_away(evidence_on):

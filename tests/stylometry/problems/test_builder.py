@@ -66,13 +66,13 @@ def test_short_works_are_joined_but_never_on_both_sides():
         assert not works_in(each.problem.questioned) & works_in(*each.problem.known)
 
 
-def test_a_script_without_spaces_has_two_letters_a_word():
+def test_a_script_without_spaces_has_three_characters_for_two_words():
     def chinese(author, title):
         text = "".join(chr(0x4E00 + 1000 * ord(author) % 9000 + title + n) for n in range(400))
         return CorpusText(author, f"{author}{title}", Document("", text))
 
     built, _ = build([chinese(author, title) for author in "ab" for title in (0, 1)], 2)
-    assert {len(d.text) for each in built for d in each.problem.documents} == {100}
+    assert {len(d.text) for each in built for d in each.problem.documents} == {74, 75}
 
 
 COPY = CorpusText("a", "a/copy", work("a", 0, 600).document)

@@ -50,7 +50,7 @@ def test_unusual_prose_stays(cleaned, kind):
 def test_a_chat_loses_its_stamps_and_keeps_its_lines(cleaned):
     lines = ["are you up", "yes", "come down then", "in a bit", "ok"]
     chat = "\n".join(f"03/04/2021, 10:3{n} - Jo Park: {line}" for n, line in enumerate(lines))
-    assert Screened(cleaned(chat)).prose().text == " ".join(lines)
+    assert Screened(cleaned(chat)).prose().text == "\n".join(lines)
 
 
 def test_a_cover_sheet_goes_and_the_first_sentence_stays(essays, cleaned):

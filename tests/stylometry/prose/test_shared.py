@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.everyday import traps
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.own import IGNORED, REPEATED, SHARED, own_prose
+from samehand.stylometry.text.tokens import count_words
 
 
 def texts_of(found):
@@ -129,3 +130,31 @@ def test_what_is_left_is_part_of_the_text(known, questioned, ignored):
     found = own_prose([known, ignored], questioned, "en", Boilerplate.of([ignored]))
     letters = iter(questioned)
     assert all(letter in letters for letter in found[-1].text.replace(" ", ""))
+
+
+@pytest.mark.parametrize(
+    ("passage", "first", "second"),
+    [
+        (
+            "请同学们认真阅读下面的材料，结合自己的生活经历，写一篇不少于八百字的文章，题目自拟，不得抄袭。",
+            "小时候我住在河边的村子里，每天早上跟着母亲去市场卖菜，回来以后还要挑水做饭。",
+            "去年冬天城里下了一场大雪，公交车全都停了，我只好一个人慢慢走回宿舍去睡觉。",
+        ),
+        (
+            "次の文章をよく読んで、自分の経験をふまえながら、筆者の考えに対する意見を八百字以内で述べなさい。",
+            "子供のころは川のそばの村に住んでいて、毎朝母と一緒に市場へ野菜を売りに行きました。",
+            "去年の冬は町に大雪が降ってバスが全部止まったので、寮まで一人で歩いて帰るしかなかった。",
+        ),
+        (
+            "ให้นักเรียนอ่านบทความต่อไปนี้อย่างละเอียด "
+            "แล้วเขียนเรียงความแสดงความคิดเห็นจากประสบการณ์ของตนเอง ห้ามคัดลอกผู้อื่น",
+            "ฉันชอบปลูกผักสวนครัวไว้หลังบ้านและรดน้ำทุกเย็น เพราะทำให้ใจสงบและได้ออกกำลังกายไปด้วย",
+            "เมื่อวานฝนตกหนักจนรถติดทั้งเมือง ผมจึงต้องเดินกลับหอพักคนเดียวกว่าจะถึงก็ดึกมากแล้ว",
+        ),
+    ],
+    ids=["Chinese", "Japanese", "Thai"],
+)
+def test_a_prompt_is_found_in_a_script_without_spaces(cleaned, passage, first, second):
+    known, asked = own_prose([cleaned(f"{passage}\n\n{first}")], cleaned(f"{second}\n\n{passage}"))
+    assert (known.text, asked.text) == (first, second)
+    assert sum(cut.words for cut in asked.cuts) == count_words(passage)

@@ -52,14 +52,17 @@ def test_how_a_file_was_saved_is_not_style(form):
     assert SAVED[form] != TYPED
     assert cleaned(SAVED[form]) == (
         '"It\'s a well-known café," she said—and the first officer, a self-taught man, '
-        "waited... Nobody came. The office stayed shut—all of it—until the afternoon."
+        "waited... Nobody came.\nThe office stayed shut—all of it—until the afternoon."
     )
 
 
-@pytest.mark.parametrize("text", ["今天天气很好，我们去公园。他说：「好。」", "วันนี้อากาศดีมาก"])
+@pytest.mark.parametrize(
+    "text", ["今天天气很好，我们去公园。他说「好」吧，" * 9, "วันนี้อากาศดีมาก" * 9]
+)
 def test_wrapping_a_script_without_spaces_changes_nothing(text):
-    for at in range(1, len(text)):
-        assert cleaned(f"{text[:at]}\n{text[at:]}") == cleaned(text)
+    for width in range(12, 41):
+        lines = [text[at : at + width] for at in range(0, len(text), width)]
+        assert cleaned("\n".join(lines)) == text
 
 
 def test_both_forms_of_the_greek_marks_are_one():
@@ -119,9 +122,9 @@ def test_gutenbergs_notices_are_dropped_and_counted():
 
 
 @given(st.text() | st.text("a1 \n-—$=<>&;#[]()\\@."))
-def test_any_text_becomes_one_line_that_can_be_written(text):
+def test_any_text_becomes_full_lines_that_can_be_written(text):
     left = cleaned(text, EVERYTHING)
-    assert len(left.splitlines()) <= 1
+    assert all(left.splitlines()) and "\n".join(left.splitlines()) == left
     assert left.encode().decode() == left
 
 

@@ -29,7 +29,7 @@ def test_apostrophes_have_one_form(apostrophe):
 
 
 @pytest.mark.parametrize(
-    "dash", ["—", " — ", "–", " – ", "--", " -- ", "---", " - ", "——", " - - ", "⸺", "\x97", " −\n"]
+    "dash", ["—", " — ", "–", " – ", "--", " -- ", "---", " - ", "——", " - - ", "⸺", "\x97", " − "]
 )
 def test_dashes_have_one_form(dash):
     assert canonical(f"It came{dash}late{dash}at last") == "It came—late—at last"
@@ -38,7 +38,7 @@ def test_dashes_have_one_form(dash):
 @pytest.mark.parametrize(
     ("typed", "plain"),
     [
-        ("-Hola -dijo él-, ven.\n- No.", "—Hola—dijo él—, ven.—No."),
+        ("-Hola -dijo él-, ven.\n- No.", "—Hola—dijo él—, ven.\n—No."),
         ("1914–18, 1914--18, 1914-18", "1914-18, 1914-18, 1914-18"),
         ("So… so. . . so . . . so\u00a0.\u00a0.\u00a0. so\x85\n", "So... so... so... so... so..."),
         ("An end. . . . Then", "An end.... Then"),

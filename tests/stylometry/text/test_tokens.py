@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.text.tokens import Tokens, codes_of, count_words
+from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.text.tokens import Tokens, codes_of, count_words, word_starts
 
 
 @pytest.mark.parametrize(
@@ -35,8 +36,14 @@ def test_words_are_neither_marks_nor_numbers():
     assert Tokens("Pay 3.50, or x2!").words.tolist() == [0, 3, 4]
 
 
-def test_two_letters_of_a_script_without_spaces_count_as_a_word():
-    assert count_words("今天天气很好。ok") == 4
+@pytest.mark.parametrize(
+    ("text", "words"), [("今天天气很好。ok", 5), ("今日はいい天気ですね。", 5), ("วันนี้อากาศดีมาก", 4)]
+)
+def test_a_script_without_spaces_has_one_count_of_words(text, words):
+    omissions = Omissions()
+    omissions.add("kind", "reason", text)
+    assert count_words(text) == omissions.records()[0].words == words
+    assert len(word_starts(text)) == pytest.approx(words, abs=1)
 
 
 def test_codes_ignore_case_and_place_but_not_spelling():

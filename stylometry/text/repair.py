@@ -1,0 +1,142 @@
+"""Undoes what exports, mail servers and wrong encodings do to a text.
+
+Two strangers' texts that share such damage look alike. Each repair starts with a cheap search that
+sound text fails, and asks for signs that a writer would not leave.
+"""
+
+import html
+import re
+
+# The bytes that continue a character in UTF-8, as Latin-1 and Windows-1252 show them.
+_CONTINUATION = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
+_MOJIBAKE = re.compile(f"[Â-ßà-ð][{_CONTINUATION}](?<![ß-ð][\xa0»«’”“…—–])|à[¤-º]")
+# UTF-8 as Mac OS Roman, code page 437, Windows-1251 and Windows-1250 show it.
+_OTHER_MOJIBAKE = ("‚Ä", "√", "ΓÇ", "├", "вЂ", "Р°", "Ă")
+# Windows-1252 has no character for the last byte of a closing quotation mark.
+_CLIPPED_QUOTE = re.compile(f"â€(?:[?\ufffd]|(?![{_CONTINUATION}]))")
+
+_ENTITY = re.compile(r"&(?:amp;){0,3}([a-zA-Z]{2,8}\d{0,2}|#\d{1,6}|#[xX][0-9a-fA-F]{1,5});")
+
+_SURELY_QUOTED_PRINTABLE = re.compile(r"=(?:[C-F][0-9A-F]=[89AB][0-9A-F]|(?<=[a-z]=)92[a-z])")
+_LIKELY_QUOTED_PRINTABLE = re.compile(
+    r"=(?:(?:20|09)$|3D|0[AD]|(?<=[a-z]=)(?:2[27CE]|[EF][0-9A-F])|(?<=[^\n]{50}[^=\n]=)\n)",
+    re.MULTILINE,
+)
+_SOFT_LINE_BREAK = re.compile(r"=(?:\n|(?<=[a-z]=) (?=[a-z]))")
+_QUOTED_BYTES = re.compile(r"(?:=[0-9A-F]{2})++")
+_PERCENT_SIGNS = re.compile(r"%(?:[C-F][0-9A-F]%[89AB][0-9A-F]|2[027C]|0A)")
+_PERCENT_BYTES = re.compile(r"(?:://|www\.)\S*+|((?:%[0-9A-F]{2})++)")
+
+_ESCAPED_QUOTE = re.compile(r"\\{1,8}(['\"’])")
+_ESCAPED_UNITS = re.compile(r"(?:\\{1,2}u[0-9a-fA-F]{4})++")
+_ESCAPED_BYTES = re.compile(r"(?:\\x[89a-fA-F][0-9a-fA-F])++")
+_ESCAPED_SPACE = re.compile(r"\\{1,2}(?:r\\{1,2}n|[nrt])")
+# An escape that touches a word or a stop. One that a writer speaks of stands alone or in quotes.
+_ESCAPE_IN_USE = re.compile(r"\\n(?:(?<=[\w.,!?:)]\\n)(?![\"'`])|(?=\w))")
+_TEX_OR_PATH = re.compile(r"\\(?:[a-mo-qsvwyzA-Z][a-zA-Z]|[a-z]{2,20}\{|(?<=\b[A-Z]:\\)[a-z]{3})")
+_SHEET_ESCAPE = re.compile(r"_x000D_\n?|_x000A_")
+
+_LOST = "[?\ufffd\x1a]"
+_LOST_BEFORE_ENDING = re.compile(
+    rf"{_LOST}(?<=[^\W\d_].)(?:(?<=[nN].){_LOST}{{0,2}}(?=[tT]\b)|{_LOST}{{0,2}}(?=(?:s|ll|re|ve)\b)"
+    rf"|(?<=\b[Ii].){_LOST}{{0,2}}(?=[md]\b)|(?<=[eyuo].){_LOST}{{0,2}}(?=d\b))"
+)
+# French and Italian elide before a vowel. One such place may be a question with no space after it.
+_LOST_IN_ELISION = re.compile(
+    rf"{_LOST}(?:(?<=\b[cdjlmnst].)|(?<=qu.)|(?<=\bun.)|(?<=\b[dns][aeu]ll.)|(?<=\ball.))"
+    rf"{_LOST}{{0,2}}(?=[aeiouhyàâéèêîô])",
+    re.IGNORECASE,
+)
+_LOST_IN_WORD = re.compile(rf"{_LOST}(?<=\w.){_LOST}{{0,2}}\w")
+_LOST_QUOTES = re.compile(rf"(?<!\S){_LOST}(\w[^?\ufffd\n]{{0,400}}+\??){_LOST}(?!\w)")
+_LOST_DASH = re.compile("(?<= )\ufffd+(?= )")
+_LONE_QUOTE = re.compile(r'(?<!")"(?!")')
+
+
+def repaired(text: str) -> str:
+    r"""The text as it was before it was escaped, or decoded wrongly.
+
+    >>> print(repaired(r"It\'s a caf=C3=A9, isn?t it?"))
+    It's a café, isn't it?
+    """
+    if "=" in text:
+        text = _without_quoted_printable(text)
+    if "%" in text and len(_PERCENT_SIGNS.findall(text)) > 1:
+        text = _PERCENT_BYTES.sub(lambda run: _decoded(run[1], "%") if run[1] else run[0], text)
+    if "\\" in text:
+        text = _unescaped(text)
+    if "_" in text:
+        text = _SHEET_ESCAPE.sub("\n", text)
+    if not text.isascii():
+        text = _without_mojibake(text)
+    if "?" in text or "\ufffd" in text or "\x1a" in text:
+        text = _with_lost_marks(text)
+    if '"' in text and '""' in text:
+        text = _without_doubled_quotes(text)
+    return text
+
+
+def spell_entities(text: str) -> str:
+    """Writes HTML's entities, such as ``&amp;`` and ``&amp;amp;``, as their characters."""
+    if "&" not in text:
+        return text
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+
+
+def _decoded(escapes: str, prefix: str) -> str:
+    data = bytes.fromhex(escapes.replace(prefix, ""))
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _without_quoted_printable(text: str) -> str:
+    if _SURELY_QUOTED_PRINTABLE.search(text) or len(_LIKELY_QUOTED_PRINTABLE.findall(text)) > 1:
+        return _QUOTED_BYTES.sub(lambda run: _decoded(run[0], "="), _SOFT_LINE_BREAK.sub("", text))
+    return text
+
+
+def _unescaped(text: str) -> str:
+    text = _ESCAPED_QUOTE.sub(r"\1", text)
+    text = _ESCAPED_BYTES.sub(lambda run: _decoded(run[0], "\\x"), text)
+    text = _ESCAPED_UNITS.sub(_from_utf16, text)
+    if _ESCAPE_IN_USE.search(text) and not _TEX_OR_PATH.search(text):
+        text = _ESCAPED_SPACE.sub(lambda escape: " " if escape[0][-1] == "t" else "\n", text)
+    return text
+
+
+def _from_utf16(run: re.Match[str]) -> str:
+    return bytes.fromhex(run[0].replace("\\", "").replace("u", "")).decode("utf-16-be", "replace")
+
+
+def _without_mojibake(text: str) -> str:
+    if not _MOJIBAKE.search(text) and not any(sign in text for sign in _OTHER_MOJIBAKE):
+        return text
+    import ftfy  # Slow to import, and seldom needed.
+
+    # Then line by line, since the messages of one text may have come by different ways.
+    lines = ftfy.fix_encoding(_CLIPPED_QUOTE.sub("â€\x9d", text)).split("\n")
+    return "\n".join(line if line.isascii() else ftfy.fix_encoding(line) for line in lines)
+
+
+def _with_lost_marks(text: str) -> str:
+    """Apostrophes and quotation marks that were saved as ``?`` or U+FFFD."""
+    if _LOST_IN_WORD.search(text):
+        mended = _LOST_BEFORE_ENDING.sub("'", text)
+        if len(_LOST_IN_ELISION.findall(mended)) > 1:
+            mended = _LOST_IN_ELISION.sub("'", mended)
+        if mended != text:
+            text = _LOST_QUOTES.sub(r'"\1"', mended)
+    # What else U+FFFD stood for is lost, and the sign itself is nobody's habit.
+    return _LOST_DASH.sub("—", text).replace("\ufffd", "") if "\ufffd" in text else text
+
+
+def _without_doubled_quotes(text: str) -> str:
+    """A cell of a CSV file, in which every quotation mark is doubled."""
+    cell = text.strip()
+    if cell[0] == cell[-1] == '"' and (len(cell) - len(cell.lstrip('"'))) % 2:
+        cell = cell[1:-1]
+    if cell.count('""') > 1 and not _LONE_QUOTE.search(cell) and not re.search(r'\s""\s', cell):
+        return cell.replace('""', '"')
+    return text
