@@ -21,8 +21,6 @@ from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.validation.validating import Validation
 from samehand.stylometry.verifier.verdicts import Verdict
 
-MARK = b'<meta name="generator" content="samehand case report">'
-"""Near the top of every case report, so that one can be told from a user's own page."""
 _SHADES = 3
 # The deepest shade needs at least this much, so that noise is not painted as if it mattered.
 _LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01

@@ -150,6 +150,10 @@ class ArchiveStorage:
             return self._member(*inside).file_size
         return self._storage.size(path)
 
+    def modified(self, path: str) -> float:
+        """When the file, or the archive that holds it, was last written."""
+        return self._storage.modified(path.partition(INSIDE + "/")[0])
+
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file below ``folder``, at any depth."""
         inside = split_member(folder.rstrip("/"))

@@ -1,10 +1,12 @@
 """The little that readers and writers need from a file system, and its local form."""
 
 import contextlib
+import itertools
 import os
 import shutil
 import uuid
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
@@ -24,6 +26,9 @@ class Storage(Protocol):
 
     def size(self, path: str) -> int:
         """The file's size in bytes."""
+
+    def modified(self, path: str) -> float:
+        """When the file was last written, in seconds since the epoch."""
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file below ``folder``, at any depth; none if it is missing."""
@@ -73,8 +78,6 @@ def write_whole(storage: Storage, path: str, data: bytes) -> None:
     draft = os.path.join(os.path.dirname(target), f".{uuid.uuid4().hex}.tmp")
     try:
         write_bytes(storage, draft, data)
-        if os.path.exists(target):  # A report that was made private stays so.
-            shutil.copymode(target, draft)
         storage.rename(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), path) from error
@@ -83,8 +86,18 @@ def write_whole(storage: Storage, path: str, data: bytes) -> None:
             storage.delete(draft)
 
 
+def make_folder(path: str | Path) -> None:
+    """Makes a local folder and its missing parents, all owner-only. Others keep their modes."""
+    missing = itertools.takewhile(lambda each: not each.is_dir(), (Path(path), *Path(path).parents))
+    for folder in reversed(list(missing)):
+        folder.mkdir(0o700, exist_ok=True)
+
+
 class LocalStorage:
-    """This machine's disk, without the cost of importing Beam."""
+    """This machine's disk, without the cost of importing Beam.
+
+    What it writes holds people's texts or is derived from them, so it is for the owner alone.
+    """
 
     def is_file(self, path: str) -> bool:
         """Whether there is a file, and not a folder, at ``path``."""
@@ -93,6 +106,10 @@ class LocalStorage:
     def size(self, path: str) -> int:
         """The file's size in bytes."""
         return os.path.getsize(path)
+
+    def modified(self, path: str) -> float:
+        """When the file was last written, in seconds since the epoch."""
+        return os.path.getmtime(path)
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file below ``folder``, at any depth."""
@@ -104,12 +121,12 @@ class LocalStorage:
 
     def create(self, path: str) -> BinaryIO:
         """A stream that writes the file, with its folders made."""
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        return open(path, "wb")
+        make_folder(Path(path).parent)
+        return open(path, "wb", opener=partial(os.open, mode=0o600))
 
     def rename(self, source: str, target: str) -> None:
         """Moves a file, over ``target`` if that exists."""
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        make_folder(Path(target).parent)
         os.replace(source, target)
 
     def delete(self, path: str) -> None:

@@ -1,4 +1,4 @@
-"""The files that an input holds, with archives opened and operating systems' litter left out."""
+"""The files that an input holds, with archives opened, and litter and results left out."""
 
 import os
 import posixpath
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import INSIDE, ArchiveStorage, is_archive, split_member
 from samehand.formats.storage.files import FileInfo, is_remote, join
+from samehand.formats.storage.own_outputs import own_outputs
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 
@@ -128,11 +129,15 @@ def list_input(
         else:
             return Listing(parent(path), [FileInfo(path, storage.size(path))])
         files = storage.list_files(listing.root or "/") if files is None else files
-        listing.files = _without_exported(sorted(_unpacked(storage, files, listing)))
+        found = sorted(_unpacked(storage, files, listing))
+        results = own_outputs(storage, (file.path for file in found))
+        listing.files = _without_exported([file for file in found if file.path not in results])
     except OSError as error:
         raise limits.unreadable(error.filename or path, error) from error
     if listing.files:
         return listing
+    if results:
+        raise InputError(f"{path}: holds only samehand's results; give the folder of the texts")
     if listing.broken:
         raise InputError(listing.broken[0].reason)
     if (is_archive(path) and listing.root != path) or os.path.isdir(path):

@@ -1,16 +1,18 @@
 """An output folder whose results are replaced whole or not at all."""
 
 import contextlib
+import hashlib
 import json
 import os
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
-from samehand.formats.storage.superseded import set_aside_case_reports
+from samehand.formats.storage.superseded import set_aside_case_reports, set_aside_copy
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.records import Rejection
 
@@ -19,6 +21,9 @@ RECORD = "run.json"
 SKIPPED = "reference_skipped"
 _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
+_EARLIER = ".earlier"
+_MOST_NAMED = 5
+_OFTEN_EDITED = (".csv", ".yaml")
 
 
 Staged = tuple[str | None, Mapping[str, Any]]
@@ -45,7 +50,7 @@ def json_bytes(value: Any) -> bytes:
 class RunFolder:
     """Files are staged, then moved in together, and ``run.json`` is written last.
 
-    Only files that an earlier record lists are ever removed or replaced.
+    Only unchanged files of the same command's earlier run are ever removed or replaced.
     """
 
     storage: Storage
@@ -53,18 +58,67 @@ class RunFolder:
     run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def check(self, names: Iterable[str]) -> None:
-        """Refuses, before any work, a place where writing ``names`` would cost someone a file."""
+        """Raises `InputError` if writing ``names`` would overwrite what no run has written."""
         if self.storage.is_file(self.path):
             raise InputError(f"{self.path}: is a file; name a folder for the results")
-        ours = self._our_files()
-        for name in (*names, RECORD):
-            if name not in ours and self.storage.is_file(join(self.path, name)):
-                raise InputError(
-                    f"{join(self.path, name)}: is not from an earlier run and would be "
-                    "overwritten; move it, or name another folder"
-                )
+        ours = self.own_files()
+        self._check_free({*names, RECORD} - ours)
         if is_remote(self.path) and not ours:
             self._check_bucket()
+
+    def check_replaceable(self, command: str | None) -> dict[str, str]:
+        """Checks that a run of ``command`` may replace the run that is here, if there is one.
+
+        Returns the hashes of that run's files. Raises `InputError` if it is another command's, or
+        if any of its files has been changed or is held open by another program.
+        """
+        records = self._records()
+        present = sorted(name for name in self.own_files() if self._has(name))
+        names = [name for name in present if name != RECORD]
+        others = {record.get("command", command) for record in records} - {command}
+        if others and present:
+            raise InputError(
+                f"{self.path}: holds the results of samehand {others.pop()} ({_some(present)}), "
+                f"which {command} would remove; name another folder"
+            )
+        hashes = {name: self._sha256(self._file(name)) for name in names}
+        known = [each[key] for each in records for key in ("sha256", "replaced") if key in each]
+        if known:
+            changed = [n for n in names if not any(each.get(n) == hashes[n] for each in known)]
+        else:
+            changed = self._newer_than_record(names)
+        if changed:
+            raise InputError(
+                f"{self.path}: {_some(changed)} changed after the last run, and would be lost; "
+                "move or delete what you changed, or name another folder"
+            )
+        for path in () if is_remote(self.path) else map(self._file, present):
+            try:
+                self.storage.rename(path, path)  # Windows refuses this while the file is open.
+            except PermissionError:
+                raise _in_use(path) from None
+        return hashes
+
+    def _check_free(self, names: set[str]) -> None:
+        for name in sorted(names):
+            if self._has(name) or os.path.isdir(self._file(name)):
+                raise InputError(
+                    f"{self._file(name)}: is not from an earlier run and would be "
+                    "overwritten; move it, or name another folder"
+                )
+
+    def _newer_than_record(self, names: list[str]) -> list[str]:
+        """Shows changes where ``run.json`` has no hashes, since it was the last file written."""
+        if not self._json(RECORD):
+            return []
+        # A copy writes the files anew, and in any order.
+        slack = 0.02 if self._has_original_times() else 10
+        limit = self.storage.modified(self._file(RECORD)) + slack
+        return [name for name in names if self.storage.modified(self._file(name)) > limit]
+
+    def _has_original_times(self) -> bool:
+        finished = datetime.fromisoformat(self._json(RECORD)["finished"]).timestamp()
+        return abs(self.storage.modified(self._file(RECORD)) - finished) < 2
 
     def _check_bucket(self) -> None:
         """Only a write tells a missing bucket from an empty one."""
@@ -99,28 +153,46 @@ class RunFolder:
         return name
 
     def publish(self, names: Iterable[str], record: Mapping[str, Any]) -> None:
-        """Safe to call again after an interruption, as runners do."""
+        """Puts the staged files in place of the earlier run's. Safe to call again, as runners do.
+
+        The checks are made again, since a file may have been changed or opened meanwhile.
+        """
         if self.resume():
             return
-        names = sorted(names)
+        names = sorted(set(names))
         if not self._staged().issuperset(names):
             raise self._vanished()
-        if self._json(RECORD):
-            set_aside_case_reports(self.storage, self.path, {*self._our_files(), *names})
-        finished = datetime.now(UTC).isoformat(timespec="seconds")
-        stamp = {"format": FORMAT, "run_id": self.run_id}
-        self.stage(RECORD, json_bytes({**stamp, **record, "finished": finished, "files": names}))
-        both = sorted({*self._our_files(), *names})
-        self.stage("replacing", json_bytes({**stamp, "files": both}))
-        self.storage.rename(self.staged_path("replacing"), join(self.path, _REPLACING))
+        ours = self.own_files()
+        self._check_free({*names, RECORD} - ours)
+        replaced = self.check_replaceable(record.get("command"))
+        if (earlier := self._json(RECORD)) and "sha256" not in earlier:
+            self._keep_possible_edits(replaced)
+        own = {
+            "format": FORMAT,
+            "run_id": self.run_id,
+            **record,
+            "sha256": {name: self._sha256(self.staged_path(name)) for name in names},
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        self.stage(RECORD, json_bytes({**own, "files": names}))
+        both = sorted({*ours, *names})
+        self.stage("replacing", json_bytes({**own, "files": both, "replaced": replaced}))
+        self.storage.rename(self.staged_path("replacing"), self._file(_REPLACING))
         self._move_in(names)
+
+    def _keep_possible_edits(self, names: Iterable[str]) -> None:
+        """With neither hashes nor the original times, nothing tells whether a sheet has notes."""
+        if not self._has_original_times():
+            for name in names:
+                if name.endswith(_OFTEN_EDITED):
+                    set_aside_copy(self.storage, self.path, name)
 
     def resume(self) -> bool:
         """Completes a `publish` that had begun to replace files. True if this run is now whole."""
         is_moving = self._json(_REPLACING).get("run_id") == self.run_id
         if self._json(RECORD).get("run_id") == self.run_id:
             if is_moving:
-                self.storage.delete(join(self.path, _REPLACING))
+                self._tidy_up()
             self.discard()
             return True
         if is_moving:
@@ -130,16 +202,56 @@ class RunFolder:
         return is_moving
 
     def _move_in(self, names: list[str]) -> None:
-        earlier, staged = self._our_files(), self._staged()
-        moved = (join(self.path, name) for name in names if name not in staged)
-        if RECORD not in staged or not all(map(self.storage.is_file, moved)):
+        staged = self._staged()
+        arrived = set(names) - staged
+        if RECORD not in staged or not all(map(self._has, arrived)):
             raise self._vanished()
-        self.storage.delete(join(self.path, RECORD))
-        self._remove(earlier - {*names, RECORD})
-        for name in (*names, RECORD):
-            if name in staged:
-                self.storage.rename(self.staged_path(name), join(self.path, name))
-        self.storage.delete(join(self.path, _WORK))
+        earlier = [RECORD, *sorted(self.own_files() - arrived - {RECORD})]
+        waiting = [name for name in (*names, RECORD) if name in staged]
+        if is_remote(self.path):  # No program holds an object open, so a later try can go on.
+            for name in earlier:
+                if (name == RECORD or name not in staged) and self._has(name):
+                    self.storage.delete(self._file(name))
+            for name in waiting:
+                self.storage.rename(self.staged_path(name), self._file(name))
+        else:
+            self._swap(list(filter(self._has, earlier)), waiting)
+        self._tidy_up()
+
+    def _swap(self, earlier: list[str], waiting: list[str]) -> None:
+        """Moves the earlier files out and the new ones in, and undoes it all if a move fails."""
+        done: list[tuple[str, str]] = []
+
+        def move(source: str, target: str) -> None:
+            self.storage.rename(source, target)
+            done.append((source, target))
+
+        name = RECORD
+        try:
+            for name in earlier:
+                move(self._file(name), self.staged_path(join(_EARLIER, name)))
+            self._remove_empty_folders(earlier)
+            for name in waiting:
+                move(self.staged_path(name), self._file(name))
+        except BaseException as error:
+            for source, target in reversed(done):
+                self.storage.rename(target, source)
+            if isinstance(error, PermissionError):
+                if self._has(RECORD):  # The earlier run is whole, so there is nothing to resume.
+                    self.storage.delete(self._file(_REPLACING))
+                raise _in_use(self._file(name)) from None
+            raise
+
+    def _remove_empty_folders(self, names: list[str]) -> None:
+        folders = {folder for name in names for folder in PurePosixPath(name).parents[:-1]}
+        for folder in sorted(folders, reverse=True):
+            with contextlib.suppress(OSError):
+                os.rmdir(self._file(str(folder)))
+
+    def _tidy_up(self) -> None:
+        if self._json(_REPLACING).get("replaced"):
+            set_aside_case_reports(self.storage, self.path, self.own_files())
+        self.storage.delete(self._file(_WORK))
 
     def _staged(self) -> set[str]:
         work = join(_WORK, self.run_id)
@@ -148,14 +260,6 @@ class RunFolder:
 
     def _vanished(self) -> RunError:
         return RunError(f"{self.path}: staged results vanished; did another run write here?")
-
-    def _remove(self, names: set[str]) -> None:
-        for name in names:
-            if self.storage.is_file(join(self.path, name)):
-                self.storage.delete(join(self.path, name))
-        for folder in {name.rpartition("/")[0] for name in names} - {""}:
-            if not any(self.storage.list_files(join(self.path, folder))):
-                self.storage.delete(join(self.path, folder))
 
     def discard(self) -> None:
         """Removes what a failed run staged."""
@@ -177,6 +281,11 @@ class RunFolder:
             raise InputError(f"{self.path}: was written by a later release; upgrade samehand")
         return record
 
+    @property
+    def command(self) -> str | None:
+        """The command whose run is here, if any."""
+        return next((record.get("command") for record in self._records()), None)
+
     def _json(self, name: str) -> dict[str, Any]:
         """One of our records, or nothing if the file is missing or is someone else's."""
         if not self.storage.is_file(join(self.path, name)):
@@ -188,7 +297,38 @@ class RunFolder:
         ours = isinstance(record, dict) and {"format", "run_id", "files"} <= record.keys()
         return record if ours else {}
 
-    def _our_files(self) -> set[str]:
-        records = [record for name in (RECORD, _REPLACING) if (record := self._json(name))]
-        names = {name for record in records for name in (*record["files"], RECORD)}
+    def _records(self) -> list[dict[str, Any]]:
+        """Of the finished run, and of one that was cut short while it moved its files in."""
+        return [record for name in (RECORD, _REPLACING) if (record := self._json(name))]
+
+    def own_files(self) -> set[str]:
+        """The names of the files that runs have written here."""
+        names = {name for record in self._records() for name in (*record["files"], RECORD)}
         return {name for name in names if ".." not in name.replace("\\", "/").split("/")}
+
+    def _file(self, name: str) -> str:
+        return join(self.path, name)
+
+    def _has(self, name: str) -> bool:
+        return self.storage.is_file(self._file(name))
+
+    def _sha256(self, path: str) -> str:
+        try:
+            with self.storage.open(path) as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        except PermissionError:
+            if is_remote(path):
+                raise
+            raise _in_use(path) from None
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _in_use(path: str) -> InputError:
+    return InputError(
+        f"{path}: is open in another program or is protected, so nothing was replaced; "
+        "close it and run again"
+    )

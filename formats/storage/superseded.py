@@ -1,13 +1,12 @@
-"""Case reports that ``explain`` put into an output folder, once a later run replaces theirs."""
+"""What a later run in an output folder outdates, but must not delete."""
 
 import itertools
 
 from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
+from samehand.formats.storage.pages import is_case_report
 
 FOLDER = "superseded"
 
-_CASE_REPORT = b'<meta name="generator" content="samehand case report">'
-_HEAD_BYTES = 1000
 _NOTICE = (
     b'<p class="demo" role="alert">Superseded: this report is from an earlier run. '
     b"A later run in the same folder may have given another verdict.</p>"
@@ -24,17 +23,17 @@ def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -
     for name in names:
         is_ours = name.count("/") == 0 or (name.count("/") == 1 and name.startswith("cases/"))
         path = join(folder, name)
-        if is_ours and name not in run_files and _is_case_report(storage, path):
+        is_page = name.lower().endswith((".html", ".htm"))
+        if is_ours and is_page and name not in run_files and is_case_report(storage, path):
             page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _NOTICE, 1)
             write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), page)
             storage.delete(path)
 
 
-def _is_case_report(storage: Storage, path: str) -> bool:
-    if not path.lower().endswith((".html", ".htm")) or not storage.is_file(path):
-        return False
-    with storage.open(path) as stream:
-        return _CASE_REPORT in stream.read(_HEAD_BYTES)
+def set_aside_copy(storage: Storage, folder: str, name: str) -> None:
+    """Copies one of the folder's files into `FOLDER`."""
+    data = read_bytes(storage, join(folder, name))
+    write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), data)
 
 
 def _free_path(storage: Storage, wanted: str) -> str:

@@ -8,19 +8,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from samehand.formats.documents import is_document_name, read_document
-from samehand.formats.outputs.results import ANSWERS, ANSWERS_PAN13
-from samehand.formats.storage.files import is_remote, join
+from samehand.formats.storage.files import is_remote
 from samehand.formats.storage.listing import (
     as_id,
     base_name,
     is_litter,
-    parent,
     rejection,
     shared_folder,
     stem,
 )
-from samehand.formats.storage.run_folder import RECORD
-from samehand.pipeline.case.pages import is_report
+from samehand.formats.storage.own_outputs import own_outputs
+from samehand.formats.storage.pages import is_report
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
@@ -97,7 +95,7 @@ def _expanded(given: Iterable[Place], notes: list[str]) -> list[str]:
 
 def _matches(path: str, notes: list[str]) -> list[str]:
     storage = storage_for(path)
-    if is_report(path):
+    if is_report(storage, path):
         raise InputError(f"{path}: is a samehand report, not one of the texts; leave it out")
     if storage.is_file(path):
         return [path]
@@ -107,7 +105,9 @@ def _matches(path: str, notes: list[str]) -> list[str]:
         # Windows' shells pass a pattern on as it is. A missing file is reported on reading.
         found = [] if is_remote(path) else sorted(glob.glob(path.replace("[", "[[]")))
         return [located(each) for each in found if not base_name(each).startswith("~$")] or [path]
-    texts = [each for each in inside if is_document_name(each) and not _is_our_output(each)]
+    # A report quotes the questioned text, and would pass for the known author's.
+    results = own_outputs(storage, inside) | {each for each in inside if is_report(storage, each)}
+    texts = [each for each in inside if is_document_name(each) and each not in results]
     if not texts:
         raise InputError(f"{path}: is a folder with no documents in it; name the files")
     if others := sorted(set(inside) - set(texts)):
@@ -116,13 +116,6 @@ def _matches(path: str, notes: list[str]) -> list[str]:
             f"such as {base_name(others[0])}"
         )
     return texts
-
-
-def _is_our_output(path: str) -> bool:
-    """A report quotes the questioned text, and would pass for the known author's."""
-    if base_name(path) in (ANSWERS, ANSWERS_PAN13):
-        return storage_for(path).is_file(join(parent(path), RECORD))
-    return is_report(path)
 
 
 def _ids(paths: Sequence[str]) -> list[str]:

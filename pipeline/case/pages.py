@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from samehand.formats.reports.case import MARK, case_report
-from samehand.formats.storage.files import LocalStorage, write_whole
-from samehand.formats.storage.listing import suffix
+from samehand.formats.reports.case import case_report
+from samehand.formats.storage.files import LocalStorage, is_remote, make_folder
+from samehand.formats.storage.listing import parent
+from samehand.formats.storage.pages import check_page, save_page
+from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.case.judging import Judged
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
@@ -17,8 +19,7 @@ from samehand.stylometry.verifier.verdicts import Judge
 
 LOOSE_PAGES = "samehand-reports"
 """Where pages go when no folder is named. Not beside the texts, where `*` would take them in."""
-_HEAD_BYTES, _LONGEST_NAME = 1000, 60
-_ANY_REPORT = " · samehand</title>".encode()
+_LONGEST_NAME = 60
 
 
 def case_page(
@@ -45,11 +46,11 @@ def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str
 def save_loose(id: str, page: bytes) -> str:
     """Under a new name in `LOOSE_PAGES`, so that an earlier report stays as it was."""
     folder = Path(LOOSE_PAGES)
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     path = folder / page_name(id, lambda name: (folder / name).exists())
-    path.touch(exist_ok=False)  # Claims the name.
+    path.touch(0o600, exist_ok=False)  # Claims the name.
     try:
-        write_whole(LocalStorage(), str(path), page)
+        save_page(LocalStorage(), str(path), page, "verify")
     except OSError:
         path.unlink()
         raise
@@ -57,27 +58,18 @@ def save_loose(id: str, page: bytes) -> str:
 
 
 def check_replaceable(path: str) -> None:
-    """A page may replace an earlier case report, and nothing else."""
-    if storage_for(path).is_file(path) and MARK not in _head(path):
-        raise InputError(
-            f"{path}: is not a case report and would be overwritten; name another file"
-        )
+    """A page may replace an unchanged one that `explain` wrote, and nothing else."""
+    storage = storage_for(path)
+    for folder in (parent(path), parent(parent(path))):  # A run's pages may be in cases/.
+        is_reachable = folder.partition("://")[2] if is_remote(path) else folder
+        if is_reachable and path[len(folder) + 1 :] in RunFolder(storage, folder).own_files():
+            raise InputError(
+                f"{path}: is part of a run and would be overwritten; name another file"
+            )
+    check_page(storage, path, "explain")
 
 
 def save(path: str, page: bytes) -> None:
-    """Writes a report to its file."""
+    """Writes the report of `explain` to its file."""
     check_replaceable(path)
-    write_whole(storage_for(path), path, page)
-
-
-def is_report(path: str) -> bool:
-    """Whether a file is a case report that samehand wrote."""
-    if suffix(path) != ".html" or not storage_for(path).is_file(path):
-        return False
-    head = _head(path)
-    return MARK in head or _ANY_REPORT in head
-
-
-def _head(path: str) -> bytes:
-    with storage_for(path).open(path) as stream:
-        return stream.read(_HEAD_BYTES)
+    save_page(storage_for(path), path, page, "explain")

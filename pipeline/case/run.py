@@ -96,6 +96,7 @@ def case_folder(out: Place, choices: Choices) -> RunFolder:
         raise InputError("output.bigquery is for problem sets; list these files in a CSV manifest")
     folder = RunFolder(storage_for(located(out)), located(out))
     folder.check(choices.config.output.file_names())
+    folder.check_replaceable("verify")
     return folder
 
 
@@ -111,7 +112,6 @@ def write_run(
         with held(folder):
             staged = _stage(run, writer, truth)
             names = [name for name, _ in staged if name]
-            folder.check(names)
             folder.publish(names, {**writer.record, **facts_of(staged)})
     except BaseException:
         with contextlib.suppress(OSError):

@@ -35,17 +35,16 @@ def run(args: argparse.Namespace) -> int:
     from samehand.formats.stored.state.folder import PAGE
     from samehand.pipeline.jobs.history import history, write_page
 
-    found = history(args.state, keep=args.keep)
+    found = history(args.state, keep=args.keep, page=args.out)
     for path in found["damaged"]:
         say(f"warning: {path}: is damaged, so its run is passed over")
     say_pruned(found["pruned"])
     page: str | None = args.out or join(found["state"], PAGE)
     try:
-        write_page(found, str(page))
+        if not args.out:
+            write_page(found, str(page))
         say(f"The page is {page}")
     except OSError as error:
-        if args.out:
-            raise
         # Whoever may only read the state still gets the table.
         say(f"warning: {page}: not written ({error.strerror or error}); name another with --out")
         page = None

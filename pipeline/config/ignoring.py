@@ -9,6 +9,7 @@ from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.objects import Text, as_documents, is_list
 from samehand.formats.storage.files import is_remote
 from samehand.formats.storage.listing import is_litter
+from samehand.formats.storage.own_outputs import own_outputs
 from samehand.pipeline.places import located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document
@@ -57,7 +58,8 @@ def _documents(source: Any, name: str, language: str | None) -> list[tuple[str |
     place = located(source)
     storage, paths = storage_for(place), [place]
     if not storage.is_file(place):
-        inside = sorted(file.path for file in storage.list_files(place))
+        found = {file.path for file in storage.list_files(place)}
+        inside = sorted(found - own_outputs(storage, found))
         paths = [p for p in inside if is_document_name(p) and not is_litter(p, place)] or paths
     return [(path, read_document(storage, path, language=language)) for path in paths]
 

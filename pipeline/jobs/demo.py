@@ -46,13 +46,19 @@ def run_demo(out: Place, execution: Execution | None = None) -> tuple[dict[str, 
     """Copies the texts into ``out``, verifies them on Beam, and explains the first problem."""
     path = located(out)
     contents, ids = demo_files()
-    output_folder(path, results.NAMES)  # Refuses before any text is copied.
-    texts = output_folder(join(path, DEMO_FOLDER), contents)
-    texts.publish([texts.stage(*file) for file in contents.items()], {"command": "demo"})
-    summary = verify_corpus(join(texts.path, _MANIFEST), path, execution=execution)
+    output_folder(path, results.NAMES).check_replaceable("verify")  # Before any text is copied.
+    summary = verify_corpus(join(_copied(contents, path), _MANIFEST), path, execution=execution)
     if summary is None:
         raise RunError("the demo needs a runner that waits for its job")
     return summary, explain(path, ids[0])
+
+
+def _copied(contents: dict[str, bytes], out: str) -> str:
+    """Writes the texts into a folder within ``out``, and gives its path."""
+    texts = output_folder(join(out, DEMO_FOLDER), contents)
+    texts.check_replaceable("demo")
+    texts.publish([texts.stage(*file) for file in contents.items()], {"command": "demo"})
+    return texts.path
 
 
 def class_files() -> dict[str, bytes]:
@@ -69,10 +75,9 @@ def class_files() -> dict[str, bytes]:
 def screen_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
     """Copies the class into a folder within ``out``, and screens it on Beam."""
     folder, contents = join(located(out), SCREENING_FOLDER), class_files()
-    output_folder(folder, screening_folder.NAMES)  # Refuses before any text is copied.
-    texts = output_folder(join(folder, DEMO_FOLDER), contents)
-    texts.publish([texts.stage(*file) for file in contents.items()], {"command": "demo"})
-    earlier, hand_ins = join(texts.path, "earlier"), join(texts.path, "hand-ins")
+    output_folder(folder, screening_folder.NAMES).check_replaceable("screen")
+    texts = _copied(contents, folder)
+    earlier, hand_ins = join(texts, "earlier"), join(texts, "hand-ins")
     screened = screen(earlier, hand_ins, folder, false_alarms=_FALSE_ALARMS, execution=execution)
     if screened is None:
         raise RunError("the demo needs a runner that waits for its job")

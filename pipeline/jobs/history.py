@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samehand.formats.storage.files import write_whole
+from samehand.formats.storage.pages import check_page, save_page
 from samehand.formats.stored.state.folder import State
 from samehand.formats.stored.state.lock import locked
 from samehand.pipeline.places import Place, located, storage_for
@@ -20,6 +20,8 @@ def history(state: Place, *, keep: int | None = None, page: Place | None = None)
     check_keep(keep)
     kept = State(storage_for(located(state)), located(state))
     kept.check()
+    if page:  # Before anything is pruned.
+        check_page(storage_for(located(page)), located(page), "history")
     pruned = []
     if keep:
         with locked(kept):
@@ -42,7 +44,9 @@ def write_page(found: dict[str, Any], page: Place) -> None:
     """Writes what `history` found as an HTML page, whole or not at all."""
     from samehand.formats.reports.history import history_report
 
-    write_whole(storage_for(located(page)), located(page), history_report(found))
+    path = located(page)
+    check_page(storage_for(path), path, "history")
+    save_page(storage_for(path), path, history_report(found), "history")
 
 
 def check_keep(keep: int | None) -> None:

@@ -66,13 +66,13 @@ def build_problems(
     folder = RunFolder(storage_for(out), out)
     folder.check([])
     with held(folder):
+        folder.check_replaceable("problems")
         try:
             names = [
                 folder.stage(part + name, data)
                 for part, (prefix, _, size) in parts.items()
                 for name, data in problem_files(builders[part].build(size, prefix), code)
             ]
-            folder.check(names)
             if overlapping := sum(builder.overlapping for builder in builders.values()):
                 warnings.append(f"the corpus ran out: {overlapping} problems overlap with others")
             result = {

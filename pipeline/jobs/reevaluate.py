@@ -84,6 +84,7 @@ def reevaluate(
         execution.check_reach([located(out)])
         names = [*choices.config.output.file_names(), files.CHANGES, files.ALERTS]
         copy = output_folder(located(out), names)
+        copy.check_replaceable("reevaluate")
     kept.create()
     with locked(kept) as token:
         warnings = [f"{path}: is damaged, so its run is passed over" for path in kept.damaged()]

@@ -15,7 +15,7 @@ from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.waiting import JobLeftRunning
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
-from samehand.stylometry.core.errors import RunError
+from samehand.stylometry.core.errors import InputError, RunError
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
 
@@ -55,6 +55,7 @@ def run_job(
 
     False if the job was only submitted. Raises `RunError` at once if another run is filling the
     folder; that is not checked if it ``is_private``, so that no other run can name it.
+    Raises `InputError` at once if the folder has a run that this one may not replace.
     ``streamed_bytes`` of the ``input_bytes`` are only sampled, and so take no memory.
     """
     execution.check_reach([folder.path, *_inputs_in(record)])
@@ -62,6 +63,8 @@ def run_job(
         execution.check_memory(input_bytes - streamed_bytes)
     publish = Publish(folder, run_record(execution, record), takes_lock=execution.only_submits)
     with contextlib.nullcontext() if is_private or execution.is_dry_run else held(folder):
+        if not execution.is_dry_run:
+            folder.check_replaceable(record.get("command"))
         try:
             if not run_pipeline(lambda pipeline: build(pipeline) | publish, execution, input_bytes):
                 return False
@@ -91,7 +94,7 @@ def _inputs_in(record: Mapping[str, Any]) -> list[str]:
 
 def _salvaged(folder: RunFolder) -> bool:
     """A job that failed while it moved its files in had done all its work, so the move is ended."""
-    with contextlib.suppress(OSError, RunError):
+    with contextlib.suppress(OSError, InputError, RunError):
         if folder.resume():
             return True
         folder.discard()

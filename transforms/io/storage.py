@@ -60,6 +60,12 @@ class BeamStorage:
             return _LOCAL.size(path)
         return int(self._ask(path, lambda client: client.size(path)))
 
+    def modified(self, path: str) -> float:
+        """When the file was last written, in seconds since the epoch."""
+        if not is_remote(path):
+            return _LOCAL.modified(path)
+        return float(self._ask(path, lambda client: client.last_updated(path)))
+
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         """Every file in ``folder`` and in the folders below it."""
         if not is_remote(folder):

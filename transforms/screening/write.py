@@ -80,7 +80,6 @@ class WriteScreening(Stage):
         summary = summary_of(findings, sections, self.record["false_alarms"], self.notes)
         summary["rejected"] = len(rejections)
         pages = [finding.page for finding in findings if finding.page]
-        self.folder.check(pages)
         yield from ((page, {}) for page in pages)
         for name, data in screening_files(summary, findings, rejections, self.record).items():
             yield self.folder.stage(name, data), {}

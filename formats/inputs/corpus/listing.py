@@ -12,6 +12,7 @@ from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.archives import ArchiveStorage, shared_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import Listing, absolute, list_input, suffix
+from samehand.formats.storage.own_outputs import own_outputs
 from samehand.stylometry.core.errors import InputError
 
 
@@ -24,6 +25,9 @@ def list_corpus(storage: Storage, path: str, *, labelled: bool = True) -> Corpus
     shared_archives.cache_clear()  # An archive may have changed since it was last listed.
     with ArchiveStorage(storage) as files:
         listing = list_input(files, path)
+        if labelled:  # Or each problem that was drawn from the corpus would be an author.
+            made = own_outputs(files, (file.path for file in listing.files), problem_sets=True)
+            listing.files = [f for f in listing.files if f.path not in made] or listing.files
         notes = [each.reason for each in listing.broken]
         entries = (
             ([] if labelled else from_problems(files, path, listing))

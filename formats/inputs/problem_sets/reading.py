@@ -20,6 +20,7 @@ from samehand.formats.storage.listing import (
     printable,
     rejection,
 )
+from samehand.formats.storage.own_outputs import own_outputs
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 
@@ -95,10 +96,13 @@ def _expand(storage: Storage, path: str, reference: Reference) -> list[str]:
     is_pattern = "*" in base_name(path)
     folder = parent(path) if is_pattern else path.rstrip("/")
     pattern = f"{folder}/{base_name(path) if is_pattern else '*'}".replace("[", "[[]")
+    files = list(storage.list_files(folder))
+    results = own_outputs(storage, (file.path for file in files))
     found = [
         file.path
-        for file in storage.list_files(folder)
-        if fnmatch.fnmatchcase(file.path, pattern)
+        for file in files
+        if file.path not in results
+        and fnmatch.fnmatchcase(file.path, pattern)
         and not (is_pattern and parent(file.path) != folder)
         and is_document_name(file.path)
         and not is_litter(file.path, folder)

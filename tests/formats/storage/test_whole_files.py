@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from samehand.formats.reports.case import MARK
 from samehand.formats.storage.files import LocalStorage, write_whole
+from samehand.formats.storage.pages import CASE_REPORT as MARK
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.jobs import history
 
@@ -20,12 +20,13 @@ def full_disk(monkeypatch):
 
 
 def test_a_full_disk_leaves_the_earlier_page_or_none(tmp_path, full_disk):
-    (tmp_path / "old.html").write_bytes(b"earlier")
+    earlier = b"<title>History of re-evaluations"
+    (tmp_path / "old.html").write_bytes(earlier)
     found = {"state": "s", "runs": [], "pruned": [], "damaged": []}
     for name in ("old.html", "new.html"):
         with pytest.raises(OSError, match=f"No space.*{name}"):
             history.write_page(found, tmp_path / name)
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old.html": b"earlier"}
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"old.html": earlier}
 
 
 def test_a_link_is_followed_and_a_private_file_stays_private(storage, tmp_path):

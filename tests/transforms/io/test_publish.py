@@ -44,7 +44,7 @@ def test_a_job_that_fails_while_moving_its_files_in_is_completed(tmp_path):
 
     class Flaky(LocalStorage):
         def rename(self, source, target):
-            if target.endswith("out/b") and fuse.exists():
+            if target.endswith("out/b") and source != target and fuse.exists():
                 fuse.unlink()
                 raise OSError("the connection dropped")
             super().rename(source, target)

@@ -1,0 +1,66 @@
+"""Tells samehand's pages from other files, and saves a page that belongs to no run's folder.
+
+Such a page ends in a comment with its command and its hash, as ``run.json`` has them for a folder.
+"""
+
+import hashlib
+import re
+
+from samehand.formats.storage.files import Storage, read_bytes, write_whole
+from samehand.stylometry.core.errors import InputError
+
+CASE_REPORT = b'<meta name="generator" content="samehand case report">'
+_ANY_REPORT = " · samehand</title>".encode()
+_HEAD_BYTES = 1000
+_STAMP = re.compile(rb"<!-- samehand (\w+) sha256:([0-9a-f]{64}) -->\n?")
+# How a page that has no stamp shows which command may replace it.
+_MARKS = {"explain": CASE_REPORT, "history": b"<title>History"}
+
+
+def is_report(storage: Storage, path: str) -> bool:
+    """Whether a file is a page that samehand wrote."""
+    head = _head(storage, path) if path.lower().endswith(".html") else b""
+    return CASE_REPORT in head or _ANY_REPORT in head
+
+
+def is_case_report(storage: Storage, path: str) -> bool:
+    """Whether a file is a page on one case."""
+    return CASE_REPORT in _head(storage, path)
+
+
+def check_page(storage: Storage, path: str, command: str) -> None:
+    """Raises `InputError` unless ``path`` is free, or is an unchanged page by ``command``."""
+    if not storage.is_file(path) or not storage.size(path):
+        return
+    is_ours = _MARKS[command] in _head(storage, path)
+    page = read_bytes(storage, path) if is_ours else b""
+    if stamp := _STAMP.search(page):
+        is_ours = stamp[1].decode() == command
+    if not is_ours:
+        raise InputError(
+            f"{path}: is not a page from samehand {command} and would be overwritten; "
+            "name another file"
+        )
+    if stamp and _stamped(page[: stamp.start()], command) != page:
+        raise InputError(
+            f"{path}: changed after it was written, and would be lost; move it, or name another "
+            "file"
+        )
+
+
+def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:
+    """Writes a page whole or not at all. Call `check_page` first."""
+    write_whole(storage, path, _stamped(page, command))
+
+
+def _stamped(page: bytes, command: str) -> bytes:
+    return (
+        page + f"<!-- samehand {command} sha256:{hashlib.sha256(page).hexdigest()} -->\n".encode()
+    )
+
+
+def _head(storage: Storage, path: str) -> bytes:
+    if not storage.is_file(path):
+        return b""
+    with storage.open(path) as stream:
+        return stream.read(_HEAD_BYTES)
