@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known
+from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, runs_of
 from samehand.stylometry.segmenting.seams import MOST_PIECES, SHORTEST_PIECE, Floats, seams
 from samehand.stylometry.segmenting.units import Layout, layout_of
 from samehand.stylometry.segmenting.weighing import Weigher
@@ -110,16 +110,16 @@ class Segmenter:
         edges = self._edges_of_prose()
         pieces = [self._cleaned(start, end) for start, end in pairwise(edges)]
         ratios, words = self._between(pieces), np.diff(self.layout.lengths[edges]) + 1.0
+
+        def to_known(runs: Sequence[tuple[int, int]]) -> list[float]:
+            asked = [(self._known, self._cleaned(edges[a], edges[b])) for a, b in runs]
+            return [ratio or 0 for ratio in self._weigher.ratios(asked)]
+
         if self._known:
-            to_known = self._weigher.ratios([(self._known, piece) for piece in pieces])
-            hands = hands_beside_known([ratio or 0 for ratio in to_known], ratios, words)
+            hands = hands_beside_known(to_known, ratios, words)
         else:
             hands = hands_among(ratios, words)
-        spans = []
-        for hand, run in groupby(range(len(pieces)), key=hands.__getitem__):
-            numbers = list(run)
-            spans.append((edges[numbers[0]], edges[numbers[-1] + 1], hand))
-        return spans
+        return [(edges[start], edges[end], hands[start]) for start, end in runs_of(hands)]
 
     def _edges_of_prose(self) -> list[int]:
         """A piece that cleaning empties, such as a bibliography, goes with the one before it."""

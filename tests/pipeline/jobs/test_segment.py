@@ -63,6 +63,23 @@ def test_the_known_author_is_hand_0(folder, by_vocabulary):
     assert [row["log10_lr"] > 0 for row in rows] == [False, True, False]
 
 
+@pytest.mark.parametrize(("sign", "hand"), [(1, 0), (-1, 1)])
+def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypatch, sign, hand):
+    """Each piece leans a little one way against the known text, and any two of them the other."""
+    real = Weigher.verdicts
+
+    def verdicts(self, questions):
+        found = real(self, questions)
+        for at, (known, questioned) in enumerate(questions):
+            lean = 1 if len(questioned.text.split()) > 1200 else -0.2
+            found[at] = replace(found[at], log10_lr=sign * lean if known[0].name == "known" else 1)
+        return found
+
+    monkeypatch.setattr(Weigher, "verdicts", verdicts)
+    rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
+    assert [(row["hand"], row["log10_lr"]) for row in rows] == [(hand, sign)]
+
+
 @pytest.mark.external
 def test_the_default_finds_where_one_novelist_takes_over_from_another(corpora, tmp_path):
     novels = (corpora / "novels_en").glob

@@ -10,6 +10,10 @@ def ratios(hands, apart):
     return np.where(np.array(hands)[:, None] == np.array(hands), 0.8, apart)
 
 
+def summed(*of_pieces):
+    return lambda runs: [sum(of_pieces[start:end]) for start, end in runs]
+
+
 def test_breaks_are_sentence_and_paragraph_ends_in_the_documents_own_words():
     text = '  A title\n\nMr. Lee came - late. "Why?" she said.\u00a0It rained.\n'
     layout = layout_of(text, "en")
@@ -55,5 +59,9 @@ def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
 def test_a_faint_dip_does_not_leave_the_known_author():
     assert known_pieces([1, -0.2, 1, -2, -1], [0] * 4) == [True, True, True, False, False]
     assert known_pieces([1, -0.2, 1], [-1, -1]) == [True, False, True]
-    assert hands_beside_known([-1, 2, -1], ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [1, 0, 2]
-    assert hands_beside_known([1, 2], ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]
+    assert hands_beside_known(summed(-1, 2, -1), ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [
+        1,
+        0,
+        2,
+    ]
+    assert hands_beside_known(summed(1, 2), ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]
