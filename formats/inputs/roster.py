@@ -1,40 +1,34 @@
 """Matches a class's hand-ins and earlier work to its students, by their paths or by a manifest."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from unidecode import unidecode
+from scipy.cluster.hierarchy import DisjointSet
 
 from samehand.formats.documents.extraction import Source
 from samehand.formats.documents.properties import properties_of
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
-from samehand.formats.inputs.corpus.entries import add_note
+from samehand.formats.inputs.corpus.entries import Submitter, add_note
+from samehand.formats.inputs.corpus.identities import identify, name_key, similar_names
+from samehand.formats.inputs.loose_names import fields_of, loose_names
+from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import as_label, base_name, shared_folder, stem, suffix
+from samehand.formats.storage.listing import as_label, base_name, shared_folder, suffix
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.screening.records import Paper
+from samehand.stylometry.screening.records import Paper, Suggestion
 
-_DOWNLOADS = (
-    # Moodle: Ann Lee_4711_assignsubmission_file_essay.docx, or a folder of that name.
-    re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_.*"),
-    # Blackboard: Essay 2_alee_attempt_2025-03-01-09-30-00_essay.docx
-    re.compile(r".+_(?P<name>[^_]+)_attempt_\d{4}(?:-\d\d){5}(?P<number>)_.+"),
-)
-# leeann_LATE_4711_90210_essay.docx
-_CANVAS = re.compile(
-    r"(?P<name>[^\W\d_][^_]*)_(?:late_|LATE_)?(?P<number>\d+)_(?:\d{3,}_.+|text\.html)"
-)
 _HAVE_PROPERTIES = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf")
-_LONGEST_NAME = 6
-"""In words."""
 # A screening has no use for works, and these notes of a listing are about them.
 _ABOUT_WORKS = re.compile(r"count as (?:one work|separate works)|seem to be in parts")
+# A name that is like more than this many says nothing, as in an anonymous download.
+_MOST_SUGGESTIONS = 24
+_HEADINGS = {"name": ("name",), "earlier_name": ("earliername",), "same": ("samestudent",)}
+_YES, _NO = ("yes", "y", "x", "true", "1"), ("", "no", "n", "false", "0")
 
 
 @dataclass(frozen=True)
@@ -44,6 +38,8 @@ class Roster:
     earlier: CorpusListing
     hand_ins: CorpusListing
     notes: list[str]
+    suggestions: list[Suggestion]
+    """Names that may be one student's, and were not taken for it."""
 
     def hand_ins_by_student(self) -> dict[str, int]:
         """How many each has, which may be none."""
@@ -53,144 +49,185 @@ class Roster:
         return counts
 
 
-class _Named(NamedTuple):
-    """An entry with what its path says of its student."""
+def list_class(
+    storage: Storage, known: Sequence[str], questioned: str, confirmed: Collection[Suggestion] = ()
+) -> Roster:
+    """Lists the earlier work and the hand-ins, and gives each student one name.
 
-    entry: CorpusEntry
-    student: str
-    is_guess: bool = False
-    """A loose file's name holds more than the student's, and does not say where that ends."""
-    number: str = ""
-    """By which a download tells students of one name apart."""
+    Parameters
+    ----------
+    storage
+        Reaches the paths.
+    known, questioned
+        The corpora of earlier work, and that of the hand-ins.
+    confirmed
+        Pairs of names that the user has said are one student's.
 
-
-def list_class(storage: Storage, sources: Sequence[str], questioned: str) -> Roster:
-    """Lists the earlier work and the hand-ins, and gives each student one name."""
-    known = ", ".join(sources)
-    listings = [list_corpus(storage, path, labelled=False) for path in (*sources, questioned)]
-    *by_source, hand_ins = map(_named_entries, listings)
-    earlier = [each for some in by_source for each in some]
-    if {(n.entry.path, n.entry.places) for n in earlier} & {
-        (n.entry.path, n.entry.places) for n in hand_ins
-    }:
-        raise InputError(
-            f"{questioned}: has files that are also in {known}; keep hand-ins and earlier work in "
-            "separate folders"
-        )
+    Raises
+    ------
+    InputError
+        If a corpus cannot be listed, a file is on both sides, or no name is even like another.
+    """
+    listings = [list_corpus(storage, path, labelled=False) for path in (*known, questioned)]
     notes = [n for each in listings for n in each.notes if not _ABOUT_WORKS.search(n)]
-
-    sure = _Names(each.student for each in (*earlier, *hand_ins) if not each.is_guess)
-    earlier = [sure.settled(each) if each.is_guess else each for each in earlier]
-    students = _Names(each.student for each in earlier)
-    matched = _apart([students.settled(each) for each in hand_ins], notes)
-    if not {each.student for each in matched} & {each.student for each in earlier}:
+    earlier = _entries(listings[:-1], are_hand_ins=False)
+    hand_ins = _entries(listings[-1:], are_hand_ins=True)
+    if {(e.path, e.places) for e in earlier} & {(e.path, e.places) for e in hand_ins}:
         raise InputError(
-            f"{questioned}: names none of the students of {known} (it has {matched[0].student}, "
-            f"and that has {earlier[0].student}); give each student a folder of the same name in "
-            "both, or list the files in a CSV with the columns author and path"
+            f"{questioned}: has files that are also in {', '.join(known)}; keep hand-ins and "
+            "earlier work in separate folders"
         )
-    renamed = {
-        f"{before.student} as {after.student}"
-        for before, after in zip(hand_ins, matched, strict=True)
-        if not before.is_guess and not after.student.startswith(before.student)
-    }
-    add_note(notes, "name(s) matched to another spelling", sorted(renamed), "; ")
-    return Roster(_relisted(listings[0], earlier), _relisted(listings[-1], matched), notes)
+    before, now = _submitters(earlier, hand_ins)
+    students = identify([*before, *now])
+    namesakes = {name for each, name in students.items() if name == f"{each.name} ({each.id})"}
+    add_note(notes, "student(s) share a name, and go by their numbers", sorted(namesakes), "; ")
+    students = _joined(students, [*_run_together(students), *confirmed], notes)
+    with_earlier, with_hand_in = ({students[each] for each in side} for side in (before, now))
+    suggestions = _suggestions(students, with_earlier, with_hand_in)
+    if not suggestions and with_earlier.isdisjoint(with_hand_in):
+        raise InputError(
+            f"{questioned}: names none of the students of {', '.join(known)} (it has "
+            f"{min(with_hand_in)}, and that has {min(with_earlier)}); give each student a folder "
+            "of the same name in both, or list the files in a CSV with the columns author and path"
+        )
+
+    def relisted(
+        listing: CorpusListing, named: Iterable[tuple[CorpusEntry, Submitter]]
+    ) -> CorpusListing:
+        return replace(listing, entries=[replace(e, author=students[who]) for e, who in named])
+
+    return Roster(
+        relisted(listings[0], zip(earlier, before, strict=True)),
+        relisted(listings[-1], zip(hand_ins, now, strict=True)),
+        notes,
+        suggestions,
+    )
 
 
-def _named_entries(listing: CorpusListing) -> list[_Named]:
-    top = shared_folder(entry.path for entry in listing.entries)
-    if top.startswith(listing.path):  # One student's folder is shared by all, and is still a name.
-        top = listing.path
-    found = []
-    for entry in listing.entries:
-        if entry.table or entry.is_message or entry.problem:
-            found.append(_Named(replace(entry, work=entry.id), entry.author or entry.id))
-        else:
+def _entries(listings: Sequence[CorpusListing], *, are_hand_ins: bool) -> list[CorpusEntry]:
+    """Each text once, with its path as its work.
+
+    The path begins with the corpus's own name where that is the earlier assignment's.
+    """
+    shared = len(shared_folder(listing.path for listing in listings))
+    found = {}
+    for listing in listings:
+        source = re.sub(r"(?i)\.zip$", "", as_label(listing.path[shared:]))
+        top = shared_folder(entry.path for entry in listing.entries)
+        if top.startswith(listing.path):  # One student's folder is shared by all, and is a name.
+            top = listing.path
+        for entry in listing.entries:
             path = as_label(entry.path[len(top) :].lstrip("!/") or base_name(entry.path))
-            found.append(_by_path(replace(entry, work=path)))
+            if entry.table or entry.is_message or entry.problem:
+                path = entry.id
+            if len(listings) > 1 or (entry.submitter and not are_hand_ins):
+                path = (
+                    source if entry.is_loose and entry.path == listing.path else f"{source}/{path}"
+                )
+            found[entry.path, entry.places, entry.problem] = replace(entry, work=path)
+    return list(found.values())
+
+
+def _submitters(
+    earlier: Sequence[CorpusEntry], hand_ins: Sequence[CorpusEntry]
+) -> tuple[list[Submitter], list[Submitter]]:
+    """What each entry's path says of its student, on either side."""
+
+    def given(entry: CorpusEntry) -> Submitter:
+        return entry.submitter or Submitter(entry.author or entry.id)
+
+    def side(entries: Sequence[CorpusEntry], names: Iterable[str]) -> list[Submitter]:
+        names = iter(names)
+        return [Submitter(next(names)) if entry.is_loose else given(entry) for entry in entries]
+
+    named = (given(entry) for entry in (*earlier, *hand_ins) if not entry.is_loose)
+    certain = {name_key(name) for each in named for name in each.names}
+    old, new = ([e.work for e in entries if e.is_loose] for entries in (earlier, hand_ins))
+    in_old = {name_key(field) for path in old for field in fields_of(path)}
+    new_names = loose_names(new, certain, in_old, are_hand_ins=True)
+    old_names = loose_names(old, certain, set(map(name_key, new_names)), are_hand_ins=False)
+    return side(earlier, old_names), side(hand_ins, new_names)
+
+
+def _by_student(students: Mapping[Submitter, str]) -> dict[str, list[Submitter]]:
+    found = defaultdict(list)
+    for submitter, student in students.items():
+        found[student].append(submitter)
     return found
 
 
-def _by_path(entry: CorpusEntry) -> _Named:
-    parts, author = entry.work.split("/"), entry.author
-    if author and author not in parts and not any(p.startswith(f"{author}_") for p in parts):
-        return _Named(entry, author)  # A manifest said so.
-    for part in parts:
-        for pattern in _DOWNLOADS:
-            if found := pattern.fullmatch(part):
-                return _Named(entry, found["name"], number=found["number"])
-    if author in parts[:-1]:
-        return _Named(entry, author or "")
-    if found := _CANVAS.fullmatch(parts[-1]):
-        return _Named(entry, found["name"], number=found["number"])
-    before_title = stem(entry.work).partition("_")[0]
-    return _Named(entry, author or before_title or stem(entry.work), is_guess=True)
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", unidecode(name).lower().replace("'", ""))
-
-
-def _key(words: Sequence[str]) -> str:
-    """Canvas runs names together. Numbers stay apart, or 1_12 would be 11_2."""
-    return "".join(f" {word} " if word[-1].isdigit() else word for word in words)
-
-
-class _Names:
-    """Finds a student whatever the case, accents and punctuation, and with the surname first."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._exact = set(names)
-        self._by_key: dict[str, set[str]] = defaultdict(set)
-        for name in self._exact:
-            words = _words(name)
-            for turn in range(len(words)):
-                self._by_key[_key(words[turn:] + words[:turn])].add(name)
-
-    def settled(self, named: _Named) -> _Named:
-        """With the name as it is spelt here, if exactly one student can be meant."""
-        if named.is_guess:
-            found = self._within(named)
-        elif named.student in self._exact:
-            return named
-        else:
-            found = self._by_key.get(_key(_words(named.student)), set())
-        return named._replace(student=min(found)) if len(found) == 1 else named
-
-    def _within(self, named: _Named) -> set[str]:
-        """The longest name with which the file's name begins; else the longest in its path."""
-        words = _words(stem(named.entry.work))
-        folders = _words(named.entry.work.rpartition("/")[0])
-        for some, starts in ((words, [0]), (folders + words, range(len(folders + words)))):
-            for size in range(min(len(some), _LONGEST_NAME), 0, -1):
-                keys = (_key(some[at : at + size]) for at in starts if at + size <= len(some))
-                if found := {name for key in keys for name in self._by_key.get(key, ())}:
-                    return found
-        return set()
-
-
-def _apart(hand_ins: Sequence[_Named], notes: list[str]) -> list[_Named]:
-    """Two students of one name must not be judged against each other's earlier work."""
-    numbers = defaultdict(set)
-    for each in hand_ins:
-        if each.number:
-            numbers[each.student].add(each.number)
-    shared = {name for name, some in numbers.items() if len(some) > 1}
-    add_note(
-        notes,
-        "name(s) have several numbers in the download, and so were not matched to earlier work; "
-        "list those files in a manifest",
-        sorted(shared),
-    )
+def _run_together(students: Mapping[Submitter, str]) -> list[Suggestion]:
+    """A name that is another without its spaces, so long as no third name is like either."""
+    pairs = similar_names(_by_student(students))
+    rivals = Counter(name for name, _ in pairs)
     return [
-        each._replace(student=f"{each.student} ({each.number})") if each.student in shared else each
-        for each in hand_ins
+        Suggestion(name, other)
+        for name, other in pairs
+        if name_key(name) == name_key(other).replace(" ", "") and rivals[name] == rivals[other] == 1
     ]
 
 
-def _relisted(listing: CorpusListing, named: Sequence[_Named]) -> CorpusListing:
-    return replace(listing, entries=[replace(each.entry, author=each.student) for each in named])
+def _joined(
+    students: Mapping[Submitter, str], pairs: Iterable[Suggestion], notes: list[str]
+) -> dict[Submitter, str]:
+    """The students, with those of each pair under the name that came first."""
+    by_key = {name_key(name): name for name in students.values()}
+    groups, unknown = DisjointSet(students.values()), []
+    for pair in pairs:
+        if missing := [name for name in pair if name_key(name) not in by_key]:
+            unknown += missing
+        else:
+            groups.merge(*(by_key[name_key(name)] for name in pair))
+    add_note(notes, "confirmed name(s) are not in this class", unknown, "; ")
+    firsts: dict[str, str] = {}
+    joined = {each: firsts.setdefault(groups[name], name) for each, name in students.items()}
+    renamed = {
+        f"{each.name} as {name}"
+        for each, name in joined.items()
+        if not name_key(name).startswith(name_key(each.name))
+    }
+    add_note(notes, "name(s) matched to another spelling", sorted(renamed), "; ")
+    return joined
+
+
+def _suggestions(
+    students: Mapping[Submitter, str], with_earlier: set[str], with_hand_in: set[str]
+) -> list[Suggestion]:
+    """A name on a hand-in with a similar one on earlier work, unless each is matched already."""
+    matched = with_earlier & with_hand_in
+    found = [
+        Suggestion(name, other)
+        for name, other in sorted(similar_names(_by_student(students)))
+        if name in with_hand_in and other in with_earlier and not {name, other} <= matched
+    ]
+    counts = Counter(each.name for each in found)
+    return [each for each in found if counts[each.name] <= _MOST_SUGGESTIONS]
+
+
+def read_confirmed(storage: Storage, path: str) -> list[Suggestion]:
+    """The pairs of names that a table says are one student's.
+
+    It has the columns ``name`` and ``earlier_name``. If it has ``same_student``, only the rows
+    with a yes there count. Raises ``InputError``, naming the line, for anything else.
+    """
+    text = tables.read_text(storage, path)
+    table = tables.parse_table(text, path, _HEADINGS, {"name", "earlier_name"}.issubset)
+    if table is None:
+        raise InputError(f"{path}: needs the columns name and earlier_name, as names.csv has them")
+    pairs = []
+    for row in table.rows:
+        answer = row.get("same").lower() if "same" in table.columns else "yes"
+        names = row.label("name"), row.label("earlier_name")
+        pair = Suggestion(*map(tables.without_formula_guard, names))
+        if answer not in _YES + _NO:
+            raise InputError(
+                f"{path}, line {row.line}: same_student is {answer!r}; write yes or no"
+            )
+        if answer in _YES:
+            if not all(pair):
+                raise InputError(f"{path}, line {row.line}: needs both names")
+            pairs.append(pair)
+    return pairs
 
 
 def read_paper(
@@ -200,8 +237,17 @@ def read_paper(
     text, paper = read_entry(storage, entry), Paper(entry.author or "", entry.work, is_hand_in)
     if isinstance(text, Rejection):
         return replace(paper, warnings=(Caution("unreadable", text.reason),)), text
-    paper = replace(paper, document=text.document, language=text.language)
+    document = replace(text.document, name=_title(entry))
+    paper = replace(paper, document=document, language=text.language)
     if not entry.table and suffix(entry.path) in _HAVE_PROPERTIES:
         data = limits.read_limited(storage, entry.path, limits.DOCUMENT_BYTES)
         paper = replace(paper, properties=properties_of(Source(data, entry.work)))
     return paper, None
+
+
+def _title(entry: CorpusEntry) -> str:
+    """A file's name after its assignment's, since every week's may be ``essay.docx``."""
+    *folders, name = entry.work.split("/")
+    student = name_key(entry.submitter.name if entry.submitter else entry.author or "")
+    own = re.compile(rf"(?:.* )?{re.escape(student)}(?: .*)?")
+    return " › ".join([*(each for each in folders if not own.fullmatch(name_key(each))), name])

@@ -16,10 +16,11 @@ from samehand.formats.outputs.sheets import csv_bytes
 from samehand.formats.reports.screening import class_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.screening.records import Finding
+from samehand.stylometry.screening.records import Finding, Suggestion
 
 SCREENING_JSONL, SCREENING_CSV = "screening.jsonl", "screening.csv"
-NAMES = (SCREENING_JSONL, SCREENING_CSV, SUMMARY, REJECTED, REPORT)
+NAMES_CSV = "names.csv"
+NAMES = (SCREENING_JSONL, SCREENING_CSV, NAMES_CSV, SUMMARY, REJECTED, REPORT)
 
 
 def screening_files(
@@ -31,7 +32,9 @@ def screening_files(
     """Each file's content, by its name. ``findings`` are ranked."""
     rows = [finding.to_json() for finding in findings]
     cells = list(map(_cells, rows))
+    to_confirm = ([*pair.values(), ""] for pair in summary["suggestions"])
     return {
+        NAMES_CSV: csv_bytes([*Suggestion._fields, "same_student"], to_confirm),
         SCREENING_JSONL: encoded(map(json_line, rows)),
         SCREENING_CSV: csv_bytes(list(cells[0]), (list(row.values()) for row in cells)),
         SUMMARY: json_bytes(summary),

@@ -35,12 +35,14 @@ def class_report(
     summary: Mapping[str, Any], findings: Sequence[Finding], record: Mapping[str, Any]
 ) -> bytes:
     """The ranked list, which links to every case."""
+    by_style = [each for each in findings if not each.is_copy]
     return render(
         "screening.html",
         summary=summary,
         record=record,
-        compared=[each for each in findings if each.status == Status.COMPARED],
-        others=[each for each in findings if each.status != Status.COMPARED],
+        copies=[each for each in findings if each.is_copy],
+        compared=[each for each in by_style if each.status == Status.COMPARED],
+        others=[each for each in by_style if each.status != Status.COMPARED],
         say=screening_wording,
         kinds=lambda warnings: list(dict.fromkeys(map(kind_of, warnings))),
         demo=wording.demo_notice(record),

@@ -3,10 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from samehand.stylometry.screening.records import Finding, Status
+from samehand.stylometry.screening.records import Finding, Reason, Status
 
 REASON_TO_TALK = (
     "A flag is a reason to talk with the student about the work. It is no finding of misconduct."
+)
+HOW_TO_CONFIRM = (
+    "Where two names are one student's, write yes beside them in a copy of names.csv, outside the "
+    "results' folder, and screen again with --names and that copy."
 )
 LIMITS = (
     "Learners' writing changes: with teaching and practice, with a new kind of task, with a "
@@ -30,8 +34,14 @@ def rate(share: float) -> str:
 
 def headline(summary: Mapping[str, Any]) -> str:
     """How many hand-ins are flagged."""
-    compared = _counted(summary["statuses"][Status.COMPARED], "hand-in")
-    return f"Flagged for a closer look: {summary['flagged'] or 'none'} of {compared}"
+    compared, copies = summary["statuses"][Status.COMPARED], summary["copies"]
+    if copies:
+        flagged = f"{summary['flagged']} of {_counted(summary['hand_ins'], 'hand-in')}"
+        return f"Flagged for a closer look: {flagged}, {copies} for text that other files have"
+    if not compared:
+        return "No hand-in could be compared with earlier work"
+    flagged = summary["flagged"] or "none"
+    return f"Flagged for a closer look: {flagged} of {_counted(compared, 'hand-in')}"
 
 
 def honest_students(summary: Mapping[str, Any]) -> str:
@@ -42,7 +52,12 @@ def honest_students(summary: Mapping[str, Any]) -> str:
         f"{chosen * compared:.{0 if chosen * compared >= 2 else 1}f} of these hand-ins, "
         "even if every student wrote their own."
     )
-    flagged, honest = summary["flagged"], summary["honest_flagged"]
+    flagged, honest = (
+        sum(each["flagged"] for each in summary["sections"]),
+        summary["honest_flagged"],
+    )
+    if summary["copies"]:
+        line += " That rate is of style alone: of two students with one text, one may be honest."
     if not flagged:
         return line
     if honest is None or summary["in_small_classes"] == compared:
@@ -50,7 +65,8 @@ def honest_students(summary: Mapping[str, Any]) -> str:
     expected = f"about {_counted(round(honest), 'honest student')}"
     if not round(honest):
         expected = "fewer than one honest student"
-    return f"Expect {expected} among the {flagged} flagged. {line}"
+    for_what = " for their style" if summary["copies"] else ""
+    return f"Expect {expected} among the {flagged} flagged{for_what}. {line}"
 
 
 def share_caught(summary: Mapping[str, Any]) -> str:
@@ -67,6 +83,10 @@ def share_caught(summary: Mapping[str, Any]) -> str:
 
 def outcome(finding: Finding) -> str:
     """The heading of a hand-in's page."""
+    if finding.reason == Reason.ANOTHER_STUDENT:
+        return "Flagged: mostly the same as another student's work"
+    if finding.reason == Reason.OWN_EARLIER_WORK:
+        return "Flagged: mostly this student's earlier work again"
     if finding.log10_lr is None:
         return "Not compared with earlier work"
     if finding.flagged:
@@ -82,7 +102,11 @@ def likeness(finding: Finding) -> str:
 
 
 def strength(finding: Finding) -> str:
-    """The ratio in a sentence."""
+    """The ratio in a sentence; for a copy, what that does and does not show."""
+    if finding.reason == Reason.ANOTHER_STUDENT:
+        return "This does not say who wrote it, and the students may have it from one source."
+    if finding.reason == Reason.OWN_EARLIER_WORK:
+        return "Check first whether the task was to revise that work, or a file is misplaced."
     if finding.log10_lr is None:
         return "The notes below say why."
     times = 10 ** abs(finding.log10_lr)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--questioned",
         required=True,
         metavar="CORPUS",
-        help="the hand-ins: by student, or as Moodle, Canvas or Blackboard downloads them",
+        help="the hand-ins: by student, or from Moodle, Canvas, Blackboard or Brightspace",
     )
     add("--out", required=True, metavar="DIR", help="the folder for the results")
     add(
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the share of honest hand-ins that may be flagged (default: %(default)s)",
     )
+    add("--names", metavar="FILE", help="a copy of names.csv, with a yes where two are one student")
     add("--reference", metavar="CORPUS", help="like work by other people, such as last year's")
     add("--language", metavar="CODE", help="the texts' language (default: metadata, or detected)")
     add_ignore_option(parser)
@@ -53,6 +54,7 @@ def run(args: argparse.Namespace) -> int:
         args.questioned,
         args.out,
         false_alarms=args.false_alarms,
+        names=args.names,
         reference=args.reference,
         ignore=args.ignore,
         language=args.language,
@@ -70,15 +72,21 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _warn(result: dict[str, Any], out: str) -> None:
+    from samehand.formats.reports import screening_wording as wording
+
     for note in result["notes"]:
         say(f"note: {note}")
     for warning in result["warnings"]:
         say(f"warning: {warning}")
     for status, number in result["statuses"].items():
-        if number and status != "compared":
+        if number and status not in ("compared", "copied"):
             first = next(row["author"] for row in result["screening"] if row["status"] == status)
             more = f" and {number - 1} more" if number > 1 else ""
             say(f"warning: not compared, {status}: {first}{more}")
+    if pairs := result["suggestions"]:
+        more = f", and {len(pairs) - 1} more" if len(pairs) > 1 else ""
+        like = f"{pairs[0]['name']} is like {pairs[0]['earlier_name']}{more}"
+        say(f"warning: similar names were not matched: {like}. {wording.HOW_TO_CONFIRM}")
     if result["rejected"]:
         say(f"warning: {result['rejected']} file(s) not read; see {join(out, 'rejected.jsonl')}")
 
@@ -88,10 +96,11 @@ def show_screening(result: dict[str, Any]) -> None:
     from samehand.formats.reports import screening_wording as wording
 
     show(wording.headline(result))
-    fields = ("rank", "author", "document", "log10_lr", "closest")
+    fields = ("rank", "author", "document", "reason", "log10_lr", "closest")
     rows = [[row[name] for name in fields] for row in result["screening"] if row["flagged"]]
     if rows:
-        show_table(["Rank", "Student", "Hand-in", "log10 LR", "Fits better"], rows[:_MOST_ROWS])
+        headings = ["Rank", "Student", "Hand-in", "Reason", "log10 LR", "Fits better"]
+        show_table(headings, rows[:_MOST_ROWS])
     if len(rows) > _MOST_ROWS:
         show(f"and {len(rows) - _MOST_ROWS} more in screening.csv")
     show(wording.honest_students(result))

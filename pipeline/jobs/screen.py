@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.inputs.roster import list_class
+from samehand.formats.inputs.roster import list_class, read_confirmed
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.screening_folder import NAMES, SCREENING_JSONL
 from samehand.formats.storage.files import join, read_bytes
@@ -38,6 +38,7 @@ def screen(
     out: Place,
     *,
     false_alarms: float = 0.05,
+    names: Place | None = None,
     reference: ReferenceSource | None = None,
     ignore: IgnoreSource | None = None,
     language: str | None = None,
@@ -46,6 +47,7 @@ def screen(
     """Ranks the hand-ins in ``questioned`` by how unlike their students' ``known`` work they are.
 
     ``known`` is one corpus or several, such as a download for each earlier assignment.
+    ``names`` is an earlier run's ``names.csv``, with a yes beside each pair that is one student.
     ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
     ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
     submitted. Raises `InputError` for input that cannot be used.
@@ -59,7 +61,8 @@ def screen(
     sources = list(dict.fromkeys(all_located(known)))
     if not sources:
         raise InputError("no earlier work was given; name a folder or a download")
-    roster = list_class(BeamStorage(), sources, located(questioned))
+    confirmed = read_confirmed(BeamStorage(), located(names)) if names else []
+    roster = list_class(BeamStorage(), sources, located(questioned), confirmed)
     folder = output_folder(located(out), NAMES)
     settings, judge, source = choices.config, choices.judge, choices.source
     record: Mapping[str, Any] = {
@@ -68,6 +71,7 @@ def screen(
         "known": sources if len(sources) > 1 else sources[0],
         "inputs": [*sources, roster.hand_ins.path],
         "false_alarms": false_alarms,
+        "confirmed_names": [each._asdict() for each in confirmed],
         **choices.record(),
     }
 
@@ -83,7 +87,9 @@ def screen(
         dossiers, reports = (sections, strangers) | screener
         matches = sections | FindSharedRuns(settings.ignored)
         findings = (dossiers, matches) | WriteCases(folder, record, judge, cohorts, source)
-        writer = WriteScreening(folder, record, roster.notes, int(Status.SOME_REJECTED))
+        writer = WriteScreening(
+            folder, record, roster.notes, roster.suggestions, int(Status.SOME_REJECTED)
+        )
         return (findings, reports, unread) | writer
 
     size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + choices.reference_bytes

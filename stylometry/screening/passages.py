@@ -1,4 +1,4 @@
-"""Finds the passages that a hand-in shares with another student's file, anywhere in the run.
+"""Finds what a hand-in shares with other students' files, and with its student's earlier work.
 
 Runs of words are hashed and dealt into lots by their hash, so that each lot can be searched alone.
 """
@@ -12,16 +12,20 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.spans import merged
-from samehand.stylometry.prose.words import Words
+from samehand.stylometry.prose.words import Flags, Span, Words
 from samehand.stylometry.screening.records import SharedPassage, Student
 from samehand.stylometry.text.hashing import Codes, mix, ngrams
 
 _RUN, _LOTS = 8, 16
-# One run in so many is kept, the same ones in every text.
-_THINNING = 3
 _FEWEST_WORDS, _LONGEST_GAP = 15, 12
-MOST_HOLDERS = 5
-"""What more students than this have is a prompt, a form or a set reading."""
+# A prompt stands in the files of this many students or more, beside writing of their own: so many
+# words, and a share that falls from this to nothing as more of the class has the passage.
+_PROMPT_HOLDERS, _OWN_WORDS, _OWN_SHARE = 3, 30, 0.4
+_NEARLY_ALL = 0.75
+# A prompt that so few have may be a lent passage, and is shown.
+_MOST_HOLDERS_SHOWN = 5
+# Of the students who have one run. It keeps the matches from growing with their square.
+_MOST_NAMED = 50
 
 
 class Holder(NamedTuple):
@@ -40,18 +44,31 @@ class Runs(NamedTuple):
     holders: NDArray[np.int32]
     """Places in ``files``."""
     starts: NDArray[np.int32]
+    in_prompt: Flags
 
 
 class Match(NamedTuple):
     """Where the runs begin that a hand-in shares with another file."""
 
     document: str
-    other: Holder
+    other: Holder | None
+    """None for the runs of a prompt."""
     starts: list[int]
 
 
+class Shared(NamedTuple):
+    """What one hand-in has in common with other files."""
+
+    passages: list[SharedPassage]
+    """The longest first."""
+    words: int
+    """How many the hand-in has, apart from prompts and ignored texts."""
+    in_files: dict[Holder, Flags]
+    """Which of those words each other file has."""
+
+
 def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[tuple[int, Runs]]:
-    """The runs of the students' papers, but for those in ``ignored`` texts."""
+    """The runs of one section's papers, but for those in ``ignored`` texts."""
     papers = [p for each in students for p in (*each.earlier, *each.hand_ins) if p.document]
     if not papers:
         return
@@ -59,20 +76,51 @@ def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[t
     codes, starts = (np.concatenate(each) for each in zip(*found, strict=True))
     holders = np.repeat(np.arange(len(papers), dtype=np.int32), [len(each) for each, _ in found])
     files = [Holder(paper.author, paper.name, paper.is_hand_in) for paper in papers]
+    in_prompt = _in_prompt(files, codes, holders, starts)
     lots = codes % np.uint64(_LOTS)
     for lot in range(_LOTS):
         here = lots == lot
-        yield lot, Runs(files, codes[here], holders[here], starts[here])
+        yield lot, Runs(files, codes[here], holders[here], starts[here], in_prompt[here])
 
 
 def _kept_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, NDArray[np.int32]]:
     codes = mix(ngrams(words.codes, _RUN))
-    kept = codes % np.uint64(_THINNING) == 0
+    kept = np.ones(len(codes), bool)
     for start, end in ignored.found_in(words):
         kept[max(start - _RUN + 1, 0) : end] = False
     # Once a text, which keeps a repetitive one from multiplying its matches.
     distinct, firsts = np.unique(codes[kept], return_index=True)
     return distinct, np.flatnonzero(kept)[firsts].astype(np.int32)
+
+
+def _in_prompt(
+    files: Sequence[Holder], codes: Codes, holders: NDArray[np.int32], starts: NDArray[np.int32]
+) -> Flags:
+    """Which runs are a prompt's, a form's or a set reading's.
+
+    How many students have a passage does not tell a prompt from an essay that went round. What
+    does is that most files with a prompt also have much that no other student has.
+    """
+    authors, author_of = np.unique([file.author for file in files], return_inverse=True)
+    _, run_of = np.unique(codes, return_inverse=True)
+    pairs = np.unique(run_of * len(authors) + author_of[holders])
+    students = np.bincount(pairs // len(authors))[run_of]
+
+    words = np.bincount(holders, minlength=len(files)) + _RUN - 1
+    shared = defaultdict(list)
+    for holder, start in zip(*(x[students > 1].tolist() for x in (holders, starts)), strict=True):
+        shared[holder].append(start)
+    own = words.copy()
+    for holder, some in shared.items():
+        own[holder] -= sum(end - start for start, end in _spans(some))
+
+    needed = words[holders] * _OWN_SHARE * (1 - students / len(authors))
+    has_own = own[holders] >= np.maximum(needed, _OWN_WORDS)
+    most_have_own = 2 * np.bincount(run_of, has_own) > np.bincount(run_of)
+    # Where half the class handed in one essay, the prompt on it is still the others' prompt.
+    writers = np.bincount(run_of, (own > _OWN_SHARE * words)[holders])
+    is_class_wide = (students > _NEARLY_ALL * len(authors)) & (writers[run_of] > 1)
+    return (students >= _PROMPT_HOLDERS) & (most_have_own[run_of] | is_class_wide)
 
 
 def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, Match]]:
@@ -82,34 +130,54 @@ def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, Match]]:
     holders = np.concatenate([runs.holders + at for runs, at in zip(lot, offsets, strict=False)])
     starts = np.concatenate([runs.starts for runs in lot])
     codes = np.concatenate([runs.codes for runs in lot])
+    in_prompt = np.concatenate([runs.in_prompt for runs in lot])
     order = np.argsort(codes)
     _, firsts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
 
-    found: dict[tuple[Holder, Holder], list[int]] = defaultdict(list)
+    found: dict[tuple[Holder, Holder | None], list[int]] = defaultdict(list)
     for first, size in zip(firsts[sizes > 1], sizes[sizes > 1], strict=True):
-        places = [(files[holders[at]], int(starts[at])) for at in order[first : first + size]]
-        if len({file.author for file, _ in places}) > MOST_HOLDERS:
-            continue
+        copies = order[first : first + size]
+        places = sorted((files[holders[at]], int(starts[at])) for at in copies)
+        others: list[Holder | None] = [file for file, _ in places[:_MOST_NAMED]]
+        if in_prompt[copies].any():
+            is_shown = len({file.author for file, _ in places}) <= _MOST_HOLDERS_SHOWN
+            others = [None, *others] if is_shown else [None]
         for file, start in places:
-            for other, _ in places if file.is_hand_in else ():
-                if other.author != file.author:
+            for other in others if file.is_hand_in else ():
+                if not (other and other.is_hand_in and other.author == file.author):
                     found[file, other].append(start)
     for (file, other), some in found.items():
         yield file.author, Match(file.document, other, some)
 
 
-def shared_passages(text: str, matches: Iterable[Match]) -> list[SharedPassage]:
-    """The passages of a cleaned hand-in that its matches stand for, the longest first."""
-    by_file: dict[Holder, list[int]] = defaultdict(list)
+def shared_in(text: str, matches: Iterable[Match], ignored: Boilerplate) -> Shared:
+    """What the matches of a cleaned hand-in stand for."""
+    by_file: dict[Holder | None, list[int]] = defaultdict(list)
     for match in matches:
         by_file[match.other] += match.starts
-    if not by_file:
-        return []
     words = Words(text)
+    counts = ~_flags([*_spans(by_file.get(None, ())), *ignored.found_in(words)], len(words))
+    spans = {other: _spans(starts) for other, starts in by_file.items() if other}
     passages = [
         SharedPassage(*other, end - start, text[words.starts[start] : words.ends[end - 1]])
-        for other, starts in by_file.items()
-        for start, end in merged(((start, start + _RUN) for start in starts), _LONGEST_GAP)
-        if end - start >= _FEWEST_WORDS
+        for other, some in spans.items()
+        for start, end in some
     ]
-    return sorted(passages, key=lambda passage: (-passage.words, passage))
+    return Shared(
+        sorted(passages, key=lambda passage: (-passage.words, passage)),
+        int(counts.sum()),
+        {other: _flags(some, len(words))[counts] for other, some in spans.items() if some},
+    )
+
+
+def _spans(starts: Iterable[int]) -> list[Span]:
+    """The passages that runs make up. A changed word does not end one, and a phrase is none."""
+    joined = merged(((start, start + _RUN) for start in starts), _LONGEST_GAP)
+    return [(start, end) for start, end in joined if end - start >= _FEWEST_WORDS]
+
+
+def _flags(spans: Iterable[Span], size: int) -> Flags:
+    flags = np.zeros(size, bool)
+    for start, end in spans:
+        flags[start:end] = True
+    return flags

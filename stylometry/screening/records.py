@@ -14,6 +14,16 @@ class Status(StrEnum):
     NO_EARLIER_WORK = "no earlier work"
     NO_HAND_IN = "no hand-in"
     UNUSABLE = "unusable"
+    COPIED = "copied"
+    """Too little is left to compare, once what other files have is taken out."""
+
+
+class Reason(StrEnum):
+    """Why a hand-in is flagged."""
+
+    ANOTHER_STUDENT = "same as another student's"
+    OWN_EARLIER_WORK = "own earlier work"
+    STYLE = "style"
 
 
 @dataclass(frozen=True)
@@ -47,8 +57,15 @@ class Student:
     hand_ins: tuple[Paper, ...]
 
 
+class Suggestion(NamedTuple):
+    """A name on a hand-in and a name on earlier work that may be one student's."""
+
+    name: str
+    earlier_name: str
+
+
 class SharedPassage(NamedTuple):
-    """A stretch of a hand-in that also stands in another student's file."""
+    """A stretch of a hand-in that also stands in another student's file, or in earlier work."""
 
     author: str
     document: str
@@ -79,6 +96,14 @@ class Finding:
     section: int = 0
     properties: dict[str, Any] = field(default_factory=dict)
     page: str | None = None
+    reason: Reason | None = None
+    copied_share: float | None = None
+    copied_from: tuple[str, ...] = ()
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it is flagged for its words, and not for its style."""
+        return self.copied_share is not None
 
     def to_json(self) -> dict[str, Any]:
         """The fields as a dictionary of JSON values."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from samehand.stylometry.evaluation.shares import wilson
-from samehand.stylometry.screening.records import Finding, SectionReport, Status
+from samehand.stylometry.screening.records import Finding, SectionReport, Status, Suggestion
 from samehand.stylometry.screening.section import WEAK_CLASS
 from samehand.stylometry.screening.small import SMALL_CLASS
 
@@ -14,7 +14,7 @@ _OF_A_CLASS = (SMALL_CLASS, WEAK_CLASS)
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The flagged first, the least like their students first; groups are numbered in that order."""
+    """Copies first, then the other flags, the least like their students first; groups likewise."""
     numbers: dict[frozenset[str], int] = {}
     rows = []
     for rank, finding in enumerate(sorted(findings, key=_place), 1):
@@ -29,7 +29,8 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
 def _place(finding: Finding) -> tuple[Any, ...]:
     evidence = finding.log10_lr is None, finding.log10_lr or 0.0, finding.fit or 0.0
     names = finding.author, finding.document or ""
-    return not finding.flagged, *evidence, finding.document is None, *names
+    flag = not finding.flagged, -(finding.copied_share or 0.0)
+    return *flag, *evidence, finding.document is None, *names
 
 
 def summary_of(
@@ -37,6 +38,7 @@ def summary_of(
     sections: Iterable[SectionReport],
     false_alarms: float,
     notes: Sequence[str],
+    suggestions: Sequence[Suggestion] = (),
 ) -> dict[str, Any]:
     """What ``summary.json`` holds, from ranked findings."""
     sections = sorted(each for each in sections if each.compared)
@@ -53,6 +55,7 @@ def summary_of(
         "statuses": {str(status): statuses[status] for status in Status},
         "false_alarms": false_alarms,
         "flagged": sum(finding.flagged for finding in findings),
+        "copies": sum(finding.is_copy for finding in findings),
         "honest_flagged": round(honest, 2) if calibrated else None,
         "in_small_classes": sum(each.compared for each in sections if not each.swaps),
         "swaps": _swaps(calibrated),
@@ -60,6 +63,7 @@ def summary_of(
         "sections": [each._asdict() for each in sections],
         "warnings": sorted({w for each in findings for w in each.warnings if w in _OF_A_CLASS}),
         "notes": list(notes),
+        "suggestions": [each._asdict() for each in suggestions],
     }
 
 

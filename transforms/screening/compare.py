@@ -81,7 +81,7 @@ class ScreenSections(Stage):
 
 
 class FindSharedRuns(Stage):
-    """Finds the runs of words that a hand-in shares with another student's file, in any section.
+    """Finds the runs of words that a hand-in shares with another file, in any section.
 
     In: `Sections`. Out: `Matches`. Only hashes are shuffled.
     """

@@ -12,7 +12,7 @@ from samehand.formats.reports.screening import hand_in_report, page_of
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.cases import case_of, with_passages
-from samehand.stylometry.screening.records import Finding, SectionReport
+from samehand.stylometry.screening.records import Finding, SectionReport, Suggestion
 from samehand.stylometry.screening.results import ranked, summary_of
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge
@@ -58,12 +58,14 @@ class WriteScreening(Stage):
         folder: RunFolder,
         record: Mapping[str, Any],
         notes: Sequence[str],
+        suggestions: Sequence[Suggestion],
         rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.record = record
         self.notes = notes
+        self.suggestions = suggestions
         self.rejected_status = rejected_status
 
     def expand(
@@ -77,7 +79,8 @@ class WriteScreening(Stage):
         self, _: bytes, found: list[Any], sections: list[Any], rejections: list[Any]
     ) -> Iterator[Any]:
         findings = ranked(found)
-        summary = summary_of(findings, sections, self.record["false_alarms"], self.notes)
+        rate = self.record["false_alarms"]
+        summary = summary_of(findings, sections, rate, self.notes, self.suggestions)
         summary["rejected"] = len(rejections)
         pages = [finding.page for finding in findings if finding.page]
         yield from ((page, {}) for page in pages)
@@ -98,7 +101,7 @@ def _stage_cases(
     _, (dossiers, matches) = student
     references = References(source, partial(cohort_in, packed))
     for screened, section in dossiers:
-        dossier, passages = with_passages(screened, matches)
+        dossier, passages = with_passages(screened, matches, judge.settings.ignored)
         if dossier.hand_in and dossier.hand_in.document:
             case = case_of(dossier, judge, references)
             page = hand_in_report(dossier, section, passages, case, record)

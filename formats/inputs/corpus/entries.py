@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
 from samehand.formats.inputs.problem_sets.references import Reference
@@ -13,6 +14,24 @@ from samehand.formats.storage.files import Storage
 
 _MOST_NAMED = 1000
 """A note is one line, and goes into ``run.json``."""
+
+
+class Submitter(NamedTuple):
+    """What a file's path says of the student who handed it in."""
+
+    name: str
+    system: str = ""
+    """The learning management system whose download it is in, if any."""
+    id: str = ""
+    folder: str = ""
+    """That of the download, which stands for the assignment."""
+    full_name: str = ""
+    """Where ``name`` is a user name."""
+
+    @property
+    def names(self) -> list[str]:
+        """The name, and the full name if there is one."""
+        return [self.name, self.full_name] if self.full_name else [self.name]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +52,9 @@ class CorpusEntry:
     problem: tuple[Reference, int] | None = None
     """The problem in a table to which it belongs, and which of that problem's documents it is."""
     is_message: bool = False
+    is_loose: bool = False
+    """Whether it is a file in no author's folder, so that only its own name can say whose it is."""
+    submitter: Submitter | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,13 @@
-"""A corpus whose paths name the authors: ``<author>/<file>`` or ``author_title.txt``."""
+"""A corpus whose paths name the authors: ``<author>/<file>``, ``author_title``, a download."""
 
 import re
 from dataclasses import replace
 
 from samehand.formats.documents import is_document_name
 from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note
+from samehand.formats.inputs.corpus.from_downloads import from_downloads
 from samehand.formats.inputs.corpus.works import SPLIT_FOLDER, join_parts
-from samehand.formats.storage.files import FileInfo
+from samehand.formats.storage.files import FileInfo, Storage
 from samehand.formats.storage.listing import (
     Listing,
     as_label,
@@ -25,7 +26,9 @@ _LEAST_SHARE_WITH_AUTHORS = 0.9
 _TITLE_AND_DIGIT = re.compile(r"([^_]+_.*[^\W\d_])[-_ ]?\d")
 
 
-def from_names(listing: Listing, path: str, labelled: bool, notes: list[str]) -> list[CorpusEntry]:
+def from_names(
+    storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
+) -> list[CorpusEntry]:
     """An entry for each document. Those whose names give no author have none."""
     is_one_file = listing.files[0].path == path
     texts = listing.files if is_one_file else _documents(listing, notes)
@@ -34,9 +37,13 @@ def from_names(listing: Listing, path: str, labelled: bool, notes: list[str]) ->
     # The folders that all texts share, such as an archive's top one, name no author.
     shared = len(shared_folder(file.path for file in texts))
     named = [(as_label(file.path[shared:]), file) for file in texts]
-    if 2 * sum("/" in name for name, _ in named) >= len(named):
-        return join_parts([_in_author_folder(name, file) for name, file in named], notes)
-    entries = [_by_file_name(name, file) for name, file in named]
+    has_folders = 2 * sum("/" in name for name, _ in named) >= len(named)
+    entry_of = _in_author_folder if has_folders else _by_file_name
+    entries = [entry_of(name, file) for name, file in named]
+    if submitted := from_downloads(storage, listing.root, entries, notes):
+        return submitted
+    if has_folders:
+        return join_parts(entries, notes)
     if not labelled and not _name_authors(entries):
         return [replace(entry, author=None) for entry in entries]
     entries = [replace(entry, work=entry.id) if entry.author else entry for entry in entries]
@@ -62,14 +69,16 @@ def _documents(listing: Listing, notes: list[str]) -> list[FileInfo]:
 def _in_author_folder(name: str, file: FileInfo) -> CorpusEntry:
     author, inside, _ = SPLIT_FOLDER.sub("", name).partition("/")
     id = without_suffix(name)
-    return CorpusEntry(file.path, author if inside else None, name, file.size, id=id)
+    found = author if inside else None
+    return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=not inside)
 
 
 def _by_file_name(name: str, file: FileInfo) -> CorpusEntry:
     author, _, title = stem(name).partition("_")
     has_author = author and title and "/" not in name
     id = without_suffix(name)
-    return CorpusEntry(file.path, author if has_author else None, name, file.size, id=id)
+    found = author if has_author else None
+    return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=True)
 
 
 def _name_authors(entries: list[CorpusEntry]) -> bool:

@@ -49,7 +49,7 @@ def _from_files(
 ) -> list[CorpusEntry]:
     """Names come first. Saved messages whose names give no authors go by their senders."""
     about_names: list[str] = []
-    entries = from_names(listing, path, labelled, about_names)
+    entries = from_names(storage, listing, path, labelled, about_names)
     is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)
     has_authors = all(entry.author for entry in entries)
     if (

@@ -7,6 +7,7 @@ from functools import partial
 from samehand.formats.documents import decode_document, eml, read_document
 from samehand.formats.inputs.cell_texts import cell_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
+from samehand.formats.inputs.corpus.from_downloads import is_receipt, typed_work
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.references import Reference
 from samehand.formats.parsing import rows
@@ -50,6 +51,8 @@ class _LoadedProblem:
 def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | None]:
     if entry.is_message:
         return _message(storage, entry), entry.language
+    if entry.submitter and is_receipt(entry.path):
+        return typed_work(storage, entry.path), entry.language
     if entry.table is None:
         return read_document(storage, entry.path, language=entry.language), entry.language
     if entry.problem:

@@ -70,8 +70,9 @@ def test_outsiders_are_flagged_and_come_first(run):
     _, result, _ = run
     rows = result["screening"]
     assert [row["rank"] for row in rows] == list(range(1, len(rows) + 1))
-    assert {row["author"] for row in rows if row["flagged"]} == {HOSTILE, *GHOSTED, "s04"}
-    assert all(row["flagged"] and row["log10_lr"] < 0 for row in rows[:5])
+    assert {row["author"] for row in rows if row["flagged"]} == {HOSTILE, *GHOSTED, "s04", "s11"}
+    assert (rows[0]["author"], rows[0]["reason"]) == ("s11", "own earlier work")
+    assert all(row["reason"] == "style" and row["log10_lr"] < 0 for row in rows[1:6])
     assert result["swaps"]["low"] < result["swaps"]["caught"] > 0.6
 
 
@@ -91,9 +92,9 @@ def test_nobody_is_dropped(run):
         "s09": "no hand-in",
         "newcomer": "no earlier work",
         "s10": "unusable",
-        "s11": "unusable",
+        "s11": "copied",
     }
-    assert rows["s11"]["warnings"][0].startswith("too little own prose")
+    assert rows["s11"]["copied_from"] == ["s11/a.txt"]
     both = [row["document"] for row in result["screening"] if row["author"] == "s08"]
     assert sorted(both) == ["s08/essay.txt", "s08/second.txt"]
     assert "s10/essay.docx" in (out / "rejected.jsonl").read_text()
@@ -145,6 +146,68 @@ def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, mon
     assert (first["author"], first["flagged"], first["shares_with"]) == ("s01", True, ["s15"])
 
 
+@pytest.mark.parametrize("copiers", [2, 3, 7, 11])
+def test_one_essay_under_several_names_is_flagged_ahead_of_style(writers, tmp_path, copiers):
+    write_class(tmp_path, writers, 14)
+    names = [f"s{number:02d}" for number in range(copiers)]
+    for number, name in enumerate(names):
+        words = writers.text(0, "q").split(" ")
+        words[number::25] = ["indeed"] * len(words[number::25])
+        write(tmp_path / f"new/{name}/essay.txt", f"{PROMPT}\n\n{' '.join(words)}")
+    write(tmp_path / "new/s13/essay.txt", writers.text(100, "q"))
+    result = screen(*(tmp_path / name for name in ("old", "new", "out")), language="en")
+    copies, rest = result["screening"][:copiers], result["screening"][copiers:]
+    assert sorted(row["author"] for row in copies if row["flagged"]) == names
+    assert all(sorted([row["author"], *row["shares_with"]]) == names for row in copies)
+    assert {row["reason"] for row in copies} == {"same as another student's"}
+    assert not any(row["copied_share"] for row in rest)
+    assert "mostly the same as another" in (tmp_path / "out" / copies[0]["page"]).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("size", "holders", "own_words"), [(12, 12, 80), (12, 4, 250), (3, 3, 80)])
+def test_a_prompt_that_is_longer_than_the_answers_is_no_copy(
+    writers, tmp_path, size, holders, own_words
+):
+    write_class(tmp_path, writers, size)
+    prompt = writers.text(200, words=300)
+    for number in range(holders):
+        answer = writers.text(number, "q", own_words)
+        write(tmp_path / f"new/s{number:02d}/essay.txt", f"{prompt}\n\n{answer}")
+    write(tmp_path / "new/blank/essay.txt", prompt)
+    result = screen(*(tmp_path / name for name in ("old", "new", "out")), language="en")
+    assert [row["author"] for row in result["screening"] if row.get("copied_share")] == []
+
+
+def test_downloads_go_by_assignment_and_a_suggested_name_can_be_confirmed(writers, tmp_path):
+    for week, names in enumerate((["Ann Lee", "Bo Kim"],) * 2 + (["Ann Lee", "Kim Bo"],), 1):
+        with zipfile.ZipFile(tmp_path / f"Essay {week}.zip", "w") as archive:
+            for number, name in enumerate(names):
+                folder = f"{name}_{week}{number}_assignsubmission_file"
+                archive.writestr(f"{folder}/essay.txt", writers.text(number, week))
+    *known, questioned = sorted(tmp_path.glob("*.zip"))
+    out = tmp_path / "out"
+    rows = screen(known, questioned, out, language="en")["screening"]
+    assert [row["author"] for row in rows if row["status"] == "compared"] == ["Ann Lee"]
+    page = (out / rows[0]["page"]).read_text("utf-8")
+    assert all(f"Essay {week} › essay.txt" in page for week in (1, 2))
+
+    sheet = (out / "names.csv").read_text("utf-8-sig")
+    write(tmp_path / "names.csv", sheet.replace("Kim Bo,Bo Kim,", "Kim Bo,Bo Kim,yes"))
+    result = screen(known, questioned, out, names=tmp_path / "names.csv", language="en")
+    assert (result["statuses"]["compared"], result["suggestions"]) == (2, [])
+
+
+def test_a_class_with_only_similar_names_gets_its_suggestions(writers, tmp_path, capsys):
+    write(tmp_path / "old/Ann Lee/a.txt", writers.text(1, "a"))
+    write(tmp_path / "old/Bo Kim/a.txt", writers.text(2, "a"))
+    write(tmp_path / "new/leeann_41_901_essay.txt", writers.text(1, "q"))
+    flags = {"known": "old", "questioned": "new", "out": "out"}
+    main(["screen", *(f"--{k}={tmp_path / v}" for k, v in flags.items())])
+    printed = capsys.readouterr()
+    assert "No hand-in could be compared" in printed.out
+    assert "leeann is like Ann Lee" in printed.err
+
+
 @pytest.mark.parametrize("rate", ["5", "0", "nan", "few"])
 def test_a_rate_that_is_no_fraction_is_refused(rate, capsys):
     flags = ["--known=a", "--questioned=b", "--out=c", f"--false-alarms={rate}"]
@@ -187,5 +250,5 @@ def test_a_flag_leads_to_its_case_and_concordance(run):
         assert concordance.locator("mark").last.is_visible()
         assert is_inert_and_fits()
         page.click("text=The whole class")
-        assert page.inner_text("h1").startswith("Flagged for a closer look: 5 of")
+        assert page.inner_text("h1").startswith("Flagged for a closer look: 6 of")
         assert complaints == []

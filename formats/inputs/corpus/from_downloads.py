@@ -1,0 +1,182 @@
+"""The downloads of Moodle, Canvas, Blackboard and Brightspace, whose paths name the students."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from samehand.formats.documents import Source, decode_document
+from samehand.formats.inputs.corpus.entries import CorpusEntry, Submitter, work_of
+from samehand.formats.inputs.corpus.identities import MOODLE, identify
+from samehand.formats.storage import limits
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import as_label, base_name, parent, shared_folder
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Document
+
+_CANVAS, _BLACKBOARD, _BRIGHTSPACE = "Canvas", "Blackboard", "Brightspace"
+_ATTEMPT = r"(?P<attempt>(?P<name>.+_.+)_attempt_\d{4}(?:-\d\d){5})"
+# Each names a file, or a folder or archive of one student's files.
+_LAYOUTS = {
+    # Ann Lee_4711_assignsubmission_file_essay.docx
+    MOODLE: re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*"),
+    # Essay 2_alee_attempt_2025-03-01-09-30-00_essay.docx
+    _BLACKBOARD: re.compile(rf"{_ATTEMPT}(?:_.+|\.txt)"),
+    # 4711-77105 - Ann Lee - Mar 1, 2025 1115 PM - essay.docx; the date is in the user's language.
+    _BRIGHTSPACE: re.compile(
+        r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?:(?! - ).){0,30}\d{4}\b.{0,12}? \d\d?\D?\d\d.*"
+    ),
+    # leeann_LATE_4711_90210_essay.docx
+    _CANVAS: re.compile(
+        r"(?P<name>[^\W\d_][^_]*)_(?:late_|LATE_)?(?P<id>\d+)_(?:\d{3,}_.+|(?:text|link)\.html)"
+    ),
+}
+_RECEIPT = re.compile(rf"{_ATTEMPT}\.txt")
+_RECEIPT_NAME = re.compile(r"[^:\n]+: *(?P<full_name>.+) \((?P<user>[^()\n]+)\) *\n")
+_RECEIPT_FIELD = re.compile(
+    r"^Submission Field: *\n(?!\s*There is no student submission text)(.*)^Comments: *$",
+    re.DOTALL | re.MULTILINE,
+)
+# Less than this, typed beside an upload, is a note to the tutor.
+_FEWEST_WORDS_BESIDE_UPLOAD = 150
+
+
+class _Found(NamedTuple):
+    """A part of a path that has a download's layout."""
+
+    system: str
+    folder: str
+    match: re.Match[str]
+
+
+def from_downloads(
+    storage: Storage, root: str, entries: Sequence[CorpusEntry], notes: list[str]
+) -> list[CorpusEntry]:
+    """The entries with their students as authors; none if no path below ``root`` is a download's.
+
+    A student's files for one assignment are one work. What the system added is left out, and
+    other files keep the authors that they had.
+    """
+    found = {each.path: match for each in entries if (match := _parse(root, each.path))}
+    found = _without_lookalikes(found, [each.path for each in entries])
+    if not found:
+        return []
+    submitters, added = _from_blackboard(storage, found)
+    for path, (system, folder, match) in found.items():
+        if system != _BLACKBOARD:
+            submitters[path] = Submitter(match["name"].strip(), system, match["id"], folder)
+        if system == _CANVAS and match[0].endswith(f"_{match['id']}_link.html"):
+            added.add(path)
+    folders = {each.folder for each in found.values()}
+    indexes = {f"{each.folder}/index.html" for each in found.values()}
+    added |= {each.path for each in entries if as_label(each.path) in indexes}
+    names = identify([submitters[path] for path in sorted(submitters)])
+    top = len(shared_folder(f"{folder}/" for folder in folders))
+
+    kept = []
+    for entry in entries:
+        if entry.path in added:
+            continue
+        if submitter := submitters.get(entry.path):
+            author = names[submitter]
+            work = work_of(author, submitter.folder[top:] or entry.id)
+            entry = replace(entry, author=author, work=work, submitter=submitter, is_loose=False)
+        elif parent(as_label(entry.path)) in folders:
+            entry = replace(entry, author=None, is_loose=True)
+        kept.append(entry)
+    if not kept:
+        raise InputError(f"{root.rstrip('!')}: holds receipts or links, and no student's text")
+    if added:
+        notes.append(f"{len(added):,} receipt(s), link(s) or index page(s) of a download left out")
+    return kept
+
+
+def _parse(root: str, path: str) -> _Found | None:
+    parts = as_label(path).split("/")
+    for depth in range(root.count("/") + 1, len(parts)):
+        for system, layout in _LAYOUTS.items():
+            if match := layout.fullmatch(parts[depth]):
+                return _Found(system, "/".join(parts[:depth]), match)
+    return None
+
+
+def _without_lookalikes(found: dict[str, _Found], paths: Iterable[str]) -> dict[str, _Found]:
+    """``smith_2020_001_tale.txt`` has the shape of Canvas's names.
+
+    In a real download each id has one name, and most names have one id. A folder with a single
+    name may be an author's, unless a real download has that student too.
+    """
+    by_folder = defaultdict(set)
+    for system, folder, match in found.values():
+        if system == _CANVAS:
+            by_folder[folder].add((match["name"], match["id"]))
+    is_only_folder = len({parent(path) for path in paths}) == 1
+    real = set()
+    for students in by_folder.values():
+        names, ids = map(set, zip(*students, strict=True))
+        if len(ids) == len(students) < 2 * len(names) and (len(names) > 1 or is_only_folder):
+            real |= students
+    return {
+        path: each
+        for path, each in found.items()
+        if each.system != _CANVAS or not real.isdisjoint(by_folder[each.folder])
+    }
+
+
+def _from_blackboard(
+    storage: Storage, found: dict[str, _Found]
+) -> tuple[dict[str, Submitter], set[str]]:
+    """Who sent each of Blackboard's files; and its receipts that hold no typed work."""
+    attempts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path, (system, folder, match) in found.items():
+        if system == _BLACKBOARD:
+            attempts[folder][match["attempt"]].append(path)
+    submitters, empty = {}, set()
+    for folder, by_attempt in attempts.items():
+        labels = [found[paths[0]].match["name"] for paths in by_attempt.values()]
+        # The words that all begin with, found as a path's folders are.
+        title = shared_folder(label.replace("_", "/") for label in labels).replace("/", "_")
+        for label, paths in zip(labels, by_attempt.values(), strict=True):
+            user, full_name = _user_in(label, title), ""
+            for path in filter(is_receipt, paths):
+                text = _receipt_text(storage, path)
+                if (named := _RECEIPT_NAME.match(text)) and label.endswith(f"_{named['user']}"):
+                    user, full_name = named["user"], named["full_name"]
+                fewest = _FEWEST_WORDS_BESIDE_UPLOAD if len(paths) > 1 else 1
+                if len(_typed_in(text).split()) < fewest:
+                    empty.add(path)
+            submitter = Submitter(user, _BLACKBOARD, user.casefold(), folder, full_name)
+            submitters |= dict.fromkeys(paths, submitter)
+    return submitters, empty
+
+
+def _user_in(label: str, title: str) -> str:
+    """From ``Essay 2_a_lee``, where both the assignment's title and the user may have a ``_``."""
+    user = label.removeprefix(title)
+    return user if title and not re.match(r"\d+_", user) else label.rpartition("_")[2]
+
+
+def is_receipt(path: str) -> bool:
+    """Whether a file is named as the form that Blackboard writes for each attempt."""
+    return _RECEIPT.fullmatch(base_name(path)) is not None
+
+
+def typed_work(storage: Storage, path: str) -> Document:
+    """What the student typed into a Blackboard receipt, without the form and the comments."""
+    data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
+    typed = _typed_in(Source(data, path).decode().text)
+    text = decode_document(typed.encode(), f"{path}.html" if "</" in typed else path).text
+    return replace(decode_document(data, path), text=text)
+
+
+def _receipt_text(storage: Storage, path: str) -> str:
+    try:
+        return Source(limits.read_limited(storage, path, limits.DOCUMENT_BYTES), path).decode().text
+    except InputError:
+        return ""
+
+
+def _typed_in(receipt: str) -> str:
+    field = _RECEIPT_FIELD.search(receipt)
+    return field[1].strip() if field else ""
