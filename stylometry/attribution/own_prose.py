@@ -12,15 +12,16 @@ from samehand.stylometry.attribution.texts import Text, sketch_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Passage
-from samehand.stylometry.features.fingerprints import Fingerprint, fingerprint, text_digest
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.copies import Fingerprint, sampled_runs
 from samehand.stylometry.prose.own import Prose, Screened, without_ignored
 from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.prose.shared import Overlap
 from samehand.stylometry.prose.spans import merged
 from samehand.stylometry.prose.words import Words
 from samehand.stylometry.reference.sampling import passages_of
-from samehand.stylometry.text.hashing import Codes, Positions, contains, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, contains
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.own_prose import (
     TOO_LITTLE,
@@ -30,8 +31,8 @@ from samehand.stylometry.verifier.own_prose import (
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# Every other run of seven words stands for a text. Around a hit, the words are then lined up.
-_RUN, _MARGIN = 7, 60
+# Around a run that two texts share, so many words are lined up.
+_MARGIN = 60
 
 
 def sample_passages(text: Text, seed: int) -> Iterator[Passage]:
@@ -48,7 +49,7 @@ def recurring_in(passages: Sequence[Passage]) -> Boilerplate:
 def questioned_runs(text: Text) -> Iterator[Fingerprint]:
     """Hashes by which a candidate's text can tell that it has part of this questioned one."""
     if not text.facts.author:
-        yield _sampled_runs(Words(text.text))[0]
+        yield sampled_runs(Words(text.text))[0].astype(np.uint32)
 
 
 def pooled(runs: Iterable[Fingerprint]) -> Fingerprint:
@@ -62,8 +63,8 @@ def candidate_prose(
     """A candidate's own prose, and the stretches of it that some questioned text may have too."""
     screened = _screened(text)
     prose = screened.prose(settings.ignored, boilerplate)
-    runs, places = _sampled_runs(screened.words)
-    hits = places[contains(asked, runs)].tolist()
+    runs, places = sampled_runs(screened.words)
+    hits = places[contains(asked, runs.astype(np.uint32))].tolist()
     spans = merged((max(hit - _MARGIN, 0), hit + _MARGIN) for hit in hits)
     stretches = [screened.words.codes[start:end] for start, end in spans]
     if not settings.keeps_own_prose:
@@ -113,9 +114,3 @@ def questioned_prose(
 def _screened(text: Text) -> Screened:
     facts = text.facts
     return Screened(text.text, facts.language if facts.language == facts.detected else "")
-
-
-def _sampled_runs(words: Words) -> tuple[Fingerprint, Positions]:
-    hashes = mix(ngrams(words.codes, _RUN)) >> np.uint64(31)
-    places = np.flatnonzero(hashes < 1 << 32)
-    return hashes[places].astype(np.uint32), places

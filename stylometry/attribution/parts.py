@@ -55,7 +55,7 @@ def passages(tokens: Tokens, words: int, most: int) -> list[str]:
     if tokens.word_count <= words:
         return [tokens.text]
     total = len(tokens.words)
-    size = words * total // tokens.word_count  # In a script without spaces, a word is two tokens.
+    size = words * total // tokens.word_count  # Without spaces, a word is several tokens.
     edges = np.concatenate([[0], tokens.starts[tokens.words[1:]], [len(tokens.text)]])
     count = min(most, math.ceil(tokens.word_count / words))
     firsts = np.linspace(0, total - size, count) if count > 1 else [(total - size) // 2]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.features.fingerprints import Fingerprint, fingerprint, text_digest
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
+from samehand.stylometry.prose.copies import Fingerprint
 from samehand.stylometry.text.detection import detect
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import Tokens

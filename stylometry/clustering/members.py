@@ -8,10 +8,11 @@ from samehand.stylometry.clustering.basis import Basis
 from samehand.stylometry.clustering.habits import Rates, rates_of
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.features.fingerprints import Fingerprint, fingerprint, text_digest
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.methods.hand import forms
 from samehand.stylometry.methods.hand.encoding import read
 from samehand.stylometry.methods.hand.language_model import shipped_model
+from samehand.stylometry.prose.copies import Fingerprint
 from samehand.stylometry.prose.own import Screened, without_ignored
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.shingles import COPIED_SHARE, ShingleIndex
+
 T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]
 """What a method fitted: NumPy arrays of numbers or strings, by name."""
 
-# A passage that shares more than this part of its wording with a text is a copy of it.
-_COPIED_SHARE = 0.2
 _FEWEST_HANDS = 4
 
 
@@ -100,22 +100,8 @@ class Reference:
 
     def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
         """The passages that come from a text, or share much of their wording with it."""
-        lefts = self.shingles.searchsorted(shingles)
-        lefts = lefts[self._padded_shingles[lefts] == shingles]
-        own = self.sources == digest
-        if not len(lefts):
-            return own
-        # Several passages may have one shingle, so each match stands for a run of positions.
-        sizes = self.shingles.searchsorted(self.shingles[lefts], "right") - lefts
-        hits = np.repeat(lefts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        shared = np.bincount(self.shingle_owners[hits], minlength=len(self))
-        return own | (shared > _COPIED_SHARE * np.minimum(self._shingle_totals, len(shingles)))
+        return (self.sources == digest) | (self._index.shares(shingles) >= COPIED_SHARE)
 
     @cached_property
-    def _shingle_totals(self) -> NDArray[np.intp]:
-        return np.bincount(self.shingle_owners, minlength=len(self))
-
-    @cached_property
-    def _padded_shingles(self) -> NDArray[np.int64]:
-        """With one more entry, for a search that ends past the last."""
-        return np.append(self.shingles.astype(np.int64), -1)
+    def _index(self) -> ShingleIndex:
+        return ShingleIndex(self.shingles, self.shingle_owners, len(self))

@@ -3,13 +3,12 @@
 import hashlib
 
 import numpy as np
-from numpy.typing import NDArray
 
+from samehand.stylometry.core.shingles import Fingerprint
 from samehand.stylometry.features.counting import count
-from samehand.stylometry.text.hashing import SpanCoder, contains, mix
+from samehand.stylometry.text.hashing import SpanCoder, mix
 from samehand.stylometry.text.tokens import Tokens
 
-Fingerprint = NDArray[np.uint32]
 _RUN = 8
 
 
@@ -17,11 +16,6 @@ def fingerprint(tokens: Tokens) -> Fingerprint:
     """One run in four, chosen by its content, so that every copy of a passage gives the same."""
     runs = mix(SpanCoder(mix(tokens.codes)).windows(_RUN)) >> np.uint64(30)
     return count(runs[runs < 1 << 32]).codes.astype(np.uint32)
-
-
-def share_found(part: Fingerprint, whole: Fingerprint) -> float:
-    """The share of one text's runs that also occur in another."""
-    return np.count_nonzero(contains(whole, part)) / max(len(part), 1)
 
 
 def text_digest(text: str) -> int:

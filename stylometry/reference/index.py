@@ -6,21 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.core.shingles import ShingleIndex
 from samehand.stylometry.features.fingerprints import fingerprint
 from samehand.stylometry.text.tokens import Tokens
 
 
 def build_reference(passages: Sequence[Passage], fitted: Mapping[str, Arrays]) -> Reference:
     """The reference of these passages, with what the methods ``fitted`` on them."""
-    fingerprints = [fingerprint(Tokens(passage.text)) for passage in passages]
-    shingles = np.concatenate(fingerprints)
-    order = np.argsort(shingles, kind="stable")
+    index = ShingleIndex.of([fingerprint(Tokens(passage.text)) for passage in passages])
     return Reference(
         groups=hands_of(passages),
         sources=np.array([passage.source for passage in passages], np.int64),
         questioned=np.array([passage.questioned for passage in passages], bool),
-        shingles=shingles[order],
-        shingle_owners=owners_of(fingerprints)[order],
+        shingles=index.shingles,
+        shingle_owners=index.owners.astype(np.uint16),
         fitted=fitted,
     )
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.samples import Sample
-from samehand.stylometry.features.fingerprints import share_found, text_digest
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.prose.copies import copies_any
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.pieces import sample_of
@@ -15,8 +16,6 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 MOST_AUTHORS = 200
 _MOST_TEXTS, _CHARACTERS_AN_AUTHOR = 60, 600_000
 _CHARACTERS_A_TEXT, _STRETCHES = 150_000, 10
-# Two texts that share more than this part of the wording of either are one text.
-_COPIED_SHARE = 0.2
 
 
 class Work(NamedTuple):
@@ -65,11 +64,8 @@ def strangers_to(pool: Pool, samples: Sequence[Sample], language: str) -> Pool:
 
 
 def _copies(sample: Sample, others: Sequence[Sample]) -> bool:
-    def are_one(other: Sample) -> bool:
-        shorter, longer = sorted((sample.fingerprint, other.fingerprint), key=len)
-        return sample.digest == other.digest or share_found(shorter, longer) > _COPIED_SHARE
-
-    return any(map(are_one, others))
+    is_equal = any(sample.digest == other.digest for other in others)
+    return is_equal or copies_any(sample.fingerprint, [other.fingerprint for other in others])
 
 
 def _sampled(texts: Iterable[CorpusText], seed: int) -> dict[str, list[CorpusText]]:

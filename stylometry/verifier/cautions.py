@@ -6,12 +6,11 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.features.fingerprints import share_found
+from samehand.stylometry.prose.copies import COPIED_SHARE, share_found
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 UNLIKE_REFERENCE = "unlike reference"
-_COPIED_SHARE = 0.15
 
 
 def about(
@@ -41,7 +40,7 @@ def _about_texts(problem: Assembled, settings: VerifierSettings) -> Iterator[Cau
 
     for known_name, sample in zip(known_names, known, strict=True):
         copied = share_found(questioned.fingerprint, sample.fingerprint)
-        if copied >= _COPIED_SHARE or sample.digest == questioned.digest:
+        if copied >= COPIED_SHARE or sample.digest == questioned.digest:
             yield Caution(
                 "copied text",
                 f"about {copied or 1:.0%} of {name} is also in {known_name}; "

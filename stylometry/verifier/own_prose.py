@@ -9,6 +9,7 @@ from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
+from samehand.stylometry.prose.copies import DUPLICATE_SHARE
 from samehand.stylometry.prose.own import (
     IGNORED,
     NOT_PROSE,
@@ -30,8 +31,6 @@ BOILERPLATE = "boilerplate"
 
 # Less is recorded, but is worth no warning.
 _NOTABLE_WORDS, _NOTABLE_SHARE = 20, 0.25
-# More than a form or a prompt usually is.
-_COPIED_SHARE = 0.3
 _LEFT_OUT = "they were left out, and are no part of the evidence of style"
 _MEASURED = (
     "they were measured as if they were style, which can make strangers look alike "
@@ -143,7 +142,7 @@ def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
     if not (shared := _shared_words(questioned)):
         return
     share = shared / (count_words(questioned.text) + sum(cut.words for cut in questioned.cuts))
-    if share >= _COPIED_SHARE:
+    if share >= DUPLICATE_SHARE:
         source, _ = max(known, key=lambda each: _shared_words(each[1]))
         yield Caution(
             "copied text",

@@ -47,7 +47,7 @@ _STOPS = ".!?。！？।؟۔;"
 _BULLETS = "•◦▪▫■□●○‣∙►▶➢➤→✓✔☐\uf0b7\uf0a7"
 # Each pattern begins with its mark, so that a search skips quickly to the next one.
 _TYPED_BULLET = re.compile(r"[*+>](?<!\S.) [^\W\d]|\d(?<![^ (\d]\d)(?<!\d\d\d)[.)] [^\W\d]")
-_DASH_BEFORE_POINT = re.compile(r"—(?:(?<=[.!?:;\"')]—)\w|(?<=\w—)[A-ZÀ-ÞΑ-ΩА-Я])")
+_DASH_BEFORE_POINT = re.compile(r"—(?:(?<=[.!?:;\"')\n]—)\w|(?<=\w—)[A-ZÀ-ÞΑ-ΩА-Я])")
 _POINT_NUMBER = re.compile(r"(?<!\S)\(?\d{1,2}[.)] ")
 _SPLIT_CONTRACTION = re.compile(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)|(?<=\w) ?' (?=\w)")
 _SPACE_AT_MARK = re.compile(r" (?=[.,;:!?)\]%])|(?<=[(\[¿¡$]) |(?<=\d[.,:]) (?=\d)")

@@ -27,7 +27,7 @@ def test_parts_have_one_length_and_lose_no_word():
     cut = [part.split() for part in passages(Tokens(" ".join(words)), 100, 9)]
     assert [len(part) for part in cut] == [100] * 3
     assert {word for part in cut for word in part} == set(words)
-    assert [len(part) for part in passages(Tokens("字" * 500), 100, 9)] == [200] * 3
+    assert [len(part) for part in passages(Tokens("字" * 500), 100, 9)] == [149] * 4
 
 
 def test_a_work_and_its_copies_stay_in_one_fold_and_a_lone_work_in_none():

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.features.fingerprints import fingerprint, share_found
+from samehand.stylometry.features.fingerprints import fingerprint
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.space import UNIT, root_shortfall
 from samehand.stylometry.features.views import VIEWS, buckets
+from samehand.stylometry.prose.copies import share_found
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
 
