@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from samehand.pipeline.runners.package import build_wheel
+
 pytestmark = pytest.mark.external
 ROOT = Path(__file__).parent.parent
 
@@ -58,3 +60,19 @@ def test_the_package_builds_without_a_compiler(source, tmp_path, monkeypatch):
         names = wheel.namelist()
     assert "samehand/stylometry/kernel/__init__.py" in names
     assert not [name for name in names if "_loops" in name]
+
+
+def test_what_is_staged_for_workers_is_enough_to_run_a_job(writers, tmp_path):
+    """Dataflow's workers get this wheel and what it requires, and nothing else."""
+    uv = shutil.which("uv") or shutil.which("uv", path=Path(sys.executable).parent)
+    if not uv:
+        pytest.skip("uv is not installed")
+    run(uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    run(uv, "pip", "install", "--python", "env", build_wheel(str(tmp_path)), cwd=tmp_path)
+    rows = [
+        {"id": id, "pair": [known[0], questioned], "language": "English"}
+        for id, known, questioned, _ in writers.problems(4, known=1)
+    ]
+    (tmp_path / "pairs.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    job = "-I -m samehand.pipeline verify pairs.jsonl --out out --json"
+    assert json.loads(run("env/bin/python", *job.split(), cwd=tmp_path))["languages"] == {"en": 4}

@@ -1,11 +1,12 @@
 # Build from the repository's root, with --target worker or --target template. See docs/scale.md.
 
-# A release that setup.py allows.
+# Both must be those of the launcher, or Beam refuses the job.
+ARG PYTHON=3.11
 ARG BEAM=2.78.0
-FROM apache/beam_python3.11_sdk:${BEAM} AS beam
+FROM apache/beam_python${PYTHON}_sdk:${BEAM} AS beam
 
 # The full image has a compiler for the kernel, and the slim one does not.
-FROM python:3.11 AS build
+FROM python:${PYTHON} AS build
 COPY setup.py pyproject.toml README.md /src/
 COPY pipeline /src/pipeline
 COPY transforms /src/transforms
@@ -14,7 +15,7 @@ COPY stylometry /src/stylometry
 COPY configs /src/configs
 RUN pip wheel --no-deps --wheel-dir /wheel /src
 
-FROM python:3.11-slim AS worker
+FROM python:${PYTHON}-slim AS worker
 ARG BEAM
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY --from=build /wheel /wheel

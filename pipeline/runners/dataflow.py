@@ -2,12 +2,15 @@
 
 import contextlib
 import os
+import re
+import sys
 import uuid
 from datetime import UTC, datetime
 from http import HTTPStatus
 from importlib.util import find_spec
 from typing import Any
 
+import apache_beam
 from apache_beam.options.pipeline_options import (
     GoogleCloudOptions,
     PipelineOptions,
@@ -23,6 +26,10 @@ from samehand.stylometry.core.errors import InputError
 
 _THROTTLED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT)
 _RETRIES = 7
+DOCKERFILE_VERSIONS = ("3.11", "2.78.0")
+"""Python's and Beam's in an image from ``deploy/dataflow/Dockerfile`` with no build arguments."""
+# As in worker:py3.11-beam2.78.0, or in Beam's own beam_python3.11_sdk:2.78.0.
+_VERSIONS_IN_A_NAME = re.compile(r"py(?:thon)?(3\.\d+)(?:-beam|_sdk:)(\d+\.\d+\.\d+)")
 
 
 def check(options: PipelineOptions) -> None:
@@ -36,7 +43,23 @@ def check(options: PipelineOptions) -> None:
     }
     if missing := [flag for flag, given in needs.items() if not given]:
         raise InputError(f"DataflowRunner needs {' and '.join(missing)}")
+    if image := options.view_as(WorkerOptions).sdk_container_image:
+        _check_image(image)
     _require_extra("google.cloud.dataflow", "DataflowRunner")
+
+
+def _check_image(image: str) -> None:
+    """Beam's workers refuse a job from another Python or Beam, but only once they have started."""
+    python, beam = f"{sys.version_info.major}.{sys.version_info.minor}", apache_beam.__version__
+    named = _VERSIONS_IN_A_NAME.search(image)
+    theirs = named.groups() if named else DOCKERFILE_VERSIONS
+    if theirs != (python, beam):
+        source = "its name" if named else "the Dockerfile's defaults"
+        raise InputError(
+            f"--sdk_container_image {image}: has Python {theirs[0]} and Beam {theirs[1]} by "
+            f"{source}, and would refuse a job from Python {python} and Beam {beam}; build it with "
+            f"--build-arg PYTHON={python} --build-arg BEAM={beam}, and tag it py{python}-beam{beam}"
+        )
 
 
 def check_bigquery(options: PipelineOptions) -> None:

@@ -23,6 +23,7 @@ from apache_beam.options.pipeline_options import (
 
 from samehand.pipeline.runners import local, portable
 from samehand.pipeline.runners.failures import JAR_ADVICE, JAR_VARIABLE
+from samehand.pipeline.runners.options import was_given
 from samehand.stylometry.core.errors import InputError, RunError
 
 # Flink's client reaches into these, which Java 17 closes.
@@ -45,7 +46,7 @@ def check(options: PipelineOptions) -> None:
     flink = options.view_as(FlinkRunnerOptions)
     if master := _master(options):
         portable.host_and_port(master, "--flink_master")
-    given = partial(portable.was_given, options)
+    given = partial(was_given, options)
     if given("state_backend") and not given("state_backend_storage_path"):
         raise InputError("--state_backend needs --state_backend_storage_path, such as file:///DIR")
     if options.view_as(PortableOptions).job_endpoint:
@@ -82,14 +83,14 @@ def prepare(
         cluster = _ask(master)
         workers = workers or cluster.free_slots or cluster.slots
         per_task_manager = min(workers, math.ceil(cluster.slots / cluster.task_managers))
-        if not portable.was_given(options, "flink_version"):
+        if not was_given(options, "flink_version"):
             flink.flink_version = _supported(cluster.version, master)
     elif not shared.job_endpoint:  # Flink runs inside the job server, on this machine.
         workers = per_task_manager = local.worker_count(workers, None)
     flink.parallelism = workers or flink.parallelism
-    if not portable.was_given(options, "sdk_worker_parallelism"):
+    if not was_given(options, "sdk_worker_parallelism"):
         shared.sdk_worker_parallelism = per_task_manager  # A Python process uses one core.
-    given = partial(portable.was_given, options)
+    given = partial(was_given, options)
     if given("checkpointing_interval") and not given("shutdown_sources_after_idle_ms"):
         # With checkpoints Beam keeps finished sources alive, so the job would never end.
         options._flags.append("--shutdown_sources_after_idle_ms=0")

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from samehand.stylometry.core.errors import RunError
 
+KILLED = "a worker process was killed, perhaps for lack of memory"
 T = TypeVar("T")
 _function: Callable[[int], Any]
 """Set in each worker process, and never in the parent."""
@@ -31,7 +32,7 @@ def map_in_forks(function: Callable[[int], T], count: int, workers: int) -> Iter
         for future in finished:
             yield future.result()
     except BrokenProcessPool:
-        raise RunError("a worker process was killed, perhaps for lack of memory") from None
+        raise RunError(KILLED) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

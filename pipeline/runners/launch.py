@@ -19,6 +19,7 @@ from apache_beam.options.pipeline_options import (
     PortableOptions,
     StandardOptions,
     TestOptions,
+    WorkerOptions,
 )
 from apache_beam.runners.runner import PipelineState
 
@@ -27,7 +28,7 @@ from samehand.pipeline.runners import local
 from samehand.pipeline.runners.failures import in_one_line
 from samehand.pipeline.runners.forking import Progress
 from samehand.pipeline.runners.memory import warn_if_too_large
-from samehand.pipeline.runners.options import parse_options, runner_kind
+from samehand.pipeline.runners.options import parse_options, runner_kind, was_given
 from samehand.pipeline.runners.shortcuts import remember_views, shortcuts
 from samehand.pipeline.runners.waiting import ContactLost, NotCancelled, wait_until_ended
 from samehand.stylometry.core.errors import InputError, RunError
@@ -37,6 +38,8 @@ from samehand.transforms.io.storage import reach_buckets_with
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
 _WITH_DEFAULTS = ("flink", "portable", "prism", "dataflow")
 _TAKE_WORKERS = ("flink", "dataflow")
+# For each worker process. With none, as Beam has it, each bundle would fetch the reference again.
+_SIDE_INPUT_CACHE_MB = 256
 _LOG = logging.getLogger("samehand")
 
 
@@ -183,6 +186,8 @@ def _pipeline(
         if execution.owns_process:
             remember_views(pipeline.options)
         return pipeline
+    if not was_given(options, "max_cache_memory_usage_mb"):
+        options.view_as(WorkerOptions).max_cache_memory_usage_mb = _SIDE_INPUT_CACHE_MB
     if not find_spec("pip"):  # Beam would run `pip freeze` for its log, and print the failure.
         options.view_as(DebugOptions).add_experiment("disable_logging_submission_environment")
     try:

@@ -67,6 +67,11 @@ def parse_options(beam_args: Sequence[str]) -> PipelineOptions:
     return PipelineOptions(["--no_save_main_session", *beam_args])
 
 
+def was_given(options: PipelineOptions, name: str) -> bool:
+    """Whether the user passed the flag ``--name``, even with its default value."""
+    return any(flag.partition("=")[0] == f"--{name}" for flag in options._flags)
+
+
 def runners_own_flags(options: PipelineOptions) -> set[str]:
     """The names of the flags that `parse_options` let through for the job service to declare."""
     unknown = _parser().parse_known_args(options._flags)[1]

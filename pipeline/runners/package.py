@@ -61,10 +61,12 @@ def _sources() -> Iterator[tuple[str, bytes]]:
 def _pinned() -> Iterator[str]:
     """The launcher's versions: settings travel as pickles, and answers should not move."""
     wanted = map(Requirement, metadata.requires("samehand") or ())
-    names = [each.name for each in wanted if not each.marker or each.marker.evaluate({"extra": ""})]
-    for name in (*names, "boto3"):  # Workers need the last for s3://, if the launcher does.
+    needed = [each for each in wanted if not each.marker or each.marker.evaluate({"extra": ""})]
+    # Workers need the last for s3://, if the launcher does.
+    for each in (*needed, Requirement("boto3")):
+        extras = f"[{','.join(sorted(each.extras))}]" if each.extras else ""
         with contextlib.suppress(metadata.PackageNotFoundError):
-            yield f"{name}=={metadata.version(name).partition('+')[0]}"
+            yield f"{each.name}{extras}=={metadata.version(each.name).partition('+')[0]}"
 
 
 def _digest(data: bytes) -> str:

@@ -10,7 +10,7 @@ import grpc
 from apache_beam.options.pipeline_options import PipelineOptions, PortableOptions, StandardOptions
 from apache_beam.portability.api import beam_job_api_pb2, beam_job_api_pb2_grpc
 
-from samehand.pipeline.runners.options import runners_own_flags
+from samehand.pipeline.runners.options import runners_own_flags, was_given
 from samehand.pipeline.runners.package import stage_package
 from samehand.pipeline.runners.worker_pool import PORT, worker_pool
 from samehand.stylometry.core.errors import InputError, RunError
@@ -67,11 +67,6 @@ def prepare(
         portable.environment_cache_millis = _KEEP_WORKERS_MILLIS
     if portable.environment_type != "LOOPBACK":
         stage_package(options, scratch)
-
-
-def was_given(options: PipelineOptions, name: str) -> bool:
-    """Whether the user passed the flag ``--name``, even with its default value."""
-    return any(flag.partition("=")[0] == f"--{name}" for flag in options._flags)
 
 
 def host_and_port(address: str, flag: str) -> tuple[str, int]:

@@ -6,6 +6,7 @@ import logging
 from apache_beam.options.pipeline_options import PipelineOptions, PrismRunnerOptions
 
 from samehand.pipeline.runners import portable
+from samehand.pipeline.runners.options import was_given
 
 
 def check(options: PipelineOptions) -> None:
@@ -20,7 +21,7 @@ def prepare(
 
     Beam's would be threads that listen on every interface, and print gRPC's errors at exit.
     """
-    if not portable.was_given(options, "prism_log_level"):
+    if not was_given(options, "prism_log_level"):
         options.view_as(PrismRunnerOptions).prism_log_level = "error"
         # Prism logs a failure three times, and then the job's result gives it once more.
         log = logging.getLogger("PrismJobServer")

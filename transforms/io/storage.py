@@ -90,7 +90,10 @@ class BeamStorage:
     def _listing(self, folder: str) -> Iterator[tuple[str, int]]:
         with _file_system(folder) as system:
             # The public match() would take "[" and "*" in a folder's name as a pattern.
-            if client := self._client(system):
+            client = self._client(system)
+            if system.scheme() == "s3" and hasattr(client.client, "client"):
+                yield from _s3_listing(client.client.client, join(folder, ""))
+            elif client:
                 yield from client.list_files(join(folder, ""))
             else:
                 yield from ((f.path, f.size_in_bytes) for f in system._list(join(folder, "")))
@@ -166,6 +169,24 @@ class BeamStorage:
         return self._clients.get(key)
 
 
+def _s3_listing(boto: Any, folder: str) -> Iterator[tuple[str, int]]:
+    """Beam's own listing ends at an empty page, which S3 may send before later files."""
+    bucket, _, prefix = folder.removeprefix("s3://").partition("/")
+    asked = {"Bucket": bucket, "Prefix": prefix}
+    while True:
+        try:
+            page = boto.list_objects_v2(**asked)
+        except Exception as error:
+            # A missing bucket holds no files, but a listing that has begun must not end early.
+            if _http_status(error) == _NOT_FOUND and "ContinuationToken" not in asked:
+                return
+            raise
+        yield from ((f"s3://{bucket}/{x['Key']}", x["Size"]) for x in page.get("Contents", ()))
+        if not page.get("NextContinuationToken"):
+            return
+        asked["ContinuationToken"] = page["NextContinuationToken"]
+
+
 def _gcs_client(system: Any) -> Any:
     from apache_beam.io.gcp import gcsio
 
@@ -229,6 +250,8 @@ def _as_os_error(path: str) -> Iterator[None]:
 
 def _http_status(error: Exception) -> object:
     response = getattr(error, "response", None)
+    if isinstance(response, dict):  # From boto3.
+        return response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     return getattr(error, "code", None) or getattr(response, "status_code", None)
 
 

@@ -58,7 +58,7 @@ class Claim(NamedTuple):
         return self._replace(expires=int(time.time() + LEASE_SECONDS))
 
     def is_stale(self) -> bool:
-        return self.expires < time.time() or (self.machine == _machine() and _is_dead(self.pid))
+        return self.expires < time.time() or (self.machine == _machine() and _is_dead(self))
 
 
 @contextlib.contextmanager
@@ -136,9 +136,16 @@ def _machine() -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
-def _is_dead(pid: int) -> bool:
+def _is_dead(claim: Claim) -> bool:
+    pid = claim.pid
     if os.name != "posix":  # On Windows the probe below would interrupt the process.
-        return False
+        import psutil
+
+        try:
+            # Windows soon gives an id again, to a process that is then younger than the claim.
+            return bool(psutil.Process(pid).create_time() > claim.expires - LEASE_SECONDS + 2)
+        except psutil.Error as error:
+            return isinstance(error, psutil.NoSuchProcess)
     try:
         os.kill(pid, 0)
         # A process that nobody has waited for yet is dead too.

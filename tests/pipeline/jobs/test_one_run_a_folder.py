@@ -1,7 +1,11 @@
 """Two runs that name the same output folder."""
 
+import contextlib
 import json
 import os
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import apache_beam as beam
 import pytest
@@ -9,6 +13,7 @@ import pytest
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.formats.stored.output_lock import held
+from samehand.formats.stored.state import lock
 from samehand.pipeline import Execution, verify_corpus
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs import running
@@ -50,3 +55,22 @@ def test_a_job_that_was_left_alone_does_not_publish_into_another_run(tmp_path):
     with held(folder), pytest.raises(RunError, match="is in use"):
         run_pipeline(lambda pipeline: pipeline | beam.Create([]) | publish, Execution(1))
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("holder", ["alive", "killed", "killed, and its id given again"])
+def test_on_windows_only_a_living_run_keeps_its_lock(holder, tmp_path, monkeypatch):
+    monkeypatch.setattr(lock, "os", SimpleNamespace(**{**vars(os), "name": "nt", "kill": None}))
+    folder = RunFolder(LocalStorage(), str(tmp_path))
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        claim = lock.Claim.new()._replace(pid=process.pid)
+        if holder == "killed":
+            process.kill()
+            process.wait()
+        elif holder != "alive":
+            claim = claim._replace(expires=claim.expires - 60)
+        (tmp_path / ".samehand-lock/locks").mkdir(parents=True)
+        (tmp_path / ".samehand-lock/locks" / claim.name).touch()
+        refusal = pytest.raises(RunError, match="is in use")
+        with refusal if holder == "alive" else contextlib.nullcontext(), held(folder):
+            pass
+        process.kill()

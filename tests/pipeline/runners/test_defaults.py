@@ -178,3 +178,23 @@ def test_the_wheel_has_the_code_its_data_and_the_launchers_versions(tmp_path):
     assert {f"samehand/{name}" for name in (*some, "pipeline/runners/worker_boot.py")} <= names
     assert not any(name.endswith(".pyc") for name in names)
     assert f"numpy=={metadata.version('numpy')}\n" in needs and "pytest" not in needs
+    assert f"langcodes[data]=={metadata.version('langcodes')}\n" in needs
+
+
+def test_an_image_with_another_python_or_beam_is_refused_before_the_job_is_sent(monkeypatch):
+    def check(image):
+        Execution(beam_args=[*DATAFLOW.split(), f"--sdk_container_image={image}"])
+
+    monkeypatch.setattr(dataflow, "find_spec", lambda _: True)
+    monkeypatch.setattr("apache_beam.__version__", "2.76.0")
+    python = "{}.{}".format(*sys.version_info)
+    check(f"own/worker:py{python}-beam2.76.0")
+    check(f"apache/beam_python{python}_sdk:2.76.0")
+    for image in ("own/worker", f"own/worker:py{python}-beam2.78.0", "own/worker:py3.9-beam2.76.0"):
+        with pytest.raises(InputError, match=f"--build-arg PYTHON={python} --build-arg BEAM=2.76"):
+            check(image)
+
+
+def test_the_versions_taken_for_an_image_are_the_dockerfile_s():
+    dockerfile = (Path(__file__).parents[3] / "deploy/dataflow/Dockerfile").read_text()
+    assert "ARG PYTHON={}\nARG BEAM={}\n".format(*dataflow.DOCKERFILE_VERSIONS) in dockerfile

@@ -87,3 +87,15 @@ def test_a_worker_pool_listens_on_loopback_and_shares_no_port():
 def test_workers_are_named_in_a_warning_where_they_do_nothing(runner, caplog):
     Execution(2, [f"--runner={runner}", "--job_endpoint=localhost:1"])
     assert f"--workers has no effect on {runner}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("flags", "megabytes"), [([], 256), (["--max_cache_memory_usage_mb=0"], 0)]
+)
+def test_remote_workers_cache_side_inputs_unless_told_not_to(flags, megabytes, job):
+    built = []
+    run_pipeline(
+        built.append,
+        Execution(beam_args=["--runner=SparkRunner", "--no_wait_until_finish", *flags]),
+    )
+    assert built[0].options.get_all_options()["max_cache_memory_usage_mb"] == megabytes

@@ -1,7 +1,9 @@
 import pickle
+from types import SimpleNamespace
 
 import pytest
 from apache_beam.io.aws import s3io
+from apache_beam.io.aws.clients.s3 import boto3_client
 from apache_beam.io.aws.clients.s3.fake_client import FakeS3Client
 
 from samehand.formats.storage.files import read_bytes, write_bytes
@@ -47,3 +49,20 @@ def test_a_scheme_that_cannot_be_read_says_what_to_do(monkeypatch):
         BeamStorage().is_file("s3://bucket/a")
     with pytest.raises(InputError, match="cannot read ftp://"):
         BeamStorage().is_file("ftp://host/a")
+
+
+def test_an_empty_page_does_not_end_a_listing(monkeypatch):
+    def page(key, following):
+        found = [{"Key": key, "Size": 1, "ETag": "", "LastModified": None}] if key else []
+        return (
+            {"KeyCount": len(found), "IsTruncated": bool(following)}
+            | ({"Contents": found} if found else {})
+            | ({"NextContinuationToken": following} if following else {})
+        )
+
+    pages = {None: page("", "1"), "1": page("in/a", "2"), "2": page("", "3"), "3": page("in/b", "")}
+    client, real = object.__new__(boto3_client.Client), s3io.S3IO
+    client.client = SimpleNamespace(list_objects_v2=lambda **x: pages[x.get("ContinuationToken")])
+    monkeypatch.setattr(s3io, "S3IO", lambda options: real(client=client, options=options))
+    found = BeamStorage().list_files("s3://bucket/in")
+    assert [file.path for file in found] == ["s3://bucket/in/a", "s3://bucket/in/b"]

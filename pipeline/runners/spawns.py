@@ -1,0 +1,116 @@
+"""Runs a function in new interpreters, over pipes, on systems that cannot fork safely.
+
+``multiprocessing`` would run the caller's script again in each worker.
+"""
+
+import contextlib
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from logging.handlers import QueueHandler
+from typing import IO, Any, TypeVar
+
+from samehand.pipeline.runners.forks import KILLED
+from samehand.stylometry.core.errors import RunError
+
+Task, Result = TypeVar("Task"), TypeVar("Result")
+# The parent alone reports an interruption. A handler keeps Beam quiet about missing extras.
+_PROGRAM = f"""
+import logging, signal
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+logging.root.addHandler(logging.NullHandler())
+from {__name__} import serve
+serve()
+"""
+
+
+class SpawnedPool:
+    """Starts up to ``workers`` processes as they are needed, and keeps them until `close`."""
+
+    def __init__(self, workers: int) -> None:
+        self._threads = ThreadPoolExecutor(workers)
+        self._own = threading.local()
+        self._processes: list[subprocess.Popen[bytes]] = []
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """The results, in the order in which they finish. Each worker gets ``function`` once."""
+        for future in as_completed([self._threads.submit(self._call, function, t) for t in tasks]):
+            yield future.result()
+
+    def close(self) -> None:
+        """Ends the workers, even in the middle of a task."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for process in self._processes:
+            process.kill()
+        self._threads.shutdown()
+        for process in self._processes:
+            with contextlib.suppress(OSError), process:  # Closes its pipes, and waits for it.
+                pass
+
+    def _call(self, function: Callable[[Any], Any], task: Any) -> Any:
+        own = self._own
+        if not hasattr(own, "process"):
+            own.process, own.function = self._start(), None
+        try:
+            _send((None if function is own.function else function, task), own.process.stdin)
+            own.function = function
+            result, failure, logged = pickle.load(own.process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise RunError(KILLED) from None
+        for record in logged:
+            if (logger := logging.getLogger(record.name)).isEnabledFor(record.levelno):
+                logger.handle(record)
+        if failure:
+            raise RuntimeError(failure)
+        return result
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        )
+        self._processes.append(process)
+        return process
+
+
+def serve() -> None:
+    """A worker's life: answers each task on standard input, until that ends."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # A task must neither read from the pipes nor print into them.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    log: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    logging.root.addHandler(QueueHandler(log))
+
+    def receive() -> None:
+        try:
+            while True:
+                tasks.put(pickle.load(requests))
+        finally:
+            os._exit(1)  # The parent has gone, perhaps in the middle of a task.
+
+    threading.Thread(target=receive, daemon=True).start()
+    function: Any = None
+    while True:
+        new, task = tasks.get()
+        function, result, failure = new or function, None, None
+        try:
+            result = function(task)
+        except Exception:
+            failure = traceback.format_exc()  # As text, since not every exception can be pickled.
+        _send((result, failure, [log.get() for _ in range(log.qsize())]), answers)
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
