@@ -11,7 +11,7 @@ _TITLE_WORDS = (
     "essay assignment homework hw coursework paper report draft final revised submission "
     "task work week"
 )
-_TITLE_WORD = rf"(?:{'|'.join(_TITLE_WORDS.split())})[-_ ]*\d*"
+_TITLE_WORD = rf"(?:{'|'.join(_TITLE_WORDS.split())})(?:[-_ ]*\d+)?"
 _TITLE = re.compile(
     rf"^(?:{_TITLE_WORD}(?:[-_ ]+|$))+|(?:[-_ ]+{_TITLE_WORD})+$", flags=re.IGNORECASE
 )

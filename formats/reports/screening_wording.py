@@ -52,17 +52,14 @@ def honest_students(summary: Mapping[str, Any]) -> str:
         f"{chosen * compared:.{0 if chosen * compared >= 2 else 1}f} of these hand-ins, "
         "even if every student wrote their own."
     )
-    flagged, honest = (
-        sum(each["flagged"] for each in summary["sections"]),
-        summary["honest_flagged"],
-    )
+    flagged, honest = summary["flagged"] - summary["copies"], summary["honest_flagged"]
     if summary["copies"]:
         line += " That rate is of style alone: of two students with one text, one may be honest."
     if not flagged:
         return line
     if honest is None or summary["in_small_classes"] == compared:
         return f"Any of those flagged may be an honest student's. {line}"
-    expected = f"about {_counted(round(honest), 'honest student')}"
+    expected = f"about {_counted(min(round(honest), flagged), 'honest student')}"
     if not round(honest):
         expected = "fewer than one honest student"
     for_what = " for their style" if summary["copies"] else ""

@@ -58,7 +58,7 @@ def from_downloads(
     A student's files for one assignment are one work. What the system added is left out, and
     other files keep the authors that they had.
     """
-    found = {each.path: match for each in entries if (match := _parse(root, each.path))}
+    found = {each.path: part for each in entries if (part := _parse(root, each.path))}
     found = _without_lookalikes(found, [each.path for each in entries])
     if not found:
         return []
@@ -132,7 +132,8 @@ def _from_blackboard(
     for path, (system, folder, match) in found.items():
         if system == _BLACKBOARD:
             attempts[folder][match["attempt"]].append(path)
-    submitters, empty = {}, set()
+    submitters: dict[str, Submitter] = {}
+    empty = set()
     for folder, by_attempt in attempts.items():
         labels = [found[paths[0]].match["name"] for paths in by_attempt.values()]
         # The words that all begin with, found as a path's folders are.
