@@ -23,6 +23,7 @@ class Look(NamedTuple):
     colour: str | None = None
     backdrop: str | None = WHITE
     points: float | None = None
+    font: str = ""
 
     def why_unseen(self) -> Cause | None:
         """Why text that looks like this cannot be seen; None if it can."""

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Collection
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Paragraph, join_paragraphs
 from samehand.formats.documents.insets import Inset, with_insets_as_quotations
+from samehand.formats.documents.legacy_fonts import Fonts
+from samehand.formats.documents.revisions import Revisions, rejection_warning
 from samehand.stylometry.core.omissions import Omissions
 
 _CLOSING_MARKS = tuple(".,;:!?)]")
@@ -21,8 +24,10 @@ _MOST_BOXES_COMPARED = 100
 class Flow:
     """A reader writes text here, and says where each paragraph ends."""
 
-    def __init__(self, allowance: Allowance) -> None:
+    def __init__(self, allowance: Allowance, rejected_revisers: Collection[str] = ()) -> None:
         self.allowance = allowance
+        self.revisions = Revisions(rejected_revisers)
+        self.fonts = Fonts()
         self.paragraphs: list[Paragraph] = []
         self.warnings: list[str] = []
         self._boxes: list[int] = []
@@ -32,10 +37,11 @@ class Flow:
         self._skipped: list[str] = []
         self._cause: Cause | None = None
 
-    def write(self, text: str, left_out: Cause | None = None) -> None:
+    def write(self, text: str, left_out: Cause | None = None, font: str = "") -> None:
         """Adds ``text`` to the paragraph, unless there is a cause to leave it out."""
         if not text:
             return
+        left_out = left_out or self.fonts.why_unreadable(text, font)
         if left_out != self._cause:
             self._close_passage()
             self._cause = left_out
@@ -77,6 +83,7 @@ class Flow:
     def finish(self, *, always_mark: bool = False) -> Extracted:
         """The document's text, with the warnings and the record of what was left out."""
         self.end_paragraph()
+        self.warnings += self.fonts.check(self.allowance.name)
         if not always_mark:
             self.paragraphs = with_insets_as_quotations(self.paragraphs, self._insets)
         paragraphs = self._without_repeated_boxes()
@@ -105,6 +112,25 @@ class Flow:
                 self.leave_out(words, causes.REPEATED_BOX)
                 repeated.add(at)
         return [each for at, each in enumerate(self.paragraphs) if at not in repeated]
+
+
+def read_writers_version(
+    name: str, write: Callable[[Flow], None], author: Callable[[], str]
+) -> Extracted:
+    """A document as its writer left it, before other people's tracked changes.
+
+    ``write`` writes the document to a flow, and is called again if changes must be undone.
+    ``author`` gives the name in the file's properties.
+    """
+    flow = Flow(Allowance(name))
+    write(flow)
+    flow.end_paragraph()
+    characters = sum(len(paragraph.text) for paragraph in flow.paragraphs)
+    if flow.revisions and (others := flow.revisions.other_people(author(), characters)):
+        flow = Flow(Allowance(name), set(others))
+        flow.warnings.append(rejection_warning(others))
+        write(flow)
+    return flow.finish()
 
 
 def _is_dropped_capital(paragraph: str, following: str) -> bool:

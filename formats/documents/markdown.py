@@ -1,7 +1,7 @@
-"""Markdown, as the prose that it renders to: no marks, link targets, code blocks or metadata."""
+"""Markdown as CommonMark, pandoc, R Markdown and Obsidian write it, as the prose it renders to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from samehand.formats.documents import causes, html
@@ -10,12 +10,49 @@ from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.documents.flow import Flow
 
-_FRONT_MATTER = re.compile(
-    r"\A(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n(?:\1|\.\.\.)[ \t]*\n", re.DOTALL
-)
-_NOTE = re.compile(r"^\[\^[^\]\s]{1,40}\]:.*(?:\n {4}.*)*+|\[\^[^\]\s]{1,40}\]", re.MULTILINE)
 _METADATA = Cause("metadata", "the block of settings at the top")
-_CODE = Cause("code", "a fenced block")
+_COMMENT = Cause("comments", "a comment in the source")
+_MARKUP = Cause("markup", "a label, a tag or a command that sets no prose")
+# YAML, TOML, or pandoc's title block. The plug-in would take the text between two rules for YAML.
+_FRONT_MATTER = re.compile(
+    r"\A\s*+(?:(---|\+\+\+)[ \t]*\n(?:(?:#.*)?\n)*+[\w \"-]+[:=](?s:.*?)\n(?:\1|\.\.\.)[ \t]*\n"
+    r"|(?:%(?: .*)?\n){1,3}(?=\n))"
+)
+_KEY = r"-?@[\w{][\w:./{}-]{0,100}(?<![:./-])"
+_BRACKETED = r"[^\[\]]{0,300}"
+# What has no plug-in. Each pattern comes with the cause for which its match is left out;
+# where it has a group, that is read in its place.
+_EXTENSIONS: list[tuple[str, Cause | None]] = [
+    (r"`(?:r|\{r\}|\{python\}) [^`\n]{1,500}`", causes.FIELD),
+    (r"^ {0,3}(?:```(?s:.*?)(?:^ {0,3}```|\Z)|~~~(?s:.*?)(?:^ {0,3}~~~|\Z))", None),
+    (r"`[^`\n]{1,500}`|\\(?!@ref)[\[@%#^{]", None),
+    (r"(?<![\d%])%%(?s:.*?)(?:%%|\Z)|\{>>(?s:.{0,2000}?)<<\}", _COMMENT),
+    (r"\{--(?s:.{0,2000}?)--\}", causes.DELETED),
+    (r"\{(?:\+\+|==|~~[^~]{0,2000}~>)((?s:.{0,2000}?))(?:\+\+|==|~~)\}", causes.DELETED),
+    (rf"!\[\[{_BRACKETED}\]\]|\[\[@{_BRACKETED}\]\]", _MARKUP),
+    (
+        r"\[\[(?:[^\[\]|\n]{0,300}\||(?:[^\[\]|/\n]{1,100}/)*+)([^\[\]#\n]{0,300})[^\[\]\n]{0,300}\]\]",
+        _MARKUP,
+    ),
+    (r"(?<![\w=])==(?=\S)([^=\n]{1,2000})==", _MARKUP),
+    (rf"(?<!\^)\[(?:[^\[\]]{{0,100}}[\s;])?{_KEY}{_BRACKETED}\](?![(\[])", causes.FIELD),
+    (r"\\@ref\([^)\n]{1,100}\)|\{\{<[^>\n]{0,300}>\}\}", causes.FIELD),
+    (
+        r"\\[a-z]{0,9}(?:cite[a-z]{0,9}|ref|label)(?:\[[^\]]{0,99}\]){0,2}\{[^}]{0,300}\}",
+        causes.FIELD,
+    ),
+    (r"\\footnote\{[^}]{0,2000}\}", causes.NOTE),
+    (r"\\(?:emph|textit|textbf|textsc|underline)\{([^}]{0,2000})\}", _MARKUP),
+    (r"^\\[a-z]{3,30}(?:\*?\{[^}\n]{0,100}\})*+[ \t]*$|^:::.*|^\w[\w -]{0,40}:: .*", _MARKUP),
+    (r"(?<=>)[ \t]?\[![\w-]{1,30}\][+-]?.*", _MARKUP),
+    (r"(?<= )\^[\w-]{1,40}$|(?<= )\{(?:[#.][^{}\n]{1,200}|-)\}[ \t]*$", _MARKUP),
+    (r"(?<!\S)(?:#[^\W\d][\w/-]{0,60}[ \t]*+)++$", _MARKUP),
+]
+# A bare @name is a handle, unless it has a year or a page, or the file cites in brackets too.
+_CITED_KEY = rf"(?<![\w/\[]){_KEY}(?: \[{_BRACKETED}\](?![(\[]))?"
+_SURE_KEY = r"(?=-?@(?:(?:fig|tbl|sec|eq)[:-]|[\w:.-]{1,100}(?:\d{4}| \[pp?\.)))"
+_CITES = re.compile(r"^(?:bibliography|references|csl):|\[-?@\w", re.MULTILINE)
+_CALLOUT = re.compile(r"^> ?\[!(?!quote|cite).*(?:\n>.*)*+", re.MULTILINE | re.IGNORECASE)
 
 # The parser is written in Python, and stops at each of these characters.
 _WORK_A_MARK = {**dict.fromkeys("\n|[", 20), **dict.fromkeys("*_]<>`\\&!~#$%+-:=@^{}", 8)}
@@ -25,31 +62,71 @@ _MOST_CELLS = 200_000
 
 def read(source: Source) -> Extracted:
     """The rendered text. Quotations keep their ``>``."""
-    from markdown_it import MarkdownIt
-
     decoded, allowance = source.decode(), Allowance(source.name)
     text, flow = decoded.text, Flow(allowance)
     allowance.spend(len(text) // _CHARACTERS_AN_ELEMENT)
     allowance.spend(sum(work * text.count(mark) for mark, work in _WORK_A_MARK.items()))
-    for pattern, cause in ((_FRONT_MATTER, _METADATA), (_NOTE, causes.NOTE)):
-        for passage in pattern.finditer(text):
-            flow.leave_out(passage[0], cause)
-        text = pattern.sub("", text)
+    cites = _CITES.search(text) is not None
+    if matter := _FRONT_MATTER.match(text):
+        flow.leave_out(matter[0], _METADATA)
+        text = text[matter.end() :]
+    text = _without_extensions(_CALLOUT.sub(_unquoted, text), flow, cites=cites)
+    html.write(_parser(flow, has_tables=_cells_at_most(text) <= _MOST_CELLS).render(text), flow)
+    return flow.finish(always_mark=True).decoded_as(decoded)
 
-    def leave_out_code(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
-        flow.leave_out(tokens[index].content, _CODE)
-        return ""
+
+def _unquoted(callout: re.Match[str]) -> str:
+    """Obsidian's callouts are written as quotations, and are the writer's own."""
+    return re.sub(r"(?m)^> ?", "", callout[0].partition("\n")[2])
+
+
+def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
+    rules = [*_EXTENSIONS, (_CITED_KEY if cites else _SURE_KEY + _CITED_KEY, causes.FIELD)]
+    pattern = "|".join(f"(?P<rule{number}>{rule})" for number, (rule, _) in enumerate(rules))
+    pieces, done = [""], 0
+    for found in re.finditer(pattern, text, re.MULTILINE):
+        cause = rules[int(str(found.lastgroup).removeprefix("rule"))][1]
+        if cause is None:  # Code and escapes, in which nothing is markup.
+            continue
+        kept = "".join([group for group in found.groups() if group is not None][1:])
+        flow.leave_out(found[0].replace(kept, "", 1), cause)
+        before, after = text[done : found.start()], text[found.end() : found.end() + 1]
+        # Or "as shown [@lee]." would leave a space before its stop, which reads as a habit.
+        pieces += [before.rstrip(" \n") if not kept and after in tuple(".,;:!?)") else before, kept]
+        done = found.end()
+    return "".join(pieces) + text[done:]
+
+
+def _parser(flow: Flow, *, has_tables: bool) -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins import amsmath, attrs, deflist, dollarmath, footnote, tasklists
+    from mdit_py_plugins.subscript import sub_plugin
+    from mdit_py_plugins.superscript import superscript_plugin
+
+    def left_out(cause: Cause) -> Callable[..., str]:
+        def render(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
+            flow.leave_out(tokens[index].content, cause)
+            return "<math> </math>"  # As anything that is left out, it takes a space before a stop.
+
+        return render
 
     # In prose, four spaces are an indented paragraph far more often than code.
     parser = MarkdownIt("commonmark").enable("strikethrough").disable("code")
-    if _cells_at_most(text) <= _MOST_CELLS:
-        parser.enable("table")
-    parser.add_render_rule("fence", leave_out_code)
+    parser.enable(["table"] if has_tables else [])
+    parser.use(footnote.footnote_plugin, always_match_refs=True)
+    parser.use(
+        dollarmath.dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True
+    )
+    parser.use(attrs.attrs_plugin, spans=True)
+    parser.use(amsmath.amsmath_plugin).use(deflist.deflist_plugin).use(tasklists.tasklists_plugin)
+    parser.use(sub_plugin).use(superscript_plugin)
+    parser.add_render_rule("fence", left_out(causes.CODE))
+    for kind in ("math_inline", "math_inline_double", "math_block", "math_block_label", "amsmath"):
+        parser.add_render_rule(kind, left_out(causes.EQUATION))
     # Without their targets, of which one long definition could be copied into every link.
     parser.add_render_rule("link_open", lambda *_: "<a>")
     parser.add_render_rule("image", lambda *_: "")
-    html.write(parser.render(text), flow)
-    return flow.finish(always_mark=True).decoded_as(decoded)
+    return parser
 
 
 def _cells_at_most(text: str) -> int:

@@ -1,16 +1,16 @@
 """OpenDocument text: what the word processor shows, without what it hides or generates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.documents import appearance, causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE, Look, colour_of
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
-from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.flow import Flow, read_writers_version
 from samehand.formats.documents.insets import Inset, points_of
 from samehand.formats.documents.package import ZIP_MARK, Package
+from samehand.formats.documents.revisions import UNCHANGED, Change
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
@@ -36,8 +36,12 @@ _LEFT_OUT = {
     "covered-table-cell": causes.HIDDEN,
     "ruby-text": causes.RUBY,
 }
-_NOT_TEXT = {"forms", "script", "desc", "binary-data", "object", "image", "hidden-paragraph"}
-_ASIDES = {"note": causes.NOTE, "annotation": causes.COMMENT, "tracked-changes": causes.DELETED}
+_NOT_TEXT = {
+    *("forms", "script", "desc", "binary-data", "object", "image", "hidden-paragraph"),
+    *("tracked-changes", "change-info"),
+}
+_CHANGE_MARKS = ("change", "change-start", "change-end")
+_ASIDES = {"note": causes.NOTE, "annotation": causes.COMMENT}
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _DRAWING = ":drawing:"  # In the namespace of frames and shapes.
 _CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
@@ -63,14 +67,14 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: Source) -> Extracted:
-    """The body with its tracked changes accepted, and each text box after its paragraph."""
+    """The writer's version of the body, with each text box after its paragraph."""
     package = Package(source)
     if package.part("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise InputError(f"{source.name}: is protected by a password; save a copy without one")
     content = package.part("content.xml")
     if not has_text(content):
         raise package.damaged()
-    return read_parts(package.allowance, package.part("styles.xml"), content)
+    return read_parts(source.name, package.part("meta.xml"), package.part("styles.xml"), content)
 
 
 def has_text(root: Element) -> bool:
@@ -78,17 +82,25 @@ def has_text(root: Element) -> bool:
     return root.find("{*}body/{*}text") is not None
 
 
-def read_parts(allowance: Allowance, *roots: Element) -> Extracted:
+def read_parts(name: str, *roots: Element) -> Extracted:
     """Reads the XML parts, of which the last has the body. A flat .fodt is a single one."""
-    flow, page = Flow(allowance), Look()
+    author = roots[0].findtext("{*}meta/{*}initial-creator", "")
+    return read_writers_version(name, lambda flow: _write(roots, flow), lambda: author)
+
+
+def _write(roots: Sequence[Element], flow: Flow) -> None:
+    page = Look()
     for root in roots:
         for margin in root.iterfind("{*}master-styles/*/*"):
             flow.leave_out(all_text(margin), causes.HEADER)
         for layout in root.iter("{*}page-layout-properties"):
             if _own_settings([layout]).get("backdrop", WHITE) != WHITE:
-                page = Look(backdrop=None)
-    _Body(_Styles(roots), flow).blocks(roots[-1].find("{*}body/{*}text"), _Place(page))
-    return flow.finish()
+                page = page._replace(backdrop=None)
+        for default in root.iter("{*}default-style"):
+            if attribute(default, "family") == "paragraph":
+                page = page._replace(font=_own_settings(default).get("font", ""))
+    body = roots[-1].find("{*}body/{*}text")
+    _Body(_Styles(roots), flow, body).blocks(body, _Place(page))
 
 
 class _Styles:
@@ -136,6 +148,8 @@ def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
                 found["colour"] = colour_of(colour)
             if size := attribute(group, "font-size"):
                 found["points"] = points_of(size)
+            if font := attribute(group, "font-name") or attribute(group, "font-family"):
+                found["font"] = font.strip("'")
         for indent in _INDENTS:
             if length := attribute(group, indent):
                 found[indent] = points_of(length) or 0
@@ -147,8 +161,11 @@ def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
 
 
 class _Body:
-    def __init__(self, styles: _Styles, flow: Flow) -> None:
+    def __init__(self, styles: _Styles, flow: Flow, body: Element) -> None:
         self._styles, self._flow = styles, flow
+        regions = body.iterfind("{*}tracked-changes/{*}changed-region")
+        self._regions = {attribute(region, "id"): region for region in regions}
+        self._change, self._open_change = UNCHANGED, ""
         self._drawings: list[tuple[Element, _Place]] = []
         self._citation: str | None = None
 
@@ -158,6 +175,8 @@ class _Body:
             name = tag(inner)
             if name in ("p", "h"):
                 self._paragraph(inner, place)
+            elif name in _CHANGE_MARKS:
+                self._change_mark(inner, place, is_inline=False)
             elif name in _ASIDES:
                 self._leave_aside(inner)
             elif name in _LEFT_OUT and name != "title":
@@ -183,6 +202,8 @@ class _Body:
             place = place._replace(cause=causes.HIDDEN)
         self._inline(paragraph, place)
         self._citation = None
+        if self._flow.revisions.why_left_out(self._change):  # Its end is part of the change.
+            return
         style = self._styles.of(paragraph, "paragraph")
         inset = Inset.of(*(style.get(indent, 0) for indent in _INDENTS))
         self._flow.end_paragraph(
@@ -197,7 +218,9 @@ class _Body:
         for inner in element:
             name = tag(inner)
             if name in _CHARACTERS:
-                self._flow.write(_CHARACTERS[name], self._cause(place))
+                self._write(_CHARACTERS[name], place)
+            elif name in _CHANGE_MARKS:
+                self._change_mark(inner, place, is_inline=True)
             elif name in _ASIDES:
                 self._leave_aside(inner)
             elif name in _LEFT_OUT:
@@ -219,12 +242,31 @@ class _Body:
         elif name == self._citation:
             self._citation = None
 
+    def _change_mark(self, mark: Element, place: _Place, *, is_inline: bool) -> None:
+        """Inserted text stands between two marks. Deleted text is kept apart from its mark."""
+        region = self._regions.pop(attribute(mark, "change-id"), None)
+        if region is None:
+            if tag(mark) == "change-end" and attribute(mark, "change-id") == self._open_change:
+                self._change = UNCHANGED
+            return
+        deletion = child(region, "deletion")
+        change = Change(_reviser(child(region, "insertion")), _reviser(deletion))
+        if tag(mark) == "change-start" and change != UNCHANGED:
+            self._change, self._open_change = change, attribute(mark, "change-id")
+        elif deletion is not None:
+            outer, self._change = self._change, change
+            paragraphs = deletion.xpath("*[local-name() != 'change-info']")
+            for number, paragraph in enumerate(paragraphs, 1):
+                if is_inline and number == len(paragraphs):  # The text after the mark goes on.
+                    self._inline(paragraph, place)
+                else:
+                    self.blocks([paragraph], place)
+            self._change = outer
+
     def _leave_aside(self, element: Element) -> None:
         """Only its paragraphs are text; beside them stand a number, a name or a date."""
         body = child(element, "note-body")
         paragraphs = (element if body is None else body).iterfind("{*}p")
-        if tag(element) == "tracked-changes":
-            paragraphs = element.iterfind("*/{*}deletion/{*}p")
         self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])
 
     def _cause(self, place: _Place) -> Cause | None:
@@ -232,4 +274,12 @@ class _Body:
 
     def _text(self, text: str | None, place: _Place) -> None:
         if text:
-            self._flow.write(text.replace("\n", " "), self._cause(place))
+            self._write(text.replace("\n", " "), place)
+
+    def _write(self, text: str, place: _Place) -> None:
+        cause = self._cause(place) or self._flow.revisions.why_left_out(self._change, text)
+        self._flow.write(text, cause, place.look.font)
+
+
+def _reviser(change: Element | None) -> str | None:
+    return None if change is None else str(change.findtext("{*}change-info/{*}creator", ""))

@@ -69,6 +69,11 @@ def properties_of(source: Source) -> dict[str, Any]:
     }
 
 
+def author_of(source: Source) -> str:
+    """The author that the file's properties name; empty if they name none."""
+    return str(properties_of(source).get("author", ""))
+
+
 def _of_package(package: Package) -> dict[str, str]:
     if "meta.xml" not in package:
         core, app = package.part("docProps/core.xml"), package.part("docProps/app.xml")

@@ -9,6 +9,7 @@ from samehand.formats.documents import (
     eml,
     epub,
     html,
+    latex,
     markdown,
     odt,
     pdf,
@@ -40,7 +41,9 @@ DOCUMENT_TYPES = Registry(
         "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
         "xml": DocumentType((".xml", ".tei", ".fodt"), xml.read, xml.recognises),
         "eml": DocumentType((".eml", ".emlx", ".mbox", ".mbx"), eml.read, eml.recognises),
-        "markdown": DocumentType((".md", ".markdown"), markdown.read),
+        "msg": DocumentType((".msg",), eml.read, eml.outlook.recognises, is_text=False),
+        "latex": DocumentType((".tex", ".ltx", ".latex", ".rnw"), latex.read, latex.recognises),
+        "markdown": DocumentType((".md", ".markdown", ".rmd", ".qmd"), markdown.read),
         "text": DocumentType((".txt", ".text", ""), text.read),
     },
 )
@@ -57,7 +60,10 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
     """``name`` gives the extension and is used in messages. ``language`` has no effect."""
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
-    found = _reader(data, name)(Source(data, name))
+    read = _reader(data, name)
+    found = read(Source(data, name))
+    if read not in (xml.read, eml.read):  # TEI says what is what, and mail is no edition.
+        found = text.without_typed_markup(found, name)
     return Document(
         name,
         found.text,

@@ -2,7 +2,7 @@
 
 from samehand.stylometry.core.errors import InputError
 
-DOCUMENT_SUFFIXES = (".doc", ".pages", ".wpd", ".msg")
+DOCUMENT_SUFFIXES = (".doc", ".pages", ".wpd")
 
 _IMAGE = "is an image; run OCR on it and give the text"
 _KINDS = {

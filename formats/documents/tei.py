@@ -21,17 +21,18 @@ _MATTER = Cause("front and back matter", "before or after the body of the text")
 _NOTE = Cause("notes", "a note, or its mark")
 _EDITORS = Cause("editor's text", "added by the editor or the encoder")
 _VARIANT = Cause("other readings", "the other side of a choice, or a variant in the apparatus")
-_STAGE = Cause("stage text", "a speaker's name, a direction or a heading of a play")
 _SOURCE = Cause("bibliography", "marked as a reference to a source")
 _LEFT_OUT = {
     "teiHeader": _HEADER,
-    **dict.fromkeys(("front", "back", "titlePage", "docAuthor", "byline", "imprimatur"), _MATTER),
+    **dict.fromkeys(("titlePage", "docAuthor", "byline", "imprimatur"), _MATTER),
     **dict.fromkeys(("note", "noteGrp"), _NOTE),
     **dict.fromkeys(("listApp", "listWit", "witDetail", "wit", "rdg", "am"), _VARIANT),
     **dict.fromkeys(("figure", "gap", "desc", "figDesc", "interp", "interpGrp", "fs"), _EDITORS),
     **dict.fromkeys(("index", "spanGrp", "metamark", "certainty", "surplus"), _EDITORS),
     **dict.fromkeys(("incident", "kinesic", "vocal", "listPerson", "listPlace"), _EDITORS),
-    **dict.fromkeys(("stage", "speaker", "castList", "set", "camera", "sound", "view"), _STAGE),
+    **dict.fromkeys(
+        ("stage", "speaker", "castList", "set", "camera", "sound", "view"), causes.STAGE
+    ),
     **dict.fromkeys(("listBibl", "biblStruct", "biblFull"), _SOURCE),
     "fw": causes.HEADER,
     "del": causes.DELETED,
@@ -48,6 +49,7 @@ _NOT_TEXT = {"facsimile", "sourceDoc", "standOff", "binaryObject", "graphic"}
 _DIVISIONS = {"div", *(f"div{level}" for level in range(8))}
 _PARAGRAPHS = {"p", "ab", "head", "lg", "item", "cell", "u", "salute", "signed", "dateline"}
 _BLOCKS = {*_PARAGRAPHS, *_DIVISIONS, "text", "sp", "list", "trailer", "opener", "closer"}
+_BLOCKS |= {"prologue", "epilogue"}
 _PARTED_BY_SPACES = {*_BLOCKS, "l", "lb", "title", "author", "speaker", "stage"}
 _PREFERRED = ("corr", "reg", "expan", "lem")
 _QUOTED = ("q", "quote", "said", "soCalled")
@@ -67,7 +69,7 @@ _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_
 
 
 def read_tree(root: Element, allowance: Allowance) -> Extracted:
-    """The body of each text. Of a choice, the corrected, regular or expanded side is read."""
+    """Each text's body, prologue and epilogue. Of a choice, the corrected side is read."""
     if root.find(".//{*}text") is None:
         raise InputError(f"{allowance.name}: is TEI with no <text> element; give its reading text")
     flow = Flow(allowance)
@@ -104,12 +106,14 @@ class _Reading:
         text = _SPACES.sub(" ", text)
         if self._flow.last_character() == " ":
             text = text.lstrip(" ")
-        self._flow.write(text, _STAGE if self._is_play and not self._in_speech else None)
+        self._flow.write(text, causes.STAGE if self._is_play and not self._in_speech else None)
 
     def _element(self, element: Element) -> None:
         name = tag(element)
         if not name:
             self._entity(element.name)
+        elif name in ("front", "back"):
+            self._matter(element)
         elif cause := self._why_left_out(element, name):
             self._flow.write(all_text(element, _PARTED_BY_SPACES) + " ", cause)
             if (
@@ -136,9 +140,29 @@ class _Reading:
             if name in ("l", "s", "addrLine", "label"):
                 self._text(" ")
 
+    def _matter(self, element: Element) -> None:
+        """Of front and back matter, only a prologue, an epilogue and a play's speeches are read."""
+        self._flow.leave_out(element.text or "", _MATTER)
+        for inner in element:
+            name = tag(inner)
+            if _is_prologue_or_epilogue(inner) or (name == "sp" and self._is_play):
+                self._element(inner)
+            elif name in (*_DIVISIONS, "spGrp") and not self._is_commentary(inner):
+                self._matter(inner)
+            elif name:
+                self._flow.leave_out(all_text(inner, _PARTED_BY_SPACES), _MATTER)
+
+    def _is_commentary(self, division: Element) -> bool:
+        """An editor's introduction may quote speeches."""
+        is_introduction = attribute(division, "type").lower() == "introduction"
+        has_prose = is_introduction and child(division, "p") is not None
+        return has_prose or self._why_left_out(division, tag(division)) is not None
+
     def _why_left_out(self, element: Element, name: str) -> Cause | None:
         if name in _LEFT_OUT:
             return _LEFT_OUT[name]
+        if self._is_play and name in ("head", "trailer", "signed"):
+            return causes.STAGE
         if name == "bibl" and (not self._in_paragraph or tag(element.getparent()) == "cit"):
             return _SOURCE
         if not element.attrib:
@@ -200,9 +224,9 @@ class _Reading:
     def _block(self, element: Element, name: str) -> None:
         outer = self._in_speech, self._in_quotation, self._in_paragraph
         self._flow.end_paragraph(is_quotation=self._in_quotation)
-        self._in_speech = self._in_speech or name == "sp"
+        self._in_speech = self._in_speech or name == "sp" or _is_prologue_or_epilogue(element)
         self._in_quotation = self._in_quotation or name in ("quote", "epigraph")
-        self._in_paragraph = name not in (*_DIVISIONS, "text")
+        self._in_paragraph = name not in (*_DIVISIONS, "text", "prologue", "epilogue")
         self.children(element)
         self._flow.end_paragraph(is_quotation=self._in_quotation)
         self._in_speech, self._in_quotation, self._in_paragraph = outer
@@ -238,6 +262,11 @@ class _Reading:
         self.children(element)
         if join in ("right", "both"):
             self._text(_NO_SPACE)
+
+
+def _is_prologue_or_epilogue(element: Element) -> bool:
+    kind = attribute(element, "type") if tag(element) in _DIVISIONS else tag(element)
+    return kind.lower() in ("prologue", "epilogue", "prolog", "epilog", "induction", "chorus")
 
 
 def _is_preferred(side: Element) -> bool:

@@ -38,7 +38,7 @@ def read(source: Source) -> Extracted:
     if kind in tei.ROOTS:
         return tei.read_tree(root, allowance).decoded_as(decoded)
     if kind == "document" and odt.has_text(root):
-        return odt.read_parts(allowance, root).decoded_as(decoded)
+        return odt.read_parts(source.name, root).decoded_as(decoded)
     if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):
         return html.read(source)
     raise InputError(

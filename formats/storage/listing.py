@@ -19,6 +19,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _LITTER = re.compile(
     # A Maildir's folders, such as .Sent, are hidden but are no litter.
     r"/(?:\.(?![^/]++/(?:cur|new)/)|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
+    r"|/table_of_contents$"  # Apple Mail's index, beside the messages of an exported mailbox.
     r"|(?:~|\.bak|\.tmp|\.swp|\.orig|:zone\.identifier)$",
     re.IGNORECASE,
 )

@@ -1,6 +1,6 @@
 """Walks the body of a Word document in the order in which Word shows it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,15 +10,16 @@ from samehand.formats.documents.docx.styles import Properties, Styles, is_on, pr
 from samehand.formats.documents.fields import why_generated
 from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.insets import Inset
+from samehand.formats.documents.revisions import UNCHANGED, Change
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PROPERTIES = {"pPr", "rPr", "sdtPr", "sdtEndPr", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr"}
 _LEFT_OUT = {
-    **dict.fromkeys(("del", "moveFrom"), causes.DELETED),
     **dict.fromkeys(("oMath", "oMathPara"), causes.EQUATION),
     "rt": causes.RUBY,
 }
+_INSERTIONS, _DELETIONS = ("ins", "moveTo", "cellIns"), ("del", "moveFrom", "cellDel")
 _DRAWINGS = ("drawing", "pict", "object")
 _GENERATED_GALLERIES = ("Table of Contents", "Bibliographies")
 _CITATION_TAGS = ("MENDELEY_", "CitaviPlaceholder", "CitaviBibliography")
@@ -35,6 +36,8 @@ class _Place(NamedTuple):
     paragraph: Properties
     cause: Cause | None = None
     in_box: bool = False
+    change: Change = UNCHANGED
+    font: str = ""
 
 
 @dataclass
@@ -65,7 +68,7 @@ class Body:
     def _children(self, element: Element, place: _Place) -> None:
         for inner in element:
             name = tag(inner)
-            if name == "t":
+            if name in ("t", "delText"):
                 self._text(inner.text or "", place)
             elif name in _CHARACTERS:
                 self._text(_CHARACTERS[name], place)
@@ -82,7 +85,11 @@ class Body:
         return place.cause
 
     def _text(self, text: str, place: _Place) -> None:
-        self._flow.write(text, self._cause(place))
+        cause = self._cause(place) or self._flow.revisions.why_left_out(place.change, text)
+        self._flow.write(text, cause, place.font)
+
+    def _revision(self, revision: Element, place: _Place) -> None:
+        self._children(revision, place._replace(change=_changed(place.change, [revision])))
 
     def _paragraph(self, paragraph: Element, place: _Place) -> None:
         if not len(paragraph):
@@ -92,11 +99,13 @@ class Body:
         own = properties(settings)
         style = {**self._styles.of_paragraph(own), **own}
         cause = place.cause or (causes.CONTENTS if style.get("contents") else None)
-        self._children(paragraph, _Place(place.table, style, cause, place.in_box))
+        self._children(paragraph, place._replace(paragraph=style, cause=cause))
         # A drop cap is a paragraph of one letter. A deleted or hidden mark ends no paragraph.
         mark = properties(child(settings, "rPr"))
         is_hidden = self._styles.look(place.table, style, mark).is_hidden
-        if not (style.get("drop cap") or mark.get("gone") or is_hidden):
+        change = _changed(UNCHANGED, child(settings, "rPr"))
+        is_gone = mark.get("gone") or self._flow.revisions.why_left_out(change)
+        if not (style.get("drop cap") or is_gone or is_hidden):
             inset = Inset.of(style.get("left", 0), style.get("right", 0), -style.get("hanging", 0))
             self._flow.end_paragraph(
                 is_quotation="quotation" in style, in_box=place.in_box, inset=inset
@@ -109,7 +118,7 @@ class Body:
         look = self._styles.look(place.table, place.paragraph, properties(child(run, "rPr")))
         if not place.cause and (unseen := look.why_unseen()):
             place = place._replace(cause=unseen)
-        self._children(run, place)
+        self._children(run, place._replace(font=look.font) if look.font else place)
 
     def _table(self, table: Element, place: _Place) -> None:
         own = properties(child(table, "tblPr"))
@@ -119,17 +128,13 @@ class Body:
         self._children(table, place._replace(table=style))
 
     def _row(self, row: Element, place: _Place) -> None:
-        settings = child(row, "trPr")
-        if child(settings, "del") is not None:
-            place = place._replace(cause=causes.DELETED)
-        self._children(row, place)
+        self._children(row, place._replace(change=_changed(place.change, child(row, "trPr"))))
 
     def _cell(self, cell: Element, place: _Place) -> None:
         settings = child(cell, "tcPr")
         merge = child(settings, "vMerge")
-        if child(settings, "cellDel") is not None:
-            place = place._replace(cause=causes.DELETED)
-        elif merge is not None and attribute(merge, "val") != "restart":
+        place = place._replace(change=_changed(place.change, settings))
+        if merge is not None and attribute(merge, "val") != "restart":
             place = place._replace(cause=causes.HIDDEN)  # The cell above covers it.
         self._children(cell, place._replace(table={**place.table, **properties(settings)}))
         self._flow.end_paragraph(in_box=place.in_box)
@@ -173,7 +178,8 @@ class Body:
         is_hidden = (
             attribute(frame, "hidden") in ("1", "true") or "visibility:hidden" in shape_style
         )
-        cause = self._cause(place) or (causes.HIDDEN if is_hidden else None)
+        cause = self._cause(place) or self._flow.revisions.why_left_out(place.change)
+        cause = cause or (causes.HIDDEN if is_hidden else None)
         for box in _text_boxes(drawing):
             if cause:
                 self._flow.leave_out(all_text(box), cause)
@@ -187,7 +193,7 @@ class Body:
             self._flow.end_paragraph(in_box=True)
 
     def _embedded(self, chunk: Element, place: _Place) -> None:
-        if not self._cause(place):
+        if not (self._cause(place) or self._flow.revisions.why_left_out(place.change)):
             self._flow.end_paragraph()
             self._insert(attribute(chunk, "id"))
 
@@ -202,11 +208,23 @@ _HANDLERS: dict[str, Callable[[Body, Element, _Place], None]] = {
     "fldSimple": Body._simple_field,
     "fldChar": Body._field_mark,
     "instrText": Body._instruction,
+    "delInstrText": Body._instruction,
     "AlternateContent": Body._alternatives,
     "symEx": Body._emoji,
     "altChunk": Body._embedded,
     **dict.fromkeys(_DRAWINGS, Body._drawing),
+    **dict.fromkeys((*_INSERTIONS, *_DELETIONS), Body._revision),
 }
+
+
+def _changed(change: Change, elements: Iterable[Element] | None) -> Change:
+    """``change``, with the insertion and the deletion among ``elements``."""
+    for element in () if elements is None else elements:
+        if tag(element) in _INSERTIONS:
+            change = change._replace(inserted_by=attribute(element, "author"))
+        elif tag(element) in _DELETIONS:
+            change = change._replace(deleted_by=attribute(element, "author"))
+    return change
 
 
 def _chosen(alternatives: Element) -> Element | None:

@@ -12,8 +12,9 @@ from samehand.formats.documents.appearance import WHITE, colour_of
 from samehand.formats.documents.docx.body import Body
 from samehand.formats.documents.docx.styles import Styles
 from samehand.formats.documents.extraction import Extracted, Source
-from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.flow import Flow, read_writers_version
 from samehand.formats.documents.package import ZIP_MARK, Package, resolve
+from samehand.formats.documents.properties import author_of
 from samehand.formats.documents.xml_tree import Element, attribute, child, tag
 from samehand.formats.storage import limits
 from samehand.stylometry.core.cautions import Caution
@@ -40,11 +41,12 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: Source) -> Extracted:
-    """The body with its tracked changes accepted, and each text box after its paragraph."""
-    package = Package(source)
-    flow = Flow(package.allowance)
-    _write(package, flow, depth=1)
-    return flow.finish()
+    """The writer's version of the body, with each text box after its paragraph."""
+
+    def write(flow: Flow) -> None:
+        _write(Package(source, flow.allowance), flow, depth=1)
+
+    return read_writers_version(source.name, write, lambda: author_of(source))
 
 
 def _write(package: Package, flow: Flow, depth: int) -> None:

@@ -37,8 +37,10 @@ def properties(element: Element | None) -> Properties:
             found["style"] = attribute(setting, "val")
         elif name == "vanish":
             found["hidden"] = is_on(setting)
-        elif name in ("del", "moveFrom", "specVanish") and is_on(setting):
+        elif name == "specVanish" and is_on(setting):
             found["gone"] = True
+        elif name == "rFonts" and (attribute(setting, "ascii") or attribute(setting, "asciiTheme")):
+            found["font"] = "" if attribute(setting, "asciiTheme") else attribute(setting, "ascii")
         elif name == "color":
             found["colour"] = colour_of(attribute(setting, "val"))
         elif name == "sz":
@@ -104,7 +106,8 @@ class Styles:
             if style.get("hidden"):
                 is_hidden = not is_hidden
         is_hidden = run.get("hidden", is_hidden or self._defaults.get("hidden", False))
-        return Look(is_hidden, merged.get("colour"), merged.get("backdrop"), merged.get("points"))
+        colour, backdrop, points = map(merged.get, ("colour", "backdrop", "points"))
+        return Look(is_hidden, colour, backdrop, points, merged.get("font", ""))
 
 
 def _own_properties(style: Element) -> dict[str, Any]:

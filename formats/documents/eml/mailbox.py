@@ -15,7 +15,7 @@ HEADER_BYTES = 1 << 16
 """The most of a message that is read to find its sender."""
 
 # Not every program escapes "From " in a body, so the line must also look like an envelope's.
-_ENVELOPE = re.compile(rb"From (?:.{0,300}\d\d?:\d\d.{0,60}|\S{1,300} ?)\r?\n")
+_ENVELOPE = re.compile(rb"From (?:.{0,300}\d\d?:\d\d.{0,60}|\S{0,300} ?)\r?\n")
 _HEADER = re.compile(rb">?[A-Za-z][\w-]{0,70}:|>From ")
 _NEXT_ENVELOPE = re.compile(rb"\n%b(?=%b)" % (_ENVELOPE.pattern, _HEADER.pattern))
 _BLOCK_BYTES = 4 * limits.MEGABYTE

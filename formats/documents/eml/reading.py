@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 
-from samehand.formats.documents.eml import mailbox
+from samehand.formats.documents.eml import mailbox, outlook
 from samehand.formats.documents.eml.body import MOST_TEXT_LINES, body_of, check_size, joined
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.parsing.decoding import Decoded, is_wide
@@ -32,6 +32,8 @@ def recognises(data: bytes) -> bool:
 
 def read(source: Source) -> Extracted:
     """The sender's own words."""
+    if outlook.recognises(source.data):
+        source = source._replace(data=outlook.as_mime(*source))
     data = source.decode().text.encode() if is_wide(source.data[:4]) else source.data
     data = mailbox.without_wrapping(data)
     omissions = Omissions()

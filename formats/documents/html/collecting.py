@@ -1,11 +1,11 @@
-"""Turns the events of an HTML parser into paragraphs."""
+"""Turns the elements of a page into paragraphs."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE, Look
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.flow import Flow
@@ -13,22 +13,18 @@ from samehand.formats.documents.html import roles
 from samehand.formats.documents.html.roles import Attributes
 from samehand.formats.documents.html.style_sheets import (
     INDENTS,
-    UNKNOWN_SHEET,
     Cascade,
     Declarations,
-    Names,
-    Sheet,
     colour_in_css,
-    names_of,
-    parse_sheet,
 )
 from samehand.formats.documents.insets import Inset
+from samehand.formats.documents.revisions import UNCHANGED, Change
 
-Follow = Callable[[str], Sheet | None]
-"""Gives the style sheet at a linked address, if it is at hand."""
+if TYPE_CHECKING:
+    from samehand.formats.documents.html.tree import Element
 
 _SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*+| [ \t\n\r\f]++")
-_LONGEST_VALUE = 5_000
+_MOST_MAINS = 10
 _NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
 
 
@@ -44,71 +40,38 @@ class _Place(NamedTuple):
     is_raised: bool = False
     in_link: bool = False
     inset: Inset = Inset.NONE
-
-
-class Survey:
-    """A target for a first pass of lxml's parser, since styles may follow the text they hide."""
-
-    def __init__(self, allowance: Allowance, follow: Follow | None) -> None:
-        self.has_main = False
-        self.depth = 0
-        self.sheets: list[Sheet] = []
-        self._allowance, self._follow = allowance, follow
-        self._css: list[str] | None = None
-        self._open_mains = 0
-
-    def start(self, tag: str, attributes: Attributes) -> None:
-        """An element opens."""
-        self.depth += 1
-        if tag == "main":
-            self._open_mains += 1
-        elif tag == "style" and attributes.get("media", "all") in ("all", "screen"):
-            self._css = []
-        elif tag == "link" and attributes.get("rel", "").lower() == "stylesheet":
-            sheet = self._follow(attributes.get("href", "")) if self._follow else None
-            self.sheets.append(sheet or UNKNOWN_SHEET)
-
-    def end(self, tag: str) -> None:
-        """An element closes."""
-        self.depth -= 1
-        if tag == "main":
-            self._open_mains -= 1
-        elif tag == "style" and self._css is not None:
-            self.sheets.append(parse_sheet("".join(self._css), self._allowance))
-            self._css = None
-
-    def data(self, text: str) -> None:
-        """Text, or part of a style sheet."""
-        if self._css is not None:
-            self._css.append(text)
-        elif self._open_mains and text.strip():
-            self.has_main = True
-
-    def close(self) -> None:
-        """The page ends."""
+    change: Change = UNCHANGED
 
 
 class Collector:
-    """A target for lxml's parser, which sends an end for every start."""
+    """Writes a page's elements to a flow."""
 
-    def __init__(self, flow: Flow, styles: Cascade, *, has_main: bool) -> None:
+    def __init__(self, flow: Flow, styles: Cascade) -> None:
         self._flow, self._styles = flow, styles
-        page = Look(backdrop=None if styles.may_have_backdrop else WHITE)
-        self._places = [_Place(page, in_main=not has_main)]
-        self._path: list[Names] = []
+        self._places: list[_Place] = []
 
-    @property
-    def depth(self) -> int:
-        """How many elements are open."""
-        return len(self._path)
+    def write(self, page: "Element") -> None:
+        """All of the page, or only its ``<main>`` if that has text."""
+        mains = islice(page.etree_element.iter("main"), _MOST_MAINS)
+        has_main = any(text.strip() for main in mains for text in main.itertext())
+        paper = Look(backdrop=None if self._styles.may_have_backdrop else WHITE)
+        self._places = [_Place(paper, in_main=not has_main)]
+        # A loop, since unclosed tags nest deeper than Python can call.
+        path = [(page, page.iter_children())]
+        while path:
+            element, children = path[-1]
+            if (inner := next(children, None)) is not None:
+                self._start(inner)
+                self._data(inner.etree_element.text)
+                path.append((inner, inner.iter_children()))
+            elif path.pop() and path:
+                self._end(element.etree_element.tag)
+                self._data(element.etree_element.tail)
+        self._flow.end_paragraph()
 
-    def start(self, tag: str, attributes: Attributes) -> None:
-        """An element opens."""
-        if attributes:
-            attributes = {name: value[:_LONGEST_VALUE] for name, value in attributes.items()}
-        self._path.append(names_of(tag, attributes))
-        outer = self._places[-1]
-        inner = self._inside(outer, tag, attributes) if outer.is_text else outer
+    def _start(self, element: "Element") -> None:
+        tag, outer = element.etree_element.tag, self._places[-1]
+        inner = self._inside(outer, element) if outer.is_text else outer
         if tag in roles.BLOCKS:
             self._end_paragraph(inner)
         self._places.append(inner)
@@ -117,20 +80,16 @@ class Collector:
         elif tag == "q":
             self._write("“")
 
-    def end(self, tag: str) -> None:
-        """An element closes."""
+    def _end(self, tag: str) -> None:
         if tag == "q":
             self._write("”")
         elif tag in roles.BLOCKS:
             self._end_paragraph(self._places[-1])
-        if self._path:
-            self._path.pop()
-            self._places.pop()
+        self._places.pop()
 
-    def data(self, text: str) -> None:
-        """Text inside the open elements."""
+    def _data(self, text: str | None) -> None:
         place = self._places[-1]
-        if not place.is_text:
+        if not text or not place.is_text:
             return
         if place.is_raised and place.in_link and _NOTE_NUMBER.fullmatch(text):
             self._flow.write(text, causes.NOTE)
@@ -141,15 +100,13 @@ class Collector:
                 text = text.lstrip(" ")
         self._write(text)
 
-    def close(self) -> None:
-        """The page ends."""
-        self._flow.end_paragraph()
-
     def _write(self, text: str) -> None:
         place = self._places[-1]
         if place.is_text:
             cause = place.cause or place.look.why_unseen()
-            self._flow.write(text, cause or (None if place.in_main else roles.OUTSIDE_MAIN))
+            cause = cause or (None if place.in_main else roles.OUTSIDE_MAIN)
+            cause = cause or self._flow.revisions.why_left_out(place.change, text)
+            self._flow.write(text, cause, place.look.font)
 
     def _end_paragraph(self, block: _Place) -> None:
         """A block that is left out, such as a note inside a sentence, ends no paragraph."""
@@ -159,18 +116,20 @@ class Collector:
             place = self._places[-1]
             self._flow.end_paragraph(is_quotation=place.is_quotation, inset=place.inset)
 
-    def _inside(self, place: _Place, tag: str, attributes: Attributes) -> _Place:
+    def _inside(self, place: _Place, element: "Element") -> _Place:
+        tag, attributes = element.etree_element.tag, element.etree_element.attrib
         if tag in roles.NOT_TEXT:
             return place._replace(is_text=False)
         if place.cause:
             return place
         declared = _old_formatting(attributes) if attributes else {}
-        declared |= self._styles.declared(self._path, attributes.get("style", ""))
+        declared |= self._styles.declared(element)
         # A page that hides its whole body shows it again with a script.
         is_removed = declared.pop("removed", False) and tag not in ("html", "body")
         if tag in ("html", "body"):
             declared.pop("is_hidden", None)
-        if cause := roles.why_left_out(tag, attributes) or (causes.HIDDEN if is_removed else None):
+        cause = roles.why_left_out(tag, attributes) or roles.why_anchored(element.etree_element)
+        if cause := cause or (causes.HIDDEN if is_removed else None):
             return place._replace(cause=cause)
         inset = Inset.of(*[declared.pop(indent, 0) for indent in INDENTS])
         return _Place(
@@ -181,7 +140,16 @@ class Collector:
             is_raised=place.is_raised or tag == "sup",
             in_link=place.in_link or (tag == "a" and "#" in attributes.get("href", "")),
             inset=inset if tag in ("p", "div") else Inset.NONE,
+            change=_changed(place.change, tag, attributes),
         )
+
+
+def _changed(change: Change, tag: str, attributes: Attributes) -> Change:
+    """Word names whoever made a tracked change as ``cite="mailto:Jo%20Marsh"``."""
+    if tag not in ("ins", "del"):
+        return change
+    name = unquote(attributes.get("cite", "").partition("mailto:")[2])
+    return change._replace(inserted_by=name) if tag == "ins" else change._replace(deleted_by=name)
 
 
 def _old_formatting(attributes: Attributes) -> Declarations:
@@ -189,6 +157,8 @@ def _old_formatting(attributes: Attributes) -> Declarations:
     found: Declarations = {}
     if "color" in attributes:
         found["colour"] = colour_in_css(attributes["color"])
+    if "face" in attributes:
+        found["font"] = attributes["face"].partition(",")[0]
     if "bgcolor" in attributes or "background" in attributes:
         found["backdrop"] = colour_in_css(attributes.get("bgcolor", ""))
     return found

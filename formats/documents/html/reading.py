@@ -1,15 +1,21 @@
 """Recognises, decodes and parses a web page."""
 
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.extraction import Extracted, Source
-from samehand.formats.documents.flow import Flow
-from samehand.formats.documents.html.collecting import Collector, Follow, Survey
-from samehand.formats.documents.html.style_sheets import Cascade
+from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.html.collecting import Collector
+from samehand.formats.documents.html.style_sheets import UNKNOWN_SHEET, Cascade, Sheet, parse_sheet
 from samehand.formats.parsing.decoding import Decoded
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
+
+Follow = Callable[[str], Sheet | None]
+"""Gives the style sheet at a linked address, if it is at hand."""
 
 _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype\s+html|html[\s>])",
@@ -17,10 +23,9 @@ _OPENING = re.compile(
 )
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _HEAD_BYTES = 4096
-_NEEDS_SURVEY = re.compile(rb"<(?:main|style|link)", re.IGNORECASE)
+_AUTHOR = re.compile(r"""<(?:o:Author>|meta name=["']?author["']? content=["'])([^<>"]*)""", re.I)
 _EXTRA_WORK_A_TAG = 2  # An element of HTML takes three times as long as one of XML.
 _MARKUP_A_MIME_LINE = 2
-_PIECE_BYTES, _SEARCHED_AN_ELEMENT = 1 << 16, 300
 
 
 def recognises(data: bytes) -> bool:
@@ -30,9 +35,13 @@ def recognises(data: bytes) -> bool:
 
 def read(source: Source) -> Extracted:
     """The text that a browser shows; only the ``<main>`` element's, if there is one."""
-    decoded, flow = decode(source), Flow(Allowance(source.name))
-    write(decoded.text, flow)
-    return flow.finish().decoded_as(decoded)
+    decoded = decode(source)
+
+    def author() -> str:
+        return named[1] if (named := _AUTHOR.search(decoded.text)) else ""
+
+    found = read_writers_version(source.name, partial(write, decoded.text), author)
+    return found.decoded_as(decoded)
 
 
 def decode(source: Source) -> Decoded:
@@ -55,24 +64,22 @@ def visible_text(
 
 def write(markup: str, flow: Flow, follow: Follow | None = None) -> None:
     """Writes a page to ``flow``. Nothing is fetched: linked style sheets come from ``follow``."""
-    from lxml import etree
+    from samehand.formats.documents.html import tree
 
     data, allowance = markup.encode("utf-8", "replace") or b" ", flow.allowance
     allowance.spend_on_tags(data)
     allowance.spend(_EXTRA_WORK_A_TAG * (data.count(b"<") - data.count(b"</")))
-    survey = Survey(allowance, follow)
-    try:
-        if _NEEDS_SURVEY.search(data):
-            _parse(data, survey, allowance)
-        _parse(
-            data,
-            Collector(flow, Cascade(survey.sheets, allowance), has_main=survey.has_main),
-            allowance,
-        )
-    except (etree.LxmlError, UnicodeError) as error:
-        raise InputError(
-            f"{allowance.name}: cannot be read as HTML; save it as plain text"
-        ) from error
+    page = tree.parse(data, allowance)
+    styles = Cascade(list(_sheets(page.etree_element, allowance, follow)), allowance)
+    Collector(flow, styles).write(page)
+
+
+def _sheets(page: Any, allowance: Allowance, follow: Follow | None) -> Iterator[Sheet]:
+    for element in page.iter():
+        if element.tag == "style" and element.get("media", "all") in ("all", "screen"):
+            yield parse_sheet(element.text or "", allowance)
+        elif element.tag == "link" and element.get("rel", "").lower() == "stylesheet":
+            yield (follow(element.get("href", "")) if follow else None) or UNKNOWN_SHEET
 
 
 def page_of_archive(source: Source, allowance: Allowance) -> str:
@@ -85,16 +92,3 @@ def page_of_archive(source: Source, allowance: Allowance) -> str:
         if part.get_content_type() == "text/html" and isinstance(page, bytes):
             return Source(page, source.name).decode(part.get_content_charset()).text
     raise InputError(f"{source.name}: embeds a web archive with no page; save it again")
-
-
-def _parse(data: bytes, target: Survey | Collector, allowance: Allowance) -> None:
-    from lxml import etree
-
-    # Events, not a tree: libxml2 cuts off a tree that unclosed tags have made too deep.
-    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
-    for start in range(0, len(data), _PIECE_BYTES):
-        piece = data[start : start + _PIECE_BYTES]
-        # For each end tag, the parser searches all the elements that are open.
-        allowance.spend(piece.count(b"</") * target.depth // _SEARCHED_AN_ELEMENT)
-        parser.feed(piece)
-    parser.close()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from xml.etree.ElementTree import Element
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause
@@ -26,7 +27,7 @@ PUBLISHERS = Cause("front and back matter", "marked as a title page, an imprint 
 
 _BY_TAG = {
     **dict.fromkeys(("nav", "aside", "footer", "button", "select", "textarea"), NAVIGATION),
-    "del": causes.DELETED,
+    "comment": causes.COMMENT,
     "math": causes.EQUATION,
     "rt": causes.RUBY,
 }
@@ -45,7 +46,7 @@ _BY_ROLE = {
     "pagebreak": causes.PAGE_NUMBER,
     "pullquote": causes.REPEATED_BOX,
 }
-# As Word, pandoc, Project Gutenberg and wikis write them.
+# As Word, pandoc, Project Gutenberg, Aozora Bunko and wikis write them.
 _BY_CLASS = {
     **dict.fromkeys((*_NOTES, "footnote-ref", "fnanchor", "msofootnotereference"), causes.NOTE),
     **dict.fromkeys((f"msotoc{level}" for level in range(1, 10)), causes.CONTENTS),
@@ -54,16 +55,20 @@ _BY_CLASS = {
     **dict.fromkeys(("msocommenttext", "msocommentreference"), causes.COMMENT),
     **dict.fromkeys(("pg-boilerplate", "pgheader"), PUBLISHERS),
     "mw-editsection": NAVIGATION,
-    "msodel": causes.DELETED,
+    "comment-start": causes.COMMENT,
+    **dict.fromkeys(("csl-bib-body", "csl-entry"), causes.CONTENTS),
+    **dict.fromkeys(("bibliographical_information", "notation_notes"), PUBLISHERS),
     "pullquote": causes.REPEATED_BOX,
 }
-# As LibreOffice and Word name them.
+# As LibreOffice, Word and Google Docs name them.
 _BY_NAME = {
     re.compile(r"header|footer"): causes.HEADER,
     re.compile(r"sd(foot|end)note\w+|_?(ftn|edn)(ref)?\d+"): causes.NOTE,
-    re.compile(r"_?msoanchor_\d+"): causes.COMMENT,
+    re.compile(r"ftnt_ref\d+"): causes.NOTE,
+    re.compile(r"_?msoanchor_\d+|cmnt_ref\d+"): causes.COMMENT,
     re.compile(r"Table of Contents\d+"): causes.CONTENTS,
 }
+_BY_ANCHOR = {"#cmnt_ref": causes.COMMENT, "#ftnt_ref": causes.NOTE}
 _QUOTATION_CLASSES = {"msoquote", "msointensequote", "msoblocktext", "blockquote", "blockquot"}
 
 
@@ -80,6 +85,20 @@ def why_left_out(tag: str, attributes: Attributes) -> Cause | None:
     return causes.FIELD if tag == "sdfield" else _BY_TAG.get(tag)
 
 
+def why_anchored(element: Element) -> Cause | None:
+    """Google Docs marks a comment or a note only by the link back with which its block opens."""
+    if element.tag not in ("div", "p"):
+        return None
+    for _ in range(3):  # As in div, p, span, a.
+        if not len(element) or (element.text or "").strip():
+            break
+        element = element[0]
+        if element.tag == "a":
+            link = element.get("href", "")
+            return _BY_ANCHOR.get(link[link.find("#") :].rstrip("0123456789"))
+    return None
+
+
 def is_quotation(tag: str, attributes: Attributes) -> bool:
     """Whether the element is a block quotation or an epigraph."""
     if tag == "blockquote":
@@ -94,6 +113,8 @@ def is_quotation(tag: str, attributes: Attributes) -> bool:
 def _why_by_attribute(attributes: Attributes) -> Cause | None:
     if "hidden" in attributes:
         return causes.HIDDEN
+    if "data-cites" in attributes:  # As pandoc marks a citation.
+        return causes.FIELD
     for name in _classes(attributes):
         if name in _BY_CLASS:
             return _BY_CLASS[name]

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from samehand.formats.documents import legibility
 from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
-from samehand.formats.documents.pdf import legibility, lines, margins, right_to_left, visibility
+from samehand.formats.documents.pdf import lines, margins, right_to_left, visibility
 from samehand.formats.documents.pdf.accents import with_accents_on_letters
 from samehand.formats.documents.pdf.columns import columns_of
 from samehand.formats.documents.pdf.footnotes import without_footnotes

@@ -5,16 +5,18 @@ striprtf is not used: it reads hidden text, deleted text and the results of fiel
 
 import re
 import sys
+from functools import partial
 from typing import Any, NamedTuple
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.appearance import WHITE, Look
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Source
 from samehand.formats.documents.fields import why_generated
-from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.flow import Flow, read_writers_version
 from samehand.formats.documents.insets import Inset
+from samehand.formats.documents.properties import author_of
+from samehand.formats.documents.revisions import Change
 from samehand.formats.documents.rtf import tables
 from samehand.formats.documents.rtf.tokens import CLOSE, OPEN, TEXT, tokens
 from samehand.stylometry.core.cautions import Caution
@@ -36,12 +38,21 @@ _LEFT_OUT = {
 }
 _SKIPPED = {
     *("info", "pict", "object", "nonshppict", "shprslt", "listtext", "pntext", "pn", "sp"),
-    *("xe", "tc", "txe", "rxe", "filetbl", "listtable", "revtbl", "template", "nonesttables"),
+    *("xe", "tc", "txe", "rxe", "filetbl", "listtable", "template", "nonesttables"),
     *("ftnsep", "ftnsepc", "ftncn", "aftnsep", "aftnsepc", "aftncn", "atnid", "atnauthor"),
 }
 _BOXES = {"shptxt", "dptxbxtext"}
 # A group that begins with \* is skipped, unless it is one of these.
-_KNOWN_OPTIONAL = {"fldinst", "shpinst", "do", "ud", "nesttableprops", *_BOXES, *_LEFT_OUT}
+_KNOWN_OPTIONAL = {
+    "fldinst",
+    "shpinst",
+    "do",
+    "ud",
+    "nesttableprops",
+    "revtbl",
+    *_BOXES,
+    *_LEFT_OUT,
+}
 _INDENTS, _TWIPS_A_POINT = {"li": "left", "ri": "right", "fi": "first_line"}, 20
 _SHADING = ("cb", "chcbpat", "highlight")
 _BODY, _NOTHING, _ONLY_UNICODE, _INSTRUCTION = "body", "nothing", "upr", "fldinst"
@@ -55,7 +66,10 @@ class _Character(NamedTuple):
 
     font: int | None = None
     is_hidden: bool = False
+    is_inserted: bool = False
     is_deleted: bool = False
+    inserter: int = 0
+    deleter: int = 0
     colour: str | None = None
     shading: str | None = None
     points: float | None = None
@@ -89,10 +103,8 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: Source) -> Extracted:
-    """The body with its tracked changes accepted, and each text box after its paragraph."""
-    flow = Flow(Allowance(source.name))
-    write(source, flow)
-    return flow.finish()
+    """The writer's version of the body, with each text box after its paragraph."""
+    return read_writers_version(source.name, partial(write, source), partial(author_of, source))
 
 
 def write(source: Source, flow: Flow) -> None:
@@ -183,6 +195,14 @@ class _Interpreter:
             self._set(character=character._replace(is_hidden=number != 0))
         elif word in ("deleted", "mvf"):
             self._set(character=character._replace(is_deleted=number != 0))
+        elif word in ("revised", "mvt"):
+            self._set(character=character._replace(is_inserted=number != 0))
+        elif word == "revauth":
+            self._set(character=character._replace(inserter=value))
+        elif word == "revauthdel":
+            self._set(character=character._replace(deleter=value))
+        elif word == "mvauth":
+            self._set(character=character._replace(inserter=value, deleter=value))
         elif word == "cf":
             self._set(character=character._replace(colour=self._tables.colour(value)))
         elif word in _SHADING:
@@ -232,6 +252,8 @@ class _Interpreter:
             self._default_font = number
         elif word == "ansicpg" and number:
             self._tables.code_page = number
+        elif word == "cocoartf":
+            self._tables.is_from_macos = True
         elif word in _CODE_PAGES:
             self._tables.code_page = _CODE_PAGES[word]
         elif word == "viewbksp" and number:
@@ -240,9 +262,11 @@ class _Interpreter:
     def _bytes(self, text: bytes) -> None:
         text, self._to_skip = text[self._to_skip :], max(self._to_skip - len(text), 0)
         if text:
-            font = self._group.character.font
-            encoding = self._tables.encoding(self._default_font if font is None else font)
-            self._write(text.decode(encoding, "replace") if encoding else " ")
+            self._write(self._tables.decode(text, self._font()))
+
+    def _font(self) -> int:
+        font = self._group.character.font
+        return self._default_font if font is None else font
 
     def _unicode(self, number: int) -> None:
         """The number is a signed unit of UTF-16. A substitute for older readers follows it."""
@@ -264,16 +288,23 @@ class _Interpreter:
             depth, instruction = self._instructions[-1]
             self._instructions[-1] = depth, (instruction + text).lstrip()[:_LONGEST_INSTRUCTION]
         elif group.destination == _BODY:
-            cause = self._cause()
+            cause = self._cause(text)
             if group.in_box and not cause:
                 self._boxes[-1].append(text)
             else:
-                self._flow.write(text, cause)
+                self._flow.write(text, cause, self._tables.font_name(self._font()))
 
-    def _cause(self) -> Cause | None:
+    def _cause(self, text: str = "") -> Cause | None:
         group, character = self._group, self._group.character
-        if group.cause or character.is_deleted:
-            return group.cause or causes.DELETED
+        if group.cause:
+            return group.cause
+        if character.is_inserted or character.is_deleted:
+            change = Change(
+                self._tables.reviser(character.inserter) if character.is_inserted else None,
+                self._tables.reviser(character.deleter) if character.is_deleted else None,
+            )
+            if cause := self._flow.revisions.why_left_out(change, text):
+                return cause
         is_plain = self._is_page_white and not group.in_box
         backdrop = character.shading or (group.paragraph.backdrop if is_plain else None)
         return Look(character.is_hidden, character.colour, backdrop, character.points).why_unseen()

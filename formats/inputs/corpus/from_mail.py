@@ -1,11 +1,12 @@
 """Mailboxes as a corpus: each message is a text, and its sender is its author."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from email.message import Message
 
 from samehand.formats.documents import is_document_name
-from samehand.formats.documents.eml import mailbox
+from samehand.formats.documents.eml import mailbox, outlook
 from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, work_of
 from samehand.formats.parsing.rows import Place
 from samehand.formats.storage import limits
@@ -21,9 +22,10 @@ from samehand.formats.storage.listing import (
     suffix,
     without_suffix,
 )
+from samehand.stylometry.core.errors import InputError
 
 _MBOX_SUFFIXES = (".mbox", ".mbx")
-_MESSAGE_SUFFIXES = (".eml", ".emlx")
+_MESSAGE_SUFFIXES = (".eml", ".emlx", ".msg")
 # A Maildir's files are named by the time of their delivery, and those in cur/ end in flags.
 _IN_MAILDIR = re.compile(r"/(?:cur|new)/(?:\d{6,}[._][^/]+|[^/]+[:;!]2,[A-Za-z]*)$")
 _MOST_SNIFFED = 200
@@ -112,13 +114,22 @@ def _headers(
     storage: Storage, file: FileInfo, is_mbox: bool
 ) -> Iterator[tuple[Place | None, Message]]:
     if not is_mbox:
-        yield None, mailbox.headers_of(mailbox.without_wrapping(_head(storage, file.path)))
+        yield None, mailbox.headers_of(_message_head(storage, file.path))
         return
     try:
         with storage.open(file.path) as stream:
             yield from mailbox.find_messages(stream, file.path, storage.size(outermost(file.path)))
     except OSError as error:
         raise limits.unreadable(file.path, error) from error
+
+
+def _message_head(storage: Storage, path: str) -> bytes:
+    if suffix(path) == ".msg":
+        with contextlib.suppress(InputError):  # It then has no sender, and is named as left out.
+            data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
+            if outlook.recognises(data):
+                return outlook.as_mime(data, path)
+    return mailbox.without_wrapping(_head(storage, path))
 
 
 def _head(storage: Storage, path: str) -> bytes:

@@ -163,3 +163,18 @@ def test_a_damaged_mail_gives_text_or_a_refusal(data, at, other):
         assert str(error).startswith("a.eml")
     else:
         assert text.encode().decode() == text
+
+
+@pytest.mark.parametrize("separator", ["From \n", "From \r\n"])
+def test_a_bare_separator_parts_messages(read, separator):
+    box = "".join(f"{separator}From: a@example.org\nSubject: x\n\n{n}.\n\n" for n in ("One", "Two"))
+    assert read(box, "a.mbox").text == "One.\n\nTwo."
+
+
+def test_an_apple_mail_folder_is_read_without_its_index(write, capsys):
+    from samehand.pipeline.cli.main import main
+
+    box = "From a@example.org Mon Mar  3 09:14:00 2025\nFrom: a@example.org\n\nOne more.\n"
+    root = write({"Sent.mbox/mbox": box, "Sent.mbox/table_of_contents": b"\0\r\xbb\xa0\0\0" * 9})
+    assert main(["read", f"{root}/Sent.mbox"]) == 0
+    assert "One more." in capsys.readouterr().out

@@ -61,3 +61,15 @@ def test_a_browser_adds_the_marks_of_an_inline_quotation(read):
 def test_a_style_that_cannot_be_parsed_is_refused_by_name(read, page, value):
     with pytest.raises(InputError, match=r"^a\.html: has a style"):
         read(page % value, "a.html")
+
+
+@pytest.mark.parametrize("selector", ["p > b", "i + b", "[lang=x]", "b:last-child", "p :not(i)"])
+def test_any_selector_may_hide_text(read, selector):
+    page = f"<style>{selector}, i::after {{display: none}}</style><p><i>Seen.</i><b lang=x>no</b>"
+    assert read(page, "a.html").text == "Seen."
+
+
+def test_a_selector_that_would_search_for_ever_is_refused(read, monkeypatch):
+    monkeypatch.setattr("samehand.formats.documents.allowance.MOST_MARKUP", 20_000)
+    with pytest.raises(InputError, match="more markup than the limit"):
+        read(f"<style>p {'b ' * 12}i {{display: none}}</style>{'<b>' * 99}<i>a", "a.html")

@@ -100,10 +100,12 @@ def pandoc(folder, kind, name):
     return folder / name
 
 
-@pytest.mark.parametrize("kind", ["docx", "odt", "html", "epub", "rtf", "tei", "commonmark_x"])
+@pytest.mark.parametrize(
+    "kind", ["docx", "odt", "html", "epub", "rtf", "tei", "latex", "markdown", "commonmark_x"]
+)
 def test_pandoc_s_files_give_the_plain_text_s_ratio(essay, kind):
     folder, expected = essay
-    name = "pandoc.md" if kind == "commonmark_x" else f"pandoc.{kind}"
+    name = "pandoc.md" if "mark" in kind else f"pandoc.{kind}"
     assert ratio(pandoc(folder, kind, name)) == pytest.approx(expected, abs=0.05)
 
 
@@ -127,3 +129,23 @@ def test_tex_s_files_give_the_plain_text_s_ratio(essay, tmp_path, layout):
     )
     run("pdflatex", "-interaction=batchmode", "essay", folder=tmp_path)
     assert ratio(tmp_path / "essay.pdf") == pytest.approx(expected, abs=0.05)
+
+
+REVIEWED = """---
+author: Student
+---
+We walked to the weir and back. It [was nice]{.deletion author="Tutor"}[proved
+delightful]{.insertion author="Tutor"}, and [cold]{.insertion author="Student"} too.
+[Say which weir, and why you went there.]{.comment-start id="0" author="Tutor"}Nobody
+else[]{.comment-end id="0"} was about.
+"""
+
+
+@pytest.mark.parametrize("kind", ["docx", "odt", "fodt", "rtf"])
+def test_a_tutor_s_changes_are_undone_in_libreoffice_s_files(tmp_path, kind):
+    need("pandoc", "soffice")
+    (tmp_path / "a.md").write_text(REVIEWED)
+    run("pandoc", "a.md", "-o", "a.docx", folder=tmp_path)
+    convert(tmp_path / "a.docx", kind, tmp_path / "out")
+    found = decode_document((tmp_path / "out" / f"a.{kind}").read_bytes(), "a")
+    assert found.text.endswith("back. It was nice, and cold too. Nobody else was about.")

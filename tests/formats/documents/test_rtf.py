@@ -64,3 +64,17 @@ def test_a_file_that_is_cut_short_gets_a_warning(read):
         "It ends he",
         ("unread part: the file is cut short",),
     )
+
+
+@pytest.mark.parametrize(
+    "head", [r"\ansicpg932\cocoartf2761", r"\ansicpg1251\cocoartf2", r"\ansicpg949"]
+)
+def test_an_ansi_font_is_in_windows_1252_whatever_the_locale(read, head):
+    fonts = r"{\fonttbl\f0\fcharset0 Helvetica;\f1\fcharset128 Hiragino;}"
+    found = read(rf"{{\rtf1\ansi{head}{fonts}\f0 It\'92s a caf\'e9. \f1 \'89\'4a}}")
+    assert found.text == "It’s a café. 雨"
+
+
+def test_chinese_in_a_font_that_claims_to_be_ansi_is_still_read(read):
+    text = "".join(rf"\'{byte:x}" for byte in "今天下雨".encode("gbk"))
+    assert read(rf"{{\rtf1\ansicpg936{{\fonttbl\f0\fcharset0 A;}}\f0 {text}}}").text == "今天下雨"

@@ -1,4 +1,4 @@
-"""Tells whether a PDF's text layer gives words. A page can look right and yield nonsense."""
+"""Tells whether a file's text gives words. A page can look right and yield nonsense."""
 
 import re
 import unicodedata
@@ -59,6 +59,11 @@ def why_illegible(text: str) -> str | None:
     if len(_FLIPPED_CASE.findall(text)) > _MOST_FLIPS_A_WORD * len(words):
         return _SCRAMBLED
     return _SCRAMBLED if _is_no_latin_language(text, letters) else None
+
+
+def is_scrambled(text: str) -> bool:
+    """Whether a passage seems to have other letters than its font draws."""
+    return why_illegible(text) == _SCRAMBLED
 
 
 def _is_no_latin_language(text: str, letters: int) -> bool:

@@ -1,0 +1,85 @@
+"""Parses a page into elements that cssselect2 can match. Imported only when there is a page."""
+
+from collections.abc import Iterator
+from typing import Any
+from xml.etree import ElementTree
+
+import cssselect2
+from lxml import etree
+
+from samehand.formats.documents.allowance import Allowance
+from samehand.stylometry.core.errors import InputError
+
+_PIECE_BYTES, _SEARCHED_AN_ELEMENT = 1 << 16, 300
+_LONGEST_VALUE = 5_000
+_RELATIVES_AN_ELEMENT = 8
+
+
+class Element(cssselect2.ElementWrapper):
+    """Counts the relatives that selectors visit, which can grow as a power of a page's depth."""
+
+    allowance: Allowance
+
+    def __init__(self, element: ElementTree.Element, parent: Any, **place: Any) -> None:
+        super().__init__(element, parent, **place)
+        if parent is not None:
+            self.allowance = parent.allowance
+
+    @property
+    def ancestors(self) -> Iterator["Element"]:
+        """From the parent up."""
+        return self._relatives("parent")
+
+    @property
+    def previous_siblings(self) -> Iterator["Element"]:
+        """From the nearest back."""
+        return self._relatives("previous")
+
+    def _relatives(self, link: str) -> Iterator["Element"]:
+        relative, visited = self, 0
+        while (relative := getattr(relative, link)) is not None:
+            if visited % _RELATIVES_AN_ELEMENT == 0:
+                self.allowance.spend(1)
+            visited += 1
+            yield relative
+
+
+class _Builder:
+    """A target for lxml's parser, whose own tree is cut off where unclosed tags make it deep."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+        self._tree = ElementTree.TreeBuilder()
+        self._tree.start("page", {})  # Text after </html> opens a second root.
+        self.data = self._tree.data
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.depth += 1
+        self._tree.start(tag, {name: value[:_LONGEST_VALUE] for name, value in attributes.items()})
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+        self._tree.end(tag)
+
+    def close(self) -> ElementTree.Element:
+        self._tree.end("page")
+        return self._tree.close()
+
+
+def parse(data: bytes, allowance: Allowance) -> Element:
+    """An element that holds the whole page, from its markup in UTF-8."""
+    builder = _Builder()
+    parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)
+    try:
+        for start in range(0, len(data), _PIECE_BYTES):
+            piece = data[start : start + _PIECE_BYTES]
+            # For each end tag, the parser searches all the elements that are open.
+            allowance.spend(piece.count(b"</") * builder.depth // _SEARCHED_AN_ELEMENT)
+            parser.feed(piece)
+        page: Element = Element.from_html_root(parser.close())
+    except (etree.LxmlError, UnicodeError) as error:
+        raise InputError(
+            f"{allowance.name}: cannot be read as HTML; save it as plain text"
+        ) from error
+    page.allowance = allowance
+    return page

@@ -1,0 +1,251 @@
+"""Walks the commands that pylatexenc has parsed, and writes their prose."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.allowance import Allowance
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.latex.preparing import PICTURE, TITLE, prepared
+from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|%[^\n]*+)*+\\documentclass\b")
+_HEAD_BYTES = 8192
+_MARKUP = Cause("markup", "a command that sets no prose")
+_EPIGRAPH = Cause("quotations", "set as an epigraph")
+
+# Commands by what becomes of them, each with its arguments as pylatexenc writes them:
+# "*" for a star, "[" for an optional argument and "{" for a required one.
+_LEFT_OUT: dict[str, tuple[str, Cause]] = {
+    **dict.fromkeys(("footnote", "endnote", "footnotetext", "thanks"), ("[{", causes.NOTE)),
+    **dict.fromkeys(("sidenote", "marginnote", "marginpar"), ("[[{", causes.NOTE)),
+    **dict.fromkeys(("todo", "comment", "pdfcomment", "fxnote"), ("[{", causes.COMMENT)),
+    **dict.fromkeys(("deleted", "sout", "st", "DIFdel"), ("[{", causes.DELETED)),
+    **dict.fromkeys(("title", "subtitle", "author", "date", "address"), ("[{", TITLE)),
+    **dict.fromkeys(("institute", "affiliation", "email", "keywords"), ("[{", TITLE)),
+    **dict.fromkeys(("caption", "includegraphics"), ("*[{", PICTURE)),
+    **dict.fromkeys(("ref", "eqref", "pageref", "autoref", "cref", "Cref"), ("*{", causes.FIELD)),
+    **dict.fromkeys(("label", "index", "vspace", "hspace", "color", "omitted"), ("*[{", _MARKUP)),
+    **dict.fromkeys(("setlength", "setcounter", "addtocounter", "rule"), ("[{{", _MARKUP)),
+    **dict.fromkeys(("fontsize", "markboth", "addtolength", "newtheorem"), ("{{", _MARKUP)),
+    **dict.fromkeys(("addcontentsline", "definecolor"), ("{{{", _MARKUP)),
+    **dict.fromkeys(("bibliography", "bibliographystyle", "phantom"), ("{", _MARKUP)),
+    **dict.fromkeys(("printbibliography", "footnotemark"), ("[", _MARKUP)),
+    **dict.fromkeys(("maketitle", "today", "tableofcontents"), ("", _MARKUP)),
+    "ensuremath": ("{", causes.EQUATION),
+    "epigraph": ("{{", _EPIGRAPH),
+}
+_HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph")
+_INCLUDES = ("input", "include", "subfile")
+_QUOTES = ("enquote", "textquote", "say")
+_OTHER_ARGUMENTS = {
+    **dict.fromkeys((*_HEADINGS, "subparagraph", *_QUOTES), "*[{"),
+    **dict.fromkeys(("blockquote", "blockcquote"), "[[{"),
+    **dict.fromkeys(("textcolor", "colorbox", "foreignlanguage", "hypertarget"), "[{{"),
+    **dict.fromkeys(("replaced", "lettrine", "texorpdfstring"), "[{{"),
+    **dict.fromkeys(_INCLUDES, "{"),
+}
+_QUOTATIONS = ("quote", "quotation", "displayquote", "verse")
+_WITH_A_SETTING = ("minipage", "multicols", "otherlanguage", "spacing", "addmargin", "CJK", "CJK*")
+_SPACING = ("quad", "qquad", "hfill", "newline", "linebreak", "\\", ",", ";", " ", "\n")
+_SILENT = ("-", "/", "@", "!")
+_LIGATURES = {"``": "“", "''": "”", "---": "—", "--": "–", "!`": "¡", "?`": "¿", "~": " "}
+_DIMENSION = re.compile(r"^=? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b")
+_BLANK_LINE, _SPACES = re.compile(r"\n[ \t]*\n\s*"), re.compile(r"[ \t\n]+")
+_UNSPACED_BREAK = re.compile(r"(?<=[\u2e80-\u9fff\uff00-\uffef])\n(?=[\u2e80-\u9fff\uff00-\uffef])")
+_WORK_A_CHARACTER, _WORK_A_COMMAND = 1, 15  # The parser is written in Python.
+
+
+def recognises(data: bytes) -> bool:
+    """Whether the bytes open with ``\\documentclass``, after any comments."""
+    return _OPENING.match(data, 0, _HEAD_BYTES) is not None
+
+
+def read(source: Source) -> Extracted:
+    """The prose between ``\\begin{document}`` and its end. No other file is opened."""
+    from pylatexenc import latexwalker
+
+    decoded, flow = source.decode(), Flow(Allowance(source.name))
+    flow.allowance.spend(_WORK_A_CHARACTER * len(decoded.text))
+    try:
+        body = prepared(decoded.text, flow, reserved={*_LEFT_OUT, *_OTHER_ARGUMENTS})
+        flow.allowance.spend(_WORK_A_COMMAND * sum(map(body.count, "\\{$")))
+        # Strictly, or a stray $ would turn the rest of the text into a formula.
+        walker = latexwalker.LatexWalker(body, _commands(), tolerant_parsing=False)
+        writer = _Writer(flow)
+        writer.write(walker.get_latex_nodes()[0])
+    except latexwalker.LatexWalkerError as error:
+        opened = [context[1] for context in getattr(error, "open_contexts", ())]
+        at = opened[0] if opened else getattr(error, "pos", 0) or 0
+        raise InputError(
+            f"{source.name}: has a brace, a $ or an environment without its partner, near "
+            f"{one_line(body[max(at - 20, 0) : at + 40])!r}; mend it, or give the PDF"
+        ) from error
+    except (RecursionError, TimeoutError, MemoryError) as error:
+        raise InputError(f"{source.name}: nests its braces too deep; give the PDF") from error
+    found = flow.finish()
+    if writer.included:
+        files = one_line(", ".join(writer.included), 80)
+        lack = Caution("unread part", f"the files that it includes were not opened ({files})")
+        found = found._replace(warnings=(*found.warnings, lack))
+    return found._replace(text=unicodedata.normalize("NFC", found.text)).decoded_as(decoded)
+
+
+@functools.cache
+def _commands() -> Any:
+    from pylatexenc import latexwalker, macrospec
+
+    arguments = {name: spec for name, (spec, _) in _LEFT_OUT.items()} | _OTHER_ARGUMENTS
+    commands = latexwalker.get_default_latex_context_db()
+    macros = [macrospec.MacroSpec(name, spec) for name, spec in arguments.items()]
+    commands.add_context_category("prose", macros=macros, prepend=True)
+    return commands
+
+
+@functools.cache
+def _symbols() -> Any:
+    """pylatexenc's table of accents and symbols."""
+    from pylatexenc import latex2text
+
+    return latex2text.LatexNodes2Text()
+
+
+class _Writer:
+    def __init__(self, flow: Flow) -> None:
+        self.included: list[str] = []
+        self._flow = flow
+        self._in_quotation = False
+
+    def write(self, nodes: Iterable[Any]) -> None:
+        """Writes the nodes of one group, environment or argument."""
+        pending = [node for node in nodes if node is not None][::-1]
+        while pending:
+            node = pending.pop()
+            if hasattr(node, "chars"):
+                self._characters(node.chars)
+            elif hasattr(node, "specials_chars"):
+                self._text(_LIGATURES.get(node.specials_chars, node.specials_chars))
+            elif hasattr(node, "displaytype"):
+                self._flow.write(node.latex_verbatim(), causes.EQUATION)
+            elif hasattr(node, "macroname"):
+                self._command(node, pending)
+            elif hasattr(node, "environmentname"):
+                self._environment(node)
+            else:
+                self.write(getattr(node, "nodelist", ()))
+
+    def _characters(self, characters: str) -> None:
+        for number, part in enumerate(_BLANK_LINE.split(characters)):
+            if number:
+                self._end_paragraph()
+            self._text(_SPACES.sub(" ", _UNSPACED_BREAK.sub("", part)).replace("`", "‘"))
+
+    def _text(self, text: str) -> None:
+        self._flow.write(text.lstrip(" ") if self._flow.last_character() == " " else text)
+
+    def _end_paragraph(self) -> None:
+        self._flow.end_paragraph(is_quotation=self._in_quotation)
+
+    def _block(self, nodes: Iterable[Any], *, is_quotation: bool = False) -> None:
+        self._end_paragraph()
+        outer, self._in_quotation = self._in_quotation, self._in_quotation or is_quotation
+        self.write(nodes)
+        self._end_paragraph()
+        self._in_quotation = outer
+
+    def _environment(self, node: Any) -> None:
+        """pylatexenc leaves the arguments of an environment that it does not know in its body."""
+        pending = node.nodelist[::-1]
+        is_set = node.environmentname in _WITH_A_SETTING
+        if is_set or (pending and getattr(pending[-1], "chars", "").startswith("[")):
+            _take_arguments(pending)
+        self._block(pending[::-1], is_quotation=node.environmentname in _QUOTATIONS)
+
+    def _command(self, node: Any, pending: list[Any]) -> None:
+        name = node.macroname
+        arguments = node.nodeargd.argnlist if node.nodeargd else []
+        if name in _LEFT_OUT:
+            self._leave_out(arguments, _LEFT_OUT[name][1])
+        elif "cite" in name.lower():
+            self._leave_out(arguments + _take_arguments(pending), causes.FIELD)
+        elif name in _INCLUDES:
+            self.included.append(_source(arguments).strip("{}"))
+        elif name.removeprefix("sub") in _HEADINGS or name in _HEADINGS:
+            self._block(arguments[-1:])
+        elif name in ("blockquote", "blockcquote"):
+            self._block(arguments[-1:] + _take_arguments(pending)[-1:], is_quotation=True)
+        elif name in ("par", "item"):
+            self._end_paragraph()
+        elif name in _QUOTES:
+            self._text("“")
+            self.write(arguments[-1:])
+            self._text("”")
+        elif name == "lettrine":
+            self.write(arguments[1:])
+        elif name in ("replaced", "texorpdfstring"):
+            self.write(arguments[1:2])
+        elif name in ("TeX", "LaTeX"):
+            self._text(name)
+        elif name in _SPACING:
+            self._text(" ")
+        elif name not in _SILENT:
+            self._other(node, arguments, pending)
+
+    def _other(self, node: Any, arguments: list[Any], pending: list[Any]) -> None:
+        """An accent or a symbol, or else a command whose last argument may be prose."""
+        known = _symbols().latex_context.get_macro_spec(node.macroname)
+        is_accent = len(node.macroname) == 1
+        if known and known.simplify_repl and (is_accent or not arguments):
+            self._text(_symbols().node_to_text(node))
+            return
+        if pending and hasattr(pending[-1], "chars"):  # As in "\parskip=6pt".
+            pending[-1].chars = _DIMENSION.sub("", pending[-1].chars)
+        last = (arguments or _take_arguments(pending))[-1:]
+        # One word, alone on its line, is a setting such as \pagestyle{plain}.
+        ends_line = not pending or getattr(pending[-1], "chars", "").lstrip(" ").startswith("\n")
+        starts_line = node.parsing_state.s[node.pos - 1 : node.pos] in "\n"
+        is_setting = starts_line and ends_line and " " not in _source(last)
+        if not is_setting or node.macroname.startswith(("text", "emph")):
+            self.write(last)
+
+    def _leave_out(self, arguments: list[Any], cause: Cause) -> None:
+        self._flow.write(_source(arguments) + " ", cause)
+
+
+def _source(nodes: list[Any]) -> str:
+    return " ".join(node.latex_verbatim() for node in nodes if node is not None)
+
+
+def _take_arguments(pending: list[Any]) -> list[Any]:
+    """Takes the options and the groups that follow a command at once, and gives the groups."""
+    groups = []
+    while pending:
+        characters = getattr(pending[-1], "chars", "")
+        if characters.startswith(("[", "*[")):
+            if not _drop_option(pending):
+                break
+        elif characters == "*":
+            pending.pop()
+        elif hasattr(pending[-1], "delimiters") and not hasattr(pending[-1], "displaytype"):
+            groups.append(pending.pop())
+        else:
+            break
+    return groups
+
+
+def _drop_option(pending: list[Any], most_nodes: int = 20) -> bool:
+    """An option such as ``[p.~4]`` runs over several nodes. False if its end is not near."""
+    for back, node in enumerate(pending[: -most_nodes - 1 : -1], 1):
+        _, bracket, rest = getattr(node, "chars", "").partition("]")
+        if bracket:
+            node.chars = rest
+            pending[-back:] = [node] if rest else []
+            return True
+    return False

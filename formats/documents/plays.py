@@ -1,0 +1,180 @@
+"""A play with no markup: its speeches, as they would be read from its TEI."""
+
+import re
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+
+import regex
+
+from samehand.formats.documents import causes
+from samehand.stylometry.core.omissions import Omissions
+
+_TITLE = r"(?:(?i:mrs?|ms|dr|st|mme|mlle|sra?|m)\. |\d(?:st|nd|rd|th)?\.? )?"
+_CAPITALS = (
+    rf"{_TITLE}\p{{Lu}}[\p{{Lu}}'’-]{{1,20}}+(?: (?:[\p{{Lu}}'’-]{{1,20}}+|\d|and|&)){{0,3}}"
+)
+_NAME = rf"{_TITLE}\p{{Lu}}[\p{{L}}'’-]{{1,20}}+(?: (?:\p{{Lu}}[\p{{L}}'’-]{{1,20}}+|\d)){{0,2}}"
+_MANNER = r"(?: ?_?[(\[（][^()\[\]（）]{1,300}[)\]）]_?)?"
+_FRENCH_MANNER = r"(?:, _?\p{Ll}[^.\n]{1,80})?"
+_MARK = r"[*_]{0,2}(?:[.:]?[*_]{0,2} ?(?:[–—]|--)|\.[*_]{0,2}(?:(?=\s)|-)| ?:[*_]{0,2}|\t)"
+# The ways in which editions set a speaker's label. One play keeps to one of them.
+_STYLES = [
+    regex.compile(rf"^[ \t\u3000]*+[*_]{{0,2}}(?P<name>{name}){ending}[ \t]*+", regex.MULTILINE)
+    for name, ending in (
+        (_CAPITALS, rf"[*_]{{0,2}}{_MANNER}{_FRENCH_MANNER}(?:{_MARK}|$|  )"),
+        (_NAME, rf"[*_]{{0,2}}{_MANNER}[.:]?[*_]{{0,2}}[ \t]*+$"),
+        (_NAME, rf"[*_]{{0,2}}{_MANNER}{_MARK}"),
+        (r"(?:(?![\p{Ll}\p{Lu}])[\p{L}\p{M}] ?){1,12}?", rf"{_MANNER}(?:[：:]|\u3000)"),
+    )
+]
+_NUMBER = r"(?:\d+|[IVXLC]+\b|(?i:the \w+|one|two|three|four|five"
+_NUMBER += r"|premi\w+|primer\w|segund\w|перв\w+|втор\w+))"
+_DIVISION = r"(?i:act[eou]?s?|atto|akt|aufzug|auftritt|sc[eè]n[ea]|szene"
+_DIVISION += r"|escena|cena|jornada|действие|явление|сцена)"
+_HEADING = regex.compile(
+    rf"^[ \t\u3000]*+[*_#]*+ ?(?:(?=\p{{Lu}}){_DIVISION}(?: {_NUMBER}|[.:]).{{0,150}}"
+    rf"|(?=\p{{Lu}})(?:\d+\.|\p{{L}}+(?i:ter|te|st|nd|rd|th)) {_DIVISION}\.?"
+    r"|(?i:prologue|epilogue|curtain|the end|finis|dramatis person\w+)\.?"
+    r"|第.{1,3}[幕場场].{0,30})[*_ ]*$",
+    regex.MULTILINE,
+)
+_ENTRANCE = r"(?:(?:Re-)?[Ee]nter \p{Lu}|Exeunt\b|Exit\b(?= \p{Lu}|\.|$))"
+_DIRECTION = (
+    r"_?\[[^\[\]]{0,1000}\]_?\.?|\[[^\[\]\n]*+(?<=[._])$"
+    r"|^[ \t]*+(?:_[^_]{1,1000}_|[(（][^()（）]{1,1000}[)）])\.?[ \t]*+$"
+    r"|\(_[^()]{1,1000}\)|_\([^()]{1,1000}\)_"
+    r"|(?<=\n\n)[ \t]*+(?:Enter|Re-enter|Exit|Exeunt)\b(?:.++\n?){0,4}+"
+    rf"|(?:^|(?<=[.!?] ))[ \t]*+{_ENTRANCE}.{{0,60}}$"
+)
+_DIRECTIONS = regex.compile(_DIRECTION, regex.MULTILINE)
+_DIRECTIONS_AND_PARENTHESES = regex.compile(
+    rf"{_DIRECTION}|[(（][^()（）]{{1,1000}}[)）](?:(?<=[.!?] \([^()]+\))\.)?", regex.MULTILINE
+)
+_STAGE_SIGN = regex.compile(rf"^[ \t]*+[\[(_]*+{_ENTRANCE}", regex.MULTILINE)
+_NO_SPEAKERS = {"from", "to", "subject", "sent", "date", "question", "answer", "chapter", "note"}
+_NO_SPEAKERS |= {"theorem", "lemma", "proof", "example"}
+_GAP = re.compile(r"(?<![ \t])[ \t]*+\0[\0 \t]*+([.,;:!?]?)")
+_END_OF_PLAY = re.compile(r"^(?:\*\*\* ?END OF|End of (?:the )?Project Gutenberg)", re.MULTILINE)
+# Quick, since every document is tried: a few short words that end a line or come before a mark.
+_MAY_BE_LABEL = re.compile(
+    r"\n[ \t\u3000]*+(?![a-z])([^\s.:：(（\[,]{1,22}+)(?: [^\s.:：(（\[,]{1,22}+){0,3}+"
+    r"(?=[.:：(（\[\n\t\u3000]| [ (\[:]|(?<![a-z]),)"
+)
+
+_SAMPLE_CHARACTERS = 6_000
+_LEAST_SPEECHES, _LEAST_SHARE_RECURRING = 4, 0.6
+_TURNS, _LEAST_SHARE_OF_REPLIES = 4, 0.3
+_LONGEST_SPEECH, _LEAST_SHARE_SPOKEN = 4_000, 2 / 3
+_MOST_SPEECHES = 100_000
+
+
+class _Label(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+def speeches_of(text: str, omissions: Omissions) -> str:
+    """A play without its speakers' labels, stage directions, headings and front matter.
+
+    A text is a play if two thirds of it follow labels that recur. Any other text is given back.
+    """
+    start = max(len(text) - _SAMPLE_CHARACTERS, 0) // 2
+    sample = "\n" + text[start : start + _SAMPLE_CHARACTERS]
+    if sum(n for n in Counter(_MAY_BE_LABEL.findall(sample)).values() if n > 1) < _LEAST_SPEECHES:
+        return text
+    style = max(_STYLES, key=lambda style: _recurring(_labels(sample, style)))
+    if _recurring(_labels(sample, style)) < _LEAST_SPEECHES:
+        return text
+    end = notice.start() if (notice := _END_OF_PLAY.search(text)) else len(text)
+    play, is_capitals = text[:end], style is _STYLES[0]
+    is_staged = bool(_HEADING.search(play) or _STAGE_SIGN.search(play))
+    labels = _labels(play, style)
+    # A diary's days and a form's fields recur too. Only capitals are a sign by themselves.
+    if not (is_staged or is_capitals) or not _is_dialogue(labels, end):
+        return text
+    labels = _without_chance_labels(labels, play, is_capitals=is_capitals) or labels
+    omissions.add_all(*causes.STAGE, (play[label.start : label.end] for label in labels))
+    ends = [label.start for label in labels[1:]] + [end]
+    speeches = [play[label.end : stop] for label, stop in zip(labels, ends, strict=True)]
+    # Where directions are in square brackets, parentheses are the speaker's own.
+    has_brackets = 4 * play.count("[") > play.count("(") + play.count("（")
+    directions = _DIRECTIONS if has_brackets or not is_staged else _DIRECTIONS_AND_PARENTHESES
+    opening = play[: labels[0].start]
+    if is_staged:
+        opening = _spoken(opening, directions, omissions, is_speech=False)
+    spoken = [opening, *(_spoken(speech, directions, omissions) for speech in speeches), text[end:]]
+    return "\n\n".join(filter(None, map(str.strip, spoken)))
+
+
+def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
+    labels = []
+    for found in style.finditer(text):
+        if not _HEADING.match(text, found.start(), found.start() + 200):
+            labels.append(_Label(found.start(), found.end(), found["name"].casefold()))
+        if len(labels) > _MOST_SPEECHES:
+            return []
+    return labels
+
+
+def _recurring(labels: list[_Label]) -> int:
+    """How many labels have a name that recurs; none unless two names do."""
+    counts = [count for count in Counter(label.name for label in labels).values() if count > 1]
+    return sum(counts) if len(counts) > 1 else 0
+
+
+def _is_dialogue(labels: list[_Label], characters: int) -> bool:
+    commonest = {name for name, _ in Counter(label.name for label in labels).most_common(3)}
+    if commonest & _NO_SPEAKERS or _recurring(labels) < _LEAST_SHARE_RECURRING * len(labels):
+        return False
+    names = [label.name for label in labels]  # People take turns, and a report's headings do not.
+    replies = sum(name in names[max(at - _TURNS, 0) : at] for at, name in enumerate(names))
+    if replies < _LEAST_SHARE_OF_REPLIES * len(names):
+        return False
+    ends = [label.start for label in labels[1:]] + [characters]
+    lengths = [end - label.start for label, end in zip(labels, ends, strict=False)]
+    return sum(n for n in lengths if n < _LONGEST_SPEECH) >= _LEAST_SHARE_SPOKEN * characters
+
+
+def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:
+    """Without the names in the title and the cast, and spoken lines that begin as labels do."""
+    counts = Counter(label.name for label in labels)
+    parted = {each for each in labels if play.endswith("\n\n", 0, each.start) or not each.start}
+    if 2 * len(parted) > len(labels):  # Speeches are paragraphs, so a label opens one.
+        labels = [
+            each for each in labels if each in parted or (is_capitals and counts[each.name] > 1)
+        ]
+    elif not is_capitals:
+        words = set(re.findall(r"\w+", play))  # As "no", for a line that begins with "No."
+        labels = [each for each in labels if counts[each.name] > 1 or each.name not in words]
+    # The play begins at the first heading after which a speaker soon speaks again.
+    if not labels:
+        return labels
+    for heading in islice(_HEADING.finditer(play, 0, labels[len(labels) // 4].start), 100):
+        following = [each.name for each in labels if each.start > heading.start()][:6]
+        if "person" not in heading[0].lower() and len(set(following)) < len(following):
+            before = [each.name for each in labels if each.start < heading.start()]
+            if len(set(before)) == len(before):
+                labels = labels[len(before) :]
+            break
+    first = next((at for at, each in enumerate(labels) if counts[each.name] > 1), 0)
+    return labels if _HEADING.search(play, 0, labels[0].start) else labels[first:]
+
+
+def _spoken(
+    passage: str, directions: regex.Pattern[str], omissions: Omissions, *, is_speech: bool = True
+) -> str:
+    """What follows a heading sets the scene, unless it is a prologue or an epilogue."""
+    spoken, start = [], 0
+    for heading in [*_HEADING.finditer(passage), None]:
+        part = passage[start : heading.start() if heading else None]
+        if is_speech:
+            spoken.append(part)
+        omissions.add_all(*causes.STAGE, ["" if is_speech else part, heading[0] if heading else ""])
+        if heading:
+            start, is_speech = heading.end(), "logue" in heading[0].lower()
+    speech = "\n".join(spoken)
+    omissions.add_all(*causes.STAGE, directions.findall(speech))
+    speech = _GAP.sub(lambda gap: gap[1] or " ", directions.sub("\0", speech))
+    return "\n".join(line.strip() for line in speech.split("\n") if line.strip())
