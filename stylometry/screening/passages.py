@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.copies import SAMPLED_RUN_WORDS, sampled_runs
 from samehand.stylometry.prose.spans import merged
 from samehand.stylometry.prose.words import Flags, Span, Words
 from samehand.stylometry.screening.records import SharedPassage, Student
-from samehand.stylometry.text.hashing import Codes, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, Positions
 
-_RUN, _LOTS = 8, 16
+_LOTS = 16
 _FEWEST_WORDS, _LONGEST_GAP = 15, 12
 # A prompt stands in the files of this many students or more, beside writing of their own: so many
 # words, and a share that falls from this to nothing as more of the class has the passage.
@@ -41,9 +41,9 @@ class Runs(NamedTuple):
 
     files: list[Holder]
     codes: Codes
-    holders: NDArray[np.int32]
+    holders: Positions
     """Places in ``files``."""
-    starts: NDArray[np.int32]
+    starts: Positions
     in_prompt: Flags
 
 
@@ -73,28 +73,29 @@ def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[t
     if not papers:
         return
     found = [_kept_runs(Words(paper.text), ignored) for paper in papers]
-    codes, starts = (np.concatenate(each) for each in zip(*found, strict=True))
-    holders = np.repeat(np.arange(len(papers), dtype=np.int32), [len(each) for each, _ in found])
+    runs, places, words = zip(*found, strict=True)
+    codes, starts = np.concatenate(runs), np.concatenate(places)
+    holders = np.repeat(np.arange(len(papers)), list(map(len, runs)))
     files = [Holder(paper.author, paper.name, paper.is_hand_in) for paper in papers]
-    in_prompt = _in_prompt(files, codes, holders, starts)
+    in_prompt = _in_prompt(files, np.array(words), codes, holders, starts)
     lots = codes % np.uint64(_LOTS)
     for lot in range(_LOTS):
         here = lots == lot
         yield lot, Runs(files, codes[here], holders[here], starts[here], in_prompt[here])
 
 
-def _kept_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, NDArray[np.int32]]:
-    codes = mix(ngrams(words.codes, _RUN))
-    kept = np.ones(len(codes), bool)
-    for start, end in ignored.found_in(words):
-        kept[max(start - _RUN + 1, 0) : end] = False
+def _kept_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, Positions, int]:
+    """The runs outside ignored texts, where each begins, and how many words lie outside."""
+    codes, starts = sampled_runs(words)
+    is_ignored = _flags(ignored.found_in(words), len(words))
+    kept = ~(is_ignored[starts] | is_ignored[starts + SAMPLED_RUN_WORDS - 1])
     # Once a text, which keeps a repetitive one from multiplying its matches.
     distinct, firsts = np.unique(codes[kept], return_index=True)
-    return distinct, np.flatnonzero(kept)[firsts].astype(np.int32)
+    return distinct, starts[kept][firsts], int(np.count_nonzero(~is_ignored))
 
 
 def _in_prompt(
-    files: Sequence[Holder], codes: Codes, holders: NDArray[np.int32], starts: NDArray[np.int32]
+    files: Sequence[Holder], words: Positions, codes: Codes, holders: Positions, starts: Positions
 ) -> Flags:
     """Which runs are a prompt's, a form's or a set reading's.
 
@@ -106,7 +107,6 @@ def _in_prompt(
     pairs = np.unique(run_of * len(authors) + author_of[holders])
     students = np.bincount(pairs // len(authors))[run_of]
 
-    words = np.bincount(holders, minlength=len(files)) + _RUN - 1
     shared = defaultdict(list)
     for holder, start in zip(*(x[students > 1].tolist() for x in (holders, starts)), strict=True):
         shared[holder].append(start)
@@ -172,7 +172,7 @@ def shared_in(text: str, matches: Iterable[Match], ignored: Boilerplate) -> Shar
 
 def _spans(starts: Iterable[int]) -> list[Span]:
     """The passages that runs make up. A changed word does not end one, and a phrase is none."""
-    joined = merged(((start, start + _RUN) for start in starts), _LONGEST_GAP)
+    joined = merged(((start, start + SAMPLED_RUN_WORDS) for start in starts), _LONGEST_GAP)
     return [(start, end) for start, end in joined if end - start >= _FEWEST_WORDS]
 
 
