@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from samehand.formats.storage.files import LocalStorage, Storage, is_remote
 from samehand.formats.storage.listing import absolute
 from samehand.stylometry.core.errors import InputError
+
+if TYPE_CHECKING:
+    from samehand.formats.inputs.corpus import CorpusListing
 
 Place = str | os.PathLike[str]
 
@@ -25,6 +29,16 @@ def all_located(places: Place | Iterable[Place]) -> list[str]:
     if isinstance(places, str) or not isinstance(places, Iterable):
         return [located(places)]
     return [located(each) for each in places]
+
+
+def corpus_at(places: Place | Iterable[Place], *, labelled: bool = True) -> "CorpusListing":
+    """`list_corpus`, for an argument that takes one corpus or several."""
+    from samehand.formats.inputs.corpus import CorpusListing, list_corpus
+
+    paths = dict.fromkeys(all_located(places))
+    if not paths:
+        raise InputError("no corpus was given; name a folder, an archive or a table")
+    return CorpusListing.joined([list_corpus(storage_for(p), p, labelled=labelled) for p in paths])
 
 
 def storage_for(path: str) -> Storage:

@@ -6,7 +6,10 @@ from typing import Any, get_args, get_origin
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.pvalue import PCollection
+from apache_beam.transforms.window import GlobalWindows
 from apache_beam.typehints.decorators import IOTypeHints
+
+from samehand.stylometry.core.errors import InputError
 
 NAMESPACE = "samehand"
 
@@ -18,6 +21,20 @@ class Stage(beam.PTransform):
     others, which Flink then cannot merge. So it is told only the class of a single input's
     elements, which it checks while the graph is built.
     """
+
+    takes_windows = False
+    """Whether the input may be windowed. Most stages group it, or give it a global side input."""
+
+    def type_check_inputs(self, pvalueish: Any) -> None:
+        """Raises `InputError` for windowed input, on which Beam would fail in mid-run."""
+        for each in pvalueish if isinstance(pvalueish, tuple | list) else [pvalueish]:
+            windows = each.windowing.windowfn if isinstance(each, PCollection) else GlobalWindows()
+            if not (self.takes_windows or isinstance(windows, GlobalWindows)):
+                raise InputError(
+                    f"{type(self).__name__} takes a bounded collection in the global window, not "
+                    f"in {type(windows).__name__}; apply beam.WindowInto(GlobalWindows()) first"
+                )
+        super().type_check_inputs(pvalueish)
 
     def default_type_hints(self) -> IOTypeHints:
         """The hints that Beam checks: none, or the class of the input's elements."""

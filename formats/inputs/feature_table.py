@@ -3,12 +3,11 @@
 import contextlib
 import csv
 import hashlib
-import io
 import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -131,7 +130,7 @@ def as_csv(table: FeatureTable) -> bytes:
     """The table as a CSV file that `read_feature_table` reads back."""
     labels = [table.authors, table.works] if table.names_works else [table.authors]
     rows = zip(*labels, *table.values.T.tolist(), strict=True)
-    return csv_bytes([[*("author", "work")[: len(labels)], *table.features], *rows])
+    return tables.csv_bytes([*("author", "work")[: len(labels)], *table.features], rows)
 
 
 def as_arff(table: FeatureTable) -> bytes:
@@ -141,13 +140,6 @@ def as_arff(table: FeatureTable) -> bytes:
     data = list(zip(*table.values.T.tolist(), table.authors.tolist(), strict=True))
     text = arff.dumps({"relation": "samehand", "attributes": attributes, "data": data})
     return str(text).encode("utf-8", "replace")
-
-
-def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
-    """Rows as a CSV file in which no cell can run as a formula."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(tables.inert_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8", "replace")
 
 
 def _csv_sheet(text: str, path: str) -> _Sheet:

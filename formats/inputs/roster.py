@@ -50,7 +50,10 @@ class Roster:
 
 
 def list_class(
-    storage: Storage, known: Sequence[str], questioned: str, confirmed: Collection[Suggestion] = ()
+    storage: Storage,
+    known: Sequence[str],
+    questioned: str | Sequence[str],
+    confirmed: Collection[Suggestion] = (),
 ) -> Roster:
     """Lists the earlier work and the hand-ins, and gives each student one name.
 
@@ -59,7 +62,7 @@ def list_class(
     storage
         Reaches the paths.
     known, questioned
-        The corpora of earlier work, and that of the hand-ins.
+        The corpora of earlier work, and those of the hand-ins.
     confirmed
         Pairs of names that the user has said are one student's.
 
@@ -68,10 +71,12 @@ def list_class(
     InputError
         If a corpus cannot be listed, a file is on both sides, or no name is even like another.
     """
-    listings = [list_corpus(storage, path, labelled=False) for path in (*known, questioned)]
+    asked = [questioned] if isinstance(questioned, str) else questioned
+    questioned = ", ".join(asked)
+    listings = [list_corpus(storage, path, labelled=False) for path in (*known, *asked)]
     notes = [n for each in listings for n in each.notes if not _ABOUT_WORKS.search(n)]
-    earlier = _entries(listings[:-1], are_hand_ins=False)
-    hand_ins = _entries(listings[-1:], are_hand_ins=True)
+    earlier = _entries(listings[: len(known)], are_hand_ins=False)
+    hand_ins = _entries(listings[len(known) :], are_hand_ins=True)
     if {(e.path, e.places) for e in earlier} & {(e.path, e.places) for e in hand_ins}:
         raise InputError(
             f"{questioned}: has files that are also in {', '.join(known)}; keep hand-ins and "
@@ -98,7 +103,7 @@ def list_class(
 
     return Roster(
         relisted(listings[0], zip(earlier, before, strict=True)),
-        relisted(listings[-1], zip(hand_ins, now, strict=True)),
+        relisted(replace(listings[-1], path=questioned), zip(hand_ins, now, strict=True)),
         notes,
         suggestions,
     )

@@ -11,7 +11,7 @@ from samehand.formats.outputs.results import (
     json_line,
     rejection_lines,
 )
-from samehand.formats.outputs.sheets import csv_bytes
+from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.cluster import cluster_report, standalone
 from samehand.formats.reports.cluster_plots import PLOTS, Picture
 from samehand.formats.storage.run_folder import json_bytes

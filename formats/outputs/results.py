@@ -1,6 +1,5 @@
 """Verdicts and rejections as the files of an output folder."""
 
-import csv
 import hashlib
 import io
 import json
@@ -8,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from samehand.formats.parsing.ids import written_id
-from samehand.formats.parsing.tables import inert_cell
+from samehand.formats.parsing.tables import csv_bytes
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -70,15 +69,12 @@ def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
 def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
     """The fixed columns, then ``figures``, or else one for each figure that these verdicts have."""
     figures = figures or figure_columns(verdicts)
-    stream = io.StringIO()
-    writer = csv.writer(stream)
-    writer.writerow([*_COLUMNS, *_INTERVAL, *(f"{method}.{name}" for method, name in figures)])
+    rows = []
     for verdict in verdicts:
         fixed = [getattr(verdict, name) for name in _COLUMNS[:-1]] + [" | ".join(verdict.warnings)]
         fixed += [getattr(verdict, name) for name in _INTERVAL]
-        own = (verdict.methods.get(method, {}).get(name) for method, name in figures)
-        writer.writerow([*map(inert_cell, fixed), *own])
-    return encoded([stream.getvalue()])
+        rows.append(fixed + [verdict.methods.get(method, {}).get(name) for method, name in figures])
+    return csv_bytes([*_COLUMNS, *_INTERVAL, *(f"{m}.{name}" for m, name in figures)], rows)
 
 
 def problem_hash(verdict: Verdict) -> int:

@@ -10,7 +10,7 @@ from samehand.formats.outputs.results import (
     json_line,
     rejection_lines,
 )
-from samehand.formats.outputs.sheets import csv_bytes
+from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.segment import Excerpted, segment_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from samehand.formats.inputs.feature_table import as_arff, as_csv, csv_bytes
+from samehand.formats.inputs.feature_table import as_arff, as_csv
 from samehand.formats.outputs.results import REJECTED, REPORT, encoded, rejection_lines
+from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.study import study_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.study.groups import Group
@@ -34,7 +35,7 @@ def study_files(
     files = {
         STUDY: json_bytes(study),
         REPORT: study_report(study),
-        RESULTS: csv_bytes([rows[0].keys(), *(row.values() for row in rows)]),
+        RESULTS: csv_bytes(rows[0], (row.values() for row in rows)),
         REJECTED: encoded(rejected),
     }
     for group in groups:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, rejection_lines
-from samehand.formats.outputs.sheets import csv_bytes, parquet_bytes
+from samehand.formats.outputs.sheets import parquet_bytes
+from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.table import table_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection

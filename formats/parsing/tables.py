@@ -5,9 +5,9 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from samehand.formats.parsing import workbook
@@ -167,6 +167,18 @@ def inert_cell(value: object) -> object:
     if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
         return f"'{value}"
     return value
+
+
+def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
+    """A CSV file in UTF-8 that a spreadsheet shows as it is meant, and runs no cell of.
+
+    Excel needs a byte-order mark to show what is not ASCII. Other programs are better off without.
+    """
+    stream = io.StringIO()
+    csv.writer(stream).writerows(map(inert_cell, row) for row in chain([header], rows))
+    text = stream.getvalue()
+    # A file name that is not Unicode reaches a cell as lone surrogates.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
 def without_formula_guard(cell: str) -> str:

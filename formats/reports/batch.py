@@ -1,7 +1,6 @@
 """The report on a batch of problems."""
 
 import heapq
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from samehand.formats.reports import wording
 from samehand.formats.reports.batch_plots import calibration_plot, roc_plot, score_plot
 from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
+from samehand.formats.reports.shell import command_line
 from samehand.stylometry.calibration.calibration import strength
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
@@ -59,7 +59,7 @@ def batch_report(
         strength=strength,
         wording=wording,
         bars_of=bars_of,
-        quote=shlex.quote,
+        quote=lambda word: command_line([word]),
         pages=pages,
         rejections=rejections[:MOST_REJECTIONS],
         settings=wording.settings_line(record),

@@ -315,7 +315,7 @@ class RunFolder:
     def _sha256(self, path: str) -> str:
         try:
             with self.storage.open(path) as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         except PermissionError:
             if is_remote(path):
                 raise

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from samehand.formats.inputs.corpus import CorpusListing, list_corpus, read_corpus
+from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.inputs.questioned import list_questioned
 from samehand.formats.reports.attribution import attributed_text_report
 from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import storage_for
+from samehand.pipeline.places import corpus_at, storage_for
 from samehand.stylometry.attribution import own_prose, reasons, wording
 from samehand.stylometry.attribution.texts import Text, prepare
 from samehand.stylometry.core.errors import InputError
@@ -26,7 +26,7 @@ def attributed_page(
     if not wording.is_ranked(row):
         return attributed_text_report(summary, row, None, record)
     settings, authors = choices.config, [entry["author"] for entry in row["ranking"][:2]]
-    corpus = list_corpus(storage_for(record["input"]), record["input"])
+    corpus = corpus_at(record.get("candidates") or record["input"])
     corpus = replace(corpus, entries=[each for each in corpus.entries if each.author in authors])
     asked, _ = list_questioned(storage_for(record["inputs"][0]), record["inputs"])
     asked = replace(asked, entries=[each for each in asked.entries if each.id == row["id"]])

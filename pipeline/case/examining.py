@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samehand.formats.inputs.case_file import CaseFile, Exhibit, parse_case_file
-from samehand.formats.inputs.corpus import CorpusListing, list_corpus, read_corpus
+from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.reports import statement
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
 from samehand.pipeline.case.judging import Judged
 from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
@@ -53,9 +53,14 @@ class Examination:
 
 
 def request_for(
-    choices: Choices, *, validate: bool, case: Place | None, reference: str | None, command: str
+    choices: Choices,
+    *,
+    validate: bool,
+    case: Place | None,
+    reference: str | Sequence[str] | None,
+    command: str,
 ) -> Request:
-    """Checks both options before any work. ``reference`` is the reference's path, if it has one."""
+    """Checks both options before any work. ``reference`` has the reference's paths, if any."""
     if (validate or case) and choices.config.decision != "calibrated":
         raise InputError(
             "--validate and --case need likelihood ratios, and this config only votes; "
@@ -63,13 +68,13 @@ def request_for(
         )
     corpus = choices.corpus if validate else None
     if validate and not corpus:
-        if reference in (None, Source.NONE, Source.BATCH):
+        paths = [reference] if isinstance(reference, str) else reference
+        if not paths or paths[0] in (Source.NONE, Source.BATCH):
             raise InputError(
                 "--validate builds its problems from texts by other authors, and neither a model "
                 "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
             )
-        path = located(str(reference))
-        corpus = list_corpus(storage_for(path), path, labelled=False)
+        corpus = corpus_at(paths, labelled=False)
     return Request(corpus, _case_file(located(case)) if case else None, command)
 
 

@@ -3,7 +3,6 @@
 import difflib
 import json
 import os
-import shlex
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS
 from samehand.formats.outputs.verdict_files import jsonl_names
+from samehand.formats.reports.shell import command_line
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
@@ -83,7 +83,8 @@ def explain_and_validate(
         )
     stored, target = _stored_verdict(folder, record["files"], id), _target(path, id, out)
     choices, command = _choices(record), _command(path, id, validate, case)
-    asked = {"reference": record["reference"]["path"], "command": command}
+    reference = record["reference"]
+    asked = {"reference": reference.get("paths") or reference["path"], "command": command}
     request = request_for(choices, validate=validate, case=case, **asked)
     judged = _judged(_problem(record, id, choices), choices, folder, record)
     _check_same(judged, stored, record)
@@ -103,7 +104,7 @@ def _target(run: str, id: str, out: Place | None) -> str:
 def _command(run: str, id: str, validate: bool, case: Place | None) -> str:
     flags = ["--validate"] if validate else []
     flags += ["--case", located(case)] if case else []
-    return shlex.join(["samehand", "explain", *flags, "--", run, id])
+    return command_line(["samehand", "explain", *flags, "--", run, id])
 
 
 def _stored_row(folder: RunFolder, id: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import (
     add_config_options,
     add_ignore_option,
+    add_reference_option,
     add_runner_options,
     verifier_options,
 )
@@ -22,7 +23,7 @@ _MOST_ROWS, _MOST_EXPLAINED, _MOST_REASONS = 40, 5, 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's flags."""
     add = parser.add_argument
-    add("--candidates", required=True, metavar="CORPUS", help="texts by author")
+    add("--candidates", required=True, nargs="+", metavar="CORPUS", help="texts by author")
     add(
         "--questioned",
         required=True,
@@ -34,10 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", required=True, metavar="DIR", help="the folder for the results")
     add("--open-set", action="store_true", help="allow that none of the candidates wrote a text")
     add("--model", metavar="DIR", help="with --open-set: a model that samehand fit wrote")
-    add(
-        "--reference",
-        metavar="CORPUS|batch|none",
-        help="with --open-set: texts by other authors (default: the model's, else the candidates')",
+    add_reference_option(
+        parser,
+        "CORPUS|batch|none",
+        "with --open-set: texts by other authors (default: the model's, else the candidates')",
     )
     add_config_options(parser)
     add_ignore_option(parser)

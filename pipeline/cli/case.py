@@ -2,9 +2,9 @@
 
 import argparse
 import os
-import shlex
 from typing import TYPE_CHECKING, Any
 
+from samehand.formats.reports.shell import command_line
 from samehand.pipeline.cli.options import verifier_options
 from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.stylometry.core.errors import InputError
@@ -107,7 +107,9 @@ def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
     """This command with each file named, since a folder may later hold others."""
     known, questioned = (map(_as_typed, each) for each in (files.known, files.questioned.values()))
     words = ["samehand", "verify", "--known", *known, "--questioned", *questioned]
-    for flag in ("reference", "model", "config", "language", "case"):
+    for reference in args.reference or ():
+        words += ["--reference", reference]
+    for flag in ("model", "config", "language", "case"):
         if value := getattr(args, flag):
             words += [f"--{flag}", value]
     for override in args.overrides:
@@ -115,12 +117,12 @@ def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
             words += ["--set", override]
     if args.ignore:
         words += ["--ignore", *map(str, args.ignore)]
-    return shlex.join([*words, "--validate"] if args.validate else words)
+    return command_line([*words, "--validate"] if args.validate else words)
 
 
 def _as_typed(path: str) -> str:
     """From the working folder, if the file is under it."""
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+    return path.removeprefix(os.path.join(os.getcwd(), "").replace(os.sep, "/"))
 
 
 def _take_runner_options(args: argparse.Namespace) -> None:

@@ -6,7 +6,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from samehand.formats.storage.files import join
-from samehand.pipeline.cli.options import add_config_options, add_ignore_option, add_runner_options
+from samehand.pipeline.cli.options import (
+    add_config_options,
+    add_ignore_option,
+    add_reference_option,
+    add_runner_options,
+)
 from samehand.pipeline.cli.progress import unfinished
 from samehand.pipeline.cli.terminal import say, show_json
 from samehand.pipeline.status import Status
@@ -17,10 +22,10 @@ Result = dict[str, Any]
 
 def add_verifier_options(parser: argparse.ArgumentParser, references: str, default: str) -> None:
     """Adds the flags that `verifier_options` and `execution_from` read."""
-    parser.add_argument(
-        "--reference",
-        metavar=references,
-        help=f"texts of the same kind by other authors, for the ratios (default: {default})",
+    add_reference_option(
+        parser,
+        references,
+        f"texts of the same kind by other authors, for the ratios (default: {default})",
     )
     parser.add_argument("--model", metavar="DIR", help="a model that samehand fit wrote")
     add_config_options(parser)

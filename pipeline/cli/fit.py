@@ -5,9 +5,11 @@ import argparse
 from samehand.pipeline.cli.options import (
     add_config_options,
     add_ignore_option,
+    add_reference_option,
     add_runner_options,
     config_options,
     positive,
+    reference_option,
 )
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import COLUMNS
@@ -25,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_config_options(parser)
     add_ignore_option(parser)
-    parser.add_argument(
-        "--reference", metavar="CORPUS", help="the model's reference texts (default: INPUT's own)"
-    )
+    add_reference_option(parser, "CORPUS", "the model's reference texts (default: INPUT's own)")
     parser.add_argument("--truth", metavar="FILE", help="the answers (default: found beside INPUT)")
     parser.add_argument(
         "--count", type=positive, metavar="N", help="problems to draw from a corpus (default: 800)"
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     training = fit(
         args.inputs,
         args.out,
-        reference=args.reference,
+        reference=reference_option(args),
         truth=args.truth,
         count=args.count,
         ignore=args.ignore,

@@ -7,9 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Container, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from samehand.pipeline.cli.terminal import log_to_terminal, say
+from samehand.pipeline.cli.terminal import log_to_terminal, redirect_in_utf8, say
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
@@ -36,7 +36,25 @@ COMMANDS = {
 }
 
 
+class _Store(argparse.Action):
+    """In place of argparse's usual action, which keeps only the last of a repeated flag."""
+
+    def __call__(self, parser: Any, args: Any, value: Any, flag: str | None = None) -> None:
+        given = vars(args).setdefault("given_flags", set())
+        earlier = getattr(args, self.dest)
+        if self.dest in given and self.nargs == "+":
+            value = list(dict.fromkeys([*earlier, *value]))
+        elif self.dest in given and value != earlier:
+            parser.error(f"{flag} was given twice, and only one can apply")
+        given.add(self.dest)
+        setattr(args, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _Store)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
@@ -78,6 +96,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command in ``argv``, or on the command line, and gives its exit status."""
+    redirect_in_utf8()
     # A handler on the root logger also keeps Beam quiet about extras that are not installed.
     log_to_terminal()
     # The work is spread over processes; threads inside BLAS would only fight them for cores.

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from samehand.stylometry.core.errors import InputError
+
 
 def positive(text: str) -> int:
     """A flag's value as a whole number above 0."""
@@ -49,10 +51,29 @@ def config_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
     """`config_options` with the model, the reference and ``--ignore``: `choose`'s arguments."""
-    chosen = {"model": args.model, "reference": args.reference, "ignore": args.ignore}
+    chosen = {"model": args.model, "reference": reference_option(args), "ignore": args.ignore}
     if getattr(args, "pan13", False):
         chosen["overrides"] = [*args.overrides, "output.pan13=true"]
     return {**config_options(args), **chosen}
+
+
+def add_reference_option(parser: argparse.ArgumentParser, metavar: str, purpose: str) -> None:
+    """Adds ``--reference``. It takes one word at a time, so that an INPUT may follow it."""
+    parser.add_argument(
+        "--reference", action="append", metavar=metavar, help=f"{purpose}; may be repeated"
+    )
+
+
+def reference_option(args: argparse.Namespace) -> Any:
+    """Every ``--reference``, as a job's ``reference``, to which a list would be of texts."""
+    given = list(dict.fromkeys(args.reference or [None]))
+    if len(given) == 1:
+        return given[0]
+    if word := next((each for each in given if each in ("batch", "none")), None):
+        raise InputError(f"--reference {word} cannot be combined with another --reference")
+    from samehand.pipeline.places import corpus_at
+
+    return corpus_at(given, labelled=False)
 
 
 def add_ignore_option(parser: argparse.ArgumentParser) -> None:
@@ -85,10 +106,10 @@ def add_verify_options(parser: argparse.ArgumentParser) -> None:
     """Adds the flags that ``verify`` and ``reevaluate`` share."""
     add_config_options(parser)
     parser.add_argument("--model", metavar="DIR", help="a model that samehand fit wrote")
-    parser.add_argument(
-        "--reference",
-        metavar="CORPUS|batch|none",
-        help="texts of the same kind by other authors (default: the model's, else the batch)",
+    add_reference_option(
+        parser,
+        "CORPUS|batch|none",
+        "texts of the same kind by other authors (default: the model's, else the batch)",
     )
     add_ignore_option(parser)
     parser.add_argument(

@@ -4,7 +4,12 @@ import argparse
 from typing import Any
 
 from samehand.formats.storage.files import join
-from samehand.pipeline.cli.options import add_ignore_option, add_runner_options
+from samehand.pipeline.cli.options import (
+    add_ignore_option,
+    add_reference_option,
+    add_runner_options,
+    reference_option,
+)
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
@@ -15,10 +20,17 @@ _MOST_ROWS = 40
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's flags."""
     add = parser.add_argument
-    add("--known", required=True, metavar="CORPUS", help="the students' earlier work, by student")
+    add(
+        "--known",
+        required=True,
+        nargs="+",
+        metavar="CORPUS",
+        help="the students' earlier work, by student",
+    )
     add(
         "--questioned",
         required=True,
+        nargs="+",
         metavar="CORPUS",
         help="the hand-ins: by student, or from Moodle, Canvas, Blackboard or Brightspace",
     )
@@ -31,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the share of honest hand-ins that may be flagged (default: %(default)s)",
     )
     add("--names", metavar="FILE", help="a copy of names.csv, with a yes where two are one student")
-    add("--reference", metavar="CORPUS", help="like work by other people, such as last year's")
+    add_reference_option(parser, "CORPUS", "like work by other people, such as last year's")
     add("--language", metavar="CODE", help="the texts' language (default: metadata, or detected)")
     add_ignore_option(parser)
     add_runner_options(parser)
@@ -55,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         args.out,
         false_alarms=args.false_alarms,
         names=args.names,
-        reference=args.reference,
+        reference=reference_option(args),
         ignore=args.ignore,
         language=args.language,
         execution=execution_from(args),

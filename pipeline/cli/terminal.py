@@ -1,5 +1,6 @@
 """Writes to the terminal: results on standard output, everything else on standard error."""
 
+import io
 import json
 import logging
 import sys
@@ -33,6 +34,13 @@ def log_to_terminal() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(InertFormatter("%(name)s: %(message)s"))
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
+
+
+def redirect_in_utf8() -> None:
+    """Windows would write to a file or a pipe in a code page, which lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def _write(line: str, stream: TextIO) -> None:

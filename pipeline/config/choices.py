@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from samehand.formats.documents import read_document
-from samehand.formats.inputs.corpus import CorpusListing, list_corpus
+from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.objects import Text, as_corpus
 from samehand.formats.stored.model import Model, read_model
 from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
 from samehand.pipeline.config.ignoring import IgnoredText, IgnoreSource, read_ignored
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Rejection
@@ -40,8 +40,8 @@ _ALWAYS_CALIBRATED = "a model always gives likelihood ratios"
 
 ModelSource = Place | Model
 """A model's folder, or what `load_model` read from it."""
-ReferenceSource = Place | Iterable[Text] | Mapping[str, Iterable[Text]]
-"""``"batch"``, ``"none"``, a corpus's path, a list of texts, or texts by author."""
+ReferenceSource = Place | CorpusListing | Iterable[Text] | Mapping[str, Iterable[Text]]
+"""``"batch"``, ``"none"``, a corpus's path or listing, a list of texts, or texts by author."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,11 @@ class Choices:
             "config": self.config.model_dump(mode="json"),
             "seed": self.config.seed,
             "model": self.model and {"path": self.model.path, "sha256": self.model.sha256},
-            "reference": {"source": str(self.source), "path": self.corpus and self.corpus.path},
+            "reference": {
+                "source": str(self.source),
+                "path": self.corpus and self.corpus.path,
+                "paths": self.corpus.paths if self.corpus else [],
+            },
             "reference_notes": list(self.corpus.notes) if self.corpus else [],
             "ignore": [each._asdict() for each in self.ignored],
             "unused_settings": list(self.unused),
@@ -185,10 +189,10 @@ def _reference_from(
     if isinstance(reference, str) and reference == Source.BATCH:
         return Source.BATCH, None, ()
     if isinstance(reference, str | os.PathLike):
-        path = located(reference)
-        corpus = list_corpus(storage_for(path), path, labelled=False)
-        warn_of_notes(corpus)
-        return Source.CORPUS, corpus, ()
+        reference = corpus_at(reference, labelled=False)
+    if isinstance(reference, CorpusListing):
+        warn_of_notes(reference)
+        return Source.CORPUS, reference, ()
 
     def read(path: str) -> list[Document]:
         return [read_document(storage_for(path), path, language=settings.language)]

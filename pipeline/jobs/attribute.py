@@ -1,12 +1,11 @@
 """The job behind ``samehand attribute``."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.inputs.corpus import list_corpus
 from samehand.formats.inputs.questioned import list_questioned
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS, NAMES
 from samehand.formats.outputs.results import SUMMARY
@@ -21,7 +20,7 @@ from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verifying import verify_step
-from samehand.pipeline.places import Place, all_located, located
+from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.attribution.plan import check_candidates
@@ -43,7 +42,7 @@ from samehand.transforms.io.storage import BeamStorage
 
 
 def attribute(
-    candidates: Place,
+    candidates: Place | Iterable[Place],
     questioned: Place | Sequence[Place],
     out: Place,
     *,
@@ -76,7 +75,7 @@ def attribute(
     settings = choices.config
     if open_set and settings.decision != "calibrated":
         raise InputError("--open-set needs likelihood ratios, and this config only votes")
-    corpus = list_corpus(BeamStorage(), located(candidates))
+    corpus = corpus_at(candidates)
     check_candidates(list({entry.author or "" for entry in corpus.entries}), corpus.path)
     paths = all_located(questioned)
     asked, unopened = list_questioned(BeamStorage(), paths)
@@ -121,6 +120,7 @@ def attribute(
     record = {
         "command": "attribute",
         "input": corpus.path,
+        "candidates": corpus.paths,
         "inputs": paths,
         "open_set": open_set,
         **choices.record(),

@@ -87,7 +87,9 @@ def _warn_of_skipped(skipped: list[dict[str, str]]) -> None:
 
 def _inputs_in(record: Mapping[str, Any]) -> list[str]:
     found = [record.get(key) for key in ("input", "truth", "model", "reference")]
-    found += record.get("inputs", ())
+    found += [*record.get("inputs", ()), *record.get("candidates", ())]
+    if isinstance(reference := record.get("reference"), Mapping):
+        found += reference.get("paths", ())
     paths = (each.get("path") if isinstance(each, Mapping) else each for each in found)
     return [path for path in paths if isinstance(path, str)]
 

@@ -34,7 +34,7 @@ _BYTES_A_HAND_IN = 50_000
 
 def screen(
     known: Place | Iterable[Place],
-    questioned: Place,
+    questioned: Place | Iterable[Place],
     out: Place,
     *,
     false_alarms: float = 0.05,
@@ -46,7 +46,7 @@ def screen(
 ) -> dict[str, Any] | None:
     """Ranks the hand-ins in ``questioned`` by how unlike their students' ``known`` work they are.
 
-    ``known`` is one corpus or several, such as a download for each earlier assignment.
+    Each is one corpus or several, such as a download for each earlier assignment.
     ``names`` is an earlier run's ``names.csv``, with a yes beside each pair that is one student.
     ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
     ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
@@ -58,18 +58,18 @@ def screen(
             f"for 5%; got {false_alarms!r}"
         )
     choices = choose(reference=reference, ignore=ignore, language=language)
-    sources = list(dict.fromkeys(all_located(known)))
-    if not sources:
-        raise InputError("no earlier work was given; name a folder or a download")
+    sources, asked = (list(dict.fromkeys(all_located(each))) for each in (known, questioned))
+    if not (sources and asked):
+        raise InputError("no earlier work or no hand-ins were given; name a folder or a download")
     confirmed = read_confirmed(BeamStorage(), located(names)) if names else []
-    roster = list_class(BeamStorage(), sources, located(questioned), confirmed)
+    roster = list_class(BeamStorage(), sources, asked, confirmed)
     folder = output_folder(located(out), NAMES)
     settings, judge, source = choices.config, choices.judge, choices.source
     record: Mapping[str, Any] = {
         "command": "screen",
         "input": roster.hand_ins.path,
         "known": sources if len(sources) > 1 else sources[0],
-        "inputs": [*sources, roster.hand_ins.path],
+        "inputs": [*sources, *asked],
         "false_alarms": false_alarms,
         "confirmed_names": [each._asdict() for each in confirmed],
         **choices.record(),

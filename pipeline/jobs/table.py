@@ -51,6 +51,7 @@ def table(
     listing = list_collection(BeamStorage(), located(corpus))
     groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
     options = TableOptions(features, top, culling, sample, random_samples, groups, zeta_slice)
+    options.check_size(len(listing.entries))
     folder = output_folder(located(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:

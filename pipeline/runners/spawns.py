@@ -20,7 +20,8 @@ from typing import IO, Any, TypeVar
 from samehand.pipeline.runners.forks import KILLED
 from samehand.stylometry.core.errors import RunError
 
-Task, Result = TypeVar("Task"), TypeVar("Result")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 # The parent alone reports an interruption. A handler keeps Beam quiet about missing extras.
 _PROGRAM = f"""
 import logging, signal

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from samehand.stylometry.core.errors import InputError
 
 MOST_FEATURES = 20_000
+MOST_RANDOM_SAMPLES, MOST_WORDS_DRAWN = 10_000, 100_000_000
+"""From each text, and from all texts together."""
 EVERYONE_ELSE = "*"
 _FEATURES = re.compile(r"words?(?:[-_]([1-3]))?|char(?:acter)?s?[-_]([1-6])")
 
@@ -40,6 +42,8 @@ class TableOptions:
                 raise InputError(f"--{flag}: expected a whole number above 0, got {value!r}")
         if self.top > MOST_FEATURES:
             raise InputError(f"--top: a table has {MOST_FEATURES:,} columns at most")
+        if (self.random_samples or 0) > MOST_RANDOM_SAMPLES:
+            raise InputError(f"--random-samples: a text gives {MOST_RANDOM_SAMPLES:,} rows at most")
         if not (self.culling == 0 or 1 <= self.culling <= 100):
             raise InputError(f"--culling is a percentage from 1 to 100, not {self.culling}")
         if self.random_samples and not self.sample:
@@ -48,6 +52,15 @@ class TableOptions:
             raise InputError("--zeta compares two groups of authors")
         if self.zeta and (both := set(self.zeta[0]) & set(self.zeta[1])):
             raise InputError(f"--zeta: {min(both)} is in both groups")
+
+    def check_size(self, texts: int) -> None:
+        """Raises `InputError` if the random samples of so many texts would not fit in memory."""
+        rows = texts * (self.random_samples or 0)
+        if rows * max(self.sample or 0, self.top) > MOST_WORDS_DRAWN:
+            raise InputError(
+                f"--random-samples: {rows:,} rows would have over {MOST_WORDS_DRAWN:,} words or "
+                "cells in all; draw fewer"
+            )
 
     @property
     def counts_words(self) -> bool:

@@ -15,6 +15,8 @@ class Decide(Stage):
     Out: ``Verdict``.
     """
 
+    takes_windows = True
+
     def __init__(self, judge: Judge) -> None:
         super().__init__()
         self.judge = judge

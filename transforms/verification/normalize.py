@@ -22,6 +22,8 @@ class Normalize(Stage):
     Out: the cleaned ``Problem``; and a ``Rejection`` for each that cannot be used.
     """
 
+    takes_windows = True
+
     def __init__(self, settings: VerifierSettings) -> None:
         super().__init__()
         self.settings = settings

@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
@@ -65,6 +65,30 @@ class CorpusListing:
     entries: list[CorpusEntry]
     notes: list[str] = field(default_factory=list)
     """For the user: what was merged or left out."""
+    parts: tuple[str, ...] = ()
+    """The corpora's paths, if several were joined. ``path`` then names them all."""
+
+    @classmethod
+    def joined(cls, listings: Sequence["CorpusListing"]) -> "CorpusListing":
+        """Several corpora as one, in which a name means one author, and a file counts once."""
+        if len(listings) == 1:
+            return listings[0]
+        found: dict[object, CorpusEntry] = {}
+        for number, listing in enumerate(listings, 1):
+            # Each term may have its essay.docx, and they are different works.
+            taken = {entry.work for entry in found.values()}
+            for entry in listing.entries:
+                work = f"{entry.work} ({number})" if entry.work in taken else entry.work
+                key = entry.path, entry.places, entry.problem
+                found.setdefault(key, replace(entry, work=work))
+        entries = sorted(found.values(), key=lambda e: (e.author or "", e.work, e.path))
+        parts = tuple(listing.path for listing in listings)
+        return cls(", ".join(parts), entries, [n for x in listings for n in x.notes], parts)
+
+    @property
+    def paths(self) -> list[str]:
+        """The path of each corpus in it."""
+        return list(self.parts or [self.path])
 
     @property
     def approximate_bytes(self) -> int:

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 
+import apache_beam as beam
 import numpy as np
 import pandas as pd
 import pytest
@@ -51,6 +52,13 @@ def test_texts_shorter_than_every_sample_stop_the_run(folder):
     with pytest.raises(InputError, match=r"no text could be counted.*5,000 words"):
         table(folder / "corpus", folder / "none", sample=5000)
     assert not (folder / "none/run.json").exists()
+
+
+@pytest.mark.parametrize(("samples", "words"), [(100_000_000, 100), (10_000, 5000)])
+def test_more_random_samples_than_memory_holds_are_refused(samples, words, folder, monkeypatch):
+    monkeypatch.setattr(beam.Pipeline, "run", lambda _: pytest.fail("the job started"))
+    with pytest.raises(InputError, match=r"^--random-samples: "):
+        table(folder / "corpus", folder / "none", sample=words, random_samples=samples)
 
 
 @pytest.mark.external

@@ -6,6 +6,7 @@ from collections import Counter
 import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms.window import FixedWindows, GlobalWindows
 
 from samehand import transforms
 from samehand.pipeline import InputError, Problem, RunError, load_judge, verify_problems
@@ -119,3 +120,15 @@ def test_every_transform_declares_what_it_gives():
             if is_own and issubclass(kind, beam.PTransform) and "expand" in vars(kind):
                 gives = str(inspect.signature(kind.expand).return_annotation)
                 assert "PCollection" in gives or "erified" in gives, kind
+
+
+def test_windowed_input_is_refused_while_the_graph_is_built(problems):
+    def build(pipeline, *then):
+        given = pipeline | beam.Create(problems) | "Ten" >> beam.WindowInto(FixedWindows(10))
+        for step in then:
+            given |= step
+        return given | Verify(load_judge())
+
+    with pytest.raises(InputError, match=r"Verify takes .* not in FixedWindows; apply beam.Window"):
+        run_pipeline(build, Execution(1))
+    assert run_pipeline(lambda p: build(p, beam.WindowInto(GlobalWindows())), Execution(1))
