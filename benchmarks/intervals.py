@@ -202,7 +202,9 @@ def check(method: str) -> None:
         truth = [each.known_author == each.questioned_author for each in built]
         cllr = Answers(truth, ratios, ratios).report()["cllr"]
         (case,) = prepare(problems[:1], judge.settings, references_of(first))
-        stated = Validator(texts[1], judge).validate(case, verdicts[0], {}).performance
+        stated = (
+            Validator(texts[1], judge).validate(case.problem, case, verdicts[0], {}).performance
+        )
         validated = f"{stated.cllr.value:.2f} ({stated.cllr.low:.2f} to {stated.cllr.high:.2f})"
         held = share(whole), f"{width:.1f}", share(part), share(both)
         lines.append([source, len(built), *held, stated.authors, validated, f"{cllr:.2f}"])

@@ -10,6 +10,7 @@ from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
     from samehand.formats.inputs.corpus import CorpusListing
+    from samehand.formats.messages import Selection
 
 Place = str | os.PathLike[str]
 
@@ -31,14 +32,20 @@ def all_located(places: Place | Iterable[Place]) -> list[str]:
     return [located(each) for each in places]
 
 
-def corpus_at(places: Place | Iterable[Place], *, labelled: bool = True) -> "CorpusListing":
+def corpus_at(
+    places: Place | Iterable[Place], *, labelled: bool = True, messages: "Selection | None" = None
+) -> "CorpusListing":
     """`list_corpus`, for an argument that takes one corpus or several."""
     from samehand.formats.inputs.corpus import CorpusListing, list_corpus
+    from samehand.formats.messages import Selection
 
     paths = dict.fromkeys(all_located(places))
     if not paths:
         raise InputError("no corpus was given; name a folder, an archive or a table")
-    return CorpusListing.joined([list_corpus(storage_for(p), p, labelled=labelled) for p in paths])
+    messages = messages or Selection()
+    return CorpusListing.joined(
+        [list_corpus(storage_for(p), p, labelled=labelled, messages=messages) for p in paths]
+    )
 
 
 def storage_for(path: str) -> Storage:

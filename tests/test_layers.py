@@ -14,7 +14,7 @@ LAYERS = ("pipeline", "transforms", "formats", "stylometry", "configs")
 FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "io verification attribution reevaluation",
-    "formats": "storage parsing documents inputs stored reports outputs",
+    "formats": "storage parsing messages documents inputs stored reports outputs",
     "stylometry": "kernel core text features prose reference methods calibration verifier "
     "evaluation training evidence attribution estimators study tuning",
 }

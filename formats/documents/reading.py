@@ -19,6 +19,7 @@ from samehand.formats.documents import (
     xml,
 )
 from samehand.formats.documents.extraction import DocumentType, Extracted, Source
+from samehand.formats.messages import Selection, exports, pooling
 from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
@@ -76,10 +77,23 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
     )
 
 
-def read_document(storage: Storage, path: str, *, language: str | None = None) -> Document:
-    """The document at ``path``. Raises ``InputError``, naming it, if it cannot be read."""
-    data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-    return decode_document(data, path, language=language)
+def read_document(
+    storage: Storage, path: str, *, language: str | None = None, messages: Selection | None = None
+) -> Document:
+    """The document at ``path``; of a chat or a table of messages, the selected ``messages``.
+
+    Raises ``InputError``, naming it, if it cannot be read, or if it has several senders and
+    none is named.
+    """
+    data = None
+    if suffix(path) not in exports.CONTAINER_SUFFIXES:
+        data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
+    if data is None or exports.layout_of(data):
+        export = exports.find_export(storage, path, messages)
+        if export and not exports.unrelated(storage, export, is_document_name):
+            return pooling.export_document(storage, export, messages or Selection())
+    data = data or limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
+    return pooling.if_transcript(decode_document(data, path, language=language), messages)
 
 
 @cache

@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from samehand.formats.messages.pooling import if_transcript
 from samehand.formats.parsing.decoding import Decoded, earlier_damage, unix_lines
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
@@ -22,7 +23,7 @@ def cell_document(name: str, cell: object, row: Decoded, where: str) -> Document
     text = _SURROGATE.sub("\ufffd", cell)  # JSON can hold half of an emoji.
     data = text.encode("utf-8")
     limits.check_size(where, len(data), limits.DOCUMENT_BYTES)
-    return Document(
+    document = Document(
         name,
         unix_lines(text.removeprefix("\ufeff")),
         hashlib.sha256(data).hexdigest(),
@@ -30,3 +31,4 @@ def cell_document(name: str, cell: object, row: Decoded, where: str) -> Document
         row.guessed,
         warnings=row.warnings or earlier_damage(text),
     )
+    return if_transcript(document)

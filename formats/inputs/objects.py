@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
+from samehand.formats.messages import Selection
+from samehand.formats.messages.pooling import if_transcript
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 
@@ -21,8 +23,13 @@ def is_list(given: object) -> bool:
     return isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
 
 
-def as_documents(text: object, name: str, read: Reader) -> list[Document]:
-    """The documents that one `Text` stands for. A plain string is given the ``name``."""
+def as_documents(
+    text: object, name: str, read: Reader, messages: Selection | None = None
+) -> list[Document]:
+    """The documents that one `Text` stands for. A plain string is given the ``name``.
+
+    Of a string that is a WhatsApp chat, the selected ``messages`` are taken.
+    """
     if isinstance(text, Document) and isinstance(text.text, str):
         return [text]
     if isinstance(text, os.PathLike):
@@ -37,7 +44,30 @@ def as_documents(text: object, name: str, read: Reader) -> list[Document]:
             f"{name}: {text!r} names a file or folder, but a str is taken for the text itself; "
             f"pass Path({text!r})"
         )
-    return [Document(name, str(text), hashlib.sha256(text.encode("utf-8", "replace")).hexdigest())]
+    digest = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+    return [if_transcript(Document(name, str(text), digest), messages)]
+
+
+def as_known(texts: object, read: Reader, messages: Selection | None = None) -> list[Document]:
+    """The documents of one `Text` or of several, as a problem's known side."""
+    known: list[Document] = []
+    for text in _listed(texts):
+        known += as_documents(text, f"known {len(known) + 1}", read, messages)
+    return known
+
+
+def as_questioned(text: object, read: Reader, messages: Selection | None = None) -> Document:
+    """The one document of a problem's questioned side."""
+    found = [
+        document
+        for each in _listed(text)
+        for document in as_documents(each, "the questioned text", read, messages)
+    ]
+    if len(found) != 1:
+        raise InputError(
+            f"a problem has one questioned text, not {len(found)}; make a problem of each"
+        )
+    return found[0]
 
 
 def as_problem_id(id: object) -> str:
@@ -49,19 +79,8 @@ def as_problem_id(id: object) -> str:
 
 def as_problem(given: Problem, read: Reader) -> Problem:
     """The same problem with a ``str`` for its id and a `Document` for each of its texts."""
-    known: list[Document] = []
-    for text in _listed(given.known):
-        known += as_documents(text, f"known {len(known) + 1}", read)
-    questioned = [
-        document
-        for text in _listed(given.questioned)
-        for document in as_documents(text, "the questioned text", read)
-    ]
-    if len(questioned) != 1:
-        raise InputError(
-            f"a problem has one questioned text, not {len(questioned)}; make a problem of each"
-        )
-    return Problem(as_problem_id(given.id), tuple(known), questioned[0], given.language, given.path)
+    known, questioned = as_known(given.known, read), as_questioned(given.questioned, read)
+    return Problem(as_problem_id(given.id), tuple(known), questioned, given.language, given.path)
 
 
 def as_corpus(texts: Iterable[Any] | Mapping[str, Any], read: Reader) -> list[CorpusText]:

@@ -73,7 +73,9 @@ def list_class(
     """
     asked = [questioned] if isinstance(questioned, str) else questioned
     questioned = ", ".join(asked)
-    listings = [list_corpus(storage, path, labelled=False) for path in (*known, *asked)]
+    # A chat in a student's folder is that student's file, not a class of its senders.
+    paths = (*known, *asked)
+    listings = [list_corpus(storage, path, labelled=False, messages=None) for path in paths]
     notes = [n for each in listings for n in each.notes if not _ABOUT_WORKS.search(n)]
     earlier = _entries(listings[: len(known)], are_hand_ins=False)
     hand_ins = _entries(listings[len(known) :], are_hand_ins=True)

@@ -36,7 +36,7 @@ def statement_context(
         "file": file,
         "items": items,
         "unexamined": [each for each in file.exhibits if each not in examined],
-        "omissions": {each.sha256: each.left_out for each in documents},
+        "omissions": {(each.name, each.sha256): each.left_out for each in documents},
         "posteriors": _posteriors(verdict),
         "command": command,
     }

@@ -239,6 +239,13 @@ class ArchiveStorage:
         return spooled(self.open(path))
 
 
+def with_archives(storage: Storage) -> contextlib.AbstractContextManager[ArchiveStorage]:
+    """``storage`` as one that sees into zip files. If it already does, it is left open."""
+    if isinstance(storage, ArchiveStorage):
+        return contextlib.nullcontext(storage)
+    return ArchiveStorage(storage)
+
+
 shared_archives: Any = functools.lru_cache(maxsize=1)(ArchiveStorage)
 """For callers that read one file a call and have nowhere to keep an archive open."""
 

@@ -16,6 +16,9 @@ PDF_PAGES = 5_000
 TABLE_BYTES = 256 * MEGABYTE
 """A manifest, a truth file or an answers file."""
 JSON_BYTES = 256 * MEGABYTE
+EXPORT_BYTES = 1024 * MEGABYTE
+"""The messages that are pooled by sender at once, each with `BYTES_PER_MESSAGE` for its record."""
+BYTES_PER_MESSAGE = 400
 YAML_BYTES = 2 * MEGABYTE
 YAML_VALUES = 1_000_000
 """Counted with every alias expanded."""

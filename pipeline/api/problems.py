@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from samehand.formats.inputs.objects import Reader, as_problem, as_problem_id, is_list
+from samehand.formats.messages import Selection
 from samehand.formats.parsing.language_codes import language_code
 from samehand.pipeline.case.files import documents_at
 from samehand.stylometry.core.errors import InputError
@@ -13,9 +14,9 @@ from samehand.stylometry.core.records import Problem
 _SIDES = ("known", "questioned")
 
 
-def reader(language: str | None) -> Reader:
+def reader(language: str | None, messages: Selection | None = None) -> Reader:
     """Reads a file, or each document in a folder. ``language`` helps to tell a file's encoding."""
-    return lambda path: documents_at(path, language)
+    return lambda path: documents_at(path, language, messages)
 
 
 def problems_from(given: Any, language: str | None, *, numbered: bool = False) -> list[Problem]:

@@ -1,12 +1,14 @@
 """Verifies texts that are in memory, in this process, with the numbers that the pipeline gives."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from samehand.formats.inputs.objects import Text, as_problem
+from samehand.formats.inputs.objects import Text, as_known, as_questioned
+from samehand.formats.messages import Selection
 from samehand.pipeline.api.problems import problems_from, reader
 from samehand.pipeline.api.verdicts import Verdicts
+from samehand.pipeline.case.files import Sides
 from samehand.pipeline.case.judging import results_of
 from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_FILES
@@ -28,12 +30,27 @@ def verify_case(
     reference: ReferenceSource | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
+    known_sender: str | None = None,
+    questioned_sender: str | None = None,
+    known_dates: str | None = None,
+    questioned_dates: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    date_order: str | None = None,
 ) -> Verdict:
     """Did the author of ``known`` write ``questioned``?
 
     A ``str`` is a text, and a ``Path`` names a file or a folder of them. Raises `InputError` if a
     text cannot be read or is too short. ``ignore`` has texts that nobody in the case wrote.
+
+    Of a chat or a table of messages, each side takes one sender's messages, within dates such as
+    ``"2025-03-01..2025-03-04"`` if those are given. ``columns`` has a table's headings, as in
+    ``{"sender": "Von"}``, and ``date_order`` is ``"dmy"`` or ``"mdy"`` for a date such as 03/04/25.
     """
+    reading = dict(columns or {}), date_order
+    sides = Sides(
+        Selection(known_sender, known_dates, *reading, side="known"),
+        Selection(questioned_sender, questioned_dates, *reading, side="questioned"),
+    )
     choices = choose(
         config,
         overrides,
@@ -43,9 +60,16 @@ def verify_case(
         ignore=ignore,
         otherwise=Source.NONE,
         idle=NO_FILES,
+        messages=sides.known,
     )
-    given: Any = ("case", known, questioned)
-    (result,) = results_of([as_problem(Problem(*given), reader(choices.config.language))], choices)
+    code = choices.config.language
+    problem = Problem(
+        "case",
+        tuple(as_known(known, reader(code, sides.known), sides.known)),
+        as_questioned(questioned, reader(code, sides.questioned), sides.questioned),
+    )
+    sides.check(problem)
+    (result,) = results_of([problem], choices.without_senders([problem]))
     if isinstance(result, Rejection):
         raise InputError(result.reason)
     return result

@@ -7,6 +7,8 @@ from typing import Any
 
 from samehand.formats.inputs.case_file import CaseFile, Exhibit, parse_case_file
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
+from samehand.formats.messages import Selection
+from samehand.formats.messages.pooling import file_name
 from samehand.formats.reports import statement
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
@@ -59,6 +61,7 @@ def request_for(
     case: Place | None,
     reference: str | Sequence[str] | None,
     command: str,
+    messages: Selection | None = None,
 ) -> Request:
     """Checks both options before any work. ``reference`` has the reference's paths, if any."""
     if (validate or case) and choices.config.decision != "calibrated":
@@ -74,7 +77,7 @@ def request_for(
                 "--validate builds its problems from texts by other authors, and neither a model "
                 "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
             )
-        corpus = corpus_at(paths, labelled=False)
+        corpus = corpus_at(paths, labelled=False, messages=messages)
     return Request(corpus, _case_file(located(case)) if case else None, command)
 
 
@@ -83,13 +86,16 @@ def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict
     exhibits = _exhibits(cases, request.file) if request.file else {}
     validator = None
     if corpus := request.corpus:
-        texts = read_corpus(storage_for(corpus.path), corpus)
+        senders = {document.sender for each in cases for document in each.source.documents}
+        texts = read_corpus(storage_for(corpus.path), corpus.without_senders(senders))
         validator = Validator((t for t in texts if isinstance(t, CorpusText)), choices.judge)
     genres = {digest: exhibit.genre for digest, exhibit in exhibits.items() if exhibit.genre}
     return {
         each.verdict.id: Examination(
             request,
-            validator.validate(each.assembled, each.verdict, genres) if validator else None,
+            validator.validate(each.source, each.assembled, each.verdict, genres)
+            if validator
+            else None,
             exhibits,
         )
         for each in cases
@@ -110,7 +116,7 @@ def _case_file(path: str) -> CaseFile:
 
 
 def _exhibits(cases: Sequence[Judged], file: CaseFile) -> dict[str, Exhibit]:
-    hashes = {each.name: each.sha256 for case in cases for each in case.source.documents}
+    hashes = {file_name(each): each.sha256 for case in cases for each in case.source.documents}
     named = file.exhibits_of(list(hashes))
     for exhibit in file.exhibits:
         if exhibit.file and exhibit not in named:

@@ -18,7 +18,7 @@ from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
 from samehand.pipeline.case.attributed import attributed_page
 from samehand.pipeline.case.examining import examine, request_for
-from samehand.pipeline.case.files import CaseFiles, read_cases
+from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
 from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
 from samehand.pipeline.config.choices import Choices, choose
@@ -85,7 +85,8 @@ def explain_and_validate(
     choices, command = _choices(record), _command(path, id, validate, case)
     reference = record["reference"]
     asked = {"reference": reference.get("paths") or reference["path"], "command": command}
-    request = request_for(choices, validate=validate, case=case, **asked)
+    messages = Sides.of(record.get("case") or {}).known
+    request = request_for(choices, validate=validate, case=case, messages=messages, **asked)
     judged = _judged(_problem(record, id, choices), choices, folder, record)
     _check_same(judged, stored, record)
     examination = examine([judged], choices, request)[id]
@@ -163,7 +164,7 @@ def _problem(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
     found: Problem | Rejection | None
     try:
         if case := record.get("case"):
-            files = CaseFiles(case["known"], {id: case["questioned"][id]})
+            files = CaseFiles(case["known"], {id: case["questioned"][id]}, [], Sides.of(case))
             problems, rejections = read_cases(files, choices.config.language)
             found = (problems or rejections)[0]
         else:

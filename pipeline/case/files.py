@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from samehand.formats.documents import is_document_name, read_document
+from samehand.formats.messages import Export, Selection, exports, pooling
 from samehand.formats.storage.files import is_remote
 from samehand.formats.storage.listing import (
     as_id,
@@ -25,6 +26,44 @@ from samehand.stylometry.core.records import Document, Problem, Rejection
 
 
 @dataclass(frozen=True)
+class Sides:
+    """Which messages are the known ones and which the questioned, where a file is an export."""
+
+    known: Selection = field(default_factory=lambda: Selection(side="known"))
+    questioned: Selection = field(default_factory=lambda: Selection(side="questioned"))
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Sides":
+        """From options that are named as `verify_case`'s are. Any others are passed over."""
+        reading = dict(options.get("columns") or {}), options.get("date_order")
+        known, questioned = (
+            Selection(options.get(f"{side}_sender"), options.get(f"{side}_dates"), *reading, side)
+            for side in ("known", "questioned")
+        )
+        return cls(known, questioned)
+
+    def options(self) -> dict[str, Any]:
+        """Those that were given, as `of` takes them."""
+        found = {"columns": dict(self.known.columns), "date_order": self.known.date_order}
+        for each in (self.known, self.questioned):
+            found |= {f"{each.side}_sender": each.sender, f"{each.side}_dates": each.dates}
+        return {name: value for name, value in found.items() if value}
+
+    def check(self, problem: Problem) -> None:
+        """Raises `InputError` if an option had nothing to select, or a message is on both sides."""
+        check_selected(problem.known, self.known)
+        check_selected([problem.questioned], self.questioned)
+        asked = problem.questioned
+        sources = {(each.sha256, each.sender) for each in problem.known if each.sender}
+        if (asked.sha256, asked.sender) in sources and self.known.overlaps(self.questioned):
+            raise InputError(
+                f"{pooling.file_name(asked)}: the same messages of {asked.sender} would be both "
+                "known and questioned; give --known-dates and --questioned-dates "
+                "that do not overlap"
+            )
+
+
+@dataclass(frozen=True)
 class CaseFiles:
     """The files of one command: the known texts, and the questioned ones to compare with them."""
 
@@ -33,17 +72,26 @@ class CaseFiles:
     """Each case's id, and its file."""
     notes: list[str] = field(default_factory=list)
     """For the user: what was passed over."""
+    sides: Sides = field(default_factory=Sides)
 
     def record(self) -> dict[str, Any]:
         """Their part of ``run.json``, as ``case``."""
-        return {"known": list(self.known), "questioned": dict(self.questioned)}
+        files = {"known": list(self.known), "questioned": dict(self.questioned)}
+        return files | self.sides.options()
 
 
-def find_files(known: Iterable[Place], questioned: Iterable[Place]) -> CaseFiles:
-    """Lists the files. A folder stands for its documents, and a pattern for what it matches."""
+def find_files(
+    known: Iterable[Place], questioned: Iterable[Place], sides: Sides | None = None
+) -> CaseFiles:
+    """Lists the files. A folder stands for its documents, and a pattern for what it matches.
+
+    A folder that holds one export of messages, such as Slack's, counts as one file.
+    """
     notes: list[str] = []
     known_paths, paths = _expanded(known, notes), _expanded(questioned, notes)
-    return CaseFiles(known_paths, dict(zip(_ids(paths), paths, strict=True)), notes)
+    return CaseFiles(
+        known_paths, dict(zip(_ids(paths), paths, strict=True)), notes, sides or Sides()
+    )
 
 
 def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], list[Rejection]]:
@@ -51,37 +99,74 @@ def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], l
 
     A known file that cannot be read raises `InputError`, since every verdict would depend on it.
     """
-    known = {_identity(path): _read(path, language) for path in files.known}
+    known = {_identity(path): read_file(path, language, files.sides.known) for path in files.known}
     problems, rejections = [], []
     for id, path in files.questioned.items():
         try:
-            problems.append(_problem(id, path, known, language))
+            problems.append(_problem(id, path, known, language, files.sides))
         except InputError as error:
             rejections.append(rejection(id, path, error))
     return problems, rejections
 
 
-def documents_at(place: Place, language: str | None) -> list[Document]:
+def documents_at(
+    place: Place, language: str | None, messages: Selection | None = None
+) -> list[Document]:
     """The document in a file, or all those in a folder."""
-    return [_read(path, language) for path in _expanded([place], notes=[])]
+    return [read_file(path, language, messages) for path in _expanded([place], notes=[])]
 
 
-def _problem(id: str, path: str, known: Mapping[str, Document], language: str | None) -> Problem:
-    questioned, itself = _read(path, language), _identity(path)
-    others = tuple(document for place, document in known.items() if place != itself)
+def read_file(path: str, language: str | None, messages: Selection | None) -> Document:
+    """The document at a path that `find_files` gave; of an export, the selected ``messages``."""
+    storage = storage_for(path)
+    if not storage.is_file(path) and (export := _export_in(path, messages)):
+        return pooling.export_document(storage, export, messages or Selection())
+    return read_document(storage, path, language=language, messages=messages)
+
+
+def check_selected(documents: Sequence[Document], selection: Selection) -> None:
+    """Raises `InputError` if a sender or dates are named, and none of the texts is messages.
+
+    The text may be a chat of a kind that is not read, and would be measured with all its senders.
+    """
+    is_asked = documents and (selection.sender or selection.dates)
+    if is_asked and not any(each.sender for each in documents):
+        flag = selection.flag("sender" if selection.sender else "dates")
+        raise InputError(
+            f"{documents[0].name}: is no chat or table of messages that samehand reads, so {flag} "
+            "has nothing to select; save it as a CSV with the columns sender and text"
+        )
+
+
+def _problem(
+    id: str, path: str, known: Mapping[str, Document], language: str | None, sides: Sides
+) -> Problem:
+    questioned, itself = read_file(path, language, sides.questioned), _identity(path)
+    # One export may give both sides, by sender or by date.
+    is_repeated = itself in known and not questioned.sender
+    others = tuple(each for place, each in known.items() if place != itself or not is_repeated)
     if not others:
         raise InputError(
             f"{path}: is both the known and the questioned text; give other texts as --known"
         )
-    if itself in known:
+    if is_repeated:
         name = base_name(questioned.name)
         warning = f"on both sides: {name} was also given as known, and was left out of those"
         questioned = replace(questioned, warnings=(*questioned.warnings, warning))
-    return Problem(id, others, questioned, path=path)
+    problem = Problem(id, others, questioned, path=path)
+    sides.check(problem)
+    return problem
 
 
-def _read(path: str, language: str | None) -> Document:
-    return read_document(storage_for(path), path, language=language)
+def _export_in(folder: str, messages: Selection | None = None) -> Export | None:
+    """The one export that a folder holds, with nothing beside it but its attachments."""
+    storage = storage_for(folder)
+    if not any(not is_litter(file.path, folder) for file in storage.list_files(folder)):
+        return None
+    export = exports.find_export(storage, folder, messages)
+    if export and export.is_one and not exports.unrelated(storage, export, is_document_name):
+        return export
+    return None
 
 
 def _identity(path: str) -> str:
@@ -105,6 +190,8 @@ def _matches(path: str, notes: list[str]) -> list[str]:
         # Windows' shells pass a pattern on as it is. A missing file is reported on reading.
         found = [] if is_remote(path) else sorted(glob.glob(path.replace("[", "[[]")))
         return [located(each) for each in found if not base_name(each).startswith("~$")] or [path]
+    if _export_in(path):
+        return [path]
     # A report quotes the questioned text, and would pass for the known author's.
     results = own_outputs(storage, inside) | {each for each in inside if is_report(storage, each)}
     texts = [each for each in inside if is_document_name(each) and each not in results]

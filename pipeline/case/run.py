@@ -63,6 +63,7 @@ class CaseRun:
 def judge_files(files: CaseFiles, choices: Choices, request: Request | None = None) -> CaseRun:
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
+    choices = choices.without_senders(problems)
     batch = normalized(problems, choices)[0] if choices.source == Source.BATCH else []
     skipped: list[Rejection] = []
     references = references_for(batch, choices, skipped)

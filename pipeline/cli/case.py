@@ -21,7 +21,7 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.formats.inputs.truth import read_truth
     from samehand.formats.outputs.results import REPORT
     from samehand.pipeline.case.examining import request_for
-    from samehand.pipeline.case.files import find_files
+    from samehand.pipeline.case.files import Sides, find_files
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
     from samehand.pipeline.config.choices import choose
     from samehand.pipeline.config.effects import NO_ALERTS
@@ -34,8 +34,9 @@ def run_case(args: argparse.Namespace) -> int:
         say("warning: --pan13 has no effect without --out DIR")
         args.pan13 = False
     idle = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
-    choices = choose(**verifier_options(args), otherwise="none", idle=idle)
-    files = find_files(args.known, args.questioned)
+    sides = Sides.of(vars(args))
+    choices = choose(**verifier_options(args), otherwise="none", idle=idle, messages=sides.known)
+    files = find_files(args.known, args.questioned, sides)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
     folder = case_folder(args.out, choices) if args.out else None
@@ -112,6 +113,10 @@ def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
     for flag in ("model", "config", "language", "case"):
         if value := getattr(args, flag):
             words += [f"--{flag}", value]
+    for name, value in files.sides.options().items():
+        if name != "columns":
+            words.append(f"--{name.replace('_', '-')}={value}")
+    words += [f"--column={role}={heading}" for role, heading in args.columns]
     for override in args.overrides:
         if not override.startswith("output."):  # It would need --out, and changes no verdict.
             words += ["--set", override]

@@ -28,14 +28,21 @@ def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit status."""
     from samehand.formats.outputs.results import REPORT
     from samehand.formats.reports.wording import DEMO_NOTICE
-    from samehand.pipeline.jobs.demo import SCREENING_FOLDER, run_demo, screen_demo
+    from samehand.pipeline.jobs.demo import (
+        CHAT_FOLDER,
+        SCREENING_FOLDER,
+        chat_demo,
+        run_demo,
+        screen_demo,
+    )
 
     summary, case = run_demo(args.out, execution_from(args))
     page = os.path.join(args.out, case.report.rpartition("/")[2])
     screened = screen_demo(args.out, execution_from(args))
     class_page = os.path.join(args.out, SCREENING_FOLDER, REPORT)
+    chat, chat_page = chat_demo(args.out), os.path.join(args.out, CHAT_FOLDER, REPORT)
     if args.json:
-        pages = {"case_report": page, "screening_report": class_page}
+        pages = {"case_report": page, "screening_report": class_page, "chat_report": chat_page}
         show_summary({**summary, "notice": DEMO_NOTICE, **pages}, as_json=True)
     else:
         show(DEMO_NOTICE)
@@ -44,7 +51,10 @@ def run(args: argparse.Namespace) -> int:
         show()
         show_verdict(case.verdict)
         show()
+        show_verdict(chat)
+        show()
         show_screening(screened)
+    say(f"Open {chat_page} for a chat: who held the phone?")
     say(f"Open {class_page} for a screened class")
     say(f"Open {page} for one case, and {os.path.join(args.out, REPORT)} for all")
     return Status.DONE

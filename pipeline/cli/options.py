@@ -71,9 +71,11 @@ def reference_option(args: argparse.Namespace) -> Any:
         return given[0]
     if word := next((each for each in given if each in ("batch", "none")), None):
         raise InputError(f"--reference {word} cannot be combined with another --reference")
+    from samehand.formats.messages import Selection
     from samehand.pipeline.places import corpus_at
 
-    return corpus_at(given, labelled=False)
+    messages = Selection(columns=dict(getattr(args, "columns", ())))
+    return corpus_at(given, labelled=False, messages=messages)
 
 
 def add_ignore_option(parser: argparse.ArgumentParser) -> None:
@@ -86,6 +88,38 @@ def add_ignore_option(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="texts that nobody in the case wrote, such as a prompt or a form; left out everywhere",
     )
+
+
+def add_message_options(parser: argparse.ArgumentParser, *sides: str) -> None:
+    """Adds the flags that select a chat's messages, such as ``--known-sender`` for ``known``."""
+    group = parser.add_argument_group("chats and tables of messages")
+    for side in sides or [""]:
+        flag, messages = f"--{side}-".replace("---", "--"), f"{side} messages".strip()
+        group.add_argument(f"{flag}sender", metavar="NAME", help=f"whose are the {messages}")
+        group.add_argument(
+            f"{flag}dates",
+            metavar="FROM..TO",
+            help=f"when the {messages} were sent, as in 2025-03-01..2025-03-04; an end may be open",
+        )
+    group.add_argument(
+        "--column",
+        action="append",
+        type=_column,
+        default=[],
+        dest="columns",
+        metavar="ROLE=HEADING",
+        help="a table's heading for sender, text, time or conversation; may be repeated",
+    )
+    group.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 03/04/25"
+    )
+
+
+def _column(text: str) -> tuple[str, str]:
+    role, _, heading = text.partition("=")
+    if not heading:
+        raise argparse.ArgumentTypeError(f"expected ROLE=HEADING, as in sender=Von, got {text!r}")
+    return role, heading
 
 
 def add_examiner_options(parser: argparse.ArgumentParser) -> None:

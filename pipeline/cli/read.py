@@ -4,37 +4,41 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from samehand.pipeline.cli.options import add_config_options, add_ignore_option
+from samehand.pipeline.cli.options import add_config_options, add_ignore_option, add_message_options
 from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
+    from samehand.formats.messages import Selection
     from samehand.stylometry.verifier.settings import VerifierSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The files, and the settings that bear on cleaning."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="documents, or folders of them")
+    add_message_options(parser)
     add_config_options(parser)
     add_ignore_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     """Prints each document. One that cannot be read is named, and the others go on."""
+    from samehand.formats.messages import Selection
     from samehand.pipeline.case.files import find_files
     from samehand.pipeline.config.choices import configured
     from samehand.pipeline.config.ignoring import read_ignored
 
     settings = configured(args.config, args.overrides, args.language)
     settings = settings.ignoring(read_ignored(args.ignore, settings)[0])
+    messages = Selection(args.sender, args.dates, dict(args.columns), args.date_order, side="")
     files = find_files(args.files, [])
     for note in files.notes:
         say(f"note: {note}")
     documents, rejected = [], []
     for path in files.known:
         try:
-            documents.append(_as_measured(path, settings))
+            documents.append(_as_measured(path, settings, messages))
         except InputError as error:
             rejected.append({"path": path, "reason": str(error)})
             say(f"samehand: {error}")
@@ -48,9 +52,8 @@ def run(args: argparse.Namespace) -> int:
     return Status.SOME_REJECTED if rejected else Status.DONE
 
 
-def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
-    from samehand.formats.documents import read_document
-    from samehand.pipeline.places import storage_for
+def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection") -> dict[str, Any]:
+    from samehand.pipeline.case.files import check_selected, read_file
     from samehand.stylometry.core.cautions import Caution, about_document
     from samehand.stylometry.text.cleaning import fold_diacritics
     from samehand.stylometry.text.detection import detect
@@ -58,7 +61,9 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
     from samehand.stylometry.verifier.normalizing import clean_document
     from samehand.stylometry.verifier.own_prose import own_document
 
-    cleaned, _ = clean_document(read_document(storage_for(path), path), settings)
+    source = read_file(path, None, messages)
+    check_selected([source], messages)
+    cleaned, _ = clean_document(source, settings)
     folded = fold_diacritics(cleaned.text, settings.cleaning.diacritics)
     document = own_document(replace(cleaned, text=folded), settings)
     words = count_words(document.text)
@@ -72,6 +77,8 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
         "encoding": document.encoding,
         "encoding_guessed": document.encoding_guessed,
         "language": settings.language or (detect(cleaned.text) if words else None),
+        "sender": source.sender or None,
+        "messages": source.text.count("\n") + 1 if source.sender else None,
         "words": words,
         "text": document.text,
         "left_out": [omission._asdict() for omission in document.left_out],
@@ -81,6 +88,8 @@ def _as_measured(path: str, settings: "VerifierSettings") -> dict[str, Any]:
 
 def _show(document: dict[str, Any]) -> None:
     facts = [_words(document["words"])]
+    if document["sender"]:
+        facts.append(f"{document['messages']:,} message(s) from {document['sender']}")
     if document["language"]:
         facts.append(f"language {document['language']}")
     if document["encoding_guessed"]:

@@ -3,7 +3,12 @@
 import argparse
 from typing import Any
 
-from samehand.pipeline.cli.options import add_examiner_options, add_verify_options, verifier_options
+from samehand.pipeline.cli.options import (
+    add_examiner_options,
+    add_message_options,
+    add_verify_options,
+    verifier_options,
+)
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.summaries import show_summary
 from samehand.pipeline.cli.terminal import say
@@ -27,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", metavar="DIR", help="the folder for the results (one case needs none)"
     )
+    add_message_options(parser, "known", "questioned")
     add_examiner_options(parser)
     add_verify_options(parser)
 
@@ -45,6 +51,11 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             "--validate and --case are for one case; give --known and --questioned, or verify the "
             "set and then give them to samehand explain"
+        )
+    selecting = args.known_sender, args.known_dates, args.questioned_sender, args.questioned_dates
+    if any(selecting) or args.columns or args.date_order:
+        raise InputError(
+            "senders, dates and columns are for one case; give --known and --questioned"
         )
     if not args.out:
         raise InputError("a problem set needs --out DIR for its results")

@@ -7,12 +7,13 @@ Every option of a verification takes one path: `choose` makes `Choices` of it, a
 import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from samehand.formats.documents import read_document
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.objects import Text, as_corpus
+from samehand.formats.messages import Selection
 from samehand.formats.stored.model import Model, read_model
 from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
 from samehand.pipeline.config.ignoring import IgnoredText, IgnoreSource, read_ignored
@@ -20,7 +21,7 @@ from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, lo
 from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import CorpusText, Document, Rejection
+from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.methods.registry import DEFAULT_METHODS, DEFAULT_MODEL_METHODS
 from samehand.stylometry.verifier.settings import METHOD_VERSION
@@ -69,6 +70,11 @@ class Choices:
             return self.corpus.approximate_bytes
         return sum(len(each.document.text) for each in self.texts)
 
+    def without_senders(self, problems: Iterable[Problem]) -> "Choices":
+        """With a reference that has no messages by the senders of these problems' texts."""
+        senders = {document.sender for problem in problems for document in problem.documents}
+        return replace(self, corpus=self.corpus and self.corpus.without_senders(senders))
+
     def record(self) -> dict[str, Any]:
         """Their part of ``run.json``."""
         return {
@@ -109,12 +115,14 @@ def choose(
     ignore: IgnoreSource | None = None,
     otherwise: str = Source.BATCH,
     idle: Idle | None = None,
+    messages: Selection | None = None,
 ) -> Choices:
     """Checks a verification's options, and settles them.
 
     Reference texts come from ``reference``, else from the model, else from ``otherwise``. ``idle``
     has the config keys for which the caller has no use: an override of one is refused, as is that
-    of a key which the chosen methods do not read. With None, no key is checked.
+    of a key which the chosen methods do not read. With None, no key is checked. ``messages`` may
+    name the columns of a reference that is a table of messages.
     """
     overrides = listed(overrides)
     fitted = load_model(model) if model else None
@@ -126,7 +134,7 @@ def choose(
     judge.check()
 
     source, corpus, texts = _reference_from(
-        reference, settings, Source.MODEL if fitted else otherwise
+        reference, settings, Source.MODEL if fitted else otherwise, messages
     )
     unused: tuple[str, ...] = ()
     if idle is not None:
@@ -173,7 +181,10 @@ def _with_second_opinion(settings: Config) -> Config:
 
 
 def _reference_from(
-    reference: ReferenceSource | None, settings: Config, otherwise: str
+    reference: ReferenceSource | None,
+    settings: Config,
+    otherwise: str,
+    messages: Selection | None = None,
 ) -> tuple[str, CorpusListing | None, tuple[CorpusText, ...]]:
     """The ``source``, ``corpus`` and ``texts`` of `Choices`, for the option ``reference``."""
     if reference is None:
@@ -189,7 +200,7 @@ def _reference_from(
     if isinstance(reference, str) and reference == Source.BATCH:
         return Source.BATCH, None, ()
     if isinstance(reference, str | os.PathLike):
-        reference = corpus_at(reference, labelled=False)
+        reference = corpus_at(reference, labelled=False, messages=messages)
     if isinstance(reference, CorpusListing):
         warn_of_notes(reference)
         return Source.CORPUS, reference, ()

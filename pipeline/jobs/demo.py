@@ -10,18 +10,30 @@ from samehand.formats.outputs import results, screening_folder
 from samehand.formats.reports.wording import DEMO_FOLDER
 from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
+from samehand.pipeline.case.files import Sides, find_files
+from samehand.pipeline.case.run import case_folder, judge_files, write_run
+from samehand.pipeline.config.choices import choose
 from samehand.pipeline.jobs.running import output_folder
 from samehand.pipeline.jobs.screen import screen
 from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import RunError
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.verifier.verdicts import Verdict
 
 _SHIPPED = files("samehand.configs") / "demo"
 _MANIFEST = "problems.csv"
 SCREENING_FOLDER = "screening"
 # In a class of eight, the usual 5% is less than half a student.
 _FALSE_ALARMS = 0.1
+CHAT_FOLDER, _CHAT = "chat", "chat.txt"
+_WHO_HELD_THE_PHONE = {
+    "known_sender": "Writer J",
+    "known_dates": "..2025-03-18",
+    "questioned_sender": "Writer J",
+    "questioned_dates": "2025-03-19..",
+}
 
 
 def demo_files() -> tuple[dict[str, bytes], list[str]]:
@@ -59,6 +71,17 @@ def _copied(contents: dict[str, bytes], out: str) -> str:
     texts.check_replaceable("demo")
     texts.publish([texts.stage(*file) for file in contents.items()], {"command": "demo"})
     return texts.path
+
+
+def chat_demo(out: Place) -> Verdict:
+    """Copies a chat into a folder within ``out``, and asks who wrote one sender's last messages."""
+    choices = choose(otherwise=Source.NONE)
+    folder = case_folder(join(located(out), CHAT_FOLDER), choices)
+    chat = (_SHIPPED / CHAT_FOLDER / _CHAT).read_bytes()
+    path = join(_copied({_CHAT: chat}, folder.path), _CHAT)
+    run = judge_files(find_files([path], [path], Sides.of(_WHO_HELD_THE_PHONE)), choices)
+    write_run(run, folder, {}, None)
+    return run.judged[0].verdict
 
 
 def class_files() -> dict[str, bytes]:

@@ -14,8 +14,8 @@ ENOUGH_AUTHORS = 20
 NEAR_ENOUGH = 0.75
 """A text with this share of the wanted words, or a side with this share of its texts, matches."""
 # The verifier gains nothing from more than this.
-_MOST_WORDS, _MOST_KNOWN = 15_000, 12
-_MOST_QUESTIONED = 4
+_MOST_WORDS, MOST_KNOWN = 15_000, 12
+MOST_QUESTIONED = 4
 _FEWEST_TO_CHOOSE_FROM = 8
 
 
@@ -46,7 +46,7 @@ class Shape(NamedTuple):
         longest = sorted(self.known, key=lambda each: (-each.words, each.genre or ""))
         *known, questioned = (
             each._replace(words=min(each.words, _MOST_WORDS))
-            for each in (*longest[:_MOST_KNOWN], self.questioned)
+            for each in (*longest[:MOST_KNOWN], self.questioned)
         )
         return Shape(tuple(known), questioned)
 
@@ -56,6 +56,8 @@ class Cut(NamedTuple):
 
     text: str
     words: int
+    messages: int = 0
+    """How many it was drawn as, if it was drawn as messages."""
 
 
 class Writer(NamedTuple):
@@ -86,10 +88,15 @@ def writers_like(shape: Shape, pool: Pool, min_words: int) -> tuple[list[Writer]
         of_any_genre, plain = writers_like(shape.without_genres(), pool, min_words)
         if len(of_any_genre) > len(writers):
             return of_any_genre, plain
+    return nearest(writers, shape), shape
+
+
+def nearest(writers: Sequence[Writer], shape: Shape) -> list[Writer]:
+    """Those who fill the shape nearly enough; if they are too few, those who come nearest."""
     near = [writer for writer in writers if writer.fill(shape) >= NEAR_ENOUGH]
     if len(near) >= ENOUGH_AUTHORS:
-        return near, shape
-    return sorted(writers, key=lambda writer: -writer.fill(shape))[:ENOUGH_AUTHORS], shape
+        return near
+    return sorted(writers, key=lambda writer: -writer.fill(shape))[:ENOUGH_AUTHORS]
 
 
 def _writer(works: Sequence[Work], shape: Shape, min_words: int) -> Writer | None:
@@ -101,7 +108,7 @@ def _writer(works: Sequence[Work], shape: Shape, min_words: int) -> Writer | Non
     if first.words < min_words or not known:
         return None
     questioned = [first]
-    while len(questioned) < _MOST_QUESTIONED:
+    while len(questioned) < MOST_QUESTIONED:
         another = _joined(_take(free, shape.questioned, len(free)), shape.questioned.words)
         if another.words < max(NEAR_ENOUGH * shape.questioned.words, min_words):
             break

@@ -25,6 +25,9 @@ class Work(NamedTuple):
     genre: str | None
     language: str
     sample: Sample
+    name: str = ""
+    messages: tuple[str, ...] = ()
+    """As they were sent, if it is pooled from messages."""
 
 
 Pool = dict[str, list[Work]]
@@ -37,18 +40,20 @@ def pool_of(texts: Iterable[CorpusText], settings: VerifierSettings) -> Pool:
     seen: set[int] = set()
     for author, own in _sampled(texts, settings.seed).items():
         files: dict[str, list[CorpusText]] = defaultdict(list)
+        sent = {t.work: tuple(t.document.text.split("\n")) for t in own if t.document.sender}
         for text in own:
             cleaned = normalize_text(text, settings)
             if isinstance(cleaned, CorpusText):
                 files[text.work].append(cleaned)
         works: list[Work] = []
-        for parts in files.values():
+        for name, parts in files.items():
             joined = " ".join(part.document.text for part in parts)
             sample = sample_of(sampled(joined, _CHARACTERS_A_TEXT, _STRETCHES))
             # A draft and its final version would make a same-author problem far too easy.
             if sample.digest not in seen and not _copies(sample, [w.sample for w in works]):
                 seen.add(sample.digest)
-                works.append(Work(author, parts[0].genre, parts[0].language or "", sample))
+                genre, language = parts[0].genre, parts[0].language or ""
+                works.append(Work(author, genre, language, sample, name, sent.get(name, ())))
         pool[author] = works
     return pool
 

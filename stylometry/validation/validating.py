@@ -7,15 +7,17 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from samehand.stylometry.core.cautions import Caution
-from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.validation import trials
+from samehand.stylometry.validation.drawing import writers_of_messages
 from samehand.stylometry.validation.matching import (
     ENOUGH_AUTHORS,
     NEAR_ENOUGH,
     Shape,
     Wanted,
     Writer,
+    nearest,
     writers_like,
 )
 from samehand.stylometry.validation.performance import Performance, performance
@@ -29,6 +31,11 @@ TOO_SMALL, DISAGREES, UNLIKE_CASE = "too small", "disagreement", "unlike the cas
 FEWEST_AUTHORS = 4
 # A ratio may lie this far outside what the trials support before they are said to disagree.
 _TOLERATED = math.log10(2)
+_NOT_DRAWN = Caution(
+    UNLIKE_CASE,
+    "the problems match the case in words, but not in the number and length of its messages; "
+    "that takes messages on both sides, and a chat or a table of messages as the reference",
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,9 @@ class Sizes:
     known_texts: int
     known_words: int
     questioned_words: int
+    known_messages: int = 0
+    questioned_messages: int = 0
+    """Both are 0 for texts that are not messages."""
 
 
 @dataclass(frozen=True)
@@ -75,16 +85,22 @@ class Validator:
         self._references: dict[tuple[str, ...], Reference | None] = {}
 
     def validate(
-        self, assembled: Assembled, verdict: Verdict, genres: Mapping[str, str]
+        self, source: Problem, assembled: Assembled, verdict: Verdict, genres: Mapping[str, str]
     ) -> Validation:
-        """``genres`` are those of the case's documents, by SHA-256, where they are known."""
+        """``source`` is the case as it was read. ``genres`` are its documents', by SHA-256."""
         shape = _shape_of(assembled, genres)
-        sizes = Sizes(len(shape.known), sum(w.words for w in shape.known), shape.questioned.words)
+        *known, questioned = (d.text.count("\n") + 1 if d.sender else 0 for d in source.documents)
+        words = sum(each.words for each in shape.known), shape.questioned.words
+        sizes = Sizes(len(shape.known), *words, sum(known), questioned)
         if verdict.log10_lr is None:
             return Validation(sizes, [Caution("no ratio", "this case has none to validate")])
         language, settings = verdict.language, self._judge.settings
         pool = strangers_to(self._pool, assembled.case.samples, language)
-        writers, used = writers_like(shape, pool, settings.min_words)
+        used = shape.bounded().without_genres()
+        writers = nearest(writers_of_messages(source, pool, settings), used)
+        is_drawn = len(writers) >= FEWEST_AUTHORS
+        if not is_drawn:
+            writers, used = writers_like(shape, pool, settings.min_words)
         if len(writers) < FEWEST_AUTHORS:
             return Validation(sizes, [_too_few_to_try(len(writers))])
 
@@ -107,6 +123,8 @@ class Validator:
             *_about_size(measured, found, with_reference),
             *_about_match(shape, used, writers),
         ]
+        if not is_drawn and any(document.sender for document in source.documents):
+            warnings.append(_NOT_DRAWN)
         matched = sorted({each.genre for each in (*used.known, used.questioned) if each.genre})
         ratios = [each.log10_lr for each in again if each.log10_lr is not None]
         return Validation(sizes, warnings, _medians(writers), matched, len(folds), measured, ratios)
@@ -134,6 +152,8 @@ def _medians(writers: Sequence[Writer]) -> Sizes:
         statistics.median_low(len(writer.known) for writer in writers),
         statistics.median_low(sum(cut.words for cut in writer.known) for writer in writers),
         statistics.median_low(cut.words for writer in writers for cut in writer.questioned),
+        statistics.median_low(sum(cut.messages for cut in writer.known) for writer in writers),
+        statistics.median_low(cut.messages for writer in writers for cut in writer.questioned),
     )
 
 

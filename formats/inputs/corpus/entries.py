@@ -2,16 +2,19 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
 from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.messages import Export
 from samehand.formats.parsing.rows import Place, RowFile
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 
+_BATCHES_OF_AN_EXPORT = 4
+"""Each may have to read all of it."""
 _MOST_NAMED = 1000
 """A note is one line, and goes into ``run.json``."""
 
@@ -36,7 +39,7 @@ class Submitter(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class CorpusEntry:
-    """One text: a file, a row of a table, a message of a mailbox or a document of a problem."""
+    """One text: a file, a table's row, a mail, pooled messages or a problem's document."""
 
     path: str
     author: str | None
@@ -55,6 +58,8 @@ class CorpusEntry:
     is_loose: bool = False
     """Whether it is a file in no author's folder, so that only its own name can say whose it is."""
     submitter: Submitter | None = None
+    export: Export | None = None
+    """The messages that it is pooled from. Its place's offset is its position among their texts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +100,11 @@ class CorpusListing:
         """The size of all its texts."""
         return sum(entry.size for entry in self.entries)
 
+    def without_senders(self, senders: Collection[str]) -> "CorpusListing":
+        """Without these senders' messages, so that a chat can be the reference for its own case."""
+        kept = [each for each in self.entries if not (each.export and each.author in senders)]
+        return replace(self, entries=kept)
+
     def in_file_order(self) -> list[CorpusEntry]:
         """The entries in the order in which they are quickest to read."""
         return sorted(self.entries, key=lambda entry: (entry.path, entry.places))
@@ -102,6 +112,8 @@ class CorpusListing:
     def batches(self, storage: Storage) -> Iterator[list[CorpusEntry]]:
         """Runs of neighbouring texts, enough of them to keep many workers busy."""
         most_bytes = min(limits.MEGABYTE, self.approximate_bytes // BATCHES_WANTED)
+        if all(entry.export for entry in self.entries):
+            most_bytes = self.approximate_bytes // _BATCHES_OF_AN_EXPORT
         return in_batches(storage, self.in_file_order(), math.inf, most_bytes)
 
 

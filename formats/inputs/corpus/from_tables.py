@@ -8,6 +8,7 @@ from dataclasses import replace
 from samehand.formats.documents import is_document_name
 from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, size_of, work_of
 from samehand.formats.inputs.corpus.works import join_parts, parts_warning
+from samehand.formats.messages.tables import SENDER_HEADINGS, SENDER_ID_HEADINGS
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.language_codes import language_code
@@ -34,6 +35,7 @@ _MANIFEST_HEADINGS = {
 }
 _HEADINGS = {
     **_MANIFEST_HEADINGS,
+    "author": (*_MANIFEST_HEADINGS["author"], *SENDER_ID_HEADINGS, *SENDER_HEADINGS),
     "id": ("id", "textid", "docid", "documentid"),
     "text": ("text", "fulltext", "content", "body"),
 }

@@ -3,10 +3,12 @@
 from collections import defaultdict
 
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing, add_note
+from samehand.formats.inputs.corpus.from_exports import from_export
 from samehand.formats.inputs.corpus.from_mail import from_mailboxes, from_messages
 from samehand.formats.inputs.corpus.from_names import LAYOUTS, from_names
 from samehand.formats.inputs.corpus.from_problems import from_problems
 from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
+from samehand.formats.messages import Selection
 from samehand.formats.parsing import rows
 from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.archives import ArchiveStorage, shared_archives
@@ -15,11 +17,16 @@ from samehand.formats.storage.listing import Listing, absolute, list_input, suff
 from samehand.formats.storage.own_outputs import own_outputs
 from samehand.stylometry.core.errors import InputError
 
+_AS_FOUND = Selection()
 
-def list_corpus(storage: Storage, path: str, *, labelled: bool = True) -> CorpusListing:
+
+def list_corpus(
+    storage: Storage, path: str, *, labelled: bool = True, messages: Selection | None = _AS_FOUND
+) -> CorpusListing:
     """Where each text is, and whose. Raises ``InputError`` if ``path`` holds no corpus.
 
     With ``labelled=False`` a text needs no author, and a problem set will do as a corpus.
+    ``messages`` may name the columns of a table of messages. With None, none are pooled by sender.
     """
     path = absolute(path)
     shared_archives.cache_clear()  # An archive may have changed since it was last listed.
@@ -30,7 +37,8 @@ def list_corpus(storage: Storage, path: str, *, labelled: bool = True) -> Corpus
             listing.files = [f for f in listing.files if f.path not in made] or listing.files
         notes = [each.reason for each in listing.broken]
         entries = (
-            ([] if labelled else from_problems(files, path, listing))
+            (from_export(files, path, listing, messages, notes) if messages else [])
+            or ([] if labelled else from_problems(files, path, listing))
             or from_text_tables(files, listing, labelled, notes)
             or from_manifest(files, listing, labelled, notes)
             or from_mailboxes(files, listing, notes)

@@ -8,6 +8,7 @@ from samehand.formats.documents import decode_document, eml, read_document
 from samehand.formats.inputs.cell_texts import cell_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
 from samehand.formats.inputs.corpus.from_downloads import is_receipt, typed_work
+from samehand.formats.inputs.corpus.from_exports import PooledTexts
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.references import Reference
 from samehand.formats.parsing import rows
@@ -49,6 +50,11 @@ class _LoadedProblem:
 
 
 def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | None]:
+    if entry.export:
+        texts = storage.kept_open(entry.export, partial(PooledTexts, storage, entry.export)).texts
+        if entry.places[0].offset >= len(texts):
+            raise InputError(f"{entry.path}: has changed since it was listed; run again")
+        return texts[entry.places[0].offset][1], entry.language
     if entry.is_message:
         return _message(storage, entry), entry.language
     if entry.submitter and is_receipt(entry.path):

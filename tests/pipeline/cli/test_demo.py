@@ -22,6 +22,8 @@ def test_the_demo_leaves_both_reports_and_says_what_it_is(samehand, tmp_path):
     assert (first["author"], first["flagged"]) == ("student-f", True)
     for page in ("report.html", first["page"]):
         assert DEMO_NOTICE in (screened / page).read_text("utf-8")
+    assert json.loads((tmp_path / "chat/verdicts.jsonl").read_text())["log10_lr"] < 0
+    assert DEMO_NOTICE in (tmp_path / "chat/report.html").read_text("utf-8")
     status, out, _ = samehand("demo", "--out", tmp_path, "--json")
     assert (status, json.loads(out)["overall"]) == (0, summary["overall"])
 

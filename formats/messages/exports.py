@@ -1,0 +1,209 @@
+"""Tells whether a file, folder or archive is an export of messages, and reads it."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from samehand.formats.messages import discord, slack, sms, tables, telegram, whatsapp
+from samehand.formats.messages.records import ExportFile, Message
+from samehand.formats.messages.selection import Selection
+from samehand.formats.parsing import rows
+from samehand.formats.parsing.decoding import NotTextError, decode_text, is_wide, unix_lines
+from samehand.formats.parsing.rows import RowFile, Span
+from samehand.formats.parsing.structured import load_json
+from samehand.formats.storage import limits
+from samehand.formats.storage.archives import with_archives
+from samehand.formats.storage.faults import is_storage_fault
+from samehand.formats.storage.files import Storage
+from samehand.formats.storage.listing import (
+    Listing,
+    base_name,
+    is_boilerplate,
+    list_input,
+    resolve,
+    suffix,
+    without_suffix,
+)
+from samehand.stylometry.core.errors import InputError
+
+
+class _Layout(NamedTuple):
+    recognises: Callable[[str], bool]
+    """Is given the file's opening."""
+    read: Callable[[ExportFile], Iterator[Message]]
+    is_split: bool = False
+    """Whether the app writes one export as many files."""
+
+
+_LAYOUTS = {
+    "WhatsApp chat": _Layout(whatsapp.recognises, whatsapp.read),
+    "Telegram export": _Layout(telegram.recognises_json, telegram.read_json),
+    "Telegram page": _Layout(telegram.recognises_page, telegram.read_page, is_split=True),
+    "Slack export": _Layout(slack.recognises, slack.read, is_split=True),
+    "Discord channel": _Layout(discord.recognises_channel, discord.read_channel),
+    "Discord package": _Layout(discord.recognises_package, discord.read_package, is_split=True),
+    "SMS backup": _Layout(sms.recognises, sms.read),
+}
+CONTAINER_SUFFIXES = (".zip", ".xml", *rows.SUFFIXES)
+"""Exports with these endings may be larger than any document."""
+
+_SUFFIXES = (".txt", ".html", ".htm", ".xml", *rows.SUFFIXES)
+_USUAL_NAME = re.compile(r"chat|whatsapp|^result\.|^messages|^sms|^[-\d]{10}\.json", re.IGNORECASE)
+_OPENING_BYTES = 16_000
+_FILES_TRIED = 10
+"""A corpus of many thousand documents must not be opened file by file to be listed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """Where the messages of one input are. It is small, and can be sent to a worker."""
+
+    path: str
+    files: tuple[tuple[str, str], ...]
+    """Each of an app's files, with the name of its layout."""
+    tables: tuple[RowFile, ...]
+    date_order: str | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file that holds messages."""
+        return [*(path for path, _ in self.files), *(table.path for table in self.tables)]
+
+    @property
+    def is_one(self) -> bool:
+        """Whether its files are the parts of one export, and not several side by side."""
+        return len(self.paths) == 1 or any(_LAYOUTS[name].is_split for _, name in self.files)
+
+
+def layout_of(data: bytes) -> str | None:
+    """The app's layout that a file with these first bytes has, such as ``WhatsApp chat``."""
+    head = data[:_OPENING_BYTES]
+    try:
+        opening = decode_text(head, "").text if is_wide(head) else head.decode("utf-8", "ignore")
+    except NotTextError:
+        return None
+    opening = opening.lstrip("\ufeff")
+    return next((name for name, each in _LAYOUTS.items() if each.recognises(opening)), None)
+
+
+def find_export(
+    storage: Storage, path: str, selection: Selection | None = None, listing: Listing | None = None
+) -> Export | None:
+    """The export at ``path``, a file, folder or archive; None if it holds no messages.
+
+    Of ``selection``, only the columns and the order of dates are used. ``listing`` saves listing
+    the input again. Raises `InputError` if ``path`` is missing, or is a table that cannot be read.
+    """
+    selection = selection or Selection()
+    with with_archives(storage) as files:
+        listed = (listing or list_input(files, path)).files
+        is_alone = len(listed) == 1
+        paths = [f.path for f in listed if is_alone or suffix(f.path) in _SUFFIXES]
+
+        @cache
+        def kind(each: str) -> str | RowFile | None:
+            return _kind_of(files, each, selection.columns, is_alone)
+
+        likeliest = sorted(paths, key=lambda each: not _USUAL_NAME.search(base_name(each)))
+        if not any(map(kind, likeliest[:_FILES_TRIED])):
+            return None
+        found = [(each, kind(each)) for each in sorted(paths, key=_by_number)]
+    apps = tuple((each, name) for each, name in found if isinstance(name, str))
+    # Beside an app's own files, a table is an attachment.
+    sheets = tuple(table for _, table in found if isinstance(table, RowFile) and not apps)
+    return Export(path, apps, sheets, selection.date_order)
+
+
+def unrelated(storage: Storage, export: Export, is_text: Callable[[str], bool]) -> list[str]:
+    """The texts beside an export's files that are not attached to any of its messages."""
+    own = set(export.paths)
+    with with_archives(storage) as files:
+        paths = (file.path for file in list_input(files, export.path).files)
+        others = [p for p in paths if p not in own and is_text(p) and not is_boilerplate(p)]
+        for path, _ in export.files:
+            if others:
+                text = _text_of(files, path)
+                others = [each for each in others if base_name(each) not in text]
+    return others
+
+
+def read_messages(storage: Storage, export: Export) -> Iterator[Message]:
+    """Every message and notice, in the order of the files.
+
+    A table is read a row at a time, so it may be of any size; an app's file is read whole. Raises
+    `InputError`, naming the file, if one is damaged.
+    """
+    with with_archives(storage) as files:
+        yield from _from_apps(files, export)
+        for table in export.tables:
+            order = export.date_order or tables.date_order(files, table)
+            yield from tables.read_span(files, Span(table), order)
+
+
+def _from_apps(storage: Storage, export: Export) -> Iterator[Message]:
+    @cache
+    def json_at(path: str) -> object:
+        if storage.is_file(path):
+            return load_json(limits.read_limited(storage, path, limits.JSON_BYTES), path)
+        return None
+
+    earlier: set[object] = set()  # A chat that was exported twice must not count twice.
+    for path, name in export.files:
+
+        def beside(relative: str, path: str = path) -> object:
+            return json_at(resolve(path, relative))
+
+        file = ExportFile(path, _text_of(storage, path), export.date_order, beside)
+        try:
+            found = list(_LAYOUTS[name].read(file))
+        except InputError:
+            raise
+        except (
+            LookupError,
+            TypeError,
+            AttributeError,
+            ValueError,
+            SyntaxError,
+            csv.Error,
+        ) as error:
+            raise InputError(
+                f"{path}: is not a whole {name} ({limits.one_line(error, 80)}); export it again"
+            ) from error
+        keys = [(each.sender, each.time or each.stamp, each.text) for each in found]
+        yield from (each for each, key in zip(found, keys, strict=True) if key not in earlier)
+        earlier.update(key for key in keys if key[2])
+
+
+def _text_of(storage: Storage, path: str) -> str:
+    data = limits.read_limited(storage, path, limits.JSON_BYTES)
+    return unix_lines(decode_text(data, path).text).lstrip("\ufeff")
+
+
+def _kind_of(
+    storage: Storage, path: str, columns: Mapping[str, str], is_alone: bool
+) -> str | RowFile | None:
+    """A layout's name, or a table of messages."""
+    try:
+        with storage.open(path) as stream:
+            name = layout_of(stream.read(_OPENING_BYTES))
+        if name or suffix(path) not in rows.SUFFIXES:
+            return name
+        return tables.describe(storage, path, columns)
+    except OSError as error:
+        if is_alone or is_storage_fault(error):
+            raise limits.unreadable(path, error) from error
+    except InputError:
+        if is_alone:
+            raise
+    return None
+
+
+def _by_number(path: str) -> list[str]:
+    """Telegram's ``messages10.html`` follows ``messages9.html``."""
+    return [
+        part.zfill(20) if part.isdigit() else part
+        for part in re.split(r"(\d+)", without_suffix(path))
+    ]

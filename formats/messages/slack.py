@@ -1,0 +1,70 @@
+"""A Slack workspace's export: a folder for each channel, and in it a JSON file for each day."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from samehand.formats.messages.records import (
+    ATTACHMENT,
+    FORWARDED,
+    NOTICE,
+    REACTION,
+    ExportFile,
+    Message,
+    Part,
+    new_message,
+)
+from samehand.formats.messages.times import read_time
+from samehand.formats.parsing.structured import parse_json
+from samehand.formats.storage.listing import base_name, parent
+
+_MESSAGE = re.compile(r'"type"\s*:\s*"message"')
+_SLACK_KEY = re.compile(r'"(?:ts|client_msg_id|user_profile)"\s*:')
+_WRITTEN_BY_PEOPLE = (None, "thread_broadcast", "me_message", "file_share")
+_LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
+
+
+def recognises(opening: str) -> bool:
+    """Whether a file that begins so is one day of a channel."""
+    is_list = opening.lstrip().startswith("[")
+    return is_list and bool(_MESSAGE.search(opening) and _SLACK_KEY.search(opening))
+
+
+def read(file: ExportFile) -> Iterator[Message]:
+    """One day's messages. Names come from ``users.json``, or else from the messages."""
+    users: Any = file.beside("../users.json") or file.beside("../org_users.json") or []
+    names = {user["id"]: _name(user.get("profile") or {}) or _name(user) for user in users}
+    channel = base_name(parent(file.path))
+    for record in parse_json(file.text, file.path):
+        id, stamp = record.get("user") or "", str(record.get("ts", ""))
+        sender = names.get(id) or _name(record.get("user_profile") or {}) or id
+        text, left_out = _as_typed(record.get("text") or "", names), list(_extras(record))
+        if record.get("subtype") not in _WRITTEN_BY_PEOPLE or record.get("bot_id") or not id:
+            text, left_out = "", [*left_out, (NOTICE, text)]
+        time = read_time(stamp)
+        yield new_message(sender, time, channel, text, left_out, sender_id=id, stamp=stamp)
+
+
+def _name(profile: Mapping[str, Any]) -> str:
+    return profile.get("real_name") or profile.get("display_name") or profile.get("name") or ""
+
+
+def _as_typed(text: str, names: Mapping[str, str]) -> str:
+    """Slack stores a mention as ``<@U123>``, and a link as ``<address|words>``."""
+
+    def shown(link: re.Match[str]) -> str:
+        mark, target, label = link.groups()
+        return mark.replace("!", "@") + (label or names.get(target, target)).removeprefix("@")
+
+    return html.unescape(_LINK.sub(shown, text))
+
+
+def _extras(record: Mapping[str, Any]) -> Iterator[Part]:
+    for each in record.get("files") or ():
+        yield ATTACHMENT, each.get("name") or "file"
+    for each in record.get("attachments") or ():
+        is_shared = each.get("is_share") or each.get("is_msg_unfurl")
+        yield FORWARDED if is_shared else ATTACHMENT, each.get("text") or each.get("fallback", "")
+    for each in record.get("reactions") or ():
+        yield REACTION, each["name"]

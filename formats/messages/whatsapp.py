@@ -1,0 +1,161 @@
+"""WhatsApp's "Export chat" from Android and iOS, and messages copied from its desktop app."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from samehand.formats.messages import times
+from samehand.formats.messages.records import (
+    ATTACHMENT,
+    FORWARDED,
+    NOTICE,
+    QUOTED,
+    ExportFile,
+    Message,
+    Part,
+    new_message,
+)
+from samehand.formats.storage.listing import stem
+
+_MARK = "\u200e"
+"""iOS puts this invisible mark before whatever the app wrote, in every language."""
+_UNSEEN = str.maketrans("\xa0\u202f\t", "   ", "\u200e\u200f\u061c\ufeff")
+_WORDS = r"[^\d\n\[\]:-]{0,16}?"  # Between or after date and clock: "à", "klo", "p. m.", "오후".
+_DATE = rf"(?P<date>{times.DATE})"
+_ANDROID = re.compile(rf" *{_DATE}(?P<clock>{_WORDS}{times.CLOCK}{_WORDS}) [-–] ")
+_IOS = re.compile(rf" *\[{_DATE}(?P<clock>{_WORDS}{times.CLOCK}{_WORDS})\] ")
+_OLD_IOS = re.compile(rf" *{_DATE}(?P<clock>,? \d\d?:\d\d:\d\d(?: [AaPp][Mm])?): ")
+_DESKTOP = re.compile(rf" *\[(?P<clock>{_WORDS}{times.CLOCK}{_WORDS}), {_DATE}\] ")
+_COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {times.CLOCK}{_WORDS})\] ")
+_STAMPS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
+_ANY_CLOCK = re.compile(times.CLOCK)
+_RUN_ON = re.compile(rf"(?<=\S) (?={_MARK}?\[?{times.DATE}{_WORDS}{times.CLOCK}{_WORDS}(?: -|\]) )")
+_SENDER = re.compile(r"([^:\n]{1,80}):(?: |$|(?=\n))")
+_LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5
+
+_MEDIA = re.compile(
+    r"<[^<>\n]*[ :\x80-\U0010ffff][^<>\n]*>"  # <Media omitted>, <attached: 01.jpg>
+    r"|.{1,200}\.\w{2,4} \([^\W\d][^()\d\n]+\)"  # IMG-01.jpg (file attached)
+    r"|(?:image|video|audio|sticker|GIF|Contact card|(?:.+ )?document) omitted"
+    r"|\w[\w ]{0,20}: https://maps\.google\.com/\S+|live location shared"
+)
+_POLL = re.compile(r"\w+ ?:\n.+(?:\n+\w+ ?: .+ \(\d+ \w+\))+")
+_FILE_NAME = re.compile(r".+\.\w{2,4}(?: •)?")
+_EDITED = re.compile(r" ?<(?:[^\W\d]+ )+[^\W\d]+\.?>$")
+_FORWARDED = re.compile(rf"{_MARK}?\[Forwarded\]")
+# Android has no mark for these, so they are known by their words.
+_NOTICES = {
+    "null", "this message was deleted", "you deleted this message", "waiting for this message",
+    "missed voice call", "missed video call", "missed group voice call", "missed group video call",
+    "se eliminó este mensaje", "eliminaste este mensaje", "este mensaje fue eliminado",
+    "llamada perdida", "videollamada perdida", "mensagem apagada", "esta mensagem foi apagada",
+    "essa mensagem foi apagada", "você apagou esta mensagem", "chamada de voz perdida",
+    "chamada de vídeo perdida", "diese nachricht wurde gelöscht", "verpasster sprachanruf",
+    "du hast diese nachricht gelöscht", "verpasster videoanruf", "ce message a été supprimé",
+    "vous avez supprimé ce message", "appel vocal manqué", "appel vidéo manqué",
+    "questo messaggio è stato eliminato", "hai eliminato questo messaggio", "chiamata vocale persa",
+    "videochiamata persa", "dit bericht is verwijderd", "u hebt dit bericht verwijderd",
+    "je hebt dit bericht verwijderd", "gemiste spraakoproep", "gemiste video-oproep",
+    "данное сообщение удалено", "это сообщение было удалено", "вы удалили данное сообщение",
+    "bu mesaj silindi", "bu mesajı sildiniz", "pesan ini telah dihapus", "pesan ini dihapus",
+    "anda menghapus pesan ini", "このメッセージは削除されました", "此訊息已刪除",
+    "삭제된 메시지입니다", "تم حذف هذه الرسالة",
+}  # fmt: skip
+
+
+def recognises(text: str) -> bool:
+    """Whether a text is a chat from its first line on, or is mostly one below a title."""
+    return _form_of(text) is not None
+
+
+def with_line_ends(text: str) -> str:
+    """For a chat out of a PDF or a page, whose lines may have been joined into paragraphs."""
+    opening = text[:_LONGEST_STAMP].translate(_UNSEEN)
+    return _RUN_ON.sub("\n", text) if any(form.match(opening) for form in _STAMPS) else text
+
+
+def read(file: ExportFile) -> Iterator[Message]:
+    """Each message and notice. A line with no time stamp continues the message above it."""
+    form, lines = _form_of(file.text) or _ANDROID, file.text.split("\n")
+    starts = [(at, found) for at, line in enumerate(lines) if (found := _stamp(form, line))]
+    stamps = [f"{found['date']} {found['clock'].strip(' ,،')}" for _, found in starts]
+    order = file.date_order or times.date_order(stamps, in_sequence=True)
+    chat, bounds = stem(file.path), [*(at for at, _ in starts), len(lines)]
+    if title := "\n".join(lines[: bounds[0]]).strip():
+        yield new_message("", None, chat, "", [(NOTICE, title)])
+    for (at, end), (_, found), stamp in zip(pairwise(bounds), starts, stamps, strict=True):
+        body = "\n".join([_after_stamp(lines[at], found), *lines[at + 1 : end]]).rstrip()
+        time = times.read_time(stamp, order) if order else None
+        if named := _sender_of(body):
+            text, left_out = _own_words(body[named.end() :], form, lines[at].startswith(_MARK))
+            yield new_message(named[1], time, chat, text, left_out, stamp=stamp)
+        else:
+            yield new_message("", time, chat, "", [(NOTICE, body)], stamp=stamp)
+
+
+def without_placeholders(text: str) -> tuple[str, list[Part]]:
+    """A message without what WhatsApp wrote in it. The caption under an attachment stays."""
+    text, left_out = text.strip(), []
+    if edited := _EDITED.search(text, 1):
+        text, left_out = text[: edited.start()].rstrip(f" {_MARK}"), [(NOTICE, edited[0])]
+    plain = text.replace(_MARK, "")
+    first, _, caption = plain.partition("\n")
+    if plain.lower().rstrip(".。") in _NOTICES:
+        return "", [*left_out, (NOTICE, plain)]
+    if _POLL.fullmatch(plain):
+        return "", [*left_out, (ATTACHMENT, plain)]
+    if _MEDIA.fullmatch(first.strip()):
+        is_its_name = first.startswith(caption) and _FILE_NAME.fullmatch(caption)
+        return "" if is_its_name else caption, [*left_out, (ATTACHMENT, first)]
+    return text, left_out
+
+
+def _form_of(text: str) -> re.Pattern[str] | None:
+    opening = text[:_OPENING_CHARACTERS]
+    if not _ANY_CLOCK.search(opening, 0, _TITLE_LINES * _LONGEST_STAMP):
+        return None
+    lines = [line for line in opening.splitlines() if line.strip()]
+    for form in _STAMPS:
+        found = {at: each for at, line in enumerate(lines) if (each := _stamp(form, line))}
+        if any(_sender_of(_after_stamp(lines[at], each)) for at, each in found.items()):
+            is_most = min(found) < _TITLE_LINES and 2 * len(found) > len(lines)
+            if 0 in found or is_most:
+                return form
+    return None
+
+
+def _stamp(form: re.Pattern[str], line: str) -> re.Match[str] | None:
+    return form.match(line[:_LONGEST_STAMP].translate(_UNSEEN))
+
+
+def _after_stamp(line: str, stamp: re.Match[str]) -> str:
+    """The stamp was found in a copy without invisible marks, which the rest must keep."""
+    end = stamp.end()
+    while missing := stamp.end() - len(line[:end].translate(_UNSEEN)):
+        end += missing
+    return line[end:]
+
+
+def _sender_of(body: str) -> re.Match[str] | None:
+    found = _SENDER.match(body)
+    # As in the notice: Kit changed the subject to "Saturday: gutters".
+    in_quotes = found and len(re.findall('["“”„«»]', found[1])) % 2
+    return None if in_quotes else found
+
+
+def _own_words(body: str, form: re.Pattern[str], is_marked: bool) -> tuple[str, list[Part]]:
+    if _FORWARDED.match(body):
+        return "", [(FORWARDED, body)]
+    lines, pasted = body.split("\n"), []
+    for at, line in enumerate(lines if _ANY_CLOCK.search(body) else ()):
+        if any(_stamp(other, line) for other in _STAMPS):
+            body, pasted = "\n".join(lines[:at]), [(QUOTED, "\n".join(lines[at:]))]
+            break
+    text, left_out = without_placeholders(body)
+    if form is _IOS and (text.startswith(_MARK) or (is_marked and _MARK in text)):
+        caption, _, rest = text.partition(_MARK)
+        if _FILE_NAME.fullmatch(caption.strip()):
+            caption, rest = "", text
+        left_out.append((ATTACHMENT if caption else NOTICE, rest.replace(_MARK, "")))
+        text = caption
+    return text, left_out + pasted
