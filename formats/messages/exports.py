@@ -52,6 +52,8 @@ CONTAINER_SUFFIXES = (".zip", ".xml", *rows.SUFFIXES)
 
 _SUFFIXES = (".txt", ".html", ".htm", ".xml", *rows.SUFFIXES)
 _USUAL_NAME = re.compile(r"chat|whatsapp|^result\.|^messages|^sms|^[-\d]{10}\.json", re.IGNORECASE)
+# JSON below a comment or a code fence must be refused as damaged, and not measured as prose.
+_BEFORE_JSON = re.compile(r"\A(?:\s*(?:```|//|#).*\n)+(?=\s*[\[{])")
 _OPENING_BYTES = 16_000
 _FILES_TRIED = 10
 """A corpus of many thousand documents must not be opened file by file to be listed."""
@@ -85,7 +87,7 @@ def layout_of(data: bytes) -> str | None:
         opening = decode_text(head, "").text if is_wide(head) else head.decode("utf-8", "ignore")
     except NotTextError:
         return None
-    opening = opening.lstrip("\ufeff")
+    opening = _BEFORE_JSON.sub("", opening.lstrip("\ufeff"))
     return next((name for name, each in _LAYOUTS.items() if each.recognises(opening)), None)
 
 

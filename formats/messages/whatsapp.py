@@ -30,7 +30,7 @@ _COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {times.CLOC
 _STAMPS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
 _ANY_CLOCK = re.compile(times.CLOCK)
 _RUN_ON = re.compile(rf"(?<=\S) (?={_MARK}?\[?{times.DATE}{_WORDS}{times.CLOCK}{_WORDS}(?: -|\]) )")
-_SENDER = re.compile(r"([^:\n]{1,80}):(?: |$|(?=\n))")
+_SENDER = re.compile(r"([^:\n]{1,80}):(?:[^\S\n]|$|(?=\n))")
 _LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5
 
 _MEDIA = re.compile(
@@ -41,7 +41,9 @@ _MEDIA = re.compile(
 )
 _POLL = re.compile(r"\w+ ?:\n.+(?:\n+\w+ ?: .+ \(\d+ \w+\))+")
 _FILE_NAME = re.compile(r".+\.\w{2,4}(?: •)?")
-_EDITED = re.compile(r" ?<(?:[^\W\d]+ )+[^\W\d]+\.?>$")
+_EDITED = re.compile(
+    r"<[^<>\n]{0,40}(?:edit|bearbeitet|modifi|bewerkt|изменен|düzenlendi|編集|已编辑)[^<>\n]{0,20}>$"
+)
 _FORWARDED = re.compile(rf"{_MARK}?\[Forwarded\]")
 # Android has no mark for these, so they are known by their words.
 _NOTICES = {

@@ -128,7 +128,7 @@ def test_a_small_parquet_file_cannot_unfold(storage, tmp_path, text, rows, messa
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_table_is_split_into_batches(storage, write, table, kind):
-    records = [{"author": f"a{n % 7}", "text": f"text {n}"} for n in range(300)]
+    records = [{"author": f"a{n % 7}", "text": "text " * 30 + str(n)} for n in range(300)]
     options = {"row_group_size": 100} if kind == "parquet" else {}
     listing = list_corpus(storage, write({f"t.{kind}": table(records, kind, **options)}))
     batches = list(listing.batches(storage))

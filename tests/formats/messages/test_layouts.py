@@ -57,14 +57,21 @@ def left_out(messages):
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_whatsapp_in_each_locale(messages, stamp, encoding):
-    chat = f"{stamp}Ann: one: two 🙂\r\n\r\nthree\r\n{stamp}\u202a+44 7700\u202c: four\r\n"
+    chat = f"{stamp}Ann: one: two 🙂\r\n\r\nthree\r\n{stamp}\u202a+44 7700\u202c:\xa0four\r\n"
     found = messages({"chat.txt": chat.encode(encoding)})
     assert written(found) == [("Ann", "one: two 🙂\n\nthree"), ("+44 7700", "four")]
     assert {each.time for each in found} == {EVENING}
 
 
 def test_what_android_wrote_is_left_out_and_what_looks_like_it_stays(messages):
-    own = ["<3", "<_<", ">_< oops", "x < y and y > z", "this message was deleted by mistake"]
+    own = [
+        "<3",
+        "<_<",
+        ">_< oops",
+        "x < y and y > z",
+        "this message was deleted by mistake",
+        "ok <big grin>",
+    ]
     bodies = [
         "<Medien ausgeschlossen>",
         "IMG-20250314-WA0001.jpg (archivo adjunto)\nour view",
