@@ -16,6 +16,7 @@ _MOST_PIECES = 1_000  # A page with more is a table or a map.
 _USUAL_STEP = 5
 _LEAST_NUMBERS, _LEAST_LINES_OF_A_BLOCK, _WORDS_OF_A_LONG_LINE = 3, 3, 6
 _CROSSING_SHARE = 0.15  # A title or a running head may reach over the numbers.
+_NARROW = 0.6  # Of the longest line.
 # As shares of the type's size.
 _CLEARANCE, _WIDE_GAP, _DETACHED, _SMALLER = 0.25, 0.75, 2.0, 0.92
 
@@ -51,6 +52,11 @@ def without_marginal_notes(page: list[Line], omissions: Omissions) -> list[Line]
     if len(widths) < _LEAST_LINES_OF_A_BLOCK:
         return page
     block = [each for each in pieces if each.right - each.left > widths[len(widths) // 2] / 2]
+    # Comments in the margin may have long lines too, but in small type and a narrow measure.
+    wide = [each for each in block if each.right - each.left > _NARROW * widths[-1]]
+    if len(wide) >= _LEAST_LINES_OF_A_BLOCK:
+        least_size = _SMALLER * usual_size(wide)
+        block = wide + [each for each in block if each.size >= least_size]
     left, right = min(each.left for each in block), max(each.right for each in block)
     top, foot = max(each.baseline for each in block), min(each.baseline for each in block)
     size = usual_size(block)

@@ -9,6 +9,7 @@ import json
 import math
 import re
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,16 +21,22 @@ _SPACE = re.compile(r"\s")
 _ACCENT = re.compile("[`^~¨¯´¸\u02c6-\u02dd\u0300-\u036f]")
 _ACCENT_IN_TEX_FONT = re.compile("[\x12-\x18\x5e\x5f\x7d-\x7f]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_CLUSTERING = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
+_MAY_BE_LIGATURE = re.compile("[^a-eg-su-z]")
+_NARROWEST_LIGATURE, _NARROWEST_GLYPH = 0.55, 0.01
 _SKEW_DEGREES = 10  # A scanned page is a little askew.
 _LEAST_WHITE = 245
 _INVISIBLE_MODES = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _FILLED_MODES = (pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_CLIP)
 _ARTIFACT = "Artifact\0".encode("utf-16-le")
 _LARGEST_POINTS = 1e6
-_THICKEST_RULE, _SHORTEST_RULE, _MOST_RULES = 3, 30, 50
+_LONGEST_FONT_NAME = 128
+_THICKEST_RULE, _SHORTEST_RULE, _MOST_RULES = 3, 2, 2000
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
+Style = tuple[float, int, str, bool, str, int]
+"""The size, degrees, state, lack of a mapping, font and colour of a text object."""
 
 
 class _Page:
@@ -40,14 +47,16 @@ class _Page:
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         pdfium.FPDF_GetPageBoundingBox(page, self._rect)
         self._paper = self._rect.left, self._rect.bottom, self._rect.right, self._rect.top
-        self._styles: dict[int, tuple[float, int, str, bool]] = {}
+        self._styles: dict[int, Style] = {}
+        self._fonts: dict[int, str] = {}
         self._backdrops: list[Box] | None = None
 
     def listing(self) -> dict[str, Any]:
         """The page's runs of text, its horizontal rules, and whether it shows a picture."""
         runs = list(self._runs())
         paths = (item for item in self._objects() if _is_path(item))
-        rules = [box[:3] for box in map(_bounds, paths) if _is_rule(box)][:_MOST_RULES]
+        boxes = list(filter(_is_rule, map(_bounds, paths)))[:_MOST_RULES]
+        rules = [(left, (bottom + top) / 2, right) for left, bottom, right, top in boxes]
         pdfium.FPDFText_ClosePage(self._text)
         return {"runs": runs, "has_picture": _has_picture(self._objects()), "rules": rules}
 
@@ -58,17 +67,70 @@ class _Page:
     def _runs(self) -> Iterator[list[Any]]:
         """Whole words where that is enough, and single glyphs where their places matter."""
         characters = self._characters()
+        if _CLUSTERING.search(characters) and not _RIGHT_TO_LEFT.search(characters):
+            yield from self._glyphs_and_spaces(characters)
+            return
         is_right_to_left = _RIGHT_TO_LEFT.search(characters) is not None
         accents = [self._run(at, at, "", False) for at in self._accents(characters)]
         for word in _WORD.finditer(characters):
             first, last = word.start(), word.end() - 1
             if not is_right_to_left and self._object(first) == self._object(last):
                 run = self._run(first, last, word[0], True)
-                if not any(_is_over(accent, run) for accent in accents):
+                is_plain = not self._is_vertical(word) and not self._has_ligature(word, run)
+                if is_plain and not any(_is_over(accent, run) for accent in accents):
                     yield run
                     continue
-            for at in range(first, last + 1):
-                yield self._run(at, at, characters[at], at == first)
+            glyphs = [self._run(at, at, characters[at], at == first) for at in range(*word.span())]
+            places = Counter((glyph[1], glyph[3]) for glyph in glyphs)
+            yield from ([*glyph, places[glyph[1], glyph[3]] > 1] for glyph in glyphs)
+
+    def _is_vertical(self, word: re.Match[str]) -> bool:
+        """Whether upright glyphs stand below one another. Call it right after `_run`."""
+        if word[0].isascii() or self._styles[self._object(word.start())][1]:
+            return False
+        x, y = self._x.value, self._y.value
+        pdfium.FPDFText_GetCharOrigin(self._text, word.end() - 1, self._x, self._y)
+        return y - self._y.value > abs(x - self._x.value)
+
+    def _has_ligature(self, word: re.Match[str], run: list[Any]) -> bool:
+        """Whether a word in Calibri may have a ligature that is stored as another character."""
+        _, _, _, _, size, _, _, _, _, font, _ = run
+        if not font.startswith(("Calibri", "Carlito")):
+            return False
+        for found in _MAY_BE_LIGATURE.finditer(word[0]):
+            pdfium.FPDFText_GetLooseCharBox(self._text, word.start() + found.start(), self._rect)
+            if self._rect.right - self._rect.left > _NARROWEST_LIGATURE * size:
+                return True
+        return False
+
+    def _glyphs_and_spaces(self, characters: str) -> Iterator[list[Any]]:
+        """With the spaces that the file draws, and without those that PDFium has guessed."""
+        indices = [
+            at
+            for at in range(len(characters))
+            if pdfium.FPDFText_IsGenerated(self._text, at) != 1 and self._object(at)
+        ]
+        last_of = {self._object(at): at for at in indices}
+        # An object with no characters is a space, or a further glyph of the syllable before it.
+        followers: dict[int, list[Box]] = defaultdict(list)
+        last = -1
+        for item in self._objects():
+            if _address(item) in last_of:
+                last = last_of[_address(item)]
+            elif pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_TEXT:
+                followers[last].append(_bounds(item))
+        for at in indices:
+            is_unread = characters[at] != " " and self._is_unmapped(at)
+            glyph = self._run(at, at, "\ufffd" if is_unread else characters[at], False)
+            _, start, _, baseline, size, *_ = glyph
+            spaces = []
+            for left, bottom, right, _ in followers.get(at, ()):
+                if start <= right < glyph[2] + 2 * size and abs(bottom - baseline) < size:
+                    if right - left < _NARROWEST_GLYPH:
+                        spaces.append([" ", left, right, *glyph[3:]])
+                    else:
+                        glyph[2] = max(glyph[2], round(right, 2))
+            yield from (glyph, *spaces)
 
     def _characters(self) -> str:
         # One by one, since the indices of PDFium's page text differ from its boxes'.
@@ -98,7 +160,7 @@ class _Page:
         key = self._object(first)
         if key not in self._styles:
             self._styles[key] = self._style(first)
-        size, degrees, state, is_unmapped = self._styles[key]
+        size, degrees, state, *others = self._styles[key]
         pdfium.FPDFText_GetCharOrigin(self._text, first, self._x, self._y)
         x, y, box = self._x.value, self._y.value, self._rect
         pdfium.FPDFText_GetLooseCharBox(self._text, last, box)
@@ -116,9 +178,9 @@ class _Page:
         elif state == "white" and self._has_backdrop(x, y):
             state = ""
         lengths = [round(each, 2) if abs(each) < _LARGEST_POINTS else 0.0 for each in place]
-        return [text, *lengths, size, is_spaced, degrees, state, is_unmapped]
+        return [text, *lengths, size, is_spaced, degrees, state, *others]
 
-    def _style(self, index: int) -> tuple[float, int, str, bool]:
+    def _style(self, index: int) -> Style:
         matrix = self._matrix
         pdfium.FPDFText_GetMatrix(self._text, index, matrix)
         # As printed: many writers set a font of size 1 and scale it.
@@ -131,7 +193,19 @@ class _Page:
             degrees = 90 * round(degrees / 90)
         size = max(round(size, 2), 0.1) if size < _LARGEST_POINTS else 1.0
         item = pdfium.FPDFText_GetTextObject(self._text, index)
-        return size, degrees % 360, _state(item) if item else "", self._is_unmapped(index)
+        if not item:
+            return size, degrees % 360, "", self._is_unmapped(index), "", 0
+        colour = int.from_bytes(bytes(_fill(item)[:3]))
+        return size, degrees % 360, _state(item), self._is_unmapped(index), self._font(item), colour
+
+    def _font(self, item: Any) -> str:
+        """Its name, without the prefix of a subset."""
+        font = pdfium.FPDFTextObj_GetFont(item)
+        if _address(font) not in self._fonts:
+            name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
+            pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
+            self._fonts[_address(font)] = name.value.decode("latin-1").rpartition("+")[2]
+        return self._fonts[_address(font)]
 
     def _has_backdrop(self, x: float, y: float) -> bool:
         if self._backdrops is None:

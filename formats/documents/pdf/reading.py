@@ -3,10 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 
 from samehand.formats.documents import legibility
+from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
-from samehand.formats.documents.pdf import lines, margins, right_to_left, visibility
+from samehand.formats.documents.legacy_fonts import Fonts, is_legacy
+from samehand.formats.documents.pdf import (
+    clusters,
+    east_asian,
+    ligatures,
+    lines,
+    margins,
+    review_marks,
+    right_to_left,
+    visibility,
+)
 from samehand.formats.documents.pdf.accents import with_accents_on_letters
 from samehand.formats.documents.pdf.columns import columns_of
 from samehand.formats.documents.pdf.footnotes import without_footnotes
@@ -27,6 +39,7 @@ _LEAST_CHARACTERS_A_PAGE = 40
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
 _UNREADABLE = "unreadable text"
 _LEAST_DAMAGED_WORDS = 3
+_SHORTEST_NOTE_RULE, _MOST_NOTE_RULES = 30, 50
 
 
 def recognises(data: bytes) -> bool:
@@ -41,18 +54,22 @@ def read(source: Source) -> Extracted:
 
 def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
     """`read`, from what the pages draw."""
-    omissions, reader = Omissions(), _PageReader(name)
+    drawn, omissions = list(drawn), Omissions()
+    reader = _PageReader(name, is_revised=any(map(review_marks.shows_changes, drawn)))
     pages = [reader.lines_of(page, omissions) for page in drawn]
+    font_warnings = reader.fonts.check(name)
     if reader.scanned == len(pages) or not any(pages):
         raise InputError(f"{name}: is a scan or has no text layer; {_OCR}")
     pages = without_furniture(pages, omissions)
     columns = [columns_of(margins.without_marginal_notes(page, omissions)) for page in pages]
     leading = usual_leading([column.lines for page in columns for column in page])
     found = paragraphs_of(without_footnotes(columns, reader.rules, leading, omissions), leading)
+    texts = ligatures.with_ligatures_by_number([paragraph.text for paragraph in found])
+    found = [each._replace(text=text) for each, text in zip(found, texts, strict=True)]
     legible, warnings = _legible(found, name, omissions)
     return Extracted(
         join_paragraphs(legible),
-        warnings=(*reader.warnings(len(pages)), *warnings),
+        warnings=(*reader.warnings(len(pages)), *font_warnings, *warnings),
         left_out=omissions.records(),
     )
 
@@ -60,8 +77,10 @@ def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
 class _PageReader:
     """Makes lines of one page after another, and remembers what the earlier ones were like."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, is_revised: bool) -> None:
         self.scanned = 0
+        self.fonts = Fonts()
+        self._is_revised, self._with_insertions = is_revised, 0
         self.rules: list[tuple[Rule, ...]] = []
         self._name = name
         self._recognised = self._right_to_left = 0
@@ -69,11 +88,17 @@ class _PageReader:
 
     def lines_of(self, page: Page, omissions: Omissions) -> list[Line]:
         """The page's lines, in the order in which they are drawn."""
-        self.rules.append(page.rules)
+        page = east_asian.turned_if_vertical(ligatures.with_ligatures_by_width(page), omissions)
+        long_rules = (rule for rule in page.rules if rule.right - rule.left > _SHORTEST_NOTE_RULE)
+        self.rules.append(tuple(long_rules)[:_MOST_NOTE_RULES])
         for run in page.runs:
             self._directions[run.degrees] += len(run.text)
         degrees = max(self._directions, key=self._directions.__getitem__, default=0)
-        runs = visibility.visible_runs(with_tex_codes_named(page), degrees, omissions)
+        page = with_tex_codes_named(page)
+        changed = review_marks.changed_runs(page, is_revised=self._is_revised)
+        self._with_insertions += review_marks.INSERTED in changed.values()
+        runs = visibility.visible_runs(page, degrees, changed | self._in_legacy(page), omissions)
+        runs = east_asian.without_ruby(runs, omissions)
         text = lines.text_of(runs)
         if page.has_picture and len(text) < _LEAST_CHARACTERS_A_PAGE:
             self.scanned += 1
@@ -82,6 +107,7 @@ class _PageReader:
         rows = self._rows(runs, text)
         if sum(map(len, rows)) > MOST_WORDS_A_PAGE:
             raise InputError(f"{self._name}: has a page of over {MOST_WORDS_A_PAGE:,} words")
+        rows = review_marks.without_balloons(rows, omissions)
         rows = margins.without_line_numbers(rows, omissions)
         return [Line.of(lines.without_note_marks(row, omissions)) for row in rows]
 
@@ -95,6 +121,11 @@ class _PageReader:
                 "were read by OCR, whose errors look like habits",
             ),
             (
+                self._with_insertions,
+                "tracked changes",
+                "show insertions, which were left out, since a PDF does not say whose they are",
+            ),
+            (
                 self._right_to_left,
                 "letter order",
                 "run right to left, which a PDF may store reversed; check them with samehand read",
@@ -102,8 +133,20 @@ class _PageReader:
         )
         return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in doubts if n]
 
+    def _in_legacy(self, page: Page) -> dict[Drawn, Cause]:
+        """Fonts that are not known by name are left to the tests of legibility."""
+        found = {}
+        for font, group in groupby(page.runs, lambda run: run.font if is_legacy(run.font) else ""):
+            runs = list(group)
+            if cause := self.fonts.why_unreadable(lines.text_of(runs), font):
+                found |= dict.fromkeys(runs, cause)
+        return found
+
     def _rows(self, runs: list[Drawn], text: str) -> list[list[Drawn]]:
         letters = len(right_to_left.LETTER.findall(text))
+        if not letters and (clusters.LETTER.search(text) or any(run.text == " " for run in runs)):
+            spaced = map(clusters.with_true_spaces, lines.rows_of(runs))
+            return [lines.words_of(row) for row in spaced if row]
         if not letters:
             runs = lines.with_initials_in_line(with_accents_on_letters(runs))
             return list(map(lines.words_of, lines.rows_of(runs)))

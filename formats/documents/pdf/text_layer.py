@@ -32,10 +32,15 @@ class Drawn(NamedTuple):
     """``artifact``, ``invisible``, ``white``, ``off the page``, or empty."""
     is_unmapped: bool = False
     """Its font does not name its characters, so ``text`` holds the font's own codes."""
+    font: str = ""
+    colour: int = 0
+    """As in ``0xFF0000`` for red."""
+    shares_glyph: bool = False
+    """It is one of several characters that a single glyph stands for."""
 
 
 class Rule(NamedTuple):
-    """A horizontal line, such as the one above footnotes."""
+    """A horizontal line, such as the one above footnotes or one through a word."""
 
     left: float
     height: float

@@ -1,11 +1,12 @@
 """Sets aside what a page draws but nobody reads as its prose: stamps, watermarks, hidden text."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.appearance import SMALLEST_POINTS
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.pdf.lines import text_of, usual_size
+from samehand.formats.documents.pdf.lines import is_level, text_of, usual_size
 from samehand.formats.documents.pdf.text_layer import Drawn, Page
 from samehand.stylometry.core.omissions import Omissions
 
@@ -26,8 +27,13 @@ def is_recognised(page: Page) -> bool:
     return page.has_picture and _is_mostly(page.runs, "invisible")
 
 
-def visible_runs(page: Page, usual_degrees: int, omissions: Omissions) -> list[Drawn]:
-    """The runs in the page's main direction that can be seen, or that OCR has recognised."""
+def visible_runs(
+    page: Page, usual_degrees: int, marked: Mapping[Drawn, Cause], omissions: Omissions
+) -> list[Drawn]:
+    """The runs in the page's main direction that can be seen, or that OCR has recognised.
+
+    Those in ``marked`` are left out too, each for its cause.
+    """
     directions: Counter[int] = Counter()
     for run in page.runs:
         directions[run.degrees] += len(run.text)
@@ -50,10 +56,15 @@ def visible_runs(page: Page, usual_degrees: int, omissions: Omissions) -> list[D
             cause = _ROTATED
         if not cause and run.size <= smallest:
             cause = causes.TINY
+        if not cause and marked:
+            cause = marked.get(run)
         if cause:
             left_out.setdefault(cause, []).append(run)
             is_parted = is_parted or run.is_spaced
         else:
+            # Or a space would be left before the stop, which reads as a habit.
+            if is_parted and kept and run.text[0] in ".,;:!?" and is_level(kept[-1], run):
+                run, is_parted = run._replace(left=kept[-1].right, is_spaced=False), False
             kept.append(run._replace(is_spaced=True) if is_parted else run)
             is_parted = False
     for cause, runs in left_out.items():

@@ -98,8 +98,8 @@ def pdf():
         text, x, y, size = item
         return f"BT /F {size} Tf {x} {y} Td <{text.encode('cp1252').hex()}> Tj ET"
 
-    def pdf(*pages, trailer=""):
-        font = "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>"
+    def pdf(*pages, trailer="", font="Courier"):
+        font = f"<</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding/WinAnsiEncoding>>"
         kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
         objects = [
             "<</Type/Catalog/Pages 2 0 R>>",

@@ -237,10 +237,13 @@ def test_wrapped_paragraphs_keep_their_words_in_order(paragraphs, width):
 PLACES = st.integers(0, 40).map(lambda step: 5.0 * step)
 RUNS = st.builds(
     Drawn,
-    st.sampled_from(["a", "A", "1", "5", "¨", "\u064e", "ل", "word", "end.", "\x02", "\xa0", "•"]),
+    st.sampled_from(
+        ["a", "A", "1", "5", "¨", "\u064e", "ل", "word", "end.", "\x02", "\xa0", "•", *" 山やकि"]
+    ),
     *[PLACES] * 3,
     st.sampled_from([0.1, 6.0, 10.0, 30.0]),
     st.booleans(),
+    colour=st.sampled_from([0, 0xFF0000]),
 )
 
 

@@ -149,3 +149,54 @@ def test_a_tutor_s_changes_are_undone_in_libreoffice_s_files(tmp_path, kind):
     convert(tmp_path / "a.docx", kind, tmp_path / "out")
     found = decode_document((tmp_path / "out" / f"a.{kind}").read_bytes(), "a")
     assert found.text.endswith("back. It was nice, and cold too. Nobody else was about.")
+
+
+def test_a_review_printed_by_libreoffice_keeps_only_what_nobody_changed(tmp_path):
+    need("pandoc", "soffice")
+    prose = " ".join(SENTENCES[:4])
+    (tmp_path / "a.md").write_text(f"{REVIEWED}\n{prose} {prose}", "utf-8")
+    run("pandoc", "a.md", "-o", "a.docx", folder=tmp_path)
+    in_margin = '{"ExportNotesInMargin":{"type":"boolean","value":"true"}}'
+    convert(tmp_path / "a.docx", f"pdf:writer_pdf_Export:{in_margin}", tmp_path)
+    text = decode_document((tmp_path / "a.pdf").read_bytes(), "a").text
+    assert "back. It, and too. Nobody else was about." in text and "which weir" not in text
+
+
+JAPANESE = "昨日の夕方、私は古い井戸のそばで友人を待っていた。「遅いな」と思った。" * 3
+RUBY = "<text:ruby><text:ruby-base>井戸</text:ruby-base><text:ruby-text>いど</text:ruby-text>"
+PRINTED = {
+    "ligatures": ("Carlito", "lr-tb", "A little fifty-ton raft, sitting after the 5 o’clock tide."),
+    "hindi": ("Noto Sans Devanagari", "lr-tb", "वहाँ एक कुआँ है, और गर्मियों में बच्चे खेलते हैं।"),
+    "bengali": ("Carlito", "lr-tb", "বাড়ির পাশে পুকুর আছে। সেখানে ঘরে কল নেই।"),
+    "ruby": ("IPAMincho", "lr-tb", JAPANESE),
+    "vertical": ("IPAMincho", "tb-rl", JAPANESE),
+}
+
+
+@pytest.mark.parametrize("kind", PRINTED)
+def test_libreoffice_s_pdfs_in_other_scripts_give_the_typed_text(tmp_path, kind):
+    need("soffice", "fc-list")
+    font, direction, text = PRINTED[kind]
+    installed = subprocess.run(["fc-list"], capture_output=True, text=True).stdout
+    if font not in installed or "Noto Sans Bengali" not in installed:
+        pytest.skip(f"{font} or the Noto fonts are not installed")
+    spaces = {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible"}
+    declared = " ".join(
+        f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for prefix, name in spaces.items()
+    )
+    (tmp_path / "a.fodt").write_text(
+        f'<?xml version="1.0" encoding="UTF-8"?><office:document {declared} office:version="1.2" '
+        'office:mimetype="application/vnd.oasis.opendocument.text"><office:automatic-styles>'
+        f'<style:style style:name="P" style:family="paragraph"><style:text-properties '
+        f'fo:font-family="{font}" style:font-family-complex="{font}"/></style:style>'
+        '<style:page-layout style:name="L"><style:page-layout-properties fo:page-width="15cm" '
+        f'fo:page-height="18cm" fo:margin="2cm" style:writing-mode="{direction}"/>'
+        "</style:page-layout></office:automatic-styles><office:master-styles><style:master-page "
+        'style:name="Standard" style:page-layout-name="L"/></office:master-styles><office:body>'
+        f'<office:text><text:p text:style-name="P">{text.replace("井戸", RUBY + "</text:ruby>")}'
+        "</text:p></office:text></office:body></office:document>",
+        "utf-8",
+    )
+    convert(tmp_path / "a.fodt", "pdf", tmp_path)
+    assert decode_document((tmp_path / "a.pdf").read_bytes(), "a").text.replace("\n", "") == text
