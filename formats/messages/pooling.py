@@ -12,6 +12,7 @@ from samehand.formats.messages.exports import Export, read_messages
 from samehand.formats.messages.records import UNREADABLE, ExportFile, Message, tidy_name
 from samehand.formats.messages.selection import Selection
 from samehand.formats.parsing.decoding import earlier_damage
+from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import with_archives
 from samehand.formats.storage.files import Storage
@@ -86,10 +87,7 @@ def pooled(messages: Sequence[Message], name: str, selection: Selection) -> Docu
     )
     label = ", ".join(filter(None, (sender, selection.dates)))
     document = _document([*chosen, *notices], name, label, [o for o in unselected if o.words])
-    if faults := unreadable_rows(notices):
-        warning = Caution("unreadable rows", f"{len(faults):,} left out, such as {faults[0]}")
-        document = replace(document, warnings=(*document.warnings, warning))
-    return document
+    return replace(document, warnings=(*document.warnings, *_doubts(messages, sender)))
 
 
 def texts_by_sender(messages: Iterable[Message], name: str) -> Iterator[tuple[int, Document]]:
@@ -145,6 +143,15 @@ def _document(
     )
 
 
+def _doubts(messages: Sequence[Message], sender: str) -> Iterator[Caution]:
+    """Warnings of messages that may be the sender's, and were left out."""
+    if faults := unreadable_rows(messages):
+        yield Caution("unreadable rows", f"{len(faults):,} left out, such as {faults[0]}")
+    key, others = heading_key(sender), {each.sender for each in messages} - {sender}
+    if alike := sorted(name for name in others if key and heading_key(name) == key):
+        yield Caution("similar sender", f"{alike[0]!r} is not {sender!r}, and was left out")
+
+
 def _words(messages: Iterable[Message]) -> int:
     return count_words("\n".join(each.text for each in messages))
 
@@ -155,7 +162,7 @@ def _sender_meant(messages: Sequence[Message], name: str, selection: Selection) 
         if message.text:
             by_sender[message.sender].append(message)
     if not by_sender:
-        cause = next(iter(unreadable_rows(messages)), "only notices and attachments")
+        cause = next(iter(unreadable_rows(messages)), "no text but notices and attachments")
         raise InputError(f"{name}: holds no message that a sender wrote ({cause})")
     wanted = None if selection.sender is None else str(selection.sender)
     if wanted in by_sender:

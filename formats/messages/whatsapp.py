@@ -33,14 +33,18 @@ _RUN_ON = re.compile(rf"(?<=\S) (?={_MARK}?\[?{times.DATE}{_WORDS}{times.CLOCK}{
 _SENDER = re.compile(r"([^:\n]{1,80}):(?:[^\S\n]|$|(?=\n))")
 _LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5
 
+_FILE = (
+    r".{1,200}\.(?i:jpe?g|png|webp|gif|heic|mp[34]|3gp|mov|opus|m4a|aac|amr|ogg|wav|pdf|docx?|xlsx?"
+    r"|pptx?|od[tsp]|rtf|txt|csv|html|epub|vcf|zip|rar|apk)"
+)
 _MEDIA = re.compile(
-    r"<[^<>\n]*[ :\x80-\U0010ffff][^<>\n]*>"  # <Media omitted>, <attached: 01.jpg>
-    r"|.{1,200}\.\w{2,4} \([^\W\d][^()\d\n]+\)"  # IMG-01.jpg (file attached)
+    r"<[^<>]{0,40}[ :\x80-\U0010ffff][^<>]{0,250}>"  # <Media omitted>, <attached: 01.jpg>
+    rf"|{_FILE} \([^\W\d][^()\d\n]+\)"  # IMG-01.jpg (file attached)
     r"|(?:image|video|audio|sticker|GIF|Contact card|(?:.+ )?document) omitted"
     r"|\w[\w ]{0,20}: https://maps\.google\.com/\S+|live location shared"
 )
 _POLL = re.compile(r"\w+ ?:\n.+(?:\n+\w+ ?: .+ \(\d+ \w+\))+")
-_FILE_NAME = re.compile(r".+\.\w{2,4}(?: •)?")
+_FILE_NAME = re.compile(rf"{_FILE}(?: •)?")
 _EDITED = re.compile(
     r"<[^<>\n]{0,40}(?:edit|bearbeitet|modifi|bewerkt|изменен|düzenlendi|編集|已编辑)[^<>\n]{0,20}>$"
 )

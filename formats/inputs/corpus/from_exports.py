@@ -29,7 +29,9 @@ def from_export(
     try:
         export = find_export(storage, path, reading, listing)
     except InputError:
-        if reading.columns or not _by_author(storage, listing.files[0].path):
+        if reading.columns and (found := from_export(storage, path, listing, Selection(), notes)):
+            return found  # The columns were named for a case's table, and not for its reference.
+        if not _by_author(storage, listing.files[0].path):
             raise
         return []  # As a table of texts it has fewer columns to be at fault, or its own message.
     if not export:

@@ -72,6 +72,7 @@ def test_what_android_wrote_is_left_out_and_what_looks_like_it_stays(messages):
         "this message was deleted by mistake",
         "ok <big grin>",
     ]
+    own.append("try example.com (really good)")
     bodies = [
         "<Medien ausgeschlossen>",
         "IMG-20250314-WA0001.jpg (archivo adjunto)\nour view",
@@ -298,6 +299,13 @@ def test_a_table_of_messages(messages, table, kind, heading):
     assert found[0].time == EVENING
     kinds = ["forwarded messages", "unreadable rows", "attachments"]
     assert [kind for kind, _ in left_out(found)] == kinds
+
+
+def test_a_name_that_is_spelt_in_two_ways_gets_a_warning(storage, write):
+    path = write({"a.csv": "from,text\nAnn,one\nANN.,two\n"}) + "/a.csv"
+    found = read_document(storage, path, messages=Selection("Ann"))
+    assert found.text == "one"
+    assert found.warnings == ("similar sender: 'ANN.' is not 'Ann', and was left out",)
 
 
 def test_a_table_is_read_a_row_at_a_time(storage, write):

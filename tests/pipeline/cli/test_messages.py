@@ -158,6 +158,20 @@ def test_a_table_is_a_corpus_by_sender_that_loses_no_message(said, heading):
     assert len(listing.entries) > len(sent)
 
 
+def test_named_columns_serve_the_case_and_any_reference_that_has_them(samehand, said):
+    rows = [(f"s{writer}", text) for writer in range(12) for text in said(writer, count=100)]
+    for name, headings in (("de.csv", ("Von", "Inhalt")), ("en.csv", ("from", "text"))):
+        with open(name, "w", newline="", encoding="utf-8") as stream:
+            csv.writer(stream).writerows([headings, *rows])
+    case = "verify", "--known", "de.csv", "--questioned", "de.csv"
+    case += "--known-sender", "s0", "--questioned-sender", "s1"
+    case += "--column", "sender=Von", "--column", "text=Inhalt"
+    own = verdict_of(samehand, *case, "--reference", "de.csv", "--out", "out")
+    assert own["reference"] == "corpus"
+    assert verdict_of(samehand, *case, "--reference", "en.csv")["log10_lr"] == own["log10_lr"]
+    assert verdict_of(samehand, "explain", "out", "de")["log10_lr"] == own["log10_lr"]
+
+
 def test_a_group_chat_gives_candidates(samehand, said):
     senders = {f"s{writer}": said(writer, count=100) for writer in range(4)}
     Path("group.txt").write_text(chat(14, **senders), "utf-8")
