@@ -65,7 +65,8 @@ def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection")
     check_selected([source], messages)
     cleaned, _ = clean_document(source, settings)
     folded = fold_diacritics(cleaned.text, settings.cleaning.diacritics)
-    document = own_document(replace(cleaned, text=folded), settings)
+    code = settings.language or (detect(cleaned.text) if cleaned.text else "")
+    document = own_document(replace(cleaned, text=folded), settings, code)
     words = count_words(document.text)
     warnings = list(document.warnings)
     if words < settings.min_words:
@@ -76,7 +77,7 @@ def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection")
         "sha256": document.sha256,
         "encoding": document.encoding,
         "encoding_guessed": document.encoding_guessed,
-        "language": settings.language or (detect(cleaned.text) if words else None),
+        "language": settings.language or (code if words else None),
         "sender": source.sender or None,
         "messages": source.text.count("\n") + 1 if source.sender else None,
         "words": words,

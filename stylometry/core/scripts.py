@@ -24,6 +24,6 @@ def unspaced_words(text: str) -> float:
     >>> unspaced_words("今天天气很好, she said")
     4.0
     """
-    if text.isascii():
+    if text.isascii() or not UNSPACED_RUN.search(text):
         return 0
     return sum(len("".join(runs.findall(text))) / size for runs, size in _CHARACTERS_A_WORD)

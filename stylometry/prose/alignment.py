@@ -32,11 +32,15 @@ _GAIN_BEYOND_CHANCE = 1.0
 _NUMBER_WORTH, _LABEL_WORTH = 0.3, 2.5
 _GLANCE = np.arange(10)
 _FEWEST_AT_A_GLANCE = _MOST_REPEATS_TRIED = 3
+_AROUND_SEED = np.array([SEED_WORDS + _GLANCE, -1 - _GLANCE])
+_FEWEST_AROUND_SEED = 6
+_LONG_RUN = 16
 _SEEDS_AT_ONCE = 4096
 _LONG_MATCH_SCORE = 500
 # Room for 134 million words. Seeds that collide in the bits left over fail to extend.
 _PLACE_BITS = np.uint64((1 << 27) - 1)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_SPREADS = np.cumprod(np.full(SEED_WORDS, np.uint64(0xD6E8FEB86659FD93)))
 
 
 class Match(NamedTuple):
@@ -118,6 +122,40 @@ def matches(here: Row, there: Row, places: Positions, others: Positions) -> list
             found.append(match)
             open_matches.append(match)
     return found
+
+
+def may_repeat(codes: Codes, edges: Positions) -> bool:
+    """A quick test that most prose fails: whether a passage may stand twice in these words.
+
+    ``edges`` are where each text but the first begins. Within one text, only a long passage counts.
+    """
+    count = len(codes) + 1 - SEED_WORDS
+    if count < 2:
+        return False
+    keys = codes[:count] * _SPREADS[0]
+    for offset in range(1, SEED_WORDS):
+        keys += codes[offset : offset + count] * _SPREADS[offset]
+    # With each run's place in its low bits, as in `Row.seeds`.
+    keys &= ~_PLACE_BITS
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    again = ((keys[1:] ^ keys[:-1]) <= _PLACE_BITS).nonzero()[0]
+    if not len(again):
+        return False
+    here, there = ((keys.take(at) & _PLACE_BITS).view(np.intp) for at in (again, again + 1))
+    if len(there) > _LONG_RUN:
+        ordered = np.sort(there)
+        if (ordered[_LONG_RUN:] - ordered[:-_LONG_RUN]).min() <= 3 * _LONG_RUN:
+            return True
+    apart = edges.searchsorted(here, "right") != edges.searchsorted(there, "right")
+    if not apart.any() or len(again) > _SEEDS_AT_ONCE:
+        return bool(apart.any())
+    here, there = here[apart], there[apart]
+    near, other = (
+        codes.take(at[:, None, None] + _AROUND_SEED, mode="clip") for at in (here, there)
+    )
+    agreeing = (near[:, :, :, None] == other[:, :, None, :]).any(axis=3)
+    return bool(agreeing.sum(axis=(1, 2)).max() >= _FEWEST_AROUND_SEED)
 
 
 def _accounts_for(match: Match, other: int) -> bool:

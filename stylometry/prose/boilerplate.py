@@ -73,10 +73,13 @@ class Boilerplate:
 
     def _short_texts_in(self, words: Words) -> Iterator[Span]:
         """A title or a one-line prompt is too short to be lined up, and must be there whole."""
-        for text in self.texts:
-            if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE:
-                found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
-                yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
+        for text in self._short_texts:
+            found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
+            yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
+
+    @cached_property
+    def _short_texts(self) -> list[Codes]:
+        return [text for text in self.texts if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE]
 
     @cached_property
     def _row(self) -> Row:

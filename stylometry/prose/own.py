@@ -1,19 +1,23 @@
 """What is left of a case's texts once all but their authors' own prose is taken out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
+import numpy as np
+
 from samehand.stylometry.core.omissions import Omission, Omissions
+from samehand.stylometry.prose.alignment import may_repeat
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.prose.cutting import Cut, cut_out
-from samehand.stylometry.prose.nonprose.finding import not_prose
+from samehand.stylometry.prose.nonprose.finding import WORD_LISTS, may_hold_non_prose, not_prose
 from samehand.stylometry.prose.nonprose.forms import without_long_numbers, without_placeholders
 from samehand.stylometry.prose.shared import Overlap, overlaps
 from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.detection import detect, foreign_passages
 from samehand.stylometry.text.languages import language
 
-SHARED_TEXT, NOT_PROSE = "shared text", "not prose"
+SHARED_TEXT, NOT_PROSE, FOREIGN = "shared text", "not prose", "other languages"
 """The kinds of `Omission` that are made here."""
 IGNORED = "in a text to be ignored"
 SHARED = "in both the questioned and the known text"
@@ -22,7 +26,11 @@ REPEATED = "repeated among the known texts"
 _SHARED_REASONS = IGNORED, SHARED, RECURRING, REPEATED
 PLACEHOLDERS, LONG_NUMBERS = "placeholders", "long numbers"
 
-_REMEMBERED_CHARACTERS = 50_000
+_IN_LANGUAGE = "in another language: "
+
+# A text with less in its supposed language than this is in the other one.
+_LEAST_OWN_SHARE = 1 / 3
+_ONE_TEXT = np.empty(0, np.intp)
 
 
 class Prose(NamedTuple):
@@ -30,27 +38,37 @@ class Prose(NamedTuple):
 
     text: str
     cuts: list[Cut]
+    other_language: str = ""
+    """The language that most of it is in, if that is not the one that was given."""
 
     def omissions(self) -> tuple[Omission, ...]:
         """The cuts as the records that a document carries, one for each reason."""
         omissions = Omissions()
         for reason, words, excerpt in self.cuts:
-            kind = SHARED_TEXT if reason in _SHARED_REASONS else NOT_PROSE
-            omissions.extend([Omission(kind, reason, words, (excerpt,))])
+            omissions.extend([Omission(_kind_of(reason), reason, words, (excerpt,))])
         return omissions.records()
 
 
 class Screened:
-    """A cleaned text in which what is not prose has been found.
+    """A cleaned text in which what is not prose, or is in another language, has been found.
 
-    ``code`` is its language, or empty if that is in doubt.
+    ``code`` is the language that it should be in, or empty if that is not known.
     """
 
     def __init__(self, text: str, code: str = "") -> None:
         text, self._placeholders = without_placeholders(text)
-        self.words = Words(text)
-        self._not_prose = not_prose(self.words, language(code).function_codes)
-        self.words.forget_characters()
+        self.words = words = Words(text)
+        function_codes = language(code).function_codes
+        self._not_prose: dict[str, list[Span]] = {}
+        if may_hold_non_prose(words, function_codes) or may_repeat(words.codes, _ONE_TEXT):
+            self._not_prose = not_prose(words, function_codes)
+        if self._not_prose.get(WORD_LISTS) and detect(text, code) != code:
+            del self._not_prose[WORD_LISTS]  # Its function words are another language's.
+        self._foreign: dict[str, list[Span]] = {}
+        for start, end, other in foreign_passages(text, code) if code else ():
+            first, last = words.starts.searchsorted([start, end]).tolist()
+            self._foreign.setdefault(_IN_LANGUAGE + other, []).append((first, last))
+        words.forget_characters()
 
     def prose(
         self,
@@ -59,29 +77,48 @@ class Screened:
         overlap: Overlap | None = None,
     ) -> Prose:
         """The text without what is not prose, the boilerplate, and what other texts have too."""
-        spans: dict[str, list[Span]] = {
+        shared: dict[str, list[Span]] = {
             IGNORED: ignored.found_in(self.words),
             SHARED: overlap.shared if overlap else [],
             RECURRING: recurring.found_in(self.words),
             REPEATED: overlap.repeated if overlap else [],
         }
-        text, cuts = cut_out(self.words, spans | self._not_prose)
-        if self._placeholders:
-            cuts.append(Cut(PLACEHOLDERS, len(self._placeholders), self._placeholders[0]))
-        # Last, since numbers are what shows a table, a log or a form.
-        text, numbers = without_long_numbers(text)
-        if numbers:
-            cuts.append(Cut(LONG_NUMBERS, len(numbers), numbers[0]))
-        return Prose(text, cuts)
+        not_prose = dict(self._not_prose)
+        word_lists = {WORD_LISTS: not_prose.pop(WORD_LISTS, [])}
+        other = self._prevailing_other(shared | not_prose)
+        last = {} if other else self._foreign | word_lists
+        text, cuts = cut_out(self.words, shared | not_prose | last)
+        return _finished(text, cuts, self._placeholders)._replace(other_language=other)
+
+    def _prevailing_other(self, cut: dict[str, list[Span]]) -> str:
+        """The other language that most of the text is in once these spans are gone, if any."""
+        if not self._foreign:
+            return ""
+        stays = np.ones(len(self.words), bool)
+        for start, end in chain(*cut.values()):
+            stays[start:end] = False
+        sizes = {
+            reason: sum(np.count_nonzero(stays[start:end]) for start, end in spans)
+            for reason, spans in self._foreign.items()
+        }
+        if sum(sizes.values()) <= (1 - _LEAST_OWN_SHARE) * np.count_nonzero(stays):
+            return ""
+        return max(sizes, key=sizes.__getitem__).removeprefix(_IN_LANGUAGE)
 
 
-# Problem sets reuse their documents.
-_remembered = lru_cache(maxsize=64)(Screened)
+def _kind_of(reason: str) -> str:
+    if reason in _SHARED_REASONS:
+        return SHARED_TEXT
+    return FOREIGN if reason.startswith(_IN_LANGUAGE) else NOT_PROSE
 
 
-def screened(text: str, code: str = "") -> Screened:
-    """``Screened(text, code)``, remembered for the latest texts unless they are long."""
-    return (_remembered if len(text) < _REMEMBERED_CHARACTERS else Screened)(text, code)
+def _finished(text: str, cuts: list[Cut], placeholders: list[str]) -> Prose:
+    """Long numbers go last, since numbers are what shows a table, a log or a form."""
+    text, numbers = without_long_numbers(text)
+    for reason, found in ((PLACEHOLDERS, placeholders), (LONG_NUMBERS, numbers)):
+        if found:
+            cuts.append(Cut(reason, len(found), found[0]))
+    return Prose(text, cuts)
 
 
 def without_ignored(text: str, ignored: Boilerplate) -> Prose:
@@ -104,10 +141,35 @@ def own_prose(
     The order of the known texts changes nothing, and neither does giving one twice.
     """
     distinct = sorted(set(known), key=lambda text: (-len(text), text))
-    texts = [screened(text, code) for text in (questioned, *distinct)]
-    found = overlaps([text.words for text in texts], first_side=1)
-    asked, *others = (
-        text.prose(ignored, recurring, overlap) for text, overlap in zip(texts, found, strict=True)
+    texts = [questioned, *distinct]
+    asked, *others = _if_all_prose(texts, code, ignored, recurring) or _cut_down(
+        texts, code, ignored, recurring
     )
     by_text = dict(zip(distinct, others, strict=True))
     return [*(by_text[text] for text in known), asked]
+
+
+def _if_all_prose(texts: list[str], code: str, *boilerplates: Boilerplate) -> list[Prose] | None:
+    """Most cases have nothing to cut, which one look at all of their words together shows."""
+    bare = list(map(without_placeholders, texts))
+    words = Words("\n".join(text for text, _ in bare))
+    starts = list(accumulate(len(text) + 1 for text, _ in bare[:-1]))
+    if (
+        may_repeat(words.codes, words.starts.searchsorted(starts))
+        or may_hold_non_prose(words, language(code).function_codes)
+        or any(boilerplate.found_in(words) for boilerplate in boilerplates)
+        or (code and any(foreign_passages(text, code) for text, _ in bare))
+    ):
+        return None
+    return [_finished(text, [], placeholders) for text, placeholders in bare]
+
+
+def _cut_down(
+    texts: list[str], code: str, ignored: Boilerplate, recurring: Boilerplate
+) -> list[Prose]:
+    screened = [Screened(text, code) for text in texts]
+    found = overlaps([text.words for text in screened], first_side=1)
+    return [
+        text.prose(ignored, recurring, overlap)
+        for text, overlap in zip(screened, found, strict=True)
+    ]

@@ -28,6 +28,7 @@ class Words:
     """The words and numbers of a text, without regard to case, punctuation or spacing.
 
     Each array has one entry a word. In a script without spaces, a few letters stand for a word.
+    A plain word is neither capitalised nor a number. A label has a colon after it, as in a form.
 
     >>> words = Words("Room 12: don't knock!")
     >>> [words.string(index) for index in range(len(words))]
@@ -37,18 +38,22 @@ class Words:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokens = Tokens(text)
-        chosen = np.flatnonzero(tokens.first_kinds >= ch.DIGIT)
+        chosen = (tokens.first_kinds >= ch.DIGIT).nonzero()[0]
         self.starts, self.ends = tokens.starts.take(chosen), tokens.ends.take(chosen)
         self.first_kinds = tokens.first_kinds.take(chosen)
-        if len(chosen) and self.first_kinds.max() == ch.UNSPACED:
+        if not text.isascii() and self.first_kinds.max(initial=0) == ch.UNSPACED:
             self._group_unspaced_letters()
         last_kinds = tokens.kinds.take(self.ends - 1)
         self.is_number: Flags = (self.first_kinds == ch.DIGIT) | (last_kinds == ch.DIGIT)
         self.codes: Codes = tokens.caseless.spans(self.starts, self.ends)
         self.codes[self.is_number] = NUMBER
         self.next_characters = tokens.points.take(self.ends, mode="clip")
-        if not text.isascii():
+        if "：" in text:
             self.next_characters[self.next_characters == ord("：")] = ord(":")
+        is_word, has_capital = ~self.is_number, self.first_kinds == ch.UPPER
+        self.is_capitalised: Flags = has_capital & is_word
+        self.is_plain: Flags = is_word & ~has_capital
+        self.is_label: Flags = (self.next_characters == ord(":")) & is_word
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -57,21 +62,6 @@ class Words:
     def runs(self) -> Codes:
         """The code of the `RUN_WORDS` words that begin at each word."""
         return ngrams(self.codes, RUN_WORDS)
-
-    @cached_property
-    def is_capitalised(self) -> Flags:
-        """Which words begin with a capital."""
-        return (self.first_kinds == ch.UPPER) & ~self.is_number
-
-    @cached_property
-    def is_plain(self) -> Flags:
-        """Which words are neither capitalised nor numbers."""
-        return (self.first_kinds != ch.UPPER) & ~self.is_number
-
-    @cached_property
-    def is_label(self) -> Flags:
-        """Which words have a colon after them, as a form's fields do."""
-        return (self.next_characters == ord(":")) & ~self.is_number
 
     def followed_by(self, marks: str) -> Flags:
         """Which words have one of these marks right after them."""

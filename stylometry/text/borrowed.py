@@ -65,7 +65,7 @@ def without_borrowed(text: str, omissions: Omissions) -> str:
 
 def without_gutenberg(text: str, omissions: Omissions) -> str:
     """The book without Project Gutenberg's header and licence."""
-    if "Gutenberg" not in text and "GUTENBERG" not in text:
+    if "G" not in text or ("Gutenberg" not in text and "GUTENBERG" not in text):
         return text
     whole = unix_lines(text)
     start = 0
@@ -144,6 +144,8 @@ def _which_are_quoted(paragraph: str, lines: list[str]) -> list[bool]:
 
 
 def _without_bibliographies(text: str, omissions: Omissions) -> str:
+    if "\n" not in text or not _may_cite(text):
+        return text
     headings = [
         line
         for line in _SHORT_LINE.finditer(text)
@@ -157,6 +159,11 @@ def _without_bibliographies(text: str, omissions: Omissions) -> str:
             omissions.add("bibliography", "a list of sources", text[heading.start() : end])
             position = end
     return "".join([*kept, text[position:]])
+
+
+def _may_cite(text: str) -> bool:
+    """Every entry has a year or a link."""
+    return "1" in text or "2" in text or "/" in text or "www." in text or "n.d." in text
 
 
 def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:

@@ -11,6 +11,8 @@ from samehand.stylometry.core.scripts import UNSPACED_RUN
 _UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED = range(10)
 """Each letter of a script without spaces is UNSPACED, and is a token."""
 
+_USUAL = bytes([ord("\n"), *range(0x20, 0x7F)])
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _JOINERS = "\u200c\u200d"
 
 # Filled in as characters are met: asking Unicode about all of them would take a second.
@@ -38,6 +40,23 @@ def _kind_of(char: str) -> int:
 def fold_case(char: str) -> str:
     """Lower case, one character for one, so that positions in a text stay put."""
     return "σ" if char == "ς" else char.lower()[0]
+
+
+def unusual(text: str) -> str:
+    """The characters other than printable ASCII and the line feed, in their order.
+
+    In the Latin alphabet they are few, so a slow search among them is a quick test of the whole.
+    """
+    data = text.encode("utf-8", "surrogatepass").translate(None, _USUAL)
+    return data.decode("utf-8", "surrogatepass")
+
+
+def has_long_number(text: str) -> bool:
+    """Whether six digits stand together, or apart by no more than a telephone number's marks."""
+    if not any(map(text.__contains__, "0123456789")):
+        return False
+    data = text.encode("ascii", "ignore").translate(_DIGITS_AS_ZERO)
+    return data.count(b"0") >= 6 and b"000000" in data.translate(None, b" ./-()")
 
 
 def code_points(text: str) -> NDArray[np.intp]:

@@ -9,10 +9,11 @@ import regex
 from pydantic import Field
 
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
-from samehand.stylometry.core.scripts import CHINESE_OR_JAPANESE
+from samehand.stylometry.core.scripts import CHINESE_OR_JAPANESE, UNSPACED_RUN
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import marks, noise
 from samehand.stylometry.text.borrowed import unix_lines, without_borrowed, without_gutenberg
+from samehand.stylometry.text.characters import unusual
 from samehand.stylometry.text.chunking import word_edge
 from samehand.stylometry.text.lines import unwrapped
 from samehand.stylometry.text.repair import repaired, spell_entities
@@ -47,6 +48,7 @@ _INVISIBLE = re.compile(
 # In Persian and the Indian scripts a joiner is spelling; in these alphabets it is typesetting.
 _IDLE_JOINERS = re.compile("[\u200c\u200d](?<=[ -\u052f].)[\u200c\u200d]*")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_SPACES = re.compile("   *+")
 _TERMINAL_CODES = re.compile("\x1b\\[[0-9;]{0,30}[A-Za-z]")
 _SOFT_BREAK = re.compile("\u00ad[ \t]*+[\r\n]++[ \t]*+")
 # Normalizing sorts a letter's marks in quadratic time. Unicode's stream-safe format allows 30.
@@ -59,6 +61,7 @@ _SPACE_IN_CHINESE = re.compile(
 )
 # With more spaces than this, a scanner or a word segmenter put them there.
 _MOST_TYPED_SPACES = 0.2
+_PROBES = 100
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Elsewhere a combining mark may be a vowel, which is no accent.
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -124,13 +127,13 @@ def canonical(text: str) -> str:
     """One Unicode form, straight quotes, one kind of dash, and single spaces and line ends."""
     if "\x1b" in text:
         text = _TERMINAL_CODES.sub("", text)
-    if not text.isascii():
+    if not text.isascii() and not _is_visible(unusual(text)):
         text = _without_invisible(text)
     text = marks.plain_characters(text)
     if not text.isascii():
         text = _normalized(text)
     text = marks.plain_sequences(single_spaced(text))
-    if not text.isascii() and max(text[:: len(text) // 50 + 1]) >= "\u3000":
+    if not text.isascii() and UNSPACED_RUN.search(text[:: len(text) // _PROBES * 2 + 1]):
         closed_up, spaces = _SPACE_IN_CHINESE.subn("", text)
         if spaces > _MOST_TYPED_SPACES * len(text):
             return closed_up
@@ -139,14 +142,15 @@ def canonical(text: str) -> str:
 
 def single_spaced(text: str) -> str:
     """One space between words and one line feed between lines, and no control codes."""
-    lines = []
-    for line in text.split("\n"):
-        # Splitting into words is slow, and most lines have no need of it.
-        if "  " in line or not line.isprintable():
-            line = " ".join(_CONTROLS.sub(" ", line).split())
-        if line := line.strip():
-            lines.append(line)
-    return "\n".join(lines)
+    if unusual(text).isprintable():
+        lines = [line.strip() for line in _SPACES.sub(" ", text).split("\n")]
+    else:  # Splitting into words is slow, and most texts have no need of it.
+        lines = [" ".join(line.split()) for line in _CONTROLS.sub(" ", text).split("\n")]
+    return "\n".join(filter(None, lines))
+
+
+def _is_visible(characters: str) -> bool:
+    return characters.isprintable() and not _INVISIBLE.search(characters)
 
 
 def _without_invisible(text: str) -> str:

@@ -1,16 +1,119 @@
-"""Tells which language a text is in."""
+"""Tells which language a text is in, and which of its passages are in another."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, groupby
+from typing import NamedTuple
 
+from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.text.languages import language, listed_languages
+from samehand.stylometry.text.tokens import count_words
 
-_WINDOW = 700
-_WINDOWS = 3
+_WINDOW, _WINDOWS, _GLANCE = 700, 3, 400
 # Prose in a listed language is about half function words; its neighbours reach a third.
-_SURE_SHARE, _MARKER_SHARE, _FOREIGN_SHARE, _DIALECT_SHARE = 0.33, 0.02, 0.24, 0.15
+_SURE_SHARE, _MARKER_SHARE, _DIALECT_SHARE, _FOREIGN_SHARE = 0.33, 0.02, 0.15, 0.12
+
+_BLOCK, _MOST_BLOCKS_COMPARED, _REACH = 200, 40, 800
+_SENTENCE = re.compile(r"\S.*?(?:[.!?…][\"')]{0,3}(?=\s)|[。！？]+|$)", re.MULTILINE)
+_FEWEST_FOREIGN_WORDS, _SHORT_SENTENCE, _AGREEING_SHARE = 30, 5, 0.7
+_UNSPACED_LANGUAGES = {"zh", "ja", "th", "lo", "km", "my", "bo", "dz"}
+# A writer's dialect or older spelling is easily taken for one of these neighbours.
+_CLOSE_LANGUAGES = [
+    set(codes.split())
+    for codes in (
+        "no nb nn da sv", "cs sk", "es gl an ext", "pt gl", "hr bs sr sl", "bg mk",
+        "id ms", "de lb", "nl af fy", "en pcm", "ca oc", "fr oc wa gcf",
+        "it vec lij", "el grc", "zh yue wuu", "ar ary arz", "hi mr ne", "is fo",
+    )
+]  # fmt: skip
+
+
+class Foreign(NamedTuple):
+    """Whole sentences in another language, by their place among a text's characters."""
+
+    start: int
+    end: int
+    language: str
+
+
+def detect(text: str, expected: str | None = None) -> str:
+    """An ISO 639 code. The ``expected`` language needs less proof, so that its dialects pass."""
+    return detect_together([text], expected)[0]
+
+
+def detect_together(texts: Sequence[str], expected: str | None = None) -> list[str]:
+    """Each text's language. Unless one is given, that of the plain ones is expected of the rest."""
+    if (code := _at_a_glance(texts, expected)) is not None:
+        return [code] * len(texts)
+    samples = [" ".join(_windows(text)) for text in texts]
+    words = list(map(_words, samples))
+    plain = list(map(_plain_languages, words))
+    expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
+
+    def settled(sample: str, own: list[str], codes: list[str]) -> str:
+        if len(codes) == 1:
+            return codes[0]
+        if expected and (expected in codes or (not codes and _could_be(expected, own))):
+            return expected
+        return _classified(sample)
+
+    return list(map(settled, samples, words, plain))
+
+
+def prevailing(codes: Iterable[str]) -> str:
+    """The most frequent code; of equally frequent ones, the first in the alphabet."""
+    codes = sorted(codes)
+    return max(dict.fromkeys(codes), key=codes.count)
+
+
+def foreign_passages(text: str, code: str) -> list[Foreign]:
+    """The runs of whole sentences, of 30 words or more, that are in another language than ``code``.
+
+    A change of language within a sentence is not found, and neither is a close neighbour of
+    ``code``. Most of a run's sentences must be known on their own for one and the same language,
+    which those in slang or in a dialect are not.
+    """
+    blocks = _doubtful_blocks(text, code)
+    places = [start for start, block in blocks if _is_foreign(_classified(block), code)]
+    if not places:
+        return []
+
+    def is_near(sentence: re.Match[str]) -> bool:
+        at = bisect_left(places, sentence.start() - _REACH)
+        return at < len(places) and places[at] <= sentence.end() + _REACH
+
+    near = [list(run) for near, run in groupby(_SENTENCE.finditer(text), is_near) if near]
+    return [passage for sentences in near for passage in _foreign_among(sentences, text, code)]
+
+
+def _foreign_among(sentences: list[re.Match[str]], text: str, code: str) -> list[Foreign]:
+    sizes = [count_words(sentence[0]) for sentence in sentences]
+    labels = [_sentence_language(sentence[0], code) for sentence in sentences]
+    # A word or two cannot be told apart, and go with the foreign sentences on both sides of them.
+    is_foreign = [_is_foreign(label, code) for label in labels]
+    for at in range(1, len(sentences) - 1):
+        if sizes[at] < _SHORT_SENTENCE and is_foreign[at - 1] and any(is_foreign[at + 1 : at + 3]):
+            is_foreign[at] = True
+
+    found = []
+    for foreign, run in groupby(range(len(sentences)), is_foreign.__getitem__):
+        numbers = list(run)
+        words = sum(sizes[at] for at in numbers)
+        if foreign and words >= _FEWEST_FOREIGN_WORDS:
+            start, end = sentences[numbers[0]].start(), sentences[numbers[-1]].end()
+            other = _classified(text[start:end][: _WINDOW * _WINDOWS])
+            agreeing = sum(sizes[at] for at in numbers if _is_alike(labels[at], other))
+            if _is_foreign(other, code) and agreeing >= _AGREEING_SHARE * words:
+                found.append(Foreign(start, end, other))
+    return found
+
+
+def other_languages(text: str, code: str) -> set[str]:
+    """The languages of the text's `foreign_passages`."""
+    return {passage.language for passage in foreign_passages(text, code)}
 
 
 @cache
@@ -24,6 +127,32 @@ def _all_markers() -> frozenset[str]:
     return frozenset(word for _, markers in _word_sets().values() for word in markers)
 
 
+@cache
+def _spaced_markers(code: str) -> list[str]:
+    return [f" {word} " for word in language(code).markers]
+
+
+def _at_a_glance(texts: Sequence[str], expected: str | None) -> str | None:
+    """The language on which the beginnings and ends of all the texts agree, as they mostly do."""
+    half = _GLANCE // 2
+    samples = [text if len(text) < _GLANCE else f"{text[:half]} {text[-half:]}" for text in texts]
+    plain = _plain_languages(" ".join(samples).lower().split())
+    if len(plain) == 1 and expected in (None, *plain):
+        markers = _spaced_markers(plain[0])
+        if all(_has_two(markers, text[:_WINDOW]) for text in texts):
+            return plain[0]
+    elif not plain and expected not in _word_sets() and (expected or len(texts) > 1):
+        codes = {*map(_classified, samples), *filter(None, [expected])}
+        if len(codes) == 1:
+            return codes.pop()
+    return None
+
+
+def _has_two(markers: list[str], text: str) -> bool:
+    found = (marker for marker in markers if marker in text)
+    return bool(next(found, None) and next(found, None))
+
+
 def _windows(text: str) -> list[str]:
     count = min(_WINDOWS, len(text) // _WINDOW)
     if count < 2:
@@ -32,10 +161,8 @@ def _windows(text: str) -> list[str]:
     return [text[index * step : index * step + _WINDOW] for index in range(count)]
 
 
-# A window is read for the text's language, and soon after for a change of language.
-@lru_cache(maxsize=64)
-def _words(window: str) -> list[str]:
-    return list(filter(str.isalpha, window.lower().split()))
+def _words(text: str) -> list[str]:
+    return list(filter(str.isalpha, text.lower().split()))
 
 
 def _has_share(code: str, words: list[str], least: float) -> bool:
@@ -43,7 +170,7 @@ def _has_share(code: str, words: list[str], least: float) -> bool:
 
 
 def _count_in(listed: frozenset[str], words: list[str]) -> int:
-    return len([word for word in words if word in listed])
+    return len(list(filter(listed.__contains__, words)))
 
 
 def _markers(code: str, words: list[str]) -> int:
@@ -51,8 +178,7 @@ def _markers(code: str, words: list[str]) -> int:
 
 
 def _plain_languages(words: list[str]) -> list[str]:
-    listed = _all_markers()
-    markers = [word for word in words if word in listed]
+    markers = list(filter(_all_markers().__contains__, words))
     return [
         code
         for code, (_, own) in _word_sets().items()
@@ -63,48 +189,71 @@ def _plain_languages(words: list[str]) -> list[str]:
     ]
 
 
-def _classified(text: str) -> str:
-    # Its model takes half a second to load, so it is asked only when the word lists cannot tell.
-    import py3langid
-
-    return str(py3langid.classify(text)[0])
-
-
-def detect(text: str, expected: str | None = None) -> str:
-    """An ISO 639 code. The ``expected`` language needs less proof, so that its dialects pass."""
-    return detect_together([text], expected)[0]
-
-
-def detect_together(texts: Sequence[str], expected: str | None = None) -> list[str]:
-    """Each text's language. Unless one is given, that of the plain ones is expected of the rest."""
-    samples = list(map(_windows, texts))
-    words = [list(chain.from_iterable(map(_words, sample))) for sample in samples]
-    plain = list(map(_plain_languages, words))
-    expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
-
-    def settled(sample: list[str], own: list[str], codes: list[str]) -> str:
-        if len(codes) == 1:
-            return codes[0]
-        if expected and (expected in codes or (not codes and _could_be(expected, own))):
-            return expected
-        return _classified(" ".join(sample))
-
-    return list(map(settled, samples, words, plain))
-
-
 def _could_be(code: str, words: list[str]) -> bool:
     listed = code in _word_sets()
     return listed and _markers(code, words) > 1 and _has_share(code, words, _DIALECT_SHARE)
 
 
-def prevailing(codes: Iterable[str]) -> str:
-    """The most frequent code; of equally frequent ones, the first in the alphabet."""
-    return Counter(sorted(codes)).most_common(1)[0][0]
+def _classified(text: str) -> str:
+    # Its model takes most of a second to load, so it is asked only when the word lists cannot tell.
+    import py3langid
+
+    return str(py3langid.classify(text)[0])
 
 
-def other_languages(text: str, code: str) -> set[str]:
-    """The languages other than ``code`` that the start, middle or end of the text is in."""
-    windows = _windows(text)
-    if code in _word_sets():
-        windows = [w for w in windows if not _has_share(code, _words(w), _FOREIGN_SHARE)]
-    return {detect(window, code) for window in windows} - {code}
+def _is_foreign(found: str, code: str) -> bool:
+    return found != "zxx" and not _is_alike(found, code)  # The former is no language at all.
+
+
+def _is_alike(found: str, code: str) -> bool:
+    return found == code or any(found in group and code in group for group in _CLOSE_LANGUAGES)
+
+
+def _sentence_language(sentence: str, code: str) -> str:
+    """A sentence that has some of ``code`` in it counts as in ``code``."""
+    if code in _UNSPACED_LANGUAGES:
+        has_own = UNSPACED_RUN.search(sentence) is not None
+    else:
+        has_own = code in _word_sets() and _could_be(code, _words(sentence))
+    return code if has_own else _classified(sentence)
+
+
+def _blocks(text: str) -> list[tuple[int, str]]:
+    """Stretches of one length that cover the text, and their starts. A long line starts one."""
+    blocks, start, last = [], 0, max(len(text) - _BLOCK, 0)
+    while start < last:
+        blocks.append((start, text[start : start + _BLOCK]))
+        start = text.rfind("\n", start, start + _BLOCK) + 1 or start + _BLOCK
+    return [*blocks, (last, text[last:])]
+
+
+def _doubtful_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
+    """The stretches that lack the language's commonest words, each with its start."""
+    blocks = _blocks(text)
+    if code in _UNSPACED_LANGUAGES:
+        yield from (block for block in blocks if not UNSPACED_RUN.search(block[1]))
+    elif code in _word_sets():
+        markers, was_bare = _spaced_markers(code), False
+        for start, block in blocks:
+            for marker in markers:
+                if marker in block:
+                    was_bare = False
+                    break
+            else:
+                # One block may lack them by chance, and the classifier is slow to load.
+                words = _words(block)
+                has_others = len(_all_markers().intersection(words)) > 1
+                if not _has_share(
+                    code, words, _SURE_SHARE if was_bare or has_others else _FOREIGN_SHARE
+                ):
+                    yield start, block
+                was_bare = True
+    else:
+        # Without a list, the commonest words are those that most of the blocks have.
+        wordings = [set(block.lower().split()) for _, block in blocks]
+        compared = wordings[:: len(wordings) // _MOST_BLOCKS_COMPARED + 1]
+        counts = Counter(chain.from_iterable(compared))
+        common = {word for word, count in counts.items() if 2 * count > len(compared) + 1}
+        for (start, block), own in zip(blocks, wordings, strict=True):
+            if 3 * len(own & common) <= len(common):
+                yield start, block

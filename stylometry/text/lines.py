@@ -13,7 +13,7 @@ from samehand.stylometry.core.scripts import UNSPACED_SCRIPTS
 
 _WORD = re.compile(r"[^\W\d_]+(?:[-‐][^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+(?:[-‐][^\W\d_]+)*)[-‐¬]$")
-_BREAK = re.compile(r"[-‐¬](?<=[^\W\d_]{2}.)(?:[^\S\n]*+\n[^\S\n]*+| )(?=[^\W\d_]{2})")
+_BREAK = re.compile(r"-(?<=[^\W\d_]{2}.)(?:[ \t]*+[\n\r][ \t]*+| )(?=[^\W\d_]{2})")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "sowie", "en", "of"}
 _SHARE_OF_LINES_IF_HYPHENATED = 0.06
 _SHARE_SOLID_IF_HYPHENATED = 0.15
@@ -22,11 +22,13 @@ _LONGEST_WORD = 60
 _FEWEST_BREAKS, _USUAL_WIDTH, _MOST_WHOLE_TAILS = 3, 72, 0.25
 
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}\u3001-\u303f\uff01-\uff60]")
-_CLOSED = tuple('.!?…:"”»)。！？」』')
+_CLOSED = frozenset('.!?…:"”»)。！？」』')
 _WIDTHS, _RAGGED_WIDTHS, _RAGGED_UNSPACED_WIDTHS = range(12, 201), range(50, 141), range(25, 141)
 _RAGGED_FULL = 0.8
 _FULL_OF_OPEN, _FULL_OF_OPEN_IF_EXACT, _FULL_OF_ALL = 0.7, 0.85, 0.4
-_MOST_EVEN_VERSES = 14
+_MOST_EVEN_VERSES, _LINES_JUDGED, _LONG_WORD = 14, 40, 12
+# Stands for such a line end until the hyphen is judged. Line ends are line feeds by now.
+_WRAP_AFTER_HYPHEN = "\r"
 
 
 class Hyphenation:
@@ -94,54 +96,54 @@ def unwrapped(text: str) -> str:
     A text is wrapped if the lines that stop within a sentence are full: the next word would not
     have fitted. Messages are of any length, and verses are short and begin with capitals.
     """
-    wraps = _wraps(text.split("\n")) if "\n" in text else set()
-    joints = _hyphen_joints(text) if "-" in text or "‐" in text or "¬" in text else {}
-    if not wraps and not joints:
-        return text
-    edits, end = dict(joints), -1
-    joined = {text.find("\n", start, stop) for start, stop in joints}
-    for number, (line, following) in enumerate(pairwise(text.split("\n"))):
-        end += len(line) + 1
-        if number in wraps and end not in joined:
-            is_tight = _UNSPACED.match(line[-1]) and _UNSPACED.match(following)
-            edits[end, end + 1] = "" if is_tight else " "
-    parts, position = [], 0
-    for (start, stop), joint in sorted(edits.items()):
-        parts += text[position:start], joint
-        position = stop
-    return "".join(parts) + text[position:]
+    lines = [line.rstrip() for line in text.split("\n")] if "\n" in text else []
+    width = _wrapping_width(lines) if lines else 0
+    if width:
+        parts: list[str] = []
+        for line, following in pairwise(lines):
+            if not (line and following) or len(line) + _first_word_size(following) <= width:
+                parts += line, "\n"
+            elif line[-1] in "-‐¬":
+                parts += line, _WRAP_AFTER_HYPHEN
+            elif line[-1] >= "\u0e00" and _UNSPACED.match(line[-1]) and _UNSPACED.match(following):
+                parts.append(line)
+            else:
+                parts += line, " "
+        text = "".join(parts) + lines[-1]
+    if "-" in text or "‐" in text or "¬" in text:
+        text = _with_whole_words(text)
+    return text.replace(_WRAP_AFTER_HYPHEN, " ") if width else text
 
 
-def _wraps(lines: list[str]) -> set[int]:
-    """The numbers of the lines that end only because they were full."""
-    lines = [line.rstrip() for line in lines]
-    inner = [at for at, pair in enumerate(pairwise(lines)) if all(pair)]
-    unfinished = [at for at in inner if not lines[at].endswith(_CLOSED)]
-    if not unfinished:
-        return set()
-    reach = {at: len(lines[at]) + _first_word_size(lines[at + 1]) for at in inner}
-    sizes = sorted(len(lines[at]) for at in inner)
+def _wrapping_width(lines: list[str]) -> float:
+    """What a line and the next word must exceed to be a wrap; 0 if the text is not wrapped."""
+    inner = [pair for pair in pairwise(lines) if pair[0] and pair[1]]
+    sizes = sorted([len(line) for line, _ in inner])
+    if not sizes or sizes[len(sizes) * 4 // 5] > _WIDTHS[-1]:
+        return 0
+    inner = inner[:: len(inner) // _LINES_JUDGED + 1]
+    reaches = [len(line) + _first_word_size(following) for line, following in inner]
+    unfinished = [at for at, (line, _) in enumerate(inner) if line[-1] not in _CLOSED]
 
-    def full(width: float, share: float, fewest: int) -> set[int]:
-        found = {at for at in inner if reach[at] > width}
-        count = len(found.intersection(unfinished))
-        is_enough = count >= max(share * len(unfinished), fewest)
-        return found if is_enough and len(found) >= _FULL_OF_ALL * len(inner) else set()
+    def is_wrapped(width: float, share: float, fewest: int) -> bool:
+        full = [at for at in unfinished if reaches[at] > width]
+        if len(full) < max(share * len(unfinished), fewest):
+            return False
+        if len([reach for reach in reaches if reach > width]) < _FULL_OF_ALL * len(inner):
+            return False
+        if width == sizes[-1] and len(full) > _MOST_EVEN_VERSES:
+            return True
+        return 2 * sum(_may_continue(inner[at][1].lstrip()[0]) for at in full) >= len(full)
 
-    def runs_on(found: set[int]) -> bool:
-        firsts = [lines[at + 1].lstrip()[0] for at in found.intersection(unfinished)]
-        return 2 * sum(map(_may_continue, firsts)) >= len(firsts)
-
-    exact = full(sizes[-1], _FULL_OF_OPEN_IF_EXACT, 3) if sizes[-1] in _WIDTHS else set()
-    if exact and (len(exact) > _MOST_EVEN_VERSES or runs_on(exact)):
-        return exact
+    if sizes[-1] in _WIDTHS and is_wrapped(sizes[-1], _FULL_OF_OPEN_IF_EXACT, 3):
+        return sizes[-1]
     # A proportional font, or a later edit, leaves lines of only about one length.
-    width = sizes[len(sizes) * 4 // 5]
-    is_unspaced = _UNSPACED.match(lines[unfinished[0]][-1])
-    if width not in (_RAGGED_UNSPACED_WIDTHS if is_unspaced else _RAGGED_WIDTHS):
-        return set()
-    ragged = full(_RAGGED_FULL * width, _FULL_OF_OPEN, 3 if is_unspaced else 1)
-    return ragged if runs_on(ragged) else set()
+    usual = sizes[len(sizes) * 4 // 5]
+    is_unspaced = _UNSPACED.match(inner[0][0][-1])
+    if usual not in (_RAGGED_UNSPACED_WIDTHS if is_unspaced else _RAGGED_WIDTHS):
+        return 0
+    width = _RAGGED_FULL * usual
+    return width if is_wrapped(width, _FULL_OF_OPEN, 3 if is_unspaced else 1) else 0
 
 
 def _may_continue(first: str) -> bool:
@@ -150,27 +152,35 @@ def _may_continue(first: str) -> bool:
 
 def _first_word_size(line: str) -> int:
     """With the space before it. A script without spaces may be broken almost anywhere."""
+    size = line.find(" ")
+    if 0 < size < _LONG_WORD and line[0] < "\u0e00":
+        return size + 1
     word = line.split(None, 1)[0]
     return 2 if not word.isascii() and _UNSPACED.search(word) else len(word) + 1
 
 
-def _hyphen_joints(text: str) -> dict[tuple[int, int], str]:
-    """What to put for each hyphen that breaks a word, with the line end or the space after it."""
+def _with_whole_words(text: str) -> str:
+    """Joins the words that a hyphen and a line end, or the space left by one, have broken."""
     breaks = {}
-    for found in _BREAK.finditer(text):
+    for found in _BREAK.finditer(text.replace("‐", "-").replace("¬", "-")):
         start, end = found.span()
         before = text[max(start - _LONGEST_WORD, 0) : start + 1]
         parts = halves(before, text[end : end + _LONGEST_WORD])
         if parts and (parts[1][0].islower() or parts[0].isupper()):
             breaks[start, end] = parts
     if len(breaks) < _FEWEST_BREAKS:
-        return {}
+        return text
     lines = max(len(text) // _USUAL_WIDTH, text.count("\n"))
     hyphenation = Hyphenation(text, list(breaks.values()), lines)
     # Some writers type a dash so. What follows theirs is a whole word, and mostly a common one.
-    spaced = [span for span in breaks if "\n" not in text[slice(*span)]]
+    spaced = [span for span in breaks if text[span[0] + 1 : span[1]] == " "]
     if sum(hyphenation.is_used(breaks[span][1]) for span in spaced) > _MOST_WHOLE_TAILS * len(
         spaced
     ):
         breaks = {span: breaks[span] for span in breaks.keys() - spaced}
-    return {span: hyphenation.joint(*parts) for span, parts in breaks.items()}
+    pieces: list[str] = []
+    position = 0
+    for (start, end), parts in sorted(breaks.items()):
+        pieces += text[position:start], hyphenation.joint(*parts)
+        position = end
+    return "".join(pieces) + text[position:]

@@ -27,6 +27,7 @@ _ANGLES = re.compile(r"<<[^\S\n]?([^<>]{1,2000}?)[^\S\n]?>>|>>(?=\S)([^<>]{1,200
 _COMMAS_AS_QUOTE = re.compile(r",,(?<![^\s(\[—-],,)(?=[\w'.¿¡])")
 _DOUBLED_APOSTROPHE = re.compile(r"''(?<=\w'')(?=(?:s|t|d|m|ll|re|ve)\b)")
 _THREE_THAT_OPEN = re.compile(r"'''(?<![^\s(\[]''')")
+_SPACED_DOT = re.compile(r"\. \.")
 _SPACED_DOTS = re.compile(r" ?\.(?: \.){2,}+")
 
 _HYPHENS = re.compile("--+")
@@ -47,7 +48,7 @@ def plain_characters(text: str) -> str:
     >>> plain_characters("« C’est ça… »")
     '"C\\'est ça..."'
     """
-    if "<<" in text:
+    if "<" in text and "<<" in text:
         text = _ANGLES.sub(lambda found: f'"{found[1] or found[2]}"', text)
     if text.isascii():
         return text.replace("`", "'")
@@ -59,9 +60,8 @@ def plain_characters(text: str) -> str:
         text, spaced = _OPENING_GUILLEMET.subn(r"\1", text)
         if spaced:
             text = _CLOSING_GUILLEMET.sub(r"\1", text)
-    for variant, plain in _VARIANTS.items():
-        if variant in text:
-            text = text.replace(variant, plain)
+    for variant in filter(text.__contains__, _VARIANTS):
+        text = text.replace(variant, _VARIANTS[variant])
     return text
 
 
@@ -71,16 +71,15 @@ def plain_sequences(line: str) -> str:
     >>> print(plain_sequences("''Wait . . . no -- go,'' he said."))
     "Wait... no—go," he said.
     """
-    if ". . ." in line:
+    if _SPACED_DOT.search(line):
         line = _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), line)
     # Before the dashes are closed up, the spaces still show where a quotation opens.
     return _plain_dashes(_plain_quotes(line))
 
 
 def _plain_quotes(line: str) -> str:
-    if ",," in line:
-        line = _COMMAS_AS_QUOTE.sub('"', line)
-    if "''" in line:
+    line = _COMMAS_AS_QUOTE.sub('"', line)
+    if "'" in line and "''" in line:
         line = _DOUBLED_APOSTROPHE.sub("'", line)
         # Of three in a row, the double mark is the outer one.
         line = _THREE_THAT_OPEN.sub("\"'", line).replace("'''", "'\"").replace("''", '"')
@@ -88,12 +87,11 @@ def _plain_quotes(line: str) -> str:
 
 
 def _plain_dashes(line: str) -> str:
-    if "--" in line:
+    if "-" in line:
         line = _HYPHENS.sub("—", line)
-    if " -" in line or "\n-" in line or line.startswith("-"):
         line = _HYPHEN_AFTER_SPACE.sub("—", _HYPHENS_AROUND_ASIDE.sub(r"—\1—", line))
-    line = _SPACE_AFTER_HYPHEN.sub("-", line)
+        line = _SPACE_AFTER_HYPHEN.sub("-", line)
     if "—" in line:
-        line = _DASHES.sub("—", line.replace(" —", "—").replace("— ", "—"))
+        line = _DASHES.sub("—", "—".join([part.strip(" ") for part in line.split("—")]))
         line = _RANGE.sub("-", line)
     return line

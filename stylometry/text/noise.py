@@ -54,14 +54,14 @@ def drop_markup(text: str, omissions: Omissions) -> str:
         text = _drop(_LATEX_REFERENCE, text, omissions, "markup", "a LaTeX command")
         text = _LATEX_STYLE.sub(r"\1", text)
     size = len(text)
-    if "://" in text or "www." in text:
+    if ("/" in text and "://" in text) or "www." in text:
         text = _drop(_WEB_ADDRESS, text, omissions, "addresses", "a web address")
     if "@" in text:
         if _INSIDE_ADDRESS.search(text):
             text = _drop(_MAIL_ADDRESS, text, omissions, "addresses", "a mail address")
         text = _drop(_USER_NAME, text, omissions, "addresses", "a user name")
     for name, reason in (("URL", "a web address"), ("EMAIL", "a mail address")):
-        if name in text:
+        if "L" in text and name in text:
             text, count = without_stand_in(name, text)
             omissions.add_all("addresses", reason, [name] * count)
     return _EMPTY_BRACKETS.sub(" ", text) if len(text) < size and "<" in text else text

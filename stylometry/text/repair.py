@@ -7,11 +7,15 @@ sound text fails, and asks for signs that a writer would not leave.
 import html
 import re
 
+from samehand.stylometry.text.characters import unusual
+
 # The bytes that continue a character in UTF-8, as Latin-1 and Windows-1252 show them.
 _CONTINUATION = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
-_MOJIBAKE = re.compile(f"[Â-ßà-ð][{_CONTINUATION}](?<![ß-ð][\xa0»«’”“…—–])|à[¤-º]")
-# UTF-8 as Mac OS Roman, code page 437, Windows-1251 and Windows-1250 show it.
-_OTHER_MOJIBAKE = ("‚Ä", "√", "ΓÇ", "├", "вЂ", "Р°", "Ă")
+_MOJIBAKE = re.compile(
+    f"[Â-ð][{_CONTINUATION}](?<![ß-ð][\xa0»«’”“…—–])"
+    # UTF-8 as Mac OS Roman, code page 437, Windows-1251 and Windows-1250 show it.
+    "|‚Ä|√|ΓÇ|├|вЂ|Р°|Ă[^a-zA-Z]"
+)
 # Windows-1252 has no character for the last byte of a closing quotation mark.
 _CLIPPED_QUOTE = re.compile(f"â€(?:[?\ufffd]|(?![{_CONTINUATION}]))")
 
@@ -47,7 +51,7 @@ _LOST_IN_ELISION = re.compile(
     rf"{_LOST}{{0,2}}(?=[aeiouhyàâéèêîô])",
     re.IGNORECASE,
 )
-_LOST_IN_WORD = re.compile(rf"{_LOST}(?<=\w.){_LOST}{{0,2}}\w")
+_QUESTION_IN_WORD = re.compile(r"\?(?<=\w.)\?{0,2}\w")
 _LOST_QUOTES = re.compile(rf"(?<!\S){_LOST}(\w[^?\ufffd\n]{{0,400}}+\??){_LOST}(?!\w)")
 _LOST_DASH = re.compile("(?<= )\ufffd+(?= )")
 _LONE_QUOTE = re.compile(r'(?<!")"(?!")')
@@ -69,7 +73,7 @@ def repaired(text: str) -> str:
         text = _SHEET_ESCAPE.sub("\n", text)
     if not text.isascii():
         text = _without_mojibake(text)
-    if "?" in text or "\ufffd" in text or "\x1a" in text:
+    if "\ufffd" in text or "\x1a" in text or ("?" in text and _QUESTION_IN_WORD.search(text)):
         text = _with_lost_marks(text)
     if '"' in text and '""' in text:
         text = _without_doubled_quotes(text)
@@ -111,7 +115,7 @@ def _from_utf16(run: re.Match[str]) -> str:
 
 
 def _without_mojibake(text: str) -> str:
-    if not _MOJIBAKE.search(text) and not any(sign in text for sign in _OTHER_MOJIBAKE):
+    if not _MOJIBAKE.search(unusual(text)) or not _MOJIBAKE.search(text):
         return text
     import ftfy  # Slow to import, and seldom needed.
 
@@ -122,12 +126,11 @@ def _without_mojibake(text: str) -> str:
 
 def _with_lost_marks(text: str) -> str:
     """Apostrophes and quotation marks that were saved as ``?`` or U+FFFD."""
-    if _LOST_IN_WORD.search(text):
-        mended = _LOST_BEFORE_ENDING.sub("'", text)
-        if len(_LOST_IN_ELISION.findall(mended)) > 1:
-            mended = _LOST_IN_ELISION.sub("'", mended)
-        if mended != text:
-            text = _LOST_QUOTES.sub(r'"\1"', mended)
+    mended = _LOST_BEFORE_ENDING.sub("'", text)
+    if len(_LOST_IN_ELISION.findall(mended)) > 1:
+        mended = _LOST_IN_ELISION.sub("'", mended)
+    if mended != text:
+        text = _LOST_QUOTES.sub(r'"\1"', mended)
     # What else U+FFFD stood for is lost, and the sign itself is nobody's habit.
     return _LOST_DASH.sub("—", text).replace("\ufffd", "") if "\ufffd" in text else text
 

@@ -12,8 +12,8 @@ from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
-# Four times a word's usual length, so that the start of a text mostly settles a minimum.
-_CHARACTERS_A_WORD = 24
+# Twice a word's usual length, so that the start of a text mostly settles a minimum.
+_CHARACTERS_A_WORD = 12
 
 
 class Tokens:
@@ -122,7 +122,9 @@ def count_words(text: str, at_most: int | None = None) -> int:
     """
     if at_most is None:
         return Tokens(text).word_count
-    if sum(map(str.isalpha, text[: at_most * _CHARACTERS_A_WORD].split())) >= 2 * at_most:
+    # Each string of letters is at least one word, or in a script without spaces a part of one.
+    start = text[: at_most * _CHARACTERS_A_WORD]
+    if sum(map(str.isalpha, start.split())) >= at_most and not UNSPACED_RUN.search(start[::7]):
         return at_most
     return min(Tokens(text).word_count, at_most)
 

@@ -45,7 +45,7 @@ def reference_from(
     code: str, passages: Sequence[Passage], settings: VerifierSettings
 ) -> Reference | None:
     """Fits the methods on one language's selected passages; None if they are too few."""
-    passages, fitted = clean_passages(passages, settings)
+    passages, fitted = clean_passages(passages, settings, code)
     if len(passages) < settings.reference.minimum:
         return None
     for method in map(settings.method, settings.possible_methods):

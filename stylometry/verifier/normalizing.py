@@ -7,14 +7,12 @@ from samehand.stylometry.core.cautions import Caution, kind_of
 from samehand.stylometry.core.omissions import Omission, words_by_kind
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
-from samehand.stylometry.text.detection import detect, detect_together, other_languages, prevailing
+from samehand.stylometry.text.detection import detect, detect_together, prevailing
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-OTHER_LANGUAGE, _MIXED_LANGUAGES = "other language", "mixed languages"
-LANGUAGE_DOUBTS = {OTHER_LANGUAGE, _MIXED_LANGUAGES}
-"""The kinds of warning that say that not all of a problem is in its language."""
+OTHER_LANGUAGE, MIXED_LANGUAGES = "other language", "mixed languages"
 _CACHED_CHARACTERS = 200_000
 
 
@@ -42,7 +40,7 @@ def clean_document(document: Document, settings: VerifierSettings) -> tuple[Docu
     # Without its folder, so that a verdict reads the same wherever the files are kept.
     name = document.name.rpartition("/")[2]
     left_out = document.left_out + found
-    omitted = document.omitted | words_by_kind(left_out)
+    omitted = document.omitted | words_by_kind(left_out) if left_out else document.omitted
     return replace(document, name=name, text=text, omitted=omitted, left_out=left_out), words
 
 
@@ -67,7 +65,8 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
         for (document, _), fault in zip(cleaned, faults, strict=True)
         if fault
     ]
-    questioned = replace(questioned, warnings=(*questioned.warnings, *warnings))
+    if warnings:
+        questioned = replace(questioned, warnings=(*questioned.warnings, *warnings))
     settled = with_language(replace(problem, known=tuple(known), questioned=questioned), settings)
     if settings.cleaning.diacritics == "keep":
         return settled
@@ -79,21 +78,17 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
 
 
 def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
-    """A cleaned problem with its language, and with fresh warnings of texts in another."""
+    """A cleaned problem with its language, and a warning if the questioned text has another."""
     given = settings.language or (None if problem.language_detected else problem.language)
     documents = [document for document in problem.documents if document.text]
     found = detect_together([document.text for document in documents], given)
     code, questioned = given or prevailing(found[:-1]), problem.questioned
-    warnings = [each for each in questioned.warnings if kind_of(each) not in LANGUAGE_DOUBTS]
+    warnings = [each for each in questioned.warnings if kind_of(each) != OTHER_LANGUAGE]
     if found[-1] not in (*found[:-1], code):
         doubt = f"{questioned.name} seems to be in {found[-1]}, not {code}"
         warnings.append(Caution(OTHER_LANGUAGE, doubt, questioned.name))
-    for document, whole in zip(documents, found, strict=True):
-        if others := other_languages(document.text, whole) | {whole} - {code}:
-            named = ", ".join(sorted(others | {whole}))
-            doubt = f"{document.name} has text in {named}; {code} was used"
-            warnings.append(Caution(_MIXED_LANGUAGES, doubt, document.name))
-    questioned = replace(questioned, warnings=tuple(warnings))
+    if warnings or questioned.warnings:
+        questioned = replace(questioned, warnings=tuple(warnings))
     return replace(problem, questioned=questioned, language=code, language_detected=not given)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from samehand.stylometry.core.cautions import Caution, kind_of
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import Omission, words_by_kind
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Arrays, Passage, Reference
@@ -11,6 +11,7 @@ from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.prose.copies import DUPLICATE_SHARE
 from samehand.stylometry.prose.own import (
+    FOREIGN,
     IGNORED,
     NOT_PROSE,
     SHARED,
@@ -22,7 +23,7 @@ from samehand.stylometry.prose.own import (
 )
 from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.normalizing import LANGUAGE_DOUBTS, with_language
+from samehand.stylometry.verifier.normalizing import MIXED_LANGUAGES, with_language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 TOO_LITTLE = "too little own prose"
@@ -31,6 +32,11 @@ BOILERPLATE = "boilerplate"
 
 # Less is recorded, but is worth no warning.
 _NOTABLE_WORDS, _NOTABLE_SHARE = 20, 0.25
+_WARNINGS = {
+    SHARED_TEXT: (SHARED_TEXT, "stand in other texts too"),
+    NOT_PROSE: (NOT_PROSE, "are not prose"),
+    FOREIGN: (MIXED_LANGUAGES, "are in another language"),
+}
 _LEFT_OUT = "they were left out, and are no part of the evidence of style"
 _MEASURED = (
     "they were measured as if they were style, which can make strangers look alike "
@@ -53,23 +59,37 @@ def keep_own_prose(
         problem = _reduced(problem, found, settings)
     *known, questioned = (document.text for document in problem.documents)
     stored = reference.derived(_boilerplate_in) if reference else NO_BOILERPLATE
-    found = own_prose(known, questioned, _sure_language(problem), settings.ignored, stored)
-    if not any(prose.cuts for prose in found):
+    code = problem.language or ""
+    found = own_prose(known, questioned, code, settings.ignored, stored)
+    if not any(prose.cuts or prose.other_language for prose in found):
         return problem
+    if settings.keeps_own_prose and (settled := _language_of(problem, found, settings)) != code:
+        # The language was that of a form, and not that of the writing under it.
+        problem = replace(problem, language=settled)
+        found = own_prose(known, questioned, settled, settings.ignored, stored)
     named = [(each.name, prose) for each, prose in zip(problem.documents, found, strict=True)]
     if settings.keeps_own_prose:
         problem = _reduced(problem, found, settings)
         problem = _warned(problem, list(_about_copying(named)))
     if not is_measurable(problem):
         return problem
-    return _warned(problem, list(about_cuts(named, settings.keeps_own_prose)))
+    measured = [
+        Caution(
+            MIXED_LANGUAGES,
+            f"{each.name} is mostly in {other}; {problem.language} was used",
+            each.name,
+        )
+        for each, (_, _, other) in zip(problem.documents, found, strict=True)
+        if other and each.text
+    ]
+    return _warned(problem, [*about_cuts(named, settings.keeps_own_prose), *measured])
 
 
-def own_document(document: Document, settings: VerifierSettings) -> Document:
+def own_document(document: Document, settings: VerifierSettings, code: str = "") -> Document:
     """A cleaned document without what can be left out before it is compared with any other."""
     if not settings.keeps_own_prose:
         return with_prose(document, without_ignored(document.text, settings.ignored))
-    return with_prose(document, Screened(document.text).prose(settings.ignored))
+    return with_prose(document, Screened(document.text, code).prose(settings.ignored))
 
 
 def is_measurable(problem: Problem) -> bool:
@@ -78,13 +98,13 @@ def is_measurable(problem: Problem) -> bool:
 
 
 def clean_passages(
-    passages: Sequence[Passage], settings: VerifierSettings
+    passages: Sequence[Passage], settings: VerifierSettings, code: str = ""
 ) -> tuple[list[Passage], dict[str, Arrays]]:
     """Reference passages as own prose; and those that recur, as a reference stores them."""
     if not settings.keeps_own_prose:
         cut = [without_ignored(passage.text, settings.ignored) for passage in passages]
         return _usable(passages, cut, settings), {}
-    texts = [Screened(passage.text) for passage in passages]
+    texts = [Screened(passage.text, code) for passage in passages]
     found = recurring([text.words for text in texts], [passage.group for passage in passages])
     cut = [text.prose(settings.ignored, found) for text in texts]
     return _usable(passages, cut, settings), {BOILERPLATE: found.to_arrays()} if found else {}
@@ -120,12 +140,12 @@ def why_too_little(name: str, prose: Prose, settings: VerifierSettings) -> str:
 
 def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[Caution]:
     """A warning for each kind of cut that is notable, naming the document with most of it."""
-    for kind, what in ((SHARED_TEXT, "stand in other texts too"), (NOT_PROSE, "are not prose")):
+    for kind, (warning, what) in _WARNINGS.items():
         notable = []
         for name, prose in named:
             words = words_by_kind(o for o in prose.omissions() if o.reason != IGNORED).get(kind, 0)
             if words >= _NOTABLE_WORDS and (
-                kind == SHARED_TEXT or words > _NOTABLE_SHARE * count_words(prose.text)
+                kind != NOT_PROSE or words > _NOTABLE_SHARE * count_words(prose.text)
             ):
                 notable.append((words, name))
         if notable:
@@ -133,7 +153,7 @@ def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[C
             words, name = max(reversed(notable), key=lambda each: each[0])
             others = f", and passages of {len(notable) - 1} more," if len(notable) > 1 else ""
             fate = _LEFT_OUT if are_made else _MEASURED
-            yield Caution(kind, f"{words:,} words of {name}{others} {what}; {fate}", name)
+            yield Caution(warning, f"{words:,} words of {name}{others} {what}; {fate}", name)
 
 
 def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
@@ -176,31 +196,42 @@ def _boilerplate_in(reference: Reference) -> Boilerplate:
     return Boilerplate.from_arrays(reference.fitted.get(BOILERPLATE, {}))
 
 
-def _sure_language(problem: Problem) -> str:
-    """Prose in another language must not pass for a list of words."""
-    kinds = set(map(kind_of, problem.questioned.warnings))
-    return "" if kinds & LANGUAGE_DOUBTS else problem.language or ""
-
-
 def _reduced(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> Problem:
     documents, faults = [], []
+    has_own = any(
+        not each.other_language and has_enough(each.text, settings) for each in found[:-1]
+    )
     for document, prose in zip(problem.documents, found, strict=True):
         documents.append(with_prose(document, prose))
-        if prose.cuts and not has_enough(prose.text, settings):
+        if prose.other_language and has_own and len(documents) < len(found):
+            documents[-1] = replace(documents[-1], text="")
+            fault = f"{document.name} is mostly in {prose.other_language}, not {problem.language}"
+            faults.append((document.name, fault))
+        elif prose.cuts and not has_enough(prose.text, settings):
             documents[-1] = replace(documents[-1], text="")
             faults.append((document.name, why_too_little(document.name, prose, settings)))
     reduced = replace(problem, known=tuple(documents[:-1]), questioned=documents[-1])
     if not is_measurable(reduced):
         name, fault = faults[0] if reduced.questioned.text else faults[-1]
         return _warned(reduced, [Caution(TOO_LITTLE, fault, name)])
-    # The language may have been that of a form, and not that of the writing under it.
-    if settings.cleaning.diacritics == "keep" and any(map(_lost_much, problem.documents, found)):
+    if _is_cut_much(problem, found, settings):
         reduced = with_language(reduced, settings)
     return _warned(reduced, [Caution("known text left out", why, name) for name, why in faults])
 
 
-def _lost_much(document: Document, prose: Prose) -> bool:
-    return len(prose.text) < _MOSTLY_KEPT * len(document.text)
+def _language_of(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> str:
+    """The problem's language by its own prose."""
+    if _is_cut_much(problem, found, settings):
+        problem = _reduced(problem, found, settings)
+    return problem.language or ""
+
+
+def _is_cut_much(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> bool:
+    """Whether the language is worth detecting again, which needs the accents."""
+    return settings.cleaning.diacritics == "keep" and any(
+        len(prose.text) < _MOSTLY_KEPT * len(document.text)
+        for document, prose in zip(problem.documents, found, strict=True)
+    )
 
 
 def _warned(problem: Problem, warnings: Sequence[Caution]) -> Problem:

@@ -32,7 +32,9 @@ _FEWEST_MARKS_A_WORD = 0.25
 
 def reference_lists(words: Words) -> list[Span]:
     """Stretches dense with authors' names, years and punctuation."""
-    numbers = np.flatnonzero(words.is_number)
+    numbers = words.is_number.nonzero()[0]
+    if len(numbers) < _FEWEST_ENTRIES:
+        return []
     sizes = words.ends.take(numbers) - words.starts.take(numbers)
     years = [n for n in numbers[sizes >= 4].tolist() if _YEAR.fullmatch(words.string(n))]
     if len(years) < _FEWEST_ENTRIES or min(np.diff(years)) > _LONGEST_ENTRY:

@@ -24,11 +24,33 @@ _CONSONANTS_IN_A_HEAP = 4
 _WITH_HEAP, _WITHOUT_HEAP, _LEAST_GIBBERISH = 2.0, -0.5, 18.0
 _FEWEST_HEAPS, _MOST_CHARACTERS_BETWEEN_HEAPS = 6, 40
 
+# A vowel has no bit, a consonant has two, and any other character one, so that bits can be counted.
+_BITS = bytes(
+    0 if char in "aeiouy?" else 3 if char.isalpha() else 1
+    for char in (chr(byte).lower() for byte in range(256))
+)
+_RUN, _BITS_IF_RANDOM = 6, 71
+
 _WORDS_WITHOUT_GRAMMAR = 60
-_FUNCTION_WORD = -12.0
+_GRAMMAR_SCORES = np.array([1.0, -12.0])  # Of any other word, and of a function word.
 
 # A refrain is shorter.
 _FEWEST_REPEATED = 50
+
+
+def may_be_filler(words: Words, function_codes: Codes) -> bool:
+    """A quick test for all but `repetition`: whether the signs of any stand close enough."""
+    lorem = is_listed(_LOREM, words.codes).nonzero()[0]
+    if len(lorem) > _LEAST_LOREM and (lorem[_RUN:] - lorem[:-_RUN]).min() < 2 * _RUN:
+        return True
+    return _has_few_vowels(words.text) or bool(word_lists(words, function_codes))
+
+
+def _has_few_vowels(text: str) -> bool:
+    """Whether some 48 characters have as few vowels as letters struck at random."""
+    bits = text.encode("ascii", "replace").translate(_BITS)
+    totals = np.bitwise_count(np.frombuffer(bits, np.uint64, len(bits) // 8)).cumsum(dtype=np.int32)
+    return len(totals) <= _RUN or bool((totals[_RUN:] - totals[:-_RUN]).max() >= _BITS_IF_RANDOM)
 
 
 def lorem_ipsum(words: Words) -> list[Span]:
@@ -57,7 +79,8 @@ def word_lists(words: Words, function_codes: Codes) -> list[Span]:
     """Long stretches with next to none of the language's function words."""
     if not len(function_codes) or words.first_kinds.max() == ch.UNSPACED:
         return []
-    scores = np.where(is_listed(function_codes, words.codes), _FUNCTION_WORD, 1.0)
+    scores = _GRAMMAR_SCORES.take(is_listed(function_codes, words.codes).view(np.uint8))
+    scores[words.is_number] = 0  # Else a table would take the last words before it along.
     return high_scoring(scores, _WORDS_WITHOUT_GRAMMAR)
 
 

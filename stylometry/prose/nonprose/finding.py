@@ -5,6 +5,19 @@ from samehand.stylometry.prose.nonprose import citations, filler, forms, technic
 from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.hashing import Codes
 
+WORD_LISTS = "word lists"
+
+
+def may_hold_non_prose(words: Words, function_codes: Codes) -> bool:
+    """A quick test that most prose fails. Several texts may be joined for it."""
+    return len(words) > 0 and bool(
+        technical.may_be_stamped(words)
+        or citations.reference_lists(words)
+        or forms.may_have_fields(words)
+        or technical.code_and_tables(words, [])
+        or filler.may_be_filler(words, function_codes)
+    )
+
 
 def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
     """The stretches that are not prose, by what they are. Where two overlap, the first names it."""
@@ -19,5 +32,5 @@ def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
         "code, tables or lists": technical.code_and_tables(words, stamps),
         "filler": [*filler.lorem_ipsum(words), *filler.gibberish(words)],
         "repetition": filler.repetition(words),
-        "word lists": filler.word_lists(words, function_codes),
+        WORD_LISTS: filler.word_lists(words, function_codes),
     }

@@ -1,5 +1,6 @@
 """The fields of a form, and the placeholders that anonymisers and templates leave."""
 
+import math
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from samehand.stylometry.prose.edges import after_filled_in
 from samehand.stylometry.prose.spans import clusters
 from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.characters import has_long_number
 from samehand.stylometry.text.cleaning import single_spaced
 from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.noise import without_stand_in
@@ -44,7 +46,7 @@ def without_placeholders(text: str) -> tuple[str, list[str]]:
     """The text without such as ``[NAME]`` or ``*FIRST_NAME*``, and those that it had."""
     found: list[str] = []
     for cue, pattern in _PLACEHOLDERS.items():
-        if cue in text:
+        if cue[-1] in text and cue in text:
             found += pattern.findall(text)
             text = pattern.sub("\0", text)
     if found:
@@ -54,10 +56,10 @@ def without_placeholders(text: str) -> tuple[str, list[str]]:
 
 def without_long_numbers(text: str) -> tuple[str, list[str]]:
     """The text without long numbers, or the ``NUMBER`` that anonymisers put for one; and those."""
-    found = _LONG_NUMBER.findall(text)
+    found = _LONG_NUMBER.findall(text) if has_long_number(text) else []
     if found:
         text = _LONG_NUMBER.sub("\0", text)
-    if "NUMBER" in text:
+    if "U" in text and "NUMBER" in text:
         text, count = without_stand_in("NUMBER", text, "\0")
         found += ["NUMBER"] * count
     return (single_spaced(_GAP_LEFT.sub(_closed_gap, text)) if found else text), found
@@ -65,6 +67,19 @@ def without_long_numbers(text: str) -> tuple[str, list[str]]:
 
 def _closed_gap(gap: re.Match[str]) -> str:
     return " " if gap[0].endswith(" ") else ""
+
+
+def may_have_fields(words: Words) -> bool:
+    """Whether two labels stand close together, with a number or with a third."""
+    labels = words.is_label.nonzero()[0].tolist()
+    return any(
+        second - first <= _LONGEST_FIELD
+        and (
+            third - second <= _LONGEST_FIELD
+            or words.is_number[max(first - _LONGEST_LABEL, 0) : second + 2 * _LONGEST_FIELD].any()
+        )
+        for first, second, third in zip(labels, labels[1:], [*labels[2:], math.inf], strict=False)
+    )
 
 
 def form_fields(words: Words) -> list[Span]:

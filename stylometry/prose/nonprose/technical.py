@@ -13,6 +13,7 @@ from samehand.stylometry.text.tokens import codes_of
 
 # What each word says against prose. A stretch goes when its words add up to _LEAST_SCORE.
 _PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER, _KEYWORD = -1.0, -0.15, 0.45, 1.1, 2.0
+_WORD_SCORES = np.array([_PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER])
 _MOST_FOR_MARKS = 4.5
 _LEAST_SCORE = 13.0
 
@@ -26,6 +27,7 @@ def _by_character(weights: dict[str, float]) -> NDArray[np.float64]:
 
 _MARK_ANYWHERE = _by_character({"={}": 3.5, "|\\": 1.5, "[]<>;": 0.7, "+#@$%&": 0.4})
 _MARK_BETWEEN_LETTERS = _by_character({"_([": 4.0, ".": 2.0, "/:": 1.2})
+_COUNTS = (_MARK_ANYWHERE + _MARK_BETWEEN_LETTERS) > 0
 # Of these, an equals sign makes a face.
 _MOUTHS = ch.code_points(")(]/DPp=")
 _KEYWORDS = codes_of([
@@ -43,6 +45,11 @@ _LOG_LEVEL = re.compile(r"\b(?:INFO|WARN|WARNING|ERROR|DEBUG|TRACE|FATAL|NOTICE|
 _TIME = re.compile(r":\d\d(?<=\d:\d\d)")
 _FEWEST_STAMPS, _LONGEST_ENTRY, _LONGEST_STAMP = 4, 40, 5
 _NUMBERS_IN_LOG = 0.12
+
+
+def may_be_stamped(words: Words) -> bool:
+    """Whether the text has as many times of day as a log or a chat would."""
+    return ":" in words.text and len(_TIME.findall(words.text)) >= _FEWEST_STAMPS
 
 
 def stamped(words: Words) -> tuple[list[Span], list[Span]]:
@@ -83,9 +90,12 @@ def _is_stamp(words: Words, head: Span) -> bool:
 
 def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
     """Stretches where numbers, symbols and names outweigh plain words, but for ``passed_over``."""
-    scores = np.where(words.is_plain, _PLAIN, _CAPITALISED)
-    scores[words.is_capitalised & words.followed_by(",;")] = _LISTED_NAME
-    scores[words.is_number] = _NUMBER
+    is_listed_name = words.is_capitalised & words.followed_by(",;")
+    # Each word is of one of these kinds, numbered as in _WORD_SCORES.
+    kinds = (
+        words.is_capitalised.view(np.uint8) + is_listed_name + 3 * words.is_number.view(np.uint8)
+    )
+    scores = _WORD_SCORES.take(kinds)
     marks = _mark_scores(words)
     scores += marks
     if marks.sum() > _LEAST_SCORE:
@@ -101,8 +111,9 @@ def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
 def _mark_scores(words: Words) -> NDArray[np.float64]:
     """What the marks after each word say against prose."""
     tokens = words.tokens
-    places = tokens.starts[tokens.first_kinds < ch.DIGIT]
-    marks = tokens.points.take(places)
+    marks = tokens.points.take(tokens.starts)
+    counted = _COUNTS.take(marks, mode="clip").nonzero()[0]
+    places, marks = tokens.starts.take(counted), marks.take(counted)
     following = tokens.points.take(places + 1, mode="clip")
     scores = _MARK_ANYWHERE.take(marks, mode="clip")
     if "=" in words.text:

@@ -37,7 +37,10 @@ _NOTICE_HEADING = re.compile(
 _RULES_AT_END = re.compile(r"(?:\n[^\S\n]*+(?:[-*_=~#]{3,}+|--)?[^\S\n]*+){1,8}+\Z")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ii]ch|[Jj]e|[Ii]k|[Jj]ag)\b")
 _DEVICE = re.compile(phrases.DEVICES, re.IGNORECASE)
-_SHORT_LINE = re.compile(rf"\n([^\n]{{6,{_LONGEST_DEVICE_LINE}}}+)(?=\n|\Z)")
+_SHORT_LINE = re.compile(
+    # A line that begins or goes on in small letters is in a sentence, but for "iPhone".
+    rf"\n(?![a-hj-z])([^\n]{{6,{_LONGEST_DEVICE_LINE}}}+)(?=\n(?![a-z])|\Z)"
+)
 _SENT_FIRST = (
     *(f"{phrase} " for phrase in phrases.SENT.split("|")),
     *phrases.SENT_FIRST_UNSPACED.split("|"),
@@ -89,7 +92,7 @@ def _cues(passage: str) -> set[str]:
 
 def _speaks_of_itself(tail: str) -> bool:
     """Most texts are cleared by a search for fixed strings, which is far quicker."""
-    for stem in _MESSAGE_STEMS:
+    for stem in filter(tail.__contains__, _MESSAGE_STEMS):
         at = tail.find(stem)
         while at >= 0:
             if _cue_patterns()["this message"].search(tail, max(at - _REACH, 0), at + _REACH):
@@ -100,7 +103,8 @@ def _speaks_of_itself(tail: str) -> bool:
 
 def _without_legal_notices(tail: str, omissions: Omissions) -> str:
     """A notice speaks of itself and of its addressee. Paragraphs after it need fewer cues."""
-    if not _speaks_of_itself(tail.lower().replace("\n", " ")):
+    ending = tail.rstrip()[-_LAST_LINES_CHARACTERS * 2 :]
+    if not _speaks_of_itself(ending.lower().replace("\n", " ")):
         return tail
     paragraphs = list(_PARAGRAPH.finditer(tail))
     cues = [_cues(paragraph[0]) for paragraph in paragraphs]
@@ -157,6 +161,8 @@ def _notice_length(passage: str) -> int:
 
 def _without_footers(tail: str, omissions: Omissions) -> str:
     """A footer runs to the end of its paragraph, and only short lines come after the last one."""
+    if not _FOOTER.search(tail, max(len(tail.rstrip()) - _LONGEST_FOOTER - _REACH, 0)):
+        return tail
     for footer in reversed(list(_FOOTER.finditer(tail, _last_lines(tail)))):
         start = footer.end() - len(footer[0].lstrip())
         paragraph = _PARAGRAPH.match(tail, start)

@@ -30,7 +30,7 @@ _FORWARD_END = re.compile(rf"\s*+-{{2,}}+ ?{phrases.any_of(phrases.FORWARD_ENDS)
 _RULE = re.compile(rf"\s*+{_DASHES}{{3,}}+(?:[^-]{{1,60}}-{{3,}}+)?\s*$")
 _QUOTE_MARK = re.compile(r"\s{0,4}(?:>|\|(?: |$)|\w{1,12}> )")
 _ESCAPED_FROM = ">From "
-_FIGURES_AFTER_COLON = re.compile(r"[:：][^\n]{0,60}?\d\d")
+_FIGURES_AFTER_COLON = re.compile(r":[^\n]{0,60}?\d\d")
 _NORDIC_TIME = re.compile(r"kl(?<= kl)o?\.? ?\d")
 _MEMO = re.compile(r"\bmemo", re.IGNORECASE)
 _PRINTED_ABOVE = re.compile(r"\d+|[ap]m|g?mail|outlook|yahoo|inbox")
@@ -82,13 +82,16 @@ def without_replies(text: str, omissions: Omissions, *, is_mail: bool) -> str:
 
 def _may_be_mail(text: str) -> bool:
     """A cheap search, which most prose fails."""
-    if text.count("\n") > _MOST_LINES:
+    if len(text) > _MOST_LINES and text.count("\n") > _MOST_LINES:
         return False
-    if "---" in text or "___" in text or "\n>" in text:
+    # A single character is found far more quickly than a string.
+    if any(sign[-1] in text and sign in text for sign in ("---", "___", "\n>")):
         return True
     if ":" not in text and "：" not in text:
         return False
-    return "@" in text or bool(_FIGURES_AFTER_COLON.search(text) or _NORDIC_TIME.search(text))
+    if "@" in text or not any(digit in text for digit in "0123456789"):
+        return "@" in text
+    return bool(_FIGURES_AFTER_COLON.search(text.replace("：", ":")) or _NORDIC_TIME.search(text))
 
 
 def _openings(lines: Sequence[str], is_mail: bool) -> list[_Opening]:

@@ -4,6 +4,7 @@ import re
 
 from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.core.scripts import unspaced_words
+from samehand.stylometry.text.characters import has_long_number
 from samehand.stylometry.text.mail import phrases
 from samehand.stylometry.text.mail.clues import ADDRESS, LONGEST_LINE
 
@@ -58,6 +59,8 @@ def _plain_words(words: list[str]) -> list[str]:
 
 def _without_last_block(text: str, omissions: Omissions) -> str:
     position = max(len(text) - _LONG_SIGNATURE_CHARACTERS, 0)
+    if not _may_be_signed(text[position:]):
+        return text
     lines = [line for line in _LINE.finditer(text, position) if line[0].strip()][1:]
     found = _below_mark(text, lines) or _contact_block(lines)
     if found is None:
@@ -65,6 +68,21 @@ def _without_last_block(text: str, omissions: Omissions) -> str:
     start, reason = found
     omissions.add("signature", reason, text[start:])
     return text[:start]
+
+
+def _may_be_signed(ending: str) -> bool:
+    """A cheap search for a closing, two dashes, an address or a number, which most prose fails."""
+    if "\n" not in ending:
+        return False
+    if "@" in ending or "<" in ending or has_long_number(ending):
+        return True
+    short = [line.strip().lower() for line in ending.split("\n") if len(line) <= _LONGEST_CLOSING]
+    contents = {line.rstrip(",.!").strip(" ,") for line in short}
+    return (
+        "--" in contents
+        or not _CLOSINGS.isdisjoint(contents)
+        or (("/" in ending or "|" in ending) and any(map(_is_closing, contents)))
+    )
 
 
 def _below_mark(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None:

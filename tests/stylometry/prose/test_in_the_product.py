@@ -177,3 +177,29 @@ def test_attribute_is_not_drawn_by_shared_text(writers, tmp_path):
     assert "shared text" in kinds(trapped["warnings"])
     assert code["verdict"] == "undecided" and "too little own prose" in kinds(code["warnings"])
     assert result["rejected"] == 3 and [each["works"] for each in result["candidates"]] == [3] * 3
+
+
+SPANISH = (
+    "El verano pasado fuimos al pueblo de mis abuelos, que está cerca de la costa. Por las mañanas "
+    "bajábamos al puerto para ver los barcos, y por las tardes dormíamos bajo los árboles. Mi "
+    "hermana quería quedarse allí para siempre, pero las clases empezaban en septiembre.",
+    "Cuando llegué a la ciudad no conocía a nadie y buscaba trabajo todos los días. Una vecina me "
+    "habló de la panadería de su primo, donde necesitaban ayuda por las noches. Desde entonces me "
+    "levanto a las tres, y ya no me molestan ni el frío ni los lunes.",
+)
+
+
+def test_paragraphs_in_another_language_do_not_move_the_ratio(essays):
+    verdict = verify_case(f"{essays[0]}\n\n{SPANISH[0]}", f"{SPANISH[1]}\n\n{essays[9]}")
+    assert verdict.log10_lr == verify_case(essays[0], essays[9]).log10_lr
+    (warning,) = (each for each in verdict.warnings if kind_of(each) == "mixed languages")
+    assert "were left out" in warning
+    assert [each["omitted"] for each in verdict.documents] == [
+        {"other languages": len(text.split())} for text in SPANISH
+    ]
+
+
+def test_a_known_text_in_another_language_is_left_out_if_others_remain(essays):
+    verdict = verify_case([*essays[:2], SPANISH[0]], essays[9])
+    assert verdict.log10_lr == verify_case(essays[:2], essays[9]).log10_lr
+    assert "known text left out" in kinds(verdict.warnings)

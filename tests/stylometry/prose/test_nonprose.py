@@ -44,7 +44,7 @@ def test_the_prose_around_it_stays(essays, cleaned, kind):
 @pytest.mark.parametrize("kind", PROSE)
 def test_unusual_prose_stays(cleaned, kind):
     text = cleaned(PROSE[kind])
-    assert Screened(text).prose() == (text, [])
+    assert Screened(text).prose() == (text, [], "")
 
 
 def test_a_chat_loses_its_stamps_and_keeps_its_lines(cleaned):

@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.stylometry.text.detection import detect, other_languages, prevailing
+from samehand.stylometry.text.detection import detect, foreign_passages, other_languages, prevailing
 
 TEXTS = {
     "en": "The old man left the house with his dog and stopped on the bridge to look at the river.",
@@ -34,3 +34,25 @@ def test_a_stretch_in_another_language_is_found():
     english = " ".join([TEXTS["en"]] * 20)
     assert other_languages(english, "en") == set()
     assert other_languages(" ".join([english, *[TEXTS["es"]] * 10]), "en") == {"es"}
+
+
+@pytest.mark.parametrize(("own", "other"), [("en", "es"), ("es", "en"), ("fr", "de"), ("zh", "en")])
+@pytest.mark.parametrize("gap", ["\n", " "])
+def test_a_foreign_passage_is_found_to_the_sentence(own, other, gap):
+    around, passage = " ".join([TEXTS[own]] * 12), " ".join([TEXTS[other]] * 6)
+    text = gap.join([around, passage, around])
+    assert [(text[a:b], code) for a, b, code in foreign_passages(text, own)] == [(passage, other)]
+
+
+@pytest.mark.parametrize(
+    ("code", "habit"),
+    [
+        ("en", "I told her que no podía ir a la fiesta porque tenía trabajo, and so to bed. " * 6),
+        ("en", "ok lah\nwer r u\ngonna b l8 sry\nhaha ya lor\ncya 2moro\nthx bro\nnvm lol\n" * 6),
+        ("en", f"{TEXTS['es']}\n{TEXTS['en']}\n" * 6),
+        ("nl", f"{TEXTS['af']}\n" * 6),
+    ],
+    ids=["within sentences", "messages", "a line at a time", "a close neighbour"],
+)
+def test_a_writers_own_mixing_is_not_foreign(code, habit):
+    assert foreign_passages(f"{TEXTS[code]}\n{habit}\n{TEXTS[code]}", code) == []
