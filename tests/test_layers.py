@@ -15,7 +15,7 @@ FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "io verification attribution reevaluation",
     "formats": "storage parsing messages documents inputs stored reports outputs",
-    "stylometry": "kernel core text features prose reference methods calibration verifier "
+    "stylometry": "kernel core text features prose reference calibration model methods verifier "
     "evaluation training evidence attribution estimators study tuning",
 }
 # A state keeps verdicts in the very lines that a run folder has.

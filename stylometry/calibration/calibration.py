@@ -1,12 +1,16 @@
 """A fitted map from figures to a bounded log10 likelihood ratio."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+Number = TypeVar("Number", float, NDArray[np.floating])
 STRENGTHS = ("weak", "moderate", "strong")
 """One for each power of ten. No calibration can vouch for a ratio of 1,000, so the scale ends."""
+MOST_BOUND = 3.0
 _LINEAR_SHARE = 0.6
 _LENGTH_TOLERANCE = 2
 
@@ -69,13 +73,11 @@ def _group(name: str, families: tuple[str, ...]) -> str:
     return next((f"{method}.{family}" for family in families if figure.startswith(family)), method)
 
 
-def bounded(value: float, bound: float) -> float:
+def bounded(value: Number, bound: float) -> Number:
     """Small values stay as they are, and large ones approach the bound in their order."""
     knee = _LINEAR_SHARE * bound
-    beyond = abs(value) - knee
-    if beyond <= 0:
-        return value
-    return math.copysign(knee + (bound - knee) * beyond / (beyond + bound - knee), value)
+    beyond = (abs(value) - knee) * (abs(value) > knee)
+    return value * (1 - beyond**2 / (beyond + bound - knee) / (abs(value) + (value == 0)))
 
 
 def probability(log10_lr: float) -> float:

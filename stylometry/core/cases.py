@@ -38,8 +38,6 @@ class Case:
     """What `Method.language_model` gave, by the method's name."""
     original: "Case | None" = None
     """If this is a report's trial with another questioned text, the case that it varies."""
-    keeps_conditions: bool = False
-    """Such a trial asks what a passage adds, so only the likeness may differ from the original."""
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -63,6 +61,14 @@ class Case:
         assert self.reference
         copies = [self.reference.copies(each.digest, each.fingerprint) for each in self.samples]
         return np.logical_or.reduce(copies)
+
+    @cached_property
+    def other_authors(self) -> int:
+        """How many other people its reference has."""
+        if not self.reference:
+            return 0
+        others = self.reference.strangers(self.own_passages) & ~self.reference.questioned
+        return int(np.count_nonzero(np.bincount(self.reference.groups, others)))
 
     def derived(self, build: Callable[["Case"], T]) -> T:
         """``build(self)``, worked out once for all the methods that ask for it."""

@@ -3,6 +3,9 @@
 import re
 from typing import Any, Self
 
+SEVERAL_HANDS, ONE_TEXT_DECIDES = "several hands", "one known text decides"
+"""The kinds of warning that put the known author in doubt, and so leave a case undecided."""
+
 _KIND_AND_TEXT = re.compile(r"([a-z][a-z ]*): (.*)", re.DOTALL)
 _OF_A_PLAIN_STRING = "reading"
 

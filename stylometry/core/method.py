@@ -102,6 +102,12 @@ class Method(ABC):
         """
         return None
 
+    def encode_all(
+        self, texts: Sequence[str], language: str, reference: Reference | None
+    ) -> Sequence[Any]:
+        """`encode` for several texts. Override it where that is faster together."""
+        return [self.encode(text, language, reference) for text in texts]
+
     def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterable[Chunk]:
         """Parts to be encoded apart, if whole texts do not serve."""
         return ()

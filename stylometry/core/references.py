@@ -15,7 +15,7 @@ T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]
 """What a method fitted: NumPy arrays of numbers or strings, by name."""
 
-_FEWEST_HANDS = 4
+FEWEST_AUTHORS = 4
 
 
 class Source(StrEnum):
@@ -96,7 +96,7 @@ class Reference:
         """
         others = self.strangers(own)
         hands = set(self.groups[others & ~self.questioned].tolist())
-        return int(np.count_nonzero(others)) >= minimum and len(hands) >= _FEWEST_HANDS
+        return int(np.count_nonzero(others)) >= minimum and len(hands) >= FEWEST_AUTHORS
 
     def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
         """The passages that come from a text, or share much of their wording with it."""

@@ -9,19 +9,15 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.evidence.choosing import Habit, strongest
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.tallies import Kind, Tally, Usage, against_usage, directly
-from samehand.stylometry.features.aspects import ASPECT_VIEWS, FAMILY_OF
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.views import VIEWS, View, views_of
-from samehand.stylometry.methods.hand.encoding import read
-from samehand.stylometry.methods.hand.method import LearntHand
-from samehand.stylometry.methods.hand.peers import peers_of
 from samehand.stylometry.methods.knn.settings import KnnSettings
 from samehand.stylometry.reference.background import Background
 from samehand.stylometry.reference.cohort import cohort_of
 from samehand.stylometry.reference.readings import readings_of
 from samehand.stylometry.reference.vectors import side_vectors
 from samehand.stylometry.text.hashing import Codes
-from samehand.stylometry.text.languages import frequent_words, language
+from samehand.stylometry.text.languages import language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _SHOWN = 9
@@ -57,34 +53,11 @@ def habits_of(case: Case, settings: VerifierSettings, categories: Iterable[str])
         sides = _sides(case, [each.text for each in case.samples], _function_codes(case))
         tallies = [_by_category(name, sides, case.language, settings.knn) for name in categories]
     else:
-        methods = map(settings.method, settings.methods)
-        hand = next((each for each in methods if isinstance(each, LearntHand)), None)
-        sides, views, usage = (
-            _by_aspects(case, hand) if hand else _by_families(case, settings.families)
-        )
+        sides, views, usage = _by_families(case, settings.families)
         tallies = [_by_view(name, view, sides, usage) for name, view in views.items()]
     usual_in = usage and (IN_LANGUAGE if usage.reference_counts is None else IN_REFERENCE)
     agreeing, differing = (strongest(tallies, sides, sign, _SHOWN) for sign in (1, -1))
     return Habits(agreeing, differing, usual_in)
-
-
-def _by_aspects(case: Case, hand: LearntHand) -> _Reading:
-    """Only the aspects that were read: a form that both sides share spoils some."""
-    texts, peers = hand.texts(case), peers_of(case.reference)
-    space = peers.cohort.space if peers else case.language_models[hand.name].space
-    (questioned, *known), _, weights = texts.parts(space)[0]
-    terms = questioned * (weights @ np.array(known) / weights.sum())
-    tokens = [read(sample.text)[0] for sample in case.samples]
-    function = space.vocabulary.function_codes
-    if not len(function):
-        function = frequent_words(tokens, _STAND_IN_FUNCTION_WORDS)
-    views = {
-        name: view._replace(family=FAMILY_OF[view.family])
-        for name, view in ASPECT_VIEWS.items()
-        if view.family in texts.aspects
-    }
-    usage = Usage(space, terms, peers.cohort.counts if peers else None)
-    return _Reading(_sides(case, [each.text for each in tokens], function), views, usage)
 
 
 def _by_families(case: Case, families: tuple[str, ...]) -> _Reading:

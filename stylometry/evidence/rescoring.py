@@ -1,16 +1,13 @@
 """Scores other questioned texts against a case's known texts, with the case's own model."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded
-from samehand.stylometry.calibration.intervals import own_bounds
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.cases import Case
-from samehand.stylometry.core.figures import Figures, is_weighed
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
@@ -21,8 +18,6 @@ from samehand.stylometry.verifier.verdicts import Judge, Verdict
 MOST_CHARACTERS = 100_000
 """Of either side. A longer one is represented by passages from all over it."""
 _MOST_DOCUMENTS, _PASSAGES = 40, 10
-# Figures are stored to six decimals, so a smaller share of a ratio is noise.
-_ROUNDING = 1e-5
 
 
 def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
@@ -37,15 +32,6 @@ def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
         )
         room -= len(chosen[index].text)
     return tuple(chosen)
-
-
-def _unbounded(figures: Mapping[str, Figures], least: float, most: float) -> float:
-    """Undoes the curve of `methods.hand.scales`, by which a ratio approaches its bounds."""
-    (own,) = figures.values()
-    log10_lr = sum(value for name, value in own.items() if is_weighed(name))
-    ratio, low, high = (10**each for each in (log10_lr, least, most))
-    above, below = (max(room, _ROUNDING * ratio) for room in (ratio - low, high - ratio))
-    return math.log10(above / below * max(high - 1, _ROUNDING) / max(1 - low, _ROUNDING))
 
 
 class Rescorer:
@@ -94,13 +80,12 @@ class Rescorer:
         for case in map(self._variant, texts):
             if lengths:  # A method may heed the length itself.
                 case.questioned = replace(case.questioned, words=lengths.questioned)
-                case.keeps_conditions = True
             (figures,) = figures_of([case], self.settings)
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference
             )
-            bounds = own_bounds(figures) if as_long_as else None
-            weights.append(_unbounded(figures, *bounds) if bounds else found - zero)
+            own = next(iter(figures.values())) if as_long_as and len(figures) == 1 else {}
+            weights.append(own.get("ratio.unbounded", found - zero))
         return weights
 
     def on_scale(self, weight: float) -> float:

@@ -41,10 +41,17 @@ def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
 def misfit_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
     """Names the known text that `misfit_figures` found, if it stands out enough."""
     if figures.get(MISFIT, 0) > _MISFIT_ABOVE:
-        odd = {each.digest for each in case.known[int(figures[MISFIT_PART]) :: MOST_KNOWN_PARTS]}
-        names = [name for name, digest in case.known_names if digest in odd]
-        yield Caution(
-            "known text does not fit",
-            f"{' or '.join(names[:_MOST_NAMED])} is unlike the other known texts",
-            names[0] if len(names) == 1 else None,
-        )
+        yield does_not_fit(case, figures[MISFIT_PART])
+
+
+def does_not_fit(case: Case, part: float) -> Caution:
+    """The warning about one part of the known texts."""
+    names, name = part_names(case, part)
+    return Caution("known text does not fit", f"{names} is unlike the other known texts", name)
+
+
+def part_names(case: Case, part: float) -> tuple[str, str | None]:
+    """A few names of the known texts in a part, and the name if there is only one."""
+    odd = {each.digest for each in case.known[int(part) :: MOST_KNOWN_PARTS]}
+    names = [name for name, digest in case.known_names if digest in odd]
+    return " or ".join(names[:_MOST_NAMED]), names[0] if len(names) == 1 else None

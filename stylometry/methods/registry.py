@@ -7,11 +7,11 @@ from samehand.stylometry.methods.background import SharedDepartures
 from samehand.stylometry.methods.cohort import CohortSimilarity
 from samehand.stylometry.methods.compression import Compression
 from samehand.stylometry.methods.delta import CosineDelta
-from samehand.stylometry.methods.hand.method import LearntHand
 from samehand.stylometry.methods.impostors import Impostors
 from samehand.stylometry.methods.knn.method import Knn, MatchedKnn
 from samehand.stylometry.methods.knn.settings import KnnSettings
 from samehand.stylometry.methods.lambdag import LambdaG
+from samehand.stylometry.methods.style import LearntStyle
 from samehand.stylometry.methods.tracing import Tracing
 from samehand.stylometry.methods.unmasking import Unmasking
 from samehand.stylometry.methods.variation import Variation
@@ -20,7 +20,7 @@ METHODS: Registry[type[Method]] = Registry(
     "method",
     "samehand.methods",
     {
-        "hand": LearntHand,
+        "hand": LearntStyle,
         "cohort": CohortSimilarity,
         "impostors": Impostors,
         "delta": CosineDelta,

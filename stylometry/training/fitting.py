@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.calibration.calibration import Calibration, bounded
+from samehand.stylometry.calibration.calibration import MOST_BOUND, Calibration, bounded
 from samehand.stylometry.calibration.terms import CONTEXT, terms_of
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.verifier.measuring import Measurement
@@ -18,7 +18,6 @@ FEWEST_OF_A_KIND = 5
 _LN10 = math.log(10)
 _BANDS = np.arange(0.1, 0.41, 0.02)
 _QUANTILES = np.linspace(0, 1, 101)
-_MOST_BOUND = 3.0
 _MOST_STEPS = 100
 # Penalties on standardised weights, chosen by grouped cross-validation on training problems.
 _RIDGE, _CONSTANT_RIDGE, _FAMILY_TIE = 5.0, 1e-3, 1000.0
@@ -51,7 +50,7 @@ def fit_calibration(
     penalties = _penalties(names, table, settings.families, from_prior=prior is not None)
     fitted = (logistic(table, same, weights, start, penalties) / _LN10).round(6)
 
-    bound = min(math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1), _MOST_BOUND)
+    bound = min(math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1), MOST_BOUND)
     log10_lrs = np.array([bounded(value, bound) for value in table @ fitted])
     words = [case.lengths.effective for case in cases]
     methods = tuple(sorted(cases[0].figures))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from samehand.stylometry.core.method import Need
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
@@ -13,7 +12,7 @@ from samehand.stylometry.reference.sampling import passages_of, problem_passages
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import clean_passages, keep_own_prose
-from samehand.stylometry.verifier.pieces import Assembled, Piece, assemble, cut, extract
+from samehand.stylometry.verifier.pieces import Assembled, assemble, cut, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 MEASURED_TOGETHER = 32
@@ -78,23 +77,13 @@ def prepare(
     problems: Iterable[Problem], settings: VerifierSettings, references: References
 ) -> list[Assembled]:
     """Normalized problems, left with their own prose, cut, counted and put together again."""
-    counted: dict[Piece, Any] = {}
-    prepared = []
-    for whole in problems:
-        problem = keep_own_prose(whole, settings, _reference_for(whole, settings, references))
-        reference = _reference_for(problem, settings, references)
-        pieces = list(cut(problem, settings))
-        for piece, _ in pieces:
-            if piece not in counted:
-                counted[piece] = extract(piece, settings, reference)
-        prepared.append(assemble(((slot, counted[piece]) for piece, slot in pieces), settings.seed))
-    return prepared
-
-
-def _reference_for(
-    problem: Problem, settings: VerifierSettings, references: References
-) -> Reference | None:
-    return references.for_language(problem.language or "") if settings.needs_reference else None
+    reference_for = references.for_language if settings.needs_reference else lambda _: None
+    own = (keep_own_prose(each, settings, reference_for(each.language or "")) for each in problems)
+    parts = [list(cut(problem, settings)) for problem in own]
+    counted = extract_all((piece for some in parts for piece, _ in some), settings, reference_for)
+    return [
+        assemble(((slot, counted[piece]) for piece, slot in some), settings.seed) for some in parts
+    ]
 
 
 def measure_all(

@@ -136,17 +136,10 @@ def measure(
             _documents(problem),
             cautions.about(problem, figures, settings, Source(references.source)),
             _shared_text(problem),
-            _hands(problem.case),
+            problem.case.other_authors,
         )
         for problem, figures in zip(problems, found, strict=True)
     ]
-
-
-def _hands(case: Case) -> int:
-    if not case.reference:
-        return 0
-    others = case.reference.strangers(case.own_passages) & ~case.reference.questioned
-    return len(set(case.reference.groups[others].tolist()))
 
 
 def _digests(problem: Assembled) -> tuple[int, ...]:

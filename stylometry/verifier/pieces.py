@@ -1,7 +1,7 @@
 """Cuts a problem into texts that can be counted apart, and puts their counts together again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -85,13 +85,33 @@ def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, S
 
 def extract(piece: Piece, settings: VerifierSettings, reference: Reference | None) -> Any:
     """A whole text as a `Sample` that the chosen methods have encoded, or an encoded chunk."""
-    if piece.method:
-        return settings.method(piece.method).encode_chunk(piece.text, piece.context, piece.language)
-    sample = sample_of(piece.text)
-    for method in map(settings.method, settings.methods if piece.text else ()):
-        if method.key not in sample.encoded and method.suits(piece.language):
-            sample.encoded[method.key] = method.encode(piece.text, piece.language, reference)
-    return sample
+    return extract_all([piece], settings, lambda _: reference)[piece]
+
+
+def extract_all(
+    pieces: Iterable[Piece],
+    settings: VerifierSettings,
+    reference_for: Callable[[str], Reference | None],
+) -> dict[Piece, Any]:
+    """`extract` for each distinct piece. A language's whole texts are encoded in one batch."""
+    found: dict[Piece, Any] = {}
+    by_language: dict[str, list[Sample]] = defaultdict(list)
+    for piece in dict.fromkeys(pieces):
+        text, code, method_name, context = piece
+        if method_name:
+            found[piece] = settings.method(method_name).encode_chunk(text, context, code)
+        else:
+            found[piece] = sample_of(text)
+            by_language[code] += [found[piece]] if text else []
+    for code, samples in by_language.items():
+        texts = [sample.text for sample in samples]
+        methods = {each.key: each for each in map(settings.method, settings.methods[::-1])}
+        for key, method in methods.items():
+            if texts and method.suits(code):
+                encoded = method.encode_all(texts, code, reference_for(code))
+                for sample, each in zip(samples, encoded, strict=True):
+                    sample.encoded[key] = each
+    return found
 
 
 def sample_of(text: str) -> Sample:

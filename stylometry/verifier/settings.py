@@ -20,7 +20,7 @@ from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.reference.sampling import ReferenceSettings
 from samehand.stylometry.text.cleaning import CleaningSettings
 
-METHOD_VERSION = 2
+METHOD_VERSION = 3
 """Rises whenever the same texts and settings would get another verdict."""
 
 MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]

@@ -9,7 +9,7 @@ from typing import Any
 from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
 from samehand.stylometry.calibration.terms import Lengths, terms_of
-from samehand.stylometry.core.cautions import Caution, kind_of
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, kind_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
@@ -20,6 +20,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
 ANY_REFERENCE = "any"
+_UNDECIDING = OTHER_LANGUAGE, SEVERAL_HANDS, ONE_TEXT_DECIDES
 
 
 def verdict_of(score: float) -> str:
@@ -200,7 +201,7 @@ class Judge:
         self, log10_lr: float, used: list[Calibration], warnings: list[Caution]
     ) -> bool:
         kinds = {warning.kind for warning in warnings}
-        return abs(log10_lr) < self.band(used) or OTHER_LANGUAGE in kinds
+        return abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_UNDECIDING)
 
     def _about_calibration(self, used: list[Calibration], found: Measurement) -> list[Caution]:
         warnings = []

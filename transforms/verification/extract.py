@@ -56,12 +56,12 @@ def _extract(
     if len(first_two) == 1 and len(piece[0]) <= _MOST_BYTES_PUT_OFF:
         counts, left = None, piece
     else:
-        counts, left = counts_of(piece, settings, packed), None
+        counts, left = _counts_of(piece, settings, packed), None
     for _, slot in chain(first_two, uses):
         yield Slot(*slot).problem_id, (slot, counts, left)
 
 
-def counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
+def _counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
     """What the methods make of a piece, or the ``InputError`` with which one refuses it."""
     whole = Piece.unpacked(piece)
     cohort = cohort_in(packed, whole.language)  # A damaged reference is no one problem's fault.

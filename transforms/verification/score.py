@@ -13,11 +13,10 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
-from samehand.stylometry.verifier.pieces import Header, Slot, assemble
+from samehand.stylometry.verifier.pieces import Header, Piece, Slot, assemble, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import REJECTED, split
 from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.extract import counts_of
 from samehand.transforms.verification.group import CountedProblem
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
@@ -66,12 +65,14 @@ class _Measure(beam.DoFn):
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
         self._references = References(self._source, partial(cohort_in, packed))
         pieces = [
-            (Slot(*slot), counts_of(left, self._settings, packed) if left else counts)
+            (Slot(*slot), Piece.unpacked(left) if left else counts)
             for slot, counts, left in problem[1]
         ]
         if fault := _fault_in(pieces):
             yield from _rejections(pieces, fault)
             return
+        # Here, since a damaged reference is no one problem's fault.
+        self._references.for_language(_headers(pieces)[0].language)
         self._held.append(pieces)
         if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _MOST_PIECES_HELD:
             yield from self.finish_bundle()
@@ -83,7 +84,7 @@ class _Measure(beam.DoFn):
 
     def _measured(self, problems: list[_Pieces]) -> list[Any]:
         try:
-            cases = [assemble(pieces, self._settings.seed) for pieces in problems]
+            cases = [assemble(pieces, self._settings.seed) for pieces in self._counted(problems)]
             found = measure(cases, self._settings, self._references)
         except InputError as error:
             if len(problems) == 1:
@@ -92,6 +93,16 @@ class _Measure(beam.DoFn):
             return [result for pieces in problems for result in self._measured([pieces])]
         count("problems_measured", len(found))
         return [GlobalWindows.windowed_value(each) for each in found]
+
+    def _counted(self, problems: list[_Pieces]) -> list[_Pieces]:
+        """The problems with counts in place of the pieces that `ExtractFeatures` left."""
+        left = [each for pieces in problems for _, each in pieces if isinstance(each, Piece)]
+        found = extract_all(left, self._settings, self._references.for_language)
+        count("pieces_counted", len(found))
+        return [
+            [(slot, found[each] if isinstance(each, Piece) else each) for slot, each in pieces]
+            for pieces in problems
+        ]
 
 
 def _headers(pieces: _Pieces) -> list[Header]:

@@ -1,0 +1,148 @@
+"""Says what has weakened the default method's evidence, and what to bring instead.
+
+The scorer has already allowed for a mismatch or a shared form, so those only warn. Doubts about the
+known texts leave the ratio as it is, and the gravest make the verdict undecided.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
+from samehand.stylometry.core.figures import Figure, Figures, for_people
+from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, does_not_fit, part_names
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.comparer import KEY
+from samehand.stylometry.model.counts import TALLIES
+
+SHARED_FORM = "mismatch.form"
+FEWEST_KNOWN = 3
+"""Of two known texts that disagree, nothing says which is the odd one."""
+_AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
+_FEWEST_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
+# In log10 LR. Each flags about two in a hundred of the training authors' sound cases.
+_SEVERAL_BELOW, _MISFIT_ABOVE, _LEAN_ABOVE = -0.25, 0.35, 0.15
+
+_MISMATCHES = {
+    "mismatch.kinds": (
+        "different kinds",
+        "the questioned and the known texts are different kinds of writing, so a difference "
+        "says little; known texts of the questioned text's kind would say more",
+    ),
+    "mismatch.subject": (
+        "shared subject",
+        "the texts are on one subject, which makes any two writers look alike, so a likeness "
+        "counts for less; known texts on other subjects would say more",
+    ),
+    "mismatch.reference": (
+        "unlike reference",
+        "the {source}'s texts are of another kind than these, so they count for little; "
+        "texts of the same kind by other authors would say more",
+    ),
+}
+_BY_ONE_AUTHOR = "mismatch.reference_authors"
+
+
+def shared_forms(tallies: Floats) -> list[str]:
+    """The forms that were laid over all of some texts, given a row of `TALLIES` for each."""
+    count = dict(zip(TALLIES, tallies.T, strict=True))
+    words, stops = count["words"] + 1e-3, count["stops"]
+    capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
+    # Ordinary prose has a capital in every ten words, and a full stop in every twenty.
+    forms = {
+        "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
+        "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
+        "tokenised, with a space before each mark": count["loose marks"] >= np.maximum(stops, 3),
+        "lists of points": count["bullets"]
+        >= np.maximum(0.8 * (stops + count["line ends"]), 3) - 1,
+    }
+    return [name for name, found in forms.items() if found.all()]
+
+
+def known_figures(ratios: Floats | None) -> list[Figure]:
+    """How the known texts agree, from the log10 LR of each two texts, the questioned one first.
+
+    A text is a *misfit* as far as its fellows agree with each other and not with it. The case
+    *leans* on a text as far as that is like the questioned text and unlike its fellows, while they
+    are unlike the questioned text.
+    """
+    if ratios is None:
+        return []
+    asked, known = ratios[0, 1:], ratios[1:, 1:]
+    count, sums = len(known), known.sum(axis=1)
+    fellows, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
+    others = (asked.sum() - asked) / (count - 1)
+    misfit, lean = np.minimum(-fellows, rest), np.minimum(asked, -(fellows + others) / 2)
+    shown = {MISFIT: misfit.max(), MISFIT_PART: misfit.argmax()}
+    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: fellows.mean()}
+    return [for_people(name, value) for name, value in shown.items()]
+
+
+def has_mismatch(figures: Figures) -> bool:
+    """Whether a plain measure of likeness would mislead here."""
+    return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, _BY_ONE_AUTHOR, SHARED_FORM))
+
+
+def about(case: Case, figures: Figures, tallies: Floats, universal: bool) -> Iterator[Caution]:
+    """All the method's warnings on a measured case. ``tallies`` has a row for each of its texts."""
+    if figures[SHARED_FORM]:
+        forms = shared_forms(np.array([tallies[0], tallies[1:].sum(axis=0)]))
+        yield Caution(
+            "shared form",
+            f"both sides are {' and '.join(forms)}, which counts for little; the texts as they "
+            "were first typed would say more",
+        )
+    for name, (kind, text) in _MISMATCHES.items():
+        if figures.get(name, 0) > 0:
+            yield Caution(kind, text.format(source=case.source))
+    yield from _about_known_texts(case, figures)
+    yield from _about_reference(case, figures, universal)
+
+
+def _about_known_texts(case: Case, figures: Figures) -> Iterator[Caution]:
+    if len(case.known) >= _FEWEST_FOR_SEVERAL and figures.get(_AGREEMENT, 0) < _SEVERAL_BELOW:
+        yield Caution(
+            SEVERAL_HANDS,
+            "the known texts are as unlike each other as texts by different people, so there is "
+            "no verdict; give only texts that one person surely wrote",
+        )
+    elif figures.get(_LEAN, 0) > _LEAN_ABOVE:
+        names, name = part_names(case, figures[_LEAN_PART])
+        yield Caution(
+            ONE_TEXT_DECIDES,
+            f"{names} is like the questioned text and unlike the other known texts, so there is "
+            "no verdict; make sure who wrote it, or leave it out",
+            name,
+        )
+        yield does_not_fit(case, figures[_LEAN_PART])
+    elif figures.get(MISFIT, 0) > _MISFIT_ABOVE:
+        yield does_not_fit(case, figures[MISFIT_PART])
+
+
+def _about_reference(case: Case, figures: Figures, universal: bool) -> Iterator[Caution]:
+    if case.reference and KEY not in case.reference.fitted:
+        yield Caution(
+            "older reference",
+            f"an earlier release counted the {case.source}'s texts, in features that only the "
+            "other methods read; samehand fit would count them anew",
+        )
+    elif case.reference:
+        if figures.get(_BY_ONE_AUTHOR, 0) > 0 or case.other_authors < _FEW_AUTHORS:
+            yield Caution(
+                "few hands",
+                f"the {case.source}'s texts seem to be by one author or a few, so they count for "
+                "less; texts by twenty or more other authors would say more",
+            )
+    elif universal:
+        yield Caution(
+            "no language model",
+            f"nothing is known of how {case.language} is usually written, so the evidence is "
+            "weaker; a reference would make up for that",
+        )
+    elif figures["mismatch.familiarity"] > 0:
+        yield Caution(
+            "unfamiliar kind of text",
+            "these texts are unlike those that the model has met in their language, so what they "
+            "share counts for less; a reference of their kind would make up for that",
+        )

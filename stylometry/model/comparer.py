@@ -1,0 +1,195 @@
+"""The way in to the model: every command gets its ratios from a `Comparer`."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from samehand.stylometry.calibration.calibration import MOST_BOUND, bounded
+from samehand.stylometry.core.references import Arrays, Reference
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.cohort import Cohort
+from samehand.stylometry.model.compare import Crossed, Flags, Listed, Profiles, cosines, measure
+from samehand.stylometry.model.counts import Counts, encode, sparse_rows
+from samehand.stylometry.model.inputs import inputs_of
+from samehand.stylometry.model.shipped import StyleModel, shipped_model
+from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION
+from samehand.stylometry.text.tokens import Tokens
+
+KEY = f"style{VERSION}"
+"""Under which a reference keeps its passages' counts."""
+# Pairs that are measured at once, so that their arrays stay small.
+_LISTED_TOGETHER, _CROSSED_TOGETHER = 128, 4096
+
+
+class Comparison(NamedTuple):
+    """The answers for some pairs. Each array is shaped as the pairs were, ratios in log10."""
+
+    log10_lr: Floats
+    """Above 0 favours one author. It is the ratio that ``verify`` states."""
+    shares: Floats
+    """With a last axis of `FAMILIES`: their parts of the ratio, before it is bent towards 3."""
+    unbounded: Floats
+    """The evidence before the conditions bound it. It orders pairs whose ratios are at a bound."""
+    least: Floats
+    most: Floats
+    doubts: Floats
+    """With a last axis of `DOUBTS`: above 0 where one is worth a warning."""
+    likeness: Floats
+    """With a last axis of `FAMILIES`: the cosine between the residuals."""
+    has_reference: Flags
+    """False where there is none, or too little of it is by other people."""
+
+
+def reference_arrays(counts: Counts) -> Arrays:
+    """What a reference keeps of its passages, under `KEY`."""
+    matrix = counts.matrix
+    times = matrix.data.astype(np.uint16)
+    return {
+        "times": times,
+        "features": matrix.indices,
+        "edges": matrix.indptr,
+        "tallies": counts.tallies,
+    }
+
+
+def _cohorts(_: Reference) -> dict[object, Cohort]:
+    return {}
+
+
+class Comparer:
+    """Scores texts of one language against each other.
+
+    A pair gets one ratio, whichever side is the left and whatever else is compared with it.
+
+    Parameters
+    ----------
+    language
+        An ISO 639 code. One that the model has not met gets the background for any language.
+    reference
+        Other people's texts, which say how alike strangers are in this kind of writing.
+    families
+        Which of `FAMILIES` to read.
+    fewest_passages
+        A pair is scored without the reference if that has fewer passages by other people.
+    model
+        By default, the shipped one.
+
+    Examples
+    --------
+    >>> comparer = Comparer("en")
+    >>> asked = comparer.of_texts([["Well, I dunno... maybe we'll see, eh?"]])
+    >>> known = comparer.of_texts([["Well... we'll go, eh?", "I dunno."], ["It is settled."]])
+    >>> comparer.compare(asked, known).log10_lr.shape
+    (1, 2)
+    """
+
+    def __init__(
+        self,
+        language: str,
+        reference: Reference | None = None,
+        families: Sequence[str] = FAMILIES,
+        fewest_passages: int = 20,
+        model: StyleModel | None = None,
+    ) -> None:
+        self.model = model or shipped_model()
+        self.background = self.model.background(language)
+        self.reference = reference if reference and KEY in reference.fitted else None
+        self.families = np.array([family in families for family in FAMILIES])
+        self.fewest_passages = fewest_passages
+
+    @property
+    def cohort(self) -> Cohort | None:
+        """The reference's residuals, worked out once on each worker."""
+        if not self.reference:
+            return None
+        known, key = self.reference.derived(_cohorts), (self.background, *self.families)
+        if key not in known:
+            arrays = self.reference.fitted[KEY]
+            matrix = sparse_rows(arrays["times"].astype("f4"), arrays["features"], arrays["edges"])
+            passages = Profiles(Counts(matrix, arrays["tallies"]), self.background, self.families)
+            known[key] = Cohort(passages.weighted, self.reference.groups, self.reference.questioned)
+        return known[key]
+
+    def profiles(self, counts: Counts, own: Flags | None = None) -> Profiles:
+        """Prepares rows of counts for `compare`. Each takes about 50 kB.
+
+        ``own`` is shaped (row, passage) and marks the reference's passages that are the row's own
+        texts or copies of them, as `own_passages` finds them. With them, all the passages of their
+        authors are left out of every pair that the row is in.
+        """
+        return Profiles(counts, self.background, self.families, self.cohort, own)
+
+    def own_passages(self, texts: Sequence[str]) -> Flags:
+        """Shaped (text, passage): the reference's passages that come from each text."""
+        if not self.reference:
+            return np.zeros((len(texts), 0), bool)
+        copies = self.reference.copies
+        found = [copies(text_digest(text), fingerprint(Tokens(text))) for text in texts]
+        return np.array(found, bool).reshape(len(texts), len(self.reference))
+
+    def of_texts(self, sides: Sequence[Sequence[str]]) -> Profiles:
+        """`profiles` of cleaned texts, with a row for each list of texts by one author."""
+        rows = {text: row for row, text in enumerate({t: 0 for side in sides for t in side})}
+        groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
+        own = self.own_passages(list(rows))
+        pooled = np.array([own[group].any(axis=0) for group in groups])
+        return self.profiles(encode(list(rows)).pool(groups), pooled)
+
+    def compare(
+        self, left: Profiles, right: Profiles, pairs: tuple[ArrayLike, ArrayLike] | None = None
+    ) -> Comparison:
+        """Scores every left row against every right one, or only the given pairs.
+
+        Parameters
+        ----------
+        left, right
+            From `profiles` or `of_texts`. They may be the same.
+        pairs
+            The left rows and the right rows of at least one pair. One costs about five times as
+            much as it does among all pairs.
+
+        Returns
+        -------
+        Comparison
+            With arrays shaped (left row, right row), or (pair,).
+        """
+        parts = [self._scored(some) for some in _in_parts(left, right, pairs)]
+        shape = (len(left), len(right)) if pairs is None else (-1,)
+        joined = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return Comparison(*(each.reshape(*shape, *each.shape[1:]) for each in joined))
+
+    def likeness(self, left: Profiles, right: Profiles) -> NDArray[np.float32]:
+        """The mean cosine between the residuals of every left row and every right one.
+
+        It takes a tenth of the time of `compare` and heeds no reference. Use it for a shortlist.
+        """
+        of_pairs = partial(cosines, one=left.residuals.net, other=right.residuals.net)
+        parts = (of_pairs(some, some.sparse(1)[..., 0]) for some in _in_parts(left, right, None))
+        means = [each.mean(axis=1).astype(np.float32) for each in parts]
+        return np.concatenate(means).reshape(len(left), len(right))
+
+    def _scored(self, pairs: Listed) -> Comparison:
+        measures = measure(pairs, self.fewest_passages)
+        scored = self.model.scorer.score(inputs_of(measures))
+        # As stored figures are rounded, so that a verdict adds up to the very same number.
+        shares = scored.shares.round(6)
+        log10_lr = bounded(shares.sum(axis=1), MOST_BOUND).round(6)
+        likeness = measures.net @ FAMILY_MEANS
+        return Comparison(log10_lr, shares, *scored[1:], likeness, measures.has_cohort)
+
+
+def _in_parts(
+    left: Profiles, right: Profiles, pairs: tuple[ArrayLike, ArrayLike] | None
+) -> Iterator[Listed]:
+    if pairs is None:
+        step = max(_CROSSED_TOGETHER // len(right), 1)
+        for start in range(0, len(left), step):
+            yield Crossed(left, right, range(len(left))[start : start + step])
+    else:
+        rows = np.array(pairs, np.intp)
+        for start in range(0, rows.shape[1], _LISTED_TOGETHER):
+            yield Listed(left, right, *rows[:, start : start + _LISTED_TOGETHER])

@@ -1,0 +1,225 @@
+"""Turns texts into counts that can be added, so that an author's texts pool by addition."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, Annotated
+from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text.chunking import sampled
+from samehand.stylometry.text.tokens import Tokens
+
+TALLIES = (
+    *("tokens", "words", "long words", "capitals", "marks", "stops", "loose marks", "line ends"),
+    *("bullets", "unspaced letters", "cased words"),
+)
+"""A few plain totals that tell the scorer a text's length, register and form."""
+TOKENS, WORDS = TALLIES.index("tokens"), TALLIES.index("words")
+
+# More of one text than this tells no more of its author.
+_MOST_CHARACTERS, _STRETCHES = 200_000, 10
+# A batch's arrays should fit the processor's cache, and a text's number and a feature 32 bits.
+_BATCH_CHARACTERS, _FEATURE_BITS = 60_000, (FEATURES - 1).bit_length()
+_BATCH_TEXTS = 1 << (32 - _FEATURE_BITS)
+_FIRST_CASELESS_SCRIPT = 0x590
+_STOPS = ch.code_points(".!?。！？।؟۔")
+_BULLETS = ch.code_points("•◦▪▫■□●○‣∙►▶➢➤→✓✔☐*-—\uf0b7\uf0a7")
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A row of feature counts for each text, or for each pool of texts.
+
+    Attributes
+    ----------
+    matrix
+        Shaped (row, `FEATURES`), with sorted columns.
+    tallies
+        Shaped (row, `TALLIES`).
+    """
+
+    matrix: csr_array
+    tallies: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.tallies)
+
+    def __getitem__(self, rows: int | slice | ArrayLike) -> "Counts":
+        """Some of the rows. A single number gives counts of one row."""
+        if isinstance(rows, int):
+            start, end = self.matrix.indptr[rows : rows + 2]
+            arrays = self.matrix.data[start:end], self.matrix.indices[start:end]
+            return Counts(sparse_rows(*arrays, [0, end - start]), self.tallies[rows : rows + 1])
+        chosen = np.arange(len(self))[rows]  # type: ignore[index]
+        return Counts(self.matrix[chosen], self.tallies[chosen])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        arrays = self.matrix.data, self.matrix.indices, self.matrix.indptr
+        return _restored, (*arrays, self.tallies)
+
+    @property
+    def words(self) -> NDArray[np.float32]:
+        """Each row's length, where a letter of a script without spaces is half a word."""
+        return self.tallies[:, WORDS]
+
+    @staticmethod
+    def stack(parts: Sequence["Counts"]) -> "Counts":
+        """The rows of all the parts, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        sizes = np.concatenate([np.diff(part.matrix.indptr) for part in parts])
+        matrix = sparse_rows(
+            np.concatenate([part.matrix.data for part in parts]),
+            np.concatenate([part.matrix.indices for part in parts]),
+            np.append(0, np.cumsum(sizes)),
+        )
+        return Counts(matrix, np.concatenate([part.tallies for part in parts]))
+
+    def pool(self, groups: Sequence[Sequence[int]]) -> "Counts":
+        """A row for each group of rows: their sum.
+
+        >>> counts = encode(["It rained.", "We left.", "It rained again."])
+        >>> counts.pool([[0, 2], [1]]).words.tolist()
+        [5.0, 2.0]
+        """
+        parts = []
+        for start in range(0, len(groups), _BATCH_TEXTS):
+            some = groups[start : start + _BATCH_TEXTS]
+            rows = np.concatenate([np.asarray(group, np.intp) for group in some])
+            owners = np.repeat(np.arange(len(some)), [len(group) for group in some])
+            matrix = self.matrix[rows]
+            keys = np.repeat(owners, np.diff(matrix.indptr)) << _FEATURE_BITS | matrix.indices
+            # Each count rides in the low half of its key, since sorting beats an argsort.
+            packed = keys.astype(np.uint64) << np.uint64(32) | matrix.data.astype(np.uint64)
+            packed.sort()
+            tallies = np.zeros((len(some), len(TALLIES)), np.float32)
+            np.add.at(tallies, owners, self.tallies[rows])
+            keys, times = (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32)
+            parts.append(Counts(_summed(keys, len(some), times), tallies))
+        return Counts.stack(parts)
+
+    def thinned(self, most_tokens: int) -> "Counts":
+        """The counts, with any longer row cut to a seeded random sample of its occurrences."""
+        shares = most_tokens / np.maximum(self.tallies[:, TOKENS], most_tokens)
+        if shares.min(initial=1) == 1:
+            return self
+        matrix = self.matrix.copy()
+        for row in np.flatnonzero(shares < 1):
+            times = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
+            times[:] = np.random.default_rng(0).binomial(times.astype(np.int64), shares[row])
+        matrix.eliminate_zeros()
+        return Counts(matrix, self.tallies * shares[:, None])
+
+
+def encode(texts: Sequence[str]) -> Counts:
+    """Counts the features of cleaned texts. A text's counts do not depend on the other texts.
+
+    Parameters
+    ----------
+    texts
+        Each text's own prose, in any language. Of a very long text, stretches from all over it
+        are counted.
+
+    Returns
+    -------
+    Counts
+        A row for each text.
+
+    Examples
+    --------
+    >>> encode(["It rained, so we left.", ""]).words.tolist()
+    [5.0, 0.0]
+    """
+    read = [sampled(text, _MOST_CHARACTERS, _STRETCHES) for text in texts]
+    return Counts.stack([_encode_batch(batch) for batch in _batches(read)])
+
+
+def sparse_rows(
+    data: NDArray[np.floating],
+    columns: NDArray[np.integer],
+    edges: ArrayLike,
+    width: int = FEATURES,
+) -> csr_array:
+    """A sparse matrix from its three arrays, with 32-bit indices so that nothing is copied."""
+    edges = np.asarray(edges, np.int32)
+    return csr_array((data, columns.astype(np.int32, copy=False), edges), (len(edges) - 1, width))
+
+
+def _restored(
+    data: NDArray[np.float32],
+    columns: NDArray[np.int32],
+    edges: NDArray[np.int32],
+    tallies: NDArray[np.float32],
+) -> Counts:
+    return Counts(sparse_rows(data, columns, edges), tallies)
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if batch and (size + len(text) > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS):
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    yield batch
+
+
+def _encode_batch(texts: list[str]) -> Counts:
+    """The texts are tokenised as one, each on its own line, and runs across two are dropped."""
+    text = Annotated(Tokens("".join(each + "\n" for each in texts)))
+    ends = np.cumsum([len(each) + 1 for each in texts], dtype=np.intp)
+    sizes = np.diff(text.tokens.starts.searchsorted(ends), prepend=0)
+    owners = np.repeat(np.arange(len(texts), dtype=np.uint32), sizes)
+    parts = []
+    for number, view in enumerate(VIEWS):
+        found = view.find(text)
+        rows = owners.take(found.first)
+        keys = rows << _FEATURE_BITS | number << HASH_BITS | found.hashes
+        parts.append(keys[rows == owners.take(found.last)])
+    keys = np.concatenate(parts)
+    keys.sort()
+    return Counts(_summed(keys, len(texts)), _tallies(text, owners, len(texts)))
+
+
+def _summed(
+    keys: NDArray[np.uint32], rows: int, times: NDArray[np.uint32] | None = None
+) -> csr_array:
+    """The matrix that counts sorted keys, each a row's number and then a feature."""
+    is_first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+    firsts = np.flatnonzero(is_first)
+    sums = np.diff(firsts, append=len(keys)) if times is None else np.add.reduceat(times, firsts)
+    distinct = keys.take(firsts)
+    edges = distinct.searchsorted(np.arange(rows, dtype=np.uint32) << _FEATURE_BITS)
+    columns = distinct & (1 << _FEATURE_BITS) - 1
+    return sparse_rows(sums.astype(np.float32), columns, np.append(edges, len(distinct)))
+
+
+def _tallies(text: Annotated, owners: NDArray[np.uint32], rows: int) -> NDArray[np.float32]:
+    tokens = text.tokens
+    before = tokens.kinds.take(tokens.starts - 1)
+    marks = np.flatnonzero(text.is_mark)
+    unrepeated = marks[tokens.points[tokens.starts[marks] - 1] != text.points[marks]]
+    bullets = marks[np.isin(text.points[marks], _BULLETS) & (before[marks] == ch.SPACE)]
+    chosen = {
+        "tokens": text.all,
+        "words": text.words,
+        "long words": text.is_long,
+        "capitals": text.is_capital,
+        "marks": marks,
+        "stops": unrepeated[np.isin(text.points[unrepeated], _STOPS)],
+        "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
+        "line ends": text.ends_line,
+        "bullets": bullets,
+        "unspaced letters": text.is_unspaced,
+        "cased words": tokens.is_word & (text.points < _FIRST_CASELESS_SCRIPT),
+    }
+    columns = [np.bincount(owners[chosen[name]], minlength=rows) for name in TALLIES]
+    tallies = np.stack(columns, axis=1).astype(np.float32)
+    tallies[:, WORDS] -= tallies[:, TALLIES.index("unspaced letters")] / 2
+    return tallies

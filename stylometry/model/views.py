@@ -1,0 +1,260 @@
+"""What the model counts: runs of tokens, hashed, in views that need no list of a language's words.
+
+Short words stand in for function words, and word endings for parts of speech, so a text has the
+same features whatever its language is taken to be. Marks and capitals appear only in the views of
+punctuation: a text that loses them, or has them damaged, keeps its other views.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
+from samehand.stylometry.text.tokens import Tokens
+
+Flags = NDArray[np.bool_]
+
+FAMILIES = GRAMMAR, PUNCTUATION, WORDING = "grammar", "punctuation", "wording"
+HASH_BITS = 18
+"""Stored counts hold these hashes: a change to them or to a view needs a new `VERSION`."""
+VERSION = 1
+
+_SHORT_WORD, _LONG_WORD = 4, 7
+_SPREADER = np.uint64(0xBF58476D1CE4E5B9)
+_ANY_WORD, _ANY_NUMBER = np.uint64(1), np.uint64(2)
+_KATAKANA, _HANGUL = 0x30A0, range(0xAC00, 0xD7A4)
+_CHINESE_FUNCTION_CHARACTERS = ch.code_points(
+    "的了是我你他她它们們不在有这這那就也都和与與而之其以于於为為着著过過得地把被"
+    "啊吧呢吗嗎呀哦嘛啦很还還又再才要会會能可没沒一个個些么麼什上下来來去到说說"
+)
+_CLOSING_MARKS = ch.code_points(".,:;!?\"')]…—。，！？」』）")
+_CLAUSE_LENGTHS = np.array([1, 2, 4, 7, 12, 20])
+
+
+class Occurrences(NamedTuple):
+    """Each occurrence of a view's features, with the first and the last token that it spans."""
+
+    codes: Codes
+    first: Positions
+    last: Positions
+
+    def where(self, wanted: Flags) -> "Occurrences":
+        """Only the wanted occurrences."""
+        return Occurrences(self.codes[wanted], self.first[wanted], self.last[wanted])
+
+    @property
+    def hashes(self) -> NDArray[np.uint32]:
+        """Each occurrence's column within its view."""
+        return (mix(self.codes) * _SPREADER >> np.uint64(64 - HASH_BITS)).astype(np.uint32)
+
+
+class Annotated:
+    """A text's tokens with the attributes that the views share, each worked out once."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        kinds, starts, ends = tokens.first_kinds, tokens.starts, tokens.ends
+        self.all = np.arange(len(tokens))
+        self.words = tokens.words
+        self.is_mark = kinds < ch.DIGIT
+        self.is_unspaced = kinds == ch.UNSPACED
+        self.is_capital = kinds == ch.UPPER
+        self.points = tokens.points.take(starts)
+        self.letters = ends - starts
+        if len(tokens) and self.points.max() >= _HANGUL.start:
+            self.letters[(self.points >= _HANGUL.start) & (self.points < _HANGUL.stop)] *= 2
+        self.is_short = tokens.is_word & (self.letters <= _SHORT_WORD)
+        self.is_long = tokens.is_word & (self.letters >= _LONG_WORD)
+        if self.is_unspaced.any():
+            # Hiragana and a few Chinese characters serve grammar; two others make a long word.
+            content = self.is_unspaced & (self.points >= _KATAKANA)
+            content &= ~np.isin(self.points, _CHINESE_FUNCTION_CHARACTERS)
+            self.is_short &= ~content
+            self.is_long[:-1] |= content[:-1] & content[1:] & (ends[:-1] == starts[1:])
+
+    @cached_property
+    def ends_line(self) -> Flags:
+        """Where a line ends with no closing mark, as messages do. Other line ends are layout."""
+        feeds = np.flatnonzero(ch.code_points(self.tokens.text) == ord("\n"))
+        last = self.tokens.ends.searchsorted(feeds, "right") - 1
+        last = last[last >= 0]
+        found = np.zeros(len(self.tokens), bool)
+        found[last[~np.isin(self.points[last], _CLOSING_MARKS)]] = True
+        return found
+
+    @cached_property
+    def gaps(self) -> Codes:
+        """What follows each token: 0 for nothing, 1 for a space, 2 for the end of a line."""
+        spaced = self.tokens.kinds.take(self.tokens.ends, mode="clip") == ch.SPACE
+        return spaced.astype(np.uint64) + self.ends_line
+
+    @cached_property
+    def is_pause(self) -> Flags:
+        """Marks, ends of lines, and the spaces that part sentences in Thai and its like."""
+        return self.is_mark | self.ends_line | self.is_unspaced & (self.gaps > 0)
+
+    @cached_property
+    def shapes(self) -> Codes:
+        """Marks as themselves, all words alike and all numbers alike, with the gap that follows."""
+        blanks = np.where(self.tokens.is_word, _ANY_WORD, _ANY_NUMBER)
+        return self.with_gaps(np.where(self.is_mark, self.tokens.codes, blanks))
+
+    @cached_property
+    def word_codes(self) -> Codes:
+        """A code for each word. Where no spaces part them, two neighbouring letters are a word."""
+        codes = self.tokens.codes
+        joined = np.flatnonzero(self.is_unspaced[:-1] & self.is_unspaced[1:] & ~self.is_pause[:-1])
+        if len(joined):
+            codes = codes.copy()
+            codes[joined] = mix(codes[joined]) + codes[joined + 1]
+        return codes[self.words]
+
+    @cached_property
+    def word_pairs(self) -> tuple[Occurrences, NDArray[np.uint8]]:
+        """Each pair of neighbouring words, and how many of the two are short."""
+        short = self.is_short[self.words].astype(np.uint8)
+        return _runs(self.word_codes, self.words, 2), short[:-1] + short[1:]
+
+    @cached_property
+    def is_in_capitals(self) -> Flags:
+        """Words whose first two letters are capitals."""
+        second = self.tokens.kinds.take(self.tokens.starts + 1, mode="clip")
+        return self.is_capital & (second == ch.UPPER)
+
+    def with_gaps(self, codes: Codes) -> Codes:
+        """Token codes that also tell what follows the token."""
+        return codes * np.uint64(3) + self.gaps
+
+    def endings(self, letters: int, positions: Positions) -> Codes:
+        """The code of the last letters of some tokens."""
+        ends = self.tokens.ends[positions]
+        starts = np.maximum(ends - letters, self.tokens.starts[positions])
+        return self.tokens.caseless.spans(starts, ends)
+
+
+def _runs(codes: Codes, positions: Positions, size: int) -> Occurrences:
+    runs = ngrams(codes, size)
+    return Occurrences(runs, positions[: len(runs)], positions[size - 1 :])
+
+
+def _runs_touching(text: Annotated, codes: Codes, wanted: Flags, size: int) -> Occurrences:
+    runs = _runs(codes, text.all, size)
+    shifted = [wanted[offset : offset + len(runs.codes)] for offset in range(size)]
+    return runs.where(np.logical_or.reduce(shifted))
+
+
+def _words(text: Annotated, wanted: Flags) -> Occurrences:
+    return _runs(text.word_codes, text.words, 1).where(wanted[text.words])
+
+
+def _word_pairs(text: Annotated, short: int) -> Occurrences:
+    pairs, shorts = text.word_pairs
+    return pairs.where(shorts == short)
+
+
+def _short_word_sequence(text: Annotated) -> Occurrences:
+    short = np.flatnonzero(text.is_short)
+    return _runs(text.tokens.codes[short], short, 2)
+
+
+def _masked_words(text: Annotated) -> Occurrences:
+    masked = np.where(text.is_short, text.tokens.codes, _ANY_WORD)
+    return _runs(masked[text.words], text.words, 3)
+
+
+def _suffixes(text: Annotated) -> Occurrences:
+    wanted = np.flatnonzero(text.tokens.is_word & (text.is_short == text.is_unspaced))
+    return _runs(text.endings(3, wanted), wanted, 1)
+
+
+def _ending_pairs(text: Annotated) -> Occurrences:
+    endings = text.endings(2, text.words) + (text.letters[text.words] <= 2)
+    content = (text.is_unspaced & ~text.is_short)[text.words]
+    return _runs(np.where(content, _ANY_WORD, endings), text.words, 2)
+
+
+def _prefixes(text: Annotated) -> Occurrences:
+    wanted = np.flatnonzero(text.tokens.is_word & ~text.is_short)
+    starts = text.tokens.starts[wanted]
+    ends = np.minimum(starts + 3, text.tokens.ends[wanted])
+    return _runs(text.tokens.caseless.spans(starts, ends), wanted, 1)
+
+
+def _names(text: Annotated) -> Occurrences:
+    follows_word = np.roll(text.tokens.is_word & ~text.ends_line, 1)
+    return _words(text, text.is_capital & follows_word)
+
+
+def _pauses(text: Annotated) -> Occurrences:
+    pauses = np.flatnonzero(text.is_pause)
+    return _runs(text.shapes[pauses], pauses, 3)
+
+
+def _clauses(text: Annotated) -> Occurrences:
+    pauses = np.flatnonzero(text.is_pause)
+    lengths = np.diff(pauses) >> text.is_unspaced[pauses[1:] - 1].astype(np.intp)
+    classes = _CLAUSE_LENGTHS.searchsorted(lengths).astype(np.uint64)
+    return Occurrences(mix(text.shapes[pauses[1:]]) + classes, pauses[:-1], pauses[1:])
+
+
+def _words_at_pauses(text: Annotated) -> Occurrences:
+    pairs = _runs(text.with_gaps(text.tokens.codes), text.all, 2)
+    return pairs.where(text.is_pause[:-1] | text.is_mark[1:])
+
+
+def _masked_at_pauses(text: Annotated) -> Occurrences:
+    masked = np.where(text.is_mark | text.is_short, text.tokens.codes, _ANY_WORD)
+    return _runs_touching(text, text.with_gaps(masked), text.is_pause, 3)
+
+
+def _capital_shapes(text: Annotated) -> Occurrences:
+    kinds = text.tokens.first_kinds + 20 * text.is_in_capitals + 40 * (text.letters == 1)
+    shapes = np.where(text.is_mark, text.tokens.codes, kinds.astype(np.uint64))
+    return _runs(text.with_gaps(shapes), text.all, 3)
+
+
+def _capitalised_words(text: Annotated) -> Occurrences:
+    cased = text.tokens.codes + text.is_capital + text.is_in_capitals
+    could_be = text.is_capital | np.roll(text.is_pause, 1)
+    return _runs(cased, text.all, 1).where(could_be & text.is_short)
+
+
+class View(NamedTuple):
+    """One kind of feature."""
+
+    title: str
+    family: str
+    find: Callable[[Annotated], Occurrences]
+
+
+VIEWS = (
+    View("short words", GRAMMAR, lambda text: _words(text, text.is_short)),
+    View("pairs of short words", GRAMMAR, lambda text: _word_pairs(text, short=2)),
+    View("a short word and the next short one", GRAMMAR, _short_word_sequence),
+    View("three words, the longer ones masked", GRAMMAR, _masked_words),
+    View("word endings", GRAMMAR, _suffixes),
+    View("pairs of word endings", GRAMMAR, _ending_pairs),
+    View("marks and spaces, in pairs", PUNCTUATION, lambda text: _runs(text.shapes, text.all, 2)),
+    View("three marks in a row", PUNCTUATION, _pauses),
+    View("a clause's length and its mark", PUNCTUATION, _clauses),
+    View("a mark and the word beside it", PUNCTUATION, _words_at_pauses),
+    View("a mark among short words", PUNCTUATION, _masked_at_pauses),
+    View("where capitals stand", PUNCTUATION, _capital_shapes),
+    View("short words with or without a capital", PUNCTUATION, _capitalised_words),
+    View("middling words", WORDING, lambda text: _words(text, ~text.is_short & ~text.is_long)),
+    View("long words", WORDING, lambda text: _words(text, text.is_long)),
+    View("word beginnings", WORDING, _prefixes),
+    View("a short word beside a longer one", WORDING, lambda text: _word_pairs(text, short=1)),
+    View("pairs of longer words", WORDING, lambda text: _word_pairs(text, short=0)),
+    View("names", WORDING, _names),
+)
+FEATURES = len(VIEWS) << HASH_BITS
+"""The number of columns. A feature's column is its view's number, then its hash."""
+IN_FAMILY = np.array([[view.family == family for view in VIEWS] for family in FAMILIES])
+"""Shaped (family, view)."""
+FAMILY_MEANS = (IN_FAMILY / IN_FAMILY.sum(axis=1, keepdims=True)).T
+"""Figures by view, times this, are their means by family."""
