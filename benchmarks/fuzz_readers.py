@@ -24,7 +24,7 @@ from samehand.formats.documents import decode_document
 from samehand.stylometry.core.errors import InputError
 
 DEMO = Path(__file__).resolve().parents[1] / "configs/demo"
-PANDOC_FORMATS = {"md": "commonmark_x"} | {
+PANDOC_FORMATS = {"md": "commonmark_x", "tex": "latex"} | {
     kind: kind for kind in ("docx", "odt", "html", "epub", "rtf", "tei")
 }
 OFFICE_FORMATS = ("docx", "odt", "fodt", "html", "epub", "rtf", "pdf")

@@ -46,7 +46,8 @@ _EXTENSIONS: list[tuple[str, Cause | None]] = [
     (r"^\\[a-z]{3,30}(?:\*?\{[^}\n]{0,100}\})*+[ \t]*$|^:::.*|^\w[\w -]{0,40}:: .*", _MARKUP),
     (r"(?<=>)[ \t]?\[![\w-]{1,30}\][+-]?.*", _MARKUP),
     (r"(?<= )\^[\w-]{1,40}$|(?<= )\{(?:[#.][^{}\n]{1,200}|-)\}[ \t]*$", _MARKUP),
-    (r"(?<!\S)(?:#[^\W\d][\w/-]{0,60}[ \t]*+)++$", _MARKUP),
+    (r"(?<=\))\{[\w #.-]{1,100}=[^{}]{1,200}\}|^\| (?=[^|\n]*+$)", _MARKUP),
+    (r"(?<!\S)(?:#[^\W\d][\w/-]{0,60}[ \t]*+){1,20}+$", _MARKUP),
 ]
 # A bare @name is a handle, unless it has a year or a page, or the file cites in brackets too.
 _CITED_KEY = rf"(?<![\w/\[]){_KEY}(?: \[{_BRACKETED}\](?![(\[]))?"
@@ -66,6 +67,7 @@ def read(source: Source) -> Extracted:
     text, flow = decoded.text, Flow(allowance)
     allowance.spend(len(text) // _CHARACTERS_AN_ELEMENT)
     allowance.spend(sum(work * text.count(mark) for mark, work in _WORK_A_MARK.items()))
+    allowance.spend(text.count("^[") ** 2)  # Each note's end may be searched for past all others.
     cites = _CITES.search(text) is not None
     if matter := _FRONT_MATTER.match(text):
         flow.leave_out(matter[0], _METADATA)

@@ -51,7 +51,10 @@ _DIRECTIONS = regex.compile(_DIRECTION, regex.MULTILINE)
 _DIRECTIONS_AND_PARENTHESES = regex.compile(
     rf"{_DIRECTION}|[(（][^()（）]{{1,1000}}[)）](?:(?<=[.!?] \([^()]+\))\.)?", regex.MULTILINE
 )
-_STAGE_SIGN = regex.compile(rf"^[ \t]*+[\[(_]*+{_ENTRANCE}", regex.MULTILINE)
+_STAGE_SIGN = regex.compile(
+    rf"^[ \t]*+[\[(_]*+{_ENTRANCE}|(?:\[|^[ \t]*+\()_?\p{{Lu}}[^()\[\]\n]{{1,200}}\._?[\])]$",
+    regex.MULTILINE,
+)
 _NO_SPEAKERS = {"from", "to", "subject", "sent", "date", "question", "answer", "chapter", "note"}
 _NO_SPEAKERS |= {"theorem", "lemma", "proof", "example"}
 _GAP = re.compile(r"(?<![ \t])[ \t]*+\0[\0 \t]*+([.,;:!?]?)")

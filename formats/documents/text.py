@@ -14,7 +14,7 @@ from samehand.stylometry.core.omissions import Omissions
 # Google Docs puts [a] in the text and "[a]The comment" at its end, and [1] for a note below a rule.
 _FIRST_COMMENT = re.compile(r"\n\[a\](?=\S)")
 _COMMENT_MARK = re.compile(r"\[[a-z]{1,2}\]")
-_FIRST_NOTE = re.compile(r"\n_{16}\n+\[1\] ?")
+_FIRST_NOTE = re.compile(r"\n_{16}\s+\[1\] ?")
 _NOTE_MARK = re.compile(r"\[\d{1,3}\]")
 
 _AOZORA_NOTE = Cause("editor's text", "a note of Aozora Bunko's typists")
@@ -25,7 +25,7 @@ _TYPISTS_NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]{0,200}］){0,40
 _RARE_CHARACTER = re.compile(
     r"※［＃[^］\n]{0,100}?(?:([12])-(\d\d?)-(\d\d?)|U\+([0-9A-F]{4,5}))[^］\n]{0,40}］"
 )
-_LEGEND = re.compile(r"\A(?:.*\n){0,12}?-{20,}\n(?:.*\n){1,60}?-{20,}\n")
+_LEGEND = re.compile(r"\A(?:.*\n){0,12}?-{20,}\s(?:.*\n){1,60}?-{20,}\s")
 _COLOPHON = re.compile(r"^(?:底本：|［＃本文終わり］)", re.MULTILINE)
 
 

@@ -35,7 +35,7 @@ def read(source: Source) -> Extracted:
     if outlook.recognises(source.data):
         source = source._replace(data=outlook.as_mime(*source))
     data = source.decode().text.encode() if is_wide(source.data[:4]) else source.data
-    data = mailbox.without_wrapping(data)
+    data = mailbox.without_wrapping(data if b"\n" in data else data.replace(b"\r", b"\n"))
     omissions = Omissions()
     if mailbox.is_mailbox(data[: mailbox.HEADER_BYTES]):
         decoded = _mailbox_text(data, source.name, omissions)

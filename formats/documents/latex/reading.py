@@ -39,6 +39,7 @@ _LEFT_OUT: dict[str, tuple[str, Cause]] = {
     **dict.fromkeys(("bibliography", "bibliographystyle", "phantom"), ("{", _MARKUP)),
     **dict.fromkeys(("printbibliography", "footnotemark"), ("[", _MARKUP)),
     **dict.fromkeys(("maketitle", "today", "tableofcontents"), ("", _MARKUP)),
+    **dict.fromkeys(("selectlanguage", "pagestyle", "thispagestyle"), ("{", _MARKUP)),
     "ensuremath": ("{", causes.EQUATION),
     "epigraph": ("{{", _EPIGRAPH),
 }
@@ -208,7 +209,7 @@ class _Writer:
         if pending and hasattr(pending[-1], "chars"):  # As in "\parskip=6pt".
             pending[-1].chars = _DIMENSION.sub("", pending[-1].chars)
         last = (arguments or _take_arguments(pending))[-1:]
-        # One word, alone on its line, is a setting such as \pagestyle{plain}.
+        # One word, alone on its line, is a setting such as \pagenumbering{roman}.
         ends_line = not pending or getattr(pending[-1], "chars", "").lstrip(" ").startswith("\n")
         starts_line = node.parsing_state.s[node.pos - 1 : node.pos] in "\n"
         is_setting = starts_line and ends_line and " " not in _source(last)

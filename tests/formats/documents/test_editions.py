@@ -67,6 +67,11 @@ def test_a_plain_play_s_prologue_and_epilogue_are_read(read):
     assert read(text, "a.txt").text.split() == ["Sit", "down.", *WORDS, "Go", "home."]
 
 
+def test_a_scene_with_no_heading_is_known_by_its_directions(read):
+    scene = "".join(f"{name}: {speech}\n" for name, speech in SPEECHES) + "(They go out.)\n"
+    assert read(scene, "a.txt").text.split() == WORDS
+
+
 def test_a_chinese_play_loses_its_labels(read):
     lines = [
         "老王：门是谁开的？",
@@ -115,7 +120,7 @@ def test_tei_s_prologues_epilogues_and_outlying_speeches_are_read(read, tei):
 def test_aozora_s_readings_notes_and_colophon_go(read):
     rule = "-" * 55
     source = (
-        f"峠\n作者\n\n{rule}\n【テキスト中に現れる記号について】\n\n《》：ルビ\n{rule}\n\n"
+        f"峠\n作者\n\n{rule} \n【テキスト中に現れる記号について】\n\n《》：ルビ\n{rule}\n\n"
         "［＃ここから２字下げ］\n古い｜峠道《とうげみち》を※［＃「てへん＋劣」、第3水準1-84-77］ぎ、"
         "ＡＢ《エービー》と※［＃「口＋世」、U+546D、12-3］く［＃「く」に傍点］。\n\n底本：「峠」\n入力：某\n"
     )

@@ -165,10 +165,10 @@ def test_a_damaged_mail_gives_text_or_a_refusal(data, at, other):
         assert text.encode().decode() == text
 
 
-@pytest.mark.parametrize("separator", ["From \n", "From \r\n"])
-def test_a_bare_separator_parts_messages(read, separator):
-    box = "".join(f"{separator}From: a@example.org\nSubject: x\n\n{n}.\n\n" for n in ("One", "Two"))
-    assert read(box, "a.mbox").text == "One.\n\nTwo."
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_bare_separator_parts_messages(read, line_end):
+    box = "".join(f"From \nFrom: a@example.org\nSubject: x\n\n{n}.\n\n" for n in ("One", "Two"))
+    assert read(box.replace("\n", line_end), "a.mbox").text == "One.\n\nTwo."
 
 
 def test_an_apple_mail_folder_is_read_without_its_index(write, capsys):

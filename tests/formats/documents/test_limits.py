@@ -23,6 +23,7 @@ def unfolding(docx, odt, tei, epub):
         "unclosed.html": lambda n: "<b>" * n + "</i>" * 40 * n,
         "rules.html": lambda n: "<style>" + "p{color:red}" * (n // 10) + "</style>" + "<p>a" * n,
         "brackets.md": lambda n: "[" * n,
+        "commands.tex": lambda n: r"\emph{a} " * n,
         "fonts.rtf": lambda n: r"{\rtf1 " + r"\f1 a" * 8 * n + "}",
     }
 

@@ -34,6 +34,7 @@ import pytest
         ("Let $x_1$ be so $$y$$.\n\n$$\na = b\n$$\n\nH~2~O, 2^nd^.", "Let be so.\n\nH2O, 2nd."),
         ("\\newpage\n\nSo \\emph{it} is \\citep[3]{a}.{{< pagebreak >}}", "So it is."),
         ("It {--was--}{++is++} {~~old~>new~~}{>>Why?<<}.", "It is new."),
+        ("![Map](a.png){width=50%}\n\n| One line,\n| and two.", "One line, and two."),
         ("% Title\n% Author\n\nText.", "Text."),
         (
             "---\n# settings\ntitle: x\n---\nTerm\n: Its sense.\n\n- [x] Done",

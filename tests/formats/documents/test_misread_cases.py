@@ -9,11 +9,13 @@ import pytest
 
 
 @pytest.mark.external
-def test_every_case_is_read_rightly():
+@pytest.mark.parametrize("name", ["misread", "unmended"])
+def test_every_case_is_read_rightly(name):
     corpora = os.environ.get("SAMEHAND_CORPORA")
-    if not corpora or not (folder := Path(corpora).parent / "misread").is_dir():
-        pytest.skip("there is no folder named misread beside SAMEHAND_CORPORA")
+    if not corpora or not (folder := Path(corpora).parent / name).is_dir():
+        pytest.skip(f"there is no folder named {name} beside SAMEHAND_CORPORA")
+    checker = folder.parent / "misread" / "check.py"
     done = subprocess.run(
-        [sys.executable, folder / "check.py", folder], capture_output=True, text=True, timeout=600
+        [sys.executable, checker, folder], capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stdout + done.stderr

@@ -113,7 +113,7 @@ def test_google_docs_comments_and_notes_leave_its_web_page(read):
 
 def test_google_docs_comments_and_notes_leave_its_plain_text(read):
     export = (
-        "It rained[a][b] all day.[1] He says “[a]fter the rain”.[c]\r\n________________\r\n"
+        "It rained[a][b] all day.[1] He says “[a]fter the rain”.[c]\r\n________________ \r\n"
         "[1] In May.\r\n[a]Where?\r\nAnd when?\r\n[b]At home\r\n[c]Cite this."
     )
     document = read(export, "a.txt")
