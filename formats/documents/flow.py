@@ -41,7 +41,7 @@ class Flow:
         """Adds ``text`` to the paragraph, unless there is a cause to leave it out."""
         if not text:
             return
-        left_out = left_out or self.fonts.why_unreadable(text, font)
+        left_out = left_out or self.fonts.why_unreadable(text if self._pieces else f" {text}", font)
         if left_out != self._cause:
             self._close_passage()
             self._cause = left_out

@@ -135,7 +135,7 @@ class _PageReader:
 
     def _in_legacy(self, page: Page) -> dict[Drawn, Cause]:
         """Fonts that are not known by name are left to the tests of legibility."""
-        found = {}
+        found: dict[Drawn, Cause] = {}
         for font, group in groupby(page.runs, lambda run: run.font if is_legacy(run.font) else ""):
             runs = list(group)
             if cause := self.fonts.why_unreadable(lines.text_of(runs), font):

@@ -49,6 +49,12 @@ def test_a_passage_in_one_is_left_out_with_a_warning(read, in_fonts, kind):
     assert "legacy font Preeti" in document.warnings[0]
 
 
+def test_short_lines_in_a_rare_font_are_not_taken_for_one(read, in_fonts):
+    lines = ["Cold rain", "Open gate", "Geese gone"] * 12
+    found = read(in_fonts["docx"]([("Rare Antiqua", line) for line in lines]))
+    assert found.text.split("\n\n") == lines
+
+
 def test_unicode_text_is_read_whatever_font_is_named_for_latin_letters(read, in_fonts):
     assert read(in_fonts["docx"]([("SutonnyMJ", "আজ বৃষ্টি হবে।")])).text == "আজ বৃষ্টি হবে।"
 
