@@ -6,7 +6,6 @@ Run with SAMEHAND_CORPORA set. Only the authors of the fitting part are read.
 import json
 import os
 import random
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,8 +13,10 @@ from pathlib import Path
 from everyday.sources import is_held_out
 
 from samehand.stylometry.prose.nonprose.forms import without_placeholders
-from samehand.stylometry.prose.own import NOT_PROSE, SHARED_TEXT, own_prose
+from samehand.stylometry.prose.own import FOREIGN, NOT_PROSE, SHARED_TEXT, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
+from samehand.stylometry.text.detection import detect
+from samehand.stylometry.text.tokens import count_words
 
 CORPORA = Path(os.environ["SAMEHAND_CORPORA"])
 PROBLEMS = 120
@@ -49,7 +50,7 @@ def drawn(texts: dict[str, list[str]], known: int) -> Iterator[Pair]:
 def clean_sets() -> Iterator[tuple[str, list[Pair]]]:
     """Problems into which no trap was put."""
     for name in [*sorted(path.stem for path in CORPORA.glob("everyday/*.jsonl")), "reuters"]:
-        yield name, list(drawn(by_author(name), 2))
+        yield name, list(drawn(by_author(name), 1 if name == "worry" else 2))
     for folder in sorted(CORPORA.glob("pan14/*/train")):
         asked = sorted(folder.glob("*/unknown.txt"))[:PROBLEMS]
         known = [[_read(path) for path in sorted(each.parent.glob("known*"))] for each in asked]
@@ -57,18 +58,21 @@ def clean_sets() -> Iterator[tuple[str, list[Pair]]]:
 
 
 def show_losses() -> None:
-    """The share of words that goes, placeholders apart, and the CPU time that finding it takes."""
-    print("| Texts | Shared | Not prose | ms for 1,600 words |\n| --- | --- | --- | --- |")
+    """The share of words that goes, placeholders apart."""
+    print("| Texts | Shared | Not prose | Other languages |\n| --- | --- | --- | --- |")
     for name, pairs in clean_sets():
         pairs = [([_cleaned(text) for text in known], _cleaned(asked)) for known, asked in pairs]
-        words = sum(len(text.split()) for known, asked in pairs for text in (*known, asked))
-        started, lost = time.process_time(), Counter[str]()
-        for prose in (prose for pair in pairs for prose in own_prose(*pair)):
+        words = sum(count_words(text) for known, asked in pairs for text in (*known, asked))
+        lost = Counter[str]()
+        for prose in (each for pair in pairs for each in own_prose(*pair, _language(pair))):
             for omission in prose.omissions():
                 lost[omission.kind] += omission.words
-        cost = (time.process_time() - started) * 1000 * 1600 / words
-        shares = (f"{lost[kind] / words:.2%}" for kind in (SHARED_TEXT, NOT_PROSE))
-        print("|", " | ".join([name, *shares, f"{cost:.1f}"]), "|")
+        shares = (f"{lost[kind] / words:.2%}" for kind in (SHARED_TEXT, NOT_PROSE, FOREIGN))
+        print("|", " | ".join([name, *shares]), "|")
+
+
+def _language(pair: Pair) -> str:
+    return detect(pair[0][0])
 
 
 def _read(path: Path) -> str:
