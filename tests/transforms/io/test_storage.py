@@ -1,4 +1,5 @@
 import pickle
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -32,6 +33,7 @@ def test_paths_are_literal_and_bytes_are_as_stored(root):
         stream.seek(4)
         assert stream.read() == b"packed"
     assert storage.is_file(f"{folder}/y.gz") and not storage.is_file(folder)
+    assert abs(storage.modified(f"{folder}/y.gz") - time.time()) < 86_400
     storage.delete(folder)
     assert list(storage.list_files(folder)) == []
     assert read_bytes(storage, f"{root}/a b/other") == b"stays"
