@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from samehand.formats.reports import wording
 from samehand.formats.reports.case_plots import (
     rolling_plot,
@@ -21,7 +23,7 @@ from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.validation.validating import Validation
 from samehand.stylometry.verifier.verdicts import Verdict
 
-_SHADES = 3
+_SHADES, _FULL_SHADE_FROM = 3, 0.9
 # The deepest shade needs at least this much, so that noise is not painted as if it mattered.
 _LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
 
@@ -92,6 +94,8 @@ def _distances(verdict: Verdict) -> list[dict[str, Any]]:
 
 def _shades(excerpt: Excerpt, least: float) -> tuple[list[str], float]:
     """Each passage's class, and the weight that the deepest shade stands for."""
-    full = max([least, *(abs(passage.weight) for passage in excerpt.passages)])
-    depths = [round(_SHADES * passage.weight / full) for passage in excerpt.passages]
+    weights = np.array([passage.weight for passage in excerpt.passages])
+    # Not the largest, since one sentence would then wash out all the others.
+    full = max(least, float(np.quantile(np.abs(weights), _FULL_SHADE_FROM)))
+    depths = np.rint(_SHADES * np.clip(weights / full, -1, 1)).astype(int).tolist()
     return [f"{'for' if depth > 0 else 'against'}{abs(depth)}" for depth in depths], full

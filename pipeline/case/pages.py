@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +28,20 @@ def case_page(
     record: Mapping[str, Any],
     *,
     shading: bool = True,
+    terms: Sequence[str] = (),
     **options: Any,
 ) -> bytes:
     """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
     assembled, verdict = judged.assembled, judged.verdict
-    evidence = gather(assembled.problem, assembled.case, verdict, judge, shading=shading)
+    evidence = gather(
+        assembled.problem,
+        assembled.case,
+        verdict,
+        judge,
+        shading=shading,
+        source=judged.source,
+        terms=terms,
+    )
     return case_report(verdict, evidence, record, assembled.header.documents, **options)
 
 

@@ -23,6 +23,8 @@ class Use(NamedTuple):
     """In a thousand words."""
     lines: tuple[Line, ...]
     """Its concordance."""
+    otherwise: int | None = None
+    """How often the side has another form of the same thing, if there is one."""
 
     @property
     def example(self) -> Example | None:
@@ -34,7 +36,7 @@ class Habit(NamedTuple):
     """One feature, with its use on each side."""
 
     label: str
-    """As it is counted, perhaps with masks."""
+    """The expression or mark itself."""
     words: str
     """As it is said to a reader."""
     kind: str
@@ -43,6 +45,10 @@ class Habit(NamedTuple):
     """The questioned text's comes first."""
     usual: float | None
     """The rate in the reference or in the language, where that is known."""
+    authors: int | None = None
+    """How many of the reference's authors have it, where that is known."""
+    bound: str = ""
+    """`AT_LEAST` or `AT_MOST`, if ``usual`` and ``authors`` are not exact."""
 
     @property
     def questioned(self) -> Use:

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+import regex
+
 from samehand.stylometry.features.occurrences import Reading
+from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.chunking import word_edge
-from samehand.stylometry.text.hashing import Codes
+from samehand.stylometry.text.hashing import Codes, Positions
 from samehand.stylometry.text.tokens import Tokens
 
 MOST_LINES = 25
@@ -32,14 +36,36 @@ class Line(NamedTuple):
 
 
 class Side:
-    """Named texts that are read as one, such as all the known ones."""
+    """Texts that are read as one, such as all the known ones.
 
-    def __init__(self, texts: Sequence[tuple[str, str]], function_codes: Codes) -> None:
+    Parameters
+    ----------
+    texts
+        Each text's name, and the text as it was measured.
+    function_codes
+        For the k-NN categories.
+    originals
+        The texts before cleaning, from which lines are quoted where they can be found there.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[tuple[str, str]],
+        function_codes: Codes | None = None,
+        originals: Sequence[str] = (),
+    ) -> None:
         self._names = [name for name, _ in texts]
         self._starts = [0, *accumulate(len(text) + 1 for _, text in texts)]
-        self.text = " ".join(text for _, text in texts)
-        self.reading = Reading(Tokens(self.text), function_codes)
-        self.words = max(self.reading.tokens.word_count, 1)
+        self.text = "\n".join(text for _, text in texts)
+        self.tokens = Tokens(self.text)
+        self.reading = Reading(self.tokens, function_codes)
+        self.words = max(self.tokens.word_count, 1)
+        self._original = "\n".join(originals)
+        self._letters, self._places = _letters(self._original)
+
+    def find(self, pattern: str) -> list[Span]:
+        """The matches of a regular expression."""
+        return [found.span() for found in regex.finditer(pattern, self.text)]
 
     def lines(self, spans: Sequence[Span]) -> tuple[Line, ...]:
         """Up to `MOST_LINES` of the spans, in their order."""
@@ -54,8 +80,36 @@ class Side:
             first = max(min(word_edge(text, start - _CONTEXT), start), first)
         if last - end > _CONTEXT:
             last = min(max(word_edge(text, end + _CONTEXT), end), last)
-        match = text[start:end]
+        cleaned = Example(text[first:start], text[start:end], text[end:last])
+        before, match, after = (regex.sub(r"\s+", " ", part) for part in self._as_typed(cleaned))
         if len(match) > 4 * _CONTEXT:
             match = f"{match[: 2 * _CONTEXT]} … {match[-_CONTEXT:]}"
-        example = Example(text[first:start].lstrip(), match, text[end:last].rstrip())
-        return Line(self._names[number], example)
+        return Line(self._names[number], Example(before.lstrip(), match, after.rstrip()))
+
+    def _as_typed(self, cleaned: Example) -> Example:
+        """Cleaning changes marks and spaces, so the line is found by its letters alone."""
+        before, match, after = (_letters(part)[0] for part in cleaned)
+        at = self._letters.find(before + match + after) if before or after else -1
+        if at < 0:
+            return cleaned
+        text, places, inner = self._original, self._places, at + len(before)
+        start = places[inner - 1] + 1 if before else places[inner]
+        end = places[inner + len(match)] if after else places[inner + len(match) - 1] + 1
+        if (exact := text.find(cleaned.match, start, end)) >= 0:
+            start, end = exact, exact + len(cleaned.match)
+        elif not text[start:end].strip() or (match and not cleaned.match[0].isalnum()):
+            return cleaned
+        elif match:
+            start, end = places[inner], places[inner + len(match) - 1] + 1
+        else:
+            marks = text[start:end]
+            start, end = end - len(marks.lstrip()), start + len(marks.rstrip())
+        last = places[inner + len(match) + len(after) - 1] + 1
+        return Example(text[places[at] : start], text[start:end], text[end:last])
+
+
+def _letters(text: str) -> tuple[str, Positions]:
+    """A text's letters and digits, and where they stand."""
+    points = ch.code_points(text)
+    places = np.flatnonzero(ch.classify(points)[0] >= ch.DIGIT)
+    return points[places].astype("<u4").tobytes().decode("utf-32-le"), places

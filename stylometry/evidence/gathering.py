@@ -10,7 +10,8 @@ from samehand.stylometry.calibration.terms import terms_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evaluation.shares import wilson
-from samehand.stylometry.evidence.habits import Habits, habits_of
+from samehand.stylometry.evidence.choosing import Habit
+from samehand.stylometry.evidence.habits import Habits, habits_of, searched
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
 from samehand.stylometry.evidence.shading import Excerpt, shaded
@@ -59,6 +60,8 @@ class Evidence:
     """For the habits only."""
     reach: tuple[float, float] = (0.0, 0.0)
     """The least and the most log10 LR that a case like this could have got."""
+    searched: list[Habit] = field(default_factory=list)
+    """The examiner's own terms."""
 
 
 def gather(
@@ -68,25 +71,29 @@ def gather(
     judge: Judge,
     *,
     shading: bool = True,
+    source: Problem | None = None,
+    terms: Sequence[str] = (),
 ) -> Evidence:
     """Works out the evidence behind a verdict.
 
     ``problem`` is normalized. Without ``shading`` no part of its questioned text is scored again,
-    which saves nearly all of the time.
+    which saves nearly all of the time. Habits are quoted from ``source``, the problem as it was
+    read, and the examiner's ``terms`` are searched for.
     """
     if not verdict.methods:
         return Evidence()
     rescorer = Rescorer(problem, case, verdict, judge)
     text, words, used = case.questioned.text, case.questioned.words, rescorer.calibrations
-    terms = terms_of(verdict.methods, lengths_of(case))
+    weighed = terms_of(verdict.methods, lengths_of(case))
     rolling = rolling_score(text, words, rescorer) if shading else None
     return Evidence(
-        [Standing(calibration, calibration.log10_lr(terms)) for calibration in used],
+        [Standing(calibration, calibration.log10_lr(weighed)) for calibration in used],
         judge.band(used) if used else 0.0,
-        habits_of(rescorer.case, judge.settings, verdict.categories),
+        habits_of(rescorer.case, judge.settings, verdict.categories, source),
         shaded(text, words, rolling, rescorer) if shading else [],
         rolling,
         rescorer.known_is_sampled,
         len(text) > MOST_CHARACTERS,
         reach_of(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
+        searched(terms, case, source),
     )

@@ -1,29 +1,57 @@
-"""The habits in which the questioned and the known texts most agree and most differ."""
+"""The habits in which two sides most agree and most differ, and an examiner's own terms.
 
-from collections.abc import Iterable, Mapping
+A habit is ranked by a likelihood ratio of its count on the first side. Writers' rates are taken to
+follow a gamma distribution around the usual rate, and the second side's count updates it. That
+ratio only orders the habits: it is no part of a verdict.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import lgamma, log, sqrt
 from typing import NamedTuple
 
-import numpy as np
+import regex
 
 from samehand.stylometry.core.cases import Case
-from samehand.stylometry.evidence.choosing import Habit, strongest
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Problem
+from samehand.stylometry.core.scripts import UNSPACED_RUN, UNSPACED_SCRIPTS
+from samehand.stylometry.evidence.choosing import Habit, Use, strongest
 from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.tallies import Kind, Tally, Usage, against_usage, directly
+from samehand.stylometry.evidence.patterns import Pattern, patterns_in
+from samehand.stylometry.evidence.tallies import Kind, Tally, directly
+from samehand.stylometry.evidence.usage import Probe, Usage, mark_probe, word_probe
 from samehand.stylometry.features.categories import CATEGORIES, Subject
-from samehand.stylometry.features.views import VIEWS, View, views_of
 from samehand.stylometry.methods.knn.settings import KnnSettings
-from samehand.stylometry.reference.background import Background
-from samehand.stylometry.reference.cohort import cohort_of
+from samehand.stylometry.methods.style_warnings import shared_forms
+from samehand.stylometry.model.counts import encode
+from samehand.stylometry.model.views import FAMILIES, GRAMMAR, PUNCTUATION, WORDING
 from samehand.stylometry.reference.readings import readings_of
-from samehand.stylometry.reference.vectors import side_vectors
-from samehand.stylometry.text.hashing import Codes
+from samehand.stylometry.text.cleaning import canonical
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-_SHOWN = 9
-# In a language with no list of function words, so many of the commonest words stand in.
-_STAND_IN_FUNCTION_WORDS = 40
 IN_REFERENCE, IN_LANGUAGE = "reference", "language"
+_SHOWN, _SHOWN_OF_A_KIND = 10, 3
+# Each kind's family, and what its ratio counts for. Single words and their runs are many, so more
+# of them stand out by chance.
+_KINDS = {
+    **dict.fromkeys(("marks", "spacing", "capitals", "emoji"), (PUNCTUATION, 1.0)),
+    **dict.fromkeys(("opening", "closing", "connective"), (GRAMMAR, 0.9)),
+    **dict.fromkeys(("spelling", "choice", "phrase"), (WORDING, 1.2)),
+    "word": (GRAMMAR, 0.7),
+    "run": (GRAMMAR, 0.35),
+}
+_SPOILT_BY = {
+    "in one letter case": {"capitals"},
+    "without punctuation": {"marks", "spacing", "opening", "closing"},
+    "tokenised, with a space before each mark": {"spacing", "marks"},
+    "lists of points": {"marks", "opening", "closing"},
+}
+# In uses a token: the least that is assumed of any habit, and of one that the model cannot count.
+_RAREST, _UNCOUNTED = 5e-5, 4e-4
+_LANGUAGE_TOKENS, _SHARE_IN_ONE_PLACE = 3000, 0.15
+_LEAST_WEIGHT, _ABOVE_USUAL, _APART = 0.35, 1.3, 2.0
 
 
 class Habits(NamedTuple):
@@ -33,64 +61,115 @@ class Habits(NamedTuple):
     differing: list[Habit]
     usual_in: str | None = None
     """Where their usual rates are from: `IN_REFERENCE` or `IN_LANGUAGE`."""
+    authors: int = 0
+    """How many the reference has."""
 
 
-class _Reading(NamedTuple):
-    """How the method behind a verdict read its texts."""
+def shared_habits(
+    sides: Sequence[Side],
+    usage: Usage,
+    families: Sequence[str] = FAMILIES,
+    most: int = _SHOWN,
+    diacritics: str = "keep",
+) -> Habits:
+    """The habits that the first side shares with the second, and those in which they differ.
 
-    sides: list[Side]
-    views: Mapping[str, View]
-    usage: Usage | None
+    Parameters
+    ----------
+    sides
+        Two or more. With further sides, a habit must part the second side from those, and it
+        agrees if the first side is nearer to the second, and differs if it is nearer to them.
+    usage
+        The language, and any reference.
+    families
+        Of the model's families, those whose habits are wanted.
+    most
+        Of each of the two lists.
+    diacritics
+        What cleaning did to them.
 
+    Returns
+    -------
+    Habits
+        The strongest first, each with a use for every side. Habits that mostly cover the same
+        words are shown once, and a form that was laid over all the sides gives none.
 
-def habits_of(case: Case, settings: VerifierSettings, categories: Iterable[str]) -> Habits:
-    """Finds the habits to show in a report.
-
-    By the k-NN ``categories`` if there are any, and else by the views that were read.
+    Examples
+    --------
+    >>> texts = "Whilst it rained we sat, whilst they ran.", "Whilst I cook, read. Or whilst I eat."
+    >>> shared_habits([Side([("", text)]) for text in texts], Usage("en")).agreeing[0].words
+    '“whilst” rather than “while”'
     """
-    usage = None
+    forms = shared_forms(encode([side.text for side in sides]).tallies)
+    spoilt = {kind for form in forms for kind in _SPOILT_BY[form]}
+    patterns = [
+        each
+        for each in patterns_in(sides, usage, diacritics)
+        if any(each.spans) and _KINDS[each.kind][0] in families and each.kind not in spoilt
+        if not ("without punctuation" in forms and "'" in each.words)
+    ]
+    tokens = [max(len(side.tokens), 1) for side in sides]
+    rates = _usual_rates(patterns, usage)
+    weights = [_weight(each, tokens, rate) for each, rate in zip(patterns, rates, strict=True)]
+    agreeing, differing = (
+        _counted(_distinct(patterns, [sign * each for each in weights], most), sides, usage)
+        for sign in (1, -1)
+    )
+    usual_in = IN_REFERENCE if usage.authors else IN_LANGUAGE if usage.knows_language else None
+    return Habits(agreeing, differing, usual_in, usage.authors)
+
+
+def habits_of(
+    case: Case, settings: VerifierSettings, categories: Iterable[str], source: Problem | None = None
+) -> Habits:
+    """A case's habits; by the k-NN ``categories``, if there are any. ``source`` is quoted."""
+    sides = _sides(case, source)
     if categories := list(categories):
-        sides = _sides(case, [each.text for each in case.samples], _function_codes(case))
         tallies = [_by_category(name, sides, case.language, settings.knn) for name in categories]
-    else:
-        sides, views, usage = _by_families(case, settings.families)
-        tallies = [_by_view(name, view, sides, usage) for name, view in views.items()]
-    usual_in = usage and (IN_LANGUAGE if usage.reference_counts is None else IN_REFERENCE)
-    agreeing, differing = (strongest(tallies, sides, sign, _SHOWN) for sign in (1, -1))
-    return Habits(agreeing, differing, usual_in)
+        return Habits(strongest(tallies, sides, 1, _SHOWN), strongest(tallies, sides, -1, _SHOWN))
+    folding = settings.cleaning.diacritics
+    return shared_habits(sides, _usage(case), settings.families, diacritics=folding)
 
 
-def _by_families(case: Case, families: tuple[str, ...]) -> _Reading:
-    sides = _sides(case, [each.text for each in case.samples], _function_codes(case))
-    views = {name: VIEWS[name] for name in views_of(families)}
-    cohort = cohort_of(case.reference)
-    trusted = None if case.unlike_reference else cohort
-    backgrounds = (each for each in case.language_models.values() if isinstance(each, Background))
-    known = trusted or next(backgrounds, None) or cohort
-    if not known:
-        return _Reading(sides, views, None)
-    terms = side_vectors(case, known.space).astype(np.float64).prod(axis=0)
-    counts = cohort.counts if cohort and known is cohort else None
-    return _Reading(sides, views, Usage(known.space, terms, counts))
+def searched(terms: Sequence[str], case: Case, source: Problem | None = None) -> list[Habit]:
+    """Each term's counts and lines in the whole of a case's measured texts.
+
+    A term is found as whole words in any letter case, and a ``*`` beside a letter stands for more
+    letters. Raises `InputError` for an empty term.
+    """
+    if not terms:
+        return []
+    sides, patterns = _sides(case, source), []
+    for term in terms:
+        if not (label := canonical(term).replace("\n", " ")):
+            raise InputError("a term to search for is empty")
+        letter = rf"(?:(?![{UNSPACED_SCRIPTS}])\w)"
+        parts = regex.split(r"(?<=\w)\*+|\*+(?=\w)", label)
+        find = f"{letter}*".join(map(regex.escape, parts))
+        if regex.match(letter, label):
+            find = f"(?<!{letter}'?){find}"
+        if regex.match(letter, label[-1]):
+            find = f"{find}(?!'?{letter})"
+        probe = Probe(())
+        if UNSPACED_RUN.fullmatch(label) or regex.fullmatch(rf"{letter}+([ '-]{letter}+)*", label):
+            probe = probe if regex.search(r"[\d_]", label) else word_probe(label)
+        elif regex.fullmatch(r"[^\w\s]+", label):
+            probe = mark_probe(label)
+        spans = [side.find(f"(?i){find}") for side in sides]
+        patterns.append(Pattern(term, f"“{term}”", "word", probe, spans))
+    return _counted(patterns, sides, _usage(case))
 
 
-def _function_codes(case: Case) -> Codes:
-    return readings_of(case)[0].function_codes
+def _usage(case: Case) -> Usage:
+    return Usage(case.language, case.reference, case.own_passages if case.reference else None)
 
 
-def _sides(case: Case, texts: list[str], function_codes: Codes) -> list[Side]:
-    """``texts`` stand for the case's samples."""
+def _sides(case: Case, source: Problem | None) -> list[Side]:
     names = {digest: name for name, digest in case.known_names}
-    pairs = zip(case.known, texts[1:], strict=True)
-    known = sorted((names.get(sample.digest, ""), text) for sample, text in pairs)
-    return [Side([("", texts[0])], function_codes), Side(known, function_codes)]
-
-
-def _by_view(name: str, view: View, sides: list[Side], usage: Usage | None) -> Tally:
-    kind = Kind(name, view.title, view.family)
-    if usage and name in usage.space.vocabulary.view_columns:
-        return against_usage(kind, view, sides, usage)
-    return directly(kind, [view.find(side.reading) for side in sides], view.top)
+    known = sorted((names.get(sample.digest, ""), sample.text) for sample in case.known)
+    typed = [each.text for each in source.documents] if source else []
+    codes = readings_of(case)[0].function_codes
+    return [Side([("", case.questioned.text)], codes, typed[-1:]), Side(known, codes, typed[:-1])]
 
 
 def _by_category(name: str, sides: list[Side], code: str, settings: KnnSettings) -> Tally:
@@ -98,3 +177,100 @@ def _by_category(name: str, sides: list[Side], code: str, settings: KnnSettings)
     subjects = (Subject(side.reading, language(code), settings) for side in sides)
     found = [category.find(subject, given) for subject in subjects]
     return directly(Kind(name, category.title, name), found, given.top, settings.top_from)
+
+
+def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None]:
+    """In uses a token: the reference's, drawn towards the language's. None if neither knows."""
+    probes = [each.probe for each in patterns] + [
+        each.probe.within or Probe(()) for each in patterns
+    ]
+    counted = zip(usage.reference_counts(probes), usage.language_rates(probes), strict=True)
+    rates = [
+        (uses + rate * _LANGUAGE_TOKENS) / (usage.tokens + _LANGUAGE_TOKENS)
+        for (uses, _), rate in counted
+    ]
+    return [
+        max(rate, _SHARE_IN_ONE_PLACE * wider, _RAREST if each.probe.links else _UNCOUNTED)
+        if usage.authors or usage.knows_language or _KINDS[each.kind][0] == PUNCTUATION
+        else None
+        for each, rate, wider in zip(patterns, rates, rates[len(patterns) :], strict=False)
+    ]
+
+
+def _weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> float:
+    """Above 0 for a habit that the first two sides share, and below for one that parts them."""
+    first, second, *further = map(len, pattern.spans)
+    rate = usual or (first + second + sum(further)) / sum(tokens)
+    shape = 0.4 + sqrt(1000 * rate)  # Writers differ less, relatively, in what is frequent.
+
+    def likelihood(times: int, length: int) -> float:
+        """The logarithm of a negative binomial's probability, less what all of them share."""
+        a, b = shape + times, shape / rate + length
+        return lgamma(a + first) - lgamma(a) + a * log(b) - (a + first) * log(b + tokens[0])
+
+    rest = sum(further), sum(tokens[2:])
+    weight = (likelihood(second, tokens[1]) - likelihood(*rest)) * _KINDS[pattern.kind][1]
+    if further:
+        return weight * (_gap(second, tokens[1], *rest) >= _APART and (first > 0 or weight < 0))
+    other_forms = [len(each) for each in pattern.rivals or ([], [])]
+    if _gap(first, first + other_forms[0], second, second + other_forms[1]) >= _APART:
+        return min(weight, 0) - 1
+    if weight < 0:
+        is_plain = _gap(first, tokens[0], second, tokens[1]) >= _APART and first + second >= 3
+        return weight * is_plain
+    is_unusual = min(first / tokens[0], second / tokens[1]) > _ABOVE_USUAL * rate
+    is_preferred = pattern.kind != "choice" or (first > other_forms[0] and second > other_forms[1])
+    return weight * (is_unusual and is_preferred)
+
+
+def _gap(times: int, length: int, other_times: int, other_length: int) -> float:
+    """How far two shares lie apart, in standard deviations."""
+    share = (times + other_times) / max(length + other_length, 1)
+    if not (length and other_length and 0 < share < 1):
+        return 0
+    spread = sqrt(share * (1 - share) * (1 / length + 1 / other_length))
+    return abs(times / length - other_times / other_length) / spread
+
+
+def _distinct(patterns: Sequence[Pattern], weights: Sequence[float], most: int) -> list[Pattern]:
+    """The heaviest. Of two that overlap in half the uses of either, the lighter is left out."""
+    chosen: list[tuple[Pattern, set[tuple[int, int]], int]] = []
+    kinds: Counter[str] = Counter()
+    for weight, each in sorted(zip(weights, patterns, strict=True), key=lambda pair: -pair[0]):
+        if weight < _LEAST_WEIGHT or len(chosen) == most:
+            break
+        with_rivals = each.spans, each.rivals if each.kind == "choice" else None
+        uses = [
+            {(side, at) for at in range(*span)}
+            for sides in filter(None, with_rivals)
+            for side, spans in enumerate(sides)
+            for span in spans
+        ]
+        is_repeat = any(
+            2 * sum(not use.isdisjoint(covered) for use in uses) >= min(len(uses), count)
+            for _, covered, count in chosen
+        )
+        if not is_repeat and kinds[each.kind] < _SHOWN_OF_A_KIND:
+            kinds[each.kind] += 1
+            chosen.append((each, set().union(*uses), len(uses)))
+    return [each for each, _, _ in chosen]
+
+
+def _counted(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -> list[Habit]:
+    probes = [each.probe for each in patterns]
+    tokens_a_word = sum(len(side.tokens) for side in sides) / sum(side.words for side in sides)
+    others = usage.reference_counts(probes), usage.language_rates(probes)
+    habits = []
+    for each, (times, authors), rate in zip(patterns, *others, strict=True):
+        rivals = map(len, each.rivals) if each.rivals else [None] * len(sides)
+        uses = tuple(
+            Use(len(spans), 1000 * len(spans) / side.words, side.lines(spans), otherwise)
+            for spans, side, otherwise in zip(each.spans, sides, rivals, strict=True)
+        )
+        habit = Habit(each.label, each.words, each.kind, _KINDS[each.kind][0], uses, None)
+        if usage.authors and each.probe.links:
+            habit = habit._replace(usual=1000 * times / usage.words, authors=authors)
+        elif usage.knows_language and rate:
+            habit = habit._replace(usual=1000 * rate * tokens_a_word)
+        habits.append(habit._replace(bound=each.probe.bound))
+    return habits

@@ -1,23 +1,24 @@
 """Scores other questioned texts against a case's known texts, with the case's own model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from samehand.stylometry.calibration.calibration import Calibration, bounded
-from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
-from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract
+from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
 MOST_CHARACTERS = 100_000
 """Of either side. A longer one is represented by passages from all over it."""
 _MOST_DOCUMENTS, _PASSAGES = 40, 10
+_SCORED_TOGETHER = 32
 
 
 def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
@@ -51,7 +52,7 @@ class Rescorer:
         """The case itself, or a sample of it if it is long."""
         if self.known_is_sampled or len(problem.questioned.text) > MOST_CHARACTERS:
             sample = sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES)
-            self.case = self._assembled(sample)
+            (self.case,) = self._assembled([sample])
             if case.reference:
                 self.case.own_passages = case.own_passages
 
@@ -74,13 +75,10 @@ class Rescorer:
         With ``as_long_as``, all count as having that text's length, so that only style differs, and
         a method's own bounds are lifted, since nothing moves a ratio that has reached one.
         """
-        lengths: Lengths | None = lengths_of(self._variant(as_long_as)) if as_long_as else None
+        lengths = lengths_of(self._assembled([as_long_as])[0]) if as_long_as else None
         zero = 0.0 if self.calibrations else self.settings.voter.turning_point()
         weights = []
-        for case in map(self._variant, texts):
-            if lengths:  # A method may heed the length itself.
-                case.questioned = replace(case.questioned, words=lengths.questioned)
-            (figures,) = figures_of([case], self.settings)
+        for case, figures in self._figures(list(texts)):
             found = self.judge.evidence(
                 figures, lengths or lengths_of(case), self.verdict.reference
             )
@@ -93,25 +91,29 @@ class Rescorer:
         bounds = [calibration.bound for calibration in self.calibrations]
         return bounded(weight, min(bounds)) if bounds else weight
 
-    def _assembled(self, text: str) -> Case:
-        problem = replace(self._problem, questioned=Document("", text))
-        pieces = list(cut(problem, self.settings))
-        # Only the last variant's counts are kept, and with them the known side's.
-        self._counted = {
-            piece: self._counted.get(piece)
-            or extract(piece, self.settings, self._measured.reference)
-            for piece, _ in pieces
-        }
-        counted = ((slot, self._counted[piece]) for piece, slot in pieces)
-        case = assemble(counted, self.settings.seed).case
-        # Whatever was settled about the case's references holds for every variant.
-        return replace(
-            self._measured,
-            known=case.known,
-            known_names=case.known_names,
-            questioned=case.questioned,
-            chunks=case.chunks,
-        )
+    def _figures(self, texts: list[str]) -> Iterator[tuple[Case, dict[str, Figures]]]:
+        for start in range(0, len(texts), _SCORED_TOGETHER):
+            cases = self._assembled(texts[start : start + _SCORED_TOGETHER], self.case)
+            yield from zip(cases, figures_of(cases, self.settings), strict=True)
 
-    def _variant(self, text: str) -> Case:
-        return replace(self._assembled(text), original=self.case)
+    def _assembled(self, texts: list[str], original: Case | None = None) -> list[Case]:
+        problems = (replace(self._problem, questioned=Document("", text)) for text in texts)
+        parts = [list(cut(problem, self.settings)) for problem in problems]
+        pieces = {piece: self._counted.get(piece) for some in parts for piece, _ in some}
+        new = (piece for piece, counts in pieces.items() if counts is None)
+        # Only the last batch's counts are kept, and with them the known side's.
+        self._counted = pieces | extract_all(new, self.settings, lambda _: self._measured.reference)
+        counted = ([(slot, self._counted[piece]) for piece, slot in some] for some in parts)
+        cases = (assemble(some, self.settings.seed).case for some in counted)
+        # Whatever was settled about the case's references holds for every variant.
+        return [
+            replace(
+                self._measured,
+                known=case.known,
+                known_names=case.known_names,
+                questioned=case.questioned,
+                chunks=case.chunks,
+                original=original,
+            )
+            for case in cases
+        ]

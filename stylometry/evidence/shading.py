@@ -24,7 +24,7 @@ class Passage(NamedTuple):
     paragraphs: list[str]
     """Its text, cut where a new paragraph begins."""
     weight: float
-    """The evidence for one author that is lost without it."""
+    """The evidence for one author that is lost without it, beyond what any cut as long loses."""
 
 
 class Excerpt(NamedTuple):
@@ -60,10 +60,13 @@ def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> li
     spans = list(pairwise(_cuts(text, rescorer.verdict.language, most)))
     rests = [(text[:start] + text[end:]).strip() or text for start, end in spans]
     whole, *without = rescorer.weigh([text, *rests], as_long_as=text)
+    # Any cut also shortens the text. What the cuts lose on average is put down to that.
+    surplus = sum(whole - rest for rest in without) / len(text)
     passages = []
     for (start, end), rest in zip(spans, without, strict=True):
         edges = [start, *(at for at in breaks if start <= at < end), end]
-        passages.append(Passage([text[a:b] for a, b in pairwise(edges)], whole - rest))
+        weight = whole - rest - surplus * (end - start)
+        passages.append(Passage([text[a:b] for a, b in pairwise(edges)], weight))
     return passages
 
 

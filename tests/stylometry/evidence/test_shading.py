@@ -41,3 +41,10 @@ def test_a_text_without_stops_or_spaces_is_still_cut(evidence_on, text, code):
     (excerpt,) = evidence_on([text[::-1]], text, {"own_prose": False}, language=code).excerpts
     assert len(excerpt.passages) > 3
     assert shown(excerpt) == canonical(text)
+
+
+def test_a_shorter_text_is_not_taken_for_lost_evidence(evidence_on, writers):
+    own, foreign = writers.text(20, 1, 200), writers.text(27, 1, 200)
+    (excerpt,) = evidence_on([writers.text(20)], own + foreign).excerpts
+    weights = [passage.weight for passage in excerpt.passages]
+    assert sum(weights[: len(weights) // 3]) > 0 > sum(weights[-len(weights) // 3 :])

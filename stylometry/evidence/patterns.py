@@ -1,0 +1,242 @@
+"""Finds what a linguist would call a habit. The lists of expressions are in ``configs/habits``."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+import yaml
+
+from samehand.stylometry.core.scripts import UNSPACED_RUN
+from samehand.stylometry.evidence.concordance import Side, Span
+from samehand.stylometry.evidence.usage import (
+    AT_LEAST,
+    AT_MOST,
+    Probe,
+    Usage,
+    mark_probe,
+    word_probe,
+)
+from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text.cleaning import fold_diacritics
+from samehand.stylometry.text.languages import language
+from samehand.stylometry.text.tokens import Tokens
+
+Words = tuple[str, ...]
+_FOLDER = files("samehand.configs") / "habits"
+_LISTS = {"words": "word", "phrases": "phrase", "connectives": "connective"}
+_LONGEST_FREE_PHRASE, _LONGEST_SHORT_WORD, _SHORTEST_RESPELT = 4, 4, 7
+# Without a list, a function word is short and this frequent; or one of the case's commonest words.
+_FUNCTION_RATE, _COMMONEST = 5e-4, 25
+_STOPS, _PLACES = ".!?。！？", ("opening", "closing")
+_FACES = r"(?<!\S)(?:[:;=]-?[()DPp]|\^_?\^|<3|-_-)(?!\w)|(?<=\p{L})[:;]-?[()]|\p{ExtPict}"
+
+
+class Pattern(NamedTuple):
+    """Something that a writer may do."""
+
+    label: str
+    words: str
+    kind: str
+    probe: Probe
+    spans: list[list[Span]]
+    """Where each side has it."""
+    rivals: list[list[Span]] | None = None
+    """Where each side has another form of the same thing."""
+
+
+class Lexicon(NamedTuple):
+    """A language's expressions that belong to no subject."""
+
+    kinds: dict[Words, str]
+    forms: dict[Words, list[Words]]
+    """For each form, the others of the same thing."""
+    spelt: dict[Words, str]
+    parts: set[str]
+    people: set[str]
+
+    def written(self, words: Words) -> str:
+        """Some tokens, with the spaces that they take."""
+        return self.spelt.get(words, " ".join(words))
+
+
+@cache
+def _listed(name: str) -> dict[str, Any]:
+    file = _FOLDER / f"{name}.yaml"
+    return yaml.safe_load(file.read_text("utf-8")) if file.is_file() else {}
+
+
+@cache
+def _lexicon(code: str, diacritics: str) -> Lexicon:
+    def entries(key: str) -> list[list[Words]]:
+        text = fold_diacritics(_listed(code).get(key, ""), diacritics)
+        rows = [entry.strip().split("/") for entry in text.split(",") if entry]
+        spelt.update({tuple(Tokens(form).strings()): form for row in rows for form in row})
+        return [list({tuple(Tokens(form).strings()): 0 for form in row}) for row in rows]
+
+    spelt: dict[Words, str] = {}
+    function = fold_diacritics(" ".join(language(code).function_words), diacritics).split()
+    kinds: dict[Words, str] = {(word,): "word" for word in function}
+    kinds |= {row[0]: kind for key, kind in _LISTS.items() for row in entries(key)}
+    forms: dict[Words, list[Words]] = {}
+    for standard, *others in entries("spellings"):
+        kinds = {standard: "part"} | kinds | dict.fromkeys(others, "spelling")
+        forms |= {form: [standard] for form in others}
+    for row in entries("choices"):
+        kinds |= dict.fromkeys(row, "choice" if len(row) > 1 else "word")
+        forms |= {form: [other for other in row if other != form] for form in row}
+    parts, people = ({row[0][0] for row in entries(key)} for key in ("parts", "people"))
+    return Lexicon(kinds, forms, spelt, parts, people)
+
+
+def patterns_in(sides: Sequence[Side], usage: Usage, diacritics: str = "keep") -> list[Pattern]:
+    """Every habit that any side has. No word of a subject is among them."""
+    lexicon = _with_own_words(_lexicon(usage.language, diacritics), sides, usage)
+    found: dict[tuple[str, Words], list[list[Span]]] = defaultdict(lambda: [[] for _ in sides])
+    for number, side in enumerate(sides):
+        for place, words, span in _expressions(side.tokens, lexicon):
+            found[place, words][number].append(span)
+    forms = list({form for words, others in lexicon.forms.items() for form in (words, *others)})
+    probes = [word_probe(lexicon.written(form)) for form in forms]
+    rates = dict(zip(forms, usage.language_rates(probes), strict=True))
+    patterns = list(_marks(sides, usage.language))
+    for (place, words), spans in found.items():
+        kind = lexicon.kinds.get(words, "run")
+        is_bare = len(words) <= 2 and not lexicon.people.isdisjoint(words)
+        if sum(map(len, spans)) < 2 or kind == "part" or (is_bare and kind in ("word", "run")):
+            continue
+        others = {form: found.get(("", form)) for form in lexicon.forms.get(words, [])}
+        met = {form: each for form, each in others.items() if each}
+        # The commonest form is no choice worth naming unless the case has another.
+        named = list(met) or [form for form in others if rates[form] > rates[words]]
+        if kind == "spelling":
+            named = list(others)
+        elif kind == "choice" and not named:
+            kind = "word"
+        if not (place or named) and spans in (found.get((at, words)) for at in _PLACES):
+            continue  # It only ever stands in one place, which says more.
+        pattern = _of_words(place, [words, *named], kind, lexicon, spans)
+        if named and not place:
+            rivals = [[at for each in met.values() for at in each[n]] for n in range(len(sides))]
+            pattern = pattern._replace(rivals=rivals)
+        patterns.append(pattern)
+    return patterns
+
+
+def _with_own_words(lexicon: Lexicon, sides: Sequence[Side], usage: Usage) -> Lexicon:
+    """Adds the function words of a language that has no list, and words spelt in two ways."""
+    spaced = (regex.findall(r"(?<![\w'])[\p{Ll}\p{Lo}][\w']*", side.text) for side in sides)
+    used = [word for side in spaced for word in side if not UNSPACED_RUN.match(word)]
+    words, times = (each.tolist() for each in np.unique(used, return_counts=True))
+    rates = dict(zip(words, usage.language_rates(list(map(word_probe, words))), strict=True))
+    kinds, forms = dict(lexicon.kinds), dict(lexicon.forms)
+    if not language(usage.language).function_words:
+        commonest = sorted(zip(times, words, strict=True), reverse=True)[:_COMMONEST]
+        frequent = [word for word in words if rates[word] >= _FUNCTION_RATE]
+        if not usage.knows_language:
+            frequent = [word for count, word in commonest if count >= 2 * len(sides)]
+        kinds = {(word,): "word" for word in frequent if len(word) <= _LONGEST_SHORT_WORD} | kinds
+    known = [word for word in words if rates[word]] + [w for w, *more in lexicon.kinds if not more]
+    standard = {_skeleton(word): word for word in known if len(word) >= _SHORTEST_RESPELT}
+    for word in words:
+        usual = standard.get(_skeleton(word))
+        # An accent that is added makes another word, as in "trabajo" and "trabajó".
+        if usual and not rates[word] and (word,) not in kinds and word.isascii():
+            kinds = {(usual,): "part"} | kinds | {(word,): "spelling"}
+            forms[word,] = [(usual,)]
+    return lexicon._replace(kinds=kinds, forms=forms)
+
+
+def _skeleton(word: str) -> str:
+    """What is left without accents, apostrophes, doubled letters and the order of i and e."""
+    bare = fold_diacritics(word, "fold").replace("'", "").replace("ie", "ei")
+    return regex.sub(r"(.)\1+(?!ed$|ing$)", r"\1", bare)
+
+
+def _expressions(tokens: Tokens, lexicon: Lexicon) -> Iterator[tuple[str, Words, Span]]:
+    """Listed expressions and runs of plain words, each also by its place in the sentence."""
+    text, strings = tokens.text, [each.lower() for each in tokens.strings()]
+    starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
+    unspaced = (tokens.first_kinds == ch.UNSPACED).tolist()
+    beginnings = {words[:size] for words in lexicon.kinds for size in range(1, len(words) + 1)}
+    plain = lexicon.parts | {words[0] for words, kind in lexicon.kinds.items() if kind != "part"}
+    plain &= lexicon.parts | {words[0] for words in lexicon.kinds if len(words) == 1}
+    for first, start in enumerate(starts):
+        is_run = not unspaced[first]
+        for last in range(first, len(strings)):
+            words, end = tuple(strings[first : last + 1]), ends[last]
+            is_run &= strings[last] in plain and len(words) <= _LONGEST_FREE_PHRASE
+            if "\n" in text[start:end] or not (is_run or words in beginnings):
+                break
+            before, after = text[max(start - 3, 0) : start], text[end : end + 2]
+            # A part of "e-mail", "R&D" or "U.S." is no word.
+            is_part = regex.search(r"\w[-&]$|\b\w\.$", before) or regex.match(r"[-&]\w", after)
+            is_initial = end - start == 1 and text[start].isupper() and words != ("i",)
+            if is_part or is_initial or not (words in lexicon.kinds or (is_run and last > first)):
+                continue
+            yield "", words, (start, end)
+            if words not in lexicon.kinds:
+                continue
+            if not before or before[-1] == "\n" or before.rstrip().endswith(tuple(_STOPS)):
+                yield "opening", words, (start, end)
+            elif before.endswith(", ") and lexicon.kinds[words] == "connective":
+                yield "comma", words, (start - 2, end)
+            if not after or after[0] in _STOPS + "\n":
+                yield "closing", words, (start, end)
+
+
+def _of_words(
+    place: str, forms: list[Words], kind: str, lexicon: Lexicon, spans: list[list[Span]]
+) -> Pattern:
+    """For the first of ``forms``, which is set against the others."""
+    label, (said, *others) = lexicon.written(forms[0]), (f"“{lexicon.written(f)}”" for f in forms)
+    if place:
+        # The model counts one word beside a mark, and none beside a line end. Each further feature
+        # is a chance for another to share its hash, so only the usual spacing is asked for.
+        stops = ("。", "！", "？") if UNSPACED_RUN.match(label) else (". ", "! ", "? ")
+        beside = {
+            "opening": tuple(f"{stop}{label}_" for stop in stops),
+            "closing": tuple(f"{label}{stop[0]}_" for stop in stops),
+            "comma": (f", {label}_",),
+        }[place]
+        probe = word_probe(label)._replace(bound=AT_MOST)
+        if len(forms[0]) == 1:
+            links = (("a mark and the word beside it", beside), *probe.links)
+            probe = Probe(links, AT_LEAST, probe)
+        sentence = f"a sentence or line that {'opens' if place == 'opening' else 'ends'} with"
+        if place == "comma":
+            return Pattern(f", {label}", f"a comma before {said}", "marks", probe, spans)
+        return Pattern(label, f"{sentence} {said}", place, probe, spans)
+    if others:
+        said = f"the spelling {said} for" if kind == "spelling" else f"{said} rather than"
+        return Pattern(label, f"{said} {' or '.join(others)}", kind, word_probe(label), spans)
+    name = "words" if kind == "run" else kind
+    return Pattern(label, f"the {name} {said}", kind, word_probe(label), spans)
+
+
+def _marks(sides: Sequence[Side], code: str) -> Iterator[Pattern]:
+    listed = _listed("marks")
+    for each in listed["patterns"]:
+        if each.get("language", code) == code:
+            view, like = each.get("view", "marks and spaces, in pairs"), each.get("like")
+            probe = Probe(((view, tuple(like)),) if like else (), each.get("bound", ""))
+            spans = [side.find(each["find"]) for side in sides]
+            yield Pattern(each["words"], each["words"], each["kind"], probe, spans)
+    for mark, name in listed["names"].items():
+        find, probe = regex.escape(mark), mark_probe(mark)
+        if mark in ".:;(":  # Not in a number, a face or a row of dots.
+            find = rf"(?<![.:;=]|[:;]-){find}(?![.\d]|-?[()]|[DPp]\b)"
+            probe = probe._replace(bound=AT_MOST)
+        elif mark in "!?！？":
+            find, probe = rf"(?<![!?！？]){find}(?![!?！？])", probe._replace(bound=AT_MOST)
+        elif mark == ",":
+            find = r"(?<!\d),|,(?!\d)"
+        yield Pattern(mark, name, "marks", probe, [side.find(find) for side in sides])
+    faces = [[(side.text[a:b], (a, b)) for a, b in side.find(_FACES)] for side in sides]
+    for face in sorted({face for side in faces for face, _ in side} - set("©®™")):
+        spans = [[span for each, span in side if each == face] for side in faces]
+        name = "emoji" if len(face) == 1 else "emoticon"
+        yield Pattern(face, f"the {name} {face}", "emoji", mark_probe(face), spans)

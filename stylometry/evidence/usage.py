@@ -1,0 +1,130 @@
+"""How often other people have a habit, read from the hashed counts that the model keeps."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samehand.stylometry.core.references import Reference
+from samehand.stylometry.core.scripts import UNSPACED_RUN
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.comparer import KEY
+from samehand.stylometry.model.counts import TOKENS, WORDS, sparse_rows
+from samehand.stylometry.model.shipped import shipped_model
+from samehand.stylometry.model.views import HASH_BITS, VIEWS, Annotated, Flags
+from samehand.stylometry.text.tokens import Tokens
+
+AT_LEAST, AT_MOST = "at least", "at most"
+_WORDS = "short words|middling words|long words"
+_PAIRS = "pairs of short words|a short word beside a longer one|pairs of longer words"
+_CLAUSE_WORDS = (0, 1, 2, 5, 9, 15, 25)
+
+
+class Probe(NamedTuple):
+    """Little texts that have a habit, from which its features in the model are read."""
+
+    links: tuple[tuple[str, tuple[str, ...]], ...]
+    """Views' titles, with texts. The last feature of those views in each text is a use of the link,
+    and the habit takes all its links. In a text, ``_`` is a space, a line end or nothing."""
+    bound: str = ""
+    """`AT_LEAST` or `AT_MOST`, if the features miss some uses or take in others."""
+    within: "Probe | None" = None
+    """A wider habit that is counted exactly."""
+
+
+def word_probe(expression: str) -> Probe:
+    """For a word or a phrase. The model counts pairs of words, so a longer phrase is a chain."""
+    if UNSPACED_RUN.fullmatch(expression):
+        # A letter's code takes in the next letter, so the last one only completes a word or pair.
+        size = min(len(expression), 3)
+        views = ("word endings", _WORDS, _PAIRS)[size - 1]
+        parts = [expression[at : at + size] for at in range(len(expression) - size + 1)]
+        links = [(views, (part + "\0" * (size > 1),)) for part in parts]
+        return Probe(tuple(links), AT_MOST if len(links) > 1 else "")
+    words = expression.replace("-", " ").replace(".", " ").split()
+    if len(words) == 1:
+        return Probe(((_WORDS, (words[0],)),))
+    links = [(_PAIRS, (" ".join(words[at : at + 2]),)) for at in range(len(words) - 1)]
+    triples = (" ".join(words[at : at + 3]) for at in range(len(words) - 2))
+    links += [("three words, the longer ones masked", (triple,)) for triple in triples]
+    return Probe(tuple(links), AT_MOST)
+
+
+def mark_probe(marks: str) -> Probe:
+    """For one mark, or a few in a row. The model also counts them inside longer rows."""
+    if len(marks) == 1:
+        clauses = tuple(f". {'w ' * words}{marks}_" for words in _CLAUSE_WORDS)
+        return Probe((("a clause's length and its mark", clauses),))
+    views = {2: "a mark and the word beside it", 3: "a mark among short words"}
+    is_counted = len(marks) in views and "_" not in marks
+    return Probe(((views[len(marks)], (f"{marks}_",)),) if is_counted else ())
+
+
+class Usage:
+    """What is usual in a language, and among a reference's authors less those of ``own``."""
+
+    def __init__(
+        self, language: str, reference: Reference | None = None, own: Flags | None = None
+    ) -> None:
+        self.language, self._background = language, shipped_model().background(language)
+        self.knows_language = not self._background.universal
+        self.authors, self.tokens, self.words = 0, 0.0, 0.0
+        if reference and KEY in reference.fitted:
+            arrays, others = reference.fitted[KEY], ~reference.questioned
+            rows = np.flatnonzero(others if own is None else others & reference.strangers(own))
+            matrix = sparse_rows(arrays["times"], arrays["features"], arrays["edges"])
+            self._passages, self._groups = matrix[rows], reference.groups[rows]
+            self.authors = len(set(self._groups.tolist()))
+            self.tokens, self.words = arrays["tallies"][rows][:, [TOKENS, WORDS]].sum(0).tolist()
+
+    def language_rates(self, probes: Sequence[Probe]) -> list[float]:
+        """Each habit's uses a token; 0 if it is too rare for the language's background."""
+        columns, links = _columns(probes)
+        rates = self._background.expected_counts(columns, 1)
+        return [float(min((rates[at].sum() for at in own), default=0)) for own in links]
+
+    def reference_counts(self, probes: Sequence[Probe]) -> list[tuple[float, int]]:
+        """Each habit's uses in the reference, and how many of its authors have it."""
+        if not self.authors:
+            return [(0, 0)] * len(probes)
+        columns, links = _columns(probes)
+        counts: Floats = self._passages[:, columns].toarray().astype(np.float32)
+        none = [np.zeros(len(counts))]
+        uses = (np.min([counts[:, at].sum(1) for at in own] or none, axis=0) for own in links)
+        return [(float(each.sum()), len(set(self._groups[each > 0].tolist()))) for each in uses]
+
+
+def _columns(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[list[list[int]]]]:
+    """The model's features that the probes have, and for each probe's links, which are theirs."""
+    asked = [
+        (views, text, (number, link))
+        for number, probe in enumerate(probes)
+        for link, (views, texts) in enumerate(probe.links)
+        for each in texts
+        for text in _with_gaps(each)
+    ]
+    # Each text is followed by a token that settles the gap after it and is itself not read.
+    padded = [text + ("w " if text[-1].isspace() else "§ ") for _, text, _ in asked]
+    annotated = Annotated(Tokens("".join(padded).replace("\0", "")))
+    starts = np.cumsum([0, *(len(each.replace("\0", "")) for each in padded)])[:-1]
+    sizes = [len(text) - 2 * text.endswith("\0") for _, text, _ in asked]
+    firsts, ends = (annotated.tokens.starts.searchsorted(at) for at in (starts, starts + sizes))
+    columns = np.zeros(len(asked), np.intp)
+    for number, view in enumerate(VIEWS):
+        wanted = np.array([view.title in views.split("|") for views, _, _ in asked], bool)
+        if wanted.any() and len((found := view.find(annotated)).codes):
+            at = found.last.searchsorted(ends - 1).clip(max=len(found.last) - 1)
+            wanted &= (found.last[at] == ends - 1) & (found.first[at] >= firsts)
+            columns[wanted] = number << HASH_BITS | found.hashes[at[wanted]]
+    distinct, places = np.unique(columns, return_inverse=True)
+    links: list[list[set[int]]] = [[set() for _ in probe.links] for probe in probes]
+    for (_, _, (number, link)), place in zip(asked, places.tolist(), strict=True):
+        links[number][link] |= {place} if distinct[place] else set()
+    return distinct, [[sorted(link) for link in own] for own in links]
+
+
+def _with_gaps(text: str) -> list[str]:
+    template = text.replace("{", "{{").replace("}", "}}").replace("_", "{}")
+    return [template.format(*gaps) for gaps in product(("", " ", "\n"), repeat=text.count("_"))]
