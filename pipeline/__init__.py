@@ -30,6 +30,7 @@ _HOMES = {
     "reevaluate": "pipeline.jobs.reevaluate",
     "score": "pipeline.jobs.score",
     "screen": "pipeline.jobs.screen",
+    "search_case": "pipeline.api.verifying",
     "segment": "pipeline.jobs.segment",
     "study": "pipeline.jobs.study",
     "table": "pipeline.jobs.table",

@@ -15,6 +15,7 @@ from samehand.formats.reports.case_plots import (
 from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
 from samehand.stylometry.core.records import Document
+from samehand.stylometry.evidence.choosing import Habit
 from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.rolling import FEWEST_WORDS
 from samehand.stylometry.evidence.shading import Excerpt
@@ -35,12 +36,14 @@ def case_report(
     documents: Sequence[Document] = (),
     *,
     validation: Validation | None = None,
+    searched: Sequence[Habit] = (),
     template: str = "case.html",
     **extra: Any,
 ) -> bytes:
     """The HTML page of one case. ``record`` is as in ``run.json``.
 
-    Another ``template`` gets all that this page's does, and ``extra``.
+    ``searched`` has the examiner's own terms. Another ``template`` gets all that this page's does,
+    and ``extra``.
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
@@ -68,6 +71,7 @@ def case_report(
         "shared_text": [row for row in left_out if row[1].kind == SHARED_TEXT],
         "left_out": [row for row in left_out if row[1].kind != SHARED_TEXT],
         "bars": bars_of(verdict.contributions, evidence.habits),
+        "searched": searched,
         "distances": _distances(verdict),
         # Other methods read the texts their own way, and the habits then only describe them.
         "habits_are_weighed": verdict.categories or any("." in n for n in verdict.contributions),

@@ -1,15 +1,16 @@
 """Verifies texts that are in memory, in this process, with the numbers that the pipeline gives."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from samehand.formats.inputs.objects import Text, as_known, as_questioned
 from samehand.formats.messages import Selection
 from samehand.pipeline.api.problems import problems_from, reader
 from samehand.pipeline.api.verdicts import Verdicts
+from samehand.pipeline.case.examining import term_json
 from samehand.pipeline.case.files import Sides
-from samehand.pipeline.case.judging import results_of
+from samehand.pipeline.case.judging import Judged, judge_problems, results_of
 from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_FILES
 from samehand.pipeline.config.ignoring import IgnoreSource
@@ -17,6 +18,7 @@ from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.evidence.habits import searched
 from samehand.stylometry.verifier.verdicts import Verdict
 
 
@@ -51,17 +53,49 @@ def verify_case(
         Selection(known_sender, known_dates, *reading, side="known"),
         Selection(questioned_sender, questioned_dates, *reading, side="questioned"),
     )
-    choices = choose(
-        config,
-        overrides,
-        model=model,
-        reference=reference,
-        language=language,
-        ignore=ignore,
-        otherwise=Source.NONE,
-        idle=NO_FILES,
-        messages=sides.known,
+    options = {"model": model, "reference": reference, "language": language, "ignore": ignore}
+    return _judged(known, questioned, sides, config=config, overrides=overrides, **options).verdict
+
+
+def search_case(
+    terms: str | Sequence[str],
+    known: Text | Iterable[Text],
+    questioned: Text,
+    *,
+    known_sender: str | None = None,
+    questioned_sender: str | None = None,
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """Counts terms in the texts that `verify_case` would measure, as ``--search`` does.
+
+    Parameters
+    ----------
+    terms
+        Words, phrases or marks. A ``*`` beside a letter stands for more letters.
+    known, questioned, known_sender, questioned_sender
+        As for `verify_case`.
+    **options
+        Its ``config``, ``overrides``, ``model``, ``reference``, ``language`` and ``ignore``.
+
+    Returns
+    -------
+    list of dict
+        Each term's counts and concordance, as in the field ``searched`` of ``--json``.
+
+    Raises
+    ------
+    InputError
+        If a term is empty, or a text cannot be read or is too short.
+    """
+    sides = Sides(
+        Selection(known_sender, side="known"), Selection(questioned_sender, side="questioned")
     )
+    judged = _judged(known, questioned, sides, **options)
+    return list(map(term_json, searched(terms, judged.assembled.case, judged.source)))
+
+
+def _judged(known: Text | Iterable[Text], questioned: Text, sides: Sides, **options: Any) -> Judged:
+    choices = choose(**options, otherwise=Source.NONE, idle=NO_FILES, messages=sides.known)
     code = choices.config.language
     problem = Problem(
         "case",
@@ -69,10 +103,10 @@ def verify_case(
         as_questioned(questioned, reader(code, sides.questioned), sides.questioned),
     )
     sides.check(problem)
-    (result,) = results_of([problem], choices.without_senders([problem]))
-    if isinstance(result, Rejection):
-        raise InputError(result.reason)
-    return result
+    judged, rejections = judge_problems([problem], choices.without_senders([problem]))
+    if rejections:
+        raise InputError(rejections[0].reason)
+    return judged[0]
 
 
 def verify_problems(

@@ -1,4 +1,4 @@
-"""What ``--validate`` and ``--case`` add to a case: its validation, and its page as a statement."""
+"""What ``--validate``, ``--case`` and ``--search`` add to a case and its page."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -18,6 +18,8 @@ from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.evidence.choosing import Habit
+from samehand.stylometry.evidence.habits import searched
 from samehand.stylometry.validation.validating import Validation, Validator
 
 VALIDATION = "validation.json"
@@ -33,6 +35,8 @@ class Request:
     file: CaseFile | None = None
     command: str = ""
     """The one that reproduces the statement."""
+    terms: Sequence[str] = ()
+    """To search the texts for."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,19 @@ class Examination:
     validation: Validation | None = None
     exhibits: Mapping[str, Exhibit] = field(default_factory=dict)
     """By the SHA-256 of their files."""
+    searched: Sequence[Habit] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that ``--json`` gains."""
+        fields = {"validation": self.validation.to_json()} if self.validation else {}
+        return fields | ({"searched": list(map(term_json, self.searched))} if self.searched else {})
 
     def page_options(self, judged: Judged) -> dict[str, Any]:
         """The keyword arguments that `case_report` needs for it."""
-        file, options = self.request.file, {"validation": self.validation}
+        file, options = (
+            self.request.file,
+            {"validation": self.validation, "searched": self.searched},
+        )
         if not file:
             return options
         documents, command = judged.assembled.header.documents, self.request.command
@@ -62,8 +75,9 @@ def request_for(
     reference: str | Sequence[str] | None,
     command: str,
     messages: Selection | None = None,
+    search: Sequence[str] = (),
 ) -> Request:
-    """Checks both options before any work. ``reference`` has the reference's paths, if any."""
+    """Checks the options before any work. ``reference`` has the reference's paths, if any."""
     if (validate or case) and choices.config.decision != "calibrated":
         raise InputError(
             "--validate and --case need likelihood ratios, and this config only votes; "
@@ -78,7 +92,7 @@ def request_for(
                 "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
             )
         corpus = corpus_at(paths, labelled=False, messages=messages)
-    return Request(corpus, _case_file(located(case)) if case else None, command)
+    return Request(corpus, _case_file(located(case)) if case else None, command, search)
 
 
 def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict[str, Examination]:
@@ -97,6 +111,7 @@ def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict
             if validator
             else None,
             exhibits,
+            searched(request.terms, each.assembled.case, each.source),
         )
         for each in cases
     }
@@ -105,6 +120,21 @@ def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict
 def validations_json(examinations: Mapping[str, Examination]) -> dict[str, Any]:
     """The content of ``validation.json``: an entry for each validated case, by its id."""
     return {id: each.validation.to_json() for id, each in examinations.items() if each.validation}
+
+
+def term_json(habit: Habit) -> dict[str, Any]:
+    """A term's counts and concordance, as ``docs/examiner.md`` describes them."""
+    sides = {
+        side: {
+            "times": use.times,
+            "per_thousand_words": round(use.rate, 2),
+            "lines": [{"document": each.document, **each.example._asdict()} for each in use.lines],
+        }
+        for side, use in zip(("questioned", "known"), habit.uses, strict=True)
+    }
+    usual = habit.usual and round(habit.usual, 2)
+    others = {"usual": usual, "reference_authors": habit.authors, "bound": habit.bound or None}
+    return {"term": habit.label, **sides, **others}
 
 
 def _case_file(path: str) -> CaseFile:

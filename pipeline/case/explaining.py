@@ -3,7 +3,7 @@
 import difflib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
 from samehand.pipeline.case.attributed import attributed_page
-from samehand.pipeline.case.examining import examine, request_for
+from samehand.pipeline.case.examining import Examination, examine, request_for
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
 from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
@@ -26,7 +26,6 @@ from samehand.pipeline.config.ignoring import as_path
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
-from samehand.stylometry.validation.validating import Validation
 from samehand.stylometry.verifier.measuring import NO_REFERENCE
 
 # Another machine's arithmetic may differ in the last digits.
@@ -51,47 +50,58 @@ def explain(
     *,
     validate: bool = False,
     case: Place | None = None,
+    search: Sequence[str] = (),
 ) -> Explanation:
     """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
 
-    The page goes to ``out``, or into the run's folder. ``validate`` and ``case`` are the flags of
-    those names. For an attribution, ``id`` is a questioned text's.
+    The page goes to ``out``, or into the run's folder. ``validate``, ``case`` and ``search`` are
+    the flags of those names. For an attribution, ``id`` is a questioned text's.
 
     Raises `InputError` if the texts, the model or the numbers are no longer the run's: the page
     would then explain some other verdict.
     """
-    return explain_and_validate(run, id, out, validate=validate, case=case)[0]
+    return explain_and_examine(run, id, out, validate=validate, case=case, search=search)[0]
 
 
-def explain_and_validate(
-    run: Place, id: str | int, out: Place | None, *, validate: bool, case: Place | None
-) -> tuple[Explanation, Validation | None]:
-    """`explain`, with the validation that is on its page."""
+def explain_and_examine(
+    run: Place,
+    id: str | int,
+    out: Place | None,
+    *,
+    validate: bool,
+    case: Place | None,
+    search: Sequence[str],
+) -> tuple[Explanation, Examination]:
+    """`explain`, with the examination that is on its page."""
     path = located(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record = folder.record()
     if ATTRIBUTIONS in record["files"]:
-        if validate or case:
-            raise InputError("--validate and --case are for verify's runs, not for an attribution")
+        if validate or case or search:
+            raise InputError(
+                "--search, --validate and --case are for verify's runs, not for an attribution"
+            )
         row, target = _stored_row(folder, id), _target(path, id, out)
         summary = folder.read_json(results.SUMMARY)
         save(target, attributed_page(row, summary, record, _choices(record)))
-        return Explanation(row, target), None
+        return Explanation(row, target), Examination()
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
         raise InputError(
             f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
         )
     stored, target = _stored_verdict(folder, record["files"], id), _target(path, id, out)
-    choices, command = _choices(record), _command(path, id, validate, case)
+    choices, command = _choices(record), _command(path, id, validate, case, search)
     reference = record["reference"]
     asked = {"reference": reference.get("paths") or reference["path"], "command": command}
     messages = Sides.of(record.get("case") or {}).known
-    request = request_for(choices, validate=validate, case=case, messages=messages, **asked)
+    request = request_for(
+        choices, validate=validate, case=case, messages=messages, search=search, **asked
+    )
     judged = _judged(_problem(record, id, choices), choices, folder, record)
     _check_same(judged, stored, record)
     examination = examine([judged], choices, request)[id]
     save(target, case_page(judged, choices.judge, record, **examination.page_options(judged)))
-    return Explanation(judged.verdict, target), examination.validation
+    return Explanation(judged.verdict, target), examination
 
 
 def _target(run: str, id: str, out: Place | None) -> str:
@@ -102,9 +112,10 @@ def _target(run: str, id: str, out: Place | None) -> str:
     return target
 
 
-def _command(run: str, id: str, validate: bool, case: Place | None) -> str:
+def _command(run: str, id: str, validate: bool, case: Place | None, search: Sequence[str]) -> str:
     flags = ["--validate"] if validate else []
     flags += ["--case", located(case)] if case else []
+    flags += [f"--search={term}" for term in search]
     return command_line(["samehand", "explain", *flags, "--", run, id])
 
 

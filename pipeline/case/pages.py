@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,6 @@ def case_page(
     record: Mapping[str, Any],
     *,
     shading: bool = True,
-    terms: Sequence[str] = (),
     **options: Any,
 ) -> bytes:
     """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
@@ -40,7 +39,6 @@ def case_page(
         judge,
         shading=shading,
         source=judged.source,
-        terms=terms,
     )
     return case_report(verdict, evidence, record, assembled.header.documents, **options)
 

@@ -10,9 +10,9 @@ from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
+    from samehand.pipeline.case.examining import Examination
     from samehand.pipeline.case.files import CaseFiles
     from samehand.pipeline.case.run import CaseRun
-    from samehand.stylometry.validation.validating import Validation
     from samehand.stylometry.verifier.verdicts import Verdict
 
 
@@ -41,6 +41,7 @@ def run_case(args: argparse.Namespace) -> int:
     truth = read_truth(storage_for(source), source) if source else {}
     folder = case_folder(args.out, choices) if args.out else None
     asked = {"validate": args.validate, "case": args.case, "reference": args.reference}
+    asked["search"] = args.search
     run = judge_files(files, choices, request_for(choices, **asked, command=_command(args, files)))
 
     for note in files.notes:
@@ -86,8 +87,16 @@ def show_verdict(verdict: "Verdict") -> None:
         show(f"  Warning, {warning}")
 
 
-def show_validation(validation: "Validation | None") -> None:
-    """Prints how the method did on problems like a case, if that was asked."""
+def show_examination(examination: "Examination") -> None:
+    """Prints the terms' counts and the validation, if those were asked for."""
+    for each in examination.searched:
+        counts = (
+            f"{each.questioned.times:,} in the questioned text, {each.known.times:,} in the known"
+        )
+        if each.authors is not None:
+            counts += f"; {each.bound} {each.authors} of the reference's authors".replace("  ", " ")
+        show(f"  {each.words}: {counts}.")
+    validation = examination.validation
     if validation and (found := validation.performance):
         cllr, problems = found.cllr, found.same.misleading.of + found.different.misleading.of
         show(
@@ -120,6 +129,7 @@ def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
     for override in args.overrides:
         if not override.startswith("output."):  # It would need --out, and changes no verdict.
             words += ["--set", override]
+    words += [f"--search={term}" for term in args.search]
     if args.ignore:
         words += ["--ignore", *map(str, args.ignore)]
     return command_line([*words, "--validate"] if args.validate else words)
@@ -153,7 +163,7 @@ def _show_run(run: "CaseRun") -> None:
     for each in run.judged:
         show_verdict(each.verdict)
         if examination := run.examinations.get(each.verdict.id):
-            show_validation(examination.validation)
+            show_examination(examination)
     for rejected in run.rejections:
         show(f"{rejected.id}: Not judged; {rejected.reason}")
     show(demo_notice(run.record) or LIMIT)
@@ -176,13 +186,10 @@ def _save_pages(run: "CaseRun") -> list[str]:
 
 def _as_json(run: "CaseRun", reports: list[str]) -> dict[str, Any]:
     """With one questioned file, its verdict's fields are also at the top."""
-    from samehand.pipeline.case.examining import validations_json
-
     cases = [each.verdict.to_json() for each in run.judged]
-    validations = validations_json(run.examinations)
     for case in cases:
-        if case["id"] in validations:
-            case["validation"] = validations[case["id"]]
+        if examination := run.examinations.get(case["id"]):
+            case |= examination.to_json()
     return {
         **(cases[0] if len(cases) == 1 and not run.rejections else {}),
         "cases": cases,

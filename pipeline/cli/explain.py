@@ -3,7 +3,7 @@
 import argparse
 
 from samehand.pipeline.cli.attribute import show_attribution
-from samehand.pipeline.cli.case import show_validation, show_verdict
+from samehand.pipeline.cli.case import show_examination, show_verdict
 from samehand.pipeline.cli.options import add_examiner_options
 from samehand.pipeline.cli.terminal import say, show_json
 from samehand.pipeline.status import Status
@@ -19,20 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit status."""
-    from samehand.pipeline.case.explaining import explain_and_validate
+    from samehand.pipeline.case.explaining import explain_and_examine
 
-    (found, report), validation = explain_and_validate(
-        args.folder, args.id, args.out, validate=args.validate, case=args.case
+    (found, report), examination = explain_and_examine(
+        args.folder, args.id, args.out, validate=args.validate, case=args.case, search=args.search
     )
     is_attribution = isinstance(found, dict)
     if args.json:
         fields = found if is_attribution else found.to_json()
-        validated = {"validation": validation.to_json()} if validation else {}
-        show_json({**fields, **validated, "report": report})
+        show_json({**fields, **examination.to_json(), "report": report})
     elif is_attribution:
         show_attribution(found)
     else:
         show_verdict(found)
-        show_validation(validation)
+        show_examination(examination)
     say(f"To see why, open {report}")
     return Status.DONE

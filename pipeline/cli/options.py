@@ -123,7 +123,7 @@ def _column(text: str) -> tuple[str, str]:
 
 
 def add_examiner_options(parser: argparse.ArgumentParser) -> None:
-    """Adds ``--validate`` and ``--case``, which serve single cases."""
+    """Adds ``--validate``, ``--case`` and ``--search``, which serve single cases."""
     parser.add_argument(
         "--validate",
         action="store_true",
@@ -133,6 +133,13 @@ def add_examiner_options(parser: argparse.ArgumentParser) -> None:
         "--case",
         metavar="FILE",
         help="write the report as a statement, from a YAML file with the case's particulars",
+    )
+    parser.add_argument(
+        "--search",
+        action="append",
+        default=[],
+        metavar="TERM",
+        help="count a word, phrase or mark on each side, and show its lines (* for more letters)",
     )
 
 

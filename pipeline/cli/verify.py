@@ -47,10 +47,10 @@ def run(args: argparse.Namespace) -> int:
         return run_case(args)
     if not args.input:
         raise InputError("give a problem set as INPUT, or one case with --known and --questioned")
-    if args.validate or args.case:
+    if args.validate or args.case or args.search:
         raise InputError(
-            "--validate and --case are for one case; give --known and --questioned, or verify the "
-            "set and then give them to samehand explain"
+            "--search, --validate and --case are for one case; give --known and --questioned, or "
+            "verify the set and then give them to samehand explain"
         )
     selecting = args.known_sender, args.known_dates, args.questioned_sender, args.questioned_dates
     if any(selecting) or args.columns or args.date_order:

@@ -10,8 +10,7 @@ from samehand.stylometry.calibration.terms import terms_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evaluation.shares import wilson
-from samehand.stylometry.evidence.choosing import Habit
-from samehand.stylometry.evidence.habits import Habits, habits_of, searched
+from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
 from samehand.stylometry.evidence.shading import Excerpt, shaded
@@ -60,8 +59,6 @@ class Evidence:
     """For the habits only."""
     reach: tuple[float, float] = (0.0, 0.0)
     """The least and the most log10 LR that a case like this could have got."""
-    searched: list[Habit] = field(default_factory=list)
-    """The examiner's own terms."""
 
 
 def gather(
@@ -72,22 +69,21 @@ def gather(
     *,
     shading: bool = True,
     source: Problem | None = None,
-    terms: Sequence[str] = (),
 ) -> Evidence:
     """Works out the evidence behind a verdict.
 
     ``problem`` is normalized. Without ``shading`` no part of its questioned text is scored again,
     which saves nearly all of the time. Habits are quoted from ``source``, the problem as it was
-    read, and the examiner's ``terms`` are searched for.
+    read.
     """
     if not verdict.methods:
         return Evidence()
     rescorer = Rescorer(problem, case, verdict, judge)
     text, words, used = case.questioned.text, case.questioned.words, rescorer.calibrations
-    weighed = terms_of(verdict.methods, lengths_of(case))
+    terms = terms_of(verdict.methods, lengths_of(case))
     rolling = rolling_score(text, words, rescorer) if shading else None
     return Evidence(
-        [Standing(calibration, calibration.log10_lr(weighed)) for calibration in used],
+        [Standing(calibration, calibration.log10_lr(terms)) for calibration in used],
         judge.band(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories, source),
         shaded(text, words, rolling, rescorer) if shading else [],
@@ -95,5 +91,4 @@ def gather(
         rescorer.known_is_sampled,
         len(text) > MOST_CHARACTERS,
         reach_of(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
-        searched(terms, case, source),
     )

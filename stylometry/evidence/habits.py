@@ -140,7 +140,7 @@ def searched(terms: Sequence[str], case: Case, source: Problem | None = None) ->
     if not terms:
         return []
     sides, patterns = _sides(case, source), []
-    for term in terms:
+    for term in [terms] if isinstance(terms, str) else terms:
         if not (label := canonical(term).replace("\n", " ")):
             raise InputError("a term to search for is empty")
         letter = rf"(?:(?![{UNSPACED_SCRIPTS}])\w)"
