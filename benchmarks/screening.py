@@ -1,35 +1,39 @@
 """How many false alarms a screening raises, how many outsiders it catches, and how long it takes.
 
-python benchmarks/screening.py accuracy [--training] [--outsiders SHARE] [--students N]
+python benchmarks/screening.py accuracy [--training] [--write] [--students N]
 python benchmarks/screening.py speed [--students N]
 """
 
 import argparse
 import io
+import json
 import os
 import random
+import re
 import tempfile
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from corpora import markdown_table, problem_set
-from everyday.sources import fitted_on, held_out
+from corpora import corpus_path, markdown_table, problem_set
 from scipy.cluster.hierarchy import DisjointSet
 from timing import SAMEHAND, run
 
 from samehand.pipeline.config.choices import load_judge
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.screening.records import Paper
-from samehand.stylometry.screening.section import Screening, screen_section
-from samehand.stylometry.screening.students import student_of
-from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.screening.section import screen_section
+from samehand.stylometry.screening.students import problems_of, student_of
+from samehand.stylometry.verifier.direct import references_from
 
-FALSE_ALARMS = 0.05
+DOC = Path(__file__).parents[1] / "docs" / "screening.md"
+FALSE_ALARMS, OUTSIDERS = 0.05, 0.1
 PROMPTS = ("special", "terrible", "vacation", "famous", "yourself", "beautiful")
 ESSAY_WORDS = 750
 
@@ -39,10 +43,13 @@ class Writer(NamedTuple):
     hand_in: str
 
 
-def by_author(source: str, training: bool) -> list[list]:
+@cache
+def by_author(source: str, training: bool) -> list[list[dict]]:
     found = defaultdict(list)
-    for text in fitted_on()[source] if training else held_out(source):
-        found[text.author].append(text)
+    with corpus_path(f"everyday/{source}.jsonl").open(encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            if row["kind"] == "own" and is_held_out(row["author"]) != training:
+                found[row["author"]].append(row)
     return list(found.values())
 
 
@@ -51,8 +58,8 @@ def learners(training: bool) -> Iterator[list[Writer]]:
     for prompt in PROMPTS:
         writers = []
         for texts in by_author("cowsl2h", training):
-            on_it = [text.text for text in texts if text.topic == prompt]
-            earlier = [text.text for text in texts if text.topic != prompt]
+            on_it = [text["text"] for text in texts if text["topic"] == prompt]
+            earlier = [text["text"] for text in texts if text["topic"] != prompt]
             if on_it and earlier:
                 writers.append(Writer(earlier, on_it[0]))
         yield writers
@@ -60,7 +67,9 @@ def learners(training: bool) -> Iterator[list[Writer]]:
 
 def bloggers(training: bool, known: int) -> Iterator[list[Writer]]:
     """A blogger's first post is the hand-in."""
-    authors = [[t.text for t in texts] for texts in by_author("blogs", training) if len(texts) > 5]
+    authors = [
+        [t["text"] for t in texts] for texts in by_author("blogs", training) if len(texts) > 5
+    ]
     yield [Writer(posts[1 : 1 + known], posts[0]) for posts in authors[:440]]
 
 
@@ -83,65 +92,82 @@ def essayists(training: bool) -> Iterator[list[Writer]]:
 
 
 def classes(
-    writers: list[Writer], most: int, outsiders: float, seed: int
-) -> Iterator[tuple[list[Writer], set[int]]]:
-    """Classes with no writer in common, each with the places of the hand-ins by outsiders."""
+    writers: list[Writer], most: int, seed: int
+) -> Iterator[tuple[list[Writer], list[str]]]:
+    """Classes with no writer in common, each with a tenth as many hand-ins by outsiders."""
     writers = random.Random(seed).sample(writers, len(writers))
-    number = max(round(len(writers) / (most * (1 + outsiders))), 1)
+    number = max(round(len(writers) / (most * (1 + OUTSIDERS))), 1)
     for first in range(number):
         some = writers[first::number]
-        size = min(most, int(len(some) / (1 + outsiders)))
-        members, others = some[:size], some[size : size + round(size * outsiders)]
-        for place, outsider in enumerate(others):
-            members[place] = members[place]._replace(hand_in=outsider.hand_in)
-        yield members, set(range(len(others)))
+        size = min(most, int(len(some) / (1 + OUTSIDERS)))
+        yield some[:size], [each.hand_in for each in some[size : size + round(size * OUTSIDERS)]]
 
 
-def screened(members: list[Writer], language: str):
-    judge = load_judge(overrides={"language": language})
-    students = []
-    for place, writer in enumerate(members):
+def screened(members: list[Writer], planted: Sequence[str], language: str):
+    """The findings in the members' order, with the first hand-ins replaced by ``planted``."""
+    settings, students = load_judge(overrides={"language": language}).settings, []
+    for place, (earlier, own) in enumerate(members):
+        texts = planted[place] if place < len(planted) else own, *earlier
         papers = [
-            Paper(str(place), str(number), number == 0, Document(str(number), text))
-            for number, text in enumerate((writer.hand_in, *writer.earlier))
+            Paper(f"{place:04d}", str(number), number == 0, Document(str(number), text))
+            for number, text in enumerate(texts)
         ]
-        students.append(student_of(str(place), papers, judge.settings))
-    return screen_section(0, students, Screening(judge, FALSE_ALARMS), References())
+        students.append(student_of(f"{place:04d}", papers, settings))
+    problems = (problem for student in students for problem in problems_of(student))
+    reference = references_from(problems, settings).get(language)
+    dossiers, report = screen_section(0, students, settings, reference, FALSE_ALARMS)
+    return [each.finding for each in dossiers], report
 
 
 def with_interval(hits: Sequence[bool]) -> str:
-    if not hits:
-        return "–"
-    low, high = wilson(sum(hits) / len(hits), len(hits))
-    return f"{sum(hits) / len(hits):.1%} ({low:.1%} to {high:.1%}) of {len(hits):,}"
+    low, high = (100 * each for each in wilson(sum(hits) / len(hits), len(hits)))
+    return f"{sum(hits) / len(hits):.1%} ({low:.1f} to {high:.1f})"
 
 
 def accuracy(args: argparse.Namespace) -> None:
     sets = {
-        "cowsl2h": ("es", learners(args.training)),
-        "blogs, 5 known": ("en", bloggers(args.training, 5)),
-        "blogs, 2 known": ("en", bloggers(args.training, 2)),
-        "PAN 2014 essays, 2 known": ("en", essayists(args.training)),
+        "`cowsl2h`": ("es", learners(args.training)),
+        "`blogs`, 5 known": ("en", bloggers(args.training, 5)),
+        "`blogs`, 2 known": ("en", bloggers(args.training, 2)),
+        "PAN 2014 essays": ("en", essayists(args.training)),
     }
-    rows = []
+    rows, leads = [], Counter()
     for name, (language, pools) in sets.items():
-        if args.only and not name.startswith(args.only):
+        if args.only and args.only not in name:
             continue
-        honest, outside, swaps, sizes, expected, groups = [], [], [], [], 0.0, 0
+        all_honest, honest, outside, sizes = [], [], [], []
         for seed, pool in enumerate(pools):
-            for members, replaced in classes(pool, args.students, args.outsiders, seed):
-                dossiers, report = screened(members, language)
-                for finding in (each.finding for each in dossiers):
-                    (outside if int(finding.author) in replaced else honest).append(finding.flagged)
-                swaps.append(report.swaps_caught / report.swaps)
+            for members, planted in classes(pool, args.students, seed):
+                clean, _ = screened(members, [], language)
+                mixed, report = screened(members, planted, language)
+                all_honest += [each.flagged for each in clean]
+                honest += [each.flagged for each in mixed[len(planted) :]]
+                outside += [each.flagged for each in mixed[: len(planted)]]
                 sizes.append(len(members))
-                expected += report.honest_flagged
-                groups += any(each.finding.same_hand_as for each in dossiers)
+                leads["said"] += report.honest_flagged
+                leads["found"] += sum(each.flagged for each in mixed[len(planted) :])
+                for findings in (clean, mixed):
+                    doubtful = [each for each in findings if (each.log10_lr or 0) <= 0]
+                    leads.update(classes=1, doubtful=len(doubtful))
+                    leads["named"] += sum(bool(each.closest) for each in doubtful)
+                    leads["grouped"] += any(each.same_hand_as for each in findings)
         shape = f"{len(sizes)} of {sum(sizes) / len(sizes):.0f}"
-        said = f"{sum(swaps) / len(swaps):.0%}", f"{expected:.0f}; {sum(honest)}", groups
-        rows.append([name, shape, with_interval(honest), with_interval(outside), *said])
-    header = ["Texts", "Classes", "False alarms", "Outsiders caught", "Swaps caught"]
-    print(markdown_table([*header, "Honest flagged: said; found", "Classes with a group"], rows))
+        caught = f"{with_interval(outside)} of {len(outside)}"
+        rows.append([name, shape, with_interval(all_honest), with_interval(honest), caught])
+    header = ["Texts", "Classes", "False alarms, all honest", "With outsiders", "Outsiders caught"]
+    table = (
+        f"{markdown_table(header, rows)}\n\n"
+        f"With outsiders, the pages expected {leads['said']:.0f} honest students among the "
+        f"flagged, and there were {leads['found']}. No text was a classmate's, and\n`closest` named one for "
+        f"{leads['named']} of the {leads['doubtful']} that did not favour their students. Of the "
+        f"{leads['classes']} classes, {leads['grouped']} showed a group by chance."
+    )
+    print(table)
+    if args.write:
+        text = DOC.read_text("utf-8")
+        DOC.write_text(
+            re.sub(r"(?s)\| Texts \| Classes .*? by chance\.", table, text, count=1), "utf-8"
+        )
 
 
 def word_file(text: str, author: str) -> bytes:
@@ -159,7 +185,7 @@ def write_class(folder: Path, students: int) -> None:
     """Essays of a blogger's words, drawn three at a time, so that no passage recurs."""
     authors = by_author("blogs", training=False)
     for student in range(students):
-        words = " ".join(text.text for text in authors[student % len(authors)]).split()
+        words = " ".join(text["text"] for text in authors[student % len(authors)]).split()
         words = [word for word in words if word.isprintable()]
         draw = random.Random(student)
         for side, name in (("earlier", "first"), ("earlier", "second"), ("hand-ins", "essay")):
@@ -189,10 +215,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["accuracy", "speed"])
     parser.add_argument("--students", type=int, default=200, help="the most in a class")
-    parser.add_argument("--outsiders", type=float, default=0.1, help="their share of the hand-ins")
-    parser.add_argument("--only", help="the texts whose name begins so")
+    parser.add_argument("--write", action="store_true", help="put the table into the docs")
+    parser.add_argument("--only", help="the texts whose name has this")
     parser.add_argument(
-        "--training", action="store_true", help="the authors whom the language models have seen"
+        "--training", action="store_true", help="the authors whom the model has seen"
     )
     arguments = parser.parse_args()
     {"accuracy": accuracy, "speed": speed}[arguments.what](arguments)

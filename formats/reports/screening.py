@@ -16,7 +16,6 @@ from samehand.stylometry.screening.records import (
     Dossier,
     Finding,
     SectionReport,
-    SharedPassage,
     Status,
 )
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -52,12 +51,12 @@ def class_report(
 def hand_in_report(
     dossier: Dossier,
     section: SectionReport,
-    passages: Sequence[SharedPassage],
     case: tuple[Verdict, Evidence, Sequence[Document]] | None,
     record: Mapping[str, Any],
 ) -> bytes:
     """The case report with the class's finding at its head; that alone if nothing was compared."""
     papers = [paper for paper in (dossier.hand_in, *dossier.earlier) if paper and paper.properties]
+    passages = dossier.hand_in.passages if dossier.hand_in else ()
     context: dict[str, Any] = {
         "finding": dossier.finding,
         "section": section,

@@ -21,6 +21,7 @@ LIMITS = (
     "work goes unseen, so a hand-in without a flag is not cleared.",
 )
 _WEAK_RATIO = 2
+_MOST_NAMED = 8
 
 
 def _counted(number: int, noun: str) -> str:
@@ -48,9 +49,9 @@ def honest_students(summary: Mapping[str, Any]) -> str:
     """How many honest students to expect among those flagged."""
     chosen, compared = summary["false_alarms"], summary["statuses"][Status.COMPARED]
     line = (
-        f"The line is drawn to flag no more than about {rate(chosen)} of honest work: up to "
-        f"{chosen * compared:.{0 if chosen * compared >= 2 else 1}f} of these hand-ins, "
-        "even if every student wrote their own."
+        f"The line is drawn to flag no more than {rate(chosen)} of honest work, on average over "
+        f"classes: about {chosen * compared:.{0 if chosen * compared >= 2 else 1}f} of these "
+        "hand-ins, even if every student wrote their own."
     )
     flagged, honest = summary["flagged"] - summary["copies"], summary["honest_flagged"]
     if summary["copies"]:
@@ -66,6 +67,31 @@ def honest_students(summary: Mapping[str, Any]) -> str:
     return f"Expect {expected} among the {flagged} flagged{for_what}. {line}"
 
 
+def common_sources(summary: Mapping[str, Any]) -> list[str]:
+    """A sentence for each outside hand and each file author that several hand-ins have."""
+
+    def named(students: list[str]) -> str:
+        more = len(students[_MOST_NAMED:])
+        return "; ".join(students[:_MOST_NAMED]) + (f"; and {more} more" if more else "")
+
+    lines = [
+        f"One hand seems to be behind the hand-ins of {len(names)} students, which are flagged: "
+        f"{named(names)}."
+        for names in summary["groups"]
+    ]
+    for each in summary["file_authors"][:_MOST_NAMED]:
+        lines.append(
+            f"The files of {len(each['students'])} students name “{each['name']}” as their author "
+            f"or last editor: {named(each['students'])}. "
+            "A template or a shared computer does that too."
+        )
+    if more := len(summary["file_authors"][_MOST_NAMED:]):
+        lines.append(
+            f"Several students' files share {_counted(more, 'more name')}; see summary.json."
+        )
+    return lines
+
+
 def share_caught(summary: Mapping[str, Any]) -> str:
     """What the threshold did when texts were swapped within the class."""
     if not (swaps := summary["swaps"]):
@@ -73,8 +99,7 @@ def share_caught(summary: Mapping[str, Any]) -> str:
     return (
         f"When hand-ins were swapped between students of this class, this line caught "
         f"{swaps['caught']:.0%} of the swapped texts (95% interval {swaps['low']:.0%} to "
-        f"{swaps['high']:.0%}). It would miss the rest. In trials, texts from outside the class "
-        "were caught less often than such swaps, by 5 to 15 in a hundred."
+        f"{swaps['high']:.0%}). It would miss the rest."
     )
 
 
@@ -84,6 +109,8 @@ def outcome(finding: Finding) -> str:
         return "Flagged: mostly the same as another student's work"
     if finding.reason == Reason.OWN_EARLIER_WORK:
         return "Flagged: mostly this student's earlier work again"
+    if finding.same_hand_as:
+        return "Flagged: seems to be by the same hand as other students' hand-ins"
     if finding.log10_lr is None:
         return "Not compared with earlier work"
     if finding.flagged:

@@ -4,12 +4,14 @@ import difflib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS
+from samehand.formats.outputs.screening_folder import SCREENING_JSONL
 from samehand.formats.outputs.verdict_files import jsonl_names
 from samehand.formats.reports.shell import command_line
 from samehand.formats.storage.files import join
@@ -17,10 +19,11 @@ from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
 from samehand.pipeline.case.attributed import attributed_page
-from samehand.pipeline.case.examining import Examination, examine, request_for
+from samehand.pipeline.case.examining import Examination, Request, examine, request_for
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
 from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
+from samehand.pipeline.case.screened import class_corpus, judged_hand_in, roster_of, row_of
 from samehand.pipeline.config.choices import Choices, choose
 from samehand.pipeline.config.ignoring import as_path
 from samehand.pipeline.places import Place, located, storage_for
@@ -55,7 +58,8 @@ def explain(
     """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
 
     The page goes to ``out``, or into the run's folder. ``validate``, ``case`` and ``search`` are
-    the flags of those names. For an attribution, ``id`` is a questioned text's.
+    the flags of those names. For an attribution, ``id`` is a questioned text's. For a screening it
+    is a student, or the ``document`` of one of their hand-ins.
 
     Raises `InputError` if the texts, the model or the numbers are no longer the run's: the page
     would then explain some other verdict.
@@ -85,6 +89,8 @@ def explain_and_examine(
         summary = folder.read_json(results.SUMMARY)
         save(target, attributed_page(row, summary, record, _choices(record)))
         return Explanation(row, target), Examination()
+    if SCREENING_JSONL in record["files"]:
+        return _explain_screened(folder, record, id, out, validate, case, search)
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
         raise InputError(
             f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
@@ -99,7 +105,44 @@ def explain_and_examine(
     )
     judged = _judged(_problem(record, id, choices), choices, folder, record)
     _check_same(judged, stored, record)
-    examination = examine([judged], choices, request)[id]
+    return _explained(judged, choices, request, record, target)
+
+
+def _explain_screened(
+    folder: RunFolder,
+    record: Mapping[str, Any],
+    id: str,
+    out: Place | None,
+    validate: bool,
+    case: Place | None,
+    search: Sequence[str],
+) -> tuple[Explanation, Examination]:
+    rows = list(_lines(folder, SCREENING_JSONL))
+    row, target = row_of(rows, id, folder.path), _target(folder.path, id, out)
+    choices, paths = _choices(record), record["reference"].get("paths")
+    asked = {"reference": paths, "command": _command(folder.path, id, validate, case)}
+    request = request_for(
+        choices, validate=validate and bool(paths), case=case, search=search, **asked
+    )
+    roster = roster_of(record)
+    if validate and not paths:
+        request = replace(request, corpus=class_corpus(roster, rows, row["author"]))
+    stored = stored_references(folder.path, record.get("references", {}))
+    judged = judged_hand_in(
+        roster, row, choices, references_in(record["reference"]["source"], stored)
+    )
+    if not judged or abs((judged.verdict.log10_lr or 0) - row["log10_lr"]) > _TOLERANCE:
+        raise InputError(
+            f"{id}: no longer gets the ratio on the list, since the class's files or samehand have "
+            "changed; restore them, or screen again"
+        )
+    return _explained(judged, choices, request, record, target)
+
+
+def _explained(
+    judged: Judged, choices: Choices, request: Request, record: Mapping[str, Any], target: str
+) -> tuple[Explanation, Examination]:
+    examination = examine([judged], choices, request)[judged.verdict.id]
     save(target, case_page(judged, choices.judge, record, **examination.page_options(judged)))
     return Explanation(judged.verdict, target), examination
 

@@ -11,8 +11,10 @@ from samehand.pipeline.status import Status
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the command's flags."""
-    parser.add_argument("folder", metavar="RUN_DIR", help="a folder that verify or attribute wrote")
-    parser.add_argument("id", metavar="ID", help="the problem, or the attributed text")
+    parser.add_argument(
+        "folder", metavar="RUN_DIR", help="a folder that verify, attribute or screen wrote"
+    )
+    parser.add_argument("id", metavar="ID", help="the problem, the attributed text, or the student")
     parser.add_argument("--out", metavar="FILE", help="the page (default: RUN_DIR/case-ID.html)")
     add_examiner_options(parser)
 

@@ -43,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the share of honest hand-ins that may be flagged (default: %(default)s)",
     )
     add("--names", metavar="FILE", help="a copy of names.csv, with a yes where two are one student")
-    add_reference_option(parser, "CORPUS", "like work by other people, such as last year's")
+    add_reference_option(
+        parser, "CORPUS", "like work by other people, such as last year's (default: the class)"
+    )
     add("--language", metavar="CODE", help="the texts' language (default: metadata, or detected)")
     add_ignore_option(parser)
     add_runner_options(parser)
@@ -115,6 +117,8 @@ def show_screening(result: dict[str, Any]) -> None:
         show_table(headings, rows[:_MOST_ROWS])
     if len(rows) > _MOST_ROWS:
         show(f"and {len(rows) - _MOST_ROWS} more in screening.csv")
+    for line in wording.common_sources(result):
+        show(line)
     show(wording.honest_students(result))
     show(wording.share_caught(result))
     show(wording.REASON_TO_TALK)

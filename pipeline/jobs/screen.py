@@ -10,22 +10,25 @@ from samehand.formats.inputs.roster import list_class, read_confirmed
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.screening_folder import NAMES, SCREENING_JSONL
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import Choices, ReferenceSource, choose, warn_of_unread
+from samehand.pipeline.config.choices import ReferenceSource, choose
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.jobs.verifying import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.screening.cases import problems_of
-from samehand.stylometry.screening.section import Screening, sections_of
-from samehand.transforms.io.read import ReadCorpus
+from samehand.stylometry.screening.section import sections_of
+from samehand.stylometry.screening.students import problems_of
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.screening.compare import FindSharedRuns, GroupIntoSections, ScreenSections
+from samehand.transforms.screening.compare import (
+    FindSharedPassages,
+    GroupIntoSections,
+    ScreenSections,
+)
 from samehand.transforms.screening.read import ReadClass
 from samehand.transforms.screening.write import WriteCases, WriteScreening
-from samehand.transforms.verification.reference import BuildReference
 
 _MOST_FALSE_ALARMS = 0.5
 # Workers are counted by bytes of text. A hand-in with its page costs as much as so many.
@@ -48,6 +51,7 @@ def screen(
 
     Each is one corpus or several, such as a download for each earlier assignment.
     ``names`` is an earlier run's ``names.csv``, with a yes beside each pair that is one student.
+    ``reference`` takes the place of the class's own texts as the reference.
     ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
     ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
     submitted. Raises `InputError` for input that cannot be used.
@@ -77,18 +81,18 @@ def screen(
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         students, unread = pipeline | ReadClass(roster, settings)
-        strangers, cohorts = _reference_texts(pipeline, choices), None
-        if source == Source.CORPUS:
-            cohorts = strangers | BuildReference(settings)
-        elif source == Source.BATCH:
-            cohorts = students | beam.FlatMap(problems_of) | BuildReference(settings)
-        sections = students | GroupIntoSections(sections_of(roster.hand_ins_by_student()))
-        screener = ScreenSections(Screening(judge, false_alarms), cohorts, source)
-        dossiers, reports = (sections, strangers) | screener
-        matches = sections | FindSharedRuns(settings.ignored)
-        findings = (dossiers, matches) | WriteCases(folder, record, judge, cohorts, source)
+        batch = students | beam.FlatMap(problems_of) if source == Source.BATCH else None
+        cohorts = reference_for(pipeline, choices, batch)
+        numbers = sections_of(roster.hand_ins_by_student())
+        dossiers, reports = (
+            students
+            | FindSharedPassages(numbers, settings.ignored)
+            | GroupIntoSections(numbers)
+            | ScreenSections(settings, cohorts, false_alarms)
+        )
+        findings = dossiers | WriteCases(folder, record, judge, cohorts, source)
         writer = WriteScreening(
-            folder, record, roster.notes, roster.suggestions, int(Status.SOME_REJECTED)
+            folder, record, roster.notes, roster.suggestions, int(Status.SOME_REJECTED), cohorts
         )
         return (findings, reports, unread) | writer
 
@@ -97,11 +101,3 @@ def screen(
         return None
     lines = read_bytes(folder.storage, join(folder.path, SCREENING_JSONL)).splitlines()
     return {**folder.read_json(SUMMARY), "screening": list(map(json.loads, lines))}
-
-
-def _reference_texts(pipeline: beam.Pipeline, choices: Choices) -> beam.PCollection:
-    if not choices.corpus:
-        return pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
-    texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(choices.corpus, labelled=False)
-    unread | "WarnOfUnread" >> beam.Map(warn_of_unread)
-    return texts

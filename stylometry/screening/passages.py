@@ -5,6 +5,7 @@ Runs of words are hashed and dealt into lots by their hash, so that each lot can
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.copies import SAMPLED_RUN_WORDS, sampled_runs
 from samehand.stylometry.prose.spans import merged
 from samehand.stylometry.prose.words import Flags, Span, Words
-from samehand.stylometry.screening.records import SharedPassage, Student
+from samehand.stylometry.screening.records import Copy, Paper, Reason, SharedPassage, Student
 from samehand.stylometry.text.hashing import Codes, Positions
 
 _LOTS = 16
@@ -26,6 +27,8 @@ _NEARLY_ALL = 0.75
 _MOST_HOLDERS_SHOWN = 5
 # Of the students who have one run. It keeps the matches from growing with their square.
 _MOST_NAMED = 50
+# Less may be a heading and a form's stray lines.
+_FEWEST_COPIED_WORDS = 50
 
 
 class Holder(NamedTuple):
@@ -54,17 +57,6 @@ class Match(NamedTuple):
     other: Holder | None
     """None for the runs of a prompt."""
     starts: list[int]
-
-
-class Shared(NamedTuple):
-    """What one hand-in has in common with other files."""
-
-    passages: list[SharedPassage]
-    """The longest first."""
-    words: int
-    """How many the hand-in has, apart from prompts and ignored texts."""
-    in_files: dict[Holder, Flags]
-    """Which of those words each other file has."""
 
 
 def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[tuple[int, Runs]]:
@@ -150,24 +142,50 @@ def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, Match]]:
         yield file.author, Match(file.document, other, some)
 
 
-def shared_in(text: str, matches: Iterable[Match], ignored: Boilerplate) -> Shared:
-    """What the matches of a cleaned hand-in stand for."""
+def with_passages(student: Student, matches: Sequence[Match], ignored: Boilerplate) -> Student:
+    """The student, with each hand-in's shared passages, and whether they make it a copy."""
+    hand_ins = (
+        _with_passages(paper, [each for each in matches if each.document == paper.name], ignored)
+        for paper in student.hand_ins
+    )
+    return replace(student, hand_ins=tuple(hand_ins))
+
+
+def _with_passages(paper: Paper, matches: Iterable[Match], ignored: Boilerplate) -> Paper:
     by_file: dict[Holder | None, list[int]] = defaultdict(list)
     for match in matches:
         by_file[match.other] += match.starts
-    words = Words(text)
+    spans = {file: some for file, starts in by_file.items() if file and (some := _spans(starts))}
+    if not spans:
+        return paper
+    words = Words(paper.text)
     counts = ~_flags([*_spans(by_file.get(None, ())), *ignored.found_in(words)], len(words))
-    spans = {other: _spans(starts) for other, starts in by_file.items() if other}
     passages = [
-        SharedPassage(*other, end - start, text[words.starts[start] : words.ends[end - 1]])
-        for other, some in spans.items()
+        SharedPassage(*file, end - start, paper.text[words.starts[start] : words.ends[end - 1]])
+        for file, some in spans.items()
         for start, end in some
     ]
-    return Shared(
-        sorted(passages, key=lambda passage: (-passage.words, passage)),
-        int(counts.sum()),
-        {other: _flags(some, len(words))[counts] for other, some in spans.items() if some},
-    )
+    passages.sort(key=lambda passage: (-passage.words, passage))
+    in_files = {file: _flags(some, len(words))[counts] for file, some in spans.items()}
+    copy = _as_copy(paper.author, in_files, int(counts.sum()))
+    return replace(paper, passages=tuple(passages), copy=copy)
+
+
+def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> Copy | None:
+    """``in_files`` marks which of a hand-in's ``words``, prompts apart, each other file has."""
+
+    def words_in(files: Iterable[Holder]) -> int:
+        return int(np.any([in_files[file] for file in files], axis=0).sum())
+
+    copied = words_in(in_files)
+    if copied < _FEWEST_COPIED_WORDS or 2 * copied <= words:
+        return None
+    own = [file for file in in_files if file.author == author]
+    is_own = 2 * words_in(own) > copied
+    files = own if is_own else [file for file in in_files if file not in own]
+    files = sorted(filter(lambda file: words_in([file]), files), key=lambda f: (-words_in([f]), f))
+    reason = Reason.OWN_EARLIER_WORK if is_own else Reason.ANOTHER_STUDENT
+    return Copy(reason, words_in(files) / words, tuple(file.document for file in files))
 
 
 def _spans(starts: Iterable[int]) -> list[Span]:

@@ -26,6 +26,25 @@ class Reason(StrEnum):
     STYLE = "style"
 
 
+class SharedPassage(NamedTuple):
+    """A stretch of a hand-in that also stands in another student's file, or in earlier work."""
+
+    author: str
+    document: str
+    is_hand_in: bool
+    words: int
+    text: str
+
+
+class Copy(NamedTuple):
+    """That most of a hand-in stands in other files."""
+
+    reason: Reason
+    share: float
+    sources: tuple[str, ...]
+    """Those files, the closest first."""
+
+
 @dataclass(frozen=True)
 class Paper:
     """One of a student's files: a hand-in, or a piece of earlier work."""
@@ -40,6 +59,9 @@ class Paper:
     properties: dict[str, Any] = field(default_factory=dict)
     """What the file says of itself. It is shown and never weighed."""
     warnings: tuple[str, ...] = ()
+    passages: tuple[SharedPassage, ...] = ()
+    """Those of a hand-in that other files have too, the longest first."""
+    copy: Copy | None = None
 
     @property
     def text(self) -> str:
@@ -62,16 +84,6 @@ class Suggestion(NamedTuple):
 
     name: str
     earlier_name: str
-
-
-class SharedPassage(NamedTuple):
-    """A stretch of a hand-in that also stands in another student's file, or in earlier work."""
-
-    author: str
-    document: str
-    is_hand_in: bool
-    words: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -117,7 +129,10 @@ class Dossier(NamedTuple):
     hand_in: Paper | None
     earlier: tuple[Paper, ...]
     problem: Problem | None = None
-    """The texts as they were measured, if the hand-in could be read."""
+    """What the verifier is given, without the class's prompts, if there is text on both sides."""
+    questioned: str = ""
+    known: tuple[str, ...] = ()
+    """The texts as they are measured. Either side may have none."""
 
     def changed(self, **fields: Any) -> "Dossier":
         """The dossier with these fields of its finding replaced."""
@@ -134,8 +149,6 @@ class SectionReport(NamedTuple):
     honest_flagged: float | None = None
     """How many of the flagged are expected to be the student's own work."""
     outsiders: float | None = None
-    """The estimated share of hand-ins that do not fit as a student's own work does."""
+    """The estimated share of hand-ins by someone else."""
     swaps: int = 0
     swaps_caught: int = 0
-    trials: int = 0
-    """The earlier texts that were tried against their students' other earlier texts."""

@@ -1,14 +1,13 @@
 """Ranks the findings of all sections, and sums them up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from samehand.stylometry.evaluation.shares import wilson
 from samehand.stylometry.screening.records import Finding, SectionReport, Status, Suggestion
-from samehand.stylometry.screening.section import WEAK_CLASS
-from samehand.stylometry.screening.small import SMALL_CLASS
+from samehand.stylometry.screening.section import SMALL_CLASS, WEAK_CLASS
 
 _OF_A_CLASS = (SMALL_CLASS, WEAK_CLASS)
 
@@ -60,11 +59,26 @@ def summary_of(
         "in_small_classes": sum(each.compared for each in sections if not each.swaps),
         "swaps": _swaps(calibrated),
         "groups": list(groups.values()),
+        "file_authors": _file_authors(findings),
         "sections": [each._asdict() for each in sections],
         "warnings": sorted({w for each in findings for w in each.warnings if w in _OF_A_CLASS}),
         "notes": list(notes),
         "suggestions": [each._asdict() for each in suggestions],
     }
+
+
+def _file_authors(findings: Iterable[Finding]) -> list[dict[str, Any]]:
+    """The names that several students' hand-ins give as their author or last editor."""
+    names: dict[str, str] = {}
+    students = defaultdict(set)
+    for finding in findings:
+        for name in filter(None, map(finding.properties.get, ("author", "last_editor"))):
+            students[names.setdefault(name.casefold(), name)].add(finding.author)
+    return [
+        {"name": name, "students": sorted(students[name])}
+        for name in sorted(students, key=lambda name: (len(students[name]), name))
+        if len(students[name]) > 1
+    ]
 
 
 def _swaps(sections: Sequence[SectionReport]) -> dict[str, Any] | None:

@@ -1,49 +1,35 @@
 """Screens one section: up to a few hundred students who write in one language."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from samehand.stylometry.core.cautions import Caution
-from samehand.stylometry.core.references import Passage
-from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.methods.hand.language_model import shipped_model
-from samehand.stylometry.screening.expectation import against_expectation
-from samehand.stylometry.screening.fits import Flags, Layout, fits_among_asked, fits_of
-from samehand.stylometry.screening.groups import closest_students, outside_hands
-from samehand.stylometry.screening.likeness import Floats, Likeness, likenesses
-from samehand.stylometry.screening.records import Dossier, SectionReport, Status, Student
-from samehand.stylometry.screening.small import screen_few
-from samehand.stylometry.screening.students import boilerplate_of, dossiers_of, earlier_prose
-from samehand.stylometry.screening.threshold import Pairs, Threshold, threshold_for
-from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.measuring import References
-from samehand.stylometry.verifier.own_prose import clean_passages
-from samehand.stylometry.verifier.verdicts import Judge
+from samehand.stylometry.core.references import Reference
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.counts import encode
+from samehand.stylometry.screening import decision
+from samehand.stylometry.screening.decision import Ratios
+from samehand.stylometry.screening.records import Dossier, Reason, SectionReport, Status, Student
+from samehand.stylometry.screening.students import boilerplate_of, dossiers_of
+from samehand.stylometry.verifier.settings import VerifierSettings
 
 MOST_STUDENTS, MOST_HAND_INS = 300, 600
 """Of a section. A few hundred classmates teach nearly all that more would."""
-FEWEST_STUDENTS = 8
-"""With fewer to compare, a class cannot be its own measure."""
-_MOST_KNOWN_TEXTS = 4
-_DECIMALS = 4
-# In standard deviations of a stranger's fit. Less, and the class shows no hand at all.
-_LEAST_USUAL_FIT = 0.75
+SMALL_CLASS = Caution(
+    "small class",
+    "too few students in this language to calibrate on, so only strong evidence is flagged",
+)
 WEAK_CLASS = Caution(
     "weak class",
     "most hand-ins fit their students hardly better than they fit classmates, so a flag means "
     "little; the texts may be too short, of another kind, or filed under the wrong names",
 )
-
-
-class Screening(NamedTuple):
-    """What is the same for every section."""
-
-    judge: Judge
-    false_alarms: float
+# Each hand-in meets an even sample of the class, and the classmates who are likest to it.
+_SAMPLED, _SHORTLISTED = 40, 3
+_MOST_GROUPED = 120
 
 
 def sections_of(hand_ins: Mapping[str, int]) -> dict[str, int]:
@@ -60,153 +46,147 @@ def sections_of(hand_ins: Mapping[str, int]) -> dict[str, int]:
 def screen_section(
     number: int,
     students: Iterable[Student],
-    screening: Screening,
-    references: References,
-    strangers: Sequence[Passage] = (),
+    settings: VerifierSettings,
+    reference: Reference | None,
+    false_alarms: float,
 ) -> tuple[list[Dossier], SectionReport]:
-    """A dossier for each hand-in and each student without one, and how well the threshold does.
+    """Compares a section's hand-ins with its earlier work, and flags some.
 
-    ``strangers`` are a reference corpus's passages. ``references`` serve only a small section.
+    Parameters
+    ----------
+    number
+        The section's.
+    students
+        They write in one language.
+    settings, reference
+        As for ``verify``, whose ratios these are.
+    false_alarms
+        The share of honest hand-ins that may be flagged.
+
+    Returns
+    -------
+    dossiers
+        One for each hand-in, and for each student without one.
+    report
+        How well the threshold does.
     """
-    students, settings = sorted(students, key=lambda each: each.author), screening.judge.settings
-    forms = boilerplate_of(students)
-    dossiers: list[Dossier] = []
-    known: dict[str, list[str]] = {}
-    for student in students:
-        own = list(dossiers_of(student, forms, settings))
-        dossiers += (each.changed(section=number) for each in own)
-        problems = [each.problem for each in own if each.problem and each.problem.known]
-        if problems:
-            shortest = min(problems, key=lambda each: sum(len(d.text) for d in each.known))
-            known[student.author] = [document.text for document in shortest.known]
-        elif texts := earlier_prose(student, forms, settings):
-            known[student.author] = texts
-
-    compared = [each.finding.author for each in dossiers if each.finding.status == Status.COMPARED]
-    report = SectionReport(number, students[0].language, len(compared), 0)
-    readable = [each for each in dossiers if each.problem]
-    if len(set(compared)) < FEWEST_STUDENTS:
-        readable = screen_few(readable, known, screening.judge, references, screening.false_alarms)
-    else:
-        outsiders = _by_hand(strangers, students, screening)
-        readable, report = _screen_many(readable, known, outsiders, screening, report)
-    flagged = sum(each.finding.flagged for each in readable)
-    unread = [each for each in dossiers if not each.problem]
-    return readable + unread, report._replace(flagged=flagged)
-
-
-def _by_hand(
-    passages: Sequence[Passage], students: Sequence[Student], screening: Screening
-) -> list[list[str]]:
-    """A reference's texts by author, without the authors who are in the class."""
-    names = {student.author for student in students}
-    own = {text_digest(p.text) for each in students for p in (*each.earlier, *each.hand_ins)}
-    members = {each.group for each in passages if each.author in names or each.source in own}
-    others = [each for each in passages if each.group not in members]
-    hands = defaultdict(list)
-    for passage in clean_passages(others, screening.judge.settings)[0]:
-        hands[passage.group].append(passage.text)
-    return list(hands.values())
-
-
-def _screen_many(
-    dossiers: Sequence[Dossier],
-    known: Mapping[str, Sequence[str]],
-    outsiders: Sequence[Sequence[str]],
-    screening: Screening,
-    report: SectionReport,
-) -> tuple[list[Dossier], SectionReport]:
-    names = list(known)
-    found, layout = _measured(dossiers, names, [*known.values(), *outsiders], report.language)
-    plain, is_own = fits_of(found, layout)[:, : len(names)], layout.is_own[:, : len(names)]
-    trials, consistency = _trials(found, layout, len(names))
-    words = np.log([[each.finding.words] for each in dossiers])
-    known_words = np.log([sum(map(count_words, texts)) for texts in known.values()])
-    of_students = np.column_stack([known_words, consistency])
-    fits = against_expectation(plain, is_own, words, of_students).round(_DECIMALS)
-    is_compared = np.array([each.finding.status == Status.COMPARED for each in dossiers])
-    pairs = _pairs(fits[is_compared], is_own[is_compared])
-    threshold = threshold_for(pairs, trials, screening.false_alarms)
-
-    own = np.full(len(dossiers), np.nan)
-    own[is_compared] = pairs.own
-    fits_own = own >= threshold.neutral
-    closest = closest_students(plain, is_own, fits_own)
-    doubts = [WEAK_CLASS] if np.median(pairs.own) < _LEAST_USUAL_FIT else []
-    screened = [
-        _with_fit(dossier, float(fit), threshold, names[rival] if rival >= 0 else None, doubts)
-        for dossier, fit, rival in zip(dossiers, own, closest, strict=True)
+    students = sorted(students, key=lambda each: each.author)
+    forms, language = boilerplate_of(students), students[0].language
+    dossiers = [
+        dossier.changed(section=number)
+        for student in students
+        for dossier in dossiers_of(student, forms, settings, reference)
     ]
+    report = SectionReport(number, language, 0, 0)
+    if any(each.questioned for each in dossiers) and any(each.known for each in dossiers):
+        comparer = Comparer(language, reference, settings.families, settings.reference.minimum)
+        report = _decide(dossiers, ratios_of(dossiers, comparer), false_alarms, report)
+    return [each._replace(questioned="", known=()) for each in dossiers], report
 
-    doubtful = np.argsort(own, kind="stable")[: np.count_nonzero(own < threshold.neutral)]
-    among, seed = fits_among_asked(found, layout), screening.judge.settings.seed
-    suspects = doubtful[closest[doubtful] < 0]
-    for group in outside_hands(among, suspects, np.flatnonzero(fits_own), seed):
-        authors = {screened[at].finding.author for at in group}
-        for at in group:
-            others = sorted(authors - {screened[at].finding.author})
-            screened[at] = screened[at].changed(same_hand_as=tuple(others))
-    return screened, report._replace(
-        honest_flagged=round(threshold.honest_flagged, 2),
-        outsiders=round(threshold.outsiders, 3),
-        swaps=len(pairs.swapped),
-        swaps_caught=int(np.count_nonzero(pairs.swapped < threshold.flag_below)),
-        trials=len(trials.own) if trials else 0,
+
+def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
+    """Scores the pairs that the decision needs. Every array has a row for each dossier."""
+    size = len(dossiers)
+    sides = [[each.questioned] for each in dossiers] + [
+        list(each.known or [""]) for each in dossiers
+    ]
+    texts = list(dict.fromkeys(text for side in sides for text in side))
+    rows = {text: row for row, text in enumerate(texts)}
+    groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
+    counts, found = encode(texts).pool(groups), comparer.own_passages(texts)
+    own = np.array([found[group].any(axis=0) for group in groups])
+    # A swapped hand-in stands for an outsider's, whose earlier work is not in the reference.
+    own[:size] |= own[size:]
+
+    names = np.array([each.finding.author for each in dossiers])
+    asked = np.flatnonzero([bool(each.questioned) for each in dossiers])
+    known = np.flatnonzero([bool(each.known) for each in dossiers])
+    students = known[np.unique(names[known], return_index=True)[1]]
+    sampled = _evenly(students, _SAMPLED)
+    left, right, sample = (
+        comparer.profiles(counts[some], own[some]) for some in (asked, size + known, size + sampled)
+    )
+    stated, evidence, among = np.full((3, size, size), np.nan)
+    crossed, cells = comparer.compare(left, sample), np.ix_(asked, sampled)
+    stated[cells], evidence[cells] = crossed.log10_lr, crossed.unbounded
+
+    is_classmate = (names[asked, None] != names[known]) & np.isin(known, students)
+    likeness = np.where(is_classmate, comparer.likeness(left, right), -np.inf)
+    is_listed = is_classmate & ((-likeness).argsort(axis=1).argsort(axis=1) < _SHORTLISTED)
+    first, second = np.nonzero(is_listed | (asked[:, None] == known))
+    if len(first):
+        listed, cells = (
+            comparer.compare(left, right, (first, second)),
+            (asked[first], known[second]),
+        )
+        stated[cells], evidence[cells] = listed.log10_lr, listed.unbounded
+
+    # The most doubtful hand-ins are compared with each other, and so are others, to show chance.
+    is_original = np.array([not each.finding.is_copy for each in dossiers])
+    originals = asked[is_original[asked]]
+    if len(originals):
+        by_doubt = originals[np.nan_to_num(stated.diagonal()[originals]).argsort(kind="stable")]
+        half = _MOST_GROUPED // 2
+        some = np.append(by_doubt[:half], _evenly(by_doubt[half:], half))
+        hand_ins = comparer.profiles(counts[some], own[some])
+        among[np.ix_(some, some)] = comparer.compare(hand_ins, hand_ins).unbounded
+
+    is_other = names[:, None] != names
+    # A lent passage makes two texts alike, whoever wrote the rest.
+    lent = np.array([np.isin(names, each.finding.shares_with) for each in dossiers])
+    is_swap = is_other & np.outer(is_original, np.isin(np.arange(size), sampled))
+    is_swap &= ~np.isnan(stated)
+    return Ratios(
+        stated.diagonal(),
+        evidence.diagonal(),
+        is_original,
+        stated[is_swap],
+        evidence[is_swap],
+        np.where(is_other, evidence, np.nan),
+        np.where(is_other & ~lent & ~lent.T, among, np.nan),
+        len(students),
     )
 
 
-def _measured(
-    dossiers: Sequence[Dossier], names: Sequence[str], hands: Sequence[Sequence[str]], code: str
-) -> tuple[list[Likeness], Layout]:
-    """The likenesses among the hand-ins and the known texts of ``hands``, students first."""
-    texts = [each.problem.questioned.text for each in dossiers if each.problem]
-    known = []
-    for own in hands:
-        firsts = range(min(len(own), _MOST_KNOWN_TEXTS))
-        known.append(len(texts) + np.array(firsts))
-        texts += (" ".join(own[first::_MOST_KNOWN_TEXTS]) for first in firsts)
-    places = {name: place for place, name in enumerate(names)}
-    owners = np.array([places.get(each.finding.author, -1) for each in dossiers])
-    is_hand_in = np.arange(len(texts)) < len(dossiers)
-    found = likenesses(texts, is_hand_in, shipped_model(code))
-    return found, Layout(np.arange(len(dossiers)), owners, known)
+def _evenly(rows: decision.Indices, most: int) -> decision.Indices:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
 
 
-def _pairs(fits: Floats, is_own: Flags) -> Pairs:
-    return Pairs(fits[is_own], fits[~is_own])
+def _decide(
+    dossiers: list[Dossier], ratios: Ratios, false_alarms: float, report: SectionReport
+) -> SectionReport:
+    """Puts each finding into its dossier."""
+    names = [each.finding.author for each in dossiers]
+    own = ratios.own[ratios.is_original & ~np.isnan(ratios.own)]
+    is_small = len(own) < decision.FEWEST_HAND_INS or ratios.students < decision.FEWEST_HAND_INS
+    swapped = ratios.swapped[: 0 if is_small else None]
+    threshold = decision.threshold_for(own, swapped, false_alarms)
+    doubts = [SMALL_CLASS] if is_small else [WEAK_CLASS] * decision.is_weak(own, swapped)
+    fits, closest = decision.fits_of(ratios), decision.closest_classmates(ratios)
+    groups = decision.outside_hands(ratios, closest < 0)
+    hands = {row: {names[each] for each in group} for group in groups for row in group}
 
+    for row, dossier in enumerate(dossiers):
+        finding = dossier.finding
+        if closest[row] >= 0:
+            finding = replace(finding, closest=names[closest[row]])
+        if finding.status == Status.COMPARED:
+            fit = None if is_small else round(float(fits[row]), 4)
+            warnings = (*finding.warnings, *doubts)
+            finding = replace(finding, log10_lr=float(ratios.own[row]), fit=fit, warnings=warnings)
+        if row in hands:
+            finding = replace(finding, same_hand_as=tuple(sorted(hands[row] - {names[row]})))
+        if not finding.flagged and (row in hands or ratios.own[row] < threshold.flag_below):
+            finding = replace(finding, flagged=True, reason=Reason.STYLE)
+        dossiers[row] = dossier._replace(finding=finding)
 
-def _trials(
-    found: Sequence[Likeness], layout: Layout, students: int
-) -> tuple[Pairs | None, Floats]:
-    """Tries each student's last earlier text against the rest, as if it were a hand-in.
-
-    Also gives each student's own fit in that trial, or NaN for one who has a single text.
-    """
-    several = [student for student in range(students) if len(layout.known[student]) > 1]
-    consistency = np.full(students, np.nan)
-    if len(several) < FEWEST_STUDENTS:
-        return None, consistency
-    asked = np.array([layout.known[student][-1] for student in several])
-    trial = Layout(asked, np.arange(len(several)), [layout.known[each][:-1] for each in several])
-    pairs = _pairs(fits_of(found, trial).round(_DECIMALS), trial.is_own)
-    consistency[several] = pairs.own
-    return pairs, consistency
-
-
-def _with_fit(
-    dossier: Dossier,
-    fit: float,
-    threshold: Threshold,
-    closest: str | None,
-    doubts: Sequence[Caution],
-) -> Dossier:
-    if math.isnan(fit):
-        return dossier.changed(closest=closest)
-    return dossier.changed(
-        flagged=fit < threshold.flag_below,
-        log10_lr=round(threshold.log10_lr(fit), _DECIMALS),
-        fit=fit,
-        closest=closest,
-        warnings=(*dossier.finding.warnings, *doubts),
+    flagged = sum(each.finding.reason == Reason.STYLE for each in dossiers)
+    report = report._replace(compared=len(own), flagged=flagged)
+    if is_small:
+        return report
+    return report._replace(
+        honest_flagged=round(threshold.honest_flagged, 2),
+        outsiders=round(threshold.outsiders, 3),
+        swaps=len(swapped),
+        swaps_caught=int(np.count_nonzero(swapped < threshold.flag_below)),
     )

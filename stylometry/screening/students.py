@@ -5,17 +5,20 @@ from dataclasses import replace
 
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.references import Reference
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.own import Prose, own_prose
 from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.prose.words import Words
-from samehand.stylometry.screening.records import Dossier, Finding, Paper, Status, Student
+from samehand.stylometry.screening.records import Dossier, Finding, Paper, Reason, Status, Student
 from samehand.stylometry.text.detection import detect_together, prevailing
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document
 from samehand.stylometry.verifier.own_prose import (
     TOO_LITTLE,
     has_enough,
+    is_measurable,
+    keep_own_prose,
     why_too_little,
     with_prose,
 )
@@ -78,19 +81,19 @@ def boilerplate_of(students: Iterable[Student]) -> Boilerplate:
     return recurring([Words(paper.text) for paper in papers], [paper.author for paper in papers])
 
 
-def earlier_prose(student: Student, forms: Boilerplate, settings: VerifierSettings) -> list[str]:
-    """The own prose of the student's earlier work, where no hand-in has it already."""
-    texts = [paper.text for paper in student.earlier if paper.document]
-    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms)
-    return [prose.text for prose in found if has_enough(prose.text, settings)]
+def problems_of(student: Student) -> list[Problem]:
+    """The student's texts as a batch's problems, from which the class's reference is drawn."""
+    known = tuple(paper.document for paper in student.earlier if paper.document)
+    documents = (paper.document for paper in student.hand_ins if paper.document)
+    return [Problem(student.author, known, each, student.language) for each in documents]
 
 
 def dossiers_of(
-    student: Student, forms: Boilerplate, settings: VerifierSettings
+    student: Student, forms: Boilerplate, settings: VerifierSettings, reference: Reference | None
 ) -> Iterator[Dossier]:
     """One for each hand-in, not yet compared; or one that says that there is none.
 
-    A hand-in that can be read has a problem, even if there is no known text to put in it.
+    ``forms`` are the class's prompts. They go first, and then all that ``verify`` leaves out.
     """
     left_out = [
         Caution("earlier work left out", warning)
@@ -101,7 +104,9 @@ def dossiers_of(
     if not student.hand_ins:
         why = Caution(Status.NO_HAND_IN, "none was found under this student's name")
         finding = Finding(student.author, None, warnings=(why, *left_out), status=Status.NO_HAND_IN)
-        yield Dossier(finding, None, student.earlier)
+        yield Dossier(
+            finding, None, student.earlier, known=_earlier_prose(student, forms, settings)
+        )
     if len(student.hand_ins) > 1:
         why = Caution("several hand-ins", f"{len(student.hand_ins)} files, each judged on its own")
         left_out.append(why)
@@ -117,7 +122,53 @@ def dossiers_of(
         problem = None
         if paper.document:
             finding, problem = _with_problem(finding, paper.document, student, forms, settings)
-        yield Dossier(finding, paper, student.earlier, problem)
+        dossier = Dossier(finding, paper, student.earlier)
+        if problem:
+            dossier = _as_measured(dossier, problem, settings, reference)
+        if not dossier.questioned:  # The earlier work may still fit a classmate's hand-in.
+            dossier = dossier._replace(known=_earlier_prose(student, forms, settings))
+        yield _if_copied(dossier, paper)
+
+
+def _earlier_prose(
+    student: Student, forms: Boilerplate, settings: VerifierSettings
+) -> tuple[str, ...]:
+    texts = [paper.text for paper in student.earlier if paper.document]
+    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms)
+    return tuple(prose.text for prose in found if has_enough(prose.text, settings))
+
+
+def _as_measured(
+    dossier: Dossier, problem: Problem, settings: VerifierSettings, reference: Reference | None
+) -> Dossier:
+    if not problem.known:
+        return dossier._replace(questioned=problem.questioned.text)
+    own = keep_own_prose(problem, settings, reference)
+    if not is_measurable(own):
+        warnings = (*own.questioned.warnings, *dossier.finding.warnings)
+        return dossier.changed(status=Status.UNUSABLE, warnings=warnings)
+    known = tuple(document.text for document in own.known if document.text)
+    return dossier._replace(problem=problem, questioned=own.questioned.text, known=known)
+
+
+def _if_copied(dossier: Dossier, paper: Paper) -> Dossier:
+    """A hand-in that mostly stands in other files is flagged for that, whatever its style."""
+    others = dict.fromkeys(each.author for each in paper.passages if each.author != paper.author)
+    dossier, finding = dossier.changed(shares_with=tuple(others)), dossier.finding
+    if not paper.copy:
+        return dossier
+    reason, share, sources = paper.copy
+    is_own = reason == Reason.OWN_EARLIER_WORK
+    where = "this student's earlier work" if is_own else "another student's file"
+    why = Caution("copied text", f"{share:.0%} of it also stands in {where}")
+    return dossier.changed(
+        flagged=True,
+        reason=reason,
+        copied_share=round(share, 2),
+        copied_from=sources,
+        status=Status.COPIED if finding.status == Status.UNUSABLE else finding.status,
+        warnings=(why, *finding.warnings),
+    )
 
 
 def _with_problem(

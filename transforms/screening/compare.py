@@ -1,33 +1,24 @@
 """Compares hand-ins with earlier work, section by section, and with each other across the run."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from typing import Any, TypeAlias
 
 import apache_beam as beam
-from apache_beam.pvalue import AsDict, PCollection
+from apache_beam.pvalue import PCollection
 
-from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.screening import passages
 from samehand.stylometry.screening.records import Dossier, SectionReport, Student
-from samehand.stylometry.screening.section import Screening, screen_section
-from samehand.stylometry.verifier.direct import passages_in
-from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.screening.section import screen_section
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.routing import Join
 from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import (
-    Reference,
-    SamplePassages,
-    as_side_input,
-    cohort_in,
-)
+from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
 Sections: TypeAlias = PCollection[tuple[int, list[Student]]]
 """A section's number, and those of its students who write in one language."""
-Dossiers: TypeAlias = PCollection[tuple[str, tuple[Dossier, SectionReport]]]
-"""By author, each with the report on its section."""
-Matches: TypeAlias = PCollection[tuple[str, passages.Match]]
-"""By the author of the hand-in."""
+Dossiers: TypeAlias = PCollection[tuple[Dossier, SectionReport]]
+"""Each with the report on its section."""
 
 
 class GroupIntoSections(Stage):
@@ -49,54 +40,48 @@ class GroupIntoSections(Stage):
         )
 
 
-class ScreenSections(Stage):
-    """Scores every hand-in against every student of its section, and draws the section's line.
+class FindSharedPassages(Stage):
+    """Finds the passages that a hand-in shares with another file, in any section.
 
-    In: ``(sections, strangers)``, the latter the ``CorpusText`` of a reference corpus, if any.
-    Out: `Dossiers`; and a ``SectionReport`` for each section.
-
-    ``reference`` is the verifier's, for sections that are too small to be their own measure.
+    In: ``Student``. Out: ``Student``, with those passages. Only hashes are matched.
     """
 
-    def __init__(self, screening: Screening, reference: Reference | None, source: str) -> None:
+    def __init__(self, numbers: Mapping[str, int], ignored: Boilerplate) -> None:
         super().__init__()
-        self.screening = screening
-        self.reference = reference
-        self.source = source
-
-    def expand(
-        self, inputs: tuple[Sections, PCollection[CorpusText]]
-    ) -> tuple[Dossiers, PCollection[SectionReport]]:
-        sections, strangers = inputs
-        settings = self.screening.judge.settings
-        sampled = (
-            strangers
-            | "Passages" >> beam.FlatMap(_passages, settings)
-            | "Sample" >> beam.CombinePerKey(SamplePassages(settings.reference.size))
-        )
-        sides = as_side_input(self.reference), AsDict(sampled)
-        screened = sections | "Screen" >> beam.Map(_screen, self.screening, self.source, *sides)
-        reports = screened | "Reports" >> beam.Map(lambda found: found[1])
-        return screened | "Dossiers" >> beam.FlatMap(_dossiers), reports
-
-
-class FindSharedRuns(Stage):
-    """Finds the runs of words that a hand-in shares with another file, in any section.
-
-    In: `Sections`. Out: `Matches`. Only hashes are shuffled.
-    """
-
-    def __init__(self, ignored: Boilerplate) -> None:
-        super().__init__()
+        self.numbers = numbers
         self.ignored = ignored
 
-    def expand(self, sections: Sections) -> Matches:
-        return (
-            sections
+    def expand(self, students: PCollection[Student]) -> PCollection[Student]:
+        matches = (
+            students
+            | GroupIntoSections(self.numbers)
             | "Runs" >> beam.FlatMap(_runs, self.ignored).with_output_types(tuple[int, Any])
             | "ByLot" >> beam.GroupByKey()
             | "Match" >> beam.FlatMap(lambda lot: passages.matches_in(list(lot[1])))
         )
+        named = students | "Name" >> beam.Map(lambda student: (student.author, student))
+        return (named, matches) | Join() | "Passages" >> beam.Map(_with_passages, self.ignored)
+
+
+class ScreenSections(Stage):
+    """Scores each hand-in against its student and its classmates, and sets the section's threshold.
+
+    In: `Sections`. Out: `Dossiers`; and a ``SectionReport`` for each section.
+    """
+
+    def __init__(
+        self, settings: VerifierSettings, reference: Reference | None, false_alarms: float
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.reference = reference
+        self.false_alarms = false_alarms
+
+    def expand(self, sections: Sections) -> tuple[Dossiers, PCollection[SectionReport]]:
+        arguments = self.settings, as_side_input(self.reference), self.false_alarms
+        screened = sections | "Screen" >> beam.Map(_screen, *arguments)
+        reports = screened | "Reports" >> beam.Map(lambda found: found[1])
+        return screened | "Dossiers" >> beam.FlatMap(_dossiers), reports
 
 
 def _by_section(student: Student, numbers: Mapping[str, int]) -> tuple[str, Any]:
@@ -107,28 +92,24 @@ def _section(group: tuple[str, Iterable[Any]]) -> Any:
     return int(group[0].partition(" ")[0]), list(group[1])
 
 
-def _passages(text: Any, settings: Any) -> Iterator[tuple[str, Any]]:
-    return passages_in(text, settings)
+def _with_passages(joined: Any, ignored: Boilerplate) -> Any:
+    _, ((student,), matches) = joined
+    return passages.with_passages(student, list(matches), ignored)
 
 
 def _screen(
-    section: Any,
-    screening: Screening,
-    source: str,
-    packed: Mapping[str, bytes],
-    strangers: Mapping[str, Any],
+    section: Any, settings: VerifierSettings, packed: Mapping[str, bytes], false_alarms: float
 ) -> Any:
     number, students = section
-    references = References(source, partial(cohort_in, packed))
-    others = strangers.get(students[0].language, ())
-    dossiers, report = screen_section(number, students, screening, references, others)
+    reference = cohort_in(packed, students[0].language)
+    dossiers, report = screen_section(number, students, settings, reference, false_alarms)
     count("hand_ins_compared", report.compared)
     return dossiers, report
 
 
 def _dossiers(screened: Any) -> Iterator[Any]:
     dossiers, report = screened
-    return ((dossier.finding.author, (dossier, report)) for dossier in dossiers)
+    return ((dossier, report) for dossier in dossiers)
 
 
 def _runs(section: Any, ignored: Boilerplate) -> Iterator[tuple[int, Any]]:

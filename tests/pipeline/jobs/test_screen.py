@@ -10,8 +10,11 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from samehand.pipeline.case.explaining import explain
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs.screen import screen
+from samehand.pipeline.jobs.verify import verify_corpus
+from samehand.stylometry.core.errors import InputError
 
 HOSTILE = "=<img src=x onerror=window.hit=1>"
 GHOSTED, CLASS_SIZE = ["s01", "s02", "s03"], 24
@@ -60,6 +63,8 @@ def run(writers, tmp_path_factory):
     write(new / "s11/essay.txt", writers.text(11, "a"))
     (new / "s00/essay.txt").unlink()
     write_word(new / "s00/essay.docx", writers.text(101, "q"), f"Someone {HOSTILE}")
+    (new / "s13/essay.txt").unlink()
+    write_word(new / "s13/essay.docx", writers.text(13, "q"), f"Someone {HOSTILE}")
     for side in (old, new):
         (side / "s00").rename(side / HOSTILE)
     result = screen(old, new, folder / "out", language="en")
@@ -101,6 +106,50 @@ def test_nobody_is_dropped(run):
     assert json.loads((out / "run.json").read_text())["status"] != 0
 
 
+def test_the_list_gives_the_ratios_of_verify_with_the_class_as_its_batch(writers, tmp_path):
+    write_class(tmp_path, writers, 10)
+    write(tmp_path / "new/s00/essay.txt", f"{PROMPT}\n\n{writers.text(100, 'q')}")
+    rows = screen(*(tmp_path / name for name in ("old", "new", "out")), language="en")["screening"]
+    for name in (row["author"] for row in rows):
+        folder = tmp_path / "problems" / name
+        for number, path in enumerate(sorted((tmp_path / "old" / name).iterdir())):
+            write(folder / f"known{number:02d}.txt", path.read_text("utf-8"))
+        write(folder / "unknown.txt", (tmp_path / "new" / name / "essay.txt").read_text("utf-8"))
+    verify_corpus(tmp_path / "problems", tmp_path / "verified", language="en")
+    lines = (tmp_path / "verified/verdicts.jsonl").read_text().splitlines()
+    verified = {each["id"]: each["log10_lr"] for each in map(json.loads, lines)}
+    assert {row["author"]: row["log10_lr"] for row in rows} == pytest.approx(verified, abs=1e-4)
+    stored = [(tmp_path / run / "reference-en.npz").read_bytes() for run in ("out", "verified")]
+    assert stored[0] == stored[1]
+
+
+def test_explain_gives_the_lists_ratio_and_validates_on_the_class(run, tmp_path, capsys):
+    out, _, rows = run
+    write(tmp_path / "case.yaml", "examiner: The integrity office\n")
+    flags = ["--json", "--validate", f"--case={tmp_path / 'case.yaml'}", f"--out={tmp_path}"]
+    assert main(["explain", str(out), "s04", *flags]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["log10_lr"] == pytest.approx(rows["s04"]["log10_lr"], abs=1e-4)
+    assert found["validation"]["performance"]["authors"] >= 15
+    page = Path(found["report"]).read_text("utf-8")
+    assert "The integrity office" in page and "s05" not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("newcomer", "no earlier work"), ("Newcomr", "did you mean newcomer")]
+)
+def test_explain_says_why_a_student_has_no_case(run, name, why):
+    with pytest.raises(InputError, match=why):
+        explain(run[0], name)
+
+
+def test_a_file_author_of_several_students_heads_the_page(run):
+    out, result, _ = run
+    assert result["file_authors"] == [{"name": f"Someone {HOSTILE}", "students": [HOSTILE, "s13"]}]
+    head = (out / "report.html").read_text("utf-8").partition("<h2")[0]
+    assert "The files of 2 students name" in head and "hand-ins of 3 students" in head
+
+
 def test_the_prompt_is_not_measured(run):
     assert run[2]["s12"]["words"] <= 400
 
@@ -133,6 +182,16 @@ def test_a_small_class_uses_the_verifier_with_a_reference_and_an_ignored_text(
     assert (result["swaps"], second["words"]) == (None, 400)
     assert result["warnings"][0].startswith("small class")
 
+    files = ["--known", tmp_path / "old/s00", "--questioned", tmp_path / "new/s00/essay.txt"]
+    files += ["--reference", tmp_path / "others/old", "--out", tmp_path / "verified"]
+    assert main(["verify", *map(str, files)]) == 0
+    verdict = json.loads((tmp_path / "verified/verdicts.jsonl").read_text())
+    assert verdict["log10_lr"] == pytest.approx(first["log10_lr"], abs=1e-4)
+
+    write(tmp_path / "new/s00/essay.txt", writers.text(0, "q"))
+    with pytest.raises(InputError, match="no longer gets the ratio"):
+        explain(tmp_path / "out", "s00")
+
 
 def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, monkeypatch):
     monkeypatch.setattr("samehand.stylometry.screening.section.MOST_STUDENTS", 10)
@@ -141,7 +200,9 @@ def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, mon
     others = {f"other {n}": [writers.text(n, "a"), writers.text(n, "b")] for n in range(30, 36)}
     folders = (tmp_path / name for name in ("old", "new", "out"))
     result = screen(*folders, false_alarms=0.1, reference=others, language="en")
-    assert [(each["compared"], each["swaps"]) for each in result["sections"]] == [(10, 90)] * 2
+    # The copy takes no part in its section's line.
+    sizes = [(each["compared"], each["swaps"]) for each in result["sections"]]
+    assert sizes == [(9, 81), (10, 90)]
     first = result["screening"][0]
     assert (first["author"], first["flagged"], first["shares_with"]) == ("s01", True, ["s15"])
 
