@@ -125,7 +125,9 @@ def test_the_list_gives_the_ratios_of_verify_with_the_class_as_its_batch(writers
 
 def test_explain_gives_the_lists_ratio_and_validates_on_the_class(run, tmp_path, capsys):
     out, _, rows = run
-    write(tmp_path / "case.yaml", "examiner: The integrity office\n")
+    case = "case_number: A1\nexaminer: The integrity office\n"
+    propositions = "propositions: {same: The student wrote it., different: Another did.}\n"
+    write(tmp_path / "case.yaml", case + propositions)
     flags = ["--json", "--validate", f"--case={tmp_path / 'case.yaml'}", f"--out={tmp_path}"]
     assert main(["explain", str(out), "s04", *flags]) == 0
     found = json.loads(capsys.readouterr().out)
