@@ -120,7 +120,7 @@ def _explain_screened(
     rows = list(_lines(folder, SCREENING_JSONL))
     row, target = row_of(rows, id, folder.path), _target(folder.path, id, out)
     choices, paths = _choices(record), record["reference"].get("paths")
-    asked = {"reference": paths, "command": _command(folder.path, id, validate, case)}
+    asked = {"reference": paths, "command": _command(folder.path, id, validate, case, search)}
     request = request_for(
         choices, validate=validate and bool(paths), case=case, search=search, **asked
     )
