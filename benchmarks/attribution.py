@@ -1,138 +1,176 @@
-"""Measures samehand attribute, beside Cosine Delta where there is a closed set."""
+"""Measures attribution among listed authors (closed), and with the author absent too (open)."""
 
 import argparse
+import json
+import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import apache_beam as beam
 import numpy as np
-from attribution_groups import open_set, small_open_sets, unequal
 from corpora import corpus_path, markdown_table, texts_by_author
 
-from samehand.pipeline.config.loading import load_config
-from samehand.pipeline.jobs.attribute import attribute
-from samehand.stylometry.attribution import parts
-from samehand.stylometry.attribution.copies import Sketches
-from samehand.stylometry.attribution.plan import make_plan
-from samehand.stylometry.attribution.ranker import fit_ranker
-from samehand.stylometry.attribution.texts import Text, prepare
-from samehand.stylometry.features.counting import Counts, count, most_frequent, table
-from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.space import Buckets, Vocabulary, find_buckets
-from samehand.stylometry.features.views import views_of
-from samehand.stylometry.text.languages import function_codes
-from samehand.stylometry.text.tokens import Tokens
+from samehand.pipeline import load_judge
+from samehand.stylometry.attribution.candidates import trial_length
+from samehand.stylometry.attribution.decision import OpenSetRule
+from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.model.training.corpus import is_held_out
+from samehand.stylometry.text.chunking import sampled, spread_passages
+from samehand.transforms import Attribute
 
-SETTINGS = load_config()
-DELTA_WORDS = (500, 2000, 5000)
-DELTA_HEADER = [f"Cosine Delta, {size:,} words" for size in DELTA_WORDS]
+PAGE = Path(__file__).parents[1] / "docs" / "attribution.md"
+# Whole novels take long to clean, and the model reads no more of a text than this.
+NOVEL_CHARACTERS, PASSAGE_CHARACTERS = 200_000, 11_000
+Texts = list[CorpusText]
 
 
-@cache
-def prepared(corpus: str) -> list[Text]:
-    return [prepare(text, SETTINGS) for text in texts_by_author(corpus)]
+class Answer(NamedTuple):
+    author: str
+    is_listed: bool
+    row: dict[str, Any]
+    strangers: float | None
 
 
-@cache
-def word_counts(text: str) -> Counts:
-    tokens = Tokens(text)
-    return count(tokens.codes[tokens.words])
+def cut(text: CorpusText, content: str, suffix: str = "") -> CorpusText:
+    name = text.document.name + suffix
+    return replace(text, work=text.work + suffix, document=Document(name, content))
 
 
-def cosine_delta(known: Sequence[Text], asked: Sequence[Text], size: int) -> np.ndarray:
-    """Whether each text is attributed rightly: by the nearest text, and by the nearest author."""
-    counts = [word_counts(each.text) for each in (*known, *asked)]
-    shares = table(counts, most_frequent(counts[: len(known)], size))
-    shares /= np.array([each.counts.sum() for each in counts])[:, None]
-    training = shares[: len(known)]
-    scores = (shares - training.mean(axis=0)) / np.maximum(training.std(axis=0), 1e-12)
-    rows, questioned = scores[: len(known)], scores[len(known) :]
-    owners = np.array([each.facts.author for each in known])
-    authors = np.unique(owners)
-    means = np.array([rows[owners == author].mean(axis=0) for author in authors])
-    return np.array(
-        [
-            names[(questioned @ to.T / np.linalg.norm(to, axis=1)).argmax(axis=1)]
-            == [each.facts.author for each in asked]
-            for names, to in ((owners, rows), (authors, means))
-        ]
-    )
-
-
-def shares_right(right: np.ndarray) -> str:
-    return " / ".join(f"{share:.1%}" for share in np.atleast_1d(right.mean(axis=-1)))
-
-
-def leave_one_work_out(corpus: str) -> list[object]:
-    """The command's own steps, called directly so that a part is read once and not once a work."""
-    texts, views = prepared(corpus), views_of(SETTINGS.families)
-    function = function_codes(texts[0].facts.language, [])
-    sketches = Sketches(each.facts for each in texts)
-    copies = [copy for each in texts for copy in sketches.found_in(each)]
-
-    @cache
-    def cut(index: int, words: int, most: int) -> list[Buckets]:
-        some = parts.passages(Tokens(texts[index].text), words, most)
-        found = (find_buckets(Reading(Tokens(text), function), views) for text in some)
-        return [[view.astype(np.int32) for view in part] for part in found]
-
-    ours, delta = [], defaultdict(list)
-    for work in sorted({each.facts.work for each in texts}):
-        known = [each for each in texts if each.facts.work != work]
-        asked = [each for each in texts if each.facts.work == work]
-        rest = [copy for copy in copies if work not in (copy.part.work, copy.whole.work)]
-        plan = make_plan((each.facts for each in known), rest, SETTINGS.seed)
-        if asked[0].facts.author not in plan.authors:
-            continue
-        found = [
-            (parts.Part(share, turn, ""), buckets)
-            for index, each in enumerate(texts)
-            if (share := plan.shares.get(each.facts.key)) and share.turns
-            for turn, buckets in zip(
-                share.turns, cut(index, plan.part_words, len(share.turns)), strict=True
+def attributed(known: Texts, asked: Texts, open_set: bool) -> tuple[list[Answer], dict[str, Any]]:
+    with tempfile.TemporaryDirectory() as folder:
+        with beam.Pipeline("FnApiRunner") as pipeline:
+            sides = [
+                pipeline | name >> beam.Create(texts, reshuffle=False)
+                for name, texts in (("Known", known), ("Asked", asked))
+            ]
+            found = tuple(sides) | Attribute(load_judge(), open_set=open_set, keep_details=True)
+            found.summary | beam.Map(
+                lambda summary, rows: Path(folder, "out").write_text(json.dumps([summary, rows])),
+                beam.pvalue.AsList(found.attributions),
             )
-        ]
-        sample = [buckets for part, buckets in found if parts.shapes_vocabulary(part, plan)]
-        vocabulary = Vocabulary.choose(views, function, sample)
-        counted = [parts.Counted(*part[:2], vocabulary.count_buckets(b)) for part, b in found]
-        ranker = fit_ranker(counted, vocabulary, len(plan.authors))
-        for each in asked:
-            first = plan.authors[ranker.scores(vocabulary.count(Tokens(each.text))).argmax()]
-            ours.append(first == each.facts.author)
-            if not ours[-1]:
-                print(f"{Path(each.facts.path).stem} went to {first}")
-        for size in DELTA_WORDS:
-            delta[size].append(cosine_delta(known, asked, size))
-    deltas = [shares_right(np.hstack(delta[size])) for size in DELTA_WORDS]
-    return [corpus, len(ours), shares_right(np.array(ours)), *deltas]
+        summary, rows = json.loads(Path(folder, "out").read_text())
+    truth, listed = {t.work: t.author for t in asked}, {t.author for t in known}
+    reach = {each["words"]: each["strangers_reach"] for each in summary["by_length"]}
+    answers = [
+        Answer(truth[r["id"]], truth[r["id"]] in listed, r, reach.get(trial_length(r["words"])))
+        for r in rows
+    ]
+    return answers, summary
 
 
-def works(_: Path) -> None:
-    rows = [leave_one_work_out(corpus) for corpus in ("novels_en", "novels_de")]
-    print(markdown_table(["Corpus", "Texts", "samehand", *DELTA_HEADER], rows))
+def closed() -> str:
+    lines = []
+    for corpus, name in (("novels_en", "English novels"), ("novels_de", "German novels")):
+        texts = texts_by_author(corpus)
+        known = [cut(t, sampled(t.document.text, NOVEL_CHARACTERS, 10)) for t in texts]
+        _, summary = attributed(known, [], open_set=False)
+        found, count = summary["expected_accuracy"], len(summary["candidates"])
+        lines.append([name, count, found["works"], f"{found['accuracy']:.1%}", None, None])
+    halves = texts_by_author("reuters/train"), texts_by_author("reuters/test")
+    answers, summary = attributed(*halves, open_set=False)
+    firsts = [each.row["ranking"][0] for each in answers]
+    right = np.mean([f["author"] == a.author for f, a in zip(firsts, answers, strict=True)])
+    stated = np.mean([first["probability"] for first in firsts])
+    shares = (f"{x:.1%}" for x in (right, stated, summary["expected_accuracy"]["accuracy"]))
+    lines.append(["Reuters, test half", len(summary["candidates"]), len(answers), *shares])
+    header = ["Corpus", "Candidates", "Texts", "Right", "Mean first probability"]
+    return markdown_table([*header, "Expected accuracy"], lines)
 
 
-def reuters(work: Path) -> None:
-    result = attribute(corpus_path("reuters/train"), corpus_path("reuters/test"), work / "out")
-    rows = result["attributions"]
-    right = np.array([row["author"] == Path(row["path"]).parent.name for row in rows])
-    halves = prepared("reuters/train"), prepared("reuters/test")
-    deltas = [shares_right(cosine_delta(*halves, size)) for size in DELTA_WORDS]
-    header = ["Corpus", "Texts", "samehand", *DELTA_HEADER]
-    print(markdown_table(header, [["reuters/test", len(rows), shares_right(right), *deltas]]))
-    print(f"\nExpected accuracy: {result['expected_accuracy']}\n")
-    stated = np.array([row["ranking"][0]["probability"] for row in rows])
-    bins = np.digitize(stated, [0.5, 0.7, 0.9])
-    lines = [[sum(at), stated[at].mean(), right[at].mean()] for at in bins == np.c_[0:4]]
-    print(markdown_table(["Texts", "Mean probability", "Right"], lines))
+def split(corpus: str) -> dict[str, tuple[Texts, Texts]]:
+    """Each author's known and questioned texts."""
+    by_author = defaultdict(list)
+    if corpus == "blogs":
+        lines = corpus_path("everyday/blogs.jsonl").read_text("utf-8").split("\n")
+        for number, row in enumerate(map(json.loads, filter(None, lines))):
+            document = Document(str(number), row["text"])
+            by_author[row["author"]].append(CorpusText(row["author"], str(number), document))
+        # Questioned texts with one id are joined.
+        return {
+            author: (own[:3], [replace(text, work=author) for text in own[3:]])
+            for author, own in by_author.items()
+            if len(own) == 6
+        }
+    for text in texts_by_author(corpus):
+        by_author[text.author].append(text)
+    if corpus.startswith("reuters"):
+        return {author: (own[:20], own[-10:]) for author, own in by_author.items()}
+    found = {}
+    for author, own in by_author.items():
+        if rest := [text for text in own if text.work != own[-1].work]:
+            # The first and the last hold front and back matter.
+            passages = spread_passages(own[-1].document.text, PASSAGE_CHARACTERS, 7)[1:-1]
+            known = [cut(t, sampled(t.document.text, NOVEL_CHARACTERS // 2, 10)) for t in rest]
+            found[author] = known, [cut(own[-1], p, f" {n}") for n, p in enumerate(passages)]
+    return found
+
+
+def open_sets() -> Iterator[tuple[str, int, list[Answer]]]:
+    """Two groups are each other's strangers, so a text is asked with and without its author."""
+    for name, corpus, size in (
+        ("English novels", "novels_en", 6),
+        ("German novels", "novels_de", 10),
+        ("Reuters", "reuters/train", 3),
+        ("Reuters", "reuters/train", 12),
+        ("Blogs", "blogs", 500),
+    ):
+        texts, answers = split(corpus), []
+        groups = [sorted(texts)[at : at + size] for at in (0, size)]
+        asked = [text for group in groups for author in group[:150] for text in texts[author][1]]
+        for group in groups[: 1 if corpus == "blogs" else 2]:
+            known = [text for author in group for text in texts[author][0]]
+            answers += attributed(known, asked, open_set=True)[0]
+        yield name, size, answers
+
+
+def shares(answers: list[Answer], rule: OpenSetRule) -> list[float]:
+    """Of listed authors' texts: named rightly, wrongly, and none. Of absent ones': named, none."""
+    listed, absent = [], []
+    for author, is_listed, row, strangers in answers:
+        first, second, *_ = ranking = row["ranking"]
+        verdict = row["verdict"]
+        if row["thresholds"]:
+            verdict = rule.verdict(first["log10_lr"], second["log10_lr"], len(ranking), strangers)
+        named, is_right = verdict == "attributed", first["author"] == author
+        if is_listed:
+            listed.append([named and is_right, named and not is_right, verdict == "none"])
+        else:
+            absent.append([named, verdict == "none"])
+    return [*np.mean(listed, axis=0), *np.mean(absent, axis=0)]
+
+
+def open_set(choose: bool) -> str:
+    outcomes = ["Listed: named", "Wrong name", "`none`", "Absent: wrong name", "`none`"]
+    lines, fitted = [], []
+    for name, size, answers in open_sets():
+        for label, held_out in (("Fitted on", False), ("Held out", True)):
+            if own := [each for each in answers if is_held_out(each.author) == held_out]:
+                found = (f"{share:.0%}" for share in shares(own, OpenSetRule()))
+                lines.append([name, size, label, sum(each.is_listed for each in own), *found])
+                fitted += [] if held_out else [own]
+    if choose:
+        tried = []
+        for rule in map(OpenSetRule._make, product((0, 0.25, 0.5, 1), (3, 5, 10, 20), [20])):
+            found = np.array([shares(own, rule) for own in fitted])
+            tried.append([*rule[:2], *found.mean(axis=0), *found.max(axis=0)[2:4]])
+        header = ["Power", "Odds", *outcomes, "Worst listed `none`", "Worst absent named"]
+        print(markdown_table(header, tried), end="\n\n")
+    return markdown_table(["Corpus", "Candidates", "Authors", "Texts", *outcomes], lines)
 
 
 if __name__ == "__main__":
-    measures = {"works": works, "reuters": reuters, "unequal": unequal, "open-set": open_set}
-    measures["small-open-sets"] = small_open_sets
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
-    with tempfile.TemporaryDirectory() as scratch:
-        measures[parser.parse_args().measure](Path(scratch))
+    parser.add_argument("measure", choices=["closed", "open"])
+    parser.add_argument("--choose", action="store_true", help="try other rules on fitted authors")
+    parser.add_argument("--write", action="store_true", help=f"update the table in {PAGE.name}")
+    args = parser.parse_args()
+    table = closed() if args.measure == "closed" else open_set(args.choose)
+    print(table)
+    if args.write:
+        old = re.escape(table.partition("\n")[0]) + r"(\n\|.*)*"
+        PAGE.write_text(re.sub(old, lambda _: table, PAGE.read_text("utf-8")), "utf-8")

@@ -1,5 +1,7 @@
 """Beam transforms that wire the pure functions into pipelines. These names are the public ones."""
 
+from samehand.transforms.attribution.attribute import Attribute, RankCandidates
+from samehand.transforms.attribution.prepare import PrepareTexts
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.verification.chunk import Chunk
 from samehand.transforms.verification.decide import Decide
@@ -13,6 +15,7 @@ from samehand.transforms.verification.summarize import Summarize
 from samehand.transforms.verification.verify import Verify
 
 __all__ = [
+    "Attribute",
     "BuildReference",
     "Chunk",
     "Decide",
@@ -20,6 +23,8 @@ __all__ = [
     "GroupByProblem",
     "KeepOwnProse",
     "Normalize",
+    "PrepareTexts",
+    "RankCandidates",
     "ReadCorpus",
     "ReadProblems",
     "ReadReference",

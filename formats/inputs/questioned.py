@@ -1,12 +1,21 @@
-"""The questioned texts of an attribution: files, folders and archives."""
+"""The questioned texts of an attribution: files, folders, archives and tables."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing
+from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus
+from samehand.formats.parsing import rows
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import as_label, list_input, parent, shared_folder, stem
+from samehand.formats.storage.listing import (
+    as_label,
+    list_input,
+    parent,
+    shared_folder,
+    stem,
+    suffix,
+)
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 
@@ -14,15 +23,18 @@ from samehand.stylometry.core.records import Rejection
 def list_questioned(
     storage: Storage, paths: Sequence[str]
 ) -> tuple[CorpusListing, list[Rejection]]:
-    """Every file, with its id as its work; and the inner archives that could not be opened.
+    """Every text, with its id as its work; and the inner archives that could not be opened.
 
     An id is the file's name without its extension. Where two are alike, they take as much of
-    their paths as tells them apart.
+    their paths as tells them apart. A table that is named itself gives a text for each row, under
+    the row's id; or, if it holds several senders' messages, entries under each sender's name.
     """
     if not paths:
         raise InputError("give at least one questioned file or folder")
     with ArchiveStorage(storage) as files:
         listings = [list_input(files, path) for path in paths]
+    tables = {path: found for path in paths if (found := _table_at(storage, path))}
+    listings = [each for path, each in zip(paths, listings, strict=True) if path not in tables]
     sizes = {file.path: file.size for listing in listings for file in listing.files}
     top = len(shared_folder(sizes))
     ids = {path: as_label(stem(path)) for path in sizes}
@@ -37,4 +49,26 @@ def list_questioned(
         CorpusEntry(path, None, ids[path], size, id=ids[path])
         for path, size in sorted(sizes.items())
     ]
-    return CorpusListing(paths[0], entries), [each for found in listings for each in found.broken]
+    groups = entries, *(some for some, _ in tables.values())
+    uses = Counter(id for some in groups for id in {entry.id for entry in some})
+    notes = []
+    for path, (some, its_notes) in tables.items():
+        notes += its_notes
+        for entry in some:
+            id = entry.id if uses[entry.id] == 1 else f"{as_label(path)}:{entry.id}"
+            entries.append(replace(entry, author=None, work=id, id=id))
+    broken = [each for found in listings for each in found.broken]
+    return CorpusListing(paths[0], entries, notes), broken
+
+
+def _table_at(storage: Storage, path: str) -> tuple[list[CorpusEntry], list[str]] | None:
+    """A table's entries and notes. None for any other file, such as a chat: that is one text."""
+    if suffix(path) not in rows.SUFFIXES or not storage.is_file(path):
+        return None
+    listing = list_corpus(storage, path, labelled=False)
+    entries = listing.entries
+    if export := entries[0].export:
+        if not export.tables or len({entry.author for entry in entries}) == 1:
+            return None
+        entries = [replace(entry, id=entry.author or "") for entry in entries]
+    return entries, listing.notes

@@ -10,7 +10,7 @@ from samehand.formats.reports.attribution import attributed_text_report
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import corpus_at, storage_for
 from samehand.stylometry.attribution import own_prose, reasons, wording
-from samehand.stylometry.attribution.texts import Text, prepare
+from samehand.stylometry.attribution.texts import Text, joined, prepare
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.reference.sampling import select
@@ -50,7 +50,10 @@ def _unchanged(
 ) -> list[Text]:
     """The texts that the run used. One that has come since had no part in its ranking."""
     read = read_corpus(storage_for(listing.path), listing)
-    prepared = (prepare(each, settings) for each in read if isinstance(each, CorpusText))
+    sources = [each for each in read if isinstance(each, CorpusText)]
+    if sources and not sources[0].author:
+        sources = [joined(sources)]
+    prepared = (prepare(each, settings) for each in sources)
     hashes = record["input_sha256"]
     texts = [each for each in prepared if isinstance(each, Text) and each.facts.path in hashes]
     for text in texts:

@@ -30,15 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="FILE_OR_DIR",
-        help="the texts to attribute, each file on its own",
+        help="the texts to attribute: each file, or each row or account of a table",
     )
     add("--out", required=True, metavar="DIR", help="the folder for the results")
     add("--open-set", action="store_true", help="allow that none of the candidates wrote a text")
-    add("--model", metavar="DIR", help="with --open-set: a model that samehand fit wrote")
+    add("--model", metavar="DIR", help="a model that samehand fit wrote, for its reference")
     add_reference_option(
         parser,
         "CORPUS|batch|none",
-        "with --open-set: texts by other authors (default: the model's, else the candidates')",
+        "texts by other authors (default: the model's, else the candidates')",
     )
     add_config_options(parser)
     add_ignore_option(parser)

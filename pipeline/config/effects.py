@@ -28,7 +28,17 @@ _RANKING_READS = (
     "families",
     "cleaning",
     "own_prose",
+    "reference",
 )
+IDLE_IN_ATTRIBUTE: Idle = {
+    **{
+        key: "attribute decides on the default method's ratios"
+        for key in Config.model_fields
+        if key not in _RANKING_READS
+    },
+    **NO_ALERTS,
+    "output": "attribute always writes the same files",
+}
 _LOG = logging.getLogger("samehand")
 
 
@@ -45,15 +55,6 @@ def idle_in_verifier(config: Config, source: str) -> dict[str, str]:
     elif source == Source.MODEL:
         idle["reference.size"] = "the model's reference is built already"
     return idle
-
-
-def idle_in_attribute(open_set: bool) -> Idle:
-    """The keys for which ``attribute`` has no use. Only an open set runs the verifier."""
-    idle = {**NO_ALERTS, "output": "attribute always writes the same files"}
-    if open_set:
-        return idle
-    reason = "it is for the verifier, which attribute runs only with --open-set"
-    return {key: reason for key in Config.model_fields if key not in _RANKING_READS} | idle
 
 
 def listed(overrides: Overrides | None) -> dict[str, Any]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from samehand.stylometry.attribution.copies import Copy
-from samehand.stylometry.attribution.plan import Plan
-from samehand.stylometry.attribution.texts import Facts
+from samehand.stylometry.attribution.candidates import Roster
+from samehand.stylometry.attribution.texts import Copy, Facts
 from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
@@ -14,9 +13,9 @@ _NAMED = 5
 _LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
 
 
-def is_foreign(text: Facts, plan: Plan) -> bool:
+def is_foreign(text: Facts, roster: Roster) -> bool:
     """Whether a text seems to be in another language than the candidates'."""
-    return text.detected not in (plan.detected, plan.language)
+    return text.detected not in (roster.detected, roster.language)
 
 
 def has_too_little_prose(text: Facts) -> bool:
@@ -25,7 +24,7 @@ def has_too_little_prose(text: Facts) -> bool:
 
 
 def about_text(
-    text: Facts, plan: Plan, copies: Iterable[Copy], short_words: int
+    text: Facts, roster: Roster, copies: Iterable[Copy], short_words: int
 ) -> Iterator[Caution]:
     """The warnings about one questioned text.
 
@@ -34,11 +33,11 @@ def about_text(
     yield from (about_document(warning, text.work) for warning in text.warnings)
     if text.words < short_words:
         yield Caution("short text", f"{text.work} has only {text.words} words", text.work)
-    if is_foreign(text, plan):
+    if is_foreign(text, roster):
         yield Caution(
             OTHER_LANGUAGE,
             f"{text.work} seems to be in {text.detected}, and the candidates' "
-            f"texts in {plan.detected}; their styles cannot be compared",
+            f"texts in {roster.detected}; their styles cannot be compared",
         )
     seen: set[tuple[str, str]] = set()
     for part, whole, share in sorted(copies, key=lambda c: (-c.share, c.part.author, c)):
@@ -52,25 +51,25 @@ def about_text(
             )
 
 
+def about_lost(authors: set[str]) -> Iterator[Caution]:
+    """The warning about a corpus's authors who have no usable text, if there are any."""
+    if authors:
+        yield Caution("not ranked", f"no text could be used for {_some(authors)}")
+
+
 def about_candidates(
     candidates: Sequence[Mapping[str, Any]],
     known: Sequence[Facts],
-    plan: Plan,
+    roster: Roster,
     copies: Iterable[Copy],
-    listed: Iterable[str],
 ) -> Iterator[Caution]:
-    """The warnings about the candidates' texts.
-
-    ``candidates`` are the summary's rows, and ``listed`` the corpus's authors, usable or not.
-    """
-    if lost := set(listed) - set(plan.authors):
-        yield Caution("not ranked", f"no text could be used for {_some(lost)}")
+    """The warnings about the candidates' texts. ``candidates`` are the summary's rows."""
     single = [row["author"] for row in candidates if row["works"] == 1]
     if len(single) == len(candidates):
         yield Caution(
             "one work",
-            "every candidate has only one, so there is no expected accuracy, and the "
-            "probabilities are not calibrated on these texts; add a second work for each",
+            "every candidate has only one, so there is no expected accuracy; add a second work "
+            "for each",
         )
     elif single:
         yield Caution(
@@ -82,10 +81,10 @@ def about_candidates(
     least = max(_LITTLE_WORDS, min(most // _UNEQUAL_FACTOR, _UNEQUAL_WORDS))
     if little := [row["author"] for row in candidates if row["words"] < least]:
         yield Caution("little text", f"under {least:,} words by {_some(little)}, who may be missed")
-    if foreign := [each.work for each in known if is_foreign(each, plan)]:
+    if foreign := [each.work for each in known if is_foreign(each, roster)]:
         yield Caution(
             "mixed languages",
-            f"{_some(foreign)} may not be in {plan.detected}, and language outweighs style",
+            f"{_some(foreign)} may not be in {roster.detected}, and language outweighs style",
         )
     pairs = {
         (p.author == w.author, *sorted((p.work, w.work)))

@@ -1,6 +1,6 @@
 """The habits that part a text's first two candidates, and on which side the text falls.
 
-They are found among the features that the ranking counts. It weighs thousands together, so these
+The ranking weighs thousands of features together, so these only
 show where the candidates differ most plainly, and do not add up to its score.
 """
 

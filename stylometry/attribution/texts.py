@@ -1,12 +1,16 @@
-"""Candidates' and questioned texts, cleaned, with the facts about them that may be gathered."""
+"""Cleans the candidates' and the questioned texts, and finds those that copy one another."""
 
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.features.fingerprints import fingerprint, text_digest
-from samehand.stylometry.prose.copies import Fingerprint
+from samehand.stylometry.prose.copies import COPIED_SHARE, Fingerprint, ShingleIndex
 from samehand.stylometry.text.detection import detect
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.stylometry.text.tokens import Tokens
@@ -34,7 +38,7 @@ class Facts(NamedTuple):
     detected: str
     """The language that it seems to be in, whatever the user or a manifest says."""
     sketch: tuple[int, ...]
-    """A sample of its fingerprint, by which `copies` recognises it in other texts."""
+    """A sample of its fingerprint, by which `Sketches` recognises it in other texts."""
     warnings: tuple[str, ...]
 
     @property
@@ -54,6 +58,18 @@ class Text(NamedTuple):
 def sketch_of(prints: Fingerprint) -> tuple[int, ...]:
     """A sample of a fingerprint that is small enough to be gathered."""
     return tuple(np.sort(prints)[:_SKETCH].tolist())
+
+
+def joined(parts: Iterable[CorpusText]) -> CorpusText:
+    """Questioned texts that have one id, such as an account's posts, as one text."""
+    first, *rest = ordered = sorted(
+        parts, key=lambda each: (each.document.name, each.document.text)
+    )
+    if not rest:
+        return replace(first, author=None)
+    text = "\n\n".join(each.document.text for each in ordered)
+    sha256 = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+    return replace(first, author=None, document=replace(first.document, text=text, sha256=sha256))
 
 
 def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
@@ -77,3 +93,32 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
         raw.warnings,
     )
     return Text(facts, text, prints)
+
+
+class Copy(NamedTuple):
+    """About ``share`` of ``part`` is also in ``whole``."""
+
+    part: Facts
+    whole: Facts
+    share: float
+
+
+class Sketches:
+    """Every text's sketch, so that each worker can check its own texts against all the others."""
+
+    def __init__(self, facts: Iterable[Facts]) -> None:
+        self._facts = sorted(facts)
+        self._index = ShingleIndex.of([np.array(each.sketch, np.uint32) for each in self._facts])
+        self._by_digest: dict[int, list[int]] = defaultdict(list)
+        for index, each in enumerate(self._facts):
+            self._by_digest[each.digest].append(index)
+
+    def found_in(self, text: Text) -> Iterator[Copy]:
+        """The other texts of which ``text`` holds a copy, in whole or in part."""
+        shares = self._index.shared(text.fingerprint) / np.maximum(self._index.sizes, 1)
+        shares[self._by_digest[text.facts.digest]] = 1.0
+        for index in np.flatnonzero(shares >= COPIED_SHARE):
+            part = self._facts[index]
+            is_other = part.key != text.facts.key
+            if is_other and (part.author or text.facts.author):
+                yield Copy(part, text.facts, float(shares[index]))

@@ -1,6 +1,5 @@
 """Clusters works and questioned texts by likeness, without regard to who wrote them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -8,11 +7,9 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from samehand.stylometry.attribution.parts import Counted
-from samehand.stylometry.attribution.plan import Plan
-from samehand.stylometry.attribution.ranker import Ranker
-from samehand.stylometry.attribution.texts import Facts
-from samehand.stylometry.features.space import CountRows
+from samehand.stylometry.attribution.candidates import Ranking, Roster
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.counts import Counts
 
 MOST_QUESTIONED, _MOST_LEAVES = 20, 70
 
@@ -34,32 +31,24 @@ class Tree(NamedTuple):
     """Each is a line through points of (distance, place among the leaves)."""
 
 
-def grow_tree(
-    plan: Plan,
-    facts: Iterable[Facts],
-    parts: Iterable[Counted],
-    questioned: Mapping[str, CountRows],
-    ranker: Ranker,
-) -> Tree:
-    """Clusters the candidates' works with the questioned texts.
+def leaves_shown(roster: Roster, rankings: Iterable[Ranking]) -> dict[tuple[str, str], Leaf]:
+    """By `Facts.key`, the leaf of each candidate's text that is in the tree.
 
     A leaf is a work; where works are too many, an author, of those that score best.
     """
-    works = {plan.shares[f.key].work: f.work for f in sorted(facts) if f.key in plan.shares}
-    space, scores = ranker.space, list(map(ranker.scores, questioned.values()))
-    best = np.max(scores, axis=0) if scores else np.zeros(len(plan.authors))
-    shown = set(np.argsort(-best, kind="stable")[:_MOST_LEAVES].tolist())
-    totals: dict[Leaf, CountRows] = defaultdict(lambda: np.zeros(len(space.rates), np.uint32))
-    for part in parts:
-        if part.share.author in shown:
-            author = plan.authors[part.share.author]
-            label = works[part.share.work] if len(works) <= _MOST_LEAVES else author
-            totals[Leaf(label, author)] += part.counts
-    totals |= {Leaf(id, ""): counts for id, counts in questioned.items()}
+    if len(set(roster.works.values())) <= _MOST_LEAVES:
+        return {key: Leaf(work, key[0]) for key, work in roster.works.items()}
+    matches = sorted((-each.log10_lr, each.author) for some in rankings for each in some.matches)
+    best = list(dict.fromkeys(author for _, author in matches)) or list(roster.authors)
+    shown = set(best[:_MOST_LEAVES])
+    return {key: Leaf(key[0], key[0]) for key in roster.works if key[0] in shown}
 
-    leaves = sorted(totals)
-    vectors = space.vectors(np.array([totals[leaf] for leaf in leaves]))
-    distances = np.maximum(1 - space.products(vectors, vectors).mean(axis=0), 0)
+
+def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> Tree:
+    """Clusters the leaves by average linkage of their cosine distances."""
+    leaves = sorted(counts)
+    profiles = comparer.profiles(Counts.stack([counts[leaf] for leaf in leaves]))
+    distances = np.maximum(1 - comparer.likeness(profiles, profiles), 0).round(4)
     links = hierarchy.linkage(squareform(distances, checks=False), "average")
     drawn = hierarchy.dendrogram(links, no_plot=True)
     # SciPy sets its leaves at 5, 15, 25 and so on.

@@ -37,3 +37,13 @@ def assumption(summary: Mapping[str, Any]) -> str:
         "The probabilities assume that one of the candidates wrote the text; "
         f"{check} the chance that none did."
     )
+
+
+def open_set_rule(row: Mapping[str, Any]) -> str:
+    """Says which ratios an open set asked of a text."""
+    bar = row["thresholds"]
+    return (
+        "The best of several strangers looks alike by chance, so a name here needs a log10 ratio "
+        f"of {bar['named_from']:.2f} and a clear lead. Under {bar['none_below']:.2f} the answer is "
+        "“none of these”."
+    )

@@ -84,6 +84,13 @@ def has_mismatch(figures: Figures) -> bool:
     return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, _BY_ONE_AUTHOR, SHARED_FORM))
 
 
+def mismatches(figures: Figures, source: str) -> Iterator[Caution]:
+    """A warning for each mismatch that the scorer noticed. ``source`` names the reference."""
+    for name, (kind, text) in _MISMATCHES.items():
+        if figures.get(name, 0) > 0:
+            yield Caution(kind, text.format(source=source))
+
+
 def about(case: Case, figures: Figures, tallies: Floats, universal: bool) -> Iterator[Caution]:
     """All the method's warnings on a measured case. ``tallies`` has a row for each of its texts."""
     if figures[SHARED_FORM]:
@@ -93,9 +100,7 @@ def about(case: Case, figures: Figures, tallies: Floats, universal: bool) -> Ite
             f"both sides are {' and '.join(forms)}, which counts for little; the texts as they "
             "were first typed would say more",
         )
-    for name, (kind, text) in _MISMATCHES.items():
-        if figures.get(name, 0) > 0:
-            yield Caution(kind, text.format(source=case.source))
+    yield from mismatches(figures, case.source)
     yield from _about_known_texts(case, figures)
     yield from _about_reference(case, figures, universal)
 

@@ -22,7 +22,7 @@ def inputs(writers, tmp_path, monkeypatch):
     ("command", "named"),
     [
         (f"{ATTRIBUTE} --set methods=delta", "methods"),
-        (f"{ATTRIBUTE} --set reference.size=50", "reference.size"),
+        (f"{ATTRIBUTE} --reference none --set reference.size=50", "reference.size"),
         (f"{ATTRIBUTE} --open-set --set output.formats=parquet", "output.formats"),
         (f"{CASE} --set output.pan13=true", "output.pan13"),
         (f"{CASE} --set reference.minimum=5", "reference.minimum"),

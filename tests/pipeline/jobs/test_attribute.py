@@ -2,19 +2,23 @@ import json
 import random
 from importlib.resources import files
 
+import apache_beam as beam
 import pytest
+from apache_beam.testing.util import assert_that, equal_to
 
+from samehand.pipeline import load_judge, verify_case
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs.attribute import attribute
 from samehand.pipeline.jobs.fit import fit
 from samehand.pipeline.runners import Execution
+from samehand.stylometry.attribution import candidates
+from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.text.languages import language
+from samehand.transforms import Attribute
 
 MARKS = [",", ".", ";", "!", "?", ":"]
 ODD = "<b>Oak&"
 DEMO = files("samehand.configs") / "demo"
-# The default method has never met writing like `text`, and so rules nobody out by it.
-BY_COHORT = {"open_set": True, "overrides": {"methods": ["cohort"]}}
 
 
 def text(author, seed, words=400, code="en"):
@@ -119,26 +123,69 @@ def test_the_estimate_is_not_fooled_by_parts_of_one_work(tmp_path):
     assert "weak lead" in kinds(by_id(result)["q"])
 
 
-def test_an_open_set_of_two_names_its_own_and_not_a_stranger(tmp_path):
-    known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
-    others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
-    asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
-    rows = by_id(attribute(known, asked, tmp_path / "out", **BY_COHORT, reference=others))
-    assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "corpus")
-    assert (rows["Fir"]["author"], rows["Fir"]["verdict"]) == (None, "none")
+def written(writers, folder, authors, works=4):
+    texts = {f"w{a}/{n}.txt": writers.text(a, n, 400) for a in authors for n in range(works)}
+    return write(folder, texts)
 
 
-def test_an_open_set_takes_its_reference_from_a_model(tmp_path):
-    known = corpus(tmp_path / "known", {"Ash": 3, "Elm": 3})
-    others = corpus(tmp_path / "others", {f"other{n}": 3 for n in range(10)})
-    estimate = fit(others, tmp_path / "model", overrides=BY_COHORT["overrides"], count=80)[
-        "estimate"
+@pytest.mark.parametrize("source", ["batch", "corpus"])
+def test_each_ratio_is_the_one_that_verify_gives(writers, tmp_path, monkeypatch, source):
+    monkeypatch.setattr(candidates, "SHARD_SIZE", 3)
+    known = written(writers, tmp_path / "known", range(7))
+    others = written(writers, tmp_path / "others", range(10, 16)) if source == "corpus" else None
+    asked = write(tmp_path / "asked", {f"w{a}.txt": writers.text(a, "q", 400) for a in (5, 20)})
+    options = {"reference": others, "language": "en", "execution": Execution(1)}
+    rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, **options))
+    assert (rows["w5"]["author"], rows["w5"]["reference"]) == ("w5", source)
+    assert rows["w20"]["author"] is None
+
+    ranking = rows["w5"]["ranking"]
+    total = sum(10 ** entry["log10_lr"] for entry in ranking)
+    assert len(ranking) == 7
+    for entry in ranking[0], ranking[-1]:
+        texts = sorted((known / entry["author"]).iterdir())
+        verdict = verify_case(texts, asked / "w5.txt", reference=others or known, language="en")
+        for name in entry.keys() & {"log10_lr", "log10_lr_low", "log10_lr_high"}:
+            assert entry[name] == pytest.approx(getattr(verdict, name), abs=1e-4)
+        assert entry["probability"] == pytest.approx(10**verdict.log10_lr / total, abs=1e-4)
+
+
+def test_the_reference_may_be_a_models(writers, tmp_path):
+    known = written(writers, tmp_path / "known", range(2))
+    fit(written(writers, tmp_path / "others", range(10, 20), 3), tmp_path / "model", count=80)
+    asked = write(tmp_path / "asked", {"q.txt": writers.text(1, "q", 400)})
+    (row,) = attribute(known, asked, tmp_path / "out", model=tmp_path / "model")["attributions"]
+    assert (row["author"], row["reference"]) == ("w1", "model")
+
+
+def test_a_table_gives_a_text_for_each_row_or_account(writers, tmp_path):
+    known = written(writers, tmp_path / "known", range(3), 2)
+    essays = [{"id": f"essay{a}", "text": writers.text(a, "q", 400)} for a in (0, 1)]
+    posts = [
+        {"account_id": f"new{a}", "text": writers.text(a, f"post{n}", 100)}
+        for a in (1, 2)
+        for n in range(12)
     ]
-    assert (estimate["folds"], estimate["by_author"]) == (5, True)
-    asked = write(tmp_path / "asked", {f"{a}.txt": text(a, "new") for a in ("Ash", "Fir")})
-    rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, model=tmp_path / "model"))
-    assert (rows["Ash"]["author"], rows["Ash"]["reference"]) == ("Ash", "model")
-    assert rows["Fir"]["author"] is None
+    tables = {"essays.jsonl": essays, "posts.jsonl": posts}
+    write(tmp_path, {name: "\n".join(map(json.dumps, rows)) for name, rows in tables.items()})
+    rows = by_id(attribute(known, [tmp_path / name for name in tables], tmp_path / "out"))
+    found = {id: row["author"] for id, row in rows.items()}
+    assert found == {"essay0": "w0", "essay1": "w1", "new1": "w1", "new2": "w2"}
+    assert rows["new1"]["words"] > 1000
+    assert main(["explain", str(tmp_path / "out"), "new1"]) == 0
+
+
+def test_the_transform_serves_a_pipeline_of_ones_own(writers):
+    def texts(author, writer, names):
+        documents = (Document(name, writers.text(writer, name, 400)) for name in names)
+        return [CorpusText(author, each.name, each) for each in documents]
+
+    known = [*texts("Ash", 0, "ab"), *texts("Elm", 1, "cd"), *texts(None, 2, "e")]
+    with beam.Pipeline("FnApiRunner") as pipeline:
+        asked = pipeline | "Asked" >> beam.Create(texts(None, 1, "q"))
+        rows, rejected = (pipeline | beam.Create(known), asked) | Attribute(load_judge())
+        assert_that(rows | beam.Map(lambda row: row["author"]), equal_to(["Elm"]))
+        assert_that(rejected | beam.Map(lambda each: each.id), equal_to(["e"]), label="Rejected")
 
 
 def test_an_open_set_needs_no_reference(tmp_path):
@@ -174,8 +221,7 @@ def test_one_short_text_under_two_names_gets_warnings_and_no_answer(tmp_path, ca
         ("Ash/1.txt", [], "use samehand verify"),
         ("Elm/0.txt", [], "Elm/0.txt: too short"),
         ("Elm/0.txt", ["--questioned", "missing"], "missing: no such file"),
-        ("Elm/0.txt", ["--reference", "none"], "add --open-set"),
-        ("Elm/0.txt", ["--open-set", "--config", "paper"], "needs likelihood ratios"),
+        ("Elm/0.txt", ["--open-set", "--set", "methods=cohort"], "would have no effect"),
     ],
 )
 def test_unusable_input_gets_one_line_and_no_files(tmp_path, capsys, second, flags, message):

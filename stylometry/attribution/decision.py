@@ -1,0 +1,277 @@
+"""From a text's likelihood ratios to its row of ``attributions.jsonl``.
+
+With N candidates who were equally likely beforehand, Bayes' rule gives
+
+    P(candidate i | one of them) = LR_i / (LR_1 + ... + LR_N)
+
+In an open set, "none of them" has the ratio 1 and a prior M times a candidate's, so the odds of the
+first candidate against it are LR_1 / M. M grows with N, since the best of many strangers looks
+alike by chance. Candidates who share a subject look more alike still, so a name must also stand out
+from the ratios that the candidates' held-out works get from one another.
+"""
+
+import math
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from samehand.stylometry.attribution import cautions
+from samehand.stylometry.attribution.candidates import (
+    DETAILED,
+    WHOLE,
+    Match,
+    Ranking,
+    Roster,
+    trial_length,
+)
+from samehand.stylometry.attribution.texts import Copy, Facts
+from samehand.stylometry.calibration import intervals
+from samehand.stylometry.calibration.terms import Lengths
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.methods.registry import DEFAULT_METHODS
+from samehand.stylometry.methods.style_warnings import mismatches
+from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.stylometry.verifier.verdicts import Judge
+
+ATTRIBUTED, NONE, UNDECIDED = "attributed", "none", "undecided"
+Row = dict[str, Any]
+_WEAK_LEAD, _TIE, _POOR_FIT, _FEWEST_TRIALS = 0.7, 1.01, 0.02, 10
+
+
+class OpenSetRule(NamedTuple):
+    """The open set's constants. ``benchmarks/attribution.py --choose`` compares others."""
+
+    power: float = 0.25
+    """M is the number of candidates to this power. Under even odds, the answer is none."""
+    odds: float = 3
+    """What a name needs against none, and against the second candidate."""
+    untried_odds: float = 20
+    """What it needs against none where too few works could be held out."""
+
+    def thresholds(self, candidates: int, strangers: float | None) -> tuple[float, float]:
+        """The best log10 LR under which the answer is none, and that from which it is a name.
+
+        ``strangers`` is what `strangers_reach` gives.
+        """
+        even = self.power * math.log10(candidates)
+        if strangers is None:
+            return even, even + math.log10(self.untried_odds)
+        return even, max(even + math.log10(self.odds), strangers)
+
+    def verdict(self, first: float, second: float, candidates: int, strangers: float | None) -> str:
+        """``attributed``, ``none`` or ``undecided``, from the two best log10 LRs."""
+        none_below, named_from = self.thresholds(candidates, strangers)
+        if first >= max(named_from, second + math.log10(self.odds)):
+            return ATTRIBUTED
+        return NONE if first < none_below else UNDECIDED
+
+
+class Trial(NamedTuple):
+    """How a held-out passage of ``length`` words fared."""
+
+    length: int
+    author: str
+    work: str
+    log10_lr: float
+    """Its true author's."""
+    rival: float
+    """That of the best other candidate."""
+
+
+def trials_of(ranking: Ranking) -> list[Trial]:
+    """A held-out passage's trials. A short text stands for several lengths."""
+    query, matches, _, true = ranking
+    if true is None:
+        return []
+    rival = next(each.log10_lr for each in matches if each.author != query.author)
+    return [Trial(length, query.author, query.work, true, rival) for length in query.lengths]
+
+
+def strangers_reach(trials: Sequence[Trial]) -> float | None:
+    """The log10 LR that the best wrong candidate passes in one trial of twenty, if known."""
+    if len(trials) < _FEWEST_TRIALS:
+        return None
+    return float(np.quantile([trial.rival for trial in trials], 0.95, method="higher"))
+
+
+def accuracy_of(trials: Sequence[Trial]) -> Row | None:
+    """How often the true author alone came first, with Wilson's 95% interval.
+
+    Every author counts alike, as in the probabilities, and so does every work of an author.
+    """
+    if not trials:
+        return None
+    passages = Counter((trial.author, trial.work) for trial in trials)
+    works = Counter(author for author, _ in passages)
+    right = (trial for trial in trials if trial.log10_lr > trial.rival)
+    weights = (1 / (passages[trial.author, trial.work] * works[trial.author]) for trial in right)
+    accuracy = math.fsum(weights) / len(works)
+    # Kish's effective sample size: an author with few works leaves the mean unsure.
+    size = round(len(works) ** 2 / math.fsum(1 / count for count in works.values()))
+    interval = binomtest(round(accuracy * size), size).proportion_ci(method="wilson")
+    return {
+        "accuracy": round(accuracy, 4),
+        "interval": np.round(interval, 4).tolist(),
+        "works": len(passages),
+        "strangers_reach": strangers_reach(trials),
+    }
+
+
+class Decider:
+    """Makes the rows and the summary of one run. It holds no text and no counts.
+
+    ``source`` is what the rows call the reference.
+    """
+
+    def __init__(
+        self,
+        roster: Roster,
+        trials: Iterable[Trial],
+        copies: Iterable[Copy],
+        settings: VerifierSettings,
+        source: str,
+        open_set: bool,
+    ) -> None:
+        self.roster, self.settings, self.source, self.open_set = roster, settings, source, open_set
+        self.copies: dict[tuple[str, str], list[Copy]] = defaultdict(list)
+        for copy in copies:
+            self.copies[(copy.whole if copy.part.author else copy.part).key].append(copy)
+        self.trials: dict[int, list[Trial]] = defaultdict(list)
+        for trial in sorted(trials, key=lambda each: each.log10_lr):
+            self.trials[trial.length].append(trial)
+        self.accuracy = {length: accuracy_of(some) for length, some in self.trials.items()}
+
+    def row(self, text: Facts, ranking: Ranking) -> Row:
+        """A questioned text's line of ``attributions.jsonl``, with no ``reasons`` yet."""
+        roster, length, (first, second, *_) = self.roster, trial_length(text.words), ranking.matches
+        copies = self.copies.get(text.key, [])
+        warnings = [*map(str, cautions.about_text(text, roster, copies, self.settings.short_words))]
+        row: Row = {
+            "id": text.work,
+            "author": None,
+            "verdict": UNDECIDED,
+            "ranking": [],
+            "reasons": None,
+            "thresholds": None,
+            "fit": None,
+            "expected_accuracy": None,
+            "words": text.words,
+            "language": text.detected,
+            "reference": None,
+            "warnings": warnings,
+            "path": text.path,
+        }
+        if cautions.is_foreign(text, roster) or cautions.has_too_little_prose(text):
+            even = {
+                "probability": round(1 / len(roster.authors), 6),
+                "score": 0.0,
+                "log10_lr": None,
+            }
+            authors = sorted(each.author for each in ranking.matches)
+            return row | {"ranking": [{"author": author, **even} for author in authors]}
+
+        entries = [
+            {
+                "author": each.author,
+                "probability": round(10**each.log10_lr / ranking.total, 6),
+                "score": each.log10_lr,
+                "log10_lr": each.log10_lr,
+                **(self._interval(text, each) if place < DETAILED else {}),
+            }
+            for place, each in enumerate(ranking.matches)
+        ]
+        usual = [trial.log10_lr for trial in self.trials.get(length, [])]
+        fit = bisect(usual, first.log10_lr) / len(usual) if len(usual) >= _FEWEST_TRIALS else None
+        verdict, expected = ATTRIBUTED, self.accuracy.get(length)
+        if self.open_set:
+            rule, among = (
+                OpenSetRule(),
+                (len(roster.authors), expected["strangers_reach"] if expected else None),
+            )
+            verdict = rule.verdict(first.log10_lr, second.log10_lr, *among)
+            none_below, named_from = (round(each, 6) for each in rule.thresholds(*among))
+            row["thresholds"] = {"none_below": none_below, "named_from": named_from}
+        elif fit is not None and fit < _POOR_FIT:
+            warnings.append(
+                "poor fit: true authors seldom score as low as the best candidate does, so the "
+                "author may not be listed; try --open-set"
+            )
+        if verdict != NONE and first.log10_lr - second.log10_lr < math.log10(_TIE):
+            verdict = UNDECIDED
+            warnings.append("tie: nothing tells the first two candidates apart")
+        if verdict == ATTRIBUTED and 10**first.log10_lr < _WEAK_LEAD * ranking.total:
+            warnings.append(f"weak lead: {first.author} comes first, but may well be wrong")
+        warnings += self._doubts(first)
+        return row | {
+            "author": first.author if verdict == ATTRIBUTED else None,
+            "verdict": verdict,
+            "ranking": entries,
+            "fit": None if fit is None else round(fit, 3),
+            "expected_accuracy": expected and expected["accuracy"],
+            "reference": self._reference(first),
+        }
+
+    def summary(self, facts: Iterable[Facts], verdicts: Iterable[str]) -> Row:
+        """Most of ``summary.json``, from all the texts' facts and the rows' verdicts."""
+        roster, counts = self.roster, Counter(verdicts)
+        known = [each for each in facts if each.author]
+        texts, trials = defaultdict(list), defaultdict(list)
+        for each in known:
+            texts[each.author] += [each] if each.key in roster.works else []
+        for trial in self.trials.get(WHOLE, []):
+            trials[trial.author].append(trial)
+        candidates = [
+            {
+                "author": author,
+                "works": len({roster.works[each.key] for each in texts[author]}),
+                "words": sum(each.words for each in texts[author]),
+                "accuracy": (accuracy_of(trials[author]) or {}).get("accuracy"),
+            }
+            for author in roster.authors
+        ]
+        copies = (copy for some in self.copies.values() for copy in some)
+        lengths = sorted(self.trials.keys() - {WHOLE})
+        return {
+            "questioned": counts.total(),
+            "open_set": self.open_set,
+            "verdicts": {name: counts[name] for name in (ATTRIBUTED, NONE, UNDECIDED)},
+            "language": roster.language,
+            "expected_accuracy": self.accuracy.get(WHOLE),
+            "by_length": [{"words": words, **(self.accuracy[words] or {})} for words in lengths],
+            "candidates": candidates,
+            "warnings": [*map(str, cautions.about_candidates(candidates, known, roster, copies))],
+        }
+
+    def _reference(self, match: Match) -> str:
+        return str(self.source if match.other_authors else Source.NONE)
+
+    def _interval(self, text: Facts, match: Match) -> Row:
+        assert match.comparison
+        used = Judge(self.settings).calibrations(DEFAULT_METHODS, self._reference(match))
+        bounds = float(match.comparison.least), float(match.comparison.most)
+        lengths = Lengths(text.words, match.known_words, match.documents)
+        setting = intervals.Setting(match.log10_lr, bounds, lengths, match.other_authors)
+        ends = intervals.interval(
+            match.log10_lr, intervals.spreads_of(setting, used), used[0].bound
+        )
+        return {"log10_lr_low": round(ends[0], 6), "log10_lr_high": round(ends[1], 6)}
+
+    def _doubts(self, match: Match) -> list[str]:
+        assert match.comparison
+        figures = {
+            f"mismatch.{name}": value
+            for name, value in zip(DOUBTS, match.comparison.doubts, strict=True)
+            if match.other_authors or not name.startswith("reference")
+        }
+        found = [str(each) for each in mismatches(figures, self.source)]
+        if self.open_set and not match.other_authors:
+            found.append(
+                "no reference: the evidence is weaker without one; give texts of the same kind by "
+                "other authors as --reference"
+            )
+        return found
