@@ -62,9 +62,9 @@ def attribute(
         ignore=ignore,
         idle=IDLE_IN_ATTRIBUTE,
     )
-    choices = replace(choices, config=with_default_method(choices.config))
     if reference is None and not model:  # Even if the config's own methods use no reference.
         choices = replace(choices, source=Source.BATCH)
+    used = replace(choices, config=with_default_method(choices.config))
     corpus = corpus_at(candidates)
     check_candidates(len({entry.author for entry in corpus.entries}), corpus.path)
     paths = all_located(questioned)
@@ -78,7 +78,7 @@ def attribute(
         found = (known, unknown) | Attribute(
             choices.config,
             open_set=open_set,
-            reference=reference_for(pipeline, choices, known) or Source.NONE,
+            reference=reference_for(pipeline, used, known) or Source.NONE,
             source=choices.source,
             place=corpus.path,
             keep_details=True,

@@ -199,8 +199,8 @@ def test_an_open_set_needs_no_reference(tmp_path):
     assert row["ranking"][0]["log10_lr"] > row["ranking"][1]["log10_lr"]
 
 
-def command(tmp_path, *flags):
-    places = {"--candidates": "known", "--questioned": "asked", "--out": "out"}
+def command(tmp_path, *flags, known="known"):
+    places = {"--candidates": known, "--questioned": "asked", "--out": "out"}
     return main(["attribute", *(f"{k}={tmp_path / v}" for k, v in places.items()), *flags])
 
 
@@ -227,7 +227,7 @@ def test_one_short_text_under_two_names_gets_warnings_and_no_answer(tmp_path, ca
 def test_unusable_input_gets_one_line_and_no_files(tmp_path, capsys, second, flags, message):
     (tmp_path / "list.csv").write_text(f"author,path\nAsh,Ash/0.txt\n{second[:3]},{second}\n")
     write(tmp_path, {"Ash/0.txt": text("Ash", 0), second: "Short.", "asked/q.txt": text("Ash", 1)})
-    assert command(tmp_path, "--candidates", str(tmp_path / "list.csv"), *flags) == 2
+    assert command(tmp_path, *flags, known="list.csv") == 2
     assert message in capsys.readouterr().err.splitlines()[-1]
     assert not (tmp_path / "out/run.json").exists()
 
