@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from corpora import corpus_path, texts_by_author
-from everyday.sources import is_held_out
 
+from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.text.front_matter import prose_of
 
 ELTEC = tuple(f"novels_{code}" for code in ("cs", "it", "no", "pt", "ro", "sv"))
@@ -41,7 +41,7 @@ def works(source: str, held_out: bool) -> dict[str, list[Work]]:
         with corpus_path(f"everyday/{name}.jsonl").open(encoding="utf-8") as lines:
             for number, row in enumerate(map(json.loads, lines)):
                 if row["kind"] == "own" and language in ("", row["language"]):
-                    title = row["topic"] if source in ELTEC else str(number)
+                    title = row["topic"] if source in (*ELTEC, "cowsl2h") else str(number)
                     add(row["author"], title, row["language"], row["text"])
     by_author = defaultdict(list)
     for work in found.values():

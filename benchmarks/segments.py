@@ -1,6 +1,7 @@
 """Scores `samehand segment` on spliced texts, with no known author and no reference.
 
-The authors are those whom no shipped figure was fitted on. ``--fitted`` scores the others instead.
+The authors are those whom no shipped figure was fitted on. ``--fitted`` scores the others instead,
+on whom the constants of `segmenting.hands` are chosen: try another with ``--several-below``.
 """
 
 import argparse
@@ -9,40 +10,48 @@ from collections.abc import Sequence
 
 from collection_texts import ELTEC
 from corpora import markdown_table
+from scoring import publish
 from splicing import Splice, splices
 
 from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import Document
+from samehand.stylometry.segmenting import hands
 from samehand.stylometry.segmenting.segmentation import Segmenter
-from samehand.stylometry.segmenting.weighing import Weigher
 from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.pairs import PairVerifier
 
+# ISO 639 keeps this code for local use, so the model has no background for it.
+_UNKNOWN = "qaa"
 KINDS = {
-    "English novels": ("novels_en",),
-    "German novels": ("novels_de",),
-    "Novels in six more languages": ELTEC,
-    "Blogs": ("blogs",),
-    "Reuters": ("reuters",),
+    "English novels": (("novels_en",), ""),
+    "German novels": (("novels_de",), ""),
+    "Novels in six more languages": (ELTEC, ""),
+    "Blogs": (("blogs",), ""),
+    "Reuters": (("reuters",), ""),
+    "No background: those six languages": (ELTEC, _UNKNOWN),
+    "No background: Polish fan fiction": (("pan18:pl",), _UNKNOWN),
+    "No background: French fan fiction and plays": (("pan18:fr", "drama_fr"), _UNKNOWN),
+    "No background: Japanese prose": (("aozora",), _UNKNOWN),
 }
 JUDGE = load_judge()
 _WITHIN = 150
 
 
-def joins_in(splice: Splice) -> list[int]:
-    weigher = Weigher(JUDGE, References(), splice.language)
-    return [start for start, _, _ in Segmenter("", Document("", splice.text), weigher).spans()[1:]]
+def joins_in(splice: Splice, code: str) -> list[int]:
+    verifier = PairVerifier(JUDGE, References(), code or splice.language)
+    return [start for start, _, _ in Segmenter("", Document("", splice.text), verifier).spans()[1:]]
 
 
-def tally(sources: Sequence[str], held_out: bool, count: int) -> Counter[str]:
+def tally(sources: Sequence[str], code: str, held_out: bool, count: int) -> Counter[str]:
     counts: Counter[str] = Counter()
     for source in sources:
         for splice in splices(source, held_out, -(-count // len(sources)), one_hand=False):
-            reported = joins_in(splice)
+            reported = joins_in(splice, code)
             # Reported joins are 300 words apart, so a true one has hardly ever two.
             found = sum(any(abs(at - true) <= _WITHIN for at in reported) for true in splice.joins)
             counts.update(true=len(splice.joins), reported=len(reported), found=found)
         for splice in splices(source, held_out, -(-count // len(sources)), one_hand=True):
-            counts.update(whole=1, split=int(bool(joins_in(splice))))
+            counts.update(whole=1, split=int(bool(joins_in(splice, code))))
     return counts
 
 
@@ -50,15 +59,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--texts", type=int, default=24, help="of each kind, for each question")
     parser.add_argument("--fitted", action="store_true")
+    parser.add_argument("--several-below", type=float, default=hands.SEVERAL_BELOW)
+    parser.add_argument("--write", action="store_true", help="also update docs/collections.md")
     args = parser.parse_args()
-    counted = {kind: tally(some, not args.fitted, args.texts) for kind, some in KINDS.items()}
+    hands.SEVERAL_BELOW = args.several_below
+    counted = {kind: tally(*some, not args.fitted, args.texts) for kind, some in KINDS.items()}
     counted["All"] = sum(counted.values(), Counter())
     shares = (("found", "true"), ("found", "reported"), ("split", "whole"))
     rows = [
         [kind, *(f"{n[a] / max(n[b], 1):.0%} ({n[a]} of {n[b]})" for a, b in shares)]
         for kind, n in counted.items()
     ]
-    print(markdown_table(["Texts", "Joins found", "Reported joins true", "One hand split"], rows))
+    table = markdown_table(["Texts", "Joins found", "Reported joins true", "One hand split"], rows)
+    publish("collections.md", "segments", table, write=args.write)
 
 
 if __name__ == "__main__":

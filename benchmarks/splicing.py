@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from collection_texts import Work, works
 
+from samehand.stylometry.text.tokens import word_starts
+
 _SHORTEST, _LONGEST = 600, 1500
-_ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’»«“)]*$")
+_ENDS_SENTENCE = re.compile(r"[.!?…。][\"'”’»«“)」]* ?$")
 
 
 class Splice(NamedTuple):
@@ -25,7 +27,9 @@ class Splice(NamedTuple):
 
 @cache
 def _words(text: str) -> list[str]:
-    return text.split()
+    """Each word with the space after it, if it has one."""
+    text = " ".join(text.split()) + " "
+    return [text[a:b] for a, b in pairwise([*word_starts(text).tolist(), len(text)])]
 
 
 def _stretch(unused: list[Work], chance: random.Random) -> list[str]:
@@ -63,9 +67,10 @@ def splices(source: str, held_out: bool, count: int, one_hand: bool) -> Iterator
             stretches = [_stretch(unused[name], chance) for name in authors]
         except IndexError:  # An author has too few works.
             continue
-        edges = [0, *accumulate(map(len, stretches))]
+        texts = list(map("".join, stretches))
+        text = "".join(texts)
+        edges = word_starts(text).searchsorted([0, *accumulate(map(len, texts))]).tolist()
         joins = [at for at, (a, b) in zip(edges[1:], pairwise(authors), strict=False) if a != b]
-        text = " ".join(word for stretch in stretches for word in stretch)
         yield Splice(text, by_author[hands[0]][0].language, joins, edges, authors)
         if not (count := count - 1):
             return

@@ -36,7 +36,7 @@ def cluster_files(
     yield CLUSTERS, encoded(map(json_line, found.rows))
     yield SUMMARY, json_bytes(summary)
     yield REJECTED, encoded(rejection_lines(rejections))
-    trees = [_newick(part) for part in found.parts]
+    trees = [_newick(shard) for shard in found.shards]
     yield NEWICK, encoded([trees[0] if len(trees) == 1 else f"({','.join(trees)})", ";\n"])
 
     rows = [row for row in found.rows if not row["copy_of"]]
@@ -62,13 +62,14 @@ def _edges(rows: Sequence[Mapping[str, Any]]) -> Iterator[list[object]]:
         yield [*pair, "Undirected", weight, near["log10_lr"], near["cosine"]]
 
 
-def _newick(part: Grouping) -> str:
+def _newick(shard: Grouping) -> str:
     """Forks are labelled with their support in per cent, and lengths are differences of score."""
-    scores = part.tree.scores.tolist()
-    nodes = {text: "'{}'".format(id.replace("'", "''")) for text, id in enumerate(part.ids)}
+    tree, support = shard.partition.tree, shard.partition.support
+    scores = tree.scores.tolist()
+    nodes = {text: "'{}'".format(id.replace("'", "''")) for text, id in enumerate(shard.ids)}
     # The texts stand a little beyond the closest fork, so that no branch is without length.
-    levels = [max(scores, default=0) + 1] * len(part.ids) + scores
-    for fork, sides in enumerate(part.tree.forks):
+    levels = [max(scores, default=0) + 1] * len(shard.ids) + scores
+    for fork, sides in enumerate(tree.forks):
         branches = (f"{nodes.pop(side)}:{levels[side] - scores[fork]:.4f}" for side in sides)
-        nodes[len(part.ids) + fork] = f"({','.join(branches)}){100 * part.support[fork]:.0f}"
+        nodes[len(shard.ids) + fork] = f"({','.join(branches)}){100 * support[fork]:.0f}"
     return nodes.popitem()[1]

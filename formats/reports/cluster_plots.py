@@ -26,12 +26,12 @@ class Picture:
     """The texts that are drawn: all of a small collection, and some of a large one."""
 
     def __init__(self, found: Clustering) -> None:
-        part = max(found.parts, key=lambda each: len(each.ids) - len(each.stability))
-        self.tree, origins = part.tree.pruned(part.drawn.texts)
-        self.support = part.support[origins]
-        self.cosines = part.drawn.cosines
+        shard = max(found.shards, key=lambda each: len(each.ids) - len(each.partition.stability))
+        self.tree, origins = shard.partition.tree.pruned(shard.drawn)
+        self.support = shard.partition.support[origins]
+        self.cosines = shard.cosines
         self.order: list[int] = self.tree.texts_under[-1].tolist()
-        self.ids = [part.ids[text] for text in part.drawn.texts]
+        self.ids = [shard.ids[text] for text in shard.drawn]
         self.groups = [found.cluster_of[id] for id in self.ids]
         self.authors = [found.facts[id].author for id in self.ids]
         named = sorted({author for author in self.authors if author})
@@ -66,7 +66,7 @@ def _tree(picture: Picture) -> Markup:
         "Tree of the texts",
         (root - 0.03 * (tips - root), end),
         (texts - 0.4, -0.6),
-        x_label="likeness at which two branches join (standard score)",
+        x_label="margin at which two branches join (log10 LR)",
         x_ticks=round_ticks(root, tips),
         y_ticks={},
         size=(_WIDTH, 68 + _ROW_HEIGHT * texts),

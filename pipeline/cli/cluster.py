@@ -50,3 +50,6 @@ def _show(result: Result) -> None:
         show(f"{group['cluster']:>3}{firmness}: {', '.join(ids[:_MOST_NAMED])}{more}")
     if len(groups) > _MOST_GROUPS:
         show(f"and {len(groups) - _MOST_GROUPS:,} more in clusters.jsonl")
+    for split in result["splits"]:
+        sizes = " + ".join(f"{len(ids):,}" for ids in split["groups"])
+        show(f"The tree also splits into {sizes} texts (stability {split['stability']:.2f})")

@@ -4,13 +4,12 @@ import json
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import AsSingleton
 
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.cluster_folder import CLUSTERS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
@@ -19,22 +18,16 @@ from samehand.pipeline.jobs.verifying import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
-from samehand.stylometry.clustering.basis import MOST_COMPARED
-from samehand.stylometry.clustering.results import neighbour_pairs
+from samehand.stylometry.clustering.texts import MOST_COMPARED
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.references import Source
 from samehand.transforms.collection.cluster import (
-    CheckOneHand,
     GroupByHand,
-    PrepareMembers,
+    PrepareTexts,
     WriteClusters,
-    as_strangers,
+    unlabelled,
 )
-from samehand.transforms.collection.pairs import WeighPairs
 from samehand.transforms.collection.texts import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.verification.reference import Reference
-from samehand.transforms.verification.verify import Verify
 
 _IDLE = {**NO_ALERTS, "output": "cluster always writes the same files"}
 _MOST_NEIGHBOURS = 50
@@ -77,17 +70,13 @@ def cluster(
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read = pipeline | ReadCollection(listing, settings)
-        own, rejections, basis = read | PrepareMembers(settings)
-        parts = (own, basis) | GroupByHand(clusters, neighbours, settings.seed)
-        # The collection can be its own reference only once it is known to have several hands.
-        others = reference_for(pipeline, choices, None)
-        check = (own, parts) | CheckOneHand(_verify(choices, others))
-        if choices.source == Source.BATCH:
-            strangers = own | "Strangers" >> beam.FlatMap(as_strangers, AsSingleton(check))
-            others = reference_for(pipeline, choices, strangers, Source.BATCH)
-        pairs = parts | "Parts" >> beam.Values() | "Neighbours" >> beam.FlatMap(neighbour_pairs)
-        ratios = (own, pairs) | WeighPairs(_verify(choices, others))
-        return (basis, own, parts, ratios, check, rejections) | WriteClusters(
+        own, rejections, collection = read | PrepareTexts(settings)
+        batch = own | "Unlabelled" >> beam.Map(unlabelled)
+        others = reference_for(pipeline, choices, batch)
+        groupings = (own, collection) | GroupByHand(
+            choices.judge, others, choices.source, clusters=clusters, neighbours=neighbours
+        )
+        return (collection, own, groupings, rejections) | WriteClusters(
             folder,
             fixed=clusters is not None,
             short_words=settings.short_words,
@@ -119,8 +108,3 @@ def _check(path: str, texts: int, clusters: int | None, neighbours: int | None) 
             f"--clusters needs one tree of all the texts, which {MOST_COMPARED:,} at most can "
             f"have; {path} has {texts:,}"
         )
-
-
-def _verify(choices: Choices, reference: Reference | None) -> Verify:
-    chosen = Source.NONE if reference is None else reference
-    return Verify(choices.judge, reference=chosen, source=choices.source, normalized=True)

@@ -1,6 +1,5 @@
 """Groups unlabelled texts by hand.
 
-`basis` and `members` turn each text into a vector of the verifier's features. `grouping` compares
-all pairs (`likeness`), joins them into a `tree` and cuts it (`cutting`); a large collection is
-first dealt into `parts`. The verifier then checks for `one_hand` and weighs each text's neighbours.
+`texts` prepares them, and `grouping` has the model compare all pairs and cuts their `tree`. A large
+collection is first dealt into `shards`. `results` puts the groups together with their `habits`.
 """

@@ -1,93 +1,184 @@
-"""Groups texts that are few enough to compare in all pairs, and tries how firm the groups are."""
+"""Groups texts that are few enough to compare in all pairs, and tries how stable the groups are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.clustering.copies import Copies, find_copies
-from samehand.stylometry.clustering.cutting import cut
-from samehand.stylometry.clustering.likeness import Matrix, block_products, likeness_from
-from samehand.stylometry.clustering.members import Member
-from samehand.stylometry.clustering.tree import Floats, Labels, Tree
+from samehand.stylometry.clustering.texts import Copies, find_copies
+from samehand.stylometry.clustering.tree import Labels, Tree
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.verifier.pairs import PairVerifier
 
-MOST_DRAWN = 100
-_MOST_DRAWN_OF_A_GROUP = 10
-_RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 100, 20, 300
+_BLOCK_TEXTS = 100
+_MOST_DRAWN, _MOST_DRAWN_OF_A_GROUP = 100, 10
+_RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 50, 20, 100
+_NOISE = 0.15
+"""The standard deviation of what a resample adds to each log10 LR."""
+_MOST_SPLIT, _LEAST_SHARE, _STABLE = 8, 0.1, 0.85
+_SAMPLED_ACROSS = 2000
 
 
-class Drawn(NamedTuple):
-    """The texts that the page draws, with the cosines between them."""
+class Split(NamedTuple):
+    """A cut near the tree's root, and the mean stability of the texts' sides."""
 
-    texts: list[int]
-    cosines: Matrix
+    labels: Labels
+    stability: float
+
+
+class Partition(NamedTuple):
+    """What the ratios say of some texts."""
+
+    tree: Tree
+    labels: Labels
+    stability: Floats
+    """For each group, its mean overlap (Jaccard) with the most similar group of a resample."""
+    support: Floats
+    """For each fork, the share of the resamples whose tree has that branch."""
+    splits: list[Split]
+    across: Floats
+    """The log10 LRs of a sample of the pairs whose texts are in different groups."""
+
+
+class Neighbour(NamedTuple):
+    """A text with one of the highest ratios to another."""
+
+    id: str
+    log10_lr: float | None
+    cosine: float
 
 
 class Grouping(NamedTuple):
-    """The groups of a collection, or of one part of a large one. Texts go by place in ``ids``."""
+    """The groups of a collection, or of one shard of a large one. Texts go by place in ``ids``."""
 
     ids: list[str]
     """Without the copies."""
     copies: Copies
-    labels: Labels
-    stability: Floats
-    """For each group, its mean overlap (Jaccard) with the most similar group of a resample."""
-    tree: Tree
-    support: Floats
-    """For each fork, the share of the resamples whose tree has that branch."""
-    neighbours: list[list[tuple[int, float]]]
-    """For each text, the most alike others with their cosines."""
-    drawn: Drawn
+    partition: Partition
+    neighbours: list[list[Neighbour]]
+    drawn: list[int]
+    """The texts that the page draws."""
+    cosines: Floats
+    """Between the drawn texts."""
 
 
 def group(
-    members: Iterable[Member],
+    texts: Iterable[CorpusText],
+    verifier: PairVerifier,
     *,
     neighbours: int,
     clusters: int | None = None,
     among: int | None = None,
-    seed: int = 0,
 ) -> Grouping:
-    """``among`` is the size of the whole collection, if ``members`` are only a part of it."""
+    """Compares all pairs of some texts, and groups them.
+
+    Parameters
+    ----------
+    texts
+        As `own_text` gave them.
+    verifier
+        For their language.
+    neighbours
+        How many of each text's nearest others to verify.
+    clusters
+        The number of groups, if the user gave it.
+    among
+        The size of the whole collection, if the texts are a shard of it.
+
+    Raises
+    ------
+    InputError
+        If there are fewer distinct texts than ``clusters``.
+    """
     # By content, so that the texts' names change nothing.
-    members = sorted(members, key=lambda each: (each.digest, each.id))
-    copies = find_copies(members)
-    members = [each for each in members if each.id not in copies.originals]
-    if clusters and clusters > len(members):
-        raise InputError(f"--clusters {clusters}: there are only {len(members)} distinct texts")
-    among = among or len(members)
-    products = block_products([each.vector for each in members])
-    likeness = likeness_from(products.sum(axis=0))
-    tree = Tree.grow(likeness.scores)
-    labels = cut(tree, likeness, among, clusters)
-    stability, support = _resampled(products, tree, labels, among, clusters, seed)
+    texts = sorted(texts, key=lambda each: (text_digest(each.document.text), each.work))
+    copies = find_copies({each.work: each.document.text for each in texts})
+    ids = [each.work for each in texts if each.work not in copies.originals]
+    documents = [each.document for each in texts if each.work not in copies.originals]
+    if clusters and clusters > len(ids):
+        raise InputError(f"--clusters {clusters}: there are only {len(ids)} distinct texts")
+    shares, cosines = all_pairs([each.text for each in documents], verifier.comparer)
+    found = partition(shares, among or len(ids), clusters, verifier.judge.settings.seed)
 
-    nearest = []
-    for text, scores in enumerate(likeness.scores):
-        best = np.argsort(-scores, kind="stable")[: neighbours + 1].tolist()
-        found = [(other, float(likeness.cosines[text, other])) for other in best if other != text]
-        nearest.append(found[:neighbours])
-    shown = _to_draw(labels)
-    drawn = Drawn(shown, likeness.cosines[np.ix_(shown, shown)])
-    ids = [each.id for each in members]
-    return Grouping(ids, copies, labels, stability, tree, support, nearest, drawn)
+    ranked = np.argsort(-shares.sum(axis=2), kind="stable")[:, : neighbours + 1].tolist()
+    nearest = [[b for b in row if b != a][:neighbours] for a, row in enumerate(ranked)]
+    pairs = sorted({(min(a, b), max(a, b)) for a, row in enumerate(nearest) for b in row})
+    stated = verifier.ratios([([documents[a]], documents[b]) for a, b in pairs])
+    ratios = dict(zip(pairs, stated, strict=True))
+    near = [
+        [
+            Neighbour(ids[b], ratios[min(a, b), max(a, b)], round(cosines[a, b].item(), 4))
+            for b in row
+        ]
+        for a, row in enumerate(nearest)
+    ]
+    drawn = _to_draw(found.labels)
+    return Grouping(ids, copies, found, near, drawn, cosines[np.ix_(drawn, drawn)])
 
 
-def _resampled(
-    products: Matrix, tree: Tree, labels: Labels, among: int, clusters: int | None, seed: int
-) -> tuple[Floats, Floats]:
-    """Draws the blocks of features with replacement, and groups the texts again each time."""
-    chance, blocks = np.random.default_rng(seed), len(products)
-    turns = _RESAMPLES if len(tree) <= _MANY_TEXTS else _FEWER_RESAMPLES
-    branches, overlaps, found = list(tree.branches()), [], []
-    for weights in chance.multinomial(blocks, [1 / blocks] * blocks, turns).astype(np.float32):
-        likeness = likeness_from(np.tensordot(weights, products, 1))
-        other = Tree.grow(likeness.scores)
-        overlaps.append(_best_overlaps(labels, cut(other, likeness, among, clusters)))
-        its_branches = set(other.branches())
-        found.append([branch in its_branches for branch in branches])
-    return np.mean(overlaps, axis=0), np.mean(found, axis=0)
+def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]:
+    """Each family's share of every pair's log10 LR, and the cosines. Diagonals are zero."""
+    shares = np.zeros((len(texts), len(texts), len(FAMILIES)), np.float32)
+    cosines = np.zeros((len(texts), len(texts)), np.float32)
+    spans = [slice(at, at + _BLOCK_TEXTS) for at in range(0, len(texts), _BLOCK_TEXTS)]
+    blocks = [(span, comparer.of_texts([[text] for text in texts[span]])) for span in spans]
+    for (rows, left), (columns, right) in combinations_with_replacement(blocks, 2):
+        found = comparer.compare(left, right)
+        # A high ratio is bent towards its bound, and its shares with it.
+        total = found.shares.sum(axis=2)
+        bent = found.shares * (found.log10_lr / np.where(total, total, 1))[..., None]
+        shares[rows, columns], shares[columns, rows] = bent, bent.swapaxes(0, 1)
+        likeness = found.likeness.mean(axis=2)
+        cosines[rows, columns], cosines[columns, rows] = likeness, likeness.T
+    itself = np.diag_indices(len(texts))
+    shares[itself], cosines[itself] = 0, 0
+    return shares, cosines
+
+
+def partition(shares: Floats, among: int, clusters: int | None = None, seed: int = 0) -> Partition:
+    """Grows and cuts the tree of the ratios that `all_pairs` gave, and of resamples of them."""
+
+    def grouped(ratios: Floats) -> tuple[Tree, Labels]:
+        tree = Tree.grow(ratios)
+        return tree, tree.cut(clusters) if clusters else tree.hands(ratios, among)
+
+    chance, ratios = np.random.default_rng(seed), shares.sum(axis=2)
+    tree, labels = grouped(ratios)
+    trees, regrouped = zip(*map(grouped, _resamples(shares, chance)), strict=True)
+    stability = np.mean([_best_overlaps(labels, other) for other in regrouped], axis=0)
+    branches = list(tree.branches())
+    support = np.mean([np.isin(branches, list(other.branches())) for other in trees], axis=0)
+    across = ratios[np.triu(labels[:, None] != labels)]
+    splits = list(_stable_splits(tree, trees, labels.max() + 1))
+    sample = chance.permutation(across)[:_SAMPLED_ACROSS]
+    return Partition(tree, labels, stability, support, splits, sample)
+
+
+def _resamples(shares: Floats, chance: np.random.Generator) -> Iterator[Floats]:
+    """The ratios with the families weighed at random (a Bayesian bootstrap), and with noise."""
+    turns = _RESAMPLES if len(shares) <= _MANY_TEXTS else _FEWER_RESAMPLES
+    for weights in chance.dirichlet([2] * len(FAMILIES), turns) * len(FAMILIES):
+        noise = np.triu(chance.normal(0, _NOISE, shares.shape[:2]), 1)
+        yield shares @ weights + noise + noise.T
+
+
+def _stable_splits(tree: Tree, resampled: Sequence[Tree], groups: int) -> Iterator[Split]:
+    """Cuts into ``groups`` at most. One that only takes off a few odd texts is no new split."""
+    shown = 1
+    for clusters in range(2, min(groups, _MOST_SPLIT) + 1):
+        labels = tree.cut(clusters)
+        large = np.count_nonzero(np.bincount(labels) >= max(2, _LEAST_SHARE * len(tree)))
+        if large > shown:
+            overlaps = [_best_overlaps(labels, other.cut(clusters)) for other in resampled]
+            if (stability := float(np.mean(overlaps, axis=0)[labels].mean())) >= _STABLE:
+                shown = large
+                yield Split(labels, stability)
 
 
 def _best_overlaps(labels: Labels, others: Labels) -> Floats:
@@ -99,9 +190,9 @@ def _best_overlaps(labels: Labels, others: Labels) -> Floats:
 def _to_draw(labels: Labels) -> list[int]:
     """All the texts if they are few, and else some from each of the largest groups."""
     sizes = np.bincount(labels)
-    most = max(_MOST_DRAWN_OF_A_GROUP, MOST_DRAWN // len(sizes))
-    if len(labels) <= MOST_DRAWN:
+    most = max(_MOST_DRAWN_OF_A_GROUP, _MOST_DRAWN // len(sizes))
+    if len(labels) <= _MOST_DRAWN:
         return list(range(len(labels)))
-    largest = np.argsort(-sizes, kind="stable")[:MOST_DRAWN]
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_DRAWN]
     chosen = np.concatenate([np.flatnonzero(labels == each)[:most] for each in largest])
-    return list(chosen[:MOST_DRAWN].tolist())
+    return list(chosen[:_MOST_DRAWN].tolist())

@@ -7,29 +7,62 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.clustering.basis import Basis
 from samehand.stylometry.clustering.grouping import Grouping
 from samehand.stylometry.clustering.habits import Habits
-from samehand.stylometry.clustering.members import Facts
-from samehand.stylometry.clustering.one_hand import Check, Pair
+from samehand.stylometry.clustering.texts import Collection, Facts
+from samehand.stylometry.clustering.tree import Labels
 from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.shipped import shipped_model
 
 _FEW_TEXTS = 8
-# A likelihood ratio of 2.
-_LEANING = 0.3
+# A likelihood ratio of 10.
+_MODERATE = 1
 # At this overlap, as much of a resampled group is lost or foreign as is kept.
 _DISSOLVED = 0.5
+# All are log10 ratios. The first two are of the median pair, and the last of the upper quartile.
+_ONE_ABOVE, _PERHAPS_ONE_ABOVE, _PARTLY_ONE_ABOVE = 0.3, -0.1, 0.4
 
 
-def _pair(part: Grouping, text: int, other: int) -> Pair:
-    """The same from either side, so that two neighbours are weighed once."""
-    return part.ids[min(text, other)], part.ids[max(text, other)]
+class Across(NamedTuple):
+    """The log10 ratios of pairs from different groups.
+
+    A group needs a margin over the texts outside it, so one author's texts may fall into groups by
+    work or by subject. Their ratios across those groups are still high.
+    """
+
+    pairs: int
+    median: float | None
+    upper_quartile: float | None
+
+    @classmethod
+    def of(cls, ratios: Floats) -> "Across":
+        """The summary of these ratios, of which there may be none."""
+        if not len(ratios):
+            return cls(0, None, None)
+        return cls(len(ratios), *np.quantile(ratios.astype(float), [0.5, 0.75]).round(3).tolist())
+
+    @property
+    def is_one_hand(self) -> bool:
+        """Whether there is one group, or the groups should be joined into one."""
+        return self.median is None or self.median > _ONE_ABOVE
+
+    @property
+    def doubt(self) -> Caution | None:
+        """What to tell the user, if the groups may not be hands."""
+        remedy = "--reference, with texts of this kind by other authors, would say more"
+        if self.median is None or self.upper_quartile is None or self.is_one_hand:
+            found = "even texts far apart in the tree look like one author's"
+            return Caution("one hand", f"{found}, as a house style's can; {remedy}")
+        if self.median > _PERHAPS_ONE_ABOVE or self.upper_quartile > _PARTLY_ONE_ABOVE:
+            found = "one hand may have written most of the texts, or all, and the groups"
+            return Caution("perhaps one hand", f"{found} may be works or subjects; {remedy}")
+        return None
 
 
-def neighbour_pairs(part: Grouping) -> list[Pair]:
-    """The pairs whose ratios the outputs give."""
-    near = enumerate(part.neighbours)
-    return sorted({_pair(part, text, other) for text, others in near for other, _ in others})
+def _ids_by_group(shard: Grouping, labels: Labels) -> list[list[str]]:
+    places = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+    return [sorted(shard.ids[at] for at in some) for some in places]
 
 
 class _Group(NamedTuple):
@@ -41,24 +74,26 @@ class _Group(NamedTuple):
 class Clustering:
     """All that ``samehand cluster`` found."""
 
-    basis: Basis
+    collection: Collection
     facts: Mapping[str, Facts]
-    parts: Sequence[Grouping]
-    ratios: Mapping[Pair, float | None]
-    check: Check
+    shards: Sequence[Grouping]
     fixed: bool
     """Whether the user gave the number of groups."""
 
     @cached_property
+    def across(self) -> Across:
+        """The check for one hand."""
+        return Across.of(np.concatenate([shard.partition.across for shard in self.shards]))
+
+    @cached_property
     def _groups(self) -> list[_Group]:
         """The largest first."""
-        if self.check.is_one_hand and not self.fixed:
-            return [_Group(sorted(id for part in self.parts for id in part.ids), None)]
+        if self.across.is_one_hand and not self.fixed:
+            return [_Group(sorted(id for shard in self.shards for id in shard.ids), None)]
         groups = []
-        for part in self.parts:
-            for label, stability in enumerate(part.stability.round(2).tolist()):
-                ids = sorted(part.ids[at] for at in np.flatnonzero(part.labels == label))
-                groups.append(_Group(ids, stability))
+        for shard in self.shards:
+            ids = _ids_by_group(shard, shard.partition.labels)
+            groups += map(_Group, ids, shard.partition.stability.round(2).tolist())
         return sorted(groups, key=lambda group: (-len(group.ids), group.ids))
 
     @cached_property
@@ -70,21 +105,21 @@ class Clustering:
     def rows(self) -> list[dict[str, Any]]:
         """The lines of ``clusters.jsonl``. A copy has its original's group and neighbours."""
         rows = []
-        for part in self.parts:
-            near = {id: self._neighbours(part, text) for text, id in enumerate(part.ids)}
-            for id in (*part.ids, *part.copies.originals):
-                original, facts = part.copies.originals.get(id), self.facts[id]
+        for shard in self.shards:
+            near = dict(zip(shard.ids, shard.neighbours, strict=True))
+            for id in (*shard.ids, *shard.copies.originals):
+                original, facts = shard.copies.originals.get(id), self.facts[id]
                 warnings = list(facts.warnings)
                 if original:
                     warnings.append(Caution("copy", f"{id} is wholly or largely in {original}"))
-                if other := part.copies.overlaps.get(id):
+                if other := shard.copies.overlaps.get(id):
                     shared = f"{id} has a passage of {other}, which draws them together"
                     warnings.append(Caution("overlap", shared))
                 rows.append(
                     {
                         "id": id,
                         "cluster": self.cluster_of[original or id],
-                        "neighbours": near[original or id],
+                        "neighbours": [each._asdict() for each in near[original or id]],
                         "copy_of": original,
                         "author": facts.author,
                         "words": facts.words,
@@ -93,20 +128,18 @@ class Clustering:
                 )
         return sorted(rows, key=lambda row: row["id"])
 
-    def _neighbours(self, part: Grouping, text: int) -> list[dict[str, Any]]:
-        return [
-            {
-                "id": part.ids[other],
-                "log10_lr": self.ratios.get(_pair(part, text, other)),
-                "cosine": round(cosine, 4),
-            }
-            for other, cosine in part.neighbours[text]
-        ]
+    def _splits(self) -> Iterator[dict[str, Any]]:
+        """The stable cuts near the root, other than the groups. Shards have no root in common."""
+        for split in self.shards[0].partition.splits if len(self.shards) == 1 else ():
+            sides = _ids_by_group(self.shards[0], split.labels)
+            sides.sort(key=lambda ids: (-len(ids), ids))
+            if sides != [group.ids for group in self._groups]:
+                yield {"stability": round(split.stability, 2), "groups": sides}
 
     def summary(self, notes: Sequence[str], rejected: int) -> dict[str, Any]:
         """What ``summary.json`` holds."""
         places = {id: place for place, id in enumerate(self.cluster_of)}
-        habits = Habits(self.basis.habits, np.array([self.facts[id].rates for id in places]))
+        habits = Habits(self.collection.common, np.array([self.facts[id].rates for id in places]))
         groups = [
             {
                 "cluster": number,
@@ -121,30 +154,38 @@ class Clustering:
             "texts": len(self.rows),
             "copies": len(self.rows) - len(places),
             "rejected": rejected,
-            "language": self.basis.language,
+            "language": self.collection.language,
             "hands": len(groups),
             "hands_given": self.fixed,
             "alone": sum(len(group.ids) == 1 for group in self._groups),
-            "parts": len(self.parts),
-            "across_groups": self.check._asdict(),
+            "parts": len(self.shards),
+            "across_groups": self.across._asdict(),
             "warnings": [*map(str, self._warnings()), *notes, *of_texts],
             "groups": groups,
+            "splits": list(self._splits()),
         }
 
     def _warnings(self) -> Iterator[Caution]:
-        if self.check.doubt:
-            yield self.check.doubt
+        if self.across.doubt and (self.across.pairs or not self.fixed):
+            yield self.across.doubt
         if len(self.cluster_of) < _FEW_TEXTS:
             found = f"{len(self.cluster_of)} distinct text(s) show little of what is usual"
             yield Caution("few texts", f"{found}; go by the neighbours' ratios, not the groups")
         several = [group.stability for group in self._groups if len(group.ids) > 1]
         if loose := sum(each is not None and each <= _DISSOLVED for each in several):
-            yield Caution("loose groups", f"{loose} group(s) dissolve when features are resampled")
-        twos = [group.ids for group in self._groups if len(group.ids) == 2]
-        ratios = (self.ratios.get((a, b), self.ratios.get((b, a))) for a, b in twos)
-        if weak := sum(ratio is None or ratio < _LEANING for ratio in ratios):
-            found = f"the verifier does not bear out {weak} group(s) of two"
+            yield Caution(
+                "loose groups", f"{loose} group(s) dissolve when the ratios are resampled"
+            )
+        twos = {tuple(group.ids) for group in self._groups if len(group.ids) == 2}
+        strong = {
+            tuple(sorted((row["id"], near["id"])))
+            for row in self.rows
+            for near in row["neighbours"]
+            if (near["log10_lr"] or 0) >= _MODERATE
+        }
+        if weak := len(twos - strong):
+            found = f"{weak} group(s) of two rest on a likelihood ratio under 10"
             yield Caution("weak pairs", f"{found}; strangers often pair up by chance")
-        if self.basis.own_space:
-            found = f"nothing is known of how {self.basis.language} is usually written"
+        if shipped_model().background(language := self.collection.language).universal:
+            found = f"nothing is known of how {language} is usually written"
             yield Caution("no language model", f"{found}, so subjects weigh more in the groups")

@@ -5,37 +5,42 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage, to_tree
-from scipy.spatial.distance import squareform
 
-from samehand.stylometry.segmenting.seams import Floats
+from samehand.stylometry.model.background import Floats
 
-# The pieces were cut where they differ most, and one hand is the usual answer. So a first split
-# needs more evidence than a further one does.
-_SEVERAL_BELOW, _APART_BELOW = -0.38, -0.05
-# Any author has an odd page. A first split's evidence grows with the root of its smaller side.
+# All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. The pieces were cut where they
+# differ most, and one hand is the usual answer, so a first split needs more than a further one.
+SEVERAL_BELOW, APART_BELOW = -0.3, 0.0
+# Any author has an odd page. A split's evidence counts by the root of its smaller side's length.
 _USUAL_WORDS, _MOST_WORDS = 1000, 2500
-# What a change between the known hand and another must earn, as a log10 ratio.
+# What a change between the known hand and another must earn.
 _PRICE_OF_A_CHANGE = 0.4
 
+Between = Callable[[Sequence[Sequence[int]]], Floats]
+"""The square matrix of ratios between some groups of pieces, each pooled into one text."""
 ToKnown = Callable[[Sequence[tuple[int, int]]], list[float]]
 """The ratios against the known texts of some stretches, each given as in `runs_of`."""
 
 
-def hands_among(ratios: Floats, words: Floats) -> list[int]:
-    """Each piece's hand, numbered as they appear, from the ratios of all pairs and the lengths."""
-    if len(ratios) < 2:
-        return [0] * len(ratios)
-    top = ratios.max()
-    tree = linkage(squareform(top - ratios, checks=False), "average")
-    left = np.isin(np.arange(len(ratios)), to_tree(tree).get_left().pre_order())
-    across = np.average(ratios[left][:, ~left], weights=np.outer(words[left], words[~left]))
-    smaller = min(words[left].sum(), words[~left].sum(), _MOST_WORDS)
-    if across * (smaller / _USUAL_WORDS) ** 0.5 >= _SEVERAL_BELOW:
-        return [0] * len(ratios)
-    labels = fcluster(tree, top - _APART_BELOW, "distance").tolist()
-    in_order = list(dict.fromkeys(labels))
-    return [in_order.index(label) for label in labels]
+def hands_among(pieces: Sequence[int], between: Between, words: Floats) -> list[int]:
+    """The hand of each of these pieces, numbered as they appear. ``words`` has all the lengths.
+
+    The two groups with the highest ratio are pooled and compared anew, until one is left. If some
+    step went against clear evidence, the hands are the groups as they were before the first step
+    that went against any.
+    """
+    groups, hands = [[piece] for piece in pieces], None
+    while len(groups) > 1:
+        ratios = np.where(np.tri(len(groups), dtype=bool), -np.inf, between(groups))
+        first, second = np.unravel_index(ratios.argmax(), ratios.shape)
+        smaller = min(words[groups[first]].sum(), words[groups[second]].sum(), _MOST_WORDS)
+        evidence = ratios.max() * (smaller / _USUAL_WORDS) ** 0.5
+        if evidence < APART_BELOW and not hands:
+            hands = {piece: hand for hand, group in enumerate(groups) for piece in group}
+        if evidence < SEVERAL_BELOW and hands:
+            return [hands[piece] for piece in pieces]
+        groups[first] += groups.pop(second)
+    return [0] * len(pieces)
 
 
 def known_pieces(ratios: Sequence[float], to_next: Sequence[float]) -> list[bool]:
@@ -55,19 +60,20 @@ def known_pieces(ratios: Sequence[float], to_next: Sequence[float]) -> list[bool
     return max(readings.values())[1]
 
 
-def hands_beside_known(to_known: ToKnown, ratios: Floats, words: Floats) -> list[int]:
+def hands_beside_known(to_known: ToKnown, between: Between, words: Floats) -> list[int]:
     """Hand 0 is the known author, and the other pieces' hands are numbered from 1.
 
     Short pieces may each lean one way and yet, read together, the other. The longer text is the
     better evidence, so a stretch of several pieces goes to the side that it favours as a whole.
     """
     singly = to_known([(at, at + 1) for at in range(len(words))])
-    is_known = np.array(known_pieces(singly, ratios.diagonal(1).tolist()))
+    to_next = between([[at] for at in range(len(words))]).diagonal(1).tolist()
+    is_known = np.array(known_pieces(singly, to_next))
     # Each pass only grows one side, so it ends. The known author's comes last, and so no stretch
     # that favours them is called another hand.
     for side in (False, True):
         while True:
-            hands = _numbered(is_known, ratios, words)
+            hands = _numbered(is_known, between, words)
             doubted = [(a, b) for a, b in runs_of(hands) if is_known[a] != side]
             leaning = zip(doubted, to_known(doubted), strict=True)
             moved = [span for span, ratio in leaning if (ratio > 0 if side else ratio < 0)]
@@ -84,8 +90,8 @@ def runs_of(hands: Sequence[int]) -> list[tuple[int, int]]:
     return list(pairwise([0, *changes, len(hands)]))
 
 
-def _numbered(is_known: NDArray[np.bool_], ratios: Floats, words: Floats) -> list[int]:
+def _numbered(is_known: NDArray[np.bool_], between: Between, words: Floats) -> list[int]:
     others = np.flatnonzero(~is_known)
     hands = np.zeros(len(is_known), int)
-    hands[others] = 1 + np.array(hands_among(ratios[np.ix_(others, others)], words[others]), int)
+    hands[others] = 1 + np.array(hands_among(others.tolist(), between, words), int)
     return list(hands.tolist())

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.core.records import Document
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.counts import encode
+from samehand.stylometry.segmenting.change_points import MOST_PIECES, SHORTEST_PIECE, change_points
 from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, runs_of
-from samehand.stylometry.segmenting.seams import MOST_PIECES, SHORTEST_PIECE, Floats, seams
 from samehand.stylometry.segmenting.units import Layout, layout_of
-from samehand.stylometry.segmenting.weighing import Weigher
+from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.detection import other_languages
 from samehand.stylometry.verifier.normalizing import clean_document
-from samehand.stylometry.verifier.own_prose import has_enough
+from samehand.stylometry.verifier.own_prose import has_enough, own_document
+from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.verdicts import SAME, Verdict
 
 _WINDOW_WORDS, _STEPS_IN_A_WINDOW, _MOST_STEPS = 600, 4, 80
@@ -82,64 +85,66 @@ class Segmenter:
     """Works on one document as it was read. ``known`` are cleaned texts by one author, if any."""
 
     def __init__(
-        self, id: str, document: Document, weigher: Weigher, known: Sequence[Document] = ()
+        self, id: str, document: Document, verifier: PairVerifier, known: Sequence[Document] = ()
     ) -> None:
-        self._id, self._document, self._weigher, self._known = id, document, weigher, known
-        self.layout: Layout = layout_of(document.text, weigher.language)
-        self._on_pieces: list[Verdict] = []
+        self._id, self._document, self._verifier, self._known = id, document, verifier, known
+        self.layout: Layout = layout_of(document.text, verifier.language)
 
     def run(self) -> Segmented:
         """Finds the stretches, and weighs each against its neighbour and the known texts."""
         spans = self.spans()
         texts = [self._cleaned(start, end) for start, end, _ in spans]
-        changes = self._weigher.verdicts([([before], after) for before, after in pairwise(texts)])
+        changes = self._verifier.verdicts([([before], after) for before, after in pairwise(texts)])
         asked = [(self._known, text) for text in texts] if self._known else []
-        to_known = self._weigher.verdicts(asked)
+        to_known = self._verifier.verdicts(asked)
         stretches = []
         for at, span in enumerate(spans):
             change = changes[at - 1].log10_lr if at else None
             known = (to_known[at].log10_lr, to_known[at].verdict) if to_known else (None, None)
             characters = self.layout.starts[list(span[:2])].tolist()
             stretches.append(Stretch(*span, change, *known, *characters))
-        warnings = list(map(str, self._warnings(texts, to_known or self._on_pieces)))
-        about = self._id, self._document.sha256, self._weigher.language
-        return Segmented(*about, stretches, self._rolling(), warnings)
+        rolling, on_windows = self._rolling()
+        warnings = list(map(str, self._warnings(texts, to_known or on_windows)))
+        about = self._id, self._document.sha256, self._verifier.language
+        return Segmented(*about, stretches, rolling, warnings)
 
     def spans(self) -> list[tuple[int, int, int]]:
         """Each stretch's first word, end and hand. Together they cover the document."""
-        edges = self._edges_of_prose()
-        pieces = [self._cleaned(start, end) for start, end in pairwise(edges)]
-        ratios, words = self._between(pieces), np.diff(self.layout.lengths[edges]) + 1.0
+        comparer, (edges, pieces) = self._verifier.comparer, self._pieces()
+        counts, own = encode(pieces), comparer.own_passages(pieces)
+
+        def between(groups: Sequence[Sequence[int]]) -> Floats:
+            left_out = np.array([own[list(group)].any(axis=0) for group in groups])
+            profiles = comparer.profiles(counts.pool(groups), left_out)
+            return comparer.compare(profiles, profiles).log10_lr
 
         def to_known(runs: Sequence[tuple[int, int]]) -> list[float]:
             asked = [(self._known, self._cleaned(edges[a], edges[b])) for a, b in runs]
-            return [ratio or 0 for ratio in self._weigher.ratios(asked)]
+            return [ratio or 0 for ratio in self._verifier.ratios(asked)]
 
         if self._known:
-            hands = hands_beside_known(to_known, ratios, words)
+            hands = hands_beside_known(to_known, between, counts.words)
         else:
-            hands = hands_among(ratios, words)
+            hands = hands_among(range(len(pieces)), between, counts.words)
         return [(edges[start], edges[end], hands[start]) for start, end in runs_of(hands)]
 
-    def _edges_of_prose(self) -> list[int]:
-        """A piece that cleaning empties, such as a bibliography, goes with the one before it."""
-        edges, settings = seams(self.layout, self._weigher.language), self._weigher.judge.settings
-        starts = [a for a, b in pairwise(edges) if has_enough(self._cleaned(a, b).text, settings)]
-        return [0, *starts[1:], edges[-1]]
-
-    def _between(self, pieces: Sequence[Document]) -> Floats:
-        pairs = list(combinations(range(len(pieces)), 2))
-        self._on_pieces = self._weigher.verdicts([([pieces[a]], pieces[b]) for a, b in pairs])
-        ratios = np.zeros((len(pieces), len(pieces)))
-        for (a, b), verdict in zip(pairs, self._on_pieces, strict=True):
-            ratios[a, b] = ratios[b, a] = verdict.log10_lr or 0
-        return ratios
+    def _pieces(self) -> tuple[list[int], list[str]]:
+        """The pieces' edges and own prose. One without any, such as a bibliography, goes with the
+        piece before it."""
+        settings, code = self._verifier.judge.settings, self._verifier.language
+        comparer = self._verifier.comparer
+        edges = change_points(self.layout, comparer, lambda raw: clean(raw, settings.cleaning)[0])
+        own = {
+            a: own_document(self._cleaned(a, b), settings, code).text for a, b in pairwise(edges)
+        }
+        kept = {start: text for start, text in own.items() if has_enough(text, settings)} or {0: ""}
+        return [0, *list(kept)[1:], edges[-1]], list(kept.values())
 
     def _cleaned(self, start: int, end: int) -> Document:
         raw = Document(f"words {start} to {end}", self.layout.between(start, end))
-        return clean_document(raw, self._weigher.judge.settings)[0]
+        return clean_document(raw, self._verifier.judge.settings)[0]
 
-    def _rolling(self) -> list[Window]:
+    def _rolling(self) -> tuple[list[Window], list[Verdict]]:
         layout, reach = self.layout, _STEPS_IN_A_WINDOW
         step = max(_WINDOW_WORDS / reach, layout.lengths[-1] / _MOST_STEPS)
         edges = layout.units(step, 0, layout.words).tolist()
@@ -152,17 +157,18 @@ class Segmenter:
                 questions.append((self._known, self._cleaned(start, end)))
             else:
                 questions.append(([self._cleaned(start, word)], self._cleaned(word, end)))
-        ratios = self._weigher.ratios(questions)
-        return [Window(*place, ratio) for place, ratio in zip(places, ratios, strict=True)]
+        verdicts = self._verifier.verdicts(questions)
+        found = zip(places, verdicts, strict=True)
+        return [Window(*place, verdict.log10_lr) for place, verdict in found], verdicts
 
     def _warnings(self, texts: Sequence[Document], verdicts: Sequence[Verdict]) -> Iterator[str]:
-        id, length, code = self._id, self.layout.lengths[-1], self._weigher.language
+        id, length, code = self._id, self.layout.lengths[-1], self._verifier.language
         yield from (about_document(warning, id) for warning in self._document.warnings)
         if length < 2 * SHORTEST_PIECE:
             needed = f"a change shows only between stretches of {SHORTEST_PIECE} words or more"
             yield Caution("short text", f"{id} has {length} words, and {needed}")
-        alike = sum(verdict.verdict == SAME for verdict in self._on_pieces)
-        if len(texts) == 1 and 2 * alike < len(self._on_pieces):
+        alike = sum(verdict.verdict == SAME for verdict in verdicts)
+        if len(texts) == 1 and not self._known and 2 * alike < len(verdicts):
             found = f"no change of hand was found in {id}"
             yield Caution("weak evidence", f"{found}, but little shows that its parts are one hand")
         if length > _LONG_WORDS:

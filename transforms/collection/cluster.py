@@ -2,42 +2,52 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from functools import cache, partial
+from typing import Any
 
 import apache_beam as beam
-import numpy as np
 from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.formats.outputs.cluster_folder import cluster_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
-from samehand.stylometry.clustering import members, parts
-from samehand.stylometry.clustering.basis import SAMPLED_PASSAGES, Basis, basis_from
+from samehand.stylometry.clustering import shards
 from samehand.stylometry.clustering.grouping import Grouping, group
-from samehand.stylometry.clustering.members import Facts, Member
-from samehand.stylometry.clustering.one_hand import Check, Pair, firm_share, pairs_across
 from samehand.stylometry.clustering.results import Clustering
+from samehand.stylometry.clustering.texts import (
+    SAMPLED_PASSAGES,
+    Collection,
+    Facts,
+    facts_of,
+    own_text,
+)
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.reference.sampling import passages_of
+from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.collection.pairs import WeighPairs
+from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection.texts import staged_files, why_none
 from samehand.transforms.routing import routed, split
 from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import SamplePassages
-from samehand.transforms.verification.verify import Verify
+from samehand.transforms.verification.reference import (
+    Reference,
+    SamplePassages,
+    as_side_input,
+    cohort_in,
+)
 
-Parts: TypeAlias = PCollection[tuple[int, Grouping]]
-"""Each part of the collection, under its number."""
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
 
-class PrepareMembers(Stage):
-    """Learns a `Basis` from a sample, and leaves each text with its own prose.
+class PrepareTexts(Stage):
+    """Learns a `Collection` from a sample, and leaves each text with its own prose.
 
     In: ``(texts, rejections)`` from `ReadCollection`.
-    Out: ``CorpusText``; all the ``Rejection``s so far; and the one `Basis`.
+    Out: ``CorpusText``; all the ``Rejection``s so far; and the one `Collection`.
     """
 
     def __init__(self, settings: VerifierSettings) -> None:
@@ -46,28 +56,28 @@ class PrepareMembers(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]
-    ) -> tuple[PCollection[CorpusText], PCollection[Rejection], PCollection[Basis]]:
+    ) -> tuple[PCollection[CorpusText], PCollection[Rejection], PCollection[Collection]]:
         (texts, unusable), settings = inputs, self.settings
         languages = (
             texts
             | "Language" >> beam.Map(lambda text: (text.language, 1))
             | "Languages" >> beam.CombinePerKey(sum)
         )
-        basis = (
+        collection = (
             texts
             | "Passages" >> beam.FlatMap(_passages, settings.seed)
             | "Sample" >> beam.CombineGlobally(SamplePassages(SAMPLED_PASSAGES))
-            | "Basis" >> beam.Map(_basis, AsDict(languages), AsList(unusable), settings)
+            | "Collection" >> beam.Map(_collection, AsDict(languages), AsList(unusable), settings)
         )
-        own, not_own = split(texts, beam.Map(_own_text, AsSingleton(basis), settings))
-        return own, (unusable, not_own) | beam.Flatten(), basis
+        own, not_own = split(texts, beam.Map(_own_text, AsSingleton(collection), settings))
+        return own, (unusable, not_own) | beam.Flatten(), collection
 
 
 def _passages(text: CorpusText, seed: int) -> Iterator[Passage]:
     yield from passages_of([text.document.text], seed)
 
 
-def _basis(
+def _collection(
     sample: list[Passage],
     languages: Mapping[str, int],
     unusable: list[Rejection],
@@ -75,133 +85,121 @@ def _basis(
 ) -> Any:
     if sum(languages.values()) < 2:
         raise InputError(f"fewer than two texts could be used{why_none(unusable)}")
-    return basis_from(sample, languages, settings.keeps_own_prose)
+    return Collection.of(sample, languages, settings.keeps_own_prose)
 
 
-def _own_text(text: CorpusText, basis: Basis, settings: VerifierSettings) -> Any:
-    return routed(members.own_text(text, basis, settings))
+def _own_text(text: CorpusText, collection: Collection, settings: VerifierSettings) -> Any:
+    return routed(own_text(text, collection, settings))
+
+
+def unlabelled(text: CorpusText) -> CorpusText:
+    """A text for the collection's own reference, where the authors' names must play no part."""
+    return replace(text, author=None, work=text.document.sha256 or text.work)
 
 
 class GroupByHand(Stage):
-    """Turns the texts into vectors, deals them into parts if they are many, and groups each part.
+    """Deals the texts into shards if they are many, and groups each shard.
 
-    In: ``(texts, basis)`` from `PrepareMembers`.
-    Out: `Parts`.
+    In: ``(texts, collection)`` from `PrepareTexts`.
+    Out: each shard's number and its `Grouping`.
 
-    One worker holds one part's vectors. In a large collection each also reads through all the
-    folded vectors, at 4 kB a text.
+    One worker holds one shard's texts. In a large collection each also reads through the counts of
+    all the texts, at about 15 kB a text.
     """
 
-    def __init__(self, clusters: int | None, neighbours: int | None, seed: int) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        reference: Reference | None,
+        source: str,
+        *,
+        clusters: int | None,
+        neighbours: int | None,
+    ) -> None:
         super().__init__()
+        self.judge = judge
+        self.reference = reference
+        self.source = source
         self.clusters = clusters
         self.neighbours = neighbours
-        self.seed = seed
 
-    def expand(self, inputs: tuple[PCollection[CorpusText], PCollection[Basis]]) -> Parts:
-        texts, basis = inputs[0], AsSingleton(inputs[1])
-        found = texts | "Vectors" >> beam.Map(_member, basis)
+    def expand(
+        self, inputs: tuple[PCollection[CorpusText], PCollection[Collection]]
+    ) -> PCollection[tuple[int, Grouping]]:
+        texts, collection = inputs[0], AsSingleton(inputs[1])
         batches = (
-            found
-            | "KeyBatch" >> beam.FlatMap(_in_batch, basis).with_output_types(tuple[int, Any])
+            texts
+            | "KeyBatch" >> beam.FlatMap(_in_batch, collection).with_output_types(tuple[int, Any])
             | "ByBatch" >> beam.GroupByKey()
-            | "Batches" >> beam.MapTuple(_batch)
+            | "Encode" >> beam.MapTuple(_batch)
         )
-        sums = AsList(batches | "Sums" >> beam.Map(_sum))
-        links = batches | "Shortlist" >> beam.Map(_links, AsIter(batches), sums)
-        dealt = inputs[1] | "Deal" >> beam.Map(_deal, AsIter(links))
+        links = beam.FlatMap(_links, AsIter(batches), collection, self.judge.settings.families)
+        shortlists = (
+            batches
+            | "Links" >> links.with_output_types(tuple[str, Any])
+            | "Shortlist" >> beam.combiners.Top.PerKey(shards.SHORTLIST)
+        )
+        dealt = AsSingleton(inputs[1] | "Deal" >> beam.Map(_deal, AsIter(shortlists)))
+        asked = self.judge, self.source, self.clusters, self.neighbours
         return (
-            found
-            | "KeyPart" >> beam.Map(_in_part, AsSingleton(dealt)).with_output_types(tuple[int, Any])
-            | "ByPart" >> beam.GroupByKey()
-            | "Group" >> beam.Map(self._group, basis)
-        )
-
-    def _group(self, keyed: Any, basis: Basis) -> Any:
-        part, found = keyed
-        usual = _NEIGHBOURS_IF_LARGE if basis.is_large else _NEIGHBOURS
-        count("parts")
-        return part, group(
-            found,
-            neighbours=self.neighbours or usual,
-            clusters=self.clusters,
-            among=basis.texts if basis.is_large else None,
-            seed=self.seed,
+            texts
+            | "KeyShard" >> beam.Map(_in_shard, dealt).with_output_types(tuple[int, Any])
+            | "ByShard" >> beam.GroupByKey()
+            | "Group" >> beam.Map(_group, collection, as_side_input(self.reference), *asked)
         )
 
 
-def _member(text: CorpusText, basis: Basis) -> Any:
-    count("vectors")
-    return members.member_of(text, basis)
+def _in_batch(text: CorpusText, collection: Collection) -> Iterator[tuple[int, Any]]:
+    if collection.is_large:
+        yield text_digest(text.document.text) % -(-collection.texts // shards.BATCH_TEXTS), text
 
 
-def _in_batch(member: Member, basis: Basis) -> Iterator[tuple[int, Any]]:
-    if basis.is_large:
-        yield parts.batch_number(member, basis.texts), member
+def _batch(number: int, texts: Iterable[CorpusText]) -> Any:
+    return shards.Batch.of(number, texts)
 
 
-def _batch(_number: int, found: Iterable[Member]) -> Any:
-    return parts.Batch.of(found)
+def _links(
+    batch: shards.Batch,
+    batches: Iterable[shards.Batch],
+    collection: Collection,
+    families: Sequence[str],
+) -> Iterator[Any]:
+    yield from shards.links_from(batch, batches, Comparer(collection.language, families=families))
 
 
-def _sum(batch: parts.Batch) -> Any:
-    return len(batch.ids), batch.vectors.sum(axis=0, dtype=np.int64)
+def _deal(_collection: Collection, shortlists: Iterable[Any]) -> Any:
+    return shards.deal(shortlists)
 
 
-def _links(batch: parts.Batch, batches: Iterable[parts.Batch], sums: list[Any]) -> Any:
-    return parts.links_from(batch, batches, parts.mean_vector(sums))
+def _in_shard(text: CorpusText, dealt: Mapping[str, int]) -> tuple[int, Any]:
+    return dealt.get(text.work, 0), text
 
 
-def _deal(_basis: Basis, links: Iterable[list[parts.Link]]) -> Any:
-    return dict(parts.deal(link for some in links for link in some))
-
-
-def _in_part(member: Member, dealt: Mapping[str, int]) -> tuple[int, Any]:
-    return dealt.get(member.id, 0), member
-
-
-class CheckOneHand(Stage):
-    """Has the verifier weigh a sample of pairs from different groups.
-
-    In: ``(texts, parts)``.
-    Out: one `Check`.
-    """
-
-    def __init__(self, verify: Verify) -> None:
-        super().__init__()
-        self.verify = verify
-
-    def expand(self, inputs: tuple[PCollection[CorpusText], Parts]) -> PCollection[Check]:
-        texts, found = inputs
-        shares = AsList(found | "Parts" >> beam.Values() | "Firmness" >> beam.Map(firm_share))
-        pairs = found | "Pairs" >> beam.FlatMap(_across, shares, self.verify.judge.settings.seed)
-        return (
-            (texts, pairs)
-            | WeighPairs(self.verify)
-            | beam.Values()
-            | beam.combiners.ToList()
-            | "Check" >> beam.Map(_check, shares)
-        )
-
-
-def _across(keyed: Any, shares: list[float], seed: int) -> Iterator[Any]:
-    yield from pairs_across(keyed[1], len(shares), seed)
-
-
-def _check(ratios: list[Any], shares: list[float]) -> Any:
-    return Check.of(ratios, shares)
-
-
-def as_strangers(text: CorpusText, check: Check) -> Iterator[CorpusText]:
-    """A text for the collection's own reference, unless one hand may have written much of that."""
-    if not check.doubt:
-        yield replace(text, author=None, work=text.document.sha256 or text.work)
+def _group(
+    keyed: Any,
+    collection: Collection,
+    cohorts: Mapping[str, bytes],
+    judge: Judge,
+    source: str,
+    clusters: int | None,
+    neighbours: int | None,
+) -> Any:
+    count("shards")
+    shard, texts = keyed
+    references = References(source, cache(partial(cohort_in, cohorts)))
+    return shard, group(
+        texts,
+        PairVerifier(judge, references, collection.language),
+        neighbours=neighbours or (_NEIGHBOURS_IF_LARGE if collection.is_large else _NEIGHBOURS),
+        clusters=clusters,
+        among=collection.texts if collection.is_large else None,
+    )
 
 
 class WriteClusters(Stage):
     """Stages the groups, the plots, the exports and the page.
 
-    In: ``(basis, texts, parts, ratios, check, rejections)``.
+    In: ``(collection, texts, groupings, rejections)``.
     Out: ``Staged``, for `Publish`.
     """
 
@@ -222,29 +220,27 @@ class WriteClusters(Stage):
         self.rejected_status = rejected_status
 
     def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[Staged]:
-        basis, texts, found, ratios, check, rejections = inputs
-        facts = texts | "Facts" >> beam.Map(_facts, AsSingleton(basis), self.short_words)
-        lists = map(AsList, (facts, found, ratios, rejections))
-        return basis | "Stage" >> beam.FlatMap(self._stage, *lists, AsSingleton(check))
+        collection, texts, found, rejections = inputs
+        facts = texts | "Facts" >> beam.Map(_facts, AsSingleton(collection), self.short_words)
+        lists = map(AsList, (facts, found, rejections))
+        return collection | "Stage" >> beam.FlatMap(self._stage, *lists)
 
     def _stage(
         self,
-        basis: Basis,
+        collection: Collection,
         facts: list[Facts],
         found: list[tuple[int, Grouping]],
-        ratios: list[tuple[Pair, float | None]],
         rejections: list[Rejection],
-        check: Check,
     ) -> Iterator[Any]:
         if len(facts) < 2:
             raise InputError(f"fewer than two texts could be used{why_none(rejections)}")
-        by_id, in_order = {each.id: each for each in facts}, [part for _, part in sorted(found)]
-        clustering = Clustering(basis, by_id, in_order, dict(ratios), check, self.fixed)
+        by_id, in_order = {each.id: each for each in facts}, [each for _, each in sorted(found)]
+        clustering = Clustering(collection, by_id, in_order, self.fixed)
         summary = clustering.summary(self.notes, len(rejections))
         files = cluster_files(clustering, summary, rejections)
         hashes = {each.id: each.sha256 for each in facts}
         yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
 
 
-def _facts(text: CorpusText, basis: Basis, short_words: int) -> Any:
-    return members.facts_of(text, basis, short_words)
+def _facts(text: CorpusText, collection: Collection, short_words: int) -> Any:
+    return facts_of(text, collection, short_words)

@@ -15,10 +15,10 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.segmenting.segmentation import Segmented, Segmenter
-from samehand.stylometry.segmenting.weighing import Weigher
 from samehand.stylometry.text.cleaning import MOST_CHARACTERS
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
+from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection.texts import staged_files, why_none
 from samehand.transforms.routing import attempt, split
@@ -80,7 +80,9 @@ def _segment(
         doubt = f"it seems to be in {code}, and the known texts in {known[0].language}"
         raise InputError(Caution(OTHER_LANGUAGE, f"{doubt}; --language overrules that"))
     documents = [replace(each.document, name=each.work) for each in known]
-    segmenter = Segmenter(text.work, text.document, Weigher(judge, references, code), documents)
+    segmenter = Segmenter(
+        text.work, text.document, PairVerifier(judge, references, code), documents
+    )
     found = segmenter.run()
     return found, excerpted(segmenter.layout, found.stretches)
 

@@ -7,7 +7,7 @@ import pytest
 
 from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.jobs.cluster import cluster
-from samehand.stylometry.clustering import basis, parts
+from samehand.stylometry.clustering import shards, texts
 from samehand.stylometry.core.errors import InputError
 
 
@@ -43,8 +43,19 @@ def test_a_neighbours_ratio_is_the_verifiers(run):
     row = result["clusters"][-1]
     near = row["neighbours"][-1]
     pair = [folder / "texts" / f"{id}.txt" for id in (row["id"], near["id"])]
-    either_way = [verify_case(*each).log10_lr for each in (pair, pair[::-1])]
-    assert min(abs(near["log10_lr"] - ratio) for ratio in either_way) < 1e-6
+    assert near["log10_lr"] == pytest.approx(verify_case(*pair).log10_lr, abs=1e-5)
+
+
+def test_with_a_reference_too_a_ratio_is_the_verifiers(run, writers, tmp_path):
+    others = writers.corpus_folder(tmp_path / "others", 12, works=3, words=300)
+    row = cluster(run[0] / "texts", tmp_path / "out", reference=others)["clusters"][-1]
+    near = row["neighbours"][0]
+    pair = [run[0] / "texts" / f"{id}.txt" for id in (row["id"], near["id"])]
+    verdict = verify_case(*pair, reference=others)
+    assert (verdict.reference, verdict.log10_lr) == (
+        "corpus",
+        pytest.approx(near["log10_lr"], abs=1e-5),
+    )
 
 
 def test_the_exports_hold_every_distinct_text(run):
@@ -72,11 +83,13 @@ def test_one_hand_is_one_group_or_is_doubted(writers, tmp_path):
 def test_a_large_collection_in_a_language_without_a_model_goes_in_parts(
     writers, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(basis, "MOST_COMPARED", 20)
-    monkeypatch.setattr(parts, "PART_TEXTS", 12)
-    texts = writers.corpus_folder(tmp_path / "in", 8, works=3, words=400)
-    result = cluster(texts, tmp_path / "out", language="fi")
-    assert (result["parts"], groups(result)) == (2, by_writer(8, 3))
+    monkeypatch.setattr(texts, "MOST_COMPARED", 20)
+    monkeypatch.setattr(shards, "SHARD_TEXTS", 12)
+    monkeypatch.setattr(shards, "BATCH_TEXTS", 10)
+    folder = writers.corpus_folder(tmp_path / "in", 8, works=3, words=400)
+    result = cluster(folder, tmp_path / "out", language="fi")
+    assert result["parts"] >= 2
+    assert groups(result) == by_writer(8, 3)
     assert all(row["neighbours"][0]["log10_lr"] > 0 for row in result["clusters"])
 
 

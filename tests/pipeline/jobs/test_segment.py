@@ -1,38 +1,22 @@
 import csv
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.jobs.segment import segment
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.segmenting.weighing import Weigher
-from samehand.stylometry.tables.counting import words_of
-
-
-@pytest.fixture
-def by_vocabulary(monkeypatch):
-    """The verifier runs, but its ratios give way to the share of words that both sides have.
-
-    It was learnt from real prose, and rightly draws little from these writers' nonsense.
-    """
-    real = Weigher.verdicts
-
-    def verdicts(self, questions):
-        found = real(self, questions)
-        for at, (known, questioned) in enumerate(questions):
-            one, other = (set(words_of(each.text)) for each in (known[0], questioned))
-            found[at] = replace(found[at], log10_lr=5 * len(one & other) / len(one | other) - 3)
-        return found
-
-    monkeypatch.setattr(Weigher, "verdicts", verdicts)
+from samehand.stylometry.segmenting import hands, segmentation
+from samehand.stylometry.verifier.pairs import PairVerifier
 
 
 @pytest.fixture(scope="module")
 def folder(writers, tmp_path_factory):
     folder = tmp_path_factory.mktemp("segment")
     (folder / "in").mkdir()
-    for name, hands in (("mixed", (1, 2, 1)), ("whole", (3, 3))):
-        stretches = (writers.text(hand, work, 800) for work, hand in enumerate(hands))
+    for name, authors in (("mixed", (1, 2, 1)), ("whole", (3, 3))):
+        stretches = (writers.text(hand, work, 800) for work, hand in enumerate(authors))
         (folder / "in" / f"{name}.txt").write_text("\n".join(stretches))
     (folder / "in" / "note.txt").write_text(writers.text(4, words=100))
     (folder / "in" / "stub.txt").write_text("Too short.")
@@ -40,11 +24,11 @@ def folder(writers, tmp_path_factory):
     return folder
 
 
-def test_joins_are_found_and_one_hand_stays_whole(folder, by_vocabulary):
+def test_joins_are_found_and_one_hand_stays_whole(folder):
     result = segment(folder / "in", folder / "out")
     rows = result["segments"]
-    hands = [(row["document"], row["hand"]) for row in rows]
-    assert hands == [("mixed", 0), ("mixed", 1), ("mixed", 0), ("note", 0), ("whole", 0)]
+    found = [(row["document"], row["hand"]) for row in rows]
+    assert found == [("mixed", 0), ("mixed", 1), ("mixed", 0), ("note", 0), ("whole", 0)]
     words = len((folder / "in/mixed.txt").read_text().split())
     assert [row["start_word"] for row in rows[:3]] == pytest.approx([0, 800, 1600], abs=60)
     assert [row["end_word"] for row in rows[:3]] == [*result["documents"][0]["joins"], words]
@@ -57,16 +41,23 @@ def test_joins_are_found_and_one_hand_stays_whole(folder, by_vocabulary):
     assert min(abs(int(lowest["word"]) - join) for join in (800, 1600)) < 200
 
 
-def test_the_known_author_is_hand_0(folder, by_vocabulary):
+def test_the_known_author_is_hand_0_and_the_ratios_are_the_verifiers(folder, tmp_path):
     rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
     assert [row["hand"] for row in rows] == [1, 0, 1]
     assert [row["log10_lr"] > 0 for row in rows] == [False, True, False]
+
+    text, (before, row, _) = (folder / "in/mixed.txt").read_text(), rows
+    for name, each in (("before.txt", before), ("row.txt", row)):
+        (tmp_path / name).write_text(text[each["start_character"] : each["end_character"]])
+    for field, known in (("log10_lr", folder / "known.txt"), ("change_log10_lr", "before.txt")):
+        verdict = verify_case(tmp_path / known, tmp_path / "row.txt")
+        assert row[field] == pytest.approx(verdict.log10_lr, abs=1e-5)
 
 
 @pytest.mark.parametrize(("sign", "hand"), [(1, 0), (-1, 1)])
 def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypatch, sign, hand):
     """Each piece leans a little one way against the known text, and any two of them the other."""
-    real = Weigher.verdicts
+    real = PairVerifier.verdicts
 
     def verdicts(self, questions):
         found = real(self, questions)
@@ -75,7 +66,11 @@ def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypat
             found[at] = replace(found[at], log10_lr=sign * lean if known[0].name == "known" else 1)
         return found
 
-    monkeypatch.setattr(Weigher, "verdicts", verdicts)
+    def as_one_hand(to_known, _, words):
+        return hands.hands_beside_known(to_known, lambda some: np.ones((len(some),) * 2), words)
+
+    monkeypatch.setattr(PairVerifier, "verdicts", verdicts)
+    monkeypatch.setattr(segmentation, "hands_beside_known", as_one_hand)
     rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
     assert [(row["hand"], row["log10_lr"]) for row in rows] == [(hand, sign)]
 

@@ -1,117 +1,130 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.clustering import parts
-from samehand.stylometry.clustering.basis import Basis
-from samehand.stylometry.clustering.copies import find_copies
-from samehand.stylometry.clustering.grouping import group
+from samehand.pipeline import load_judge
+from samehand.stylometry.clustering import grouping, shards
+from samehand.stylometry.clustering.grouping import all_pairs, group, partition
 from samehand.stylometry.clustering.habits import Habits
-from samehand.stylometry.clustering.members import Facts, Member
-from samehand.stylometry.clustering.one_hand import Check, firm_share, pairs_across
-from samehand.stylometry.clustering.results import Clustering, neighbour_pairs
+from samehand.stylometry.clustering.results import Across, Clustering
+from samehand.stylometry.clustering.texts import Collection, Facts, find_copies
 from samehand.stylometry.clustering.tree import Tree
-from samehand.stylometry.clustering.vectors import packed
 from samehand.stylometry.core.errors import InputError
-
-WIDTH = 2048
-
-
-def members(sizes):
-    """Texts named ``hand.number``, of which a seventh is the hand and the rest is noise."""
-    chance, found = np.random.default_rng(0), []
-    shared = chance.normal(size=WIDTH)
-    for hand, size in enumerate(sizes):
-        habits = chance.normal(size=WIDTH)
-        for number in range(size):
-            vector = (shared + 0.4 * habits + chance.normal(size=WIDTH)) / (2 * WIDTH) ** 0.5
-            runs = np.arange(20, dtype=np.uint32) + 100 * len(found)
-            found.append(
-                Member(f"{hand}.{number}", int(chance.integers(1 << 62)), runs, packed(vector))
-            )
-    return found
+from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.pairs import PairVerifier
 
 
-def hands_by_group(found):
-    ids = np.array(found.ids)
-    return sorted("".join(id[0] for id in ids[found.labels == n]) for n in set(found.labels))
+def alike(labels):
+    return np.equal.outer(labels, labels)
 
 
-@pytest.mark.parametrize("sizes", [(4, 3, 2, 1, 5), (6, 6)])
+def shares_of(ratios):
+    """Three families' parts of these ratios, each with a little noise."""
+    noise = np.random.default_rng(0).normal(0, 0.04, (*ratios.shape, 3))
+    return ratios[..., None] / 3 + noise + noise.swapaxes(0, 1)
+
+
+def by_hand(sizes):
+    hands = np.repeat(np.arange(len(sizes)), sizes)
+    return hands, shares_of(np.where(alike(hands), 1.4, -0.8))
+
+
+@pytest.fixture(scope="module")
+def verifier():
+    return PairVerifier(load_judge(), References(), "en")
+
+
+@pytest.fixture(scope="module")
+def texts(writers):
+    return [
+        CorpusText(None, f"{hand}.{work}", Document("", writers.text(hand, work, 400)), "en")
+        for hand in range(4)
+        for work in range(2)
+    ]
+
+
+@pytest.mark.parametrize("sizes", [(4, 3, 2, 1, 5), (6, 6), (1,) * 9, (12,), (1,)])
 def test_the_hands_are_found_untold_and_a_text_may_stand_alone(sizes):
-    found = group(members(sizes), neighbours=1)
-    assert hands_by_group(found) == [str(hand) * size for hand, size in enumerate(sizes)]
+    hands, shares = by_hand(sizes)
+    assert (alike(partition(shares, len(hands)).labels) == alike(hands)).all()
 
 
-def test_strangers_form_nothing_larger_than_chance_pairs_and_those_get_a_warning():
-    found = group(members([1] * 9), neighbours=1)
-    assert np.bincount(found.labels).max() <= 2
-    assert firm_share(found) < 0.5
-
-    basis = Basis("en", 9, None, None, ["the"])
-    facts = {id: Facts(id, None, "", 500, np.ones(1), ()) for id in found.ids}
-    for ratio, expected in ((-0.2, True), (1, False)):
-        ratios = dict.fromkeys(neighbour_pairs(found), ratio)
-        summary = Clustering(basis, facts, [found], ratios, Check.of([-1], [0]), False).summary(
-            [], 0
-        )
-        assert any(each.startswith("weak pairs") for each in summary["warnings"]) == expected
+def test_essays_on_one_prompt_are_no_group():
+    students, prompts = np.divmod(np.arange(40), 2)
+    ratios = np.select([alike(students), alike(prompts)], [1.5, 0.6], -0.7)
+    assert (alike(partition(shares_of(ratios), 40).labels) == alike(students)).all()
 
 
-def test_firm_groups_are_doubted_but_never_joined():
-    check = Check.of([1, 1], [firm_share(group(members([4, 4, 4]), neighbours=1))])
-    assert (check.is_one_hand, check.doubt.kind) == (False, "perhaps one hand")
+def test_among_more_texts_a_pair_needs_a_higher_ratio():
+    ratios = np.where(alike([0, 0, 1]), 0.8, -0.5)
+    assert [Tree.grow(ratios).hands(ratios, among).max() for among in (3, 100_000)] == [1, 2]
 
 
 def test_a_forced_split_of_one_hand_is_not_stable():
-    texts = members([8, 8])
-    true, forced = (group(texts, neighbours=1, clusters=number) for number in (2, 6))
+    true, forced = (partition(by_hand([8, 8])[1], 16, number) for number in (2, 6))
     assert (len(true.stability), len(forced.stability)) == (2, 6)
     assert true.stability.min() > 0.95
     assert forced.stability.mean() < 0.8
     assert true.support.min() < 0.5
-    with pytest.raises(InputError, match="only 16 distinct texts"):
-        group(texts, neighbours=1, clusters=17)
+    assert len(true.across) == 64
 
 
-def test_neither_order_nor_names_change_the_groups():
-    texts = members([3, 3, 2])
-    renamed = [each._replace(id=f"x{-place}") for place, each in enumerate(texts)][::-1]
-    one, other = (group(some, neighbours=2) for some in (texts, renamed))
-    assert (one.labels.tolist(), one.neighbours) == (other.labels.tolist(), other.neighbours)
+def test_a_stable_split_above_the_groups_is_found():
+    hands = np.arange(24) // 4
+    ratios = np.select([alike(hands), alike(hands < 2)], [1.4, -0.3], -1.5)
+    found = partition(shares_of(ratios), 24)
+    assert (alike(found.labels) == alike(hands)).all()
+    assert (alike(found.splits[0].labels) == alike(hands < 2)).all()
+    assert not partition(by_hand([12])[1], 12).splits
 
 
-def test_copies_lead_to_the_longest_and_a_lesser_overlap_is_only_named():
-    spans = {
-        "whole": (0, 100),
-        "part": (10, 60),
-        "bit": (20, 30),
-        "quotes": (90, 140),
-        "own": (500, 550),
-    }
-    texts = [
-        Member(id, digest, np.arange(*span, dtype=np.uint32), None)
-        for digest, (id, span) in enumerate(spans.items())
-    ]
-    tiny = [Member(id, 9, np.empty(0, np.uint32), None) for id in "ab"]
-    originals, overlaps = find_copies(texts + tiny)
+def test_the_groups_rest_on_the_verifiers_ratios(texts, verifier, monkeypatch):
+    monkeypatch.setattr(grouping, "_BLOCK_TEXTS", 3)
+    documents = [each.document for each in texts]
+    ratios = all_pairs([each.text for each in documents], verifier.comparer)[0].sum(axis=2)
+    stated = verifier.ratios([([each], documents[-1]) for each in documents[:-1]])
+    assert ratios[-1, :-1] == pytest.approx(stated, abs=1e-5)
+
+
+def test_neither_order_nor_names_change_the_groups(texts, verifier):
+    renamed = [CorpusText(None, f"x{-at}", each.document, "en") for at, each in enumerate(texts)]
+    one, other = (group(some, verifier, neighbours=2) for some in (texts, renamed[::-1]))
+    assert one.partition.labels.tolist() == other.partition.labels.tolist()
+    assert one.partition.stability.tolist() == other.partition.stability.tolist()
+    with pytest.raises(InputError, match="only 8 distinct texts"):
+        group(texts, verifier, neighbours=1, clusters=9)
+
+
+@pytest.mark.parametrize(("ratio", "is_weak"), [(0.4, True), (None, True), (1.5, False)])
+def test_a_group_of_two_with_a_low_ratio_gets_a_warning(texts, verifier, ratio, is_weak):
+    found = group(texts, verifier, neighbours=1)
+    near = [[each._replace(log10_lr=ratio) for each in some] for some in found.neighbours]
+    facts = {id: Facts(id, None, "", 500, np.ones(1), ()) for id in found.ids}
+    collection, found = Collection("en", 8, None, ["the"]), found._replace(neighbours=near)
+    summary = Clustering(collection, facts, [found], False).summary([], 0)
+    assert any(each.startswith("weak pairs") for each in summary["warnings"]) == is_weak
+
+
+def test_copies_lead_to_the_longest_and_a_lesser_overlap_is_only_named(writers):
+    words = writers.text(0, words=3000).split()
+    spans = {"whole": (0, 1000), "part": (100, 600), "bit": (200, 300), "quotes": (875, 1400)}
+    texts = {id: " ".join(words[slice(*span)]) for id, span in spans.items()}
+    originals, overlaps = find_copies(texts | {"own": writers.text(1), "a": "Hm.", "b": "Hm."})
     assert originals == {"part": "whole", "bit": "whole", "b": "a"}
     assert overlaps == {"quotes": "whole"}
 
 
-def test_folding_keeps_cosines():
-    one, noise = np.random.default_rng(1).normal(size=(2, 30_000)) / 30_000**0.5
-    first, second = (packed(each, 4096).astype(float) for each in (one, 0.6 * one + 0.8 * noise))
-    assert np.corrcoef(first, second)[0, 1] == pytest.approx(0.6, abs=0.04)
-
-
-def test_parts_keep_hands_together_and_have_a_limit(monkeypatch):
-    monkeypatch.setattr(parts, "PART_TEXTS", 10)
-    texts = members([5] * 6)
-    batches = [parts.Batch.of(texts[start::3]) for start in range(3)]
-    mean = parts.mean_vector([(len(each.ids), each.vectors.sum(axis=0)) for each in batches])
-    dealt = dict(parts.deal(x for each in batches for x in parts.links_from(each, batches, mean)))
-    assert len({(id[0], part) for id, part in dealt.items()}) == 6
-    assert np.bincount(list(dealt.values())).tolist() == [10, 10, 10]
+def test_shards_keep_hands_together_and_have_a_limit(texts, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_TEXTS", 4)
+    batches = [shards.Batch.of(start, texts[start::3]) for start in range(3)]
+    links = {each.work: [] for each in texts}
+    for batch in batches:
+        for id, link in shards.links_from(batch, batches, Comparer("en")):
+            links[id].append(link)
+    dealt = shards.deal((id, sorted(some, reverse=True)) for id, some in links.items())
+    assert len({(id[0], shard) for id, shard in dealt.items()}) == 4
+    assert np.bincount(list(dealt.values())).tolist() == [4, 4]
 
 
 def test_a_pruned_tree_keeps_the_forks_between_its_texts():
@@ -120,24 +133,18 @@ def test_a_pruned_tree_keeps_the_forks_between_its_texts():
     assert (pruned.forks, pruned.scores.tolist(), origins) == ([(1, 0), (2, 3)], [2, 1], [1, 2])
 
 
-def test_the_check_draws_its_pairs_across_groups():
-    pairs = list(pairs_across(group(members([3, 3]), neighbours=1), 1, 0))
-    assert len(set(pairs)) == 9
-    assert all(one[0] != other[0] for one, other in pairs)
-
-
 @pytest.mark.parametrize(
     ("ratios", "kind"),
     [
         ([-1, -0.8, 0.1, -2], None),
-        ([None], None),
+        ([], "one hand"),
         ([0, 0.1, -0.1], "perhaps one hand"),
         ([-2, -2, -2, 1, 1], "perhaps one hand"),
-        ([0.9, 1, None], "one hand"),
+        ([0.9, 1], "one hand"),
     ],
 )
 def test_pairs_that_look_like_one_hand_are_doubted(ratios, kind):
-    check = Check.of(ratios, [0])
+    check = Across.of(np.array(ratios))
     assert (check.doubt and check.doubt.kind, check.is_one_hand) == (kind, kind == "one hand")
 
 

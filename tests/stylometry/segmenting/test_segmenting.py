@@ -1,13 +1,22 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.segmenting import seams
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.segmenting import change_points
 from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, known_pieces
 from samehand.stylometry.segmenting.units import layout_of
 
 
 def ratios(hands, apart):
-    return np.where(np.array(hands)[:, None] == np.array(hands), 0.8, apart)
+    def between(groups):
+        firsts = np.array([hands[group[0]] for group in groups])
+        return np.where(firsts[:, None] == firsts, 0.8, apart)
+
+    return between
+
+
+def edges(text, code="en"):
+    return change_points.change_points(layout_of(text, code), Comparer(code), str)
 
 
 def summed(*of_pieces):
@@ -26,34 +35,42 @@ def test_a_text_without_stops_can_still_be_cut():
     assert np.diff(layout.units(30, 0, layout.words)).max() <= 50
 
 
-def test_seams_fall_where_the_writer_changes(writers):
+def test_change_points_fall_where_the_writer_changes(writers):
     text = "\n".join(writers.text(writer, words=700) for writer in (1, 2, 3))
-    found = np.array(seams.seams(layout_of(text, "en"), "en"))
+    found = np.array(edges(text))
     assert (found[0], found[-1]) == (0, len(text.split()))
     assert found[1:-1] == pytest.approx([700, 1400], abs=60)
 
 
 def test_the_pieces_are_limited(writers, monkeypatch):
-    monkeypatch.setattr(seams, "MOST_PIECES", 2)
+    monkeypatch.setattr(change_points, "MOST_PIECES", 2)
     text = "\n".join(writers.text(writer, words=400) for writer in range(4))
-    assert len(seams.seams(layout_of(text, "en"), "en")) <= 3
+    assert len(edges(text)) <= 3
 
 
 @pytest.mark.parametrize("text", ["One.", "Just a few words. And some more.", "... " * 700])
 def test_a_text_too_short_to_cut_is_one_piece(text):
-    assert seams.seams(layout_of(text, "en"), "en") == [0, len(text.split())]
+    assert edges(text) == [0, len(text.split())]
 
 
 def test_hands_recur_and_weak_evidence_splits_nothing():
     words = np.full(4, 1000.0)
-    assert hands_among(ratios([7, 3, 7, 5], -1), words) == [0, 1, 0, 2]
-    assert hands_among(ratios([7, 3, 7, 3], -0.1), words) == [0, 0, 0, 0]
+    assert hands_among(range(4), ratios([7, 3, 7, 5], -1), words) == [0, 1, 0, 2]
+    assert hands_among(range(4), ratios([7, 3, 7, 3], -0.1), words) == [0, 0, 0, 0]
+
+
+def test_pieces_of_which_the_model_cannot_tell_are_no_further_hands():
+    def between(groups):
+        sides = np.array([group[0] >= 10 for group in groups])
+        return np.where(sides[:, None] == sides, 0.02, -1)
+
+    assert hands_among(range(20), between, np.full(20, 400.0)) == [0] * 10 + [1] * 10
 
 
 def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
     odd = ratios([0, 1, 0], -0.5)
-    assert hands_among(odd, np.array([1000.0, 300, 1000])) == [0, 0, 0]
-    assert hands_among(odd, np.array([1000.0, 1000, 1000])) == [0, 1, 0]
+    assert hands_among(range(3), odd, np.array([1000.0, 300, 1000])) == [0, 0, 0]
+    assert hands_among(range(3), odd, np.array([1000.0, 1000, 1000])) == [0, 1, 0]
 
 
 def test_a_faint_dip_does_not_leave_the_known_author():

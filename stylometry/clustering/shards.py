@@ -1,0 +1,80 @@
+"""Deals a large collection into shards, so that texts which are alike land in the same one.
+
+Each batch of texts is searched against each other batch, and only the best few links of a text are
+kept. Memory so grows with the number of texts, and not with its square.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.counts import Counts, encode
+
+BATCH_TEXTS, SHARD_TEXTS, SHORTLIST = 1000, 300, 8
+Link = tuple[float, str]
+"""The cosine with another text, and that text's id."""
+
+
+class Batch(NamedTuple):
+    """The counts of some texts, a row each."""
+
+    number: int
+    ids: list[str]
+    counts: Counts
+
+    @classmethod
+    def of(cls, number: int, texts: Iterable[CorpusText]) -> "Batch":
+        """In an order that depends on their content."""
+        ordered = sorted((each.document.text, each.work) for each in texts)
+        return cls(number, [id for _, id in ordered], encode([text for text, _ in ordered]))
+
+
+def links_from(
+    batch: Batch, batches: Iterable[Batch], comparer: Comparer
+) -> Iterator[tuple[str, Link]]:
+    """Texts with their best links, both ways, between ``batch`` and each batch up to it."""
+    profiles = comparer.profiles(batch.counts)
+    for other in batches:
+        if other.number == batch.number:
+            cosines = comparer.likeness(profiles, profiles)
+            np.fill_diagonal(cosines, -np.inf)
+            yield from _best(batch, batch, cosines)
+        elif other.number < batch.number:
+            cosines = comparer.likeness(comparer.profiles(other.counts), profiles)
+            yield from _best(other, batch, cosines)
+            yield from _best(batch, other, cosines.T)
+
+
+def _best(rows: Batch, columns: Batch, cosines: np.ndarray) -> Iterator[tuple[str, Link]]:
+    for id, row in zip(rows.ids, cosines, strict=True):
+        yield from ((id, (float(row[at]), columns.ids[at])) for at in np.argsort(-row)[:SHORTLIST])
+
+
+def deal(shortlists: Iterable[tuple[str, list[Link]]]) -> dict[str, int]:
+    """Each text's shard, from its links with the best first.
+
+    Links are followed while a shard has room: every text's best one, and then the strongest.
+    """
+    links = sorted(
+        (rank > 0, -cosine, text, other)
+        for text, shortlist in shortlists
+        for rank, (cosine, other) in enumerate(shortlist)
+    )
+    linked = DisjointSet(text for _, _, text, _ in links)
+    for _, _, text, other in links:
+        if linked.subset_size(text) + linked.subset_size(other) <= SHARD_TEXTS:
+            linked.merge(text, other)
+    sizes: list[int] = []
+    dealt: dict[str, int] = {}
+    for texts in sorted(linked.subsets(), key=len, reverse=True):
+        with_room = (at for at, size in enumerate(sizes) if size + len(texts) <= SHARD_TEXTS)
+        shard = next(with_room, len(sizes))
+        if shard == len(sizes):
+            sizes.append(0)
+        sizes[shard] += len(texts)
+        dealt |= dict.fromkeys(texts, shard)
+    return dealt
