@@ -15,8 +15,8 @@ from samehand.formats.reports.case_plots import (
 from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evidence.choosing import Habit
 from samehand.stylometry.evidence.gathering import Evidence
+from samehand.stylometry.evidence.habits import Habit
 from samehand.stylometry.evidence.rolling import FEWEST_WORDS
 from samehand.stylometry.evidence.shading import Excerpt
 from samehand.stylometry.features.categories import CATEGORIES

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from samehand.formats.reports.wording import contribution_title
 from samehand.stylometry.calibration.terms import CONTEXT
-from samehand.stylometry.evidence.choosing import Habit
-from samehand.stylometry.evidence.habits import Habits
+from samehand.stylometry.evidence.habits import Habit, Habits
 
 
 class Bar(NamedTuple):

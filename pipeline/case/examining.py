@@ -18,8 +18,7 @@ from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.choosing import Habit
-from samehand.stylometry.evidence.habits import searched
+from samehand.stylometry.evidence.habits import Habit, searched
 from samehand.stylometry.validation.validating import Validation, Validator
 
 VALIDATION = "validation.json"

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.chunking import word_edge
-from samehand.stylometry.text.hashing import Codes, Positions
+from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.tokens import Tokens
 
 MOST_LINES = 25
@@ -42,23 +41,15 @@ class Side:
     ----------
     texts
         Each text's name, and the text as it was measured.
-    function_codes
-        For the k-NN categories.
     originals
         The texts before cleaning, from which lines are quoted where they can be found there.
     """
 
-    def __init__(
-        self,
-        texts: Sequence[tuple[str, str]],
-        function_codes: Codes | None = None,
-        originals: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, texts: Sequence[tuple[str, str]], originals: Sequence[str] = ()) -> None:
         self._names = [name for name, _ in texts]
         self._starts = [0, *accumulate(len(text) + 1 for _, text in texts)]
         self.text = "\n".join(text for _, text in texts)
         self.tokens = Tokens(self.text)
-        self.reading = Reading(self.tokens, function_codes)
         self.words = max(self.tokens.word_count, 1)
         self._original = "\n".join(originals)
         self._letters, self._places = _letters(self._original)

@@ -16,19 +16,15 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.core.scripts import UNSPACED_RUN, UNSPACED_SCRIPTS
-from samehand.stylometry.evidence.choosing import Habit, Use, strongest
-from samehand.stylometry.evidence.concordance import Side
+from samehand.stylometry.evidence.categories import features_in
+from samehand.stylometry.evidence.concordance import Example, Line, Side
 from samehand.stylometry.evidence.patterns import Pattern, patterns_in
-from samehand.stylometry.evidence.tallies import Kind, Tally, directly
 from samehand.stylometry.evidence.usage import Probe, Usage, mark_probe, word_probe
-from samehand.stylometry.features.categories import CATEGORIES, Subject
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.methods.style_warnings import shared_forms
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.views import FAMILIES, GRAMMAR, PUNCTUATION, WORDING
-from samehand.stylometry.reference.readings import readings_of
 from samehand.stylometry.text.cleaning import canonical
-from samehand.stylometry.text.languages import language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 IN_REFERENCE, IN_LANGUAGE = "reference", "language"
@@ -41,6 +37,7 @@ _KINDS = {
     **dict.fromkeys(("spelling", "choice", "phrase"), (WORDING, 1.2)),
     "word": (GRAMMAR, 0.7),
     "run": (GRAMMAR, 0.35),
+    **{category.title: (name, 1.0) for name, category in CATEGORIES.items()},
 }
 _SPOILT_BY = {
     "in one letter case": {"capitals"},
@@ -51,7 +48,53 @@ _SPOILT_BY = {
 # In uses a token: the least that is assumed of any habit, and of one that the model cannot count.
 _RAREST, _UNCOUNTED = 5e-5, 4e-4
 _LANGUAGE_TOKENS, _SHARE_IN_ONE_PLACE = 3000, 0.15
-_LEAST_WEIGHT, _ABOVE_USUAL, _APART = 0.35, 1.3, 2.0
+_LEAST_WEIGHT, _ABOVE_USUAL, _APART, _FEWEST_APART = 0.35, 1.3, 2.0, 3
+
+
+class Use(NamedTuple):
+    """How often one side shows a habit."""
+
+    times: int
+    rate: float
+    """In a thousand words."""
+    lines: tuple[Line, ...]
+    """Its concordance."""
+    otherwise: int | None = None
+    """How often the side has another form of the same thing, if there is one."""
+
+    @property
+    def example(self) -> Example | None:
+        """One line from the middle."""
+        return self.lines[len(self.lines) // 2].example if self.lines else None
+
+
+class Habit(NamedTuple):
+    """One habit, with its use on each side."""
+
+    label: str
+    """The expression or mark itself."""
+    words: str
+    """As it is said to a reader."""
+    kind: str
+    family: str
+    uses: tuple[Use, ...]
+    """The questioned text's comes first."""
+    usual: float | None
+    """The rate in the reference or in the language, where that is known."""
+    authors: int | None = None
+    """How many of the reference's authors have it, where that is known."""
+    bound: str = ""
+    """`AT_LEAST` or `AT_MOST`, if ``usual`` and ``authors`` are not exact."""
+
+    @property
+    def questioned(self) -> Use:
+        """Its use in the questioned text."""
+        return self.uses[0]
+
+    @property
+    def known(self) -> Use:
+        """Its use in the known texts, or in the first candidate's."""
+        return self.uses[1]
 
 
 class Habits(NamedTuple):
@@ -111,12 +154,8 @@ def shared_habits(
     tokens = [max(len(side.tokens), 1) for side in sides]
     rates = _usual_rates(patterns, usage)
     weights = [_weight(each, tokens, rate) for each, rate in zip(patterns, rates, strict=True)]
-    agreeing, differing = (
-        _counted(_distinct(patterns, [sign * each for each in weights], most), sides, usage)
-        for sign in (1, -1)
-    )
     usual_in = IN_REFERENCE if usage.authors else IN_LANGUAGE if usage.knows_language else None
-    return Habits(agreeing, differing, usual_in, usage.authors)
+    return Habits(*_strongest(patterns, weights, most, sides, usage), usual_in, usage.authors)
 
 
 def habits_of(
@@ -125,8 +164,10 @@ def habits_of(
     """A case's habits; by the k-NN ``categories``, if there are any. ``source`` is quoted."""
     sides = _sides(case, source)
     if categories := list(categories):
-        tallies = [_by_category(name, sides, case.language, settings.knn) for name in categories]
-        return Habits(strongest(tallies, sides, 1, _SHOWN), strongest(tallies, sides, -1, _SHOWN))
+        found = (features_in(name, sides, case.language, settings.knn) for name in categories)
+        patterns = [each for some in found for each in some]
+        weights = [_likeness(each, sides) for each in patterns]
+        return Habits(*_strongest(patterns, weights, _SHOWN, sides, Usage(case.language)))
     folding = settings.cleaning.diacritics
     return shared_habits(sides, _usage(case), settings.families, diacritics=folding)
 
@@ -168,15 +209,7 @@ def _sides(case: Case, source: Problem | None) -> list[Side]:
     names = {digest: name for name, digest in case.known_names}
     known = sorted((names.get(sample.digest, ""), sample.text) for sample in case.known)
     typed = [each.text for each in source.documents] if source else []
-    codes = readings_of(case)[0].function_codes
-    return [Side([("", case.questioned.text)], codes, typed[-1:]), Side(known, codes, typed[:-1])]
-
-
-def _by_category(name: str, sides: list[Side], code: str, settings: KnnSettings) -> Tally:
-    category, given = CATEGORIES[name], settings.parameters[name]
-    subjects = (Subject(side.reading, language(code), settings) for side in sides)
-    found = [category.find(subject, given) for subject in subjects]
-    return directly(Kind(name, category.title, name), found, given.top, settings.top_from)
+    return [Side([("", case.questioned.text)], typed[-1:]), Side(known, typed[:-1])]
 
 
 def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None]:
@@ -216,11 +249,22 @@ def _weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> flo
     if _gap(first, first + other_forms[0], second, second + other_forms[1]) >= _APART:
         return min(weight, 0) - 1
     if weight < 0:
-        is_plain = _gap(first, tokens[0], second, tokens[1]) >= _APART and first + second >= 3
+        is_plain = (
+            _gap(first, tokens[0], second, tokens[1]) >= _APART and first + second >= _FEWEST_APART
+        )
         return weight * is_plain
     is_unusual = min(first / tokens[0], second / tokens[1]) > _ABOVE_USUAL * rate
     is_preferred = pattern.kind != "choice" or (first > other_forms[0] and second > other_forms[1])
     return weight * (is_unusual and is_preferred)
+
+
+def _likeness(pattern: Pattern, sides: Sequence[Side]) -> float:
+    """With nothing to say what is usual, to agree is to be frequent on both sides alike."""
+    first, second = map(len, pattern.spans)
+    gap = _gap(first, len(sides[0].text), second, len(sides[1].text))
+    if gap >= _APART and first + second >= _FEWEST_APART:
+        return -gap
+    return log(max(min(first, second), 1)) * max(1 - gap, 0)
 
 
 def _gap(times: int, length: int, other_times: int, other_length: int) -> float:
@@ -230,6 +274,13 @@ def _gap(times: int, length: int, other_times: int, other_length: int) -> float:
         return 0
     spread = sqrt(share * (1 - share) * (1 / length + 1 / other_length))
     return abs(times / length - other_times / other_length) / spread
+
+
+def _strongest(
+    patterns: list[Pattern], weights: list[float], most: int, sides: Sequence[Side], usage: Usage
+) -> tuple[list[Habit], list[Habit]]:
+    agreeing, differing = (_distinct(patterns, w, most) for w in (weights, [-w for w in weights]))
+    return _counted(agreeing, sides, usage), _counted(differing, sides, usage)
 
 
 def _distinct(patterns: Sequence[Pattern], weights: Sequence[float], most: int) -> list[Pattern]:

@@ -234,7 +234,7 @@ def test_unusable_input_gets_one_line_and_no_files(tmp_path, capsys, second, fla
 
 def test_a_run_and_explain_name_the_habit_that_parts_two_candidates(tmp_path, capsys):
     def piece(author, seed):
-        word = {"Ash": "zounds", "Elm": "egad"}[author]
+        word = {"Ash": "frankly", "Elm": "presumably"}[author]
         return " ".join(f"{text(author, f'{seed} {n}', 20)} {word}" for n in range(20))
 
     known = {f"{a}/{n}.txt": piece(a, n) for a in ("Ash", "Elm") for n in range(4)}
@@ -243,14 +243,14 @@ def test_a_run_and_explain_name_the_habit_that_parts_two_candidates(tmp_path, ca
     assert command(tmp_path) == 0
     assert "Why Ash comes before Elm" in capsys.readouterr().out
     row = json.loads((tmp_path / "out" / "attributions.jsonl").read_text())
-    reason = next(each for each in row["reasons"] if each["habit"] == "the word “zounds”")
+    reason = next(each for each in row["reasons"] if each["habit"] == "the word “frankly”")
     rate = 1000 * 20 / row["words"]
     assert (reason["favours"], reason["per_thousand_words"]["second"]) == ("Ash", 0)
     assert reason["per_thousand_words"]["text"] == pytest.approx(rate, abs=0.01)
 
     assert main(["explain", str(tmp_path / "out"), "q"]) == 0
     page = (tmp_path / "out" / "case-q.html").read_text("utf-8")
-    assert "The word “zounds”" in page and 'class="concordance"' in page
+    assert "The word “frankly”" in page and 'class="concordance"' in page
     write(tmp_path / "known", {"Elm/0.txt": piece("Elm", "changed")})
     assert main(["explain", str(tmp_path / "out"), "q"]) == 2
     assert "Elm/0.txt: has changed" in capsys.readouterr().err

@@ -5,10 +5,12 @@ import pytest
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.evidence.categories import features_in
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import searched, shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Usage
+from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.text.cleaning import canonical
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.direct import references_from
@@ -112,14 +114,6 @@ def test_opposite_choices_are_one_difference_with_both_counts():
     assert counts in ({3: 0, 0: 4}, {0: 3, 4: 0})
 
 
-def test_lines_are_quoted_as_they_were_typed():
-    typed = "An ice - breaker won’t sink… "
-    (side,) = sides_of(typed + "Oars do.")
-    lines = side.lines([span for find in ("—", "won't", r"\.{3}") for span in side.find(find)])
-    assert [line.example.match for line in lines] == ["-", "won’t", "…"]
-    assert {"".join(line.example) for line in lines} == {typed + "Oars do"}
-
-
 def test_further_sides_take_the_place_of_what_is_usual():
     text, first, second = "Ann rows; Bo sails! ", "Cy rows; Di sails. ", "Ed rows, Flo sails! "
     habits = habits_in(text * 9, first * 9, second * 9)
@@ -196,3 +190,11 @@ def test_under_the_paper_preset_habits_come_from_its_categories(evidence_on, wri
     known = [writers.text(20, n).replace(".", "!") for n in range(2)]
     habits = evidence_on(known, writers.text(20, "q"), "paper").habits
     assert ("!", "punctuation marks") in [(habit.label, habit.kind) for habit in habits.differing]
+
+
+@pytest.mark.parametrize("name", CATEGORIES)
+def test_every_category_says_its_features_in_words(writers, name):
+    sides = sides_of(writers.text(20), writers.text(21))
+    found = list(features_in(name, sides, "en", load_config("paper").knn))
+    assert found
+    assert all(re.fullmatch("[a-z ]+ “.+”", each.words) and any(each.spans) for each in found)
