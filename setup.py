@@ -6,7 +6,18 @@ from pathlib import Path
 from setuptools import Extension, find_namespace_packages, setup
 
 FOLDERS = ["pipeline", "transforms", "formats", "stylometry", "configs"]
-DATA = ["*.yaml", "*.json", "*.jsonl", "*.txt", "*.npz", "*.html", "*.css", "*.js", "py.typed"]
+DATA = [
+    "*.yaml",
+    "*.json",
+    "*.jsonl",
+    "*.txt",
+    "*.npz",
+    "*.md",
+    "*.html",
+    "*.css",
+    "*.js",
+    "py.typed",
+]
 # The local runner builds on Beam's internals, so the bound is the releases that were tested.
 BEAM = ">=2.76,<2.79"
 KERNEL = Extension(
@@ -81,8 +92,8 @@ setup(
     extras_require={
         "gcp": [f"apache-beam[gcp]{BEAM}"],
         "aws": [f"apache-beam[aws]{BEAM}"],
+        "train": ["jax>=0.5", "optax>=0.2"],
         "dev": [
-            "autograd>=1.7",
             "build>=1.2",
             "hypothesis>=6.100",
             "mypy>=1.10",

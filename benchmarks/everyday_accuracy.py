@@ -1,4 +1,4 @@
-"""The tables of everyday writing in docs/accuracy.md. About ten minutes.
+"""The tables of everyday writing in docs/accuracy.md. About five minutes.
 
     python benchmarks/everyday_accuracy.py [--write] [--tables NAME ...]
 
@@ -6,20 +6,20 @@ It scores the held-out authors: choose no setting by it.
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from statistics import fmean
 
 from corpora import markdown_table
 from everyday import conditions
+from everyday.judging import NONE, judged
 from scoring import publish
 
 HEADER = ["Condition", "Problems", "AUC", "Cllr", "Strangers over 2", "over 10"]
 HEADER += ["Authors over 10", "under 0.1"]
-KINDS = ("no_reference", "with_reference", "genre_left_out", "language_left_out")
-TRAPS = ("shared_text", "shared_form", "across_genres", "wrong_reference", "disguise")
 
 
-def table(rows: Iterable[conditions.Row], *, with_mean: bool) -> str:
+def table(rows: Iterable[conditions.Row], *, with_mean: bool = False) -> str:
     titles, counts, figures = [], [], []
     for title, found in rows:
         strangers = found.strangers_over(2), found.strangers_over(10)
@@ -38,29 +38,37 @@ def table(rows: Iterable[conditions.Row], *, with_mean: bool) -> str:
     return markdown_table(HEADER, lines)
 
 
-def one_hand_or_many() -> str:
-    batches = conditions.batches_by_one_hand()
-    different = fmean(verdict.verdict == "different" for verdict in batches.verdicts)
-    rows = [["A batch by one hand", len(batches.verdicts), f"{different:.1%} are `different`"]]
-    for title, pooled in (("Ten known texts by ten people", True), ("Ten by one person", False)):
-        found = conditions.known_texts(pooled=pooled)
-        warned = f"{found.warned('several hands'):.1%} are warned of as `several hands`"
-        rows.append([title, len(found.verdicts), warned])
-    return markdown_table(["Condition", "Problems", "Result"], rows)
+def kinds(some: Sequence[conditions.Kind], *, with_reference: bool = False) -> str:
+    def answers(kind: conditions.Kind) -> conditions.Row:
+        reference = conditions.reference(kind.source) if with_reference else NONE
+        return kind.title, judged(kind.trials(), reference)
+
+    return table(map(answers, some), with_mean=True)
+
+
+def condition(name: str) -> str:
+    return table(getattr(conditions, name)())
+
+
+_CONDITIONS = "shared_text", "shared_form", "shared_damage", "across_genres", "wrong_reference"
+TABLES = {
+    "everyday": partial(kinds, conditions.EVERYDAY),
+    "with_reference": partial(kinds, conditions.EVERYDAY, with_reference=True),
+    "further": partial(kinds, conditions.FURTHER),
+    **{name: partial(condition, name) for name in (*_CONDITIONS, "disguise", "message_lengths")},
+    "known_texts": lambda: markdown_table(
+        ["Condition", "Problems", "Result"], conditions.known_texts()
+    ),
+}
 
 
 def main() -> None:
-    names = [*KINDS, *TRAPS, "one_hand_or_many"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="also update docs/accuracy.md")
-    parser.add_argument("--tables", nargs="+", choices=names, default=names)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     options = parser.parse_args()
     for name in options.tables:
-        if name in (*KINDS, *TRAPS):
-            made = table(getattr(conditions, name)(), with_mean=name in KINDS)
-        else:
-            made = one_hand_or_many()
-        publish("accuracy.md", name, made, write=options.write)
+        publish("accuracy.md", name, TABLES[name](), write=options.write)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Fits the variance of a ratio by resampling, and checks intervals and --validate on other authors.
 
 fit    resamples cases of the authors that may be fitted on, and writes configs/intervals.json.
+       That file serves the other methods; `samehand train` fits the default's.
 check  builds cases of the held-out authors, with two disjoint references of other held-out ones.
 """
 
@@ -16,15 +17,15 @@ from pathlib import Path
 
 import numpy as np
 from corpora import corpus_path, markdown_table
-from everyday.sources import is_held_out
 
 from samehand.pipeline.config.choices import load_judge
 from samehand.stylometry.calibration import intervals
-from samehand.stylometry.calibration.intervals import PASSAGES, REFERENCE, Setting, Spread
+from samehand.stylometry.calibration.intervals import PASSAGES, REFERENCE, Setting
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.text.chunking import equal_chunks
 from samehand.stylometry.validation import trials
 from samehand.stylometry.validation.matching import Shape, Wanted, writers_like
@@ -43,8 +44,6 @@ LESSONS = (
 )
 CHECKS = (("blogs", 2, 300, 60, 30), ("cowsl2h", 2, 220, 50, 30))
 _PASSAGES = 8
-_HANDS = 3
-"""The place of the reference's authors among `Setting.terms`, after the constant."""
 
 
 @cache
@@ -109,28 +108,6 @@ def moves(ones: list[Measurement], others: list[Measurement], judge: Judge) -> I
                 yield Setting.of(ratio, own.figures, own.lengths, own.hands), other - ratio
 
 
-def regression(found: list[tuple[Setting, float]]) -> dict[str, list[float]]:
-    """A Poisson regression of the squared moves in each direction, which fits their mean.
-
-    A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
-    the moves in one direction, with the others as zeros, is that side's variance.
-    """
-    from sklearn.linear_model import PoissonRegressor
-
-    table, steps = np.array([s.terms()[1:] for s, _ in found]), np.array([m for _, m in found])
-    fitted = {"lowest": [1, *table.min(axis=0)], "highest": [1, *table.max(axis=0)]}
-    for side, sign in zip(Spread._fields, (-1, 1), strict=True):
-        squares = np.maximum(sign * steps, 0) ** 2
-        scale = squares.mean()
-        model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
-        if model.coef_[_HANDS] > 0:
-            # More authors cannot make a ratio less sure; the sources differ in other ways too.
-            level = table * (np.arange(table.shape[1]) != _HANDS)
-            model.fit(level, squares / scale)
-        fitted[side] = [model.intercept_ + np.log(scale), *model.coef_]
-    return {name: np.round(values, 4).tolist() for name, values in fitted.items()}
-
-
 def fit(method: str) -> None:
     judge, found = load_judge(overrides={"methods": [method]}), defaultdict(list)
     for source, known, words, cases, hands in LESSONS:
@@ -149,10 +126,8 @@ def fit(method: str) -> None:
             some = [each for number, each in enumerate(longer) if number // 2 % 2 == turn]
             halves = zip(*map(twins, some), strict=True)
             found[PASSAGES] += moves(*(measured([*h], reference, judge) for h in halves), judge)
-    file, kind = Path(str(intervals.FILE)), found[PASSAGES][0][0].kind
-    stored = json.loads(file.read_bytes())
-    stored["kinds"][kind] = {source: regression(rows) for source, rows in found.items()}
-    file.write_text(json.dumps(stored) + "\n")
+    stored = {source: intervals.regression(rows) for source, rows in found.items()}
+    Path(str(intervals.FILES[intervals.PLAIN])).write_text(json.dumps(stored) + "\n")
     for source, rows in found.items():
         spread = np.sqrt(np.mean([move**2 for _, move in rows]) / 2)
         print(f"{method}, {source}: {len(rows) // 2} pairs, standard deviation {spread:.2f}")
@@ -216,9 +191,10 @@ def check(method: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=["fit", "check"])
-    parser.add_argument(
-        "--methods", nargs="+", default=["hand", "cohort"], help="cohort stands for all others"
-    )
+    parser.add_argument("--methods", nargs="+", default=["hand", "cohort"], help="to check")
     args = parser.parse_args()
-    for name in args.methods:
-        {"fit": fit, "check": check}[args.task](name)
+    if args.task == "fit":
+        fit("cohort")  # It stands for all the methods but the default.
+    else:
+        for name in args.methods:
+            check(name)

@@ -10,8 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from everyday.sources import is_held_out
-
+from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.prose.nonprose.forms import without_placeholders
 from samehand.stylometry.prose.own import FOREIGN, NOT_PROSE, SHARED_TEXT, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean

@@ -6,67 +6,67 @@ from functools import cache
 from itertools import cycle, permutations, product
 from typing import NamedTuple
 
+import numpy as np
+
 from everyday import traps
-from everyday.distortions import FORMS
+from everyday.damage import DAMAGE
 from everyday.judging import BATCH, NONE, Answers, judged, reference_of, together
-from everyday.models import language_model, model_for_any_language
-from everyday.sources import Text, fitted_on, held_out, others
-from everyday.trials import Trial, by_author, on_one_story, pairs
+from everyday.sources import Trial, drawn, held_out, others
+from samehand.stylometry.model.training import distortions, trials
+from samehand.stylometry.model.training.trials import by_author
 from samehand.stylometry.verifier.measuring import References
 
 
 class Kind(NamedTuple):
-    """One sort of everyday writing."""
+    """One sort of writing."""
 
     title: str
     source: str
     known: int
     strangers_share_topic: bool = False
 
+    def trials(self, count: int = 200) -> list[Trial]:
+        """Problems of its held-out authors."""
+        topic = self.strangers_share_topic
+        return drawn(held_out(self.source), count, self.known, strangers_share_topic=topic)
 
-KINDS = (
+
+EVERYDAY = (
     Kind("Blogs, 3 known", "blogs", 3),
     Kind("Mail, 5 known", "enron", 5),
-    Kind("Spanish essays, 2 known", "cowsl2h", 2),
+    Kind("Spanish essays", "cowsl2h", 2),
     Kind("The same, strangers on a known prompt", "cowsl2h", 2, strangers_share_topic=True),
     Kind("Letters, 1 known", "postedit", 1),
-    *(
-        Kind(f"{name} fan fiction, 2 known", f"fanfic_{code}", 2)
-        for code, name in (
-            ("en", "English"),
-            ("es", "Spanish"),
-            ("fr", "French"),
-            ("it", "Italian"),
-        )
-    ),
+    Kind("English fan fiction", "fanfic_en", 2),
+    Kind("Spanish fan fiction", "fanfic_es", 2),
+    Kind("French fan fiction", "fanfic_fr", 2),
+    Kind("Italian fan fiction", "fanfic_it", 2),
 )
-BLOGS, _, ESSAYS, *_ = KINDS
+FURTHER = (
+    Kind("English tweets", "tweets_en", 2),
+    Kind("Spanish tweets", "tweets_es", 2),
+    Kind("English SMS", "sms_en", 2),
+    Kind("Chinese SMS", "sms_zh", 2),
+    Kind("Forum posts, 3 known", "stackexchange", 3),
+    Kind("Diaries on one subject, 1 known", "worry", 1),
+    Kind("Japanese prose", "aozora", 2),
+    Kind("German plays", "drama_de", 2),
+    Kind("French plays", "drama_fr", 2),
+)
+BLOGS, _, ESSAYS, *_ = EVERYDAY
 Row = tuple[str, Answers]
-_PAIRS, _FEWER_PAIRS, _FEW_PAIRS = 200, 100, 25
-
-
-def _own(source: str) -> list[Text]:
-    return [text for text in held_out(source) if text.kind == "own"]
-
-
-def _drawn(texts: Sequence[Text], count: int, known: int, **how: object) -> list[Trial]:
-    both = pairs(texts, count, random.Random(0), known=(known,), **how)
-    return list(dict.fromkeys(trial for pair in both for trial in pair))
-
-
-def _trials(kind: Kind, count: int = _PAIRS) -> list[Trial]:
-    topic = kind.strangers_share_topic
-    return _drawn(_own(kind.source), count, kind.known, strangers_share_topic=topic)
+_SOME, _FEW = 100, 25
 
 
 @cache
-def _reference(source: str) -> References:
+def reference(source: str) -> References:
+    """The source's other authors."""
     return reference_of(others(source))
 
 
 def _modes(source: str) -> Iterator[tuple[str, References]]:
     yield "no reference", NONE
-    yield "with a reference", _reference(source)
+    yield "with a reference", reference(source)
 
 
 def _rewritten(trial: Trial, known: Sequence[str], questioned: str) -> Trial:
@@ -74,100 +74,58 @@ def _rewritten(trial: Trial, known: Sequence[str], questioned: str) -> Trial:
     return Trial(tuple(texts), trial.questioned._replace(text=questioned))
 
 
-def _each_text(trials: Sequence[Trial], change: Callable[[str, random.Random], str]) -> list[Trial]:
+def _each_text(some: Sequence[Trial], change: Callable[[str, random.Random], str]) -> list[Trial]:
     changed = []
-    for seed, trial in enumerate(trials):
+    for seed, trial in enumerate(some):
         texts = (*trial.known, trial.questioned)
         *known, questioned = (change(text.text, random.Random(seed)) for text in texts)
         changed.append(_rewritten(trial, known, questioned))
     return changed
 
 
-def no_reference() -> Iterator[Row]:
-    """Each kind with the shipped model alone."""
-    return ((kind.title, judged(_trials(kind), NONE)) for kind in KINDS)
-
-
-def with_reference() -> Iterator[Row]:
-    """Each kind with texts of that kind by other authors."""
-    return ((kind.title, judged(_trials(kind), _reference(kind.source))) for kind in KINDS)
-
-
-def genre_left_out() -> Iterator[Row]:
-    """With a language model that has met no text of the genre. French has no other genre."""
-    texts = [text for some in fitted_on().values() for text in some]
-
-    @cache
-    def without(language: str, genre: str) -> object:
-        kept = [text for text in texts if text.language == language and text.genre != genre]
-        return language_model(kept, most_of_a_kind=2000) if kept else None
-
-    for kind in KINDS:
-        sample = _own(kind.source)[0]
-        if model := without(sample.language, sample.genre):
-            yield kind.title, judged(_trials(kind), NONE, model)
-
-
-def language_left_out() -> Iterator[Row]:
-    """With the model for any language, fitted on no text of this one."""
-    texts = [text for some in fitted_on().values() for text in some]
-
-    @cache
-    def without(language: str) -> object:
-        return model_for_any_language(text for text in texts if text.language != language)
-
-    for kind in KINDS:
-        yield kind.title, judged(_trials(kind), NONE, without(_own(kind.source)[0].language))
-
-
 def shared_text() -> Iterator[Row]:
     """Each trap in turn, at the top, inside or at the end of every text of a problem."""
     for kind in (BLOGS, ESSAYS):
-        clean, trapped = _trials(kind, _FEWER_PAIRS), []
+        clean, trapped = kind.trials(_SOME), []
         ways = cycle(product(traps.SHARED_TRAPS, traps.PLACES))
         for seed, (trial, (trap, place)) in enumerate(zip(clean, ways, strict=False)):
             sides = [text.text for text in trial.known], trial.questioned.text
             how = {"language": trial.questioned.language, "place": place, "seed": seed}
             trapped.append(_rewritten(trial, *traps.trapped(*sides, trap, **how)))
-        for mode, references in _modes(kind.source):
-            yield f"{kind.title}, {mode}: as written", judged(clean, references)
-            yield "The same with shared text", judged(trapped, references)
+        yield f"{kind.title}: as written", judged(clean, NONE)
+        yield "The same with shared text", judged(trapped, NONE)
 
 
 def shared_form() -> Iterator[Row]:
     """Blogs and essays with both sides put in one form, and texts that are not prose at all."""
-    for title, form in FORMS.items():
-        changed = {
-            kind: _each_text(_trials(kind, _FEWER_PAIRS // 2), form) for kind in (BLOGS, ESSAYS)
-        }
-        yield (
-            f"{title.capitalize()}, no reference",
-            together(judged(t, NONE) for t in changed.values()),
-        )
-        found = (judged(trials, _reference(kind.source)) for kind, trials in changed.items())
-        yield f"{title.capitalize()}, with a reference", together(found)
-    trials = []
-    for seed, (trial, kind) in enumerate(zip(_trials(BLOGS, _FEW_PAIRS), cycle(traps.NOT_PROSE))):
+    plain = [*BLOGS.trials(_SOME // 2), *ESSAYS.trials(_SOME // 2)]
+    for title, form in distortions.FORMS.items():
+        yield title.capitalize(), judged(_each_text(plain, form), NONE)
+    made = []
+    for seed, (trial, kind) in enumerate(zip(BLOGS.trials(_FEW), cycle(traps.NOT_PROSE))):
         *known, questioned = (traps.not_prose(kind, 300, f"{seed} {n}") for n in range(4))
-        trials.append(_rewritten(trial, known, questioned))
-    yield "Code, tables and filler", judged(trials, _reference("blogs"))
+        made.append(_rewritten(trial, known, questioned))
+    yield "Code, tables and filler", judged(made, NONE)
+
+
+def shared_damage() -> Iterator[Row]:
+    """Blogs, essays and fan fiction with both sides damaged alike."""
+    plain = [*BLOGS.trials(50), *ESSAYS.trials(25), *EVERYDAY[5].trials(25)]
+    yield "As written", judged(plain, NONE)
+    for title, damage in DAMAGE.items():
+        yield title, judged(_each_text(plain, lambda text, _, how=damage: how(text)), NONE)
 
 
 def across_genres() -> Iterator[Row]:
     """Two known texts in one of four genres, and the questioned one in another."""
-    texts = _own("cmcc")
-    genres = sorted({text.genre for text in texts})
-    trials = {
-        (known, asked): _drawn(
-            [text for text in texts if text.genre == known],
-            _FEW_PAIRS,
-            2,
-            questioned=[text for text in texts if text.genre == asked],
-        )
+    texts = held_out("cmcc")
+    genres = {g: [t for t in texts if t.genre == g] for g in sorted({t.genre for t in texts})}
+    problems = {
+        (known, asked): drawn(genres[known], _FEW, 2, questioned=genres[asked])
         for known, asked in permutations(genres, 2)
     }
     for mode, references in (*_modes("cmcc"), ("the batch as reference", BATCH)):
-        found = {pair: judged(some, references) for pair, some in trials.items()}
+        found = {pair: judged(some, references) for pair, some in problems.items()}
         yield f"All twelve pairs of genres, {mode}", together(found.values())
         known, asked = max(found, key=lambda pair: found[pair].cllr)
         yield f"The worst pair: {known} to {asked}", found[known, asked]
@@ -175,18 +133,24 @@ def across_genres() -> Iterator[Row]:
 
 def wrong_reference() -> Iterator[Row]:
     """References that mislead, and journalists who share a story."""
-    essays, blogs = _drawn(_own("ebg"), _FEWER_PAIRS, 2), _trials(BLOGS, _FEWER_PAIRS)
-    yield "English essays against blogs", judged(essays, _reference("blogs"))
-    yield "Blogs against news", judged(blogs, _reference("reuters"))
+    essays, blogs = drawn(held_out("ebg"), _SOME, 2), BLOGS.trials(_SOME)
+    yield "English essays against blogs", judged(essays, reference("blogs"))
+    yield "Blogs against news", judged(blogs, reference("reuters"))
+    yield "SMS against news", judged(FURTHER[2].trials(_SOME), reference("reuters"))
     six = list(by_author(others("blogs")).values())[:6]
-    yield "Blogs against six hands", judged(blogs, reference_of([t for own in six for t in own]))
-    authors = by_author(_own("ebg"))
-    spare = [text for own in authors.values() for text in own[1::2]]
-    rest = _drawn([text for own in authors.values() for text in own[::2]], _FEWER_PAIRS, 2)
+    yield "Blogs against six authors", judged(blogs, reference_of([t for own in six for t in own]))
+    authors = by_author(held_out("ebg")).values()
+    spare = [text for own in authors for text in own[1::2]]
+    rest = drawn([text for own in authors for text in own[::2]], _SOME, 2)
     yield "English essays, the suspect inside", judged(rest, reference_of(others("ebg") + spare))
-    stories = [trial for pair in on_one_story(_own("reuters"), _FEW_PAIRS * 2) for trial in pair]
+    chance, news = random.Random(0), held_out("reuters")
+    anchors = trials.draw_anchors(
+        news, news, chance, count=_SOME, sizes=(1,), questioned_sizes=(1,)
+    )
+    pairs = zip(*trials.paired(anchors, chance, trials.shared_words(anchors))[1:], strict=True)
+    stories = [Trial(anchors[k].known, anchors[q].questioned[0]) for q, k in pairs]
     for mode, references in _modes("reuters"):
-        yield f"Two journalists on one story, {mode}", judged(stories, references)
+        yield f"Strangers on the nearest story, {mode}", judged(stories, references)
 
 
 def disguise() -> Iterator[Row]:
@@ -195,34 +159,82 @@ def disguise() -> Iterator[Row]:
         ("Essays in the writers' own style", "ebg", "own", 3),
         ("Disguised", "ebg", "disguised", 3),
         ("In imitation of a novelist", "ebg", "imitation", 3),
-        ("Letters in the writers' own style", "postedit", "own", 1),
         ("A language model's draft, edited by the writer", "postedit", "post-edited", 2),
     ):
-        altered = [text for text in held_out(source) if text.kind == kind]
-        yield title, judged(_drawn(_own(source), _FEWER_PAIRS, known, questioned=altered), NONE)
+        altered = held_out(source, kind)
+        yield title, judged(drawn(held_out(source), _SOME, known, questioned=altered), NONE)
 
 
-def batches_by_one_hand() -> Answers:
-    """Each prolific author's texts as a batch of their own."""
-    found = []
-    for source in ("reuters", "enron", "ebg"):
-        prolific = [own for own in by_author(_own(source)).values() if len(own) >= 15]
+def message_lengths() -> Iterator[Row]:
+    """SMS and tweets: about 400 known words against the first few questioned ones."""
+    plain = [trial for kind in FURTHER[:3] for trial in kind.trials(_SOME // 2)]
+    for words in (35, 50, 100, 200):
+        cut = []
+        for trial in plain:
+            lines = trial.questioned.text.split("\n")
+            count = np.cumsum([len(line.split()) for line in lines]).searchsorted(words) + 1
+            cut.append(_rewritten(trial, [t.text for t in trial.known], "\n".join(lines[:count])))
+        yield f"{words} questioned words", judged(cut, NONE)
+
+
+def known_texts() -> Iterator[tuple[str, int, str]]:
+    """How the number, the filing and the honesty of the known texts bear on a case."""
+    mail = drawn(held_out("enron"), _SOME // 2, 20)
+    many, few = (judged([t._replace(known=t.known[:n]) for t in mail], NONE) for n in (20, 5))
+    means = (each.log10_lrs[each.same].mean() for each in (few, many))
+    yield (
+        "5 and 20 known mails",
+        len(mail),
+        "True authors' mean log10 LR {:.2f} and {:.2f}".format(*means)
+        + f"; Cllr {few.cllr:.2f} and {many.cllr:.2f}",
+    )
+    plain = [*mail, *BLOGS.trials(_SOME // 2)]
+    joined = [
+        t._replace(known=(t.known[0]._replace(text="\n\n".join(k.text for k in t.known)),))
+        for t in plain
+    ]
+    moves = np.abs(judged(plain, NONE).log10_lrs - judged(joined, NONE).log10_lrs)
+    yield (
+        "The known texts joined in one file",
+        len(plain),
+        f"The log10 LR moves by {moves.mean():.2f} on average",
+    )
+    yield (
+        "Twenty mails by one sender",
+        len(mail),
+        f"{many.warned('several hands'):.0%} are warned of as `several hands`",
+    )
+
+    chance = random.Random(0)
+    groups = [list(by_author(held_out(source)).values()) for source in ("blogs", "cowsl2h")]
+    tens = ([chance.choice(own) for own in chance.sample(g, 11)] for g in groups * _FEW)
+    pooled = judged([Trial(tuple(texts[1:]), texts[0]) for texts in tens], NONE)
+    yield (
+        "Ten known texts by ten people",
+        len(pooled.same),
+        f"{pooled.warned('several hands'):.0%} are warned of",
+    )
+
+    authors, planted = by_author(held_out("blogs")), []
+    for trial in BLOGS.trials(_SOME):
+        spare = [text for text in authors[trial.questioned.author] if text != trial.questioned]
+        if not trial.same:
+            planted.append(trial._replace(known=(*trial.known[:2], spare[0])))
+    found = judged(planted, NONE)
+    yield (
+        "One of three known blog posts is the questioned author's",
+        len(planted),
+        f"{found.said('same'):.0%} are `same`, and "
+        f"{found.warned('known text does not fit'):.0%} are warned of",
+    )
+
+    batches = []
+    for source in ("reuters", "enron", "sms_en"):
+        prolific = [own for own in by_author(held_out(source)).values() if len(own) >= 24]
         for own in prolific[:4]:
             starts = range(0, len(own) - 2, 3)
-            trials = [Trial(tuple(own[at : at + 2]), own[at + 2]) for at in starts]
-            found.append(judged(trials, BATCH))
-    return together(found)
-
-
-def known_texts(*, pooled: bool) -> Answers:
-    """Ten known texts: each by another person, or all by one."""
-    chance, trials = random.Random(0), []
-    for source in ("blogs", "cowsl2h", "postedit") if pooled else ("reuters", "enron", "ebg"):
-        authors = list(by_author(_own(source)).values())
-        for _ in range(_FEW_PAIRS):
-            if pooled:
-                texts = [chance.choice(own) for own in chance.sample(authors, 11)]
-            else:
-                texts = chance.sample(chance.choice([own for own in authors if len(own) > 10]), 11)
-            trials.append(Trial(tuple(texts[1:]), texts[0]))
-    return judged(trials, NONE)
+            batches.append(
+                judged([Trial(tuple(own[at : at + 2]), own[at + 2]) for at in starts], BATCH)
+            )
+    found = together(batches)
+    yield "A batch by one author", len(found.same), f"{found.said('different'):.0%} are `different`"

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from everyday.sources import Text
-from everyday.trials import Trial
+from everyday.sources import Trial
 from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.model.training.corpus import Text
 from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
@@ -49,6 +49,10 @@ class Answers(NamedTuple):
     def authors_over(self, ratio: float) -> float:
         """The share of same-author problems with a greater ratio."""
         return float(np.mean(self.log10_lrs[self.same] > np.log10(ratio)))
+
+    def said(self, verdict: str) -> float:
+        """The share of problems with this verdict."""
+        return float(np.mean([each.verdict == verdict for each in self.verdicts]))
 
     def warned(self, kind: str) -> float:
         """The share of verdicts with a warning of this kind."""

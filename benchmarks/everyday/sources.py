@@ -1,124 +1,78 @@
-"""The texts behind the shipped model, and the one split of their authors."""
+"""The model's sources as they were written, and problems drawn from their authors."""
 
-import hashlib
-import json
-from collections import defaultdict
-from collections.abc import Iterator
+import os
+import random
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from corpora import corpus_path, problem_set, texts_by_author
-from scipy.cluster.hierarchy import DisjointSet
+from corpora import corpus_path
 
-from samehand.stylometry.prose.own import Screened
-from samehand.stylometry.text.cleaning import CleaningSettings, clean
+from samehand.formats.inputs.training_sources import training_sources
+from samehand.stylometry.model.training import trials
+from samehand.stylometry.model.training.corpus import OWN, Text, by_source, fold_of
 
-EVERYDAY = (
-    *("blogs", "enron", "cowsl2h", "cmcc", "ebg", "postedit", "fanfic"),
-    *("novels_cs", "novels_it", "novels_no", "novels_pt", "novels_ro", "novels_sv"),
-)
-_NOVELS = {"novels_en": "en", "novels_de": "de"}
-# With the fewest texts that a hand must have. Two small groups may well be one columnist.
-_PAN = {
-    "du_essays": ("nl", "essay", 1),
-    "du_reviews": ("nl", "review", 1),
-    "en_essays": ("en", "essay", 1),
-    "gr_articles": ("el", "article", 3),
-    "sp_articles": ("es", "article", 6),
-}
-_SPLIT_SEED, _HELD_OUT_TENTHS = "samehand-12", 3
-_PASSAGES_A_NOVEL, _PASSAGE_WORDS, _LONG_WORDS = 4, 800, 16_000
-_FEWEST_WORDS = 40
-LONG = "long"
+# To try a benchmark out, or to choose a setting, without a look at the held-out authors.
+_FITTED_AUTHORS = bool(os.environ.get("SAMEHAND_FITTED_AUTHORS"))
 
 
-class Text(NamedTuple):
-    """One text. Its ``kind`` is ``own`` unless it was disguised, drafted by a model or is long."""
+class Trial(NamedTuple):
+    """A problem, with its answer."""
 
-    source: str
-    author: str
-    language: str
-    genre: str
-    topic: str | None
-    kind: str
-    text: str
+    known: tuple[Text, ...]
+    questioned: Text
 
-
-def is_held_out(author: str) -> bool:
-    """Three authors in ten are only ever scored: nothing is fitted or chosen on them."""
-    digest = hashlib.sha256(f"{_SPLIT_SEED}:{author}".encode()).hexdigest()
-    return int(digest, 16) % 10 < _HELD_OUT_TENTHS
-
-
-def own_words(text: str, language: str) -> str:
-    """The text as a method would meet it."""
-    return Screened(clean(text, CleaningSettings())[0], language).prose().text
+    @property
+    def same(self) -> bool:
+        """Whether one author wrote both sides."""
+        return self.known[0].author == self.questioned.author
 
 
 @cache
-def held_out(source: str) -> list[Text]:
-    """The held-out authors' texts, as they were written."""
-    return [text for text in _by_author() if text.source == source and is_held_out(text.author)]
+def parts() -> tuple[list[Text], list[Text]]:
+    """The texts that are fitted on, and those that are held out."""
+    split = [source.split(source.read(corpus_path(""))) for source in training_sources()]
+    fitted, held = ([text for both in split for text in both[side]] for side in (0, 1))
+    if _FITTED_AUTHORS:
+        return [t for t in fitted if fold_of(t.author)], [
+            t for t in fitted if not fold_of(t.author)
+        ]
+    return fitted, held
+
+
+@cache
+def held_out(source: str, kind: str = OWN) -> list[Text]:
+    """The held-out authors' texts of one kind."""
+    return [text for text in by_source(parts()[1])[source] if text.kind == kind]
 
 
 @cache
 def others(source: str) -> list[Text]:
-    """The other authors' own texts, as they were written: a reference for the held-out ones."""
-    texts = (text for text in _by_author() if text.source == source and text.kind == "own")
-    return [text for text in texts if not is_held_out(text.author)]
+    """The other authors' own texts: a reference for the held-out ones."""
+    return [text for text in by_source(parts()[0])[source] if text.kind == OWN]
 
 
-@cache
-def fitted_on() -> dict[str, list[Text]]:
-    """By source, the cleaned texts of the other authors, and those of PAN's training sets."""
-    found = defaultdict(list)
-    for text in (*(each for each in _by_author() if not is_held_out(each.author)), *_pan()):
-        cleaned = own_words(text.text, text.language)
-        if len(cleaned.split()) >= _FEWEST_WORDS:
-            found[text.source].append(text._replace(text=cleaned))
-    return dict(found)
+def drawn(
+    texts: Sequence[Text],
+    count: int,
+    known: int,
+    *,
+    questioned: Sequence[Text] | None = None,
+    strangers_share_topic: bool = False,
+) -> list[Trial]:
+    """Up to ``count`` sets of known texts, each against its author and against a stranger.
 
-
-@cache
-def _by_author() -> list[Text]:
-    return [*_everyday(), *_novels(), *_news()]
-
-
-def _everyday() -> Iterator[Text]:
-    for name in EVERYDAY:
-        with corpus_path(f"everyday/{name}.jsonl").open(encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                source = f"fanfic_{row['language']}" if name == "fanfic" else name
-                yield Text(source, *(row[field] for field in Text._fields[1:]))
-
-
-def _novels() -> Iterator[Text]:
-    for source, language in _NOVELS.items():
-        for novel in texts_by_author(source):
-            words = novel.document.text.split()
-            facts = source, novel.author, language, "fiction", novel.work
-            step = len(words) // (_PASSAGES_A_NOVEL + 2)
-            for start in range(step, step * (_PASSAGES_A_NOVEL + 1), step):
-                yield Text(*facts, "own", " ".join(words[start : start + _PASSAGE_WORDS]))
-            yield Text(*facts, LONG, " ".join(words[step : step + _LONG_WORDS]))
-
-
-def _news() -> Iterator[Text]:
-    for story in texts_by_author("reuters/train"):
-        yield Text("reuters", story.author, "en", "news", None, "own", story.document.text)
-
-
-def _pan() -> Iterator[Text]:
-    """PAN names no authors, so a hand is the texts that its problems tie together."""
-    for source, (language, genre, fewest) in _PAN.items():
-        labelled = problem_set(f"pan14/{source}/train")
-        hands = DisjointSet(
-            each.text for problem in labelled.problems for each in problem.documents
-        )
-        for problem in labelled.problems:
-            for document in problem.documents if labelled.truth[problem.id] else problem.known:
-                hands.merge(problem.known[0].text, document.text)
-        for number, texts in enumerate(sorted(map(sorted, hands.subsets()))):
-            if len(texts) >= fewest:
-                for text in texts:
-                    yield Text(source, f"{source} {number}", language, genre, None, "own", text)
+    The author's questioned text is on another topic. So is the stranger's, unless the flag is set.
+    """
+    chance = random.Random(0)
+    how = {"count": count, "sizes": (known,), "questioned_sizes": (1,)}
+    anchors = trials.draw_anchors(texts, questioned or texts, chance, **how)
+    anchors = [anchor for anchor in anchors if len(anchor.known) == known]
+    topics = trials.shared_topics(anchors)
+    found = trials.paired(
+        anchors, chance, topics if strangers_share_topic else (topics == 0.5) - topics // 1
+    )
+    pairs = {(k, q == k): q for q, k in zip(found.questioned[::-1], found.known[::-1], strict=True)}
+    return [
+        Trial(anchors[k].known, anchors[q].questioned[0]) for (k, _), q in sorted(pairs.items())
+    ]

@@ -65,24 +65,23 @@ class Model:
     calibrations: tuple[Calibration, ...]
     references: dict[str, StoredReference]
     training: dict[str, Any]
-    method_version: int = METHOD_VERSION
-
-    @property
-    def warnings(self) -> tuple[Caution, ...]:
-        """What is to be said wherever this model is used."""
-        if self.method_version == METHOD_VERSION:
-            return ()
-        text = (
-            f"it was fitted under method version {self.method_version}, and this release measures "
-            f"by version {METHOD_VERSION}; run samehand fit again"
-        )
-        return (Caution("older model", text),)
 
     def judge(self, settings: VerifierSettings) -> Judge:
-        """A judge that weighs with this model's calibrations."""
+        """A judge that weighs with this model's calibrations.
+
+        One that was fitted on other figures than its methods now give is dropped, and the shipped
+        weights serve in its place. So a model of any release keeps all that still holds.
+        """
+        kept = tuple(c for c in self.calibrations if c.signature == settings.signature(c.methods))
+        warnings: tuple[Caution, ...] = ()
+        if stale := sorted({m for c in self.calibrations if c not in kept for m in c.methods}):
+            text = (
+                f"its weights for {' and '.join(stale)} were fitted on figures that have since "
+                "changed, so the shipped ones were used; samehand fit would learn them anew"
+            )
+            warnings = (Caution("older model", text),)
         texts = frozenset(int(digest, 16) for digest in self.training["texts"])
-        languages = frozenset(self.training["languages"])
-        return Judge(settings, self.calibrations, texts, languages, self.warnings)
+        return Judge(settings, kept, texts, frozenset(self.training["languages"]), warnings)
 
 
 def model_bytes(
@@ -129,7 +128,6 @@ def read_model(storage: Storage, folder: str) -> Model:
                 key: stored["training"][key]
                 for key in ("problems", "languages", "estimate", "texts")
             },
-            stored["method_version"],
         )
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: is damaged or is not a samehand model ({error!r})") from None

@@ -23,6 +23,7 @@ COMMANDS = {
     "read": "print the text of documents as it will be measured, and what was left out",
     "explain": "write the case report for one problem of an earlier run",
     "fit": "learn a model from labelled problems or from a corpus by author",
+    "train": "rebuild the default model that ships, from its corpora",
     "score": "measure an answers file against the truth",
     "problems": "build verification problems from texts by author",
     "attribute": "rank candidate authors for questioned texts",

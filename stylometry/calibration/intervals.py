@@ -7,7 +7,7 @@ Three things could have been otherwise, and each moves the ratio:
 - *calibration*: it could have been fitted on other cases.
 
 To resample each case would multiply the time of a batch. So many cases were resampled once
-(benchmarks/intervals.py), and the first two variances are regressions on what `Setting` holds, one
+(by ``samehand train``), and the first two variances are regressions on what `Setting` holds, one
 for each direction, since a ratio near its bound can only fall. The third is worked out from the
 calibration. The three add up as independent errors do.
 """
@@ -26,10 +26,15 @@ from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.figures import Figures
 
 _DEVIATIONS = 1.96
-FILE = files("samehand.configs") / "intervals.json"
 REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
 OWN_BOUNDS, PLAIN = "own bounds", "plain"
 """The two kinds of method: one that bounds its ratio case by case, and any other."""
+FILES = {
+    OWN_BOUNDS: files("samehand.configs") / "model" / "intervals.json",
+    PLAIN: files("samehand.configs") / "intervals.json",
+}
+# The place of the reference's authors among `Setting.terms`, after the constant.
+_HANDS = 3
 _LEAST, _MOST = "ratio.least", "ratio.most"
 # Keeps the logarithm finite for a ratio that is at its bound.
 _LEAST_ROOM = 0.1
@@ -88,7 +93,7 @@ class Spread(NamedTuple):
 
 def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
     """The spread from each source. ``used`` are the calibrations that gave the ratio."""
-    fitted, terms = _regressions()[setting.kind], setting.terms()
+    fitted, terms = _regressions(setting.kind), setting.terms()
     sources = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,)
     spreads = {source: _predicted(fitted[source], terms) for source in sources}
     refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
@@ -119,9 +124,31 @@ def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
     return (own[_LEAST], own[_MOST]) if _MOST in own else None
 
 
+def regression(found: Sequence[tuple[Setting, float]]) -> dict[str, list[float]]:
+    """A Poisson regression of the squared moves in each direction, which fits their mean.
+
+    A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
+    the moves in one direction, with the others as zeros, is that side's variance.
+    """
+    from sklearn.linear_model import PoissonRegressor
+
+    table, steps = np.array([s.terms()[1:] for s, _ in found]), np.array([m for _, m in found])
+    fitted = {"lowest": [1, *table.min(axis=0)], "highest": [1, *table.max(axis=0)]}
+    for side, sign in zip(Spread._fields, (-1, 1), strict=True):
+        squares = np.maximum(sign * steps, 0) ** 2
+        scale = squares.mean()
+        model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
+        if model.coef_[_HANDS] > 0:
+            # More authors cannot make a ratio less sure; the sources differ in other ways too.
+            level = table * (np.arange(table.shape[1]) != _HANDS)
+            model.fit(level, squares / scale)
+        fitted[side] = [model.intercept_ + np.log(scale), *model.coef_]
+    return {name: np.round(values, 4).tolist() for name, values in fitted.items()}
+
+
 @cache
-def _regressions() -> dict[str, Any]:
-    return dict(json.loads(FILE.read_bytes())["kinds"])
+def _regressions(kind: str) -> dict[str, Any]:
+    return dict(json.loads(FILES[kind].read_bytes()))
 
 
 def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:

@@ -60,7 +60,7 @@ def view_sums(values: Floats, edges: NDArray[np.int32]) -> Floats:
 
 
 class Mixture(NamedTuple):
-    """Vectors of unit length by view, as ``scale * s - a B``. Arrays are shaped (row, view, ...)."""
+    """Vectors of unit length by view, as ``scale * s - a B``, shaped (row, view, ...)."""
 
     scale: Floats
     weights: Floats
@@ -206,13 +206,14 @@ class Background:
         fit = np.concatenate([nearness, np.repeat(own[..., None], kinds.stop, axis=2)], axis=1)
         return Residuals(roots, plain, net, strength, kept, place, fit.transpose(0, 2, 1))
 
-    def familiarity(self, fit: Floats, tokens: Floats) -> Floats:
-        """How far texts are from what is usual in their nearest kind, and its authors' logarithm."""
+    def familiarity(self, fit: Floats, tokens: Floats) -> tuple[Floats, Floats]:
+        """How far texts are from what is usual in their nearest kind, with the logarithm of its
+        authors; and how much each kind counts as the nearest."""
         usual = self.usual_fit[:, 0] + self.usual_fit[:, 1] * np.log1p(tokens)[:, None, None]
         # Kinds that nearly tie share a text, so that one word cannot tip a ratio.
         nearest = softmax(fit[..., :3].sum(axis=2) / _NEARLY_A_TIE, axis=1)
         gaps = np.einsum("rk,rkf->rf", nearest, fit - usual)
-        return np.column_stack([gaps, nearest @ np.log(self.authors)])
+        return np.column_stack([gaps, nearest @ np.log(self.authors)]), nearest
 
 
 def softmax(values: Floats, axis: int) -> Floats:

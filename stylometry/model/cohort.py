@@ -26,7 +26,7 @@ KERNELS = (
 )
 """Averages views into each family and into the whole, shaped (kernel, view)."""
 SCORES = 2 * len(KERNELS)
-CONDITIONS = 14
+CONDITIONS = 15
 
 # A, along an author's mean, along a passage that has no known fellow, and within an author.
 _BETWEEN_AUTHORS, _LONE_PASSAGE, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
@@ -119,7 +119,7 @@ class Cohort:
 
     @cached_property
     def _gram(self) -> Floats:
-        """K(R, R), shaped (kernel, passage, passage). A passage's rare features count in its own."""
+        """K(R, R), shaped (kernel, passage, passage)."""
         gram = self._cosines(self.passages).transpose(1, 0, 2)
         gram = (gram + gram.transpose(0, 2, 1)) / 2
         gram[:, np.arange(len(self)), np.arange(len(self))] = 1
@@ -182,7 +182,8 @@ class Cohort:
         sides, pairs
             The texts on the left and on the right, and each pair's row in both.
         products
-            Each pair's left cosines times its right `Standing.solved`, shaped (pair, kernel).
+            Each pair's left cosines times its right `Standing.solved`, shaped (pair, kernel), and
+            then times its right cosines in the last kernel.
         cosines
             Each pair's own cosines, by view.
         left_out
@@ -192,7 +193,8 @@ class Cohort:
         explained = np.stack([(s.cosines * s.solved).sum(axis=2)[rows] for s, rows in chosen])
         sums = np.stack([side.cosines.sum(axis=2)[rows] for side, rows in chosen])
         squares = np.stack([(side.cosines**2).sum(axis=2)[rows] for side, rows in chosen])
-        products, sizes = products.copy(), left_out.sum(axis=1)
+        products, across = products[:, :-1].copy(), products[:, -1].copy()
+        sizes = left_out.sum(axis=1)
         kernels = np.arange(len(KERNELS))[:, None]
         for size in np.unique(sizes[sizes > 0]):
             some = np.flatnonzero(sizes == size)
@@ -202,10 +204,11 @@ class Cohort:
             block = self._precision[kernels[..., None], own[..., None], own[:, :, None]]
             restored = solved.transpose(0, 1, 3, 2) @ np.linalg.solve(block, solved)
             products[some] -= restored[..., 0, 1]
-            for number, (side, index) in enumerate(at):
-                explained[number, some] -= restored[..., number, number]
-                sums[number, some] -= side.cosines[index].sum(axis=2)
-                squares[number, some] -= (side.cosines[index] ** 2).sum(axis=2)
+            explained[:, some] -= restored.diagonal(axis1=2, axis2=3).transpose(2, 0, 1)
+            to_own = np.stack([side.cosines[index] for side, index in at])
+            sums[:, some] -= to_own.sum(axis=3)
+            squares[:, some] -= (to_own**2).sum(axis=3)
+            across[some] -= to_own[:, :, -1].prod(axis=0).sum(axis=1)
 
         others = np.maximum(len(self) - sizes, 1)[:, None]
         means = sums / others
@@ -214,7 +217,10 @@ class Cohort:
         adjusted = (together - products) / np.sqrt(np.maximum(1 - explained, 0.05).prod(axis=0))
         z = ((together - means) / spreads).mean(axis=0)
         by_side = np.stack([explained[..., -1], means[..., -1], spreads[..., -1]], axis=2)
+        # Texts of two kinds are near to different passages.
+        covariance = across[:, None] / others - means[..., -1:].prod(axis=0)
         conditions = [
+            covariance / spreads[..., -1:].prod(axis=0),
             np.arcsinh(20 * by_side).min(axis=0),
             np.arcsinh(20 * by_side).max(axis=0),
             np.log(others),

@@ -13,6 +13,7 @@ from samehand.stylometry.model.background import (
     Background,
     Floats,
     Mixture,
+    Residuals,
     by_view,
     view_sums,
 )
@@ -23,9 +24,16 @@ from samehand.stylometry.model.views import FEATURES, HASH_BITS, IN_FAMILY, VIEW
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-# Which of `Profiles.factors` meet in each sparse product: the weighted roots, the roots, presence,
-# and each side's counts where the other has the feature.
-_PRODUCTS = ((0, 0), (1, 1), (2, 2), (3, 2), (2, 3))
+# Which of `Profiles.factors` meet in each sparse product: the roots under each background's
+# weights, the plain roots, presence, and each side's counts where the other has the feature.
+_PRODUCTS = ((0, 0), (1, 1), (2, 2), (3, 3), (4, 3), (3, 4))
+
+
+class Backgrounds(NamedTuple):
+    """The two that every text is set against. They are one where the language has none."""
+
+    own: Background
+    universal: Background
 
 
 class Profiles:
@@ -35,8 +43,8 @@ class Profiles:
     ----------
     counts
         A row for each.
-    background
-        That of their language.
+    backgrounds
+        That of their language, and that for any language.
     families
         Which of `FAMILIES` are read.
     cohort
@@ -48,21 +56,30 @@ class Profiles:
     def __init__(
         self,
         counts: Counts,
-        background: Background,
+        backgrounds: Backgrounds,
         families: Flags,
         cohort: Cohort | None = None,
         own: Flags | None = None,
     ) -> None:
         self.counts = counts.thinned(MOST_TOKENS)
-        self.background, self.families, self.cohort = background, families, cohort
+        self.backgrounds, self.families, self.cohort = backgrounds, families, cohort
         self.edges = by_view(self.counts.matrix)
-        self.residuals = background.residuals(self.counts, self.edges, families @ IN_FAMILY)
+        self.residuals = self._against(backgrounds.own)
         self.own = np.zeros((len(counts), len(cohort or ())), bool)
         if cohort and own is not None:
             self.own = cohort.of_authors(own)
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def _against(self, background: Background) -> Residuals:
+        return background.residuals(self.counts, self.edges, self.families @ IN_FAMILY)
+
+    @cached_property
+    def universal(self) -> Residuals:
+        """The residuals against the background for any language."""
+        own, universal = self.backgrounds
+        return self.residuals if own is universal else self._against(universal)
 
     @property
     def weighted(self) -> Weighted:
@@ -78,24 +95,23 @@ class Profiles:
 
     @cached_property
     def summary(self) -> Floats:
-        """Shaped (row, view, statistic): the occurrences, the distinct features, those that occur
-        once, and the `Residuals`' strength and kept share."""
-        times, residuals = self.counts.matrix.data, self.residuals
+        """Each view's occurrences, distinct features and hapaxes, shaped (row, view, 3)."""
+        times = self.counts.matrix.data
         distinct = np.diff(self.edges).reshape(len(self), len(VIEWS))
-        totals, once = view_sums(times, self.edges), view_sums(times == 1, self.edges)
-        statistics = totals, distinct, once, residuals.strength, residuals.kept
-        return np.stack(statistics, axis=2)
+        return np.dstack(
+            [view_sums(times, self.edges), distinct, view_sums(times == 1, self.edges)]
+        )
 
     @cached_property
-    def familiarity(self) -> Floats:
-        """How like they are to a kind of writing that the background has met."""
-        return self.background.familiarity(self.residuals.fit, self.counts.tallies[:, TOKENS])
+    def familiarity(self) -> tuple[Floats, Floats]:
+        """What `Background.familiarity` says of them."""
+        return self.backgrounds.own.familiarity(self.residuals.fit, self.counts.tallies[:, TOKENS])
 
     def factors(self, entries: Indices | slice) -> list[Floats]:
         """Some entries of the counts, in each of the forms in which they are multiplied."""
-        times = self.counts.matrix.data[entries].astype(np.float64)
-        weighted = self.residuals.roots[entries].astype(np.float64)
-        return [weighted, np.sqrt(times), np.ones(len(times)), times]
+        stored = self.residuals.roots, self.universal.roots, self.counts.matrix.data
+        own, universal, times = (each[entries].astype(np.float64) for each in stored)
+        return [own, universal, np.sqrt(times), np.ones(len(times)), times]
 
     @cached_property
     def inverted(self) -> tuple[NDArray[np.int32], list[csr_array]]:
@@ -106,21 +122,33 @@ class Profiles:
         return features, [matrix.T.tocsr() for matrix in rows]
 
 
-class Measures(NamedTuple):
-    """All that the scorer is told of some pairs. Each array has a row for each pair."""
+class Likeness(NamedTuple):
+    """Some pairs against one background. Each array has a row for each pair."""
 
     net: Floats
     """The cosine between the residuals, by view."""
     plain: Floats
     """That between the deviations, before subject and genre are taken out."""
+    strength: Floats
+    kept: Floats
+    """Those of `Residuals`, shaped (pair, side, view)."""
+    places: Floats
+    """The products of the sides' `Residuals.place`: each with itself, and with the other."""
+
+
+class Measures(NamedTuple):
+    """All that the scorer is told of some pairs. Each array has a row for each pair."""
+
+    own: Likeness
+    universal: Likeness
     overlaps: Floats
-    """The other sparse products, which need no background, shaped (pair, view, product)."""
+    """The sparse products that need no background, shaped (pair, view, product)."""
     summaries: Floats
-    """`Profiles.summary` of both sides."""
     tallies: Floats
     familiarity: Floats
-    places: Floats
-    """The products of the sides' `Residuals.place`: left with left, right with right, and across."""
+    """These three are of each side, shaped (pair, side, ...)."""
+    one_kind: Floats
+    """The chance that the sides are nearest to the same kind in their language's background."""
     background: Floats
     """Its authors, its kinds, and whether it is universal."""
     families: Flags
@@ -134,6 +162,10 @@ class Listed:
 
     def __init__(self, left: Profiles, right: Profiles, first: Indices, second: Indices) -> None:
         self.left, self.right, self.first, self.second = left, right, first, second
+
+    def sides(self, left: Floats, right: Floats) -> Floats:
+        """Each pair's rows of two arrays, shaped (pair, side, ...)."""
+        return np.stack([left[self.first], right[self.second]], axis=1)
 
     def dense(self, left: Floats, right: Floats) -> Floats:
         """Each pair's dot products, of arrays shaped (row, part, column)."""
@@ -196,6 +228,17 @@ def cosines(pairs: Listed, sparse: Floats, one: Mixture, other: Mixture) -> Floa
     return sparse * one.scale[pairs.first] * other.scale[pairs.second] - dense
 
 
+def _likeness(pairs: Listed, sparse: Floats, one: Residuals, other: Residuals) -> Likeness:
+    ours, theirs = one.place[pairs.first], other.place[pairs.second]
+    return Likeness(
+        cosines(pairs, sparse, one.net, other.net),
+        cosines(pairs, sparse, one.plain, other.plain),
+        pairs.sides(one.strength, other.strength),
+        pairs.sides(one.kept, other.kept),
+        np.einsum("spd,spd->ps", [ours, theirs, ours], [ours, theirs, theirs]),
+    )
+
+
 def measure(pairs: Listed, fewest_passages: int = 0) -> Measures:
     """Measures the pairs. It makes no difference which side of a pair is the left.
 
@@ -203,33 +246,31 @@ def measure(pairs: Listed, fewest_passages: int = 0) -> Measures:
     """
     left, right, first, second = pairs.left, pairs.right, pairs.first, pairs.second
     count, sparse = len(first), pairs.sparse(len(_PRODUCTS))
-    net = cosines(pairs, sparse[..., 0], left.residuals.net, right.residuals.net)
+    own = _likeness(pairs, sparse[..., 0], left.residuals, right.residuals)
     scores, conditions = np.zeros((count, cohorts.SCORES)), np.zeros((count, cohorts.CONDITIONS))
     has_cohort = np.zeros(count, bool)
     if left.cohort:
         left_out = left.own[first] | right.own[second]
         has_cohort = left.cohort.suffices(left_out, fewest_passages)
         left_out[~has_cohort] = False
-        sides = left.standing, right.standing
-        products = pairs.dense(sides[0].cosines, sides[1].solved)
-        scores, conditions = left.cohort.measure(sides, (first, second), products, net, left_out)
-    ours, theirs = left.residuals.place[:, None], right.residuals.place[:, None]
-    authors = left.background.authors
+        ours, theirs = left.standing, right.standing
+        whole = ours.cosines[:, -1:], theirs.cosines[:, -1:]
+        products = np.hstack([pairs.dense(ours.cosines, theirs.solved), pairs.dense(*whole)])
+        scores, conditions = left.cohort.measure(
+            (ours, theirs), (first, second), products, own.net, left_out
+        )
+    background = left.backgrounds.own
+    facts = background.authors.sum(), len(background.authors), background.universal
+    (our_gaps, our_kinds), (their_gaps, their_kinds) = left.familiarity, right.familiarity
     return Measures(
-        net,
-        cosines(pairs, sparse[..., 0], left.residuals.plain, right.residuals.plain),
-        sparse[..., 1:],
-        np.stack([left.summary[first], right.summary[second]], axis=1),
-        np.stack([left.counts.tallies[first], right.counts.tallies[second]], axis=1),
-        np.stack([left.familiarity[first], right.familiarity[second]], axis=1),
-        np.column_stack(
-            [
-                (ours**2).sum(axis=2)[first],
-                (theirs**2).sum(axis=2)[second],
-                pairs.dense(ours, theirs),
-            ]
-        ),
-        np.tile([authors.sum(), len(authors), left.background.universal], (count, 1)),
+        own,
+        _likeness(pairs, sparse[..., 1], left.universal, right.universal),
+        sparse[..., 2:],
+        pairs.sides(left.summary, right.summary),
+        pairs.sides(left.counts.tallies, right.counts.tallies),
+        pairs.sides(our_gaps, their_gaps),
+        pairs.sides(our_kinds, their_kinds).prod(axis=1).sum(axis=1),
+        np.tile(facts, (count, 1)),
         np.tile(left.families, (count, 1)),
         scores,
         conditions,

@@ -12,10 +12,18 @@ from samehand.stylometry.core.references import Arrays, Reference
 from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import Crossed, Flags, Listed, Profiles, cosines, measure
+from samehand.stylometry.model.compare import (
+    Backgrounds,
+    Crossed,
+    Flags,
+    Listed,
+    Profiles,
+    cosines,
+    measure,
+)
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
 from samehand.stylometry.model.inputs import inputs_of
-from samehand.stylometry.model.shipped import StyleModel, shipped_model
+from samehand.stylometry.model.shipped import ANY_LANGUAGE, StyleModel, shipped_model
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION
 from samehand.stylometry.text.tokens import Tokens
 
@@ -97,6 +105,7 @@ class Comparer:
     ) -> None:
         self.model = model or shipped_model()
         self.background = self.model.background(language)
+        self._backgrounds = Backgrounds(self.background, self.model.background(ANY_LANGUAGE))
         self.reference = reference if reference and KEY in reference.fitted else None
         self.families = np.array([family in families for family in FAMILIES])
         self.fewest_passages = fewest_passages
@@ -110,7 +119,7 @@ class Comparer:
         if key not in known:
             arrays = self.reference.fitted[KEY]
             matrix = sparse_rows(arrays["times"].astype("f4"), arrays["features"], arrays["edges"])
-            passages = Profiles(Counts(matrix, arrays["tallies"]), self.background, self.families)
+            passages = Profiles(Counts(matrix, arrays["tallies"]), self._backgrounds, self.families)
             known[key] = Cohort(passages.weighted, self.reference.groups, self.reference.questioned)
         return known[key]
 
@@ -121,7 +130,7 @@ class Comparer:
         texts or copies of them, as `own_passages` finds them. With them, all the passages of their
         authors are left out of every pair that the row is in.
         """
-        return Profiles(counts, self.background, self.families, self.cohort, own)
+        return Profiles(counts, self._backgrounds, self.families, self.cohort, own)
 
     def own_passages(self, texts: Sequence[str]) -> Flags:
         """Shaped (text, passage): the reference's passages that come from each text."""
@@ -178,7 +187,7 @@ class Comparer:
         # As stored figures are rounded, so that a verdict adds up to the very same number.
         shares = scored.shares.round(6)
         log10_lr = bounded(shares.sum(axis=1), MOST_BOUND).round(6)
-        likeness = measures.net @ FAMILY_MEANS
+        likeness = measures.own.net @ FAMILY_MEANS
         return Comparison(log10_lr, shares, *scored[1:], likeness, measures.has_cohort)
 
 

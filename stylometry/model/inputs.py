@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samehand.stylometry.model.background import Floats
-from samehand.stylometry.model.compare import Measures
+from samehand.stylometry.model.compare import Likeness, Measures
 from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
 from samehand.stylometry.model.views import FAMILY_MEANS, IN_FAMILY, VIEWS
 
@@ -19,20 +19,30 @@ _HALF_RELIABLE = 4
 
 
 class Inputs(NamedTuple):
-    """What the scorer's network reads. Each array has a row for each pair."""
+    """What the scorer's networks read. Each array has a row for each pair."""
 
     scores: Floats
-    """Shaped (pair, view, score)."""
+    """Shaped (pair, view, score). They need nothing of the language."""
+    own_scores: Floats
+    """Likewise, against the language's own background."""
     reliability: Floats
     """By view, from 0 where a side has nothing in it, or it is not read, to 1."""
     facts: Floats
-    """The conditions that are certain: lengths, families, and which background it is."""
+    """The conditions that are certain: the lengths and the families."""
     conditions: Floats
     """Those that are measured in the texts."""
+    own_facts: Floats
+    own_conditions: Floats
+    """Likewise, of the language's own background and how well it suits the texts."""
     cohort_scores: Floats
     cohort_conditions: Floats
     has_cohort: Floats
     families: Floats
+
+    def without_own_background(self) -> "Inputs":
+        """The inputs that do not rest on the language's background, and zeros for the others."""
+        names = "own_scores", "own_facts", "own_conditions"
+        return self._replace(**{name: 0 * getattr(self, name) for name in names})
 
 
 def _either_way(by_side: Floats) -> Floats:
@@ -44,57 +54,67 @@ def _logit(successes: Floats, trials: Floats) -> Floats:
     return np.log((successes + 0.5) / (trials - successes + 0.5))
 
 
+def _against_background(likeness: Likeness, tokens: Floats) -> tuple[list[Floats], list[Floats]]:
+    """Scores and conditions. The scores are the cosines of the residuals and of the deviations,
+    the residuals' distance in units of chance, which no shared offset moves, and their strength."""
+    net, plain = np.arcsinh(10 * likeness.net), np.arcsinh(5 * likeness.plain)
+    signal = likeness.strength * np.maximum(likeness.kept, 1e-3) / tokens
+    distance = signal.sum(axis=1) - 2 * likeness.net * np.sqrt(signal.prod(axis=1))
+    distance = np.log(np.maximum(distance / (1 / tokens).sum(axis=1), 0.05))
+    strength = np.log(likeness.strength)
+    ours, theirs, across = likeness.places.T
+    conditions = [
+        *(_either_way(each @ FAMILY_MEANS) for each in (strength, likeness.kept)),
+        *(each @ FAMILY_MEANS for each in (net, plain)),
+        np.log(np.abs(ours + theirs - 2 * across) + 0.01),
+        across / np.sqrt(ours * theirs + 1e-4),
+    ]
+    return [net, plain, distance, strength.mean(axis=1)], conditions
+
+
 def inputs_of(measures: Measures) -> Inputs:
     """The inputs of each pair.
 
-    Each view has eight scores. Against the background: the cosines of the residuals and of the
-    deviations; the residuals' distance in units of chance, which no shared offset moves; and the
-    deviations' strength. Without it: the cosines of the root counts and of presence; how much of
-    each side the other covers, over what the other covers of itself (Good 1953); and the variety.
+    Beside its scores against each background, a view has four that need none: the cosines of the
+    root counts and of presence; how much of each side the other covers, over what that other
+    covers of itself (Good 1953); and the sides' variety.
     """
-    totals, distinct, once, strength, kept = np.moveaxis(measures.summaries, -1, 0)
+    totals, distinct, once = np.moveaxis(measures.summaries, -1, 0)
     roots, shared, *covered = np.moveaxis(measures.overlaps, -1, 0)
-    tokens = measures.tallies[..., TOKENS, None] + 1
-    words = measures.tallies[..., WORDS, None] + 1
+    tokens = measures.tallies[..., TOKENS, None].astype(np.float64) + 1
+    words = measures.tallies[..., WORDS, None].astype(np.float64) + 1
 
-    signal = strength * np.maximum(kept, 1e-3) / tokens
-    distance = signal.sum(axis=1) - 2 * measures.net * np.sqrt(signal.prod(axis=1))
+    scores, conditions = _against_background(measures.universal, tokens)
+    presence = np.log(shared / np.sqrt((distinct + 2).prod(axis=1)) + 0.02)
     cover = _logit(np.stack(covered, axis=1), totals) - _logit(totals - once, totals)[:, ::-1]
     variety = np.log((distinct + 1) / (totals + 1))
-    scores = {
-        "net": np.arcsinh(10 * measures.net),
-        "plain": np.arcsinh(5 * measures.plain),
-        "distance": np.log(np.maximum(distance / (1 / tokens).sum(axis=1), 0.05)),
-        "strength": np.log(strength).mean(axis=1),
-        "roots": np.log(roots / np.sqrt((totals + 2).prod(axis=1)) + 0.02),
-        "presence": np.log(shared / np.sqrt((distinct + 2).prod(axis=1)) + 0.02),
-        "cover": (cover * totals[:, ::-1]).sum(axis=1) / (totals.sum(axis=1) + 1),
-        "variety": variety.mean(axis=1),
-    }
-
-    authors, kinds, universal = measures.background.T
-    background = np.log(authors) * (1 - universal), universal, kinds == 1
-    facts = np.sort(np.log(words[..., 0]), axis=1), measures.families, *background
+    scores += [
+        np.log(roots / np.sqrt((totals + 2).prod(axis=1)) + 0.02),
+        presence,
+        (cover * totals[:, ::-1]).sum(axis=1) / (totals.sum(axis=1) + 1),
+        variety.mean(axis=1),
+    ]
     rates = np.log((measures.tallies[..., _RATES] + 1) / (words + 50) + 0.003)
-    ours, theirs, across = measures.places.T
-    conditions = (
+    conditions += [
         np.sqrt(np.abs(rates[:, 0] - rates[:, 1])),
         rates.mean(axis=1),
         (measures.tallies[..., _UNSPACED, None] / tokens).mean(axis=1),
-        *(_either_way(each @ FAMILY_MEANS) for each in (variety, np.log(strength), kept)),
-        _either_way(measures.familiarity),
-        np.log(np.abs(ours + theirs - 2 * across) + 0.01),
-        across / np.sqrt(ours * theirs + 1e-4),
-        scores["net"] @ FAMILY_MEANS,
-        scores["plain"] @ FAMILY_MEANS,
-        scores["presence"][:, _OF_THE_SUBJECT] - scores["presence"][:, _OF_ANY_SUBJECT],
-    )
+        _either_way(variety @ FAMILY_MEANS),
+        presence[:, _OF_THE_SUBJECT] - presence[:, _OF_ANY_SUBJECT],
+    ]
+
+    own_scores, own_conditions = _against_background(measures.own, tokens)
+    own_conditions += [_either_way(measures.familiarity), measures.one_kind]
+    authors, kinds, universal = measures.background.T
     fewest = totals.min(axis=1)
     return Inputs(
-        np.stack(list(scores.values()), axis=2),
+        np.dstack(scores),
+        np.dstack(own_scores),
         fewest / (fewest + _HALF_RELIABLE) * (measures.families @ IN_FAMILY),
-        np.column_stack(facts),
+        np.hstack([np.sort(np.log(words[..., 0]), axis=1), measures.families]),
         np.column_stack(conditions),
+        np.column_stack([np.log(authors) * (1 - universal), universal, kinds == 1]),
+        np.column_stack(own_conditions),
         measures.cohort_scores,
         measures.cohort_conditions,
         1.0 * measures.has_cohort,

@@ -1,71 +1,93 @@
 """The one learnt scorer: from the inputs of a pair to a likelihood ratio, and to its doubts.
 
-A hidden layer h reads the conditions. Each family f has a few learnt mixtures u of its scores, and
+It is a mixture of experts (Jacobs et al. 1991). A gate reads the conditions and gives the chance
+g_r of each regime r: the background has met this kind of writing, it has not, or the two sides are
+of different kinds. Each regime's expert gives a ratio LR_r, and by Bayes' rule at even odds
 
-    e_f = b_f(h) + sum of gain(h) u        its evidence
+    LR / (1 + LR) = sum of g_r LR_r / (1 + LR_r)
+
+In an expert, a hidden layer h reads the conditions, and each family f has a few learnt mixtures u
+of its scores:
+
+    e_f = b_f(h) + sum of gain(h) u        the family's evidence
     t = sum of B_f(h) tanh(e_f / B_f(h))   so that no one habit, in however many features, decides
-    LR = ((1 - a) exp(t) + a) / (b exp(t) + 1 - b)
+    LR_r = ((1 - a) exp(t) + a) / (b exp(t) + 1 - b)
 
-where a(h) is the chance that one author's texts look like strangers' under these conditions, and
-b(h) the chance of the reverse. Where the neutral point is unsure the gains are small, and the
-ratio is near 1. A few such networks are averaged.
+a(h) is the chance that one author's texts look like strangers' under these conditions, and b(h) the
+chance of the reverse. Where the neutral point is unsure the gains are small and the ratio is near
+1. An expert is the mean of a few such networks.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.background import Floats, softmax
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.views import FAMILIES, IN_FAMILY
 
-DOUBTS = ("kinds", "subject", "familiarity", "reference", "reference_authors")
-"""What the hidden layer is also taught to notice: sides of different kinds, one story, a kind that
-the background has not met, a reference of another kind, and one by a single author."""
-STANDARDISED = "scores", "facts", "conditions", "cohort_scores", "cohort_conditions"
+REGIMES = MET, UNMET, MISMATCHED = "met", "unmet", "mismatched"
+GATE = "gate"
+DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
+"""What the gate is also taught to notice: sides of different kinds, one story, a kind that the
+background has not met, a reference of another kind, and one by a single author."""
+STANDARDISED = [name for name in Inputs._fields if name.endswith(("scores", "facts", "conditions"))]
+Weights = Mapping[str, Any]
+"""Arrays by name. The first axis of each is for the networks that are averaged."""
+
 _MOST_DEVIATIONS = 5
 _LN10 = np.log(10)
 
 
-class Output(NamedTuple):
-    """What one network gives, with a row for each pair."""
-
-    evidence: Any
-    """Each family's part of t."""
-    chances: Any
-    """The logits of a and b."""
-    doubts: Any
-    """The logits of `DOUBTS`."""
-
-
-def network(weights: Mapping[str, Any], inputs: Inputs, xp: Any = np) -> Output:
-    """One network on standardised inputs. ``xp`` is NumPy, or JAX's NumPy in training."""
+def given(inputs: Inputs, xp: Any = np) -> Any:
+    """All the conditions of each pair. ``xp`` is NumPy, or JAX's NumPy in training."""
     has_cohort = inputs.has_cohort[:, None]
-    conditions = [inputs.facts, inputs.conditions, inputs.cohort_conditions * has_cohort]
-    given = xp.concatenate([*conditions, 2 * has_cohort - 1], axis=1)
-    hidden = xp.tanh(given @ weights["hidden"] + weights["hidden_bias"])
-    outputs = hidden @ weights["outputs"] + weights["outputs_bias"]
+    conditions = [inputs.facts, inputs.conditions, inputs.own_facts, inputs.own_conditions]
+    return xp.hstack([*conditions, inputs.cohort_conditions * has_cohort, 2 * has_cohort - 1])
 
-    # Shaped (view, score, family, mixture), and zero where the view is not of the family.
-    mixing = weights["mixing"][:, :, None, :] * IN_FAMILY.T[:, None, :, None]
-    scores = (inputs.scores * inputs.reliability[..., None]).reshape(len(given), -1)
-    mixtures = scores @ mixing.reshape(scores.shape[1], -1)
-    mixtures += (inputs.cohort_scores * has_cohort) @ weights["cohort_mixing"]
-    size, families = mixtures.shape[1], len(FAMILIES)
-    gains, biases, bounds, chances, doubts = xp.split(
-        outputs, np.cumsum([size, families, families, 2]), axis=1
+
+def outputs(weights: Weights, conditions: Any, xp: Any = np) -> Any:
+    """What lies beyond the hidden layer, shaped (network, pair, output)."""
+    hidden = xp.tanh(conditions @ weights["hidden"] + weights["hidden_bias"])
+    return hidden @ weights["outputs"] + weights["outputs_bias"]
+
+
+def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
+    """Each network's parts of t by family, and its logits of a and b, on standardised inputs."""
+    conditions, families = given(inputs, xp), len(FAMILIES)
+    scores = xp.dstack([inputs.scores, inputs.own_scores]) * inputs.reliability[..., None]
+    scores = scores.reshape(len(conditions), -1)
+    # Shaped (network, view, score, family, mixture), and zero outside a view's own family.
+    mixing = weights["mixing"][..., None, :] * IN_FAMILY.T[:, None, :, None]
+    mixtures = scores @ mixing.reshape(len(mixing), scores.shape[1], -1)
+    mixtures += (inputs.cohort_scores * inputs.has_cohort[:, None]) @ weights["cohort_mixing"]
+
+    edges = np.cumsum([mixtures.shape[2], families, families])
+    gains, biases, bounds, chances = xp.split(outputs(weights, conditions, xp), edges, axis=2)
+    weighed = (_softplus(gains, xp) * mixtures).reshape(*biases.shape, -1).sum(axis=3)
+    evidence, bounds = (
+        weighed + biases + conditions @ weights["direct"],
+        2 + 4 * _softplus(bounds, xp),
     )
-    weighed = (xp.logaddexp(0, gains) * mixtures).reshape(len(given), families, -1).sum(axis=2)
-    evidence = weighed + biases + given @ weights["direct"]
-    bounds = 2 + 4 * xp.logaddexp(0, bounds)
-    return Output(bounds * xp.tanh(evidence / bounds) * inputs.families, chances - 5, doubts)
+    return bounds * xp.tanh(evidence / bounds) * inputs.families, chances - 5
+
+
+def read_by(part: str, inputs: Inputs) -> Inputs:
+    """What a part of the scorer reads. A background that has not met the kind only misleads, so
+    that expert reads none of it, and a narrow background can do its language no harm."""
+    return inputs.without_own_background() if part == UNMET else inputs
+
+
+def _softplus(values: Any, xp: Any) -> Any:
+    return xp.log1p(xp.exp(xp.minimum(values, 30)))
 
 
 def log_ratio(total: Any, chances: Any, xp: Any = np) -> Any:
-    """The natural logarithm of LR, from t and the logits of a and b."""
-    a, b = chances[:, 0], chances[:, 1]
+    """The natural logarithm of an expert's ratio, from t and the logits of a and b."""
+    a, b = chances[..., 0], chances[..., 1]
     above = xp.logaddexp(total, a) - xp.logaddexp(0, a)
     return above - xp.logaddexp(total + b, 0) + xp.logaddexp(0, b)
 
@@ -86,9 +108,17 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """The fitted networks, as the named arrays that are stored."""
+    """The fitted networks, as the arrays that are stored under names such as ``gate/hidden``."""
 
     arrays: Mapping[str, Any]
+
+    @cached_property
+    def _parts(self) -> dict[str, dict[str, Any]]:
+        parts: dict[str, dict[str, Any]] = {}
+        for path, array in self.arrays.items():
+            part, name = path.split("/")
+            parts.setdefault(part, {})[name] = array.astype(np.float64)
+        return parts
 
     def standardised(self, inputs: Inputs) -> Inputs:
         """The inputs in standard deviations of the training pairs', held to the range met there."""
@@ -96,23 +126,29 @@ class Scorer:
         def scaled(name: str) -> Floats:
             mean, spread = self.arrays[f"usual/{name}"]
             deviations = (getattr(inputs, name) - mean) / spread
-            return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+            return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=deviations)
 
         return inputs._replace(**{name: scaled(name) for name in STANDARDISED})
 
-    def output(self, inputs: Inputs) -> Output:
-        """The mean of the networks' outputs."""
-        standard = self.standardised(inputs)
-        names = [name for name in self.arrays if "/" not in name]
-        members = zip(*(self.arrays[name] for name in names), strict=True)
-        each = [network(dict(zip(names, member, strict=True)), standard) for member in members]
-        return Output(*(sum(parts) / len(each) for parts in zip(*each, strict=True)))
-
     def score(self, inputs: Inputs) -> Scored:
         """The ratio of each pair."""
-        evidence, chances, doubts = self.output(inputs)
-        total = evidence.sum(axis=1)
-        total[total == 0] = 1e-12
-        ratio, least, most = (log_ratio(t, chances) / _LN10 for t in (total, -100, 100))
-        shares = evidence * (ratio / total)[:, None]
-        return Scored(shares, total / _LN10, least, most, doubts - self.arrays["doubts/above"])
+        inputs = self.standardised(inputs)
+        logits = outputs(self._parts[GATE], given(inputs)).mean(axis=0)
+        gate = softmax(logits[:, : len(REGIMES)], axis=1).T
+        each = [expert(self._parts[regime], read_by(regime, inputs)) for regime in REGIMES]
+        evidence, chances = (np.array([part[n].mean(axis=0) for part in each]) for n in (0, 1))
+
+        def mixed(totals: Any) -> Floats:
+            odds = np.exp(log_ratio(totals, chances))
+            return np.log10(
+                (gate * odds / (1 + odds)).sum(axis=0) / (gate / (1 + odds)).sum(axis=0)
+            )
+
+        ratio, least, most = (mixed(t) for t in (evidence.sum(axis=2), -100, 100))
+        # What the bounds take away is taken from each family by the size of its evidence.
+        parts = np.einsum("rp,rpf->pf", gate, evidence) / _LN10
+        sizes, total = np.abs(parts) + 1e-12 * inputs.families, parts.sum(axis=1)
+        leaning = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
+        shares = parts - (total - ratio)[:, None] * leaning / leaning.sum(axis=1, keepdims=True)
+        doubts = logits[:, len(REGIMES) :] - self.arrays["doubts/above"]
+        return Scored(shares, total, least, most, doubts)

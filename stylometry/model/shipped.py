@@ -39,6 +39,11 @@ class StyleModel:
         content = self.contents[name]
         return content if isinstance(content, bytes) else content.read_bytes()
 
+    @property
+    def languages(self) -> list[str]:
+        """The codes of its backgrounds."""
+        return sorted(name.removesuffix(".npz") for name in self.contents if name != _SCORER)
+
     @cached_property
     def scorer(self) -> Scorer:
         """The one scorer, for every language."""

@@ -57,7 +57,9 @@ def reference_digest(packed: bytes) -> str:
 @cache
 def _shipped_digest() -> str:
     configs = files("samehand.configs")
-    return digest([*_hashes(configs / "calibration.json"), *_hashes(configs / "languages")])
+    # The scorer changes with every training, so it stands for the whole of the default model.
+    entries = configs / "calibration.json", configs / "languages", configs / "model" / "scorer.npz"
+    return digest([each for entry in entries for each in _hashes(entry)])
 
 
 def _hashes(entry: Traversable) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The config keys that decide a verdict."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_serializer, model_validator
@@ -175,11 +176,14 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
             idle.add("undecided_below")
         return idle
 
-    def signature(self, methods: tuple[str, ...]) -> str:
-        """Changes with any setting that moves these methods' figures far enough to need a refit."""
+    def signature(self, methods: tuple[str, ...], fingerprints: Sequence[str] = ()) -> str:
+        """Changes with any setting that moves these methods' figures far enough to need a refit.
+
+        ``fingerprints`` stand in for the methods' own, as for a model that is not yet installed.
+        """
         chosen = [self.method(name) for name in methods]
         parts = [self.cleaning.diacritics, str(self.cleaning.non_words)]
-        parts += filter(None, dict.fromkeys(method.fingerprint() for method in chosen))
+        parts += filter(None, fingerprints or dict.fromkeys(each.fingerprint() for each in chosen))
         if any(method.uses_families and not method.has_own_views for method in chosen):
             parts += [name for name in views_of(self.families) if name not in VIEWS.built_in]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]

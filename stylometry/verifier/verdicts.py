@@ -1,8 +1,9 @@
 """From a problem's figures to its verdict."""
 
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property
 from html import escape
 from typing import Any
 
@@ -114,8 +115,8 @@ class Judge:
         """The calibrations behind a verdict.
 
         An unlike reference can only inflate a similarity. So where a stand-in ran beside the
-        chosen methods, whichever says less for one author counts. A method that has met a trap
-        is not averaged with any other.
+        chosen methods, whichever says less for one author counts. Where a method detects a
+        mismatch, it alone counts.
         """
         judge = self if self._has_seen(lengths) else self._leaning_on_shipped()
         overruling = [name for name in figures if self._overrules(name, figures)]
@@ -201,16 +202,27 @@ class Judge:
         self, log10_lr: float, used: list[Calibration], warnings: list[Caution]
     ) -> bool:
         kinds = {warning.kind for warning in warnings}
-        return abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_UNDECIDING)
+        if abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_UNDECIDING):
+            return True
+        # A method's own ratio is no calibration's, and holds for texts in any form.
+        names = (name for each in self._misfitted(used) for name in each.methods)
+        return not all(self.settings.method(name).gives_own_ratio for name in names)
+
+    def _misfitted(self, used: Sequence[Calibration]) -> list[Calibration]:
+        return [each for each in used if each.signature != self._signatures(each.methods)]
+
+    @cached_property
+    def _signatures(self) -> Callable[[tuple[str, ...]], str]:
+        return cache(self.settings.signature)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def _about_calibration(self, used: list[Calibration], found: Measurement) -> list[Caution]:
         warnings = []
-        if any(c.signature != self.settings.signature(c.methods) for c in used):
-            warnings.append(
-                Caution(
-                    "other settings", "the calibration was fitted with others; run samehand fit"
-                )
-            )
+        if self._misfitted(used):
+            text = "the calibration was fitted with others; run samehand fit"
+            warnings.append(Caution("other settings", text))
         if not self.fitted:
             return warnings
         if not self._has_seen(found.lengths):

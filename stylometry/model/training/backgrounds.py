@@ -10,18 +10,24 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from sklearn.utils.extmath import randomized_svd
 
-from samehand.stylometry.model.background import MOST_TOKENS, Background, Floats, expected_roots
-from samehand.stylometry.model.compare import Profiles
+from samehand.stylometry.model.background import (
+    MOST_TOKENS,
+    Background,
+    Floats,
+    by_view,
+    expected_roots,
+)
 from samehand.stylometry.model.counts import TOKENS, Counts, encode
 from samehand.stylometry.model.training.corpus import OWN, Corpus, grouped
-from samehand.stylometry.model.views import FAMILIES, FEATURES, HASH_BITS, VIEWS
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, PUNCTUATION, VIEWS
 
 Weigher = Callable[[Floats], Floats]
 """From `Statistics.inputs` to the logarithm of a factor on each feature's weight."""
 
 _FEWEST_AUTHORS, MOST_OF_A_VIEW, _MOST_OF_AN_AUTHOR = 3, 2500, 12
-_MOST_DIRECTIONS, _TEXTS_A_DIRECTION, _USUAL_AUTHORS = 48, 6, 40
-# A feature is in the background for any language if this share of the languages has it.
+_MOST_DIRECTIONS, _TEXTS_A_DIRECTION, _USUAL_AUTHORS = 36, 6, 40
+_UNIVERSAL_DIRECTIONS = 12
+# A feature of punctuation is in the universal background if this share of the languages has it.
 _UNIVERSAL = 0.6
 
 
@@ -88,6 +94,7 @@ class Statistics:
             by_language = self._labelled("language") @ self._counts.matrix
             languages = np.bincount(by_language.indices, minlength=FEATURES)
             wanted &= languages >= _UNIVERSAL * by_language.shape[0]
+            wanted &= np.repeat([view.family == PUNCTUATION for view in VIEWS], 1 << HASH_BITS)
         found = np.flatnonzero(wanted)
         views = np.split(found, found.searchsorted(np.arange(1, len(VIEWS)) << HASH_BITS))
         best = [
@@ -187,7 +194,10 @@ class Statistics:
         vectors = self.to_unit(self._deviations * listed)
         kinds = _means(self.kinds, vectors)
         vectors -= self.authors.T @ _means(self.authors, vectors)
-        count = min(_MOST_DIRECTIONS, len(vectors) // _TEXTS_A_DIRECTION)
+        count = min(
+            _UNIVERSAL_DIRECTIONS if self.universal else _MOST_DIRECTIONS,
+            len(vectors) // _TEXTS_A_DIRECTION,
+        )
         _, sizes, within = randomized_svd(vectors, count, n_iter=2, random_state=0)
         directions = np.vstack([kinds, within * (sizes / np.sqrt(len(vectors)))[:, None]])
         arrays = self.features, self.rates, self.means, listed, unlisted, directions
@@ -204,6 +214,8 @@ class Statistics:
         starts = [self.corpus.texts[rows[0]].text for rows in authors]
         pools = self.corpus.counts.pool([*single, *authors])
         counts = Counts.stack([pools, encode([text[: len(text) // 3] for text in starts])])
-        fit = Profiles(counts, background, np.ones(len(FAMILIES), bool)).residuals.fit[:, kind]
-        lengths = np.log1p(np.minimum(counts.tallies[:, TOKENS], MOST_TOKENS))
-        return np.polynomial.polynomial.polyfit(lengths, fit, 1)
+        counts = counts.thinned(MOST_TOKENS)
+        fit = background.residuals(counts, by_view(counts.matrix), np.ones(len(VIEWS), bool)).fit
+        return np.polynomial.polynomial.polyfit(
+            np.log1p(counts.tallies[:, TOKENS]), fit[:, kind], 1
+        )

@@ -11,38 +11,32 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import Listed, Measures, Profiles, measure
+from samehand.stylometry.model.compare import Backgrounds, Listed, Profiles, measure
 from samehand.stylometry.model.counts import Counts, encode
-from samehand.stylometry.model.training import distortions
+from samehand.stylometry.model.inputs import Inputs, inputs_of
+from samehand.stylometry.model.training import distortions, references
 from samehand.stylometry.model.training import trials as tr
-from samehand.stylometry.model.training.backgrounds import Statistics, Weigher, sample
-from samehand.stylometry.model.training.corpus import FOLDS, OWN, Corpus, Text, fold_of
-from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.model.training.backgrounds import Statistics, sample
+from samehand.stylometry.model.training.corpus import FOLDS, OWN, Corpus, Text, fold_of, grouped
+from samehand.stylometry.model.views import FAMILIES, WORDING
 
 MET, KIND_OUT, NARROW, LANGUAGE_OUT = "met", "kind left out", "one other kind", "language left out"
-NONE, RIGHT, BATCH, WRONG = "none", "right", "batch", "wrong"
-FEW_AUTHORS, ONE_AUTHOR, SUSPECT_INSIDE, COLLECTION = "few", "one", "suspect inside", "collection"
-_REFERENCES = {
-    RIGHT: 6,
-    BATCH: 6,
-    COLLECTION: 2,
-    WRONG: 3,
-    FEW_AUTHORS: 1,
-    SUSPECT_INSIDE: 1,
-    ONE_AUTHOR: 1,
-}
-_FEWEST_PASSAGES, _MOST_PASSAGES, _PASSAGES_AN_AUTHOR = 24, 300, 4
-# Sets of trials for a source under each of its backgrounds: so many a root of its authors, and more.
-_SETS = {MET: (0.5, 3.5), KIND_OUT: (0.5, 5), NARROW: (0.2, 4), LANGUAGE_OUT: (0.4, 11)}
-_RECODED_SHARE = 0.35
+# The most texts of one source in a background.
+TEXTS_A_SOURCE = {MET: 700, KIND_OUT: 200, NARROW: 300, LANGUAGE_OUT: 40}
+# A source's sets of trials under one background: so many for each root of its authors, and more.
+_SETS = {MET: (0.5, 3.5), KIND_OUT: (0.4, 4), NARROW: (0.15, 3), LANGUAGE_OUT: (0.4, 12)}
+_RECODED_SHARE, _FEWER_FAMILIES, _FEWEST_PAIRS = 0.35, 0.1, 12
+_SOME_FAMILIES = [[each] for each in FAMILIES] + [
+    [f for f in FAMILIES if f != x] for x in (*FAMILIES, WORDING, WORDING)
+]
 
 
 class Condition(NamedTuple):
     """The texts to fit a background on, and the other texts that are measured with it."""
 
     name: str
+    language: str
     fitted: list[int]
     measured: list[int]
     fold: int | None = None
@@ -55,7 +49,7 @@ class Condition(NamedTuple):
 class Observed(NamedTuple):
     """One set of measured trials, with what is known of how it was made."""
 
-    measures: Measures
+    inputs: Inputs
     same: NDArray[np.bool_]
     source: str
     condition: str
@@ -64,40 +58,37 @@ class Observed(NamedTuple):
     reference: str
 
 
-def universal_sample(corpus: Corpus, rows: Sequence[int], seed: int) -> list[int]:
-    """The texts behind a background for any language."""
-    return sample(corpus, rows, 40, seed)
-
-
-def conditions(corpus: Corpus, seed: int, most_of_a_source: int = 700) -> Iterator[Condition]:
+def conditions(corpus: Corpus, seed: int) -> Iterator[Condition]:
     """Every language in folds of authors and left out, and every kind left out of its language."""
     texts, chance = corpus.texts, random.Random(seed)
-    for language in sorted({text.language for text in texts}):
-        rows = [row for row, text in enumerate(texts) if text.language == language]
+
+    def condition(
+        name: str, pool: Sequence[int], measured: list[int], fold: int | None = None
+    ) -> Condition:
+        others = sample(corpus, sorted({*pool} - {*measured}), TEXTS_A_SOURCE[name], seed)
+        return Condition(name, texts[measured[0]].language, others, measured, fold)
+
+    for rows in grouped(texts, range(len(texts)), "language").values():
+        yield condition(LANGUAGE_OUT, range(len(texts)), rows)
         for fold in range(FOLDS):
-            inside = [row for row in rows if fold_of(texts[row].author) == fold]
-            others = sample(corpus, sorted({*rows} - {*inside}), most_of_a_source, seed)
-            yield Condition(MET, others, inside, fold)
-        others = universal_sample(corpus, sorted({*range(len(texts))} - {*rows}), seed)
-        yield Condition(LANGUAGE_OUT, others, rows)
-        for genre in sorted({texts[row].genre for row in rows}):
-            inside = [row for row in rows if texts[row].genre == genre]
-            sources = {texts[row].source for row in inside}
-            others = [row for row in rows if texts[row].source not in sources]
-            rest = sorted({texts[row].source for row in others})
-            whole = [row for row in rows if texts[row].source in sources]
+            if inside := [row for row in rows if fold_of(texts[row].author) == fold]:
+                yield condition(MET, rows, inside, fold)
+        sources = grouped(texts, rows, "source")
+        for of_genre in grouped(texts, rows, "genre").values():
+            left_out = grouped(texts, of_genre, "source")
+            inside = [row for source in left_out for row in sources[source]]
+            rest = [source for source in sources if source not in left_out]
             if len(rest) > 1:
-                yield Condition(KIND_OUT, sample(corpus, others, 200, seed), whole)
+                yield condition(KIND_OUT, rows, inside)
             for source in chance.sample(rest, min(len(rest), 2)):
-                alone = [row for row in others if texts[row].source == source]
-                yield Condition(NARROW, sample(corpus, alone, 300, seed), whole)
+                yield condition(NARROW, sources[source], inside)
 
 
 def _variants(texts: Sequence[Text]) -> dict[str, float]:
     """The variants that a source allows, with their shares."""
     shares = {tr.PLAIN: 10, tr.ONE_STORY: 1, tr.FORM: 1.5, tr.DAMAGE: 3, tr.ONE_SIDED: 1}
-    shares |= {tr.FEWER_FAMILIES: 1.2, tr.UNRELATED: 1}
-    if texts[0].topic:
+    shares |= {tr.RETOLD: 1.3, tr.UNRELATED: 1.5}
+    if any(text.topic for text in texts):
         shares |= {tr.SAME_TOPIC: 3, tr.ONE_WORK: 2}
     if len({text.genre for text in texts}) > 1:
         shares[tr.GENRES] = 30
@@ -108,137 +99,102 @@ def _variants(texts: Sequence[Text]) -> dict[str, float]:
     return shares
 
 
-def _recoder(language: str, chance: random.Random) -> Callable[[str], str] | None:
-    if language in ("ja", "zh"):
-        return None
-    recode, seed = chance.choice(distortions.LANGUAGES), chance.random()
-    return lambda text: recode(text, random.Random(seed))
-
-
 class Observer:
     """Draws and measures the trials of one condition."""
 
-    def __init__(self, corpus: Corpus, condition: Condition, weigher: Weigher | None, seed: int):
-        self.corpus, self.condition = corpus, condition
-        self.background: Background = condition.statistics(corpus).background(weigher)
-        self.chance = random.Random(
-            f"{seed} {condition.measured[0]} {condition.fitted[0]} {condition.name}"
-        )
+    def __init__(
+        self, corpus: Corpus, condition: Condition, backgrounds: Backgrounds, seed: int
+    ) -> None:
+        self.corpus, self.condition, self.backgrounds = corpus, condition, backgrounds
+        self.chance = random.Random(f"{seed} {condition}")
         self.rows = {text.text: row for row, text in enumerate(corpus.texts)}
-        language = corpus.texts[condition.measured[0]].language
         self.sources: dict[str, list[Text]] = {}
         for text in corpus.texts:
-            if text.language == language:
+            if text.language == condition.language:
                 self.sources.setdefault(text.source, []).append(text)
 
     def observe(self) -> Iterator[Observed]:
-        """Each set of trials, once with no reference and once with one."""
-        measured = [self.corpus.texts[row] for row in self.condition.measured]
-        for source in sorted({text.source for text in measured}):
-            texts = [text for text in measured if text.source == source]
-            by_root, more = _SETS[self.condition.name]
-            variants = _variants(self.sources[source])
+        """The sets of trials of each measured source."""
+        by_root, more = _SETS[self.condition.name]
+        for source, rows in grouped(self.corpus.texts, self.condition.measured, "source").items():
+            texts, variants = (
+                [self.corpus.texts[row] for row in rows],
+                _variants(self.sources[source]),
+            )
             for _ in range(round(by_root * len(tr.by_author(texts)) ** 0.5 + more)):
                 (variant,) = self.chance.choices(list(variants), list(variants.values()))
-                yield from self._one_set(source, texts, variant)
+                if observed := self._one_set(source, texts, variant):
+                    yield observed
 
-    def _another_source(self, source: str) -> list[Text]:
-        others = [texts for name, texts in self.sources.items() if name != source]
-        return self.chance.choice(others) if others else []
-
-    def _one_set(self, source: str, texts: list[Text], variant: str) -> Iterator[Observed]:
+    def _one_set(self, source: str, texts: list[Text], variant: str) -> Observed | None:
         chance = self.chance
+        other_source = chance.choice(
+            [t for name, t in self.sources.items() if name != source] or [[]]
+        )
         known, questioned = tr.pools(texts, variant, chance)
         if variant == tr.UNRELATED:
-            others = [text for text in self._another_source(source) if text.genre != known[0].genre]
+            others = [text for text in other_source if text.genre != known[0].genre]
             known, questioned = chance.sample([known, others], 2)
         trials = tr.draw(known, questioned, variant, chance)
-        if len(trials.known) < 12:
-            return
-        families = np.ones(len(FAMILIES), bool)
-        if variant == tr.FEWER_FAMILIES:
-            families[chance.choice([[2], [2], [2], [0], [1], [0, 1], [0, 2], [1, 2]])] = False
-        sides = [side for anchor in trials.anchors for side in anchor]
-        pairs = 2 * trials.questioned + 1, 2 * trials.known
+        genres = {text.genre for text in (*known, *questioned)}
+        pool = [text for text in self.sources[source] if text.kind == OWN and text.genre in genres]
+        mode, passages = references.draw(trials, pool, other_source, chance)
+        if (
+            variant == tr.PLAIN
+            and chance.random() < 0.3
+            and (alone := references.by_the_suspect(trials, known, chance))
+        ):
+            mode, (trials, passages) = references.ONE_AUTHOR, alone
+        if len(trials.known) < _FEWEST_PAIRS:
+            return None
 
-        recode = None
-        if self.condition.name == LANGUAGE_OUT and chance.random() < _RECODED_SHARE:
-            recode = _recoder(known[0].language, chance)
-        (mode,) = chance.choices(list(_REFERENCES), list(_REFERENCES.values()))
-        passages = self._passages(mode, source, trials, known, questioned)
+        read = chance.choice(_SOME_FAMILIES) if chance.random() < _FEWER_FAMILIES else FAMILIES
+        recode = self._recoder()
+        inputs = self.measured(trials, passages, np.isin(FAMILIES, read), recode)
+        variant = tr.RECODED if recode and variant == tr.PLAIN else variant
+        about = source, self.condition.name, self.condition.fold, variant, mode
+        return Observed(inputs, trials.same, *about)
+
+    def _recoder(self) -> Callable[[str], str] | None:
+        is_possible = self.condition.name == LANGUAGE_OUT and self.condition.language not in (
+            "ja",
+            "zh",
+        )
+        if not is_possible or self.chance.random() > _RECODED_SHARE:
+            return None
+        recode, seed = self.chance.choice(distortions.LANGUAGES), self.chance.random()
+        return lambda text: recode(text, random.Random(seed))
+
+    def measured(
+        self,
+        trials: tr.Trials,
+        passages: Sequence[references.Passage],
+        families: NDArray[np.bool_],
+        recode: Callable[[str], str] | None = None,
+    ) -> Inputs:
+        """The scorer's inputs for some trials, with these passages as their reference."""
+        sides = [side for anchor in trials.anchors for side in anchor]
         cohort = own = None
-        if len(passages) >= _FEWEST_PASSAGES:
-            groups = np.unique([name for _, name, _ in passages], return_inverse=True)[1]
-            counted = self._counts([[text] for text, _, _ in passages], recode)
-            weighted = Profiles(counted, self.background, families).weighted
-            cohort = Cohort(weighted, groups, np.array([flag for _, _, flag in passages]))
-            own = np.array([[text in side for text, _, _ in passages] for side in sides])
-        profiles = Profiles(self._counts(sides, recode), self.background, families, cohort, own)
-        found = measure(Listed(profiles, profiles, *pairs), _FEWEST_PASSAGES // 2)
-        about = (
-            trials.same,
-            source,
-            self.condition.name,
-            self.condition.fold,
-            tr.RECODED if recode and variant == tr.PLAIN else variant,
-        )
-        yield Observed(
-            Measures(*(np.float32(each) for each in found)), *about, mode if cohort else NONE
-        )
+        if passages:
+            texts, names, unattributed = zip(*passages, strict=True)
+            counts = self._counts([[text] for text in texts], recode)
+            groups = np.unique(names, return_inverse=True)[1]
+            weighted = Profiles(counts, self.backgrounds, families).weighted
+            cohort = Cohort(weighted, groups, np.array(unattributed))
+            own = np.array([[text in side for text in texts] for side in sides])
+        profiles = Profiles(self._counts(sides, recode), self.backgrounds, families, cohort, own)
+        pairs = Listed(profiles, profiles, 2 * trials.questioned + 1, 2 * trials.known)
+        inputs = inputs_of(measure(pairs, references.FEWEST_PASSAGES // 2))
+        return Inputs(*(each.astype(np.float32) for each in inputs))
 
     def _counts(
         self, sides: Sequence[Sequence[Text]], recode: Callable[[str], str] | None
     ) -> Counts:
         """The pooled counts of each side. Only texts that were changed are counted anew."""
-        texts = sorted(
-            {text.text for side in sides for text in side}, key=lambda t: (t not in self.rows, t)
-        )
-        kept = [] if recode else [self.rows[text] for text in texts if text in self.rows]
-        changed = list(map(recode or str, texts[len(kept) :]))
-        counts = Counts.stack([self.corpus.counts[kept], encode(changed)])
-        places = {text: place for place, text in enumerate(texts)}
+        texts = sorted({text.text for side in sides for text in side})
+        kept = [text for text in texts if text in self.rows and not recode]
+        changed = [text for text in texts if text not in self.rows or recode]
+        counted = encode(list(map(recode or str, changed)))
+        counts = Counts.stack([self.corpus.counts[[self.rows[text] for text in kept]], counted])
+        places = {text: place for place, text in enumerate(kept + changed)}
         return counts.pool([[places[text.text] for text in side] for side in sides])
-
-    def _passages(
-        self, mode: str, source: str, trials: tr.Trials, known: list[Text], questioned: list[Text]
-    ) -> list[tuple[Text, str, bool]]:
-        """A reference: each passage, the name of its group, and whether it is unattributed."""
-        chance = self.chance
-        size = round(
-            _FEWEST_PASSAGES * (_MOST_PASSAGES / _FEWEST_PASSAGES) ** chance.random() ** 0.5
-        )
-        if mode in (BATCH, COLLECTION):
-            found: dict[Text, tuple[Text, str, bool]] = {}
-            for number, anchor in enumerate(trials.anchors):
-                for text in anchor.known[:_PASSAGES_AN_AUTHOR]:
-                    found.setdefault(
-                        text, (text, str(number if mode == BATCH else len(found)), False)
-                    )
-                text = anchor.questioned[0]
-                found.setdefault(text, (text, f"q{number}", mode == BATCH))
-            return list(found.values())[: max(size, 60)]
-        authors = {anchor.author for anchor in trials.anchors}
-        genres = {text.genre for text in (*known, *questioned)}
-        pool = [text for text in self.sources[source] if text.kind == OWN and text.genre in genres]
-        if mode == WRONG:
-            pool = self._another_source(source)
-        elif mode != SUSPECT_INSIDE:
-            strangers = [text for text in pool if text.author not in authors]
-            # Where all the authors are on trial, each pair leaves its own out.
-            pool = strangers if len(strangers) >= _FEWEST_PASSAGES else pool
-        groups = list(tr.by_author(pool).values())
-        chance.shuffle(groups)
-        if mode == ONE_AUTHOR:
-            texts = max(groups[:10], key=len)
-            return [(text, str(number // 2), False) for number, text in enumerate(texts)]
-        most = (
-            8
-            if mode == FEW_AUTHORS or len(groups) * _PASSAGES_AN_AUTHOR < size
-            else _PASSAGES_AN_AUTHOR
-        )
-        chosen = [text for texts in groups for text in chance.sample(texts, min(len(texts), most))]
-        named = chance.random() < 0.85
-        names = [text.author if named else str(number) for number, text in enumerate(chosen)]
-        return [(t, name, False) for t, name in zip(chosen, names, strict=True)][
-            : 30 if mode == FEW_AUTHORS else size
-        ]

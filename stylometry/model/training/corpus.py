@@ -57,7 +57,7 @@ def as_measured(text: str, language: str) -> str:
     return Screened(clean(text, CleaningSettings())[0], language).prose().text
 
 
-def cleaned(texts: Sequence[Text]) -> list[Text]:
+def _cleaned(texts: Sequence[Text]) -> list[Text]:
     """One author's texts as the model meets them, and with no passage left in two of them."""
     *others, last = (clean(text.text, CleaningSettings())[0] for text in texts)
     prose = own_prose(others, last, texts[0].language)
@@ -65,6 +65,20 @@ def cleaned(texts: Sequence[Text]) -> list[Text]:
         new.text: old._replace(text=new.text) for old, new in zip(texts, prose, strict=True)
     }
     return [each for text, each in distinct.items() if count_words(text) >= FEWEST_WORDS]
+
+
+def all_cleaned(texts: Sequence[Text]) -> list[Text]:
+    """The texts as the model meets them, less any that are then too short."""
+    authors: dict[tuple[str, str], list[Text]] = defaultdict(list)
+    for text in texts:
+        authors[text.source, text.author].append(text)
+    return [text for own in authors.values() for text in _cleaned(own)]
+
+
+def by_source(texts: Sequence[Text]) -> dict[str, list[Text]]:
+    """The texts of each source."""
+    groups = grouped(texts, range(len(texts)), "source")
+    return {source: [texts[row] for row in rows] for source, rows in groups.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,17 +6,23 @@ Each takes a text and a random generator. The same seed gives two texts the same
 import random
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from zlib import crc32
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _SPEECH = re.compile(r'"[^"]{2,600}"|«[^»]{2,600}»|「[^」]{2,600}」|^[-—].{2,600}$', re.MULTILINE)
+_CONTENT = re.compile(
+    r"[A-Z][a-z]{3,}(?: [A-Z][a-z]+)?|[^\W\d\u3040-\u9fff]{6,}|[\u4e00-\u9fff]{2}"
+)
 _RESPELLINGS = [("v", "u"), ("s ", "es "), ("i", "y"), ("th", "d"), ("m", "rn"), ("c", "k")]
 _RESPELLINGS += [("ll", "l"), ("e ", " "), ("n ", "nn "), ("qu", "k"), ("l", "1"), ("o", "0")]
 _RESPELLINGS += [("fi", ""), ("ti", " "), ("I", "l"), ("s", "f"), ("h", "b"), ("e", "c")]
 _HOUSE_RULES = [(", ", " "), (". ", "; "), (", ", " / "), (". ", "."), ('"', "'"), (". ", "... ")]
 _HOUSE_RULES += [(", ", ","), ("'", ""), ("'", " "), ("? ", " ? "), (". ", "\n"), ("\n", " ")]
 _HOUSE_RULES += [("，", ","), ("。", "."), ("、", "，"), ("。", " "), ("\n", ". ")]
-_CHINESE_PARTICLES = "的了是我你他她们不在有这那就也都和与而之其以于为着过得地把被啊吧呢吗很还又再才要会能可没一个些么"
+_PARTICLES = "的了是我你他她们不在有这那就也都和与而之其以于为"
+_PARTICLES += "着过得地把被啊吧呢吗很还又再才要会能可没一个些么"
+_HAN = "".join(map(chr, range(0x4E00, 0x6600)))
 _KANA = "".join(map(chr, range(0x3041, 0x3094)))
 _JUNK = "?_#~^|\\/=%&*+<>@`´¬¤§¶·°□�"
 _JUNK_WORDS = ["br", "nbsp", "amp", "x92", "par", "rsquo", "CR", "Â", "â", "Ã", "ì", "Õ", "20", "n"]
@@ -110,27 +116,58 @@ def _in_syllables(text: str, chance: random.Random) -> str:
     return re.sub(rf"\w{{{chance.randint(3, 5)}}}(?=\w\w)", r"\g<0> ", text)
 
 
-def _in_characters(text: str, chance: random.Random) -> str:
-    """Each syllable becomes a Chinese character or a kana, and no spaces are left."""
-    letters, size = chance.randint(2, 5), chance.choice([1500, 3000, 6000])
-    particles = chance.choice([_CHINESE_PARTICLES, _KANA])
-
-    def written(found: re.Match[str]) -> str:
-        word = found[0]
-        if len(word) <= 3:
-            return particles[crc32(word.encode()) % len(particles)]
-        parts = (word[start : start + letters] for start in range(0, len(word), letters))
-        return "".join(chr(0x4E00 + crc32(part.encode()) % size) for part in parts)
-
+def _without_spaces(text: str, spell: Callable[[str], str]) -> str:
     marks = str.maketrans(",.!?;:", "，。！？；：", " '")
-    return re.sub(r"[^\W\d]+", written, text.lower()).translate(marks)
+    return re.sub(r"[^\W\d]+", lambda word: spell(word[0]), text.lower()).translate(marks)
 
 
-LANGUAGES = _agglutinated, _in_syllables, _in_characters, _in_characters
+def _spelt(letters: str, size: int, signs: Sequence[str]) -> str:
+    """One of the signs for every ``size`` letters, always the same for the same letters."""
+    parts = (letters[start : start + size] for start in range(0, len(letters), size))
+    return "".join(signs[crc32(part.encode()) % len(signs)] for part in parts)
+
+
+def _like_chinese(text: str, chance: random.Random) -> str:
+    size, signs = chance.randint(2, 5), _HAN[: chance.choice([1500, 3000, 6000])]
+    return _without_spaces(
+        text, lambda word: _spelt(word, *((size, signs) if len(word) > 3 else (3, _PARTICLES)))
+    )
+
+
+def _like_japanese(text: str, chance: random.Random) -> str:
+    """Stems in Chinese characters; endings and short words in kana."""
+    size, ending = chance.randint(1, 2), chance.randint(1, 3)
+
+    def spell(word: str) -> str:
+        stem = len(word) - ending if len(word) > 4 else 0
+        return _spelt(word[:stem], 3, _HAN[:2500]) + _spelt(word[stem:], size, _KANA)
+
+    return _without_spaces(text, spell)
+
+
+LANGUAGES = _agglutinated, _in_syllables, _like_chinese, _like_japanese
 """Each turns the corpora's languages into one of another build, with the authors' habits intact."""
-FORMS = _lower_case, _tokenised, _unpunctuated, _transcribed, _bullets, _unaccented, _upper_case
+FORMS = {
+    "lower case": _lower_case,
+    "tokenised": _tokenised,
+    "no punctuation": _unpunctuated,
+    "neither capitals nor punctuation": _transcribed,
+    "bullets": _bullets,
+    "no accents": _unaccented,
+    "upper case": _upper_case,
+}
 DAMAGE = _misencoded, _misencoded, _misencoded, _wrapped, _wrapped, _respelt, _respelt
 DAMAGE += _house_styled, _house_styled, _shuffled
+
+
+def retold(text: str, story: str, share: float, chance: random.Random) -> str:
+    """The text with a share of its longer words drawn from a story, as if it told that story."""
+    words = _CONTENT.findall(story)
+
+    def replaced(found: re.Match[str]) -> str:
+        return chance.choice(words) if words and chance.random() < share else found[0]
+
+    return _CONTENT.sub(replaced, text)
 
 
 def speech_and_narration(story: str) -> tuple[str, str]:

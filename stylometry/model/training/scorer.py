@@ -1,6 +1,6 @@
 """Fits the scorer's networks on measured trials, by the cross-entropy that Cllr measures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,33 +9,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.model.background import Floats
-from samehand.stylometry.model.compare import Measures
-from samehand.stylometry.model.inputs import Inputs, inputs_of
-from samehand.stylometry.model.scorer import DOUBTS, STANDARDISED, Scorer, log_ratio, network
+from samehand.stylometry.model.inputs import Inputs
+from samehand.stylometry.model.scorer import (
+    DOUBTS,
+    GATE,
+    REGIMES,
+    STANDARDISED,
+    Scorer,
+    Weights,
+    expert,
+    given,
+    log_ratio,
+    outputs,
+    read_by,
+)
 from samehand.stylometry.model.training import conditions as co
+from samehand.stylometry.model.training import references
 from samehand.stylometry.model.training import trials as tr
-from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.model.views import FAMILIES, VIEWS
 
-_BATCH, _RATE = 512, 0.01
+_BATCH, _RATE, _COHORT_NOISE = 512, 0.01, 0.25
 _WARNED_WITHOUT_CAUSE = 0.02
+_MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.0, tr.RECODED: 2.0, tr.ONE_WORK: 2.0, tr.GENRES: 4.0, tr.DAMAGE: 2.0}
 
 
 class Recipe(NamedTuple):
-    """The settings, as chosen on the first fold of authors and on sources left out in turn."""
+    """How one part of the scorer is fitted."""
 
-    networks: int = 4
-    steps: int = 4000
-    hidden: int = 48
-    mixtures: int = 4
-    decay: float = 3e-5
-    mixing_decay: float = 3e-4
-    noise: float = 0.1
-    unmet_noise: float = 1.0
-    """Added to the conditions where the background has not met the kind. There are few sources,
-    and without it the network tells them apart and learns each one's neutral point."""
-    met_importance: float = 2.0
+    hidden: int
+    mixtures: int
+    steps: int
+    decay: float
+    mixing_decay: float
+    noise: float
+    """Added to the conditions. There are few sources, and without it a network tells them apart
+    and learns each one's neutral point, which is of no use for a kind that it has not met."""
+    other_regimes: float
+    """How much the pairs of the other regimes count."""
+    networks: int = 3
+
+
+RECIPES = {
+    "met": Recipe(48, 4, 2200, 1e-4, 6e-4, noise=0.45, other_regimes=0.05),
+    "unmet": Recipe(16, 2, 1500, 2e-4, 8e-3, noise=1.0, other_regimes=0.02),
+    "mismatched": Recipe(8, 1, 800, 1e-3, 2e-2, noise=1.0, other_regimes=0.01),
+    GATE: Recipe(48, 0, 2000, 1e-4, 0, noise=0.6, other_regimes=1),
+}
+"""As chosen by cross-validation over the fitted authors, with sources left out in turn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +69,7 @@ class Examples:
     @cached_property
     def inputs(self) -> Inputs:
         """The scorer's inputs."""
-        columns = zip(*(each.measures for each in self.observed), strict=True)
-        inputs = inputs_of(Measures(*map(np.concatenate, columns)))
-        return Inputs(*(each.astype(np.float32) for each in inputs))
+        return Inputs(*map(np.concatenate, zip(*(o.inputs for o in self.observed), strict=True)))
 
     @cached_property
     def same(self) -> NDArray[np.bool_]:
@@ -69,18 +89,26 @@ class Examples:
         return np.repeat(found, [len(each.same) for each in self.observed])
 
     @cached_property
+    def regimes(self) -> NDArray[np.intp]:
+        """Each pair's place in `REGIMES`."""
+        return np.where(self.among("variant", *_MISMATCHED), 2, 1 - self.among("condition", co.MET))
+
+    @cached_property
     def doubts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Shaped (pair, doubt): where each of `DOUBTS` is due, and where it surely is not."""
-        plain, sound = self.among("variant", tr.PLAIN), self.among("reference", co.RIGHT, co.BATCH)
+        plain, sound = (
+            self.among("variant", tr.PLAIN),
+            self.among("reference", references.RIGHT, references.BATCH),
+        )
         due_and_not = {
-            "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED, tr.REGISTERS), plain),
-            "subject": (self.among("variant", tr.ONE_STORY, tr.SAME_TOPIC) & ~self.same, plain),
+            "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED), plain),
+            "subject": (self.among("variant", tr.RETOLD), plain),
             "familiarity": (
                 self.among("condition", co.KIND_OUT, co.NARROW),
                 self.among("condition", co.MET) & plain,
             ),
-            "reference": (self.among("reference", co.WRONG), sound & plain),
-            "reference_authors": (self.among("reference", co.ONE_AUTHOR), sound),
+            "reference": (self.among("reference", references.WRONG), sound & plain),
+            "reference_authors": (self.among("reference", references.ONE_AUTHOR), sound),
         }
         due, undue = np.array([due_and_not[name] for name in DOUBTS]).transpose(1, 2, 0)
         return due, undue
@@ -91,92 +119,108 @@ def _usual(inputs: Inputs) -> dict[str, Floats]:
     usual = {}
     for name in STANDARDISED:
         values = getattr(inputs, name)
-        values = values[with_cohort if "cohort" in name else whole | (name == "facts")]
+        values = values[with_cohort if "cohort" in name else whole | ("facts" in name)]
         mean = values.mean(axis=0, dtype=np.float64) * (name != "cohort_scores")
         usual[f"usual/{name}"] = np.array([mean, values.std(axis=0, dtype=np.float64) + 1e-3], "f4")
     return usual
 
 
 def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) -> dict[str, Any]:
-    given = (
-        sum(each.shape[1] for each in (inputs.facts, inputs.conditions, inputs.cohort_conditions))
-        + 1
-    )
-    mixtures = len(FAMILIES) * recipe.mixtures
-    outputs = mixtures + 2 * len(FAMILIES) + 2 + len(DOUBTS)
+    def drawn(spread: float, *shape: int) -> Floats:
+        return chance.normal(0, spread, (recipe.networks, *shape))
+
+    conditions, mixtures = given(inputs).shape[1], len(FAMILIES) * recipe.mixtures
+    count = mixtures + 2 * len(FAMILIES) + 2 if mixtures else len(REGIMES) + len(DOUBTS)
     return {
-        "hidden": chance.normal(0, 0.5 / given**0.5, (given, recipe.hidden)),
-        "hidden_bias": chance.normal(0, 0.1, recipe.hidden),
-        "outputs": chance.normal(0, 0.05, (recipe.hidden, outputs)),
-        "outputs_bias": np.zeros(outputs),
-        "mixing": chance.normal(0, 0.02, (*inputs.scores.shape[1:], recipe.mixtures)),
-        "cohort_mixing": chance.normal(0, 0.02, (inputs.cohort_scores.shape[1], mixtures)),
-        "direct": np.zeros((given, len(FAMILIES))),
+        "hidden": drawn(0.5 / conditions**0.5, conditions, recipe.hidden),
+        "hidden_bias": drawn(0.1, 1, recipe.hidden),
+        "outputs": drawn(0.05, recipe.hidden, count),
+        "outputs_bias": drawn(0, 1, count),
+        "mixing": drawn(
+            0.02, len(VIEWS), inputs.scores.shape[2] + inputs.own_scores.shape[2], recipe.mixtures
+        ),
+        "cohort_mixing": drawn(0.02, inputs.cohort_scores.shape[1], mixtures),
+        "direct": drawn(0, conditions, len(FAMILIES)),
     }
+
+
+def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any) -> Any:
+    evidence, chances = expert(weights, inputs, xp)
+    return xp.logaddexp(0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp)).mean()
+
+
+def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
+    """``labels`` has a flag for each regime, then for each doubt a sign and a weight in one."""
+    regimes, doubts = xp.split(outputs(weights, given(inputs, xp), xp), [len(REGIMES)], axis=2)
+    regime, doubted = xp.split(labels, [len(REGIMES)], axis=1)
+    doubted *= (np.arange(len(DOUBTS)) < DOUBTS.index("reference")) | (
+        inputs.has_cohort[:, None] > 0
+    )
+    of_regimes = xp.log(xp.exp(regimes).sum(axis=2)) - (regimes * regime).sum(axis=2)
+    of_doubts = xp.logaddexp(0, -xp.sign(doubted) * doubts) * xp.abs(doubted)
+    return of_regimes.mean() + of_doubts.mean()
+
+
+def _fitted(
+    part: str, inputs: Inputs, labels: Any, shares: Floats, recipe: Recipe, seed: int
+) -> Weights:
+    """Adam on batches that are drawn by ``shares``. Half of each lose their reference."""
+    import jax
+    import jax.numpy as jnp
+    import optax
+
+    def penalised(weights: Weights, batch: Inputs, labels: Any) -> Any:
+        sizes = {name: (each**2).sum() / recipe.networks for name, each in weights.items()}
+        penalty = recipe.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
+        loss = _gate_loss if part == GATE else _expert_loss
+        penalty += recipe.mixing_decay * sizes["mixing"]
+        return loss(weights, read_by(part, batch), labels, jnp) + penalty
+
+    adam = optax.adam(optax.cosine_decay_schedule(_RATE, recipe.steps))
+
+    @jax.jit
+    def step(weights: Any, state: Any, batch: Inputs, labels: Any) -> Any:
+        updates, state = adam.update(jax.grad(penalised)(weights, batch, labels), state)
+        return optax.apply_updates(weights, updates), state
+
+    chance = np.random.default_rng(seed)
+    weights = _first_weights(Inputs(*(each[:1] for each in inputs)), recipe, chance)
+    state = adam.init(weights)
+    for rows in chance.choice(len(shares), (recipe.steps, _BATCH), p=shares / shares.sum()):
+        batch = Inputs(*(each[rows] for each in inputs))
+        batch.has_cohort[chance.random(_BATCH) < 0.5] = 0
+        for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
+            noise = _COHORT_NOISE if values is batch.cohort_conditions else recipe.noise
+            values += noise * chance.standard_normal(values.shape, np.float32)
+        weights, state = step(weights, state, batch, labels[rows])
+    return {name: np.asarray(each) for name, each in weights.items()}
 
 
 def fit_scorer(
     examples: Examples,
     seed: int,
-    recipe: Recipe = Recipe(),  # noqa: B008
-    wanted: NDArray[np.bool_] | None = None,
+    wanted: NDArray[np.bool_] | bool = True,
+    recipes: Mapping[str, Recipe] = RECIPES,
 ) -> Scorer:
-    """Fits the networks by Adam on the ``wanted`` pairs, or on all. It needs JAX and Optax."""
-    import jax
-    import jax.numpy as jnp
-    import optax
-
-    def loss(weights: dict[str, Any], inputs: Inputs, signs: Any, doubted: Any) -> Any:
-        evidence, chances, doubts = network(weights, inputs, jnp)
-        cost = jax.nn.softplus(-signs * log_ratio(evidence.sum(axis=1), chances, jnp)).mean()
-        cost += 0.1 * (jax.nn.softplus(-doubted * doubts) * jnp.abs(doubted)).mean()
-        sizes = {name: (each**2).sum() for name, each in weights.items()}
-        cost += recipe.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
-        return cost + recipe.mixing_decay * sizes["mixing"]
-
-    adam = optax.adam(optax.cosine_decay_schedule(_RATE, recipe.steps))
-
-    @jax.jit
-    def step(weights: Any, state: Any, *batch: Any) -> Any:
-        updates, state = adam.update(jax.grad(loss)(weights, *batch), state)
-        return optax.apply_updates(weights, updates), state
-
+    """Fits the gate and the experts on the ``wanted`` pairs. It needs JAX and Optax."""
     arrays: dict[str, Any] = _usual(examples.inputs)
     inputs = Scorer(arrays).standardised(examples.inputs)
-    met, (due, undue) = examples.among("condition", co.MET), examples.doubts
-    shares = (
-        examples.balance
-        * np.where(met, recipe.met_importance, 1)
-        * (1 if wanted is None else wanted)
-    )
+    shares = examples.balance * wanted
     for variant, importance in _IMPORTANCE.items():
         shares[examples.among("variant", variant)] *= importance
-    noise = np.where(met, recipe.noise, recipe.unmet_noise).astype(np.float32)[:, None]
-    doubted = (due * 3.0 - undue).astype(np.float32)
+    due, undue = examples.doubts
+    for part, recipe in recipes.items():
+        if part == GATE:
+            labels = np.hstack([np.eye(len(REGIMES))[examples.regimes], 3.0 * due - undue])
+            weights = _fitted(part, inputs, labels, shares, recipe, seed)
+        else:
+            own = np.where(examples.regimes == REGIMES.index(part), 1, recipe.other_regimes)
+            weights = _fitted(part, inputs, 1.0 * examples.same, shares * own, recipe, seed)
+        arrays |= {f"{part}/{name}": each for name, each in weights.items()}
 
-    chance, members = np.random.default_rng(seed), []
-    for _ in range(recipe.networks):
-        weights = _first_weights(inputs, recipe, chance)
-        state = adam.init(weights)
-        for rows in chance.choice(len(shares), (recipe.steps, _BATCH), p=shares / shares.sum()):
-            batch = Inputs(*(each[rows] for each in inputs))
-            batch.has_cohort[chance.random(_BATCH) < 0.5] = 0
-            batch.conditions[:] += noise[rows] * chance.standard_normal(
-                batch.conditions.shape, "f4"
-            )
-            batch.cohort_conditions[:] += 0.2 * chance.standard_normal(
-                batch.cohort_conditions.shape, "f4"
-            )
-            labels = doubted[rows]
-            labels[batch.has_cohort == 0, DOUBTS.index("reference") :] = 0
-            weights, state = step(weights, state, batch, 2.0 * examples.same[rows] - 1, labels)
-        members.append(weights)
-    arrays |= {name: np.stack([np.asarray(each[name]) for each in members]) for name in weights}
-
-    some = chance.permutation(len(shares))[:30_000]
-    doubts = Scorer(arrays).output(Inputs(*(each[some] for each in examples.inputs))).doubts
-    without_cause = (each[rows] for each, rows in zip(doubts.T, undue[some].T, strict=True))
-    above = [
-        np.quantile(each, 1 - _WARNED_WITHOUT_CAUSE) if len(each) else 0 for each in without_cause
-    ]
-    return Scorer(arrays | {"doubts/above": np.array(above, np.float32)})
+    some = np.random.default_rng(seed).permutation(len(shares))[:30_000]
+    unwarned = Scorer(arrays | {"doubts/above": np.zeros(len(DOUBTS))})
+    doubts = unwarned.score(Inputs(*(each[some] for each in examples.inputs))).doubts
+    without_cause = np.ma.masked_array(doubts, ~undue[some]).filled(np.nan)
+    above = np.nanquantile(without_cause, 1 - _WARNED_WITHOUT_CAUSE, axis=0)
+    return Scorer(arrays | {"doubts/above": above.astype(np.float32)})

@@ -18,8 +18,9 @@ from samehand.stylometry.text.chunking import word_edge
 from samehand.stylometry.text.tokens import count_words
 
 PLAIN, SAME_TOPIC, ONE_WORK, ONE_STORY = "plain", "same topic", "one work", "one story"
+RETOLD = "retold"
 GENRES, REGISTERS, DISGUISE, UNRELATED = "genres", "registers", "disguise", "unrelated kinds"
-FORM, DAMAGE, ONE_SIDED, FEWER_FAMILIES = "form", "damage", "one-sided", "fewer families"
+FORM, DAMAGE, ONE_SIDED = "form", "damage", "one-sided"
 RECODED = "recoded"
 
 _ANCHORS, _STRANGERS, _ATTEMPTS = 48, 2, 8
@@ -118,7 +119,8 @@ def shared_topics(anchors: Sequence[Anchor]) -> NDArray[np.floating]:
     return np.array([[(q in k) + (q.partition("/")[0] in s) for k, s in both] for q in asked]) / 2
 
 
-def _shared_words(anchors: Sequence[Anchor]) -> NDArray[np.floating]:
+def shared_words(anchors: Sequence[Anchor]) -> NDArray[np.floating]:
+    """The TF-IDF cosine of the longer words of each questioned side and each known one."""
     sides = [" ".join(text.text for text in side) for anchor in anchors for side in anchor]
     vectors = TfidfVectorizer(
         binary=True, token_pattern=r"\w{5,}|[\u3400-\u9fff]{2}|$"
@@ -162,10 +164,25 @@ def _shortener(chance: random.Random) -> Callable[[Text], str]:
 
 def distorter(variant: str, chance: random.Random) -> Callable[[Text], str]:
     """One form or one kind of damage, to be laid over any number of texts alike."""
-    choices = {FORM: distortions.FORMS, DAMAGE: distortions.DAMAGE}
-    distort = chance.choice(choices.get(variant, (*distortions.FORMS, *distortions.DAMAGE)))
+    forms, damage = list(distortions.FORMS.values()), list(distortions.DAMAGE)
+    distort = chance.choice({FORM: forms, DAMAGE: damage}.get(variant, forms + damage))
     seed = chance.random()
     return lambda text: as_measured(distort(text.text, random.Random(seed)), text.language)
+
+
+def _retold(trials: Trials, chance: random.Random) -> Trials:
+    """The trials with each questioned text made to tell the story of its pair's first known one."""
+    share, anchors, rows = chance.uniform(0.2, 0.7), list(trials.anchors), []
+    for asked, known in zip(trials.questioned, trials.known, strict=True):
+        anchor, story = trials.anchors[asked], trials.anchors[known].known[0].text
+        told = (
+            t._replace(text=distortions.retold(t.text, story, share, chance))
+            for t in anchor.questioned
+        )
+        # An author's own anchor is replaced, and a stranger's is added.
+        rows.append(known if asked == known else len(anchors))
+        anchors[rows[-1] : rows[-1] + 1] = [anchor._replace(questioned=tuple(told))]
+    return Trials(anchors, np.array(rows, np.intp), trials.known)
 
 
 def _registers(stories: Sequence[Text]) -> list[list[Text]]:
@@ -194,11 +211,11 @@ def draw(
 ) -> Trials:
     """A set of trials of one variant, from the two `pools`."""
     if variant == UNRELATED:
-        # No author is known in both kinds, so strangers stand for both answers: nothing can be told.
+        # No author is known in both kinds, so strangers stand for both answers.
         sides = (draw_anchors(pool, pool, chance, any_topic=True) for pool in (known, questioned))
         anchors = [Anchor(one.known, other.questioned) for one, other in zip(*sides, strict=False)]
         return paired(anchors, chance)
-    sizes = _KNOWN[:8] if variant in (FORM, DAMAGE, ONE_SIDED, ONE_STORY) else _KNOWN
+    sizes = _KNOWN[:8] if variant in (FORM, DAMAGE, ONE_SIDED, ONE_STORY, RETOLD) else _KNOWN
     any_topic = variant in (ONE_WORK, ONE_STORY)
     anchors = draw_anchors(known, questioned, chance, sizes=sizes, any_topic=any_topic)
     if chance.random() < 0.3:
@@ -209,6 +226,8 @@ def draw(
         changes = chance.sample([distort, _as_it_is if variant == ONE_SIDED else distort], 2)
         anchors = _rewritten(anchors, *changes)
     if variant == ONE_STORY and len(anchors) > 10:
-        return paired(anchors, chance, _shared_words(anchors))
+        return paired(anchors, chance, shared_words(anchors))
+    if variant == RETOLD:
+        return _retold(paired(anchors[: _ANCHORS // 2], chance), chance)
     topics = shared_topics(anchors)
     return paired(anchors, chance, topics if variant == SAME_TOPIC else topics == 0.5)

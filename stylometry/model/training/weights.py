@@ -36,6 +36,7 @@ class Batch(NamedTuple):
     """The products of the texts' unlisted features, shaped (view, text, text)."""
     strangers: Floats
     """Shaped (questioned, known): 1 for different authors."""
+    source: str | None
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def batches(corpus: Corpus, condition: Condition, count: int, seed: int) -> Iter
             sides = [each.questioned for each in anchors] + [each.known for each in anchors]
             counts = corpus.counts.pool([[rows[text] for text in side] for side in sides])
             strangers = (authors[:, None] != authors).astype(np.float32)
-            yield Batch(inputs, *_residuals(statistics, directions, counts), strangers)
+            yield Batch(inputs, *_residuals(statistics, directions, counts), strangers, source)
 
 
 def _residuals(statistics: Statistics, directions: Floats, counts: Counts) -> tuple[Floats, Floats]:
@@ -136,5 +137,5 @@ def fit_weights(examples: Sequence[Batch], seed: int, steps: int = _STEPS) -> Ne
 
     state = adam.init(parameters)
     for index in chance.integers(len(examples), size=steps):
-        parameters, state = step(parameters, state, examples[index])
+        parameters, state = step(parameters, state, examples[index]._replace(source=None))
     return Network({name: np.asarray(value) for name, value in parameters.items()})

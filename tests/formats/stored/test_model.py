@@ -1,9 +1,10 @@
 import json
+import shutil
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
-from samehand.formats.stored import model
 from samehand.pipeline import verify_case
 from samehand.stylometry.reevaluation.basis import reference_digest
 from samehand.stylometry.reference import packing
@@ -23,14 +24,31 @@ def test_the_schema_has_every_stored_array_with_its_type():
     assert kinds <= rows
 
 
-def test_a_model_of_an_older_method_version_says_so(monkeypatch):
+def demo(*names):
+    return [(files("samehand.configs") / "demo" / f"writer-{n}.txt").read_text("utf-8") for n in names]
+
+
+def test_weights_whose_figures_have_not_changed_are_kept_in_silence():
     case = json.loads((STORED / "model-1-cases.json").read_text())[0]
+    verdict = verify_case(case["known"], case["questioned"], model=STORED / "model-1")
+    assert not [warning for warning in verdict.warnings if warning.startswith("older model")]
 
-    def said():
-        verdict = verify_case(case["known"], case["questioned"], model=STORED / "model-1")
-        return [warning for warning in verdict.warnings if warning.startswith("older model: ")]
 
-    monkeypatch.setattr(model, "METHOD_VERSION", 1)
-    assert said() == []
-    monkeypatch.setattr(model, "METHOD_VERSION", 2)
-    assert "method version 1" in said()[0]
+def test_a_model_of_76d6939_keeps_its_settings_and_reference_and_gives_sound_verdicts():
+    known, own, other = demo("h_bakery", "h_outing"), *demo("h_snow", "i_river")
+    same, different = (verify_case(known, q, model=STORED / "model-76d6939") for q in (own, other))
+    assert (same.verdict, different.verdict) == ("same", "different")
+    assert (same.reference, same.methods.keys()) == ("model", {"hand", "cohort"})
+    assert any(each.startswith("older model: its weights for hand were") for each in same.warnings)
+
+
+def test_weights_for_the_earlier_default_are_not_applied_to_todays_figures(tmp_path):
+    altered = shutil.copytree(STORED / "model-76d6939", tmp_path / "model")
+    stored = json.loads((altered / "model.json").read_text())
+    for calibration in stored["calibrations"]:
+        if calibration["methods"] == ["hand"]:
+            calibration["weights"] = dict.fromkeys(calibration["weights"], -9.0)
+    (altered / "model.json").write_text(json.dumps(stored))
+    *known, questioned = demo("h_bakery", "h_outing", "h_snow")
+    ratios = {verify_case(known, questioned, model=m).log10_lr for m in (altered, STORED / "model-76d6939")}
+    assert len(ratios) == 1

@@ -111,6 +111,12 @@ def test_settings_that_the_calibration_has_not_seen_are_flagged_or_refused(bench
         Judge(VerifierSettings(methods=("cohort",), families=("punctuation",))).check()
 
 
+def test_weights_for_other_settings_give_a_ratio_and_no_verdict(bench):
+    as_fitted = bench.verdict(bench.pair(1, 1), methods=("cohort",))
+    other = bench.verdict(bench.pair(1, 1), methods=("cohort",), cleaning={"non_words": True})
+    assert (as_fitted.verdict, other.verdict) == ("same", "undecided") and other.log10_lr > 0
+
+
 def test_a_problem_with_a_thousand_known_texts(bench):
     verdict = bench.verdict(bench.pair(1, 1, known=1000, words=40))
     assert len(verdict.documents) == 1001 and verdict.log10_lr is not None

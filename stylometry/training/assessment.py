@@ -1,0 +1,135 @@
+"""What ships beside the weights: how ratios spread, how sure each is, and held-out accuracy."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samehand.stylometry.calibration import intervals
+from samehand.stylometry.calibration.calibration import MOST_BOUND, Calibration, bounded
+from samehand.stylometry.calibration.terms import Lengths
+from samehand.stylometry.core.references import Reference
+from samehand.stylometry.evaluation.metrics import Answers
+from samehand.stylometry.model.comparer import KEY, Comparer, Comparison, reference_arrays
+from samehand.stylometry.model.counts import encode
+from samehand.stylometry.model.inputs import Inputs
+from samehand.stylometry.model.shipped import StyleModel
+from samehand.stylometry.model.training import trials as tr
+from samehand.stylometry.model.training.corpus import OWN, Text
+from samehand.stylometry.model.training.scorer import Examples
+from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.reference.index import build_reference
+from samehand.stylometry.reference.sampling import passages_of, select
+from samehand.stylometry.text.chunking import equal_chunks
+
+_UNDECIDED_BELOW, _USUAL_WORDS, _QUANTILES = 0.2, (60, 8000), np.linspace(0, 1, 101)
+_CASES, _HELD_OUT_CASES, _PARTS, _MOST_PASSAGES = 20_000, 200, 8, 300
+
+
+def calibrations(model: StyleModel, examples: Examples, signature: str) -> Iterator[Calibration]:
+    """The default method's, which only add its shares up and record how its ratios spread."""
+    rows = np.flatnonzero(examples.among("variant", tr.PLAIN) & (examples.inputs.has_cohort > 0))
+    rows = np.random.default_rng(0).permutation(rows)[:_CASES]
+    inputs, same = Inputs(*(each[rows] for each in examples.inputs)), examples.same[rows]
+    for reference in ("any", "none"):
+        given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
+        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MOST_BOUND)
+        spread = [
+            tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
+        ]
+        for families in (some for size in (3, 2, 1) for some in combinations(FAMILIES, size)):
+            weights = {f"hand.{family}": 1.0 for family in families}
+            limits = MOST_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
+            yield Calibration(
+                ("hand",), families, reference, signature, weights, *limits, *spread, len(rows)
+            )
+
+
+def reference_of(texts: Sequence[Text]) -> Reference:
+    """The reference that cleaned texts by author give."""
+    found = (each for text in texts for each in passages_of([text.text], 0, text.author))
+    passages = select(found, _MOST_PASSAGES)
+    return build_reference(passages, {KEY: reference_arrays(encode([p.text for p in passages]))})
+
+
+def usual_trials(texts: Sequence[Text], known: int, count: int, chance: random.Random) -> tr.Trials:
+    """So many known texts against a text on another topic, by their author or from their site."""
+    own = [text for text in texts if text.kind == OWN]
+    drawn = tr.draw_anchors(own, own, chance, count=count, sizes=(known,), questioned_sizes=(1,))
+    anchors = [anchor for anchor in drawn if len(anchor.known) == known]
+    topics = tr.shared_topics(anchors) if anchors else None
+    return tr.paired(anchors, chance, None if topics is None else (topics == 0.5) - topics // 1)
+
+
+def _compared(comparer: Comparer, trials: tr.Trials, half: int | None = None) -> Comparison:
+    """With ``half``, of only the even or only the odd parts of each text."""
+
+    def read(text: Text) -> str:
+        return text.text if half is None else " ".join(equal_chunks(text.text, _PARTS)[half::2])
+
+    sides = comparer.of_texts([[*map(read, side)] for anchor in trials.anchors for side in anchor])
+    return comparer.compare(sides, sides, (2 * trials.questioned + 1, 2 * trials.known))
+
+
+def _moves(
+    trials: tr.Trials, both: Sequence[Comparison], share: float, authors: int
+) -> Iterator[tuple[intervals.Setting, float]]:
+    """Each trial's setting, and how far its ratio lies from its replicate's; both ways round."""
+    words = encode([" ".join(t.text for t in side) for a in trials.anchors for side in a]).words
+    for own, other in (both, both[::-1]):
+        for n, (asked, known) in enumerate(zip(trials.questioned, trials.known, strict=True)):
+            lengths = Lengths(*(round(share * words[row]) for row in (2 * asked + 1, 2 * known)), 1)
+            setting = intervals.Setting(
+                own.log10_lr[n], (own.least[n], own.most[n]), lengths, authors
+            )
+            yield setting, other.log10_lr[n] - own.log10_lr[n]
+
+
+def interval_regressions(
+    model: StyleModel, sources: Mapping[str, Sequence[Text]], seed: int
+) -> dict[str, Any]:
+    """How far a ratio moves with other passages by its writers, or other reference authors."""
+    chance = random.Random(seed)
+    moves: dict[str, list[Any]] = {intervals.REFERENCE: [], intervals.PASSAGES: []}
+    for texts in sources.values():
+        authors = list(tr.by_author(texts).values())
+        chance.shuffle(authors)
+        size = min(chance.choice([8, 20, 50]), len(authors) // 3)
+        first, second, rest = (
+            [t for own in part for t in own]
+            for part in (authors[:size], authors[size : 2 * size], authors[2 * size :])
+        )
+        trials = usual_trials(rest, chance.randint(1, 3), 30, chance)
+        if min(len(first), len(second), len(trials.known)) < 30:
+            continue
+        language = texts[0].language
+        both = [Comparer(language, reference_of(each), model=model) for each in (first, second)]
+        moves[intervals.REFERENCE] += _moves(trials, [_compared(c, trials) for c in both], 1, size)
+        for comparer, count in ((both[0], size), (Comparer(language, model=model), 0)):
+            halves = [_compared(comparer, trials, half) for half in (0, 1)]
+            moves[intervals.PASSAGES] += _moves(trials, halves, 0.5, count)
+    return {source: intervals.regression(found) for source, found in moves.items()}
+
+
+class Accuracy(NamedTuple):
+    """Of one source's held-out authors: AUC and Cllr with no reference, and with one."""
+
+    source: str
+    authors: int
+    known: int
+    figures: tuple[float, ...]
+
+
+def held_out_accuracy(
+    model: StyleModel, texts: Sequence[Text], others: Sequence[Text], known: int
+) -> Accuracy:
+    """Scores one source's cleaned, held-out texts. ``others`` are its texts that were fitted on."""
+    trials, figures = usual_trials(texts, known, _HELD_OUT_CASES, random.Random(0)), []
+    for reference in (None, reference_of([text for text in others if text.kind == OWN])):
+        ratios = _compared(Comparer(texts[0].language, reference, model=model), trials).log10_lr
+        report = Answers(trials.same, 1 / (1 + 10**-ratios), ratios).report()
+        figures += [report["auc"], report["cllr"]]
+    authors = len({anchor.author for anchor in trials.anchors})
+    return Accuracy(texts[0].source, authors, known, tuple(figures))
