@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.features.bare import BareText
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, Positions, is_listed, ngrams
 from samehand.stylometry.text.tokens import Tokens
@@ -37,8 +36,6 @@ class Occurrences:
     units: Units | None = None
     firsts: Positions | None = None
     caseless: bool = False
-    joiner: str = " "
-    """What stands between the units in a label."""
 
     def span(self, index: int) -> tuple[int, int]:
         """The characters at which an occurrence starts and ends."""
@@ -51,7 +48,7 @@ class Occurrences:
         """The feature of an occurrence, spelt for a reader."""
         first = self._first(index)
         if self.units is not None:
-            return self.joiner.join(map(self.units.spell, range(first, first + self.size)))
+            return " ".join(map(self.units.spell, range(first, first + self.size)))
         letters = text[first : first + self.size]
         return letters.lower() if self.caseless else letters
 
@@ -72,11 +69,6 @@ class Reading:
     def is_function(self) -> NDArray[np.bool_]:
         """For each token, whether it is a function word."""
         return is_listed(self.function_codes, self.tokens.codes)
-
-    @cached_property
-    def bare(self) -> BareText:
-        """The words without capitals or marks."""
-        return BareText(self.tokens)
 
     def units(self, codes: Codes, spell: Callable[[int], str]) -> Units:
         """One unit a token."""

@@ -4,16 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
 from samehand.stylometry.core.references import Arrays
-from samehand.stylometry.features.aspects import view_named
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.views import BUCKET_BITS, buckets
+from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, buckets
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
 
@@ -30,25 +29,7 @@ LEAST_TEXTS = 3
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
     """For each view, the bucket of every feature that occurs in the text."""
-    found = _found_by_kernel(reading) if any(name in kernel.VIEWS for name in views) else {}
-    return [
-        found[name] if name in found else buckets(view_named(name).find(reading).codes)
-        for name in views
-    ]
-
-
-def _found_by_kernel(reading: Reading) -> dict[str, NDArray[np.int32]]:
-    """All the kernel's views at once, or none if there is no kernel."""
-    if not kernel.loops:
-        return {}
-    tokens, function_codes = reading.tokens, np.ascontiguousarray(reading.function_codes)
-    # Two views have a feature for each character at most, and the rest one for each token.
-    found = np.empty(2 * (len(tokens.kinds) + 1) + len(kernel.VIEWS) * len(tokens), np.int32)
-    ends = np.empty(len(kernel.VIEWS), np.int64)
-    text = tokens.kinds, tokens.folded, tokens.starts, tokens.ends
-    kernel.loops.aspect_buckets(*text, function_codes, found, ends)
-    spans = zip(kernel.VIEWS, pairwise([0, *ends.tolist()]), strict=True)
-    return {name: found[start:end] for name, (start, end) in spans}
+    return [buckets(VIEWS[name].find(reading).codes) for name in views]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +42,7 @@ class Vocabulary:
     """The bucket that each column counts; -1 in a view's last."""
 
     def __post_init__(self) -> None:
-        runs = [family for family, _ in groupby(view_named(name).family for name in self.views)]
+        runs = [family for family, _ in groupby(VIEWS[name].family for name in self.views)]
         if len(runs) > len(set(runs)):
             raise ValueError(f"each family's views must stand together, unlike {self.views}")
 
@@ -77,7 +58,7 @@ class Vocabulary:
                 found = text[index].astype(np.intp, copy=False)
                 spread[found] = spread.take(found) + 1  # once a text, however often it repeats
             common = np.flatnonzero(spread >= LEAST_TEXTS)
-            best = common[np.argsort(-spread[common], kind="stable")[: view_named(name).top]]
+            best = common[np.argsort(-spread[common], kind="stable")[: VIEWS[name].top]]
             columns.append(np.append(best, -1))
         return cls(views, function_codes, np.concatenate(columns).astype(np.int32))
 
@@ -107,7 +88,7 @@ class Vocabulary:
         """The columns of each family."""
         spans: dict[str, slice] = {}
         for name, columns in self.view_columns.items():
-            family = view_named(name).family
+            family = VIEWS[name].family
             spans[family] = slice(spans.get(family, columns).start, columns.stop)
         return spans
 
@@ -255,13 +236,13 @@ class Space:
     @cached_property
     def family_means(self) -> NDArray[np.float64]:
         """Averages figures by view into figures by family."""
-        families = np.array([view_named(name).family for name in self.vocabulary.views])
+        families = np.array([VIEWS[name].family for name in self.vocabulary.views])
         belongs = families == np.array(list(self.vocabulary.family_columns))[:, None]
         return np.where(belongs, 1 / self._family_sizes.astype(np.float64), 0)
 
     @cached_property
     def _family_sizes(self) -> Vectors:
-        families = [view_named(name).family for name in self.vocabulary.views]
+        families = [VIEWS[name].family for name in self.vocabulary.views]
         return np.array([families.count(family) for family in families], np.float32)
 
     def products(self, left: Vectors, right: Vectors) -> NDArray[np.float64]:

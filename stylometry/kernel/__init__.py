@@ -7,14 +7,6 @@ worker without the kernel is only slower. `module.c` lists the functions.
 from importlib import import_module
 from types import ModuleType
 
-# What `aspect_buckets` finds, in its order.
-VIEWS = (
-    *("bare_letters_3", "bare_letters_4", "bare_words", "bare_word_pairs"),
-    *("function_pairs", "ending_pairs"),
-    *("spacing_2", "spacing_4", "marked_pairs", "marked_triples"),
-    *("capital_pairs", "capitalised_words"),
-)
-
 loops: ModuleType | None
 try:
     loops = import_module("samehand.stylometry.kernel._loops")

@@ -16,7 +16,6 @@ enum { MISFIT = -1, NO_MEMORY = -2 };
 typedef Py_ssize_t Loop(const Array *arguments);
 
 Loop classify, token_bounds, running_codes, flag_listed, best_stretch;
-Loop aspect_buckets;
 Loop tally_halves, exponents, deviations, to_unit;
 
 /* As in text/characters.py. */
@@ -26,7 +25,6 @@ enum { UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UP
 typedef uint64_t Code;
 #define BASE 0x9E3779B97F4A7C15ULL
 #define MIXER 0xD6E8FEB86659FD93ULL
-#define SPREADER 0xBF58476D1CE4E5B9ULL
 #define BUCKET_BITS 17
 #define BUCKETS (1 << BUCKET_BITS)
 

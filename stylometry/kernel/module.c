@@ -49,7 +49,6 @@ WRAP(token_bounds, "188", 2)
 WRAP(running_codes, "888", 1)
 WRAP(flag_listed, "881", 1)
 WRAP(best_stretch, "88", 1)
-WRAP(aspect_buckets, "1888848", 2)
 WRAP(tally_halves, "424", 1)
 WRAP(exponents, "48444", 2)
 WRAP(deviations, "4844444", 1)
@@ -64,7 +63,6 @@ static PyMethodDef functions[] = {
     ENTRY(running_codes, "(values, powers, sums)"),
     ENTRY(flag_listed, "(listed, codes, flags)"),
     ENTRY(best_stretch, "(scores, best)"),
-    ENTRY(aspect_buckets, "(kinds, folded, starts, ends, function_codes, buckets, view_ends)"),
     ENTRY(tally_halves, "(buckets, lookup, halves)"),
     ENTRY(exponents, "(counts, edges, rates, totals, rows)"),
     ENTRY(deviations, "(counts, edges, rates, totals, means, weights, rows)"),

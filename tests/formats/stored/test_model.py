@@ -25,7 +25,9 @@ def test_the_schema_has_every_stored_array_with_its_type():
 
 
 def demo(*names):
-    return [(files("samehand.configs") / "demo" / f"writer-{n}.txt").read_text("utf-8") for n in names]
+    return [
+        (files("samehand.configs") / "demo" / f"writer-{n}.txt").read_text("utf-8") for n in names
+    ]
 
 
 def test_weights_whose_figures_have_not_changed_are_kept_in_silence():
@@ -50,5 +52,8 @@ def test_weights_for_the_earlier_default_are_not_applied_to_todays_figures(tmp_p
             calibration["weights"] = dict.fromkeys(calibration["weights"], -9.0)
     (altered / "model.json").write_text(json.dumps(stored))
     *known, questioned = demo("h_bakery", "h_outing", "h_snow")
-    ratios = {verify_case(known, questioned, model=m).log10_lr for m in (altered, STORED / "model-76d6939")}
+    ratios = {
+        verify_case(known, questioned, model=m).log10_lr
+        for m in (altered, STORED / "model-76d6939")
+    }
     assert len(ratios) == 1

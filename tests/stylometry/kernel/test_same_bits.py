@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from samehand.stylometry import kernel
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.space import Space, Vocabulary, find_buckets
-from samehand.stylometry.methods.hand.language_model import shipped_model
+from samehand.stylometry.features.views import VIEWS
 from samehand.stylometry.prose.spans import high_scoring
+from samehand.stylometry.reference.background import shipped_background
 from samehand.stylometry.text.hashing import SpanCoder, is_listed
 from samehand.stylometry.text.tokens import Tokens
 
@@ -49,11 +50,11 @@ def assert_same_arrays(work):
 @example(" ")
 @example("'a' 1,2, ,3 a''b 語'a a'語")
 def test_tokens_and_the_views_of_any_text(text):
-    function_codes = shipped_model("en").space.vocabulary.function_codes
+    function_codes = shipped_background("en").space.vocabulary.function_codes
 
     def read():
         tokens = Tokens(text)
-        views = find_buckets(Reading(tokens, function_codes), kernel.VIEWS)
+        views = find_buckets(Reading(tokens, function_codes), list(VIEWS))
         return tokens.kinds, tokens.folded, tokens.starts, tokens.ends, tokens.codes, *views
 
     assert_same_arrays(read)
@@ -72,7 +73,7 @@ def test_high_scoring_stretches(scores, least):
 
 @pytest.mark.parametrize("words", [0, 1, 40, 3000])
 def test_counts_and_vectors_of_a_text(writers, words):
-    space = shipped_model("en").space
+    space = shipped_background("en").space
     reading = Reading(Tokens(writers.text(1, 0, words)), space.vocabulary.function_codes)
 
     def vectors():
@@ -86,7 +87,7 @@ def test_counts_and_vectors_of_a_text(writers, words):
 @given(st.lists(st.integers(0, 300), min_size=1, max_size=4), st.integers(0, 99))
 def test_vectors_whatever_the_width_of_a_view(widths, seed):
     columns = np.concatenate([[*range(width), -1] for width in widths]).astype(np.int32)
-    vocabulary = Vocabulary(kernel.VIEWS[: len(widths)], np.array([], np.uint64), columns)
+    vocabulary = Vocabulary(tuple(VIEWS)[: len(widths)], np.array([], np.uint64), columns)
     counts = np.random.default_rng(seed).poisson(1.5, (6, len(columns))).astype(np.uint16)
     space = Space.fit(vocabulary, counts)
     assert_same_arrays(lambda: space.to_unit(space.deviations(counts)))

@@ -1,1 +1,0 @@
-"""The default method: what many hands taught, joined with what a reference shows."""
