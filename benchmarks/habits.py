@@ -38,7 +38,7 @@ def authors_of(name):
 
 
 def side_of(texts, code):
-    return Side([("", as_measured(text, code)) for text in texts])
+    return Side([("", as_measured(text, code)) for text in texts], texts)
 
 
 def key_of(habit):

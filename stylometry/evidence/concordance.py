@@ -51,12 +51,20 @@ class Side:
         self.text = "\n".join(text for _, text in texts)
         self.tokens = Tokens(self.text)
         self.words = max(self.tokens.word_count, 1)
-        self._original = "\n".join(originals)
+        self._original = regex.sub(r"[^\S\n]+", " ", "\n".join(originals))
         self._letters, self._places = _letters(self._original)
 
     def find(self, pattern: str) -> list[Span]:
         """The matches of a regular expression."""
         return [found.span() for found in regex.finditer(pattern, self.text)]
+
+    def was_typed(self, span: Span) -> bool:
+        """False for a space that cleaning left, as where it took the name from "ask @ann."."""
+        start, end = span
+        if " " not in self.text[start:end] or not self._original:
+            return True
+        around = regex.findall(r"\w{1,8}$", self.text[max(start - 8, 0) : start])
+        return "".join(around) + self.text[start:end] in self._original
 
     def lines(self, spans: Sequence[Span]) -> tuple[Line, ...]:
         """Up to `MOST_LINES` of the spans, in their order."""

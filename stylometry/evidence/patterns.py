@@ -192,7 +192,9 @@ def _of_words(
     place: str, forms: list[Words], kind: str, lexicon: Lexicon, spans: list[list[Span]]
 ) -> Pattern:
     """For the first of ``forms``, which is set against the others."""
-    label, (said, *others) = lexicon.written(forms[0]), (f"“{lexicon.written(f)}”" for f in forms)
+    label = lexicon.written(forms[0])
+    shown = (f"“{lexicon.written(form)}”" for form in forms)
+    said, *others = (regex.sub(r"\bi(?='[a-z])", "I", each) for each in shown)
     if place:
         # The model counts one word beside a mark, and none beside a line end. Each further feature
         # is a chance for another to share its hash, so only the usual spacing is asked for.
@@ -223,7 +225,7 @@ def _marks(sides: Sequence[Side], code: str) -> Iterator[Pattern]:
         if each.get("language", code) == code:
             view, like = each.get("view", "marks and spaces, in pairs"), each.get("like")
             probe = Probe(((view, tuple(like)),) if like else (), each.get("bound", ""))
-            spans = [side.find(each["find"]) for side in sides]
+            spans = [list(filter(side.was_typed, side.find(each["find"]))) for side in sides]
             yield Pattern(each["words"], each["words"], each["kind"], probe, spans)
     for mark, name in listed["names"].items():
         find, probe = regex.escape(mark), mark_probe(mark)

@@ -11,7 +11,7 @@ from samehand.stylometry.evidence.habits import searched, shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Usage
 from samehand.stylometry.features.categories import CATEGORIES
-from samehand.stylometry.text.cleaning import canonical
+from samehand.stylometry.text.cleaning import CleaningSettings, canonical, clean
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.direct import references_from
 
@@ -112,6 +112,14 @@ def test_opposite_choices_are_one_difference_with_both_counts():
     (habit,) = (each for each in habits.differing if "can" in each.words)
     counts = {use.times: use.otherwise for use in habit.uses}
     assert counts in ({3: 0, 0: 4}, {0: 3, 4: 0})
+
+
+def test_a_space_that_cleaning_left_is_no_habit():
+    typed = "Boats sank. We asked @ann. Oars snap. " * 4
+    for text, is_habit in ((typed, False), (typed.replace("@ann", ""), True)):
+        side = Side([("", clean(text, CleaningSettings())[0])], [text])
+        habits = shared_habits([side, side], Usage("en"))
+        assert ("a space before a full stop" in said(habits.agreeing)) == is_habit
 
 
 def test_further_sides_take_the_place_of_what_is_usual():
