@@ -124,8 +124,10 @@ def grouped_pairs(labels: Sequence[object], authors: Sequence[object]) -> tuple[
 def score(held_out: bool, count: int) -> Iterator[list[object]]:
     for kind, sources in KINDS.items():
         chance, several, pairs, single = random.Random(kind.lower()), [], [], []
+        pools = [works(source, held_out) for source in sources]
+        pools = [pool for pool in pools if any(len(found) > 1 for found in pool.values())]
         for turn in range(count):
-            by_author = works(sources[turn % len(sources)], held_out)
+            by_author = pools[turn % len(pools)]
             texts = several_hands(by_author, chance.randint(5, 30), chance.randint(3, 8), chance)
             authors, (labels, _) = [text.author for text in texts], clustered(texts)
             scores = bcubed_f(labels, authors), bcubed_f(by_delta(texts), authors)
@@ -178,12 +180,12 @@ def main() -> None:
     tree.JOIN_ABOVE = args.join_above
     if args.scale is not None:
         header = ["Texts", "Seconds", "CPU seconds", "Peak MB", "BCubed F"]
-        name, rows = "scale", scale(args.scale or [1000, 10_000])
+        print(markdown_table(header, scale(args.scale or [1000, 10_000])))
     else:
         header = ["Texts", "Mean hands", "Mean groups", "BCubed F", "Delta, told"]
         header += ["Grouped pairs by one author", "One hand: one group", "Or a warning"]
-        name, rows = "clusters", score(not args.fitted, args.collections)
-    publish("collections.md", name, markdown_table(header, rows), write=args.write)
+        table = markdown_table(header, score(not args.fitted, args.collections))
+        publish("collections.md", "clusters", table, write=args.write)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _MODERATE = 1
 # At this overlap, as much of a resampled group is lost or foreign as is kept.
 _DISSOLVED = 0.5
 # All are log10 ratios. The first two are of the median pair, and the last of the upper quartile.
-_ONE_ABOVE, _PERHAPS_ONE_ABOVE, _PARTLY_ONE_ABOVE = 0.3, -0.1, 0.4
+_ONE_ABOVE, _PERHAPS_ONE_ABOVE, _PARTLY_ONE_ABOVE = 0.3, -0.2, 0.2
 
 
 class Across(NamedTuple):

@@ -11,8 +11,8 @@ from samehand.stylometry.model.background import Floats
 # All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. The pieces were cut where they
 # differ most, and one hand is the usual answer, so a first split needs more than a further one.
 SEVERAL_BELOW, APART_BELOW = -0.3, 0.0
-# Any author has an odd page. A split's evidence counts by the root of its smaller side's length.
-_USUAL_WORDS, _MOST_WORDS = 1000, 2500
+# Any author has an odd page, so a split's ratio is weighed by its smaller side's length.
+_USUAL_WORDS, _MOST_WORDS, _LENGTH_POWER = 1000, 1250, 1.5
 # What a change between the known hand and another must earn.
 _PRICE_OF_A_CHANGE = 0.4
 
@@ -34,7 +34,7 @@ def hands_among(pieces: Sequence[int], between: Between, words: Floats) -> list[
         ratios = np.where(np.tri(len(groups), dtype=bool), -np.inf, between(groups))
         first, second = np.unravel_index(ratios.argmax(), ratios.shape)
         smaller = min(words[groups[first]].sum(), words[groups[second]].sum(), _MOST_WORDS)
-        evidence = ratios.max() * (smaller / _USUAL_WORDS) ** 0.5
+        evidence = ratios.max() * (smaller / _USUAL_WORDS) ** _LENGTH_POWER
         if evidence < APART_BELOW and not hands:
             hands = {piece: hand for hand, group in enumerate(groups) for piece in group}
         if evidence < SEVERAL_BELOW and hands:
