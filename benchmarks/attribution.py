@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,11 +17,23 @@ import numpy as np
 from corpora import corpus_path, markdown_table, texts_by_author
 
 from samehand.pipeline import load_judge
-from samehand.stylometry.attribution.candidates import trial_length
+from samehand.pipeline.config.loading import load_config
+from samehand.stylometry.attribution.candidates import (
+    Ranking,
+    candidate_of,
+    queries_of,
+    rank_shard,
+    roster_of,
+    sample_of,
+    trial_length,
+)
 from samehand.stylometry.attribution.decision import OpenSetRule
+from samehand.stylometry.attribution.texts import prepare
 from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.text.chunking import sampled, spread_passages
+from samehand.stylometry.verifier.direct import references_from
 from samehand.transforms import Attribute
 
 PAGE = Path(__file__).parents[1] / "docs" / "attribution.md"
@@ -41,14 +54,14 @@ def cut(text: CorpusText, content: str, suffix: str = "") -> CorpusText:
     return replace(text, work=text.work + suffix, document=Document(name, content))
 
 
-def attributed(known: Texts, asked: Texts, open_set: bool) -> tuple[list[Answer], dict[str, Any]]:
+def attributed(known: Texts, asked: Texts) -> list[Answer]:
     with tempfile.TemporaryDirectory() as folder:
         with beam.Pipeline("FnApiRunner") as pipeline:
             sides = [
                 pipeline | name >> beam.Create(texts, reshuffle=False)
                 for name, texts in (("Known", known), ("Asked", asked))
             ]
-            found = tuple(sides) | Attribute(load_judge(), open_set=open_set, keep_details=True)
+            found = tuple(sides) | Attribute(load_judge(), open_set=True, keep_details=True)
             found.summary | beam.Map(
                 lambda summary, rows: Path(folder, "out").write_text(json.dumps([summary, rows])),
                 beam.pvalue.AsList(found.attributions),
@@ -56,30 +69,52 @@ def attributed(known: Texts, asked: Texts, open_set: bool) -> tuple[list[Answer]
         summary, rows = json.loads(Path(folder, "out").read_text())
     truth, listed = {t.work: t.author for t in asked}, {t.author for t in known}
     reach = {each["words"]: each["strangers_reach"] for each in summary["by_length"]}
-    answers = [
+    return [
         Answer(truth[r["id"]], truth[r["id"]] in listed, r, reach.get(trial_length(r["words"])))
         for r in rows
     ]
-    return answers, summary
+
+
+def ranked(known: Texts, asked: Texts, language: str) -> list[Ranking]:
+    """The command's own steps as plain calls, less the slow search for shared text."""
+    settings = load_config("default", {"language": language})
+    texts = [
+        prepare(text, settings) for text in (*known, *(replace(t, author=None) for t in asked))
+    ]
+    roster = roster_of([text.facts for text in texts], [], settings.seed)
+    if asked:
+        roster = replace(roster, held_out=frozenset())
+    comparer = Comparer(language, references_from(known, settings)[language])
+    queries, by_author = [], defaultdict(list)
+    for text in texts:
+        sample = sample_of(text, comparer)
+        queries += queries_of(text, sample, roster)
+        if text.facts.key in roster.works:
+            by_author[text.facts.author].append((text.facts, sample))
+    pools = [candidate_of(author, own, roster) for author, own in by_author.items()]
+    return list(rank_shard(pools, queries, comparer))
 
 
 def closed() -> str:
     lines = []
-    for corpus, name in (("novels_en", "English novels"), ("novels_de", "German novels")):
-        texts = texts_by_author(corpus)
-        known = [cut(t, sampled(t.document.text, NOVEL_CHARACTERS, 10)) for t in texts]
-        _, summary = attributed(known, [], open_set=False)
-        found, count = summary["expected_accuracy"], len(summary["candidates"])
-        lines.append([name, count, found["works"], f"{found['accuracy']:.1%}", None, None])
-    halves = texts_by_author("reuters/train"), texts_by_author("reuters/test")
-    answers, summary = attributed(*halves, open_set=False)
-    firsts = [each.row["ranking"][0] for each in answers]
-    right = np.mean([f["author"] == a.author for f, a in zip(firsts, answers, strict=True)])
-    stated = np.mean([first["probability"] for first in firsts])
-    shares = (f"{x:.1%}" for x in (right, stated, summary["expected_accuracy"]["accuracy"]))
-    lines.append(["Reuters, test half", len(summary["candidates"]), len(answers), *shares])
+    known, asked = texts_by_author("reuters/train"), texts_by_author("reuters/test")
+    truth = {text.work: text.author for text in asked}
+    for name, corpus, language in (
+        ("Reuters, test half", None, "en"),
+        ("English novels", "novels_en", "en"),
+        ("German novels", "novels_de", "de"),
+    ):
+        if corpus:
+            texts = texts_by_author(corpus)
+            known = [cut(t, sampled(t.document.text, NOVEL_CHARACTERS, 10)) for t in texts]
+        rankings = ranked(known, [] if corpus else asked, language)
+        right = [r.matches[0].author == (r.query.author or truth[r.query.work]) for r in rankings]
+        stated = [10 ** each.matches[0].log10_lr / each.total for each in rankings]
+        count = len({text.author for text in known})
+        lines.append([name, count, len(right), f"{np.mean(right):.1%}", f"{np.mean(stated):.0%}"])
+        print(*lines[-1], file=sys.stderr)
     header = ["Corpus", "Candidates", "Texts", "Right", "Mean first probability"]
-    return markdown_table([*header, "Expected accuracy"], lines)
+    return markdown_table(header, lines)
 
 
 def split(corpus: str) -> dict[str, tuple[Texts, Texts]]:
@@ -124,7 +159,7 @@ def open_sets() -> Iterator[tuple[str, int, list[Answer]]]:
         asked = [text for group in groups for author in group[:150] for text in texts[author][1]]
         for group in groups[: 1 if corpus == "blogs" else 2]:
             known = [text for author in group for text in texts[author][0]]
-            answers += attributed(known, asked, open_set=True)[0]
+            answers += attributed(known, asked)
         yield name, size, answers
 
 

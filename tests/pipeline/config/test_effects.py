@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,7 @@ def test_a_stored_config_serves_any_command_and_its_idle_keys_are_named(caplog):
     options = {"config": STORED / "config-1.yaml", "language": "en", "execution": Execution(1)}
     verify_corpus("set", "out", **options)
     assert (unused(), caplog.messages) == ([], [])
+    shutil.rmtree("out")
     attribute("corpus", "set/EN001/unknown.txt", "out", overrides={"seed": 2}, **options)
     assert {"methods", "knn.categories", "output.pan13"} < set(unused())
     assert "cleaning.diacritics" not in unused()
