@@ -133,7 +133,7 @@ class Method(ABC):
         return ()
 
     def overrules(self, figures: Figures) -> bool:
-        """Whether these figures show a mismatch for which the other chosen methods make no allowance.
+        """Whether the figures show a mismatch for which the other methods make no allowance.
 
         Its ratio is then not averaged with theirs.
         """

@@ -21,8 +21,8 @@ FEWEST_KNOWN = 3
 """Of two known texts that disagree, nothing says which is the odd one."""
 _AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
 _FEWEST_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
-# In log10 LR. Each flags about two in a hundred of the training authors' sound cases.
-_SEVERAL_BELOW, _MISFIT_ABOVE, _LEAN_ABOVE = -0.25, 0.35, 0.15
+# In log10 LR. Each flags a few in a hundred of the training authors' sound cases.
+_SEVERAL_BELOW, _MISFIT_ABOVE, _LEAN_ABOVE = -0.3, 0.55, 0.3
 
 _MISMATCHES = {
     "mismatch.kinds": (

@@ -19,6 +19,7 @@ rows B: the expected roots at some lengths, and D. Two residuals then have the p
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,17 +47,19 @@ def expected_roots(expected: Floats) -> Floats:
 
 def by_view(matrix: csr_array) -> NDArray[np.int32]:
     """Where each (row, view) starts among a matrix's entries, then where the last one ends."""
-    rows = np.repeat(np.arange(matrix.shape[0]) * len(VIEWS), np.diff(matrix.indptr))
-    sizes = np.bincount(
-        rows + (matrix.indices >> HASH_BITS), minlength=matrix.shape[0] * len(VIEWS)
-    )
-    return np.append(0, np.cumsum(sizes)).astype(np.int32)
+    firsts, spans = np.arange(len(VIEWS)) << HASH_BITS, pairwise(matrix.indptr.tolist())
+    starts = [
+        start + matrix.indices[start:end].searchsorted(firsts.astype(np.int32))
+        for start, end in spans
+    ]
+    return np.append(starts, matrix.nnz).astype(np.int32)
 
 
 def view_sums(values: Floats, edges: NDArray[np.int32]) -> Floats:
     """The sum of a matrix's entries in each (row, view), given its `by_view` edges."""
-    sums = np.add.reduceat(np.append(values, 0), edges[:-1], dtype=np.float64)
-    return np.where(np.diff(edges) > 0, sums, 0).reshape(-1, len(VIEWS))
+    sums, filled = np.zeros(len(edges) - 1), np.flatnonzero(np.diff(edges))
+    sums[filled] = np.add.reduceat(values, edges[filled], dtype=np.float32)
+    return sums.reshape(-1, len(VIEWS))
 
 
 class Mixture(NamedTuple):
@@ -122,7 +125,8 @@ class Background:
         """The background that `arrays` stored."""
         values: dict[str, Any] = {each.name: arrays[each.name] for each in fields(cls)}
         values["directions"] = values["directions"] * arrays["direction_steps"]
-        return cls(**values | {"universal": bool(values["universal"])})
+        values["universal"] = bool(values["universal"])
+        return cls(**values)
 
     @cached_property
     def _lookup(self) -> NDArray[np.uint16]:

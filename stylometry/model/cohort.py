@@ -26,7 +26,7 @@ KERNELS = (
 )
 """Averages views into each family and into the whole, shaped (kernel, view)."""
 SCORES = 2 * len(KERNELS)
-CONDITIONS = 15
+CONDITIONS = 19
 
 # A, along an author's mean, along a passage that has no known fellow, and within an author.
 _BETWEEN_AUTHORS, _LONE_PASSAGE, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
@@ -72,7 +72,7 @@ class Cohort:
     """
 
     passages: Weighted
-    groups: NDArray[np.int32]
+    groups: NDArray[np.integer]
     unattributed: NDArray[np.bool_]
 
     def __len__(self) -> int:
@@ -219,7 +219,12 @@ class Cohort:
         by_side = np.stack([explained[..., -1], means[..., -1], spreads[..., -1]], axis=2)
         # Texts of two kinds are near to different passages.
         covariance = across[:, None] / others - means[..., -1:].prod(axis=0)
+        # A text of another kind is further from the passages than they are from each other.
+        usual, usual_spread = self._summary[0], self._summary[1] + _TINY
+        gaps = np.dstack([means[..., -1] - usual, spreads[..., -1] - usual_spread]) / usual_spread
         conditions = [
+            np.arcsinh(gaps).min(axis=0),
+            np.arcsinh(gaps).max(axis=0),
             covariance / spreads[..., -1:].prod(axis=0),
             np.arcsinh(20 * by_side).min(axis=0),
             np.arcsinh(20 * by_side).max(axis=0),

@@ -180,7 +180,7 @@ class Listed:
         one, other = self.left.factors(ours[shared]), self.right.factors(theirs[places[shared]])
         cells, size = our_keys[shared] >> HASH_BITS, len(self.first) * len(VIEWS)
         sums = [np.bincount(cells, one[a] * other[b], size) for a, b in _PRODUCTS[:products]]
-        return np.stack(sums, axis=1).reshape(-1, len(VIEWS), products)
+        return np.stack(sums, axis=1, dtype=np.float64).reshape(-1, len(VIEWS), products)
 
 
 class Crossed(Listed):
@@ -247,7 +247,8 @@ def measure(pairs: Listed, fewest_passages: int = 0) -> Measures:
     left, right, first, second = pairs.left, pairs.right, pairs.first, pairs.second
     count, sparse = len(first), pairs.sparse(len(_PRODUCTS))
     own = _likeness(pairs, sparse[..., 0], left.residuals, right.residuals)
-    scores, conditions = np.zeros((count, cohorts.SCORES)), np.zeros((count, cohorts.CONDITIONS))
+    scores: Floats = np.zeros((count, cohorts.SCORES))
+    conditions: Floats = np.zeros((count, cohorts.CONDITIONS))
     has_cohort = np.zeros(count, bool)
     if left.cohort:
         left_out = left.own[first] | right.own[second]

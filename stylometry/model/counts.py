@@ -111,7 +111,7 @@ class Counts:
             times = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
             times[:] = np.random.default_rng(0).binomial(times.astype(np.int64), shares[row])
         matrix.eliminate_zeros()
-        return Counts(matrix, self.tallies * shares[:, None])
+        return Counts(matrix, (self.tallies * shares[:, None]).astype(np.float32))
 
 
 def encode(texts: Sequence[str]) -> Counts:
@@ -181,7 +181,7 @@ def _encode_batch(texts: list[str]) -> Counts:
         rows = owners.take(found.first)
         keys = rows << _FEATURE_BITS | number << HASH_BITS | found.hashes
         parts.append(keys[rows == owners.take(found.last)])
-    keys = np.concatenate(parts)
+    keys = np.concatenate(parts, dtype=np.uint32)
     keys.sort()
     return Counts(_summed(keys, len(texts)), _tallies(text, owners, len(texts)))
 

@@ -7,9 +7,10 @@ import numpy as np
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.compare import Likeness, Measures
 from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
-from samehand.stylometry.model.views import FAMILY_MEANS, IN_FAMILY, VIEWS
+from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, PUNCTUATION, VIEWS
 
 _RATES = slice(TALLIES.index("long words"), TALLIES.index("bullets") + 1)
+_TYPED = [TALLIES.index(name) for name in ("capitals", "marks", "line ends", "unspaced letters")]
 _UNSPACED = TALLIES.index("unspaced letters")
 _TITLES = [view.title for view in VIEWS]
 _OF_THE_SUBJECT = [_TITLES.index(each) for each in ("long words", "pairs of longer words", "names")]
@@ -85,6 +86,7 @@ def inputs_of(measures: Measures) -> Inputs:
     words = measures.tallies[..., WORDS, None].astype(np.float64) + 1
 
     scores, conditions = _against_background(measures.universal, tokens)
+    del scores[2:]  # Those two mislead in a script that the model has not met.
     presence = np.log(shared / np.sqrt((distinct + 2).prod(axis=1)) + 0.02)
     cover = _logit(np.stack(covered, axis=1), totals) - _logit(totals - once, totals)[:, ::-1]
     variety = np.log((distinct + 1) / (totals + 1))
@@ -107,16 +109,19 @@ def inputs_of(measures: Measures) -> Inputs:
     own_conditions += [_either_way(measures.familiarity), measures.one_kind]
     authors, kinds, universal = measures.background.T
     fewest = totals.min(axis=1)
+    # Where a side has neither marks nor capitals, there is no punctuation to compare.
+    is_typed = measures.tallies[..., _TYPED].sum(axis=2).min(axis=1) > 1
+    families = measures.families & (is_typed[:, None] | (np.array(FAMILIES) != PUNCTUATION))
     return Inputs(
         np.dstack(scores),
         np.dstack(own_scores),
-        fewest / (fewest + _HALF_RELIABLE) * (measures.families @ IN_FAMILY),
-        np.hstack([np.sort(np.log(words[..., 0]), axis=1), measures.families]),
+        fewest / (fewest + _HALF_RELIABLE) * (families @ IN_FAMILY),
+        np.hstack([np.sort(np.log(words[..., 0]), axis=1), families]),
         np.column_stack(conditions),
         np.column_stack([np.log(authors) * (1 - universal), universal, kinds == 1]),
         np.column_stack(own_conditions),
         measures.cohort_scores,
         measures.cohort_conditions,
         1.0 * measures.has_cohort,
-        1.0 * measures.families,
+        1.0 * families,
     )

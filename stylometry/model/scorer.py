@@ -1,8 +1,8 @@
 """The one learnt scorer: from the inputs of a pair to a likelihood ratio, and to its doubts.
 
 It is a mixture of experts (Jacobs et al. 1991). A gate reads the conditions and gives the chance
-g_r of each regime r: the background has met this kind of writing, it has not, or the two sides are
-of different kinds. Each regime's expert gives a ratio LR_r, and by Bayes' rule at even odds
+g_r of each regime r: the background has met this kind of writing, it has not, the two sides are of
+different kinds, or they tell one story. Each expert gives a ratio LR_r, and by Bayes' rule
 
     LR / (1 + LR) = sum of g_r LR_r / (1 + LR_r)
 
@@ -29,7 +29,7 @@ from samehand.stylometry.model.background import Floats, softmax
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.views import FAMILIES, IN_FAMILY
 
-REGIMES = MET, UNMET, MISMATCHED = "met", "unmet", "mismatched"
+REGIMES = MET, UNMET, MISMATCHED, ONE_STORY = "met", "unmet", "mismatched", "one story"
 GATE = "gate"
 DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
 """What the gate is also taught to notice: sides of different kinds, one story, a kind that the
@@ -147,7 +147,7 @@ class Scorer:
         ratio, least, most = (mixed(t) for t in (evidence.sum(axis=2), -100, 100))
         # What the bounds take away is taken from each family by the size of its evidence.
         parts = np.einsum("rp,rpf->pf", gate, evidence) / _LN10
-        sizes, total = np.abs(parts) + 1e-12 * inputs.families, parts.sum(axis=1)
+        sizes, total = np.abs(parts) + 1e-30, parts.sum(axis=1)
         leaning = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
         shares = parts - (total - ratio)[:, None] * leaning / leaning.sum(axis=1, keepdims=True)
         doubts = logits[:, len(REGIMES) :] - self.arrays["doubts/above"]

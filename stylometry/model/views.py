@@ -105,9 +105,10 @@ class Annotated:
 
     @cached_property
     def word_codes(self) -> Codes:
-        """A code for each word. Where no spaces part them, two neighbouring letters are a word."""
-        codes = self.tokens.codes
-        joined = np.flatnonzero(self.is_unspaced[:-1] & self.is_unspaced[1:] & ~self.is_pause[:-1])
+        """Each word's. Unspaced letters pair up where both serve grammar, or neither does."""
+        codes, unspaced = self.tokens.codes, self.is_unspaced
+        alike = unspaced[:-1] & unspaced[1:] & (self.is_short[:-1] == self.is_short[1:])
+        joined = np.flatnonzero(alike & ~self.is_pause[:-1])
         if len(joined):
             codes = codes.copy()
             codes[joined] = mix(codes[joined]) + codes[joined + 1]

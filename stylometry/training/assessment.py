@@ -36,14 +36,14 @@ def calibrations(model: StyleModel, examples: Examples, signature: str) -> Itera
     for reference in ("any", "none"):
         given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
         ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MOST_BOUND)
-        spread = [
+        ours, theirs = (
             tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
-        ]
+        )
         for families in (some for size in (3, 2, 1) for some in combinations(FAMILIES, size)):
             weights = {f"hand.{family}": 1.0 for family in families}
             limits = MOST_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
             yield Calibration(
-                ("hand",), families, reference, signature, weights, *limits, *spread, len(rows)
+                ("hand",), families, reference, signature, weights, *limits, ours, theirs, len(rows)
             )
 
 
@@ -80,7 +80,9 @@ def _moves(
     words = encode([" ".join(t.text for t in side) for a in trials.anchors for side in a]).words
     for own, other in (both, both[::-1]):
         for n, (asked, known) in enumerate(zip(trials.questioned, trials.known, strict=True)):
-            lengths = Lengths(*(round(share * words[row]) for row in (2 * asked + 1, 2 * known)), 1)
+            lengths = Lengths(
+                round(share * words[2 * asked + 1]), round(share * words[2 * known]), 1
+            )
             setting = intervals.Setting(
                 own.log10_lr[n], (own.least[n], own.most[n]), lengths, authors
             )
@@ -130,6 +132,6 @@ def held_out_accuracy(
     for reference in (None, reference_of([text for text in others if text.kind == OWN])):
         ratios = _compared(Comparer(texts[0].language, reference, model=model), trials).log10_lr
         report = Answers(trials.same, 1 / (1 + 10**-ratios), ratios).report()
-        figures += [report["auc"], report["cllr"]]
+        figures += [report[name] or np.nan for name in ("auc", "cllr")]
     authors = len({anchor.author for anchor in trials.anchors})
     return Accuracy(texts[0].source, authors, known, tuple(figures))

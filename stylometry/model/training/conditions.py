@@ -138,7 +138,10 @@ class Observer:
         trials = tr.draw(known, questioned, variant, chance)
         genres = {text.genre for text in (*known, *questioned)}
         pool = [text for text in self.sources[source] if text.kind == OWN and text.genre in genres]
-        mode, passages = references.draw(trials, pool, other_source, chance)
+        start = chance.randrange(len(self.corpus.texts))
+        anywhere = self.corpus.texts[start : start + 300]
+        wrong = other_source if other_source and chance.random() < 0.75 else anywhere
+        mode, passages = references.draw(trials, pool, wrong, chance)
         if (
             variant == tr.PLAIN
             and chance.random() < 0.3

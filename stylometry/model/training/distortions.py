@@ -14,6 +14,7 @@ _SPEECH = re.compile(r'"[^"]{2,600}"|«[^»]{2,600}»|「[^」]{2,600}」|^[-—
 _CONTENT = re.compile(
     r"[A-Z][a-z]{3,}(?: [A-Z][a-z]+)?|[^\W\d\u3040-\u9fff]{6,}|[\u4e00-\u9fff]{2}"
 )
+_PHRASE = re.compile(r"(?:\b\w{1,4} )?\w{5,20} \w{1,20}(?: \w{4,20})?")
 _RESPELLINGS = [("v", "u"), ("s ", "es "), ("i", "y"), ("th", "d"), ("m", "rn"), ("c", "k")]
 _RESPELLINGS += [("ll", "l"), ("e ", " "), ("n ", "nn "), ("qu", "k"), ("l", "1"), ("o", "0")]
 _RESPELLINGS += [("fi", ""), ("ti", " "), ("I", "l"), ("s", "f"), ("h", "b"), ("e", "c")]
@@ -156,13 +157,21 @@ FORMS = {
     "no accents": _unaccented,
     "upper case": _upper_case,
 }
-DAMAGE = _misencoded, _misencoded, _misencoded, _wrapped, _wrapped, _respelt, _respelt
+DAMAGE: tuple[Callable[[str, random.Random], str], ...] = (
+    _misencoded,
+    _misencoded,
+    _misencoded,
+    _wrapped,
+    _wrapped,
+    _respelt,
+    _respelt,
+)
 DAMAGE += _house_styled, _house_styled, _shuffled
 
 
 def retold(text: str, story: str, share: float, chance: random.Random) -> str:
-    """The text with a share of its longer words drawn from a story, as if it told that story."""
-    words = _CONTENT.findall(story)
+    """The text with a share of its longer words replaced by a story's words and phrases."""
+    words = _CONTENT.findall(story) + _PHRASE.findall(story)
 
     def replaced(found: re.Match[str]) -> str:
         return chance.choice(words) if words and chance.random() < share else found[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,12 @@ from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.scorer import (
     DOUBTS,
     GATE,
+    MET,
+    MISMATCHED,
+    ONE_STORY,
     REGIMES,
     STANDARDISED,
+    UNMET,
     Scorer,
     Weights,
     expert,
@@ -32,7 +36,8 @@ _BATCH, _RATE, _COHORT_NOISE = 512, 0.01, 0.25
 _WARNED_WITHOUT_CAUSE = 0.02
 _MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
 # How often a variant is drawn, if not once.
-_IMPORTANCE = {tr.PLAIN: 3.0, tr.RECODED: 2.0, tr.ONE_WORK: 2.0, tr.GENRES: 4.0, tr.DAMAGE: 2.0}
+_IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
+_IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0}
 
 
 class Recipe(NamedTuple):
@@ -48,14 +53,17 @@ class Recipe(NamedTuple):
     and learns each one's neutral point, which is of no use for a kind that it has not met."""
     other_regimes: float
     """How much the pairs of the other regimes count."""
+    caution: float = 1.0
+    """The share of the fitted evidence that is kept: a new source bears less out than these do."""
     networks: int = 3
 
 
 RECIPES = {
-    "met": Recipe(48, 4, 2200, 1e-4, 6e-4, noise=0.45, other_regimes=0.05),
-    "unmet": Recipe(16, 2, 1500, 2e-4, 8e-3, noise=1.0, other_regimes=0.02),
-    "mismatched": Recipe(8, 1, 800, 1e-3, 2e-2, noise=1.0, other_regimes=0.01),
-    GATE: Recipe(48, 0, 2000, 1e-4, 0, noise=0.6, other_regimes=1),
+    MET: Recipe(48, 4, 2200, 1e-4, 6e-4, noise=0.45, other_regimes=0.05),
+    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.15, caution=0.85),
+    MISMATCHED: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.01, caution=0.8),
+    ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, caution=0.6),
+    GATE: Recipe(48, 0, 2200, 1e-4, 0, noise=0.6, other_regimes=1),
 }
 """As chosen by cross-validation over the fitted authors, with sources left out in turn."""
 
@@ -91,7 +99,14 @@ class Examples:
     @cached_property
     def regimes(self) -> NDArray[np.intp]:
         """Each pair's place in `REGIMES`."""
-        return np.where(self.among("variant", *_MISMATCHED), 2, 1 - self.among("condition", co.MET))
+        regimes = {
+            MISMATCHED: self.among("variant", *_MISMATCHED),
+            ONE_STORY: self.among("variant", tr.RETOLD),
+            MET: self.among("condition", co.MET),
+        }
+        return np.select(
+            list(regimes.values()), list(map(REGIMES.index, regimes)), REGIMES.index(UNMET)
+        )
 
     @cached_property
     def doubts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -144,9 +159,11 @@ def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) 
     }
 
 
-def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any) -> Any:
+def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, caution: float) -> Any:
     evidence, chances = expert(weights, inputs, xp)
-    return xp.logaddexp(0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp)).mean()
+    return xp.logaddexp(
+        0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp) / caution
+    ).mean()
 
 
 def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
@@ -172,7 +189,7 @@ def _fitted(
     def penalised(weights: Weights, batch: Inputs, labels: Any) -> Any:
         sizes = {name: (each**2).sum() / recipe.networks for name, each in weights.items()}
         penalty = recipe.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
-        loss = _gate_loss if part == GATE else _expert_loss
+        loss = _gate_loss if part == GATE else partial(_expert_loss, caution=recipe.caution)
         penalty += recipe.mixing_decay * sizes["mixing"]
         return loss(weights, read_by(part, batch), labels, jnp) + penalty
 

@@ -172,7 +172,7 @@ def distorter(variant: str, chance: random.Random) -> Callable[[Text], str]:
 
 def _retold(trials: Trials, chance: random.Random) -> Trials:
     """The trials with each questioned text made to tell the story of its pair's first known one."""
-    share, anchors, rows = chance.uniform(0.2, 0.7), list(trials.anchors), []
+    share, anchors, rows = chance.uniform(0.2, 0.9), list(trials.anchors), []
     for asked, known in zip(trials.questioned, trials.known, strict=True):
         anchor, story = trials.anchors[asked], trials.anchors[known].known[0].text
         told = (

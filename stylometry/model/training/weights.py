@@ -60,8 +60,8 @@ def batches(corpus: Corpus, condition: Condition, count: int, seed: int) -> Iter
     inputs[:, -1] = statistics.inputs[-len(VIEWS) :]
     rows = {corpus.texts[row]: row for row in condition.measured}
     for source in sorted({text.source for text in rows}) * count:
-        pools = tr.pools([text for text in rows if text.source == source], tr.PLAIN, chance)
-        anchors = tr.draw_anchors(*pools, chance, count=_AUTHORS, sizes=(1, 2, 3))
+        known, asked = tr.pools([text for text in rows if text.source == source], tr.PLAIN, chance)
+        anchors = tr.draw_anchors(known, asked, chance, count=_AUTHORS, sizes=(1, 2, 3))
         authors = np.array([anchor.author for anchor in anchors])
         if len(anchors) == _AUTHORS and len(set(authors)) > 3:
             sides = [each.questioned for each in anchors] + [each.known for each in anchors]

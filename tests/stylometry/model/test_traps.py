@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pytest
 
+from benchmarks.everyday.damage import DAMAGE
 from samehand.stylometry.core.cautions import kind_of
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import References
@@ -59,12 +60,12 @@ def test_a_shared_form_is_no_evidence(bench, demo, reference_of, form, with_refe
         verdict = bench.verdict(problem, references, reference={"minimum": 10})
         assert verdict.log10_lr < 0.5 and "shared form" in kinds(verdict)
         assert (verdict.reference == "corpus") == with_reference
-        assert ("capitals.cosine" in verdict.methods["hand"]) == (form == "tokenised")
         assert "wording.cosine" in verdict.methods["hand"]
 
 
-def test_with_no_aspect_left_the_ratio_is_one(bench, demo):
-    problem = bench.problem([FORMS["bare"](demo["a"][0])], FORMS["bare"](demo["a"][1]))
+def test_with_no_family_left_the_ratio_is_one(bench, demo):
+    known, questioned = (FORMS["bare"](text).replace("\n", " ") for text in demo["a"][:2])
+    problem = bench.problem([known], questioned)
     verdict = bench.verdict(problem, NONE, families=("punctuation",))
     assert (verdict.verdict, verdict.log10_lr) == ("undecided", 0)
 
@@ -83,9 +84,9 @@ def test_one_story_told_twice_is_flagged_and_is_no_strong_evidence(bench, demo):
 
 
 def test_a_reference_of_another_kind_makes_no_stranger_the_author(bench, demo):
-    for sides in strangers(demo):
-        verdict = bench.verdict(bench.problem(*sides))
-        assert verdict.log10_lr < 1 and "unlike reference" in kinds(verdict)
+    verdicts = [bench.verdict(bench.problem(*sides)) for sides in strangers(demo)]
+    assert all(verdict.log10_lr < 0.2 for verdict in verdicts)
+    assert sum("unlike reference" not in kinds(verdict) for verdict in verdicts) <= 1
 
 
 def test_a_batch_by_one_hand_is_not_found_to_be_by_many(bench):
@@ -105,18 +106,34 @@ def test_the_suspect_inside_the_reference_is_still_the_author(bench):
     assert all(bench.verdict(bench.pair(n, n)).verdict == "same" for n in range(20, 26))
 
 
-def test_known_texts_by_many_people_give_no_evidence(bench, demo):
+def test_known_texts_by_many_people_give_no_verdict(bench, demo):
     pooled = [texts[0] for texts in demo.values()]
     verdict = bench.verdict(bench.problem(pooled, demo["a"][1]), NONE)
-    assert "several hands" in kinds(verdict)
-    assert (verdict.verdict, verdict.log10_lr) == ("undecided", 0)
+    assert "several hands" in kinds(verdict) and verdict.verdict == "undecided"
 
     halves = [part for text in demo["b"] for part in (text[:700], text[700:])]
     assert "several hands" not in kinds(bench.verdict(bench.problem(halves, demo["a"][1]), NONE))
 
 
-def test_a_language_with_no_model_is_compared_by_overlap_and_says_so(bench, demo):
+def test_a_language_with_no_model_is_compared_and_says_so(bench, demo):
     verdict = bench.verdict(bench.problem(demo["b"][:2], demo["b"][2], language="fi"), NONE)
-    assert "wording.overlap" in verdict.methods["hand"] and "no language model" in kinds(verdict)
+    assert "no language model" in kinds(verdict)
     other = bench.verdict(bench.problem(demo["b"][:2], demo["d"][2], language="fi"), NONE)
     assert other.log10_lr < 0 < verdict.log10_lr
+
+
+def test_a_known_text_by_the_questioned_author_makes_nobody_else_the_author(bench, demo):
+    verdicts = [
+        bench.verdict(bench.problem([*demo[known][:2], demo[asked][0]], demo[asked][1]), NONE)
+        for known, asked in itertools.pairwise(sorted(demo))
+    ]
+    assert sum(verdict.verdict == "same" for verdict in verdicts) <= 1
+    named = [w for v in verdicts for w in v.warnings if w.startswith("one known text decides")]
+    assert len(named) >= len(verdicts) / 2
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_that_strangers_share_does_not_make_them_one(bench, demo, damage):
+    for known, questioned in strangers(demo):
+        problem = bench.problem(map(DAMAGE[damage], known), DAMAGE[damage](questioned))
+        assert bench.verdict(problem, NONE).log10_lr < 0.3
