@@ -158,9 +158,10 @@ def accuracy(args: argparse.Namespace) -> None:
     table = (
         f"{markdown_table(header, rows)}\n\n"
         f"With outsiders, the pages expected {leads['said']:.0f} honest students among the "
-        f"flagged, and there were {leads['found']}. No text was a classmate's, and\n`closest` named one for "
-        f"{leads['named']} of the {leads['doubtful']} that did not favour their students. Of the "
-        f"{leads['classes']} classes, {leads['grouped']} showed a group by chance."
+        f"flagged, and there were {leads['found']}. No text was a classmate's, and\n"
+        f"`closest` named one for {leads['named']} of the {leads['doubtful']} that did not favour "
+        f"their students. Of the {leads['classes']} classes, {leads['grouped']} "
+        "showed a group by chance."
     )
     print(table)
     if args.write:

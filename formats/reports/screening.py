@@ -54,7 +54,7 @@ def hand_in_report(
     case: tuple[Verdict, Evidence, Sequence[Document]] | None,
     record: Mapping[str, Any],
 ) -> bytes:
-    """The case report with the class's finding at its head; that alone if nothing was compared."""
+    """The case report with the class's finding at its head; without a case, that alone."""
     papers = [paper for paper in (dossier.hand_in, *dossier.earlier) if paper and paper.properties]
     passages = dossier.hand_in.passages if dossier.hand_in else ()
     context: dict[str, Any] = {

@@ -80,7 +80,7 @@ def judged_hand_in(
         if dossier.finding.document == row["document"] and (problem := dossier.problem):
             (assembled,) = prepare([problem], settings, references)
             verdict = choices.judge.decide(*measure([assembled], settings, references))
-            return Judged(problem, assembled, verdict, problem)
+            return Judged(problem, assembled, verdict, dossier.source or problem)
     return None
 
 

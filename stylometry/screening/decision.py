@@ -1,15 +1,15 @@
 """Decides from a class's ratios what to flag, whom else a text fits, and which share a hand.
 
-No ratio is changed here. The constants were chosen with ``benchmarks/screening.py --training``.
+No ratio is changed here. The constants were chosen on the classes that
+``benchmarks/screening.py accuracy --training`` builds.
 """
 
 import math
-from statistics import NormalDist
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
 
 Floats, Indices, Flags = NDArray[np.float64], NDArray[np.intp], NDArray[np.bool_]
 
@@ -17,6 +17,8 @@ FEWEST_HAND_INS = 8
 """With fewer to compare, a class cannot show how strangers' texts score."""
 _CHANCE = 0.05
 """How often a text may name a classmate, or a class show a group, where there is none."""
+# Stricter, since chance is measured on texts that are not in doubt, and on few.
+_BEYOND_CHANCE = 0.98
 _OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 1.75, 6))
 # So many honest texts score as strangers' do.
 _ATYPICAL = 0.025
@@ -24,9 +26,9 @@ _ATYPICAL = 0.025
 _SPENT = 0.7
 # A higher ratio speaks for the student, and no outside hand is sought.
 _DOUBTFUL = math.log10(2)
-# In standard deviations: how alike a group's members must be, and the most that one pair counts.
-_LEAST_LINK, _MOST_LINK = 2.0, 6.0
-_DRAWS = 200
+# In log10: the least mean evidence between a group's members, and the cost of one more member.
+_LEAST_LINK, _MEMBER_COST = 0.5, 1.0
+_MOST_SUSPECTS, _DRAWS = 16, 200
 
 
 class Ratios(NamedTuple):
@@ -133,44 +135,56 @@ def closest_classmates(ratios: Ratios) -> Indices:
     bar = math.log10(max(ratios.students - 1, 1) / _CHANCE)
     by_chance = best[favours_student & ratios.is_original]
     if len(by_chance) + 1 >= 1 / _CHANCE:
-        bar = min(bar, max(float(np.quantile(by_chance, 0.98, method="higher")), 1))
+        bar = min(bar, max(float(np.quantile(by_chance, _BEYOND_CHANCE, method="higher")), 1))
     return np.where((best > bar) & ~favours_student, rivals.argmax(axis=1), -1)
 
 
 def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
-    """Groups of doubtful hand-ins that hold together better than any among as many of the others.
+    """Groups of doubtful hand-ins that one outside hand explains better than their students do.
 
+    The evidence for a group of n is (n - 1) times the mean between its members, less their own
+    ratios. It must beat what the same own ratios reach with hand-ins that are not in doubt.
     Only those that ``is_unexplained`` marks can be members.
     """
     rows = np.flatnonzero(~np.isnan(ratios.among).all(axis=1))
-    if len(rows) < FEWEST_HAND_INS:
-        return []
-    among, own = ratios.among[np.ix_(rows, rows)], np.nan_to_num(ratios.own[rows])
-    # A plain text is like every other, which is no sign of one hand.
-    usual = np.nanmedian(among, axis=1)
-    links = among - usual - usual[:, None]
-    low, middle, high = np.nanquantile(links, [0.16, 0.5, 0.84])
-    links = np.nan_to_num(np.minimum(2 * (links - middle) / max(high - low, 1e-9), _MOST_LINK))
-
+    own = np.nan_to_num(ratios.own[rows])
     others, by_doubt = np.flatnonzero(own >= _DOUBTFUL), own.argsort(kind="stable")
-    suspects = by_doubt[((own < _DOUBTFUL) & is_unexplained[rows])[by_doubt]][: len(others)]
-    if len(suspects) < 2:
+    doubtful = by_doubt[((own < _DOUBTFUL) & is_unexplained[rows])[by_doubt]].tolist()
+    size = min(len(doubtful), len(others), _MOST_SUSPECTS)
+    if size < 2 or len(others) < FEWEST_HAND_INS:
         return []
+    # A plain text is like every other, which is no sign of one hand.
+    among = ratios.among[np.ix_(rows, rows)]
+    plainness = np.nanmedian(among, axis=1) - np.nanmedian(among)
+    links = np.nan_to_num(among - plainness - plainness[:, None])
+
     random = np.random.default_rng(0)
-    draws = (random.choice(others, len(suspects), replace=False) for _ in range(_DRAWS))
-    by_chance = [max((each for each, _ in _groups(links, draw)), default=0) for draw in draws]
-    least = NormalDist().inv_cdf(1 - _CHANCE / math.comb(len(suspects), 2))
-    bar = max(float(np.quantile(by_chance, 1 - _CHANCE / 2)), least)
-    return [rows[members] for strength, members in _groups(links, suspects) if strength > bar]
+    draws = (random.choice(others, size, replace=False) for _ in range(_DRAWS))
+    by_chance = [_best_group(links[np.ix_(each, each)], own[doubtful[:size]])[0] for each in draws]
+    bar, groups = np.quantile(by_chance, _BEYOND_CHANCE, method="higher"), []
+    while len(suspects := doubtful[:size]) > 1:
+        evidence, places = _best_group(links[np.ix_(suspects, suspects)], own[suspects])
+        if evidence <= bar:
+            break
+        members = [suspects[place] for place in places]
+        # A further member is nearly as like them as they are like each other, and beyond chance.
+        to_group = links[:, members].mean(axis=1)
+        within = np.mean([links[pair] for pair in combinations(members, 2)])
+        least = max(within - _MEMBER_COST, to_group[others].max(), _MEMBER_COST)
+        members += [row for row in doubtful if row not in members and to_group[row] > least]
+        groups.append(np.sort(rows[members]))
+        doubtful = [row for row in doubtful if row not in members]
+    return groups
 
 
-def _groups(links: Floats, rows: Indices) -> list[tuple[float, Indices]]:
-    """Clusters by average linkage, each with the sum of its links in standard deviations."""
-    links = links[np.ix_(rows, rows)]
-    tree = linkage(_MOST_LINK - links[np.triu_indices(len(rows), 1)], "average")
-    labels = fcluster(tree, _MOST_LINK - _LEAST_LINK, "distance")
-    clusters = (labels == label for label in np.flatnonzero(np.bincount(labels) > 1))
-    return [
-        (links[np.ix_(each, each)].sum() / 2 / math.comb(each.sum(), 2) ** 0.5, rows[each])
-        for each in clusters
-    ]
+def _best_group(links: Floats, own: Floats) -> tuple[float, Indices]:
+    """The two or three hand-ins with the most evidence for one outside hand, and that evidence."""
+    found = []
+    for size in range(2, min(len(own), 3) + 1):
+        groups = np.array(list(combinations(range(len(own)), size)))
+        pairs = combinations(groups.T, 2)
+        link = np.mean([links[first, second] for first, second in pairs], axis=0)
+        evidence = (size - 1) * link - own[groups].sum(axis=1) - (size - 2) * _MEMBER_COST
+        evidence[link < _LEAST_LINK] = -np.inf
+        found.append((float(evidence.max()), groups[evidence.argmax()]))
+    return max(found, key=lambda each: each[0])

@@ -62,6 +62,8 @@ class Paper:
     passages: tuple[SharedPassage, ...] = ()
     """Those of a hand-in that other files have too, the longest first."""
     copy: Copy | None = None
+    as_read: Document | None = None
+    """``document`` before it was cleaned, from which habits are quoted."""
 
     @property
     def text(self) -> str:
@@ -133,6 +135,14 @@ class Dossier(NamedTuple):
     questioned: str = ""
     known: tuple[str, ...] = ()
     """The texts as they are measured. Either side may have none."""
+
+    @property
+    def source(self) -> Problem | None:
+        """``problem`` with its texts as they were read."""
+        if not (self.problem and self.hand_in and self.hand_in.as_read):
+            return None
+        known = tuple(paper.as_read for paper in self.earlier if paper.document and paper.as_read)
+        return replace(self.problem, known=known, questioned=self.hand_in.as_read)
 
     def changed(self, **fields: Any) -> "Dossier":
         """The dossier with these fields of its finding replaced."""

@@ -54,7 +54,7 @@ def _cleaned(paper: Paper, settings: VerifierSettings) -> Paper:
     if words < settings.min_words:
         why = f"{paper.name} has {words} words after cleaning, and {settings.min_words} are needed"
         return _set_aside(paper, Caution("too short", why))
-    return replace(paper, document=document)
+    return replace(paper, document=document, as_read=paper.document)
 
 
 def _language_of(papers: Sequence[Paper]) -> str:

@@ -22,6 +22,9 @@ from samehand.transforms.screening.compare import Dossiers
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
+# Habits take most of a screening's time, so a larger section shows them for doubtful hand-ins only.
+_MOST_FULL_PAGES = 50
+
 
 class WriteCases(Stage):
     """Stages a page for each hand-in that has a text.
@@ -107,11 +110,14 @@ def _stage_case(
     (dossier, section), case = screened, None
     if not (dossier.hand_in and dossier.hand_in.document):
         return dossier.finding
-    if dossier.problem:
+    is_doubtful = dossier.finding.flagged or (dossier.finding.log10_lr or 0) <= 0
+    if dossier.problem and (is_doubtful or section.compared <= _MOST_FULL_PAGES):
         references = References(source, partial(cohort_in, packed))
         (assembled,) = prepare([dossier.problem], judge.settings, references)
         verdict = judge.decide(*measure([assembled], judge.settings, references))
-        evidence = gather(assembled.problem, assembled.case, verdict, judge, shading=False)
+        evidence = gather(
+            assembled.problem, assembled.case, verdict, judge, shading=False, source=dossier.source
+        )
         case = verdict, evidence, assembled.header.documents
     page = hand_in_report(dossier, section, case, record)
     count("pages_written")

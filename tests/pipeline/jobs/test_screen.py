@@ -197,6 +197,7 @@ def test_a_small_class_uses_the_verifier_with_a_reference_and_an_ignored_text(
 
 def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, monkeypatch):
     monkeypatch.setattr("samehand.stylometry.screening.section.MOST_STUDENTS", 10)
+    monkeypatch.setattr("samehand.transforms.screening.write._MOST_FULL_PAGES", 5)
     write_class(tmp_path, writers, 20)
     write(tmp_path / "new/s01/essay.txt", writers.text(15, "a"))
     others = {f"other {n}": [writers.text(n, "a"), writers.text(n, "b")] for n in range(30, 36)}
@@ -207,6 +208,8 @@ def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, mon
     assert sizes == [(9, 81), (10, 90)]
     first = result["screening"][0]
     assert (first["author"], first["flagged"], first["shares_with"]) == ("s01", True, ["s15"])
+    pages = [(tmp_path / "out" / row["page"]).read_text("utf-8") for row in result["screening"]]
+    assert ["Habits of writing" in page for page in (pages[0], pages[-1])] == [True, False]
 
 
 @pytest.mark.parametrize("copiers", [2, 3, 7, 11])

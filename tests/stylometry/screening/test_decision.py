@@ -57,9 +57,9 @@ def test_a_group_is_found_where_there_is_one_and_not_otherwise():
     noise = np.random.default_rng(4).normal(size=(100, 100))
     among, own, anyone = (noise + noise.T) / 2**0.5, np.repeat([-1.0, 1], [20, 80]), [True] * 100
     assert outside_hands(ratios(own, among=among), np.array(anyone)) == []
-    among[np.ix_([2, 5, 11], [2, 5, 11])] = 4
+    among[np.ix_([2, 5, 11, 14], [2, 5, 11, 14])] = 4
     groups = outside_hands(ratios(own, among=among), np.array(anyone))
-    assert [each.tolist() for each in groups] == [[2, 5, 11]]
+    assert [each.tolist() for each in groups] == [[2, 5, 11, 14]]
 
 
 @pytest.mark.parametrize("students", [1, MOST_STUDENTS, MOST_STUDENTS + 1, 50_000])
