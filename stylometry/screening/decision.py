@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats, Indices, Flags = NDArray[np.float64], NDArray[np.intp], NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 FEWEST_HAND_INS = 8
 """With fewer to compare, a class cannot show how strangers' texts score."""
@@ -21,9 +23,9 @@ _CHANCE = 0.05
 _BEYOND_CHANCE = 0.98
 _OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 1.75, 6))
 # So many honest texts score as strangers' do.
-_ATYPICAL = 0.025
+_ATYPICAL = 0.015
 # Of the false alarms allowed. The rest covers the error in the estimated share of outsiders.
-_SPENT = 0.7
+_SPENT = 0.65
 # A higher ratio speaks for the student, and no outside hand is sought.
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.
@@ -97,6 +99,8 @@ def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshol
     # The highest ratios are left out: a few extreme swapped pairs would sway the mean.
     top = np.quantile(own, 0.6)
     low, strangers = np.sort(own[own <= top]), swapped[swapped <= top]
+    # One more stranger might score as own pairs do. Otherwise a clear gap would count for nothing.
+    strangers = np.append(strangers, np.median(low))
     chances, outsiders = np.ones(len(low)), 0.0
     if not is_weak(own, swapped):
         shares, slopes = _OUTSIDERS.reshape(-1, 1), _SLOPES.reshape(-1, 1)

@@ -40,6 +40,12 @@ def test_a_class_that_shows_no_hand_gets_no_more_flags_than_the_rate():
     assert np.sum(own < threshold_for(own, swapped, 0.05).flag_below) <= 5
 
 
+def test_outsiders_across_a_clear_gap_are_flagged_though_their_ratios_are_mild():
+    own = np.append(np.linspace(-1, -0.6, 5), np.linspace(1.8, 2.2, 45))
+    line = threshold_for(own, np.linspace(-1.1, -0.4, 500), 0.05).flag_below
+    assert np.sum(own < line) == 5
+
+
 def test_a_text_that_favours_its_student_is_never_flagged():
     own, swapped = np.linspace(0.1, 2, 100), np.linspace(-2, 1, 1000)
     assert threshold_for(own, swapped, 0.5).flag_below <= 0
