@@ -67,7 +67,7 @@ def tally(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--texts", type=int, default=18, help="of each kind, for each question")
+    parser.add_argument("--texts", type=int, default=12, help="of each kind, for each question")
     parser.add_argument("--fitted", action="store_true")
     parser.add_argument("--several-below", type=float, default=hands.SEVERAL_BELOW)
     parser.add_argument("--write", action="store_true", help="also update docs/collections.md")
@@ -85,6 +85,7 @@ def main() -> None:
     rows = [
         [kind, *(f"{n[a] / max(n[b], 1):.0%} ({n[a]} of {n[b]})" for a, b in shares)]
         for kind, n in counted.items()
+        if n  # A small corpus may have no two authors on this side of the split.
     ]
     table = markdown_table(["Texts", "Joins found", "Reported joins true", "One hand split"], rows)
     publish("collections.md", "segments", table, write=args.write)

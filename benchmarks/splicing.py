@@ -55,7 +55,7 @@ def _stretch(unused: list[Work], chance: random.Random) -> list[str]:
 def splices(source: str, held_out: bool, count: int, one_hand: bool) -> Iterator[Splice]:
     """Texts of two to five stretches, by one hand or by two or three. No work is used twice."""
     chance, by_author = random.Random(f"{source} {one_hand}"), works(source, held_out)
-    for _ in range(count * 200):
+    for _ in range(count * 200 if len(by_author) > 1 else 0):
         hands = chance.sample(
             list(by_author), 1 if one_hand else min(chance.choice([2, 2, 3]), len(by_author))
         )
