@@ -86,6 +86,7 @@ setup(
         "tinycss2>=1.3",
         "tqdm>=4.66",
         "unidecode>=1.3",
+        "usearch>=2.16",
         "webencodings>=0.5",
         "zstandard>=0.22",
     ],

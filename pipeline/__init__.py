@@ -24,6 +24,7 @@ _HOMES = {
     "explain": "pipeline.case.explaining",
     "fit": "pipeline.jobs.fit",
     "history": "pipeline.jobs.history",
+    "link": "pipeline.jobs.link",
     "load_config": "pipeline.config.loading",
     "load_judge": "pipeline.config.choices",
     "load_model": "pipeline.config.choices",

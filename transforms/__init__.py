@@ -3,6 +3,9 @@
 from samehand.transforms.attribution.attribute import Attribute, RankCandidates
 from samehand.transforms.attribution.prepare import PrepareTexts
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
+from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
+from samehand.transforms.linking.index import IndexAccounts
+from samehand.transforms.linking.read import ReadPosts
 from samehand.transforms.verification.chunk import Chunk
 from samehand.transforms.verification.decide import Decide
 from samehand.transforms.verification.extract import ExtractFeatures
@@ -21,15 +24,20 @@ __all__ = [
     "Decide",
     "ExtractFeatures",
     "GroupByProblem",
+    "IndexAccounts",
     "KeepOwnProse",
     "Normalize",
     "PrepareTexts",
     "RankCandidates",
     "ReadCorpus",
+    "ReadPosts",
     "ReadProblems",
     "ReadReference",
     "ReadTruth",
     "Score",
+    "ScorePairs",
+    "ShortlistPairs",
     "Summarize",
     "Verify",
+    "WeighLinks",
 ]

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from samehand.pipeline.cli.case import show_verdict
+from samehand.pipeline.cli.link import show_links
 from samehand.pipeline.cli.options import add_runner_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.screen import show_screening
@@ -30,8 +31,10 @@ def run(args: argparse.Namespace) -> int:
     from samehand.formats.reports.wording import DEMO_NOTICE
     from samehand.pipeline.jobs.demo import (
         CHAT_FOLDER,
+        LINK_FOLDER,
         SCREENING_FOLDER,
         chat_demo,
+        link_demo,
         run_demo,
         screen_demo,
     )
@@ -41,8 +44,11 @@ def run(args: argparse.Namespace) -> int:
     screened = screen_demo(args.out, execution_from(args))
     class_page = os.path.join(args.out, SCREENING_FOLDER, REPORT)
     chat, chat_page = chat_demo(args.out), os.path.join(args.out, CHAT_FOLDER, REPORT)
+    linked = link_demo(args.out, execution_from(args))
+    link_page = os.path.join(args.out, LINK_FOLDER, REPORT)
     if args.json:
         pages = {"case_report": page, "screening_report": class_page, "chat_report": chat_page}
+        pages["link_report"] = link_page
         show_summary({**summary, "notice": DEMO_NOTICE, **pages}, as_json=True)
     else:
         show(DEMO_NOTICE)
@@ -54,6 +60,9 @@ def run(args: argparse.Namespace) -> int:
         show_verdict(chat)
         show()
         show_screening(screened)
+        show()
+        show_links(linked)
+    say(f"Open {link_page} for linked accounts")
     say(f"Open {chat_page} for a chat: who held the phone?")
     say(f"Open {class_page} for a screened class")
     say(f"Open {page} for one case, and {os.path.join(args.out, REPORT)} for all")

@@ -29,6 +29,7 @@ COMMANDS = {
     "attribute": "rank candidate authors for questioned texts",
     "cluster": "group unlabelled texts by hand, and find how many hands there are",
     "segment": "find where the hand changes in a text",
+    "link": "find the accounts that one person may have written, among many",
     "table": "write word frequencies, Delta distances and Zeta for R, pandas or stylo",
     "study": "compare cross-validation with held-out works (Baron 2016)",
     "tune": "search the settings of the k-NN verifier",

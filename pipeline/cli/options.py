@@ -101,6 +101,14 @@ def add_message_options(parser: argparse.ArgumentParser, *sides: str) -> None:
             metavar="FROM..TO",
             help=f"when the {messages} were sent, as in 2025-03-01..2025-03-04; an end may be open",
         )
+    add_column_option(group)
+    group.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 03/04/25"
+    )
+
+
+def add_column_option(group: Any) -> None:
+    """Adds ``--column`` to a parser, or to a group of its flags."""
     group.add_argument(
         "--column",
         action="append",
@@ -109,9 +117,6 @@ def add_message_options(parser: argparse.ArgumentParser, *sides: str) -> None:
         dest="columns",
         metavar="ROLE=HEADING",
         help="a table's heading for sender, text, time or conversation; may be repeated",
-    )
-    group.add_argument(
-        "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 03/04/25"
     )
 
 

@@ -3,16 +3,18 @@
 import csv
 import io
 import json
+from collections import Counter
 from importlib.resources import files
 from typing import Any
 
-from samehand.formats.outputs import results, screening_folder
+from samehand.formats.outputs import link_folder, results, screening_folder
 from samehand.formats.reports.wording import DEMO_FOLDER
 from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
 from samehand.pipeline.case.files import Sides, find_files
 from samehand.pipeline.case.run import case_folder, judge_files, write_run
 from samehand.pipeline.config.choices import choose
+from samehand.pipeline.jobs.link import link
 from samehand.pipeline.jobs.running import output_folder
 from samehand.pipeline.jobs.screen import screen
 from samehand.pipeline.jobs.verify import verify_corpus
@@ -27,6 +29,9 @@ _MANIFEST = "problems.csv"
 SCREENING_FOLDER = "screening"
 # In a class of eight, the usual 5% is less than half a student.
 _FALSE_ALARMS = 0.1
+LINK_FOLDER, _POSTS = "link", "posts.csv"
+_WITH_SECOND_ACCOUNT, _WITH_ADVERT = ("writer-b", "writer-c"), ("writer-a", "writer-e", "writer-g")
+_ADVERT = "Tickets for the summer fair are on sale now at the library, so please tell a friend!"
 CHAT_FOLDER, _CHAT = "chat", "chat.txt"
 _WHO_HELD_THE_PHONE = {
     "known_sender": "Writer J",
@@ -82,6 +87,27 @@ def chat_demo(out: Place) -> Verdict:
     run = judge_files(find_files([path], [path], Sides.of(_WHO_HELD_THE_PHONE)), choices)
     write_run(run, folder, {}, None)
     return run.judged[0].verdict
+
+
+def link_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
+    """Makes a table of posts of the same texts, in a folder within ``out``, and links it."""
+    stream, seen = io.StringIO(), Counter[str]()
+    table = csv.writer(stream)
+    table.writerow(["account_id", "text"])
+    for name, data in sorted(demo_files()[0].items()):
+        writer, is_text, _ = name.partition("/")
+        seen[writer] += 1
+        account = (
+            f"{writer}-again" if writer in _WITH_SECOND_ACCOUNT and seen[writer] > 2 else writer
+        )
+        table.writerows([account, post] for post in data.decode().split("\n\n") if is_text)
+    table.writerows([writer, _ADVERT] for writer in _WITH_ADVERT)
+    folder = join(located(out), LINK_FOLDER)
+    output_folder(folder, link_folder.NAMES).check_replaceable("link")
+    posts = join(_copied({_POSTS: stream.getvalue().encode()}, folder), _POSTS)
+    if (linked := link(posts, folder, execution=execution)) is None:
+        raise RunError("the demo needs a runner that waits for its job")
+    return linked
 
 
 def class_files() -> dict[str, bytes]:

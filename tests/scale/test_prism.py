@@ -31,6 +31,7 @@ JOBS = {
     "tune": "tune few --budget 100 --folds 2",
     "screen": "screen --known corpus --questioned asked",
     "cluster": "cluster corpus",
+    "link": "link corpus",
 }
 
 

@@ -24,6 +24,9 @@ def test_the_demo_leaves_both_reports_and_says_what_it_is(samehand, tmp_path):
         assert DEMO_NOTICE in (screened / page).read_text("utf-8")
     assert json.loads((tmp_path / "chat/verdicts.jsonl").read_text())["log10_lr"] < 0
     assert DEMO_NOTICE in (tmp_path / "chat/report.html").read_text("utf-8")
+    groups = json.loads((tmp_path / "link/summary.json").read_text())["groups"]
+    assert groups and all(second == f"{first}-again" for first, second in groups)
+    assert DEMO_NOTICE in (tmp_path / "link/report.html").read_text("utf-8")
     status, out, _ = samehand("demo", "--out", tmp_path, "--json")
     assert (status, json.loads(out)["overall"]) == (0, summary["overall"])
 

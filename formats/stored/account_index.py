@@ -1,0 +1,206 @@
+"""The folder in which ``link`` keeps accounts between runs.
+
+Accounts are dealt into shards by a hash of their names. A shard has three tables, each a few
+Parquet files, to which a run adds one with the rows that it changed. ``index.json`` lists the files
+and is replaced last, so a run that is killed leaves the index as it was.
+"""
+
+import json
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
+from samehand.formats.storage.limits import MEGABYTE
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.stored.state.folder import names_in
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.linking.accounts import Posted
+from samehand.stylometry.linking.decision import Neighbours
+from samehand.stylometry.linking.pairs import Style
+
+FORMAT = 1
+MANIFEST = "index.json"
+_KIND = "samehand index"
+_TABLES = {Posted: "posts", Style: "styles", Neighbours: "neighbours"}
+# A file that ends in "all" has the whole of its table, and replaces the earlier ones.
+_FILE = re.compile(r"(posts|styles|neighbours)/\d+/(\d+-[0-9a-f]+-(new|all)\.parquet|\..*\.tmp)")
+_MOST_FILES = 8
+_FEWEST_SHARDS, _SHARD_BYTES, _MOST_SHARD_BYTES = 4, 8 * MEGABYTE, 64 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class AccountIndex:
+    """An index as one run sees it. It holds no account, and can be sent to a worker.
+
+    Attributes
+    ----------
+    basis
+        The model and the settings with which its styles were worked out.
+    files
+        The tables' files, the oldest first.
+    forgotten
+        Accounts that this run removes.
+    """
+
+    storage: Storage
+    path: str
+    shards: int = _FEWEST_SHARDS
+    basis: Mapping[str, Any] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    run: int = 1
+    forgotten: frozenset[str] = frozenset()
+    token: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
+
+    @classmethod
+    def at(cls, storage: Storage, path: str) -> "AccountIndex":
+        """The index at ``path``, or an empty one if the folder is missing or empty.
+
+        Raises `InputError` if it is damaged or from a later release, or if other files are there.
+        """
+        manifest = join(path, MANIFEST)
+        if storage.is_file(path):
+            raise InputError(f"{path}: is a file; name a folder for the index")
+        if not storage.is_file(manifest):
+            others = (n for n in names_in(storage, path) if not n.startswith((".", "locks/")))
+            if other := next(others, None):
+                raise InputError(
+                    f"{path}: is not an index and holds other files, such as {other}; "
+                    "name an empty or new folder"
+                )
+            return cls(storage, path)
+        try:
+            found = json.loads(read_bytes(storage, manifest))
+            if found["kind"] == _KIND and found["format"] > FORMAT:
+                raise InputError(f"{path}: is an index from a later release; upgrade samehand")
+            files = tuple(found["files"])
+            if found["kind"] == _KIND and found["shards"] > 0 and all(map(_FILE.fullmatch, files)):
+                return cls(storage, path, found["shards"], found["basis"], files, found["run"] + 1)
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise InputError(f"{manifest}: is damaged or is not samehand's; name another --index")
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes that it takes."""
+        return sum(file.size for file in self.storage.list_files(self.path))
+
+    def suits(self, basis: Mapping[str, Any]) -> bool:
+        """Whether accounts can be added as it is: with this model, and with no shard too large."""
+        return self.basis == basis and self.size <= self.shards * _MOST_SHARD_BYTES
+
+    def emptied(self, basis: Mapping[str, Any], more_bytes: int) -> "AccountIndex":
+        """An index in its place with no account yet, and with shards enough for so much more."""
+        shards = max(_FEWEST_SHARDS, (self.size + more_bytes) // _SHARD_BYTES)
+        return replace(self, shards=shards, basis=basis, files=())
+
+    def shard_of(self, account: str) -> int:
+        """The shard that has an account, or would have it."""
+        return text_digest(account) % self.shards
+
+    def including(self, written: Iterable[str]) -> "AccountIndex":
+        """The index with the files that `write` has made."""
+        new = sorted(set(filter(None, written)))
+        whole = {_table_of(name) for name in new if name.endswith("all.parquet")}
+        return replace(self, files=(*(n for n in self.files if _table_of(n) not in whole), *new))
+
+    def columns(
+        self, kind: type, shard: int, names: Sequence[str], accounts: Collection[str] | None = None
+    ) -> dict[str, tuple[Any, ...]]:
+        """Some fields of a shard's `Posted`, `Style` or `Neighbours`, by account."""
+        found = {}
+        for name in self._by_table.get(_table(kind, shard), ()):
+            found |= self._rows(name, names, accounts)
+        return {account: row for account, row in found.items() if account not in self.forgotten}
+
+    def read(
+        self, kind: Any, shard: int, accounts: Collection[str] | None = None
+    ) -> dict[str, Any]:
+        """A shard's records of one kind by account: all of them, or those of ``accounts``."""
+        rows = self.columns(kind, shard, kind._fields[1:], accounts)
+        return {account: kind(account, *row) for account, row in rows.items()}
+
+    def find(self, kind: type, accounts: Iterable[str]) -> dict[str, Any]:
+        """`read`, for accounts in any shards."""
+        by_shard = defaultdict(set)
+        for account in accounts:
+            by_shard[self.shard_of(account)].add(account)
+        return {a: x for n, some in by_shard.items() for a, x in self.read(kind, n, some).items()}
+
+    def write(self, kind: Any, shard: int, changed: Iterable[Any]) -> str:
+        """Stores the records that this run changed in a shard. Gives the file's name, if any."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        records, table = {each.account: each for each in changed}, _table(kind, shard)
+        is_whole = self.forgotten or len(self._by_table.get(table, ())) >= _MOST_FILES
+        if is_whole:
+            records = self.read(kind, shard) | records
+        elif not records:
+            return ""
+        rows = [records[account] for account in sorted(records)]
+        stream = pa.BufferOutputStream()
+        columns = {name: [getattr(row, name) for row in rows] for name in kind._fields}
+        pq.write_table(pa.table(columns), stream, compression="zstd", write_page_checksum=True)
+        name = f"{table}/{self.run:06}-{self.token}-{'all' if is_whole else 'new'}.parquet"
+        write_whole(self.storage, join(self.path, name), stream.getvalue().to_pybytes())
+        return name
+
+    def written(self) -> list[str]:
+        """The files that this run has made."""
+        return [name for name in self._names() if f"-{self.token}-" in name]
+
+    def commit(self) -> None:
+        """Makes this the index, and removes every file that it does not list. Hold the lock."""
+        head = {"kind": _KIND, "format": FORMAT, "run": self.run, "shards": self.shards}
+        manifest = json_bytes({**head, "basis": self.basis, "files": self.files})
+        write_whole(self.storage, join(self.path, MANIFEST), manifest)
+        for name in set(self._names()) - set(self.files):
+            self.storage.delete(join(self.path, name))
+
+    def _names(self) -> Iterator[str]:
+        return filter(_FILE.fullmatch, names_in(self.storage, self.path))
+
+    @cached_property
+    def _by_table(self) -> dict[str, list[str]]:
+        tables = defaultdict(list)
+        for name in self.files:
+            tables[_table_of(name)].append(name)
+        return tables
+
+    def _rows(
+        self, name: str, columns: Sequence[str], accounts: Collection[str] | None
+    ) -> dict[str, tuple[Any, ...]]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        path, wanted = join(self.path, name), ["account", *columns]
+        damaged = InputError(f"{path}: is missing or damaged; restore the index, or make it anew")
+        try:
+            with self.storage.open(path) as stream:
+                file = pq.ParquetFile(stream, pre_buffer=False, page_checksum_verification=True)
+                table = file.read(wanted, use_threads=False)
+        except (FileNotFoundError, pa.ArrowException):
+            raise damaged from None
+        except OSError as error:  # Arrow's own have no number.
+            raise (error if error.errno else damaged) from None
+        if accounts is not None and table.num_rows:
+            names = table["account"].to_pylist()
+            table = table.filter([account in accounts for account in names])
+        rows = zip(*(table[column].to_pylist() for column in wanted), strict=True)
+        return {row[0]: row[1:] for row in rows}
+
+
+def _table(kind: type, shard: int) -> str:
+    return f"{_TABLES[kind]}/{shard:05}"
+
+
+def _table_of(name: str) -> str:
+    return name.rpartition("/")[0]

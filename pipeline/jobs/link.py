@@ -1,0 +1,196 @@
+"""The job behind ``samehand link``."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import apache_beam as beam
+
+from samehand.formats.inputs.corpus import CorpusListing, list_corpus
+from samehand.formats.inputs.posts import export_bytes, find_posts
+from samehand.formats.messages import Export, Selection
+from samehand.formats.outputs.link_folder import LINKS, NAMES
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.storage.files import join, read_bytes
+from samehand.formats.stored.account_index import AccountIndex
+from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state.lock import check_held, locked
+from samehand.pipeline.config.choices import Choices, ReferenceSource, choose
+from samehand.pipeline.config.effects import NO_ALERTS
+from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.jobs.running import output_folder, run_job
+from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.places import Place, located
+from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.linking.accounts import Posted
+from samehand.stylometry.methods.registry import DEFAULT_METHODS
+from samehand.stylometry.model.shipped import shipped_model
+from samehand.stylometry.model.views import VERSION
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
+from samehand.transforms.linking.index import IndexAccounts
+from samehand.transforms.linking.read import ReadIndexedPosts, ReadPosts
+from samehand.transforms.linking.write import WriteLinks
+
+_IDLE = {
+    **NO_ALERTS,
+    "output": "link always writes the same files",
+    "undecided_below": "link decides by --false-links",
+    "own_prose": "link always leaves out shared text",
+}
+_STYLE_KEYS = {"language", "min_words", "families", "cleaning"}
+
+
+def link(
+    posts: Place | None,
+    out: Place,
+    *,
+    false_links: float = 0.1,
+    index: Place | None = None,
+    forget: str | Iterable[str] = (),
+    rebuild: bool = False,
+    columns: Mapping[str, str] | None = None,
+    reference: ReferenceSource | None = None,
+    config: ConfigSource | None = None,
+    overrides: Overrides = (),
+    language: str | None = None,
+    ignore: IgnoreSource | None = None,
+    execution: Execution | None = None,
+) -> dict[str, Any] | None:
+    """Finds the pairs of accounts that one person may have written.
+
+    Parameters
+    ----------
+    posts
+        A table with a text and an account, a chat export, or a corpus by author. None, with
+        ``forget`` or ``rebuild``, adds nothing.
+    out
+        The folder for ``links.jsonl`` and the page.
+    false_links
+        The expected share of false pairs among those marked ``linked``.
+    index
+        A folder that keeps the accounts. Only those that are new or changed are compared.
+    forget
+        Accounts to remove from ``index``.
+    rebuild
+        Whether to compare all of its accounts again.
+    columns
+        A table's headings for ``sender`` and ``text``.
+    reference, config, overrides, language, ignore, execution
+        As for `verify_corpus`. The reference is by default a sample of the accounts.
+
+    Returns
+    -------
+    dict or None
+        What ``summary.json`` holds, and the rows as ``links``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input, or an index, that cannot be used.
+    RunError
+        If another run is using the index or the folder, or the job fails.
+    """
+    selection, execution = Selection(columns=columns or {}), execution or Execution()
+    options: dict[str, Any] = {"reference": reference, "language": language, "ignore": ignore}
+    choices = choose(config, overrides, idle=_IDLE, messages=selection, **options)
+    settings, storage = choices.config, BeamStorage()
+    forgotten = frozenset([forget] if isinstance(forget, str) else map(str, forget))
+    _check(choices, false_links)
+    if not index and (forgotten or rebuild):
+        raise InputError("--forget and --rebuild change an index; name it with --index")
+    if not (posts or forgotten or rebuild):
+        raise InputError("link needs POSTS: a table with a text and an account, a chat or a corpus")
+    source, size = _find(located(posts), selection) if posts else (None, 0)
+    folder = output_folder(located(out), NAMES)
+    # Without an index the same files are written, among those that publishing clears away.
+    path = located(index) if index else folder.staged_path("index")
+    if index:
+        _check_index(path, folder.path, execution, must_exist=not posts)
+    basis = {"views": VERSION, "model": shipped_model().digest, "ignore": settings.ignored.digest()}
+    basis |= settings.model_dump(mode="json", include=_STYLE_KEYS)
+
+    with _held(path) if index and not execution.is_dry_run else contextlib.nullcontext() as lock:
+        earlier = AccountIndex.at(storage, path) if index else AccountIndex(storage, path)
+        missing = forgotten - earlier.find(Posted, forgotten).keys()
+        is_new = rebuild or not earlier.suits(basis)
+        kept = replace(earlier.emptied(basis, size) if is_new else earlier, forgotten=forgotten)
+        warnings = list(source.notes) if isinstance(source, CorpusListing) else []
+        if missing:
+            warnings.append(f"not in the index: {len(missing):,} of the accounts to forget")
+        if is_new and earlier.files and not rebuild:
+            cause = "it had grown" if earlier.basis == basis else "of a new model or settings"
+            warnings.append(f"index rebuilt: all its accounts were compared again, because {cause}")
+        asked = {"input": source and source.path, "false_links": false_links}
+        facts = {**asked, "forgotten": len(forgotten - missing), "warnings": warnings}
+
+        def build(pipeline: beam.Pipeline) -> beam.PCollection:
+            if source:
+                read, unread = pipeline | ReadPosts(source, settings.cleaning)
+            else:
+                read, unread = (pipeline | name >> beam.Create([]) for name in ("None", "Neither"))
+            if is_new and earlier.files:
+                read = (read, pipeline | ReadIndexedPosts(earlier)) | "Posts" >> beam.Flatten()
+            others = reference_for(pipeline, choices, None) or choices.source == Source.BATCH
+            shards, others, lines, short = read | IndexAccounts(kept, settings, others)
+            pairs = shards | ShortlistPairs(kept)
+            scored = (pairs, shards) | ScorePairs(kept, settings, others)
+            candidates = (scored, shards) | WeighLinks(kept)
+            rejections = (unread, short) | "Rejections" >> beam.Flatten()
+            return (candidates, shards, lines, rejections) | WriteLinks(
+                folder, kept, settings, others, facts, int(Status.SOME_REJECTED)
+            )
+
+        record = {"command": "link", **asked, "index": index and path, **choices.record()}
+        reread = earlier.size if is_new else 0
+        total, sampled = size + earlier.size + choices.reference_bytes, earlier.size - reread
+        if not run_job(build, folder, record, execution, total, streamed_bytes=sampled):
+            return None
+        # Only now, so that a run that is killed before this finds the same pairs again.
+        if lock:
+            check_held(State(storage, path), lock)
+            kept.including(kept.written()).commit()
+    lines = read_bytes(storage, join(folder.path, LINKS)).splitlines()
+    return {**folder.read_json(SUMMARY), "links": list(map(json.loads, lines))}
+
+
+def _check(choices: Choices, false_links: float) -> None:
+    if not (isinstance(false_links, int | float) and 0 < false_links < 1):
+        raise InputError(f"--false-links: expected a fraction such as 0.1, got {false_links!r}")
+    if choices.config.methods != DEFAULT_METHODS:
+        raise InputError("link uses the default method only; leave out `methods` and the preset")
+
+
+def _check_index(path: str, out: str, execution: Execution, must_exist: bool) -> None:
+    """Before the lock is taken, which would leave a folder among a user's files."""
+    if join(out, "").startswith(join(path, "")):
+        raise InputError(f"{out}: is within the index; name another folder for the results")
+    if execution.only_submits and not execution.is_dry_run:
+        raise InputError("--index needs a launcher that waits for the job, since it holds the lock")
+    execution.check_reach([path])
+    if not AccountIndex.at(BeamStorage(), path).files and must_exist:
+        raise InputError(f"{path}: holds no index; samehand link POSTS --index makes one")
+
+
+def _find(path: str, selection: Selection) -> tuple[Export | CorpusListing, int]:
+    """Where the posts are, and about how many bytes they have."""
+    storage = BeamStorage()
+    if export := find_posts(storage, path, selection):
+        return export, export_bytes(storage, export)
+    listing = list_corpus(storage, path, messages=None)
+    return listing, listing.approximate_bytes
+
+
+@contextlib.contextmanager
+def _held(path: str) -> Iterator[str]:
+    """Holds an index's lock. A new one is marked first, so that a killed run's files are known."""
+    with locked(State(BeamStorage(), path)) as token:
+        if not (found := AccountIndex.at(BeamStorage(), path)).files:
+            replace(found, run=0).commit()
+        yield token

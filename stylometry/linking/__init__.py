@@ -1,0 +1,1 @@
+"""Finds the accounts that one person may have written, among very many."""

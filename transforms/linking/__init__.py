@@ -1,0 +1,1 @@
+"""The steps of ``link``. Each works on one shard of the index at a time."""

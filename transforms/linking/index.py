@@ -1,0 +1,194 @@
+"""Adds posts to an index, finds the lines that several accounts have, and works out styles."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, NamedTuple
+
+import apache_beam as beam
+import numpy as np
+from apache_beam.pvalue import PCollection, TaggedOutput
+
+from samehand.formats.stored.account_index import AccountIndex
+from samehand.stylometry.core.records import CorpusText, Document, Rejection
+from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.linking.accounts import Post, Posted, cleaned, with_posts, without_lines
+from samehand.stylometry.linking.pairs import Style, styles_of
+from samehand.stylometry.linking.shared import SharedLine, merged_lines
+from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.routing import Join
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.reference import (
+    BuildReference,
+    Reference,
+    as_side_input,
+    cohort_in,
+)
+
+# Enough that a call's fixed cost is small, and few enough that its arrays are.
+_TOGETHER = 200
+_SHARDS_A_LOT = 4
+
+
+class Shard(NamedTuple):
+    """What one run has done to a shard of the index."""
+
+    number: int
+    files: list[str]
+    changed: list[str]
+    """The accounts that are new or changed, and have enough prose to be compared."""
+    accounts: Mapping[str, int]
+    """By language, how many of all its accounts have."""
+
+
+class IndexAccounts(Stage):
+    """Pools posts by account, and writes the new and changed accounts to ``index``.
+
+    In: ``Post``.
+    Out: a ``Shard`` for each; the `Reference`; a ``SharedLine`` for each line that a changed
+    account shares with another; and a ``Rejection`` for each changed one with too little prose.
+
+    The reference is a sample of the accounts, unless ``reference`` gives one or is False.
+    """
+
+    def __init__(
+        self, index: AccountIndex, settings: VerifierSettings, reference: Reference | bool = True
+    ) -> None:
+        super().__init__()
+        self.index = index
+        self.settings = settings
+        self.reference = reference
+
+    def expand(
+        self, posts: PCollection[Post]
+    ) -> tuple[
+        PCollection[Shard], Reference | None, PCollection[SharedLine], PCollection[Rejection]
+    ]:
+        index, settings = self.index, self.settings
+        by_shard = posts | "Deal" >> beam.Map(lambda p: (str(index.shard_of(p.account)), tuple(p)))
+        pool = beam.FlatMap(_pool, index, settings).with_outputs("keys", "sample", main="done")
+        pooled = (every_shard(posts, index), by_shard) | "ByShard" >> Join() | "Pool" >> pool
+        shared = (pooled["keys"],) | "ByLot" >> Join() | "Repeated" >> beam.FlatMap(_repeated)
+
+        reference = None if isinstance(self.reference, bool) else self.reference
+        if self.reference is True:
+            reference = pooled["sample"] | BuildReference(settings)
+        measure = beam.FlatMap(_measure, index, settings, as_side_input(reference))
+        measured = (
+            (pooled["done"], shared)
+            | "WithShared" >> Join()
+            | "Measure" >> measure.with_outputs("lines", "rejected", main="shards")
+        )
+        lines = (measured["lines"],) | "ByLine" >> Join() | "Lines" >> beam.FlatMap(_lines)
+        return measured["shards"], reference, lines, measured["rejected"]
+
+
+def every_shard(beside: PCollection[Any], index: AccountIndex) -> PCollection[tuple[str, Any]]:
+    """A key for each shard, so that a step runs for those too that get nothing."""
+    keys = [(str(shard), 0) for shard in range(index.shards)]
+    return beside.pipeline | "Shards" >> beam.Create(keys, reshuffle=False)
+
+
+def with_shards(index: AccountIndex, shards: Iterable[Shard]) -> AccountIndex:
+    """The index with the files that `IndexAccounts` wrote."""
+    return index.including(name for shard in shards for name in shard.files)
+
+
+def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterator[Any]:
+    key, (_, added) = group
+    shard, by_account = int(key), defaultdict(list)
+    for post in map(Post._make, added):
+        if post.account not in index.forgotten:
+            by_account[post.account].append(post)
+    count("posts_read", sum(map(len, by_account.values())))
+    earlier = index.read(Posted, shard, by_account) if by_account else {}
+    pooled = (with_posts(earlier.get(name), posts, settings) for name, posts in by_account.items())
+    changed = list(filter(None, pooled))
+    file = index.write(Posted, shard, changed)
+    yield key, (file, [each.account for each in changed])
+
+    index = index.including([file])
+    accounts = index.columns(Posted, shard, ["language", "lines"])
+    keys = np.fromiter(chain.from_iterable(lines for _, lines in accounts.values()), np.int64)
+    lots = keys % (index.shards // _SHARDS_A_LOT + 1)
+    for lot in np.unique(lots).tolist():
+        yield TaggedOutput("keys", (str(lot), (key, keys[lots == lot])))
+
+    # A shard offers twice its part of the reference, which is drawn from what they all offer.
+    quota, offered, sample = 2 * settings.reference.size // index.shards + 2, Counter[str](), set()
+    for account in sorted(accounts, key=lambda name: text_digest(f"{settings.seed} {name}")):
+        offered[accounts[account][0]] += 1
+        if offered[accounts[account][0]] <= quota:
+            sample.add(account)
+    for each in index.read(Posted, shard, sample).values():
+        text = cleaned(each.posts, settings)
+        if count_words(text, at_most=settings.min_words) >= settings.min_words:
+            document = Document(each.account, text)
+            yield TaggedOutput("sample", CorpusText(each.account, "", document, each.language))
+
+
+def _repeated(group: Any) -> Iterator[Any]:
+    """Tells each shard which of its keys more than one account has."""
+    _, (parts,) = group
+    parts = list(parts)
+    distinct, accounts = np.unique(np.concatenate([keys for _, keys in parts]), return_counts=True)
+    repeated = distinct[accounts > 1]
+    for shard, keys in parts:
+        yield shard, np.intersect1d(keys, repeated).tolist()
+
+
+def _measure(
+    group: Any, index: AccountIndex, settings: VerifierSettings, packed: Mapping[str, bytes]
+) -> Iterator[Any]:
+    key, (((file, with_new_posts),), lots) = group
+    shard, repeated = int(key), set(chain(*lots))
+    index = index.including([file])
+    shared = {
+        account: [line for line in lines if line in repeated]
+        for account, (lines,) in index.columns(Posted, shard, ["lines"]).items()
+    }
+    # An old account changes too when a new one turns out to have one of its lines.
+    before = index.columns(Style, shard, ["shared"])
+    changed = {*with_new_posts, *(a for a, (lines,) in before.items() if lines != shared[a])}
+
+    by_language, texts = defaultdict(list), {}
+    for account, each in index.read(Posted, shard, changed).items():
+        text = cleaned(each.posts, settings)
+        if shared[account]:
+            text, texts[account] = without_lines(text, repeated)
+        by_language[each.language].append((account, text, shared[account]))
+    styles = [
+        style
+        for code, some in by_language.items()
+        for at in range(0, len(some), _TOGETHER)
+        for style in styles_of(some[at : at + _TOGETHER], code, cohort_in(packed, code), settings)
+    ]
+    count("accounts_measured", len(styles))
+    files = [file, index.write(Style, shard, styles)]
+
+    found = index.including(files[1:]).columns(Style, shard, ["language", "vector"])
+    languages = Counter(code for code, vector in found.values() if vector)
+    yield Shard(shard, files, [each.account for each in styles if each.vector], dict(languages))
+    for each in styles:
+        if not each.vector:
+            yield TaggedOutput("rejected", _too_short(each, settings))
+    lines = defaultdict(list)
+    for account, keys in shared.items():
+        for line in keys:
+            lines[line].append(SharedLine([account], 1, texts.get(account, {}).get(line, "")))
+    for line, copies in lines.items():
+        yield TaggedOutput("lines", (str(line), merged_lines(copies)))
+
+
+def _too_short(style: Style, settings: VerifierSettings) -> Rejection:
+    reason = f"too short: {style.words} words of its own, and {settings.min_words} are needed"
+    if style.shared:
+        reason += f"; {len(style.shared):,} line(s) are shared text, which other accounts post too"
+    return Rejection(style.account, "", reason)
+
+
+def _lines(group: Any) -> Iterator[Any]:
+    _, (copies,) = group
+    if (line := merged_lines(list(copies))).text:
+        yield line
