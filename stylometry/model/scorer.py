@@ -2,7 +2,8 @@
 
 It is a mixture of experts (Jacobs et al. 1991). A gate reads the conditions and gives the chance
 g_r of each regime r: the background has met this kind of writing, it has not, the two sides are of
-different kinds, or they tell one story. Each expert gives a ratio LR_r, and by Bayes' rule
+different kinds, they tell one story, or they share a form or damage. Each expert gives a ratio
+LR_r, and by Bayes' rule
 
     LR / (1 + LR) = sum of g_r LR_r / (1 + LR_r)
 
@@ -29,7 +30,8 @@ from samehand.stylometry.model.background import Floats, softmax
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.views import FAMILIES, IN_FAMILY
 
-REGIMES = MET, UNMET, MISMATCHED, ONE_STORY = "met", "unmet", "mismatched", "one story"
+MET, UNMET, MISMATCHED, ONE_STORY, ALTERED = "met", "unmet", "mismatched", "one story", "altered"
+REGIMES = MET, UNMET, MISMATCHED, ONE_STORY, ALTERED
 GATE = "gate"
 DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
 """What the gate is also taught to notice: sides of different kinds, one story, a kind that the

@@ -126,6 +126,18 @@ class Observer:
                 if observed := self._one_set(source, texts, variant):
                     yield observed
 
+    def observe_hard(self) -> Iterator[Observed]:
+        """Further sets of the sorts that most easily make two strangers look like one author."""
+        for source, rows in grouped(self.corpus.texts, self.condition.measured, "source").items():
+            texts = [self.corpus.texts[row] for row in rows]
+            count = round(0.15 * len(tr.by_author(texts)) ** 0.5 + 1)
+            sets = [
+                (texts, variant) for variant in (tr.HEAVY_DAMAGE, tr.HEAVY_DAMAGE, tr.FORM) * count
+            ]
+            # Few journalists share a beat, so these are drawn from all of them.
+            sets += [(self.sources[source], tr.SAME_NEWS)] * 8 * (texts[0].genre == "news")
+            yield from filter(None, (self._one_set(source, *each) for each in sets))
+
     def _one_set(self, source: str, texts: list[Text], variant: str) -> Observed | None:
         chance = self.chance
         other_source = chance.choice(

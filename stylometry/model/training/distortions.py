@@ -71,6 +71,21 @@ def _respelt(text: str, chance: random.Random) -> str:
     return text
 
 
+def _misread(text: str, chance: random.Random) -> str:
+    """With a few of its letters, or all beyond ASCII, lost or read as others of any alphabet."""
+    usual = chance.sample("aeioucdhlmnprst'", chance.randint(0, 3))
+    beyond = sorted({letter for letter in text if "\x7f" < letter < "\u0250"})
+    signs = [chance.choice(["", chr(chance.randint(0x3B1, 0x44F)), *"ilnrc"]) for _ in range(4)]
+    return text.translate(
+        {ord(old): new for old, new in zip(usual, signs, strict=False)}
+        | dict.fromkeys(map(ord, beyond), signs[-1])
+    )
+
+
+def _scanned(text: str, chance: random.Random) -> str:
+    return _house_styled(_respelt(text, chance), chance)
+
+
 def _house_styled(text: str, chance: random.Random) -> str:
     """With marks changed by one editor's or one program's rule."""
     possible = [rule for rule in _HOUSE_RULES if rule[0] in " .,'\"?\n. , ? " or rule[0] in text]
@@ -167,6 +182,9 @@ DAMAGE: tuple[Callable[[str, random.Random], str], ...] = (
     _respelt,
 )
 DAMAGE += _house_styled, _house_styled, _shuffled
+
+
+HEAVY_DAMAGE = _misread, _misread, _scanned, _scanned, _respelt, _house_styled, _transcribed
 
 
 def retold(text: str, story: str, share: float, chance: random.Random) -> str:

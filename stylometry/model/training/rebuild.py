@@ -81,6 +81,10 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> Training:
         universal = [fitted[each.language] for each in conditions]
         parts = pool.map(partial(_observe, seed, weigher), conditions, universal)
         observed = [each for part in parts for each in part]
+        met = [each for each in conditions if each.name == co.MET]
+        universal = [fitted[each.language] for each in met]
+        parts = pool.map(partial(_observe, seed + 1, weigher, hard=True), met, universal)
+        observed += [each for part in parts for each in part]
     return Training(corpus, found, weigher, Examples(observed), seed)
 
 
@@ -97,8 +101,8 @@ def _background(weigher: Weigher, condition: co.Condition) -> Background:
 
 
 def _observe(
-    seed: int, weigher: Weigher, condition: co.Condition, universal: Background
+    seed: int, weigher: Weigher, condition: co.Condition, universal: Background, hard: bool = False
 ) -> list[co.Observed]:
     own = universal if condition.name == co.LANGUAGE_OUT else _background(weigher, condition)
     observer = co.Observer(_shared["corpus"], condition, Backgrounds(own, universal), seed)
-    return list(observer.observe())
+    return list(observer.observe_hard() if hard else observer.observe())

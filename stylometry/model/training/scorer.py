@@ -12,6 +12,7 @@ from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.scorer import (
     DOUBTS,
+    ALTERED,
     GATE,
     MET,
     MISMATCHED,
@@ -37,7 +38,7 @@ _WARNED_WITHOUT_CAUSE = 0.02
 _MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
-_IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0}
+_IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
 
 
 class Recipe(NamedTuple):
@@ -63,6 +64,7 @@ RECIPES = {
     UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.15, caution=0.85),
     MISMATCHED: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.01, caution=0.8),
     ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, caution=0.6),
+    ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, caution=0.85),
     GATE: Recipe(48, 0, 2200, 1e-4, 0, noise=0.6, other_regimes=1),
 }
 """As chosen by cross-validation over the fitted authors, with sources left out in turn."""
@@ -101,7 +103,8 @@ class Examples:
         """Each pair's place in `REGIMES`."""
         regimes = {
             MISMATCHED: self.among("variant", *_MISMATCHED),
-            ONE_STORY: self.among("variant", tr.RETOLD),
+            ALTERED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
+            ONE_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
             MET: self.among("condition", co.MET),
         }
         return np.select(
@@ -117,7 +120,7 @@ class Examples:
         )
         due_and_not = {
             "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED), plain),
-            "subject": (self.among("variant", tr.RETOLD), plain),
+            "subject": (self.among("variant", tr.RETOLD, tr.SAME_NEWS), plain),
             "familiarity": (
                 self.among("condition", co.KIND_OUT, co.NARROW),
                 self.among("condition", co.MET) & plain,

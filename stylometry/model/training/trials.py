@@ -18,7 +18,7 @@ from samehand.stylometry.text.chunking import word_edge
 from samehand.stylometry.text.tokens import count_words
 
 PLAIN, SAME_TOPIC, ONE_WORK, ONE_STORY = "plain", "same topic", "one work", "one story"
-RETOLD = "retold"
+RETOLD, SAME_NEWS, HEAVY_DAMAGE = "retold", "same news", "heavy damage"
 GENRES, REGISTERS, DISGUISE, UNRELATED = "genres", "registers", "disguise", "unrelated kinds"
 FORM, DAMAGE, ONE_SIDED = "form", "damage", "one-sided"
 RECODED = "recoded"
@@ -165,7 +165,8 @@ def _shortener(chance: random.Random) -> Callable[[Text], str]:
 def distorter(variant: str, chance: random.Random) -> Callable[[Text], str]:
     """One form or one kind of damage, to be laid over any number of texts alike."""
     forms, damage = list(distortions.FORMS.values()), list(distortions.DAMAGE)
-    distort = chance.choice({FORM: forms, DAMAGE: damage}.get(variant, forms + damage))
+    choices = {FORM: forms, DAMAGE: damage, HEAVY_DAMAGE: list(distortions.HEAVY_DAMAGE)}
+    distort = chance.choice(choices.get(variant, forms + damage))
     seed = chance.random()
     return lambda text: as_measured(distort(text.text, random.Random(seed)), text.language)
 
@@ -183,6 +184,20 @@ def _retold(trials: Trials, chance: random.Random) -> Trials:
         rows.append(known if asked == known else len(anchors))
         anchors[rows[-1] : rows[-1] + 1] = [anchor._replace(questioned=tuple(told))]
     return Trials(anchors, np.array(rows, np.intp), trials.known)
+
+
+def _same_news(reports: Sequence[Text], chance: random.Random) -> Trials:
+    """Reports whose story a stranger also told, each against that and its author's nearest."""
+    some = chance.sample(reports, min(len(reports), 10 * _ANCHORS))
+    closeness = shared_words([Anchor((text,), (text,)) for text in some]) * (1 - np.eye(len(some)))
+    authors = np.array([text.author for text in some])
+    own, others = (
+        closeness * (is_own == (authors[:, None] == authors)) for is_own in (True, False)
+    )
+    told = np.argsort(-others.max(axis=1), kind="stable")[:_ANCHORS]
+    anchors = [Anchor((some[row],), (some[own[row].argmax()],)) for row in told]
+    anchors += [Anchor((some[row],), (some[row],)) for row in others[told].argmax(axis=1)]
+    return Trials(anchors, np.arange(len(anchors)), np.tile(np.arange(len(told)), 2))
 
 
 def _registers(stories: Sequence[Text]) -> list[list[Text]]:
@@ -210,18 +225,24 @@ def draw(
     known: Sequence[Text], questioned: Sequence[Text], variant: str, chance: random.Random
 ) -> Trials:
     """A set of trials of one variant, from the two `pools`."""
+    if variant == SAME_NEWS:
+        return _same_news(known, chance)
     if variant == UNRELATED:
         # No author is known in both kinds, so strangers stand for both answers.
         sides = (draw_anchors(pool, pool, chance, any_topic=True) for pool in (known, questioned))
         anchors = [Anchor(one.known, other.questioned) for one, other in zip(*sides, strict=False)]
         return paired(anchors, chance)
-    sizes = _KNOWN[:8] if variant in (FORM, DAMAGE, ONE_SIDED, ONE_STORY, RETOLD) else _KNOWN
+    sizes = (
+        _KNOWN[:8]
+        if variant in (FORM, DAMAGE, HEAVY_DAMAGE, ONE_SIDED, ONE_STORY, RETOLD)
+        else _KNOWN
+    )
     any_topic = variant in (ONE_WORK, ONE_STORY)
     anchors = draw_anchors(known, questioned, chance, sizes=sizes, any_topic=any_topic)
     if chance.random() < 0.3:
         both = _shortener(chance)
         anchors = _rewritten(anchors, chance.choice([both, both, _as_it_is]), both)
-    if variant in (FORM, DAMAGE, ONE_SIDED):
+    if variant in (FORM, DAMAGE, HEAVY_DAMAGE, ONE_SIDED):
         distort = distorter(variant, chance)
         changes = chance.sample([distort, _as_it_is if variant == ONE_SIDED else distort], 2)
         anchors = _rewritten(anchors, *changes)
