@@ -226,7 +226,12 @@ def rank_shard(
                 others = 0
                 if comparer.cohort and pair.has_reference:
                     others = comparer.cohort.authors_left((asked.own[row] | known.own[at])[None])[0]
-                matches[place] = Match(*matches[place][:2], pair, *pool[2:], int(others))
+                matches[place] = matches[place]._replace(
+                    comparison=pair,
+                    known_words=pool.words,
+                    documents=pool.documents,
+                    other_authors=int(others),
+                )
             true = float(ratios[columns[query.author]]) if query.author in columns else None
             yield Ranking(query, _best(matches, query), math.fsum(10**ratios), true)
 

@@ -48,7 +48,7 @@ class OpenSetRule(NamedTuple):
 
     power: float = 0.25
     """M is the number of candidates to this power. Under even odds, the answer is none."""
-    odds: float = 3
+    odds: float = 5
     """What a name needs against none, and against the second candidate."""
     untried_odds: float = 20
     """What it needs against none where too few works could be held out."""
@@ -220,7 +220,8 @@ class Decider:
         """Most of ``summary.json``, from all the texts' facts and the rows' verdicts."""
         roster, counts = self.roster, Counter(verdicts)
         known = [each for each in facts if each.author]
-        texts, trials = defaultdict(list), defaultdict(list)
+        texts: dict[str | None, list[Any]] = defaultdict(list)
+        trials = defaultdict(list)
         for each in known:
             texts[each.author] += [each] if each.key in roster.works else []
         for trial in self.trials.get(WHOLE, []):

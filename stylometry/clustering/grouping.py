@@ -177,7 +177,7 @@ def _stable_splits(tree: Tree, resampled: Sequence[Tree], groups: int) -> Iterat
         if large > shown:
             overlaps = [_best_overlaps(labels, other.cut(clusters)) for other in resampled]
             if (stability := float(np.mean(overlaps, axis=0)[labels].mean())) >= _STABLE:
-                shown = large
+                shown = int(large)
                 yield Split(labels, stability)
 
 

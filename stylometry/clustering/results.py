@@ -90,7 +90,7 @@ class Clustering:
         """The largest first."""
         if self.across.is_one_hand and not self.fixed:
             return [_Group(sorted(id for shard in self.shards for id in shard.ids), None)]
-        groups = []
+        groups: list[_Group] = []
         for shard in self.shards:
             ids = _ids_by_group(shard, shard.partition.labels)
             groups += map(_Group, ids, shard.partition.stability.round(2).tolist())

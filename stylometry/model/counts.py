@@ -181,9 +181,8 @@ def _encode_batch(texts: list[str]) -> Counts:
         rows = owners.take(found.first)
         keys = rows << _FEATURE_BITS | number << HASH_BITS | found.hashes
         parts.append(keys[rows == owners.take(found.last)])
-    keys = np.concatenate(parts, dtype=np.uint32)
-    keys.sort()
-    return Counts(_summed(keys, len(texts)), _tallies(text, owners, len(texts)))
+    ordered = np.sort(np.concatenate(parts, dtype=np.uint32))
+    return Counts(_summed(ordered, len(texts)), _tallies(text, owners, len(texts)))
 
 
 def _summed(

@@ -1,7 +1,7 @@
 """The whole path from texts to attributions."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsList, AsSingleton, PCollection
@@ -47,7 +47,10 @@ class AttributedInDetail(NamedTuple):
     samples: PCollection[tuple[Facts, Sample]]
 
 
-def with_default_method(settings: VerifierSettings) -> VerifierSettings:
+S = TypeVar("S", bound=VerifierSettings)
+
+
+def with_default_method(settings: S) -> S:
     """The settings with the one method that attribution uses, and texts read as before."""
     method = {"methods": DEFAULT_METHODS, "fallback_methods": (), "decision": "calibrated"}
     return settings.model_copy(update={**method, "own_prose": settings.keeps_own_prose})

@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from zlib import crc32
 
+Distortion = Callable[[str, random.Random], str]
+
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _SPEECH = re.compile(r'"[^"]{2,600}"|«[^»]{2,600}»|「[^」]{2,600}」|^[-—].{2,600}$', re.MULTILINE)
 _CONTENT = re.compile(
@@ -163,7 +165,7 @@ def _like_japanese(text: str, chance: random.Random) -> str:
 
 LANGUAGES = _agglutinated, _in_syllables, _like_chinese, _like_japanese
 """Each turns the corpora's languages into one of another build, with the authors' habits intact."""
-FORMS = {
+FORMS: dict[str, Distortion] = {
     "lower case": _lower_case,
     "tokenised": _tokenised,
     "no punctuation": _unpunctuated,
@@ -172,7 +174,7 @@ FORMS = {
     "no accents": _unaccented,
     "upper case": _upper_case,
 }
-DAMAGE: tuple[Callable[[str, random.Random], str], ...] = (
+DAMAGE: tuple[Distortion, ...] = (
     _misencoded,
     _misencoded,
     _misencoded,
@@ -184,7 +186,15 @@ DAMAGE: tuple[Callable[[str, random.Random], str], ...] = (
 DAMAGE += _house_styled, _house_styled, _shuffled
 
 
-HEAVY_DAMAGE = _misread, _misread, _scanned, _scanned, _respelt, _house_styled, _transcribed
+HEAVY_DAMAGE: tuple[Distortion, ...] = (
+    _misread,
+    _misread,
+    _scanned,
+    _scanned,
+    _respelt,
+    _house_styled,
+    _transcribed,
+)
 
 
 def retold(text: str, story: str, share: float, chance: random.Random) -> str:

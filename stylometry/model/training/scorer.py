@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.scorer import (
-    DOUBTS,
     ALTERED,
+    DOUBTS,
     GATE,
     MET,
     MISMATCHED,

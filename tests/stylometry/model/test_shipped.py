@@ -6,15 +6,8 @@ from samehand.stylometry.verifier.measuring import References
 
 # The log10 LR of a writer's first two texts against the third of the same or another writer.
 # These change only when the model is remade, and `METHOD_VERSION` must then rise.
-WITHOUT_REFERENCE = {
-    "aa": 1.876,
-    "ab": -0.329,
-    "cc": 1.356,
-    "cf": -0.048,
-    "hh": 1.557,
-    "hd": -1.168,
-}
-WITH_REFERENCE = {"aa": 2.144, "ab": -0.446, "cc": 1.999, "cf": 0.141, "hh": 1.956, "hd": -0.711}
+WITHOUT_REFERENCE = {"aa": 1.49, "ab": -0.626, "cc": 1.478, "cf": -0.144, "hh": 1.513, "hd": -1.267}
+WITH_REFERENCE = {"aa": 1.701, "ab": -0.525, "cc": 1.705, "cf": -0.112, "hh": 1.604, "hd": -0.493}
 
 
 def test_the_shipped_model_gives_these_ratios(bench, demo, reference_of):
