@@ -17,7 +17,7 @@ from samehand.transforms import BuildReference, Verify
 from samehand.transforms.stage import NAMESPACE
 from samehand.transforms.verification import extract, normalize, score
 
-STEPS = [(normalize, "normalize"), (extract, "extract"), (score, "measure")]
+STEPS = [(normalize, "normalize"), (score, "extract_all"), (score, "measure")]
 
 
 @pytest.fixture
@@ -54,6 +54,15 @@ def test_a_bug_fails_the_run(module, name, error, problems, monkeypatch):
 def test_an_input_error_rejects_its_problem(module, name, problems, monkeypatch):
     monkeypatch.setattr(module, name, failing(InputError("unusable")))
     expect(problems[:2], [], ["unusable"] * 2)
+
+
+def test_a_recurring_text_that_is_refused_rejects_each_of_its_problems(problems, monkeypatch):
+    twins = [Problem(number, problems[0].known, problems[0].questioned) for number in range(2)]
+    monkeypatch.setattr(extract, "extract", failing(InputError("unusable")))
+    expect(twins, [], ["unusable"] * 2)
+    monkeypatch.setattr(extract, "extract", failing(TypeError("bug")))
+    with pytest.raises(RunError, match="TypeError: bug"):
+        expect(twins, [], [])
 
 
 def test_one_problems_input_error_spares_the_rest_with_and_without_beam(problems, monkeypatch):
@@ -119,7 +128,7 @@ def test_every_transform_declares_what_it_gives():
             is_own = inspect.isclass(kind) and kind.__module__ == found.name
             if is_own and issubclass(kind, beam.PTransform) and "expand" in vars(kind):
                 gives = str(inspect.signature(kind.expand).return_annotation)
-                assert "PCollection" in gives or "erified" in gives, kind
+                assert any(name in gives for name in ("PCollection", "Verified", "Attributed", "Linked")), kind
 
 
 def test_windowed_input_is_refused_while_the_graph_is_built(problems):
