@@ -22,8 +22,8 @@ from samehand.stylometry.prose.own import SHARED_TEXT
 
 # In log10 LR, from `benchmarks/linking.py --fit`: the lead that gives even odds, the factor by
 # which a further lead counts, and how far the model understates its strongest ratios.
-EVEN_LEAD, LEAD_FACTOR, STRETCH = 0.96, 2.78, 1.83
-UNSEEN = 0.44
+EVEN_LEAD, LEAD_FACTOR, STRETCH = 1.18, 1.64, 1.97
+UNSEEN = 0.45
 """The share of second accounts that are too unlike their first to get any odds worth counting."""
 # As if one account in ten more had been seen to have a second one.
 _PRIOR_PAIRED, _PRIOR_ACCOUNTS, _ROUNDS = 1, 10, 200

@@ -58,7 +58,7 @@ class Folding:
         listed = background.features
         places = (listed >> HASH_BITS) * COLUMNS + columns[listed], np.arange(len(listed))
         fold = csr_array((self._weights[listed], places), (len(VIEWS) * COLUMNS, len(listed)))
-        basis = (fold @ background._basis[: len(listed)]).reshape(len(VIEWS), COLUMNS, -1)
+        basis = (fold @ background.basis[: len(listed)]).reshape(len(VIEWS), COLUMNS, -1)
         self._basis = basis.transpose(0, 2, 1).reshape(-1, COLUMNS)
         self._centre = self._folded(comparer.cohort.passages).mean(0) if comparer.cohort else 0
 

@@ -53,7 +53,8 @@ def shared_forms(tallies: Floats) -> list[str]:
     forms = {
         "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
         "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
-        "tokenised, with a space before each mark": count["loose marks"] >= 2 + count["marks"] / 4,
+        "tokenised, with a space before each mark": count["loose marks"]
+        >= np.maximum(0.75 * count["separators"], 3),
         "lists of points": count["bullets"]
         >= np.maximum(0.8 * (stops + count["line ends"]), 3) - 1,
     }

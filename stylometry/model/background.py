@@ -130,7 +130,7 @@ class Background:
 
     @cached_property
     def _lookup(self) -> NDArray[np.uint16]:
-        """Each feature's row in `_basis`. A view's unlisted features share one, after the rest."""
+        """Each feature's row in `basis`. A view's unlisted features share one, after the rest."""
         unlisted = len(self.features) + np.arange(len(VIEWS), dtype=np.uint16)
         lookup = np.repeat(unlisted, FEATURES // len(VIEWS))
         lookup[self.features] = np.arange(len(self.features))
@@ -141,7 +141,7 @@ class Background:
         return np.append(self.weights, self.unlisted_weights).astype(np.float32)
 
     @cached_property
-    def _basis(self) -> NDArray[np.float32]:
+    def basis(self) -> NDArray[np.float32]:
         """B, transposed. The expected roots are divided by the root of their length."""
         lengths = _KNOTS[:, None]
         roots = expected_roots(lengths * self.rates) / np.sqrt(lengths) * self.means * self.weights
@@ -152,7 +152,7 @@ class Background:
     def _gram(self) -> Floats:
         """B B' within each view."""
         edges = self.features.searchsorted(np.arange(len(VIEWS) + 1) << HASH_BITS)
-        parts = np.split(self._basis[: edges[-1]].astype(np.float64), edges[1:-1])
+        parts = np.split(self.basis[: edges[-1]].astype(np.float64), edges[1:-1])
         return np.stack([part.T @ part for part in parts])
 
     def weights_of(self, features: NDArray[np.integer]) -> NDArray[np.float32]:
@@ -173,9 +173,9 @@ class Background:
         rows = self._lookup.take(counts.matrix.indices)
         weights = self._all_weights.take(rows)
         roots = np.sqrt(counts.matrix.data) * weights
-        sparse = sparse_rows(roots, rows, edges, len(self._basis))
-        shape = len(counts), len(VIEWS), self._basis.shape[1]
-        projected = (sparse @ self._basis).reshape(shape).astype(np.float64)
+        sparse = sparse_rows(roots, rows, edges, len(self.basis))
+        shape = len(counts), len(VIEWS), self.basis.shape[1]
+        projected = (sparse @ self.basis).reshape(shape).astype(np.float64)
         squares = view_sums(roots * roots, edges)
 
         knots = slice(len(_KNOTS))

@@ -14,7 +14,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 TALLIES = (
     *("tokens", "words", "long words", "capitals", "marks", "stops", "loose marks", "line ends"),
-    *("bullets", "unspaced letters", "cased words"),
+    *("bullets", "unspaced letters", "cased words", "separators"),
 )
 """A few plain totals that tell the scorer a text's length, register and form."""
 TOKENS, WORDS = TALLIES.index("tokens"), TALLIES.index("words")
@@ -213,6 +213,7 @@ def _tallies(text: Annotated, owners: NDArray[np.uint32], rows: int) -> NDArray[
         "marks": marks,
         "stops": unrepeated[np.isin(text.points[unrepeated], _STOPS)],
         "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
+        "separators": tokens.first_kinds == ch.SEPARATOR,
         "line ends": text.ends_line,
         "bullets": bullets,
         "unspaced letters": text.is_unspaced,

@@ -21,7 +21,7 @@ _CHANCE = 0.05
 """How often a text may name a classmate, or a class show a group, where there is none."""
 # Stricter, since chance is measured on texts that are not in doubt, and on few.
 _BEYOND_CHANCE = 0.98
-_OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 1.75, 6))
+_OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 2.5, 9))
 # So many honest texts score as strangers' do.
 _ATYPICAL = 0.015
 # Of the false alarms allowed. The rest covers the error in the estimated share of outsiders.

@@ -10,14 +10,15 @@ from samehand.stylometry.model.background import Floats
 
 # All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. The pieces were cut where they
 # differ most, and one hand is the usual answer, so a first split needs more than a further one.
-SEVERAL_BELOW, APART_BELOW = -0.3, 0.0
+SEVERAL_BELOW, APART_BELOW = -0.5, 0.0
 # Any author has an odd page, so a split's ratio is weighed by its smaller side's length.
 _USUAL_WORDS, _MOST_WORDS, _LENGTH_POWER = 1000, 1250, 1.5
 # What a change between the known hand and another must earn.
 _PRICE_OF_A_CHANGE = 0.4
 
 Between = Callable[[Sequence[Sequence[int]]], Floats]
-"""The square matrix of ratios between some groups of pieces, each pooled into one text."""
+"""The square matrix of ratios between some groups of pieces, each pooled into one text. They
+are taken before the model bounds them, since those bounds allow for a change of genre."""
 ToKnown = Callable[[Sequence[tuple[int, int]]], list[float]]
 """The ratios against the known texts of some stretches, each given as in `runs_of`."""
 

@@ -116,7 +116,7 @@ class Segmenter:
         def between(groups: Sequence[Sequence[int]]) -> Floats:
             left_out = np.array([own[list(group)].any(axis=0) for group in groups])
             profiles = comparer.profiles(counts.pool(groups), left_out)
-            return comparer.compare(profiles, profiles).log10_lr
+            return comparer.compare(profiles, profiles).unbounded
 
         def to_known(runs: Sequence[tuple[int, int]]) -> list[float]:
             asked = [(self._known, self._cleaned(edges[a], edges[b])) for a, b in runs]

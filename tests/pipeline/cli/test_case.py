@@ -146,4 +146,6 @@ def test_nothing_heavy_is_imported(in_new_process):
     done = in_new_process(*CASE, "--language", "en", "--out", "out")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "jinja2" in imported) == (0, True)
-    assert not imported & {"apache_beam", "sklearn", "scipy", "matplotlib", "pyarrow"}
+    assert not imported & {"apache_beam", "sklearn", "matplotlib", "pyarrow", "jax"}
+    # The model's counts are SciPy's sparse matrices, and it needs no more of SciPy.
+    assert not imported & {"scipy.stats", "scipy.optimize", "scipy.special", "scipy.cluster"}

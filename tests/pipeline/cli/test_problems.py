@@ -15,7 +15,12 @@ def corpus(tmp_path_factory, writers):
 @pytest.fixture
 def draw(corpus, samehand):
     return lambda out, *options: samehand(
-        "problems", corpus, "--out", out, "--words", 100, *options
+        "problems",
+        corpus,
+        "--out",
+        out,
+        *(() if "--words" in options else ("--words", 100)),
+        *options,
     )
 
 

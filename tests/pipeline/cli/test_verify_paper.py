@@ -164,7 +164,8 @@ def test_a_missing_or_empty_input_is_named(refusal, tmp_path, name):
     ],
 )
 def test_wrong_usage_gets_one_line_and_writes_nothing(run, refusal, tmp_path, options, cause):
-    assert cause in refusal("verify", run[0], "--out", tmp_path / "out", *PAPER, *options)
+    preset = () if "--config" in options else PAPER
+    assert cause in refusal("verify", run[0], "--out", tmp_path / "out", *preset, *options)
     assert not (tmp_path / "out").exists()
 
 

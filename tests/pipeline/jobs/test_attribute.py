@@ -17,6 +17,8 @@ from samehand.stylometry.text.languages import language
 from samehand.transforms import Attribute
 
 MARKS = [",", ".", ";", "!", "?", ":"]
+# Each invented writer keeps to forty words of their own, as if to one subject.
+SUBJECT = "shared subject"
 ODD = "<b>Oak&"
 DEMO = files("samehand.configs") / "demo"
 
@@ -69,7 +71,7 @@ def test_each_text_goes_to_its_author_with_probabilities_that_add_up(finished):
     for author in ("Ash", "Elm", ODD):
         row = by_id(result)[author]
         chances = [entry["probability"] for entry in row["ranking"]]
-        assert row["author"] == author and kinds(row) <= {"poor fit"}
+        assert row["author"] == author and kinds(row) <= {"poor fit", SUBJECT}
         assert chances == sorted(chances, reverse=True) and sum(chances) == pytest.approx(1, 1e-5)
 
 
@@ -82,8 +84,8 @@ def test_an_author_with_one_work_is_named_and_left_out_of_the_estimate(finished)
 
 def test_a_copy_is_flagged_and_another_language_gets_no_name(finished):
     rows = by_id(finished[1])
-    assert kinds(rows["copy"]) == {"shared text", "short text", "copied text"}
-    assert "Elm/0.txt" in rows["copy"]["warnings"][-1]
+    assert kinds(rows["copy"]) - {SUBJECT} == {"shared text", "short text", "copied text"}
+    assert any(w.startswith("copied text") and "Elm/0.txt" in w for w in rows["copy"]["warnings"])
     assert (rows["german"]["author"], rows["german"]["verdict"]) == (None, "undecided")
     assert kinds(rows["german"]) == {"other language"}
     assert len({entry["probability"] for entry in rows["german"]["ranking"]}) == 1

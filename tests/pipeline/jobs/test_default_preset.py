@@ -98,10 +98,7 @@ def test_a_model_has_each_modes_calibration_a_grouped_estimate_and_no_text(model
     assert {c.reference for c in loaded.calibrations} == {"model", "batch", "corpus", "none"}
     assert loaded.training["estimate"]["auc"] > 0.9
     with np.load(model / "reference-en.npz", allow_pickle=False) as archive:
-        assert [name for name in archive if archive[name].dtype.kind not in "biuf"] == [
-            "views",
-            "hand/views",
-        ]
+        assert [name for name in archive if archive[name].dtype.kind not in "biuf"] == ["views"]
     assert "harbour" not in (model / "model.json").read_text()
 
 

@@ -17,7 +17,7 @@ from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.stylometry.core.errors import InputError
 
 HOSTILE = "=<img src=x onerror=window.hit=1>"
-GHOSTED, CLASS_SIZE = ["s01", "s02", "s03"], 24
+GHOSTED, CLASS_SIZE = ["s01", "s02", "s03"], 28
 PROMPT = (
     "Describe a journey that changed how you think about home, and explain in about four hundred "
     "words what you would tell a younger traveller before setting out."

@@ -68,7 +68,7 @@ def test_pieces_of_which_the_model_cannot_tell_are_no_further_hands():
 
 
 def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
-    odd = ratios([0, 1, 0], -0.5)
+    odd = ratios([0, 1, 0], -0.8)
     assert hands_among(range(3), odd, np.array([1000.0, 300, 1000])) == [0, 0, 0]
     assert hands_among(range(3), odd, np.array([1000.0, 1000, 1000])) == [0, 1, 0]
 
