@@ -17,7 +17,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
 
 from samehand.stylometry.attribution import cautions
 from samehand.stylometry.attribution.candidates import (
@@ -32,6 +31,7 @@ from samehand.stylometry.attribution.texts import Copy, Facts
 from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.evaluation.shares import wilson
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.methods.style_warnings import mismatches
 from samehand.stylometry.model.scorer import DOUBTS
@@ -113,7 +113,7 @@ def accuracy_of(trials: Sequence[Trial]) -> Row | None:
     accuracy = math.fsum(weights) / len(works)
     # Kish's effective sample size: an author with few works leaves the mean unsure.
     size = round(len(works) ** 2 / math.fsum(1 / count for count in works.values()))
-    interval = binomtest(round(accuracy * size), size).proportion_ci(method="wilson")
+    interval = wilson(accuracy, size)
     return {
         "accuracy": round(accuracy, 4),
         "interval": np.round(interval, 4).tolist(),

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from samehand.stylometry.attribution.candidates import Ranking, Roster
 from samehand.stylometry.model.comparer import Comparer
@@ -46,6 +44,10 @@ def leaves_shown(roster: Roster, rankings: Iterable[Ranking]) -> dict[tuple[str,
 
 def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> Tree:
     """Clusters the leaves by average linkage of their cosine distances."""
+    # Here, since they would slow the start of every job.
+    from scipy.cluster import hierarchy
+    from scipy.spatial.distance import squareform
+
     leaves = sorted(counts)
     profiles = comparer.profiles(Counts.stack([counts[leaf] for leaf in leaves]))
     distances = np.maximum(1 - comparer.likeness(profiles, profiles), 0).round(4)

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from samehand.stylometry.linking.pairs import Scored
 from samehand.stylometry.linking.shortlist import NEIGHBOURS
@@ -114,6 +113,8 @@ def groups_of(rows: Iterable[Mapping[str, Any]]) -> list[list[str]]:
     links = [(row["account"], row["other"]) for row in rows if row["linked"]]
     if not links:
         return []
+    from scipy.sparse.csgraph import connected_components  # It would slow every start.
+
     names, ends = np.unique(np.array(links, object).ravel(), return_inverse=True)
     graph = coo_array((np.ones(len(links)), (ends[::2], ends[1::2])), (len(names),) * 2)
     groups = defaultdict(list)

@@ -49,12 +49,12 @@ def shared_forms(tallies: Floats) -> list[str]:
     count = dict(zip(TALLIES, tallies.T, strict=True))
     words, stops = count["words"] + 1e-3, count["stops"]
     capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
+    mostly = np.minimum(stops, 0.6 * count["separators"])
     # Ordinary prose has a capital in every ten words, and a full stop in every twenty.
     forms = {
         "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
         "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
-        "tokenised, with a space before each mark": count["loose marks"]
-        >= np.maximum(0.75 * count["separators"], 3),
+        "tokenised, with a space before each mark": count["loose marks"] >= np.maximum(mostly, 3),
         "lists of points": count["bullets"]
         >= np.maximum(0.8 * (stops + count["line ends"]), 3) - 1,
     }
