@@ -59,7 +59,10 @@ def run(args: argparse.Namespace) -> int:
         )
     if not args.out:
         raise InputError("a problem set needs --out DIR for its results")
-    from samehand.pipeline.jobs.verify import verify_corpus
+    from samehand.stylometry.text.detection import classifier_loading
+
+    with classifier_loading():  # Importing Beam takes as long, and leaves a core idle.
+        from samehand.pipeline.jobs.verify import verify_corpus
 
     summary = verify_corpus(
         args.input,

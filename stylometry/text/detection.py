@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -86,7 +88,17 @@ def foreign_passages(text: str, code: str) -> list[Foreign]:
         return at < len(places) and places[at] <= sentence.end() + _REACH
 
     near = [list(run) for near, run in groupby(_SENTENCE.finditer(text), is_near) if near]
-    return [passage for sentences in near for passage in _foreign_among(sentences, text, code)]
+    found = [passage for sentences in near for passage in _foreign_among(sentences, text, code)]
+    edges = [0, *(edge for passage in found for edge in passage[:2]), len(text)]
+    rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    # Where the rest is in their language too, the whole text is, and `code` is simply wrong.
+    if (
+        found
+        and len(rest) > _GLANCE
+        and _classified(rest[: _WINDOW * _WINDOWS]) == found[0].language
+    ):
+        return [Foreign(0, len(text), found[0].language)]
+    return found
 
 
 def _foreign_among(sentences: list[re.Match[str]], text: str, code: str) -> list[Foreign]:
@@ -192,6 +204,16 @@ def _plain_languages(words: list[str]) -> list[str]:
 def _could_be(code: str, words: list[str]) -> bool:
     listed = code in _word_sets()
     return listed and _markers(code, words) > 1 and _has_share(code, words, _DIALECT_SHARE)
+
+
+@contextmanager
+def classifier_loading() -> Iterator[None]:
+    """Loads the classifier's model in a thread meanwhile, so that forked workers need not."""
+    import py3langid
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(py3langid.classify, "")
+        yield
 
 
 def _classified(text: str) -> str:

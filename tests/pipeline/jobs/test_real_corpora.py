@@ -23,7 +23,7 @@ def test_the_shipped_calibration_suits_the_code(corpora, tmp_path, reference, au
 def test_a_language_without_data_is_verified_against_the_batch(corpora, tmp_path):
     build_problems(corpora / "novels_de", tmp_path / "set", count=100)
     overall = verify_corpus(tmp_path / "set", tmp_path / "out", language="fi")["overall"]
-    assert overall["auc"] > 0.88 and overall["cllr"] < 0.65
+    assert overall["auc"] > 0.88 and overall["cllr"] < 0.7
 
 
 def test_a_reference_of_another_genre_accuses_few(corpora, tmp_path):

@@ -1,5 +1,6 @@
 """``signalled.py SIGNAL PATTERN ARGUMENTS...`` runs samehand, and signals itself once: just before
-it creates, renames or deletes a file so that a line such as ``rename PATH`` matches the pattern."""
+it creates, renames or deletes a file so that a line such as ``rename PATH`` matches the pattern.
+A file that is renamed to itself is only being tried."""
 
 import os
 import re
@@ -15,7 +16,11 @@ pending = [signal.Signals[name]]
 
 def watched(action):
     def act(storage, *paths):
-        if pending and re.search(pattern, f"{action.__name__} {paths[-1]}"):
+        if (
+            pending
+            and len(set(paths)) == len(paths)
+            and re.search(pattern, f"{action.__name__} {paths[-1]}")
+        ):
             os.kill(os.getpid(), pending.pop())
         return action(storage, *paths)
 

@@ -56,3 +56,11 @@ def test_a_foreign_passage_is_found_to_the_sentence(own, other, gap):
 )
 def test_a_writers_own_mixing_is_not_foreign(code, habit):
     assert foreign_passages(f"{TEXTS[code]}\n{habit}\n{TEXTS[code]}", code) == []
+
+
+def test_a_text_that_is_wholly_in_another_language_than_named_is_one_passage():
+    from samehand.stylometry.text.detection import foreign_passages
+
+    speech = "Der Zug kam spät, und niemand wusste, wann wir endlich weiterfahren würden. " * 4
+    text = f"{speech}\n{'Ja? Nein. Na, so. Ach. Gut, gut. Wie? Ich bin da. Du auch? Oh. ' * 9}"
+    assert foreign_passages(text, "fi") == [(0, len(text), "de")]
