@@ -25,7 +25,7 @@ _OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 2.5,
 # So many honest texts score as strangers' do.
 _ATYPICAL = 0.015
 # Of the false alarms allowed. The rest covers the error in the estimated share of outsiders.
-_SPENT = 0.65
+_SPENT = 0.55
 # A higher ratio speaks for the student, and no outside hand is sought.
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.

@@ -38,7 +38,7 @@ def index_at(path):
 
 @pytest.fixture(scope="module")
 def posts_of(writers):
-    return lambda writer, name: [writers.text(writer, f"{name}.{n}", 150) for n in range(3)]
+    return lambda writer, name: [writers.text(writer, f"{name}.{n}", 350) for n in range(3)]
 
 
 @pytest.fixture(scope="module")

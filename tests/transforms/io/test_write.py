@@ -77,7 +77,7 @@ def test_shards_hold_what_the_plain_files_do(plain, tmp_path):
 
     ((header, *rows),), tables = lines(out, "verdicts.csv"), lines(tmp_path, "*.csv")
     assert next(csv.reader([header]))[-4:] == ["knn.z", "knn.y", "rare.w", "delta.x"]
-    assert {table[0] for table in tables} == {header.removeprefix("\ufeff")}
+    assert {table[0].lstrip("\ufeff") for table in tables} == {header.lstrip("\ufeff")}
     assert sorted(row for table in tables for row in table[1:]) == sorted(rows)
 
     together = pq.read_table(sorted(tmp_path.glob("*.parquet"))).drop_columns("run_id")

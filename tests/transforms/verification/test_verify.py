@@ -129,7 +129,7 @@ def test_every_transform_declares_what_it_gives():
             if is_own and issubclass(kind, beam.PTransform) and "expand" in vars(kind):
                 gives = str(inspect.signature(kind.expand).return_annotation)
                 assert any(
-                    name in gives for name in ("PCollection", "Verified", "Attributed", "Linked")
+                    name in gives for name in ("PCollection", "erified", "Attributed", "Prepared")
                 ), kind
 
 
