@@ -115,7 +115,7 @@ class AccountIndex:
         self, kind: type, shard: int, names: Sequence[str], accounts: Collection[str] | None = None
     ) -> dict[str, tuple[Any, ...]]:
         """Some fields of a shard's `Posted`, `Style` or `Neighbours`, by account."""
-        found = {}
+        found: dict[str, tuple[Any, ...]] = {}
         for name in self._by_table.get(_table(kind, shard), ()):
             found |= self._rows(name, names, accounts)
         return {account: row for account, row in found.items() if account not in self.forgotten}

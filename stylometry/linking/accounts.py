@@ -58,7 +58,7 @@ def line_keys(text: str) -> list[int]:
     words = Words(text)
     ends = words.starts.searchsorted([0, *accumulate(len(line) + 1 for line in text.split("\n"))])
     return [
-        int.from_bytes(hashlib.sha256(words.codes[start:end]).digest()[:8]) >> 1
+        int.from_bytes(hashlib.sha256(words.codes[start:end].tobytes()).digest()[:8]) >> 1
         if end - start >= RUN_WORDS
         else 0
         for start, end in pairwise(ends.tolist())

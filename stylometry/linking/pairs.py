@@ -103,7 +103,7 @@ def habits_of_pair(
     *texts, _ = _apart(Words(one.prose), Words(other.prose), one.language)
     if not all(has_enough(text, settings) for text in texts):
         return Habits([], [])
-    own = Comparer(one.language, reference).own_passages(texts).any(axis=0)
+    own = Comparer(one.language, reference).own_passages(texts).sum(axis=0) > 0
     sides, usage = [Side([("", text)]) for text in texts], Usage(one.language, reference, own)
     return shared_habits(sides, usage, settings.families, _HABITS, settings.cleaning.diacritics)
 
