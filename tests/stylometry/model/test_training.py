@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -87,13 +88,14 @@ def test_the_card_is_of_the_shipped_model_and_names_every_source():
 
 
 @pytest.mark.external
-def test_a_model_that_is_trained_anew_tells_new_writers_apart(texts, writers):
+def test_a_model_that_is_trained_anew_tells_new_writers_apart(texts, writers, monkeypatch):
     pytest.importorskip("optax")
-    from samehand.stylometry.model.training.rebuild import prepare
+    from samehand.stylometry.model.training import rebuild
     from samehand.stylometry.model.training.scorer import RECIPES
 
+    monkeypatch.setattr(rebuild, "fit_weights", partial(rebuild.fit_weights, steps=20))
     brief = {part: recipe._replace(steps=150, networks=1) for part, recipe in RECIPES.items()}
-    comparer = Comparer("en", model=prepare(texts).model(recipes=brief))
+    comparer = Comparer("en", model=rebuild.prepare(texts).model(recipes=brief))
     asked, known = (
         comparer.of_texts([[writers.text(n, work, 300)] for n in range(200, 212)])
         for work in (0, 1)
