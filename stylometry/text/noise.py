@@ -25,7 +25,13 @@ _USER_NAME = re.compile(rf"@(?<!{_LETTER}@)(?!\d++(?:[ap]m)?\b){_LETTER}{{1,40}}
 # What anonymised corpora have for an address. After an article, or among capitals, it is a word.
 _STAND_IN = r"{0}(?<![A-Za-z0-9_]{0})(?![A-Za-z0-9_])"
 _WORD_BEFORE = re.compile(r"(?:\b(?i:the|an?|your|my)|\b(?!URL|EMAIL|NUMBER)[A-Z]{2,}) $")
-_EMPTY_BRACKETS = re.compile(r"<(?:mailto:)?>")
+
+GAP = "\0"
+"""Marks where something was removed, until `close_gaps` has mended the text around it."""
+_GAP_IN_BRACKETS = re.compile(r"<(?:mailto:)?\0>|\(\0\)|\[\0\]")
+_GAPS_IN_A_ROW = re.compile(r"\0(?:,? *+\0)++")
+_CLOSING = re.compile(r"[.,;:!?…)\]”]|[\"'’](?!\w)")
+_OPENING = re.compile(r"[(\[“‘¿¡]\Z|(?<!\S)[\"']\Z")
 
 _NUMBERED_CITATION = re.compile(r" ?\[\d{1,4}(?:[,;—-][^\[\]]{0,40})?\]")
 _DATED_CITATION = re.compile(
@@ -46,29 +52,56 @@ _CLOSING_MARKS = re.compile(r"[.,;:!?]{0,4}$")
 
 def drop_markup(text: str, omissions: Omissions) -> str:
     """Drops HTML's and forums' tags, LaTeX's commands, addresses and user names."""
+    text = text.replace(GAP, " ")
     if "<" in text:
         text = _drop(_TAG, text, omissions, "markup", "an HTML tag", leaving=_left_by_tag)
     if "[" in text and "[/" in text:
         text = _drop(_FORUM_TAG, text, omissions, "markup", "a forum's tag")
     if "\\" in text:
-        text = _drop(_LATEX_REFERENCE, text, omissions, "markup", "a LaTeX command")
+        text = _drop(_LATEX_REFERENCE, text, omissions, "markup", "a LaTeX command", GAP)
         text = _LATEX_STYLE.sub(r"\1", text)
-    size = len(text)
     if ("/" in text and "://" in text) or "www." in text:
-        text = _drop(_WEB_ADDRESS, text, omissions, "addresses", "a web address")
+        text = _drop(_WEB_ADDRESS, text, omissions, "addresses", "a web address", GAP)
     if "@" in text:
         if _INSIDE_ADDRESS.search(text):
-            text = _drop(_MAIL_ADDRESS, text, omissions, "addresses", "a mail address")
-        text = _drop(_USER_NAME, text, omissions, "addresses", "a user name")
+            text = _drop(_MAIL_ADDRESS, text, omissions, "addresses", "a mail address", GAP)
+        text = _drop(_USER_NAME, text, omissions, "addresses", "a user name", GAP)
     for name, reason in (("URL", "a web address"), ("EMAIL", "a mail address")):
         if "L" in text and name in text:
             text, count = without_stand_in(name, text)
             omissions.add_all("addresses", reason, [name] * count)
-    return _EMPTY_BRACKETS.sub(" ", text) if len(text) < size and "<" in text else text
+    return close_gaps(text)
 
 
-def without_stand_in(name: str, text: str, leaving: str = "") -> tuple[str, int]:
-    """The text without an anonymiser's ``name``, such as ``URL``, and how many there were."""
+def close_gaps(text: str) -> str:
+    r"""Removes each `GAP`, so that no stray space or doubled mark is taken for the writer's habit.
+
+    >>> close_gaps("Thanks, \0, \0! See \0. (\0 agrees.)")
+    'Thanks! See. (agrees.)'
+    """
+    if GAP not in text:
+        return text
+    first, *rest = _GAPS_IN_A_ROW.sub(GAP, _GAP_IN_BRACKETS.sub(GAP, text)).split(GAP)
+    pieces = [first]
+    for following in rest:
+        pieces[-1:] = _joined(pieces[-1], following)
+    return "".join(pieces)
+
+
+def _joined(before: str, after: str) -> tuple[str, str]:
+    """The text on either side of a gap, without the spaces and marks that only served the gap."""
+    trimmed = before.rstrip(" ")
+    if _CLOSING.match(after):
+        if trimmed.endswith((",", ";", ":")):
+            return trimmed[:-1], after
+        if not trimmed or trimmed.endswith(("\n", ".", "!", "?")):
+            return trimmed, after.lstrip(".,;:")
+        return trimmed, after
+    return before, after.lstrip(" ") if _OPENING.search(before[-2:]) else after
+
+
+def without_stand_in(name: str, text: str) -> tuple[str, int]:
+    """Puts a `GAP` for each of an anonymiser's ``name``, such as ``URL``, and counts them."""
     count = 0
 
     def left(found: re.Match[str]) -> str:
@@ -77,7 +110,7 @@ def without_stand_in(name: str, text: str, leaving: str = "") -> tuple[str, int]
         if before and (not before[0].isupper() or text[found.end() : found.end() + 3].isupper()):
             return name
         count += 1
-        return leaving
+        return GAP
 
     return re.sub(_STAND_IN.format(name), left, text), count
 

@@ -11,7 +11,7 @@ from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.characters import has_long_number
 from samehand.stylometry.text.cleaning import single_spaced
 from samehand.stylometry.text.hashing import Positions
-from samehand.stylometry.text.noise import without_stand_in
+from samehand.stylometry.text.noise import GAP, close_gaps, without_stand_in
 
 _LONGEST_FIELD, _LONGEST_LABEL = 9, 3
 _MOST_PLAIN_SHARE = 0.5
@@ -37,7 +37,6 @@ _PLACEHOLDERS = {
     "█": re.compile("█+"),
     "urlLink": re.compile(r"\burlLink\b"),
 }
-_GAP_LEFT = re.compile(r" ?\0[\0 ]*")
 # Seven digits or more, as in a telephone number, an id or a date.
 _LONG_NUMBER = re.compile(r"[+\d](?<![0-9A-Za-z_].)(?<!\d[.,].)(?:[ ./-]?\d){6,40}+(?![A-Za-z_])")
 
@@ -48,9 +47,9 @@ def without_placeholders(text: str) -> tuple[str, list[str]]:
     for cue, pattern in _PLACEHOLDERS.items():
         if cue[-1] in text and cue in text:
             found += pattern.findall(text)
-            text = pattern.sub("\0", text)
+            text = pattern.sub(GAP, text)
     if found:
-        text = single_spaced(_GAP_LEFT.sub(_closed_gap, text))
+        text = single_spaced(close_gaps(text))
     return text, found
 
 
@@ -58,15 +57,11 @@ def without_long_numbers(text: str) -> tuple[str, list[str]]:
     """The text without long numbers, or the ``NUMBER`` that anonymisers put for one; and those."""
     found = _LONG_NUMBER.findall(text) if has_long_number(text) else []
     if found:
-        text = _LONG_NUMBER.sub("\0", text)
+        text = _LONG_NUMBER.sub(GAP, text)
     if "U" in text and "NUMBER" in text:
-        text, count = without_stand_in("NUMBER", text, "\0")
+        text, count = without_stand_in("NUMBER", text)
         found += ["NUMBER"] * count
-    return (single_spaced(_GAP_LEFT.sub(_closed_gap, text)) if found else text), found
-
-
-def _closed_gap(gap: re.Match[str]) -> str:
-    return " " if gap[0].endswith(" ") else ""
+    return (single_spaced(close_gaps(text)) if found else text), found
 
 
 def may_have_fields(words: Words) -> bool:

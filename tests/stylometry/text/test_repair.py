@@ -145,3 +145,18 @@ def test_addresses_and_their_stand_ins_are_cleaned_alike(frame):
 def test_an_address_in_angle_brackets_leaves_none():
     assert own("Ask <jo@example.org> or <https://example.org> now") == "Ask or now"
     assert own("Ask <EMAIL> or <URL> now") == "Ask or now"
+
+
+@pytest.mark.parametrize("removed", ["@jo_99", "www.example.org/a", "URL", "NUMBER", "[NAME]"])
+@pytest.mark.parametrize(
+    ("frame", "left"),
+    [
+        ("I asked {0}, who saw {0}. Was it {0}?", "I asked, who saw. Was it?"),
+        ("Thanks, {0}, {0} {0}! See this: {0}.", "Thanks! See this."),
+        ("{0}: good idea. {0}. Really", "good idea. Really"),
+        ('It works ({0} says so) as "{0} on {0}" does ({0}).', 'It works (says so) as "on" does.'),
+        ("Merci {0} ! Tu vois {0} ?", "Merci ! Tu vois ?"),
+    ],
+)
+def test_a_removed_address_leaves_no_stray_space_or_mark(removed, frame, left):
+    assert own(frame.format(removed)) == left
