@@ -16,6 +16,7 @@ DATA = [
     "*.html",
     "*.css",
     "*.js",
+    "*.typ",
     "py.typed",
 ]
 # The local runner builds on Beam's internals, so the bound is the releases that were tested.
@@ -60,10 +61,12 @@ setup(
         "jinja2>=3.1",
         "langcodes[data]>=3.5",
         "lxml>=6.0",
+        "manimgx-fonts==2026.9.26.post1",  # Only Noto fonts, for the PDFs.
         "markdown-it-py>=3.0",
         "liac-arff>=2.5",
         "mslex>=1.3",
         "mdit-py-plugins>=0.8",
+        "noto-cjk-sans-jp-regular==0.0.1",
         "numpy>=2.0",
         "olefile>=0.47",
         "packaging",
@@ -85,6 +88,7 @@ setup(
         "threadpoolctl>=3.1",
         "tinycss2>=1.3",
         "tqdm>=4.66",
+        "typst>=0.15,<0.16",
         "unidecode>=1.3",
         "usearch>=2.16",
         "webencodings>=0.5",
