@@ -23,8 +23,7 @@ from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.intervals import PASSAGES, REFERENCE, Setting
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import Answers, wilson
 from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.text.chunking import equal_chunks
 from samehand.stylometry.validation import trials

@@ -25,7 +25,7 @@ from timing import SAMEHAND, run
 
 from samehand.pipeline.config.choices import load_judge
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.model.training.corpus import is_held_out
 from samehand.stylometry.screening.records import Paper
 from samehand.stylometry.screening.section import screen_section

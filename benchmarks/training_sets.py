@@ -11,7 +11,7 @@ from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.views import VIEWS
-from samehand.stylometry.reference.background import Background, build_background
+from samehand.stylometry.reference.background import CountedBackground, build_background
 from samehand.stylometry.reference.sampling import problem_passages, select
 from samehand.stylometry.training.fitting import fit_calibration
 from samehand.stylometry.verifier.direct import measure_all, references_from
@@ -102,7 +102,7 @@ def with_reference(
 
 def background_from(
     sets: Sequence[TrainingSet], language: str, without: Sequence[Problem] = ()
-) -> Background | None:
+) -> CountedBackground | None:
     barred = {text_digest(d.text) for problem in without for d in problem.documents}
     genres: dict[str, list] = {}
     for each in sets:
@@ -119,7 +119,9 @@ def without_reference(sets: Sequence[TrainingSet], settings: VerifierSettings) -
     """Each problem three ways: with a background that has seen its genre but not its texts, with
     one that has not seen its genre, and as if its language had no data at all."""
 
-    def rows(of: TrainingSet, some: list[Problem], known: Background | None, how: str) -> list[Row]:
+    def rows(
+        of: TrainingSet, some: list[Problem], known: CountedBackground | None, how: str
+    ) -> list[Row]:
         references = References(language_models={"background": known})
         return [Row(of, found, how) for found in measure_all(some, settings, references)]
 

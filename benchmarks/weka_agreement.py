@@ -27,9 +27,9 @@ from samehand.stylometry.estimators import (
     PARTClassifier,
 )
 from samehand.stylometry.study import groups, markers
-from samehand.stylometry.study.discretizing import discretize
 from samehand.stylometry.study.settings import Scheme, StudySettings
 from samehand.stylometry.study.table import FeatureTable
+from samehand.stylometry.study.trials import discretize
 
 JAR = Path("/usr/share/java/weka.jar")
 EXAMPLES = Path("/usr/share/doc/weka/examples")
@@ -132,7 +132,9 @@ def novel_tables(folder: Path) -> Iterator[Tables]:
     held = groups.choose_test_works(works, [], settings.seed)
     for names in [*zip(authors[::2], authors[1::2], strict=False), authors]:
         own = [text for text in texts if text.author in names]
-        usage = markers.Usage.total(markers.Usage.of(t) for t in own if t.work not in held)
+        usage = markers.TokenCounts.total(
+            markers.TokenCounts.of(t) for t in own if t.work not in held
+        )
         chosen = markers.choose_markers(usage, settings.features)
         table = FeatureTable.stack([markers.marker_rates(text, chosen) for text in own])
         training, test = groups.hold_out(table, held)

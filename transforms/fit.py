@@ -6,11 +6,11 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection
 
-from samehand.formats.outputs import results, staging
+from samehand.formats.outputs import results, run_writer
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
-from samehand.stylometry.problems.training_mix import training_problems
+from samehand.stylometry.problems import training_problems
 from samehand.stylometry.training.models import Label, train
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -90,7 +90,7 @@ def _fit(
     training = train(figures, labels, settings)
     count("problems_learnt_from", training.problems)
     hashes: dict[str, str] = {}
-    for name, facts in staging.stage_references(folder, packed):
+    for name, facts in run_writer.stage_references(folder, packed):
         hashes = facts["references"]
         yield name, {}
     yield folder.stage(results.REJECTED, results.encoded(results.rejection_lines(rejections))), {}

@@ -15,12 +15,11 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.study import groups, markers
 from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.markers import CutText, Usage
+from samehand.stylometry.study.markers import CutText, TokenCounts
 from samehand.stylometry.study.results import describe_study
 from samehand.stylometry.study.settings import Scheme, StudySettings
-from samehand.stylometry.study.sources import Source
-from samehand.stylometry.study.table import FeatureTable
-from samehand.stylometry.study.trials import Fit, Trial, plan_trials, run_trials
+from samehand.stylometry.study.table import FeatureTable, InputFile
+from samehand.stylometry.study.trials import Fit, StudyTrial, plan_trials, run_trials
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import Stage, count
@@ -33,7 +32,7 @@ class CorpusToGroups(Stage):
     """Cuts a corpus into tables of features.
 
     In: nothing.
-    Out: a ``Group`` for each list of authors; and a ``Source`` for each text.
+    Out: a ``Group`` for each list of authors; and a ``InputFile`` for each text.
     """
 
     def __init__(
@@ -51,7 +50,7 @@ class CorpusToGroups(Stage):
         self.settings = settings
         self.language = language
 
-    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[Source]]:
+    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[InputFile]]:
         authors, settings = self.authors, self.settings
         texts, unread = root | ReadCorpus(self.listing)
         cut = texts | "Cut" >> beam.FlatMap(_cut, settings.words, self.language).with_outputs(
@@ -68,7 +67,7 @@ class CorpusToGroups(Stage):
         chosen = (
             cut.texts
             | "Usage" >> beam.FlatMap(_training_usage, authors, held_out)
-            | "AddUp" >> beam.CombinePerKey(Usage.total)
+            | "AddUp" >> beam.CombinePerKey(TokenCounts.total)
             | "ChooseMarkers" >> beam.Map(_markers, settings.features)
         )
         made = (
@@ -79,7 +78,7 @@ class CorpusToGroups(Stage):
         )
         return made, sources
 
-    def _hold_out(self, _: None, sources: list[Source]) -> frozenset[str]:
+    def _hold_out(self, _: None, sources: list[InputFile]) -> frozenset[str]:
         read = [(source.author, source.work) for source in sources if source.author]
         try:
             works = groups.works_of(read, self.authors)
@@ -93,7 +92,7 @@ class TablesToGroups(Stage):
     """Reads a feature table, and perhaps a test table.
 
     In: nothing.
-    Out: a ``Group`` for each list of authors; and a ``Source`` for each table.
+    Out: a ``Group`` for each list of authors; and a ``InputFile`` for each table.
     """
 
     def __init__(
@@ -108,7 +107,7 @@ class TablesToGroups(Stage):
         self.paths = (path, test_path)
         self.choice = (authors, test_works, seed)
 
-    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[Source]]:
+    def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[InputFile]]:
         read = beam.FlatMap(_read_tables, *self.choice).with_outputs(_SOURCES, main="groups")
         outputs = root | beam.Create([self.paths]) | "Read" >> read
         return outputs.groups, outputs[_SOURCES]
@@ -139,7 +138,7 @@ class RunGrid(Stage):
 class StageStudy(Stage):
     """Writes a study's files, ready to be published.
 
-    In: ``Group``, ``Fit`` and ``Source``.
+    In: ``Group``, ``Fit`` and ``InputFile``.
     Out: the staged files, for ``Publish``.
     """
 
@@ -157,13 +156,13 @@ class StageStudy(Stage):
         self.rejected_status = rejected_status
 
     def expand(
-        self, inputs: tuple[PCollection[Group], PCollection[Fit], PCollection[Source]]
+        self, inputs: tuple[PCollection[Group], PCollection[Fit], PCollection[InputFile]]
     ) -> PCollection[Staged]:
         once = inputs[0].pipeline | "Once" >> beam.Create([None])
         return once | "Write" >> beam.FlatMap(self._write, *map(AsList, inputs))
 
     def _write(
-        self, _: None, made: list[Group], fits: list[Fit], sources: list[Source]
+        self, _: None, made: list[Group], fits: list[Fit], sources: list[InputFile]
     ) -> Iterator[tuple[str | None, dict[str, Any]]]:
         study = describe_study(made, fits, self.settings, sources, self.notes)
         for name, data in study_files(study, made, sources).items():
@@ -186,7 +185,7 @@ def _cut(text: CorpusText, words: int, language: str | None) -> Iterator[Any]:
         return
     count("texts_cut")
     yield cut
-    source = Source(
+    source = InputFile(
         document.name,
         document.sha256,
         author=cut.author,
@@ -198,8 +197,8 @@ def _cut(text: CorpusText, words: int, language: str | None) -> Iterator[Any]:
     yield TaggedOutput(_SOURCES, source)
 
 
-def _unread(rejection: Rejection) -> Source:
-    return Source(rejection.path, rejection=rejection)
+def _unread(rejection: Rejection) -> InputFile:
+    return InputFile(rejection.path, rejection=rejection)
 
 
 def _numbers_of_groups(text: CutText, authors: Authors) -> list[int]:
@@ -208,13 +207,13 @@ def _numbers_of_groups(text: CutText, authors: Authors) -> list[int]:
 
 def _training_usage(
     text: CutText, authors: Authors, held_out: frozenset[str]
-) -> Iterator[tuple[int, Usage]]:
+) -> Iterator[tuple[int, TokenCounts]]:
     if text.work not in held_out:
-        usage = Usage.of(text)
+        usage = TokenCounts.of(text)
         yield from ((number, usage) for number in _numbers_of_groups(text, authors))
 
 
-def _markers(keyed: tuple[int, Usage], features: int) -> tuple[int, tuple[str, ...]]:
+def _markers(keyed: tuple[int, TokenCounts], features: int) -> tuple[int, tuple[str, ...]]:
     number, usage = keyed
     return number, markers.choose_markers(usage, features)
 
@@ -254,11 +253,13 @@ def _with_schemes(group: Group, settings: StudySettings) -> list[tuple[Group, Sc
     return [(group, scheme) for scheme in settings.schemes()]
 
 
-def _keyed_trials(cell: tuple[Group, Scheme], settings: StudySettings) -> list[tuple[str, Trial]]:
+def _keyed_trials(
+    cell: tuple[Group, Scheme], settings: StudySettings
+) -> list[tuple[str, StudyTrial]]:
     return [(trial.fingerprint(), trial) for trial in plan_trials(*cell, settings)]
 
 
-def _fit(keyed: tuple[str, Iterable[Trial]], settings: StudySettings) -> list[Fit]:
+def _fit(keyed: tuple[str, Iterable[StudyTrial]], settings: StudySettings) -> list[Fit]:
     fits = run_trials(list(keyed[1]), settings)
     count("models_fitted", len(fits))
     return fits

@@ -12,7 +12,6 @@ from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
 from samehand.formats.stored.model import sha256
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.tuning.grid import Grid
-from samehand.stylometry.tuning.nesting import Searched, Training, gather, search_without
 from samehand.stylometry.tuning.ratios import Tabulated, tabulate
 from samehand.stylometry.tuning.results import (
     Labels,
@@ -21,6 +20,7 @@ from samehand.stylometry.tuning.results import (
     describe_tuning,
     score_both,
 )
+from samehand.stylometry.tuning.search import Searched, TuningSet, gather, search_without
 from samehand.stylometry.tuning.settings import TuningSettings
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import attempt, split
@@ -50,7 +50,7 @@ class Evolve(Stage):
     """Searches for the best settings: once on all problems, and once without each fold.
 
     In: ``(tables, truth)``.
-    Out: one ``Training``, with the tables and their folds; and a ``Searched`` for each search.
+    Out: one ``TuningSet``, with the tables and their folds; and a ``Searched`` for each search.
 
     Errors call the problem set ``place``.
     """
@@ -63,7 +63,7 @@ class Evolve(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[Tabulated], Truth]
-    ) -> tuple[PCollection[Training], PCollection[Searched]]:
+    ) -> tuple[PCollection[TuningSet], PCollection[Searched]]:
         tables, truth = inputs
         training = (
             tables.pipeline
@@ -78,7 +78,7 @@ class Evolve(Stage):
         )
         return training, searches
 
-    def _gather(self, _: bytes, tables: Any, truth: Mapping[str, bool]) -> Training:
+    def _gather(self, _: bytes, tables: Any, truth: Mapping[str, bool]) -> TuningSet:
         return gather(tables, truth, self.settings.folds, self.grid.start.seed, self.place)
 
 
@@ -120,7 +120,7 @@ class WriteTuning(Stage):
     def expand(
         self,
         inputs: tuple[
-            PCollection[Training],
+            PCollection[TuningSet],
             PCollection[Searched],
             PCollection[Problem],
             *tuple[PCollection[Any], ...],
@@ -134,7 +134,7 @@ class WriteTuning(Stage):
 
     def _stage(
         self,
-        training: Training,
+        training: TuningSet,
         searches: list[Searched],
         hashes: list[tuple[str, str]],
         truth: list[tuple[str, bool]],
@@ -178,7 +178,7 @@ def _tabulate(problem: Problem, grid: Grid) -> Any:
     return attempt(lambda: tabulate(problem, grid), problem.id, problem.path, "problems_tabulated")
 
 
-def _search(held_out: Any, training: Training, grid: Grid, settings: TuningSettings) -> Searched:
+def _search(held_out: Any, training: TuningSet, grid: Grid, settings: TuningSettings) -> Searched:
     count("searches")
     return search_without(held_out, training, grid, settings)
 

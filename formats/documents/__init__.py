@@ -1,12 +1,12 @@
 """A file's bytes as the words that its author wrote, whichever program saved them."""
 
-from samehand.formats.documents.extraction import DocumentType, Extracted, Source
+from samehand.formats.documents.extraction import DocumentType, Extracted, SourceFile
 from samehand.formats.documents.reading import decode_document, is_document_name, read_document
 
 __all__ = [
     "DocumentType",
     "Extracted",
-    "Source",
+    "SourceFile",
     "decode_document",
     "is_document_name",
     "read_document",

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from samehand.formats.documents import causes
+
 
 class Cause(NamedTuple):
     """The first two fields of an `Omission`."""
@@ -26,3 +28,16 @@ CODE = Cause("code", "set as code")
 STAGE = Cause("stage text", "a speaker's name, a direction or a heading of a play")
 RUBY = Cause("reading aids", "a pronunciation set above a word")
 REPEATED_BOX = Cause("text boxes", "a box that repeats words of the body")
+
+
+# The result of any other field is computed, or copied from elsewhere in the document.
+_TYPED = {"HYPERLINK", "FORMTEXT", "FILLIN", "QUOTE", "IF", "INCLUDETEXT", ""}
+_LISTS = {"TOC", "TOA", "INDEX", "BIBLIOGRAPHY"}
+
+
+def why_generated(instruction: str) -> Cause | None:
+    """Why the result of a field such as ``PAGE \\* Arabic`` is left out; None if it is read."""
+    kind = "".join(instruction.split(maxsplit=1)[:1]).upper()
+    if kind in _TYPED:
+        return None
+    return causes.CONTENTS if kind in _LISTS else causes.FIELD

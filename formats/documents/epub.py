@@ -2,7 +2,7 @@
 
 from samehand.formats.documents import causes, html
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.html.roles import PUBLISHERS
 from samehand.formats.documents.html.style_sheets import Sheet, parse_sheet
@@ -27,10 +27,10 @@ def recognises(data: bytes) -> bool:
     return data.startswith(ZIP_MARK) and _CONTAINER.encode() in data
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The pages of the spine, each once."""
     package = Package(source)
-    flow = Flow(package.allowance)
+    flow = Flow(package.budget)
     path = attribute(package.part(_CONTAINER).find(".//{*}rootfile"), "full-path")
     pages = _pages(package.part(path), path)
     if not pages:
@@ -47,7 +47,7 @@ def read(source: Source) -> Extracted:
     book = _Book(package)
     for page, cause in pages.items():
         if page in package and cause:
-            aside = Flow(package.allowance)
+            aside = Flow(package.budget)
             book.write(page, aside)
             flow.leave_out(aside.finish().text, cause)
         elif page in package:
@@ -101,8 +101,8 @@ class _Book:
             part = resolve(link, page)
             if part in package and part not in self._sheets:
                 css = package.read(part).decode("utf-8-sig", "replace")
-                self._sheets[part] = parse_sheet(css, package.allowance)
+                self._sheets[part] = parse_sheet(css, package.budget)
             return self._sheets.get(part)
 
-        markup = html.decode(Source(package.read(page), package.name)).text
+        markup = html.decode(SourceFile(package.read(page), package.name)).text
         html.write(markup, flow, follow)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
+from samehand.formats.storage import limits
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission
 
 _ENDS_AS_PROSE = re.compile(r"[.!?:;,…。！？؟][\"'”’»«“)\]]*$")
@@ -12,7 +14,7 @@ _LONGEST_HEADING = 120
 _SHARE_OF_A_BODY, _PARAGRAPHS_OF_A_BODY = 0.9, 5
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     """A file's bytes, and the name by which messages call it."""
 
     data: bytes
@@ -44,7 +46,7 @@ class DocumentType(NamedTuple):
 
     suffixes: tuple[str, ...]
     """In lower case, with the dot."""
-    read: Callable[[Source], Extracted]
+    read: Callable[[SourceFile], Extracted]
     """Raises ``InputError``, naming the source, for a file that it cannot read."""
     recognises: Callable[[bytes], bool] | None = None
     is_text: bool = True
@@ -80,3 +82,37 @@ def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
     prose = sum(len(text) for text, is_quoted in paragraphs if not is_quoted and is_prose(text))
     is_nearly_all = sum(quoted) > _SHARE_OF_A_BODY * (sum(quoted) + prose)
     return not prose or (is_nearly_all and len(quoted) >= _PARAGRAPHS_OF_A_BODY)
+
+
+MAX_MARKUP = 3_000_000
+"""Elements and attributes, or work that takes as long: some ten seconds in all."""
+_MARKUP_PER_PART = 500
+"""Opening one more part of a package takes as long as reading this many elements."""
+
+
+class MarkupBudget:
+    """Counts a document's markup before it is parsed, and refuses it once there is too much."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._markup = 0
+        self._unpacked = 0
+
+    def spend(self, markup: int) -> None:
+        """Counts so many elements, or work that takes as long."""
+        self._markup += markup
+        if self._markup > MAX_MARKUP:
+            raise InputError(
+                f"{self.name}: has more markup than the limit of {MAX_MARKUP:,} elements; "
+                "split it, or save it as plain text"
+            )
+
+    def spend_on_tags(self, data: bytes) -> None:
+        """Counts the elements, attributes and entities of XML or HTML."""
+        self.spend(data.count(b"<") - data.count(b"</") + data.count(b"=") + data.count(b"&"))
+
+    def unpack(self, size: int) -> None:
+        """Counts one part of a package, of ``size`` bytes."""
+        self._unpacked += size
+        limits.check_size(f"{self.name}, unpacked", self._unpacked, limits.DOCUMENT_PART_BYTES)
+        self.spend(_MARKUP_PER_PART)

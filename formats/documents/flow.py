@@ -5,10 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Paragraph, join_paragraphs
-from samehand.formats.documents.insets import Inset, with_insets_as_quotations
+from samehand.formats.documents.extraction import (
+    Extracted,
+    MarkupBudget,
+    Paragraph,
+    join_paragraphs,
+)
+from samehand.formats.documents.formatting import Inset, with_insets_as_quotations
 from samehand.formats.documents.legacy_fonts import Fonts
 from samehand.formats.documents.revisions import Revisions, rejection_warning
 from samehand.stylometry.core.omissions import Omissions
@@ -16,16 +20,16 @@ from samehand.stylometry.core.omissions import Omissions
 _CLOSING_MARKS = tuple(".,;:!?)]")
 _INITIAL = re.compile(r"[\"'“‘„«»¿¡]?[^\W\d_]['’]?")
 _WORDS_OF_ONE_LETTER = "AIOYÀEÉ"
-_MARKUP_A_PARAGRAPH = 5  # Keeping one takes as long as reading this many elements.
-_LEAST_REPEATED_WORDS = 4
-_MOST_BOXES_COMPARED = 100
+_MARKUP_PER_PARAGRAPH = 5  # Keeping one takes as long as reading this many elements.
+_MIN_REPEATED_WORDS = 4
+_MAX_BOXES_COMPARED = 100
 
 
 class Flow:
     """A reader writes text here, and says where each paragraph ends."""
 
-    def __init__(self, allowance: Allowance, rejected_revisers: Collection[str] = ()) -> None:
-        self.allowance = allowance
+    def __init__(self, budget: MarkupBudget, rejected_revisers: Collection[str] = ()) -> None:
+        self.budget = budget
         self.revisions = Revisions(rejected_revisers)
         self.fonts = Fonts()
         self.paragraphs: list[Paragraph] = []
@@ -66,7 +70,7 @@ class Flow:
             self._close_passage()
         if not self._pieces:
             return
-        self.allowance.spend(_MARKUP_A_PARAGRAPH)
+        self.budget.spend(_MARKUP_PER_PARAGRAPH)
         text = "".join(self._pieces)
         self._pieces.clear()
         if not text.strip():
@@ -83,7 +87,7 @@ class Flow:
     def finish(self, *, always_mark: bool = False) -> Extracted:
         """The document's text, with the warnings and the record of what was left out."""
         self.end_paragraph()
-        self.warnings += self.fonts.check(self.allowance.name)
+        self.warnings += self.fonts.check(self.budget.name)
         if not always_mark:
             self.paragraphs = with_insets_as_quotations(self.paragraphs, self._insets)
         paragraphs = self._without_repeated_boxes()
@@ -106,9 +110,9 @@ class Flow:
         boxes = set(self._boxes)
         body = "\n".join(each.text for at, each in enumerate(self.paragraphs) if at not in boxes)
         repeated = set()
-        for at in self._boxes[:_MOST_BOXES_COMPARED]:
+        for at in self._boxes[:_MAX_BOXES_COMPARED]:
             words = self.paragraphs[at].text.strip(' \n"“”.…')
-            if words.count(" ") + 1 >= _LEAST_REPEATED_WORDS and words in body:
+            if words.count(" ") + 1 >= _MIN_REPEATED_WORDS and words in body:
                 self.leave_out(words, causes.REPEATED_BOX)
                 repeated.add(at)
         return [each for at, each in enumerate(self.paragraphs) if at not in repeated]
@@ -122,12 +126,12 @@ def read_writers_version(
     ``write`` writes the document to a flow, and is called again if changes must be undone.
     ``author`` gives the name in the file's properties.
     """
-    flow = Flow(Allowance(name))
+    flow = Flow(MarkupBudget(name))
     write(flow)
     flow.end_paragraph()
     characters = sum(len(paragraph.text) for paragraph in flow.paragraphs)
     if flow.revisions and (others := flow.revisions.other_people(author(), characters)):
-        flow = Flow(Allowance(name), set(others))
+        flow = Flow(MarkupBudget(name), set(others))
         flow.warnings.append(rejection_warning(others))
         write(flow)
     return flow.finish()

@@ -36,7 +36,7 @@ _SPELLINGS = {
     "Kruti Dev": re.compile(r"\b(?:esa|gSa?A?|vkSj|dks|ugha|fd;k|Hkh|Fkk)\b"),
 }
 _JUDGED_CHARACTERS = 3_000
-_LEAST_SPELLINGS, _LEAST_SPELLINGS_A_WORD = 4, 0.04
+_MIN_SPELLINGS, _MIN_SPELLINGS_PER_WORD = 4, 0.04
 
 
 class Fonts:
@@ -85,7 +85,7 @@ def is_legacy(font: str) -> bool:
 def refuse_legacy_spelling(text: str, name: str) -> None:
     """Raises ``InputError`` for text that was typed in a legacy font and saved without it."""
     opening = text[:_JUDGED_CHARACTERS]
-    least = max(_LEAST_SPELLINGS, _LEAST_SPELLINGS_A_WORD * opening.count(" "))
+    least = max(_MIN_SPELLINGS, _MIN_SPELLINGS_PER_WORD * opening.count(" "))
     for font, spelling in _SPELLINGS.items():
         if ("‡" in opening or "gS" in opening) and len(spelling.findall(opening)) >= least:
             raise _refusal(name, font)

@@ -23,15 +23,15 @@ _FLIPPED_CASE = regex.compile(r"\p{Ll}\p{Lu}|\p{L}[#$%&*+<=>@\[\\\]^_{|}~]\p{L}"
 _WRONG_START = regex.compile(r"(?<!\S)[\p{M}ةךםןףץ]")
 _SYMBOL = re.compile(r"[!#$%&*+/<=>@\[\\\]^_`{|}~]")
 
-_LEAST_CHARACTERS = 150
+_MIN_CHARACTERS = 150
 _JUDGED_CHARACTERS = 20_000
-_MOST_UNREAD_SHARE = 0.1
+_MAX_UNREAD_SHARE = 0.1
 _VOWEL_SHARES = 0.27, 0.7  # Languages in Latin letters have from 0.35 to 0.6.
-_LEAST_ASCII_SHARE = 0.4  # Of Latin letters. Vietnamese has 0.7.
-_MOST_UNSPEAKABLE_SHARE = 0.2
-_MOST_SYMBOL_SHARE = 0.2
+_MIN_ASCII_SHARE = 0.4  # Of Latin letters. Vietnamese has 0.7.
+_MAX_UNSPEAKABLE_SHARE = 0.2
+_MAX_SYMBOL_SHARE = 0.2
 _WORD_LENGTHS = 1.6, 25
-_MOST_FLIPS_A_WORD, _MOST_WRONG_STARTS_A_WORD = 0.4, 0.02
+_MAX_FLIPS_PER_WORD, _MAX_WRONG_STARTS_PER_WORD = 0.4, 0.02
 
 UNNAMED = "the fonts do not say which letters they draw"
 _SCRAMBLED = "the fonts give other letters than they draw"
@@ -42,21 +42,21 @@ _REVERSED = "the letters come in the wrong order"
 def why_illegible(text: str) -> str | None:
     """What is wrong with a passage, or None. Only the first test applies to a short one."""
     text = text[:_JUDGED_CHARACTERS]
-    if len(UNREAD.findall(text)) > _MOST_UNREAD_SHARE * len(text):
+    if len(UNREAD.findall(text)) > _MAX_UNREAD_SHARE * len(text):
         return UNNAMED
-    if len(text) < _LEAST_CHARACTERS:
+    if len(text) < _MIN_CHARACTERS:
         return None
     words = [word for word in text.split() if any(map(str.isalpha, word))]
-    if len(_SYMBOL.findall(text)) > _MOST_SYMBOL_SHARE * len(text):
+    if len(_SYMBOL.findall(text)) > _MAX_SYMBOL_SHARE * len(text):
         return _SCRAMBLED
     letters = sum(map(len, words))
     if 2 * letters < len(text) - text.count(" ") or 4 * len(_UNSPACED.findall(text)) > letters:
         return None  # A table of figures, or a script without spaces.
-    if len(_WRONG_START.findall(text)) > 1 + _MOST_WRONG_STARTS_A_WORD * len(words):
+    if len(_WRONG_START.findall(text)) > 1 + _MAX_WRONG_STARTS_PER_WORD * len(words):
         return _REVERSED
     if not _WORD_LENGTHS[0] < letters / len(words) < _WORD_LENGTHS[1]:
         return _MISSPACED
-    if len(_FLIPPED_CASE.findall(text)) > _MOST_FLIPS_A_WORD * len(words):
+    if len(_FLIPPED_CASE.findall(text)) > _MAX_FLIPS_PER_WORD * len(words):
         return _SCRAMBLED
     return _SCRAMBLED if _is_no_latin_language(text, letters) else None
 
@@ -70,12 +70,12 @@ def _is_no_latin_language(text: str, letters: int) -> bool:
     latin = len(_ASCII_LETTER.findall(text) if text.isascii() else _LATIN.findall(text))
     if 2 * latin < letters:
         return False
-    if len(_ASCII_LETTER.findall(text)) < _LEAST_ASCII_SHARE * latin:
+    if len(_ASCII_LETTER.findall(text)) < _MIN_ASCII_SHARE * latin:
         return True
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
     words = _LONGER_WORD.findall(bare)
     unspeakable = [word for word in words if not _VOWEL.search(word) or _CONSONANTS.search(word)]
-    if len(unspeakable) > _MOST_UNSPEAKABLE_SHARE * len(words) + 2:
+    if len(unspeakable) > _MAX_UNSPEAKABLE_SHARE * len(words) + 2:
         return True
     vowels = len(_VOWEL.findall(bare))
     return not _VOWEL_SHARES[0] < vowels / latin < _VOWEL_SHARES[1]

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from samehand.formats.documents import causes, html
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
 from samehand.formats.documents.flow import Flow
 
 _METADATA = Cause("metadata", "the block of settings at the top")
@@ -56,24 +55,24 @@ _CITES = re.compile(r"^(?:bibliography|references|csl):|\[-?@\w", re.MULTILINE)
 _CALLOUT = re.compile(r"^> ?\[!(?!quote|cite).*(?:\n>.*)*+", re.MULTILINE | re.IGNORECASE)
 
 # The parser is written in Python, and stops at each of these characters.
-_WORK_A_MARK = {**dict.fromkeys("\n|[", 20), **dict.fromkeys("*_]<>`\\&!~#$%+-:=@^{}", 8)}
-_CHARACTERS_AN_ELEMENT = 4
-_MOST_CELLS = 200_000
+_WORK_PER_MARK = {**dict.fromkeys("\n|[", 20), **dict.fromkeys("*_]<>`\\&!~#$%+-:=@^{}", 8)}
+_CHARACTERS_PER_ELEMENT = 4
+_MAX_CELLS = 200_000
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The rendered text. Quotations keep their ``>``."""
-    decoded, allowance = source.decode(), Allowance(source.name)
-    text, flow = decoded.text, Flow(allowance)
-    allowance.spend(len(text) // _CHARACTERS_AN_ELEMENT)
-    allowance.spend(sum(work * text.count(mark) for mark, work in _WORK_A_MARK.items()))
-    allowance.spend(text.count("^[") ** 2)  # Each note's end may be searched for past all others.
+    decoded, budget = source.decode(), MarkupBudget(source.name)
+    text, flow = decoded.text, Flow(budget)
+    budget.spend(len(text) // _CHARACTERS_PER_ELEMENT)
+    budget.spend(sum(work * text.count(mark) for mark, work in _WORK_PER_MARK.items()))
+    budget.spend(text.count("^[") ** 2)  # Each note's end may be searched for past all others.
     cites = _CITES.search(text) is not None
     if matter := _FRONT_MATTER.match(text):
         flow.leave_out(matter[0], _METADATA)
         text = text[matter.end() :]
     text = _without_extensions(_CALLOUT.sub(_unquoted, text), flow, cites=cites)
-    html.write(_parser(flow, has_tables=_cells_at_most(text) <= _MOST_CELLS).render(text), flow)
+    html.write(_parser(flow, has_tables=_cells_at_most(text) <= _MAX_CELLS).render(text), flow)
     return flow.finish(always_mark=True).decoded_as(decoded)
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.documents import appearance, causes
-from samehand.formats.documents.appearance import WHITE, Look, colour_of
+from samehand.formats.documents import causes, formatting
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_writers_version
-from samehand.formats.documents.insets import Inset, points_of
+from samehand.formats.documents.formatting import WHITE, Inset, TextStyle, colour_of, points_of
 from samehand.formats.documents.package import ZIP_MARK, Package
 from samehand.formats.documents.revisions import UNCHANGED, Change
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
@@ -48,10 +47,10 @@ _CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
 _INDENTS = ("margin-left", "margin-right", "text-indent")
 
 
-class _Place(NamedTuple):
+class _OdtContext(NamedTuple):
     """What the enclosing elements mean for a stretch of text."""
 
-    look: Look
+    look: TextStyle
     cause: Cause | None = None
     in_box: bool = False
 
@@ -66,7 +65,7 @@ def recognises(data: bytes) -> bool:
     return data.startswith(_KIND + b"text", kind)
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The writer's version of the body, with each text box after its paragraph."""
     package = Package(source)
     if package.part("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
@@ -89,7 +88,7 @@ def read_parts(name: str, *roots: Element) -> Extracted:
 
 
 def _write(roots: Sequence[Element], flow: Flow) -> None:
-    page = Look()
+    page = TextStyle()
     for root in roots:
         for margin in root.iterfind("{*}master-styles/*/*"):
             flow.leave_out(all_text(margin), causes.HEADER)
@@ -100,7 +99,7 @@ def _write(roots: Sequence[Element], flow: Flow) -> None:
             if attribute(default, "family") == "paragraph":
                 page = page._replace(font=_own_settings(default).get("font", ""))
     body = roots[-1].find("{*}body/{*}text")
-    _Body(_Styles(roots), flow, body).blocks(body, _Place(page))
+    _Body(_Styles(roots), flow, body).blocks(body, _OdtContext(page))
 
 
 class _Styles:
@@ -110,7 +109,7 @@ class _Styles:
         for style in (each for root in roots for each in root.iter("{*}style")):
             name, settings = attribute(style, "name"), _own_settings(style)
             settings["parent"] = attribute(style, "parent-style-name") or None
-            if appearance.is_quotation_style(name):
+            if formatting.is_quotation_style(name):
                 settings["quotation"] = True
             self._own[attribute(style, "family") or "paragraph", name] = settings
 
@@ -128,15 +127,15 @@ class _Styles:
             self._resolved[key] = merged
         return self._resolved[key]
 
-    def apply(self, element: Element, family: str, place: _Place) -> _Place:
+    def apply(self, element: Element, family: str, context: _OdtContext) -> _OdtContext:
         """The place inside the element."""
         settings = self.of(element, family)
-        changes = {name: settings[name] for name in Look._fields if name in settings}
-        return place._replace(look=place.look._replace(**changes)) if changes else place
+        changes = {name: settings[name] for name in TextStyle._fields if name in settings}
+        return context._replace(look=context.look._replace(**changes)) if changes else context
 
 
 def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
-    """A style's groups of properties, under the names of `Look`'s fields."""
+    """A style's groups of properties, under the names of `TextStyle`'s fields."""
     found: dict[str, Any] = {}
     for group in groups:
         if tag(group) == "text-properties":
@@ -166,61 +165,61 @@ class _Body:
         regions = body.iterfind("{*}tracked-changes/{*}changed-region")
         self._regions = {attribute(region, "id"): region for region in regions}
         self._change, self._open_change = UNCHANGED, ""
-        self._drawings: list[tuple[Element, _Place]] = []
+        self._drawings: list[tuple[Element, _OdtContext]] = []
         self._citation: str | None = None
 
-    def blocks(self, element: Element, place: _Place) -> None:
+    def blocks(self, element: Element, context: _OdtContext) -> None:
         """Writes the paragraphs inside an element."""
         for inner in element:
             name = tag(inner)
             if name in ("p", "h"):
-                self._paragraph(inner, place)
+                self._paragraph(inner, context)
             elif name in _CHANGE_MARKS:
-                self._change_mark(inner, place, is_inline=False)
+                self._change_mark(inner, context, is_inline=False)
             elif name in _ASIDES:
                 self._leave_aside(inner)
             elif name in _LEFT_OUT and name != "title":
                 self._flow.leave_out(all_text(inner), _LEFT_OUT[name])
             elif name not in _NOT_TEXT and len(inner):
-                self.blocks(inner, self._inside(inner, name, place))
+                self.blocks(inner, self._inside(inner, name, context))
 
-    def _inside(self, element: Element, name: str, place: _Place) -> _Place:
+    def _inside(self, element: Element, name: str, context: _OdtContext) -> _OdtContext:
         if _DRAWING in element.tag:
-            return _Place(Look(backdrop=None), place.cause, in_box=True)
+            return _OdtContext(TextStyle(backdrop=None), context.cause, in_box=True)
         if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
-            return place._replace(cause=causes.HIDDEN)
+            return context._replace(cause=causes.HIDDEN)
         if name == "section" and attribute(element, "name").startswith(_CITATION_MARKS):
-            return place._replace(cause=causes.CONTENTS)
-        return self._styles.apply(element, name, place)
+            return context._replace(cause=causes.CONTENTS)
+        return self._styles.apply(element, name, context)
 
-    def _paragraph(self, paragraph: Element, place: _Place) -> None:
+    def _paragraph(self, paragraph: Element, context: _OdtContext) -> None:
         if not (len(paragraph) or paragraph.text):
             return
-        place = self._styles.apply(paragraph, "paragraph", place)
+        context = self._styles.apply(paragraph, "paragraph", context)
         switches = paragraph.iter("{*}hidden-paragraph") if len(paragraph) else ()
         if any(attribute(switch, "is-hidden") == "true" for switch in switches):
-            place = place._replace(cause=causes.HIDDEN)
-        self._inline(paragraph, place)
+            context = context._replace(cause=causes.HIDDEN)
+        self._inline(paragraph, context)
         self._citation = None
         if self._flow.revisions.why_left_out(self._change):  # Its end is part of the change.
             return
         style = self._styles.of(paragraph, "paragraph")
         inset = Inset.of(*(style.get(indent, 0) for indent in _INDENTS))
         self._flow.end_paragraph(
-            is_quotation="quotation" in style, in_box=place.in_box, inset=inset
+            is_quotation="quotation" in style, in_box=context.in_box, inset=inset
         )
         drawings, self._drawings = self._drawings, []
         for drawing, anchor in drawings:
             self.blocks(drawing, self._inside(drawing, tag(drawing), anchor))
 
-    def _inline(self, element: Element, place: _Place) -> None:
-        self._text(element.text, place)
+    def _inline(self, element: Element, context: _OdtContext) -> None:
+        self._text(element.text, context)
         for inner in element:
             name = tag(inner)
             if name in _CHARACTERS:
-                self._write(_CHARACTERS[name], place)
+                self._write(_CHARACTERS[name], context)
             elif name in _CHANGE_MARKS:
-                self._change_mark(inner, place, is_inline=True)
+                self._change_mark(inner, context, is_inline=True)
             elif name in _ASIDES:
                 self._leave_aside(inner)
             elif name in _LEFT_OUT:
@@ -230,10 +229,10 @@ class _Body:
             elif name.startswith("reference-mark-"):
                 self._mark(name, attribute(inner, "name"))
             elif name and _DRAWING in inner.tag:
-                self._drawings.append((inner, place._replace(cause=self._cause(place))))
+                self._drawings.append((inner, context._replace(cause=self._cause(context))))
             elif name and name not in _NOT_TEXT:
-                self._inline(inner, self._styles.apply(inner, "text", place))
-            self._text(inner.tail, place)
+                self._inline(inner, self._styles.apply(inner, "text", context))
+            self._text(inner.tail, context)
 
     def _mark(self, kind: str, name: str) -> None:
         """A citation manager puts a pair of marks around what it writes."""
@@ -242,7 +241,7 @@ class _Body:
         elif name == self._citation:
             self._citation = None
 
-    def _change_mark(self, mark: Element, place: _Place, *, is_inline: bool) -> None:
+    def _change_mark(self, mark: Element, context: _OdtContext, *, is_inline: bool) -> None:
         """Inserted text stands between two marks. Deleted text is kept apart from its mark."""
         region = self._regions.pop(attribute(mark, "change-id"), None)
         if region is None:
@@ -258,9 +257,9 @@ class _Body:
             paragraphs = deletion.xpath("*[local-name() != 'change-info']")
             for number, paragraph in enumerate(paragraphs, 1):
                 if is_inline and number == len(paragraphs):  # The text after the mark goes on.
-                    self._inline(paragraph, place)
+                    self._inline(paragraph, context)
                 else:
-                    self.blocks([paragraph], place)
+                    self.blocks([paragraph], context)
             self._change = outer
 
     def _leave_aside(self, element: Element) -> None:
@@ -269,16 +268,16 @@ class _Body:
         paragraphs = (element if body is None else body).iterfind("{*}p")
         self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])
 
-    def _cause(self, place: _Place) -> Cause | None:
-        return causes.FIELD if self._citation else place.cause or place.look.why_unseen()
+    def _cause(self, context: _OdtContext) -> Cause | None:
+        return causes.FIELD if self._citation else context.cause or context.look.why_invisible()
 
-    def _text(self, text: str | None, place: _Place) -> None:
+    def _text(self, text: str | None, context: _OdtContext) -> None:
         if text:
-            self._write(text.replace("\n", " "), place)
+            self._write(text.replace("\n", " "), context)
 
-    def _write(self, text: str, place: _Place) -> None:
-        cause = self._cause(place) or self._flow.revisions.why_left_out(self._change, text)
-        self._flow.write(text, cause, place.look.font)
+    def _write(self, text: str, context: _OdtContext) -> None:
+        cause = self._cause(context) or self._flow.revisions.why_left_out(self._change, text)
+        self._flow.write(text, cause, context.look.font)
 
 
 def _reviser(change: Element | None) -> str | None:

@@ -6,8 +6,7 @@ import zipfile
 from urllib.parse import unquote
 
 from samehand.formats.documents import xml_tree
-from samehand.formats.documents.allowance import Allowance
-from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.extraction import MarkupBudget, SourceFile
 from samehand.formats.documents.xml_tree import Element
 from samehand.formats.storage.archives import ZIP_ERRORS
 from samehand.stylometry.core.errors import InputError
@@ -15,7 +14,7 @@ from samehand.stylometry.core.errors import InputError
 ZIP_MARK = b"PK\x03\x04"
 
 _DIRECTORY_ENTRY = b"PK\x01\x02"
-_MARKUP_AN_ENTRY = 20
+_MARKUP_PER_ENTRY = 20
 # The standards allow no other methods, and zipfile does not bound what the others unpack to.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -23,10 +22,10 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 class Package:
     """An opened package. Names of parts are compared without regard to case."""
 
-    def __init__(self, source: Source, allowance: Allowance | None = None) -> None:
+    def __init__(self, source: SourceFile, budget: MarkupBudget | None = None) -> None:
         self.name = source.name
-        self.allowance = allowance or Allowance(source.name)
-        self.allowance.spend(source.data.count(_DIRECTORY_ENTRY) * _MARKUP_AN_ENTRY)
+        self.budget = budget or MarkupBudget(source.name)
+        self.budget.spend(source.data.count(_DIRECTORY_ENTRY) * _MARKUP_PER_ENTRY)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(source.data))
         except (*ZIP_ERRORS, OSError) as error:
@@ -45,7 +44,7 @@ class Package:
         entry = self._entries.get(_key(name))
         if entry is None or entry.compress_type not in _METHODS:
             raise self.damaged()
-        self.allowance.unpack(entry.file_size)
+        self.budget.unpack(entry.file_size)
         try:
             with self._zip.open(entry) as stream:
                 return stream.read(entry.file_size + 1)
@@ -56,7 +55,7 @@ class Package:
         """The root element of an XML part; an empty one if the part is missing."""
         data = self.read(name) if name in self else b"<missing/>"
         try:
-            root = xml_tree.parse(data, self.allowance)
+            root = xml_tree.parse(data, self.budget)
         except SyntaxError as error:
             raise self.damaged() from error
         definitions = root.getroottree().docinfo.internalDTD

@@ -66,10 +66,10 @@ _MAY_BE_LABEL = re.compile(
 )
 
 _SAMPLE_CHARACTERS = 6_000
-_LEAST_SPEECHES, _LEAST_SHARE_RECURRING = 4, 0.6
-_TURNS, _LEAST_SHARE_OF_REPLIES = 4, 0.3
-_LONGEST_SPEECH, _LEAST_SHARE_SPOKEN = 4_000, 2 / 3
-_MOST_SPEECHES = 100_000
+_MIN_SPEECHES, _MIN_SHARE_RECURRING = 4, 0.6
+_TURNS, _MIN_SHARE_OF_REPLIES = 4, 0.3
+_LONGEST_SPEECH, _MIN_SHARE_SPOKEN = 4_000, 2 / 3
+_MAX_SPEECHES = 100_000
 
 
 class _Label(NamedTuple):
@@ -85,10 +85,10 @@ def speeches_of(text: str, omissions: Omissions) -> str:
     """
     start = max(len(text) - _SAMPLE_CHARACTERS, 0) // 2
     sample = "\n" + text[start : start + _SAMPLE_CHARACTERS]
-    if sum(n for n in Counter(_MAY_BE_LABEL.findall(sample)).values() if n > 1) < _LEAST_SPEECHES:
+    if sum(n for n in Counter(_MAY_BE_LABEL.findall(sample)).values() if n > 1) < _MIN_SPEECHES:
         return text
     style = max(_STYLES, key=lambda style: _recurring(_labels(sample, style)))
-    if _recurring(_labels(sample, style)) < _LEAST_SPEECHES:
+    if _recurring(_labels(sample, style)) < _MIN_SPEECHES:
         return text
     end = notice.start() if (notice := _END_OF_PLAY.search(text)) else len(text)
     play, is_capitals = text[:end], style is _STYLES[0]
@@ -116,7 +116,7 @@ def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
     for found in style.finditer(text):
         if not _HEADING.match(text, found.start(), found.start() + 200):
             labels.append(_Label(found.start(), found.end(), found["name"].casefold()))
-        if len(labels) > _MOST_SPEECHES:
+        if len(labels) > _MAX_SPEECHES:
             return []
     return labels
 
@@ -129,15 +129,15 @@ def _recurring(labels: list[_Label]) -> int:
 
 def _is_dialogue(labels: list[_Label], characters: int) -> bool:
     commonest = {name for name, _ in Counter(label.name for label in labels).most_common(3)}
-    if commonest & _NO_SPEAKERS or _recurring(labels) < _LEAST_SHARE_RECURRING * len(labels):
+    if commonest & _NO_SPEAKERS or _recurring(labels) < _MIN_SHARE_RECURRING * len(labels):
         return False
     names = [label.name for label in labels]  # People take turns, and a report's headings do not.
     replies = sum(name in names[max(at - _TURNS, 0) : at] for at, name in enumerate(names))
-    if replies < _LEAST_SHARE_OF_REPLIES * len(names):
+    if replies < _MIN_SHARE_OF_REPLIES * len(names):
         return False
     ends = [label.start for label in labels[1:]] + [characters]
     lengths = [end - label.start for label, end in zip(labels, ends, strict=False)]
-    return sum(n for n in lengths if n < _LONGEST_SPEECH) >= _LEAST_SHARE_SPOKEN * characters
+    return sum(n for n in lengths if n < _LONGEST_SPEECH) >= _MIN_SHARE_SPOKEN * characters
 
 
 def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:

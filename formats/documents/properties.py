@@ -6,7 +6,7 @@ Anybody can change these, and templates, converters and shared computers do so u
 import re
 from typing import Any
 
-from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.package import ZIP_MARK, Package
 from samehand.formats.documents.xml_tree import Element, child
 from samehand.stylometry.core.errors import InputError
@@ -49,7 +49,7 @@ _PDF_CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f"
 _LONGEST_PDF_INFO = 4000
 
 
-def properties_of(source: Source) -> dict[str, Any]:
+def properties_of(source: SourceFile) -> dict[str, Any]:
     """Those of `TITLES` that a Word, OpenDocument, RTF or PDF file has; none for a damaged one."""
     found: dict[str, str] = {}
     try:
@@ -69,7 +69,7 @@ def properties_of(source: Source) -> dict[str, Any]:
     }
 
 
-def author_of(source: Source) -> str:
+def author_of(source: SourceFile) -> str:
     """The author that the file's properties name; empty if they name none."""
     return str(properties_of(source).get("author", ""))
 

@@ -13,17 +13,17 @@ from samehand.formats.documents import (
     markdown,
     odt,
     pdf,
-    refusals,
     rtf,
     text,
     xml,
 )
-from samehand.formats.documents.extraction import DocumentType, Extracted, Source
+from samehand.formats.documents.extraction import DocumentType, Extracted, SourceFile
 from samehand.formats.messages import Selection, exports, pooling
 from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable, suffix
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.core.registry import Registry
@@ -54,7 +54,7 @@ def is_document_name(path: str) -> bool:
     """Whether a file found in a folder is meant as a text, even if in a format that is refused."""
     ending = suffix(path)
     is_read = any(ending in each.suffixes for each in DOCUMENT_TYPES.values())
-    return is_read or ending in refusals.DOCUMENT_SUFFIXES or ending[1:].isdigit()
+    return is_read or ending in DOCUMENT_SUFFIXES or ending[1:].isdigit()
 
 
 def decode_document(data: bytes, name: str, *, language: str | None = None) -> Document:
@@ -62,7 +62,7 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
     read = _reader(data, name)
-    found = read(Source(data, name))
+    found = read(SourceFile(data, name))
     if read not in (xml.read, eml.read):  # TEI says what is what, and mail is no edition.
         found = text.without_typed_markup(found, name)
     return Document(
@@ -101,7 +101,7 @@ def _added_types() -> list[DocumentType]:
     return [DOCUMENT_TYPES[name] for name in DOCUMENT_TYPES if name not in DOCUMENT_TYPES.built_in]
 
 
-def _reader(data: bytes, name: str) -> Callable[[Source], Extracted]:
+def _reader(data: bytes, name: str) -> Callable[[SourceFile], Extracted]:
     ending = suffix(name)
     # Another package's type may be a kind of XML or zip file, which would be refused below.
     for each in _added_types():
@@ -115,8 +115,39 @@ def _reader(data: bytes, name: str) -> Callable[[Source], Extracted]:
         (each.read for each in built_in if each.recognises and each.recognises(data)), None
     )
     if found is None:
-        refusals.refuse_known_kinds(data, name)
+        refuse_known_kinds(data, name)
     # A fragment of a page looks like XML, but need not be well-formed.
     if found is xml.read and named in (html.read, markdown.read) and b"<TEI" not in data:
         return named
     return found or named or text.read
+
+
+DOCUMENT_SUFFIXES = (".doc", ".pages", ".wpd")
+
+_IMAGE = "is an image; run OCR on it and give the text"
+_KINDS = {
+    b"\xd0\xcf\x11\xe0": "is an old Word .doc or another binary Office file; save it as .docx",
+    b"PK\x03\x04": "is an archive, or a document in a format that is not read; give its text "
+    "as .docx, .odt, PDF or plain text",
+    b"\xffWPC": "is a WordPerfect file; save it as .docx",
+    b"%!PS": "is PostScript; convert it to PDF",
+    b"\x1f\x8b": "is compressed with gzip; unpack it",
+    b"\x89PNG": _IMAGE,
+    b"\xff\xd8\xff": _IMAGE,
+    b"II*\0": _IMAGE,
+    b"MM\0*": _IMAGE,
+    b"GIF89a": _IMAGE,
+    b"version https://git-lfs": "is a Git LFS pointer; fetch the file with git lfs pull",
+}
+_MARKS = tuple(_KINDS)
+_LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
+
+
+def refuse_known_kinds(data: bytes, name: str) -> None:
+    """Raises ``InputError`` if the bytes begin as one of these kinds does."""
+    if not data.startswith(_MARKS):
+        return
+    if _LOCKED_OFFICE_FILE in data:
+        raise InputError(f"{name}: is protected by a password; save a copy without one")
+    cause = next(cause for mark, cause in _KINDS.items() if data.startswith(mark))
+    raise InputError(f"{name}: {cause}")

@@ -5,9 +5,8 @@ import re
 from itertools import islice
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Paragraph
+from samehand.formats.documents.extraction import Extracted, MarkupBudget, Paragraph
 from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.line_joining import LineJoiner
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
@@ -59,7 +58,7 @@ _EDITOR = re.compile(r"#?(?:ed|eds|editor\w*)", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n]+")
 _LONGEST_ENTITY = 40
 _ELEMENTS_OF_AN_OPENING = 4
-_MOST_LINES_JUDGED = 50_000
+_MAX_LINES_JUDGED = 50_000
 
 # Marks in the gathered text, of characters that XML cannot hold.
 _PRINTED_BREAK, _NO_BREAK, _NO_SPACE, _SUPPLIED, _END_SUPPLIED = "\x01\x02\x03\x04\x05"
@@ -68,11 +67,11 @@ _TIGHT = re.compile(f" ?{_NO_SPACE}[ {_NO_SPACE}]*+")
 _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_SUPPLIED}")
 
 
-def read_tree(root: Element, allowance: Allowance) -> Extracted:
+def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
     """Each text's body, prologue and epilogue. Of a choice, the corrected side is read."""
     if root.find(".//{*}text") is None:
-        raise InputError(f"{allowance.name}: is TEI with no <text> element; give its reading text")
-    flow = Flow(allowance)
+        raise InputError(f"{budget.name}: is TEI with no <text> element; give its reading text")
+    flow = Flow(budget)
     _Reading(root, flow).children(root)
     flow.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
@@ -278,7 +277,7 @@ def _is_play(root: Element) -> bool:
     if root.find(".//{*}sp") is None:
         return False
     spoken = unspoken = 0
-    for line in islice(root.iter("{*}p", "{*}l", "{*}ab"), _MOST_LINES_JUDGED):
+    for line in islice(root.iter("{*}p", "{*}l", "{*}ab"), _MAX_LINES_JUDGED):
         around = {tag(each) for each in line.iterancestors("{*}sp", "{*}body", "{*}stage")}
         if "sp" in around:
             spoken += 1

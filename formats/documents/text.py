@@ -6,7 +6,7 @@ import sys
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.legacy_fonts import refuse_legacy_spelling
 from samehand.formats.documents.plays import speeches_of
 from samehand.stylometry.core.omissions import Omissions
@@ -29,7 +29,7 @@ _LEGEND = re.compile(r"\A(?:.*\n){0,12}?-{20,}\s(?:.*\n){1,60}?-{20,}\s")
 _COLOPHON = re.compile(r"^(?:底本：|［＃本文終わり］)", re.MULTILINE)
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """All of the file, but for the comments and notes of a Google Docs export."""
     found, omissions = Extracted(*source.decode()), Omissions()
     text = _without_appendix(found.text, _FIRST_COMMENT, _COMMENT_MARK, causes.COMMENT, omissions)

@@ -3,8 +3,7 @@
 import re
 
 from samehand.formats.documents import html, odt, tei, xml_tree
-from samehand.formats.documents.allowance import Allowance
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
 
@@ -21,22 +20,22 @@ def recognises(data: bytes) -> bool:
     return _OPENING.match(data[:_HEAD_BYTES].replace(b"\0", b"")) is not None
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The text, by the reader for the root element."""
     decoded = html.decode(source)
     markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
     if html.recognises(markup):
         return html.read(source)
-    allowance = Allowance(source.name)
+    budget = MarkupBudget(source.name)
     try:
-        root = xml_tree.parse(markup, allowance, "utf-8")
+        root = xml_tree.parse(markup, budget, "utf-8")
     except SyntaxError as error:
         raise InputError(
             f"{source.name}: is not well-formed XML ({one_line(error.msg)})"
         ) from error
     kind = xml_tree.tag(root)
     if kind in tei.ROOTS:
-        return tei.read_tree(root, allowance).decoded_as(decoded)
+        return tei.read_tree(root, budget).decoded_as(decoded)
     if kind == "document" and odt.has_text(root):
         return odt.read_parts(source.name, root).decoded_as(decoded)
     if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):

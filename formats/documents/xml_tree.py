@@ -3,17 +3,17 @@
 from collections.abc import Container, Iterator
 from typing import Any
 
-from samehand.formats.documents.allowance import Allowance
+from samehand.formats.documents.extraction import MarkupBudget
 
 Element = Any
 """One of lxml's, which is imported only when there is XML to read."""
 
 
-def parse(data: bytes, allowance: Allowance, encoding: str | None = None) -> Element:
+def parse(data: bytes, budget: MarkupBudget, encoding: str | None = None) -> Element:
     """The root element. No entity is expanded and nothing is fetched. Raises ``SyntaxError``."""
     from lxml import etree
 
-    allowance.spend_on_tags(data)
+    budget.spend_on_tags(data)
     parser = etree.XMLParser(
         encoding=encoding,
         resolve_entities=False,

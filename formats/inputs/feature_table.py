@@ -22,15 +22,14 @@ from samehand.formats.storage.files import Storage, read_bytes
 from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.listing import suffix
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.study.sources import Source
-from samehand.stylometry.study.table import UNKNOWN_WORK, FeatureTable
+from samehand.stylometry.study.table import UNKNOWN_WORK, FeatureTable, InputFile
 
 _AUTHOR = ("author", "authorname", "authorid", "writer", "class", "label")
 _WORK = ("work", "workid", "title", "book", *tables.PATH_HEADINGS)
 _NUMBERING = ("id", "part", "chunk", "row", "index", "unnamed0")
 _MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "-")
 _HEADER_SEARCH_ROWS = 30
-_MOST_NUMBERS_IN_A_MANIFEST = 4
+_MAX_NUMBERS_IN_A_MANIFEST = 4
 _LARGEST = 1e30
 """Random forests work in single precision."""
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?\s*+%?")
@@ -73,11 +72,11 @@ def is_feature_table(storage: Storage, path: str) -> bool:
     sheet = _csv_sheet(tables.read_text(storage, path, {"author": _AUTHOR}), path)
     return (
         sheet.column(tables.PATH_HEADINGS) is None
-        or len(sheet.numeric_columns()) > _MOST_NUMBERS_IN_A_MANIFEST
+        or len(sheet.numeric_columns()) > _MAX_NUMBERS_IN_A_MANIFEST
     )
 
 
-def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Source]:
+def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, InputFile]:
     """The source's notes name the columns left out and the spellings merged."""
     text = tables.read_text(storage, path, {"author": _AUTHOR})
     sheet = _arff_sheet(text, path) if suffix(path) == ".arff" else _csv_sheet(text, path)
@@ -112,7 +111,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Sourc
     if unused := [sheet.header[p] for p in sorted(set(others) - set(features)) if sheet.header[p]]:
         notes.append(f"{path}: columns not used as features: {one_line(', '.join(unused))}")
     digest = hashlib.sha256(read_bytes(storage, path)).hexdigest()
-    return table, Source(path, digest, notes=tuple(notes))
+    return table, InputFile(path, digest, notes=tuple(notes))
 
 
 def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> FeatureTable:

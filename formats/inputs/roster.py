@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.properties import properties_of
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter, add_note
@@ -248,7 +248,7 @@ def read_paper(
     paper = replace(paper, document=document, language=text.language)
     if not entry.table and suffix(entry.path) in _HAVE_PROPERTIES:
         data = limits.read_limited(storage, entry.path, limits.DOCUMENT_BYTES)
-        paper = replace(paper, properties=properties_of(Source(data, entry.work)))
+        paper = replace(paper, properties=properties_of(SourceFile(data, entry.work)))
     return paper, None
 
 

@@ -1,10 +1,12 @@
 """Truth files: which problems have one author."""
 
 import logging
+import math
 import re
 from collections.abc import Iterable
+from typing import Any
 
-from samehand.formats.parsing import keyed
+from samehand.formats.parsing import keyed, tables
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
@@ -73,3 +75,71 @@ def collect_labels(entries: Iterable[keyed.Entry]) -> tuple[dict[str, bool], lis
             repeated[id] = None
         labels[id] = label
     return labels, list(repeated)
+
+
+_HEADINGS = ("value", "score", "probability", "prob", "prediction", "answer")
+_SEPARATOR = r"(?:\s*[,;|]\s*|\s+)"
+# A comma is a decimal mark only in a number that something other than a comma sets off.
+_NUMBER = r'(?:(?<=[\s;|"])[01],\d+|[-+]?(?:\d+\.?\d*|\.\d+))(?:e[-+]?\d+)?%?'
+_SCORE = rf'{_SEPARATOR}"?(?P<score>{_NUMBER})"?'
+_LETTER = rf'{_SEPARATOR}(?P<quote>"?)(?P<letter>[YN-])(?P=quote)'
+_SCORE_ENDING = re.compile(rf"{_SCORE}$", re.IGNORECASE)
+_LETTER_ENDING = re.compile(rf"{_LETTER}(?:{_SCORE})?$", re.IGNORECASE)
+_NUDGE = 1e-6
+
+
+def read_answers(storage: Storage, path: str) -> dict[str, float]:
+    """Each id's score, from 0 to 1. Raises ``InputError`` for a line that gives none."""
+    text = keyed.read_text(storage, path, _HEADINGS)
+    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _HEADINGS)
+    if entries is None:
+        entries = _bare_answers(text, path)
+    answers: dict[str, float] = {}
+    for place, id, value in entries:
+        if not id:
+            raise InputError(f"{place}: has a score but no id; add the id")
+        id = tables.without_formula_guard(id) if path.lower().endswith(".csv") else id
+        if id in answers:
+            raise InputError(f"{place}: {id!r} is answered twice; keep one answer")
+        answers[id] = _score(value, place)
+    if not answers:
+        raise InputError(f"{path}: holds no answers; write an id and then a score on each line")
+    return answers
+
+
+def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
+    # An id may itself end in " N", so the form is that of the whole file, not of one line.
+    endings = [line[-keyed.LONGEST_VALUE :] for _, line in tables.headless_rows(text)]
+    lettered = [ending for ending in endings if _LETTER_ENDING.search(ending)]
+    if 2 * len(lettered) <= len(endings):
+        for entry in keyed.bare_entries(text, path, _SCORE_ENDING, "an id and then a score"):
+            yield entry._replace(value=entry.value["score"])
+        return
+    for entry in keyed.bare_entries(text, path, _LETTER_ENDING, "an id, Y, N or -, and a score"):
+        letter, score = entry.value["letter"].upper(), entry.value["score"]
+        yield entry._replace(value=_on_side(letter, _score(score or letter, entry.place)))
+
+
+def _on_side(letter: str, score: float) -> float:
+    """A score that belies its letter moves just across 0.5, and keeps its rank among such."""
+    if letter == "Y":
+        return score if score > 0.5 else 0.5 + _NUDGE * (1 + score)
+    if letter == "N":
+        return score if score < 0.5 else 0.5 - _NUDGE * (2 - score)
+    return 0.5
+
+
+def _score(value: Any, place: str) -> float:
+    if isinstance(value, list) and len(value) == 1:  # PAN's evaluator takes [0.7] for 0.7.
+        value = value[0]
+    written = str(value).strip().upper()
+    try:
+        score = {"Y": 1.0, "TRUE": 1.0, "N": 0.0, "FALSE": 0.0, "-": 0.5}.get(written)
+        if score is None:
+            score = float(written.removesuffix("%").replace(",", "."))
+            score /= 100 if written.endswith("%") else 1
+    except ValueError:
+        score = math.nan
+    if not 0 <= score <= 1:
+        raise InputError(f"{place}: {one_line(value, 40)!r} is no score; write one from 0 to 1")
+    return score

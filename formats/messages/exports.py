@@ -16,8 +16,7 @@ from samehand.formats.parsing.rows import RowFile, Span
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import with_archives
-from samehand.formats.storage.faults import is_storage_fault
-from samehand.formats.storage.files import Storage
+from samehand.formats.storage.files import Storage, is_storage_fault
 from samehand.formats.storage.listing import (
     Listing,
     base_name,

@@ -86,3 +86,13 @@ def problem_hash(verdict: Verdict) -> int:
 def input_hash(problem_hashes: Iterable[int]) -> str:
     """One hash for a run's whole input, from each `problem_hash`."""
     return f"{sum(problem_hashes) % (1 << 256):064x}"
+
+
+def parquet_bytes(header: Sequence[str], columns: Iterable[Any]) -> bytes:
+    """A Parquet file. Each of ``columns`` is a list or an array."""
+    import pyarrow
+    import pyarrow.parquet
+
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(list(columns), names=list(header)), stream)
+    return stream.getvalue()

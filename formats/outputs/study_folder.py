@@ -9,7 +9,7 @@ from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.study import study_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.sources import Source
+from samehand.stylometry.study.table import InputFile
 
 STUDY, RESULTS = "study.json", "results.csv"
 _TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
@@ -27,7 +27,7 @@ def file_names(groups: int) -> list[str]:
 
 
 def study_files(
-    study: Mapping[str, Any], groups: Iterable[Group], sources: Iterable[Source]
+    study: Mapping[str, Any], groups: Iterable[Group], sources: Iterable[InputFile]
 ) -> dict[str, bytes]:
     """Each file's content, by its name."""
     rows = study["results"]

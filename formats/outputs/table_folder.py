@@ -4,8 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, rejection_lines
-from samehand.formats.outputs.sheets import parquet_bytes
+from samehand.formats.outputs.results import (
+    REJECTED,
+    REPORT,
+    SUMMARY,
+    encoded,
+    parquet_bytes,
+    rejection_lines,
+)
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.table import table_report
 from samehand.formats.storage.run_folder import json_bytes

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, PALETTE, Chart
-from samehand.stylometry.study.results import Row
+from samehand.stylometry.study.results import ESTIMATES, Row, findings
 from samehand.stylometry.study.settings import (
     BINNED,
     CLASSIFIERS,
@@ -16,7 +16,6 @@ from samehand.stylometry.study.settings import (
     SUPERVISED,
     TEST_MODES,
 )
-from samehand.stylometry.study.wording import ESTIMATES, findings
 
 _COLOURS = {
     "cv_accuracy": PALETTE[1],

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import DIFFERENT, NEUTRAL, SAME, Chart
 from samehand.stylometry.features.categories import CATEGORIES
-from samehand.stylometry.tuning import wording
+from samehand.stylometry.tuning import results
 from samehand.stylometry.tuning.settings import METRICS
 
 
@@ -18,7 +18,7 @@ def tuning_report(result: Mapping[str, Any], config: str) -> bytes:
         "tuning.html",
         result=result,
         config=config,
-        wording=wording,
+        results=results,
         categories=CATEGORIES,
         course=_course(result),
     )

@@ -15,8 +15,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import IO, Any, BinaryIO, NamedTuple, Self, TypeVar
 
 from samehand.formats.storage import limits
-from samehand.formats.storage.faults import is_storage_fault
-from samehand.formats.storage.files import FileInfo, Storage
+from samehand.formats.storage.files import FileInfo, Storage, is_storage_fault
 from samehand.formats.storage.streams import GuardedStream, spooled
 from samehand.stylometry.core.errors import InputError, RunError
 
@@ -64,7 +63,7 @@ class _Archive(NamedTuple):
     members: dict[str, zipfile.ZipInfo]
 
 
-class _Allowance:
+class _UnpackBudget:
     """What an archive unpacks to, together with the archives inside it."""
 
     def __init__(self) -> None:
@@ -111,7 +110,7 @@ class ArchiveStorage:
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
         self._archives: dict[str, _Archive] = {}
-        self._allowances: dict[str, _Allowance] = {}
+        self._budgets: dict[str, _UnpackBudget] = {}
         self._kept: dict[Hashable, Any] = {}
 
     def __enter__(self) -> Self:
@@ -212,8 +211,8 @@ class ArchiveStorage:
                 f"{path}: archives are nested more than {limits.ARCHIVE_DEPTH} deep; unpack them"
             )
         outer = outermost(path)
-        allowance = self._allowances.setdefault(outer, _Allowance())
-        allowance.check(path)
+        budget = self._budgets.setdefault(outer, _UnpackBudget())
+        budget.check(path)
         with contextlib.ExitStack() as on_failure:
             try:
                 stream = on_failure.enter_context(self._random_access(path))
@@ -228,7 +227,7 @@ class ArchiveStorage:
                     raise limits.storage_failed(path, cause) from error
                 raise InputError(f"{path}: is not a whole zip file; copy it again") from error
             members = _checked_members(path, opened)
-            allowance.spend(path, members, self.size(outer))
+            budget.spend(path, members, self.size(outer))
             on_failure.pop_all()
         return _Archive(stream, opened, members)
 

@@ -1,14 +1,16 @@
 """The little that readers and writers need from a file system, and its local form."""
 
 import contextlib
+import errno
 import itertools
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol, TypeVar
 
 
 class FileInfo(NamedTuple):
@@ -163,3 +165,42 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[FileInfo]:
     yield from files
     for inner in folders:
         yield from _walk(inner, ancestors)
+
+
+PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+"""Seconds before each further try."""
+_MAX_SECONDS = 60  # A cloud's client may have spent minutes on tries of its own.
+_OWN_DEFECTS = {
+    None,  # Raised by a library, for what it found in the file.
+    errno.ENOENT,
+    errno.EISDIR,
+    errno.ENOTDIR,
+    errno.ELOOP,
+    errno.ENAMETOOLONG,
+    errno.EINVAL,
+    errno.ENXIO,
+    errno.ESPIPE,
+    errno.EACCES,
+    errno.EPERM,
+}
+
+Result = TypeVar("Result")
+
+
+def is_storage_fault(error: OSError) -> bool:
+    """Whether ``error`` says nothing of the file. A bucket's refusal is of the reader's keys."""
+    is_refused_by_bucket = isinstance(error, PermissionError) and "://" in str(error.filename)
+    return is_refused_by_bucket or error.errno not in _OWN_DEFECTS
+
+
+def retried(read: Callable[[], Result]) -> Result:
+    """Calls ``read`` again after a storage fault, for a while. It must be safe to repeat."""
+    deadline = time.monotonic() + _MAX_SECONDS
+    for pause in PAUSES:
+        try:
+            return read()
+        except OSError as error:
+            if not is_storage_fault(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(pause)
+    return read()

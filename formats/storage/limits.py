@@ -2,8 +2,7 @@
 
 import re
 
-from samehand.formats.storage.faults import is_storage_fault, retried
-from samehand.formats.storage.files import Storage
+from samehand.formats.storage.files import Storage, is_storage_fault, retried
 from samehand.stylometry.core.errors import InputError, RunError
 
 MEGABYTE = 1 << 20

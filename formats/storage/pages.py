@@ -4,9 +4,10 @@ Such a page ends in a comment with its command and its hash, as ``run.json`` has
 """
 
 import hashlib
+import itertools
 import re
 
-from samehand.formats.storage.files import Storage, read_bytes, write_whole
+from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
 from samehand.stylometry.core.errors import InputError
 
 CASE_REPORT = b'<meta name="generator" content="samehand case report">'
@@ -64,3 +65,40 @@ def _head(storage: Storage, path: str) -> bytes:
         return b""
     with storage.open(path) as stream:
         return stream.read(_HEAD_BYTES)
+
+
+FOLDER = "superseded"
+
+_NOTICE = (
+    b'<p class="demo" role="alert">Superseded: this report is from an earlier run. '
+    b"A later run in the same folder may have given another verdict.</p>"
+)
+
+
+def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -> None:
+    """Moves the folder's other case reports into `FOLDER`, each with a notice at its top.
+
+    They are not deleted, since they may be all that is left of an earlier verdict.
+    """
+    top = len(join(folder, ""))
+    names = [file.path[top:] for file in storage.list_files(folder)]
+    for name in names:
+        is_ours = name.count("/") == 0 or (name.count("/") == 1 and name.startswith("cases/"))
+        path = join(folder, name)
+        is_page = name.lower().endswith((".html", ".htm"))
+        if is_ours and is_page and name not in run_files and is_case_report(storage, path):
+            page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _NOTICE, 1)
+            write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), page)
+            storage.delete(path)
+
+
+def set_aside_copy(storage: Storage, folder: str, name: str) -> None:
+    """Copies one of the folder's files into `FOLDER`."""
+    data = read_bytes(storage, join(folder, name))
+    write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), data)
+
+
+def _free_path(storage: Storage, wanted: str) -> str:
+    base, _, extension = wanted.rpartition(".")
+    numbered = (f"{base}-{number}.{extension}" for number in itertools.count(2))
+    return next(path for path in itertools.chain([wanted], numbered) if not storage.is_file(path))

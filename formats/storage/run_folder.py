@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
-from samehand.formats.storage.superseded import set_aside_case_reports, set_aside_copy
+from samehand.formats.storage.pages import set_aside_case_reports, set_aside_copy
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.records import Rejection
 
@@ -22,7 +22,7 @@ SKIPPED = "reference_skipped"
 _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
 _EARLIER = ".earlier"
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 _OFTEN_EDITED = (".csv", ".yaml")
 
 
@@ -323,8 +323,8 @@ class RunFolder:
 
 
 def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _in_use(path: str) -> InputError:

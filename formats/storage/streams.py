@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import IO, Any, BinaryIO, cast
 
-from samehand.formats.storage.faults import is_storage_fault, retried
+from samehand.formats.storage.files import is_storage_fault, retried
 from samehand.formats.storage.limits import storage_failed
 
 _HELD_IN_MEMORY = 16 << 20

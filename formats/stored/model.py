@@ -55,7 +55,7 @@ def stored_references(folder: str, hashes: Mapping[str, str]) -> dict[str, Store
 
 
 @dataclass(frozen=True)
-class Model:
+class FittedModel:
     """What ``samehand fit`` wrote: settings, calibrations and references."""
 
     path: str
@@ -105,7 +105,7 @@ def model_bytes(
     )
 
 
-def read_model(storage: Storage, folder: str) -> Model:
+def read_model(storage: Storage, folder: str) -> FittedModel:
     """Opens a model's folder. Raises `InputError` if it is none, or from a later release."""
     folder = folder.removesuffix(f"/{MODEL}")
     path = join(folder, MODEL)
@@ -118,7 +118,7 @@ def read_model(storage: Storage, folder: str) -> Model:
     try:
         if stored["format"] > FORMAT or stored["method_version"] > METHOD_VERSION:
             raise InputError(f"{path}: was written by a later release; upgrade samehand")
-        return Model(
+        return FittedModel(
             folder,
             sha256(data),
             dict(stored["config"]),

@@ -14,11 +14,11 @@ from samehand.formats.storage.listing import (
     as_id,
     base_name,
     is_litter,
+    own_outputs,
     rejection,
     shared_folder,
     stem,
 )
-from samehand.formats.storage.own_outputs import own_outputs
 from samehand.formats.storage.pages import is_report
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError

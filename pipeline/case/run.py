@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from samehand.formats.outputs import results, staging
+from samehand.formats.outputs import results, run_writer
 from samehand.formats.outputs.run_writer import RunWriter, Scores
 from samehand.formats.storage.run_folder import (
     RunFolder,
@@ -15,7 +15,7 @@ from samehand.formats.storage.run_folder import (
     json_bytes,
     skipped_facts,
 )
-from samehand.formats.stored.output_lock import held
+from samehand.formats.stored.locks import held
 from samehand.pipeline.case.examining import (
     VALIDATION,
     Examination,
@@ -127,7 +127,7 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
     summary = summarize(outcomes, rejected, truth, run.choices.config.seed)
     packed = {code: pack(cohort) for code, cohort in run.cohorts.items()}
     return writer.finish(
-        [*writer.stage_verdicts(verdicts), *staging.stage_references(writer.folder, packed)],
+        [*writer.stage_verdicts(verdicts), *run_writer.stage_references(writer.folder, packed)],
         Scores(summary, outcomes, run.rejections, truth),
         partial(_stage_pages, run, writer),
     )

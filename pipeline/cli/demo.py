@@ -8,8 +8,7 @@ from samehand.pipeline.cli.link import show_links
 from samehand.pipeline.cli.options import add_runner_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.screen import show_screening
-from samehand.pipeline.cli.summaries import show_summary
-from samehand.pipeline.cli.terminal import say, show
+from samehand.pipeline.cli.terminal import say, show, show_summary
 from samehand.pipeline.status import Status
 
 

@@ -12,8 +12,7 @@ from samehand.pipeline.cli.options import (
     reference_option,
 )
 from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.summaries import COLUMNS
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import COLUMNS, say, show, show_json, show_table
 from samehand.pipeline.status import Status
 
 

@@ -7,8 +7,7 @@ from typing import Any
 from samehand.pipeline.cli.history import add_state_options, say_pruned
 from samehand.pipeline.cli.options import add_verify_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.summaries import COLUMNS, show_summary
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import COLUMNS, say, show, show_json, show_summary, show_table
 
 _SHOWN = 10
 
@@ -70,7 +69,7 @@ def _batch_moved(result: Mapping[str, Any]) -> bool:
 
 
 def _show_changes(result: Mapping[str, Any]) -> None:
-    from samehand.formats.stored.state.report import causes_in_words
+    from samehand.formats.stored.state.files import causes_in_words
 
     why = causes_in_words(result["invalidated_by"])
     show()

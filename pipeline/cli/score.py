@@ -2,7 +2,7 @@
 
 import argparse
 
-from samehand.pipeline.cli.summaries import show_summary
+from samehand.pipeline.cli.terminal import show_summary
 from samehand.pipeline.status import Status
 
 

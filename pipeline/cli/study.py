@@ -10,8 +10,8 @@ from samehand.pipeline.cli.options import add_runner_options, positive
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
+from samehand.stylometry.study.results import ESTIMATES, findings
 from samehand.stylometry.study.settings import CLASSIFIERS, DISCRETIZERS, TEST_MODES, StudySettings
-from samehand.stylometry.study.wording import ESTIMATES, findings
 
 _COUNTS = {
     "words": "words in each part of a work",

@@ -13,7 +13,7 @@ from samehand.pipeline.cli.options import (
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
-from samehand.stylometry.tuning import wording
+from samehand.stylometry.tuning import results
 from samehand.stylometry.tuning.settings import METRICS, TuningSettings
 
 _SEARCH: dict[str, tuple[str, dict[str, Any]]] = {
@@ -65,12 +65,12 @@ def run(args: argparse.Namespace) -> int:
         show_json(result)
     else:
         show_table(
-            ["", "problems", *wording.MEASURES.values()],
+            ["", "problems", *results.MEASURES.values()],
             [
-                [name, row["problems"], *(row[measure] for measure in wording.MEASURES)]
-                for name, row in wording.estimates(result).items()
+                [name, row["problems"], *(row[measure] for measure in results.MEASURES)]
+                for name, row in results.estimates(result).items()
             ],
         )
-        show(wording.finding(result))
+        show(results.finding(result))
     say(f"Use it with verify --config {join(args.out, 'config.yaml')}")
     return Status.SOME_REJECTED if result["rejected"] else Status.DONE

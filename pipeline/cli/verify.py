@@ -10,8 +10,7 @@ from samehand.pipeline.cli.options import (
     verifier_options,
 )
 from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.summaries import show_summary
-from samehand.pipeline.cli.terminal import say
+from samehand.pipeline.cli.terminal import say, show_summary
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 

@@ -14,7 +14,7 @@ from samehand.formats.documents import read_document
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.objects import Text, as_corpus
 from samehand.formats.messages import Selection
-from samehand.formats.stored.model import Model, read_model
+from samehand.formats.stored.model import FittedModel, read_model
 from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
 from samehand.pipeline.config.ignoring import IgnoredText, IgnoreSource, read_ignored
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
@@ -27,7 +27,7 @@ from samehand.stylometry.methods.registry import DEFAULT_METHODS, DEFAULT_MODEL_
 from samehand.stylometry.verifier.settings import METHOD_VERSION
 from samehand.stylometry.verifier.verdicts import Judge
 
-_FIXED_BY_A_MODEL = (
+_FIXED_BY_PER_MODEL = (
     "method_settings",
     "methods",
     "fallback_methods",
@@ -39,7 +39,7 @@ _FIXED_BY_A_MODEL = (
 _LOG = logging.getLogger("samehand")
 _ALWAYS_CALIBRATED = "a model always gives likelihood ratios"
 
-ModelSource = Place | Model
+ModelSource = Place | FittedModel
 """A model's folder, or what `load_model` read from it."""
 ReferenceSource = Place | CorpusListing | Iterable[Text] | Mapping[str, Iterable[Text]]
 """``"batch"``, ``"none"``, a corpus's path or listing, a list of texts, or texts by author."""
@@ -51,7 +51,7 @@ class Choices:
 
     config: Config
     judge: Judge
-    model: Model | None
+    model: FittedModel | None
     source: str
     """Where reference texts come from: ``corpus``, ``model``, ``batch`` or ``none``."""
     corpus: CorpusListing | None = None
@@ -225,7 +225,7 @@ def warn_of_unread(rejection: Rejection) -> None:
     _LOG.warning("warning: left out of the reference: %s", rejection.reason)
 
 
-def _agreeing(settings: Config, model: Model) -> Config:
+def _agreeing(settings: Config, model: FittedModel) -> Config:
     own = load_config(model.config)
     # A model calibrates even a method that would otherwise vote.
     settings = settings.model_copy(update={"decision": own.decision})
@@ -233,7 +233,7 @@ def _agreeing(settings: Config, model: Model) -> Config:
     if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_MODEL_METHODS):
         fitted = {"methods": own.methods, "fallback_methods": own.fallback_methods}
         settings = settings.model_copy(update=fitted)
-    for key in _FIXED_BY_A_MODEL:
+    for key in _FIXED_BY_PER_MODEL:
         if getattr(settings, key) != getattr(own, key):
             raise InputError(
                 f"{model.path}: was fitted with other `{key}` settings; leave out --config and "
@@ -253,9 +253,9 @@ def load_judge(
     return choose(config, overrides, model=model, ignore=ignore).judge
 
 
-def load_model(path: ModelSource) -> Model:
+def load_model(path: ModelSource) -> FittedModel:
     """A model that `fit` wrote. The transform `ReadReference` takes its ``references``."""
-    if isinstance(path, Model):
+    if isinstance(path, FittedModel):
         return path
     if not isinstance(path, str | os.PathLike):
         raise InputError(

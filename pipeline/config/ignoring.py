@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.objects import Text, as_documents, is_list
 from samehand.formats.storage.files import is_remote
-from samehand.formats.storage.listing import is_litter
-from samehand.formats.storage.own_outputs import own_outputs
+from samehand.formats.storage.listing import is_litter, own_outputs
 from samehand.pipeline.places import located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document

@@ -12,11 +12,10 @@ from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_va
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage.files import read_bytes
-from samehand.pipeline.config.alerts import AlertSettings
-from samehand.pipeline.config.output import OutputSettings
+from samehand.pipeline.config.run_settings import AlertSettings, OutputSettings
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.methods.knn.settings import category_name
+from samehand.stylometry.methods.knn import category_name
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 FORMAT = 1

@@ -22,7 +22,7 @@ from samehand.pipeline.config.choices import (
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
-from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
@@ -39,8 +39,8 @@ from samehand.transforms.verification.verify import Measure
 
 _USUAL_COUNT = 800
 # How much of a corpus is read. Two files an author are always kept, to make a same-author pair.
-_MOST_AUTHORS, _MOST_BYTES = 200, 200_000_000
-_FEWEST_FILES, _MOST_FILES = 2, 50
+_MAX_AUTHORS, _MAX_BYTES = 200, 200_000_000
+_MIN_FILES, _MAX_FILES = 2, 50
 _LOG = logging.getLogger("samehand")
 
 
@@ -136,15 +136,13 @@ def _sampled(listing: CorpusListing, seed: int) -> CorpusListing:
     rng, by_author = random.Random(seed), defaultdict(list)
     for entry in listing.entries:
         by_author[entry.author].append(entry)
-    authors = rng.sample(list(by_author), min(len(by_author), _MOST_AUTHORS))
+    authors = rng.sample(list(by_author), min(len(by_author), _MAX_AUTHORS))
     kept = []
     for author in authors:
         size = 0
         for number, entry in enumerate(rng.sample(by_author[author], len(by_author[author]))):
             size += entry.size
-            if number < _FEWEST_FILES or (
-                number < _MOST_FILES and size < _MOST_BYTES / len(authors)
-            ):
+            if number < _MIN_FILES or (number < _MAX_FILES and size < _MAX_BYTES / len(authors)):
                 kept.append(entry)
     return replace(listing, entries=kept)
 

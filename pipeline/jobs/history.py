@@ -3,8 +3,8 @@
 from typing import Any
 
 from samehand.formats.storage.pages import check_page, save_page
+from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
-from samehand.formats.stored.state.lock import locked
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 

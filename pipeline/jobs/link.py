@@ -15,14 +15,14 @@ from samehand.formats.outputs.link_folder import LINKS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.stored.account_index import AccountIndex
+from samehand.formats.stored.locks import check_held, locked
 from samehand.formats.stored.state.folder import State
-from samehand.formats.stored.state.lock import check_held, locked
 from samehand.pipeline.config.choices import Choices, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status

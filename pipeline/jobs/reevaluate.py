@@ -2,34 +2,44 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
+import apache_beam as beam
+
+from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs import results
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import is_litter
+from samehand.formats.storage.run_folder import RECORD, RunFolder
+from samehand.formats.stored.locks import held, locked
+from samehand.formats.stored.model import stored_references
 from samehand.formats.stored.state import files
+from samehand.formats.stored.state.files import Plan
 from samehand.formats.stored.state.folder import LOCKS, MARKER, RUNS, KeptRun, State
-from samehand.formats.stored.state.lock import locked
-from samehand.formats.stored.state.report import Plan
-from samehand.pipeline.config.choices import (
-    Choices,
-    ModelSource,
-    ReferenceSource,
-    choose,
-)
+from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
-from samehand.pipeline.jobs.outputs import check_outputs
-from samehand.pipeline.jobs.reevaluation_graph import ReevaluationJob
-from samehand.pipeline.jobs.running import output_folder, surveyed
+from samehand.pipeline.jobs.running import output_folder, run_job, run_record, surveyed
+from samehand.pipeline.jobs.verify import add_outputs, check_outputs, reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
+from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.reevaluation.basis import basis_of, reference_still_fits
+from samehand.stylometry.reevaluation import basis_of, reference_still_fits
+from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.reevaluation import (
+    CompareRuns,
+    Conclude,
+    PinnedReference,
+    Reverify,
+    WriteStoredResults,
+)
+from samehand.transforms.verification.normalize import Normalize
 
 
 def reevaluate(
@@ -149,3 +159,76 @@ def _plan(
             "the pinned reference was made with other settings or data, so it is renewed"
         )
     return Plan(number, previous, basis, pinned=fits)
+
+
+_INPUT_BYTES_PER_SHARD = 200_000_000
+
+
+@dataclass(frozen=True)
+class ReevaluationJob:
+    """Fills ``folder``, a new run of ``state``, whose lock is held under ``token``."""
+
+    found: Survey
+    choices: Choices
+    plan: Plan
+    state: State
+    token: str
+    folder: RunFolder
+    copy: RunFolder | None
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What ``run.json`` says of the run's input and options."""
+        given = {"command": "reevaluate", "input": self.found.path, "truth": self.found.truth}
+        return {**given, **self.choices.record()}
+
+    def run(self, execution: Execution) -> None:
+        """Runs the job. One that fails leaves nothing in the state or in the copy."""
+        size = self.found.approximate_bytes + self.choices.reference_bytes
+        lock, record = (self.state, self.token), run_record(execution, self.record)
+        conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)
+
+        def build(pipeline: beam.Pipeline) -> beam.PCollection:
+            return self._stage(pipeline) | conclude
+
+        try:
+            with held(self.copy) if self.copy else contextlib.nullcontext():
+                run_job(
+                    build,
+                    self.folder,
+                    self.record,
+                    execution,
+                    size,
+                    streamed_bytes=self.choices.reference_bytes,
+                    is_private=True,
+                )
+        except BaseException:
+            with contextlib.suppress(OSError):
+                if not self.state.storage.is_file(join(self.folder.path, RECORD)):
+                    self.state.storage.delete(self.folder.path)
+                if self.copy:
+                    self.copy.discard()
+            raise
+
+    def _stage(self, pipeline: beam.Pipeline) -> beam.PCollection:
+        choices, plan, folder = self.choices, self.plan, self.folder
+        settings, previous = choices.config, plan.previous
+        read, unread = pipeline | ReadProblems(self.found)
+        normalized, unusable = read | Normalize(settings)
+        if previous and plan.pinned:
+            pinned = stored_references(previous.path, previous.record["references"])
+            cohorts = normalized | PinnedReference(pinned, settings)
+        else:
+            cohorts = reference_for(normalized.pipeline, choices, batch=normalized)
+        stored = files.results_paths(previous) if previous and not plan.invalidated else []
+        done = normalized | Reverify(choices.judge, plan.basis, stored, cohorts, choices.source)
+        rejections = (unread, unusable, done.rejections) | "Rejections" >> beam.Flatten()
+        ends = done.verdicts, rejections, pipeline | ReadTruth(self.found)
+        summary, staged = add_outputs(ends, cohorts, folder, self.record, choices)
+        shards = 1 + self.found.approximate_bytes // _INPUT_BYTES_PER_SHARD
+        staged += [
+            (read, done.verdicts, rejections, summary, done.work, done.references)
+            | CompareRuns(folder, plan, settings.alerts.crossed),
+            done.results | WriteStoredResults(folder, shards),
+        ]
+        return staged | "Staged" >> beam.Flatten()

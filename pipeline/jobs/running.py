@@ -9,7 +9,7 @@ import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey, survey
 from samehand.formats.storage.run_folder import SKIPPED, RunFolder
-from samehand.formats.stored.output_lock import held
+from samehand.formats.stored.locks import held
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.waiting import JobLeftRunning
@@ -19,7 +19,7 @@ from samehand.stylometry.core.errors import InputError, RunError
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
 
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 _LOG = logging.getLogger("samehand")
 
 
@@ -79,9 +79,9 @@ def run_job(
 
 def _warn_of_skipped(skipped: list[dict[str, str]]) -> None:
     """Said by the launcher, since a remote worker's log does not reach the terminal."""
-    for each in skipped[:_MOST_NAMED]:
+    for each in skipped[:_MAX_NAMED]:
         _LOG.warning("warning: left out of the reference: %s", each["reason"])
-    if more := skipped[_MOST_NAMED:]:
+    if more := skipped[_MAX_NAMED:]:
         _LOG.warning("warning: and %d more, which run.json lists under %s", len(more), SKIPPED)
 
 

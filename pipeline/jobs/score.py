@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from samehand.formats.inputs.answers import read_answers
-from samehand.formats.inputs.truth import read_truth
+from samehand.formats.inputs.truth import read_answers, read_truth
 from samehand.formats.outputs.results import VERDICTS_JSONL
 from samehand.formats.outputs.verdict_files import jsonl_names
 from samehand.formats.parsing.language_codes import language_code

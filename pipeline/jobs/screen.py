@@ -13,7 +13,7 @@ from samehand.formats.storage.files import join, read_bytes
 from samehand.pipeline.config.choices import ReferenceSource, choose
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status

@@ -16,7 +16,7 @@ from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verifying import reference_for
+from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status

@@ -11,7 +11,7 @@ from samehand.formats.inputs.training_sources import TrainingSource, training_so
 from samehand.formats.reports.model_card import model_card
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.output_lock import held
+from samehand.formats.stored.locks import held
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION

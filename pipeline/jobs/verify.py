@@ -1,27 +1,32 @@
 """The main job: verifies every problem of a set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import (
-    ModelSource,
-    ReferenceSource,
-    choose,
-)
+from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
-from samehand.pipeline.jobs.outputs import add_outputs, check_outputs
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
-from samehand.pipeline.jobs.verifying import verify_step
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.transforms.io.read import ReadProblems, ReadTruth
+from samehand.pipeline.runners.options import parse_options
+from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.core.references import Source
+from samehand.transforms.io.caller import logging_kept
+from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
+from samehand.transforms.io.sinks import AppendToBigQuery, Finished
+from samehand.transforms.io.skipped import NameSkipped
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.io.write import WriteReference, WriteResults
+from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
+from samehand.transforms.verification.summarize import Summarize
+from samehand.transforms.verification.verify import Verify
 
 
 def verify_corpus(
@@ -76,3 +81,78 @@ def verify_corpus(
         build, folder, record, execution, size, streamed_bytes=choices.reference_bytes
     )
     return folder.read_json(results.SUMMARY) if finished else None
+
+
+def verify_step(
+    pipeline: beam.Pipeline,
+    choices: Choices,
+    *,
+    batch: PCollection[Problem | CorpusText] | None = None,
+    normalized: bool = False,
+    keep_reference: bool = False,
+) -> Verify:
+    """`Verify` as ``choices`` ask for it. ``batch`` stands in for the problems as a reference."""
+    return Verify(
+        choices.judge,
+        reference=reference_for(pipeline, choices, batch) or choices.source,
+        source=choices.source,
+        normalized=normalized,
+        keep_reference=keep_reference,
+    )
+
+
+def reference_for(
+    pipeline: beam.Pipeline,
+    choices: Choices,
+    batch: PCollection[Problem | CorpusText] | None,
+    origin: Source | None = None,
+) -> Reference | None:
+    """Adds the steps that read or build the chosen reference, if there is one."""
+    if choices.source == Source.MODEL and choices.model:
+        return pipeline | ReadReference(choices.model.references)
+    if choices.corpus:
+        texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
+            choices.corpus, labelled=False
+        )
+        unread | NameSkipped()
+    elif choices.texts:
+        texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
+    elif choices.source == Source.BATCH and batch is not None:
+        texts = batch
+    else:
+        return None
+    return texts | BuildReference(choices.config, origin)
+
+
+@logging_kept()
+def check_outputs(choices: Choices, execution: Execution) -> None:
+    """Refuses, before any work, a sink that the job could not write to."""
+    if choices.config.output.bigquery:
+        from samehand.pipeline.runners.dataflow import check_bigquery
+
+        check_bigquery(parse_options(execution.beam_args))
+
+
+def add_outputs(
+    results: tuple[beam.PCollection, beam.PCollection, beam.PCollection],
+    cohorts: beam.PCollection | None,
+    folder: RunFolder,
+    record: Mapping[str, Any],
+    choices: Choices,
+    sinks: Sequence[beam.PTransform] = (),
+) -> tuple[beam.PCollection, list[beam.PCollection]]:
+    """Adds the steps that write ``results``, which are ``(verdicts, rejections, truth)``.
+
+    Returns the summary, and the PCollections of staged files for `Publish`.
+    """
+    verdicts, output = results[0], choices.config.output
+    summary = results | Summarize(choices.config.seed)
+    staged = [(*results, summary) | WriteResults(output.writer(folder, record))]
+    if choices.source in (Source.BATCH, Source.CORPUS):
+        # Kept so that `explain` can judge one problem exactly as this run did.
+        staged.append(cohorts | WriteReference(folder))
+    if output.bigquery:
+        table = AppendToBigQuery(output.bigquery, folder.run_id)
+        staged.append(verdicts | "BigQuery" >> Finished(table))
+    staged += [verdicts | f"Sink{n}" >> Finished(sink) for n, sink in enumerate(sinks, 1)]
+    return summary, staged

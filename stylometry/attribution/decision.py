@@ -31,7 +31,7 @@ from samehand.stylometry.attribution.texts import Copy, Facts
 from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.methods.style_warnings import mismatches
 from samehand.stylometry.model.scorer import DOUBTS

@@ -33,7 +33,7 @@ class Setup(NamedTuple):
     """All the chosen methods."""
 
 
-class Chunk(NamedTuple):
+class TextChunk(NamedTuple):
     """A part of one side of a problem, for a method that cuts the texts its own way."""
 
     side: str
@@ -108,7 +108,7 @@ class Method(ABC):
         """`encode` for several texts. Override it where that is faster together."""
         return [self.encode(text, language, reference) for text in texts]
 
-    def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterable[Chunk]:
+    def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterable[TextChunk]:
         """Parts to be encoded apart, if whole texts do not serve."""
         return ()
 

@@ -6,7 +6,7 @@ from typing import Any
 from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.omissions import Omission
 
-_MOST_CHARACTERS_UNPACKED = 200
+_MAX_CHARACTERS_UNPACKED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Document:
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
         rest = *facts, self.left_out, self.uncut_digest, self.sender
         # A text that is no string travels as it is, to be rejected with its problem.
-        if isinstance(self.text, str) and len(self.text) > _MOST_CHARACTERS_UNPACKED:
+        if isinstance(self.text, str) and len(self.text) > _MAX_CHARACTERS_UNPACKED:
             return _unpacked_document, (self.name, packed_text(self.text), *rest)
         return Document, (self.name, self.text, *rest)
 

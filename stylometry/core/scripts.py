@@ -12,7 +12,7 @@ UNSPACED_SCRIPTS = CHINESE_OR_JAPANESE + SOUTHEAST_ASIAN
 UNSPACED_RUN = re.compile(f"[{UNSPACED_SCRIPTS}]+")
 
 # About what one word of an English translation takes.
-_CHARACTERS_A_WORD = [
+_CHARACTERS_PER_WORD = [
     (re.compile(f"[{script}]+"), characters)
     for script, characters in ((_HAN, 1.5), (_KANA, 3.0), (SOUTHEAST_ASIAN, 5.0))
 ]
@@ -26,4 +26,4 @@ def unspaced_words(text: str) -> float:
     """
     if text.isascii() or not UNSPACED_RUN.search(text):
         return 0
-    return sum(len("".join(runs.findall(text))) / size for runs, size in _CHARACTERS_A_WORD)
+    return sum(len("".join(runs.findall(text))) / size for runs, size in _CHARACTERS_PER_WORD)

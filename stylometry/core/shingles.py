@@ -11,7 +11,7 @@ Fingerprint = NDArray[np.uint32]
 
 COPIED_SHARE = 0.15
 """Texts that share this part of either one's wording are not independent of each other."""
-_FEWEST_SHARED = 3
+_MIN_SHARED = 3
 """In a short text, fewer shared hashes may be one stock phrase."""
 
 
@@ -46,13 +46,13 @@ class ShingleIndex:
         lefts = self.shingles.searchsorted(fingerprint)
         if len(self.shingles):
             lefts = lefts[self.shingles.take(lefts, mode="clip") == fingerprint]
-        if not len(self.shingles) or len(lefts) < _FEWEST_SHARED:
+        if not len(self.shingles) or len(lefts) < _MIN_SHARED:
             return np.zeros(self._size, np.intp)
         # Several texts may have one hash, so each match stands for a run of positions.
         runs = self.shingles.searchsorted(self.shingles[lefts], "right") - lefts
         hits = np.repeat(lefts - np.cumsum(runs) + runs, runs) + np.arange(runs.sum())
         counts = np.bincount(self.owners[hits], minlength=self._size)
-        return np.where(counts >= _FEWEST_SHARED, counts, 0)
+        return np.where(counts >= _MIN_SHARED, counts, 0)
 
     def shares(self, fingerprint: Fingerprint) -> NDArray[np.float64]:
         """What each text shares with ``fingerprint``, as a part of the shorter of the two."""

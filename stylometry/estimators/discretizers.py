@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from samehand.stylometry.estimators.information import bits, first_best
+from samehand.stylometry.estimators.splits import bits, first_best
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta):

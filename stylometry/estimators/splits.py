@@ -11,8 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import xlogy
 
-from samehand.stylometry.estimators.information import bits, first_best
+
+def bits(counts: np.ndarray) -> np.ndarray:
+    """Entropy times the number of cases, along the last axis: the cost of sending their classes."""
+    total = counts.sum(axis=-1)
+    return (xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
+
+
+def first_best(values: np.ndarray) -> np.ndarray:
+    """The first index of the maximum along axis 0. Rounding error does not break a tie."""
+    return np.argmax(values >= values.max(axis=0) - 1e-9, axis=0)
+
 
 ROUNDING = 1e-6
 _CROWDED_SHARE = 0.3
@@ -40,7 +51,7 @@ class Cases(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Split:
+class TreeSplit:
     """A test of one feature: a branch for each of ``categories``, or two about ``threshold``."""
 
     feature: int
@@ -101,7 +112,7 @@ class TrainingSet:
         """The weight of the cases in each class."""
         return np.bincount(self._classes[cases.rows], cases.weights, self._n_classes).astype(float)
 
-    def divide(self, cases: Cases, split: Split) -> tuple[list[Cases], np.ndarray]:
+    def divide(self, cases: Cases, split: TreeSplit) -> tuple[list[Cases], np.ndarray]:
         """The cases of each branch, and each branch's share of those whose value is known."""
         known = cases.weights @ split.branches(self.values, cases.rows, 0.0)
         shares = known / known.sum() if known.any() else np.full(len(known), 1 / len(known))
@@ -125,7 +136,7 @@ class TrainingSet:
         spread = self._z * math.sqrt(corrected * (1 - corrected / total) + z_squared / 4)
         return total * (corrected + z_squared / 2 + spread) / (total + z_squared)
 
-    def best_split(self, cases: Cases) -> Split | None:
+    def best_split(self, cases: Cases) -> TreeSplit | None:
         """The test of highest gain ratio among those of at least average gain, if any gains."""
         counts = self.counts(cases)
         total = counts.sum()
@@ -148,9 +159,9 @@ class TrainingSet:
             return None
         seen = self._distinct[feature]
         if feature in self._nominal:
-            return Split(feature, categories=seen)
+            return TreeSplit(feature, categories=seen)
         # Quinlan moves the threshold down to a value that occurs somewhere in the training set.
-        return Split(feature, float(seen[seen.searchsorted(middle[feature], side="right") - 1]))
+        return TreeSplit(feature, float(seen[seen.searchsorted(middle[feature], side="right") - 1]))
 
     def _rate_nominal(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         features = len(self._nominal)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-_RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_CELLS = 1000, 200, 2_000_000
+_RESAMPLES, _MIN_RESAMPLES, _RESAMPLED_CELLS = 1000, 200, 2_000_000
 _SURE = 1e-6
 _NOT_ZERO = 1e-300
 # F0.5 weighs a miss by beta squared.
@@ -89,7 +89,7 @@ class Answers:
     def intervals(self, seed: int) -> dict[str, list[float]]:
         """95% percentile bootstrap over problems."""
         random, size = np.random.default_rng(seed), len(self.scores)
-        resamples = max(min(_RESAMPLES, _RESAMPLED_CELLS // size), _FEWEST_RESAMPLES)
+        resamples = max(min(_RESAMPLES, _RESAMPLED_CELLS // size), _MIN_RESAMPLES)
         rows = max(min(resamples, _RESAMPLED_CELLS // size), 1)
         batches = []
         for _ in range(math.ceil(resamples / rows)):
@@ -154,3 +154,18 @@ def log10_odds(probabilities: Sequence[float]) -> Floats:
     """Reads scores as probabilities at even odds; 0 and 1 count as one in a million from it."""
     clipped = np.clip(probabilities, _SURE, 1 - _SURE)
     return np.log10(clipped / (1 - clipped))
+
+
+Z = 1.96
+"""Standard deviations on each side of a 95% interval."""
+
+
+def wilson(share: float, size: float) -> tuple[float, float]:
+    """The 95% interval of a share of ``size`` independent cases. It has a width even at 0.
+
+    >>> [round(end, 3) for end in wilson(0, 30)]
+    [0.0, 0.114]
+    """
+    spread = Z * math.sqrt(max(share * (1 - share), 0) / size + (Z / size / 2) ** 2)
+    middle, scale = share + Z**2 / size / 2, 1 + Z**2 / size
+    return max((middle - spread) / scale, 0.0), min((middle + spread) / scale, 1.0)

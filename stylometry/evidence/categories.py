@@ -10,7 +10,7 @@ from samehand.stylometry.evidence.usage import Probe
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods.knn import KnnSettings
 from samehand.stylometry.text.languages import function_codes, language
 
 _CANDIDATES = 6

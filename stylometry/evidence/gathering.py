@@ -9,7 +9,7 @@ from samehand.stylometry.calibration.intervals import reach_of
 from samehand.stylometry.calibration.terms import terms_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score

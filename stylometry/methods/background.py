@@ -12,13 +12,13 @@ from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.features.lengths import log_length
 from samehand.stylometry.methods.misfit import correlations_of, misfit_figures, misfit_warnings
-from samehand.stylometry.reference.background import Background, shipped_background
-from samehand.stylometry.reference.readings import halves_of
+from samehand.stylometry.reference.background import CountedBackground, shipped_background
+from samehand.stylometry.reference.vectors import halves_of
 
 Floats = NDArray[np.float64]
 FAMILIARITY = "familiarity"
 # Keep the ratios steady where a text's halves hardly agree.
-_LEAST_HALVES, _LEAST_AGREEMENT = 0.01, 0.06
+_MIN_HALVES, _MIN_AGREEMENT = 0.01, 0.06
 _LOWEST_RATIO = -0.3
 # Chosen on training problems, so that few are flagged without cause.
 _UNFAMILIAR_BELOW = 0.2
@@ -38,7 +38,7 @@ class SharedDepartures(Method):
     needs_language_model = Need.REQUIRED
     uses_families = True
 
-    def language_model(self, language: str) -> Background | None:
+    def language_model(self, language: str) -> CountedBackground | None:
         """The language's shipped background, if it covers a chosen family."""
         background = shipped_background(language)
         # It has no statistics for a family that another package adds.
@@ -51,9 +51,9 @@ class SharedDepartures(Method):
         across, within, among_known = {}, [], []
         correlations = _correlations(case, case.language_models[self.name], self.families)
         for family, matrix in correlations.items():
-            halves = np.maximum(matrix.diagonal(1)[::2], 0) + _LEAST_HALVES
+            halves = np.maximum(matrix.diagonal(1)[::2], 0) + _MIN_HALVES
             within.append(math.sqrt(halves[0] * halves[1:].mean()))
-            scale = within[-1] + _LEAST_AGREEMENT
+            scale = within[-1] + _MIN_AGREEMENT
             across[family] = min(max(matrix[:2, 2:].mean() / scale, _LOWEST_RATIO), 1)
             among_known.append(min(_between_texts(matrix[2:, 2:]) / scale, 1))
 
@@ -85,7 +85,7 @@ class SharedDepartures(Method):
 
 
 def _correlations(
-    case: Case, background: Background, families: tuple[str, ...]
+    case: Case, background: CountedBackground, families: tuple[str, ...]
 ) -> dict[str, Floats]:
     """By family, between all the texts' halves, net of the known effects of genre."""
     space = background.space

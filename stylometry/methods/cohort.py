@@ -12,16 +12,56 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.methods.counting import CountingMethod
+from samehand.stylometry.core.method import Method, Need
+from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.features.space import CountRows
+from samehand.stylometry.features.views import views_of
 from samehand.stylometry.methods.misfit import correlations_of, misfit_figures, misfit_warnings
-from samehand.stylometry.reference.standing import standings
-from samehand.stylometry.reference.vectors import parts_of
+from samehand.stylometry.reference.cohort import COHORT, CountedCohort, build_cohort, cohort_of
+from samehand.stylometry.reference.typicality import UNLIKE_ABOVE, strangeness
+from samehand.stylometry.reference.vectors import Counted, counted, parts_of
+from samehand.stylometry.reference.z_scores import cohort_scores
+
+
+class CountingMethod(Method):
+    """Fits a `CountedCohort`, and encodes a text as its counts in that cohort's vocabulary."""
+
+    needs_reference = Need.REQUIRED
+    uses_families = True
+    shared_key = COHORT
+
+    def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
+        """Chooses a vocabulary, and counts the passages in it."""
+        sentences = "lambdag" in self.setup.methods  # They are large, and no other reads them.
+        views = views_of(self.families)
+        return build_cohort(passages, language, views, sentences=sentences).arrays()
+
+    def encode(self, text: str, language: str, reference: Reference | None) -> Counted | None:
+        """The text's counts; None without a reference."""
+        cohort = cohort_of(reference)
+        return Counted.of(text, cohort.space.vocabulary) if cohort else None
+
+    def finds_reference_unlike(self, case: Case) -> bool:
+        """Whether both sides lack much of the wording that is usual in the reference."""
+        return strangeness(self.cohort(case), self.counts(case)) > UNLIKE_ABOVE
+
+    def cohort(self, case: Case) -> CountedCohort:
+        """The counted reference of a case that has one."""
+        cohort = cohort_of(case.reference)
+        assert cohort
+        return cohort
+
+    def counts(self, case: Case) -> CountRows:
+        """A row for the questioned text, then one for each known text."""
+        vocabulary = self.cohort(case).space.vocabulary
+        return np.array([counted(sample, vocabulary).counts for sample in case.samples])
+
 
 Floats = NDArray[np.float64]
 # Where evidence grows fastest with z, and where it favours neither answer.
 _STEEPEST_Z, _EVEN_Z = 2.0, 1.3
 # Beyond this the known texts are drafts or parts of one work, which says no more of their author.
-_MOST_CONSISTENT = 8.0
+_MAX_CONSISTENT = 8.0
 # The z beyond which the effect of a subject is damped.
 _SUBJECT_SCALE = 3
 # Chosen on training problems, so that few are flagged without cause.
@@ -45,7 +85,7 @@ class CohortSimilarity(CountingMethod):
         return [
             _figures(families, found.plain_z, found.net_z)
             + misfit_figures(correlations_of(found.net_products[:, 1:, 1:]).mean(axis=0))
-            for found in standings(cases, cohort, parts)
+            for found in cohort_scores(cases, cohort, parts)
         ]
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
@@ -73,7 +113,7 @@ def _figures(families: list[str], plain: Floats, net: Floats) -> list[Figure]:
         figures.append(Figure("wording_subject", _SUBJECT_SCALE * (after - before)))
     # The more the known texts agree, the more a text by their author should agree with them.
     among_known = float(net[:, 1:].mean()) if net.shape[1] > 1 else _STEEPEST_Z
-    figures.append(Figure("consistency", _evidence(min(among_known, _MOST_CONSISTENT))))
+    figures.append(Figure("consistency", _evidence(min(among_known, _MAX_CONSISTENT))))
     return figures
 
 

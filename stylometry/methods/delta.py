@@ -4,7 +4,7 @@ import numpy as np
 
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure
-from samehand.stylometry.methods.counting import CountingMethod
+from samehand.stylometry.methods.cohort import CountingMethod
 
 _WORDS = 300
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
-from samehand.stylometry.methods.counting import CountingMethod
+from samehand.stylometry.methods.cohort import CountingMethod
 from samehand.stylometry.reference.vectors import counted
 
-_ROUNDS, _NEAREST, _DRAWN, _MOST_KNOWN = 100, 50, 25, 5
+_ROUNDS, _NEAREST, _DRAWN, _MAX_KNOWN = 100, 50, 25, 5
 _PARTS_PER_MILLION = 1e6
 
 
@@ -21,7 +21,7 @@ class Impostors(CountingMethod):
         cohort, random = self.cohort(case), case.random()
         vocabulary = cohort.space.vocabulary
         columns = vocabulary.columns_of_first("characters_3", "masked_pairs")
-        known = sorted(case.known, key=lambda sample: (-sample.words, sample.digest))[:_MOST_KNOWN]
+        known = sorted(case.known, key=lambda sample: (-sample.words, sample.digest))[:_MAX_KNOWN]
         own = [counted(each, vocabulary).counts[columns] for each in (case.questioned, *known)]
         counts = np.vstack([*own, cohort.counts[~case.own_passages, columns]], dtype=np.float32)
         # Whole numbers, so that the sums below are exact; the last column is the unlisted features.

@@ -10,14 +10,14 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.features.counting import count
 from samehand.stylometry.features.sentences import masked_sentences
-from samehand.stylometry.methods.counting import CountingMethod
-from samehand.stylometry.reference.readings import readings_of
+from samehand.stylometry.methods.cohort import CountingMethod
+from samehand.stylometry.reference.vectors import readings_of
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, mix
 from samehand.stylometry.text.languages import language
 
 Sentences = NDArray[np.uint32]
 ORDER, DISCOUNT, _REFERENCES = 10, 0.75, 30
-_MOST_SENTENCES, _MOST_TOKENS, _LONGEST_SENTENCE = 400, 10_000, 200
+_MAX_SENTENCES, _MAX_TOKENS, _LONGEST_SENTENCE = 400, 10_000, 200
 _START = 2
 
 
@@ -34,10 +34,10 @@ class LambdaG(CountingMethod):
             masked_sentences(reading, known_language) for reading in readings_of(case)
         )
         own = np.concatenate(known)
-        size = min(int(np.count_nonzero(own == 0)), _MOST_SENTENCES)
+        size = min(int(np.count_nonzero(own == 0)), _MAX_SENTENCES)
         others = cohort.sentences[~case.own_passages[cohort.sentence_owners]]
         corpora = [*_draw(own, size, 1, random), *_draw(others, size, _REFERENCES, random)]
-        logs = np.log10(kneser_ney(corpora, questioned[:_MOST_TOKENS]))
+        logs = np.log10(kneser_ney(corpora, questioned[:_MAX_TOKENS]))
         total = float((logs[0] - logs[1:].mean(axis=0)).sum())
         return [
             Figure("scaled", total / math.sqrt(logs.shape[1])),

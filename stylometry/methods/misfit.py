@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.reference.readings import MOST_KNOWN_PARTS
+from samehand.stylometry.reference.vectors import MOST_KNOWN_PARTS
 
 MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
 # Chosen on training problems, so that few are flagged without cause.
 _MISFIT_ABOVE = 0.55
-_FEWEST_PARTS, _MOST_NAMED = 3, 5
+_MIN_PARTS, _MAX_NAMED = 3, 5
 # Keep the ratio steady where all likenesses are near 0.
-_LEAST_OWN, _LEAST_SCALE, _TINY = -0.02, 0.1, 1e-9
+_MIN_OWN, _MIN_SCALE, _TINY = -0.02, 0.1, 1e-9
 
 
 def correlations_of(products: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -30,11 +30,11 @@ def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
     The figure nears 1 where the others agree well and this one agrees with none of them.
     """
     count = len(likeness)
-    if count < _FEWEST_PARTS:
+    if count < _MIN_PARTS:
         return []
     sums = likeness.sum(axis=1) - likeness.diagonal()
     own, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
-    gaps = (rest - 2 * np.maximum(own, _LEAST_OWN)) / (np.maximum(rest, 0) + _LEAST_SCALE)
+    gaps = (rest - 2 * np.maximum(own, _MIN_OWN)) / (np.maximum(rest, 0) + _MIN_SCALE)
     return [for_people(MISFIT, gaps.max()), for_people(MISFIT_PART, int(gaps.argmax()))]
 
 
@@ -54,4 +54,4 @@ def part_names(case: Case, part: float) -> tuple[str, str | None]:
     """A few names of the known texts in a part, and the name if there is only one."""
     odd = {each.digest for each in case.known[int(part) :: MOST_KNOWN_PARTS]}
     names = [name for name, digest in case.known_names if digest in odd]
-    return " or ".join(names[:_MOST_NAMED]), names[0] if len(names) == 1 else None
+    return " or ".join(names[:_MAX_NAMED]), names[0] if len(names) == 1 else None

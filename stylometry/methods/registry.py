@@ -8,8 +8,7 @@ from samehand.stylometry.methods.cohort import CohortSimilarity
 from samehand.stylometry.methods.compression import Compression
 from samehand.stylometry.methods.delta import CosineDelta
 from samehand.stylometry.methods.impostors import Impostors
-from samehand.stylometry.methods.knn.method import Knn, MatchedKnn
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods.knn import Knn, KnnSettings, MatchedKnn
 from samehand.stylometry.methods.lambdag import LambdaG
 from samehand.stylometry.methods.style import LearntStyle
 from samehand.stylometry.methods.tracing import Tracing

@@ -17,7 +17,7 @@ from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.model.scorer import DOUBTS
 from samehand.stylometry.model.shipped import FOLDER, StyleModel, shipped_model
 from samehand.stylometry.model.views import FAMILIES
-from samehand.stylometry.reference.readings import MOST_KNOWN_PARTS
+from samehand.stylometry.reference.vectors import MOST_KNOWN_PARTS
 
 
 class LearntStyle(Method):

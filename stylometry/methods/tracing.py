@@ -11,7 +11,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 _SIZE = 9
 # Keeps the logarithm finite where nothing is shared.
-_LEAST_SHARE = 0.005
+_MIN_SHARE = 0.005
 
 
 class Tracing(Method):
@@ -27,6 +27,6 @@ class Tracing(Method):
         )
         share = int(contains(known, questioned).sum()) / max(len(questioned), 1)
         return [
-            Figure("log_share", math.log(share + _LEAST_SHARE)),
+            Figure("log_share", math.log(share + _MIN_SHARE)),
             for_people("ngrams.share", share),
         ]

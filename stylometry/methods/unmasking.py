@@ -9,7 +9,7 @@ from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.text.tokens import Tokens
 
 _WORDS, _ROUNDS, _DROPPED = 250, 10, 6
-_CHUNK, _FEWEST_CHUNKS, _MOST_CHUNKS = 500, 8, 25
+_CHUNK, _MIN_CHUNKS, _MAX_CHUNKS = 500, 8, 25
 _TINY = 1e-9
 
 
@@ -25,8 +25,8 @@ class Unmasking(Method):
         """The classifier's mean error over all rounds, and its accuracy in the first."""
         sides = [Tokens(text).codes for text in (case.questioned.text, case.known_text)]
         shortest = min(map(len, sides))
-        size = max(min(_CHUNK, shortest // _FEWEST_CHUNKS), 1)
-        each = min(shortest // size, _MOST_CHUNKS)
+        size = max(min(_CHUNK, shortest // _MIN_CHUNKS), 1)
+        each = min(shortest // size, _MAX_CHUNKS)
         chunks = [
             count(codes[start : start + size])
             for codes in sides

@@ -13,9 +13,9 @@ from samehand.stylometry.core.method import Method
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.views import VIEWS, views_of
 from samehand.stylometry.methods.misfit import misfit_figures, misfit_warnings
-from samehand.stylometry.reference.readings import halves_of
+from samehand.stylometry.reference.vectors import halves_of
 
-_MOST_WEIGHT = 10
+_MAX_WEIGHT = 10
 # Draws the result towards 0 where few features occur more than once.
 _PRIOR_WEIGHT = 3
 
@@ -29,7 +29,7 @@ def excess(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[n
     totals = first + second
     share = (first.sum(axis=-1, keepdims=True) + 1) / (totals.sum(axis=-1, keepdims=True) + 2)
     balance = share * (1 - share)
-    weights = np.clip(totals - 1, 0, _MOST_WEIGHT)
+    weights = np.clip(totals - 1, 0, _MAX_WEIGHT)
     chi_square = (first - totals * share) ** 2 / (np.maximum(totals, 1) * balance)
     effects = (chi_square - 1) / (np.maximum(totals - 1, 1) * 4 * balance)
     return (effects * weights).sum(axis=-1) / (weights.sum(axis=-1) + _PRIOR_WEIGHT)

@@ -21,7 +21,7 @@ _STEP = UNIT / 250
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
+class CountedBackground:
     """Holds nothing of any one text: frequencies, spreads, and directions taken over hundreds."""
 
     space: Space
@@ -45,18 +45,18 @@ class Background:
 
 
 @cache
-def shipped_background(code: str) -> Background | None:
+def shipped_background(code: str) -> CountedBackground | None:
     """The background that comes with the package for a language, if there is one."""
     path = files("samehand.configs") / "languages" / code / "background.npz"
     if code not in listed_languages() or not path.is_file():
         return None
     arrays = unpack_arrays(path.read_bytes())
-    return Background(Space.from_arrays(arrays), arrays["directions"])
+    return CountedBackground(Space.from_arrays(arrays), arrays["directions"])
 
 
 def build_background(
     genres: Sequence[Sequence[Passage]], code: str, views: tuple[str, ...]
-) -> Background:
+) -> CountedBackground:
     """Sums up a language from some passages of each of several genres."""
     cohort = build_cohort([passage for genre in genres for passage in genre], code, views)
     space, rows = cohort.space, cohort.rows[: len(cohort)]
@@ -71,4 +71,4 @@ def build_background(
             main_directions(space, varying, _DIRECTIONS),
         ]
     )
-    return Background(space, (np.rint(directions / _STEP) * _STEP).astype(np.int16))
+    return CountedBackground(space, (np.rint(directions / _STEP) * _STEP).astype(np.int16))

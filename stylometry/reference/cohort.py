@@ -18,24 +18,24 @@ from samehand.stylometry.features.space import (
     Vocabulary,
     find_buckets,
 )
-from samehand.stylometry.reference.index import hands_of, owners_of
+from samehand.stylometry.reference.sampling import hands_of, owners_of
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
 
 COHORT = "cohort"
 """The `Method.key` of the methods that use a cohort."""
-_DRIFT_DIRECTIONS, _PASSAGES_A_DIRECTION = 10, 4
+_DRIFT_DIRECTIONS, _PASSAGES_PER_DIRECTION = 10, 4
 # Added to the diagonal: how far a difference within one author, or one text, is trusted as such.
 _AUTHOR_RIDGE, _DRIFT_RIDGE = 0.1, 0.3
 # So large a variance that an author's mean explains nothing.
 FREE_MEAN = 1000.0
 _NO_SENTENCES = np.empty(0, np.uint32)
-_LEAST_VARIANCE = 1e-3
+_MIN_VARIANCE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class CountedCohort:
     """The counts of a reference's passages, a row each, and the matrices derived from them."""
 
     space: Space
@@ -51,7 +51,7 @@ class Cohort:
         return len(self.counts)
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, groups: NDArray[np.int32]) -> "Cohort":
+    def from_arrays(cls, arrays: Arrays, groups: NDArray[np.int32]) -> "CountedCohort":
         """The cohort that `arrays` gave."""
         sentences = arrays["sentences"], arrays["sentence_owners"]
         return cls(Space.from_arrays(arrays), arrays["counts"], groups, arrays["drift"], *sentences)
@@ -122,21 +122,21 @@ class Cohort:
             rows = members[:, None]
             blocks[:, rows, members] = np.linalg.inv(self.precision[:, rows, members])
         variances = blocks.diagonal(axis1=1, axis2=2) - FREE_MEAN - _AUTHOR_RIDGE
-        return blocks / np.sqrt(np.maximum(variances, _LEAST_VARIANCE))[:, None]
+        return blocks / np.sqrt(np.maximum(variances, _MIN_VARIANCE))[:, None]
 
 
-def cohort_of(reference: Reference | None) -> Cohort | None:
+def cohort_of(reference: Reference | None) -> CountedCohort | None:
     """The reference's cohort, if a method fitted one."""
     return reference.derived(_restored) if reference and COHORT in reference.fitted else None
 
 
-def _restored(reference: Reference) -> Cohort:
-    return Cohort.from_arrays(reference.fitted[COHORT], reference.groups)
+def _restored(reference: Reference) -> CountedCohort:
+    return CountedCohort.from_arrays(reference.fitted[COHORT], reference.groups)
 
 
 def build_cohort(
     passages: Sequence[Passage], code: str, views: tuple[str, ...], *, sentences: bool = False
-) -> Cohort:
+) -> CountedCohort:
     """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
     cohort = cohort_from_halves(*counted_halves(passages, function, views), hands_of(passages))
@@ -162,12 +162,12 @@ def counted_halves(
 
 def cohort_from_halves(
     vocabulary: Vocabulary, halves: CountRows, groups: NDArray[np.int32]
-) -> Cohort:
+) -> CountedCohort:
     """The cohort of the passages that `counted_halves` counted. It has no sentences."""
     counts = halves[:, 0] + halves[:, 1]
     space = Space.fit(vocabulary, counts)
     no_owners = np.empty(0, np.uint16)
-    return Cohort(space, counts, groups, _drift(space, halves), _NO_SENTENCES, no_owners)
+    return CountedCohort(space, counts, groups, _drift(space, halves), _NO_SENTENCES, no_owners)
 
 
 def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
@@ -176,7 +176,7 @@ def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
         first, second = space.deviations(both)
         row[:] = space.to_unit(first - second)[0]
     directions = main_directions(
-        space, contrasts, min(_DRIFT_DIRECTIONS, len(halves) // _PASSAGES_A_DIRECTION)
+        space, contrasts, min(_DRIFT_DIRECTIONS, len(halves) // _PASSAGES_PER_DIRECTION)
     )
     return directions.astype(np.int16)
 

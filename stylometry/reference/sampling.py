@@ -1,14 +1,18 @@
 """Picks reference passages by their content, so that neither order nor names change the choice."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.core.references import Passage as Passage
+from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.core.shingles import ShingleIndex
+from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.text.chunking import spread_passages
+from samehand.stylometry.text.tokens import Tokens
 
 _PASSAGE_CHARACTERS = 15_000
 _PASSAGES_PER_TEXT = 8
@@ -59,3 +63,27 @@ def select(passages: Iterable[Passage], size: int) -> list[Passage]:
         if len(distinct) == size:
             break
     return list(distinct.values())
+
+
+def build_reference(passages: Sequence[Passage], fitted: Mapping[str, Arrays]) -> Reference:
+    """The reference of these passages, with what the methods ``fitted`` on them."""
+    index = ShingleIndex.of([fingerprint(Tokens(passage.text)) for passage in passages])
+    return Reference(
+        groups=hands_of(passages),
+        sources=np.array([passage.source for passage in passages], np.int64),
+        questioned=np.array([passage.questioned for passage in passages], bool),
+        shingles=index.shingles,
+        shingle_owners=index.owners.astype(np.uint16),
+        fitted=fitted,
+    )
+
+
+def hands_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
+    """Each passage's hand, numbered from 0."""
+    groups = [passage.group for passage in passages]
+    return np.unique(groups, return_inverse=True)[1].astype(np.int32)
+
+
+def owners_of(arrays: Sequence[NDArray[np.uint32]]) -> NDArray[np.uint16]:
+    """For each entry of the arrays once they are joined, the array that it came from."""
+    return np.repeat(np.arange(len(arrays), dtype=np.uint16), [len(array) for array in arrays])

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.features.space import LEAST_TEXTS, CountRows
-from samehand.stylometry.reference.cohort import Cohort
+from samehand.stylometry.reference.cohort import CountedCohort
 
 Floats = NDArray[np.float64]
 # Chosen on training sets, each measured against its own kind and against the others.
 UNLIKE_ABOVE = 1.5
-_LEAST_SPREAD = 0.01
+_MIN_SPREAD = 0.01
 # A count that is capped at its expectation falls short of it by this many standard deviations.
 _SHORTFALL = 0.4
 _TELLING_VIEWS = (
@@ -21,7 +21,7 @@ _TELLING_VIEWS = (
 )
 
 
-def strangeness(cohort: Cohort, counts: CountRows) -> float:
+def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
     """How much less of the reference's usual wording the two sides have than its own passages do,
     in standard deviations. The lesser side counts: only what both lack can seem shared.
 
@@ -30,7 +30,7 @@ def strangeness(cohort: Cohort, counts: CountRows) -> float:
     return min(strangeness_of_sides(cohort, counts))
 
 
-def strangeness_of_sides(cohort: Cohort, counts: CountRows) -> tuple[float, float]:
+def strangeness_of_sides(cohort: CountedCohort, counts: CountRows) -> tuple[float, float]:
     """The `strangeness` of the questioned text, and that of the known ones."""
     gaps = []
     for columns, usual, spread in _norms(cohort):
@@ -40,17 +40,17 @@ def strangeness_of_sides(cohort: Cohort, counts: CountRows) -> tuple[float, floa
 
 
 @lru_cache(maxsize=8)
-def _norms(cohort: Cohort) -> list[tuple[slice, float, float]]:
+def _norms(cohort: CountedCohort) -> list[tuple[slice, float, float]]:
     columns = cohort.space.vocabulary.view_columns
     views = next((some for some in _TELLING_VIEWS if some[0] in columns), tuple(columns))
     norms = []
     for at in (columns[view] for view in views):
         lacking = _lacking(cohort.counts[:, at], _rates_among_others(cohort, cohort.counts[:, at]))
-        norms.append((at, float(np.median(lacking)), max(float(lacking.std()), _LEAST_SPREAD)))
+        norms.append((at, float(np.median(lacking)), max(float(lacking.std()), _MIN_SPREAD)))
     return norms
 
 
-def _rates_among_others(cohort: Cohort, counts: CountRows) -> NDArray[np.float32]:
+def _rates_among_others(cohort: CountedCohort, counts: CountRows) -> NDArray[np.float32]:
     """For each passage, the rates that the reference would have had without that author."""
     others = (cohort.groups[:, None] != cohort.groups).astype(np.float32)
     totals = others @ counts.astype(np.float32)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.screening.records import Finding, SectionReport, Status, Suggestion
 from samehand.stylometry.screening.section import SMALL_CLASS, WEAK_CLASS
 

@@ -36,14 +36,14 @@ class CutText:
 
 
 @dataclass
-class Usage:
+class TokenCounts:
     """Token counts and languages, added up over training texts."""
 
     tokens: Counter[str] = field(default_factory=Counter)
     languages: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, text: CutText) -> "Usage":
+    def of(cls, text: CutText) -> "TokenCounts":
         """The counts of one text."""
         usage = cls(languages=Counter([text.language]))
         for counts in text.counts:
@@ -51,7 +51,7 @@ class Usage:
         return usage
 
     @classmethod
-    def total(cls, usages: Iterable["Usage"]) -> "Usage":
+    def total(cls, usages: Iterable["TokenCounts"]) -> "TokenCounts":
         """The sum of several."""
         total = cls()
         for usage in usages:
@@ -81,7 +81,7 @@ def cut_text(text: CorpusText, words: int, code: str | None = None) -> CutText:
     )
 
 
-def choose_markers(usage: Usage, count: int) -> tuple[str, ...]:
+def choose_markers(usage: TokenCounts, count: int) -> tuple[str, ...]:
     """The most frequent function words and marks. Without a word list, any word may qualify."""
     function_words = frozenset(language(prevailing(usage.languages.elements())).function_words)
 

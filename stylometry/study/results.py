@@ -1,32 +1,30 @@
 """Adds up fitted models into the rows and the summary of ``study.json``."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.sampling import grouped_folds, random_folds
+from samehand.stylometry.study.groups import Group, grouped_folds, random_folds
 from samehand.stylometry.study.settings import StudySettings, reads_test_labels
-from samehand.stylometry.study.sources import Source, source_notes
-from samehand.stylometry.study.table import FeatureTable
-from samehand.stylometry.study.trials import Estimate, Fit, Tally
+from samehand.stylometry.study.table import FeatureTable, InputFile, source_notes
+from samehand.stylometry.study.trials import AccuracyKey, Fit, Tally
 
 FORMAT_VERSION = 1
 ACCURACIES = ("cv_accuracy", "grouped_cv_accuracy", "test_accuracy")
 
 Row = dict[str, Any]
-_Tallies = dict[tuple[str, Estimate], list[tuple[Tally, bool]]]
+_Tallies = dict[tuple[str, AccuracyKey], list[tuple[Tally, bool]]]
 
 
 def describe_study(
     groups: Iterable[Group],
     fits: Sequence[Fit],
     settings: StudySettings,
-    sources: Sequence[Source] = (),
+    sources: Sequence[InputFile] = (),
     notes: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The whole result. It does not depend on the order in which groups and fits arrive."""
@@ -94,9 +92,9 @@ def _rows(group: Group, tallies: _Tallies, settings: StudySettings) -> Iterable[
     for scheme in settings.schemes():
         for mode in (None,) if group.test is None else settings.modes_of(scheme):
             estimates = (
-                Estimate(group.number, scheme, "cv"),
-                Estimate(group.number, scheme, "grouped_cv"),
-                Estimate(group.number, scheme, "test", mode),
+                AccuracyKey(group.number, scheme, "cv"),
+                AccuracyKey(group.number, scheme, "grouped_cv"),
+                AccuracyKey(group.number, scheme, "test", mode),
             )
             for classifier in settings.classifiers:
                 found = [tallies[classifier, estimate] for estimate in estimates]
@@ -157,3 +155,34 @@ def _cautions(group: Group, folds: int, settings: StudySettings) -> Iterable[str
     seen = {row.tobytes() for row in training.values}
     if repeats := sum(row.tobytes() in seen for row in test.values):
         yield f"{who}: {repeats} test rows repeat a training row; is a text there twice?"
+
+
+ESTIMATES = {
+    "cv_accuracy": "Cross-validation",
+    "grouped_cv_accuracy": "Grouped folds",
+    "test_accuracy": "Held-out works",
+}
+
+
+def findings(summary: Mapping[str, Any]) -> list[str]:
+    """A sentence for each estimate of accuracy, with how far it is from the held-out one."""
+    cv, grouped, test = (summary[name] for name in ESTIMATES)
+    if test is None:
+        return [f"Cross-validation gives {cv:.1%}. Nothing was held out, so it may flatter."]
+    lines = [
+        f"Cross-validation gives {cv:.1%} and held-out works give {test:.1%}: "
+        f"cross-validation is {_apart(summary['gap'])}."
+    ]
+    if grouped is not None:
+        lines.append(
+            f"Folds grouped by work give {grouped:.1%}, which is {_apart(summary['grouped_gap'])}."
+        )
+    if summary["reads_test_labels"]:
+        lines.append(
+            "Every row of this grid reads test labels, so the held-out figure is not fair."
+        )
+    return lines
+
+
+def _apart(gap: float) -> str:
+    return f"{abs(gap) * 100:.1f} points too {'high' if gap >= 0 else 'low'}"

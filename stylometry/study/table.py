@@ -1,9 +1,12 @@
 """A table of numeric features with an author, and perhaps a work, for each row."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from samehand.stylometry.core.records import Rejection
 
 UNKNOWN_WORK = ""
 
@@ -49,3 +52,30 @@ class FeatureTable:
             author: np.unique(self.works[self.authors == author]).tolist()
             for author in np.unique(self.authors).tolist()
         }
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """``author`` is empty for a feature table, and for a text that was rejected."""
+
+    name: str
+    sha256: str = ""
+    author: str = ""
+    work: str = ""
+    language: str = ""
+    is_short: bool = False
+    notes: tuple[str, ...] = ()
+    rejection: Rejection | None = None
+
+
+def source_notes(sources: Sequence[InputFile], words: int) -> Iterator[str]:
+    """Warnings about the input: unread or short texts, and mixed languages."""
+    yield from sorted(note for source in sources for note in source.notes)
+    if rejected := sum(source.rejection is not None for source in sources):
+        yield f"{rejected} text(s) could not be used; rejected.jsonl says why"
+    if short := sum(source.is_short for source in sources):
+        yield f"{short} text(s) have under {words} words, and are one row each; see --words"
+    languages = Counter(sorted(source.language for source in sources if source.language))
+    if len(languages) > 1:
+        counts = ", ".join(f"{count} {code}" for code, count in languages.most_common())
+        yield f"the texts seem to be in several languages ({counts}), which can give authors away"

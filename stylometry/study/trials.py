@@ -9,14 +9,60 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from samehand.stylometry.estimators.discretizers import (
+    Discretizer,
+    EqualFrequencyDiscretizer,
+    EqualWidthDiscretizer,
+    FayyadIraniDiscretizer,
+    KononenkoDiscretizer,
+)
 from samehand.stylometry.study.classifiers import Task, train
-from samehand.stylometry.study.discretizing import Coded, discretize
-from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.sampling import grouped_folds, random_folds
+from samehand.stylometry.study.groups import Group, grouped_folds, random_folds
 from samehand.stylometry.study.settings import Scheme, StudySettings
+from samehand.stylometry.study.table import FeatureTable
+
+_DISCRETIZERS = {
+    "equal_width": EqualWidthDiscretizer,
+    "equal_frequency": EqualFrequencyDiscretizer,
+    "fayyad_irani": FayyadIraniDiscretizer,
+    "kononenko": KononenkoDiscretizer,
+}
 
 
-class Estimate(NamedTuple):
+class Coded(NamedTuple):
+    """Values as a classifier gets them. ``levels`` counts each feature's bins; None if numeric."""
+
+    training: np.ndarray
+    test: np.ndarray
+    levels: tuple[int, ...] | None
+
+
+def discretize(
+    scheme: Scheme, mode: str | None, training: FeatureTable, test: FeatureTable
+) -> Coded:
+    """TLd cuts both sets where the training set says, Gd where both do, and Id each on its own."""
+    if scheme.discretizer == "none":
+        return Coded(training.values, test.values, None)
+    cuts = _fit(scheme, FeatureTable.stack([training, test]) if mode == "Gd" else training)
+    if mode == "Id":
+        own = _fit(scheme, test)
+        test_bins = align_bins(own.transform(test.values), own.n_bins_, cuts.n_bins_)
+    else:
+        test_bins = cuts.transform(test.values)
+    return Coded(cuts.transform(training.values), test_bins, tuple(cuts.n_bins_.tolist()))
+
+
+def align_bins(bins: np.ndarray, count: np.ndarray, training_count: np.ndarray) -> np.ndarray:
+    """Lays both sets' bins evenly on one line, and takes the training bin under each middle."""
+    return (2 * bins + 1) * training_count // (2 * count)
+
+
+def _fit(scheme: Scheme, table: FeatureTable) -> Discretizer:
+    options = {} if scheme.bins is None else {"n_bins": scheme.bins}
+    return _DISCRETIZERS[scheme.discretizer](**options).fit(table.values, table.authors)
+
+
+class AccuracyKey(NamedTuple):
     """One accuracy to measure. ``kind`` is cv, grouped_cv or test; only a test has a mode."""
 
     group: int
@@ -26,10 +72,10 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class StudyTrial:
     """Train on ``task`` and predict ``values``, towards one estimate."""
 
-    estimate: Estimate
+    estimate: AccuracyKey
     task: Task
     values: np.ndarray
     authors: np.ndarray
@@ -45,7 +91,7 @@ class Trial:
 class Tally(NamedTuple):
     """How many of one trial's rows a model gave to the right author."""
 
-    estimate: Estimate
+    estimate: AccuracyKey
     correct: int
     total: int
 
@@ -58,7 +104,7 @@ class Fit(NamedTuple):
     tallies: tuple[Tally, ...]
 
 
-def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterator[Trial]:
+def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterator[StudyTrial]:
     """The folds, which serve all test modes, and a trial on the test set for each mode."""
     table = group.training
     once = discretize(scheme, "TLd", table, table) if settings.discretize_once else None
@@ -70,16 +116,18 @@ def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterat
             else:
                 coded = Coded(once.training[kept], once.training[left_out], once.levels)
             task = Task(coded.training, training.authors, coded.levels)
-            yield Trial(Estimate(group.number, scheme, kind), task, coded.test, test.authors)
+            yield StudyTrial(
+                AccuracyKey(group.number, scheme, kind), task, coded.test, test.authors
+            )
     if group.test is not None:
         for mode in settings.modes_of(scheme):
             coded = discretize(scheme, mode, table, group.test)
             task = Task(coded.training, table.authors, coded.levels)
-            estimate = Estimate(group.number, scheme, "test", mode)
-            yield Trial(estimate, task, coded.test, group.test.authors)
+            estimate = AccuracyKey(group.number, scheme, "test", mode)
+            yield StudyTrial(estimate, task, coded.test, group.test.authors)
 
 
-def run_trials(trials: Sequence[Trial], settings: StudySettings) -> list[Fit]:
+def run_trials(trials: Sequence[StudyTrial], settings: StudySettings) -> list[Fit]:
     """Trains each classifier once for trials that share a fingerprint."""
     fits = []
     # Sums split over threads round differently, and results must not depend on the machine's cores.

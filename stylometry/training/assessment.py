@@ -20,8 +20,7 @@ from samehand.stylometry.model.training import trials as tr
 from samehand.stylometry.model.training.corpus import OWN, Text
 from samehand.stylometry.model.training.scorer import Examples
 from samehand.stylometry.model.views import FAMILIES
-from samehand.stylometry.reference.index import build_reference
-from samehand.stylometry.reference.sampling import passages_of, select
+from samehand.stylometry.reference.sampling import build_reference, passages_of, select
 from samehand.stylometry.text.chunking import equal_chunks
 
 _UNDECIDED_BELOW, _USUAL_WORDS, _QUANTILES = 0.2, (60, 8000), np.linspace(0, 1, 101)

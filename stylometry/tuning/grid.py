@@ -27,7 +27,7 @@ class Variant(NamedTuple):
     parameters: Parameters
 
 
-class Candidate(NamedTuple):
+class GridPoint(NamedTuple):
     """One setting of everything but the threshold, as places in a `Grid`."""
 
     chunking: int
@@ -125,18 +125,18 @@ class Grid:
         return len(self.chunkings), len(self.distances), len(self.neighbours), len(self.variants)
 
     @cached_property
-    def first(self) -> Candidate:
+    def first(self) -> GridPoint:
         """The candidate that stands for ``start``."""
         variants = sorted(self.by_category[name][0] for name in self.start.knn.categories)
-        return Candidate(0, 0, 0, tuple(variants))
+        return GridPoint(0, 0, 0, tuple(variants))
 
-    def changes(self, candidate: Candidate) -> int:
+    def changes(self, candidate: GridPoint) -> int:
         """In how many settings it differs from ``start``. A category counts as one."""
         altered = set(candidate.variants).symmetric_difference(self.first.variants)
         moved = [at for at in (candidate.chunking, candidate.distances, candidate.k) if at != 0]
         return len(moved) + len({self.variants[at].category for at in altered})
 
-    def settings(self, candidate: Candidate, threshold: float) -> VerifierSettings:
+    def settings(self, candidate: GridPoint, threshold: float) -> VerifierSettings:
         """``start``, with the searched keys replaced."""
         chunking = self.chunkings[candidate.chunking]
         chosen = dict(self.variants[at] for at in candidate.variants)

@@ -16,9 +16,7 @@ from samehand.stylometry.features.counting import Counts, count, most_frequent, 
 from samehand.stylometry.features.distances import DISTANCES, Floats
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn.deviations import ratio_of
-from samehand.stylometry.methods.knn.method import Knn
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods.knn import Knn, KnnSettings, ratio_of
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.tuning.grid import Grid
-from samehand.stylometry.tuning.nesting import Searched, Training, nested_scores
 from samehand.stylometry.tuning.ratios import digests_of
-from samehand.stylometry.tuning.settings import TuningSettings
+from samehand.stylometry.tuning.search import Searched, TuningSet, nested_scores
+from samehand.stylometry.tuning.settings import METRICS, TuningSettings
 from samehand.stylometry.verifier.direct import measure_all
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -62,7 +62,7 @@ def score_both(problem: Problem, start: VerifierSettings, tuned: VerifierSetting
 
 
 def describe_tuning(
-    training: Training,
+    training: TuningSet,
     labels: Labels,
     searches: Sequence[Searched],
     grid: Grid,
@@ -91,11 +91,11 @@ def describe_tuning(
         "test": None,
         "chosen_in_folds": {name: chosen[name] for name in grid.by_category if chosen[name]},
         "history": best.history,
-        "warnings": list(_doubts(start, nested, settings.metric)),
+        "warnings": list(_warnings(start, nested, settings.metric)),
     }
 
 
-def _doubts(start: Any, nested: Any, metric: str) -> Iterator[str]:
+def _warnings(start: Any, nested: Any, metric: str) -> Iterator[str]:
     if nested is None:
         yield (
             "no nested estimate: the problems share so many texts that no folds are clean, and "
@@ -109,7 +109,7 @@ def _doubts(start: Any, nested: Any, metric: str) -> Iterator[str]:
 
 
 def describe_test(
-    tested: Sequence[Tested], labels: Labels, training: Training, seed: int
+    tested: Sequence[Tested], labels: Labels, training: TuningSet, seed: int
 ) -> tuple[dict[str, Any], list[str]]:
     """The test set's part of the result, and its warnings."""
     shared = [training.digests.intersection(each.digests) for each in tested]
@@ -129,3 +129,35 @@ def describe_test(
     if not test["tuned"]:
         warnings.append("no test score: no usable test problem has a truth; see --test-truth")
     return test, warnings
+
+
+MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC x c@1"}
+
+
+def estimates(result: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The metrics that ``tuning.json`` has, by the title of their row."""
+    test = result["test"] or {}
+    rows = {
+        "Starting config": result["start"],
+        "Selected (flatters)": result["selected"],
+        "Nested estimate": result["nested"],
+        "Test set, starting config": test.get("start"),
+        "Test set, tuned config": test.get("tuned"),
+    }
+    return {name: row for name, row in rows.items() if row}
+
+
+def finding(result: Mapping[str, Any]) -> str:
+    """Says what the tuned config scored, and what to expect of it on new problems."""
+    metric, nested = result["search"]["metric"], result["nested"]
+    selected = (
+        f"The tuned config's {METRICS[metric]} is {result['selected'][metric]:.3f} on the problems "
+        "that it was chosen on."
+    )
+    if not nested:
+        return f"{selected} What it would be on new ones cannot be estimated from these."
+    low, high = nested["intervals"][metric]
+    return (
+        f"{selected} On new ones expect about {nested[metric]:.3f} (95% interval {low:.3f} to "
+        f"{high:.3f}), by {result['search']['folds']} folds that share no text."
+    )

@@ -6,7 +6,7 @@ A work gives either known texts or one questioned text, and no passage is cut tw
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from samehand.stylometry.problems.sources import word_starts
+from samehand.stylometry.problems import word_starts
 from samehand.stylometry.validation.pool import Pool, Work
 
 ENOUGH_AUTHORS = 20

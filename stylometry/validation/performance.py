@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.evaluation.shares import wilson
+from samehand.stylometry.evaluation.metrics import Answers, wilson
 from samehand.stylometry.training.fitting import logistic
 from samehand.stylometry.validation.trials import Trial
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED

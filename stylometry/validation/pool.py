@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from samehand.stylometry.core.cases import Sample
 from samehand.stylometry.core.records import CorpusText
-from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.prose.copies import copies_any
 from samehand.stylometry.text.chunking import sampled

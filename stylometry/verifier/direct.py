@@ -7,8 +7,12 @@ from dataclasses import replace
 from samehand.stylometry.core.method import Need
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Reference, Source
-from samehand.stylometry.reference.index import build_reference
-from samehand.stylometry.reference.sampling import passages_of, problem_passages, select
+from samehand.stylometry.reference.sampling import (
+    build_reference,
+    passages_of,
+    problem_passages,
+    select,
+)
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import clean_passages, keep_own_prose

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
+from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, Sample
 from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.core.samples import Sample
 from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.features.recent import tokens_of
 from samehand.stylometry.verifier.settings import VerifierSettings

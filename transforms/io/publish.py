@@ -8,7 +8,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, skipped_facts
-from samehand.formats.stored.output_lock import held
+from samehand.formats.stored.locks import held
 from samehand.stylometry.core.records import Rejection
 from samehand.transforms.io.skipped import skipped_in
 from samehand.transforms.stage import Stage, count

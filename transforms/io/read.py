@@ -9,8 +9,8 @@ from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.problem_sets import Survey, read_labels, survey
+from samehand.formats.inputs.problem_sets.locations import ProblemBatch
 from samehand.formats.inputs.problem_sets.reading import list_batches, load_problems
-from samehand.formats.inputs.problem_sets.references import Batch
 from samehand.formats.inputs.problem_sets.text_tables import SpanIndex, index_span
 from samehand.formats.parsing.rows import Span
 from samehand.formats.storage.archives import ArchiveStorage
@@ -104,7 +104,7 @@ def _index(span: Span) -> SpanIndex:
         return index_span(storage, span)
 
 
-def _list_problems(found: Survey, indexes: Iterable[SpanIndex]) -> Iterator[Batch]:
+def _list_problems(found: Survey, indexes: Iterable[SpanIndex]) -> Iterator[ProblemBatch]:
     with ArchiveStorage(BeamStorage()) as storage:
         yield from list_batches(storage, found, indexes)
 
@@ -137,8 +137,8 @@ class _Reader(beam.DoFn):
 
 
 class _ReadProblemBatch(_Reader):
-    def process(self, batch: Batch) -> Iterator[Any]:
-        yield from self._route(load_problems(self._storage, batch.references), "problems_read")
+    def process(self, batch: ProblemBatch) -> Iterator[Any]:
+        yield from self._route(load_problems(self._storage, batch.locations), "problems_read")
 
 
 class _ReadCorpusBatch(_Reader):

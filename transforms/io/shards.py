@@ -7,7 +7,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, PCollection
 
-from samehand.formats.outputs import results, staging
+from samehand.formats.outputs import results, run_writer
 from samehand.formats.outputs.verdict_files import VerdictFiles
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -63,7 +63,7 @@ def _stage(
     number, verdicts = shard[0], list(shard[1])
     in_order = sorted(layouts, key=lambda layout: json.loads(layout[1]))
     columns = dict.fromkeys(tuple(each) for layout, _ in in_order for each in json.loads(layout))
-    list(staging.stage_verdicts(folder, verdicts, files, number, list(columns)))
+    list(run_writer.stage_verdicts(folder, verdicts, files, number, list(columns)))
     count("verdicts_written", len(verdicts))
     return number, results.input_hash(map(results.problem_hash, verdicts))
 

@@ -9,7 +9,7 @@ from apache_beam.pipeline import AppliedPTransform
 from apache_beam.pvalue import PCollection
 from apache_beam.transforms.window import GlobalWindows
 
-from samehand.formats.outputs.verdict_table import bigquery_fields, verdict_row
+from samehand.formats.outputs.verdict_files import bigquery_fields, verdict_row
 from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.stage import Stage
 

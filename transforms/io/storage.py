@@ -12,8 +12,7 @@ from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from samehand.formats.storage.faults import retried
-from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join
+from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join, retried
 from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.streams import GuardedStream, ResumingStream
 from samehand.stylometry.core.errors import InputError

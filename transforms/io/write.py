@@ -6,7 +6,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, PCollection
 
-from samehand.formats.outputs import staging
+from samehand.formats.outputs import run_writer
 from samehand.formats.outputs.run_writer import RunWriter, Scores
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
@@ -89,4 +89,4 @@ def _stage_rest(
 
 
 def _stage_reference(_: bytes, folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[Any]:
-    yield from staging.stage_references(folder, packed)
+    yield from run_writer.stage_references(folder, packed)

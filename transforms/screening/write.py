@@ -7,8 +7,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
+from samehand.formats.outputs.run_writer import stage_references
 from samehand.formats.outputs.screening_folder import screening_files
-from samehand.formats.outputs.staging import stage_references
 from samehand.formats.reports.screening import hand_in_report, page_of
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection

@@ -8,7 +8,7 @@ import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection, TaggedOutput
 
 from samehand.formats.inputs.objects import as_documents
-from samehand.formats.stored.model import Model, StoredReference
+from samehand.formats.stored.model import FittedModel, StoredReference
 from samehand.stylometry.core import references
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Source
@@ -62,9 +62,9 @@ class ReadReference(Stage):
     Out: `Reference`.
     """
 
-    def __init__(self, stored: Mapping[str, StoredReference] | Model) -> None:
+    def __init__(self, stored: Mapping[str, StoredReference] | FittedModel) -> None:
         super().__init__()
-        self.stored = stored.references if isinstance(stored, Model) else stored
+        self.stored = stored.references if isinstance(stored, FittedModel) else stored
 
     def expand(self, root: PBegin) -> Reference:
         return root | beam.Create(list(self.stored.items()), reshuffle=False) | beam.Map(_read)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.causes import Cause, why_generated
 from samehand.formats.documents.docx.styles import Properties, Styles, is_on, properties
-from samehand.formats.documents.fields import why_generated
 from samehand.formats.documents.flow import Flow
-from samehand.formats.documents.insets import Inset
+from samehand.formats.documents.formatting import Inset
 from samehand.formats.documents.revisions import UNCHANGED, Change
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 
@@ -28,7 +27,7 @@ _IN_INSTRUCTION = Cause("generated text", "part of a field's code")
 _LONGEST_INSTRUCTION = 100
 
 
-class _Place(NamedTuple):
+class _RunContext(NamedTuple):
     """What the enclosing elements mean for a run."""
 
     table: Properties
@@ -61,124 +60,124 @@ class Body:
     def write(self, body: Element, page_colour: str | None) -> None:
         """Writes all of it. Text in ``page_colour`` cannot be seen."""
         self._unended = _unended_fields(body)
-        self._children(body, _Place({"backdrop": page_colour}, {}))
+        self._children(body, _RunContext({"backdrop": page_colour}, {}))
         self._flow.end_paragraph()
         self._write_boxes()
 
-    def _children(self, element: Element, place: _Place) -> None:
+    def _children(self, element: Element, context: _RunContext) -> None:
         for inner in element:
             name = tag(inner)
             if name in ("t", "delText"):
-                self._text(inner.text or "", place)
+                self._text(inner.text or "", context)
             elif name in _CHARACTERS:
-                self._text(_CHARACTERS[name], place)
+                self._text(_CHARACTERS[name], context)
             elif name in _HANDLERS:
-                _HANDLERS[name](self, inner, place)
+                _HANDLERS[name](self, inner, context)
             elif name in _LEFT_OUT:
                 self._flow.write(all_text(inner), _LEFT_OUT[name])
             elif name not in _PROPERTIES and len(inner):
-                self._children(inner, place)
+                self._children(inner, context)
 
-    def _cause(self, place: _Place) -> Cause | None:
+    def _cause(self, context: _RunContext) -> Cause | None:
         if self._fields:
-            return self._fields[-1].outer or self._fields[-1].cause or place.cause
-        return place.cause
+            return self._fields[-1].outer or self._fields[-1].cause or context.cause
+        return context.cause
 
-    def _text(self, text: str, place: _Place) -> None:
-        cause = self._cause(place) or self._flow.revisions.why_left_out(place.change, text)
-        self._flow.write(text, cause, place.font)
+    def _text(self, text: str, context: _RunContext) -> None:
+        cause = self._cause(context) or self._flow.revisions.why_left_out(context.change, text)
+        self._flow.write(text, cause, context.font)
 
-    def _revision(self, revision: Element, place: _Place) -> None:
-        self._children(revision, place._replace(change=_changed(place.change, [revision])))
+    def _revision(self, revision: Element, context: _RunContext) -> None:
+        self._children(revision, context._replace(change=_changed(context.change, [revision])))
 
-    def _paragraph(self, paragraph: Element, place: _Place) -> None:
+    def _paragraph(self, paragraph: Element, context: _RunContext) -> None:
         if not len(paragraph):
-            self._flow.end_paragraph(in_box=place.in_box)
+            self._flow.end_paragraph(in_box=context.in_box)
             return
         settings = child(paragraph, "pPr")
         own = properties(settings)
         style = {**self._styles.of_paragraph(own), **own}
-        cause = place.cause or (causes.CONTENTS if style.get("contents") else None)
-        self._children(paragraph, place._replace(paragraph=style, cause=cause))
+        cause = context.cause or (causes.CONTENTS if style.get("contents") else None)
+        self._children(paragraph, context._replace(paragraph=style, cause=cause))
         # A drop cap is a paragraph of one letter. A deleted or hidden mark ends no paragraph.
         mark = properties(child(settings, "rPr"))
-        is_hidden = self._styles.look(place.table, style, mark).is_hidden
+        is_hidden = self._styles.look(context.table, style, mark).is_hidden
         change = _changed(UNCHANGED, child(settings, "rPr"))
         is_gone = mark.get("gone") or self._flow.revisions.why_left_out(change)
         if not (style.get("drop cap") or is_gone or is_hidden):
             inset = Inset.of(style.get("left", 0), style.get("right", 0), -style.get("hanging", 0))
             self._flow.end_paragraph(
-                is_quotation="quotation" in style, in_box=place.in_box, inset=inset
+                is_quotation="quotation" in style, in_box=context.in_box, inset=inset
             )
             self._write_boxes()
 
-    def _run(self, run: Element, place: _Place) -> None:
+    def _run(self, run: Element, context: _RunContext) -> None:
         if not len(run):
             return
-        look = self._styles.look(place.table, place.paragraph, properties(child(run, "rPr")))
-        if not place.cause and (unseen := look.why_unseen()):
-            place = place._replace(cause=unseen)
-        self._children(run, place._replace(font=look.font) if look.font else place)
+        look = self._styles.look(context.table, context.paragraph, properties(child(run, "rPr")))
+        if not context.cause and (unseen := look.why_invisible()):
+            context = context._replace(cause=unseen)
+        self._children(run, context._replace(font=look.font) if look.font else context)
 
-    def _table(self, table: Element, place: _Place) -> None:
+    def _table(self, table: Element, context: _RunContext) -> None:
         own = properties(child(table, "tblPr"))
         # A table's style may shade some rows and not others.
-        backdrop = None if "style" in own else own.get("backdrop", place.table["backdrop"])
+        backdrop = None if "style" in own else own.get("backdrop", context.table["backdrop"])
         style = {**self._styles.named(own.get("style", "")), "backdrop": backdrop}
-        self._children(table, place._replace(table=style))
+        self._children(table, context._replace(table=style))
 
-    def _row(self, row: Element, place: _Place) -> None:
-        self._children(row, place._replace(change=_changed(place.change, child(row, "trPr"))))
+    def _row(self, row: Element, context: _RunContext) -> None:
+        self._children(row, context._replace(change=_changed(context.change, child(row, "trPr"))))
 
-    def _cell(self, cell: Element, place: _Place) -> None:
+    def _cell(self, cell: Element, context: _RunContext) -> None:
         settings = child(cell, "tcPr")
         merge = child(settings, "vMerge")
-        place = place._replace(change=_changed(place.change, settings))
+        context = context._replace(change=_changed(context.change, settings))
         if merge is not None and attribute(merge, "val") != "restart":
-            place = place._replace(cause=causes.HIDDEN)  # The cell above covers it.
-        self._children(cell, place._replace(table={**place.table, **properties(settings)}))
-        self._flow.end_paragraph(in_box=place.in_box)
+            context = context._replace(cause=causes.HIDDEN)  # The cell above covers it.
+        self._children(cell, context._replace(table={**context.table, **properties(settings)}))
+        self._flow.end_paragraph(in_box=context.in_box)
 
-    def _control(self, control: Element, place: _Place) -> None:
-        cause = place.cause or _why_not_typed(child(control, "sdtPr"))
-        self._children(control, place._replace(cause=cause))
+    def _control(self, control: Element, context: _RunContext) -> None:
+        cause = context.cause or _why_not_typed(child(control, "sdtPr"))
+        self._children(control, context._replace(cause=cause))
 
-    def _simple_field(self, field: Element, place: _Place) -> None:
-        cause = place.cause or why_generated(attribute(field, "instr"))
-        self._children(field, place._replace(cause=cause))
+    def _simple_field(self, field: Element, context: _RunContext) -> None:
+        cause = context.cause or why_generated(attribute(field, "instr"))
+        self._children(field, context._replace(cause=cause))
 
-    def _field_mark(self, mark: Element, place: _Place) -> None:
+    def _field_mark(self, mark: Element, context: _RunContext) -> None:
         kind = attribute(mark, "fldCharType")
         if kind == "begin" and mark not in self._unended:
-            self._fields.append(_Field(self._cause(place._replace(cause=None))))
+            self._fields.append(_Field(self._cause(context._replace(cause=None))))
         elif kind == "separate" and self._fields:
             self._fields[-1].cause = why_generated(self._fields[-1].instruction)
         elif kind == "end" and self._fields:
             self._fields.pop()
 
-    def _instruction(self, instruction: Element, place: _Place) -> None:
+    def _instruction(self, instruction: Element, context: _RunContext) -> None:
         if self._fields and len(self._fields[-1].instruction) < _LONGEST_INSTRUCTION:
             self._fields[-1].instruction += instruction.text or ""
 
-    def _alternatives(self, alternatives: Element, place: _Place) -> None:
+    def _alternatives(self, alternatives: Element, context: _RunContext) -> None:
         if (chosen := _chosen(alternatives)) is not None:
-            self._children(chosen, place)
+            self._children(chosen, context)
 
-    def _emoji(self, symbol: Element, place: _Place) -> None:
+    def _emoji(self, symbol: Element, context: _RunContext) -> None:
         try:
             character = bytes.fromhex(attribute(symbol, "char").zfill(8)).decode("utf-32-be")
         except ValueError:
             character = "\ufffd"
-        self._text(character, place)
+        self._text(character, context)
 
-    def _drawing(self, drawing: Element, place: _Place) -> None:
+    def _drawing(self, drawing: Element, context: _RunContext) -> None:
         """Its text boxes wait until the paragraph that holds them has ended."""
         frame = next(drawing.iterfind("*/{*}docPr"), None)
         shape_style = attribute(child(drawing, "shape"), "style").replace(" ", "")
         is_hidden = (
             attribute(frame, "hidden") in ("1", "true") or "visibility:hidden" in shape_style
         )
-        cause = self._cause(place) or self._flow.revisions.why_left_out(place.change)
+        cause = self._cause(context) or self._flow.revisions.why_left_out(context.change)
         cause = cause or (causes.HIDDEN if is_hidden else None)
         for box in _text_boxes(drawing):
             if cause:
@@ -189,16 +188,16 @@ class Body:
     def _write_boxes(self) -> None:
         boxes, self._boxes = self._boxes, []
         for box in boxes:
-            self._children(box, _Place({"backdrop": None}, {}, in_box=True))
+            self._children(box, _RunContext({"backdrop": None}, {}, in_box=True))
             self._flow.end_paragraph(in_box=True)
 
-    def _embedded(self, chunk: Element, place: _Place) -> None:
-        if not (self._cause(place) or self._flow.revisions.why_left_out(place.change)):
+    def _embedded(self, chunk: Element, context: _RunContext) -> None:
+        if not (self._cause(context) or self._flow.revisions.why_left_out(context.change)):
             self._flow.end_paragraph()
             self._insert(attribute(chunk, "id"))
 
 
-_HANDLERS: dict[str, Callable[[Body, Element, _Place], None]] = {
+_HANDLERS: dict[str, Callable[[Body, Element, _RunContext], None]] = {
     "p": Body._paragraph,
     "r": Body._run,
     "tbl": Body._table,

@@ -8,11 +8,11 @@ import re
 from typing import NamedTuple
 
 from samehand.formats.documents import causes, html, rtf
-from samehand.formats.documents.appearance import WHITE, colour_of
 from samehand.formats.documents.docx.body import Body
 from samehand.formats.documents.docx.styles import Styles
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.formatting import WHITE, colour_of
 from samehand.formats.documents.package import ZIP_MARK, Package, resolve
 from samehand.formats.documents.properties import author_of
 from samehand.formats.documents.xml_tree import Element, attribute, child, tag
@@ -27,7 +27,7 @@ _PARTS_LEFT_OUT = {
     "comments": causes.COMMENT,
 }
 _WEB_PAGES, _WEB_ARCHIVES = (".html", ".htm", ".xhtml"), (".mht", ".mhtml")
-_MARKUP_A_LINE = 2
+_MARKUP_PER_LINE = 2
 
 
 class _Link(NamedTuple):
@@ -40,11 +40,11 @@ def recognises(data: bytes) -> bool:
     return data.startswith(ZIP_MARK) and (b"word/document" in data or b"word/_rels/" in data)
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The writer's version of the body, with each text box after its paragraph."""
 
     def write(flow: Flow) -> None:
-        _write(Package(source, flow.allowance), flow, depth=1)
+        _write(Package(source, flow.budget), flow, depth=1)
 
     return read_writers_version(source.name, write, lambda: author_of(source))
 
@@ -92,21 +92,21 @@ def _write_embedded(package: Package, part: str, flow: Flow, depth: int) -> None
     if part not in package:
         flow.warnings.append(Caution("unread part", "a file that it should embed is missing"))
         return
-    inner, allowance = Source(package.read(part), package.name), package.allowance
+    inner, budget = SourceFile(package.read(part), package.name), package.budget
     if inner.data.startswith(ZIP_MARK):
         if depth >= limits.ARCHIVE_DEPTH:
             raise InputError(f"{package.name}: embeds documents too deep; save it again in Word")
-        _write(Package(inner, allowance), flow, depth + 1)
+        _write(Package(inner, budget), flow, depth + 1)
     elif rtf.recognises(inner.data):
         rtf.write(inner, flow)
     elif part.endswith(_WEB_ARCHIVES) or inner.data[:13].lower() == b"mime-version:":
-        html.write(html.page_of_archive(inner, allowance), flow)
+        html.write(html.page_of_archive(inner, budget), flow)
     elif part.endswith(_WEB_PAGES) or inner.data.lstrip().startswith(b"<"):
         if part.endswith(".xml") and not html.recognises(inner.data):
             flow.warnings.append(Caution("unread part", "it embeds XML; save it again in Word"))
         else:
             html.write(html.decode(inner).text, flow)
     else:
-        allowance.spend(_MARKUP_A_LINE * inner.data.count(b"\n"))
+        budget.spend(_MARKUP_PER_LINE * inner.data.count(b"\n"))
         flow.write(inner.decode().text)
     flow.end_paragraph()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from samehand.formats.documents import appearance
-from samehand.formats.documents.appearance import Look, colour_of
+from samehand.formats.documents import formatting
+from samehand.formats.documents.formatting import TextStyle, colour_of
 from samehand.formats.documents.xml_tree import Element, attribute, child, tag
 from samehand.formats.storage import limits
 
@@ -14,7 +14,7 @@ Properties = Mapping[str, Any]
 
 _OFF = ("0", "false", "off")
 _NOTHING: Properties = {}
-_HIGHLIGHTS = {"white": appearance.WHITE, "black": "000000"}
+_HIGHLIGHTS = {"white": formatting.WHITE, "black": "000000"}
 _PLAIN_SHADING = ("", "clear", "nil")
 _INDENTS = {"left": ("left", "start"), "right": ("right", "end"), "hanging": ("hanging",)}
 _TWIPS, _TWIPS_A_POINT = re.compile(r"-?\d{1,6}"), 20
@@ -96,7 +96,7 @@ class Styles:
         id = own.get("style")
         return self.named(id if id in self._own else self._default_paragraph)
 
-    def look(self, table: Properties, paragraph: Properties, run: Properties) -> Look:
+    def look(self, table: Properties, paragraph: Properties, run: Properties) -> TextStyle:
         """A run's look, from its table's style, its paragraph's style and its own properties."""
         character = self.named(run["style"]) if "style" in run else _NOTHING
         merged = {**self._defaults, **table, **paragraph, **character, **run}
@@ -107,15 +107,15 @@ class Styles:
                 is_hidden = not is_hidden
         is_hidden = run.get("hidden", is_hidden or self._defaults.get("hidden", False))
         colour, backdrop, points = map(merged.get, ("colour", "backdrop", "points"))
-        return Look(is_hidden, colour, backdrop, points, merged.get("font", ""))
+        return TextStyle(is_hidden, colour, backdrop, points, merged.get("font", ""))
 
 
 def _own_properties(style: Element) -> dict[str, Any]:
     found = {**properties(child(style, "pPr")), **properties(child(style, "rPr"))}
     found["parent"] = attribute(child(style, "basedOn"), "val") or None
     name = attribute(child(style, "name"), "val")
-    if appearance.is_quotation_style(name):
+    if formatting.is_quotation_style(name):
         found["quotation"] = True
-    if appearance.is_contents_style(name):
+    if formatting.is_contents_style(name):
         found["contents"] = True
     return found

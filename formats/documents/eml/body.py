@@ -7,18 +7,17 @@ from email.message import Message
 from email.policy import Compat32
 from typing import Any
 
-from samehand.formats.documents.eml.flowed import unflowed
-from samehand.formats.documents.eml.markup import plain_text
+from samehand.formats.documents.html import visible_text
 from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions
 
-MOST_LINES = 1_000_000
+MAX_LINES = 1_000_000
 """More than a message of 64 MB has with attachments."""
-MOST_TEXT_LINES = 100_000
+MAX_TEXT_LINES = 100_000
 """In the body, or in all the bodies of a mailbox that is read as one document."""
-MOST_PARTS = 10_000
-MOST_NESTED_LINES = 20_000_000
+MAX_PARTS = 10_000
+MAX_NESTED_LINES = 20_000_000
 """Lines times multipart containers, since the parser tries each line against each boundary."""
 
 _LONGEST_HEADER = 4000
@@ -53,8 +52,8 @@ def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
     if not parts:
         raise InputError(f"{name}: is an e-mail with no text; give its attachment instead")
     text = "\n\n".join(part.text.strip("\n") for part in parts)
-    if text.count("\n") > MOST_TEXT_LINES:
-        raise InputError(f"{name}: has over {MOST_TEXT_LINES:,} lines of text; split it")
+    if text.count("\n") > MAX_TEXT_LINES:
+        raise InputError(f"{name}: has over {MAX_TEXT_LINES:,} lines of text; split it")
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise _encrypted(name)
     return joined(parts, _PICTURE.sub("", _without_armour(text)))
@@ -75,7 +74,7 @@ def check_size(messages: list[bytes], name: str) -> None:
         lines += own_lines
         parts += data.count(b"\n--") + data.count(b"\r--")
         nested_lines += own_lines * sum(1 for _ in _CONTAINER.finditer(data))
-    if lines > MOST_LINES or parts > MOST_PARTS or nested_lines > MOST_NESTED_LINES:
+    if lines > MAX_LINES or parts > MAX_PARTS or nested_lines > MAX_NESTED_LINES:
         raise InputError(f"{name}: is mail with too many lines or parts; save its text")
 
 
@@ -148,3 +147,68 @@ def _without_armour(text: str) -> str:
         return text
     signed = opening.string[opening.end() :].partition(_PGP_SIGNATURE)[0]
     return re.sub(r"(?m)^- ", "", signed)
+
+
+_SIGNATURE_MARK = "-- "
+
+
+def unflowed(text: str, deletes_space: bool) -> str:
+    """A line for each paragraph. ``deletes_space`` is the parameter ``delsp=yes``."""
+    lines: list[tuple[int, list[str]]] = []
+    is_open = False
+    for raw in text.split("\n"):
+        unquoted = raw.lstrip(">")
+        depth = len(raw) - len(unquoted)
+        line = unquoted.removeprefix(" ")  # The space that the sender stuffed in.
+        is_soft = line.endswith(" ") and line != _SIGNATURE_MARK
+        if not (is_open and depth == lines[-1][0] and line != _SIGNATURE_MARK and line):
+            lines.append((depth, []))
+        lines[-1][1].append(line[:-1] if is_soft and deletes_space else line)
+        is_open = is_soft
+    return "\n".join(_marked(depth, "".join(pieces)) for depth, pieces in lines)
+
+
+def _marked(depth: int, line: str) -> str:
+    if depth:
+        return f"{'>' * depth} {line}"
+    # The writer's own ">". A word joiner, which cleaning drops, keeps it from marking a quotation.
+    return f"\u2060{line}" if line.lstrip().startswith(">") else line
+
+
+_TAG = re.compile(r"<(/?)(blockquote|div|hr|span|pre|table)\b[^<>]{0,2000}+>", re.IGNORECASE)
+# Outlook, Yahoo, Thunderbird and Zimbra put an earlier message below these, unmarked.
+_EARLIER_MESSAGE = re.compile(
+    r"""(?:id|class)=["']?(?:[\w-]++ )*(?:x_|ydp\w{8})*(?:divRplyFwdMsg|OLK_SRC_BODY_SECTION|"""
+    r"mail-editor-reference-message-container|yahoo_quoted|moz-forward-container|zwchr)",
+)
+_SIGNATURE = re.compile(r"""(?:id|class)=["']?(?:gmail_signature|moz-signature|Signature)["' >]""")
+# Gmail's button for indenting makes a blockquote too.
+_INDENT = re.compile(r"border:\s?none", re.IGNORECASE)
+_CITED = re.compile(r"type=.?cite|gmail_quote|border-left", re.IGNORECASE)
+_SEPARATOR = "<p>-----Original Message-----</p>"
+_SIGNATURE_STAND_IN = "\ue000"
+_SIGNATURE_MARKS = re.compile(
+    rf"(?:^--\s*)?(?:{_SIGNATURE_STAND_IN}\s*+(?:--\s*\n)?)+", re.MULTILINE
+)
+
+
+def plain_text(markup: str, name: str, omissions: Omissions) -> str:
+    """Quotations get ``>``, and an earlier message or a signature gets its usual mark above it."""
+    is_indent: list[bool] = []
+
+    def rewritten(tag: re.Match[str]) -> str:
+        if tag[2].lower() == "blockquote":
+            if tag[1]:
+                return "</div>" if is_indent and is_indent.pop() else tag[0]
+            is_indent.append(bool(_INDENT.search(tag[0])) and not _CITED.search(tag[0]))
+            return "<div>" if is_indent[-1] else tag[0]
+        if _EARLIER_MESSAGE.search(tag[0]):
+            return _SEPARATOR + tag[0]
+        if not is_indent and _SIGNATURE.search(tag[0]):
+            return f"<p>{_SIGNATURE_STAND_IN}</p>{tag[0]}"
+        return tag[0]
+
+    text = visible_text(_TAG.sub(rewritten, markup), name, always_mark=True, omissions=omissions)
+    if text.startswith(_SIGNATURE_STAND_IN):  # The writer typed inside the signature's box.
+        text = text[1:]
+    return _SIGNATURE_MARKS.sub("-- \n", text)

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 
 from samehand.formats.documents.eml import mailbox, outlook
-from samehand.formats.documents.eml.body import MOST_TEXT_LINES, body_of, check_size, joined
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.eml.body import MAX_TEXT_LINES, body_of, check_size, joined
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.parsing.decoding import Decoded, is_wide
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.cautions import Caution
@@ -16,7 +16,7 @@ from samehand.stylometry.text.mail.notices import without_notices
 from samehand.stylometry.text.mail.replies import without_replies
 from samehand.stylometry.text.mail.signatures import without_signature
 
-MOST_MESSAGES = 10_000
+MAX_MESSAGES = 10_000
 """In a mailbox that is read as one document. A corpus may have any number."""
 
 _HEADERS = re.compile(rb"(?:[A-Za-z][\w-]{1,70}+:.*+\n(?:[ \t].*+\n)*+){2,}+")
@@ -30,7 +30,7 @@ def recognises(data: bytes) -> bool:
     return mailbox.is_mailbox(head) or bool(headers and _MAIL_HEADER.search(headers[0]))
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The sender's own words."""
     if outlook.recognises(source.data):
         source = source._replace(data=outlook.as_mime(*source))
@@ -63,8 +63,8 @@ def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
             unread.append(str(error))
             continue
         lines += body.text.count("\n")
-        if lines > MOST_TEXT_LINES:
-            raise InputError(f"{name}: has over {MOST_TEXT_LINES:,} lines; give it as a corpus")
+        if lines > MAX_TEXT_LINES:
+            raise InputError(f"{name}: has over {MAX_TEXT_LINES:,} lines; give it as a corpus")
         if sender == writer:
             text = without_replies(body.text, omissions, is_mail=True)
             # Cleaning looks for these only at the end of a document.
@@ -90,8 +90,8 @@ def _messages(data: bytes, name: str) -> list[tuple[str | None, bytes]]:
     messages: list[tuple[str | None, bytes]] = []
     seen = set()
     for place, headers in mailbox.find_messages(io.BytesIO(data), name, len(data)):
-        if place.number > MOST_MESSAGES:
-            raise InputError(f"{name}: has over {MOST_MESSAGES:,} messages; give it as a corpus")
+        if place.number > MAX_MESSAGES:
+            raise InputError(f"{name}: has over {MAX_MESSAGES:,} messages; give it as a corpus")
         message = mailbox.unescaped(data[place.offset : place.offset + place.size])
         identity = mailbox.identity_of(headers) or place
         is_written = identity not in seen and not mailbox.is_automatic(headers)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.appearance import WHITE, Look
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.flow import Flow
+from samehand.formats.documents.formatting import WHITE, Inset, TextStyle
 from samehand.formats.documents.html import roles
 from samehand.formats.documents.html.roles import Attributes
 from samehand.formats.documents.html.style_sheets import (
@@ -17,21 +17,20 @@ from samehand.formats.documents.html.style_sheets import (
     Declarations,
     colour_in_css,
 )
-from samehand.formats.documents.insets import Inset
 from samehand.formats.documents.revisions import UNCHANGED, Change
 
 if TYPE_CHECKING:
     from samehand.formats.documents.html.tree import Element
 
 _SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*+| [ \t\n\r\f]++")
-_MOST_MAINS = 10
+_MAX_MAINS = 10
 _NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
 
 
-class _Place(NamedTuple):
+class _HtmlContext(NamedTuple):
     """What the enclosing elements mean for a stretch of text."""
 
-    look: Look = Look()
+    look: TextStyle = TextStyle()
     cause: Cause | None = None
     is_text: bool = True
     is_quotation: bool = False
@@ -48,14 +47,14 @@ class Collector:
 
     def __init__(self, flow: Flow, styles: Cascade) -> None:
         self._flow, self._styles = flow, styles
-        self._places: list[_Place] = []
+        self._contexts: list[_HtmlContext] = []
 
     def write(self, page: "Element") -> None:
         """All of the page, or only its ``<main>`` if that has text."""
-        mains = islice(page.etree_element.iter("main"), _MOST_MAINS)
+        mains = islice(page.etree_element.iter("main"), _MAX_MAINS)
         has_main = any(text.strip() for main in mains for text in main.itertext())
-        paper = Look(backdrop=None if self._styles.may_have_backdrop else WHITE)
-        self._places = [_Place(paper, in_main=not has_main)]
+        paper = TextStyle(backdrop=None if self._styles.may_have_backdrop else WHITE)
+        self._contexts = [_HtmlContext(paper, in_main=not has_main)]
         # A loop, since unclosed tags nest deeper than Python can call.
         path = [(page, page.iter_children())]
         while path:
@@ -70,11 +69,11 @@ class Collector:
         self._flow.end_paragraph()
 
     def _start(self, element: "Element") -> None:
-        tag, outer = element.etree_element.tag, self._places[-1]
+        tag, outer = element.etree_element.tag, self._contexts[-1]
         inner = self._inside(outer, element) if outer.is_text else outer
         if tag in roles.BLOCKS:
             self._end_paragraph(inner)
-        self._places.append(inner)
+        self._contexts.append(inner)
         if tag == "br":
             self._write("\n")
         elif tag == "q":
@@ -84,44 +83,44 @@ class Collector:
         if tag == "q":
             self._write("”")
         elif tag in roles.BLOCKS:
-            self._end_paragraph(self._places[-1])
-        self._places.pop()
+            self._end_paragraph(self._contexts[-1])
+        self._contexts.pop()
 
     def _data(self, text: str | None) -> None:
-        place = self._places[-1]
-        if not text or not place.is_text:
+        context = self._contexts[-1]
+        if not text or not context.is_text:
             return
-        if place.is_raised and place.in_link and _NOTE_NUMBER.fullmatch(text):
+        if context.is_raised and context.in_link and _NOTE_NUMBER.fullmatch(text):
             self._flow.write(text, causes.NOTE)
             return
-        if not place.keeps_lines:
+        if not context.keeps_lines:
             text = _SPACES.sub(" ", text)
-            if not place.cause and self._flow.last_character() in (" ", "\n"):
+            if not context.cause and self._flow.last_character() in (" ", "\n"):
                 text = text.lstrip(" ")
         self._write(text)
 
     def _write(self, text: str) -> None:
-        place = self._places[-1]
-        if place.is_text:
-            cause = place.cause or place.look.why_unseen()
-            cause = cause or (None if place.in_main else roles.OUTSIDE_MAIN)
-            cause = cause or self._flow.revisions.why_left_out(place.change, text)
-            self._flow.write(text, cause, place.look.font)
+        context = self._contexts[-1]
+        if context.is_text:
+            cause = context.cause or context.look.why_invisible()
+            cause = cause or (None if context.in_main else roles.OUTSIDE_MAIN)
+            cause = cause or self._flow.revisions.why_left_out(context.change, text)
+            self._flow.write(text, cause, context.look.font)
 
-    def _end_paragraph(self, block: _Place) -> None:
+    def _end_paragraph(self, block: _HtmlContext) -> None:
         """A block that is left out, such as a note inside a sentence, ends no paragraph."""
         if block.cause:
             self._flow.write("\n", block.cause)
         elif block.is_text:
-            place = self._places[-1]
-            self._flow.end_paragraph(is_quotation=place.is_quotation, inset=place.inset)
+            context = self._contexts[-1]
+            self._flow.end_paragraph(is_quotation=context.is_quotation, inset=context.inset)
 
-    def _inside(self, place: _Place, element: "Element") -> _Place:
+    def _inside(self, context: _HtmlContext, element: "Element") -> _HtmlContext:
         tag, attributes = element.etree_element.tag, element.etree_element.attrib
         if tag in roles.NOT_TEXT:
-            return place._replace(is_text=False)
-        if place.cause:
-            return place
+            return context._replace(is_text=False)
+        if context.cause:
+            return context
         declared = _old_formatting(attributes) if attributes else {}
         declared |= self._styles.declared(element)
         # A page that hides its whole body shows it again with a script.
@@ -130,17 +129,17 @@ class Collector:
             declared.pop("is_hidden", None)
         cause = roles.why_left_out(tag, attributes) or roles.why_anchored(element.etree_element)
         if cause := cause or (causes.HIDDEN if is_removed else None):
-            return place._replace(cause=cause)
+            return context._replace(cause=cause)
         inset = Inset.of(*[declared.pop(indent, 0) for indent in INDENTS])
-        return _Place(
-            place.look._replace(**declared) if declared else place.look,
-            is_quotation=place.is_quotation or roles.is_quotation(tag, attributes),
-            keeps_lines=place.keeps_lines or tag == "pre",
-            in_main=place.in_main or tag == "main",
-            is_raised=place.is_raised or tag == "sup",
-            in_link=place.in_link or (tag == "a" and "#" in attributes.get("href", "")),
+        return _HtmlContext(
+            context.look._replace(**declared) if declared else context.look,
+            is_quotation=context.is_quotation or roles.is_quotation(tag, attributes),
+            keeps_lines=context.keeps_lines or tag == "pre",
+            in_main=context.in_main or tag == "main",
+            is_raised=context.is_raised or tag == "sup",
+            in_link=context.in_link or (tag == "a" and "#" in attributes.get("href", "")),
             inset=inset if tag in ("p", "div") else Inset.NONE,
-            change=_changed(place.change, tag, attributes),
+            change=_changed(context.change, tag, attributes),
         )
 
 

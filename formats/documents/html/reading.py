@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from samehand.formats.documents.allowance import Allowance
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
 from samehand.formats.documents.flow import Flow, read_writers_version
 from samehand.formats.documents.html.collecting import Collector
 from samehand.formats.documents.html.style_sheets import UNKNOWN_SHEET, Cascade, Sheet, parse_sheet
@@ -24,8 +23,8 @@ _OPENING = re.compile(
 _CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _HEAD_BYTES = 4096
 _AUTHOR = re.compile(r"""<(?:o:Author>|meta name=["']?author["']? content=["'])([^<>"]*)""", re.I)
-_EXTRA_WORK_A_TAG = 2  # An element of HTML takes three times as long as one of XML.
-_MARKUP_A_MIME_LINE = 2
+_EXTRA_WORK_PER_TAG = 2  # An element of HTML takes three times as long as one of XML.
+_MARKUP_PER_MIME_LINE = 2
 
 
 def recognises(data: bytes) -> bool:
@@ -33,7 +32,7 @@ def recognises(data: bytes) -> bool:
     return _OPENING.match(data, 0, _HEAD_BYTES) is not None
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The text that a browser shows; only the ``<main>`` element's, if there is one."""
     decoded = decode(source)
 
@@ -44,7 +43,7 @@ def read(source: Source) -> Extracted:
     return found.decoded_as(decoded)
 
 
-def decode(source: Source) -> Decoded:
+def decode(source: SourceFile) -> Decoded:
     """A page's markup, in the encoding that it declares."""
     declared = _CHARSET.search(source.data, 0, _HEAD_BYTES)
     return source.decode(declared[1].decode("ascii") if declared else None)
@@ -54,7 +53,7 @@ def visible_text(
     markup: str, name: str, *, always_mark: bool = False, omissions: Omissions | None = None
 ) -> str:
     """The text of a page or a fragment. What is left out is added to ``omissions``."""
-    flow = Flow(Allowance(name))
+    flow = Flow(MarkupBudget(name))
     write(markup, flow)
     found = flow.finish(always_mark=always_mark)
     if omissions:
@@ -66,29 +65,29 @@ def write(markup: str, flow: Flow, follow: Follow | None = None) -> None:
     """Writes a page to ``flow``. Nothing is fetched: linked style sheets come from ``follow``."""
     from samehand.formats.documents.html import tree
 
-    data, allowance = markup.encode("utf-8", "replace") or b" ", flow.allowance
-    allowance.spend_on_tags(data)
-    allowance.spend(_EXTRA_WORK_A_TAG * (data.count(b"<") - data.count(b"</")))
-    page = tree.parse(data, allowance)
-    styles = Cascade(list(_sheets(page.etree_element, allowance, follow)), allowance)
+    data, budget = markup.encode("utf-8", "replace") or b" ", flow.budget
+    budget.spend_on_tags(data)
+    budget.spend(_EXTRA_WORK_PER_TAG * (data.count(b"<") - data.count(b"</")))
+    page = tree.parse(data, budget)
+    styles = Cascade(list(_sheets(page.etree_element, budget, follow)), budget)
     Collector(flow, styles).write(page)
 
 
-def _sheets(page: Any, allowance: Allowance, follow: Follow | None) -> Iterator[Sheet]:
+def _sheets(page: Any, budget: MarkupBudget, follow: Follow | None) -> Iterator[Sheet]:
     for element in page.iter():
         if element.tag == "style" and element.get("media", "all") in ("all", "screen"):
-            yield parse_sheet(element.text or "", allowance)
+            yield parse_sheet(element.text or "", budget)
         elif element.tag == "link" and element.get("rel", "").lower() == "stylesheet":
             yield (follow(element.get("href", "")) if follow else None) or UNKNOWN_SHEET
 
 
-def page_of_archive(source: Source, allowance: Allowance) -> str:
+def page_of_archive(source: SourceFile, budget: MarkupBudget) -> str:
     """The markup of the first page in a web archive (MHTML)."""
     from email import message_from_bytes
 
-    allowance.spend(_MARKUP_A_MIME_LINE * source.data.count(b"\n"))
+    budget.spend(_MARKUP_PER_MIME_LINE * source.data.count(b"\n"))
     for part in message_from_bytes(source.data.lstrip()).walk():
         page = part.get_payload(decode=True)
         if part.get_content_type() == "text/html" and isinstance(page, bytes):
-            return Source(page, source.name).decode(part.get_content_charset()).text
+            return SourceFile(page, source.name).decode(part.get_content_charset()).text
     raise InputError(f"{source.name}: embeds a web archive with no page; save it again")

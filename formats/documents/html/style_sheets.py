@@ -11,16 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from samehand.formats.documents.allowance import Allowance
-from samehand.formats.documents.appearance import WHITE
-from samehand.formats.documents.insets import points_of
+from samehand.formats.documents.extraction import MarkupBudget
+from samehand.formats.documents.formatting import WHITE, points_of
 from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
     from samehand.formats.documents.html.tree import Element
 
 Declarations = dict[str, Any]
-"""``removed``, the `INDENTS` in points, and `Look`'s fields by their names."""
+"""``removed``, the `INDENTS` in points, and `TextStyle`'s fields by their names."""
 
 INDENTS = ("margin-left", "margin-right", "text-indent")
 
@@ -30,9 +29,9 @@ _OFF_SCREEN_POINTS = -700
 _RELEVANT = re.compile(
     r"display|visibility|opacity|color|background|font|left|indent|margin|mso-", re.I
 )
-_CHARACTERS_AN_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
-_MARKUP_A_RULE, _MARKUP_A_SELECTOR = 15, 20
-_RULES_AN_ELEMENT = 4
+_CHARACTERS_PER_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
+_MARKUP_PER_RULE, _MARKUP_PER_SELECTOR = 15, 20
+_RULES_PER_ELEMENT = 4
 _REMOVING = {
     *(("display", "none"), ("mso-hide", "all"), ("mso-list", "ignore")),
     *(("mso-element", "comment-list"), ("opacity", "0"), ("opacity", "0.0")),
@@ -52,11 +51,11 @@ class Sheet(NamedTuple):
 UNKNOWN_SHEET = Sheet((), may_have_backdrop=True)
 
 
-def parse_sheet(css: str, allowance: Allowance) -> Sheet:
+def parse_sheet(css: str, budget: MarkupBudget) -> Sheet:
     """The rules in ``css`` that bear on what can be seen."""
-    allowance.spend(len(css) // _CHARACTERS_AN_ELEMENT + _MARKUP_A_RULE * css.count("{"))
-    with _refusing_the_unparsable(allowance.name):
-        return _parsed_sheet(css, allowance)
+    budget.spend(len(css) // _CHARACTERS_PER_ELEMENT + _MARKUP_PER_RULE * css.count("{"))
+    with _refusing_the_unparsable(budget.name):
+        return _parsed_sheet(css, budget)
 
 
 @contextmanager
@@ -73,7 +72,7 @@ def _refusing_the_unparsable(name: str) -> Iterator[None]:
         ) from None
 
 
-def _parsed_sheet(css: str, allowance: Allowance) -> Sheet:
+def _parsed_sheet(css: str, budget: MarkupBudget) -> Sheet:
     import cssselect2
     import tinycss2
 
@@ -89,7 +88,7 @@ def _parsed_sheet(css: str, allowance: Allowance) -> Sheet:
             written = tinycss2.serialize(rule.prelude)
             if _SEARCHING_SELECTOR.search(written):
                 continue
-            allowance.spend(_MARKUP_A_SELECTOR * (written.count(",") + 1))
+            budget.spend(_MARKUP_PER_SELECTOR * (written.count(",") + 1))
             with suppress(cssselect2.SelectorError):  # A browser drops such a rule too.
                 selectors = cssselect2.compile_selector_list(rule.prelude)
                 rules += [(each, declared) for each in selectors if not each.pseudo_element]
@@ -99,17 +98,17 @@ def _parsed_sheet(css: str, allowance: Allowance) -> Sheet:
 class Cascade:
     """The style sheets of one page, in their order."""
 
-    def __init__(self, sheets: Sequence[Sheet], allowance: Allowance) -> None:
+    def __init__(self, sheets: Sequence[Sheet], budget: MarkupBudget) -> None:
         import cssselect2
 
         self.may_have_backdrop = any(sheet.may_have_backdrop for sheet in sheets)
         self._matcher = cssselect2.Matcher()
-        self._allowance = allowance
+        self._allowance = budget
         self._inline: dict[str, Declarations] = {}
         # A sheet that is linked several times takes effect in its last place only.
         last_first = {id(sheet): sheet for sheet in reversed(sheets)}
         for sheet in reversed(last_first.values()):
-            allowance.spend(len(sheet.rules) // _RULES_AN_ELEMENT)
+            budget.spend(len(sheet.rules) // _RULES_PER_ELEMENT)
             for selector, declared in sheet.rules:
                 self._matcher.add_selector(self._counted(selector), declared)
 
@@ -124,7 +123,7 @@ class Cascade:
             found = {}
         if inline and _RELEVANT.search(inline):
             if inline not in self._inline:
-                self._allowance.spend(len(inline) // _CHARACTERS_AN_ELEMENT)
+                self._allowance.spend(len(inline) // _CHARACTERS_PER_ELEMENT)
                 with _refusing_the_unparsable(self._allowance.name):
                     self._inline[inline] = _declarations(inline)
             found |= self._inline[inline]

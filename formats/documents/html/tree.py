@@ -7,23 +7,23 @@ from xml.etree import ElementTree
 import cssselect2
 from lxml import etree
 
-from samehand.formats.documents.allowance import Allowance
+from samehand.formats.documents.extraction import MarkupBudget
 from samehand.stylometry.core.errors import InputError
 
-_PIECE_BYTES, _SEARCHED_AN_ELEMENT = 1 << 16, 300
+_PIECE_BYTES, _SEARCHED_PER_ELEMENT = 1 << 16, 300
 _LONGEST_VALUE = 5_000
-_RELATIVES_AN_ELEMENT = 8
+_RELATIVES_PER_ELEMENT = 8
 
 
 class Element(cssselect2.ElementWrapper):
     """Counts the relatives that selectors visit, which can grow as a power of a page's depth."""
 
-    allowance: Allowance
+    budget: MarkupBudget
 
     def __init__(self, element: ElementTree.Element, parent: Any, **place: Any) -> None:
         super().__init__(element, parent, **place)
         if parent is not None:
-            self.allowance = parent.allowance
+            self.budget = parent.budget
 
     @property
     def ancestors(self) -> Iterator["Element"]:
@@ -38,8 +38,8 @@ class Element(cssselect2.ElementWrapper):
     def _relatives(self, link: str) -> Iterator["Element"]:
         relative, visited = self, 0
         while (relative := getattr(relative, link)) is not None:
-            if visited % _RELATIVES_AN_ELEMENT == 0:
-                self.allowance.spend(1)
+            if visited % _RELATIVES_PER_ELEMENT == 0:
+                self.budget.spend(1)
             visited += 1
             yield relative
 
@@ -66,7 +66,7 @@ class _Builder:
         return self._tree.close()
 
 
-def parse(data: bytes, allowance: Allowance) -> Element:
+def parse(data: bytes, budget: MarkupBudget) -> Element:
     """An element that holds the whole page, from its markup in UTF-8."""
     builder = _Builder()
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)
@@ -74,12 +74,10 @@ def parse(data: bytes, allowance: Allowance) -> Element:
         for start in range(0, len(data), _PIECE_BYTES):
             piece = data[start : start + _PIECE_BYTES]
             # For each end tag, the parser searches all the elements that are open.
-            allowance.spend(piece.count(b"</") * builder.depth // _SEARCHED_AN_ELEMENT)
+            budget.spend(piece.count(b"</") * builder.depth // _SEARCHED_PER_ELEMENT)
             parser.feed(piece)
         page: Element = Element.from_html_root(parser.close())
     except (etree.LxmlError, UnicodeError) as error:
-        raise InputError(
-            f"{allowance.name}: cannot be read as HTML; save it as plain text"
-        ) from error
-    page.allowance = allowance
+        raise InputError(f"{budget.name}: cannot be read as HTML; save it as plain text") from error
+    page.budget = budget
     return page

@@ -56,8 +56,8 @@ _COMMAND = re.compile(r"\\(?:([A-Za-z]++) *+|\\)")
 _REMARK_NAME = re.compile(r"comment|todo|fixme|feedback|note$", re.IGNORECASE)
 _REMARK_BODY = re.compile(r"\\(?:text)?color\b.{0,80}?[:\[].{0,30}?#1", re.DOTALL)
 _SECONDS = 10  # Braces that never close are searched to the end, once for each.
-_MOST_ROUNDS = 5
-_MARKUP_AN_EXPANSION = 5
+_MAX_ROUNDS = 5
+_MARKUP_PER_EXPANSION = 5
 
 
 class _Macro(NamedTuple):
@@ -81,7 +81,7 @@ def prepared(source: str, flow: Flow, reserved: set[str]) -> str:
     text = _DEFINITION.sub(define, _without_verbatim(source, flow), timeout=_SECONDS)
     preamble, begins, body = text.partition(r"\begin{document}")
     body = (body if begins else preamble).partition(r"\end{document}")[0]
-    for _ in range(_MOST_ROUNDS if macros else 0):
+    for _ in range(_MAX_ROUNDS if macros else 0):
         body = _expanded(body, macros, flow)
     for found in _NOT_PROSE.finditer(body):
         flow.leave_out(found["inside"], _WITHOUT_PROSE[found["name"]])
@@ -127,7 +127,7 @@ def _expanded(text: str, macros: dict[str, _Macro], flow: Flow) -> str:
         body = macro.body.replace(r"\xspace", " " if command[0].endswith(" ") else "")
         parts = re.split(r"#([1-9])", body)
         parts[1::2] = ["".join(values[int(n) - 1 : int(n)]) for n in parts[1::2]]
-        flow.allowance.spend(_MARKUP_AN_EXPANSION + sum(map(len, parts)))
+        flow.budget.spend(_MARKUP_PER_EXPANSION + sum(map(len, parts)))
         pieces += [text[done : command.start()], *parts, "{}" * body[-1:].isalpha()]
         done = end
     return "".join(pieces) + text[done:]

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.allowance import Allowance
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
+from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
 from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.latex.preparing import PICTURE, TITLE, prepared
 from samehand.formats.storage.limits import one_line
@@ -54,14 +53,22 @@ _OTHER_ARGUMENTS = {
     **dict.fromkeys(_INCLUDES, "{"),
 }
 _QUOTATIONS = ("quote", "quotation", "displayquote", "verse")
-_WITH_A_SETTING = ("minipage", "multicols", "otherlanguage", "spacing", "addmargin", "CJK", "CJK*")
+_WITH_PER_SETTING = (
+    "minipage",
+    "multicols",
+    "otherlanguage",
+    "spacing",
+    "addmargin",
+    "CJK",
+    "CJK*",
+)
 _SPACING = ("quad", "qquad", "hfill", "newline", "linebreak", "\\", ",", ";", " ", "\n")
 _SILENT = ("-", "/", "@", "!")
 _LIGATURES = {"``": "“", "''": "”", "---": "—", "--": "–", "!`": "¡", "?`": "¿", "~": " "}
 _DIMENSION = re.compile(r"^=? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b")
 _BLANK_LINE, _SPACES = re.compile(r"\n[ \t]*\n\s*"), re.compile(r"[ \t\n]+")
 _UNSPACED_BREAK = re.compile(r"(?<=[\u2e80-\u9fff\uff00-\uffef])\n(?=[\u2e80-\u9fff\uff00-\uffef])")
-_WORK_A_CHARACTER, _WORK_A_COMMAND = 1, 15  # The parser is written in Python.
+_WORK_PER_CHARACTER, _WORK_PER_COMMAND = 1, 15  # The parser is written in Python.
 
 
 def recognises(data: bytes) -> bool:
@@ -69,15 +76,15 @@ def recognises(data: bytes) -> bool:
     return _OPENING.match(data, 0, _HEAD_BYTES) is not None
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The prose between ``\\begin{document}`` and its end. No other file is opened."""
     from pylatexenc import latexwalker
 
-    decoded, flow = source.decode(), Flow(Allowance(source.name))
-    flow.allowance.spend(_WORK_A_CHARACTER * len(decoded.text))
+    decoded, flow = source.decode(), Flow(MarkupBudget(source.name))
+    flow.budget.spend(_WORK_PER_CHARACTER * len(decoded.text))
     try:
         body = prepared(decoded.text, flow, reserved={*_LEFT_OUT, *_OTHER_ARGUMENTS})
-        flow.allowance.spend(_WORK_A_COMMAND * sum(map(body.count, "\\{$")))
+        flow.budget.spend(_WORK_PER_COMMAND * sum(map(body.count, "\\{$")))
         # Strictly, or a stray $ would turn the rest of the text into a formula.
         walker = latexwalker.LatexWalker(body, _commands(), tolerant_parsing=False)
         writer = _Writer(flow)
@@ -164,7 +171,7 @@ class _Writer:
     def _environment(self, node: Any) -> None:
         """pylatexenc leaves the arguments of an environment that it does not know in its body."""
         pending = node.nodelist[::-1]
-        is_set = node.environmentname in _WITH_A_SETTING
+        is_set = node.environmentname in _WITH_PER_SETTING
         if is_set or (pending and getattr(pending[-1], "chars", "").startswith("[")):
             _take_arguments(pending)
         self._block(pending[::-1], is_quotation=node.environmentname in _QUOTATIONS)

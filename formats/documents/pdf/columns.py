@@ -4,13 +4,13 @@ from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
-from samehand.formats.documents.pdf.lines import Line, is_level
+from samehand.formats.documents.pdf.lines import TextLine, is_level
 from samehand.formats.documents.pdf.margins import pieces_of
-from samehand.formats.documents.pdf.text_layer import Drawn
+from samehand.formats.documents.pdf.text_layer import TextRun
 
-_LEAST_LINES, _LEAST_WORDS_A_LINE, _LEAST_CHARACTERS_A_LINE = 2, 3, 14
-_LEAST_LINES_OF_THE_FIRST = 3
-_MOST_EDGES_TRIED, _MOST_COLUMNS = 8, 6
+_MIN_LINES, _MIN_WORDS_PER_LINE, _MIN_CHARACTERS_PER_LINE = 2, 3, 14
+_MIN_LINES_OF_THE_FIRST = 3
+_MAX_EDGES_TRIED, _MAX_COLUMNS = 8, 6
 # As shares of the type's size. TeX lets a line that it cannot break hang into the gutter.
 _NARROWEST_GUTTER, _OVERHANG = 0.6, 3
 _ALIGNED_POINTS = 1.5
@@ -19,12 +19,12 @@ _ALIGNED_POINTS = 1.5
 class Column(NamedTuple):
     """Lines that are read one after another."""
 
-    lines: list[Line]
+    lines: list[TextLine]
     has_neighbour: bool = False
     """Another column stands beside it. Otherwise it has the page's own margins."""
 
 
-def columns_of(page: list[Line]) -> list[Column]:
+def columns_of(page: list[TextLine]) -> list[Column]:
     """A page without columns keeps the order in which it is drawn."""
     if not page:
         return []
@@ -35,11 +35,11 @@ def columns_of(page: list[Line]) -> list[Column]:
     return [column._replace(lines=_rejoined(column.lines)) for column in found]
 
 
-def _split(pieces: list[Line], *, has_neighbour: bool, depth: int) -> list[Column]:
+def _split(pieces: list[TextLine], *, has_neighbour: bool, depth: int) -> list[Column]:
     starts = Counter(round(piece.left) for piece in pieces)
-    edges = [edge for edge, count in starts.most_common(_MOST_EDGES_TRIED) if count >= _LEAST_LINES]
+    edges = [edge for edge, count in starts.most_common(_MAX_EDGES_TRIED) if count >= _MIN_LINES]
     downwards = sorted(pieces, key=lambda piece: -piece.baseline)
-    for edge in sorted(edges) if depth < _MOST_COLUMNS else ():
+    for edge in sorted(edges) if depth < _MAX_COLUMNS else ():
         bands = _bands(downwards, edge)
         if not any(_has_two_columns(band, edge) for band in bands):
             continue
@@ -56,19 +56,19 @@ def _split(pieces: list[Line], *, has_neighbour: bool, depth: int) -> list[Colum
     return [Column(downwards, has_neighbour)]
 
 
-def _bands(downwards: list[Line], edge: float) -> list[list[Line]]:
+def _bands(downwards: list[TextLine], edge: float) -> list[list[TextLine]]:
     """Stretches of the page that a gutter before ``edge`` runs through, and those between."""
 
     bands = groupby(_rows(downwards), key=lambda row: any(_crosses(each, edge) for each in row))
     return [[piece for row in rows for piece in row] for _, rows in bands]
 
 
-def _crosses(piece: Line, edge: float) -> bool:
+def _crosses(piece: TextLine, edge: float) -> bool:
     return piece.left < edge - _ALIGNED_POINTS and piece.right > edge + _OVERHANG * piece.size
 
 
-def _rows(downwards: list[Line]) -> list[list[Line]]:
-    rows: list[list[Line]] = []
+def _rows(downwards: list[TextLine]) -> list[list[TextLine]]:
+    rows: list[list[TextLine]] = []
     for piece in downwards:
         if not rows or not is_level(rows[-1][0], piece):
             rows.append([])
@@ -76,12 +76,12 @@ def _rows(downwards: list[Line]) -> list[list[Line]]:
     return rows
 
 
-def _sides(band: list[Line], edge: float) -> tuple[list[Line], list[Line]]:
+def _sides(band: list[TextLine], edge: float) -> tuple[list[TextLine], list[TextLine]]:
     left = [piece for piece in band if piece.left < edge - _ALIGNED_POINTS]
     return left, [piece for piece in band if piece.left >= edge - _ALIGNED_POINTS]
 
 
-def _has_two_columns(band: list[Line], edge: float) -> bool:
+def _has_two_columns(band: list[TextLine], edge: float) -> bool:
     """Whether prose stands on both sides, and not a table's figures or a list's labels."""
     left, right = _sides(band, edge)
     in_gutter = [each for each in left if each.right > edge - _NARROWEST_GUTTER * each.size]
@@ -89,31 +89,31 @@ def _has_two_columns(band: list[Line], edge: float) -> bool:
         return False
     aligned = [piece for piece in right if piece.left < edge + _ALIGNED_POINTS]
     return (
-        len(aligned) >= _LEAST_LINES
-        and _prose_lines(left) >= _LEAST_LINES_OF_THE_FIRST
-        and _prose_lines(right) >= _LEAST_LINES
+        len(aligned) >= _MIN_LINES
+        and _prose_lines(left) >= _MIN_LINES_OF_THE_FIRST
+        and _prose_lines(right) >= _MIN_LINES
         and right[0].baseline > left[-1].baseline
         and left[0].baseline > right[-1].baseline
     )
 
 
-def _prose_lines(pieces: list[Line]) -> int:
+def _prose_lines(pieces: list[TextLine]) -> int:
     return sum(
         1
         for line in _rejoined(pieces)
-        if len(line.text) >= _LEAST_CHARACTERS_A_LINE
-        and (len(line.words) >= _LEAST_WORDS_A_LINE or not line.text.isascii())
+        if len(line.text) >= _MIN_CHARACTERS_PER_LINE
+        and (len(line.words) >= _MIN_WORDS_PER_LINE or not line.text.isascii())
     )
 
 
-def _rejoined(downwards: list[Line]) -> list[Line]:
+def _rejoined(downwards: list[TextLine]) -> list[TextLine]:
     lines = []
     for row in _rows(downwards):
         across = sorted(row, key=lambda piece: piece.left)
         words = [word for piece in across for word in _spaced(piece)]
-        lines.append(row[0] if len(row) == 1 else Line.of(words))
+        lines.append(row[0] if len(row) == 1 else TextLine.of(words))
     return lines
 
 
-def _spaced(piece: Line) -> list[Drawn]:
+def _spaced(piece: TextLine) -> list[TextRun]:
     return [piece.words[0]._replace(is_spaced=True), *piece.words[1:]]

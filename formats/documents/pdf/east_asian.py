@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.pdf.lines import text_of, usual_size
-from samehand.formats.documents.pdf.text_layer import Drawn, Page
+from samehand.formats.documents.pdf.text_layer import Page, TextRun
 from samehand.stylometry.core.omissions import Omissions
 
 _CHARACTER = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe10-\ufe4f\uff00-\uffef]")
@@ -49,7 +49,7 @@ def turned_if_vertical(page: Page, omissions: Omissions) -> Page:
     return page._replace(runs=turned, rules=())
 
 
-def without_ruby(runs: list[Drawn], omissions: Omissions) -> list[Drawn]:
+def without_ruby(runs: list[TextRun], omissions: Omissions) -> list[TextRun]:
     """Ruby is small type with no Chinese characters, right above such characters of the body."""
     bases = [run for run in runs if not run.text.isascii() and _HAN.search(run.text)]
     size = usual_size(bases)
@@ -61,7 +61,7 @@ def without_ruby(runs: list[Drawn], omissions: Omissions) -> list[Drawn]:
             spans[round(run.baseline / size * 10)].update(range(first - 1, first + cells + 2))
     heights = sorted(spans)
 
-    def is_ruby(run: Drawn) -> bool:
+    def is_ruby(run: TextRun) -> bool:
         if run.size > _LARGEST_RUBY * size or _HAN.search(run.text) or run.text[0].isdigit():
             return False
         high, low = (10 * (run.baseline / size - height) for height in _RUBY_HEIGHTS)
@@ -82,13 +82,13 @@ def without_ruby(runs: list[Drawn], omissions: Omissions) -> list[Drawn]:
     ]
 
 
-def _is_below(above: Drawn, below: Drawn) -> bool:
+def _is_below(above: TextRun, below: TextRun) -> bool:
     is_aligned = abs(above.left - below.left) < _SAME_COLUMN * above.size
     is_next = 0.3 < (above.baseline - below.baseline) / above.size < 2
     return is_aligned and is_next and len(above.text) == len(below.text) == 1
 
 
-def _columns(glyphs: list[Drawn], size: float) -> list[float]:
+def _columns(glyphs: list[TextRun], size: float) -> list[float]:
     """Where most glyphs of each column stand. Stops, and characters with ruby, are set aside."""
     columns: list[float] = []
     for left, _ in Counter(round(glyph.left, 1) for glyph in glyphs).most_common(500):
@@ -97,7 +97,7 @@ def _columns(glyphs: list[Drawn], size: float) -> list[float]:
     return columns
 
 
-def _in_column(run: Drawn, columns: list[float], size: float) -> Drawn:
+def _in_column(run: TextRun, columns: list[float], size: float) -> TextRun:
     nearest = min(columns, key=lambda column: abs(column - run.baseline), default=run.baseline)
     is_near = run.size > _LARGEST_RUBY * size and abs(nearest - run.baseline) < _SAME_COLUMN * size
     return run._replace(baseline=nearest) if is_near else run

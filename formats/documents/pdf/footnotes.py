@@ -5,13 +5,13 @@ from collections import Counter
 
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.pdf.columns import Column
-from samehand.formats.documents.pdf.lines import Line
+from samehand.formats.documents.pdf.lines import TextLine
 from samehand.formats.documents.pdf.text_layer import Rule
 from samehand.stylometry.core.omissions import Omissions
 
 _FOOTNOTE = Cause("notes", "at the foot of a page, under a note's mark")
 _OPENS_NOTE = re.compile(r"\[?[\d*∗†‡⁰¹²³⁴-⁹]")
-_LEAST_SHARE_OF_THE_BODY = 0.25  # In some fields the notes are longer than the text.
+_MIN_SHARE_OF_THE_BODY = 0.25  # In some fields the notes are longer than the text.
 _ALIGNED_POINTS, _SAME_POINTS = 3, 0.2
 _LONGEST_SEPARATOR = 0.7  # Of the column's width.
 # As shares of the type's size.
@@ -25,7 +25,7 @@ def without_footnotes(
     """Footnotes stand at the foot of a column, under a short rule or in small print."""
     size = _body_size([line for page in pages for column in page for line in column.lines])
     kept = []
-    last_note: Line | None = None
+    last_note: TextLine | None = None
     for page, its_rules in zip(pages, rules, strict=True):
         body = [line for column in page for line in column.lines if line.size > _SMALLER * size]
         lowest = min((line.baseline for line in body), default=float("-inf"))
@@ -43,16 +43,18 @@ def without_footnotes(
     return kept
 
 
-def _body_size(lines: list[Line]) -> float:
+def _body_size(lines: list[TextLine]) -> float:
     """The largest size in which a good part of the text is set."""
     sizes: Counter[float] = Counter()
     for line in lines:
         sizes[round(line.size, 1)] += len(line.text)
-    least = min(_LEAST_SHARE_OF_THE_BODY * sizes.total(), max(sizes.values(), default=0))
+    least = min(_MIN_SHARE_OF_THE_BODY * sizes.total(), max(sizes.values(), default=0))
     return max((size for size, count in sizes.items() if count >= least), default=0)
 
 
-def _under_rule(lines: list[Line], rules: tuple[Rule, ...], last_note: Line | None) -> list[Line]:
+def _under_rule(
+    lines: list[TextLine], rules: tuple[Rule, ...], last_note: TextLine | None
+) -> list[TextLine]:
     """The lines under a column's only rule, if a note opens there or runs on from before."""
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     flush = [
@@ -77,13 +79,13 @@ def _under_rule(lines: list[Line], rules: tuple[Rule, ...], last_note: Line | No
     return below if is_low and (opens or (runs_on and has_mark)) else []
 
 
-def _underlines(rule: Rule, line: Line) -> bool:
+def _underlines(rule: Rule, line: TextLine) -> bool:
     return 0 <= line.baseline - rule.height < _UNDERLINE * line.size
 
 
 def _notes(
-    lines: list[Line], size: float, leading: float, lowest: float, may_run_on: bool
-) -> list[Line]:
+    lines: list[TextLine], size: float, leading: float, lowest: float, may_run_on: bool
+) -> list[TextLine]:
     """``lowest`` is the baseline of the last line in the body's size on the whole page."""
     downwards = sorted(lines, key=lambda line: -line.baseline)
     start = len(downwards)
@@ -105,5 +107,5 @@ def _notes(
     return []
 
 
-def _is_gap(above: Line, below: Line, leading: float) -> bool:
+def _is_gap(above: TextLine, below: TextLine, leading: float) -> bool:
     return above.baseline - below.baseline > _GAP * leading

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.pdf.text_layer import Drawn
+from samehand.formats.documents.pdf.text_layer import TextRun
 from samehand.stylometry.core.omissions import Omissions
 
 _NOTE_MARK = re.compile(r"\[?(?:\d{1,3}(?:[,–-]\d{0,3})*|[*∗†‡§]{1,3}|[ivx]{1,4}|[a-d])[\])]?")
@@ -16,11 +16,11 @@ _WORDS_OF_ONE_LETTER = "AIOYÀEÉ"
 _DEFAULT_POINTS = 12
 # As shares of the type's size.
 _SAME_LINE, _SAME_LINE_OF_THE_SMALLER, _RAISED, _WORD_GAP = 0.5, 0.9, 0.2, 0.6
-_LEAST_INITIAL, _INITIAL_HEIGHT = 1.7, 0.7
-_MOST_INITIALS = 20
+_MIN_INITIAL, _INITIAL_HEIGHT = 1.7, 0.7
+_MAX_INITIALS = 20
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """Words that stand on one baseline. Lengths are in points."""
 
     text: str
@@ -28,10 +28,10 @@ class Line(NamedTuple):
     right: float
     baseline: float
     size: float
-    words: tuple[Drawn, ...] = ()
+    words: tuple[TextRun, ...] = ()
 
     @classmethod
-    def of(cls, words: Sequence[Drawn]) -> "Line":
+    def of(cls, words: Sequence[TextRun]) -> "TextLine":
         """The line of these words, whose size and baseline are those of most of its text."""
         size = usual_size(words)
         baseline = min(words, key=lambda word: abs(word.size - size)).baseline
@@ -43,14 +43,14 @@ class Line(NamedTuple):
         return len(self.words) > 1 and _is_mark(self.words[0], self.words[1])
 
 
-def text_of(runs: Iterable[Drawn]) -> str:
+def text_of(runs: Iterable[TextRun]) -> str:
     """The runs as a string."""
     text = "".join(" " + run.text if run.is_spaced else run.text for run in runs)
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return whole.replace("\x02", "-").lstrip(" ")
 
 
-def usual_size(items: Iterable[Drawn | Line]) -> float:
+def usual_size(items: Iterable[TextRun | TextLine]) -> float:
     """The size in which most characters are set."""
     sizes: Counter[float] = Counter()
     for item in items:
@@ -58,9 +58,9 @@ def usual_size(items: Iterable[Drawn | Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=_DEFAULT_POINTS)
 
 
-def rows_of(runs: list[Drawn]) -> list[list[Drawn]]:
+def rows_of(runs: list[TextRun]) -> list[list[TextRun]]:
     """Runs that are drawn one after another on about the same baseline."""
-    rows: list[list[Drawn]] = []
+    rows: list[list[TextRun]] = []
     anchor = None
     for run in runs:
         if anchor is None or not is_level(anchor, run):
@@ -72,14 +72,14 @@ def rows_of(runs: list[Drawn]) -> list[list[Drawn]]:
     return rows
 
 
-def is_level(one: Drawn | Line, other: Drawn | Line) -> bool:
+def is_level(one: TextRun | TextLine, other: TextRun | TextLine) -> bool:
     """Whether the two stand in one line of print, where either may be raised or lowered."""
     smaller, larger = sorted((one.size, other.size))
     reach = min(_SAME_LINE * larger, _SAME_LINE_OF_THE_SMALLER * smaller)
     return abs(one.baseline - other.baseline) < reach
 
 
-def words_of(row: list[Drawn]) -> list[Drawn]:
+def words_of(row: list[TextRun]) -> list[TextRun]:
     """Joins the glyphs that no space parts. A raised mark stays a word of its own."""
     groups = [[row[0]]]
     for run in row[1:]:
@@ -92,15 +92,15 @@ def words_of(row: list[Drawn]) -> list[Drawn]:
     return [group[0] if len(group) == 1 else _joined(group) for group in groups]
 
 
-def with_initials_in_line(runs: list[Drawn]) -> list[Drawn]:
+def with_initials_in_line(runs: list[TextRun]) -> list[TextRun]:
     """Makes a drop cap, which stands beside several lines, the first letter of the top one."""
     size = usual_size(runs)
     initials = [
         at
         for at, run in enumerate(runs)
-        if run.size > _LEAST_INITIAL * size and run.text.isupper() and _INITIAL.fullmatch(run.text)
+        if run.size > _MIN_INITIAL * size and run.text.isupper() and _INITIAL.fullmatch(run.text)
     ]
-    if not 0 < len(initials) <= _MOST_INITIALS:
+    if not 0 < len(initials) <= _MAX_INITIALS:
         return runs
     opened: dict[int, int] = {}
     for at in initials:
@@ -121,7 +121,7 @@ def with_initials_in_line(runs: list[Drawn]) -> list[Drawn]:
     return kept
 
 
-def without_note_marks(words: list[Drawn], omissions: Omissions) -> list[Drawn]:
+def without_note_marks(words: list[TextRun], omissions: Omissions) -> list[TextRun]:
     """A row without the raised marks that point at notes. One that opens a note stays."""
     kept = words[:1]
     for word in words[1:]:
@@ -136,7 +136,7 @@ def without_note_marks(words: list[Drawn], omissions: Omissions) -> list[Drawn]:
     return kept
 
 
-def _joined(glyphs: list[Drawn]) -> Drawn:
+def _joined(glyphs: list[TextRun]) -> TextRun:
     return glyphs[0]._replace(
         text="".join(glyph.text for glyph in glyphs),
         left=min(glyph.left for glyph in glyphs),
@@ -145,14 +145,14 @@ def _joined(glyphs: list[Drawn]) -> Drawn:
     )
 
 
-def _is_mark(word: Drawn, neighbour: Drawn) -> bool:
+def _is_mark(word: TextRun, neighbour: TextRun) -> bool:
     is_raised = word.baseline - neighbour.baseline > _RAISED * neighbour.size
     return is_raised and _NOTE_MARK.fullmatch(word.text) is not None
 
 
-def _is_beside(run: Drawn, initial: Drawn) -> bool:
+def _is_beside(run: TextRun, initial: TextRun) -> bool:
     return (
-        _LEAST_INITIAL * run.size < initial.size
+        _MIN_INITIAL * run.size < initial.size
         and -run.size < run.left - initial.right < 1.5 * run.size
         and -_RAISED * run.size < run.baseline - initial.baseline < _INITIAL_HEIGHT * initial.size
     )

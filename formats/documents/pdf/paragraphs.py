@@ -9,7 +9,7 @@ from typing import NamedTuple
 from samehand.formats.documents.extraction import Paragraph, is_prose
 from samehand.formats.documents.line_joining import LineJoiner
 from samehand.formats.documents.pdf.columns import Column
-from samehand.formats.documents.pdf.lines import Line, usual_size
+from samehand.formats.documents.pdf.lines import TextLine, usual_size
 
 _BULLET = re.compile("[•◦▪‣●■\uf0b7\uf0a7] *")
 _NUMBERED = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{1,4})[.)] ")
@@ -18,10 +18,10 @@ _FIRST_WORD = re.compile(r"[^\s\u2e80-\u9fff]*.?")
 _ABSTRACT = re.compile(r"abstract|summary|zusammenfassung|resum|résumé|samenvatting", re.I)
 
 _ALIGNED_POINTS = 1.5
-_LEAST_LINES_FOR_OWN_MARGINS = 8
+_MIN_LINES_FOR_OWN_MARGINS = 8
 _SHARE_OF_A_BODY, _SHARE_OF_AN_EPIGRAPH = 0.5, 0.2
 # As shares of the type's size.
-_FLUSH, _FIRST_LINE_INDENT, _LEAST_INSET, _DEEPEST_INSET = 0.5, 0.7, 1.5, 12
+_FLUSH, _FIRST_LINE_INDENT, _MIN_INSET, _DEEPEST_INSET = 0.5, 0.7, 1.5, 12
 _SAME_SIZE, _SMALLER, _USUAL_LEADING = 0.15, 0.95, 1.2
 _RIGHT_INSET = 0.8  # Of the inset on the left.
 _PARAGRAPH_GAP = 1.2  # Times the distance between lines.
@@ -29,7 +29,7 @@ _WIDE_WORD = 1.3  # Times the width of a word of average letters.
 
 
 class _Placed(NamedTuple):
-    line: Line
+    line: TextLine
     column: int
     indent: float
     room: float
@@ -64,17 +64,17 @@ def _place(pages: list[list[Column]]) -> Iterator[_Placed]:
     for index, (number, (lines, has_neighbour)) in enumerate(columns):
         left, right = sides[number % 2]
         is_moved = min(line.left for line in lines) > left + _ALIGNED_POINTS
-        if has_neighbour or (is_moved and len(lines) >= _LEAST_LINES_FOR_OWN_MARGINS):
+        if has_neighbour or (is_moved and len(lines) >= _MIN_LINES_FOR_OWN_MARGINS):
             left, right = _edges(lines)
         for line in lines:
             yield _Placed(line, index, line.left - left, right - line.right)
 
 
-def _full_width(page: list[Column]) -> list[Line]:
+def _full_width(page: list[Column]) -> list[TextLine]:
     return [line for column in page if not column.has_neighbour for line in column.lines]
 
 
-def _edges(lines: list[Line]) -> tuple[float, float]:
+def _edges(lines: list[TextLine]) -> tuple[float, float]:
     """The leftmost place where lines often start, and where nearly all of them have ended."""
     if not lines:
         return 0, 0
@@ -156,7 +156,7 @@ def _is_set_in(block: _Block, first_line_indents: set[int]) -> bool:
     aligned = block[1:] if len(block) > fewest and block[0].indent > indent else block
     return (
         len(block) >= fewest
-        and _LEAST_INSET * size < indent < _DEEPEST_INSET * size
+        and _MIN_INSET * size < indent < _DEEPEST_INSET * size
         and all(abs(placed.indent - indent) < _ALIGNED_POINTS for placed in aligned)
         and all(_is_full(*pair) for pair in pairwise(block))
     )

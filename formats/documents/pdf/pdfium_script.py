@@ -25,13 +25,13 @@ _CLUSTERING = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _MAY_BE_LIGATURE = re.compile("[^a-eg-su-z]")
 _NARROWEST_LIGATURE, _NARROWEST_GLYPH = 0.55, 0.01
 _SKEW_DEGREES = 10  # A scanned page is a little askew.
-_LEAST_WHITE = 245
+_MIN_WHITE = 245
 _INVISIBLE_MODES = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _FILLED_MODES = (pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_CLIP)
 _ARTIFACT = "Artifact\0".encode("utf-16-le")
 _LARGEST_POINTS = 1e6
 _LONGEST_FONT_NAME = 128
-_THICKEST_RULE, _SHORTEST_RULE, _MOST_RULES = 3, 2, 2000
+_THICKEST_RULE, _SHORTEST_RULE, _MAX_RULES = 3, 2, 2000
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
@@ -55,7 +55,7 @@ class _Page:
         """The page's runs of text, its horizontal rules, and whether it shows a picture."""
         runs = list(self._runs())
         paths = (item for item in self._objects() if _is_path(item))
-        boxes = list(filter(_is_rule, map(_bounds, paths)))[:_MOST_RULES]
+        boxes = list(filter(_is_rule, map(_bounds, paths)))[:_MAX_RULES]
         rules = [(left, (bottom + top) / 2, right) for left, bottom, right, top in boxes]
         pdfium.FPDFText_ClosePage(self._text)
         return {"runs": runs, "has_picture": _has_picture(self._objects()), "rules": rules}
@@ -234,7 +234,7 @@ def _state(item: Any) -> str:
     *colour, opacity = _fill(item)
     if mode in _INVISIBLE_MODES or (mode in _FILLED_MODES and not opacity):
         return "invisible"
-    return "white" if mode in _FILLED_MODES and min(colour) >= _LEAST_WHITE else ""
+    return "white" if mode in _FILLED_MODES and min(colour) >= _MIN_WHITE else ""
 
 
 def _fill(item: Any) -> list[int]:
@@ -256,7 +256,7 @@ def _is_rule(box: Box) -> bool:
 
 def _may_be_dark(item: Any) -> bool:
     if _is_path(item):
-        return min(_fill(item)[:3]) < _LEAST_WHITE
+        return min(_fill(item)[:3]) < _MIN_WHITE
     return bool(pdfium.FPDFPageObj_GetType(item) != pdfium.FPDF_PAGEOBJ_TEXT)
 
 

@@ -7,39 +7,37 @@ from itertools import groupby
 
 from samehand.formats.documents import legibility
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Paragraph, Source, join_paragraphs
+from samehand.formats.documents.extraction import Extracted, Paragraph, SourceFile, join_paragraphs
 from samehand.formats.documents.legacy_fonts import Fonts, is_legacy
 from samehand.formats.documents.pdf import (
-    clusters,
     east_asian,
-    ligatures,
+    glyphs,
     lines,
     margins,
     review_marks,
     right_to_left,
     visibility,
 )
-from samehand.formats.documents.pdf.accents import with_accents_on_letters
 from samehand.formats.documents.pdf.columns import columns_of
 from samehand.formats.documents.pdf.footnotes import without_footnotes
-from samehand.formats.documents.pdf.furniture import usual_leading, without_furniture
-from samehand.formats.documents.pdf.lines import Line
+from samehand.formats.documents.pdf.glyphs import with_accents_on_letters, with_tex_codes_named
+from samehand.formats.documents.pdf.lines import TextLine
 from samehand.formats.documents.pdf.paragraphs import paragraphs_of
-from samehand.formats.documents.pdf.tex_fonts import with_tex_codes_named
-from samehand.formats.documents.pdf.text_layer import Drawn, Page, Rule, pages_of
+from samehand.formats.documents.pdf.running_heads import usual_leading, without_running_heads
+from samehand.formats.documents.pdf.text_layer import Page, Rule, TextRun, pages_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
 
-MOST_WORDS_A_PAGE = 20_000
+MAX_WORDS_PER_PAGE = 20_000
 """A newspaper's page has 5,000. Finding the layout of one page takes more than linear time."""
 
 _OCR = "run OCR on it (with ocrmypdf, for instance) or give the original document"
-_LEAST_CHARACTERS_A_PAGE = 40
+_MIN_CHARACTERS_PER_PAGE = 40
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
 _UNREADABLE = "unreadable text"
-_LEAST_DAMAGED_WORDS = 3
-_SHORTEST_NOTE_RULE, _MOST_NOTE_RULES = 30, 50
+_MIN_DAMAGED_WORDS = 3
+_SHORTEST_NOTE_RULE, _MAX_NOTE_RULES = 30, 50
 
 
 def recognises(data: bytes) -> bool:
@@ -47,7 +45,7 @@ def recognises(data: bytes) -> bool:
     return _OPENING.match(data) is not None
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The body's paragraphs. A scan is refused, and so is a text layer that gives no words."""
     return read_pages(pages_of(source), source.name)
 
@@ -60,11 +58,11 @@ def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
     font_warnings = reader.fonts.check(name)
     if reader.scanned == len(pages) or not any(pages):
         raise InputError(f"{name}: is a scan or has no text layer; {_OCR}")
-    pages = without_furniture(pages, omissions)
+    pages = without_running_heads(pages, omissions)
     columns = [columns_of(margins.without_marginal_notes(page, omissions)) for page in pages]
     leading = usual_leading([column.lines for page in columns for column in page])
     found = paragraphs_of(without_footnotes(columns, reader.rules, leading, omissions), leading)
-    texts = ligatures.with_ligatures_by_number([paragraph.text for paragraph in found])
+    texts = glyphs.with_ligatures_by_number([paragraph.text for paragraph in found])
     found = [each._replace(text=text) for each, text in zip(found, texts, strict=True)]
     legible, warnings = _legible(found, name, omissions)
     return Extracted(
@@ -86,11 +84,11 @@ class _PageReader:
         self._recognised = self._right_to_left = 0
         self._directions: Counter[int] = Counter()
 
-    def lines_of(self, page: Page, omissions: Omissions) -> list[Line]:
+    def lines_of(self, page: Page, omissions: Omissions) -> list[TextLine]:
         """The page's lines, in the order in which they are drawn."""
-        page = east_asian.turned_if_vertical(ligatures.with_ligatures_by_width(page), omissions)
+        page = east_asian.turned_if_vertical(glyphs.with_ligatures_by_width(page), omissions)
         long_rules = (rule for rule in page.rules if rule.right - rule.left > _SHORTEST_NOTE_RULE)
-        self.rules.append(tuple(long_rules)[:_MOST_NOTE_RULES])
+        self.rules.append(tuple(long_rules)[:_MAX_NOTE_RULES])
         for run in page.runs:
             self._directions[run.degrees] += len(run.text)
         degrees = max(self._directions, key=self._directions.__getitem__, default=0)
@@ -100,16 +98,16 @@ class _PageReader:
         runs = visibility.visible_runs(page, degrees, changed | self._in_legacy(page), omissions)
         runs = east_asian.without_ruby(runs, omissions)
         text = lines.text_of(runs)
-        if page.has_picture and len(text) < _LEAST_CHARACTERS_A_PAGE:
+        if page.has_picture and len(text) < _MIN_CHARACTERS_PER_PAGE:
             self.scanned += 1
         elif visibility.is_recognised(page):
             self._recognised += 1
         rows = self._rows(runs, text)
-        if sum(map(len, rows)) > MOST_WORDS_A_PAGE:
-            raise InputError(f"{self._name}: has a page of over {MOST_WORDS_A_PAGE:,} words")
+        if sum(map(len, rows)) > MAX_WORDS_PER_PAGE:
+            raise InputError(f"{self._name}: has a page of over {MAX_WORDS_PER_PAGE:,} words")
         rows = review_marks.without_balloons(rows, omissions)
         rows = margins.without_line_numbers(rows, omissions)
-        return [Line.of(lines.without_note_marks(row, omissions)) for row in rows]
+        return [TextLine.of(lines.without_note_marks(row, omissions)) for row in rows]
 
     def warnings(self, pages: int) -> list[Caution]:
         """About all the ``pages`` that were read."""
@@ -133,19 +131,21 @@ class _PageReader:
         )
         return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in doubts if n]
 
-    def _in_legacy(self, page: Page) -> dict[Drawn, Cause]:
+    def _in_legacy(self, page: Page) -> dict[TextRun, Cause]:
         """Fonts that are not known by name are left to the tests of legibility."""
-        found: dict[Drawn, Cause] = {}
+        found: dict[TextRun, Cause] = {}
         for font, group in groupby(page.runs, lambda run: run.font if is_legacy(run.font) else ""):
             runs = list(group)
             if cause := self.fonts.why_unreadable(lines.text_of(runs), font):
                 found |= dict.fromkeys(runs, cause)
         return found
 
-    def _rows(self, runs: list[Drawn], text: str) -> list[list[Drawn]]:
+    def _rows(self, runs: list[TextRun], text: str) -> list[list[TextRun]]:
         letters = len(right_to_left.LETTER.findall(text))
-        if not letters and (clusters.LETTER.search(text) or any(run.text == " " for run in runs)):
-            spaced = map(clusters.with_true_spaces, lines.rows_of(runs))
+        if not letters and (
+            glyphs.SYLLABIC_LETTER.search(text) or any(run.text == " " for run in runs)
+        ):
+            spaced = map(glyphs.with_true_spaces, lines.rows_of(runs))
             return [lines.words_of(row) for row in spaced if row]
         if not letters:
             runs = lines.with_initials_in_line(with_accents_on_letters(runs))
@@ -188,9 +188,9 @@ def _legible(
     warnings = [
         Caution(_UNREADABLE, f"{count:,} characters were left out as garbled, since {fault}")
         for fault, count in faults.items()
-        if count >= _LEAST_CHARACTERS_A_PAGE
+        if count >= _MIN_CHARACTERS_PER_PAGE
     ]
-    if len(shown) >= _LEAST_DAMAGED_WORDS:
+    if len(shown) >= _MIN_DAMAGED_WORDS:
         lack = f"{len(shown):,} words have characters that could not be read from the PDF's fonts"
         warnings.append(Caution(_UNREADABLE, f"{lack}, and were left out"))
     return kept, warnings

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.pdf.lines import Line, text_of
-from samehand.formats.documents.pdf.text_layer import Drawn, Page, Rule
+from samehand.formats.documents.pdf.lines import TextLine, text_of
+from samehand.formats.documents.pdf.text_layer import Page, Rule, TextRun
 from samehand.stylometry.core.omissions import Omissions
 
 STRUCK = Cause("deleted text", "struck through")
@@ -21,19 +21,19 @@ _BALLOON = re.compile(
 )
 _DELETION = re.compile("(?i)deleted|gelöscht|supprimé|eliminado|verwijderd")
 _LINK_COLOURS = (0x0000FF, 0x0000EE, 0x000080, 0x0563C1, 0x1155CC, 0x467886)
-_LEAST_SHARE_BEFORE_BALLOONS = 0.5
-_MOST_STROKES_A_LINE = 200
+_MIN_SHARE_BEFORE_BALLOONS = 0.5
+_MAX_STROKES_PER_LINE = 200
 # Heights above the baseline, as shares of the type's size.
 _STRIKE, _UNDERLINE = (0.12, 0.55), (-0.3, 0.02)
 
 
-def without_balloons(rows: list[list[Drawn]], omissions: Omissions) -> list[list[Drawn]]:
+def without_balloons(rows: list[list[TextRun]], omissions: Omissions) -> list[list[TextRun]]:
     """Balloons stand in a strip at the right, which the text does not reach."""
     words = [word for row in rows for word in row]
     if not any(":" in word.text or "：" in word.text for word in words):
         return rows
     left, right = min(word.left for word in words), max(word.right for word in words)
-    middle = left + _LEAST_SHARE_BEFORE_BALLOONS * (right - left)
+    middle = left + _MIN_SHARE_BEFORE_BALLOONS * (right - left)
     labels = [label for row in rows for label in _labels(row) if label.left > middle]
     if not labels:
         return rows
@@ -44,11 +44,11 @@ def without_balloons(rows: list[list[Drawn]], omissions: Omissions) -> list[list
     return [kept for row in rows if (kept := [word for word in row if word.left <= edge])]
 
 
-def _labels(row: list[Drawn]) -> Iterator[Line]:
+def _labels(row: list[TextRun]) -> Iterator[TextLine]:
     for at, word in enumerate(row):
         is_apart = not at or word.left - row[at - 1].right > word.size
         if is_apart and _BALLOON.match(text_of(row[at : at + 6])):
-            yield Line.of([word])
+            yield TextLine.of([word])
 
 
 def shows_changes(page: Page) -> bool:
@@ -61,7 +61,7 @@ def shows_changes(page: Page) -> bool:
     return not struck.isdisjoint(coloured) or any(map(_DELETION.search, labels))
 
 
-def changed_runs(page: Page, *, is_revised: bool) -> dict[Drawn, Cause]:
+def changed_runs(page: Page, *, is_revised: bool) -> dict[TextRun, Cause]:
     """The struck runs and, in a document that `shows_changes`, the inserted ones."""
     struck = _stroked(page, _STRIKE)
     changed = dict.fromkeys(struck, STRUCK)
@@ -79,15 +79,15 @@ def _is_coloured(colour: int) -> bool:
     return max(channels) - min(channels) > 60
 
 
-def _stroked(page: Page, heights: tuple[float, float]) -> set[Drawn]:
+def _stroked(page: Page, heights: tuple[float, float]) -> set[TextRun]:
     """The runs along a line that begins and ends with text, unlike the lines of ruled paper."""
     rules = sorted(page.rules, key=lambda rule: rule.height)
     levels = [rule.height for rule in rules]
-    along: dict[Rule, list[Drawn]] = {}
+    along: dict[Rule, list[TextRun]] = {}
     for run in page.runs if rules else ():
         low, high = (run.baseline + height * run.size for height in heights)
         near = rules[bisect_left(levels, low) : bisect_right(levels, high)]
-        for rule in near[:_MOST_STROKES_A_LINE]:
+        for rule in near[:_MAX_STROKES_PER_LINE]:
             if not run.degrees and rule.left < (run.left + run.right) / 2 < rule.right:
                 along.setdefault(rule, []).append(run)
     return {

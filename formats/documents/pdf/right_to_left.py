@@ -8,7 +8,7 @@ import unicodedata
 from bisect import bisect_right
 from itertools import groupby, pairwise
 
-from samehand.formats.documents.pdf.text_layer import Drawn
+from samehand.formats.documents.pdf.text_layer import TextRun
 
 LETTER = re.compile(
     "[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d5\u0750-\u07ff\ufb1d-\ufdff\ufe70-\ufefc]"
@@ -22,12 +22,12 @@ _LEFT_TO_RIGHT_STRETCH = re.compile(r"L(?:[LDN ]*[LD])?|D(?:N?D)*")
 _RIGHT_TO_LEFT_STRETCH = re.compile(r"R(?:[RN ]*R)?")
 
 
-def in_typed_order(row: list[Drawn], *, is_right_to_left: bool) -> list[Drawn]:
+def in_typed_order(row: list[TextRun], *, is_right_to_left: bool) -> list[TextRun]:
     """One row's glyphs. ``is_right_to_left`` is the direction of the document as a whole."""
     if not any(LETTER.search(run.text) for run in row):
         return row
     glyphs = _with_marks(_whole_ligatures(row))
-    cells: list[Drawn | None] = [glyphs[0]]  # None stands for a space.
+    cells: list[TextRun | None] = [glyphs[0]]  # None stands for a space.
     for before, glyph in pairwise(glyphs):
         if glyph.left - before.right > _NARROWEST_SPACE * glyph.size:
             cells.append(None)
@@ -44,12 +44,12 @@ def in_typed_order(row: list[Drawn], *, is_right_to_left: bool) -> list[Drawn]:
     ]
 
 
-def mirrored(row: list[Drawn]) -> list[Drawn]:
+def mirrored(row: list[TextRun]) -> list[TextRun]:
     """The row as in a mirror, so that the rules for margins and columns hold unchanged."""
     return [run._replace(left=-run.right, right=-run.left) for run in row]
 
 
-def _whole_ligatures(row: list[Drawn]) -> list[Drawn]:
+def _whole_ligatures(row: list[TextRun]) -> list[TextRun]:
     """The letters of one glyph share its place."""
     glyphs = []
     for _, same in groupby(row, key=lambda run: (run.left, run.right)):
@@ -63,7 +63,7 @@ def _whole_ligatures(row: list[Drawn]) -> list[Drawn]:
     return glyphs
 
 
-def _with_marks(glyphs: list[Drawn]) -> list[Drawn]:
+def _with_marks(glyphs: list[TextRun]) -> list[TextRun]:
     """From left to right, with each vowel mark joined to the letter under it."""
     marks = [each for each in glyphs if all(map(unicodedata.combining, each.text))]
     letters = sorted(
@@ -76,7 +76,7 @@ def _with_marks(glyphs: list[Drawn]) -> list[Drawn]:
     return letters
 
 
-def _direction(cell: Drawn | None) -> str:
+def _direction(cell: TextRun | None) -> str:
     if cell is None:
         return " "
     if LETTER.search(cell.text):
@@ -86,7 +86,7 @@ def _direction(cell: Drawn | None) -> str:
     return "L" if cell.text[0].isalpha() else "N"
 
 
-def _facing(cell: Drawn, before: Drawn | None, after: Drawn | None) -> Drawn:
+def _facing(cell: TextRun, before: TextRun | None, after: TextRun | None) -> TextRun:
     """Programs differ on whether they store a bracket as it looks or as it was typed."""
     if cell.text in _CLOSING and before is None and after is not None:
         return cell._replace(text=_OPENING[_CLOSING.index(cell.text)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.parsing.confined import run_parser
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
@@ -17,7 +17,7 @@ _FAULTS = {
 }
 
 
-class Drawn(NamedTuple):
+class TextRun(NamedTuple):
     """A word or a glyph. Lengths are in points, and ``baseline`` grows towards the page's top."""
 
     text: str
@@ -50,15 +50,15 @@ class Rule(NamedTuple):
 class Page(NamedTuple):
     """One page's text, in the order in which it is drawn."""
 
-    runs: list[Drawn]
+    runs: list[TextRun]
     has_picture: bool = False
     rules: tuple[Rule, ...] = ()
 
 
-def pages_of(source: Source) -> Iterator[Page]:
+def pages_of(source: SourceFile) -> Iterator[Page]:
     """Raises ``InputError`` for a file that is locked, damaged or too much work."""
     for listing in run_parser(_SCRIPT, source.data, source.name, limits.PDF_PAGES):
         if "fault" in listing:
             raise InputError(f"{source.name}: {_FAULTS[listing['fault']]}")
         rules = tuple(Rule(*rule) for rule in listing["rules"])
-        yield Page([Drawn(*run) for run in listing["runs"]], listing["has_picture"], rules)
+        yield Page([TextRun(*run) for run in listing["runs"]], listing["has_picture"], rules)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.appearance import SMALLEST_POINTS
 from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.formatting import SMALLEST_POINTS
 from samehand.formats.documents.pdf.lines import is_level, text_of, usual_size
-from samehand.formats.documents.pdf.text_layer import Drawn, Page
+from samehand.formats.documents.pdf.text_layer import Page, TextRun
 from samehand.stylometry.core.omissions import Omissions
 
 _ROTATED = Cause("stamps", "set at an angle to the text")
@@ -17,8 +17,8 @@ _BY_STATE = {
     "white": causes.SAME_COLOUR,
     "off the page": Cause("hidden text", "outside the page"),
 }
-_LEAST_CHARACTERS_OF_A_TURNED_PAGE = 200
-_LEAST_RUNS_OF_A_PAGE = 20  # With fewer, it may be blank but for its head.
+_MIN_CHARACTERS_OF_A_TURNED_PAGE = 200
+_MIN_RUNS_OF_A_PAGE = 20  # With fewer, it may be blank but for its head.
 _TINY_SHARE = 0.3
 
 
@@ -28,8 +28,8 @@ def is_recognised(page: Page) -> bool:
 
 
 def visible_runs(
-    page: Page, usual_degrees: int, marked: Mapping[Drawn, Cause], omissions: Omissions
-) -> list[Drawn]:
+    page: Page, usual_degrees: int, marked: Mapping[TextRun, Cause], omissions: Omissions
+) -> list[TextRun]:
     """The runs in the page's main direction that can be seen, or that OCR has recognised.
 
     Those in ``marked`` are left out too, each for its cause.
@@ -38,17 +38,17 @@ def visible_runs(
     for run in page.runs:
         directions[run.degrees] += len(run.text)
     degrees, characters = max(directions.items(), key=lambda pair: pair[1], default=(0, 0))
-    if characters < _LEAST_CHARACTERS_OF_A_TURNED_PAGE:
+    if characters < _MIN_CHARACTERS_OF_A_TURNED_PAGE:
         degrees = usual_degrees
     meaningless = []
     # A tag that most of the page has is a careless one.
-    if len(page.runs) >= _LEAST_RUNS_OF_A_PAGE and _is_mostly(page.runs, "artifact"):
+    if len(page.runs) >= _MIN_RUNS_OF_A_PAGE and _is_mostly(page.runs, "artifact"):
         meaningless.append("artifact")
     if is_recognised(page):
         meaningless.append("invisible")
     smallest = min(SMALLEST_POINTS, _TINY_SHARE * usual_size(page.runs))
-    kept: list[Drawn] = []
-    left_out: dict[Cause, list[Drawn]] = {}
+    kept: list[TextRun] = []
+    left_out: dict[Cause, list[TextRun]] = {}
     is_parted = False
     for run in page.runs:
         cause = None if run.state in meaningless else _BY_STATE.get(run.state)
@@ -72,6 +72,6 @@ def visible_runs(
     return kept
 
 
-def _is_mostly(runs: list[Drawn], state: str) -> bool:
+def _is_mostly(runs: list[TextRun], state: str) -> bool:
     having = sum(len(run.text) for run in runs if run.state == state)
     return 2 * having > sum(len(run.text) for run in runs)

@@ -9,12 +9,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from samehand.formats.documents import causes
-from samehand.formats.documents.appearance import WHITE, Look
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Source
-from samehand.formats.documents.fields import why_generated
+from samehand.formats.documents.causes import Cause, why_generated
+from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_writers_version
-from samehand.formats.documents.insets import Inset
+from samehand.formats.documents.formatting import WHITE, Inset, TextStyle
 from samehand.formats.documents.properties import author_of
 from samehand.formats.documents.revisions import Change
 from samehand.formats.documents.rtf import tables
@@ -53,11 +51,11 @@ _KNOWN_OPTIONAL = {
     *_BOXES,
     *_LEFT_OUT,
 }
-_INDENTS, _TWIPS_A_POINT = {"li": "left", "ri": "right", "fi": "first_line"}, 20
+_INDENTS, _TWIPS_PER_POINT = {"li": "left", "ri": "right", "fi": "first_line"}, 20
 _SHADING = ("cb", "chcbpat", "highlight")
 _BODY, _NOTHING, _ONLY_UNICODE, _INSTRUCTION = "body", "nothing", "upr", "fldinst"
 _LONGEST_INSTRUCTION = 100
-_TOKENS_AN_ELEMENT = 1.5
+_TOKENS_PER_ELEMENT = 1.5
 _UTF16_UNITS = 1 << 16
 
 
@@ -86,7 +84,7 @@ class _Paragraph(NamedTuple):
     first_line: float = 0
 
 
-class _Group(NamedTuple):
+class _GroupState(NamedTuple):
     """What holds until a group's closing brace."""
 
     destination: str = _BODY
@@ -102,16 +100,16 @@ def recognises(data: bytes) -> bool:
     return _OPENING.match(data) is not None
 
 
-def read(source: Source) -> Extracted:
+def read(source: SourceFile) -> Extracted:
     """The writer's version of the body, with each text box after its paragraph."""
     return read_writers_version(source.name, partial(write, source), partial(author_of, source))
 
 
-def write(source: Source, flow: Flow) -> None:
+def write(source: SourceFile, flow: Flow) -> None:
     """Writes an RTF document to ``flow``."""
     data = source.data
     words = data.count(b"\\") - data.count(b"\\'")
-    flow.allowance.spend(int((words + data.count(b"{") + data.count(b"}")) / _TOKENS_AN_ELEMENT))
+    flow.budget.spend(int((words + data.count(b"{") + data.count(b"}")) / _TOKENS_PER_ELEMENT))
     _Interpreter(flow).run(data[data.index(b"{") :])
 
 
@@ -119,8 +117,8 @@ class _Interpreter:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
         self._tables = tables.Tables()
-        self._group = _Group()
-        self._outer: list[_Group] = []
+        self._group = _GroupState()
+        self._outer: list[_GroupState] = []
         self._default_font = 0
         self._is_page_white = True
         self._to_skip = 0
@@ -181,7 +179,7 @@ class _Interpreter:
             self._document_setting(word, number or 0)
 
     def _set(self, **changes: Any) -> None:
-        self._flow.allowance.spend(1)
+        self._flow.budget.spend(1)
         self._group = self._group._replace(**changes)
 
     def _format(self, word: str, number: int | None) -> bool:
@@ -212,7 +210,7 @@ class _Interpreter:
         elif word == "pard":
             self._set(paragraph=_Paragraph())
         elif word in _INDENTS:
-            indent: dict[str, Any] = {_INDENTS[word]: value / _TWIPS_A_POINT}
+            indent: dict[str, Any] = {_INDENTS[word]: value / _TWIPS_PER_POINT}
             self._set(paragraph=paragraph._replace(**indent))
         elif word == "s":
             self._set(paragraph=paragraph._replace(style=value))
@@ -282,7 +280,7 @@ class _Interpreter:
             self._write(unit)
 
     def _write(self, text: str) -> None:
-        self._flow.allowance.spend(1)
+        self._flow.budget.spend(1)
         group = self._group
         if group.destination == _INSTRUCTION and self._instructions:
             depth, instruction = self._instructions[-1]
@@ -307,10 +305,12 @@ class _Interpreter:
                 return cause
         is_plain = self._is_page_white and not group.in_box
         backdrop = character.shading or (group.paragraph.backdrop if is_plain else None)
-        return Look(character.is_hidden, character.colour, backdrop, character.points).why_unseen()
+        return TextStyle(
+            character.is_hidden, character.colour, backdrop, character.points
+        ).why_invisible()
 
     def _end_paragraph(self) -> None:
-        self._flow.allowance.spend(1)
+        self._flow.budget.spend(1)
         group = self._group
         if group.destination != _BODY or group.paragraph.is_drop_cap:
             return

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from samehand.formats.documents import appearance
+from samehand.formats.documents import formatting
 from samehand.formats.documents.rtf.tokens import TEXT
 from samehand.formats.storage import limits
 
@@ -93,7 +93,7 @@ class Tables:
             while lineage[-1] in self._style_parents and len(lineage) < limits.NESTING:
                 lineage.append(self._style_parents[lineage[-1]])
             names = (self._style_names[each] for each in set(lineage))
-            self._quotations[style] = any(map(appearance.is_quotation_style, names))
+            self._quotations[style] = any(map(formatting.is_quotation_style, names))
         return self._quotations[style]
 
     def _take_font(self, word: str, number: int, text: bytes) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.messages import Export
 from samehand.formats.parsing.rows import Place, RowFile
 from samehand.formats.storage import limits
@@ -15,7 +15,7 @@ from samehand.formats.storage.files import Storage
 
 _BATCHES_OF_AN_EXPORT = 4
 """Each may have to read all of it."""
-_MOST_NAMED = 1000
+_MAX_NAMED = 1000
 """A note is one line, and goes into ``run.json``."""
 
 
@@ -52,7 +52,7 @@ class CorpusEntry:
     table: RowFile | None = None
     places: tuple[Place, ...] = ()
     """Where it is in ``table``; without a table, where it is in an mbox."""
-    problem: tuple[Reference, int] | None = None
+    problem: tuple[ProblemLocation, int] | None = None
     """The problem in a table to which it belongs, and which of that problem's documents it is."""
     is_message: bool = False
     is_loose: bool = False
@@ -121,9 +121,9 @@ def add_note(notes: list[str], what: str, names: Sequence[str], between: str = "
     """Adds one line, such as ``2 file(s) left out: a, b``, if there are any ``names``."""
     if not names:
         return
-    named = between.join(names[:_MOST_NAMED])
-    if len(names) > _MOST_NAMED:
-        named += f" and {len(names) - _MOST_NAMED:,} more"
+    named = between.join(names[:_MAX_NAMED])
+    if len(names) > _MAX_NAMED:
+        named += f" and {len(names) - _MAX_NAMED:,} more"
     notes.append(f"{len(names):,} {what}: {named}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from samehand.formats.documents import Source, decode_document
+from samehand.formats.documents import SourceFile, decode_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, Submitter, work_of
 from samehand.formats.inputs.corpus.identities import MOODLE, identify
 from samehand.formats.storage import limits
@@ -166,14 +166,18 @@ def is_receipt(path: str) -> bool:
 def typed_work(storage: Storage, path: str) -> Document:
     """What the student typed into a Blackboard receipt, without the form and the comments."""
     data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-    typed = _typed_in(Source(data, path).decode().text)
+    typed = _typed_in(SourceFile(data, path).decode().text)
     text = decode_document(typed.encode(), f"{path}.html" if "</" in typed else path).text
     return replace(decode_document(data, path), text=text)
 
 
 def _receipt_text(storage: Storage, path: str) -> str:
     try:
-        return Source(limits.read_limited(storage, path, limits.DOCUMENT_BYTES), path).decode().text
+        return (
+            SourceFile(limits.read_limited(storage, path, limits.DOCUMENT_BYTES), path)
+            .decode()
+            .text
+        )
     except InputError:
         return ""
 

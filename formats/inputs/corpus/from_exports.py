@@ -17,7 +17,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.text.tokens import count_words
 
 _BY_AUTHOR = {"author": (*AUTHOR_HEADINGS, "authorid"), "path": tables.PATH_HEADINGS}
-_ROWS_SAMPLED, _FEWEST_ROWS = 200, 20
+_ROWS_SAMPLED, _MIN_ROWS = 200, 20
 _SHORT_WORDS = 30
 """By default, a text under this length is rejected."""
 
@@ -106,5 +106,5 @@ def _holds_messages(storage: ArchiveStorage, table: RowFile) -> bool:
     if not any(character.isalpha() for text in texts for character in text):
         return False  # A feature table, which counts the word "text".
     short = sum(count_words(text, at_most=_SHORT_WORDS) < _SHORT_WORDS for text in texts)
-    is_short = len(texts) >= _FEWEST_ROWS and 2 * short > len(texts)
+    is_short = len(texts) >= _MIN_ROWS and 2 * short > len(texts)
     return is_short or not text_table(storage, table.path)

@@ -11,8 +11,7 @@ from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, work_o
 from samehand.formats.parsing.rows import Place
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import outermost
-from samehand.formats.storage.faults import is_storage_fault
-from samehand.formats.storage.files import FileInfo, Storage
+from samehand.formats.storage.files import FileInfo, Storage, is_storage_fault
 from samehand.formats.storage.listing import (
     Listing,
     as_id,
@@ -28,14 +27,14 @@ _MBOX_SUFFIXES = (".mbox", ".mbx")
 _MESSAGE_SUFFIXES = (".eml", ".emlx", ".msg")
 # A Maildir's files are named by the time of their delivery, and those in cur/ end in flags.
 _IN_MAILDIR = re.compile(r"/(?:cur|new)/(?:\d{6,}[._][^/]+|[^/]+[:;!]2,[A-Za-z]*)$")
-_MOST_SNIFFED = 200
+_MAX_SNIFFED = 200
 """Thunderbird's and Apple's mailboxes have no extension, but neither have some corpora's texts."""
 
 
 def from_mailboxes(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:
     """The messages of each mbox and Maildir; none if the input is mostly other documents."""
     unnamed = [file for file in listing.files if not suffix(file.path)]
-    sniffed = listing.files if len(listing.files) == 1 else unnamed[:_MOST_SNIFFED]
+    sniffed = listing.files if len(listing.files) == 1 else unnamed[:_MAX_SNIFFED]
     mboxes = {file for file in listing.files if suffix(file.path) in _MBOX_SUFFIXES}
     mboxes |= {file for file in sniffed if suffix(file.path) not in _MESSAGE_SUFFIXES}
     mboxes = {file for file in mboxes if mailbox.is_mailbox(_head(storage, file.path))}

@@ -21,7 +21,7 @@ from samehand.stylometry.core.errors import InputError
 LAYOUTS = "use <author>/<file>, author_title.txt, or a table with the columns author and text"
 
 _METADATA = ("truth", "ground_truth", "contents", "manifest", "copying", "changelog")
-_LEAST_SHARE_WITH_AUTHORS = 0.9
+_MIN_SHARE_WITH_AUTHORS = 0.9
 # A title that is only a number, or ends in a year, is no part of a longer work.
 _TITLE_AND_DIGIT = re.compile(r"([^_]+_.*[^\W\d_])[-_ ]?\d")
 
@@ -85,7 +85,7 @@ def _name_authors(entries: list[CorpusEntry]) -> bool:
     """``essay_1, essay_2`` and ``0412_draft`` have the shape of author_title, but name nobody."""
     authors = [entry.author for entry in entries if entry.author]
     return (
-        len(authors) >= _LEAST_SHARE_WITH_AUTHORS * len(entries)
+        len(authors) >= _MIN_SHARE_WITH_AUTHORS * len(entries)
         and len(set(authors)) > 1
         and not any(author.isdigit() for author in authors)
     )

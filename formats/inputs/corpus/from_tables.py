@@ -40,7 +40,7 @@ _HEADINGS = {
     "text": ("text", "fulltext", "content", "body"),
 }
 _LABELS = [column for column in _HEADINGS if column not in ("text", "path")]
-_MOST_MANIFESTS_TRIED = 5
+_MAX_MANIFESTS_TRIED = 5
 _NUMBER = re.compile(r"[-+−\d.,'’eE%\s]*")
 _LONGEST_PATH = 255
 
@@ -97,7 +97,7 @@ def from_manifest(
     candidates = [file.path for file in listing.files if suffix(file.path) in tables.TABLE_SUFFIXES]
     is_alone = len(candidates) == len(listing.files) == 1
     needed = {"path"} if is_alone and not labelled else {"path", "author"}
-    for path in sorted(candidates, key=lambda each: each.count("/"))[:_MOST_MANIFESTS_TRIED]:
+    for path in sorted(candidates, key=lambda each: each.count("/"))[:_MAX_MANIFESTS_TRIED]:
         read = tables.read_text if is_alone else tables.read_if_text
         text = read(storage, path, _MANIFEST_HEADINGS, needed.issubset)
         table = tables.parse_table(text, path, _MANIFEST_HEADINGS, needed.issubset)

@@ -13,8 +13,7 @@ from samehand.formats.parsing import rows
 from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.archives import ArchiveStorage, shared_archives
 from samehand.formats.storage.files import Storage
-from samehand.formats.storage.listing import Listing, absolute, list_input, suffix
-from samehand.formats.storage.own_outputs import own_outputs
+from samehand.formats.storage.listing import Listing, absolute, list_input, own_outputs, suffix
 from samehand.stylometry.core.errors import InputError
 
 _AS_FOUND = Selection()

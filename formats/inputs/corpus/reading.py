@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from samehand.formats.documents import decode_document, eml, read_document
-from samehand.formats.inputs.cell_texts import cell_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
 from samehand.formats.inputs.corpus.from_downloads import is_receipt, typed_work
 from samehand.formats.inputs.corpus.from_exports import PooledTexts
+from samehand.formats.inputs.objects import cell_document
 from samehand.formats.inputs.problem_sets import text_tables
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.parsing import rows
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order, shared_archives
@@ -42,8 +42,10 @@ def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
 class _LoadedProblem:
     """Kept, so that a row is not read again for each of its documents."""
 
-    def __init__(self, storage: ArchiveStorage, table: rows.RowFile, reference: Reference) -> None:
-        self.problem = text_tables.load_problem(storage, table, reference)
+    def __init__(
+        self, storage: ArchiveStorage, table: rows.RowFile, location: ProblemLocation
+    ) -> None:
+        self.problem = text_tables.load_problem(storage, table, location)
 
     def close(self) -> None:
         del self.problem
@@ -62,9 +64,9 @@ def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | 
     if entry.table is None:
         return read_document(storage, entry.path, language=entry.language), entry.language
     if entry.problem:
-        reference, position = entry.problem
-        load = partial(_LoadedProblem, storage, entry.table, reference)
-        problem = storage.kept_open(reference, load).problem
+        location, position = entry.problem
+        load = partial(_LoadedProblem, storage, entry.table, location)
+        problem = storage.kept_open(location, load).problem
         return problem.documents[position], problem.language
     place = entry.places[0]
     row, decoded = rows.fetch(storage, entry.table, place)

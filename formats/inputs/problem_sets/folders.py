@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.storage.files import FileInfo
 from samehand.formats.storage.listing import Listing, as_label, base_name, parent
 
@@ -18,7 +18,7 @@ def role_of(name: str) -> str | None:
     return found and ("known" if found[1] else "questioned")
 
 
-def find_folders(listing: Listing) -> tuple[list[Reference], list[FileInfo]]:
+def find_folders(listing: Listing) -> tuple[list[ProblemLocation], list[FileInfo]]:
     """The problem folders, and the files that are no text of any."""
     known: dict[str, list[FileInfo]] = defaultdict(list)
     questioned: dict[str, list[FileInfo]] = defaultdict(list)
@@ -39,7 +39,7 @@ def find_folders(listing: Listing) -> tuple[list[Reference], list[FileInfo]]:
     strays = with_ancestors(map(parent, folders)) - (known.keys() & questioned.keys())
     problems = folders - strays
     problems |= _misnamed(problems, others) - strays
-    return [_reference(each, known[each], questioned[each]) for each in sorted(problems)], others
+    return [_location(each, known[each], questioned[each]) for each in sorted(problems)], others
 
 
 def with_ancestors(folders: Iterable[str]) -> set[str]:
@@ -66,7 +66,7 @@ def _numbering(folder: str) -> tuple[str, str]:
     return parent(folder), re.sub(r"\d+", "0", base_name(folder))
 
 
-def _reference(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> Reference:
+def _location(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> ProblemLocation:
     fault = ""
     if not questioned:
         fault = f"{folder}: has no questioned document; name it unknown.txt"
@@ -75,7 +75,7 @@ def _reference(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -
         fault = f"{folder}: has more than one questioned document ({names}); keep one"
     elif not known:
         fault = f"{folder}: has no known document; name them known01.txt, known02.txt and so on"
-    return Reference(
+    return ProblemLocation(
         as_label(base_name(folder)),
         parent(folder),
         folder,

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from samehand.formats.documents import is_document_name
 from samehand.formats.inputs.problem_sets import manifest, text_tables
 from samehand.formats.inputs.problem_sets.folders import find_folders, with_ancestors
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation, with_final_ids
 from samehand.formats.inputs.problem_sets.manifest import Manifest
-from samehand.formats.inputs.problem_sets.references import Reference, with_final_ids
 from samehand.formats.inputs.problem_sets.text_tables import SpanIndex
 from samehand.formats.parsing import keyed, rows
 from samehand.formats.parsing.decoding import NotTextError
@@ -34,7 +34,7 @@ class Inventory:
     """The problem sets of one input. A set is known by its origin: its folder or its file."""
 
     root: str
-    listed: list[Reference] = field(default_factory=list)
+    listed: list[ProblemLocation] = field(default_factory=list)
     """The problems that are known without reading a table of texts."""
     tables: dict[str, RowFile] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
@@ -63,16 +63,16 @@ class Inventory:
         missing = self.tables.keys() - {each.span.file.path for each in indexes}
         return indexes + [text_tables.index_span(storage, Span(self.tables[p])) for p in missing]
 
-    def unnamed(self, indexes: Iterable[SpanIndex]) -> list[Reference]:
+    def unnamed(self, indexes: Iterable[SpanIndex]) -> list[ProblemLocation]:
         """Every problem, under the id that its own set gives it."""
-        return [*self.listed, *text_tables.references(indexes)]
+        return [*self.listed, *text_tables.locations(indexes)]
 
-    def references(self, indexes: Iterable[SpanIndex]) -> list[Reference]:
+    def locations(self, indexes: Iterable[SpanIndex]) -> list[ProblemLocation]:
         """Every problem once, with its final id and its set's language."""
         found = []
-        for reference in with_final_ids(self.unnamed(indexes)):
-            language = reference.language or self.languages.get(reference.origin)
-            found.append(reference._replace(language=language) if language else reference)
+        for location in with_final_ids(self.unnamed(indexes)):
+            language = location.language or self.languages.get(location.origin)
+            found.append(location._replace(language=language) if language else location)
         return found
 
 
@@ -93,7 +93,7 @@ def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inve
     _add_metadata(storage, inventory, [file.path for file in others])
     if inventory.homes:
         inventory.listed += [
-            Reference(each.id, listing.root, each.path, fault=each.reason)
+            ProblemLocation(each.id, listing.root, each.path, fault=each.reason)
             for each in listing.broken
         ]
     return inventory
@@ -129,7 +129,7 @@ def _add_file(
         inventory.homes[path] = parent(path)
     elif (is_named or kind in TABLE_SUFFIXES) and (found := _manifest(storage, path)):
         inventory.manifests[path] = found
-        inventory.listed += found.references
+        inventory.listed += found.locations
         inventory.homes[path] = parent(path)
 
 

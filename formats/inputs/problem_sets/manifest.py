@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from samehand.formats.inputs.problem_sets.folders import role_of
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.inputs.truth import TRUTH_HEADINGS, collect_labels
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.keyed import Entry
@@ -35,7 +35,7 @@ _BETWEEN_PATHS = re.compile(r"[|;\n]|(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})),"
 class Manifest(NamedTuple):
     """The problems that a manifest lists, and the truth that it gives for them."""
 
-    references: list[Reference]
+    locations: list[ProblemLocation]
     labels: dict[str, bool]
 
 
@@ -59,17 +59,17 @@ def parse_manifest(text: str, path: str) -> Manifest | None:
     by_id = defaultdict(list)
     for row in table.rows:
         by_id[row.label("id") or f"{as_label(base_name(path))}:{row.line}"].append(row)
-    references, entries = [], []
+    locations, entries = [], []
     for id, rows in by_id.items():
         try:
-            references.append(_reference(path, id, rows, "known" in table.columns))
+            locations.append(_location(path, id, rows, "known" in table.columns))
         except InputError as error:
             lines = ", ".join(str(row.line) for row in rows[:5])
             fault = f"{path}, {'lines' if len(rows) > 1 else 'line'} {lines}: {error}"
-            references.append(Reference(id, path, path, fault=fault))
+            locations.append(ProblemLocation(id, path, path, fault=fault))
             rows = rows if len({row.get("truth") for row in rows}) == 1 else []
         entries += [Entry(f"{path}, line {row.line}", id, row.get("truth")) for row in rows]
-    return Manifest(references, collect_labels(entries)[0])
+    return Manifest(locations, collect_labels(entries)[0])
 
 
 def _is_enough(columns: Collection[str]) -> bool:
@@ -78,7 +78,7 @@ def _is_enough(columns: Collection[str]) -> bool:
     )
 
 
-def _reference(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> Reference:
+def _location(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> ProblemLocation:
     if not rows[0].get("id"):
         raise InputError("has no id; add one")
     known, questioned = _wide_paths(rows) if is_wide else _long_paths(rows)
@@ -90,7 +90,7 @@ def _reference(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> Ref
     languages = {language_code(language) for language in written} - {None}
     if len(languages) > 1:
         raise InputError("gives more than one language; keep one")
-    return Reference(
+    return ProblemLocation(
         id,
         path,
         path,

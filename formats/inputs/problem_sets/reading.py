@@ -1,14 +1,16 @@
 """From a survey to its problems, in steps that a pipeline can spread over workers."""
 
 import fnmatch
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
-from samehand.formats.inputs.problem_sets.references import Batch, Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemBatch, ProblemIds, ProblemLocation
 from samehand.formats.inputs.problem_sets.surveying import Survey
+from samehand.formats.inputs.truth import load_truth
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
@@ -16,11 +18,11 @@ from samehand.formats.storage.listing import (
     base_name,
     is_litter,
     list_input,
+    own_outputs,
     parent,
     printable,
     rejection,
 )
-from samehand.formats.storage.own_outputs import own_outputs
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 
@@ -31,13 +33,13 @@ _BATCH_BYTES = 4 * limits.MEGABYTE
 def read_problems(storage: Storage, survey: Survey) -> Iterator[Problem | Rejection]:
     """Every id of the set exactly once, as a problem or as the reason why it is none."""
     with ArchiveStorage(storage) as files:
-        yield from load_problems(files, list_references(files, survey))
+        yield from load_problems(files, list_locations(files, survey))
 
 
 def find_problem(storage: Storage, survey: Survey, id: str) -> Problem | Rejection | None:
     """Loads only the problem ``id``; None if the set has no such problem."""
     with ArchiveStorage(storage) as files:
-        wanted = [reference for reference in list_references(files, survey) if reference.id == id]
+        wanted = [location for location in list_locations(files, survey) if location.id == id]
         return next(load_problems(files, wanted), None)
 
 
@@ -46,51 +48,51 @@ def full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
     return take_inventory(storage, survey.path, list_input(storage, survey.path))
 
 
-def list_references(storage: ArchiveStorage, survey: Survey) -> list[Reference]:
+def list_locations(storage: ArchiveStorage, survey: Survey) -> list[ProblemLocation]:
     """Where each problem is, with no text read."""
     inventory = full_inventory(storage, survey)
-    return inventory.references(inventory.index_tables(storage))
+    return inventory.locations(inventory.index_tables(storage))
 
 
 def list_batches(
     storage: ArchiveStorage, survey: Survey, indexes: Iterable[text_tables.SpanIndex] = ()
-) -> Iterator[Batch]:
+) -> Iterator[ProblemBatch]:
     """``indexes`` are those of ``survey.spans``, if they have been made elsewhere."""
     inventory = full_inventory(storage, survey)
-    references = inventory.references(inventory.index_tables(storage, indexes))
-    most = min(_BATCH_PROBLEMS, len(references) // BATCHES_WANTED)
-    return map(Batch, in_batches(storage, references, most, _BATCH_BYTES))
+    locations = inventory.locations(inventory.index_tables(storage, indexes))
+    most = min(_BATCH_PROBLEMS, len(locations) // BATCHES_WANTED)
+    return map(ProblemBatch, in_batches(storage, locations, most, _BATCH_BYTES))
 
 
 def load_problems(
-    storage: ArchiveStorage, references: Iterable[Reference]
+    storage: ArchiveStorage, locations: Iterable[ProblemLocation]
 ) -> Iterator[Problem | Rejection]:
     """Reads each problem, or says why it cannot be read."""
-    return (_load(storage, reference) for reference in references)
+    return (_load(storage, location) for location in locations)
 
 
-def _load(storage: ArchiveStorage, reference: Reference) -> Problem | Rejection:
-    id, path = reference.id, reference.path
-    if reference.fault:
-        return rejection(id, path, reference.fault)
+def _load(storage: ArchiveStorage, location: ProblemLocation) -> Problem | Rejection:
+    id, path = location.id, location.path
+    if location.fault:
+        return rejection(id, path, location.fault)
     try:
-        if reference.table is None:
-            return _load_files(storage, reference)
-        return text_tables.load_problem(storage, reference.table, reference)
+        if location.table is None:
+            return _load_files(storage, location)
+        return text_tables.load_problem(storage, location.table, location)
     except InputError as error:
         return rejection(id, path, error)
     except OSError as error:
         return rejection(id, path, limits.unreadable(path, error))
 
 
-def known_paths(storage: Storage, reference: Reference) -> list[str]:
+def known_paths(storage: Storage, location: ProblemLocation) -> list[str]:
     """A manifest may give a folder or a ``*`` pattern in place of the known files."""
-    if not reference.line:
-        return list(reference.known)
-    return [path for each in reference.known for path in _expand(storage, each, reference)]
+    if not location.line:
+        return list(location.known)
+    return [path for each in location.known for path in _expand(storage, each, location)]
 
 
-def _expand(storage: Storage, path: str, reference: Reference) -> list[str]:
+def _expand(storage: Storage, path: str, location: ProblemLocation) -> list[str]:
     if storage.is_file(path):
         return [path]
     is_pattern = "*" in base_name(path)
@@ -106,18 +108,61 @@ def _expand(storage: Storage, path: str, reference: Reference) -> list[str]:
         and not (is_pattern and parent(file.path) != folder)
         and is_document_name(file.path)
         and not is_litter(file.path, folder)
-        and file.path != reference.questioned
+        and file.path != location.questioned
     ]
     return sorted(found) or [path]
 
 
-def _load_files(storage: Storage, reference: Reference) -> Problem:
-    language = reference.language
-    paths = [*known_paths(storage, reference), reference.questioned]
+def _load_files(storage: Storage, location: ProblemLocation) -> Problem:
+    language = location.language
+    paths = [*known_paths(storage, location), location.questioned]
     documents, size = [], 0
     for path in paths:
-        limits.check_problem(reference.path, len(paths), size)
+        limits.check_problem(location.path, len(paths), size)
         documents.append(read_document(storage, path, language=language))
         size += len(documents[-1].text)
     *known, questioned = documents
-    return Problem(reference.id, tuple(known), questioned, language, printable(reference.path))
+    return Problem(location.id, tuple(known), questioned, language, printable(location.path))
+
+
+def read_labels(storage: Storage, survey: Survey) -> dict[str, bool]:
+    """Empty if there is no truth. Labels that match no problem are kept, to be reported."""
+    if not survey.has_truth:
+        return {}
+    with ArchiveStorage(storage) as files:
+        if survey.truth:
+            return load_truth(files, survey.truth)[0]
+        inventory = full_inventory(files, survey)
+        sources = inventory.truth_sources()
+        tables = {source: _labels_in(files, inventory, source) for source in set(sources.values())}
+        if len(inventory.homes) == 1:
+            return next(iter(tables.values()), {})
+        return _renamed(inventory, inventory.unnamed(inventory.index_tables(files)), tables)
+
+
+def _labels_in(storage: Storage, inventory: Inventory, source: str) -> dict[str, bool]:
+    if source in inventory.manifests:
+        return inventory.manifests[source].labels
+    if source in inventory.tables:
+        return text_tables.read_labels(storage, inventory.tables[source])
+    return load_truth(storage, source)[0]
+
+
+def _renamed(
+    inventory: Inventory, locations: list[ProblemLocation], tables: dict[str, dict[str, bool]]
+) -> dict[str, bool]:
+    """One truth file may serve several sets, and may give their ids plain or qualified."""
+    names, sources = ProblemIds(locations), inventory.truth_sources()
+    claims: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for location in locations:
+        if source := sources.get(location.origin):
+            claims[source, location.id].add(location.origin)
+    labels = {}
+    for source, table in sorted(tables.items()):
+        served = {origin for origin in sources if sources[origin] == source}
+        nearest = {origin for origin in served if inventory.homes[origin] == parent(source)}
+        for id, label in table.items():
+            owners = claims.get((source, id), served)
+            owners = owners if len(owners) == 1 else owners & nearest
+            labels[names.of(min(owners), id) if len(owners) == 1 else id] = label
+    return labels

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.folders import role_of
 from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.inputs.truth import read_truth
 from samehand.formats.parsing import rows
 from samehand.formats.storage.archives import ArchiveStorage
@@ -18,7 +18,7 @@ from samehand.stylometry.core.errors import InputError
 
 _SAMPLE = 200
 _AT_EACH_END = 10
-_LEAST_SHARE_OF_PROBLEMS = 0.9
+_MIN_SHARE_OF_PROBLEMS = 0.9
 """Of a sample of folders, for the rest to be taken for problems too."""
 _MANIFEST_SAMPLE = 10
 
@@ -107,7 +107,7 @@ class _Sampler:
                 yield from found
                 if any(role_of(file.path[len(each) + 1 :]) for file in found):
                     sizes.append(sum(file.size for file in found))
-            if len(sizes) >= _LEAST_SHARE_OF_PROBLEMS * len(chosen):
+            if len(sizes) >= _MIN_SHARE_OF_PROBLEMS * len(chosen):
                 self.bytes_skipped += sum(sizes) * len(folders) // len(sizes)
                 return
         for each in folders:
@@ -116,15 +116,15 @@ class _Sampler:
 
 def _bytes(storage: Storage, inventory: Inventory) -> int:
     total = sum(map(storage.size, inventory.tables))
-    total += sum(reference.size for reference in inventory.listed)
+    total += sum(location.size for location in inventory.listed)
     for manifest in inventory.manifests.values():
-        sample = manifest.references[:: max(1, len(manifest.references) // _MANIFEST_SAMPLE)]
-        size = sum(_manifest_bytes(storage, reference) for reference in sample)
-        total += size * len(manifest.references) // max(1, len(sample))
+        sample = manifest.locations[:: max(1, len(manifest.locations) // _MANIFEST_SAMPLE)]
+        size = sum(_manifest_bytes(storage, location) for location in sample)
+        total += size * len(manifest.locations) // max(1, len(sample))
     return total
 
 
-def _manifest_bytes(storage: Storage, reference: Reference) -> int:
+def _manifest_bytes(storage: Storage, location: ProblemLocation) -> int:
     with contextlib.suppress(OSError, ValueError):  # Reading it will say what is wrong.
-        return storage.size(reference.questioned) * (1 + len(reference.known))
+        return storage.size(location.questioned) * (1 + len(location.known))
     return 0

@@ -12,10 +12,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from samehand.formats.inputs.cell_texts import cell_document
+from samehand.formats.inputs.objects import cell_document
 from samehand.formats.inputs.problem_sets import manifest
 from samehand.formats.inputs.problem_sets.folders import role_of
-from samehand.formats.inputs.problem_sets.references import Reference
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.inputs.truth import collect_labels
 from samehand.formats.parsing import rows
 from samehand.formats.parsing.decoding import Decoded
@@ -37,7 +37,7 @@ _HEADINGS = {
     "text": ("text", "content", "body"),
 }
 _LONGEST_PATH = 255
-_FEWEST_WORDS = 3
+_MIN_WORDS = 3
 _EXTENSION = re.compile(r"\.\w{1,8}$")
 _PYTHON_STRING = r"""(?:'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
 _LIST_OF_STRINGS = re.compile(rf"\[\s*+(?:{_PYTHON_STRING}[\s,]*+)++\]")
@@ -73,7 +73,7 @@ def index_span(storage: Storage, span: Span) -> SpanIndex:
     return SpanIndex(span, lines, entries)
 
 
-def references(indexes: Iterable[SpanIndex]) -> Iterator[Reference]:
+def locations(indexes: Iterable[SpanIndex]) -> Iterator[ProblemLocation]:
     """The problems of all the tables that ``indexes`` cover."""
     found: dict[RowFile, list[tuple[str, Place]]] = defaultdict(list)
     before = 0
@@ -86,7 +86,7 @@ def references(indexes: Iterable[SpanIndex]) -> Iterator[Reference]:
         before += lines
     for file, entries in found.items():
         for id, places in _by_problem(file, entries):
-            yield Reference(
+            yield ProblemLocation(
                 id,
                 file.path,
                 file.path,
@@ -111,14 +111,14 @@ def read_labels(storage: Storage, file: RowFile) -> dict[str, bool]:
     return collect_labels(entries)[0]
 
 
-def load_problem(storage: ArchiveStorage, file: RowFile, reference: Reference) -> Problem:
+def load_problem(storage: ArchiveStorage, file: RowFile, location: ProblemLocation) -> Problem:
     """Reads the problem's rows. Raises ``InputError`` if they do not make one."""
-    where = file.where(reference.line)
+    where = file.where(location.line)
     known: list[tuple[Any, Decoded]] = []
     questioned: list[tuple[Any, Decoded]] = []
     languages = set()
-    limits.check_problem(where, len(reference.places), reference.size)
-    for place in reference.places:
+    limits.check_problem(where, len(location.places), location.size)
+    for place in location.places:
         row, decoded = rows.fetch(storage, file, place)
         if "id" in file.columns and not row.label("id"):
             raise InputError(f'{where}: has no "id"; add one')
@@ -136,12 +136,12 @@ def load_problem(storage: ArchiveStorage, file: RowFile, reference: Reference) -
     limits.check_problem(where, len(known))
     names = ["known"] if len(known) == 1 else [f"known{n + 1:02d}" for n in range(len(known))]
     documents = [
-        cell_document(f"{reference.id}/{name}", text, decoded, where)
+        cell_document(f"{location.id}/{name}", text, decoded, where)
         for name, (text, decoded) in zip([*names, "unknown"], known + questioned, strict=True)
     ]
-    language = next(iter(languages), reference.language)
+    language = next(iter(languages), location.language)
     return Problem(
-        reference.id, tuple(documents[:-1]), documents[-1], language, printable(file.path)
+        location.id, tuple(documents[:-1]), documents[-1], language, printable(file.path)
     )
 
 
@@ -161,7 +161,7 @@ def _holds_texts(storage: Storage, file: RowFile) -> bool:
         for cell in cells
         if len(cell) > _LONGEST_PATH
         or (
-            len(cell.split()) >= _FEWEST_WORDS
+            len(cell.split()) >= _MIN_WORDS
             and not _EXTENSION.search(cell)
             and not storage.is_file(resolve(file.path, cell))
         )

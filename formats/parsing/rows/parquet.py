@@ -14,8 +14,7 @@ from samehand.formats.parsing.decoding import Decoded
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
-from samehand.formats.storage.faults import is_storage_fault
-from samehand.formats.storage.files import Storage
+from samehand.formats.storage.files import Storage, is_storage_fault
 from samehand.stylometry.core.errors import InputError
 
 _MOST_BATCH_ROWS = 1024

@@ -70,6 +70,6 @@ def test_any_selector_may_hide_text(read, selector):
 
 
 def test_a_selector_that_would_search_for_ever_is_refused(read, monkeypatch):
-    monkeypatch.setattr("samehand.formats.documents.allowance.MOST_MARKUP", 20_000)
+    monkeypatch.setattr("samehand.formats.documents.extraction.MAX_MARKUP", 20_000)
     with pytest.raises(InputError, match="more markup than the limit"):
         read(f"<style>p {'b ' * 12}i {{display: none}}</style>{'<b>' * 99}<i>a", "a.html")

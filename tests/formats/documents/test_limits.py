@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from samehand.formats.documents import allowance
+from samehand.formats.documents import extraction
 from samehand.formats.parsing import confined
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
@@ -29,7 +29,7 @@ def unfolding(docx, odt, tei, epub):
 
 
 def test_markup_past_the_limit_is_refused_in_every_format(read, unfolding, monkeypatch):
-    monkeypatch.setattr(allowance, "MOST_MARKUP", 20_000)
+    monkeypatch.setattr(extraction, "MAX_MARKUP", 20_000)
     for name, make in unfolding.items():
         read(make(10), name)
         with pytest.raises(InputError, match=f"^{name}: has more markup than the limit of 20,000"):

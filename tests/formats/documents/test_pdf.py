@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samehand.formats.documents import decode_document
 from samehand.formats.documents.line_joining import LineJoiner
 from samehand.formats.documents.pdf.reading import read_pages
-from samehand.formats.documents.pdf.text_layer import Drawn, Page
+from samehand.formats.documents.pdf.text_layer import Page, TextRun
 from samehand.stylometry.core.errors import InputError
 
 FULL = "the river ran on past the mill and under the old bridge"
@@ -172,7 +172,7 @@ def drawn(*lines):
         for at, glyph in enumerate(line):
             place = 60 + 6 * at, 66 + 6 * at, 740 - 12 * row, 10
             is_spaced = not at or line[at - 1] == " "
-            runs += [Drawn(letter, *place, is_spaced) for letter in glyph if letter != " "]
+            runs += [TextRun(letter, *place, is_spaced) for letter in glyph if letter != " "]
     return Page(runs)
 
 
@@ -236,7 +236,7 @@ def test_wrapped_paragraphs_keep_their_words_in_order(paragraphs, width):
 
 PLACES = st.integers(0, 40).map(lambda step: 5.0 * step)
 RUNS = st.builds(
-    Drawn,
+    TextRun,
     st.sampled_from(
         ["a", "A", "1", "5", "¨", "\u064e", "ل", "word", "end.", "\x02", "\xa0", "•", *" 山やकि"]
     ),

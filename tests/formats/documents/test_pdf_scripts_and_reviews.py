@@ -3,7 +3,7 @@
 import pytest
 
 from samehand.formats.documents.pdf.reading import read_pages
-from samehand.formats.documents.pdf.text_layer import Drawn, Page
+from samehand.formats.documents.pdf.text_layer import Page, TextRun
 from samehand.stylometry.core.errors import InputError
 
 LINE = "the river ran on past the mill and under the bridge"
@@ -44,7 +44,7 @@ def test_underlining_and_ruled_paper_are_no_changes(read, pdf):
 
 
 def lines_of(*texts):
-    return [Page([Drawn(text, 40, 340, 700 - 30 * row, 10) for row, text in enumerate(texts)])]
+    return [Page([TextRun(text, 40, 340, 700 - 30 * row, 10) for row, text in enumerate(texts)])]
 
 
 def test_calibri_s_ligatures_are_named_by_their_numbers():
@@ -72,7 +72,7 @@ def test_spaces_in_devanagari_are_where_the_glyphs_leave_room():
         *[("।", 40, 43), ("म", 0, 6), ("े", 3, 5), ("ं", 4, 8), (" ", 6, 6)],
         *[("घ", 9, 15), (" ", 15, 15), ("र", 15, 20), ("ह", 34, 38), ("ै", 34, 40)],
     ]
-    page = Page([Drawn(text, left, right, 700, 10, False) for text, left, right in glyphs])
+    page = Page([TextRun(text, left, right, 700, 10, False) for text, left, right in glyphs])
     assert read_pages([page], "a").text == "में घर है।"
 
 
@@ -80,7 +80,7 @@ COLUMNS = ["朝の道を歩くと、古い橋", "の下でＡの字を見た。"
 
 
 def column(text, x, top=700, size=10):
-    return [Drawn(glyph, x, x + size, top - size * n, size) for n, glyph in enumerate(text)]
+    return [TextRun(glyph, x, x + size, top - size * n, size) for n, glyph in enumerate(text)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -88,13 +88,13 @@ def test_vertical_text_is_read_from_the_right_without_its_ruby_and_head(order):
     columns = [column(text, 500 - 18 * n) for n, text in enumerate(COLUMNS)]
     stop = columns[0][7]
     columns[0][7] = stop._replace(left=506, baseline=stop.baseline + 6)
-    others = [*column("あさ", 510, 705, 5), Drawn("第一章", 480, 510, 760, 10)]
+    others = [*column("あさ", 510, 705, 5), TextRun("第一章", 480, 510, 760, 10)]
     found = read_pages([Page([run for each in columns[::order] for run in each] + others)], "a")
     assert found.text.replace(" ", "") == "".join(COLUMNS)
 
 
 def test_ruby_above_a_line_goes_and_small_print_elsewhere_stays():
-    runs = [Drawn("古い橋", 40, 70, 700, 10), Drawn("はし", 60, 70, 710, 5)]
-    runs += [Drawn("を渡った。", 70, 120, 700, 10), Drawn("おわり。", 40, 64, 600, 6)]
+    runs = [TextRun("古い橋", 40, 70, 700, 10), TextRun("はし", 60, 70, 710, 5)]
+    runs += [TextRun("を渡った。", 70, 120, 700, 10), TextRun("おわり。", 40, 64, 600, 6)]
     found = read_pages([Page(runs)], "a")
     assert found.text == "古い橋を渡った。\n\nおわり。"

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from samehand.formats.documents.extraction import Source
+from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.properties import properties_of
 
 
@@ -30,17 +30,17 @@ RTF = rb"{\rtf1{\info{\author Jos\'e9}{\operator \u65?nn}{\edmins75}}Text}"
 @pytest.mark.parametrize("data", [package(WORD), package(OPEN), RTF], ids=["docx", "odt", "rtf"])
 def test_author_editor_and_time_are_read(data):
     expected = {"author": "José", "last_editor": "Ann", "editing_minutes": 75}
-    assert properties_of(Source(data, "essay")) == expected
+    assert properties_of(SourceFile(data, "essay")) == expected
 
 
 @pytest.mark.parametrize("string", [rb"(Jos\351)", b"<FEFF004A006F007300E9>"])
 def test_a_pdf_names_its_author_and_not_that_of_a_picture(string):
     data = b"%PDF-1.4\n17 0 obj<</Author(No)>>endobj\n7 0 obj<</Author " + string
-    assert properties_of(Source(data + b">>endobj trailer<</Info 7 0 R>>", "")) == {
+    assert properties_of(SourceFile(data + b">>endobj trailer<</Info 7 0 R>>", "")) == {
         "author": "José"
     }
 
 
 @pytest.mark.parametrize("data", [b"Text", b"PK\x03\x04cut", package({"docProps/core.xml": "<a"})])
 def test_a_plain_or_damaged_file_has_none(data):
-    assert properties_of(Source(data, "essay")) == {}
+    assert properties_of(SourceFile(data, "essay")) == {}

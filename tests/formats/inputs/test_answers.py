@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from samehand.formats.inputs.answers import read_answers
+from samehand.formats.inputs.truth import read_answers
 from samehand.formats.outputs.results import answer_files
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError

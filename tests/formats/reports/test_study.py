@@ -8,7 +8,7 @@ from samehand.stylometry.study.groups import Group
 from samehand.stylometry.study.results import describe_study
 from samehand.stylometry.study.settings import StudySettings
 from samehand.stylometry.study.table import FeatureTable
-from samehand.stylometry.study.trials import Estimate, Fit, Tally
+from samehand.stylometry.study.trials import AccuracyKey, Fit, Tally
 
 
 @pytest.fixture(scope="module")
@@ -20,10 +20,10 @@ def page():
     tallies = []
     for scheme in settings.schemes():
         test = 70 + 2 * scheme.bins if scheme.bins else 80
-        tallies += [Tally(Estimate(1, scheme, "cv"), 90, 100)]
-        tallies += [Tally(Estimate(1, scheme, "grouped_cv"), 75, 100)]
+        tallies += [Tally(AccuracyKey(1, scheme, "cv"), 90, 100)]
+        tallies += [Tally(AccuracyKey(1, scheme, "grouped_cv"), 75, 100)]
         tallies += [
-            Tally(Estimate(1, scheme, "test", m), test, 100) for m in settings.modes_of(scheme)
+            Tally(AccuracyKey(1, scheme, "test", m), test, 100) for m in settings.modes_of(scheme)
         ]
     study = describe_study([Group(1, table, table)], [Fit("c45", True, tuple(tallies))], settings)
     return study_report(study).decode()

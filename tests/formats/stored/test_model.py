@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from samehand.pipeline import verify_case
-from samehand.stylometry.reevaluation.basis import reference_digest
+from samehand.stylometry.reevaluation import reference_digest
 from samehand.stylometry.reference import packing
 
 STORED = Path(__file__).parents[2] / "pipeline" / "stored"

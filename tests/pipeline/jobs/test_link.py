@@ -10,8 +10,8 @@ import pytest
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
+from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
-from samehand.formats.stored.state.lock import locked
 from samehand.pipeline import Execution, InputError, RunError, link, verify_case
 from samehand.stylometry.linking.accounts import Posted
 from samehand.stylometry.linking.decision import Neighbours

@@ -12,8 +12,8 @@ import pytest
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.output_lock import held
-from samehand.formats.stored.state import lock
+from samehand.formats.stored import locks
+from samehand.formats.stored.locks import held
 from samehand.pipeline import Execution, verify_corpus
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs import running
@@ -59,10 +59,10 @@ def test_a_job_that_was_left_alone_does_not_publish_into_another_run(tmp_path):
 
 @pytest.mark.parametrize("holder", ["alive", "killed", "killed, and its id given again"])
 def test_on_windows_only_a_living_run_keeps_its_lock(holder, tmp_path, monkeypatch):
-    monkeypatch.setattr(lock, "os", SimpleNamespace(**{**vars(os), "name": "nt", "kill": None}))
+    monkeypatch.setattr(locks, "os", SimpleNamespace(**{**vars(os), "name": "nt", "kill": None}))
     folder = RunFolder(LocalStorage(), str(tmp_path))
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
-        claim = lock.Claim.new()._replace(pid=process.pid)
+        claim = locks.Claim.new()._replace(pid=process.pid)
         if holder == "killed":
             process.kill()
             process.wait()

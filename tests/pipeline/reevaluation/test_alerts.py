@@ -2,11 +2,11 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.reevaluation.changes import Entry, compare, compare_metrics
+from samehand.stylometry.reevaluation import LedgerEntry, compare, compare_metrics
 
 
 def entries(**verdicts):
-    return [Entry(id, "text", verdict, 0.5) for id, verdict in verdicts.items()]
+    return [LedgerEntry(id, "text", verdict, 0.5) for id, verdict in verdicts.items()]
 
 
 CHANGES = {

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
-from samehand.formats.stored.state.lock import locked
 from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.state import lock
+from samehand.formats.stored import locks
 from samehand.pipeline.jobs.history import history
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -71,7 +71,7 @@ def test_a_second_run_is_turned_away_and_a_stalled_one_is_not_kept(
         assert status == 1 and f"is in use by process {stalled.pid}" in errors
     assert command("history", "--state", state)[:2] == (0, "No run has finished yet\n")
 
-    monkeypatch.setattr(lock.Claim, "is_stale", lambda claim: claim.pid == stalled.pid)
+    monkeypatch.setattr(locks.Claim, "is_stale", lambda claim: claim.pid == stalled.pid)
     assert command("history", "--state", state, "--keep", 1)[0] == 0
     stalled.send_signal(signal.SIGCONT)
     assert "lost the lock" in stalled.communicate()[1] and stalled.returncode == 1

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samehand.stylometry.features.categories import CATEGORIES, Subject
 from samehand.stylometry.features.counting import count
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods.knn import KnnSettings
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
 

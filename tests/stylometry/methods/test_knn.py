@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from samehand.stylometry.core.figures import by_name
 from samehand.stylometry.features.counting import count
-from samehand.stylometry.methods.knn import deviations as knn
-from samehand.stylometry.methods.knn.settings import KnnSettings
+from samehand.stylometry.methods import knn as knn
+from samehand.stylometry.methods.knn import KnnSettings
 
 
 def counts(*times):

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.problems.builder import ProblemBuilder, split_authors
+from samehand.stylometry.problems import ProblemBuilder, split_authors
 
 
 def work(author, title, words, front=""):

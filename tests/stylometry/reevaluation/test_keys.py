@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from samehand.pipeline.config.loading import load_config
+from samehand.stylometry import reevaluation
 from samehand.stylometry.core.records import Document, Problem, Rejection
-from samehand.stylometry.reevaluation import basis
-from samehand.stylometry.reevaluation.keys import Names, content_digest, named, nameless
+from samehand.stylometry.reevaluation import ProblemNames, content_digest, named, nameless
 
 KNOWN, QUESTIONED = Document("k.txt", "one", "aa"), Document("q.txt", "two", "bb")
 PROBLEM = Problem("P1", (KNOWN,), QUESTIONED, "en", "/in/P1")
 
 
 def basis_with(overrides=(), model=None, source="batch", release="1"):
-    return basis.basis_of(load_config("default", overrides), model, source, release)
+    return reevaluation.basis_of(load_config("default", overrides), model, source, release)
 
 
 def key(problem=PROBLEM, reference="r", **changes):
@@ -42,25 +42,25 @@ def test_all_that_reaches_a_verdict_changes_the_key(monkeypatch):
         key(source="corpus"),
         key(release="2"),
     ]
-    monkeypatch.setattr(basis, "METHOD_VERSION", basis.METHOD_VERSION + 1)
+    monkeypatch.setattr(reevaluation, "METHOD_VERSION", reevaluation.METHOD_VERSION + 1)
     assert len({*keys, key()}) == len(keys) + 1
 
 
 @pytest.mark.parametrize("name", ["calibration.json", "languages/en/function_words.txt"])
 def test_shipped_data_is_part_of_the_basis(name, tmp_path, monkeypatch):
     before = basis_with()
-    shutil.copytree(str(basis.files("samehand.configs")), tmp_path / "configs")
-    monkeypatch.setattr(basis, "files", lambda _: tmp_path / "configs")
-    monkeypatch.setattr(basis, "_shipped_digest", basis._shipped_digest.__wrapped__)
+    shutil.copytree(str(reevaluation.files("samehand.configs")), tmp_path / "configs")
+    monkeypatch.setattr(reevaluation, "files", lambda _: tmp_path / "configs")
+    monkeypatch.setattr(reevaluation, "_shipped_digest", reevaluation._shipped_digest.__wrapped__)
     assert basis_with() == before
     with open(tmp_path / "configs" / name, "a") as stream:
         stream.write(" ")
-    assert basis.differences(before, basis_with()) == ["shipped_data"]
+    assert reevaluation.differences(before, basis_with()) == ["shipped_data"]
 
 
 def test_a_pinned_reference_outlives_a_release_or_model_but_not_a_setting():
-    assert basis.reference_still_fits(basis_with(), basis_with(model="m", release="2"))
-    assert not basis.reference_still_fits(basis_with(), basis_with(["reference.size=50"]))
+    assert reevaluation.reference_still_fits(basis_with(), basis_with(model="m", release="2"))
+    assert not reevaluation.reference_still_fits(basis_with(), basis_with(["reference.size=50"]))
 
 
 def test_a_reference_has_one_digest_however_it_is_packed():
@@ -68,12 +68,12 @@ def test_a_reference_has_one_digest_however_it_is_packed():
         save(stream := io.BytesIO(), counts=values)
         return stream.getvalue()
 
-    digest = basis.reference_digest(packed([1, 2]))
-    assert digest == basis.reference_digest(packed([1, 2], np.savez_compressed))
-    assert digest != basis.reference_digest(packed([1, 3]))
+    digest = reevaluation.reference_digest(packed([1, 2]))
+    assert digest == reevaluation.reference_digest(packed([1, 2], np.savez_compressed))
+    assert digest != reevaluation.reference_digest(packed([1, 3]))
 
 
 def test_a_failure_gets_its_problems_names_back():
     bare = nameless(PROBLEM, {}, None)
     failure = Rejection(bare.id, bare.path, f"{bare.questioned.name} broke")
-    assert named(failure, Names.of(PROBLEM)) == Rejection("P1", "/in/P1", "q.txt broke")
+    assert named(failure, ProblemNames.of(PROBLEM)) == Rejection("P1", "/in/P1", "q.txt broke")

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.study.discretizing import align_bins, discretize
 from samehand.stylometry.study.settings import Scheme
 from samehand.stylometry.study.table import FeatureTable
+from samehand.stylometry.study.trials import align_bins, discretize
 
 
 def table(values, authors):

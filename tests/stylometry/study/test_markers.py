@@ -2,7 +2,7 @@ import pytest
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.study.markers import Usage, choose_markers, cut_text, marker_rates
+from samehand.stylometry.study.markers import TokenCounts, choose_markers, cut_text, marker_rates
 
 TEN_WORDS = '"The tide, the tide," said the pilot of the tide. '
 
@@ -25,10 +25,10 @@ def test_a_text_of_under_thirty_words_is_refused():
 
 def test_rows_hold_rates_of_function_words_and_marks_but_not_of_topics_or_quotation_marks():
     text = cut(TEN_WORDS * 20, 100)
-    table = marker_rates(text, choose_markers(Usage.of(text), 4))
+    table = marker_rates(text, choose_markers(TokenCounts.of(text), 4))
     assert table.features == ("the", "[comma]", "[full stop]", "of")
     assert table.values.tolist() == [[400, 200, 100, 100]] * 2
 
 
 def test_a_language_without_a_list_uses_its_most_frequent_words():
-    assert choose_markers(Usage.of(cut(TEN_WORDS * 5, 100, "xx")), 3) == ("the", "tide", ",")
+    assert choose_markers(TokenCounts.of(cut(TEN_WORDS * 5, 100, "xx")), 3) == ("the", "tide", ",")

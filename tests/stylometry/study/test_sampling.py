@@ -1,6 +1,6 @@
 from collections import Counter
 
-from samehand.stylometry.study.sampling import balanced_rows, grouped_folds, random_folds
+from samehand.stylometry.study.groups import balanced_rows, grouped_folds, random_folds
 
 
 def test_balancing_draws_from_an_authors_works_in_turn(make_table):

@@ -6,8 +6,8 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.methods.knn import deviations as knn
-from samehand.stylometry.tuning.grid import Candidate, Grid
+from samehand.stylometry.methods import knn as knn
+from samehand.stylometry.tuning.grid import Grid, GridPoint
 from samehand.stylometry.tuning.ratios import tabulate
 from samehand.stylometry.verifier.direct import measure_all
 from samehand.stylometry.verifier.measuring import References
@@ -40,7 +40,7 @@ def test_the_table_holds_what_the_verifier_measures(case, overrides):
     assert len(np.unique(ratios)) > 100
     for shared in itertools.product(*map(range, grid.shape[:3])):
         variants = tuple(rng.choice(places) for places in grid.by_category.values())
-        settings = grid.settings(Candidate(*shared, variants), 1)
+        settings = grid.settings(GridPoint(*shared, variants), 1)
         (figures,) = next(measure_all([case], settings, References())).figures.values()
         tabulated = {
             name: ratios[shared][at]

@@ -5,11 +5,15 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.tuning.grid import Candidate, Grid
-from samehand.stylometry.tuning.nesting import gather, nested_scores, search_without
-from samehand.stylometry.tuning.objective import Problems
+from samehand.stylometry.tuning.grid import Grid, GridPoint
 from samehand.stylometry.tuning.ratios import Tabulated
-from samehand.stylometry.tuning.search import search
+from samehand.stylometry.tuning.search import (
+    RatioTable,
+    gather,
+    nested_scores,
+    search,
+    search_without,
+)
 from samehand.stylometry.tuning.settings import TuningSettings
 
 GRID = Grid(load_config("paper"))
@@ -23,7 +27,7 @@ def noise():
 
 def test_it_finds_the_one_category_that_tells_and_its_threshold(noise):
     noise[2, :, :, GRID.by_category["F6"]] = np.where(TRUTH, 0.2, 0.4)
-    problems = Problems(noise, TRUTH)
+    problems = RatioTable(noise, TRUTH)
     found = search(problems, GRID, TuningSettings(budget=1000, caution=0.1), seed=0)
     assert found.candidate.chunking == 2
     assert "F6" in GRID.settings(found.candidate, 1).knn.categories
@@ -31,7 +35,7 @@ def test_it_finds_the_one_category_that_tells_and_its_threshold(noise):
 
 
 def test_the_seed_alone_decides_and_the_callers_generator_is_left_alone(noise):
-    problems, settings = Problems(noise, TRUTH), TuningSettings(budget=250, caution=0)
+    problems, settings = RatioTable(noise, TRUTH), TuningSettings(budget=250, caution=0)
     first = search(problems, GRID, settings, seed=1)
     random.seed(5)
     state = random.getstate()
@@ -43,16 +47,16 @@ def test_the_seed_alone_decides_and_the_callers_generator_is_left_alone(noise):
 
 @pytest.mark.parametrize("options", [{"budget": 1}, {"budget": 300, "caution": 10}])
 def test_with_no_budget_or_much_caution_the_starting_config_stays(noise, options):
-    assert search(Problems(noise, TRUTH), GRID, TuningSettings(**options), 0)[0] == GRID.first
+    assert search(RatioTable(noise, TRUTH), GRID, TuningSettings(**options), 0)[0] == GRID.first
 
 
 @pytest.mark.parametrize("metric", ["final", "accuracy"])
 def test_the_quick_merit_is_the_official_measure(noise, metric):
     noise[..., :7] = np.nan
-    problems, candidate = Problems(noise, TRUTH), Candidate(1, 1, 1, (0, 5, 20))
-    merit, threshold = problems.merit(candidate, metric)
+    problems, candidate = RatioTable(noise, TRUTH), GridPoint(1, 1, 1, (0, 5, 20))
+    evaluate, threshold = problems.evaluate(candidate, metric)
     official = Answers(TRUTH, problems.scores(candidate, threshold)).report()[metric]
-    assert merit == pytest.approx(official, abs=1e-5)
+    assert evaluate == pytest.approx(official, abs=1e-5)
 
 
 def test_on_noise_the_selected_score_flatters_and_the_nested_one_does_not(noise):

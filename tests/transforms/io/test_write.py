@@ -6,8 +6,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from samehand.formats.outputs.run_writer import RunWriter
-from samehand.formats.outputs.verdict_files import VerdictFiles, jsonl_names
-from samehand.formats.outputs.verdict_table import bigquery_fields, verdict_row
+from samehand.formats.outputs.verdict_files import (
+    VerdictFiles,
+    bigquery_fields,
+    jsonl_names,
+    verdict_row,
+)
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.records import Rejection

@@ -75,9 +75,9 @@ def test_any_split_into_ranges_finds_the_same_lines(tmp_path_factory, lines, ste
     table = text_tables.describe(storage, name)
     spans = [Span(table, start, start + step) for start in range(0, size, step)]
     split = list(
-        text_tables.references(text_tables.index_span(storage, span) for span in reversed(spans))
+        text_tables.locations(text_tables.index_span(storage, span) for span in reversed(spans))
     )
-    assert split == list(text_tables.references([text_tables.index_span(storage, Span(table))]))
+    assert split == list(text_tables.locations([text_tables.index_span(storage, Span(table))]))
     ids = [each.id for each in read_problems(storage, survey(storage, name))]
     assert sorted(ids) == sorted({reference.id for reference in split})
 

@@ -4,7 +4,7 @@ from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.state import files
 from samehand.formats.stored.state.folder import KeptRun
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.reevaluation.changes import Entry
+from samehand.stylometry.reevaluation import LedgerEntry
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DAMAGE = [
@@ -26,7 +26,7 @@ def test_damaged_results_are_not_reused(tmp_path, damage):
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_ledger_is_an_error(tmp_path, damage):
-    entries = [Entry("a", None, "rejected", 0.5), Entry("b\nc", "1f", "same", 0.9)]
+    entries = [LedgerEntry("a", None, "rejected", 0.5), LedgerEntry("b\nc", "1f", "same", 0.9)]
     path, run = tmp_path / files.LEDGER, KeptRun(str(tmp_path), {})
     path.parent.mkdir()
     path.write_bytes(files.ledger_bytes(entries[::-1]))

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from samehand.formats.storage.files import write_bytes
-from samehand.formats.stored.state import lock
-from samehand.formats.stored.state.lock import Claim, check_held, locked
+from samehand.formats.stored import locks
+from samehand.formats.stored.locks import Claim, check_held, locked
 from samehand.stylometry.core.errors import RunError
 
 
@@ -76,7 +76,7 @@ def test_another_machines_lock_stands_until_its_lease_ends(state):
 
 
 def test_the_lease_is_renewed(state, monkeypatch):
-    monkeypatch.setattr(lock, "_RENEWALS_PER_LEASE", lock.LEASE_SECONDS * 100)
+    monkeypatch.setattr(locks, "_RENEWALS_PER_LEASE", locks.LEASE_SECONDS * 100)
     renewed, rename = threading.Event(), state.storage.rename
 
     def watch(source, target):

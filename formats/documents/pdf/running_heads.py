@@ -7,7 +7,7 @@ from itertools import pairwise
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import is_prose
-from samehand.formats.documents.pdf.lines import Line, usual_size
+from samehand.formats.documents.pdf.lines import TextLine, usual_size
 from samehand.stylometry.core.omissions import Omissions
 
 _RUNNING_HEAD = Cause("headers and footers", "set apart at the top or the foot of the pages")
@@ -18,16 +18,18 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
-_MOST_LINES_IN_A_HEAD = 3
+_MAX_LINES_IN_A_HEAD = 3
 _SHARE_OF_PAGES = 0.3  # A head on the left pages alone is on under half of them.
 _WIDEST_LABEL = 0.7  # Of the page's longest line.
 _DEFAULT_LEADING = 14
 _GAP = 1.3  # Times the distance between lines.
 # As shares of the type's size.
-_LEAST_STEP, _SMALLER, _LARGER = 0.8, 0.93, 1.05
+_MIN_STEP, _SMALLER, _LARGER = 0.8, 0.93, 1.05
 
 
-def without_furniture(pages: list[list[Line]], omissions: Omissions) -> list[list[Line]]:
+def without_running_heads(
+    pages: list[list[TextLine]], omissions: Omissions
+) -> list[list[TextLine]]:
     """A head's words change with the chapter and the side, but its place on the page does not."""
     leading, size = usual_leading(pages), usual_size(line for page in pages for line in page)
     outermost = Counter(key for page in pages for key in set(map(_key, _outermost(page))))
@@ -43,7 +45,7 @@ def without_furniture(pages: list[list[Line]], omissions: Omissions) -> list[lis
     rows = _rows_of_heads(pages, edges, size)
     kept = []
     for page, edge in zip(pages, edges, strict=True):
-        found = {line: _why_furniture(line, page, rows, size) for line in sorted(edge)}
+        found = {line: _why_removed(line, page, rows, size) for line in sorted(edge)}
         for line, cause in found.items():
             if cause:
                 omissions.add(*cause, line.text)
@@ -51,20 +53,22 @@ def without_furniture(pages: list[list[Line]], omissions: Omissions) -> list[lis
     return kept
 
 
-def usual_leading(pages: list[list[Line]]) -> float:
+def usual_leading(pages: list[list[TextLine]]) -> float:
     """The distance between lines of one paragraph: the least of those that are common."""
     steps = Counter(
         round(above.baseline - below.baseline)
         for page in pages
         for above, below in pairwise(page)
-        if above.baseline - below.baseline > _LEAST_STEP * above.size
+        if above.baseline - below.baseline > _MIN_STEP * above.size
     )
     most = max(steps.values(), default=0)
     common = (step for step, count in steps.items() if count * 4 >= most)
     return min(common, default=_DEFAULT_LEADING)
 
 
-def _rows_of_heads(pages: list[list[Line]], edges: list[set[Line]], size: float) -> set[int]:
+def _rows_of_heads(
+    pages: list[list[TextLine]], edges: list[set[TextLine]], size: float
+) -> set[int]:
     """The heights at which most lines repeat, count the pages, or are labels and not prose."""
     keys = Counter(key for edge in edges for key in set(map(_key, edge)))
     offsets = Counter(
@@ -87,7 +91,7 @@ def _rows_of_heads(pages: list[list[Line]], edges: list[set[Line]], size: float)
     }
 
 
-def _offsets_of(lines: set[Line], page: int) -> list[tuple[int, int]]:
+def _offsets_of(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
     """A page number at either end of a line keeps the same distance from the page's index."""
     return [
         (_row(line), int(number) - page)
@@ -97,7 +101,7 @@ def _offsets_of(lines: set[Line], page: int) -> list[tuple[int, int]]:
     ]
 
 
-def _is_label(line: Line, size: float, page_width: float) -> bool:
+def _is_label(line: TextLine, size: float, page_width: float) -> bool:
     """A full line that ends in mid-sentence is the body's, running over the page."""
     inked = sum(word.right - word.left for word in line.words)
     return (
@@ -107,7 +111,7 @@ def _is_label(line: Line, size: float, page_width: float) -> bool:
     )
 
 
-def _why_furniture(line: Line, page: list[Line], rows: set[int], size: float) -> Cause | None:
+def _why_removed(line: TextLine, page: list[TextLine], rows: set[int], size: float) -> Cause | None:
     foot, top = (_row(each) for each in _outermost(page))
     # At the top, a lone Roman capital is a chapter's number.
     is_placed = _row(line) == foot or (_row(line) == top and not line.text.isupper())
@@ -119,27 +123,27 @@ def _why_furniture(line: Line, page: list[Line], rows: set[int], size: float) ->
     return _RUNNING_HEAD if _row(line) in rows or (is_outer and is_small_label) else None
 
 
-def _outermost(page: list[Line]) -> list[Line]:
+def _outermost(page: list[TextLine]) -> list[TextLine]:
     return [min(page, key=_row), max(page, key=_row)] if page else []
 
 
-def _edge_lines(page: list[Line], leading: float) -> list[Line]:
+def _edge_lines(page: list[TextLine], leading: float) -> list[TextLine]:
     """The few lines at the top and the foot that a gap sets off from the rest."""
     downwards = sorted(page, key=lambda line: -line.baseline)
     found = []
     for lines in (downwards, downwards[::-1]):
         gaps = [
             index
-            for index, (outer, inner) in enumerate(pairwise(lines[: _MOST_LINES_IN_A_HEAD + 1]), 1)
+            for index, (outer, inner) in enumerate(pairwise(lines[: _MAX_LINES_IN_A_HEAD + 1]), 1)
             if abs(outer.baseline - inner.baseline) > _GAP * leading
         ]
         found += lines[: gaps[-1]] if gaps else []
     return found
 
 
-def _row(line: Line) -> int:
+def _row(line: TextLine) -> int:
     return round(line.baseline)
 
 
-def _key(line: Line) -> tuple[int, str]:
+def _key(line: TextLine) -> tuple[int, str]:
     return _row(line), re.sub(r"[\d\s]+", "", line.text)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from samehand.formats.outputs.results import encoded, json_line
-from samehand.stylometry.problems.builder import BuiltProblem
+from samehand.stylometry.problems import BuiltProblem
 
 TRUTH, ORIGINS, CONTENTS = "truth.txt", "origins.jsonl", "contents.json"
 

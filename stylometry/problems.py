@@ -1,13 +1,97 @@
-"""Draws balanced, seeded verification problems."""
+"""Turns an author's works into sources from which passages of one length can be cut."""
 
 import random
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.problems.sources import Source, sources_by_author, unused_texts
+from samehand.stylometry.text.front_matter import prose_of
+from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.text.tokens import word_starts
+
+
+@dataclass(eq=False)
+class PassagePool:
+    """One work, or several short ones joined. No work is in two sources."""
+
+    author: str
+    works: tuple[str, ...]
+    text: str
+    word_starts: Positions
+    unused: list[int]
+    """The first words of the passages that are still free, none overlapping another."""
+
+    def passage(self, first: int, words: int) -> str:
+        """So many words of the text, from word number ``first`` on."""
+        end = self.word_starts[first + words] if first + words < len(self.word_starts) else None
+        return self.text[self.word_starts[first] : end].strip()
+
+
+def sources_by_author(
+    texts: Iterable[CorpusText], words: int, rng: random.Random
+) -> dict[str, list[PassagePool]]:
+    """Authors with too little text for one passage are left out, and so are repeated files."""
+    parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    seen: set[str] = set()
+    for text in sorted(texts, key=_order):
+        prose = prose_of(text.document.text)
+        if text.author is not None and prose not in seen:
+            seen.add(prose)
+            parts[text.author][text.work].append(prose)
+    sources = {author: _sources(author, works, words, rng) for author, works in parts.items()}
+    return {author: found for author, found in sources.items() if found}
+
+
+def unused_texts(texts: Iterable[CorpusText], sources: dict[str, list[PassagePool]]) -> list[str]:
+    """Notes that name the works and files of ``texts`` that are in none of ``sources``."""
+    used = {work for found in sources.values() for source in found for work in source.works}
+    seen: dict[str, str] = {}
+    copies, short = [], set()
+    for text in sorted(texts, key=_order):
+        name, prose = text.document.name, prose_of(text.document.text)
+        if prose in seen:
+            copies.append(f"{name} (as {seen[prose]})")
+        elif text.work not in used:
+            short.add(text.work)
+        seen.setdefault(prose, name)
+    notes = []
+    if copies:
+        notes.append(f"{len(copies)} text(s) left out, being copies: {', '.join(copies)}")
+    if short:
+        named = ", ".join(sorted(short))
+        notes.append(f"{len(short)} work(s) left out, being too short for a document: {named}")
+    return notes
+
+
+def _order(text: CorpusText) -> tuple[str, str, str]:
+    return text.author or "", text.work, text.document.name
+
+
+def _sources(
+    author: str, parts: dict[str, list[str]], words: int, rng: random.Random
+) -> list[PassagePool]:
+    def source(works: list[str]) -> PassagePool:
+        text = "\n\n".join(part for work in works for part in parts[work])
+        starts = word_starts(text)
+        unused = list(range(0, len(starts) - words + 1, words))
+        rng.shuffle(unused)
+        return PassagePool(author, tuple(works), text, starts, unused)
+
+    found, short, short_words = [], [], 0
+    for work in parts:
+        alone = source([work])
+        if alone.unused:
+            found.append(alone)
+            continue
+        short.append(work)
+        short_words += len(alone.word_starts)
+        if short_words >= words:
+            found.append(source(short))
+            short, short_words = [], 0
+    return [each for each in found if each.unused]
 
 
 @dataclass(frozen=True)
@@ -71,10 +155,10 @@ class ProblemBuilder:
             problem, same, known[0].author, questioned.author, works, questioned.works
         )
 
-    def _choose(self, same: bool, fresh: bool) -> tuple[list[Source], Source] | None:
+    def _choose(self, same: bool, fresh: bool) -> tuple[list[PassagePool], PassagePool] | None:
         """The sources for the known texts, and the one for the questioned text."""
 
-        def usable(author: str) -> list[Source]:
+        def usable(author: str) -> list[PassagePool]:
             found = [source for source in self._sources[author] if source.unused or not fresh]
             return self._rng.sample(found, len(found))
 
@@ -95,7 +179,7 @@ class ProblemBuilder:
                     return known, questioned
         return None
 
-    def _cut(self, source: Source, name: str, fresh: bool) -> Document:
+    def _cut(self, source: PassagePool, name: str, fresh: bool) -> Document:
         last = len(source.word_starts) - self._words
         first = source.unused.pop() if fresh else self._rng.randint(0, last)
         return Document(name, source.passage(first, self._words))
@@ -117,3 +201,23 @@ def split_authors(
     while len(prolific) > 1 and not (prolific & tested and prolific - tested):
         tested = set(rng.sample(authors, size))
     return [t for t in texts if t.author not in tested], [t for t in texts if t.author in tested]
+
+
+_LONGEST, _SHORTEST = 3000, 50
+_CHARACTERS_COUNTED = 10 * _LONGEST
+_SHARE_OF_MEDIAN = 0.9
+"""A little under the median, so that most texts are long enough."""
+_SHAPES = ((1, 1.0), (3, 1.0), (1, 0.3), (3, 0.3))
+"""Known documents, and their length as a share of a usual text's."""
+
+
+def training_problems(texts: Sequence[CorpusText], count: int, seed: int) -> Iterator[BuiltProblem]:
+    """About ``count`` balanced problems, with one or three known texts, long or short."""
+    sizes = [len(word_starts(text.document.text[:_CHARACTERS_COUNTED])) for text in texts]
+    usual = min(statistics.median(sizes or [0]) * _SHARE_OF_MEDIAN, _LONGEST)
+    for number, (known, share) in enumerate(_SHAPES):
+        words = max(round(usual * share), _SHORTEST)
+        builder = ProblemBuilder(texts, known=known, words=words, seed=seed + number)
+        yield from builder.build(
+            2 * max(count // (2 * len(_SHAPES)), 1), f"{known}x{words}-{number}-"
+        )

@@ -8,7 +8,7 @@ from samehand.formats.parsing.rows import Place, RowFile
 from samehand.formats.storage.listing import as_label, base_name, shared_folder
 
 
-class Reference(NamedTuple):
+class ProblemLocation(NamedTuple):
     """A problem as its files, as rows of a table, or as the fault that rejects it."""
 
     id: str
@@ -26,17 +26,17 @@ class Reference(NamedTuple):
     fault: str = ""
 
 
-class Names:
+class ProblemIds:
     """Ids stay plain unless two sets use them; then each gets its set's path in front."""
 
-    def __init__(self, references: Iterable[Reference]) -> None:
+    def __init__(self, locations: Iterable[ProblemLocation]) -> None:
         self._origins: dict[str, str] = {}
         self._shared: set[str] = set()
         origins = set()
-        for reference in references:
-            origins.add(reference.origin)
-            if self._origins.setdefault(reference.id, reference.origin) != reference.origin:
-                self._shared.add(reference.id)
+        for location in locations:
+            origins.add(location.origin)
+            if self._origins.setdefault(location.id, location.origin) != location.origin:
+                self._shared.add(location.id)
         self._common = len(shared_folder(origin + "/" for origin in origins))
 
     def of(self, origin: str, id: str) -> str:
@@ -46,24 +46,24 @@ class Names:
         return f"{as_label(origin[self._common :] or base_name(origin))}/{id}"
 
 
-def with_final_ids(references: list[Reference]) -> Iterator[Reference]:
+def with_final_ids(locations: list[ProblemLocation]) -> Iterator[ProblemLocation]:
     """Each id once. Nothing says which of two problems with one id is meant, so neither is."""
-    if len({reference.origin for reference in references}) > 1:
-        names = Names(references)
-        references = [each._replace(id=names.of(each.origin, each.id)) for each in references]
-    counts = Counter(reference.id for reference in references)
-    for reference in references:
-        count = counts.pop(reference.id, 0)
+    if len({location.origin for location in locations}) > 1:
+        names = ProblemIds(locations)
+        locations = [each._replace(id=names.of(each.origin, each.id)) for each in locations]
+    counts = Counter(location.id for location in locations)
+    for location in locations:
+        count = counts.pop(location.id, 0)
         if count == 1:
-            yield reference
+            yield location
         elif count:
-            place = f"{reference.path}, line {reference.line}" if reference.line else reference.path
-            yield reference._replace(
+            place = f"{location.path}, line {location.line}" if location.line else location.path
+            yield location._replace(
                 fault=f"{place}: duplicate id, used by {count} problems; give each its own"
             )
 
 
-class Batch(NamedTuple):
+class ProblemBatch(NamedTuple):
     """Neighbouring problems, which one worker reads in one go."""
 
-    references: list[Reference]
+    locations: list[ProblemLocation]

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.cases import Case
-from samehand.stylometry.reference.cohort import Cohort
+from samehand.stylometry.reference.cohort import CountedCohort
 from samehand.stylometry.reference.vectors import Parts
 
 Floats = NDArray[np.float64]
@@ -32,10 +32,10 @@ _TINY = 1e-9
 # In a normal distribution, the 5th percentile lies 1.645 deviations below the median.
 _LOW_SHARE, _LOW_DEVIATIONS = 0.05, 1.645
 # Keeps z finite among reference texts that are all alike.
-_LEAST_SPREAD = 0.002
+_MIN_SPREAD = 0.002
 
 
-class Standing(NamedTuple):
+class CohortScores(NamedTuple):
     """A case among the strangers of a cohort. Each array has a first axis of families."""
 
     plain_z: Floats
@@ -50,7 +50,9 @@ class Standing(NamedTuple):
     """t(Q) and t(K)."""
 
 
-def standings(cases: Sequence[Case], cohort: Cohort, parts: Sequence[Parts]) -> Iterator[Standing]:
+def cohort_scores(
+    cases: Sequence[Case], cohort: CountedCohort, parts: Sequence[Parts]
+) -> Iterator[CohortScores]:
     """The standing of each case, whose texts are its ``parts``."""
     # One matrix product serves all the cases.
     to_rows = cohort.space.products(np.vstack([each.vectors for each in parts]), cohort.rows)
@@ -59,7 +61,7 @@ def standings(cases: Sequence[Case], cohort: Cohort, parts: Sequence[Parts]) -> 
         yield _standing(case, cohort, own, np.ascontiguousarray(products))
 
 
-def _standing(case: Case, cohort: Cohort, parts: Parts, to_rows: Floats) -> Standing:
+def _standing(case: Case, cohort: CountedCohort, parts: Parts, to_rows: Floats) -> CohortScores:
     """``to_rows`` is shaped (family, text, row of the cohort)."""
     assert case.reference
     own = case.own_passages
@@ -80,7 +82,9 @@ def _standing(case: Case, cohort: Cohort, parts: Parts, to_rows: Floats) -> Stan
     net_to = (weights[:, :, : len(cohort)] @ cohort.peers)[:, :, strangers]
     net = _standardised(residual, net_to, pairs, usual_net, stretch)
     sides = pairs[:2]
-    return Standing(plain[:, 0], net, residual, sides @ plain_to, sides @ net_to, stretch[:, :2])
+    return CohortScores(
+        plain[:, 0], net, residual, sides @ plain_to, sides @ net_to, stretch[:, :2]
+    )
 
 
 def _pairs(weights: Floats) -> Floats:
@@ -106,7 +110,7 @@ def _standardised(
     last = ranked.shape[2] - 1
     middle, low = ranked[:, :, last // 2], ranked[:, :, round(last * _LOW_SHARE)]
     sides = (middle - low) / _LOW_DEVIATIONS * lengths
-    spread = np.maximum(np.sqrt(sides[:, 0::2] * sides[:, 1::2]), _LEAST_SPREAD)
+    spread = np.maximum(np.sqrt(sides[:, 0::2] * sides[:, 1::2]), _MIN_SPREAD)
     # The reference's mean is not the population's, and all texts share that error. It looms
     # larger in a long text, whose deviations were stretched more.
     pulls = middle / stretch

@@ -1,0 +1,111 @@
+"""How a stretch of text is formatted, as far as that decides whether a person can see it."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+from samehand.formats.documents import causes
+from samehand.formats.documents.causes import Cause
+from samehand.formats.documents.extraction import Paragraph, is_prose
+
+WHITE = "ffffff"
+SMALLEST_POINTS = 2.0
+
+_COLOUR = re.compile(r"#?([0-9a-fA-F]{6})")
+_MIN_CONTRAST = 12  # Of 255, in the channel that differs most.
+_QUOTATION_STYLE = re.compile(r"(intense|block|long)?(quote|quotations?)\d?|blocktext")
+_CONTENTS_STYLE = re.compile(r"(toc|contents|index)(\d|heading)|tableof(figures|authorities)")
+
+
+class TextStyle(NamedTuple):
+    """Colours are six hexadecimal digits, or None where they are automatic or not known."""
+
+    is_hidden: bool = False
+    colour: str | None = None
+    backdrop: str | None = WHITE
+    points: float | None = None
+    font: str = ""
+
+    def why_invisible(self) -> Cause | None:
+        """Why text that looks like this cannot be seen; None if it can."""
+        if self.is_hidden:
+            return causes.HIDDEN
+        if self.points is not None and self.points <= SMALLEST_POINTS:
+            return causes.TINY
+        if self.colour and self.backdrop and _are_alike(self.colour, self.backdrop):
+            return causes.SAME_COLOUR
+        return None
+
+
+def colour_of(value: str) -> str | None:
+    """The colour in ``FFFFFF`` or ``#ffffff``; None for ``auto`` and the like."""
+    found = _COLOUR.fullmatch(value)
+    return found[1].lower() if found else None
+
+
+def is_quotation_style(name: str) -> bool:
+    """Whether a word processor's style of this name is meant for block quotations."""
+    return _QUOTATION_STYLE.fullmatch(_bare(name)) is not None
+
+
+def is_contents_style(name: str) -> bool:
+    """Whether a style of this name is meant for a table of contents or an index."""
+    return _CONTENTS_STYLE.fullmatch(_bare(name)) is not None
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"_20_|\W", "", name.lower())  # OpenDocument writes a space as _20_.
+
+
+@lru_cache(maxsize=256)
+def _are_alike(one: str, other: str) -> bool:
+    channels = zip(bytes.fromhex(one), bytes.fromhex(other), strict=True)
+    return all(abs(mine - theirs) < _MIN_CONTRAST for mine, theirs in channels)
+
+
+_MIN_POINTS = 17  # A quarter of an inch, or 0.6 cm.
+_MIN_CHARACTERS = 120
+_SHARE_OF_A_BODY = 0.5
+_ITEM = re.compile(r"\s*+(?:[•◦▪*–-]|\(?\w{1,3}[.)])\s")
+_LENGTH = re.compile(r"(-?\d{0,9}\.?\d{1,9})(px|pt|pc|in|cm|mm|em|rem|)")
+_POINTS_PER_UNIT = {"px": 0.75, "pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835}
+_POINTS_PER_UNIT |= {"em": 12, "rem": 12, "": 0.75}
+
+
+class Inset(Enum):
+    """From which margins a paragraph is set in."""
+
+    NONE, LEFT, BOTH = range(3)
+
+    @classmethod
+    def of(cls, left: float, right: float, first_line: float = 0) -> "Inset":
+        """From indents in points. A first line that hangs out belongs to a list."""
+        if left < _MIN_POINTS or first_line < 0:
+            return cls.NONE
+        return cls.BOTH if right >= _MIN_POINTS else cls.LEFT
+
+
+def points_of(length: str) -> float | None:
+    """A length such as ``1.25cm``, as CSS and OpenDocument write it."""
+    found = _LENGTH.fullmatch(length)
+    return float(found[1]) * _POINTS_PER_UNIT[found[2]] if found else None
+
+
+def with_insets_as_quotations(
+    paragraphs: list[Paragraph], insets: dict[int, Inset]
+) -> list[Paragraph]:
+    """A long inset after prose is a quotation if a colon announces it, or it is on both sides."""
+    set_in = sum(len(paragraphs[at].text) for at in insets)
+    if not set_in or set_in >= _SHARE_OF_A_BODY * sum(len(each.text) for each in paragraphs):
+        return paragraphs
+    marked = list(paragraphs)
+    for at, inset in insets.items():
+        text, before = marked[at].text, marked[at - 1].text.strip() if at else ""
+        if len(text) < _MIN_CHARACTERS or _ITEM.match(text) or not is_prose(before):
+            continue
+        if at - 1 in insets and not marked[at - 1].is_quotation:
+            continue
+        if inset is Inset.BOTH or before.endswith(":"):
+            marked[at] = Paragraph(text, is_quotation=True)
+    return marked

@@ -1,0 +1,175 @@
+"""Puts accents on their letters. TeX draws each as a glyph of its own, before the letter."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from samehand.formats.documents.pdf.text_layer import Page, TextRun
+
+_COMBINING = {
+    **{"`": "\u0300", "ˋ": "\u0300", "´": "\u0301", "ˊ": "\u0301", "^": "\u0302", "ˆ": "\u0302"},
+    **{"~": "\u0303", "˜": "\u0303", "¯": "\u0304", "ˉ": "\u0304", "˘": "\u0306", "˙": "\u0307"},
+    **{"¨": "\u0308", "˚": "\u030a", "˝": "\u030b", "ˇ": "\u030c", "¸": "\u0327", "˛": "\u0328"},
+    **{chr(point): chr(point) for point in range(0x300, 0x370)},
+}
+_DOTTED = {"ı": "i", "ȷ": "j"}  # They lose their dots to make room for the accent.
+_CELL_POINTS = 20
+_MAX_IN_A_CELL = 100
+# As shares of the type's size.
+_HIGHEST, _LOWEST, _NARROWEST_SPACE = 0.6, -0.35, 0.15
+
+
+def with_accents_on_letters(runs: list[TextRun]) -> list[TextRun]:
+    """An accent that stands over no letter stays, since it may be typed as an apostrophe."""
+    accents = [at for at, run in enumerate(runs) if run.text in _COMBINING]
+    if not accents:
+        return runs
+    cells: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for at, run in enumerate(runs):
+        if len(run.text) == 1 and run.text.isalpha() and run.text not in _COMBINING:
+            cells[_cell(run)].append(at)
+    runs, placed = list(runs), set()
+    for at in accents:
+        column, row = _cell(runs[at])
+        around = [(column + x, row + y) for x in (0, -1, 1) for y in (0, -1, 1)]
+        near = (each for cell in around for each in cells.get(cell, [])[:_MAX_IN_A_CELL])
+        base = next((each for each in near if _bears(runs[each], runs[at])), None)
+        if base is not None:
+            letter = _DOTTED.get(runs[base].text, runs[base].text)
+            accented = unicodedata.normalize("NFC", letter + _COMBINING[runs[at].text])
+            runs[base] = runs[base]._replace(text=accented)
+            placed.add(at)
+    kept: list[TextRun] = []
+    for at, run in enumerate(runs):
+        if at in placed:
+            continue
+        if kept and at - 1 in placed:  # PDFium judged the space by the accent, not by the letter.
+            gap = abs(run.left - kept[-1].right)
+            is_touching = kept[-1].left < run.left < kept[-1].right
+            run = run._replace(is_spaced=gap > _NARROWEST_SPACE * run.size and not is_touching)
+        kept.append(run)
+    return kept
+
+
+def _cell(run: TextRun) -> tuple[int, int]:
+    return int(run.left // _CELL_POINTS), int(run.baseline // _CELL_POINTS)
+
+
+def _bears(letter: TextRun, accent: TextRun) -> bool:
+    rise = (accent.baseline - letter.baseline) / letter.size
+    middle = (accent.left + accent.right) / 2
+    margin = (letter.right - letter.left) / 10
+    return _LOWEST < rise < _HIGHEST and letter.left + margin < middle < letter.right - margin
+
+
+# The characters that have the numbers of Calibri's glyphs.
+_BY_NUMBER = str.maketrans({"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "ƪ": "ttf"})
+_ALSO_LETTERS = str.maketrans({"ī": "ff", "Į": "fi", "Ň": "fl", "ĸ": "ffi", "ŋ": "ffl"})
+_SIGN = re.compile("[a-z][ƟƩƫƞŌĮŇ]|Ɵ[a-z]")
+_FT = re.compile("(?<=[^\\W\\d_])Ō")
+_OTHER_LANGUAGE = re.compile("[āēūčžėěřųɛɔ]")
+
+# In thousandths of the type's size, from Carlito, which has Calibri's metrics.
+_REGULAR = {557: "ti", 634: "tt", 616: "ft", 612: "tf", 856: "tti", 583: "ff", 808: "ffi"}
+_BOLD = {585: "ti", 656: "tt", 636: "ft", 633: "tf", 601: "ff", 839: "ffi"}
+# PDFium's widths include what an italic glyph overhangs, so they do not tell its ligatures.
+_UPRIGHT = re.compile("(?:calibri|carlito)(?:[-, ]?(?:regular|bold))?")
+_AS_WIDE_AS_ONE = "DGHMNU"
+_TOLERANCE = 2.5
+
+
+def with_ligatures_by_width(page: Page) -> Page:
+    """Names each lone glyph of Calibri that is as wide as a ligature, and not as its character."""
+    return page._replace(runs=[_named(run) if len(run.text) == 1 else run for run in page.runs])
+
+
+def _named(glyph: TextRun) -> TextRun:
+    font, code = glyph.font.lower(), glyph.text
+    is_stand_in = code.isascii() or not code.isprintable() or code == "\ufffd"
+    if not _UPRIGHT.fullmatch(font) or not is_stand_in or code in _AS_WIDE_AS_ONE:
+        return glyph
+    widths = _BOLD if "bold" in font else _REGULAR
+    width = 1000 * (glyph.right - glyph.left) / glyph.size
+    nearest = min(widths, key=lambda each: abs(each - width))
+    is_ligature = abs(nearest - width) < _TOLERANCE and not glyph.shares_glyph
+    return glyph._replace(text=widths[nearest], is_unmapped=False) if is_ligature else glyph
+
+
+def with_ligatures_by_number(texts: list[str]) -> list[str]:
+    """A document's paragraphs, mended if any has such a character in the middle of a word."""
+    if not any(map(_SIGN.search, texts)):
+        return texts
+    texts = [_FT.sub("ft", text.translate(_BY_NUMBER)) for text in texts]
+    if any(map(_OTHER_LANGUAGE.search, texts)):
+        return texts
+    return [text.translate(_ALSO_LETTERS) for text in texts]
+
+
+def _codes(first: int, characters: Iterable[str]) -> dict[int, str]:
+    return dict(enumerate(characters, first))
+
+
+# Where each of TeX's two text encodings differs from Latin-1.
+_T1 = {
+    **_codes(0x0D, "‚‹›“”„«»–—"),
+    **_codes(0x19, ("ı", "ȷ", "ff", "fi", "fl", "ffi", "ffl")),
+    **_codes(0x7F, "-ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§"),
+    **_codes(0xA0, "ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"),
+    **{0x60: "‘", 0xD7: "Œ", 0xDF: "SS", 0xF7: "œ", 0xFF: "ß"},
+}
+_OT1 = {
+    **_codes(0x0B, ("ff", "fi", "fl", "ffi", "ffl", *"ıȷ`´ˇ˘¯˚¸ßæœøÆŒØ")),
+    **_codes(0x5E, "ˆ˙‘"),
+    **_codes(0x7B, "–—˝˜¨"),
+    **{0x22: "”", 0x3C: "¡", 0x3E: "¿", 0x5C: "“"},
+}
+_SIGNS_OF_T1 = re.compile("[\x1b-\x1f\x80-\xff]")
+_SIGNS_OF_OT1 = re.compile("[\x0b-\x0e\x7f\\\\]")
+_LOWER_CASE = re.compile("[a-z]")
+_MIN_LOWER_CASE_SHARE = 0.6
+
+
+def with_tex_codes_named(page: Page) -> Page:
+    """The page as it is, unless the codes of its unmapped fonts are mostly ASCII's letters."""
+    codes = "".join(run.text for run in page.runs if run.is_unmapped)
+    if len(_LOWER_CASE.findall(codes)) <= _MIN_LOWER_CASE_SHARE * len(codes):
+        return page
+    is_old = len(_SIGNS_OF_OT1.findall(codes)) > len(_SIGNS_OF_T1.findall(codes))
+
+    def named(run: TextRun) -> TextRun:
+        return run._replace(text=run.text.translate(_OT1 if is_old else _T1), is_unmapped=False)
+
+    return page._replace(runs=[named(run) if run.is_unmapped else run for run in page.runs])
+
+
+SYLLABIC_LETTER = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
+
+_NARROWEST_BLANK, _NARROWEST_GAP = 0.1, 0.2  # Of the type's size.
+
+
+def with_true_spaces(row: list[TextRun]) -> list[TextRun]:
+    """One row's glyphs from left to right. The spaces that the file draws are glyphs of ``row``."""
+    syllables: list[list[TextRun]] = []
+    for glyph in row:
+        if syllables and unicodedata.category(glyph.text[0]) in ("Mn", "Mc"):
+            syllables[-1].append(glyph._replace(baseline=syllables[-1][0].baseline))
+        else:
+            syllables.append([glyph])
+    # Spaces and stops in another font may have been drawn before the rest of the line.
+    syllables.sort(key=lambda glyphs: glyphs[0].left)
+    kept: list[TextRun] = []
+    space = float("inf")
+    for first, *marks in syllables:
+        if first.text == " " and not marks:
+            space = min(space, first.left)
+            continue
+        left, right = min(g.left for g in (first, *marks)), max(g.right for g in (first, *marks))
+        # A blank glyph that takes no room is a joiner or a font's own filler.
+        is_spaced = not kept or left - space > _NARROWEST_BLANK * first.size
+        is_spaced = is_spaced or left - kept[-1].right > _NARROWEST_GAP * first.size
+        right = right if is_spaced else max(right, kept[-1].right)
+        text = "".join(glyph.text for glyph in (first, *marks)).lstrip(" ")
+        kept.append(first._replace(text=text, left=left, right=right, is_spaced=is_spaced))
+        space = float("inf")
+    return kept

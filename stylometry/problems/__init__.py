@@ -1,1 +1,0 @@
-"""Builds labelled problems from texts by author."""

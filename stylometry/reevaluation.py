@@ -1,0 +1,190 @@
+"""Everything besides a problem's own texts on which its verdict depends."""
+
+import hashlib
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any, NamedTuple
+
+from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
+from samehand.stylometry.verifier.verdicts import Verdict
+
+Basis = Mapping[str, Any]
+# What a reference is built with. The model and the release do not enter it.
+_OF_A_REFERENCE = ("method_version", "shipped_data", "settings", "reference_source")
+
+
+def digest(value: Any) -> str:
+    """128 bits of the SHA-256 of a JSON value."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def basis_of(settings: VerifierSettings, model: str | None, source: str, release: str) -> Basis:
+    """What a run's verdicts depend on, as values that can be stored and compared.
+
+    The release counts because it may word a warning anew without moving any figure.
+    """
+    deciding = settings.model_dump(mode="json", include=set(VerifierSettings.model_fields))
+    return {
+        "release": release,
+        "method_version": METHOD_VERSION,
+        "shipped_data": _shipped_digest(),
+        "settings": digest([deciding, settings.ignored.digest()]),
+        "model": model,
+        "reference_source": source,
+    }
+
+
+def differences(before: Basis, now: Basis) -> list[str]:
+    """The parts of the basis that have changed."""
+    return [part for part in now if before.get(part) != now[part]]
+
+
+def reference_still_fits(before: Basis, now: Basis) -> bool:
+    """Whether a reference that was built under ``before`` may still be used."""
+    return not set(differences(before, now)).intersection(_OF_A_REFERENCE)
+
+
+def reference_digest(packed: bytes) -> str:
+    """A digest of a packed reference's content. Another zlib may compress it to other bytes."""
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        return digest([(name, _sha256(archive.read(name))) for name in archive.namelist()])
+
+
+@cache
+def _shipped_digest() -> str:
+    configs = files("samehand.configs")
+    # The scorer changes with every training, so it stands for the whole of the default model.
+    entries = configs / "calibration.json", configs / "languages", configs / "model" / "scorer.npz"
+    return digest([each for entry in entries for each in _hashes(entry)])
+
+
+def _hashes(entry: Traversable) -> Iterator[tuple[str, str]]:
+    if entry.is_file():
+        yield entry.name, _sha256(entry.read_bytes())
+    elif entry.name != "__pycache__":
+        yield entry.name, ""
+        for inner in sorted(entry.iterdir(), key=lambda each: each.name):
+            yield from _hashes(inner)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+# Warnings quote documents' names, so each is stood in for by something that no real name holds.
+_STAND_IN = "\0document {}\0"
+_STAND_INS = re.compile(_STAND_IN.format(r"(\d+)"))
+
+
+class ProblemNames(NamedTuple):
+    """A problem's id, path and documents' names, which its key leaves out."""
+
+    id: str
+    path: str
+    documents: tuple[str, ...]
+
+    @classmethod
+    def of(cls, problem: Problem) -> "ProblemNames":
+        """The names in a problem."""
+        return cls(problem.id, problem.path, tuple(each.name for each in problem.documents))
+
+
+def nameless(problem: Problem, basis: Basis, reference: str | None) -> Problem:
+    """A normalized problem with its key for an id. Equal keys mean equal verdicts.
+
+    ``reference`` is the digest of the cohort for its language, if there is one.
+    """
+    documents = [replace(d, name=_STAND_IN.format(n)) for n, d in enumerate(problem.documents)]
+    bare = replace(problem, id="", path="", known=tuple(documents[:-1]), questioned=documents[-1])
+    return replace(bare, id=digest([dict(basis), reference, asdict(bare)]))
+
+
+def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
+    """What the problem called ``names`` would have got, from what its `nameless` form got."""
+
+    def filled(text: str) -> str:
+        return _STAND_INS.sub(lambda found: names.documents[int(found[1])], text)
+
+    if isinstance(result, Rejection):
+        return Rejection(names.id, names.path, filled(result.reason))
+    return replace(
+        result,
+        id=names.id,
+        warnings=[filled(warning) for warning in result.warnings],
+        documents=[{**each, "name": filled(each["name"])} for each in result.documents],
+        shared_text=[{**each, "document": filled(each["document"])} for each in result.shared_text],
+    )
+
+
+def content_digest(problem: Problem) -> str:
+    """Of a problem as it was read: it changes with an edit, and not with a setting or a name."""
+    known = sorted(document.text for document in problem.known)
+    return digest([known, problem.questioned.text, problem.language])
+
+
+METRICS = ("accuracy", "auc", "c_at_1", "final", "f1", "cllr")
+
+
+class LedgerEntry(NamedTuple):
+    """What the next run needs to know of a problem."""
+
+    id: str
+    content: str | None
+    """The digest of its texts; None if they could not be read."""
+    verdict: str
+    """``same``, ``different``, ``undecided`` or ``rejected``."""
+    score: float
+
+
+def compare(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[str, Any]:
+    """The problems that were added, removed or edited, and the verdicts that changed.
+
+    Lists sorted by id. Only a problem that is in both runs can be edited or change verdict.
+    """
+    old, new = ({entry.id: entry for entry in entries} for entries in (before, now))
+    both = [(old[id], new[id]) for id in sorted(old.keys() & new.keys())]
+    flips = [
+        {
+            "id": was.id,
+            "before": was.verdict,
+            "after": is_.verdict,
+            "score_before": was.score,
+            "score_after": is_.score,
+            "edited": was.content != is_.content,
+        }
+        for was, is_ in both
+        if was.verdict != is_.verdict
+    ]
+    return {
+        "compared": len(both),
+        "added": sorted(new.keys() - old.keys()),
+        "removed": sorted(old.keys() - new.keys()),
+        "edited": [was.id for was, is_ in both if was.content != is_.content],
+        "changed": [flip["id"] for flip in flips],
+        "flips": flips,
+    }
+
+
+def metrics_in(summary: Mapping[str, Any]) -> dict[str, float | None]:
+    """The tracked metrics of a ``summary.json``; all None for a run without truth."""
+    return {name: summary.get("overall", {}).get(name) for name in METRICS}
+
+
+def compare_metrics(
+    before: Mapping[str, float | None], now: Mapping[str, float | None]
+) -> dict[str, dict[str, float | None]]:
+    """Each metric before and after, and its change."""
+    rows = {}
+    for name in METRICS:
+        was, is_ = before.get(name), now.get(name)
+        change = None if was is None or is_ is None else round(is_ - was, 6)
+        rows[name] = {"before": was, "after": is_, "change": change}
+    return rows

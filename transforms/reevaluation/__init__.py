@@ -1,1 +1,0 @@
-"""The steps that a re-evaluation adds around those of a verification."""
