@@ -98,6 +98,7 @@ setup(
         "gcp": [f"apache-beam[gcp]{BEAM}"],
         "aws": [f"apache-beam[aws]{BEAM}"],
         "train": ["jax>=0.5", "optax>=0.2"],
+        "docs": ["mkdocs>=1.6,<2", "mkdocs-material>=9.5", "mkdocstrings[python]>=0.29"],
         "dev": [
             "build>=1.2",
             "hypothesis>=6.100",

@@ -1,8 +1,10 @@
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+from importlib.metadata import requires
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from samehand.pipeline.jobs.demo import demo_files
 from samehand.pipeline.runners.options import parse_options
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def anchors(page):
@@ -31,7 +33,33 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in readme] == []
+
+
+def test_the_table_of_keys_is_up_to_date():
+    page = (ROOT / "docs/config.md").read_text()
+    generate = runpy.run_path(ROOT / ".ci/manual.py")["with_generated"]
+    assert page == generate(page), "run python .ci/manual.py"
+
+
+def test_every_dependency_has_its_licence_listed():
+    names = {re.match(r"[\w-]+", each)[0] for each in requires("samehand") if "extra" not in each}
+    page = (ROOT / "docs/licences.md").read_text()
+    assert [name for name in names if f"`{name.lower()}`" not in page] == []
+
+
+@pytest.mark.external
+def test_the_guides_commands_run(tmp_path):
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    guides = sorted((ROOT / "docs/guides").glob("*.md"))
+    assert guides
+    demo = "samehand demo\n"  # Each guide begins with it; one run serves them all.
+    subprocess.run(demo, shell=True, cwd=tmp_path, env=env, check=True)
+    for guide in guides:
+        script = "".join(re.findall(r"```sh\n(.*?)```", guide.read_text(), re.DOTALL))
+        assert script.startswith(demo)
+        subprocess.run(["sh", "-ec", script.removeprefix(demo)], cwd=tmp_path, env=env, check=True)
 
 
 @pytest.mark.parametrize("package", [pipeline, transforms])

@@ -75,6 +75,16 @@ def _with_beam_values_joined(argv: Sequence[str], own: Container[str]) -> list[s
     return joined
 
 
+def command_parser(name: str, parser: Any = None) -> argparse.ArgumentParser:
+    """Imports the command ``name``, and adds its arguments to ``parser`` or to a new parser."""
+    parser = parser or _Parser(prog=f"samehand {name}")
+    module = importlib.import_module(f"samehand.pipeline.cli.{name}")
+    module.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.set_defaults(run=module.run)
+    return parser
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="samehand", description="Authorship verification.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"samehand {VERSION}")
@@ -82,10 +92,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         if argv and argv[0] == name:
-            module = importlib.import_module(f"samehand.pipeline.cli.{name}")
-            module.add_arguments(command)
-            command.add_argument("--json", action="store_true", help="print the result as JSON")
-            command.set_defaults(run=module.run)
+            command_parser(name, command)
             if command.get_default("beam_args") is not None:
                 argv = _with_beam_values_joined(argv, command._option_string_actions)
     args, unknown = parser.parse_known_args(argv)

@@ -82,7 +82,7 @@ class AlertSettings(Settings):
     """The ``alerts.*`` keys. Null is not checked, and a value equal to its limit passes."""
 
     max_flipped: int | None = _count("Most verdicts that may change between two runs")
-    max_flipped_share: float | None = _fraction("The same, as a share of the problems in both")
+    max_flipped_share: float | None = _fraction("`max_flipped` as a share of the problems")
     max_reversed: int | None = _count("Most verdicts that may go from same to different, or back")
     max_removed: int | None = _count("Most problems that may vanish between two runs")
     max_rejected: int | None = _count("Most problems that a run may reject")

@@ -37,7 +37,7 @@ class CountingSettings(Settings):
     cross_words: bool = Field(default=False, description="Letter n-grams run across words")
     punctuation_tokens: bool = Field(default=True, description="Marks count as tokens in F9 to F12")
     short_tokens: Literal["keep", "skip"] = Field(
-        default="keep", description="In F4 and F5, words shorter than k"
+        default="keep", description="In F4 and F5, `keep` or `skip` words shorter than k"
     )
     adjacent_function_words: bool = Field(
         default=False,

@@ -41,26 +41,32 @@ class KnnSettings(CountingSettings):
     """The config keys under ``knn``."""
 
     categories: Annotated[tuple[str, ...], names_from(CATEGORIES, category_name)] = Field(
-        default=("F1", "F3", "F9"), description="The categories that vote; an odd number"
+        default=("F1", "F3", "F9"),
+        description="The categories that vote: an odd number, from F1 to F12",
     )
     parameters: dict[str, Parameters] = Field(
-        default={}, validate_default=True, description="n, k and top for each category"
+        default={},
+        validate_default=True,
+        description="A category's `n`, `k` (both 1 to 20) and `top` (a number, or `all`), as "
+        "in `knn.parameters.F3.top`",
     )
     chunks: int | None = Field(
         default=None,
         ge=2,
         le=_MAX_CHUNKS,
-        description="Parts of the known text; null for one more than the documents",
+        description="Chunks of the known text; null for one more than the documents. "
+        "`knn_matched` ignores it",
     )
     min_chunks: int = Field(
         default=2, ge=2, le=_MAX_CHUNKS, description="Fewest parts, where `chunks` is null"
     )
     k: Limit = Field(
-        default=None, ge=1, description="Neighbours in the inner distance; null for all"
+        default=None, ge=1, description="Neighbours in the inner distance; null or `all` for all"
     )
     distances: Annotated[tuple[str, ...], names_from(DISTANCES)] = Field(
         default=("manhattan",),
-        description="One distance, or an odd number that vote within each category",
+        description="`euclidean`, `manhattan`, `minkowski`, `cosine`, `canberra` or `minmax`,"
+        " or an odd number of them that vote within each category",
     )
     minkowski_p: float = Field(
         default=3, ge=1, le=20, description="The power of the Minkowski distance"
@@ -69,11 +75,12 @@ class KnnSettings(CountingSettings):
         default=1, gt=0, description="A category accepts if outer / inner <= this"
     )
     top_from: Literal["both", "known", "questioned"] = Field(
-        default="known", description="The texts in which the most frequent features are counted"
+        default="known",
+        description="Where the most frequent features are counted: `known`, `questioned` or `both`",
     )
     relative_to: Literal["all", "top"] = Field(
         default="top",
-        description="Frequencies are shares of all occurrences, or of the top features'",
+        description="Frequencies are shares of the `top` features' occurrences, or of `all`",
     )
 
     @field_validator("categories", "distances")

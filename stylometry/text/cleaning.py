@@ -34,7 +34,8 @@ class CleaningSettings(Settings):
     formulas: bool = Field(default=False, description="Drop formulas such as $x^2$ and a = b + 1")
     non_words: bool = Field(default=False, description="Drop strings such as DFT-Eq.(6.1) and H2O")
     diacritics: Literal["keep", "fold", "transliterate"] = Field(
-        default="keep", description="fold: ñ to n, ά to α. transliterate: every script to ASCII"
+        default="keep",
+        description="`keep`; `fold` (ñ to n, ά to α); or `transliterate` every script to ASCII",
     )
 
 

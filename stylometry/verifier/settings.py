@@ -29,34 +29,46 @@ MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]
 
 class _CommonSettings(Settings):
     language: str | None = Field(
-        default=None, description="An ISO 639 code; null for metadata or detection"
+        default=None,
+        description="An ISO 639 code or a language's name. With null, metadata or detection "
+        "decides",
     )
-    seed: int = Field(default=0, ge=0, description="Seeds all sampling")
-    min_words: int = Field(default=30, ge=1, description="A shorter text is rejected")
+    seed: int = Field(default=0, ge=0, description="Seeds all sampling, and the bootstrap")
+    min_words: int = Field(
+        default=30,
+        ge=1,
+        description="A shorter text is rejected after cleaning; a known text is only left "
+        "out, if others remain",
+    )
     short_words: int = Field(default=200, ge=0, description="A shorter text gets a warning")
     methods: MethodNames = Field(
         default=DEFAULT_METHODS, min_length=1, description="The methods to fuse"
     )
     fallback_methods: MethodNames = Field(
         default=DEFAULT_FALLBACK_METHODS,
-        description="Where a method lacks its reference, the first of these that can run stands in",
+        description="If a method lacks its reference or language data, the first of these "
+        "that can run replaces it. None may need a reference",
     )
     families: Annotated[tuple[str, ...], names_from(known_families)] = Field(
         default=tuple(FAMILIES),
         min_length=1,
-        description="What the methods that count features look at",
+        description="The feature families to count",
     )
     decision: Literal["calibrated", "vote"] = Field(
-        default="calibrated", description="vote: the k-NN majority, with no likelihood ratio"
+        default="calibrated",
+        description="`calibrated` gives a likelihood ratio. `vote` is the k-NN majority, and "
+        "needs `methods: [knn]` or `[knn_matched]`",
     )
     undecided_below: float | None = Field(
         default=None,
         ge=0,
-        description="Undecided where |log10 LR| is less; null for the calibration's own",
+        description="Undecided if the absolute log10 LR is less; null for the calibration's "
+        "own band",
     )
     own_prose: bool | None = Field(
         default=None,
-        description="Drop shared text and what is not prose; null: all but the paper do",
+        description="Remove shared text and what is not prose. With null, yes, unless the "
+        "only methods are k-NN ones",
     )
     cleaning: CleaningSettings = CleaningSettings()
     reference: ReferenceSettings = ReferenceSettings()
