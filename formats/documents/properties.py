@@ -6,6 +6,7 @@ Anybody can change these, and templates, converters and shared computers do so u
 import re
 from typing import Any
 
+from samehand.formats.documents import saved
 from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.package import ZIP_MARK, Package
 from samehand.formats.documents.xml_tree import Element, child
@@ -59,6 +60,8 @@ def properties_of(source: SourceFile) -> dict[str, Any]:
             found = _of_rtf(source.data)
         elif source.data.startswith(b"%PDF"):
             found = _of_pdf(source.data)
+        elif source.name.endswith(saved.SUFFIX):
+            return dict(saved.parse(source.data, source.name).properties)
     except InputError:
         return {}
     values = {name: " ".join(found.get(name, "").split())[:_LONGEST_VALUE] for name in TITLES}

@@ -14,6 +14,7 @@ from samehand.formats.documents import (
     odt,
     pdf,
     rtf,
+    saved,
     text,
     xml,
 )
@@ -85,6 +86,8 @@ def read_document(
     Raises ``InputError``, naming it, if it cannot be read, or if it has several senders and
     none is named.
     """
+    if suffix(path) == saved.SUFFIX:
+        return saved.read(limits.read_limited(storage, path, limits.JSON_BYTES), path)
     data = None
     if suffix(path) not in exports.CONTAINER_SUFFIXES:
         data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)

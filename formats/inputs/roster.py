@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from samehand.formats.documents import saved
 from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.properties import properties_of
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
@@ -22,7 +23,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.records import Paper, Suggestion
 
-_HAVE_PROPERTIES = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf")
+_HAVE_PROPERTIES = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf", saved.SUFFIX)
 # A screening has no use for works, and these notes of a listing are about them.
 _ABOUT_WORKS = re.compile(r"count as (?:one work|separate works)|seem to be in parts")
 # A name that is like more than this many says nothing, as in an anonymous download.
@@ -125,6 +126,7 @@ def _entries(listings: Sequence[CorpusListing], *, are_hand_ins: bool) -> list[C
             top = listing.path
         for entry in listing.entries:
             path = as_label(entry.path[len(top) :].lstrip("!/") or base_name(entry.path))
+            path = path.removesuffix(saved.SUFFIX)
             if entry.table or entry.is_message or entry.problem:
                 path = entry.id
             if len(listings) > 1 or (entry.submitter and not are_hand_ins):
@@ -248,7 +250,7 @@ def read_paper(
     paper = replace(paper, document=document, language=text.language)
     if not entry.table and suffix(entry.path) in _HAVE_PROPERTIES:
         data = limits.read_limited(storage, entry.path, limits.DOCUMENT_BYTES)
-        paper = replace(paper, properties=properties_of(SourceFile(data, entry.work)))
+        paper = replace(paper, properties=properties_of(SourceFile(data, entry.path)))
     return paper, None
 
 

@@ -113,4 +113,5 @@ def questioned_prose(
 
 def _screened(text: Text) -> Screened:
     facts = text.facts
-    return Screened(text.text, facts.language if facts.language == facts.detected else "")
+    code = facts.language if facts.language == facts.detected else ""
+    return Screened(text.text, code, facts.put_back)

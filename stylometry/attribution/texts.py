@@ -40,6 +40,7 @@ class Facts(NamedTuple):
     sketch: tuple[int, ...]
     """A sample of its fingerprint, by which `Sketches` recognises it in other texts."""
     warnings: tuple[str, ...]
+    put_back: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, str]:
@@ -91,6 +92,7 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
         detect(prose_of(raw.text)) if settings.language or source.language else code,
         sketch_of(prints),
         raw.warnings,
+        cleaned.document.put_back,
     )
     return Text(facts, text, prints)
 

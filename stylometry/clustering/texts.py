@@ -83,7 +83,7 @@ def own_text(
 ) -> CorpusText | Rejection:
     """A cleaned text's own prose, in the collection's language."""
     document, is_usual = text.document, text.language == collection.language
-    screened = Screened(document.text, collection.language if is_usual else "")
+    screened = Screened(document.text, collection.language if is_usual else "", document.put_back)
     prose = screened.prose(settings.ignored, collection.boilerplate)
     warnings = [about_document(warning, text.work) for warning in document.warnings]
     warnings += about_cuts([(text.work, prose)], settings.keeps_own_prose)

@@ -1,9 +1,11 @@
 """What a reader or a cleaning step left out of a document, and why."""
 
+import contextlib
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
@@ -14,6 +16,7 @@ EXCERPT_CHARACTERS = 100
 
 # A string between spaces that has a letter or a digit. The ">" before a quotation is no word.
 _WORD = re.compile(r"[^\W_]\S*+")
+_RECORDED: ContextVar[list[tuple[str, str, str]] | None] = ContextVar("passages", default=None)
 
 
 class Omission(NamedTuple):
@@ -46,11 +49,13 @@ class Omissions:
 
     def add_all(self, kind: str, reason: str, passages: Iterable[str]) -> None:
         """Notes many passages that were left out for one reason."""
-        words = 0
+        words, recorded = 0, _RECORDED.get()
         excerpts: dict[str, None] = {}
         for passage in passages:
             count = _words_in(passage)
             words += count
+            if count and recorded is not None:
+                recorded.append((kind, reason, passage))
             if count and len(excerpts) < MOST_EXCERPTS:
                 excerpts[_opening(passage)] = None
         if words:
@@ -67,6 +72,20 @@ class Omissions:
     def records(self) -> tuple[Omission, ...]:
         """One record for each kind and reason, in the order in which they were first met."""
         return tuple(self._found.values())
+
+
+@contextlib.contextmanager
+def recording_passages() -> Iterator[list[tuple[str, str, str]]]:
+    """Collects the kind, the reason and the whole text of each passage that is left out.
+
+    An `Omission` keeps only openings, which is too little to show a passage or put it back.
+    """
+    recorded: list[tuple[str, str, str]] = []
+    token = _RECORDED.set(recorded)
+    try:
+        yield recorded
+    finally:
+        _RECORDED.reset(token)
 
 
 def words_by_kind(omissions: Iterable[Omission]) -> dict[str, int]:

@@ -28,11 +28,13 @@ class Document:
     """Of the cleaned text, if shared text or what is not prose was then cut from it."""
     sender: str = ""
     """Whose messages it pools, one a line; empty for any other text."""
+    put_back: tuple[str, ...] = ()
+    """Passages that a user wants measured, though they look borrowed or unlike prose."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Faster and smaller than a dataclass's own way, and every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
-        rest = *facts, self.left_out, self.uncut_digest, self.sender
+        rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back
         # A text that is no string travels as it is, to be rejected with its problem.
         if isinstance(self.text, str) and len(self.text) > _MAX_CHARACTERS_UNPACKED:
             return _unpacked_document, (self.name, packed_text(self.text), *rest)

@@ -52,10 +52,11 @@ class Prose(NamedTuple):
 class Screened:
     """A cleaned text in which what is not prose, or is in another language, has been found.
 
-    ``code`` is the language that it should be in, or empty if that is not known.
+    ``code`` is the language that it should be in, or empty if that is not known. ``kept`` has
+    passages that count as prose in that language, whatever they look like.
     """
 
-    def __init__(self, text: str, code: str = "") -> None:
+    def __init__(self, text: str, code: str = "", kept: Sequence[str] = ()) -> None:
         text, self._placeholders = without_placeholders(text)
         self.words = words = Words(text)
         function_codes = language(code).function_codes
@@ -68,7 +69,19 @@ class Screened:
         for start, end, other in foreign_passages(text, code) if code else ():
             first, last = words.starts.searchsorted([start, end]).tolist()
             self._foreign.setdefault(_IN_LANGUAGE + other, []).append((first, last))
+        for passage in kept:
+            self._keep(without_placeholders(passage)[0])
         words.forget_characters()
+
+    def _keep(self, passage: str) -> None:
+        start = self.words.text.replace("\n", " ").find(passage.replace("\n", " "))
+        if start < 0:
+            return
+        first, last = self.words.starts.searchsorted([start, start + len(passage)]).tolist()
+        for found in (self._not_prose, self._foreign):
+            for reason, spans in found.items():
+                rests = (((a, min(b, first)), (max(a, last), b)) for a, b in spans)
+                found[reason] = [(a, b) for a, b in chain(*rests) if a < b]
 
     def prose(
         self,
@@ -135,6 +148,7 @@ def own_prose(
     code: str = "",
     ignored: Boilerplate = NO_BOILERPLATE,
     recurring: Boilerplate = NO_BOILERPLATE,
+    kept: Sequence[str] = (),
 ) -> list[Prose]:
     """The own prose of each cleaned text: the known ones in their order, then the questioned one.
 
@@ -143,7 +157,7 @@ def own_prose(
     distinct = sorted(set(known), key=lambda text: (-len(text), text))
     texts = [questioned, *distinct]
     asked, *others = _if_all_prose(texts, code, ignored, recurring) or _cut_down(
-        texts, code, ignored, recurring
+        texts, code, ignored, recurring, kept
     )
     by_text = dict(zip(distinct, others, strict=True))
     return [*(by_text[text] for text in known), asked]
@@ -165,9 +179,9 @@ def _if_all_prose(texts: list[str], code: str, *boilerplates: Boilerplate) -> li
 
 
 def _cut_down(
-    texts: list[str], code: str, ignored: Boilerplate, recurring: Boilerplate
+    texts: list[str], code: str, ignored: Boilerplate, recurring: Boilerplate, kept: Sequence[str]
 ) -> list[Prose]:
-    screened = [Screened(text, code) for text in texts]
+    screened = [Screened(text, code, kept) for text in texts]
     found = overlaps([text.words for text in screened], first_side=1)
     return [
         text.prose(ignored, recurring, overlap)

@@ -134,7 +134,8 @@ def _earlier_prose(
     student: Student, forms: Boilerplate, settings: VerifierSettings
 ) -> tuple[str, ...]:
     texts = [paper.text for paper in student.earlier if paper.document]
-    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms)
+    kept = [p for paper in student.earlier if paper.document for p in paper.document.put_back]
+    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms, kept)
     return tuple(prose.text for prose in found if has_enough(prose.text, settings))
 
 
@@ -180,7 +181,8 @@ def _with_problem(
 ) -> tuple[Finding, Problem | None]:
     earlier = [paper.document for paper in student.earlier if paper.document]
     texts = [document.text for document in earlier]
-    *found, own = own_prose(texts, hand_in.text, student.language, settings.ignored, forms)
+    kept = [passage for document in (*earlier, hand_in) for passage in document.put_back]
+    *found, own = own_prose(texts, hand_in.text, student.language, settings.ignored, forms, kept)
     if not has_enough(own.text, settings):
         why = Caution(TOO_LITTLE, why_too_little(hand_in.name, own, settings))
         return replace(finding, warnings=(why, *finding.warnings)), None

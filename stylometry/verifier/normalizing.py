@@ -37,11 +37,25 @@ def clean_document(document: Document, settings: VerifierSettings) -> tuple[Docu
     """The document with its text cleaned, and its words, counted no further than the minimum."""
     work = _remembered if len(document.text) < _CACHED_CHARACTERS else _cleaned
     text, found, words = work(document.text, _with_accents(settings.cleaning), settings.min_words)
+    if document.put_back:
+        document, text = _with_put_back(document, text, settings.cleaning)
+        words = count_words(text, at_most=settings.min_words)
     # Without its folder, so that a verdict reads the same wherever the files are kept.
     name = document.name.rpartition("/")[2]
     left_out = document.left_out + found
     omitted = document.omitted | words_by_kind(left_out) if left_out else document.omitted
     return replace(document, name=name, text=text, omitted=omitted, left_out=left_out), words
+
+
+def _with_put_back(
+    document: Document, text: str, cleaning: CleaningSettings
+) -> tuple[Document, str]:
+    """Cleans the passages that were put back, and appends those that ``text`` has lost."""
+    lenient = _with_accents(cleaning).model_copy(update={"borrowed": False})
+    passages = tuple(clean_and_report(each, lenient)[0] for each in document.put_back)
+    one_line = text.replace("\n", " ")
+    lost = [each for each in passages if each.replace("\n", " ") not in one_line]
+    return replace(document, put_back=passages), "\n".join(filter(None, [text, *lost]))
 
 
 def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejection:

@@ -60,13 +60,14 @@ def keep_own_prose(
     *known, questioned = (document.text for document in problem.documents)
     stored = reference.derived(_boilerplate_in) if reference else NO_BOILERPLATE
     code = problem.language or ""
-    found = own_prose(known, questioned, code, settings.ignored, stored)
+    kept = [passage for document in problem.documents for passage in document.put_back]
+    found = own_prose(known, questioned, code, settings.ignored, stored, kept)
     if not any(prose.cuts or prose.other_language for prose in found):
         return problem
     if settings.keeps_own_prose and (settled := _language_of(problem, found, settings)) != code:
         # The language was that of a form, and not that of the writing under it.
         problem = replace(problem, language=settled)
-        found = own_prose(known, questioned, settled, settings.ignored, stored)
+        found = own_prose(known, questioned, settled, settings.ignored, stored, kept)
     named = [(each.name, prose) for each, prose in zip(problem.documents, found, strict=True)]
     if settings.keeps_own_prose:
         problem = _reduced(problem, found, settings)
@@ -89,7 +90,8 @@ def own_document(document: Document, settings: VerifierSettings, code: str = "")
     """A cleaned document without what can be left out before it is compared with any other."""
     if not settings.keeps_own_prose:
         return with_prose(document, without_ignored(document.text, settings.ignored))
-    return with_prose(document, Screened(document.text, code).prose(settings.ignored))
+    screened = Screened(document.text, code, document.put_back)
+    return with_prose(document, screened.prose(settings.ignored))
 
 
 def is_measurable(problem: Problem) -> bool:
