@@ -137,7 +137,7 @@ def _deleted(before: list[str], after: list[str]) -> list[tuple[int, int]]:
     if len(before) > _LONG_TEXT_TOKENS:  # Runs of words seldom recur, so they are matched fast.
         runs = [list(zip(each, each[1:], each[2:], strict=False)) for each in (before, after)]
         found, i, j = [], 0, 0
-        anchors = difflib.SequenceMatcher(None, *runs).get_matching_blocks()[:-1]
+        anchors = difflib.SequenceMatcher(None, runs[0], runs[1]).get_matching_blocks()[:-1]
         for a, b, size in [*anchors, (len(before), len(after), 0)]:
             found += [(i + x, i + y) for x, y in _deleted_words(before[i:a], after[j:b])]
             i, j = a + size, b + size

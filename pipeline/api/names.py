@@ -45,7 +45,7 @@ def match_names(
         by_name[names[each]].add(key)
         if each.id and each.system != MOODLE:
             by_id[each.system, each.id].add(key)
-    alike = defaultdict(set)
+    alike: dict[str, set[Hashable]] = defaultdict(set)
     for name, other in similar_names(members):
         alike[name] |= by_name[other]
     found = []

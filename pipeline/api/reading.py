@@ -12,14 +12,14 @@ from typing import Any
 
 from samehand.formats.documents import SourceFile, is_document_name
 from samehand.formats.documents.properties import properties_of
-from samehand.formats.documents.saved import SetApart, SavedText
-from samehand.formats.inputs.cell_texts import cell_document
+from samehand.formats.documents.saved import SavedText, SetApart
 from samehand.formats.inputs.corpus import CorpusEntry, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter
 from samehand.formats.inputs.corpus.from_mail import from_messages
 from samehand.formats.inputs.corpus.from_names import from_names
 from samehand.formats.inputs.corpus.identities import name_key
 from samehand.formats.inputs.loose_names import loose_names
+from samehand.formats.inputs.objects import cell_document
 from samehand.formats.messages import Export, Selection, pooling
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import Decoded
@@ -264,7 +264,7 @@ def _senders(storage: ArchiveStorage, export: Export) -> list[dict[str, Any]]:
         words = count_words("\n".join(each.text for each in own))
         period = {"first": min(days, default=""), "last": max(days, default="")}
         senders.append({"name": name, "messages": len(own), "words": words, **period})
-    return sorted(senders, key=lambda each: -each["words"])  # type: ignore[operator]
+    return sorted(senders, key=lambda each: -each["words"])
 
 
 def _read_entries(
@@ -295,7 +295,8 @@ def _read_entries(
 
 def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:
     """For each file that lies in nobody's folder, the name within its own."""
-    by_group, guesses = defaultdict(list), {}
+    guesses: dict[str, str] = {}
+    by_group = defaultdict(list)
     for group, entry in reading.entries:
         if entry.is_loose:
             by_group[group].append(entry.path)
