@@ -57,7 +57,7 @@ class _CommonSettings(Settings):
     decision: Literal["calibrated", "vote"] = Field(
         default="calibrated",
         description="`calibrated` gives a likelihood ratio. `vote` is the k-NN majority, and "
-        "needs `methods: [knn]` or `[knn_matched]`",
+        "needs a k-NN method",
     )
     undecided_below: float | None = Field(
         default=None,
