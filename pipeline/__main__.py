@@ -1,4 +1,4 @@
-"""The ``samehand`` program: the command line, in a process that ends with it."""
+"""The ``samehand`` executable: the command line, with start-up and exit tuned for speed."""
 
 import gc
 import sys
@@ -11,7 +11,10 @@ _MONGODB, _BIGQUERY = "bson", "apache_beam.io.gcp.bigquery"
 
 
 class _NoPandasForBeam:
-    """Beam imports pandas for type hints that no command uses. A user's method still may."""
+    """An import hook that hides pandas while Beam is imported.
+
+    Beam imports it only for type hints that no command uses. A user's method can still import it.
+    """
 
     def find_spec(self, name: str, *_: object) -> None:
         beam = sys.modules.get("apache_beam")
@@ -22,7 +25,7 @@ class _NoPandasForBeam:
 def run() -> int:
     """Runs the command line, and returns its exit status."""
     unused = [_MONGODB]
-    # A job on Google's cloud cannot do without a bucket.
+    # Only a job with a gs:// path can be running on Google Cloud.
     if not any("gs://" in word for word in sys.argv):
         unused.append(_BIGQUERY)
     for name in unused:
@@ -31,7 +34,7 @@ def run() -> int:
     try:
         return main()
     finally:
-        gc.freeze()  # Or Python would search all of Beam for cycles before it exits.
+        gc.freeze()  # Skips the final garbage collection, which is slow with Beam loaded.
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Paths as users give them, and the storage that reaches them."""
+"""Resolves the paths that users give, and picks local or bucket storage for them."""
 
 import os
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ Place = str | os.PathLike[str]
 
 
 def located(place: Place) -> str:
-    """A path that means the same on every worker."""
+    """Returns an absolute path or URL, which is valid on every worker."""
     if not isinstance(place, str | os.PathLike):
         raise InputError(
             f"expected a path, not {type(place).__name__}; this function reads and writes files, "
@@ -49,7 +49,10 @@ def corpus_at(
 
 
 def storage_for(path: str) -> Storage:
-    """The storage that reaches ``path``. Beam is imported only for a bucket, since that is slow."""
+    """Returns the storage for ``path``.
+
+    Beam is slow to import, so it is loaded only for buckets.
+    """
     if not is_remote(path):
         return LocalStorage()
     from samehand.transforms.io.storage import BeamStorage

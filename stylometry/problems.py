@@ -1,4 +1,4 @@
-"""Turns an author's works into sources from which passages of one length can be cut."""
+"""Builds balanced, seeded verification problems from texts by author."""
 
 import random
 import statistics
@@ -15,7 +15,7 @@ from samehand.stylometry.text.tokens import word_starts
 
 @dataclass(eq=False)
 class PassagePool:
-    """One work, or several short ones joined. No work is in two sources."""
+    """The text of one work, or of several short ones joined, from which passages are cut."""
 
     author: str
     works: tuple[str, ...]
@@ -25,7 +25,7 @@ class PassagePool:
     """The first words of the passages that are still free, none overlapping another."""
 
     def passage(self, first: int, words: int) -> str:
-        """So many words of the text, from word number ``first`` on."""
+        """Returns ``words`` words, starting at word number ``first``."""
         end = self.word_starts[first + words] if first + words < len(self.word_starts) else None
         return self.text[self.word_starts[first] : end].strip()
 
@@ -33,7 +33,7 @@ class PassagePool:
 def sources_by_author(
     texts: Iterable[CorpusText], words: int, rng: random.Random
 ) -> dict[str, list[PassagePool]]:
-    """Authors with too little text for one passage are left out, and so are repeated files."""
+    """Builds each author's pools, without duplicate files or authors with too little text."""
     parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     seen: set[str] = set()
     for text in sorted(texts, key=_order):
@@ -107,10 +107,10 @@ class BuiltProblem:
 
 
 class ProblemBuilder:
-    """Known and questioned texts come from different works, and half the answers are yes.
+    """Draws problems whose known and questioned texts come from different works.
 
-    Authors are equally likely, however much each wrote. Passages overlap only once no author has
-    fresh ones for a problem; ``overlapping`` counts the problems drawn after that.
+    Half are same-author, and authors are sampled uniformly. Passages are reused only once no author
+    has unused ones; ``overlapping`` counts the problems drawn after that.
     """
 
     def __init__(self, texts: Iterable[CorpusText], *, known: int, words: int, seed: int) -> None:
@@ -126,7 +126,7 @@ class ProblemBuilder:
             )
 
     def left_out(self, texts: Iterable[CorpusText]) -> list[str]:
-        """Notes that name those of the builder's ``texts`` from which it can draw nothing."""
+        """Returns notes that name the ``texts`` that could not be used."""
         return unused_texts(texts, self._sources)
 
     def build(self, count: int, prefix: str = "P") -> Iterator[BuiltProblem]:
@@ -167,7 +167,7 @@ class ProblemBuilder:
             if len(self._sources[author]) < 2:
                 continue
             own = usable(author)
-            # One work is set aside for either answer, so that the known texts do not betray it.
+            # Set one work aside for both classes, so that the known texts do not reveal the label.
             for aside in own:
                 known = [source for source in own if source is not aside]
                 if not known or (fresh and sum(len(s.unused) for s in known) < self._known):

@@ -1,4 +1,8 @@
-"""Everything besides a problem's own texts on which its verdict depends."""
+"""Cache keys for verdicts, and the differences between two runs.
+
+A verdict is cached under a hash of the problem's content and of the run's *basis*: everything else
+that could change it, such as the settings, model and release.
+"""
 
 import hashlib
 import io
@@ -27,9 +31,9 @@ def digest(value: Any) -> str:
 
 
 def basis_of(settings: VerifierSettings, model: str | None, source: str, release: str) -> Basis:
-    """What a run's verdicts depend on, as values that can be stored and compared.
+    """Returns everything but the texts that a run's verdicts depend on, as comparable JSON values.
 
-    The release counts because it may word a warning anew without moving any figure.
+    The release is included because it may reword a warning without changing any score.
     """
     deciding = settings.model_dump(mode="json", include=set(VerifierSettings.model_fields))
     return {
@@ -79,7 +83,7 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-# Warnings quote documents' names, so each is stood in for by something that no real name holds.
+# Warnings quote document names, so cached verdicts hold placeholders in their place.
 _STAND_IN = "\0document {}\0"
 _STAND_INS = re.compile(_STAND_IN.format(r"(\d+)"))
 
@@ -98,9 +102,9 @@ class ProblemNames(NamedTuple):
 
 
 def nameless(problem: Problem, basis: Basis, reference: str | None) -> Problem:
-    """A normalized problem with its key for an id. Equal keys mean equal verdicts.
+    """Replaces a problem's names by placeholders, and its id by its cache key.
 
-    ``reference`` is the digest of the cohort for its language, if there is one.
+    ``reference`` is the digest of the reference for its language, if there is one.
     """
     documents = [replace(d, name=_STAND_IN.format(n)) for n, d in enumerate(problem.documents)]
     bare = replace(problem, id="", path="", known=tuple(documents[:-1]), questioned=documents[-1])
@@ -108,7 +112,7 @@ def nameless(problem: Problem, basis: Basis, reference: str | None) -> Problem:
 
 
 def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
-    """What the problem called ``names`` would have got, from what its `nameless` form got."""
+    """Restores the real names in the result of a `nameless` problem."""
 
     def filled(text: str) -> str:
         return _STAND_INS.sub(lambda found: names.documents[int(found[1])], text)
@@ -125,7 +129,7 @@ def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejecti
 
 
 def content_digest(problem: Problem) -> str:
-    """Of a problem as it was read: it changes with an edit, and not with a setting or a name."""
+    """Hashes a problem as it was read. Only an edit to its texts or language changes the hash."""
     known = sorted(document.text for document in problem.known)
     return digest([known, problem.questioned.text, problem.language])
 
@@ -134,7 +138,7 @@ METRICS = ("accuracy", "auc", "c_at_1", "final", "f1", "cllr")
 
 
 class LedgerEntry(NamedTuple):
-    """What the next run needs to know of a problem."""
+    """One problem's result, as stored for comparison with the next run."""
 
     id: str
     content: str | None

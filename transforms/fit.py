@@ -43,7 +43,7 @@ class DrawProblems(Stage):
 
 
 class FitModel(Stage):
-    """Learns the calibrations, and stages the files of a model.
+    """Fits the calibrations, and stages the model's files.
 
     In: ``(measurements, labels by id, rejections, reference)``.
     Out: ``Staged``, for `Publish`.

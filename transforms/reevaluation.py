@@ -1,4 +1,4 @@
-"""Verifies only the problems for which no stored result will do."""
+"""The transforms that ``reevaluate`` adds to a verification: reuse, comparison and commit."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -44,12 +44,12 @@ _STORED, _NAMES, _WORK, _RESULTS = "stored", "names", "work", "results"
 
 
 class Reverified(NamedTuple):
-    """What `Reverify` gives."""
+    """The outputs of `Reverify`."""
 
     verdicts: PCollection[Verdict]
     rejections: PCollection[Rejection]
     results: PCollection[Verdict]
-    """Each distinct verdict, with its content's key for an id and no file names."""
+    """The verdicts to cache, each with its content key as id and without file names."""
     work: PCollection[tuple[str, int]]
     """``("recomputed", count)`` and ``("reused", count)``."""
     references: PCollection[tuple[str, str]]
@@ -282,7 +282,7 @@ def _stage_changes(
 
 
 class Conclude(Stage):
-    """Checks that the state's lock is still held, and settles the run's exit status.
+    """Checks that the state's lock is still held, and sets the run's exit status.
 
     In and out: ``Staged``, for `Publish`.
 

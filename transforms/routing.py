@@ -1,4 +1,4 @@
-"""Splits and joins.
+"""Sends unusable problems to a second output, and joins keyed collections.
 
 A problem whose input cannot be used is rejected, so that the rest finish. Only `InputError` means
 that. Any other exception is a bug or a fault of the machine, and fails the run.
@@ -18,7 +18,7 @@ REJECTED = "rejected"
 
 
 def routed(result: Any) -> Any:
-    """Tags a ``Rejection`` for the second output of `split`. Any other result stays as it is."""
+    """Tags a `Rejection` for the second output of `split`, and returns anything else unchanged."""
     if isinstance(result, Rejection):
         count("rejections")
         return TaggedOutput(REJECTED, result)
@@ -26,7 +26,7 @@ def routed(result: Any) -> Any:
 
 
 def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
-    """The routed result of ``work`` on the problem or text ``id``, counted if it is kept."""
+    """Runs ``work``, turning an `InputError` into a tagged `Rejection` and counting successes."""
     try:
         result = work()
     except InputError as error:
@@ -39,13 +39,13 @@ def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
 def split(
     elements: PCollection[Any], step: beam.ParDo
 ) -> tuple[PCollection[Any], PCollection[Rejection]]:
-    """Applies a step whose results went through `routed`, and parts the rejections from them."""
+    """Applies a step that uses `routed`, and returns its results and its rejections."""
     outputs = elements | step.with_outputs(REJECTED, main="kept")
     return outputs.kept, outputs[REJECTED]
 
 
 class Join(Stage):
-    """``CoGroupByKey`` on string keys. Flink can merge only collections that have one coder."""
+    """``CoGroupByKey`` on string keys, with one coder for all inputs, as Flink requires."""
 
     def expand(self, sides: Sequence[PCollection[tuple[str, Any]]]) -> PCollection[tuple[str, Any]]:
         alike = (

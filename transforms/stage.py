@@ -1,4 +1,4 @@
-"""The base of samehand's transforms, and the counters in which they report their work."""
+"""The base class of samehand's transforms, and their Beam counters."""
 
 import inspect
 from typing import Any, get_args, get_origin
@@ -15,11 +15,11 @@ NAMESPACE = "samehand"
 
 
 class Stage(beam.PTransform):
-    """A transform whose ``expand`` is annotated with the PCollections that go in and come out.
+    """A transform whose ``expand`` is annotated with its input and output PCollections.
 
-    Left to itself, Beam warns of any annotation with several PCollections, and picks coders by the
-    others, which Flink then cannot merge. So it is told only the class of a single input's
-    elements, which it checks while the graph is built.
+    Beam would derive type hints from those annotations. It warns about tuples of PCollections, and
+    picks coders that Flink cannot flatten together. So this class passes on only the element type
+    of a single input, which Beam checks while the graph is built.
     """
 
     takes_windows = False
@@ -37,7 +37,7 @@ class Stage(beam.PTransform):
         super().type_check_inputs(pvalueish)
 
     def default_type_hints(self) -> IOTypeHints:
-        """The hints that Beam checks: none, or the class of the input's elements."""
+        """Returns the input's element type as the only hint, or no hint."""
         (given,) = inspect.signature(self.expand).parameters.values()
         if get_origin(given.annotation) is PCollection:
             (element,) = get_args(given.annotation)

@@ -58,7 +58,7 @@ class CorpusToGroups(Stage):
         )
         unread_sources = unread | "Unread" >> beam.Map(_unread)
         sources = (cut[_SOURCES], unread_sources) | "Sources" >> beam.Flatten()
-        # Chosen among the works that could be read, which the listing does not tell.
+        # Hold out only works that could be read, which is not known until now.
         held_out = AsSingleton(
             root
             | "Once" >> beam.Create([None])

@@ -29,7 +29,7 @@ from samehand.transforms.verification.summarize import Truth
 
 
 class TabulateRatios(Stage):
-    """Works out each problem's k-NN ratios under every setting of ``grid``.
+    """Computes each problem's k-NN ratios under every setting of ``grid``.
 
     In: normalized ``Problem``.
     Out: ``Tabulated``; and ``Rejection``.

@@ -1,4 +1,4 @@
-"""A file's bytes as the words that its author wrote, whichever program saved them."""
+"""Extracts the author's text from documents. ``reading.py`` picks the reader for each format."""
 
 from samehand.formats.documents.extraction import DocumentType, Extracted, SourceFile
 from samehand.formats.documents.reading import decode_document, is_document_name, read_document

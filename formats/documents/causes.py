@@ -1,4 +1,4 @@
-"""The causes for leaving text out that several formats share."""
+"""Reasons for removing text that several formats share, and which of Word's fields are removed."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from samehand.formats.documents import causes
 
 
 class Cause(NamedTuple):
-    """The first two fields of an `Omission`."""
+    """Why text was removed: the ``kind`` and ``reason`` of an `Omission`."""
 
     kind: str
     reason: str
@@ -36,7 +36,7 @@ _LISTS = {"TOC", "TOA", "INDEX", "BIBLIOGRAPHY"}
 
 
 def why_generated(instruction: str) -> Cause | None:
-    """Why the result of a field such as ``PAGE \\* Arabic`` is left out; None if it is read."""
+    """Returns why the result of a field such as ``PAGE`` is removed, or None if it is kept."""
     kind = "".join(instruction.split(maxsplit=1)[:1]).upper()
     if kind in _TYPED:
         return None

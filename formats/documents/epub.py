@@ -28,7 +28,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The pages of the spine, each once."""
+    """Extracts the pages of the spine, in reading order."""
     package = Package(source)
     flow = Flow(package.budget)
     path = attribute(package.part(_CONTAINER).find(".//{*}rootfile"), "full-path")
@@ -75,7 +75,10 @@ def _pages(root: Element, path: str) -> dict[str, Cause | None]:
 
 
 def _guided(root: Element, path: str) -> dict[str, Cause | None]:
-    """A link into the middle of a file says nothing of the rest of that file."""
+    """Reads the EPUB 2 guide.
+
+    Links to an anchor are ignored, since they describe only part of a file.
+    """
     found: dict[str, Cause | None] = {}
     for reference in root.iterfind("{*}guide/{*}reference"):
         link, kind = attribute(reference, "href"), attribute(reference, "type").lower()

@@ -1,4 +1,4 @@
-"""What a format's reader takes and gives."""
+"""The input and output of a format's reader, and the limit on a document's complexity."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ _SHARE_OF_A_BODY, _PARAGRAPHS_OF_A_BODY = 0.9, 5
 
 
 class SourceFile(NamedTuple):
-    """A file's bytes, and the name by which messages call it."""
+    """A file's bytes, and its name for error messages."""
 
     data: bytes
     name: str
@@ -27,7 +27,7 @@ class SourceFile(NamedTuple):
 
 
 class Extracted(NamedTuple):
-    """A document's text, with blank lines between paragraphs. It begins as ``Decoded`` does."""
+    """A document's text, with blank lines between paragraphs. Its first fields match `Decoded`."""
 
     text: str
     encoding: str | None = None
@@ -36,7 +36,7 @@ class Extracted(NamedTuple):
     left_out: tuple[Omission, ...] = ()
 
     def decoded_as(self, decoded: Decoded) -> "Extracted":
-        """The same, with the encoding and the warnings of the markup that it was taken from."""
+        """Returns a copy with the encoding and warnings of the decoded markup."""
         warnings = (*decoded.warnings, *self.warnings)
         return self._replace(encoding=decoded.encoding, guessed=decoded.guessed, warnings=warnings)
 
@@ -50,7 +50,7 @@ class DocumentType(NamedTuple):
     """Raises ``InputError``, naming the source, for a file that it cannot read."""
     recognises: Callable[[bytes], bool] | None = None
     is_text: bool = True
-    """A binary format is known by its content alone: its extension may be a mistake."""
+    """False for a binary format, which is recognised by content alone, whatever the extension."""
 
 
 class Paragraph(NamedTuple):
@@ -75,7 +75,7 @@ def is_prose(paragraph: str) -> bool:
 
 
 def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
-    """Some writers use the style for its margins: then hardly anything but headings lacks it."""
+    """Whether nearly all the prose has a quotation style, as when it is used only for its margins."""
     quoted = [len(text) for text, is_quotation in paragraphs if is_quotation]
     if not quoted:
         return False
@@ -85,13 +85,13 @@ def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
 
 
 MAX_MARKUP = 3_000_000
-"""Elements and attributes, or work that takes as long: some ten seconds in all."""
+"""The most elements and attributes, or equivalent work: about ten seconds of parsing."""
 _MARKUP_PER_PART = 500
-"""Opening one more part of a package takes as long as reading this many elements."""
+"""The cost of opening one part of a package, in elements."""
 
 
 class MarkupBudget:
-    """Counts a document's markup before it is parsed, and refuses it once there is too much."""
+    """Limits the work that one document may cause, counted in XML elements before parsing."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -99,7 +99,7 @@ class MarkupBudget:
         self._unpacked = 0
 
     def spend(self, markup: int) -> None:
-        """Counts so many elements, or work that takes as long."""
+        """Charges so many elements. Raises `InputError` once the total is over the limit."""
         self._markup += markup
         if self._markup > MAX_MARKUP:
             raise InputError(
@@ -108,11 +108,11 @@ class MarkupBudget:
             )
 
     def spend_on_tags(self, data: bytes) -> None:
-        """Counts the elements, attributes and entities of XML or HTML."""
+        """Charges for the elements, attributes and entities in XML or HTML."""
         self.spend(data.count(b"<") - data.count(b"</") + data.count(b"=") + data.count(b"&"))
 
     def unpack(self, size: int) -> None:
-        """Counts one part of a package, of ``size`` bytes."""
+        """Charges for one part of a package, of ``size`` bytes."""
         self._unpacked += size
         limits.check_size(f"{self.name}, unpacked", self._unpacked, limits.DOCUMENT_PART_BYTES)
         self.spend(_MARKUP_PER_PART)

@@ -1,4 +1,4 @@
-"""Gathers a marked-up document's text piece by piece, with what is left out of it."""
+"""Accumulates the paragraphs that a reader extracts, and records what it removes."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ _MAX_BOXES_COMPARED = 100
 
 
 class Flow:
-    """A reader writes text here, and says where each paragraph ends."""
+    """A text builder. A format's reader calls `write` and `end_paragraph`, and then `finish`."""
 
     def __init__(self, budget: MarkupBudget, rejected_revisers: Collection[str] = ()) -> None:
         self.budget = budget
@@ -42,30 +42,33 @@ class Flow:
         self._cause: Cause | None = None
 
     def write(self, text: str, left_out: Cause | None = None, font: str = "") -> None:
-        """Adds ``text`` to the paragraph, unless there is a cause to leave it out."""
+        """Appends ``text`` to the current paragraph, or records it as removed if ``left_out`` is
+        given.
+        """
         if not text:
             return
         left_out = left_out or self.fonts.why_unreadable(text if self._pieces else f" {text}", font)
         if left_out != self._cause:
             self._close_passage()
             self._cause = left_out
-            # Or "as shown (Lee 2001)." would leave a space before its stop, which reads as a habit.
+            # Removing the citation in "as shown (Lee 2001)." must not leave a space before the full
+            # stop, which would be counted as the author's style.
             if not left_out and self._pieces and text.startswith(_CLOSING_MARKS):
                 self._pieces[-1] = self._pieces[-1].rstrip(" \xa0")
         (self._skipped if left_out else self._pieces).append(text)
 
     def leave_out(self, passage: str, cause: Cause) -> None:
-        """Notes a passage that stands apart from the text, such as a page's header."""
+        """Records a removed passage from outside the running text, such as a page header."""
         self._passages[cause].append(passage)
 
     def last_character(self) -> str:
-        """Of the paragraph so far; empty at its start."""
+        """Returns the current paragraph's last character, or an empty string at its start."""
         return self._pieces[-1][-1:] if self._pieces else ""
 
     def end_paragraph(
         self, *, is_quotation: bool = False, in_box: bool = False, inset: Inset = Inset.NONE
     ) -> None:
-        """Closes the paragraph. One without text leaves nothing behind."""
+        """Ends the current paragraph. An empty one is dropped."""
         if self._skipped:
             self._close_passage()
         if not self._pieces:
@@ -104,7 +107,7 @@ class Flow:
             self._skipped.clear()
 
     def _without_repeated_boxes(self) -> list[Paragraph]:
-        """A pull quote is a sentence of the body, set once more in a box."""
+        """Drops text boxes that repeat words of the body, such as pull quotes."""
         if not self._boxes:
             return self.paragraphs
         boxes = set(self._boxes)
@@ -121,7 +124,7 @@ class Flow:
 def read_writers_version(
     name: str, write: Callable[[Flow], None], author: Callable[[], str]
 ) -> Extracted:
-    """A document as its writer left it, before other people's tracked changes.
+    """Extracts a document with other people's tracked changes undone.
 
     ``write`` writes the document to a flow, and is called again if changes must be undone.
     ``author`` gives the name in the file's properties.
@@ -138,7 +141,7 @@ def read_writers_version(
 
 
 def _is_dropped_capital(paragraph: str, following: str) -> bool:
-    """Converters set a chapter's large first letter as a paragraph of its own."""
+    """Whether ``paragraph`` is a drop cap, which converters split off from its paragraph."""
     initial = paragraph.strip()
     is_capital = _INITIAL.fullmatch(initial) is not None and initial.isupper()
     return is_capital and following.lstrip()[0].islower()

@@ -1,4 +1,4 @@
-"""How a stretch of text is formatted, as far as that decides whether a person can see it."""
+"""Interprets formatting: invisible text, quotation styles, and indented block quotations."""
 
 import re
 from enum import Enum
@@ -19,7 +19,7 @@ _CONTENTS_STYLE = re.compile(r"(toc|contents|index)(\d|heading)|tableof(figures|
 
 
 class TextStyle(NamedTuple):
-    """Colours are six hexadecimal digits, or None where they are automatic or not known."""
+    """The formatting that decides visibility. Colours are six hex digits, or None if automatic."""
 
     is_hidden: bool = False
     colour: str | None = None
@@ -28,7 +28,7 @@ class TextStyle(NamedTuple):
     font: str = ""
 
     def why_invisible(self) -> Cause | None:
-        """Why text that looks like this cannot be seen; None if it can."""
+        """Returns why text in this style is invisible, or None if it is visible."""
         if self.is_hidden:
             return causes.HIDDEN
         if self.points is not None and self.points <= SMALLEST_POINTS:
@@ -74,20 +74,23 @@ _POINTS_PER_UNIT |= {"em": 12, "rem": 12, "": 0.75}
 
 
 class Inset(Enum):
-    """From which margins a paragraph is set in."""
+    """The sides on which a paragraph is indented."""
 
     NONE, LEFT, BOTH = range(3)
 
     @classmethod
     def of(cls, left: float, right: float, first_line: float = 0) -> "Inset":
-        """From indents in points. A first line that hangs out belongs to a list."""
+        """Classifies indents given in points.
+
+        A hanging first line marks a list, and is not counted.
+        """
         if left < _MIN_POINTS or first_line < 0:
             return cls.NONE
         return cls.BOTH if right >= _MIN_POINTS else cls.LEFT
 
 
 def points_of(length: str) -> float | None:
-    """A length such as ``1.25cm``, as CSS and OpenDocument write it."""
+    """Converts a CSS or OpenDocument length, such as ``1.25cm``, to points."""
     found = _LENGTH.fullmatch(length)
     return float(found[1]) * _POINTS_PER_UNIT[found[2]] if found else None
 
@@ -95,7 +98,7 @@ def points_of(length: str) -> float | None:
 def with_insets_as_quotations(
     paragraphs: list[Paragraph], insets: dict[int, Inset]
 ) -> list[Paragraph]:
-    """A long inset after prose is a quotation if a colon announces it, or it is on both sides."""
+    """Marks long indented paragraphs as quotations, if indented on both sides or after a colon."""
     set_in = sum(len(paragraphs[at].text) for at in insets)
     if not set_in or set_in >= _SHARE_OF_A_BODY * sum(len(each.text) for each in paragraphs):
         return paragraphs

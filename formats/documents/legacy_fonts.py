@@ -63,7 +63,7 @@ class Fonts:
         if self._unread.total() > half:
             raise _refusal(name, self._unread.most_common(1)[0][0])
         for font, characters in self._characters.most_common(1):
-            # No list has them all. Prose that is in no language, in a rare font, is in one too.
+            # The list is incomplete, so also refuse gibberish that is set in an uncommon font.
             is_rare = characters > half and not _WELL_KNOWN.match(_bare(font))
             if is_rare and legibility.is_scrambled("".join(self._samples[font])):
                 raise _refusal(name, font)
@@ -78,7 +78,7 @@ class Fonts:
 
 @functools.lru_cache(maxsize=256)
 def is_legacy(font: str) -> bool:
-    """Whether a font of this name is known to be one. Some have a later Unicode edition."""
+    """Whether the name is that of a known legacy font, and not of its Unicode edition."""
     return _LEGACY.match(_bare(font)) is not None and "uni" not in _bare(font)
 
 

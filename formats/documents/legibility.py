@@ -1,4 +1,4 @@
-"""Tells whether a file's text gives words. A page can look right and yield nonsense."""
+"""Detects garbled text, which a page may yield even though it looks right."""
 
 import re
 import unicodedata
@@ -40,7 +40,10 @@ _REVERSED = "the letters come in the wrong order"
 
 
 def why_illegible(text: str) -> str | None:
-    """What is wrong with a passage, or None. Only the first test applies to a short one."""
+    """Returns why a passage is garbled, or None.
+
+    Short ones are checked only for unmapped glyphs.
+    """
     text = text[:_JUDGED_CHARACTERS]
     if len(UNREAD.findall(text)) > _MAX_UNREAD_SHARE * len(text):
         return UNNAMED

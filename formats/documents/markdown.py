@@ -1,4 +1,4 @@
-"""Markdown as CommonMark, pandoc, R Markdown and Obsidian write it, as the prose it renders to."""
+"""Extracts the prose from Markdown: CommonMark, pandoc, R Markdown and Obsidian."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -77,7 +77,7 @@ def read(source: SourceFile) -> Extracted:
 
 
 def _unquoted(callout: re.Match[str]) -> str:
-    """Obsidian's callouts are written as quotations, and are the writer's own."""
+    """Unquotes an Obsidian callout, which has quotation syntax but is the writer's own text."""
     return re.sub(r"(?m)^> ?", "", callout[0].partition("\n")[2])
 
 
@@ -92,7 +92,7 @@ def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
         kept = "".join([group for group in found.groups() if group is not None][1:])
         flow.leave_out(found[0].replace(kept, "", 1), cause)
         before, after = text[done : found.start()], text[found.end() : found.end() + 1]
-        # Or "as shown [@lee]." would leave a space before its stop, which reads as a habit.
+        # Removing the citation in "as shown [@lee]." must not leave a space before the full stop.
         pieces += [before.rstrip(" \n") if not kept and after in tuple(".,;:!?)") else before, kept]
         done = found.end()
     return "".join(pieces) + text[done:]
@@ -107,7 +107,8 @@ def _parser(flow: Flow, *, has_tables: bool) -> Any:
     def left_out(cause: Cause) -> Callable[..., str]:
         def render(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
             flow.leave_out(tokens[index].content, cause)
-            return "<math> </math>"  # As anything that is left out, it takes a space before a stop.
+            # Lets the HTML reader drop a space before a following full stop.
+            return "<math> </math>"
 
         return render
 
@@ -131,7 +132,7 @@ def _parser(flow: Flow, *, has_tables: bool) -> Any:
 
 
 def _cells_at_most(text: str) -> int:
-    """A table's short rows are filled up to the width of its heading."""
+    """Returns an upper bound on table cells, since short rows are padded to the header's width."""
     if "|" not in text:
         return 0
     blocks = (block.split("\n") for block in text.split("\n\n") if "|" in block)

@@ -1,4 +1,4 @@
-"""OpenDocument text: what the word processor shows, without what it hides or generates."""
+"""OpenDocument text: the visible text, without hidden or generated text."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -48,7 +48,7 @@ _INDENTS = ("margin-left", "margin-right", "text-indent")
 
 
 class _OdtContext(NamedTuple):
-    """What the enclosing elements mean for a stretch of text."""
+    """The formatting and state that text inherits from its enclosing elements."""
 
     look: TextStyle
     cause: Cause | None = None
@@ -66,7 +66,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The writer's version of the body, with each text box after its paragraph."""
+    """Extracts the body without other people's changes, with each text box after its paragraph."""
     package = Package(source)
     if package.part("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise InputError(f"{source.name}: is protected by a password; save a copy without one")
@@ -119,7 +119,7 @@ class _Styles:
         if key not in self._resolved:
             merged: dict[str, Any] = {}
             ancestor = key
-            for _ in range(limits.NESTING):  # Bounded, since styles may form a ring.
+            for _ in range(limits.NESTING):  # Bounded, since styles may form a cycle.
                 if ancestor not in self._own:
                     break
                 merged = self._own[ancestor] | merged
@@ -128,7 +128,7 @@ class _Styles:
         return self._resolved[key]
 
     def apply(self, element: Element, family: str, context: _OdtContext) -> _OdtContext:
-        """The place inside the element."""
+        """Returns the context inside an element, after applying its style."""
         settings = self.of(element, family)
         changes = {name: settings[name] for name in TextStyle._fields if name in settings}
         return context._replace(look=context.look._replace(**changes)) if changes else context
@@ -235,14 +235,17 @@ class _Body:
             self._text(inner.tail, context)
 
     def _mark(self, kind: str, name: str) -> None:
-        """A citation manager puts a pair of marks around what it writes."""
+        """Tracks the pair of reference marks that a citation manager puts around its text."""
         if kind == "reference-mark-start" and name.startswith(_CITATION_MARKS):
             self._citation = name
         elif name == self._citation:
             self._citation = None
 
     def _change_mark(self, mark: Element, context: _OdtContext, *, is_inline: bool) -> None:
-        """Inserted text stands between two marks. Deleted text is kept apart from its mark."""
+        """Handles a tracked change.
+
+        Insertions lie between two marks; deletions are stored elsewhere.
+        """
         region = self._regions.pop(attribute(mark, "change-id"), None)
         if region is None:
             if tag(mark) == "change-end" and attribute(mark, "change-id") == self._open_change:
@@ -263,7 +266,7 @@ class _Body:
             self._change = outer
 
     def _leave_aside(self, element: Element) -> None:
-        """Only its paragraphs are text; beside them stand a number, a name or a date."""
+        """Records a note or comment as removed, without its number, author or date."""
         body = child(element, "note-body")
         paragraphs = (element if body is None else body).iterfind("{*}p")
         self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])

@@ -1,4 +1,4 @@
-"""What .docx, .odt and EPUB share: parts in a zip file."""
+"""Reads the parts of a zip-based document: .docx, .odt or EPUB."""
 
 import io
 import posixpath

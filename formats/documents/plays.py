@@ -1,4 +1,4 @@
-"""A play with no markup: its speeches, as they would be read from its TEI."""
+"""Detects plays in plain text, and keeps only their speeches, as the TEI reader does."""
 
 import re
 from collections import Counter
@@ -122,7 +122,7 @@ def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
 
 
 def _recurring(labels: list[_Label]) -> int:
-    """How many labels have a name that recurs; none unless two names do."""
+    """Counts the labels whose name recurs; 0 unless at least two names do."""
     counts = [count for count in Counter(label.name for label in labels).values() if count > 1]
     return sum(counts) if len(counts) > 1 else 0
 
@@ -141,7 +141,7 @@ def _is_dialogue(labels: list[_Label], characters: int) -> bool:
 
 
 def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:
-    """Without the names in the title and the cast, and spoken lines that begin as labels do."""
+    """Drops false labels: names in the title and cast list, and spoken lines that look like labels."""
     counts = Counter(label.name for label in labels)
     parted = {each for each in labels if play.endswith("\n\n", 0, each.start) or not each.start}
     if 2 * len(parted) > len(labels):  # Speeches are paragraphs, so a label opens one.
@@ -168,7 +168,10 @@ def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool
 def _spoken(
     passage: str, directions: regex.Pattern[str], omissions: Omissions, *, is_speech: bool = True
 ) -> str:
-    """What follows a heading sets the scene, unless it is a prologue or an epilogue."""
+    """Removes headings and stage directions.
+
+    Text after a heading is kept only in a prologue or epilogue.
+    """
     spoken, start = [], 0
     for heading in [*_HEADING.finditer(passage), None]:
         part = passage[start : heading.start() if heading else None]

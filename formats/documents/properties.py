@@ -1,4 +1,4 @@
-"""What a file says of itself: who made it, who saved it last, and how long it was edited.
+"""Reads a file's metadata: its author, last editor and editing time.
 
 Anybody can change these, and templates, converters and shared computers do so unasked.
 """
@@ -110,7 +110,7 @@ def _of_rtf(data: bytes) -> dict[str, str]:
 
 
 def _of_pdf(data: bytes) -> dict[str, str]:
-    """From the latest information dictionary, unless that is compressed or encrypted."""
+    """Reads the latest information dictionary, unless it is compressed or encrypted."""
     numbers = re.findall(rb"/Info\s+(\d+)\s+(\d+)\s+R", data)
     if not numbers or b"/Encrypt" in data:
         return {}

@@ -52,7 +52,7 @@ DOCUMENT_TYPES = Registry(
 
 
 def is_document_name(path: str) -> bool:
-    """Whether a file found in a folder is meant as a text, even if in a format that is refused."""
+    """Whether the extension is that of a document, including formats that are refused."""
     ending = suffix(path)
     is_read = any(ending in each.suffixes for each in DOCUMENT_TYPES.values())
     return is_read or ending in DOCUMENT_SUFFIXES or ending[1:].isdigit()
@@ -147,7 +147,7 @@ _LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
 
 
 def refuse_known_kinds(data: bytes, name: str) -> None:
-    """Raises ``InputError`` if the bytes begin as one of these kinds does."""
+    """Raises `InputError`, with advice, for a recognised but unsupported format such as an image."""
     if not data.startswith(_MARKS):
         return
     if _LOCKED_OFFICE_FILE in data:

@@ -15,7 +15,7 @@ _SHARE_TYPED_WITH_TRACKING = 0.9
 
 
 class Change(NamedTuple):
-    """Who inserted a stretch of text, and who deleted it. None where nobody did."""
+    """Who inserted and who deleted a piece of text; None for nobody."""
 
     inserted_by: str | None = None
     deleted_by: str | None = None
@@ -74,5 +74,5 @@ def rejection_warning(names: list[str]) -> Caution:
 
 
 def _words(name: str) -> set[str]:
-    """So that "Marsh, Jo" is "Jo Marsh"."""
+    """Returns a name's words as a set, so that "Marsh, Jo" matches "Jo Marsh"."""
     return set(re.findall(r"\w+", name.casefold()))

@@ -68,7 +68,10 @@ _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_
 
 
 def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
-    """Each text's body, prologue and epilogue. Of a choice, the corrected side is read."""
+    """Extracts each text's body, prologue and epilogue.
+
+    In a ``<choice>``, the correction is taken.
+    """
     if root.find(".//{*}text") is None:
         raise InputError(f"{budget.name}: is TEI with no <text> element; give its reading text")
     flow = Flow(budget)
@@ -152,7 +155,7 @@ class _Reading:
                 self._flow.leave_out(all_text(inner, _PARTED_BY_SPACES), _MATTER)
 
     def _is_commentary(self, division: Element) -> bool:
-        """An editor's introduction may quote speeches."""
+        """Whether a division is editorial, such as an introduction, which may quote speeches."""
         is_introduction = attribute(division, "type").lower() == "introduction"
         has_prose = is_introduction and child(division, "p") is not None
         return has_prose or self._why_left_out(division, tag(division)) is not None
@@ -179,7 +182,7 @@ class _Reading:
             self._text(" ")
 
     def _entity(self, name: str) -> None:
-        """Older files name their characters, and define the names in a DTD that is not fetched."""
+        """Resolves a character entity without fetching the DTD in which older files define it."""
         text = self._entities.get(name) or html.entities.html5.get(f"{name};", "")
         if text and len(text) <= _LONGEST_ENTITY and "<" not in text:
             self._text(html.unescape(text))
@@ -231,7 +234,7 @@ class _Reading:
         self._in_speech, self._in_quotation, self._in_paragraph = outer
 
     def _inline_quotation(self, element: Element) -> None:
-        """Encoders often put the element in place of the marks."""
+        """Writes a quotation, adding quotation marks if the encoder replaced them with the element."""
         first = islice(element.iter(), _ELEMENTS_OF_AN_OPENING)
         opening = "".join(each.text or "" for each in first).lstrip()[:1]
         if not opening and len(element):
@@ -248,7 +251,7 @@ class _Reading:
         self._text(_NO_SPACE + closes)
 
     def _token(self, element: Element, name: str) -> None:
-        """In a text that is cut into tokens, the space between the tags is only layout."""
+        """Writes a token of a tokenised text, in which white space between tags is not significant."""
         join, text = attribute(element, "join"), element.text or ""
         if not join and name == "pc":
             join = "left" if text in tuple(".,;:!?)]”’…") else "right" if text in "([“‘¿¡" else ""
@@ -299,7 +302,7 @@ def _join_lines(flow: Flow) -> None:
 
 
 def _without_supplied_words(text: str, flow: Flow) -> str:
-    """Letters that complete a word stay, since half a word is nobody's."""
+    """Removes whole words that the editor supplied, but keeps letters that complete a word."""
     if _SUPPLIED not in text and _END_SUPPLIED not in text:
         return text
 

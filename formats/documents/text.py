@@ -1,4 +1,4 @@
-"""Plain text, and the marks that exports and editions write into it."""
+"""Plain text, and the inline markup that exports and editions add to it."""
 
 import contextlib
 import re
@@ -73,7 +73,10 @@ def _opens_word(text: str, mark: re.Match[str]) -> bool:
 
 
 def _without_aozora_marks(text: str, omissions: Omissions) -> str:
-    """Chinese sets titles in the same brackets as readings, so those must be kana to be a sign."""
+    """Removes Aozora Bunko's markup.
+
+    Only kana in its brackets count, since Chinese uses them for titles.
+    """
     if text.isascii() or not ("［＃" in text or "《" in text or "底本：" in text):
         return text
     colophon = _COLOPHON.search(text)
@@ -93,7 +96,7 @@ def _without_aozora_marks(text: str, omissions: Omissions) -> str:
 
 
 def _rare_character(note: re.Match[str]) -> str:
-    """A character outside Shift JIS is given by its code in Unicode or in JIS X 0213."""
+    """Decodes a character that Aozora Bunko gives by its Unicode or JIS X 0213 code."""
     if note[4]:
         code = int(note[4], 16)
         return chr(code) if code <= sys.maxunicode and not 0xD800 <= code < 0xE000 else "※"

@@ -6,7 +6,7 @@ from typing import Any
 from samehand.formats.documents.extraction import MarkupBudget
 
 Element = Any
-"""One of lxml's, which is imported only when there is XML to read."""
+"""An lxml element. lxml is imported only when there is XML to read."""
 
 
 def parse(data: bytes, budget: MarkupBudget, encoding: str | None = None) -> Element:
@@ -25,7 +25,7 @@ def parse(data: bytes, budget: MarkupBudget, encoding: str | None = None) -> Ele
 
 
 def tag(element: Element) -> str:
-    """Without its namespace, which differs between editions of a standard. Empty for an entity."""
+    """Returns the tag without its namespace, which varies by edition; empty for an entity."""
     name = element.tag
     return name[name.find("}") + 1 :] if isinstance(name, str) else ""
 

@@ -1,1 +1,1 @@
-"""What users bring: problem sets, corpora, truth and answers."""
+"""Reads users' inputs: problem sets, corpora, truth files and answers."""

@@ -1,4 +1,4 @@
-"""Parts a list of things to read into batches, each of which one worker reads in one go."""
+"""Groups the items to read into batches, one for each worker call."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol, TypeVar
@@ -33,7 +33,7 @@ Item = TypeVar("Item", bound=Readable)
 def in_batches(
     storage: Storage, items: Iterable[Item], most_items: float, most_bytes: int
 ) -> Iterator[list[Item]]:
-    """Runs of neighbouring items. A table that is costly to enter decides its own runs."""
+    """Groups consecutive items. For a table with costly seeks, its own batch keys are followed."""
     keys: dict[RowFile, Callable[[Place], int] | None] = {}
     batch: list[Item] = []
     size, last_run = 0, None

@@ -31,7 +31,7 @@ _MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "-")
 _HEADER_SEARCH_ROWS = 30
 _MAX_NUMBERS_IN_A_MANIFEST = 4
 _LARGEST = 1e30
-"""Random forests work in single precision."""
+"""The largest value allowed, since random forests use single precision."""
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?\s*+%?")
 _SPARSE_ROW = re.compile(r"^[ \t]*+\{", re.MULTILINE)
 
@@ -48,7 +48,9 @@ class _Sheet(NamedTuple):
         return next((keys.index(heading) for heading in headings if heading in keys), None)
 
     def numeric_columns(self) -> list[int]:
-        """Those with any number, so that a mistyped cell is an error and not a lost feature."""
+        """Returns the columns with at least one number, so that a typo is an error, not a lost
+        feature.
+        """
         return [
             place
             for place in range(len(self.header))
@@ -63,7 +65,9 @@ class _Sheet(NamedTuple):
 
 
 def is_feature_table(storage: Storage, path: str) -> bool:
-    """False for a corpus, even one given as a CSV manifest with a year or two beside each path."""
+    """Whether ``path`` is a feature table, and not a corpus or a manifest with a few numeric
+    columns.
+    """
     if suffix(path) not in tables.TABLE_SUFFIXES or not storage.is_file(path):
         return suffix(path) == ".arff"
     with contextlib.suppress(tables.TooWideError):
@@ -77,7 +81,7 @@ def is_feature_table(storage: Storage, path: str) -> bool:
 
 
 def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, InputFile]:
-    """The source's notes name the columns left out and the spellings merged."""
+    """Reads a CSV or ARFF file. The record's notes name unused columns and merged spellings."""
     text = tables.read_text(storage, path, {"author": _AUTHOR})
     sheet = _arff_sheet(text, path) if suffix(path) == ".arff" else _csv_sheet(text, path)
     if not sheet.rows:
@@ -115,7 +119,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Input
 
 
 def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> FeatureTable:
-    """A test table with its columns as the training table has them."""
+    """Reorders a test table's columns to match the training table's."""
     places = {name: place for place, name in enumerate(table.features)}
     if missing := [name for name in features if name not in places]:
         raise InputError(
@@ -133,7 +137,7 @@ def as_csv(table: FeatureTable) -> bytes:
 
 
 def as_arff(table: FeatureTable) -> bytes:
-    """Without the works, which Weka would take for a feature. The class comes last."""
+    """Writes ARFF with the author last, and without the works, which Weka would use as a feature."""
     attributes: list[tuple[str, object]] = [(name, "NUMERIC") for name in table.features]
     attributes.append(("author", np.unique(table.authors).tolist()))
     data = list(zip(*table.values.T.tolist(), table.authors.tolist(), strict=True))
@@ -173,7 +177,7 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
 
 
 def _check_cells(path: str, cells: int, text: str) -> None:
-    """Each cell that is written takes a character at least."""
+    """Raises `InputError` if the table implies far more cells than the file has characters."""
     if cells > len(text) + limits.EMPTY_CELLS:
         raise InputError(
             f"{path}: leaves over {limits.EMPTY_CELLS:,} cells unwritten; use fewer features"
@@ -246,7 +250,7 @@ def _numbers(sheet: _Sheet, features: Sequence[int]) -> np.ndarray:
 
 
 def _decimal_mark(sheet: _Sheet, features: Sequence[int]) -> str:
-    """Decided once for the table, by the first cell that can be read in only one way."""
+    """Infers the table's decimal mark from the first unambiguous cell."""
     unclear = ""
     for at, cells in sheet.rows:
         for cell in (cells[place] for place in features):

@@ -1,4 +1,4 @@
-"""Texts and problems as Python programs give them: strings, paths and records, in any mix."""
+"""Converts in-memory input to documents and problems: strings, paths, records and table cells."""
 
 import hashlib
 import os
@@ -29,9 +29,9 @@ def is_list(given: object) -> bool:
 def as_documents(
     text: object, name: str, read: Reader, messages: Selection | None = None
 ) -> list[Document]:
-    """The documents that one `Text` stands for. A plain string is given the ``name``.
+    """Converts one `Text` to documents. A plain string gets the ``name``.
 
-    Of a string that is a WhatsApp chat, the selected ``messages`` are taken.
+    If the string is a WhatsApp chat, the selected ``messages`` are taken.
     """
     if isinstance(text, Document) and isinstance(text.text, str):
         return [text]
@@ -74,7 +74,7 @@ def as_questioned(text: object, read: Reader, messages: Selection | None = None)
 
 
 def as_problem_id(id: object) -> str:
-    """A whole number becomes its digits."""
+    """Converts a string or an integer to a problem's id."""
     if isinstance(id, str | Integral):
         return str(id)
     raise InputError(f"{id!r} cannot be a problem's id; give a str or a whole number")
@@ -87,7 +87,7 @@ def as_problem(given: Problem, read: Reader) -> Problem:
 
 
 def as_corpus(texts: Iterable[Any] | Mapping[str, Any], read: Reader) -> list[CorpusText]:
-    """A corpus from a list of texts, each by another hand, or from a mapping of author to texts."""
+    """Builds a corpus from a mapping of author to texts, or a list of texts by different authors."""
     by_author: Iterable[tuple[str | None, Any]] = [(None, texts)]
     if isinstance(texts, Mapping):
         by_author = [(str(author), own) for author, own in texts.items()]
@@ -107,7 +107,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def cell_document(name: str, cell: object, row: Decoded, where: str) -> Document:
-    """``row`` says how the row's bytes were read, and ``where`` names the row in messages."""
+    """Converts a table cell to a document.
+
+    ``row`` has its encoding, and ``where`` names it in errors.
+    """
     if isinstance(cell, bytes):  # Some writers of Parquet do not mark a column as text.
         cell = cell.decode("utf-8", "replace")
     if cell is None:

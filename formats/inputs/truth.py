@@ -1,4 +1,4 @@
-"""Truth files: which problems have one author."""
+"""Reads truth files (which problems are same-author) and answer files (a score for each)."""
 
 import logging
 import math
@@ -58,7 +58,7 @@ def load_truth(storage: Storage, path: str) -> tuple[dict[str, bool], list[str]]
 
 
 def collect_labels(entries: Iterable[keyed.Entry]) -> tuple[dict[str, bool], list[str]]:
-    """An entry with an empty value is a problem whose answer is not known."""
+    """Parses labels, and also returns the repeated ids. An empty value means an unknown answer."""
     labels: dict[str, bool] = {}
     repeated: dict[str, None] = {}
     for place, id, value in entries:
@@ -121,7 +121,7 @@ def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
 
 
 def _on_side(letter: str, score: float) -> float:
-    """A score that belies its letter moves just across 0.5, and keeps its rank among such."""
+    """Moves a score that contradicts its Y or N just across 0.5, keeping the order of such scores."""
     if letter == "Y":
         return score if score > 0.5 else 0.5 + _NUDGE * (1 + score)
     if letter == "N":

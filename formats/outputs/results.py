@@ -1,4 +1,4 @@
-"""Verdicts and rejections as the files of an output folder."""
+"""File names and serialisers that all jobs share, and the answer and verdict files."""
 
 import hashlib
 import io
@@ -22,7 +22,7 @@ Scores = Sequence[tuple[str, float]]
 
 
 def encoded(lines: Iterable[str]) -> bytes:
-    """The lines, which have their own ends, as UTF-8."""
+    """Joins lines, which include their line ends, as UTF-8."""
     stream = io.BytesIO()
     # A file name that is not Unicode reaches an id as lone surrogates.
     stream.writelines(line.encode("utf-8", "backslashreplace") for line in lines)
@@ -35,7 +35,10 @@ def json_line(value: Any) -> str:
 
 
 def answer_files(scores: Scores, *, pan13: bool = False) -> dict[str, bytes]:
-    """``scores`` are sorted by id, and have 0.5 for each rejected problem."""
+    """Returns the answer files by name.
+
+    ``scores`` are sorted by id, with 0.5 for rejected problems.
+    """
     flat = [(written_id(id), score) for id, score in scores]
     files = {
         ANSWERS: encoded(f"{id} {score:.6f}\n" for id, score in flat),
@@ -67,7 +70,7 @@ def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
 
 
 def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
-    """The fixed columns, then ``figures``, or else one for each figure that these verdicts have."""
+    """Returns ``verdicts.csv``: the fixed columns, then ``figures`` (by default, all that occur)."""
     figures = figures or figure_columns(verdicts)
     rows = []
     for verdict in verdicts:
@@ -78,7 +81,7 @@ def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]]
 
 
 def problem_hash(verdict: Verdict) -> int:
-    """Of a problem's id and files. Summed over a run, it does not depend on their order."""
+    """Hashes a problem's id and files. `input_hash` sums these, so their order does not matter."""
     parts = [verdict.id, *(document["sha256"] for document in verdict.documents)]
     return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest())
 

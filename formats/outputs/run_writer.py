@@ -1,4 +1,4 @@
-"""Writes the files of a verification. One case and a batch both come through here."""
+"""Stages the output files of a verification, for one case or a batch."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict
 
 StagedFile = tuple[str, dict[str, Any]]
-"""A file's name, and what it adds to ``run.json``."""
+"""A file's name, and its fields for ``run.json``."""
 
 
 def stage_verdicts(
@@ -68,7 +68,7 @@ def stage_batch_report(
 
 
 def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[StagedFile]:
-    """``run.json`` gets their hashes by language, as ``references``."""
+    """Stages the packed references, and records their hashes in ``run.json``."""
     files = dict(sorted(packed.items()))
     hashes = {code: sha256(data) for code, data in files.items()}
     for code, data in files.items():
@@ -76,7 +76,7 @@ def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator
 
 
 class Scores(NamedTuple):
-    """The small part of a run's results, which one process can hold however large the run is."""
+    """The part of a run's results that is small enough for one process to hold."""
 
     summary: Mapping[str, Any]
     outcomes: Sequence[Outcome]
@@ -90,7 +90,10 @@ Reporter = Callable[[Scores, Mapping[str, Any]], Iterable[Staged]]
 
 @dataclass(frozen=True)
 class RunWriter:
-    """Stages files in ``folder``. ``record`` is what ``run.json`` says before they add to it."""
+    """Stages a verification's files in ``folder``.
+
+    ``record`` has the initial fields of ``run.json``.
+    """
 
     folder: RunFolder
     record: Mapping[str, Any]
@@ -126,5 +129,5 @@ class RunWriter:
         return [*staged, *report(scores, {**self.record, **facts_of(staged)})]
 
     def stage_batch_report(self, scores: Scores, record: Mapping[str, Any]) -> list[Staged]:
-        """The usual `Reporter`: one page on all the problems."""
+        """The default `Reporter`: one page for all the problems."""
         return [stage_batch_report(self.folder, *scores, record)]

@@ -19,7 +19,9 @@ _SPELT_OUT = {"version", "methods", "decision", "cleaning", "knn"}
 
 
 def config_values(settings: VerifierSettings) -> dict[str, Any]:
-    """The keys that decide a vote, whole, so that a later release's defaults change nothing."""
+    """Returns the tuned config with every k-NN key explicit, so that later defaults cannot change
+    it.
+    """
     values = settings.model_dump(mode="json", include={"version"})
     values |= settings.model_dump(mode="json", exclude_defaults=True)
     values |= settings.model_dump(mode="json", include=_SPELT_OUT)

@@ -1,4 +1,7 @@
-"""Which files hold a run's verdicts: one for each format, or each format in shards."""
+"""The names and shards of the verdict files, and their schema for Parquet and BigQuery.
+
+Figures are stored as lists of named values, so that runs with different methods share one schema.
+"""
 
 import hashlib
 import re
@@ -13,7 +16,7 @@ FORMATS = ("jsonl", "csv", "parquet")
 
 @dataclass(frozen=True)
 class VerdictFiles:
-    """The formats in which verdicts are written, and into how many shards they are parted."""
+    """The formats of the verdict files, and their number of shards."""
 
     formats: tuple[str, ...] = ("jsonl", "csv")
     shards: int = 1
@@ -28,7 +31,7 @@ class VerdictFiles:
         return [self.name(each, shard) for each in self.formats for shard in range(self.shards)]
 
     def shard_of(self, id: str) -> int:
-        """The same on every worker and in every run."""
+        """Returns a problem's shard, which is the same on every worker and in every run."""
         digest = hashlib.sha256(id.encode("utf-8", "surrogatepass")).digest()
         return int.from_bytes(digest[:8]) % self.shards
 
@@ -37,7 +40,7 @@ PLAIN = VerdictFiles()
 
 
 def jsonl_names(files: Iterable[str], id: str | None = None) -> list[str]:
-    """Those of a run's ``files`` that hold verdicts as JSON Lines; with ``id``, only its own."""
+    """Picks a run's JSON Lines verdict files; with ``id``, only the shard that holds it."""
     names = sorted(name for name in files if re.fullmatch(r"verdicts(-\d+-of-\d+)?\.jsonl", name))
     if id is None or not names:
         return names

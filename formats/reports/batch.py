@@ -73,7 +73,10 @@ def _is_wrong(outcome: Outcome, truth: Mapping[str, bool]) -> bool:
 
 
 def _rows(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Sequence[Outcome]:
-    """Of too many, those that a reader would look for: the worst errors and the surest verdicts."""
+    """Picks the rows to list.
+
+    In a large batch, these are the worst errors and the most confident verdicts.
+    """
     if len(outcomes) <= MOST_ROWS:
         return outcomes
     wrong = (each for each in outcomes if _is_wrong(each, truth))
@@ -84,7 +87,7 @@ def _rows(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Sequence[Ou
 
 
 def _with_cards(rows: Sequence[Outcome], truth: Mapping[str, bool], *, is_whole: bool) -> set[str]:
-    """The ids that get a summary: all, or where not all are even listed, the most striking."""
+    """Picks the ids that get a summary card: all of them, or in a large batch the most extreme."""
     striking = sorted(rows, key=lambda each: (not _is_wrong(each, truth), -abs(each.score - 0.5)))
     return {each.id for each in (rows if is_whole else striking[:_CARDS_OF_A_LARGE_BATCH])}
 
@@ -112,10 +115,7 @@ _SCORE_BINS, _MAX_ROC_POINTS = 20, 200
 
 
 def score_plot(scores: NDArray[np.float64], same: NDArray[np.bool_] | None) -> Markup:
-    """A histogram of the scores.
-
-    Decided scores only: the undecided would all pile up at 0.5.
-    """
+    """Draws a histogram of the scores, without the undecided ones, which are all 0.5."""
     decided = scores != 0.5
     groups = [("decided problems", NEUTRAL, decided)]
     if same is not None:
@@ -159,9 +159,9 @@ def roc_plot(answers: Answers) -> Markup:
 
 
 def calibration_plot(log10_lrs: NDArray[np.float64], same: NDArray[np.bool_]) -> Markup:
-    """The stated probabilities against the shares that came true.
+    """Draws a reliability diagram.
 
-    Scores assume even odds, so each class is given half the weight.
+    The classes are weighted equally, since scores assume even odds.
     """
     stated = 1 / (1 + 10**-log10_lrs)
     weights = np.where(same, 1 / same.sum(), 1 / (~same).sum())

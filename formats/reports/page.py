@@ -1,4 +1,4 @@
-"""Renders a template into one page that needs no network. Every value is escaped."""
+"""Renders Jinja templates as self-contained HTML pages, with every value escaped."""
 
 import base64
 import hashlib

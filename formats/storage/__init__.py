@@ -1,1 +1,1 @@
-"""Paths, listings, archives, limits, and folders that are replaced whole."""
+"""File access: local and bucket storage, zip archives, size limits, and atomic output folders."""

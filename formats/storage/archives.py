@@ -1,6 +1,6 @@
-"""Zip files read in place, as if they were folders: ``sets.zip!/en.zip!/EN01/unknown.txt``.
+"""Reads zip files in place, as if they were folders: ``sets.zip!/en.zip!/EN01/unknown.txt``.
 
-No member is ever written under its own name, so an archive cannot write outside its place.
+Members are never extracted under their own names, so path traversal is not possible.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from samehand.formats.storage.streams import GuardedStream, spooled
 from samehand.stylometry.core.errors import InputError, RunError
 
 INSIDE = "!"
-"""Added to an archive's path to name the folder that it stands for."""
+"""The suffix that turns an archive's path into the path of its contents."""
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
@@ -28,7 +28,9 @@ _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _KEPT_OPEN = 8
 _TABLE_NAME = re.compile(r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE)
 _PACKED_PIECE = 64
-"""zipfile does not bound what bzip2 or LZMA unpack to, and 4 KB of either can give gigabytes."""
+"""The read size for bzip2 and LZMA. zipfile does not limit their output, and 4 KB can give
+gigabytes.
+"""
 
 Kept = TypeVar("Kept")
 
@@ -39,20 +41,20 @@ def is_archive(path: str) -> bool:
 
 
 def split_member(path: str) -> tuple[str, str] | None:
-    """The innermost archive on ``path`` and the name within it."""
+    """Splits a path into its innermost archive and the member's name; None outside an archive."""
     found = _MEMBER.fullmatch(path) if INSIDE in path else None
     return (found[1], found[2] or "") if found else None
 
 
 def outermost(path: str) -> str:
-    """The file on the disk that holds ``path``: itself, or the outermost archive round it."""
+    """Returns the real file that holds ``path``: the outermost archive, or ``path`` itself."""
     while inside := split_member(path):
         path = inside[0]
     return path
 
 
 def open_for_any_order(storage: Storage, path: str) -> BinaryIO:
-    """A stream in which seeking is cheap. A member of an archive is unpacked aside first."""
+    """Opens a file for cheap seeking. An archive member is first copied to a temporary file."""
     stream = storage.open(path)
     return spooled(stream) if split_member(path) else stream
 
@@ -64,7 +66,9 @@ class _Archive(NamedTuple):
 
 
 class _UnpackBudget:
-    """What an archive unpacks to, together with the archives inside it."""
+    """Guards against zip bombs, by limiting the unpacked size of an archive and its nested
+    archives.
+    """
 
     def __init__(self) -> None:
         self._counted: set[str] = set()
@@ -105,7 +109,7 @@ def _as_os_error() -> Iterator[None]:
 
 
 class ArchiveStorage:
-    """A storage that also sees into zip files, and keeps the last few of them open."""
+    """Wraps a `Storage` so that it can read inside zip files. It keeps the last few open."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -123,7 +127,7 @@ class ArchiveStorage:
         self.close()
 
     def kept_open(self, key: Hashable, opener: Callable[[], Kept]) -> Kept:
-        """What ``opener`` gives, kept open under ``key`` for many reads from one file."""
+        """Returns the cached result of ``opener``, for repeated reads from one file."""
         kept: Kept = self._kept.pop(key, None) or opener()
         self._kept[key] = kept
         if len(self._kept) > _KEPT_OPEN:
@@ -239,14 +243,17 @@ class ArchiveStorage:
 
 
 def with_archives(storage: Storage) -> contextlib.AbstractContextManager[ArchiveStorage]:
-    """``storage`` as one that sees into zip files. If it already does, it is left open."""
+    """Wraps ``storage`` in an `ArchiveStorage`.
+
+    One that is already wrapped is not closed on exit.
+    """
     if isinstance(storage, ArchiveStorage):
         return contextlib.nullcontext(storage)
     return ArchiveStorage(storage)
 
 
 shared_archives: Any = functools.lru_cache(maxsize=1)(ArchiveStorage)
-"""For callers that read one file a call and have nowhere to keep an archive open."""
+"""A process-wide `ArchiveStorage`, for callers that read one file at a time."""
 
 
 def _checked_members(path: str, opened: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
@@ -265,7 +272,7 @@ def _checked_members(path: str, opened: zipfile.ZipFile) -> dict[str, zipfile.Zi
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
-    """A relative path with ``/``; empty for a folder."""
+    """Returns the member's sanitised relative path, or an empty string for a folder."""
     name = member.filename.replace("\\", "/")
     if name.endswith("/"):
         return ""

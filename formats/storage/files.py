@@ -1,4 +1,4 @@
-"""The little that readers and writers need from a file system, and its local form."""
+"""The `Storage` interface, its local implementation, and retries after transient errors."""
 
 import contextlib
 import errno
@@ -21,7 +21,10 @@ class FileInfo(NamedTuple):
 
 
 class Storage(Protocol):
-    """Paths are literal, never patterns, and use ``/``. Failures are ``OSError``."""
+    """A minimal file system.
+
+    Paths are literal, never patterns, and use ``/``. Failures are ``OSError``.
+    """
 
     def is_file(self, path: str) -> bool:
         """Whether there is a file, and not a folder, at ``path``."""
@@ -71,9 +74,9 @@ def write_bytes(storage: Storage, path: str, data: bytes) -> None:
 
 
 def write_whole(storage: Storage, path: str, data: bytes) -> None:
-    """Writes a file whole or not at all: after a failure, an earlier one is as it was."""
+    """Writes a file atomically: after a failure, any earlier version is unchanged."""
     is_device = os.path.exists(path) and not os.path.isfile(path)
-    if is_remote(path) or is_device:  # An upload is like that already; a pipe cannot be.
+    if is_remote(path) or is_device:  # Uploads are already atomic, and a pipe cannot be.
         write_bytes(storage, path, data)
         return
     target = os.path.realpath(path)
@@ -96,9 +99,9 @@ def make_folder(path: str | Path) -> None:
 
 
 class LocalStorage:
-    """This machine's disk, without the cost of importing Beam.
+    """The local file system, without the cost of importing Beam.
 
-    What it writes holds people's texts or is derived from them, so it is for the owner alone.
+    Output is derived from people's texts, so files and folders are created owner-only.
     """
 
     def is_file(self, path: str) -> bool:
@@ -159,7 +162,7 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[FileInfo]:
     folders, files = scan_folder(folder)
     if folders:
         real = os.path.realpath(folder)
-        if real in ancestors:  # A link that leads back up.
+        if real in ancestors:  # A symlink cycle.
             return
         ancestors = (*ancestors, real)
     yield from files
@@ -168,8 +171,8 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[FileInfo]:
 
 
 PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-"""Seconds before each further try."""
-_MAX_SECONDS = 60  # A cloud's client may have spent minutes on tries of its own.
+"""The seconds to wait before each retry."""
+_MAX_SECONDS = 60  # A cloud client may already have spent minutes retrying.
 _OWN_DEFECTS = {
     None,  # Raised by a library, for what it found in the file.
     errno.ENOENT,
@@ -188,13 +191,16 @@ Result = TypeVar("Result")
 
 
 def is_storage_fault(error: OSError) -> bool:
-    """Whether ``error`` says nothing of the file. A bucket's refusal is of the reader's keys."""
+    """Whether ``error`` is a failure of the disk or bucket, not a defect of the file.
+
+    A bucket's permission error counts as one, since it concerns the reader's credentials.
+    """
     is_refused_by_bucket = isinstance(error, PermissionError) and "://" in str(error.filename)
     return is_refused_by_bucket or error.errno not in _OWN_DEFECTS
 
 
 def retried(read: Callable[[], Result]) -> Result:
-    """Calls ``read`` again after a storage fault, for a while. It must be safe to repeat."""
+    """Calls ``read``, retrying with backoff after storage faults. It must be idempotent."""
     deadline = time.monotonic() + _MAX_SECONDS
     for pause in PAUSES:
         try:

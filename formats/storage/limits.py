@@ -1,4 +1,4 @@
-"""How large and how deep an input may be, and reading within those bounds."""
+"""Limits on the size and depth of inputs, and errors for files that cannot be read."""
 
 import re
 
@@ -24,26 +24,26 @@ YAML_VALUES = 1_000_000
 NESTING = 64
 ARCHIVE_DEPTH = 3
 ARCHIVE_EXPANSION = 200
-"""Unpacked size over packed size, which is about 3 for prose."""
+"""The largest compression ratio allowed. Prose has about 3."""
 INNER_ARCHIVE_BYTES = 4096 * MEGABYTE
 INNER_ARCHIVES = 1000
 BYTES_PER_INNER_ARCHIVE = 500
-"""An archive may hold more than `INNER_ARCHIVES` others if it spends this much on each."""
+"""More than `INNER_ARCHIVES` nested archives are allowed if they average this size."""
 ZIPPED_TABLE_BYTES = 8 * MEGABYTE
 ZIPPED_TABLE_EXPANSION = 30
-"""Beyond `ZIPPED_TABLE_BYTES`. Parsed, a table or JSON takes far more memory than a text does."""
+"""The largest compression ratio for tables over `ZIPPED_TABLE_BYTES`, which are costly to parse."""
 PATH_CHARACTERS = 1024
 """The name of an archive's member."""
 COLUMNS = 2000
 """A manifest or a table of texts. A feature table may have any number."""
 EMPTY_CELLS = 2_000_000
-"""Those that a feature table implies without writing them, as a sparse ARFF file does."""
+"""The implicit cells of a feature table, as in a sparse ARFF file."""
 PROBLEM_DOCUMENTS = 10_000
 PROBLEM_BYTES = 256 * MEGABYTE
 ROWS = 200_000
-"""The rows of a table or the messages of a mailbox, however small the file is."""
+"""The rows of a table, or messages of a mailbox, that are allowed whatever the file's size."""
 BYTES_PER_ROW = 16
-"""A file may have more rows than `ROWS` if it spends this much on each, packed."""
+"""More rows than `ROWS` are allowed if they average this many stored bytes."""
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _FIRST_READ = 1 << 16
@@ -56,7 +56,7 @@ def check_size(name: str, size: int, limit: int) -> None:
 
 
 def check_rows(name: str, rows: int, stored_bytes: int) -> None:
-    """Refuses a file with far more rows than one of its size can have texts."""
+    """Raises `InputError` for a file with implausibly many rows for its size."""
     if rows > ROWS and rows * BYTES_PER_ROW > stored_bytes:
         raise InputError(
             f"{name}: has over {ROWS:,} rows with next to nothing in them; remove the empty ones"
@@ -82,9 +82,9 @@ def check_unpacked(name: str, unpacked_bytes: int, stored_bytes: int) -> None:
 
 
 def unreadable(path: str, error: OSError) -> InputError:
-    """The error to raise for a file that could not be read, in a user's words.
+    """Returns the `InputError` for a file that could not be read.
 
-    If the storage is at fault, this raises `RunError`: the file must not be rejected for that.
+    If the storage itself failed, raises `RunError` instead, so that a good file is not rejected.
     """
     if is_storage_fault(error):
         raise storage_failed(path, error) from error
@@ -96,12 +96,12 @@ def unreadable(path: str, error: OSError) -> InputError:
 
 
 def storage_failed(path: str, error: OSError) -> RunError:
-    """The error that ends a run when a disk or bucket goes on failing."""
+    """Returns the error for a disk or bucket that keeps failing."""
     return RunError(f"{path}: its storage failed ({one_line(error.strerror or error)}); run again")
 
 
 def one_line(cause: object, length: int = 200) -> str:
-    """Another library's message or a user's value, made fit to quote in ours."""
+    """Shortens and escapes a library's message or a user's value, for quoting in an error."""
     text = " ".join(str(cause).split())
     text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text[: length + 1])
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,4 +1,4 @@
-"""The files that an input holds, with archives opened, and litter and results left out."""
+"""Lists an input's files, opening archives and skipping junk files and samehand's own results."""
 
 import os
 import posixpath
@@ -19,7 +19,7 @@ from samehand.stylometry.core.records import Rejection
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _LITTER = re.compile(
-    # A Maildir's folders, such as .Sent, are hidden but are no litter.
+    # A Maildir's folders, such as .Sent, are hidden but hold real messages.
     r"/(?:\.(?![^/]++/(?:cur|new)/)|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
     r"|/table_of_contents$"  # Apple Mail's index, beside the messages of an exported mailbox.
     r"|(?:~|\.bak|\.tmp|\.swp|\.orig|:zone\.identifier)$",
@@ -41,7 +41,7 @@ class Listing:
 
 
 def absolute(path: str) -> str:
-    """The same path for a worker that runs in another folder."""
+    """Returns an absolute path with forward slashes, or a URL unchanged."""
     path = os.fspath(path)
     if not path:
         raise InputError("the input's path is empty; give a file or a folder")
@@ -79,22 +79,24 @@ def is_boilerplate(path: str) -> bool:
 
 
 def as_label(path: str) -> str:
-    """A path or a part of one as an id, without the suffixes of the archives on it."""
+    """Turns a path into an id, dropping the suffixes of any archives in it."""
     return as_id(_ARCHIVE_SUFFIX.sub("", path) if INSIDE in path else path)
 
 
 def as_id(text: str) -> str:
-    """In one Unicode form, since macOS spells the accents in file names its own way."""
+    """Normalises text to NFC, since macOS decomposes the accents in file names."""
     return text if text.isascii() else unicodedata.normalize("NFC", printable(text))
 
 
 def printable(text: str) -> str:
-    """File names that are not UTF-8 reach Python with lone surrogates, which no output takes."""
+    """Escapes the lone surrogates that non-UTF-8 file names contain, which no output format
+    accepts.
+    """
     return text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
 def shared_folder(paths: Iterable[str]) -> str:
-    """The longest folder, with its closing ``/``, that all of ``paths`` lie below."""
+    """Returns the deepest folder that contains all ``paths``, with a trailing ``/``."""
     ordered = sorted(paths) or [""]
     folder = ordered[0][: ordered[0].rfind("/") + 1]
     while not ordered[-1].startswith(folder):
@@ -108,10 +110,10 @@ def is_litter(path: str, root: str) -> bool:
 
 
 def resolve(manifest: str, written: str) -> str:
-    """A path as a manifest gives it, which counts from the manifest's folder."""
+    """Resolves a path written in a manifest, relative to the manifest's folder."""
     written = written.replace("\\", "/")
     inside = split_member(manifest)
-    if inside:  # Stays in the archive, whatever it says.
+    if inside:  # A manifest in an archive cannot point outside it.
         name = posixpath.normpath(posixpath.join("/", parent(inside[1]), written))
         return inside[0] + INSIDE + as_id(name)
     if is_remote(written) or os.path.isabs(written):
@@ -123,7 +125,10 @@ def resolve(manifest: str, written: str) -> str:
 def list_input(
     storage: ArchiveStorage, path: str, files: Iterable[FileInfo] | None = None
 ) -> Listing:
-    """All that lies at ``path``, a file, folder or archive; or those of ``files``, if given."""
+    """Lists the file, folder or archive at ``path``.
+
+    ``files``, if given, replaces the folder walk.
+    """
     try:
         if not storage.is_file(path):
             listing = Listing(path.rstrip("/"))
@@ -149,7 +154,7 @@ def list_input(
 
 
 def _without_exported(files: list[FileInfo]) -> list[FileInfo]:
-    """A workbook beside its own CSV would give every row a second time."""
+    """Drops a workbook that has a CSV of the same name, which would duplicate every row."""
     exports = {file.path[:-4] for file in files if file.path[-4:].lower() in (".csv", ".tsv")}
     if not exports:
         return files
@@ -186,18 +191,18 @@ def _unpacked(
 
 
 def rejection(id: str, path: str, reason: object) -> Rejection:
-    """A rejection whose path and reason any output can hold."""
+    """Builds a `Rejection` whose path and reason are safe to write as UTF-8."""
     return Rejection(id, printable(path), printable(str(reason)))
 
 
-# What these commands write is meant to be read.
+# These commands write inputs, not results.
 _MAKE_INPUTS = ("problems", "demo")
 # Only pages with such names are opened, since a corpus may hold millions of others.
 _PAGE = re.compile(r"/(?:report|history|case-)[^/]*\.html$")
 
 
 def own_outputs(storage: Storage, paths: Iterable[str], *, problem_sets: bool = False) -> set[str]:
-    """Those of ``paths`` that samehand wrote as results. A user's file beside them is not one.
+    """Returns those of ``paths`` that samehand wrote, so that no run reads its results as input.
 
     ``problem_sets`` adds what ``samehand problems`` wrote.
     """

@@ -1,6 +1,6 @@
-"""Tells samehand's pages from other files, and saves a page that belongs to no run's folder.
+"""Recognises samehand's HTML pages, saves standalone ones, and archives outdated ones.
 
-Such a page ends in a comment with its command and its hash, as ``run.json`` has them for a folder.
+A standalone page ends in a comment with its command and hash, so that edits can be detected.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ CASE_REPORT = b'<meta name="generator" content="samehand case report">'
 _ANY_REPORT = " · samehand</title>".encode()
 _HEAD_BYTES = 1000
 _STAMP = re.compile(rb"<!-- samehand (\w+) sha256:([0-9a-f]{64}) -->\n?")
-# How a page that has no stamp shows which command may replace it.
+# For a page without that comment, the markers of the command that wrote it.
 _MARKS = {"explain": CASE_REPORT, "history": b"<title>History"}
 
 
@@ -50,7 +50,7 @@ def check_page(storage: Storage, path: str, command: str) -> None:
 
 
 def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:
-    """Writes a page whole or not at all. Call `check_page` first."""
+    """Writes a page atomically. Call `check_page` first."""
     write_whole(storage, path, _stamped(page, command))
 
 

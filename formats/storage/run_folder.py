@@ -1,4 +1,4 @@
-"""An output folder whose results are replaced whole or not at all."""
+"""An output folder whose files are replaced atomically, as a set."""
 
 import contextlib
 import hashlib
@@ -27,16 +27,16 @@ _OFTEN_EDITED = (".csv", ".yaml")
 
 
 Staged = tuple[str | None, Mapping[str, Any]]
-"""A file's name, or None for work that leaves no file; and what it adds to ``run.json``."""
+"""A staged file's name, or None if a step wrote no file; and its fields for ``run.json``."""
 
 
 def facts_of(staged: Iterable[Staged]) -> dict[str, Any]:
-    """All that the staged files add to ``run.json``."""
+    """Merges the staged files' fields for ``run.json``."""
     return {key: value for _name, facts in staged for key, value in facts.items()}
 
 
 def skipped_facts(rejections: Iterable[Rejection]) -> dict[str, Any]:
-    """What ``run.json`` says of the texts that were left out of the reference, if any were."""
+    """Returns the field of ``run.json`` that lists unreadable reference texts, if any."""
     named = sorted({(each.path, each.reason) for each in rejections})
     return {SKIPPED: [{"path": path, "reason": reason} for path, reason in named]} if named else {}
 
@@ -48,7 +48,7 @@ def json_bytes(value: Any) -> bytes:
 
 @dataclass(frozen=True)
 class RunFolder:
-    """Files are staged, then moved in together, and ``run.json`` is written last.
+    """A run's output folder. Files are staged, then moved in together, with ``run.json`` last.
 
     Only unchanged files of the same command's earlier run are ever removed or replaced.
     """
@@ -108,10 +108,10 @@ class RunFolder:
                 )
 
     def _newer_than_record(self, names: list[str]) -> list[str]:
-        """Shows changes where ``run.json`` has no hashes, since it was the last file written."""
+        """Detects edits by modification time, for an older ``run.json`` that has no hashes."""
         if not self._json(RECORD):
             return []
-        # A copy writes the files anew, and in any order.
+        # Copying a folder rewrites its files in any order, so allow more slack then.
         slack = 0.02 if self._has_original_times() else 10
         limit = self.storage.modified(self._file(RECORD)) + slack
         return [name for name in names if self.storage.modified(self._file(name)) > limit]
@@ -121,7 +121,7 @@ class RunFolder:
         return abs(self.storage.modified(self._file(RECORD)) - finished) < 2
 
     def _check_bucket(self) -> None:
-        """Only a write tells a missing bucket from an empty one."""
+        """Checks that the bucket exists. Only a write tells a missing bucket from an empty one."""
         try:
             self.stage("probe", b"")
             self.discard()
@@ -131,7 +131,7 @@ class RunFolder:
             pass  # Workers may have rights that the launcher lacks.
 
     def staged_path(self, name: str) -> str:
-        """Where the file ``name`` waits until the run is published."""
+        """Returns the temporary path of ``name`` until the run is published."""
         return join(self.path, _WORK, self.run_id, name)
 
     def create(self, name: str) -> BinaryIO:
@@ -139,9 +139,12 @@ class RunFolder:
         return self.storage.create(self.staged_path(name))
 
     def stage(self, name: str, data: bytes) -> str:
-        """A runner may run a step twice at once, so the file appears whole or not at all."""
+        """Stages a file and returns its name.
+
+        The write is atomic, since a runner may repeat a step.
+        """
         path = self.staged_path(name)
-        if is_remote(path):  # An upload is like that already.
+        if is_remote(path):  # Uploads are already atomic.
             write_bytes(self.storage, path, data)
         else:
             draft = self.staged_path(f"{uuid.uuid4().hex}.part")
@@ -153,7 +156,9 @@ class RunFolder:
         return name
 
     def publish(self, names: Iterable[str], record: Mapping[str, Any]) -> None:
-        """Puts the staged files in place of the earlier run's. Safe to call again, as runners do.
+        """Replaces the earlier run's files with the staged ones.
+
+        It is idempotent, since runners retry.
 
         The checks are made again, since a file may have been changed or opened meanwhile.
         """
@@ -181,14 +186,16 @@ class RunFolder:
         self._move_in(names)
 
     def _keep_possible_edits(self, names: Iterable[str]) -> None:
-        """With neither hashes nor the original times, nothing tells whether a sheet has notes."""
+        """Backs up files that users often edit, if neither hashes nor times can show whether they
+        did.
+        """
         if not self._has_original_times():
             for name in names:
                 if name.endswith(_OFTEN_EDITED):
                     set_aside_copy(self.storage, self.path, name)
 
     def resume(self) -> bool:
-        """Completes a `publish` that had begun to replace files. True if this run is now whole."""
+        """Completes an interrupted `publish`. Returns True if this run is now fully published."""
         is_moving = self._json(_REPLACING).get("run_id") == self.run_id
         if self._json(RECORD).get("run_id") == self.run_id:
             if is_moving:
@@ -208,7 +215,8 @@ class RunFolder:
             raise self._vanished()
         earlier = [RECORD, *sorted(self.own_files() - arrived - {RECORD})]
         waiting = [name for name in (*names, RECORD) if name in staged]
-        if is_remote(self.path):  # No program holds an object open, so a later try can go on.
+        # Objects cannot be locked by another program, so a retry can continue.
+        if is_remote(self.path):
             for name in earlier:
                 if (name == RECORD or name not in staged) and self._has(name):
                     self.storage.delete(self._file(name))
@@ -287,7 +295,7 @@ class RunFolder:
         return next((record.get("command") for record in self._records()), None)
 
     def _json(self, name: str) -> dict[str, Any]:
-        """One of our records, or nothing if the file is missing or is someone else's."""
+        """Reads one of samehand's records; empty if the file is missing or is not one."""
         if not self.storage.is_file(join(self.path, name)):
             return {}
         try:
@@ -298,7 +306,7 @@ class RunFolder:
         return record if ours else {}
 
     def _records(self) -> list[dict[str, Any]]:
-        """Of the finished run, and of one that was cut short while it moved its files in."""
+        """Returns the records of the finished run, and of a run interrupted while publishing."""
         return [record for name in (RECORD, _REPLACING) if (record := self._json(name))]
 
     def own_files(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Makes other libraries' streams keep storage's promises: cheap seeks, and ``OSError``."""
+"""Stream wrappers that add cheap seeking, uniform errors, and retries."""
 
 import io
 import shutil
@@ -14,7 +14,7 @@ _HELD_IN_MEMORY = 16 << 20
 
 
 def spooled(source: IO[bytes], piece: int = 1 << 16) -> BinaryIO:
-    """A copy that can be read in any order, where seeking back would unpack ``source`` again."""
+    """Copies a stream to a temporary file, so that seeking does not decompress it again."""
     copy = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
     with source:
         shutil.copyfileobj(source, copy, piece)
@@ -70,9 +70,10 @@ class GuardedStream(io.RawIOBase):
 
 
 class ResumingStream(io.RawIOBase):
-    """Reads what ``opener`` gives, and opens it again where a storage fault has broken it off.
+    """A readable stream that reopens its file, at the same position, after a storage fault.
 
-    A fault that lasts raises `RunError`, since parsers take an ``OSError`` for a damaged file.
+    A lasting fault raises `RunError`, because parsers would report an ``OSError`` as a damaged
+    file.
     """
 
     def __init__(self, path: str, opener: Callable[[], GuardedStream]) -> None:
@@ -80,7 +81,7 @@ class ResumingStream(io.RawIOBase):
         self._opener = opener
         self._inner: GuardedStream | None = None
         self._position = 0
-        self._call(lambda _: 0)  # A missing file is told on opening.
+        self._call(lambda _: 0)  # Opens the file now, so that a missing one fails here.
 
     def readable(self) -> bool:
         """Always true."""

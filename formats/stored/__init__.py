@@ -1,1 +1,1 @@
-"""What later releases must still open: models and re-evaluation states."""
+"""What is kept between runs: fitted models, re-evaluation states and the account index."""

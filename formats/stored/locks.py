@@ -1,8 +1,8 @@
-"""A lock that works on a disk and in a bucket alike, and that a dead holder cannot keep.
+"""Lease locks for states and output folders, on a disk or in a bucket.
 
-Storage offers no "create unless it exists". So each contender leaves a claim and then lists them
-all, and withdraws if it sees another: of two that overlap, at least one sees the other. A claim
-is an empty file whose name says everything, so it is never half written and takes no space.
+`Storage` has no atomic create-if-absent. So each contender writes a claim, lists all claims, and
+withdraws if it sees another: of two that overlap, at least one sees the other. A claim is an empty
+file with its data in its name, so it cannot be half written. It expires unless it is renewed.
 """
 
 import contextlib
@@ -39,6 +39,8 @@ if hasattr(os, "register_at_fork"):
 
 
 class Claim(NamedTuple):
+    """One contender's lease on a lock."""
+
     token: str
     host: str
     machine: str
@@ -64,7 +66,10 @@ class Claim(NamedTuple):
 
 @contextlib.contextmanager
 def locked(state: State) -> Iterator[str]:
-    """Holds the lock, and gives the token that `check_held` takes. `RunError` if it is taken."""
+    """Holds a state's lock, and yields a token for `check_held`.
+
+    Raises `RunError` if it is taken.
+    """
     claim, done = _acquire(state), threading.Event()
     renewer = threading.Thread(target=_keep_renewing, args=(state, claim, done), daemon=True)
     renewer.start()
@@ -80,7 +85,7 @@ def locked(state: State) -> Iterator[str]:
 
 
 def check_held(state: State, token: str) -> None:
-    """Stops a run that stalled for so long that another took its lock."""
+    """Raises `RunError` if this run stalled for so long that another took its lock."""
     if not any(claim.token == token for claim in _claims(state)):
         raise RunError(f"{state.path}: this run lost the lock to another, and was not kept")
 
@@ -98,7 +103,7 @@ def _acquire(state: State) -> Claim:
         if not rival:
             return claim
         state.storage.delete(_path(state, claim))
-        # Two that started together have both withdrawn; chance lets one go first.
+        # Both contenders may have withdrawn, so retry after a random delay.
         time.sleep(random.SystemRandom().uniform(0, 0.3))
     assert rival
     minutes = int(rival.expires - time.time()) // 60 + 1
@@ -127,7 +132,10 @@ def _path(state: State, claim: Claim) -> str:
 
 
 def _machine() -> str:
-    """Containers can share a host's name, but not their process ids."""
+    """Identifies the process-id namespace.
+
+    The host name is not enough, since containers can share it.
+    """
     parts = [socket.gethostname()]
     with contextlib.suppress(OSError):
         parts += [
@@ -143,13 +151,13 @@ def _is_dead(claim: Claim) -> bool:
         import psutil
 
         try:
-            # Windows soon gives an id again, to a process that is then younger than the claim.
+            # Windows reuses process ids, so a process newer than the claim is another one.
             return bool(psutil.Process(pid).create_time() > claim.expires - LEASE_SECONDS + 2)
         except psutil.Error as error:
             return isinstance(error, psutil.NoSuchProcess)
     try:
         os.kill(pid, 0)
-        # A process that nobody has waited for yet is dead too.
+        # A zombie process counts as dead.
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"
     except ProcessLookupError:
         return True
@@ -162,7 +170,10 @@ _FOLDER = ".samehand-lock"
 
 @contextlib.contextmanager
 def held(folder: RunFolder) -> Iterator[None]:
-    """Holds the folder's lock, and leaves no trace of it. Raises `RunError` if it is taken."""
+    """Holds an output folder's lock, and removes it afterwards.
+
+    Raises `RunError` if it is taken.
+    """
     place = join(folder.path, _FOLDER)
     with contextlib.ExitStack() as stack:
         if not is_remote(place):

@@ -60,17 +60,17 @@ class FittedModel:
 
     path: str
     sha256: str
-    """Of ``model.json``, which holds the hashes of the other files."""
+    """The hash of ``model.json``, which holds the hashes of the other files."""
     config: dict[str, Any]
     calibrations: tuple[Calibration, ...]
     references: dict[str, StoredReference]
     training: dict[str, Any]
 
     def judge(self, settings: VerifierSettings) -> Judge:
-        """A judge that weighs with this model's calibrations.
+        """Returns a `Judge` with this model's calibrations.
 
-        One that was fitted on other figures than its methods now give is dropped, and the shipped
-        weights serve in its place. So a model of any release keeps all that still holds.
+        If a method's figures have changed since the model was fitted, its calibration is replaced
+        by the shipped one, with a warning. So a model from any release still opens.
         """
         kept = tuple(c for c in self.calibrations if c.signature == settings.signature(c.methods))
         warnings: tuple[Caution, ...] = ()
@@ -106,7 +106,10 @@ def model_bytes(
 
 
 def read_model(storage: Storage, folder: str) -> FittedModel:
-    """Opens a model's folder. Raises `InputError` if it is none, or from a later release."""
+    """Reads a model's folder.
+
+    Raises `InputError` if it is missing, damaged or from a later release.
+    """
     folder = folder.removesuffix(f"/{MODEL}")
     path = join(folder, MODEL)
     if not storage.is_file(path):

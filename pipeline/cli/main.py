@@ -39,7 +39,11 @@ COMMANDS = {
 
 
 class _Store(argparse.Action):
-    """In place of argparse's usual action, which keeps only the last of a repeated flag."""
+    """Replaces argparse's default action, which silently keeps only the last of a repeated flag.
+
+    Repeated lists are concatenated. Any other repeated flag is an error, unless the values are
+    equal.
+    """
 
     def __call__(self, parser: Any, args: Any, value: Any, flag: str | None = None) -> None:
         given = vars(args).setdefault("given_flags", set())
@@ -62,7 +66,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _with_beam_values_joined(argv: Sequence[str], own: Container[str]) -> list[str]:
-    """The parser does not know Beam's flags, and would take their values for inputs."""
+    """Rewrites Beam's ``--flag value`` as ``--flag=value``.
+
+    argparse does not know Beam's flags, and would take their values for positional arguments.
+    """
     joined = [argv[0]]
     for word in argv[1:]:
         flag = joined[-1]
@@ -110,7 +117,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log_to_terminal()
     # The work is spread over processes; threads inside BLAS would only fight them for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and batches make many objects and hardly any cycles.
+    # Imports and batches allocate many objects but few cycles, so collect rarely.
     gc.set_threshold(100_000, 20, 20)
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)

@@ -8,7 +8,7 @@ from samehand.stylometry.core.errors import InputError
 
 
 def positive(text: str) -> int:
-    """A flag's value as a whole number above 0."""
+    """Parses a flag's value as a positive integer."""
     if not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
     return int(text)
@@ -58,14 +58,17 @@ def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_reference_option(parser: argparse.ArgumentParser, metavar: str, purpose: str) -> None:
-    """Adds ``--reference``. It takes one word at a time, so that an INPUT may follow it."""
+    """Adds ``--reference``. It takes one value, so that a positional argument may follow it."""
     parser.add_argument(
         "--reference", action="append", metavar=metavar, help=f"{purpose}; may be repeated"
     )
 
 
 def reference_option(args: argparse.Namespace) -> Any:
-    """Every ``--reference``, as a job's ``reference``, to which a list would be of texts."""
+    """Turns the ``--reference`` flags into a job's ``reference`` argument.
+
+    Several corpora are merged into one listing, because a job would read a list as a list of texts.
+    """
     given = list(dict.fromkeys(args.reference or [None]))
     if len(given) == 1:
         return given[0]
@@ -128,7 +131,7 @@ def _column(text: str) -> tuple[str, str]:
 
 
 def add_examiner_options(parser: argparse.ArgumentParser) -> None:
-    """Adds ``--validate``, ``--case`` and ``--search``, which serve single cases."""
+    """Adds ``--validate``, ``--case`` and ``--search``, which apply to single cases."""
     parser.add_argument(
         "--validate",
         action="store_true",

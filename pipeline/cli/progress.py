@@ -15,6 +15,8 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 class _Bar:
+    """A progress bar for a terminal."""
+
     def __init__(self) -> None:
         self._bar: Any = None
 
@@ -32,7 +34,7 @@ class _Bar:
 
 
 class _Lines:
-    """For a log file: a line now and then, and none for a short job."""
+    """Progress for a log file: at most one line every few seconds."""
 
     def __init__(self) -> None:
         self._last = time.monotonic()
@@ -52,7 +54,7 @@ def execution_from(args: argparse.Namespace) -> "Execution":
 
 
 def unfinished(args: argparse.Namespace) -> int:
-    """Ends a command whose job was not waited for."""
+    """Reports a job that was submitted without waiting, and returns the exit status."""
     if execution_from(args).is_dry_run:
         say("The job was translated; nothing was submitted or written")
     else:

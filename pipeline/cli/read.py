@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """The files, and the settings that bear on cleaning."""
+    """Declares the command's flags."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="documents, or folders of them")
     add_message_options(parser)
     add_config_options(parser)
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Prints each document. One that cannot be read is named, and the others go on."""
+    """Prints each document. An unreadable one is reported, and the others are still printed."""
     from samehand.formats.messages import Selection
     from samehand.pipeline.case.files import find_files
     from samehand.pipeline.config.choices import configured

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 
 def inert(text: str) -> str:
-    """Spells out control characters, so that a file's name cannot drive the terminal."""
+    """Escapes control characters, so that a file name cannot send commands to the terminal."""
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
         for char in text
@@ -18,14 +18,14 @@ def inert(text: str) -> str:
 
 
 class InertFormatter(logging.Formatter):
-    """Log messages quote ids and file names too."""
+    """A log formatter that escapes control characters, since messages quote ids and file names."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
-        """The message on one line."""
+        """Formats the message on one line."""
         return inert(super().formatMessage(record))
 
     def formatException(self, ei: Any) -> str:
-        """The traceback, with only its own line ends left as they are."""
+        """Formats the traceback, keeping its line breaks."""
         return "\n".join(map(inert, super().formatException(ei).split("\n")))
 
 
@@ -37,7 +37,7 @@ def log_to_terminal() -> None:
 
 
 def redirect_in_utf8() -> None:
-    """Windows would write to a file or a pipe in a code page, which lacks most letters."""
+    """Writes redirected output as UTF-8. Windows would use a code page that lacks most letters."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
@@ -51,22 +51,22 @@ def _write(line: str, stream: TextIO) -> None:
 
 
 def say(line: str) -> None:
-    """One line of progress, warning or error."""
+    """Prints a line of progress, a warning or an error on standard error."""
     _write(line, sys.stderr)
 
 
 def show(line: str = "") -> None:
-    """One line of the result."""
+    """Prints a line of the result on standard output."""
     _write(line, sys.stdout)
 
 
 def show_json(result: Any) -> None:
-    """The result as JSON, in ASCII."""
+    """Prints the result as ASCII JSON."""
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """The first column is set left and the others right; floats get three decimals."""
+    """Prints a table, with the first column aligned left and floats to three decimals."""
     cells = [list(header), *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
@@ -125,7 +125,7 @@ def _show_metrics(summary: Mapping[str, Any]) -> None:
 
 
 def _warn(summary: Mapping[str, Any]) -> None:
-    """One line for each kind of warning, however many problems have it."""
+    """Prints one line for each kind of warning, with the number of problems that have it."""
     for kind, count in summary["warnings"].items():
         advice = (
             "; texts by other authors (--reference) would help" if kind == "no reference" else ""

@@ -1,7 +1,7 @@
-"""Settles the config, the model and the reference that a verification will use.
+"""Resolves a run's options into its config, fitted model and reference.
 
-Every option of a verification takes one path: `choose` makes `Choices` of it, and those are read by
-`jobs.verifying.verify_step` on Beam and by `case.judging` without it.
+Every command calls `choose`. The resulting `Choices` are read by `jobs.verify.verify_step` on Beam,
+and by `case.judging` without it.
 """
 
 import logging
@@ -47,7 +47,7 @@ ReferenceSource = Place | CorpusListing | Iterable[Text] | Mapping[str, Iterable
 
 @dataclass(frozen=True)
 class Choices:
-    """All that decides a verdict, besides the problem itself."""
+    """Everything that affects a verdict, apart from the problem itself."""
 
     config: Config
     judge: Judge
@@ -61,22 +61,22 @@ class Choices:
     unused: tuple[str, ...] = ()
     """Keys that the config sets, and that have no effect on this run."""
     ignored: tuple[IgnoredText, ...] = ()
-    """Where the texts that ``config`` ignores came from."""
+    """The origin of each text given with ``--ignore``."""
 
     @property
     def reference_bytes(self) -> int:
-        """About how much text building the reference will read."""
+        """The approximate size of the reference corpus."""
         if self.corpus:
             return self.corpus.approximate_bytes
         return sum(len(each.document.text) for each in self.texts)
 
     def without_senders(self, problems: Iterable[Problem]) -> "Choices":
-        """With a reference that has no messages by the senders of these problems' texts."""
+        """Returns a copy whose reference excludes messages by these problems' senders."""
         senders = {document.sender for problem in problems for document in problem.documents}
         return replace(self, corpus=self.corpus and self.corpus.without_senders(senders))
 
     def record(self) -> dict[str, Any]:
-        """Their part of ``run.json``."""
+        """Returns the fields that these choices add to ``run.json``."""
         return {
             "version": VERSION,
             "method_version": METHOD_VERSION,
@@ -95,7 +95,7 @@ class Choices:
 
 
 def configured(config: ConfigSource | None, overrides: Overrides, language: str | None) -> Config:
-    """The config that ``--config``, ``--set`` and ``--language`` give together."""
+    """Combines ``--config``, ``--set`` and ``--language`` into a validated config."""
     if not isinstance(config, str | os.PathLike | Mapping | Config | None):
         raise InputError(
             f"config is a preset's name, a file or a mapping, not {type(config).__name__}; "
@@ -117,12 +117,24 @@ def choose(
     idle: Idle | None = None,
     messages: Selection | None = None,
 ) -> Choices:
-    """Checks a verification's options, and settles them.
+    """Validates and resolves the options of a verification.
 
-    Reference texts come from ``reference``, else from the model, else from ``otherwise``. ``idle``
-    has the config keys for which the caller has no use: an override of one is refused, as is that
-    of a key which the chosen methods do not read. With None, no key is checked. ``messages`` may
-    name the columns of a reference that is a table of messages.
+    Parameters
+    ----------
+    config, overrides, model, reference, language, ignore
+        As for `verify_corpus`.
+    otherwise
+        The source of the reference if neither ``reference`` nor ``model`` is given.
+    idle
+        Config keys that the calling command does not use. Overriding one of them, or a key that the
+        chosen methods do not read, is an error. With None, no key is checked.
+    messages
+        Column names, if the reference is a table of messages.
+
+    Raises
+    ------
+    InputError
+        If an option is invalid, or conflicts with the model's settings.
     """
     overrides = listed(overrides)
     fitted = load_model(model) if model else None
@@ -153,9 +165,10 @@ def choose_for_fitting(
     ignore: IgnoreSource | None = None,
     idle: Idle | None = None,
 ) -> Choices:
-    """`choose`, for learning a model. The judge has no calibration yet.
+    """Like `choose`, for fitting a model. The judge has no calibration yet.
 
-    The keys for outputs and alerts act later, since the model keeps its config.
+    The ``output`` and ``alerts`` keys are accepted, because the model stores its config for later
+    runs.
     """
     overrides = listed(overrides)
     asked = configured(config, overrides, language)
@@ -173,7 +186,10 @@ def choose_for_fitting(
 
 
 def _with_second_opinion(settings: Config) -> Config:
-    """Without a reference the default method serves alone, so nothing stands in for the other."""
+    """Adds the second method of `DEFAULT_MODEL_METHODS`, if both have shipped calibrations.
+
+    It gets no fallback: without a reference, the default method runs alone.
+    """
     both = settings.model_copy(update={"methods": DEFAULT_MODEL_METHODS, "fallback_methods": ()})
     kinds = {(each.methods, frozenset(each.families)) for each in both.shipped_calibrations()}
     shipped = all(((name,), frozenset(both.families)) in kinds for name in both.methods)
@@ -226,10 +242,14 @@ def warn_of_unread(rejection: Rejection) -> None:
 
 
 def _agreeing(settings: Config, model: FittedModel) -> Config:
+    """Returns ``settings`` with the model's methods.
+
+    Raises `InputError` if they conflict with it.
+    """
     own = load_config(model.config)
     # A model calibrates even a method that would otherwise vote.
     settings = settings.model_copy(update={"decision": own.decision})
-    # To name the default preset again, as for `fit`, is to ask for what `fit` made of it.
+    # `fit` adds a method to the default preset, so naming that preset again is no conflict.
     if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_MODEL_METHODS):
         fitted = {"methods": own.methods, "fallback_methods": own.fallback_methods}
         settings = settings.model_copy(update=fitted)
@@ -249,12 +269,53 @@ def load_judge(
     model: ModelSource | None = None,
     ignore: IgnoreSource | None = None,
 ) -> Judge:
-    """The settings and calibrations that the transforms `Verify` and `Decide` take."""
+    """Builds the settings and calibrations that the transforms `Verify` and `Decide` take.
+
+    Parameters
+    ----------
+    config, overrides
+        As for `load_config`. The default is the model's config, or the preset ``default``.
+    model
+        A folder that `fit` wrote, or the result of `load_model`.
+    ignore
+        Texts or files, such as a prompt, whose wording is removed from every text.
+
+    Returns
+    -------
+    Judge
+        The argument of `Verify` and `Decide`.
+
+    Raises
+    ------
+    InputError
+        If the config is invalid, or conflicts with the model's.
+
+    Examples
+    --------
+    >>> load_judge("paper").settings.decision
+    'vote'
+    """
     return choose(config, overrides, model=model, ignore=ignore).judge
 
 
 def load_model(path: ModelSource) -> FittedModel:
-    """A model that `fit` wrote. The transform `ReadReference` takes its ``references``."""
+    """Reads a model that `fit` wrote.
+
+    Parameters
+    ----------
+    path
+        The model's folder, on a disk or in a bucket.
+
+    Returns
+    -------
+    FittedModel
+        Pass it as ``model``, or pass its ``references`` to the transform `ReadReference`.
+
+    Raises
+    ------
+    InputError
+        If the folder holds no model, a damaged one, or one from a later release.
+    """
     if isinstance(path, FittedModel):
         return path
     if not isinstance(path, str | os.PathLike):

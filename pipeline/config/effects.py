@@ -1,8 +1,7 @@
-"""Which config keys have no effect on a run, and what is done about them.
+"""Finds config keys that have no effect on a run.
 
-An override (``--set``) was written for this very run, so an idle one is refused. A preset or a file
-serves several commands and must go on opening, so its idle keys are named in a warning and in
-``run.json``. A flag that has no effect only warns, since scripts for earlier releases pass them.
+An override (``--set``) of such a key is an error, since it was written for this run. In a preset or
+file, which several commands may share, the key gets a warning and is listed in ``run.json``.
 """
 
 import logging
@@ -15,7 +14,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 
 Idle = Mapping[str, str]
-"""Keys, or groups of keys, that have no effect; each with the reason."""
+"""Maps each key, or group of keys, that has no effect to the reason."""
 
 NO_ALERTS: Idle = {"alerts": "only reevaluate raises alerts"}
 NO_FILES: Idle = {**NO_ALERTS, "output": "this function writes no files"}
@@ -58,14 +57,14 @@ def idle_in_verifier(config: Config, source: str) -> dict[str, str]:
 
 
 def listed(overrides: Overrides | None) -> dict[str, Any]:
-    """The overrides as a mapping of key to value, which can be read twice and added to."""
+    """Normalises overrides to a dict of key to value."""
     if isinstance(overrides, Mapping):
         return dict(overrides)
     return dict(map(parse_override, [overrides] if isinstance(overrides, str) else overrides or ()))
 
 
 def check_use(config: Config, overrides: Mapping[str, Any], idle: Idle) -> tuple[str, ...]:
-    """Refuses an override of an ``idle`` key. Returns the idle keys that ``config`` changes."""
+    """Raises `InputError` for an override without effect, and returns the config's unused keys."""
     for key in _keys_in(overrides):
         if reason := _reason(key, idle):
             raise InputError(f"--set {key} would have no effect: {reason}")

@@ -1,4 +1,4 @@
-"""Reads the texts that ``--ignore`` names: those that nobody in the case wrote."""
+"""Reads the texts given with ``--ignore``, such as a prompt or a form."""
 
 import os
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ IgnoreSource = Text | Iterable[Text]
 
 
 class IgnoredText(NamedTuple):
-    """What ``run.json`` says of one such text."""
+    """The entry for one ignored text in ``run.json``."""
 
     path: str | None
     """None for a text that was given in memory."""
@@ -30,16 +30,16 @@ class IgnoredText(NamedTuple):
 
 
 def as_path(name: str) -> Text:
-    """A file's name or URL, in a form that cannot be taken for a text."""
+    """Wraps a local file name in a `Path`, so that it is not taken for the text itself."""
     return name if is_remote(name) else Path(name)
 
 
 def read_ignored(
     given: IgnoreSource | None, settings: VerifierSettings
 ) -> tuple[Boilerplate, tuple[IgnoredText, ...]]:
-    """The texts as they are matched, and where each came from."""
+    """Returns the texts indexed for matching, and the origin of each."""
     sources: Any = given if is_list(given) else [] if given is None else [given]
-    # A signature or a bibliography may be the very thing to ignore.
+    # Keep signatures and bibliographies here: they may be what the user wants ignored.
     cleaning = settings.cleaning.model_copy(update={"borrowed": False})
     texts, record = [], []
     for number, source in enumerate(sources, 1):

@@ -25,7 +25,10 @@ _STORED_LANGUAGE = "the language comes from a config that has a version"
 
 
 class Config(VerifierSettings):
-    """Everything that a config file can say. `load_config` makes one."""
+    """A validated, immutable config.
+
+    Create one with `load_config`; docs/config.md lists the keys.
+    """
 
     version: Literal[1] = Field(default=1, description="The config format")
     output: OutputSettings = OutputSettings()
@@ -39,7 +42,7 @@ class Config(VerifierSettings):
     @field_validator("language", mode="before")
     @classmethod
     def _as_code(cls, given: Any, info: ValidationInfo) -> Any:
-        if given is False:  # YAML reads Norwegian's code so.
+        if given is False:  # YAML parses Norwegian's code, `no`, as false.
             return "no"
         if given is None:
             return None
@@ -64,10 +67,27 @@ def presets() -> dict[str, Any]:
 
 
 def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> Config:
-    """``source`` is a preset's name, a YAML file, or a mapping of keys.
+    """Loads and validates a config.
 
-    ``overrides`` maps dotted keys to values, or lists them as ``KEY=VALUE``.
+    Parameters
+    ----------
+    source
+        A preset's name, a YAML file, a mapping of keys, or a `Config`.
+    overrides
+        A mapping of dotted keys to values, or a list of ``KEY=VALUE`` strings.
 
+    Returns
+    -------
+    Config
+        The config, with defaults for the keys that are not set.
+
+    Raises
+    ------
+    InputError
+        For a missing file, an unknown key or an invalid value.
+
+    Examples
+    --------
     >>> load_config("paper", {"knn.threshold": 1.1}).knn.threshold
     1.1
     """
@@ -108,7 +128,7 @@ def _values(source: Any, name: str, depth: int) -> dict[str, Any]:
 
 
 def _nested(values: Mapping[Any, Any], path: str = "") -> dict[str, Any]:
-    """One spelling for each key, so that a later value always replaces an earlier one."""
+    """Expands dotted keys into nested mappings, so that both spellings of a key merge."""
     nested: dict[str, Any] = {}
     for written, value in values.items():
         key, dot, rest = str(written).partition(".")

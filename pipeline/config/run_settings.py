@@ -1,4 +1,4 @@
-"""The config keys that choose what a run writes. None of them changes a verdict."""
+"""The ``output.*`` and ``alerts.*`` config keys. None of them affects a verdict."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -48,7 +48,7 @@ class OutputSettings(Settings):
         return VerdictFiles(self.formats, self.shards)
 
     def file_names(self) -> list[str]:
-        """What a verification writes, besides its reference and ``run.json``."""
+        """Lists the files that a verification writes, except its reference and ``run.json``."""
         names = [name for name in results.NAMES if name not in PLAIN.names()]
         names += self.verdict_files.names()
         if self.pan13:
@@ -56,7 +56,7 @@ class OutputSettings(Settings):
         return names
 
     def writer(self, folder: RunFolder, record: Mapping[str, Any]) -> RunWriter:
-        """What writes those files, for one case or for a batch."""
+        """Returns the writer of a verification's files."""
         return RunWriter(folder, record, self.pan13, int(Status.SOME_REJECTED), self.verdict_files)
 
 
@@ -79,7 +79,7 @@ class MetricLimits(Settings):
 
 
 class AlertSettings(Settings):
-    """The ``alerts.*`` keys. Null is not checked, and a value equal to its limit passes."""
+    """The ``alerts.*`` keys. A null limit is not checked, and a value equal to its limit passes."""
 
     max_flipped: int | None = _count("Most verdicts that may change between two runs")
     max_flipped_share: float | None = _fraction("`max_flipped` as a share of the problems")
@@ -92,7 +92,10 @@ class AlertSettings(Settings):
     """The least that a metric may be."""
 
     def crossed(self, changes: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """The alerts for a run; ``changes`` is as in ``changes.json``."""
+        """Returns an alert for each limit that is exceeded.
+
+        ``changes`` is as in ``changes.json``.
+        """
         return [
             {"key": f"alerts.{key}", "limit": limit, "value": value, "message": message}
             for key, limit, value, message in (*self._counts(changes), *self._metrics(changes))
@@ -119,7 +122,7 @@ class AlertSettings(Settings):
                 key, found = f"{group}.{name}", changes["metrics"][name]
                 now, drop = found["after"], -(found["change"] or 0)
                 if now is None:
-                    # Or a truth file that went missing would switch the limit off unnoticed.
+                    # Otherwise a missing truth file would silently disable the limit.
                     yield key, limit, None, f"{name} has a limit, but no truth to be measured on"
                 elif group == "max_drop" and drop > limit:
                     yield key, limit, drop, f"{name} fell by {drop}, over the limit of {limit}"

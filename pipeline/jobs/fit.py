@@ -57,11 +57,39 @@ def fit(
     count: int | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Learns a model from labelled problem sets, or corpora by author, into the folder ``out``.
+    """Fits a calibration and a reference on labelled data, and writes them as a model.
 
-    ``count`` problems, by default 800, are drawn from each corpus. Returns the numbers of
-    ``problems`` and of ``rejected`` ones, the grouped ``estimate`` and ``warnings``; None if the
-    job was only submitted.
+    Parameters
+    ----------
+    inputs
+        Labelled problem sets, or corpora by author.
+    out
+        The folder for the model.
+    config, overrides, language, ignore, execution
+        As for `verify_corpus`.
+    reference
+        The model's reference texts. By default, those of ``inputs``.
+    truth
+        The truth file of a single problem set, if it is not beside the set.
+    count
+        The number of problems to draw from each corpus; 800 by default.
+
+    Returns
+    -------
+    dict or None
+        The numbers of ``problems`` and of ``rejected`` ones, a cross-validated ``estimate``, and
+        ``warnings``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If an input has no labels or cannot be used.
+    RunError
+        If the job fails.
+
+    Examples
+    --------
+    >>> fit("training/", "model/")["estimate"]["auc"]  # doctest: +SKIP
     """
     execution = execution or Execution()
     choices = choose_for_fitting(
@@ -85,7 +113,7 @@ def fit(
         # The model needs a calibration for each kind of reference that it may later be used with.
         alone, failed = problems | "MeasureAlone" >> Measure(settings)
         figures = [alone]
-        # A batch is of one kind, so each input stands for one; the model's reference mixes them.
+        # A batch has one kind of text, so each input is also measured as a batch of its own.
         if choices.source == Source.CORPUS or (choices.source == Source.BATCH and len(read) > 1):
             for number, (own, *_) in enumerate(read, 1):
                 batch = own | f"BuildBatchReference{number}" >> BuildReference(settings)
@@ -132,7 +160,9 @@ def _source(path: str, truth: Place | None, seed: int) -> Survey | CorpusListing
 
 
 def _sampled(listing: CorpusListing, seed: int) -> CorpusListing:
-    """A calibration needs a few hundred problems, however large the corpus."""
+    """Samples authors and files from a corpus, since a calibration needs only a few hundred
+    problems.
+    """
     rng, by_author = random.Random(seed), defaultdict(list)
     for entry in listing.entries:
         by_author[entry.author].append(entry)
@@ -173,7 +203,7 @@ def _read(
 
 
 def _numbered(element: Any, number: int) -> Any:
-    """Two inputs may use the same ids."""
+    """Prefixes an id with its input's number, since two inputs may use the same ids."""
     if isinstance(element, Problem):
         return replace(element, id=f"{number}/{element.id}")
     return f"{number}/{element[0]}", element[1]

@@ -1,4 +1,4 @@
-"""The runs that `reevaluate` has kept."""
+"""The job behind ``samehand history``."""
 
 from typing import Any
 
@@ -12,10 +12,32 @@ _INTERNAL = ("format", "basis", "references")
 
 
 def history(state: Place, *, keep: int | None = None, page: Place | None = None) -> dict[str, Any]:
-    """``runs``, oldest first, with the numbers of those ``pruned`` and any ``damaged`` records.
+    """Lists the runs that `reevaluate` has kept.
 
-    ``keep`` first prunes all but that many runs; only that needs the lock. ``page`` names an HTML
-    file to write.
+    Parameters
+    ----------
+    state
+        The folder given to `reevaluate`.
+    keep
+        If given, all but the last ``keep`` runs are deleted first. This takes the state's lock.
+    page
+        An HTML file to write.
+
+    Returns
+    -------
+    dict
+        ``runs``, oldest first; the numbers of the ``pruned`` runs; and ``damaged`` records.
+
+    Raises
+    ------
+    InputError
+        If ``state`` is not a state folder.
+    RunError
+        If ``keep`` is given and another run holds the lock.
+
+    Examples
+    --------
+    >>> history("state/")["runs"][-1]["metrics"]  # doctest: +SKIP
     """
     check_keep(keep)
     kept = State(storage_for(located(state)), located(state))
@@ -41,7 +63,7 @@ def history(state: Place, *, keep: int | None = None, page: Place | None = None)
 
 
 def write_page(found: dict[str, Any], page: Place) -> None:
-    """Writes what `history` found as an HTML page, whole or not at all."""
+    """Atomically writes the result of `history` as an HTML page."""
     from samehand.formats.reports.history import history_report
 
     path = located(page)

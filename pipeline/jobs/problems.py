@@ -26,10 +26,39 @@ def build_problems(
     split: float | None = None,
     language: str | None = None,
 ) -> dict[str, Any]:
-    """Writes ``count`` balanced problems in PAN's layout, and returns what it did.
+    """Builds labelled verification problems from texts by author, in PAN's layout.
 
-    With ``split``, that share of the authors and of the problems goes to ``out/test``, and the rest
-    to ``out/train``.
+    Parameters
+    ----------
+    corpus
+        Texts by author, in any layout of docs/corpora.md.
+    out
+        The folder for the problems.
+    count
+        The number of problems. Half are same-author.
+    known, words
+        The number of known documents in a problem, and of words in a document.
+    seed
+        Seeds the sampling.
+    split
+        If given, this share of the authors and problems goes to ``out/test``, and the rest to
+        ``out/train``.
+    language
+        A language code to record with the problems.
+
+    Returns
+    -------
+    dict
+        ``problems``, ``sets`` with their authors, ``overlapping``, ``warnings`` and ``status``.
+
+    Raises
+    ------
+    InputError
+        If the corpus has too few authors, or too little text.
+
+    Examples
+    --------
+    >>> build_problems("novels/", "problems/", count=200, split=0.5)  # doctest: +SKIP
     """
     if min(count, known, words) < 1 or not (split is None or 0 < split < 1):
         raise InputError("count, known and words must be 1 or more, and split between 0 and 1")

@@ -59,14 +59,39 @@ def reevaluate(
     keep: int | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any]:
-    """Adds a run to ``state``, and copies it to ``out``. Other options are `verify_corpus`'s.
+    """Verifies a problem set again, reusing unchanged verdicts, and records the run.
 
-    Where the batch is the reference, ``pin_reference`` uses the previous run's again, unless
-    ``renew_reference`` is set. ``keep`` then prunes all but that many runs.
+    Parameters
+    ----------
+    problems, config, overrides, model, reference, truth, language, ignore, execution
+        As for `verify_corpus`.
+    state
+        The folder that keeps the runs. It is created if needed.
+    out
+        A folder for a copy of this run's results.
+    pin_reference
+        If the batch is the reference, reuse the previous run's.
+    renew_reference
+        Sample the pinned reference again from the current batch.
+    keep
+        Afterwards, delete all but the last ``keep`` runs.
 
-    Returns what ``changes.json`` holds, with ``status``, ``folder``, ``summary``, ``pruned`` and
-    ``warnings``. An alert raises nothing. Raises `InputError` for input that cannot be used, and
-    `RunError` if the job fails or another has the state.
+    Returns
+    -------
+    dict
+        The content of ``changes.json``, with ``status``, ``folder``, ``summary``, ``pruned`` and
+        ``warnings``. Alerts are returned, not raised.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used.
+    RunError
+        If the job fails, or another run holds the state's lock.
+
+    Examples
+    --------
+    >>> reevaluate("problems/", "state/")["flips"]  # doctest: +SKIP
     """
     check_keep(keep)
     execution = execution or Execution()
@@ -118,7 +143,9 @@ def reevaluate(
 
 @contextlib.contextmanager
 def _as_warning(what: str, warnings: list[str]) -> Iterator[None]:
-    """A failure to tidy up must neither stop a run nor drown its alerts."""
+    """Turns a failed clean-up into a warning, so that it neither stops the run nor hides its
+    alerts.
+    """
     try:
         yield
     except (OSError, RunError) as error:
@@ -166,7 +193,10 @@ _INPUT_BYTES_PER_SHARD = 200_000_000
 
 @dataclass(frozen=True)
 class ReevaluationJob:
-    """Fills ``folder``, a new run of ``state``, whose lock is held under ``token``."""
+    """The Beam job of one re-evaluation.
+
+    It fills ``folder`` while ``token`` holds the state's lock.
+    """
 
     found: Survey
     choices: Choices
@@ -183,7 +213,7 @@ class ReevaluationJob:
         return {**given, **self.choices.record()}
 
     def run(self, execution: Execution) -> None:
-        """Runs the job. One that fails leaves nothing in the state or in the copy."""
+        """Runs the job. On failure, removes what it wrote to the state and to the copy."""
         size = self.found.approximate_bytes + self.choices.reference_bytes
         lock, record = (self.state, self.token), run_record(execution, self.record)
         conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)

@@ -1,4 +1,4 @@
-"""What every job that fills an output folder has in common."""
+"""Runs a job's Beam graph and publishes its output folder. Every job uses this."""
 
 import contextlib
 import logging
@@ -29,13 +29,13 @@ def surveyed(problems: Place, truth: Place | None) -> Survey:
 
 
 def run_record(execution: Execution, record: Mapping[str, Any]) -> dict[str, Any]:
-    """What ``run.json`` says of a job, before its steps add their facts."""
+    """Returns the initial fields of ``run.json``. The job's steps add theirs later."""
     head = {"version": VERSION, "runner": execution.runner_name, "status": int(Status.DONE)}
     return {**head, **record}
 
 
 def output_folder(path: str, names: Iterable[str]) -> RunFolder:
-    """The folder for a job that will write ``names``, checked to be safe to write to."""
+    """Returns a job's output folder, after checking that ``names`` would overwrite no user's file."""
     folder = RunFolder(BeamStorage(), path)
     folder.check(names)
     return folder
@@ -51,12 +51,36 @@ def run_job(
     streamed_bytes: int = 0,
     is_private: bool = False,
 ) -> bool:
-    """Runs ``build``, which stages files in ``folder`` and returns what `Publish` takes.
+    """Locks the output folder, runs a Beam graph, and publishes the files that it staged.
 
-    False if the job was only submitted. Raises `RunError` at once if another run is filling the
-    folder; that is not checked if it ``is_private``, so that no other run can name it.
-    Raises `InputError` at once if the folder has a run that this one may not replace.
-    ``streamed_bytes`` of the ``input_bytes`` are only sampled, and so take no memory.
+    Parameters
+    ----------
+    build
+        Adds the job's steps to a pipeline, and returns the PCollection of staged files.
+    folder
+        The output folder.
+    record
+        The job's fields of ``run.json``.
+    execution
+        The runner and its options.
+    input_bytes
+        The input's size, for choosing the number of workers and warning about memory.
+    streamed_bytes
+        The part of ``input_bytes`` that is only sampled, and so is not held in memory.
+    is_private
+        No other run can name this folder, so it needs no lock.
+
+    Returns
+    -------
+    bool
+        False if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If the folder holds results that this command may not replace.
+    RunError
+        If another run is writing to the folder, or the job fails.
     """
     execution.check_reach([folder.path, *_inputs_in(record)])
     if input_bytes:
@@ -78,7 +102,7 @@ def run_job(
 
 
 def _warn_of_skipped(skipped: list[dict[str, str]]) -> None:
-    """Said by the launcher, since a remote worker's log does not reach the terminal."""
+    """Logs the unreadable reference texts here, since a remote worker's log is not shown."""
     for each in skipped[:_MAX_NAMED]:
         _LOG.warning("warning: left out of the reference: %s", each["reason"])
     if more := skipped[_MAX_NAMED:]:
@@ -95,7 +119,7 @@ def _inputs_in(record: Mapping[str, Any]) -> list[str]:
 
 
 def _salvaged(folder: RunFolder) -> bool:
-    """A job that failed while it moved its files in had done all its work, so the move is ended."""
+    """Finishes publishing if the job failed only while moving its files; otherwise discards them."""
     with contextlib.suppress(OSError, InputError, RunError):
         if folder.resume():
             return True

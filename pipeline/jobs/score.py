@@ -1,4 +1,4 @@
-"""Measures anyone's answers as a run's own are measured."""
+"""The job behind ``samehand score``."""
 
 import re
 from typing import Any
@@ -23,10 +23,31 @@ _NO_ANSWER = 0.5
 
 
 def score(answers: Place, truth: Place) -> dict[str, Any]:
-    """Measures an answers file against the truth, and returns what ``summary.json`` would hold.
+    """Computes the metrics of an answers file, from samehand or any other system.
 
-    The problems are those of the truth, and a missing answer is undecided, as at PAN. Cllr reads
-    the scores as probabilities at even odds.
+    As at PAN, a problem without an answer counts as undecided. For Cllr, scores are read as
+    probabilities at even prior odds.
+
+    Parameters
+    ----------
+    answers
+        A file of ids and scores, in any of PAN's formats.
+    truth
+        A file of ids and true answers. It defines the set of problems.
+
+    Returns
+    -------
+    dict
+        As in ``summary.json``.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be parsed, or the two share no id.
+
+    Examples
+    --------
+    >>> score("out/answers.txt", "truth.txt")["overall"]["auc"]  # doctest: +SKIP
     """
     answers, truth = located(answers), located(truth)
     scores = read_answers(storage_for(answers), answers)

@@ -32,11 +32,40 @@ def study(
     execution: Execution | None = None,
     **options: Any,
 ) -> dict[str, Any] | None:
-    """Compares cross-validation with held-out works (Baron 2016), and writes the folder ``out``.
+    """Compares cross-validation with accuracy on held-out works, as in Baron (2016).
 
-    ``corpus`` is texts by author or a feature table. ``authors`` lists the groups to study and
-    average, and ``options`` are the fields of `StudySettings`. Returns what ``study.json`` holds,
-    or None if the job was only submitted. Raises `InputError` for input that cannot be used.
+    Parameters
+    ----------
+    corpus
+        Texts by author, or a feature table in CSV or ARFF.
+    out
+        The folder for the results.
+    authors
+        Groups of authors to tell apart; results are averaged over the groups. By default, all.
+    test_works
+        The works to hold out. By default, a seeded third of each author's.
+    test_table
+        The test set, if ``corpus`` is a feature table.
+    language, execution
+        As for `verify_corpus`.
+    **options
+        The fields of `StudySettings`, which are named after the command's flags.
+
+    Returns
+    -------
+    dict or None
+        The content of ``study.json``; None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used, as when an author has only one work.
+    RunError
+        If the job fails.
+
+    Examples
+    --------
+    >>> study("novels/", "out/", classifiers=["knn"])["summary"]["gap"]  # doctest: +SKIP
     """
     settings = StudySettings(**options)
     if language is not None and language_code(language) is None:

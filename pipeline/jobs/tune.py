@@ -37,11 +37,40 @@ def tune(
     execution: Execution | None = None,
     **options: Any,
 ) -> dict[str, Any] | None:
-    """Searches the k-NN verifier's settings on labelled problems, and fills the folder ``out``.
+    """Searches for the k-NN verifier's best settings, with a nested cross-validated estimate.
 
-    It starts from ``config``, by default ``paper``. ``options`` are the fields of `TuningSettings`.
-    The problems in ``test`` have no say in the search. Returns what ``tuning.json`` holds, or None
-    if the job was only submitted. Raises `InputError` for input that cannot be used.
+    Parameters
+    ----------
+    problems
+        A labelled problem set.
+    out
+        The folder for the tuned ``config.yaml`` and the results.
+    config, overrides
+        The starting config; ``paper`` by default.
+    truth, language, execution
+        As for `verify_corpus`.
+    test, test_truth
+        Another problem set and its truth file, scored only after the search.
+    seed
+        Seeds the search and the folds.
+    **options
+        The fields of `TuningSettings`: ``budget``, ``folds``, ``metric`` and ``caution``.
+
+    Returns
+    -------
+    dict or None
+        The content of ``tuning.json``; None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If the problems have no labels, or the config is not a k-NN one.
+    RunError
+        If the job fails.
+
+    Examples
+    --------
+    >>> tune("training/", "tuned/", budget=2000)["nested"]["final"]  # doctest: +SKIP
     """
     settings = TuningSettings(**options)
     overrides = listed(overrides)

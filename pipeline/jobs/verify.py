@@ -1,4 +1,4 @@
-"""The main job: verifies every problem of a set."""
+"""The job behind ``samehand verify``, and the parts of its graph that other jobs reuse."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -43,11 +43,47 @@ def verify_corpus(
     sinks: Sequence[beam.PTransform] = (),
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Verifies a problem set on Beam and fills the folder ``out``.
+    """Verifies every problem of a set on Beam, and writes the results.
 
-    Each of ``sinks`` is applied to the PCollection of ``Verdict``, and ``run.json`` waits for it.
-    Returns what ``summary.json`` holds, or None if the job was only submitted. Raises `InputError`
-    for input that cannot be used and `RunError` if the job fails.
+    Parameters
+    ----------
+    problems
+        PAN folders, a zip of them, a pairs file or a table; see docs/inputs.md.
+    out
+        The folder for the results, on a disk or in a bucket.
+    config, overrides
+        As for `load_config`. The default is the model's config, or the preset ``default``.
+    model
+        A folder that `fit` wrote, or the result of `load_model`.
+    reference
+        Texts by other authors: a corpus's path, a list of texts, a mapping of author to texts,
+        ``"batch"`` or ``"none"``. By default, the model's reference, or else the batch.
+    truth
+        The truth file, if it is not beside the problems. It is used only for the metrics.
+    language
+        An ISO 639 code. By default, metadata or detection decides.
+    ignore
+        Texts or files, such as a prompt, whose wording is removed from every text.
+    sinks
+        Further transforms for the PCollection of `Verdict`. ``run.json`` is written after them.
+    execution
+        The number of workers, and Beam's flags.
+
+    Returns
+    -------
+    dict or None
+        The content of ``summary.json``; None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If the set or an option cannot be used. A single bad problem is rejected instead.
+    RunError
+        If the job fails.
+
+    Examples
+    --------
+    >>> verify_corpus("problems/", "out/")["verdicts"]  # doctest: +SKIP
     """
     execution = execution or Execution()
     choices = choose(
@@ -91,7 +127,10 @@ def verify_step(
     normalized: bool = False,
     keep_reference: bool = False,
 ) -> Verify:
-    """`Verify` as ``choices`` ask for it. ``batch`` stands in for the problems as a reference."""
+    """Returns the `Verify` transform for ``choices``.
+
+    If the reference is the batch, it is built from ``batch``, or by default from the problems.
+    """
     return Verify(
         choices.judge,
         reference=reference_for(pipeline, choices, batch) or choices.source,
@@ -126,7 +165,7 @@ def reference_for(
 
 @logging_kept()
 def check_outputs(choices: Choices, execution: Execution) -> None:
-    """Refuses, before any work, a sink that the job could not write to."""
+    """Raises `InputError` before the job starts if it could not write to its BigQuery table."""
     if choices.config.output.bigquery:
         from samehand.pipeline.runners.dataflow import check_bigquery
 

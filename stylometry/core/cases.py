@@ -1,4 +1,4 @@
-"""A problem as the methods see it."""
+"""A problem after cleaning, as methods receive it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,14 +14,14 @@ from samehand.stylometry.core.references import Reference, Source
 
 @dataclass(eq=False)
 class Sample:
-    """A cleaned text, known or questioned."""
+    """A cleaned text, known or questioned, with its encodings."""
 
     text: str
     digest: int
-    """Stands for the text's exact content."""
+    """A hash of the exact text."""
     words: int
     fingerprint: NDArray[np.uint32]
-    """Hashes of runs of words, by which copies are found."""
+    """Hashes of word n-grams, for detecting copies."""
     encoded: dict[str, Any] = field(default_factory=dict)
     """What `Method.encode` gave, by `Method.key`."""
 
@@ -43,7 +43,7 @@ KNOWN, QUESTIONED = "known", "questioned"
 
 @dataclass(eq=False)
 class Case:
-    """The cleaned texts of one problem, and what there is to judge them against."""
+    """The cleaned texts of one problem, and its reference."""
 
     language: str
     known: Sequence[Sample]
@@ -55,7 +55,7 @@ class Case:
     known_names: Sequence[tuple[str, int]] = ()
     """Each known document's name, with its sample's digest. For warnings only."""
     reference: Reference | None = None
-    """None if there is none, or too little of it is by other people."""
+    """None if there is no reference, or too little of it is by other authors."""
     source: Source = Source.NONE
     """Where ``reference`` came from."""
     unlike_reference: bool = False
@@ -63,7 +63,8 @@ class Case:
     language_models: Mapping[str, Any] = field(default_factory=dict)
     """What `Method.language_model` gave, by the method's name."""
     original: "Case | None" = None
-    """If this is a report's trial with another questioned text, the case that it varies."""
+    """The unmodified case, if this is a variant with another questioned text, scored for a report.
+    """
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -78,9 +79,9 @@ class Case:
 
     @cached_property
     def own_passages(self) -> NDArray[np.bool_]:
-        """Which passages of the reference are this case's texts, or copies of them.
+        """A mask of the reference passages that are this case's texts, or copies of them.
 
-        A method must leave them out: a batch's reference holds the very texts that it judges.
+        Methods must exclude these, because a batch's reference contains the texts being verified.
         """
         if self.original:
             return self.original.own_passages
@@ -90,18 +91,18 @@ class Case:
 
     @cached_property
     def other_authors(self) -> int:
-        """How many other people its reference has."""
+        """The number of other authors in the reference."""
         if not self.reference:
             return 0
         others = self.reference.strangers(self.own_passages) & ~self.reference.questioned
         return int(np.count_nonzero(np.bincount(self.reference.groups, others)))
 
     def derived(self, build: Callable[["Case"], T]) -> T:
-        """``build(self)``, worked out once for all the methods that ask for it."""
+        """Returns ``build(self)``, cached so that several methods can share it."""
         if build not in self._derived:
             self._derived[build] = build(self)
         return self._derived[build]
 
     def random(self) -> np.random.Generator:
-        """Seeded by the known texts' content, so that a problem's name changes nothing."""
+        """Returns a generator seeded by the known texts, so that results do not depend on names."""
         return np.random.default_rng([self.seed, *sorted(sample.digest for sample in self.known)])

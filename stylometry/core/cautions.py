@@ -1,4 +1,4 @@
-"""A warning that goes with a document or a verdict."""
+"""Warnings about a document or a verdict."""
 
 import re
 from typing import Any, Self
@@ -11,12 +11,20 @@ _OF_A_PLAIN_STRING = "reading"
 
 
 class Caution(str):
-    """A warning with its parts. It is also the line ``kind: text`` that output files hold.
+    """A warning: the string ``kind: text``, with its parts as attributes.
 
-    ``kind`` is a few lower-case words by which warnings are counted. ``document`` is the name of
-    the one document that the warning is about, if there is one. A reader leaves it out, and
-    `about_document` adds it once the name is settled.
+    Parameters
+    ----------
+    kind
+        A few lower-case words, by which summaries count warnings.
+    text
+        The explanation.
+    document
+        The name of the document concerned, if any. File readers omit it, and `about_document` adds
+        it later.
 
+    Examples
+    --------
     >>> Caution("unread pages", "2 of 9 pages are pictures")
     'unread pages: 2 of 9 pages are pictures'
     """
@@ -35,7 +43,7 @@ class Caution(str):
 
 
 def about_document(warning: str, name: str) -> Caution:
-    """One of a document's warnings, with a kind and with the document's name in its text."""
+    """Returns the warning as a `Caution` that names the document."""
     if not isinstance(warning, Caution):
         parts = _KIND_AND_TEXT.fullmatch(warning)
         warning = Caution(parts[1], parts[2]) if parts else Caution(_OF_A_PLAIN_STRING, warning)

@@ -1,4 +1,4 @@
-"""Shrinks what waits in a shuffle, which the local runner keeps in memory."""
+"""Compresses texts for Beam's shuffles, which the local runner keeps in memory."""
 
 import threading
 
@@ -6,7 +6,7 @@ import zstandard
 
 
 class _Zstd(threading.local):
-    """A context costs more to make than to use on one text, and cannot be shared by threads."""
+    """One zstd context for each thread. Contexts are costly to create and not thread-safe."""
 
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1).compress
@@ -17,10 +17,10 @@ ZSTD = _Zstd()
 
 
 def packed_text(text: str) -> bytes:
-    """The text at about half its size."""
+    """Compresses a text to about half its size."""
     return ZSTD.compress(text.encode("utf-8", "surrogatepass"))
 
 
 def unpacked_text(packed: bytes) -> str:
-    """The text that `packed_text` was given."""
+    """Reverses `packed_text`."""
     return ZSTD.decompress(packed).decode("utf-8", "surrogatepass")

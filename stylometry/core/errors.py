@@ -1,4 +1,4 @@
-"""The two ways in which a command stops early."""
+"""The two errors that the API raises and the command line reports."""
 
 
 class InputError(ValueError):

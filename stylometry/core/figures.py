@@ -1,4 +1,4 @@
-"""The numbers that a method measures."""
+"""The scores and diagnostics that a method reports for a case."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,13 +7,12 @@ Figures = dict[str, float]
 """One method's figures by name, as verdicts, calibrations and output files hold them."""
 
 _DECIMALS = 6
-# Output files have only a name and a number for each figure, so the name has to carry the
-# difference: that of a figure for people has a dot.
+# Output files store only a name and a value, so a dot in the name marks a diagnostic.
 _DOT = "."
 
 
 class Figure(NamedTuple):
-    """One number. Calibration turns the ``weighed`` ones into evidence; the rest are for people."""
+    """A named number. ``weighed`` ones are the calibration's inputs; the others are diagnostics."""
 
     name: str
     value: float
@@ -21,12 +20,16 @@ class Figure(NamedTuple):
 
 
 def for_people(name: str, value: float) -> Figure:
-    """A figure that is shown and stored, but adds no evidence. Name it as ``topic.what``."""
+    """Returns a diagnostic figure, named as ``topic.what``.
+
+    It is stored and may trigger a warning or an undecided verdict, but is no input to the
+    calibration.
+    """
     return Figure(name, value, weighed=False)
 
 
 def by_name(figures: Iterable[Figure]) -> Figures:
-    """The figures as they are stored, rounded so that the last bits of a float move no verdict."""
+    """Returns the figures as a dict, rounded so that floating-point noise changes no verdict."""
     stored = {}
     for figure in figures:
         if figure.weighed != is_weighed(figure.name):
@@ -39,5 +42,5 @@ def by_name(figures: Iterable[Figure]) -> Figures:
 
 
 def is_weighed(name: str) -> bool:
-    """Whether the stored figure of this name is one that calibration weighs."""
+    """Whether a figure of this name is an input to the calibration."""
     return _DOT not in name

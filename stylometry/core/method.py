@@ -1,4 +1,4 @@
-"""All that a verification method is. docs/extending.md shows how to write one."""
+"""The interface of a verification method. docs/extending.md shows how to write one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from samehand.stylometry.core.settings import Settings
 
 
 class Need(Enum):
-    """Whether a method uses something, and whether it can run without."""
+    """Whether a method ignores, can use or requires a resource."""
 
     UNUSED = auto()
     OPTIONAL = auto()
@@ -22,7 +22,7 @@ class Need(Enum):
 
 
 class Setup(NamedTuple):
-    """What a config says to one method."""
+    """The part of a config that one method receives."""
 
     name: str
     settings: Any
@@ -34,13 +34,13 @@ class Setup(NamedTuple):
 
 
 class TextChunk(NamedTuple):
-    """A part of one side of a problem, for a method that cuts the texts its own way."""
+    """A piece of the known or questioned text, for a method that does its own chunking."""
 
     side: str
     """``known`` or ``questioned``."""
     text: str
     context: bytes = b""
-    """Anything else of the problem that `Method.encode_chunk` has to know."""
+    """Any further data about the problem that `Method.encode_chunk` needs."""
 
 
 class Method(ABC):
@@ -52,7 +52,7 @@ class Method(ABC):
     """
 
     title: ClassVar[str]
-    """What reports call it."""
+    """The method's name in reports."""
     settings_type: ClassVar[type[Settings]] = Settings
     """Its config keys, which stand under ``method_settings.NAME``."""
     needs_reference: ClassVar[Need] = Need.UNUSED
@@ -60,14 +60,16 @@ class Method(ABC):
     uses_families: ClassVar[bool] = False
     """Whether the config key ``families`` changes its figures."""
     has_own_views: ClassVar[bool] = False
-    """Whether it fills those families itself, so that an added `View` changes nothing."""
+    """Whether it has its own feature extractors, and so ignores a `View` that a plug-in adds."""
     calibration_file: ClassVar[Path | None] = None
-    """A JSON file with the ``calibrations`` of a model, by which it can run without ``--model``."""
+    """A JSON file of ``calibrations``, which lets the method run without ``--model``."""
     gives_own_ratio: ClassVar[bool] = False
-    """Whether its figures are a likelihood ratio already. A model then calibrates it apart from
-    any other method, and averages their ratios."""
+    """Whether its figures already sum to a log likelihood ratio.
+
+    A fitted model then calibrates it separately from other methods, and averages their ratios.
+    """
     shared_key: ClassVar[str | None] = None
-    """Methods that give the same one share one `fit` and one `encode`."""
+    """Methods with the same key share the results of `fit` and `encode`."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -77,28 +79,35 @@ class Method(ABC):
 
     @property
     def key(self) -> str:
-        """The name under which its fitted arrays and its encoded texts are kept."""
+        """The key under which its fitted arrays and encoded texts are stored."""
         return self.shared_key or self.name
 
     def fingerprint(self) -> str:
-        """Text that changes whenever its figures would: its settings, a version, a file's hash.
+        """Returns a string that changes whenever the figures would, such as a hash of the settings.
 
         A calibration that was fitted under another fingerprint gets a warning.
         """
         return self.settings.model_dump_json() if self.settings_type.model_fields else ""
 
     def language_model(self, language: str) -> Any:
-        """Its shipped data for a language, or None. Cache it: it is asked for often."""
+        """Returns the method's shipped data for a language, or None.
+
+        It is called often, so cache it.
+        """
         return None
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
-        """What it learns from a reference. The arrays go to every worker and into a model."""
+        """Learns from a reference's passages.
+
+        The arrays are sent to every worker and saved in models.
+        """
         return {}
 
     def encode(self, text: str, language: str, reference: Reference | None) -> Any:
-        """What it takes from one cleaned text. It is pickled between workers, so keep it small.
+        """Extracts features from one cleaned text. The result is pickled, so keep it small.
 
-        ``reference`` is the language's, which a case may yet find too small to use.
+        ``reference`` is the one for the language. A particular case may still find it too small to
+        use.
         """
         return None
 
@@ -109,33 +118,32 @@ class Method(ABC):
         return [self.encode(text, language, reference) for text in texts]
 
     def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterable[TextChunk]:
-        """Parts to be encoded apart, if whole texts do not serve."""
+        """Returns chunks to encode separately, for a method that does not compare whole texts."""
         return ()
 
     def encode_chunk(self, text: str, context: bytes, language: str) -> Any:
-        """What it takes from one part that `cut` gave. It arrives in ``case.chunks``."""
+        """Extracts features from one chunk of `cut`. The results arrive in ``case.chunks``."""
         return None
 
     @abstractmethod
     def measure(self, case: Case) -> Iterable[Figure]:
-        """The case's figures. The weighed ones have the same names for every case."""
+        """Returns the case's figures. The weighed ones must have the same names for every case."""
 
     def measure_all(self, cases: Sequence[Case]) -> Sequence[Iterable[Figure]]:
         """`measure` for cases with one reference. Override it where that is faster together."""
         return [self.measure(case) for case in cases]
 
     def finds_reference_unlike(self, case: Case) -> bool:
-        """Whether the reference is of so different a kind that a stand-in has to run as well."""
+        """Whether the reference is so far out of domain that a fallback method should also run."""
         return False
 
     def warnings(self, case: Case, figures: Figures) -> Iterable[Caution]:
-        """Its reasons to doubt the ``figures`` that it measured."""
+        """Returns warnings about the case, given the figures that `measure` gave."""
         return ()
 
     def overrules(self, figures: Figures) -> bool:
-        """Whether the figures show a mismatch for which the other methods make no allowance.
-
-        Its ratio is then not averaged with theirs.
+        """Whether it detects a mismatch that other methods cannot handle, so that averaging is
+        skipped.
         """
         return False
 
@@ -145,13 +153,13 @@ class Method(ABC):
         return not required or self.language_model(language) is not None
 
     def fitted(self, reference: Reference | None) -> Arrays | None:
-        """What `fit` gave for this reference; None without one."""
+        """Returns the arrays that `fit` gave for this reference, or None without one."""
         return reference.fitted.get(self.key) if reference else None
 
     def encoded(self, case: Case) -> list[Any]:
-        """What `encode` gave for the questioned text, then for each known one."""
+        """Returns the result of `encode` for the questioned text, then for each known text."""
         for sample in case.samples:
-            # A stand-in seldom runs, so its texts are not encoded beforehand.
+            # Fallback methods seldom run, so their texts are encoded on demand.
             if self.key not in sample.encoded:
                 sample.encoded[self.key] = self.encode(sample.text, case.language, case.reference)
         return [sample.encoded[self.key] for sample in case.samples]
@@ -162,16 +170,16 @@ class VotingMethod(Method):
 
     @abstractmethod
     def vote(self, figures: Figures) -> tuple[float, list[Caution]]:
-        """A score that is above 0.5 for one author, and any warnings about the vote."""
+        """Returns a score, above 0.5 for one author, and any warnings about the vote."""
 
     @abstractmethod
     def lean(self, figures: Figures) -> float:
-        """An unbounded number that rises with the likeness."""
+        """Returns the vote's raw margin, which is unbounded and rises with similarity."""
 
     @abstractmethod
     def turning_point(self) -> float:
-        """The `lean` at which the vote turns."""
+        """Returns the value of `lean` at the decision threshold."""
 
     @abstractmethod
     def categories(self, figures: Figures) -> dict[str, dict[str, Any]]:
-        """How each voter voted, for ``Verdict.categories``."""
+        """Returns each category's vote, for ``Verdict.categories``."""

@@ -25,7 +25,7 @@ class Omission(NamedTuple):
     kind: str
     """What they are, as a noun such as ``footnotes``. Verdicts count the words by kind."""
     reason: str
-    """How they were known, such as ``small print at the foot of a page``."""
+    """How they were detected, such as ``small print at the foot of a page``."""
     words: int
     excerpts: tuple[str, ...] = ()
     """The openings of the first few passages."""
@@ -62,7 +62,7 @@ class Omissions:
             self.extend([Omission(kind, reason, words, tuple(excerpts))])
 
     def extend(self, omissions: Iterable[Omission]) -> None:
-        """Takes over the records of another step."""
+        """Adds the records of another step."""
         for kind, reason, words, excerpts in omissions:
             if earlier := self._found.get((kind, reason)):
                 words += earlier.words
@@ -97,7 +97,7 @@ def words_by_kind(omissions: Iterable[Omission]) -> dict[str, int]:
 
 
 def _words_in(passage: str) -> int:
-    """Unlike in a text's length, numbers count: a passage may have nothing else."""
+    """Counts words, including numbers, since a removed passage may contain nothing else."""
     if unspaced := unspaced_words(passage):
         passage = UNSPACED_RUN.sub(" ", passage)
     return _WORD.subn("", passage)[1] + math.ceil(unspaced)

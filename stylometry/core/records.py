@@ -1,4 +1,4 @@
-"""The records that readers hand to the rest of the product."""
+"""The records that file readers produce: documents, problems and rejections."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,12 +11,18 @@ _MAX_CHARACTERS_UNPACKED = 200
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """One text. Paragraphs are parted by blank lines, and block quotations begin with ``>``."""
+    """One text. Blank lines separate paragraphs, and block quotations begin with ``>``.
+
+    Examples
+    --------
+    >>> Document("letter", "Dear Ann, thank you for the book.").name
+    'letter'
+    """
 
     name: str
     text: str
     sha256: str = ""
-    """Of the bytes as stored; empty for a text that came from no file."""
+    """The hash of the file's bytes; empty for a text that came from no file."""
     encoding: str | None = None
     encoding_guessed: bool = False
     omitted: dict[str, int] = field(default_factory=dict)
@@ -25,14 +31,14 @@ class Document:
     left_out: tuple[Omission, ...] = ()
     """The passages behind ``omitted``, with the reasons."""
     uncut_digest: int = 0
-    """Of the cleaned text, if shared text or what is not prose was then cut from it."""
+    """The hash of the cleaned text before shared text and non-prose were removed; 0 if none was."""
     sender: str = ""
-    """Whose messages it pools, one a line; empty for any other text."""
+    """The sender, if the text is one person's messages, one on each line."""
     put_back: tuple[str, ...] = ()
     """Passages that a user wants measured, though they look borrowed or unlike prose."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Faster and smaller than a dataclass's own way, and every shuffle carries documents."""
+        """Pickles compactly, with long texts compressed, because every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
         rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back
         # A text that is no string travels as it is, to be rejected with its problem.
@@ -47,7 +53,15 @@ def _unpacked_document(name: str, packed: bytes, *rest: Any) -> Document:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Did the author of ``known`` write ``questioned``? It never carries the answer."""
+    """A verification problem: did the author of ``known`` write ``questioned``?
+
+    It never contains the true answer. The Python API also accepts strings and paths as its texts.
+
+    Examples
+    --------
+    >>> Problem("p1", ["A known text."], "The questioned text.").id
+    'p1'
+    """
 
     id: str
     known: tuple[Document, ...]
@@ -56,7 +70,7 @@ class Problem:
     """An ISO 639 code, where the user or the set's metadata gives one."""
     path: str = ""
     language_detected: bool = False
-    """Nobody gave the language, so it may be settled again once shared text is gone."""
+    """The language was detected, so it may be detected again after shared text is removed."""
 
     @property
     def documents(self) -> tuple[Document, ...]:

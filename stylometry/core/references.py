@@ -1,4 +1,4 @@
-"""Other people's texts, against which a likeness is judged."""
+"""The reference: texts by other authors, which show how similar two strangers are."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -31,12 +31,12 @@ class Source(StrEnum):
 
 
 class Passage(NamedTuple):
-    """A stretch of one reference text. Passages with the lowest `priority` are kept."""
+    """An excerpt of a reference text. Sampling keeps the passages with the lowest `priority`."""
 
     round: int
-    """0 for a hand's first few passages, 1 for the next few."""
+    """0 for an author's first few passages, 1 for the next few."""
     lot: int
-    """A seeded random number for the hand."""
+    """A seeded hash of the author's texts, which orders authors at random."""
     digest: int
     group: int
     """Shared by passages that are known to have one author."""
@@ -51,7 +51,7 @@ class Passage(NamedTuple):
 
     @property
     def priority(self) -> tuple[Any, ...]:
-        """Depends on content alone, so that the order of the input changes nothing."""
+        """The sort key for sampling. It depends only on content, not on the input's order."""
         content = self.round, self.lot, self.digest, self.group, self.source, self.questioned
         return *content, self.author or ""
 
@@ -65,11 +65,11 @@ class Reference:
     """
 
     groups: NDArray[np.int32]
-    """The hands, numbered from 0."""
+    """Each passage's author, numbered from 0."""
     sources: NDArray[np.int64]
     questioned: NDArray[np.bool_]
     shingles: NDArray[np.uint32]
-    """Hashes of runs of words, sorted, by which copies are found."""
+    """Sorted hashes of word n-grams, for detecting copies."""
     shingle_owners: NDArray[np.uint16]
     """The passage that each shingle is from."""
     fitted: Mapping[str, Arrays]
@@ -80,26 +80,27 @@ class Reference:
         return len(self.groups)
 
     def derived(self, build: Callable[["Reference"], T]) -> T:
-        """``build(self)``, worked out once on each worker. Pass a named function, not a lambda."""
+        """Returns ``build(self)``, cached on each worker. Pass a named function, not a lambda."""
         if build not in self._derived:
             self._derived[build] = build(self)
         return self._derived[build]
 
     def strangers(self, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """The passages that are not known to share an author with any of ``own``."""
+        """Returns a mask of the passages by authors other than those of the mask ``own``."""
         return np.bincount(self.groups, own)[self.groups] == 0
 
     def suffices(self, own: NDArray[np.bool_], minimum: int) -> bool:
-        """Whether ``minimum`` passages, from several hands, are left without the hands of ``own``.
+        """Whether ``minimum`` passages by enough authors remain without the authors of ``own``.
 
-        Questioned texts do not count as hands: all of a batch's may be by its one known author.
+        A batch's questioned texts do not count as authors, since one known author may have written
+        all.
         """
         others = self.strangers(own)
         hands = set(self.groups[others & ~self.questioned].tolist())
         return int(np.count_nonzero(others)) >= minimum and len(hands) >= FEWEST_AUTHORS
 
     def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        """The passages that come from a text, or share much of their wording with it."""
+        """Returns a mask of the passages that come from a text, or share much of its wording."""
         return (self.sources == digest) | (self._index.shares(shingles) >= COPIED_SHARE)
 
     @cached_property

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class UnknownNameError(InputError, KeyError):
-    """A registry has nothing of that name. The message lists the names that it has."""
+    """A name is not in a registry. The message lists the valid names."""
 
     def __str__(self) -> str:
         return str(self.args[0])  # A KeyError would put it in quotes.

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 class Settings(BaseModel):
-    """Immutable, and strict about unknown keys."""
+    """An immutable group of config keys that rejects unknown ones."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -14,7 +14,7 @@ class Settings(BaseModel):
 def names_from(
     allowed: Collection[str] | Callable[[], Collection[str]], spell: Callable[[object], str] = str
 ) -> BeforeValidator:
-    """Declares a list of distinct names out of a registry. ``a,b`` will do for ``[a, b]``."""
+    """Returns a validator for a list of distinct, allowed names. It also accepts ``"a,b"``."""
 
     def check(given: object) -> tuple[str, ...]:
         listed = given if isinstance(given, list | tuple) else str(given).split(",")

@@ -1,4 +1,4 @@
-"""An index of texts' fingerprints, which tells how much of each text another one has."""
+"""An inverted index of word n-gram hashes (shingles), for detecting copied text."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Fingerprint = NDArray[np.uint32]
-"""The sorted, distinct hashes of a sample of a text's runs of words."""
+"""The sorted, distinct hashes of a sample of a text's word n-grams."""
 
 COPIED_SHARE = 0.15
-"""Texts that share this part of either one's wording are not independent of each other."""
+"""Two texts count as copies if they share this fraction of the shorter one's shingles."""
 _MIN_SHARED = 3
 """In a short text, fewer shared hashes may be one stock phrase."""
 

@@ -102,7 +102,7 @@ class EqualFrequencyDiscretizer(_Binning):
 
 
 class _MinimumDescription(Discretizer):
-    """Splits at the point of least class entropy, again and again, while a split pays its cost."""
+    """Recursively cuts at the point of least class entropy, while the MDL criterion allows it."""
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         values, labels = validate_data(self, X, y, dtype=np.float64)

@@ -1,4 +1,4 @@
-"""How C4.5 and PART choose a test, divide cases by it, and estimate a leaf's errors.
+"""Entropy, and how C4.5 and PART choose a split and estimate a leaf's errors.
 
 After Quinlan, *C4.5: Programs for Machine Learning* (1993), with the treatment of numeric
 features from his *Improved Use of Continuous Attributes in C4.5* (JAIR 4, 1996).
@@ -15,7 +15,7 @@ from scipy.special import xlogy
 
 
 def bits(counts: np.ndarray) -> np.ndarray:
-    """Entropy times the number of cases, along the last axis: the cost of sending their classes."""
+    """Returns entropy in bits times the number of cases, along the last axis."""
     total = counts.sum(axis=-1)
     return (xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
 
@@ -78,7 +78,7 @@ class TreeSplit:
 
 
 class TrainingSet:
-    """A training table, and the questions that growing a tree asks of a subset of it."""
+    """A training table, with the statistics that tree growing needs for any subset of it."""
 
     def __init__(
         self,
@@ -190,7 +190,7 @@ class TrainingSet:
         allowed = (block[1:] > block[:-1]) & (np.minimum(n_left, n_right) >= least - ROUNDING)
         gains = np.where(allowed, bits(known) - bits(left) - bits(right), -np.inf)
         best = (first_best(gains), np.arange(block.shape[1]))
-        # Naming one threshold among many costs bits, or numeric features would win too often.
+        # The MDL penalty for choosing a threshold; without it, numeric features win too often.
         gain = gains[best] - np.log2(np.maximum(allowed.sum(axis=0), 1))
         n_missing = np.maximum(cases.weights.sum() - n_known, 0)
         sizes = np.column_stack([n_left[best], n_right[best], n_missing])

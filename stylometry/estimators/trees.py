@@ -1,4 +1,4 @@
-"""The parameters and input handling that C4.5 and PART share."""
+"""The C4.5 decision tree and the PART rule learner."""
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -160,7 +160,7 @@ class C45Classifier(TreeLearner):
             if node.split is not None:
                 taken = node.split.branches(values, cases.rows, node.shares)
                 for child, branch in zip(node.children, taken.T, strict=True):
-                    # A branch that no training case took is answered by the node above it.
+                    # A branch without training cases uses its parent's distribution.
                     if child.counts.any() and branch.any():
                         pending.append((child, cases.scaled(branch)))
                         staying -= branch
@@ -212,7 +212,7 @@ def _prune(training: TrainingSet, node: Node, cases: Cases) -> tuple[Node, float
 
 
 def _expected_errors(training: TrainingSet, node: Node, cases: Cases) -> float:
-    """Of the subtree as it stands, were it to receive ``cases``."""
+    """Returns the subtree's estimated errors if it received ``cases``."""
     if node.split is None:
         return training.expected_errors(training.counts(cases))
     subsets, _ = training.divide(cases, node.split)

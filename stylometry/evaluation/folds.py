@@ -9,7 +9,7 @@ _LARGEST_GROUP = 0.8
 
 
 def linked_groups(texts: Sequence[Collection[Hashable]]) -> list[list[int]]:
-    """Problems that share a text, directly or through others, are one group."""
+    """Groups the problems that share a text, directly or through other problems."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -26,7 +26,10 @@ def linked_groups(texts: Sequence[Collection[Hashable]]) -> list[list[int]]:
 def grouped_folds(
     texts: Sequence[Collection[Hashable]], truth: Sequence[bool], count: int, seed: int
 ) -> list[list[int]] | None:
-    """Up to ``count`` folds of like size, or None where shared texts leave no sound ones."""
+    """Returns up to ``count`` folds of similar size that share no text.
+
+    Returns None if one group dominates, or if a training split would lack a class.
+    """
     groups = linked_groups(texts)
     if not groups or max(map(len, groups)) > _LARGEST_GROUP * len(texts):
         return None

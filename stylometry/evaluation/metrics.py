@@ -1,4 +1,4 @@
-"""PAN's measures, and those of forensic science."""
+"""PAN's metrics, Cllr, and their confidence intervals."""
 
 import math
 from collections.abc import Sequence
@@ -15,10 +15,9 @@ _BETA_SQUARED = 0.25
 
 
 class Answers:
-    """Scores with their truth. A score of exactly 0.5 is undecided.
+    """Scores and their true labels. A score of exactly 0.5 is undecided.
 
-    Every measure takes a weight for each answer, and any number of rows of weights at once, which
-    is how the bootstrap resamples.
+    Metrics take a matrix of sample weights, so that the bootstrap computes all resamples at once.
     """
 
     def __init__(self, truth: ArrayLike, scores: ArrayLike, log10_lrs: ArrayLike | None = None):
@@ -64,7 +63,7 @@ class Answers:
         return found
 
     def _by_score(self, weights: Floats) -> tuple[Floats, Floats]:
-        """The weight of each class at each distinct score, rising."""
+        """Returns the total weight of each class at each distinct score, in ascending order."""
         sames = np.add.reduceat(np.where(self.same, weights, 0), self._ties, axis=-1)
         return sames, np.add.reduceat(weights, self._ties, axis=-1) - sames
 
@@ -79,7 +78,7 @@ class Answers:
         return float(np.interp(1, false_yes + true_yes, false_yes))
 
     def minimum_cllr(self) -> float:
-        """The Cllr of the best order-keeping calibration, which is an isotonic regression."""
+        """Returns the Cllr after the best monotonic recalibration (isotonic regression)."""
         # Undecided answers share a score but keep their ratios, which are what Cllr measures.
         ranked = self if self.log10_lrs is None else Answers(self.same, self.log10_lrs)
         sames, others = _pooled(*ranked._by_score(self._once()))
@@ -113,10 +112,7 @@ class Answers:
         return {name: None if math.isnan(x) else round(x, 6) for name, x in found.items()}
 
     def confusion(self) -> dict[str, dict[str, int]]:
-        """Counts the answers.
-
-        By the truth, then by the verdict.
-        """
+        """Returns the confusion matrix, keyed by the truth and then by the verdict."""
         said = {"same": self.scores > 0.5, "different": self.scores < 0.5}
         said["undecided"] = self.scores == 0.5
         return {
@@ -151,7 +147,7 @@ def _cllr(log10_lrs: Floats, sames: Floats, others: Floats) -> Floats:
 
 
 def log10_odds(probabilities: Sequence[float]) -> Floats:
-    """Reads scores as probabilities at even odds; 0 and 1 count as one in a million from it."""
+    """Converts probabilities to log10 odds, clipping them to within 1e-6 of 0 and 1."""
     clipped = np.clip(probabilities, _SURE, 1 - _SURE)
     return np.log10(clipped / (1 - clipped))
 
@@ -161,7 +157,7 @@ Z = 1.96
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
-    """The 95% interval of a share of ``size`` independent cases. It has a width even at 0.
+    """Returns the 95% Wilson score interval of a proportion observed in ``size`` cases.
 
     >>> [round(end, 3) for end in wilson(0, 30)]
     [0.0, 0.114]

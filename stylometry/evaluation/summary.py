@@ -1,4 +1,4 @@
-"""What ``summary.json`` says of a run."""
+"""Computes ``summary.json``: counts of verdicts and warnings, and metrics."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ _EXAMPLES = 10
 
 
 class Outcome(NamedTuple):
-    """As much of a verdict as metrics need. With an id alone, it is a problem left unanswered."""
+    """The fields of a verdict that metrics need. With only an id, it is an unanswered problem."""
 
     id: str
     score: float = 0.5
@@ -82,7 +82,7 @@ def mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
 
 
 def answers_of(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Answers:
-    """The outcomes beside their truth, ready to be measured."""
+    """Pairs the outcomes with their true labels."""
     calibrated = any(outcome.log10_lr is not None for outcome in outcomes)
     return Answers(
         [truth[outcome.id] for outcome in outcomes],

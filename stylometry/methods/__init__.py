@@ -1,1 +1,1 @@
-"""The verification methods, behind one interface."""
+"""The verification methods. ``style.py`` is the default, and the others are baselines."""

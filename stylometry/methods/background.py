@@ -1,4 +1,7 @@
-"""Do Q and K depart from their language's usual frequencies in the same way?"""
+"""The method ``background``: do both texts deviate from the language's norms in the same way?
+
+Q is the questioned text, and K the known texts.
+"""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +20,7 @@ from samehand.stylometry.reference.vectors import halves_of
 
 Floats = NDArray[np.float64]
 FAMILIARITY = "familiarity"
-# Keep the ratios steady where a text's halves hardly agree.
+# Regularise the ratios where a text's halves hardly correlate.
 _MIN_HALVES, _MIN_AGREEMENT = 0.01, 0.06
 _LOWEST_RATIO = -0.3
 # Chosen on training problems, so that few are flagged without cause.
@@ -28,10 +31,11 @@ _FAMILIAR_BY_WORDING = {True: (5.2, 1.9, -26.7), False: (4.0, 1.6, -19.7)}
 
 
 class SharedDepartures(Method):
-    """How well Q agrees with K, as a share of how well each text's two halves agree.
+    """The correlation of Q with K, relative to the correlation between each text's two halves.
 
-    In a genre that the background has not seen, any two texts depart from it alike, and their
-    halves agree more than is usual. So each figure is split by how familiar the genre seems.
+    In a genre that the background lacks, all texts deviate in similar ways, and their halves
+    correlate unusually well. So each figure is split in two by the probability that the genre is
+    familiar.
     """
 
     title = "Shared departures from usage"
@@ -74,7 +78,7 @@ class SharedDepartures(Method):
         return figures + misfit_figures(correlations_of(wholes))
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """Of a known text that does not fit, and of an unfamiliar genre."""
+        """Warns of an outlier among the known texts, and of an unfamiliar genre."""
         yield from misfit_warnings(case, figures)
         if figures[FAMILIARITY] < _UNFAMILIAR_BELOW:
             yield Caution(
@@ -87,7 +91,7 @@ class SharedDepartures(Method):
 def _correlations(
     case: Case, background: CountedBackground, families: tuple[str, ...]
 ) -> dict[str, Floats]:
-    """By family, between all the texts' halves, net of the known effects of genre."""
+    """Returns each family's correlations between all text halves, with genre effects removed."""
     space = background.space
     halves = zip(*(halves_of(case, name) for name in space.vocabulary.views), strict=True)
     vectors = space.vectors(np.array([space.vocabulary.count_buckets(half) for half in halves]))

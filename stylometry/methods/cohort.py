@@ -1,6 +1,7 @@
-"""Cohort-normalised similarity: the z-scores of `reference.standing`, made ready for calibration.
+"""The method ``cohort``: similarity as z-scores against the reference (`reference.z_scores`).
 
-Calibration weighs  e(z) - e(1.3)  of each family's net z, where  e(z) = 2 asinh((z - 2) / 2).
+The calibration's input is  e(z) - e(1.3)  for each family's residual z, where e(z) = 2 asinh((z -
+2) / 2).
 """
 
 import math
@@ -24,7 +25,7 @@ from samehand.stylometry.reference.z_scores import cohort_scores
 
 
 class CountingMethod(Method):
-    """Fits a `CountedCohort`, and encodes a text as its counts in that cohort's vocabulary."""
+    """The base of methods that count features in a vocabulary chosen from the reference."""
 
     needs_reference = Need.REQUIRED
     uses_families = True
@@ -69,7 +70,7 @@ _SUBJECT_LEAD = 4.0
 
 
 class CohortSimilarity(CountingMethod):
-    """The z-scores of the module's equations, for each family."""
+    """Cohort-normalised similarity, with a z-score for each feature family."""
 
     title = "Similarity among peers"
 
@@ -89,7 +90,9 @@ class CohortSimilarity(CountingMethod):
         ]
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """Of a known text that does not fit, and of a likeness that one subject may explain."""
+        """Warns of an outlier among the known texts, and of similarity that a shared topic may
+        explain.
+        """
         yield from misfit_warnings(case, figures)
         if _subject_lead(figures) > _SUBJECT_LEAD:
             yield Caution(
@@ -108,7 +111,7 @@ def _figures(families: list[str], plain: Floats, net: Floats) -> list[Figure]:
         figures.append(for_people(f"{family}.plain_z", plain_z[family]))
         figures.append(Figure(family, _evidence(net_z[family]) - _evidence(_EVEN_Z)))
     if "wording" in families:
-        # Positive where a change of subject hid a likeness, negative where one subject made it.
+        # Positive if a change of topic hid a similarity, negative if a shared topic caused it.
         after, before = (math.asinh(z["wording"] / _SUBJECT_SCALE) for z in (net_z, plain_z))
         figures.append(Figure("wording_subject", _SUBJECT_SCALE * (after - before)))
     # The more the known texts agree, the more a text by their author should agree with them.
@@ -118,11 +121,11 @@ def _figures(families: list[str], plain: Floats, net: Floats) -> list[Figure]:
 
 
 def _subject_lead(figures: Figures) -> float:
-    """How far the wording's z-score runs ahead of those of the families that mask it."""
+    """Returns how far the z-score for wording exceeds the mean of the other families."""
     masked = [z for name, z in figures.items() if name.endswith(".z") and name != "wording.z"]
     return figures.get("wording.plain_z", -math.inf) - sum(masked) / len(masked) if masked else 0
 
 
 def _evidence(z: float) -> float:
-    """Steepest where the two answers' scores overlap; far from there z has heavy tails."""
+    """Squashes a z-score: steep where the two classes overlap, and flat in the heavy tails."""
     return 2 * math.asinh((z - _STEEPEST_Z) / 2)

@@ -12,7 +12,7 @@ _PARTS_PER_MILLION = 1e6
 
 
 class Impostors(CountingMethod):
-    """How high K ranks among Q's neighbours, each round on half the features and impostors."""
+    """Ranks K among the reference texts nearest to Q, over random halves of the features."""
 
     title = "Impostors"
 

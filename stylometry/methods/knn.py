@@ -1,4 +1,4 @@
-"""The k-NN verifier's config keys: every choice that its paper leaves open."""
+"""The k-NN verifier of Halvani, Steinebach and Zimmermann (2013), and a length-matched variant."""
 
 import math
 import statistics
@@ -33,7 +33,7 @@ _MAX_CHUNKS = 1000
 
 
 def category_name(name: object) -> str:
-    """``3`` and ``f3`` will do for ``F3``."""
+    """Normalises a category's name: ``3`` and ``f3`` become ``F3``."""
     return f"F{name}" if str(name).isdecimal() else str(name).upper()
 
 
@@ -117,12 +117,12 @@ FAR = 1e6
 _MAX_KNOWN_CHUNKS, _MAX_QUESTIONED_CHUNKS = 20, 5
 _SMALLEST_STEP = 1e-6
 _MIN_MATCHED_CHUNKS = 3
-# A ratio beyond these says no more.
+# Ratios are clipped to this range.
 _LOWEST_RATIO, _HIGHEST_RATIO = 0.25, 4
 
 
 class Deviation(NamedTuple):
-    """From the questioned text to its nearest known chunk (outer), and from there to the rest."""
+    """The distance from Q to its nearest known chunk (outer), and from that to the others (inner)."""
 
     ratio: float
     outer: float
@@ -140,7 +140,7 @@ def paper_chunks(
 def matched_chunks(
     known: Sequence[str], questioned: str, settings: KnnSettings
 ) -> tuple[list[str], list[str]]:
-    """Both sides cut to one length, since a shorter text is farther from everything."""
+    """Cuts both sides into chunks of equal length, since distances grow as texts get shorter."""
     joined = " ".join(known)
     size = max(
         min(len(questioned), len(joined) // max(settings.min_chunks, _MIN_MATCHED_CHUNKS)), 1
@@ -173,10 +173,10 @@ def ratio_of(outer: float, inner: float) -> float:
 def deviation(
     chunks: Sequence[Counts], questioned: Counts, top: int | None, settings: KnnSettings
 ) -> Deviation | None:
-    """One category's distances, or None where it has nothing to compare and so abstains.
+    """Returns one category's distances, or None if it has no features to compare and abstains.
 
-    Chunks without any of the chosen features are left out. Of several distances, the one with the
-    median ratio speaks: it sides with their majority.
+    Chunks without any of the chosen features are skipped. With several distance functions, the one
+    with the median ratio is returned, which agrees with their majority.
     """
     texts = [questioned, *chunks]
     if len(chunks) < 2:
@@ -252,11 +252,12 @@ class Knn(VotingMethod):
 
     def fingerprint(self) -> str:
         """All the settings but the threshold."""
-        return self.settings.model_dump_json(exclude={"threshold"})  # It moves no figure.
+        # The threshold affects only the vote.
+        return self.settings.model_dump_json(exclude={"threshold"})
 
     def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterator[TextChunk]:
         """The chunks of both sides."""
-        # In a language without function words, the problem's most frequent words stand in.
+        # Without a list of function words, use the problem's most frequent words.
         frequent = b""
         if not languages.language(language).function_words:
             texts = map(Tokens, [*known, questioned])
@@ -287,11 +288,11 @@ class Knn(VotingMethod):
         return vote(list(ratios.values()), self.settings.threshold), warnings
 
     def lean(self, figures: Figures) -> float:
-        """Minus the log of the median category's ratio."""
+        """Returns minus the log of the median category's ratio."""
         return figures["closeness"]
 
     def turning_point(self) -> float:
-        """The lean of a ratio that just meets the threshold."""
+        """Returns the value of `lean` for a ratio equal to the threshold."""
         return -math.log(self.settings.threshold)
 
     def categories(self, figures: Figures) -> dict[str, dict[str, Any]]:

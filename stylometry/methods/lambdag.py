@@ -61,7 +61,7 @@ def _draw(
 
 
 class _Stream:
-    """Sentences padded in front, with the code of any n-gram at any of their tokens."""
+    """Left-padded sentences, with the hash of the n-gram that ends at any position."""
 
     def __init__(self, sentences: Sentences, order: int) -> None:
         ends = sentences == 0

@@ -1,4 +1,4 @@
-"""Finds the known text that is least like its fellows."""
+"""Finds the outlier among the known texts."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
 # Chosen on training problems, so that few are flagged without cause.
 _MISFIT_ABOVE = 0.55
 _MIN_PARTS, _MAX_NAMED = 3, 5
-# Keep the ratio steady where all likenesses are near 0.
+# Regularise the ratio where all similarities are near 0.
 _MIN_OWN, _MIN_SCALE, _TINY = -0.02, 0.1, 1e-9
 
 
@@ -25,9 +25,10 @@ def correlations_of(products: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
-    """From the known parts' likenesses, where 0 is that of strangers. It takes three parts.
+    """Scores the known text that is least similar to the others. It needs three texts.
 
-    The figure nears 1 where the others agree well and this one agrees with none of them.
+    In the matrix ``likeness``, 0 is the similarity of strangers. The score approaches 1 if the
+    others agree with each other and not with this text.
     """
     count = len(likeness)
     if count < _MIN_PARTS:
@@ -39,19 +40,19 @@ def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
 
 
 def misfit_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
-    """Names the known text that `misfit_figures` found, if it stands out enough."""
+    """Warns of the outlier that `misfit_figures` found, if its score is high enough."""
     if figures.get(MISFIT, 0) > _MISFIT_ABOVE:
         yield does_not_fit(case, figures[MISFIT_PART])
 
 
 def does_not_fit(case: Case, part: float) -> Caution:
-    """The warning about one part of the known texts."""
+    """Returns the warning for an outlier among the known texts."""
     names, name = part_names(case, part)
     return Caution("known text does not fit", f"{names} is unlike the other known texts", name)
 
 
 def part_names(case: Case, part: float) -> tuple[str, str | None]:
-    """A few names of the known texts in a part, and the name if there is only one."""
+    """Returns a few names of the known texts in one group, and the name if there is only one."""
     odd = {each.digest for each in case.known[int(part) :: MOST_KNOWN_PARTS]}
     names = [name for name, digest in case.known_names if digest in odd]
     return " or ".join(names[:_MAX_NAMED]), names[0] if len(names) == 1 else None

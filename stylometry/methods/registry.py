@@ -35,7 +35,7 @@ METHODS: Registry[type[Method]] = Registry(
 )
 DEFAULT_METHODS = ("hand",)
 DEFAULT_MODEL_METHODS = ("hand", "cohort")
-"""What `fit` makes of the default: with labels to calibrate it, a second opinion helps."""
+"""The methods that `fit` uses for the default preset. With labels, the ensemble does better."""
 DEFAULT_FALLBACK_METHODS = ("background", "variation")
 
 

@@ -1,4 +1,4 @@
-"""The default method, ``hand``: the learnt model as the verifier calls a method."""
+"""The default method, ``hand``: adapts `stylometry.model` to the `Method` interface."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,9 +21,9 @@ from samehand.stylometry.reference.vectors import MOST_KNOWN_PARTS
 
 
 class LearntStyle(Method):
-    """Gives a likelihood ratio of its own, as each family's share of the log10 LR.
+    """The shipped model. Its weighed figures are each family's share of the log10 LR.
 
-    The shipped calibration only adds the shares up; a fitted model may weigh them anew.
+    The shipped calibration just sums them. A fitted model may reweight them.
     """
 
     title = "Style"
@@ -36,11 +36,11 @@ class LearntStyle(Method):
     calibration_file = FOLDER / "calibration.json"
 
     def fingerprint(self) -> str:
-        """That of the shipped model."""
+        """Returns the shipped model's hash."""
         return shipped_model().digest
 
     def language_model(self, language: str) -> StyleModel:
-        """The one model serves every language."""
+        """Returns the shipped model, which covers every language."""
         return shipped_model()
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
@@ -59,7 +59,7 @@ class LearntStyle(Method):
         return [counts[row] for row in range(len(texts))]
 
     def measure(self, case: Case) -> list[Figure]:
-        """The shares of the log10 LR, and for people, what they were made from."""
+        """Returns each family's share of the log10 LR, and diagnostics."""
         return self.measure_all([case])[0]
 
     def measure_all(self, cases: Sequence[Case]) -> list[list[Figure]]:
@@ -75,13 +75,13 @@ class LearntStyle(Method):
         return [found[case] for case in cases]
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """What has weakened the evidence, and what to bring instead."""
+        """Warns of conditions that weaken the evidence."""
         tallies = np.vstack([counts.tallies for counts in self.encoded(case)])
         universal = case.language_models[self.name].background(case.language).universal
         return style_warnings.about(case, figures, tallies, universal)
 
     def overrules(self, figures: Figures) -> bool:
-        """Whether it met a mismatch, for which the other methods make no allowance."""
+        """Whether the model detects a mismatch, in which case the ensemble is skipped."""
         return style_warnings.has_mismatch(figures)
 
     def _measured(self, cases: Sequence[Case]) -> Iterator[list[Figure]]:

@@ -1,7 +1,8 @@
-"""Says what has weakened the default method's evidence, and what to bring instead.
+"""The default method's warnings.
 
-The scorer has already allowed for a mismatch or a shared form, so those only warn. Doubts about the
-known texts leave the ratio as it is, and the gravest make the verdict undecided.
+The scorer already accounts for mismatches of genre, topic and formatting, so their warnings do not
+change its ratio. Warnings about the known texts also keep the ratio, but the two most serious ones
+make the verdict undecided.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from samehand.stylometry.model.counts import TALLIES
 
 SHARED_FORM = "mismatch.form"
 FEWEST_KNOWN = 3
-"""Of two known texts that disagree, nothing says which is the odd one."""
+"""Finding an outlier takes three known texts."""
 _AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
 _FEWEST_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
 # In log10 LR. Each flags a few in a hundred of the training authors' sound cases.
@@ -45,7 +46,7 @@ _BY_ONE_AUTHOR = "mismatch.reference_authors"
 
 
 def shared_forms(tallies: Floats) -> list[str]:
-    """The forms that were laid over all of some texts, given a row of `TALLIES` for each."""
+    """Names the formatting quirks, such as all capitals, that every row of ``tallies`` shows."""
     count = dict(zip(TALLIES, tallies.T, strict=True))
     words, stops = count["words"] + 1e-3, count["stops"]
     capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
@@ -62,11 +63,11 @@ def shared_forms(tallies: Floats) -> list[str]:
 
 
 def known_figures(ratios: Floats | None) -> list[Figure]:
-    """How the known texts agree, from the log10 LR of each two texts, the questioned one first.
+    """Measures the known texts' consistency, from the matrix of pairwise log10 LRs.
 
-    A text is a *misfit* as far as its fellows agree with each other and not with it. The case
-    *leans* on a text as far as that is like the questioned text and unlike its fellows, while they
-    are unlike the questioned text.
+    The questioned text is the first row. ``misfit`` is high for a known text that disagrees with
+    the others while they agree with each other. ``lean`` is high for one that matches the
+    questioned text while the other known texts match neither.
     """
     if ratios is None:
         return []
@@ -81,7 +82,7 @@ def known_figures(ratios: Floats | None) -> list[Figure]:
 
 
 def has_mismatch(figures: Figures) -> bool:
-    """Whether a plain measure of likeness would mislead here."""
+    """Whether the texts differ in a way that would mislead a plain similarity measure."""
     return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, _BY_ONE_AUTHOR, SHARED_FORM))
 
 

@@ -1,4 +1,4 @@
-"""Do Q and K differ by more than chance, and than each differs within itself?"""
+"""The method ``variation``: do the two sides' counts differ by more than chance?"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ from samehand.stylometry.methods.misfit import misfit_figures, misfit_warnings
 from samehand.stylometry.reference.vectors import halves_of
 
 _MAX_WEIGHT = 10
-# Draws the result towards 0 where few features occur more than once.
+# Shrinks the result towards 0 where few features occur more than once.
 _PRIOR_WEIGHT = 3
 
 
 def excess(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Row by row, how far two texts' counts differ beyond chance: 0 if drawn from one urn.
+    """Returns, for each row, an effect size of the difference in counts; 0 for one distribution.
 
     Each feature's chi-square has the expectation 1 by chance, and grows with its count where the
     rates truly differ. Dividing that out leaves an effect size that does not depend on length.
@@ -59,10 +59,10 @@ class Variation(Method):
             others = among_known[~np.eye(len(among_known), dtype=bool)]
             found["consistency"].append(others.mean() - across if len(others) else 0)
         figures = [Figure(name, float(np.mean(values))) for name, values in found.items()]
-        # With no measure of how far strangers differ, the most distant pair stands in for them.
+        # Without a reference, the most distant pair approximates the distance between strangers.
         distances = np.mean(apart, axis=0)
         return figures + misfit_figures(distances.max() - distances)
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """Of a known text that does not fit."""
+        """Warns of an outlier among the known texts."""
         yield from misfit_warnings(case, figures)

@@ -1,1 +1,1 @@
-"""Other texts against which a similarity is judged."""
+"""Samples and stores the reference texts, and has the linear algebra of the baseline methods."""

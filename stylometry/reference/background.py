@@ -1,4 +1,4 @@
-"""A language's aggregate statistics, which stand in where there is no reference."""
+"""A language's aggregate statistics, used by the method ``background`` in place of a reference."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ _STEP = UNIT / 250
 
 @dataclass(frozen=True, eq=False)
 class CountedBackground:
-    """Holds nothing of any one text: frequencies, spreads, and directions taken over hundreds."""
+    """Feature frequencies, variances and principal directions. It contains no text."""
 
     space: Space
     directions: NDArray[np.int16]
-    """How genres differ, and how texts by one author differ."""
+    """The principal directions of variation between genres, and within one author."""
 
     @cached_property
     def rows(self) -> Vectors:
@@ -57,7 +57,7 @@ def shipped_background(code: str) -> CountedBackground | None:
 def build_background(
     genres: Sequence[Sequence[Passage]], code: str, views: tuple[str, ...]
 ) -> CountedBackground:
-    """Sums up a language from some passages of each of several genres."""
+    """Computes a language's statistics from passages of several genres."""
     cohort = build_cohort([passage for genre in genres for passage in genre], code, views)
     space, rows = cohort.space, cohort.rows[: len(cohort)]
     together = (cohort.groups[:, None] == cohort.groups).astype(np.float32)

@@ -1,4 +1,4 @@
-"""A reference as counts of features, with a model of how writing varies within one hand."""
+"""The reference as a matrix of feature counts, with a model of variation within one author."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,9 +26,9 @@ from samehand.stylometry.text.tokens import Tokens
 COHORT = "cohort"
 """The `Method.key` of the methods that use a cohort."""
 _DRIFT_DIRECTIONS, _PASSAGES_PER_DIRECTION = 10, 4
-# Added to the diagonal: how far a difference within one author, or one text, is trusted as such.
+# Ridge penalties for within-author and within-text directions.
 _AUTHOR_RIDGE, _DRIFT_RIDGE = 0.1, 0.3
-# So large a variance that an author's mean explains nothing.
+# A prior variance large enough to leave each author's mean unconstrained.
 FREE_MEAN = 1000.0
 _NO_SENTENCES = np.empty(0, np.uint32)
 _MIN_VARIANCE = 1e-3
@@ -42,7 +42,7 @@ class CountedCohort:
     counts: CountRows
     groups: NDArray[np.int32]
     drift: NDArray[np.int16]
-    """The main directions in which one half of a passage differs from the other."""
+    """The principal directions in which the two halves of a passage differ."""
     sentences: NDArray[np.uint32]
     """Masked sentences, each closed by a zero. Empty unless a method asked for them."""
     sentence_owners: NDArray[np.uint16]
@@ -79,7 +79,7 @@ class CountedCohort:
 
     @property
     def stretch(self) -> Vectors:
-        """By view, the usual factor that brought a passage's deviations to unit length."""
+        """For each view, the median factor that scaled a passage's vector to unit length."""
         return self._units[1]
 
     @cached_property
@@ -89,7 +89,7 @@ class CountedCohort:
 
     @cached_property
     def usual_similarity(self) -> NDArray[np.float64]:
-        """By family, the median between passages by different authors: plain, then net."""
+        """For each family, the median raw and residual similarity of passages by different authors."""
         own = slice(None), slice(len(self)), slice(len(self))
         net = -self.peers.transpose(0, 2, 1) @ self.precision[own] @ self.peers
         apart = self.groups[:, None] < self.groups
@@ -97,10 +97,9 @@ class CountedCohort:
 
     @cached_property
     def precision(self) -> NDArray[np.floating]:
-        """The matrix P that regresses a text on the rows, for each family.
+        """For each family, the matrix P of the ridge regression of a text on `rows`.
 
-        Each author's mean is left free, so that only the differences within an author, and the
-        drift, can explain anything.
+        Author means are unconstrained, so only within-author and within-text variation is removed.
         """
         ridge = np.diag(np.repeat([_AUTHOR_RIDGE, _DRIFT_RIDGE], [len(self), len(self.drift)]))
         ridge[: len(self), : len(self)] += np.where(
@@ -110,10 +109,10 @@ class CountedCohort:
 
     @cached_property
     def peers(self) -> NDArray[np.float64]:
-        """Turns a text's regression weights into its net similarity to each passage.
+        """Maps a text's regression weights to its residual similarity with each passage.
 
-        A questioned text's author is not in the regression. To be comparable, each passage is
-        taken with its own author left out.
+        Each passage is computed with its own author left out, since the questioned text's author is
+        not in the regression either.
         """
         count = len(self)
         blocks = np.zeros((len(self.precision), count, count))

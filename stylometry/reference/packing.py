@@ -8,10 +8,10 @@ Array             Type     Shape   Meaning
 ================  =======  ======  ===========================================================
 format            int64    ()      `FORMAT`
 *The index of every reference*
-groups            int32    (P,)    Each passage's hand, numbered from 0
+groups            int32    (P,)    Each passage's author, numbered from 0
 sources           int64    (P,)    The digest of the text that it is from
 questioned        bool     (P,)    Whether that text is a batch's questioned one
-shingles          uint32   (S,)    Hashes of runs of words, sorted
+shingles          uint32   (S,)    Hashes of word n-grams, sorted
 shingle_owners    uint16   (S,)    The passage that each is from
 *A space, in a cohort and in a background*
 views             str      (V,)    The views, in the order of their columns
@@ -27,7 +27,7 @@ sentences         uint32   (T,)    Masked sentences, each closed by 0; empty wit
 sentence_owners   uint16   (T,)    The passage that each token is from
 *A background*
 directions        int16    (D, C)  Directions in which genres, and one author's texts, differ
-*Passages that recur across hands, if there are any, under* ``boilerplate/``
+*Passages that recur across authors, if there are any, under* ``boilerplate/``
 codes             uint64   (W,)    Hashes of their words, end to end; 0 for what was filled in
 ends              int64    (B,)    Where each passage ends
 *Any other method*
@@ -75,8 +75,7 @@ def unpack(data: bytes) -> Reference:
 
 @dataclass(frozen=True)
 class _Packed:
-    """A cache key. A zip archive ends in a directory of its members' sizes and checksums, so that
-    is compared: comparing megabytes for each text would cost more than counting it."""
+    """A cheap cache key for an archive: its size, and its zip directory with the checksums."""
 
     size: int
     directory: bytes

@@ -1,4 +1,4 @@
-"""Picks reference passages by their content, so that neither order nor names change the choice."""
+"""Samples reference passages by a hash of their content, and indexes them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -33,7 +33,10 @@ class ReferenceSettings(Settings):
 
 
 def passages_of(texts: Sequence[str], seed: int, author: str | None = None) -> Iterator[Passage]:
-    """The passages of texts by one hand. A few are drawn together, to show how that hand varies."""
+    """Cuts one author's texts into passages.
+
+    Several passages share a priority, so that the sample shows variation within an author.
+    """
     sources = sorted({text_digest(text): text for text in texts}.items())
     lot = text_digest(f"{seed} {[digest for digest, _ in sources]}")
     group = lot if author is None else text_digest(author)
@@ -46,7 +49,7 @@ def passages_of(texts: Sequence[str], seed: int, author: str | None = None) -> I
 
 
 def problem_passages(problem: Problem, seed: int) -> Iterator[Passage]:
-    """A problem's passages: its known texts as one hand, and its questioned text as another."""
+    """Cuts a problem into passages, with the known and questioned texts as two authors."""
     yield from passages_of([document.text for document in problem.known], seed)
     for passage in passages_of([problem.questioned.text], seed):
         yield passage._replace(questioned=True)
@@ -79,7 +82,7 @@ def build_reference(passages: Sequence[Passage], fitted: Mapping[str, Arrays]) -
 
 
 def hands_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
-    """Each passage's hand, numbered from 0."""
+    """Returns each passage's author, numbered from 0."""
     groups = [passage.group for passage in passages]
     return np.unique(groups, return_inverse=True)[1].astype(np.int32)
 

@@ -1,4 +1,4 @@
-"""Notices a reference of another kind than the case, against which any two texts look alike."""
+"""Detects an out-of-domain reference, against which any two texts look alike."""
 
 from functools import lru_cache
 
@@ -22,10 +22,10 @@ _TELLING_VIEWS = (
 
 
 def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
-    """How much less of the reference's usual wording the two sides have than its own passages do,
-    in standard deviations. The lesser side counts: only what both lack can seem shared.
+    """Returns a z-score of how much of the reference's common vocabulary both sides lack.
 
-    ``counts`` has the questioned text, then the known ones.
+    It is the smaller of the two sides' scores, since only a gap that both share inflates their
+    similarity. ``counts`` has the questioned text first, then the known ones.
     """
     return min(strangeness_of_sides(cohort, counts))
 

@@ -1,4 +1,4 @@
-"""A case's texts as counts and vectors in the space of a cohort or a background."""
+"""Tokenises and counts a case's texts, once for all the baseline methods."""
 
 from typing import Any, NamedTuple
 
@@ -17,15 +17,15 @@ from samehand.stylometry.text.languages import function_codes
 from samehand.stylometry.text.tokens import Tokens
 
 MOST_KNOWN_PARTS = 12
-"""More known texts than this are dealt out in turn into this many parts."""
-# Longer texts than any that were calibrated on agree with themselves misleadingly well.
+"""If there are more known texts, they are merged round-robin into this many groups."""
+# Longer texts are sampled: beyond the calibrated range, their halves correlate misleadingly well.
 _MAX_READ, _STRETCHES = 64_000, 8
 # In a language with no list of function words, this many of the most frequent words stand in.
 _STAND_IN_FUNCTION_WORDS = 40
 
 
 def readings_of(case: Case) -> list[Reading]:
-    """The questioned text, then the known ones, joined if need be into fewer parts."""
+    """Returns the tokenised questioned text, then the known ones, merged if there are too many."""
     return case.derived(_read)
 
 
@@ -64,7 +64,7 @@ def _halves(reading: Reading, view: str) -> list[NDArray[np.int64]]:
     return np.array_split(buckets(VIEWS[view].find(reading).codes), 2)
 
 
-# A known text weighs as the root of its length, up to this many words.
+# A known text's weight is the square root of its length, up to this many words.
 _FULL_WEIGHT_WORDS = 2500
 _LARGEST_BYTE = 255
 
@@ -83,13 +83,13 @@ class Counted:
         return cls(vocabulary.digest, vocabulary.count(tokens_of(text)))
 
     def unit(self, space: Space) -> tuple[Vectors, Vectors]:
-        """The text's vector, and the factor by which each view was stretched."""
+        """Returns the text's vector, and the factor that scaled each view to unit length."""
         if space not in self._units:
             self._units[space] = space.to_unit(space.deviations(self.counts))
         return self._units[space]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Counts are mostly zeros and small, so they travel compressed to a twentieth."""
+        """Pickles the counts compressed, to about a twentieth, since most are zero."""
         places = np.flatnonzero(self.counts > _LARGEST_BYTE).astype(np.uint32)
         small = ZSTD.compress(self.counts.astype(np.uint8).tobytes())
         large = self.counts[places].tobytes()
@@ -111,12 +111,12 @@ def counted(sample: Sample, vocabulary: Vocabulary) -> Counted:
 
 
 class Parts(NamedTuple):
-    """The questioned text, then the known ones, averaged if need be into fewer parts."""
+    """The vectors of the questioned text and of the known texts, averaged if there are too many."""
 
     vectors: Vectors
     stretches: Vectors
     weights: NDArray[np.float64]
-    """Of the known parts."""
+    """The weights of the known texts."""
 
 
 def parts_of(case: Case, space: Space) -> Parts:

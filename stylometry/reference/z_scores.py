@@ -4,10 +4,10 @@ Q is the questioned text's vector and K the weighted mean of the known texts'. T
 the reference's passages, then the directions in which a passage drifts from one half to the other.
 For each family of views:
 
-1. The plain similarity of two texts is the dot product  s(x, y) = x . y.
-2. The net similarity leaves out what the differences within one author explain, such as a change
+1. The raw similarity of two texts is the dot product  s(x, y) = x . y.
+2. The residual ("net") similarity removes what within-author variation explains, such as a change
    of subject:  s(x, y) = x . y - (R x)' P (R y),  with  P = (R R' + ridge)^-1.
-3. Either becomes a z-score against strangers, the passages by other hands::
+3. Either becomes a z-score against strangers, the passages by other authors::
 
        z = (s(Q, K) - chance) / sqrt(spread(Q) spread(K))
        spread(x) = |x| (median - 5th percentile of s(x, strangers)) / 1.645
@@ -36,7 +36,7 @@ _MIN_SPREAD = 0.002
 
 
 class CohortScores(NamedTuple):
-    """A case among the strangers of a cohort. Each array has a first axis of families."""
+    """A case's z-scores against the reference. Each array's first axis is the feature family."""
 
     plain_z: Floats
     net_z: Floats
@@ -53,7 +53,7 @@ class CohortScores(NamedTuple):
 def cohort_scores(
     cases: Sequence[Case], cohort: CountedCohort, parts: Sequence[Parts]
 ) -> Iterator[CohortScores]:
-    """The standing of each case, whose texts are its ``parts``."""
+    """Yields the scores of each case, whose vectors are in ``parts``."""
     # One matrix product serves all the cases.
     to_rows = cohort.space.products(np.vstack([each.vectors for each in parts]), cohort.rows)
     ends = np.cumsum([len(each.vectors) for each in parts])
@@ -102,7 +102,7 @@ def _pairs(weights: Floats) -> Floats:
 def _standardised(
     between: Floats, to_others: Floats, pairs: Floats, usual: Floats, stretch: Floats
 ) -> Floats:
-    """Each pair's similarity, in deviations from what two strangers would have."""
+    """Returns each pair's similarity as a z-score against pairs of strangers."""
     mixed = pairs @ between @ pairs.T
     lengths = np.sqrt(np.maximum(mixed.diagonal(axis1=1, axis2=2), _TINY))
     # Medians and the lower half only: the upper may hold more texts by the same author.
@@ -111,8 +111,8 @@ def _standardised(
     middle, low = ranked[:, :, last // 2], ranked[:, :, round(last * _LOW_SHARE)]
     sides = (middle - low) / _LOW_DEVIATIONS * lengths
     spread = np.maximum(np.sqrt(sides[:, 0::2] * sides[:, 1::2]), _MIN_SPREAD)
-    # The reference's mean is not the population's, and all texts share that error. It looms
-    # larger in a long text, whose deviations were stretched more.
+    # All texts share the sampling error of the reference's mean. It matters more for a long text,
+    # whose vector was scaled up more.
     pulls = middle / stretch
     chance = (
         (pulls[:, 0::2] + pulls[:, 1::2] - usual[:, None]) * stretch[:, 0::2] * stretch[:, 1::2]

@@ -24,7 +24,10 @@ MAX_LBFGS_STEPS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """A training set. ``levels`` counts each feature's bins; it is None for numeric features."""
+    """A training set.
+
+    ``levels`` has each feature's number of bins, or is None for numeric features.
+    """
 
     values: np.ndarray
     authors: np.ndarray
@@ -44,7 +47,7 @@ class Trained(NamedTuple):
 
 
 def train(classifier: str, task: Task, settings: StudySettings) -> Trained:
-    """Fits the named classifier. It sees no test row, so none can steer a network's restarts."""
+    """Fits the named classifier. Restarts of a network are chosen by training loss alone."""
     if not np.ptp(task.values, axis=0).any():
         # An MDL discretizer may find no cut at all, and then there is nothing to learn.
         return Trained(DummyClassifier().fit(task.values, task.authors), converged=True)
@@ -55,7 +58,7 @@ def train(classifier: str, task: Task, settings: StudySettings) -> Trained:
 
 
 def one_hot(bins: np.ndarray, levels: tuple[int, ...]) -> np.ndarray:
-    """A column for each bin, so that no two bins are nearer than any other two."""
+    """One-hot encodes the bins of each feature."""
     columns = [bins[:, [j]] == np.arange(count) for j, count in enumerate(levels) if count > 1]
     return np.hstack(columns).astype(float)
 

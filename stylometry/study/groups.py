@@ -1,4 +1,4 @@
-"""Which authors are compared, and which of their works are held out."""
+"""Chooses the authors to compare, the works to hold out, balanced samples and folds."""
 
 import difflib
 import hashlib
@@ -91,7 +91,7 @@ def groups_from_tables(
 
 
 def untrained_authors(table: FeatureTable, test: FeatureTable) -> list[str]:
-    """A note for each author of the test table whom no model can learn, for want of rows."""
+    """Returns a note for each author who has test rows but no training rows."""
     counts = Counter(test.authors.tolist())
     return [
         f"{author} has {counts[author]} of the {len(test)} test rows but no training rows, "

@@ -20,13 +20,13 @@ from samehand.stylometry.text.tokens import Tokens
 MIN_WORDS = 30
 PER_WORDS = 1000
 _DEFAULT_CLEANING = CleaningSettings.model_validate({})
-# Quotation marks and italics are the printer's choice, and would give the edition away.
+# Quotation marks and italics depend on the edition, not the author.
 _PRINTERS_MARKS = frozenset("'\"_「」『』")
 
 
 @dataclass(frozen=True)
 class CutText:
-    """A text as its parts: how often each lower-cased token occurs in each."""
+    """A text cut into equal parts, with the counts of lower-cased tokens in each."""
 
     author: str
     work: str

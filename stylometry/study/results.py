@@ -1,4 +1,4 @@
-"""Adds up fitted models into the rows and the summary of ``study.json``."""
+"""Aggregates the fitted models into ``study.json``, and words its findings."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +59,7 @@ def describe_study(
 
 
 def summarize(rows: Sequence[Row]) -> Row:
-    """Means over the rows that never read a test label; over all rows if every one did."""
+    """Averages the rows whose discretizer saw no test labels, or all rows if there are none such."""
     fair = [row for row in rows if not row["reads_test_labels"]]
     counted = fair or rows
     cv, grouped, test = (_mean([row[name] for row in counted]) for name in ACCURACIES)
@@ -78,7 +78,7 @@ def _summaries(rows: Sequence[Row], field: str) -> dict[str, Row]:
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
-    """None unless all are known: means over different groups could not be compared."""
+    """Returns the mean, or None if a value is missing, since partial means are not comparable."""
     known = [value for value in values if value is not None]
     return fmean(known) if len(known) == len(values) else None
 

@@ -1,4 +1,4 @@
-"""A table of numeric features with an author, and perhaps a work, for each row."""
+"""A study's data: the feature table, and a record of each input file."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -56,7 +56,7 @@ class FeatureTable:
 
 @dataclass(frozen=True)
 class InputFile:
-    """``author`` is empty for a feature table, and for a text that was rejected."""
+    """One input file. ``author`` is empty for a feature table, and for a rejected text."""
 
     name: str
     sha256: str = ""

@@ -1,4 +1,7 @@
-"""Breaks the grid into trials, so that each distinct training table is fitted once."""
+"""Discretizes the data, and plans and runs the trials of the grid.
+
+Trials with identical training data share one fitted model.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -30,7 +33,7 @@ _DISCRETIZERS = {
 
 
 class Coded(NamedTuple):
-    """Values as a classifier gets them. ``levels`` counts each feature's bins; None if numeric."""
+    """Training and test values after discretizing. ``levels`` is as in `Task`."""
 
     training: np.ndarray
     test: np.ndarray
@@ -40,7 +43,10 @@ class Coded(NamedTuple):
 def discretize(
     scheme: Scheme, mode: str | None, training: FeatureTable, test: FeatureTable
 ) -> Coded:
-    """TLd cuts both sets where the training set says, Gd where both do, and Id each on its own."""
+    """Discretizes both sets.
+
+    Mode TLd fits the cuts on the training set, Gd on both sets together, and Id on each separately.
+    """
     if scheme.discretizer == "none":
         return Coded(training.values, test.values, None)
     cuts = _fit(scheme, FeatureTable.stack([training, test]) if mode == "Gd" else training)
@@ -53,7 +59,7 @@ def discretize(
 
 
 def align_bins(bins: np.ndarray, count: np.ndarray, training_count: np.ndarray) -> np.ndarray:
-    """Lays both sets' bins evenly on one line, and takes the training bin under each middle."""
+    """Maps each test bin to the training bin at the same relative position."""
     return (2 * bins + 1) * training_count // (2 * count)
 
 
@@ -73,7 +79,7 @@ class AccuracyKey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StudyTrial:
-    """Train on ``task`` and predict ``values``, towards one estimate."""
+    """One evaluation: train on ``task`` and predict ``values``."""
 
     estimate: AccuracyKey
     task: Task
@@ -89,7 +95,7 @@ class StudyTrial:
 
 
 class Tally(NamedTuple):
-    """How many of one trial's rows a model gave to the right author."""
+    """The number of correct predictions in one trial."""
 
     estimate: AccuracyKey
     correct: int

@@ -28,7 +28,7 @@ class Variant(NamedTuple):
 
 
 class GridPoint(NamedTuple):
-    """One setting of everything but the threshold, as places in a `Grid`."""
+    """A value for every searched setting except the threshold, as indices into a `Grid`."""
 
     chunking: int
     distances: int
@@ -113,7 +113,7 @@ class Grid:
 
     @cached_property
     def by_category(self) -> dict[str, list[int]]:
-        """The places of each category's variants."""
+        """The indices of each category's variants."""
         return {
             name: [at for at, variant in enumerate(self.variants) if variant.category == name]
             for name in CATEGORIES

@@ -75,7 +75,7 @@ def _counter(problem: Problem, settings: KnnSettings) -> Callable[[str, str, Par
 
 
 def _layer(sides: Sides, counts_in: Callable[[str, str, Parameters], Counts], grid: Grid) -> Floats:
-    """One chunking's ratios, by distance, k and variant."""
+    """Returns one chunking's ratios, indexed by distance, k and variant."""
     chunks, parts = sides
     layer = np.full(grid.shape[1:], np.nan)
     if len(chunks) < 2:

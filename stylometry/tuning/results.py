@@ -1,4 +1,4 @@
-"""What ``tuning.json`` says."""
+"""Builds ``tuning.json``, and words its findings."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,7 +53,7 @@ class Labels(NamedTuple):
 
 
 def score_both(problem: Problem, start: VerifierSettings, tuned: VerifierSettings) -> Tested:
-    """A normalized problem, through the functions of ``verify``."""
+    """Scores a normalized problem under both configs, exactly as ``verify`` would."""
     first, second = (
         Judge(settings).decide(next(measure_all([problem], settings, References()))).score
         for settings in (start, tuned)

@@ -1,4 +1,8 @@
-"""A genetic algorithm over a grid: tournaments, uniform crossover and mutation, with an elite."""
+"""A genetic search over the grid, and its nested cross-validation.
+
+It uses tournament selection, uniform crossover, mutation and elitism. The whole search is repeated
+without each fold, which estimates the score without selection bias.
+"""
 
 import math
 import random
@@ -28,7 +32,7 @@ class RatioTable:
         self.truth = truth
 
     def only(self, places: Sequence[int]) -> "RatioTable":
-        """The problems at these places."""
+        """Returns the problems at these indices."""
         return RatioTable(self.ratios.take(places, axis=-1), self.truth.take(places))
 
     def scores(self, candidate: GridPoint, threshold: float) -> list[float]:
@@ -48,7 +52,7 @@ class RatioTable:
         return self.ratios[candidate[:3]].take(candidate.variants, axis=0)
 
     def evaluate(self, candidate: GridPoint, metric: str) -> tuple[float, float]:
-        """The metric, and the threshold that gives it."""
+        """Returns the candidate's metric, and the threshold chosen for it."""
         medians = self.medians(candidate)
         threshold = _threshold(medians, self.truth)
         undecided = np.isnan(medians)
@@ -63,7 +67,10 @@ class RatioTable:
 
 
 def _threshold(medians: Floats, truth: NDArray[np.bool_]) -> float:
-    """Accepts as many problems as have one author. The most accurate cut would follow noise."""
+    """Picks the threshold that accepts as many problems as are truly same-author.
+
+    Maximising accuracy instead would overfit.
+    """
     voted = ~np.isnan(medians)
     if not voted.any():
         return 1.0
@@ -96,10 +103,10 @@ class _Rated(NamedTuple):
 
 
 def search(problems: RatioTable, grid: Grid, settings: TuningSettings, seed: int) -> Found:
-    """The fittest of the candidates tried, of which the first is the grid's starting config.
+    """Returns the fittest candidate found, starting from the grid's initial config.
 
-    Each change to that config costs fitness, and more so the fewer the problems: among thousands of
-    candidates, most of those that seem a little better are only lucky.
+    Each change from that config is penalised, more so with fewer problems, since among thousands of
+    candidates most small gains are chance.
     """
     cost = settings.caution / math.sqrt(len(problems.truth))
     places = list(grid.by_category.values())
@@ -162,8 +169,9 @@ def _mutated(genome: Genome, highest: Genome, chance: float, rng: random.Random)
 
 
 def _first_generation(grid: Grid, highest: Genome, rng: random.Random) -> list[Genome]:
-    """The starting config; each category alone, which a crowd would outvote; and ever more
-    distant kin of the starting config."""
+    """Returns the initial config, each category alone, and increasingly mutated copies of the
+    config.
+    """
     voting = [int(own[0] in grid.first.variants) for own in grid.by_category.values()]
     zeros = [0] * len(voting)
     start = [0, 0, 0, *voting, *zeros]
@@ -188,7 +196,7 @@ class TuningSet:
     problems: RatioTable
     digests: frozenset[int]
     folds: list[list[int]]
-    """Empty where shared texts allow no clean ones."""
+    """Empty if shared texts make independent folds impossible."""
 
 
 class Searched(NamedTuple):
@@ -202,7 +210,7 @@ class Searched(NamedTuple):
 def gather(
     tables: Iterable[Tabulated], truth: Mapping[str, bool], folds: int, seed: int, place: str
 ) -> TuningSet:
-    """Joins the labelled problems' tables and deals them into folds. Errors name ``place``."""
+    """Stacks the labelled problems' tables and splits them into folds. Errors name ``place``."""
     # By content, so that neither names nor order reach the search.
     labelled = sorted((t for t in tables if t.id in truth), key=lambda t: (t.digests, truth[t.id]))
     answers = [truth[table.id] for table in labelled]

@@ -17,7 +17,7 @@ class TuningSettings:
     folds: int = 10
     metric: str = "final"
     caution: float = 0.3
-    """What a change to the starting config must gain, times the root of the number of problems."""
+    """The gain that each change must bring, times the square root of the number of problems."""
 
     def __post_init__(self) -> None:
         if self.metric not in METRICS:

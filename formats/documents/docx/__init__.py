@@ -1,4 +1,4 @@
-"""Word documents: what Word shows is read once, and what it hides or generates is not."""
+"""Word documents: the visible text, without hidden or generated text."""
 
 from samehand.formats.documents.docx.reading import read, recognises
 

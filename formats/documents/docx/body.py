@@ -28,7 +28,7 @@ _LONGEST_INSTRUCTION = 100
 
 
 class _RunContext(NamedTuple):
-    """What the enclosing elements mean for a run."""
+    """The formatting and state that a run inherits from its enclosing elements."""
 
     table: Properties
     """The table's style, and the colour behind the text."""
@@ -41,7 +41,7 @@ class _RunContext(NamedTuple):
 
 @dataclass
 class _Field:
-    """A field that has begun. It may end many paragraphs later."""
+    """An open field, which may span many paragraphs."""
 
     outer: Cause | None
     instruction: str = ""
@@ -58,7 +58,7 @@ class Body:
         self._boxes: list[Element] = []
 
     def write(self, body: Element, page_colour: str | None) -> None:
-        """Writes all of it. Text in ``page_colour`` cannot be seen."""
+        """Writes the whole body. Text in ``page_colour`` is invisible."""
         self._unended = _unended_fields(body)
         self._children(body, _RunContext({"backdrop": page_colour}, {}))
         self._flow.end_paragraph()
@@ -171,7 +171,7 @@ class Body:
         self._text(character, context)
 
     def _drawing(self, drawing: Element, context: _RunContext) -> None:
-        """Its text boxes wait until the paragraph that holds them has ended."""
+        """Queues a drawing's text boxes, to be written after the enclosing paragraph."""
         frame = next(drawing.iterfind("*/{*}docPr"), None)
         shape_style = attribute(child(drawing, "shape"), "style").replace(" ", "")
         is_hidden = (
@@ -246,7 +246,7 @@ def _text_boxes(element: Element) -> list[Element]:
 
 
 def _why_not_typed(control: Element | None) -> Cause | None:
-    """From the properties of a content control."""
+    """Returns why a content control's text is generated, or None if the author typed it."""
     if control is None:
         return None
     if is_on(child(control, "showingPlcHdr")):
@@ -259,7 +259,7 @@ def _why_not_typed(control: Element | None) -> Cause | None:
 
 
 def _unended_fields(body: Element) -> set[Element]:
-    """The beginnings of fields that never end, which would swallow the rest of the text."""
+    """Finds fields that never end, which would otherwise hide the rest of the text."""
     begun = []
     for mark in body.iter("{*}fldChar"):
         kind = attribute(mark, "fldCharType")

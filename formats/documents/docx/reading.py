@@ -41,7 +41,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The writer's version of the body, with each text box after its paragraph."""
+    """Extracts the body without other people's changes, with each text box after its paragraph."""
 
     def write(flow: Flow) -> None:
         _write(Package(source, flow.budget), flow, depth=1)
@@ -88,7 +88,7 @@ def _words_of(part: Element) -> str:
 
 
 def _write_embedded(package: Package, part: str, flow: Flow, depth: int) -> None:
-    """Word shows the file in an ``altChunk`` as part of the body."""
+    """Writes a file embedded in an ``altChunk``, which Word shows as part of the body."""
     if part not in package:
         flow.warnings.append(Caution("unread part", "a file that it should embed is missing"))
         return

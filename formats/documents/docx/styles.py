@@ -83,7 +83,7 @@ class Styles:
         if id not in self._resolved:
             merged: dict[str, Any] = {}
             ancestor = id
-            for _ in range(limits.NESTING):  # Bounded, since styles may form a ring.
+            for _ in range(limits.NESTING):  # Bounded, since styles may form a cycle.
                 if ancestor not in self._own:
                     break
                 merged = self._own[ancestor] | merged
@@ -97,10 +97,13 @@ class Styles:
         return self.named(id if id in self._own else self._default_paragraph)
 
     def look(self, table: Properties, paragraph: Properties, run: Properties) -> TextStyle:
-        """A run's look, from its table's style, its paragraph's style and its own properties."""
+        """Resolves a run's style from its table's style, its paragraph's style and its own
+        properties.
+        """
         character = self.named(run["style"]) if "style" in run else _NOTHING
         merged = {**self._defaults, **table, **paragraph, **character, **run}
-        # Hiding is a toggle: each style that sets it turns it over, and the run has the last word.
+        # `vanish` is a toggle property: each style flips it, and the run's own value overrides
+        # them.
         is_hidden = False
         for style in (table, paragraph, character):
             if style.get("hidden"):

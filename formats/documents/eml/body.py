@@ -1,4 +1,4 @@
-"""One message's text, from all the parts that a mail program would show as its body."""
+"""Extracts one message's body as plain text, from MIME parts, format=flowed text and HTML."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions
 
 MAX_LINES = 1_000_000
-"""More than a message of 64 MB has with attachments."""
+"""More lines than a 64 MB message with attachments has."""
 MAX_TEXT_LINES = 100_000
 """In the body, or in all the bodies of a mailbox that is read as one document."""
 MAX_PARTS = 10_000
@@ -33,7 +33,7 @@ _PICTURE = re.compile(r"\[(?:cid:|image: )[^\[\]\n]{1,200}\]|\ufffc")
 
 
 class _ShortHeaders(Compat32):
-    """The parser takes quadratic time over a header's parameters."""
+    """Truncates headers, since the parser takes quadratic time over their parameters."""
 
     def header_fetch_parse(self, name: str, value: str) -> Any:
         return super().header_fetch_parse(name, value[:_LONGEST_HEADER])
@@ -60,7 +60,10 @@ def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
 
 
 def joined(parts: list[Decoded], text: str) -> Decoded:
-    """``text``, with what is known of how ``parts`` were decoded. A guess counts first."""
+    """Wraps ``text`` with the encoding and warnings of ``parts``.
+
+    A guessed encoding takes priority.
+    """
     chief = max(parts, key=lambda part: (part.guessed, len(part.text)))
     warnings = dict.fromkeys(warning for part in parts for warning in part.warnings)
     return Decoded(text, chief.encoding, chief.guessed, tuple(warnings))
@@ -106,7 +109,7 @@ def _texts(part: Message, name: str, omissions: Omissions) -> Iterator[Decoded]:
 
 
 def _shown(container: Message, inner: list[Message]) -> list[Message]:
-    """Of related parts, only the root is text to show; of signed ones, only the first."""
+    """Returns the parts to display: only the root of a related group, or the first of a signed one."""
     if container.get_content_subtype() not in ("related", "signed"):
         return inner
     root = container.get_param("start")
@@ -114,7 +117,7 @@ def _shown(container: Message, inner: list[Message]) -> list[Message]:
 
 
 def _best_alternative(forms: list[Message], name: str, omissions: Omissions) -> list[Decoded]:
-    """The plain form, unless it is empty or only says to look at the other."""
+    """Prefers the plain-text alternative, unless it is empty or a stub that points to the HTML."""
     best: list[Decoded] = []
     length, left_out = -1, Omissions()
     for form in sorted(forms, key=lambda form: form.get_content_type() != "text/plain"):
@@ -141,7 +144,7 @@ def _decoded(part: Message, name: str, omissions: Omissions) -> Decoded:
 
 
 def _without_armour(text: str) -> str:
-    """A text that PGP signed in place, without the lines round it and its escaped dashes."""
+    """Strips inline PGP signature lines and dash escaping."""
     opening = _PGP_SIGNED.match(text.lstrip())
     if opening is None:
         return text
@@ -153,7 +156,10 @@ _SIGNATURE_MARK = "-- "
 
 
 def unflowed(text: str, deletes_space: bool) -> str:
-    """A line for each paragraph. ``deletes_space`` is the parameter ``delsp=yes``."""
+    """Removes the soft line breaks of format=flowed (RFC 3676).
+
+    ``deletes_space`` is ``delsp=yes``.
+    """
     lines: list[tuple[int, list[str]]] = []
     is_open = False
     for raw in text.split("\n"):
@@ -193,7 +199,9 @@ _SIGNATURE_MARKS = re.compile(
 
 
 def plain_text(markup: str, name: str, omissions: Omissions) -> str:
-    """Quotations get ``>``, and an earlier message or a signature gets its usual mark above it."""
+    """Converts HTML mail to text, with the usual markers for quotes, earlier messages and
+    signatures.
+    """
     is_indent: list[bool] = []
 
     def rewritten(tag: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""An mbox as its messages, and a message's headers as its sender."""
+"""Splits an mbox into messages, and reads the sender from a message's headers."""
 
 import codecs
 import email.parser
@@ -27,7 +27,7 @@ _LONGEST_FIELD = 1000
 
 
 def is_mailbox(head: bytes) -> bool:
-    """Whether a file that begins so is an mbox."""
+    """Whether a file with these first bytes is an mbox."""
     envelope = _ENVELOPE.match(head)
     return envelope is not None and _HEADER.match(head, envelope.end()) is not None
 
@@ -66,7 +66,7 @@ def _openings(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 
 def without_wrapping(data: bytes) -> bytes:
-    """The message alone. Apple's .emlx has its length before it and a property list after it."""
+    """Strips the length prefix and trailing property list of Apple's .emlx."""
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     length = _EMLX_LENGTH.match(data)
     if length and _OPENS_WITH_HEADER.match(data, length.end()):
@@ -75,7 +75,7 @@ def without_wrapping(data: bytes) -> bytes:
 
 
 def unescaped(message: bytes) -> bytes:
-    """A message as it was before an mbox put ``>`` in front of each ``From `` in its body."""
+    """Undoes an mbox's escaping of ``From `` at the start of a line."""
     return _ESCAPED_FROM.sub(rb"\1", message)
 
 
@@ -118,7 +118,7 @@ def is_automatic(headers: Message) -> bool:
 
 
 def identity_of(headers: Message) -> tuple[str, ...]:
-    """What two copies of a message share; empty if the message has no id."""
+    """Returns a key for detecting duplicate messages; empty if there is no Message-ID."""
     if not field(headers, "Message-ID"):
         return ()
     return tuple(field(headers, name) for name in ("Message-ID", "From", "Date", "Subject"))

@@ -61,7 +61,7 @@ def _converted(message: Any, name: str) -> bytes:
 
 
 def _headers(message: Any, kind: str) -> dict[str, str]:
-    """A message from the Sent folder has never had headers, only properties."""
+    """Builds headers from MAPI properties, which are all that a sent message has."""
     text_of = message.properties.str_prop_value
     addresses = [text_of(number) or "" for number in _SENDER_ADDRESSES]
     found = {

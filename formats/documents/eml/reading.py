@@ -31,7 +31,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The sender's own words."""
+    """Extracts the sender's own words from a message or a mailbox."""
     if outlook.recognises(source.data):
         source = source._replace(data=outlook.as_mime(*source))
     data = source.decode().text.encode() if is_wide(source.data[:4]) else source.data
@@ -86,7 +86,7 @@ def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
 
 
 def _messages(data: bytes, name: str) -> list[tuple[str | None, bytes]]:
-    """Each message with its sender, who is None for a copy or for a program's message."""
+    """Returns each message with its sender, which is None for duplicates and automatic messages."""
     messages: list[tuple[str | None, bytes]] = []
     seen = set()
     for place, headers in mailbox.find_messages(io.BytesIO(data), name, len(data)):

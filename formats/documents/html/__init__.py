@@ -1,4 +1,4 @@
-"""Web pages: the text that a reader sees, without navigation and page furniture."""
+"""Web pages: the visible text, without navigation, headers or footers."""
 
 from samehand.formats.documents.html.reading import (
     decode,

@@ -28,7 +28,7 @@ _NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
 
 
 class _HtmlContext(NamedTuple):
-    """What the enclosing elements mean for a stretch of text."""
+    """The formatting and state that text inherits from its enclosing elements."""
 
     look: TextStyle = TextStyle()
     cause: Cause | None = None
@@ -50,12 +50,12 @@ class Collector:
         self._contexts: list[_HtmlContext] = []
 
     def write(self, page: "Element") -> None:
-        """All of the page, or only its ``<main>`` if that has text."""
+        """Writes the whole page, or only its ``<main>`` element if that has text."""
         mains = islice(page.etree_element.iter("main"), _MAX_MAINS)
         has_main = any(text.strip() for main in mains for text in main.itertext())
         paper = TextStyle(backdrop=None if self._styles.may_have_backdrop else WHITE)
         self._contexts = [_HtmlContext(paper, in_main=not has_main)]
-        # A loop, since unclosed tags nest deeper than Python can call.
+        # Iterative, since unclosed tags can nest deeper than the recursion limit.
         path = [(page, page.iter_children())]
         while path:
             element, children = path[-1]
@@ -108,7 +108,7 @@ class Collector:
             self._flow.write(text, cause, context.look.font)
 
     def _end_paragraph(self, block: _HtmlContext) -> None:
-        """A block that is left out, such as a note inside a sentence, ends no paragraph."""
+        """Ends a paragraph, unless the block was removed, like a note inside a sentence."""
         if block.cause:
             self._flow.write("\n", block.cause)
         elif block.is_text:
@@ -144,7 +144,7 @@ class Collector:
 
 
 def _changed(change: Change, tag: str, attributes: Attributes) -> Change:
-    """Word names whoever made a tracked change as ``cite="mailto:Jo%20Marsh"``."""
+    """Records a tracked change, whose author Word writes as ``cite="mailto:Jo%20Marsh"``."""
     if tag not in ("ins", "del"):
         return change
     name = unquote(attributes.get("cite", "").partition("mailto:")[2])
@@ -152,7 +152,7 @@ def _changed(change: Change, tag: str, attributes: Attributes) -> Change:
 
 
 def _old_formatting(attributes: Attributes) -> Declarations:
-    """The attributes that came before CSS."""
+    """Reads the presentational attributes of HTML from before CSS."""
     found: Declarations = {}
     if "color" in attributes:
         found["colour"] = colour_in_css(attributes["color"])

@@ -1,4 +1,4 @@
-"""What an element of a page is for, as far as its tag and its attributes say."""
+"""Classifies HTML elements as prose, navigation, notes and so on, from their tags and attributes."""
 
 import re
 from collections.abc import Mapping
@@ -86,7 +86,7 @@ def why_left_out(tag: str, attributes: Attributes) -> Cause | None:
 
 
 def why_anchored(element: Element) -> Cause | None:
-    """Google Docs marks a comment or a note only by the link back with which its block opens."""
+    """Detects a Google Docs comment or note, which is marked only by its opening backlink."""
     if element.tag not in ("div", "p"):
         return None
     for _ in range(3):  # As in div, p, span, a.

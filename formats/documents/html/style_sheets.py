@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
     rules: Sequence[tuple[Any, Declarations]]
     """Each compiled selector, with what its rule declares."""
     may_have_backdrop: bool
-    """Some background is coloured or not known, so that white text may well be seen."""
+    """Some background is coloured or unknown, so white text may be visible."""
 
 
 UNKNOWN_SHEET = Sheet((), may_have_backdrop=True)
@@ -60,7 +60,7 @@ def parse_sheet(css: str, budget: MarkupBudget) -> Sheet:
 
 @contextmanager
 def _refusing_the_unparsable(name: str) -> Iterator[None]:
-    """The parsers fail on a number of thousands of digits, and on brackets nested as deep."""
+    """Turns the parsers' failures on huge numbers and deep nesting into an `InputError`."""
     try:
         yield
     except InputError:
@@ -113,7 +113,9 @@ class Cascade:
                 self._matcher.add_selector(self._counted(selector), declared)
 
     def declared(self, element: "Element") -> Declarations:
-        """What the sheets and the element's own ``style`` attribute say of it."""
+        """Returns the declarations for an element, from the style sheets and its ``style``
+        attribute.
+        """
         found: Declarations = {}
         inline = element.etree_element.get("style", "")
         try:

@@ -16,7 +16,9 @@ _RELATIVES_PER_ELEMENT = 8
 
 
 class Element(cssselect2.ElementWrapper):
-    """Counts the relatives that selectors visit, which can grow as a power of a page's depth."""
+    """An element that charges selector traversals to the budget, since they can take polynomial
+    time.
+    """
 
     budget: MarkupBudget
 
@@ -27,12 +29,12 @@ class Element(cssselect2.ElementWrapper):
 
     @property
     def ancestors(self) -> Iterator["Element"]:
-        """From the parent up."""
+        """Yields the ancestors, from the parent up."""
         return self._relatives("parent")
 
     @property
     def previous_siblings(self) -> Iterator["Element"]:
-        """From the nearest back."""
+        """Yields the earlier siblings, nearest first."""
         return self._relatives("previous")
 
     def _relatives(self, link: str) -> Iterator["Element"]:
@@ -45,7 +47,7 @@ class Element(cssselect2.ElementWrapper):
 
 
 class _Builder:
-    """A target for lxml's parser, whose own tree is cut off where unclosed tags make it deep."""
+    """A target for lxml's parser. lxml's own tree truncates deeply nested unclosed tags."""
 
     def __init__(self) -> None:
         self.depth = 0
@@ -67,7 +69,7 @@ class _Builder:
 
 
 def parse(data: bytes, budget: MarkupBudget) -> Element:
-    """An element that holds the whole page, from its markup in UTF-8."""
+    """Parses UTF-8 markup, and returns a root element that holds the whole page."""
     builder = _Builder()
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)
     try:

@@ -67,7 +67,7 @@ class _Macro(NamedTuple):
 
 
 def prepared(source: str, flow: Flow, reserved: set[str]) -> str:
-    """The document's body. Macros with ``reserved`` names keep their usual meaning."""
+    """Returns the body with verbatim text removed and macros expanded, except ``reserved`` ones."""
     macros = {}
 
     def define(found: regex.Match[str]) -> str:

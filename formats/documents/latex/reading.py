@@ -169,7 +169,7 @@ class _Writer:
         self._in_quotation = outer
 
     def _environment(self, node: Any) -> None:
-        """pylatexenc leaves the arguments of an environment that it does not know in its body."""
+        """Writes an environment. pylatexenc leaves an unknown environment's arguments in its body."""
         pending = node.nodelist[::-1]
         is_set = node.environmentname in _WITH_PER_SETTING
         if is_set or (pending and getattr(pending[-1], "chars", "").startswith("[")):
@@ -207,7 +207,7 @@ class _Writer:
             self._other(node, arguments, pending)
 
     def _other(self, node: Any, arguments: list[Any], pending: list[Any]) -> None:
-        """An accent or a symbol, or else a command whose last argument may be prose."""
+        """Writes an accent or symbol, or else the command's last argument if that may be prose."""
         known = _symbols().latex_context.get_macro_spec(node.macroname)
         is_accent = len(node.macroname) == 1
         if known and known.simplify_repl and (is_accent or not arguments):
@@ -232,7 +232,7 @@ def _source(nodes: list[Any]) -> str:
 
 
 def _take_arguments(pending: list[Any]) -> list[Any]:
-    """Takes the options and the groups that follow a command at once, and gives the groups."""
+    """Pops the options and groups that directly follow a command, and returns the groups."""
     groups = []
     while pending:
         characters = getattr(pending[-1], "chars", "")
@@ -249,7 +249,10 @@ def _take_arguments(pending: list[Any]) -> list[Any]:
 
 
 def _drop_option(pending: list[Any], most_nodes: int = 20) -> bool:
-    """An option such as ``[p.~4]`` runs over several nodes. False if its end is not near."""
+    """Drops an option such as ``[p.~4]``, which spans several nodes.
+
+    False if it has no nearby end.
+    """
     for back, node in enumerate(pending[: -most_nodes - 1 : -1], 1):
         _, bracket, rest = getattr(node, "chars", "").partition("]")
         if bracket:

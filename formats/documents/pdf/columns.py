@@ -1,4 +1,4 @@
-"""Puts the lines of a page with several columns in reading order, however they are drawn."""
+"""Puts the lines of a multi-column page in reading order."""
 
 from collections import Counter
 from itertools import groupby
@@ -21,11 +21,11 @@ class Column(NamedTuple):
 
     lines: list[TextLine]
     has_neighbour: bool = False
-    """Another column stands beside it. Otherwise it has the page's own margins."""
+    """Whether another column is beside it. If not, it has the page's margins."""
 
 
 def columns_of(page: list[TextLine]) -> list[Column]:
-    """A page without columns keeps the order in which it is drawn."""
+    """Splits a page into columns. A single-column page keeps its drawing order."""
     if not page:
         return []
     pieces = [piece for line in page for piece in pieces_of(line)]
@@ -57,7 +57,7 @@ def _split(pieces: list[TextLine], *, has_neighbour: bool, depth: int) -> list[C
 
 
 def _bands(downwards: list[TextLine], edge: float) -> list[list[TextLine]]:
-    """Stretches of the page that a gutter before ``edge`` runs through, and those between."""
+    """Splits the page into horizontal bands that do or do not have a gutter before ``edge``."""
 
     bands = groupby(_rows(downwards), key=lambda row: any(_crosses(each, edge) for each in row))
     return [[piece for row in rows for piece in row] for _, rows in bands]

@@ -21,7 +21,7 @@ _LARGEST_RUBY, _RUBY_HEIGHTS, _SAME_COLUMN, _ASCENT = 0.7, (0.4, 1.6), 0.7, 0.88
 
 
 def turned_if_vertical(page: Page, omissions: Omissions) -> Page:
-    """A page of vertical text with its columns as lines, so that the rules for lines hold."""
+    """Rotates a page of vertical text, so that its columns can be processed as lines."""
     upright = [run for run in page.runs if not run.degrees and _CHARACTER.search(run.text)]
     stacked = [run for pair in pairwise(upright) if _is_below(*pair) for run in pair]
     if len(stacked) <= sum(len(run.text) for run in upright):  # Each glyph is in two pairs.
@@ -50,7 +50,7 @@ def turned_if_vertical(page: Page, omissions: Omissions) -> Page:
 
 
 def without_ruby(runs: list[TextRun], omissions: Omissions) -> list[TextRun]:
-    """Ruby is small type with no Chinese characters, right above such characters of the body."""
+    """Removes ruby: small text without Chinese characters, directly above such characters."""
     bases = [run for run in runs if not run.text.isascii() and _HAN.search(run.text)]
     size = usual_size(bases)
     spans: dict[int, set[int]] = defaultdict(set)
@@ -89,7 +89,7 @@ def _is_below(above: TextRun, below: TextRun) -> bool:
 
 
 def _columns(glyphs: list[TextRun], size: float) -> list[float]:
-    """Where most glyphs of each column stand. Stops, and characters with ruby, are set aside."""
+    """Returns the x position of each column, ignoring offset glyphs such as full stops."""
     columns: list[float] = []
     for left, _ in Counter(round(glyph.left, 1) for glyph in glyphs).most_common(500):
         if all(abs(left - column) > _SAME_COLUMN * size for column in columns):

@@ -1,4 +1,4 @@
-"""Takes footnotes off printed pages, also where one runs on to the next page."""
+"""Removes footnotes, including those that continue on the next page."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ _GAP = 1.3  # Times the distance between lines.
 def without_footnotes(
     pages: list[list[Column]], rules: list[tuple[Rule, ...]], leading: float, omissions: Omissions
 ) -> list[list[Column]]:
-    """Footnotes stand at the foot of a column, under a short rule or in small print."""
+    """Removes the text at the foot of each column that is under a short rule or in small print."""
     size = _body_size([line for page in pages for column in page for line in column.lines])
     kept = []
     last_note: TextLine | None = None
@@ -86,7 +86,10 @@ def _underlines(rule: Rule, line: TextLine) -> bool:
 def _notes(
     lines: list[TextLine], size: float, leading: float, lowest: float, may_run_on: bool
 ) -> list[TextLine]:
-    """``lowest`` is the baseline of the last line in the body's size on the whole page."""
+    """Finds a column's footnotes without a rule.
+
+    ``lowest`` is the page's last baseline of body text.
+    """
     downwards = sorted(lines, key=lambda line: -line.baseline)
     start = len(downwards)
     while start and downwards[start - 1].size <= _SMALLER * size:

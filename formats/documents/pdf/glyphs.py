@@ -1,4 +1,4 @@
-"""Puts accents on their letters. TeX draws each as a glyph of its own, before the letter."""
+"""Repairs glyphs: detached accents, ligatures, TeX font codes and spaces in Indic scripts."""
 
 import re
 import unicodedata
@@ -21,7 +21,10 @@ _HIGHEST, _LOWEST, _NARROWEST_SPACE = 0.6, -0.35, 0.15
 
 
 def with_accents_on_letters(runs: list[TextRun]) -> list[TextRun]:
-    """An accent that stands over no letter stays, since it may be typed as an apostrophe."""
+    """Combines accents with their letters, since TeX draws each as a separate glyph.
+
+    An accent over no letter is kept, since it may have been typed as an apostrophe.
+    """
     accents = [at for at, run in enumerate(runs) if run.text in _COMBINING]
     if not accents:
         return runs
@@ -80,7 +83,11 @@ _TOLERANCE = 2.5
 
 
 def with_ligatures_by_width(page: Page) -> Page:
-    """Names each lone glyph of Calibri that is as wide as a ligature, and not as its character."""
+    """Identifies Calibri's ligatures, such as ti and tt, by their glyph widths.
+
+    Unicode has no code points for them, so programs store the glyph's number or an arbitrary
+    character.
+    """
     return page._replace(runs=[_named(run) if len(run.text) == 1 else run for run in page.runs])
 
 
@@ -97,7 +104,7 @@ def _named(glyph: TextRun) -> TextRun:
 
 
 def with_ligatures_by_number(texts: list[str]) -> list[str]:
-    """A document's paragraphs, mended if any has such a character in the middle of a word."""
+    """Replaces the characters that stand for Calibri's ligatures, if any occurs inside a word."""
     if not any(map(_SIGN.search, texts)):
         return texts
     texts = [_FT.sub("ft", text.translate(_BY_NUMBER)) for text in texts]
@@ -131,7 +138,7 @@ _MIN_LOWER_CASE_SHARE = 0.6
 
 
 def with_tex_codes_named(page: Page) -> Page:
-    """The page as it is, unless the codes of its unmapped fonts are mostly ASCII's letters."""
+    """Decodes TeX's bitmap fonts as T1 or OT1, if the unmapped codes are mostly ASCII letters."""
     codes = "".join(run.text for run in page.runs if run.is_unmapped)
     if len(_LOWER_CASE.findall(codes)) <= _MIN_LOWER_CASE_SHARE * len(codes):
         return page
@@ -149,7 +156,10 @@ _NARROWEST_BLANK, _NARROWEST_GAP = 0.1, 0.2  # Of the type's size.
 
 
 def with_true_spaces(row: list[TextRun]) -> list[TextRun]:
-    """One row's glyphs from left to right. The spaces that the file draws are glyphs of ``row``."""
+    """Finds the spaces in a row of Indic or South-East Asian script, from the glyphs' positions.
+
+    A syllable has several glyphs, some drawn backwards, so PDFium both loses and invents spaces.
+    """
     syllables: list[list[TextRun]] = []
     for glyph in row:
         if syllables and unicodedata.category(glyph.text[0]) in ("Mn", "Mc"):

@@ -80,7 +80,7 @@ def is_level(one: TextRun | TextLine, other: TextRun | TextLine) -> bool:
 
 
 def words_of(row: list[TextRun]) -> list[TextRun]:
-    """Joins the glyphs that no space parts. A raised mark stays a word of its own."""
+    """Joins adjacent glyphs into words. A superscript stays a separate word."""
     groups = [[row[0]]]
     for run in row[1:]:
         last = groups[-1][-1]
@@ -122,7 +122,7 @@ def with_initials_in_line(runs: list[TextRun]) -> list[TextRun]:
 
 
 def without_note_marks(words: list[TextRun], omissions: Omissions) -> list[TextRun]:
-    """A row without the raised marks that point at notes. One that opens a note stays."""
+    """Removes superscript note references from a row. One that begins a footnote is kept."""
     kept = words[:1]
     for word in words[1:]:
         is_attached = word.left - kept[-1].right < _WORD_GAP * kept[-1].size

@@ -1,4 +1,4 @@
-"""Takes line numbers and marginal notes off a printed page."""
+"""Removes line numbers and marginal notes."""
 
 from itertools import pairwise
 
@@ -22,7 +22,7 @@ _CLEARANCE, _WIDE_GAP, _DETACHED, _SMALLER = 0.25, 0.75, 2.0, 0.92
 
 
 def without_line_numbers(rows: list[list[TextRun]], omissions: Omissions) -> list[list[TextRun]]:
-    """Line numbers count up evenly, in a strip of the page that the text keeps clear of."""
+    """Removes evenly increasing numbers in a vertical strip that the text does not cross."""
     numbers = [word for row in rows for word in row if _is_number(word) and _is_outer(word, row)]
     found: set[TextRun] = set()
     for strip in sorted(_strips(numbers), key=len, reverse=True)[:_MAX_STRIPS]:
@@ -45,7 +45,7 @@ def pieces_of(line: TextLine) -> list[TextLine]:
 
 
 def without_marginal_notes(page: list[TextLine], omissions: Omissions) -> list[TextLine]:
-    """A marginal note is short, and stands wholly to the left or right of the long lines."""
+    """Removes short text that lies wholly to the left or right of the body's long lines."""
     cut = [pieces_of(line) for line in page]
     pieces = [piece for line in cut for piece in line]
     widths = sorted(each.right - each.left for each in pieces if _is_long(each))
@@ -154,7 +154,7 @@ def _counts_up(strip: list[TextRun], rows: list[list[TextRun]]) -> bool:
 
 
 def _stands_beside_text(number: TextRun, rows: list[list[TextRun]]) -> bool:
-    """Further from it than a word is, since the longest line may end in a year."""
+    """Whether a number is more than a word space from its line, unlike a year that ends the line."""
     beside = [word for row in rows for word in row if word != number and is_level(number, word)]
     gaps = [max(word.left - number.right, number.left - word.right) for word in beside]
     return not all(map(_is_number, beside)) and min(gaps) > _WIDE_GAP * number.size

@@ -40,7 +40,7 @@ _Block = list[_Placed]
 
 
 def paragraphs_of(pages: list[list[Column]], leading: float) -> list[Paragraph]:
-    """``leading`` is the usual distance between the lines of a paragraph."""
+    """Groups lines into paragraphs. ``leading`` is the usual line spacing within one."""
     blocks: list[_Block] = []
     for placed in _place(pages):
         if blocks and _continues(blocks[-1][-1], placed, leading):
@@ -99,7 +99,7 @@ def _continues(above: _Placed, below: _Placed, leading: float) -> bool:
 
 
 def _is_full(above: _Placed, below: _Placed) -> bool:
-    """Whether the next word would not have fitted. A quotation is set in on both sides."""
+    """Whether the next line's first word would not have fitted, allowing for a quotation's indent."""
     word = _FIRST_WORD.findall(below.line.text)[0]
     needed = (len(word) + 1) * (below.line.right - below.line.left) / len(below.line.text)
     inset = max(0.0, min(above.indent, below.indent))
@@ -163,7 +163,7 @@ def _is_set_in(block: _Block, first_line_indents: set[int]) -> bool:
 
 
 def _is_distinct(blocks: list[_Block], body_size: float) -> bool:
-    """Whether the blocks are in smaller type than the body, or set in from the right as well."""
+    """Whether the blocks are in smaller type than the body, or also indented on the right."""
     if blocks[0][0].line.size < _SMALLER * body_size:
         return True
     pairs = [pair for block in blocks for pair in pairwise(block)]

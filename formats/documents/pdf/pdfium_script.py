@@ -65,7 +65,7 @@ class _Page:
         return (pdfium.FPDFPage_GetObject(self._page, at) for at in range(count))
 
     def _runs(self) -> Iterator[list[Any]]:
-        """Whole words where that is enough, and single glyphs where their places matter."""
+        """Yields whole words where possible, and single glyphs where their positions matter."""
         characters = self._characters()
         if _CLUSTERING.search(characters) and not _RIGHT_TO_LEFT.search(characters):
             yield from self._glyphs_and_spaces(characters)
@@ -104,7 +104,9 @@ class _Page:
         return False
 
     def _glyphs_and_spaces(self, characters: str) -> Iterator[list[Any]]:
-        """With the spaces that the file draws, and without those that PDFium has guessed."""
+        """Yields glyphs and the spaces that the file draws, without the spaces that PDFium
+        inferred.
+        """
         indices = [
             at
             for at in range(len(characters))
@@ -139,7 +141,9 @@ class _Page:
         characters = "".join([chr(min(code_at(text, at), sys.maxunicode)) for at in range(count)])
 
         def plain(space: re.Match[str]) -> str:
-            """In a font that names no characters, the code of a line break may be a ligature."""
+            """Turns white space into a space, except in an unmapped font, where it may be a
+            ligature.
+            """
             return space[0] if space[0] != " " and self._is_unmapped(space.start()) else " "
 
         return _SPACE.sub(plain, characters)
@@ -199,7 +203,7 @@ class _Page:
         return size, degrees % 360, _state(item), self._is_unmapped(index), self._font(item), colour
 
     def _font(self, item: Any) -> str:
-        """Its name, without the prefix of a subset."""
+        """Returns the font's name, without its subset prefix."""
         font = pdfium.FPDFTextObj_GetFont(item)
         if _address(font) not in self._fonts:
             name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)

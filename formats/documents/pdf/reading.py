@@ -1,4 +1,4 @@
-"""From a PDF's glyphs to its prose, step by step, with a warning for what could not be read."""
+"""Extracts a PDF's prose step by step, with warnings for what could not be read."""
 
 import re
 from collections import Counter
@@ -30,7 +30,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
 
 MAX_WORDS_PER_PAGE = 20_000
-"""A newspaper's page has 5,000. Finding the layout of one page takes more than linear time."""
+"""A newspaper page has 5,000. The limit exists because layout analysis is superlinear."""
 
 _OCR = "run OCR on it (with ocrmypdf, for instance) or give the original document"
 _MIN_CHARACTERS_PER_PAGE = 40
@@ -46,7 +46,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The body's paragraphs. A scan is refused, and so is a text layer that gives no words."""
+    """Extracts the body's paragraphs. Raises `InputError` for a scan or a garbled text layer."""
     return read_pages(pages_of(source), source.name)
 
 
@@ -73,7 +73,7 @@ def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
 
 
 class _PageReader:
-    """Makes lines of one page after another, and remembers what the earlier ones were like."""
+    """Converts pages to lines, and collects document-wide statistics on the way."""
 
     def __init__(self, name: str, *, is_revised: bool) -> None:
         self.scanned = 0
@@ -110,7 +110,7 @@ class _PageReader:
         return [TextLine.of(lines.without_note_marks(row, omissions)) for row in rows]
 
     def warnings(self, pages: int) -> list[Caution]:
-        """About all the ``pages`` that were read."""
+        """Returns the warnings for a document of so many ``pages``."""
         doubts = (
             (self.scanned, "unread pages", "are pictures, and were not read"),
             (
@@ -132,7 +132,10 @@ class _PageReader:
         return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in doubts if n]
 
     def _in_legacy(self, page: Page) -> dict[TextRun, Cause]:
-        """Fonts that are not known by name are left to the tests of legibility."""
+        """Finds the runs in known legacy fonts.
+
+        Unknown ones are caught by the legibility checks.
+        """
         found: dict[TextRun, Cause] = {}
         for font, group in groupby(page.runs, lambda run: run.font if is_legacy(run.font) else ""):
             runs = list(group)
@@ -164,7 +167,7 @@ class _PageReader:
 def _legible(
     paragraphs: list[Paragraph], name: str, omissions: Omissions
 ) -> tuple[list[Paragraph], list[Caution]]:
-    """Without the paragraphs that are not words, and the words that lack a letter."""
+    """Removes garbled paragraphs, and words with unmapped glyphs."""
     whole = " ".join(each.text for each in paragraphs)
     kept, faults, damaged = [], Counter[str](), []
     for paragraph in paragraphs:

@@ -1,4 +1,4 @@
-"""What a word processor prints of a review: comment balloons, struck text and insertions."""
+"""Detects printed review marks: comment balloons, struck-out text and insertions."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -28,7 +28,7 @@ _STRIKE, _UNDERLINE = (0.12, 0.55), (-0.3, 0.02)
 
 
 def without_balloons(rows: list[list[TextRun]], omissions: Omissions) -> list[list[TextRun]]:
-    """Balloons stand in a strip at the right, which the text does not reach."""
+    """Removes comment balloons, which lie in a strip to the right of the text."""
     words = [word for row in rows for word in row]
     if not any(":" in word.text or "：" in word.text for word in words):
         return rows
@@ -80,7 +80,10 @@ def _is_coloured(colour: int) -> bool:
 
 
 def _stroked(page: Page, heights: tuple[float, float]) -> set[TextRun]:
-    """The runs along a line that begins and ends with text, unlike the lines of ruled paper."""
+    """Finds struck or underlined runs.
+
+    The line must start and end with text, unlike ruled paper.
+    """
     rules = sorted(page.rules, key=lambda rule: rule.height)
     levels = [rule.height for rule in rules]
     along: dict[Rule, list[TextRun]] = {}

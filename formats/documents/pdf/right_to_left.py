@@ -23,7 +23,7 @@ _RIGHT_TO_LEFT_STRETCH = re.compile(r"R(?:[RN ]*R)?")
 
 
 def in_typed_order(row: list[TextRun], *, is_right_to_left: bool) -> list[TextRun]:
-    """One row's glyphs. ``is_right_to_left`` is the direction of the document as a whole."""
+    """Puts one row's glyphs in logical order. ``is_right_to_left`` is the document's direction."""
     if not any(LETTER.search(run.text) for run in row):
         return row
     glyphs = _with_marks(_whole_ligatures(row))
@@ -45,12 +45,12 @@ def in_typed_order(row: list[TextRun], *, is_right_to_left: bool) -> list[TextRu
 
 
 def mirrored(row: list[TextRun]) -> list[TextRun]:
-    """The row as in a mirror, so that the rules for margins and columns hold unchanged."""
+    """Mirrors the row's coordinates, so that the left-to-right layout rules apply."""
     return [run._replace(left=-run.right, right=-run.left) for run in row]
 
 
 def _whole_ligatures(row: list[TextRun]) -> list[TextRun]:
-    """The letters of one glyph share its place."""
+    """Joins the letters of each ligature, which share one position, in logical order."""
     glyphs = []
     for _, same in groupby(row, key=lambda run: (run.left, run.right)):
         first, *others = same
@@ -87,7 +87,7 @@ def _direction(cell: TextRun | None) -> str:
 
 
 def _facing(cell: TextRun, before: TextRun | None, after: TextRun | None) -> TextRun:
-    """Programs differ on whether they store a bracket as it looks or as it was typed."""
+    """Orients a bracket by its context, since programs store either its visual or its logical form."""
     if cell.text in _CLOSING and before is None and after is not None:
         return cell._replace(text=_OPENING[_CLOSING.index(cell.text)])
     ends_word = after is None or not after.text[0].isalnum()

@@ -1,4 +1,4 @@
-"""Takes running heads and page numbers off the lines of printed pages."""
+"""Removes running headers, footers and page numbers."""
 
 import re
 from collections import Counter
@@ -30,7 +30,9 @@ _MIN_STEP, _SMALLER, _LARGER = 0.8, 0.93, 1.05
 def without_running_heads(
     pages: list[list[TextLine]], omissions: Omissions
 ) -> list[list[TextLine]]:
-    """A head's words change with the chapter and the side, but its place on the page does not."""
+    """Removes headers and footers, detected by position, since their words vary by chapter and
+    side.
+    """
     leading, size = usual_leading(pages), usual_size(line for page in pages for line in page)
     outermost = Counter(key for page in pages for key in set(map(_key, _outermost(page))))
     # What stands on many pages is a head, however close it is set to the text.
@@ -54,7 +56,7 @@ def without_running_heads(
 
 
 def usual_leading(pages: list[list[TextLine]]) -> float:
-    """The distance between lines of one paragraph: the least of those that are common."""
+    """Returns the line spacing within paragraphs: the smallest of the common spacings."""
     steps = Counter(
         round(above.baseline - below.baseline)
         for page in pages
@@ -92,7 +94,7 @@ def _rows_of_heads(
 
 
 def _offsets_of(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
-    """A page number at either end of a line keeps the same distance from the page's index."""
+    """Returns each possible page number minus the page's index, which is constant for real ones."""
     return [
         (_row(line), int(number) - page)
         for line in lines
@@ -102,7 +104,7 @@ def _offsets_of(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
 
 
 def _is_label(line: TextLine, size: float, page_width: float) -> bool:
-    """A full line that ends in mid-sentence is the body's, running over the page."""
+    """Whether a line is a short label, and not body text that continues over the page."""
     inked = sum(word.right - word.left for word in line.words)
     return (
         line.size < _LARGER * size

@@ -56,7 +56,10 @@ class Page(NamedTuple):
 
 
 def pages_of(source: SourceFile) -> Iterator[Page]:
-    """Raises ``InputError`` for a file that is locked, damaged or too much work."""
+    """Yields each page's text runs.
+
+    Raises `InputError` if the file is encrypted, damaged or too large.
+    """
     for listing in run_parser(_SCRIPT, source.data, source.name, limits.PDF_PAGES):
         if "fault" in listing:
             raise InputError(f"{source.name}: {_FAULTS[listing['fault']]}")

@@ -1,4 +1,4 @@
-"""Sets aside what a page draws but nobody reads as its prose: stamps, watermarks, hidden text."""
+"""Removes stamps, watermarks and hidden text from a page."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ _TINY_SHARE = 0.3
 
 
 def is_recognised(page: Page) -> bool:
-    """Whether the page is a picture, with the invisible text that OCR lays over it."""
+    """Whether the page is an image with an invisible OCR layer."""
     return page.has_picture and _is_mostly(page.runs, "invisible")
 
 
@@ -41,7 +41,7 @@ def visible_runs(
     if characters < _MIN_CHARACTERS_OF_A_TURNED_PAGE:
         degrees = usual_degrees
     meaningless = []
-    # A tag that most of the page has is a careless one.
+    # If most of the page is tagged as an artifact, the tag is wrong.
     if len(page.runs) >= _MIN_RUNS_OF_A_PAGE and _is_mostly(page.runs, "artifact"):
         meaningless.append("artifact")
     if is_recognised(page):
@@ -62,7 +62,7 @@ def visible_runs(
             left_out.setdefault(cause, []).append(run)
             is_parted = is_parted or run.is_spaced
         else:
-            # Or a space would be left before the stop, which reads as a habit.
+            # Do not leave a space before punctuation, which would be counted as the author's style.
             if is_parted and kept and run.text[0] in ".,;:!?" and is_level(kept[-1], run):
                 run, is_parted = run._replace(left=kept[-1].right, is_spaced=False), False
             kept.append(run._replace(is_spaced=True) if is_parted else run)

@@ -1,4 +1,4 @@
-"""Rich Text Format: what a word processor shows, without what it hides or generates."""
+"""Rich Text Format: the visible text, without hidden or generated text."""
 
 from samehand.formats.documents.rtf.reading import read, recognises, write
 

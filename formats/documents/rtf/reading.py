@@ -85,7 +85,7 @@ class _Paragraph(NamedTuple):
 
 
 class _GroupState(NamedTuple):
-    """What holds until a group's closing brace."""
+    """The state that lasts until a group's closing brace."""
 
     destination: str = _BODY
     cause: Cause | None = None
@@ -101,7 +101,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The writer's version of the body, with each text box after its paragraph."""
+    """Extracts the body without other people's changes, with each text box after its paragraph."""
     return read_writers_version(source.name, partial(write, source), partial(author_of, source))
 
 
@@ -183,7 +183,7 @@ class _Interpreter:
         self._group = self._group._replace(**changes)
 
     def _format(self, word: str, number: int | None) -> bool:
-        """Follows a word that formats text. False if ``word`` is another kind."""
+        """Applies a formatting control word. Returns False if ``word`` is not one."""
         value, character, paragraph = number or 0, self._group.character, self._group.paragraph
         if word == "plain":
             self._set(character=_Character())
@@ -223,7 +223,7 @@ class _Interpreter:
         return True
 
     def _destination(self, word: str) -> bool:
-        """Follows a word that says what its group holds. False if ``word`` is another kind."""
+        """Applies a destination control word. Returns False if ``word`` is not one."""
         if word in _SKIPPED:
             self._set(destination=_NOTHING)
         elif word in tables.NAMES or word in (_ONLY_UNICODE, _INSTRUCTION):
@@ -267,7 +267,7 @@ class _Interpreter:
         return self._default_font if font is None else font
 
     def _unicode(self, number: int) -> None:
-        """The number is a signed unit of UTF-16. A substitute for older readers follows it."""
+        """Writes a signed UTF-16 code unit, and skips the fallback bytes that follow it."""
         self._to_skip = self._group.substitute_bytes
         is_whole = _UTF16_UNITS <= number <= sys.maxunicode
         unit = chr(number if is_whole else number % _UTF16_UNITS)

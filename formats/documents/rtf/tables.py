@@ -23,7 +23,7 @@ _LONGEST_NAME = 100
 
 
 class Tables:
-    """Filled in from the tokens inside each table, and then asked by number."""
+    """An RTF file's header tables, filled token by token and looked up by number."""
 
     def __init__(self) -> None:
         self.code_page = 1252
@@ -68,13 +68,13 @@ class Tables:
             return text.decode("ascii", "replace")
 
     def _ansi_is_code_page(self, text: bytes) -> bool:
-        """ANSI means Windows-1252, but some writers mean the document's code page by it."""
+        """Whether the ANSI charset means the document's code page here, and not Windows-1252."""
         if self.code_page in _DOUBLE_BYTE_PAGES and not _DOUBLE_BYTE_TEXT.search(text):
             return False
         return not self.is_from_macos
 
     def font_name(self, font: int) -> str:
-        """Empty for a font that is not in the table."""
+        """Returns a font's name, or an empty string if it is not in the table."""
         return self._font_names.get(font, "").partition(";")[0].strip()
 
     def reviser(self, number: int) -> str:
@@ -136,5 +136,5 @@ class Tables:
             self._entry = 0
 
     def begin(self) -> None:
-        """A table opens. The default style, which comes first, has no number."""
+        """Starts a table. Its first entry, the default style, has no number."""
         self._entry = 0

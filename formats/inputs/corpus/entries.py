@@ -1,4 +1,4 @@
-"""A corpus before it is read: where each text is, and whose."""
+"""The listing of a corpus: each text's location and author, before any text is read."""
 
 import contextlib
 import math
@@ -14,9 +14,9 @@ from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 
 _BATCHES_OF_AN_EXPORT = 4
-"""Each may have to read all of it."""
+"""Kept small, since each batch may have to read the whole export."""
 _MAX_NAMED = 1000
-"""A note is one line, and goes into ``run.json``."""
+"""The most names in one note, which is a single line of ``run.json``."""
 
 
 class Submitter(NamedTuple):
@@ -27,9 +27,9 @@ class Submitter(NamedTuple):
     """The learning management system whose download it is in, if any."""
     id: str = ""
     folder: str = ""
-    """That of the download, which stands for the assignment."""
+    """The download's folder, which identifies the assignment."""
     full_name: str = ""
-    """Where ``name`` is a user name."""
+    """The student's real name, if ``name`` is a user name."""
 
     @property
     def names(self) -> list[str]:
@@ -56,7 +56,8 @@ class CorpusEntry:
     """The problem in a table to which it belongs, and which of that problem's documents it is."""
     is_message: bool = False
     is_loose: bool = False
-    """Whether it is a file in no author's folder, so that only its own name can say whose it is."""
+    """Whether the file is outside any author's folder, so that only its name can give its author.
+    """
     submitter: Submitter | None = None
     export: Export | None = None
     """The messages that it is pooled from. Its place's offset is its position among their texts."""
@@ -75,7 +76,10 @@ class CorpusListing:
 
     @classmethod
     def joined(cls, listings: Sequence["CorpusListing"]) -> "CorpusListing":
-        """Several corpora as one, in which a name means one author, and a file counts once."""
+        """Merges corpora.
+
+        Equal author names mean one author, and a file listed twice counts once.
+        """
         if len(listings) == 1:
             return listings[0]
         found: dict[object, CorpusEntry] = {}
@@ -110,7 +114,7 @@ class CorpusListing:
         return sorted(self.entries, key=lambda entry: (entry.path, entry.places))
 
     def batches(self, storage: Storage) -> Iterator[list[CorpusEntry]]:
-        """Runs of neighbouring texts, enough of them to keep many workers busy."""
+        """Groups the entries into enough batches to keep many workers busy."""
         most_bytes = min(limits.MEGABYTE, self.approximate_bytes // BATCHES_WANTED)
         if all(entry.export for entry in self.entries):
             most_bytes = self.approximate_bytes // _BATCHES_OF_AN_EXPORT
@@ -128,12 +132,12 @@ def add_note(notes: list[str], what: str, names: Sequence[str], between: str = "
 
 
 def size_of(storage: Storage, path: str) -> int:
-    """A file's size; 0 if it cannot be had, for reading the file will say why."""
+    """Returns a file's size, or 0 on failure; reading the file will report the error."""
     with contextlib.suppress(OSError, ValueError):
         return storage.size(path)
     return 0
 
 
 def work_of(author: str | None, title: str) -> str:
-    """A work's name that no other author's work has."""
+    """Prefixes a title with its author, which makes it unique in the corpus."""
     return title if not author or title.startswith(f"{author}/") else f"{author}/{title}"

@@ -51,7 +51,7 @@ def from_export(
 
 
 class PooledTexts:
-    """An export's texts, kept so that it is not read again for each of them."""
+    """A cache of an export's pooled texts, so that the export is parsed only once."""
 
     def __init__(self, storage: ArchiveStorage, export: Export) -> None:
         messages = pooling.collect(storage, export)
@@ -93,7 +93,7 @@ def _by_author(storage: ArchiveStorage, path: str) -> RowFile | None:
 
 
 def _holds_messages(storage: ArchiveStorage, table: RowFile) -> bool:
-    """A table of texts by author is pooled only if most of its many rows are too short alone."""
+    """Whether to pool a table's rows by author: its rows must be many, and mostly too short alone."""
     if "work" in table.columns or storage.size(table.path) > limits.TABLE_BYTES:
         return False
     by_author = _by_author(storage, table.path)

@@ -28,7 +28,9 @@ _MESSAGE_SUFFIXES = (".eml", ".emlx", ".msg")
 # A Maildir's files are named by the time of their delivery, and those in cur/ end in flags.
 _IN_MAILDIR = re.compile(r"/(?:cur|new)/(?:\d{6,}[._][^/]+|[^/]+[:;!]2,[A-Za-z]*)$")
 _MAX_SNIFFED = 200
-"""Thunderbird's and Apple's mailboxes have no extension, but neither have some corpora's texts."""
+"""The most files without an extension to test for being mailboxes, as Thunderbird's and Apple's
+are.
+"""
 
 
 def from_mailboxes(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:

@@ -29,7 +29,7 @@ _TITLE_AND_DIGIT = re.compile(r"([^_]+_.*[^\W\d_])[-_ ]?\d")
 def from_names(
     storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
 ) -> list[CorpusEntry]:
-    """An entry for each document. Those whose names give no author have none."""
+    """Lists each document, with the author that its path gives, if any."""
     is_one_file = listing.files[0].path == path
     texts = listing.files if is_one_file else _documents(listing, notes)
     if not texts:
@@ -82,7 +82,7 @@ def _by_file_name(name: str, file: FileInfo) -> CorpusEntry:
 
 
 def _name_authors(entries: list[CorpusEntry]) -> bool:
-    """``essay_1, essay_2`` and ``0412_draft`` have the shape of author_title, but name nobody."""
+    """Whether the file names really are ``author_title``, unlike ``essay_1`` or ``0412_draft``."""
     authors = [entry.author for entry in entries if entry.author]
     return (
         len(authors) >= _MIN_SHARE_WITH_AUTHORS * len(entries)

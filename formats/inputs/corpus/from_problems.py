@@ -65,5 +65,5 @@ def _document_names(
     try:
         problem = text_tables.load_problem(storage, table, location)
     except InputError:
-        return pair  # Reading them will say what is wrong.
+        return pair  # Reading them will report the error.
     return [document.name for document in problem.documents]

@@ -137,7 +137,7 @@ def _text_table_if_text(storage: Storage, path: str, is_alone: bool) -> RowFile 
 def _row_entries(
     storage: Storage, table: RowFile, name: str, labelled: bool, notes: list[str]
 ) -> list[CorpusEntry]:
-    """A row without a work gets an empty one, for `_with_works` to fill in."""
+    """Lists a table's rows. A missing work is left empty, for `_with_works` to fill in."""
     if labelled and "author" not in table.columns:
         raise InputError(f"{table.path}: does not say who wrote its texts; add the column author")
     entries, faults, anonymous = [], [], []
@@ -168,7 +168,7 @@ def _row_entries(
 
 
 def _with_unique_ids(entries: list[CorpusEntry], top: int) -> list[CorpusEntry]:
-    """An id that several rows share gives way to each row's file and number."""
+    """Replaces each duplicated id with the row's file name and number."""
     uses = Counter(entry.id for entry in entries)
     return [
         replace(entry, id=f"{as_label(entry.path[top:])}:{entry.places[0].number}")
@@ -211,7 +211,7 @@ def _unlisted(listing: Listing, entries: list[CorpusEntry]) -> list[str]:
 
 
 def _with_works(entries: list[CorpusEntry], notes: list[str]) -> list[CorpusEntry]:
-    """A work that the table names stands as it is. Other texts are told apart by their names."""
+    """Keeps the works that the table names, and infers the others from the texts' names."""
     named = [entry for entry in entries if entry.work]
     notes += parts_warning(entry.work for entry in named)
     others = [

@@ -1,4 +1,4 @@
-"""Tells which layout a corpus has, and lists its texts."""
+"""Detects a corpus's layout, and lists its texts."""
 
 from collections import defaultdict
 
@@ -22,16 +22,27 @@ _AS_FOUND = Selection()
 def list_corpus(
     storage: Storage, path: str, *, labelled: bool = True, messages: Selection | None = _AS_FOUND
 ) -> CorpusListing:
-    """Where each text is, and whose. Raises ``InputError`` if ``path`` holds no corpus.
+    """Lists each text's location and author, without reading the texts.
 
-    With ``labelled=False`` a text needs no author, and a problem set will do as a corpus.
-    ``messages`` may name the columns of a table of messages. With None, none are pooled by sender.
+    Parameters
+    ----------
+    storage, path
+        The corpus: a folder, archive, table, mailbox or chat export.
+    labelled
+        If False, texts need no author, and a problem set is accepted as a corpus.
+    messages
+        Column names for a table of messages. With None, messages are not pooled by sender.
+
+    Raises
+    ------
+    InputError
+        If ``path`` holds no corpus.
     """
     path = absolute(path)
     shared_archives.cache_clear()  # An archive may have changed since it was last listed.
     with ArchiveStorage(storage) as files:
         listing = list_input(files, path)
-        if labelled:  # Or each problem that was drawn from the corpus would be an author.
+        if labelled:  # Otherwise problems built from this corpus would be read as authors.
             made = own_outputs(files, (file.path for file in listing.files), problem_sets=True)
             listing.files = [f for f in listing.files if f.path not in made] or listing.files
         notes = [each.reason for each in listing.broken]
@@ -54,7 +65,7 @@ def list_corpus(
 def _from_files(
     storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
 ) -> list[CorpusEntry]:
-    """Names come first. Saved messages whose names give no authors go by their senders."""
+    """Takes authors from the paths; for saved mail whose paths give none, from the senders."""
     about_names: list[str] = []
     entries = from_names(storage, listing, path, labelled, about_names)
     is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)

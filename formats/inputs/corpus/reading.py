@@ -1,4 +1,4 @@
-"""From a corpus's entries to their texts."""
+"""Reads the texts of a corpus's entries."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,14 +21,17 @@ from samehand.stylometry.core.records import CorpusText, Document, Rejection
 
 
 def read_corpus(storage: Storage, listing: CorpusListing) -> Iterator[CorpusText | Rejection]:
-    """Every text, or why it cannot be read, in the order of the files."""
+    """Yields each text, or a `Rejection` for it, in file order."""
     with ArchiveStorage(storage) as files:
         for entry in listing.in_file_order():
             yield read_entry(files, entry)
 
 
 def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
-    """One text. Calls in a row with the same ``storage`` share an open archive or table."""
+    """Reads one text.
+
+    Consecutive calls with the same ``storage`` reuse an open archive or table.
+    """
     files = storage if isinstance(storage, ArchiveStorage) else shared_archives(storage)
     try:
         document, language = _read(files, entry)
@@ -40,7 +43,7 @@ def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
 
 
 class _LoadedProblem:
-    """Kept, so that a row is not read again for each of its documents."""
+    """A cached problem, so that its row is not parsed again for each of its documents."""
 
     def __init__(
         self, storage: ArchiveStorage, table: rows.RowFile, location: ProblemLocation

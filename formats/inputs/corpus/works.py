@@ -1,7 +1,6 @@
-"""Which texts are chapters, parts, volumes or acts of one work, going by their names.
+"""Detects from their names which texts are chapters, volumes or acts of one work.
 
-Two parts of a novel share its subject and its characters. On both sides of a test, they would make
-any method look better than it is.
+Parts of one work share a topic and characters. Splitting them across a test would inflate accuracy.
 """
 
 import re
@@ -70,7 +69,7 @@ _LONGEST_NAME = 300
 def join_parts(
     entries: list[CorpusEntry], notes: list[str], also: re.Pattern[str] | None = None
 ) -> list[CorpusEntry]:
-    """The entries, with one work for the parts of each title. ``notes`` is told which they were.
+    """Assigns the parts of each title to one work, and reports them in ``notes``.
 
     ``also`` matches further names that are parts, with the title as its first group.
     """
@@ -95,7 +94,7 @@ def join_parts(
 
 
 def parts_warning(works: Iterable[str]) -> list[str]:
-    """For works that a table names itself: a note, if some look like parts of one title."""
+    """Returns a note if works that a table names look like parts of one title."""
     notes: list[str] = []
     add_note(
         notes,
@@ -144,7 +143,7 @@ def _marker(author: str, name: str) -> re.Match[str] | None:
 
 
 def _numbered_titles(author: str, names: list[str]) -> list[str]:
-    """``harbour_01`` may be a chapter, or the first of many texts on harbours."""
+    """Finds titles such as ``harbour_01``, which may be either chapters or separate texts."""
     found = (_NUMBERED.fullmatch(_bare(name)) for name in names)
     counts = Counter(each[1] for each in found if each)
     return [
@@ -155,7 +154,7 @@ def _numbered_titles(author: str, names: list[str]) -> list[str]:
 
 
 def _bare(name: str) -> str:
-    """Without its split folder and its extension, unless that is a marker such as ``.ch1``."""
+    """Strips a name's train/test folder and extension, unless that is a marker such as ``.ch1``."""
     name = SPLIT_FOLDER.sub("", name)
     extension = _EXTENSION.search(name)
     return name[: extension.start()] if extension and not _MARKER.search(extension[0]) else name

@@ -53,7 +53,7 @@ def with_ancestors(folders: Iterable[str]) -> set[str]:
 
 
 def _misnamed(problems: set[str], others: list[FileInfo]) -> set[str]:
-    """Folders numbered like the problems beside them, whose files have other names."""
+    """Finds folders that are numbered like their sibling problems, but whose files are misnamed."""
     candidates = {parent(file.path) for file in others} - problems
     candidates -= {parent(folder) for folder in problems}
     if not candidates:

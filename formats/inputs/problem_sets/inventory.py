@@ -24,14 +24,14 @@ from samehand.formats.storage.files import FileInfo, join
 from samehand.formats.storage.listing import Listing, base_name, parent, stem, suffix
 
 TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".ods")
-"""In the order of choice, where a folder has several."""
+"""In order of preference, if a folder has several truth files."""
 
 _TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
 
 
 @dataclass(slots=True)
 class Inventory:
-    """The problem sets of one input. A set is known by its origin: its folder or its file."""
+    """The problem sets in one input. Each is identified by its origin: a folder or a file."""
 
     root: str
     listed: list[ProblemLocation] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Inventory:
     def index_tables(
         self, storage: ArchiveStorage, made: Iterable[SpanIndex] = ()
     ) -> list[SpanIndex]:
-        """The indexes that were ``made`` elsewhere, and one for each table that has none."""
+        """Returns the indexes in ``made``, and builds one for each remaining table."""
         indexes = list(made)
         missing = self.tables.keys() - {each.span.file.path for each in indexes}
         return indexes + [text_tables.index_span(storage, Span(self.tables[p])) for p in missing]
@@ -107,7 +107,7 @@ def is_truth_name(path: str) -> bool:
 def _add_file(
     storage: ArchiveStorage, inventory: Inventory, file: FileInfo, is_named: bool
 ) -> None:
-    """A file that the user named is tried as anything; one that was found, by its extension."""
+    """Classifies a file. One that the user named is tried in every format, others by extension."""
     path, kind = file.path, suffix(file.path)
     if is_truth_name(path) and not is_named:
         return
@@ -141,7 +141,9 @@ def _manifest(storage: ArchiveStorage, path: str) -> Manifest | None:
 
 
 def _files_beside(storage: ArchiveStorage, path: str) -> list[FileInfo]:
-    """Asked for by name, since the folder round a file may hold a whole disk."""
+    """Probes for truth and metadata files by name, since the parent folder may be too large to
+    list.
+    """
     stems = ["truth", f"{stem(path)}-truth", f"{stem(path)}_truth"]
     names = ["contents.json", *(each + ending for each in stems for ending in TRUTH_SUFFIXES)]
     spellings = dict.fromkeys(s for name in names for s in (name, name.capitalize(), name.upper()))
@@ -170,7 +172,7 @@ def _add_metadata(storage: ArchiveStorage, inventory: Inventory, paths: list[str
 
 
 def _truth_owner(path: str) -> tuple[str, str]:
-    """``a/small-truth.jsonl`` belongs to ``a/small.jsonl``, if there is such a set."""
+    """Returns the set that a truth file is named for: ``a/small`` for ``a/small-truth.jsonl``."""
     return parent(path), stem(path).lower()[: -len("-truth")]
 
 

@@ -1,4 +1,4 @@
-"""Small stand-ins for problems, which say where the texts are, and the ids they end up with."""
+"""Where each problem's texts are, and the unique ids that problems get."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from samehand.formats.storage.listing import as_label, base_name, shared_folder
 
 
 class ProblemLocation(NamedTuple):
-    """A problem as its files, as rows of a table, or as the fault that rejects it."""
+    """A problem before it is read: its files, its rows in a table, or the error that rejects it."""
 
     id: str
     origin: str
@@ -27,7 +27,7 @@ class ProblemLocation(NamedTuple):
 
 
 class ProblemIds:
-    """Ids stay plain unless two sets use them; then each gets its set's path in front."""
+    """Makes ids unique across sets: an id that two sets use is prefixed with its set's path."""
 
     def __init__(self, locations: Iterable[ProblemLocation]) -> None:
         self._origins: dict[str, str] = {}
@@ -47,7 +47,7 @@ class ProblemIds:
 
 
 def with_final_ids(locations: list[ProblemLocation]) -> Iterator[ProblemLocation]:
-    """Each id once. Nothing says which of two problems with one id is meant, so neither is."""
+    """Yields each id once. Problems that share an id within a set are rejected."""
     if len({location.origin for location in locations}) > 1:
         names = ProblemIds(locations)
         locations = [each._replace(id=names.of(each.origin, each.id)) for each in locations]
@@ -64,6 +64,6 @@ def with_final_ids(locations: list[ProblemLocation]) -> Iterator[ProblemLocation
 
 
 class ProblemBatch(NamedTuple):
-    """Neighbouring problems, which one worker reads in one go."""
+    """Consecutive problems that one worker reads together."""
 
     locations: list[ProblemLocation]

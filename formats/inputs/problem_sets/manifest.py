@@ -28,7 +28,7 @@ HEADINGS = {
     "language": tables.LANGUAGE_HEADINGS,
     "truth": TRUTH_HEADINGS,
 }
-# A comma parts two paths only after an extension, since names hold commas too.
+# A comma separates paths only after an extension, since names may contain commas.
 _BETWEEN_PATHS = re.compile(r"[|;\n]|(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})),")
 
 
@@ -52,7 +52,7 @@ def read_text(storage: Storage, path: str) -> str:
 
 
 def parse_manifest(text: str, path: str) -> Manifest | None:
-    """None if the file lacks a manifest's headings."""
+    """Parses a manifest, or returns None if the text lacks a manifest's headings."""
     table = tables.parse_table(text, path, HEADINGS, _is_enough)
     if table is None:
         return None
@@ -102,7 +102,7 @@ def _location(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> Prob
 
 
 def _wide_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
-    """Rows that share an id and a questioned document add to one problem's known documents."""
+    """Returns the known and questioned paths. Rows with the same id add known documents."""
     cells = [cell for row in rows for cell in row.cells.get("known", ())]
     known = [
         name for cell in cells for part in _BETWEEN_PATHS.split(cell) if (name := part.strip())

@@ -1,4 +1,4 @@
-"""From a survey to its problems, in steps that a pipeline can spread over workers."""
+"""Reads a problem set's problems and labels, in steps that a pipeline can distribute."""
 
 import fnmatch
 from collections import defaultdict
@@ -31,7 +31,7 @@ _BATCH_BYTES = 4 * limits.MEGABYTE
 
 
 def read_problems(storage: Storage, survey: Survey) -> Iterator[Problem | Rejection]:
-    """Every id of the set exactly once, as a problem or as the reason why it is none."""
+    """Yields a `Problem` or a `Rejection` for each id of the set."""
     with ArchiveStorage(storage) as files:
         yield from load_problems(files, list_locations(files, survey))
 
@@ -57,7 +57,10 @@ def list_locations(storage: ArchiveStorage, survey: Survey) -> list[ProblemLocat
 def list_batches(
     storage: ArchiveStorage, survey: Survey, indexes: Iterable[text_tables.SpanIndex] = ()
 ) -> Iterator[ProblemBatch]:
-    """``indexes`` are those of ``survey.spans``, if they have been made elsewhere."""
+    """Groups the problems into batches.
+
+    ``indexes`` are any prebuilt indexes of ``survey.spans``.
+    """
     inventory = full_inventory(storage, survey)
     locations = inventory.locations(inventory.index_tables(storage, indexes))
     most = min(_BATCH_PROBLEMS, len(locations) // BATCHES_WANTED)
@@ -86,7 +89,7 @@ def _load(storage: ArchiveStorage, location: ProblemLocation) -> Problem | Rejec
 
 
 def known_paths(storage: Storage, location: ProblemLocation) -> list[str]:
-    """A manifest may give a folder or a ``*`` pattern in place of the known files."""
+    """Returns the known files, expanding any folders and ``*`` patterns of a manifest."""
     if not location.line:
         return list(location.known)
     return [path for each in location.known for path in _expand(storage, each, location)]
@@ -126,7 +129,10 @@ def _load_files(storage: Storage, location: ProblemLocation) -> Problem:
 
 
 def read_labels(storage: Storage, survey: Survey) -> dict[str, bool]:
-    """Empty if there is no truth. Labels that match no problem are kept, to be reported."""
+    """Reads the set's labels by id; empty if it has none.
+
+    Unmatched labels are kept, to be reported.
+    """
     if not survey.has_truth:
         return {}
     with ArchiveStorage(storage) as files:
@@ -151,7 +157,10 @@ def _labels_in(storage: Storage, inventory: Inventory, source: str) -> dict[str,
 def _renamed(
     inventory: Inventory, locations: list[ProblemLocation], tables: dict[str, dict[str, bool]]
 ) -> dict[str, bool]:
-    """One truth file may serve several sets, and may give their ids plain or qualified."""
+    """Maps labels to final ids.
+
+    One truth file may cover several sets, with plain or prefixed ids.
+    """
     names, sources = ProblemIds(locations), inventory.truth_sources()
     claims: dict[tuple[str, str], set[str]] = defaultdict(set)
     for location in locations:

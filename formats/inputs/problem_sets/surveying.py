@@ -1,4 +1,4 @@
-"""A quick look at a problem set before a job starts: is it one, how big, and is it labelled?"""
+"""Inspects a problem set before a job starts: its layout, size and labels."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ from samehand.stylometry.core.errors import InputError
 _SAMPLE = 200
 _AT_EACH_END = 10
 _MIN_SHARE_OF_PROBLEMS = 0.9
-"""Of a sample of folders, for the rest to be taken for problems too."""
+"""If this share of the sampled folders are problems, the others are assumed to be too."""
 _MANIFEST_SAMPLE = 10
 
 
@@ -35,7 +35,7 @@ class Survey:
     approximate_bytes: int
     has_truth: bool
     truth: str | None = None
-    """The truth file that the user named, which wins over any that was found."""
+    """The truth file that the user named, which overrides any that was found."""
     spans: tuple[rows.Span, ...] = ()
     """The byte ranges of its tables of texts."""
 
@@ -94,7 +94,7 @@ class _Sampler:
         yield from files
         folders = sorted(each for each in folders if not is_litter(each + "/", self._root))
         if len(folders) > 2 * _SAMPLE:
-            # Odd ones out, such as a nested set, tend to sort to an end.
+            # Exceptions, such as a nested set, tend to sort first or last.
             chosen = {
                 *folders[:: len(folders) // _SAMPLE],
                 *folders[:_AT_EACH_END],
@@ -125,6 +125,6 @@ def _bytes(storage: Storage, inventory: Inventory) -> int:
 
 
 def _manifest_bytes(storage: Storage, location: ProblemLocation) -> int:
-    with contextlib.suppress(OSError, ValueError):  # Reading it will say what is wrong.
+    with contextlib.suppress(OSError, ValueError):  # Reading it will report the error.
         return storage.size(location.questioned) * (1 + len(location.known))
     return 0

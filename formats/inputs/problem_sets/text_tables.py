@@ -1,4 +1,4 @@
-"""Problems whose texts stand in a table: a row for each problem, or for each document.
+"""Problems whose texts are in a table's cells: a row for each problem, or for each document.
 
 PAN 2020-23's pairs files are such tables, with both texts in the column ``pair``.
 """
@@ -154,7 +154,7 @@ def _is_enough(columns: Collection[str]) -> bool:
 
 
 def _holds_texts(storage: Storage, file: RowFile) -> bool:
-    """A manifest has the same headings, with paths below them."""
+    """Whether the cells are texts. A manifest has the same headings, but paths in its cells."""
     cells = [row.get("questioned") or "" for row in rows.sample(storage, file, ["questioned"])]
     texts = [
         cell
@@ -205,7 +205,10 @@ def _texts(file: RowFile, row: Row) -> tuple[list[Any], list[Any]]:
 
 
 def _as_list(file: RowFile, cell: Any) -> list[Any]:
-    """In a CSV, a list of texts is written as JSON, or by pandas as Python would print it."""
+    """Parses a cell as a list of texts.
+
+    In a CSV, a list is JSON or a Python literal, as pandas writes.
+    """
     if isinstance(cell, list):
         return cell
     if file.kind == "csv" and cell and _LIST_OF_STRINGS.fullmatch(cell):

@@ -1,4 +1,4 @@
-"""The files that a kept run has beyond a verification's. Gzip's checksum shows any damage."""
+"""The files that `reevaluate` adds to a run: the ledger, cached verdicts and ``changes.json``."""
 
 import gzip
 import json
@@ -53,12 +53,12 @@ def results_paths(run: KeptRun) -> list[str]:
 
 
 def results_bytes(verdicts: Iterable[Verdict]) -> bytes:
-    """The verdicts have their keys for ids."""
+    """Serialises verdicts whose ids are their cache keys."""
     return _packed(each.to_json() for each in sorted(verdicts, key=lambda each: each.id))
 
 
 def read_results(storage: Storage, path: str) -> list[Verdict]:
-    """Nothing from a damaged file: its problems are then computed again."""
+    """Reads cached verdicts. A damaged file gives none, so its problems are recomputed."""
     try:
         return [Verdict(**row) for row in _rows(storage, path)]
     except _DAMAGE:
@@ -71,7 +71,7 @@ def _packed(rows: Iterable[Any]) -> bytes:
 
 def _rows(storage: Storage, path: str) -> Iterable[Any]:
     data = read_bytes(storage, path)
-    if not data:  # Which gzip would take for no rows.
+    if not data:  # gzip would read an empty file as zero rows.
         raise EOFError
     return map(json.loads, gzip.decompress(data).splitlines())
 
@@ -82,7 +82,7 @@ _FLIPS_IN_RECORD = 20
 
 @dataclass(frozen=True)
 class Plan:
-    """What is settled before a run starts."""
+    """What is decided before a re-evaluation starts."""
 
     number: int
     previous: KeptRun | None
@@ -115,7 +115,7 @@ def describe_changes(
     work: Mapping[str, int],
     references: Mapping[str, str],
 ) -> dict[str, Any]:
-    """``work`` counts problems ``recomputed`` and ``reused``; ``references`` are digests."""
+    """Builds ``changes.json``. ``work`` counts ``recomputed`` and ``reused`` problems."""
     earlier = plan.before.get("references", references)
     moved = {code for code, _ in set(earlier.items()) ^ set(references.items())}
     return {
@@ -137,7 +137,7 @@ def describe_changes(
 def section_of(
     plan: Plan, changes: Mapping[str, Any], references: Mapping[str, str]
 ) -> dict[str, Any]:
-    """Counts stand for the lists, so that a long history is quick to read."""
+    """Builds the run's section of ``run.json``, with counts in place of lists to keep it small."""
     return {
         **changes,
         **{name: len(changes[name]) for name in _LISTS},

@@ -1,7 +1,7 @@
-"""A state: a folder of finished runs, none of which is changed once it is whole.
+"""The state of `reevaluate`: a folder of finished, immutable runs.
 
-A run exists from the moment that its ``run.json`` does, and no other file points to it. So there
-is no index for a killed run to leave half written, or for two runs to fight over.
+A run exists once its ``run.json`` does. There is no index file, so a killed run cannot leave one
+half written, and concurrent runs cannot conflict over one.
 """
 
 import json
@@ -19,7 +19,7 @@ from samehand.stylometry.core.errors import InputError
 FORMAT = 1
 MARKER, RUNS, LOCKS, PAGE = "state.json", "runs", "locks", "history.html"
 SECTION = "reevaluation"
-"""The key of ``run.json`` under which a kept run says what the history needs."""
+"""The key in ``run.json`` that holds a run's data for the history."""
 
 _KIND = "samehand state"
 _PRUNED = "pruned.json"
@@ -28,6 +28,8 @@ _RUN_NAME = re.compile(r"\d{6,}-[0-9a-f]{6}")
 
 @dataclass(frozen=True)
 class KeptRun:
+    """A finished run: its folder and its ``run.json``."""
+
     path: str
     record: dict[str, Any]
 
@@ -42,11 +44,13 @@ class KeptRun:
 
 @dataclass(frozen=True)
 class State:
+    """A state folder."""
+
     storage: Storage
     path: str
 
     def check(self) -> None:
-        """Refuses what is not a state that this release can read."""
+        """Raises `InputError` unless the folder is a state that this release can read."""
         marker = join(self.path, MARKER)
         if not self.storage.is_file(marker):
             raise InputError(f"{self.path}: holds no state; samehand reevaluate makes one")
@@ -60,7 +64,7 @@ class State:
             )
 
     def create(self) -> None:
-        """Makes a state of a missing or empty folder, and checks one that is there."""
+        """Initialises a missing or empty folder as a state, or checks an existing one."""
         if self.storage.is_file(self.path):
             raise InputError(f"{self.path}: is a file; name a folder for the state")
         marker = join(self.path, MARKER)
@@ -85,11 +89,14 @@ class State:
         return (run for _, run in self._finished() if run)
 
     def damaged(self) -> list[str]:
-        """Records that cannot be read, as a power cut may leave them."""
+        """Returns the paths of unreadable ``run.json`` files, such as a power cut may leave."""
         return [join(path, RECORD) for path, run in self._finished() if not run]
 
     def next_run(self) -> tuple[int, RunFolder]:
-        """The folder's name is unique, so that runs keep apart even if the lock should fail."""
+        """Returns the next run's number and folder.
+
+        Its name is unique even if the lock were to fail.
+        """
         number = max(map(_number, self._folders()), default=0) + 1
         name = f"{number:06d}-{uuid.uuid4().hex[:6]}"
         return number, RunFolder(self.storage, join(self.path, RUNS, name))
@@ -151,7 +158,7 @@ class State:
 
 
 def names_in(storage: Storage, folder: str, tries: int = 5) -> Iterator[str]:
-    """Relative names, perhaps some twice: the listing starts again if a file moves under it."""
+    """Lists relative names, retrying if a file moves meanwhile. Names may then repeat."""
     try:
         for file in storage.list_files(folder):
             yield file.path.removeprefix(join(folder, ""))
