@@ -1,6 +1,7 @@
 """The base class of samehand's transforms, and their Beam counters."""
 
 import inspect
+from functools import cache
 from typing import Any, get_args, get_origin
 
 import apache_beam as beam
@@ -48,4 +49,9 @@ class Stage(beam.PTransform):
 
 def count(name: str, amount: int = 1) -> None:
     """Adds to the Beam counter ``name``, which a runner shows beside the step that is running."""
-    Metrics.counter(NAMESPACE, name).inc(amount)
+    _counter(name).inc(amount)
+
+
+@cache
+def _counter(name: str) -> Any:
+    return Metrics.counter(NAMESPACE, name)

@@ -1,6 +1,7 @@
-"""Bytes to text. chardet chooses the encoding."""
+"""Bytes to text. Valid UTF-8 is taken as it is, and chardet guesses any other encoding."""
 
 import codecs
+import contextlib
 import re
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ _UNICODE = (
 # Hardly any prose is saved in these, and chardet takes English with an accent or two for them.
 _UNLIKELY = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "hp-roman8", "utf-7", "hz")
 _REPORTED_AS_UTF8 = ("ascii", "utf-8-sig")
+# UTF-16, ISO-2022 and binary files can pass for UTF-8, but they have control codes.
+_NOT_CONTROL_CODES = b"\t\n\f\r" + bytes(range(0x20, 0x100))
 _DOUBTFUL_CONFIDENCE = 0.05
 """chardet gives a paragraph in its true encoding 0.055 or more."""
 _READ_AS_WINDOWS_1252 = re.compile("Ã[\x80-\xbf]|â€")
@@ -38,6 +41,9 @@ def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decod
 
     ``declared`` is the charset label of a page or a message. Valid Unicode overrules it.
     """
+    if not data.translate(None, _NOT_CONTROL_CODES):
+        with contextlib.suppress(UnicodeDecodeError):
+            return Decoded(data.decode().removeprefix("\ufeff"), "utf-8")
     import chardet
 
     labelled = _labelled_encoding(declared)

@@ -93,15 +93,23 @@ def _unpacked(packed: _Packed) -> Reference:
     return Reference(**index, fitted=fitted)
 
 
-def pack_arrays(arrays: Arrays, level: int = 1) -> bytes:
-    """Named arrays as an archive with no dates in it, compressed at zlib's ``level``."""
+def pack_arrays(arrays: Arrays, level: int = 0) -> bytes:
+    """Named arrays as an archive with no dates in it, compressed at zlib's ``level``.
+
+    Every worker waits for a reference, and compressing it would take half as long as fitting it.
+    """
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, value in {"format": np.asarray(FORMAT), **arrays}.items():
             member = io.BytesIO()
             np.save(member, value, allow_pickle=False)
             entry = zipfile.ZipInfo(f"{name}.npy")
-            archive.writestr(entry, member.getvalue(), zipfile.ZIP_DEFLATED, level)
+            archive.writestr(
+                entry,
+                member.getvalue(),
+                zipfile.ZIP_DEFLATED if level else zipfile.ZIP_STORED,
+                level,
+            )
     return stream.getvalue()
 
 

@@ -130,7 +130,7 @@ class _Reader(beam.DoFn):
         self._storage.close()
 
     def _route(self, records: Iterable[object], counter: str) -> Iterator[Any]:
-        for record in records:
+        for record in list(records):  # As in `flat_map_in_batches`.
             if not isinstance(record, Rejection):
                 count(counter)
             yield routed(record)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.verifier.pieces import cut
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.batching import flat_map_in_batches
 from samehand.transforms.stage import Stage, count
 
 KeyedPiece = tuple[str, tuple[Any, Any]]
@@ -27,7 +27,7 @@ class Chunk(Stage):
         self.settings = settings
 
     def expand(self, problems: PCollection[Problem]) -> PCollection[KeyedPiece]:
-        return problems | beam.FlatMap(_cut, self.settings)
+        return problems | flat_map_in_batches(_cut, settings=self.settings)
 
 
 def _cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[str, Any]]:

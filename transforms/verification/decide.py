@@ -1,10 +1,12 @@
 """Turns each problem's figures into its verdict, by a calibration or by a vote."""
 
-import apache_beam as beam
+from collections.abc import Iterator
+
 from apache_beam.pvalue import PCollection
 
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
+from samehand.transforms.batching import flat_map_in_batches
 from samehand.transforms.stage import Stage, count
 
 
@@ -22,10 +24,10 @@ class Decide(Stage):
         self.judge = judge
 
     def expand(self, measured: PCollection[Measurement]) -> PCollection[Verdict]:
-        return measured | "Verdict" >> beam.Map(_decide, self.judge)
+        return measured | "Verdict" >> flat_map_in_batches(_decide, judge=self.judge)
 
 
-def _decide(measurement: Measurement, judge: Judge) -> Verdict:
+def _decide(measurement: Measurement, judge: Judge) -> Iterator[Verdict]:
     verdict = judge.decide(measurement)
     count(f"verdicts_{verdict.verdict}")
-    return verdict
+    yield verdict

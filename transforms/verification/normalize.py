@@ -1,8 +1,8 @@
 """Cleans each problem's texts and settles its language."""
 
+from collections.abc import Iterator
 from typing import Any
 
-import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
 from samehand.formats.documents import read_document
@@ -10,6 +10,7 @@ from samehand.formats.inputs.objects import as_problem
 from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.batching import flat_map_in_batches
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.routing import attempt, split
 from samehand.transforms.stage import Stage
@@ -31,14 +32,14 @@ class Normalize(Stage):
     def expand(
         self, problems: PCollection[Problem]
     ) -> tuple[PCollection[Problem], PCollection[Rejection]]:
-        return split(problems, beam.Map(_normalize, self.settings))
+        return split(problems, flat_map_in_batches(_normalize, settings=self.settings))
 
 
-def _normalize(problem: Problem, settings: VerifierSettings) -> Any:
+def _normalize(problem: Problem, settings: VerifierSettings) -> Iterator[Any]:
     def read(path: str) -> list[Document]:
         return [read_document(BeamStorage(), path, language=settings.language or problem.language)]
 
-    return attempt(
+    yield attempt(
         lambda: normalize(as_problem(problem, read), settings),
         str(problem.id),
         problem.path,

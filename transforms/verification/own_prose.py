@@ -1,13 +1,13 @@
 """Takes out of each problem what its authors did not write, and what is not prose."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-import apache_beam as beam
 from apache_beam.pvalue import PCollection
 
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.verifier.own_prose import is_measurable, keep_own_prose
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.batching import flat_map_in_batches
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
@@ -27,11 +27,14 @@ class KeepOwnProse(Stage):
         self.reference = reference
 
     def expand(self, problems: PCollection[Problem]) -> PCollection[Problem]:
-        return problems | beam.Map(_keep, self.settings, as_side_input(self.reference))
+        packed = as_side_input(self.reference)
+        return problems | flat_map_in_batches(_keep, settings=self.settings, packed=packed)
 
 
-def _keep(problem: Problem, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Problem:
+def _keep(
+    problem: Problem, settings: VerifierSettings, packed: Mapping[str, bytes]
+) -> Iterator[Problem]:
     kept = keep_own_prose(problem, settings, cohort_in(packed, problem.language or ""))
     if not is_measurable(kept):
         count("problems_with_too_little_prose")
-    return kept
+    yield kept

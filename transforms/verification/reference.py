@@ -16,6 +16,7 @@ from samehand.stylometry.reference.packing import pack, unpack
 from samehand.stylometry.reference.sampling import select
 from samehand.stylometry.verifier.direct import passages_in, reference_from
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.batching import flat_map_in_batches
 from samehand.transforms.io.skipped import NameSkipped
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.routing import REJECTED
@@ -42,7 +43,7 @@ class BuildReference(Stage):
 
     def expand(self, texts: PCollection[Problem | CorpusText | str]) -> Reference:
         cut = (
-            beam.FlatMap(_passages, self.settings, self.origin)
+            flat_map_in_batches(_passages, settings=self.settings, origin=self.origin)
             .with_output_types(tuple[str, Any])
             .with_outputs(REJECTED, main="kept")
         )
