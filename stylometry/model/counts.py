@@ -1,6 +1,7 @@
 """Turns texts into counts that can be added, so that an author's texts pool by addition."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,8 @@ from scipy.sparse import csr_array
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, Annotated
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.chunking import sampled
-from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.text.hashing import Positions, contains
+from samehand.stylometry.text.tokens import BATCH_TEXTS, batches, tokenise_batch
 
 TALLIES = (
     *("tokens", "words", "long words", "capitals", "marks", "stops", "loose marks", "line ends"),
@@ -21,12 +23,13 @@ TOKENS, WORDS = TALLIES.index("tokens"), TALLIES.index("words")
 
 # More of one text than this tells no more of its author.
 _MOST_CHARACTERS, _STRETCHES = 200_000, 10
-# A batch's arrays should fit the processor's cache, and a text's number and a feature 32 bits.
-_BATCH_CHARACTERS, _FEATURE_BITS = 60_000, (FEATURES - 1).bit_length()
-_BATCH_TEXTS = 1 << (32 - _FEATURE_BITS)
+# A key has 32 bits: a row's number within its batch, and then a feature.
+_FEATURE_BITS = (FEATURES - 1).bit_length()
+assert BATCH_TEXTS <= 1 << (32 - _FEATURE_BITS)
 _FIRST_CASELESS_SCRIPT = 0x590
-_STOPS = ch.code_points(".!?。！？।؟۔")
-_BULLETS = ch.code_points("•◦▪▫■□●○‣∙►▶➢➤→✓✔☐*-—\uf0b7\uf0a7")
+_STOPS = np.sort(ch.code_points(".!?。！？।؟۔"))
+_BULLETS = np.sort(ch.code_points("•◦▪▫■□●○‣∙►▶➢➤→✓✔☐*-—\uf0b7\uf0a7"))
+_ONE_ROW = csr_array((1, FEATURES), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +53,11 @@ class Counts:
     def __getitem__(self, rows: int | slice | ArrayLike) -> "Counts":
         """Some of the rows. A single number gives counts of one row."""
         if isinstance(rows, int):
-            start, end = self.matrix.indptr[rows : rows + 2]
-            arrays = self.matrix.data[start:end], self.matrix.indices[start:end]
-            return Counts(sparse_rows(*arrays, [0, end - start]), self.tallies[rows : rows + 1])
+            start, end = self.matrix.indptr[rows : rows + 2].tolist()
+            row = copy.copy(_ONE_ROW)  # The constructor's checks would take ten times as long.
+            row.data, row.indices = self.matrix.data[start:end], self.matrix.indices[start:end]
+            row.indptr = np.array([0, end - start], np.int32)
+            return Counts(row, self.tallies[rows : rows + 1])
         chosen = np.arange(len(self))[rows]  # type: ignore[index]
         return Counts(self.matrix[chosen], self.tallies[chosen])
 
@@ -70,7 +75,8 @@ class Counts:
         """The rows of all the parts, in order."""
         if len(parts) == 1:
             return parts[0]
-        sizes = np.concatenate([np.diff(part.matrix.indptr) for part in parts])
+        edges = [part.matrix.indptr for part in parts]
+        sizes = np.concatenate([each[1:] - each[:-1] for each in edges])
         matrix = sparse_rows(
             np.concatenate([part.matrix.data for part in parts]),
             np.concatenate([part.matrix.indices for part in parts]),
@@ -86,8 +92,8 @@ class Counts:
         [5.0, 2.0]
         """
         parts = []
-        for start in range(0, len(groups), _BATCH_TEXTS):
-            some = groups[start : start + _BATCH_TEXTS]
+        for start in range(0, len(groups), BATCH_TEXTS):
+            some = groups[start : start + BATCH_TEXTS]
             rows = np.concatenate([np.asarray(group, np.intp) for group in some])
             owners = np.repeat(np.arange(len(some)), [len(group) for group in some])
             matrix = self.matrix[rows]
@@ -134,7 +140,7 @@ def encode(texts: Sequence[str]) -> Counts:
     [5.0, 0.0]
     """
     read = [sampled(text, _MOST_CHARACTERS, _STRETCHES) for text in texts]
-    return Counts.stack([_encode_batch(batch) for batch in _batches(read)])
+    return Counts.stack([_encode_batch(batch) for batch in batches(read)])
 
 
 def sparse_rows(
@@ -157,32 +163,20 @@ def _restored(
     return Counts(sparse_rows(data, columns, edges), tallies)
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        if batch and (size + len(text) > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS):
-            yield batch
-            batch, size = [], 0
-        batch.append(text)
-        size += len(text)
-    yield batch
-
-
 def _encode_batch(texts: list[str]) -> Counts:
-    """The texts are tokenised as one, each on its own line, and runs across two are dropped."""
-    text = Annotated(Tokens("".join(each + "\n" for each in texts)))
-    ends = np.cumsum([len(each) + 1 for each in texts], dtype=np.intp)
-    sizes = np.diff(text.tokens.starts.searchsorted(ends), prepend=0)
-    owners = np.repeat(np.arange(len(texts), dtype=np.uint32), sizes)
+    """The texts are tokenised as one, and a feature that runs across two of them is dropped."""
+    tokens, edges = tokenise_batch(texts)
+    text = Annotated(tokens)
+    row_bits = np.repeat(np.arange(len(texts), dtype=np.uint32) << _FEATURE_BITS, np.diff(edges))
     parts = []
     for number, view in enumerate(VIEWS):
         found = view.find(text)
-        rows = owners.take(found.first)
-        keys = rows << _FEATURE_BITS | number << HASH_BITS | found.hashes
-        parts.append(keys[rows == owners.take(found.last)])
-    ordered = np.sort(np.concatenate(parts, dtype=np.uint32))
-    return Counts(_summed(ordered, len(texts)), _tallies(text, owners, len(texts)))
+        rows = row_bits.take(found.first)
+        keys = rows | number << HASH_BITS | found.hashes
+        parts.append(keys[rows == row_bits.take(found.last)])
+    ordered = np.concatenate(parts, dtype=np.uint32)
+    ordered.sort()
+    return Counts(_summed(ordered, len(texts)), _tallies(text, edges))
 
 
 def _summed(
@@ -199,19 +193,19 @@ def _summed(
     return sparse_rows(sums.astype(np.float32), columns, np.append(edges, len(distinct)))
 
 
-def _tallies(text: Annotated, owners: NDArray[np.uint32], rows: int) -> NDArray[np.float32]:
+def _tallies(text: Annotated, edges: Positions) -> NDArray[np.float32]:
     tokens = text.tokens
     before = tokens.kinds.take(tokens.starts - 1)
     marks = np.flatnonzero(text.is_mark)
     unrepeated = marks[tokens.points[tokens.starts[marks] - 1] != text.points[marks]]
-    bullets = marks[np.isin(text.points[marks], _BULLETS) & (before[marks] == ch.SPACE)]
+    bullets = marks[contains(_BULLETS, text.points[marks]) & (before[marks] == ch.SPACE)]
     chosen = {
         "tokens": text.all,
         "words": text.words,
         "long words": text.is_long,
         "capitals": text.is_capital,
         "marks": marks,
-        "stops": unrepeated[np.isin(text.points[unrepeated], _STOPS)],
+        "stops": unrepeated[contains(_STOPS, text.points[unrepeated])],
         "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
         "separators": tokens.first_kinds == ch.SEPARATOR,
         "line ends": text.ends_line,
@@ -219,7 +213,8 @@ def _tallies(text: Annotated, owners: NDArray[np.uint32], rows: int) -> NDArray[
         "unspaced letters": text.is_unspaced,
         "cased words": tokens.is_word & (text.points < _FIRST_CASELESS_SCRIPT),
     }
-    columns = [np.bincount(owners[chosen[name]], minlength=rows) for name in TALLIES]
-    tallies = np.stack(columns, axis=1).astype(np.float32)
+    listed = (chosen[name] for name in TALLIES)
+    places = [each.nonzero()[0] if each.dtype == bool else each for each in listed]
+    tallies = np.diff([each.searchsorted(edges) for each in places]).T.astype(np.float32, order="C")
     tallies[:, WORDS] -= tallies[:, TALLIES.index("unspaced letters")] / 2
     return tallies

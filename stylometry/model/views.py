@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, Positions, contains, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
 Flags = NDArray[np.bool_]
@@ -31,7 +31,7 @@ _CHINESE_FUNCTION_CHARACTERS = ch.code_points(
     "的了是我你他她它们們不在有这這那就也都和与與而之其以于於为為着著过過得地把被"
     "啊吧呢吗嗎呀哦嘛啦很还還又再才要会會能可没沒一个個些么麼什上下来來去到说說"
 )
-_CLOSING_MARKS = ch.code_points(".,:;!?\"')]…—。，！？」』）")
+_CLOSING_MARKS = np.sort(ch.code_points(".,:;!?\"')]…—。，！？」』）"))
 _CLAUSE_LENGTHS = np.array([1, 2, 4, 7, 12, 20])
 
 
@@ -44,7 +44,8 @@ class Occurrences(NamedTuple):
 
     def where(self, wanted: Flags) -> "Occurrences":
         """Only the wanted occurrences."""
-        return Occurrences(self.codes[wanted], self.first[wanted], self.last[wanted])
+        at = wanted.nonzero()[0]  # Three times as quick as indexing with the flags.
+        return Occurrences(self.codes.take(at), self.first.take(at), self.last.take(at))
 
     @property
     def hashes(self) -> NDArray[np.uint32]:
@@ -79,11 +80,11 @@ class Annotated:
     @cached_property
     def ends_line(self) -> Flags:
         """Where a line ends with no closing mark, as messages do. Other line ends are layout."""
-        feeds = np.flatnonzero(ch.code_points(self.tokens.text) == ord("\n"))
+        feeds = self.tokens.line_feeds
         last = self.tokens.ends.searchsorted(feeds, "right") - 1
         last = last[last >= 0]
         found = np.zeros(len(self.tokens), bool)
-        found[last[~np.isin(self.points[last], _CLOSING_MARKS)]] = True
+        found[last[~contains(_CLOSING_MARKS, self.points[last])]] = True
         return found
 
     @cached_property

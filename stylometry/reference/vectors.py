@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.cases import Case, Sample
 from samehand.stylometry.core.compression import ZSTD
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.recent import tokens_of
 from samehand.stylometry.features.space import CountRows, Space, Vectors, Vocabulary
 from samehand.stylometry.features.views import VIEWS, buckets
 from samehand.stylometry.reference.cohort import COHORT, cohort_of
 from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.text.languages import function_codes
-from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.text.tokens import Tokens, tokens_of
 
 MOST_KNOWN_PARTS = 12
 """If there are more known texts, they are merged round-robin into this many groups."""

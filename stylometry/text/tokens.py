@@ -1,8 +1,8 @@
 """Cuts a text into words, numbers and marks, once, for every feature to share."""
 
 import math
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
 # Twice a word's usual length, so that the start of a text mostly settles a minimum.
 _CHARACTERS_A_WORD = 12
+_BATCH_CHARACTERS, BATCH_TEXTS = 120_000, 512
+# The tokens of a longer text take too much memory to be kept.
+_MOST_REMEMBERED_CHARACTERS = 500_000
 
 
 class Tokens:
@@ -29,7 +32,9 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.points = ch.code_points(text.replace("\n", " "))
+        self.points = ch.code_points(text)
+        self.line_feeds: Positions = (self.points == ord("\n")).nonzero()[0]
+        self.points[self.line_feeds] = ord(" ")
         self.kinds, self.folded = ch.classify(self.points)
         self.starts, self.ends = _boundaries(self.kinds)
         self.first_kinds = self.kinds.take(self.starts)
@@ -61,10 +66,15 @@ class Tokens:
     @cached_property
     def word_count(self) -> int:
         """The text's length in words. See `count_words`."""
-        unspaced = int(np.count_nonzero(self.first_kinds == ch.UNSPACED))
-        return (
-            len(self.words) - unspaced + (math.ceil(unspaced_words(self.text)) if unspaced else 0)
-        )
+        return self.words_in(0, len(self))
+
+    def words_in(self, first: int, end: int) -> int:
+        """The length in words of the tokens from ``first`` up to ``end``."""
+        words = int(np.count_nonzero(self.is_word[first:end]))
+        if unspaced := int(np.count_nonzero(self.first_kinds[first:end] == ch.UNSPACED)):
+            passage = self.text[self.starts[first] : self.ends[end - 1]]
+            return words - unspaced + math.ceil(unspaced_words(passage))
+        return words
 
     def string(self, index: int) -> str:
         """One token as it is written."""
@@ -74,6 +84,41 @@ class Tokens:
         """Every token as it is written."""
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
+
+
+_latest = lru_cache(maxsize=1)(Tokens)
+
+
+def tokens_of(text: str) -> Tokens:
+    """``Tokens(text)``, remembered for the latest text, so that all who read it can share them."""
+    return _latest(text) if len(text) <= _MOST_REMEMBERED_CHARACTERS else Tokens(text)
+
+
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts in order, in lists whose tokens fit the processor's cache. There is always one."""
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if batch and (size + len(text) > _BATCH_CHARACTERS or len(batch) == BATCH_TEXTS):
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    yield batch
+
+
+def tokenise_batch(texts: Sequence[str]) -> tuple[Tokens, Positions]:
+    """Tokenises several texts as one, each on a line of its own.
+
+    Returns
+    -------
+    The tokens; and the number of each text's first token, followed by the number of tokens.
+
+    >>> tokenise_batch(["Go now.", "", "No"])[1].tolist()
+    [0, 3, 3, 4]
+    """
+    tokens = tokens_of("".join([text + "\n" for text in texts]))
+    return tokens, tokens.starts.searchsorted(np.cumsum([0, *(len(text) + 1 for text in texts)]))
 
 
 def _boundaries(kinds: NDArray[np.uint8]) -> tuple[Positions, Positions]:

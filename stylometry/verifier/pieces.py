@@ -1,16 +1,17 @@
 """Cuts a problem into texts that can be counted apart, and puts their counts together again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, Sample
 from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.features.fingerprints import fingerprint, text_digest
-from samehand.stylometry.features.recent import tokens_of
+from samehand.stylometry.features.fingerprints import fingerprints, text_digest
+from samehand.stylometry.text.tokens import batches, tokenise_batch
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 
@@ -94,29 +95,42 @@ def extract_all(
 ) -> dict[Piece, Any]:
     """`extract` for each distinct piece. A language's whole texts are encoded in one batch."""
     found: dict[Piece, Any] = {}
-    by_language: dict[str, list[Sample]] = defaultdict(list)
+    by_language: dict[str, list[str]] = defaultdict(list)
     for piece in dict.fromkeys(pieces):
         text, code, method_name, context = piece
         if method_name:
             found[piece] = settings.method(method_name).encode_chunk(text, context, code)
+        elif text:
+            by_language[code].append(text)
         else:
             found[piece] = sample_of(text)
-            by_language[code] += [found[piece]] if text else []
-    for code, samples in by_language.items():
-        texts = [sample.text for sample in samples]
-        methods = {each.key: each for each in map(settings.method, settings.methods[::-1])}
-        for key, method in methods.items():
-            if texts and method.suits(code):
-                encoded = method.encode_all(texts, code, reference_for(code))
-                for sample, each in zip(samples, encoded, strict=True):
-                    sample.encoded[key] = each
+    methods = {each.key: each for each in map(settings.method, settings.methods[::-1])}
+    for code, texts in by_language.items():
+        # A batch is finished before the next, so that the methods find its tokens remembered.
+        for batch in batches(texts):
+            samples = samples_of(batch)
+            found |= {Piece(sample.text, code): sample for sample in samples}
+            for key, method in methods.items():
+                if method.suits(code):
+                    encoded = method.encode_all(batch, code, reference_for(code))
+                    for sample, each in zip(samples, encoded, strict=True):
+                        sample.encoded[key] = each
     return found
 
 
 def sample_of(text: str) -> Sample:
     """A cleaned text with its digest, length and fingerprint."""
-    tokens = tokens_of(text)
-    return Sample(text, text_digest(text), tokens.word_count, fingerprint(tokens))
+    return samples_of([text])[0]
+
+
+def samples_of(texts: Sequence[str]) -> list[Sample]:
+    """`sample_of` for a batch of texts, which are tokenised together."""
+    tokens, edges = tokenise_batch(texts)
+    spans, prints = pairwise(edges.tolist()), fingerprints(tokens, edges)
+    return [
+        Sample(text, text_digest(text), tokens.words_in(*span), fingerprint)
+        for text, span, fingerprint in zip(texts, spans, prints, strict=True)
+    ]
 
 
 class Assembled(NamedTuple):
