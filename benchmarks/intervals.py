@@ -1,199 +1,238 @@
-"""Fits the variance of a ratio by resampling, and checks intervals and --validate on other authors.
+"""Fits the ratios' intervals, and checks them and --validate on other authors.
 
-fit    resamples cases of the authors that may be fitted on, and writes configs/intervals.json.
-       That file serves the other methods; `samehand train` fits the default's.
-check  builds cases of the held-out authors, with two disjoint references of other held-out ones.
+fit         repeats cases of the authors that may be fitted on. For `hand` it writes what
+            `samehand train` does, configs/model/intervals.json; for `cohort`, which stands for all
+            other methods, configs/intervals.json.
+coverage    how often an interval holds the ratio of a repeat of its case.
+validation  the Cllr by --validate on 30 authors, beside the Cllr that other authors then get.
 """
 
 import argparse
 import json
 import math
 import random
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from corpora import corpus_path, markdown_table
 
+from samehand.formats.inputs.training_sources import training_sources
 from samehand.pipeline.config.choices import load_judge
 from samehand.stylometry.calibration import intervals
-from samehand.stylometry.calibration.intervals import PASSAGES, REFERENCE, Setting
+from samehand.stylometry.calibration.intervals import REFERENCE, Setting
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.evaluation.metrics import Answers, wilson
-from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.text.chunking import equal_chunks
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.evaluation.metrics import Answers
+from samehand.stylometry.model.shipped import shipped_model
+from samehand.stylometry.model.training.corpus import OWN, Text, all_cleaned, by_source
+from samehand.stylometry.model.training.trials import by_author
+from samehand.stylometry.problems import word_starts
+from samehand.stylometry.training.assessment import interval_regressions
+from samehand.stylometry.training.repeats import Texts, fit_intervals, repeated_cases
 from samehand.stylometry.validation import trials
-from samehand.stylometry.validation.matching import Shape, Wanted, writers_like
-from samehand.stylometry.validation.pool import Pool, pool_of
+from samehand.stylometry.validation.pool import pool_of
 from samehand.stylometry.validation.validating import Validator
 from samehand.stylometry.verifier.direct import measure_all, prepare
-from samehand.stylometry.verifier.measuring import Measurement, References
+from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-# Source, known texts, words in each text, authors of the cases, and authors in each reference.
-LESSONS = (
-    ("blogs", 1, 120, 20, 8),
-    ("blogs", 3, 300, 20, 45),
-    ("cowsl2h", 2, 240, 20, 20),
-    ("ebg", 3, 800, 6, 4),
-)
-CHECKS = (("blogs", 2, 300, 60, 30), ("cowsl2h", 2, 220, 50, 30))
-_PASSAGES = 8
+# Each source's title, its known texts in a case, and the words in each text of a validated case.
+SOURCES = {
+    "blogs": ("Blog posts", 2, 220),
+    "cowsl2h": ("Learners' Spanish essays", 1, 220),
+    "tweets_en": ("English tweets", 2, 180),
+    "tweets_es": ("Spanish tweets", 2, 180),
+    "commits": ("Commit messages", 2, 80),
+    "worry": ("Diaries on one subject", 1, 90),
+}
+OTHER_METHODS_SOURCES = ("blogs", "cowsl2h", "tweets_en", "commits", "drama_fr")
+REFERENCE_AUTHORS, NEW_AUTHORS, FITTED_AUTHORS = 30, 100, 140
+
+
+def cleaned(texts: Sequence[Text], most_authors: int) -> list[Text]:
+    authors = list(by_author([text for text in texts if text.kind == OWN]).values())
+    random.Random(0).shuffle(authors)
+    return all_cleaned([text for own in authors[:most_authors] for text in own])
 
 
 @cache
-def by_author(source: str, held_out: bool) -> list[list[CorpusText]]:
-    """The authors of two or more texts of their own, shuffled."""
-    found = defaultdict(list)
-    with corpus_path(f"everyday/{source}.jsonl").open(encoding="utf-8") as lines:
-        for number, row in enumerate(map(json.loads, lines)):
-            author, language = row["author"], row["language"]
-            if row["kind"] == "own" and is_held_out(author) == held_out:
-                document = Document(str(number), row["text"])
-                found[author].append(CorpusText(author, str(number), document, language))
-    authors = [own for own in found.values() if len(own) > 1]
-    return random.Random(0).sample(authors, len(authors))
+def authors_of(name: str, held_out: bool) -> list[list[Text]]:
+    source = next(each for each in training_sources() if Path(each.path).stem == name)
+    texts = source.split(source.read(corpus_path("")))[held_out]
+    return list(by_author(cleaned(texts, 300)).values())
 
 
-def flat(authors: Sequence[list[CorpusText]]) -> list[CorpusText]:
+def flat(authors: Sequence[Sequence[Text]]) -> list[Text]:
     return [text for own in authors for text in own]
 
 
-def groups(authors: list[list[CorpusText]], cases: int, hands: int) -> list[list[CorpusText]]:
-    """The texts of the cases' authors, and those of two references."""
+def corpus_of(texts: Sequence[Text]) -> list[CorpusText]:
     return [
-        flat(authors[2 * hands :][:cases]),
-        flat(authors[:hands]),
-        flat(authors[hands:][:hands]),
+        CorpusText(text.author, str(number), Document(str(number), text.text), text.language)
+        for number, text in enumerate(texts)
     ]
 
 
-def built_cases(pool: Pool, known: int, words: int) -> list[trials.Built]:
-    """For each author, one problem with their own text and one with the next author's."""
-    language = next(work.language for works in pool.values() for work in works)
-    writers, _ = writers_like(Shape((Wanted(words),) * known, Wanted(words)), pool, 60)
-    writers = [writer._replace(questioned=writer.questioned[:1]) for writer in writers]
-    return list(trials.problems_in(writers, 1, language))
-
-
-def references_of(reference: Reference | None) -> References:
+def references_of(texts: Sequence[Text], language: str, judge: Judge) -> References:
+    pool = pool_of(corpus_of(texts), judge.settings)
+    reference = trials.reference_of(pool, language, judge.settings)
     return References(Source.CORPUS if reference else Source.NONE, lambda _: reference)
 
 
-def measured(problems: list[Problem], reference: Reference | None, judge: Judge) -> list:
-    return list(measure_all(problems, judge.settings, references_of(reference)))
-
-
-def twins(problem: Problem) -> Iterator[Problem]:
-    """Two problems with no word in common: alternate passages of each text."""
-    for first in (0, 1):
-        *known, questioned = (
-            replace(each, text=" ".join(equal_chunks(each.text, _PASSAGES)[first::2]))
-            for each in problem.documents
+def problems_of(cases: Sequence[Texts], language: str) -> list[Problem]:
+    return [
+        Problem(
+            str(number),
+            tuple(Document(f"known{n}", text) for n, text in enumerate(case.known)),
+            Document("questioned", case.questioned),
+            language,
         )
-        yield replace(problem, known=tuple(known), questioned=questioned)
+        for number, case in enumerate(cases)
+    ]
 
 
-def moves(ones: list[Measurement], others: list[Measurement], judge: Judge) -> Iterator[tuple]:
-    """Each case's setting, and how far its ratio lies from its replicate's; both ways round."""
-    for pair in zip(ones, others, strict=True):
-        ratios = [judge.decide(each).log10_lr for each in pair]
-        if None not in ratios and pair[0].reference == pair[1].reference:
-            for own, ratio, other in zip(pair, ratios, ratios[::-1], strict=True):
-                yield Setting.of(ratio, own.figures, own.lengths, own.hands), other - ratio
+def judged(
+    cases: Sequence[Texts], language: str, references: References, judge: Judge
+) -> list[Verdict]:
+    measured = measure_all(problems_of(cases, language), judge.settings, references)
+    return list(map(judge.decide, measured))
 
 
 def fit(method: str) -> None:
-    judge, found = load_judge(overrides={"methods": [method]}), defaultdict(list)
-    for source, known, words, cases, hands in LESSONS:
-        texts = groups(by_author(source, held_out=False), cases, hands)
-        own, *others = (pool_of(each, judge.settings) for each in texts)
-        problems = [each.problem for each in built_cases(own, known, words)]
-        first, second = (
-            trials.reference_of(p, problems[0].language, judge.settings) for p in others
-        )
-        if first and second:
-            both = (measured(problems, reference, judge) for reference in (first, second))
-            found[REFERENCE] += moves(*both, judge)
-        longer = [each.problem for each in built_cases(own, known, 2 * words)]
-        # Two cases of each answer in turn have a reference, and two have none.
-        for reference, turn in ((first, 0), (None, 1)):
-            some = [each for number, each in enumerate(longer) if number // 2 % 2 == turn]
-            halves = zip(*map(twins, some), strict=True)
-            found[PASSAGES] += moves(*(measured([*h], reference, judge) for h in halves), judge)
-    stored = {source: intervals.regression(rows) for source, rows in found.items()}
-    Path(str(intervals.FILES[intervals.PLAIN])).write_text(json.dumps(stored) + "\n")
-    for source, rows in found.items():
-        spread = np.sqrt(np.mean([move**2 for _, move in rows]) / 2)
-        print(f"{method}, {source}: {len(rows) // 2} pairs, standard deviation {spread:.2f}")
+    if method == "hand":
+        sources = training_sources()
+        fitted = [text for each in sources for text in each.split(each.read(corpus_path("")))[0]]
+        some = {name: cleaned(own, FITTED_AUTHORS) for name, own in by_source(fitted).items()}
+        kind, stored = intervals.OWN_BOUNDS, interval_regressions(shipped_model(), some, 0)
+    else:
+        judge = load_judge(overrides={"methods": [method]})
+
+        def score(cases: Sequence[Texts], language: str, others: Sequence[Text]) -> list:
+            references = references_of(others, language, judge)
+            found = measure_all(problems_of(cases, language), judge.settings, references)
+            return [
+                None if ratio is None else Setting(ratio, None, each.lengths, each.hands)
+                for each in found
+                for ratio in [judge.decide(each).log10_lr]
+            ]
+
+        texts = (flat(authors_of(name, held_out=False)) for name in OTHER_METHODS_SOURCES)
+        kind, stored = intervals.PLAIN, fit_intervals(texts, score, 0)
+    Path(str(intervals.FILES[kind])).write_text(json.dumps(stored) + "\n")
+    print(method, stored["deviations"])
 
 
-def share(held: Sequence[bool]) -> str:
-    low, high = wilson(float(np.mean(held)), len(held))
-    return f"{np.mean(held):.0%} ({low:.0%} to {high:.0%})"
+def repeats(ones: Sequence[Verdict], others: Sequence[Verdict]) -> list[tuple[Verdict, Verdict]]:
+    """Each verdict with its repeat, both ways round."""
+    pairs = zip([*ones, *others], [*others, *ones], strict=True)
+    return [(one, other) for one, other in pairs if one.uncertainty and other.uncertainty]
 
 
-def _holds(one: Verdict, other: Verdict, sources: Iterable[str]) -> bool:
-    """Two replicates differ by the root of 2 times the deviation of one."""
-    deviation = math.hypot(*(one.uncertainty[source] for source in sources))
-    return abs(other.log10_lr - one.log10_lr) <= 1.96 * math.sqrt(2) * deviation
+def held(pairs: Sequence[tuple[Verdict, Verdict]]) -> str:
+    inside = [one.log10_lr_low <= other.log10_lr <= one.log10_lr_high for one, other in pairs]
+    return f"{np.mean(inside):.0%}"
 
 
-def check(method: str) -> None:
-    judge, lines = load_judge(overrides={"methods": [method]}), []
-    for source, known, words, cases, hands in CHECKS:
-        texts = groups(by_author(source, held_out=True), 2 * cases, hands)
-        own, *others = (pool_of(each, judge.settings) for each in texts)
-        built = built_cases(own, known, words)[: 2 * cases]
-        problems = [each.problem for each in built]
-        first, second = (
-            trials.reference_of(p, problems[0].language, judge.settings) for p in others
-        )
-        found = measured(problems, first, judge)
-        verdicts, again = (
-            list(map(judge.decide, found)),
-            trials.verdicts_on(problems, second, judge),
-        )
-        pairs = list(zip(verdicts, again, strict=True))
-        whole = [v.log10_lr_low <= other.log10_lr <= v.log10_lr_high for v, other in pairs]
-        part = [_holds(one, other, [REFERENCE]) for one, other in pairs]
-        halves = zip(*map(twins, problems), strict=True)
-        repeated = (
-            trials.verdicts_on(h, r, judge) for h, r in zip(halves, (first, second), strict=True)
-        )
-        both = [
-            _holds(one, other, one.uncertainty)
-            for one, other in zip(*repeated, strict=True)
-            if one.uncertainty and other.uncertainty
-        ]
-        width = np.median([v.log10_lr_high - v.log10_lr_low for v in verdicts])
+def coverage(judge: Judge, name: str, held_out: bool) -> list:
+    title, known, _ = SOURCES[name]
+    authors, chance = authors_of(name, held_out), random.Random(0)
+    size, language = min(REFERENCE_AUTHORS, len(authors) // 4), authors[0][0].language
+    first, second, none = (
+        references_of(flat(some), language, judge)
+        for some in (authors[:size], authors[size : 2 * size], [])
+    )
+    writers = authors[2 * size :][:NEW_AUTHORS]
+    cases, again = zip(*repeated_cases(writers, known, chance), strict=True)
+    halves = zip(*repeated_cases(writers, known, chance, halves=True), strict=True)
 
-        ratios = [each.log10_lr for each in verdicts]
-        truth = [each.known_author == each.questioned_author for each in built]
+    verdicts = judged(cases, language, first, judge)
+    whole = repeats(verdicts, judged(again, language, second, judge))
+    alone = repeats(*(judged(some, language, none, judge) for some in (cases, again)))
+    by_halves = zip(halves, (first, second), strict=True)
+    halved = repeats(*(judged(some, language, reference, judge) for some, reference in by_halves))
+    # Two ratios differ by the root of 2 times the deviation of one.
+    part = [
+        abs(other.log10_lr - one.log10_lr) <= 1.96 * math.sqrt(2) * one.uncertainty[REFERENCE]
+        for one, other in repeats(verdicts, judged(cases, language, second, judge))
+        if REFERENCE in one.uncertainty
+    ]
+    width = np.median([one.log10_lr_high - one.log10_lr_low for one, _ in whole])
+    shares = held(whole), held(halved), held(alone), f"{np.mean(part):.0%}"
+    return [title, len(whole) // 2, *shares, f"{width:.1f}"]
+
+
+def new_cases(
+    authors: Sequence[Sequence[Text]], known: int, words: int, chance: random.Random
+) -> Iterator[tuple[Texts, bool]]:
+    """The openings of texts drawn at random, without any of the validation's own code."""
+    drawn = []
+    for own in authors:
+        long = [text.text for text in own if len(word_starts(text.text)) >= words]
+        if len(long) > known:
+            texts = chance.sample(long, known + 1)
+            drawn.append([text[: [*word_starts(text), len(text)][words]].strip() for text in texts])
+    drawn = drawn[:NEW_AUTHORS]
+    for own, stranger in zip(drawn, drawn[1:] + drawn[:1], strict=True):
+        yield Texts(tuple(own[1:]), own[0]), True
+        yield Texts(tuple(own[1:]), stranger[0]), False
+
+
+def validation(judge: Judge, name: str, held_out: bool, draws: int) -> list:
+    title, known, words = SOURCES[name]
+    found = []
+    for seed in range(draws):
+        chance, authors = random.Random(seed), authors_of(name, held_out)
+        authors, language = chance.sample(authors, len(authors)), authors[0][0].language
+        others = flat(authors[:REFERENCE_AUTHORS])
+        references = references_of(others, language, judge)
+        drawn = new_cases(authors[REFERENCE_AUTHORS:], known, words, chance)
+        cases, truth = zip(*drawn, strict=True)
+        verdicts = judged(cases, language, references, judge)
+        ratios = [each.log10_lr or 0 for each in verdicts]
         cllr = Answers(truth, ratios, ratios).report()["cllr"]
-        (case,) = prepare(problems[:1], judge.settings, references_of(first))
-        stated = (
-            Validator(texts[1], judge).validate(case.problem, case, verdicts[0], {}).performance
-        )
-        validated = f"{stated.cllr.value:.2f} ({stated.cllr.low:.2f} to {stated.cllr.high:.2f})"
-        held = share(whole), f"{width:.1f}", share(part), share(both)
-        lines.append([source, len(built), *held, stated.authors, validated, f"{cllr:.2f}"])
-    header = ["Texts", "Cases", "Interval holds", "Median width", "Reference's part holds"]
-    header.append("Other passages too")
-    print(markdown_table([*header, "Authors", "Cllr by --validate", "On the cases"], lines))
 
+        (case,) = prepare(problems_of(cases[:1], language), judge.settings, references)
+        validator = Validator(corpus_of(others), judge)
+        stated = validator.validate(case.problem, case, verdicts[0], {}).performance.cllr
+        found.append((stated.value, cllr, stated.low <= cllr <= stated.high))
+    stated, got, inside = np.array(found).T
+    gaps = stated - got
+    error = gaps.std(ddof=1) / math.sqrt(draws)
+    figures = f"{stated.mean():.2f}", f"{got.mean():.2f}", f"{gaps.mean():+.2f} ± {error:.2f}"
+    return [title, *figures, f"{np.abs(gaps).mean():.2f}", f"{inside.sum():.0f} of {draws}"]
+
+
+HEADERS = {
+    "coverage": [
+        *("Texts", "Cases", "Other texts and another reference", "Other halves of the same texts"),
+        *("With no reference", "The reference's part alone", "Median width, log10"),
+    ],
+    "validation": [
+        *("Texts", "Cllr by `--validate`", "Cllr of new authors", "Mean gap"),
+        *("Typical gap of one draw", "Draws whose interval holds"),
+    ],
+}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=["fit", "check"])
-    parser.add_argument("--methods", nargs="+", default=["hand", "cohort"], help="to check")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("task", choices=["fit", *HEADERS])
+    parser.add_argument("--method", default="hand")
+    parser.add_argument("--sources", nargs="+", default=list(SOURCES), choices=SOURCES)
+    parser.add_argument("--draws", type=int, default=10, help="of a validation's 30 authors")
+    parser.add_argument("--training", action="store_true", help="use authors who were fitted on")
     args = parser.parse_args()
     if args.task == "fit":
-        fit("cohort")  # It stands for all the methods but the default.
+        fit(args.method)
     else:
-        for name in args.methods:
-            check(name)
+        chosen = load_judge(overrides={"methods": [args.method]})
+        rows = [
+            coverage(chosen, name, not args.training)
+            if args.task == "coverage"
+            else validation(chosen, name, not args.training, args.draws)
+            for name in args.sources
+        ]
+        print(markdown_table(HEADERS[args.task], rows))

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
@@ -23,13 +24,18 @@ _KEYS = {
     "date": (),
     "requested_by": ("client",),
     "background": ("circumstances",),
+    "scale": ("verbal_scale",),
+    "changes": (),
 }
-_REQUIRED = ("case_number", "examiner", "propositions")
+REQUIRED = ("case_number", "examiner", "propositions")
 _PROPOSITIONS = {
     "same": ("same_author", "prosecution", "hp", "h1", "first"),
     "different": ("different_author", "different_authors", "defence", "defense", "hd", "h2"),
 }
 _EXHIBIT = {"file": ("path",), "label": ("id", "exhibit"), "description": (), "genre": ()}
+_CHANGE = {"action": (), "passage": (), "exhibit": ("file",), "reason": ()}
+_ACTIONS = ("put back", "left out")
+_SCALES = ("samehand", "enfsi")
 
 
 @dataclass(frozen=True)
@@ -37,20 +43,31 @@ class Exhibit:
     """One item, as the examiner describes it."""
 
     file: str = ""
+    """Or a folder, which stands for all the texts in it."""
     label: str = ""
     description: str = ""
     genre: str = ""
 
 
 @dataclass(frozen=True)
+class Change:
+    """A passage that the examiner put back or left out, against the program's own choice."""
+
+    action: str
+    passage: str
+    exhibit: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
 class CaseFile:
     """Every value is the text that was typed: a case number such as 0123 stays as it is."""
 
-    path: str
-    case_number: str
-    examiner: str
-    same: str
-    different: str
+    path: str = ""
+    case_number: str = ""
+    examiner: str = ""
+    same: str = "The author of the known texts wrote the questioned text."
+    different: str = "Someone else wrote the questioned text."
     """The two propositions."""
     exhibits: tuple[Exhibit, ...] = ()
     reference: str = ""
@@ -58,9 +75,11 @@ class CaseFile:
     date: str = ""
     requested_by: str = ""
     background: str = ""
+    scale: str = _SCALES[0]
+    changes: tuple[Change, ...] = ()
 
     def exhibits_of(self, paths: Sequence[str]) -> list[Exhibit | None]:
-        """For each file, the exhibit that names it, by as much of its path as is given."""
+        """For each file, the exhibit that names it or else its folder, by the end of the path."""
         found: list[Exhibit | None] = [None] * len(paths)
         for exhibit in self.exhibits:
             fits = [_shared_ending(exhibit.file, path) for path in paths]
@@ -73,19 +92,47 @@ class CaseFile:
                     "twice; give each once, with its folder"
                 )
             found[best] = exhibit
-        return found
+        return [own or self._folder_of(path) for own, path in zip(found, paths, strict=True)]
+
+    def _folder_of(self, path: str) -> Exhibit | None:
+        for folder in PurePosixPath(path.replace("\\", "/")).parents:
+            for exhibit in self.exhibits:
+                if _shared_ending(exhibit.file, str(folder)):
+                    return exhibit
+        return None
 
 
-def parse_case_file(data: bytes, path: str) -> CaseFile:
+def parse_case_file(data: bytes, path: str, required: Sequence[str] = REQUIRED) -> CaseFile:
     """Reads a case file. Raises `InputError`, naming the key, for anything missing or unknown."""
     load_yaml(data, path)  # For its limits and its messages. It would read 0123 as 83.
     text = unix_lines(decode_text(data, path).text).replace("\xa0", " ")
-    given = _keyed(yaml.load(text, yaml.CBaseLoader), _KEYS, path)
-    if missing := [key for key in _REQUIRED if not given.get(key)]:
+    return case_file_from(yaml.load(text, yaml.CBaseLoader), path, required)
+
+
+def case_file_from(content: Any, path: str, required: Sequence[str] = REQUIRED) -> CaseFile:
+    """Checks a mapping with a case file's keys. ``path`` names it in messages."""
+    given = _keyed(content, _KEYS, path)
+    if missing := [key for key in required if not given.get(key)]:
         raise InputError(f"{path}: lacks {' and '.join(missing)}; a statement needs them")
-    propositions = _propositions(given.pop("propositions"), f"{path}, propositions")
+    propositions = given.pop("propositions", None)
     exhibits = _exhibits(given.pop("exhibits", None) or [], f"{path}, exhibits")
-    return CaseFile(path, **_texts(given, path), **propositions, exhibits=exhibits)
+    changes = _changes(given.pop("changes", None) or [], f"{path}, changes")
+    texts = _texts(given, path)
+    if propositions:
+        texts |= _propositions(propositions, f"{path}, propositions")
+    scale = texts.pop("scale", "").lower() or _SCALES[0]
+    if scale not in _SCALES:
+        raise InputError(f"{path}: scale must be {' or '.join(_SCALES)}")
+    return CaseFile(path, **texts, exhibits=exhibits, scale=scale, changes=changes)
+
+
+def _changes(given: Any, place: str) -> tuple[Change, ...]:
+    if not isinstance(given, list | tuple):
+        raise InputError(f"{place}: expected a list, with an `- action:` line for each change")
+    entries = [_texts(_keyed(entry, _CHANGE, place), place) for entry in given]
+    if not all(each.get("action") in _ACTIONS and each.get("passage") for each in entries):
+        raise InputError(f"{place}: each needs a passage, and an action: {' or '.join(_ACTIONS)}")
+    return tuple(Change(**each) for each in entries)
 
 
 def _propositions(given: Any, place: str) -> dict[str, str]:
@@ -100,7 +147,7 @@ def _exhibits(given: Any, place: str) -> tuple[Exhibit, ...]:
     """From a list, or from a mapping by label or by file."""
     if isinstance(given, Mapping):
         given = [_named(name, entry) for name, entry in given.items()]
-    if not isinstance(given, list):
+    if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with a `- file:` line for each exhibit")
     entries = ({"file": entry} if isinstance(entry, str) else entry for entry in given)
     return tuple(Exhibit(**_texts(_keyed(entry, _EXHIBIT, place), place)) for entry in entries)
@@ -120,11 +167,13 @@ def _keyed(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[st
     names = {name: key for key, others in keys.items() for name in (key, *others)}
     found = {}
     for typed, value in given.items():
-        name = re.sub(r"[ -]+", "_", typed.strip().lower())
+        name = re.sub(r"[ -]+", "_", str(typed).strip().lower())
         if name not in names:
             near = difflib.get_close_matches(name, names, 1)
             advice = f"did you mean {names[near[0]]}?" if near else f"it takes {', '.join(keys)}"
-            raise InputError(f"{place}: has the unknown key {limits.one_line(typed)!r}; {advice}")
+            raise InputError(
+                f"{place}: has the unknown key {limits.one_line(str(typed))!r}; {advice}"
+            )
         if names[name] in found:
             raise InputError(f"{place}: gives {names[name]} twice; keep one")
         found[names[name]] = value
@@ -132,6 +181,7 @@ def _keyed(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[st
 
 
 def _texts(given: Mapping[str, Any], place: str) -> dict[str, Any]:
+    given = {key: value for key, value in given.items() if value is not None}
     for key, value in given.items():
         if not isinstance(value, str):
             raise InputError(f"{place}: {key} must be plain text; put it in quotation marks")

@@ -14,6 +14,7 @@ from samehand.formats.reports.case_plots import (
 )
 from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
+from samehand.formats.reports.scales import DEFAULT_SCALE, Scale
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.habits import Habit
@@ -21,7 +22,7 @@ from samehand.stylometry.evidence.rolling import FEWEST_WORDS
 from samehand.stylometry.evidence.shading import Excerpt
 from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.prose.own import SHARED_TEXT
-from samehand.stylometry.validation.validating import Validation
+from samehand.stylometry.validation.validating import DISAGREES, Validation
 from samehand.stylometry.verifier.verdicts import Verdict
 
 _SHADES, _FULL_SHADE_FROM = 3, 0.9
@@ -37,6 +38,7 @@ def case_report(
     *,
     validation: Validation | None = None,
     searched: Sequence[Habit] = (),
+    verbal_scale: Scale = DEFAULT_SCALE,
     template: str = "case.html",
     **extra: Any,
 ) -> bytes:
@@ -47,17 +49,24 @@ def case_report(
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
-    rolling, said = evidence.rolling, wording.statement(verdict)
+    rolling, said = evidence.rolling, wording.statement(verdict, validation, verbal_scale)
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     measured = validation.performance if validation else None
+    # The conclusion itself says where the validation has cut the ratio down.
+    cautions = (
+        [each for each in validation.warnings if each.kind != DISAGREES] if validation else []
+    )
     context = {
         "verdict": verdict,
         "evidence": evidence,
         "record": record,
         "calibrated": calibrated,
         "said": said,
-        "tone": wording.tone(verdict.verdict, verdict.log10_lr),
-        "scale": None if said.withheld else scale_plot(verdict, evidence),
+        "tone": wording.tone(said.verdict, said.log10_lr),
+        "scale": scale_plot(said, evidence, verbal_scale),
+        "verbal_scale": verbal_scale,
+        "times": wording.times,
+        "threshold": wording.threshold,
         "demo": wording.demo_notice(record),
         "warnings": list(map(wording.warning_parts, verdict.warnings)),
         "turns": rolling.turns if rolling and not said.withheld else [],
@@ -66,11 +75,11 @@ def case_report(
         "ratio_range": wording.ratio_range,
         "standings": [(each, standing_plot(each, evidence.band)) for each in evidence.standings],
         "validation": validation,
-        "validation_warnings": validation and list(map(wording.warning_parts, validation.warnings)),
-        "tippett": measured and tippett_plot(measured, verdict),
+        "validation_warnings": list(map(wording.warning_parts, cautions)),
+        "tippett": measured and tippett_plot(measured, None if said.withheld else verdict),
         "shared_text": [row for row in left_out if row[1].kind == SHARED_TEXT],
         "left_out": [row for row in left_out if row[1].kind != SHARED_TEXT],
-        "bars": bars_of(verdict.contributions, evidence.habits),
+        "bars": bars_of(verdict.contributions, evidence.habits, verdict.log10_lr),
         "searched": searched,
         "distances": _distances(verdict),
         # Other methods read the texts their own way, and the habits then only describe them.

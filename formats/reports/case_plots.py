@@ -6,6 +6,8 @@ import numpy as np
 from markupsafe import Markup
 
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
+from samehand.formats.reports.scales import Scale
+from samehand.formats.reports.wording import Statement
 from samehand.stylometry.calibration.calibration import STRENGTHS
 from samehand.stylometry.evidence.gathering import Evidence, Standing
 from samehand.stylometry.evidence.rolling import Rolling
@@ -15,7 +17,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 _BINS_A_UNIT = 4
 _SIDES = "← favours different authors          favours the same author →"
 _DEPTHS = (0.2, 0.5, 0.85)
-"""The opacity of each of `STRENGTHS`."""
+"""The opacity of the steps of a scale that a ratio can reach."""
 # A step of the scale is named if it takes up this share of the axis.
 _ROOM_FOR_A_NAME = 0.07
 _TIPPETT_POINTS = 300
@@ -28,14 +30,14 @@ def ratio_ticks(reach: int) -> dict[float, str]:
     }
 
 
-def scale_plot(verdict: Verdict, evidence: Evidence) -> Markup | None:
+def scale_plot(said: Statement, evidence: Evidence, scale: Scale) -> Markup | None:
     """The ratio and its interval on the verbal scale, of which only what is in reach is drawn."""
-    at = verdict.log10_lr
+    at, ranges = said.log10_lr, scale.ranges(evidence.band)
     if at is None:
         return None
-    low, high = _ends(verdict, at)
-    least = min(evidence.reach[0], low, -evidence.band)
-    most = max(evidence.reach[1], high, evidence.band)
+    (low, high), band = said.ends or (at, at), ranges[0][1]
+    least = min(evidence.reach[0], low, -band)
+    most = max(evidence.reach[1], high, band)
     ticks = {x: text for x, text in ratio_ticks(len(STRENGTHS)).items() if least <= x <= most}
     chart = Chart(
         "The strength of the evidence",
@@ -48,11 +50,10 @@ def scale_plot(verdict: Verdict, evidence: Evidence) -> Markup | None:
         left=24,
         right=24,
     )
-    steps = [((-evidence.band, evidence.band), "cannot tell", NEUTRAL, _DEPTHS[0])]
-    for power, (name, depth) in enumerate(zip(STRENGTHS, _DEPTHS, strict=True)):
-        start = max(power, evidence.band)
-        steps.append(((start, min(power + 1, most)), name, SAME, depth))
-        steps.append(((max(-power - 1, least), -start), name, DIFFERENT, depth))
+    steps = [((-band, band), "cannot tell", NEUTRAL, _DEPTHS[0])]
+    for (name, start, end), depth in zip(ranges, _DEPTHS, strict=False):
+        steps.append(((start, min(end, most)), name, SAME, depth))
+        steps.append(((max(-end, least), -start), name, DIFFERENT, depth))
     for (start, end), name, colour, depth in steps:
         if start < end:
             chart.box((start, end), (0, 0.7), colour, opacity=depth, hint=name)
@@ -65,11 +66,11 @@ def scale_plot(verdict: Verdict, evidence: Evidence) -> Markup | None:
     return chart.svg()
 
 
-def tippett_plot(measured: Performance, verdict: Verdict) -> Markup:
+def tippett_plot(measured: Performance, verdict: Verdict | None) -> Markup:
     """For each kind of validation problem, the share whose ratio is at least so high."""
-    same, different, at = measured.same.log10_lrs, measured.different.log10_lrs, verdict.log10_lr
-    assert at is not None
-    ends = _ends(verdict, at)
+    same, different = measured.same.log10_lrs, measured.different.log10_lrs
+    at = verdict.log10_lr if verdict else None
+    ends = _ends(verdict, at) if verdict and at is not None else (0, 0)
     reach = max(math.ceil(max(map(abs, (*same, *different, *ends)))), 1)
     curves = tippett(same, different, np.linspace(-reach, reach, _TIPPETT_POINTS))
     chart = Chart(
@@ -84,14 +85,16 @@ def tippett_plot(measured: Performance, verdict: Verdict) -> Markup:
         left=64,
         right=24,
     )
-    chart.legend([("problems by different authors", DIFFERENT), ("problems by one author", SAME)])
+    by_two, by_one = "problems by two authors (left line)", "problems by one author (right line)"
+    chart.legend([(by_two, DIFFERENT), (by_one, SAME)])
     chart.box(ends, (0, 1), NEUTRAL, opacity=0.15, hint="this case's 95% interval")
     chart.line([(0, 0), (0, 1)], NEUTRAL, dashed=True)
     for shares, colour in ((curves.different, DIFFERENT), (curves.same, SAME)):
         chart.line(zip(curves.thresholds.tolist(), shares.tolist(), strict=True), colour)
-    chart.line([(at, 0), (at, 1)], INK)
-    anchor, shift = ("end", -8) if at > reach / 2 else ("start", 8)
-    chart.label((at, 0.5), "this case", anchor=anchor, shift=(shift, -6), strong=True)
+    if at is not None:
+        chart.line([(at, 0), (at, 1)], INK)
+        anchor, shift = ("end", -8) if at > reach / 2 else ("start", 8)
+        chart.label((at, 0.5), "this case", anchor=anchor, shift=(shift, -6), strong=True)
     return chart.svg()
 
 

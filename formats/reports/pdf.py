@@ -17,6 +17,8 @@ import lxml.html
 import typst
 from lxml.html import HtmlElement
 
+from samehand.formats.storage.pages import stamped_pdf
+
 Node = str | dict[str, Any]
 
 FONT_PACKAGES = ("manimgx_fonts", "noto_cjk_sans_jp_regular")
@@ -66,7 +68,7 @@ def pdf_of(page: bytes, language: str = "en") -> bytes:
     }
     source = (files("samehand.formats.reports") / "templates" / "print.typ").read_bytes()
     inputs = {"document": json.dumps(document)}
-    return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs)
+    return stamped_pdf(typst.compile(source, font_paths=_fonts(), sys_inputs=inputs))
 
 
 @cache
@@ -120,6 +122,10 @@ def _table(table: HtmlElement) -> dict[str, Any]:
             at += span
     rows = [[_node(cell, False) for cell in row.xpath("th | td")] for row in (*head, *body)]
     widths = [_width(cells) for cells in columns.values()]
+    if widths and all(isinstance(width, str) for width in widths):
+        # The column with the most text takes up the free width.
+        lengths = [sum(len(cell.text_content()) for cell in cells) for cells in columns.values()]
+        widths[lengths.index(max(lengths))] = 1.0
     return {"head": rows[: len(head)], "body": rows[len(head) :], "widths": widths}
 
 

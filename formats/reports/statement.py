@@ -1,16 +1,37 @@
-"""A case's report as a statement, in the order of an evaluative report for a court or a panel."""
+"""A case's report as a statement for a court or a panel."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.inputs.case_file import CaseFile, Exhibit
-from samehand.formats.reports import wording
+from samehand.formats.reports.wording import Statement
+from samehand.stylometry.core.omissions import Omission, Omissions
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
 
 TEMPLATE = "statement.html"
 # As chances: so many in so many.
 _PRIORS = ((1, 1000), (1, 100), (1, 10), (1, 2), (9, 10))
+
+
+class Item(NamedTuple):
+    """The texts of one exhibit that have one role, or a text that is no listed exhibit."""
+
+    role: str
+    exhibit: Exhibit
+    texts: list[Mapping[str, Any]]
+    """Entries of `Verdict.documents`."""
+    left_out: tuple[Omission, ...]
+
+    @property
+    def name(self) -> str:
+        """Its file, or the folder of its files."""
+        return str(self.texts[0]["name"]) if len(self.texts) == 1 else self.exhibit.file
+
+    @property
+    def label(self) -> str:
+        """What the statement calls it."""
+        return self.exhibit.label or self.name
 
 
 class Posterior(NamedTuple):
@@ -23,21 +44,24 @@ class Posterior(NamedTuple):
 
 def statement_context(
     verdict: Verdict,
+    said: Statement,
     documents: Sequence[Document],
     file: CaseFile,
     exhibits: Mapping[str, Exhibit],
     command: str,
 ) -> dict[str, Any]:
-    """What `case_report` needs besides, to fill `TEMPLATE`. ``exhibits`` are by SHA-256."""
-    *known, questioned = verdict.documents
-    items = [(each, exhibits.get(each["sha256"], Exhibit())) for each in (questioned, *known)]
-    examined = [exhibit for _, exhibit in items]
+    """What `case_report` needs besides, to fill `TEMPLATE`.
+
+    ``said`` is the conclusion, ``documents`` are in the verdict's order, and ``exhibits`` are by
+    SHA-256.
+    """
+    items = _items(verdict, documents, exhibits)
+    examined = [item.exhibit for item in items]
     return {
         "file": file,
         "items": items,
         "unexamined": [each for each in file.exhibits if each not in examined],
-        "omissions": {(each.name, each.sha256): each.left_out for each in documents},
-        "posteriors": _posteriors(verdict),
+        "posteriors": _posteriors(said),
         "command": command,
     }
 
@@ -52,15 +76,30 @@ def posterior(prior: float, log10_lr: float) -> float:
     return float(odds / (1 + odds))
 
 
-def _posteriors(verdict: Verdict) -> list[Posterior]:
-    if verdict.log10_lr is None or wording.statement(verdict).withheld:
+def _items(
+    verdict: Verdict, documents: Sequence[Document], exhibits: Mapping[str, Exhibit]
+) -> list[Item]:
+    """The questioned text first."""
+    *known, questioned = zip(verdict.documents, documents, strict=True)
+    items: dict[object, Item] = {}
+    for number, (text, document) in enumerate((questioned, *known)):
+        exhibit = exhibits.get(text["sha256"])
+        key = text["role"], exhibit or number
+        item = items.get(key, Item(text["role"], exhibit or Exhibit(), [], ()))
+        omissions = Omissions()
+        omissions.extend((*item.left_out, *document.left_out))
+        items[key] = item._replace(texts=[*item.texts, text], left_out=omissions.records())
+    return list(items.values())
+
+
+def _posteriors(said: Statement) -> list[Posterior]:
+    if said.log10_lr is None or said.verdict == UNDECIDED:
         return []
-    ends = [end for end in (verdict.log10_lr_low, verdict.log10_lr_high) if end is not None]
     return [
         Posterior(
             f"{some} in {many:,} ({_percent(some / many)})",
-            _percent(posterior(some / many, verdict.log10_lr)),
-            " to ".join(_percent(posterior(some / many, end)) for end in ends),
+            _percent(posterior(some / many, said.log10_lr)),
+            " to ".join(_percent(posterior(some / many, end)) for end in said.ends or ()),
         )
         for some, many in _PRIORS
     ]

@@ -2,16 +2,20 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from samehand.formats.reports.scales import DEFAULT_SCALE, Scale
 from samehand.stylometry.calibration.calibration import strength
 from samehand.stylometry.calibration.terms import CONTEXT
-from samehand.stylometry.core.cautions import kind_of
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, kind_of
 from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.verdicts import SAME, UNDECIDED, Verdict
+
+if TYPE_CHECKING:
+    from samehand.stylometry.validation.validating import Validation
 
 DEMO_FOLDER = "model-written-demo"
 """Holds the demo's texts. Any report on files in it says what they are."""
@@ -24,6 +28,8 @@ DISGUISE = (
     "model, looks the same as a different author."
 )
 _TWO = "different authors"
+# No calibration leaves a larger |log10 LR| undecided for being slight.
+_WIDEST_BAND = 0.4
 FAMILY_TITLES = {
     "wording": "Choice and spelling of words",
     "grammar": "Small words, and how sentences are built",
@@ -64,37 +70,89 @@ class Statement(NamedTuple):
     """How far the figure could move."""
     caveat: str = ""
     """What else would give this verdict."""
+    limit: str = ""
+    """Why the figure is smaller than the method's own, if it is."""
+    verdict: str = UNDECIDED
+    strength: str | None = None
+    log10_lr: float | None = None
+    ends: tuple[float, float] | None = None
+    """These four are what the words say: the verdict's own, or what its validation supports."""
+
+    def to_json(self) -> dict[str, Any]:
+        """The field ``conclusion`` of ``--json``."""
+        fields = self._asdict()
+        low, high = fields.pop("ends") or (None, None)
+        return fields | {"log10_lr_low": low, "log10_lr_high": high}
 
 
-def statement(verdict: Verdict) -> Statement:
-    """Puts a verdict into words."""
+def statement(
+    verdict: Verdict, validation: "Validation | None" = None, scale: Scale = DEFAULT_SCALE
+) -> Statement:
+    """Puts a verdict into the words of a ``scale``, no stronger than ``validation`` allows."""
     *known, questioned = (document["name"] for document in verdict.documents)
     author = "the author of " + (known[0] if len(known) == 1 else f"the {len(known)} known texts")
-    if verdict.verdict == UNDECIDED:
-        sentence = f"The style does not show whether {author} wrote {questioned}."
-        if unsound := _why_unsound(verdict):
-            return Statement("Cannot tell", sentence, unsound, withheld=True)
-        too_close = _why_too_close(verdict)
-        return Statement("Cannot tell", sentence, too_close, interval=_interval(verdict))
+    unknown = f"The style does not show whether {author} wrote {questioned}."
+    if verdict.verdict == UNDECIDED and (unsound := _why_unsound(verdict)):
+        return Statement("Cannot tell", unknown, unsound, withheld=True)
     same = verdict.verdict == SAME
     side, caveat = ("the same author", "") if same else (_TWO, DISGUISE)
     view = f"{author} wrote {questioned}" if same else f"someone other than {author} wrote it"
     subject = "The style" if same else f"The style of {questioned}"
     if verdict.log10_lr is None:
+        if verdict.verdict == UNDECIDED:
+            return Statement("Cannot tell", unknown, _votes(verdict))
         sentence = f"{subject} suggests that {view}."
         figure = f"{_votes(verdict)} A vote does not say how strong the evidence is."
-        return Statement(f"The vote is for {side}", sentence, figure, caveat=caveat)
+        headline = f"The vote is for {side}"
+        return Statement(headline, sentence, figure, caveat=caveat, verdict=verdict.verdict)
+
+    supported = validation.applied_to(verdict) if validation else verdict
+    ratio, low, high = supported.log10_lr or 0.0, supported.log10_lr_low, supported.log10_lr_high
+    ends = None if low is None or high is None else (low, high)
+    limit = _limit(verdict.log10_lr, ratio, validation)
+    words = scale.words(ratio)
+    if supported.verdict == UNDECIDED or not words:
+        figure = f"The ratio is {ratio_words(ratio)}, which is too slight to count."
+        if limit:
+            figure, ends = "No strength of evidence is supported by the validation.", None
+        interval = _interval(ends, verdict.reference)
+        return Statement(
+            "Cannot tell",
+            unknown,
+            figure,
+            interval=interval,
+            limit=limit,
+            log10_lr=ratio,
+            ends=ends,
+        )
     one, two = "one person wrote these texts", "two people did"
     if not same:
         one, two = "two people wrote these texts", "one person did"
     return Statement(
-        f"{str(verdict.strength).capitalize()} support for {side}",
-        f"{subject} gives {verdict.strength} support to the view that {view}.",
-        f"What was measured is about {times(verdict.log10_lr)} times as likely "
-        f"if {one} as if {two}.",
-        interval=_interval(verdict),
+        f"{words.capitalize()} support for {side}",
+        f"{subject} gives {words} support to the view that {view}.",
+        f"What was measured is about {times(ratio)} times as likely if {one} as if {two}.",
+        interval=_interval(ends, verdict.reference),
         caveat=caveat,
+        limit=limit,
+        verdict=verdict.verdict,
+        strength=words,
+        log10_lr=ratio,
+        ends=ends,
     )
+
+
+def _limit(own: float, supported: float, validation: "Validation | None") -> str:
+    found = validation.performance if validation else None
+    if not found or (times(own) == times(supported) and own * supported >= 0):
+        return ""
+    if found.cllr.value >= 1:
+        cause = "on problems like this one its ratios were no better than no answer"
+    elif supported in (found.lower_bound, found.upper_bound):
+        cause = f"the validation's problems can vouch for no more than {times(supported)}"
+    else:
+        cause = "on problems like this one, ratios of that size overstated the evidence"
+    return f"The method's own ratio is {ratio_words(own)}, but {cause}."
 
 
 def in_brief(outcome: Outcome) -> list[str]:
@@ -111,23 +169,33 @@ def in_brief(outcome: Outcome) -> list[str]:
     return [f"{strength(outcome.log10_lr).capitalize()} support for {side}", figure, *caveat]
 
 
-def _interval(verdict: Verdict) -> str:
-    low, high = verdict.log10_lr_low, verdict.log10_lr_high
-    if low is None or high is None:
+def _interval(ends: tuple[float, float] | None, reference: str) -> str:
+    if not ends:
         return ""
-    others = "other reference texts, " if verdict.reference != "none" else ""
+    others = " and other reference texts" if reference != "none" else ""
     return (
-        f"With {others}other passages by the same writers or another calibration, it could be "
-        f"{ratio_range(low, high)} (95% interval)."
+        f"With other passages by the same writers{others}, the ratio could be "
+        f"{ratio_range(*ends)} (95% interval)."
     )
+
+
+def ratio_words(log10_lr: float) -> str:
+    """A ratio in times, with the side that it favours.
+
+    >>> ratio_words(-1), ratio_words(0.01)
+    ('10 times for two authors', 'about even')
+    """
+    if times(log10_lr) == times(0):
+        return "about even"
+    return f"{times(log10_lr)} times for {'one author' if log10_lr > 0 else 'two authors'}"
 
 
 def ratio_range(low: float, high: float) -> str:
     """An interval of log10 ratios in times, with the side that each end favours."""
     nearer, further = sorted((low, high), key=abs)
     side = "one author" if further > 0 else "two authors"
-    if times(further) == times(0):
-        return "about even"
+    if times(further) == times(0) or (times(nearer) == times(further) and low * high > 0):
+        return ratio_words(further)
     if times(nearer) == times(0):
         return f"from about even to {times(further)} times for {side}"
     if low < 0 < high:
@@ -147,20 +215,28 @@ def times(log10_lr: float) -> str:
     return f"{int(ratio / step + 1e-9) * step:,.10g}"
 
 
+def threshold(log10_lr: float) -> str:
+    """The ratio at which a step of a scale begins."""
+    return f"{round(10**log10_lr, 2):,.10g}"
+
+
 def _why_unsound(verdict: Verdict) -> str | None:
     if TOO_LITTLE in map(kind_of, verdict.warnings):
         return "Too little remains once shared text and what is not prose are left out."
     if not verdict.methods:
         return "None of the chosen methods can run on these texts."
-    if verdict.log10_lr is not None and OTHER_LANGUAGE in map(kind_of, verdict.warnings):
-        return "The texts seem to be in different languages, so their styles cannot be compared."
-    return None
-
-
-def _why_too_close(verdict: Verdict) -> str:
     if verdict.log10_lr is None:
-        return _votes(verdict)
-    return "The evidence is too slight to favour either one author or two."
+        return None
+    kinds = set(map(kind_of, verdict.warnings))
+    if OTHER_LANGUAGE in kinds:
+        return "The texts seem to be in different languages, so their styles cannot be compared."
+    if SEVERAL_HANDS in kinds:
+        return "The known texts do not seem to be by one person, so there is no one style to match."
+    if ONE_TEXT_DECIDES in kinds:
+        return "The answer would rest on one of the known texts, which is unlike the others."
+    if "other settings" in kinds and abs(verdict.log10_lr) >= _WIDEST_BAND:
+        return "The calibration was fitted with other settings, so its ratio does not hold here."
+    return None
 
 
 def _votes(verdict: Verdict) -> str:

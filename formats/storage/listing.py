@@ -198,7 +198,7 @@ def rejection(id: str, path: str, reason: object) -> Rejection:
 # These commands write inputs, not results.
 _MAKE_INPUTS = ("problems", "demo")
 # Only pages with such names are opened, since a corpus may hold millions of others.
-_PAGE = re.compile(r"/(?:report|history|case-)[^/]*\.html$")
+_PAGE = re.compile(r"/(?:report|history|case-)[^/]*\.(?:html|pdf)$")
 
 
 def own_outputs(storage: Storage, paths: Iterable[str], *, problem_sets: bool = False) -> set[str]:

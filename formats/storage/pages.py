@@ -1,6 +1,7 @@
 """Recognises samehand's HTML pages, saves standalone ones, and archives outdated ones.
 
 A standalone page ends in a comment with its command and hash, so that edits can be detected.
+A PDF has its hash in a comment too.
 """
 
 import hashlib
@@ -14,12 +15,16 @@ CASE_REPORT = b'<meta name="generator" content="samehand case report">'
 _ANY_REPORT = " · samehand</title>".encode()
 _HEAD_BYTES = 1000
 _STAMP = re.compile(rb"<!-- samehand (\w+) sha256:([0-9a-f]{64}) -->\n?")
-# For a page without that comment, the markers of the command that wrote it.
+_PDF_STAMP = re.compile(rb"% samehand sha256:[0-9a-f]{64}\n(?=startxref\s+\d+\s+%%EOF\s*\Z)")
+_TAIL_BYTES = 200
+# For a page without a stamp, the markers of the command that wrote it.
 _MARKS = {"explain": CASE_REPORT, "history": b"<title>History"}
 
 
 def is_report(storage: Storage, path: str) -> bool:
-    """Whether a file is a page that samehand wrote."""
+    """Whether a file is a page or a PDF that samehand wrote."""
+    if path.lower().endswith(".pdf"):
+        return bool(_PDF_STAMP.search(_tail(storage, path)))
     head = _head(storage, path) if path.lower().endswith(".html") else b""
     return CASE_REPORT in head or _ANY_REPORT in head
 
@@ -49,6 +54,25 @@ def check_page(storage: Storage, path: str, command: str) -> None:
         )
 
 
+def stamped_pdf(pdf: bytes) -> bytes:
+    """The PDF with its hash in a comment, just before the lines that must end it."""
+    end = pdf.rindex(b"startxref")
+    stamp = f"% samehand sha256:{hashlib.sha256(pdf).hexdigest()}\n".encode()
+    return pdf[:end] + stamp + pdf[end:]
+
+
+def check_pdf(storage: Storage, path: str) -> None:
+    """Raises `InputError` unless ``path`` is free, or is an unchanged PDF by samehand."""
+    if not storage.is_file(path) or not storage.size(path):
+        return
+    pdf = read_bytes(storage, path) if is_report(storage, path) else b""
+    if not pdf or stamped_pdf(_PDF_STAMP.sub(b"", pdf)) != pdf:
+        raise InputError(
+            f"{path}: is not a PDF as samehand wrote it, and would be overwritten; move it, or "
+            "name another file"
+        )
+
+
 def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:
     """Writes a page atomically. Call `check_page` first."""
     write_whole(storage, path, _stamped(page, command))
@@ -67,6 +91,14 @@ def _head(storage: Storage, path: str) -> bytes:
         return stream.read(_HEAD_BYTES)
 
 
+def _tail(storage: Storage, path: str) -> bytes:
+    if not storage.is_file(path):
+        return b""
+    with storage.open(path) as stream:
+        stream.seek(max(storage.size(path) - _TAIL_BYTES, 0))
+        return stream.read()
+
+
 FOLDER = "superseded"
 
 _NOTICE = (
@@ -76,7 +108,7 @@ _NOTICE = (
 
 
 def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -> None:
-    """Moves the folder's other case reports into `FOLDER`, each with a notice at its top.
+    """Moves the folder's other case reports into `FOLDER`, each page with a notice at its top.
 
     They are not deleted, since they may be all that is left of an earlier verdict.
     """
@@ -85,10 +117,14 @@ def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -
     for name in names:
         is_ours = name.count("/") == 0 or (name.count("/") == 1 and name.startswith("cases/"))
         path = join(folder, name)
-        is_page = name.lower().endswith((".html", ".htm"))
-        if is_ours and is_page and name not in run_files and is_case_report(storage, path):
+        if not is_ours or name in run_files:
+            continue
+        if name.lower().endswith((".html", ".htm")) and is_case_report(storage, path):
             page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _NOTICE, 1)
             write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), page)
+            storage.delete(path)
+        elif name.lower().endswith(".pdf") and is_report(storage, path):
+            set_aside_copy(storage, folder, name)
             storage.delete(path)
 
 

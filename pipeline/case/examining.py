@@ -5,11 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from samehand.formats.inputs.case_file import CaseFile, Exhibit, parse_case_file
+from samehand.formats.inputs.case_file import (
+    REQUIRED,
+    CaseFile,
+    Exhibit,
+    case_file_from,
+    parse_case_file,
+)
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.messages import Selection
 from samehand.formats.messages.pooling import file_name
-from samehand.formats.reports import statement
+from samehand.formats.reports import statement, wording
+from samehand.formats.reports.scales import SCALES
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
 from samehand.pipeline.case.judging import Judged
@@ -20,7 +27,10 @@ from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.habits import Habit, searched
 from samehand.stylometry.validation.validating import Validation, Validator
+from samehand.stylometry.verifier.verdicts import Verdict
 
+CaseSource = Place | Mapping[str, Any]
+"""A case file, or a mapping with its keys."""
 VALIDATION = "validation.json"
 _LOG = logging.getLogger("samehand")
 
@@ -48,29 +58,53 @@ class Examination:
     """By the SHA-256 of their files."""
     searched: Sequence[Habit] = ()
 
-    def to_json(self) -> dict[str, Any]:
+    @property
+    def is_printed(self) -> bool:
+        """Whether the case gets a PDF."""
+        return bool(self.validation or self.request.file)
+
+    def conclusion(self, verdict: Verdict) -> wording.Statement:
+        """The verdict in the words of its page: on the case's scale, within its validation."""
+        scale = SCALES[(self.request.file or CaseFile()).scale]
+        return wording.statement(verdict, self.validation, scale)
+
+    def to_json(self, verdict: Verdict) -> dict[str, Any]:
         """The fields that ``--json`` gains."""
-        fields = {"validation": self.validation.to_json()} if self.validation else {}
-        return fields | ({"searched": list(map(term_json, self.searched))} if self.searched else {})
+        fields: dict[str, Any] = {}
+        if self.is_printed:
+            fields["conclusion"] = self.conclusion(verdict).to_json()
+        if self.validation:
+            fields["validation"] = self.validation.to_json()
+        if self.searched:
+            fields["searched"] = list(map(term_json, self.searched))
+        return fields
 
     def page_options(self, judged: Judged) -> dict[str, Any]:
-        """The keyword arguments that `case_report` needs for it."""
-        file, options = (
-            self.request.file,
-            {"validation": self.validation, "searched": self.searched},
-        )
-        if not file:
-            return options
+        """The keyword arguments that `case_report` needs: for a statement, given a case file."""
+        if self.request.file:
+            return self.statement_options(judged)
+        return {"validation": self.validation, "searched": self.searched}
+
+    def statement_options(self, judged: Judged) -> dict[str, Any]:
+        """Those for a statement. Without a case file it has plain propositions and no name."""
+        file, said = self.request.file or CaseFile(), self.conclusion(judged.verdict)
         documents, command = judged.assembled.header.documents, self.request.command
-        own = statement.statement_context(judged.verdict, documents, file, self.exhibits, command)
-        return {**options, **own, "template": statement.TEMPLATE}
+        return {
+            "validation": self.validation,
+            "searched": self.searched,
+            "verbal_scale": SCALES[file.scale],
+            "template": statement.TEMPLATE,
+            **statement.statement_context(
+                judged.verdict, said, documents, file, self.exhibits, command
+            ),
+        }
 
 
 def request_for(
     choices: Choices,
     *,
     validate: bool,
-    case: Place | None,
+    case: CaseSource | None,
     reference: str | Sequence[str] | None,
     command: str,
     messages: Selection | None = None,
@@ -91,7 +125,7 @@ def request_for(
                 "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
             )
         corpus = corpus_at(paths, labelled=False, messages=messages)
-    return Request(corpus, _case_file(located(case)) if case else None, command, search)
+    return Request(corpus, read_case_file(case) if case else None, command, search)
 
 
 def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict[str, Examination]:
@@ -136,12 +170,16 @@ def term_json(habit: Habit) -> dict[str, Any]:
     return {"term": habit.label, **sides, **others}
 
 
-def _case_file(path: str) -> CaseFile:
+def read_case_file(case: CaseSource, required: Sequence[str] = REQUIRED) -> CaseFile:
+    """Raises `InputError` if it cannot be read, or lacks one of the ``required`` keys."""
+    if isinstance(case, Mapping):
+        return case_file_from(case, "case", required)
+    path = located(case)
     storage = storage_for(path)
     if not storage.is_file(path):
         raise InputError(f"{path}: is not a file; --case takes a YAML file that describes the case")
     limits.check_size(path, storage.size(path), limits.YAML_BYTES)
-    return parse_case_file(read_bytes(storage, path), path)
+    return parse_case_file(read_bytes(storage, path), path, required)
 
 
 def _exhibits(cases: Sequence[Judged], file: CaseFile) -> dict[str, Exhibit]:

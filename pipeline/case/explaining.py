@@ -4,9 +4,9 @@ import difflib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
@@ -19,10 +19,10 @@ from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
 from samehand.pipeline.case.attributed import attributed_page
-from samehand.pipeline.case.examining import Examination, Request, examine, request_for
+from samehand.pipeline.case.examining import CaseSource, Examination, Request, examine, request_for
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
-from samehand.pipeline.case.pages import case_page, check_replaceable, page_name, save
+from samehand.pipeline.case.pages import case_pages, check_replaceable, page_name, save
 from samehand.pipeline.case.screened import class_corpus, judged_hand_in, roster_of, row_of
 from samehand.pipeline.config.choices import Choices, choose
 from samehand.pipeline.config.ignoring import as_path
@@ -37,13 +37,39 @@ _IDS_SEARCHED = 2000
 _AGAIN = "restore it, or run verify again"
 
 
-class Explanation(NamedTuple):
-    """A case that was judged again, ready to be shown as a report."""
+@dataclass(frozen=True)
+class Explanation:
+    """A case that was judged again, and its files. It unpacks as ``verdict, report``."""
 
     verdict: Any
     """A `Verdict`; for an attribution, the text's row of ``attributions.jsonl``."""
     report: str
     """The page's path."""
+    pdf: str | None = None
+    """The PDF's path, if there was a validation or a case file."""
+    examination: Examination = field(default_factory=Examination, repr=False)
+
+    @property
+    def conclusion(self) -> dict[str, Any] | None:
+        """The page's own words and figures, as in ``--json``; None for an attribution."""
+        if isinstance(self.verdict, dict):
+            return None
+        return self.examination.conclusion(self.verdict).to_json()
+
+    @property
+    def validation(self) -> dict[str, Any] | None:
+        """As in ``validation.json``; None unless it was asked for."""
+        return self.examination.validation.to_json() if self.examination.validation else None
+
+    def to_json(self) -> dict[str, Any]:
+        """What ``--json`` prints."""
+        fields = self.verdict
+        if not isinstance(fields, dict):
+            fields = self.verdict.to_json() | self.examination.to_json(self.verdict)
+        return {**fields, "report": self.report} | ({"pdf": self.pdf} if self.pdf else {})
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.verdict, self.report))
 
 
 def explain(
@@ -52,31 +78,48 @@ def explain(
     out: Place | None = None,
     *,
     validate: bool = False,
-    case: Place | None = None,
+    case: CaseSource | None = None,
     search: Sequence[str] = (),
 ) -> Explanation:
-    """Judges problem ``id`` again as the run in the folder ``run`` did, and writes its report.
+    """Judges one problem of an earlier run again, and writes its report.
 
-    The page goes to ``out``, or into the run's folder. ``validate``, ``case`` and ``search`` are
-    the flags of those names. For an attribution, ``id`` is a questioned text's. For a screening it
-    is a student, or the ``document`` of one of their hand-ins.
+    Parameters
+    ----------
+    run
+        A folder that ``verify``, ``attribute`` or ``screen`` wrote.
+    id
+        The problem; for an attribution, a questioned text; for a screening, a student or the
+        ``document`` of one of their hand-ins.
+    out
+        The page, or a folder for it; by default, the run's folder. A PDF goes beside it. A name
+        that ends in ``.pdf`` is the PDF's.
+    validate
+        Whether to try the method on problems like this one, built from the reference or the class.
+    case
+        A case file, or a mapping with its keys. It makes the report a statement.
+    search
+        Terms to count, each with its concordance.
 
-    Raises `InputError` if the texts, the model or the numbers are no longer the run's: the page
-    would then explain some other verdict.
+    Returns
+    -------
+    Explanation
+        With ``verdict``, ``report``, ``pdf``, ``conclusion`` and ``validation``.
+
+    Raises
+    ------
+    InputError
+        If the texts, the model or the numbers are no longer the run's, since the page would then
+        explain some other verdict; or if a file would be overwritten.
+
+    Examples
+    --------
+    >>> explain("screening", "Ada Byron", validate=True).pdf  # doctest: +SKIP
+    'screening/case-Ada_Byron.pdf'
     """
-    return explain_and_examine(run, id, out, validate=validate, case=case, search=search)[0]
-
-
-def explain_and_examine(
-    run: Place,
-    id: str | int,
-    out: Place | None,
-    *,
-    validate: bool,
-    case: Place | None,
-    search: Sequence[str],
-) -> tuple[Explanation, Examination]:
-    """`explain`, with the examination that is on its page."""
+    if out and os.fspath(out).lower().endswith(".pdf"):
+        if not (validate or case):
+            raise InputError(f"{os.fspath(out)}: a PDF is written only with --case or --validate")
+        out = os.fspath(out)[: -len(".pdf")] + ".html"
     path = located(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record = folder.record()
@@ -88,7 +131,7 @@ def explain_and_examine(
         row, target = _stored_row(folder, id), _target(path, id, out)
         summary = folder.read_json(results.SUMMARY)
         save(target, attributed_page(row, summary, record, _choices(record)))
-        return Explanation(row, target), Examination()
+        return Explanation(row, target)
     if SCREENING_JSONL in record["files"]:
         return _explain_screened(folder, record, id, out, validate, case, search)
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
@@ -114,9 +157,9 @@ def _explain_screened(
     id: str,
     out: Place | None,
     validate: bool,
-    case: Place | None,
+    case: CaseSource | None,
     search: Sequence[str],
-) -> tuple[Explanation, Examination]:
+) -> Explanation:
     rows = list(_lines(folder, SCREENING_JSONL))
     row, target = row_of(rows, id, folder.path), _target(folder.path, id, out)
     choices, paths = _choices(record), record["reference"].get("paths")
@@ -141,10 +184,10 @@ def _explain_screened(
 
 def _explained(
     judged: Judged, choices: Choices, request: Request, record: Mapping[str, Any], target: str
-) -> tuple[Explanation, Examination]:
+) -> Explanation:
     examination = examine([judged], choices, request)[judged.verdict.id]
-    save(target, case_page(judged, choices.judge, record, **examination.page_options(judged)))
-    return Explanation(judged.verdict, target), examination
+    pdf = save(target, *case_pages(judged, choices.judge, record, examination))
+    return Explanation(judged.verdict, target, pdf, examination)
 
 
 def _target(run: str, id: str, out: Place | None) -> str:
@@ -155,9 +198,11 @@ def _target(run: str, id: str, out: Place | None) -> str:
     return target
 
 
-def _command(run: str, id: str, validate: bool, case: Place | None, search: Sequence[str]) -> str:
+def _command(
+    run: str, id: str, validate: bool, case: CaseSource | None, search: Sequence[str]
+) -> str:
     flags = ["--validate"] if validate else []
-    flags += ["--case", located(case)] if case else []
+    flags += ["--case", located(case)] if case and not isinstance(case, Mapping) else []
     flags += [f"--search={term}" for term in search]
     return command_line(["samehand", "explain", *flags, "--", run, id])
 

@@ -3,23 +3,32 @@
 import itertools
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from samehand.formats.reports.case import case_report
-from samehand.formats.storage.files import LocalStorage, is_remote, make_folder
+from samehand.formats.storage.files import LocalStorage, is_remote, make_folder, write_whole
 from samehand.formats.storage.listing import parent
-from samehand.formats.storage.pages import check_page, save_page
+from samehand.formats.storage.pages import check_page, check_pdf, save_page
 from samehand.formats.storage.run_folder import RunFolder
+from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import Judged
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.gathering import gather
+from samehand.stylometry.evidence.gathering import Evidence, gather
 from samehand.stylometry.verifier.verdicts import Judge
 
 LOOSE_PAGES = "samehand-reports"
 """Where pages go when no folder is named. Not beside the texts, where `*` would take them in."""
 _LONGEST_NAME = 60
+
+
+class Pages(NamedTuple):
+    """What is written of one case."""
+
+    html: bytes
+    pdf: bytes | None = None
 
 
 def case_page(
@@ -31,16 +40,45 @@ def case_page(
     **options: Any,
 ) -> bytes:
     """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
-    assembled, verdict = judged.assembled, judged.verdict
-    evidence = gather(
-        assembled.problem,
-        assembled.case,
-        verdict,
-        judge,
-        shading=shading,
-        source=judged.source,
+    evidence = _evidence(judged, judge, shading)
+    return case_report(
+        judged.verdict, evidence, record, judged.assembled.header.documents, **options
     )
-    return case_report(verdict, evidence, record, assembled.header.documents, **options)
+
+
+def case_pages(
+    judged: Judged, judge: Judge, record: Mapping[str, Any], examination: Examination
+) -> Pages:
+    """The case's report, and its statement as a PDF if it was validated or has a case file."""
+    documents = judged.assembled.header.documents
+    report = partial(case_report, judged.verdict, _evidence(judged, judge, True), record, documents)
+    page = report(**examination.page_options(judged))
+    if not examination.is_printed:
+        return Pages(page)
+    return Pages(
+        page, printed(report(**examination.statement_options(judged)), judged.verdict.language)
+    )
+
+
+def printed(page: bytes, language: str) -> bytes:
+    """The page as a PDF."""
+    from samehand.formats.reports.pdf import pdf_of  # Most runs need not load Typst.
+
+    return pdf_of(page, language)
+
+
+def _evidence(judged: Judged, judge: Judge, shading: bool) -> Evidence:
+    problem, case = judged.assembled.problem, judged.assembled.case
+    return gather(problem, case, judged.verdict, judge, shading=shading, source=judged.source)
+
+
+def pdf_name(page: str) -> str:
+    """The PDF that goes beside a page.
+
+    >>> pdf_name("out/case-1.2.html"), pdf_name("out/page")
+    ('out/case-1.2.pdf', 'out/page.pdf')
+    """
+    return re.sub(r"(?i)\.html?$", "", page) + ".pdf"
 
 
 def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:
@@ -50,14 +88,18 @@ def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str
     return next(name for name in names if not is_taken(name))
 
 
-def save_loose(id: str, page: bytes) -> str:
+def save_loose(id: str, pages: Pages) -> str:
     """Under a new name in `LOOSE_PAGES`, so that an earlier report stays as it was."""
     folder = Path(LOOSE_PAGES)
     make_folder(folder)
-    path = folder / page_name(id, lambda name: (folder / name).exists())
+    path = folder / page_name(
+        id, lambda name: any((folder / n).exists() for n in (name, pdf_name(name)))
+    )
     path.touch(0o600, exist_ok=False)  # Claims the name.
     try:
-        save_page(LocalStorage(), str(path), page, "verify")
+        save_page(LocalStorage(), str(path), pages.html, "verify")
+        if pages.pdf:
+            write_whole(LocalStorage(), pdf_name(str(path)), pages.pdf)
     except OSError:
         path.unlink()
         raise
@@ -65,7 +107,7 @@ def save_loose(id: str, page: bytes) -> str:
 
 
 def check_replaceable(path: str) -> None:
-    """A page may replace an unchanged one that `explain` wrote, and nothing else."""
+    """A page or a PDF may replace an unchanged one that `explain` wrote, and nothing else."""
     storage = storage_for(path)
     for folder in (parent(path), parent(parent(path))):  # A run's pages may be in cases/.
         is_reachable = folder.partition("://")[2] if is_remote(path) else folder
@@ -73,10 +115,17 @@ def check_replaceable(path: str) -> None:
             raise InputError(
                 f"{path}: is part of a run and would be overwritten; name another file"
             )
-    check_page(storage, path, "explain")
+    if path.lower().endswith(".pdf"):
+        check_pdf(storage, path)
+    else:
+        check_page(storage, path, "explain")
 
 
-def save(path: str, page: bytes) -> None:
-    """Writes the report of `explain` to its file."""
+def save(path: str, page: bytes, pdf: bytes | None = None) -> str | None:
+    """Writes the report of `explain` to its file, and any PDF beside it. Returns the PDF's path."""
     check_replaceable(path)
+    if pdf:
+        check_replaceable(pdf_name(path))
+        write_whole(storage_for(path), pdf_name(path), pdf)
     save_page(storage_for(path), path, page, "explain")
+    return pdf_name(path) if pdf else None

@@ -25,7 +25,7 @@ from samehand.pipeline.case.examining import (
 )
 from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, normalized, references_for
-from samehand.pipeline.case.pages import case_page, page_name
+from samehand.pipeline.case.pages import Pages, case_pages, page_name, pdf_name
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.status import Status
@@ -54,10 +54,13 @@ class CaseRun:
     examinations: dict[str, Examination] = field(default_factory=dict)
     """By id, for the cases that get a page."""
 
-    def page(self, judged: Judged, record: Mapping[str, Any]) -> bytes:
+    def examination(self, judged: Judged) -> Examination:
+        """That of one of the cases."""
+        return self.examinations.get(judged.verdict.id, Examination())
+
+    def pages(self, judged: Judged, record: Mapping[str, Any]) -> Pages:
         """The report on one of the cases, or its statement."""
-        examination = self.examinations.get(judged.verdict.id, Examination())
-        return case_page(judged, self.choices.judge, record, **examination.page_options(judged))
+        return case_pages(judged, self.choices.judge, record, self.examination(judged))
 
 
 def judge_files(files: CaseFiles, choices: Choices, request: Request | None = None) -> CaseRun:
@@ -91,12 +94,13 @@ def judge_files(files: CaseFiles, choices: Choices, request: Request | None = No
     return CaseRun(choices, judged, rejections, record, cohorts, examinations)
 
 
-def case_folder(out: Place, choices: Choices) -> RunFolder:
+def case_folder(out: Place, choices: Choices, *, with_pdf: bool = False) -> RunFolder:
     """The output folder, checked before any work to be safe to write to."""
     if choices.config.output.bigquery:
         raise InputError("output.bigquery is for problem sets; list these files in a CSV manifest")
     folder = RunFolder(storage_for(located(out)), located(out))
-    folder.check(choices.config.output.file_names())
+    pdfs = [pdf_name(results.REPORT)] if with_pdf else []
+    folder.check([*choices.config.output.file_names(), *pdfs])
     folder.check_replaceable("verify")
     return folder
 
@@ -136,19 +140,23 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
 def _stage_pages(
     run: CaseRun, writer: RunWriter, scores: Scores, record: Mapping[str, Any]
 ) -> Iterator[Staged]:
-    def stage(name: str, judged: Judged) -> str:
-        return writer.folder.stage(name, run.page(judged, record))
+    def stage(name: str, judged: Judged) -> Iterator[Staged]:
+        page, pdf = run.pages(judged, record)
+        yield writer.folder.stage(name, page), {}
+        if pdf:
+            yield writer.folder.stage(pdf_name(name), pdf), {}
 
     if validations := validations_json(run.examinations):
         yield writer.folder.stage(VALIDATION, json_bytes(validations)), {}
     if scores.summary["problems"] == 1:
-        yield stage(results.REPORT, run.judged[0]), {}
+        yield from stage(results.REPORT, run.judged[0])
         return
     pages: dict[str, str] = {}
     taken: set[str] = set()
     for each in run.judged[:MOST_PAGES]:
         name = page_name(each.verdict.id, lambda name: name.casefold() in taken)
         taken.add(name.casefold())  # Some file systems ignore case.
-        pages[each.verdict.id] = stage(f"cases/{name}", each)
-    yield from ((name, {"pages": pages}) for name in pages.values())
+        pages[each.verdict.id] = f"cases/{name}"
+    for each in run.judged[:MOST_PAGES]:
+        yield from ((name, {"pages": pages}) for name, _ in stage(pages[each.verdict.id], each))
     yield from writer.stage_batch_report(scores, {**record, "pages": pages})

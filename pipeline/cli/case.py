@@ -22,6 +22,7 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.formats.outputs.results import REPORT
     from samehand.pipeline.case.examining import request_for
     from samehand.pipeline.case.files import Sides, find_files
+    from samehand.pipeline.case.pages import pdf_name
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
     from samehand.pipeline.config.choices import choose
     from samehand.pipeline.config.effects import NO_ALERTS
@@ -39,7 +40,8 @@ def run_case(args: argparse.Namespace) -> int:
     files = find_files(args.known, args.questioned, sides)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
-    folder = case_folder(args.out, choices) if args.out else None
+    is_printed = bool(args.validate or args.case)
+    folder = case_folder(args.out, choices, with_pdf=is_printed) if args.out else None
     asked = {"validate": args.validate, "case": args.case, "reference": args.reference}
     asked["search"] = args.search
     run = judge_files(files, choices, request_for(choices, **asked, command=_command(args, files)))
@@ -54,29 +56,35 @@ def run_case(args: argparse.Namespace) -> int:
     else:
         # A script that asks for JSON and names no folder does not expect files.
         reports = [] if args.json and not args.case else _save_pages(run)
+    # The list of several cases has no PDF; each case's is beside its page.
+    is_list = folder and len(run.judged) + len(run.rejections) > 1
+    pdfs = [pdf_name(report) for report in reports if is_printed and not is_list]
     if args.json:
-        show_json(_as_json(run, reports))
+        show_json(_as_json(run, reports) | ({"pdf": pdfs[0]} if pdfs else {}))
     else:
         _show_run(run)
     for report in reports:
         say(f"To see why, open {report}")
+    for pdf in pdfs:
+        say(f"To print, open {pdf}")
     return int(run.record["status"])
 
 
-def show_verdict(verdict: "Verdict") -> None:
-    """Prints one verdict in plain words, with its warnings."""
+def show_verdict(verdict: "Verdict", examination: "Examination | None" = None) -> None:
+    """Prints one verdict in plain words, with its warnings and what an examiner asked for."""
     from samehand.formats.reports.wording import statement
     from samehand.stylometry.prose.own import SHARED_TEXT
 
-    said = statement(verdict)
+    said = examination.conclusion(verdict) if examination else statement(verdict)
     show(f"{verdict.documents[-1]['name']}: {said.headline}")
     show(f"  {said.sentence}")
     show(f"  {said.figure}")
-    for line in filter(None, (said.interval, said.caveat)):
+    for line in filter(None, (said.interval, said.limit, said.caveat)):
         show(f"  {line}")
     is_sound = verdict.log10_lr is not None and not said.withheld
     ratio = f", log10 likelihood ratio {verdict.log10_lr:.2f}" if is_sound else ""
-    show(f"  Verdict {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
+    whose = "Before validation: verdict" if said.limit else "Verdict"
+    show(f"  {whose} {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
     for shared in verdict.shared_text:
         show("  Shared text, left out: {words:,} words of {document}, {reason}.".format(**shared))
     for document in verdict.documents:
@@ -85,10 +93,11 @@ def show_verdict(verdict: "Verdict") -> None:
             show(f"  Words left out of {document['name']}: {left_out}.")
     for warning in verdict.warnings:
         show(f"  Warning, {warning}")
+    if examination:
+        _show_examination(examination)
 
 
-def show_examination(examination: "Examination") -> None:
-    """Prints the terms' counts and the validation, if those were asked for."""
+def _show_examination(examination: "Examination") -> None:
     for each in examination.searched:
         counts = (
             f"{each.questioned.times:,} in the questioned text, {each.known.times:,} in the known"
@@ -161,9 +170,7 @@ def _show_run(run: "CaseRun") -> None:
     from samehand.formats.reports.wording import LIMIT, demo_notice
 
     for each in run.judged:
-        show_verdict(each.verdict)
-        if examination := run.examinations.get(each.verdict.id):
-            show_examination(examination)
+        show_verdict(each.verdict, run.examination(each))
     for rejected in run.rejections:
         show(f"{rejected.id}: Not judged; {rejected.reason}")
     show(demo_notice(run.record) or LIMIT)
@@ -178,7 +185,7 @@ def _save_pages(run: "CaseRun") -> list[str]:
     saved = []
     try:
         for each in run.judged[:MOST_PAGES]:
-            saved.append(save_loose(each.verdict.id, run.page(each, run.record)))
+            saved.append(save_loose(each.verdict.id, run.pages(each, run.record)))
     except OSError as error:
         say(f"warning: no report was saved in {LOOSE_PAGES} ({error.strerror}); give --out DIR")
     return saved
@@ -186,10 +193,9 @@ def _save_pages(run: "CaseRun") -> list[str]:
 
 def _as_json(run: "CaseRun", reports: list[str]) -> dict[str, Any]:
     """With one questioned file, its verdict's fields are also at the top."""
-    cases = [each.verdict.to_json() for each in run.judged]
-    for case in cases:
-        if examination := run.examinations.get(case["id"]):
-            case |= examination.to_json()
+    cases = [
+        each.verdict.to_json() | run.examination(each).to_json(each.verdict) for each in run.judged
+    ]
     return {
         **(cases[0] if len(cases) == 1 and not run.rejections else {}),
         "cases": cases,

@@ -3,7 +3,7 @@
 import argparse
 
 from samehand.pipeline.cli.attribute import show_attribution
-from samehand.pipeline.cli.case import show_examination, show_verdict
+from samehand.pipeline.cli.case import show_verdict
 from samehand.pipeline.cli.options import add_examiner_options
 from samehand.pipeline.cli.terminal import say, show_json
 from samehand.pipeline.status import Status
@@ -21,19 +21,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Runs the command, and returns its exit status."""
-    from samehand.pipeline.case.explaining import explain_and_examine
+    from samehand.pipeline.case.explaining import explain
 
-    (found, report), examination = explain_and_examine(
+    found = explain(
         args.folder, args.id, args.out, validate=args.validate, case=args.case, search=args.search
     )
-    is_attribution = isinstance(found, dict)
     if args.json:
-        fields = found if is_attribution else found.to_json()
-        show_json({**fields, **examination.to_json(), "report": report})
-    elif is_attribution:
-        show_attribution(found)
+        show_json(found.to_json())
+    elif isinstance(found.verdict, dict):
+        show_attribution(found.verdict)
     else:
-        show_verdict(found)
-        show_examination(examination)
-    say(f"To see why, open {report}")
+        show_verdict(found.verdict, found.examination)
+    say(f"To see why, open {found.report}")
+    if found.pdf:
+        say(f"To print, open {found.pdf}")
     return Status.DONE

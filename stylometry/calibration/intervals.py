@@ -1,4 +1,4 @@
-"""The 95% interval of a log10 likelihood ratio.
+"""The 95% interval of a log10 likelihood ratio: where the ratio of a repeat of the case would lie.
 
 Three things could have been otherwise, and each moves the ratio:
 
@@ -6,10 +6,11 @@ Three things could have been otherwise, and each moves the ratio:
 - *passages*: the same writers could have left other passages of the same lengths;
 - *calibration*: it could have been fitted on other cases.
 
-To resample each case would multiply the time of a batch. So many cases were resampled once
+To resample each case would multiply the time of a batch. So many cases were repeated once
 (by ``samehand train``), and the first two variances are regressions on what `Setting` holds, one
 for each direction, since a ratio near its bound can only fall. The third is worked out from the
-calibration. The three add up as independent errors do.
+calibration. The three add up as independent errors do. The interval reaches as many standard
+deviations each way as left 2.5% of those repeats outside.
 """
 
 import json
@@ -25,7 +26,7 @@ from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.figures import Figures
 
-_DEVIATIONS = 1.96
+_EACH_TAIL = 0.025
 REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
 OWN_BOUNDS, PLAIN = "own bounds", "plain"
 """The two kinds of method: one that bounds its ratio case by case, and any other."""
@@ -34,7 +35,7 @@ FILES = {
     PLAIN: files("samehand.configs") / "intervals.json",
 }
 # The place of the reference's authors among `Setting.terms`, after the constant.
-_HANDS = 3
+_AUTHORS_TERM = 3
 _LEAST, _MOST = "ratio.least", "ratio.most"
 # Keeps the logarithm finite for a ratio that is at its bound.
 _LEAST_ROOM = 0.1
@@ -91,19 +92,28 @@ class Spread(NamedTuple):
         return math.hypot(self.down, self.up) / math.sqrt(2)
 
 
+class Move(NamedTuple):
+    """A case's setting, and its repeat's log10 LR less its own."""
+
+    setting: Setting
+    step: float
+
+
 def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
     """The spread from each source. ``used`` are the calibrations that gave the ratio."""
-    fitted, terms = _regressions(setting.kind), setting.terms()
-    sources = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,)
-    spreads = {source: _predicted(fitted[source], terms) for source in sources}
+    spreads = _fitted_spreads(setting, _regressions(setting.kind))
     refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
     return spreads | {CALIBRATION: Spread(refitting, refitting)}
 
 
-def interval(log10_lr: float, spreads: Mapping[str, Spread], bound: float) -> tuple[float, float]:
-    """The two ends. Neither passes ``bound``, which no ratio could."""
-    down, up = (math.hypot(*side) for side in zip(*spreads.values(), strict=True))
-    return max(log10_lr - _DEVIATIONS * down, -bound), min(log10_lr + _DEVIATIONS * up, bound)
+def interval(
+    log10_lr: float, spreads: Mapping[str, Spread], bound: float, kind: str = OWN_BOUNDS
+) -> tuple[float, float]:
+    """The two ends, for a `Setting` of this kind. Neither passes ``bound``, as no ratio could."""
+    spread, deviations = _together(spreads), _regressions(kind)["deviations"]
+    low = log10_lr - deviations["down"] * spread.down
+    high = log10_lr + deviations["up"] * spread.up
+    return max(low, -bound), min(high, bound)
 
 
 def reach_of(
@@ -124,7 +134,22 @@ def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
     return (own[_LEAST], own[_MOST]) if _MOST in own else None
 
 
-def regression(found: Sequence[tuple[Setting, float]]) -> dict[str, list[float]]:
+def fit(moves: Mapping[str, Sequence[Move]], repeats: Sequence[Move]) -> dict[str, Any]:
+    """The content of one of `FILES`.
+
+    ``moves`` has, by source, the moves from changing that source alone, and ``repeats`` those from
+    changing both.
+    """
+    fitted = {source: _regression(found) for source, found in moves.items()}
+    deviations = []
+    for setting, step in repeats:
+        spread = _together(_fitted_spreads(setting, fitted))
+        deviations.append(step / (spread.up if step > 0 else spread.down))
+    down, up = np.abs(np.quantile(deviations, [_EACH_TAIL, 1 - _EACH_TAIL])).round(4).tolist()
+    return {**fitted, "deviations": {"down": down, "up": up}}
+
+
+def _regression(found: Sequence[Move]) -> dict[str, list[float]]:
     """A Poisson regression of the squared moves in each direction, which fits their mean.
 
     A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
@@ -138,9 +163,9 @@ def regression(found: Sequence[tuple[Setting, float]]) -> dict[str, list[float]]
         squares = np.maximum(sign * steps, 0) ** 2
         scale = squares.mean()
         model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
-        if model.coef_[_HANDS] > 0:
+        if model.coef_[_AUTHORS_TERM] > 0:
             # More authors cannot make a ratio less sure; the sources differ in other ways too.
-            level = table * (np.arange(table.shape[1]) != _HANDS)
+            level = table * (np.arange(table.shape[1]) != _AUTHORS_TERM)
             model.fit(level, squares / scale)
         fitted[side] = [model.intercept_ + np.log(scale), *model.coef_]
     return {name: np.round(values, 4).tolist() for name, values in fitted.items()}
@@ -149,6 +174,15 @@ def regression(found: Sequence[tuple[Setting, float]]) -> dict[str, list[float]]
 @cache
 def _regressions(kind: str) -> dict[str, Any]:
     return dict(json.loads(FILES[kind].read_bytes()))
+
+
+def _fitted_spreads(setting: Setting, fitted: Mapping[str, Any]) -> dict[str, Spread]:
+    sources, terms = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,), setting.terms()
+    return {source: _predicted(fitted[source], terms) for source in sources}
+
+
+def _together(spreads: Mapping[str, Spread]) -> Spread:
+    return Spread(*(math.hypot(*side) for side in zip(*spreads.values(), strict=True)))
 
 
 def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.calibration.intervals import reach_of
 from samehand.stylometry.calibration.terms import terms_of
@@ -30,17 +32,17 @@ class Standing(NamedTuple):
         sign = 1 if self.log10_lr >= 0 else -1
 
         def as_far(quantiles: Sequence[float]) -> float:
-            return len([q for q in quantiles if sign * q >= sign * self.log10_lr]) / len(quantiles)
+            ordered = np.sort(sign * np.array(quantiles))
+            return float(np.interp(sign * self.log10_lr, ordered, np.linspace(1, 0, len(ordered))))
 
         return as_far(self.calibration.same), as_far(self.calibration.different)
 
     def interval_of(self, share: float) -> tuple[float, float]:
         """What one of `shares` could be, given how few cases it was counted in.
 
-        A calibration does not keep how many were of each kind, so half are taken to be. Nor can
-        its quantiles show a smaller share than one of them stands for.
+        A calibration does not keep how many were of each kind, so half are taken to be.
         """
-        return wilson(share, min(self.calibration.cases / 2, len(self.calibration.same)))
+        return wilson(share, self.calibration.cases / 2)
 
 
 @dataclass(frozen=True)

@@ -194,7 +194,10 @@ def _of_words(
     """For the first of ``forms``, which is set against the others."""
     label = lexicon.written(forms[0])
     shown = (f"“{lexicon.written(form)}”" for form in forms)
-    said, *others = (regex.sub(r"\bi(?='[a-z])", "I", each) for each in shown)
+    said, *others = (
+        regex.sub(r"(?<=“|\s)i(?='[a-z]| (?:am|have|will|would|think|mean|guess)\b)", "I", each)
+        for each in shown
+    )
     if place:
         # The model counts one word beside a mark, and none beside a line end. Each further feature
         # is a chance for another to share its hash, so only the usual spacing is asked for.

@@ -21,10 +21,11 @@ from samehand.stylometry.model.training.corpus import OWN, Text
 from samehand.stylometry.model.training.scorer import Examples
 from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.reference.sampling import build_reference, passages_of, select
-from samehand.stylometry.text.chunking import equal_chunks
+from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.training.repeats import Texts, fit_intervals
 
 _UNDECIDED_BELOW, _USUAL_WORDS, _QUANTILES = 0.2, (60, 8000), np.linspace(0, 1, 101)
-_CASES, _HELD_OUT_CASES, _PARTS, _MOST_PASSAGES = 20_000, 200, 8, 300
+_CASES, _HELD_OUT_CASES, _MOST_PASSAGES = 20_000, 200, 300
 
 
 def calibrations(model: StyleModel, examples: Examples, signature: str) -> Iterator[Calibration]:
@@ -62,56 +63,36 @@ def usual_trials(texts: Sequence[Text], known: int, count: int, chance: random.R
     return tr.paired(anchors, chance, None if topics is None else (topics == 0.5) - topics // 1)
 
 
-def _compared(comparer: Comparer, trials: tr.Trials, half: int | None = None) -> Comparison:
-    """With ``half``, of only the even or only the odd parts of each text."""
-
-    def read(text: Text) -> str:
-        return text.text if half is None else " ".join(equal_chunks(text.text, _PARTS)[half::2])
-
-    sides = comparer.of_texts([[*map(read, side)] for anchor in trials.anchors for side in anchor])
+def _compared(comparer: Comparer, trials: tr.Trials) -> Comparison:
+    texts = [[text.text for text in side] for anchor in trials.anchors for side in anchor]
+    sides = comparer.of_texts(texts)
     return comparer.compare(sides, sides, (2 * trials.questioned + 1, 2 * trials.known))
-
-
-def _moves(
-    trials: tr.Trials, both: Sequence[Comparison], share: float, authors: int
-) -> Iterator[tuple[intervals.Setting, float]]:
-    """Each trial's setting, and how far its ratio lies from its replicate's; both ways round."""
-    words = encode([" ".join(t.text for t in side) for a in trials.anchors for side in a]).words
-    for own, other in (both, both[::-1]):
-        for n, (asked, known) in enumerate(zip(trials.questioned, trials.known, strict=True)):
-            lengths = Lengths(
-                round(share * words[2 * asked + 1]), round(share * words[2 * known]), 1
-            )
-            setting = intervals.Setting(
-                own.log10_lr[n], (own.least[n], own.most[n]), lengths, authors
-            )
-            yield setting, other.log10_lr[n] - own.log10_lr[n]
 
 
 def interval_regressions(
     model: StyleModel, sources: Mapping[str, Sequence[Text]], seed: int
 ) -> dict[str, Any]:
     """How far a ratio moves with other passages by its writers, or other reference authors."""
-    chance = random.Random(seed)
-    moves: dict[str, list[Any]] = {intervals.REFERENCE: [], intervals.PASSAGES: []}
-    for texts in sources.values():
-        authors = list(tr.by_author(texts).values())
-        chance.shuffle(authors)
-        size = min(chance.choice([8, 20, 50]), len(authors) // 3)
-        first, second, rest = (
-            [t for own in part for t in own]
-            for part in (authors[:size], authors[size : 2 * size], authors[2 * size :])
-        )
-        trials = usual_trials(rest, chance.randint(1, 3), 30, chance)
-        if min(len(first), len(second), len(trials.known)) < 30:
-            continue
-        language = texts[0].language
-        both = [Comparer(language, reference_of(each), model=model) for each in (first, second)]
-        moves[intervals.REFERENCE] += _moves(trials, [_compared(c, trials) for c in both], 1, size)
-        for comparer, count in ((both[0], size), (Comparer(language, model=model), 0)):
-            halves = [_compared(comparer, trials, half) for half in (0, 1)]
-            moves[intervals.PASSAGES] += _moves(trials, halves, 0.5, count)
-    return {source: intervals.regression(found) for source, found in moves.items()}
+
+    def score(
+        cases: Sequence[Texts], language: str, others: Sequence[Text]
+    ) -> list[intervals.Setting]:
+        comparer = Comparer(language, reference_of(others) if others else None, model=model)
+        sides = comparer.of_texts([side for c in cases for side in ([c.questioned], c.known)])
+        asked = np.arange(0, len(sides), 2)
+        found = comparer.compare(sides, sides, (asked, asked + 1))
+        authors = len({text.author for text in others})
+        return [
+            intervals.Setting(
+                found.log10_lr[n],
+                (found.least[n], found.most[n]),
+                Lengths(count_words(questioned), count_words(" ".join(known)), len(known)),
+                authors if found.has_reference[n] else 0,
+            )
+            for n, (known, questioned) in enumerate(cases)
+        ]
+
+    return fit_intervals(sources.values(), score, seed)
 
 
 class Accuracy(NamedTuple):

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from samehand.stylometry.evaluation.metrics import Answers, wilson
-from samehand.stylometry.training.fitting import logistic
 from samehand.stylometry.validation.trials import Trial
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-_RESAMPLES, _REFITS = 1000, 200
+_RESAMPLES, _REFITS = 1000, 100
 _ENDS = 0.025, 0.975
 _LN10 = math.log(10)
-# Keeps the fit finite where the two kinds of trial do not overlap. It is worth about two trials.
-_RIDGE = 0.5
+# A mild penalty keeps the slope finite where the two kinds of trial do not overlap.
+_INVERSE_PENALTY = 2.0
+_BOUND_STEP = 0.01
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,9 @@ class Performance:
     min_cllr: float
     recalibrated: Estimate
     """The log10 LR that the case would get from a calibration on these trials."""
-    bound: float
-    """So few trials can vouch for no larger |log10 LR|, and ``recalibrated`` stays within it."""
+    lower_bound: float
+    upper_bound: float
+    """The log10 LRs that `empirical_bounds` gives. ``recalibrated`` stays within them."""
 
 
 class Tippett(NamedTuple):
@@ -84,6 +85,42 @@ def tippett(same: ArrayLike, different: ArrayLike, thresholds: ArrayLike) -> Tip
     return Tippett(at, *shares)
 
 
+def empirical_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
+    """The least and the most log10 LR that some trials can vouch for.
+
+    These are the empirical lower and upper bounds of Vergeer, van Es, de Jongh, Alberink and Stoel
+    (2016), Science & Justice 56, 482-491. One misleading trial is added to each kind. A bound is
+    the last threshold t, going outwards from 1, at which deciding by the ratios costs no more than
+    deciding without them: ``P(LR <= t | same) + t P(LR > t | different) <= min(t, 1)``.
+
+    Parameters
+    ----------
+    same, different
+        The log10 LRs of the trials by one author and by two.
+
+    Returns
+    -------
+    tuple of float
+        In steps of 0.01. The first is at most 0, and the second at least 0.
+
+    Examples
+    --------
+    >>> empirical_bounds([2.0] * 9, [-2.0] * 19)
+    (-0.97, 1.25)
+    """
+    ones, twos = np.sort(same), np.sort(different)
+    least = max(min(ones[0], twos[0]), -math.log10(len(ones) + 1))
+    most = min(max(ones[-1], twos[-1]), math.log10(len(twos) + 1))
+    steps = np.arange(min(least // _BOUND_STEP, 0), max(most // _BOUND_STEP + 1, 0) + 1)
+    at = (steps * _BOUND_STEP).round(2)
+    missed = (ones.searchsorted(at, "right") + 1) / (len(ones) + 1)
+    misled = (len(twos) - twos.searchsorted(at, "right") + 1) / (len(twos) + 1)
+    worse = at[missed + 10**at * misled > np.minimum(10**at, 1)]
+    lower = np.max(worse[worse <= 0] + _BOUND_STEP, initial=at[0])
+    upper = np.min(worse[worse >= 0] - _BOUND_STEP, initial=at[-1])
+    return round(min(float(lower), 0.0), 2), round(max(float(upper), 0.0), 2)
+
+
 def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performance:
     """Measures trials of both kinds. ``log10_lr`` is the case's."""
     same = np.array([trial.same for trial in trials])
@@ -98,7 +135,7 @@ def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performa
         rates = (_rate(each[own], weights[:, own], authors) for each in (*events, as_far))
         return Side(np.sort(lrs[own]).tolist(), *rates)
 
-    bound = math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1)
+    bounds = empirical_bounds(lrs[same], lrs[~same])
     refitted = [_recalibrated(log10_lr, lrs, same, row) for row in weights[:_REFITS]]
     answers = Answers(same, lrs, lrs)
     ordered = weights[:, answers.order]
@@ -108,8 +145,8 @@ def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performa
         side(~same, -1, SAME),
         _estimate(answers.measures(ordered)["cllr"]),
         round(answers.minimum_cllr(), 6),
-        _estimate(np.clip(refitted, -bound, bound)),
-        round(bound, 6),
+        _estimate(np.clip(refitted, *bounds)),
+        *bounds,
     )
 
 
@@ -150,9 +187,10 @@ def _rate(happened: Flags, weights: Floats, authors: int) -> Rate:
 
 def _recalibrated(log10_lr: float, lrs: Floats, same: Flags, weights: Floats) -> float:
     """By a logistic regression of the truth on the ratio, in which both answers weigh alike."""
+    from sklearn.linear_model import LogisticRegression  # Slow to import, and seldom needed.
+
     totals = np.where(same, weights[same].sum(), weights[~same].sum())
     fewer = min(np.count_nonzero(same), np.count_nonzero(~same))
-    table = np.column_stack([np.ones(len(lrs)), lrs * _LN10])
-    as_stated = np.array([0.0, 1.0])
-    offset, slope = logistic(table, same, weights * fewer / totals, as_stated, _RIDGE * np.eye(2))
-    return float(offset / _LN10 + slope * log10_lr)
+    model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
+    model.fit(lrs[:, None] * _LN10, same, weights * fewer / totals)
+    return float(model.decision_function([[log10_lr * _LN10]])[0] / _LN10)

@@ -1,11 +1,11 @@
 """Validates one case: builds problems like it, judges them, and says what speaks against it."""
 
-import math
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from samehand.stylometry.calibration.calibration import probability, strength
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
@@ -23,18 +23,18 @@ from samehand.stylometry.validation.matching import (
 from samehand.stylometry.validation.performance import Performance, performance
 from samehand.stylometry.validation.pool import Pool, pool_of, strangers_to
 from samehand.stylometry.validation.trials import Trial
+from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Judge, Verdict
 
 FORMAT = 1
 TOO_SMALL, DISAGREES, UNLIKE_CASE = "too small", "disagreement", "unlike the case"
 FEWEST_AUTHORS = 4
-# A ratio may lie this far outside what the trials support before they are said to disagree.
-_TOLERATED = math.log10(2)
 _NOT_DRAWN = Caution(
     UNLIKE_CASE,
-    "the problems match the case in words, but not in the number and length of its messages; "
-    "that takes messages on both sides, and a chat or a table of messages as the reference",
+    "the validation's problems match the case in words, but not in the number and length of its "
+    "messages; that takes messages on both sides, and a chat or a table of messages as the "
+    "reference",
 )
 
 
@@ -65,11 +65,37 @@ class Validation:
     """None where too few problems could be built."""
     without_a_fold: list[float] = field(default_factory=list)
     """The case's own log10 LR, with each fold's authors left out of the reference in turn."""
+    supported: float | None = None
+    """The log10 LR that a conclusion may carry: the case's own, or one nearer to 0."""
+    undecided_below: float = 0.0
+    """The |log10 LR| under which the case and the problems are undecided."""
 
     @property
     def disagrees(self) -> bool:
         """Whether the trials speak against the strength that the verdict states."""
         return any(warning.kind == DISAGREES for warning in self.warnings)
+
+    def applied_to(self, verdict: Verdict) -> Verdict:
+        """The verdict with the supported ratio, and an interval within the empirical bounds."""
+        found, ratio, own = self.performance, self.supported, verdict.log10_lr
+        if not found or ratio is None or own is None:
+            return verdict
+        # A ratio that was recalibrated, and not merely bounded, takes its interval with it.
+        factor = 1 if ratio == _within(own, found) else ratio / own
+        low, high = (
+            None if end is None else round(_within(factor * end, found), 6)
+            for end in (verdict.log10_lr_low, verdict.log10_lr_high)
+        )
+        is_decided = verdict.verdict != UNDECIDED and ratio and abs(ratio) >= self.undecided_below
+        return replace(
+            verdict,
+            verdict=verdict.verdict if is_decided else UNDECIDED,
+            score=round(probability(ratio), 6) if is_decided else 0.5,
+            log10_lr=ratio,
+            strength=strength(ratio),
+            log10_lr_low=low,
+            log10_lr_high=high,
+        )
 
     def to_json(self) -> dict[str, Any]:
         """An entry of ``validation.json``."""
@@ -118,8 +144,9 @@ class Validator:
             return Validation(sizes, [_too_few_to_try(0)])
 
         measured = performance(found, verdict.log10_lr, settings.seed)
+        supported = supported_ratio(measured, verdict.log10_lr)
         warnings = [
-            *_about_strength(measured, verdict.log10_lr, verdict.verdict != UNDECIDED),
+            *_about_strength(verdict, supported),
             *_about_size(measured, found, with_reference),
             *_about_match(shape, used, writers),
         ]
@@ -127,7 +154,14 @@ class Validator:
             warnings.append(_NOT_DRAWN)
         matched = sorted({each.genre for each in (*used.known, used.questioned) if each.genre})
         ratios = [each.log10_lr for each in again if each.log10_lr is not None]
-        return Validation(sizes, warnings, _medians(writers), matched, len(folds), measured, ratios)
+        judge = self._judge.for_language(language)
+        band = judge.band(
+            judge.weighing(verdict.methods, lengths_of(assembled.case), verdict.reference)
+        )
+        built_sizes = _medians(writers)
+        return Validation(
+            sizes, warnings, built_sizes, matched, len(folds), measured, ratios, supported, band
+        )
 
     def _reference(self, pool: Pool, fold: Sequence[Writer], language: str) -> Reference | None:
         held_out = {writer.author for writer in fold}
@@ -138,6 +172,27 @@ class Validator:
                 self._references.clear()
             self._references[key] = trials.reference_of(others, language, self._judge.settings)
         return self._references[key]
+
+
+def supported_ratio(measured: Performance, log10_lr: float) -> float:
+    """The strongest ratio, up to the case's own ``log10_lr``, that the trials bear out.
+
+    It is 0 if the trials' ratios were no better than no answer. Otherwise it is the case's own,
+    held within the empirical bounds; and if that still lies beyond the interval of the recalibrated
+    ratio, it is the recalibrated one. It is never on the other side of 0.
+    """
+    if measured.cllr.value >= 1:
+        return 0.0
+    ratio, refitted = _within(log10_lr, measured), measured.recalibrated
+    if ratio > max(refitted.high, 0):
+        return max(refitted.value, 0.0)
+    if ratio < min(refitted.low, 0):
+        return min(refitted.value, 0.0)
+    return ratio
+
+
+def _within(log10_lr: float, measured: Performance) -> float:
+    return min(max(log10_lr, measured.lower_bound), measured.upper_bound)
 
 
 def _shape_of(assembled: Assembled, genres: Mapping[str, str]) -> Shape:
@@ -165,30 +220,12 @@ def _too_few_to_try(authors: int) -> Caution:
     )
 
 
-def _about_strength(measured: Performance, log10_lr: float, decided: bool) -> Iterator[Caution]:
-    found, stated = measured.recalibrated, min(max(log10_lr, -measured.bound), measured.bound)
-    if decided and measured.cllr.value >= 1:
+def _about_strength(verdict: Verdict, supported: float) -> Iterator[Caution]:
+    if verdict.verdict != UNDECIDED and supported != verdict.log10_lr:
         yield Caution(
             DISAGREES,
-            "on problems like this one the ratios were no better than giving no answer, so the "
-            "stated strength should not be relied on",
-        )
-    elif not found.low - _TOLERATED <= stated <= found.high + _TOLERATED:
-        if found.value * log10_lr <= 0:
-            what = "does not support the side that the stated ratio favours"
-        else:
-            what = "supports less" if abs(found.value) < abs(log10_lr) else "would support more"
-            what += " than the stated strength"
-        yield Caution(
-            DISAGREES,
-            f"the validation {what}. Calibrated on its problems, the log10 ratio would be "
-            f"{found.value:+.1f} ({found.low:+.1f} to {found.high:+.1f}), not {log10_lr:+.1f}",
-        )
-    if stated != log10_lr:
-        yield Caution(
-            TOO_SMALL,
-            f"so few problems can vouch for a ratio of about {10**measured.bound:.0f} at most, "
-            "and the stated one is larger",
+            f"the validation supports a log10 ratio of {supported:+.2f}, not the method's own "
+            f"{verdict.log10_lr:+.2f}, and the conclusion carries the supported one",
         )
 
 
@@ -198,15 +235,15 @@ def _about_size(
     if measured.authors < ENOUGH_AUTHORS:
         yield Caution(
             TOO_SMALL,
-            f"these figures rest on {measured.authors} authors, and under {ENOUGH_AUTHORS} can "
-            "neither confirm a strength nor show a rare error; add authors to the reference",
+            f"the validation rests on {measured.authors} authors, and it takes {ENOUGH_AUTHORS} to "
+            "confirm a strength or to show a rare error",
         )
     without = [trial.had_reference for trial in found].count(False)
     if with_reference and without:
         yield Caution(
             UNLIKE_CASE,
-            f"{without} of the {len(found)} problems were judged without a reference, since too "
-            "little of it was left once their own authors were taken out",
+            f"{without} of the validation's {len(found)} problems were judged without a "
+            "reference, since too little of it was left once their own authors were taken out",
         )
 
 
@@ -220,6 +257,6 @@ def _about_match(shape: Shape, used: Shape, writers: Sequence[Writer]) -> Iterat
     if statistics.median(writer.fill(used) for writer in writers) < NEAR_ENOUGH:
         yield Caution(
             UNLIKE_CASE,
-            "the reference's authors have too little text to match the case, so the problems "
-            "have fewer or shorter texts, and are probably harder",
+            "the reference's authors have too little text to match the case, so the "
+            "validation's problems have fewer or shorter texts, and are probably harder",
         )

@@ -254,7 +254,9 @@ def _interval(log10_lr: float, found: Measurement, used: Sequence[Calibration]) 
     """The fields of a `Verdict` that say how sure its ratio is."""
     setting = intervals.Setting.of(log10_lr, found.figures, found.lengths, found.hands)
     spreads = intervals.spreads_of(setting, used)
-    low, high = intervals.interval(log10_lr, spreads, min(each.bound for each in used))
+    low, high = intervals.interval(
+        log10_lr, spreads, min(each.bound for each in used), setting.kind
+    )
     return {
         "log10_lr_low": round(low, 6),
         "log10_lr_high": round(high, 6),

@@ -52,8 +52,7 @@
     let columns = node.widths.map(width => {
       if width == "auto" { auto } else if width == "narrow" { 31mm } else { width * 1fr }
     })
-    if "facts" in classes and columns.len() == 2 { columns = (36mm, 1fr) }
-    if columns.all(each => type(each) != fraction) { columns.first() = 1fr }
+    if "facts" in classes and columns.len() == 2 { columns = (38mm, 1fr) }
     set text(size: 8.5pt)
     return table(
       columns: columns,
@@ -87,6 +86,7 @@
     else if tag == "th" { text(fill: soft, weight: 600, body) }
     // Underlined too, for a printer without colour.
     else if tag == "mark" { highlight(fill: rgb("#ffe9a3"), underline(offset: 2pt, body)) }
+    else if tag == "small" { text(size: 7.5pt, fill: soft, body) }
     else if tag == "sub" { sub(typographic: false, body) }
     else if tag == "code" { mono(body) }
     else if tag == "pre" {

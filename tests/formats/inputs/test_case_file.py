@@ -35,11 +35,19 @@ def test_exhibits_are_a_list_or_a_mapping(exhibits):
         (LEAST + "reference: [a, b]", "reference must be plain text"),
         (LEAST + "exhibits: a.txt", "expected a list"),
         (LEAST + "date: a: b", "line 6"),
+        (LEAST + "scale: bayes", "samehand or enfsi"),
+        (LEAST + "changes: [{action: moved, passage: x}]", "put back or left out"),
     ],
 )
 def test_a_fault_is_named(text, cause):
     with pytest.raises(InputError, match=f"^case.yaml.*{cause}"):
         parsed(text)
+
+
+def test_a_folder_stands_for_the_files_in_it_that_have_no_exhibit_of_their_own():
+    paths = ["/c/mails/1.eml", "/c/mails/old/2.eml", "/c/mails/3.eml", "/c/note.txt"]
+    found = parsed(LEAST + "exhibits: {K1: mails/, Q1: 3.eml}").exhibits_of(paths)
+    assert [each and each.label for each in found] == ["K1", "K1", "Q1", None]
 
 
 def test_an_exhibit_is_found_by_the_end_of_its_path():

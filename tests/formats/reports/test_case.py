@@ -1,16 +1,22 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import html
 
 from samehand.formats.reports.case import case_report
+from samehand.formats.reports.contributions import bars_of
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import case_page
 from samehand.pipeline.config.choices import choose
+from samehand.stylometry.calibration.calibration import bounded
 from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.gathering import Evidence, Standing
 from samehand.stylometry.evidence.habits import Habits
+from samehand.stylometry.model.views import FAMILIES
 
 
 def report(known, questioned, *config, id="case"):
@@ -23,9 +29,12 @@ def report(known, questioned, *config, id="case"):
 def test_the_page_shows_the_verdicts_own_figures(writers):
     quoted = "\n\n> " + "Other people's words are left out. " * 5
     page, judged = report(writers.text(20), writers.text(21, 0, 1300) + quoted)
-    weights = page.xpath("//*[@id='contributions']//td[@class='number']/text()")
+    *weights, total = map(
+        float, page.xpath("//*[@id='contributions']/tbody//*[@class='number']/text()")
+    )
     expected = sorted(judged.verdict.contributions.values())
-    assert sorted(map(float, weights)) == pytest.approx(expected, abs=0.0051)
+    assert sorted(weights[: len(expected)]) == pytest.approx(expected, abs=0.01)
+    assert sum(weights) == pytest.approx(total) == round(judged.verdict.log10_lr, 2)
     (text,) = page.find_class("text")
     assert text.text_content() == judged.problem.questioned.text
     assert page.xpath("//*[@id='rolling']//circle")
@@ -72,4 +81,18 @@ def test_sixty_calibration_cases_do_not_make_an_error_rare(writers):
     _, judged = report(writers.text(20), writers.text(20, 1))
     few = replace(shipped_calibrations()[0], cases=60, different=(-1.0,) * 101)
     page = case_report(judged.verdict, Evidence([Standing(few, 1.0)]), {}).decode()
-    assert "<b>none</b> (it could be up to 11%)" in page
+    assert "<b>under 1%</b> (it could be up to 11%)" in page
+
+
+def test_a_share_beyond_the_last_percentile_is_not_rounded_up_to_one():
+    others = (*np.linspace(-2, 1, 100), 2.3)
+    calibration = replace(shipped_calibrations()[0], different=others)
+    assert Standing(calibration, 1.88).shares[1] == pytest.approx(0.0032, abs=1e-4)
+
+
+@given(st.lists(st.floats(-2, 2), min_size=3, max_size=3))
+def test_the_printed_parts_add_up_to_the_printed_total(values):
+    parts = {f"hand.{family}": value for family, value in zip(FAMILIES, values, strict=True)}
+    total = bounded(sum(values), 3)
+    printed = [round(100 * bar.value) for bar in bars_of(parts, total=total)]
+    assert sum(printed) == round(100 * float(f"{total:.2f}"))

@@ -64,10 +64,10 @@ def test_what_the_examiner_typed_stays_text_and_the_page_fits(page):
 
 def test_the_statement_prints_whole_on_a4(page, folder):
     sheets = list(pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True)))
-    assert 3 <= len(sheets) <= 8
+    assert 3 <= len(sheets) <= 9
     assert all(sheet.get_size() == pytest.approx(A4_POINTS, abs=1) for sheet in sheets)
     text = "\n".join(sheet.get_textpage().get_text_range() for sheet in sheets)
-    assert re.findall(r"^(\d+)\. [A-Z]", text, re.MULTILINE) == [str(n) for n in range(1, 11)]
+    assert re.findall(r"^(\d+)\. [A-Z]", text, re.MULTILINE) == [str(n) for n in range(1, 12)]
     assert f"Page {len(sheets)} of {len(sheets)}" in text
     assert "Show its lines" not in text
     verdict = json.loads((folder / "out" / "verdicts.jsonl").read_text())

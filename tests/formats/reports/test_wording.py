@@ -1,5 +1,6 @@
 import pytest
 
+from samehand.formats.reports.scales import SCALES
 from samehand.formats.reports.wording import ratio_range, statement, times
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -26,6 +27,8 @@ def test_each_side_has_its_own_words():
     [
         ("short text: x", "too slight"),
         ("other language: x", "different languages"),
+        ("several hands: x", "not seem to be by one person"),
+        ("one known text decides: x", "rest on one of the known texts"),
     ],
 )
 def test_undecided_gives_its_cause_and_no_strength(warning, cause):
@@ -33,6 +36,20 @@ def test_undecided_gives_its_cause_and_no_strength(warning, cause):
     assert (found.headline, cause in found.figure) == ("Cannot tell", True)
     assert found.withheld == (cause != "too slight")
     assert "moderate" not in f"{found.sentence} {found.figure}"
+
+
+def test_a_ratio_that_is_withheld_has_no_interval():
+    found = said("undecided", 1.2, "several hands: x", log10_lr_low=-0.5, log10_lr_high=1.8)
+    assert (found.interval, found.log10_lr, found.ends) == ("", None, None)
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "headline"),
+    [(0.25, "Cannot tell"), (0.31, "Weak"), (1.0, "Moderate "), (2.1, "Moderately strong")],
+)
+def test_enfsis_scale_has_its_own_steps(log10_lr, headline):
+    verdict = Verdict("", "same", 0.9, log10_lr, "", "en", "none", [], documents=DOCUMENTS)
+    assert statement(verdict, scale=SCALES["enfsi"]).headline.startswith(headline)
 
 
 def test_a_vote_claims_no_strength():

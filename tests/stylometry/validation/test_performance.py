@@ -5,23 +5,25 @@ import subprocess
 import numpy as np
 import pytest
 
-from samehand.stylometry.validation.performance import performance, tippett
+from samehand.stylometry.validation.performance import empirical_bounds, performance, tippett
 from samehand.stylometry.validation.trials import Trial
-from samehand.stylometry.validation.validating import _about_strength
+from samehand.stylometry.validation.validating import Sizes, Validation, supported_ratio
+from samehand.stylometry.verifier.verdicts import Verdict
 
 # Run by the interpreter that has the Netherlands Forensic Institute's package.
 WITH_LIR = """
 import json, sys
 import numpy as np
 from matplotlib.figure import Figure
+from lir.algorithms.bayeserror import elub
 from lir.data.models import LLRData
 from lir.metrics import cllr, cllr_min
 from lir.plotting import tippett
-log10_lrs, labels = map(np.array, json.load(sys.stdin))
-data, axes = LLRData(features=log10_lrs, labels=labels), Figure().subplots()
+data, *others = (LLRData(features=np.array(x), labels=np.array(y)) for x, y in json.load(sys.stdin))
+axes, bounds = Figure().subplots(), [list(map(float, elub(each))) for each in others]
 tippett(axes, data)
 curves = [np.array(line.get_data()).tolist() for line in axes.lines[:2]]
-print(json.dumps([float(cllr(data)), float(cllr_min(data)), *curves]))
+print(json.dumps([float(cllr(data)), float(cllr_min(data)), bounds, *curves]))
 """
 
 
@@ -64,31 +66,55 @@ def test_an_error_that_was_never_seen_is_not_ruled_out():
 
 
 @pytest.mark.parametrize(
-    ("scale", "stated", "said"),
-    [(1, 1.2, ""), (3, 2.1, "supports less"), (0.3, -0.5, "support more"), (-1, 1, "no better")],
+    ("scale", "stated", "supported"),
+    [(1, 1.2, 1.2), (1, -0.9, -0.9), (2, 1.2, 0.6), (2, -1.2, -0.6), (0.3, -0.5, -0.5), (-1, 1, 0)],
 )
-def test_a_strength_that_the_trials_belie_is_named(scale, stated, said):
-    warnings = list(_about_strength(performance(drawn(scale=scale), stated, 0), stated, True))
-    assert [said in each for each in warnings] == ([True] if said else [])
+def test_a_ratio_is_cut_to_what_the_trials_bear_out_and_never_raised(scale, stated, supported):
+    found = supported_ratio(performance(drawn(scale=scale), stated, 0), stated)
+    assert found == pytest.approx(supported, abs=0.15 if supported != stated else 0)
 
 
 def test_a_few_easy_trials_do_not_vouch_for_a_large_ratio():
     right = [each for each in drawn(authors=4, scale=2) if (each.log10_lr > 0) == each.same]
     found = performance(right, 2.5, 0)
-    assert found.recalibrated.high <= np.log10(13)
-    assert [each.kind for each in _about_strength(found, 2.5, True)] == ["too small"]
+    assert supported_ratio(found, 2.5) == found.upper_bound <= np.log10(13)
+    assert found.recalibrated.high <= found.upper_bound
+
+
+@pytest.mark.parametrize(
+    ("supported", "verdict", "strength"), [(0.8, "same", "weak"), (0.1, "undecided", "weak")]
+)
+def test_the_supported_ratio_brings_its_own_verdict_and_interval(supported, verdict, strength):
+    ends = {"log10_lr_low": 0.5, "log10_lr_high": 2.9}
+    own = Verdict("", "same", 0.99, 2.0, "strong", "en", "corpus", [], **ends)
+    measured = performance(drawn(authors=10), 2.0, 0)
+    found = Validation(
+        Sizes(1, 1, 1), [], performance=measured, supported=supported, undecided_below=0.2
+    ).applied_to(own)
+    assert (found.verdict, found.strength, found.log10_lr) == (verdict, strength, supported)
+    assert found.log10_lr_low < supported < found.log10_lr_high <= measured.upper_bound
 
 
 @pytest.mark.external
-def test_cllr_and_the_tippett_curves_agree_with_lir():
+def test_cllr_the_bounds_and_the_tippett_curves_agree_with_lir():
     if not (python := os.environ.get("SAMEHAND_LIR_PYTHON")):
         pytest.skip("SAMEHAND_LIR_PYTHON does not name an interpreter that has lir")
     trials = drawn(scale=1.4)[:-50] + [t for t in drawn(seed=1) if not t.same]
-    given = json.dumps([[t.log10_lr for t in trials], [int(t.same) for t in trials]])
+    # lir's thresholds are inexact, so these ratios are kept off them.
+    others = [
+        [each._replace(log10_lr=each.log10_lr + 0.003) for each in drawn(authors, 3, scale, seed)]
+        for seed, authors in enumerate((4, 10, 30, 100))
+        for scale in (0.3, 1, 3, -1)
+    ]
+    sets = ([[t.log10_lr for t in own], [int(t.same) for t in own]] for own in (trials, *others))
+    given = json.dumps(list(sets))
     done = subprocess.run([python, "-c", WITH_LIR], input=given, text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
-    cllr, least, (thresholds, same), (_, different) = json.loads(done.stdout)
+    cllr, least, bounds, (thresholds, same), (_, different) = json.loads(done.stdout)
 
+    for own, theirs in zip(others, bounds, strict=True):
+        sides = ([t.log10_lr for t in own if t.same == same] for same in (True, False))
+        assert empirical_bounds(*sides) == pytest.approx(tuple(theirs), abs=1e-6)
     ours = performance(trials, 1, 0)
     assert (ours.cllr.value, ours.min_cllr) == pytest.approx((cllr, least), abs=1e-6)
     curves = tippett(ours.same.log10_lrs, ours.different.log10_lrs, thresholds)
