@@ -109,7 +109,7 @@ def closed() -> str:
             known = [cut(t, sampled(t.document.text, NOVEL_CHARACTERS, 10)) for t in texts]
         rankings = ranked(known, [] if corpus else asked, language)
         right = [r.matches[0].author == (r.query.author or truth[r.query.work]) for r in rankings]
-        stated = [10 ** each.matches[0].log10_lr / each.total for each in rankings]
+        stated = [10 ** each.matches[0].score / each.total for each in rankings]
         count = len({text.author for text in known})
         lines.append([name, count, len(right), f"{np.mean(right):.1%}", f"{np.mean(stated):.0%}"])
         print(*lines[-1], file=sys.stderr)
@@ -170,7 +170,8 @@ def shares(answers: list[Answer], rule: OpenSetRule) -> list[float]:
         first, second, *_ = ranking = row["ranking"]
         verdict = row["verdict"]
         if row["thresholds"]:
-            verdict = rule.verdict(first["log10_lr"], second["log10_lr"], len(ranking), strangers)
+            lead = first["score"] - second["score"]
+            verdict = rule.verdict(first["log10_lr"], lead, len(ranking), strangers)
         named, is_right = verdict == "attributed", first["author"] == author
         if is_listed:
             listed.append([named and is_right, named and not is_right, verdict == "none"])

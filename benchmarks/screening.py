@@ -1,7 +1,8 @@
 """How many false alarms a screening raises, how many outsiders it catches, and how long it takes.
 
-python benchmarks/screening.py accuracy [--training] [--write] [--students N]
-python benchmarks/screening.py speed [--students N]
+python benchmarks/screening.py accuracy [--training] [--write] [--students N] [--earlier CHECKOUT]
+python benchmarks/screening.py leads [--training] [--write] [--students N]
+python benchmarks/screening.py speed
 """
 
 import argparse
@@ -10,10 +11,11 @@ import json
 import os
 import random
 import re
+import subprocess
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +35,7 @@ from samehand.stylometry.screening.students import problems_of, student_of
 from samehand.stylometry.verifier.direct import references_from
 
 DOC = Path(__file__).parents[1] / "docs" / "screening.md"
-FALSE_ALARMS, OUTSIDERS = 0.05, 0.1
+FALSE_ALARMS, OUTSIDERS, DRAWS, GHOSTED = 0.05, 0.1, 3, 3
 PROMPTS = ("special", "terrible", "vacation", "famous", "yourself", "beautiful")
 ESSAY_WORDS = 750
 
@@ -41,6 +43,11 @@ ESSAY_WORDS = 750
 class Writer(NamedTuple):
     earlier: Sequence[str]
     hand_in: str
+
+
+class Class(NamedTuple):
+    members: list[Writer]
+    outsiders: list[Writer]
 
 
 @cache
@@ -66,11 +73,13 @@ def learners(training: bool) -> Iterator[list[Writer]]:
 
 
 def bloggers(training: bool, known: int) -> Iterator[list[Writer]]:
-    """A blogger's first post is the hand-in."""
+    """Each of a blogger's first posts is the hand-in in turn."""
     authors = [
         [t["text"] for t in texts] for texts in by_author("blogs", training) if len(texts) > 5
     ]
-    yield [Writer(posts[1 : 1 + known], posts[0]) for posts in authors[:440]]
+    for turn in range(DRAWS):
+        turned = (posts[turn:] + posts[:turn] for posts in authors[:330])
+        yield [Writer(posts[1 : 1 + known], posts[0]) for posts in turned]
 
 
 def essayists(training: bool) -> Iterator[list[Writer]]:
@@ -86,31 +95,47 @@ def essayists(training: bool) -> Iterator[list[Writer]]:
     writers = sorted(
         sorted(h) for h in hands.subsets() if len(h) > 2 and (training or not h & seen)
     )
-    for turn in range(3):
+    for turn in range(DRAWS):
         turned = (texts[turn:] + texts[:turn] for texts in writers)
         yield [Writer(texts[1:3], texts[0]) for texts in turned]
 
 
-def classes(
-    writers: list[Writer], most: int, seed: int
-) -> Iterator[tuple[list[Writer], list[str]]]:
-    """Classes with no writer in common, each with a tenth as many hand-ins by outsiders."""
-    writers = random.Random(seed).sample(writers, len(writers))
-    number = max(round(len(writers) / (most * (1 + OUTSIDERS))), 1)
-    for first in range(number):
-        some = writers[first::number]
-        size = min(most, int(len(some) / (1 + OUTSIDERS)))
-        yield some[:size], [each.hand_in for each in some[size : size + round(size * OUTSIDERS)]]
+def classes(pools: Iterable[list[Writer]], most: int) -> Iterator[Class]:
+    """Deals each pool into classes with no writer in common, and a tenth as many outsiders."""
+    for seed, pool in enumerate(pools):
+        writers = random.Random(seed).sample(pool, len(pool))
+        number = max(round(len(writers) / (most * (1 + OUTSIDERS))), 1)
+        for first in range(number):
+            some = writers[first::number]
+            size = min(most, int(len(some) / (1 + OUTSIDERS)))
+            yield Class(some[:size], some[size : size + round(size * OUTSIDERS)])
 
 
-def screened(members: list[Writer], planted: Sequence[str], language: str):
-    """The findings in the members' order, with the first hand-ins replaced by ``planted``."""
+def corpora(args: argparse.Namespace) -> Iterator[tuple[str, str, list[Class]]]:
+    """Each corpus's name, language and classes."""
+    for name, language, pools in (
+        ("`cowsl2h`", "es", learners(args.training)),
+        ("`blogs`, 5 known", "en", bloggers(args.training, 5)),
+        ("`blogs`, 2 known", "en", bloggers(args.training, 2)),
+        ("PAN 2014 essays", "en", essayists(args.training)),
+    ):
+        if args.only in name:
+            yield name, language, list(classes(pools, args.students))
+
+
+def planted(members: list[Writer], texts: Sequence[str]) -> list[Writer]:
+    """The members, with the first hand-ins replaced by ``texts``."""
+    replaced = [each._replace(hand_in=text) for each, text in zip(members, texts, strict=False)]
+    return replaced + members[len(texts) :]
+
+
+def screened(members: list[Writer], language: str):
+    """The findings in the members' order, and the report on the class."""
     settings, students = load_judge(overrides={"language": language}).settings, []
-    for place, (earlier, own) in enumerate(members):
-        texts = planted[place] if place < len(planted) else own, *earlier
+    for place, (earlier, hand_in) in enumerate(members):
         papers = [
             Paper(f"{place:04d}", str(number), number == 0, Document(str(number), text))
-            for number, text in enumerate(texts)
+            for number, text in enumerate((hand_in, *earlier))
         ]
         students.append(student_of(f"{place:04d}", papers, settings))
     problems = (problem for student in students for problem in problems_of(student))
@@ -119,56 +144,93 @@ def screened(members: list[Writer], planted: Sequence[str], language: str):
     return [each.finding for each in dossiers], report
 
 
+def earlier_flags(checkout: Path, language: str, rosters: list[list[Writer]]) -> list[list[bool]]:
+    script = Path(__file__).resolve().parent / "peers" / "screening_76d6939.py"
+    command, given = [checkout / ".venv/bin/python", "-B", script], json.dumps([language, rosters])
+    found = subprocess.check_output(command, input=given, text=True, cwd=checkout / "benchmarks")
+    return json.loads(found)
+
+
 def with_interval(hits: Sequence[bool]) -> str:
     low, high = (100 * each for each in wilson(sum(hits) / len(hits), len(hits)))
     return f"{sum(hits) / len(hits):.1%} ({low:.1f} to {high:.1f})"
 
 
+def rates(found: list[Class], flags: list[list[bool]]) -> list[str]:
+    """``flags`` are those of the honest classes, and then of the same classes with outsiders."""
+    all_honest, honest, outside = [], [], []
+    for each, clean, mixed in zip(found, flags, flags[len(found) :], strict=False):
+        all_honest += clean
+        honest += mixed[len(each.outsiders) :]
+        outside += mixed[: len(each.outsiders)]
+    caught = f"{sum(outside)} of {len(outside)}"
+    return [with_interval(all_honest), with_interval(honest), caught]
+
+
 def accuracy(args: argparse.Namespace) -> None:
-    sets = {
-        "`cowsl2h`": ("es", learners(args.training)),
-        "`blogs`, 5 known": ("en", bloggers(args.training, 5)),
-        "`blogs`, 2 known": ("en", bloggers(args.training, 2)),
-        "PAN 2014 essays": ("en", essayists(args.training)),
-    }
-    rows, leads = [], Counter()
-    for name, (language, pools) in sets.items():
-        if args.only and args.only not in name:
-            continue
-        all_honest, honest, outside, sizes = [], [], [], []
-        for seed, pool in enumerate(pools):
-            for members, planted in classes(pool, args.students, seed):
-                clean, _ = screened(members, [], language)
-                mixed, report = screened(members, planted, language)
-                all_honest += [each.flagged for each in clean]
-                honest += [each.flagged for each in mixed[len(planted) :]]
-                outside += [each.flagged for each in mixed[: len(planted)]]
-                sizes.append(len(members))
-                leads["said"] += report.honest_flagged
-                leads["found"] += sum(each.flagged for each in mixed[len(planted) :])
-                for findings in (clean, mixed):
-                    doubtful = [each for each in findings if (each.log10_lr or 0) <= 0]
-                    leads.update(classes=1, doubtful=len(doubtful))
-                    leads["named"] += sum(bool(each.closest) for each in doubtful)
-                    leads["grouped"] += any(each.same_hand_as for each in findings)
-        shape = f"{len(sizes)} of {sum(sizes) / len(sizes):.0f}"
-        caught = f"{with_interval(outside)} of {len(outside)}"
-        rows.append([name, shape, with_interval(all_honest), with_interval(honest), caught])
-    header = ["Texts", "Classes", "False alarms, all honest", "With outsiders", "Outsiders caught"]
-    table = (
-        f"{markdown_table(header, rows)}\n\n"
-        f"With outsiders, the pages expected {leads['said']:.0f} honest students among the "
-        f"flagged, and there were {leads['found']}. No text was a classmate's, and\n"
-        f"`closest` named one for {leads['named']} of the {leads['doubtful']} that did not favour "
-        f"their students. Of the {leads['classes']} classes, {leads['grouped']} "
-        "showed a group by chance."
-    )
-    print(table)
-    if args.write:
-        text = DOC.read_text("utf-8")
-        DOC.write_text(
-            re.sub(r"(?s)\| Texts \| Classes .*? by chance\.", table, text, count=1), "utf-8"
+    rows = []
+    for name, language, found in corpora(args):
+        rosters = [each.members for each in found]
+        rosters += [planted(members, [w.hand_in for w in others]) for members, others in found]
+        results = [screened(members, language) for members in rosters]
+        flags = [[each.flagged for each in findings] for findings, _ in results]
+        expected = sum(report.honest_flagged for _, report in results[len(found) :])
+        honest = sum(
+            sum(f[len(c.outsiders) :]) for c, f in zip(found, flags[len(found) :], strict=True)
         )
+        shape = f"{len(found)} of {sum(map(len, rosters)) / len(rosters):.0f}"
+        rows.append([name, shape, "Now", *rates(found, flags), f"{expected:.0f}; {honest}"])
+        if args.earlier:
+            flags = earlier_flags(args.earlier.resolve(), language, rosters)
+            rows.append(["", "", "76d6939", *rates(found, flags), ""])
+    header = ["Texts", "Classes", "Release", "False alarms, all honest", "With outsiders"]
+    header += ["Outsiders caught", "Honest among the flagged: expected; found"]
+    publish(markdown_table(header, rows), args.write)
+
+
+def leads(args: argparse.Namespace) -> None:
+    """In each class one outsider writes for three students, and two students swap hand-ins."""
+    rows = []
+    for name, language, found in corpora(args):
+        counts = Counter()
+        for members, outsiders in found:
+            clean, _ = screened(members, language)
+            counts["chance groups"] += any(each.same_hand_as for each in clean)
+            ghost = max(outsiders, key=lambda each: len(each.earlier))
+            ghosted = [ghost.hand_in, *ghost.earlier][:GHOSTED]
+            one, other = len(ghosted), len(ghosted) + 1
+            texts = [*ghosted, members[other].hand_in, members[one].hand_in]
+            mixed, _ = screened(planted(members, texts), language)
+            names = [each.author for each in mixed]
+            writers = {names[one]: names[other], names[other]: names[one]}
+            for each in (*clean, *mixed):
+                counts["doubtful"] += (each.log10_lr or 0) <= 0
+            counts["wrong"] += sum(bool(each.closest) for each in clean)
+            counts["wrong"] += sum(e.closest not in (None, writers.get(e.author)) for e in mixed)
+            counts["right"] += sum(e.closest == writers.get(e.author, "") for e in mixed)
+            for each in mixed[:one]:
+                is_grouped = bool(set(each.same_hand_as) & set(names[:one]))
+                counts.update(ghosted=1, grouped=is_grouped, flagged=each.flagged)
+        rows.append(
+            [
+                name,
+                f"{counts['right']} of {2 * len(found)}",
+                f"{counts['wrong']} of {counts['doubtful']}",
+                f"{counts['flagged']} of {counts['ghosted']}",
+                f"{counts['grouped']} of {counts['ghosted']}",
+                f"{counts['chance groups']} of {len(found)}",
+            ]
+        )
+    header = ["Texts", "Swapped: the writer is named", "Doubtful: a wrong classmate is named"]
+    header += ["Ghostwritten: flagged", "Grouped", "Honest classes with a group"]
+    publish(markdown_table(header, rows), args.write)
+
+
+def publish(table: str, write: bool) -> None:
+    print(table)
+    if write:
+        old = re.escape(table.partition("\n")[0]) + r"(\n\|.*)*"
+        DOC.write_text(re.sub(old, lambda _: table, DOC.read_text("utf-8")), "utf-8")
 
 
 def word_file(text: str, author: str) -> bytes:
@@ -199,7 +261,7 @@ def write_class(folder: Path, students: int) -> None:
 
 def speed(args: argparse.Namespace) -> None:
     rows = []
-    for students in (args.students, 10 * args.students):
+    for students in (200, 2000):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_class(folder, students)
@@ -214,12 +276,13 @@ def speed(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["accuracy", "speed"])
-    parser.add_argument("--students", type=int, default=200, help="the most in a class")
+    parser.add_argument("what", choices=["accuracy", "leads", "speed"])
+    parser.add_argument("--students", type=int, default=80, help="the most in a class")
     parser.add_argument("--write", action="store_true", help="put the table into the docs")
-    parser.add_argument("--only", help="the texts whose name has this")
+    parser.add_argument("--only", default="", help="the texts whose name has this")
+    parser.add_argument("--earlier", type=Path, help="a checkout of 76d6939, with its .venv")
     parser.add_argument(
         "--training", action="store_true", help="the authors whom the model has seen"
     )
     arguments = parser.parse_args()
-    {"accuracy": accuracy, "speed": speed}[arguments.what](arguments)
+    {"accuracy": accuracy, "leads": leads, "speed": speed}[arguments.what](arguments)

@@ -13,7 +13,7 @@ from samehand.formats.outputs.results import (
 )
 from samehand.formats.reports.attribution import attribution_report
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.attribution.tree import Tree
+from samehand.stylometry.attribution.tree import TextTree
 from samehand.stylometry.core.records import Rejection
 
 ATTRIBUTIONS = "attributions.jsonl"
@@ -23,7 +23,7 @@ NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
 def attribution_files(
     summary: Mapping[str, Any],
     attributions: Sequence[Mapping[str, Any]],
-    tree: Tree,
+    tree: TextTree,
     rejections: Sequence[Rejection],
 ) -> dict[str, bytes]:
     """Each file's content, by its name."""

@@ -10,7 +10,7 @@ from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_t
 from samehand.formats.reports.wording import DISGUISE
 from samehand.stylometry.attribution import wording
 from samehand.stylometry.attribution.reasons import Reasons
-from samehand.stylometry.attribution.tree import Tree
+from samehand.stylometry.attribution.tree import TextTree
 from samehand.stylometry.core.records import Rejection
 
 _MOST_ROWS, _MOST_RANKINGS, _MOST_PLACES = 2000, 50, 5
@@ -20,7 +20,7 @@ _LABEL_CHARACTERS, _LABEL_SHARE, _ROW_HEIGHT = 42, 0.55, 17
 def attribution_report(
     summary: Mapping[str, Any],
     attributions: Sequence[Mapping[str, Any]],
-    tree: Tree,
+    tree: TextTree,
     rejections: Sequence[Rejection],
 ) -> bytes:
     """The HTML page of an attribution."""
@@ -57,7 +57,7 @@ def attributed_text_report(
     )
 
 
-def _draw(tree: Tree) -> Markup:
+def _draw(tree: TextTree) -> Markup:
     distances = [distance for fork in tree.forks for distance, _ in fork]
     root = max(distances) or 1
     chart = Chart(

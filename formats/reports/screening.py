@@ -15,8 +15,8 @@ from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.screening.records import (
     Dossier,
     Finding,
+    HandInStatus,
     SectionReport,
-    Status,
 )
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -40,8 +40,8 @@ def class_report(
         summary=summary,
         record=record,
         copies=[each for each in findings if each.is_copy],
-        compared=[each for each in by_style if each.status == Status.COMPARED],
-        others=[each for each in by_style if each.status != Status.COMPARED],
+        compared=[each for each in by_style if each.status == HandInStatus.COMPARED],
+        others=[each for each in by_style if each.status != HandInStatus.COMPARED],
         say=screening_wording,
         kinds=lambda warnings: list(dict.fromkeys(map(kind_of, warnings))),
         demo=wording.demo_notice(record),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from samehand.stylometry.screening.records import Finding, Reason, Status
+from samehand.stylometry.screening.records import Finding, HandInStatus, Reason
 
 REASON_TO_TALK = (
     "A flag is a reason to talk with the student about the work. It is no finding of misconduct."
@@ -35,7 +35,7 @@ def rate(share: float) -> str:
 
 def headline(summary: Mapping[str, Any]) -> str:
     """How many hand-ins are flagged."""
-    compared, copies = summary["statuses"][Status.COMPARED], summary["copies"]
+    compared, copies = summary["statuses"][HandInStatus.COMPARED], summary["copies"]
     if copies:
         flagged = f"{summary['flagged']} of {_counted(summary['hand_ins'], 'hand-in')}"
         return f"Flagged for a closer look: {flagged}, {copies} for text that other files have"
@@ -47,7 +47,7 @@ def headline(summary: Mapping[str, Any]) -> str:
 
 def honest_students(summary: Mapping[str, Any]) -> str:
     """How many honest students to expect among those flagged."""
-    chosen, compared = summary["false_alarms"], summary["statuses"][Status.COMPARED]
+    chosen, compared = summary["false_alarms"], summary["statuses"][HandInStatus.COMPARED]
     line = (
         f"The line is drawn to flag no more than {rate(chosen)} of honest work, on average over "
         f"classes: about {chosen * compared:.{0 if chosen * compared >= 2 else 1}f} of these "

@@ -10,7 +10,7 @@ from samehand.formats.reports.attribution import attributed_text_report
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import corpus_at, storage_for
 from samehand.stylometry.attribution import own_prose, reasons, wording
-from samehand.stylometry.attribution.texts import Text, joined, prepare
+from samehand.stylometry.attribution.texts import CleanedText, joined, prepare
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.reference.sampling import select
@@ -47,7 +47,7 @@ def attributed_page(
 
 def _unchanged(
     listing: CorpusListing, record: Mapping[str, Any], settings: VerifierSettings
-) -> list[Text]:
+) -> list[CleanedText]:
     """The texts that the run used. One that has come since had no part in its ranking."""
     read = read_corpus(storage_for(listing.path), listing)
     sources = [each for each in read if isinstance(each, CorpusText)]
@@ -55,7 +55,9 @@ def _unchanged(
         sources = [joined(sources)]
     prepared = (prepare(each, settings) for each in sources)
     hashes = record["input_sha256"]
-    texts = [each for each in prepared if isinstance(each, Text) and each.facts.path in hashes]
+    texts = [
+        each for each in prepared if isinstance(each, CleanedText) and each.facts.path in hashes
+    ]
     for text in texts:
         if text.facts.sha256 != hashes[text.facts.path]:
             raise InputError(f"{text.facts.path}: has changed since the run; {_AGAIN}")
@@ -63,13 +65,13 @@ def _unchanged(
 
 
 def _own_prose(
-    questioned: Text, known: Sequence[Text], settings: VerifierSettings
-) -> tuple[Text, list[Text]]:
+    questioned: CleanedText, known: Sequence[CleanedText], settings: VerifierSettings
+) -> tuple[CleanedText, list[CleanedText]]:
     """What the transform `KeepOwnTexts` does, among these texts alone."""
     passages = (each for text in known for each in own_prose.sample_passages(text, settings.seed))
     recurring = own_prose.recurring_in(select(passages, settings.reference.size))
     runs = own_prose.pooled(own_prose.questioned_runs(questioned))
     cut = [own_prose.candidate_prose(text, recurring, runs, settings) for text in known]
     shared = own_prose.shared_stretches(each for _, stretches in cut for each in stretches)
-    kept = [text for text, _ in cut if isinstance(text, Text)]
+    kept = [text for text, _ in cut if isinstance(text, CleanedText)]
     return own_prose.questioned_prose(questioned, recurring, shared, settings), kept

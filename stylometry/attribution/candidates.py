@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.attribution.texts import Copy, Facts, Text
+from samehand.stylometry.attribution.texts import CleanedText, Copy, TextSummary
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import linked_groups
 from samehand.stylometry.features.fingerprints import text_digest
@@ -33,7 +33,7 @@ _QUERIES_TOGETHER = 128
 
 
 @dataclass(frozen=True)
-class Roster:
+class CandidateRoster:
     """Who the candidates are, and which of their texts are used and held out."""
 
     authors: dict[str, int]
@@ -41,13 +41,13 @@ class Roster:
     language: str
     detected: str
     works: dict[tuple[str, str], str]
-    """Each distinct text's work, by `Facts.key`. Works that share wording have one name."""
+    """Each distinct text's work, by `TextSummary.key`. Works that share wording have one name."""
     held_out: frozenset[tuple[str, str]]
     lengths: frozenset[int]
     """Those at which held-out texts are asked."""
 
 
-class Sample(NamedTuple):
+class CountedText(NamedTuple):
     """The counts of a text or a pool, and which passages of the reference are its own."""
 
     counts: Counts
@@ -65,17 +65,19 @@ class Query(NamedTuple):
     digest: int = 0
 
 
-class Candidate(NamedTuple):
+class CandidatePool(NamedTuple):
     """An author's pooled texts; and by held-out work, the pool of the others."""
 
     author: str
-    pool: Sample
-    without: dict[str, Sample]
+    pool: CountedText
+    without: dict[str, CountedText]
 
 
-class Match(NamedTuple):
+class RankedCandidate(NamedTuple):
     """One candidate's ratio for a query. Only the first `DETAILED` keep the other fields."""
 
+    score: float
+    """`Comparison.unbounded`, by which the candidates are ranked."""
     log10_lr: float
     author: str
     comparison: Comparison | None = None
@@ -89,10 +91,11 @@ class Ranking(NamedTuple):
     """A query's best `MOST_RANKED` matches, best first."""
 
     query: Query
-    matches: list[Match]
+    matches: list[RankedCandidate]
     total: float
-    """The sum of all the candidates' likelihood ratios."""
-    true_log10_lr: float | None = None
+    """The sum of 10 ** score over all the candidates."""
+    true: RankedCandidate | None = None
+    """For a held-out passage, its own author's match."""
 
 
 def check_candidates(count: int, place: str) -> None:
@@ -110,17 +113,17 @@ def trial_length(words: int) -> int:
     return max((length for length in _LENGTHS if length <= words), default=words)
 
 
-def roster_of(facts: Sequence[Facts], copies: Iterable[Copy], seed: int) -> Roster:
+def roster_of(facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int) -> CandidateRoster:
     """The roster, from the facts about the candidates' texts and the questioned ones."""
     known = sorted(each for each in facts if each.author)
-    by_author: dict[str, dict[int, Facts]] = defaultdict(dict)
+    by_author: dict[str, dict[int, TextSummary]] = defaultdict(dict)
     for each in known:
         by_author[each.author].setdefault(each.digest, each)
     texts = [list(own.values()) for own in by_author.values()]
     names = _merged_works(known, copies)
     works = {each.key: names[each.work] for own in texts for each in own}
 
-    def lot(text: Facts) -> int:
+    def lot(text: TextSummary) -> int:
         return text_digest(f"{seed} {text.digest}")
 
     # Every author gives a first text before any gives a second.
@@ -131,7 +134,7 @@ def roster_of(facts: Sequence[Facts], copies: Iterable[Copy], seed: int) -> Rost
         for turn, each in enumerate(sorted(own, key=lot))
     )
     most = min(max(_HELD_OUT_PAIRS // len(texts), _FEWEST_HELD_OUT), _MOST_HELD_OUT)
-    return Roster(
+    return CandidateRoster(
         {author: number for number, author in enumerate(sorted(by_author))},
         # Each author has one say, however many files they have.
         prevailing(prevailing(each.language for each in own) for own in texts),
@@ -142,7 +145,7 @@ def roster_of(facts: Sequence[Facts], copies: Iterable[Copy], seed: int) -> Rost
     )
 
 
-def _merged_works(known: Sequence[Facts], copies: Iterable[Copy]) -> dict[str, str]:
+def _merged_works(known: Sequence[TextSummary], copies: Iterable[Copy]) -> dict[str, str]:
     links = {each.work: {each.work} for each in known}
     for part, whole, _ in copies:
         if part.author == whole.author:
@@ -151,12 +154,14 @@ def _merged_works(known: Sequence[Facts], copies: Iterable[Copy]) -> dict[str, s
     return {names[index]: names[min(group)] for group in groups for index in group}
 
 
-def sample_of(text: Text, comparer: Comparer) -> Sample:
+def sample_of(text: CleanedText, comparer: Comparer) -> CountedText:
     """Counts a text's own prose."""
-    return Sample(encode([text.text]), comparer.own_passages([text.text])[0], text.facts.words)
+    return CountedText(encode([text.text]), comparer.own_passages([text.text])[0], text.facts.words)
 
 
-def queries_of(text: Text, whole: Sample, roster: Roster) -> Iterator[tuple[Query, Sample]]:
+def queries_of(
+    text: CleanedText, whole: CountedText, roster: CandidateRoster
+) -> Iterator[tuple[Query, CountedText]]:
     """A questioned text itself; or a held-out text, whole and in passages of each length."""
     facts = text.facts
     if not facts.author:
@@ -175,18 +180,20 @@ def queries_of(text: Text, whole: Sample, roster: Roster) -> Iterator[tuple[Quer
             digest = text_digest(f"{facts.digest} {row} {passage}")
             yield (
                 Query(work, facts.author, (length,), digest),
-                Sample(counts[row], whole.own, length),
+                CountedText(counts[row], whole.own, length),
             )
 
 
-def pooled(samples: Sequence[Sample]) -> Sample:
+def pooled(samples: Sequence[CountedText]) -> CountedText:
     """The sum of some texts."""
     counts, own, words, documents = zip(*samples, strict=True)
     total = Counts.stack(counts).pool([range(len(samples))])
-    return Sample(total, np.any(own, axis=0), sum(words), sum(documents))
+    return CountedText(total, np.any(own, axis=0), sum(words), sum(documents))
 
 
-def candidate_of(author: str, texts: Iterable[tuple[Facts, Sample]], roster: Roster) -> Candidate:
+def candidate_of(
+    author: str, texts: Iterable[tuple[TextSummary, CountedText]], roster: CandidateRoster
+) -> CandidatePool:
     """Pools an author's distinct texts."""
     own = sorted(texts, key=lambda each: each[0])
     tried = {roster.works[facts.key] for facts, _ in own if facts.key in roster.held_out}
@@ -194,11 +201,11 @@ def candidate_of(author: str, texts: Iterable[tuple[Facts, Sample]], roster: Ros
         work: pooled([sample for facts, sample in own if roster.works[facts.key] != work])
         for work in tried
     }
-    return Candidate(author, pooled([sample for _, sample in own]), without)
+    return CandidatePool(author, pooled([sample for _, sample in own]), without)
 
 
 def rank_shard(
-    shard: Iterable[Candidate], queries: Iterable[tuple[Query, Sample]], comparer: Comparer
+    shard: Iterable[CandidatePool], queries: Iterable[tuple[Query, CountedText]], comparer: Comparer
 ) -> Iterator[Ranking]:
     """Ranks some of the candidates for each query. `merged` joins the shards' rankings."""
     candidates = sorted(shard, key=lambda each: each.author)
@@ -213,11 +220,14 @@ def rank_shard(
             rest = [candidates[c].without[block[r][0].work] for r, c in zip(rows, own, strict=True)]
             pairs = rows, np.arange(len(rows))
             fair = comparer.compare(asked, _profiles(rest, comparer), pairs)
-            found.log10_lr[rows, own] = fair.log10_lr
+            found.log10_lr[rows, own], found.unbounded[rows, own] = fair.log10_lr, fair.unbounded
         for row, (query, _) in enumerate(block):
-            ratios = found.log10_lr[row]
-            order = np.argsort(-ratios, kind="stable")
-            matches = [Match(float(ratios[at]), candidates[at].author) for at in order]
+            scores = found.unbounded[row].round(6)
+            unsorted = list(
+                map(RankedCandidate, scores.tolist(), found.log10_lr[row].tolist(), columns)
+            )
+            order = np.argsort(-scores, kind="stable")
+            matches = [unsorted[at] for at in order]
             for place, at in enumerate(order[: 0 if query.author else DETAILED]):
                 pair, pool = (
                     Comparison(*(each[row, at].copy() for each in found)),
@@ -232,26 +242,26 @@ def rank_shard(
                     documents=pool.documents,
                     other_authors=int(others),
                 )
-            true = float(ratios[columns[query.author]]) if query.author in columns else None
-            yield Ranking(query, _best(matches, query), math.fsum(10**ratios), true)
+            true = unsorted[columns[query.author]] if query.author in columns else None
+            yield Ranking(query, _best(matches, query), math.fsum(10**scores), true)
 
 
 def merged(rankings: Iterable[Ranking]) -> Ranking:
     """One query's ranking of all the candidates, from those of the shards."""
-    matches: list[Match] = []
+    matches: list[RankedCandidate] = []
     totals, true = [], None
     for each in rankings:
         matches = _best([*matches, *each.matches], each.query)
         totals.append(each.total)
-        true = true if each.true_log10_lr is None else each.true_log10_lr
+        true = true or each.true
     return Ranking(each.query, matches, math.fsum(totals), true)
 
 
-def _best(matches: list[Match], query: Query) -> list[Match]:
-    ordered = sorted(matches, key=lambda each: (-each.log10_lr, each.author))
+def _best(matches: list[RankedCandidate], query: Query) -> list[RankedCandidate]:
+    ordered = sorted(matches, key=lambda each: (-each.score, each.author))
     return ordered[: 2 if query.author else MOST_RANKED]
 
 
-def _profiles(samples: Sequence[Sample], comparer: Comparer) -> Profiles:
+def _profiles(samples: Sequence[CountedText], comparer: Comparer) -> Profiles:
     counts = Counts.stack([each.counts for each in samples])
     return comparer.profiles(counts, np.array([each.own for each in samples]))

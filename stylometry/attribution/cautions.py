@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from samehand.stylometry.attribution.candidates import Roster
-from samehand.stylometry.attribution.texts import Copy, Facts
+from samehand.stylometry.attribution.candidates import CandidateRoster
+from samehand.stylometry.attribution.texts import Copy, TextSummary
 from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
@@ -13,18 +13,18 @@ _NAMED = 5
 _LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
 
 
-def is_foreign(text: Facts, roster: Roster) -> bool:
+def is_foreign(text: TextSummary, roster: CandidateRoster) -> bool:
     """Whether a text seems to be in another language than the candidates'."""
     return text.detected not in (roster.detected, roster.language)
 
 
-def has_too_little_prose(text: Facts) -> bool:
+def has_too_little_prose(text: TextSummary) -> bool:
     """Whether too little of a questioned text is its author's own for a ranking to mean much."""
     return TOO_LITTLE in map(kind_of, text.warnings)
 
 
 def about_text(
-    text: Facts, roster: Roster, copies: Iterable[Copy], short_words: int
+    text: TextSummary, roster: CandidateRoster, copies: Iterable[Copy], short_words: int
 ) -> Iterator[Caution]:
     """The warnings about one questioned text.
 
@@ -59,8 +59,8 @@ def about_lost(authors: set[str]) -> Iterator[Caution]:
 
 def about_candidates(
     candidates: Sequence[Mapping[str, Any]],
-    known: Sequence[Facts],
-    roster: Roster,
+    known: Sequence[TextSummary],
+    roster: CandidateRoster,
     copies: Iterable[Copy],
 ) -> Iterator[Caution]:
     """The warnings about the candidates' texts. ``candidates`` are the summary's rows."""

@@ -1,8 +1,10 @@
 """From a text's likelihood ratios to its row of ``attributions.jsonl``.
 
-With N candidates who were equally likely beforehand, Bayes' rule gives
+A candidate's stated ratio LR is bounded, since some strangers resemble an author very closely.
+Among similar candidates several ratios reach that bound, so they are ranked by the score s, the
+log10 ratio before it is bounded. With N candidates who were equally likely beforehand,
 
-    P(candidate i | one of them) = LR_i / (LR_1 + ... + LR_N)
+    P(candidate i | one of them) = 10^s_i / (10^s_1 + ... + 10^s_N)
 
 In an open set, "none of them" has the ratio 1 and a prior M times a candidate's, so the odds of the
 first candidate against it are LR_1 / M. M grows with N, since the best of many strangers looks
@@ -22,12 +24,12 @@ from samehand.stylometry.attribution import cautions
 from samehand.stylometry.attribution.candidates import (
     DETAILED,
     WHOLE,
-    Match,
+    CandidateRoster,
+    RankedCandidate,
     Ranking,
-    Roster,
     trial_length,
 )
-from samehand.stylometry.attribution.texts import Copy, Facts
+from samehand.stylometry.attribution.texts import Copy, TextSummary
 from samehand.stylometry.calibration import intervals
 from samehand.stylometry.calibration.terms import Lengths
 from samehand.stylometry.core.references import Source
@@ -63,15 +65,18 @@ class OpenSetRule(NamedTuple):
             return even, even + math.log10(self.untried_odds)
         return even, max(even + math.log10(self.odds), strangers)
 
-    def verdict(self, first: float, second: float, candidates: int, strangers: float | None) -> str:
-        """``attributed``, ``none`` or ``undecided``, from the two best log10 LRs."""
+    def verdict(self, first: float, lead: float, candidates: int, strangers: float | None) -> str:
+        """``attributed``, ``none`` or ``undecided``.
+
+        ``first`` is the first candidate's log10 LR, and ``lead`` their score less the second's.
+        """
         none_below, named_from = self.thresholds(candidates, strangers)
-        if first >= max(named_from, second + math.log10(self.odds)):
+        if first >= named_from and lead >= math.log10(self.odds):
             return ATTRIBUTED
         return NONE if first < none_below else UNDECIDED
 
 
-class Trial(NamedTuple):
+class HeldOutTrial(NamedTuple):
     """How a held-out passage of ``length`` words fared."""
 
     length: int
@@ -81,25 +86,27 @@ class Trial(NamedTuple):
     """Its true author's."""
     rival: float
     """That of the best other candidate."""
+    is_right: bool
 
 
-def trials_of(ranking: Ranking) -> list[Trial]:
+def trials_of(ranking: Ranking) -> list[HeldOutTrial]:
     """A held-out passage's trials. A short text stands for several lengths."""
     query, matches, _, true = ranking
     if true is None:
         return []
-    rival = next(each.log10_lr for each in matches if each.author != query.author)
-    return [Trial(length, query.author, query.work, true, rival) for length in query.lengths]
+    rival = next(each for each in matches if each.author != query.author)
+    outcome = true.log10_lr, rival.log10_lr, true.score > rival.score
+    return [HeldOutTrial(length, query.author, query.work, *outcome) for length in query.lengths]
 
 
-def strangers_reach(trials: Sequence[Trial]) -> float | None:
+def strangers_reach(trials: Sequence[HeldOutTrial]) -> float | None:
     """The log10 LR that the best wrong candidate passes in one trial of twenty, if known."""
     if len(trials) < _FEWEST_TRIALS:
         return None
     return float(np.quantile([trial.rival for trial in trials], 0.95, method="higher"))
 
 
-def accuracy_of(trials: Sequence[Trial]) -> Row | None:
+def accuracy_of(trials: Sequence[HeldOutTrial]) -> Row | None:
     """How often the true author alone came first, with Wilson's 95% interval.
 
     Every author counts alike, as in the probabilities, and so does every work of an author.
@@ -108,7 +115,7 @@ def accuracy_of(trials: Sequence[Trial]) -> Row | None:
         return None
     passages = Counter((trial.author, trial.work) for trial in trials)
     works = Counter(author for author, _ in passages)
-    right = (trial for trial in trials if trial.log10_lr > trial.rival)
+    right = (trial for trial in trials if trial.is_right)
     weights = (1 / (passages[trial.author, trial.work] * works[trial.author]) for trial in right)
     accuracy = math.fsum(weights) / len(works)
     # Kish's effective sample size: an author with few works leaves the mean unsure.
@@ -130,8 +137,8 @@ class Decider:
 
     def __init__(
         self,
-        roster: Roster,
-        trials: Iterable[Trial],
+        roster: CandidateRoster,
+        trials: Iterable[HeldOutTrial],
         copies: Iterable[Copy],
         settings: VerifierSettings,
         source: str,
@@ -141,12 +148,12 @@ class Decider:
         self.copies: dict[tuple[str, str], list[Copy]] = defaultdict(list)
         for copy in copies:
             self.copies[(copy.whole if copy.part.author else copy.part).key].append(copy)
-        self.trials: dict[int, list[Trial]] = defaultdict(list)
+        self.trials: dict[int, list[HeldOutTrial]] = defaultdict(list)
         for trial in sorted(trials, key=lambda each: each.log10_lr):
             self.trials[trial.length].append(trial)
         self.accuracy = {length: accuracy_of(some) for length, some in self.trials.items()}
 
-    def row(self, text: Facts, ranking: Ranking) -> Row:
+    def row(self, text: TextSummary, ranking: Ranking) -> Row:
         """A questioned text's line of ``attributions.jsonl``, with no ``reasons`` yet."""
         roster, length, (first, second, *_) = self.roster, trial_length(text.words), ranking.matches
         copies = self.copies.get(text.key, [])
@@ -178,8 +185,8 @@ class Decider:
         entries = [
             {
                 "author": each.author,
-                "probability": round(10**each.log10_lr / ranking.total, 6),
-                "score": each.log10_lr,
+                "probability": round(10**each.score / ranking.total, 6),
+                "score": each.score,
                 "log10_lr": each.log10_lr,
                 **(self._interval(text, each) if place < DETAILED else {}),
             }
@@ -187,13 +194,13 @@ class Decider:
         ]
         usual = [trial.log10_lr for trial in self.trials.get(length, [])]
         fit = bisect(usual, first.log10_lr) / len(usual) if len(usual) >= _FEWEST_TRIALS else None
-        verdict, expected = ATTRIBUTED, self.accuracy.get(length)
+        verdict, expected, lead = ATTRIBUTED, self.accuracy.get(length), first.score - second.score
         if self.open_set:
             rule, among = (
                 OpenSetRule(),
                 (len(roster.authors), expected["strangers_reach"] if expected else None),
             )
-            verdict = rule.verdict(first.log10_lr, second.log10_lr, *among)
+            verdict = rule.verdict(first.log10_lr, lead, *among)
             none_below, named_from = (round(each, 6) for each in rule.thresholds(*among))
             row["thresholds"] = {"none_below": none_below, "named_from": named_from}
         elif fit is not None and fit < _POOR_FIT:
@@ -201,10 +208,10 @@ class Decider:
                 "poor fit: true authors seldom score as low as the best candidate does, so the "
                 "author may not be listed; try --open-set"
             )
-        if verdict != NONE and first.log10_lr - second.log10_lr < math.log10(_TIE):
+        if verdict != NONE and lead < math.log10(_TIE):
             verdict = UNDECIDED
             warnings.append("tie: nothing tells the first two candidates apart")
-        if verdict == ATTRIBUTED and 10**first.log10_lr < _WEAK_LEAD * ranking.total:
+        if verdict == ATTRIBUTED and 10**first.score < _WEAK_LEAD * ranking.total:
             warnings.append(f"weak lead: {first.author} comes first, but may well be wrong")
         warnings += self._doubts(first)
         return row | {
@@ -216,7 +223,7 @@ class Decider:
             "reference": self._reference(first),
         }
 
-    def summary(self, facts: Iterable[Facts], verdicts: Iterable[str]) -> Row:
+    def summary(self, facts: Iterable[TextSummary], verdicts: Iterable[str]) -> Row:
         """Most of ``summary.json``, from all the texts' facts and the rows' verdicts."""
         roster, counts = self.roster, Counter(verdicts)
         known = [each for each in facts if each.author]
@@ -248,10 +255,10 @@ class Decider:
             "warnings": [*map(str, cautions.about_candidates(candidates, known, roster, copies))],
         }
 
-    def _reference(self, match: Match) -> str:
+    def _reference(self, match: RankedCandidate) -> str:
         return str(self.source if match.other_authors else Source.NONE)
 
-    def _interval(self, text: Facts, match: Match) -> Row:
+    def _interval(self, text: TextSummary, match: RankedCandidate) -> Row:
         assert match.comparison
         used = Judge(self.settings).calibrations(DEFAULT_METHODS, self._reference(match))
         bounds = float(match.comparison.least), float(match.comparison.most)
@@ -262,7 +269,7 @@ class Decider:
         )
         return {"log10_lr_low": round(ends[0], 6), "log10_lr_high": round(ends[1], 6)}
 
-    def _doubts(self, match: Match) -> list[str]:
+    def _doubts(self, match: RankedCandidate) -> list[str]:
         assert match.comparison
         figures = {
             f"mismatch.{name}": value

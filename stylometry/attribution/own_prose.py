@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from samehand.stylometry.attribution.texts import Text, sketch_of
+from samehand.stylometry.attribution.texts import CleanedText, sketch_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Passage
@@ -35,7 +35,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 _MARGIN = 60
 
 
-def sample_passages(text: Text, seed: int) -> Iterator[Passage]:
+def sample_passages(text: CleanedText, seed: int) -> Iterator[Passage]:
     """A candidate's passages. Each work counts as a hand, so that a signature recurs too."""
     if text.facts.author:
         yield from passages_of([text.text], seed, text.facts.work)
@@ -46,7 +46,7 @@ def recurring_in(passages: Sequence[Passage]) -> Boilerplate:
     return recurring([Words(each.text) for each in passages], [each.group for each in passages])
 
 
-def questioned_runs(text: Text) -> Iterator[Fingerprint]:
+def questioned_runs(text: CleanedText) -> Iterator[Fingerprint]:
     """Hashes by which a candidate's text can tell that it has part of this questioned one."""
     if not text.facts.author:
         yield sampled_runs(Words(text.text))[0].astype(np.uint32)
@@ -58,8 +58,8 @@ def pooled(runs: Iterable[Fingerprint]) -> Fingerprint:
 
 
 def candidate_prose(
-    text: Text, boilerplate: Boilerplate, asked: Fingerprint, settings: VerifierSettings
-) -> tuple[Text | Rejection, list[Codes]]:
+    text: CleanedText, boilerplate: Boilerplate, asked: Fingerprint, settings: VerifierSettings
+) -> tuple[CleanedText | Rejection, list[Codes]]:
     """A candidate's own prose, and the stretches of it that some questioned text may have too."""
     screened = _screened(text)
     prose = screened.prose(settings.ignored, boilerplate)
@@ -81,7 +81,7 @@ def candidate_prose(
     facts = facts._replace(
         digest=text_digest(prose.text), words=tokens.word_count, sketch=sketch_of(prints)
     )
-    return Text(facts, prose.text, prints), stretches
+    return CleanedText(facts, prose.text, prints), stretches
 
 
 def shared_stretches(stretches: Iterable[Codes]) -> Boilerplate:
@@ -91,8 +91,8 @@ def shared_stretches(stretches: Iterable[Codes]) -> Boilerplate:
 
 
 def questioned_prose(
-    text: Text, boilerplate: Boilerplate, shared: Boilerplate, settings: VerifierSettings
-) -> Text:
+    text: CleanedText, boilerplate: Boilerplate, shared: Boilerplate, settings: VerifierSettings
+) -> CleanedText:
     """A questioned text's own prose. If that is too little, the text stays and is flagged.
 
     It keeps the whole text's fingerprint, so that a work which it copies can still be named.
@@ -108,10 +108,10 @@ def questioned_prose(
         prose = Prose(text.text, [])
     words = Tokens(prose.text).word_count if prose.cuts else facts.words
     facts = facts._replace(words=words, warnings=(*facts.warnings, *map(str, warnings)))
-    return Text(facts, prose.text, text.fingerprint)
+    return CleanedText(facts, prose.text, text.fingerprint)
 
 
-def _screened(text: Text) -> Screened:
+def _screened(text: CleanedText) -> Screened:
     facts = text.facts
     code = facts.language if facts.language == facts.detected else ""
     return Screened(text.text, code, facts.put_back)

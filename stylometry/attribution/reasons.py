@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from samehand.stylometry.attribution.texts import Text
+from samehand.stylometry.attribution.texts import CleanedText
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import Habit, shared_habits
 from samehand.stylometry.evidence.usage import Usage
@@ -20,7 +20,7 @@ _WORKS, _CHARACTERS, _STRETCHES = 20, 40_000, 8
 _FOR_FIRST, _FOR_SECOND = 6, 3
 
 
-class Excerpt(NamedTuple):
+class CandidateExcerpt(NamedTuple):
     """As much of a candidate's text as is compared. Sorts by content."""
 
     digest: int
@@ -43,12 +43,14 @@ class Reasons(NamedTuple):
         ]
 
 
-def excerpt_of(text: Text) -> Excerpt:
+def excerpt_of(text: CleanedText) -> CandidateExcerpt:
     """A candidate's text, or passages from all over a long one."""
-    return Excerpt(text.facts.digest, text.facts.work, sampled(text.text, _CHARACTERS, _STRETCHES))
+    return CandidateExcerpt(
+        text.facts.digest, text.facts.work, sampled(text.text, _CHARACTERS, _STRETCHES)
+    )
 
 
-def standing_for(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+def standing_for(excerpts: Iterable[CandidateExcerpt]) -> list[CandidateExcerpt]:
     """What stands for one candidate: equal shares of up to twenty of their texts."""
     chosen = list({each.digest: each for each in heapq.nsmallest(_WORKS, excerpts)}.values())
     share = _CHARACTERS // max(len(chosen), 1)
@@ -56,7 +58,7 @@ def standing_for(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 
 
 def reasons_for(
-    text: Text, candidates: Sequence[Sequence[Excerpt]], families: tuple[str, ...]
+    text: CleanedText, candidates: Sequence[Sequence[CandidateExcerpt]], families: tuple[str, ...]
 ) -> Reasons:
     """``candidates`` has what `standing_for` gave for the first and for the second."""
     named = [[("", sampled(text.text, _CHARACTERS, _STRETCHES))]]

@@ -20,7 +20,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 _SKETCH = 64
 
 
-class Facts(NamedTuple):
+class TextSummary(NamedTuple):
     """What is known of a text without the text itself.
 
     Sorts by content, so that no choice depends on a file's name.
@@ -48,10 +48,10 @@ class Facts(NamedTuple):
         return self.author, self.path
 
 
-class Text(NamedTuple):
+class CleanedText(NamedTuple):
     """A cleaned text with its facts."""
 
-    facts: Facts
+    facts: TextSummary
     text: str
     fingerprint: Fingerprint
 
@@ -73,7 +73,7 @@ def joined(parts: Iterable[CorpusText]) -> CorpusText:
     return replace(first, author=None, document=replace(first.document, text=text, sha256=sha256))
 
 
-def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
+def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
     """Cleans a text and gathers its facts, or rejects it as too short."""
     cleaned, raw = normalize_text(source, settings), source.document
     if isinstance(cleaned, Rejection):
@@ -81,7 +81,7 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
     text, code = cleaned.document.text, cleaned.language or ""
     tokens = Tokens(text)
     prints = fingerprint(tokens)
-    facts = Facts(
+    facts = TextSummary(
         text_digest(text),
         source.author or "",
         source.work,
@@ -94,28 +94,28 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> Text | Rejection:
         raw.warnings,
         cleaned.document.put_back,
     )
-    return Text(facts, text, prints)
+    return CleanedText(facts, text, prints)
 
 
 class Copy(NamedTuple):
     """About ``share`` of ``part`` is also in ``whole``."""
 
-    part: Facts
-    whole: Facts
+    part: TextSummary
+    whole: TextSummary
     share: float
 
 
 class Sketches:
     """Every text's sketch, so that each worker can check its own texts against all the others."""
 
-    def __init__(self, facts: Iterable[Facts]) -> None:
+    def __init__(self, facts: Iterable[TextSummary]) -> None:
         self._facts = sorted(facts)
         self._index = ShingleIndex.of([np.array(each.sketch, np.uint32) for each in self._facts])
         self._by_digest: dict[int, list[int]] = defaultdict(list)
         for index, each in enumerate(self._facts):
             self._by_digest[each.digest].append(index)
 
-    def found_in(self, text: Text) -> Iterator[Copy]:
+    def found_in(self, text: CleanedText) -> Iterator[Copy]:
         """The other texts of which ``text`` holds a copy, in whole or in part."""
         shares = self._index.shared(text.fingerprint) / np.maximum(self._index.sizes, 1)
         shares[self._by_digest[text.facts.digest]] = 1.0

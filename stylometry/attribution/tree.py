@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.attribution.candidates import Ranking, Roster
+from samehand.stylometry.attribution.candidates import CandidateRoster, Ranking
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import Counts
 
@@ -20,7 +20,7 @@ class Leaf(NamedTuple):
     """Empty for a questioned text."""
 
 
-class Tree(NamedTuple):
+class TextTree(NamedTuple):
     """A dendrogram, ready to be drawn."""
 
     leaves: list[Leaf]
@@ -29,8 +29,10 @@ class Tree(NamedTuple):
     """Each is a line through points of (distance, place among the leaves)."""
 
 
-def leaves_shown(roster: Roster, rankings: Iterable[Ranking]) -> dict[tuple[str, str], Leaf]:
-    """By `Facts.key`, the leaf of each candidate's text that is in the tree.
+def leaves_shown(
+    roster: CandidateRoster, rankings: Iterable[Ranking]
+) -> dict[tuple[str, str], Leaf]:
+    """By `TextSummary.key`, the leaf of each candidate's text that is in the tree.
 
     A leaf is a work; where works are too many, an author, of those that score best.
     """
@@ -42,7 +44,7 @@ def leaves_shown(roster: Roster, rankings: Iterable[Ranking]) -> dict[tuple[str,
     return {key: Leaf(key[0], key[0]) for key in roster.works if key[0] in shown}
 
 
-def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> Tree:
+def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> TextTree:
     """Clusters the leaves by average linkage of their cosine distances."""
     # Here, since they would slow the start of every job.
     from scipy.cluster import hierarchy
@@ -58,4 +60,4 @@ def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> Tree:
         [(float(distance), (at - 5) / 10) for distance, at in zip(across, down, strict=True)]
         for across, down in zip(drawn["dcoord"], drawn["icoord"], strict=True)
     ]
-    return Tree([leaves[index] for index in drawn["leaves"]], forks)
+    return TextTree([leaves[index] for index in drawn["leaves"]], forks)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.model.background import softmax
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -21,11 +23,21 @@ _CHANCE = 0.05
 """How often a text may name a classmate, or a class show a group, where there is none."""
 # Stricter, since chance is measured on texts that are not in doubt, and on few.
 _BEYOND_CHANCE = 0.98
-_OUTSIDERS, _SLOPES = np.meshgrid(np.linspace(0, 0.5, 26), np.linspace(0.5, 2.5, 9))
-# So many honest texts score as strangers' do.
-_ATYPICAL = 0.015
-# Of the false alarms allowed. The rest covers the error in the estimated share of outsiders.
-_SPENT = 0.55
+# Ratios are binned by the swapped pairs' quantiles. The top bin is open, and holds most own pairs.
+_BINS = 20
+# The grid of p, b and m in `threshold_for`, each as a column.
+_OUTSIDERS, _SLOPES, _LOW_SHARES = (
+    axis.reshape(-1, 1)
+    for axis in np.meshgrid(
+        np.linspace(0, 0.5, 11), np.geomspace(0.4, 1.6, 7), np.geomspace(0.01, 0.95, 30)
+    )
+)
+# Beforehand, outsiders are few, and the slope is within about 20% of 1.
+_LOG_PRIOR = (4 * np.log(1 - _OUTSIDERS) - (np.log(_SLOPES) / 0.2) ** 2 / 2).ravel()
+# The share of the allowed false alarms that the threshold aims at. The rest is a safety margin.
+_SPENT = 0.85
+# In a small class, so many imagined swaps at the threshold are added to the real ones.
+_PRIOR_SWAPS = 12
 # A higher ratio speaks for the student, and no outside hand is sought.
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.
@@ -71,21 +83,23 @@ def is_weak(own: Floats, swapped: Floats) -> bool:
 
 
 def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshold:
-    """The highest log10 ratio below which ``false_alarms`` of the honest hand-ins are expected.
+    """The log10 ratio below which ``false_alarms`` of a class's honest hand-ins are expected.
 
-    Swapped pairs show how strangers' texts score. Own pairs are a mixture, with a density of
+    The swapped pairs give g, the density of outsiders' ratios on this task. A likelihood ratio is
+    the honest density over g, so the honest density is
 
-        p + (1 - p) (e + (1 - e) LR^b / mean(LR^b))
+        h(x) = c g(x) 10^(b x)
 
-    times the swapped pairs', where p is the share of outsiders and e that of atypical honest texts.
-    Averaging over p and b gives each hand-in a chance of being honest, and the lowest ratios are
-    flagged until those chances add up to the allowance. Where p is 0 that is a share of the class.
+    with c = b = 1 if the ratios are calibrated. A new task shifts all the ratios, so c is left
+    free: it is set by m, the share of honest hand-ins below the top bin. The own pairs are the
+    mixture (1 - p) h + p g, where p is the share of outsiders. The threshold is a quantile of h,
+    averaged over the posterior of p, b and m. It is not a quota: the more outsiders a class has,
+    the more is flagged.
 
     Parameters
     ----------
     own, swapped
-        As in `Ratios`, without NaN. With no swapped pairs, a ratio under ``false_alarms`` is
-        flagged, since calibrated ratios are that low for no greater share of honest texts.
+        As in `Ratios`, without NaN.
     false_alarms
         The share of honest hand-ins that may be flagged.
 
@@ -94,30 +108,41 @@ def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshol
     Threshold
         Never above 0: a text that favours its student is not flagged.
     """
-    if not len(swapped):
-        return Threshold(math.log10(false_alarms))
-    # The highest ratios are left out: a few extreme swapped pairs would sway the mean.
-    top = np.quantile(own, 0.6)
-    low, strangers = np.sort(own[own <= top]), swapped[swapped <= top]
-    # One more stranger might score as own pairs do. Otherwise a clear gap would count for nothing.
-    strangers = np.append(strangers, np.median(low))
-    chances, outsiders = np.ones(len(low)), 0.0
-    if not is_weak(own, swapped):
-        shares, slopes = _OUTSIDERS.reshape(-1, 1), _SLOPES.reshape(-1, 1)
-        typical = 10 ** (slopes * low) / (10 ** (slopes * strangers)).mean(axis=1, keepdims=True)
-        unlike = shares + (1 - shares) * _ATYPICAL
-        unlike_low = np.minimum(unlike * len(strangers) / len(swapped) * len(own) / len(low), 0.99)
-        density = unlike_low + (1 - unlike_low) * typical
-        likelihood = np.log(density).sum(axis=1)
-        posterior = np.exp(likelihood - likelihood.max())
-        posterior /= posterior.sum()
-        chances -= posterior @ (unlike_low * shares / unlike / density)
-        outsiders = float(posterior @ shares[:, 0])
+    own = np.sort(own)
+    if is_weak(own, swapped):
+        # Honest and other texts cannot be told apart, so all are taken to be honest.
+        flag_below = min(float(own[int(false_alarms * len(own))]), 0.0)
+        return Threshold(flag_below, float(np.count_nonzero(own < flag_below)))
 
-    allowed = _SPENT * false_alarms * len(own) * (1 - outsiders)
-    is_spared = (chances.cumsum() > allowed) | (low >= 0)
-    flag_below = min(float(low[is_spared].min(initial=top)), 0.0)
-    return Threshold(flag_below, float(chances[low < flag_below].sum()), outsiders)
+    quantiles = np.quantile(swapped, np.arange(2 * _BINS - 1) / (2 * _BINS))
+    edges, middles = quantiles[::2], quantiles[1::2]
+    tilted = 10 ** (_SLOPES * middles)
+    honest = np.hstack([_LOW_SHARES * tilted / tilted.sum(axis=1, keepdims=True), 1 - _LOW_SHARES])
+    mixture = (1 - _OUTSIDERS) * honest + _OUTSIDERS / _BINS
+    bins = edges[1:].searchsorted(own)
+    posterior = softmax(_LOG_PRIOR + np.log(mixture) @ np.bincount(bins, minlength=_BINS), 0)
+
+    # Within the top bin, the own pairs themselves show how honest ratios are spread.
+    shares, highest = np.append(0, (posterior @ honest)[:-1].cumsum()), own[bins == _BINS - 1]
+    shares = np.append(shares, np.linspace(shares[-1], 1, len(highest) + 2)[1:-1])
+    flag_below = min(float(np.interp(_SPENT * false_alarms, shares, [*edges, *highest])), 0.0)
+    is_honest = 1 - posterior @ (_OUTSIDERS / _BINS / mixture)
+    honest_flagged = float(is_honest[bins[own < flag_below]].sum())
+    return Threshold(flag_below, honest_flagged, float(posterior @ _OUTSIDERS[:, 0]))
+
+
+def small_class_threshold(swapped: Floats, false_alarms: float) -> Threshold:
+    """The threshold for a class that has too few hand-ins to fit `threshold_for` on.
+
+    It takes the ratios to be calibrated. The share of honest texts with LR < t is then the mean
+    over outsiders of LR where LR < t, and of 0 elsewhere. With no swapped pairs, t is
+    ``false_alarms``, which is Markov's bound.
+    """
+    candidates = np.geomspace(false_alarms, 1, 100)
+    ratios = 10 ** swapped[:, None]
+    total = (ratios * (ratios < candidates)).sum(axis=0) + _PRIOR_SWAPS * candidates
+    allowed = candidates[total <= false_alarms * (len(swapped) + _PRIOR_SWAPS)]
+    return Threshold(math.log10(allowed.max(initial=false_alarms)))
 
 
 def fits_of(ratios: Ratios) -> Floats:

@@ -14,7 +14,7 @@ from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.copies import SAMPLED_RUN_WORDS, sampled_runs
 from samehand.stylometry.prose.spans import merged
 from samehand.stylometry.prose.words import Flags, Span, Words
-from samehand.stylometry.screening.records import Copy, Paper, Reason, SharedPassage, Student
+from samehand.stylometry.screening.records import CopyFinding, Paper, Reason, SharedPassage, Student
 from samehand.stylometry.text.hashing import Codes, Positions
 
 _LOTS = 16
@@ -50,7 +50,7 @@ class Runs(NamedTuple):
     in_prompt: Flags
 
 
-class Match(NamedTuple):
+class SharedRuns(NamedTuple):
     """Where the runs begin that a hand-in shares with another file."""
 
     document: str
@@ -115,7 +115,7 @@ def _in_prompt(
     return (students >= _PROMPT_HOLDERS) & (most_have_own[run_of] | is_class_wide)
 
 
-def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, Match]]:
+def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
     """The matches among one lot's runs, each with the author of its hand-in."""
     files = [file for runs in lot for file in runs.files]
     offsets = np.cumsum([0, *(len(runs.files) for runs in lot)])
@@ -139,10 +139,10 @@ def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, Match]]:
                 if not (other and other.is_hand_in and other.author == file.author):
                     found[file, other].append(start)
     for (file, other), some in found.items():
-        yield file.author, Match(file.document, other, some)
+        yield file.author, SharedRuns(file.document, other, some)
 
 
-def with_passages(student: Student, matches: Sequence[Match], ignored: Boilerplate) -> Student:
+def with_passages(student: Student, matches: Sequence[SharedRuns], ignored: Boilerplate) -> Student:
     """The student, with each hand-in's shared passages, and whether they make it a copy."""
     hand_ins = (
         _with_passages(paper, [each for each in matches if each.document == paper.name], ignored)
@@ -151,7 +151,7 @@ def with_passages(student: Student, matches: Sequence[Match], ignored: Boilerpla
     return replace(student, hand_ins=tuple(hand_ins))
 
 
-def _with_passages(paper: Paper, matches: Iterable[Match], ignored: Boilerplate) -> Paper:
+def _with_passages(paper: Paper, matches: Iterable[SharedRuns], ignored: Boilerplate) -> Paper:
     by_file: dict[Holder | None, list[int]] = defaultdict(list)
     for match in matches:
         by_file[match.other] += match.starts
@@ -171,7 +171,7 @@ def _with_passages(paper: Paper, matches: Iterable[Match], ignored: Boilerplate)
     return replace(paper, passages=tuple(passages), copy=copy)
 
 
-def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> Copy | None:
+def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> CopyFinding | None:
     """``in_files`` marks which of a hand-in's ``words``, prompts apart, each other file has."""
 
     def words_in(files: Iterable[Holder]) -> int:
@@ -185,7 +185,7 @@ def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> Copy | N
     files = own if is_own else [file for file in in_files if file not in own]
     files = sorted(filter(lambda file: words_in([file]), files), key=lambda f: (-words_in([f]), f))
     reason = Reason.OWN_EARLIER_WORK if is_own else Reason.ANOTHER_STUDENT
-    return Copy(reason, words_in(files) / words, tuple(file.document for file in files))
+    return CopyFinding(reason, words_in(files) / words, tuple(file.document for file in files))
 
 
 def _spans(starts: Iterable[int]) -> list[Span]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from samehand.stylometry.core.records import Document, Problem
 
 
-class Status(StrEnum):
+class HandInStatus(StrEnum):
     """Whether a hand-in was compared with its student's earlier work, or why not."""
 
     COMPARED = "compared"
@@ -36,7 +36,7 @@ class SharedPassage(NamedTuple):
     text: str
 
 
-class Copy(NamedTuple):
+class CopyFinding(NamedTuple):
     """That most of a hand-in stands in other files."""
 
     reason: Reason
@@ -61,7 +61,7 @@ class Paper:
     warnings: tuple[str, ...] = ()
     passages: tuple[SharedPassage, ...] = ()
     """Those of a hand-in that other files have too, the longest first."""
-    copy: Copy | None = None
+    copy: CopyFinding | None = None
     as_read: Document | None = None
     """``document`` before it was cleaned, from which habits are quoted."""
 
@@ -99,7 +99,7 @@ class Finding:
     log10_lr: float | None = None
     closest: str | None = None
     warnings: tuple[str, ...] = ()
-    status: Status = Status.COMPARED
+    status: HandInStatus = HandInStatus.COMPARED
     fit: float | None = None
     group: int | None = None
     same_hand_as: tuple[str, ...] = ()
@@ -162,3 +162,5 @@ class SectionReport(NamedTuple):
     """The estimated share of hand-ins by someone else."""
     swaps: int = 0
     swaps_caught: int = 0
+    flag_below: float | None = None
+    """The log10 ratio under which a hand-in is flagged."""

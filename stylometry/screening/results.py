@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from samehand.stylometry.evaluation.metrics import wilson
-from samehand.stylometry.screening.records import Finding, SectionReport, Status, Suggestion
+from samehand.stylometry.screening.records import Finding, HandInStatus, SectionReport, Suggestion
 from samehand.stylometry.screening.section import SMALL_CLASS, WEAK_CLASS
 
 _OF_A_CLASS = (SMALL_CLASS, WEAK_CLASS)
@@ -50,8 +50,8 @@ def summary_of(
     honest = sum(each.honest_flagged or 0.0 for each in calibrated)
     return {
         "students": len({finding.author for finding in findings}),
-        "hand_ins": len(findings) - statuses[Status.NO_HAND_IN],
-        "statuses": {str(status): statuses[status] for status in Status},
+        "hand_ins": len(findings) - statuses[HandInStatus.NO_HAND_IN],
+        "statuses": {str(status): statuses[status] for status in HandInStatus},
         "false_alarms": false_alarms,
         "flagged": sum(finding.flagged for finding in findings),
         "copies": sum(finding.is_copy for finding in findings),

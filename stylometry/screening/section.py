@@ -8,11 +8,18 @@ import numpy as np
 
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.references import Reference
+from samehand.stylometry.model.compare import Profiles
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.screening import decision
 from samehand.stylometry.screening.decision import Ratios
-from samehand.stylometry.screening.records import Dossier, Reason, SectionReport, Status, Student
+from samehand.stylometry.screening.records import (
+    Dossier,
+    HandInStatus,
+    Reason,
+    SectionReport,
+    Student,
+)
 from samehand.stylometry.screening.students import boilerplate_of, dossiers_of
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -27,8 +34,8 @@ WEAK_CLASS = Caution(
     "most hand-ins fit their students hardly better than they fit classmates, so a flag means "
     "little; the texts may be too short, of another kind, or filed under the wrong names",
 )
-# Each hand-in meets an even sample of the class, and the classmates who are likest to it.
-_SAMPLED, _SHORTLISTED = 40, 3
+# Each hand-in is swapped within a block of students, and also meets the few who are most like it.
+_BLOCK, _SHORTLISTED = 60, 3
 _MOST_GROUPED = 120
 
 
@@ -95,20 +102,27 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
     counts, found = encode(texts).pool(groups), comparer.own_passages(texts)
     own = np.array([found[group].any(axis=0) for group in groups])
-    # A swapped hand-in stands for an outsider's, whose earlier work is not in the reference.
-    own[:size] |= own[size:]
+    # A swap stands for an outsider's text in place of the student's. The reference would then have
+    # neither the outsider's earlier work nor the student's own hand-in.
+    own[:size] = own[size:] = own[:size] | own[size:]
+
+    def profiles(some: decision.Indices) -> Profiles:
+        return comparer.profiles(counts[some], own[some])
 
     names = np.array([each.finding.author for each in dossiers])
     asked = np.flatnonzero([bool(each.questioned) for each in dossiers])
     known = np.flatnonzero([bool(each.known) for each in dossiers])
     students = known[np.unique(names[known], return_index=True)[1]]
-    sampled = _evenly(students, _SAMPLED)
-    left, right, sample = (
-        comparer.profiles(counts[some], own[some]) for some in (asked, size + known, size + sampled)
-    )
+    left, right = profiles(asked), profiles(size + known)
     stated, evidence, among = np.full((3, size, size), np.nan)
-    crossed, cells = comparer.compare(left, sample), np.ix_(asked, sampled)
-    stated[cells], evidence[cells] = crossed.log10_lr, crossed.unbounded
+    blocks = math.ceil(len(students) / _BLOCK)
+    for block in range(blocks):
+        hand_ins, earlier = asked[block::blocks], students[block::blocks]
+        if len(hand_ins):
+            crossed = comparer.compare(profiles(hand_ins), profiles(size + earlier))
+            cells = np.ix_(hand_ins, earlier)
+            stated[cells], evidence[cells] = crossed.log10_lr, crossed.unbounded
+    is_crossed = ~np.isnan(stated)
 
     is_classmate = (names[asked, None] != names[known]) & np.isin(known, students)
     likeness = np.where(is_classmate, comparer.likeness(left, right), -np.inf)
@@ -128,14 +142,13 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
         by_doubt = originals[np.nan_to_num(stated.diagonal()[originals]).argsort(kind="stable")]
         half = _MOST_GROUPED // 2
         some = np.append(by_doubt[:half], _evenly(by_doubt[half:], half))
-        hand_ins = comparer.profiles(counts[some], own[some])
-        among[np.ix_(some, some)] = comparer.compare(hand_ins, hand_ins).unbounded
+        grouped = profiles(some)
+        among[np.ix_(some, some)] = comparer.compare(grouped, grouped).unbounded
 
     is_other = names[:, None] != names
     # A lent passage makes two texts alike, whoever wrote the rest.
     lent = np.array([np.isin(names, each.finding.shares_with) for each in dossiers])
-    is_swap = is_other & np.outer(is_original, np.isin(np.arange(size), sampled))
-    is_swap &= ~np.isnan(stated)
+    is_swap = is_other & is_crossed & is_original[:, None]
     return Ratios(
         stated.diagonal(),
         evidence.diagonal(),
@@ -159,9 +172,12 @@ def _decide(
     names = [each.finding.author for each in dossiers]
     own = ratios.own[ratios.is_original & ~np.isnan(ratios.own)]
     is_small = len(own) < decision.FEWEST_HAND_INS or ratios.students < decision.FEWEST_HAND_INS
-    swapped = ratios.swapped[: 0 if is_small else None]
-    threshold = decision.threshold_for(own, swapped, false_alarms)
-    doubts = [SMALL_CLASS] if is_small else [WEAK_CLASS] * decision.is_weak(own, swapped)
+    swapped = ratios.swapped
+    if is_small:
+        threshold, doubts = decision.small_class_threshold(swapped, false_alarms), [SMALL_CLASS]
+    else:
+        threshold = decision.threshold_for(own, swapped, false_alarms)
+        doubts = [WEAK_CLASS] if decision.is_weak(own, swapped) else []
     fits, closest = decision.fits_of(ratios), decision.closest_classmates(ratios)
     groups = decision.outside_hands(ratios, closest < 0)
     hands = {row: {names[each] for each in group} for group in groups for row in group}
@@ -170,7 +186,7 @@ def _decide(
         finding = dossier.finding
         if closest[row] >= 0:
             finding = replace(finding, closest=names[closest[row]])
-        if finding.status == Status.COMPARED:
+        if finding.status == HandInStatus.COMPARED:
             fit = None if is_small else round(float(fits[row]), 4)
             warnings = (*finding.warnings, *doubts)
             finding = replace(finding, log10_lr=float(ratios.own[row]), fit=fit, warnings=warnings)
@@ -181,7 +197,8 @@ def _decide(
         dossiers[row] = dossier._replace(finding=finding)
 
     flagged = sum(each.finding.reason == Reason.STYLE for each in dossiers)
-    report = report._replace(compared=len(own), flagged=flagged)
+    flag_below = round(threshold.flag_below, 4)
+    report = report._replace(compared=len(own), flagged=flagged, flag_below=flag_below)
     if is_small:
         return report
     return report._replace(

@@ -10,7 +10,14 @@ from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.own import Prose, own_prose
 from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.prose.words import Words
-from samehand.stylometry.screening.records import Dossier, Finding, Paper, Reason, Status, Student
+from samehand.stylometry.screening.records import (
+    Dossier,
+    Finding,
+    HandInStatus,
+    Paper,
+    Reason,
+    Student,
+)
 from samehand.stylometry.text.detection import detect_together, prevailing
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document
@@ -102,8 +109,10 @@ def dossiers_of(
         for warning in paper.warnings
     ]
     if not student.hand_ins:
-        why = Caution(Status.NO_HAND_IN, "none was found under this student's name")
-        finding = Finding(student.author, None, warnings=(why, *left_out), status=Status.NO_HAND_IN)
+        why = Caution(HandInStatus.NO_HAND_IN, "none was found under this student's name")
+        finding = Finding(
+            student.author, None, warnings=(why, *left_out), status=HandInStatus.NO_HAND_IN
+        )
         yield Dossier(
             finding, None, student.earlier, known=_earlier_prose(student, forms, settings)
         )
@@ -115,7 +124,7 @@ def dossiers_of(
             student.author,
             paper.name,
             warnings=(*paper.warnings, *left_out),
-            status=Status.UNUSABLE,
+            status=HandInStatus.UNUSABLE,
             language=paper.language,
             properties=paper.properties,
         )
@@ -147,7 +156,7 @@ def _as_measured(
     own = keep_own_prose(problem, settings, reference)
     if not is_measurable(own):
         warnings = (*own.questioned.warnings, *dossier.finding.warnings)
-        return dossier.changed(status=Status.UNUSABLE, warnings=warnings)
+        return dossier.changed(status=HandInStatus.UNUSABLE, warnings=warnings)
     known = tuple(document.text for document in own.known if document.text)
     return dossier._replace(problem=problem, questioned=own.questioned.text, known=known)
 
@@ -167,7 +176,7 @@ def _if_copied(dossier: Dossier, paper: Paper) -> Dossier:
         reason=reason,
         copied_share=round(share, 2),
         copied_from=sources,
-        status=Status.COPIED if finding.status == Status.UNUSABLE else finding.status,
+        status=HandInStatus.COPIED if finding.status == HandInStatus.UNUSABLE else finding.status,
         warnings=(why, *finding.warnings),
     )
 
@@ -198,13 +207,15 @@ def _with_problem(
     if words < settings.short_words:
         warnings.append(Caution("short text", f"{hand_in.name} has only {words} words"))
     if not known:
-        why = Caution(Status.NO_EARLIER_WORK, "nothing usable was found under this student's name")
+        why = Caution(
+            HandInStatus.NO_EARLIER_WORK, "nothing usable was found under this student's name"
+        )
         warnings.insert(0, why)
     elif earlier_words < settings.short_words:
         warnings.append(Caution("short text", f"the earlier work has only {earlier_words} words"))
     finding = replace(
         finding,
-        status=Status.COMPARED if known else Status.NO_EARLIER_WORK,
+        status=HandInStatus.COMPARED if known else HandInStatus.NO_EARLIER_WORK,
         warnings=(*warnings, *finding.warnings),
         words=words,
         earlier_words=earlier_words,

@@ -7,9 +7,9 @@ import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsList, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import candidates
-from samehand.stylometry.attribution.candidates import Ranking, Roster, Sample
+from samehand.stylometry.attribution.candidates import CandidateRoster, CountedText, Ranking
 from samehand.stylometry.attribution.decision import Decider, Row, trials_of
-from samehand.stylometry.attribution.texts import Facts, Text
+from samehand.stylometry.attribution.texts import CleanedText, TextSummary
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Source
@@ -44,7 +44,7 @@ class AttributedInDetail(NamedTuple):
     summary: PCollection[Row]
     prepared: Prepared
     rankings: PCollection[Ranking]
-    samples: PCollection[tuple[Facts, Sample]]
+    samples: PCollection[tuple[TextSummary, CountedText]]
 
 
 S = TypeVar("S", bound=VerifierSettings)
@@ -120,7 +120,7 @@ class RankCandidates(Stage):
     """Compares the questioned texts, and some held-out works, with every candidate's pool.
 
     In: ``(texts, roster)``, from `PrepareTexts`.
-    Out: a ``Ranking`` for each query; and each text's ``(Facts, Sample)``.
+    Out: a ``Ranking`` for each query; and each text's ``(TextSummary, CountedText)``.
 
     A worker holds one shard of the candidates, and the queries stream past it.
     """
@@ -131,8 +131,8 @@ class RankCandidates(Stage):
         self.reference = reference
 
     def expand(
-        self, inputs: tuple[PCollection[Text], PCollection[Roster]]
-    ) -> tuple[PCollection[Ranking], PCollection[tuple[Facts, Sample]]]:
+        self, inputs: tuple[PCollection[CleanedText], PCollection[CandidateRoster]]
+    ) -> tuple[PCollection[Ranking], PCollection[tuple[TextSummary, CountedText]]]:
         roster = AsSingleton(inputs[1])
         model = roster, as_side_input(self.reference), self.settings
         counted = inputs[0] | "Encode" >> beam.FlatMap(_encoded, *model)
@@ -152,22 +152,24 @@ class RankCandidates(Stage):
         return rankings, samples
 
 
-def _comparer(roster: Roster, packed: Mapping[str, bytes], settings: VerifierSettings) -> Comparer:
+def _comparer(
+    roster: CandidateRoster, packed: Mapping[str, bytes], settings: VerifierSettings
+) -> Comparer:
     reference = cohort_in(packed, roster.language)
     return Comparer(roster.language, reference, settings.families, settings.reference.minimum)
 
 
-def _encoded(text: Text, roster: Roster, *model: Any) -> Iterator[Any]:
+def _encoded(text: CleanedText, roster: CandidateRoster, *model: Any) -> Iterator[Any]:
     if not text.facts.author or text.facts.key in roster.works:
         yield text, candidates.sample_of(text, _comparer(roster, *model))
 
 
-def _queries(counted: Any, roster: Roster) -> Iterator[Any]:
+def _queries(counted: Any, roster: CandidateRoster) -> Iterator[Any]:
     text, sample = counted
     return candidates.queries_of(text, sample, roster)
 
 
-def _pooled(group: Any, roster: Roster) -> Any:
+def _pooled(group: Any, roster: CandidateRoster) -> Any:
     author, texts = group
     shard = roster.authors[author] // candidates.SHARD_SIZE
     return str(shard), candidates.candidate_of(author, texts, roster)

@@ -6,8 +6,15 @@ import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsList, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import own_prose
-from samehand.stylometry.attribution.candidates import Roster, check_candidates, roster_of
-from samehand.stylometry.attribution.texts import Copy, Facts, Sketches, Text, joined, prepare
+from samehand.stylometry.attribution.candidates import CandidateRoster, check_candidates, roster_of
+from samehand.stylometry.attribution.texts import (
+    CleanedText,
+    Copy,
+    Sketches,
+    TextSummary,
+    joined,
+    prepare,
+)
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -19,10 +26,10 @@ from samehand.transforms.verification.reference import SamplePassages
 class Prepared(NamedTuple):
     """What `PrepareTexts` gives."""
 
-    texts: PCollection[Text]
-    facts: PCollection[Facts]
+    texts: PCollection[CleanedText]
+    facts: PCollection[TextSummary]
     copies: PCollection[Copy]
-    roster: PCollection[Roster]
+    roster: PCollection[CandidateRoster]
     rejections: PCollection[Rejection]
 
 
@@ -63,8 +70,8 @@ class PrepareTexts(Stage):
         return Prepared(texts, facts, copies, roster, rejections)
 
     def _roster(
-        self, _: bytes, facts: list[Facts], copies: list[Copy], rejections: list[Rejection]
-    ) -> Roster:
+        self, _: bytes, facts: list[TextSummary], copies: list[Copy], rejections: list[Rejection]
+    ) -> CandidateRoster:
         try:
             check_candidates(len({each.author for each in facts} - {""}), self.place)
         except InputError as error:
@@ -76,8 +83,8 @@ class PrepareTexts(Stage):
 class KeepOwnTexts(Stage):
     """Leaves each text with its author's own prose.
 
-    In: ``Text``, cleaned.
-    Out: ``Text``; and a ``Rejection`` for each candidate's text of which too little remains.
+    In: ``CleanedText``, cleaned.
+    Out: ``CleanedText``; and a ``Rejection`` for each candidate's text of which too little remains.
 
     What is gathered is a capped sample of passages, hashes of the questioned texts, and the
     stretches that the candidates' texts have in common with those.
@@ -87,7 +94,9 @@ class KeepOwnTexts(Stage):
         super().__init__()
         self.settings = settings
 
-    def expand(self, texts: PCollection[Text]) -> tuple[PCollection[Text], PCollection[Rejection]]:
+    def expand(
+        self, texts: PCollection[CleanedText]
+    ) -> tuple[PCollection[CleanedText], PCollection[Rejection]]:
         settings, once = self.settings, texts.pipeline | beam.Impulse()
         recurring = AsSingleton(
             texts

@@ -10,9 +10,9 @@ from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.attribution_folder import attribution_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.attribution import cautions, reasons, tree, wording
-from samehand.stylometry.attribution.candidates import Roster, pooled
+from samehand.stylometry.attribution.candidates import CandidateRoster, pooled
 from samehand.stylometry.attribution.decision import Row
-from samehand.stylometry.attribution.texts import Facts, Text
+from samehand.stylometry.attribution.texts import CleanedText, TextSummary
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.model.comparer import Comparer
 from samehand.transforms.attribution.attribute import AttributedInDetail
@@ -35,7 +35,7 @@ class GiveReasons(Stage):
         self.ids = frozenset(sorted(ids)[: reasons.MOST_TEXTS])
         self.families = families
 
-    def expand(self, inputs: tuple[PCollection[Text], PCollection[Row]]) -> PCollection[Any]:
+    def expand(self, inputs: tuple[PCollection[CleanedText], PCollection[Row]]) -> PCollection[Any]:
         texts, rows = inputs
         best = AsList(rows | "FirstTwo" >> beam.FlatMap(self._first_two))
         once = texts.pipeline | beam.Impulse()
@@ -66,7 +66,7 @@ class GrowTree(Stage):
         self.ids = frozenset(sorted(ids)[: tree.MOST_QUESTIONED])
         self.families = families
 
-    def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[tree.Tree]:
+    def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[tree.TextTree]:
         roster, rankings, samples = inputs
         shown = rankings | "Shown" >> beam.Filter(
             lambda each, ids: each.query.work in ids, self.ids
@@ -86,7 +86,7 @@ class GrowTree(Stage):
         if leaf := tree.Leaf(facts.work, "") if is_asked else leaves.get(facts.key):
             yield ascii(leaf), (leaf, sample)
 
-    def _tree(self, roster: Roster, pools: list[Any]) -> tree.Tree:
+    def _tree(self, roster: CandidateRoster, pools: list[Any]) -> tree.TextTree:
         return tree.grow_tree(dict(pools), Comparer(roster.language, families=self.families))
 
 
@@ -126,10 +126,10 @@ class WriteAttributions(Stage):
         self,
         summary: Row,
         rows: list[Row],
-        facts: list[Facts],
+        facts: list[TextSummary],
         rejections: list[Rejection],
         why: Mapping[str, list[Row]],
-        grown: tree.Tree,
+        grown: tree.TextTree,
     ) -> Iterator[Any]:
         lost = cautions.about_lost(self.listed - {each.author for each in facts})
         warnings = [*map(str, lost), *summary["warnings"], *self.notes]
@@ -149,12 +149,12 @@ def _pooled_leaf(group: Any) -> Any:
     return leaves[0], pooled(samples).counts
 
 
-def _questioned(text: Text, pairs: Pairs) -> Iterator[tuple[str, Text]]:
+def _questioned(text: CleanedText, pairs: Pairs) -> Iterator[tuple[str, CleanedText]]:
     if not text.facts.author and text.facts.work in pairs:
         yield text.facts.work, text
 
 
-def _excerpts(text: Text, pairs: Pairs) -> Iterator[tuple[str, reasons.Excerpt]]:
+def _excerpts(text: CleanedText, pairs: Pairs) -> Iterator[tuple[str, reasons.CandidateExcerpt]]:
     if any(text.facts.author in pair for pair in pairs.values()):
         yield text.facts.author, reasons.excerpt_of(text)
 

@@ -142,14 +142,14 @@ def test_each_ratio_is_the_one_that_verify_gives(writers, tmp_path, monkeypatch,
     assert rows["w20"]["author"] is None
 
     ranking = rows["w5"]["ranking"]
-    total = sum(10 ** entry["log10_lr"] for entry in ranking)
+    total = sum(10 ** entry["score"] for entry in ranking)
     assert len(ranking) == 7
     for entry in ranking[0], ranking[-1]:
         texts = sorted((known / entry["author"]).iterdir())
         verdict = verify_case(texts, asked / "w5.txt", reference=others or known, language="en")
         for name in entry.keys() & {"log10_lr", "log10_lr_low", "log10_lr_high"}:
             assert entry[name] == pytest.approx(getattr(verdict, name), abs=1e-4)
-        assert entry["probability"] == pytest.approx(10**verdict.log10_lr / total, abs=1e-4)
+        assert entry["probability"] == pytest.approx(10 ** entry["score"] / total, abs=1e-4)
 
 
 def test_the_reference_may_be_a_models(writers, tmp_path):

@@ -1,13 +1,26 @@
 import pytest
 
 from samehand.stylometry.attribution import candidates
-from samehand.stylometry.attribution.candidates import Match, Query, Ranking, merged, roster_of
-from samehand.stylometry.attribution.decision import OpenSetRule, Trial, accuracy_of, trials_of
-from samehand.stylometry.attribution.texts import Copy, Facts
+from samehand.stylometry.attribution.candidates import (
+    Query,
+    RankedCandidate,
+    Ranking,
+    merged,
+    roster_of,
+)
+from samehand.stylometry.attribution.decision import (
+    HeldOutTrial,
+    OpenSetRule,
+    accuracy_of,
+    trials_of,
+)
+from samehand.stylometry.attribution.texts import Copy, TextSummary
 
 
 def facts(digest, work, author=None):
-    return Facts(digest, author or work[0], work, f"{work}{digest}", "", 500, "en", "en", (), ())
+    return TextSummary(
+        digest, author or work[0], work, f"{work}{digest}", "", 500, "en", "en", (), ()
+    )
 
 
 def test_a_work_and_its_copies_are_held_out_together_and_a_lone_work_never():
@@ -27,21 +40,32 @@ def test_among_thousands_of_candidates_a_few_works_by_different_authors_are_held
 
 def test_a_cut_ranking_keeps_the_best_of_every_shard_and_the_sum_of_all(monkeypatch):
     monkeypatch.setattr(candidates, "MOST_RANKED", 2)
-    one = Ranking(Query("q"), [Match(1, "a"), Match(0, "b")], 11)
-    other = Ranking(Query("q"), [Match(2, "c"), Match(0, "d")], 101)
+    one = Ranking(Query("q"), [RankedCandidate(1, 1, "a"), RankedCandidate(0, 0, "b")], 11)
+    other = Ranking(Query("q"), [RankedCandidate(2, 2, "c"), RankedCandidate(0, 0, "d")], 101)
     found = merged([one, other])
     assert found == merged([other, one])
     assert ([each.author for each in found.matches], found.total) == (["c", "a"], 112)
 
 
-def test_a_trial_sets_the_true_author_against_the_best_other():
-    query = Query("work", "a", (0,))
-    assert trials_of(Ranking(query, [Match(2, "a"), Match(1, "b")], 0, 2))[0][3:] == (2, 1)
-    assert trials_of(Ranking(query, [Match(2, "c"), Match(1, "b")], 0, -1))[0][3:] == (-1, 2)
+def test_a_trial_sets_the_true_author_against_the_best_other_by_score():
+    def trial(true, *others):
+        matches = sorted([true, *others], reverse=True)
+        return trials_of(Ranking(Query("work", "a", (0,)), matches, 0, true))[0][3:]
+
+    assert trial(RankedCandidate(3, 1.8, "a"), RankedCandidate(2, 1.9, "b")) == (1.8, 1.9, True)
+    assert trial(
+        RankedCandidate(-1, -1, "a"), RankedCandidate(2, 2, "c"), RankedCandidate(1, 1, "b")
+    ) == (-1, 2, False)
+    assert trial(RankedCandidate(1, 1, "a"), RankedCandidate(1, 1, "b")) == (1, 1, False)
 
 
-def test_accuracy_counts_authors_alike_and_a_tie_as_wrong():
-    found = accuracy_of([*(Trial(0, "a", n, 1, 0) for n in range(9)), Trial(0, "b", 9, 0.5, 0.5)])
+def test_accuracy_counts_authors_alike():
+    found = accuracy_of(
+        [
+            *(HeldOutTrial(0, "a", n, 1, 0, True) for n in range(9)),
+            HeldOutTrial(0, "b", 9, 0.5, 0.5, False),
+        ]
+    )
     assert (found["accuracy"], found["works"], found["strangers_reach"]) == (0.5, 10, 0.5)
     assert found["interval"][0] < 0.2 and found["interval"][1] > 0.8
 
@@ -62,4 +86,4 @@ def test_accuracy_counts_authors_alike_and_a_tie_as_wrong():
     ],
 )
 def test_the_open_set_answer(first, second, count, strangers, expected):
-    assert OpenSetRule().verdict(first, second, count, strangers) == expected
+    assert OpenSetRule().verdict(first, first - second, count, strangers) == expected

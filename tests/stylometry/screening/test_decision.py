@@ -5,6 +5,7 @@ from samehand.stylometry.screening.decision import (
     Ratios,
     closest_classmates,
     outside_hands,
+    small_class_threshold,
     threshold_for,
 )
 from samehand.stylometry.screening.section import MOST_STUDENTS, sections_of
@@ -33,6 +34,15 @@ def test_false_alarms_hold_whatever_the_outsiders_and_a_change_of_task(outsiders
         caught.append(np.mean(swapped < line))
     assert np.mean(alarms) <= 0.05
     assert np.mean(caught) > 0.4
+
+
+@pytest.mark.parametrize("swaps", [0, 2, 42])
+def test_a_small_class_holds_the_rate_and_its_swaps_raise_the_line(swaps):
+    random = np.random.default_rng(5)
+    found = [small_class_threshold(random.normal(-MEAN, SPREAD, swaps), 0.05) for _ in range(100)]
+    lines = np.array([each.flag_below for each in found])
+    assert np.mean(random.normal(MEAN, SPREAD, (200, 1)) < lines) <= 0.05
+    assert (lines.mean() > np.log10(0.05) + 0.01) == (swaps > 0)
 
 
 def test_a_class_that_shows_no_hand_gets_no_more_flags_than_the_rate():
