@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 from pathlib import Path
@@ -98,3 +99,31 @@ class Writers:
 @pytest.fixture(scope="session")
 def writers():
     return Writers()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _beam_shortcuts(request):
+    """Runs jobs with the command line's patches to Beam, which spare much of a small job's time.
+
+    The tests of the Python API and of the runners cover unpatched Beam.
+    """
+    if request.path.parent.name not in ("jobs", "reevaluation"):
+        yield
+        return
+    from samehand.pipeline import Execution
+
+    check = Execution.__post_init__
+
+    def owning_the_process(execution):
+        object.__setattr__(execution, "owns_process", True)
+        check(execution)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Execution, "__post_init__", owning_the_process)
+        yield
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection searches all the imported modules and collected tests.
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)

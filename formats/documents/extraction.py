@@ -75,7 +75,7 @@ def is_prose(paragraph: str) -> bool:
 
 
 def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
-    """Whether nearly all the prose has a quotation style, as when it is used only for its margins."""
+    """Whether nearly all the prose has a quotation style, perhaps used only for its margins."""
     quoted = [len(text) for text, is_quotation in paragraphs if is_quotation]
     if not quoted:
         return False

@@ -141,7 +141,7 @@ def _is_dialogue(labels: list[_Label], characters: int) -> bool:
 
 
 def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:
-    """Drops false labels: names in the title and cast list, and spoken lines that look like labels."""
+    """Drops false labels: names in the title and cast, and spoken lines that look like labels."""
     counts = Counter(label.name for label in labels)
     parted = {each for each in labels if play.endswith("\n\n", 0, each.start) or not each.start}
     if 2 * len(parted) > len(labels):  # Speeches are paragraphs, so a label opens one.

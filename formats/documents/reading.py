@@ -58,8 +58,8 @@ def is_document_name(path: str) -> bool:
     return is_read or ending in DOCUMENT_SUFFIXES or ending[1:].isdigit()
 
 
-def decode_document(data: bytes, name: str, *, language: str | None = None) -> Document:
-    """``name`` gives the extension and is used in messages. ``language`` has no effect."""
+def decode_document(data: bytes, name: str) -> Document:
+    """Extracts a document from a file's bytes. ``name`` gives the extension, and names errors."""
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
     read = _reader(data, name)
@@ -78,9 +78,7 @@ def decode_document(data: bytes, name: str, *, language: str | None = None) -> D
     )
 
 
-def read_document(
-    storage: Storage, path: str, *, language: str | None = None, messages: Selection | None = None
-) -> Document:
+def read_document(storage: Storage, path: str, *, messages: Selection | None = None) -> Document:
     """The document at ``path``; of a chat or a table of messages, the selected ``messages``.
 
     Raises ``InputError``, naming it, if it cannot be read, or if it has several senders and
@@ -96,7 +94,7 @@ def read_document(
         if export and not exports.unrelated(storage, export, is_document_name):
             return pooling.export_document(storage, export, messages or Selection())
     data = data or limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-    return pooling.if_transcript(decode_document(data, path, language=language), messages)
+    return pooling.if_transcript(decode_document(data, path), messages)
 
 
 @cache
@@ -147,7 +145,7 @@ _LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
 
 
 def refuse_known_kinds(data: bytes, name: str) -> None:
-    """Raises `InputError`, with advice, for a recognised but unsupported format such as an image."""
+    """Raises `InputError`, with advice, for an unsupported format such as an image."""
     if not data.startswith(_MARKS):
         return
     if _LOCKED_OFFICE_FILE in data:

@@ -234,7 +234,7 @@ class _Reading:
         self._in_speech, self._in_quotation, self._in_paragraph = outer
 
     def _inline_quotation(self, element: Element) -> None:
-        """Writes a quotation, adding quotation marks if the encoder replaced them with the element."""
+        """Writes a quotation, adding its marks if the encoder replaced them with the element."""
         first = islice(element.iter(), _ELEMENTS_OF_AN_OPENING)
         opening = "".join(each.text or "" for each in first).lstrip()[:1]
         if not opening and len(element):
@@ -251,7 +251,7 @@ class _Reading:
         self._text(_NO_SPACE + closes)
 
     def _token(self, element: Element, name: str) -> None:
-        """Writes a token of a tokenised text, in which white space between tags is not significant."""
+        """Writes a token of a tokenised text, ignoring white space between tags."""
         join, text = attribute(element, "join"), element.text or ""
         if not join and name == "pc":
             join = "left" if text in tuple(".,;:!?)]”’…") else "right" if text in "([“‘¿¡" else ""

@@ -137,7 +137,7 @@ def as_csv(table: FeatureTable) -> bytes:
 
 
 def as_arff(table: FeatureTable) -> bytes:
-    """Writes ARFF with the author last, and without the works, which Weka would use as a feature."""
+    """Writes ARFF with the author last and no works, which Weka would use as a feature."""
     attributes: list[tuple[str, object]] = [(name, "NUMERIC") for name in table.features]
     attributes.append(("author", np.unique(table.authors).tolist()))
     data = list(zip(*table.values.T.tolist(), table.authors.tolist(), strict=True))

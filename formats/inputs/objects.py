@@ -87,7 +87,7 @@ def as_problem(given: Problem, read: Reader) -> Problem:
 
 
 def as_corpus(texts: Iterable[Any] | Mapping[str, Any], read: Reader) -> list[CorpusText]:
-    """Builds a corpus from a mapping of author to texts, or a list of texts by different authors."""
+    """Builds a corpus from texts by author, or a list of texts by different authors."""
     by_author: Iterable[tuple[str | None, Any]] = [(None, texts)]
     if isinstance(texts, Mapping):
         by_author = [(str(author), own) for author, own in texts.items()]

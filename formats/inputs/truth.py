@@ -121,7 +121,7 @@ def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
 
 
 def _on_side(letter: str, score: float) -> float:
-    """Moves a score that contradicts its Y or N just across 0.5, keeping the order of such scores."""
+    """Moves a score that contradicts its Y or N just across 0.5, keeping their order."""
     if letter == "Y":
         return score if score > 0.5 else 0.5 + _NUDGE * (1 + score)
     if letter == "N":

@@ -70,7 +70,7 @@ def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
 
 
 def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
-    """Returns ``verdicts.csv``: the fixed columns, then ``figures`` (by default, all that occur)."""
+    """Returns ``verdicts.csv``: the fixed columns, then ``figures`` (by default, all)."""
     figures = figures or figure_columns(verdicts)
     rows = []
     for verdict in verdicts:

@@ -142,13 +142,11 @@ class ArchiveStorage:
             self._archives.popitem()[1].stream.close()
 
     def is_file(self, path: str) -> bool:
-        """Whether there is a file, and not a folder, at ``path``."""
         if inside := split_member(path):
             return inside[1] in self._archive(inside[0]).members
         return self._storage.is_file(path)
 
     def size(self, path: str) -> int:
-        """The file's size in bytes."""
         if inside := split_member(path):
             return self._member(*inside).file_size
         return self._storage.size(path)
@@ -158,7 +156,6 @@ class ArchiveStorage:
         return self._storage.modified(path.partition(INSIDE + "/")[0])
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
-        """Every file below ``folder``, at any depth."""
         inside = split_member(folder.rstrip("/"))
         if not inside:
             yield from self._storage.list_files(folder)
@@ -169,7 +166,6 @@ class ArchiveStorage:
                 yield FileInfo(f"{archive}{INSIDE}/{name}", member.file_size)
 
     def open(self, path: str) -> BinaryIO:
-        """A stream that reads the file."""
         inside = split_member(path)
         if not inside:
             return self._storage.open(path)
@@ -185,15 +181,12 @@ class ArchiveStorage:
             return io.BufferedReader(GuardedStream(archive.zip.open(member), _as_os_error))
 
     def create(self, path: str) -> BinaryIO:
-        """A stream that writes the file, with its folders made."""
         return self._storage.create(path)
 
     def rename(self, source: str, target: str) -> None:
-        """Moves a file, over ``target`` if that exists."""
         self._storage.rename(source, target)
 
     def delete(self, path: str) -> None:
-        """Removes a file, or a folder with all that it holds."""
         self._storage.delete(path)
 
     def _member(self, archive: str, name: str) -> zipfile.ZipInfo:

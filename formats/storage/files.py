@@ -105,11 +105,9 @@ class LocalStorage:
     """
 
     def is_file(self, path: str) -> bool:
-        """Whether there is a file, and not a folder, at ``path``."""
         return os.path.isfile(path)
 
     def size(self, path: str) -> int:
-        """The file's size in bytes."""
         return os.path.getsize(path)
 
     def modified(self, path: str) -> float:
@@ -117,25 +115,20 @@ class LocalStorage:
         return os.path.getmtime(path)
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
-        """Every file below ``folder``, at any depth."""
         return _walk(folder, ()) if os.path.isdir(folder) else iter(())
 
     def open(self, path: str) -> BinaryIO:
-        """A stream that reads the file."""
         return open(path, "rb")
 
     def create(self, path: str) -> BinaryIO:
-        """A stream that writes the file, with its folders made."""
         make_folder(Path(path).parent)
         return open(path, "wb", opener=partial(os.open, mode=0o600))
 
     def rename(self, source: str, target: str) -> None:
-        """Moves a file, over ``target`` if that exists."""
         make_folder(Path(target).parent)
         os.replace(source, target)
 
     def delete(self, path: str) -> None:
-        """Removes a file, or a folder with all that it holds."""
         if os.path.isdir(path) and not os.path.islink(path):
             shutil.rmtree(path)
         else:

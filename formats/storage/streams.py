@@ -30,35 +30,28 @@ class GuardedStream(io.RawIOBase):
         self._guard = guard
 
     def readable(self) -> bool:
-        """Whether the inner stream can be read."""
         return self._inner.readable()
 
     def writable(self) -> bool:
-        """Whether the inner stream can be written."""
         return self._inner.writable()
 
     def seekable(self) -> bool:
-        """Whether the inner stream can seek."""
         return self._inner.seekable()
 
     def readinto(self, buffer: Any) -> int:
-        """Fills ``buffer`` as far as it can, and returns the number of bytes."""
         with self._guard():
             data = self._inner.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
     def write(self, data: Any) -> int:
-        """Writes ``data``, and returns the number of bytes."""
         with self._guard():
             return self._inner.write(data)
 
     def tell(self) -> int:
-        """The position in the inner stream."""
         return self._inner.tell()
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        """Moves in the inner stream, and returns the new position."""
         with self._guard():
             return self._inner.seek(offset, whence)
 
@@ -84,25 +77,20 @@ class ResumingStream(io.RawIOBase):
         self._call(lambda _: 0)  # Opens the file now, so that a missing one fails here.
 
     def readable(self) -> bool:
-        """Always true."""
         return True
 
     def seekable(self) -> bool:
-        """Always true."""
         return True
 
     def readinto(self, buffer: Any) -> int:
-        """Fills ``buffer`` as far as it can, and returns the number of bytes."""
         length = self._call(lambda inner: inner.readinto(buffer))
         self._position += length
         return length
 
     def tell(self) -> int:
-        """The position in the file."""
         return self._position
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        """Moves in the file, and returns the new position."""
         self._position = self._call(lambda inner: inner.seek(offset, whence))
         return self._position
 

@@ -121,7 +121,7 @@ def read_file(path: str, language: str | None, messages: Selection | None) -> Do
     storage = storage_for(path)
     if not storage.is_file(path) and (export := _export_in(path, messages)):
         return pooling.export_document(storage, export, messages or Selection())
-    return read_document(storage, path, language=language, messages=messages)
+    return read_document(storage, path, messages=messages)
 
 
 def check_selected(documents: Sequence[Document], selection: Selection) -> None:

@@ -32,8 +32,7 @@ def run_case(args: argparse.Namespace) -> int:
     if args.truth and not args.out:
         raise InputError("--truth only serves the summary, which needs --out DIR")
     if args.pan13 and not args.out:
-        say("warning: --pan13 has no effect without --out DIR")
-        args.pan13 = False
+        raise InputError("--pan13 needs --out DIR")
     idle = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
     sides = Sides.of(vars(args))
     choices = choose(**verifier_options(args), otherwise="none", idle=idle, messages=sides.known)
@@ -155,11 +154,9 @@ def _take_runner_options(args: argparse.Namespace) -> None:
         from samehand.pipeline.runners import Execution
 
         if not Execution(beam_args=args.beam_args).is_local:
-            say(
-                "warning: --runner has no effect, since these files are judged in this process; "
-                "list them in a CSV manifest to run a job"
+            raise InputError(
+                "--runner is for problem sets; to run these files as a job, list them in a CSV"
             )
-            return
     if args.beam_args or args.workers not in (None, 1):
         say(
             "note: these files are judged in this process; workers and runners are for problem sets"

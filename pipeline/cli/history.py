@@ -24,13 +24,11 @@ def add_state_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add_state_options(parser)
     parser.add_argument("--out", metavar="FILE", help="the page (default: history.html in DIR)")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.formats.storage.files import join
     from samehand.formats.stored.state.folder import PAGE
     from samehand.pipeline.jobs.history import history, write_page

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.add_argument("files", nargs="+", metavar="FILE", help="documents, or folders of them")
     add_message_options(parser)
     add_config_options(parser)

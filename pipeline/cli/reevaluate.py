@@ -13,7 +13,6 @@ _SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.add_argument(
         "input", metavar="INPUT", help="PAN folders or zip, pairs.jsonl, or a CSV manifest"
     )
@@ -33,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.reevaluate import reevaluate
 
     result = reevaluate(

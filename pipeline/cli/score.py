@@ -7,13 +7,11 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.add_argument("answers", metavar="ANSWERS", help="answers in any of PAN's formats")
     parser.add_argument("--truth", required=True, metavar="FILE", help="the true answers")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.score import score
 
     show_summary(score(args.answers, args.truth), as_json=args.json)

@@ -23,7 +23,6 @@ _COUNTS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("corpus", metavar="CORPUS", help="texts by author, or a feature table (CSV or ARFF)")
     add("--out", required=True, metavar="DIR", help="the folder for the results")
@@ -66,7 +65,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.study import study
 
     given = {field.name: getattr(args, field.name) for field in fields(StudySettings)}

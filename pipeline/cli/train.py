@@ -9,7 +9,6 @@ from samehand.pipeline.cli.terminal import show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.add_argument("corpora", metavar="CORPORA", help="the folder of the model card's sources")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the model")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="seeds every draw")
@@ -23,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.train import train
 
     logging.getLogger("samehand").setLevel(logging.INFO)

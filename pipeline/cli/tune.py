@@ -25,7 +25,6 @@ _SEARCH: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("input", metavar="INPUT", help="a labelled problem set")
     add("--out", required=True, metavar="DIR", help="the folder for the config and the results")
@@ -41,7 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.tune import tune
 
     result = tune(

@@ -16,7 +16,6 @@ from samehand.stylometry.core.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.add_argument(
         "input",
         nargs="?",
@@ -37,7 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     if args.known or args.questioned:
         if args.input or not (args.known and args.questioned):
             raise InputError("give either INPUT, or both --known and --questioned")

@@ -222,7 +222,7 @@ def _reference_from(
         return Source.CORPUS, reference, ()
 
     def read(path: str) -> list[Document]:
-        return [read_document(storage_for(path), path, language=settings.language)]
+        return [read_document(storage_for(path), path)]
 
     texts = as_corpus(reference, read)
     if not texts:

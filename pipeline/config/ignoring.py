@@ -43,7 +43,7 @@ def read_ignored(
     cleaning = settings.cleaning.model_copy(update={"borrowed": False})
     texts, record = [], []
     for number, source in enumerate(sources, 1):
-        for path, document in _documents(source, f"ignore {number}", settings.language):
+        for path, document in _documents(source, f"ignore {number}"):
             texts.append(clean(document.text, cleaning)[0])
             record.append(IgnoredText(path, document.sha256))
             if count_words(texts[-1], at_most=FEWEST_WORDS) < FEWEST_WORDS:
@@ -51,7 +51,7 @@ def read_ignored(
     return Boilerplate.of(texts), tuple(record)
 
 
-def _documents(source: Any, name: str, language: str | None) -> list[tuple[str | None, Document]]:
+def _documents(source: Any, name: str) -> list[tuple[str | None, Document]]:
     if not _is_path(source):
         return [(None, each) for each in as_documents(source, name, read=lambda _: [])]
     place = located(source)
@@ -60,7 +60,7 @@ def _documents(source: Any, name: str, language: str | None) -> list[tuple[str |
         found = {file.path for file in storage.list_files(place)}
         inside = sorted(found - own_outputs(storage, found))
         paths = [p for p in inside if is_document_name(p) and not is_litter(p, place)] or paths
-    return [(path, read_document(storage, path, language=language)) for path in paths]
+    return [(path, read_document(storage, path)) for path in paths]
 
 
 def _is_path(source: Text) -> bool:

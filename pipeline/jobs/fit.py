@@ -1,6 +1,5 @@
 """The job behind ``samehand fit``."""
 
-import logging
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -41,7 +40,6 @@ _USUAL_COUNT = 800
 # How much of a corpus is read. Two files an author are always kept, to make a same-author pair.
 _MAX_AUTHORS, _MAX_BYTES = 200, 200_000_000
 _MIN_FILES, _MAX_FILES = 2, 50
-_LOG = logging.getLogger("samehand")
 
 
 def fit(
@@ -100,7 +98,7 @@ def fit(
         raise InputError("give at least one input, and --truth with only one")
     sources = [_source(path, truth, settings.seed) for path in paths]
     if count is not None and all(isinstance(source, Survey) for source in sources):
-        _LOG.warning("warning: --count has no effect: problems are drawn only from a corpus")
+        raise InputError("--count applies only to a corpus; a problem set is used whole")
     count = _USUAL_COUNT if count is None else count
     folder = output_folder(located(out), [MODEL, results.REJECTED])
 

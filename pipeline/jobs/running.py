@@ -35,7 +35,7 @@ def run_record(execution: Execution, record: Mapping[str, Any]) -> dict[str, Any
 
 
 def output_folder(path: str, names: Iterable[str]) -> RunFolder:
-    """Returns a job's output folder, after checking that ``names`` would overwrite no user's file."""
+    """Returns the output folder, after checking that ``names`` would overwrite no user's file."""
     folder = RunFolder(BeamStorage(), path)
     folder.check(names)
     return folder
@@ -119,7 +119,7 @@ def _inputs_in(record: Mapping[str, Any]) -> list[str]:
 
 
 def _salvaged(folder: RunFolder) -> bool:
-    """Finishes publishing if the job failed only while moving its files; otherwise discards them."""
+    """Finishes publishing if the job failed only while moving files; otherwise discards them."""
     with contextlib.suppress(OSError, InputError, RunError):
         if folder.resume():
             return True

@@ -38,7 +38,7 @@ class Document:
     """Passages that a user wants measured, though they look borrowed or unlike prose."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickles compactly, with long texts compressed, because every shuffle carries documents."""
+        """Pickles with long texts compressed, because every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
         rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back
         # A text that is no string travels as it is, to be rejected with its problem.

@@ -79,9 +79,13 @@ class Answers:
 
     def minimum_cllr(self) -> float:
         """Returns the Cllr after the best monotonic recalibration (isotonic regression)."""
+        from scipy.optimize import isotonic_regression
+
         # Undecided answers share a score but keep their ratios, which are what Cllr measures.
         ranked = self if self.log10_lrs is None else Answers(self.same, self.log10_lrs)
-        sames, others = _pooled(*ranked._by_score(self._once()))
+        sames, others = ranked._by_score(self._once())
+        blocks = isotonic_regression(sames / (sames + others), weights=sames + others).blocks
+        sames, others = np.add.reduceat([sames, others], blocks[:-1], axis=1)
         ratios = (sames / sames.sum() + _NOT_ZERO) / (others / others.sum() + _NOT_ZERO)
         return float(_cllr(np.log10(ratios), sames, others))
 
@@ -124,20 +128,6 @@ class Answers:
 
     def _once(self) -> Floats:
         return np.ones(len(self.scores))
-
-
-def _pooled(sames: Floats, others: Floats) -> Floats:
-    """Joins neighbouring scores until the share of ``sames`` only rises.
-
-    SciPy has this too, but importing it would be a thirtieth of a run of 400 problems.
-    """
-    blocks: list[tuple[float, float]] = []
-    for same, other in zip(sames.tolist(), others.tolist(), strict=True):
-        while blocks and blocks[-1][0] * other >= same * blocks[-1][1]:
-            same_before, other_before = blocks.pop()
-            same, other = same + same_before, other + other_before
-        blocks.append((same, other))
-    return np.array(blocks).T
 
 
 def _cllr(log10_lrs: Floats, sames: Floats, others: Floats) -> Floats:

@@ -122,7 +122,7 @@ _LOWEST_RATIO, _HIGHEST_RATIO = 0.25, 4
 
 
 class Deviation(NamedTuple):
-    """The distance from Q to its nearest known chunk (outer), and from that to the others (inner)."""
+    """The distance from Q to its nearest known chunk (outer), and from that to the rest (inner)."""
 
     ratio: float
     outer: float

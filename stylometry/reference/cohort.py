@@ -89,7 +89,7 @@ class CountedCohort:
 
     @cached_property
     def usual_similarity(self) -> NDArray[np.float64]:
-        """For each family, the median raw and residual similarity of passages by different authors."""
+        """For each family, the median raw and residual similarity between different authors."""
         own = slice(None), slice(len(self)), slice(len(self))
         net = -self.peers.transpose(0, 2, 1) @ self.precision[own] @ self.peers
         apart = self.groups[:, None] < self.groups

@@ -27,16 +27,11 @@ def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
     It is the smaller of the two sides' scores, since only a gap that both share inflates their
     similarity. ``counts`` has the questioned text first, then the known ones.
     """
-    return min(strangeness_of_sides(cohort, counts))
-
-
-def strangeness_of_sides(cohort: CountedCohort, counts: CountRows) -> tuple[float, float]:
-    """The `strangeness` of the questioned text, and that of the known ones."""
     gaps = []
     for columns, usual, spread in _norms(cohort):
         gaps.append((_lacking(counts[:, columns], cohort.space.rates[columns]) - usual) / spread)
     by_text = np.mean(gaps, axis=0)
-    return float(by_text[0]), float(by_text[1:].mean())
+    return float(min(by_text[0], by_text[1:].mean()))
 
 
 @lru_cache(maxsize=8)

@@ -139,9 +139,3 @@ def parts_from(case: Case, vectors: Vectors, stretches: Vectors) -> Parts:
         np.vstack([stretches[:1], shares @ stretches[1:] / totals], dtype=np.float32),
         totals[:, 0],
     )
-
-
-def side_vectors(case: Case, space: Space) -> NDArray[np.float64]:
-    """The questioned text's vector, and the mean of the known texts'."""
-    rows, _, weights = parts_of(case, space)
-    return np.array([rows[0], weights @ rows[1:] / weights.sum()])

@@ -43,11 +43,6 @@ class CohortScores(NamedTuple):
     """Of Q and K, then of each known part and the other known parts."""
     net_products: Floats
     """Between the `Parts`, of which Q is the first."""
-    plain_to_strangers: Floats
-    """The similarities of Q, and of K, to each stranger's passage."""
-    net_to_strangers: Floats
-    stretch: Floats
-    """t(Q) and t(K)."""
 
 
 def cohort_scores(
@@ -58,10 +53,10 @@ def cohort_scores(
     to_rows = cohort.space.products(np.vstack([each.vectors for each in parts]), cohort.rows)
     ends = np.cumsum([len(each.vectors) for each in parts])
     for case, own, products in zip(cases, parts, np.split(to_rows, ends[:-1], axis=1), strict=True):
-        yield _standing(case, cohort, own, np.ascontiguousarray(products))
+        yield _scores(case, cohort, own, np.ascontiguousarray(products))
 
 
-def _standing(case: Case, cohort: CountedCohort, parts: Parts, to_rows: Floats) -> CohortScores:
+def _scores(case: Case, cohort: CountedCohort, parts: Parts, to_rows: Floats) -> CohortScores:
     """``to_rows`` is shaped (family, text, row of the cohort)."""
     assert case.reference
     own = case.own_passages
@@ -81,10 +76,7 @@ def _standing(case: Case, cohort: CountedCohort, parts: Parts, to_rows: Floats) 
     residual = between - weights @ to_rows.transpose(0, 2, 1)
     net_to = (weights[:, :, : len(cohort)] @ cohort.peers)[:, :, strangers]
     net = _standardised(residual, net_to, pairs, usual_net, stretch)
-    sides = pairs[:2]
-    return CohortScores(
-        plain[:, 0], net, residual, sides @ plain_to, sides @ net_to, stretch[:, :2]
-    )
+    return CohortScores(plain[:, 0], net, residual)
 
 
 def _pairs(weights: Floats) -> Floats:

@@ -59,7 +59,7 @@ def describe_study(
 
 
 def summarize(rows: Sequence[Row]) -> Row:
-    """Averages the rows whose discretizer saw no test labels, or all rows if there are none such."""
+    """Averages the rows whose discretizer saw no test labels, or else all rows."""
     fair = [row for row in rows if not row["reads_test_labels"]]
     counted = fair or rows
     cv, grouped, test = (_mean([row[name] for row in counted]) for name in ACCURACIES)

@@ -18,7 +18,6 @@ FEWEST_OF_A_KIND = 5
 _LN10 = math.log(10)
 _BANDS = np.arange(0.1, 0.41, 0.02)
 _QUANTILES = np.linspace(0, 1, 101)
-_MOST_STEPS = 100
 # Penalties on standardised weights, chosen by grouped cross-validation on training problems.
 _RIDGE, _CONSTANT_RIDGE, _FAMILY_TIE = 5.0, 1e-3, 1000.0
 _PRIOR_RIDGE, _PRIOR_CONSTANT_RIDGE, _PRIOR_FAMILY_TIE = 10.0, 2.0, 3.0
@@ -93,7 +92,12 @@ def _penalties(
 def logistic(
     table: Floats, same: NDArray[np.bool_], weights: Floats, start: Floats, penalties: Floats
 ) -> Floats:
-    """Newton's method. scikit-learn's regression can only shrink towards zero."""
+    """Logistic regression with a quadratic penalty that shrinks the weights towards ``start``.
+
+    scikit-learn's can only shrink them towards zero, so this calls SciPy's optimiser.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import expit
 
     def loss(at: Floats) -> float:
         margins = np.where(same, 1, -1) * (table @ at)
@@ -101,18 +105,14 @@ def logistic(
             weights @ np.logaddexp(0, -margins) + (at - start) @ penalties @ (at - start) / 2
         )
 
-    at = start.copy()
-    for _ in range(_MOST_STEPS):
-        chances = (1 + np.tanh(table @ at / 2)) / 2
-        slope = table.T @ (weights * (chances - np.where(same, 1, 0))) + penalties @ (at - start)
-        curvature = (table.T * (weights * chances * (1 - chances))) @ table + penalties
-        step = np.linalg.solve(curvature, slope)
-        while loss(at - step) > loss(at) + 1e-12:
-            step /= 2
-        at -= step
-        if np.abs(step).max() < 1e-9:
-            break
-    return at
+    def gradient(at: Floats) -> Floats:
+        return table.T @ (weights * (expit(table @ at) - same)) + penalties @ (at - start)
+
+    def hessian(at: Floats) -> Floats:
+        chances = expit(table @ at)
+        return (table.T * (weights * chances * (1 - chances))) @ table + penalties
+
+    return minimize(loss, start, method="trust-exact", jac=gradient, hess=hessian, tol=1e-9).x
 
 
 def _best_band(log10_lrs: Floats, weights: Floats) -> float:

@@ -37,7 +37,7 @@ class Normalize(Stage):
 
 def _normalize(problem: Problem, settings: VerifierSettings) -> Iterator[Any]:
     def read(path: str) -> list[Document]:
-        return [read_document(BeamStorage(), path, language=settings.language or problem.language)]
+        return [read_document(BeamStorage(), path)]
 
     yield attempt(
         lambda: normalize(as_problem(problem, read), settings),

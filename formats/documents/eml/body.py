@@ -109,7 +109,7 @@ def _texts(part: Message, name: str, omissions: Omissions) -> Iterator[Decoded]:
 
 
 def _shown(container: Message, inner: list[Message]) -> list[Message]:
-    """Returns the parts to display: only the root of a related group, or the first of a signed one."""
+    """Returns the parts to display: the root of a related group, or the first of a signed one."""
     if container.get_content_subtype() not in ("related", "signed"):
         return inner
     root = container.get_param("start")

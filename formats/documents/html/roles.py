@@ -1,4 +1,4 @@
-"""Classifies HTML elements as prose, navigation, notes and so on, from their tags and attributes."""
+"""Classifies HTML elements as prose, navigation, notes and so on, by tag and attributes."""
 
 import re
 from collections.abc import Mapping

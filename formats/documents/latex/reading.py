@@ -169,7 +169,7 @@ class _Writer:
         self._in_quotation = outer
 
     def _environment(self, node: Any) -> None:
-        """Writes an environment. pylatexenc leaves an unknown environment's arguments in its body."""
+        """Writes an environment. pylatexenc leaves an unknown one's arguments in its body."""
         pending = node.nodelist[::-1]
         is_set = node.environmentname in _WITH_PER_SETTING
         if is_set or (pending and getattr(pending[-1], "chars", "").startswith("[")):

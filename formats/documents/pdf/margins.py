@@ -154,7 +154,7 @@ def _counts_up(strip: list[TextRun], rows: list[list[TextRun]]) -> bool:
 
 
 def _stands_beside_text(number: TextRun, rows: list[list[TextRun]]) -> bool:
-    """Whether a number is more than a word space from its line, unlike a year that ends the line."""
+    """Whether a number is more than a word space from its line, unlike a year in the text."""
     beside = [word for row in rows for word in row if word != number and is_level(number, word)]
     gaps = [max(word.left - number.right, number.left - word.right) for word in beside]
     return not all(map(_is_number, beside)) and min(gaps) > _WIDE_GAP * number.size

@@ -99,7 +99,7 @@ def _continues(above: _Placed, below: _Placed, leading: float) -> bool:
 
 
 def _is_full(above: _Placed, below: _Placed) -> bool:
-    """Whether the next line's first word would not have fitted, allowing for a quotation's indent."""
+    """Whether the next line's first word would not have fitted, allowing for indents."""
     word = _FIRST_WORD.findall(below.line.text)[0]
     needed = (len(word) + 1) * (below.line.right - below.line.left) / len(below.line.text)
     inset = max(0.0, min(above.indent, below.indent))

@@ -87,7 +87,7 @@ def _direction(cell: TextRun | None) -> str:
 
 
 def _facing(cell: TextRun, before: TextRun | None, after: TextRun | None) -> TextRun:
-    """Orients a bracket by its context, since programs store either its visual or its logical form."""
+    """Orients a bracket by its context, since programs store its visual or its logical form."""
     if cell.text in _CLOSING and before is None and after is not None:
         return cell._replace(text=_OPENING[_CLOSING.index(cell.text)])
     ends_word = after is None or not after.text[0].isalnum()

@@ -93,7 +93,7 @@ def _by_author(storage: ArchiveStorage, path: str) -> RowFile | None:
 
 
 def _holds_messages(storage: ArchiveStorage, table: RowFile) -> bool:
-    """Whether to pool a table's rows by author: its rows must be many, and mostly too short alone."""
+    """Whether to pool a table's rows by author: they must be many, and mostly too short alone."""
     if "work" in table.columns or storage.size(table.path) > limits.TABLE_BYTES:
         return False
     by_author = _by_author(storage, table.path)

@@ -65,7 +65,7 @@ def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | 
     if entry.submitter and is_receipt(entry.path):
         return typed_work(storage, entry.path), entry.language
     if entry.table is None:
-        return read_document(storage, entry.path, language=entry.language), entry.language
+        return read_document(storage, entry.path), entry.language
     if entry.problem:
         location, position = entry.problem
         load = partial(_LoadedProblem, storage, entry.table, location)

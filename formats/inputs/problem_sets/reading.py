@@ -122,7 +122,7 @@ def _load_files(storage: Storage, location: ProblemLocation) -> Problem:
     documents, size = [], 0
     for path in paths:
         limits.check_problem(location.path, len(paths), size)
-        documents.append(read_document(storage, path, language=language))
+        documents.append(read_document(storage, path))
         size += len(documents[-1].text)
     *known, questioned = documents
     return Problem(location.id, tuple(known), questioned, language, printable(location.path))
