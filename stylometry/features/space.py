@@ -9,7 +9,6 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry import kernel
 from samehand.stylometry.core.references import Arrays
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, buckets
@@ -112,11 +111,6 @@ class Vocabulary:
 
     def count_halves(self, text: Buckets) -> CountRows:
         """`count_buckets` for the first and for the second half of each view: two rows."""
-        if kernel.loops and self.lookups[0].dtype == np.uint16:
-            halves = np.zeros((2, len(self.columns)), np.uint32)
-            for found, lookup in zip(text, self.lookups, strict=True):
-                kernel.loops.tally_halves(np.ascontiguousarray(found, np.int32), lookup, halves)
-            return halves
         views = self._columns_in(text)
         first = self._tally([view[: len(view) // 2] for view in views])
         return np.array([first, self._tally([view[len(view) // 2 :] for view in views])])
@@ -199,14 +193,6 @@ class Space:
 
     def deviations(self, counts: CountRows) -> Vectors:
         """How far each root frequency lies from the usual one, weighted."""
-        if kernel.loops and counts.dtype.kind == "u":
-            rows = np.empty(counts.shape, np.float32)
-            totals = np.empty((*counts.shape[:-1], len(self.vocabulary.views)), np.float32)
-            whole = np.ascontiguousarray(counts, np.uint32)
-            table = whole, self.vocabulary.edges, self.rates, totals
-            kernel.loops.exponents(*table, rows)
-            kernel.loops.deviations(*table, self.means, self.weights, np.exp(rows, out=rows))
-            return rows
         rows = counts.astype(np.float32)
         sums = np.add.reduceat(counts, self.vocabulary.edges[:-1], axis=-1).astype(np.float32)
         totals = self.vocabulary.per_column(np.maximum(sums, 1))
@@ -223,12 +209,6 @@ class Space:
     def to_unit(self, rows: Vectors) -> tuple[Vectors, Vectors]:
         """Gives every family the length `UNIT`, shared equally by its views. Also returns the
         factor by which each view was stretched."""
-        if kernel.loops and rows.dtype == np.float32:
-            rows, sizes = np.ascontiguousarray(rows), self._family_sizes
-            units = np.empty_like(rows)
-            stretch = np.empty((*rows.shape[:-1], len(sizes)), np.float32)
-            kernel.loops.to_unit(rows, self.vocabulary.edges, sizes, units, stretch)
-            return units, stretch
         lengths = np.sqrt(self.vocabulary.view_sums(rows * rows) * self._family_sizes)
         stretch = (UNIT / np.maximum(lengths, 1e-6)).astype(np.float32)
         return np.rint(rows * self.vocabulary.per_column(stretch)), stretch

@@ -16,17 +16,13 @@ enum { MISFIT = -1, NO_MEMORY = -2 };
 typedef Py_ssize_t Loop(const Array *arguments);
 
 Loop classify, token_bounds, running_codes, flag_listed, best_stretch;
-Loop tally_halves, exponents, deviations, to_unit;
 
 /* As in text/characters.py. */
 enum { UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED };
 
-/* As in text/hashing.py and features/views.py. */
+/* As in text/hashing.py. */
 typedef uint64_t Code;
-#define BASE 0x9E3779B97F4A7C15ULL
 #define MIXER 0xD6E8FEB86659FD93ULL
-#define BUCKET_BITS 17
-#define BUCKETS (1 << BUCKET_BITS)
 
 /* A short list of codes, such as a language's function words, that is quick to search. */
 typedef struct {

@@ -49,10 +49,6 @@ WRAP(token_bounds, "188", 2)
 WRAP(running_codes, "888", 1)
 WRAP(flag_listed, "881", 1)
 WRAP(best_stretch, "88", 1)
-WRAP(tally_halves, "424", 1)
-WRAP(exponents, "48444", 2)
-WRAP(deviations, "4844444", 1)
-WRAP(to_unit, "48444", 2)
 
 #define ENTRY(loop, arguments) \
     {#loop, (PyCFunction)(void (*)(void))call_##loop, METH_FASTCALL, #loop arguments}
@@ -63,10 +59,6 @@ static PyMethodDef functions[] = {
     ENTRY(running_codes, "(values, powers, sums)"),
     ENTRY(flag_listed, "(listed, codes, flags)"),
     ENTRY(best_stretch, "(scores, best)"),
-    ENTRY(tally_halves, "(buckets, lookup, halves)"),
-    ENTRY(exponents, "(counts, edges, rates, totals, rows)"),
-    ENTRY(deviations, "(counts, edges, rates, totals, means, weights, rows)"),
-    ENTRY(to_unit, "(rows, edges, family_sizes, units, stretches)"),
     {NULL},
 };
 

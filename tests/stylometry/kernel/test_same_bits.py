@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from samehand.stylometry import kernel
 from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.space import Space, Vocabulary, find_buckets
+from samehand.stylometry.features.space import find_buckets
 from samehand.stylometry.features.views import VIEWS
 from samehand.stylometry.prose.spans import high_scoring
 from samehand.stylometry.reference.background import shipped_background
@@ -71,28 +71,6 @@ def test_high_scoring_stretches(scores, least):
     assert compiled == plain
 
 
-@pytest.mark.parametrize("words", [0, 1, 40, 3000])
-def test_counts_and_vectors_of_a_text(writers, words):
-    space = shipped_background("en").space
-    reading = Reading(Tokens(writers.text(1, 0, words)), space.vocabulary.function_codes)
-
-    def vectors():
-        halves = space.vocabulary.count_halves(find_buckets(reading, space.vocabulary.views))
-        deviations = space.deviations(halves)
-        return halves, deviations, *space.to_unit(deviations), space.vectors(halves[0])
-
-    assert_same_arrays(vectors)
-
-
-@given(st.lists(st.integers(0, 300), min_size=1, max_size=4), st.integers(0, 99))
-def test_vectors_whatever_the_width_of_a_view(widths, seed):
-    columns = np.concatenate([[*range(width), -1] for width in widths]).astype(np.int32)
-    vocabulary = Vocabulary(tuple(VIEWS)[: len(widths)], np.array([], np.uint64), columns)
-    counts = np.random.default_rng(seed).poisson(1.5, (6, len(columns))).astype(np.uint16)
-    space = Space.fit(vocabulary, counts)
-    assert_same_arrays(lambda: space.to_unit(space.deviations(counts)))
-
-
 def test_a_whole_verdict(bench):
     compiled, plain = both_ways(lambda: bench.verdict(bench.pair(1, 1)))
     assert compiled == plain
@@ -106,6 +84,3 @@ def test_arrays_that_do_not_fit_are_refused_and_not_overrun():
         kernel.loops.token_bounds(kinds, *np.empty((2, 6), np.int32))
     with pytest.raises(TypeError, match="expected 3 arrays"):
         kernel.loops.token_bounds(kinds)
-    lookup, halves = np.full(1 << 17, 4, np.uint16), np.zeros((2, 4), np.uint32)
-    with pytest.raises(ValueError, match="do not fit"):
-        kernel.loops.tally_halves(np.zeros(1, np.int32), lookup, halves)
