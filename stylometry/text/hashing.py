@@ -22,7 +22,7 @@ def _powers(base: int, count: int) -> Codes:
 
 
 _INVERSE = pow(_BASE, -1, 1 << 64)
-_CACHED = 1 << 16
+_CACHED = 1 << 17
 _RISING, _FALLING = _powers(_BASE, _CACHED), _powers(_INVERSE, _CACHED)
 
 

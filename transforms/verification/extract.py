@@ -18,8 +18,10 @@ CountedPiece = tuple[str, tuple[Any, Any, Any]]
 """A problem's id; then the fields of a ``Slot``, the counts of the piece that belongs there, and
 the piece itself if it has yet to be counted."""
 
-# Longer pieces are worth spreading over the workers, even where one problem has them all.
-_MOST_BYTES_PUT_OFF = 20_000
+# Of packed text. A longer piece is worth spreading over the workers, even within one problem.
+_MOST_BYTES_DEFERRED = 20_000
+# Counting a shorter piece again, in a batch, costs less than shuffling its counts.
+_MOST_BYTES_RECOUNTED = 2_000
 
 
 class ExtractFeatures(Stage):
@@ -28,8 +30,8 @@ class ExtractFeatures(Stage):
     In: `KeyedPiece`, from `Chunk`.
     Out: a `CountedPiece` for each use of a piece.
 
-    A short piece that only one problem has is left for `Score` to count, since its counts would be
-    several times its size in the shuffle.
+    Counts are over ten times the size of their text in a shuffle. So `Score` is left to count a
+    piece of under about 700 words, and one of under about 7,000 that only one problem has.
 
     ``reference`` is what `BuildReference` gives; its vocabulary decides what is counted.
     """
@@ -53,7 +55,7 @@ def _extract(
     uses = iter(group[1])
     first_two = list(islice(uses, 2))
     piece = first_two[0][0]
-    if len(first_two) == 1 and len(piece[0]) <= _MOST_BYTES_PUT_OFF:
+    if len(piece[0]) <= (_MOST_BYTES_DEFERRED if len(first_two) == 1 else _MOST_BYTES_RECOUNTED):
         counts, left = None, piece
     else:
         counts, left = _counts_of(piece, settings, packed), None
