@@ -93,11 +93,8 @@ def _unpacked(packed: _Packed) -> Reference:
     return Reference(**index, fitted=fitted)
 
 
-def pack_arrays(arrays: Arrays, level: int = 0) -> bytes:
-    """Named arrays as an archive with no dates in it, compressed at zlib's ``level``.
-
-    Every worker waits for a reference, and compressing it would take half as long as fitting it.
-    """
+def pack_arrays(arrays: Arrays, level: int = 1) -> bytes:
+    """Named arrays as an archive with no dates in it, compressed at zlib's ``level``."""
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w") as archive:
         for name, value in {"format": np.asarray(FORMAT), **arrays}.items():
@@ -107,7 +104,7 @@ def pack_arrays(arrays: Arrays, level: int = 0) -> bytes:
             archive.writestr(
                 entry,
                 member.getvalue(),
-                zipfile.ZIP_DEFLATED if level else zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
                 level,
             )
     return stream.getvalue()
