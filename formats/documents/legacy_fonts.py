@@ -85,9 +85,11 @@ def is_legacy(font: str) -> bool:
 def refuse_legacy_spelling(text: str, name: str) -> None:
     """Raises ``InputError`` for text that was typed in a legacy font and saved without it."""
     opening = text[:_JUDGED_CHARACTERS]
+    if "‡" not in opening and "gS" not in opening:
+        return
     least = max(_MIN_SPELLINGS, _MIN_SPELLINGS_PER_WORD * opening.count(" "))
     for font, spelling in _SPELLINGS.items():
-        if ("‡" in opening or "gS" in opening) and len(spelling.findall(opening)) >= least:
+        if len(spelling.findall(opening)) >= least:
             raise _refusal(name, font)
 
 

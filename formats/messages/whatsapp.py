@@ -28,7 +28,7 @@ _OLD_IOS = re.compile(rf" *{_DATE}(?P<clock>,? \d\d?:\d\d:\d\d(?: [AaPp][Mm])?):
 _DESKTOP = re.compile(rf" *\[(?P<clock>{_WORDS}{times.CLOCK}{_WORDS}), {_DATE}\] ")
 _COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {times.CLOCK}{_WORDS})\] ")
 _STAMPS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
-_ANY_CLOCK = re.compile(times.CLOCK)
+_ANY_CLOCK = re.compile(r"[:.]\d\d(?<=\d...)")  # Starts at the mark, which is quick to find.
 _RUN_ON = re.compile(rf"(?<=\S) (?={_MARK}?\[?{times.DATE}{_WORDS}{times.CLOCK}{_WORDS}(?: -|\]) )")
 _SENDER = re.compile(r"([^:\n]{1,80}):(?:[^\S\n]|$|(?=\n))")
 _LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5

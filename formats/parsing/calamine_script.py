@@ -16,12 +16,12 @@ import python_calamine as calamine
 
 
 def _text(value: object) -> str:
-    """A workbook keeps every number as a float, even an id."""
+    """Formats a cell. Whole numbers, such as ids, are stored as floats."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _rows(sheet: Any) -> list[list[Any]]:
-    """A cell that is merged down over several rows, as an author may be, counts in each."""
+    """Returns a sheet's rows, repeating a vertically merged cell in each of them."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     with contextlib.suppress(calamine.CalamineError):  # It does not know OpenDocument's.
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():

@@ -85,7 +85,7 @@ def _labelled_encoding(label: str | None) -> str | None:
 
 
 def earlier_damage(text: str) -> tuple[str, ...]:
-    """A warning, if there are signs that some program garbled the text before it was saved."""
+    """Returns a warning if the text shows mojibake from before it was saved."""
     if text.isascii():
         return ()
     damaged = text.count("\ufffd")
@@ -98,7 +98,7 @@ def earlier_damage(text: str) -> tuple[str, ...]:
 
 
 def is_wide(head: bytes) -> bool:
-    """Whether a file that begins so is in UTF-16 or UTF-32, and so cannot be split as bytes."""
+    """Whether a file with these first bytes is UTF-16 or UTF-32."""
     return b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 

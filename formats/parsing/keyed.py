@@ -1,4 +1,4 @@
-"""What truth and answers files share: one value an id, as JSON, a table or bare lines."""
+"""Parses files with one value for each id, such as truth and answers: JSON, tables or lines."""
 
 import re
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ def bare_entries(text: str, name: str, ending: re.Pattern[str], form: str) -> It
 
 
 def _ends_mid_cell(line: str, ending: re.Match[str]) -> bool:
-    """As in ``EN01,not 1``, where a space would pass for the separator."""
+    """Whether a space lies inside a cell, as in ``EN01,not 1``, and is no separator."""
     return not _SEPARATOR.search(ending[0]) and bool(_SEPARATOR.search(line))
 
 

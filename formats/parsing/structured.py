@@ -149,7 +149,7 @@ def _yaml_nodes(node: yaml.Node) -> Iterable[yaml.Node]:
 def _check_nesting(
     root: Any, inside: Callable[[Any], Iterable[Any]], most_values: int | None = None
 ) -> None:
-    """Goes down a level at a time, so an alias counts as often as it is used."""
+    """Checks depth and size level by level, counting an alias each time it is used."""
     level, values = [root], 0
     for _ in range(limits.NESTING):
         level = list(islice(chain.from_iterable(map(inside, level)), most_values))

@@ -49,7 +49,7 @@ class Header(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     """One row below the headings, and the line on which it begins."""
 
     line: int
@@ -70,7 +70,7 @@ class Table:
     """The rows of a table, and which of the wanted columns it has."""
 
     columns: frozenset[str]
-    rows: list[Row]
+    rows: list[TableRow]
 
 
 def read_text(
@@ -88,7 +88,7 @@ def read_text(
 
 
 def read_if_text(storage: Storage, path: str, headings: Headings, is_enough: IsEnough) -> str:
-    """For a file that may or may not be a table: empty if it cannot be one."""
+    """Like `read_text`, but returns an empty string for a file that is not text."""
     try:
         return read_text(storage, path, headings, is_enough)
     except InputError:
@@ -96,7 +96,7 @@ def read_if_text(storage: Storage, path: str, headings: Headings, is_enough: IsE
 
 
 def is_workbook(storage: Storage, path: str) -> bool:
-    """Told by the content, since programs give the name ``.xls`` to CSV files too."""
+    """Whether the content is a workbook. The name ``.xls`` is also given to CSV files."""
     with storage.open(path) as stream:
         return stream.read(4).startswith(workbook.MARKS)
 
@@ -142,7 +142,7 @@ def is_filler(cells: list[str], header: list[str]) -> bool:
 
 
 def allow_long_cells() -> None:
-    """Python's limit for a cell is 128 KB, and can only be set for the whole process."""
+    """Lifts the ``csv`` module's limit of 128 KB a cell, for the whole process."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
 
 
@@ -163,7 +163,7 @@ def unquote(cell: str) -> str:
 
 
 def inert_cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
     if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
         return f"'{value}"
     return value
@@ -228,7 +228,7 @@ def _body(
     header: list[str],
     places: dict[str, list[int]],
     name: str,
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     line = 0
     try:
         for line, cells in rows:
@@ -247,6 +247,6 @@ def _body(
             if any("\n" in found[column][0] for column in found if column != "known"):
                 raise InputError(f"{name}, line {line}: a cell runs over lines; check its quotes")
             if found:
-                yield Row(line, found)
+                yield TableRow(line, found)
     except csv.Error as error:
         raise InputError(f"{name}, after line {line}: {error}; check its quotes") from error

@@ -49,7 +49,7 @@ def check(options: PipelineOptions) -> None:
 
 
 def _check_image(image: str) -> None:
-    """Beam's workers refuse a job from another Python or Beam, but only once they have started."""
+    """Refuses an image for another Python or Beam, before any worker has started."""
     python, beam = f"{sys.version_info.major}.{sys.version_info.minor}", apache_beam.__version__
     named = _VERSIONS_IN_A_NAME.search(image)
     theirs = named.groups() if named else DOCKERFILE_VERSIONS
@@ -86,7 +86,7 @@ def prepare(
 
 
 def retry_when_throttled(result: Any) -> None:
-    """Beam asks again about a job after a server's error, but not after a 429 or a time-out."""
+    """Makes Beam also retry a status request after a 429 or a time-out."""
     client = result._runner.dataflow_client
     patiently = retry.with_exponential_backoff(
         num_retries=_RETRIES,
@@ -102,7 +102,7 @@ def _region(options: PipelineOptions) -> str | None:
 
 
 def _has_temp_location(options: PipelineOptions) -> bool:
-    """By Beam's own rules, since it replaces one that it dislikes with a bucket of its making."""
+    """Whether Beam accepts the temp location. If not, it would create a bucket."""
     cloud, validator = options.view_as(GoogleCloudOptions), PipelineOptionsValidator(options, None)
     faults = validator.validate_gcs_path(cloud, "temp_location")
     if faults and (cloud.temp_location or "").startswith("gs://"):

@@ -1,4 +1,4 @@
-"""Says in one line why a job failed."""
+"""Turns a failed job's exception into a one-line error."""
 
 import re
 

@@ -47,7 +47,7 @@ def _start_worker(function: Callable[[int], Any]) -> None:
 
 
 def _end_with_parent() -> None:
-    """Without this, the workers of a parent that was killed would wait for tasks for ever."""
+    """Exits when the parent does, so that a killed parent leaves no worker behind."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -45,7 +45,7 @@ _LOG = logging.getLogger("samehand")
 
 @dataclass(frozen=True)
 class Execution:
-    """Where and how a job runs. Making one checks the flags, so make it before other work.
+    """Where and how a job runs. The constructor checks the flags, so call it early.
 
     ``workers`` counts processes locally, slots on Flink, and the most machines on Dataflow.
     ``owns_process`` is for the command line: it lets a local job patch Beam with `shortcuts`.
@@ -205,7 +205,7 @@ def _wait(result: Any, execution: Execution) -> str:
 
 
 def _cancel(result: Any, execution: Execution, options: PipelineOptions) -> None:
-    """A job left running would go on costing money. ``result`` is None during submission."""
+    """Cancels a remote job, which would otherwise cost money. ``result`` may be None."""
     try:
         if execution._kind == "flink":
             execution._defaults.cancel(result, options)

@@ -1,4 +1,4 @@
-"""What the name ``DirectRunner`` means here: Beam's FnApiRunner, which downloads nothing."""
+"""The local runner. ``DirectRunner`` here means Beam's FnApiRunner, which downloads nothing."""
 
 import multiprocessing
 import os
@@ -25,7 +25,7 @@ def worker_count(asked: int | None, input_bytes: int | None) -> int:
 def local_runner(
     options: PipelineOptions, workers: int, input_bytes: int | None, progress: Progress | None
 ) -> ForkingRunner:
-    """A runner that opens no port. Beam's flags for several workers only say how many, and how."""
+    """Returns a runner that opens no port. It heeds Beam's flags for the number of workers."""
     direct = options.view_as(DirectOptions)
     # Forking is not safe with macOS's libraries, and Windows has none.
     spawns = sys.platform != "linux" or direct.direct_running_mode == "multi_processing"

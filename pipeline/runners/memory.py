@@ -1,4 +1,4 @@
-"""Tells a job that is too large for this machine's memory so, before it starts."""
+"""Warns before a job starts if it may not fit in this machine's memory."""
 
 import contextlib
 import logging
@@ -15,7 +15,7 @@ _LOG = logging.getLogger("samehand")
 
 
 def warn_if_too_large(text_bytes: int, runner: str) -> None:
-    """For a runner that holds all shuffled data in memory. It is an estimate, so it only warns."""
+    """Estimates the memory of a runner that holds all shuffled data, and warns if short."""
     needed = _BYTES_AT_REST + _BYTES_PER_BYTE_OF_TEXT * text_bytes
     limit = memory_limit()
     if limit and needed > limit:
@@ -30,14 +30,14 @@ def warn_if_too_large(text_bytes: int, runner: str) -> None:
 
 
 def memory_limit() -> int | None:
-    """The bytes that the machine has, or the fewer that a container allows; None on Windows."""
+    """Returns the machine's memory in bytes, or a container's lower limit; None on Windows."""
     if not hasattr(os, "sysconf"):
         return None
     return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *_cgroup_limits()])
 
 
 def _cgroup_limits() -> Iterator[int]:
-    """Those of this process's control group and of the groups above it, in either version."""
+    """Yields the memory limits of this process's cgroup and its ancestors, in v1 or v2."""
     lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
     for line in lines:
         _, controllers, name = line.split(":", 2)

@@ -59,7 +59,7 @@ def _sources() -> Iterator[tuple[str, bytes]]:
 
 
 def _pinned() -> Iterator[str]:
-    """The launcher's versions: settings travel as pickles, and answers should not move."""
+    """Pins dependencies to the launcher's versions, so that pickles load and results agree."""
     wanted = map(Requirement, metadata.requires("samehand") or ())
     needed = [each for each in wanted if not each.marker or each.marker.evaluate({"extra": ""})]
     # Workers need the last for s3://, if the launcher does.

@@ -105,7 +105,7 @@ def _check_own_flags(options: PipelineOptions, endpoint: str) -> None:
 
 
 def _check_reachable(endpoint: str) -> None:
-    """Beam would wait five minutes, and then give no reason."""
+    """Fails at once if the endpoint is unreachable. Beam would wait five minutes."""
     try:
         socket.create_connection(
             host_and_port(endpoint, "--job_endpoint"), SECONDS_TO_ANSWER

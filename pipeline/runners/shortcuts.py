@@ -1,4 +1,4 @@
-"""Spares a local job those costs of Beam's that only serve a cluster. No result depends on these.
+"""Removes overheads of Beam that a local job does not need. No result depends on this.
 
 They patch Beam, so only the command line applies them: it shares its process with no one.
 """
@@ -40,7 +40,7 @@ def shortcuts() -> Iterator[None]:
 
 
 def remember_views(options: PipelineOptions) -> None:
-    """Beam asks for hundreds of views of the same options, and would build a parser for each."""
+    """Caches ``options.view_as``, which Beam calls hundreds of times, building a parser."""
     vars(options)["view_as"] = cache(options.view_as)
 
 

@@ -84,7 +84,7 @@ class SpawnedPool:
 
 
 def serve() -> None:
-    """A worker's life: answers each task on standard input, until that ends."""
+    """A worker's main loop: runs each task from standard input, until that is closed."""
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # A task must neither read from the pipes nor print into them.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -1,4 +1,4 @@
-"""Puts the fused stages of a local job in an order in which each follows all that it reads.
+"""Sorts a local job's fused stages topologically, with side inputs as dependencies.
 
 Beam's own sort can mistake a stage that reads a collection for the one that writes it, and which it
 picks changes from run to run. Beam then fills a side input from the first stage that names the

@@ -1,4 +1,4 @@
-"""Waits for a job on another machine, whose fate is not that of the line to it."""
+"""Waits for a remote job. Losing the connection does not mean that the job has failed."""
 
 import time
 from typing import Any
@@ -13,11 +13,11 @@ _MOST_UNANSWERED_POLLS = 12
 
 
 class JobLeftRunning(BaseException):
-    """Marks an error after which the job may go on, so that its staged files must stay."""
+    """An error after which the job may still be running, so its staged files must stay."""
 
 
 class ContactLost(RunError, JobLeftRunning):
-    """The runner no longer says how the job is doing."""
+    """The runner has stopped reporting the job's state."""
 
 
 class NotCancelled(KeyboardInterrupt, JobLeftRunning):

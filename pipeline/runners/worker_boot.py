@@ -59,7 +59,7 @@ def _prepare(request: Any, folder: str) -> None:
 
 
 def _tell_unless_hung_up(failure: threading.ExceptHookArgs) -> None:
-    """Each of the harness's threads fails when the runner hangs up, as it does after any job."""
+    """Reports a thread's error, unless the runner has just closed the connection."""
     import grpc
 
     if not isinstance(failure.exc_value, grpc.RpcError):

@@ -70,7 +70,7 @@ class _Pool(beam_fn_api_pb2_grpc.BeamFnExternalWorkerPoolServicer):
 
 
 def _dismiss(worker: "subprocess.Popen[bytes]") -> None:
-    """A worker leaves when its input ends, so that none outlives a pool that was killed."""
+    """Stops a worker by closing its input, which also happens if the pool is killed."""
     if worker.stdin:
         worker.stdin.close()
 

@@ -1,1 +1,1 @@
-"""Turns tokens into counts."""
+"""Features and counts for the published methods, and the fingerprints that detect copies."""

@@ -1,4 +1,4 @@
-"""Counts integer codes, and lines several texts' counts up as a table."""
+"""Counts hashes, and builds a document-term matrix from several texts' counts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from samehand.stylometry.text.hashing import Codes
 
 
-class Counts(NamedTuple):
+class CodeCounts(NamedTuple):
     """Distinct codes in rising order, and how often each occurs."""
 
     codes: Codes
@@ -22,17 +22,17 @@ def _run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
     return np.flatnonzero(changes)
 
 
-def count(codes: Codes) -> Counts:
+def count(codes: Codes) -> CodeCounts:
     """How often each distinct code occurs."""
     ordered = np.sort(codes)
     starts = _run_starts(ordered)
     counts = np.empty(len(starts), np.int32)
     counts[:-1] = starts[1:] - starts[:-1]
     counts[-1:] = len(ordered) - starts[-1:]
-    return Counts(ordered.take(starts), counts)
+    return CodeCounts(ordered.take(starts), counts)
 
 
-def most_frequent(texts: Sequence[Counts], top: int | None = None) -> Codes:
+def most_frequent(texts: Sequence[CodeCounts], top: int | None = None) -> Codes:
     """The ``top`` codes of all the texts together, in rising order. Lower codes win ties."""
     codes = np.concatenate([text.codes for text in texts])
     if top is None:
@@ -41,8 +41,8 @@ def most_frequent(texts: Sequence[Counts], top: int | None = None) -> Codes:
     return np.sort(total.codes[np.argsort(-total.counts, kind="stable")[:top]])
 
 
-def table(texts: Sequence[Counts], vocabulary: Codes) -> NDArray[np.float64]:
-    """One row a text, one column for each code of the sorted ``vocabulary``."""
+def table(texts: Sequence[CodeCounts], vocabulary: Codes) -> NDArray[np.float64]:
+    """Returns the document-term matrix, with a column for each hash in ``vocabulary``."""
     rows = np.zeros((len(texts), len(vocabulary)))
     for row, text in zip(rows, texts, strict=True):
         if len(text.codes) and len(vocabulary):

@@ -1,4 +1,4 @@
-"""A sample of a text's eight-token runs, by which copied passages are recognised."""
+"""Fingerprints that detect copied passages, from a sample of a text's token 8-grams."""
 
 import hashlib
 from itertools import pairwise
@@ -14,7 +14,7 @@ _RUN = 8
 
 
 def fingerprint(tokens: Tokens) -> Fingerprint:
-    """One run in four, chosen by its content, so that every copy of a passage gives the same."""
+    """Samples a quarter of the 8-grams by their hash, so that copies give the same sample."""
     return fingerprints(tokens, np.array([0, len(tokens)]))[0]
 
 
@@ -30,5 +30,5 @@ def fingerprints(tokens: Tokens, edges: Positions) -> list[Fingerprint]:
 
 
 def text_digest(text: str) -> int:
-    """63 bits that stand for a text's exact content."""
+    """Returns a 63-bit hash of the exact text."""
     return int.from_bytes(hashlib.sha256(text.encode("utf-8", "replace")).digest()[:8]) >> 1

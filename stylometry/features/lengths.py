@@ -1,4 +1,4 @@
-"""A text's length, on the scale on which it matters."""
+"""A text's length on a logarithmic scale, as an input to calibration."""
 
 import math
 
@@ -6,5 +6,5 @@ _TYPICAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 700, 30, 10_000
 
 
 def log_length(words: float) -> float:
-    """0 for a text of typical length; constant beyond the lengths that make a difference."""
+    """Returns the clipped logarithm of a length, which is 0 for a typical text."""
     return math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _TYPICAL_WORDS)

@@ -1,4 +1,4 @@
-"""Where features occur in a text: their codes for counting, and their words for people."""
+"""Occurrences of features in a text, with hashes for counting and labels for display."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 @dataclass(frozen=True)
 class Units:
-    """Tokens, or parts or traits of them, each with its place in the text."""
+    """Tokens, or parts or attributes of tokens, with their offsets in the text."""
 
     codes: Codes
     starts: Positions
@@ -29,7 +29,7 @@ class Units:
 
 @dataclass(frozen=True)
 class Occurrences:
-    """Runs of ``size`` units, or of characters where there are no units."""
+    """N-grams of ``size`` units, or of characters if there are no units."""
 
     codes: Codes
     size: int
@@ -45,7 +45,7 @@ class Occurrences:
         return int(self.units.starts[first]), int(self.units.ends[first + self.size - 1])
 
     def label(self, index: int, text: str) -> str:
-        """The feature of an occurrence, spelt for a reader."""
+        """Returns an occurrence's feature as readable text."""
         first = self._first(index)
         if self.units is not None:
             return " ".join(map(self.units.spell, range(first, first + self.size)))

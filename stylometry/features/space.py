@@ -1,4 +1,4 @@
-"""A vocabulary with each feature's usual frequency and spread, in which texts become vectors."""
+"""The vector space of the optional methods: a vocabulary with mean frequencies and weights."""
 
 import hashlib
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Each view's columns stand together, and its last counts all features without a column."""
+    """The columns of a `Space`, grouped by view. A view's last column counts all the rest."""
 
     views: tuple[str, ...]
     function_codes: Codes
@@ -144,7 +144,7 @@ def root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Root frequencies, less what is usual in a text of that length, weighted by their spread."""
+    """Turns counts into weighted deviations of root frequencies from their expected values."""
 
     vocabulary: Vocabulary
     rates: Vectors
@@ -192,7 +192,7 @@ class Space:
         }
 
     def deviations(self, counts: CountRows) -> Vectors:
-        """How far each root frequency lies from the usual one, weighted."""
+        """Returns each root frequency's weighted difference from its expected value."""
         rows = counts.astype(np.float32)
         sums = np.add.reduceat(counts, self.vocabulary.edges[:-1], axis=-1).astype(np.float32)
         totals = self.vocabulary.per_column(np.maximum(sums, 1))

@@ -1,4 +1,4 @@
-"""The ways in which the default verifier looks at a text, in families that are scored apart."""
+"""The feature types ("views") of the optional methods. The default's are in `model.views`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _SPREADER = np.uint64(0xBF58476D1CE4E5B9)
 
 
 def buckets(codes: Codes) -> NDArray[np.int64]:
-    """Codes cut short enough to index a table. A rare feature may share a frequent one's bucket."""
+    """Shortens hashes to table indices. A rare feature may collide with a frequent one."""
     short = codes * _SPREADER
     short >>= np.uint64(64 - BUCKET_BITS)
     return short.view(np.int64)
@@ -95,6 +95,6 @@ def known_families() -> list[str]:
 
 
 def views_of(families: tuple[str, ...]) -> tuple[str, ...]:
-    """The views of these families. Each family's stand together, so that its columns do too."""
+    """Returns the views of these families, grouped by family."""
     chosen = [family for family in known_families() if family in families]
     return tuple(name for family in chosen for name, view in VIEWS.items() if view.family == family)

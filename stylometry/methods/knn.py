@@ -20,7 +20,7 @@ from samehand.stylometry.features.categories import (
     Parameters,
     Subject,
 )
-from samehand.stylometry.features.counting import Counts, count, most_frequent, table
+from samehand.stylometry.features.counting import CodeCounts, count, most_frequent, table
 from samehand.stylometry.features.distances import DISTANCES
 from samehand.stylometry.features.occurrences import Reading
 from samehand.stylometry.text import languages
@@ -111,7 +111,7 @@ class KnnSettings(CountingSettings):
         return merged
 
 
-CategoryCounts = Mapping[str, Counts]
+CategoryCounts = Mapping[str, CodeCounts]
 # Stands for the ratio where the inner distance is 0 and the outer is not; JSON has no infinity.
 FAR = 1e6
 _MAX_KNOWN_CHUNKS, _MAX_QUESTIONED_CHUNKS = 20, 5
@@ -171,7 +171,7 @@ def ratio_of(outer: float, inner: float) -> float:
 
 
 def deviation(
-    chunks: Sequence[Counts], questioned: Counts, top: int | None, settings: KnnSettings
+    chunks: Sequence[CodeCounts], questioned: CodeCounts, top: int | None, settings: KnnSettings
 ) -> Deviation | None:
     """Returns one category's distances, or None if it has no features to compare and abstains.
 

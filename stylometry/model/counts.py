@@ -186,7 +186,10 @@ def _summed(
     is_first = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
     firsts = np.flatnonzero(is_first)
-    sums = np.diff(firsts, append=len(keys)) if times is None else np.add.reduceat(times, firsts)
+    bounds = np.append(firsts, len(keys))
+    if times is not None:  # Differences of a running total, which may wrap round, beat `reduceat`.
+        bounds = np.append(np.uint32(0), times.cumsum(dtype=np.uint32)).take(bounds)
+    sums = bounds[1:] - bounds[:-1]
     distinct = keys.take(firsts)
     edges = distinct.searchsorted(np.arange(rows, dtype=np.uint32) << _FEATURE_BITS)
     columns = distinct & (1 << _FEATURE_BITS) - 1

@@ -1,1 +1,1 @@
-"""Decides which words of a text are its author's own prose, and so get measured."""
+"""Finds shared text and non-prose, so that only the author's own prose is measured."""

@@ -1,4 +1,4 @@
-"""Lines up two copies of a passage that differ by filled-in blanks or light rewording.
+"""Local alignment of two copies of a passage, allowing filled-in blanks and light rewording.
 
 As in BLAST, a few words that agree exactly make a seed, and each seed is extended both ways for
 as long as agreeing words outweigh the gaps between them.
@@ -30,9 +30,9 @@ _GIVE_UP_BELOW_BEST = 4.0
 _GAIN_BEYOND_CHANCE = 1.0
 # Any two numbers agree, which says little. Two labels that agree say much.
 _NUMBER_WORTH, _LABEL_WORTH = 0.3, 2.5
-_GLANCE = np.arange(10)
-_FEWEST_AT_A_GLANCE = _MOST_REPEATS_TRIED = 3
-_AROUND_SEED = np.array([SEED_WORDS + _GLANCE, -1 - _GLANCE])
+_NEARBY = np.arange(10)
+_FEWEST_NEARBY = _MOST_REPEATS_TRIED = 3
+_AROUND_SEED = np.array([SEED_WORDS + _NEARBY, -1 - _NEARBY])
 _FEWEST_AROUND_SEED = 6
 _LONG_RUN = 16
 _SEEDS_AT_ONCE = 4096
@@ -44,15 +44,15 @@ _SPREADS = np.cumprod(np.full(SEED_WORDS, np.uint64(0xD6E8FEB86659FD93)))
 
 
 class Match(NamedTuple):
-    """Where a passage stands in each of two rows, and how well the copies agree."""
+    """An aligned passage: its span in each of two sequences, and its alignment score."""
 
     here: Span
     there: Span
     score: float
 
 
-class Row:
-    """Several texts' word codes end to end, so far apart that no match runs from one to another."""
+class WordSequence:
+    """The word hashes of several texts, with padding between so that no match spans two."""
 
     def __init__(self, texts: Sequence[Codes], words: Sequence[Words] = ()) -> None:
         margin = _LONGEST_GAP + 1
@@ -63,12 +63,12 @@ class Row:
         self._words = words
 
     @classmethod
-    def of(cls, texts: Sequence[Words]) -> "Row":
-        """A row that also knows which of its words are labels, names and numbers."""
+    def of(cls, texts: Sequence[Words]) -> "WordSequence":
+        """Builds a sequence that also knows which words are labels, names and numbers."""
         return cls([text.codes for text in texts], texts)
 
-    def worths(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-        """What each word adds to a match, and how many plain words there are up to it."""
+    def match_scores(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        """Returns each word's match score, and the running count of plain words."""
         worth = np.where(self.codes == NUMBER, np.float32(_NUMBER_WORTH), np.float32(1))
         plain = np.ones(len(self.codes), bool)
         for offset, text in zip(self.offsets, self._words, strict=False):
@@ -78,7 +78,7 @@ class Row:
         return worth, plain.cumsum(dtype=np.int32)
 
     def seeds(self) -> tuple[Codes, Positions]:
-        """The code of each run of `SEED_WORDS` words, and where it begins, in order of both."""
+        """Returns the sorted hashes of all n-grams of `SEED_WORDS` words, and their positions."""
         filled = self.codes != BLANK
         whole = filled[: 1 - SEED_WORDS].copy()
         for offset in range(1, SEED_WORDS):
@@ -92,22 +92,24 @@ class Row:
         return keys & ~_PLACE_BITS, (keys & _PLACE_BITS).view(np.intp)
 
     def text_at(self, places: Positions | int) -> Positions:
-        """Which text each place is in."""
+        """Returns the index of the text that each position is in."""
         return self.offsets.searchsorted(places, "right") - 1
 
     def within_text(self, span: Span) -> tuple[int, Span]:
-        """Which text a span is in, and where in that text."""
+        """Returns the index of a span's text, and the span relative to that text."""
         text = int(self.text_at(span[0]))
         offset = int(self.offsets[text])
         return text, (span[0] - offset, span[1] - offset)
 
 
-def matches(here: Row, there: Row, places: Positions, others: Positions) -> list[Match]:
-    """The matches that grow from seeds at ``places`` in one row and ``others`` in the other."""
+def matches(
+    here: WordSequence, there: WordSequence, places: Positions, others: Positions
+) -> list[Match]:
+    """Extends seeds, at ``places`` in ``here`` and ``others`` in ``there``, to matches."""
     found: list[Match] = []
     if not len(places):
         return found
-    seeds = sorted(_promising(here, there, places, others))
+    seeds = sorted(_seeds_worth_extending(here, there, places, others))
     if not seeds:
         return found
     aligner = _Aligner(here, there)
@@ -117,7 +119,7 @@ def matches(here: Row, there: Row, places: Positions, others: Positions) -> list
         if any(_accounts_for(match, other) for match in open_matches):
             continue
         floor = max((m.here[1] for m in found[-1:] if m.here[1] <= place), default=0)
-        match = aligner.grown(place, other, floor)
+        match = aligner.extend(place, other, floor)
         if match.score >= FRAGMENT_SCORE:
             found.append(match)
             open_matches.append(match)
@@ -125,7 +127,7 @@ def matches(here: Row, there: Row, places: Positions, others: Positions) -> list
 
 
 def may_repeat(codes: Codes, edges: Positions) -> bool:
-    """A quick test that most prose fails: whether a passage may stand twice in these words.
+    """A quick test of whether any passage may occur twice in these words.
 
     ``edges`` are where each text but the first begins. Within one text, only a long passage counts.
     """
@@ -135,7 +137,7 @@ def may_repeat(codes: Codes, edges: Positions) -> bool:
     keys = codes[:count] * _SPREADS[0]
     for offset in range(1, SEED_WORDS):
         keys += codes[offset : offset + count] * _SPREADS[offset]
-    # With each run's place in its low bits, as in `Row.seeds`.
+    # With each run's place in its low bits, as in `WordSequence.seeds`.
     keys &= ~_PLACE_BITS
     keys |= np.arange(len(keys), dtype=np.uint64)
     keys.sort()
@@ -159,14 +161,14 @@ def may_repeat(codes: Codes, edges: Positions) -> bool:
 
 
 def _accounts_for(match: Match, other: int) -> bool:
-    """A long match stands for all seeds inside it, which keeps repetitive text linear."""
+    """Whether an earlier match covers a seed. This keeps time linear on repetitive text."""
     return match.there[0] <= other < match.there[1] or match.score > _LONG_MATCH_SCORE
 
 
-def _promising(
-    here: Row, there: Row, places: Positions, others: Positions
+def _seeds_worth_extending(
+    here: WordSequence, there: WordSequence, places: Positions, others: Positions
 ) -> Iterator[tuple[int, int]]:
-    """The first seed of each exact run, unless a glance shows that nothing around it agrees."""
+    """Yields the first seed of each exact match that has more matching words nearby."""
     keys = np.sort((others - places + len(here.codes)) * len(here.codes) + places)
     keys = keys[np.diff(keys, prepend=-2) > 1]
     shifts, places = np.divmod(keys, len(here.codes))
@@ -177,27 +179,27 @@ def _promising(
             others[start : start + _SEEDS_AT_ONCE],
         )
         agreeing = np.zeros(len(mine), np.intp)
-        for steps in (SEED_WORDS + _GLANCE, -1 - _GLANCE):
+        for steps in (SEED_WORDS + _NEARBY, -1 - _NEARBY):
             near = here.codes.take(mine[:, None] + steps)
             equal = near[:, :, None] == there.codes.take(theirs[:, None] + steps)[:, None, :]
             agreeing += (equal.any(axis=2) & (near != BLANK)).sum(axis=1)
-        chosen = agreeing >= _FEWEST_AT_A_GLANCE
+        chosen = agreeing >= _FEWEST_NEARBY
         yield from zip(mine[chosen].tolist(), theirs[chosen].tolist(), strict=True)
 
 
 class _Aligner:
-    def __init__(self, here: Row, there: Row) -> None:
+    def __init__(self, here: WordSequence, there: WordSequence) -> None:
         self._here, self._there = here.codes.data, there.codes.data
-        self._worth, self._plain_so_far = (array.data for array in here.worths())
+        self._worth, self._plain_so_far = (array.data for array in here.match_scores())
 
-    def grown(self, place: int, other: int, floor: int) -> Match:
-        """The best match around a seed. It reaches back no further than ``floor``."""
+    def extend(self, place: int, other: int, floor: int) -> Match:
+        """Extends a seed both ways, and backwards no further than ``floor``."""
         after, end, other_end = self._extended(place, other, 1, len(self._here))
         before, start, other_start = self._extended(place - 1, other - 1, -1, floor - 1)
         return Match((start + 1, end), (other_start + 1, other_end), before + after)
 
     def _extended(self, place: int, other: int, step: int, limit: int) -> tuple[float, int, int]:
-        """The best score in one direction, and the first places beyond the words that earn it."""
+        """Extends in one direction, and returns the best score and where it was reached."""
         here, there, worth = self._here, self._there, self._worth
         score, margin, best = 0.0, 0.0, (0.0, place, other)
         while True:
@@ -217,7 +219,7 @@ class _Aligner:
                 return best
 
     def _next_agreement(self, place: int, other: int, step: int) -> tuple[int, int] | None:
-        """How many words to skip on each side to reach the most rewarding agreement nearby."""
+        """Returns how many words to skip on each side to reach the best match nearby."""
         here, there = self._here, self._there
         skips: dict[int, list[int]] = {}
         for skip in range(_LONGEST_GAP):

@@ -1,4 +1,4 @@
-"""Passages that nobody in a case wrote, and how they are found again in a text."""
+"""Boilerplate, such as prompts and forms, and a search for it in a text."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.prose.alignment import PASSAGE_SCORE, Row, matches
+from samehand.stylometry.prose.alignment import PASSAGE_SCORE, WordSequence, matches
 from samehand.stylometry.prose.edges import passages
 from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.hashing import Codes, Positions, ngrams
@@ -21,28 +21,28 @@ _SHARE_OF_SHORT_TEXT = 0.8
 
 
 class Boilerplate:
-    """Some passages as word codes: the texts that a user names, or those that recur in a corpus."""
+    """Passages to leave out, as word hashes: named by the user, or recurring in a corpus."""
 
     def __init__(self, texts: Sequence[Codes] = ()) -> None:
         self.texts = tuple(texts)
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Boilerplate":
-        """From cleaned texts, in whatever order."""
+        """Builds it from cleaned texts. Their order does not matter."""
         return cls([Words(text).codes for text in sorted(set(texts))])
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Boilerplate":
-        """What `to_arrays` gave. No arrays, as in an older reference, mean no passages."""
+        """Restores the result of `to_arrays`. An older reference has no arrays."""
         return cls(np.split(arrays["codes"], arrays["ends"][:-1]) if arrays else ())
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """All the codes end to end, and where each passage ends. There must be a passage."""
+        """Returns the concatenated hashes and each passage's end. Needs at least one passage."""
         ends = np.cumsum([len(text) for text in self.texts], dtype=np.int64)
         return {"codes": np.concatenate(self.texts), "ends": ends}
 
     def digest(self) -> str:
-        """Changes with any word of any passage."""
+        """A hash of all the passages."""
         return hashlib.sha256(self._row.codes.tobytes()).hexdigest()[:32]
 
     def __len__(self) -> int:
@@ -58,10 +58,10 @@ class Boilerplate:
         return Boilerplate, (self.texts,)
 
     def found_in(self, words: Words) -> list[Span]:
-        """Where a text has any of the passages, or a part of one, blanks and all."""
+        """Returns the spans of a text that match all or part of any passage."""
         if not self.texts:
             return []
-        row = Row.of([words])
+        row = WordSequence.of([words])
         scored = []
         for match in matches(row, self._row, *self._seeds_of(row)):
             size = len(self.texts[int(self._row.text_at(match.there[0]))])
@@ -72,7 +72,7 @@ class Boilerplate:
         return [*passages(words, scored), *self._short_texts_in(words)]
 
     def _short_texts_in(self, words: Words) -> Iterator[Span]:
-        """A title or a one-line prompt is too short to be lined up, and must be there whole."""
+        """Finds exact copies of passages that are too short to align, such as titles."""
         for text in self._short_texts:
             found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
             yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
@@ -82,14 +82,14 @@ class Boilerplate:
         return [text for text in self.texts if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE]
 
     @cached_property
-    def _row(self) -> Row:
-        return Row(self.texts)
+    def _row(self) -> WordSequence:
+        return WordSequence(self.texts)
 
     @cached_property
     def _seeds(self) -> tuple[Codes, Positions]:
         return self._row.seeds()
 
-    def _seeds_of(self, row: Row) -> tuple[Positions, Positions]:
+    def _seeds_of(self, row: WordSequence) -> tuple[Positions, Positions]:
         (codes, places), (listed, listed_places) = row.seeds(), self._seeds
         firsts = listed.searchsorted(codes)
         here, there = [], []

@@ -1,4 +1,4 @@
-"""Tells how much wording texts share: in pairs, or one text against many at once.
+"""Measures how much wording texts share.
 
 Fingerprints say how much, and are small enough to store. To learn where, `sampled_runs` gives
 places, and `shared.overlaps` lines two texts up word by word.
@@ -23,7 +23,7 @@ SAMPLED_RUN_WORDS = 7
 
 
 def share_found(part: Fingerprint, whole: Fingerprint) -> float:
-    """The share of one text's wording that also stands in another, from 0 to 1."""
+    """Returns the fraction of one text's fingerprint that also occurs in another's."""
     return np.count_nonzero(contains(whole, part)) / max(len(part), 1)
 
 
@@ -33,7 +33,7 @@ def copies_any(text: Fingerprint, others: Sequence[Fingerprint]) -> bool:
 
 
 def sampled_runs(words: Words) -> tuple[Codes, Positions]:
-    """The hashes of half of a text's runs of `SAMPLED_RUN_WORDS` words, and where each begins.
+    """Returns the hashes and positions of half the n-grams of `SAMPLED_RUN_WORDS` words.
 
     Their content chooses them, so every copy of a passage gives the same ones, whatever its case,
     punctuation and numbers.

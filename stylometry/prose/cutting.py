@@ -1,4 +1,4 @@
-"""Cuts stretches of words out of a text, and keeps a record of them."""
+"""Removes spans of words from a text, and records them."""
 
 import re
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class Cut(NamedTuple):
 
 
 def cut_out(words: Words, by_reason: Mapping[str, list[Span]]) -> tuple[str, list[Cut]]:
-    """The text without the spans, and what went. Where spans overlap, the first reason holds."""
+    """Returns the remaining text and the cuts. Where spans overlap, the first reason wins."""
     reasons = [reason for reason, spans in by_reason.items() if spans]
     if not reasons:
         return words.text, []

@@ -1,4 +1,4 @@
-"""Widens matched words to the passage that they stand in: its blanks, labels and loose ends."""
+"""Widens matched spans to whole passages, including form labels and filled-in blanks."""
 
 import re
 from bisect import bisect_left
@@ -17,7 +17,7 @@ _CHANCE_WORDS = 2
 
 
 def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
-    """Whole passages, from matches with their scores. A weak match counts beside a strong one."""
+    """Joins scored matches into passages. A weak match counts only beside a strong one."""
     scored = list(scored)
     strong = sorted(span[0] for span, score in scored if score >= PASSAGE_SCORE)
     found = []
@@ -28,7 +28,7 @@ def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
 
 
 def _closing(words: Words, end: int) -> int:
-    """Where a passage ends: with its sentence if that is near, or after what is filled in."""
+    """Returns a passage's end: the end of its sentence if near, or of a filled-in value."""
     if _is_boundary(words, end):
         # One more field may follow, but a lone "Susan:" is the author's greeting.
         field_end = after_filled_in(words, end)
@@ -43,7 +43,7 @@ def _closing(words: Words, end: int) -> int:
 
 
 def after_filled_in(words: Words, start: int) -> int:
-    """The end of the names and numbers at ``start``, short of a capital that opens a sentence."""
+    """Skips the names and numbers at ``start``, up to a capital that opens a sentence."""
     end, limit = start, min(start + _MOST_FILLED_IN, len(words))
     while end < limit and not words.is_plain[end]:
         end += 1
@@ -57,7 +57,7 @@ def after_filled_in(words: Words, start: int) -> int:
 
 
 def _opening(words: Words, start: int) -> int:
-    """Where a passage begins. A sign-off before it, such as ``Thanks, Jo``, is the author's."""
+    """Returns a passage's start, which is after any sign-off such as ``Thanks, Jo``."""
     has_capital = words.is_capitalised[start]
     if has_capital and words.is_plain[start + 1] and not words.is_label[start - 1]:
         return start

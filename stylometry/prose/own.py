@@ -1,4 +1,4 @@
-"""What is left of a case's texts once all but their authors' own prose is taken out."""
+"""Removes shared text, boilerplate, non-prose and foreign passages from a case's texts."""
 
 from collections.abc import Sequence
 from itertools import accumulate, chain
@@ -50,7 +50,7 @@ class Prose(NamedTuple):
 
 
 class Screened:
-    """A cleaned text in which what is not prose, or is in another language, has been found.
+    """A cleaned text, with its non-prose and its foreign passages located.
 
     ``code`` is the language that it should be in, or empty if that is not known. ``kept`` has
     passages that count as prose in that language, whatever they look like.
@@ -104,7 +104,7 @@ class Screened:
         return _finished(text, cuts, self._placeholders)._replace(other_language=other)
 
     def _prevailing_other(self, cut: dict[str, list[Span]]) -> str:
-        """The other language that most of the text is in once these spans are gone, if any."""
+        """Returns the language of most of the uncut text, if it is not the expected one."""
         if not self._foreign:
             return ""
         stays = np.ones(len(self.words), bool)
@@ -126,7 +126,7 @@ def _kind_of(reason: str) -> str:
 
 
 def _finished(text: str, cuts: list[Cut], placeholders: list[str]) -> Prose:
-    """Long numbers go last, since numbers are what shows a table, a log or a form."""
+    """Removes long numbers. This comes last, since numbers reveal tables, logs and forms."""
     text, numbers = without_long_numbers(text)
     for reason, found in ((PLACEHOLDERS, placeholders), (LONG_NUMBERS, numbers)):
         if found:
@@ -135,7 +135,7 @@ def _finished(text: str, cuts: list[Cut], placeholders: list[str]) -> Prose:
 
 
 def without_ignored(text: str, ignored: Boilerplate) -> Prose:
-    """A cleaned text without the ignored passages, and with everything else."""
+    """Removes only the ``ignored`` passages from a cleaned text."""
     if not ignored:
         return Prose(text, [])
     words = Words(text)
@@ -164,7 +164,7 @@ def own_prose(
 
 
 def _if_all_prose(texts: list[str], code: str, *boilerplates: Boilerplate) -> list[Prose] | None:
-    """Most cases have nothing to cut, which one look at all of their words together shows."""
+    """A fast path: tests all the texts at once, and returns None if any may need a cut."""
     bare = list(map(without_placeholders, texts))
     words = Words("\n".join(text for text, _ in bare))
     starts = list(accumulate(len(text) + 1 for text, _ in bare[:-1]))

@@ -30,7 +30,7 @@ _MARGIN, _SHARE_OF_COPIES = 30, 0.75
 
 
 def recurring(texts: Sequence[Words], hands: Sequence[Hashable]) -> Boilerplate:
-    """The boilerplate of some texts. Those with equal ``hands`` are known to share an author."""
+    """Finds the boilerplate in some texts. Texts with equal ``hands`` share an author."""
     runs = [text.runs for text in texts]
     distinct = [_distinct(some) for some in runs]
     pooled = np.sort(np.concatenate([np.empty(0, np.uint64), *distinct]))
@@ -50,17 +50,17 @@ def recurring(texts: Sequence[Words], hands: Sequence[Hashable]) -> Boilerplate:
     if not by_hosts:
         return Boilerplate()
 
-    kinship = _Kinship(runs, distinct, hands)
+    same_work = _SameWork(runs, distinct, hands)
     accepted: list[int] = []
     for indices in sorted(by_hosts, key=lambda indices: (-len(indices), indices)):
-        if kinship.are_several_hands(indices):
+        if same_work.are_several_hands(indices):
             accepted += by_hosts[indices]
-            kinship.discount(indices, len(by_hosts[indices]))
+            same_work.discount(indices, len(by_hosts[indices]))
     return Boilerplate(list(_templates(texts, np.sort(np.array(accepted, np.uint64)))))
 
 
-class _Kinship:
-    """Tells which texts are one work: copies, versions, or excerpts that overlap."""
+class _SameWork:
+    """Decides which texts are one work: copies, versions, or overlapping excerpts."""
 
     def __init__(
         self, runs: Sequence[Codes], distinct: Sequence[Codes], hands: Sequence[Hashable]
@@ -70,7 +70,7 @@ class _Kinship:
         self._discounted: NDArray[np.int32] = np.zeros((len(runs), len(runs)), np.int32)
 
     def discount(self, indices: Sequence[int], runs: int) -> None:
-        """Boilerplate that texts share does not make them one work."""
+        """Notes boilerplate that some texts share, which does not make them one work."""
         self._discounted[np.ix_(indices, indices)] += runs
 
     def are_several_hands(self, indices: Sequence[int]) -> bool:
@@ -116,7 +116,7 @@ class _Copy(NamedTuple):
 
 
 def _templates(texts: Sequence[Words], accepted: Codes) -> Iterator[Codes]:
-    """Each passage once, fullest copy first, without what was filled into its blanks."""
+    """Yields each passage once, from its fullest copy, with the filled-in blanks removed."""
     copies = sorted(
         (copy for text in texts for copy in _copies_in(text, accepted)),
         key=lambda copy: (-len(copy.runs), copy.codes.tobytes()),
@@ -141,14 +141,14 @@ def _copies_in(text: Words, accepted: Codes) -> Iterator[_Copy]:
 
 
 def _in_most(copy: _Copy, alike: Sequence[_Copy]) -> Flags:
-    """The pairs of words that nearly all copies have: a form's short bits between its blanks."""
+    """Flags the word pairs that nearly all copies have, such as labels between blanks."""
     pairs = ngrams(copy.codes, 2)
     found = np.sum([contains(np.sort(ngrams(other.codes, 2)), pairs) for other in alike], axis=0)
     return covered(found >= max(FEWEST_HANDS, _SHARE_OF_COPIES * len(alike)), 2)
 
 
 def _stretches(text: Words, starts: Flags) -> list[Span]:
-    """Where flagged runs lie close enough, and are enough, to be a passage and no stock phrase."""
+    """Returns the clusters of flagged n-grams that are longer than a stock phrase."""
     if np.count_nonzero(starts) < _FEWEST_WORDS // RUN_WORDS:
         return []
     flags = covered(starts, RUN_WORDS)

@@ -1,11 +1,11 @@
-"""Finds the passages that stand in more than one of a case's texts."""
+"""Finds the passages that occur in more than one of a case's texts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.prose.alignment import PASSAGE_SCORE, Row, matches
+from samehand.stylometry.prose.alignment import PASSAGE_SCORE, WordSequence, matches
 from samehand.stylometry.prose.edges import passages
 from samehand.stylometry.prose.words import Span, Words
 from samehand.stylometry.text.hashing import Positions
@@ -34,7 +34,7 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
     """
     shared: list[_Scored] = [[] for _ in texts]
     repeated: list[_Scored] = [[] for _ in texts]
-    row = Row.of(texts)
+    row = WordSequence.of(texts)
     for match in matches(row, row, *_seeds_in_two_texts(row)):
         (later, here), (earlier, there) = map(row.within_text, (match.here, match.there))
         if earlier < first_side <= later:
@@ -51,8 +51,8 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
     ]
 
 
-def _seeds_in_two_texts(row: Row) -> tuple[Positions, Positions]:
-    """Pairs each seed with its first copy and its previous one, which keeps the pairs linear."""
+def _seeds_in_two_texts(row: WordSequence) -> tuple[Positions, Positions]:
+    """Pairs each seed with its first and its previous copy only, to stay linear."""
     codes, places = row.seeds()
     again = np.flatnonzero(codes[1:] == codes[:-1]) + 1
     firsts = codes.searchsorted(codes.take(again))

@@ -1,4 +1,4 @@
-"""Turns flags and scores, one a word, into stretches of words."""
+"""Turns per-word flags and scores into spans of words."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from samehand.stylometry.text.hashing import Positions
 
 
 def spans_of(flags: Flags) -> list[Span]:
-    """Each unbroken run of flagged words."""
+    """Returns the spans of consecutive flagged words."""
     padded = np.zeros(len(flags) + 2, bool)
     padded[1:-1] = flags
     edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
@@ -19,7 +19,7 @@ def spans_of(flags: Flags) -> list[Span]:
 
 
 def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
-    """The spans in order, joined wherever at most ``gap`` words part them."""
+    """Sorts the spans, and joins those that are at most ``gap`` words apart."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start - joined[-1][1] <= gap:
@@ -30,7 +30,7 @@ def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
 
 
 def covered(starts: Flags, size: int) -> Flags:
-    """Which words lie in a run of ``size`` words that begins at a flagged place."""
+    """Flags the words in each n-gram of ``size`` words that begins at a flagged position."""
     flags = np.zeros(len(starts) + size - 1, bool)
     for offset in range(size):
         flags[offset : offset + len(starts)] |= starts
@@ -46,7 +46,7 @@ def clusters(places: Positions, gap: int, fewest: int) -> list[Positions]:
 
 
 def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
-    """The stretches whose scores add up to more than ``least``.
+    """Returns the spans whose scores add up to more than ``least``.
 
     This is Viterbi's best path through two states, inside and outside, where going inside costs
     ``least``. So a dip that loses less than that does not end a stretch.
@@ -69,7 +69,7 @@ def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
 
 
 def _best_stretch(scores: NDArray[np.float64]) -> float:
-    """The most that any stretch of the scores adds up to."""
+    """Returns the maximum subarray sum of the scores."""
     if kernel.loops:
         best = np.empty(1)
         kernel.loops.best_stretch(np.ascontiguousarray(scores, np.float64), best)

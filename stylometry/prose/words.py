@@ -1,4 +1,4 @@
-"""A text as a row of words, which is how passages are found in it."""
+"""A text as a sequence of word hashes, in which passages are searched for."""
 
 import math
 from functools import cached_property
@@ -60,7 +60,7 @@ class Words:
 
     @cached_property
     def runs(self) -> Codes:
-        """The code of the `RUN_WORDS` words that begin at each word."""
+        """The hash of each n-gram of `RUN_WORDS` words."""
         return ngrams(self.codes, RUN_WORDS)
 
     def followed_by(self, marks: str) -> Flags:
@@ -71,7 +71,7 @@ class Words:
         return found
 
     def size(self, start: int, end: int) -> int:
-        """How many words and numbers a stretch has, by the usual count for each script."""
+        """Returns the length of a span in words and numbers, in any script."""
         grouped = np.count_nonzero(self.first_kinds[start:end] == ch.UNSPACED)
         passage = self.text[self.starts[start] : self.ends[end - 1]] if grouped else ""
         return end - start - int(grouped) + math.ceil(unspaced_words(passage))
@@ -86,11 +86,11 @@ class Words:
         return self.text[start : self.starts[index] if index < len(self) else None]
 
     def forget_characters(self) -> None:
-        """Frees ``tokens``, which is most of the memory, once only whole words are compared."""
+        """Frees ``tokens``, which takes most of the memory and is no longer needed."""
         del self.tokens
 
     def _group_unspaced_letters(self) -> None:
-        """The letters themselves say where a group ends, so every copy is grouped alike."""
+        """Groups letters into pseudo-words by content, so that copies are grouped alike."""
         points = self.tokens.points.take(self.starts)
         letters = np.select(
             [points >= _FIRST_HAN, points >= _FIRST_KANA],

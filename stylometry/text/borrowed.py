@@ -1,4 +1,4 @@
-"""Takes other people's words out of a text: quotations, mail, bibliographies, licences.
+"""Removes other people's words: quotations, quoted mail, bibliographies and licences.
 
 Every text passes through here, so each rule starts with a cheap search that most texts fail.
 In doubt a passage stays: a stray quotation does less harm than losing the author's own prose.
@@ -56,7 +56,7 @@ _GUTENBERG_CREDIT = re.compile(
 
 
 def without_borrowed(text: str, omissions: Omissions) -> str:
-    """The author's own words. ``text`` has line feeds; ``omissions`` is told what goes."""
+    """Removes quotations, mail apparatus and bibliographies, recording them in ``omissions``."""
     text = without_replies(text, omissions, is_mail=False)
     text = _without_quotations(text, omissions)
     text = without_signature(without_notices(text, omissions), omissions)
@@ -90,7 +90,7 @@ def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
 
 
 def strip_gutenberg(text: str) -> tuple[str, int]:
-    """`without_gutenberg`, and how many words were left out."""
+    """Returns the result of `without_gutenberg`, and the number of words removed."""
     omissions = Omissions()
     book = without_gutenberg(text, omissions)
     return book, sum(omission.words for omission in omissions.records())
@@ -162,12 +162,12 @@ def _without_bibliographies(text: str, omissions: Omissions) -> str:
 
 
 def _may_cite(text: str) -> bool:
-    """Every entry has a year or a link."""
+    """A quick test: every bibliography entry has a year or a link."""
     return "1" in text or "2" in text or "/" in text or "www." in text or "n.d." in text
 
 
 def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:
-    """Where each entry of the list at ``start`` ends. Prose, such as an appendix, ends the list."""
+    """Yields the end of each entry in the list at ``start``, until prose follows."""
     pending: list[str] = []
     for line in _LINE.finditer(text, start, limit):
         # An entry may be wrapped over lines, so words gather until they make one.

@@ -1,4 +1,4 @@
-"""What each code point is, as tables that NumPy can index."""
+"""Character classes and case folding, as lookup tables indexed by code point."""
 
 import unicodedata
 
@@ -38,7 +38,7 @@ def _kind_of(char: str) -> int:
 
 
 def fold_case(char: str) -> str:
-    """Lower case, one character for one, so that positions in a text stay put."""
+    """Lowercases one character to one character, so that offsets do not change."""
     return "σ" if char == "ς" else char.lower()[0]
 
 
@@ -52,7 +52,7 @@ def unusual(text: str) -> str:
 
 
 def has_long_number(text: str) -> bool:
-    """Whether six digits stand together, or apart by no more than a telephone number's marks."""
+    """Whether the text has six digits in a row, ignoring a telephone number's punctuation."""
     if not any(map(text.__contains__, "0123456789")):
         return False
     data = text.encode("ascii", "ignore").translate(_DIGITS_AS_ZERO)
@@ -60,12 +60,12 @@ def has_long_number(text: str) -> bool:
 
 
 def code_points(text: str) -> NDArray[np.intp]:
-    """The number of each character in Unicode."""
+    """Returns the text as an array of Unicode code points."""
     return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.intp)
 
 
 def classify(points: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
-    """Each character's kind, and its code with case folded and every digit made a zero."""
+    """Returns each character's class, and its code point with case folded and digits zeroed."""
     if kernel.loops:
         kinds, folded = np.empty(len(points), np.uint8), np.empty(len(points), np.uint64)
         unseen = kernel.loops.classify(points, _kinds, _folded, kinds, folded)

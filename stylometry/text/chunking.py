@@ -17,13 +17,13 @@ def word_edge(text: str, position: int) -> int:
 
 
 def equal_chunks(text: str, count: int) -> list[str]:
-    """``count`` parts with nearly as many characters each, or fewer if the words run out."""
+    """Splits a text at spaces into up to ``count`` chunks of nearly equal length."""
     cuts = [0, *(word_edge(text, len(text) * i // count) for i in range(1, count)), len(text)]
     return [chunk for start, end in pairwise(cuts) if (chunk := text[start:end].strip())]
 
 
 def spread_passages(text: str, size: int, most: int) -> list[str]:
-    """Up to ``most`` passages of up to ``size`` characters, from all over the text."""
+    """Returns up to ``most`` evenly spaced passages of up to ``size`` characters."""
     count = math.ceil(len(text) / size)
     if count <= most:
         return equal_chunks(text, count)
@@ -32,7 +32,7 @@ def spread_passages(text: str, size: int, most: int) -> list[str]:
 
 
 def sampled(text: str, most: int, passages: int) -> str:
-    """The text itself, or about ``most`` characters of it in passages from all over."""
+    """Shortens a long text to about ``most`` characters, in evenly spaced passages."""
     if len(text) <= most:
         return text
     return " ".join(spread_passages(text, most // passages, passages))

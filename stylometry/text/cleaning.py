@@ -1,4 +1,4 @@
-"""Brings texts to one form, so that how a file was saved is not mistaken for style."""
+"""Normalizes texts, so that the way a file was saved is not mistaken for style."""
 
 import re
 import unicodedata
@@ -69,13 +69,13 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def clean(text: str, settings: CleaningSettings) -> tuple[str, dict[str, int]]:
-    """The text in its canonical form, and the words left out, by kind."""
+    """Returns the cleaned text, and the number of words removed, by kind."""
     cleaned, left_out = clean_and_report(text, settings)
     return cleaned, words_by_kind(left_out)
 
 
 def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[Omission, ...]]:
-    """The text in its canonical form, and what was left out of it and why.
+    """Returns the cleaned text, and a record of what was removed and why.
 
     It has a line for each paragraph, message or verse, and no empty line.
     """
@@ -107,7 +107,7 @@ def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[
 
 
 def _within_limit(text: str, omissions: Omissions) -> str:
-    """The text, or evenly spread stretches of it that take in its start and its end."""
+    """Shortens an overlong text to evenly spaced passages, including its start and end."""
     if len(text) <= MOST_CHARACTERS:
         return text
     reason = f"of a text over {MOST_CHARACTERS:,} characters, that many are measured, from all over"
@@ -125,7 +125,7 @@ def _within_limit(text: str, omissions: Omissions) -> str:
 
 
 def canonical(text: str) -> str:
-    """One Unicode form, straight quotes, one kind of dash, and single spaces and line ends."""
+    """Normalizes Unicode forms, quotation marks, dashes and white space."""
     if "\x1b" in text:
         text = _TERMINAL_CODES.sub("", text)
     if not text.isascii() and not _is_visible(unusual(text)):
@@ -142,7 +142,7 @@ def canonical(text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """One space between words and one line feed between lines, and no control codes."""
+    """Collapses runs of spaces and of line ends, and removes control codes."""
     if unusual(text).isprintable():
         lines = [line.strip() for line in _SPACES.sub(" ", text).split("\n")]
     else:  # Splitting into words is slow, and most texts have no need of it.

@@ -1,4 +1,4 @@
-"""Tells which language a text is in, and which of its passages are in another."""
+"""Language identification, for whole texts and for foreign passages inside them."""
 
 import re
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.text.languages import language, listed_languages
 from samehand.stylometry.text.tokens import count_words
 
-_WINDOW, _WINDOWS, _GLANCE = 700, 3, 400
+_WINDOW, _WINDOWS, _SAMPLE = 700, 3, 400
 # Prose in a listed language is about half function words; its neighbours reach a third.
 _SURE_SHARE, _MARKER_SHARE, _DIALECT_SHARE, _FOREIGN_SHARE = 0.33, 0.02, 0.15, 0.12
 
@@ -34,7 +34,7 @@ _CLOSE_LANGUAGES = [
 
 
 class Foreign(NamedTuple):
-    """Whole sentences in another language, by their place among a text's characters."""
+    """A run of sentences in another language, as character offsets."""
 
     start: int
     end: int
@@ -42,17 +42,17 @@ class Foreign(NamedTuple):
 
 
 def detect(text: str, expected: str | None = None) -> str:
-    """An ISO 639 code. The ``expected`` language needs less proof, so that its dialects pass."""
+    """Returns the text's ISO 639 code. Dialects of the ``expected`` language count as that."""
     return detect_together([text], expected)[0]
 
 
 def detect_together(texts: Sequence[str], expected: str | None = None) -> list[str]:
-    """Each text's language. Unless one is given, that of the plain ones is expected of the rest."""
-    if (code := _at_a_glance(texts, expected)) is not None:
+    """Returns each text's language. Unclear texts default to that of the clear ones."""
+    if (code := _common_language(texts, expected)) is not None:
         return [code] * len(texts)
     samples = [" ".join(_windows(text)) for text in texts]
     words = list(map(_words, samples))
-    plain = list(map(_plain_languages, words))
+    plain = list(map(_clear_languages, words))
     expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
 
     def settled(sample: str, own: list[str], codes: list[str]) -> str:
@@ -72,7 +72,7 @@ def prevailing(codes: Iterable[str]) -> str:
 
 
 def foreign_passages(text: str, code: str) -> list[Foreign]:
-    """The runs of whole sentences, of 30 words or more, that are in another language than ``code``.
+    """Finds runs of sentences, of 30 words or more, in a language other than ``code``.
 
     A change of language within a sentence is not found, and neither is a close neighbour of
     ``code``. Most of a run's sentences must be known on their own for one and the same language,
@@ -94,7 +94,7 @@ def foreign_passages(text: str, code: str) -> list[Foreign]:
     # Where the rest is in their language too, the whole text is, and `code` is simply wrong.
     if (
         found
-        and len(rest) > _GLANCE
+        and len(rest) > _SAMPLE
         and _classified(rest[: _WINDOW * _WINDOWS]) == found[0].language
     ):
         return [Foreign(0, len(text), found[0].language)]
@@ -144,11 +144,11 @@ def _spaced_markers(code: str) -> list[str]:
     return [f" {word} " for word in language(code).markers]
 
 
-def _at_a_glance(texts: Sequence[str], expected: str | None) -> str | None:
-    """The language on which the beginnings and ends of all the texts agree, as they mostly do."""
-    half = _GLANCE // 2
-    samples = [text if len(text) < _GLANCE else f"{text[:half]} {text[-half:]}" for text in texts]
-    plain = _plain_languages(" ".join(samples).lower().split())
+def _common_language(texts: Sequence[str], expected: str | None) -> str | None:
+    """A fast path: the language on which the starts and ends of all the texts agree."""
+    half = _SAMPLE // 2
+    samples = [text if len(text) < _SAMPLE else f"{text[:half]} {text[-half:]}" for text in texts]
+    plain = _clear_languages(" ".join(samples).lower().split())
     if len(plain) == 1 and expected in (None, *plain):
         markers = _spaced_markers(plain[0])
         if all(_has_two(markers, text[:_WINDOW]) for text in texts):
@@ -189,7 +189,7 @@ def _markers(code: str, words: list[str]) -> int:
     return len(_word_sets()[code][1].intersection(words))
 
 
-def _plain_languages(words: list[str]) -> list[str]:
+def _clear_languages(words: list[str]) -> list[str]:
     markers = list(filter(_all_markers().__contains__, words))
     return [
         code
@@ -208,7 +208,7 @@ def _could_be(code: str, words: list[str]) -> bool:
 
 @contextmanager
 def classifier_loading() -> Iterator[None]:
-    """Loads the classifier's model in a thread meanwhile, so that forked workers need not."""
+    """Loads the classifier in a background thread, so that forked workers inherit it."""
     import py3langid
 
     with ThreadPoolExecutor(1) as pool:
@@ -232,7 +232,7 @@ def _is_alike(found: str, code: str) -> bool:
 
 
 def _sentence_language(sentence: str, code: str) -> str:
-    """A sentence that has some of ``code`` in it counts as in ``code``."""
+    """Returns a sentence's language. A mixed sentence counts as ``code``."""
     if code in _UNSPACED_LANGUAGES:
         has_own = UNSPACED_RUN.search(sentence) is not None
     else:
@@ -241,7 +241,7 @@ def _sentence_language(sentence: str, code: str) -> str:
 
 
 def _blocks(text: str) -> list[tuple[int, str]]:
-    """Stretches of one length that cover the text, and their starts. A long line starts one."""
+    """Covers the text with blocks of equal length, and returns each with its offset."""
     blocks, start, last = [], 0, max(len(text) - _BLOCK, 0)
     while start < last:
         blocks.append((start, text[start : start + _BLOCK]))
@@ -250,7 +250,7 @@ def _blocks(text: str) -> list[tuple[int, str]]:
 
 
 def _doubtful_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
-    """The stretches that lack the language's commonest words, each with its start."""
+    """Yields the blocks that lack the language's commonest words, with their offsets."""
     blocks = _blocks(text)
     if code in _UNSPACED_LANGUAGES:
         yield from (block for block in blocks if not UNSPACED_RUN.search(block[1]))

@@ -1,4 +1,4 @@
-"""Integer codes for stretches of text, so that nothing is counted as a string."""
+"""Hashes spans of text to 64-bit integers ("codes"), which are quicker to count than strings."""
 
 from functools import lru_cache
 
@@ -27,7 +27,7 @@ _RISING, _FALLING = _powers(_BASE, _CACHED), _powers(_INVERSE, _CACHED)
 
 
 class SpanCoder:
-    """A polynomial hash modulo 2**64 of any stretch of a sequence, at a constant cost each.
+    """A polynomial rolling hash modulo 2**64, which hashes any span in constant time.
 
     Equal stretches get equal codes wherever they stand, and in whichever text.
     """
@@ -44,25 +44,25 @@ class SpanCoder:
             np.cumsum(values * rising, out=self._sums[1:])
 
     def spans(self, starts: Positions, ends: Positions) -> Codes:
-        """The code of the stretch from each start up to its end."""
+        """Returns the hash of each span from a start up to its end."""
         return (self._sums.take(ends) - self._sums.take(starts)) * self._falling.take(starts)
 
     def windows(self, size: int) -> Codes:
-        """The code of every run of ``size`` neighbours."""
+        """Returns the hash of every window of ``size`` consecutive values."""
         differences = self._sums[size:] - self._sums[:-size]
         differences *= self._falling[: len(differences)]
         return differences
 
 
 def mix(codes: Codes) -> Codes:
-    """Scrambles codes one to one, so that every bit depends on all of them."""
+    """Scrambles the bits of each hash, one to one."""
     scrambled = codes * _MIXER
     scrambled ^= scrambled >> _HALF
     return scrambled
 
 
 def ngrams(codes: Codes, size: int) -> Codes:
-    """One code for each run of ``size`` neighbouring codes."""
+    """Returns the hash of each n-gram of ``size`` consecutive codes."""
     count = max(len(codes) - size + 1, 0)
     combined = codes[:count]
     for offset in range(1, size):
@@ -78,7 +78,7 @@ def contains(ordered: NDArray[np.integer], codes: NDArray[np.integer]) -> NDArra
 
 
 def is_listed(listed: Codes, codes: Codes) -> NDArray[np.bool_]:
-    """`contains` for a short list that many texts are searched for, such as function words."""
+    """Like `contains`, but quicker for a short list that is reused, such as function words."""
     found = np.zeros(len(codes), bool)
     if kernel.loops:
         kernel.loops.flag_listed(np.ascontiguousarray(listed), np.ascontiguousarray(codes), found)
@@ -96,7 +96,7 @@ def _slots(codes: Codes) -> NDArray[np.int64]:
 
 @lru_cache(maxsize=8)
 def _directory(listed: bytes) -> tuple[Positions, Codes, int]:
-    """Where each slot's codes begin, the codes by slot, and the most that one slot has."""
+    """Builds a hash table: each slot's offset, the codes by slot, and the largest slot's size."""
     codes = np.frombuffer(listed, np.uint64)
     sizes = np.bincount(_slots(codes), minlength=1 << _SLOT_BITS)
     return np.cumsum(sizes) - sizes, codes[np.argsort(_slots(codes))], int(sizes.max())

@@ -1,4 +1,4 @@
-"""What is known of each language: a folder of data under ``configs/languages``."""
+"""Loads each language's word lists from ``configs/languages``."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _FOLDER = files("samehand.configs") / "languages"
 
 @dataclass(frozen=True)
 class Language:
-    """A language without a folder has empty lists."""
+    """A language's word lists, which are empty if it has no folder."""
 
     code: str
     name: str
@@ -69,7 +69,7 @@ def function_codes(
 
 
 def frequent_words(texts: Iterable[Tokens], count: int) -> Codes:
-    """Ranked by the sum of root frequencies, so that one text's subject does not get in."""
+    """The commonest words, ranked by summed root frequency so that no one text dominates."""
     codes, weights = [np.empty(0, np.uint64)], [np.empty(0)]
     for tokens in texts:
         distinct, counts = np.unique(tokens.codes[tokens.words], return_counts=True)

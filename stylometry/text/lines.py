@@ -1,4 +1,4 @@
-"""Tells the line ends that a writer made from those that a program made, and undoes the latter.
+"""Undoes hard line wrapping and line-end hyphenation, and keeps the writer's own line breaks.
 
 There is no dictionary for every language, so for hyphens the document is its own: how it writes a
 word elsewhere, and whether it breaks words at all.
@@ -32,7 +32,7 @@ _WRAP_AFTER_HYPHEN = "\r"
 
 
 class Hyphenation:
-    """Tells a typesetter's hyphens from an author's.
+    """Decides whether a hyphen at the end of a line belongs to the word.
 
     Parameters
     ----------
@@ -52,7 +52,7 @@ class Hyphenation:
         self._is_hyphenated = breaks_often or solid > _SHARE_SOLID_IF_HYPHENATED * len(breaks)
 
     def joint(self, head: str, tail: str) -> str:
-        """What stands between the halves once they are on one line."""
+        """Returns what joins the two parts: nothing, a hyphen, or a hyphen and a space."""
         if (
             tail in _CONJUNCTIONS
             and not (self._is_hyphenated and tail == "en")
@@ -83,7 +83,7 @@ class Hyphenation:
 
 
 def halves(line: str, following: str) -> tuple[str, str] | None:
-    """The parts of a word that a hyphen at the end of ``line`` breaks, if it breaks one."""
+    """Returns the two parts of a word that is hyphenated across these lines, or None."""
     if not line.endswith(("-", "‐", "¬")):
         return None
     head, tail = _BROKEN.search(line[-_LONGEST_WORD:]), _WORD.match(following)
@@ -91,7 +91,7 @@ def halves(line: str, following: str) -> tuple[str, str] | None:
 
 
 def unwrapped(text: str) -> str:
-    """The text with a line for each paragraph, message or verse, and with broken words made whole.
+    """Joins wrapped lines and hyphenated words, leaving one paragraph or message a line.
 
     A text is wrapped if the lines that stop within a sentence are full: the next word would not
     have fitted. Messages are of any length, and verses are short and begin with capitals.
@@ -116,7 +116,7 @@ def unwrapped(text: str) -> str:
 
 
 def _wrapping_width(lines: list[str]) -> float:
-    """What a line and the next word must exceed to be a wrap; 0 if the text is not wrapped."""
+    """Estimates the width at which the lines were wrapped; 0 if they were not."""
     inner = [pair for pair in pairwise(lines) if pair[0] and pair[1]]
     sizes = sorted([len(line) for line, _ in inner])
     if not sizes or sizes[len(sizes) * 4 // 5] > _WIDTHS[-1]:
@@ -151,7 +151,7 @@ def _may_continue(first: str) -> bool:
 
 
 def _first_word_size(line: str) -> int:
-    """With the space before it. A script without spaces may be broken almost anywhere."""
+    """The first word's length plus a space. Unspaced scripts can break at any letter."""
     size = line.find(" ")
     if 0 < size < _LONG_WORD and line[0] < "\u0e00":
         return size + 1
@@ -160,7 +160,7 @@ def _first_word_size(line: str) -> int:
 
 
 def _with_whole_words(text: str) -> str:
-    """Joins the words that a hyphen and a line end, or the space left by one, have broken."""
+    """Rejoins words that were hyphenated at a line end, even if the line end is gone."""
     breaks = {}
     for found in _BREAK.finditer(text.replace("‐", "-").replace("¬", "-")):
         start, end = found.span()

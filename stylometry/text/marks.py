@@ -1,4 +1,4 @@
-"""Gives one form to quotation marks, apostrophes, dashes and ellipses, however they were typed.
+"""Normalizes quotation marks, apostrophes, dashes and ellipses.
 
 A difference is taken away if a keyboard, an autocorrection or a typesetter can make it: curly or
 straight, ``--`` or a dash, ``. . .`` or an ellipsis. It stays if only the writer makes it: single
@@ -41,7 +41,7 @@ _RANGE = re.compile(r"—(?<=\d—)(?=\d)")
 
 
 def plain_characters(text: str) -> str:
-    """Replaces each typographic mark by the keyboard's.
+    """Replaces typographic punctuation with its ASCII form.
 
     This comes before Unicode normalization, which makes an accent of an apostrophe typed as ``´``.
 
@@ -66,7 +66,7 @@ def plain_characters(text: str) -> str:
 
 
 def plain_sequences(line: str) -> str:
-    """Joins the marks that were typed with several keys. ``line`` has single spaces and line ends.
+    """Normalizes marks typed with several keys, in text that is `single_spaced`.
 
     >>> print(plain_sequences("''Wait . . . no -- go,'' he said."))
     "Wait... no—go," he said.

@@ -1,4 +1,4 @@
-"""Removes what is not prose. Every pattern is bounded, so time stays linear in the text."""
+"""Removes markup, addresses, citations and formulas. Bounded patterns keep the time linear."""
 
 import re
 from collections.abc import Callable
@@ -101,7 +101,7 @@ def _joined(before: str, after: str) -> tuple[str, str]:
 
 
 def without_stand_in(name: str, text: str) -> tuple[str, int]:
-    """Puts a `GAP` for each of an anonymiser's ``name``, such as ``URL``, and counts them."""
+    """Replaces an anonymiser's placeholder, such as ``URL``, by `GAP`, and counts them."""
     count = 0
 
     def left(found: re.Match[str]) -> str:

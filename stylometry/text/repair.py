@@ -1,4 +1,4 @@
-"""Undoes what exports, mail servers and wrong encodings do to a text.
+"""Repairs damage from exports, mail servers and wrong encodings.
 
 Two strangers' texts that share such damage look alike. Each repair starts with a cheap search that
 sound text fails, and asks for signs that a writer would not leave.
@@ -58,7 +58,7 @@ _LONE_QUOTE = re.compile(r'(?<!")"(?!")')
 
 
 def repaired(text: str) -> str:
-    r"""The text as it was before it was escaped, or decoded wrongly.
+    r"""Undoes escaping, quoted-printable, mojibake and lost apostrophes.
 
     >>> print(repaired(r"It\'s a caf=C3=A9, isn?t it?"))
     It's a café, isn't it?
@@ -125,7 +125,7 @@ def _without_mojibake(text: str) -> str:
 
 
 def _with_lost_marks(text: str) -> str:
-    """Apostrophes and quotation marks that were saved as ``?`` or U+FFFD."""
+    """Restores apostrophes and quotation marks that were saved as ``?`` or U+FFFD."""
     mended = _LOST_BEFORE_ENDING.sub("'", text)
     if len(_LOST_IN_ELISION.findall(mended)) > 1:
         mended = _LOST_IN_ELISION.sub("'", mended)
@@ -136,7 +136,7 @@ def _with_lost_marks(text: str) -> str:
 
 
 def _without_doubled_quotes(text: str) -> str:
-    """A cell of a CSV file, in which every quotation mark is doubled."""
+    """Undoes the doubling of quotation marks in a CSV cell."""
     cell = text.strip()
     if cell[0] == cell[-1] == '"' and (len(cell) - len(cell.lstrip('"'))) % 2:
         cell = cell[1:-1]

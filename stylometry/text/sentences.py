@@ -59,5 +59,5 @@ def _after_thai_spaces(tokens: Tokens) -> Positions:
 
 
 def _has_capital(points: Positions) -> np.ndarray:
-    """False for scripts without case, whose letters are all filed as small."""
+    """Whether the text has a capital letter. Scripts without case have none."""
     return np.array([chr(point).islower() for point in points.tolist()], bool)

@@ -1,4 +1,4 @@
-"""Cuts a text into words, numbers and marks, once, for every feature to share."""
+"""Tokenisation into words, numbers and punctuation marks, and word counts in any script."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _MOST_REMEMBERED_CHARACTERS = 500_000
 
 
 class Tokens:
-    """A text as arrays: one entry a character in some, one a token in the others.
+    """A tokenised text, as arrays with one entry for each character or for each token.
 
     A word is a run of letters, digits and combining marks, with any apostrophe that stands between
     letters. A number keeps the points and commas between its digits. Each punctuation mark is a
@@ -45,22 +45,22 @@ class Tokens:
 
     @cached_property
     def caseless(self) -> SpanCoder:
-        """Codes for stretches of the text, in lower case and with every digit a zero."""
+        """Hashes spans of the text, lowercased and with every digit replaced by 0."""
         return SpanCoder(self.folded)
 
     @cached_property
     def cased(self) -> SpanCoder:
-        """Codes for stretches of the text as it is written."""
+        """Hashes spans of the text as it is written."""
         return SpanCoder(self.points.astype(np.uint64))
 
     @cached_property
     def codes(self) -> Codes:
-        """Each token's code, whatever its case."""
+        """Each token's caseless hash."""
         return self.caseless.spans(self.starts, self.ends)
 
     @cached_property
     def words(self) -> Positions:
-        """Which tokens are words."""
+        """The indices of the tokens that are words."""
         return np.flatnonzero(self.is_word)
 
     @cached_property
@@ -90,12 +90,12 @@ _latest = lru_cache(maxsize=1)(Tokens)
 
 
 def tokens_of(text: str) -> Tokens:
-    """``Tokens(text)``, remembered for the latest text, so that all who read it can share them."""
+    """Returns ``Tokens(text)``, cached for the latest text."""
     return _latest(text) if len(text) <= _MOST_REMEMBERED_CHARACTERS else Tokens(text)
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """The texts in order, in lists whose tokens fit the processor's cache. There is always one."""
+    """Splits the texts into batches that fit the processor's cache. Yields at least one."""
     batch: list[str] = []
     size = 0
     for text in texts:
@@ -149,7 +149,7 @@ def _boundaries(kinds: NDArray[np.uint8]) -> tuple[Positions, Positions]:
 
 
 def codes_of(strings: Iterable[str]) -> Codes:
-    """The sorted, caseless codes of whole strings, as `Tokens.codes` gives them."""
+    """Returns the sorted, caseless hashes of some strings, to compare with `Tokens.codes`."""
     strings = list(strings)
     lengths = np.array([len(string) for string in strings], np.intp)
     ends = np.cumsum(lengths)
@@ -175,7 +175,7 @@ def count_words(text: str, at_most: int | None = None) -> int:
 
 
 def word_starts(text: str) -> Positions:
-    """The character at which each word starts, by which a text is cut and a place is cited.
+    """Returns the offset of each word, for cutting a text and for citing a place in it.
 
     White space parts the words. A script without spaces has as many as `count_words` gives it,
     and one starts after each mark, so that a sentence never starts inside a word.

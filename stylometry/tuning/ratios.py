@@ -12,7 +12,7 @@ import numpy as np
 
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.features.categories import CATEGORIES, Parameters, Subject
-from samehand.stylometry.features.counting import Counts, count, most_frequent, table
+from samehand.stylometry.features.counting import CodeCounts, count, most_frequent, table
 from samehand.stylometry.features.distances import DISTANCES, Floats
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.features.occurrences import Reading
@@ -58,7 +58,9 @@ def tabulate(problem: Problem, grid: Grid) -> Tabulated:
     return Tabulated(problem.id, digests_of(problem), np.array(layers))
 
 
-def _counter(problem: Problem, settings: KnnSettings) -> Callable[[str, str, Parameters], Counts]:
+def _counter(
+    problem: Problem, settings: KnnSettings
+) -> Callable[[str, str, Parameters], CodeCounts]:
     code = problem.language or ""
     texts = (Tokens(document.text) for document in problem.documents)
     function = function_codes(code, texts, settings.fallback_function_words)
@@ -68,13 +70,15 @@ def _counter(problem: Problem, settings: KnnSettings) -> Callable[[str, str, Par
         return Subject(Reading(Tokens(text), function), language(code), settings)
 
     @cache
-    def counts_in(text: str, category: str, parameters: Parameters) -> Counts:
+    def counts_in(text: str, category: str, parameters: Parameters) -> CodeCounts:
         return count(CATEGORIES[category].find(subject(text), parameters).codes)
 
     return counts_in
 
 
-def _layer(sides: Sides, counts_in: Callable[[str, str, Parameters], Counts], grid: Grid) -> Floats:
+def _layer(
+    sides: Sides, counts_in: Callable[[str, str, Parameters], CodeCounts], grid: Grid
+) -> Floats:
     """Returns one chunking's ratios, indexed by distance, k and variant."""
     chunks, parts = sides
     layer = np.full(grid.shape[1:], np.nan)

@@ -1,4 +1,4 @@
-"""Reasons to doubt a verdict that hold whichever methods ran."""
+"""The warnings that do not depend on the choice of method."""
 
 from collections.abc import Iterator, Mapping
 
@@ -52,7 +52,7 @@ def _about_texts(problem: Assembled, settings: VerifierSettings) -> Iterator[Cau
 def _from_methods(
     case: Case, figures: Mapping[str, Figures], settings: VerifierSettings
 ) -> list[Caution]:
-    """Sorted by kind. Where several methods give one kind of warning, the first of them speaks."""
+    """Returns the methods' warnings, sorted by kind. The first method to give a kind wins."""
     kept: list[Caution] = []
     for name, measured in figures.items():
         said = {warning.kind for warning in kept}

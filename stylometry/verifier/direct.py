@@ -28,7 +28,7 @@ def passages_in(
     origin: Source | None = None,
     on_skip: Callable[[Rejection], object] = lambda _: None,
 ) -> Iterator[tuple[str, Passage]]:
-    """Candidates for the reference, by language, from a normalized problem or a raw corpus text.
+    """Yields reference candidates with their language, from a problem or a corpus text.
 
     They count as a batch's or a corpus's, unless ``origin`` says that they are for a model.
     ``on_skip`` is told why a corpus text gives none.
@@ -65,7 +65,7 @@ def references_from(
     origin: Source | None = None,
     on_skip: Callable[[Rejection], object] = lambda _: None,
 ) -> dict[str, Reference]:
-    """The reference of each language that has enough passages among ``sources``."""
+    """Builds a reference for each language that has enough passages in ``sources``."""
     size = settings.reference.size
     found: dict[str, list[Passage]] = defaultdict(list)
     for source in sources:
@@ -80,7 +80,7 @@ def references_from(
 def prepare(
     problems: Iterable[Problem], settings: VerifierSettings, references: References
 ) -> list[Assembled]:
-    """Normalized problems, left with their own prose, cut, counted and put together again."""
+    """Runs the steps from `keep_own_prose` to `assemble` on normalized problems."""
     reference_for = references.for_language if settings.needs_reference else lambda _: None
     own = (keep_own_prose(each, settings, reference_for(each.language or "")) for each in problems)
     parts = [list(cut(problem, settings)) for problem in own]
@@ -93,7 +93,7 @@ def prepare(
 def measure_all(
     problems: Sequence[Problem], settings: VerifierSettings, references: References
 ) -> Iterator[Measurement]:
-    """The figures and warnings of normalized problems, in their order."""
+    """Yields the measurement of each normalized problem, in order."""
     for start in range(0, len(problems), MEASURED_TOGETHER):
         some = prepare(problems[start : start + MEASURED_TOGETHER], settings, references)
         yield from measure(some, settings, references)

@@ -31,7 +31,7 @@ class References:
 
 @dataclass(frozen=True, slots=True)
 class Measurement:
-    """All that is known of a problem before calibration. It holds no text and no vector."""
+    """A problem's figures and warnings, before calibration. It holds no text or vector."""
 
     id: str
     language: str
@@ -47,7 +47,7 @@ class Measurement:
 
 
 def attach_references(case: Case, settings: VerifierSettings, references: References) -> None:
-    """Gives the case its reference, if enough of that is by others, and its language models."""
+    """Sets a case's language models, and its reference if enough of it is by others."""
     chosen = [settings.method(name) for name in settings.methods]
     case.reference = references.for_language(case.language) if settings.needs_reference else None
     if case.reference and case.reference.suffices(case.own_passages, settings.reference.minimum):
@@ -85,7 +85,7 @@ def _needs_stand_in(chosen: Sequence[Method], case: Case) -> bool:
 
 
 def methods_for(case: Case, settings: VerifierSettings) -> tuple[str, ...]:
-    """The chosen methods that can run on a case, and the first possible stand-in if one cannot.
+    """Returns the chosen methods that can run on a case, and a fallback if one cannot.
 
     A reference of another kind is used, but a stand-in runs too.
     """
@@ -98,7 +98,7 @@ def methods_for(case: Case, settings: VerifierSettings) -> tuple[str, ...]:
 
 
 def figures_of(cases: Sequence[Case], settings: VerifierSettings) -> list[dict[str, Figures]]:
-    """Each case's figures by method. The cases have their references attached."""
+    """Returns each case's figures by method. Call `attach_references` first."""
     alike: dict[tuple[Reference | None, tuple[str, ...]], list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
         alike[case.reference, methods_for(case, settings)].append(index)
@@ -143,7 +143,7 @@ def measure(
 
 
 def _digests(problem: Assembled) -> tuple[int, ...]:
-    """A text is the same text in every problem, whatever was cut from it in this one."""
+    """Returns each text's hash from before any cuts, which is the same in every problem."""
     pairs = zip(problem.header.documents, problem.samples, strict=True)
     return tuple(document.uncut_digest or sample.digest for document, sample in pairs)
 

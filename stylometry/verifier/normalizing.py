@@ -1,4 +1,4 @@
-"""Cleans a problem's texts, settles its language, and rejects it if too little is left."""
+"""Cleans a problem's texts, detects its language, and rejects it if too little is left."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -29,12 +29,12 @@ _remembered = lru_cache(maxsize=256)(_cleaned)
 
 @lru_cache(maxsize=8)
 def _with_accents(settings: CleaningSettings) -> CleaningSettings:
-    """Diacritics are folded last, since detection needs them."""
+    """Returns the settings with diacritics kept, since language detection needs them."""
     return settings.model_copy(update={"diacritics": "keep"})
 
 
 def clean_document(document: Document, settings: VerifierSettings) -> tuple[Document, int]:
-    """The document with its text cleaned, and its words, counted no further than the minimum."""
+    """Returns the cleaned document, and its word count, capped at ``min_words``."""
     work = _remembered if len(document.text) < _CACHED_CHARACTERS else _cleaned
     text, found, words = work(document.text, _with_accents(settings.cleaning), settings.min_words)
     if document.put_back:
@@ -59,7 +59,7 @@ def _with_put_back(
 
 
 def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejection:
-    """A known text that is too short is left out, with a warning, if others remain."""
+    """Cleans a problem, or rejects it. A short known text is dropped if others remain."""
     if not problem.known:
         return Rejection(problem.id, problem.path, "there is no known text")
     cleaned = [clean_document(document, settings) for document in problem.documents]
@@ -92,7 +92,7 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
 
 
 def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
-    """A cleaned problem with its language, and a warning if the questioned text has another."""
+    """Sets a cleaned problem's language, and warns if the questioned text has another."""
     given = settings.language or (None if problem.language_detected else problem.language)
     documents = [document for document in problem.documents if document.text]
     found = detect_together([document.text for document in documents], given)
@@ -107,7 +107,7 @@ def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
 
 
 def normalize_text(text: CorpusText, settings: VerifierSettings) -> CorpusText | Rejection:
-    """A corpus's text as `normalize` leaves a problem's, and without its front matter."""
+    """Cleans a corpus text as `normalize` would, and also removes its front matter."""
     raw = replace(text.document, text=prose_of(text.document.text))
     document, words = clean_document(raw, settings)
     if words < settings.min_words:

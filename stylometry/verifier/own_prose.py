@@ -1,4 +1,4 @@
-"""Leaves a problem, or a reference, with only its authors' own prose."""
+"""Applies `prose.own` to problems and to reference passages, and words the warnings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -49,7 +49,7 @@ _MOSTLY_KEPT = 0.9
 def keep_own_prose(
     problem: Problem, settings: VerifierSettings, reference: Reference | None
 ) -> Problem:
-    """A normalized problem without its shared text and what is not prose.
+    """Removes shared text and non-prose from a normalized problem.
 
     A document of which too little remains is left with no text. Where ``own_prose`` is off, only
     the ignored texts go, and the rest gets a warning.
@@ -87,7 +87,7 @@ def keep_own_prose(
 
 
 def own_document(document: Document, settings: VerifierSettings, code: str = "") -> Document:
-    """A cleaned document without what can be left out before it is compared with any other."""
+    """Removes non-prose and ignored passages from one cleaned document."""
     if not settings.keeps_own_prose:
         return with_prose(document, without_ignored(document.text, settings.ignored))
     screened = Screened(document.text, code, document.put_back)
@@ -102,7 +102,7 @@ def is_measurable(problem: Problem) -> bool:
 def clean_passages(
     passages: Sequence[Passage], settings: VerifierSettings, code: str = ""
 ) -> tuple[list[Passage], dict[str, Arrays]]:
-    """Reference passages as own prose; and those that recur, as a reference stores them."""
+    """Returns the passages' own prose, and the arrays of the boilerplate that they share."""
     if not settings.keeps_own_prose:
         cut = [without_ignored(passage.text, settings.ignored) for passage in passages]
         return _usable(passages, cut, settings), {}
@@ -118,7 +118,7 @@ def has_enough(text: str, settings: VerifierSettings) -> bool:
 
 
 def with_prose(document: Document, prose: Prose) -> Document:
-    """The document with only this text, and with a record of what was cut."""
+    """Returns the document with its own prose as its text, and a record of the cuts."""
     if not prose.cuts:
         return document
     left_out = document.left_out + prose.omissions()
@@ -132,7 +132,7 @@ def with_prose(document: Document, prose: Prose) -> Document:
 
 
 def why_too_little(name: str, prose: Prose, settings: VerifierSettings) -> str:
-    """A sentence on what remains of a text, and on what went."""
+    """Explains in a sentence how much of a text remains, and what was removed."""
     largest = sorted(prose.omissions(), key=lambda omission: -omission.words)[:3]
     return (
         f"{name} has {count_words(prose.text)} words of its own, and {settings.min_words} are "
@@ -141,7 +141,7 @@ def why_too_little(name: str, prose: Prose, settings: VerifierSettings) -> str:
 
 
 def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[Caution]:
-    """A warning for each kind of cut that is notable, naming the document with most of it."""
+    """Yields a warning for each large kind of cut, naming the document that lost most."""
     for kind, (warning, what) in _WARNINGS.items():
         notable = []
         for name, prose in named:
@@ -159,7 +159,7 @@ def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[C
 
 
 def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
-    """Names the likeliest source where much of the questioned text is also in a known one."""
+    """Warns if much of the questioned text is in a known one, and names the likeliest."""
     *known, (name, questioned) = named
     if not (shared := _shared_words(questioned)):
         return
@@ -222,14 +222,14 @@ def _reduced(problem: Problem, found: Sequence[Prose], settings: VerifierSetting
 
 
 def _language_of(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> str:
-    """The problem's language by its own prose."""
+    """Returns the problem's language, detected again from its own prose if much was cut."""
     if _is_cut_much(problem, found, settings):
         problem = _reduced(problem, found, settings)
     return problem.language or ""
 
 
 def _is_cut_much(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> bool:
-    """Whether the language is worth detecting again, which needs the accents."""
+    """Whether so much was cut that the language should be detected again."""
     return settings.cleaning.diacritics == "keep" and any(
         len(prose.text) < _MOSTLY_KEPT * len(document.text)
         for document, prose in zip(problem.documents, found, strict=True)

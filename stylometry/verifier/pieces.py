@@ -1,4 +1,4 @@
-"""Cuts a problem into texts that can be counted apart, and puts their counts together again."""
+"""Splits a problem into texts that can be encoded separately, and reassembles the results."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 
 
 class Piece(NamedTuple):
-    """Everything on which a text's counts depend. Equal pieces need counting only once."""
+    """A text or a chunk to encode. Equal pieces have equal counts."""
 
     text: str
     language: str
@@ -27,17 +27,17 @@ class Piece(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A short string that equal pieces share."""
+        """A short key that is the same for equal pieces."""
         context = text_digest(self.context.hex()) if self.context else ""
         return f"{text_digest(self.text)} {self.language} {self.method} {context}"
 
     def packed(self) -> "PackedPiece":
-        """The piece as it crosses a shuffle, at about half its size."""
+        """Compresses the piece for a shuffle, to about half its size."""
         return packed_text(self.text), self.language, self.method, self.context
 
     @classmethod
     def unpacked(cls, packed: "PackedPiece") -> "Piece":
-        """The piece that `packed` gave."""
+        """Restores the result of `packed`."""
         text, language, method, context = packed
         return cls(unpacked_text(text), language, method, context)
 
@@ -45,7 +45,7 @@ class Piece(NamedTuple):
 PackedPiece = tuple[bytes, str, str, bytes]
 
 
-class Header(NamedTuple):
+class ProblemHeader(NamedTuple):
     """What a verdict needs to know of its problem, without the texts."""
 
     id: str
@@ -56,20 +56,20 @@ class Header(NamedTuple):
 
 
 class Slot(NamedTuple):
-    """Where in its problem a piece belongs. The questioned text's slot carries the header."""
+    """A piece's position in its problem. The questioned text's slot carries the header."""
 
     problem_id: str
     role: str
     number: int
-    header: Header | None = None
+    header: ProblemHeader | None = None
     method: str = ""
 
 
 def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, Slot]]:
-    """A normalized problem's whole texts, and the chunks that its methods ask for."""
+    """Yields a problem's whole texts and any chunks that its methods need, with their slots."""
     code = problem.language or ""
     facts = tuple(replace(document, text="") for document in problem.documents)
-    header = Header(problem.id, problem.path, code, facts)
+    header = ProblemHeader(problem.id, problem.path, code, facts)
     yield Piece(problem.questioned.text, code), Slot(problem.id, QUESTIONED, 0, header)
     known = [document.text for document in problem.known]
     for number, text in enumerate(known):
@@ -84,7 +84,7 @@ def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, S
 
 
 def extract(piece: Piece, settings: VerifierSettings, reference: Reference | None) -> Any:
-    """A whole text as a `Sample` that the chosen methods have encoded, or an encoded chunk."""
+    """Encodes one piece: a whole text becomes a `Sample`, and a chunk is up to its method."""
     return extract_all([piece], settings, lambda _: reference)[piece]
 
 
@@ -93,7 +93,7 @@ def extract_all(
     settings: VerifierSettings,
     reference_for: Callable[[str], Reference | None],
 ) -> dict[Piece, Any]:
-    """`extract` for each distinct piece. A language's whole texts are encoded in one batch."""
+    """Runs `extract` on each distinct piece. Whole texts are encoded in batches."""
     found: dict[Piece, Any] = {}
     by_language: dict[str, list[str]] = defaultdict(list)
     for piece in dict.fromkeys(pieces):
@@ -136,7 +136,7 @@ def samples_of(texts: Sequence[str]) -> list[Sample]:
 class Assembled(NamedTuple):
     """A problem whose pieces are together again."""
 
-    header: Header
+    header: ProblemHeader
     samples: list[Sample]
     """One for each of the header's documents."""
     case: Case
@@ -151,7 +151,7 @@ class Assembled(NamedTuple):
 
     @property
     def is_measurable(self) -> bool:
-        """False where a side has too little prose of its own, and so was left with no text."""
+        """Whether both sides have enough prose of their own to be compared."""
         return bool(self.case.known and self.case.questioned.text)
 
 

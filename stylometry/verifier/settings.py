@@ -114,26 +114,26 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
 
     @model_serializer(mode="wrap")
     def _without_empty_method_settings(self, dump: Any) -> Any:
-        """So that a config which needs none is stored, and hashed, as in earlier releases."""
+        """Omits empty ``method_settings``, so that stored configs keep their hashes."""
         values = dump(self)
         if not self.method_settings:
             values.pop("method_settings", None)
         return values
 
     def ignoring(self, texts: Boilerplate) -> Self:
-        """These settings, under which ``texts`` are left out wherever they stand."""
+        """Returns a copy of the settings that removes ``texts`` wherever they occur."""
         settings = self.model_copy()
         settings._ignored = texts or NO_BOILERPLATE
         return settings
 
     @property
     def ignored(self) -> Boilerplate:
-        """The texts that nobody in the case wrote."""
+        """The passages to remove from every text, such as a prompt."""
         return self._ignored
 
     @property
     def keeps_own_prose(self) -> bool:
-        """Unless told, the paper's verifier measures all that it is given, as the paper does."""
+        """Whether shared text and non-prose are removed. The paper's verifier keeps them."""
         if self.own_prose is None:
             return not all(map(_votes, self.methods))
         return self.own_prose
@@ -161,7 +161,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
 
     @property
     def possible_methods(self) -> tuple[str, ...]:
-        """The chosen methods, and their stand-ins if some case may need one."""
+        """The chosen methods, and the fallback methods if some case may need one."""
         needs = [METHODS[name].needs_language_model for name in self.methods]
         if self.needs_reference or Need.REQUIRED in needs:
             return tuple(dict.fromkeys(self.methods + self.fallback_methods))
@@ -189,7 +189,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         return idle
 
     def signature(self, methods: tuple[str, ...], fingerprints: Sequence[str] = ()) -> str:
-        """Changes with any setting that moves these methods' figures far enough to need a refit.
+        """A hash of the settings whose change makes these methods' calibration invalid.
 
         ``fingerprints`` stand in for the methods' own, as for a model that is not yet installed.
         """

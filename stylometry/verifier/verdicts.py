@@ -1,4 +1,4 @@
-"""From a problem's figures to its verdict."""
+"""Turns a problem's figures into its verdict."""
 
 import statistics
 from collections.abc import Callable, Mapping, Sequence
@@ -97,7 +97,7 @@ class Judge:
                 self.calibrations((name,), ANY_REFERENCE)
 
     def calibrations(self, methods: Sequence[str], reference: str) -> list[Calibration]:
-        """The one for these methods together, or else one for each, to be averaged."""
+        """Returns the methods' joint calibration, or else one for each, to be averaged."""
         wanted = tuple(sorted(methods)), set(self.settings.families)
         for source in (self.fitted, self.settings.shipped_calibrations()):
             if suited := [c for c in source if (c.methods, set(c.families)) == wanted]:
@@ -112,7 +112,7 @@ class Judge:
     def weighing(
         self, figures: Mapping[str, Figures], lengths: Lengths, reference: str
     ) -> list[Calibration]:
-        """The calibrations behind a verdict.
+        """Returns the calibrations that decide a verdict.
 
         An unlike reference can only inflate a similarity. So where a stand-in ran beside the
         chosen methods, whichever says less for one author counts. Where a method detects a
@@ -134,7 +134,7 @@ class Judge:
         return len(figures) > 1 and self.settings.method(name).overrules(figures[name])
 
     def for_language(self, code: str) -> "Judge":
-        """This judge, or one with the shipped weights if the model saw nothing in the language."""
+        """Returns this judge, or one with the shipped calibration for an unseen language."""
         return self if code in self.training_languages else self._leaning_on_shipped()
 
     def _has_seen(self, lengths: Lengths) -> bool:
@@ -147,14 +147,14 @@ class Judge:
         return replace(self, fitted=tuple(c for c in self.fitted if c.kind not in shipped))
 
     def evidence(self, figures: Mapping[str, Figures], lengths: Lengths, reference: str) -> float:
-        """The log10 LR before bounding; under a vote, how far the vote leans."""
+        """Returns the log10 LR before bounding, or the margin of a vote."""
         if self.settings.decision == "vote":
             return self.settings.voter.lean(figures[self.settings.methods[0]])
         used = self.weighing(figures, lengths, reference)
         return sum(_contributions(used, figures, lengths).values())
 
     def decide(self, found: Measurement) -> Verdict:
-        """Weighs a problem's figures, or lets them vote."""
+        """Returns the verdict on a measurement, by calibration or by vote."""
         warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
         interval: dict[str, Any] = {}
         if TOO_LITTLE in map(kind_of, warnings):
@@ -251,7 +251,7 @@ class Judge:
 
 
 def _interval(log10_lr: float, found: Measurement, used: Sequence[Calibration]) -> dict[str, Any]:
-    """The fields of a `Verdict` that say how sure its ratio is."""
+    """Returns the fields of a `Verdict` that give its ratio's interval and uncertainty."""
     setting = intervals.Setting.of(log10_lr, found.figures, found.lengths, found.hands)
     spreads = intervals.spreads_of(setting, used)
     low, high = intervals.interval(

@@ -14,7 +14,7 @@ _MODULES = ("portable_runner", "s3io")
 
 @contextlib.contextmanager
 def logging_kept() -> Iterator[None]:
-    """Beam calls ``logging.basicConfig``, after which the caller's own call would do nothing.
+    """Undoes Beam's call of ``logging.basicConfig``, which would disable the caller's own.
 
     Python's handler of last resort stands in meanwhile, and shows what it would have shown anyway.
     """
@@ -28,7 +28,7 @@ def logging_kept() -> Iterator[None]:
 
 @contextlib.contextmanager
 def errors_told_once() -> Iterator[None]:
-    """Drops Beam's log of an error that it also raises. All other records pass."""
+    """Drops Beam's log records for errors that it also raises."""
 
     def is_news(record: logging.LogRecord) -> bool:
         is_also_raised = record.name in _LOGGERS or record.module in _MODULES
@@ -43,7 +43,7 @@ def errors_told_once() -> Iterator[None]:
 
 @contextlib.contextmanager
 def left_as_found() -> Iterator[None]:
-    """Undoes what running a pipeline does to logging, to ``random`` and to Beam's file systems."""
+    """Restores logging, ``random`` and Beam's file systems after a pipeline has run."""
     state, options = random.getstate(), FileSystems._pipeline_options
     try:
         with logging_kept():

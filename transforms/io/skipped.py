@@ -21,7 +21,7 @@ class NameSkipped(Stage):
 
 
 def skipped_in(pipeline: beam.Pipeline) -> list[PCollection[Rejection]]:
-    """What each `NameSkipped` of ``pipeline`` gives."""
+    """Returns the outputs of all the `NameSkipped` steps in ``pipeline``."""
     return list(_outputs_below(pipeline._root_transform()))
 
 

@@ -155,7 +155,7 @@ class BeamStorage:
                     system.delete([each])
 
     def _client(self, system: Any) -> Any:
-        """Beam's file systems make a client for each call, which takes longer than a small read."""
+        """Returns a cached client. Beam makes one for each call, which is slower than a read."""
         # Neither a thread nor a forked worker may share another's connections.
         key = (system.scheme(), os.getpid(), threading.get_ident())
         if key not in self._clients:
@@ -169,7 +169,7 @@ class BeamStorage:
 
 
 def _s3_listing(boto: Any, folder: str) -> Iterator[tuple[str, int]]:
-    """Beam's own listing ends at an empty page, which S3 may send before later files."""
+    """Lists a folder in S3. Beam's own listing stops early at an empty page."""
     bucket, _, prefix = folder.removeprefix("s3://").partition("/")
     asked = {"Bucket": bucket, "Prefix": prefix}
     while True:
@@ -197,7 +197,7 @@ def _gcs_client(system: Any) -> Any:
 
 
 class _Upload(GuardedStream):
-    """Beam cannot write an empty file to S3: it ends an upload of no parts, which S3 refuses."""
+    """An upload that may be empty. Beam would send S3 no parts, which S3 refuses."""
 
     def __init__(self, stream: Any, path: str) -> None:
         super().__init__(stream, lambda: _as_os_error(path))
@@ -231,7 +231,7 @@ def _file_system(path: str) -> Iterator[Any]:
 
 @contextlib.contextmanager
 def _as_os_error(path: str) -> Iterator[None]:
-    """Each cloud's client has errors of its own, which become those of a local disk."""
+    """Translates a cloud client's errors to ``OSError``."""
     try:
         with logging_kept(), errors_told_once():
             yield

@@ -1,4 +1,4 @@
-"""Cuts problems into pieces that can be counted apart."""
+"""Splits problems into texts and chunks that can be encoded separately."""
 
 from collections.abc import Iterator
 from typing import Any

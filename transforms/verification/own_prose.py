@@ -1,4 +1,4 @@
-"""Takes out of each problem what its authors did not write, and what is not prose."""
+"""Removes shared text and non-prose from each problem."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,7 +13,7 @@ from samehand.transforms.verification.reference import Reference, as_side_input,
 
 
 class KeepOwnProse(Stage):
-    """Leaves out shared text, and what is not prose.
+    """Removes shared text and non-prose.
 
     In: normalized ``Problem``.
     Out: the same ``Problem``, each document with its own prose and a record of what went.

@@ -13,7 +13,7 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
-from samehand.stylometry.verifier.pieces import Header, Piece, Slot, assemble, extract_all
+from samehand.stylometry.verifier.pieces import Piece, ProblemHeader, Slot, assemble, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import REJECTED, split
 from samehand.transforms.stage import Stage, count
@@ -26,7 +26,7 @@ _Pieces = list[tuple[Slot, Any]]
 
 
 class Score(Stage):
-    """Has each method measure how far the questioned text lies from the known ones.
+    """Runs the methods, which compare the questioned text with the known ones.
 
     In: `CountedProblem`, from `GroupByProblem`.
     Out: a ``Measurement`` with each problem's figures; and a ``Rejection`` for each problem that
@@ -54,7 +54,7 @@ class Score(Stage):
 
 
 class _Measure(beam.DoFn):
-    """Holds a few problems back, since one matrix product for all is far cheaper than one each."""
+    """Scores problems in batches, since one matrix product is far cheaper than one each."""
 
     def __init__(self, settings: VerifierSettings, source: str) -> None:
         self._settings, self._source = settings, source
@@ -95,7 +95,7 @@ class _Measure(beam.DoFn):
         return [GlobalWindows.windowed_value(each) for each in found]
 
     def _counted(self, problems: list[_Pieces]) -> list[_Pieces]:
-        """The problems with counts in place of the pieces that `ExtractFeatures` left."""
+        """Encodes the pieces that `ExtractFeatures` deferred, and puts their counts in place."""
         left = [each for pieces in problems for _, each in pieces if isinstance(each, Piece)]
         found = extract_all(left, self._settings, self._references.for_language)
         count("pieces_counted", len(found))
@@ -105,7 +105,7 @@ class _Measure(beam.DoFn):
         ]
 
 
-def _headers(pieces: _Pieces) -> list[Header]:
+def _headers(pieces: _Pieces) -> list[ProblemHeader]:
     return [slot.header for slot, _ in pieces if slot.header]
 
 

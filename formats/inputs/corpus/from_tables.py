@@ -179,7 +179,7 @@ def _with_unique_ids(entries: list[CorpusEntry], top: int) -> list[CorpusEntry]:
 
 
 def _manifest_entries(
-    storage: Storage, manifest: str, listed: Iterable[tables.Row], labelled: bool
+    storage: Storage, manifest: str, listed: Iterable[tables.TableRow], labelled: bool
 ) -> list[CorpusEntry]:
     entries: dict[str, CorpusEntry] = {}
     for row in listed:

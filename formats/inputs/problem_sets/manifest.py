@@ -78,7 +78,7 @@ def _is_enough(columns: Collection[str]) -> bool:
     )
 
 
-def _location(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> ProblemLocation:
+def _location(path: str, id: str, rows: list[tables.TableRow], is_wide: bool) -> ProblemLocation:
     if not rows[0].get("id"):
         raise InputError("has no id; add one")
     known, questioned = _wide_paths(rows) if is_wide else _long_paths(rows)
@@ -101,7 +101,7 @@ def _location(path: str, id: str, rows: list[tables.Row], is_wide: bool) -> Prob
     )
 
 
-def _wide_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
+def _wide_paths(rows: list[tables.TableRow]) -> tuple[list[str], list[str]]:
     """Returns the known and questioned paths. Rows with the same id add known documents."""
     cells = [cell for row in rows for cell in row.cells.get("known", ())]
     known = [
@@ -110,7 +110,7 @@ def _wide_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
     return known, sorted({row.get("questioned") for row in rows} - {""})
 
 
-def _long_paths(rows: list[tables.Row]) -> tuple[list[str], list[str]]:
+def _long_paths(rows: list[tables.TableRow]) -> tuple[list[str], list[str]]:
     paths: dict[str, list[str]] = {"known": [], "questioned": []}
     for row in rows:
         role = role_of(row.get("role"))

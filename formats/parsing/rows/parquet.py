@@ -90,7 +90,7 @@ class _Opened:
         self._copy.close()
 
     def check_lists(self, places: dict[str, list[int]]) -> None:
-        """A cell may be a list of any length, whose items cost next to nothing when packed."""
+        """Refuses overlong lists in cells, which take almost no space when compressed."""
         names = {self.header[at] for positions in places.values() for at in positions}
         with self._as_input_error():
             schema, facts = self._parquet.schema, self._parquet.metadata

@@ -1,1 +1,1 @@
-"""Finds what is not prose, in one text at a time and whatever its line breaks."""
+"""Detects non-prose in a single text, without relying on its line breaks."""

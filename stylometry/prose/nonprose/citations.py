@@ -1,4 +1,4 @@
-"""Lists of references that have no heading, in any of the usual styles."""
+"""Detects reference lists that have no heading."""
 
 import re
 from bisect import bisect_left
@@ -31,7 +31,7 @@ _FEWEST_MARKS_A_WORD = 0.25
 
 
 def reference_lists(words: Words) -> list[Span]:
-    """Stretches dense with authors' names, years and punctuation."""
+    """Returns the spans that are dense with authors' names, years and punctuation."""
     numbers = words.is_number.nonzero()[0]
     if len(numbers) < _FEWEST_ENTRIES:
         return []
@@ -66,7 +66,7 @@ def _within(places: list[int], start: int, end: int) -> list[int]:
 
 
 def _authors_near(words: Words, years: list[int]) -> list[int]:
-    """The words at which a name in a citation's form begins, not long before some year."""
+    """Returns the positions of names in citation form that come shortly before a year."""
     places = []
     for start, end in merged((max(year - _LONGEST_ENTRY, 0), year + 1) for year in years):
         names = _AUTHOR.finditer(words.text, int(words.starts[start]), int(words.ends[end - 1]))
@@ -75,7 +75,7 @@ def _authors_near(words: Words, years: list[int]) -> list[int]:
 
 
 def _end_of_entry(words: Words, last_cue: int, end: int) -> int:
-    """The last entry runs on through its title to a publisher or page numbers, if it has them."""
+    """Returns the end of the last entry, after any title, publisher and page numbers."""
     end = min(end, last_cue + _LONGEST_TAIL)
     start = end
     for place in range(end + 1, min(last_cue + _LONGEST_TAIL, len(words)) + 1):

@@ -1,4 +1,4 @@
-"""Lorem ipsum, keyboard mashing, bare lists of words and endless repetition."""
+"""Detects lorem ipsum, keyboard mashing, bare word lists and long repetitions."""
 
 from importlib.resources import files
 
@@ -39,7 +39,7 @@ _FEWEST_REPEATED = 50
 
 
 def may_be_filler(words: Words, function_codes: Codes) -> bool:
-    """A quick test for all but `repetition`: whether the signs of any stand close enough."""
+    """A quick test for every kind of filler except `repetition`."""
     lorem = is_listed(_LOREM, words.codes).nonzero()[0]
     if len(lorem) > _LEAST_LOREM and (lorem[_RUN:] - lorem[:-_RUN]).min() < 2 * _RUN:
         return True
@@ -47,20 +47,20 @@ def may_be_filler(words: Words, function_codes: Codes) -> bool:
 
 
 def _has_few_vowels(text: str) -> bool:
-    """Whether some 48 characters have as few vowels as letters struck at random."""
+    """Whether any window of 48 characters has as few vowels as random letters do."""
     bits = text.encode("ascii", "replace").translate(_BITS)
     totals = np.bitwise_count(np.frombuffer(bits, np.uint64, len(bits) // 8)).cumsum(dtype=np.int32)
     return len(totals) <= _RUN or bool((totals[_RUN:] - totals[:-_RUN]).max() >= _BITS_IF_RANDOM)
 
 
 def lorem_ipsum(words: Words) -> list[Span]:
-    """Stretches of the printers' mock Latin, in any order of its words."""
+    """Returns the spans of lorem ipsum, with its words in any order."""
     listed = is_listed(_LOREM, words.codes)
     return high_scoring(np.where(listed, _IN_LOREM, _NOT_IN_LOREM), _LEAST_LOREM)
 
 
 def gibberish(words: Words) -> list[Span]:
-    """Stretches of Latin letters in which about every other word cannot be pronounced."""
+    """Returns the spans of Latin letters in which about half the words are unpronounceable."""
     letters = words.tokens.folded.view(np.int64)
     consonants = _IS_CONSONANT.take(letters, mode="clip")
     heaps = consonants[_CONSONANTS_IN_A_HEAP - 1 :].copy()
@@ -76,7 +76,7 @@ def gibberish(words: Words) -> list[Span]:
 
 
 def word_lists(words: Words, function_codes: Codes) -> list[Span]:
-    """Long stretches with next to none of the language's function words."""
+    """Returns the long spans that have almost no function words."""
     if not len(function_codes) or words.first_kinds.max() == ch.UNSPACED:
         return []
     scores = _GRAMMAR_SCORES.take(is_listed(function_codes, words.codes).view(np.uint8))
@@ -85,7 +85,7 @@ def word_lists(words: Words, function_codes: Codes) -> list[Span]:
 
 
 def repetition(words: Words) -> list[Span]:
-    """Long stretches that say nothing but what the text has said already."""
+    """Returns the long spans that only repeat earlier text."""
     runs = words.runs
     ordered = np.sort(runs)
     if np.count_nonzero(ordered[1:] == ordered[:-1]) < _FEWEST_REPEATED // 2:

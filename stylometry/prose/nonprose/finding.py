@@ -1,4 +1,4 @@
-"""Runs every test for what is not prose."""
+"""Runs all the detectors of non-prose."""
 
 from samehand.stylometry.prose.cutting import TIME_STAMPS
 from samehand.stylometry.prose.nonprose import citations, filler, forms, technical
@@ -9,7 +9,7 @@ WORD_LISTS = "word lists"
 
 
 def may_hold_non_prose(words: Words, function_codes: Codes) -> bool:
-    """A quick test that most prose fails. Several texts may be joined for it."""
+    """A quick test that most prose fails. It also works on several texts joined."""
     return len(words) > 0 and bool(
         technical.may_be_stamped(words)
         or citations.reference_lists(words)
@@ -20,7 +20,7 @@ def may_hold_non_prose(words: Words, function_codes: Codes) -> bool:
 
 
 def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
-    """The stretches that are not prose, by what they are. Where two overlap, the first names it."""
+    """Returns the spans of non-prose by kind. Where two overlap, the first kind wins."""
     if not len(words):
         return {}
     logs, stamps = technical.stamped(words)

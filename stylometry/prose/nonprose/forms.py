@@ -1,4 +1,4 @@
-"""The fields of a form, and the placeholders that anonymisers and templates leave."""
+"""Detects form fields, and the placeholders that anonymisers and templates leave."""
 
 import math
 import re
@@ -42,7 +42,7 @@ _LONG_NUMBER = re.compile(r"[+\d](?<![0-9A-Za-z_].)(?<!\d[.,].)(?:[ ./-]?\d){6,4
 
 
 def without_placeholders(text: str) -> tuple[str, list[str]]:
-    """The text without such as ``[NAME]`` or ``*FIRST_NAME*``, and those that it had."""
+    """Removes placeholders such as ``[NAME]``. Returns the text and the placeholders."""
     found: list[str] = []
     for cue, pattern in _PLACEHOLDERS.items():
         if cue[-1] in text and cue in text:
@@ -54,7 +54,7 @@ def without_placeholders(text: str) -> tuple[str, list[str]]:
 
 
 def without_long_numbers(text: str) -> tuple[str, list[str]]:
-    """The text without long numbers, or the ``NUMBER`` that anonymisers put for one; and those."""
+    """Removes long numbers and the placeholder ``NUMBER``. Returns the text and them."""
     found = _LONG_NUMBER.findall(text) if has_long_number(text) else []
     if found:
         text = _LONG_NUMBER.sub(GAP, text)
@@ -78,7 +78,7 @@ def may_have_fields(words: Words) -> bool:
 
 
 def form_fields(words: Words) -> list[Span]:
-    """Rows of ``Label: value``. The speakers of a dialogue are told apart by coming back."""
+    """Returns runs of ``Label: value``. Labels that recur are a dialogue's speakers, and stay."""
     spans = []
     for labels in clusters(np.flatnonzero(words.is_label), _LONGEST_FIELD, 2):
         start = _label_start(words, int(labels[0]))
@@ -108,7 +108,7 @@ def _is_form(words: Words, labels: Positions, start: int, end: int) -> bool:
 
 
 def _label_start(words: Words, label: int) -> int:
-    """A label may have several words, as ``Date of birth`` has."""
+    """Returns the first word of a label, which may have several, as in ``Date of birth``."""
     for start in range(label, max(label - _LONGEST_LABEL, -1), -1):
         if start == 0 or words.gap(start) != " ":
             return start

@@ -1,4 +1,4 @@
-"""Code, tables of numbers, logs and address lists: stretches with few plain words."""
+"""Detects code, tables of numbers, logs and address lists, which have few plain words."""
 
 import re
 
@@ -53,7 +53,7 @@ def may_be_stamped(words: Words) -> bool:
 
 
 def stamped(words: Words) -> tuple[list[Span], list[Span]]:
-    """The logs in a text, and the dates, times and speakers' names before the lines of a chat."""
+    """Returns the spans of logs, and those of the timestamps and speakers' names in a chat."""
     found = [time.start() for time in _TIME.finditer(words.text)]
     if len(found) < _FEWEST_STAMPS:
         return [], []
@@ -89,7 +89,7 @@ def _is_stamp(words: Words, head: Span) -> bool:
 
 
 def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
-    """Stretches where numbers, symbols and names outweigh plain words, but for ``passed_over``."""
+    """Returns the spans of mostly numbers, symbols and names, ignoring ``passed_over``."""
     is_listed_name = words.is_capitalised & words.followed_by(",;")
     # Each word is of one of these kinds, numbered as in _WORD_SCORES.
     kinds = (
@@ -109,7 +109,7 @@ def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
 
 
 def _mark_scores(words: Words) -> NDArray[np.float64]:
-    """What the marks after each word say against prose."""
+    """Scores the punctuation after each word as evidence of non-prose."""
     tokens = words.tokens
     marks = tokens.points.take(tokens.starts)
     counted = _COUNTS.take(marks, mode="clip").nonzero()[0]

@@ -1,1 +1,1 @@
-"""What in a mail is not its writer's prose: earlier messages, signatures and notices."""
+"""Removes quoted messages, signatures and notices from mail."""

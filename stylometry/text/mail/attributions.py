@@ -67,7 +67,7 @@ def _clues(text: str) -> set[str]:
 
 
 def _first_line(lines: Sequence[str], last: int) -> int:
-    """An attribution may be wrapped. A line above belongs to it if it adds a missing part."""
+    """Finds the first line of an attribution that may be wrapped over several."""
     start, clues = last, _clues(lines[last])
     for above in range(last - 1, max(last - _MOST_LINES, -1), -1):
         line = lines[above]
@@ -86,5 +86,5 @@ def _first_line(lines: Sequence[str], last: int) -> int:
 
 
 def _is_second_half(line: str) -> bool:
-    """No attribution opens with a bracketed address, or is its verb alone."""
+    """Whether a line continues an attribution: it opens with an address, or is a verb."""
     return line.startswith("<") or _WROTE.fullmatch(line.strip(" :")) is not None

@@ -1,4 +1,4 @@
-"""The things that mail programs write in every language: addresses, dates and times."""
+"""Patterns for mail addresses, dates and times, in any language."""
 
 import re
 

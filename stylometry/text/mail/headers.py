@@ -79,7 +79,7 @@ def _label(line: str) -> str | None:
 
 
 def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
-    """The kinds of label from line ``at`` on, and the line after the last of them."""
+    """Returns the kinds of header from line ``at`` on, and the line after the last."""
     # A PDF or a careless copy runs the block together into one line.
     roles = {
         _ROLES.get(label.lower(), "other")
@@ -104,7 +104,7 @@ def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
 
 
 def _notes_sender(lines: Sequence[str], at: int) -> int:
-    """Lotus Notes gives the sender and the time above ``To:``, with no labels. Where they begin."""
+    """Finds the unlabelled sender and time that Lotus Notes puts above ``To:``."""
     above = [number for number in range(max(0, at - 4), at) if lines[number].strip()]
     if not above:
         return at
@@ -116,7 +116,7 @@ def _notes_sender(lines: Sequence[str], at: int) -> int:
 
 
 def _in_unknown_language(lines: Sequence[str], at: int) -> HeaderBlock | None:
-    """Four labelled lines, with a bracketed address on the first and a date and time on another."""
+    """Recognises a header by its shape: four labelled lines with an address and a date."""
     block = lines[at : at + _FEWEST_UNKNOWN_LABELS]
     if len(block) < _FEWEST_UNKNOWN_LABELS or not _BRACKETED_ADDRESS.search(
         block[0][:LONGEST_LINE]
@@ -129,5 +129,5 @@ def _in_unknown_language(lines: Sequence[str], at: int) -> HeaderBlock | None:
 
 
 def _is_invitation(block: Sequence[str]) -> bool:
-    """``Contact:``, ``When:`` and ``Where:`` have the shape of a header."""
+    """Whether the lines are an event's ``Contact:``, ``When:`` and ``Where:``."""
     return any(_label(line) in ("when", "where", "time", "date", "contact") for line in block)

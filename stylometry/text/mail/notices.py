@@ -1,4 +1,4 @@
-"""Takes out what programs and employers add: legal notices, footers and "sent from" lines."""
+"""Removes automatic additions to mail: legal notices, footers and "sent from" lines."""
 
 import re
 from functools import cache
@@ -90,8 +90,8 @@ def _cues(passage: str) -> set[str]:
     return {name for name, pattern in _cue_patterns().items() if pattern.search(flat)}
 
 
-def _speaks_of_itself(tail: str) -> bool:
-    """Most texts are cleared by a search for fixed strings, which is far quicker."""
+def _mentions_this_message(tail: str) -> bool:
+    """A quick test for a phrase such as "this message", which every legal notice has."""
     for stem in filter(tail.__contains__, _MESSAGE_STEMS):
         at = tail.find(stem)
         while at >= 0:
@@ -102,9 +102,9 @@ def _speaks_of_itself(tail: str) -> bool:
 
 
 def _without_legal_notices(tail: str, omissions: Omissions) -> str:
-    """A notice speaks of itself and of its addressee. Paragraphs after it need fewer cues."""
+    """Removes paragraphs with several cues of a notice, and weaker ones after them."""
     ending = tail.rstrip()[-_LAST_LINES_CHARACTERS * 2 :]
-    if not _speaks_of_itself(ending.lower().replace("\n", " ")):
+    if not _mentions_this_message(ending.lower().replace("\n", " ")):
         return tail
     paragraphs = list(_PARAGRAPH.finditer(tail))
     cues = [_cues(paragraph[0]) for paragraph in paragraphs]
@@ -135,7 +135,7 @@ def _without_legal_notices(tail: str, omissions: Omissions) -> str:
 
 
 def _notice_start(paragraph: str) -> int:
-    """A notice may follow the message with no blank line. It opens where the cues do."""
+    """Returns the offset of a notice that starts in the middle of a paragraph."""
     starts = [0, *(found.end() for found in _SENTENCE_START.finditer(paragraph))]
     counts = [len(_cues(paragraph[a:b])) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     first = next((number for number, count in enumerate(counts) if count > 1), len(counts) - 1)
@@ -147,7 +147,7 @@ def _notice_start(paragraph: str) -> int:
 
 
 def _notice_length(passage: str) -> int:
-    """A notice ends with its cues, where the author's text runs on after it in one paragraph."""
+    """Returns a notice's length, since the author's text may follow in its paragraph."""
     ends = [*(found.end() for found in _SENTENCE_START.finditer(passage)), len(passage)]
     last = 0
     for start, end in pairwise([0, *ends]):
@@ -160,7 +160,7 @@ def _notice_length(passage: str) -> int:
 
 
 def _without_footers(tail: str, omissions: Omissions) -> str:
-    """A footer runs to the end of its paragraph, and only short lines come after the last one."""
+    """Removes footers, each to the end of its paragraph, from the last lines of a mail."""
     if not _FOOTER.search(tail, max(len(tail.rstrip()) - _LONGEST_FOOTER - _REACH, 0)):
         return tail
     for footer in reversed(list(_FOOTER.finditer(tail, _last_lines(tail)))):

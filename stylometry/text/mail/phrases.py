@@ -1,4 +1,4 @@
-"""What mail programs write, and what writers close with, in each language.
+"""Header labels, notices and closing formulas of mail, in many languages.
 
 The entries of a list are parted by ``|``. They are matched whatever their case, and those of
 `NOTICE_CUES`, `FOOTERS` and `DEVICES` are regular expressions. A new language needs only entries.

@@ -81,7 +81,7 @@ def without_replies(text: str, omissions: Omissions, *, is_mail: bool) -> str:
 
 
 def _may_be_mail(text: str) -> bool:
-    """A cheap search, which most prose fails."""
+    """A quick test for signs of mail, which most prose fails."""
     if len(text) > _MOST_LINES and text.count("\n") > _MOST_LINES:
         return False
     # A single character is found far more quickly than a string.
@@ -139,7 +139,7 @@ def _is_marked_below(lines: Sequence[str], number: int) -> bool:
 
 
 def _is_own_header(lines: Sequence[str], opening: _Opening) -> bool:
-    """A saved or printed mail opens with its own header, at most below its owner or subject."""
+    """Whether a header block is the saved mail's own, and not a quoted message's."""
     if opening.reason != _BELOW_HEADER:
         return False
     above = " ".join(lines[: opening.start]).lower()
@@ -198,7 +198,7 @@ def _quotation_end(lines: list[str], number: int, mark: str) -> int:
 
 
 def _is_rewrapped(lines: list[str], number: int, mark: str) -> bool:
-    """Wrapping a quoted line again leaves its last words on a short line with no mark."""
+    """Whether an unmarked line is the overflow of a quoted line that was wrapped again."""
     above, line = lines[number - 1].rstrip(), lines[number].strip()
     if not line or not above.lstrip().startswith(mark) or len(above) < _SHORTEST_REWRAPPED_LINE:
         return False

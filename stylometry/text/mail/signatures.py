@@ -1,4 +1,4 @@
-"""Takes the name, post and address from the end of a mail or a letter."""
+"""Removes the signature block from the end of a mail or a letter."""
 
 import re
 
@@ -32,7 +32,7 @@ _SENTENCE_WORDS = 4
 
 
 def without_signature(text: str, omissions: Omissions) -> str:
-    """A closing formula stays, being the author's choice, and so does a postscript."""
+    """Removes the signature. The closing formula and any postscript are the author's."""
     postscript = _POSTSCRIPT.search(text, max(len(text) - _POSTSCRIPT_CHARACTERS, 0))
     if postscript is None:
         return _without_last_block(text, omissions)
@@ -44,7 +44,7 @@ def without_signature(text: str, omissions: Omissions) -> str:
 
 
 def plain_share(words: list[str]) -> float:
-    """The share of words that are no name, number or address, which in prose is most."""
+    """Returns the share of words that are not names, numbers or addresses."""
     return len(_plain_words(words)) / max(len(words), 1)
 
 
@@ -107,7 +107,7 @@ def _below_mark(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None
 
 
 def _is_closing(content: str) -> bool:
-    """Also two in one line, as in ``Mit freundlichen Grüßen / Kind regards``."""
+    """Whether a line is a closing formula, or two, as in ``Viele Grüße / Kind regards``."""
     return all(part.strip(" ,") in _CLOSINGS for part in content.replace("|", "/").split("/"))
 
 
@@ -151,7 +151,7 @@ def _is_sentence(line: str) -> bool:
 
 
 def _is_unspaced_sentence(line: str) -> bool:
-    """A script without capitals shows no names, and an address has figures."""
+    """Whether a line in an unspaced script is prose: it is long, and has no digits."""
     return unspaced_words(line) > _MOST_PLAIN_WORDS and not any(map(str.isdigit, line))
 
 
@@ -165,5 +165,5 @@ def _is_name(line: str) -> bool:
 
 
 def _is_full_name(line: str) -> bool:
-    """One word alone may as well be a heading, such as ``Recipe``."""
+    """Whether a line is a name of two words or more. One word may be a heading."""
     return _is_name(line) and len(line.split()) > 1
