@@ -1,9 +1,9 @@
-"""The tables of docs/speed.md. Run it on an otherwise idle machine.
+"""Measures the tables of docs/speed.md. Those of elapsed time need an otherwise idle machine.
 
-    python benchmarks/speed.py [--write] [--rounds N] [--peer-python PATH] TABLE ...
+    python benchmarks/speed.py [--write] [--rounds N] [--inputs DIR] TABLE ...
 
-``bitig`` and ``lambdag`` need a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
-``scaling`` takes ``--earlier``, the ``samehand`` program of another release, to run beside this.
+``short`` needs ``--earlier``, the ``samehand`` program of the release 76d6939. ``peers`` needs
+``--peer-python``, of a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
 """
 
 import argparse
@@ -13,9 +13,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-import counting_speed
 from corpora import corpus_path, markdown_table, texts_by_author
 from scoring import publish
 from timing import SAMEHAND, Command, run, side_by_side
@@ -25,20 +23,20 @@ from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.evaluation.metrics import Answers
 
 HERE = Path(__file__).resolve().parent
+LAMBDAG_PROBLEMS = 3
 
 
 @dataclass
 class Bench:
     folder: Path
-    rounds: int
-    peer_python: str | None
-    earlier: str | None
+    options: argparse.Namespace
 
-    def problems(self, count: int, known: int = 2, words: int = 2000) -> Path:
-        out = self.folder / f"{count}x{known}x{words}"
+    def problems(self, count: int, words: int = 2000, corpus: str = "novels_de") -> Path:
+        """Problems of two known texts and a questioned one, which are built once."""
+        out = Path(self.options.inputs or self.folder, f"{Path(corpus).stem}-{count}x{words}")
         if not out.exists():
-            shape = ["--count", count, "--known", known, "--words", words]
-            run([SAMEHAND, "problems", corpus_path("novels_de"), "--out", out, *shape])
+            shape = ["--count", count, "--known", 2, "--words", words]
+            run([SAMEHAND, "problems", corpus_path(corpus), "--out", out, *shape])
         return out
 
     def verify(self, *arguments: object) -> Command:
@@ -46,80 +44,68 @@ class Bench:
 
 
 def tfidf(bench: Bench) -> str:
-    rows = []
-    for title, problems in (
-        ("400 problems from `novels_de`", bench.problems(400)),
-        ("`pan14/en_novels/test`, texts recurring", corpus_path("pan14/en_novels/test")),
-    ):
-        script = [sys.executable, HERE / "peers/tfidf.py", problems]
-        ours, theirs = side_by_side(
-            {"": bench.verify(problems), "t": script}, bench.rounds
-        ).values()
-        rows.append([title, f"{ours:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}"])
-    return markdown_table(["Input", "`verify`", "TF-IDF fit", "Ratio"], rows)
+    problems = bench.problems(400)
+    script = [sys.executable, HERE / "peers/tfidf.py", problems]
+    ours, theirs = side_by_side([bench.verify(problems), script], bench.options.rounds)
+    ratio = ours.seconds / theirs.seconds
+    row = [f"{ours.seconds:.1f} s", f"{theirs.seconds:.1f} s", f"{ratio:.2f}"]
+    return markdown_table(["`verify`", "TF-IDF fit", "Ratio"], [row])
 
 
-def bitig(bench: Bench) -> str:
-    return _against_peer(bench, "bitig_impostors.py", (50, 100), bench.rounds)
+def short(bench: Bench) -> str:
+    if not bench.options.earlier:
+        sys.exit("Name the earlier release's program with --earlier.")
+    problems = bench.problems(10_000, 200, "everyday/blogs.jsonl")
+    earlier = [bench.options.earlier, "verify", problems, "--out", bench.folder / "earlier"]
+    ours, theirs = side_by_side([bench.verify(problems), earlier], bench.options.rounds)
+    row = [f"{ours.seconds:.1f} s", f"{10_000 / ours.seconds:.0f}"]
+    header = ["`verify`", "Problems a second", "Times as fast as 76d6939"]
+    return markdown_table(header, [[*row, f"{theirs.seconds / ours.seconds:.1f}"]])
 
 
-def lambdag(bench: Bench) -> str:
-    return _against_peer(bench, "lambdag_scores.py", (50,), rounds=1)
+def startup(bench: Bench) -> str:
+    case = sorted(bench.problems(50).glob("*/unknown.txt"))[0]
+    known = sorted(case.parent.glob("known*"))
+    commands = {
+        "`samehand --help`": [SAMEHAND, "--help"],
+        "One case of 6,000 words, with its report": [
+            *(SAMEHAND, "verify", "--known", *known, "--questioned", case),
+            *("--out", bench.folder / "case"),
+        ],
+    }
+    times = side_by_side(list(commands.values()), bench.options.rounds)
+    rows = [[name, f"{each.seconds:.2f} s"] for name, each in zip(commands, times, strict=True)]
+    return markdown_table(["Command", "Time"], rows)
 
 
-def _against_peer(bench: Bench, script: str, counts: tuple[int, ...], rounds: int) -> str:
-    if not bench.peer_python:
+def peers(bench: Bench) -> str:
+    if not bench.options.peer_python:
         sys.exit("Name the peers' interpreter with --peer-python.")
-    rows = []
-    for count in counts:
-        problems = bench.problems(count)
-        verify, peer = bench.verify(problems), [bench.peer_python, HERE / "peers" / script]
-        # A peer takes minutes, so ours runs twice before and after each of its runs.
-        own, runs = [run(verify), run(verify)], []
-        for _ in range(rounds):
-            runs.append(run([*peer, problems]))
-            own += [run(verify), run(verify)]
-        ours, theirs = (median(each.seconds for each in side) / count for side in (own, runs))
-        auc = json.loads((bench.folder / "out/summary.json").read_text())["overall"]["auc"]
-        truth = read_truth(LocalStorage(), str(problems / "truth.txt"))
-        scores = dict(map(str.split, runs[0].output.splitlines()))
-        answers = Answers([truth[id] for id in scores], list(map(float, scores.values())))
-        times = f"{theirs:.2f} s", answers.report()["auc"], f"{ours:.3f} s", auc
-        rows.append([count, *times, f"{theirs / ours:.0f}"])
-    header = ["Problems", "Its time a problem", "Its AUC", "Ours", "Our AUC", "Ratio"]
-    return markdown_table(header, rows)
-
-
-def counting(bench: Bench) -> str:
-    texts = [path.read_text("utf-8") for path in sorted(bench.problems(400).glob("*/*.txt"))]
-    texts = [" ".join(text.split()) for text in texts]
-    rows = []
-    for title, views in (
-        ("Character 3-grams, words and word pairs", tuple(counting_speed.VIEWS)),
-        ("Character 3-grams alone", ("characters_3",)),
-        ("Words and word pairs alone", ("words", "word_pairs")),
-    ):
-        ours, theirs = counting_speed.seconds(texts, views, bench.rounds)
-        rows.append([title, f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}"])
-    return markdown_table(["Features", "Ours", "CountVectorizer", "Ratio"], rows)
+    problems, python = bench.problems(50), bench.options.peer_python
+    ours = side_by_side([bench.verify(problems)], bench.options.rounds)[0].cpu_seconds / 50
+    auc = json.loads((bench.folder / "out/summary.json").read_text())["overall"]["auc"]
+    bitig = run([python, HERE / "peers/bitig_impostors.py", problems])
+    truth = read_truth(LocalStorage(), str(problems / "truth.txt"))
+    scores = dict(map(str.split, bitig.output.splitlines()))
+    answers = Answers([truth[id] for id in scores], list(map(float, scores.values())))
+    lambdag = run([python, HERE / "peers/lambdag_scores.py", problems, LAMBDAG_PROBLEMS])
+    rows = [
+        [name, count, f"{seconds:.2f} s", f"{seconds / ours:.0f}", its_auc]
+        for name, count, seconds, its_auc in (
+            ("samehand", 50, ours, auc),
+            ("bitig 0.3.1, impostors", 50, bitig.cpu_seconds / 50, answers.report()["auc"]),
+            ("lambdag 0.2.0", LAMBDAG_PROBLEMS, lambdag.cpu_seconds / LAMBDAG_PROBLEMS, None),
+        )
+    ]
+    return markdown_table(["Verifier", "Problems", "CPU time a problem", "Ratio", "AUC"], rows)
 
 
 def scaling(bench: Bench) -> str:
-    rows, before = [], None
-    for count in (500, 5000, 50_000):
-        _, *arguments = bench.verify(bench.problems(count, 3, 400))
-        programs = [SAMEHAND, *([bench.earlier] if bench.earlier else [])]
-        rounds = bench.rounds if count < 50_000 else 1
-        turns = [[run([each, *arguments], memory=True) for each in programs] for _ in range(rounds)]
-        (seconds, megabytes), *earlier = (
-            (median(each.seconds for each in side), max(each.megabytes for each in side))
-            for side in zip(*turns, strict=True)
-        )
-        growth = f"{seconds / before:.1f}" if before else None
-        beside = [f"{time:.1f} s, {memory:,.0f} MB" for time, memory in earlier] or [None]
-        rows.append([f"{count:,}", f"{seconds:.1f} s", growth, f"{megabytes:,.0f} MB", *beside])
-        before = seconds
-    return markdown_table(["Problems", "Time", "Growth", "Memory", "The earlier release"], rows)
+    rows = []
+    for count in bench.options.sizes:
+        found = run(bench.verify(bench.problems(count, 200), "--workers", 2), memory=True)
+        rows.append([f"{count:,}", f"{found.cpu_seconds:.0f} s", f"{found.megabytes:,.0f} MB"])
+    return markdown_table(["Problems", "CPU time", "Memory"], rows)
 
 
 def length(bench: Bench) -> str:
@@ -137,54 +123,42 @@ def length(bench: Bench) -> str:
     for number, path in enumerate(sorted(bench.problems(400).glob("*/*.txt"))[:1001]):
         shutil.copy(path, many / (f"known{number}.txt" if number else "unknown.txt"))
     commands["1,000 known texts of 2,000 words"] = bench.verify(many.parent)
-    times = side_by_side(commands, bench.rounds)
-    return markdown_table(["One problem", "Time"], [[k, f"{t:.1f} s"] for k, t in times.items()])
+    times = side_by_side(list(commands.values()), bench.options.rounds)
+    rows = [[name, f"{each.cpu_seconds:.1f} s"] for name, each in zip(commands, times, strict=True)]
+    return markdown_table(["One problem", "CPU time"], rows)
 
 
 def overhead(bench: Bench) -> str:
     rows = []
-    for title, problems in (
-        ("400 of 3 × 2,000 words", bench.problems(400)),
-        ("5,000 of 4 × 400 words", bench.problems(5000, 3, 400)),
-    ):
+    for count, words in ((400, 2000), (2000, 200)):
+        problems = bench.problems(count, words)
         loop = [sys.executable, HERE / "plain_loop.py", problems, bench.folder / "loop"]
-        commands = {"": bench.verify(problems, "--workers", 1), "loop": loop}
-        beam, plain = side_by_side(commands, bench.rounds).values()
+        times = side_by_side([bench.verify(problems, "--workers", 1), loop], bench.options.rounds)
         answers = [(bench.folder / name / "answers.txt").read_bytes() for name in ("out", "loop")]
         if answers[0] != answers[1]:
             sys.exit("The plain loop gave other answers, so it is no fair yardstick.")
+        beam, plain = (each.cpu_seconds for each in times)
+        title = f"{count:,} of 3 × {words:,} words"
         rows.append([title, f"{plain:.1f} s", f"{beam:.1f} s", f"{beam / plain - 1:.0%}"])
     return markdown_table(["Problems", "Plain loop", "Beam, one worker", "Beam adds"], rows)
 
 
-def startup(bench: Bench) -> str:
-    case = sorted(bench.problems(50).glob("*/unknown.txt"))[0]
-    known = sorted(case.parent.glob("known*"))
-    commands = {
-        "`samehand --help`": [SAMEHAND, "--help"],
-        "One case of 6,000 words, with its report": [
-            *(SAMEHAND, "verify", "--known", *known, "--questioned", case),
-            *("--out", bench.folder / "case"),
-        ],
-    }
-    times = side_by_side(commands, bench.rounds)
-    return markdown_table(["Command", "Time"], [[k, f"{t:.2f} s"] for k, t in times.items()])
-
-
 def main() -> None:
-    every = tfidf, bitig, lambdag, counting, scaling, length, overhead, startup
+    every = tfidf, short, startup, peers, scaling, length, overhead
     tables = {table.__name__: table for table in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--write", action="store_true", help="also update docs/speed.md")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--inputs", metavar="DIR", help="keep the built problems here")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 50_000, 200_000])
     parser.add_argument("--peer-python", metavar="PATH")
     parser.add_argument("--earlier", metavar="PATH")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), args.rounds, args.peer_python, args.earlier)
-        for name in args.tables:
-            publish("speed.md", name, tables[name](bench), write=args.write)
+    options = parser.parse_args()
+    for name in options.tables:
+        with tempfile.TemporaryDirectory() as folder:
+            table = tables[name](Bench(Path(folder), options))
+        publish("speed.md", name, table, write=options.write)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 SAMEHAND = str(Path(sys.executable).with_name("samehand"))
@@ -17,6 +17,8 @@ Command = Sequence[object]
 
 class Timed(NamedTuple):
     seconds: float
+    cpu_seconds: float
+    """User and system time of all its processes."""
     megabytes: float
     """The peak of all its processes together, shared pages counted once; 0 if not watched."""
     output: str
@@ -32,11 +34,16 @@ def _megabytes(pid: int) -> float:
     return sum(int(text.split("Pss:")[1].split()[0]) for text in lines) / 1024
 
 
+def _cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def run(command: Command, *, memory: bool = False) -> Timed:
     # Users do not set this, and each program decides for itself.
     environment = {k: v for k, v in os.environ.items() if k != "OPENBLAS_NUM_THREADS"}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start, peak = time.perf_counter(), 0.0
+        start, cpu_start, peak = time.perf_counter(), _cpu_seconds(), 0.0
         process = subprocess.Popen(map(str, command), stdout=output, stderr=errors, env=environment)
         while memory and process.poll() is None:
             with contextlib.suppress(OSError, IndexError):  # A worker ended while it was read.
@@ -49,10 +56,15 @@ def run(command: Command, *, memory: bool = False) -> Timed:
         errors.seek(0)
         if process.returncode:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()[-2000:]}")
-        return Timed(seconds, peak, output.read())
+        return Timed(seconds, _cpu_seconds() - cpu_start, peak, output.read())
 
 
-def side_by_side(commands: Mapping[str, Command], rounds: int) -> dict[str, float]:
-    """Median seconds. The commands take turns, so that a busy spell slows them all alike."""
-    times = [{name: run(each).seconds for name, each in commands.items()} for _ in range(rounds)]
-    return {name: statistics.median(each[name] for each in times) for name in commands}
+def side_by_side(commands: Sequence[Command], rounds: int) -> list[Timed]:
+    """Each command's median times. They take turns, so that a busy spell slows them all alike."""
+    turns = [[run(command) for command in commands] for _ in range(rounds)]
+    return [
+        Timed(
+            median(each.seconds for each in runs), median(each.cpu_seconds for each in runs), 0, ""
+        )
+        for runs in zip(*turns, strict=True)
+    ]

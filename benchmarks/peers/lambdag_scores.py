@@ -1,4 +1,4 @@
-"""Prints lambdag's score for each problem of a PAN folder, with the others as its reference."""
+"""Prints lambdag's scores for the first N problems of a PAN folder, with all as the reference."""
 
 import sys
 from pathlib import Path
@@ -25,6 +25,8 @@ method = LambdaGMethod(
     calibration="square_root",
     random_seed=0,
 )
-scores = method.lambdag(problems, {name: [known] for known, name, *_ in problems})
-for folder, score in zip(folders, scores, strict=True):
+scores = method.lambdag(
+    problems[: int(sys.argv[2])], {name: [known] for known, name, *_ in problems}
+)
+for folder, score in zip(folders, scores, strict=False):
     print(folder.name, score)
