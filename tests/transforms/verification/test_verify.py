@@ -59,6 +59,8 @@ def test_an_input_error_rejects_its_problem(module, name, problems, monkeypatch)
 def test_a_recurring_text_that_is_refused_rejects_each_of_its_problems(problems, monkeypatch):
     twins = [Problem(number, problems[0].known, problems[0].questioned) for number in range(2)]
     monkeypatch.setattr(extract, "extract", failing(InputError("unusable")))
+    expect(twins, ["0", "1"], [])  # Texts so short are left for Score to count.
+    monkeypatch.setattr(extract, "_MOST_BYTES_RECOUNTED", 0)
     expect(twins, [], ["unusable"] * 2)
     monkeypatch.setattr(extract, "extract", failing(TypeError("bug")))
     with pytest.raises(RunError, match="TypeError: bug"):
