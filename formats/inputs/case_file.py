@@ -50,7 +50,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Change:
+class ExaminersChange:
     """A passage that the examiner put back or left out, against the program's own choice."""
 
     action: str
@@ -76,7 +76,7 @@ class CaseFile:
     requested_by: str = ""
     background: str = ""
     scale: str = _SCALES[0]
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ExaminersChange, ...] = ()
 
     def exhibits_of(self, paths: Sequence[str]) -> list[Exhibit | None]:
         """For each file, the exhibit that names it or else its folder, by the end of the path."""
@@ -126,13 +126,13 @@ def case_file_from(content: Any, path: str, required: Sequence[str] = REQUIRED) 
     return CaseFile(path, **texts, exhibits=exhibits, scale=scale, changes=changes)
 
 
-def _changes(given: Any, place: str) -> tuple[Change, ...]:
+def _changes(given: Any, place: str) -> tuple[ExaminersChange, ...]:
     if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with an `- action:` line for each change")
     entries = [_texts(_keyed(entry, _CHANGE, place), place) for entry in given]
     if not all(each.get("action") in _ACTIONS and each.get("passage") for each in entries):
         raise InputError(f"{place}: each needs a passage, and an action: {' or '.join(_ACTIONS)}")
-    return tuple(Change(**each) for each in entries)
+    return tuple(ExaminersChange(**each) for each in entries)
 
 
 def _propositions(given: Any, place: str) -> dict[str, str]:

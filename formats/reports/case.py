@@ -19,7 +19,7 @@ from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.habits import Habit
 from samehand.stylometry.evidence.rolling import FEWEST_WORDS
-from samehand.stylometry.evidence.shading import Excerpt
+from samehand.stylometry.evidence.shading import ShadedExcerpt
 from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.validation.validating import DISAGREES, Validation
@@ -105,7 +105,7 @@ def _distances(verdict: Verdict) -> list[dict[str, Any]]:
     ]
 
 
-def _shades(excerpt: Excerpt, least: float) -> tuple[list[str], float]:
+def _shades(excerpt: ShadedExcerpt, least: float) -> tuple[list[str], float]:
     """Each passage's class, and the weight that the deepest shade stands for."""
     weights = np.array([passage.weight for passage in excerpt.passages])
     # Not the largest, since one sentence would then wash out all the others.

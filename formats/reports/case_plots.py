@@ -9,7 +9,7 @@ from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
 from samehand.formats.reports.scales import Scale
 from samehand.formats.reports.wording import Statement
 from samehand.stylometry.calibration.calibration import STRENGTHS
-from samehand.stylometry.evidence.gathering import Evidence, Standing
+from samehand.stylometry.evidence.gathering import CalibrationStanding, Evidence
 from samehand.stylometry.evidence.rolling import Rolling
 from samehand.stylometry.validation.performance import Performance, tippett
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -104,7 +104,7 @@ def _ends(verdict: Verdict, at: float) -> tuple[float, float]:
     return (at, at) if low is None or high is None else (low, high)
 
 
-def standing_plot(standing: Standing, band: float) -> Markup:
+def standing_plot(standing: CalibrationStanding, band: float) -> Markup:
     """Where the case falls among the calibration's same-author and different-author cases."""
     calibration, at = standing
     reach = math.ceil(max(calibration.bound, abs(at)))

@@ -26,7 +26,7 @@ _NOT_PRINTED = "//details | //script | //form | //*[contains(concat(' ', @class,
 _RIGHT_TO_LEFT = {"R", "AL"}
 _ISOLATE, _END_ISOLATE = "\u2068", "\u2069"
 # A column whose lines are all this short, in characters, is not wrapped.
-_SHORT_LINE = 18
+_SHORT_LINE = 20
 # What style.css does for a chart on screen.
 _CHART_STYLE = (
     "text { fill: #444c59; font-size: 14px; font-family: 'Noto Sans' } "

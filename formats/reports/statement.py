@@ -22,6 +22,8 @@ class Item(NamedTuple):
     texts: list[Mapping[str, Any]]
     """Entries of `Verdict.documents`."""
     left_out: tuple[Omission, ...]
+    is_part: bool = False
+    """Whether it is only some of its exhibit, as one sender's messages are of a chat."""
 
     @property
     def name(self) -> str:
@@ -31,6 +33,8 @@ class Item(NamedTuple):
     @property
     def label(self) -> str:
         """What the statement calls it."""
+        if self.is_part and self.exhibit.label:
+            return f"{self.exhibit.label}, {self.name}"
         return self.exhibit.label or self.name
 
 
@@ -85,7 +89,9 @@ def _items(
     for number, (text, document) in enumerate((questioned, *known)):
         exhibit = exhibits.get(text["sha256"])
         key = text["role"], exhibit or number
-        item = items.get(key, Item(text["role"], exhibit or Exhibit(), [], ()))
+        item = items.get(
+            key, Item(text["role"], exhibit or Exhibit(), [], (), bool(document.sender))
+        )
         omissions = Omissions()
         omissions.extend((*item.left_out, *document.left_out))
         items[key] = item._replace(texts=[*item.texts, text], left_out=omissions.records())

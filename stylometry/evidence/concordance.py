@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.chunking import word_edge
 from samehand.stylometry.text.hashing import Positions
@@ -27,7 +28,7 @@ class Example(NamedTuple):
     after: str
 
 
-class Line(NamedTuple):
+class ConcordanceLine(NamedTuple):
     """One line of a concordance."""
 
     document: str
@@ -66,24 +67,28 @@ class Side:
         around = regex.findall(r"\w{1,8}$", self.text[max(start - 8, 0) : start])
         return "".join(around) + self.text[start:end] in self._original
 
-    def lines(self, spans: Sequence[Span]) -> tuple[Line, ...]:
+    def lines(self, spans: Sequence[Span]) -> tuple[ConcordanceLine, ...]:
         """Up to `MOST_LINES` of the spans, in their order."""
         count = min(len(spans), MOST_LINES)
         return tuple(self._line(*spans[n * len(spans) // count]) for n in range(count))
 
-    def _line(self, start: int, end: int) -> Line:
-        """Its context stops at the ends of its own document."""
+    def _line(self, start: int, end: int) -> ConcordanceLine:
+        """Its context stops at the ends of its own paragraph or message."""
         text, number = self.text, bisect(self._starts, start) - 1
-        first, last = self._starts[number], self._starts[number + 1] - 1
-        if start - first > _CONTEXT:
-            first = max(min(word_edge(text, start - _CONTEXT), start), first)
-        if last - end > _CONTEXT:
-            last = min(max(word_edge(text, end + _CONTEXT), end), last)
+        first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
+        last = len(text) if last < 0 else last
+        # A character of a script without spaces says about as much as two letters.
+        is_dense = UNSPACED_RUN.search(text, max(start - _CONTEXT, first), end + _CONTEXT)
+        context = _CONTEXT // 2 if is_dense else _CONTEXT
+        if start - first > context:
+            first = max(min(word_edge(text, start - context), start), first, start - 2 * context)
+        if last - end > context:
+            last = min(max(word_edge(text, end + context), end), last, end + 2 * context)
         cleaned = Example(text[first:start], text[start:end], text[end:last])
         before, match, after = (regex.sub(r"\s+", " ", part) for part in self._as_typed(cleaned))
         if len(match) > 4 * _CONTEXT:
             match = f"{match[: 2 * _CONTEXT]} … {match[-_CONTEXT:]}"
-        return Line(self._names[number], Example(before.lstrip(), match, after.rstrip()))
+        return ConcordanceLine(self._names[number], Example(before.lstrip(), match, after.rstrip()))
 
     def _as_typed(self, cleaned: Example) -> Example:
         """Cleaning changes marks and spaces, so the line is found by its letters alone."""

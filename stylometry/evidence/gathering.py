@@ -15,12 +15,12 @@ from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.rescoring import MOST_CHARACTERS, Rescorer
 from samehand.stylometry.evidence.rolling import Rolling, rolling_score
-from samehand.stylometry.evidence.shading import Excerpt, shaded
+from samehand.stylometry.evidence.shading import ShadedExcerpt, shaded
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
 
-class Standing(NamedTuple):
+class CalibrationStanding(NamedTuple):
     """Where a case falls among the cases that one calibration was fitted on."""
 
     calibration: Calibration
@@ -49,12 +49,12 @@ class Standing(NamedTuple):
 class Evidence:
     """What a case report shows beside the verdict."""
 
-    standings: list[Standing] = field(default_factory=list)
+    standings: list[CalibrationStanding] = field(default_factory=list)
     """One, or one for each method where their ratios are averaged; none under a vote."""
     band: float = 0.0
     """A smaller |log10 LR| is undecided."""
     habits: Habits | None = None
-    excerpts: list[Excerpt] = field(default_factory=list)
+    excerpts: list[ShadedExcerpt] = field(default_factory=list)
     rolling: Rolling | None = None
     known_is_sampled: bool = False
     questioned_is_sampled: bool = False
@@ -85,7 +85,7 @@ def gather(
     terms = terms_of(verdict.methods, lengths_of(case))
     rolling = rolling_score(text, words, rescorer) if shading else None
     return Evidence(
-        [Standing(calibration, calibration.log10_lr(terms)) for calibration in used],
+        [CalibrationStanding(calibration, calibration.log10_lr(terms)) for calibration in used],
         judge.band(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories, source),
         shaded(text, words, rolling, rescorer) if shading else [],

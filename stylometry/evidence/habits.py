@@ -17,7 +17,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.core.scripts import UNSPACED_RUN, UNSPACED_SCRIPTS
 from samehand.stylometry.evidence.categories import features_in
-from samehand.stylometry.evidence.concordance import Example, Line, Side
+from samehand.stylometry.evidence.concordance import ConcordanceLine, Example, Side
 from samehand.stylometry.evidence.patterns import Pattern, patterns_in
 from samehand.stylometry.evidence.usage import Probe, Usage, mark_probe, word_probe
 from samehand.stylometry.features.categories import CATEGORIES
@@ -57,7 +57,7 @@ class Use(NamedTuple):
     times: int
     rate: float
     """In a thousand words."""
-    lines: tuple[Line, ...]
+    lines: tuple[ConcordanceLine, ...]
     """Its concordance."""
     otherwise: int | None = None
     """How often the side has another form of the same thing, if there is one."""
@@ -224,10 +224,16 @@ def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None
     ]
     return [
         max(rate, _SHARE_IN_ONE_PLACE * wider, _RAREST if each.probe.links else _UNCOUNTED)
-        if usage.authors or usage.knows_language or _KINDS[each.kind][0] == PUNCTUATION
+        if usage.authors or usage.knows_language or _is_in_any_language(each)
         else None
         for each, rate, wider in zip(patterns, rates, rates[len(patterns) :], strict=False)
     ]
+
+
+def _is_in_any_language(pattern: Pattern) -> bool:
+    """An Arabic comma is rare among languages at large, and no habit at all in Arabic."""
+    is_of_a_script = pattern.kind == "marks" and not pattern.label.isascii()
+    return _KINDS[pattern.kind][0] == PUNCTUATION and not is_of_a_script
 
 
 def _weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> float:

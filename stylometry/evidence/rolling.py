@@ -17,7 +17,7 @@ _LEANING = 0.3
 _QUOTED_CHARACTERS = 70
 
 
-class Window(NamedTuple):
+class ScoredWindow(NamedTuple):
     """A stretch of the questioned text, in characters, with its own score."""
 
     start: int
@@ -38,7 +38,7 @@ class Turn(NamedTuple):
 class Rolling(NamedTuple):
     """The windows along a text, and the places where they change sides."""
 
-    windows: list[Window]
+    windows: list[ScoredWindow]
     window_words: int
     has_gaps: bool
     turns: list[Turn]
@@ -60,7 +60,7 @@ def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
     weights = rescorer.weigh(text[start:end].strip() for start, end in edges)
     places = words_before(text, words, [(start + end) // 2 for start, end in edges])
     windows = [
-        Window(*edge, place, rescorer.on_scale(weight))
+        ScoredWindow(*edge, place, rescorer.on_scale(weight))
         for edge, place, weight in zip(edges, places, weights, strict=True)
     ]
     # A vote makes no allowance for a window's shortness, so its side means little.
@@ -68,7 +68,7 @@ def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
     return Rolling(windows, window_words, starts[1] > size, turns)
 
 
-def turns_in(windows: Sequence[Window], text: str) -> list[Turn]:
+def turns_in(windows: Sequence[ScoredWindow], text: str) -> list[Turn]:
     """The places where the windows change from one side to the other.
 
     A stretch counts once it outlasts one window, since overlapping windows err together.

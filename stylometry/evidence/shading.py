@@ -18,7 +18,7 @@ _CHARACTERS_READ = 600_000
 _SHORTEST_PASSAGE = 25
 
 
-class Passage(NamedTuple):
+class ShadedPassage(NamedTuple):
     """A sentence or a few, with what they add to the evidence."""
 
     paragraphs: list[str]
@@ -27,26 +27,28 @@ class Passage(NamedTuple):
     """The evidence for one author that is lost without it, beyond what any cut as long loses."""
 
 
-class Excerpt(NamedTuple):
+class ShadedExcerpt(NamedTuple):
     """A part of the questioned text, as a report shades it."""
 
     kind: str
     """``whole``; or the ``highest`` or ``lowest`` window of a longer text, or its ``opening``."""
     first_word: int
-    passages: list[Passage]
+    passages: list[ShadedPassage]
 
 
-def shaded(text: str, words: int, rolling: Rolling | None, rescorer: Rescorer) -> list[Excerpt]:
+def shaded(
+    text: str, words: int, rolling: Rolling | None, rescorer: Rescorer
+) -> list[ShadedExcerpt]:
     """Weighs the questioned text's passages, or those of two windows if it is long."""
     most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
     if len(text) <= _WHOLE_CHARACTERS:
-        return [Excerpt("whole", 0, _passages(text, _breaks(text), most, rescorer))]
+        return [ShadedExcerpt("whole", 0, _passages(text, _breaks(text), most, rescorer))]
     spans = {(0, _WHOLE_CHARACTERS): "opening"}
     if rolling:
         lowest, *_, highest = sorted(rolling.windows, key=lambda window: window.score)
         spans = {highest[:2]: "highest", lowest[:2]: "lowest"}
     return [
-        Excerpt(
+        ShadedExcerpt(
             kind,
             words_before(text, words, [start])[0],
             _passages(text[start:end][:_WHOLE_CHARACTERS].strip(), [], most // 2, rescorer),
@@ -55,7 +57,7 @@ def shaded(text: str, words: int, rolling: Rolling | None, rescorer: Rescorer) -
     ]
 
 
-def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> list[Passage]:
+def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> list[ShadedPassage]:
     most = max(min(most, _CHARACTERS_READ // len(text)), _FEWEST_PASSAGES)
     spans = list(pairwise(_cuts(text, rescorer.verdict.language, most)))
     rests = [(text[:start] + text[end:]).strip() or text for start, end in spans]
@@ -66,7 +68,7 @@ def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> li
     for (start, end), rest in zip(spans, without, strict=True):
         edges = [start, *(at for at in breaks if start <= at < end), end]
         weight = whole - rest - surplus * (end - start)
-        passages.append(Passage([text[a:b] for a, b in pairwise(edges)], weight))
+        passages.append(ShadedPassage([text[a:b] for a, b in pairwise(edges)], weight))
     return passages
 
 

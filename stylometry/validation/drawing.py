@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.validation.matching import MOST_KNOWN, MOST_QUESTIONED, Cut, Writer
+from samehand.stylometry.validation.matching import MOST_KNOWN, MOST_QUESTIONED, CutText, Writer
 from samehand.stylometry.validation.pool import Pool, Work
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -55,7 +55,7 @@ def _writer(
         start, end = (len(messages) * at // total for at in (before, before + len(lengths)))
         drawn = draw(messages[start:end], lengths)
         text, _ = clean("\n".join(drawn), settings.cleaning)
-        cuts.append(Cut(text, count_words(text), len(drawn)))
+        cuts.append(CutText(text, count_words(text), len(drawn)))
         before += len(lengths)
     sides = [
         [cut for cut in side if cut.words >= settings.min_words]

@@ -51,7 +51,7 @@ class Shape(NamedTuple):
         return Shape(tuple(known), questioned)
 
 
-class Cut(NamedTuple):
+class CutText(NamedTuple):
     """A text that was cut to a length."""
 
     text: str
@@ -64,8 +64,8 @@ class Writer(NamedTuple):
     """One author's texts in their roles."""
 
     author: str
-    known: list[Cut]
-    questioned: list[Cut]
+    known: list[CutText]
+    questioned: list[CutText]
 
     def fill(self, shape: Shape) -> float:
         """How much of the shape these texts fill, by the measure on which they do worst."""
@@ -116,7 +116,7 @@ def _writer(works: Sequence[Work], shape: Shape, min_words: int) -> Writer | Non
     return Writer(works[0].author, known, questioned)
 
 
-def _known(free: list[Work], wanted: Sequence[Wanted]) -> Iterator[Cut]:
+def _known(free: list[Work], wanted: Sequence[Wanted]) -> Iterator[CutText]:
     """From works of their own, and when those run out, from what is left of the long ones."""
     rests: list[tuple[Work, str]] = []
     for number, each in enumerate(wanted):
@@ -151,14 +151,14 @@ def _suits(work: Work, wanted: Wanted) -> bool:
     return not wanted.genre or (work.genre or "").casefold() == wanted.genre.casefold()
 
 
-def _joined(works: Sequence[Work], words: int) -> Cut:
+def _joined(works: Sequence[Work], words: int) -> CutText:
     return _cut(" ".join(work.sample.text for work in works), words)
 
 
-def _cut(text: str, words: int) -> Cut:
+def _cut(text: str, words: int) -> CutText:
     if not text:
-        return Cut(text, 0)
+        return CutText(text, 0)
     starts = word_starts(text)
     if len(starts) <= words:
-        return Cut(text, len(starts))
-    return Cut(text[: starts[words]].rstrip(), words)
+        return CutText(text, len(starts))
+    return CutText(text[: starts[words]].rstrip(), words)

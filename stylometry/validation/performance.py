@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from samehand.stylometry.evaluation.metrics import Answers, wilson
-from samehand.stylometry.validation.trials import Trial
+from samehand.stylometry.validation.trials import ValidationTrial
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED
 
 Floats = NDArray[np.float64]
@@ -40,7 +40,7 @@ class Rate(Estimate):
 
 
 @dataclass(frozen=True)
-class Side:
+class TrialSummary:
     """The trials that have one true answer."""
 
     log10_lrs: list[float]
@@ -59,8 +59,8 @@ class Performance:
     """What the trials show, for one case."""
 
     authors: int
-    same: Side
-    different: Side
+    same: TrialSummary
+    different: TrialSummary
     cllr: Estimate
     min_cllr: float
     recalibrated: Estimate
@@ -121,7 +121,7 @@ def empirical_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, floa
     return round(min(float(lower), 0.0), 2), round(max(float(upper), 0.0), 2)
 
 
-def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performance:
+def performance(trials: Sequence[ValidationTrial], log10_lr: float, seed: int) -> Performance:
     """Measures trials of both kinds. ``log10_lr`` is the case's."""
     same = np.array([trial.same for trial in trials])
     lrs = np.array([trial.log10_lr for trial in trials])
@@ -129,11 +129,11 @@ def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performa
     authors, weights = _resampled(trials, same, seed)
     lean = 1 if log10_lr >= 0 else -1
 
-    def side(own: Flags, sign: int, wrong_verdict: str) -> Side:
+    def side(own: Flags, sign: int, wrong_verdict: str) -> TrialSummary:
         events = sign * lrs < 0, said == wrong_verdict, said == UNDECIDED
         as_far = lean * lrs >= lean * log10_lr
         rates = (_rate(each[own], weights[:, own], authors) for each in (*events, as_far))
-        return Side(np.sort(lrs[own]).tolist(), *rates)
+        return TrialSummary(np.sort(lrs[own]).tolist(), *rates)
 
     bounds = empirical_bounds(lrs[same], lrs[~same])
     refitted = [_recalibrated(log10_lr, lrs, same, row) for row in weights[:_REFITS]]
@@ -150,7 +150,7 @@ def performance(trials: Sequence[Trial], log10_lr: float, seed: int) -> Performa
     )
 
 
-def _resampled(trials: Sequence[Trial], same: Flags, seed: int) -> tuple[int, Floats]:
+def _resampled(trials: Sequence[ValidationTrial], same: Flags, seed: int) -> tuple[int, Floats]:
     """The number of authors, and the trials' weights: all 1, and then a row for each resample.
 
     A trial counts as often as its author was drawn, or as its pair of authors was.

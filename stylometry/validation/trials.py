@@ -9,7 +9,7 @@ from typing import NamedTuple
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.reference.sampling import passages_of, select
-from samehand.stylometry.validation.matching import Cut, Writer
+from samehand.stylometry.validation.matching import CutText, Writer
 from samehand.stylometry.validation.pool import Pool
 from samehand.stylometry.verifier.direct import measure_all, reference_from
 from samehand.stylometry.verifier.measuring import References
@@ -30,7 +30,7 @@ class Built(NamedTuple):
     questioned_author: str
 
 
-class Trial(NamedTuple):
+class ValidationTrial(NamedTuple):
     """What the verifier said of a built problem."""
 
     known_author: str
@@ -99,15 +99,17 @@ def verdicts_on(
     return list(map(judge.decide, measure_all(problems, judge.settings, references)))
 
 
-def trials_of(built: Sequence[Built], reference: Reference | None, judge: Judge) -> list[Trial]:
+def trials_of(
+    built: Sequence[Built], reference: Reference | None, judge: Judge
+) -> list[ValidationTrial]:
     """The problems that got a ratio. One with too little prose of its own gets none."""
     verdicts = verdicts_on([each.problem for each in built], reference, judge)
     return [
-        Trial(*each[1:], found.log10_lr, found.verdict, found.reference != Source.NONE)
+        ValidationTrial(*each[1:], found.log10_lr, found.verdict, found.reference != Source.NONE)
         for each, found in zip(built, verdicts, strict=True)
         if found.log10_lr is not None
     ]
 
 
-def _document(name: str, cut: Cut) -> Document:
+def _document(name: str, cut: CutText) -> Document:
     return Document(name, cut.text)

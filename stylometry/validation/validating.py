@@ -22,7 +22,7 @@ from samehand.stylometry.validation.matching import (
 )
 from samehand.stylometry.validation.performance import Performance, performance
 from samehand.stylometry.validation.pool import Pool, pool_of, strangers_to
-from samehand.stylometry.validation.trials import Trial
+from samehand.stylometry.validation.trials import ValidationTrial
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Judge, Verdict
@@ -230,7 +230,7 @@ def _about_strength(verdict: Verdict, supported: float) -> Iterator[Caution]:
 
 
 def _about_size(
-    measured: Performance, found: Sequence[Trial], with_reference: bool
+    measured: Performance, found: Sequence[ValidationTrial], with_reference: bool
 ) -> Iterator[Caution]:
     if measured.authors < ENOUGH_AUTHORS:
         yield Caution(

@@ -10,6 +10,8 @@
 
 #set document(title: data.title, date: none)
 #set text(font: fonts, size: 9.5pt, fill: ink, hyphenate: false, overhang: false)
+// A quotation must not gain spaces that its writer did not type.
+#set text(cjk-latin-spacing: none)
 #set par(leading: 0.62em, spacing: 0.95em)
 #set page(paper: "a4", margin: (x: 19mm, top: 16mm, bottom: 20mm), footer: context {
   set text(size: 7.5pt, fill: soft)
@@ -97,6 +99,7 @@
     else if tag == "figure" or "whole" in classes {
       block(breakable: false, width: 100%, above: 1.5em, body)
     }
+    else if parts == () { none }
     else if tag == "span" and in-cell and "note" in classes {
       block(above: 0.6em, below: 0.6em, body)
     }

@@ -14,7 +14,7 @@ from samehand.pipeline.config.choices import choose
 from samehand.stylometry.calibration.calibration import bounded
 from samehand.stylometry.calibration.shipped import shipped_calibrations
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.gathering import Evidence, Standing
+from samehand.stylometry.evidence.gathering import CalibrationStanding, Evidence
 from samehand.stylometry.evidence.habits import Habits
 from samehand.stylometry.model.views import FAMILIES
 
@@ -80,14 +80,14 @@ def test_the_scale_shows_only_what_the_case_could_reach(writers):
 def test_sixty_calibration_cases_do_not_make_an_error_rare(writers):
     _, judged = report(writers.text(20), writers.text(20, 1))
     few = replace(shipped_calibrations()[0], cases=60, different=(-1.0,) * 101)
-    page = case_report(judged.verdict, Evidence([Standing(few, 1.0)]), {}).decode()
+    page = case_report(judged.verdict, Evidence([CalibrationStanding(few, 1.0)]), {}).decode()
     assert "<b>under 1%</b> (it could be up to 11%)" in page
 
 
 def test_a_share_beyond_the_last_percentile_is_not_rounded_up_to_one():
     others = (*np.linspace(-2, 1, 100), 2.3)
     calibration = replace(shipped_calibrations()[0], different=others)
-    assert Standing(calibration, 1.88).shares[1] == pytest.approx(0.0032, abs=1e-4)
+    assert CalibrationStanding(calibration, 1.88).shares[1] == pytest.approx(0.0032, abs=1e-4)
 
 
 @given(st.lists(st.floats(-2, 2), min_size=3, max_size=3))

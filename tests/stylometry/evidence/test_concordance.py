@@ -10,6 +10,11 @@ def test_a_line_names_its_document_and_stays_inside_it():
     ]
 
 
+def test_a_line_does_not_join_two_messages():
+    side = Side([("chat", "see you at six\nok then\nbring the keys")])
+    assert side.lines(side.find("ok"))[0].example == ("", "ok", " then")
+
+
 def test_many_lines_are_taken_from_all_over():
     side = Side([("", " ".join(f"{n:03d}" for n in range(100)))])
     lines = side.lines([(4 * n, 4 * n + 3) for n in range(100)])

@@ -100,6 +100,14 @@ def test_a_word_that_the_case_spells_in_two_ways_is_a_spelling():
     assert "the spelling “beautifull” for “beautiful”" in said(habits.differing)
 
 
+def test_the_usual_comma_of_a_script_is_no_shared_habit():
+    texts = (
+        "ذهب الولد، ثم عاد... ونام، وقام... وأكل، " * 3,
+        "جاء الصيف، وطال النهار... فسافرنا، " * 4,
+    )
+    assert said(habits_in(*texts, code="ar").agreeing) == ["three or more dots"]
+
+
 def test_overlapping_features_are_one_habit():
     line = "Boats sank. On the other hand oars float. "
     about_it = [each for each in said(habits_in(line * 4, line * 5).agreeing) if "“" in each]

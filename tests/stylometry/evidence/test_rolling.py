@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from samehand.stylometry.evidence.rolling import Window, turns_in, words_before
+from samehand.stylometry.evidence.rolling import ScoredWindow, turns_in, words_before
 
 
 def turns(*scores):
-    windows = [Window(10 * n, 10 * n + 40, 100 * n, score) for n, score in enumerate(scores)]
+    windows = [ScoredWindow(10 * n, 10 * n + 40, 100 * n, score) for n, score in enumerate(scores)]
     return [(turn.word, turn.to_same) for turn in turns_in(windows, "word " * 100)]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from samehand.stylometry.validation.performance import empirical_bounds, performance, tippett
-from samehand.stylometry.validation.trials import Trial
+from samehand.stylometry.validation.trials import ValidationTrial
 from samehand.stylometry.validation.validating import Sizes, Validation, supported_ratio
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -35,7 +35,7 @@ def drawn(authors=60, each=3, scale=1.0, seed=0):
             ln_lr = random.normal(2 if other == author else -2, 2)
             log10_lr = round(scale * ln_lr / np.log(10), 2)
             said = "undecided" if abs(log10_lr) < 0.2 else "same" if ln_lr > 0 else "different"
-            found.append(Trial(str(author), str(other), log10_lr, said, True))
+            found.append(ValidationTrial(str(author), str(other), log10_lr, said, True))
     return found
 
 
