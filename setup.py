@@ -63,6 +63,7 @@ setup(
         "lxml>=6.0",
         "manimgx-fonts==2026.9.26.post1",  # Only Noto fonts, for the PDFs.
         "markdown-it-py>=3.0",
+        "matplotlib>=3.11",
         "liac-arff>=2.5",
         "mslex>=1.3",
         "mdit-py-plugins>=0.8",
@@ -103,6 +104,8 @@ setup(
             "build>=1.2",
             "hypothesis>=6.100",
             "mypy>=1.10",
+            "ipykernel>=6.29",
+            "nbclient>=0.10",
             "openpyxl>=3.1",
             "pandas>=2.2",
             "playwright>=1.48",

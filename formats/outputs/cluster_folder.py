@@ -12,19 +12,16 @@ from samehand.formats.outputs.results import (
     rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
-from samehand.formats.reports.cluster import cluster_report, standalone
-from samehand.formats.reports.cluster_plots import PLOTS, Picture
+from samehand.formats.reports.cluster import cluster_report
+from samehand.formats.reports.figures.cluster import FIGURES, cluster_figures
+from samehand.formats.reports.figures.saving import figure_files, file_names
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.calibration.calibration import probability
-from samehand.stylometry.clustering.grouping import Grouping
 from samehand.stylometry.clustering.results import Clustering
 from samehand.stylometry.core.records import Rejection
 
 CLUSTERS, NEWICK, EDGES, NODES = "clusters.jsonl", "tree.nwk", "edges.csv", "nodes.csv"
-NAMES = (
-    *(CLUSTERS, NEWICK, EDGES, NODES, SUMMARY, REJECTED, REPORT),
-    *(f"{name}.svg" for name in PLOTS),
-)
+NAMES = (CLUSTERS, NEWICK, EDGES, NODES, SUMMARY, REJECTED, REPORT, *file_names(FIGURES))
 # Gephi drops an edge that weighs nothing.
 _LEAST_WEIGHT = 0.001
 
@@ -36,7 +33,7 @@ def cluster_files(
     yield CLUSTERS, encoded(map(json_line, found.rows))
     yield SUMMARY, json_bytes(summary)
     yield REJECTED, encoded(rejection_lines(rejections))
-    trees = [_newick(shard) for shard in found.shards]
+    trees = [shard.partition.dendrogram().newick(shard.ids) for shard in found.shards]
     yield NEWICK, encoded([trees[0] if len(trees) == 1 else f"({','.join(trees)})", ";\n"])
 
     rows = [row for row in found.rows if not row["copy_of"]]
@@ -45,11 +42,9 @@ def cluster_files(
     header = ("Source", "Target", "Type", "Weight", "log10_lr", "cosine")
     yield EDGES, csv_bytes(header, _edges(rows))
 
-    picture = Picture(found)
-    plots = {name: draw(picture) for name, draw in PLOTS.items()}
-    for name, plot in plots.items():
-        yield f"{name}.svg", standalone(plot)
-    yield REPORT, cluster_report(summary, found.rows, picture, plots, rejections)
+    figures = cluster_figures(found)
+    yield from figure_files(figures)
+    yield REPORT, cluster_report(summary, found.rows, figures, len(found.drawn.ids), rejections)
 
 
 def _edges(rows: Sequence[Mapping[str, Any]]) -> Iterator[list[object]]:
@@ -60,16 +55,3 @@ def _edges(rows: Sequence[Mapping[str, Any]]) -> Iterator[list[object]]:
     for pair, near in sorted(pairs.items()):
         weight = max(round(probability(near["log10_lr"] or 0), 3), _LEAST_WEIGHT)
         yield [*pair, "Undirected", weight, near["log10_lr"], near["cosine"]]
-
-
-def _newick(shard: Grouping) -> str:
-    """Forks are labelled with their support in per cent, and lengths are differences of score."""
-    tree, support = shard.partition.tree, shard.partition.support
-    scores = tree.scores.tolist()
-    nodes = {text: "'{}'".format(id.replace("'", "''")) for text, id in enumerate(shard.ids)}
-    # The texts stand a little beyond the closest fork, so that no branch is without length.
-    levels = [max(scores, default=0) + 1] * len(shard.ids) + scores
-    for fork, sides in enumerate(tree.forks):
-        branches = (f"{nodes.pop(side)}:{levels[side] - scores[fork]:.4f}" for side in sides)
-        nodes[len(shard.ids) + fork] = f"({','.join(branches)}){100 * support[fork]:.0f}"
-    return nodes.popitem()[1]

@@ -13,21 +13,25 @@ from samehand.formats.outputs.results import (
     rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
+from samehand.formats.reports.figures.saving import figure_files, file_names
+from samehand.formats.reports.figures.table import FIGURES, table_figures
 from samehand.formats.reports.table import table_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tables.counting import Row
-from samehand.stylometry.tables.deltas import DELTAS, Floats
+from samehand.stylometry.tables.deltas import Floats
+from samehand.stylometry.tables.options import DELTAS
 from samehand.stylometry.tables.results import Table
 from samehand.stylometry.tables.zeta import Marker
 
 # No word has an underscore and no run of characters is this long, so no feature has this name.
 ID = "text_id"
 FOR_STYLO = "table_with_frequencies.txt"
-_SHEETS = ("frequencies", "texts", "zeta", *(f"delta_{name}" for name in DELTAS))
+_SHEETS = ("frequencies", "texts", "zeta", "pca", "pca_loadings", *(f"delta_{x}" for x in DELTAS))
 NAMES = (
     *(f"{sheet}.{kind}" for sheet in _SHEETS for kind in ("csv", "parquet")),
-    *(FOR_STYLO, SUMMARY, REJECTED, REPORT),
+    *file_names(FIGURES),
+    *("dendrogram.nwk", "consensus.nwk", FOR_STYLO, SUMMARY, REJECTED, REPORT),
 )
 
 
@@ -41,19 +45,30 @@ def table_files(table: Table, rejections: Sequence[Rejection]) -> Iterator[tuple
     yield from _records("texts", (ID, "source", "author", "words"), about)
     if table.options.zeta:
         yield from _records("zeta", Marker._fields, table.markers)
+    if table.components:
+        names = [f"PC{number + 1}" for number in range(len(table.components.shares))]
+        yield from _matrix("pca", ids, names, table.components.scores)
+        yield from _matrix(
+            "pca_loadings", table.columns, names, table.components.loadings, "feature"
+        )
+    for name, tree in (("dendrogram", table.tree), ("consensus", table.consensus)):
+        if tree:
+            yield f"{name}.nwk", encoded([tree.newick(ids), ";\n"])
+    figures = table_figures(table)
+    yield from figure_files(figures)
     yield FOR_STYLO, _for_stylo(table)
     summary = table.summary(len(rejections))
     yield SUMMARY, json_bytes(summary)
     yield REJECTED, encoded(rejection_lines(rejections))
-    yield REPORT, table_report(table, summary, rejections)
+    yield REPORT, table_report(table, summary, figures, rejections)
 
 
 def _matrix(
-    name: str, ids: Sequence[str], columns: Sequence[str], values: Floats
+    name: str, ids: Sequence[str], columns: Sequence[str], values: Floats, key: str = ID
 ) -> Iterator[tuple[str, bytes]]:
     lines = ([id, *row.tolist()] for id, row in zip(ids, values, strict=True))
-    yield f"{name}.csv", csv_bytes([ID, *columns], lines)
-    yield f"{name}.parquet", parquet_bytes([ID, *columns], [ids, *values.T])
+    yield f"{name}.csv", csv_bytes([key, *columns], lines)
+    yield f"{name}.parquet", parquet_bytes([key, *columns], [ids, *values.T])
 
 
 def _records(

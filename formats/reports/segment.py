@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from samehand.formats.reports.cluster_plots import colour
+from samehand.formats.reports.figures.saving import colour
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import NEUTRAL, Chart
 from samehand.stylometry.core.records import Rejection

@@ -1,20 +1,24 @@
-"""The page of a frequency table: its first columns, each row's nearest, and Zeta's markers."""
+"""The page of a frequency table: its figures, first columns, nearest rows and Zeta's markers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from samehand.formats.reports.figures.saving import Saved
 from samehand.formats.reports.page import render
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.tables.deltas import DELTAS
+from samehand.stylometry.tables.options import DELTAS
 from samehand.stylometry.tables.results import Table
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_MARKERS = 200, 10, 20
 
 
 def table_report(
-    table: Table, summary: Mapping[str, Any], rejections: Sequence[Rejection]
+    table: Table,
+    summary: Mapping[str, Any],
+    figures: Mapping[str, Saved],
+    rejections: Sequence[Rejection],
 ) -> bytes:
     """The HTML page of a table."""
     rows = table.rows[:_MOST_ROWS]
@@ -30,9 +34,7 @@ def table_report(
         rows=rows,
         columns=table.columns[:_MOST_COLUMNS],
         nearest=nearest,
-        markers=[
-            [marker for marker in table.markers[:_MOST_MARKERS] if marker.zeta > 1],
-            [marker for marker in table.markers[::-1][:_MOST_MARKERS] if marker.zeta < 1],
-        ],
+        markers=table.strongest_markers(_MOST_MARKERS),
+        figures=figures,
         rejections=rejections,
     )

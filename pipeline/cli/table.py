@@ -11,7 +11,7 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.terminal import show
-from samehand.stylometry.tables.options import TableOptions
+from samehand.stylometry.tables.options import DELTAS, TableOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,6 +59,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WORDS",
         help="the length of Zeta's slices (default: %(default)s)",
     )
+    add(
+        "--distance",
+        choices=DELTAS,
+        default=TableOptions.distance,
+        help="the Delta that the trees are grown from (default: %(default)s)",
+    )
+    add(
+        "--consensus",
+        nargs=3,
+        type=positive,
+        default=TableOptions.consensus,
+        metavar=("FROM", "TO", "STEP"),
+        help="the numbers of features of the consensus's trees (default: 100 1000 100)",
+    )
+    add(
+        "--consensus-strength",
+        type=float,
+        default=TableOptions.consensus_strength,
+        metavar="SHARE",
+        help="the share of those trees that a branch needs (default: %(default)s)",
+    )
     add_config_options(parser)
     add_runner_options(parser)
 
@@ -77,6 +98,9 @@ def run(args: argparse.Namespace) -> int:
         random_samples=args.random_samples,
         zeta=args.zeta,
         zeta_slice=args.zeta_slice,
+        distance=args.distance,
+        consensus=args.consensus,
+        consensus_strength=args.consensus_strength,
         execution=execution_from(args),
         **config_options(args),
     )
@@ -87,5 +111,13 @@ def _show(result: Result) -> None:
     show(f"{result['rows']:,} row(s) by {result['columns']:,} column(s) in frequencies.csv")
     if result["distances"]:
         show("Distances in " + ", ".join(f"delta_{name}.csv" for name in result["distances"]))
+    drawn = {
+        "dendrogram": result["distances"] and result["rows"] > 2,
+        "consensus": result["consensus_counts"],
+        "pca": result["pca_variance"],
+        "zeta": result["zeta_slices"],
+    }
+    if any(drawn.values()):
+        show("Figures, as .svg and .png: " + ", ".join(name for name in drawn if drawn[name]))
     if result["zeta_slices"]:
         show("Zeta of {:,} slice(s) against {:,} in zeta.csv".format(*result["zeta_slices"]))

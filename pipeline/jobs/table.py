@@ -20,7 +20,7 @@ from samehand.transforms.collection.table import WriteTable
 from samehand.transforms.collection.texts import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
 
-_READS = ("version", "language", "seed", "min_words", "cleaning")
+_READS = ("version", "language", "seed", "min_words", "cleaning", "own_prose")
 _IDLE = {key: "table only cleans and counts" for key in Config.model_fields if key not in _READS}
 
 
@@ -35,12 +35,15 @@ def table(
     random_samples: int | None = None,
     zeta: Sequence[str | Iterable[str]] | None = None,
     zeta_slice: int = TableOptions.zeta_slice,
+    distance: str = TableOptions.distance,
+    consensus: Sequence[int] = TableOptions.consensus,
+    consensus_strength: float = TableOptions.consensus_strength,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     language: str | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Writes the frequencies of the commonest features, and their Delta distances, into ``out``.
+    """Writes the frequencies of the commonest features, and their analyses, into ``out``.
 
     ``zeta`` is two groups, each an author or a list of them. Returns what ``summary.json`` holds,
     or None if the job was only submitted. Raises `InputError` for input that cannot be used.
@@ -50,7 +53,10 @@ def table(
     unused = check_use(settings, overrides, _IDLE)
     listing = list_collection(BeamStorage(), located(corpus))
     groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
-    options = TableOptions(features, top, culling, sample, random_samples, groups, zeta_slice)
+    trees = distance, tuple(consensus), consensus_strength
+    options = TableOptions(
+        features, top, culling, sample, random_samples, groups, zeta_slice, *trees
+    )
     options.check_size(len(listing.entries))
     folder = output_folder(located(out), NAMES)
 
@@ -58,7 +64,7 @@ def table(
         return (pipeline | ReadCollection(listing, settings)) | WriteTable(
             folder,
             options,
-            seed=settings.seed,
+            settings=settings,
             notes=listing.notes,
             rejected_status=int(Status.SOME_REJECTED),
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from samehand.stylometry.clustering.texts import Copies, find_copies
 from samehand.stylometry.clustering.tree import Labels, Tree
+from samehand.stylometry.core.dendrogram import Dendrogram
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.features.fingerprints import text_digest
@@ -17,7 +18,6 @@ from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.verifier.pairs import PairVerifier
 
 _BLOCK_TEXTS = 100
-_MOST_DRAWN, _MOST_DRAWN_OF_A_GROUP = 100, 10
 _RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 50, 20, 100
 _NOISE = 0.15
 """The standard deviation of what a resample adds to each log10 LR."""
@@ -45,6 +45,12 @@ class Partition(NamedTuple):
     across: Floats
     """The log10 LRs of a sample of the pairs whose texts are in different groups."""
 
+    def dendrogram(self) -> Dendrogram:
+        """The tree with its support. Heights are in log10 LR, and the closest fork's is 1."""
+        scores = self.tree.scores
+        heights = 1 + scores.max(initial=-np.inf) - scores
+        return Dendrogram(self.tree.forks, heights.tolist(), self.support.tolist())
+
 
 class Neighbour(NamedTuple):
     """A text with one of the highest ratios to another."""
@@ -62,10 +68,7 @@ class Grouping(NamedTuple):
     copies: Copies
     partition: Partition
     neighbours: list[list[Neighbour]]
-    drawn: list[int]
-    """The texts that the page draws."""
     cosines: Floats
-    """Between the drawn texts."""
 
 
 def group(
@@ -118,8 +121,7 @@ def group(
         ]
         for a, row in enumerate(nearest)
     ]
-    drawn = _to_draw(found.labels)
-    return Grouping(ids, copies, found, near, drawn, cosines[np.ix_(drawn, drawn)])
+    return Grouping(ids, copies, found, near, cosines)
 
 
 def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]:
@@ -185,14 +187,3 @@ def _best_overlaps(labels: Labels, others: Labels) -> Floats:
     both = np.zeros((labels.max() + 1, others.max() + 1))
     np.add.at(both, (labels, others), 1)
     return (both / (both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both)).max(axis=1)
-
-
-def _to_draw(labels: Labels) -> list[int]:
-    """All the texts if they are few, and else some from each of the largest groups."""
-    sizes = np.bincount(labels)
-    most = max(_MOST_DRAWN_OF_A_GROUP, _MOST_DRAWN // len(sizes))
-    if len(labels) <= _MOST_DRAWN:
-        return list(range(len(labels)))
-    largest = np.argsort(-sizes, kind="stable")[:_MOST_DRAWN]
-    chosen = np.concatenate([np.flatnonzero(labels == each)[:most] for each in largest])
-    return list(chosen[:_MOST_DRAWN].tolist())

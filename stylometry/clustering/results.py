@@ -96,6 +96,11 @@ class Clustering:
             groups += map(_Group, ids, shard.partition.stability.round(2).tolist())
         return sorted(groups, key=lambda group: (-len(group.ids), group.ids))
 
+    @property
+    def drawn(self) -> Grouping:
+        """What the figures show: the only shard, or the one with the most grouped texts."""
+        return max(self.shards, key=lambda shard: len(shard.ids) - len(shard.partition.stability))
+
     @cached_property
     def cluster_of(self) -> dict[str, int]:
         """The group of each text that is no copy."""

@@ -99,18 +99,3 @@ class Tree:
             if whole[node]:
                 labels[self.texts_under[node]] = node
         return np.unique(labels, return_inverse=True)[1]
-
-    def pruned(self, kept: Sequence[int]) -> tuple["Tree", list[int]]:
-        """The tree of the ``kept`` texts, numbered in that order; and its forks' numbers here."""
-        now = {text: place for place, text in enumerate(kept)}
-        forks: list[tuple[int, int]] = []
-        origins = []
-        for fork, sides in enumerate(self.forks):
-            left = [now[side] for side in sides if side in now]
-            if len(left) == 2:
-                forks.append((left[0], left[1]))
-                origins.append(fork)
-                now[len(self) + fork] = len(kept) + len(forks) - 1
-            elif left:
-                now[len(self) + fork] = left[0]
-        return Tree(forks, self.scores[origins]), origins

@@ -1,1 +1,1 @@
-"""Frequency tables, Delta distances and Zeta: the published measures, to take to other tools."""
+"""Frequency tables and the published analyses of them: Delta, its trees, PCA and Zeta."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.tables.options import TableOptions
-from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.tables.options import MOST_ROWS_COMPARED, TableOptions
+from samehand.stylometry.text.tokens import Tokens, count_words
 
 
 class Sampled(NamedTuple):
@@ -88,19 +89,18 @@ def features_of(words: Sequence[str], options: TableOptions) -> list[str]:
 
 def samples_of(text: CorpusText, options: TableOptions, seed: int) -> list[Sampled]:
     """The rows of a cleaned text; none if it is shorter than a sample."""
-    words, size = words_of(text.document.text), options.sample
+    (words, length), size = _words_and_length(text), options.sample
     if size is None:
-        counts = Counter(features_of(words, options))
-        return [Sampled(text.work, None, text.author, len(words), counts)]
-    if len(words) < size:
+        return [Sampled(text.work, None, text.author, length, Counter(features_of(words, options)))]
+    if length < size:
         return []
     if options.random_samples is None:
-        parts = (features_of(part, options) for part in _slices(words, size))
+        parts = (features_of(part, options) for part in _slices(words, length, size))
     else:
         # Features are drawn, not words, so that no run joins words that never stood together.
         features = np.array(features_of(words, options), object)
         chance = np.random.default_rng([seed, text_digest(text.document.text)])
-        drawn = round(len(features) * size / len(words))
+        drawn = round(len(features) * size / length)
         turns = range(options.random_samples)
         parts = (chance.choice(features, drawn, replace=False).tolist() for _ in turns)
     return [
@@ -113,21 +113,32 @@ def zeta_slices(text: CorpusText, options: TableOptions) -> Iterator[tuple[int, 
     """The slices of a text that is in one of Zeta's groups. A short text is one slice."""
     group = options.group_of(text.author)
     if group is not None:
-        words = words_of(text.document.text)
-        for part in _slices(words, options.zeta_slice) or [words]:
+        (words, length), size = _words_and_length(text), options.zeta_slice
+        for part in _slices(words, length, size) or [words]:
             counts = Counter(features_of(part, options))
-            yield group, Sampled(text.work, None, text.author, len(part), counts)
+            yield group, Sampled(text.work, None, text.author, min(length, size), counts)
 
 
-def _slices(words: list[str], size: int) -> list[list[str]]:
-    return [words[at : at + size] for at in range(0, len(words) - size + 1, size)]
+def _words_and_length(text: CorpusText) -> tuple[list[str], int]:
+    """In a script without spaces each letter is a feature, but a word takes more than one."""
+    return words_of(text.document.text), count_words(text.document.text)
+
+
+def _slices(words: list[str], length: int, size: int) -> list[list[str]]:
+    edges = [at * len(words) // max(length, 1) for at in range(0, length + 1, size)]
+    return [words[start:end] for start, end in pairwise(edges)]
 
 
 def columns_from(totals: Totals, options: TableOptions) -> list[str]:
-    """The most frequent features that culling leaves. Ties go by the alphabet."""
+    """The most frequent features that culling leaves. Ties go by the alphabet.
+
+    They are the table's columns, and after those any more that the consensus tree needs.
+    """
+    has_trees = totals.rows <= MOST_ROWS_COMPARED
+    most = max(options.top, options.consensus_counts[-1]) if has_trees else options.top
     needed = options.culling * totals.rows
     kept = (name for name, rows in totals.rows_with.items() if 100 * rows >= needed)
-    return nsmallest(options.top, kept, key=lambda name: (-totals.occurrences[name], name))
+    return nsmallest(most, kept, key=lambda name: (-totals.occurrences[name], name))
 
 
 def row_of(sampled: Sampled, columns: Sequence[str]) -> Row:

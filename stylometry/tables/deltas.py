@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import pdist, squareform
 
+from samehand.stylometry.tables.options import DELTAS
+
 Floats = NDArray[np.float64]
-DELTAS = {"burrows": "Burrows's Delta", "eder": "Eder's Delta", "cosine": "Cosine Delta"}
 
 
 def standard_scores(frequencies: Floats) -> Floats:
@@ -22,14 +23,16 @@ def standard_scores(frequencies: Floats) -> Floats:
     return (frequencies - frequencies.mean(axis=0)) / spread
 
 
-def deltas(frequencies: Floats) -> dict[str, Floats]:
-    """Each of `DELTAS` as a square matrix, from two rows or more."""
+def delta(frequencies: Floats, name: str) -> Floats:
+    """One of `DELTAS` as a square matrix, from two rows or more."""
     scores, columns = standard_scores(frequencies), frequencies.shape[1]
-    by_rank = np.arange(columns + 1, 1, -1) / columns
-    found = {
-        "burrows": pdist(scores, "cityblock") / columns,
-        "eder": pdist(scores * by_rank, "cityblock"),
+    if name == "cosine":
         # A row that is the very mean has no direction, and so is unrelated to any other.
-        "cosine": np.nan_to_num(pdist(scores, "cosine"), nan=1),
-    }
-    return {name: squareform(distances) for name, distances in found.items()}
+        return squareform(np.nan_to_num(pdist(scores, "cosine"), nan=1))
+    weights = np.arange(columns + 1, 1, -1) if name == "eder" else 1
+    return squareform(pdist(scores * weights, "cityblock") / columns)
+
+
+def deltas(frequencies: Floats) -> dict[str, Floats]:
+    """Each of `DELTAS` by its name."""
+    return {name: delta(frequencies, name) for name in DELTAS}

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from samehand.stylometry.core.errors import InputError
 
-MOST_FEATURES = 20_000
+MOST_FEATURES, MOST_ROWS_COMPARED, MOST_TREES = 20_000, 2000, 100
 MOST_RANDOM_SAMPLES, MOST_WORDS_DRAWN = 10_000, 100_000_000
 """From each text, and from all texts together."""
 EVERYONE_ELSE = "*"
+DELTAS = {"burrows": "Burrows's Delta", "eder": "Eder's Delta", "cosine": "Cosine Delta"}
 _FEATURES = re.compile(r"words?(?:[-_]([1-3]))?|char(?:acter)?s?[-_]([1-6])")
 
 
@@ -28,6 +29,11 @@ class TableOptions:
     zeta: tuple[tuple[str, ...], ...] = ()
     """No groups, or two: each is some authors' names."""
     zeta_slice: int = 2000
+    distance: str = "burrows"
+    """Which of `DELTAS` the trees are grown from."""
+    consensus: tuple[int, ...] = (100, 1000, 100)
+    """The fewest features of the consensus's trees, the most, and the step between them."""
+    consensus_strength: float = 0.5
 
     def __post_init__(self) -> None:
         if not _FEATURES.fullmatch(str(self.features)):
@@ -52,6 +58,29 @@ class TableOptions:
             raise InputError("--zeta compares two groups of authors")
         if self.zeta and (both := set(self.zeta[0]) & set(self.zeta[1])):
             raise InputError(f"--zeta: {min(both)} is in both groups")
+        self._check_trees()
+
+    def _check_trees(self) -> None:
+        if self.distance not in DELTAS:
+            raise InputError(f"--distance: {self.distance!r} is none of {', '.join(DELTAS)}")
+        numbers = [each for each in self.consensus if isinstance(each, int) and each > 0]
+        if not (len(self.consensus) == len(numbers) == 3 and numbers[1] <= MOST_FEATURES):
+            raise InputError(
+                "--consensus: expected the fewest features, the most and the step, each from 1 to "
+                f"{MOST_FEATURES:,}"
+            )
+        if not 2 <= (trees := len(self.consensus_counts)) <= MOST_TREES:
+            raise InputError(f"--consensus: gives {trees} tree(s), and needs 2 to {MOST_TREES}")
+        if not 0.5 <= self.consensus_strength <= 1:
+            raise InputError(
+                f"--consensus-strength is from 0.5 to 1, not {self.consensus_strength}"
+            )
+
+    @property
+    def consensus_counts(self) -> range:
+        """How many features each tree of the consensus has."""
+        fewest, most, step = self.consensus
+        return range(fewest, most + 1, step)
 
     def check_size(self, texts: int) -> None:
         """Raises `InputError` if the random samples of so many texts would not fit in memory."""
@@ -71,6 +100,10 @@ class TableOptions:
     def size(self) -> int:
         """How many words or characters make one feature."""
         return int(self.features[-1]) if self.features[-1].isdigit() else 1
+
+    def group_name(self, group: int) -> str:
+        """What one of Zeta's groups is called in a heading."""
+        return ", ".join("the others" if x == EVERYONE_ELSE else x for x in self.zeta[group])
 
     def group_of(self, author: str | None) -> int | None:
         """Which of Zeta's groups an author is in: 0, 1 or neither."""

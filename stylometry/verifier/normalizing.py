@@ -106,9 +106,11 @@ def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
     return replace(problem, questioned=questioned, language=code, language_detected=not given)
 
 
-def normalize_text(text: CorpusText, settings: VerifierSettings) -> CorpusText | Rejection:
-    """Cleans a corpus text as `normalize` would, and also removes its front matter."""
-    raw = replace(text.document, text=prose_of(text.document.text))
+def normalize_text(
+    text: CorpusText, settings: VerifierSettings, *, whole: bool = False
+) -> CorpusText | Rejection:
+    """Cleans a corpus text as `normalize` would, and removes its front matter unless ``whole``."""
+    raw = text.document if whole else replace(text.document, text=prose_of(text.document.text))
     document, words = clean_document(raw, settings)
     if words < settings.min_words:
         reason = f"too short: {words} words after cleaning, and {settings.min_words} are needed"

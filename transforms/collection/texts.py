@@ -17,7 +17,7 @@ from samehand.transforms.stage import Stage
 
 
 class ReadCollection(Stage):
-    """Reads what `list_collection` listed, and cleans it.
+    """Reads what `list_collection` listed, and cleans it as ``samehand read`` does.
 
     In: nothing.
     Out: cleaned ``CorpusText``; and a ``Rejection`` for each that is unreadable or too short.
@@ -36,7 +36,10 @@ class ReadCollection(Stage):
 
 def _clean(text: CorpusText, settings: VerifierSettings) -> Any:
     return attempt(
-        lambda: normalize_text(text, settings), text.work, text.document.name, "texts_cleaned"
+        lambda: normalize_text(text, settings, whole=True),
+        text.work,
+        text.document.name,
+        "texts_cleaned",
     )
 
 

@@ -1,0 +1,159 @@
+"""The style that all figures share, and their files."""
+
+import base64
+import colorsys
+import io
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from samehand.formats.reports.fonts import font_folders
+from samehand.formats.reports.plots import INK, PALETTE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+WIDTH = 6.5
+"""In inches: the width of the text on a journal's page."""
+_DOTS_PER_INCH, _MOST_PIXELS = 300, 30_000_000
+_LABEL_CHARACTERS, _MOST_IN_LEGEND, _LEGEND_CHARACTERS = 60, 40, 90
+_SHAPES = "os^DvP*X"
+_GOLDEN_TURN = 0.381966
+_STYLE = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.linewidth": 0.7,
+    "text.parse_math": False,  # A $ in a text's name is no formula.
+    "svg.hashsalt": "samehand",  # The same figure gives the same bytes.
+}
+# matplotlib's settings are global.
+_DRAWING = threading.Lock()
+
+
+class Saved(NamedTuple):
+    """A finished figure. The SVG has its letters as outlines, so it needs no font."""
+
+    svg: bytes
+    png: bytes
+
+    @property
+    def address(self) -> str:
+        """The SVG as a ``data:`` address, for an ``<img>``."""
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+
+
+def saved(title: str, draw: Callable[["Figure"], object]) -> Saved:
+    """Has ``draw`` fill a figure, and saves all that it drew, however far the labels reach."""
+    import matplotlib.style
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from matplotlib.text import Text
+
+    with _DRAWING, matplotlib.style.context(["default", {**_STYLE, "font.family": _families()}]):
+        figure, svg, png = Figure(), io.BytesIO(), io.BytesIO()
+        FigureCanvasAgg(figure)
+        draw(figure)
+        box = figure.get_tightbbox().padded(0.08)
+        # Outlines cannot be searched or read aloud, so the words are also given as text.
+        words = filter(None, (text.get_text() for text in figure.findobj(Text)))
+        about = {"Title": title, "Description": "; ".join(words), "Date": None, "Creator": None}
+        figure.savefig(svg, format="svg", bbox_inches=box, metadata=about)
+        dots = min(_DOTS_PER_INCH, math.sqrt(_MOST_PIXELS / (box.width * box.height)))
+        figure.savefig(png, format="png", bbox_inches=box, dpi=dots, metadata={"Software": None})
+    return Saved(svg.getvalue(), png.getvalue())
+
+
+@cache
+def _families() -> list[str]:
+    """Registers the Noto fonts. A letter is taken from the first family that has it."""
+    from matplotlib.font_manager import FontProperties, fontManager
+
+    names = set()
+    for folder in font_folders():
+        for path in sorted(Path(folder).glob("*.[ot]tf")):
+            fontManager.addfont(path)
+            names.add(FontProperties(fname=path).get_name())
+    return [*sorted(names, key=lambda name: ("Emoji" in name, name)), "DejaVu Sans"]
+
+
+def file_names(figures: Iterable[str]) -> list[str]:
+    """The files that figures of these names are saved in."""
+    return [f"{name}.{kind}" for name in figures for kind in Saved._fields]
+
+
+def figure_files(figures: Mapping[str, Saved]) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content."""
+    for name, figure in figures.items():
+        yield from zip(file_names([name]), figure, strict=True)
+
+
+def label(name: str) -> str:
+    """A user's name for something, on one line and without the middle of a very long one."""
+    shown = "".join(char if char.isprintable() else " " for char in name)
+    half = _LABEL_CHARACTERS // 2
+    return shown if len(shown) <= _LABEL_CHARACTERS else f"{shown[: half - 1]}…{shown[-half:]}"
+
+
+def colour(number: int) -> str:
+    """The palette's colours, and after them as many more as are needed."""
+    if number < len(PALETTE):
+        return PALETTE[number]
+    parts = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.4, 0.22, 0.5)[number % 3], 0.65)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
+
+
+class Labels:
+    """The names of some texts, and the classes, such as authors, that give them their marks.
+
+    A class has a shape as well as a colour, so that a figure can be printed in grey.
+    """
+
+    def __init__(self, names: Sequence[str], classes: Sequence[str | None]) -> None:
+        self.names, self.classes = list(map(label, names)), classes
+        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(filter(None, classes)))}
+        self.colours = [self.mark(name)[0] for name in classes]
+
+    def mark(self, name: str | None) -> tuple[str, str]:
+        """A class's colour and shape."""
+        if not name:
+            return INK, "."
+        number = self._numbers[name]
+        return colour(number), _SHAPES[(number + number // len(_SHAPES)) % len(_SHAPES)]
+
+    def scatter(self, axes: "Axes", points: Sequence[Sequence[float]], size: float = 18) -> None:
+        """Marks each text at its point."""
+        for name in dict.fromkeys(self.classes):
+            own = [point for point, of in zip(points, self.classes, strict=True) if of == name]
+            shade, shape = self.mark(name)
+            x, y = zip(*own, strict=True)
+            axes.scatter(x, y, size, shade, marker=shape, linewidths=0, zorder=3, clip_on=False)
+
+    def legend(self, axes: "Axes", points_below: float = 34) -> None:
+        """Names the classes under the axes, unless they are too many to tell apart."""
+        from matplotlib.lines import Line2D
+        from matplotlib.transforms import offset_copy
+
+        if not 0 < len(self._numbers) <= _MOST_IN_LEGEND:
+            return
+        marks = map(self.mark, self._numbers)
+        handles = [Line2D([], [], color=c, marker=m, ms=4, linestyle="") for c, m in marks]
+        names = list(map(label, self._numbers))
+        axes.legend(
+            handles,
+            names,
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            bbox_transform=offset_copy(axes.transAxes, axes.figure, 0, -points_below, "points"),  # type: ignore[arg-type]
+            ncols=max(_LEGEND_CHARACTERS // (max(map(len, names)) + 6), 1),
+            handletextpad=0,
+            columnspacing=1,
+        )
