@@ -8,6 +8,7 @@ from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission
+from samehand.stylometry.core.records import Landmark
 
 _ENDS_AS_PROSE = re.compile(r"[.!?:;,…。！？؟][\"'”’»«“)\]]*$")
 _LONGEST_HEADING = 120
@@ -34,6 +35,7 @@ class Extracted(NamedTuple):
     guessed: bool = False
     warnings: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
+    landmarks: tuple[Landmark, ...] = ()
 
     def decoded_as(self, decoded: Decoded) -> "Extracted":
         """Returns a copy with the encoding and warnings of the decoded markup."""

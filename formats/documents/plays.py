@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import regex
 
 from samehand.formats.documents import causes
 from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.core.records import Landmark
+from samehand.stylometry.text.headings import divisions_in
 
 _TITLE = r"(?:(?i:mrs?|ms|dr|st|mme|mlle|sra?|m)\. |\d(?:st|nd|rd|th)?\.? )?"
 _CAPITALS = (
@@ -58,6 +61,7 @@ _STAGE_SIGN = regex.compile(
 _NO_SPEAKERS = {"from", "to", "subject", "sent", "date", "question", "answer", "chapter", "note"}
 _NO_SPEAKERS |= {"theorem", "lemma", "proof", "example"}
 _GAP = re.compile(r"(?<![ \t])[ \t]*+\0[\0 \t]*+([.,;:!?]?)")
+_PARAGRAPH_END = re.compile(r"\n\n(?=.*\S)")
 _END_OF_PLAY = re.compile(r"^(?:\*\*\* ?END OF|End of (?:the )?Project Gutenberg)", re.MULTILINE)
 # Quick, since every document is tried: a few short words that end a line or come before a mark.
 _MAY_BE_LABEL = re.compile(
@@ -78,25 +82,26 @@ class _Label(NamedTuple):
     name: str
 
 
-def speeches_of(text: str, omissions: Omissions) -> str:
+def speeches_of(text: str, omissions: Omissions) -> tuple[str, tuple[Landmark, ...]]:
     """A play without its speakers' labels, stage directions, headings and front matter.
 
     A text is a play if two thirds of it follow labels that recur. Any other text is given back.
+    The landmarks say where the headings were.
     """
     start = max(len(text) - _SAMPLE_CHARACTERS, 0) // 2
     sample = "\n" + text[start : start + _SAMPLE_CHARACTERS]
     if sum(n for n in Counter(_MAY_BE_LABEL.findall(sample)).values() if n > 1) < _MIN_SPEECHES:
-        return text
+        return text, ()
     style = max(_STYLES, key=lambda style: _recurring(_labels(sample, style)))
     if _recurring(_labels(sample, style)) < _MIN_SPEECHES:
-        return text
+        return text, ()
     end = notice.start() if (notice := _END_OF_PLAY.search(text)) else len(text)
     play, is_capitals = text[:end], style is _STYLES[0]
     is_staged = bool(_HEADING.search(play) or _STAGE_SIGN.search(play))
     labels = _labels(play, style)
     # A diary's days and a form's fields recur too. Only capitals are a sign by themselves.
     if not (is_staged or is_capitals) or not _is_dialogue(labels, end):
-        return text
+        return text, ()
     labels = _without_chance_labels(labels, play, is_capitals=is_capitals) or labels
     omissions.add_all(*causes.STAGE, (play[label.start : label.end] for label in labels))
     ends = [label.start for label in labels[1:]] + [end]
@@ -105,10 +110,17 @@ def speeches_of(text: str, omissions: Omissions) -> str:
     has_brackets = 4 * play.count("[") > play.count("(") + play.count("（")
     directions = _DIRECTIONS if has_brackets or not is_staged else _DIRECTIONS_AND_PARENTHESES
     opening = play[: labels[0].start]
+    parts = [("", opening)]
     if is_staged:
-        opening = _spoken(opening, directions, omissions, is_speech=False)
-    spoken = [opening, *(_spoken(speech, directions, omissions) for speech in speeches), text[end:]]
-    return "\n\n".join(filter(None, map(str.strip, spoken)))
+        parts = list(_spoken(opening, directions, omissions, is_speech=False))
+    parts += [part for speech in speeches for part in _spoken(speech, directions, omissions)]
+    paragraphs, landmarks, count = [], [], 0
+    for heading, part in [*parts, ("", text[end:])]:
+        landmarks += [Landmark(count, 0, *division) for division in divisions_in(heading)]
+        if part := part.strip():
+            paragraphs.append(part)
+            count += len(_PARAGRAPH_END.findall(part)) + 1
+    return "\n\n".join(paragraphs), tuple(landmarks)
 
 
 def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
@@ -167,20 +179,18 @@ def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool
 
 def _spoken(
     passage: str, directions: regex.Pattern[str], omissions: Omissions, *, is_speech: bool = True
-) -> str:
-    """Removes headings and stage directions.
+) -> Iterator[tuple[str, str]]:
+    """Each heading with what is spoken under it; first, with no heading, what comes before.
 
-    Text after a heading is kept only in a prologue or epilogue.
+    What follows a heading sets the scene, unless it is a prologue or an epilogue.
     """
-    spoken, start = [], 0
+    name, start = "", 0
     for heading in [*_HEADING.finditer(passage), None]:
         part = passage[start : heading.start() if heading else None]
-        if is_speech:
-            spoken.append(part)
         omissions.add_all(*causes.STAGE, ["" if is_speech else part, heading[0] if heading else ""])
+        speech = part if is_speech else ""
+        omissions.add_all(*causes.STAGE, directions.findall(speech))
+        speech = _GAP.sub(lambda gap: gap[1] or " ", directions.sub("\0", speech))
+        yield name, "\n".join(line.strip() for line in speech.split("\n") if line.strip())
         if heading:
-            start, is_speech = heading.end(), "logue" in heading[0].lower()
-    speech = "\n".join(spoken)
-    omissions.add_all(*causes.STAGE, directions.findall(speech))
-    speech = _GAP.sub(lambda gap: gap[1] or " ", directions.sub("\0", speech))
-    return "\n".join(line.strip() for line in speech.split("\n") if line.strip())
+            name, start, is_speech = heading[0], heading.end(), "logue" in heading[0].lower()

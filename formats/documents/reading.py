@@ -75,6 +75,7 @@ def decode_document(data: bytes, name: str) -> Document:
         words_by_kind(found.left_out),
         (*found.warnings, *earlier_damage(found.text)),
         found.left_out,
+        landmarks=found.landmarks,
     )
 
 

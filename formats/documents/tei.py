@@ -2,6 +2,7 @@
 
 import html.entities
 import re
+from collections import Counter
 from itertools import islice
 
 from samehand.formats.documents import causes
@@ -12,6 +13,7 @@ from samehand.formats.documents.line_joining import LineJoiner
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import SAME_LINE, Landmark
 
 ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2")
 
@@ -56,12 +58,13 @@ _QUOTATION_MARKS = tuple("\"'“”„‘’‚«»‹›")
 _DASHES = tuple("—–-")
 _EDITOR = re.compile(r"#?(?:ed|eds|editor\w*)", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n]+")
-_LONGEST_ENTITY = 40
+_LONGEST_ENTITY, _LONGEST_NAME = 40, 30
 _ELEMENTS_OF_AN_OPENING = 4
 _MAX_LINES_JUDGED = 50_000
 
 # Marks in the gathered text, of characters that XML cannot hold.
 _PRINTED_BREAK, _NO_BREAK, _NO_SPACE, _SUPPLIED, _END_SUPPLIED = "\x01\x02\x03\x04\x05"
+_END_OF_VERSE = "\x06"
 _BROKEN_WORD = re.compile(f"(?:[-¬\xad‐⸗] ?| )?{_NO_BREAK}[ {_PRINTED_BREAK}{_NO_BREAK}]*+")
 _TIGHT = re.compile(f" ?{_NO_SPACE}[ {_NO_SPACE}]*+")
 _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_SUPPLIED}")
@@ -75,22 +78,29 @@ def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
     if root.find(".//{*}text") is None:
         raise InputError(f"{budget.name}: is TEI with no <text> element; give its reading text")
     flow = Flow(budget)
-    _Reading(root, flow).children(root)
+    reading = _Reading(root, flow)
+    reading.children(root)
     flow.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
         doubt = f"its {texts} TEI documents were read as one; split it if their authors differ"
         flow.warnings.append(Caution("several texts", doubt))
     if root.find(".//{http://www.w3.org/2001/XInclude}include") is not None:
         flow.warnings.append(Caution("unread part", "the files that it includes were not opened"))
-    _join_lines(flow)
-    return flow.finish()
+    kept_before = _join_lines(flow)
+    landmarks = (mark._replace(paragraph=kept_before[mark.paragraph]) for mark in reading.landmarks)
+    return flow.finish()._replace(landmarks=tuple(landmarks))
 
 
 class _Reading:
     def __init__(self, root: Element, flow: Flow) -> None:
         self._flow = flow
         self._is_play = _is_play(root)
-        self._in_speech = self._in_quotation = self._in_paragraph = False
+        self.landmarks: list[Landmark] = []
+        self._divisions: list[Counter[str]] = [Counter()]
+        """For each open division, how many of each type it has had."""
+        self._verses = (0, 0)
+        """The paragraph that last had a verse, and how many it has."""
+        self._in_speech = self._in_quotation = self._in_paragraph = self._verse_has_text = False
         definitions = root.getroottree().docinfo.internalDTD
         declared = [] if definitions is None else definitions.entities()
         self._entities = {entity.name: entity.content or "" for entity in declared}
@@ -108,7 +118,9 @@ class _Reading:
         text = _SPACES.sub(" ", text)
         if self._flow.last_character() == " ":
             text = text.lstrip(" ")
-        self._flow.write(text, causes.STAGE if self._is_play and not self._in_speech else None)
+        is_stage = self._is_play and not self._in_speech
+        self._verse_has_text |= not (is_stage or text.isspace())
+        self._flow.write(text, causes.STAGE if is_stage else None)
 
     def _element(self, element: Element) -> None:
         name = tag(element)
@@ -127,6 +139,10 @@ class _Reading:
             self._alternatives(element, name)
         elif name in ("lb", "pb", "cb", "milestone", "space", "caesura"):
             self._break(element, name)
+        elif name in (*_DIVISIONS, "prologue", "epilogue"):
+            self._division(element, name)
+        elif name == "l":
+            self._verse(element)
         elif name in _BLOCKS or name == "epigraph" or self._is_block_quotation(element, name):
             self._block(element, name)
         elif name in _QUOTED:
@@ -139,8 +155,40 @@ class _Reading:
             self._text(_END_SUPPLIED)
         elif name not in _NOT_TEXT:
             self.children(element)
-            if name in ("l", "s", "addrLine", "label"):
+            if name in ("s", "addrLine", "label"):
                 self._text(" ")
+
+    def _division(self, element: Element, name: str) -> None:
+        """It is cited by its type and number, or else by a short heading, or else by its count."""
+        kind = attribute(element, "type") if name in _DIVISIONS else name
+        depth, head = len(self._divisions), child(element, "head")
+        self._divisions[-1][kind] += 1
+        heading = "" if head is None else " ".join(all_text(head, _PARTED_BY_SPACES).split())
+        number = attribute(element, "n")
+        if number or not 0 < len(heading) <= _LONGEST_NAME:
+            count = "" if _is_prologue_or_epilogue(element) else self._divisions[-1][kind]
+            heading = f"{kind.capitalize()} {number or count}"
+        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self.landmarks.append(Landmark(len(self._flow.paragraphs), 0, depth, heading.strip(" .")))
+        self._divisions.append(Counter())
+        self._block(element, name)
+        self._divisions.pop()
+        self.landmarks.append(Landmark(len(self._flow.paragraphs), 0, depth))
+
+    def _verse(self, element: Element) -> None:
+        """A verse keeps its line, and the number that the edition gives it."""
+        self._verse_has_text = False
+        self.children(element)
+        if not self._verse_has_text:
+            return
+        self._text(_END_OF_VERSE)
+        paragraph = len(self._flow.paragraphs)
+        line = self._verses[1] if self._verses[0] == paragraph else 0
+        self._verses = paragraph, line + 1
+        if number := re.search(r"\d{1,9}$", attribute(element, "n")):
+            self.landmarks.append(Landmark(paragraph, line, number=int(number[0])))
+        elif attribute(element, "part") in ("M", "F"):
+            self.landmarks.append(Landmark(paragraph, line, number=SAME_LINE))
 
     def _matter(self, element: Element) -> None:
         """Of front and back matter, only a prologue, an epilogue and a play's speeches are read."""
@@ -289,16 +337,23 @@ def _is_play(root: Element) -> bool:
     return spoken > 2 * unspoken
 
 
-def _join_lines(flow: Flow) -> None:
-    """Takes the marks out of the paragraphs, and joins words that a printed line broke."""
-    lines, quoted = [], []
+def _join_lines(flow: Flow) -> list[int]:
+    """Takes the marks out of the paragraphs, and joins words that a printed line broke.
+
+    Returns how many paragraphs are left before each of those that there were, and in all.
+    """
+    lines, quoted, kept_before = [], [], [0]
     for text, is_quotation in flow.paragraphs:
         text = _TIGHT.sub("", _BROKEN_WORD.sub("", _without_supplied_words(text, flow)))
+        verses = (verse.strip(f" {_PRINTED_BREAK}") for verse in text.split(_END_OF_VERSE))
+        text = "\n".join(filter(None, verses))
         found = [line.strip().replace("¬", "\xad") for line in text.split(_PRINTED_BREAK)]
         if any(found):
             lines.append([line for line in found if line])
             quoted.append(is_quotation)
+        kept_before.append(len(lines))
     flow.paragraphs = list(map(Paragraph, LineJoiner(lines).joined(), quoted))
+    return kept_before
 
 
 def _without_supplied_words(text: str, flow: Flow) -> str:

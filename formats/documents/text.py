@@ -46,8 +46,10 @@ def without_typed_markup(found: Extracted, name: str) -> Extracted:
     refuse_legacy_spelling(found.text, name)
     omissions = Omissions()
     omissions.extend(found.left_out)
-    text = speeches_of(_without_aozora_marks(found.text, omissions), omissions)
-    return found if text is found.text else found._replace(text=text, left_out=omissions.records())
+    text, landmarks = speeches_of(_without_aozora_marks(found.text, omissions), omissions)
+    if text is found.text:
+        return found
+    return found._replace(text=text, left_out=omissions.records(), landmarks=landmarks)
 
 
 def _without_appendix(

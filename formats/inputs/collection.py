@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus
+from samehand.formats.inputs.corpus.works import ABOUT_WORKS
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, without_suffix
 
@@ -14,7 +15,11 @@ def list_collection(storage: Storage, path: str) -> CorpusListing:
     A file's id is its path in the folder. It keeps its extension only where another file would
     have the same id. Ids that are still alike are numbered.
     """
-    listing = list_corpus(storage, path, labelled=False)
+    return with_own_ids(list_corpus(storage, path, labelled=False))
+
+
+def with_own_ids(listing: CorpusListing) -> CorpusListing:
+    """A corpus in which no texts count as one work, with the ids of `list_collection`."""
     entries, top = listing.entries, listing.path.rstrip("/") + "/"
     names = [_name_in(top, entry) for entry in entries]
     ids = [
@@ -32,7 +37,8 @@ def list_collection(storage: Storage, path: str) -> CorpusListing:
             unique = f"{id} ({turns[id] + 1})"
         taken.add(unique)
         named.append(replace(entry, work=unique, id=unique))
-    return replace(listing, entries=named)
+    notes = [note for note in listing.notes if not ABOUT_WORKS.search(note)]
+    return replace(listing, entries=named, notes=notes)
 
 
 def _name_in(top: str, entry: CorpusEntry) -> str | None:

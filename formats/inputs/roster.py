@@ -20,12 +20,11 @@ from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, shared_folder, suffix
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
+from samehand.formats.inputs.corpus.works import ABOUT_WORKS
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.records import Paper, Suggestion
 
 _HAVE_PROPERTIES = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf", saved.SUFFIX)
-# A screening has no use for works, and these notes of a listing are about them.
-_ABOUT_WORKS = re.compile(r"count as (?:one work|separate works)|seem to be in parts")
 # A name that is like more than this many says nothing, as in an anonymous download.
 _MOST_SUGGESTIONS = 24
 _HEADINGS = {"name": ("name",), "earlier_name": ("earliername",), "same": ("samestudent",)}
@@ -77,7 +76,7 @@ def list_class(
     # A chat in a student's folder is that student's file, not a class of its senders.
     paths = (*known, *asked)
     listings = [list_corpus(storage, path, labelled=False, messages=None) for path in paths]
-    notes = [n for each in listings for n in each.notes if not _ABOUT_WORKS.search(n)]
+    notes = [n for each in listings for n in each.notes if not ABOUT_WORKS.search(n)]
     earlier = _entries(listings[: len(known)], are_hand_ins=False)
     hand_ins = _entries(listings[len(known) :], are_hand_ins=True)
     if {(e.path, e.places) for e in earlier} & {(e.path, e.places) for e in hand_ins}:

@@ -3,7 +3,7 @@
 import argparse
 
 from samehand.pipeline.cli.collections import Result, add_verifier_options, finish
-from samehand.pipeline.cli.options import verifier_options
+from samehand.pipeline.cli.options import positive, verifier_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.terminal import show, show_table
 
@@ -22,7 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="texts by one author, whose stretches become hand 0",
     )
-    add_verifier_options(parser, "CORPUS|none", "the model's, else none")
+    add(
+        "--candidates",
+        nargs="+",
+        action="extend",
+        metavar="CORPUS",
+        help="texts by several authors, against whom a moving window is weighed",
+    )
+    add("--window", type=positive, metavar="WORDS", help="its length (default: up to 2,000)")
+    add("--step", type=positive, metavar="WORDS", help="how far it moves (default: a quarter)")
+    add_verifier_options(parser, "CORPUS|none", "the model's, else the candidates, else none")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,6 +42,9 @@ def run(args: argparse.Namespace) -> int:
         args.files,
         args.out,
         known=args.known,
+        candidates=args.candidates,
+        window=args.window,
+        step=args.step,
         execution=execution_from(args),
         **verifier_options(args),
     )
@@ -43,6 +55,10 @@ def _show(result: Result) -> None:
     columns = {"document": "Document", "start_word": "From", "end_word": "To", "hand": "Hand"}
     if result["known"]:
         columns |= {"verdict": "Known author", "log10_lr": "log10 LR"}
+    if result["candidates"]:
+        columns |= {"author": "Like", "log10_lr": "log10 LR"}
+    if any(row["start_section"] for row in result["segments"]):
+        columns |= {"start_section": "Starts in", "start_line": "Line"}
     rows = [[row[key] for key in columns] for row in result["segments"]]
     show_table(list(columns.values()), rows[:_MOST_ROWS])
     if len(rows) > _MOST_ROWS:

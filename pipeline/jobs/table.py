@@ -61,10 +61,10 @@ def table(
     folder = output_folder(located(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
-        return (pipeline | ReadCollection(listing, settings)) | WriteTable(
+        return (pipeline | ReadCollection(listing, settings, own_prose=True)) | WriteTable(
             folder,
             options,
-            settings=settings,
+            seed=settings.seed,
             notes=listing.notes,
             rejected_status=int(Status.SOME_REJECTED),
         )

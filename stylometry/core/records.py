@@ -1,12 +1,26 @@
 """The records that file readers produce: documents, problems and rejections."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from samehand.stylometry.core.compression import packed_text, unpacked_text
 from samehand.stylometry.core.omissions import Omission
 
 _MAX_CHARACTERS_UNPACKED = 200
+SAME_LINE = 0
+"""The number of a line that completes the verse before it."""
+
+
+class Landmark(NamedTuple):
+    """Where a chapter, act or scene starts, or an edition numbers a line. Places count from 0."""
+
+    paragraph: int
+    line: int = 0
+    """Within the paragraph."""
+    depth: int | None = None
+    """Of the division that starts here, and ends any at that depth or deeper."""
+    name: str = ""
+    number: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +50,13 @@ class Document:
     """The sender, if the text is one person's messages, one on each line."""
     put_back: tuple[str, ...] = ()
     """Passages that a user wants measured, though they look borrowed or unlike prose."""
+    landmarks: tuple[Landmark, ...] = ()
+    """In the text as it was read, where its reader took the headings out or knew them by markup."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles with long texts compressed, because every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
-        rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back
+        rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back, self.landmarks
         # A text that is no string travels as it is, to be rejected with its problem.
         if isinstance(self.text, str) and len(self.text) > _MAX_CHARACTERS_UNPACKED:
             return _unpacked_document, (self.name, packed_text(self.text), *rest)

@@ -85,7 +85,7 @@ def hands_beside_known(to_known: ToKnown, between: Between, words: Floats) -> li
     return hands
 
 
-def runs_of(hands: Sequence[int]) -> list[tuple[int, int]]:
+def runs_of(hands: Sequence[object]) -> list[tuple[int, int]]:
     """The first piece of each stretch in one hand, and the piece after its last."""
     changes = (at for at in range(1, len(hands)) if hands[at] != hands[at - 1])
     return list(pairwise([0, *changes, len(hands)]))

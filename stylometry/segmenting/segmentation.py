@@ -1,9 +1,8 @@
 """From one document to its stretches, their hands, and a rolling score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,72 +12,30 @@ from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.segmenting.change_points import MOST_PIECES, SHORTEST_PIECE, change_points
 from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, runs_of
+from samehand.stylometry.segmenting.results import (
+    Attributed,
+    Place,
+    RollingAttribution,
+    Ruler,
+    Segmented,
+    Stretch,
+    Window,
+)
+from samehand.stylometry.segmenting.rolling import Candidates, Span, Windows, stretches_by_author
+from samehand.stylometry.segmenting.sections import Sections
 from samehand.stylometry.segmenting.units import Layout, layout_of
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.detection import other_languages
+from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import clean_document
 from samehand.stylometry.verifier.own_prose import has_enough, own_document
 from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.verdicts import SAME, Verdict
 
 _WINDOW_WORDS, _STEPS_IN_A_WINDOW, _MOST_STEPS = 600, 4, 80
+# In log10 LR, as the first of two candidates has with a probability of 0.7.
+_WEAK_LEAD = 0.37
 _LONG_WORDS = MOST_PIECES * 1000
-
-
-class Stretch(NamedTuple):
-    """Words of the document that have one hand. The end is excluded."""
-
-    start_word: int
-    end_word: int
-    hand: int
-    change_log10_lr: float | None
-    """Against the stretch before it."""
-    log10_lr: float | None
-    """Against the known texts."""
-    verdict: str | None
-    """Whether the known author wrote it: ``same``, ``different`` or ``undecided``."""
-    start_character: int = 0
-    end_character: int = 0
-    """Its place in the text as it was read, which can be cited in any script."""
-
-
-class Window(NamedTuple):
-    """A point of the rolling score, with the words that were read for it.
-
-    With known texts, those words are weighed against them. Without, the words before ``word`` are
-    weighed against those from it on.
-    """
-
-    word: int
-    start_word: int
-    end_word: int
-    log10_lr: float | None
-
-
-@dataclass(frozen=True)
-class Segmented:
-    """All that was found in one document."""
-
-    id: str
-    sha256: str
-    language: str
-    stretches: list[Stretch]
-    rolling: list[Window]
-    warnings: list[str]
-
-    def rows(self) -> list[dict[str, Any]]:
-        """Its lines of ``segments.jsonl``."""
-        return [{"document": self.id, **stretch._asdict()} for stretch in self.stretches]
-
-    def summary(self) -> dict[str, Any]:
-        """Its entry in ``summary.json``."""
-        return {
-            "document": self.id,
-            "language": self.language,
-            "words": self.stretches[-1].end_word,
-            "hands": len({stretch.hand for stretch in self.stretches}),
-            "joins": [stretch.start_word for stretch in self.stretches[1:]],
-        }
 
 
 class Segmenter:
@@ -89,24 +46,64 @@ class Segmenter:
     ) -> None:
         self._id, self._document, self._verifier, self._known = id, document, verifier, known
         self.layout: Layout = layout_of(document.text, verifier.language)
+        self._sections = Sections(document)
 
     def run(self) -> Segmented:
         """Finds the stretches, and weighs each against its neighbour and the known texts."""
-        spans = self.spans()
-        texts = [self._cleaned(start, end) for start, end, _ in spans]
-        changes = self._verifier.verdicts([([before], after) for before, after in pairwise(texts)])
-        asked = [(self._known, text) for text in texts] if self._known else []
-        to_known = self._verifier.verdicts(asked)
-        stretches = []
-        for at, span in enumerate(spans):
-            change = changes[at - 1].log10_lr if at else None
-            known = (to_known[at].log10_lr, to_known[at].verdict) if to_known else (None, None)
-            characters = self.layout.starts[list(span[:2])].tolist()
-            stretches.append(Stretch(*span, change, *known, *characters))
+        stretches, texts = self._stretches(self.spans())
+        to_known = self._verifier.verdicts([(self._known, text) for text in texts if self._known])
+        for at, verdict in enumerate(to_known):
+            stretches[at] = stretches[at]._replace(
+                log10_lr=verdict.log10_lr, verdict=verdict.verdict
+            )
         rolling, on_windows = self._rolling()
-        warnings = list(map(str, self._warnings(texts, to_known or on_windows)))
-        about = self._id, self._document.sha256, self._verifier.language
-        return Segmented(*about, stretches, rolling, warnings)
+        warnings = [*self._warnings(texts), *self._doubts(len(texts), to_known or on_windows)]
+        return self._found(stretches, rolling, warnings)
+
+    def attribute(self, candidates: Candidates, windows: Windows) -> Segmented:
+        """Weighs a moving window, and each section, against some candidates.
+
+        The stretches are those in which one candidate leads, or none does.
+        """
+
+        def weigh(spans: Sequence[Span]) -> Floats:
+            return candidates.weigh([self._own_prose(*span) for span in spans])
+
+        def attributed(spans: Sequence[Span], ratios: Floats) -> list[Attributed]:
+            found = []
+            for span, row in zip(spans, ratios, strict=True):
+                order = [at for at in np.argsort(-row, kind="stable") if not np.isnan(row[at])]
+                ranked = {candidates.names[at]: float(row[at]) for at in order}
+                found.append(Attributed(self._place(*span), ranked))
+            return found
+
+        moving = windows.along(self.layout)
+        on_windows = weigh(moving)
+        spans = stretches_by_author(moving, on_windows, self.layout, weigh)
+        # As a whole, a stretch may favour the same candidate as its neighbour.
+        while True:
+            wholes = attributed(spans, weigh(spans))
+            runs = runs_of([each.author for each in wholes])
+            if len(runs) == len(spans):
+                break
+            spans = [(spans[first][0], spans[end - 1][1]) for first, end in runs]
+        hands = list(dict.fromkeys(each.author for each in wholes))
+        numbered = [(*each.place[:2], hands.index(each.author)) for each in wholes]
+        stretches, texts = self._stretches(numbered)
+        for at, whole in enumerate(wholes):
+            best = max(whole.ratios.values(), default=None)
+            stretches[at] = stretches[at]._replace(log10_lr=best, attributed=whole)
+
+        firsts = [word for word, _ in self._in_words(self._sections.starts)]
+        sections = list(pairwise([*firsts, self.layout.words]))
+        found = RollingAttribution(
+            candidates.names,
+            *windows.fitted(int(self.layout.lengths[-1])),
+            attributed(moving, on_windows),
+            attributed(sections, weigh(sections)),
+        )
+        warnings = [*self._warnings(texts), *self._about_candidates(candidates, wholes)]
+        return replace(self._found(stretches, [], warnings), attribution=found)
 
     def spans(self) -> list[tuple[int, int, int]]:
         """Each stretch's first word, end and hand. Together they cover the document."""
@@ -131,14 +128,47 @@ class Segmenter:
     def _pieces(self) -> tuple[list[int], list[str]]:
         """The pieces' edges and own prose. One without any, such as a bibliography, goes with the
         piece before it."""
-        settings, code = self._verifier.judge.settings, self._verifier.language
-        comparer = self._verifier.comparer
+        settings, comparer = self._verifier.judge.settings, self._verifier.comparer
         edges = change_points(self.layout, comparer, lambda raw: clean(raw, settings.cleaning)[0])
-        own = {
-            a: own_document(self._cleaned(a, b), settings, code).text for a, b in pairwise(edges)
-        }
-        kept = {start: text for start, text in own.items() if has_enough(text, settings)} or {0: ""}
+        own = {start: self._own_prose(start, end) for start, end in pairwise(edges)}
+        kept = {start: text for start, text in own.items() if text} or {0: ""}
         return [0, *list(kept)[1:], edges[-1]], list(kept.values())
+
+    def _own_prose(self, start: int, end: int) -> str:
+        """Empty if too little is left."""
+        settings = self._verifier.judge.settings
+        text = own_document(self._cleaned(start, end), settings, self._verifier.language).text
+        return text if has_enough(text, settings) else ""
+
+    def _stretches(
+        self, spans: Sequence[tuple[int, int, int]]
+    ) -> tuple[list[Stretch], list[Document]]:
+        """The stretches with their ratios to the one before, and their cleaned texts."""
+        texts = [self._cleaned(start, end) for start, end, _ in spans]
+        changes = self._verifier.ratios([([before], after) for before, after in pairwise(texts)])
+        found = zip(spans, [None, *changes], strict=True)
+        return [Stretch(self._place(a, b), hand, change) for (a, b, hand), change in found], texts
+
+    def _place(self, start: int, end: int) -> Place:
+        first, last, after = self.layout.starts[[start, end - 1, end]].tolist()
+        return Place(start, end, first, after, self._sections.at(first), self._sections.at(last))
+
+    def _in_words(self, marks: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
+        return [(int(self.layout.starts.searchsorted(at)), name) for at, name in marks]
+
+    def _found(
+        self, stretches: list[Stretch], rolling: list[Window], warnings: Sequence[str]
+    ) -> Segmented:
+        sections, ruler = self._sections, Ruler("word", [])
+        if len(sections.starts) > 1:
+            ruler = Ruler("section", self._in_words(sections.starts))
+        elif sections.is_verse:
+            ruler = Ruler("line", self._in_words(sections.round_lines()))
+        words = count_words(self._own_prose(0, self.layout.words))
+        about = self._id, self._document.sha256, self._verifier.language, words
+        return Segmented(
+            *about, sections.is_verse, ruler, stretches, rolling, list(map(str, warnings))
+        )
 
     def _cleaned(self, start: int, end: int) -> Document:
         raw = Document(f"words {start} to {end}", self.layout.between(start, end))
@@ -158,17 +188,41 @@ class Segmenter:
             else:
                 questions.append(([self._cleaned(start, word)], self._cleaned(word, end)))
         verdicts = self._verifier.verdicts(questions)
-        found = zip(places, verdicts, strict=True)
-        return [Window(*place, verdict.log10_lr) for place, verdict in found], verdicts
+        cited = (self._sections.at(layout.starts[word]) for word, _, _ in places)
+        found = zip(places, verdicts, cited, strict=True)
+        return [Window(*place, verdict.log10_lr, *at) for place, verdict, at in found], verdicts
 
-    def _warnings(self, texts: Sequence[Document], verdicts: Sequence[Verdict]) -> Iterator[str]:
+    def _warnings(self, texts: Sequence[Document]) -> Iterator[str]:
         id, length, code = self._id, self.layout.lengths[-1], self._verifier.language
         yield from (about_document(warning, id) for warning in self._document.warnings)
         if length < 2 * SHORTEST_PIECE:
             needed = f"a change shows only between stretches of {SHORTEST_PIECE} words or more"
             yield Caution("short text", f"{id} has {length} words, and {needed}")
+        if others := {other for text in texts for other in other_languages(text.text, code)}:
+            found = f"{id} has text in {', '.join(sorted(others))} beside {code}"
+            yield Caution("mixed languages", f"{found}, which may pass for another hand")
+
+    def _about_candidates(
+        self, candidates: Candidates, wholes: Sequence[Attributed]
+    ) -> Iterator[str]:
+        if works := sorted(candidates.left_out):
+            some = ", ".join(works[:3]) + (f" and {len(works) - 3} more" if works[3:] else "")
+            found = f"{self._id} has passages of {some}"
+            yield Caution("copied text", f"{found}; no passage was weighed against its own copy")
+        for whole in wholes:
+            where = f"words {whole.place.start_word} to {whole.place.end_word} of {self._id}"
+            names, ratios = list(whole.ratios), list(whole.ratios.values())
+            if missing := [name for name in candidates.names if name not in names]:
+                yield Caution(
+                    "not ranked", f"{', '.join(missing)} could not be weighed for {where}"
+                )
+            if whole.author and ratios[1:] and ratios[0] - ratios[1] < _WEAK_LEAD:
+                yield Caution("weak lead", f"{where} are nearly as like {names[1]} as {names[0]}")
+
+    def _doubts(self, stretches: int, verdicts: Sequence[Verdict]) -> Iterator[str]:
+        id, length = self._id, self.layout.lengths[-1]
         alike = sum(verdict.verdict == SAME for verdict in verdicts)
-        if len(texts) == 1 and not self._known and 2 * alike < len(verdicts):
+        if stretches == 1 and not self._known and 2 * alike < len(verdicts):
             found = f"no change of hand was found in {id}"
             yield Caution("weak evidence", f"{found}, but little shows that its parts are one hand")
         if length > _LONG_WORDS:
@@ -176,9 +230,6 @@ class Segmenter:
                 f"{id} was cut into {MOST_PIECES} pieces at most, so a short stretch may be missed"
             )
             yield Caution("long text", f"{cut}; give its chapters as files of their own")
-        if others := {other for text in texts for other in other_languages(text.text, code)}:
-            found = f"{id} has text in {', '.join(sorted(others))} beside {code}"
-            yield Caution("mixed languages", f"{found}, which may pass for another hand")
         # What the verifier says of one pair in many is no fact about the document.
         by_kind = {kind_of(each): each for verdict in verdicts for each in verdict.warnings}
         for kind, warning in by_kind.items():

@@ -9,6 +9,7 @@ import numpy as np
 
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.dendrogram import Dendrogram
+from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.tables.components import Components, principal_components
 from samehand.stylometry.tables.counting import Row, Totals
 from samehand.stylometry.tables.deltas import Floats, delta, deltas
@@ -36,6 +37,11 @@ class Table:
     def columns(self) -> Sequence[str]:
         """The features that are written out."""
         return self.features[: self.options.top]
+
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether most columns are in a script without spaces, whose "words" are its letters."""
+        return 2 * sum(bool(UNSPACED_RUN.match(name)) for name in self.columns) > len(self.columns)
 
     @cached_property
     def frequencies(self) -> Floats:

@@ -1,5 +1,6 @@
 """Finds where the hand changes in each of some documents."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -14,7 +15,9 @@ from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.segmenting.segmentation import Segmented, Segmenter
+from samehand.stylometry.segmenting.results import Segmented
+from samehand.stylometry.segmenting.rolling import Candidates, Windows
+from samehand.stylometry.segmenting.segmentation import Segmenter
 from samehand.stylometry.text.cleaning import MOST_CHARACTERS
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
@@ -35,13 +38,18 @@ class FindJoins(Stage):
     In: ``(documents, known, unusable)``: ``CorpusText`` as it was read; the known author's cleaned
     ``CorpusText``, which may be none; and a ``Rejection`` for each known text that was unusable.
     Out: `Found`; and a ``Rejection`` for each document that is too short or too long.
+
+    With ``windows``, the known texts are by several candidates, and the attribution rolls.
     """
 
-    def __init__(self, judge: Judge, reference: Reference | None, source: str) -> None:
+    def __init__(
+        self, judge: Judge, reference: Reference | None, source: str, windows: Windows | None
+    ) -> None:
         super().__init__()
         self.judge = judge
         self.reference = reference
         self.source = source
+        self.windows = windows
 
     def expand(
         self,
@@ -49,7 +57,7 @@ class FindJoins(Stage):
     ) -> tuple[PCollection[Found], PCollection[Rejection]]:
         documents, known, unusable = inputs
         sides = AsList(known), AsList(unusable), as_side_input(self.reference)
-        return split(documents, beam.Map(_attempt, *sides, self.judge, self.source))
+        return split(documents, beam.Map(_attempt, *sides, self.judge, self.source, self.windows))
 
 
 def _attempt(
@@ -59,31 +67,46 @@ def _attempt(
     cohorts: Mapping[str, bytes],
     judge: Judge,
     source: str,
+    windows: Windows | None,
 ) -> Any:
+    if windows and len({each.author for each in known}) < 2:
+        raise InputError(f"--candidates: fewer than two have a usable text{why_none(unusable)}")
     if unusable and not known:
         raise InputError(f"--known: no text could be used{why_none(unusable)}")
     references = References(source, cache(partial(cohort_in, cohorts)))
-    work = partial(_segment, text, sorted(known, key=lambda each: each.work), judge, references)
+    work = partial(
+        _segment, text, sorted(known, key=lambda each: each.work), judge, references, windows
+    )
     return attempt(work, text.work, text.document.name, "documents_segmented")
 
 
 def _segment(
-    text: CorpusText, known: Sequence[CorpusText], judge: Judge, references: References
+    text: CorpusText,
+    known: Sequence[CorpusText],
+    judge: Judge,
+    references: References,
+    windows: Windows | None,
 ) -> Found | Rejection:
     if len(text.document.text) > MOST_CHARACTERS:
         raise InputError(f"has over {MOST_CHARACTERS:,} characters; give it in parts")
-    cleaned = normalize_text(text, judge.settings)
+    cleaned = normalize_text(text, judge.settings, whole=True)
     if isinstance(cleaned, Rejection):
         return cleaned
     code = cleaned.language or ""
     if known and all(each.language != code for each in known):
         doubt = f"it seems to be in {code}, and the known texts in {known[0].language}"
         raise InputError(Caution(OTHER_LANGUAGE, f"{doubt}; --language overrules that"))
-    documents = [replace(each.document, name=each.work) for each in known]
-    segmenter = Segmenter(
-        text.work, text.document, PairVerifier(judge, references, code), documents
-    )
-    found = segmenter.run()
+    verifier = PairVerifier(judge, references, code)
+    if windows:
+        by_author: dict[str, dict[str, str]] = defaultdict(dict)
+        for each in known:
+            by_author[each.author or ""][each.work] = each.document.text
+        segmenter = Segmenter(text.work, text.document, verifier)
+        found = segmenter.attribute(Candidates(by_author, verifier.comparer), windows)
+    else:
+        documents = [replace(each.document, name=each.work) for each in known]
+        segmenter = Segmenter(text.work, text.document, verifier, documents)
+        found = segmenter.run()
     return found, excerpted(segmenter.layout, found.stretches)
 
 
@@ -113,7 +136,8 @@ class WriteSegments(Stage):
         if not found:
             raise InputError(f"no document could be used{why_none(rejections)}")
         found = sorted(found, key=lambda each: each[0].id)
-        files = segment_files(found, sorted(id for id, _ in known), rejections)
+        by_one_author = [] if found[0][0].attribution else sorted(id for id, _ in known)
+        files = segment_files(found, by_one_author, rejections)
         hashes = {document.id: document.sha256 for document, _ in found}
         yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
         yield None, {"known_sha256": dict(sorted(known))}

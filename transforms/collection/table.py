@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -18,8 +17,6 @@ from samehand.stylometry.tables.counting import Row, Sampled, Totals
 from samehand.stylometry.tables.options import TableOptions
 from samehand.stylometry.tables.results import Table
 from samehand.stylometry.tables.zeta import zeta
-from samehand.stylometry.verifier.own_prose import TOO_LITTLE, has_enough, own_document
-from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.collection.texts import staged_files, why_none
 from samehand.transforms.routing import routed, split
 from samehand.transforms.stage import Stage, count
@@ -46,23 +43,22 @@ class WriteTable(Stage):
         folder: RunFolder,
         options: TableOptions,
         *,
-        settings: VerifierSettings,
+        seed: int,
         notes: Sequence[str],
         rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.options = options
-        self.settings = settings
+        self.seed = seed
         self.notes = notes
         self.rejected_status = rejected_status
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]
     ) -> PCollection[Staged]:
-        cleaned, unusable = inputs
-        texts, not_prose = split(cleaned, beam.Map(_own_prose, self.settings))
-        samples, short = split(texts, beam.FlatMap(_samples, self.options, self.settings.seed))
+        texts, unusable = inputs
+        samples, short = split(texts, beam.FlatMap(_samples, self.options, self.seed))
         columns = (
             samples
             | "Totals" >> beam.CombineGlobally(_AddUp())
@@ -75,7 +71,7 @@ class WriteTable(Stage):
             | "SliceTotals" >> beam.CombinePerKey(_AddUp())
         )
         about = texts | "About" >> beam.Map(_about)
-        rejections = (unusable, not_prose, short) | beam.Flatten()
+        rejections = (unusable, short) | beam.Flatten()
         lists = map(AsList, (rows, about, rejections))
         return columns | "Stage" >> beam.FlatMap(self._stage, *lists, AsDict(slices))
 
@@ -99,14 +95,6 @@ class WriteTable(Stage):
         hashes = {each.id: each.sha256 for each in about}
         files = table_files(table, rejections)
         yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
-
-
-def _own_prose(text: CorpusText, settings: VerifierSettings) -> Any:
-    document = own_document(text.document, settings, text.language or "")
-    if not has_enough(document.text, settings):
-        reason = f"{TOO_LITTLE}: samehand read shows what was left out"
-        return routed(Rejection(text.work, document.name, reason))
-    return replace(text, document=document)
 
 
 def _order(row: Row) -> tuple[str, int]:

@@ -1,6 +1,8 @@
 """Reads and cleans a collection's texts, and stages a finished job's files."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -10,6 +12,7 @@ from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.verifier.normalizing import normalize_text
+from samehand.stylometry.verifier.own_prose import TOO_LITTLE, has_enough, own_document
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.routing import attempt, split
@@ -17,30 +20,44 @@ from samehand.transforms.stage import Stage
 
 
 class ReadCollection(Stage):
-    """Reads what `list_collection` listed, and cleans it as ``samehand read`` does.
+    """Reads what `list_collection` listed, and cleans it.
 
     In: nothing.
     Out: cleaned ``CorpusText``; and a ``Rejection`` for each that is unreadable or too short.
+
+    With ``own_prose``, each text is what ``samehand read`` prints.
     """
 
-    def __init__(self, listing: CorpusListing, settings: VerifierSettings) -> None:
+    def __init__(
+        self, listing: CorpusListing, settings: VerifierSettings, *, own_prose: bool = False
+    ) -> None:
         super().__init__()
         self.listing = listing
         self.settings = settings
+        self.own_prose = own_prose
 
     def expand(self, root: PBegin) -> tuple[PCollection[CorpusText], PCollection[Rejection]]:
         read, unread = root | ReadCorpus(self.listing)
-        texts, unusable = split(read, beam.Map(_clean, self.settings))
+        texts, unusable = split(read, beam.Map(_clean, self.settings, self.own_prose))
         return texts, (unread, unusable) | beam.Flatten()
 
 
-def _clean(text: CorpusText, settings: VerifierSettings) -> Any:
-    return attempt(
-        lambda: normalize_text(text, settings, whole=True),
-        text.work,
-        text.document.name,
-        "texts_cleaned",
-    )
+def _clean(text: CorpusText, settings: VerifierSettings, own_prose: bool) -> Any:
+    work = partial(_cleaned, text, settings, own_prose)
+    return attempt(work, text.work, text.document.name, "texts_cleaned")
+
+
+def _cleaned(
+    text: CorpusText, settings: VerifierSettings, own_prose: bool
+) -> CorpusText | Rejection:
+    cleaned = normalize_text(text, settings, whole=True)
+    if isinstance(cleaned, Rejection) or not own_prose:
+        return cleaned
+    document = own_document(cleaned.document, settings, cleaned.language or "")
+    if not has_enough(document.text, settings):
+        reason = f"{TOO_LITTLE}: samehand read shows what was left out"
+        return Rejection(text.work, text.document.name, reason)
+    return replace(cleaned, document=document)
 
 
 def staged_files(

@@ -36,6 +36,8 @@ _KINDS_OF_TEXT = (
     "paper report note assignment sample known unknown work book novel poem"
 )
 """``essay1`` and ``essay2`` are two works."""
+ABOUT_WORKS = re.compile(r"count as (?:one work|separate works)|seem to be in parts")
+"""Finds the notes that are of no use to a job that has no works."""
 
 
 def _any_of(words: str) -> str:

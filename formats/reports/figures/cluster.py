@@ -56,8 +56,8 @@ class _Picture:
 
 def _tree(picture: _Picture, figure: "Figure") -> None:
     title = f"{len(picture.order):,} texts; bars are the groups, and numbers at forks their support"
-    axes = dendrogram(figure, picture.tree, picture.labels, title)
-    axes.set_xlabel("log10 likelihood ratio under that of the closest pair, plus 1")
+    scale = "log10 likelihood ratio under that of the closest pair, plus 1"
+    axes = dendrogram(figure, picture.tree, picture.labels, title, scale)
     right = max(text.get_window_extent().x1 for text in axes.texts) / axes.bbox.x1 + 0.02
     beside = axes.get_yaxis_transform()
     for group, first, last in picture.runs():
@@ -71,8 +71,7 @@ def _map(picture: _Picture, figure: "Figure") -> None:
     from matplotlib.collections import LineCollection
 
     texts = len(picture.order)
-    # A text is as like itself as it is like its nearest, so that its own noise takes no axis.
-    cosines = picture.cosines + np.diag(picture.cosines.max(axis=1))
+    cosines = picture.cosines + np.eye(texts)
     centred = cosines - cosines.mean(axis=0) - cosines.mean(axis=1)[:, None] + cosines.mean()
     values, vectors = np.linalg.eigh(np.pad(centred, (0, max(2 - texts, 0))))
     values = values[::-1].clip(0)

@@ -1,19 +1,19 @@
 """The style that all figures share, and their files."""
 
 import base64
-import colorsys
 import io
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samehand.formats.reports.fonts import font_folders
 from samehand.formats.reports.plots import INK, PALETTE
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -22,7 +22,11 @@ WIDTH = 6.5
 _DOTS_PER_INCH, _MOST_PIXELS = 300, 30_000_000
 _LABEL_CHARACTERS, _MOST_IN_LEGEND, _LEGEND_CHARACTERS = 60, 40, 90
 _SHAPES = "os^DvP*X"
-_GOLDEN_TURN = 0.381966
+_COLOURS = (
+    *PALETTE,
+    *("#1b2a78", "#8c1515", "#64800a", "#d63fd1", "#0b4f3a", "#e8232a", "#4b1466", "#5d7485"),
+    "#5a4dff",
+)
 _STYLE = {
     "font.size": 8,
     "axes.titlesize": 9,
@@ -104,11 +108,8 @@ def label(name: str) -> str:
 
 
 def colour(number: int) -> str:
-    """The palette's colours, and after them as many more as are needed."""
-    if number < len(PALETTE):
-        return PALETTE[number]
-    parts = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.4, 0.22, 0.5)[number % 3], 0.65)
-    return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
+    """One of 17 colours that are dark enough for small letters."""
+    return _COLOURS[number % len(_COLOURS)]
 
 
 class Labels:
@@ -119,7 +120,7 @@ class Labels:
 
     def __init__(self, names: Sequence[str], classes: Sequence[str | None]) -> None:
         self.names, self.classes = list(map(label, names)), classes
-        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(filter(None, classes)))}
+        self._numbers = {name: n for n, name in enumerate(sorted(set(filter(None, classes))))}
         self.colours = [self.mark(name)[0] for name in classes]
 
     def mark(self, name: str | None) -> tuple[str, str]:
@@ -127,7 +128,7 @@ class Labels:
         if not name:
             return INK, "."
         number = self._numbers[name]
-        return colour(number), _SHAPES[(number + number // len(_SHAPES)) % len(_SHAPES)]
+        return colour(number), _SHAPES[number % len(_SHAPES)]
 
     def scatter(self, axes: "Axes", points: Sequence[Sequence[float]], size: float = 18) -> None:
         """Marks each text at its point."""
@@ -137,23 +138,27 @@ class Labels:
             x, y = zip(*own, strict=True)
             axes.scatter(x, y, size, shade, marker=shape, linewidths=0, zorder=3, clip_on=False)
 
-    def legend(self, axes: "Axes", points_below: float = 34) -> None:
+    def legend(self, axes: "Axes") -> None:
         """Names the classes under the axes, unless they are too many to tell apart."""
         from matplotlib.lines import Line2D
-        from matplotlib.transforms import offset_copy
 
-        if not 0 < len(self._numbers) <= _MOST_IN_LEGEND:
-            return
-        marks = map(self.mark, self._numbers)
-        handles = [Line2D([], [], color=c, marker=m, ms=4, linestyle="") for c, m in marks]
-        names = list(map(label, self._numbers))
-        axes.legend(
-            handles,
-            names,
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            bbox_transform=offset_copy(axes.transAxes, axes.figure, 0, -points_below, "points"),  # type: ignore[arg-type]
-            ncols=max(_LEGEND_CHARACTERS // (max(map(len, names)) + 6), 1),
-            handletextpad=0,
-            columnspacing=1,
-        )
+        if 0 < len(self._numbers) <= _MOST_IN_LEGEND:
+            marks = {name: self.mark(name) for name in self._numbers}
+            key = [(Line2D([], [], c=c, marker=m, ms=4, ls=""), x) for x, (c, m) in marks.items()]
+            legend_under(axes, key, handlelength=1)
+
+
+def legend_under(axes: "Axes", key: Sequence[tuple["Artist", str]], **style: Any) -> None:
+    """Puts a legend under the axes and all their labels."""
+    reach, names = axes.get_tightbbox(), [label(name) for _, name in key]
+    assert reach
+    axes.legend(
+        [handle for handle, _ in key],
+        names,
+        loc="upper center",
+        bbox_to_anchor=(0.5, (reach.y0 - axes.bbox.y0) / axes.bbox.height),
+        ncols=max(_LEGEND_CHARACTERS // (max(map(len, names)) + 6), 1),
+        handletextpad=0.4,
+        columnspacing=1.2,
+        **style,
+    )

@@ -43,7 +43,7 @@ def _labels(table: Table) -> Labels:
 
 def _features(table: Table, count: str) -> str:
     options = table.options
-    unit = "word" if options.counts_words else "character"
+    unit = "word" if options.counts_words and not table.is_unspaced else "character"
     features = f"{unit}s" if options.size == 1 else f"{unit} {options.size}-grams"
     culled = f", culled at {options.culling:g}%" if options.culling else ""
     return f"{count} most frequent {features}{culled}"
@@ -52,8 +52,8 @@ def _features(table: Table, count: str) -> str:
 def _dendrogram(table: Table, figure: "Figure") -> None:
     assert table.tree
     title = _features(table, f"{len(table.columns):,}")
-    axes = dendrogram(figure, table.tree, _labels(table), title)
-    axes.set_xlabel(f"{DELTAS[table.options.distance]}, Ward's linkage")
+    scale = f"{DELTAS[table.options.distance]}, Ward's linkage"
+    dendrogram(figure, table.tree, _labels(table), title, scale)
 
 
 def _consensus(table: Table, figure: "Figure") -> None:
@@ -71,15 +71,15 @@ def _components(table: Table, figure: "Figure") -> None:
     (scores, loadings, shares), side = table.components, side_for(len(table.rows))
     figure.set_size_inches(side, 1.45 * side)
     title = f"{_features(table, f'{len(table.columns):,}')}, correlation matrix"
-    labels, axes = _labels(table), component_axes(figure, (0, 0, 1, 0.5), shares, title)
+    labels, axes = _labels(table), component_axes(figure, (0, 0.5, 1, 0.5), shares, title)
     named_points(axes, scores[:, :2], labels)
-    labels.legend(axes)
 
     longest = np.argsort(-np.hypot(*loadings[:, :2].T), kind="stable")[:_MOST_LOADINGS]
     title = f"Loadings of the {len(longest)} features that these components explain best"
-    axes = component_axes(figure, (0, 0.58, 1, 0.42), shares, title)
+    axes = component_axes(figure, (0, 0, 1, 0.42), shares, title)
     features = Labels([table.columns[at] for at in longest], [None] * len(longest))
     named_points(axes, loadings[longest, :2], features)
+    labels.legend(axes)
 
 
 def _zeta(table: Table, figure: "Figure") -> None:

@@ -1,7 +1,7 @@
 """A dendrogram and a consensus tree. Each grows with its texts, so that all can be read."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,15 +14,18 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _INCHES_A_TEXT = 0.145
-_GREY, _LEAST_SUPPORT_SHOWN = "#555d6b", 0.5
+_LEAST_SUPPORT_SHOWN = 0.5
+_SUPPORT: dict[str, Any] = {"textcoords": "offset points", "size": 5.5, "color": "#555d6b"}
 
 
-def dendrogram(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) -> "Axes":
+def dendrogram(
+    figure: "Figure", tree: Dendrogram, labels: Labels, title: str, scale: str
+) -> "Axes":
     """Draws a tree with its root on the left. On the axes, the nth text is at (0, n)."""
     from matplotlib.collections import LineCollection
 
     figure.set_size_inches(0.65 * WIDTH, _INCHES_A_TEXT * (tree.texts + 1))
-    axes = figure.add_axes((0, 0, 1, 1), yticks=[], ylim=(tree.texts, -1))
+    axes = figure.add_axes((0, 0, 1, 1), xlabel=scale, yticks=[], ylim=(tree.texts, -1))
     axes.set_title(title, y=1)
     axes.spines["left"].set_visible(False)
     axes.set_xlim(1.05 * max(tree.heights, default=0) or 1, 0)
@@ -35,7 +38,8 @@ def dendrogram(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) -
     shades = [colours[child] for children in tree.forks for child in children]
     axes.add_collection(LineCollection(lines, colors=shades, capstyle="projecting"), autolim=False)
     points = list(zip(heights, rows, strict=True))
-    _support(axes, tree, points, (-1.5, 1), "right")
+    for node, support in _supported(tree):
+        axes.annotate(support, points[node], (-1.5, 1), ha="right", **_SUPPORT)
     labels.scatter(axes, points[: tree.texts], size=12)
     for name, point, shade in zip(labels.names, points, colours, strict=False):
         axes.annotate(name, point, (6, 0), textcoords="offset points", va="center", color=shade)
@@ -65,7 +69,10 @@ def radial_tree(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) 
             lines.append(np.vstack([arc, points[child]]))
             shades.append(colours[child])
     axes.add_collection(LineCollection(lines, colors=shades, clip_on=False), autolim=False)
-    _support(axes, tree, points.tolist(), (0, 0), "center")
+    for node, support in _supported(tree):
+        inwards = -7 * np.cos(angles[node]), -7 * np.sin(angles[node])
+        on_the_line = {"ha": "center", "va": "center", "bbox": {"fc": "white", "lw": 0, "pad": 0.3}}
+        axes.annotate(support, points[node], inwards, **on_the_line, **_SUPPORT)
     labels.scatter(axes, points[: tree.texts].tolist(), size=12)
     for name, point, angle, shade in zip(labels.names, points, angles, colours, strict=False):
         is_left = point[0] < 0
@@ -85,7 +92,7 @@ def radial_tree(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) 
     assert reach
     left, top = axes.transAxes.inverted().transform((reach.x0, reach.y1))
     axes.set_title(title, x=left, y=top)
-    labels.legend(axes, 6 - 72 * reach.y0 / figure.dpi)
+    labels.legend(axes)
 
 
 def _rows(tree: Dendrogram) -> list[float]:
@@ -105,24 +112,8 @@ def _node_colours(tree: Dendrogram, labels: Labels) -> list[str]:
     return colours
 
 
-def _support(
-    axes: "Axes",
-    tree: Dendrogram,
-    points: Sequence[Sequence[float]],
-    shift: tuple[float, float],
-    align: str,
-) -> None:
-    is_on_the_line = align == "center"
-    for (x, y), support in zip(points[tree.texts : -1], tree.support, strict=False):
+def _supported(tree: Dendrogram) -> Iterator[tuple[int, str]]:
+    """The forks whose support is shown, with it in per cent. The root's says nothing."""
+    for node, support in enumerate(tree.support[:-1], tree.texts):
         if support >= _LEAST_SUPPORT_SHOWN:
-            axes.annotate(
-                f"{100 * support:.0f}",
-                (x, y),
-                shift,
-                textcoords="offset points",
-                ha=align,
-                va="center" if is_on_the_line else "baseline",
-                size=5.5,
-                color=_GREY,
-                bbox={"fc": "white", "lw": 0, "pad": 0.4} if is_on_the_line else None,
-            )
+            yield node, f"{100 * support:.0f}"

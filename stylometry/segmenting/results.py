@@ -1,0 +1,140 @@
+"""What ``samehand segment`` finds in one document. Words are counted from 0, ends excluded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from samehand.stylometry.segmenting.sections import Position
+
+_MOST_RANKED = 3
+
+
+class Place(NamedTuple):
+    """Where a run of words is, in every way in which it may be cited."""
+
+    start_word: int
+    end_word: int
+    start_character: int
+    end_character: int
+    start: Position
+    end: Position
+    """Of its last word."""
+
+    def fields(self) -> dict[str, Any]:
+        """Its `PLACE_FIELDS`."""
+        return dict(zip(PLACE_FIELDS, (*self[:4], *self.start, *self.end), strict=True))
+
+
+PLACE_FIELDS = (*Place._fields[:4], "start_section", "start_line", "end_section", "end_line")
+
+
+class Attributed(NamedTuple):
+    """A run of words, weighed against each candidate."""
+
+    place: Place
+    ratios: dict[str, float]
+    """The log10 LRs, highest first. A candidate who could not be compared is missing."""
+
+    @property
+    def author(self) -> str | None:
+        """The first candidate, if the words are more like theirs than a stranger's."""
+        return next((name for name, ratio in self.ratios.items() if ratio > 0), None)
+
+
+class Stretch(NamedTuple):
+    """Words of the document that have one hand."""
+
+    place: Place
+    hand: int
+    change_log10_lr: float | None
+    """Against the stretch before it."""
+    log10_lr: float | None = None
+    """Against the known texts, or the first candidate."""
+    verdict: str | None = None
+    """Whether the known author wrote it: ``same``, ``different`` or ``undecided``."""
+    attributed: Attributed | None = None
+
+    def row(self) -> dict[str, Any]:
+        """Its fields in ``segments.jsonl``."""
+        row = {**self.place.fields(), **dict(zip(self._fields[1:-1], self[1:-1], strict=True))}
+        if self.attributed:
+            first = list(self.attributed.ratios.items())[:_MOST_RANKED]
+            row["author"] = self.attributed.author
+            row["ranking"] = [{"author": name, "log10_lr": ratio} for name, ratio in first]
+        return row
+
+
+class Window(NamedTuple):
+    """A point of the rolling score, with the words that were read for it.
+
+    With known texts, those words are weighed against them. Without, the words before ``word`` are
+    weighed against those from it on.
+    """
+
+    word: int
+    start_word: int
+    end_word: int
+    log10_lr: float | None
+    section: str = ""
+    line: int = 1
+
+
+class RollingAttribution(NamedTuple):
+    """A document's windows and sections, weighed against the candidates."""
+
+    candidates: list[str]
+    size: int
+    step: int
+    windows: list[Attributed]
+    sections: list[Attributed]
+
+
+class Ruler(NamedTuple):
+    """The places by which a figure's axis is marked."""
+
+    unit: str
+    """``section``, ``line`` or ``word``."""
+    marks: list[tuple[int, str]]
+    """The first word of each, and its name."""
+
+
+@dataclass(frozen=True)
+class Segmented:
+    """All that was found in one document."""
+
+    id: str
+    sha256: str
+    language: str
+    words: int
+    """As ``samehand read`` counts them."""
+    is_verse: bool
+    ruler: Ruler
+    stretches: list[Stretch]
+    rolling: list[Window]
+    warnings: list[str]
+    attribution: RollingAttribution | None = None
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Its lines of ``segments.jsonl``."""
+        return [{"document": self.id, **stretch.row()} for stretch in self.stretches]
+
+    def summary(self) -> dict[str, Any]:
+        """Its entry in ``summary.json``."""
+        found = self.attribution
+        return {
+            "document": self.id,
+            "language": self.language,
+            "words": self.words,
+            "hands": len({stretch.hand for stretch in self.stretches}),
+            "joins": [stretch.place.start_word for stretch in self.stretches[1:]],
+            **({"window": found.size, "step": found.step} if found else {}),
+        }
+
+    def ranked(self, runs: Sequence[Attributed]) -> Iterator[list[object]]:
+        """A row of `RANKED_FIELDS` for each of some runs and each candidate."""
+        for place, ratios in runs:
+            for rank, (name, ratio) in enumerate(ratios.items(), 1):
+                yield [self.id, *place.fields().values(), name, ratio, rank]
+
+
+RANKED_FIELDS = ("document", *PLACE_FIELDS, "candidate", "log10_lr", "rank")
