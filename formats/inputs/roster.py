@@ -13,6 +13,7 @@ from samehand.formats.documents.properties import properties_of
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter, add_note
 from samehand.formats.inputs.corpus.identities import identify, name_key, similar_names
+from samehand.formats.inputs.corpus.works import ABOUT_WORKS
 from samehand.formats.inputs.loose_names import fields_of, loose_names
 from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
@@ -20,7 +21,6 @@ from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, shared_folder, suffix
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.formats.inputs.corpus.works import ABOUT_WORKS
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.records import Paper, Suggestion
 

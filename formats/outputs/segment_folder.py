@@ -16,7 +16,7 @@ from samehand.formats.reports.figures.saving import figure_files, file_names
 from samehand.formats.reports.segment import Excerpted, segment_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.segmenting.results import RANKED_FIELDS, Segmented, Window
+from samehand.stylometry.segmenting.results import RANKED_FIELDS, RollingPoint, Segmented
 
 SEGMENTS, ROLLING = "segments.jsonl", "rolling.csv"
 WINDOWS, SECTIONS = "rolling_attribution.csv", "sections.csv"
@@ -51,7 +51,7 @@ def segment_files(
         yield SECTIONS, csv_bytes(RANKED_FIELDS, sections)
     else:
         windows = ([each.id, *window] for each in documents for window in each.rolling)
-        yield ROLLING, csv_bytes(("document", *Window._fields), windows)
+        yield ROLLING, csv_bytes(("document", *RollingPoint._fields), windows)
     yield from figure_files(figures)
     yield SUMMARY, json_bytes(summary)
     yield REJECTED, encoded(rejection_lines(rejections))

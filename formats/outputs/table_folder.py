@@ -18,10 +18,10 @@ from samehand.formats.reports.figures.table import FIGURES, table_figures
 from samehand.formats.reports.table import table_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.tables.counting import Row
+from samehand.stylometry.tables.counting import FrequencyRow
 from samehand.stylometry.tables.deltas import Floats
 from samehand.stylometry.tables.options import DELTAS
-from samehand.stylometry.tables.results import Table
+from samehand.stylometry.tables.results import FrequencyTable
 from samehand.stylometry.tables.zeta import Marker
 
 # No word has an underscore and no run of characters is this long, so no feature has this name.
@@ -35,7 +35,9 @@ NAMES = (
 )
 
 
-def table_files(table: Table, rejections: Sequence[Rejection]) -> Iterator[tuple[str, bytes]]:
+def table_files(
+    table: FrequencyTable, rejections: Sequence[Rejection]
+) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content."""
     ids = [row.id for row in table.rows]
     yield from _matrix("frequencies", ids, table.columns, table.frequencies)
@@ -79,7 +81,7 @@ def _records(
     yield f"{name}.parquet", parquet_bytes(header, columns)
 
 
-def _for_stylo(table: Table) -> bytes:
+def _for_stylo(table: FrequencyTable) -> bytes:
     """As stylo saves its own table: a line a feature, a column a text, in per cent."""
     lines = [" ".join(f'"{name}"' for name in _stylo_names(table.rows))]
     for feature, shares in zip(table.columns, table.frequencies.T, strict=True):
@@ -87,7 +89,7 @@ def _for_stylo(table: Table) -> bytes:
     return encoded(f"{line}\n" for line in lines)
 
 
-def _stylo_names(rows: Sequence[Row]) -> Iterator[str]:
+def _stylo_names(rows: Sequence[FrequencyRow]) -> Iterator[str]:
     """``author_title``, since stylo takes a text's class from before the first underscore."""
     uses: Counter[str] = Counter()
     for row in rows:

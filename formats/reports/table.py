@@ -9,13 +9,13 @@ from samehand.formats.reports.figures.saving import Saved
 from samehand.formats.reports.page import render
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tables.options import DELTAS
-from samehand.stylometry.tables.results import Table
+from samehand.stylometry.tables.results import FrequencyTable
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_MARKERS = 200, 10, 20
 
 
 def table_report(
-    table: Table,
+    table: FrequencyTable,
     summary: Mapping[str, Any],
     figures: Mapping[str, Saved],
     rejections: Sequence[Rejection],

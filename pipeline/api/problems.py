@@ -7,6 +7,7 @@ from typing import Any
 from samehand.formats.inputs.objects import Reader, as_problem, as_problem_id, is_list
 from samehand.formats.messages import Selection
 from samehand.formats.parsing.language_codes import language_code
+from samehand.pipeline.api.tables import table_rows
 from samehand.pipeline.case.files import documents_at
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
@@ -41,15 +42,10 @@ def problems_from(given: Any, language: str | None, *, numbered: bool = False) -
 
 
 def _rows(given: Any) -> Iterator[Any]:
-    # Tables are told by their methods, so that neither library has to be imported.
     if isinstance(given, Problem):
         yield given
-    elif hasattr(given, "to_pylist"):
-        yield from given.to_pylist()
-    elif hasattr(given, "columns") and hasattr(given, "to_dict"):
-        if given.index.name == "id" and "id" not in given.columns:
-            given = given.reset_index()
-        yield from given.astype(object).where(given.notna(), None).to_dict("records")
+    elif (rows := table_rows(given)) is not None:
+        yield from rows
     elif is_list(given):
         yield from given
     else:

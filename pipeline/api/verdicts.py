@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 from samehand.formats.reports.wording import LIMIT
-from samehand.stylometry.core.errors import InputError
+from samehand.pipeline.api.tables import html_table, imported_pandas
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -30,7 +29,6 @@ _COLUMNS = {
     "reason": _TEXT,
 }
 _NO_ANSWER = 0.5
-_MOST_ROWS_SHOWN = 30
 
 
 class Verdicts(Sequence[Verdict]):
@@ -65,28 +63,14 @@ class Verdicts(Sequence[Verdict]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A pandas table with a row for each problem."""
-        try:
-            import pandas
-        except ImportError:
-            raise InputError("to_pandas needs pandas; install it, or call to_arrow") from None
-        table = pandas.DataFrame(map(_row, self.results), columns=list(_COLUMNS))
+        table = imported_pandas().DataFrame(map(_row, self.results), columns=list(_COLUMNS))
         return table.astype({name: float for name, kind in _COLUMNS.items() if kind == _NUMBER})
 
     def __repr__(self) -> str:
         return f"<Verdicts: {self._tally()}>"
 
     def _repr_html_(self) -> str:
-        head = "".join(f"<th>{name}</th>" for name in _COLUMNS)
-        rows = (_row(each).values() for each in self.results[:_MOST_ROWS_SHOWN])
-        body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
-        note = f"{self._tally()}."
-        if len(self.results) > _MOST_ROWS_SHOWN:
-            note += f" The first {_MOST_ROWS_SHOWN} are shown; to_pandas() gives them all."
-        # The classes keep a notebook from reading the $ signs in a name as a formula.
-        return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
-            f"<tbody>{body}</tbody></table><p>{note} {LIMIT}</p>"
-        )
+        return f"{html_table(list(map(_row, self.results)))}<p>{self._tally()}. {LIMIT}</p>"
 
     def _tally(self) -> str:
         counts = Counter(_row(each)["verdict"] for each in self.results)
@@ -98,10 +82,3 @@ def _row(result: Verdict | Rejection) -> dict[str, Any]:
     if isinstance(result, Rejection):
         return row | {"verdict": _REJECTED, "score": _NO_ANSWER, "warnings": []}
     return row | {"reference": str(result.reference), "warnings": list(map(str, result.warnings))}
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"<td>{value:.3f}</td>"
-    lines = value if isinstance(value, list) else [value or ""]
-    return f'<td style="text-align: left">{"<br>".join(map(escape, lines))}</td>'

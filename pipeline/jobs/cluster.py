@@ -22,7 +22,7 @@ from samehand.stylometry.clustering.texts import MOST_COMPARED
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.collection.cluster import (
     GroupByHand,
-    PrepareTexts,
+    PrepareCollection,
     WriteClusters,
     unlabelled,
 )
@@ -70,7 +70,7 @@ def cluster(
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read = pipeline | ReadCollection(listing, settings)
-        own, rejections, collection = read | PrepareTexts(settings)
+        own, rejections, collection = read | PrepareCollection(settings)
         batch = own | "Unlabelled" >> beam.Map(unlabelled)
         others = reference_for(pipeline, choices, batch)
         groupings = (own, collection) | GroupByHand(

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.clustering.habits import group_habits
 from samehand.stylometry.clustering.texts import Copies, find_copies
-from samehand.stylometry.clustering.tree import Labels, Tree
+from samehand.stylometry.clustering.tree import Labels, RatioTree
 from samehand.stylometry.core.dendrogram import Dendrogram
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
@@ -17,7 +18,7 @@ from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.verifier.pairs import PairVerifier
 
-_BLOCK_TEXTS = 100
+_BLOCK_TEXTS, _MOST_DESCRIBED = 100, 100
 _RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 50, 20, 100
 _NOISE = 0.15
 """The standard deviation of what a resample adds to each log10 LR."""
@@ -35,7 +36,7 @@ class Split(NamedTuple):
 class Partition(NamedTuple):
     """What the ratios say of some texts."""
 
-    tree: Tree
+    tree: RatioTree
     labels: Labels
     stability: Floats
     """For each group, its mean overlap (Jaccard) with the most similar group of a resample."""
@@ -69,6 +70,8 @@ class Grouping(NamedTuple):
     partition: Partition
     neighbours: list[list[Neighbour]]
     cosines: Floats
+    habits: dict[int, list[dict[str, Any]]]
+    """Of the largest groups, by their labels."""
 
 
 def group(
@@ -121,7 +124,16 @@ def group(
         ]
         for a, row in enumerate(nearest)
     ]
-    return Grouping(ids, copies, found, near, cosines)
+    habits, prose = {}, np.array([each.text for each in documents], object)
+    described = max(_MOST_DESCRIBED * len(ids) // (among or len(ids)), 1)
+    for label in np.argsort(-np.bincount(found.labels), kind="stable")[:described].tolist():
+        inside, outside = (
+            prose[(found.labels == label) == side].tolist() for side in (True, False)
+        )
+        habits[label] = group_habits(
+            inside, outside, verifier.language, verifier.judge.settings.families
+        )
+    return Grouping(ids, copies, found, near, cosines, habits)
 
 
 def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]:
@@ -146,8 +158,8 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]
 def partition(shares: Floats, among: int, clusters: int | None = None, seed: int = 0) -> Partition:
     """Grows and cuts the tree of the ratios that `all_pairs` gave, and of resamples of them."""
 
-    def grouped(ratios: Floats) -> tuple[Tree, Labels]:
-        tree = Tree.grow(ratios)
+    def grouped(ratios: Floats) -> tuple[RatioTree, Labels]:
+        tree = RatioTree.grow(ratios)
         return tree, tree.cut(clusters) if clusters else tree.hands(ratios, among)
 
     chance, ratios = np.random.default_rng(seed), shares.sum(axis=2)
@@ -170,7 +182,7 @@ def _resamples(shares: Floats, chance: np.random.Generator) -> Iterator[Floats]:
         yield shares @ weights + noise + noise.T
 
 
-def _stable_splits(tree: Tree, resampled: Sequence[Tree], groups: int) -> Iterator[Split]:
+def _stable_splits(tree: RatioTree, resampled: Sequence[RatioTree], groups: int) -> Iterator[Split]:
     """Cuts into ``groups`` at most. One that only takes off a few odd texts is no new split."""
     shown = 1
     for clusters in range(2, min(groups, _MOST_SPLIT) + 1):

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samehand.stylometry.clustering.grouping import Grouping
-from samehand.stylometry.clustering.habits import Habits
-from samehand.stylometry.clustering.texts import Collection, Facts
+from samehand.stylometry.clustering.texts import Collection, TextFacts
 from samehand.stylometry.clustering.tree import Labels
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.model.background import Floats
@@ -65,9 +64,10 @@ def _ids_by_group(shard: Grouping, labels: Labels) -> list[list[str]]:
     return [sorted(shard.ids[at] for at in some) for some in places]
 
 
-class _Group(NamedTuple):
+class _HandGroup(NamedTuple):
     ids: list[str]
     stability: float | None
+    habits: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Clustering:
     """All that ``samehand cluster`` found."""
 
     collection: Collection
-    facts: Mapping[str, Facts]
+    facts: Mapping[str, TextFacts]
     shards: Sequence[Grouping]
     fixed: bool
     """Whether the user gave the number of groups."""
@@ -86,14 +86,15 @@ class Clustering:
         return Across.of(np.concatenate([shard.partition.across for shard in self.shards]))
 
     @cached_property
-    def _groups(self) -> list[_Group]:
+    def _groups(self) -> list[_HandGroup]:
         """The largest first."""
         if self.across.is_one_hand and not self.fixed:
-            return [_Group(sorted(id for shard in self.shards for id in shard.ids), None)]
-        groups: list[_Group] = []
+            return [_HandGroup(sorted(id for shard in self.shards for id in shard.ids), None, [])]
+        groups: list[_HandGroup] = []
         for shard in self.shards:
             ids = _ids_by_group(shard, shard.partition.labels)
-            groups += map(_Group, ids, shard.partition.stability.round(2).tolist())
+            habits = (shard.habits.get(label, []) for label in range(len(ids)))
+            groups += map(_HandGroup, ids, shard.partition.stability.round(2).tolist(), habits)
         return sorted(groups, key=lambda group: (-len(group.ids), group.ids))
 
     @property
@@ -143,21 +144,14 @@ class Clustering:
 
     def summary(self, notes: Sequence[str], rejected: int) -> dict[str, Any]:
         """What ``summary.json`` holds."""
-        places = {id: place for place, id in enumerate(self.cluster_of)}
-        habits = Habits(self.collection.common, np.array([self.facts[id].rates for id in places]))
         groups = [
-            {
-                "cluster": number,
-                "texts": ids,
-                "stability": stability,
-                "habits": [each._asdict() for each in habits.of([places[id] for id in ids])],
-            }
-            for number, (ids, stability) in enumerate(self._groups)
+            {"cluster": number, "texts": ids, "stability": stability, "habits": habits}
+            for number, (ids, stability, habits) in enumerate(self._groups)
         ]
         of_texts = (warning for row in self.rows for warning in row["warnings"])
         return {
             "texts": len(self.rows),
-            "copies": len(self.rows) - len(places),
+            "copies": len(self.rows) - len(self.cluster_of),
             "rejected": rejected,
             "language": self.collection.language,
             "hands": len(groups),

@@ -19,7 +19,7 @@ Link = tuple[float, str]
 """The cosine with another text, and that text's id."""
 
 
-class Batch(NamedTuple):
+class CountedBatch(NamedTuple):
     """The counts of some texts, a row each."""
 
     number: int
@@ -27,14 +27,14 @@ class Batch(NamedTuple):
     counts: Counts
 
     @classmethod
-    def of(cls, number: int, texts: Iterable[CorpusText]) -> "Batch":
+    def of(cls, number: int, texts: Iterable[CorpusText]) -> "CountedBatch":
         """In an order that depends on their content."""
         ordered = sorted((each.document.text, each.work) for each in texts)
         return cls(number, [id for _, id in ordered], encode([text for text, _ in ordered]))
 
 
 def links_from(
-    batch: Batch, batches: Iterable[Batch], comparer: Comparer
+    batch: CountedBatch, batches: Iterable[CountedBatch], comparer: Comparer
 ) -> Iterator[tuple[str, Link]]:
     """Texts with their best links, both ways, between ``batch`` and each batch up to it."""
     profiles = comparer.profiles(batch.counts)
@@ -49,7 +49,9 @@ def links_from(
             yield from _best(batch, other, cosines.T)
 
 
-def _best(rows: Batch, columns: Batch, cosines: np.ndarray) -> Iterator[tuple[str, Link]]:
+def _best(
+    rows: CountedBatch, columns: CountedBatch, cosines: np.ndarray
+) -> Iterator[tuple[str, Link]]:
     for id, row in zip(rows.ids, cosines, strict=True):
         yield from ((id, (float(row[at]), columns.ids[at])) for at in np.argsort(-row)[:SHORTLIST])
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from samehand.stylometry.clustering.habits import Rates, common_tokens, rates_of
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
@@ -38,8 +37,6 @@ class Collection(NamedTuple):
     language: str
     texts: int
     boilerplate: Boilerplate
-    common: list[str]
-    """The commonest words and marks, by which groups are described."""
 
     @classmethod
     def of(
@@ -50,7 +47,7 @@ class Collection(NamedTuple):
         texts, boilerplate = [passage.text for passage in sample], NO_BOILERPLATE
         if own_prose:
             boilerplate = recurring(list(map(Words, texts)), [passage.group for passage in sample])
-        return cls(language, sum(languages.values()), boilerplate, common_tokens(texts))
+        return cls(language, sum(languages.values()), boilerplate)
 
     @property
     def is_large(self) -> bool:
@@ -58,14 +55,13 @@ class Collection(NamedTuple):
         return self.texts > MOST_COMPARED
 
 
-class Facts(NamedTuple):
+class TextFacts(NamedTuple):
     """What the outputs say of a text. Its ``author`` only colours the page."""
 
     id: str
     author: str | None
     sha256: str
     words: int
-    rates: Rates
     warnings: tuple[str, ...]
 
 
@@ -99,7 +95,7 @@ def own_text(
     return replace(text, document=document, language=collection.language)
 
 
-def facts_of(text: CorpusText, collection: Collection, short_words: int) -> Facts:
+def facts_of(text: CorpusText, short_words: int) -> TextFacts:
     """The facts of what `own_text` gave."""
     id, tokens = text.work, Tokens(text.document.text)
     warnings = list(text.document.warnings)
@@ -109,8 +105,8 @@ def facts_of(text: CorpusText, collection: Collection, short_words: int) -> Fact
     if names := shared_forms(encode([tokens.text]).tallies):
         doubt = f"{id} is {' and '.join(names)}, and may be grouped with others that are"
         warnings.append(Caution("form", doubt))
-    rates, sha256 = rates_of(tokens, collection.common), text.document.sha256
-    return Facts(id, text.author, sha256, tokens.word_count, rates, tuple(map(str, warnings)))
+    sha256 = text.document.sha256
+    return TextFacts(id, text.author, sha256, tokens.word_count, tuple(map(str, warnings)))
 
 
 def find_copies(texts: Mapping[str, str]) -> Copies:

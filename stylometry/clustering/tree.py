@@ -27,7 +27,7 @@ def _best_mean(ratios: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class RatioTree:
     """Nodes 0 to n - 1 are the texts, and fork f is node n + f. The closest forks come first."""
 
     forks: list[tuple[int, int]]
@@ -35,7 +35,7 @@ class Tree:
     """At each fork, the mean margin between its two sides."""
 
     @classmethod
-    def grow(cls, ratios: Floats) -> "Tree":
+    def grow(cls, ratios: Floats) -> "RatioTree":
         """Average linkage on a square matrix of log10 LRs.
 
         A pair's margin is its ratio less a share of both texts' best ratios, so that a text which

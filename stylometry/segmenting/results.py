@@ -9,7 +9,7 @@ from samehand.stylometry.segmenting.sections import Position
 _MOST_RANKED = 3
 
 
-class Place(NamedTuple):
+class Extent(NamedTuple):
     """Where a run of words is, in every way in which it may be cited."""
 
     start_word: int
@@ -25,13 +25,13 @@ class Place(NamedTuple):
         return dict(zip(PLACE_FIELDS, (*self[:4], *self.start, *self.end), strict=True))
 
 
-PLACE_FIELDS = (*Place._fields[:4], "start_section", "start_line", "end_section", "end_line")
+PLACE_FIELDS = (*Extent._fields[:4], "start_section", "start_line", "end_section", "end_line")
 
 
-class Attributed(NamedTuple):
+class Weighed(NamedTuple):
     """A run of words, weighed against each candidate."""
 
-    place: Place
+    place: Extent
     ratios: dict[str, float]
     """The log10 LRs, highest first. A candidate who could not be compared is missing."""
 
@@ -44,7 +44,7 @@ class Attributed(NamedTuple):
 class Stretch(NamedTuple):
     """Words of the document that have one hand."""
 
-    place: Place
+    place: Extent
     hand: int
     change_log10_lr: float | None
     """Against the stretch before it."""
@@ -52,7 +52,7 @@ class Stretch(NamedTuple):
     """Against the known texts, or the first candidate."""
     verdict: str | None = None
     """Whether the known author wrote it: ``same``, ``different`` or ``undecided``."""
-    attributed: Attributed | None = None
+    attributed: Weighed | None = None
 
     def row(self) -> dict[str, Any]:
         """Its fields in ``segments.jsonl``."""
@@ -64,7 +64,7 @@ class Stretch(NamedTuple):
         return row
 
 
-class Window(NamedTuple):
+class RollingPoint(NamedTuple):
     """A point of the rolling score, with the words that were read for it.
 
     With known texts, those words are weighed against them. Without, the words before ``word`` are
@@ -85,8 +85,8 @@ class RollingAttribution(NamedTuple):
     candidates: list[str]
     size: int
     step: int
-    windows: list[Attributed]
-    sections: list[Attributed]
+    windows: list[Weighed]
+    sections: list[Weighed]
 
 
 class Ruler(NamedTuple):
@@ -110,7 +110,7 @@ class Segmented:
     is_verse: bool
     ruler: Ruler
     stretches: list[Stretch]
-    rolling: list[Window]
+    rolling: list[RollingPoint]
     warnings: list[str]
     attribution: RollingAttribution | None = None
 
@@ -130,7 +130,7 @@ class Segmented:
             **({"window": found.size, "step": found.step} if found else {}),
         }
 
-    def ranked(self, runs: Sequence[Attributed]) -> Iterator[list[object]]:
+    def ranked(self, runs: Sequence[Weighed]) -> Iterator[list[object]]:
         """A row of `RANKED_FIELDS` for each of some runs and each candidate."""
         for place, ratios in runs:
             for rank, (name, ratio) in enumerate(ratios.items(), 1):

@@ -18,15 +18,12 @@ from samehand.stylometry.text.tokens import Tokens
 
 Span = tuple[int, int]
 """A first word, and the word after the last."""
-Weigh = Callable[[Sequence[Span]], Floats]
-"""Gives the log10 LRs of some spans, shaped (span, candidate)."""
 
 MOST_CANDIDATES = 50
 _USUAL_WINDOW, _SHORTEST_WINDOW, _STEPS_IN_A_WINDOW = 2000, 100, 4
 _USUAL_WINDOWS, _MOST_WINDOWS, _WEIGHED_TOGETHER = 500, 5000, 100
 # In log10 LR: a change of author needs evidence of 3 to 1.
 _PRICE_OF_A_CHANGE = 0.5
-_PIECES_AT_A_JOIN = 8
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ class Windows:
         return list(dict.fromkeys(zip(starts.tolist(), ends.tolist(), strict=True)))
 
 
-class Candidates:
+class CandidatePools:
     """Weighs passages against each candidate's pooled texts.
 
     A known text that holds a passage is left out of its author's pool for that passage. A novel
@@ -118,37 +115,32 @@ class Candidates:
             for start in range(0, len(rows), _WEIGHED_TOGETHER):
                 some = rows[start : start + _WEIGHED_TOGETHER]
                 asked = self._comparer.of_texts([[passages[row]] for row in some])
-                ratios[np.ix_(some, with_text)] = self._comparer.compare(asked, known).log10_lr
+                ratios[np.ix_(np.array(some), with_text)] = self._comparer.compare(
+                    asked, known
+                ).log10_lr
         return ratios
 
 
 def stretches_by_author(
-    windows: Sequence[Span], ratios: Floats, layout: Layout, weigh: Weigh
+    windows: Sequence[Span], ratios: Floats, sharpest: Callable[[int, int], int | None]
 ) -> list[Span]:
     """Cuts a text where the leading candidate changes for long enough.
 
     It is the reading with the most evidence, less a price for each change (Viterbi's algorithm).
     "None of them" is one more candidate, with the ratio 1. Windows overlap, so each one's log10 LR
-    counts by the share of its words that are new. A join is then placed by shorter pieces.
+    counts by the share of its words that are new. ``sharpest`` then places each join, between the
+    first and the last word that it is given.
     """
     starts, ends = np.array(windows).T
-    evidence = _with_none(ratios) * (np.diff(ends, prepend=0) / (ends - starts))[:, None]
-    if len(windows) > 1:
-        evidence[0] *= (ends[1] - ends[0]) / ends[0]
-    leaders, edges = _best_path(evidence), [0]
-    for first, _ in runs_of(leaders)[1:]:
-        start, end = max(int(starts[first - 1]), edges[-1]), int(ends[first])
-        size = (layout.lengths[end] - layout.lengths[start]) / _PIECES_AT_A_JOIN
-        cuts = layout.units(max(size, _SHORTEST_WINDOW), start, end).tolist()
-        if len(cuts) > 2:
-            pieces = _with_none(weigh(list(pairwise(cuts))))
-            lead = np.cumsum(pieces[:, leaders[first - 1]] - pieces[:, leaders[first]])
-            edges.append(cuts[1 + int(lead[:-1].argmax())])
-    return list(pairwise([*edges, layout.words]))
-
-
-def _with_none(ratios: Floats) -> Floats:
-    return np.pad(np.nan_to_num(ratios), ((0, 0), (0, 1)))
+    steps = np.gradient(ends) if len(windows) > 1 else ends
+    with_none = np.pad(np.nan_to_num(ratios), ((0, 0), (0, 1)))
+    runs, edges = runs_of(_best_path(with_none * (steps / (ends - starts))[:, None])), [0]
+    for first, end in runs[1:]:
+        reach, middle = (ends[first] - starts[first]) // 4, (starts[first] + ends[end - 1]) // 2
+        around = max(starts[first - 1] - reach, edges[-1]), min(ends[first] + reach, middle + reach)
+        if around[0] < around[1] and (join := sharpest(*map(int, around))):
+            edges.append(join)
+    return list(pairwise([*edges, int(ends[-1])]))
 
 
 def _best_path(evidence: Floats) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,18 +11,28 @@ from samehand.stylometry.core.cautions import Caution, about_document, kind_of
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
-from samehand.stylometry.segmenting.change_points import MOST_PIECES, SHORTEST_PIECE, change_points
+from samehand.stylometry.segmenting.change_points import (
+    MOST_PIECES,
+    SHORTEST_PIECE,
+    change_points,
+    sharpest_change,
+)
 from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, runs_of
 from samehand.stylometry.segmenting.results import (
-    Attributed,
-    Place,
+    Extent,
     RollingAttribution,
+    RollingPoint,
     Ruler,
     Segmented,
     Stretch,
-    Window,
+    Weighed,
 )
-from samehand.stylometry.segmenting.rolling import Candidates, Span, Windows, stretches_by_author
+from samehand.stylometry.segmenting.rolling import (
+    CandidatePools,
+    Span,
+    Windows,
+    stretches_by_author,
+)
 from samehand.stylometry.segmenting.sections import Sections
 from samehand.stylometry.segmenting.units import Layout, layout_of
 from samehand.stylometry.text.cleaning import clean
@@ -60,7 +71,7 @@ class Segmenter:
         warnings = [*self._warnings(texts), *self._doubts(len(texts), to_known or on_windows)]
         return self._found(stretches, rolling, warnings)
 
-    def attribute(self, candidates: Candidates, windows: Windows) -> Segmented:
+    def attribute(self, candidates: CandidatePools, windows: Windows) -> Segmented:
         """Weighs a moving window, and each section, against some candidates.
 
         The stretches are those in which one candidate leads, or none does.
@@ -69,17 +80,19 @@ class Segmenter:
         def weigh(spans: Sequence[Span]) -> Floats:
             return candidates.weigh([self._own_prose(*span) for span in spans])
 
-        def attributed(spans: Sequence[Span], ratios: Floats) -> list[Attributed]:
+        def attributed(spans: Sequence[Span], ratios: Floats) -> list[Weighed]:
             found = []
             for span, row in zip(spans, ratios, strict=True):
                 order = [at for at in np.argsort(-row, kind="stable") if not np.isnan(row[at])]
                 ranked = {candidates.names[at]: float(row[at]) for at in order}
-                found.append(Attributed(self._place(*span), ranked))
+                found.append(Weighed(self._place(*span), ranked))
             return found
 
         moving = windows.along(self.layout)
         on_windows = weigh(moving)
-        spans = stretches_by_author(moving, on_windows, self.layout, weigh)
+        comparer = self._verifier.comparer
+        sharpest = partial(sharpest_change, self.layout, comparer=comparer, clean=self._clean)
+        spans = stretches_by_author(moving, on_windows, sharpest)
         # As a whole, a stretch may favour the same candidate as its neighbour.
         while True:
             wholes = attributed(spans, weigh(spans))
@@ -128,8 +141,7 @@ class Segmenter:
     def _pieces(self) -> tuple[list[int], list[str]]:
         """The pieces' edges and own prose. One without any, such as a bibliography, goes with the
         piece before it."""
-        settings, comparer = self._verifier.judge.settings, self._verifier.comparer
-        edges = change_points(self.layout, comparer, lambda raw: clean(raw, settings.cleaning)[0])
+        edges = change_points(self.layout, self._verifier.comparer, self._clean)
         own = {start: self._own_prose(start, end) for start, end in pairwise(edges)}
         kept = {start: text for start, text in own.items() if text} or {0: ""}
         return [0, *list(kept)[1:], edges[-1]], list(kept.values())
@@ -149,15 +161,15 @@ class Segmenter:
         found = zip(spans, [None, *changes], strict=True)
         return [Stretch(self._place(a, b), hand, change) for (a, b, hand), change in found], texts
 
-    def _place(self, start: int, end: int) -> Place:
+    def _place(self, start: int, end: int) -> Extent:
         first, last, after = self.layout.starts[[start, end - 1, end]].tolist()
-        return Place(start, end, first, after, self._sections.at(first), self._sections.at(last))
+        return Extent(start, end, first, after, self._sections.at(first), self._sections.at(last))
 
     def _in_words(self, marks: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
         return [(int(self.layout.starts.searchsorted(at)), name) for at, name in marks]
 
     def _found(
-        self, stretches: list[Stretch], rolling: list[Window], warnings: Sequence[str]
+        self, stretches: list[Stretch], rolling: list[RollingPoint], warnings: Sequence[str]
     ) -> Segmented:
         sections, ruler = self._sections, Ruler("word", [])
         if len(sections.starts) > 1:
@@ -170,11 +182,14 @@ class Segmenter:
             *about, sections.is_verse, ruler, stretches, rolling, list(map(str, warnings))
         )
 
+    def _clean(self, raw: str) -> str:
+        return clean(raw, self._verifier.judge.settings.cleaning)[0]
+
     def _cleaned(self, start: int, end: int) -> Document:
         raw = Document(f"words {start} to {end}", self.layout.between(start, end))
         return clean_document(raw, self._verifier.judge.settings)[0]
 
-    def _rolling(self) -> tuple[list[Window], list[Verdict]]:
+    def _rolling(self) -> tuple[list[RollingPoint], list[Verdict]]:
         layout, reach = self.layout, _STEPS_IN_A_WINDOW
         step = max(_WINDOW_WORDS / reach, layout.lengths[-1] / _MOST_STEPS)
         edges = layout.units(step, 0, layout.words).tolist()
@@ -190,7 +205,9 @@ class Segmenter:
         verdicts = self._verifier.verdicts(questions)
         cited = (self._sections.at(layout.starts[word]) for word, _, _ in places)
         found = zip(places, verdicts, cited, strict=True)
-        return [Window(*place, verdict.log10_lr, *at) for place, verdict, at in found], verdicts
+        return [
+            RollingPoint(*place, verdict.log10_lr, *at) for place, verdict, at in found
+        ], verdicts
 
     def _warnings(self, texts: Sequence[Document]) -> Iterator[str]:
         id, length, code = self._id, self.layout.lengths[-1], self._verifier.language
@@ -203,7 +220,7 @@ class Segmenter:
             yield Caution("mixed languages", f"{found}, which may pass for another hand")
 
     def _about_candidates(
-        self, candidates: Candidates, wholes: Sequence[Attributed]
+        self, candidates: CandidatePools, wholes: Sequence[Weighed]
     ) -> Iterator[str]:
         if works := sorted(candidates.left_out):
             some = ", ".join(works[:3]) + (f" and {len(works) - 3} more" if works[3:] else "")

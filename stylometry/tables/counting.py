@@ -27,7 +27,7 @@ class Sampled(NamedTuple):
     counts: Counter[str]
 
 
-class Row(NamedTuple):
+class FrequencyRow(NamedTuple):
     """A row of the table."""
 
     text: str
@@ -141,8 +141,8 @@ def columns_from(totals: Totals, options: TableOptions) -> list[str]:
     return nsmallest(most, kept, key=lambda name: (-totals.occurrences[name], name))
 
 
-def row_of(sampled: Sampled, columns: Sequence[str]) -> Row:
+def row_of(sampled: Sampled, columns: Sequence[str]) -> FrequencyRow:
     """The relative frequencies of the chosen features."""
     counts = np.array([sampled.counts[name] for name in columns], np.float64)
     shares = counts / max(sampled.counts.total(), 1)
-    return Row(sampled.text, sampled.number, sampled.author, sampled.words, shares)
+    return FrequencyRow(sampled.text, sampled.number, sampled.author, sampled.words, shares)

@@ -11,7 +11,7 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.dendrogram import Dendrogram
 from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.tables.components import Components, principal_components
-from samehand.stylometry.tables.counting import Row, Totals
+from samehand.stylometry.tables.counting import FrequencyRow, Totals
 from samehand.stylometry.tables.deltas import Floats, delta, deltas
 from samehand.stylometry.tables.options import MOST_ROWS_COMPARED, TableOptions
 from samehand.stylometry.tables.trees import consensus, ward_tree
@@ -21,13 +21,13 @@ _FEWEST_SLICES, _UNLIKE_LENGTHS = 5, 1.5
 
 
 @dataclass(frozen=True)
-class Table:
+class FrequencyTable:
     """All that ``samehand table`` found."""
 
     options: TableOptions
     features: Sequence[str]
     """All that the rows have frequencies of, the most frequent first."""
-    rows: Sequence[Row]
+    rows: Sequence[FrequencyRow]
     markers: Sequence[Marker]
     slices: Mapping[int, Totals]
     """Of each of Zeta's groups. Only their sizes are read."""

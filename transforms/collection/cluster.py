@@ -16,7 +16,7 @@ from samehand.stylometry.clustering.results import Clustering
 from samehand.stylometry.clustering.texts import (
     SAMPLED_PASSAGES,
     Collection,
-    Facts,
+    TextFacts,
     facts_of,
     own_text,
 )
@@ -43,7 +43,7 @@ from samehand.transforms.verification.reference import (
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
 
-class PrepareTexts(Stage):
+class PrepareCollection(Stage):
     """Learns a `Collection` from a sample, and leaves each text with its own prose.
 
     In: ``(texts, rejections)`` from `ReadCollection`.
@@ -100,7 +100,7 @@ def unlabelled(text: CorpusText) -> CorpusText:
 class GroupByHand(Stage):
     """Deals the texts into shards if they are many, and groups each shard.
 
-    In: ``(texts, collection)`` from `PrepareTexts`.
+    In: ``(texts, collection)`` from `PrepareCollection`.
     Out: each shard's number and its `Grouping`.
 
     One worker holds one shard's texts. In a large collection each also reads through the counts of
@@ -155,12 +155,12 @@ def _in_batch(text: CorpusText, collection: Collection) -> Iterator[tuple[int, A
 
 
 def _batch(number: int, texts: Iterable[CorpusText]) -> Any:
-    return shards.Batch.of(number, texts)
+    return shards.CountedBatch.of(number, texts)
 
 
 def _links(
-    batch: shards.Batch,
-    batches: Iterable[shards.Batch],
+    batch: shards.CountedBatch,
+    batches: Iterable[shards.CountedBatch],
     collection: Collection,
     families: Sequence[str],
 ) -> Iterator[Any]:
@@ -221,14 +221,14 @@ class WriteClusters(Stage):
 
     def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[Staged]:
         collection, texts, found, rejections = inputs
-        facts = texts | "Facts" >> beam.Map(_facts, AsSingleton(collection), self.short_words)
+        facts = texts | "Facts" >> beam.Map(_facts, self.short_words)
         lists = map(AsList, (facts, found, rejections))
         return collection | "Stage" >> beam.FlatMap(self._stage, *lists)
 
     def _stage(
         self,
         collection: Collection,
-        facts: list[Facts],
+        facts: list[TextFacts],
         found: list[tuple[int, Grouping]],
         rejections: list[Rejection],
     ) -> Iterator[Any]:
@@ -242,5 +242,5 @@ class WriteClusters(Stage):
         yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
 
 
-def _facts(text: CorpusText, collection: Collection, short_words: int) -> Any:
-    return facts_of(text, collection, short_words)
+def _facts(text: CorpusText, short_words: int) -> Any:
+    return facts_of(text, short_words)

@@ -16,7 +16,7 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.segmenting.results import Segmented
-from samehand.stylometry.segmenting.rolling import Candidates, Windows
+from samehand.stylometry.segmenting.rolling import CandidatePools, Windows
 from samehand.stylometry.segmenting.segmentation import Segmenter
 from samehand.stylometry.text.cleaning import MOST_CHARACTERS
 from samehand.stylometry.verifier.measuring import References
@@ -102,7 +102,7 @@ def _segment(
         for each in known:
             by_author[each.author or ""][each.work] = each.document.text
         segmenter = Segmenter(text.work, text.document, verifier)
-        found = segmenter.attribute(Candidates(by_author, verifier.comparer), windows)
+        found = segmenter.attribute(CandidatePools(by_author, verifier.comparer), windows)
     else:
         documents = [replace(each.document, name=each.work) for each in known]
         segmenter = Segmenter(text.work, text.document, verifier, documents)

@@ -13,9 +13,9 @@ from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.tables import counting
-from samehand.stylometry.tables.counting import Row, Sampled, Totals
+from samehand.stylometry.tables.counting import FrequencyRow, Sampled, Totals
 from samehand.stylometry.tables.options import TableOptions
-from samehand.stylometry.tables.results import Table
+from samehand.stylometry.tables.results import FrequencyTable
 from samehand.stylometry.tables.zeta import zeta
 from samehand.transforms.collection.texts import staged_files, why_none
 from samehand.transforms.routing import routed, split
@@ -91,13 +91,15 @@ class WriteTable(Stage):
             raise InputError(f"--zeta: a group has no usable text{why_none(rejections)}")
         markers = zeta(slices[0], slices[1]) if slices else []
         notes = [*self.notes, *_warnings(sorted(about))]
-        table = Table(self.options, columns, sorted(rows, key=_order), markers, slices, notes)
+        table = FrequencyTable(
+            self.options, columns, sorted(rows, key=_order), markers, slices, notes
+        )
         hashes = {each.id: each.sha256 for each in about}
         files = table_files(table, rejections)
         yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
 
 
-def _order(row: Row) -> tuple[str, int]:
+def _order(row: FrequencyRow) -> tuple[str, int]:
     return row.text, row.number or 0
 
 

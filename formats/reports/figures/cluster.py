@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from samehand.formats.reports.figures.saving import WIDTH, Labels, Saved, saved
+from samehand.formats.reports.figures.saving import WIDTH, Markings, Saved, saved
 from samehand.formats.reports.figures.scatter import (
     MOST_NAMED,
     component_axes,
@@ -45,11 +45,11 @@ class _Picture:
         classes, sizes = [found.facts[id].author for id in shard.ids], Counter(self.groups)
         if not any(classes):
             classes = [f"group {group}" if sizes[group] > 1 else None for group in self.groups]
-        self.labels = Labels(shard.ids, classes)
+        self.labels = Markings(shard.ids, classes)
 
     def runs(self) -> list[tuple[int, int, int]]:
         """Each group, with its first and last place in the tree's order."""
-        by_group = groupby(range(len(self.order)), lambda at: self.groups[self.order[at]])
+        by_group = groupby(range(len(self.order)), lambda at: int(self.groups[self.order[at]]))
         runs = [(group, list(places)) for group, places in by_group]
         return [(group, places[0], places[-1]) for group, places in runs]
 
@@ -63,7 +63,7 @@ def _tree(picture: _Picture, figure: "Figure") -> None:
     for group, first, last in picture.runs():
         ends = [first - 0.3, last + 0.3]
         axes.plot([right] * 2, ends, color=NEUTRAL, lw=2, transform=beside, clip_on=False)
-        axes.text(right + 0.015, np.mean(ends), str(group), va="center", transform=beside)
+        axes.text(right + 0.015, (first + last) / 2, str(group), va="center", transform=beside)
 
 
 def _map(picture: _Picture, figure: "Figure") -> None:
@@ -94,7 +94,9 @@ def _heat_map(picture: _Picture, figure: "Figure") -> None:
     figure.set_size_inches(side, side)
     axes = figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[], frame_on=False)
     axes.set_title("Columns and rows are in the tree's order; frames are the groups")
-    cosines = np.ma.array(picture.cosines[np.ix_(order, order)], mask=np.eye(len(order)))
+    cosines = np.ma.array(
+        picture.cosines[np.ix_(order, order)], mask=np.eye(len(order), dtype=bool)
+    )
     darkest = max(picture.cosines.max(), 0.01)
     image = axes.imshow(cosines, "Blues", vmin=0, vmax=darkest, interpolation="none")
     scale = figure.add_axes((1 + 0.15 / side, 1 - 2 / side, 0.12 / side, 2 / side))

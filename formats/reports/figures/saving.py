@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -11,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samehand.formats.reports.fonts import font_folders
 from samehand.formats.reports.plots import INK, PALETTE
+from samehand.formats.storage.files import LocalStorage, write_bytes
+from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -53,6 +56,23 @@ class Saved(NamedTuple):
     def address(self) -> str:
         """The SVG as a ``data:`` address, for an ``<img>``."""
         return "data:image/svg+xml;base64," + base64.b64encode(self.svg).decode()
+
+    def html(self, name: str = "figure") -> str:
+        """The figure as an ``<img>`` at its own size."""
+        return f'<img src="{self.address}" alt="{name}" style="display: block; max-width: 100%">'
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it as the path's ending says. Raises `InputError` if that is not SVG or PNG."""
+        kind = Path(path).suffix.lower()[1:]
+        if kind not in self._fields:
+            raise InputError(f"{path}: a figure is saved as .svg or .png")
+        write_bytes(LocalStorage(), os.path.abspath(path), getattr(self, kind))
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+    def __repr__(self) -> str:
+        return "<a figure, as SVG and PNG>"
 
 
 def saved(title: str, draw: Callable[["Figure"], object]) -> Saved:
@@ -112,7 +132,7 @@ def colour(number: int) -> str:
     return _COLOURS[number % len(_COLOURS)]
 
 
-class Labels:
+class Markings:
     """The names of some texts, and the classes, such as authors, that give them their marks.
 
     A class has a shape as well as a colour, so that a figure can be printed in grey.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.formats.reports.figures.saving import WIDTH, Labels
+from samehand.formats.reports.figures.saving import WIDTH, Markings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,14 +37,15 @@ def side_for(points: int) -> float:
     return WIDTH * (max(1, points / 60) ** 0.5 if points <= MOST_NAMED else 1)
 
 
-def named_points(axes: "Axes", points: Floats, labels: Labels) -> None:
+def named_points(axes: "Axes", points: Floats, labels: Markings) -> None:
     """Marks every point, and names each unless they are over `MOST_NAMED`."""
     labels.scatter(axes, points.tolist(), size=18 if len(points) <= MOST_NAMED else 8)
     if len(points) > MOST_NAMED:
         return
     axes.autoscale_view()
     to_points = 72 / axes.figure.dpi
-    centres, frame = axes.transData.transform(points) * to_points, axes.bbox.extents * to_points
+    centres = axes.transData.transform(points) * to_points
+    frame = np.array(axes.bbox.extents) * to_points
     taken = np.hstack([centres - _MARK_RADIUS, centres + _MARK_RADIUS])
     crowding = (np.linalg.norm(centres[:, None] - centres, axis=2) < 30).sum(axis=1)
     for at in np.argsort(-crowding, kind="stable"):
@@ -52,7 +53,7 @@ def named_points(axes: "Axes", points: Floats, labels: Labels) -> None:
         text = axes.annotate(
             name, points[at], (0, 0), textcoords="offset points", size=6.5, color=shade
         )
-        half = text.get_window_extent().size * to_points / 2
+        half = np.array(text.get_window_extent().size) * to_points / 2
         place, distance = _free_place(centres[at], half, taken, frame)
         text.set(position=place - centres[at], ha="center", va="center")
         taken = np.vstack([taken, [*(place - half), *(place + half)]])

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from samehand.formats.reports.figures.saving import WIDTH, Labels, Saved, label, saved
+from samehand.formats.reports.figures.saving import WIDTH, Markings, Saved, label, saved
 from samehand.formats.reports.figures.scatter import component_axes, named_points, side_for
 from samehand.formats.reports.figures.trees import dendrogram, radial_tree
 from samehand.formats.reports.plots import DIFFERENT, SAME
 from samehand.stylometry.tables.options import DELTAS
-from samehand.stylometry.tables.results import Table
+from samehand.stylometry.tables.results import FrequencyTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +19,7 @@ FIGURES = ("dendrogram", "consensus", "pca", "zeta")
 _MOST_LOADINGS, _MOST_MARKERS = 50, 25
 
 
-def table_figures(table: Table) -> dict[str, Saved]:
+def table_figures(table: FrequencyTable) -> dict[str, Saved]:
     """Those of `FIGURES` that the table has enough rows and columns for."""
     wanted = {
         "dendrogram": (table.tree, "Dendrogram", _dendrogram),
@@ -34,14 +34,14 @@ def table_figures(table: Table) -> dict[str, Saved]:
     }
 
 
-def _labels(table: Table) -> Labels:
+def _labels(table: FrequencyTable) -> Markings:
     """Rows are marked by author. Samples of texts without authors are marked by their text."""
     has_authors = any(row.author for row in table.rows)
     classes = [row.author if has_authors or not row.number else row.text for row in table.rows]
-    return Labels([row.id for row in table.rows], classes)
+    return Markings([row.id for row in table.rows], classes)
 
 
-def _features(table: Table, count: str) -> str:
+def _features(table: FrequencyTable, count: str) -> str:
     options = table.options
     unit = "word" if options.counts_words and not table.is_unspaced else "character"
     features = f"{unit}s" if options.size == 1 else f"{unit} {options.size}-grams"
@@ -49,14 +49,14 @@ def _features(table: Table, count: str) -> str:
     return f"{count} most frequent {features}{culled}"
 
 
-def _dendrogram(table: Table, figure: "Figure") -> None:
+def _dendrogram(table: FrequencyTable, figure: "Figure") -> None:
     assert table.tree
     title = _features(table, f"{len(table.columns):,}")
     scale = f"{DELTAS[table.options.distance]}, Ward's linkage"
     dendrogram(figure, table.tree, _labels(table), title, scale)
 
 
-def _consensus(table: Table, figure: "Figure") -> None:
+def _consensus(table: FrequencyTable, figure: "Figure") -> None:
     assert table.consensus
     counts, options = table.consensus_counts, table.options
     title = (
@@ -66,7 +66,7 @@ def _consensus(table: Table, figure: "Figure") -> None:
     radial_tree(figure, table.consensus, _labels(table), title)
 
 
-def _components(table: Table, figure: "Figure") -> None:
+def _components(table: FrequencyTable, figure: "Figure") -> None:
     assert table.components
     (scores, loadings, shares), side = table.components, side_for(len(table.rows))
     figure.set_size_inches(side, 1.45 * side)
@@ -77,12 +77,12 @@ def _components(table: Table, figure: "Figure") -> None:
     longest = np.argsort(-np.hypot(*loadings[:, :2].T), kind="stable")[:_MOST_LOADINGS]
     title = f"Loadings of the {len(longest)} features that these components explain best"
     axes = component_axes(figure, (0, 0, 1, 0.42), shares, title)
-    features = Labels([table.columns[at] for at in longest], [None] * len(longest))
+    features = Markings([table.columns[at] for at in longest], [None] * len(longest))
     named_points(axes, loadings[longest, :2], features)
     labels.legend(axes)
 
 
-def _zeta(table: Table, figure: "Figure") -> None:
+def _zeta(table: FrequencyTable, figure: "Figure") -> None:
     sides = table.strongest_markers(_MOST_MARKERS)
     rows = max(*map(len, sides), 1)
     figure.set_size_inches(WIDTH, 0.16 * rows + 0.2)

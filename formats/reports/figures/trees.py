@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from samehand.formats.reports.figures.saving import WIDTH, Labels
+from samehand.formats.reports.figures.saving import WIDTH, Markings
 from samehand.formats.reports.plots import INK
 from samehand.stylometry.core.dendrogram import Dendrogram
 
@@ -19,7 +19,7 @@ _SUPPORT: dict[str, Any] = {"textcoords": "offset points", "size": 5.5, "color":
 
 
 def dendrogram(
-    figure: "Figure", tree: Dendrogram, labels: Labels, title: str, scale: str
+    figure: "Figure", tree: Dendrogram, labels: Markings, title: str, scale: str
 ) -> "Axes":
     """Draws a tree with its root on the left. On the axes, the nth text is at (0, n)."""
     from matplotlib.collections import LineCollection
@@ -47,7 +47,7 @@ def dendrogram(
     return axes
 
 
-def radial_tree(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) -> None:
+def radial_tree(figure: "Figure", tree: Dendrogram, labels: Markings, title: str) -> None:
     """Draws a tree with its root in the middle and its texts on a circle. Lengths mean nothing."""
     from matplotlib.collections import LineCollection
 
@@ -71,8 +71,10 @@ def radial_tree(figure: "Figure", tree: Dendrogram, labels: Labels, title: str) 
     axes.add_collection(LineCollection(lines, colors=shades, clip_on=False), autolim=False)
     for node, support in _supported(tree):
         inwards = -7 * np.cos(angles[node]), -7 * np.sin(angles[node])
-        on_the_line = {"ha": "center", "va": "center", "bbox": {"fc": "white", "lw": 0, "pad": 0.3}}
-        axes.annotate(support, points[node], inwards, **on_the_line, **_SUPPORT)
+        clearing = {"fc": "white", "lw": 0, "pad": 0.3}
+        axes.annotate(
+            support, points[node], inwards, ha="center", va="center", bbox=clearing, **_SUPPORT
+        )
     labels.scatter(axes, points[: tree.texts].tolist(), size=12)
     for name, point, angle, shade in zip(labels.names, points, angles, colours, strict=False):
         is_left = point[0] < 0
@@ -103,7 +105,7 @@ def _rows(tree: Dendrogram) -> list[float]:
     return rows
 
 
-def _node_colours(tree: Dendrogram, labels: Labels) -> list[str]:
+def _node_colours(tree: Dendrogram, labels: Markings) -> list[str]:
     """A branch has its texts' colour if they are all of one class."""
     colours = list(labels.colours)
     for children in tree.forks:

@@ -7,11 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from samehand.formats.reports.segment import excerpted, segment_report
 from samehand.pipeline.jobs.cluster import cluster
+from samehand.pipeline.jobs.segment import segment
 from samehand.pipeline.jobs.table import table
-from samehand.stylometry.segmenting.segmentation import Segmented, Stretch, Window
-from samehand.stylometry.segmenting.units import layout_of
 
 pytestmark = pytest.mark.external
 
@@ -38,26 +36,27 @@ def folder(writers, tmp_path_factory):
     ]
     (folder / "texts.jsonl").write_text("\n".join(map(json.dumps, rows)))
     cluster(folder / "texts.jsonl", folder / "cluster")
-    table(folder / "texts.jsonl", folder / "table", zeta=[rows[0]["author"], "*"], zeta_slice=100)
-    layout = layout_of(f"{writers.text(1)} {HOSTILE} {writers.text(2)}", "en")
-    stretches = [
-        Stretch(0, 400, 0, None, 1.2, "same"),
-        Stretch(400, layout.words, 1, -1.1, -0.9, "different"),
-    ]
-    rolling = [Window(word, word - 100, word + 100, 2 - word / 200) for word in (200, 400, 600)]
-    found = Segmented(HOSTILE, "", "en", stretches, rolling, [f"short text: {HOSTILE}"])
-    (folder / "segment").mkdir()
-    page = segment_report([(found, excerpted(layout, stretches))], [HOSTILE], [])
-    (folder / "segment" / "report.html").write_bytes(page)
+    table(
+        folder / "texts.jsonl",
+        folder / "table",
+        zeta=[rows[0]["author"], "*"],
+        zeta_slice=100,
+        consensus=(20, 60, 20),
+    )
+    text = f"Chapter 1\n\n{writers.text(1, 5)} {HOSTILE}\n\nChapter 2\n\n{writers.text(2, 5)}"
+    (folder / f"{HOSTILE}.txt").write_text(text)
+    segment(
+        folder / f"{HOSTILE}.txt", folder / "segment", candidates=folder / "texts.jsonl", window=150
+    )
     return folder
 
 
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
-        ("cluster", {"#groups tbody tr": 3, "#tree circle": 9, "#map circle": 9, "#key span": 3}),
-        ("segment", {".stretch": 2, "svg rect": 2}),
-        ("table", {"#frequencies tbody tr": 9, "#zeta table": 2}),
+        ("cluster", {"#groups tbody tr": 3, "figure img": 3}),
+        ("segment", {".stretch": 2, ".sections tbody tr": 2, "figure img": 1}),
+        ("table", {"#frequencies tbody tr": 9, "#zeta table": 2, "figure img": 4}),
     ],
 )
 def test_a_page_is_whole_quiet_offline_inert_and_fits(browser, folder, name, counts):
@@ -68,7 +67,8 @@ def test_a_page_is_whole_quiet_offline_inert_and_fits(browser, folder, name, cou
     address = (folder / name / "report.html").as_uri()
     page.goto(address, wait_until="networkidle")
     assert (complaints, requests) == ([], [address])
-    assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
+    shown = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
+    assert (page.evaluate("window.hit"), shown) == (None, [True] * counts["figure img"])
     assert page.inner_text("main").count(HOSTILE) >= 2
     assert {selector: page.locator(selector).count() for selector in counts} == counts
     for media, width in (("screen", 1200), ("screen", 380), ("print", 690)):
@@ -80,4 +80,5 @@ def test_a_page_is_whole_quiet_offline_inert_and_fits(browser, folder, name, cou
 def test_a_saved_plot_opens_by_itself(browser, folder):
     page = browser.new_page()
     page.goto((folder / "cluster" / "tree.svg").as_uri())
-    assert (page.locator("parsererror").count(), page.locator("circle").count()) == (0, 9)
+    assert page.locator("parsererror").count() == 0
+    assert page.locator("svg").text_content().count(HOSTILE) >= 9

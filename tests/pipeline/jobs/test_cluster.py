@@ -68,7 +68,8 @@ def test_the_exports_hold_every_distinct_text(run):
     assert all(0 < float(edge["Weight"]) <= 1 for edge in edges)
     for name in ("tree", "map", "heatmap"):
         drawn = ElementTree.parse(out / f"{name}.svg")
-        assert len(drawn.findall("{http://www.w3.org/2000/svg}circle")) == len(ids)
+        assert set(ids) <= set(drawn.findtext(".//{*}description").split("; "))
+        assert (out / f"{name}.png").read_bytes().startswith(b"\x89PNG")
     assert json.loads((out / "run.json").read_text())["status"] == 3
 
 

@@ -4,13 +4,14 @@ import pytest
 from samehand.pipeline import load_judge
 from samehand.stylometry.clustering import grouping, shards
 from samehand.stylometry.clustering.grouping import all_pairs, group, partition
-from samehand.stylometry.clustering.habits import Habits
+from samehand.stylometry.clustering.habits import group_habits
 from samehand.stylometry.clustering.results import Across, Clustering
-from samehand.stylometry.clustering.texts import Collection, Facts, find_copies
-from samehand.stylometry.clustering.tree import Tree
+from samehand.stylometry.clustering.texts import Collection, TextFacts, find_copies
+from samehand.stylometry.clustering.tree import RatioTree
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.pairs import PairVerifier
 
@@ -58,7 +59,7 @@ def test_essays_on_one_prompt_are_no_group():
 
 def test_among_more_texts_a_pair_needs_a_higher_ratio():
     ratios = np.where(alike([0, 0, 1]), 0.8, -0.5)
-    assert [Tree.grow(ratios).hands(ratios, among).max() for among in (3, 100_000)] == [1, 2]
+    assert [RatioTree.grow(ratios).hands(ratios, among).max() for among in (3, 100_000)] == [1, 2]
 
 
 def test_a_forced_split_of_one_hand_is_not_stable():
@@ -100,8 +101,8 @@ def test_neither_order_nor_names_change_the_groups(texts, verifier):
 def test_a_group_of_two_with_a_low_ratio_gets_a_warning(texts, verifier, ratio, is_weak):
     found = group(texts, verifier, neighbours=1)
     near = [[each._replace(log10_lr=ratio) for each in some] for some in found.neighbours]
-    facts = {id: Facts(id, None, "", 500, np.ones(1), ()) for id in found.ids}
-    collection, found = Collection("en", 8, None, ["the"]), found._replace(neighbours=near)
+    facts = {id: TextFacts(id, None, "", 500, ()) for id in found.ids}
+    collection, found = Collection("en", 8, None), found._replace(neighbours=near)
     summary = Clustering(collection, facts, [found], False).summary([], 0)
     assert any(each.startswith("weak pairs") for each in summary["warnings"]) == is_weak
 
@@ -117,7 +118,7 @@ def test_copies_lead_to_the_longest_and_a_lesser_overlap_is_only_named(writers):
 
 def test_shards_keep_hands_together_and_have_a_limit(texts, monkeypatch):
     monkeypatch.setattr(shards, "SHARD_TEXTS", 4)
-    batches = [shards.Batch.of(start, texts[start::3]) for start in range(3)]
+    batches = [shards.CountedBatch.of(start, texts[start::3]) for start in range(3)]
     links = {each.work: [] for each in texts}
     for batch in batches:
         for id, link in shards.links_from(batch, batches, Comparer("en")):
@@ -125,12 +126,6 @@ def test_shards_keep_hands_together_and_have_a_limit(texts, monkeypatch):
     dealt = shards.deal((id, sorted(some, reverse=True)) for id, some in links.items())
     assert len({(id[0], shard) for id, shard in dealt.items()}) == 4
     assert np.bincount(list(dealt.values())).tolist() == [4, 4]
-
-
-def test_a_pruned_tree_keeps_the_forks_between_its_texts():
-    tree = Tree([(0, 1), (2, 3), (4, 5)], np.array([3.0, 2.0, 1.0]))
-    pruned, origins = tree.pruned([3, 2, 0])
-    assert (pruned.forks, pruned.scores.tolist(), origins) == ([(1, 0), (2, 3)], [2, 1], [1, 2])
 
 
 @pytest.mark.parametrize(
@@ -148,8 +143,9 @@ def test_pairs_that_look_like_one_hand_are_doubted(ratios, kind):
     assert (check.doubt and check.doubt.kind, check.is_one_hand) == (kind, kind == "one hand")
 
 
-def test_a_habit_is_what_sets_a_group_apart():
-    rates = np.array([[9, 5]] * 2 + [[9, 6]] * 2 + [[1, 5], [1, 6]] * 3, np.float32)
-    habits = Habits(["upon", "the"], rates)
-    assert habits.of([0, 1, 2, 3]) == [("upon", 9, 1)]
-    assert habits.of([0]) == []
+def test_a_habit_is_what_sets_a_group_apart(writers):
+    texts = [writers.text(7, work).replace("while", "and") for work in range(8)]
+    inside = [text.replace(" the ", " whilst ", 10) for text in texts[:4]]
+    first, *_ = group_habits(inside, texts[4:], "en", FAMILIES)
+    assert (first["feature"], first["in_group"], first["elsewhere"]) == ("whilst", 25, 0)
+    assert group_habits(inside[:1], texts[4:], "en", FAMILIES) == []

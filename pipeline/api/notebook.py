@@ -1,0 +1,272 @@
+"""The jobs as a notebook wants them: texts from memory, no output folder, and `Results` back.
+
+Each runs the very job of the command line. Texts in memory reach it as a table in a temporary
+folder that only the user can read, and that is gone when the call returns.
+"""
+
+import inspect
+import json
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from samehand.formats.inputs.objects import is_list
+from samehand.formats.storage.files import join, read_bytes
+from samehand.formats.storage.run_folder import RECORD, RunFolder
+from samehand.pipeline.api.results import Results
+from samehand.pipeline.api.texts import is_place, text_rows
+from samehand.pipeline.jobs.attribute import attribute as attribute_job
+from samehand.pipeline.jobs.cluster import cluster as cluster_job
+from samehand.pipeline.jobs.link import link as link_job
+from samehand.pipeline.jobs.segment import segment as segment_job
+from samehand.pipeline.jobs.table import table as table_job
+from samehand.pipeline.places import Place, located, storage_for
+from samehand.stylometry.core.errors import InputError
+
+Job = Callable[..., dict[str, Any] | None]
+Function = TypeVar("Function", bound=Callable[..., Any])
+_BY_AUTHOR = ("candidates", "posts")
+_ONE_PATH = ("texts", "corpus", "posts")
+_TEXTS = (*_ONE_PATH, "candidates", "questioned", "files", "known")
+
+
+def _with_options_of(job: Job) -> Callable[[Function], Function]:
+    """Shows a job's keyword arguments in place of ``**options``, for `help` and completion."""
+
+    def decorate(function: Function) -> Function:
+        own, of_job = inspect.signature(function), inspect.signature(job).parameters.values()
+        keywords = [each for each in of_job if each.kind == each.KEYWORD_ONLY]
+        shown = own.replace(parameters=[*list(own.parameters.values())[:-1], *keywords])
+        vars(function)["__signature__"] = shown
+        return function
+
+    return decorate
+
+
+@_with_options_of(cluster_job)
+def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | None:
+    """Groups texts by hand, as ``samehand cluster`` does.
+
+    Parameters
+    ----------
+    texts
+        A corpus's path; a list of texts; a mapping of id to text, or of author to several texts;
+        or a data frame with the column ``text``, and perhaps ``id`` and ``author``. In a list or a
+        mapping, a ``str`` is a text and a ``Path`` is a file.
+    out
+        A folder for the files. Without one, they are kept in the result.
+    **options
+        The command's flags, such as ``clusters=2``.
+
+    Returns
+    -------
+    Results or None
+        With a row for each text as ``clusters``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input that cannot be used.
+
+    Examples
+    --------
+    ``cluster({"Odes": odes, "Letters": letters, "Anon": anon}).to_pandas()``
+    """
+    return _run(cluster_job, "clusters", out, texts=texts, **options)
+
+
+@_with_options_of(table_job)
+def table(corpus: Any, out: Place | None = None, **options: Any) -> Results | None:
+    """Counts the commonest features and draws their analyses, as ``samehand table`` does.
+
+    Parameters
+    ----------
+    corpus, out
+        As ``texts`` and ``out`` of `cluster`.
+    **options
+        The command's flags. ``zeta`` is two groups, each an author or a list of them, and
+        ``consensus`` is the fewest features, the most and the step.
+
+    Returns
+    -------
+    Results or None
+        Its main table is ``frequencies``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input that cannot be used.
+
+    Examples
+    --------
+    ``table("novels", distance="cosine").figures["consensus"].save("consensus.svg")``
+    """
+    return _run(table_job, "frequencies", out, corpus=corpus, **options)
+
+
+@_with_options_of(segment_job)
+def segment(files: Any, out: Place | None = None, **options: Any) -> Results | None:
+    """Finds where the hand changes in each text, as ``samehand segment`` does.
+
+    Parameters
+    ----------
+    files
+        One path or several; one text; or several texts, as for `cluster`.
+    out
+        As for `cluster`.
+    **options
+        The command's flags. ``known`` takes what ``files`` does, and ``candidates`` what
+        `attribute` does.
+
+    Returns
+    -------
+    Results or None
+        With a row for each stretch as ``segments``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input that cannot be used.
+
+    Examples
+    --------
+    ``segment(Path("play.xml"), candidates="playwrights").to_pandas("sections")``
+    """
+    return _run(segment_job, "segments", out, files=files, **options)
+
+
+@_with_options_of(attribute_job)
+def attribute(
+    candidates: Any, questioned: Any, out: Place | None = None, **options: Any
+) -> Results | None:
+    """Ranks some candidates for each questioned text, as ``samehand attribute`` does.
+
+    Parameters
+    ----------
+    candidates
+        One corpus's path or several; a mapping of author to texts; or a data frame with the
+        columns ``author`` and ``text``.
+    questioned
+        As ``files`` of `segment`.
+    out
+        As for `cluster`.
+    **options
+        The command's flags, such as ``open_set=True``.
+
+    Returns
+    -------
+    Results or None
+        With a row for each text as ``attributions``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input that cannot be used.
+
+    Examples
+    --------
+    ``attribute({"Hamilton": his, "Madison": theirs}, {"No. 51": paper})``
+    """
+    texts = {"candidates": candidates, "questioned": questioned}
+    return _run(attribute_job, "attributions", out, **texts, **options)
+
+
+@_with_options_of(link_job)
+def link(posts: Any, out: Place | None = None, **options: Any) -> Results | None:
+    """Finds the pairs of accounts that one person may have written, as ``samehand link`` does.
+
+    Parameters
+    ----------
+    posts
+        A path; a mapping of account to posts; or a data frame with a text and an account. None,
+        with ``forget`` or ``rebuild``, adds nothing to the ``index``.
+    out
+        As for `cluster`.
+    **options
+        The command's flags. ``columns`` has a table's headings for ``sender`` and ``text``.
+
+    Returns
+    -------
+    Results or None
+        With a row for each pair as ``links``. None if the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        For input, or an index, that cannot be used.
+    RunError
+        If another run is using the index or the folder, or the job fails.
+
+    Examples
+    --------
+    ``link(frame, false_links=0.05).to_pandas().query("linked")``
+    """
+    return _run(link_job, "links", out, posts=posts, **options)
+
+
+def _run(job: Job, main_table: str, out: Place | None, **arguments: Any) -> Results | None:
+    with tempfile.TemporaryDirectory(prefix="samehand-") as scratch:
+        warnings: list[str] = []
+        for name in _TEXTS:
+            if arguments.get(name) is not None:
+                arguments[name] = _as_paths(arguments[name], name, Path(scratch), warnings)
+        path = join(scratch, "results") if out is None else located(out)
+
+        def as_given(text: str) -> str:
+            """Names an argument where the job named its table."""
+            for name in _TEXTS:
+                text = text.replace(join(scratch, f"{name}.jsonl"), name)
+            return text.replace(join(scratch, "results", ""), "")
+
+        try:
+            summary = job(out=path, **arguments)
+        except InputError as error:
+            raise InputError(as_given(str(error))) from None
+        if summary is None:
+            return None
+        summary = _with_strings_changed(summary, as_given)
+        if warnings:
+            summary["warnings"] = [*summary.get("warnings", []), *warnings]
+        folder = RunFolder(storage_for(path), path)
+        record = folder.record()
+        names, read = [*record["files"], RECORD], partial(_read, folder, record["run_id"])
+        if out is None:
+            kept = (file for file in Path(path).iterdir() if file.is_file())
+            files = {file.name: file.read_bytes() for file in kept}
+            return Results(summary, main_table, sorted(files), files.__getitem__)
+    return Results(summary, main_table, sorted(set(names)), read)
+
+
+def _as_paths(given: Any, name: str, scratch: Path, warnings: list[str]) -> Any:
+    """Paths as they are, and anything else as the path of a table that holds it."""
+    if is_place(given):
+        return given
+    is_table = hasattr(given, "items") or hasattr(given, "columns")
+    if is_list(given) and not is_table:
+        given = list(given)
+        if name not in _ONE_PATH and all(map(is_place, given)):
+            return given
+    rows, of_files = text_rows(given, name, by_author=name in _BY_AUTHOR)
+    warnings += of_files
+    path = scratch / f"{name}.jsonl"
+    with path.open("w", encoding="ascii") as file:
+        for number, row in enumerate(rows):
+            has_id = any(str(key).lower().endswith("id") for key in row)
+            file.write(json.dumps(row if has_id else {"id": number, **row}, default=str) + "\n")
+    return path
+
+
+def _with_strings_changed(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_strings_changed(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_strings_changed(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _read(folder: RunFolder, run_id: str, name: str) -> bytes:
+    if folder.record().get("run_id") != run_id:
+        raise InputError(f"{folder.path}: no longer holds this result's files; run the job again")
+    return read_bytes(folder.storage, join(folder.path, name))
