@@ -75,7 +75,8 @@ def joined(parts: Iterable[CorpusText]) -> CorpusText:
 
 def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
     """Cleans a text and gathers its facts, or rejects it as too short."""
-    cleaned, raw = normalize_text(source, settings), source.document
+    # A questioned text keeps its title, as in verify.
+    cleaned, raw = normalize_text(source, settings, whole=not source.author), source.document
     if isinstance(cleaned, Rejection):
         return Rejection(source.work, raw.name, f"{raw.name}: {cleaned.reason}")
     text, code = cleaned.document.text, cleaned.language or ""

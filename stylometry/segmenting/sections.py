@@ -98,7 +98,8 @@ def _headings(text: str, lines: Sequence[re.Match[str]]) -> Headings:
 
     def found_by(recognise: Callable[[str], list[tuple[int, str]]]) -> Headings:
         found = {at: opened for at, line in enumerate(lines) if (opened := recognise(line[0]))}
-        return {at: found[at] for at in found if not (at and _runs_on(*lines[at - 1 : at + 1]))}
+        wrapped = {at for at in found if at and _runs_on(lines[at - 1], lines[at])}
+        return {at: found[at] for at in found if at not in wrapped or at - 1 in found}
 
     headings = found_by(divisions_in)
     if sum(opened[-1][0] > BOOK for opened in headings.values()) < 2:

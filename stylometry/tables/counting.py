@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 from itertools import pairwise
 from typing import NamedTuple
@@ -129,16 +129,18 @@ def _slices(words: list[str], length: int, size: int) -> list[list[str]]:
     return [words[start:end] for start, end in pairwise(edges)]
 
 
-def columns_from(totals: Totals, options: TableOptions) -> list[str]:
-    """The most frequent features that culling leaves. Ties go by the alphabet.
+def features_to_count(totals: Totals, options: TableOptions) -> list[str]:
+    """The table's columns, and after those any more features that the consensus tree needs."""
+    if totals.rows <= MOST_ROWS_COMPARED:
+        options = replace(options, top=max(options.top, options.consensus_counts[-1]))
+    return columns_from(totals, options)
 
-    They are the table's columns, and after those any more that the consensus tree needs.
-    """
-    has_trees = totals.rows <= MOST_ROWS_COMPARED
-    most = max(options.top, options.consensus_counts[-1]) if has_trees else options.top
+
+def columns_from(totals: Totals, options: TableOptions) -> list[str]:
+    """The most frequent features that culling leaves. Ties go by the alphabet."""
     needed = options.culling * totals.rows
     kept = (name for name, rows in totals.rows_with.items() if 100 * rows >= needed)
-    return nsmallest(most, kept, key=lambda name: (-totals.occurrences[name], name))
+    return nsmallest(options.top, kept, key=lambda name: (-totals.occurrences[name], name))
 
 
 def row_of(sampled: Sampled, columns: Sequence[str]) -> FrequencyRow:

@@ -62,7 +62,7 @@ class WriteTable(Stage):
         columns = (
             samples
             | "Totals" >> beam.CombineGlobally(_AddUp())
-            | "Columns" >> beam.Map(counting.columns_from, self.options)
+            | "Columns" >> beam.Map(counting.features_to_count, self.options)
         )
         rows = samples | "Rows" >> beam.Map(counting.row_of, AsSingleton(columns))
         slices = (

@@ -95,7 +95,7 @@ def test_rolling_attribution_names_each_chapters_author_or_none(rolled):
     assert first[["第1回", "第2回", "第3回"]].tolist() == [NAMES[0], NAMES[0], NAMES[1]]
     assert {"第4回", "none of them", *NAMES} <= words_in(rolled[2].figures["rolling"])
     windows = rolled[2].to_pandas("rolling_attribution")
-    assert (windows["start_word"].min(), windows["end_word"].max()) == (0, len(rolled[0].split()))
+    assert (windows["start_word"].min(), windows["end_character"].max()) == (0, len(rolled[0]))
 
 
 @pytest.mark.parametrize(("section", "first_work"), [("第1回", 1), ("第2回", 0)])
