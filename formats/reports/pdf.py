@@ -17,11 +17,11 @@ import lxml.html
 import typst
 from lxml.html import HtmlElement
 
+from samehand.formats.reports.fonts import font_folders
 from samehand.formats.storage.pages import stamped_pdf
 
 Node = str | dict[str, Any]
 
-FONT_PACKAGES = ("manimgx_fonts", "noto_cjk_sans_jp_regular")
 _NOT_PRINTED = "//details | //script | //form | //*[contains(concat(' ', @class, ' '), ' screen ')]"
 _RIGHT_TO_LEFT = {"R", "AL"}
 _ISOLATE, _END_ISOLATE = "\u2068", "\u2069"
@@ -74,7 +74,7 @@ def pdf_of(page: bytes, language: str = "en") -> bytes:
 @cache
 def _fonts() -> typst.Fonts:
     """The installed Noto fonts. The system's serve only a script that those lack."""
-    return typst.Fonts(font_paths=[str(files(package)) for package in FONT_PACKAGES])
+    return typst.Fonts(font_paths=font_folders())
 
 
 def _node(element: HtmlElement, keeps_lines: bool) -> Node:
