@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator
 
 from apache_beam.io.filesystems import FileSystems
+from apache_beam.utils import interactive_utils
 
 # These loggers of Beam's, and these modules on the root logger, log errors that are then raised.
 _LOGGERS = ("apache_beam.runners.common", "apache_beam.runners.worker.sdk_worker")
@@ -39,6 +40,16 @@ def errors_told_once() -> Iterator[None]:
             logger.addFilter(is_news)
             undo.callback(logger.removeFilter, is_news)
         yield
+
+
+@contextlib.contextmanager
+def as_outside_ipython() -> Iterator[None]:
+    """Keeps Beam from loading its interactive runner in a notebook, which fails with pandas 3."""
+    is_in_ipython, interactive_utils.is_in_ipython = interactive_utils.is_in_ipython, lambda: False
+    try:
+        yield
+    finally:
+        interactive_utils.is_in_ipython = is_in_ipython
 
 
 @contextlib.contextmanager
