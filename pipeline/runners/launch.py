@@ -32,7 +32,12 @@ from samehand.pipeline.runners.options import parse_options, runner_kind, was_gi
 from samehand.pipeline.runners.shortcuts import remember_views, shortcuts
 from samehand.pipeline.runners.waiting import ContactLost, NotCancelled, wait_until_ended
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.transforms.io.caller import as_outside_ipython, errors_told_once, left_as_found, logging_kept
+from samehand.transforms.io.caller import (
+    as_outside_ipython,
+    errors_told_once,
+    left_as_found,
+    logging_kept,
+)
 from samehand.transforms.io.storage import reach_buckets_with
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.

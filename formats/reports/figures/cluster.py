@@ -27,10 +27,11 @@ FIGURES = ("tree", "map", "heatmap")
 def cluster_figures(found: Clustering) -> dict[str, Saved]:
     """Each of `FIGURES`, with all the texts of `Clustering.drawn`."""
     picture = _Picture(found)
+    names = [*picture.labels.names, *filter(None, picture.labels.classes)]
     return {
-        "tree": saved("Tree of the texts", partial(_tree, picture)),
-        "map": saved("Map of the texts", partial(_map, picture)),
-        "heatmap": saved("Heat map of the texts", partial(_heat_map, picture)),
+        "tree": saved("Tree of the texts", partial(_tree, picture), names),
+        "map": saved("Map of the texts", partial(_map, picture), names),
+        "heatmap": saved("Heat map of the texts", partial(_heat_map, picture), names),
     }
 
 

@@ -20,7 +20,9 @@ _DASHES = ("-", (0, (4, 1)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 
 def rolling_figure(document: Segmented) -> Saved:
     """The rolling attribution if there is one, and else the rolling score."""
-    return saved(f"Rolling ratios of {label(document.id)}", partial(_draw, document))
+    names = [document.id, *(name for _, name in document.ruler.marks)]
+    names += document.attribution.candidates if document.attribution else []
+    return saved(f"Rolling ratios of {label(document.id)}", partial(_draw, document), names)
 
 
 def hand_colours(document: Segmented) -> dict[int, str]:

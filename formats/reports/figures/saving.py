@@ -75,14 +75,18 @@ class Saved(NamedTuple):
         return "<a figure, as SVG and PNG>"
 
 
-def saved(title: str, draw: Callable[["Figure"], object]) -> Saved:
-    """Has ``draw`` fill a figure, and saves all that it drew, however far the labels reach."""
+def saved(title: str, draw: Callable[["Figure"], object], names: Iterable[str]) -> Saved:
+    """Has ``draw`` fill a figure, and saves all that it drew, however far the labels reach.
+
+    ``names`` are all the user's words that it may draw, by which the fonts are chosen.
+    """
     import matplotlib.style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from matplotlib.text import Text
 
-    with _DRAWING, matplotlib.style.context(["default", {**_STYLE, "font.family": _families()}]):
+    style = {**_STYLE, "font.family": _families_for(names)}
+    with _DRAWING, matplotlib.style.context(["default", style]):
         figure, svg, png = Figure(), io.BytesIO(), io.BytesIO()
         FigureCanvasAgg(figure)
         draw(figure)
@@ -96,17 +100,29 @@ def saved(title: str, draw: Callable[["Figure"], object]) -> Saved:
     return Saved(svg.getvalue(), png.getvalue())
 
 
-@cache
-def _families() -> list[str]:
-    """Registers the Noto fonts. A letter is taken from the first family that has it."""
-    from matplotlib.font_manager import FontProperties, fontManager
+def _families_for(names: Iterable[str]) -> list[str]:
+    """As few as have all the letters, since each family slows every label."""
+    missing, needed = {ord(char) for name in ["aZ…–−", *names] for char in label(name)}, []
+    for family, letters in _fonts().items():
+        if not missing.isdisjoint(letters):
+            needed.append(family)
+            missing -= letters
+    return [*needed, "DejaVu Sans"] if missing else needed
 
-    names = set()
+
+@cache
+def _fonts() -> dict[str, set[int]]:
+    """Registers the Noto fonts, and gives each family's letters. Noto Sans comes first."""
+    from matplotlib.font_manager import fontManager
+    from matplotlib.ft2font import FT2Font
+
+    letters = {}
     for folder in font_folders():
         for path in sorted(Path(folder).glob("*.[ot]tf")):
             fontManager.addfont(path)
-            names.add(FontProperties(fname=path).get_name())
-    return [*sorted(names, key=lambda name: ("Emoji" in name, name)), "DejaVu Sans"]
+            font = FT2Font(str(path))
+            letters[font.family_name] = set(font.get_charmap())
+    return {name: letters[name] for name in sorted(letters, key=lambda x: ("Emoji" in x, x))}
 
 
 def file_names(figures: Iterable[str]) -> list[str]:

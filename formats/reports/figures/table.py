@@ -27,8 +27,14 @@ def table_figures(table: FrequencyTable) -> dict[str, Saved]:
         "pca": (table.components, "Principal components", _components),
         "zeta": (table.markers, "Craig's Zeta", _zeta),
     }
+    markers = (each.feature for side in table.strongest_markers(_MOST_MARKERS) for each in side)
+    names = [
+        *(x for row in table.rows for x in (row.id, row.author or "")),
+        *table.columns,
+        *markers,
+    ]
     return {
-        name: saved(title, partial(draw, table))
+        name: saved(title, partial(draw, table), names)
         for name, (found, title, draw) in wanted.items()
         if found
     }
