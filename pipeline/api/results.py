@@ -80,7 +80,7 @@ class Results(dict[str, Any]):
 
         Raises `InputError` if there is no such table, or pandas is not installed.
         """
-        pandas, name = imported_pandas(), name or self._main_table
+        pandas, name = imported_pandas("read"), name or self._main_table
         if name not in self.tables:
             raise InputError(f"there is no table {name!r}, only {', '.join(sorted(self.tables))}")
         file = self.tables[name]

@@ -27,12 +27,12 @@ def table_rows(given: Any) -> list[dict[str, Any]] | None:
     return None
 
 
-def imported_pandas() -> ModuleType:
+def imported_pandas(instead: str) -> ModuleType:
     """pandas, which samehand does not require. Raises `InputError` if it is not installed."""
     try:
         import pandas
     except ImportError:
-        raise InputError("to_pandas needs pandas; install it") from None
+        raise InputError(f"to_pandas needs pandas; install it, or call {instead}") from None
     return pandas
 
 

@@ -63,7 +63,9 @@ class Verdicts(Sequence[Verdict]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A pandas table with a row for each problem."""
-        table = imported_pandas().DataFrame(map(_row, self.results), columns=list(_COLUMNS))
+        table = imported_pandas("to_arrow").DataFrame(
+            map(_row, self.results), columns=list(_COLUMNS)
+        )
         return table.astype({name: float for name, kind in _COLUMNS.items() if kind == _NUMBER})
 
     def __repr__(self) -> str:

@@ -113,15 +113,18 @@ def _families_for(names: Iterable[str]) -> list[str]:
 @cache
 def _fonts() -> dict[str, set[int]]:
     """Registers the Noto fonts, and gives each family's letters. Noto Sans comes first."""
-    from matplotlib.font_manager import fontManager
+    from matplotlib.font_manager import FontEntry, fontManager
     from matplotlib.ft2font import FT2Font
 
     letters = {}
     for folder in font_folders():
         for path in sorted(Path(folder).glob("*.[ot]tf")):
-            fontManager.addfont(path)
             font = FT2Font(str(path))
-            letters[font.family_name] = set(font.get_charmap())
+            if font.style_name == "Regular":
+                # Under a name of its own, or another version on the system would be taken.
+                name = f"samehand {font.family_name}"
+                fontManager.ttflist.append(FontEntry(str(path), name=name, size="scalable"))
+                letters[name] = set(font.get_charmap())
     return {name: letters[name] for name in sorted(letters, key=lambda x: ("Emoji" in x, x))}
 
 

@@ -42,7 +42,7 @@ def test_a_play_gives_its_speeches(read, tei):
     speech = "<sp><speaker>Cook</speaker><l>Come in,</l><l>and<stage>aside</stage>sit.</l></sp>"
     scene = f"<div><head>Act I</head><stage>A kitchen.</stage>{speech}{speech}</div>"
     assert read(tei(scene)).text == "Come in,\nand sit.\n\nCome in,\nand sit."
-    assert read(tei(f"<p>They played:</p>{speech}")).text == "They played:\n\nCome in, and sit."
+    assert read(tei(f"<p>They played:</p>{speech}")).text == "They played:\n\nCome in,\nand sit."
 
 
 def test_quotations_get_their_marks(read, tei):
