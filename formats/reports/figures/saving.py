@@ -120,7 +120,7 @@ def _fonts() -> dict[str, set[int]]:
     for folder in font_folders():
         for path in sorted(Path(folder).glob("*.[ot]tf")):
             font = FT2Font(str(path))
-            if font.style_name == "Regular":
+            if "Italic" not in font.style_name:
                 # Under a name of its own, or another version on the system would be taken.
                 name = f"samehand {font.family_name}"
                 fontManager.ttflist.append(FontEntry(str(path), name=name, size="scalable"))
