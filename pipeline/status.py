@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from samehand.formats.storage.run_folder import REJECTED_STATUS
+
 
 class Status(IntEnum):
     """How a command ended."""
@@ -9,5 +11,5 @@ class Status(IntEnum):
     DONE = 0
     FAILED = 1
     USAGE = 2
-    SOME_REJECTED = 3
+    SOME_REJECTED = REJECTED_STATUS
     ALERT = 4

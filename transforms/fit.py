@@ -6,7 +6,8 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection
 
-from samehand.formats.outputs import results, run_writer
+from samehand.formats.outputs import run_writer
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
@@ -49,11 +50,10 @@ class FitModel(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, settings: VerifierSettings, rejected_status: int) -> None:
+    def __init__(self, folder: RunFolder, settings: VerifierSettings) -> None:
         super().__init__()
         self.folder = folder
         self.settings = settings
-        self.rejected_status = rejected_status
 
     def expand(
         self,
@@ -66,7 +66,7 @@ class FitModel(Stage):
     ) -> PCollection[Staged]:
         figures, labels, rejections, reference = inputs
         sides = AsIter(figures), AsDict(labels), AsList(rejections), AsDict(reference)
-        options = self.folder, self.settings, self.rejected_status
+        options = self.folder, self.settings
         return figures.pipeline | beam.Impulse() | beam.FlatMap(_fit, *sides, *options)
 
 
@@ -85,7 +85,6 @@ def _fit(
     packed: Mapping[str, bytes],
     folder: RunFolder,
     settings: VerifierSettings,
-    rejected_status: int,
 ) -> Iterator[Any]:
     training = train(figures, labels, settings)
     count("problems_learnt_from", training.problems)
@@ -93,7 +92,6 @@ def _fit(
     for name, facts in run_writer.stage_references(folder, packed):
         hashes = facts["references"]
         yield name, {}
-    yield folder.stage(results.REJECTED, results.encoded(results.rejection_lines(rejections))), {}
     model = model_bytes(training, settings.model_dump(mode="json"), hashes)
     facts = {
         "problems": training.problems,
@@ -101,5 +99,4 @@ def _fit(
         "estimate": training.estimate,
         "warnings": training.warnings,
     }
-    status = {"status": rejected_status} if rejections else {}
-    yield folder.stage(MODEL, model), {"training": facts, **status}
+    yield from stage_results(folder, {MODEL: model}, rejections, training=facts)

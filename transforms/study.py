@@ -9,6 +9,7 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton, PBegin, PCollection,
 
 from samehand.formats.inputs import feature_table
 from samehand.formats.inputs.corpus import CorpusListing
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.study_folder import study_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
@@ -147,13 +148,11 @@ class StageStudy(Stage):
         folder: RunFolder,
         settings: StudySettings,
         notes: Sequence[str],
-        rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.settings = settings
         self.notes = notes
-        self.rejected_status = rejected_status
 
     def expand(
         self, inputs: tuple[PCollection[Group], PCollection[Fit], PCollection[InputFile]]
@@ -163,15 +162,12 @@ class StageStudy(Stage):
 
     def _write(
         self, _: None, made: list[Group], fits: list[Fit], sources: list[InputFile]
-    ) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    ) -> Iterator[Staged]:
         study = describe_study(made, fits, self.settings, sources, self.notes)
-        for name, data in study_files(study, made, sources).items():
-            yield self.folder.stage(name, data), {}
-        hashes = sorted((source.name, source.sha256) for source in sources if source.sha256)
-        facts: dict[str, Any] = {"input_sha256": dict(hashes)}
-        if study["rejected"]:
-            facts["status"] = self.rejected_status
-        yield None, facts
+        hashes = dict(sorted((source.name, source.sha256) for source in sources if source.sha256))
+        rejections = [source.rejection for source in sources if source.rejection]
+        files = study_files(study, made)
+        yield from stage_results(self.folder, files, rejections, input_sha256=hashes)
 
 
 def _cut(text: CorpusText, words: int, language: str | None) -> Iterator[Any]:

@@ -7,6 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.formats.outputs import results
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.tuning_folder import tuning_files
 from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
 from samehand.formats.stored.model import sha256
@@ -108,14 +109,11 @@ class WriteTuning(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(
-        self, folder: RunFolder, grid: Grid, settings: TuningSettings, rejected_status: int
-    ) -> None:
+    def __init__(self, folder: RunFolder, grid: Grid, settings: TuningSettings) -> None:
         super().__init__()
         self.folder = folder
         self.grid = grid
         self.settings = settings
-        self.rejected_status = rejected_status
 
     def expand(
         self,
@@ -154,10 +152,9 @@ class WriteTuning(Stage):
             result["warnings"] += doubts
             rejections = [*rejections, *lost]
             result["rejected"] = len(rejections)
-        for name, data in tuning_files(result, _tuned(searches, self.grid), rejections).items():
-            yield self.folder.stage(name, data), {}
-        status = {"status": self.rejected_status} if rejections else {}
-        yield None, {"input_sha256": results.input_hash(int(h, 16) for _, h in hashes), **status}
+        files = tuning_files(result, _tuned(searches, self.grid))
+        input_hash = results.input_hash(int(digest, 16) for _, digest in hashes)
+        yield from stage_results(self.folder, files, rejections, input_sha256=input_hash)
 
 
 def _hash(problem: Problem) -> tuple[str, str]:

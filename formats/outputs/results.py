@@ -3,11 +3,12 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from samehand.formats.parsing.ids import written_id
 from samehand.formats.parsing.tables import csv_bytes
+from samehand.formats.storage.run_folder import REJECTED_STATUS, RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.verifier.verdicts import Verdict
 
@@ -56,6 +57,31 @@ def rejection_lines(rejections: Iterable[Rejection]) -> Iterator[str]:
     """The lines of ``rejected.jsonl``, sorted by id."""
     for each in sorted(rejections, key=lambda each: (each.id, each.path)):
         yield json_line({"id": each.id, "path": each.path, "reason": each.reason})
+
+
+def stage_results(
+    folder: RunFolder,
+    files: Mapping[str, bytes] | Iterable[tuple[str, bytes]],
+    rejections: Sequence[Rejection],
+    **fields: Any,
+) -> Iterator[Staged]:
+    """Stages a job's files and ``rejected.jsonl``, and sets the run's status.
+
+    Parameters
+    ----------
+    folder
+        The job's output folder.
+    files
+        Each file's name and content.
+    rejections
+        The inputs that could not be used.
+    **fields
+        Further fields of ``run.json``.
+    """
+    for name, data in files.items() if isinstance(files, Mapping) else files:
+        yield folder.stage(name, data), {}
+    status = {"status": REJECTED_STATUS} if rejections else {}
+    yield folder.stage(REJECTED, encoded(rejection_lines(rejections))), {**fields, **status}
 
 
 def verdict_lines(verdicts: Iterable[Verdict]) -> Iterator[str]:

@@ -13,9 +13,6 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict
 
-StagedFile = tuple[str, dict[str, Any]]
-"""A file's name, and its fields for ``run.json``."""
-
 
 def stage_verdicts(
     folder: RunFolder,
@@ -23,7 +20,7 @@ def stage_verdicts(
     files: VerdictFiles = PLAIN,
     shard: int = 0,
     csv_figures: Sequence[tuple[str, str]] = (),
-) -> Iterator[StagedFile]:
+) -> Iterator[Staged]:
     """One shard of verdicts, sorted by id, in each of the chosen formats."""
     ordered = sorted(verdicts, key=lambda verdict: verdict.id)
     contents: dict[str, Callable[[], bytes]] = {
@@ -42,15 +39,13 @@ def stage_scores(
     rejections: Iterable[Rejection],
     *,
     pan13: bool,
-) -> Iterator[StagedFile]:
+) -> Iterator[Staged]:
     """The answers files, the rejections and the summary."""
     rejections = list(rejections)
     scores = {each.id: 0.5 for each in rejections} | {each.id: each.score for each in outcomes}
     files = results.answer_files(sorted(scores.items()), pan13=pan13)
-    files[results.REJECTED] = results.encoded(results.rejection_lines(rejections))
     files[results.SUMMARY] = json_bytes(summary)
-    for name, data in files.items():
-        yield folder.stage(name, data), {}
+    return results.stage_results(folder, files, rejections)
 
 
 def stage_batch_report(
@@ -60,14 +55,14 @@ def stage_batch_report(
     rejections: Iterable[Rejection],
     truth: Mapping[str, bool],
     record: Mapping[str, Any],
-) -> StagedFile:
+) -> Staged:
     """The page that sums up a run's verdicts."""
     ordered = sorted(rejections, key=lambda each: each.id)
     page = batch_report(summary, sorted(outcomes), ordered, truth, record)
     return folder.stage(results.REPORT, page), {}
 
 
-def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[StagedFile]:
+def stage_references(folder: RunFolder, packed: Mapping[str, bytes]) -> Iterator[Staged]:
     """Stages the packed references, and records their hashes in ``run.json``."""
     files = dict(sorted(packed.items()))
     hashes = {code: sha256(data) for code, data in files.items()}
@@ -98,8 +93,6 @@ class RunWriter:
     folder: RunFolder
     record: Mapping[str, Any]
     pan13: bool
-    rejected_status: int
-    """The run's status if any problem was rejected."""
     files: VerdictFiles = PLAIN
 
     def stage_verdicts(self, verdicts: Iterable[Verdict]) -> list[Staged]:
@@ -120,8 +113,6 @@ class RunWriter:
     ) -> list[Staged]:
         """Adds the answers, the summary, the rejections and the report to the ``earlier`` files."""
         staged = list(earlier)
-        if scores.rejections:
-            staged.append((None, {"status": self.rejected_status}))
         staged += stage_scores(
             self.folder, scores.summary, scores.outcomes, scores.rejections, pan13=self.pan13
         )

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from samehand.formats.inputs.feature_table import as_arff, as_csv
-from samehand.formats.outputs.results import REJECTED, REPORT, encoded, rejection_lines
+from samehand.formats.outputs.results import REJECTED, REPORT
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.study import study_report
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.table import InputFile
 
 STUDY, RESULTS = "study.json", "results.csv"
 _TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
@@ -26,17 +25,13 @@ def file_names(groups: int) -> list[str]:
     return [STUDY, REPORT, RESULTS, REJECTED, *tables]
 
 
-def study_files(
-    study: Mapping[str, Any], groups: Iterable[Group], sources: Iterable[InputFile]
-) -> dict[str, bytes]:
+def study_files(study: Mapping[str, Any], groups: Iterable[Group]) -> dict[str, bytes]:
     """Each file's content, by its name."""
     rows = study["results"]
-    rejected = rejection_lines(source.rejection for source in sources if source.rejection)
     files = {
         STUDY: json_bytes(study),
         REPORT: study_report(study),
         RESULTS: csv_bytes(rows[0], (row.values() for row in rows)),
-        REJECTED: encoded(rejected),
     }
     for group in groups:
         for kind, table in (("training", group.training), ("test", group.test)):

@@ -1,14 +1,13 @@
 """The files that a search leaves in its output folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
 
-from samehand.formats.outputs.results import REJECTED, REPORT, encoded, rejection_lines
+from samehand.formats.outputs.results import REJECTED, REPORT
 from samehand.formats.reports.tuning import tuning_report
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -33,15 +32,12 @@ def config_values(settings: VerifierSettings) -> dict[str, Any]:
     return values
 
 
-def tuning_files(
-    result: Mapping[str, Any], tuned: VerifierSettings, rejections: Sequence[Rejection]
-) -> dict[str, bytes]:
+def tuning_files(result: Mapping[str, Any], tuned: VerifierSettings) -> dict[str, bytes]:
     """Each file's content, by its name."""
     values = config_values(tuned)
     config = yaml.safe_dump(values, sort_keys=False, default_flow_style=None, width=100)
     return {
         CONFIG: (_HEADING + config).encode(),
         TUNING: json_bytes({**result, "config": values}),
-        REJECTED: encoded(rejection_lines(rejections)),
         REPORT: tuning_report(result, config),
     }

@@ -19,6 +19,8 @@ from samehand.stylometry.core.records import Rejection
 FORMAT = 1
 RECORD = "run.json"
 SKIPPED = "reference_skipped"
+REJECTED_STATUS = 3
+"""The ``status`` in ``run.json`` of a run that rejected some of its input."""
 _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
 _EARLIER = ".earlier"

@@ -10,7 +10,6 @@ from samehand.formats.outputs import results
 from samehand.formats.outputs.run_writer import RunWriter
 from samehand.formats.outputs.verdict_files import FORMATS, PLAIN, VerdictFiles
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.settings import Settings, names_from
 
 _MAX_SHARDS = 10_000
@@ -57,7 +56,7 @@ class OutputSettings(Settings):
 
     def writer(self, folder: RunFolder, record: Mapping[str, Any]) -> RunWriter:
         """Returns the writer of a verification's files."""
-        return RunWriter(folder, record, self.pan13, int(Status.SOME_REJECTED), self.verdict_files)
+        return RunWriter(folder, record, self.pan13, self.verdict_files)
 
 
 def _count(description: str) -> Any:

@@ -24,7 +24,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.core.references import Source
@@ -127,7 +126,7 @@ def fit(
             figures.append(with_own_reference)
         rejections = (unread, failed) | "Rejections" >> beam.Flatten()
         gathered = (figures | "Figures" >> beam.Flatten(), labels, rejections, cohorts)
-        return gathered | FitModel(folder, settings, int(Status.SOME_REJECTED))
+        return gathered | FitModel(folder, settings)
 
     record = {
         "command": "fit",

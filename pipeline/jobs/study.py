@@ -13,7 +13,6 @@ from samehand.formats.parsing.language_codes import language_code
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.groups import choose_authors, choose_test_works, works_of
 from samehand.stylometry.study.settings import StudySettings, idle_options
@@ -98,7 +97,7 @@ def study(
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         groups, sources = pipeline | read
         fits = groups | RunGrid(settings)
-        return (groups, fits, sources) | StageStudy(folder, settings, notes, Status.SOME_REJECTED)
+        return (groups, fits, sources) | StageStudy(folder, settings, notes)
 
     choices = {"authors": authors, "test_works": test_works, "test_table": test_path}
     record = {

@@ -13,7 +13,6 @@ from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, lo
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.tuning.grid import Grid
@@ -96,7 +95,7 @@ def tune(
             cleaned, labels, unusable = _read(pipeline, trial, start, "Test")
             tested, failed = (cleaned, searches) | ScoreTestSet(grid)
             gathered += (tested, labels, (*unusable, failed) | "TestRejections" >> beam.Flatten())
-        return gathered | WriteTuning(folder, grid, settings, int(Status.SOME_REJECTED))
+        return gathered | WriteTuning(folder, grid, settings)
 
     record = {
         "command": "tune",

@@ -45,7 +45,7 @@ def write(out, files, verdicts=VERDICTS):
             pipeline | "Rejections" >> beam.Create([Rejection("r", "r/", "empty")]),
             pipeline | "Truth" >> beam.Create([]),
         )
-        writer = WriteResults(RunWriter(folder, RECORD, False, 3, files))
+        writer = WriteResults(RunWriter(folder, RECORD, False, files))
         return (*given, given | Summarize()) | writer
 
     run_job(build, folder, RECORD, Execution(1))
