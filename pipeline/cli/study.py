@@ -10,7 +10,6 @@ from samehand.pipeline.cli.options import add_runner_options, positive
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
-from samehand.stylometry.study.results import ESTIMATES, findings
 from samehand.stylometry.study.settings import CLASSIFIERS, DISCRETIZERS, TEST_MODES, StudySettings
 
 _COUNTS = {
@@ -90,6 +89,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show_summary(result: dict[str, Any], out: str) -> None:
+    from samehand.stylometry.study.results import ESTIMATES, findings
+
     show_table(
         ["Classifier", *ESTIMATES.values(), "Gap"],
         [

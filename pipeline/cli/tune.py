@@ -13,7 +13,6 @@ from samehand.pipeline.cli.options import (
 from samehand.pipeline.cli.progress import execution_from, unfinished
 from samehand.pipeline.cli.terminal import say, show, show_json, show_table
 from samehand.pipeline.status import Status
-from samehand.stylometry.tuning import results
 from samehand.stylometry.tuning.settings import METRICS, TuningSettings
 
 _SEARCH: dict[str, tuple[str, dict[str, Any]]] = {
@@ -41,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from samehand.pipeline.jobs.tune import tune
+    from samehand.stylometry.tuning import results
 
     result = tune(
         args.input,
