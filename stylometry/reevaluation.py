@@ -84,8 +84,8 @@ def _sha256(data: bytes) -> str:
 
 
 # Warnings quote document names, so cached verdicts hold placeholders in their place.
-_STAND_IN = "\0document {}\0"
-_STAND_INS = re.compile(_STAND_IN.format(r"(\d+)"))
+_PLACEHOLDER = "\0document {}\0"
+_PLACEHOLDER_PATTERN = re.compile(_PLACEHOLDER.format(r"(\d+)"))
 
 
 class ProblemNames(NamedTuple):
@@ -101,21 +101,21 @@ class ProblemNames(NamedTuple):
         return cls(problem.id, problem.path, tuple(each.name for each in problem.documents))
 
 
-def nameless(problem: Problem, basis: Basis, reference: str | None) -> Problem:
+def without_names(problem: Problem, basis: Basis, reference: str | None) -> Problem:
     """Replaces a problem's names by placeholders, and its id by its cache key.
 
     ``reference`` is the digest of the reference for its language, if there is one.
     """
-    documents = [replace(d, name=_STAND_IN.format(n)) for n, d in enumerate(problem.documents)]
+    documents = [replace(d, name=_PLACEHOLDER.format(n)) for n, d in enumerate(problem.documents)]
     bare = replace(problem, id="", path="", known=tuple(documents[:-1]), questioned=documents[-1])
     return replace(bare, id=digest([dict(basis), reference, asdict(bare)]))
 
 
 def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
-    """Restores the real names in the result of a `nameless` problem."""
+    """Restores the real names in the result of a `without_names` problem."""
 
     def filled(text: str) -> str:
-        return _STAND_INS.sub(lambda found: names.documents[int(found[1])], text)
+        return _PLACEHOLDER_PATTERN.sub(lambda found: names.documents[int(found[1])], text)
 
     if isinstance(result, Rejection):
         return Rejection(names.id, names.path, filled(result.reason))

@@ -27,8 +27,8 @@ from samehand.stylometry.reevaluation import (
     ProblemNames,
     content_digest,
     named,
-    nameless,
     reference_digest,
+    without_names,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
@@ -89,7 +89,7 @@ class Reverify(Stage):
         sorted_out = (
             (keyed, stored)
             | "LookUp" >> Join()
-            | "SortOut" >> beam.FlatMap(_sort_out).with_outputs(_STORED, _NAMES, main="new")
+            | "SortOut" >> beam.FlatMap(_split_cached).with_outputs(_STORED, _NAMES, main="new")
         )
         verify = Verify(
             self.judge,
@@ -136,7 +136,7 @@ def _digest(cohort: tuple[str, bytes]) -> tuple[str, str]:
 
 
 def _keyed(problem: Problem, basis: Basis, digests: Mapping[str, str]) -> tuple[str, Any]:
-    bare = nameless(problem, basis, digests.get(problem.language or ""))
+    bare = without_names(problem, basis, digests.get(problem.language or ""))
     return bare.id, (bare, ProblemNames.of(problem))
 
 
@@ -148,7 +148,7 @@ def _by_key(result: Verdict | Rejection) -> tuple[str, Any]:
     return result.id, result
 
 
-def _sort_out(joined: tuple[str, Any]) -> Iterator[Any]:
+def _split_cached(joined: tuple[str, Any]) -> Iterator[Any]:
     key, (uses, stored) = joined
     known = next(iter(stored), None)
     for number, (problem, names) in enumerate(uses):

@@ -121,7 +121,7 @@ class Flow:
         return [each for at, each in enumerate(self.paragraphs) if at not in repeated]
 
 
-def read_writers_version(
+def read_without_others_changes(
     name: str, write: Callable[[Flow], None], author: Callable[[], str]
 ) -> Extracted:
     """Extracts a document with other people's tracked changes undone.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from samehand.formats.documents import causes, formatting
 from samehand.formats.documents.causes import Cause
 from samehand.formats.documents.extraction import Extracted, SourceFile
-from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.formatting import WHITE, Inset, TextStyle, colour_of, points_of
 from samehand.formats.documents.package import ZIP_MARK, Package
 from samehand.formats.documents.revisions import UNCHANGED, Change
@@ -84,7 +84,7 @@ def has_text(root: Element) -> bool:
 def read_parts(name: str, *roots: Element) -> Extracted:
     """Reads the XML parts, of which the last has the body. A flat .fodt is a single one."""
     author = roots[0].findtext("{*}meta/{*}initial-creator", "")
-    return read_writers_version(name, lambda flow: _write(roots, flow), lambda: author)
+    return read_without_others_changes(name, lambda flow: _write(roots, flow), lambda: author)
 
 
 def _write(roots: Sequence[Element], flow: Flow) -> None:
@@ -177,7 +177,7 @@ class _Body:
             elif name in _CHANGE_MARKS:
                 self._change_mark(inner, context, is_inline=False)
             elif name in _ASIDES:
-                self._leave_aside(inner)
+                self._omit_note(inner)
             elif name in _LEFT_OUT and name != "title":
                 self._flow.leave_out(all_text(inner), _LEFT_OUT[name])
             elif name not in _NOT_TEXT and len(inner):
@@ -221,7 +221,7 @@ class _Body:
             elif name in _CHANGE_MARKS:
                 self._change_mark(inner, context, is_inline=True)
             elif name in _ASIDES:
-                self._leave_aside(inner)
+                self._omit_note(inner)
             elif name in _LEFT_OUT:
                 self._flow.write(all_text(inner) + " ", _LEFT_OUT[name])
             elif name == "hidden-text" and attribute(inner, "is-hidden") == "true":
@@ -265,7 +265,7 @@ class _Body:
                     self.blocks([paragraph], context)
             self._change = outer
 
-    def _leave_aside(self, element: Element) -> None:
+    def _omit_note(self, element: Element) -> None:
         """Records a note or comment as removed, without its number, author or date."""
         body = child(element, "note-body")
         paragraphs = (element if body is None else body).iterfind("{*}p")

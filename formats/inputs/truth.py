@@ -117,10 +117,12 @@ def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
         return
     for entry in keyed.bare_entries(text, path, _LETTER_ENDING, "an id, Y, N or -, and a score"):
         letter, score = entry.value["letter"].upper(), entry.value["score"]
-        yield entry._replace(value=_on_side(letter, _score(score or letter, entry.place)))
+        yield entry._replace(
+            value=_consistent_with_letter(letter, _score(score or letter, entry.place))
+        )
 
 
-def _on_side(letter: str, score: float) -> float:
+def _consistent_with_letter(letter: str, score: float) -> float:
     """Moves a score that contradicts its Y or N just across 0.5, keeping their order."""
     if letter == "Y":
         return score if score > 0.5 else 0.5 + _NUDGE * (1 + score)

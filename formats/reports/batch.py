@@ -18,7 +18,7 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.metrics import Answers, wilson
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
 
-MOST_ROWS, MOST_REJECTIONS = 1000, 200
+MAX_LISTED_ROWS, MAX_LISTED_REJECTIONS = 1000, 200
 _CARDS_OF_A_LARGE_BATCH = 50
 _MEASURES = {
     "accuracy": ("Accuracy", "The share that is right; undecided counts as wrong"),
@@ -63,7 +63,7 @@ def batch_report(
         bars_of=bars_of,
         quote=lambda word: command_line([word]),
         pages=pages,
-        rejections=rejections[:MOST_REJECTIONS],
+        rejections=rejections[:MAX_LISTED_REJECTIONS],
         settings=wording.settings_line(record),
     )
 
@@ -77,12 +77,14 @@ def _rows(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Sequence[Ou
 
     In a large batch, these are the worst errors and the most confident verdicts.
     """
-    if len(outcomes) <= MOST_ROWS:
+    if len(outcomes) <= MAX_LISTED_ROWS:
         return outcomes
     wrong = (each for each in outcomes if _is_wrong(each, truth))
-    chosen = set(heapq.nlargest(MOST_ROWS // 3, wrong, key=lambda each: abs(each.score - 0.5)))
+    chosen = set(
+        heapq.nlargest(MAX_LISTED_ROWS // 3, wrong, key=lambda each: abs(each.score - 0.5))
+    )
     rest = sorted((each for each in outcomes if each not in chosen), key=lambda each: each.score)
-    half = (MOST_ROWS - len(chosen)) // 2
+    half = (MAX_LISTED_ROWS - len(chosen)) // 2
     return sorted(chosen.union(rest[:half], rest[-half:]), key=lambda each: each.id)
 
 

@@ -27,7 +27,7 @@ _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _KEPT_OPEN = 8
 _TABLE_NAME = re.compile(r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE)
-_PACKED_PIECE = 64
+_COMPRESSED_READ_SIZE = 64
 """The read size for bzip2 and LZMA. zipfile does not limit their output, and 4 KB can give
 gigabytes.
 """
@@ -53,7 +53,7 @@ def outermost(path: str) -> str:
     return path
 
 
-def open_for_any_order(storage: Storage, path: str) -> BinaryIO:
+def open_seekable(storage: Storage, path: str) -> BinaryIO:
     """Opens a file for cheap seeking. An archive member is first copied to a temporary file."""
     stream = storage.open(path)
     return spooled(stream) if split_member(path) else stream
@@ -173,8 +173,8 @@ class ArchiveStorage:
         with _as_os_error():
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 packed: Any = archive.zip.open(member)
-                packed.MIN_READ_SIZE = _PACKED_PIECE
-                return spooled(packed, _PACKED_PIECE)
+                packed.MIN_READ_SIZE = _COMPRESSED_READ_SIZE
+                return spooled(packed, _COMPRESSED_READ_SIZE)
             if member.file_size <= limits.MEGABYTE:
                 with archive.zip.open(member) as small:
                     return io.BytesIO(small.read(member.file_size + 1))

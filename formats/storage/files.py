@@ -166,7 +166,7 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[FileInfo]:
 PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 """The seconds to wait before each retry."""
 _MAX_SECONDS = 60  # A cloud client may already have spent minutes retrying.
-_OWN_DEFECTS = {
+_FILE_ERRNOS = {
     None,  # Raised by a library, for what it found in the file.
     errno.ENOENT,
     errno.EISDIR,
@@ -189,7 +189,7 @@ def is_storage_fault(error: OSError) -> bool:
     A bucket's permission error counts as one, since it concerns the reader's credentials.
     """
     is_refused_by_bucket = isinstance(error, PermissionError) and "://" in str(error.filename)
-    return is_refused_by_bucket or error.errno not in _OWN_DEFECTS
+    return is_refused_by_bucket or error.errno not in _FILE_ERRNOS
 
 
 def retried(read: Callable[[], Result]) -> Result:

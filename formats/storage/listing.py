@@ -18,7 +18,7 @@ from samehand.stylometry.core.records import Rejection
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-_LITTER = re.compile(
+_JUNK = re.compile(
     # A Maildir's folders, such as .Sent, are hidden but hold real messages.
     r"/(?:\.(?![^/]++/(?:cur|new)/)|~\$|__MACOSX/|__pycache__/|(?:thumbs\.db|desktop\.ini|icon\r)$)"
     r"|/table_of_contents$"  # Apple Mail's index, beside the messages of an exported mailbox.
@@ -104,9 +104,9 @@ def shared_folder(paths: Iterable[str]) -> str:
     return folder
 
 
-def is_litter(path: str, root: str) -> bool:
+def is_junk(path: str, root: str) -> bool:
     """Whether the path, below ``root``, is hidden, a backup, or left by an operating system."""
-    return _LITTER.search(path, len(root)) is not None
+    return _JUNK.search(path, len(root)) is not None
 
 
 def resolve(manifest: str, written: str) -> str:
@@ -170,7 +170,7 @@ def _unpacked(
 ) -> Iterator[FileInfo]:
     archives, folders = [], set()
     for file in files:
-        if is_litter(file.path, listing.root):
+        if is_junk(file.path, listing.root):
             continue
         if is_archive(file.path):
             archives.append(file.path)

@@ -30,7 +30,7 @@ from samehand.formats.storage.listing import (
     Listing,
     as_label,
     base_name,
-    is_litter,
+    is_junk,
     list_input,
     suffix,
 )
@@ -170,7 +170,7 @@ def read_sender(
 
 def _inside(folder: str) -> list[str]:
     paths = sorted(map(located, Path(folder).iterdir()))
-    return [path for path in paths if not is_litter(path, folder)]
+    return [path for path in paths if not is_junk(path, folder)]
 
 
 def _headings(columns: Mapping[str, str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from samehand.formats.storage.files import is_remote
 from samehand.formats.storage.listing import (
     as_id,
     base_name,
-    is_litter,
+    is_junk,
     own_outputs,
     rejection,
     shared_folder,
@@ -161,7 +161,7 @@ def _problem(
 def _export_in(folder: str, messages: Selection | None = None) -> Export | None:
     """The one export that a folder holds, with nothing beside it but its attachments."""
     storage = storage_for(folder)
-    if not any(not is_litter(file.path, folder) for file in storage.list_files(folder)):
+    if not any(not is_junk(file.path, folder) for file in storage.list_files(folder)):
         return None
     export = exports.find_export(storage, folder, messages)
     if export and export.is_one and not exports.unrelated(storage, export, is_document_name):
@@ -185,7 +185,7 @@ def _matches(path: str, notes: list[str]) -> list[str]:
     if storage.is_file(path):
         return [path]
     inside = sorted(file.path for file in storage.list_files(path))
-    inside = [each for each in inside if not is_litter(each, path)]
+    inside = [each for each in inside if not is_junk(each, path)]
     if not inside and not os.path.isdir(path):
         # Windows' shells pass a pattern on as it is. A missing file is reported on reading.
         found = [] if is_remote(path) else sorted(glob.glob(path.replace("[", "[[]")))

@@ -17,7 +17,7 @@ def inert(text: str) -> str:
     )
 
 
-class InertFormatter(logging.Formatter):
+class EscapingFormatter(logging.Formatter):
     """A log formatter that escapes control characters, since messages quote ids and file names."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
@@ -32,7 +32,7 @@ class InertFormatter(logging.Formatter):
 def log_to_terminal() -> None:
     """Shows errors that are logged on standard error, unless logging is set up already."""
     handler = logging.StreamHandler()
-    handler.setFormatter(InertFormatter("%(name)s: %(message)s"))
+    handler.setFormatter(EscapingFormatter("%(name)s: %(message)s"))
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
 
 

@@ -15,7 +15,12 @@ from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.objects import Text, as_corpus
 from samehand.formats.messages import Selection
 from samehand.formats.stored.model import FittedModel, read_model
-from samehand.pipeline.config.effects import Idle, check_use, idle_in_verifier, listed
+from samehand.pipeline.config.effects import (
+    UnusedKeys,
+    check_unused_keys,
+    keys_unused_by_methods,
+    listed,
+)
 from samehand.pipeline.config.ignoring import IgnoredText, IgnoreSource, read_ignored
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
 from samehand.pipeline.places import Place, corpus_at, located, storage_for
@@ -114,7 +119,7 @@ def choose(
     language: str | None = None,
     ignore: IgnoreSource | None = None,
     otherwise: str = Source.BATCH,
-    idle: Idle | None = None,
+    idle: UnusedKeys | None = None,
     messages: Selection | None = None,
 ) -> Choices:
     """Validates and resolves the options of a verification.
@@ -139,7 +144,7 @@ def choose(
     overrides = listed(overrides)
     fitted = load_model(model) if model else None
     asked = configured(config or (fitted.config if fitted else None), overrides, language)
-    settings = _agreeing(asked, fitted) if fitted else asked
+    settings = _reconciled_with_model(asked, fitted) if fitted else asked
     passages, ignored = read_ignored(ignore, settings)
     settings = settings.ignoring(passages)
     judge = fitted.judge(settings) if fitted else Judge(settings)
@@ -152,7 +157,9 @@ def choose(
     if idle is not None:
         if asked.decision != settings.decision:
             idle = {**idle, "decision": _ALWAYS_CALIBRATED}
-        unused = check_use(settings, overrides, {**idle_in_verifier(settings, source), **idle})
+        unused = check_unused_keys(
+            settings, overrides, {**keys_unused_by_methods(settings, source), **idle}
+        )
     return Choices(settings, judge, fitted, source, corpus, texts, unused, ignored)
 
 
@@ -163,7 +170,7 @@ def choose_for_fitting(
     reference: ReferenceSource | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
-    idle: Idle | None = None,
+    idle: UnusedKeys | None = None,
 ) -> Choices:
     """Like `choose`, for fitting a model. The judge has no calibration yet.
 
@@ -176,16 +183,16 @@ def choose_for_fitting(
     passages, ignored = read_ignored(ignore, settings)
     settings = settings.ignoring(passages)
     source, corpus, texts = _reference_from(reference, settings, Source.BATCH)
-    idle = {**idle_in_verifier(settings, source), **(idle or {})}
+    idle = {**keys_unused_by_methods(settings, source), **(idle or {})}
     if asked.decision != settings.decision:
         idle["decision"] = _ALWAYS_CALIBRATED
-    unused = check_use(settings, overrides, idle)
+    unused = check_unused_keys(settings, overrides, idle)
     if settings.methods == DEFAULT_METHODS and "methods" not in overrides and source != Source.NONE:
-        settings = _with_second_opinion(settings)
+        settings = _with_ensemble(settings)
     return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
 
 
-def _with_second_opinion(settings: Config) -> Config:
+def _with_ensemble(settings: Config) -> Config:
     """Adds the second method of `DEFAULT_MODEL_METHODS`, if both have shipped calibrations.
 
     It gets no fallback: without a reference, the default method runs alone.
@@ -241,7 +248,7 @@ def warn_of_unread(rejection: Rejection) -> None:
     _LOG.warning("warning: left out of the reference: %s", rejection.reason)
 
 
-def _agreeing(settings: Config, model: FittedModel) -> Config:
+def _reconciled_with_model(settings: Config, model: FittedModel) -> Config:
     """Returns ``settings`` with the model's methods.
 
     Raises `InputError` if they conflict with it.

@@ -13,11 +13,11 @@ from samehand.pipeline.config.loading import Config, Overrides, config_keys, par
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 
-Idle = Mapping[str, str]
+UnusedKeys = Mapping[str, str]
 """Maps each key, or group of keys, that has no effect to the reason."""
 
-NO_ALERTS: Idle = {"alerts": "only reevaluate raises alerts"}
-NO_FILES: Idle = {**NO_ALERTS, "output": "this function writes no files"}
+NO_ALERTS: UnusedKeys = {"alerts": "only reevaluate raises alerts"}
+NO_FILES: UnusedKeys = {**NO_ALERTS, "output": "this function writes no files"}
 _RANKING_READS = (
     "version",
     "language",
@@ -29,7 +29,7 @@ _RANKING_READS = (
     "own_prose",
     "reference",
 )
-IDLE_IN_ATTRIBUTE: Idle = {
+UNUSED_IN_ATTRIBUTE: UnusedKeys = {
     **{
         key: "attribute decides on the default method's ratios"
         for key in Config.model_fields
@@ -41,12 +41,12 @@ IDLE_IN_ATTRIBUTE: Idle = {
 _LOG = logging.getLogger("samehand")
 
 
-def idle_in_verifier(config: Config, source: str) -> dict[str, str]:
+def keys_unused_by_methods(config: Config, source: str) -> dict[str, str]:
     """The keys that the config's own methods do not read, given the reference's ``source``."""
     reason = (
         f"it is not read with methods: {', '.join(config.methods)}; decision: {config.decision}"
     )
-    idle = dict.fromkeys(config.idle_keys(), reason)
+    idle = dict.fromkeys(config.unused_keys(), reason)
     for name in config.method_settings.keys() - set(config.possible_methods):
         idle[f"method_settings.{name}"] = reason
     if source == Source.NONE:
@@ -63,7 +63,9 @@ def listed(overrides: Overrides | None) -> dict[str, Any]:
     return dict(map(parse_override, [overrides] if isinstance(overrides, str) else overrides or ()))
 
 
-def check_use(config: Config, overrides: Mapping[str, Any], idle: Idle) -> tuple[str, ...]:
+def check_unused_keys(
+    config: Config, overrides: Mapping[str, Any], idle: UnusedKeys
+) -> tuple[str, ...]:
     """Raises `InputError` for an override without effect, and returns the config's unused keys."""
     for key in _keys_in(overrides):
         if reason := _reason(key, idle):
@@ -87,7 +89,7 @@ def _keys_in(overrides: Mapping[str, Any]) -> Iterator[str]:
             yield str(key)
 
 
-def _reason(key: str, idle: Idle) -> str | None:
+def _reason(key: str, idle: UnusedKeys) -> str | None:
     return next((why for group, why in idle.items() if f"{key}.".startswith(f"{group}.")), None)
 
 

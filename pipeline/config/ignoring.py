@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.objects import Text, as_documents, is_list
 from samehand.formats.storage.files import is_remote
-from samehand.formats.storage.listing import is_litter, own_outputs
+from samehand.formats.storage.listing import is_junk, own_outputs
 from samehand.pipeline.places import located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document
@@ -59,7 +59,7 @@ def _documents(source: Any, name: str) -> list[tuple[str | None, Document]]:
     if not storage.is_file(place):
         found = {file.path for file in storage.list_files(place)}
         inside = sorted(found - own_outputs(storage, found))
-        paths = [p for p in inside if is_document_name(p) and not is_litter(p, place)] or paths
+        paths = [p for p in inside if is_document_name(p) and not is_junk(p, place)] or paths
     return [(path, read_document(storage, path)) for path in paths]
 
 

@@ -16,7 +16,7 @@ from samehand.pipeline.config.choices import (
     ReferenceSource,
     choose,
 )
-from samehand.pipeline.config.effects import IDLE_IN_ATTRIBUTE
+from samehand.pipeline.config.effects import UNUSED_IN_ATTRIBUTE
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
@@ -60,7 +60,7 @@ def attribute(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle=IDLE_IN_ATTRIBUTE,
+        idle=UNUSED_IN_ATTRIBUTE,
     )
     if reference is None and not model:  # Even if the config's own methods use no reference.
         choices = replace(choices, source=Source.BATCH)

@@ -10,7 +10,7 @@ import apache_beam as beam
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs import results
 from samehand.formats.storage.files import join
-from samehand.formats.storage.listing import is_litter
+from samehand.formats.storage.listing import is_junk
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.locks import held, locked
 from samehand.formats.stored.model import stored_references
@@ -161,7 +161,7 @@ def _check_runner(execution: Execution) -> None:
 
 
 def _check_apart(problems: str, state: str, out: str | None) -> None:
-    if _lies_in(state, problems) and not is_litter(join(state, MARKER), problems):
+    if _lies_in(state, problems) and not is_junk(join(state, MARKER), problems):
         raise InputError(
             f"{state}: lies in the input, and would be read as part of it; move it out"
         )

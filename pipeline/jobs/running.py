@@ -95,7 +95,7 @@ def run_job(
         except JobLeftRunning:
             raise
         except BaseException as error:
-            if execution.is_dry_run or not _salvaged(folder) or not isinstance(error, Exception):
+            if execution.is_dry_run or not _recover(folder) or not isinstance(error, Exception):
                 raise
         _warn_of_skipped(folder.record().get(SKIPPED, []))
     return True
@@ -118,7 +118,7 @@ def _inputs_in(record: Mapping[str, Any]) -> list[str]:
     return [path for path in paths if isinstance(path, str)]
 
 
-def _salvaged(folder: RunFolder) -> bool:
+def _recover(folder: RunFolder) -> bool:
     """Finishes publishing if the job failed only while moving files; otherwise discards them."""
     with contextlib.suppress(OSError, InputError, RunError):
         if folder.resume():

@@ -15,7 +15,7 @@ from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.study.groups import choose_authors, choose_test_works, works_of
-from samehand.stylometry.study.settings import StudySettings, idle_options
+from samehand.stylometry.study.settings import StudySettings, unused_options
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, TablesToGroups
 
@@ -89,7 +89,7 @@ def study(
     given = {**options, "language": language}
     notes += [
         f"--{name.replace('_', '-')} has no effect: {reason}"
-        for name, reason in idle_options(settings, is_table).items()
+        for name, reason in unused_options(settings, is_table).items()
         if given.get(name)
     ]
     folder = output_folder(located(out), file_names(max(1, len(authors))))

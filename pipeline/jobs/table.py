@@ -9,7 +9,7 @@ from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.table_folder import NAMES
 from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.effects import check_use, listed
+from samehand.pipeline.config.effects import check_unused_keys, listed
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.places import Place, located
@@ -50,7 +50,7 @@ def table(
     """
     overrides = listed(overrides)
     settings = configured(config, overrides, language)
-    unused = check_use(settings, overrides, _IDLE)
+    unused = check_unused_keys(settings, overrides, _IDLE)
     listing = list_collection(BeamStorage(), located(corpus))
     groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
     trees = distance, tuple(consensus), consensus_strength

@@ -8,7 +8,7 @@ import apache_beam as beam
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs.tuning_folder import NAMES, TUNING
 from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.effects import check_use, idle_in_verifier, listed
+from samehand.pipeline.config.effects import check_unused_keys, keys_unused_by_methods, listed
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
@@ -77,7 +77,7 @@ def tune(
     start = start if seed is None else load_config(start, {"seed": seed})
     grid = Grid(start)
     # The keys for outputs and alerts act later, since the tuned config keeps them.
-    unused = check_use(start, overrides, idle_in_verifier(start, Source.NONE))
+    unused = check_unused_keys(start, overrides, keys_unused_by_methods(start, Source.NONE))
     if test_truth and not test:
         raise InputError("--test-truth goes with --test")
     found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None

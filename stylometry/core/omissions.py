@@ -11,7 +11,7 @@ from typing import NamedTuple
 from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
 
 # Enough for a person to recognise the passages, and little enough to travel with every document.
-MOST_EXCERPTS = 3
+MAX_EXCERPTS = 3
 EXCERPT_CHARACTERS = 100
 
 # A string between spaces that has a letter or a digit. The ">" before a quotation is no word.
@@ -56,7 +56,7 @@ class Omissions:
             words += count
             if count and recorded is not None:
                 recorded.append((kind, reason, passage))
-            if count and len(excerpts) < MOST_EXCERPTS:
+            if count and len(excerpts) < MAX_EXCERPTS:
                 excerpts[_opening(passage)] = None
         if words:
             self.extend([Omission(kind, reason, words, tuple(excerpts))])
@@ -67,7 +67,7 @@ class Omissions:
             if earlier := self._found.get((kind, reason)):
                 words += earlier.words
                 excerpts = tuple(dict.fromkeys(earlier.excerpts + excerpts))
-            self._found[kind, reason] = Omission(kind, reason, words, excerpts[:MOST_EXCERPTS])
+            self._found[kind, reason] = Omission(kind, reason, words, excerpts[:MAX_EXCERPTS])
 
     def records(self) -> tuple[Omission, ...]:
         """One record for each kind and reason, in the order in which they were first met."""

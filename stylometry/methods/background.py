@@ -14,7 +14,7 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.features.lengths import log_length
-from samehand.stylometry.methods.misfit import correlations_of, misfit_figures, misfit_warnings
+from samehand.stylometry.methods.misfit import correlations_of, outlier_figures, outlier_warnings
 from samehand.stylometry.reference.background import CountedBackground, shipped_background
 from samehand.stylometry.reference.vectors import halves_of
 
@@ -30,7 +30,7 @@ _UNFAMILIAR_BELOW = 0.2
 _FAMILIAR_BY_WORDING = {True: (5.2, 1.9, -26.7), False: (4.0, 1.6, -19.7)}
 
 
-class SharedDepartures(Method):
+class BackgroundCorrelation(Method):
     """The correlation of Q with K, relative to the correlation between each text's two halves.
 
     In a genre that the background lacks, all texts deviate in similar ways, and their halves
@@ -75,11 +75,11 @@ class SharedDepartures(Method):
             figures.append(Figure(f"{name}_unfamiliar", value * (1 - familiar)))
         known = np.mean(list(correlations.values()), axis=0)[2:, 2:]
         wholes = known.reshape(len(known) // 2, 2, -1, 2).sum(axis=(1, 3))
-        return figures + misfit_figures(correlations_of(wholes))
+        return figures + outlier_figures(correlations_of(wholes))
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
         """Warns of an outlier among the known texts, and of an unfamiliar genre."""
-        yield from misfit_warnings(case, figures)
+        yield from outlier_warnings(case, figures)
         if figures[FAMILIARITY] < _UNFAMILIAR_BELOW:
             yield Caution(
                 "unfamiliar kind of text",

@@ -17,9 +17,9 @@ from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.space import CountRows
 from samehand.stylometry.features.views import views_of
-from samehand.stylometry.methods.misfit import correlations_of, misfit_figures, misfit_warnings
+from samehand.stylometry.methods.misfit import correlations_of, outlier_figures, outlier_warnings
 from samehand.stylometry.reference.cohort import COHORT, CountedCohort, build_cohort, cohort_of
-from samehand.stylometry.reference.typicality import UNLIKE_ABOVE, strangeness
+from samehand.stylometry.reference.typicality import MAX_DOMAIN_GAP, domain_gap
 from samehand.stylometry.reference.vectors import Counted, counted, parts_of
 from samehand.stylometry.reference.z_scores import cohort_scores
 
@@ -44,7 +44,7 @@ class CountingMethod(Method):
 
     def finds_reference_unlike(self, case: Case) -> bool:
         """Whether both sides lack much of the wording that is usual in the reference."""
-        return strangeness(self.cohort(case), self.counts(case)) > UNLIKE_ABOVE
+        return domain_gap(self.cohort(case), self.counts(case)) > MAX_DOMAIN_GAP
 
     def cohort(self, case: Case) -> CountedCohort:
         """The counted reference of a case that has one."""
@@ -64,9 +64,9 @@ _STEEPEST_Z, _EVEN_Z = 2.0, 1.3
 # Beyond this the known texts are drafts or parts of one work, which says no more of their author.
 _MAX_CONSISTENT = 8.0
 # The z beyond which the effect of a subject is damped.
-_SUBJECT_SCALE = 3
+_TOPIC_SCALE = 3
 # Chosen on training problems, so that few are flagged without cause.
-_SUBJECT_LEAD = 4.0
+_MAX_TOPIC_EXCESS = 4.0
 
 
 class CohortSimilarity(CountingMethod):
@@ -85,7 +85,7 @@ class CohortSimilarity(CountingMethod):
         parts = [parts_of(case, cohort.space) for case in cases]
         return [
             _figures(families, found.plain_z, found.net_z)
-            + misfit_figures(correlations_of(found.net_products[:, 1:, 1:]).mean(axis=0))
+            + outlier_figures(correlations_of(found.net_products[:, 1:, 1:]).mean(axis=0))
             for found in cohort_scores(cases, cohort, parts)
         ]
 
@@ -93,8 +93,8 @@ class CohortSimilarity(CountingMethod):
         """Warns of an outlier among the known texts, and of similarity that a shared topic may
         explain.
         """
-        yield from misfit_warnings(case, figures)
-        if _subject_lead(figures) > _SUBJECT_LEAD:
+        yield from outlier_warnings(case, figures)
+        if _topic_excess(figures) > _MAX_TOPIC_EXCESS:
             yield Caution(
                 "shared subject",
                 "the texts agree far more in wording than in grammar or punctuation, "
@@ -112,15 +112,15 @@ def _figures(families: list[str], plain: Floats, net: Floats) -> list[Figure]:
         figures.append(Figure(family, _evidence(net_z[family]) - _evidence(_EVEN_Z)))
     if "wording" in families:
         # Positive if a change of topic hid a similarity, negative if a shared topic caused it.
-        after, before = (math.asinh(z["wording"] / _SUBJECT_SCALE) for z in (net_z, plain_z))
-        figures.append(Figure("wording_subject", _SUBJECT_SCALE * (after - before)))
+        after, before = (math.asinh(z["wording"] / _TOPIC_SCALE) for z in (net_z, plain_z))
+        figures.append(Figure("wording_subject", _TOPIC_SCALE * (after - before)))
     # The more the known texts agree, the more a text by their author should agree with them.
     among_known = float(net[:, 1:].mean()) if net.shape[1] > 1 else _STEEPEST_Z
     figures.append(Figure("consistency", _evidence(min(among_known, _MAX_CONSISTENT))))
     return figures
 
 
-def _subject_lead(figures: Figures) -> float:
+def _topic_excess(figures: Figures) -> float:
     """Returns how far the z-score for wording exceeds the mean of the other families."""
     masked = [z for name, z in figures.items() if name.endswith(".z") and name != "wording.z"]
     return figures.get("wording.plain_z", -math.inf) - sum(masked) / len(masked) if masked else 0

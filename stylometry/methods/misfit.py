@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.reference.vectors import MOST_KNOWN_PARTS
+from samehand.stylometry.reference.vectors import MAX_KNOWN_PARTS
 
 MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
 # Chosen on training problems, so that few are flagged without cause.
@@ -24,7 +24,7 @@ def correlations_of(products: NDArray[np.float64]) -> NDArray[np.float64]:
     return products / lengths[..., :, None] / lengths[..., None, :]
 
 
-def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
+def outlier_figures(likeness: NDArray[np.float64]) -> list[Figure]:
     """Scores the known text that is least similar to the others. It needs three texts.
 
     In the matrix ``likeness``, 0 is the similarity of strangers. The score approaches 1 if the
@@ -39,13 +39,13 @@ def misfit_figures(likeness: NDArray[np.float64]) -> list[Figure]:
     return [for_people(MISFIT, gaps.max()), for_people(MISFIT_PART, int(gaps.argmax()))]
 
 
-def misfit_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
-    """Warns of the outlier that `misfit_figures` found, if its score is high enough."""
+def outlier_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
+    """Warns of the outlier that `outlier_figures` found, if its score is high enough."""
     if figures.get(MISFIT, 0) > _MISFIT_ABOVE:
-        yield does_not_fit(case, figures[MISFIT_PART])
+        yield outlier_warning(case, figures[MISFIT_PART])
 
 
-def does_not_fit(case: Case, part: float) -> Caution:
+def outlier_warning(case: Case, part: float) -> Caution:
     """Returns the warning for an outlier among the known texts."""
     names, name = part_names(case, part)
     return Caution("known text does not fit", f"{names} is unlike the other known texts", name)
@@ -53,6 +53,6 @@ def does_not_fit(case: Case, part: float) -> Caution:
 
 def part_names(case: Case, part: float) -> tuple[str, str | None]:
     """Returns a few names of the known texts in one group, and the name if there is only one."""
-    odd = {each.digest for each in case.known[int(part) :: MOST_KNOWN_PARTS]}
+    odd = {each.digest for each in case.known[int(part) :: MAX_KNOWN_PARTS]}
     names = [name for name, digest in case.known_names if digest in odd]
     return " or ".join(names[:_MAX_NAMED]), names[0] if len(names) == 1 else None

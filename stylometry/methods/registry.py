@@ -3,7 +3,7 @@
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.methods.background import SharedDepartures
+from samehand.stylometry.methods.background import BackgroundCorrelation
 from samehand.stylometry.methods.cohort import CohortSimilarity
 from samehand.stylometry.methods.compression import Compression
 from samehand.stylometry.methods.delta import CosineDelta
@@ -24,7 +24,7 @@ METHODS: Registry[type[Method]] = Registry(
         "impostors": Impostors,
         "delta": CosineDelta,
         "lambdag": LambdaG,
-        "background": SharedDepartures,
+        "background": BackgroundCorrelation,
         "variation": Variation,
         "knn": Knn,
         "knn_matched": MatchedKnn,

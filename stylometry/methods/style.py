@@ -17,7 +17,7 @@ from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.model.scorer import DOUBTS
 from samehand.stylometry.model.shipped import FOLDER, StyleModel, shipped_model
 from samehand.stylometry.model.views import FAMILIES
-from samehand.stylometry.reference.vectors import MOST_KNOWN_PARTS
+from samehand.stylometry.reference.vectors import MAX_KNOWN_PARTS
 
 
 class LearntStyle(Method):
@@ -131,8 +131,8 @@ def _among_texts(
     groups: list[Sequence[int]] = []
     spans = []
     for rows in cases:
-        count = min(len(rows) - 1, MOST_KNOWN_PARTS)
-        if count < style_warnings.FEWEST_KNOWN:
+        count = min(len(rows) - 1, MAX_KNOWN_PARTS)
+        if count < style_warnings.MIN_KNOWN_TEXTS:
             spans.append(range(0))
         else:
             spans.append(range(len(groups), len(groups) + count + 1))

@@ -12,13 +12,13 @@ import numpy as np
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, does_not_fit, part_names
+from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, outlier_warning, part_names
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import KEY
 from samehand.stylometry.model.counts import TALLIES
 
 SHARED_FORM = "mismatch.form"
-FEWEST_KNOWN = 3
+MIN_KNOWN_TEXTS = 3
 """Finding an outlier takes three known texts."""
 _AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
 _FEWEST_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
@@ -122,9 +122,9 @@ def _about_known_texts(case: Case, figures: Figures) -> Iterator[Caution]:
             "no verdict; make sure who wrote it, or leave it out",
             name,
         )
-        yield does_not_fit(case, figures[_LEAN_PART])
+        yield outlier_warning(case, figures[_LEAN_PART])
     elif figures.get(MISFIT, 0) > _MISFIT_ABOVE:
-        yield does_not_fit(case, figures[MISFIT_PART])
+        yield outlier_warning(case, figures[MISFIT_PART])
 
 
 def _about_reference(case: Case, figures: Figures, universal: bool) -> Iterator[Caution]:

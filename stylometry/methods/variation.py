@@ -12,7 +12,7 @@ from samehand.stylometry.core.figures import Figure, Figures
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.features.counting import count, most_frequent, table
 from samehand.stylometry.features.views import VIEWS, views_of
-from samehand.stylometry.methods.misfit import misfit_figures, misfit_warnings
+from samehand.stylometry.methods.misfit import outlier_figures, outlier_warnings
 from samehand.stylometry.reference.vectors import halves_of
 
 _MAX_WEIGHT = 10
@@ -61,8 +61,8 @@ class Variation(Method):
         figures = [Figure(name, float(np.mean(values))) for name, values in found.items()]
         # Without a reference, the most distant pair approximates the distance between strangers.
         distances = np.mean(apart, axis=0)
-        return figures + misfit_figures(distances.max() - distances)
+        return figures + outlier_figures(distances.max() - distances)
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
         """Warns of an outlier among the known texts."""
-        yield from misfit_warnings(case, figures)
+        yield from outlier_warnings(case, figures)

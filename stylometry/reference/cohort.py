@@ -18,7 +18,7 @@ from samehand.stylometry.features.space import (
     Vocabulary,
     find_buckets,
 )
-from samehand.stylometry.reference.sampling import hands_of, owners_of
+from samehand.stylometry.reference.sampling import author_ids, owners_of
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
@@ -138,7 +138,7 @@ def build_cohort(
 ) -> CountedCohort:
     """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
-    cohort = cohort_from_halves(*counted_halves(passages, function, views), hands_of(passages))
+    cohort = cohort_from_halves(*counted_halves(passages, function, views), author_ids(passages))
     if not sentences:
         return cohort
     readings = (Reading(Tokens(passage.text), function) for passage in passages)

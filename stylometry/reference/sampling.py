@@ -72,7 +72,7 @@ def build_reference(passages: Sequence[Passage], fitted: Mapping[str, Arrays]) -
     """The reference of these passages, with what the methods ``fitted`` on them."""
     index = ShingleIndex.of([fingerprint(Tokens(passage.text)) for passage in passages])
     return Reference(
-        groups=hands_of(passages),
+        groups=author_ids(passages),
         sources=np.array([passage.source for passage in passages], np.int64),
         questioned=np.array([passage.questioned for passage in passages], bool),
         shingles=index.shingles,
@@ -81,7 +81,7 @@ def build_reference(passages: Sequence[Passage], fitted: Mapping[str, Arrays]) -
     )
 
 
-def hands_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
+def author_ids(passages: Sequence[Passage]) -> NDArray[np.int32]:
     """Returns each passage's author, numbered from 0."""
     groups = [passage.group for passage in passages]
     return np.unique(groups, return_inverse=True)[1].astype(np.int32)

@@ -10,18 +10,18 @@ from samehand.stylometry.reference.cohort import CountedCohort
 
 Floats = NDArray[np.float64]
 # Chosen on training sets, each measured against its own kind and against the others.
-UNLIKE_ABOVE = 1.5
+MAX_DOMAIN_GAP = 1.5
 _MIN_SPREAD = 0.01
 # A count that is capped at its expectation falls short of it by this many standard deviations.
-_SHORTFALL = 0.4
-_TELLING_VIEWS = (
+_CAPPED_COUNT_BIAS = 0.4
+_DOMAIN_VIEWS = (
     ("bare_words", "bare_word_pairs"),
     ("words", "word_pairs"),
     ("masked_pairs", "masked_triples"),
 )
 
 
-def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
+def domain_gap(cohort: CountedCohort, counts: CountRows) -> float:
     """Returns a z-score of how much of the reference's common vocabulary both sides lack.
 
     It is the smaller of the two sides' scores, since only a gap that both share inflates their
@@ -29,7 +29,9 @@ def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
     """
     gaps = []
     for columns, usual, spread in _norms(cohort):
-        gaps.append((_lacking(counts[:, columns], cohort.space.rates[columns]) - usual) / spread)
+        gaps.append(
+            (_vocabulary_deficit(counts[:, columns], cohort.space.rates[columns]) - usual) / spread
+        )
     by_text = np.mean(gaps, axis=0)
     return float(min(by_text[0], by_text[1:].mean()))
 
@@ -37,10 +39,12 @@ def strangeness(cohort: CountedCohort, counts: CountRows) -> float:
 @lru_cache(maxsize=8)
 def _norms(cohort: CountedCohort) -> list[tuple[slice, float, float]]:
     columns = cohort.space.vocabulary.view_columns
-    views = next((some for some in _TELLING_VIEWS if some[0] in columns), tuple(columns))
+    views = next((some for some in _DOMAIN_VIEWS if some[0] in columns), tuple(columns))
     norms = []
     for at in (columns[view] for view in views):
-        lacking = _lacking(cohort.counts[:, at], _rates_among_others(cohort, cohort.counts[:, at]))
+        lacking = _vocabulary_deficit(
+            cohort.counts[:, at], _rates_among_others(cohort, cohort.counts[:, at])
+        )
         norms.append((at, float(np.median(lacking)), max(float(lacking.std()), _MIN_SPREAD)))
     return norms
 
@@ -53,10 +57,10 @@ def _rates_among_others(cohort: CountedCohort, counts: CountRows) -> NDArray[np.
     return np.where(listed, totals, 0) / np.maximum(totals.sum(axis=1, keepdims=True), 1)
 
 
-def _lacking(counts: CountRows, rates: NDArray[np.float32]) -> Floats:
+def _vocabulary_deficit(counts: CountRows, rates: NDArray[np.float32]) -> Floats:
     """Minus the log of the share of expected occurrences that are there, allowing for chance."""
     expected = rates[..., :-1] * counts.sum(axis=1, keepdims=True, dtype=np.float32)
     found = np.minimum(counts[:, :-1], np.maximum(expected, 1), dtype=np.float32)
-    capped_mean = expected - _SHORTFALL * np.sqrt(expected)
+    capped_mean = expected - _CAPPED_COUNT_BIAS * np.sqrt(expected)
     by_chance = np.where(expected > 1, capped_mean, -np.expm1(-expected))
     return np.log((by_chance.sum(axis=1) + 1.0) / (found.sum(axis=1) + 1.0), dtype=np.float64)

@@ -15,12 +15,12 @@ from samehand.stylometry.text.chunking import sampled
 from samehand.stylometry.text.languages import function_codes
 from samehand.stylometry.text.tokens import Tokens, tokens_of
 
-MOST_KNOWN_PARTS = 12
+MAX_KNOWN_PARTS = 12
 """If there are more known texts, they are merged round-robin into this many groups."""
 # Longer texts are sampled: beyond the calibrated range, their halves correlate misleadingly well.
 _MAX_READ, _STRETCHES = 64_000, 8
 # In a language with no list of function words, this many of the most frequent words stand in.
-_STAND_IN_FUNCTION_WORDS = 40
+_FALLBACK_FUNCTION_WORDS = 40
 
 
 def readings_of(case: Case) -> list[Reading]:
@@ -45,13 +45,13 @@ def _read(case: Case) -> list[Reading]:
         questioned, *others = readings_of(case.original)
         return [Reading(Tokens(case.questioned.text), questioned.function_codes), *others]
     known = [sample.text for sample in case.known]
-    parts = [" ".join(known[i::MOST_KNOWN_PARTS]) for i in range(MOST_KNOWN_PARTS)]
+    parts = [" ".join(known[i::MAX_KNOWN_PARTS]) for i in range(MAX_KNOWN_PARTS)]
     wholes = case.questioned.text, *parts[: len(known)]
     texts = [Tokens(sampled(text, _MAX_READ, _STRETCHES)) for text in wholes]
     if cohort := cohort_of(case.reference):
         codes = cohort.space.vocabulary.function_codes
     else:
-        codes = function_codes(case.language, texts, fallback=_STAND_IN_FUNCTION_WORDS)
+        codes = function_codes(case.language, texts, fallback=_FALLBACK_FUNCTION_WORDS)
     return [Reading(tokens, codes) for tokens in texts]
 
 
@@ -129,10 +129,10 @@ def parts_from(case: Case, vectors: Vectors, stretches: Vectors) -> Parts:
     words = np.minimum([sample.words for sample in case.known], _FULL_WEIGHT_WORDS)
     # Whole-number weights keep the sums exact.
     weights = np.rint(np.sqrt(words + 1))
-    if len(weights) <= MOST_KNOWN_PARTS:
+    if len(weights) <= MAX_KNOWN_PARTS:
         return Parts(vectors, stretches, weights)
-    turns = np.arange(len(weights)) % MOST_KNOWN_PARTS
-    shares = np.where(turns == np.arange(MOST_KNOWN_PARTS)[:, None], weights, 0)
+    turns = np.arange(len(weights)) % MAX_KNOWN_PARTS
+    shares = np.where(turns == np.arange(MAX_KNOWN_PARTS)[:, None], weights, 0)
     totals = shares.sum(axis=1, keepdims=True)
     return Parts(
         np.vstack([vectors[:1], np.rint(shares @ vectors[1:] / totals)], dtype=np.float32),

@@ -21,7 +21,7 @@ MIN_WORDS = 30
 PER_WORDS = 1000
 _DEFAULT_CLEANING = CleaningSettings.model_validate({})
 # Quotation marks and italics depend on the edition, not the author.
-_PRINTERS_MARKS = frozenset("'\"_「」『』")
+_EDITION_MARKS = frozenset("'\"_「」『』")
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def choose_markers(usage: TokenCounts, count: int) -> tuple[str, ...]:
 
     def qualifies(token: str) -> bool:
         if _is_mark(token):
-            return token not in _PRINTERS_MARKS
+            return token not in _EDITION_MARKS
         return token in function_words if function_words else token[0].isalpha()
 
     ranked = sorted(filter(qualifies, usage.tokens), key=lambda t: (-usage.tokens[t], t))

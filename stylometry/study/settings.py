@@ -89,7 +89,7 @@ def reads_test_labels(discretizer: str, test_mode: str | None) -> bool:
     return discretizer in SUPERVISED and test_mode in ("Gd", "Id")
 
 
-def idle_options(settings: StudySettings, is_table: bool) -> dict[str, str]:
+def unused_options(settings: StudySettings, is_table: bool) -> dict[str, str]:
     """The options that can have no effect on this study, each with the reason."""
     idle: dict[str, str] = {}
     if is_table:

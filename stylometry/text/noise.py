@@ -23,7 +23,7 @@ _MAIL_ADDRESS = re.compile(
 _INSIDE_ADDRESS = re.compile(r"@(?<=[\w.+-]@)[\w-]{1,63}\.")
 _USER_NAME = re.compile(rf"@(?<!{_LETTER}@)(?!\d++(?:[ap]m)?\b){_LETTER}{{1,40}}+")
 # What anonymised corpora have for an address. After an article, or among capitals, it is a word.
-_STAND_IN = r"{0}(?<![A-Za-z0-9_]{0})(?![A-Za-z0-9_])"
+_PLACEHOLDER = r"{0}(?<![A-Za-z0-9_]{0})(?![A-Za-z0-9_])"
 _WORD_BEFORE = re.compile(r"(?:\b(?i:the|an?|your|my)|\b(?!URL|EMAIL|NUMBER)[A-Z]{2,}) $")
 
 GAP = "\0"
@@ -112,7 +112,7 @@ def without_stand_in(name: str, text: str) -> tuple[str, int]:
         count += 1
         return GAP
 
-    return re.sub(_STAND_IN.format(name), left, text), count
+    return re.sub(_PLACEHOLDER.format(name), left, text), count
 
 
 def _left_by_tag(tag: re.Match[str]) -> str:

@@ -172,7 +172,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         files = filter(None, (METHODS[name].calibration_file for name in self.possible_methods))
         return (*shipped_calibrations(), *(each for f in files for each in calibrations_in(f)))
 
-    def idle_keys(self) -> set[str]:
+    def unused_keys(self) -> set[str]:
         """The top-level keys that can change no verdict, given the chosen methods and decision."""
         methods = [self.method(name) for name in self.possible_methods]
         idle = TopLevelSettings.model_fields.keys() - {method.key for method in methods}

@@ -11,7 +11,7 @@ from samehand.formats.documents import causes, html, rtf
 from samehand.formats.documents.docx.body import Body
 from samehand.formats.documents.docx.styles import Styles
 from samehand.formats.documents.extraction import Extracted, SourceFile
-from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.formatting import WHITE, colour_of
 from samehand.formats.documents.package import ZIP_MARK, Package, resolve
 from samehand.formats.documents.properties import author_of
@@ -46,7 +46,7 @@ def read(source: SourceFile) -> Extracted:
     def write(flow: Flow) -> None:
         _write(Package(source, flow.budget), flow, depth=1)
 
-    return read_writers_version(source.name, write, lambda: author_of(source))
+    return read_without_others_changes(source.name, write, lambda: author_of(source))
 
 
 def _write(package: Package, flow: Flow, depth: int) -> None:

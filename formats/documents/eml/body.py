@@ -56,7 +56,7 @@ def body_of(data: bytes, name: str, omissions: Omissions) -> Decoded:
         raise InputError(f"{name}: has over {MAX_TEXT_LINES:,} lines of text; split it")
     if text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
         raise _encrypted(name)
-    return joined(parts, _PICTURE.sub("", _without_armour(text)))
+    return joined(parts, _PICTURE.sub("", _without_pgp_signature(text)))
 
 
 def joined(parts: list[Decoded], text: str) -> Decoded:
@@ -143,7 +143,7 @@ def _decoded(part: Message, name: str, omissions: Omissions) -> Decoded:
     return decoded._replace(text=text)
 
 
-def _without_armour(text: str) -> str:
+def _without_pgp_signature(text: str) -> str:
     """Strips inline PGP signature lines and dash escaping."""
     opening = _PGP_SIGNED.match(text.lstrip())
     if opening is None:
@@ -192,9 +192,9 @@ _SIGNATURE = re.compile(r"""(?:id|class)=["']?(?:gmail_signature|moz-signature|S
 _INDENT = re.compile(r"border:\s?none", re.IGNORECASE)
 _CITED = re.compile(r"type=.?cite|gmail_quote|border-left", re.IGNORECASE)
 _SEPARATOR = "<p>-----Original Message-----</p>"
-_SIGNATURE_STAND_IN = "\ue000"
+_SIGNATURE_PLACEHOLDER = "\ue000"
 _SIGNATURE_MARKS = re.compile(
-    rf"(?:^--\s*)?(?:{_SIGNATURE_STAND_IN}\s*+(?:--\s*\n)?)+", re.MULTILINE
+    rf"(?:^--\s*)?(?:{_SIGNATURE_PLACEHOLDER}\s*+(?:--\s*\n)?)+", re.MULTILINE
 )
 
 
@@ -213,10 +213,10 @@ def plain_text(markup: str, name: str, omissions: Omissions) -> str:
         if _EARLIER_MESSAGE.search(tag[0]):
             return _SEPARATOR + tag[0]
         if not is_indent and _SIGNATURE.search(tag[0]):
-            return f"<p>{_SIGNATURE_STAND_IN}</p>{tag[0]}"
+            return f"<p>{_SIGNATURE_PLACEHOLDER}</p>{tag[0]}"
         return tag[0]
 
     text = visible_text(_TAG.sub(rewritten, markup), name, always_mark=True, omissions=omissions)
-    if text.startswith(_SIGNATURE_STAND_IN):  # The writer typed inside the signature's box.
+    if text.startswith(_SIGNATURE_PLACEHOLDER):  # The writer typed inside the signature's box.
         text = text[1:]
     return _SIGNATURE_MARKS.sub("-- \n", text)

@@ -54,7 +54,7 @@ def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
     check_size([message for _, message in messages], name)
     if len(messages) == 1:
         return _message_text(messages[0][1], name, omissions)
-    writer = _chief_sender([sender for sender, _ in messages if sender is not None], name)
+    writer = _main_sender([sender for sender, _ in messages if sender is not None], name)
     texts, unread, others, lines = [], [], 0, 0
     for number, (sender, message) in enumerate(messages, 1):
         try:
@@ -100,7 +100,7 @@ def _messages(data: bytes, name: str) -> list[tuple[str | None, bytes]]:
     return messages
 
 
-def _chief_sender(senders: list[str], name: str) -> str:
+def _main_sender(senders: list[str], name: str) -> str:
     counts = Counter(senders).most_common()
     if not counts:
         raise InputError(f"{name}: is a mailbox with only automatic messages")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
-from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.html.collecting import Collector
 from samehand.formats.documents.html.style_sheets import UNKNOWN_SHEET, Cascade, Sheet, parse_sheet
 from samehand.formats.parsing.decoding import Decoded
@@ -39,7 +39,7 @@ def read(source: SourceFile) -> Extracted:
     def author() -> str:
         return named[1] if (named := _AUTHOR.search(decoded.text)) else ""
 
-    found = read_writers_version(source.name, partial(write, decoded.text), author)
+    found = read_without_others_changes(source.name, partial(write, decoded.text), author)
     return found.decoded_as(decoded)
 
 

@@ -54,12 +54,12 @@ UNKNOWN_SHEET = Sheet((), may_have_backdrop=True)
 def parse_sheet(css: str, budget: MarkupBudget) -> Sheet:
     """The rules in ``css`` that bear on what can be seen."""
     budget.spend(len(css) // _CHARACTERS_PER_ELEMENT + _MARKUP_PER_RULE * css.count("{"))
-    with _refusing_the_unparsable(budget.name):
+    with _as_input_error(budget.name):
         return _parsed_sheet(css, budget)
 
 
 @contextmanager
-def _refusing_the_unparsable(name: str) -> Iterator[None]:
+def _as_input_error(name: str) -> Iterator[None]:
     """Turns the parsers' failures on huge numbers and deep nesting into an `InputError`."""
     try:
         yield
@@ -126,7 +126,7 @@ class Cascade:
         if inline and _RELEVANT.search(inline):
             if inline not in self._inline:
                 self._allowance.spend(len(inline) // _CHARACTERS_PER_ELEMENT)
-                with _refusing_the_unparsable(self._allowance.name):
+                with _as_input_error(self._allowance.name):
                     self._inline[inline] = _declarations(inline)
             found |= self._inline[inline]
         return found

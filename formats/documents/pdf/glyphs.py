@@ -93,8 +93,8 @@ def with_ligatures_by_width(page: Page) -> Page:
 
 def _named(glyph: TextRun) -> TextRun:
     font, code = glyph.font.lower(), glyph.text
-    is_stand_in = code.isascii() or not code.isprintable() or code == "\ufffd"
-    if not _UPRIGHT.fullmatch(font) or not is_stand_in or code in _AS_WIDE_AS_ONE:
+    is_placeholder = code.isascii() or not code.isprintable() or code == "\ufffd"
+    if not _UPRIGHT.fullmatch(font) or not is_placeholder or code in _AS_WIDE_AS_ONE:
         return glyph
     widths = _BOLD if "bold" in font else _REGULAR
     width = 1000 * (glyph.right - glyph.left) / glyph.size

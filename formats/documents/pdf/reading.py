@@ -100,7 +100,7 @@ class _PageReader:
         text = lines.text_of(runs)
         if page.has_picture and len(text) < _MIN_CHARACTERS_PER_PAGE:
             self.scanned += 1
-        elif visibility.is_recognised(page):
+        elif visibility.has_ocr_layer(page):
             self._recognised += 1
         rows = self._rows(runs, text)
         if sum(map(len, rows)) > MAX_WORDS_PER_PAGE:

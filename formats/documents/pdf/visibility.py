@@ -22,7 +22,7 @@ _MIN_RUNS_OF_A_PAGE = 20  # With fewer, it may be blank but for its head.
 _TINY_SHARE = 0.3
 
 
-def is_recognised(page: Page) -> bool:
+def has_ocr_layer(page: Page) -> bool:
     """Whether the page is an image with an invisible OCR layer."""
     return page.has_picture and _is_mostly(page.runs, "invisible")
 
@@ -44,7 +44,7 @@ def visible_runs(
     # If most of the page is tagged as an artifact, the tag is wrong.
     if len(page.runs) >= _MIN_RUNS_OF_A_PAGE and _is_mostly(page.runs, "artifact"):
         meaningless.append("artifact")
-    if is_recognised(page):
+    if has_ocr_layer(page):
         meaningless.append("invisible")
     smallest = min(SMALLEST_POINTS, _TINY_SHARE * usual_size(page.runs))
     kept: list[TextRun] = []

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from samehand.formats.documents import causes
 from samehand.formats.documents.causes import Cause, why_generated
 from samehand.formats.documents.extraction import Extracted, SourceFile
-from samehand.formats.documents.flow import Flow, read_writers_version
+from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.formatting import WHITE, Inset, TextStyle
 from samehand.formats.documents.properties import author_of
 from samehand.formats.documents.revisions import Change
@@ -102,7 +102,9 @@ def recognises(data: bytes) -> bool:
 
 def read(source: SourceFile) -> Extracted:
     """Extracts the body without other people's changes, with each text box after its paragraph."""
-    return read_writers_version(source.name, partial(write, source), partial(author_of, source))
+    return read_without_others_changes(
+        source.name, partial(write, source), partial(author_of, source)
+    )
 
 
 def write(source: SourceFile, flow: Flow) -> None:

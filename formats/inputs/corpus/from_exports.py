@@ -36,7 +36,7 @@ def from_export(
         return []  # As a table of texts it has fewer columns to be at fault, or its own message.
     if not export:
         return []
-    if not reading.columns and not all(_holds_messages(storage, each) for each in export.tables):
+    if not reading.columns and not all(_should_pool(storage, each) for each in export.tables):
         return []
 
     def is_text(name: str) -> bool:
@@ -92,7 +92,7 @@ def _by_author(storage: ArchiveStorage, path: str) -> RowFile | None:
     return rows.describe(storage, path, _BY_AUTHOR, lambda found: "author" in found)
 
 
-def _holds_messages(storage: ArchiveStorage, table: RowFile) -> bool:
+def _should_pool(storage: ArchiveStorage, table: RowFile) -> bool:
     """Whether to pool a table's rows by author: they must be many, and mostly too short alone."""
     if "work" in table.columns or storage.size(table.path) > limits.TABLE_BYTES:
         return False

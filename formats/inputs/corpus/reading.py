@@ -13,7 +13,7 @@ from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.locations import ProblemLocation
 from samehand.formats.parsing import rows
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order, shared_archives
+from samehand.formats.storage.archives import ArchiveStorage, open_seekable, shared_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable, rejection
 from samehand.stylometry.core.errors import InputError
@@ -84,7 +84,7 @@ def _message(storage: ArchiveStorage, entry: CorpusEntry) -> Document:
         number, offset, size = entry.places[0]
         name = f"{entry.path}:{number}"
         limits.check_size(name, size, limits.DOCUMENT_BYTES)
-        stream = storage.kept_open(entry.path, lambda: open_for_any_order(storage, entry.path))
+        stream = storage.kept_open(entry.path, lambda: open_seekable(storage, entry.path))
         stream.seek(offset)
         data = stream.read(size)
     else:

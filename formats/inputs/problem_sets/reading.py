@@ -16,7 +16,7 @@ from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import (
     base_name,
-    is_litter,
+    is_junk,
     list_input,
     own_outputs,
     parent,
@@ -110,7 +110,7 @@ def _expand(storage: Storage, path: str, location: ProblemLocation) -> list[str]
         and fnmatch.fnmatchcase(file.path, pattern)
         and not (is_pattern and parent(file.path) != folder)
         and is_document_name(file.path)
-        and not is_litter(file.path, folder)
+        and not is_junk(file.path, folder)
         and file.path != location.questioned
     ]
     return sorted(found) or [path]

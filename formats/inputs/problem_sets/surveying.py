@@ -13,7 +13,7 @@ from samehand.formats.inputs.truth import read_truth
 from samehand.formats.parsing import rows
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import FileInfo, Storage, scan_folder
-from samehand.formats.storage.listing import absolute, is_litter, list_input
+from samehand.formats.storage.listing import absolute, is_junk, list_input
 from samehand.stylometry.core.errors import InputError
 
 _SAMPLE = 200
@@ -92,7 +92,7 @@ class _Sampler:
         self._seen.add(real)
         folders, files = scan_folder(folder)
         yield from files
-        folders = sorted(each for each in folders if not is_litter(each + "/", self._root))
+        folders = sorted(each for each in folders if not is_junk(each + "/", self._root))
         if len(folders) > 2 * _SAMPLE:
             # Exceptions, such as a nested set, tend to sort first or last.
             chosen = {

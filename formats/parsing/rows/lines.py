@@ -15,7 +15,7 @@ from samehand.formats.parsing.decoding import (
 )
 from samehand.formats.parsing.rows.records import Place, RowFile
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
+from samehand.formats.storage.archives import ArchiveStorage, open_seekable
 from samehand.formats.storage.files import Storage
 
 _HEAD_BYTES = limits.MEGABYTE
@@ -68,7 +68,7 @@ def row_bytes(storage: ArchiveStorage, file: RowFile, place: Place) -> bytes:
     def opened() -> BinaryIO:
         if file.is_recoded:
             return open_lines(storage, file)
-        return open_for_any_order(storage, file.path)
+        return open_seekable(storage, file.path)
 
     stream = storage.kept_open(file, opened)
     stream.seek(place.offset)

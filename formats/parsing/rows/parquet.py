@@ -13,7 +13,7 @@ from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.storage import limits
-from samehand.formats.storage.archives import ArchiveStorage, open_for_any_order
+from samehand.formats.storage.archives import ArchiveStorage, open_seekable
 from samehand.formats.storage.files import Storage, is_storage_fault
 from samehand.stylometry.core.errors import InputError
 
@@ -68,7 +68,7 @@ class _Opened:
 
         self._file = file
         self.size = storage.size(file.path)
-        self._stream = open_for_any_order(storage, file.path)
+        self._stream = open_seekable(storage, file.path)
         self._copy = tempfile.SpooledTemporaryFile(16 * limits.MEGABYTE)  # noqa: SIM115
         self._copied: dict[int, list[int] | InputError] = {}
         self._unpacked = 0

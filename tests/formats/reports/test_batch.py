@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import html
 
-from samehand.formats.reports.batch import MOST_ROWS, batch_report
+from samehand.formats.reports.batch import MAX_LISTED_ROWS, batch_report
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evaluation.summary import Outcome, summarize
 
@@ -74,7 +74,7 @@ def test_the_page_stays_small_and_keeps_the_worst_error():
     data = batch_report(summary, outcomes, rejections, truth, {})
     listed = [row[0] for row in cells(html.fromstring(data), "verdicts")]
     assert len(data) < 400_000
-    assert MOST_ROWS - 1 <= len(listed) <= MOST_ROWS
+    assert MAX_LISTED_ROWS - 1 <= len(listed) <= MAX_LISTED_ROWS
     assert max((o for o in outcomes if not truth[o.id]), key=lambda o: o.score).id in listed
     assert b"of 100,000 are listed" in data
 

@@ -1,6 +1,6 @@
 import logging
 
-from samehand.pipeline.cli.terminal import InertFormatter
+from samehand.pipeline.cli.terminal import EscapingFormatter
 
 HOSTILE = "a\x1b[2J\0\nb"
 
@@ -10,7 +10,7 @@ def test_a_log_message_cannot_drive_the_terminal():
     record = logging.LogRecord(
         "x", logging.ERROR, "", 0, "%s", (HOSTILE,), (ValueError, error, None)
     )
-    message, *traceback = InertFormatter().format(record).split("\n")
+    message, *traceback = EscapingFormatter().format(record).split("\n")
     assert message == r"a\x1b[2J\x00\nb"
     assert traceback and all(map(str.isprintable, traceback))
 

@@ -91,8 +91,8 @@ def test_a_methods_own_settings_are_checked_and_enter_its_signature(install):
     changed = load_config(plain, {"method_settings.marks.mark": ";"})
     assert load_config(changed.model_dump(mode="json")).method("marks").settings.mark == ";"
     assert plain.signature(("marks",)) != changed.signature(("marks",))
-    assert plain.idle_keys() == {"knn", "method_settings"}
-    assert "method_settings" not in changed.idle_keys()
+    assert plain.unused_keys() == {"knn", "method_settings"}
+    assert "method_settings" not in changed.unused_keys()
     with pytest.raises(InputError, match="marks takes mark, not sign"):
         load_config(plain, {"method_settings.marks.sign": ";"})
     with pytest.raises(InputError, match=r"'mark' is not one of .*unmasking, marks"):

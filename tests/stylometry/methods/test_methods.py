@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from samehand.stylometry.core.figures import by_name
 from samehand.stylometry.methods.lambdag import DISCOUNT, kneser_ney
-from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, misfit_figures
+from samehand.stylometry.methods.misfit import MISFIT, MISFIT_PART, outlier_figures
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.methods.variation import excess
 from samehand.stylometry.verifier.measuring import References
@@ -94,9 +94,9 @@ def test_excess_is_zero_by_chance_and_does_not_grow_with_length():
 
 def test_the_misfit_is_the_one_that_agrees_with_none():
     likeness = np.array([[1, 0.3, 0, 0.3], [0.3, 1, 0, 0.3], [0, 0, 1, 0], [0.3, 0.3, 0, 1]])
-    assert by_name(misfit_figures(likeness)) == {MISFIT: pytest.approx(0.75), MISFIT_PART: 2}
-    assert by_name(misfit_figures(np.full((3, 3), 0.3)))[MISFIT] < 0
-    assert by_name(misfit_figures(likeness[:2, :2])) == {}
+    assert by_name(outlier_figures(likeness)) == {MISFIT: pytest.approx(0.75), MISFIT_PART: 2}
+    assert by_name(outlier_figures(np.full((3, 3), 0.3)))[MISFIT] < 0
+    assert by_name(outlier_figures(likeness[:2, :2])) == {}
 
 
 def plain_kneser_ney(corpus, text, order):

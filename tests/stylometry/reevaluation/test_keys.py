@@ -8,7 +8,7 @@ import pytest
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry import reevaluation
 from samehand.stylometry.core.records import Document, Problem, Rejection
-from samehand.stylometry.reevaluation import ProblemNames, content_digest, named, nameless
+from samehand.stylometry.reevaluation import ProblemNames, content_digest, named, without_names
 
 KNOWN, QUESTIONED = Document("k.txt", "one", "aa"), Document("q.txt", "two", "bb")
 PROBLEM = Problem("P1", (KNOWN,), QUESTIONED, "en", "/in/P1")
@@ -19,7 +19,7 @@ def basis_with(overrides=(), model=None, source="batch", release="1"):
 
 
 def key(problem=PROBLEM, reference="r", **changes):
-    return nameless(problem, basis_with(**changes), reference).id
+    return without_names(problem, basis_with(**changes), reference).id
 
 
 def test_names_outputs_and_alerts_leave_the_key_alone():
@@ -74,6 +74,6 @@ def test_a_reference_has_one_digest_however_it_is_packed():
 
 
 def test_a_failure_gets_its_problems_names_back():
-    bare = nameless(PROBLEM, {}, None)
+    bare = without_names(PROBLEM, {}, None)
     failure = Rejection(bare.id, bare.path, f"{bare.questioned.name} broke")
     assert named(failure, ProblemNames.of(PROBLEM)) == Rejection("P1", "/in/P1", "q.txt broke")
