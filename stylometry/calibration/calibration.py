@@ -74,17 +74,17 @@ def _group(name: str, families: tuple[str, ...]) -> str:
 
 
 def bounded(value: Number, bound: float) -> Number:
-    """Small values stay as they are, and large ones approach the bound in their order."""
+    """A soft clip: small values are unchanged, and large ones approach the bound."""
     knee = _LINEAR_SHARE * bound
     beyond = (abs(value) - knee) * (abs(value) > knee)
     return value * (1 - beyond**2 / (beyond + bound - knee) / (abs(value) + (value == 0)))
 
 
 def probability(log10_lr: float) -> float:
-    """Of one author, at even prior odds."""
+    """Returns the probability of one author, at even prior odds."""
     return 1 / (1 + 10**-log10_lr)
 
 
 def strength(log10_lr: float) -> str:
-    """The first three steps of the verbal scale of the R package idiolect."""
+    """Returns the ratio's verbal strength. The steps are those of the R package idiolect."""
     return STRENGTHS[min(int(abs(log10_lr)), len(STRENGTHS) - 1)]

@@ -43,14 +43,14 @@ _LN10 = math.log(10)
 
 
 class Setting(NamedTuple):
-    """All on which the first two variances depend."""
+    """The features of a case from which the width of its interval is predicted."""
 
     log10_lr: float
     bounds: tuple[float, float] | None
-    """The least and the most that the method could have said of this case, if it tells."""
+    """The method's own limits on this case's log10 LR, if it has any."""
     lengths: Lengths
     hands: int
-    """How many other people the reference has; 0 without one."""
+    """The number of other authors in the reference; 0 without one."""
 
     @classmethod
     def of(
@@ -61,11 +61,11 @@ class Setting(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """Which regressions serve it."""
+        """The key in `FILES` of the regressions for this case."""
         return OWN_BOUNDS if self.bounds else PLAIN
 
     def terms(self) -> list[float]:
-        """What the logarithm of a variance is linear in."""
+        """Returns the predictors of the log variance."""
         terms = [
             1.0,
             self.log10_lr,
@@ -88,7 +88,7 @@ class Spread(NamedTuple):
 
     @property
     def either_way(self) -> float:
-        """One figure for both."""
+        """The root mean square of the two."""
         return math.hypot(self.down, self.up) / math.sqrt(2)
 
 
@@ -186,7 +186,7 @@ def _together(spreads: Mapping[str, Spread]) -> Spread:
 
 
 def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:
-    """A term is held to the range in which it was met, so that nothing is extrapolated."""
+    """Clips each predictor to its training range, so that nothing is extrapolated."""
     ranges = zip(terms, regression["lowest"], regression["highest"], strict=True)
     held = [min(max(term, lowest), highest) for term, lowest, highest in ranges]
     log_variances = (
@@ -197,7 +197,7 @@ def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]
 
 
 def _calibration_spread(calibration: Calibration, log10_lr: float) -> float:
-    """What refitting its offset and slope on as many other cases would do to this ratio."""
+    """The standard error of this ratio due to the calibration's offset and slope."""
     offset, both, slope = _covariance(tuple(calibration.same), tuple(calibration.different))
     variance = offset + 2 * both * log10_lr + slope * log10_lr**2
     return math.sqrt(variance / max(calibration.cases, 1))

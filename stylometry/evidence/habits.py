@@ -74,7 +74,7 @@ class Habit(NamedTuple):
     label: str
     """The expression or mark itself."""
     words: str
-    """As it is said to a reader."""
+    """Its description in a report."""
     kind: str
     family: str
     uses: tuple[Use, ...]
@@ -265,7 +265,7 @@ def _weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> flo
 
 
 def _likeness(pattern: Pattern, sides: Sequence[Side]) -> float:
-    """With nothing to say what is usual, to agree is to be frequent on both sides alike."""
+    """Ranks a feature with no known base rate: it agrees if both sides use it equally often."""
     first, second = map(len, pattern.spans)
     gap = _gap(first, len(sides[0].text), second, len(sides[1].text))
     if gap >= _APART and first + second >= _FEWEST_APART:
@@ -290,7 +290,7 @@ def _strongest(
 
 
 def _distinct(patterns: Sequence[Pattern], weights: Sequence[float], most: int) -> list[Pattern]:
-    """The heaviest. Of two that overlap in half the uses of either, the lighter is left out."""
+    """Returns the top patterns, dropping any that overlaps a better one in half its uses."""
     chosen: list[tuple[Pattern, set[tuple[int, int]], int]] = []
     kinds: Counter[str] = Counter()
     for weight, each in sorted(zip(weights, patterns, strict=True), key=lambda pair: -pair[0]):

@@ -36,7 +36,7 @@ _FACES = r"(?<!\S)(?:[:;=]-?[()DPp]|\^_?\^|<3|-_-)(?!\w)|(?<=\p{L})[:;]-?[()]|\p
 
 
 class Pattern(NamedTuple):
-    """Something that a writer may do."""
+    """A candidate habit, with its occurrences."""
 
     label: str
     words: str
@@ -45,21 +45,21 @@ class Pattern(NamedTuple):
     spans: list[list[Span]]
     """Where each side has it."""
     rivals: list[list[Span]] | None = None
-    """Where each side has another form of the same thing."""
+    """Where each side has one of its alternative forms."""
 
 
 class Lexicon(NamedTuple):
-    """A language's expressions that belong to no subject."""
+    """A language's topic-neutral words and phrases."""
 
     kinds: dict[Words, str]
     forms: dict[Words, list[Words]]
-    """For each form, the others of the same thing."""
+    """For each form, its alternatives, such as *cannot* for *can't*."""
     spelt: dict[Words, str]
     parts: set[str]
     people: set[str]
 
     def written(self, words: Words) -> str:
-        """Some tokens, with the spaces that they take."""
+        """Joins tokens into text, with spaces where the language has them."""
         return self.spelt.get(words, " ".join(words))
 
 
@@ -191,7 +191,7 @@ def _expressions(tokens: Tokens, lexicon: Lexicon) -> Iterator[tuple[str, Words,
 def _of_words(
     place: str, forms: list[Words], kind: str, lexicon: Lexicon, spans: list[list[Span]]
 ) -> Pattern:
-    """For the first of ``forms``, which is set against the others."""
+    """Builds the pattern for the first of ``forms``; the others are its alternatives."""
     label = lexicon.written(forms[0])
     shown = (f"“{lexicon.written(form)}”" for form in forms)
     said, *others = (

@@ -66,7 +66,7 @@ class Rescorer:
 
     @property
     def is_quick(self) -> bool:
-        """Only the default's methods are built for speed. A clock would make reports differ."""
+        """Whether the methods are fast ones. Timing them would make reports irreproducible."""
         return set(self.verdict.methods) <= set(VerifierSettings().possible_methods)
 
     def weigh(self, texts: Iterable[str], *, as_long_as: str | None = None) -> list[float]:
@@ -87,7 +87,7 @@ class Rescorer:
         return weights
 
     def on_scale(self, weight: float) -> float:
-        """As a verdict would state it."""
+        """Bounds a raw score as a verdict's log10 LR is bounded."""
         bounds = [calibration.bound for calibration in self.calibrations]
         return bounded(weight, min(bounds)) if bounds else weight
 

@@ -28,7 +28,7 @@ class ScoredWindow(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """Where a stretch on one side gives way to a stretch on the other."""
+    """A place where the windows change from favouring one verdict to the other."""
 
     word: int
     to_same: bool

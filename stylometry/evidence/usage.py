@@ -23,7 +23,7 @@ _CLAUSE_WORDS = (0, 1, 2, 5, 9, 15, 25)
 
 
 class Probe(NamedTuple):
-    """Little texts that have a habit, from which its features in the model are read."""
+    """Short example texts, used to find which of the model's hashed features count a habit."""
 
     links: tuple[tuple[str, tuple[str, ...]], ...]
     """Views' titles, with texts. The last feature of those views in each text is a use of the link,

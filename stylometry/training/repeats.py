@@ -60,7 +60,7 @@ def repeated_cases(
 def _two_sets(
     own: Sequence[Text], count: int, chance: random.Random, halves: bool
 ) -> list[tuple[str, str]] | None:
-    """So many pairs of equally long passages."""
+    """Returns ``count`` pairs of equally long passages, or None if there is too little text."""
     texts = [each.text for each in chance.sample(own, len(own))]
     if len(texts) >= 2 * count and not halves:
         by_length = sorted(texts[: 2 * count], key=len)

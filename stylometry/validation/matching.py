@@ -1,22 +1,32 @@
-"""Cuts each author's works into known and questioned texts of the shape that a case has.
+"""Builds known and questioned texts for each reference author, sized like those of a case.
 
-A work gives either known texts or one questioned text, and no passage is cut twice.
+Works are cut or joined to the case's lengths. A work gives either known texts or one questioned
+text, and no passage is used twice. For a case of messages, `writers_of_messages` draws as many
+messages of similar lengths instead.
 """
 
+import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.problems import word_starts
+from samehand.stylometry.text.cleaning import clean
+from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.validation.pool import Pool, Work
+from samehand.stylometry.verifier.settings import VerifierSettings
 
 ENOUGH_AUTHORS = 20
 """With fewer, a validation is called too small."""
 NEAR_ENOUGH = 0.75
-"""A text with this share of the wanted words, or a side with this share of its texts, matches."""
+"""The share of the wanted words, and of the wanted texts, that counts as a match."""
 # The verifier gains nothing from more than this.
 _MOST_WORDS, MOST_KNOWN = 15_000, 12
 MOST_QUESTIONED = 4
 _FEWEST_TO_CHOOSE_FROM = 8
+_MOST_MESSAGES = 2000
+# A further questioned text is drawn only if there are this many messages for each one needed.
+_MESSAGES_TO_CHOOSE_FROM = 2
 
 
 class Wanted(NamedTuple):
@@ -27,7 +37,7 @@ class Wanted(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """What a built problem has to have in common with the case."""
+    """The lengths and genres of a case's texts, which built problems should match."""
 
     known: tuple[Wanted, ...]
     questioned: Wanted
@@ -42,7 +52,7 @@ class Shape(NamedTuple):
         return Shape(tuple(Wanted(w.words) for w in self.known), Wanted(self.questioned.words))
 
     def bounded(self) -> "Shape":
-        """The shape that is built: the longest known texts, and none of them too long."""
+        """Returns the shape with its number of known texts, and their lengths, capped."""
         longest = sorted(self.known, key=lambda each: (-each.words, each.genre or ""))
         *known, questioned = (
             each._replace(words=min(each.words, _MOST_WORDS))
@@ -57,18 +67,18 @@ class CutText(NamedTuple):
     text: str
     words: int
     messages: int = 0
-    """How many it was drawn as, if it was drawn as messages."""
+    """The number of messages in it; 0 if it was cut from prose."""
 
 
 class Writer(NamedTuple):
-    """One author's texts in their roles."""
+    """One author's known and questioned texts."""
 
     author: str
     known: list[CutText]
     questioned: list[CutText]
 
     def fill(self, shape: Shape) -> float:
-        """How much of the shape these texts fill, by the measure on which they do worst."""
+        """Returns the smallest share of the shape's words or texts that these provide."""
         return min(
             self.questioned[0].words / shape.questioned.words,
             sum(each.words for each in self.known) / sum(each.words for each in shape.known),
@@ -92,7 +102,7 @@ def writers_like(shape: Shape, pool: Pool, min_words: int) -> tuple[list[Writer]
 
 
 def nearest(writers: Sequence[Writer], shape: Shape) -> list[Writer]:
-    """Those who fill the shape nearly enough; if they are too few, those who come nearest."""
+    """Returns the writers who match the shape, or the closest if too few do."""
     near = [writer for writer in writers if writer.fill(shape) >= NEAR_ENOUGH]
     if len(near) >= ENOUGH_AUTHORS:
         return near
@@ -117,7 +127,7 @@ def _writer(works: Sequence[Work], shape: Shape, min_words: int) -> Writer | Non
 
 
 def _known(free: list[Work], wanted: Sequence[Wanted]) -> Iterator[CutText]:
-    """From works of their own, and when those run out, from what is left of the long ones."""
+    """Cuts each known text from unused works, then from the remainders of long ones."""
     rests: list[tuple[Work, str]] = []
     for number, each in enumerate(wanted):
         later = len(wanted) - number - 1
@@ -162,3 +172,52 @@ def _cut(text: str, words: int) -> CutText:
     if len(starts) <= words:
         return CutText(text, len(starts))
     return CutText(text[: starts[words]].rstrip(), words)
+
+
+def writers_of_messages(case: Problem, pool: Pool, settings: VerifierSettings) -> list[Writer]:
+    """Draws from each author as many messages as the case has, of similar lengths.
+
+    Known and questioned messages come from different periods, as a case's do. Returns no writers
+    unless every document of ``case``, as it was read, is made of messages.
+    """
+    if not all(document.sender for document in case.documents):
+        return []
+    known = sorted(map(_lengths, case.known), key=sum, reverse=True)[:MOST_KNOWN]
+    questioned = _lengths(case.questioned)
+    found = (_message_writer(works, known, questioned, settings) for works in pool.values())
+    return [writer for writer in found if writer]
+
+
+def draw(messages: Sequence[str], lengths: Sequence[int]) -> list[str]:
+    """For each length in words, the unused message nearest to it. They keep their order."""
+    free = sorted((count_words(message), at) for at, message in enumerate(messages))
+    chosen = []
+    for length in lengths[: len(messages)]:
+        above = bisect.bisect_left(free, (length, 0))
+        near = [at for at in (above - 1, above) if 0 <= at < len(free)]
+        chosen.append(free.pop(min(near, key=lambda at: abs(free[at][0] - length)))[1])
+    return [messages[at] for at in sorted(chosen)]
+
+
+def _lengths(document: Document) -> list[int]:
+    return [count_words(line) for line in document.text.split("\n")[:_MOST_MESSAGES]]
+
+
+def _message_writer(
+    works: Sequence[Work], known: list[list[int]], questioned: list[int], settings: VerifierSettings
+) -> Writer | None:
+    messages = [each for work in sorted(works, key=lambda w: w.name) for each in work.messages]
+    spare = len(messages) // _MESSAGES_TO_CHOOSE_FROM - sum(map(len, known))
+    wanted = [*known, *[questioned] * min(max(spare // len(questioned), 1), MOST_QUESTIONED)]
+    total, before, cuts = sum(map(len, wanted)), 0, []
+    for lengths in wanted:
+        start, end = (len(messages) * at // total for at in (before, before + len(lengths)))
+        drawn = draw(messages[start:end], lengths)
+        text, _ = clean("\n".join(drawn), settings.cleaning)
+        cuts.append(CutText(text, count_words(text), len(drawn)))
+        before += len(lengths)
+    sides = [
+        [cut for cut in side if cut.words >= settings.min_words]
+        for side in (cuts[: len(known)], cuts[len(known) :])
+    ]
+    return Writer(works[0].author, *sides) if all(sides) else None

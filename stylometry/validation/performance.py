@@ -1,4 +1,4 @@
-"""How well the ratios of some trials did. Every interval comes from resampling their authors."""
+"""Error rates, Cllr and empirical bounds of validation trials, bootstrapped over authors."""
 
 import math
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class Rate(Estimate):
 
 @dataclass(frozen=True)
 class TrialSummary:
-    """The trials that have one true answer."""
+    """The results of the same-author trials, or of the different-author ones."""
 
     log10_lrs: list[float]
     """Sorted."""
@@ -167,14 +167,14 @@ def _resampled(trials: Sequence[ValidationTrial], same: Flags, seed: int) -> tup
 
 
 def _estimate(values: ArrayLike) -> Estimate:
-    """From the figure itself, followed by its resamples."""
+    """The first value is the estimate, and the rest are its bootstrap replicates."""
     found = np.asarray(values)
     low, high = np.quantile(found, _ENDS).round(6).tolist()
     return Estimate(round(float(found[0]), 6), low, high)
 
 
 def _rate(happened: Flags, weights: Floats, authors: int) -> Rate:
-    """Wilson's interval, at the number of independent trials that the resampling shows.
+    """A rate with Wilson's interval, at the effective sample size that the bootstrap implies.
 
     What never or always happened does not vary in a resample, and then each author counts as one.
     """
@@ -186,7 +186,7 @@ def _rate(happened: Flags, weights: Floats, authors: int) -> Rate:
 
 
 def _recalibrated(log10_lr: float, lrs: Floats, same: Flags, weights: Floats) -> float:
-    """By a logistic regression of the truth on the ratio, in which both answers weigh alike."""
+    """Recalibrates a ratio by logistic regression on the trials, with balanced classes."""
     from sklearn.linear_model import LogisticRegression  # Slow to import, and seldom needed.
 
     totals = np.where(same, weights[same].sum(), weights[~same].sum())

@@ -74,7 +74,7 @@ def _copies(sample: Sample, others: Sequence[Sample]) -> bool:
 
 
 def _sampled(texts: Iterable[CorpusText], seed: int) -> dict[str, list[CorpusText]]:
-    """Holds no more than the sample at any time, and gives the same in any order of reading."""
+    """Samples authors and texts by hash, in bounded memory and in any order of reading."""
     kept: dict[tuple[int, str], list[tuple[int, CorpusText]]] = defaultdict(list)
     for text in texts:
         if not text.author:

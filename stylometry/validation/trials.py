@@ -1,4 +1,4 @@
-"""Deals authors into folds, pairs them within each, and judges the pairs against the other folds.
+"""Cross-validation by author: problems are built within a fold, with the others as reference.
 
 So the reference of a problem holds no text by either of its authors, as a real case's should not.
 """
@@ -18,7 +18,7 @@ from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
 MOST_FOLDS = 5
 _MOST_RIVALS = 3
-# What bounds the time: so many problems, or fewer if they have more words than this in all.
+# These bound the time. Long texts get fewer problems.
 _MOST_PROBLEMS, _FEWEST_PROBLEMS, _MOST_WORDS = 600, 100, 2_000_000
 
 
@@ -31,7 +31,7 @@ class Built(NamedTuple):
 
 
 class ValidationTrial(NamedTuple):
-    """What the verifier said of a built problem."""
+    """The verifier's result on one built problem."""
 
     known_author: str
     questioned_author: str
@@ -46,9 +46,9 @@ class ValidationTrial(NamedTuple):
 
 
 def affordable(writers: Sequence[Writer]) -> tuple[list[Writer], int]:
-    """As many writers and questioned texts as time allows, and how many rivals each text meets.
+    """Caps the work. Returns the writers to use, and the number of impostors for each text.
 
-    More authors tell more than more problems by the same ones, so authors are given up last.
+    Authors are dropped last, since they add more information than further problems do.
     """
     words = max(sum(cut.words for cut in (*w.known, w.questioned[0])) for w in writers)
     allowed = min(max(_MOST_WORDS // words, _FEWEST_PROBLEMS), _MOST_PROBLEMS)

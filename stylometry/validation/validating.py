@@ -1,4 +1,4 @@
-"""Validates one case: builds problems like it, judges them, and says what speaks against it."""
+"""Validates one case: judges problems like it, and finds the ratio that they support."""
 
 import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +10,6 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.validation import trials
-from samehand.stylometry.validation.drawing import writers_of_messages
 from samehand.stylometry.validation.matching import (
     ENOUGH_AUTHORS,
     NEAR_ENOUGH,
@@ -19,6 +18,7 @@ from samehand.stylometry.validation.matching import (
     Writer,
     nearest,
     writers_like,
+    writers_of_messages,
 )
 from samehand.stylometry.validation.performance import Performance, performance
 from samehand.stylometry.validation.pool import Pool, pool_of, strangers_to
@@ -72,7 +72,7 @@ class Validation:
 
     @property
     def disagrees(self) -> bool:
-        """Whether the trials speak against the strength that the verdict states."""
+        """Whether the supported ratio is smaller than the verdict's own."""
         return any(warning.kind == DISAGREES for warning in self.warnings)
 
     def applied_to(self, verdict: Verdict) -> Verdict:
@@ -113,7 +113,24 @@ class Validator:
     def validate(
         self, source: Problem, assembled: Assembled, verdict: Verdict, genres: Mapping[str, str]
     ) -> Validation:
-        """``source`` is the case as it was read. ``genres`` are its documents', by SHA-256."""
+        """Builds problems like one case, and judges them by cross-validation over authors.
+
+        Parameters
+        ----------
+        source
+            The case as it was read.
+        assembled
+            The case as it was measured.
+        verdict
+            Its verdict.
+        genres
+            Its documents' genres, by SHA-256, where they are known.
+
+        Returns
+        -------
+        Validation
+            With a warning in place of ``performance`` if too few problems can be built.
+        """
         shape = _shape_of(assembled, genres)
         *known, questioned = (d.text.count("\n") + 1 if d.sender else 0 for d in source.documents)
         words = sum(each.words for each in shape.known), shape.questioned.words
