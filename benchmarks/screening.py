@@ -1,7 +1,6 @@
 """How many false alarms a screening raises, how many outsiders it catches, and how long it takes.
 
 python benchmarks/screening.py accuracy [--training] [--write] [--students N] [--earlier CHECKOUT]
-python benchmarks/screening.py leads [--training] [--write] [--students N]
 python benchmarks/screening.py speed
 """
 
@@ -12,6 +11,7 @@ import os
 import random
 import re
 import subprocess
+import sys
 import tempfile
 import zipfile
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ from samehand.pipeline.config.choices import load_judge
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.screening.records import Paper
+from samehand.stylometry.screening.records import Finding, Paper
 from samehand.stylometry.screening.section import screen_section
 from samehand.stylometry.screening.students import problems_of, student_of
 from samehand.stylometry.verifier.direct import references_from
@@ -164,66 +164,67 @@ def rates(found: list[Class], flags: list[list[bool]]) -> list[str]:
         honest += mixed[len(each.outsiders) :]
         outside += mixed[: len(each.outsiders)]
     caught = f"{sum(outside)} of {len(outside)}"
-    return [with_interval(all_honest), with_interval(honest), caught]
+    return [with_interval(all_honest), with_interval(honest), caught, str(sum(honest))]
 
 
 def accuracy(args: argparse.Namespace) -> None:
-    rows = []
+    rows, lead_rows = [], []
     for name, language, found in corpora(args):
-        rosters = [each.members for each in found]
-        rosters += [planted(members, [w.hand_in for w in others]) for members, others in found]
-        results = [screened(members, language) for members in rosters]
+        honest = [each.members for each in found]
+        mixed = [planted(members, [w.hand_in for w in others]) for members, others in found]
+        results = [screened(members, language) for members in (*honest, *mixed)]
         flags = [[each.flagged for each in findings] for findings, _ in results]
         expected = sum(report.honest_flagged for _, report in results[len(found) :])
-        honest = sum(
-            sum(f[len(c.outsiders) :]) for c, f in zip(found, flags[len(found) :], strict=True)
-        )
-        shape = f"{len(found)} of {sum(map(len, rosters)) / len(rosters):.0f}"
-        rows.append([name, shape, "Now", *rates(found, flags), f"{expected:.0f}; {honest}"])
+        shape = f"{len(found)} of {sum(map(len, honest)) / len(found):.0f}"
+        *cells, wrongly = rates(found, flags)
+        rows.append([name, shape, "Now", *cells, f"{expected:.0f}; {wrongly}"])
         if args.earlier:
-            flags = earlier_flags(args.earlier.resolve(), language, rosters)
-            rows.append(["", "", "76d6939", *rates(found, flags), ""])
+            flags = earlier_flags(args.earlier.resolve(), language, honest + mixed)
+            rows.append(["", "", "76d6939", *rates(found, flags)[:-1], ""])
+        clean = [findings for findings, _ in results[: len(found)]]
+        lead_rows.append([name, *leads(found, clean, language)])
+        print(*rows[-2:], lead_rows[-1], sep="\n", file=sys.stderr)
     header = ["Texts", "Classes", "Release", "False alarms, all honest", "With outsiders"]
     header += ["Outsiders caught", "Honest among the flagged: expected; found"]
     publish(markdown_table(header, rows), args.write)
-
-
-def leads(args: argparse.Namespace) -> None:
-    """In each class one outsider writes for three students, and two students swap hand-ins."""
-    rows = []
-    for name, language, found in corpora(args):
-        counts = Counter()
-        for members, outsiders in found:
-            clean, _ = screened(members, language)
-            counts["chance groups"] += any(each.same_hand_as for each in clean)
-            ghost = max(outsiders, key=lambda each: len(each.earlier))
-            ghosted = [ghost.hand_in, *ghost.earlier][:GHOSTED]
-            one, other = len(ghosted), len(ghosted) + 1
-            texts = [*ghosted, members[other].hand_in, members[one].hand_in]
-            mixed, _ = screened(planted(members, texts), language)
-            names = [each.author for each in mixed]
-            writers = {names[one]: names[other], names[other]: names[one]}
-            for each in (*clean, *mixed):
-                counts["doubtful"] += (each.log10_lr or 0) <= 0
-            counts["wrong"] += sum(bool(each.closest) for each in clean)
-            counts["wrong"] += sum(e.closest not in (None, writers.get(e.author)) for e in mixed)
-            counts["right"] += sum(e.closest == writers.get(e.author, "") for e in mixed)
-            for each in mixed[:one]:
-                is_grouped = bool(set(each.same_hand_as) & set(names[:one]))
-                counts.update(ghosted=1, grouped=is_grouped, flagged=each.flagged)
-        rows.append(
-            [
-                name,
-                f"{counts['right']} of {2 * len(found)}",
-                f"{counts['wrong']} of {counts['doubtful']}",
-                f"{counts['flagged']} of {counts['ghosted']}",
-                f"{counts['grouped']} of {counts['ghosted']}",
-                f"{counts['chance groups']} of {len(found)}",
-            ]
-        )
     header = ["Texts", "Swapped: the writer is named", "Doubtful: a wrong classmate is named"]
     header += ["Ghostwritten: flagged", "Grouped", "Honest classes with a group"]
-    publish(markdown_table(header, rows), args.write)
+    publish(markdown_table(header, lead_rows), args.write)
+
+
+def with_ghost(members: list[Writer], outsiders: list[Writer]) -> tuple[list[Writer], int]:
+    """One outsider writes for the first few students, and the next two swap their hand-ins."""
+    ghost = max(outsiders, key=lambda each: len(each.earlier))
+    ghosted = [ghost.hand_in, *ghost.earlier][:GHOSTED]
+    one, other = members[len(ghosted) : len(ghosted) + 2]
+    return planted(members, [*ghosted, other.hand_in, one.hand_in]), len(ghosted)
+
+
+def leads(found: list[Class], clean: list[list[Finding]], language: str) -> list[str]:
+    """How often ``closest`` and the groups are right. ``clean`` is of the honest classes."""
+    counts = Counter()
+    for each, honest in zip(found, clean, strict=True):
+        members, ghosted = with_ghost(*each)
+        mixed, _ = screened(members, language)
+        names = [finding.author for finding in mixed]
+        one, other = names[ghosted : ghosted + 2]
+        for findings, writers in ((honest, {}), (mixed, {one: other, other: one})):
+            for finding in findings:
+                counts["doubtful"] += (finding.log10_lr or 0) <= 0
+                if finding.closest:
+                    is_right = finding.closest == writers.get(finding.author)
+                    counts["right" if is_right else "wrong"] += 1
+        for finding in mixed[:ghosted]:
+            is_grouped = bool(set(finding.same_hand_as) & set(names[:ghosted]))
+            counts.update(ghosted=1, grouped=is_grouped, flagged=finding.flagged)
+        counts["chance groups"] += any(finding.same_hand_as for finding in honest)
+    return [
+        f"{counts['right']} of {2 * len(found)}",
+        f"{counts['wrong']} of {counts['doubtful']}",
+        f"{counts['flagged']} of {counts['ghosted']}",
+        f"{counts['grouped']} of {counts['ghosted']}",
+        f"{counts['chance groups']} of {len(found)}",
+    ]
 
 
 def publish(table: str, write: bool) -> None:
@@ -276,7 +277,7 @@ def speed(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["accuracy", "leads", "speed"])
+    parser.add_argument("what", choices=["accuracy", "speed"])
     parser.add_argument("--students", type=int, default=80, help="the most in a class")
     parser.add_argument("--write", action="store_true", help="put the table into the docs")
     parser.add_argument("--only", default="", help="the texts whose name has this")
@@ -285,4 +286,4 @@ if __name__ == "__main__":
         "--training", action="store_true", help="the authors whom the model has seen"
     )
     arguments = parser.parse_args()
-    {"accuracy": accuracy, "leads": leads, "speed": speed}[arguments.what](arguments)
+    {"accuracy": accuracy, "speed": speed}[arguments.what](arguments)

@@ -24,6 +24,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.records import Paper, Suggestion
 
+_ARCHIVE_NAME = re.compile(r"([^/\\]+)\.zip!/", re.IGNORECASE)
 _HAVE_PROPERTIES = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf", saved.SUFFIX)
 # A name that is like more than this many says nothing, as in an anonymous download.
 _MOST_SUGGESTIONS = 24
@@ -258,4 +259,7 @@ def _title(entry: CorpusEntry) -> str:
     *folders, name = entry.work.split("/")
     student = name_key(entry.submitter.name if entry.submitter else entry.author or "")
     own = re.compile(rf"(?:.* )?{re.escape(student)}(?: .*)?")
-    return " › ".join([*(each for each in folders if not own.fullmatch(name_key(each))), name])
+    folders = [each for each in folders if not own.fullmatch(name_key(each))]
+    if not folders and entry.submitter and (archive := _ARCHIVE_NAME.search(entry.path)):
+        folders = [archive[1]]  # A lone download is not a folder of the listing.
+    return " › ".join([*folders, name])

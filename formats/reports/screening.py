@@ -1,9 +1,9 @@
-"""The pages of a screening: the class's list, and each hand-in's case."""
+"""The pages of a screening: the class's list, each hand-in's case, and the pack for a panel."""
 
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from samehand.formats.documents.properties import TITLES
 from samehand.formats.reports import screening_wording, wording
@@ -16,11 +16,22 @@ from samehand.stylometry.screening.records import (
     Dossier,
     Finding,
     HandInStatus,
+    Paper,
     SectionReport,
 )
 from samehand.stylometry.verifier.verdicts import Verdict
 
 _LONGEST_NAME, _MOST_PASSAGES = 40, 12
+PACK, COPY_PACK = "screening_pack.html", "screening_pack_copy.html"
+STUDENT_PAGE = "screening_student.html"
+
+
+class PropertyTable(NamedTuple):
+    """What a student's files say of themselves, with no one's name."""
+
+    titles: list[str]
+    rows: list[tuple[Paper, list[Any]]]
+    notes: list[str]
 
 
 def page_of(finding: Finding) -> str:
@@ -73,3 +84,45 @@ def hand_in_report(
     verdict, evidence, documents = case
     template = "screening_case.html"
     return case_report(verdict, evidence, record, documents, template=template, **context)
+
+
+def pack_context(
+    row: Mapping[str, Any], summary: Mapping[str, Any], papers: Sequence[Paper]
+) -> dict[str, Any]:
+    """What `PACK`, `COPY_PACK` and `STUDENT_PAGE` need to know of the screening.
+
+    ``row`` is from ``screening.jsonl``. ``papers`` are that hand-in and the student's earlier work.
+    """
+    return {
+        "row": row,
+        "summary": summary,
+        "say": screening_wording,
+        "hand_in": papers[0].title,
+        "earlier": [paper.title for paper in papers if paper.document and not paper.is_hand_in],
+        "properties": _property_table(row["author"], summary, papers),
+    }
+
+
+def _property_table(
+    student: str, summary: Mapping[str, Any], papers: Sequence[Paper]
+) -> PropertyTable | None:
+    """Letters replace the authors and editors, since any of them may be a classmate."""
+    papers = [paper for paper in papers if paper.properties]
+    keys = [key for key in TITLES if any(key in paper.properties for paper in papers)]
+    labels: dict[str, str] = {}
+
+    def cell(paper: Paper, key: str) -> Any:
+        value = paper.properties.get(key, "–")
+        if key not in ("author", "last_editor") or key not in paper.properties:
+            return value
+        if sorted(re.findall(r"\w+", value.casefold())) == sorted(student.casefold().split()):
+            return "The student's name"
+        return labels.setdefault(value.casefold(), f"Name {chr(ord('A') + len(labels) % 26)}")
+
+    rows = [(paper, [cell(paper, key) for key in keys]) for paper in papers]
+    notes = [
+        f"{labels[name]} is in the hand-ins of {len(each['students'])} students of the class."
+        for each in summary["file_authors"]
+        if (name := each["name"].casefold()) in labels
+    ]
+    return PropertyTable([TITLES[key] for key in keys], rows, notes) if rows else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from samehand.formats.reports.wording import Statement, times
 from samehand.stylometry.screening.records import Finding, HandInStatus, Reason
 
 REASON_TO_TALK = (
@@ -144,3 +145,105 @@ def strength(finding: Finding) -> str:
         f"This degree of likeness to the earlier work is about {float(f'{times:.1g}'):,.0f} times "
         f"as common {more} as {less}. That is not the chance of who wrote it."
     )
+
+
+def selection(row: Mapping[str, Any], summary: Mapping[str, Any]) -> str:
+    """Tells a panel why a row of the list is before it, and how many honest students are too."""
+    compared, chosen = summary["statuses"][HandInStatus.COMPARED], summary["false_alarms"]
+    screened = f"A screening of {_counted(summary['hand_ins'], 'hand-in')}"
+    if not row["flagged"]:
+        return f"{screened} did not flag it."
+    if row["copied_share"]:
+        is_own = row["reason"] == Reason.OWN_EARLIER_WORK
+        where = "the student's earlier work" if is_own else "other students' files"
+        return (
+            f"{screened} flagged it because {row['copied_share']:.0%} of it also stands in "
+            f"{where}. That does not say who wrote it, and is no finding of misconduct."
+        )
+    flagged, honest = summary["flagged"] - summary["copies"], summary["honest_flagged"]
+    which = f"{flagged} for their style, this one among them"
+    text = (
+        f"{screened} flagged {which if flagged > 1 else 'this one alone for its style'}. It is set "
+        f"to flag up to {rate(chosen)} of honest work, which would be {_about(chosen * compared)} "
+        "here even if every student wrote their own."
+    )
+    if row["same_hand_as"]:
+        text += " This hand-in was flagged as one of a group (section 7)."
+    elif flagged > 1 and honest and honest >= 0.5:
+        text += f" Of the {flagged}, expect {_about(honest)} to be honest."
+    return f"{text} So the flag is no evidence beyond the figures, and no finding of misconduct."
+
+
+def _about(number: float) -> str:
+    return f"about {round(number):,}" if round(number) else "fewer than one"
+
+
+def leads(row: Mapping[str, Any]) -> list[str]:
+    """What the screening found between a hand-in and the classmates, who are only counted."""
+    lines = []
+    if row["reason"] == Reason.OWN_EARLIER_WORK:
+        lines.append(
+            f"{row['copied_share']:.0%} of the hand-in also stands in the student's earlier work: "
+            f"{'; '.join(row['copied_from'])}."
+        )
+    if others := len(row["shares_with"]):
+        share = row["reason"] == Reason.ANOTHER_STUDENT and f"{row['copied_share']:.0%}"
+        lines.append(
+            f"{share or 'Part'} of the hand-in also stands in the files of "
+            f"{_counted(others, 'classmate')}. That does not say who wrote it first, and they may "
+            "have it from one source."
+        )
+    if row["closest"]:
+        lines.append(
+            "Its style fits one classmate's earlier work better than the student's. A file under "
+            "the wrong name does that too, and so does chance, for up to one text in twenty."
+        )
+    if others := len(row["same_hand_as"]):
+        lines.append(
+            f"Its style is like that of the hand-ins of {_counted(others, 'classmate')}, more "
+            "than theirs or this one are like the students' earlier work. Working together, or "
+            "one tutor, source or writing tool, does that too. No ratio is given for this."
+        )
+    return lines
+
+
+def for_the_student(row: Mapping[str, Any], said: Statement | None) -> list[str]:
+    """The findings in everyday words. ``said`` is the pack's conclusion, if it has one."""
+    lines = []
+    if row["copied_share"]:
+        is_own = row["reason"] == Reason.OWN_EARLIER_WORK
+        where = "work that you handed in before" if is_own else "another student's work"
+        lines.append(f"About {row['copied_share']:.0%} of its text is also in {where}.")
+    elif row["shares_with"]:
+        lines.append("Part of its text is also in another student's work.")
+    if said and said.strength and said.log10_lr:
+        is_like = said.log10_lr > 0
+        sides = ["a student wrote the work", "someone else did"]
+        if not is_like:
+            sides = ["someone else wrote the work", "the student did"]
+        lines.append(
+            f"Its style is {'like' if is_like else 'unlike'} your earlier work. A result like "
+            f"this is about {times(said.log10_lr)} times as common when {sides[0]} as when "
+            f"{sides[1]}. That counts as {said.strength} evidence. It is not the chance that you "
+            "wrote it."
+        )
+    elif said:
+        lines.append("Comparing its style with your earlier work does not show who wrote it.")
+    if row["closest"]:
+        lines.append("Its style is closer to another student's earlier work than to yours.")
+    if row["same_hand_as"]:
+        others = _counted(len(row["same_hand_as"]), "other student")
+        lines.append(f"Its style is also like that of work handed in by {others}.")
+    return lines
+
+
+def rate_for_the_student(summary: Mapping[str, Any]) -> str:
+    """The chosen rate of false alarms, as a count."""
+    chosen = summary["false_alarms"]
+    text = (
+        f"Out of every {round(1 / chosen):,} students who wrote their own work, the check may pick "
+        "about one by mistake."
+    )
+    if chosen * summary["hand_ins"] >= 1:
+        text += " So in a class of this size it often picks someone who did nothing wrong."
+    return text

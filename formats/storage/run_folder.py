@@ -11,7 +11,14 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
-from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
+from samehand.formats.storage.files import (
+    Storage,
+    is_remote,
+    join,
+    read_bytes,
+    write_bytes,
+    write_whole,
+)
 from samehand.formats.storage.pages import set_aside_case_reports, set_aside_copy
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.records import Rejection
@@ -186,6 +193,14 @@ class RunFolder:
         self.stage("replacing", json_bytes({**own, "files": both, "replaced": replaced}))
         self.storage.rename(self.staged_path("replacing"), self._file(_REPLACING))
         self._move_in(names)
+
+    def add(self, name: str, data: bytes) -> None:
+        """Adds a file to the published run, so that the next run replaces it with the rest."""
+        record = self.record()
+        write_whole(self.storage, self._file(name), data)
+        record["sha256"][name] = self._sha256(self._file(name))
+        record["files"] = sorted({*record["files"], name})
+        write_whole(self.storage, self._file(RECORD), json_bytes(record))
 
     def _keep_possible_edits(self, names: Iterable[str]) -> None:
         """Backs up files that users often edit, if neither hashes nor times can show whether they

@@ -32,6 +32,8 @@ from samehand.stylometry.verifier.verdicts import Verdict
 CaseSource = Place | Mapping[str, Any]
 """A case file, or a mapping with its keys."""
 VALIDATION = "validation.json"
+WITHOUT_PROPOSITIONS = ("case_number", "examiner")
+"""The keys that a case file needs where the command words the propositions itself."""
 _LOG = logging.getLogger("samehand")
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS
@@ -18,18 +19,40 @@ from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.model import stored_references
-from samehand.pipeline.case.attributed import attributed_page
-from samehand.pipeline.case.examining import CaseSource, Examination, Request, examine, request_for
+from samehand.pipeline.case.attributed import (
+    SuspectsStatement,
+    attributed_page,
+    statement_on,
+    validation_corpus,
+)
+from samehand.pipeline.case.examining import (
+    WITHOUT_PROPOSITIONS,
+    CaseSource,
+    Examination,
+    Request,
+    examine,
+    read_case_file,
+    request_for,
+)
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, references_in
-from samehand.pipeline.case.pages import case_pages, check_replaceable, page_name, save
-from samehand.pipeline.case.screened import class_corpus, judged_hand_in, roster_of, row_of
+from samehand.pipeline.case.pages import case_pages, check_replaceable, page_name, pdf_name, save
+from samehand.pipeline.case.screened import (
+    class_corpus,
+    hearing_pages,
+    judged_hand_in,
+    roster_of,
+    row_of,
+    students_around,
+)
 from samehand.pipeline.config.choices import Choices, choose
 from samehand.pipeline.config.ignoring import as_path
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import Place, corpus_at, located, storage_for
+from samehand.stylometry.attribution.candidates import with_default_method
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
-from samehand.stylometry.verifier.measuring import NO_REFERENCE
+from samehand.stylometry.verifier.measuring import NO_REFERENCE, References
+from samehand.stylometry.verifier.verdicts import Judge
 
 # Another machine's arithmetic may differ in the last digits.
 _TOLERANCE = 1e-3
@@ -42,31 +65,45 @@ class Explanation:
     """A case that was judged again, and its files. It unpacks as ``verdict, report``."""
 
     verdict: Any
-    """A `Verdict`; for an attribution, the text's row of ``attributions.jsonl``."""
+    """A `Verdict`; or the run's row, for an attribution and for a copy that has no ratio."""
     report: str
     """The page's path."""
     pdf: str | None = None
-    """The PDF's path, if there was a validation or a case file."""
+    """The PDF's path, for a screening, or if there was a validation or a case file."""
     examination: Examination = field(default_factory=Examination, repr=False)
+    student_page: str | None = None
+    student_pdf: str | None = None
+    """For a screening, the paths of the plain page for the student."""
+    statement: SuspectsStatement | None = field(default=None, repr=False)
+    """For an attribution with a validation or a case file."""
 
     @property
     def conclusion(self) -> dict[str, Any] | None:
-        """The page's own words and figures, as in ``--json``; None for an attribution."""
+        """The page's own words and figures, as in ``--json``; None if it concludes nothing."""
         if isinstance(self.verdict, dict):
-            return None
+            return self.to_json().get("conclusion")
         return self.examination.conclusion(self.verdict).to_json()
 
     @property
     def validation(self) -> dict[str, Any] | None:
         """As in ``validation.json``; None unless it was asked for."""
-        return self.examination.validation.to_json() if self.examination.validation else None
+        return self.to_json().get("validation")
 
     def to_json(self) -> dict[str, Any]:
         """What ``--json`` prints."""
         fields = self.verdict
         if not isinstance(fields, dict):
             fields = self.verdict.to_json() | self.examination.to_json(self.verdict)
-        return {**fields, "report": self.report} | ({"pdf": self.pdf} if self.pdf else {})
+        elif self.statement:
+            fields = fields | self.statement.to_json()
+        files = {
+            "pdf": self.pdf,
+            "student_page": self.student_page,
+            "student_pdf": self.student_pdf,
+        }
+        return {**fields, "report": self.report} | {
+            key: path for key, path in files.items() if path
+        }
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.verdict, self.report))
@@ -103,7 +140,9 @@ def explain(
     Returns
     -------
     Explanation
-        With ``verdict``, ``report``, ``pdf``, ``conclusion`` and ``validation``.
+        With ``verdict``, ``report``, ``pdf``, ``conclusion`` and ``validation``. For a
+        screening the report is the pack for the panel, and ``student_page`` and ``student_pdf`` are
+        the page for the student. Neither names or quotes a classmate.
 
     Raises
     ------
@@ -116,22 +155,15 @@ def explain(
     >>> explain("screening", "Ada Byron", validate=True).pdf  # doctest: +SKIP
     'screening/case-Ada_Byron.pdf'
     """
-    if out and os.fspath(out).lower().endswith(".pdf"):
-        if not (validate or case):
-            raise InputError(f"{os.fspath(out)}: a PDF is written only with --case or --validate")
-        out = os.fspath(out)[: -len(".pdf")] + ".html"
     path = located(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record = folder.record()
+    if out and os.fspath(out).lower().endswith(".pdf"):
+        if not (validate or case or SCREENING_JSONL in record["files"]):
+            raise InputError(f"{os.fspath(out)}: a PDF is written only with --case or --validate")
+        out = os.fspath(out)[: -len(".pdf")] + ".html"
     if ATTRIBUTIONS in record["files"]:
-        if validate or case or search:
-            raise InputError(
-                "--search, --validate and --case are for verify's runs, not for an attribution"
-            )
-        row, target = _stored_row(folder, id), _target(path, id, out)
-        summary = folder.read_json(results.SUMMARY)
-        save(target, attributed_page(row, summary, record, _choices(record)))
-        return Explanation(row, target)
+        return _explain_attributed(folder, record, id, out, validate, case, search)
     if SCREENING_JSONL in record["files"]:
         return _explain_screened(folder, record, id, out, validate, case, search)
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
@@ -148,7 +180,9 @@ def explain(
     )
     judged = _judged(_problem(record, id, choices), choices, folder, record)
     _check_same(judged, stored, record)
-    return _explained(judged, choices, request, record, target)
+    examination = examine([judged], choices, request)[judged.verdict.id]
+    pdf = save(target, *case_pages(judged, choices.judge, record, examination))
+    return Explanation(judged.verdict, target, pdf, examination)
 
 
 def _explain_screened(
@@ -162,32 +196,76 @@ def _explain_screened(
 ) -> Explanation:
     rows = list(_lines(folder, SCREENING_JSONL))
     row, target = row_of(rows, id, folder.path), _target(folder.path, id, out)
-    choices, paths = _choices(record), record["reference"].get("paths")
-    asked = {"reference": paths, "command": _command(folder.path, id, validate, case, search)}
-    request = request_for(
-        choices, validate=validate and bool(paths), case=case, search=search, **asked
-    )
-    roster = roster_of(record)
-    if validate and not paths:
-        request = replace(request, corpus=class_corpus(roster, rows, row["author"]))
-    stored = stored_references(folder.path, record.get("references", {}))
-    judged = judged_hand_in(
-        roster, row, choices, references_in(record["reference"]["source"], stored)
-    )
-    if not judged or abs((judged.verdict.log10_lr or 0) - row["log10_lr"]) > _TOLERANCE:
+    for_student = pdf_name(target).removesuffix(".pdf") + "-for-student.html"
+    for path in (pdf_name(target), for_student, pdf_name(for_student)):
+        check_replaceable(path)
+    choices, file = _choices(record), read_case_file(case, WITHOUT_PROPOSITIONS) if case else None
+    roster, corpus = roster_of(record), None
+    if validate:
+        corpus = _reference_corpus(record) or class_corpus(roster, rows, row["author"])
+    request = Request(corpus, file, _command(folder.path, id, validate, case, search), search)
+
+    students = students_around(roster, row, choices)
+    hand_ins = students[row["author"]].hand_ins if row["author"] in students else ()
+    is_unchanged, judged = row["document"] in [paper.name for paper in hand_ins], None
+    if is_unchanged and row["log10_lr"] is not None:
+        judged = judged_hand_in(roster, students, row, choices, _references(folder, record))
+        ratio = judged.verdict.log10_lr if judged else None
+        is_unchanged = ratio is not None and abs(ratio - row["log10_lr"]) <= _TOLERANCE
+    if not is_unchanged:
         raise InputError(
             f"{id}: no longer gets the ratio on the list, since the class's files or samehand have "
             "changed; restore them, or screen again"
         )
-    return _explained(judged, choices, request, record, target)
+    examination = Examination(request)
+    if judged:
+        examination = examine([judged], choices, request)[judged.verdict.id]
+    summary, names = folder.read_json(results.SUMMARY), [each["author"] for each in rows]
+    pack, letter = hearing_pages(
+        row, summary, record, names, students, judged, examination, choices.judge
+    )
+    pdf, student_pdf = save(target, *pack), save(for_student, *letter)
+    found = judged.verdict if judged else row
+    return Explanation(found, target, pdf, examination, for_student, student_pdf)
 
 
-def _explained(
-    judged: Judged, choices: Choices, request: Request, record: Mapping[str, Any], target: str
+def _explain_attributed(
+    folder: RunFolder,
+    record: Mapping[str, Any],
+    id: str,
+    out: Place | None,
+    validate: bool,
+    case: CaseSource | None,
+    search: Sequence[str],
 ) -> Explanation:
-    examination = examine([judged], choices, request)[judged.verdict.id]
-    pdf = save(target, *case_pages(judged, choices.judge, record, examination))
-    return Explanation(judged.verdict, target, pdf, examination)
+    row, target = _stored_row(folder, id), _target(folder.path, id, out)
+    summary, choices = folder.read_json(results.SUMMARY), _choices(record)
+    if not (validate or case):
+        if search:
+            raise InputError("for an attribution, --search needs --validate or --case")
+        save(target, attributed_page(row, summary, record, choices))
+        return Explanation(row, target)
+    if not record.get("keeps_reference"):
+        raise InputError(f"{folder.path}: is from an earlier release; run attribute again")
+    file, corpus = read_case_file(case, WITHOUT_PROPOSITIONS) if case else None, None
+    if validate:
+        corpus = validation_corpus(corpus_at(record["candidates"]), _reference_corpus(record))
+    request = Request(corpus, file, _command(folder.path, id, validate, case, search), search)
+    # A model lends an attribution its settings and its reference, and no calibration.
+    config = with_default_method(choices.config)
+    choices = replace(choices, config=config, judge=Judge(config), model=None)
+    statement = statement_on(row, summary, record, choices, _references(folder, record), request)
+    return Explanation(row, target, save(target, *statement.pages), statement=statement)
+
+
+def _reference_corpus(record: Mapping[str, Any]) -> CorpusListing | None:
+    paths = record["reference"].get("paths")
+    return corpus_at(paths, labelled=False) if paths else None
+
+
+def _references(folder: RunFolder, record: Mapping[str, Any]) -> References:
+    stored = stored_references(folder.path, record.get("references", {}))
+    return references_in(record["reference"]["source"], stored)
 
 
 def _target(run: str, id: str, out: Place | None) -> str:

@@ -40,7 +40,7 @@ def case_page(
     **options: Any,
 ) -> bytes:
     """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
-    evidence = _evidence(judged, judge, shading)
+    evidence = evidence_of(judged, judge, shading)
     return case_report(
         judged.verdict, evidence, record, judged.assembled.header.documents, **options
     )
@@ -51,7 +51,9 @@ def case_pages(
 ) -> Pages:
     """The case's report, and its statement as a PDF if it was validated or has a case file."""
     documents = judged.assembled.header.documents
-    report = partial(case_report, judged.verdict, _evidence(judged, judge, True), record, documents)
+    report = partial(
+        case_report, judged.verdict, evidence_of(judged, judge, True), record, documents
+    )
     page = report(**examination.page_options(judged))
     if not examination.is_printed:
         return Pages(page)
@@ -67,7 +69,8 @@ def printed(page: bytes, language: str) -> bytes:
     return pdf_of(page, language)
 
 
-def _evidence(judged: Judged, judge: Judge, shading: bool) -> Evidence:
+def evidence_of(judged: Judged, judge: Judge, shading: bool = False) -> Evidence:
+    """The habits and the other evidence that a page shows of a case."""
     problem, case = judged.assembled.problem, judged.assembled.case
     return gather(problem, case, judged.verdict, judge, shading=shading, source=judged.source)
 

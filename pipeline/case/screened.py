@@ -1,25 +1,33 @@
-"""Finds a screening's hand-in again, and judges it as the screening did."""
+"""Judges a screening's hand-in again, and makes the panel's pack and the student's page."""
 
 import difflib
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from samehand.formats.inputs.case_file import CaseFile
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.roster import Roster, list_class, read_paper
 from samehand.formats.outputs.screening_folder import SCREENING_CSV
+from samehand.formats.reports import screening, wording
+from samehand.formats.reports.page import render
+from samehand.formats.reports.redaction import Redactor
 from samehand.formats.storage.archives import ArchiveStorage
+from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import Judged
+from samehand.pipeline.case.pages import Pages, case_page, printed
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.screening.records import Suggestion
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.screening.records import Student, Suggestion
 from samehand.stylometry.screening.section import sections_of
 from samehand.stylometry.screening.students import boilerplate_of, dossiers_of, student_of
 from samehand.stylometry.verifier.direct import prepare
 from samehand.stylometry.verifier.measuring import References, measure
+from samehand.stylometry.verifier.verdicts import Judge
 
 Row = Mapping[str, Any]
 """A line of ``screening.jsonl``."""
@@ -27,9 +35,9 @@ _LOG = logging.getLogger("samehand")
 
 
 def row_of(rows: Sequence[Row], name: str, run: str) -> Row:
-    """The hand-in of this name, or this student's that ranks first among those with a ratio.
+    """The hand-in of this name, or this student's that ranks first.
 
-    Raises `InputError` if there is none.
+    Raises `InputError` if there is none that has a ratio or is a copy.
     """
     found = [row for row in rows if name in (row["author"], row["document"])]
     if not found:
@@ -37,7 +45,7 @@ def row_of(rows: Sequence[Row], name: str, run: str) -> Row:
         near = difflib.get_close_matches(name.casefold(), students, 1)
         advice = f"did you mean {students[near[0]]}?" if near else f"see {SCREENING_CSV}"
         raise InputError(f"{run}: has no student {name}; {advice}")
-    compared = [row for row in found if row["log10_lr"] is not None]
+    compared = [row for row in found if row["log10_lr"] is not None or row.get("copied_share")]
     if not compared:
         raise InputError(f"{name}: was not compared, so has no ratio ({found[0]['warnings'][0]})")
     if len(found) > 1:
@@ -57,31 +65,87 @@ def roster_of(record: Mapping[str, Any]) -> Roster:
         raise InputError(f"the run's input has changed or gone: {error}") from None
 
 
-def judged_hand_in(
-    roster: Roster, row: Row, choices: Choices, references: References
-) -> Judged | None:
-    """The row's case, or None if its files no longer make one.
-
-    The student's whole section is read, since that shows which passages are prompts.
-    """
-    numbers, settings = sections_of(roster.hand_ins_by_student()), choices.config
+def students_around(roster: Roster, row: Row, choices: Choices) -> dict[str, Student]:
+    """The row's section, and the students elsewhere whose files share a passage with it."""
+    numbers = sections_of(roster.hand_ins_by_student())
     papers = defaultdict(list)
     for listing, is_hand_in in ((roster.earlier, False), (roster.hand_ins, True)):
         with ArchiveStorage(storage_for(listing.path)) as storage:
             for entry in listing.entries:
-                if numbers[entry.author or ""] == row["section"]:
+                name = entry.author or ""
+                if numbers[name] == row["section"] or name in row["shares_with"]:
                     paper, _ = read_paper(storage, entry, is_hand_in=is_hand_in)
                     papers[paper.author].append(paper)
-    students = {name: student_of(name, papers[name], settings) for name in sorted(papers)}
-    if not (student := students.get(row["author"])):
-        return None
-    forms = boilerplate_of(each for each in students.values() if each.language == student.language)
+    return {name: student_of(name, papers[name], choices.config) for name in sorted(papers)}
+
+
+def judged_hand_in(
+    roster: Roster,
+    students: Mapping[str, Student],
+    row: Row,
+    choices: Choices,
+    references: References,
+) -> Judged | None:
+    """The row's case, or None if its files no longer make one.
+
+    The student's whole section is needed, since that shows which passages are prompts.
+    """
+    numbers, settings = sections_of(roster.hand_ins_by_student()), choices.config
+    student = students[row["author"]]
+    section = (each for name, each in students.items() if numbers[name] == row["section"])
+    forms = boilerplate_of(each for each in section if each.language == student.language)
     for dossier in dossiers_of(student, forms, settings, references.for_language(student.language)):
         if dossier.finding.document == row["document"] and (problem := dossier.problem):
             (assembled,) = prepare([problem], settings, references)
             verdict = choices.judge.decide(*measure([assembled], settings, references))
             return Judged(problem, assembled, verdict, dossier.source or problem)
     return None
+
+
+def hearing_pages(
+    row: Row,
+    summary: Mapping[str, Any],
+    record: Mapping[str, Any],
+    names: Iterable[str],
+    students: Mapping[str, Student],
+    judged: Judged | None,
+    examination: Examination,
+    judge: Judge,
+) -> tuple[Pages, Pages]:
+    """The pack for the panel and the page for the student. Neither names or quotes a classmate.
+
+    ``names`` are the whole class's. ``judged`` is None for a copy that has no ratio.
+    """
+    student, file = students[row["author"]], examination.request.file or CaseFile()
+    if file.same == CaseFile.same:
+        file = replace(
+            file,
+            same=f"{student.author}, who wrote the earlier work, wrote the hand-in.",
+            different="Someone else wrote the hand-in.",
+        )
+    is_class = record["reference"]["source"] == Source.BATCH
+    if is_class and not file.reference:
+        file = replace(file, reference="It is the class's own work, without this student's.")
+    papers = [paper for paper in student.hand_ins if paper.name == row["document"]]
+    context = screening.pack_context(row, summary, [*papers, *student.earlier])
+    context |= {"file": file, "demo": wording.demo_notice(record)}
+    if judged:
+        options = examination.statement_options(judged) | context | {"template": screening.PACK}
+        if is_class:
+            options["reference"] = "with the classmates' work as reference"
+        pack = case_page(judged, judge, record, shading=False, **options)
+    else:
+        pack = render(screening.COPY_PACK, command=examination.request.command, **context)
+    said = examination.conclusion(judged.verdict) if judged else None
+    letter = render(screening.STUDENT_PAGE, said=said, **context)
+
+    classmates = (each for each in students.values() if each is not student)
+    texts = [paper.text for each in classmates for paper in (*each.earlier, *each.hand_ins)]
+    shown = f"{student.author} {file.examiner} {file.requested_by}"
+    redactor = Redactor(shown, set(names) - {student.author}, texts)
+    pack, letter = map(redactor.redacted, (pack, letter))
+    language = student.language
+    return Pages(pack, printed(pack, language)), Pages(letter, printed(letter, language))
 
 
 def class_corpus(roster: Roster, rows: Sequence[Row], student: str) -> CorpusListing:

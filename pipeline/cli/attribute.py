@@ -34,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", required=True, metavar="DIR", help="the folder for the results")
     add("--open-set", action="store_true", help="allow that none of the candidates wrote a text")
+    add(
+        "--validate",
+        action="store_true",
+        help="write a statement on the suspects and on none of them, with measured error rates",
+    )
+    add("--case", metavar="FILE", help="write that statement, with the particulars in a YAML file")
     add("--model", metavar="DIR", help="a model that samehand fit wrote, for its reference")
     add_reference_option(
         parser,
@@ -54,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
         args.questioned,
         args.out,
         open_set=args.open_set,
+        validate=args.validate,
+        case=args.case,
         execution=execution_from(args),
         **verifier_options(args),
     )
@@ -65,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         _show(result)
     say(f"Report: {join(args.out, 'report.html')}")
+    for statement in result.get("statements", {}).values():
+        say(f"To print, open {statement['pdf']}")
     return Status.SOME_REJECTED if result["rejected"] else Status.DONE
 
 
@@ -101,6 +111,13 @@ def _show(result: dict[str, Any]) -> None:
     _show_caveat(rows)
     show(wording.expectation(result))
     show(wording.assumption(result))
+    for id, statement in result.get("statements", {}).items():
+        show_conclusion(id, statement["conclusion"])
+
+
+def show_conclusion(id: str, conclusion: dict[str, Any]) -> None:
+    """Prints the conclusion of a statement on several suspects."""
+    show(f"Statement on {id}: {conclusion['headline']} {conclusion['sentence']}")
 
 
 def show_attribution(row: dict[str, Any]) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 
-from samehand.pipeline.cli.attribute import show_attribution
+from samehand.pipeline.cli.attribute import show_attribution, show_conclusion
 from samehand.pipeline.cli.case import show_verdict
 from samehand.pipeline.cli.options import add_examiner_options
-from samehand.pipeline.cli.terminal import say, show_json
+from samehand.pipeline.cli.terminal import say, show, show_json
 from samehand.pipeline.status import Status
 
 
@@ -28,6 +28,10 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.json:
         show_json(found.to_json())
+    elif found.statement:
+        show_conclusion(args.id, found.statement.conclusion._asdict())
+    elif isinstance(found.verdict, dict) and found.student_page:
+        show(f"{found.verdict['document']}: flagged as a copy ({found.verdict['reason']})")
     elif isinstance(found.verdict, dict):
         show_attribution(found.verdict)
     else:
@@ -35,4 +39,6 @@ def run(args: argparse.Namespace) -> int:
     say(f"To see why, open {found.report}")
     if found.pdf:
         say(f"To print, open {found.pdf}")
+    if found.student_pdf:
+        say(f"For the student: {found.student_pdf}")
     return Status.DONE

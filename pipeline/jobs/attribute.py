@@ -1,6 +1,7 @@
 """The job behind ``samehand attribute``."""
 
 import json
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,16 @@ from samehand.formats.inputs.questioned import list_questioned
 from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
+from samehand.formats.storage.run_folder import RunFolder, json_bytes
+from samehand.pipeline.case.attributed import validation_corpus
+from samehand.pipeline.case.examining import (
+    VALIDATION,
+    WITHOUT_PROPOSITIONS,
+    CaseSource,
+    read_case_file,
+)
+from samehand.pipeline.case.explaining import explain
+from samehand.pipeline.case.pages import page_name
 from samehand.pipeline.config.choices import (
     ModelSource,
     ReferenceSource,
@@ -24,12 +35,17 @@ from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
-from samehand.stylometry.attribution.candidates import check_candidates
+from samehand.stylometry.attribution.candidates import check_candidates, with_default_method
+from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.transforms.attribution.attribute import Attribute, with_default_method
+from samehand.transforms.attribution.attribute import Attribute
 from samehand.transforms.attribution.report import WriteAttributions
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.io.write import WriteReference
+
+_MOST_STATEMENTS = 10
+_LOG = logging.getLogger("samehand")
 
 
 def attribute(
@@ -38,6 +54,8 @@ def attribute(
     out: Place,
     *,
     open_set: bool = False,
+    validate: bool = False,
+    case: CaseSource | None = None,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     model: ModelSource | None = None,
@@ -46,12 +64,44 @@ def attribute(
     ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Ranks the authors of the corpus ``candidates`` for each questioned file, into ``out``.
+    """Ranks candidate authors for each questioned text.
 
-    ``questioned`` may also be tables of texts. ``open_set`` allows that none of the candidates
-    wrote one. The reference is ``reference``, else that of ``model``, else the candidates' texts.
-    Returns what ``summary.json`` holds and the ``attributions``, or None if the job was only
-    submitted. Raises `InputError` for input that cannot be used.
+    Parameters
+    ----------
+    candidates
+        A corpus of texts by author, or several.
+    questioned
+        Files, folders of files, or tables of texts.
+    out
+        The folder for the results.
+    open_set
+        Allow that none of the candidates wrote a text.
+    validate
+        Try the method on problems like each case, built from the reference or the candidates.
+    case
+        A case file, or a mapping with its keys. It and ``validate`` each imply ``open_set``, and
+        give each of the first ten texts a statement, as HTML and PDF.
+    reference
+        Texts by other authors. By default it is that of ``model``, else the candidates' texts.
+    config, overrides, model, language, ignore, execution
+        As for `verify_corpus`.
+
+    Returns
+    -------
+    dict or None
+        What ``summary.json`` holds, and the ``attributions``. Any ``statements`` are by the texts'
+        ids, each with ``report``, ``pdf``, ``conclusion``, ``validation`` and ``suspects``. None if
+        the job was only submitted.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used.
+
+    Examples
+    --------
+    >>> attribute("suspects", "letter.txt", "out")["attributions"][0]["author"]  # doctest: +SKIP
+    'Ada Byron'
     """
     choices = choose(
         config,
@@ -70,15 +120,22 @@ def attribute(
     paths = all_located(questioned)
     asked, unopened = list_questioned(BeamStorage(), paths)
     corpus = replace(corpus, notes=[*corpus.notes, *asked.notes])
-    folder = output_folder(located(out), NAMES)
+    has_statements = validate or bool(case)
+    open_set = open_set or has_statements
+    if case:  # Both are checked before the ranking, which may take long.
+        read_case_file(case, WITHOUT_PROPOSITIONS)
+    if validate:
+        validation_corpus(corpus, choices.corpus)
+    folder = output_folder(located(out), [*NAMES, VALIDATION] if validate else NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         known, unread_known = pipeline | "ReadCandidates" >> ReadCorpus(corpus)
         unknown, unread = pipeline | "ReadQuestioned" >> ReadCorpus(asked)
+        cohorts = reference_for(pipeline, used, known)
         found = (known, unknown) | Attribute(
             choices.config,
             open_set=open_set,
-            reference=reference_for(pipeline, used, known) or Source.NONE,
+            reference=cohorts or Source.NONE,
             source=choices.source,
             place=corpus.path,
             keep_details=True,
@@ -86,9 +143,12 @@ def attribute(
         broken = pipeline | "Unopened" >> beam.Create(unopened)
         lost = (unread_known, unread, found.prepared.rejections, broken) | beam.Flatten()
         ids, status = [entry.work for entry in asked.entries], int(Status.SOME_REJECTED)
-        return (found, lost) | WriteAttributions(
+        staged = (found, lost) | WriteAttributions(
             folder, corpus, ids, choices.config.families, status
         )
+        if not cohorts:
+            return staged
+        return (staged, cohorts | WriteReference(folder)) | "Files" >> beam.Flatten()
 
     record = {
         "command": "attribute",
@@ -96,10 +156,45 @@ def attribute(
         "candidates": corpus.paths,
         "inputs": paths,
         "open_set": open_set,
+        "keeps_reference": True,
         **choices.record(),
     }
     size = corpus.approximate_bytes + asked.approximate_bytes + choices.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
     lines = read_bytes(folder.storage, join(folder.path, ATTRIBUTIONS)).splitlines()
-    return {**folder.read_json(SUMMARY), "attributions": list(map(json.loads, lines))}
+    result = {**folder.read_json(SUMMARY), "attributions": list(map(json.loads, lines))}
+    if has_statements:
+        result["statements"] = _statements(folder, result["attributions"], validate, case)
+    return result
+
+
+def _statements(
+    folder: RunFolder, rows: list[dict[str, Any]], validate: bool, case: CaseSource | None
+) -> dict[str, Any]:
+    """Writes the statements on the first texts, as `explain` does, and ``validation.json``."""
+    statements: dict[str, Any] = {}
+    taken: set[str] = set()
+    for id in (row["id"] for row in rows[:_MOST_STATEMENTS]):
+        name = page_name(id, lambda name: name.casefold() in taken)
+        taken.add(name.casefold())  # Some file systems ignore case.
+        try:
+            found = explain(folder.path, id, join(folder.path, name), validate=validate, case=case)
+        except InputError as error:
+            if len(rows) == 1:
+                raise
+            _LOG.warning("warning: no statement was written: %s", error)
+            continue
+        keys = "report", "pdf", "conclusion", "validation", "suspects"
+        statements[id] = {key: value for key, value in found.to_json().items() if key in keys}
+    if len(rows) > _MOST_STATEMENTS:
+        note = "note: the first %d texts have a statement; for another, run samehand explain"
+        _LOG.warning(note, _MOST_STATEMENTS)
+    if validate:
+        validations = {
+            f"{id}: {each['author']}": each["validation"]
+            for id, statement in statements.items()
+            for each in statement["suspects"]
+        }
+        folder.add(VALIDATION, json_bytes(validations))
+    return statements

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,13 @@ from samehand.stylometry.attribution.texts import CleanedText, Copy, TextSummary
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import linked_groups
 from samehand.stylometry.features.fingerprints import text_digest
+from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.compare import Flags, Profiles
 from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.text.chunking import spread_passages
 from samehand.stylometry.text.detection import prevailing
+from samehand.stylometry.verifier.settings import VerifierSettings
 
 SHARD_SIZE, MOST_RANKED, DETAILED = 256, 1000, 3
 WHOLE = 0
@@ -30,6 +32,7 @@ _LENGTHS = (30, 60, 120, 250, 500, 1000, 2000, 5000, 10_000, 25_000)
 # Held-out texts cost a comparison with every candidate, so many candidates get fewer of them.
 _HELD_OUT_PAIRS, _FEWEST_HELD_OUT, _MOST_HELD_OUT, _MOST_PASSAGES = 50_000, 20, 200, 4
 _QUERIES_TOGETHER = 128
+S = TypeVar("S", bound=VerifierSettings)
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,12 @@ class Ranking(NamedTuple):
     """The sum of 10 ** score over all the candidates."""
     true: RankedCandidate | None = None
     """For a held-out passage, its own author's match."""
+
+
+def with_default_method(settings: S) -> S:
+    """The settings with the one method that attribution uses, and texts read as before."""
+    method = {"methods": DEFAULT_METHODS, "fallback_methods": (), "decision": "calibrated"}
+    return settings.model_copy(update={**method, "own_prose": settings.keeps_own_prose})
 
 
 def check_candidates(count: int, place: str) -> None:

@@ -66,6 +66,11 @@ class Paper:
     """``document`` before it was cleaned, from which habits are quoted."""
 
     @property
+    def title(self) -> str:
+        """What the pages call it: its assignment and its file's name."""
+        return self.document.name if self.document else self.name
+
+    @property
     def text(self) -> str:
         """Empty if the file cannot be used."""
         return self.document.text if self.document else ""

@@ -1,19 +1,23 @@
 """The whole path from texts to attributions."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsList, AsSingleton, PCollection
 
 from samehand.stylometry.attribution import candidates
-from samehand.stylometry.attribution.candidates import CandidateRoster, CountedText, Ranking
+from samehand.stylometry.attribution.candidates import (
+    CandidateRoster,
+    CountedText,
+    Ranking,
+    with_default_method,
+)
 from samehand.stylometry.attribution.decision import Decider, Row, trials_of
 from samehand.stylometry.attribution.texts import CleanedText, TextSummary
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
@@ -45,15 +49,6 @@ class AttributedInDetail(NamedTuple):
     prepared: Prepared
     rankings: PCollection[Ranking]
     samples: PCollection[tuple[TextSummary, CountedText]]
-
-
-S = TypeVar("S", bound=VerifierSettings)
-
-
-def with_default_method(settings: S) -> S:
-    """The settings with the one method that attribution uses, and texts read as before."""
-    method = {"methods": DEFAULT_METHODS, "fallback_methods": (), "decision": "calibrated"}
-    return settings.model_copy(update={**method, "own_prose": settings.keeps_own_prose})
 
 
 class Attribute(Stage):

@@ -3,10 +3,11 @@ import random
 from importlib.resources import files
 
 import apache_beam as beam
+import pypdfium2
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 
-from samehand.pipeline import load_judge, verify_case
+from samehand.pipeline import explain, load_judge, verify_case
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs.attribute import attribute
 from samehand.pipeline.jobs.fit import fit
@@ -256,3 +257,34 @@ def test_a_run_and_explain_name_the_habit_that_parts_two_candidates(tmp_path, ca
     write(tmp_path / "known", {"Elm/0.txt": piece("Elm", "changed")})
     assert main(["explain", str(tmp_path / "out"), "q"]) == 2
     assert "Elm/0.txt: has changed" in capsys.readouterr().err
+
+
+def test_a_statement_weighs_each_suspect_and_none_of_them(writers, tmp_path, capsys):
+    known = written(writers, tmp_path / "known", range(2))
+    others = written(writers, tmp_path / "others", range(10, 22))
+    asked = write(tmp_path / "asked", {f"w{a}.txt": writers.text(a, "q", 400) for a in (1, 30)})
+    write(tmp_path, {"case.yaml": "case_number: 0123\nexaminer: The office\n"})
+    flags = [f"--candidates={known}", f"--questioned={asked}", f"--out={tmp_path / 'out'}"]
+    flags += ["--language=en", "--json", "--validate", f"--case={tmp_path / 'case.yaml'}"]
+    assert main(["attribute", *flags]) == 2
+    assert "give attribute --reference" in capsys.readouterr().err
+
+    assert main(["attribute", *flags, f"--reference={others}"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    conclusions = {id: each["conclusion"] for id, each in result["statements"].items()}
+    assert (conclusions["w1"]["author"], conclusions["w30"]["verdict"]) == ("w1", "none")
+    statement, row = result["statements"]["w1"], by_id(result)["w1"]
+    ratios = {each["author"]: each["log10_lr"] for each in statement["suspects"]}
+    listed = {each["author"]: each["log10_lr"] for each in row["ranking"]}
+    assert ratios == pytest.approx(listed, abs=1e-4)
+    assert conclusions["w1"]["log10_lr"] <= statement["validation"]["performance"]["upper_bound"]
+    first_page = pypdfium2.PdfDocument(statement["pdf"])[0].get_textpage().get_text_range()
+    for words in "0123", "w0 wrote", "None of them", "The findings give", "How often the method":
+        assert words in first_page
+    assert len(json.loads((tmp_path / "out/validation.json").read_text())) == 4
+
+    # A later run leaves no statement or validation that would pass for its own.
+    attribute(known, asked, tmp_path / "out", language="en", execution=Execution(1))
+    assert not [*(tmp_path / "out").glob("case-*"), *(tmp_path / "out").glob("validation*")]
+    again = explain(tmp_path / "out", "w1", case={"case_number": "2", "examiner": "The office"})
+    assert (again.conclusion["author"], again.validation) == ("w1", None)

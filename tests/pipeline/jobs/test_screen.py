@@ -2,12 +2,15 @@
 
 import csv
 import json
+import re
 import runpy
 import shutil
 import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import lxml.html
+import pypdfium2
 import pytest
 
 from samehand.pipeline.case.explaining import explain
@@ -135,6 +138,51 @@ def test_explain_gives_the_lists_ratio_and_validates_on_the_class(run, tmp_path,
     assert found["validation"]["performance"]["authors"] >= 15
     page = Path(found["report"]).read_text("utf-8")
     assert "The integrity office" in page and "s05" not in page
+
+
+def words_of(path):
+    if path.endswith(".pdf"):
+        pages = pypdfium2.PdfDocument(path)
+        text = " ".join(page.get_textpage().get_text_range() for page in pages)
+    else:
+        text = lxml.html.parse(path).find(".//main").text_content()
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def test_neither_the_pack_nor_the_students_page_names_or_quotes_a_classmate(writers, tmp_path):
+    names = ["Ann Lee", "Bo Kimura", "Cy Okafor", *(f"Pupil Number{n}" for n in range(7))]
+    for number, name in enumerate(names):
+        for work in "ab":
+            write(tmp_path / f"old/{name}/{work}.txt", writers.text(number, work))
+        write(tmp_path / f"new/{name}/essay.txt", writers.text(number, "q"))
+    # Bo wrote Ann's essay, on his own computer, and two fifths of it is from his earlier work.
+    lent = " ".join(writers.text(1, "a").split()[:160])
+    own = writers.text(1, "for Ann", 240).replace(". ", ". Okafor, ")
+    (tmp_path / "new/Ann Lee/essay.txt").unlink()
+    write_word(tmp_path / "new/Ann Lee/from kimura_bo.docx", f"{lent}\n\n{own}", "B. Kimura")
+    result = screen(*(tmp_path / name for name in ("old", "new", "out")), language="en")
+    row = result["screening"][0]
+    assert (row["author"], row["flagged"], row["shares_with"]) == ("Ann Lee", True, ["Bo Kimura"])
+
+    found = explain(tmp_path / "out", "Ann Lee", search=["Okafor", lent.split()[20]])
+    theirs = re.findall(r"\w+", writers.text(1, "a").casefold())
+    runs = [" ".join(theirs[at : at + 7]) for at in range(len(theirs) - 7)]
+    for path in found.report, found.pdf, found.student_page, found.student_pdf:
+        words = words_of(path)
+        assert "ann lee" in words and "a classmate" in words
+        assert not [each for each in ("kimura", "okafor", "number", *runs) if f" {each} " in words]
+    pack, letter = words_of(found.pdf), words_of(found.student_pdf)
+    assert "how this hand in was picked" in pack and "not quoted" in pack and "name a" in pack
+    assert "not a finding that you did anything wrong" in letter and "ratio" not in letter.split()
+    assert len(pypdfium2.PdfDocument(found.student_pdf)) == 1
+
+
+def test_a_copy_without_a_ratio_gets_a_pack(run, tmp_path, capsys):
+    assert main(["explain", str(run[0]), "s11", "--json", f"--out={tmp_path / 'pack.pdf'}"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["log10_lr"], found["pdf"]) == (None, str(tmp_path / "pack.pdf"))
+    assert "stands in the student s earlier work s11 a txt" in words_of(found["pdf"])
+    assert "work that you handed in before" in words_of(found["student_pdf"])
 
 
 @pytest.mark.parametrize(
