@@ -325,7 +325,7 @@ def _counted(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -
             for spans, side, otherwise in zip(each.spans, sides, rivals, strict=True)
         )
         habit = Habit(each.label, each.words, each.kind, _KINDS[each.kind][0], uses, None)
-        if usage.authors and each.probe.links:
+        if authors is not None:
             habit = habit._replace(usual=1000 * times / usage.words, authors=authors)
         elif usage.knows_language and rate:
             habit = habit._replace(usual=1000 * rate * tokens_a_word)

@@ -19,6 +19,8 @@ from samehand.stylometry.text.tokens import Tokens
 AT_LEAST, AT_MOST = "at least", "at most"
 _WORDS = "short words|middling words|long words"
 _PAIRS = "pairs of short words|a short word beside a longer one|pairs of longer words"
+# In a script without spaces, each letter is counted in one of these.
+_LETTERS = "word endings|word beginnings"
 _CLAUSE_WORDS = (0, 1, 2, 5, 9, 15, 25)
 
 
@@ -38,11 +40,13 @@ def word_probe(expression: str) -> Probe:
     """For a word or a phrase. The model counts pairs of words, so a longer phrase is a chain."""
     if UNSPACED_RUN.fullmatch(expression):
         # A letter's code takes in the next letter, so the last one only completes a word or pair.
+        # Only letters of one class are paired, so a longer expression's count is an upper bound.
         size = min(len(expression), 3)
-        views = ("word endings", _WORDS, _PAIRS)[size - 1]
         parts = [expression[at : at + size] for at in range(len(expression) - size + 1)]
-        links = [(views, (part + "\0" * (size > 1),)) for part in parts]
-        return Probe(tuple(links), AT_MOST if len(links) > 1 else "")
+        links = [(_LETTERS, (letter,)) for letter in expression]
+        if size > 1:
+            links += [(_WORDS if size == 2 else _PAIRS, (part + "\0",)) for part in parts]
+        return Probe(tuple(links), AT_MOST if size > 1 else "")
     words = expression.replace("-", " ").replace(".", " ").split()
     if len(words) == 1:
         return Probe(((_WORDS, (words[0],)),))
@@ -85,15 +89,21 @@ class Usage:
         rates = self._background.expected_counts(columns, 1)
         return [float(min((rates[at].sum() for at in own), default=0)) for own in links]
 
-    def reference_counts(self, probes: Sequence[Probe]) -> list[tuple[float, int]]:
-        """Each habit's uses in the reference, and how many of its authors have it."""
+    def reference_counts(self, probes: Sequence[Probe]) -> list[tuple[float, int | None]]:
+        """Each habit's uses in the reference, and how many of its authors have it.
+
+        The second is None for a habit that the model's features do not count.
+        """
         if not self.authors:
-            return [(0, 0)] * len(probes)
+            return [(0, None)] * len(probes)
         columns, links = _columns(probes)
         counts: Floats = self._passages[:, columns].toarray().astype(np.float32)
         none = [np.zeros(len(counts))]
         uses = (np.min([counts[:, at].sum(1) for at in own] or none, axis=0) for own in links)
-        return [(float(each.sum()), len(set(self._groups[each > 0].tolist()))) for each in uses]
+        return [
+            (float(each.sum()), len(set(self._groups[each > 0])) if own and all(own) else None)
+            for each, own in zip(uses, links, strict=True)
+        ]
 
 
 def _columns(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[list[list[int]]]]:

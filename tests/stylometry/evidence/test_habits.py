@@ -9,7 +9,7 @@ from samehand.stylometry.evidence.categories import features_in
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import searched, shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
-from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Usage
+from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Probe, Usage, word_probe
 from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.text.cleaning import CleaningSettings, canonical, clean
 from samehand.stylometry.text.tokens import count_words
@@ -144,6 +144,7 @@ def test_further_sides_take_the_place_of_what_is_usual():
         ("en", "Well, i cant go , to be honest... However we are so late!! :) Really (ok); 🙈 no."),
         ("en", 'He said "no", then left.. and so on,anyway. it is a bit far? Yes.\nok then\nbye'),
         ("zh", "呵呵，我觉得没关系啊！不好意思～其实 还好吧。。好的。"),
+        ("zh", "恩，你说啥哈。挺好的，一直有点忙，然后再说。哇！嗯。"),
         ("ja", "しかし、それは船であった。やはり出るかも知れない。「けれども」と思う。"),
     ],
 )
@@ -162,6 +163,15 @@ def test_the_references_authors_are_counted_as_their_texts_would_be(writers, cod
         assert authors >= truth or bound == AT_LEAST, each.words
         # Two features may share a hash.
         assert authors <= truth + 1 or bound == AT_MOST, each.words
+
+
+def test_a_habit_that_the_features_do_not_count_is_not_said_to_be_nobodys(writers):
+    corpus = (
+        CorpusText(str(n), "", Document("", writers.text(n, "r", 80)), "en") for n in range(24)
+    )
+    usage = Usage("en", references_from(corpus, load_config())["en"])
+    probes = [word_probe("zorb"), Probe((("a view that is gone", ("the",)),))]
+    assert [authors for _, authors in usage.reference_counts(probes)] == [0, None]
 
 
 @pytest.mark.parametrize("preset", ["default", "topic-robust"])
