@@ -308,20 +308,20 @@ class Conclude(Stage):
 
     def expand(self, staged: PCollection[Staged]) -> PCollection[Staged]:
         once = staged.pipeline | "Once" >> beam.Impulse()
-        settle = beam.FlatMap(_settle, AsList(staged), self.alert_status, *self.lock)
-        settled = once | "Settle" >> settle
+        set_status = beam.FlatMap(_set_status, AsList(staged), self.alert_status, *self.lock)
+        with_status = once | "SetStatus" >> set_status
         if self.out is None:
-            return settled
+            return with_status
         published = (
-            settled
+            with_status
             | "Spread" >> beam.Reshuffle()
             | "Copy" >> beam.FlatMap(_copy, self.folder, self.out)
             | "PublishCopy" >> Publish(self.out, self.record)
         )
-        return published | "Then" >> beam.FlatMap(_all_of, AsList(settled))
+        return published | "Then" >> beam.FlatMap(_all_of, AsList(with_status))
 
 
-def _settle(
+def _set_status(
     _: bytes, staged: list[Staged], alert_status: int, state: State, token: str
 ) -> Iterator[Any]:
     check_held(state, token)

@@ -146,10 +146,10 @@ class WriteTuning(Stage):
         if test:
             tested, test_truth, lost = test
             seed = self.grid.start.seed
-            result["test"], doubts = describe_test(
+            result["test"], warnings = describe_test(
                 tested, _labels(test_truth, lost), training, seed
             )
-            result["warnings"] += doubts
+            result["warnings"] += warnings
             rejections = [*rejections, *lost]
             result["rejected"] = len(rejections)
         files = tuning_files(result, _tuned(searches, self.grid))

@@ -82,8 +82,8 @@ def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
     reading.children(root)
     flow.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
-        doubt = f"its {texts} TEI documents were read as one; split it if their authors differ"
-        flow.warnings.append(Caution("several texts", doubt))
+        message = f"its {texts} TEI documents were read as one; split it if their authors differ"
+        flow.warnings.append(Caution("several texts", message))
     if root.find(".//{http://www.w3.org/2001/XInclude}include") is not None:
         flow.warnings.append(Caution("unread part", "the files that it includes were not opened"))
     kept_before = _join_lines(flow)

@@ -170,7 +170,7 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
         if any(cells[len(header) :]):
             raise InputError(
                 f"{path}, {at}: has more cells than there are headings; "
-                "put quotation marks round a cell that holds the separator"
+                "put quotation marks around a cell that holds the separator"
             )
         cells += [""] * (len(header) - len(cells))
     return _Sheet(path, header, body)
@@ -186,7 +186,7 @@ def _check_cells(path: str, cells: int, text: str) -> None:
 
 def _arff_sheet(text: str, path: str) -> _Sheet:
     _check_cells(path, text.lower().count("@attribute") * len(_SPARSE_ROW.findall(text)), text)
-    # liac-arff parts words by spaces only, and would cut an integer feature's fraction off.
+    # liac-arff splits on spaces only, and would truncate fractions in an integer feature.
     text = re.sub(r"(?im)^ *+(@attribute .* )integer *$", r"\1numeric", text.expandtabs(1))
     try:
         loaded = arff.loads("\n".join(line.strip() for line in text.split("\n")))
@@ -258,7 +258,7 @@ def _decimal_mark(sheet: _Sheet, features: Sequence[int]) -> str:
             if len(readings) == 1:
                 return readings[0]
             if readings and "," in cell:
-                unclear = unclear or f"{at}: the comma in {cell!r} may part decimals or thousands"
+                unclear = unclear or f"{at}: the comma in {cell!r} may mark decimals or thousands"
     if unclear:
         raise InputError(f"{sheet.path}, {unclear}; write numbers as in 1234.5")
     return "."

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
     found = history(args.state, keep=args.keep, page=args.out)
     for path in found["damaged"]:
-        say(f"warning: {path}: is damaged, so its run is passed over")
+        say(f"warning: {path}: is damaged, so its run is skipped")
     say_pruned(found["pruned"])
     page: str | None = args.out or join(found["state"], PAGE)
     try:

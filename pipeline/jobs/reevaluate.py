@@ -122,7 +122,7 @@ def reevaluate(
         copy.check_replaceable("reevaluate")
     kept.create()
     with locked(kept) as token:
-        warnings = [f"{path}: is damaged, so its run is passed over" for path in kept.damaged()]
+        warnings = [f"{path}: is damaged, so its run is skipped" for path in kept.damaged()]
         with _as_warning("an unfinished run could not be cleared away", warnings):
             kept.sweep()
         number, folder = kept.next_run()

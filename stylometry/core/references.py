@@ -96,8 +96,8 @@ class Reference:
         all.
         """
         others = self.strangers(own)
-        hands = set(self.groups[others & ~self.questioned].tolist())
-        return int(np.count_nonzero(others)) >= minimum and len(hands) >= FEWEST_AUTHORS
+        authors = set(self.groups[others & ~self.questioned].tolist())
+        return int(np.count_nonzero(others)) >= minimum and len(authors) >= FEWEST_AUTHORS
 
     def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
         """Returns a mask of the passages that come from a text, or share much of its wording."""

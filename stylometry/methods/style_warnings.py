@@ -73,11 +73,11 @@ def known_figures(ratios: Floats | None) -> list[Figure]:
         return []
     asked, known = ratios[0, 1:], ratios[1:, 1:]
     count, sums = len(known), known.sum(axis=1)
-    fellows, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
+    with_others, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
     others = (asked.sum() - asked) / (count - 1)
-    misfit, lean = np.minimum(-fellows, rest), np.minimum(asked, -(fellows + others) / 2)
+    misfit, lean = np.minimum(-with_others, rest), np.minimum(asked, -(with_others + others) / 2)
     shown = {MISFIT: misfit.max(), MISFIT_PART: misfit.argmax()}
-    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: fellows.mean()}
+    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: with_others.mean()}
     return [for_people(name, value) for name, value in shown.items()]
 
 

@@ -19,7 +19,7 @@ MAX_KNOWN_PARTS = 12
 """If there are more known texts, they are merged round-robin into this many groups."""
 # Longer texts are sampled: beyond the calibrated range, their halves correlate misleadingly well.
 _MAX_READ, _STRETCHES = 64_000, 8
-# In a language with no list of function words, this many of the most frequent words stand in.
+# In a language with no list of function words, this many of the most frequent words are used.
 _FALLBACK_FUNCTION_WORDS = 40
 
 

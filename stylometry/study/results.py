@@ -168,7 +168,7 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
     """A sentence for each estimate of accuracy, with how far it is from the held-out one."""
     cv, grouped, test = (summary[name] for name in ESTIMATES)
     if test is None:
-        return [f"Cross-validation gives {cv:.1%}. Nothing was held out, so it may flatter."]
+        return [f"Cross-validation gives {cv:.1%}. Nothing was held out, so it may be too high."]
     lines = [
         f"Cross-validation gives {cv:.1%} and held-out works give {test:.1%}: "
         f"cross-validation is {_apart(summary['gap'])}."

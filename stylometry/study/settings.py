@@ -85,7 +85,7 @@ class StudySettings:
 
 
 def reads_test_labels(discretizer: str, test_mode: str | None) -> bool:
-    """Whether the test rows' authors help to place the cuts, which flatters the accuracy."""
+    """Whether the test rows' authors help to place the cuts, which inflates the accuracy."""
     return discretizer in SUPERVISED and test_mode in ("Gd", "Id")
 
 

@@ -99,7 +99,7 @@ def _warnings(start: Any, nested: Any, metric: str) -> Iterator[str]:
     if nested is None:
         yield (
             "no nested estimate: the problems share so many texts that no folds are clean, and "
-            "the selected score flatters; try the config on other texts with --test"
+            "the selected score is optimistic; try the config on other texts with --test"
         )
     elif nested[metric] <= start[metric]:
         yield (
@@ -124,7 +124,7 @@ def describe_test(
     if texts:
         warnings.append(
             f"shared with training: {texts} text(s), in {touched} of the {len(tested)} test "
-            "problems, were also tuned on, so the test score may flatter"
+            "problems, were also tuned on, so the test score may be optimistic"
         )
     if not test["tuned"]:
         warnings.append("no test score: no usable test problem has a truth; see --test-truth")
@@ -139,7 +139,7 @@ def estimates(result: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     test = result["test"] or {}
     rows = {
         "Starting config": result["start"],
-        "Selected (flatters)": result["selected"],
+        "Selected (optimistic)": result["selected"],
         "Nested estimate": result["nested"],
         "Test set, starting config": test.get("start"),
         "Test set, tuned config": test.get("tuned"),

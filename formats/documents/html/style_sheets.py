@@ -1,6 +1,6 @@
 """The CSS that decides whether text can be seen. tinycss2 parses it, and cssselect2 matches it.
 
-A rule inside ``@media``, or with a selector such as ``:has()``, is passed over, so that in doubt
+A rule inside ``@media``, or with a selector such as ``:has()``, is ignored, so that in doubt
 the text stays.
 """
 

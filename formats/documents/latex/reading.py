@@ -94,7 +94,7 @@ def read(source: SourceFile) -> Extracted:
         at = opened[0] if opened else getattr(error, "pos", 0) or 0
         raise InputError(
             f"{source.name}: has a brace, a $ or an environment without its partner, near "
-            f"{one_line(body[max(at - 20, 0) : at + 40])!r}; mend it, or give the PDF"
+            f"{one_line(body[max(at - 20, 0) : at + 40])!r}; fix it, or give the PDF"
         ) from error
     except (RecursionError, TimeoutError, MemoryError) as error:
         raise InputError(f"{source.name}: nests its braces too deep; give the PDF") from error

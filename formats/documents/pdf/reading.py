@@ -111,7 +111,7 @@ class _PageReader:
 
     def warnings(self, pages: int) -> list[Caution]:
         """Returns the warnings for a document of so many ``pages``."""
-        doubts = (
+        findings = (
             (self.scanned, "unread pages", "are pictures, and were not read"),
             (
                 self._recognised,
@@ -129,7 +129,7 @@ class _PageReader:
                 "run right to left, which a PDF may store reversed; check them with samehand read",
             ),
         )
-        return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in doubts if n]
+        return [Caution(kind, f"{n} of {pages} pages {text}") for n, kind, text in findings if n]
 
     def _in_legacy(self, page: Page) -> dict[TextRun, Cause]:
         """Finds the runs in known legacy fonts.

@@ -163,7 +163,7 @@ def _row_entries(
             )
             entries.append(entry)
     add_note(notes, "row(s) left out", faults, between=" | ")
-    add_note(notes, "row(s) left out for want of an author", anonymous)
+    add_note(notes, "row(s) left out for lack of an author", anonymous)
     return entries
 
 

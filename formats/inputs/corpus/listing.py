@@ -88,7 +88,7 @@ def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> li
     if not spellings:
         raise InputError(f"{path}: does not say who wrote its texts; {LAYOUTS}")
     anonymous = [entry.work for entry in entries if not entry.author]
-    add_note(notes, "text(s) left out for want of an author", anonymous)
+    add_note(notes, "text(s) left out for lack of an author", anonymous)
     notes += sorted(
         f"{' and '.join(sorted(names))} count as different authors"
         for names in spellings.values()

@@ -40,7 +40,7 @@ def filled(box, messages=MESSAGES):
 def assert_read_by_sender(path):
     found, notes = texts(path)
     assert found == EXPECTED
-    for cause, note in zip(["automatic", "copies", "want of an author"], notes, strict=True):
+    for cause, note in zip(["automatic", "copies", "lack of an author"], notes, strict=True):
         assert note.startswith("1 ") and cause in note
 
 

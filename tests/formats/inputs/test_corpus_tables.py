@@ -67,7 +67,7 @@ def test_a_row_without_an_author_or_a_text_is_named(storage, write, table, kind)
     records = [{"author": a, "text": t} for a, t in [("a", "x"), (None, "y"), ("b", None)]]
     listing = list_corpus(storage, write({f"t.{kind}": table(records, kind)}))
     second = 3 if kind == "csv" else 2
-    assert listing.notes == [f"1 row(s) left out for want of an author: t.{kind}:{second}"]
+    assert listing.notes == [f"1 row(s) left out for lack of an author: t.{kind}:{second}"]
     assert f" {second + 1}: has no text" in read_entry(storage, listing.entries[1]).reason
 
 
