@@ -24,10 +24,16 @@
 #show heading.where(level: 3): set text(size: 10pt)
 #show regex("\p{Han}+"): set text(lang: data.han)
 // No word is this long. A hash or a file's name may be, and would run off the page.
-#show regex("[[:word:].]{36,}"): it => it.text.clusters().map(box).join()
+#let unbreakable = regex("[[[:graph:]--[/\-]]\p{Latin}\p{Greek}\p{Cyrillic}]{36,}")
+#show unbreakable: it => it.text.clusters().map(box).join()
 
 #let mono(body) = text(font: ("DejaVu Sans Mono", ..fonts), size: 7.5pt, body)
 #let panel(body, ..style) = block(width: 100%, inset: 8pt, ..style, body)
+// What is taller than a page has to break, or its end would be lost.
+#let kept-together(body) = context {
+  let is-tall = measure(body, width: 172mm).height > 240mm
+  block(breakable: is-tall, width: 100%, above: 1.5em, body)
+}
 
 #let show-node(node, in-cell: false) = {
   if type(node) == str { return text(node) }
@@ -97,7 +103,7 @@
       panel(fill: wash, mono(body))
     }
     else if tag == "figure" or "whole" in classes {
-      block(breakable: false, width: 100%, above: 1.5em, body)
+      kept-together(body)
     }
     else if parts == () { none }
     else if tag == "span" and in-cell and "note" in classes {

@@ -58,7 +58,7 @@ def test_a_right_to_left_name_runs_leftwards_and_leaves_the_next_number_in_its_p
 
 
 def test_a_long_table_repeats_its_head_breaks_no_word_and_stays_on_the_paper():
-    row = f"<tr><td>Questioned</td><td>{'uncharacteristically ' * 9}{'0af3' * 30}</td></tr>"
+    row = f"<tr><td>Questioned</td><td>{'uncharacteristically ' * 9}{'0af3' * 30} {'да!' * 60}</td></tr>"
     sheets = printed(f"<table><thead><tr><th>Role</th><th>File</th></tr></thead>{row * 30}</table>")
     assert len(sheets) > 1
     for number, sheet in enumerate(sheets, 1):
@@ -71,8 +71,11 @@ def test_a_long_table_repeats_its_head_breaks_no_word_and_stays_on_the_paper():
     assert (words.count("Questioned"), words.count("uncharacteristically")) == (30, 270)
 
 
-def test_a_cell_longer_than_a_page_loses_nothing():
-    sheets = printed(f"<table><tr><td>Q1</td><td>{'word ' * 3000}</td></tr></table>")
+@pytest.mark.parametrize(
+    "frame", ["<table><tr><td>Q1</td><td>{}</td></tr></table>", '<p class="whole">{}</p>']
+)
+def test_what_is_kept_together_loses_nothing_if_it_is_longer_than_a_page(frame):
+    sheets = printed(frame.format("word " * 3000))
     assert len(sheets) > 1
     assert " ".join(map(text_of, sheets)).count("word") == 3000
 
