@@ -1,11 +1,11 @@
-"""Maps the five source folders into the ``samehand`` namespace."""
+"""Maps the source folders into the ``samehand`` namespace."""
 
 import runpy
 from pathlib import Path
 
 from setuptools import Extension, find_namespace_packages, setup
 
-FOLDERS = ["pipeline", "transforms", "formats", "stylometry", "configs"]
+FOLDERS = ["app", "pipeline", "transforms", "formats", "stylometry", "configs"]
 DATA = [
     "*.yaml",
     "*.json",
@@ -16,6 +16,8 @@ DATA = [
     "*.html",
     "*.css",
     "*.js",
+    "*.sql",
+    "*.svg",
     "*.typ",
     "py.typed",
 ]
@@ -55,6 +57,8 @@ setup(
     install_requires=[
         f"apache-beam{BEAM}",
         "chardet>=7.4",
+        "filelock>=3.13",
+        "flask>=3.1",
         "ftfy>=6.2",
         "cssselect2>=0.10",
         "grpcio",
@@ -71,6 +75,7 @@ setup(
         "numpy>=2.0",
         "olefile>=0.47",
         "packaging",
+        "platformdirs>=4.0",
         "protobuf",
         "psutil>=5.9",
         "py3langid>=0.3",
@@ -92,6 +97,7 @@ setup(
         "typst>=0.15,<0.16",
         "unidecode>=1.3",
         "usearch>=2.16",
+        "waitress>=3.0.1",
         "webencodings>=0.5",
         "zstandard>=0.22",
     ],
@@ -101,6 +107,7 @@ setup(
         "train": ["jax>=0.5", "optax>=0.2"],
         "docs": ["mkdocs>=1.6,<2", "mkdocs-material>=9.5", "mkdocstrings[python]>=0.29"],
         "dev": [
+            "axe-playwright-python>=0.1.4",
             "build>=1.2",
             "hypothesis>=6.100",
             "mypy>=1.10",

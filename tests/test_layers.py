@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from samehand import pipeline
+
 ROOT = Path(__file__).parents[1]
-LAYERS = ("pipeline", "transforms", "formats", "stylometry", "configs")
+LAYERS = ("app", "pipeline", "transforms", "formats", "stylometry", "configs")
 # Lowest first. A folder that is not listed may stand anywhere, as long as it closes no circle.
 FOLDERS = {
     "pipeline": "runners config case jobs api cli",
@@ -20,6 +22,7 @@ FOLDERS = {
 }
 # A state keeps verdicts in the very lines that a run folder has.
 UPWARD = {("formats/stored/state/files.py", "outputs")}
+STARTS_THE_APP = ROOT / "pipeline/cli/app.py", "samehand.app.server.serve"
 
 
 def imports(layer):
@@ -42,7 +45,17 @@ def test_imports_point_down(layer):
     barred += [f"{each}." for each in LAYERS]
     if layer not in ("pipeline", "transforms"):
         barred.append("apache_beam.")
-    assert [found for found in imports(layer) if f"{found[1]}.".startswith(tuple(barred))] == []
+    upward = [found for found in imports(layer) if f"{found[1]}.".startswith(tuple(barred))]
+    assert upward == ([STARTS_THE_APP] if layer == "pipeline" else [])
+
+
+def test_the_app_calls_only_the_public_api():
+    public = {"samehand.pipeline", *(f"samehand.pipeline.{name}" for name in pipeline.__all__)}
+    used = {name for _, name in imports("app") if re.match(r"samehand\.(?!app\b)", name)}
+    for path in (ROOT / "app").rglob("*.py"):
+        names = re.findall(r"(?<![\w.])pipeline\.(\w+)", path.read_text("utf-8"))
+        used |= {f"samehand.pipeline.{name}" for name in names}
+    assert "samehand.pipeline.screen" in used and used <= public
 
 
 @pytest.mark.parametrize("layer", FOLDERS)

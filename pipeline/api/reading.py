@@ -70,6 +70,7 @@ class _Reading:
             {
                 "path": self.relative(path),
                 "group": group,
+                "chat": None,
                 "identity": who._asdict() if who else None,
                 "name_is_guessed": False,
                 "text": text if is_read else None,
@@ -81,7 +82,7 @@ class _Reading:
 def read_texts(
     folder: Place,
     *,
-    names: Collection[str] = (),
+    names: Collection[str] | None = None,
     columns: Mapping[str, Mapping[str, str]] | None = None,
     folders_are_groups: bool = False,
     progress: Callable[[int, int], None] | None = None,
@@ -94,7 +95,8 @@ def read_texts(
         Each archive, folder, mailbox, chat or table in it that has several authors is read as a
         corpus of its own. The other files are read together.
     names
-        Those of people whom a file's name may mention.
+        For a class: its students so far. A file in nobody's folder is then taken to be named
+        after its student. Otherwise only ``author_title.txt`` names an author.
     columns
         For a table's ``path``, the headings of its ``text`` and ``sender`` and perhaps ``time``.
         Each row is a text, unless ``rows`` is ``"messages"``.
@@ -109,7 +111,8 @@ def read_texts(
         ``texts`` has each text's ``path``; its ``group``, such as its download; the ``identity``
         of its author or None, and whether that ``name_is_guessed`` from the file's; and the
         `SavedText` as ``text``, or else the ``fault`` that kept it from being read. Messages are
-        pooled as in a corpus. ``chats`` has each export's ``path`` and ``senders``, each with
+        pooled as in a corpus, with their export's path as ``chat``.
+        ``chats`` has each export's ``path`` and ``senders``, each with
         ``name``, ``messages``, ``words``, ``first`` and ``last``. ``tables`` has each table's
         ``path`` and ``headings``. ``notes`` says what else was passed over.
 
@@ -268,9 +271,9 @@ def _senders(storage: ArchiveStorage, export: Export) -> list[dict[str, Any]]:
 
 
 def _read_entries(
-    reading: _Reading, names: Collection[str], progress: Callable[[int, int], None] | None
+    reading: _Reading, names: Collection[str] | None, progress: Callable[[int, int], None] | None
 ) -> None:
-    guesses = _guessed_names(reading, {name_key(each) for each in names})
+    guesses = {} if names is None else _guessed_names(reading, set(map(name_key, names)))
     for done, (group, entry) in enumerate(reading.entries):
         if progress:
             progress(done, len(reading.entries))
@@ -290,7 +293,8 @@ def _read_entries(
             data = limits.read_limited(reading.storage, entry.path, limits.DOCUMENT_BYTES)
             text.properties = properties_of(SourceFile(data, entry.path))
         reading.add(entry.path, group, who, text)
-        reading.found["texts"][-1]["name_is_guessed"] = entry.path in guesses
+        chat = reading.relative(entry.export.path) if entry.export else None
+        reading.found["texts"][-1] |= {"name_is_guessed": entry.path in guesses, "chat": chat}
 
 
 def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from samehand.stylometry.core.errors import InputError, RunError
 # A command is a module here with `add_arguments(parser)` and `run(args) -> int`. It is imported
 # only when chosen, and imports NumPy and Beam only inside `run`, so that help is instant.
 COMMANDS = {
+    "app": "open samehand in your browser: classes, cases and collections, kept on this computer",
     "demo": "run a small illustration and write its report",
     "verify": "say whether the known author wrote the questioned text, for one case or many",
     "screen": "list the hand-ins of a class that are least like their students' earlier work",

@@ -85,7 +85,8 @@ def test_a_letter_a_chat_and_a_table_are_each_read_in_their_way(tmp_path, wrappe
         ("Ann", 6, "2025-03-18"),
         ("Bo", 6, "2025-03-18"),
     ]
-    found = read_texts(folder, columns={f"{wrapper}form.csv": {"text": "Antwort", "sender": "Wer"}})
+    columns = {f"{wrapper}form.csv": {"text": "Antwort", "sender": "Wer"}}
+    found = read_texts(folder, names=[], columns=columns)
     assert {name for _, name in whose(found)} == {"Ann", "Bo", "Cy", "Di", "letter", "notes"}
     later = pipeline.read_sender(folder / export["path"], "Bo", dates="2025-03-17..")
     assert later.text.splitlines() == [ENGLISH[17:].strip(), ENGLISH[18:].strip()]
@@ -95,7 +96,7 @@ def test_folders_name_people_unless_they_are_said_to_be_groups(tmp_path):
     files = {f"{week}/{name}.txt": ENGLISH for week in ("One", "Two") for name in ("Ann", "Bo")}
     folder = folder_of(tmp_path, files)
     assert {name for _, name in whose(read_texts(folder))} == {"One", "Two"}
-    found = whose(read_texts(folder, folders_are_groups=True))
+    found = whose(read_texts(folder, names=[], folders_are_groups=True))
     assert found == [("One", "Ann"), ("One", "Bo"), ("Two", "Ann"), ("Two", "Bo")]
 
 

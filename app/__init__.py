@@ -1,0 +1,1 @@
+"""``samehand app``: pages, a store and background runs over the public Python API."""

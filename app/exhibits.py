@@ -1,0 +1,105 @@
+"""A case's texts by role, and what its runs are given."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+
+from samehand.app import texts
+from samehand.app.store import Record, Store
+from samehand.pipeline import InputError
+
+ROLES = {
+    "questioned": "Questioned",
+    "known": "Known",
+    "reference": "Reference",
+    "ignored": "Wording to ignore",
+    "": "Not used",
+}
+PARTICULARS = (
+    *("case_number", "examiner", "requested_by", "date", "background", "reference"),
+    *("same", "different", "scale"),
+)
+_LOGGED = ("id", "role", "author", "name", "sha256", "words", "changes", "label", "description")
+
+
+def exhibits_of(store: Store, project_id: str) -> list[Record]:
+    """The texts of a case or a collection, in the order in which they came."""
+    sql = f"SELECT {texts.LISTED} FROM texts WHERE project_id = ? ORDER BY rowid"
+    return store.rows(sql, project_id)
+
+
+def suspects_in(exhibits: Sequence[Record]) -> list[str]:
+    """The authors of the known texts."""
+    return list(dict.fromkeys(each["author"] for each in exhibits if each["role"] == "known"))
+
+
+def logged(exhibits: Sequence[Record]) -> list[Record]:
+    """Texts as a run's log has them."""
+    return [{key: each[key] for key in _LOGGED} for each in exhibits]
+
+
+def case_inputs(exhibits: Sequence[Record], questioned_id: str) -> list[Record]:
+    """What a run on one questioned text is given. Raises `InputError` if it makes no case."""
+    asked = [e for e in exhibits if e["id"] == questioned_id and e["role"] == "questioned"]
+    known = [each for each in exhibits if each["role"] == "known"]
+    if not asked or not known:
+        raise InputError("A case needs a questioned text, and a known text to compare it with.")
+    for one, other in product(asked, known):
+        if _overlap(one, other):
+            raise InputError(
+                f"{one['name']} and {other['name']} hold the same words, so those would be both "
+                "questioned and known. Set one of them to “Not used”."
+            )
+    # The reference stands for everyone else, so nobody in the case may be in it.
+    in_case = [*asked, *known]
+    people = {each[key].casefold() for each in in_case for key in ("author", "sender")} - {""}
+    files = {each["sha256"] for each in in_case}
+    reference = [
+        each
+        for each in exhibits
+        if each["role"] == "reference"
+        and each["author"].casefold() not in people
+        and each["sha256"] not in files
+    ]
+    ignored = [each for each in exhibits if each["role"] == "ignored"]
+    return logged([*in_case, *reference, *ignored])
+
+
+def _overlap(one: Record, other: Record) -> bool:
+    if (one["sha256"], one["sender"]) != (other["sha256"], other["sender"]):
+        return False
+    (start, end), (other_start, other_end) = (each["period"] or ("", "z") for each in (one, other))
+    return bool(start < other_end and other_start < end)
+
+
+def case_file(project: Record, inputs: Sequence[Record], log: Sequence[Record]) -> Record:
+    """The particulars as a statement takes them. It tells of every earlier run of the case."""
+    given = {name: value for name, value in project["particulars"].items() if value}
+    propositions = {side: given.pop(side, "") for side in ("same", "different")}
+    if len(suspects := suspects_in(inputs)) == 1:
+        usual = f"{suspects[0]} wrote the questioned text.", "Someone else wrote it."
+        given["propositions"] = (
+            propositions if propositions["same"] else dict(zip(propositions, usual, strict=True))
+        )
+    lines = [given.get("background", ""), f"This is run {len(log) + 1} in the case's log."]
+    for run in reversed(log):
+        roles = Counter(each["role"] for each in run["inputs"])
+        outcome = run["result"]["headline"] if run["result"] else "not finished"
+        lines.append(
+            f"Run {run['number']}, on {run['inputs'][0]['name']} with {roles['known']} known and "
+            f"{roles['reference']} reference texts: {outcome}."
+        )
+    items = [each for each in inputs if each["role"] in ("questioned", "known")]
+    exhibits = [
+        {"file": e["name"], "label": e["label"], "description": e["description"]} for e in items
+    ]
+    changes = [
+        {"exhibit": each["name"], **{key: change[key] for key in ("action", "passage", "reason")}}
+        for each in inputs
+        for change in each["changes"]
+    ]
+    return {"case_number": project["name"], "examiner": "Not named", **given} | {
+        "background": "\n".join(filter(None, lines)),
+        "exhibits": exhibits,
+        "changes": changes,
+    }

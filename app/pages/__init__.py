@@ -1,0 +1,1 @@
+"""The routes, a Flask blueprint for each kind of page."""

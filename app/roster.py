@@ -1,0 +1,116 @@
+"""A class's students, and which of their work a screening is given."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from samehand import pipeline
+from samehand.app import texts
+from samehand.app.store import Record, Store
+from samehand.pipeline import InputError
+
+
+def in_baseline(text: Record) -> bool:
+    """Whether later work is compared with this: it was cleared, or was never in doubt."""
+    is_trusted = text["decision"] == "own" or not (text["decision"] or text["flagged"])
+    return is_trusted and not text["fault"]
+
+
+def awaits_decision(text: Record) -> bool:
+    """Whether the officer has yet to say whose it is."""
+    return bool(text["decision"] == "open" or (text["flagged"] and not text["decision"]))
+
+
+def students_of(store: Store, project_id: str) -> dict[str, Record]:
+    """By id, in the order of their names. Each has a ``label`` that no classmate's is like."""
+    students = store.rows("SELECT * FROM students WHERE project_id = ? ORDER BY rowid", project_id)
+    seen: Counter[str] = Counter()
+    for each in students:
+        # A screening would join names that differ only in case and spaces.
+        key = re.sub(r"[\s_]+", "", each["name"]).casefold()
+        seen[key] += 1
+        each["label"] = each["name"] + (f" #{seen[key]}" if seen[key] > 1 else "")
+    return {each["id"]: each for each in sorted(students, key=lambda s: s["label"].casefold())}
+
+
+def work_where(store: Store, condition: str, *values: str) -> list[Record]:
+    """Texts with their assignment and their latest finding, in the order of the assignments."""
+    return store.rows(
+        f"""SELECT {texts.LISTED}, assignments.name AS assignment, term, position,
+                   run_id, rank, finding
+            FROM texts JOIN assignments ON assignments.id = texts.assignment_id
+            LEFT JOIN findings ON findings.id = texts.id
+            WHERE {condition} ORDER BY position, texts.rowid""",
+        *values,
+    )
+
+
+def screening_inputs(
+    assignment: Record, work: Sequence[Record], students: dict[str, Record]
+) -> list[Record]:
+    """The assignment's hand-ins, and the baseline from the assignments before it."""
+    inputs = []
+    for text in work:
+        is_hand_in = text["assignment_id"] == assignment["id"] and not text["fault"]
+        if is_hand_in or (text["position"] < assignment["position"] and in_baseline(text)):
+            inputs.append(
+                {key: text[key] for key in ("id", "name", "sha256", "changes", "student_id")}
+                | {"role": "questioned" if is_hand_in else "known"}
+                | {"author": students[text["student_id"]]["label"], "folder": text["assignment"]}
+            )
+    return inputs
+
+
+def prompts_for(store: Store, assignment: Record) -> list[str]:
+    """Those of this assignment and of the earlier ones."""
+    sql = "SELECT prompt FROM assignments WHERE project_id = ? AND position <= ? ORDER BY position"
+    found = store.rows(sql, assignment["project_id"], assignment["position"])
+    return [each["prompt"] for each in found if each["prompt"]]
+
+
+def match(store: Store, project_id: str, identities: Sequence[Record]) -> list[Record]:
+    """What `match_names` says of new files, given the names that the class's files came under."""
+    students = students_of(store, project_id)
+    known = defaultdict(list, {id: [{"name": each["label"]}] for id, each in students.items()})
+    sql = "SELECT DISTINCT student_id, identity FROM texts WHERE project_id = ? AND student_id > ''"
+    for row in store.rows(sql, project_id):
+        known[row["student_id"]] += [row["identity"]] if row["identity"] else []
+    return list(pipeline.match_names(identities, known))
+
+
+def enrol(store: Store, project_id: str, identities: Sequence[Record]) -> list[str]:
+    """Each file's student. A new name is added, and asked about if it is like a known one."""
+    added: dict[str, str] = {}
+    ids = []
+    for identity, found in zip(identities, match(store, project_id, identities), strict=True):
+        if not found["person"] and found["name"] not in added:
+            name = identity.get("full_name") or found["name"]
+            new = added[found["name"]] = store.insert("students", project_id=project_id, name=name)
+            for other in found["may_be"]:
+                store.insert(
+                    "name_questions", project_id=project_id, student_id=new, other_id=other
+                )
+        ids.append(found["person"] or added[found["name"]])
+    return ids
+
+
+def merge(store: Store, student_id: str, other_id: str) -> None:
+    """Gives all of a student's work to the other, whose name stays."""
+    student, other = store.get("students", student_id), store.get("students", other_id)
+    if student_id == other_id or student["project_id"] != other["project_id"]:
+        raise InputError("Choose another student of this class.")
+    with store.transaction():
+        store.execute("UPDATE texts SET student_id = ? WHERE student_id = ?", other_id, student_id)
+        store.edit("students", other_id, other["version"])
+        store.execute("DELETE FROM students WHERE id = ?", student_id)
+
+
+def split(store: Store, student: Record, text_ids: Sequence[str], name: str) -> str:
+    """Gives some of a student's work to a new student, and returns that one's id."""
+    own = {each["id"] for each in work_where(store, "student_id = ?", student["id"])}
+    if not text_ids or not own > set(text_ids):
+        raise InputError("Tick the work that is the other student's, and leave some for this one.")
+    new = store.insert("students", project_id=student["project_id"], name=name)
+    for id in text_ids:
+        store.update("texts", id, student_id=new)
+    return new

@@ -1,0 +1,174 @@
+"""The sentences that the pages work out from results. None of them accuses."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+Facts = Mapping[str, Any]
+DECISIONS = {
+    "open": "Still looking into it",
+    "own": "The student's own work",
+    "other": "Someone else's work",
+}
+PROPERTIES = {
+    "author": "Author",
+    "last_editor": "Last saved by",
+    "editing_minutes": "Minutes of editing",
+    "revisions": "Times saved",
+    "created": "Created",
+    "modified": "Last saved",
+    "application": "Program",
+}
+TASKS = {
+    "read": "Reading the files",
+    "add": "Adding the texts",
+    "screen": "Screening",
+    "pack": "Making the pack",
+    "case": "Comparing",
+    "cluster": "Grouping by hand",
+    "segment": "Looking for a change of hand",
+}
+ENDINGS = {
+    "failed": "could not finish",
+    "cancelled": "was cancelled",
+    "interrupted": "was interrupted when samehand stopped",
+}
+TYPED_FIELDS = ("note", "text", "prompt", "background", "reference", "same", "different", "reason")
+"""Those that take long to type again, and so are shown on the page that refuses a form."""
+
+_WEAK_RATIO = 2
+_STEPS = {
+    "Write|Publish|Stage": "Writing the results",
+    "Screen|Score|Rank|Measure|Hand|Joins|Decide": "Comparing the texts",
+    "Reference": "Learning what is usual in these texts",
+    "Shared": "Looking for shared passages",
+}
+_IN_THE_APP = {
+    r" \(--reference\)": " (a reference)",
+    r"--reference CORPUS|--reference": "a reference",
+    r"--ignore": "“Wording to ignore”",
+    r"give --date-order .*": "say below the senders which comes first, the day or the month",
+    r"give one sender's alone, which .*": "export the chat from its app, and drop that file alone",
+    r"has no column of texts; name one text|lists no texts; give it .*": "needs its columns chosen",
+    r"\.samehand\b": "",
+}
+
+
+def plain(message: str) -> str:
+    """A message of the Python API, without its advice for the command line."""
+    for pattern, words in _IN_THE_APP.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def counted(number: int, noun: str) -> str:
+    """As in ``1 text`` and ``1,200 texts``."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def when(stamp: str) -> str:
+    """A stored time, which is in UTC, by this computer's clock."""
+    moment = datetime.fromisoformat(stamp).replace(tzinfo=UTC).astimezone()
+    return f"{moment.day} {moment:%b %Y, %H:%M}"
+
+
+def step(stage: str) -> str:
+    """What a stage of a job is doing."""
+    return next(
+        (words for key, words in _STEPS.items() if re.search(key, stage)), "Preparing the texts"
+    )
+
+
+def statement_step(validates: bool) -> str:
+    """The last step of a case."""
+    return "Testing the method on cases like this one" if validates else "Writing the statement"
+
+
+def times(log10_lr: float) -> str:
+    """A ratio or its inverse, to one figure."""
+    return f"{float(f'{10 ** abs(log10_lr):.1g}'):,.0f}"
+
+
+def likeness(finding: Facts) -> str:
+    """A hand-in's ratio in a few words."""
+    if (ratio := finding["log10_lr"]) is None:
+        return f"Not compared: {finding['status']}"
+    if 10 ** abs(ratio) < _WEAK_RATIO:
+        return "Cannot tell"
+    return "Like their earlier work" if ratio > 0 else "Unlike their earlier work"
+
+
+def suspect(log10_lr: float) -> str:
+    """One of several suspects' ratios."""
+    if 10 ** abs(log10_lr) < _WEAK_RATIO:
+        return "About as likely from either"
+    more, less = ("them", "a stranger") if log10_lr > 0 else ("a stranger", "them")
+    return f"About {times(log10_lr)} times as likely from {more} as from {less}"
+
+
+def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
+    """What a screening found of a hand-in, the reason for any flag first."""
+
+    def named(key: str) -> str:
+        names = [students[id]["label"] for id in finding[key] if id in students]
+        listed = "; ".join(f"\u2068{name}\u2069" for name in names[:5])
+        return listed + (f"; and {len(names) - 5} more" if len(names) > 5 else "") or "a classmate"
+
+    found, ratio, share = [], finding["log10_lr"], finding["copied_share"]
+    if finding["reason"] == "own earlier work":
+        found.append(
+            f"{share:.0%} of it is in their own earlier work. Was the task to revise that?"
+        )
+    elif share:
+        where = f"the work of {named('shares_with')}"
+        found.append(f"{share:.0%} of it is also in {where}. That does not say who wrote it.")
+    if finding["same_hand_as"]:
+        found.append(f"It seems to be by the same hand as the work of {named('same_hand_as')}.")
+    if ratio is not None and 10 ** abs(ratio) >= _WEAK_RATIO:
+        sides = "a student's own text", "someone else's"
+        more, less = sides if ratio > 0 else ("someone else's text", "a student's own")
+        found.append(
+            f"The style is {'like' if ratio > 0 else 'unlike'} their earlier work. This degree of "
+            f"likeness is about {times(ratio)} times as common in {more} as in {less}."
+        )
+    elif ratio is not None and finding["flagged"] and not found:
+        found.append("It is among the least like its student's earlier work, but only weakly so.")
+    elif ratio is not None:
+        found.append("The style does not show whether it is theirs.")
+    if finding["closest"]:
+        found.append(f"It fits the earlier work of {named('closest')} better. Is a file misnamed?")
+    if finding["shares_with"] and not share:
+        found.append(f"A passage of it is also in the work of {named('shares_with')}.")
+    return found or [f"It was not compared: {finding['status']}."]
+
+
+def honest_students(summary: Facts, false_alarms: float) -> str:
+    """How many honest students to expect on the shortlist."""
+    compared, honest = summary["statuses"]["compared"], summary["honest_flagged"]
+    flagged = summary["flagged"] - summary["copies"]
+    rate = f"The line is drawn to flag no more than {100 * false_alarms:g}% of honest work, on average."
+    if summary["copies"]:
+        rate += " That is for style alone: of two students with one text, one may be honest."
+    if not flagged:
+        return rate
+    if honest is None or summary["in_small_classes"] == compared:
+        return f"In so small a class, any of those flagged may be honest. {rate}"
+    number = min(round(honest), flagged)
+    expected = (
+        f"about {counted(number, 'honest student')}" if number else "fewer than one honest student"
+    )
+    return f"Expect {expected} among the {flagged} flagged for their style. {rate}"
+
+
+def attribution(row: Facts) -> dict[str, Any]:
+    """The lead of a case with several suspects."""
+    if row["author"]:
+        sentence = f"The style fits {row['author']} better than the other suspects, or a stranger."
+        return {"headline": f"Most like {row['author']}", "sentences": [sentence], "tone": "same"}
+    if row["verdict"] == "none":
+        sentences = ["The style fits none of the suspects better than it would a stranger."]
+        sentences.append("That clears nobody: a disguised or rewritten text looks the same.")
+        return {"headline": "None of the suspects", "sentences": sentences, "tone": "different"}
+    sentence = "The style does not show which of the suspects wrote it, or whether any did."
+    return {"headline": "Cannot tell", "sentences": [sentence], "tone": "undecided"}
