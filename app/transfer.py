@@ -42,7 +42,7 @@ def export(store: Store, project_id: str, stream: IO[bytes]) -> None:
 
 
 def load(store: Store, path: Path, name: str) -> str:
-    """Adds a copy of an exported project, and gives its id. Raises `InputError` for any other file."""
+    """Adds a copy of an exported project, and gives its id. `InputError` refuses other files."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(each.file_size for each in archive.infolist()) > _MOST_UNPACKED_BYTES:

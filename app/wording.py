@@ -147,7 +147,7 @@ def honest_students(summary: Facts, false_alarms: float) -> str:
     """How many honest students to expect on the shortlist."""
     compared, honest = summary["statuses"]["compared"], summary["honest_flagged"]
     flagged = summary["flagged"] - summary["copies"]
-    rate = f"The line is drawn to flag no more than {100 * false_alarms:g}% of honest work, on average."
+    rate = f"The line flags no more than {100 * false_alarms:g}% of honest work, on average."
     if summary["copies"]:
         rate += " That is for style alone: of two students with one text, one may be honest."
     if not flagged:

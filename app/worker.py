@@ -259,22 +259,27 @@ def _end_with(server: psutil.Process) -> None:
     runs.kill_tree(os.getpid())
 
 
+def perform(store: Store, run_id: str) -> None:
+    """Does a run, and records why if it fails."""
+    try:
+        Worker(store, run_id).perform()
+    except MissingError:
+        runs.end(store, run_id, "failed", "One of its texts was deleted meanwhile.")
+    except (InputError, RunError, OSError) as error:
+        folders = re.escape(store.folder("").as_posix()) + r"/\w+/(?:[\w-]+/)?"
+        runs.end(store, run_id, "failed", re.sub(folders, "", str(error)))
+    except Exception as error:
+        cause = f"This is a fault in samehand ({type(error).__name__})."
+        runs.end(store, run_id, "failed", f"{cause} Its window has the details.")
+        raise
+
+
 def main(home: str, run_id: str, server_pid: str) -> None:
-    """Does the run, and records why if it fails."""
+    """Does a run for as long as the server lives."""
     threading.Thread(target=_end_with, args=(psutil.Process(int(server_pid)),), daemon=True).start()
     logging.basicConfig(level=logging.ERROR)
     with contextlib.closing(Store(Path(home))) as store:
-        try:
-            Worker(store, run_id).perform()
-        except MissingError:
-            runs.end(store, run_id, "failed", "One of its texts was deleted meanwhile.")
-        except (InputError, RunError, OSError) as error:
-            folders = re.escape(store.folder("").as_posix()) + r"/\w+/(?:[\w-]+/)?"
-            runs.end(store, run_id, "failed", re.sub(folders, "", str(error)))
-        except Exception as error:
-            cause = f"This is a fault in samehand ({type(error).__name__})."
-            runs.end(store, run_id, "failed", f"{cause} Its window has the details.")
-            raise
+        perform(store, run_id)
 
 
 if __name__ == "__main__":

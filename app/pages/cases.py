@@ -6,7 +6,7 @@ from typing import Any
 import flask
 from flask import flash, g, render_template, request
 
-from samehand.app import exhibits, runs, samples, texts, wording
+from samehand.app import exhibits, samples, texts, wording
 from samehand.app.pages.projects import csv_file, edit, go, project_of, typed, typed_lines
 from samehand.app.store import MissingError, Record
 from samehand.pipeline import InputError

@@ -25,7 +25,7 @@ def _ignored(text: Record) -> list[str]:
     """The prompts, or a case's wording to ignore."""
     if text["assignment_id"]:
         return roster.prompts_for(g.store, g.store.get("assignments", text["assignment_id"]))
-    sql = "SELECT content FROM texts WHERE project_id = ? AND role = 'ignored' AND id != ? AND words > 9"
+    sql = "SELECT content FROM texts WHERE project_id = ? AND role = 'ignored' AND id != ?"
     return [each["content"]["text"] for each in g.store.rows(sql, text["project_id"], text["id"])]
 
 
