@@ -192,8 +192,10 @@ class Worker:
         said = made.conclusion
         return {
             "headline": said["headline"],
-            "sentences": [said[key] for key in ("sentence", "figure", "interval", "caveat")],
-            "tone": said.get("verdict", made.verdict.verdict),
+            "sentences": [
+                said[key] for key in ("sentence", "figure", "limit", "interval", "caveat")
+            ],
+            "tone": said["verdict"],
             "log10_lr": made.verdict.log10_lr,
             "warnings": list(made.verdict.warnings),
             "validation": made.validation,

@@ -1,4 +1,3 @@
-import contextlib
 import io
 import signal
 import subprocess
@@ -115,12 +114,12 @@ class Served:
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
 
 @pytest.fixture
 def served(tmp_path):
     app = Served(tmp_path / "served").start()
     yield app
-    with contextlib.suppress(ValueError):
-        app.stop()
+    app.stop()

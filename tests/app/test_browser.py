@@ -28,7 +28,7 @@ QUOTATION = "The harbour was never meant for ships of that size, as the engineer
 DROP = """async ([form, files]) => {
     const data = new DataTransfer();
     for (const [name, text] of files) data.items.add(new File([text], name));
-    form.dispatchEvent(new DragEvent("drop", {dataTransfer: data, bubbles: true, cancelable: true}));
+    form.dispatchEvent(new DragEvent("drop", {dataTransfer: data, bubbles: true}));
 }"""
 
 
