@@ -99,14 +99,6 @@ def likeness(finding: Facts) -> str:
     return "Like their earlier work" if ratio > 0 else "Unlike their earlier work"
 
 
-def suspect(log10_lr: float) -> str:
-    """One of several suspects' ratios."""
-    if 10 ** abs(log10_lr) < _WEAK_RATIO:
-        return "About as likely from either"
-    more, less = ("them", "a stranger") if log10_lr > 0 else ("a stranger", "them")
-    return f"About {times(log10_lr)} times as likely from {more} as from {less}"
-
-
 def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
     """What a screening found of a hand-in, the reason for any flag first."""
 
@@ -161,14 +153,8 @@ def honest_students(summary: Facts, false_alarms: float) -> str:
     return f"Expect {expected} among the {flagged} flagged for their style. {rate}"
 
 
-def attribution(row: Facts) -> dict[str, Any]:
-    """The lead of a case with several suspects."""
-    if row["author"]:
-        sentence = f"The style fits {row['author']} better than the other suspects, or a stranger."
-        return {"headline": f"Most like {row['author']}", "sentences": [sentence], "tone": "same"}
-    if row["verdict"] == "none":
-        sentences = ["The style fits none of the suspects better than it would a stranger."]
-        sentences.append("That clears nobody: a disguised or rewritten text looks the same.")
-        return {"headline": "None of the suspects", "sentences": sentences, "tone": "different"}
-    sentence = "The style does not show which of the suspects wrote it, or whether any did."
-    return {"headline": "Cannot tell", "sentences": [sentence], "tone": "undecided"}
+def among_suspects(conclusion: Facts) -> str:
+    """The heading over a statement's conclusion on several suspects."""
+    if conclusion["author"]:
+        return f"Most like {conclusion['author']}"
+    return "Like none of the suspects" if conclusion["verdict"] == "none" else "Cannot tell"

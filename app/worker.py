@@ -153,8 +153,7 @@ class Worker:
         made = pipeline.explain(
             screening, self.settings["document"], self.out, validate=True, case=case
         )
-        student = getattr(made, "student_pdf", None)
-        return {"pack": self._relative(made.pdf), "student": student and self._relative(student)}
+        return {"pack": self._relative(made.pdf), "student": self._relative(made.student_pdf)}
 
     def case(self) -> Record:
         """Compares a questioned text with one suspect's texts, or with several suspects'."""
@@ -176,7 +175,7 @@ class Worker:
         self._report("Counting the habits")
         (questioned,) = texts.documents(self.store, [asked], "questioned")
         result["habits"] = {}
-        for name in result.pop("nearest", suspects):
+        for name in [each["author"] for each in result.get("suspects", ())] or suspects:
             own = texts.documents(self.store, self.inputs, "known", name)
             with contextlib.suppress(InputError):  # The warnings say that there is too little.
                 result["habits"][name] = texts.habits(self.store, self.run, own, questioned)
@@ -198,26 +197,27 @@ class Worker:
             "tone": said["verdict"],
             "log10_lr": made.verdict.log10_lr,
             "warnings": list(made.verdict.warnings),
-            "validation": made.validation,
-            "report": self._relative(made.report),
-            "pdf": self._relative(made.pdf),
-        }
+        } | self._statement(made)
 
     def _attribute(self, corpus: Path, asked: Path, options: Record, statement: Record) -> Record:
         found = pipeline.attribute(corpus, asked, self.out, open_set=True, **options)
         if not found["attributions"]:
             raise InputError("The questioned text has too few words of its own to be compared.")
         (row,) = found["attributions"]
-        self._report(wording.statement_step(True))
-        made = pipeline.explain(self.out, row["id"])
-        return wording.attribution(row) | {
-            "ranking": row["ranking"],
-            "nearest": [each["author"] for each in row["ranking"][:3]],
+        self._report(wording.statement_step(statement["validate"]))
+        made = pipeline.explain(self.out, row["id"], **statement)
+        said, suspects = made.conclusion, made.to_json()["suspects"]
+        return {
+            "headline": wording.among_suspects(said),
+            "sentences": [said[key] for key in ("headline", "sentence", "caveat")],
+            "tone": {"attributed": "same", "none": "different"}.get(said["verdict"], "undecided"),
+            "suspects": [{"author": each["author"], **each["conclusion"]} for each in suspects],
             "warnings": [*row["warnings"], *found["warnings"]],
-            "validation": None,
-            "report": self._relative(made.report),
-            "pdf": None,
-        }
+        } | self._statement(made)
+
+    def _statement(self, made: Any) -> Record:
+        files = {"report": self._relative(made.report), "pdf": self._relative(made.pdf)}
+        return files | {"validation": made.validation}
 
     def cluster(self) -> Record:
         """Groups a collection's texts by hand."""

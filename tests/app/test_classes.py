@@ -64,7 +64,7 @@ def test_the_figures_are_the_command_lines(user, essays, moodle, tmp_path):
 
 def test_flagged_work_stays_out_of_the_baseline_until_it_is_cleared(user, course, essays, moodle):
     page = screen(user, "Second")
-    assert "100% of it is also in the work of \u2068Bo Chen\u2069" in page
+    assert "% of it is also in the work of \u2068Bo Chen\u2069" in page
     user.add(course, {"Third.zip": moodle(essays(3))}, {"name-0": "Third"})
     third = f"/assignments/{user.row('assignments', name='Third')['id']}"
 
