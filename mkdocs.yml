@@ -38,6 +38,7 @@ nav:
       - guides/scholar.md
       - guides/engineer.md
   - Tasks:
+      - app.md
       - walkthrough.md
       - examiner.md
       - messages.md
