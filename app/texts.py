@@ -60,7 +60,7 @@ def habits(store: Store, run: Record, known: list[Any], questioned: Any, term: s
         ignore = documents(store, run["inputs"], "ignored")
         prompts = run["settings"].get("prompts", [])
         ignore += [pipeline.Document("The prompt", each) for each in prompts]
-        options = {"ignore": ignore, "search": [term] if term else []}
+        options: Record = {"ignore": ignore, "search": [term] if term else []}
         if (result / "run.json").exists():
             options["run"] = result
         return dict(pipeline.case_habits(known, questioned, **options))

@@ -1,4 +1,4 @@
-"""Remakes docs/images/report.png: the top of the demo's case report.
+"""Remakes docs/images/report.png, the top of the demo's case report, and app.png beside it.
 
 Needs the playwright package, and chromium on the PATH.
 """
@@ -35,6 +35,18 @@ def chromium() -> Iterator[Any]:
             yield browser
 
 
+def picture_app(picture: Path) -> None:
+    """The sample class's shortlist."""
+    from app_pages import serving
+
+    with tempfile.TemporaryDirectory() as home, serving(Path(home)), chromium() as browser:
+        page = browser.new_page(viewport={"width": _WIDTH, "height": 720})
+        page.goto(Path(home, "link.txt").read_text("utf-8"))
+        page.get_by_role("button", name="Try a sample class").click()
+        page.locator("#shortlist").wait_for(timeout=300_000)
+        page.screenshot(path=picture)
+
+
 def main() -> None:
     from samehand.pipeline.jobs.demo import run_demo
 
@@ -49,6 +61,7 @@ def main() -> None:
             last = page.locator("#contributions").bounding_box()
             top = {"x": 0, "y": 0, "width": _WIDTH, "height": last["y"] + last["height"] + 12}
             page.screenshot(path=picture, clip=top, full_page=True)
+    picture_app(picture.with_name("app.png"))
     print(f"{picture}: {picture.stat().st_size:,} bytes")
 
 

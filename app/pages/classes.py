@@ -110,7 +110,7 @@ def _screen(id: str, rate: float | None) -> Any:
             "Nobody who handed this in has work in an earlier assignment. Add earlier work, or "
             "see on the roster whether students are there under two names."
         )
-    settings = {"false_alarms": rate, "prompts": prompts}
+    settings: Record = {"false_alarms": rate, "prompts": prompts}
     settings["fingerprint"] = runs.fingerprint(inputs, prompts)
     run = {"assignment_id": id, "settings": settings, "inputs": inputs}
     g.runner.start(g.store, assignment["project_id"], "screen", **run)
@@ -225,7 +225,7 @@ def student(id: str) -> str:
 def _pick(likely: list[Record], parameter: str, among: list[Record]) -> Record | None:
     """The text that the address names, or else the last of the likely ones."""
     named = [each for each in among if each["id"] == request.args.get(parameter)]
-    return (named or likely or [None])[-1]
+    return next(reversed(named or likely), None)
 
 
 @pages.get("/texts/<id>/habits")

@@ -24,7 +24,8 @@ def change(user, status=200, **fields):
 def letter(user, writers):
     project = user.begin("case")
     user.add(project, {"a.txt": writers.text(1, "a")}, {"role-0": "known", "suspect": "Ann"})
-    text = f"Dear all,\n\n> {QUOTATION}\n\n{writers.text(1, 'q')}\nSee the note.[^1]\n\n[^1]: My own aside."
+    note = "See the note.[^1]\n\n[^1]: My own aside."
+    text = f"Dear all,\n\n> {QUOTATION}\n\n{writers.text(1, 'q')}\n{note}"
     user.add(project, {"letter.md": text}, {"role-0": "questioned"})
     return project
 
