@@ -20,7 +20,7 @@ Flags = NDArray[np.bool_]
 FEWEST_HAND_INS = 8
 """With fewer to compare, a class cannot show how strangers' texts score."""
 _CHANCE = 0.05
-"""How often a text may name a classmate, or a class show a group, where there is none."""
+"""How often a text may name a classmate who did not write it."""
 # Stricter, since chance is measured on texts that are not in doubt, and on few.
 _BEYOND_CHANCE = 0.98
 # Ratios are binned by the swapped pairs' quantiles. The top bin is open, and holds most own pairs.
@@ -42,7 +42,11 @@ _PRIOR_SWAPS = 12
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.
 _LEAST_LINK, _MEMBER_COST = 0.5, 1.0
-_MOST_SUSPECTS, _DRAWS = 16, 200
+# In log10: the evidence that one pair of strangers' hand-ins in ten usually passes.
+_USUAL_TOP_LINK = 0.3
+# The prior odds of some group of one size, shared among all the possible groups of that size.
+_GROUP_ODDS = 2
+_MOST_SUSPECTS, _LEAST_CLASS = 16, 20
 
 
 class Ratios(NamedTuple):
@@ -171,29 +175,28 @@ def closest_classmates(ratios: Ratios) -> Indices:
 def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
     """Groups of doubtful hand-ins that one outside hand explains better than their students do.
 
-    The evidence for a group of n is (n - 1) times the mean between its members, less their own
-    ratios. It must beat what the same own ratios reach with hand-ins that are not in doubt.
-    Only those that ``is_unexplained`` marks can be members.
+    The log10 evidence for a group of k is (k - 1) times the mean between its members, less their
+    own ratios. It must outweigh the number of ways to pick k hand-ins from the class. Only those
+    that ``is_unexplained`` marks can be members.
     """
     rows = np.flatnonzero(~np.isnan(ratios.among).all(axis=1))
-    own = np.nan_to_num(ratios.own[rows])
+    own, among = np.nan_to_num(ratios.own[rows]), ratios.among[np.ix_(rows, rows)]
     others, by_doubt = np.flatnonzero(own >= _DOUBTFUL), own.argsort(kind="stable")
     doubtful = by_doubt[((own < _DOUBTFUL) & is_unexplained[rows])[by_doubt]].tolist()
-    size = min(len(doubtful), len(others), _MOST_SUSPECTS)
-    if size < 2 or len(others) < FEWEST_HAND_INS:
+    if len(doubtful) < 2 or not len(others) or not len(ratios.swapped):
         return []
-    # A plain text is like every other, which is no sign of one hand.
-    among = ratios.among[np.ix_(rows, rows)]
-    plainness = np.nanmedian(among, axis=1) - np.nanmedian(among)
-    links = np.nan_to_num(among - plainness - plainness[:, None])
+    # A task can make all its hand-ins alike, and all unlike earlier work. Neither is evidence.
+    links = np.nan_to_num(among - max(np.nanquantile(among[others], 0.9) - _USUAL_TOP_LINK, 0))
+    own -= min((np.nanmedian(ratios.own) + np.median(ratios.swapped)) / 2, 0)
+    # A member may also be by an outsider of its own, the more so the more hand-ins are in doubt.
+    own = np.log10(10**own + np.mean(ratios.own < 0) / 2)
 
-    random = np.random.default_rng(0)
-    draws = (random.choice(others, size, replace=False) for _ in range(_DRAWS))
-    by_chance = [_best_group(links[np.ix_(each, each)], own[doubtful[:size]])[0] for each in draws]
-    bar, groups = np.quantile(by_chance, _BEYOND_CHANCE, method="higher"), []
-    while len(suspects := doubtful[:size]) > 1:
-        evidence, places = _best_group(links[np.ix_(suspects, suspects)], own[suspects])
-        if evidence <= bar:
+    groups = []
+    while len(suspects := doubtful[:_MOST_SUSPECTS]) > 1:
+        odds, places = _best_group(
+            links[np.ix_(suspects, suspects)], own[suspects], len(ratios.own)
+        )
+        if odds <= 0:
             break
         members = [suspects[place] for place in places]
         # A further member is nearly as like them as they are like each other, and beyond chance.
@@ -206,14 +209,15 @@ def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
     return groups
 
 
-def _best_group(links: Floats, own: Floats) -> tuple[float, Indices]:
-    """The two or three hand-ins with the most evidence for one outside hand, and that evidence."""
+def _best_group(links: Floats, own: Floats, hand_ins: int) -> tuple[float, Indices]:
+    """The log10 odds of the likeliest group of two or three, and its members."""
     found = []
     for size in range(2, min(len(own), 3) + 1):
         groups = np.array(list(combinations(range(len(own)), size)))
         pairs = combinations(groups.T, 2)
         link = np.mean([links[first, second] for first, second in pairs], axis=0)
-        evidence = (size - 1) * link - own[groups].sum(axis=1) - (size - 2) * _MEMBER_COST
-        evidence[link < _LEAST_LINK] = -np.inf
-        found.append((float(evidence.max()), groups[evidence.argmax()]))
+        prior = math.log10(_GROUP_ODDS / math.comb(max(hand_ins, _LEAST_CLASS), size))
+        odds = prior + (size - 1) * link - own[groups].sum(axis=1)
+        odds[link < _LEAST_LINK] = -np.inf
+        found.append((float(odds.max()), groups[odds.argmax()]))
     return max(found, key=lambda each: each[0])

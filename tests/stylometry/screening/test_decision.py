@@ -18,7 +18,8 @@ SPREAD = (2 * MEAN / np.log(10)) ** 0.5
 def ratios(own, rivals=None, among=None):
     nothing, others = np.full((len(own), len(own)), np.nan), ~np.eye(len(own), dtype=bool)
     square = (nothing if x is None else np.where(others, x, np.nan) for x in (rivals, among))
-    return Ratios(own, own, np.ones(len(own), bool), own[:0], own[:0], *square, len(own))
+    swapped = np.full(10, -MEAN)
+    return Ratios(own, own, np.ones(len(own), bool), swapped, swapped, *square, len(own))
 
 
 @pytest.mark.parametrize("shift", [0, -1])
@@ -76,6 +77,12 @@ def test_a_group_is_found_where_there_is_one_and_not_otherwise():
     among[np.ix_([2, 5, 11, 14], [2, 5, 11, 14])] = 4
     groups = outside_hands(ratios(own, among=among), np.array(anyone))
     assert [each.tolist() for each in groups] == [[2, 5, 11, 14]]
+
+
+def test_a_task_that_makes_all_hand_ins_alike_makes_no_group():
+    noise = np.random.default_rng(6).normal(0, SPREAD, size=(40, 40))
+    among, own = (noise + noise.T) / 2**0.5 + 2, np.repeat([-0.5, 1], [6, 34])
+    assert outside_hands(ratios(own, among=among), np.ones(40, bool)) == []
 
 
 @pytest.mark.parametrize("students", [1, MOST_STUDENTS, MOST_STUDENTS + 1, 50_000])
