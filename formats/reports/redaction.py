@@ -17,6 +17,8 @@ _QUOTATIONS = "//*[contains(@class, 'quote')] | //span[@dir='auto']"
 _GIVEN_TEXT = "//bdi | //pre | //*[@class='habit' or @class='name' or @class='warnings']"
 _WORD = re.compile(r"[^\W_]+")
 _SHORTEST_NAME, _SHORTEST_NUMBER = 3, 6
+# In words.
+_LONGEST_NAME = 4
 # Part of a name, such as Will, is an ordinary word if so many texts have it in small letters.
 _ORDINARY_IN = 3
 
@@ -41,18 +43,19 @@ class Redactor:
     def __init__(self, shown: str, names: Iterable[str], texts: Sequence[str]) -> None:
         self._runs = {run for text in texts for run in _runs_of(text)}
         holders = Counter(word for text in texts for word in set(_WORD.findall(text)))
-        kept = set(_WORD.findall(shown.lower()))
-        patterns = set()
+        self._shown = set(_WORD.findall(shown.lower()))
+        self._names: set[str] = set()
+        unspaced = set()
         for name in names:
             parts = _WORD.findall(name.lower())
             words = [part for part in parts if not part.isdigit()]
-            # With and without an id, with the surname at either end, and each word alone.
-            forms = [parts, words, words[1:] + words[:1], words[-1:] + words[:-1]]
-            forms = [form for form in forms if _is_distinctive("".join(form))]
-            forms += [[word] for word in words if len(word) > 1 and holders[word] < _ORDINARY_IN]
-            patterns |= {_pattern(form) for form in forms if not kept.issuperset(form)}
-        longest_first = sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
-        self._names = re.compile("|".join(longest_first) or "(?!)", re.IGNORECASE)
+            # With and without an id, and each word alone.
+            self._names.update(filter(_is_distinctive, ["".join(parts), *_run_together(words)]))
+            self._names.update(w for w in words if len(w) > 1 and holders[w] < _ORDINARY_IN)
+            # Scripts without capitals, such as Chinese, often have no space around a name.
+            unspaced |= {w for w in words if len(w) > 1 and w == w.upper()} - self._shown
+        longest_first = sorted(unspaced, key=lambda name: (-len(name), name))
+        self._unspaced = re.compile("|".join(longest_first) or "(?!)")
 
     def redacted(self, page: bytes) -> bytes:
         """The page without the names, and without quotations that a classmate's text has too."""
@@ -63,8 +66,28 @@ class Redactor:
         for text in root.xpath(f"({_QUOTATIONS} | {_GIVEN_TEXT})//text()"):
             if text != NOT_QUOTED:
                 place = "tail" if text.is_tail else "text"
-                setattr(text.getparent(), place, self._names.sub(CLASSMATE, text))
+                setattr(text.getparent(), place, self._without_names(text))
         return lxml.html.tostring(root, encoding="utf-8", doctype="<!doctype html>")
+
+    def _without_names(self, text: str) -> str:
+        for size in range(_LONGEST_NAME, 0, -1):
+            words, hidden_from = list(_WORD.finditer(text)), len(text)
+            for first in reversed(range(len(words) - size + 1)):
+                some = words[first : first + size]
+                start, end = some[0].start(), some[-1].end()
+                if end <= hidden_from and self._is_name([word[0].lower() for word in some]):
+                    text, hidden_from = f"{text[:start]}\0{text[end:]}", start
+        return self._unspaced.sub("\0", text).replace("\0", CLASSMATE)
+
+    def _is_name(self, words: list[str]) -> bool:
+        if self._shown.issuperset(words) or (words[1:] and min(map(len, words)) < 2):
+            return False
+        return not self._names.isdisjoint(_run_together(words))
+
+
+def _run_together(words: list[str]) -> list[str]:
+    """A name without spaces, as Canvas writes it, with the surname at either end."""
+    return ["".join(each) for each in (words, words[1:] + words[:1], words[-1:] + words[:-1])]
 
 
 def _runs_of(text: str) -> Iterable[int]:
@@ -77,10 +100,3 @@ def _is_distinctive(name: str) -> bool:
     if not name.isascii():
         return len(name) > 1
     return len(name) >= (_SHORTEST_NUMBER if name.isdigit() else _SHORTEST_NAME)
-
-
-def _pattern(parts: list[str]) -> str:
-    pattern = r"[\W_]*".join(map(re.escape, parts))
-    has_case = parts[0].upper() != parts[0] or parts[0].isascii()
-    # Scripts without capitals, such as Chinese, often have no space around a name.
-    return rf"(?<![^\W_]){pattern}(?![^\W_])" if has_case else pattern

@@ -115,7 +115,7 @@ def _property_table(
         value = paper.properties.get(key, "–")
         if key not in ("author", "last_editor") or key not in paper.properties:
             return value
-        if sorted(re.findall(r"\w+", value.casefold())) == sorted(student.casefold().split()):
+        if _letters(value) == _letters(student):
             return "The student's name"
         return labels.setdefault(value.casefold(), f"Name {chr(ord('A') + len(labels) % 26)}")
 
@@ -126,3 +126,8 @@ def _property_table(
         if (name := each["name"].casefold()) in labels
     ]
     return PropertyTable([TITLES[key] for key in keys], rows, notes) if rows else None
+
+
+def _letters(name: str) -> list[str]:
+    """The same for "Ann Lee", "Lee, Ann" and Canvas's "leeann"."""
+    return sorted(re.findall(r"[^\W\d_]", name.casefold())) or [name]

@@ -98,7 +98,7 @@ def share_caught(summary: Mapping[str, Any]) -> str:
     if not (swaps := summary["swaps"]):
         return "The class is too small to measure how many texts by someone else would be caught."
     return (
-        f"When hand-ins were swapped between students of this class, this line caught "
+        f"When hand-ins were swapped between students of this class, the screening caught "
         f"{swaps['caught']:.0%} of the swapped texts (95% interval {swaps['low']:.0%} to "
         f"{swaps['high']:.0%}). It would miss the rest."
     )

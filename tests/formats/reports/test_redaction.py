@@ -13,7 +13,7 @@ def redacted(html, names=(), texts=(), student="Ann Lee (71)"):
         ("Bo Kim", "KIM_BO"),
         ("Bo Kim (12)", "bokim"),
         ("Bo Kim", "kim"),
-        ("kimbo", "KimBo"),
+        ("kimbo", "Bo Kim"),
         ("Nguyễn Văn Thùy", "Thùy Nguyễn Văn"),
         ("20231234", "20231234"),
         ("山田太郎", "は山田太郎と"),
