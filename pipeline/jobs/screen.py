@@ -47,14 +47,39 @@ def screen(
     language: str | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Ranks the hand-ins in ``questioned`` by how unlike their students' ``known`` work they are.
+    """Ranks a class's hand-ins by how unlike their students' earlier work they are.
 
-    Each is one corpus or several, such as a download for each earlier assignment.
-    ``names`` is an earlier run's ``names.csv``, with a yes beside each pair that is one student.
-    ``reference`` takes the place of the class's own texts as the reference.
-    ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns what
-    ``summary.json`` in ``out`` holds and the ``screening``'s rows, or None if the job was only
-    submitted. Raises `InputError` for input that cannot be used.
+    Parameters
+    ----------
+    known, questioned
+        The earlier work and the hand-ins. Each is one corpus or several, such as a download for
+        each assignment.
+    out
+        The folder for the results.
+    false_alarms
+        The share of honest hand-ins that may be flagged; above 0, and 0.5 at most.
+    names
+        An earlier run's ``names.csv``, with a yes beside each pair that is one student.
+    reference
+        Texts by other people, which replace the class's own as the reference.
+    ignore, language, execution
+        As for `verify_corpus`.
+
+    Returns
+    -------
+    dict or None
+        What ``summary.json`` holds, and the rows under ``screening``. None if the job was only
+        submitted. `explain` makes the pages for a hearing from ``out``.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used.
+
+    Examples
+    --------
+    >>> screen(["week-1.zip", "week-2.zip"], "week-3.zip", "out")["flagged"]  # doctest: +SKIP
+    4
     """
     if not (isinstance(false_alarms, int | float) and 0 < false_alarms <= _MOST_FALSE_ALARMS):
         raise InputError(

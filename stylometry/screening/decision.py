@@ -1,4 +1,4 @@
-"""Decides from a class's ratios what to flag, whom else a text fits, and which share a hand.
+"""Decides from a class's ratios which hand-ins to flag, to match with a classmate, and to group.
 
 No ratio is changed here. The constants were chosen on the classes that
 ``benchmarks/screening.py accuracy --training`` builds.
@@ -18,7 +18,7 @@ Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 FEWEST_HAND_INS = 8
-"""With fewer to compare, a class cannot show how strangers' texts score."""
+"""With fewer, `small_class_threshold` replaces `threshold_for`."""
 _CHANCE = 0.05
 """How often a text may name a classmate who did not write it."""
 # Stricter, since chance is measured on texts that are not in doubt, and on few.
@@ -59,7 +59,7 @@ class Ratios(NamedTuple):
     """Each hand-in against its student's earlier work."""
     own_evidence: Floats
     is_original: Flags
-    """False for a copy, which shows nothing of how a class scores."""
+    """False for a copy, which is left out when the threshold is fitted."""
     swapped: Floats
     """Original hand-ins against a sample of the classmates' earlier work, in no order."""
     swapped_evidence: Floats
@@ -72,7 +72,7 @@ class Ratios(NamedTuple):
 
 
 class Threshold(NamedTuple):
-    """Where a class's flags end."""
+    """The log10 ratio under which a class's hand-ins are flagged."""
 
     flag_below: float
     honest_flagged: float = 0.0

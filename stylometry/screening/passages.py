@@ -1,6 +1,6 @@
 """Finds what a hand-in shares with other students' files, and with its student's earlier work.
 
-Runs of words are hashed and dealt into lots by their hash, so that each lot can be searched alone.
+Word n-grams (runs) are hashed and sharded by hash, so that each shard can be searched on its own.
 """
 
 from collections import defaultdict
@@ -17,22 +17,22 @@ from samehand.stylometry.prose.words import Flags, Span, Words
 from samehand.stylometry.screening.records import CopyFinding, Paper, Reason, SharedPassage, Student
 from samehand.stylometry.text.hashing import Codes, Positions
 
-_LOTS = 16
+_SHARDS = 16
 _FEWEST_WORDS, _LONGEST_GAP = 15, 12
-# A prompt stands in the files of this many students or more, beside writing of their own: so many
-# words, and a share that falls from this to nothing as more of the class has the passage.
+# A passage is a prompt if at least three students have it beside writing of their own. That must be
+# 30 words, and a share of the file that falls from 40% to 0 as more of the class has the passage.
 _PROMPT_HOLDERS, _OWN_WORDS, _OWN_SHARE = 3, 30, 0.4
 _NEARLY_ALL = 0.75
-# A prompt that so few have may be a lent passage, and is shown.
+# A prompt that five students or fewer have may be a copied passage, so it is still shown.
 _MOST_HOLDERS_SHOWN = 5
-# Of the students who have one run. It keeps the matches from growing with their square.
+# The most files listed for one run. Without a limit, the matches would grow quadratically.
 _MOST_NAMED = 50
-# Less may be a heading and a form's stray lines.
+# Fewer shared words may be just a heading and lines of a form.
 _FEWEST_COPIED_WORDS = 50
 
 
 class Holder(NamedTuple):
-    """A file that has a run."""
+    """A file in which a run occurs."""
 
     author: str
     document: str
@@ -40,12 +40,12 @@ class Holder(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """Some runs of some students. The arrays have an entry for each run."""
+    """One shard of a section's runs. The arrays have an entry for each occurrence."""
 
     files: list[Holder]
     codes: Codes
     holders: Positions
-    """Places in ``files``."""
+    """Indices into ``files``."""
     starts: Positions
     in_prompt: Flags
 
@@ -59,7 +59,7 @@ class SharedRuns(NamedTuple):
     starts: list[int]
 
 
-def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[tuple[int, Runs]]:
+def runs_by_shard(students: Iterable[Student], ignored: Boilerplate) -> Iterator[tuple[int, Runs]]:
     """The runs of one section's papers, but for those in ``ignored`` texts."""
     papers = [p for each in students for p in (*each.earlier, *each.hand_ins) if p.document]
     if not papers:
@@ -70,10 +70,10 @@ def runs_by_lot(students: Iterable[Student], ignored: Boilerplate) -> Iterator[t
     holders = np.repeat(np.arange(len(papers)), list(map(len, runs)))
     files = [Holder(paper.author, paper.name, paper.is_hand_in) for paper in papers]
     in_prompt = _in_prompt(files, np.array(words), codes, holders, starts)
-    lots = codes % np.uint64(_LOTS)
-    for lot in range(_LOTS):
-        here = lots == lot
-        yield lot, Runs(files, codes[here], holders[here], starts[here], in_prompt[here])
+    shards = codes % np.uint64(_SHARDS)
+    for shard in range(_SHARDS):
+        here = shards == shard
+        yield shard, Runs(files, codes[here], holders[here], starts[here], in_prompt[here])
 
 
 def _kept_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, Positions, int]:
@@ -115,14 +115,14 @@ def _in_prompt(
     return (students >= _PROMPT_HOLDERS) & (most_have_own[run_of] | is_class_wide)
 
 
-def matches_in(lot: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
-    """The matches among one lot's runs, each with the author of its hand-in."""
-    files = [file for runs in lot for file in runs.files]
-    offsets = np.cumsum([0, *(len(runs.files) for runs in lot)])
-    holders = np.concatenate([runs.holders + at for runs, at in zip(lot, offsets, strict=False)])
-    starts = np.concatenate([runs.starts for runs in lot])
-    codes = np.concatenate([runs.codes for runs in lot])
-    in_prompt = np.concatenate([runs.in_prompt for runs in lot])
+def matches_in(shard: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
+    """The matches among one shard's runs, each with the author of its hand-in."""
+    files = [file for runs in shard for file in runs.files]
+    offsets = np.cumsum([0, *(len(runs.files) for runs in shard)])
+    holders = np.concatenate([runs.holders + at for runs, at in zip(shard, offsets, strict=False)])
+    starts = np.concatenate([runs.starts for runs in shard])
+    codes = np.concatenate([runs.codes for runs in shard])
+    in_prompt = np.concatenate([runs.in_prompt for runs in shard])
     order = np.argsort(codes)
     _, firsts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
 

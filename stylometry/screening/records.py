@@ -37,7 +37,7 @@ class SharedPassage(NamedTuple):
 
 
 class CopyFinding(NamedTuple):
-    """That most of a hand-in stands in other files."""
+    """The finding that most of a hand-in also occurs in other files."""
 
     reason: Reason
     share: float
@@ -130,7 +130,7 @@ class Finding:
 
 
 class Dossier(NamedTuple):
-    """A finding with all that its page shows."""
+    """A finding, with the papers and texts that its page needs."""
 
     finding: Finding
     hand_in: Paper | None
@@ -155,7 +155,7 @@ class Dossier(NamedTuple):
 
 
 class SectionReport(NamedTuple):
-    """How well the threshold of one section does."""
+    """The threshold of one section, and its expected errors."""
 
     section: int
     language: str

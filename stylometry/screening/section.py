@@ -24,7 +24,7 @@ from samehand.stylometry.screening.students import boilerplate_of, dossiers_of
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 MOST_STUDENTS, MOST_HAND_INS = 300, 600
-"""Of a section. A few hundred classmates teach nearly all that more would."""
+"""The largest section. More classmates would hardly improve its threshold."""
 SMALL_CLASS = Caution(
     "small class",
     "too few students in this language to calibrate on, so only strong evidence is flagged",
@@ -40,7 +40,7 @@ _MOST_GROUPED = 120
 
 
 def sections_of(hand_ins: Mapping[str, int]) -> dict[str, int]:
-    """Deals students, given with their numbers of hand-ins, into even sections by name."""
+    """Splits students into even sections by name. ``hand_ins`` is the number that each has."""
     loads = {name: max(1 / MOST_STUDENTS, n / MOST_HAND_INS) for name, n in hand_ins.items()}
     total = math.fsum(loads.values())
     size, so_far, sections = total / math.ceil(round(total, 6)), 0.0, {}
@@ -62,9 +62,9 @@ def screen_section(
     Parameters
     ----------
     number
-        The section's.
+        The section's number.
     students
-        They write in one language.
+        The section's students who write in one language.
     settings, reference
         As for ``verify``, whose ratios these are.
     false_alarms
@@ -75,7 +75,7 @@ def screen_section(
     dossiers
         One for each hand-in, and for each student without one.
     report
-        How well the threshold does.
+        The threshold, and its expected errors.
     """
     students = sorted(students, key=lambda each: each.author)
     forms, language = boilerplate_of(students), students[0].language
@@ -168,7 +168,7 @@ def _evenly(rows: decision.Indices, most: int) -> decision.Indices:
 def _decide(
     dossiers: list[Dossier], ratios: Ratios, false_alarms: float, report: SectionReport
 ) -> SectionReport:
-    """Puts each finding into its dossier."""
+    """Sets the threshold, updates the dossiers' findings in place, and completes the report."""
     names = [each.finding.author for each in dossiers]
     own = ratios.own[ratios.is_original & ~np.isnan(ratios.own)]
     is_small = len(own) < decision.FEWEST_HAND_INS or ratios.students < decision.FEWEST_HAND_INS

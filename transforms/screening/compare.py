@@ -56,8 +56,8 @@ class FindSharedPassages(Stage):
             students
             | GroupIntoSections(self.numbers)
             | "Runs" >> beam.FlatMap(_runs, self.ignored).with_output_types(tuple[int, Any])
-            | "ByLot" >> beam.GroupByKey()
-            | "Match" >> beam.FlatMap(lambda lot: passages.matches_in(list(lot[1])))
+            | "ByShard" >> beam.GroupByKey()
+            | "Match" >> beam.FlatMap(lambda shard: passages.matches_in(list(shard[1])))
         )
         named = students | "Name" >> beam.Map(lambda student: (student.author, student))
         return (named, matches) | Join() | "Passages" >> beam.Map(_with_passages, self.ignored)
@@ -113,4 +113,4 @@ def _dossiers(screened: Any) -> Iterator[Any]:
 
 
 def _runs(section: Any, ignored: Boilerplate) -> Iterator[tuple[int, Any]]:
-    return passages.runs_by_lot(section[1], ignored)
+    return passages.runs_by_shard(section[1], ignored)
