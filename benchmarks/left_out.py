@@ -14,7 +14,7 @@ from everyday.sources import parts
 from everyday_accuracy import table
 from scoring import publish
 
-from samehand.stylometry.model.training.rebuild import Training, prepare
+from samehand.stylometry.model.training.rebuild import PreparedTraining, prepare
 
 # A source goes if any of its texts has one of the group's values.
 GROUPS = {
@@ -29,7 +29,7 @@ GROUPS = {
 }
 
 
-def left_out(training: Training, field: str, groups: list[set[str]]) -> str:
+def left_out(training: PreparedTraining, field: str, groups: list[set[str]]) -> str:
     rows = []
     for values in groups:
         sources = {text.source for text in training.corpus.texts if getattr(text, field) in values}

@@ -2,6 +2,7 @@
 # layout: `lines` has a JSON object a line with author, language, genre, topic, kind and text;
 # `works` is long works by author, of which passages are taken; `texts` is short texts by author;
 # `problems` is a PAN problem set, in which an author is the texts that the problems tie together.
+# repeats_people: one person may have several labels, of which only one is kept.
 # known: how many known texts a held-out author's trials have, for the sources that are scored.
 - {path: everyday/blogs.jsonl, what: English blog posts, known: 3, credit: "Schler, Koppel, Argamon and Pennebaker, Blog Authorship Corpus", terms: Non-commercial research}
 - {path: everyday/enron.jsonl, what: Sent mail, known: 5, credit: "Zhang and Tetreault, AESLC", terms: CC BY-NC-SA}
@@ -11,8 +12,8 @@
 - {path: everyday/postedit.jsonl, what: "Letters, with a language model's drafts", known: 1, credit: Baumler et al. 2026, terms: None known}
 - {path: everyday/fanfic.jsonl, name: fanfic, by_language: true, what: Fan fiction, known: 2, credit: "Kestemont et al., PAN 2019", terms: None known}
 - {path: everyday/pan18.jsonl, name: fanfic, by_language: true, what: Fan fiction, known: 2, credit: "Kestemont et al., PAN 2018", terms: None known}
-- {path: everyday/tweets_en.jsonl, what: English tweets, known: 2, credit: "Rangel and Rosso, PAN 2019", terms: None stated}
-- {path: everyday/tweets_es.jsonl, what: Spanish tweets, known: 2, credit: "Rangel and Rosso, PAN 2019", terms: None stated}
+- {path: everyday/tweets_en.jsonl, repeats_people: true, what: English tweets, known: 2, credit: "Rangel and Rosso, PAN 2019", terms: None stated}
+- {path: everyday/tweets_es.jsonl, repeats_people: true, what: Spanish tweets, known: 2, credit: "Rangel and Rosso, PAN 2019", terms: None stated}
 - {path: everyday/tweets_it.jsonl, what: Italian tweets, credit: "Rangel et al., PAN 2015", terms: None stated}
 - {path: everyday/sms_en.jsonl, what: SMS in Singapore English, known: 2, credit: "Chen and Kan, NUS SMS Corpus", terms: A citation is asked for}
 - {path: everyday/sms_zh.jsonl, what: SMS in Chinese, known: 2, credit: "Chen and Kan, NUS SMS Corpus", terms: A citation is asked for}

@@ -14,7 +14,7 @@ from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.model.shipped import FOLDER
-from samehand.stylometry.model.training.corpus import OWN, Text, is_held_out
+from samehand.stylometry.model.training.corpus import OWN, Text, is_held_out, one_label_a_person
 from samehand.stylometry.text.chunking import spread_passages
 
 _PASSAGES_A_WORK, _PASSAGE_CHARACTERS, _LONG_CHARACTERS = 4, 4600, 90_000
@@ -34,6 +34,7 @@ class TrainingSource(NamedTuple):
     language: str = ""
     genre: str = ""
     by_language: bool = False
+    repeats_people: bool = False
     fewest: int = 1
     known: int = 0
 
@@ -43,7 +44,8 @@ class TrainingSource(NamedTuple):
         if not path.exists():
             raise InputError(f"{path}: is missing; MODEL_CARD.md lists the corpora")
         named = self._replace(name=self.name or path.stem)
-        return list(_READERS[self.layout](named, path))
+        texts = list(_READERS[self.layout](named, path))
+        return one_label_a_person(texts) if self.repeats_people else texts
 
     def split(self, texts: Sequence[Text]) -> tuple[list[Text], list[Text]]:
         """Its texts that are fitted on, and those held out. PAN has test sets of its own."""

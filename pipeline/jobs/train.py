@@ -17,7 +17,7 @@ from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.model.training.corpus import Text, all_cleaned, by_source
-from samehand.stylometry.model.training.rebuild import Training, prepare
+from samehand.stylometry.model.training.rebuild import PreparedTraining, prepare
 from samehand.stylometry.training import assessment
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -65,7 +65,7 @@ def train(corpora: Place, out: Place, *, seed: int = 0, workers: int = 1) -> dic
 
 
 def model_files(
-    training: Training,
+    training: PreparedTraining,
     sources: Sequence[TrainingSource],
     parts: Sequence[tuple[list[Text], list[Text]]],
 ) -> tuple[dict[str, bytes], list[assessment.Accuracy]]:

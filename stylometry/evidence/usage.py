@@ -61,7 +61,7 @@ def mark_probe(marks: str) -> Probe:
     if len(marks) == 1:
         clauses = tuple(f". {'w ' * words}{marks}_" for words in _CLAUSE_WORDS)
         return Probe((("a clause's length and its mark", clauses),))
-    views = {2: "a mark and the word beside it", 3: "a mark among short words"}
+    views = {2: "a mark and the word beside it", 3: "three marks in a row"}
     is_counted = len(marks) in views and "_" not in marks
     return Probe(((views[len(marks)], (f"{marks}_",)),) if is_counted else ())
 

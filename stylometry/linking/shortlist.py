@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.model.cohort import Weighted
-from samehand.stylometry.model.comparer import KEY, Comparer
+from samehand.stylometry.model.comparer import KEY, Comparer, reference_counts
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS
 from samehand.stylometry.text.hashing import mix
@@ -60,7 +60,10 @@ class Folding:
         fold = csr_array((self._weights[listed], places), (len(VIEWS) * COLUMNS, len(listed)))
         basis = (fold @ background.basis[: len(listed)]).reshape(len(VIEWS), COLUMNS, -1)
         self._basis = basis.transpose(0, 2, 1).reshape(-1, COLUMNS)
-        self._centre = self._folded(comparer.cohort.passages).mean(0) if comparer.cohort else 0
+        self._centre: Any = 0
+        if comparer.reference:
+            passages = comparer.profiles(reference_counts(comparer.reference))
+            self._centre = self._folded(passages.weighted).mean(0)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """A row of bytes for each text. All rows have about the same length."""

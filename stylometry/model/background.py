@@ -75,8 +75,10 @@ class Mixture(NamedTuple):
 class Residuals(NamedTuple):
     """Texts against a background."""
 
+    weights: NDArray[np.float32]
+    """w, for each entry of the counts."""
     roots: NDArray[np.float32]
-    """w sqrt(c), for each entry of the counts."""
+    """w sqrt(c), likewise."""
     plain: Mixture
     """The deviations."""
     net: Mixture
@@ -94,7 +96,7 @@ class Residuals(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """Aggregates over many authors of one language, or of all languages. It holds no text."""
+    """Aggregates over many authors of a language, of all languages, or of a reference."""
 
     features: NDArray[np.int32]
     """The vocabulary: the sorted columns that several authors used."""
@@ -155,9 +157,13 @@ class Background:
         parts = np.split(self.basis[: edges[-1]].astype(np.float64), edges[1:-1])
         return np.stack([part.T @ part for part in parts])
 
+    def rows_of(self, features: NDArray[np.integer]) -> NDArray[np.uint16]:
+        """Each feature's place in the vocabulary, or a place beyond its end."""
+        return self._lookup.take(features)
+
     def weights_of(self, features: NDArray[np.integer]) -> NDArray[np.float32]:
         """w, for any features."""
-        return self._all_weights.take(self._lookup.take(features))
+        return self._all_weights.take(self.rows_of(features))
 
     def expected_counts(self, features: NDArray[np.integer], tokens: float) -> Floats:
         """How often these features usually occur in so many tokens; 0 outside the vocabulary."""
@@ -208,7 +214,7 @@ class Background:
         unlisted = view_sums(counts.matrix.data * (rows >= len(self.features)), edges)
         own = np.hstack([np.log(strength) @ FAMILY_MEANS, unlisted @ IN_FAMILY.T / totals])
         fit = np.concatenate([nearness, np.repeat(own[..., None], kinds.stop, axis=2)], axis=1)
-        return Residuals(roots, plain, net, strength, kept, place, fit.transpose(0, 2, 1))
+        return Residuals(weights, roots, plain, net, strength, kept, place, fit.transpose(0, 2, 1))
 
     def familiarity(self, fit: Floats, tokens: Floats) -> tuple[Floats, Floats]:
         """How far texts are from what is usual in their nearest kind, with the logarithm of its

@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.references import FEWEST_AUTHORS
-from samehand.stylometry.model.background import Floats, Mixture
-from samehand.stylometry.model.counts import sparse_rows
-from samehand.stylometry.model.views import FAMILIES, FEATURES, IN_FAMILY, VIEWS
+from samehand.stylometry.model.background import Background, Floats, Mixture, Residuals
+from samehand.stylometry.model.counts import Counts, sparse_rows
+from samehand.stylometry.model.views import FAMILIES, IN_FAMILY, VIEWS
 
 KERNELS = (
     np.vstack([IN_FAMILY, np.ones(len(VIEWS))]) / np.append(IN_FAMILY.sum(1), len(VIEWS))[:, None]
@@ -30,7 +30,6 @@ CONDITIONS = 19
 
 # A, along an author's mean, along a passage that has no known fellow, and within an author.
 _BETWEEN_AUTHORS, _LONE_PASSAGE, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
-_MOST_FEATURES, _FEWEST_PASSAGES = 12_000, 3
 _TINY = 1e-6
 
 
@@ -41,6 +40,11 @@ class Weighted(NamedTuple):
     values: NDArray[np.float32]
     edges: NDArray[np.int32]
     net: Mixture
+
+    @classmethod
+    def of(cls, counts: Counts, edges: NDArray[np.int32], residuals: Residuals) -> "Weighted":
+        """From some counts, their `by_view` edges and their residuals."""
+        return cls(counts.matrix.indices, residuals.roots, edges, residuals.net)
 
     @property
     def scaled(self) -> NDArray[np.float32]:
@@ -63,14 +67,17 @@ class Cohort:
 
     Attributes
     ----------
+    background
+        The rates and weights that were fitted on them.
     passages
-        Their residuals. Only the features that several of them have are compared.
+        Their residuals against it. Only the features of its vocabulary are compared.
     groups
         Each passage's author, numbered from 0.
     unattributed
         Passages that may be by any of the authors, as a batch's questioned texts are.
     """
 
+    background: Background
     passages: Weighted
     groups: NDArray[np.integer]
     unattributed: NDArray[np.bool_]
@@ -79,23 +86,13 @@ class Cohort:
         return len(self.groups)
 
     @cached_property
-    def _lookup(self) -> NDArray[np.uint16]:
-        """Each feature's row in `_table`, where row 0 is all zeros."""
-        features, passages = np.unique(self.passages.features, return_counts=True)
-        commonest = np.argsort(-passages, kind="stable")[:_MOST_FEATURES]
-        chosen = np.sort(features[commonest[passages[commonest] >= _FEWEST_PASSAGES]])
-        lookup = np.zeros(FEATURES, np.uint16)
-        lookup[chosen] = np.arange(1, len(chosen) + 1)
-        return lookup
-
-    @cached_property
     def _table(self) -> NDArray[np.float32]:
-        rows = self._lookup.take(self.passages.features)
+        """The passages' sparse parts, shaped (feature of the vocabulary, passage)."""
+        rows, size = self.background.rows_of(self.passages.features), len(self.background.features)
         owners = np.repeat(np.arange(len(self)), np.diff(self.passages.edges[:: len(VIEWS)]))
-        table = np.zeros((rows.max(initial=0) + 1, len(self)), np.float32)
+        table = np.zeros((size + len(VIEWS), len(self)), np.float32)
         table[rows, owners] = self.passages.scaled
-        table[0] = 0
-        return table
+        return table[:size]
 
     @cached_property
     def _dense(self) -> list[Floats]:
@@ -105,8 +102,8 @@ class Cohort:
 
     def _cosines(self, texts: Weighted) -> Floats:
         count = len(texts.net.scale)
-        rows = self._lookup.take(texts.features)
-        listed = np.flatnonzero(rows)
+        rows = self.background.rows_of(texts.features)
+        listed = np.flatnonzero(rows < len(self._table))
         firsts = (np.arange(count)[:, None] * len(VIEWS) + IN_FAMILY.argmax(axis=1)).ravel()
         edges = np.append(listed.searchsorted(texts.edges[firsts]), len(listed))
         sparse = sparse_rows(texts.scaled[listed], rows[listed], edges, len(self._table))

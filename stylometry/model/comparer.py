@@ -1,7 +1,6 @@
 """The way in to the model: every command gets its ratios from a `Comparer`."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,25 +11,18 @@ from samehand.stylometry.core.references import Arrays, Reference
 from samehand.stylometry.features.fingerprints import fingerprint, text_digest
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import (
-    Backgrounds,
-    Crossed,
-    Flags,
-    Listed,
-    Profiles,
-    cosines,
-    measure,
-)
+from samehand.stylometry.model.compare import Backgrounds, Flags, Profiles, cohort_of, measure
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
 from samehand.stylometry.model.inputs import inputs_of
+from samehand.stylometry.model.overlap import AllPairs, Pairs
 from samehand.stylometry.model.shipped import ANY_LANGUAGE, StyleModel, shipped_model
-from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION
+from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIEWS
 from samehand.stylometry.text.tokens import Tokens
 
 KEY = f"style{VERSION}"
 """Under which a reference keeps its passages' counts."""
 # Pairs that are measured at once, so that their arrays stay small.
-_LISTED_TOGETHER, _CROSSED_TOGETHER = 128, 4096
+_LISTED_TOGETHER, _CROSSED_TOGETHER = 128, 512
 
 
 class Comparison(NamedTuple):
@@ -62,6 +54,13 @@ def reference_arrays(counts: Counts) -> Arrays:
         "edges": matrix.indptr,
         "tallies": counts.tallies,
     }
+
+
+def reference_counts(reference: Reference) -> Counts:
+    """The counts that `reference_arrays` stored."""
+    arrays = reference.fitted[KEY]
+    matrix = sparse_rows(arrays["times"].astype("f4"), arrays["features"], arrays["edges"])
+    return Counts(matrix, arrays["tallies"])
 
 
 def _cohorts(_: Reference) -> dict[object, Cohort]:
@@ -117,10 +116,9 @@ class Comparer:
             return None
         known, key = self.reference.derived(_cohorts), (self.background, *self.families)
         if key not in known:
-            arrays = self.reference.fitted[KEY]
-            matrix = sparse_rows(arrays["times"].astype("f4"), arrays["features"], arrays["edges"])
-            passages = Profiles(Counts(matrix, arrays["tallies"]), self._backgrounds, self.families)
-            known[key] = Cohort(passages.weighted, self.reference.groups, self.reference.questioned)
+            labels = self.reference.groups, self.reference.questioned
+            how = self.background, self.model.reference_weights, self.families
+            known[key] = cohort_of(reference_counts(self.reference), *labels, *how)
         return known[key]
 
     def profiles(self, counts: Counts, own: Flags | None = None) -> Profiles:
@@ -166,7 +164,7 @@ class Comparer:
         Comparison
             With arrays shaped (left row, right row), or (pair,).
         """
-        parts = [self._scored(some) for some in _in_parts(left, right, pairs)]
+        parts = [self._scored(left, right, some) for some in _in_parts(left, right, pairs)]
         shape = (len(left), len(right)) if pairs is None else (-1,)
         joined = (np.concatenate(column) for column in zip(*parts, strict=True))
         return Comparison(*(each.reshape(*shape, *each.shape[1:]) for each in joined))
@@ -176,13 +174,17 @@ class Comparer:
 
         It takes a tenth of the time of `compare` and heeds no reference. Use it for a shortlist.
         """
-        of_pairs = partial(cosines, one=left.residuals.net, other=right.residuals.net)
-        parts = (of_pairs(some, some.sparse(1)[..., 0]) for some in _in_parts(left, right, None))
-        means = [each.mean(axis=1).astype(np.float32) for each in parts]
-        return np.concatenate(means).reshape(len(left), len(right))
+        ours, theirs = left.weighted, right.weighted
+        used, columns = np.unique(np.append(ours.features, theirs.features), return_inverse=True)
+        split, step = len(ours.features), len(VIEWS)
+        one = sparse_rows(ours.scaled, columns[:split], ours.edges[::step], len(used))
+        other = sparse_rows(theirs.scaled, columns[split:], theirs.edges[::step], len(used))
+        dense = np.dstack([ours.net.weights, ours.net.projections]).reshape(len(left), -1)
+        crossed = np.dstack([theirs.net.projections, theirs.net.weights]).reshape(len(right), -1)
+        return (((one @ other.T).toarray() - dense @ crossed.T) / len(VIEWS)).astype(np.float32)
 
-    def _scored(self, pairs: Listed) -> Comparison:
-        measures = measure(pairs, self.fewest_passages)
+    def _scored(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
+        measures = measure(left, right, pairs, self.fewest_passages)
         scored = self.model.scorer.score(inputs_of(measures))
         # As stored figures are rounded, so that a verdict adds up to the very same number.
         shares = scored.shares.round(6)
@@ -193,12 +195,12 @@ class Comparer:
 
 def _in_parts(
     left: Profiles, right: Profiles, pairs: tuple[ArrayLike, ArrayLike] | None
-) -> Iterator[Listed]:
+) -> Iterator[Pairs]:
     if pairs is None:
         step = max(_CROSSED_TOGETHER // len(right), 1)
         for start in range(0, len(left), step):
-            yield Crossed(left, right, range(len(left))[start : start + step])
+            yield AllPairs(range(len(left))[start : start + step], len(right))
     else:
         rows = np.array(pairs, np.intp)
         for start in range(0, rows.shape[1], _LISTED_TOGETHER):
-            yield Listed(left, right, *rows[:, start : start + _LISTED_TOGETHER])
+            yield Pairs(*rows[:, start : start + _LISTED_TOGETHER])

@@ -1,9 +1,9 @@
 """The one learnt scorer: from the inputs of a pair to a likelihood ratio, and to its doubts.
 
 It is a mixture of experts (Jacobs et al. 1991). A gate reads the conditions and gives the chance
-g_r of each regime r: the background has met this kind of writing, it has not, the two sides are of
-different kinds, they tell one story, or they share a form or damage. Each expert gives a ratio
-LR_r, and by Bayes' rule
+g_r of each regime r: the background has met this kind of writing; it has not; it has not, but the
+reference has; the two sides are of different kinds; they tell one story; or they share a form or
+damage. Each expert gives a ratio LR_r, and by Bayes' rule
 
     LR / (1 + LR) = sum of g_r LR_r / (1 + LR_r)
 
@@ -30,8 +30,9 @@ from samehand.stylometry.model.background import Floats, softmax
 from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.views import FAMILIES, IN_FAMILY
 
-MET, UNMET, MISMATCHED, ONE_STORY, ALTERED = "met", "unmet", "mismatched", "one story", "altered"
-REGIMES = MET, UNMET, MISMATCHED, ONE_STORY, ALTERED
+MET, UNMET, REFERENCED = "met", "unmet", "unmet, with a reference"
+MISMATCHED, ONE_STORY, ALTERED = "mismatched", "one story", "altered"
+REGIMES = MET, UNMET, REFERENCED, MISMATCHED, ONE_STORY, ALTERED
 GATE = "gate"
 DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
 """What the gate is also taught to notice: sides of different kinds, one story, a kind that the
@@ -60,8 +61,9 @@ def outputs(weights: Weights, conditions: Any, xp: Any = np) -> Any:
 def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
     """Each network's parts of t by family, and its logits of a and b, on standardised inputs."""
     conditions, families = given(inputs, xp), len(FAMILIES)
-    scores = xp.dstack([inputs.scores, inputs.own_scores]) * inputs.reliability[..., None]
-    scores = scores.reshape(len(conditions), -1)
+    of_cohort = inputs.cohort_view_scores * inputs.has_cohort[:, None, None]
+    scores = xp.dstack([inputs.scores, inputs.own_scores, of_cohort])
+    scores = (scores * inputs.reliability[..., None]).reshape(len(conditions), -1)
     # Shaped (network, view, score, family, mixture), and zero outside a view's own family.
     mixing = weights["mixing"][..., None, :] * IN_FAMILY.T[:, None, :, None]
     mixtures = scores @ mixing.reshape(len(mixing), scores.shape[1], -1)
@@ -79,8 +81,8 @@ def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
 
 def read_by(part: str, inputs: Inputs) -> Inputs:
     """What a part of the scorer reads. A background that has not met the kind only misleads, so
-    that expert reads none of it, and a narrow background can do its language no harm."""
-    return inputs.without_own_background() if part == UNMET else inputs
+    those experts read only its weights, and a narrow background can do its language no harm."""
+    return inputs.without_own_background() if part in (UNMET, REFERENCED) else inputs
 
 
 def _softplus(values: Any, xp: Any) -> Any:
@@ -115,7 +117,8 @@ class Scorer:
     arrays: Mapping[str, Any]
 
     @cached_property
-    def _parts(self) -> dict[str, dict[str, Any]]:
+    def parts(self) -> dict[str, dict[str, Any]]:
+        """The arrays of each network."""
         parts: dict[str, dict[str, Any]] = {}
         for path, array in self.arrays.items():
             part, name = path.split("/")
@@ -135,9 +138,9 @@ class Scorer:
     def score(self, inputs: Inputs) -> Scored:
         """The ratio of each pair."""
         inputs = self.standardised(inputs)
-        logits = outputs(self._parts[GATE], given(inputs)).mean(axis=0)
+        logits = outputs(self.parts[GATE], given(inputs)).mean(axis=0)
         gate = softmax(logits[:, : len(REGIMES)], axis=1).T
-        each = [expert(self._parts[regime], read_by(regime, inputs)) for regime in REGIMES]
+        each = [expert(self.parts[regime], read_by(regime, inputs)) for regime in REGIMES]
         evidence, chances = (np.array([part[n].mean(axis=0) for part in each]) for n in (0, 1))
 
         def mixed(totals: Any) -> Floats:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.scorer import Scorer
+from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.reference.packing import pack_arrays, unpack_arrays
 
 FOLDER = Path(str(files("samehand.configs") / "model"))
 ANY_LANGUAGE = "und"
-_SCORER = "scorer.npz"
+_SCORER, _WEIGHTS = "scorer.npz", "reference weights"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +24,15 @@ class StyleModel:
     contents: Mapping[str, bytes | Path]
 
     @classmethod
-    def of(cls, backgrounds: Mapping[str, Background], scorer: Scorer) -> "StyleModel":
+    def of(
+        cls, backgrounds: Mapping[str, Background], scorer: Scorer, reference_weights: WeightNetwork
+    ) -> "StyleModel":
         """A model that was just fitted. ``backgrounds`` includes that of `ANY_LANGUAGE`."""
         parts = {f"{code}.npz": each.arrays() for code, each in backgrounds.items()}
-        parts[_SCORER] = dict(scorer.arrays)
+        network = {
+            f"{_WEIGHTS}/{name}": each for name, each in reference_weights.parameters.items()
+        }
+        parts[_SCORER] = {**scorer.arrays, **network}
         return cls({name: pack_arrays(arrays, level=9) for name, arrays in parts.items()})
 
     @classmethod
@@ -48,6 +54,11 @@ class StyleModel:
     def scorer(self) -> Scorer:
         """The one scorer, for every language."""
         return Scorer(unpack_arrays(self.read(_SCORER)))
+
+    @cached_property
+    def reference_weights(self) -> WeightNetwork:
+        """The network that weighs the features of a user's reference."""
+        return WeightNetwork(self.scorer.parts[_WEIGHTS])
 
     @cached_property
     def digest(self) -> str:

@@ -143,12 +143,6 @@ def _runs(codes: Codes, positions: Positions, size: int) -> Occurrences:
     return Occurrences(runs, positions[: len(runs)], positions[size - 1 :])
 
 
-def _runs_touching(text: Annotated, codes: Codes, wanted: Flags, size: int) -> Occurrences:
-    runs = _runs(codes, text.all, size)
-    shifted = [wanted[offset : offset + len(runs.codes)] for offset in range(size)]
-    return runs.where(np.logical_or.reduce(shifted))
-
-
 def _words(text: Annotated, wanted: Flags) -> Occurrences:
     return _runs(text.word_codes, text.words, 1).where(wanted[text.words])
 
@@ -156,11 +150,6 @@ def _words(text: Annotated, wanted: Flags) -> Occurrences:
 def _word_pairs(text: Annotated, short: int) -> Occurrences:
     pairs, shorts = text.word_pairs
     return pairs.where(shorts == short)
-
-
-def _short_word_sequence(text: Annotated) -> Occurrences:
-    short = np.flatnonzero(text.is_short)
-    return _runs(text.tokens.codes[short], short, 2)
 
 
 def _masked_words(text: Annotated) -> Occurrences:
@@ -171,12 +160,6 @@ def _masked_words(text: Annotated) -> Occurrences:
 def _suffixes(text: Annotated) -> Occurrences:
     wanted = np.flatnonzero(text.tokens.is_word & (text.is_short == text.is_unspaced))
     return _runs(text.endings(3, wanted), wanted, 1)
-
-
-def _ending_pairs(text: Annotated) -> Occurrences:
-    endings = text.endings(2, text.words) + (text.letters[text.words] <= 2)
-    content = (text.is_unspaced & ~text.is_short)[text.words]
-    return _runs(np.where(content, _ANY_WORD, endings), text.words, 2)
 
 
 def _prefixes(text: Annotated) -> Occurrences:
@@ -208,11 +191,6 @@ def _words_at_pauses(text: Annotated) -> Occurrences:
     return pairs.where(text.is_pause[:-1] | text.is_mark[1:])
 
 
-def _masked_at_pauses(text: Annotated) -> Occurrences:
-    masked = np.where(text.is_mark | text.is_short, text.tokens.codes, _ANY_WORD)
-    return _runs_touching(text, text.with_gaps(masked), text.is_pause, 3)
-
-
 def _capital_shapes(text: Annotated) -> Occurrences:
     kinds = text.tokens.first_kinds + 20 * text.is_in_capitals + 40 * (text.letters == 1)
     shapes = np.where(text.is_mark, text.tokens.codes, kinds.astype(np.uint64))
@@ -236,15 +214,12 @@ class View(NamedTuple):
 VIEWS = (
     View("short words", GRAMMAR, lambda text: _words(text, text.is_short)),
     View("pairs of short words", GRAMMAR, lambda text: _word_pairs(text, short=2)),
-    View("a short word and the next short one", GRAMMAR, _short_word_sequence),
     View("three words, the longer ones masked", GRAMMAR, _masked_words),
     View("word endings", GRAMMAR, _suffixes),
-    View("pairs of word endings", GRAMMAR, _ending_pairs),
     View("marks and spaces, in pairs", PUNCTUATION, lambda text: _runs(text.shapes, text.all, 2)),
     View("three marks in a row", PUNCTUATION, _pauses),
     View("a clause's length and its mark", PUNCTUATION, _clauses),
     View("a mark and the word beside it", PUNCTUATION, _words_at_pauses),
-    View("a mark among short words", PUNCTUATION, _masked_at_pauses),
     View("where capitals stand", PUNCTUATION, _capital_shapes),
     View("short words with or without a capital", PUNCTUATION, _capitalised_words),
     View("middling words", WORDING, lambda text: _words(text, ~text.is_short & ~text.is_long)),

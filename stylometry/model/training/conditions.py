@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import Backgrounds, Listed, Profiles, measure
+from samehand.stylometry.model.compare import Backgrounds, Profiles, cohort_of, measure
 from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.model.inputs import Inputs, inputs_of
+from samehand.stylometry.model.overlap import Pairs
+from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.training import distortions, references
 from samehand.stylometry.model.training import trials as tr
-from samehand.stylometry.model.training.backgrounds import Statistics, sample
+from samehand.stylometry.model.training.backgrounds import LabelledTexts, sample
 from samehand.stylometry.model.training.corpus import FOLDS, OWN, Corpus, Text, fold_of, grouped
 from samehand.stylometry.model.views import FAMILIES, WORDING
 
@@ -25,7 +26,7 @@ MET, KIND_OUT, NARROW, LANGUAGE_OUT = "met", "kind left out", "one other kind", 
 # The most texts of one source in a background.
 TEXTS_A_SOURCE = {MET: 700, KIND_OUT: 200, NARROW: 300, LANGUAGE_OUT: 40}
 # A source's sets of trials under one background: so many for each root of its authors, and more.
-_SETS = {MET: (0.5, 3.5), KIND_OUT: (0.4, 4), NARROW: (0.15, 3), LANGUAGE_OUT: (0.4, 12)}
+_SETS = {MET: (0.5, 3.5), KIND_OUT: (0.6, 10), NARROW: (0.15, 3), LANGUAGE_OUT: (0.4, 12)}
 _RECODED_SHARE, _FEWER_FAMILIES, _FEWEST_PAIRS = 0.35, 0.1, 12
 _SOME_FAMILIES = [[each] for each in FAMILIES] + [
     [f for f in FAMILIES if f != x] for x in (*FAMILIES, WORDING, WORDING)
@@ -41,9 +42,9 @@ class Condition(NamedTuple):
     measured: list[int]
     fold: int | None = None
 
-    def statistics(self, corpus: Corpus) -> Statistics:
-        """Those of the fitted texts."""
-        return Statistics(corpus, self.fitted, universal=self.name == LANGUAGE_OUT)
+    def fitted_texts(self, corpus: Corpus) -> LabelledTexts:
+        """The texts of its background."""
+        return LabelledTexts(corpus, self.fitted, universal=self.name == LANGUAGE_OUT)
 
 
 class Observed(NamedTuple):
@@ -103,11 +104,16 @@ class Observer:
     """Draws and measures the trials of one condition."""
 
     def __init__(
-        self, corpus: Corpus, condition: Condition, backgrounds: Backgrounds, seed: int
+        self,
+        corpus: Corpus,
+        condition: Condition,
+        backgrounds: Backgrounds,
+        network: WeightNetwork,
+        seed: int,
     ) -> None:
         self.corpus, self.condition, self.backgrounds = corpus, condition, backgrounds
         self.chance = random.Random(f"{seed} {condition}")
-        self.rows = {text.text: row for row, text in enumerate(corpus.texts)}
+        self.network, self.rows = network, corpus.row_of
         self.sources: dict[str, list[Text]] = {}
         for text in corpus.texts:
             if text.language == condition.language:
@@ -153,7 +159,7 @@ class Observer:
         start = chance.randrange(len(self.corpus.texts))
         anywhere = self.corpus.texts[start : start + 300]
         wrong = other_source if other_source and chance.random() < 0.75 else anywhere
-        mode, passages = references.draw(trials, pool, wrong, chance)
+        mode, passages = references.draw(trials.anchors, pool, wrong, chance)
         if (
             variant == tr.PLAIN
             and chance.random() < 0.3
@@ -183,7 +189,7 @@ class Observer:
     def measured(
         self,
         trials: tr.Trials,
-        passages: Sequence[references.Passage],
+        passages: Sequence[references.ReferenceText],
         families: NDArray[np.bool_],
         recode: Callable[[str], str] | None = None,
     ) -> Inputs:
@@ -194,12 +200,12 @@ class Observer:
             texts, names, unattributed = zip(*passages, strict=True)
             counts = self._counts([[text] for text in texts], recode)
             groups = np.unique(names, return_inverse=True)[1]
-            weighted = Profiles(counts, self.backgrounds, families).weighted
-            cohort = Cohort(weighted, groups, np.array(unattributed))
+            how = self.backgrounds.own, self.network, families
+            cohort = cohort_of(counts, groups, np.array(unattributed), *how)
             own = np.array([[text in side for text in texts] for side in sides])
         profiles = Profiles(self._counts(sides, recode), self.backgrounds, families, cohort, own)
-        pairs = Listed(profiles, profiles, 2 * trials.questioned + 1, 2 * trials.known)
-        inputs = inputs_of(measure(pairs, references.FEWEST_PASSAGES // 2))
+        pairs = Pairs(2 * trials.questioned + 1, 2 * trials.known)
+        inputs = inputs_of(measure(profiles, profiles, pairs, references.FEWEST_PASSAGES // 2))
         return Inputs(*(each.astype(np.float32) for each in inputs))
 
     def _counts(

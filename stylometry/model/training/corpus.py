@@ -4,7 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+
+from scipy.sparse.csgraph import connected_components
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.prose.own import Screened, own_prose
@@ -16,6 +20,7 @@ FOLDS = 3
 """Of the authors who are not held out. Settings were chosen by the scores of the first fold."""
 FEWEST_WORDS = 30
 _SPLIT_SEED, _HELD_OUT_TENTHS = "samehand-12", 2
+_ONE_PERSON = 0.065
 
 
 class Text(NamedTuple):
@@ -28,6 +33,11 @@ class Text(NamedTuple):
     topic: str | None
     kind: str
     text: str
+
+    @property
+    def site(self) -> str:
+        """A forum's topics are ``site/thread``, and each site is a kind of writing of its own."""
+        return (self.topic or "").partition("/")[0] if self.genre == "forum" else ""
 
 
 def _lot(author: str) -> int:
@@ -42,6 +52,21 @@ def is_held_out(author: str) -> bool:
 def fold_of(author: str) -> int:
     """Which of the `FOLDS` an author is in."""
     return _lot(author) // 10 % FOLDS
+
+
+def one_label_a_person(texts: Sequence[Text]) -> list[Text]:
+    """The texts of one label from each group of labels that share rare words, such as a user name.
+
+    Some corpora list a person under several labels. Left in, those would be taught as strangers,
+    and be on both sides of the split.
+    """
+    labels = grouped(texts, range(len(texts)), "author")
+    joined = [" ".join(texts[row].text for row in rows) for rows in labels.values()]
+    words = TfidfVectorizer(token_pattern=r"[#\w']+", max_df=0.05, binary=True)
+    vectors = words.fit_transform(joined)
+    people = connected_components(vectors @ vectors.T > _ONE_PERSON)[1]
+    kept = set(dict(zip(people, labels, strict=True)).values())
+    return [text for text in texts if text.author in kept]
 
 
 def grouped(texts: Sequence[Text], rows: Iterable[int], field: str) -> dict[str, list[int]]:
@@ -92,6 +117,15 @@ class Corpus:
     def of(cls, texts: Sequence[Text]) -> "Corpus":
         """Counts the texts."""
         return cls(texts, encode([text.text for text in texts]))
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """Each text's row, by its wording."""
+        return {text.text: row for row, text in enumerate(self.texts)}
+
+    def pooled(self, sides: Sequence[Sequence[Text]]) -> Counts:
+        """A row of counts for each list of its texts."""
+        return self.counts.pool([[self.row_of[text.text] for text in side] for side in sides])
 
     def rows(self, wanted: Callable[[Text], bool]) -> list[int]:
         """The rows of the wanted texts."""

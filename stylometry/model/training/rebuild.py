@@ -6,27 +6,33 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.compare import Backgrounds
 from samehand.stylometry.model.shipped import ANY_LANGUAGE, StyleModel
+from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.training import conditions as co
-from samehand.stylometry.model.training.backgrounds import Statistics, Weigher, sample
+from samehand.stylometry.model.training import weights
+from samehand.stylometry.model.training.backgrounds import LabelledTexts, sample
 from samehand.stylometry.model.training.corpus import Corpus, Text, all_cleaned, grouped
 from samehand.stylometry.model.training.scorer import RECIPES, Examples, Recipe, fit_scorer
-from samehand.stylometry.model.training.weights import Batch, batches, fit_weights
+from samehand.stylometry.model.training.weights import ContrastBatch, fit_weights
 
 _LOG = logging.getLogger("samehand")
 _shared: dict[str, Corpus] = {}
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
-    """The costly parts of a training, from which `model` fits the rest."""
+class PreparedTraining:
+    """The costly parts of a training, from which `model` fits the rest.
+
+    ``batches`` and ``networks`` have one entry for the languages' weights and one for references'.
+    """
 
     corpus: Corpus
-    batches: Sequence[Batch]
-    weigher: Weigher
+    batches: Sequence[Sequence[ContrastBatch]]
+    networks: Sequence[WeightNetwork]
     examples: Examples
     seed: int
 
@@ -34,23 +40,24 @@ class Training:
         self, left_out: Iterable[str] = (), recipes: dict[str, Recipe] = RECIPES
     ) -> StyleModel:
         """The model. With sources ``left_out``, its weights, backgrounds and scorer lack them."""
-        sources, weigher = set(left_out), self.weigher
+        sources, networks = set(left_out), self.networks
         if sources:
-            weigher = fit_weights([b for b in self.batches if b.source not in sources], self.seed)
+            kept = ([b for b in each if b.source not in sources] for each in self.batches)
+            networks = [fit_weights(each, self.seed) for each in kept]
         rows = self.corpus.rows(lambda text: text.source not in sources)
+        languages = grouped(self.corpus.texts, rows, "language") | {ANY_LANGUAGE: rows}
         backgrounds = {}
-        for code, own in (
-            grouped(self.corpus.texts, rows, "language") | {ANY_LANGUAGE: rows}
-        ).items():
+        for code, own in languages.items():
             most = co.TEXTS_A_SOURCE[co.LANGUAGE_OUT if code == ANY_LANGUAGE else co.MET]
             chosen = sample(self.corpus, own, most, self.seed)
-            statistics = Statistics(self.corpus, chosen, universal=code == ANY_LANGUAGE)
-            backgrounds[code] = statistics.background(weigher)
+            texts = LabelledTexts(self.corpus, chosen, universal=code == ANY_LANGUAGE)
+            backgrounds[code] = texts.background(networks[0])
         wanted = ~self.examples.among("source", *sources)
-        return StyleModel.of(backgrounds, fit_scorer(self.examples, self.seed, wanted, recipes))
+        scorer = fit_scorer(self.examples, self.seed, wanted, recipes)
+        return StyleModel.of(backgrounds, scorer, networks[1])
 
 
-def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> Training:
+def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedTraining:
     """Cleans and counts the texts, learns the features' weights, and measures the trials.
 
     Parameters
@@ -68,41 +75,47 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> Training:
     # Spawned, since a fork is unsafe once JAX has started its threads.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _share, (corpus,)) as pool:
-        _LOG.info("learning the features' weights")
+        _LOG.info("learning the features' weights in a language")
         some = [each for n, each in enumerate(conditions) if each.name == co.MET or n % 5 == 0]
-        found = [batch for part in pool.map(partial(_batches, seed), some) for batch in part]
-        weigher = fit_weights(found, seed)
+        batches = [[*chain(*pool.map(partial(_language_batches, seed), some))]]
+        networks = [fit_weights(batches[0], seed)]
 
-        _LOG.info("measuring trials under %d conditions", len(conditions))
-        apart = {each.language: each for each in conditions if each.name == co.LANGUAGE_OUT}
-        fitted = dict(
-            zip(apart, pool.map(partial(_background, weigher), apart.values()), strict=True)
-        )
-        universal = [fitted[each.language] for each in conditions]
-        parts = pool.map(partial(_observe, seed, weigher), conditions, universal)
-        observed = [each for part in parts for each in part]
-        met = [each for each in conditions if each.name == co.MET]
-        universal = [fitted[each.language] for each in met]
-        parts = pool.map(partial(_observe, seed + 1, weigher, hard=True), met, universal)
-        observed += [each for part in parts for each in part]
-    return Training(corpus, found, weigher, Examples(observed), seed)
+        _LOG.info("fitting the backgrounds of %d conditions", len(conditions))
+        own = list(pool.map(partial(_background, networks[0]), conditions))
+        both = list(zip(conditions, own, strict=True))
+        universal = {each.language: it for each, it in both if each.name == co.LANGUAGE_OUT}
+        backgrounds = [Backgrounds(it, universal[each.language]) for each, it in both]
+
+        _LOG.info("learning the features' weights in a reference")
+        batches.append([*chain(*pool.map(partial(_reference_batches, seed), conditions, own))])
+        networks.append(fit_weights(batches[1], seed))
+
+        _LOG.info("measuring trials")
+        observed = [
+            *chain(*pool.map(partial(_observe, seed, networks[1]), conditions, backgrounds))
+        ]
+    return PreparedTraining(corpus, batches, networks, Examples(observed), seed)
 
 
 def _share(corpus: Corpus) -> None:
     _shared["corpus"] = corpus
 
 
-def _batches(seed: int, condition: co.Condition) -> list[Batch]:
-    return list(batches(_shared["corpus"], condition, 3 if condition.name == co.MET else 1, seed))
+def _language_batches(seed: int, condition: co.Condition) -> list[ContrastBatch]:
+    count = 3 if condition.name == co.MET else 1
+    return list(weights.language_batches(_shared["corpus"], condition, count, seed))
 
 
-def _background(weigher: Weigher, condition: co.Condition) -> Background:
-    return condition.statistics(_shared["corpus"]).background(weigher)
+def _reference_batches(seed: int, condition: co.Condition, own: Background) -> list[ContrastBatch]:
+    return list(weights.reference_batches(_shared["corpus"], condition, own, seed))
+
+
+def _background(network: WeightNetwork, condition: co.Condition) -> Background:
+    return condition.fitted_texts(_shared["corpus"]).background(network)
 
 
 def _observe(
-    seed: int, weigher: Weigher, condition: co.Condition, universal: Background, hard: bool = False
+    seed: int, network: WeightNetwork, condition: co.Condition, backgrounds: Backgrounds
 ) -> list[co.Observed]:
-    own = universal if condition.name == co.LANGUAGE_OUT else _background(weigher, condition)
-    observer = co.Observer(_shared["corpus"], condition, Backgrounds(own, universal), seed)
-    return list(observer.observe_hard() if hard else observer.observe())
+    observer = co.Observer(_shared["corpus"], condition, backgrounds, network, seed)
+    return [*observer.observe(), *(observer.observe_hard() if condition.name == co.MET else ())]

@@ -14,7 +14,7 @@ _SHARES = {RIGHT: 6, BATCH: 6, COLLECTION: 2, WRONG: 3, FEW_AUTHORS: 1, SUSPECT_
 _MOST_PASSAGES, _OF_AN_AUTHOR, _OF_ONE_OF_FEW = 300, 4, 8
 
 
-class Passage(NamedTuple):
+class ReferenceText(NamedTuple):
     """A text of a reference, with what the reference is told of its author."""
 
     text: Text
@@ -23,15 +23,18 @@ class Passage(NamedTuple):
 
 
 def draw(
-    trials: tr.Trials, of_their_kind: Sequence[Text], others: Sequence[Text], chance: random.Random
-) -> tuple[str, list[Passage]]:
-    """A reference of a random sort and size for some trials, and the name of its sort."""
+    anchors: Sequence[tr.Anchor],
+    of_their_kind: Sequence[Text],
+    others: Sequence[Text],
+    chance: random.Random,
+) -> tuple[str, list[ReferenceText]]:
+    """A reference of a random sort and size for some authors on trial, and the name of its sort."""
     (mode,) = chance.choices(list(_SHARES), list(_SHARES.values()))
     size = round(FEWEST_PASSAGES * (_MOST_PASSAGES / FEWEST_PASSAGES) ** chance.random() ** 0.5)
     if mode in (BATCH, COLLECTION):
-        passages = _own_texts(trials.anchors, labelled=mode == BATCH)[: max(size, 60)]
+        passages = _own_texts(anchors, labelled=mode == BATCH)[: max(size, 60)]
     else:
-        authors = {anchor.author for anchor in trials.anchors}
+        authors = {anchor.author for anchor in anchors}
         strangers = [text for text in of_their_kind if text.author not in authors]
         # Where all the authors are on trial, each pair leaves its own out.
         is_apart = mode != SUSPECT_INSIDE and len(strangers) >= FEWEST_PASSAGES
@@ -40,24 +43,26 @@ def draw(
             pool, 30 if mode == FEW_AUTHORS else size, chance, few=mode == FEW_AUTHORS
         )
         if chance.random() < 0.15:
-            passages = [Passage(each.text, str(number)) for number, each in enumerate(passages)]
+            passages = [
+                ReferenceText(each.text, str(number)) for number, each in enumerate(passages)
+            ]
     return (mode, passages) if len(passages) >= FEWEST_PASSAGES else (NONE, [])
 
 
 def by_authors(
     texts: Sequence[Text], size: int, chance: random.Random, *, few: bool = False
-) -> list[Passage]:
+) -> list[ReferenceText]:
     """Up to ``size`` passages, a few from each of some authors."""
     authors = list(tr.by_author(texts).values())
     chance.shuffle(authors)
     most = _OF_ONE_OF_FEW if few or len(authors) * _OF_AN_AUTHOR < size else _OF_AN_AUTHOR
     chosen = [text for own in authors for text in chance.sample(own, min(len(own), most))]
-    return [Passage(text, text.author) for text in chosen[:size]]
+    return [ReferenceText(text, text.author) for text in chosen[:size]]
 
 
 def by_the_suspect(
     trials: tr.Trials, known: Sequence[Text], chance: random.Random
-) -> tuple[tr.Trials, list[Passage]] | None:
+) -> tuple[tr.Trials, list[ReferenceText]] | None:
     """Trials of one prolific author, with a batch that is all that author's as their reference."""
     prolific = [own for own in tr.by_author(known).values() if len(own) >= FEWEST_PASSAGES - 4]
     if not prolific:
@@ -70,13 +75,13 @@ def by_the_suspect(
     return tr.Trials(both.anchors, both.questioned[theirs], both.known[theirs]), passages
 
 
-def _own_texts(anchors: Sequence[tr.Anchor], *, labelled: bool) -> list[Passage]:
+def _own_texts(anchors: Sequence[tr.Anchor], *, labelled: bool) -> list[ReferenceText]:
     """As a batch has them, where each problem's known texts are one group; or all unlabelled."""
-    found: dict[Text, Passage] = {}
+    found: dict[Text, ReferenceText] = {}
     for number, anchor in enumerate(anchors):
         for text in anchor.known[:_OF_AN_AUTHOR]:
-            found.setdefault(text, Passage(text, str(number if labelled else len(found))))
+            found.setdefault(text, ReferenceText(text, str(number if labelled else len(found))))
         found.setdefault(
-            anchor.questioned[0], Passage(anchor.questioned[0], f"q{number}", labelled)
+            anchor.questioned[0], ReferenceText(anchor.questioned[0], f"q{number}", labelled)
         )
     return list(found.values())

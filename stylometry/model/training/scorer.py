@@ -17,6 +17,7 @@ from samehand.stylometry.model.scorer import (
     MET,
     MISMATCHED,
     ONE_STORY,
+    REFERENCED,
     REGIMES,
     STANDARDISED,
     UNMET,
@@ -36,9 +37,12 @@ from samehand.stylometry.model.views import FAMILIES, VIEWS
 _BATCH, _RATE, _COHORT_NOISE = 512, 0.01, 0.25
 _WARNED_WITHOUT_CAUSE = 0.02
 _MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
+_OF_THE_KIND = references.RIGHT, references.BATCH, references.COLLECTION
+_OF_THE_KIND += references.FEW_AUTHORS, references.SUSPECT_INSIDE
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
 _IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
+_TWO_KINDS_IN_A_BATCH = 2.5
 
 
 class Recipe(NamedTuple):
@@ -60,12 +64,13 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    MET: Recipe(48, 4, 2200, 1e-4, 6e-4, noise=0.45, other_regimes=0.05),
-    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.15, caution=0.85),
-    MISMATCHED: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.01, caution=0.8),
+    MET: Recipe(32, 3, 2200, 2e-4, 4e-3, noise=0.75, other_regimes=0.05),
+    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.02, caution=0.9),
+    REFERENCED: Recipe(24, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.01, caution=0.95),
+    MISMATCHED: Recipe(8, 1, 700, 1e-3, 1e-2, noise=1.0, other_regimes=0.015, caution=0.8),
     ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, caution=0.6),
     ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, caution=0.85),
-    GATE: Recipe(48, 0, 2200, 1e-4, 0, noise=0.6, other_regimes=1),
+    GATE: Recipe(48, 0, 3000, 1e-4, 0, noise=0.7, other_regimes=1),
 }
 """As chosen by cross-validation over the fitted authors, with sources left out in turn."""
 
@@ -100,16 +105,17 @@ class Examples:
 
     @cached_property
     def regimes(self) -> NDArray[np.intp]:
-        """Each pair's place in `REGIMES`."""
+        """Each pair's place in `REGIMES`, with its reference and without, shaped (2, pair)."""
         regimes = {
             MISMATCHED: self.among("variant", *_MISMATCHED),
             ALTERED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
             ONE_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
             MET: self.among("condition", co.MET),
         }
-        return np.select(
-            list(regimes.values()), list(map(REGIMES.index, regimes)), REGIMES.index(UNMET)
-        )
+        alone = np.select([*regimes.values()], [*map(REGIMES.index, regimes)], REGIMES.index(UNMET))
+        helps = (self.inputs.has_cohort > 0) & self.among("reference", *_OF_THE_KIND)
+        helps &= alone == REGIMES.index(UNMET)
+        return np.array([np.where(helps, REGIMES.index(REFERENCED), alone), alone])
 
     @cached_property
     def doubts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -148,15 +154,14 @@ def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) 
         return chance.normal(0, spread, (recipe.networks, *shape))
 
     conditions, mixtures = given(inputs).shape[1], len(FAMILIES) * recipe.mixtures
+    scores = np.dstack([inputs.scores, inputs.own_scores, inputs.cohort_view_scores]).shape[2]
     count = mixtures + 2 * len(FAMILIES) + 2 if mixtures else len(REGIMES) + len(DOUBTS)
     return {
         "hidden": drawn(0.5 / conditions**0.5, conditions, recipe.hidden),
         "hidden_bias": drawn(0.1, 1, recipe.hidden),
         "outputs": drawn(0.05, recipe.hidden, count),
         "outputs_bias": drawn(0, 1, count),
-        "mixing": drawn(
-            0.02, len(VIEWS), inputs.scores.shape[2] + inputs.own_scores.shape[2], recipe.mixtures
-        ),
+        "mixing": drawn(0.02, len(VIEWS), scores, recipe.mixtures),
         "cohort_mixing": drawn(0.02, inputs.cohort_scores.shape[1], mixtures),
         "direct": drawn(0, conditions, len(FAMILIES)),
     }
@@ -184,7 +189,10 @@ def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
 def _fitted(
     part: str, inputs: Inputs, labels: Any, shares: Floats, recipe: Recipe, seed: int
 ) -> Weights:
-    """Adam on batches that are drawn by ``shares``. Half of each lose their reference."""
+    """Adam on batches that are drawn by ``shares``.
+
+    That and ``labels`` have a first axis for the pairs with their reference and without it.
+    """
     import jax
     import jax.numpy as jnp
     import optax
@@ -206,13 +214,14 @@ def _fitted(
     chance = np.random.default_rng(seed)
     weights = _first_weights(Inputs(*(each[:1] for each in inputs)), recipe, chance)
     state = adam.init(weights)
-    for rows in chance.choice(len(shares), (recipe.steps, _BATCH), p=shares / shares.sum()):
+    drawn = chance.choice(shares.size, (recipe.steps, _BATCH), p=shares.ravel() / shares.sum())
+    for is_alone, rows in zip(*np.unravel_index(drawn, shares.shape), strict=True):
         batch = Inputs(*(each[rows] for each in inputs))
-        batch.has_cohort[chance.random(_BATCH) < 0.5] = 0
+        batch.has_cohort[is_alone == 1] = 0
         for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
             noise = _COHORT_NOISE if values is batch.cohort_conditions else recipe.noise
             values += noise * chance.standard_normal(values.shape, np.float32)
-        weights, state = step(weights, state, batch, labels[rows])
+        weights, state = step(weights, state, batch, labels[is_alone, rows])
     return {name: np.asarray(each) for name, each in weights.items()}
 
 
@@ -228,14 +237,18 @@ def fit_scorer(
     shares = examples.balance * wanted
     for variant, importance in _IMPORTANCE.items():
         shares[examples.among("variant", variant)] *= importance
+    shares[
+        examples.among("variant", tr.UNRELATED) & examples.among("reference", references.BATCH)
+    ] *= _TWO_KINDS_IN_A_BATCH
     due, undue = examples.doubts
     for part, recipe in recipes.items():
         if part == GATE:
-            labels = np.hstack([np.eye(len(REGIMES))[examples.regimes], 3.0 * due - undue])
-            weights = _fitted(part, inputs, labels, shares, recipe, seed)
+            labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], [3.0 * due - undue] * 2])
+            weights = _fitted(part, inputs, labels, np.array([shares] * 2), recipe, seed)
         else:
             own = np.where(examples.regimes == REGIMES.index(part), 1, recipe.other_regimes)
-            weights = _fitted(part, inputs, 1.0 * examples.same, shares * own, recipe, seed)
+            labels = np.array([examples.same] * 2, float)
+            weights = _fitted(part, inputs, labels, shares * own, recipe, seed)
         arrays |= {f"{part}/{name}": each for name, each in weights.items()}
 
     some = np.random.default_rng(seed).permutation(len(shares))[:30_000]

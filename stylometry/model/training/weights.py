@@ -1,31 +1,29 @@
 """Learns each feature's weight by contrast: an author's texts should be nearer than strangers'.
 
-A small network reads a feature's `Statistics.inputs` and gives the logarithm of a factor on its
-weight. It has no parameter for any one feature, so it serves a language of few texts as well as
-English. The loss is InfoNCE (van den Oord et al. 2018) on the residuals' cosines, among authors of
-one source whom the statistics have not met.
+The loss is InfoNCE (van den Oord et al. 2018) on the residuals' cosines, among authors of one
+source. One `WeightNetwork` is fitted for the languages' backgrounds, and one for users' references.
 """
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.background import Background, Floats
 from samehand.stylometry.model.counts import Counts
+from samehand.stylometry.model.statistics import MOST_OF_A_VIEW, FeatureStatistics, WeightNetwork
+from samehand.stylometry.model.training import references
 from samehand.stylometry.model.training import trials as tr
-from samehand.stylometry.model.training.backgrounds import MOST_OF_A_VIEW, Statistics
 from samehand.stylometry.model.training.conditions import Condition
-from samehand.stylometry.model.training.corpus import Corpus
+from samehand.stylometry.model.training.corpus import Corpus, Text, grouped
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
 
 _AUTHORS, _HIDDEN, _STEPS, _RATE, _DECAY = 32, 24, 500, 0.01, 2e-4
 
 
-class Batch(NamedTuple):
+class ContrastBatch(NamedTuple):
     """Questioned texts, then their authors' known texts, padded to one shape."""
 
     inputs: Floats
@@ -39,38 +37,68 @@ class Batch(NamedTuple):
     source: str | None
 
 
-@dataclass(frozen=True)
-class Network:
-    """A `Weigher`."""
-
-    parameters: dict[str, Any]
-
-    def __call__(self, inputs: Any, xp: Any = np) -> Any:
-        hidden = xp.tanh(inputs @ self.parameters["first"] + self.parameters["bias"])
-        return hidden @ self.parameters["second"]
-
-
-def batches(corpus: Corpus, condition: Condition, count: int, seed: int) -> Iterator[Batch]:
-    """``count`` batches from each source of a condition that has enough texts."""
-    statistics, chance = condition.statistics(corpus), random.Random(seed)
-    directions = statistics.background().directions
-    inputs = np.zeros((len(VIEWS), MOST_OF_A_VIEW + 1, statistics.inputs.shape[1]), np.float16)
-    for view, at in enumerate(statistics.view_slices):
-        inputs[view, : at.stop - at.start] = statistics.inputs[at]
-    inputs[:, -1] = statistics.inputs[-len(VIEWS) :]
-    rows = {corpus.texts[row]: row for row in condition.measured}
-    for source in sorted({text.source for text in rows}) * count:
-        known, asked = tr.pools([text for text in rows if text.source == source], tr.PLAIN, chance)
+def _anchors(
+    corpus: Corpus, condition: Condition, count: int, chance: random.Random
+) -> Iterator[tuple[list[Text], list[tr.Anchor]]]:
+    """``count`` times for each measured source that has enough: its texts, and a batch's."""
+    for rows in [*grouped(corpus.texts, condition.measured, "source").values()] * count:
+        known, asked = tr.pools([corpus.texts[row] for row in rows], tr.PLAIN, chance)
         anchors = tr.draw_anchors(known, asked, chance, count=_AUTHORS, sizes=(1, 2, 3))
-        authors = np.array([anchor.author for anchor in anchors])
-        if len(anchors) == _AUTHORS and len(set(authors)) > 3:
-            sides = [each.questioned for each in anchors] + [each.known for each in anchors]
-            counts = corpus.counts.pool([[rows[text] for text in side] for side in sides])
-            strangers = (authors[:, None] != authors).astype(np.float32)
-            yield Batch(inputs, *_residuals(statistics, directions, counts), strangers, source)
+        if len(anchors) == _AUTHORS and len({anchor.author for anchor in anchors}) > 3:
+            yield known, anchors
 
 
-def _residuals(statistics: Statistics, directions: Floats, counts: Counts) -> tuple[Floats, Floats]:
+def language_batches(
+    corpus: Corpus, condition: Condition, count: int, seed: int
+) -> Iterator[ContrastBatch]:
+    """Batches of authors whom the condition's background has not met."""
+    fitted = condition.fitted_texts(corpus)
+    statistics = fitted.statistics
+    directions = fitted.directions(statistics.background().weights)
+    inputs = _by_view(statistics, fitted.inputs)
+    for _, anchors in _anchors(corpus, condition, count, random.Random(seed)):
+        yield _batch(corpus, anchors, statistics, inputs, directions)
+
+
+def reference_batches(
+    corpus: Corpus, condition: Condition, language: Background, seed: int
+) -> Iterator[ContrastBatch]:
+    """Batches with a reference of their kind, which may hold their own texts."""
+    chance = random.Random(f"{seed} {condition}")
+    for texts, anchors in _anchors(corpus, condition, 1, chance):
+        _, passages = references.draw(anchors, texts, [], chance)
+        if passages:
+            counts = corpus.pooled([[each.text] for each in passages])
+            statistics = FeatureStatistics.of(counts)
+            inputs = _by_view(statistics, statistics.inputs_beside(language))
+            yield _batch(corpus, anchors, statistics, inputs, np.zeros((0, len(statistics.rates))))
+
+
+def _by_view(statistics: FeatureStatistics, inputs: Floats) -> Floats:
+    padded = np.zeros((len(VIEWS), MOST_OF_A_VIEW + 1, inputs.shape[1]), np.float16)
+    for view, at in enumerate(statistics.view_slices):
+        padded[view, : at.stop - at.start] = inputs[at]
+    padded[:, -1] = inputs[-len(VIEWS) :]
+    return padded
+
+
+def _batch(
+    corpus: Corpus,
+    anchors: Sequence[tr.Anchor],
+    statistics: FeatureStatistics,
+    inputs: Floats,
+    directions: Floats,
+) -> ContrastBatch:
+    counts = corpus.pooled([each.questioned for each in anchors] + [each.known for each in anchors])
+    authors = np.array([anchor.author for anchor in anchors])
+    strangers = (authors[:, None] != authors).astype(np.float32)
+    residuals = _residuals(statistics, directions, counts)
+    return ContrastBatch(inputs, *residuals, strangers, anchors[0].known[0].source)
+
+
+def _residuals(
+    statistics: FeatureStatistics, directions: Floats, counts: Counts
+) -> tuple[Floats, Floats]:
     weights, rest_weights = np.split(statistics.plain_weights, [len(statistics.features)])
     deviations = statistics.deviations(counts) * weights
     rest = csr_array(counts.matrix.sqrt())
@@ -90,9 +118,9 @@ def _residuals(statistics: Statistics, directions: Floats, counts: Counts) -> tu
     return residuals, unlisted
 
 
-def likeness(parameters: dict[str, Any], batch: Batch, xp: Any = np) -> Any:
+def likeness(parameters: dict[str, Any], batch: ContrastBatch, xp: Any = np) -> Any:
     """Each questioned text's mixed cosine with each known one, in the strangers' deviations."""
-    squared = xp.exp(2 * Network(parameters)(batch.inputs.astype("float32"), xp))
+    squared = xp.exp(2 * WeightNetwork(parameters)(batch.inputs.astype("float32"), xp))
     listed, rest = squared[:, None, :-1], squared[:, -1:, None]
     residuals = batch.residuals.astype("float32")
     asked, known = residuals[:, :_AUTHORS], residuals[:, _AUTHORS:]
@@ -107,13 +135,13 @@ def likeness(parameters: dict[str, Any], batch: Batch, xp: Any = np) -> Any:
     return centred / xp.sqrt((shares * centred**2).sum())
 
 
-def fit_weights(examples: Sequence[Batch], seed: int, steps: int = _STEPS) -> Network:
+def fit_weights(examples: Sequence[ContrastBatch], seed: int, steps: int = _STEPS) -> WeightNetwork:
     """Fits the network by Adam, a batch a step. It needs JAX and Optax."""
     import jax
     import jax.numpy as jnp
     import optax
 
-    def loss(parameters: dict[str, Any], batch: Batch) -> Any:
+    def loss(parameters: dict[str, Any], batch: ContrastBatch) -> Any:
         scores = likeness(parameters, batch, jnp) * jnp.exp(parameters["sharpness"])
         rivals = jnp.where(batch.strangers + jnp.eye(_AUTHORS) > 0, scores, -1e4)
         sums = jax.nn.logsumexp(rivals, axis=0) + jax.nn.logsumexp(rivals, axis=1)
@@ -131,11 +159,11 @@ def fit_weights(examples: Sequence[Batch], seed: int, steps: int = _STEPS) -> Ne
     adam = optax.adam(optax.cosine_decay_schedule(_RATE, steps))
 
     @jax.jit
-    def step(parameters: Any, state: Any, batch: Batch) -> Any:
+    def step(parameters: Any, state: Any, batch: ContrastBatch) -> Any:
         updates, state = adam.update(jax.grad(loss)(parameters, batch), state)
         return optax.apply_updates(parameters, updates), state
 
     state = adam.init(parameters)
     for index in chance.integers(len(examples), size=steps):
         parameters, state = step(parameters, state, examples[index]._replace(source=None))
-    return Network({name: np.asarray(value) for name, value in parameters.items()})
+    return WeightNetwork({name: np.asarray(value) for name, value in parameters.items()})

@@ -11,7 +11,7 @@ from samehand.formats.inputs.training_sources import training_sources
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.shipped import FOLDER, shipped_model
 from samehand.stylometry.model.training import conditions, trials
-from samehand.stylometry.model.training.backgrounds import Statistics
+from samehand.stylometry.model.training.backgrounds import LabelledTexts
 from samehand.stylometry.model.training.corpus import Corpus, Text, all_cleaned, is_held_out
 from samehand.stylometry.training.assessment import held_out_accuracy
 

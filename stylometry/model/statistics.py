@@ -1,0 +1,175 @@
+"""What a set of texts shows of each feature, and the network that turns that into its weight.
+
+Training fits a language's `Background` from these statistics. A user's reference gets one too, when
+it is first used, so that the model knows the usual rates of a kind of writing that it has not met.
+No author's label enters that background: a reference may hold the very texts that are compared.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from samehand.stylometry.model.background import Background, Floats, expected_roots
+from samehand.stylometry.model.counts import TOKENS, Counts, sparse_rows
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS
+
+MOST_OF_A_VIEW, FEWEST_USERS = 2500, 3
+_USUAL_TOKENS, _ROWS_TOGETHER, _RAREST = 400, 16, 2e-5
+
+
+@dataclass(frozen=True, eq=False)
+class WeightNetwork:
+    """One hidden layer, from a feature's statistics to the logarithm of a factor on its weight.
+
+    It has no parameter for any one feature, so it serves every language.
+    """
+
+    parameters: Mapping[str, Any]
+
+    def __call__(self, inputs: Any, xp: Any = np) -> Any:
+        hidden = xp.tanh(inputs @ self.parameters["first"] + self.parameters["bias"])
+        return hidden @ self.parameters["second"]
+
+
+class FeatureStatistics:
+    """The rate, burstiness and variance of the commonest features of some texts.
+
+    Parameters
+    ----------
+    counts
+        A row for each text.
+    features, users
+        The sorted features that may enter the vocabulary, and how many texts or authors use each.
+    shares
+        The weight of each text's counts in the rates.
+    most
+        The size of a view's vocabulary.
+    """
+
+    def __init__(
+        self,
+        counts: Counts,
+        features: NDArray[np.integer],
+        users: NDArray[np.integer],
+        shares: Floats,
+        most: int = MOST_OF_A_VIEW,
+    ) -> None:
+        starts = features.searchsorted(np.arange(1, len(VIEWS)) << HASH_BITS)
+        views = np.split(np.arange(len(features)), starts)
+        best = [view[np.argsort(-users[view], kind="stable")[:most]] for view in views]
+        chosen = np.sort(np.concatenate(best))
+        self.counts, self.features, self.users = (
+            counts,
+            features[chosen].astype("i4"),
+            users[chosen],
+        )
+        self.tokens = np.maximum(counts.tallies[:, TOKENS], 1)
+        self._listed = self.listed(counts)
+        self.rates: Floats = (shares @ self._listed).astype(np.float32)
+
+    @classmethod
+    def of(cls, counts: Counts) -> "FeatureStatistics":
+        """The statistics of a reference, in which no author is named."""
+        features, texts = np.unique(counts.matrix.indices, return_counts=True)
+        shares = np.full(len(counts), 1 / max(counts.tallies[:, TOKENS].sum(), 1))
+        usual = texts >= FEWEST_USERS
+        return cls(counts, features[usual], texts[usual], shares, MOST_OF_A_VIEW // 2)
+
+    @cached_property
+    def _columns(self) -> NDArray[np.uint16]:
+        columns = np.full(FEATURES, len(self.features), np.uint16)
+        columns[self.features] = np.arange(len(self.features))
+        return columns
+
+    def listed(self, counts: Counts) -> csr_array:
+        """Some counts in the vocabulary, shaped (text, feature)."""
+        columns = self._columns.take(counts.matrix.indices)
+        kept = np.flatnonzero(columns < len(self.features))
+        edges = kept.searchsorted(counts.matrix.indptr)
+        return sparse_rows(counts.matrix.data[kept], columns[kept], edges, len(self.features))
+
+    @cached_property
+    def view_slices(self) -> list[slice]:
+        """Each view's part of the vocabulary."""
+        edges = self.features.searchsorted(np.arange(len(VIEWS) + 1) << HASH_BITS).tolist()
+        return list(map(slice, edges, edges[1:]))
+
+    @cached_property
+    def means(self) -> Floats:
+        """The roots that were seen, over those that a Poisson count would give."""
+        seen = (1 / np.sqrt(self.tokens)) @ self._listed.sqrt() / len(self.tokens)
+        typical = np.quantile(self.tokens, np.linspace(0.025, 0.975, 20)).astype("f4")[:, None]
+        expected = (expected_roots(typical * self.rates) / np.sqrt(typical)).mean(axis=0)
+        return (seen / expected).astype(np.float32)
+
+    def deviations(self, counts: Counts) -> Floats:
+        """sqrt(c) less what is expected at each text's length, shaped (text, feature)."""
+        rows = self.listed(counts).sqrt().toarray()
+        for row, tokens in zip(rows, counts.tallies[:, TOKENS], strict=True):
+            row -= self.means * expected_roots(tokens * self.rates)
+        return rows
+
+    def scaled_deviations(self, rows: slice = slice(None)) -> Floats:
+        """The `deviations` of the texts themselves, as if all had one length."""
+        deviations = self.deviations(self.counts[rows])
+        deviations /= np.sqrt(self.tokens[rows, None] / _USUAL_TOKENS)
+        return deviations
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Of each feature's `scaled_deviations`."""
+        starts = range(0, len(self.counts), _ROWS_TOGETHER)
+        parts = (self.scaled_deviations(slice(at, at + _ROWS_TOGETHER)) for at in starts)
+        return sum(np.einsum("tf,tf->f", each, each) for each in parts) / len(self.counts) + 1e-6
+
+    @cached_property
+    def plain_weights(self) -> Floats:
+        """Halfway between raw and standardised deviations, then a weight for each view's rest."""
+        spread = np.sqrt(self.variance)
+        floors = [spread[at].min(initial=0.3) for at in self.view_slices]
+        return (np.append(spread, floors) + 0.01).astype(np.float32) ** -0.5
+
+    def inputs(self, more: list[Floats], about: list[float]) -> Floats:
+        """What a `WeightNetwork` reads, for each feature and then for each view's unlisted ones.
+
+        That is the view, the rate, the burstiness, the variance and the number of users; ``more``
+        columns of the caller's; and some numbers ``about`` all the texts.
+        """
+        logs = np.log([self.rates * _USUAL_TOKENS, self.means, self.variance, self.users])
+        listed = np.column_stack([logs.T * [1 / 3, 2, 1 / 3, 1 / 2] - [0, 0, 0, 1], *more])
+        views = np.append(self.features >> HASH_BITS, np.arange(len(VIEWS)))
+        columns = np.eye(len(VIEWS), dtype="f4")[views], np.pad(listed, ((0, len(VIEWS)), (0, 0)))
+        unlisted = np.arange(len(views)) >= len(self.features)
+        return np.column_stack([*columns, np.tile(about, (len(views), 1)), unlisted]).astype("f4")
+
+    def inputs_beside(self, language: Background) -> Floats:
+        """The `inputs` of a reference, with what its language's background knows of a feature."""
+        usual = language.expected_counts(self.features, 1)
+        rest = language.unlisted_weights[self.features >> HASH_BITS]
+        more = [
+            np.log(language.weights_of(self.features) / rest),
+            np.log((self.rates + _RAREST) / (usual + _RAREST)) / 2 * (usual > 0),
+            usual > 0,
+        ]
+        size, length = np.log([len(self.counts) / 100, np.median(self.tokens) / _USUAL_TOKENS])
+        return self.inputs(more, [size, length, language.universal])
+
+    def background(self, factors: Floats | float = 1.0) -> Background:
+        """A background that has no directions, with the `plain_weights` times some factors."""
+        weights = np.split((self.plain_weights * factors).astype("f4"), [len(self.features)])
+        directions, authors = np.empty((0, len(self.features)), "f4"), np.empty(0, np.intp)
+        arrays = self.features, self.rates, self.means, *weights, directions
+        return Background(*arrays, authors, np.empty(0), False)
+
+
+def reference_background(
+    counts: Counts, language: Background, network: WeightNetwork
+) -> Background:
+    """The usual rates and the weights of features in the kind of writing of some passages."""
+    statistics = FeatureStatistics.of(counts)
+    return statistics.background(np.exp(network(statistics.inputs_beside(language))))
