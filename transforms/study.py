@@ -16,7 +16,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.study import groups, markers
 from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.markers import CutText, TokenCounts
+from samehand.stylometry.study.markers import TextParts, TokenCounts
 from samehand.stylometry.study.results import describe_study
 from samehand.stylometry.study.settings import Scheme, StudySettings
 from samehand.stylometry.study.table import FeatureTable, InputFile
@@ -197,12 +197,12 @@ def _unread(rejection: Rejection) -> InputFile:
     return InputFile(rejection.path, rejection=rejection)
 
 
-def _numbers_of_groups(text: CutText, authors: Authors) -> list[int]:
+def _numbers_of_groups(text: TextParts, authors: Authors) -> list[int]:
     return [number for number, names in enumerate(authors, 1) if text.author in names]
 
 
 def _training_usage(
-    text: CutText, authors: Authors, held_out: frozenset[str]
+    text: TextParts, authors: Authors, held_out: frozenset[str]
 ) -> Iterator[tuple[int, TokenCounts]]:
     if text.work not in held_out:
         usage = TokenCounts.of(text)
@@ -215,7 +215,7 @@ def _markers(keyed: tuple[int, TokenCounts], features: int) -> tuple[int, tuple[
 
 
 def _rates(
-    text: CutText, authors: Authors, chosen: dict[int, tuple[str, ...]]
+    text: TextParts, authors: Authors, chosen: dict[int, tuple[str, ...]]
 ) -> Iterator[tuple[int, FeatureTable]]:
     for number in _numbers_of_groups(text, authors):
         yield number, markers.marker_rates(text, chosen[number])

@@ -9,7 +9,7 @@ from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.formatting import WHITE, Inset, TextStyle, colour_of, points_of
 from samehand.formats.documents.package import ZIP_MARK, Package
-from samehand.formats.documents.revisions import UNCHANGED, Change
+from samehand.formats.documents.revisions import UNCHANGED, TrackedChange
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
@@ -252,7 +252,7 @@ class _Body:
                 self._change = UNCHANGED
             return
         deletion = child(region, "deletion")
-        change = Change(_reviser(child(region, "insertion")), _reviser(deletion))
+        change = TrackedChange(_reviser(child(region, "insertion")), _reviser(deletion))
         if tag(mark) == "change-start" and change != UNCHANGED:
             self._change, self._open_change = change, attribute(mark, "change-id")
         elif deletion is not None:

@@ -14,14 +14,14 @@ _INSERTED = Cause("other people's changes", "a tracked insertion by someone else
 _SHARE_TYPED_WITH_TRACKING = 0.9
 
 
-class Change(NamedTuple):
+class TrackedChange(NamedTuple):
     """Who inserted and who deleted a piece of text; None for nobody."""
 
     inserted_by: str | None = None
     deleted_by: str | None = None
 
 
-UNCHANGED = Change()
+UNCHANGED = TrackedChange()
 
 
 class Revisions:
@@ -38,7 +38,7 @@ class Revisions:
     def __bool__(self) -> bool:
         return bool(self._inserted or self._deleted)
 
-    def why_left_out(self, change: Change, text: str = "") -> Cause | None:
+    def why_left_out(self, change: TrackedChange, text: str = "") -> Cause | None:
         """Why ``text``, or a paragraph's end, is no part of the version that is read."""
         inserted_by, deleted_by = change
         if deleted_by is not None:

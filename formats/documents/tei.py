@@ -78,7 +78,7 @@ def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
     if root.find(".//{*}text") is None:
         raise InputError(f"{budget.name}: is TEI with no <text> element; give its reading text")
     flow = Flow(budget)
-    reading = _Reading(root, flow)
+    reading = _TeiWriter(root, flow)
     reading.children(root)
     flow.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
@@ -91,7 +91,7 @@ def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
     return flow.finish()._replace(landmarks=tuple(landmarks))
 
 
-class _Reading:
+class _TeiWriter:
     def __init__(self, root: Element, flow: Flow) -> None:
         self._flow = flow
         self._is_play = _is_play(root)

@@ -9,7 +9,6 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     json_line,
-    rejection_lines,
 )
 from samehand.formats.reports.attribution import attribution_report
 from samehand.formats.storage.run_folder import json_bytes
@@ -30,6 +29,5 @@ def attribution_files(
     return {
         ATTRIBUTIONS: encoded(map(json_line, attributions)),
         SUMMARY: json_bytes(summary),
-        REJECTED: encoded(rejection_lines(rejections)),
         REPORT: attribution_report(summary, attributions, tree, rejections),
     }

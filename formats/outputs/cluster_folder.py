@@ -9,7 +9,6 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     json_line,
-    rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.cluster import cluster_report
@@ -32,7 +31,6 @@ def cluster_files(
     """Each file's name and content."""
     yield CLUSTERS, encoded(map(json_line, found.rows))
     yield SUMMARY, json_bytes(summary)
-    yield REJECTED, encoded(rejection_lines(rejections))
     trees = [shard.partition.dendrogram().newick(shard.ids) for shard in found.shards]
     yield NEWICK, encoded([trees[0] if len(trees) == 1 else f"({','.join(trees)})", ";\n"])
 

@@ -10,12 +10,10 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     json_line,
-    rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.screening import class_report
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.screening.records import Finding, Suggestion
 
 SCREENING_JSONL, SCREENING_CSV = "screening.jsonl", "screening.csv"
@@ -26,7 +24,6 @@ NAMES = (SCREENING_JSONL, SCREENING_CSV, NAMES_CSV, SUMMARY, REJECTED, REPORT)
 def screening_files(
     summary: Mapping[str, Any],
     findings: Sequence[Finding],
-    rejections: Sequence[Rejection],
     record: Mapping[str, Any],
 ) -> dict[str, bytes]:
     """Each file's content, by its name. ``findings`` are ranked."""
@@ -38,7 +35,6 @@ def screening_files(
         SCREENING_JSONL: encoded(map(json_line, rows)),
         SCREENING_CSV: csv_bytes(list(cells[0]), (list(row.values()) for row in cells)),
         SUMMARY: json_bytes(summary),
-        REJECTED: encoded(rejection_lines(rejections)),
         REPORT: class_report(summary, findings, record),
     }
 

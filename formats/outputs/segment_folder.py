@@ -8,7 +8,6 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     json_line,
-    rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures.rolling import rolling_figure
@@ -54,5 +53,4 @@ def segment_files(
         yield ROLLING, csv_bytes(("document", *RollingPoint._fields), windows)
     yield from figure_files(figures)
     yield SUMMARY, json_bytes(summary)
-    yield REJECTED, encoded(rejection_lines(rejections))
     yield REPORT, segment_report(ordered, names, figures, known, rejections)

@@ -10,7 +10,6 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     parquet_bytes,
-    rejection_lines,
 )
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures.saving import figure_files, file_names
@@ -61,7 +60,6 @@ def table_files(
     yield FOR_STYLO, _for_stylo(table)
     summary = table.summary(len(rejections))
     yield SUMMARY, json_bytes(summary)
-    yield REJECTED, encoded(rejection_lines(rejections))
     yield REPORT, table_report(table, summary, figures, rejections)
 
 

@@ -11,7 +11,7 @@ from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.training.models import Training
+from samehand.stylometry.training.models import FitResult
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
@@ -85,7 +85,7 @@ class FittedModel:
 
 
 def model_bytes(
-    training: Training, config: Mapping[str, Any], references: Mapping[str, str]
+    training: FitResult, config: Mapping[str, Any], references: Mapping[str, str]
 ) -> bytes:
     """The content of ``model.json``. ``references`` has their hashes by language."""
     return json_bytes(

@@ -34,7 +34,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.attribution.candidates import check_candidates, with_default_method
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -142,10 +141,8 @@ def attribute(
         )
         broken = pipeline | "Unopened" >> beam.Create(unopened)
         lost = (unread_known, unread, found.prepared.rejections, broken) | beam.Flatten()
-        ids, status = [entry.work for entry in asked.entries], int(Status.SOME_REJECTED)
-        staged = (found, lost) | WriteAttributions(
-            folder, corpus, ids, choices.config.families, status
-        )
+        ids = [entry.work for entry in asked.entries]
+        staged = (found, lost) | WriteAttributions(folder, corpus, ids, choices.config.families)
         if not cohorts:
             return staged
         return (staged, cohorts | WriteReference(folder)) | "Files" >> beam.Flatten()

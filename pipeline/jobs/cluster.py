@@ -17,7 +17,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.clustering.texts import MOST_COMPARED
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.collection.cluster import (
@@ -81,7 +80,6 @@ def cluster(
             fixed=clusters is not None,
             short_words=settings.short_words,
             notes=listing.notes,
-            rejected_status=int(Status.SOME_REJECTED),
         )
 
     asked = {"clusters": clusters, "neighbours": neighbours}

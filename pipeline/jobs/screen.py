@@ -16,7 +16,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.screening.section import sections_of
@@ -116,9 +115,7 @@ def screen(
             | ScreenSections(settings, cohorts, false_alarms)
         )
         findings = dossiers | WriteCases(folder, record, judge, cohorts, source)
-        writer = WriteScreening(
-            folder, record, roster.notes, roster.suggestions, int(Status.SOME_REJECTED), cohorts
-        )
+        writer = WriteScreening(folder, record, roster.notes, roster.suggestions, cohorts)
         return (findings, reports, unread) | writer
 
     size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + choices.reference_bytes

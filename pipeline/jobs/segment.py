@@ -20,7 +20,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.segmenting.rolling import MOST_CANDIDATES, Windows
@@ -102,7 +101,7 @@ def segment(
         )
         broken = pipeline | "Unopened" >> beam.Create([*unopened, *known_unopened])
         rejections = (unread, unusable, failed, broken) | beam.Flatten()
-        return (found, cleaned, rejections) | WriteSegments(folder, int(Status.SOME_REJECTED))
+        return (found, cleaned, rejections) | WriteSegments(folder)
 
     asked = {"inputs": [*paths, *known_paths], "window": window, "step": step}
     record = {"command": "segment", **asked, **choices.record()}

@@ -14,7 +14,6 @@ from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.tables.options import TableOptions, groups_among
 from samehand.transforms.collection.table import WriteTable
 from samehand.transforms.collection.texts import ReadCollection
@@ -66,7 +65,6 @@ def table(
             options,
             seed=settings.seed,
             notes=listing.notes,
-            rejected_status=int(Status.SOME_REJECTED),
         )
 
     record = {

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.features.occurrences import Occurrences, Reading, Units
+from samehand.stylometry.features.occurrences import FeatureOccurrences, Reading, Units
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Positions, SpanCoder, contains
 from samehand.stylometry.text.languages import Language
@@ -91,42 +91,42 @@ class Subject:
         return np.flatnonzero(tokens.is_word & (tokens.ends - tokens.starts >= (letters or 1)))
 
 
-def _punctuation(text: Subject, _: Parameters) -> Occurrences:
+def _punctuation(text: Subject, _: Parameters) -> FeatureOccurrences:
     kinds, folded = text.reading.tokens.kinds, text.reading.tokens.folded
     marks = np.flatnonzero((kinds >= ch.PUNCTUATION) & (kinds <= ch.SEPARATOR))
     if text.language.punctuation:
         listed = np.sort(ch.code_points("".join(text.language.punctuation)))
         marks = marks[contains(listed, text.reading.tokens.points[marks])]
-    return Occurrences(folded[marks], 1, firsts=marks)
+    return FeatureOccurrences(folded[marks], 1, firsts=marks)
 
 
-def _letters(text: Subject, _: Parameters) -> Occurrences:
+def _letters(text: Subject, _: Parameters) -> FeatureOccurrences:
     tokens = text.reading.tokens
     letters = np.flatnonzero(tokens.kinds >= ch.MARK)
-    return Occurrences(tokens.points[letters].astype(np.uint64), 1, firsts=letters)
+    return FeatureOccurrences(tokens.points[letters].astype(np.uint64), 1, firsts=letters)
 
 
-def _letter_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _letter_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     tokens, size, caseless = text.reading.tokens, given.n or 1, text.settings.lowercase
     letters = np.flatnonzero(tokens.kinds >= ch.MARK)
     firsts = letters[: max(len(letters) - size + 1, 0)]
     if text.settings.cross_words:
         values = tokens.folded if caseless else tokens.points.astype(np.uint64)
         codes = SpanCoder(values[letters]).windows(size)
-        return Occurrences(codes, size, firsts=firsts, caseless=caseless)
+        return FeatureOccurrences(codes, size, firsts=firsts, caseless=caseless)
     firsts = firsts[letters[size - 1 :] - firsts == size - 1]
-    return Occurrences(text.coder.spans(firsts, firsts + size), size, None, firsts, caseless)
+    return FeatureOccurrences(text.coder.spans(firsts, firsts + size), size, None, firsts, caseless)
 
 
-def _prefixes(text: Subject, given: Parameters) -> Occurrences:
+def _prefixes(text: Subject, given: Parameters) -> FeatureOccurrences:
     return text.units(text.words_of_at_least(given.k), prefix=given.k).ngrams(1)
 
 
-def _suffixes(text: Subject, given: Parameters) -> Occurrences:
+def _suffixes(text: Subject, given: Parameters) -> FeatureOccurrences:
     return text.units(text.words_of_at_least(given.k), suffix=given.k).ngrams(1)
 
 
-def _function_word_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _function_word_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     words, size = text.reading.tokens.words, given.n or 1
     ranks = np.flatnonzero(text.reading.is_function[words])
     firsts = None
@@ -136,7 +136,7 @@ def _function_word_ngrams(text: Subject, given: Parameters) -> Occurrences:
     return text.units(words[ranks]).ngrams(size, firsts)
 
 
-def _sentence_openings(text: Subject, given: Parameters) -> Occurrences:
+def _sentence_openings(text: Subject, given: Parameters) -> FeatureOccurrences:
     """Sentences whose first k words are all function words."""
     words, size = text.reading.tokens.words, given.k or 1
     firsts = words.searchsorted(
@@ -147,22 +147,22 @@ def _sentence_openings(text: Subject, given: Parameters) -> Occurrences:
     return text.units(words).ngrams(size, firsts[functional])
 
 
-def _token_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _token_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence).ngrams(given.n or 1)
 
 
-def _length_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _length_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     tokens, which = text.reading.tokens, text.sequence
     starts, ends = tokens.starts[which], tokens.ends[which]
     lengths = (ends - starts).astype(np.uint64)
     return Units(lengths, starts, ends, lambda index: str(lengths[index])).ngrams(given.n or 1)
 
 
-def _prefix_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _prefix_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence, prefix=given.k).ngrams(given.n or 1)
 
 
-def _suffix_ngrams(text: Subject, given: Parameters) -> Occurrences:
+def _suffix_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence, suffix=given.k).ngrams(given.n or 1)
 
 
@@ -170,7 +170,7 @@ class Category(NamedTuple):
     """One kind of feature of the k-NN verifier, and how to find it in a text."""
 
     title: str
-    find: Callable[[Subject, Parameters], Occurrences]
+    find: Callable[[Subject, Parameters], FeatureOccurrences]
     defaults: dict[str, int | None]
     """The parameters that it takes, set as in the paper's Table 4 where that has them."""
 

@@ -21,14 +21,14 @@ class Units:
     ends: Positions
     spell: Callable[[int], str]
 
-    def ngrams(self, size: int, firsts: Positions | None = None) -> "Occurrences":
+    def ngrams(self, size: int, firsts: Positions | None = None) -> "FeatureOccurrences":
         """Every run of ``size`` units, or only those that begin at ``firsts``."""
         codes = ngrams(self.codes, size)
-        return Occurrences(codes if firsts is None else codes[firsts], size, self, firsts)
+        return FeatureOccurrences(codes if firsts is None else codes[firsts], size, self, firsts)
 
 
 @dataclass(frozen=True)
-class Occurrences:
+class FeatureOccurrences:
     """N-grams of ``size`` units, or of characters if there are no units."""
 
     codes: Codes

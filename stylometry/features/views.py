@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.registry import Registry
-from samehand.stylometry.features.occurrences import Occurrences, Reading, Units
+from samehand.stylometry.features.occurrences import FeatureOccurrences, Reading, Units
 from samehand.stylometry.text import characters as ch
 from samehand.stylometry.text.hashing import Codes, mix
 
@@ -22,20 +22,20 @@ def buckets(codes: Codes) -> NDArray[np.int64]:
     return short.view(np.int64)
 
 
-def _characters(size: int) -> Callable[[Reading], Occurrences]:
-    return lambda text: Occurrences(text.tokens.cased.windows(size), size)
+def _characters(size: int) -> Callable[[Reading], FeatureOccurrences]:
+    return lambda text: FeatureOccurrences(text.tokens.cased.windows(size), size)
 
 
-def _words(size: int) -> Callable[[Reading], Occurrences]:
+def _words(size: int) -> Callable[[Reading], FeatureOccurrences]:
     return lambda text: text.capitalised.ngrams(size)
 
 
-def _masked(size: int) -> Callable[[Reading], Occurrences]:
+def _masked(size: int) -> Callable[[Reading], FeatureOccurrences]:
     return lambda text: text.masked.ngrams(size)
 
 
-def _spaced_shapes(size: int) -> Callable[[Reading], Occurrences]:
-    def find(text: Reading) -> Occurrences:
+def _spaced_shapes(size: int) -> Callable[[Reading], FeatureOccurrences]:
+    def find(text: Reading) -> FeatureOccurrences:
         tokens, shapes = text.tokens, text.shapes
         spaced = tokens.kinds.take(tokens.ends, mode="clip") == ch.SPACE
         codes = shapes.codes * np.uint64(2)
@@ -44,7 +44,7 @@ def _spaced_shapes(size: int) -> Callable[[Reading], Occurrences]:
     return find
 
 
-def _clause_lengths(text: Reading) -> Occurrences:
+def _clause_lengths(text: Reading) -> FeatureOccurrences:
     tokens = text.tokens
     marks = np.flatnonzero(tokens.first_kinds < ch.DIGIT)
     before, after = marks[:-1], marks[1:]
@@ -64,7 +64,7 @@ class View(NamedTuple):
 
     title: str
     family: str
-    find: Callable[[Reading], Occurrences]
+    find: Callable[[Reading], FeatureOccurrences]
     top: int
 
 

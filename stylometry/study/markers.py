@@ -25,7 +25,7 @@ _EDITION_MARKS = frozenset("'\"_「」『』")
 
 
 @dataclass(frozen=True)
-class CutText:
+class TextParts:
     """A text cut into equal parts, with the counts of lower-cased tokens in each."""
 
     author: str
@@ -43,7 +43,7 @@ class TokenCounts:
     languages: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, text: CutText) -> "TokenCounts":
+    def of(cls, text: TextParts) -> "TokenCounts":
         """The counts of one text."""
         usage = cls(languages=Counter([text.language]))
         for counts in text.counts:
@@ -60,7 +60,7 @@ class TokenCounts:
         return total
 
 
-def cut_text(text: CorpusText, words: int, code: str | None = None) -> CutText:
+def cut_text(text: CorpusText, words: int, code: str | None = None) -> TextParts:
     """Parts of exactly ``words`` words, without the remainder; a shorter text is one part.
 
     If each work had its own length of part, a rare marker's rate would give the work away.
@@ -72,7 +72,7 @@ def cut_text(text: CorpusText, words: int, code: str | None = None) -> CutText:
     strings = [string.lower() for string in tokens.strings()]
     size = min(words, len(tokens.words))
     edges = np.append(tokens.words, len(strings))[::size].tolist()
-    return CutText(
+    return TextParts(
         text.author or "",
         text.work,
         code or text.language or detect(cleaned),
@@ -96,7 +96,7 @@ def choose_markers(usage: TokenCounts, count: int) -> tuple[str, ...]:
     return tuple(ranked[:count])
 
 
-def marker_rates(text: CutText, markers: Sequence[str]) -> FeatureTable:
+def marker_rates(text: TextParts, markers: Sequence[str]) -> FeatureTable:
     """A row for each part, in occurrences per 1,000 words."""
     counts = np.array([[part.get(marker, 0) for marker in markers] for part in text.counts])
     # Rounded, so that a table written to a file holds the very numbers that were studied.

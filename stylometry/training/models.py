@@ -36,7 +36,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Training:
+class FitResult:
     """What `train` learnt, and from how many problems."""
 
     judge: Judge
@@ -48,7 +48,7 @@ class Training:
 
 def train(
     measured: Iterable[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
-) -> Training:
+) -> FitResult:
     """Fits a calibration for each set of methods and each source of reference.
 
     ``measured`` has each problem once for every source that it was measured under.
@@ -72,7 +72,7 @@ def train(
     warnings = []
     if estimate is None:
         warnings.append(_NO_ESTIMATE)
-    return Training(judge, len(as_applied), estimate, warnings)
+    return FitResult(judge, len(as_applied), estimate, warnings)
 
 
 def _calibrations(

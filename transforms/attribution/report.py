@@ -8,6 +8,7 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton, PCollection
 
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.attribution_folder import attribution_files
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.attribution import cautions, reasons, tree, wording
 from samehand.stylometry.attribution.candidates import CandidateRoster, pooled
@@ -103,10 +104,9 @@ class WriteAttributions(Stage):
         corpus: CorpusListing,
         ids: Iterable[str],
         families: tuple[str, ...],
-        rejected_status: int,
     ) -> None:
         super().__init__()
-        self.folder, self.families, self.rejected_status = folder, families, rejected_status
+        self.folder, self.families = folder, families
         self.listed = {entry.author or "" for entry in corpus.entries}
         self.notes = corpus.notes
         self.ids = sorted(set(ids))[: max(reasons.MOST_TEXTS, tree.MOST_QUESTIONED)]
@@ -137,11 +137,9 @@ class WriteAttributions(Stage):
         rows = [
             row | {"reasons": why.get(row["id"])} for row in sorted(rows, key=lambda r: r["id"])
         ]
-        for name, data in attribution_files(summary, rows, grown, rejections).items():
-            yield self.folder.stage(name, data), {}
-        status = {"status": self.rejected_status} if rejections else {}
+        files = attribution_files(summary, rows, grown, rejections)
         hashes = dict(sorted((each.path, each.sha256) for each in facts))
-        yield None, {"input_sha256": hashes, **status}
+        yield from stage_results(self.folder, files, rejections, input_sha256=hashes)
 
 
 def _pooled_leaf(group: Any) -> Any:

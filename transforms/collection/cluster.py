@@ -9,6 +9,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.formats.outputs.cluster_folder import cluster_files
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.clustering import shards
 from samehand.stylometry.clustering.grouping import Grouping, group
@@ -30,7 +31,7 @@ from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
-from samehand.transforms.collection.texts import staged_files, why_none
+from samehand.transforms.collection.texts import why_none
 from samehand.transforms.routing import routed, split
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import (
@@ -210,14 +211,12 @@ class WriteClusters(Stage):
         fixed: bool,
         short_words: int,
         notes: Sequence[str],
-        rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.fixed = fixed
         self.short_words = short_words
         self.notes = notes
-        self.rejected_status = rejected_status
 
     def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[Staged]:
         collection, texts, found, rejections = inputs
@@ -239,7 +238,9 @@ class WriteClusters(Stage):
         summary = clustering.summary(self.notes, len(rejections))
         files = cluster_files(clustering, summary, rejections)
         hashes = {each.id: each.sha256 for each in facts}
-        yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
+        yield from stage_results(
+            self.folder, files, rejections, input_sha256=dict(sorted(hashes.items()))
+        )
 
 
 def _facts(text: CorpusText, short_words: int) -> Any:

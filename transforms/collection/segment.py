@@ -9,6 +9,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.segment_folder import segment_files
 from samehand.formats.reports.segment import Excerpted, excerpted
 from samehand.formats.storage.run_folder import RunFolder, Staged
@@ -23,7 +24,7 @@ from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
 from samehand.stylometry.verifier.pairs import PairVerifier
 from samehand.stylometry.verifier.verdicts import Judge
-from samehand.transforms.collection.texts import staged_files, why_none
+from samehand.transforms.collection.texts import why_none
 from samehand.transforms.routing import attempt, split
 from samehand.transforms.stage import Stage
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
@@ -117,10 +118,9 @@ class WriteSegments(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, rejected_status: int) -> None:
+    def __init__(self, folder: RunFolder) -> None:
         super().__init__()
         self.folder = folder
-        self.rejected_status = rejected_status
 
     def expand(
         self, inputs: tuple[PCollection[Found], PCollection[CorpusText], PCollection[Rejection]]
@@ -139,5 +139,7 @@ class WriteSegments(Stage):
         by_one_author = [] if found[0][0].attribution else sorted(id for id, _ in known)
         files = segment_files(found, by_one_author, rejections)
         hashes = {document.id: document.sha256 for document, _ in found}
-        yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
+        yield from stage_results(
+            self.folder, files, rejections, input_sha256=dict(sorted(hashes.items()))
+        )
         yield None, {"known_sha256": dict(sorted(known))}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, AsSingleton, PCollection
 
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.table_folder import table_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.cautions import Caution, about_document
@@ -17,7 +18,7 @@ from samehand.stylometry.tables.counting import FrequencyRow, Sampled, Totals
 from samehand.stylometry.tables.options import TableOptions
 from samehand.stylometry.tables.results import FrequencyTable
 from samehand.stylometry.tables.zeta import zeta
-from samehand.transforms.collection.texts import staged_files, why_none
+from samehand.transforms.collection.texts import why_none
 from samehand.transforms.routing import routed, split
 from samehand.transforms.stage import Stage, count
 
@@ -45,14 +46,12 @@ class WriteTable(Stage):
         *,
         seed: int,
         notes: Sequence[str],
-        rejected_status: int,
     ) -> None:
         super().__init__()
         self.folder = folder
         self.options = options
         self.seed = seed
         self.notes = notes
-        self.rejected_status = rejected_status
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]
@@ -96,7 +95,9 @@ class WriteTable(Stage):
         )
         hashes = {each.id: each.sha256 for each in about}
         files = table_files(table, rejections)
-        yield from staged_files(self.folder, files, hashes, rejections, self.rejected_status)
+        yield from stage_results(
+            self.folder, files, rejections, input_sha256=dict(sorted(hashes.items()))
+        )
 
 
 def _order(row: FrequencyRow) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """Reads and cleans a collection's texts, and stages a finished job's files."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,6 @@ import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.corpus import CorpusListing
-from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE, has_enough, own_document
@@ -58,20 +57,6 @@ def _cleaned(
         reason = f"{TOO_LITTLE}: samehand read shows what was left out"
         return Rejection(text.work, text.document.name, reason)
     return replace(cleaned, document=document)
-
-
-def staged_files(
-    folder: RunFolder,
-    files: Iterable[tuple[str, bytes]],
-    hashes: Mapping[str, str],
-    rejections: Sequence[Rejection],
-    rejected_status: int,
-) -> Iterator[Staged]:
-    """Stages ``files``, and tells ``run.json`` the inputs' hashes and the run's status."""
-    for name, data in files:
-        yield folder.stage(name, data), {}
-    status = {"status": rejected_status} if rejections else {}
-    yield None, {"input_sha256": dict(sorted(hashes.items())), **status}
 
 
 def why_none(rejections: Sequence[Rejection]) -> str:

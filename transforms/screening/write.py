@@ -7,6 +7,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.run_writer import stage_references
 from samehand.formats.outputs.screening_folder import screening_files
 from samehand.formats.reports.screening import hand_in_report, page_of
@@ -63,11 +64,10 @@ class WriteScreening(Stage):
         record: Mapping[str, Any],
         notes: Sequence[str],
         suggestions: Sequence[Suggestion],
-        rejected_status: int,
         reference: Reference | None,
     ) -> None:
         super().__init__()
-        self.arguments = folder, record, notes, suggestions, rejected_status
+        self.arguments = folder, record, notes, suggestions
         self.reference = reference
 
     def expand(
@@ -87,16 +87,13 @@ def _stage_list(
     rejections: list[Any],
     packed: Mapping[str, bytes],
 ) -> Iterator[Any]:
-    folder, record, notes, suggestions, rejected_status = arguments
+    folder, record, notes, suggestions = arguments
     findings = ranked(found)
     summary = summary_of(findings, sections, record["false_alarms"], notes, suggestions)
     summary["rejected"] = len(rejections)
     yield from ((finding.page, {}) for finding in findings if finding.page)
     yield from stage_references(folder, packed)
-    for name, data in screening_files(summary, findings, rejections, record).items():
-        yield folder.stage(name, data), {}
-    if rejections:
-        yield None, {"status": rejected_status}
+    yield from stage_results(folder, screening_files(summary, findings, record), rejections)
 
 
 def _stage_case(

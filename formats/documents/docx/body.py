@@ -9,7 +9,7 @@ from samehand.formats.documents.causes import Cause, why_generated
 from samehand.formats.documents.docx.styles import Properties, Styles, is_on, properties
 from samehand.formats.documents.flow import Flow
 from samehand.formats.documents.formatting import Inset
-from samehand.formats.documents.revisions import UNCHANGED, Change
+from samehand.formats.documents.revisions import UNCHANGED, TrackedChange
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -35,7 +35,7 @@ class _RunContext(NamedTuple):
     paragraph: Properties
     cause: Cause | None = None
     in_box: bool = False
-    change: Change = UNCHANGED
+    change: TrackedChange = UNCHANGED
     font: str = ""
 
 
@@ -216,7 +216,7 @@ _HANDLERS: dict[str, Callable[[Body, Element, _RunContext], None]] = {
 }
 
 
-def _changed(change: Change, elements: Iterable[Element] | None) -> Change:
+def _changed(change: TrackedChange, elements: Iterable[Element] | None) -> TrackedChange:
     """``change``, with the insertion and the deletion among ``elements``."""
     for element in () if elements is None else elements:
         if tag(element) in _INSERTIONS:

@@ -17,7 +17,7 @@ from samehand.formats.documents.html.style_sheets import (
     Declarations,
     colour_in_css,
 )
-from samehand.formats.documents.revisions import UNCHANGED, Change
+from samehand.formats.documents.revisions import UNCHANGED, TrackedChange
 
 if TYPE_CHECKING:
     from samehand.formats.documents.html.tree import Element
@@ -39,7 +39,7 @@ class _HtmlContext(NamedTuple):
     is_raised: bool = False
     in_link: bool = False
     inset: Inset = Inset.NONE
-    change: Change = UNCHANGED
+    change: TrackedChange = UNCHANGED
 
 
 class Collector:
@@ -143,7 +143,7 @@ class Collector:
         )
 
 
-def _changed(change: Change, tag: str, attributes: Attributes) -> Change:
+def _changed(change: TrackedChange, tag: str, attributes: Attributes) -> TrackedChange:
     """Records a tracked change, whose author Word writes as ``cite="mailto:Jo%20Marsh"``."""
     if tag not in ("ins", "del"):
         return change

@@ -14,7 +14,7 @@ from samehand.formats.documents.extraction import Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_without_others_changes
 from samehand.formats.documents.formatting import WHITE, Inset, TextStyle
 from samehand.formats.documents.properties import author_of
-from samehand.formats.documents.revisions import Change
+from samehand.formats.documents.revisions import TrackedChange
 from samehand.formats.documents.rtf import tables
 from samehand.formats.documents.rtf.tokens import CLOSE, OPEN, TEXT, tokens
 from samehand.stylometry.core.cautions import Caution
@@ -299,7 +299,7 @@ class _Interpreter:
         if group.cause:
             return group.cause
         if character.is_inserted or character.is_deleted:
-            change = Change(
+            change = TrackedChange(
                 self._tables.reviser(character.inserter) if character.is_inserted else None,
                 self._tables.reviser(character.deleter) if character.is_deleted else None,
             )
