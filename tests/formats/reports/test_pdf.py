@@ -58,7 +58,8 @@ def test_a_right_to_left_name_runs_leftwards_and_leaves_the_next_number_in_its_p
 
 
 def test_a_long_table_repeats_its_head_breaks_no_word_and_stays_on_the_paper():
-    row = f"<tr><td>Questioned</td><td>{'uncharacteristically ' * 9}{'0af3' * 30} {'да!' * 60}</td></tr>"
+    cell = f"{'uncharacteristically ' * 9}{'0af3' * 30} {'да!' * 60}"
+    row = f"<tr><td>Questioned</td><td>{cell}</td></tr>"
     sheets = printed(f"<table><thead><tr><th>Role</th><th>File</th></tr></thead>{row * 30}</table>")
     assert len(sheets) > 1
     for number, sheet in enumerate(sheets, 1):
