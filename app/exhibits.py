@@ -1,6 +1,7 @@
 """A case's texts by role, and what its runs are given."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
 
@@ -26,6 +27,11 @@ def exhibits_of(store: Store, project_id: str) -> list[Record]:
     """The texts of a case or a collection, in the order in which they came."""
     sql = f"SELECT {texts.LISTED} FROM texts WHERE project_id = ? ORDER BY rowid"
     return store.rows(sql, project_id)
+
+
+def file_of(name: str) -> str:
+    """A text's name without the sender and dates that follow a chat's."""
+    return re.sub(r" \[[^\[\]]*\]$", "", name)
 
 
 def suspects_in(exhibits: Sequence[Record]) -> list[str]:
@@ -89,10 +95,6 @@ def case_file(project: Record, inputs: Sequence[Record], log: Sequence[Record]) 
             f"Run {run['number']}, on {run['inputs'][0]['name']} with {roles['known']} known and "
             f"{roles['reference']} reference texts: {outcome}."
         )
-    items = [each for each in inputs if each["role"] in ("questioned", "known")]
-    exhibits = [
-        {"file": e["name"], "label": e["label"], "description": e["description"]} for e in items
-    ]
     changes = [
         {"exhibit": each["name"], **{key: change[key] for key in ("action", "passage", "reason")}}
         for each in inputs
@@ -100,6 +102,22 @@ def case_file(project: Record, inputs: Sequence[Record], log: Sequence[Record]) 
     ]
     return {"case_number": project["name"], "examiner": "Not named", **given} | {
         "background": "\n".join(filter(None, lines)),
-        "exhibits": exhibits,
+        "exhibits": _described(inputs),
         "changes": changes,
     }
+
+
+def _described(inputs: Sequence[Record]) -> list[Record]:
+    """A statement's exhibit is a file, and one chat may give several of a case's texts."""
+    by_file = defaultdict(list)
+    for each in inputs:
+        if each["role"] in ("questioned", "known"):
+            by_file[each["sha256"]].append(each)
+    found = {}
+    for parts in by_file.values():
+        file = file_of(parts[0]["name"])
+        found[file] = {"file": file} | {
+            key: ", ".join(dict.fromkeys(each[key] for each in parts if each[key]))
+            for key in ("label", "description")
+        }
+    return list(found.values())

@@ -37,7 +37,7 @@ def read(store: Store, upload: Record, progress: Callable[[int, int], None]) -> 
         text, each["number"] = each.pop("text"), number
         each["columns"] = {"name": each["path"], "fault": each["fault"], "words": 0}
         if text:
-            each["columns"] = texts.columns_for(text.model_dump(mode="json"))
+            each["columns"] = texts.columns_for(text.model_dump(mode="json") | {"work": each["work"]})
     (folder / _FOUND).write_text(json.dumps(found), "utf-8")
 
 
@@ -168,17 +168,27 @@ def _split(answers: Answers) -> list[tuple[str, str, list[str]]]:
 
 
 def _add_exhibits(store: Store, project_id: str, rows: Sequence[Record]) -> None:
-    """Gives each text a name of its own, and each questioned or known one a label."""
+    """Gives each file a name of its own, and each questioned or known text a label."""
     there = exhibits.exhibits_of(store, project_id) if rows else []
-    names, labels = {each["name"]: each for each in there}, {each["label"] for each in there}
+    keys, labels = ("sha256", "role", "author", "period"), {each["label"] for each in there}
+    seen = {str([each[key] or None for key in keys]) for each in there if each["sha256"]}
+    names = {each["name"] for each in there}
+    hashes = {exhibits.file_of(each["name"]): each["sha256"] for each in there if each["label"]}
     for row in rows:
-        name, same = Path(row["name"]), names.get(row["name"])
-        if same and all(same.get(k, "") == row.get(k, "") for k in ("sha256", "role", "author")):
+        if str([row.get(key) or None for key in keys]) in seen:  # It was brought before.
             continue
-        others = (f"{name.stem} ({number}){name.suffix}" for number in count(2))
-        row["name"] = next(n for n in others if n not in names) if same else row["name"]
-        if letter := {"questioned": "Q", "known": "K"}.get(row.get("role", "")):
+        letter = {"questioned": "Q", "known": "K"}.get(row.get("role", ""))
+        file = first = exhibits.file_of(row["name"])
+        selection, number = row["name"].removeprefix(file), 1
+        while file + selection in names or (
+            letter and hashes.get(file, row["sha256"]) != row["sha256"]
+        ):
+            number += 1
+            file = f"{Path(first).stem} ({number}){Path(first).suffix}"
+        row["name"] = file + selection
+        names.add(row["name"])
+        if letter:
             row["label"] = next(f"{letter}{n}" for n in count(1) if f"{letter}{n}" not in labels)
             labels.add(row["label"])
-        names[row["name"]] = row
+            hashes[file] = row["sha256"]
         store.insert("texts", project_id=project_id, **row)

@@ -114,3 +114,11 @@ def split(store: Store, student: Record, text_ids: Sequence[str], name: str) -> 
     for id in text_ids:
         store.update("texts", id, student_id=new)
     return new
+
+
+def forget_unread_files(store: Store, student: Record) -> None:
+    """Removes the notes of unread files that have no student, but whose paths name this one."""
+    own = store.rows("SELECT identity FROM texts WHERE student_id = ?", student["id"])
+    for name in {student["name"], *(each["identity"]["name"] for each in own if each["identity"])}:
+        sql = "DELETE FROM texts WHERE project_id = ? AND student_id IS NULL AND instr(name, ?)"
+        store.execute(sql, student["project_id"], name)

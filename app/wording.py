@@ -125,7 +125,9 @@ def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
             f"likeness is about {times(ratio)} times as common in {more} as in {less}."
         )
     elif ratio is not None and finding["flagged"] and not found:
-        found.append("It is among the least like its student's earlier work, but only weakly so.")
+        found.append(
+            "Few hand-ins are less like their student's earlier work, but the evidence is weak."
+        )
     elif ratio is not None:
         found.append("The style does not show whether it is theirs.")
     if finding["closest"]:
@@ -139,18 +141,15 @@ def honest_students(summary: Facts, false_alarms: float) -> str:
     """How many honest students to expect on the shortlist."""
     compared, honest = summary["statuses"]["compared"], summary["honest_flagged"]
     flagged = summary["flagged"] - summary["copies"]
-    rate = f"The line flags no more than {100 * false_alarms:g}% of honest work, on average."
+    rate = f"On average, at most {100 * false_alarms:g}% of honest work is flagged."
     if summary["copies"]:
         rate += " That is for style alone: of two students with one text, one may be honest."
     if not flagged:
         return rate
     if honest is None or summary["in_small_classes"] == compared:
         return f"In so small a class, any of those flagged may be honest. {rate}"
-    number = min(round(honest), flagged)
-    expected = (
-        f"about {counted(number, 'honest student')}" if number else "fewer than one honest student"
-    )
-    return f"Expect {expected} among the {flagged} flagged for their style. {rate}"
+    among = f"the {flagged} flagged for their style" if summary["copies"] else "them"
+    return f"Honest students to expect among {among}: about {min(honest, flagged):.1f}. {rate}"
 
 
 def among_suspects(conclusion: Facts) -> str:

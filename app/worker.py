@@ -73,9 +73,10 @@ class Worker:
                 path += "+"
             path += ".samehand"
             (self.texts / path).parent.mkdir(parents=True, exist_ok=True)
-            text = texts.saved(self.store.get("texts", each["id"]) | each)
+            row = self.store.get("texts", each["id"]) | each
+            text = texts.saved(row)
             (self.texts / path).write_text(text.model_dump_json(), "utf-8")
-            written.append((each, path))
+            written.append((each | {"work": row["content"].get("work") or each["name"]}, path))
         return written
 
     def _table(self, name: str, rows: Sequence[Sequence[str]]) -> Path:
@@ -84,7 +85,7 @@ class Worker:
         return self.texts / name
 
     def _corpus(self, name: str, written: Sequence[tuple[Record, str]]) -> Path:
-        rows = [[path, each["author"], each["id"]] for each, path in written]
+        rows = [[path, each["author"], each["work"]] for each, path in written]
         return self._table(name, [["path", "author", "work"], *rows])
 
     def _relative(self, path: str) -> str:

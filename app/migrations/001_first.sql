@@ -59,7 +59,7 @@ CREATE TABLE texts (
     description TEXT NOT NULL DEFAULT '',
     sender TEXT NOT NULL DEFAULT '',
     period JSON TEXT,  -- of messages: the first moment, and the first after them
-    content JSON TEXT  -- a SavedText, without the changes
+    content JSON TEXT  -- a SavedText without the changes, and the `work` that it is part of
 );
 CREATE INDEX texts_by_project ON texts (project_id);
 CREATE INDEX texts_by_assignment ON texts (assignment_id);

@@ -10,7 +10,7 @@ from typing import Any
 import flask
 from flask import flash, g, redirect, render_template, request, url_for
 
-from samehand.app import runs, transfer
+from samehand.app import roster, runs, transfer
 from samehand.app.store import Record, safe_name
 from samehand.pipeline import InputError
 
@@ -140,6 +140,8 @@ def delete(table: str, id: str) -> Any:
         if purges:
             g.runner.stop(store, run["id"])
     with store.transaction():
+        if table == "students":
+            roster.forget_unread_files(store, thing)
         store.execute(f"DELETE FROM {table} WHERE id = ?", id)
         if purges:
             _purge_runs(project["id"], with_uploads=table == "students")
@@ -150,24 +152,35 @@ def delete(table: str, id: str) -> Any:
 
 def _purge_runs(project_id: str, with_uploads: bool) -> None:
     """Takes deleted texts out of the log, and drops the files of the runs that had them."""
+    g.store.execute(
+        """DELETE FROM students WHERE project_id = ?
+           AND NOT EXISTS (SELECT 1 FROM texts WHERE student_id = students.id)""",
+        project_id,
+    )
     kept = {
         row["id"] for row in g.store.rows("SELECT id FROM texts WHERE project_id = ?", project_id)
     }
-    for run in g.store.rows("SELECT id, task, inputs FROM runs WHERE project_id = ?", project_id):
+    for run in g.store.rows("SELECT * FROM runs WHERE project_id = ?", project_id):
         inputs = [each for each in run["inputs"] if each["id"] in kept]
         is_touched = len(inputs) < len(run["inputs"])
         if is_touched and run["task"] == "screen":
-            g.store.update("runs", run["id"], inputs=inputs, has_files=False, error="")
+            students, result = {each["student_id"] for each in inputs}, run["result"]
+            if result:
+                named = result["file_authors"]
+                result["file_authors"] = [e for e in named if len(students & {*e["students"]}) > 1]
+            g.store.update(
+                "runs", run["id"], inputs=inputs, result=result, has_files=False, error=""
+            )
         elif is_touched or (with_uploads and run["task"] == "read"):
             g.store.execute("DELETE FROM runs WHERE id = ?", run["id"])
 
 
 @pages.get("/runs/<id>/progress")
 def progress(id: str) -> Any:
-    """The part of a page that shows a run under way. When that is over, the page is reloaded."""
+    """The part of a page that shows a run under way. 286 tells htmx to stop asking."""
     found = runs.runs_where(g.store, "id = ? AND state = 'running'", id)
     if not found:
-        return "", 200, {"HX-Refresh": "true"}
+        return '<p>It is over. <a href="">Show the result</a></p>', 286, {"HX-Trigger": "finished"}
     return flask.get_template_attribute("parts.html", "progress_of")(found[0])
 
 

@@ -1,4 +1,4 @@
-// Dropping files and folders, and filtering a list. Everything else is links, forms and htmx.
+// Dropping files and folders, and a few conveniences. Everything else is links, forms and htmx.
 "use strict";
 
 async function filesIn(entry) {
@@ -77,6 +77,17 @@ for (const input of document.querySelectorAll("[data-filters]")) {
     }
   });
 }
+
+// A finished run shows its result at once, unless that would lose what is being typed.
+let isTyping = false;
+addEventListener("input", (event) => { isTyping ||= event.target.form?.method === "post"; });
+addEventListener("finished", () => isTyping || location.reload());
+
+document.getElementById("lots")?.addEventListener("change", ({target: {form}}) => {
+  const isSplit = [...form.querySelectorAll("#lots select")].some((each) => each.value === "split");
+  const dates = document.getElementById("dates");
+  if (dates) [dates.hidden, form.elements.from.required] = [!isSplit, isSplit];
+});
 
 for (const name of ["htmx:sendError", "htmx:responseError", "htmx:afterSwap"]) {
   addEventListener(name, () => {

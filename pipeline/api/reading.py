@@ -70,6 +70,7 @@ class _Reading:
             {
                 "path": self.relative(path),
                 "group": group,
+                "work": None,
                 "chat": None,
                 "identity": who._asdict() if who else None,
                 "name_is_guessed": False,
@@ -108,7 +109,8 @@ def read_texts(
     Returns
     -------
     dict
-        ``texts`` has each text's ``path``; its ``group``, such as its download; the ``identity``
+        ``texts`` has each text's ``path``; its ``group``, such as its download; the ``work`` that
+        it is part of; the ``identity``
         of its author or None, and whether that ``name_is_guessed`` from the file's; and the
         `SavedText` as ``text``, or else the ``fault`` that kept it from being read. Messages are
         pooled as in a corpus, with their export's path as ``chat``.
@@ -294,7 +296,7 @@ def _read_entries(
             text.properties = properties_of(SourceFile(data, entry.path))
         reading.add(entry.path, group, who, text)
         chat = reading.relative(entry.export.path) if entry.export else None
-        reading.found["texts"][-1] |= {"name_is_guessed": entry.path in guesses, "chat": chat}
+        reading.found["texts"][-1] |= {"name_is_guessed": entry.path in guesses, "work": entry.work, "chat": chat}
 
 
 def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:

@@ -33,17 +33,25 @@ def letter(user, writers):
 def test_a_chat_split_at_a_date_gives_the_command_lines_ratio(user, chat, tmp_path):
     export = chat(lambda sender, day: 5 if sender == "Ann" and day > 22 else "ABC".index(sender[0]))
     project = user.begin("case")
-    user.add(project, {"chat.txt": export}, {"role-0": "split", "from": "2025-03-23"})
+    upload = user.bring(project, {"chat.txt": export}).request.path
+    refused = user.post(upload, **{"role-0": "split", "from": "2026-01-01"}).text
+    assert "Ann wrote nothing in 2026-01-01.." in refused and str(user.home) not in refused
+    user.post(upload, **{"role-0": "split", "from": "2025-03-23"})
     page = compare(user, project).text
     (path := tmp_path / "chat.txt").write_text(export, "utf-8")
     sides = {"known_sender": "Ann", "questioned_sender": "Ann"}
     dates = {"known_dates": "..2025-03-22", "questioned_dates": "2025-03-23.."}
     direct = pipeline.verify_case(path, path, **sides, **dates)
-    assert user.row("runs", task="case")["result"]["log10_lr"] == direct.log10_lr
+    run = user.row("runs", task="case")
+    assert run["result"]["log10_lr"] == direct.log10_lr
+    statement = user.get(f"/runs/{run['id']}/files/{run['result']['report']}").text
+    assert "Q1, K1" in statement and "Listed as exhibits" not in statement
     assert "--reference" not in page and "was not validated" in page
 
     user.add(project, {"chat.txt": export}, {"role-0": "known"})
     assert "both questioned and known" in compare(user, project, 400).text
+    user.add(project, {"chat.txt": export.replace("03/2025", "04/2025")}, {"role-1": "known"})
+    assert user.row("texts", author="Bo")["name"] == "chat (2).txt [Bo]"
 
 
 def test_passages_are_put_back_and_left_out_and_the_statement_says_so(user, letter):

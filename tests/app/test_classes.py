@@ -138,6 +138,7 @@ def test_a_table_is_asked_about(user, essays):
 def test_deleting_a_student_leaves_no_trace_of_them(user, course):
     screen(user, "Second")
     decide(user, hand_in(user, "Ann Lee", "Second"), "open", note="Spoke of a xylophone")
+    user.add(course, {"Ann Lee's photo.png": "", "Di Ross.txt": "A late note."})
     user.bring(course, {"Ann Lee.txt": SECRET})
     traces = [SECRET.encode(), b"Ann Lee", b"xylophone"]
     assert all(each in user.bytes_on_disk() for each in traces)
