@@ -109,14 +109,18 @@ def read_texts(
     Returns
     -------
     dict
-        ``texts`` has each text's ``path``; its ``group``, such as its download; the ``work`` that
-        it is part of; the ``identity``
-        of its author or None, and whether that ``name_is_guessed`` from the file's; and the
-        `SavedText` as ``text``, or else the ``fault`` that kept it from being read. Messages are
-        pooled as in a corpus, with their export's path as ``chat``.
-        ``chats`` has each export's ``path`` and ``senders``, each with
-        ``name``, ``messages``, ``words``, ``first`` and ``last``. ``tables`` has each table's
-        ``path`` and ``headings``. ``notes`` says what else was passed over.
+        ``texts``
+            Each text's ``path``; its ``group``, such as its download; the ``work`` that it is part
+            of; the ``identity`` of its author or None, and whether that ``name_is_guessed`` from
+            the file's; and the `SavedText` as ``text``, or else the ``fault`` that kept it from
+            being read. Messages are pooled as in a corpus, with their export's path as ``chat``.
+        ``chats``
+            Each export's ``path`` and ``senders``, with each one's ``name``, ``messages``,
+            ``words``, and ``first`` and ``last`` day.
+        ``tables``
+            Each table's ``path`` and ``headings``.
+        ``notes``
+            What else was passed over.
 
     Examples
     --------
