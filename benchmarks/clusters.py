@@ -1,7 +1,7 @@
 """Scores `samehand cluster` against cosine Delta with Ward's linkage, told the number of hands.
 
 The authors are those whom no shipped figure was fitted on. ``--fitted`` scores the others instead,
-on whom the constants of `clustering.tree` are chosen: try another with ``--join-above``.
+and ``--fit`` prints the weights of `clustering.tree`, fitted on those others' texts of many kinds.
 ``--scale`` times the whole command on 1,000 and on 10,000 texts.
 """
 
@@ -23,10 +23,11 @@ from corpora import markdown_table
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from scoring import publish
+from sklearn.linear_model import LogisticRegression
 
 from samehand.pipeline import load_judge
 from samehand.stylometry.clustering import tree
-from samehand.stylometry.clustering.grouping import all_pairs, partition
+from samehand.stylometry.clustering.grouping import all_pairs, partition, traits_of
 from samehand.stylometry.clustering.results import Across
 from samehand.stylometry.clustering.texts import SAMPLED_PASSAGES, Collection, find_copies, own_text
 from samehand.stylometry.core.records import CorpusText, Document
@@ -44,8 +45,11 @@ KINDS = {
     "Reuters": ("reuters",),
     "Essays on shared prompts": ("cowsl2h",),
 }
+FURTHER = ("sms_zh", "sms_en", "aozora", "tweets_es", "drama_fr", "pan18:pl", "pan18:en", "enron")
+FURTHER += ("ebg", "stackexchange", "blogs")
 JUDGE = load_judge()
 _PASSAGE_WORDS, _DELTA_WORDS = 1000, 300
+_CHANCE = random.Random(0)
 _split = lru_cache(maxsize=128)(str.split)
 
 
@@ -79,8 +83,8 @@ def one_hand(by_author: dict[str, list[Work]], chance: random.Random) -> list[Co
     return list({text.document.text: text for text in drawn}.values())[:20]
 
 
-def clustered(texts: Sequence[CorpusText]) -> tuple[list[int], Across]:
-    """The steps of the pipeline that decide the groups, called directly."""
+def compared(texts: Sequence[CorpusText]) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """The pipeline's shares and subjects, and each text's row in them: below 0 if it has none."""
     settings, language = JUDGE.settings, texts[0].language or ""
     passages = (each for text in texts for each in passages_of([text.document.text], settings.seed))
     collection = Collection.of(select(passages, SAMPLED_PASSAGES), {language: len(texts)}, True)
@@ -90,11 +94,58 @@ def clustered(texts: Sequence[CorpusText]) -> tuple[list[int], Across]:
     distinct = {id: each.document.text for id, each in own.items() if id not in originals}
     references = References("batch", references_from(own.values(), settings).get)
     comparer = PairVerifier(JUDGE, references, language).comparer
-    found = partition(all_pairs(list(distinct.values()), comparer)[0], len(distinct))
-    across = Across.of(found.across)
-    labels = dict(zip(distinct, (found.labels * (not across.is_one_hand)).tolist(), strict=True))
+    shares, _, subjects = all_pairs(list(distinct.values()), comparer)
+    rows = {id: row for row, id in enumerate(distinct)}
     ids = (originals.get(text.work, text.work) for text in texts)
-    return [labels.get(id, -1 - place) for place, id in enumerate(ids)], across
+    return shares, subjects, [rows.get(id, -1 - place) for place, id in enumerate(ids)]
+
+
+def clustered(texts: Sequence[CorpusText]) -> tuple[list[int], Across]:
+    """The steps of the pipeline that decide the groups, called directly."""
+    shares, subjects, rows = compared(texts)
+    found = partition(shares, subjects, len(shares))
+    across = Across.of(found.across)
+    labels = (found.labels * (not across.is_one_hand)).tolist()
+    return [labels[row] if row >= 0 else row for row in rows], across
+
+
+def training_collections() -> Iterator[tuple[list[CorpusText], float]]:
+    """Collections of many shapes, each with its weight.
+
+    A class's essays count most: strangers are most alike there, and a false group does most harm.
+    """
+    for source in (*FURTHER, "reuters", "reuters", *ELTEC[:3], "novels_de", *["cowsl2h"] * 3):
+        by_author = works(source, held_out=False)
+        shapes = [(2, 12), (3, 4), (4, 10), (8, 6), (14, 3), (20, 1)]
+        if source == "cowsl2h":
+            shapes = [(8, 3), (15, 4), (20, 4), (30, 1), (30, 4), (40, 3)]
+        for hands, most_each in shapes:
+            yield (
+                several_hands(by_author, hands, most_each, _CHANCE),
+                8 if source == "cowsl2h" else 1,
+            )
+        for _ in range(2):
+            yield one_hand(by_author, _CHANCE), 8 if source == "cowsl2h" else 1
+
+
+def fit() -> dict[str, float]:
+    """Regresses the share of each fork's pairs that have one author on the fork's inputs."""
+    inputs, shares_same, weights = [], [], []
+    for texts, weight in training_collections():
+        shares, subjects, rows = compared(texts)
+        by_row = {row: text.author for row, text in zip(rows, texts, strict=True)}
+        authors, ratios = np.array([by_row[row] for row in range(len(shares))]), shares.sum(axis=2)
+        grown = tree.RatioTree.grow(ratios)
+        inputs += list(grown.fork_inputs(ratios, traits_of(shares, subjects)))
+        for left, right in grown.forks:
+            is_same = authors[grown.texts_under[left], None] == authors[grown.texts_under[right]]
+            shares_same.append(is_same.mean())
+            weights.append(weight * is_same.size**0.75 / len(authors) ** 0.5)
+    same, weighed = np.array(shares_same), np.array(weights)
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=500).fit(
+        inputs * 2, np.repeat([1, 0], len(same)), np.append(weighed * same, weighed * (1 - same))
+    )
+    return dict(zip(tree.WEIGHTS, model.coef_[0].round(2).tolist(), strict=True))
 
 
 def by_delta(texts: Sequence[CorpusText]) -> list[int]:
@@ -173,12 +224,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collections", type=int, default=14, help="of each kind")
     parser.add_argument("--fitted", action="store_true")
+    parser.add_argument("--fit", action="store_true")
     parser.add_argument("--join-above", type=float, default=tree.JOIN_ABOVE)
     parser.add_argument("--write", action="store_true", help="also update docs/collections.md")
     parser.add_argument("--scale", type=int, nargs="*", metavar="TEXTS")
     args = parser.parse_args()
     tree.JOIN_ABOVE = args.join_above
-    if args.scale is not None:
+    if args.fit:
+        print(json.dumps(fit(), indent=4))
+    elif args.scale is not None:
         header = ["Texts", "Seconds", "CPU seconds", "Peak MB", "BCubed F"]
         print(markdown_table(header, scale(args.scale or [1000, 10_000])))
     else:

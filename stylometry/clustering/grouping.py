@@ -15,7 +15,8 @@ from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.features.fingerprints import text_digest
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.views import FAMILIES, PUNCTUATION
 from samehand.stylometry.verifier.pairs import PairVerifier
 
 _BLOCK_TEXTS, _MOST_DESCRIBED = 100, 100
@@ -109,8 +110,8 @@ def group(
     documents = [each.document for each in texts if each.work not in copies.originals]
     if clusters and clusters > len(ids):
         raise InputError(f"--clusters {clusters}: there are only {len(ids)} distinct texts")
-    shares, cosines = all_pairs([each.text for each in documents], verifier.comparer)
-    found = partition(shares, among or len(ids), clusters, verifier.judge.settings.seed)
+    shares, cosines, subjects = all_pairs([each.text for each in documents], verifier.comparer)
+    found = partition(shares, subjects, among or len(ids), clusters, verifier.judge.settings.seed)
 
     ranked = np.argsort(-shares.sum(axis=2), kind="stable")[:, : neighbours + 1].tolist()
     nearest = [[b for b in row if b != a][:neighbours] for a, row in enumerate(ranked)]
@@ -136,10 +137,13 @@ def group(
     return Grouping(ids, copies, found, near, cosines, habits)
 
 
-def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]:
-    """Each family's share of every pair's log10 LR, and the cosines. Diagonals are zero."""
+def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats, Floats]:
+    """Of every pair: each family's share of its log10 LR, its cosine, and its logit of one subject.
+
+    The first two are zero on the diagonal.
+    """
     shares = np.zeros((len(texts), len(texts), len(FAMILIES)), np.float32)
-    cosines = np.zeros((len(texts), len(texts)), np.float32)
+    cosines, subjects = np.zeros((2, len(texts), len(texts)), np.float32)
     spans = [slice(at, at + _BLOCK_TEXTS) for at in range(0, len(texts), _BLOCK_TEXTS)]
     blocks = [(span, comparer.of_texts([[text] for text in texts[span]])) for span in spans]
     for (rows, left), (columns, right) in combinations_with_replacement(blocks, 2):
@@ -150,26 +154,40 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats]
         shares[rows, columns], shares[columns, rows] = bent, bent.swapaxes(0, 1)
         likeness = found.likeness.mean(axis=2)
         cosines[rows, columns], cosines[columns, rows] = likeness, likeness.T
+        subject = found.doubts[..., DOUBTS.index("subject")]
+        subjects[rows, columns], subjects[columns, rows] = subject, subject.T
     itself = np.diag_indices(len(texts))
     shares[itself], cosines[itself] = 0, 0
-    return shares, cosines
+    return shares, cosines, subjects
 
 
-def partition(shares: Floats, among: int, clusters: int | None = None, seed: int = 0) -> Partition:
+def traits_of(shares: Floats, subjects: Floats) -> Floats:
+    """What `RatioTree.fork_inputs` reads beside the ratios.
+
+    A subject's logit counts only up to where `verify` would warn of it, so that the chapters of one
+    book gain nothing by their story.
+    """
+    return np.dstack([shares[..., FAMILIES.index(PUNCTUATION)], subjects.clip(max=0)])
+
+
+def partition(
+    shares: Floats, subjects: Floats, among: int, clusters: int | None = None, seed: int = 0
+) -> Partition:
     """Grows and cuts the tree of the ratios that `all_pairs` gave, and of resamples of them."""
 
     def grouped(ratios: Floats) -> tuple[RatioTree, Labels]:
         tree = RatioTree.grow(ratios)
-        return tree, tree.cut(clusters) if clusters else tree.hands(ratios, among)
+        return tree, tree.cut(clusters) if clusters else tree.hands(ratios, traits, among)
 
     chance, ratios = np.random.default_rng(seed), shares.sum(axis=2)
+    traits = traits_of(shares, subjects)
     tree, labels = grouped(ratios)
     trees, regrouped = zip(*map(grouped, _resamples(shares, chance)), strict=True)
     stability = np.mean([_best_overlaps(labels, other) for other in regrouped], axis=0)
     branches = list(tree.branches())
     support = np.mean([np.isin(branches, list(other.branches())) for other in trees], axis=0)
     across = ratios[np.triu(labels[:, None] != labels)]
-    splits = list(_stable_splits(tree, trees, labels.max() + 1))
+    splits = list(_stable_splits(tree, trees, max(labels.max() + 1, 2)))
     sample = chance.permutation(across)[:_SAMPLED_ACROSS]
     return Partition(tree, labels, stability, support, splits, sample)
 

@@ -8,15 +8,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
+from scipy.special import expit
 
 from samehand.stylometry.model.background import Floats
 
 Labels = NDArray[np.intp]
 
-# All in log10 LR, or shares of one. ``benchmarks/clusters.py --fitted`` chose them.
-JOIN_ABOVE = 0.05
+WEIGHTS = {
+    "constant": 2.38,
+    "ratio": 4.39,
+    "punctuation": -0.99,
+    "subject": 0.36,
+    "rivals": -3.31,
+    "median": 4.41,
+    "size": -1.51,
+}
+"""Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
+JOIN_ABOVE = 0.75
+"""Grouping two strangers' texts costs three times as much as parting one author's."""
 _RIVALS, _RIVALS_SHARE, _USUAL_STRANGER = 8, 0.5, -0.5
-_PER_TENFOLD_TEXTS, _FOR_ONE_PAIR = 0.3, 0.25
+_PER_TENFOLD_TEXTS = 0.3
 
 
 def _best_mean(ratios: Floats) -> Floats:
@@ -64,27 +75,42 @@ class RatioTree:
         """For each fork, a hash that is the same in any tree with just these texts under a fork."""
         return (hash(np.sort(texts).tobytes()) for texts in self.texts_under[len(self) :])
 
-    def hands(self, ratios: Floats, among: int) -> Labels:
-        """Each text's group, in a collection of ``among`` texts.
+    def fork_inputs(self, ratios: Floats, traits: Floats) -> Floats:
+        """What tells whether a fork's two sides are one hand, with a column for each of `WEIGHTS`.
 
-        With r the mean log10 LR over the p pairs between a fork's sides, and s the mean of their
-        best ratios with texts outside the fork, the sides are one hand if
-
-            r - a s - b log10(among) - c / sqrt(p) > JOIN_ABOVE
-
-        Essays on one prompt all have high ratios, and so a high s. The last two terms are a prior:
-        among more texts, more strangers are alike by chance, and most of all two single texts.
+        ``ratio`` is the mean log10 LR between the sides. ``punctuation`` and ``subject`` are the
+        means of ``traits``, which is shaped (text, text, 2). ``rivals`` is the mean of the sides'
+        best ratios with texts outside the fork, which is high among essays on one prompt.
+        ``median`` is that of all pairs, up to 0: it is lowest where the hands are many and a high
+        ratio is most often chance. ``size`` is the log10 of the fork's number of texts.
         """
-        under, sums, joins = self.texts_under, dict(enumerate(ratios)), []
+        under, sums, rows = self.texts_under, dict(enumerate(ratios)), []
+        median = min(np.median(squareform(ratios, checks=False)), 0) if self.forks else 0
         for node, (left, right) in enumerate(self.forks, len(self)):
-            sizes = np.array([[len(under[left])], [len(under[right])]])
             sides = np.stack([sums.pop(left), sums.pop(right)])
-            sums[node], means = sides.sum(axis=0), sides / sizes
+            sums[node], means = sides.sum(axis=0), sides / [[len(under[left])], [len(under[right])]]
+            ratio = means[0, under[right]].mean()
+            between = traits[under[left][:, None], under[right]].mean(axis=(0, 1))
             rivals = _best_mean(np.delete(means, under[node], axis=1)).mean()
-            prior = _PER_TENFOLD_TEXTS * np.log10(among) + _FOR_ONE_PAIR / np.sqrt(sizes.prod())
-            joins.append(
-                means[0, under[right]].mean() - _RIVALS_SHARE * rivals - prior > JOIN_ABOVE
-            )
+            rows.append([1, ratio, *between, rivals, median, np.log10(len(under[node]))])
+        return np.reshape(rows, (-1, len(WEIGHTS)))
+
+    def hands(self, ratios: Floats, traits: Floats, among: int) -> Labels:
+        """Each text's group. The texts may be one shard of a collection of ``among``.
+
+        A logistic regression on `fork_inputs` gives the chance p that a pair across a fork is by
+        one author. The cut is that with the highest sum of p - `JOIN_ABOVE` over the pairs that it
+        groups, so that a large and sure group is not broken by one doubtful fork within it.
+        """
+        # The rivals in other shards are unseen, and among more texts more are alike by chance.
+        unseen = WEIGHTS["ratio"] * _PER_TENFOLD_TEXTS * np.log10(among / len(self))
+        chances = expit(self.fork_inputs(ratios, traits) @ list(WEIGHTS.values()) - unseen)
+        under, as_one, best, joins = self.texts_under, [0.0] * len(self), [0.0] * len(self), []
+        for (left, right), chance in zip(self.forks, chances, strict=True):
+            gain = len(under[left]) * len(under[right]) * (chance - JOIN_ABOVE)
+            as_one.append(as_one[left] + as_one[right] + gain)
+            joins.append(as_one[-1] > best[left] + best[right])
+            best.append(max(as_one[-1], best[left] + best[right]))
         return self._groups(joins)
 
     def cut(self, clusters: int) -> Labels:
@@ -92,10 +118,8 @@ class RatioTree:
         return self._groups([fork < len(self) - clusters for fork in range(len(self.forks))])
 
     def _groups(self, joins: Sequence[bool]) -> Labels:
-        """Each text's group: the highest node over it under which every fork ``joins``."""
-        labels, whole = np.arange(len(self)), [True] * len(self)
-        for node, (left, right) in enumerate(self.forks, len(self)):
-            whole.append(joins[node - len(self)] and whole[left] and whole[right])
-            if whole[node]:
-                labels[self.texts_under[node]] = node
+        """Each text's group: the highest fork over it that ``joins``."""
+        labels = np.arange(len(self))
+        for node in len(self) + np.flatnonzero(joins):
+            labels[self.texts_under[node]] = node
         return np.unique(labels, return_inverse=True)[1]

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.model.background import Floats
 
-# All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. The pieces were cut where they
-# differ most, and one hand is the usual answer, so a first split needs more than a further one.
-SEVERAL_BELOW, APART_BELOW = -0.5, 0.0
+# All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. Pieces of one text share its
+# kind and edition, so strangers' ratios are higher than between texts.
+NEUTRAL, SEVERAL_BELOW = 0.5, -0.5
+# Of the text's own strongest evidence of two hands, the share that tells any further two apart.
+_APART_SHARE = 0.3
 # Any author has an odd page, so a split's ratio is weighed by its smaller side's length.
-_USUAL_WORDS, _MOST_WORDS, _LENGTH_POWER = 1000, 1250, 1.5
+_USUAL_WORDS, _MOST_WORDS, _LENGTH_POWER = 1000, 1250, 2.5
 # What a change between the known hand and another must earn.
 _PRICE_OF_A_CHANGE = 0.4
 
@@ -27,21 +29,23 @@ def hands_among(pieces: Sequence[int], between: Between, words: Floats) -> list[
     """The hand of each of these pieces, numbered as they appear. ``words`` has all the lengths.
 
     The two groups with the highest ratio are pooled and compared anew, until one is left. If some
-    step went against clear evidence, the hands are the groups as they were before the first step
-    that went against any.
+    step went against clear evidence, there are several hands. They are the groups as they were
+    before the first step that went against a good share of that evidence. The text so sets its own
+    scale, which matters where the model does not know the language's neutral point.
     """
-    groups, hands = [[piece] for piece in pieces], None
+    groups, steps = [[piece] for piece in pieces], []
     while len(groups) > 1:
         ratios = np.where(np.tri(len(groups), dtype=bool), -np.inf, between(groups))
         first, second = np.unravel_index(ratios.argmax(), ratios.shape)
         smaller = min(words[groups[first]].sum(), words[groups[second]].sum(), _MOST_WORDS)
-        evidence = ratios.max() * (smaller / _USUAL_WORDS) ** _LENGTH_POWER
-        if evidence < APART_BELOW and not hands:
-            hands = {piece: hand for hand, group in enumerate(groups) for piece in group}
-        if evidence < SEVERAL_BELOW and hands:
-            return [hands[piece] for piece in pieces]
+        evidence = (ratios.max() - NEUTRAL) * (smaller / _USUAL_WORDS) ** _LENGTH_POWER
+        hands = {piece: hand for hand, group in enumerate(groups) for piece in group}
+        steps.append((evidence, [hands[piece] for piece in pieces]))
         groups[first] += groups.pop(second)
-    return [0] * len(pieces)
+    strongest = min((evidence for evidence, _ in steps), default=0)
+    if strongest >= SEVERAL_BELOW:
+        return [0] * len(pieces)
+    return next(before for evidence, before in steps if evidence <= _APART_SHARE * strongest)
 
 
 def known_pieces(ratios: Sequence[float], to_next: Sequence[float]) -> list[bool]:

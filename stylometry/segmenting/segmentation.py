@@ -242,6 +242,9 @@ class Segmenter:
         if stretches == 1 and not self._known and 2 * alike < len(verdicts):
             found = f"no change of hand was found in {id}"
             yield Caution("weak evidence", f"{found}, but little shows that its parts are one hand")
+        if stretches > 1 and self._verifier.comparer.background.universal:
+            found = f"nothing is known of how {self._verifier.language} is usually written"
+            yield Caution("no language model", f"{found}, so a join in {id} may be a new subject")
         if length > _LONG_WORDS:
             cut = (
                 f"{id} was cut into {MOST_PIECES} pieces at most, so a short stretch may be missed"

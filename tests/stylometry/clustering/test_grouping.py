@@ -3,11 +3,10 @@ import pytest
 
 from samehand.pipeline import load_judge
 from samehand.stylometry.clustering import grouping, shards
-from samehand.stylometry.clustering.grouping import all_pairs, group, partition
+from samehand.stylometry.clustering.grouping import all_pairs, group
 from samehand.stylometry.clustering.habits import group_habits
 from samehand.stylometry.clustering.results import Across, Clustering
 from samehand.stylometry.clustering.texts import Collection, TextFacts, find_copies
-from samehand.stylometry.clustering.tree import RatioTree
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.model.comparer import Comparer
@@ -18,6 +17,11 @@ from samehand.stylometry.verifier.pairs import PairVerifier
 
 def alike(labels):
     return np.equal.outer(labels, labels)
+
+
+def partition(shares, *options):
+    """With subjects as far apart as they usually are."""
+    return grouping.partition(shares, np.full(shares.shape[:2], -4.0), *options)
 
 
 def shares_of(ratios):
@@ -59,7 +63,13 @@ def test_essays_on_one_prompt_are_no_group():
 
 def test_among_more_texts_a_pair_needs_a_higher_ratio():
     ratios = np.where(alike([0, 0, 1]), 0.8, -0.5)
-    assert [RatioTree.grow(ratios).hands(ratios, among).max() for among in (3, 100_000)] == [1, 2]
+    assert [partition(shares_of(ratios), among).labels.max() for among in (3, 100_000)] == [1, 2]
+
+
+def test_a_hands_own_texts_are_not_its_rivals():
+    hands = np.arange(48) // 12
+    ratios = np.where(alike(hands), 0.6, -0.6)
+    assert (alike(partition(shares_of(ratios), 48).labels) == alike(hands)).all()
 
 
 def test_a_forced_split_of_one_hand_is_not_stable():

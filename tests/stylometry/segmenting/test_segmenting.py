@@ -3,14 +3,19 @@ import pytest
 
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.segmenting import change_points
-from samehand.stylometry.segmenting.hands import hands_among, hands_beside_known, known_pieces
+from samehand.stylometry.segmenting.hands import (
+    NEUTRAL,
+    hands_among,
+    hands_beside_known,
+    known_pieces,
+)
 from samehand.stylometry.segmenting.units import layout_of
 
 
 def ratios(hands, apart):
     def between(groups):
         firsts = np.array([hands[group[0]] for group in groups])
-        return np.where(firsts[:, None] == firsts, 0.8, apart)
+        return np.where(firsts[:, None] == firsts, 0.8, apart) + NEUTRAL
 
     return between
 
@@ -65,6 +70,14 @@ def test_pieces_of_which_the_model_cannot_tell_are_no_further_hands():
         return np.where(sides[:, None] == sides, 0.02, -1)
 
     assert hands_among(range(20), between, np.full(20, 400.0)) == [0] * 10 + [1] * 10
+
+
+def test_a_text_whose_ratios_all_run_low_has_no_more_hands_for_that():
+    def between(groups):
+        sides = np.array([group[0] >= 3 for group in groups])
+        return np.where(sides[:, None] == sides, -0.3, -3) + NEUTRAL
+
+    assert hands_among(range(6), between, np.full(6, 700.0)) == [0, 0, 0, 1, 1, 1]
 
 
 def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
