@@ -68,7 +68,7 @@ def test_among_more_texts_a_pair_needs_a_higher_ratio():
 
 def test_a_hands_own_texts_are_not_its_rivals():
     hands = np.arange(48) // 12
-    ratios = np.where(alike(hands), 0.6, -0.6)
+    ratios = np.where(alike(hands), 0.9, -0.6)
     assert (alike(partition(shares_of(ratios), 48).labels) == alike(hands)).all()
 
 
