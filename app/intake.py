@@ -37,7 +37,9 @@ def read(store: Store, upload: Record, progress: Callable[[int, int], None]) -> 
         text, each["number"] = each.pop("text"), number
         each["columns"] = {"name": each["path"], "fault": each["fault"], "words": 0}
         if text:
-            each["columns"] = texts.columns_for(text.model_dump(mode="json") | {"work": each["work"]})
+            each["columns"] = texts.columns_for(
+                text.model_dump(mode="json") | {"work": each["work"]}
+            )
     (folder / _FOUND).write_text(json.dumps(found), "utf-8")
 
 

@@ -300,7 +300,11 @@ def _read_entries(
             text.properties = properties_of(SourceFile(data, entry.path))
         reading.add(entry.path, group, who, text)
         chat = reading.relative(entry.export.path) if entry.export else None
-        reading.found["texts"][-1] |= {"name_is_guessed": entry.path in guesses, "work": entry.work, "chat": chat}
+        reading.found["texts"][-1] |= {
+            "name_is_guessed": entry.path in guesses,
+            "work": entry.work,
+            "chat": chat,
+        }
 
 
 def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:
