@@ -57,6 +57,7 @@ setup(
     install_requires=[
         f"apache-beam{BEAM}",
         "chardet>=7.4",
+        "faiss-cpu>=1.9",
         "filelock>=3.13",
         "flask>=3.1",
         "ftfy>=6.2",
@@ -96,7 +97,6 @@ setup(
         "tqdm>=4.66",
         "typst>=0.15,<0.16",
         "unidecode>=1.3",
-        "usearch>=2.16",
         "waitress>=3.0.1",
         "webencodings>=0.5",
         "zstandard>=0.22",

@@ -1,40 +1,51 @@
 """How well and how fast ``samehand link`` finds second accounts. See docs/linking.md.
 
-python benchmarks/linking.py [--write]       # second accounts of held-out authors
-python benchmarks/linking.py --fit           # the decision's constants, on the other authors
-python benchmarks/linking.py --recall        # what the shortlist loses
+python benchmarks/linking.py                  # second accounts of held-out authors
+python benchmarks/linking.py --fit            # the decision's constants, on the other authors
+python benchmarks/linking.py --recall         # what the shortlist loses
 python benchmarks/linking.py --scale 10000 100000
 """
 
 import argparse
 import json
+import pickle
 import random
-import re
 import resource
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
+import apache_beam as beam
 import numpy as np
 from corpora import corpus_path, markdown_table
+from sklearn.feature_extraction.text import TfidfVectorizer
 from timing import SAMEHAND, run
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.pipeline import Execution, link
-from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.linking import decision
-from samehand.stylometry.linking.pairs import Style, score_pairs
+from samehand.pipeline import load_config
+from samehand.pipeline.runners.forking import ForkingRunner
+from samehand.stylometry.linking import decision, shortlist
+from samehand.stylometry.linking.pairs import AccountStyle
 from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.verifier.direct import references_from
-from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms import Link, Post, ScorePairs, WeighLinks
 
-PAGE = Path(__file__).parents[1] / "docs/linking.md"
-# The corpus, the texts in an account, and the authors. A text of tweets pools about a dozen.
-KINDS = {"Blogs": ("blogs", 3, 1300), "Tweets": ("tweets_en", 2, 700)}
 SECOND = "+"
+# The corpus, the texts in an account, and the most authors. A text of tweets pools about a dozen.
+KINDS = {
+    "Blogs": ("blogs", 3, 1300),
+    "Learners' essays": ("cowsl2h", 2, 700),
+    "Diaries on one subject": ("worry", 1, 800),
+    "Commit messages": ("commits", 3, 400),
+    "Tweets, by the labels": ("tweets_en", 2, 700),
+    "Tweets, one label a person": ("tweets_en", 2, 700),
+}
+ONE_PERSON = 0.05
+"""Two labels of the tweets whose rare words have a higher cosine are taken for one person."""
 
 
+@cache
 def texts_by_author(name):
     found = defaultdict(list)
     for line in corpus_path(f"everyday/{name}.jsonl").read_bytes().splitlines():
@@ -43,17 +54,120 @@ def texts_by_author(name):
     return dict(sorted(found.items()))
 
 
-def accounts_of(kind, held_out, seconds=100):
+def one_label_a_person(texts):
+    """Leaves out each label that shares many rare words with one that is kept."""
+    words = TfidfVectorizer(token_pattern=r"[#\w']+", max_df=0.05, binary=True)
+    matrix = words.fit_transform("\n".join(own) for own in texts.values())
+    alike, labels, kept = (matrix @ matrix.T).toarray() > ONE_PERSON, list(texts), []
+    for row in sorted(range(len(labels)), key=lambda row: not is_held_out(labels[row])):
+        if not alike[row, kept].any():
+            kept.append(row)
+    return {labels[row]: texts[labels[row]] for row in sorted(kept)}
+
+
+def accounts_of(kind, held_out, with_seconds=True):
     """Posts by account. There are too few held-out authors to be the strangers as well."""
-    name, size, authors = KINDS[kind]
+    name, size, most = KINDS[kind]
     texts = {a: own for a, own in texts_by_author(name).items() if held_out or not is_held_out(a)}
+    if kind.endswith("a person"):
+        texts = one_label_a_person(texts)
     twice = [a for a, own in texts.items() if len(own) >= 2 * size and is_held_out(a) == held_out]
-    once = [a for a, own in texts.items() if len(own) >= size and a not in twice[:100]]
-    accounts = {a: texts[a][:size] for a in [*twice[:100], *once][:authors]}
-    accounts |= {a + SECOND: texts[a][size : 2 * size] for a in twice[:seconds]}
-    if kind == "Tweets":
+    twice = twice[: min(100, len(texts) // 7)]
+    once = [a for a, own in texts.items() if len(own) >= size and a not in twice]
+    accounts = {a: texts[a][:size] for a in [*twice, *once][:most]}
+    accounts |= {a + SECOND: texts[a][size : 2 * size] for a in twice if with_seconds}
+    if name.startswith("tweets"):
         return {a: "\n".join(own).splitlines() for a, own in accounts.items()}
-    return accounts
+    return {a: [" ".join(text.split()) for text in own] for a, own in accounts.items()}
+
+
+def linked(accounts, also=()):
+    """The rows of links.jsonl, the weighed pairs, and the pairs ``also``, scored and weighed."""
+    posts = [Post(a, text, (n,)) for a, own in accounts.items() for n, text in enumerate(own)]
+    with tempfile.TemporaryDirectory() as folder:
+        path, settings = Path(folder, "results"), load_config()
+        with beam.Pipeline(ForkingRunner(1, 1, None)) as pipeline:
+            link = Link(settings, folder, shards=2)
+            found = pipeline | beam.Create(posts) | link
+            model, pairs = (link.index, settings, found.reference), beam.Create(also)
+            scored = (pipeline | "Also" >> pairs, found.shards) | ScorePairs(*model)
+            weighed = (scored, found.shards) | WeighLinks(*model)
+            results = map(beam.pvalue.AsList, (found.links, found.pairs, weighed))
+            found.summary | beam.Map(lambda _, *x: path.write_bytes(pickle.dumps(x)), *results)
+        return pickle.loads(path.read_bytes())
+
+
+def is_true(account, other):
+    return account.rstrip(SECOND) == other.rstrip(SECOND)
+
+
+def true_pairs(accounts):
+    return [(name, name + SECOND) for name in accounts if name + SECOND in accounts]
+
+
+def accuracy(kinds, held_out):
+    for kind in kinds:
+        for with_seconds in (True, False):
+            accounts = accounts_of(kind, held_out, with_seconds)
+            rows, _, _ = linked(accounts)
+            true = [row for row in rows if is_true(row["account"], row["other"])]
+            links = [row for row in rows if row["linked"]]
+            found = sum(row["linked"] for row in true)
+            expected = sum(1 - row["probability"] for row in links)
+            counts = len(true_pairs(accounts)), len(true), found, len(links) - found
+            yield kind, f"{len(accounts):,}", *counts, f"{expected:.1f}"
+
+
+def fit():
+    """The constants under which the truth is likeliest, in whole collections and in small ones."""
+    from scipy.optimize import minimize
+
+    rows, planted = [], 0
+    for kind in [kind for kind in KINDS if "Tweets" not in kind]:
+        whole = accounts_of(kind, held_out=False)
+        authors = random.Random(0).sample(sorted(a for a in whole if a[-1] != SECOND), 200)
+        parts = (set(part) for part in (authors[:30], authors[30:60], authors[60:]))
+        small = [{a: own for a, own in whole.items() if a.rstrip(SECOND) in x} for x in parts]
+        for accounts in (whole, *small):
+            seconds, size = len(true_pairs(accounts)), len(accounts)
+            prior, planted = np.log10((2 * seconds + 1) / (size - 2 * seconds)), planted + seconds
+            for each in linked(accounts)[1]:
+                figures = each.pair.evidence, each.lead, each.margin, size
+                rows.append((figures, prior, is_true(*each.pair[:2])))
+    figures, priors, truth = zip(*rows, strict=True)
+
+    def odds(weights):
+        return np.array([decision.log10_odds(*x, decision.Weights(*weights)) for x in figures])
+
+    def loss(weights):
+        signed = np.where(truth, -1, 1) * (odds(weights) + priors)
+        return np.logaddexp(0, signed * np.log(10)).sum()
+
+    best = minimize(loss, decision.WEIGHTS, method="Nelder-Mead", options={"xatol": 0.005}).x
+    print(decision.Weights(*best.round(2).tolist()))
+    print(f"UNSEEN = {1 - np.count_nonzero(odds(best)[np.array(truth)] > -1) / planted:.2f}")
+
+
+def recall(kinds):
+    """Scores every true pair, shortlisted or not, and counts those that the search found."""
+    for kind in kinds:
+        accounts = accounts_of(kind, held_out=True)
+        _, listed, true = linked(accounts, also=true_pairs(accounts))
+        found = {each.pair[:2] for each in listed}
+        strong = [each for each in true if each.pair.log10_lr >= 2]
+        linkable = [each for each in true if each.log10_odds >= 1]
+        sets = true, strong, linkable
+        yield kind, *(f"{sum(each.pair[:2] in found for each in x)} of {len(x)}" for x in sets)
+
+
+def invented(count, first=0):
+    """Accounts of three posts of 280 words, drawn two words at a time from two bloggers."""
+    writers = [" ".join(own).split() for own in texts_by_author("blogs").values()]
+    for number in range(first, first + count):
+        rng = random.Random(number)
+        words = [word for writer in rng.sample(writers, 2) for word in writer]
+        starts = (rng.choices(range(len(words) - 1), k=140) for _ in range(3))
+        yield f"a{number}", [" ".join(f"{words[i]} {words[i + 1]}" for i in x) for x in starts]
 
 
 def write_posts(path, accounts):
@@ -63,150 +177,62 @@ def write_posts(path, accounts):
     return path
 
 
-def linked(accounts, folder):
-    posts = write_posts(folder / "posts.jsonl", accounts.items())
-    result = link(posts, folder / "out", index=folder / "index", execution=Execution(1))
-    return result, AccountIndex.at(LocalStorage(), str(folder / "index"))
-
-
-def is_true(row):
-    return row["account"] + SECOND == row["other"]
-
-
-def accuracy(held_out):
-    for kind in KINDS:
-        for seconds in (100, 0):
-            accounts = accounts_of(kind, held_out, seconds)
-            with tempfile.TemporaryDirectory() as folder:
-                result, _ = linked(accounts, Path(folder))
-            links = [row for row in result["links"] if row["linked"]]
-            true = sum(map(is_true, links))
-            if kind == "Tweets" and seconds:
-                hashtag_check(links)
-            planted = sum(name.endswith(SECOND) for name in accounts)
-            listed, false = sum(map(is_true, result["links"])), result["linked"] - true
-            yield kind, f"{len(accounts):,}", planted, listed, true, false, result["expected_false"]
-
-
-def shortlisted(index):
-    """Each pair that is among an account's best neighbours: its evidence, and both levels."""
-    known = {}
+def search_recall(index, sample=300):
+    """The share of accounts' exact nearest neighbours that the binary codes find."""
+    rows = {}
     for shard in range(index.shards):
-        known |= index.read(decision.Neighbours, shard)
-    return {
-        (min(a, b), max(a, b)): (evidence, own.level_beside(b), known[b].level_beside(a))
-        for a, own in known.items()
-        for b, evidence in zip(own.others, own.evidence, strict=True)
-    }
+        rows |= index.columns(AccountStyle, shard, ["vector", "code"])
+    names = [name for name, (vector, _) in rows.items() if vector]
+    vectors, codes = (
+        np.array([np.frombuffer(rows[name][column], kind) for name in names])
+        for column, kind in enumerate((np.int8, np.uint8))
+    )
+    asked = vectors[:sample].astype(np.float32)
+    exact = np.hstack([asked @ part.T.astype(np.float32) for part in np.array_split(vectors, 20)])
+    found = shortlist.nearest(names[:sample], vectors[:sample], [codes], [(names, vectors)])
+    best = np.argsort(-exact, axis=1)[:, 1 : shortlist.SHORTLISTED + 1]
+    hits = [[names[n] in own.others for n in row] for row, own in zip(best, found, strict=True)]
+    return f"{np.mean(hits):.1%}"
 
 
-def fit():
-    """The constants under which the truth about the blogs' shortlisted pairs is likeliest."""
-    from scipy.optimize import minimize
-
-    accounts = accounts_of("Blogs", held_out=False)
-    with tempfile.TemporaryDirectory() as folder:
-        pairs = shortlisted(linked(accounts, Path(folder))[1])
-    truth = np.array([a + SECOND == b for a, b in pairs])
-    prior = np.log10(200 / (len(accounts) - 200))
-
-    def odds(constants):
-        decision.EVEN_LEAD, decision.LEAD_FACTOR, decision.STRETCH = constants
-        return np.array(
-            [decision.log10_odds(e, ends, len(accounts)) for e, *ends in pairs.values()]
-        )
-
-    def loss(constants):
-        return np.logaddexp(
-            0, np.where(truth, -1, 1) * (odds(constants) + prior) * np.log(10)
-        ).sum()
-
-    best = minimize(loss, [1, 2, 2], method="Nelder-Mead", options={"xatol": 0.005}).x
-    print("EVEN_LEAD, LEAD_FACTOR, STRETCH:", best.round(2))
-    print("UNSEEN:", 1 - np.count_nonzero(odds(best)[truth] > -1) / 100)
-
-
-def hashtag_check(rows):
-    """Tells whether false links among the tweets may be one person under two of the labels."""
-    tags = {
-        author: [set(re.findall(r"#\w+", text.lower())) for text in own]
-        for author, own in texts_by_author("tweets_en").items()
-    }
-    users = Counter(tag for own in tags.values() for tag in set().union(*own))
-    full, rng = [author for author, own in tags.items() if len(own) > 4], random.Random(0)
-    ends = [(row["account"].rstrip(SECOND), row["other"].rstrip(SECOND)) for row in rows]
-    for name, pairs in {
-        "false links": [(a, b) for a, b in ends if a != b and a in full],
-        "one author": [(a, a) for a in full],
-        "random pairs": [rng.sample(full, 2) for _ in range(5000)],
-    }.items():
-        # No account has an author's fifth text.
-        shared = (tags[a][4] & set().union(*tags[b][:2]) for a, b in pairs)
-        share = np.mean([any(users[tag] <= 10 for tag in own) for own in shared])
-        print(f"A rare hashtag in common, {name}: {share:.1%} of {len(pairs)}")
-
-
-def recall():
-    """Scores every true pair, shortlisted or not, and counts those that the search found."""
-    settings = VerifierSettings(language="en")
-    for kind in KINDS:
-        accounts = accounts_of(kind, held_out=True)
-        with tempfile.TemporaryDirectory() as folder:
-            _, index = linked(accounts, Path(folder))
-            found, styles = shortlisted(index), index.find(Style, accounts)
-        texts = [CorpusText(a, a, Document(a, each.prose)) for a, each in styles.items()]
-        pairs = [(styles[a], styles[a + SECOND]) for a in styles if a + SECOND in styles]
-        scored = list(score_pairs(pairs, references_from(texts, settings)["en"], settings))
-        strong = [pair for pair in scored if pair.log10_lr >= 2]
-        yield kind, *(f"{sum(p[:2] in found for p in x)} of {len(x)}" for x in (scored, strong))
-
-
-def invented(count, first=0):
-    """Accounts of three posts of 280 words, each drawn word by word from two bloggers' pairs."""
-    writers = [" ".join(own).split() for own in texts_by_author("blogs").values()]
-    for number in range(first, first + count):
-        rng = random.Random(number)
-        words = [word for writer in rng.sample(writers, 2) for word in writer]
-        starts = (rng.choices(range(len(words) - 1), k=140) for _ in range(3))
-        yield f"a{number}", [" ".join(f"{words[i]} {words[i + 1]}" for i in x) for x in starts]
-
-
-def scale(sizes):
+def scale(sizes, keep):
     for size in sizes:
         with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            for label, count, first in (("All", size, 0), ("New", min(1000, size // 10), size)):
-                posts = write_posts(folder / "posts.jsonl", invented(count, first))
+            folder = keep / str(size) if keep else Path(name)
+            folder.mkdir(parents=True, exist_ok=True)
+            for label, count, first in (("all", size, 0), ("new", min(1000, size // 10), size)):
+                posts = write_posts(folder / f"{label}.jsonl", invented(count, first))
                 places = "--out", folder / label, "--index", folder / "index"
                 before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
                 timed = run([SAMEHAND, "link", posts, *places], memory=True)
                 used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-                stored = AccountIndex.at(LocalStorage(), str(folder / "index")).size / 2**20
-                figures = timed.seconds, used, timed.megabytes, stored
-                yield f"{first:,}", f"{count:,}", *(f"{each:,.0f}" for each in figures)
+                index = AccountIndex.at(LocalStorage(), str(folder / "index"))
+                figures = first, count, timed.seconds, used, timed.megabytes, index.size / 2**20
+                yield *(f"{each:,.0f}" for each in figures), None if first else search_recall(index)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for flag in ("--write", "--fit", "--recall", "--fitted-authors"):
+    for flag in ("--fit", "--recall", "--fitted-authors"):
         parser.add_argument(flag, action="store_true")
+    parser.add_argument("--kind", default="", help="only the kinds whose names begin so")
     parser.add_argument("--scale", nargs="+", type=int, metavar="ACCOUNTS")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep --scale's files here")
     args = parser.parse_args()
+    kinds = [kind for kind in KINDS if kind.startswith(args.kind)]
     if args.fit:
         return fit()
     if args.scale:
-        header = "Indexed", "Added", "Seconds", "CPU seconds", "Peak MB", "Index MB"
-        rows = scale(args.scale)
+        header = "Indexed", "Added", "Seconds", "CPU seconds", "Peak MB", "Index MB", "Recall"
+        rows = scale(args.scale, args.keep)
     elif args.recall:
-        header, rows = ("Shortlisted", "True pairs", "Those with a ratio of 100 or more"), recall()
+        header = "Shortlisted", "Worth a look", "Ratio of 100 or more", "Odds of 10 or more"
+        rows = recall(kinds)
     else:
         header = "Posts", "Accounts", "True pairs", "Listed", "Linked, true", "Linked, false"
         header += ("Expected false",)
-        rows = ((*row[:-1], f"{row[-1]:.1f}") for row in accuracy(not args.fitted_authors))
-    print(table := markdown_table(header, rows))
-    if args.write:
-        old = rf"^\| {header[0]} \| {header[1]} \|.*\n(\|.*\n)+"
-        PAGE.write_text(re.sub(old, table + "\n", PAGE.read_text(), flags=re.MULTILINE))
+        rows = accuracy(kinds, not args.fitted_authors)
+    print(markdown_table(header, rows))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,17 @@
 """Beam transforms that wire the pure functions into pipelines. These names are the public ones."""
 
+from samehand.stylometry.linking.accounts import Post
 from samehand.transforms.attribution.attribute import Attribute, RankCandidates
 from samehand.transforms.attribution.prepare import PrepareTexts
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
-from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
+from samehand.transforms.linking.compare import (
+    FindNeighbours,
+    ScorePairs,
+    ShortlistPairs,
+    WeighLinks,
+)
 from samehand.transforms.linking.index import IndexAccounts
+from samehand.transforms.linking.link import Link
 from samehand.transforms.linking.read import ReadPosts
 from samehand.transforms.verification.chunk import Chunk
 from samehand.transforms.verification.decide import Decide
@@ -23,10 +30,13 @@ __all__ = [
     "Chunk",
     "Decide",
     "ExtractFeatures",
+    "FindNeighbours",
     "GroupByProblem",
     "IndexAccounts",
     "KeepOwnProse",
+    "Link",
     "Normalize",
+    "Post",
     "PrepareTexts",
     "RankCandidates",
     "ReadCorpus",

@@ -1,6 +1,6 @@
 """The folder in which ``link`` keeps accounts between runs.
 
-Accounts are dealt into shards by a hash of their names. A shard has three tables, each a few
+Accounts are assigned to shards by a hash of their names. A shard has two tables, each a few
 Parquet files, to which a run adds one with the rows that it changed. ``index.json`` lists the files
 and is replaced last, so a run that is killed leaves the index as it was.
 """
@@ -20,16 +20,15 @@ from samehand.formats.storage.run_folder import json_bytes
 from samehand.formats.stored.state.folder import names_in
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.linking.accounts import Posted
-from samehand.stylometry.linking.decision import Neighbours
-from samehand.stylometry.linking.pairs import Style
+from samehand.stylometry.linking.accounts import Account
+from samehand.stylometry.linking.pairs import AccountStyle
 
 FORMAT = 1
 MANIFEST = "index.json"
 _KIND = "samehand index"
-_TABLES = {Posted: "posts", Style: "styles", Neighbours: "neighbours"}
+_TABLES = {Account: "posts", AccountStyle: "styles"}
 # A file that ends in "all" has the whole of its table, and replaces the earlier ones.
-_FILE = re.compile(r"(posts|styles|neighbours)/\d+/(\d+-[0-9a-f]+-(new|all)\.parquet|\..*\.tmp)")
+_FILE = re.compile(r"(posts|styles)/\d+/(\d+-[0-9a-f]+-(new|all)\.parquet|\..*\.tmp)")
 _MOST_FILES = 8
 _FEWEST_SHARDS, _SHARD_BYTES, _MOST_SHARD_BYTES = 4, 8 * MEGABYTE, 64 * MEGABYTE
 
@@ -105,6 +104,13 @@ class AccountIndex:
         """The shard that has an account, or would have it."""
         return text_digest(account) % self.shards
 
+    def by_shard(self, accounts: Iterable[str]) -> dict[int, set[str]]:
+        """The accounts, grouped by their shards."""
+        grouped = defaultdict(set)
+        for account in accounts:
+            grouped[self.shard_of(account)].add(account)
+        return grouped
+
     def including(self, written: Iterable[str]) -> "AccountIndex":
         """The index with the files that `write` has made."""
         new = sorted(set(filter(None, written)))
@@ -114,7 +120,7 @@ class AccountIndex:
     def columns(
         self, kind: type, shard: int, names: Sequence[str], accounts: Collection[str] | None = None
     ) -> dict[str, tuple[Any, ...]]:
-        """Some fields of a shard's `Posted`, `Style` or `Neighbours`, by account."""
+        """Some fields of a shard's `Account` or `AccountStyle`, by account."""
         found: dict[str, tuple[Any, ...]] = {}
         for name in self._by_table.get(_table(kind, shard), ()):
             found |= self._rows(name, names, accounts)
@@ -129,10 +135,8 @@ class AccountIndex:
 
     def find(self, kind: type, accounts: Iterable[str]) -> dict[str, Any]:
         """`read`, for accounts in any shards."""
-        by_shard = defaultdict(set)
-        for account in accounts:
-            by_shard[self.shard_of(account)].add(account)
-        return {a: x for n, some in by_shard.items() for a, x in self.read(kind, n, some).items()}
+        found = (self.read(kind, shard, some) for shard, some in self.by_shard(accounts).items())
+        return {account: record for records in found for account, record in records.items()}
 
     def write(self, kind: Any, shard: int, changed: Iterable[Any]) -> str:
         """Stores the records that this run changed in a shard. Gives the file's name, if any."""
@@ -140,7 +144,8 @@ class AccountIndex:
         import pyarrow.parquet as pq
 
         records, table = {each.account: each for each in changed}, _table(kind, shard)
-        is_whole = self.forgotten or len(self._by_table.get(table, ())) >= _MOST_FILES
+        forgets = shard in self.by_shard(self.forgotten)
+        is_whole = forgets or len(self._by_table.get(table, ())) >= _MOST_FILES
         if is_whole:
             records = self.read(kind, shard) | records
         elif not records:

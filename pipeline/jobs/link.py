@@ -17,7 +17,7 @@ from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import check_held, locked
 from samehand.formats.stored.state.folder import State
-from samehand.pipeline.config.choices import Choices, ReferenceSource, choose
+from samehand.pipeline.config.choices import ReferenceSource, choose
 from samehand.pipeline.config.effects import NO_ALERTS
 from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import ConfigSource, Overrides
@@ -28,13 +28,13 @@ from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.linking.accounts import Posted
+from samehand.stylometry.linking.accounts import Account
+from samehand.stylometry.linking.decision import check_false_links
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.shipped import shipped_model
 from samehand.stylometry.model.views import VERSION
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
-from samehand.transforms.linking.index import IndexAccounts
+from samehand.transforms.linking.link import Link
 from samehand.transforms.linking.read import ReadIndexedPosts, ReadPosts
 from samehand.transforms.linking.write import WriteLinks
 
@@ -102,7 +102,9 @@ def link(
     choices = choose(config, overrides, idle=_IDLE, messages=selection, **options)
     settings, storage = choices.config, BeamStorage()
     forgotten = frozenset([forget] if isinstance(forget, str) else map(str, forget))
-    _check(choices, false_links)
+    check_false_links(false_links)
+    if settings.methods != DEFAULT_METHODS:
+        raise InputError("link uses the default method only; leave out `methods` and the preset")
     if not index and (forgotten or rebuild):
         raise InputError("--forget and --rebuild change an index; name it with --index")
     if not (posts or forgotten or rebuild):
@@ -118,7 +120,7 @@ def link(
 
     with _held(path) if index and not execution.is_dry_run else contextlib.nullcontext() as lock:
         earlier = AccountIndex.at(storage, path) if index else AccountIndex(storage, path)
-        missing = forgotten - earlier.find(Posted, forgotten).keys()
+        missing = forgotten - earlier.find(Account, forgotten).keys()
         is_new = rebuild or not earlier.suits(basis)
         kept = replace(earlier.emptied(basis, size) if is_new else earlier, forgotten=forgotten)
         warnings = list(source.notes) if isinstance(source, CorpusListing) else []
@@ -138,14 +140,9 @@ def link(
             if is_new and earlier.files:
                 read = (read, pipeline | ReadIndexedPosts(earlier)) | "Posts" >> beam.Flatten()
             others = reference_for(pipeline, choices, None) or choices.source == Source.BATCH
-            shards, others, lines, short = read | IndexAccounts(kept, settings, others)
-            pairs = shards | ShortlistPairs(kept)
-            scored = (pairs, shards) | ScorePairs(kept, settings, others)
-            candidates = (scored, shards) | WeighLinks(kept)
-            rejections = (unread, short) | "Rejections" >> beam.Flatten()
-            return (candidates, shards, lines, rejections) | WriteLinks(
-                folder, kept, settings, others, facts, int(Status.SOME_REJECTED)
-            )
+            found = read | Link(settings, kept, false_links=false_links, reference=others)
+            status = int(Status.SOME_REJECTED)
+            return (found, unread) | WriteLinks(folder, kept, settings, facts, status)
 
         record = {"command": "link", **asked, "index": index and path, **choices.record()}
         reread = earlier.size if is_new else 0
@@ -158,13 +155,6 @@ def link(
             kept.including(kept.written()).commit()
     lines = read_bytes(storage, join(folder.path, LINKS)).splitlines()
     return {**folder.read_json(SUMMARY), "links": list(map(json.loads, lines))}
-
-
-def _check(choices: Choices, false_links: float) -> None:
-    if not (isinstance(false_links, int | float) and 0 < false_links < 1):
-        raise InputError(f"--false-links: expected a fraction such as 0.1, got {false_links!r}")
-    if choices.config.methods != DEFAULT_METHODS:
-        raise InputError("link uses the default method only; leave out `methods` and the preset")
 
 
 def _check_index(path: str, out: str, execution: Execution, must_exist: bool) -> None:

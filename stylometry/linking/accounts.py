@@ -1,14 +1,17 @@
-"""An account's posts as one text, without the lines that other accounts have posted too."""
+"""Pools an account's posts into one text, and finds the lines that several accounts have posted."""
 
 import hashlib
-from collections.abc import Container, Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samehand.stylometry.prose.words import RUN_WORDS, Words
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.detection import detect
 from samehand.stylometry.verifier.settings import VerifierSettings
+
+_MOST_NAMED, _EXCERPT_CHARACTERS = 1000, 200
 
 
 class Post(NamedTuple):
@@ -19,7 +22,7 @@ class Post(NamedTuple):
     position: tuple[int, ...] = ()
 
 
-class Posted(NamedTuple):
+class Account(NamedTuple):
     """All that an account has posted. Its style can be worked out again from this alone."""
 
     account: str
@@ -30,8 +33,8 @@ class Posted(NamedTuple):
 
 
 def with_posts(
-    earlier: Posted | None, posts: Iterable[Post], settings: VerifierSettings
-) -> Posted | None:
+    earlier: Account | None, posts: Iterable[Post], settings: VerifierSettings
+) -> Account | None:
     """The account with these posts added; None if it has them all. Equal texts count once."""
     ordered = sorted(posts, key=lambda post: (post.position, post.text))
     known = earlier.posts if earlier else []
@@ -40,7 +43,7 @@ def with_posts(
         return None
     text = cleaned(texts, settings)
     lines = sorted(set(line_keys(text)) - {0})
-    return Posted(ordered[0].account, texts, settings.language or detect(text), lines)
+    return Account(ordered[0].account, texts, settings.language or detect(text), lines)
 
 
 def cleaned(posts: Iterable[str], settings: VerifierSettings) -> str:
@@ -70,3 +73,36 @@ def without_lines(text: str, shared: Container[int]) -> tuple[str, dict[int, str
     lines = list(zip(line_keys(text), text.split("\n"), strict=True))
     kept = "\n".join(line for key, line in lines if key not in shared)
     return kept, {key: line for key, line in lines if key in shared}
+
+
+class SharedLine(NamedTuple):
+    """A line that several accounts have posted: a repost, a template or spam."""
+
+    accounts: list[str]
+    """The first thousand."""
+    count: int  # type: ignore[assignment]
+    text: str
+    """Its beginning; empty if none of the accounts is new or changed."""
+
+
+def merged_lines(copies: Sequence[SharedLine]) -> SharedLine:
+    """One line's copies, from different accounts, as one. Their order does not matter."""
+    accounts = sorted(name for each in copies for name in each.accounts)[:_MOST_NAMED]
+    text = max(each.text[:_EXCERPT_CHARACTERS] for each in copies)
+    return SharedLine(accounts, sum(each.count for each in copies), text)
+
+
+def shared_rows(lines: Iterable[SharedLine]) -> list[dict[str, Any]]:
+    """The rows of ``shared.jsonl``: one for each set of accounts that share lines."""
+    texts = defaultdict(list)
+    for line in lines:
+        texts[line.count, tuple(line.accounts)].append(line.text)
+    return [
+        {
+            "accounts": list(names),
+            "count": count,
+            "lines": len(own),
+            "example": max(sorted(own), key=len),
+        }
+        for (count, names), own in texts.items()
+    ]

@@ -2,102 +2,137 @@
 
 The best of many strangers has a high ratio too. So a pair's odds, given that an account has a
 second one somewhere, are the lesser of two figures: its ratio divided by the number of accounts
-searched, and its lead over both accounts' other neighbours. The share of accounts that have a
-second one is then estimated from all the odds, and is near 0 where none has.
+searched, and how far it stands out from both accounts' other neighbours. The share of accounts that
+have a second one is then estimated from all the odds, and is near 0 where none has.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import log10
-from statistics import median
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from samehand.stylometry.linking.pairs import Scored
-from samehand.stylometry.linking.shortlist import NEIGHBOURS
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.linking.pairs import ScoredPair
+from samehand.stylometry.linking.shortlist import Neighbours
 from samehand.stylometry.prose.own import SHARED_TEXT
 
-# In log10 LR, from `benchmarks/linking.py --fit`: the lead that gives even odds, the factor by
-# which a further lead counts, and how far the model understates its strongest ratios.
-EVEN_LEAD, LEAD_FACTOR, STRETCH = 1.18, 1.64, 1.97
-UNSEEN = 0.45
+
+class Weights(NamedTuple):
+    """The constants that turn a pair's figures into log10 odds."""
+
+    lead: float
+    margin: float
+    offset: float
+
+
+WEIGHTS = Weights(lead=1.12, margin=0.29, offset=-2.55)
+"""From ``benchmarks/linking.py --fit``."""
+UNSEEN = 0.58
 """The share of second accounts that are too unlike their first to get any odds worth counting."""
+# The model understates its strongest ratios, by about this factor in log10.
+_STRETCH = 2
 # As if one account in ten more had been seen to have a second one.
 _PRIOR_PAIRED, _PRIOR_ACCOUNTS, _ROUNDS = 1, 10, 200
-_MOST_LOG10_ODDS = 4
+_LEAST_LOG10_ODDS, _MOST_LOG10_ODDS, _STRONG = -1, 4, 2
+_CROWD = Caution(
+    "many alike accounts",
+    "many others resemble these two, so they may be one circle, one template or one writer",
+)
 
 
-class Neighbours(NamedTuple):
-    """The accounts with which one has its highest evidence, the highest first."""
+class Surroundings(NamedTuple):
+    """What an account's pairs are set against."""
 
-    account: str
-    others: list[str]
-    evidence: list[float]
-
-    def including(self, found: Mapping[str, float]) -> "Neighbours":
-        """With more pairs' evidence, which replaces what those pairs had."""
-        known = {**dict(zip(self.others, self.evidence, strict=True)), **found}
-        best = sorted(known, key=lambda other: (-known[other], other))[: NEIGHBOURS + 1]
-        return Neighbours(self.account, best, [known[other] for other in best])
-
-    def without(self, accounts: Container[str]) -> "Neighbours":
-        """Without any trace of these accounts."""
-        kept = [at for at, name in enumerate(self.others) if name not in accounts]
-        return Neighbours(self.account, *([each[at] for at in kept] for each in self[1:]))  # type: ignore[arg-type]
-
-    def level_beside(self, other: str) -> float:
-        """What its neighbours but ``other`` reach. A median, since two may be its own as well."""
-        pairs = zip(self.others, self.evidence, strict=True)
-        return median([each for name, each in pairs if name != other][:NEIGHBOURS] or [0])
+    neighbours: Neighbours
+    evidence: Mapping[str, float]
+    """The model's, for the account and each of `Neighbours.strangers`."""
+    is_changed: bool = True
 
 
-class Candidate(NamedTuple):
+class WeighedPair(NamedTuple):
     """A pair that is worth a look."""
 
-    pair: Scored
+    pair: ScoredPair
     log10_odds: float
     """If each of its accounts were known to have a second one."""
+    changed: tuple[str, ...]
+    """Those of its accounts that are new or changed."""
+    lead: float = 0
+    """Its evidence, less the mean of both accounts' evidence with nearby strangers."""
+    margin: float = 0
+    """The mean of both accounts' `Neighbours.margin`."""
 
 
-def log10_odds(evidence: float, levels: Sequence[float], accounts: int) -> float:
-    """A pair's odds, from the level of each account's other neighbours and the number searched."""
-    by_lead = LEAD_FACTOR * (evidence - sum(levels) / len(levels) - EVEN_LEAD)
-    return min(by_lead, STRETCH * evidence - log10(max(accounts - 1, 1)), _MOST_LOG10_ODDS)
-
-
-def is_worth_a_look(pair: Scored, odds: float, is_nearest: bool) -> bool:
-    """Whether it might be linked, is an account's best, is strong by itself, or shares text."""
+def is_worth_a_look(pair: ScoredPair, accounts: int) -> bool:
+    """Whether a pair might be linked among so many accounts, is strong, or shares text."""
+    may_be_linked = _searched(pair.evidence, accounts) > _LEAST_LOG10_ODDS
     shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
-    return odds > -1 or (is_nearest and pair.log10_lr > 0) or pair.log10_lr >= 2 or shares_text
+    return may_be_linked or pair.log10_lr >= _STRONG or shares_text
 
 
-def paired_share(candidates: Iterable[Candidate], compared: set[str]) -> float:
-    """The share of the ``compared`` accounts that have a second one, estimated by EM."""
+def weighed(pair: ScoredPair, ends: Sequence[Surroundings], accounts: int) -> WeighedPair:
+    """A pair with its odds, given both accounts' surroundings and the number searched."""
+    level = fmean(
+        fmean([value for name, value in end.evidence.items() if name not in pair[:2]] or [0])
+        for end in ends
+    )
+    found = [end.neighbours.similarity_to(name) for end in ends for name in pair[:2]]
+    similarity = max(filter(None, found), default=0)
+    lead, margin = pair.evidence - level, fmean(end.neighbours.margin(similarity) for end in ends)
+    if level >= _STRONG:
+        pair = pair._replace(warnings=(*pair.warnings, str(_CROWD)))
+    changed = tuple(sorted(end.neighbours.account for end in ends if end.is_changed))
+    odds = log10_odds(pair.evidence, lead, margin, accounts)
+    return WeighedPair(pair, odds, changed, lead, margin)
+
+
+def log10_odds(
+    evidence: float, lead: float, margin: float, accounts: int, weights: Weights = WEIGHTS
+) -> float:
+    """A pair's odds, from the figures of a `WeighedPair` and the number of accounts searched."""
+    standing_out = weights.lead * lead + weights.margin * margin + weights.offset
+    return min(standing_out, _searched(evidence, accounts), _MOST_LOG10_ODDS)
+
+
+def _searched(evidence: float, accounts: int) -> float:
+    return _STRETCH * evidence - log10(max(accounts - 1, 1))
+
+
+def paired_share(pairs: Iterable[WeighedPair], changed: int) -> float:
+    """The share of the ``changed`` accounts that have a second one, estimated by EM."""
     totals: dict[str, float] = defaultdict(float)
-    for pair, odds in candidates:
-        for account in compared.intersection(pair[:2]):
-            totals[account] += 10**odds
-    factors = UNSEEN + np.sort([totals[account] for account in compared])
+    for pair in sorted(pairs):
+        for account in pair.changed:
+            totals[account] += 10**pair.log10_odds
+    factors = UNSEEN + np.array([0, *totals.values()])
+    accounts = np.array([changed - len(totals), *[1] * len(totals)])
     share = _PRIOR_PAIRED / _PRIOR_ACCOUNTS
     for _ in range(_ROUNDS):
-        paired = (share * factors / (1 - share + share * factors)).sum()
-        share = float(paired + _PRIOR_PAIRED) / (len(compared) + _PRIOR_ACCOUNTS)
+        paired = (accounts * share * factors / (1 - share + share * factors)).sum()
+        share = float(paired + _PRIOR_PAIRED) / (changed + _PRIOR_ACCOUNTS)
     return share
 
 
-def ranked(
-    candidates: Iterable[Candidate], share: float, false_links: float
-) -> list[dict[str, Any]]:
+def check_false_links(rate: object) -> None:
+    """Raises `InputError` unless the rate is a number between 0 and 1."""
+    if not (isinstance(rate, int | float) and 0 < rate < 1):
+        raise InputError(f"--false-links: expected a fraction such as 0.1, got {rate!r}")
+
+
+def ranked(pairs: Iterable[WeighedPair], share: float, false_links: float) -> list[dict[str, Any]]:
     """The rows of ``links.jsonl``, the likeliest first.
 
     Pairs are linked from the top for as long as the expected share of false ones stays within
     ``false_links``, and none that is more likely false than true.
     """
     rows, false, is_open = [], 0.0, True
-    in_order = sorted(candidates, key=lambda c: (-c.log10_odds, -c.pair.evidence, c.pair[:2]))
-    for rank, (pair, odds) in enumerate(in_order, 1):
+    in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.evidence, c.pair[:2]))
+    for rank, (pair, odds, *_) in enumerate(in_order, 1):
         probability = 1 / (1 + (1 - share + share * UNSEEN) / share * 10**-odds)
         false += 1 - probability
         is_open = is_open and false <= false_links * rank and probability >= 0.5

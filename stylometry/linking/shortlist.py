@@ -5,8 +5,11 @@ frequent features, which recur in a writer's texts, under the many rare ones, wh
 feature is weighed by how often it is expected, and the commonest each get a column of their own.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from math import log10
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +23,9 @@ from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS
 from samehand.stylometry.text.hashing import mix
 
 COLUMNS = 2048
-NEIGHBOURS = 5
-"""How many each account shortlists."""
+NEIGHBOURS = 40
+SHORTLISTED = 8
+"""The most pairs that one account proposes. The neighbours after these are taken for strangers."""
 Vectors = NDArray[np.int8]
 
 # A feature that occurs once in so many tokens keeps half of its squared weight.
@@ -29,6 +33,13 @@ _HALF_WEIGHT_TOKENS = 2000
 _FEWEST_PASSAGES = 3
 # A unit vector's columns are about 1/45 each, so this spreads them over a byte.
 _LENGTH = 1000
+
+_STRANGERS = 5
+_RERANKED, _POSITION_BITS = 200, 40
+_CODES_TOGETHER, _RANKED_TOGETHER = 32_768, 64
+_FEWEST_FOR_SPREAD, _USUAL_MARGIN, _LEAST_SPREAD = 20, 1.5, 0.005 * _LENGTH**2
+# Up to so many accounts, no margin is asked for.
+_ALL_SHORTLISTED, _MARGIN_PER_TENFOLD = 50, 0.65
 
 
 class Folding:
@@ -44,14 +55,14 @@ class Folding:
             rates /= arrays["tallies"][:, TOKENS].sum()
         rates[background.features] = background.rates
         features = np.flatnonzero(rates)
-        lots = mix(features.astype(np.uint64))
+        hashes = mix(features.astype(np.uint64))
         columns = np.zeros(FEATURES, np.int32)
-        columns[features] = lots % np.uint64(COLUMNS)
+        columns[features] = hashes % np.uint64(COLUMNS)
         by_rate = background.features[np.argsort(-background.rates, kind="stable")]
         columns[by_rate] = np.arange(len(by_rate)) % COLUMNS
         self._columns, self._weights = columns, np.zeros(FEATURES, np.float32)
         expected = rates[features] * _HALF_WEIGHT_TOKENS
-        signs = np.where(lots >> np.uint64(63), -1, 1)
+        signs = np.where(hashes >> np.uint64(63), -1, 1)
         self._weights[features] = signs * np.sqrt(expected / (expected + 1))
 
         # A residual is a sparse part less a mixture of the background's basis, view by view.
@@ -82,23 +93,120 @@ class Folding:
 folding_for = lru_cache(maxsize=4)(Folding)
 
 
-def nearest(
-    accounts: Sequence[str], vectors: Vectors, blocks: Iterable[tuple[Sequence[str], Vectors]]
-) -> list[list[str]]:
-    """Each account's `NEIGHBOURS` nearest others among ``blocks``, which are held one at a time.
+class Neighbours(NamedTuple):
+    """An account's nearest others, the nearest first, with their vectors' dot products."""
 
-    The search is exact and in whole numbers, so every machine finds the same.
+    account: str
+    others: list[str]
+    similarities: list[float]
+    searched: int
+    """The number of accounts among which they were found."""
+
+    def similarity_to(self, other: str) -> float | None:
+        """The dot product with ``other``; None if that is not among the neighbours."""
+        return self.similarities[self.others.index(other)] if other in self.others else None
+
+    @property
+    def strangers(self) -> list[str]:
+        """A few neighbours that are near, but not so near as to be the writer's other accounts."""
+        first = min(SHORTLISTED, (len(self.others) + 1) // 2)
+        return self.others[first : first + _STRANGERS]
+
+    def margin(self, similarity: float) -> float:
+        """How far a similarity is above that of `strangers`, in units of the neighbours' spread.
+
+        The best of many strangers has about the same margin however many there are.
+        """
+        if len(self.others) < _FEWEST_FOR_SPREAD:
+            return _USUAL_MARGIN
+        near = fmean(self.similarities[SHORTLISTED : SHORTLISTED + _STRANGERS])
+        far = fmean(self.similarities[-_STRANGERS:])
+        return (similarity - near) / max(near - far, _LEAST_SPREAD)
+
+    def shortlist(self) -> list[str]:
+        """The neighbours that stand out enough for the model to score them.
+
+        The more accounts were searched, the further a pair must stand out to be linked.
+        """
+        least = _MARGIN_PER_TENFOLD * log10(self.searched / _ALL_SHORTLISTED)
+        closest = zip(self.others[:SHORTLISTED], self.similarities, strict=False)
+        return [other for other, similarity in closest if self.margin(similarity) >= least]
+
+
+def binary_codes(vectors: Vectors) -> NDArray[np.uint8]:
+    """The signs of each vector after a Hadamard rotation, eight to a byte.
+
+    The Hamming distance between two codes estimates the angle between their vectors.
     """
-    from usearch.index import MetricKind, search
+    from scipy.linalg import hadamard
 
-    wanted = NEIGHBOURS + 1  # An account finds itself too.
-    distances, names = np.zeros((len(accounts), 0)), np.zeros((len(accounts), 0), object)
+    rotated = hadamard(32, np.float32) @ vectors.reshape(-1, 32, 64) @ hadamard(64, np.float32)
+    return np.packbits(rotated.reshape(-1, COLUMNS) > 0, axis=1)
+
+
+def nearest(
+    accounts: Sequence[str],
+    vectors: Vectors,
+    codes: Iterable[NDArray[np.uint8]],
+    blocks: Iterable[tuple[Sequence[str], Vectors]],
+) -> Iterator[Neighbours]:
+    """Finds each account's `NEIGHBOURS` nearest others in a collection that is read block by block.
+
+    Faiss finds the closest binary codes, which are then ranked by their vectors. All the arithmetic
+    is in whole numbers, so every machine finds the same.
+
+    Parameters
+    ----------
+    accounts, vectors
+        The accounts to search for.
+    codes
+        The collection's `binary_codes`, in blocks.
+    blocks
+        The collection's names and vectors, in the same order.
+    """
+    found = _closest_codes(binary_codes(vectors), codes)
+    order = np.argsort(found, axis=None)
+    positions, start = found.ravel()[order], 0
+    names, products = np.empty(found.shape, object), np.empty(found.shape, np.float32)
     for others, block in blocks:
-        count = min(wanted, len(others))
-        found = search(block, vectors, count, MetricKind.L2sq, exact=True, threads=1)
-        distances = np.hstack([distances, found.distances.reshape(-1, count)])
-        names = np.hstack([names, np.array(others, object)[found.keys.reshape(-1, count)]])
-        best = np.argsort(distances, kind="stable")[:, :wanted]
-        distances, names = (np.take_along_axis(each, best, 1) for each in (distances, names))
-    rows = zip(accounts, names.tolist(), strict=True)
-    return [[name for name in row if name != own][:NEIGHBOURS] for own, row in rows]
+        hits = order[slice(*positions.searchsorted([start, start + len(others)]))]
+        rows, queries = found.flat[hits] - start, hits // found.shape[1]
+        names.flat[hits] = np.array(others, object)[rows]
+        for at in range(0, len(hits), _RANKED_TOGETHER):
+            some = slice(at, at + _RANKED_TOGETHER)
+            sides = vectors[queries[some]].astype(np.float32), block[rows[some]].astype(np.float32)
+            products.flat[hits[some]] = np.vecdot(*sides)
+        start += len(others)
+    for account, own_names, own_products in zip(accounts, names, products, strict=True):
+        best = np.argsort(-own_products, kind="stable")
+        best = best[own_names[best] != account][:NEIGHBOURS]
+        yield Neighbours(account, own_names[best].tolist(), own_products[best].tolist(), start)
+
+
+def _closest_codes(
+    queries: NDArray[np.uint8], codes: Iterable[NDArray[np.uint8]]
+) -> NDArray[np.int64]:
+    """For each query, the positions in the collection of the `_RERANKED` closest codes."""
+    import faiss
+
+    faiss.omp_set_num_threads(1)  # Beam runs a worker for each core.
+    best, start = np.zeros((len(queries), 0), np.int64), 0
+    for block in _joined(codes):
+        distances, rows = faiss.knn_hamming(queries, block, min(_RERANKED, len(block)))
+        # One number holds the distance and then the position, so that sorting breaks ties.
+        keys = distances.astype(np.int64) << _POSITION_BITS | rows + start
+        best = np.sort(np.hstack([best, keys]), axis=1)[:, :_RERANKED]
+        start += len(block)
+    return best & (1 << _POSITION_BITS) - 1
+
+
+def _joined(blocks: Iterable[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
+    """Joins small blocks, since each search of one has a fixed cost for every query."""
+    held: list[NDArray[np.uint8]] = []
+    for block in blocks:
+        held.append(block)
+        if sum(map(len, held)) >= _CODES_TOGETHER:
+            yield np.vstack(held)
+            held = []
+    if held:
+        yield np.vstack(held)

@@ -1,30 +1,53 @@
-"""Shortlists pairs of an index's accounts, scores them, and weighs each against its rivals."""
+"""Shortlists pairs of an index's accounts, scores them, and allows for the search."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import apache_beam as beam
 import numpy as np
-from apache_beam.pvalue import AsList, PCollection
+from apache_beam.pvalue import AsSingleton, PCollection
 
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.compression import packed_text, unpacked_text
-from samehand.stylometry.linking.decision import Candidate, Neighbours, is_worth_a_look, log10_odds
-from samehand.stylometry.linking.pairs import Scored, Style, score_pairs
-from samehand.stylometry.linking.shortlist import COLUMNS, Vectors, nearest
+from samehand.stylometry.linking.decision import Surroundings, WeighedPair, is_worth_a_look, weighed
+from samehand.stylometry.linking.pairs import AccountStyle, ScoredPair, score_pairs
+from samehand.stylometry.linking.shortlist import Neighbours, nearest
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.linking.index import Shard, every_shard, with_shards
+from samehand.transforms.linking.index import Shard, overview, with_shards
 from samehand.transforms.routing import Join
 from samehand.transforms.stage import Stage, count
 from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
 
-# Each search reads every vector, so it is made for many accounts at once.
-_SEARCHED_TOGETHER, _SCORED_TOGETHER = 2000, 400
+# Each search reads the whole index, so it is made for many accounts at once.
+_FEWEST_SEARCHED, _MOST_SEARCHED, _SEARCHES = 2000, 50_000, 16
+_SCORED_TOGETHER = 400
+
+
+class FindNeighbours(Stage):
+    """Finds indexed accounts' nearest neighbours among all those of their language.
+
+    In: ``(account names, Shard)``, the shards from `IndexAccounts`.
+    Out: ``Neighbours``, once for each account.
+    """
+
+    def __init__(self, index: AccountIndex) -> None:
+        super().__init__()
+        self.index = index
+
+    def expand(
+        self, inputs: tuple[PCollection[str], PCollection[Shard]]
+    ) -> PCollection[Neighbours]:
+        names, shards = inputs
+        total = AsSingleton(names | "Count" >> beam.combiners.Count.Globally())
+        keyed = names | "Key" >> beam.Map(_in_batch, self.index, total)
+        search = beam.FlatMap(_search, self.index, overview(shards))
+        return (keyed,) | "ByBatch" >> Join() | "Search" >> search
 
 
 class ShortlistPairs(Stage):
-    """Finds each new or changed account's nearest neighbours among all those of its language.
+    """Pairs each new or changed account with those of its neighbours that stand out.
 
     In: ``Shard``, from `IndexAccounts`.
     Out: pairs of accounts' names, each in sorted order. A pair may come twice.
@@ -35,20 +58,16 @@ class ShortlistPairs(Stage):
         self.index = index
 
     def expand(self, shards: PCollection[Shard]) -> PCollection[tuple[str, str]]:
-        return (
-            shards.pipeline
-            | "Once" >> beam.Impulse()
-            | "Batches" >> beam.FlatMap(_batches, AsList(shards))
-            | "Spread" >> beam.Reshuffle()
-            | "Search" >> beam.FlatMap(_search, self.index, AsList(shards))
-        )
+        names = shards | "Changed" >> beam.FlatMap(lambda shard: shard.changed)
+        found = (names, shards) | FindNeighbours(self.index)
+        return found | "Shortlist" >> beam.FlatMap(_shortlisted)
 
 
 class ScorePairs(Stage):
     """Gets the model's ratio for pairs of indexed accounts. Only one side's prose is shuffled.
 
-    In: ``(pairs of names, Shard)``.
-    Out: ``Scored``, once for each pair.
+    In: ``(pairs of names, Shard)``. A pair's accounts must have one language.
+    Out: ``ScoredPair``, once for each pair.
     """
 
     def __init__(
@@ -61,77 +80,102 @@ class ScorePairs(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[tuple[str, str]], PCollection[Shard]]
-    ) -> PCollection[Scored]:
-        index, shards = self.index, AsList(inputs[1])
-        keyed = inputs[0] | "Deal" >> beam.Map(lambda pair: (str(index.shard_of(pair[1])), pair))
+    ) -> PCollection[ScoredPair]:
+        index, shards = self.index, overview(inputs[1])
+        keyed = inputs[0] | "Key" >> beam.Map(lambda pair: (str(index.shard_of(pair[1])), pair))
         fetched = (keyed,) | "ByOther" >> Join() | beam.FlatMap(_fetch, index, shards)
         options = index, shards, self.settings, as_side_input(self.reference)
         return (fetched,) | "ByAccount" >> Join() | "Score" >> beam.FlatMap(_score, *options)
 
 
 class WeighLinks(Stage):
-    """Gives pairs their odds, and writes each account's best neighbours to the index.
+    """Gives the promising pairs their odds, by scoring both accounts against nearby strangers.
 
-    In: ``(Scored, Shard)``.
-    Out: a ``Candidate`` for each pair that is worth a look.
+    An account that was indexed earlier is searched for again, since its neighbours may be new.
+
+    In: ``(ScoredPair, Shard)``.
+    Out: a ``WeighedPair`` for each pair that is worth a look.
     """
 
-    def __init__(self, index: AccountIndex) -> None:
+    def __init__(
+        self, index: AccountIndex, settings: VerifierSettings, reference: Reference | None
+    ) -> None:
         super().__init__()
         self.index = index
+        self.settings = settings
+        self.reference = reference
 
     def expand(
-        self, inputs: tuple[PCollection[Scored], PCollection[Shard]]
-    ) -> PCollection[Candidate]:
+        self, inputs: tuple[PCollection[ScoredPair], PCollection[Shard]]
+    ) -> PCollection[WeighedPair]:
         scored, shards = inputs
-        ends = scored | "BothEnds" >> beam.FlatMap(_ends, self.index)
-        levels = (
-            (every_shard(scored, self.index), ends)
-            | "ByAccount" >> Join()
-            | "Levels" >> beam.FlatMap(_levels, self.index)
+        accounts = AsSingleton(
+            shards
+            | "Languages" >> beam.Map(lambda shard: Counter(shard.accounts))
+            | "Accounts" >> beam.CombineGlobally(lambda counts: sum(counts, Counter()))
         )
-        return (levels,) | "ByPair" >> Join() | "Odds" >> beam.FlatMap(_odds, AsList(shards))
+        promising = scored | "Promising" >> beam.Filter(
+            lambda pair, accounts: is_worth_a_look(pair, accounts[pair.language]), accounts
+        )
+        ends = promising | "BothEnds" >> beam.FlatMap(lambda p: [(name, p) for name in p[:2]])
+        found = (ends | "Names" >> beam.Keys(), shards) | FindNeighbours(self.index)
+        strangers = found | "Strangers" >> beam.FlatMap(
+            lambda each: [(each.account, other) for other in each.strangers]
+        )
+        levels = (strangers, shards) | ScorePairs(self.index, self.settings, self.reference)
+        by_account = (
+            ends,
+            found | "KeyNeighbours" >> beam.Map(lambda each: (each.account, each)),
+            levels | "KeyLevels" >> beam.Map(lambda p: (p.account, (p.other, p.evidence))),
+            shards | "KeyChanged" >> beam.FlatMap(lambda s: [(name, 0) for name in s.changed]),
+        )
+        surrounded = by_account | "ByAccount" >> Join() | beam.FlatMap(_with_surroundings)
+        return (surrounded,) | "ByPair" >> Join() | "Odds" >> beam.Map(_weighed, accounts)
 
 
-def _batches(_: bytes, shards: Iterable[Shard]) -> Iterator[Any]:
-    changed = [name for shard in sorted(shards) for name in shard.changed]
-    for start in range(0, len(changed), _SEARCHED_TOGETHER):
-        yield changed[start : start + _SEARCHED_TOGETHER]
+def _in_batch(account: str, index: AccountIndex, total: int) -> tuple[str, str]:
+    """A batch is a run of shards, so that it reads few files for its own accounts."""
+    size = min(max(total // _SEARCHES, _FEWEST_SEARCHED), _MOST_SEARCHED)
+    return str(index.shard_of(account) * ceil(total / size) // index.shards), account
 
 
-def _search(accounts: list[str], index: AccountIndex, shards: Sequence[Shard]) -> Iterator[Any]:
-    index, by_language = with_shards(index, shards), defaultdict(list)
-    for style in index.find(Style, accounts).values():
-        by_language[style.language].append(style)
-    for code, styles in by_language.items():
-        names = [style.account for style in styles]
-        holding = [shard.number for shard in sorted(shards) if code in shard.accounts]
-        blocks = (_block(index, shard, code) for shard in holding)
-        found = nearest(names, _stacked(style.vector for style in styles), blocks)
-        for name, others in zip(names, found, strict=True):
-            yield from (tuple(sorted((name, other))) for other in others)
-    count("accounts_searched", len(accounts))
+def _search(group: Any, index: AccountIndex, shards: Sequence[Shard]) -> Iterator[Any]:
+    _, (accounts,) = group
+    index, by_language = with_shards(index, shards), defaultdict(dict)
+    for shard, some in index.by_shard(accounts).items():
+        rows = index.columns(AccountStyle, shard, ["language", "vector"], some)
+        for account, (language, vector) in rows.items():
+            by_language[language][account] = vector
+    for language, vectors in by_language.items():
+        holding = sorted(shard.number for shard in shards if language in shard.accounts)
+        codes = (_block(index, n, language, "code")[1].view(np.uint8) for n in holding)
+        blocks = (_block(index, n, language, "vector") for n in holding)
+        yield from nearest(list(vectors), _stacked(list(vectors.values())), codes, blocks)
+        count("accounts_searched", len(vectors))
 
 
-def _block(index: AccountIndex, shard: int, code: str) -> tuple[list[str], Vectors]:
-    rows = index.columns(Style, shard, ["language", "vector"])
-    names = sorted(name for name, (language, vector) in rows.items() if language == code and vector)
-    return names, _stacked(rows[name][1] for name in names)
+def _block(index: AccountIndex, shard: int, language: str, column: str) -> tuple[list[str], Any]:
+    rows = index.columns(AccountStyle, shard, ["language", column])
+    names = sorted(name for name, (own, data) in rows.items() if own == language and data)
+    return names, _stacked([rows[name][1] for name in names])
 
 
-def _stacked(vectors: Iterable[bytes]) -> Vectors:
-    return np.frombuffer(bytearray().join(vectors), np.int8).reshape(-1, COLUMNS)
+def _stacked(rows: Sequence[bytes]) -> Any:
+    return np.frombuffer(b"".join(rows), np.int8).reshape(len(rows), -1)
+
+
+def _shortlisted(found: Neighbours) -> Iterator[Any]:
+    return (tuple(sorted((found.account, other))) for other in found.shortlist())
 
 
 def _fetch(group: Any, index: AccountIndex, shards: Iterable[Shard]) -> Iterator[Any]:
     """Sends each pair's second account to the shard of its first."""
     key, (found,) = group
     pairs = set(found)
-    styles = with_shards(index, shards).read(Style, int(key), {other for _, other in pairs})
+    styles = _prose_of(with_shards(index, shards), int(key), {other for _, other in pairs})
+    packed = {name: each._replace(prose=packed_text(each.prose)) for name, each in styles.items()}
     for account, other in pairs:
-        style = styles[other]
-        sent = other, style.language, style.shared, packed_text(style.prose), style.words
-        yield str(index.shard_of(account)), (account, *sent)
+        yield str(index.shard_of(account)), (account, *packed[other])
 
 
 def _score(
@@ -143,48 +187,31 @@ def _score(
 ) -> Iterator[Any]:
     key, (found,) = group
     sent, by_language = sorted(found), defaultdict(list)
-    own = with_shards(index, shards).read(Style, int(key), {account for account, *_ in sent})
-    for account, other, code, shared, prose, words in sent:
-        style = Style(other, code, shared, unpacked_text(prose), words, b"")
-        by_language[code].append((own[account], style))
-    for code, pairs in by_language.items():
+    own = _prose_of(with_shards(index, shards), int(key), {account for account, *_ in sent})
+    for account, *fields in sent:
+        other = AccountStyle(*fields)
+        other = other._replace(prose=unpacked_text(other.prose))  # type: ignore[arg-type]
+        by_language[other.language].append((own[account], other))
+    for language, pairs in by_language.items():
         for at in range(0, len(pairs), _SCORED_TOGETHER):
-            yield from score_pairs(
-                pairs[at : at + _SCORED_TOGETHER], cohort_in(packed, code), settings
-            )
+            some = pairs[at : at + _SCORED_TOGETHER]
+            yield from score_pairs(some, cohort_in(packed, language), settings)
     count("pairs_scored", len(sent))
 
 
-def _ends(pair: Any, index: AccountIndex) -> Iterator[Any]:
-    for account, other in (pair[:2], pair[1::-1]):
-        yield str(index.shard_of(account)), (account, other, tuple(pair))
+def _prose_of(index: AccountIndex, shard: int, accounts: set[str]) -> dict[str, Any]:
+    """The accounts' styles without their vectors."""
+    rows = index.columns(AccountStyle, shard, ["language", "shared", "prose", "words"], accounts)
+    return {account: AccountStyle(account, *row) for account, row in rows.items()}
 
 
-def _levels(group: Any, index: AccountIndex) -> Iterator[Any]:
-    key, (_, ends) = group
-    found: dict[str, dict[str, Scored]] = defaultdict(dict)
-    for account, other, pair in ends:
-        found[account][other] = Scored(*pair)
-    known = index.read(Neighbours, int(key), None if index.forgotten else found)
-    for account in known if index.forgotten else ():
-        known[account] = known[account].without(index.forgotten)
-    for account, pairs in found.items():
-        evidence = {other: pair.evidence for other, pair in pairs.items()}
-        own = known[account] = known.get(account, Neighbours(account, [], [])).including(evidence)
-        for other, pair in pairs.items():
-            end = tuple(pair), own.level_beside(other), other == own.others[0]
-            yield str(index.shard_of(pair.account)), end
-    index.write(Neighbours, int(key), known.values())
+def _with_surroundings(group: Any) -> Iterator[Any]:
+    _, (pairs, found, levels, changed) = group
+    for neighbours in found:
+        end = Surroundings(neighbours, dict(levels), any(True for _ in changed))
+        yield from ((ascii(pair[:2]), (pair, end)) for pair in pairs)
 
 
-def _odds(group: Any, shards: Iterable[Shard]) -> Iterator[Any]:
-    accounts = sum((Counter(shard.accounts) for shard in shards), Counter[str]())
-    _, (found,) = group
-    ends = defaultdict(list)
-    for pair, *end in found:
-        ends[Scored(*pair)].append(end)
-    for pair, both in ends.items():
-        levels, is_nearest = zip(*both, strict=True)
-        odds = log10_odds(pair.evidence, levels, accounts[pair.language])
-        if is_worth_a_look(pair, odds, any(is_nearest)):
-            yield Candidate(pair, odds)
+def _weighed(group: Any, accounts: Mapping[str, int]) -> Any:
+    _, (((pair, one), (_, other)),) = group
+    return weighed(pair, (one, other), accounts[pair.language])

@@ -1,20 +1,27 @@
 """Adds posts to an index, finds the lines that several accounts have, and works out styles."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import apache_beam as beam
 import numpy as np
-from apache_beam.pvalue import PCollection, TaggedOutput
+from apache_beam.pvalue import AsList, PCollection, TaggedOutput
 
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import CorpusText, Document, Rejection
 from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.linking.accounts import Post, Posted, cleaned, with_posts, without_lines
-from samehand.stylometry.linking.pairs import Style, styles_of
-from samehand.stylometry.linking.shared import SharedLine, merged_lines
+from samehand.stylometry.linking.accounts import (
+    Account,
+    Post,
+    SharedLine,
+    cleaned,
+    merged_lines,
+    with_posts,
+    without_lines,
+)
+from samehand.stylometry.linking.pairs import AccountStyle, styles_of
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.routing import Join
@@ -28,7 +35,7 @@ from samehand.transforms.verification.reference import (
 
 # Enough that a call's fixed cost is small, and few enough that its arrays are.
 _TOGETHER = 200
-_SHARDS_A_LOT = 4
+_SHARDS_PER_BUCKET = 4
 
 
 class Shard(NamedTuple):
@@ -36,10 +43,12 @@ class Shard(NamedTuple):
 
     number: int
     files: list[str]
-    changed: list[str]
-    """The accounts that are new or changed, and have enough prose to be compared."""
     accounts: Mapping[str, int]
-    """By language, how many of all its accounts have."""
+    """By language, how many of its accounts have enough prose to be compared."""
+    compared: int
+    """How many of those are new or changed."""
+    changed: Sequence[str] = ()
+    """Their names."""
 
 
 class IndexAccounts(Stage):
@@ -66,10 +75,13 @@ class IndexAccounts(Stage):
         PCollection[Shard], Reference | None, PCollection[SharedLine], PCollection[Rejection]
     ]:
         index, settings = self.index, self.settings
-        by_shard = posts | "Deal" >> beam.Map(lambda p: (str(index.shard_of(p.account)), tuple(p)))
+        by_shard = posts | "Key" >> beam.Map(lambda p: (str(index.shard_of(p.account)), tuple(p)))
         pool = beam.FlatMap(_pool, index, settings).with_outputs("keys", "sample", main="done")
-        pooled = (every_shard(posts, index), by_shard) | "ByShard" >> Join() | "Pool" >> pool
-        shared = (pooled["keys"],) | "ByLot" >> Join() | "Repeated" >> beam.FlatMap(_repeated)
+        # A shard that gets no post still has lines to offer, and files to report.
+        keys = [(str(shard), 0) for shard in range(index.shards)]
+        every_shard = posts.pipeline | "Shards" >> beam.Create(keys, reshuffle=False)
+        pooled = (every_shard, by_shard) | "ByShard" >> Join() | "Pool" >> pool
+        shared = (pooled["keys"],) | "ByHash" >> Join() | "Repeated" >> beam.FlatMap(_repeated)
 
         reference = None if isinstance(self.reference, bool) else self.reference
         if self.reference is True:
@@ -84,10 +96,9 @@ class IndexAccounts(Stage):
         return measured["shards"], reference, lines, measured["rejected"]
 
 
-def every_shard(beside: PCollection[Any], index: AccountIndex) -> PCollection[tuple[str, Any]]:
-    """A key for each shard, so that a step runs for those too that get nothing."""
-    keys = [(str(shard), 0) for shard in range(index.shards)]
-    return beside.pipeline | "Shards" >> beam.Create(keys, reshuffle=False)
+def overview(shards: PCollection[Shard]) -> AsList:
+    """The shards as a side input, without their accounts' names."""
+    return AsList(shards | "Overview" >> beam.Map(lambda shard: shard._replace(changed=())))
 
 
 def with_shards(index: AccountIndex, shards: Iterable[Shard]) -> AccountIndex:
@@ -102,18 +113,18 @@ def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterat
         if post.account not in index.forgotten:
             by_account[post.account].append(post)
     count("posts_read", sum(map(len, by_account.values())))
-    earlier = index.read(Posted, shard, by_account) if by_account else {}
+    earlier = index.read(Account, shard, by_account) if by_account else {}
     pooled = (with_posts(earlier.get(name), posts, settings) for name, posts in by_account.items())
     changed = list(filter(None, pooled))
-    file = index.write(Posted, shard, changed)
+    file = index.write(Account, shard, changed)
     yield key, (file, [each.account for each in changed])
 
     index = index.including([file])
-    accounts = index.columns(Posted, shard, ["language", "lines"])
+    accounts = index.columns(Account, shard, ["language", "lines"])
     keys = np.fromiter(chain.from_iterable(lines for _, lines in accounts.values()), np.int64)
-    lots = keys % (index.shards // _SHARDS_A_LOT + 1)
-    for lot in np.unique(lots).tolist():
-        yield TaggedOutput("keys", (str(lot), (key, keys[lots == lot])))
+    buckets = keys % (index.shards // _SHARDS_PER_BUCKET + 1)
+    for bucket in np.unique(buckets).tolist():
+        yield TaggedOutput("keys", (str(bucket), (key, keys[buckets == bucket])))
 
     # A shard offers twice its part of the reference, which is drawn from what they all offer.
     quota, offered, sample = 2 * settings.reference.size // index.shards + 2, Counter[str](), set()
@@ -121,7 +132,7 @@ def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterat
         offered[accounts[account][0]] += 1
         if offered[accounts[account][0]] <= quota:
             sample.add(account)
-    for each in index.read(Posted, shard, sample).values():
+    for each in index.read(Account, shard, sample).values():
         text = cleaned(each.posts, settings)
         if count_words(text, at_most=settings.min_words) >= settings.min_words:
             document = Document(each.account, text)
@@ -141,19 +152,19 @@ def _repeated(group: Any) -> Iterator[Any]:
 def _measure(
     group: Any, index: AccountIndex, settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[Any]:
-    key, (((file, with_new_posts),), lots) = group
-    shard, repeated = int(key), set(chain(*lots))
+    key, (((file, with_new_posts),), buckets) = group
+    shard, repeated = int(key), set(chain(*buckets))
     index = index.including([file])
     shared = {
         account: [line for line in lines if line in repeated]
-        for account, (lines,) in index.columns(Posted, shard, ["lines"]).items()
+        for account, (lines,) in index.columns(Account, shard, ["lines"]).items()
     }
     # An old account changes too when a new one turns out to have one of its lines.
-    before = index.columns(Style, shard, ["shared"])
+    before = index.columns(AccountStyle, shard, ["shared"])
     changed = {*with_new_posts, *(a for a, (lines,) in before.items() if lines != shared[a])}
 
     by_language, texts = defaultdict(list), {}
-    for account, each in index.read(Posted, shard, changed).items():
+    for account, each in index.read(Account, shard, changed).items():
         text = cleaned(each.posts, settings)
         if shared[account]:
             text, texts[account] = without_lines(text, repeated)
@@ -165,11 +176,12 @@ def _measure(
         for style in styles_of(some[at : at + _TOGETHER], code, cohort_in(packed, code), settings)
     ]
     count("accounts_measured", len(styles))
-    files = [file, index.write(Style, shard, styles)]
+    files = [file, index.write(AccountStyle, shard, styles)]
 
-    found = index.including(files[1:]).columns(Style, shard, ["language", "vector"])
-    languages = Counter(code for code, vector in found.values() if vector)
-    yield Shard(shard, files, [each.account for each in styles if each.vector], dict(languages))
+    found = index.including(files[1:]).columns(AccountStyle, shard, ["language", "code"])
+    languages = Counter(language for language, code in found.values() if code)
+    compared = [each.account for each in styles if each.vector]
+    yield Shard(shard, files, dict(languages), len(compared), compared)
     for each in styles:
         if not each.vector:
             yield TaggedOutput("rejected", _too_short(each, settings))
@@ -181,7 +193,7 @@ def _measure(
         yield TaggedOutput("lines", (str(line), merged_lines(copies)))
 
 
-def _too_short(style: Style, settings: VerifierSettings) -> Rejection:
+def _too_short(style: AccountStyle, settings: VerifierSettings) -> Rejection:
     reason = f"too short: {style.words} words of its own, and {settings.min_words} are needed"
     if style.shared:
         reason += f"; {len(style.shared):,} line(s) are shared text, which other accounts post too"

@@ -12,7 +12,7 @@ from samehand.formats.messages import Export
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.linking.accounts import Post, Posted
+from samehand.stylometry.linking.accounts import Account, Post
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.front_matter import prose_of
 from samehand.transforms.io.read import ReadCorpus
@@ -67,5 +67,5 @@ def _as_post(text: CorpusText, cleaning: CleaningSettings) -> Any:
 
 
 def _kept(shard: int, index: AccountIndex) -> Iterator[Any]:
-    for account, (posts,) in index.columns(Posted, shard, ["posts"]).items():
+    for account, (posts,) in index.columns(Account, shard, ["posts"]).items():
         yield from (Post(account, text, (-1, number)) for number, text in enumerate(posts))

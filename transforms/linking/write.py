@@ -1,4 +1,4 @@
-"""Decides which pairs are linked, and stages the files of ``link``."""
+"""Stages the files of ``link``."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,23 +10,22 @@ from samehand.formats.outputs.link_folder import MOST_DESCRIBED, Described, link
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.linking.accounts import Posted
-from samehand.stylometry.linking.decision import Candidate, groups_of, paired_share, ranked
-from samehand.stylometry.linking.pairs import Style, habits_of_pair
-from samehand.stylometry.linking.shared import SharedLine, shared_rows
+from samehand.stylometry.linking.accounts import Account
+from samehand.stylometry.linking.pairs import AccountStyle, habits_of_pair
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.linking.index import Shard, with_shards
-from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.linking.index import Shard, overview, with_shards
+from samehand.transforms.linking.link import Linked
+from samehand.transforms.stage import Stage
+from samehand.transforms.verification.reference import as_side_input, cohort_in
 
 
 class WriteLinks(Stage):
-    """Ranks the pairs on one worker, which reads the posts of only those that the page shows.
+    """Writes the results on one worker, which reads the posts of only the pairs on the page.
 
-    In: ``(Candidate, Shard, SharedLine, Rejection)``.
+    In: ``(Linked, Rejection)``, the rejections from `ReadPosts`.
     Out: ``Staged``, for `Publish`.
 
-    ``facts`` go into ``summary.json``, and must have ``false_links``.
+    ``facts`` go into ``summary.json``.
     """
 
     def __init__(
@@ -34,48 +33,36 @@ class WriteLinks(Stage):
         folder: RunFolder,
         index: AccountIndex,
         settings: VerifierSettings,
-        reference: Reference | None,
         facts: Mapping[str, Any],
         rejected_status: int,
     ) -> None:
         super().__init__()
-        self.options = folder, index, settings, as_side_input(reference), facts, rejected_status
+        self.options = folder, index, settings, facts, rejected_status
 
-    def expand(self, inputs: Sequence[PCollection[Any]]) -> PCollection[Staged]:
-        once = inputs[0].pipeline | "Once" >> beam.Impulse()
-        return once | "Write" >> beam.FlatMap(_write, *map(AsList, inputs), *self.options)
+    def expand(self, inputs: tuple[Linked, PCollection[Rejection]]) -> PCollection[Staged]:
+        found, unread = inputs
+        rejections = (unread, found.rejections) | "Rejections" >> beam.Flatten()
+        sides = *map(AsList, (found.links, found.shared, rejections)), overview(found.shards)
+        write = beam.FlatMap(_write, *sides, as_side_input(found.reference), *self.options)
+        return found.summary | "Write" >> write
 
 
 def _write(
-    _: bytes,
-    candidates: Sequence[Candidate],
-    shards: Sequence[Shard],
-    lines: Iterable[SharedLine],
+    summary: Mapping[str, Any],
+    links: Iterable[Mapping[str, Any]],
+    shared: Iterable[Mapping[str, Any]],
     rejections: Sequence[Rejection],
+    shards: Sequence[Shard],
+    packed: Mapping[str, bytes],
     folder: RunFolder,
     index: AccountIndex,
     settings: VerifierSettings,
-    packed: Mapping[str, bytes],
     facts: Mapping[str, Any],
     rejected_status: int,
 ) -> Iterator[Any]:
-    compared = {account for shard in shards for account in shard.changed}
-    share = paired_share(candidates, compared)
-    rows, shared = ranked(candidates, share, facts["false_links"]), shared_rows(lines)
-    links = [row for row in rows if row["linked"]]
-    count("links", len(links))
-    summary = {
-        "accounts": sum(sum(shard.accounts.values()) for shard in shards),
-        "compared": len(compared),
-        "pairs": len(rows),
-        "linked": len(links),
-        "expected_false": round(sum(1 - row["probability"] for row in links), 2),
-        "paired_share": round(share, 4),
-        "groups": groups_of(rows),
-        "shared_texts": len(shared),
-        "rejected": len(rejections),
-        **facts,
-    }
+    rows = sorted(links, key=lambda row: row["rank"])
+    shared = sorted(shared, key=lambda row: (-row["count"] * row["lines"], row["accounts"]))
+    summary = {**summary, "rejected": len(rejections), **facts}
     described = _described(rows, with_shards(index, shards), settings, packed)
     for name, data in link_files(rows, shared, summary, rejections, list(described)):
         yield folder.stage(name, data), {}
@@ -90,7 +77,7 @@ def _described(
 ) -> Iterator[Described]:
     shown = [row for row in rows[:MOST_DESCRIBED] if row["linked"] or row["rank"] <= 3]
     accounts = {row[side] for row in shown for side in ("account", "other")}
-    styles, posted = index.find(Style, accounts), index.find(Posted, accounts)
+    styles, posted = index.find(AccountStyle, accounts), index.find(Account, accounts)
     for row in shown:
         one, other, reference = row["account"], row["other"], cohort_in(packed, row["language"])
         habits = habits_of_pair(styles[one], styles[other], reference, settings)

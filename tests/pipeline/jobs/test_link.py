@@ -13,9 +13,8 @@ from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
 from samehand.pipeline import Execution, InputError, RunError, link, verify_case
-from samehand.stylometry.linking.accounts import Posted
-from samehand.stylometry.linking.decision import Neighbours
-from samehand.stylometry.linking.pairs import Style
+from samehand.stylometry.linking.accounts import Account
+from samehand.stylometry.linking.pairs import AccountStyle
 
 SIGNALLED = Path(__file__).parents[1] / "reevaluation/signalled.py"
 SPAM = "Win a brand new phone today, only {} left, so click the link in my profile"
@@ -116,7 +115,7 @@ def test_a_later_run_compares_and_writes_only_what_is_new(index, strangers, post
     assert all({row["account"], row["other"]} & {*added, "user02"} for row in result["links"])
     after = index_at(index)
     assert before < set(after.files)
-    assert len(after.find(Posted, ["user02"])["user02"].posts) == 3
+    assert len(after.find(Account, ["user02"])["user02"].posts) == 3
 
     again = link(posts, tmp_path / "out", index=index)
     assert (again["compared"], again["links"], index_at(index).files) == (0, [], after.files)
@@ -128,8 +127,8 @@ def test_a_forgotten_account_leaves_no_trace(index, tmp_path):
     kept = index_at(index)
     on_disk = {path.relative_to(index).as_posix() for path in index.rglob("*.parquet")}
     assert on_disk == set(kept.files)
-    rows = [kept.read(kind, n) for kind in (Posted, Style, Neighbours) for n in range(kept.shards)]
-    assert sum(map(len, rows)) == 3 * 25 and "user04" not in repr(rows)
+    rows = [kept.read(kind, n) for kind in (Account, AccountStyle) for n in range(kept.shards)]
+    assert sum(map(len, rows)) == 2 * 25 and "user04" not in repr(rows)
 
 
 def test_a_new_model_has_all_accounts_worked_out_again(index, first_run, tmp_path):
@@ -156,10 +155,10 @@ def test_a_killed_run_loses_no_pair(index, posts_of, tmp_path):
 def test_many_runs_leave_few_files_and_the_latest_rows(tmp_path):
     for run in range(20):
         index = index_at(tmp_path)
-        written = index.write(Neighbours, 0, [Neighbours(f"a{run % 3}", ["b"], [float(run)])])
+        written = index.write(Account, 0, [Account(f"a{run % 3}", ["b"], "en", [run])])
         index.including([written]).commit()
-    found = index_at(tmp_path).read(Neighbours, 0)
-    assert [found[f"a{number}"].evidence for number in range(3)] == [[18], [19], [17]]
+    found = index_at(tmp_path).read(Account, 0)
+    assert [found[f"a{number}"].lines for number in range(3)] == [[18], [19], [17]]
     assert len(list(tmp_path.rglob("*.parquet"))) <= 8
 
 
@@ -180,7 +179,7 @@ def test_what_cannot_be_used_is_refused(index, first_run, tmp_path):
     damaged = next(index.glob("posts/00000/*"))
     damaged.write_bytes(damaged.read_bytes()[:100])
     with pytest.raises(InputError, match="missing or damaged"):
-        index_at(index).read(Posted, 0)
+        index_at(index).read(Account, 0)
     for content, cause in (('{"kind": "samehand index", "format": 2}', "later"), ("[", "damaged")):
         (index / "index.json").write_text(content)
         with pytest.raises(InputError, match=cause):

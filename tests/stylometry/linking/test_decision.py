@@ -2,18 +2,20 @@ import numpy as np
 import pytest
 
 from samehand.stylometry.linking.decision import (
-    Candidate,
     Neighbours,
+    WeighedPair,
     log10_odds,
     paired_share,
     ranked,
 )
-from samehand.stylometry.linking.pairs import Scored
+from samehand.stylometry.linking.pairs import ScoredPair
 from samehand.stylometry.linking.shortlist import COLUMNS, NEIGHBOURS, nearest
 
 
 def candidates(*odds):
-    return [Candidate(Scored(f"a{n}", f"b{n}", "en", 2, 2), each) for n, each in enumerate(odds)]
+    return [
+        WeighedPair(ScoredPair(f"a{n}", f"b{n}", "en", 2, 2), each) for n, each in enumerate(odds)
+    ]
 
 
 def test_a_ratio_counts_for_less_among_more_accounts_and_closer_neighbours():

@@ -1,0 +1,117 @@
+"""The whole path from posts to ranked pairs of accounts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import apache_beam as beam
+from apache_beam.pvalue import AsIter, AsList, PCollection, TaggedOutput
+
+from samehand.formats.stored.account_index import AccountIndex
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.linking.accounts import Post, SharedLine, shared_rows
+from samehand.stylometry.linking.decision import (
+    WeighedPair,
+    check_false_links,
+    groups_of,
+    paired_share,
+    ranked,
+)
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.stylometry.verifier.verdicts import Judge
+from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
+from samehand.transforms.linking.index import IndexAccounts, Shard, overview
+from samehand.transforms.stage import Stage, count
+from samehand.transforms.verification.reference import Reference
+
+
+class Linked(NamedTuple):
+    """What `Link` gives. The first three are the rows of the command's files of those names."""
+
+    links: PCollection[dict[str, Any]]
+    shared: PCollection[dict[str, Any]]
+    summary: PCollection[dict[str, Any]]
+    rejections: PCollection[Rejection]
+    pairs: PCollection[WeighedPair]
+    shards: PCollection[Shard]
+    reference: Reference | None
+
+
+class Link(Stage):
+    """Ranks the pairs of accounts that one person may have written.
+
+    In: ``Post(account, text)``.
+    Out: `Linked`.
+
+    Parameters
+    ----------
+    judge
+        What `load_judge` gives, or a config.
+    folder
+        Where the steps keep the accounts; every worker must reach it. It is left holding all the
+        posts, so delete it afterwards. The command passes its `AccountIndex`.
+    false_links
+        The expected share of false pairs among those marked ``linked``.
+    shards
+        Into how many parts the accounts are split. Allow one for every 8 MB of posts.
+    reference
+        True for a sample of the accounts, False for none, or what `BuildReference` gives.
+    """
+
+    def __init__(
+        self,
+        judge: Judge | VerifierSettings,
+        folder: str | AccountIndex,
+        *,
+        false_links: float = 0.1,
+        shards: int = 16,
+        reference: Reference | bool = True,
+    ) -> None:
+        super().__init__()
+        self.settings = judge.settings if isinstance(judge, Judge) else judge
+        if not isinstance(self.settings, VerifierSettings):
+            raise InputError(f"Link takes what load_judge gives, not {type(judge).__name__}")
+        check_false_links(false_links)
+        if not isinstance(folder, AccountIndex):
+            folder = AccountIndex(BeamStorage(), str(folder), shards)
+        self.index, self.false_links, self.reference = folder, false_links, reference
+
+    def expand(self, posts: PCollection[Post]) -> Linked:
+        index, settings = self.index, self.settings
+        shards, reference, lines, short = posts | IndexAccounts(index, settings, self.reference)
+        shortlist = shards | ShortlistPairs(index)
+        scored = (shortlist, shards) | ScorePairs(index, settings, reference)
+        pairs = (scored, shards) | WeighLinks(index, settings, reference)
+
+        sides = AsList(pairs), overview(shards), AsIter(lines), self.false_links
+        rank = beam.FlatMap(_rank, *sides).with_outputs("links", "shared", main="summary")
+        rows = posts.pipeline | "Once" >> beam.Impulse() | "Rank" >> rank
+        return Linked(rows.links, rows.shared, rows.summary, short, pairs, shards, reference)
+
+
+def _rank(
+    _: bytes,
+    pairs: Sequence[WeighedPair],
+    shards: Sequence[Shard],
+    lines: Iterable[SharedLine],
+    false_links: float,
+) -> Iterator[Any]:
+    compared = sum(shard.compared for shard in shards)
+    share = paired_share(pairs, compared)
+    rows, shared = ranked(pairs, share, false_links), shared_rows(lines)
+    links = [row for row in rows if row["linked"]]
+    count("links", len(links))
+    yield from (TaggedOutput("links", row) for row in rows)
+    yield from (TaggedOutput("shared", row) for row in shared)
+    yield {
+        "accounts": sum(sum(shard.accounts.values()) for shard in shards),
+        "compared": compared,
+        "pairs": len(rows),
+        "linked": len(links),
+        "expected_false": round(sum(1 - row["probability"] for row in links), 2),
+        "paired_share": round(share, 4),
+        "groups": groups_of(rows),
+        "shared_texts": len(shared),
+        "false_links": false_links,
+    }
