@@ -10,7 +10,6 @@ import argparse
 import json
 import pickle
 import random
-import resource
 import tempfile
 from collections import defaultdict
 from functools import cache
@@ -203,11 +202,9 @@ def scale(sizes, keep):
             for label, count, first in (("all", size, 0), ("new", min(1000, size // 10), size)):
                 posts = write_posts(folder / f"{label}.jsonl", invented(count, first))
                 places = "--out", folder / label, "--index", folder / "index"
-                before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
                 timed = run([SAMEHAND, "link", posts, *places], memory=True)
-                used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
                 index = AccountIndex.at(LocalStorage(), str(folder / "index"))
-                figures = first, count, timed.seconds, used, timed.megabytes, index.size / 2**20
+                figures = first, count, *timed[:3], index.size / 2**20
                 yield *(f"{each:,.0f}" for each in figures), None if first else search_recall(index)
 
 

@@ -33,6 +33,7 @@ def installed(tmp_path, writers):
     places = {
         "/opt/samehand/bin": Path(sys.executable).parent,
         "/srv/corpus": tmp_path / "corpus",
+        "/srv/posts": tmp_path / "posts",
         "/etc/samehand": FOLDER,
         "/var/lib/samehand": tmp_path / "data",
     }
@@ -82,6 +83,23 @@ def test_cron(installed, nights):
         done = run("/bin/sh", "-c", job.split(maxsplit=5)[5], env=environment)
         mail = done.stdout + done.stderr
         assert "alert: problems removed: 11" in mail if status == 4 else mail == ""
+
+
+@pytest.mark.external
+def test_cron_links_each_night_s_posts(installed, writers, tmp_path):
+    lines = installed("samehand-link.cron").read_text().splitlines()
+    *settings, job = (line for line in lines if line and line[0] != "#")
+    assert "%" not in job
+    environment = dict(line.split("=", 1) for line in settings)
+    (tmp_path / "posts").mkdir()
+    for night, authors in (("mon", range(5)), ("tue", [3])):
+        rows = [{"account": f"{night}{n}", "text": writers.text(n, night)} for n in authors]
+        rows.append({"account": night, "text": "Too short."})
+        (tmp_path / f"posts/{night}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        done = run("/bin/sh", "-c", job.split(maxsplit=5)[5], env=environment)
+        assert done.stdout + done.stderr == ""
+    summaries = sorted(tmp_path.glob("data/links/*/summary.json"))
+    assert [json.loads(path.read_text())["compared"] for path in summaries] == [5, 1]
 
 
 @pytest.mark.external

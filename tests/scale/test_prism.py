@@ -31,7 +31,6 @@ JOBS = {
     "tune": "tune few --budget 100 --folds 2",
     "screen": "screen --known corpus --questioned asked",
     "cluster": "cluster corpus",
-    "link": "link corpus",
 }
 
 
@@ -113,6 +112,26 @@ def test_reevaluate_reuses_and_recomputes_as_it_does_locally(
         assert results(tmp_path / "prism") == results(tmp_path / "local")
         assert json.loads((tmp_path / "prism/changes.json").read_text())["recomputed"] == recomputed
         (tmp_path / "set/EN001/unknown.txt").write_text(writers.text(0, 91))
+
+
+def test_link_fills_and_extends_an_index_as_it_does_locally(
+    writers, samehand, beside_prism, tmp_path
+):
+    posts = tmp_path / "posts.jsonl"
+    for prefix, authors in (("a", range(60)), ("b", [7])):
+        rows = [{"account": f"{prefix}{n}", "text": writers.text(n, prefix, 600)} for n in authors]
+        rows += [{**row, "text": "Click here to win a brand new phone"} for row in rows[:2]]
+        posts.write_text("\n".join(map(json.dumps, rows)))
+        local, prism = (
+            ("link", posts, "--index", tmp_path / f"{name}-index", "--out", tmp_path / name)
+            for name in ("local", "prism")
+        )
+        samehand(*local)
+        done = beside_prism(*SAMEHAND, *prism, *ON_PRISM)
+        assert done.returncode == 0 and is_quiet(done), done.stderr
+        found, expected = results(tmp_path / "prism"), results(tmp_path / "local")
+        del found["run.json"]["index"], expected["run.json"]["index"]
+        assert found == expected and found["links.jsonl"] and found["shared.jsonl"]
 
 
 def test_the_runner_that_starts_prism_itself_is_quiet(inputs, samehand, tmp_path):

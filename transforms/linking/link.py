@@ -1,6 +1,7 @@
 """The whole path from posts to ranked pairs of accounts."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -62,7 +63,7 @@ class Link(Stage):
     def __init__(
         self,
         judge: Judge | VerifierSettings,
-        folder: str | AccountIndex,
+        folder: str | PathLike[str] | AccountIndex,
         *,
         false_links: float = 0.1,
         shards: int = 16,

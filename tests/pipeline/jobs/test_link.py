@@ -6,15 +6,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import apache_beam as beam
 import pytest
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.testing.util import assert_that, equal_to
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
-from samehand.pipeline import Execution, InputError, RunError, link, verify_case
+from samehand.pipeline import Execution, InputError, RunError, link, load_judge, verify_case
 from samehand.stylometry.linking.accounts import Account
 from samehand.stylometry.linking.pairs import AccountStyle
+from samehand.transforms import Link, Post
 
 SIGNALLED = Path(__file__).parents[1] / "reevaluation/signalled.py"
 SPAM = "Win a brand new phone today, only {} left, so click the link in my profile"
@@ -91,6 +95,15 @@ def test_second_accounts_are_linked_and_copies_are_not(strangers, posts_of, tmp_
     files = {path.name for path in (tmp_path / "out").iterdir()}
     assert files == {*json.loads((tmp_path / "out/run.json").read_text())["files"], "run.json"}
     assert link(posts, tmp_path / "forked", execution=Execution(2), **options) == result
+
+
+def test_a_pipeline_of_one_s_own_links_many_accounts_of_one_writer(strangers, posts_of, tmp_path):
+    accounts = strangers | {f"puppet{n}": posts_of(3, n) for n in range(6)}
+    posts = [Post(account, text) for account, own in accounts.items() for text in own]
+    with beam.Pipeline(FnApiRunner()) as pipeline:
+        found = pipeline | beam.Create(posts) | Link(load_judge(), str(tmp_path), shards=2)
+        largest = found.summary | beam.Map(lambda summary: summary["groups"][0])
+        assert_that(largest, equal_to([[*(f"puppet{n}" for n in range(6)), "user03"]]))
 
 
 def test_the_ratio_is_that_of_verify(writers, strangers, posts_of, tmp_path):

@@ -1,4 +1,4 @@
-"""A state in S3 and in GCS, against emulators on loopback."""
+"""A state and an index of accounts in S3 and in GCS, against emulators on loopback."""
 
 import json
 import subprocess
@@ -6,8 +6,10 @@ import sys
 
 import pytest
 
+from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import locked
 from samehand.formats.stored.state.folder import State
+from samehand.stylometry.linking.accounts import Account
 from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external
@@ -75,3 +77,33 @@ def test_a_state_in_a_bucket(state, problems, rerun, command, signalled, assert_
     assert [run["run"] for run in shown["runs"]] == [3]
     rest = [name for name in names() if not name.startswith(last["folder"])]
     assert sorted(rest) == [f"{state}/history.html", f"{state}/state.json"]
+
+
+def test_an_index_of_accounts_in_a_bucket(state, writers, command, signalled, tmp_path):
+    def posts(name, accounts):
+        rows = ({"account": a, "text": writers.text(w, a, 900)} for a, w in accounts.items())
+        (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
+        return tmp_path / name
+
+    def run(*arguments, out=f"{state}-links"):
+        status, printed, errors = command("link", *arguments, *index, "--out", out, "--json")
+        assert status == 0, errors
+        return json.loads(printed)
+
+    index = "--index", state
+    old, new = posts("old.jsonl", {f"a{n}": n for n in range(26)}), posts("new.jsonl", {"b": 7})
+    assert run(old, "--workers", 2)["compared"] == 26
+    job = "link", new, *index, "--out", tmp_path / "out"
+    with locked(State(BeamStorage(), state)):
+        status, _, errors = command(*job)
+    assert status == 1 and "is in use" in errors
+
+    assert signalled("SIGKILL", r"rename .*/out/run\.json", *job).wait() < 0
+    after_kill = run(new, out=tmp_path / "out")
+    assert (after_kill["compared"], after_kill["groups"]) == (1, [["a7", "b"]])
+    assert run(new)["compared"] == 0
+
+    assert run("--forget", "b")["accounts"] == 26
+    kept = AccountIndex.at(BeamStorage(), state)
+    stored = {file.path.removeprefix(f"{state}/") for file in BeamStorage().list_files(state)}
+    assert stored == {"index.json", *kept.files} and not kept.find(Account, ["b"])
