@@ -9,7 +9,6 @@ from samehand.formats.outputs.results import (
     SUMMARY,
     encoded,
     json_line,
-    rejection_lines,
 )
 from samehand.formats.reports.page import render
 from samehand.formats.reports.wording import demo_notice
@@ -40,10 +39,9 @@ def link_files(
     rejections: Sequence[Rejection],
     described: Sequence[Described],
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and content."""
+    """Each file's name and content, except for ``rejected.jsonl``."""
     yield LINKS, encoded(map(json_line, rows))
     yield SHARED, encoded(map(json_line, shared))
     yield SUMMARY, json_bytes(summary)
-    yield REJECTED, encoded(rejection_lines(rejections))
     parts = {"rows": rows, "shared": shared, "described": described, "rejections": rejections}
     yield REPORT, render("link.html", summary=summary, demo=demo_notice(summary), **parts)

@@ -25,7 +25,6 @@ from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.linking.accounts import Account
@@ -141,8 +140,7 @@ def link(
                 read = (read, pipeline | ReadIndexedPosts(earlier)) | "Posts" >> beam.Flatten()
             others = reference_for(pipeline, choices, None) or choices.source == Source.BATCH
             found = read | Link(settings, kept, false_links=false_links, reference=others)
-            status = int(Status.SOME_REJECTED)
-            return (found, unread) | WriteLinks(folder, kept, settings, facts, status)
+            return (found, unread) | WriteLinks(folder, kept, settings, facts)
 
         record = {"command": "link", **asked, "index": index and path, **choices.record()}
         reread = earlier.size if is_new else 0

@@ -7,6 +7,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
 from samehand.formats.outputs.link_folder import MOST_DESCRIBED, Described, link_files
+from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import Rejection
@@ -34,10 +35,9 @@ class WriteLinks(Stage):
         index: AccountIndex,
         settings: VerifierSettings,
         facts: Mapping[str, Any],
-        rejected_status: int,
     ) -> None:
         super().__init__()
-        self.options = folder, index, settings, facts, rejected_status
+        self.options = folder, index, settings, facts
 
     def expand(self, inputs: tuple[Linked, PCollection[Rejection]]) -> PCollection[Staged]:
         found, unread = inputs
@@ -58,15 +58,13 @@ def _write(
     index: AccountIndex,
     settings: VerifierSettings,
     facts: Mapping[str, Any],
-    rejected_status: int,
 ) -> Iterator[Any]:
     rows = sorted(links, key=lambda row: row["rank"])
     shared = sorted(shared, key=lambda row: (-row["count"] * row["lines"], row["accounts"]))
     summary = {**summary, "rejected": len(rejections), **facts}
     described = _described(rows, with_shards(index, shards), settings, packed)
-    for name, data in link_files(rows, shared, summary, rejections, list(described)):
-        yield folder.stage(name, data), {}
-    yield None, {"status": rejected_status} if rejections else {}
+    files = link_files(rows, shared, summary, rejections, list(described))
+    yield from stage_results(folder, files, rejections)
 
 
 def _described(
