@@ -160,13 +160,18 @@ def recall(kinds):
 
 
 def invented(count, first=0):
-    """Accounts of three posts of 280 words, drawn two words at a time from two bloggers."""
-    writers = [" ".join(own).split() for own in texts_by_author("blogs").values()]
+    """Accounts of three posts of 280 words. A twentieth are the second accounts of others.
+
+    A writer is ten stretches of bloggers' posts, from which words are drawn two at a time.
+    """
+    words = " ".join(" ".join(own) for own in texts_by_author("blogs").values()).split()
     for number in range(first, first + count):
-        rng = random.Random(number)
-        words = [word for writer in rng.sample(writers, 2) for word in writer]
-        starts = (rng.choices(range(len(words) - 1), k=140) for _ in range(3))
-        yield f"a{number}", [" ".join(f"{words[i]} {words[i + 1]}" for i in x) for x in starts]
+        writer = number - (number % 20 == 1)
+        stretches = random.Random(f"writer {writer}").choices(range(len(words) - 200), k=10)
+        own, rng = [at + n for at in stretches for n in range(150)], random.Random(number)
+        starts = (rng.choices(own, k=140) for _ in range(3))
+        posts = [" ".join(f"{words[at]} {words[at + 1]}" for at in each) for each in starts]
+        yield f"a{writer}" + SECOND * (writer != number), posts
 
 
 def write_posts(path, accounts):
@@ -205,7 +210,10 @@ def scale(sizes, keep):
                 timed = run([SAMEHAND, "link", posts, *places], memory=True)
                 index = AccountIndex.at(LocalStorage(), str(folder / "index"))
                 figures = first, count, *timed[:3], index.size / 2**20
-                yield *(f"{each:,.0f}" for each in figures), None if first else search_recall(index)
+                rows = map(json.loads, (folder / label / "links.jsonl").read_text().splitlines())
+                links = [is_true(row["account"], row["other"]) for row in rows if row["linked"]]
+                cells = (f"{each:,.0f}" for each in (*figures, sum(links), links.count(False)))
+                yield *cells, None if first else search_recall(index)
 
 
 def main():
@@ -220,7 +228,8 @@ def main():
     if args.fit:
         return fit()
     if args.scale:
-        header = "Indexed", "Added", "Seconds", "CPU seconds", "Peak MB", "Index MB", "Recall"
+        header = "Indexed", "Added", "Seconds", "CPU seconds", "Peak MB", "Index MB"
+        header += "Linked, true", "Linked, false", "Recall"
         rows = scale(args.scale, args.keep)
     elif args.recall:
         header = "Shortlisted", "Worth a look", "Ratio of 100 or more", "Odds of 10 or more"
@@ -229,7 +238,9 @@ def main():
         header = "Posts", "Accounts", "True pairs", "Listed", "Linked, true", "Linked, false"
         header += ("Expected false",)
         rows = accuracy(kinds, not args.fitted_authors)
-    print(markdown_table(header, rows))
+    print(markdown_table(header, []))
+    for row in rows:
+        print("|", " | ".join("–" if each is None else str(each) for each in row), "|", flush=True)
 
 
 if __name__ == "__main__":
