@@ -59,9 +59,10 @@ def test_no_background_has_met_the_authors_that_it_measures(corpus):
 
 
 def test_a_background_lists_no_feature_of_fewer_than_three_authors(corpus):
-    statistics = Statistics(corpus, corpus.rows(lambda text: text.source == "one"))
-    users = (statistics.authors @ corpus.counts[statistics.rows].matrix) > 0
-    assert users[:, statistics.background().features].sum(axis=0).min() == 3
+    texts = LabelledTexts(corpus, corpus.rows(lambda text: text.source == "one"))
+    users = (texts.authors @ corpus.counts[texts.rows].matrix) > 0
+    features = texts.background(lambda inputs: np.zeros(len(inputs))).features
+    assert users[:, features].sum(axis=0).min() == 3
 
 
 @pytest.mark.parametrize("variant", [trials.PLAIN, trials.DAMAGE, trials.RETOLD, trials.SAME_TOPIC])
