@@ -27,8 +27,10 @@ CASE = "--known", "texts/Zoë & Co", "--questioned", "texts/Łucja/één.txt"
 def test_a_sheet_has_a_byte_order_mark_if_it_has_accents(command, samehand):
     assert samehand(*command, "--out", "out")[0] == 0
     sheets = [path.read_bytes() for path in Path("out").glob("*.csv")]
-    assert sheets and all(sheet.startswith(codecs.BOM_UTF8) for sheet in sheets)
-    assert all("één" in sheet.decode("utf-8-sig") for sheet in sheets)
+    # The loadings of `table` name features, and no text.
+    named = [sheet for sheet in sheets if not sheet.startswith(b"feature,PC1")]
+    assert named and all(sheet.startswith(codecs.BOM_UTF8) for sheet in named)
+    assert all("één" in sheet.decode("utf-8-sig") for sheet in named)
 
 
 def test_redirected_output_is_utf8_whatever_the_code_page():
