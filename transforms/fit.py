@@ -12,7 +12,7 @@ from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.problems import training_problems
-from samehand.stylometry.training.models import Label, train
+from samehand.stylometry.training.models import Label, fit_calibrations
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.stage import Stage, count
@@ -86,7 +86,7 @@ def _fit(
     folder: RunFolder,
     settings: VerifierSettings,
 ) -> Iterator[Any]:
-    training = train(figures, labels, settings)
+    training = fit_calibrations(figures, labels, settings)
     count("problems_learnt_from", training.problems)
     hashes: dict[str, str] = {}
     for name, facts in run_writer.stage_references(folder, packed):

@@ -1,1 +1,1 @@
-"""What Python programs call with texts that are in memory. No file is written, and no job runs."""
+"""What Python programs call with texts in memory. Only `notebook` runs jobs or writes files."""

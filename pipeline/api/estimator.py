@@ -21,7 +21,7 @@ from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.training.models import Label, train
+from samehand.stylometry.training.models import Label, fit_calibrations
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
@@ -90,7 +90,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
         lost = {each.id: each for each in figures if isinstance(each, Rejection)}
         warn_of([*rejections, *lost.values()])
         kept = (each for each in figures if isinstance(each, Measurement))
-        training = train(kept, labels, choices.config)
+        training = fit_calibrations(kept, labels, choices.config)
 
         self.classes_ = classes
         self.estimate_ = training.estimate

@@ -229,6 +229,7 @@ VIEWS = (
     View("pairs of longer words", WORDING, lambda text: _word_pairs(text, short=0)),
     View("names", WORDING, _names),
 )
+"""A family's views must stand together, since `cohort` sums each family as one run of columns."""
 FEATURES = len(VIEWS) << HASH_BITS
 """The number of columns. A feature's column is its view's number, then its hash."""
 IN_FAMILY = np.array([[view.family == family for view in VIEWS] for family in FAMILIES])

@@ -1,1 +1,1 @@
-"""Learns calibrations from labelled problems."""
+"""Fits calibrations and intervals to labelled problems. The model's own is `model.training`."""

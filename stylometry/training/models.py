@@ -46,7 +46,7 @@ class FitResult:
     warnings: list[str]
 
 
-def train(
+def fit_calibrations(
     measured: Iterable[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
 ) -> FitResult:
     """Fits a calibration for each set of methods and each source of reference.
