@@ -8,7 +8,7 @@ It trains the model anew without each group of sources, and scores their held-ou
 import argparse
 import os
 
-from everyday.conditions import EVERYDAY, FURTHER
+from everyday.conditions import EVERYDAY, FURTHER, reference
 from everyday.judging import NONE, judged
 from everyday.sources import parts
 from everyday_accuracy import table
@@ -30,14 +30,18 @@ GROUPS = {
 
 
 def left_out(training: PreparedTraining, field: str, groups: list[set[str]]) -> str:
-    rows = []
+    rows, referenced = [], []
     for values in groups:
         sources = {text.source for text in training.corpus.texts if getattr(text, field) in values}
         model = training.model(left_out=sources)
         for kind in (*EVERYDAY, *FURTHER):
             if kind.source in sources:
                 rows.append((kind.title, judged(kind.trials(), NONE, model)))
-    return table(rows, with_mean=True)
+                referenced.append(
+                    (kind.title, judged(kind.trials(), reference(kind.source), model))
+                )
+    mean = table(referenced, with_mean=True).splitlines()[-1]
+    return f"{table(rows, with_mean=True)}\n{mean.replace('Mean', 'Mean, with a reference')}"
 
 
 if __name__ == "__main__":
