@@ -42,7 +42,7 @@ _OF_THE_KIND += references.FEW_AUTHORS, references.SUSPECT_INSIDE
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
 _IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
-_TWO_KINDS_IN_A_BATCH = 2.5
+_TWO_KINDS_IN_A_BATCH, _MISLEADING_REFERENCE = 2.5, 2.0
 
 
 class Recipe(NamedTuple):
@@ -58,18 +58,19 @@ class Recipe(NamedTuple):
     and learns each one's neutral point, which is of no use for a kind that it has not met."""
     other_regimes: float
     """How much the pairs of the other regimes count."""
-    caution: float = 1.0
-    """The share of the fitted evidence that is kept: a new source bears less out than these do."""
+    scale: float = 1.0
+    """Multiplies the fitted log ratio. Noise and decay leave the large experts too timid, and a
+    new source bears out less of what the small ones learn."""
     networks: int = 3
 
 
 RECIPES = {
-    MET: Recipe(32, 3, 2200, 2e-4, 4e-3, noise=0.75, other_regimes=0.05),
-    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.02, caution=0.9),
-    REFERENCED: Recipe(24, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.01, caution=0.95),
-    MISMATCHED: Recipe(8, 1, 700, 1e-3, 1e-2, noise=1.0, other_regimes=0.015, caution=0.8),
-    ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, caution=0.6),
-    ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, caution=0.85),
+    MET: Recipe(32, 3, 2200, 2e-4, 4e-3, noise=0.75, other_regimes=0.05, scale=1.15),
+    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.02),
+    REFERENCED: Recipe(24, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.01, scale=1.15),
+    MISMATCHED: Recipe(8, 1, 700, 1e-3, 1e-2, noise=1.0, other_regimes=0.015, scale=0.8),
+    ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, scale=0.6),
+    ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, scale=0.95),
     GATE: Recipe(48, 0, 3000, 1e-4, 0, noise=0.7, other_regimes=1),
 }
 """As chosen by cross-validation over the fitted authors, with sources left out in turn."""
@@ -167,10 +168,10 @@ def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) 
     }
 
 
-def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, caution: float) -> Any:
+def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, scale: float) -> Any:
     evidence, chances = expert(weights, inputs, xp)
     return xp.logaddexp(
-        0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp) / caution
+        0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp) / scale
     ).mean()
 
 
@@ -200,7 +201,7 @@ def _fitted(
     def penalised(weights: Weights, batch: Inputs, labels: Any) -> Any:
         sizes = {name: (each**2).sum() / recipe.networks for name, each in weights.items()}
         penalty = recipe.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
-        loss = _gate_loss if part == GATE else partial(_expert_loss, caution=recipe.caution)
+        loss = _gate_loss if part == GATE else partial(_expert_loss, scale=recipe.scale)
         penalty += recipe.mixing_decay * sizes["mixing"]
         return loss(weights, read_by(part, batch), labels, jnp) + penalty
 
@@ -240,6 +241,8 @@ def fit_scorer(
     shares[
         examples.among("variant", tr.UNRELATED) & examples.among("reference", references.BATCH)
     ] *= _TWO_KINDS_IN_A_BATCH
+    misleading = examples.among("reference", references.WRONG, references.ONE_AUTHOR)
+    shares[misleading] *= _MISLEADING_REFERENCE
     due, undue = examples.doubts
     for part, recipe in recipes.items():
         if part == GATE:
