@@ -75,5 +75,5 @@ def test_lists_add_up():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_flag_that_cannot_add_up_is_refused(command, refusal):
-    flag = {"read": "--language", "score": "--truth"}.get(command, "--out")
+    flag = {"read": "--language", "score": "--truth", "app": "--home"}.get(command, "--out")
     assert f"{flag} was given twice" in refusal(command, flag, "one", flag, "two")

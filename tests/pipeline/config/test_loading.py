@@ -7,7 +7,6 @@ import yaml
 
 from samehand.pipeline.config.loading import Config, config_keys, load_config, presets
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.verifier.settings import VerifierSettings
 
 HERE = Path(__file__).parents[1]
 COMBINATIONS = [
@@ -151,7 +150,7 @@ def test_a_stored_config_of_format_1_opens_with_every_value():
 def test_the_manual_lists_every_key_and_no_other_with_its_default():
     page = (HERE.parents[1] / "docs" / "config.md").read_text("utf-8").partition("\n## Keys")[2]
     rows = re.findall(r"^\| `([\w.]+)` \| `(.*?)` \|", page, re.MULTILINE)
-    keys = {"version", *config_keys(VerifierSettings)}
+    keys = {"version", *config_keys(Config)}
     assert {key for key, _ in rows} == keys
     assert load_config({}, [f"{key}={default}" for key, default in rows]) == Config()
 

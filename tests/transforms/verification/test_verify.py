@@ -1,6 +1,7 @@
 import importlib
 import inspect
 import pkgutil
+import re
 from collections import Counter
 
 import apache_beam as beam
@@ -130,9 +131,7 @@ def test_every_transform_declares_what_it_gives():
             is_own = inspect.isclass(kind) and kind.__module__ == found.name
             if is_own and issubclass(kind, beam.PTransform) and "expand" in vars(kind):
                 gives = str(inspect.signature(kind.expand).return_annotation)
-                assert any(
-                    name in gives for name in ("PCollection", "erified", "Attributed", "Prepared")
-                ), kind
+                assert re.search("PCollection|erified|Attributed|Prepared|Linked", gives), kind
 
 
 def test_windowed_input_is_refused_while_the_graph_is_built(problems):
