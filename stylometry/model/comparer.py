@@ -116,9 +116,9 @@ class Comparer:
             return None
         known, key = self.reference.derived(_cohorts), (self.background, *self.families)
         if key not in known:
-            labels = self.reference.groups, self.reference.questioned
+            groups, questioned = self.reference.groups, self.reference.questioned
             how = self.background, self.model.reference_weights, self.families
-            known[key] = cohort_of(reference_counts(self.reference), *labels, *how)
+            known[key] = cohort_of(reference_counts(self.reference), groups, questioned, *how)
         return known[key]
 
     def profiles(self, counts: Counts, own: Flags | None = None) -> Profiles:

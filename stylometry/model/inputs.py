@@ -120,7 +120,7 @@ def inputs_of(measures: Measures) -> Inputs:
     own_scores.append(dispersion[..., OWN])
     own_conditions += [_either_way(measures.familiarity), measures.one_kind]
     cohort_scores = np.zeros((*shared.shape, len(own_scores) - 1))
-    cohort_strength = np.zeros((len(shared), 2 * len(FAMILIES)))
+    cohort_strength: Floats = np.zeros((len(shared), 2 * len(FAMILIES)))
     if measures.adapted:
         # With no directions to remove, the deviations are the residuals.
         (_, *adapted), (cohort_strength, *_) = _against_background(measures.adapted, tokens)

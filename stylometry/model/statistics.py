@@ -125,7 +125,8 @@ class FeatureStatistics:
         """Of each feature's `scaled_deviations`."""
         starts = range(0, len(self.counts), _ROWS_TOGETHER)
         parts = (self.scaled_deviations(slice(at, at + _ROWS_TOGETHER)) for at in starts)
-        return sum(np.einsum("tf,tf->f", each, each) for each in parts) / len(self.counts) + 1e-6
+        squares = sum(np.einsum("tf,tf->f", each, each) for each in parts)
+        return np.asarray(squares / len(self.counts) + 1e-6)
 
     @cached_property
     def plain_weights(self) -> Floats:
@@ -151,7 +152,7 @@ class FeatureStatistics:
         """The `inputs` of a reference, with what its language's background knows of a feature."""
         usual = language.expected_counts(self.features, 1)
         rest = language.unlisted_weights[self.features >> HASH_BITS]
-        more = [
+        more: list[Any] = [
             np.log(language.weights_of(self.features) / rest),
             np.log((self.rates + _RAREST) / (usual + _RAREST)) / 2 * (usual > 0),
             usual > 0,
@@ -161,9 +162,11 @@ class FeatureStatistics:
 
     def background(self, factors: Floats | float = 1.0) -> Background:
         """A background that has no directions, with the `plain_weights` times some factors."""
-        weights = np.split((self.plain_weights * factors).astype("f4"), [len(self.features)])
+        listed, unlisted = np.split(
+            (self.plain_weights * factors).astype("f4"), [len(self.features)]
+        )
         directions, authors = np.empty((0, len(self.features)), "f4"), np.empty(0, np.intp)
-        arrays = self.features, self.rates, self.means, *weights, directions
+        arrays = self.features, self.rates, self.means, listed, unlisted, directions
         return Background(*arrays, authors, np.empty(0), False)
 
 

@@ -141,7 +141,8 @@ def _in_batch(account: str, index: AccountIndex, total: int) -> tuple[str, str]:
 
 def _search(group: Any, index: AccountIndex, shards: Sequence[Shard]) -> Iterator[Any]:
     _, (accounts,) = group
-    index, by_language = with_shards(index, shards), defaultdict(dict)
+    index = with_shards(index, shards)
+    by_language: dict[str, dict[str, bytes]] = defaultdict(dict)
     for shard, some in index.by_shard(accounts).items():
         rows = index.columns(AccountStyle, shard, ["language", "vector"], some)
         for account, (language, vector) in rows.items():

@@ -37,8 +37,8 @@ from samehand.stylometry.model.views import FAMILIES, VIEWS
 _BATCH, _RATE, _COHORT_NOISE = 512, 0.01, 0.25
 _WARNED_WITHOUT_CAUSE = 0.02
 _MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
-_OF_THE_KIND = references.RIGHT, references.BATCH, references.COLLECTION
-_OF_THE_KIND += references.FEW_AUTHORS, references.SUSPECT_INSIDE
+_OF_THE_KIND = [references.RIGHT, references.BATCH, references.COLLECTION]
+_OF_THE_KIND += [references.FEW_AUTHORS, references.SUSPECT_INSIDE]
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
 _IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
