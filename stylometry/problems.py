@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from samehand.stylometry.core.cautions import first_few
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.text.front_matter import prose_of
@@ -59,9 +60,9 @@ def unused_texts(texts: Iterable[CorpusText], sources: dict[str, list[PassagePoo
         seen.setdefault(prose, name)
     notes = []
     if copies:
-        notes.append(f"{len(copies)} text(s) left out, being copies: {', '.join(copies)}")
+        notes.append(f"{len(copies)} text(s) left out, being copies: {first_few(copies)}")
     if short:
-        named = ", ".join(sorted(short))
+        named = first_few(sorted(short))
         notes.append(f"{len(short)} work(s) left out, being too short for a document: {named}")
     return notes
 

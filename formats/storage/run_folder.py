@@ -20,6 +20,7 @@ from samehand.formats.storage.files import (
     write_whole,
 )
 from samehand.formats.storage.pages import set_aside_case_reports, set_aside_copy
+from samehand.stylometry.core.cautions import first_few
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.records import Rejection
 
@@ -31,7 +32,6 @@ REJECTED_STATUS = 3
 _WORK = ".samehand"
 _REPLACING = f"{_WORK}/replacing.json"
 _EARLIER = ".earlier"
-_MAX_NAMED = 5
 _OFTEN_EDITED = (".csv", ".yaml")
 
 
@@ -87,8 +87,8 @@ class RunFolder:
         others = {record.get("command", command) for record in records} - {command}
         if others and present:
             raise InputError(
-                f"{self.path}: holds the results of samehand {others.pop()} ({_some(present)}), "
-                f"which {command} would remove; name another folder"
+                f"{self.path}: holds the results of samehand {others.pop()} "
+                f"({first_few(present)}), which {command} would remove; name another folder"
             )
         hashes = {name: self._sha256(self._file(name)) for name in names}
         known = [each[key] for each in records for key in ("sha256", "replaced") if key in each]
@@ -98,7 +98,7 @@ class RunFolder:
             changed = self._newer_than_record(names)
         if changed:
             raise InputError(
-                f"{self.path}: {_some(changed)} changed after the last run, and would be lost; "
+                f"{self.path}: {first_few(changed)} changed after the last run, and would be lost; "
                 "move or delete what you changed, or name another folder"
             )
         for path in () if is_remote(self.path) else map(self._file, present):
@@ -345,11 +345,6 @@ class RunFolder:
             if is_remote(path):
                 raise
             raise _in_use(path) from None
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _in_use(path: str) -> InputError:

@@ -6,6 +6,7 @@ from samehand.pipeline.cli.collections import Result, add_verifier_options, fini
 from samehand.pipeline.cli.options import positive, verifier_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.terminal import show
+from samehand.stylometry.core.cautions import first_few
 
 _MOST_GROUPS, _MOST_NAMED = 40, 6
 
@@ -45,9 +46,8 @@ def _show(result: Result) -> None:
     show(f"{result['texts']:,} texts in {len(groups):,} group(s); {result['alone']:,} stand alone")
     for group in groups[:_MOST_GROUPS]:
         ids, stability = group["texts"], group["stability"]
-        more = f" and {len(ids) - _MOST_NAMED:,} more" if len(ids) > _MOST_NAMED else ""
         firmness = "" if stability is None else f" (stability {stability:.2f})"
-        show(f"{group['cluster']:>3}{firmness}: {', '.join(ids[:_MOST_NAMED])}{more}")
+        show(f"{group['cluster']:>3}{firmness}: {first_few(ids, _MOST_NAMED)}")
     if len(groups) > _MOST_GROUPS:
         show(f"and {len(groups) - _MOST_GROUPS:,} more in clusters.jsonl")
     for split in result["splits"]:

@@ -8,6 +8,7 @@ from samehand.pipeline.cli.history import add_state_options, say_pruned
 from samehand.pipeline.cli.options import add_verify_options, verifier_options
 from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.terminal import COLUMNS, say, show, show_json, show_summary, show_table
+from samehand.stylometry.core.cautions import first_few
 
 _SHOWN = 10
 
@@ -83,8 +84,7 @@ def _show_changes(result: Mapping[str, Any]) -> None:
     show(f"Since run {result['previous']}: {counts}; verdicts changed: {len(result['flips'])}")
     for kind in kinds:
         if ids := result[kind]:
-            more = ", ..." if len(ids) > _SHOWN else ""
-            show(f"  {kind}: {', '.join(ids[:_SHOWN])}{more}")
+            show(f"  {kind}: {first_few(ids, _SHOWN)}")
     for flip in result["flips"][:_SHOWN]:
         scores = f"{flip['score_before']:.3f} to {flip['score_after']:.3f}"
         show(f"  {flip['id']}: {flip['before']} -> {flip['after']} ({scores})")

@@ -5,7 +5,7 @@ from typing import Any
 
 from samehand.stylometry.attribution.candidates import CandidateRoster
 from samehand.stylometry.attribution.texts import Copy, TextSummary
-from samehand.stylometry.core.cautions import Caution, about_document, kind_of
+from samehand.stylometry.core.cautions import Caution, about_document, first_few, kind_of
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 
@@ -98,10 +98,8 @@ def about_candidates(
     if merged := [f"{a} with {b}" for own, a, b in pairs if own and a != b]:
         yield Caution("repeated text", f"works that share wording count as one: {_some(merged)}")
     if noted := [f"{each.work} ({warning})" for each in known for warning in each.warnings]:
-        yield Caution("reading", f"{_some(noted)}")
+        yield Caution("reading", _some(noted))
 
 
 def _some(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    more = f" and {len(ordered) - _NAMED} more" if len(ordered) > _NAMED else ""
-    return ", ".join(ordered[:_NAMED]) + more
+    return first_few(sorted(names))

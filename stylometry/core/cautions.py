@@ -1,6 +1,7 @@
 """Warnings about a document or a verdict."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, Self
 
 SEVERAL_HANDS, ONE_TEXT_DECIDES = "several hands", "one known text decides"
@@ -55,3 +56,12 @@ def about_document(warning: str, name: str) -> Caution:
 def kind_of(warning: str) -> str:
     """The kind of a warning, also of one that was read back from an output file."""
     return warning.partition(":")[0]
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """A list for a message, cut short where it is long.
+
+    >>> first_few(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -162,9 +162,8 @@ class FeatureStatistics:
 
     def background(self, factors: Floats | float = 1.0) -> Background:
         """A background that has no directions, with the `plain_weights` times some factors."""
-        listed, unlisted = np.split(
-            (self.plain_weights * factors).astype("f4"), [len(self.features)]
-        )
+        weights = (self.plain_weights * factors).astype("f4")
+        listed, unlisted = np.split(weights, [len(self.features)])
         directions, authors = np.empty((0, len(self.features)), "f4"), np.empty(0, np.intp)
         arrays = self.features, self.rates, self.means, listed, unlisted, directions
         return Background(*arrays, authors, np.empty(0), False)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from samehand.stylometry.core.cautions import Caution, about_document, kind_of
+from samehand.stylometry.core.cautions import Caution, about_document, first_few, kind_of
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
@@ -223,8 +223,7 @@ class Segmenter:
         self, candidates: CandidatePools, wholes: Sequence[Weighed]
     ) -> Iterator[str]:
         if works := sorted(candidates.left_out):
-            some = ", ".join(works[:3]) + (f" and {len(works) - 3} more" if works[3:] else "")
-            found = f"{self._id} has passages of {some}"
+            found = f"{self._id} has passages of {first_few(works, 3)}"
             yield Caution("copied text", f"{found}; no passage was weighed against its own copy")
         for whole in wholes:
             where = f"words {whole.place.start_word} to {whole.place.end_word} of {self._id}"

@@ -128,3 +128,9 @@ def test_copies_and_works_too_short_to_draw_from_are_named(samehand, corpus, tmp
     )
     assert "being copies" in warnings[0] and "zz.txt" in warnings[0]
     assert warnings[1].endswith("too short for a document: brief/note.txt")
+
+    for number in range(20):
+        (copy / f"more{number:02}").mkdir()
+        (copy / f"more{number:02}" / "note.txt").write_text(f"Some {'more ' * number}words.")
+    _, _, warnings = samehand("problems", copy, "--out", tmp_path / "again", "--words", 100)
+    assert any(each.endswith("more03/note.txt and 16 more") for each in warnings)
