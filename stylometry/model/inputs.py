@@ -36,8 +36,7 @@ class Inputs(NamedTuple):
     facts: Floats
     """The conditions that are certain: the lengths and the families."""
     conditions: Floats
-    """Those that are measured in the texts. The scores are kept out of them, or the gate would take
-    the clearest strangers for texts of two kinds."""
+    """Those that are measured in the texts."""
     own_facts: Floats
     own_conditions: Floats
     """Likewise, of the language's own background and how well it suits the texts."""

@@ -52,10 +52,24 @@ def given(inputs: Inputs, xp: Any = np) -> Any:
     return xp.hstack([*conditions, inputs.cohort_conditions * has_cohort, 2 * has_cohort - 1])
 
 
-def outputs(weights: Weights, conditions: Any, xp: Any = np) -> Any:
+def _outputs(weights: Weights, conditions: Any, xp: Any, more: Any = 0) -> Any:
     """What lies beyond the hidden layer, shaped (network, pair, output)."""
-    hidden = xp.tanh(conditions @ weights["hidden"] + weights["hidden_bias"])
+    hidden = xp.tanh(conditions @ weights["hidden"] + weights["hidden_bias"] + more)
     return hidden @ weights["outputs"] + weights["outputs_bias"]
+
+
+def gate(weights: Weights, inputs: Inputs, xp: Any = np) -> Any:
+    """Each network's logits of `REGIMES` and then of `DOUBTS`, on standardised inputs.
+
+    Shared damage shows as a likeness in a few views that the others do not bear out, so its logit
+    reads the scores too. No other does, or the clearest strangers would pass for two kinds of text.
+    """
+    conditions, mixing = given(inputs, xp), weights["mixing"]
+    scores = xp.dstack([inputs.scores, inputs.own_scores]) * inputs.reliability[..., None]
+    mixed = scores.reshape(len(conditions), -1) @ mixing.reshape(len(mixing), -1, mixing.shape[3])
+    is_altered = np.array([*REGIMES, *DOUBTS]) == ALTERED
+    with_scores = _outputs(weights, conditions, xp, mixed)
+    return xp.where(is_altered, with_scores, _outputs(weights, conditions, xp))
 
 
 def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
@@ -70,7 +84,7 @@ def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
     mixtures += (inputs.cohort_scores * inputs.has_cohort[:, None]) @ weights["cohort_mixing"]
 
     edges = np.cumsum([mixtures.shape[2], families, families])
-    gains, biases, bounds, chances = xp.split(outputs(weights, conditions, xp), edges, axis=2)
+    gains, biases, bounds, chances = xp.split(_outputs(weights, conditions, xp), edges, axis=2)
     weighed = (_softplus(gains, xp) * mixtures).reshape(*biases.shape, -1).sum(axis=3)
     evidence, bounds = (
         weighed + biases + conditions @ weights["direct"],
@@ -138,20 +152,20 @@ class Scorer:
     def score(self, inputs: Inputs) -> Scored:
         """The ratio of each pair."""
         inputs = self.standardised(inputs)
-        logits = outputs(self.parts[GATE], given(inputs)).mean(axis=0)
-        gate = softmax(logits[:, : len(REGIMES)], axis=1).T
+        logits = gate(self.parts[GATE], inputs).mean(axis=0)
+        regimes = softmax(logits[:, : len(REGIMES)], axis=1).T
         each = [expert(self.parts[regime], read_by(regime, inputs)) for regime in REGIMES]
         evidence, chances = (np.array([part[n].mean(axis=0) for part in each]) for n in (0, 1))
 
         def mixed(totals: Any) -> Floats:
             odds = np.exp(log_ratio(totals, chances))
             return np.log10(
-                (gate * odds / (1 + odds)).sum(axis=0) / (gate / (1 + odds)).sum(axis=0)
+                (regimes * odds / (1 + odds)).sum(axis=0) / (regimes / (1 + odds)).sum(axis=0)
             )
 
         ratio, least, most = (mixed(t) for t in (evidence.sum(axis=2), -100, 100))
         # What the bounds take away is taken from each family by the size of its evidence.
-        parts = np.einsum("rp,rpf->pf", gate, evidence) / _LN10
+        parts = np.einsum("rp,rpf->pf", regimes, evidence) / _LN10
         sizes, total = np.abs(parts) + 1e-30, parts.sum(axis=1)
         leaning = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
         shares = parts - (total - ratio)[:, None] * leaning / leaning.sum(axis=1, keepdims=True)

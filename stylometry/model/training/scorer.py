@@ -24,9 +24,9 @@ from samehand.stylometry.model.scorer import (
     Scorer,
     Weights,
     expert,
+    gate,
     given,
     log_ratio,
-    outputs,
     read_by,
 )
 from samehand.stylometry.model.training import conditions as co
@@ -34,7 +34,7 @@ from samehand.stylometry.model.training import references
 from samehand.stylometry.model.training import trials as tr
 from samehand.stylometry.model.views import FAMILIES, VIEWS
 
-_BATCH, _RATE, _COHORT_NOISE = 512, 0.01, 0.25
+_BATCH, _RATE, _COHORT_NOISE, _GATE_SCORE_NOISE = 512, 0.01, 0.25, 0.3
 _WARNED_WITHOUT_CAUSE = 0.02
 _MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
 _OF_THE_KIND = [references.RIGHT, references.BATCH, references.COLLECTION]
@@ -71,7 +71,7 @@ RECIPES = {
     MISMATCHED: Recipe(8, 1, 700, 1e-3, 1e-2, noise=1.0, other_regimes=0.015, scale=0.8),
     ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, scale=0.6),
     ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, scale=0.95),
-    GATE: Recipe(48, 0, 3000, 1e-4, 0, noise=0.7, other_regimes=1),
+    GATE: Recipe(48, 0, 3000, 1e-4, 1e-3, noise=0.7, other_regimes=1),
 }
 """As chosen by cross-validation over the fitted authors, with sources left out in turn."""
 
@@ -155,14 +155,18 @@ def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) 
         return chance.normal(0, spread, (recipe.networks, *shape))
 
     conditions, mixtures = given(inputs).shape[1], len(FAMILIES) * recipe.mixtures
-    scores = np.dstack([inputs.scores, inputs.own_scores, inputs.cohort_view_scores]).shape[2]
-    count = mixtures + 2 * len(FAMILIES) + 2 if mixtures else len(REGIMES) + len(DOUBTS)
+    scores = inputs.scores.shape[2] + inputs.own_scores.shape[2]
+    if mixtures:
+        count = mixtures + 2 * len(FAMILIES) + 2
+        mixing = 0.02, len(VIEWS), scores + inputs.cohort_view_scores.shape[2], recipe.mixtures
+    else:
+        count, mixing = len(REGIMES) + len(DOUBTS), (0.008, len(VIEWS), scores, recipe.hidden)
     return {
         "hidden": drawn(0.5 / conditions**0.5, conditions, recipe.hidden),
         "hidden_bias": drawn(0.1, 1, recipe.hidden),
         "outputs": drawn(0.05, recipe.hidden, count),
         "outputs_bias": drawn(0, 1, count),
-        "mixing": drawn(0.02, len(VIEWS), scores, recipe.mixtures),
+        "mixing": drawn(*mixing),
         "cohort_mixing": drawn(0.02, inputs.cohort_scores.shape[1], mixtures),
         "direct": drawn(0, conditions, len(FAMILIES)),
     }
@@ -177,7 +181,7 @@ def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, scale: fl
 
 def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
     """``labels`` has a flag for each regime, then for each doubt a sign and a weight in one."""
-    regimes, doubts = xp.split(outputs(weights, given(inputs, xp), xp), [len(REGIMES)], axis=2)
+    regimes, doubts = xp.split(gate(weights, inputs, xp), [len(REGIMES)], axis=2)
     regime, doubted = xp.split(labels, [len(REGIMES)], axis=1)
     doubted *= (np.arange(len(DOUBTS)) < DOUBTS.index("reference")) | (
         inputs.has_cohort[:, None] > 0
@@ -222,6 +226,8 @@ def _fitted(
         for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
             noise = _COHORT_NOISE if values is batch.cohort_conditions else recipe.noise
             values += noise * chance.standard_normal(values.shape, np.float32)
+        for values in (batch.scores, batch.own_scores) if part == GATE else ():
+            values += _GATE_SCORE_NOISE * chance.standard_normal(values.shape, np.float32)
         weights, state = step(weights, state, batch, labels[is_alone, rows])
     return {name: np.asarray(each) for name, each in weights.items()}
 
