@@ -15,13 +15,13 @@ from samehand.stylometry.model.background import Floats
 Labels = NDArray[np.intp]
 
 WEIGHTS = {
-    "constant": 2.38,
-    "ratio": 4.39,
-    "punctuation": -0.99,
-    "subject": 0.36,
-    "rivals": -3.31,
-    "median": 4.41,
-    "size": -1.51,
+    "constant": 1.14,
+    "ratio": 4.36,
+    "punctuation": -1.37,
+    "subject": 0.4,
+    "rivals": -3.14,
+    "median": 3.77,
+    "size": -0.48,
 }
 """Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
 JOIN_ABOVE = 0.75
@@ -98,20 +98,14 @@ class RatioTree:
     def hands(self, ratios: Floats, traits: Floats, among: int) -> Labels:
         """Each text's group. The texts may be one shard of a collection of ``among``.
 
-        A logistic regression on `fork_inputs` gives the chance p that a pair across a fork is by
-        one author. The cut is that with the highest sum of p - `JOIN_ABOVE` over the pairs that it
-        groups, so that a large and sure group is not broken by one doubtful fork within it.
+        A logistic regression on `fork_inputs` gives the chance that a pair across a fork is by one
+        author. A group is all that lies under a fork where that is over `JOIN_ABOVE`. The forks
+        within it may look doubtful, since their rivals are the same author's other texts.
         """
         # The rivals in other shards are unseen, and among more texts more are alike by chance.
         unseen = WEIGHTS["ratio"] * _PER_TENFOLD_TEXTS * np.log10(among / len(self))
         chances = expit(self.fork_inputs(ratios, traits) @ list(WEIGHTS.values()) - unseen)
-        under, as_one, best, joins = self.texts_under, [0.0] * len(self), [0.0] * len(self), []
-        for (left, right), chance in zip(self.forks, chances, strict=True):
-            gain = len(under[left]) * len(under[right]) * (chance - JOIN_ABOVE)
-            as_one.append(as_one[left] + as_one[right] + gain)
-            joins.append(as_one[-1] > best[left] + best[right])
-            best.append(max(as_one[-1], best[left] + best[right]))
-        return self._groups(joins)
+        return self._groups((chances > JOIN_ABOVE).tolist())
 
     def cut(self, clusters: int) -> Labels:
         """Each text's group, when the loosest forks are cut to leave so many."""
