@@ -158,7 +158,8 @@ class Measures(NamedTuple):
     one_kind: Floats
     """The chance that the sides are nearest to the same kind in their language's background."""
     background: Floats
-    """Its authors, its kinds, and whether it is universal."""
+    """Its number of kinds, and whether it is universal. Its size is withheld: training leaves kinds
+    out of backgrounds, and the scorer would take the largest for one that has met every kind."""
     families: Flags
     cohort_scores: Floats
     cohort_conditions: Floats
@@ -205,7 +206,7 @@ def measure(left: Profiles, right: Profiles, pairs: Pairs, fewest_passages: int 
             (ours, theirs), (first, second), products, adapted.net, left_out
         )
     background = left.backgrounds.own
-    facts = background.authors.sum(), len(background.authors), background.universal
+    facts = len(background.authors), background.universal
     (our_gaps, our_kinds), (their_gaps, their_kinds) = left.familiarity, right.familiarity
     return Measures(
         _likeness(pairs, overlap.products[..., OWN], left.residuals, right.residuals),

@@ -124,7 +124,7 @@ def inputs_of(measures: Measures) -> Inputs:
         # With no directions to remove, the deviations are the residuals.
         (_, *adapted), (cohort_strength, *_) = _against_background(measures.adapted, tokens)
         cohort_scores = np.dstack([*adapted, dispersion[..., REFERENCE]])
-    authors, kinds, universal = measures.background.T
+    kinds, universal = measures.background.T
     fewest = totals.min(axis=1)
     # Where a side has neither marks nor capitals, there is no punctuation to compare.
     is_typed = measures.tallies[..., _TYPED].sum(axis=2).min(axis=1) > 1
@@ -136,7 +136,7 @@ def inputs_of(measures: Measures) -> Inputs:
         fewest / (fewest + _HALF_RELIABLE) * (families @ IN_FAMILY),
         np.hstack([np.sort(np.log(words[..., 0]), axis=1), families]),
         np.column_stack(conditions),
-        np.column_stack([np.log(authors) * (1 - universal), universal, kinds == 1]),
+        np.column_stack([universal, kinds == 1]),
         np.column_stack(own_conditions),
         measures.cohort_scores,
         np.hstack([measures.cohort_conditions, cohort_strength]),

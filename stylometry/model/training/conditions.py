@@ -23,8 +23,9 @@ from samehand.stylometry.model.training.corpus import FOLDS, OWN, Corpus, Text, 
 from samehand.stylometry.model.views import FAMILIES, WORDING
 
 MET, KIND_OUT, NARROW, LANGUAGE_OUT = "met", "kind left out", "one other kind", "language left out"
-# The most texts of one source in a background.
-TEXTS_A_SOURCE = {MET: 700, KIND_OUT: 200, NARROW: 300, LANGUAGE_OUT: 40}
+# The most texts of one source in a background. They are equal within a language, so that only the
+# texts can tell the gate whether a kind was left out.
+TEXTS_A_SOURCE = {MET: 700, KIND_OUT: 700, NARROW: 700, LANGUAGE_OUT: 40}
 # A source's sets of trials under one background: so many for each root of its authors, and more.
 _SETS = {MET: (0.5, 3.5), KIND_OUT: (0.6, 10), NARROW: (0.15, 3), LANGUAGE_OUT: (0.4, 12)}
 _RECODED_SHARE, _FEWER_FAMILIES, _FEWEST_PAIRS = 0.35, 0.1, 12

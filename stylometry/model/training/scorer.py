@@ -42,6 +42,8 @@ _OF_THE_KIND += [references.FEW_AUTHORS, references.SUSPECT_INSIDE]
 # How often a variant is drawn, if not once.
 _IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
 _IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
+# How often the gate meets a regime, beside its share of the trials.
+_PRIOR = np.array([2 if regime in (MET, ALTERED) else 1 for regime in REGIMES])
 _TWO_KINDS_IN_A_BATCH, _MISLEADING_REFERENCE = 2.5, 2.0
 
 
@@ -253,7 +255,7 @@ def fit_scorer(
     for part, recipe in recipes.items():
         if part == GATE:
             labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], [3.0 * due - undue] * 2])
-            weights = _fitted(part, inputs, labels, np.array([shares] * 2), recipe, seed)
+            weights = _fitted(part, inputs, labels, shares * _PRIOR[examples.regimes], recipe, seed)
         else:
             own = np.where(examples.regimes == REGIMES.index(part), 1, recipe.other_regimes)
             labels = np.array([examples.same] * 2, float)
