@@ -15,13 +15,13 @@ from samehand.stylometry.model.background import Floats
 Labels = NDArray[np.intp]
 
 WEIGHTS = {
-    "constant": 1.14,
-    "ratio": 4.36,
-    "punctuation": -1.37,
-    "subject": 0.4,
-    "rivals": -3.14,
-    "median": 3.77,
-    "size": -0.48,
+    "constant": 1.32,
+    "ratio": 4.09,
+    "punctuation": -1.14,
+    "subject": 0.36,
+    "rivals": -2.88,
+    "median": 3.98,
+    "size": -0.68,
 }
 """Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
 JOIN_ABOVE = 0.75
