@@ -102,6 +102,8 @@ class LearntStyle(Method):
         among = _among_texts(Comparer(first.language, None, *settings), counts, checked)
         for number, ratios in enumerate(among):
             figures = self._figures(Comparison(*(each[number] for each in found)))
+            if comparer.reference and not comparer.cohort:
+                figures.append(for_people(style_warnings.BY_ONE_AUTHOR, 1))
             shared = style_warnings.shared_forms(sides.tallies[2 * number : 2 * number + 2])
             figures.append(for_people(style_warnings.SHARED_FORM, bool(shared)))
             yield figures + style_warnings.known_figures(ratios)

@@ -42,7 +42,7 @@ _MISMATCHES = {
         "texts of the same kind by other authors would say more",
     ),
 }
-_BY_ONE_AUTHOR = "mismatch.reference_authors"
+BY_ONE_AUTHOR = "mismatch.reference_authors"
 
 
 def shared_forms(tallies: Floats) -> list[str]:
@@ -83,7 +83,7 @@ def known_figures(ratios: Floats | None) -> list[Figure]:
 
 def has_mismatch(figures: Figures) -> bool:
     """Whether the texts differ in a way that would mislead a plain similarity measure."""
-    return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, _BY_ONE_AUTHOR, SHARED_FORM))
+    return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, BY_ONE_AUTHOR, SHARED_FORM))
 
 
 def mismatches(figures: Figures, source: str) -> Iterator[Caution]:
@@ -135,11 +135,11 @@ def _about_reference(case: Case, figures: Figures, universal: bool) -> Iterator[
             "other methods read; samehand fit would count them anew",
         )
     elif case.reference:
-        if figures.get(_BY_ONE_AUTHOR, 0) > 0 or case.other_authors < _FEW_AUTHORS:
+        if figures.get(BY_ONE_AUTHOR, 0) > 0 or case.other_authors < _FEW_AUTHORS:
             yield Caution(
                 "few hands",
                 f"the {case.source}'s texts seem to be by one author or a few, so they count for "
-                "less; texts by twenty or more other authors would say more",
+                "little; texts by twenty or more other authors would say more",
             )
     elif universal:
         yield Caution(

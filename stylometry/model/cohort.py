@@ -30,6 +30,8 @@ CONDITIONS = 19
 
 # A, along an author's mean, along a passage that has no known fellow, and within an author.
 _BETWEEN_AUTHORS, _LONE_PASSAGE, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
+# Among the fitted authors, these find four in five batches by one person, and one in fifty others.
+_FEWEST_LABELLED, _LEAST_APART = 0.3, 0.35
 _TINY = 1e-6
 
 
@@ -142,6 +144,15 @@ class Cohort:
         labelled = pairs.any(axis=1).mean()
         apart = whole[pairs].mean() - strangers.mean() if labelled else 0
         return np.array([strangers.mean(), strangers.std(), apart, labelled])
+
+    @property
+    def is_by_one_author(self) -> bool:
+        """Whether passages with one label are hardly more alike than any two.
+
+        So it is in a batch by one person, against whom that person's own habits would look usual.
+        """
+        _, spread, apart, labelled = self._summary
+        return bool(labelled > _FEWEST_LABELLED and apart < _LEAST_APART * spread)
 
     def standing(self, texts: Weighted) -> Standing:
         """Each text's cosines with the passages."""

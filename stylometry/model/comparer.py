@@ -111,7 +111,7 @@ class Comparer:
 
     @property
     def cohort(self) -> Cohort | None:
-        """The reference's residuals, worked out once on each worker."""
+        """The reference's residuals, worked out once on each worker. None if one person wrote it."""
         if not self.reference:
             return None
         known, key = self.reference.derived(_cohorts), (self.background, *self.families)
@@ -119,7 +119,7 @@ class Comparer:
             groups, questioned = self.reference.groups, self.reference.questioned
             how = self.background, self.model.reference_weights, self.families
             known[key] = cohort_of(reference_counts(self.reference), groups, questioned, *how)
-        return known[key]
+        return None if known[key].is_by_one_author else known[key]
 
     def profiles(self, counts: Counts, own: Flags | None = None) -> Profiles:
         """Prepares rows of counts for `compare`. Each takes about 50 kB.
