@@ -15,17 +15,18 @@ from samehand.stylometry.model.background import Floats
 Labels = NDArray[np.intp]
 
 WEIGHTS = {
-    "constant": 1.32,
-    "ratio": 4.09,
-    "punctuation": -1.14,
-    "subject": 0.36,
-    "rivals": -2.88,
-    "median": 3.98,
-    "size": -0.68,
+    "constant": 1.33,
+    "ratio": 3.87,
+    "punctuation": -1.33,
+    "subject": 0.33,
+    "rivals": -2.82,
+    "median": 3.87,
+    "size": -0.13,
+    "separation": -1.32,
 }
 """Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
-JOIN_ABOVE = 0.75
-"""Grouping two strangers' texts costs three times as much as parting one author's."""
+JOIN_ABOVE = 0.7
+"""Grouping two strangers' texts costs over twice as much as parting one author's."""
 _RIVALS, _RIVALS_SHARE, _USUAL_STRANGER = 8, 0.5, -0.5
 _PER_TENFOLD_TEXTS = 0.3
 
@@ -83,8 +84,12 @@ class RatioTree:
         best ratios with texts outside the fork, which is high among essays on one prompt.
         ``median`` is that of all pairs, up to 0: it is lowest where the hands are many and a high
         ratio is most often chance. ``size`` is the log10 of the fork's number of texts.
+        ``separation`` is how far the mean ratio within the looser side lies above ``ratio``, at
+        this fork or at any below it. It is 0 where a side is one text.
         """
+        ratios = ratios * (1 - np.eye(len(self), dtype=ratios.dtype))
         under, sums, rows = self.texts_under, dict(enumerate(ratios)), []
+        gaps = [0.0] * len(self)
         median = min(np.median(squareform(ratios, checks=False)), 0) if self.forks else 0
         for node, (left, right) in enumerate(self.forks, len(self)):
             sides = np.stack([sums.pop(left), sums.pop(right)])
@@ -92,7 +97,11 @@ class RatioTree:
             ratio = means[0, under[right]].mean()
             between = traits[under[left][:, None], under[right]].mean(axis=(0, 1))
             rivals = _best_mean(np.delete(means, under[node], axis=1)).mean()
-            rows.append([1, ratio, *between, rivals, median, np.log10(len(under[node]))])
+            sizes = np.array([len(under[left]), len(under[right])])
+            totals = np.array([sides[0, under[left]].sum(), sides[1, under[right]].sum()])
+            gap = min(totals / (sizes * (sizes - 1))) - ratio if sizes.min() > 1 else 0
+            gaps.append(max(gap, gaps[left], gaps[right]))
+            rows.append([1, ratio, *between, rivals, median, np.log10(sizes.sum()), gaps[node]])
         return np.reshape(rows, (-1, len(WEIGHTS)))
 
     def hands(self, ratios: Floats, traits: Floats, among: int) -> Labels:

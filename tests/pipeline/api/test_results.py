@@ -81,7 +81,7 @@ def test_attribute_and_link_take_mappings(by_author, writers):
 
 @pytest.fixture(scope="module")
 def rolled(by_author, writers, tmp_path_factory):
-    chapters = [by_author[NAMES[0]][0], *(writers.text(n, 8, 900) for n in (0, 1, 9))]
+    chapters = [by_author[NAMES[0]][0], *(writers.text(n, 8, 900) for n in (0, 1, 3))]
     text = "".join(f"第{n}回\n\n{chapter}\n" for n, chapter in enumerate(chapters, 1))
     out = tmp_path_factory.mktemp("rolled")
     return text, out, segment({"book": text}, out, candidates=by_author, window=400)

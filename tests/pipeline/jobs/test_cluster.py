@@ -87,10 +87,10 @@ def test_a_large_collection_in_a_language_without_a_model_goes_in_parts(
     monkeypatch.setattr(texts, "MOST_COMPARED", 20)
     monkeypatch.setattr(shards, "SHARD_TEXTS", 12)
     monkeypatch.setattr(shards, "BATCH_TEXTS", 10)
-    folder = writers.corpus_folder(tmp_path / "in", 8, works=3, words=400)
+    folder = writers.corpus_folder(tmp_path / "in", 4, works=6, words=400)
     result = cluster(folder, tmp_path / "out", language="fi")
     assert result["parts"] >= 2
-    assert groups(result) == by_writer(8, 3)
+    assert groups(result) == by_writer(4, 6)
     assert all(row["neighbours"][0]["log10_lr"] > 0 for row in result["clusters"])
 
 

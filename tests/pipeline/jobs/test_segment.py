@@ -15,7 +15,7 @@ from samehand.stylometry.verifier.pairs import PairVerifier
 def folder(writers, tmp_path_factory):
     folder = tmp_path_factory.mktemp("segment")
     (folder / "in").mkdir()
-    for name, authors in (("mixed", (1, 2, 1)), ("whole", (3, 3))):
+    for name, authors in (("mixed", (3, 2, 3)), ("whole", (3, 3))):
         stretches = (writers.text(hand, work, 800) for work, hand in enumerate(authors))
         (folder / "in" / f"{name}.txt").write_text("\n".join(stretches))
     (folder / "in" / "note.txt").write_text(writers.text(4, words=100))

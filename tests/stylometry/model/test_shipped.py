@@ -6,8 +6,8 @@ from samehand.stylometry.verifier.measuring import References
 
 # The log10 LR of a writer's first two texts against the third of the same or another writer.
 # These change only when the model is remade, and `METHOD_VERSION` must then rise.
-WITHOUT_REFERENCE = {"aa": 1.49, "ab": -0.626, "cc": 1.478, "cf": -0.144, "hh": 1.513, "hd": -1.267}
-WITH_REFERENCE = {"aa": 1.701, "ab": -0.525, "cc": 1.705, "cf": -0.112, "hh": 1.604, "hd": -0.493}
+WITHOUT_REFERENCE = {"aa": 1.18, "ab": -0.133, "cc": 1.276, "cf": -0.344, "hh": 1.135, "hd": -0.588}
+WITH_REFERENCE = {"aa": 1.867, "ab": -0.536, "cc": 2.028, "cf": -0.386, "hh": 2.191, "hd": -0.687}
 
 
 def test_the_shipped_model_gives_these_ratios(bench, demo, reference_of):

@@ -115,6 +115,13 @@ def test_known_texts_by_many_people_give_no_verdict(bench, demo):
     assert "several hands" not in kinds(bench.verdict(bench.problem(halves, demo["a"][1]), NONE))
 
 
+def test_a_kind_that_the_largest_background_has_not_met_is_noticed(bench):
+    """No English that the model has read has its words in any order."""
+    verdicts = [bench.verdict(bench.pair(n, n + 1), NONE) for n in range(8)]
+    assert all("unfamiliar kind of text" in kinds(verdict) for verdict in verdicts)
+    assert fmean(verdict.log10_lr for verdict in verdicts) < 0
+
+
 def test_a_language_with_no_model_is_compared_and_says_so(bench, demo):
     verdict = bench.verdict(bench.problem(demo["b"][:2], demo["b"][2], language="fi"), NONE)
     assert "no language model" in kinds(verdict)
