@@ -111,7 +111,7 @@ class Comparer:
 
     @property
     def cohort(self) -> Cohort | None:
-        """The reference's residuals, worked out once on each worker. None if one person wrote it."""
+        """The reference's residuals, worked out once a worker; None if one person wrote it."""
         if not self.reference:
             return None
         known, key = self.reference.derived(_cohorts), (self.background, *self.families)
