@@ -35,7 +35,7 @@ _OUTSIDERS, _SLOPES, _LOW_SHARES = (
 # Beforehand, outsiders are few, and the slope is within about 20% of 1.
 _LOG_PRIOR = (4 * np.log(1 - _OUTSIDERS) - (np.log(_SLOPES) / 0.2) ** 2 / 2).ravel()
 # The share of the allowed false alarms that the threshold aims at. The rest is a safety margin.
-_SPENT = 0.85
+_SPENT = 0.75
 # In a small class, so many imagined swaps at the threshold are added to the real ones.
 _PRIOR_SWAPS = 12
 # A higher ratio speaks for the student, and no outside hand is sought.
