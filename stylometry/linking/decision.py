@@ -30,9 +30,9 @@ class Weights(NamedTuple):
     offset: float
 
 
-WEIGHTS = Weights(lead=1.12, margin=0.29, offset=-2.55)
+WEIGHTS = Weights(lead=1.23, margin=0.26, offset=-2.79)
 """From ``benchmarks/linking.py --fit``."""
-UNSEEN = 0.58
+UNSEEN = 0.63
 """The share of second accounts that are too unlike their first to get any odds worth counting."""
 # The model understates its strongest ratios, by about this factor in log10.
 _STRETCH = 2
