@@ -38,7 +38,7 @@ _MISMATCHES = {
     ),
     "mismatch.reference": (
         "unlike reference",
-        "the {source}'s texts are of another kind than these, so they count for little; "
+        "the {source}'s texts seem to be of another kind than these, so they count for little; "
         "texts of the same kind by other authors would say more",
     ),
 }
