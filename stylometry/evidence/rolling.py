@@ -12,8 +12,8 @@ FEWEST_WORDS = 1200
 _SMALLEST_WINDOW, _LARGEST_WINDOW, _WINDOWS_END_TO_END = 400, 2500, 6
 _STEPS_IN_A_WINDOW = 4
 _MOST_WINDOWS, _MOST_SLOW_WINDOWS = 100, 24
-_LEANING = 0.3
-"""A window takes a side at a likelihood ratio of 2."""
+_LEANING = 0.6
+"""A window takes a side at a likelihood ratio of 4."""
 _QUOTED_CHARACTERS = 70
 
 

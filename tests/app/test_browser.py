@@ -278,7 +278,7 @@ def test_the_samples_take_one_click_and_a_collection_two_questions(visitor, writ
     visitor.click("Begin a collection")
     files = {f"{n}{w}.txt": writers.text(n, w).encode() for n in range(3) for w in "abc"}
     visitor.choose(
-        files | {"joined.txt": (writers.text(4, 0, 700) + writers.text(7, 0, 700)).encode()}
+        files | {"joined.txt": (writers.text(2, 7, 800) + writers.text(3, 7, 800)).encode()}
     )
     visitor.click("Add to the collection")
     visitor.audit("collection")
