@@ -50,7 +50,7 @@ class OpenSetRule(NamedTuple):
 
     power: float = 0.25
     """M is the number of candidates to this power. Under even odds, the answer is none."""
-    odds: float = 5
+    odds: float = 10
     """What a name needs against none, and against the second candidate."""
     untried_odds: float = 20
     """What it needs against none where too few works could be held out."""

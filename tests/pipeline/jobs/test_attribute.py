@@ -136,7 +136,7 @@ def test_each_ratio_is_the_one_that_verify_gives(writers, tmp_path, monkeypatch,
     monkeypatch.setattr(candidates, "SHARD_SIZE", 3)
     known = written(writers, tmp_path / "known", range(7))
     others = written(writers, tmp_path / "others", range(10, 16)) if source == "corpus" else None
-    asked = write(tmp_path / "asked", {f"w{a}.txt": writers.text(a, "q", 400) for a in (5, 20)})
+    asked = write(tmp_path / "asked", {f"w{a}.txt": writers.text(a, "q", 900) for a in (5, 20)})
     options = {"reference": others, "language": "en", "execution": Execution(1)}
     rows = by_id(attribute(known, asked, tmp_path / "out", open_set=True, **options))
     assert (rows["w5"]["author"], rows["w5"]["reference"]) == ("w5", source)

@@ -73,12 +73,13 @@ def test_accuracy_counts_authors_alike():
 @pytest.mark.parametrize(
     ("first", "second", "count", "strangers", "expected"),
     [
-        (1.1, -1, 3, 0, "attributed"),
-        (1.1, -1, 3, None, "undecided"),
+        (1.3, -1, 3, 0, "attributed"),
+        (1.1, -1, 3, 0, "undecided"),
+        (1.3, -1, 3, None, "undecided"),
         (2, -1, 3, None, "attributed"),
-        (1.1, -1, 3, 1.5, "undecided"),
-        (1.1, 1, 3, 0, "undecided"),
-        (1.1, -1, 1000, 0, "undecided"),
+        (1.3, -1, 3, 1.5, "undecided"),
+        (1.3, 1, 3, 0, "undecided"),
+        (1.3, -1, 1000, 0, "undecided"),
         (2.2, 1, 1000, 1.8, "attributed"),
         (0.4, 0, 3, 0, "undecided"),
         (0.4, 0, 1000, 0, "none"),
