@@ -8,7 +8,6 @@ and ``--fit`` prints the weights of `clustering.tree`, fitted on those others' t
 import argparse
 import json
 import random
-import resource
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -209,15 +208,11 @@ def scale(sizes: Sequence[int]) -> Iterator[list[object]]:
             )
             source, out = Path(folder, "texts.jsonl"), Path(folder, "out")
             source.write_text("".join(json.dumps(row) + "\n" for row in rows))
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            # Status 3 only says that a text or two had too little prose.
-            command = '"$0" cluster "$1" --out "$2" || [ $? = 3 ]'
-            timed = timing.run(["sh", "-c", command, timing.SAMEHAND, source, out], memory=True)
-            seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            timed = timing.run([timing.SAMEHAND, "cluster", source, "--out", out], memory=True)
             found = list(map(json.loads, (out / "clusters.jsonl").read_text().splitlines()))
         authors = [texts[int(row["id"][1:])][0] for row in found]
         quality = bcubed_f([row["cluster"] for row in found], authors)
-        yield [len(found), round(timed.seconds), round(seconds), round(timed.megabytes), quality]
+        yield [len(found), *map(round, timed[:3]), quality]
 
 
 def main() -> None:

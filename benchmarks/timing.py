@@ -54,7 +54,7 @@ def run(command: Command, *, memory: bool = False) -> Timed:
         seconds = time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode not in (0, 3):  # 3 only says that some input was rejected.
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()[-2000:]}")
         return Timed(seconds, _cpu_seconds() - cpu_start, peak, output.read())
 
