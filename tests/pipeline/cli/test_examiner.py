@@ -27,8 +27,8 @@ def case(writers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     writers.corpus_folder(tmp_path / "others", 13, works=3, words=300)
     quoted = "\n\n> " + "These words are somebody else's. " * 5
-    Path("others/writer0/work0.txt").write_bytes((DEMO / "writer-a_bridge.txt").read_bytes())
-    Path("asked.txt").write_bytes((DEMO / "writer-b_dog.txt").read_bytes() + quoted.encode())
+    Path("others/writer0/work0.txt").write_bytes((DEMO / "writer-h_outing.txt").read_bytes())
+    Path("asked.txt").write_bytes((DEMO / "writer-d_hall.txt").read_bytes() + quoted.encode())
     Path("case.yaml").write_text(CASE)
     return ["verify", "--known", "others/writer0/work0.txt", "--questioned", "asked.txt"]
 
