@@ -95,7 +95,7 @@ def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
 
 def read_by(part: str, inputs: Inputs) -> Inputs:
     """What a part of the scorer reads. A background that has not met the kind only misleads, so
-    those experts read only its weights, and a narrow background can do its language no harm."""
+    those experts read only its weights."""
     return inputs.without_own_background() if part in (UNMET, REFERENCED) else inputs
 
 
