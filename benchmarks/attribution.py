@@ -18,7 +18,9 @@ from corpora import corpus_path, markdown_table, texts_by_author
 
 from samehand.pipeline import load_judge
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.attribution.candidates import (
+from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.tasks.attribution.candidates import (
     Ranking,
     candidate_of,
     queries_of,
@@ -27,12 +29,10 @@ from samehand.stylometry.attribution.candidates import (
     sample_of,
     trial_length,
 )
-from samehand.stylometry.attribution.decision import OpenSetRule
-from samehand.stylometry.attribution.texts import prepare
-from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.text.chunking import sampled, spread_passages
+from samehand.stylometry.tasks.attribution.decision import OpenSetRule
+from samehand.stylometry.tasks.attribution.texts import prepare
+from samehand.stylometry.text.splitting import sampled, spread_passages
+from samehand.stylometry.training.corpus import is_held_out
 from samehand.stylometry.verifier.direct import references_from
 from samehand.transforms import Attribute
 

@@ -25,18 +25,22 @@ from scoring import publish
 from sklearn.linear_model import LogisticRegression
 
 from samehand.pipeline import load_judge
-from samehand.stylometry.clustering import tree
-from samehand.stylometry.clustering.grouping import all_pairs, partition, traits_of
-from samehand.stylometry.clustering.results import Across
-from samehand.stylometry.clustering.texts import SAMPLED_PASSAGES, Collection, find_copies, own_text
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.reference.sampling import passages_of, select
-from samehand.stylometry.tables.counting import words_of
-from samehand.stylometry.tables.deltas import deltas
+from samehand.stylometry.model.sampling import passages_of, select
+from samehand.stylometry.tasks.clustering import grouping
+from samehand.stylometry.tasks.clustering.grouping import all_pairs, partition, traits_of
+from samehand.stylometry.tasks.clustering.results import Across
+from samehand.stylometry.tasks.clustering.texts import (
+    SAMPLED_PASSAGES,
+    Collection,
+    find_copies,
+    own_text,
+)
+from samehand.stylometry.tasks.tables.analyses import deltas
+from samehand.stylometry.tasks.tables.counting import words_of
 from samehand.stylometry.text.cleaning import clean
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.direct import PairVerifier, references_from
 from samehand.stylometry.verifier.measuring import References
-from samehand.stylometry.verifier.pairs import PairVerifier
 
 KINDS = {
     "Novels": ("novels_de", *ELTEC),
@@ -134,7 +138,7 @@ def fit() -> dict[str, float]:
         shares, subjects, rows = compared(texts)
         by_row = {row: text.author for row, text in zip(rows, texts, strict=True)}
         authors, ratios = np.array([by_row[row] for row in range(len(shares))]), shares.sum(axis=2)
-        grown = tree.RatioTree.grow(ratios)
+        grown = grouping.RatioTree.grow(ratios)
         inputs += list(grown.fork_inputs(ratios, traits_of(shares, subjects)))
         for left, right in grown.forks:
             is_same = authors[grown.texts_under[left], None] == authors[grown.texts_under[right]]
@@ -144,7 +148,7 @@ def fit() -> dict[str, float]:
     model = LogisticRegression(C=10, fit_intercept=False, max_iter=500).fit(
         inputs * 2, np.repeat([1, 0], len(same)), np.append(weighed * same, weighed * (1 - same))
     )
-    return dict(zip(tree.WEIGHTS, model.coef_[0].round(2).tolist(), strict=True))
+    return dict(zip(grouping.WEIGHTS, model.coef_[0].round(2).tolist(), strict=True))
 
 
 def by_delta(texts: Sequence[CorpusText]) -> list[int]:
@@ -220,11 +224,11 @@ def main() -> None:
     parser.add_argument("--collections", type=int, default=14, help="of each kind")
     parser.add_argument("--fitted", action="store_true")
     parser.add_argument("--fit", action="store_true")
-    parser.add_argument("--join-above", type=float, default=tree.JOIN_ABOVE)
+    parser.add_argument("--join-above", type=float, default=grouping.JOIN_ABOVE)
     parser.add_argument("--write", action="store_true", help="also update docs/collections.md")
     parser.add_argument("--scale", type=int, nargs="*", metavar="TEXTS")
     args = parser.parse_args()
-    tree.JOIN_ABOVE = args.join_above
+    grouping.JOIN_ABOVE = args.join_above
     if args.fit:
         print(json.dumps(fit(), indent=4))
     elif args.scale is not None:

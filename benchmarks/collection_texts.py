@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from corpora import corpus_path, texts_by_author
 
-from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.text.front_matter import prose_of
+from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.training.corpus import is_held_out
 
 ELTEC = tuple(f"novels_{code}" for code in ("cs", "it", "no", "pt", "ro", "sv"))
 _WHOLE = {"novels_en": "en", "novels_de": "de", "reuters": "en"}

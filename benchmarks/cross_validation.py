@@ -14,9 +14,9 @@ from scoring import Scored
 from training_sets import Row, TrainingSet, calibrated, only, training_sets, with_reference
 
 from samehand.pipeline import Config, load_config
-from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.text.chunking import equal_chunks
+from samehand.stylometry.text.splitting import equal_chunks
+from samehand.stylometry.verifier.calibration import Calibration
 from samehand.stylometry.verifier.verdicts import Judge
 
 

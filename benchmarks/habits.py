@@ -14,7 +14,7 @@ from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import Usage
-from samehand.stylometry.model.training.corpus import as_measured, is_held_out
+from samehand.stylometry.training.corpus import as_measured, is_held_out
 from samehand.stylometry.verifier.direct import references_from
 
 SOURCES = {

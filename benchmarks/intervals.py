@@ -20,21 +20,25 @@ from corpora import corpus_path, markdown_table
 
 from samehand.formats.inputs.training_sources import training_sources
 from samehand.pipeline.config.choices import load_judge
-from samehand.stylometry.calibration import intervals
-from samehand.stylometry.calibration.intervals import REFERENCE, Setting
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evaluation.metrics import Answers
-from samehand.stylometry.model.shipped import shipped_model
-from samehand.stylometry.model.training.corpus import OWN, Text, all_cleaned, by_source
-from samehand.stylometry.model.training.trials import by_author
-from samehand.stylometry.problems import word_starts
-from samehand.stylometry.training.assessment import interval_regressions
-from samehand.stylometry.training.repeats import Texts, fit_intervals, repeated_cases
-from samehand.stylometry.validation import trials
-from samehand.stylometry.validation.pool import pool_of
-from samehand.stylometry.validation.validating import Validator
+from samehand.stylometry.evidence import trials
+from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evidence.problems import word_starts
+from samehand.stylometry.evidence.trials import pool_of
+from samehand.stylometry.evidence.validation import Validator
+from samehand.stylometry.model.comparer import shipped_model
+from samehand.stylometry.training.assessment import (
+    Texts,
+    fit_intervals,
+    interval_regressions,
+    repeated_cases,
+)
+from samehand.stylometry.training.corpus import OWN, Text, all_cleaned, by_source
+from samehand.stylometry.training.trials import by_author
+from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.direct import measure_all, prepare
+from samehand.stylometry.verifier.intervals import REFERENCE, Setting
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 

@@ -14,7 +14,7 @@ from everyday.sources import parts
 from everyday_accuracy import table
 from scoring import publish
 
-from samehand.stylometry.model.training.rebuild import PreparedTraining, prepare
+from samehand.stylometry.training.rebuild import PreparedTraining, prepare
 
 # A source goes if any of its texts has one of the group's values.
 GROUPS = {

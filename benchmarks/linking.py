@@ -24,10 +24,10 @@ from timing import SAMEHAND, run
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.pipeline import load_config
-from samehand.pipeline.runners.forking import ForkingRunner
-from samehand.stylometry.linking import decision, shortlist
-from samehand.stylometry.linking.pairs import AccountStyle
-from samehand.stylometry.model.training.corpus import is_held_out
+from samehand.pipeline.runners.local import ForkingRunner
+from samehand.stylometry.tasks.linking import decision, shortlist
+from samehand.stylometry.tasks.linking.decision import AccountStyle
+from samehand.stylometry.training.corpus import is_held_out
 from samehand.transforms import Link, Post, ScorePairs, WeighLinks
 
 SECOND = "+"

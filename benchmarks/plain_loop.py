@@ -9,12 +9,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000, 20, 20)
 
 from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey
-from samehand.formats.outputs import run_writer
+from samehand.formats.outputs import verify
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.choices import choose
-from samehand.stylometry.evaluation.summary import Outcome, summarize
-from samehand.stylometry.reference.packing import pack
+from samehand.stylometry.evidence.summary import Outcome, summarize
+from samehand.stylometry.model.packing import pack
 from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
@@ -28,10 +28,10 @@ verdicts = list(map(choices.judge.decide, measured))
 outcomes, truth = list(map(Outcome.of, verdicts)), read_labels(storage, found)
 summary = summarize(outcomes, [], truth, choices.config.seed)
 staged = [
-    *run_writer.stage_verdicts(folder, verdicts),
-    *run_writer.stage_scores(folder, summary, outcomes, [], pan13=False),
-    *run_writer.stage_references(folder, {code: pack(each) for code, each in cohorts.items()}),
-    run_writer.stage_batch_report(folder, summary, outcomes, [], truth, choices.record()),
+    *verify.stage_verdicts(folder, verdicts),
+    *verify.stage_scores(folder, summary, outcomes, [], pan13=False),
+    *verify.stage_references(folder, {code: pack(each) for code, each in cohorts.items()}),
+    verify.stage_batch_report(folder, summary, outcomes, [], truth, choices.record()),
 ]
 folder.publish({name for name, _ in staged}, {"command": "verify", **choices.record()})
 gc.freeze()

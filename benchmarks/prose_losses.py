@@ -10,12 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from samehand.stylometry.model.training.corpus import is_held_out
-from samehand.stylometry.prose.nonprose.forms import without_placeholders
+from samehand.stylometry.prose.nonprose import without_placeholders
 from samehand.stylometry.prose.own import FOREIGN, NOT_PROSE, SHARED_TEXT, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
-from samehand.stylometry.text.detection import detect
+from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.training.corpus import is_held_out
 
 CORPORA = Path(os.environ["SAMEHAND_CORPORA"])
 PROBLEMS = 120

@@ -23,10 +23,10 @@ from training_sets import (
 )
 
 from samehand.pipeline import load_config
-from samehand.stylometry.calibration.calibration import Calibration
 from samehand.stylometry.methods.registry import METHODS
+from samehand.stylometry.tasks.fitting import logistic
 from samehand.stylometry.text.languages import listed_languages
-from samehand.stylometry.training.fitting import logistic
+from samehand.stylometry.verifier.calibration import Calibration
 
 CONFIGS = Path(__file__).resolve().parent.parent / "configs"
 BY_FAMILY = ("cohort", "background", "variation")

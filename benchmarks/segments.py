@@ -16,10 +16,10 @@ from splicing import Splice, splices
 from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.segmenting import hands
-from samehand.stylometry.segmenting.segmentation import Segmenter
+from samehand.stylometry.tasks.segmenting import change_points
+from samehand.stylometry.tasks.segmenting.segmentation import Segmenter
+from samehand.stylometry.verifier.direct import PairVerifier
 from samehand.stylometry.verifier.measuring import References
-from samehand.stylometry.verifier.pairs import PairVerifier
 
 KINDS = {
     "English novels": ("novels_en",),
@@ -69,10 +69,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--texts", type=int, default=12, help="of each kind, for each question")
     parser.add_argument("--fitted", action="store_true")
-    parser.add_argument("--several-below", type=float, default=hands.SEVERAL_BELOW)
+    parser.add_argument("--several-below", type=float, default=change_points.SEVERAL_BELOW)
     parser.add_argument("--write", action="store_true", help="also update docs/collections.md")
     args = parser.parse_args()
-    hands.SEVERAL_BELOW = args.several_below
+    change_points.SEVERAL_BELOW = args.several_below
     counted: dict[str, Counter[str]] = {}
     for names, kind, suffix in (
         (KINDS, PairVerifier, ""),

@@ -13,8 +13,7 @@ from pathlib import Path
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.config.choices import choose
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.evidence.rescoring import Rescorer
-from samehand.stylometry.evidence.rolling import Rolling, rolling_score
+from samehand.stylometry.evidence.rescoring import Rescorer, Rolling, rolling_score
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import References
 

@@ -16,7 +16,7 @@ from corpora import corpus_path
 from samehand.pipeline.cli.terminal import show, show_table
 from samehand.pipeline.jobs.study import study
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.study.results import summarize
+from samehand.stylometry.tasks.study.results import summarize
 
 # The men and the women of novels_en, each paired in alphabetical order.
 PAIRS = [

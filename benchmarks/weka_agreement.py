@@ -26,10 +26,16 @@ from samehand.stylometry.estimators import (
     KononenkoDiscretizer,
     PARTClassifier,
 )
-from samehand.stylometry.study import groups, markers
-from samehand.stylometry.study.settings import Scheme, StudySettings
-from samehand.stylometry.study.table import FeatureTable
-from samehand.stylometry.study.trials import discretize
+from samehand.stylometry.tasks.study import groups
+from samehand.stylometry.tasks.study.settings import Scheme, StudySettings
+from samehand.stylometry.tasks.study.table import (
+    FeatureTable,
+    TokenCounts,
+    choose_markers,
+    cut_text,
+    marker_rates,
+)
+from samehand.stylometry.tasks.study.trials import discretize
 
 JAR = Path("/usr/share/java/weka.jar")
 EXAMPLES = Path("/usr/share/doc/weka/examples")
@@ -121,7 +127,7 @@ def novel_tables(folder: Path) -> Iterator[Tables]:
     """The study's tables for the authors in alphabetical pairs, and for all of them together."""
     settings = StudySettings()
     texts = [
-        markers.cut_text(
+        cut_text(
             CorpusText(p.stem.split("_")[0], p.stem, Document(p.name, p.read_text("utf-8-sig"))),
             settings.words,
         )
@@ -132,11 +138,9 @@ def novel_tables(folder: Path) -> Iterator[Tables]:
     held = groups.choose_test_works(works, [], settings.seed)
     for names in [*zip(authors[::2], authors[1::2], strict=False), authors]:
         own = [text for text in texts if text.author in names]
-        usage = markers.TokenCounts.total(
-            markers.TokenCounts.of(t) for t in own if t.work not in held
-        )
-        chosen = markers.choose_markers(usage, settings.features)
-        table = FeatureTable.stack([markers.marker_rates(text, chosen) for text in own])
+        usage = TokenCounts.total(TokenCounts.of(t) for t in own if t.work not in held)
+        chosen = choose_markers(usage, settings.features)
+        table = FeatureTable.stack([marker_rates(text, chosen) for text in own])
         training, test = groups.hold_out(table, held)
         for scheme in SCHEMES:
             coded = discretize(scheme, "TLd", training, test)

@@ -15,13 +15,13 @@ LAYERS = ("app", "pipeline", "transforms", "formats", "stylometry", "configs")
 # Lowest first. A folder that is not listed may stand anywhere, as long as it closes no circle.
 FOLDERS = {
     "pipeline": "runners config case jobs api cli",
-    "transforms": "io verification attribution reevaluation",
+    "transforms": "stage io reference verify attribute reevaluation",
     "formats": "storage parsing messages documents inputs stored reports outputs",
-    "stylometry": "kernel core text features prose reference calibration model methods verifier "
-    "evaluation training evidence attribution estimators study tuning",
+    "stylometry": "kernel core text prose model baselines methods verifier evidence training "
+    "estimators tasks",
 }
 # A state keeps verdicts in the very lines that a run folder has.
-UPWARD = {("formats/stored/state/files.py", "outputs")}
+UPWARD = {("formats/stored/state.py", "outputs")}
 STARTS_THE_APP = ROOT / "pipeline/cli/app.py", "samehand.app.server.serve"
 
 

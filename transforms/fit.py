@@ -6,17 +6,17 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection
 
-from samehand.formats.outputs import run_writer
+from samehand.formats.outputs import verify
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
-from samehand.stylometry.problems import training_problems
-from samehand.stylometry.training.models import Label, fit_calibrations
+from samehand.stylometry.evidence.problems import training_problems
+from samehand.stylometry.tasks.fitting import Label, fit_calibrations
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.transforms.reference import Reference
 from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import Reference
 
 
 class DrawProblems(Stage):
@@ -89,7 +89,7 @@ def _fit(
     training = fit_calibrations(figures, labels, settings)
     count("problems_learnt_from", training.problems)
     hashes: dict[str, str] = {}
-    for name, facts in run_writer.stage_references(folder, packed):
+    for name, facts in verify.stage_references(folder, packed):
         hashes = facts["references"]
         yield name, {}
     model = model_bytes(training, settings.model_dump(mode="json"), hashes)

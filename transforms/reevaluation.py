@@ -8,20 +8,22 @@ import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection, TaggedOutput
 
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
+from samehand.formats.stored import state as files
 from samehand.formats.stored.locks import check_held
 from samehand.formats.stored.model import StoredReference
-from samehand.formats.stored.state import files
-from samehand.formats.stored.state.files import (
+from samehand.formats.stored.state import (
     ALERTS,
     FOR_NEXT_RUN,
+    FORMAT,
+    SECTION,
     Plan,
+    State,
     describe_changes,
     section_of,
 )
-from samehand.formats.stored.state.folder import FORMAT, SECTION, State
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.reevaluation import (
+from samehand.stylometry.tasks.reevaluation import (
     Basis,
     LedgerEntry,
     ProblemNames,
@@ -34,11 +36,9 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.routing import REJECTED, Join, routed
-from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
-from samehand.transforms.verification.summarize import Summary
-from samehand.transforms.verification.verify import Verify
+from samehand.transforms.reference import BuildReference, ReadReference, Reference
+from samehand.transforms.stage import REJECTED, Join, Stage, count, routed
+from samehand.transforms.verify import Summary, Verify
 
 _STORED, _NAMES, _WORK, _RESULTS = "stored", "names", "work", "results"
 

@@ -1,16 +1,21 @@
-"""The base class of samehand's transforms, and their Beam counters."""
+"""What all transforms share: a base class, counters, rejections, joins and batches."""
 
 import inspect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, get_args, get_origin
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
-from apache_beam.pvalue import PCollection
+from apache_beam.pvalue import PCollection, TaggedOutput
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.typehints.decorators import IOTypeHints
+from apache_beam.utils.windowed_value import WindowedValue
 
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Document, Problem, Rejection
+
+# --- The base class of samehand's transforms, and their Beam counters.
 
 NAMESPACE = "samehand"
 
@@ -55,3 +60,109 @@ def count(name: str, amount: int = 1) -> None:
 @cache
 def _counter(name: str) -> Any:
     return Metrics.counter(NAMESPACE, name)
+
+
+# --- Sends unusable problems to a second output, and joins keyed collections.
+# A problem whose input cannot be used is rejected, so that the rest finish. Only `InputError` means
+# that. Any other exception is a bug or a fault of the machine, and fails the run.
+
+REJECTED = "rejected"
+
+
+def routed(result: Any) -> Any:
+    """Tags a `Rejection` for the second output of `split`, and returns anything else unchanged."""
+    if isinstance(result, Rejection):
+        count("rejections")
+        return TaggedOutput(REJECTED, result)
+    return result
+
+
+def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
+    """Runs ``work``, turning an `InputError` into a tagged `Rejection` and counting successes."""
+    try:
+        result = work()
+    except InputError as error:
+        result = Rejection(id, path, str(error))
+    if not isinstance(result, Rejection):
+        count(counter)
+    return routed(result)
+
+
+def split(
+    elements: PCollection[Any], step: beam.ParDo
+) -> tuple[PCollection[Any], PCollection[Rejection]]:
+    """Applies a step that uses `routed`, and returns its results and its rejections."""
+    outputs = elements | step.with_outputs(REJECTED, main="kept")
+    return outputs.kept, outputs[REJECTED]
+
+
+class Join(Stage):
+    """``CoGroupByKey`` on string keys, with one coder for all inputs, as Flink requires."""
+
+    def expand(self, sides: Sequence[PCollection[tuple[str, Any]]]) -> PCollection[tuple[str, Any]]:
+        alike = (
+            side | f"Side{number}" >> beam.Map(tuple).with_output_types(tuple[str, Any])
+            for number, side in enumerate(sides)
+        )
+        return tuple(alike) | beam.CoGroupByKey()
+
+
+# --- Runs a step on a batch of elements at a time.
+# Beam takes each element through all the fused steps before it starts on the next, so no step's
+# code
+# or tables stay in the processor's cache. On short texts, that takes 1.7 times as long.
+
+_MOST_ELEMENTS, _MOST_CHARACTERS = 64, 1_000_000
+
+
+def flat_map_in_batches(function: Callable[..., Iterable[Any]], **keywords: Any) -> beam.ParDo:
+    """``beam.FlatMap(function, **keywords)``, with the calls for a batch made one after another.
+
+    ``function`` is annotated with what it yields, by which Beam picks a coder.
+    Results keep their element's window and timestamp. A side input among ``keywords`` must be in
+    the global window.
+    """
+    step = beam.ParDo(_InBatches(function), **keywords)
+    (result,) = get_args(inspect.signature(function).return_annotation)
+    step.label = f"FlatMap({function.__name__})"
+    return step.with_output_types(result)
+
+
+class _InBatches(beam.DoFn):
+    def __init__(self, function: Callable[..., Iterable[Any]]) -> None:
+        self._function = function
+
+    def start_bundle(self) -> None:
+        self._held: list[WindowedValue] = []
+        self._characters = 0
+
+    def process(
+        self,
+        element: Any,
+        timestamp: Any = beam.DoFn.TimestampParam,
+        window: Any = beam.DoFn.WindowParam,
+        **keywords: Any,
+    ) -> Iterator[Any]:
+        self._held.append(WindowedValue(element, timestamp, (window,)))
+        self._characters += _characters_in(element)
+        self._keywords = keywords
+        if len(self._held) >= _MOST_ELEMENTS or self._characters > _MOST_CHARACTERS:
+            yield from self.finish_bundle()
+
+    def finish_bundle(self) -> Iterator[Any]:
+        held, self._held, self._characters = self._held, [], 0
+        results = [list(self._function(each.value, **self._keywords)) for each in held]
+        for source, some in zip(held, results, strict=True):
+            for result in some:
+                if isinstance(result, TaggedOutput):
+                    yield TaggedOutput(result.tag, source.with_value(result.value))
+                else:
+                    yield source.with_value(result)
+
+
+def _characters_in(element: Any) -> int:
+    """How much text a problem's documents hold. A user's problem may not have been checked yet."""
+    if not isinstance(element, Problem) or not isinstance(element.known, tuple):
+        return 0
+    texts = (each.text for each in element.documents if isinstance(each, Document))
+    return sum(len(text) for text in texts if isinstance(text, str))

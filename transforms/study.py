@@ -10,17 +10,24 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton, PBegin, PCollection,
 from samehand.formats.inputs import feature_table
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.results import stage_results
-from samehand.formats.outputs.study_folder import study_files
+from samehand.formats.outputs.study import study_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.study import groups, markers
-from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.markers import TextParts, TokenCounts
-from samehand.stylometry.study.results import describe_study
-from samehand.stylometry.study.settings import Scheme, StudySettings
-from samehand.stylometry.study.table import FeatureTable, InputFile
-from samehand.stylometry.study.trials import Fit, StudyTrial, plan_trials, run_trials
+from samehand.stylometry.tasks.study import groups
+from samehand.stylometry.tasks.study.groups import Group
+from samehand.stylometry.tasks.study.results import describe_study
+from samehand.stylometry.tasks.study.settings import Scheme, StudySettings
+from samehand.stylometry.tasks.study.table import (
+    FeatureTable,
+    InputFile,
+    TextParts,
+    TokenCounts,
+    choose_markers,
+    cut_text,
+    marker_rates,
+)
+from samehand.stylometry.tasks.study.trials import Fit, StudyTrial, plan_trials, run_trials
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import Stage, count
@@ -173,7 +180,7 @@ class StageStudy(Stage):
 def _cut(text: CorpusText, words: int, language: str | None) -> Iterator[Any]:
     document = text.document
     try:
-        cut = markers.cut_text(text, words, language)
+        cut = cut_text(text, words, language)
     except InputError as error:
         yield TaggedOutput(
             _SOURCES, _unread(Rejection(text.work, document.name, f"{document.name}: {error}"))
@@ -211,14 +218,14 @@ def _training_usage(
 
 def _markers(keyed: tuple[int, TokenCounts], features: int) -> tuple[int, tuple[str, ...]]:
     number, usage = keyed
-    return number, markers.choose_markers(usage, features)
+    return number, choose_markers(usage, features)
 
 
 def _rates(
     text: TextParts, authors: Authors, chosen: dict[int, tuple[str, ...]]
 ) -> Iterator[tuple[int, FeatureTable]]:
     for number in _numbers_of_groups(text, authors):
-        yield number, markers.marker_rates(text, chosen[number])
+        yield number, marker_rates(text, chosen[number])
 
 
 def _group(

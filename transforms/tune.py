@@ -8,25 +8,28 @@ from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 
 from samehand.formats.outputs import results
 from samehand.formats.outputs.results import stage_results
-from samehand.formats.outputs.tuning_folder import tuning_files
+from samehand.formats.outputs.tune import tuning_files
 from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
 from samehand.formats.stored.model import sha256
 from samehand.stylometry.core.records import Problem, Rejection
-from samehand.stylometry.tuning.grid import Grid
-from samehand.stylometry.tuning.ratios import Tabulated, tabulate
-from samehand.stylometry.tuning.results import (
+from samehand.stylometry.tasks.tuning.grid import Grid, Tabulated, tabulate
+from samehand.stylometry.tasks.tuning.results import (
     Labels,
     Tested,
     describe_test,
     describe_tuning,
     score_both,
 )
-from samehand.stylometry.tuning.search import Searched, TuningSet, gather, search_without
-from samehand.stylometry.tuning.settings import TuningSettings
+from samehand.stylometry.tasks.tuning.search import (
+    Searched,
+    TuningSet,
+    TuningSettings,
+    gather,
+    search_without,
+)
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import attempt, split
-from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.summarize import Truth
+from samehand.transforms.stage import Stage, attempt, count, split
+from samehand.transforms.verify import Truth
 
 
 class TabulateRatios(Stage):

@@ -12,8 +12,8 @@ from everyday import traps
 from everyday.damage import DAMAGE
 from everyday.judging import BATCH, NONE, Answers, judged, reference_of, together
 from everyday.sources import Trial, drawn, held_out, others
-from samehand.stylometry.model.training import distortions, trials
-from samehand.stylometry.model.training.trials import by_author
+from samehand.stylometry.training import distortions, trials
+from samehand.stylometry.training.trials import by_author
 from samehand.stylometry.verifier.measuring import References
 
 

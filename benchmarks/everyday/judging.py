@@ -10,7 +10,7 @@ from everyday.sources import Trial
 from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.model.training.corpus import Text
+from samehand.stylometry.training.corpus import Text
 from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from corpora import corpus_path
 
 from samehand.formats.inputs.training_sources import training_sources
-from samehand.stylometry.model.training import trials
-from samehand.stylometry.model.training.corpus import OWN, Text, by_source, fold_of
+from samehand.stylometry.training import trials
+from samehand.stylometry.training.corpus import OWN, Text, by_source, fold_of
 
 # To try a benchmark out, or to choose a setting, without a look at the held-out authors.
 _FITTED_AUTHORS = bool(os.environ.get("SAMEHAND_FITTED_AUTHORS"))

@@ -1,15 +1,13 @@
 """EPUB: a book's chapters in reading order, without the pages that its publisher added."""
 
-from samehand.formats.documents import causes, html
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, SourceFile
+from samehand.formats.documents import extraction, html
+from samehand.formats.documents.css import Sheet, parse_sheet
+from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
 from samehand.formats.documents.flow import Flow
-from samehand.formats.documents.html.roles import PUBLISHERS
-from samehand.formats.documents.html.style_sheets import Sheet, parse_sheet
-from samehand.formats.documents.package import ZIP_MARK, Package, resolve
-from samehand.formats.documents.xml_tree import Element, attribute
-from samehand.stylometry.core.cautions import Caution
+from samehand.formats.documents.html_roles import PUBLISHERS
+from samehand.formats.documents.xml_tree import ZIP_MARK, Element, Package, attribute, resolve
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Caution
 
 _CONTAINER = "META-INF/container.xml"
 _PAGE_TYPES = ("application/xhtml+xml", "text/html", "text/x-oeb1-document")
@@ -17,8 +15,8 @@ _AUXILIARY = Cause("front and back matter", "outside the book's reading order")
 # The types of EPUB 2's guide. EPUB 3 marks the same in the pages, where the HTML reader sees it.
 _BY_GUIDE = {
     **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon", "foreword"), PUBLISHERS),
-    **dict.fromkeys(("toc", "index", "loi", "lot", "bibliography"), causes.CONTENTS),
-    "notes": causes.NOTE,
+    **dict.fromkeys(("toc", "index", "loi", "lot", "bibliography"), extraction.CONTENTS),
+    "notes": extraction.NOTE,
 }
 
 
@@ -69,7 +67,7 @@ def _pages(root: Element, path: str) -> dict[str, Cause | None]:
         page = resolve(attribute(item, "href"), path)
         cause = guided.get(page) or (_AUXILIARY if attribute(entry, "linear") == "no" else None)
         is_contents = "nav" in attribute(item, "properties").split()
-        pages.setdefault(page, causes.CONTENTS if is_contents else cause)
+        pages.setdefault(page, extraction.CONTENTS if is_contents else cause)
     # A book in one file has its contents and its title page in that file too.
     return pages if None in pages.values() else dict.fromkeys(pages)
 

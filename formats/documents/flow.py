@@ -4,17 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
-from samehand.formats.documents import causes
-from samehand.formats.documents.causes import Cause
+from samehand.formats.documents import extraction
 from samehand.formats.documents.extraction import (
+    Cause,
     Extracted,
     MarkupBudget,
     Paragraph,
     join_paragraphs,
 )
-from samehand.formats.documents.formatting import Inset, with_insets_as_quotations
-from samehand.formats.documents.legacy_fonts import Fonts
-from samehand.formats.documents.revisions import Revisions, rejection_warning
+from samehand.formats.documents.formatting import (
+    Inset,
+    Revisions,
+    rejection_warning,
+    with_insets_as_quotations,
+)
+from samehand.formats.documents.legibility import Fonts
 from samehand.stylometry.core.omissions import Omissions
 
 _CLOSING_MARKS = tuple(".,;:!?)]")
@@ -116,7 +120,7 @@ class Flow:
         for at in self._boxes[:_MAX_BOXES_COMPARED]:
             words = self.paragraphs[at].text.strip(' \n"“”.…')
             if words.count(" ") + 1 >= _MIN_REPEATED_WORDS and words in body:
-                self.leave_out(words, causes.REPEATED_BOX)
+                self.leave_out(words, extraction.REPEATED_BOX)
                 repeated.add(at)
         return [each for at, each in enumerate(self.paragraphs) if at not in repeated]
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from samehand.formats.documents import causes, html
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
+from samehand.formats.documents import extraction, html
+from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, SourceFile
 from samehand.formats.documents.flow import Flow
 
 _METADATA = Cause("metadata", "the block of settings at the top")
@@ -22,25 +21,25 @@ _BRACKETED = r"[^\[\]]{0,300}"
 # What has no plug-in. Each pattern comes with the cause for which its match is left out;
 # where it has a group, that is read in its place.
 _EXTENSIONS: list[tuple[str, Cause | None]] = [
-    (r"`(?:r|\{r\}|\{python\}) [^`\n]{1,500}`", causes.FIELD),
+    (r"`(?:r|\{r\}|\{python\}) [^`\n]{1,500}`", extraction.FIELD),
     (r"^ {0,3}(?:```(?s:.*?)(?:^ {0,3}```|\Z)|~~~(?s:.*?)(?:^ {0,3}~~~|\Z))", None),
     (r"`[^`\n]{1,500}`|\\(?!@ref)[\[@%#^{]", None),
     (r"(?<![\d%])%%(?s:.*?)(?:%%|\Z)|\{>>(?s:.{0,2000}?)<<\}", _COMMENT),
-    (r"\{--(?s:.{0,2000}?)--\}", causes.DELETED),
-    (r"\{(?:\+\+|==|~~[^~]{0,2000}~>)((?s:.{0,2000}?))(?:\+\+|==|~~)\}", causes.DELETED),
+    (r"\{--(?s:.{0,2000}?)--\}", extraction.DELETED),
+    (r"\{(?:\+\+|==|~~[^~]{0,2000}~>)((?s:.{0,2000}?))(?:\+\+|==|~~)\}", extraction.DELETED),
     (rf"!\[\[{_BRACKETED}\]\]|\[\[@{_BRACKETED}\]\]", _MARKUP),
     (
         r"\[\[(?:[^\[\]|\n]{0,300}\||(?:[^\[\]|/\n]{1,100}/)*+)([^\[\]#\n]{0,300})[^\[\]\n]{0,300}\]\]",
         _MARKUP,
     ),
     (r"(?<![\w=])==(?=\S)([^=\n]{1,2000})==", _MARKUP),
-    (rf"(?<!\^)\[(?:[^\[\]]{{0,100}}[\s;])?{_KEY}{_BRACKETED}\](?![(\[])", causes.FIELD),
-    (r"\\@ref\([^)\n]{1,100}\)|\{\{<[^>\n]{0,300}>\}\}", causes.FIELD),
+    (rf"(?<!\^)\[(?:[^\[\]]{{0,100}}[\s;])?{_KEY}{_BRACKETED}\](?![(\[])", extraction.FIELD),
+    (r"\\@ref\([^)\n]{1,100}\)|\{\{<[^>\n]{0,300}>\}\}", extraction.FIELD),
     (
         r"\\[a-z]{0,9}(?:cite[a-z]{0,9}|ref|label)(?:\[[^\]]{0,99}\]){0,2}\{[^}]{0,300}\}",
-        causes.FIELD,
+        extraction.FIELD,
     ),
-    (r"\\footnote\{[^}]{0,2000}\}", causes.NOTE),
+    (r"\\footnote\{[^}]{0,2000}\}", extraction.NOTE),
     (r"\\(?:emph|textit|textbf|textsc|underline)\{([^}]{0,2000})\}", _MARKUP),
     (r"^\\[a-z]{3,30}(?:\*?\{[^}\n]{0,100}\})*+[ \t]*$|^:::.*|^\w[\w -]{0,40}:: .*", _MARKUP),
     (r"(?<=>)[ \t]?\[![\w-]{1,30}\][+-]?.*", _MARKUP),
@@ -82,7 +81,7 @@ def _unquoted(callout: re.Match[str]) -> str:
 
 
 def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
-    rules = [*_EXTENSIONS, (_CITED_KEY if cites else _SURE_KEY + _CITED_KEY, causes.FIELD)]
+    rules = [*_EXTENSIONS, (_CITED_KEY if cites else _SURE_KEY + _CITED_KEY, extraction.FIELD)]
     pattern = "|".join(f"(?P<rule{number}>{rule})" for number, (rule, _) in enumerate(rules))
     pieces, done = [""], 0
     for found in re.finditer(pattern, text, re.MULTILINE):
@@ -122,9 +121,9 @@ def _parser(flow: Flow, *, has_tables: bool) -> Any:
     parser.use(attrs.attrs_plugin, spans=True)
     parser.use(amsmath.amsmath_plugin).use(deflist.deflist_plugin).use(tasklists.tasklists_plugin)
     parser.use(sub_plugin).use(superscript_plugin)
-    parser.add_render_rule("fence", left_out(causes.CODE))
+    parser.add_render_rule("fence", left_out(extraction.CODE))
     for kind in ("math_inline", "math_inline_double", "math_block", "math_block_label", "amsmath"):
-        parser.add_render_rule(kind, left_out(causes.EQUATION))
+        parser.add_render_rule(kind, left_out(extraction.EQUATION))
     # Without their targets, of which one long definition could be copied into every link.
     parser.add_render_rule("link_open", lambda *_: "<a>")
     parser.add_render_rule("image", lambda *_: "")

@@ -3,14 +3,27 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.documents import causes, formatting
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, SourceFile
+from samehand.formats.documents import extraction, formatting
+from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
 from samehand.formats.documents.flow import Flow, read_without_others_changes
-from samehand.formats.documents.formatting import WHITE, Inset, TextStyle, colour_of, points_of
-from samehand.formats.documents.package import ZIP_MARK, Package
-from samehand.formats.documents.revisions import UNCHANGED, TrackedChange
-from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
+from samehand.formats.documents.formatting import (
+    UNCHANGED,
+    WHITE,
+    Inset,
+    TextStyle,
+    TrackedChange,
+    colour_of,
+    points_of,
+)
+from samehand.formats.documents.xml_tree import (
+    ZIP_MARK,
+    Element,
+    Package,
+    all_text,
+    attribute,
+    child,
+    tag,
+)
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
@@ -29,18 +42,18 @@ _FIELDS = (
     *("bookmark-ref", "note-ref", "bibliography-mark", "database-display", "number"),
 )
 _LEFT_OUT = {
-    **dict.fromkeys(_INDEXES, causes.CONTENTS),
-    **dict.fromkeys(_FIELDS, causes.FIELD),
-    "placeholder": causes.PLACEHOLDER,
-    "covered-table-cell": causes.HIDDEN,
-    "ruby-text": causes.RUBY,
+    **dict.fromkeys(_INDEXES, extraction.CONTENTS),
+    **dict.fromkeys(_FIELDS, extraction.FIELD),
+    "placeholder": extraction.PLACEHOLDER,
+    "covered-table-cell": extraction.HIDDEN,
+    "ruby-text": extraction.RUBY,
 }
 _NOT_TEXT = {
     *("forms", "script", "desc", "binary-data", "object", "image", "hidden-paragraph"),
     *("tracked-changes", "change-info"),
 }
 _CHANGE_MARKS = ("change", "change-start", "change-end")
-_ASIDES = {"note": causes.NOTE, "annotation": causes.COMMENT}
+_ASIDES = {"note": extraction.NOTE, "annotation": extraction.COMMENT}
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _DRAWING = ":drawing:"  # In the namespace of frames and shapes.
 _CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
@@ -91,7 +104,7 @@ def _write(roots: Sequence[Element], flow: Flow) -> None:
     page = TextStyle()
     for root in roots:
         for margin in root.iterfind("{*}master-styles/*/*"):
-            flow.leave_out(all_text(margin), causes.HEADER)
+            flow.leave_out(all_text(margin), extraction.HEADER)
         for layout in root.iter("{*}page-layout-properties"):
             if _own_settings([layout]).get("backdrop", WHITE) != WHITE:
                 page = page._replace(backdrop=None)
@@ -187,9 +200,9 @@ class _Body:
         if _DRAWING in element.tag:
             return _OdtContext(TextStyle(backdrop=None), context.cause, in_box=True)
         if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
-            return context._replace(cause=causes.HIDDEN)
+            return context._replace(cause=extraction.HIDDEN)
         if name == "section" and attribute(element, "name").startswith(_CITATION_MARKS):
-            return context._replace(cause=causes.CONTENTS)
+            return context._replace(cause=extraction.CONTENTS)
         return self._styles.apply(element, name, context)
 
     def _paragraph(self, paragraph: Element, context: _OdtContext) -> None:
@@ -198,7 +211,7 @@ class _Body:
         context = self._styles.apply(paragraph, "paragraph", context)
         switches = paragraph.iter("{*}hidden-paragraph") if len(paragraph) else ()
         if any(attribute(switch, "is-hidden") == "true" for switch in switches):
-            context = context._replace(cause=causes.HIDDEN)
+            context = context._replace(cause=extraction.HIDDEN)
         self._inline(paragraph, context)
         self._citation = None
         if self._flow.revisions.why_left_out(self._change):  # Its end is part of the change.
@@ -225,7 +238,9 @@ class _Body:
             elif name in _LEFT_OUT:
                 self._flow.write(all_text(inner) + " ", _LEFT_OUT[name])
             elif name == "hidden-text" and attribute(inner, "is-hidden") == "true":
-                self._flow.write(attribute(inner, "string-value") or all_text(inner), causes.HIDDEN)
+                self._flow.write(
+                    attribute(inner, "string-value") or all_text(inner), extraction.HIDDEN
+                )
             elif name.startswith("reference-mark-"):
                 self._mark(name, attribute(inner, "name"))
             elif name and _DRAWING in inner.tag:
@@ -272,7 +287,7 @@ class _Body:
         self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])
 
     def _cause(self, context: _OdtContext) -> Cause | None:
-        return causes.FIELD if self._citation else context.cause or context.look.why_invisible()
+        return extraction.FIELD if self._citation else context.cause or context.look.why_invisible()
 
     def _text(self, text: str | None, context: _OdtContext) -> None:
         if text:

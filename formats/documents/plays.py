@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from samehand.formats.documents import causes
+from samehand.formats.documents import extraction
 from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.core.records import Landmark
 from samehand.stylometry.text.headings import divisions_in
@@ -103,7 +103,7 @@ def speeches_of(text: str, omissions: Omissions) -> tuple[str, tuple[Landmark, .
     if not (is_staged or is_capitals) or not _is_dialogue(labels, end):
         return text, ()
     labels = _without_chance_labels(labels, play, is_capitals=is_capitals) or labels
-    omissions.add_all(*causes.STAGE, (play[label.start : label.end] for label in labels))
+    omissions.add_all(*extraction.STAGE, (play[label.start : label.end] for label in labels))
     ends = [label.start for label in labels[1:]] + [end]
     speeches = [play[label.end : stop] for label, stop in zip(labels, ends, strict=True)]
     # Where directions are in square brackets, parentheses are the speaker's own.
@@ -187,9 +187,11 @@ def _spoken(
     name, start = "", 0
     for heading in [*_HEADING.finditer(passage), None]:
         part = passage[start : heading.start() if heading else None]
-        omissions.add_all(*causes.STAGE, ["" if is_speech else part, heading[0] if heading else ""])
+        omissions.add_all(
+            *extraction.STAGE, ["" if is_speech else part, heading[0] if heading else ""]
+        )
         speech = part if is_speech else ""
-        omissions.add_all(*causes.STAGE, directions.findall(speech))
+        omissions.add_all(*extraction.STAGE, directions.findall(speech))
         speech = _GAP.sub(lambda gap: gap[1] or " ", directions.sub("\0", speech))
         yield name, "\n".join(line.strip() for line in speech.split("\n") if line.strip())
         if heading:

@@ -8,8 +8,7 @@ from typing import Any
 
 from samehand.formats.documents import saved
 from samehand.formats.documents.extraction import SourceFile
-from samehand.formats.documents.package import ZIP_MARK, Package
-from samehand.formats.documents.xml_tree import Element, child
+from samehand.formats.documents.xml_tree import ZIP_MARK, Element, Package, child
 from samehand.stylometry.core.errors import InputError
 
 TITLES = {

@@ -1,6 +1,7 @@
 """Picks the reader for a document, by its content first and then by its extension."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 
@@ -15,19 +16,64 @@ from samehand.formats.documents import (
     pdf,
     rtf,
     saved,
+    tei,
     text,
-    xml,
+    xml_tree,
 )
-from samehand.formats.documents.extraction import DocumentType, Extracted, SourceFile
+from samehand.formats.documents.extraction import DocumentType, Extracted, MarkupBudget, SourceFile
 from samehand.formats.messages import Selection, exports, pooling
 from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
+from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.listing import printable, suffix
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.core.registry import Registry
+
+# --- XML files: TEI, XHTML and flat OpenDocument are read, and every other kind is refused.
+
+_OPENING = re.compile(
+    rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?:<!--.*?-->\s*+)*+"
+    rb"<(?:\?xml[\s-]|!DOCTYPE\s|TEI[\s>.]|teiCorpus|[\w:.-]++\s[^<>]*?\bxmlns[:=])",
+    re.DOTALL,
+)
+_HEAD_BYTES = 4096
+
+
+def recognises(data: bytes) -> bool:
+    """Whether the bytes begin as XML does, in UTF-8 or UTF-16."""
+    return _OPENING.match(data[:_HEAD_BYTES].replace(b"\0", b"")) is not None
+
+
+def _read_xml(source: SourceFile) -> Extracted:
+    """The text, by the reader for the root element."""
+    decoded = html.decode(source)
+    markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
+    if html.recognises(markup):
+        return html.read(source)
+    budget = MarkupBudget(source.name)
+    try:
+        root = xml_tree.parse(markup, budget, "utf-8")
+    except SyntaxError as error:
+        raise InputError(
+            f"{source.name}: is not well-formed XML ({one_line(error.msg)})"
+        ) from error
+    kind = xml_tree.tag(root)
+    if kind in tei.ROOTS:
+        return tei.read_tree(root, budget).decoded_as(decoded)
+    if kind == "document" and odt.has_text(root):
+        return odt.read_parts(source.name, root).decoded_as(decoded)
+    if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):
+        return html.read(source)
+    raise InputError(
+        f"{source.name}: is XML of an unknown kind (<{one_line(kind, 40)}>), in which the prose "
+        "cannot be told from the rest; give it as TEI, HTML or plain text"
+    )
+
+
+# --- Picks the reader for a document, by its content first and then by its extension.
 
 DOCUMENT_TYPES = Registry(
     "document type",
@@ -41,7 +87,7 @@ DOCUMENT_TYPES = Registry(
         "odt": DocumentType((".odt", ".ott"), odt.read, odt.recognises, is_text=False),
         "rtf": DocumentType((".rtf",), rtf.read, rtf.recognises, is_text=False),
         "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
-        "xml": DocumentType((".xml", ".tei", ".fodt"), xml.read, xml.recognises),
+        "xml": DocumentType((".xml", ".tei", ".fodt"), _read_xml, recognises),
         "eml": DocumentType((".eml", ".emlx", ".mbox", ".mbx"), eml.read, eml.recognises),
         "msg": DocumentType((".msg",), eml.read, eml.outlook.recognises, is_text=False),
         "latex": DocumentType((".tex", ".ltx", ".latex", ".rnw"), latex.read, latex.recognises),
@@ -64,7 +110,7 @@ def decode_document(data: bytes, name: str) -> Document:
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
     read = _reader(data, name)
     found = read(SourceFile(data, name))
-    if read not in (xml.read, eml.read):  # TEI says what is what, and mail is no edition.
+    if read not in (_read_xml, eml.read):  # TEI says what is what, and mail is no edition.
         found = text.without_typed_markup(found, name)
     return Document(
         name,
@@ -119,7 +165,7 @@ def _reader(data: bytes, name: str) -> Callable[[SourceFile], Extracted]:
     if found is None:
         refuse_known_kinds(data, name)
     # A fragment of a page looks like XML, but need not be well-formed.
-    if found is xml.read and named in (html.read, markdown.read) and b"<TEI" not in data:
+    if found is _read_xml and named in (html.read, markdown.read) and b"<TEI" not in data:
         return named
     return found or named or text.read
 

@@ -5,15 +5,13 @@ import re
 from collections import Counter
 from itertools import islice
 
-from samehand.formats.documents import causes
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, MarkupBudget, Paragraph
+from samehand.formats.documents import extraction
+from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, Paragraph
 from samehand.formats.documents.flow import Flow
-from samehand.formats.documents.line_joining import LineJoiner
+from samehand.formats.documents.text import LineJoiner
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
-from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import SAME_LINE, Landmark
+from samehand.stylometry.core.records import SAME_LINE, Caution, Landmark
 
 ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2")
 
@@ -32,18 +30,18 @@ _LEFT_OUT = {
     **dict.fromkeys(("index", "spanGrp", "metamark", "certainty", "surplus"), _EDITORS),
     **dict.fromkeys(("incident", "kinesic", "vocal", "listPerson", "listPlace"), _EDITORS),
     **dict.fromkeys(
-        ("stage", "speaker", "castList", "set", "camera", "sound", "view"), causes.STAGE
+        ("stage", "speaker", "castList", "set", "camera", "sound", "view"), extraction.STAGE
     ),
     **dict.fromkeys(("listBibl", "biblStruct", "biblFull"), _SOURCE),
-    "fw": causes.HEADER,
-    "del": causes.DELETED,
-    "formula": causes.EQUATION,
-    "rt": causes.RUBY,
+    "fw": extraction.HEADER,
+    "del": extraction.DELETED,
+    "formula": extraction.EQUATION,
+    "rt": extraction.RUBY,
 }
 _BY_DIVISION_TYPE = {
     **dict.fromkeys(("notes", "footnotes", "endnotes"), _NOTE),
     **dict.fromkeys(("editorial", "commentary", "apparatus"), _EDITORS),
-    **dict.fromkeys(("contents", "toc", "index", "bibliography"), causes.CONTENTS),
+    **dict.fromkeys(("contents", "toc", "index", "bibliography"), extraction.CONTENTS),
     **dict.fromkeys(("titlepage", "title_page", "imprint", "colophon"), _MATTER),
 }
 _NOT_TEXT = {"facsimile", "sourceDoc", "standOff", "binaryObject", "graphic"}
@@ -120,7 +118,7 @@ class _TeiWriter:
             text = text.lstrip(" ")
         is_stage = self._is_play and not self._in_speech
         self._verse_has_text |= not (is_stage or text.isspace())
-        self._flow.write(text, causes.STAGE if is_stage else None)
+        self._flow.write(text, extraction.STAGE if is_stage else None)
 
     def _element(self, element: Element) -> None:
         name = tag(element)
@@ -212,7 +210,7 @@ class _TeiWriter:
         if name in _LEFT_OUT:
             return _LEFT_OUT[name]
         if self._is_play and name in ("head", "trailer", "signed"):
-            return causes.STAGE
+            return extraction.STAGE
         if name == "bibl" and (not self._in_paragraph or tag(element.getparent()) == "cit"):
             return _SOURCE
         if not element.attrib:

@@ -1,15 +1,55 @@
-"""Plain text, and the inline markup that exports and editions add to it."""
+"""Plain text: inline markup that exports and editions add, and the joining of printed lines."""
 
 import contextlib
 import re
 import sys
+from collections.abc import Iterator
+from itertools import pairwise
 
-from samehand.formats.documents import causes
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, SourceFile
-from samehand.formats.documents.legacy_fonts import refuse_legacy_spelling
+from samehand.formats.documents import extraction
+from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
+from samehand.formats.documents.legibility import refuse_legacy_spelling
 from samehand.formats.documents.plays import speeches_of
 from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.text.lines import Hyphenation, halves
+
+# --- Joins printed lines into paragraphs.
+
+_TIGHT_END = re.compile(r"\S[-‐–—/]$")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
+
+
+class LineJoiner:
+    """Takes all of a document's paragraphs, each as its printed lines."""
+
+    def __init__(self, paragraphs: list[list[str]]) -> None:
+        self._paragraphs = paragraphs
+        pairs = [pair for lines in paragraphs for pair in pairwise(lines)]
+        breaks = [parts for pair in pairs if (parts := halves(*pair))]
+        everything = "\n".join(line for lines in paragraphs for line in lines)
+        self._hyphenation = Hyphenation(everything, breaks, len(pairs))
+        tight_dashes = len(re.findall(r"\S—\S", everything))
+        self._sets_dashes_tight = tight_dashes >= everything.count(" — ")
+
+    def joined(self) -> Iterator[str]:
+        """Each paragraph on one line."""
+        for lines in self._paragraphs:
+            yield "".join(self._with_joint(*pair) for pair in pairwise(lines)) + lines[-1]
+
+    def _with_joint(self, line: str, following: str) -> str:
+        if line.endswith("\xad"):
+            return line[:-1]
+        if parts := halves(line, following):
+            return line[:-1] + self._hyphenation.joint(*parts)
+        is_tight = (
+            _TIGHT_END.search(line[-2:])
+            or (following[0] == "—" and self._sets_dashes_tight)
+            or (_UNSPACED_SCRIPT.match(line[-1]) and _UNSPACED_SCRIPT.match(following))
+        )
+        return line if is_tight else line + " "
+
+
+# --- Plain text, and the inline markup that exports and editions add to it.
 
 # Google Docs puts [a] in the text and "[a]The comment" at its end, and [1] for a note below a rule.
 _FIRST_COMMENT = re.compile(r"\n\[a\](?=\S)")
@@ -32,8 +72,10 @@ _COLOPHON = re.compile(r"^(?:底本：|［＃本文終わり］)", re.MULTILINE)
 def read(source: SourceFile) -> Extracted:
     """All of the file, but for the comments and notes of a Google Docs export."""
     found, omissions = Extracted(*source.decode()), Omissions()
-    text = _without_appendix(found.text, _FIRST_COMMENT, _COMMENT_MARK, causes.COMMENT, omissions)
-    text = _without_appendix(text, _FIRST_NOTE, _NOTE_MARK, causes.NOTE, omissions)
+    text = _without_appendix(
+        found.text, _FIRST_COMMENT, _COMMENT_MARK, extraction.COMMENT, omissions
+    )
+    text = _without_appendix(text, _FIRST_NOTE, _NOTE_MARK, extraction.NOTE, omissions)
     return found._replace(text=text, left_out=omissions.records())
 
 
@@ -91,7 +133,7 @@ def _without_aozora_marks(text: str, omissions: Omissions) -> str:
         omissions.add(*_AOZORA_MATTER, legend[0])
         text = text[legend.end() :]
     text = _RARE_CHARACTER.sub(_rare_character, text)
-    for marks, cause in ((_TYPISTS_NOTE, _AOZORA_NOTE), (_ANY_READING, causes.RUBY)):
+    for marks, cause in ((_TYPISTS_NOTE, _AOZORA_NOTE), (_ANY_READING, extraction.RUBY)):
         omissions.add_all(*cause, marks.findall(text))
         text = marks.sub("", text)
     return text.strip("\n")

@@ -1,9 +1,17 @@
-"""Parses XML within limits, and reads its elements whatever their namespace."""
+"""Parses XML within limits, alone or as the parts of a .docx, .odt or EPUB file."""
 
+import io
+import posixpath
+import zipfile
 from collections.abc import Container, Iterator
 from typing import Any
+from urllib.parse import unquote
 
-from samehand.formats.documents.extraction import MarkupBudget
+from samehand.formats.documents.extraction import MarkupBudget, SourceFile
+from samehand.formats.storage.archives import ZIP_ERRORS
+from samehand.stylometry.core.errors import InputError
+
+# --- Parses XML within limits, and reads its elements whatever their namespace.
 
 Element = Any
 """An lxml element. lxml is imported only when there is XML to read."""
@@ -57,3 +65,72 @@ def _pieces(element: Element, blocks: Container[str]) -> Iterator[str]:
             yield inner.text or ""
         elif inner is not element:
             yield ("\n" if tag(inner) in blocks else "") + (inner.tail or "")
+
+
+# --- Reads the parts of a zip-based document: .docx, .odt or EPUB.
+
+ZIP_MARK = b"PK\x03\x04"
+
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+_MARKUP_PER_ENTRY = 20
+# The standards allow no other methods, and zipfile does not bound what the others unpack to.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class Package:
+    """An opened package. Names of parts are compared without regard to case."""
+
+    def __init__(self, source: SourceFile, budget: MarkupBudget | None = None) -> None:
+        self.name = source.name
+        self.budget = budget or MarkupBudget(source.name)
+        self.budget.spend(source.data.count(_DIRECTORY_ENTRY) * _MARKUP_PER_ENTRY)
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(source.data))
+        except (*ZIP_ERRORS, OSError) as error:
+            raise self.damaged() from error
+        self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
+
+    def __contains__(self, name: str) -> bool:
+        return _key(name) in self._entries
+
+    def names(self) -> list[str]:
+        """The names of all the parts."""
+        return list(self._entries)
+
+    def read(self, name: str) -> bytes:
+        """The bytes of a part that the document needs."""
+        entry = self._entries.get(_key(name))
+        if entry is None or entry.compress_type not in _METHODS:
+            raise self.damaged()
+        self.budget.unpack(entry.file_size)
+        try:
+            with self._zip.open(entry) as stream:
+                return stream.read(entry.file_size + 1)
+        except (*ZIP_ERRORS, OSError, OverflowError) as error:
+            raise self.damaged() from error
+
+    def part(self, name: str) -> Element:
+        """The root element of an XML part; an empty one if the part is missing."""
+        data = self.read(name) if name in self else b"<missing/>"
+        try:
+            root = parse(data, self.budget)
+        except SyntaxError as error:
+            raise self.damaged() from error
+        definitions = root.getroottree().docinfo.internalDTD
+        if definitions is not None and definitions.entities():  # No word processor writes any.
+            raise self.damaged()
+        return root
+
+    def damaged(self) -> InputError:
+        """The error for a package that breaks its standard."""
+        return InputError(f"{self.name}: is damaged; open it in its program and save it again")
+
+
+def resolve(link: str, origin: str) -> str:
+    """The part to which a link in the part ``origin`` points."""
+    path = posixpath.join("/", posixpath.dirname(origin), link.partition("#")[0])
+    return _key(posixpath.normpath(path))
+
+
+def _key(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").lower()

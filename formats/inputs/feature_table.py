@@ -14,15 +14,15 @@ from typing import NamedTuple
 import arff
 import numpy as np
 
+from samehand.formats.inputs.corpus.entries import parts_warning
 from samehand.formats.inputs.corpus.from_tables import text_table
-from samehand.formats.inputs.corpus.works import parts_warning
 from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage, read_bytes
 from samehand.formats.storage.limits import one_line
 from samehand.formats.storage.listing import suffix
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.study.table import UNKNOWN_WORK, FeatureTable, InputFile
+from samehand.stylometry.tasks.study.table import UNKNOWN_WORK, FeatureTable, InputFile
 
 _AUTHOR = ("author", "authorname", "authorid", "writer", "class", "label")
 _WORK = ("work", "workid", "title", "book", *tables.PATH_HEADINGS)

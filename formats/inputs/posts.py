@@ -11,7 +11,7 @@ from samehand.formats.parsing.rows import Span
 from samehand.formats.storage.archives import with_archives
 from samehand.formats.storage.files import Storage
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.linking.accounts import Post
+from samehand.stylometry.tasks.linking.accounts import Post
 
 
 def find_posts(storage: Storage, path: str, selection: Selection) -> Export | None:

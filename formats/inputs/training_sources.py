@@ -13,9 +13,9 @@ from samehand.formats.inputs.problem_sets import read_labels, read_problems, sur
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.model.shipped import FOLDER
-from samehand.stylometry.model.training.corpus import OWN, Text, is_held_out, one_label_a_person
-from samehand.stylometry.text.chunking import spread_passages
+from samehand.stylometry.model.comparer import FOLDER
+from samehand.stylometry.text.splitting import spread_passages
+from samehand.stylometry.training.corpus import OWN, Text, is_held_out, one_label_a_person
 
 _PASSAGES_A_WORK, _PASSAGE_CHARACTERS, _LONG_CHARACTERS = 4, 4600, 90_000
 # PAN 2018 gives this in place of a fandom.

@@ -2,6 +2,6 @@
 
 from samehand.formats.messages.exports import Export, find_export, read_messages
 from samehand.formats.messages.records import Message
-from samehand.formats.messages.selection import Selection
+from samehand.formats.messages.tables import Selection
 
 __all__ = ["Export", "Message", "Selection", "find_export", "read_messages"]

@@ -16,8 +16,8 @@ from samehand.formats.messages.records import (
     Message,
     Part,
     new_message,
+    read_time,
 )
-from samehand.formats.messages.times import read_time
 from samehand.formats.parsing.structured import parse_json
 from samehand.formats.storage.listing import base_name, parent
 from samehand.stylometry.core.errors import InputError

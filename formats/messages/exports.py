@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from samehand.formats.messages import discord, slack, sms, tables, telegram, whatsapp
 from samehand.formats.messages.records import ExportFile, Message
-from samehand.formats.messages.selection import Selection
+from samehand.formats.messages.tables import Selection
 from samehand.formats.parsing import rows
 from samehand.formats.parsing.decoding import NotTextError, decode_text, is_wide, unix_lines
 from samehand.formats.parsing.rows import RowFile, Span

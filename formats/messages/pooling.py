@@ -10,17 +10,16 @@ from datetime import datetime
 from samehand.formats.messages import whatsapp
 from samehand.formats.messages.exports import Export, read_messages
 from samehand.formats.messages.records import UNREADABLE, ExportFile, Message, tidy_name
-from samehand.formats.messages.selection import Selection
+from samehand.formats.messages.tables import Selection
 from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import with_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable
-from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
-from samehand.stylometry.core.records import Document
+from samehand.stylometry.core.records import Caution, Document
 from samehand.stylometry.text.tokens import count_words
 
 TEXT_WORDS = 200

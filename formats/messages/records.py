@@ -1,11 +1,15 @@
-"""The record that every export is read into, and the causes for leaving parts of it out."""
+"""The record that every export is read into, and the dates that exports write."""
 
+import contextlib
 import re
-from collections.abc import Callable, Iterable
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from samehand.formats.storage.listing import as_id
+
+# --- The record that every export is read into, and the causes for leaving parts of it out.
 
 OWNER = "me"
 """The sender of what a phone or an account sent itself, where its export gives no name."""
@@ -79,3 +83,118 @@ def new_message(
 def tidy_name(name: str) -> str:
     """Without the invisible marks round a phone number, or the ``~`` before a stranger's name."""
     return as_id(" ".join(_DIRECTION_MARKS.sub("", name).split()).removeprefix("~ "))
+
+
+# --- Dates and times as exports write them. A date that can be read in two ways is not guessed.
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+DATE = r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?"
+CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
+
+_NUMERIC = re.compile(rf"({DATE})(?!\d)(.*)")
+_CLOCK = re.compile(CLOCK)
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+# The halves of the day, as phones in some twenty languages name them.
+_MORNING = re.compile(
+    r"\ba\.? ?m\b|vorm|morgens|mañana|manhã|madrugada|pagi|ÖÖ|π\.?μ|ص|ق\.ظ|上午|凌晨|清晨|早上|"
+    r"午前|오전|पूर्वाह्न|सुबह|\bSA\b",
+    re.IGNORECASE,
+)
+_AFTERNOON = re.compile(
+    r"\bp\.? ?m\b|nachm|abends|tarde|noche|noite|sore|malam|ÖS|μ\.?μ|م|ب\.ظ|下午|晚上|傍晚|"
+    r"午後|오후|अपराह्न|शाम|\bCH\b",
+    re.IGNORECASE,
+)
+_UNIX_EPOCH, _SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
+_SPREADSHEET_DAYS = range(25_000, 75_000)
+_UNIX_SECONDS = range(10**8, 10**10)
+
+
+def read_time(value: object, order: str | None = None) -> datetime | None:
+    """A time from a text, a Unix time, a spreadsheet's day number or a ``datetime``.
+
+    ``order`` is that of a date in numbers, such as ``dmy``. A zone is dropped, not converted.
+    Returns None for what is no time, and for a date such as 03/04/25 if there is no ``order``.
+    """
+    text = " ".join(str(value).split())
+    with contextlib.suppress(ValueError, OverflowError):
+        if _NUMBER.fullmatch(text) and len(text) != len("20250304"):
+            return _from_number(float(text))
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(text).replace(tzinfo=None)
+        if numeric := _NUMERIC.match(text):
+            order = order or date_order([text])
+            day = _day(numeric[1], order) if order else None
+            return datetime.combine(day, _clock(numeric[2])) if day else None
+        from dateutil import parser
+
+        # Without a default, what the text lacks would be taken from today's date.
+        found = parser.parse(text, default=datetime.min, ignoretz=True)
+        return found if found.year > 1 else None
+    return None
+
+
+def numeric_date(stamp: str) -> str | None:
+    """The date with which a time begins, if it is in numbers and the year is not plainly first."""
+    found = _NUMERIC.match(stamp)
+    return found[1] if found and not stamp[:4].isdigit() else None
+
+
+def date_order(stamps: Iterable[str], *, in_sequence: bool = False) -> str | None:
+    """The order of day, month and year that fits all of one file's dates; None if in doubt.
+
+    With ``in_sequence`` the stamps are known to run forwards, as a chat's do.
+    """
+    dates = list(dict.fromkeys(found[1] for each in stamps if (found := _NUMERIC.match(each))))
+    readings = dict(_readings(dates))
+    if "ymd" in readings and len(readings) > 1:
+        # Nearly any short date can be read year first, so that must give the shortest span.
+        spans = {order: max(days) - min(days) for order, days in readings.items()}
+        if spans.pop("ymd") < min(spans.values()):
+            return "ymd"
+        del readings["ymd"]
+    if in_sequence and len(readings) > 1:
+        forwards = {o: d for o, d in readings.items() if all(a <= b for a, b in pairwise(d))}
+        readings = forwards or readings
+    agree = len({tuple(days) for days in readings.values()}) == 1
+    # No country that parts a date with dots puts the month first.
+    return next(iter(readings)) if agree or (readings and "." in dates[0]) else None
+
+
+def _readings(dates: list[str]) -> Iterator[tuple[str, list[date]]]:
+    for order in DATE_ORDERS if dates else ():
+        days = [day for each in dates if (day := _day(each, order))]
+        if len(days) == len(dates):
+            yield order, days
+
+
+def _day(written: str, order: str) -> date | None:
+    numbers = re.findall(r"\d+", written)
+    fields = dict(zip("ymd" if len(numbers[0]) == 4 else order, map(int, numbers), strict=True))
+    year = fields["y"] + 2000 if fields["y"] < 100 else fields["y"]
+    try:
+        return date(year, fields["m"], fields["d"])
+    except ValueError:
+        return None
+
+
+def _clock(text: str) -> time:
+    found = _CLOCK.search(text)
+    if not found:
+        return time()
+    hour, minute, second = [*map(int, re.split("[:.]", found[0])), 0][:3]
+    if _MORNING.search(text):
+        hour %= 12
+    elif _AFTERNOON.search(text):
+        hour = hour % 12 + 12
+    return time(hour % 24, minute, second)
+
+
+def _from_number(number: float) -> datetime | None:
+    if int(number) in _SPREADSHEET_DAYS:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if int(number / per_second) in _UNIX_SECONDS:
+            return _UNIX_EPOCH + timedelta(seconds=number / per_second)
+    return None

@@ -13,8 +13,8 @@ from samehand.formats.messages.records import (
     Message,
     Part,
     new_message,
+    read_time,
 )
-from samehand.formats.messages.times import read_time
 from samehand.formats.storage.listing import stem
 
 _ROOT = re.compile(r"<smses[\s>]")

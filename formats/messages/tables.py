@@ -1,10 +1,13 @@
-"""A table with a row for each message or post, in any format that `rows` reads."""
+"""Tables with a row for each message, and a user's choice of columns, senders and dates."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
-from samehand.formats.messages import times
+from samehand.formats.messages import records
 from samehand.formats.messages.records import (
+    DATE_ORDERS,
     FORWARDED,
     NOTICE,
     OWNER,
@@ -20,6 +23,8 @@ from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import stem
 from samehand.stylometry.core.errors import InputError
+
+# --- A table with a row for each message or post, in any format that `rows` reads.
 
 AUTHOR_HEADINGS = ("author", "authorname", "writer")
 SENDER_HEADINGS = (
@@ -81,11 +86,11 @@ def date_order(storage: Storage, file: RowFile) -> str | None:
     days: set[str] = set()
     for row in rows.scan(storage, Span(file), ["time"]) if "time" in file.columns else ():
         if stamp := str(row.get("time") or ""):
-            day = times.numeric_date(stamp)
+            day = records.numeric_date(stamp)
             if not day or len(days) >= _DAYS_THAT_SETTLE:
                 break
             days.add(day)
-    return times.date_order(sorted(days))
+    return records.date_order(sorted(days))
 
 
 def read_span(storage: Storage, span: Span, order: str | None = None) -> Iterator[Message]:
@@ -114,8 +119,68 @@ def _message(file: RowFile, row: Row, order: str | None) -> Message:
     if _REPOST.match(text) or text in _REMOVED or sender in _REMOVED:
         text, left_out = "", [(FORWARDED if _REPOST.match(text) else NOTICE, text)]
     stamp, clock = str(row.get("time") or ""), str(row.get("clock") or "")
-    if clock != stamp and re.match(times.CLOCK, clock):  # A workbook's date ends in midnight.
+    if clock != stamp and re.match(records.CLOCK, clock):  # A workbook's date ends in midnight.
         stamp = f"{stamp.removesuffix(' 00:00:00')} {clock}"
     conversation = row.label("conversation") or stem(file.path)
-    time = times.read_time(stamp, order) if stamp else None
+    time = records.read_time(stamp, order) if stamp else None
     return new_message(sender, time, conversation, text, left_out, sender_id=id, stamp=stamp)
+
+
+# --- Which of an export's messages a user means, and how its columns and dates are to be read.
+
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
+_UNIT_BY_COLONS = (timedelta(days=1), timedelta(minutes=1), timedelta(seconds=1))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The default takes every message, and so suits only an export with one sender.
+
+    Raises `InputError` for a malformed field.
+    """
+
+    sender: str | None = None
+    dates: str | None = None
+    """``FROM..TO`` in ISO form. Both ends count, and either may be left out."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A table's headings for any of ``sender``, ``text``, ``time`` and ``conversation``."""
+    date_order: str | None = None
+    """``dmy``, ``mdy`` or ``ymd``, for an export whose dates do not show it."""
+    side: str | None = None
+    """``known``, ``questioned``, or empty for `read`: the flags that a refusal can point to."""
+
+    def __post_init__(self) -> None:
+        self.period()
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f"{self.date_order!r} is no order of dates; give dmy, mdy or ymd")
+        if unknown := sorted(self.columns.keys() - set(NAMEABLE)):
+            raise InputError(f"{unknown[0]!r} is no column to name; give {', '.join(NAMEABLE)}")
+
+    def period(self) -> tuple[datetime, datetime]:
+        """The first moment that counts, and the first after it that does not."""
+        first, dots, last = (each.strip() for each in str(self.dates or "..").partition(".."))
+        last = last if dots else first
+        try:
+            if not all(_MOMENT.fullmatch(each) for each in (first, last) if each):
+                raise ValueError
+            start = datetime.fromisoformat(first) if first else datetime.min
+            end = datetime.max
+            if last:
+                end = datetime.fromisoformat(last) + _UNIT_BY_COLONS[last.count(":")]
+        except (ValueError, OverflowError):
+            start = end = datetime.min
+        if start >= end:
+            raise InputError(
+                f"{self.dates!r} is no range of dates; write it as 2025-03-01..2025-03-04, "
+                "..2025-03-04 or 2025-03-04T18:00.."
+            )
+        return start, end
+
+    def overlaps(self, other: "Selection") -> bool:
+        """Whether some moment lies in both ranges of dates."""
+        (start, end), (other_start, other_end) = self.period(), other.period()
+        return start < other_end and other_start < end
+
+    def flag(self, name: str) -> str:
+        """The flag that sets ``sender`` or ``dates`` here."""
+        return f"--{self.side}-{name}" if self.side else f"--{name}"

@@ -14,8 +14,8 @@ from samehand.formats.messages.records import (
     Message,
     Part,
     new_message,
+    read_time,
 )
-from samehand.formats.messages.times import read_time
 from samehand.formats.parsing.structured import parse_json
 
 _JSON_MARK = re.compile(

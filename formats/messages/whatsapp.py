@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from samehand.formats.messages import times
+from samehand.formats.messages import records
 from samehand.formats.messages.records import (
     ATTACHMENT,
     FORWARDED,
@@ -21,15 +21,17 @@ _MARK = "\u200e"
 """iOS puts this invisible mark before whatever the app wrote, in every language."""
 _UNSEEN = str.maketrans("\xa0\u202f\t", "   ", "\u200e\u200f\u061c\ufeff")
 _WORDS = r"[^\d\n\[\]:-]{0,16}?"  # Between or after date and clock: "à", "klo", "p. m.", "오후".
-_DATE = rf"(?P<date>{times.DATE})"
-_ANDROID = re.compile(rf" *{_DATE}(?P<clock>{_WORDS}{times.CLOCK}{_WORDS}) [-–] ")
-_IOS = re.compile(rf" *\[{_DATE}(?P<clock>{_WORDS}{times.CLOCK}{_WORDS})\] ")
+_DATE = rf"(?P<date>{records.DATE})"
+_ANDROID = re.compile(rf" *{_DATE}(?P<clock>{_WORDS}{records.CLOCK}{_WORDS}) [-–] ")
+_IOS = re.compile(rf" *\[{_DATE}(?P<clock>{_WORDS}{records.CLOCK}{_WORDS})\] ")
 _OLD_IOS = re.compile(rf" *{_DATE}(?P<clock>,? \d\d?:\d\d:\d\d(?: [AaPp][Mm])?): ")
-_DESKTOP = re.compile(rf" *\[(?P<clock>{_WORDS}{times.CLOCK}{_WORDS}), {_DATE}\] ")
-_COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {times.CLOCK}{_WORDS})\] ")
+_DESKTOP = re.compile(rf" *\[(?P<clock>{_WORDS}{records.CLOCK}{_WORDS}), {_DATE}\] ")
+_COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {records.CLOCK}{_WORDS})\] ")
 _STAMPS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
 _ANY_CLOCK = re.compile(r"[:.]\d\d(?<=\d...)")  # Starts at the mark, which is quick to find.
-_RUN_ON = re.compile(rf"(?<=\S) (?={_MARK}?\[?{times.DATE}{_WORDS}{times.CLOCK}{_WORDS}(?: -|\]) )")
+_RUN_ON = re.compile(
+    rf"(?<=\S) (?={_MARK}?\[?{records.DATE}{_WORDS}{records.CLOCK}{_WORDS}(?: -|\]) )"
+)
 _SENDER = re.compile(r"([^:\n]{1,80}):(?:[^\S\n]|$|(?=\n))")
 _LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5
 
@@ -85,13 +87,13 @@ def read(file: ExportFile) -> Iterator[Message]:
     form, lines = _form_of(file.text) or _ANDROID, file.text.split("\n")
     starts = [(at, found) for at, line in enumerate(lines) if (found := _stamp(form, line))]
     stamps = [f"{found['date']} {found['clock'].strip(' ,،')}" for _, found in starts]
-    order = file.date_order or times.date_order(stamps, in_sequence=True)
+    order = file.date_order or records.date_order(stamps, in_sequence=True)
     chat, bounds = stem(file.path), [*(at for at, _ in starts), len(lines)]
     if title := "\n".join(lines[: bounds[0]]).strip():
         yield new_message("", None, chat, "", [(NOTICE, title)])
     for (at, end), (_, found), stamp in zip(pairwise(bounds), starts, stamps, strict=True):
         body = "\n".join([_after_stamp(lines[at], found), *lines[at + 1 : end]]).rstrip()
-        time = times.read_time(stamp, order) if order else None
+        time = records.read_time(stamp, order) if order else None
         if named := _sender_of(body):
             text, left_out = _own_words(body[named.end() :], form, lines[at].startswith(_MARK))
             yield new_message(named[1], time, chat, text, left_out, stamp=stamp)

@@ -5,8 +5,8 @@ import contextlib
 import re
 from typing import NamedTuple
 
-from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Caution
 
 _UNICODE = (
     *("ascii", "utf-8", "utf-8-sig"),

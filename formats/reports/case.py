@@ -7,22 +7,20 @@ import numpy as np
 
 from samehand.formats.reports import wording
 from samehand.formats.reports.case_plots import (
+    bars_of,
     rolling_plot,
     scale_plot,
     standing_plot,
     tippett_plot,
 )
-from samehand.formats.reports.contributions import bars_of
 from samehand.formats.reports.page import render
-from samehand.formats.reports.scales import DEFAULT_SCALE, Scale
+from samehand.formats.reports.wording import DEFAULT_SCALE, Scale
+from samehand.stylometry.baselines.categories import CATEGORIES
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evidence.gathering import Evidence
 from samehand.stylometry.evidence.habits import Habit
-from samehand.stylometry.evidence.rolling import FEWEST_WORDS
-from samehand.stylometry.evidence.shading import ShadedExcerpt
-from samehand.stylometry.features.categories import CATEGORIES
+from samehand.stylometry.evidence.rescoring import FEWEST_WORDS, Evidence, ShadedExcerpt
+from samehand.stylometry.evidence.validation import DISAGREES, Validation
 from samehand.stylometry.prose.own import SHARED_TEXT
-from samehand.stylometry.validation.validating import DISAGREES, Validation
 from samehand.stylometry.verifier.verdicts import Verdict
 
 _SHADES, _FULL_SHADE_FROM = 3, 0.9

@@ -16,7 +16,7 @@ from samehand.formats.reports.plots import (
     Chart,
     round_ticks,
 )
-from samehand.formats.stored.state.files import causes_in_words
+from samehand.formats.stored.state import causes_in_words
 
 Run = Mapping[str, Any]
 _METRICS = {"accuracy": "Accuracy", "auc": "AUC", "c_at_1": "c@1"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from samehand.formats.inputs.training_sources import TrainingSource
-from samehand.stylometry.model.shipped import ANY_LANGUAGE, StyleModel
+from samehand.stylometry.model.comparer import ANY_LANGUAGE, StyleModel
 from samehand.stylometry.training.assessment import Accuracy
 
 _CARD = """# Model card: samehand's default model

@@ -2,12 +2,29 @@
 
 import base64
 import hashlib
+import shlex
+import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
+
+# --- Commands that a page offers to be pasted into a terminal.
+
+
+def command_line(words: Iterable[str]) -> str:
+    """The words, quoted for this system's shell: ``cmd.exe`` on Windows, else a POSIX one."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    import mslex
+
+    return str(mslex.join(list(words)))
+
+
+# --- Renders Jinja templates as self-contained HTML pages, with every value escaped.
 
 
 @cache

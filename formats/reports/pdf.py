@@ -17,7 +17,7 @@ import lxml.html
 import typst
 from lxml.html import HtmlElement
 
-from samehand.formats.reports.fonts import font_folders
+from samehand.formats.reports.figures import font_folders
 from samehand.formats.storage.pages import stamped_pdf
 
 Node = str | dict[str, Any]

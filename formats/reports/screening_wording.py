@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from samehand.formats.reports.wording import Statement, times
-from samehand.stylometry.screening.records import Finding, HandInStatus, Reason
+from samehand.stylometry.tasks.screening.records import Finding, HandInStatus, Reason
 
 REASON_TO_TALK = (
     "A flag is a reason to talk with the student about the work. It is no finding of misconduct."

@@ -8,10 +8,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.reports.scales import Scale
-from samehand.formats.reports.wording import DISGUISE, Statement, times
-from samehand.stylometry.attribution.decision import ATTRIBUTED, NONE, UNDECIDED
-from samehand.stylometry.validation.validating import Validation
+from samehand.formats.reports.wording import DISGUISE, Scale, Statement, times
+from samehand.stylometry.evidence.validation import Validation
+from samehand.stylometry.tasks.attribution.decision import ATTRIBUTED, NONE, UNDECIDED
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, Verdict
 
 TEMPLATE = "attribution_statement.html"

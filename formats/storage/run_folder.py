@@ -20,9 +20,8 @@ from samehand.formats.storage.files import (
     write_whole,
 )
 from samehand.formats.storage.pages import set_aside_case_reports, set_aside_copy
-from samehand.stylometry.core.cautions import first_few
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.core.records import Rejection, first_few
 
 FORMAT = 1
 RECORD = "run.json"

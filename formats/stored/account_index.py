@@ -17,11 +17,11 @@ from typing import Any
 from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
 from samehand.formats.storage.limits import MEGABYTE
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.formats.stored.state.folder import names_in
+from samehand.formats.stored.state import names_in
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.linking.accounts import Account
-from samehand.stylometry.linking.pairs import AccountStyle
+from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.tasks.linking.accounts import Account
+from samehand.stylometry.tasks.linking.decision import AccountStyle
 
 FORMAT = 1
 MANIFEST = "index.json"

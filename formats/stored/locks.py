@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from samehand.formats.storage.files import is_remote, join, write_bytes
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.state.folder import LOCKS, State, names_in
+from samehand.formats.stored.state import LOCKS, State, names_in
 from samehand.stylometry.core.errors import RunError
 
 LEASE_SECONDS = 600

@@ -10,18 +10,21 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from samehand.pipeline.api.problems import problems_from
-from samehand.pipeline.api.verdicts import Verdicts
+from samehand.pipeline.api.inputs import problems_from
+from samehand.pipeline.api.results import Verdicts
 from samehand.pipeline.api.verifying import warn_of
 from samehand.pipeline.case.judging import built_references, measured, normalized, results_of
-from samehand.pipeline.config.choices import Choices, ReferenceSource, choose_for_fitting
-from samehand.pipeline.config.effects import NO_FILES, listed
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.choices import (
+    Choices,
+    IgnoreSource,
+    ReferenceSource,
+    choose_for_fitting,
+)
+from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides, listed
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.training.models import Label, fit_calibrations
+from samehand.stylometry.tasks.fitting import Label, fit_calibrations
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict

@@ -8,13 +8,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from samehand.formats.documents.saved import SavedText
-from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.ignoring import IgnoreSource, read_ignored
-from samehand.stylometry.core.omissions import recording_passages
-from samehand.stylometry.core.scripts import UNSPACED_SCRIPTS
+from samehand.pipeline.config.choices import IgnoreSource, configured, read_ignored
+from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS, recording_passages
 from samehand.stylometry.prose.own import IGNORED, LONG_NUMBERS, PLACEHOLDERS, Screened
 from samehand.stylometry.text.cleaning import clean, clean_and_report
-from samehand.stylometry.text.detection import detect
+from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import clean_document
 from samehand.stylometry.verifier.own_prose import own_document

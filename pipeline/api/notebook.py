@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 from samehand.formats.inputs.objects import is_list
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import RECORD, RunFolder
+from samehand.pipeline.api.inputs import is_place, text_rows
 from samehand.pipeline.api.results import Results
-from samehand.pipeline.api.texts import is_place, text_rows
 from samehand.pipeline.jobs.attribute import attribute as attribute_job
 from samehand.pipeline.jobs.cluster import cluster as cluster_job
 from samehand.pipeline.jobs.link import link as link_job

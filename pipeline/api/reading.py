@@ -4,7 +4,7 @@ import contextlib
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -15,11 +15,11 @@ from samehand.formats.documents.properties import properties_of
 from samehand.formats.documents.saved import SavedText, SetApart
 from samehand.formats.inputs.corpus import CorpusEntry, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter
-from samehand.formats.inputs.corpus.from_mail import from_messages
-from samehand.formats.inputs.corpus.from_names import from_names
-from samehand.formats.inputs.corpus.identities import name_key
-from samehand.formats.inputs.loose_names import loose_names
+from samehand.formats.inputs.corpus.from_downloads import MOODLE, identify, name_key, similar_names
+from samehand.formats.inputs.corpus.from_messages import from_messages
+from samehand.formats.inputs.corpus.listing import from_names
 from samehand.formats.inputs.objects import cell_document
+from samehand.formats.inputs.roster import loose_names
 from samehand.formats.messages import Export, Selection, pooling
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import Decoded
@@ -40,6 +40,8 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import recording_passages
 from samehand.stylometry.core.records import Document, Rejection
 from samehand.stylometry.text.tokens import count_words
+
+# --- Reads whatever someone has put into a folder, and says whose each text seems to be.
 
 _MOST_SET_APART = 200
 _BACK_LINK = " \u21a9\ufe0e"
@@ -337,3 +339,58 @@ def _saved(document: Document, passages: Iterable[tuple[str, str, str]] = ()) ->
             for passage in islice(some, _MOST_SET_APART)
         ],
     )
+
+
+# --- Matches the names on new files to people who are known already.
+
+_MOST_SUGGESTIONS = 5
+Identity = Mapping[str, str]
+
+
+def match_names(
+    new: Sequence[Identity], people: Mapping[Hashable, Sequence[Identity]]
+) -> list[dict[str, Any]]:
+    """Says whose each new file is, by the rules that `screen` has for names and ids.
+
+    Parameters
+    ----------
+    new
+        The ``identity`` of each text, as `read_texts` gives it, or just ``{"name": NAME}``.
+    people
+        The identities under which each known person's files have come, by any key.
+
+    Returns
+    -------
+    list of dict
+        For each of ``new``: the key of its ``person``, or None; a ``name`` that all the new files
+        of one person share; and for an unknown person, the keys of those whom they ``may_be``.
+
+    Examples
+    --------
+    >>> found = match_names([{"name": "ann lee"}, {"name": "Lee, Ann"}], {7: [{"name": "Ann Lee"}]})
+    >>> [(each["person"], each["may_be"]) for each in found]
+    [(7, []), (None, [7])]
+    """
+    arrived = [Submitter(**each) for each in new]
+    known = [(key, Submitter(**each)) for key, some in people.items() for each in some]
+    names = identify([*(each for _, each in known), *arrived])
+    members, by_name, by_id = defaultdict(set), defaultdict(set), defaultdict(set)
+    for submitter, name in names.items():
+        members[name].add(submitter)
+    for key, each in known:
+        by_name[names[each]].add(key)
+        if each.id and each.system != MOODLE:
+            by_id[each.system, each.id].add(key)
+    alike: dict[str, set[Hashable]] = defaultdict(set)
+    for name, other in similar_names(members):
+        alike[name] |= by_name[other]
+    found = []
+    for each in arrived:
+        name = names[each]
+        keys = by_id[each.system, each.id] or by_name[name]
+        # Where the user has split one name into two people, only the user can choose.
+        person = next(iter(keys)) if len(keys) == 1 else None
+        others = sorted(keys | alike[name], key=str) if person is None else []
+        may_be = others if len(others) <= _MOST_SUGGESTIONS else []
+        found.append({"person": person, "name": name, "may_be": may_be})
+    return found

@@ -6,26 +6,36 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from samehand.formats.inputs.case_file import CaseFile
+from samehand.formats.inputs.collection import list_questioned
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
-from samehand.formats.inputs.questioned import list_questioned
+from samehand.formats.outputs.attribute import attributed_text_report
 from samehand.formats.reports import suspects as suspects_page
-from samehand.formats.reports.attribution import attributed_text_report
 from samehand.formats.reports.case import case_report
-from samehand.formats.reports.scales import SCALES
 from samehand.formats.reports.statement import Item
 from samehand.formats.reports.suspects import Conclusion, Suspect, conclusion_of, suspect_json
-from samehand.formats.reports.wording import warning_parts
+from samehand.formats.reports.wording import SCALES, warning_parts
 from samehand.pipeline.case.examining import Request, examine
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import Pages, evidence_of, printed
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import corpus_at, storage_for
-from samehand.stylometry.attribution import own_prose, reasons, wording
-from samehand.stylometry.attribution.texts import CleanedText, joined, prepare
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.reference.sampling import select
-from samehand.stylometry.validation.validating import FEWEST_AUTHORS
+from samehand.stylometry.evidence.validation import FEWEST_AUTHORS
+from samehand.stylometry.model.sampling import select
+from samehand.stylometry.tasks.attribution import reasons, wording
+from samehand.stylometry.tasks.attribution.texts import (
+    CleanedText,
+    candidate_prose,
+    joined,
+    pooled,
+    prepare,
+    questioned_prose,
+    questioned_runs,
+    recurring_in,
+    sample_passages,
+    shared_stretches,
+)
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -202,10 +212,10 @@ def _own_prose(
     questioned: CleanedText, known: Sequence[CleanedText], settings: VerifierSettings
 ) -> tuple[CleanedText, list[CleanedText]]:
     """What the transform `KeepOwnTexts` does, among these texts alone."""
-    passages = (each for text in known for each in own_prose.sample_passages(text, settings.seed))
-    recurring = own_prose.recurring_in(select(passages, settings.reference.size))
-    runs = own_prose.pooled(own_prose.questioned_runs(questioned))
-    cut = [own_prose.candidate_prose(text, recurring, runs, settings) for text in known]
-    shared = own_prose.shared_stretches(each for _, stretches in cut for each in stretches)
+    passages = (each for text in known for each in sample_passages(text, settings.seed))
+    recurring = recurring_in(select(passages, settings.reference.size))
+    runs = pooled(questioned_runs(questioned))
+    cut = [candidate_prose(text, recurring, runs, settings) for text in known]
+    shared = shared_stretches(each for _, stretches in cut for each in stretches)
     kept = [text for text, _ in cut if isinstance(text, CleanedText)]
-    return own_prose.questioned_prose(questioned, recurring, shared, settings), kept
+    return questioned_prose(questioned, recurring, shared, settings), kept

@@ -16,7 +16,7 @@ from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.messages import Selection
 from samehand.formats.messages.pooling import file_name
 from samehand.formats.reports import statement, wording
-from samehand.formats.reports.scales import SCALES
+from samehand.formats.reports.wording import SCALES
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
 from samehand.pipeline.case.judging import Judged
@@ -26,7 +26,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.habits import Habit, searched
-from samehand.stylometry.validation.validating import Validation, Validator
+from samehand.stylometry.evidence.validation import Validation, Validator
 from samehand.stylometry.verifier.verdicts import Verdict
 
 CaseSource = Place | Mapping[str, Any]

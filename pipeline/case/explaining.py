@@ -11,10 +11,10 @@ from typing import Any
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
-from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS
-from samehand.formats.outputs.screening_folder import SCREENING_JSONL
-from samehand.formats.outputs.verdict_files import jsonl_names
-from samehand.formats.reports.shell import command_line
+from samehand.formats.outputs.attribute import ATTRIBUTIONS
+from samehand.formats.outputs.results import jsonl_names
+from samehand.formats.outputs.screen import SCREENING_JSONL
+from samehand.formats.reports.page import command_line
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
@@ -45,12 +45,11 @@ from samehand.pipeline.case.screened import (
     row_of,
     students_around,
 )
-from samehand.pipeline.config.choices import Choices, choose
-from samehand.pipeline.config.ignoring import as_path
+from samehand.pipeline.config.choices import Choices, as_path, choose
 from samehand.pipeline.places import Place, corpus_at, located, storage_for
-from samehand.stylometry.attribution.candidates import with_default_method
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.tasks.attribution.candidates import with_default_method
 from samehand.stylometry.verifier.measuring import NO_REFERENCE, References
 from samehand.stylometry.verifier.verdicts import Judge
 

@@ -11,7 +11,7 @@ from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.reference.packing import unpack
+from samehand.stylometry.model.packing import unpack
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER, prepare, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize

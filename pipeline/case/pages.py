@@ -16,7 +16,7 @@ from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import Judged
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.gathering import Evidence, gather
+from samehand.stylometry.evidence.rescoring import Evidence, gather
 from samehand.stylometry.verifier.verdicts import Judge
 
 LOOSE_PAGES = "samehand-reports"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from samehand.formats.outputs import results, run_writer
-from samehand.formats.outputs.run_writer import RunWriter, Scores
+from samehand.formats.outputs import results, verify
+from samehand.formats.outputs.verify import RunWriter, Scores
 from samehand.formats.storage.run_folder import (
     RunFolder,
     Staged,
@@ -33,8 +33,8 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.evaluation.summary import Outcome, summarize
-from samehand.stylometry.reference.packing import pack
+from samehand.stylometry.evidence.summary import Outcome, summarize
+from samehand.stylometry.model.packing import pack
 
 MOST_PAGES = 50
 """Beyond this many cases, `explain` gives the report that someone wants."""
@@ -131,7 +131,7 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
     summary = summarize(outcomes, rejected, truth, run.choices.config.seed)
     packed = {code: pack(cohort) for code, cohort in run.cohorts.items()}
     return writer.finish(
-        [*writer.stage_verdicts(verdicts), *run_writer.stage_references(writer.folder, packed)],
+        [*writer.stage_verdicts(verdicts), *verify.stage_references(writer.folder, packed)],
         Scores(summary, outcomes, run.rejections, truth),
         partial(_stage_pages, run, writer),
     )

@@ -10,7 +10,7 @@ from typing import Any
 from samehand.formats.inputs.case_file import CaseFile
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.roster import Roster, list_class, read_paper
-from samehand.formats.outputs.screening_folder import SCREENING_CSV
+from samehand.formats.outputs.screen import SCREENING_CSV
 from samehand.formats.reports import screening, wording
 from samehand.formats.reports.page import render
 from samehand.formats.reports.redaction import Redactor
@@ -22,9 +22,9 @@ from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.screening.records import Student, Suggestion
-from samehand.stylometry.screening.section import sections_of
-from samehand.stylometry.screening.students import boilerplate_of, dossiers_of, student_of
+from samehand.stylometry.tasks.screening.records import Student, Suggestion
+from samehand.stylometry.tasks.screening.section import sections_of
+from samehand.stylometry.tasks.screening.students import boilerplate_of, dossiers_of, student_of
 from samehand.stylometry.verifier.direct import prepare
 from samehand.stylometry.verifier.measuring import References, measure
 from samehand.stylometry.verifier.verdicts import Judge

@@ -12,10 +12,16 @@ from samehand.pipeline.cli.options import (
     add_runner_options,
     verifier_options,
 )
-from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import (
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_table,
+    unfinished,
+)
 from samehand.pipeline.status import Status
-from samehand.stylometry.attribution import wording
+from samehand.stylometry.tasks.attribution import wording
 
 _MOST_ROWS, _MOST_EXPLAINED, _MOST_REASONS = 40, 5, 3
 

@@ -2,11 +2,15 @@
 
 import argparse
 
-from samehand.pipeline.cli.collections import Result, add_verifier_options, finish
-from samehand.pipeline.cli.options import positive, verifier_options
-from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.terminal import show
-from samehand.stylometry.core.cautions import first_few
+from samehand.pipeline.cli.options import (
+    Result,
+    add_verifier_options,
+    finish,
+    positive,
+    verifier_options,
+)
+from samehand.pipeline.cli.terminal import execution_from, show
+from samehand.stylometry.core.records import first_few
 
 _MOST_GROUPS, _MOST_NAMED = 40, 6
 

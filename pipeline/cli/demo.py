@@ -3,12 +3,11 @@
 import argparse
 import os
 
-from samehand.pipeline.cli.case import show_verdict
 from samehand.pipeline.cli.link import show_links
 from samehand.pipeline.cli.options import add_runner_options
-from samehand.pipeline.cli.progress import execution_from
 from samehand.pipeline.cli.screen import show_screening
-from samehand.pipeline.cli.terminal import say, show, show_summary
+from samehand.pipeline.cli.terminal import execution_from, say, show, show_summary
+from samehand.pipeline.cli.verify import show_verdict
 from samehand.pipeline.status import Status
 
 

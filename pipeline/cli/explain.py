@@ -3,9 +3,9 @@
 import argparse
 
 from samehand.pipeline.cli.attribute import show_attribution, show_conclusion
-from samehand.pipeline.cli.case import show_verdict
 from samehand.pipeline.cli.options import add_examiner_options
 from samehand.pipeline.cli.terminal import say, show, show_json
+from samehand.pipeline.cli.verify import show_verdict
 from samehand.pipeline.status import Status
 
 

@@ -11,8 +11,15 @@ from samehand.pipeline.cli.options import (
     positive,
     reference_option,
 )
-from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.terminal import COLUMNS, say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import (
+    COLUMNS,
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_table,
+    unfinished,
+)
 from samehand.pipeline.status import Status
 
 

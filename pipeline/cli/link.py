@@ -2,18 +2,18 @@
 
 import argparse
 
-from samehand.pipeline.cli.collections import Result, finish
 from samehand.pipeline.cli.options import (
+    Result,
     add_column_option,
     add_config_options,
     add_ignore_option,
     add_reference_option,
     add_runner_options,
     config_options,
+    finish,
     reference_option,
 )
-from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.terminal import show
+from samehand.pipeline.cli.terminal import execution_from, show
 
 _MOST_SHOWN = 20
 

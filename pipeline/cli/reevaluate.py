@@ -6,9 +6,16 @@ from typing import Any
 
 from samehand.pipeline.cli.history import add_state_options, say_pruned
 from samehand.pipeline.cli.options import add_verify_options, verifier_options
-from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.terminal import COLUMNS, say, show, show_json, show_summary, show_table
-from samehand.stylometry.core.cautions import first_few
+from samehand.pipeline.cli.terminal import (
+    COLUMNS,
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_summary,
+    show_table,
+)
+from samehand.stylometry.core.records import first_few
 
 _SHOWN = 10
 
@@ -68,7 +75,7 @@ def _batch_moved(result: Mapping[str, Any]) -> bool:
 
 
 def _show_changes(result: Mapping[str, Any]) -> None:
-    from samehand.formats.stored.state.files import causes_in_words
+    from samehand.formats.stored.state import causes_in_words
 
     why = causes_in_words(result["invalidated_by"])
     show()

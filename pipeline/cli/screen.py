@@ -10,8 +10,14 @@ from samehand.pipeline.cli.options import (
     add_runner_options,
     reference_option,
 )
-from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import (
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_table,
+    unfinished,
+)
 from samehand.pipeline.status import Status
 
 _MOST_ROWS = 40

@@ -2,10 +2,14 @@
 
 import argparse
 
-from samehand.pipeline.cli.collections import Result, add_verifier_options, finish
-from samehand.pipeline.cli.options import positive, verifier_options
-from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.terminal import show, show_table
+from samehand.pipeline.cli.options import (
+    Result,
+    add_verifier_options,
+    finish,
+    positive,
+    verifier_options,
+)
+from samehand.pipeline.cli.terminal import execution_from, show, show_table
 
 _MOST_ROWS = 60
 

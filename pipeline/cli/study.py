@@ -7,10 +7,21 @@ from typing import Any
 
 from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import add_runner_options, positive
-from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import (
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_table,
+    unfinished,
+)
 from samehand.pipeline.status import Status
-from samehand.stylometry.study.settings import CLASSIFIERS, DISCRETIZERS, TEST_MODES, StudySettings
+from samehand.stylometry.tasks.study.settings import (
+    CLASSIFIERS,
+    DISCRETIZERS,
+    TEST_MODES,
+    StudySettings,
+)
 
 _COUNTS = {
     "words": "words in each part of a work",
@@ -89,7 +100,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show_summary(result: dict[str, Any], out: str) -> None:
-    from samehand.stylometry.study.results import ESTIMATES, findings
+    from samehand.stylometry.tasks.study.results import ESTIMATES, findings
 
     show_table(
         ["Classifier", *ESTIMATES.values(), "Gap"],

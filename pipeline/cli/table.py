@@ -2,16 +2,16 @@
 
 import argparse
 
-from samehand.pipeline.cli.collections import Result, finish
 from samehand.pipeline.cli.options import (
+    Result,
     add_config_options,
     add_runner_options,
     config_options,
+    finish,
     positive,
 )
-from samehand.pipeline.cli.progress import execution_from
-from samehand.pipeline.cli.terminal import show
-from samehand.stylometry.tables.options import DELTAS, TableOptions
+from samehand.pipeline.cli.terminal import execution_from, show
+from samehand.stylometry.tasks.tables.counting import DELTAS, TableOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

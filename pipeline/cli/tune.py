@@ -10,10 +10,16 @@ from samehand.pipeline.cli.options import (
     config_options,
     positive,
 )
-from samehand.pipeline.cli.progress import execution_from, unfinished
-from samehand.pipeline.cli.terminal import say, show, show_json, show_table
+from samehand.pipeline.cli.terminal import (
+    execution_from,
+    say,
+    show,
+    show_json,
+    show_table,
+    unfinished,
+)
 from samehand.pipeline.status import Status
-from samehand.stylometry.tuning.settings import METRICS, TuningSettings
+from samehand.stylometry.tasks.tuning.search import METRICS, TuningSettings
 
 _SEARCH: dict[str, tuple[str, dict[str, Any]]] = {
     "budget": ("candidates that a search evaluates", {"type": positive, "metavar": "N"}),
@@ -40,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from samehand.pipeline.jobs.tune import tune
-    from samehand.stylometry.tuning import results
+    from samehand.stylometry.tasks.tuning import results
 
     result = tune(
         args.input,

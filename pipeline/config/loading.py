@@ -1,22 +1,150 @@
 """Loads a preset or a YAML file, applies overrides, and validates the result."""
 
 import difflib
+import logging
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator
 
+from samehand.formats.outputs import results
+from samehand.formats.outputs.results import FORMATS, PLAIN, VerdictFiles
+from samehand.formats.outputs.verify import RunWriter
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage.files import read_bytes
-from samehand.pipeline.config.run_settings import AlertSettings, OutputSettings
+from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.places import storage_for
+from samehand.stylometry.baselines.knn import category_name
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.methods.knn import category_name
+from samehand.stylometry.core.references import Source
+from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.verifier.settings import VerifierSettings
+
+# --- The ``output.*`` and ``alerts.*`` config keys. None of them affects a verdict.
+
+_MAX_SHARDS = 10_000
+
+
+class OutputSettings(Settings):
+    """The ``output.*`` keys."""
+
+    pan13: bool = Field(
+        default=False, description="Also write answers-pan13.txt, as `ID Y|N|- SCORE`"
+    )
+    formats: Annotated[tuple[str, ...], names_from(FORMATS)] = Field(
+        default=PLAIN.formats, description="The verdict files to write: jsonl, csv, parquet"
+    )
+    shards: int = Field(
+        default=PLAIN.shards,
+        ge=1,
+        le=_MAX_SHARDS,
+        description="Split each verdict file into this many, which workers write side by side",
+    )
+    bigquery: str | None = Field(
+        default=None, description="Also append the verdicts to this table: PROJECT:DATASET.TABLE"
+    )
+
+    @field_validator("bigquery")
+    @classmethod
+    def _is_a_table(cls, table: str | None) -> str | None:
+        if table is not None and not re.fullmatch(r"[\w.:-]+[:.]\w+\.[\w-]+", table):
+            raise ValueError("is not a table; write it as PROJECT:DATASET.TABLE")
+        return table
+
+    @property
+    def verdict_files(self) -> VerdictFiles:
+        """The formats and shards in which verdicts are written."""
+        return VerdictFiles(self.formats, self.shards)
+
+    def file_names(self) -> list[str]:
+        """Lists the files that a verification writes, except its reference and ``run.json``."""
+        names = [name for name in results.NAMES if name not in PLAIN.names()]
+        names += self.verdict_files.names()
+        if self.pan13:
+            names.append(results.ANSWERS_PAN13)
+        return names
+
+    def writer(self, folder: RunFolder, record: Mapping[str, Any]) -> RunWriter:
+        """Returns the writer of a verification's files."""
+        return RunWriter(folder, record, self.pan13, self.verdict_files)
+
+
+def _count(description: str) -> Any:
+    return Field(default=None, ge=0, description=description)
+
+
+def _fraction(description: str) -> Any:
+    return Field(default=None, ge=0, le=1, description=description)
+
+
+class MetricLimits(Settings):
+    """A limit for each metric, or null for none."""
+
+    accuracy: float | None = _fraction("The limit for accuracy")
+    auc: float | None = _fraction("The limit for AUC")
+    c_at_1: float | None = _fraction("The limit for c@1")
+    final: float | None = _fraction("The limit for AUC times c@1")
+    f1: float | None = _fraction("The limit for F1")
+
+
+class AlertSettings(Settings):
+    """The ``alerts.*`` keys. A null limit is not checked, and a value equal to its limit passes."""
+
+    max_flipped: int | None = _count("Most verdicts that may change between two runs")
+    max_flipped_share: float | None = _fraction("`max_flipped` as a share of the problems")
+    max_reversed: int | None = _count("Most verdicts that may go from same to different, or back")
+    max_removed: int | None = _count("Most problems that may vanish between two runs")
+    max_rejected: int | None = _count("Most problems that a run may reject")
+    max_drop: MetricLimits = MetricLimits()
+    """How far a metric may fall between two runs."""
+    minimum: MetricLimits = MetricLimits()
+    """The least that a metric may be."""
+
+    def crossed(self, changes: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """Returns an alert for each limit that is exceeded.
+
+        ``changes`` is as in ``changes.json``.
+        """
+        return [
+            {"key": f"alerts.{key}", "limit": limit, "value": value, "message": message}
+            for key, limit, value, message in (*self._counts(changes), *self._metrics(changes))
+        ]
+
+    def _counts(self, changes: Mapping[str, Any]) -> Iterator[tuple[str, float, Any, str]]:
+        flips = changes["flips"]
+        reversals = [f for f in flips if {f["before"], f["after"]} == {"same", "different"}]
+        share = len(flips) / (changes["compared"] or 1)
+        for key, value, what in (
+            ("max_flipped", len(flips), "verdicts that changed"),
+            ("max_flipped_share", share, "share of verdicts that changed"),
+            ("max_reversed", len(reversals), "verdicts that were reversed"),
+            ("max_removed", len(changes["removed"]), "problems removed"),
+            ("max_rejected", changes["rejected"], "problems rejected"),
+        ):
+            limit, shown = getattr(self, key), round(value, 6)
+            if limit is not None and value > limit:
+                yield key, limit, shown, f"{what}: {shown}, over the limit of {limit}"
+
+    def _metrics(self, changes: Mapping[str, Any]) -> Iterator[tuple[str, float, Any, str]]:
+        for group in ("max_drop", "minimum"):
+            for name, limit in getattr(self, group).model_dump(exclude_none=True).items():
+                key, found = f"{group}.{name}", changes["metrics"][name]
+                now, drop = found["after"], -(found["change"] or 0)
+                if now is None:
+                    # Otherwise a missing truth file would silently disable the limit.
+                    yield key, limit, None, f"{name} has a limit, but no truth to be measured on"
+                elif group == "max_drop" and drop > limit:
+                    yield key, limit, drop, f"{name} fell by {drop}, over the limit of {limit}"
+                elif group == "minimum" and now < limit:
+                    yield key, limit, now, f"{name} is {now}, under the limit of {limit}"
+
+
+# --- Loads a preset or a YAML file, applies overrides, and validates the result.
 
 FORMAT = 1
 _PRESET_FOLDERS = (files("samehand.configs"), files("samehand.configs") / "combinations")
@@ -200,3 +328,92 @@ def _explained(error: ValidationError, name: str, changed: Iterable[str]) -> str
     if fault["type"] == "model_type":
         return f"{where}: {key} is a group of keys, and takes no value of its own"
     return ": ".join(filter(None, [where, key, fault["msg"].removeprefix("Value error, ")]))
+
+
+# --- Finds config keys that have no effect on a run.
+# An override (``--set``) of such a key is an error, since it was written for this run. In a preset
+# or
+# file, which several commands may share, the key gets a warning and is listed in ``run.json``.
+
+UnusedKeys = Mapping[str, str]
+"""Maps each key, or group of keys, that has no effect to the reason."""
+
+NO_ALERTS: UnusedKeys = {"alerts": "only reevaluate raises alerts"}
+NO_FILES: UnusedKeys = {**NO_ALERTS, "output": "this function writes no files"}
+_RANKING_READS = (
+    "version",
+    "language",
+    "seed",
+    "min_words",
+    "short_words",
+    "families",
+    "cleaning",
+    "own_prose",
+    "reference",
+)
+UNUSED_IN_ATTRIBUTE: UnusedKeys = {
+    **{
+        key: "attribute decides on the default method's ratios"
+        for key in Config.model_fields
+        if key not in _RANKING_READS
+    },
+    **NO_ALERTS,
+    "output": "attribute always writes the same files",
+}
+_LOG = logging.getLogger("samehand")
+
+
+def keys_unused_by_methods(config: Config, source: str) -> dict[str, str]:
+    """The keys that the config's own methods do not read, given the reference's ``source``."""
+    reason = (
+        f"it is not read with methods: {', '.join(config.methods)}; decision: {config.decision}"
+    )
+    idle = dict.fromkeys(config.unused_keys(), reason)
+    for name in config.method_settings.keys() - set(config.possible_methods):
+        idle[f"method_settings.{name}"] = reason
+    if source == Source.NONE:
+        idle["reference"] = "this run uses no reference texts"
+    elif source == Source.MODEL:
+        idle["reference.size"] = "the model's reference is built already"
+    return idle
+
+
+def listed(overrides: Overrides | None) -> dict[str, Any]:
+    """Normalises overrides to a dict of key to value."""
+    if isinstance(overrides, Mapping):
+        return dict(overrides)
+    return dict(map(parse_override, [overrides] if isinstance(overrides, str) else overrides or ()))
+
+
+def check_unused_keys(
+    config: Config, overrides: Mapping[str, Any], idle: UnusedKeys
+) -> tuple[str, ...]:
+    """Raises `InputError` for an override without effect, and returns the config's unused keys."""
+    for key in _keys_in(overrides):
+        if reason := _reason(key, idle):
+            raise InputError(f"--set {key} would have no effect: {reason}")
+    default = Config()
+    unused = tuple(
+        key
+        for key in config_keys()
+        if _reason(key, idle) and _value(config, key) != _value(default, key)
+    )
+    if unused:
+        _LOG.warning("warning: the config's %s will not be used in this run", ", ".join(unused))
+    return unused
+
+
+def _keys_in(overrides: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in overrides.items():
+        if isinstance(value, Mapping):
+            yield from (f"{key}.{inner}" for inner in _keys_in(value))
+        else:
+            yield str(key)
+
+
+def _reason(key: str, idle: UnusedKeys) -> str | None:
+    return next((why for group, why in idle.items() if f"{key}.".startswith(f"{group}.")), None)
+
+
+def _value(config: Config, key: str) -> Any:
+    return reduce(getattr, key.split("."), config)

@@ -8,8 +8,8 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.inputs.questioned import list_questioned
-from samehand.formats.outputs.attribution_folder import ATTRIBUTIONS, NAMES
+from samehand.formats.inputs.collection import list_questioned
+from samehand.formats.outputs.attribute import ATTRIBUTIONS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import RunFolder, json_bytes
@@ -22,23 +22,16 @@ from samehand.pipeline.case.examining import (
 )
 from samehand.pipeline.case.explaining import explain
 from samehand.pipeline.case.pages import page_name
-from samehand.pipeline.config.choices import (
-    ModelSource,
-    ReferenceSource,
-    choose,
-)
-from samehand.pipeline.config.effects import UNUSED_IN_ATTRIBUTE
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.loading import UNUSED_IN_ATTRIBUTE, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.attribution.candidates import check_candidates, with_default_method
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.transforms.attribution.attribute import Attribute
-from samehand.transforms.attribution.report import WriteAttributions
+from samehand.stylometry.tasks.attribution.candidates import check_candidates, with_default_method
+from samehand.transforms.attribute import Attribute, WriteAttributions
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.io.write import WriteReference

@@ -6,26 +6,19 @@ from typing import Any
 import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_collection
-from samehand.formats.outputs.cluster_folder import CLUSTERS, NAMES
+from samehand.formats.outputs.cluster import CLUSTERS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
-from samehand.pipeline.config.effects import NO_ALERTS
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.clustering.texts import MOST_COMPARED
 from samehand.stylometry.core.errors import InputError
-from samehand.transforms.collection.cluster import (
-    GroupByHand,
-    PrepareCollection,
-    WriteClusters,
-    unlabelled,
-)
-from samehand.transforms.collection.texts import ReadCollection
+from samehand.stylometry.tasks.clustering.texts import MOST_COMPARED
+from samehand.transforms.cluster import GroupByHand, PrepareCollection, WriteClusters, unlabelled
+from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
 
 _IDLE = {**NO_ALERTS, "output": "cluster always writes the same files"}

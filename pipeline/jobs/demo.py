@@ -7,7 +7,9 @@ from collections import Counter
 from importlib.resources import files
 from typing import Any
 
-from samehand.formats.outputs import link_folder, results, screening_folder
+from samehand.formats.outputs import results
+from samehand.formats.outputs.link import NAMES as LINK_FILES
+from samehand.formats.outputs.screen import NAMES as SCREEN_FILES
 from samehand.formats.reports.wording import DEMO_FOLDER
 from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
@@ -103,7 +105,7 @@ def link_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
         table.writerows([account, post] for post in data.decode().split("\n\n") if is_text)
     table.writerows([writer, _ADVERT] for writer in _WITH_ADVERT)
     folder = join(located(out), LINK_FOLDER)
-    output_folder(folder, link_folder.NAMES).check_replaceable("link")
+    output_folder(folder, LINK_FILES).check_replaceable("link")
     posts = join(_copied({_POSTS: stream.getvalue().encode()}, folder), _POSTS)
     if (linked := link(posts, folder, execution=execution)) is None:
         raise RunError("the demo needs a runner that waits for its job")
@@ -124,7 +126,7 @@ def class_files() -> dict[str, bytes]:
 def screen_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
     """Copies the class into a folder within ``out``, and screens it on Beam."""
     folder, contents = join(located(out), SCREENING_FOLDER), class_files()
-    output_folder(folder, screening_folder.NAMES).check_replaceable("screen")
+    output_folder(folder, SCREEN_FILES).check_replaceable("screen")
     texts = _copied(contents, folder)
     earlier, hand_ins = join(texts, "earlier"), join(texts, "hand-ins")
     screened = screen(earlier, hand_ins, folder, false_alarms=_FALSE_ALARMS, execution=execution)

@@ -10,15 +10,15 @@ import apache_beam as beam
 
 from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.problem_sets import Survey
-from samehand.formats.inputs.problem_sets.surveying import NoProblemsError
+from samehand.formats.inputs.problem_sets.inventory import NoProblemsError
 from samehand.formats.outputs import results
 from samehand.formats.stored.model import MODEL
 from samehand.pipeline.config.choices import (
+    IgnoreSource,
     ReferenceSource,
     choose_for_fitting,
     warn_of_notes,
 )
-from samehand.pipeline.config.ignoring import IgnoreSource
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.jobs.verify import reference_for
@@ -27,13 +27,12 @@ from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.training.models import Label
+from samehand.stylometry.tasks.fitting import Label
 from samehand.transforms.fit import DrawProblems, FitModel
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.verification.normalize import Normalize
-from samehand.transforms.verification.reference import BuildReference
-from samehand.transforms.verification.verify import Measure
+from samehand.transforms.reference import BuildReference
+from samehand.transforms.verify import Measure, Normalize
 
 _USUAL_COUNT = 800
 # How much of a corpus is read. Two files an author are always kept, to make a same-author pair.

@@ -4,7 +4,7 @@ from typing import Any
 
 from samehand.formats.storage.pages import check_page, save_page
 from samehand.formats.stored.locks import locked
-from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state import State
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 

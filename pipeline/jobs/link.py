@@ -11,31 +11,28 @@ import apache_beam as beam
 from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.posts import export_bytes, find_posts
 from samehand.formats.messages import Export, Selection
-from samehand.formats.outputs.link_folder import LINKS, NAMES
+from samehand.formats.outputs.link import LINKS, NAMES
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import check_held, locked
-from samehand.formats.stored.state.folder import State
-from samehand.pipeline.config.choices import ReferenceSource, choose
-from samehand.pipeline.config.effects import NO_ALERTS
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.formats.stored.state import State
+from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.linking.accounts import Account
-from samehand.stylometry.linking.decision import check_false_links
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
-from samehand.stylometry.model.shipped import shipped_model
+from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.model.views import VERSION
+from samehand.stylometry.tasks.linking.accounts import Account
+from samehand.stylometry.tasks.linking.decision import check_false_links
+from samehand.transforms.io.read import ReadIndexedPosts, ReadPosts
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.linking.link import Link
-from samehand.transforms.linking.read import ReadIndexedPosts, ReadPosts
-from samehand.transforms.linking.write import WriteLinks
+from samehand.transforms.linking.link import Link, WriteLinks
 
 _IDLE = {
     **NO_ALERTS,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
-from samehand.formats.outputs.problems_folder import problem_files
+from samehand.formats.outputs.results import problem_files
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.formats.stored.locks import held
 from samehand.pipeline.config.loading import load_config
@@ -12,7 +12,7 @@ from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.problems import ProblemBuilder, split_authors
+from samehand.stylometry.evidence.problems import ProblemBuilder, split_authors
 
 
 def build_problems(

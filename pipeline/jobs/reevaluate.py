@@ -14,11 +14,24 @@ from samehand.formats.storage.listing import is_junk
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.formats.stored.locks import held, locked
 from samehand.formats.stored.model import stored_references
-from samehand.formats.stored.state import files
-from samehand.formats.stored.state.files import Plan
-from samehand.formats.stored.state.folder import LOCKS, MARKER, RUNS, KeptRun, State
-from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
-from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.formats.stored.state import (
+    ALERTS,
+    CHANGES,
+    LOCKS,
+    MARKER,
+    RUNS,
+    KeptRun,
+    Plan,
+    State,
+    results_paths,
+)
+from samehand.pipeline.config.choices import (
+    Choices,
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
 from samehand.pipeline.jobs.running import output_folder, run_job, run_record, surveyed
@@ -29,7 +42,7 @@ from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.reevaluation import basis_of, reference_still_fits
+from samehand.stylometry.tasks.reevaluation import basis_of, reference_still_fits
 from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reevaluation import (
@@ -39,7 +52,7 @@ from samehand.transforms.reevaluation import (
     Reverify,
     WriteStoredResults,
 )
-from samehand.transforms.verification.normalize import Normalize
+from samehand.transforms.verify import Normalize
 
 
 def reevaluate(
@@ -117,7 +130,7 @@ def reevaluate(
     _check_apart(found.path, kept.path, located(out) if out else None)
     if out:
         execution.check_reach([located(out)])
-        names = [*choices.config.output.file_names(), files.CHANGES, files.ALERTS]
+        names = [*choices.config.output.file_names(), CHANGES, ALERTS]
         copy = output_folder(located(out), names)
         copy.check_replaceable("reevaluate")
     kept.create()
@@ -130,7 +143,7 @@ def reevaluate(
         plan = _plan(number, next(kept.runs(), None), choices, pin, warnings)
         ReevaluationJob(found, choices, plan, kept, token, folder, copy).run(execution)
         result = {
-            **folder.read_json(files.CHANGES),
+            **folder.read_json(CHANGES),
             "status": folder.record()["status"],
             "folder": folder.path,
             "summary": folder.read_json(results.SUMMARY),
@@ -250,7 +263,7 @@ class ReevaluationJob:
             cohorts = normalized | PinnedReference(pinned, settings)
         else:
             cohorts = reference_for(normalized.pipeline, choices, batch=normalized)
-        stored = files.results_paths(previous) if previous and not plan.invalidated else []
+        stored = results_paths(previous) if previous and not plan.invalidated else []
         done = normalized | Reverify(choices.judge, plan.basis, stored, cohorts, choices.source)
         rejections = (unread, unusable, done.rejections) | "Rejections" >> beam.Flatten()
         ends = done.verdicts, rejections, pipeline | ReadTruth(self.found)

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from samehand.formats.inputs.truth import read_answers, read_truth
-from samehand.formats.outputs.results import VERDICTS_JSONL
-from samehand.formats.outputs.verdict_files import jsonl_names
+from samehand.formats.outputs.results import VERDICTS_JSONL, jsonl_names
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import json_records, load_json
 from samehand.formats.storage.files import join, read_bytes
@@ -13,8 +12,8 @@ from samehand.formats.storage.listing import parent
 from samehand.formats.storage.run_folder import RECORD
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evaluation.metrics import log10_odds
-from samehand.stylometry.evaluation.summary import Outcome, mismatches, summarize
+from samehand.stylometry.evidence.metrics import log10_odds
+from samehand.stylometry.evidence.summary import Outcome, mismatches, summarize
 
 # PAN's ids name their language, or in 2014 their corpus. DE is left out: it was Dutch essays.
 _PAN_ID = re.compile(r"(EN|EE|GR|SP|DU|DR)\d+")

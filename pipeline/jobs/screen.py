@@ -8,26 +8,26 @@ import apache_beam as beam
 
 from samehand.formats.inputs.roster import list_class, read_confirmed
 from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.outputs.screening_folder import NAMES, SCREENING_JSONL
+from samehand.formats.outputs.screen import NAMES, SCREENING_JSONL
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import ReferenceSource, choose
-from samehand.pipeline.config.ignoring import IgnoreSource
+from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.screening.section import sections_of
-from samehand.stylometry.screening.students import problems_of
+from samehand.stylometry.tasks.screening.section import sections_of
+from samehand.stylometry.tasks.screening.students import problems_of
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.screening.compare import (
+from samehand.transforms.screen import (
     FindSharedPassages,
     GroupIntoSections,
+    ReadClass,
     ScreenSections,
+    WriteCases,
+    WriteScreening,
 )
-from samehand.transforms.screening.read import ReadClass
-from samehand.transforms.screening.write import WriteCases, WriteScreening
 
 _MOST_FALSE_ALARMS = 0.5
 # Workers are counted by bytes of text. A hand-in with its page costs as much as so many.

@@ -6,27 +6,24 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.inputs.collection import with_own_ids
+from samehand.formats.inputs.collection import list_questioned, with_own_ids
 from samehand.formats.inputs.corpus import CorpusListing
-from samehand.formats.inputs.questioned import list_questioned
 from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.outputs.segment_folder import NAMES, SEGMENTS
+from samehand.formats.outputs.segment import NAMES, SEGMENTS
 from samehand.formats.storage.files import join, read_bytes
-from samehand.pipeline.config.choices import ModelSource, ReferenceSource, choose
-from samehand.pipeline.config.effects import NO_ALERTS
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.jobs.verify import reference_for
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.segmenting.rolling import MOST_CANDIDATES, Windows
-from samehand.transforms.collection.segment import FindJoins, WriteSegments
-from samehand.transforms.collection.texts import ReadCollection
+from samehand.stylometry.tasks.segmenting.rolling import MOST_CANDIDATES, Windows
+from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.segment import FindJoins, WriteSegments
 
 _IDLE = {**NO_ALERTS, "output": "segment always writes the same files"}
 # A byte is weighed in many pairs and windows, so fewer of them are worth another worker.

@@ -8,14 +8,14 @@ import apache_beam as beam
 
 from samehand.formats.inputs.corpus import list_corpus
 from samehand.formats.inputs.feature_table import is_feature_table
-from samehand.formats.outputs.study_folder import STUDY, file_names
+from samehand.formats.outputs.study import STUDY, file_names
 from samehand.formats.parsing.language_codes import language_code
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.study.groups import choose_authors, choose_test_works, works_of
-from samehand.stylometry.study.settings import StudySettings, unused_options
+from samehand.stylometry.tasks.study.groups import choose_authors, choose_test_works, works_of
+from samehand.stylometry.tasks.study.settings import StudySettings, unused_options
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, TablesToGroups
 

@@ -7,17 +7,22 @@ import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.outputs.table_folder import NAMES
+from samehand.formats.outputs.table import NAMES
 from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.effects import check_unused_keys, listed
-from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
+from samehand.pipeline.config.loading import (
+    Config,
+    ConfigSource,
+    Overrides,
+    check_unused_keys,
+    listed,
+)
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.tables.options import TableOptions, groups_among
-from samehand.transforms.collection.table import WriteTable
-from samehand.transforms.collection.texts import ReadCollection
+from samehand.stylometry.tasks.tables.counting import TableOptions, groups_among
+from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.table import WriteTable
 
 _READS = ("version", "language", "seed", "min_words", "cleaning", "own_prose")
 _IDLE = {key: "table only cleans and counts" for key in Config.model_fields if key not in _READS}

@@ -16,9 +16,9 @@ from samehand.pipeline.places import Place, located
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.model.training.corpus import Text, all_cleaned, by_source
-from samehand.stylometry.model.training.rebuild import PreparedTraining, prepare
 from samehand.stylometry.training import assessment
+from samehand.stylometry.training.corpus import Text, all_cleaned, by_source
+from samehand.stylometry.training.rebuild import PreparedTraining, prepare
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 

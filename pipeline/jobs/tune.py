@@ -6,20 +6,27 @@ from typing import Any
 import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey
-from samehand.formats.outputs.tuning_folder import NAMES, TUNING
+from samehand.formats.outputs.tune import NAMES, TUNING
 from samehand.pipeline.config.choices import configured
-from samehand.pipeline.config.effects import check_unused_keys, keys_unused_by_methods, listed
-from samehand.pipeline.config.loading import Config, ConfigSource, Overrides, load_config
+from samehand.pipeline.config.loading import (
+    Config,
+    ConfigSource,
+    Overrides,
+    check_unused_keys,
+    keys_unused_by_methods,
+    listed,
+    load_config,
+)
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.tuning.grid import Grid
-from samehand.stylometry.tuning.settings import TuningSettings
+from samehand.stylometry.tasks.tuning.grid import Grid
+from samehand.stylometry.tasks.tuning.search import TuningSettings
 from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.tune import Evolve, ScoreTestSet, TabulateRatios, WriteTuning
-from samehand.transforms.verification.normalize import Normalize
+from samehand.transforms.verify import Normalize
 
 
 def tune(

@@ -8,25 +8,26 @@ from apache_beam.pvalue import PCollection
 
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import Choices, ModelSource, ReferenceSource, choose
-from samehand.pipeline.config.effects import NO_ALERTS
-from samehand.pipeline.config.ignoring import IgnoreSource
-from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.choices import (
+    Choices,
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Source
-from samehand.transforms.io.caller import logging_kept
+from samehand.transforms.io.publish import NameSkipped
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
-from samehand.transforms.io.sinks import AppendToBigQuery, Finished
-from samehand.transforms.io.skipped import NameSkipped
-from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.io.write import WriteReference, WriteResults
-from samehand.transforms.verification.reference import BuildReference, ReadReference, Reference
-from samehand.transforms.verification.summarize import Summarize
-from samehand.transforms.verification.verify import Verify
+from samehand.transforms.io.storage import BeamStorage, logging_kept
+from samehand.transforms.io.write import AppendToBigQuery, Finished, WriteReference, WriteResults
+from samehand.transforms.reference import BuildReference, ReadReference, Reference
+from samehand.transforms.verify import Summarize, Verify
 
 
 def verify_corpus(

@@ -22,8 +22,8 @@ from apache_beam.options.pipeline_options import (
 )
 
 from samehand.pipeline.runners import local, portable
-from samehand.pipeline.runners.failures import JAR_ADVICE, JAR_VARIABLE
 from samehand.pipeline.runners.options import was_given
+from samehand.pipeline.runners.waiting import JAR_ADVICE, JAR_VARIABLE
 from samehand.stylometry.core.errors import InputError, RunError
 
 # Flink's client reaches into these, which Java 17 closes.

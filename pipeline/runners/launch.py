@@ -5,10 +5,11 @@ import importlib
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
@@ -25,27 +26,74 @@ from apache_beam.runners.runner import PipelineState
 
 from samehand.formats.storage.files import is_remote
 from samehand.pipeline.runners import local
-from samehand.pipeline.runners.failures import in_one_line
-from samehand.pipeline.runners.forking import Progress
-from samehand.pipeline.runners.memory import warn_if_too_large
+from samehand.pipeline.runners.local import Progress, remember_views, shortcuts
 from samehand.pipeline.runners.options import parse_options, runner_kind, was_given
-from samehand.pipeline.runners.shortcuts import remember_views, shortcuts
-from samehand.pipeline.runners.waiting import ContactLost, NotCancelled, wait_until_ended
+from samehand.pipeline.runners.waiting import (
+    ContactLost,
+    NotCancelled,
+    in_one_line,
+    wait_until_ended,
+)
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.transforms.io.caller import (
+from samehand.transforms.io.storage import (
     as_outside_ipython,
     errors_told_once,
     left_as_found,
     logging_kept,
+    reach_buckets_with,
 )
-from samehand.transforms.io.storage import reach_buckets_with
+
+# --- Warns before a job starts if it may not fit in this machine's memory.
+
+_GIGABYTE = 1 << 30
+# A rule of thumb: 50,000 short problems took 2.5 times their texts (see docs/speed.md).
+_BYTES_AT_REST = 300 << 20
+_BYTES_PER_BYTE_OF_TEXT = 3
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_LOG = logging.getLogger("samehand")
+
+
+def warn_if_too_large(text_bytes: int, runner: str) -> None:
+    """Estimates the memory of a runner that holds all shuffled data, and warns if short."""
+    needed = _BYTES_AT_REST + _BYTES_PER_BYTE_OF_TEXT * text_bytes
+    limit = memory_limit()
+    if limit and needed > limit:
+        _LOG.warning(
+            "warning: this job needs about %.1f GB of memory on %s, and this machine allows "
+            "%.1f GB; split the input, or use --runner FlinkRunner or --runner DataflowRunner, "
+            "which can keep data on disk (see docs/scale.md)",
+            needed / _GIGABYTE,
+            runner,
+            limit / _GIGABYTE,
+        )
+
+
+def memory_limit() -> int | None:
+    """Returns the machine's memory in bytes, or a container's lower limit; None on Windows."""
+    if not hasattr(os, "sysconf"):
+        return None
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *_cgroup_limits()])
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Yields the memory limits of this process's cgroup and its ancestors, in v1 or v2."""
+    lines = _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else []
+    for line in lines:
+        _, controllers, name = line.split(":", 2)
+        file = "memory.limit_in_bytes" if controllers else "memory.max"
+        group = Path(name.lstrip("/"))
+        for level in (group, *group.parents):
+            with contextlib.suppress(OSError, ValueError):  # No such file, or "max".
+                yield int((_CGROUPS / controllers / level / file).read_text())
+
+
+# --- Builds and runs one pipeline.
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
 _WITH_DEFAULTS = ("flink", "portable", "prism", "dataflow")
 _TAKE_WORKERS = ("flink", "dataflow")
 # For each worker process. With none, as Beam has it, each bundle would fetch the reference again.
 _SIDE_INPUT_CACHE_MB = 256
-_LOG = logging.getLogger("samehand")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.compression import packed_text, unpacked_text
+from samehand.stylometry.core.records import packed_text, unpacked_text
 from samehand.stylometry.core.references import Reference, Source
 
 

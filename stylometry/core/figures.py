@@ -1,11 +1,20 @@
 """The scores and diagnostics that a method reports for a case."""
 
+import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 Figures = dict[str, float]
 """One method's figures by name, as verdicts, calibrations and output files hold them."""
 
+Number = TypeVar("Number", float, NDArray[np.floating])
+
+MOST_BOUND = 3.0
+"""The largest log10 likelihood ratio that any calibration may give."""
+_LINEAR_SHARE = 0.6
 _DECIMALS = 6
 # Output files store only a name and a value, so a dot in the name marks a diagnostic.
 _DOT = "."
@@ -44,3 +53,18 @@ def by_name(figures: Iterable[Figure]) -> Figures:
 def is_weighed(name: str) -> bool:
     """Whether a figure of this name is an input to the calibration."""
     return _DOT not in name
+
+
+def bounded(value: Number, bound: float) -> Number:
+    """A soft clip: small values are unchanged, and large ones approach the bound."""
+    knee = _LINEAR_SHARE * bound
+    beyond = (abs(value) - knee) * (abs(value) > knee)
+    return value * (1 - beyond**2 / (beyond + bound - knee) / (abs(value) + (value == 0)))
+
+
+_TYPICAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 700, 30, 10_000
+
+
+def log_length(words: float) -> float:
+    """Returns the clipped logarithm of a length, which is 0 for a typical text."""
+    return math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _TYPICAL_WORDS)

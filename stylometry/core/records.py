@@ -1,10 +1,105 @@
-"""The records that file readers produce: documents, problems and rejections."""
+"""The records that file readers produce: documents, problems, rejections and warnings."""
 
+import re
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from samehand.stylometry.core.compression import packed_text, unpacked_text
+import zstandard
+
 from samehand.stylometry.core.omissions import Omission
+
+# --- Compresses texts for Beam's shuffles, which the local runner keeps in memory.
+
+
+class _Zstd(threading.local):
+    """One zstd context for each thread. Contexts are costly to create and not thread-safe."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+ZSTD = _Zstd()
+
+
+def packed_text(text: str) -> bytes:
+    """Compresses a text to about half its size."""
+    return ZSTD.compress(text.encode("utf-8", "surrogatepass"))
+
+
+def unpacked_text(packed: bytes) -> str:
+    """Reverses `packed_text`."""
+    return ZSTD.decompress(packed).decode("utf-8", "surrogatepass")
+
+
+# --- Warnings about a document or a verdict.
+
+SEVERAL_HANDS, ONE_TEXT_DECIDES = "several hands", "one known text decides"
+"""The kinds of warning that put the known author in doubt, and so leave a case undecided."""
+
+_KIND_AND_TEXT = re.compile(r"([a-z][a-z ]*): (.*)", re.DOTALL)
+_OF_A_PLAIN_STRING = "reading"
+
+
+class Caution(str):
+    """A warning: the string ``kind: text``, with its parts as attributes.
+
+    Parameters
+    ----------
+    kind
+        A few lower-case words, by which summaries count warnings.
+    text
+        The explanation.
+    document
+        The name of the document concerned, if any. File readers omit it, and `about_document` adds
+        it later.
+
+    Examples
+    --------
+    >>> Caution("unread pages", "2 of 9 pages are pictures")
+    'unread pages: 2 of 9 pages are pictures'
+    """
+
+    kind: str
+    text: str
+    document: str | None
+
+    def __new__(cls, kind: str, text: str, document: str | None = None) -> Self:
+        caution = super().__new__(cls, f"{kind}: {text}")
+        caution.kind, caution.text, caution.document = kind, text, document
+        return caution
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Caution, (self.kind, self.text, self.document)
+
+
+def about_document(warning: str, name: str) -> Caution:
+    """Returns the warning as a `Caution` that names the document."""
+    if not isinstance(warning, Caution):
+        parts = _KIND_AND_TEXT.fullmatch(warning)
+        warning = Caution(parts[1], parts[2]) if parts else Caution(_OF_A_PLAIN_STRING, warning)
+    if warning.document is not None:
+        return warning
+    return Caution(warning.kind, f"{name}: {warning.text}", name)
+
+
+def kind_of(warning: str) -> str:
+    """The kind of a warning, also of one that was read back from an output file."""
+    return warning.partition(":")[0]
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    """A list for a message, cut short where it is long.
+
+    >>> first_few(["a", "b", "c", "d"], 2)
+    'a, b and 2 more'
+    """
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+# --- The records that file readers produce: documents, problems and rejections.
 
 _MAX_CHARACTERS_UNPACKED = 200
 SAME_LINE = 0

@@ -1,1 +1,1 @@
-"""What a verdict rests on, worked out with the model that gave it. For case reports only."""
+"""How far a verdict can be trusted: metrics, validation, and the habits behind it."""

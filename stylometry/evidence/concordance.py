@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from samehand.stylometry.core.scripts import UNSPACED_RUN
-from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.chunking import word_edge
+from samehand.stylometry.core.omissions import UNSPACED_RUN
+from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.text.splitting import word_edge
 from samehand.stylometry.text.tokens import Tokens
 
 MOST_LINES = 25

@@ -6,26 +6,70 @@ ratio only orders the habits: it is no part of a verdict.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import lgamma, log, sqrt
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
+from samehand.stylometry.baselines.categories import CATEGORIES, Subject
+from samehand.stylometry.baselines.features import Reading
+from samehand.stylometry.baselines.knn import KnnSettings
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.omissions import UNSPACED_RUN, UNSPACED_SCRIPTS
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.core.scripts import UNSPACED_RUN, UNSPACED_SCRIPTS
-from samehand.stylometry.evidence.categories import features_in
 from samehand.stylometry.evidence.concordance import ConcordanceLine, Example, Side
 from samehand.stylometry.evidence.patterns import Pattern, patterns_in
 from samehand.stylometry.evidence.usage import Probe, Usage, mark_probe, word_probe
-from samehand.stylometry.features.categories import CATEGORIES
-from samehand.stylometry.methods.style_warnings import shared_forms
+from samehand.stylometry.methods.default import shared_forms
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.views import FAMILIES, GRAMMAR, PUNCTUATION, WORDING
 from samehand.stylometry.text.cleaning import canonical
+from samehand.stylometry.text.hashing import count, most_frequent, table
+from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.verifier.settings import VerifierSettings
+
+# --- The features of the k-NN verifier's categories that stand out, in place of named habits.
+
+_CANDIDATES = 6
+# How a feature is said, for one unit and for several. Elsewhere the units are words and marks.
+_NAMES = {
+    "F1": ("the mark", ""),
+    **dict.fromkeys(("F2", "F3"), ("the letter", "the letters")),
+    **dict.fromkeys(("F4", "F11"), ("a word beginning", "words in a row beginning")),
+    **dict.fromkeys(("F5", "F12"), ("a word ending", "words in a row ending")),
+    "F7": ("the word", "the successive function words"),
+    "F8": ("a sentence that opens with",) * 2,
+    "F10": ("a word or mark of length", "words or marks in a row of lengths"),
+}
+
+
+def features_in(
+    name: str, sides: Sequence[Side], code: str, settings: KnnSettings
+) -> Iterator[Pattern]:
+    """A category's commonest features on both sides, and those that differ most in their share."""
+    category, given = CATEGORIES[name], settings.parameters[name]
+    codes = function_codes(code, (side.tokens for side in sides), settings.fallback_function_words)
+    subjects = (Subject(Reading(side.tokens, codes), language(code), settings) for side in sides)
+    found = [category.find(subject, given) for subject in subjects]
+    counted = [count(each.codes) for each in found]
+    chosen = {"both": counted, "questioned": counted[:1], "known": counted[1:]}[settings.top_from]
+    features = most_frequent(chosen if given.top else counted, given.top)
+    counts = table(counted, features)
+    first, second = np.sqrt(counts / [[side.words] for side in sides])
+    rankings = (np.argsort(-each, kind="stable") for each in (counts.min(0), abs(first - second)))
+    for feature in features[np.union1d(*(each[:_CANDIDATES] for each in rankings))]:
+        places = [np.flatnonzero(each.codes == feature).tolist() for each in found]
+        side = 0 if places[0] else 1
+        label = found[side].label(places[side][0], sides[side].text)
+        noun = _NAMES.get(name, ("the word", "the sequence"))[found[side].size > 1]
+        spans = [list(map(each.span, own)) for each, own in zip(found, places, strict=True)]
+        yield Pattern(label, f"{noun} “{label}”", category.title, Probe(()), spans)
+
+
+# --- The habits in which two sides most agree and most differ, and an examiner's own terms.
 
 IN_REFERENCE, IN_LANGUAGE = "reference", "language"
 _SHOWN, _SHOWN_OF_A_KIND = 10, 3

@@ -10,7 +10,7 @@ import numpy as np
 import regex
 import yaml
 
-from samehand.stylometry.core.scripts import UNSPACED_RUN
+from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.evidence.concordance import Side, Span
 from samehand.stylometry.evidence.usage import (
     AT_LEAST,
@@ -20,7 +20,7 @@ from samehand.stylometry.evidence.usage import (
     mark_probe,
     word_probe,
 )
-from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.cleaning import fold_diacritics
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens

@@ -1,19 +1,30 @@
-"""Scores other questioned texts against a case's known texts, with the case's own model."""
+"""Scores parts of a questioned text, by window and by sentence, and gathers a report's evidence."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
-from samehand.stylometry.calibration.calibration import Calibration, bounded
+import numpy as np
+
 from samehand.stylometry.core.cases import Case
-from samehand.stylometry.core.figures import Figures
+from samehand.stylometry.core.figures import Figures, bounded
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.text.chunking import sampled
+from samehand.stylometry.evidence.habits import Habits, habits_of
+from samehand.stylometry.evidence.metrics import wilson
+from samehand.stylometry.text.languages import language
+from samehand.stylometry.text.splitting import sampled, sentence_starts, word_edge
+from samehand.stylometry.text.tokens import Tokens, word_starts
+from samehand.stylometry.verifier.calibration import Calibration, terms_of
+from samehand.stylometry.verifier.intervals import reach_of
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
 from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
+
+# --- Scores other questioned texts against a case's known texts, with the case's own model.
 
 MOST_CHARACTERS = 100_000
 """Of either side. A longer one is represented by passages from all over it."""
@@ -117,3 +128,259 @@ class Rescorer:
             )
             for case in cases
         ]
+
+
+# --- The score of a window that moves along a long questioned text.
+
+FEWEST_WORDS = 1200
+_SMALLEST_WINDOW, _LARGEST_WINDOW, _WINDOWS_END_TO_END = 400, 2500, 6
+_STEPS_IN_A_WINDOW = 4
+_MOST_WINDOWS, _MOST_SLOW_WINDOWS = 100, 24
+_LEANING = 0.6
+"""A window takes a side at a likelihood ratio of 4."""
+_QUOTED_CHARACTERS = 70
+
+
+class ScoredWindow(NamedTuple):
+    """A stretch of the questioned text, in characters, with its own score."""
+
+    start: int
+    end: int
+    word: int
+    """About how many words lie before its middle."""
+    score: float
+
+
+class Turn(NamedTuple):
+    """A place where the windows change from favouring one verdict to the other."""
+
+    word: int
+    to_same: bool
+    quotation: str
+
+
+class Rolling(NamedTuple):
+    """The windows along a text, and the places where they change sides."""
+
+    windows: list[ScoredWindow]
+    window_words: int
+    has_gaps: bool
+    turns: list[Turn]
+
+
+def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
+    """Scores overlapping windows of the questioned text.
+
+    None for a text that is too short to have parts with a score of their own.
+    """
+    if words < FEWEST_WORDS:
+        return None
+    window_words = min(max(words // _WINDOWS_END_TO_END, _SMALLEST_WINDOW), _LARGEST_WINDOW)
+    size = len(text) * window_words // words
+    most = _MOST_WINDOWS if rescorer.is_quick else _MOST_SLOW_WINDOWS
+    steps = min(round((len(text) - size) * _STEPS_IN_A_WINDOW / size), most - 1)
+    starts = [(len(text) - size) * step // steps for step in range(steps + 1)]
+    edges = [(_edge(text, start), _edge(text, start + size)) for start in starts]
+    weights = rescorer.weigh(text[start:end].strip() for start, end in edges)
+    places = words_before(text, words, [(start + end) // 2 for start, end in edges])
+    windows = [
+        ScoredWindow(*edge, place, rescorer.on_scale(weight))
+        for edge, place, weight in zip(edges, places, weights, strict=True)
+    ]
+    # A vote makes no allowance for a window's shortness, so its side means little.
+    turns = turns_in(windows, text) if rescorer.calibrations else []
+    return Rolling(windows, window_words, starts[1] > size, turns)
+
+
+def turns_in(windows: Sequence[ScoredWindow], text: str) -> list[Turn]:
+    """The places where the windows change from one side to the other.
+
+    A stretch counts once it outlasts one window, since overlapping windows err together.
+    """
+    sided = [window for window in windows if abs(window.score) >= _LEANING]
+    runs = [list(run) for _, run in groupby(sided, key=lambda window: window.score > 0)]
+    stretches = [run for run in runs if len(run) >= _STEPS_IN_A_WINDOW]
+    turns = []
+    for before, after in pairwise(stretches):
+        last, first = before[-1], after[0]
+        if (last.score > 0) != (first.score > 0):
+            at = word_edge(text, (last.start + last.end + first.start + first.end) // 4)
+            quotation = text[at : word_edge(text, at + _QUOTED_CHARACTERS)].strip()
+            turns.append(Turn((last.word + first.word) // 2, first.score > 0, quotation))
+    return turns
+
+
+def words_before(text: str, words: int, positions: Sequence[int]) -> list[int]:
+    """How many of the text's ``words`` come before each position."""
+    starts = word_starts(text)
+    return (words * starts.searchsorted(positions) // max(len(starts), 1)).tolist()
+
+
+def _edge(text: str, position: int) -> int:
+    return word_edge(text, position) if 0 < position < len(text) else position
+
+
+# --- What each sentence of the questioned text adds to the evidence, found by leaving it out.
+
+_WHOLE_CHARACTERS = 40_000
+_MOST_PASSAGES, _MOST_SLOW_PASSAGES, _FEWEST_PASSAGES = 80, 20, 4
+# Every passage costs one reading of the rest of the text.
+_CHARACTERS_READ = 600_000
+_SHORTEST_PASSAGE = 25
+
+
+class ShadedPassage(NamedTuple):
+    """A sentence or a few, with what they add to the evidence."""
+
+    paragraphs: list[str]
+    """Its text, cut where a new paragraph begins."""
+    weight: float
+    """The evidence for one author that is lost without it, beyond what any cut as long loses."""
+
+
+class ShadedExcerpt(NamedTuple):
+    """A part of the questioned text, as a report shades it."""
+
+    kind: str
+    """``whole``; or the ``highest`` or ``lowest`` window of a longer text, or its ``opening``."""
+    first_word: int
+    passages: list[ShadedPassage]
+
+
+def shaded(
+    text: str, words: int, rolling: Rolling | None, rescorer: Rescorer
+) -> list[ShadedExcerpt]:
+    """Weighs the questioned text's passages, or those of two windows if it is long."""
+    most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
+    if len(text) <= _WHOLE_CHARACTERS:
+        return [ShadedExcerpt("whole", 0, _passages(text, _breaks(text), most, rescorer))]
+    spans = {(0, _WHOLE_CHARACTERS): "opening"}
+    if rolling:
+        lowest, *_, highest = sorted(rolling.windows, key=lambda window: window.score)
+        spans = {highest[:2]: "highest", lowest[:2]: "lowest"}
+    return [
+        ShadedExcerpt(
+            kind,
+            words_before(text, words, [start])[0],
+            _passages(text[start:end][:_WHOLE_CHARACTERS].strip(), [], most // 2, rescorer),
+        )
+        for (start, end), kind in sorted(spans.items())
+    ]
+
+
+def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> list[ShadedPassage]:
+    most = max(min(most, _CHARACTERS_READ // len(text)), _FEWEST_PASSAGES)
+    spans = list(pairwise(_cuts(text, rescorer.verdict.language, most)))
+    rests = [(text[:start] + text[end:]).strip() or text for start, end in spans]
+    whole, *without = rescorer.weigh([text, *rests], as_long_as=text)
+    # Any cut also shortens the text. What the cuts lose on average is put down to that.
+    surplus = sum(whole - rest for rest in without) / len(text)
+    passages = []
+    for (start, end), rest in zip(spans, without, strict=True):
+        edges = [start, *(at for at in breaks if start <= at < end), end]
+        weight = whole - rest - surplus * (end - start)
+        passages.append(ShadedPassage([text[a:b] for a, b in pairwise(edges)], weight))
+    return passages
+
+
+def _cuts(text: str, code: str, most: int) -> list[int]:
+    """At sentences, of which several go together if there are too many."""
+    tokens = Tokens(text)
+    firsts = tokens.starts[sentence_starts(tokens, language(code).abbreviation_codes)].tolist()
+    spaced = text.replace("\n", " ")
+    # Back to the space before, so that an opening quotation mark goes with its sentence.
+    places = [spaced.rfind(" ", max(at - 4, 0), at) + 1 or at for at in firsts[1:]]
+    if len(places) + 1 < _FEWEST_PASSAGES:
+        places = [word_edge(text, len(text) * part // most) + 1 for part in range(1, most)]
+    if len(places) >= most:
+        targets = (len(text) * part // most for part in range(1, most))
+        places = [min(places, key=lambda at: abs(at - target)) for target in targets]
+    cuts = [0]
+    for at in places:
+        if min(at - cuts[-1], len(text) - at) >= _SHORTEST_PASSAGE:
+            cuts.append(at)
+    return [*cuts, len(text)]
+
+
+def _breaks(text: str) -> list[int]:
+    """Where paragraphs begin."""
+    return [found.end() for found in re.finditer("\n", text)]
+
+
+# --- All the evidence on one case.
+
+
+class CalibrationStanding(NamedTuple):
+    """Where a case falls among the cases that one calibration was fitted on."""
+
+    calibration: Calibration
+    log10_lr: float
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        """Of the same-author and different-author cases, those that lean as far the same way."""
+        sign = 1 if self.log10_lr >= 0 else -1
+
+        def as_far(quantiles: Sequence[float]) -> float:
+            ordered = np.sort(sign * np.array(quantiles))
+            return float(np.interp(sign * self.log10_lr, ordered, np.linspace(1, 0, len(ordered))))
+
+        return as_far(self.calibration.same), as_far(self.calibration.different)
+
+    def interval_of(self, share: float) -> tuple[float, float]:
+        """What one of `shares` could be, given how few cases it was counted in.
+
+        A calibration does not keep how many were of each kind, so half are taken to be.
+        """
+        return wilson(share, self.calibration.cases / 2)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a case report shows beside the verdict."""
+
+    standings: list[CalibrationStanding] = field(default_factory=list)
+    """One, or one for each method where their ratios are averaged; none under a vote."""
+    band: float = 0.0
+    """A smaller |log10 LR| is undecided."""
+    habits: Habits | None = None
+    excerpts: list[ShadedExcerpt] = field(default_factory=list)
+    rolling: Rolling | None = None
+    known_is_sampled: bool = False
+    questioned_is_sampled: bool = False
+    """For the habits only."""
+    reach: tuple[float, float] = (0.0, 0.0)
+    """The least and the most log10 LR that a case like this could have got."""
+
+
+def gather(
+    problem: Problem,
+    case: Case,
+    verdict: Verdict,
+    judge: Judge,
+    *,
+    shading: bool = True,
+    source: Problem | None = None,
+) -> Evidence:
+    """Works out the evidence behind a verdict.
+
+    ``problem`` is normalized. Without ``shading`` no part of its questioned text is scored again,
+    which saves nearly all of the time. Habits are quoted from ``source``, the problem as it was
+    read.
+    """
+    if not verdict.methods:
+        return Evidence()
+    rescorer = Rescorer(problem, case, verdict, judge)
+    text, words, used = case.questioned.text, case.questioned.words, rescorer.calibrations
+    terms = terms_of(verdict.methods, lengths_of(case))
+    rolling = rolling_score(text, words, rescorer) if shading else None
+    return Evidence(
+        [CalibrationStanding(calibration, calibration.log10_lr(terms)) for calibration in used],
+        judge.band(used) if used else 0.0,
+        habits_of(rescorer.case, judge.settings, verdict.categories, source),
+        shaded(text, words, rolling, rescorer) if shading else [],
+        rolling,
+        rescorer.known_is_sampled,
+        len(text) > MOST_CHARACTERS,
+        reach_of(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
+    )

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.core.scripts import UNSPACED_RUN
 from samehand.stylometry.model.background import Floats
-from samehand.stylometry.model.comparer import KEY
+from samehand.stylometry.model.comparer import KEY, shipped_model
 from samehand.stylometry.model.counts import TOKENS, WORDS, sparse_rows
-from samehand.stylometry.model.shipped import shipped_model
 from samehand.stylometry.model.views import HASH_BITS, VIEWS, Annotated, Flags
 from samehand.stylometry.text.tokens import Tokens
 

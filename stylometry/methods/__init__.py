@@ -1,1 +1,1 @@
-"""The verification methods. ``style.py`` is the default, and the others are baselines."""
+"""The default method, and the registry of all methods."""

@@ -1,19 +1,20 @@
 """Every method, by the name that a config gives it."""
 
+from samehand.stylometry.baselines.cohort import CohortSimilarity
+from samehand.stylometry.baselines.fallbacks import BackgroundCorrelation, Variation
+from samehand.stylometry.baselines.knn import Knn, KnnSettings, MatchedKnn
+from samehand.stylometry.baselines.published import (
+    Compression,
+    CosineDelta,
+    Impostors,
+    LambdaG,
+    Tracing,
+    Unmasking,
+)
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.methods.background import BackgroundCorrelation
-from samehand.stylometry.methods.cohort import CohortSimilarity
-from samehand.stylometry.methods.compression import Compression
-from samehand.stylometry.methods.delta import CosineDelta
-from samehand.stylometry.methods.impostors import Impostors
-from samehand.stylometry.methods.knn import Knn, KnnSettings, MatchedKnn
-from samehand.stylometry.methods.lambdag import LambdaG
-from samehand.stylometry.methods.style import LearntStyle
-from samehand.stylometry.methods.tracing import Tracing
-from samehand.stylometry.methods.unmasking import Unmasking
-from samehand.stylometry.methods.variation import Variation
+from samehand.stylometry.methods.default import LearntStyle
 
 METHODS: Registry[type[Method]] = Registry(
     "method",

@@ -1,23 +1,111 @@
 """The way in to the model: every command gets its ratios from a `Comparer`."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from samehand.stylometry.calibration.calibration import MOST_BOUND, bounded
+from samehand.stylometry.core.figures import MOST_BOUND, bounded
 from samehand.stylometry.core.references import Arrays, Reference
-from samehand.stylometry.features.fingerprints import fingerprint, text_digest
-from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.background import Background, Floats
 from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import Backgrounds, Flags, Profiles, cohort_of, measure
+from samehand.stylometry.model.compare import (
+    AllPairs,
+    Backgrounds,
+    Flags,
+    Pairs,
+    Profiles,
+    cohort_of,
+    measure,
+)
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
-from samehand.stylometry.model.inputs import inputs_of
-from samehand.stylometry.model.overlap import AllPairs, Pairs
-from samehand.stylometry.model.shipped import ANY_LANGUAGE, StyleModel, shipped_model
+from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
+from samehand.stylometry.model.scorer import Scorer, inputs_of
+from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIEWS
+from samehand.stylometry.prose.copies import fingerprint, text_digest
 from samehand.stylometry.text.tokens import Tokens
+
+# --- The model that comes with the package: a background for each language, and the scorer.
+
+FOLDER = Path(str(files("samehand.configs") / "model"))
+ANY_LANGUAGE = "und"
+_SCORER, _WEIGHTS = "scorer.npz", "reference weights"
+
+
+@dataclass(frozen=True, eq=False)
+class StyleModel:
+    """All that was learnt, as the contents of its files by name. Each is unpacked when needed."""
+
+    contents: Mapping[str, bytes | Path]
+
+    @classmethod
+    def of(
+        cls, backgrounds: Mapping[str, Background], scorer: Scorer, reference_weights: WeightNetwork
+    ) -> "StyleModel":
+        """A model that was just fitted. ``backgrounds`` includes that of `ANY_LANGUAGE`."""
+        parts = {f"{code}.npz": each.arrays() for code, each in backgrounds.items()}
+        network = {
+            f"{_WEIGHTS}/{name}": each for name, each in reference_weights.parameters.items()
+        }
+        parts[_SCORER] = {**scorer.arrays, **network}
+        return cls({name: pack_arrays(arrays, level=9) for name, arrays in parts.items()})
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "StyleModel":
+        """The model that ``samehand train`` wrote there."""
+        return cls({path.name: path for path in folder.glob("*.npz")})
+
+    def read(self, name: str) -> bytes:
+        """One file's bytes."""
+        content = self.contents[name]
+        return content if isinstance(content, bytes) else content.read_bytes()
+
+    @property
+    def languages(self) -> list[str]:
+        """The codes of its backgrounds."""
+        return sorted(name.removesuffix(".npz") for name in self.contents if name != _SCORER)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """The one scorer, for every language."""
+        return Scorer(unpack_arrays(self.read(_SCORER)))
+
+    @cached_property
+    def reference_weights(self) -> WeightNetwork:
+        """The network that weighs the features of a user's reference."""
+        return WeightNetwork(self.scorer.parts[_WEIGHTS])
+
+    @cached_property
+    def digest(self) -> str:
+        """A short hash. The scorer changes with every training, so it stands for the whole."""
+        return hashlib.sha256(self.read(_SCORER)).hexdigest()[:12]
+
+    @cached_property
+    def _backgrounds(self) -> dict[str, Background]:
+        return {}
+
+    def background(self, language: str) -> Background:
+        """The language's own background, or else the one for any language."""
+        name = f"{language if f'{language}.npz' in self.contents else ANY_LANGUAGE}.npz"
+        if name not in self._backgrounds:
+            self._backgrounds[name] = Background.from_arrays(unpack_arrays(self.read(name)))
+        return self._backgrounds[name]
+
+
+@cache
+def shipped_model() -> StyleModel:
+    """The package's own. ``MODEL_CARD.md`` in its folder has its sources, terms and figures."""
+    return StyleModel.in_folder(FOLDER)
+
+
+# --- The way in to the model: every command gets its ratios from a `Comparer`.
 
 KEY = f"style{VERSION}"
 """Under which a reference keeps its passages' counts."""

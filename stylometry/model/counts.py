@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, Annotated
-from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.chunking import sampled
+from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions, contains
+from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.text.tokens import BATCH_TEXTS, batches, tokenise_batch
 
 TALLIES = (

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.text import characters as ch
+from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Codes, Positions, contains, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 

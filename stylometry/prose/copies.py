@@ -1,16 +1,55 @@
-"""Measures how much wording texts share.
+"""Detects wording that texts share: by fingerprints, by amount, and passage by passage."""
 
-Fingerprints say how much, and are small enough to store. To learn where, `sampled_runs` gives
-places, and `shared.overlaps` lines two texts up word by word.
-"""
-
+import hashlib
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.shingles import COPIED_SHARE, Fingerprint, ShingleIndex
-from samehand.stylometry.prose.words import Words
-from samehand.stylometry.text.hashing import Codes, Positions, contains, mix, ngrams
+from samehand.stylometry.core.references import COPIED_SHARE, Fingerprint, ShingleIndex
+from samehand.stylometry.prose.alignment import PASSAGE_SCORE, WordSequence, matches, passages
+from samehand.stylometry.prose.words import Span, Words
+from samehand.stylometry.text.hashing import (
+    Codes,
+    Positions,
+    SpanCoder,
+    contains,
+    count,
+    mix,
+    ngrams,
+)
+from samehand.stylometry.text.tokens import Tokens
+
+# --- Fingerprints that detect copied passages, from a sample of a text's token 8-grams.
+
+_RUN = 8
+
+
+def fingerprint(tokens: Tokens) -> Fingerprint:
+    """Samples a quarter of the 8-grams by their hash, so that copies give the same sample."""
+    return fingerprints(tokens, np.array([0, len(tokens)]))[0]
+
+
+def fingerprints(tokens: Tokens, edges: Positions) -> list[Fingerprint]:
+    """The `fingerprint` of each text of a batch, given what `tokenise_batch` returns."""
+    runs = mix(SpanCoder(mix(tokens.codes)).windows(_RUN)) >> np.uint64(30)
+    places = (runs < 1 << 32).nonzero()[0]
+    texts = edges.searchsorted(places, "right") - 1
+    keys = texts.astype(np.uint64) << np.uint64(32) | runs.take(places)
+    keys = count(keys[places + _RUN <= edges.take(texts + 1)]).codes
+    ends = keys.searchsorted(np.arange(len(edges), dtype=np.uint64) << np.uint64(32))
+    return [keys[start:end].astype(np.uint32) for start, end in pairwise(ends.tolist())]
+
+
+def text_digest(text: str) -> int:
+    """Returns a 63-bit hash of the exact text."""
+    return int.from_bytes(hashlib.sha256(text.encode("utf-8", "replace")).digest()[:8]) >> 1
+
+
+# --- Measures how much wording texts share.
+# Fingerprints say how much, and are small enough to store. To learn where, `sampled_runs` gives
+# places, and `shared.overlaps` lines two texts up word by word.
 
 __all__ = [
     "COPIED_SHARE", "DUPLICATE_SHARE", "SAMPLED_RUN_WORDS", "Fingerprint", "ShingleIndex",
@@ -41,3 +80,57 @@ def sampled_runs(words: Words) -> tuple[Codes, Positions]:
     hashes = mix(ngrams(words.codes, SAMPLED_RUN_WORDS))
     places = np.flatnonzero(hashes < 1 << 63)
     return hashes[places], places
+
+
+# --- Finds the passages that occur in more than one of a case's texts.
+
+# A repeated passage longer than this is taken for the author's own, in a draft or an excerpt.
+_LONGEST_TEMPLATE = 200
+_FEWEST_BESIDE_TEMPLATE = 15
+
+_Scored = list[tuple[Span, float]]
+
+
+class Overlap(NamedTuple):
+    """What one text has in common with the others."""
+
+    shared: list[Span]
+    """Passages that are also on the other side."""
+    repeated: list[Span]
+    """Passages that are also in another text of the same side."""
+
+
+def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
+    """Each text's overlap, where the first ``first_side`` texts are one side and the rest another.
+
+    Within a side, a signature or a form goes from every text. A long passage, or a text that
+    another only copies, stays where it comes first.
+    """
+    shared: list[_Scored] = [[] for _ in texts]
+    repeated: list[_Scored] = [[] for _ in texts]
+    row = WordSequence.of(texts)
+    for match in matches(row, row, *_seeds_in_two_texts(row)):
+        (later, here), (earlier, there) = map(row.within_text, (match.here, match.there))
+        if earlier < first_side <= later:
+            shared[later].append((here, match.score))
+            shared[earlier].append((there, match.score))
+        elif match.score >= PASSAGE_SCORE and later != earlier:
+            repeated[later].append((here, match.score))
+            size = here[1] - here[0]
+            if size <= min(_LONGEST_TEMPLATE, len(texts[later]) - _FEWEST_BESIDE_TEMPLATE):
+                repeated[earlier].append((there, match.score))
+    return [
+        Overlap(passages(text, across), passages(text, within))
+        for text, across, within in zip(texts, shared, repeated, strict=True)
+    ]
+
+
+def _seeds_in_two_texts(row: WordSequence) -> tuple[Positions, Positions]:
+    """Pairs each seed with its first and its previous copy only, to stay linear."""
+    codes, places = row.seeds()
+    again = np.flatnonzero(codes[1:] == codes[:-1]) + 1
+    firsts = codes.searchsorted(codes.take(again))
+    later = places.take(np.concatenate([again, again]))
+    earlier = places.take(np.concatenate([firsts, again - 1]))
+    apart = row.text_at(later) != row.text_at(earlier)
+    return later[apart], earlier[apart]

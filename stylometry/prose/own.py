@@ -9,13 +9,16 @@ import numpy as np
 from samehand.stylometry.core.omissions import Omission, Omissions
 from samehand.stylometry.prose.alignment import may_repeat
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
-from samehand.stylometry.prose.cutting import Cut, cut_out
-from samehand.stylometry.prose.nonprose.finding import WORD_LISTS, may_hold_non_prose, not_prose
-from samehand.stylometry.prose.nonprose.forms import without_long_numbers, without_placeholders
-from samehand.stylometry.prose.shared import Overlap, overlaps
-from samehand.stylometry.prose.words import Span, Words
-from samehand.stylometry.text.detection import detect, foreign_passages
-from samehand.stylometry.text.languages import language
+from samehand.stylometry.prose.copies import Overlap, overlaps
+from samehand.stylometry.prose.nonprose import (
+    WORD_LISTS,
+    may_hold_non_prose,
+    not_prose,
+    without_long_numbers,
+    without_placeholders,
+)
+from samehand.stylometry.prose.words import Cut, Span, Words, cut_out
+from samehand.stylometry.text.languages import detect, foreign_passages, language
 
 SHARED_TEXT, NOT_PROSE, FOREIGN = "shared text", "not prose", "other languages"
 """The kinds of `Omission` that are made here."""

@@ -1,15 +1,23 @@
-"""A text as a sequence of word hashes, in which passages are searched for."""
+"""A text as a sequence of word hashes, with spans of it and their removal."""
 
 import math
+import re
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.scripts import unspaced_words
-from samehand.stylometry.text import characters as ch
-from samehand.stylometry.text.hashing import Codes, mix, ngrams
+from samehand.stylometry import kernel
+from samehand.stylometry.core.omissions import EXCERPT_CHARACTERS, unspaced_words
+from samehand.stylometry.text import tokens as ch
+from samehand.stylometry.text.cleaning import single_spaced
+from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
+
+# --- A text as a sequence of word hashes, in which passages are searched for.
 
 Flags = NDArray[np.bool_]
 Span = tuple[int, int]
@@ -105,3 +113,144 @@ class Words:
         opens, closes = np.append(True, ~joined), np.append(~joined, True)
         self.starts, self.ends = self.starts[opens], self.ends[closes]
         self.first_kinds = self.first_kinds[opens]
+
+
+# --- Turns per-word flags and scores into spans of words.
+
+
+def spans_of(flags: Flags) -> list[Span]:
+    """Returns the spans of consecutive flagged words."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
+    """Sorts the spans, and joins those that are at most ``gap`` words apart."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start - joined[-1][1] <= gap:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def covered(starts: Flags, size: int) -> Flags:
+    """Flags the words in each n-gram of ``size`` words that begins at a flagged position."""
+    flags = np.zeros(len(starts) + size - 1, bool)
+    for offset in range(size):
+        flags[offset : offset + len(starts)] |= starts
+    return flags
+
+
+def clusters(places: Positions, gap: int, fewest: int) -> list[Positions]:
+    """The groups of at least ``fewest`` places in which each is within ``gap`` of the next."""
+    if len(places) < fewest:
+        return []
+    near = spans_of(places[1:] - places[:-1] <= gap)
+    return [places[start : end + 1] for start, end in near if end + 1 - start >= fewest]
+
+
+def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
+    """Returns the spans whose scores add up to more than ``least``.
+
+    This is Viterbi's best path through two states, inside and outside, where going inside costs
+    ``least``. So a dip that loses less than that does not end a stretch.
+    """
+    # Most texts have no such stretch, and are spared the loop.
+    if _best_stretch(scores) <= least:
+        return []
+    spans: list[Span] = []
+    lead, start = 0.0, 0
+    for index, score in enumerate(scores.tolist()):
+        if lead <= 0:
+            lead, start = 0.0, index
+        lead += score
+        if lead > least:
+            if spans and spans[-1][0] == start:
+                spans.pop()
+            spans.append((start, index + 1))
+            lead = least
+    return spans
+
+
+def _best_stretch(scores: NDArray[np.float64]) -> float:
+    """Returns the maximum subarray sum of the scores."""
+    if kernel.loops:
+        best = np.empty(1)
+        kernel.loops.best_stretch(np.ascontiguousarray(scores, np.float64), best)
+        return best[0]
+    totals = scores.cumsum()
+    return (totals - np.minimum.accumulate(np.minimum(totals, 0))).max(initial=0)
+
+
+# --- Removes spans of words from a text, and records them.
+
+# The marks that belong to the word before a cut, and those that belong to the word after it.
+_CLOSING_MARKS = re.compile(r"[^\s「『（]*(?: [.!?]+(?!\S))?")
+_OPENING_MARKS = re.compile(r"(?<=\s)\S{1,4}$|[「『（]$")
+_LAST_MARKS = 5
+# So few words beside a cut are scraps of it. Where most of a text goes, longer ones are too:
+# the comments in a program, or the sentences that were changed in a copy.
+_LONGEST_SCRAP, _LONGEST_SCRAP_OF_MOST, _MOST = 3, 24, 0.7
+TIME_STAMPS = "time stamps"
+
+
+class Cut(NamedTuple):
+    """A passage that was left out of a text."""
+
+    reason: str
+    words: int
+    excerpt: str
+    """Its beginning."""
+
+
+def cut_out(words: Words, by_reason: Mapping[str, list[Span]]) -> tuple[str, list[Cut]]:
+    """Returns the remaining text and the cuts. Where spans overlap, the first reason wins."""
+    reasons = [reason for reason, spans in by_reason.items() if spans]
+    if not reasons:
+        return words.text, []
+    marks = np.zeros(len(words), np.int8)
+    for number, reason in reversed(list(enumerate(reasons, 1))):
+        for start, end in by_reason[reason]:
+            marks[start:end] = number
+    if TIME_STAMPS not in reasons:  # Between these, a line of chat may be a single word.
+        staying = {span: words.size(*span) for span in spans_of(marks == 0)}
+        most_goes = sum(staying.values()) < (1 - _MOST) * words.size(0, len(words))
+        for (start, end), size in staying.items():
+            if size <= (_LONGEST_SCRAP_OF_MOST if most_goes else _LONGEST_SCRAP):
+                marks[start:end] = marks[start - 1] if start else marks[end % len(marks)]
+
+    edges = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(words)]
+    kept, cuts = [], []
+    for start, end in pairwise(edges):
+        if marks[start]:
+            cuts.append(
+                Cut(reasons[marks[start] - 1], words.size(start, end), _excerpt(words, start, end))
+            )
+            # A line that ended beside the cut still ends.
+            kept.append("\n" if "\n" in words.gap(start) + words.gap(end) else " ")
+        else:
+            kept.append(_with_its_marks(words, start, end))
+    return single_spaced("".join(kept)), cuts
+
+
+def _with_its_marks(words: Words, start: int, end: int) -> str:
+    before, after = words.gap(start), words.gap(end)
+    if start:
+        opening = _OPENING_MARKS.search(before[-_LAST_MARKS:])
+        before = opening[0] if opening else ""
+    if end < len(words) and (closing := _CLOSING_MARKS.match(after)):
+        after = closing[0]
+    return before + words.text[words.starts[start] : words.ends[end - 1]] + after
+
+
+def _excerpt(words: Words, start: int, end: int) -> str:
+    first = words.starts[start]
+    last = int(words.ends.searchsorted(first + EXCERPT_CHARACTERS, "right"))
+    if last >= end:
+        return words.text[first : words.ends[end - 1]].replace("\n", " ")
+    limit = words.ends[last - 1] if last > start else first + EXCERPT_CHARACTERS
+    return f"{words.text[first:limit]} …".replace("\n", " ")

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from samehand.stylometry.core.omissions import Omissions, words_by_kind
-from samehand.stylometry.text.mail.notices import without_notices
+from samehand.stylometry.text.mail.endings import plain_share, without_notices, without_signature
 from samehand.stylometry.text.mail.replies import without_replies
-from samehand.stylometry.text.mail.signatures import plain_share, without_signature
 
 _BIBLIOGRAPHY_HEADINGS = {
     "references", "reference list", "list of references", "bibliography", "selected bibliography",

@@ -1,11 +1,18 @@
-"""Hashes spans of text to 64-bit integers ("codes"), which are quicker to count than strings."""
+"""Hashes spans of text to 64-bit integers ("codes"), and counts them.
 
+Codes are quicker to count than strings.
+"""
+
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+
+# --- Hashes spans of text to 64-bit integers ("codes"), which are quicker to count than strings.
 
 Codes = NDArray[np.uint64]
 Positions = NDArray[np.intp]
@@ -100,3 +107,49 @@ def _directory(listed: bytes) -> tuple[Positions, Codes, int]:
     codes = np.frombuffer(listed, np.uint64)
     sizes = np.bincount(_slots(codes), minlength=1 << _SLOT_BITS)
     return np.cumsum(sizes) - sizes, codes[np.argsort(_slots(codes))], int(sizes.max())
+
+
+# --- Counts hashes, and builds a document-term matrix from several texts' counts.
+
+
+class CodeCounts(NamedTuple):
+    """Distinct codes in rising order, and how often each occurs."""
+
+    codes: Codes
+    counts: NDArray[np.int32]
+
+
+def _run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
+    changes = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
+    return np.flatnonzero(changes)
+
+
+def count(codes: Codes) -> CodeCounts:
+    """How often each distinct code occurs."""
+    ordered = np.sort(codes)
+    starts = _run_starts(ordered)
+    counts = np.empty(len(starts), np.int32)
+    counts[:-1] = starts[1:] - starts[:-1]
+    counts[-1:] = len(ordered) - starts[-1:]
+    return CodeCounts(ordered.take(starts), counts)
+
+
+def most_frequent(texts: Sequence[CodeCounts], top: int | None = None) -> Codes:
+    """The ``top`` codes of all the texts together, in rising order. Lower codes win ties."""
+    codes = np.concatenate([text.codes for text in texts])
+    if top is None:
+        return count(codes).codes
+    total = count(np.repeat(codes, np.concatenate([text.counts for text in texts])))
+    return np.sort(total.codes[np.argsort(-total.counts, kind="stable")[:top]])
+
+
+def table(texts: Sequence[CodeCounts], vocabulary: Codes) -> NDArray[np.float64]:
+    """Returns the document-term matrix, with a column for each hash in ``vocabulary``."""
+    rows = np.zeros((len(texts), len(vocabulary)))
+    for row, text in zip(rows, texts, strict=True):
+        if len(text.codes) and len(vocabulary):
+            columns = vocabulary.searchsorted(text.codes)
+            found = vocabulary.take(columns, mode="clip") == text.codes
+            row[columns[found]] = text.counts[found]
+    return rows

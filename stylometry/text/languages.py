@@ -1,16 +1,26 @@
-"""Loads each language's word lists from ``configs/languages``."""
+"""Each language's word lists, and language identification."""
 
-from collections.abc import Iterable
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 import yaml
 
+from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.text.cleaning import fold_diacritics
 from samehand.stylometry.text.hashing import Codes
-from samehand.stylometry.text.tokens import Tokens, codes_of
+from samehand.stylometry.text.tokens import Tokens, codes_of, count_words
+
+# --- Loads each language's word lists from ``configs/languages``.
 
 FALLBACK_FUNCTION_WORDS = 100
 _FOLDER = files("samehand.configs") / "languages"
@@ -78,3 +88,272 @@ def frequent_words(texts: Iterable[Tokens], count: int) -> Codes:
     distinct, which = np.unique(np.concatenate(codes), return_inverse=True)
     totals = np.bincount(which, np.concatenate(weights)).round(9)
     return np.sort(distinct[np.argsort(-totals, kind="stable")[:count]])
+
+
+# --- Language identification, for whole texts and for foreign passages inside them.
+
+_WINDOW, _WINDOWS, _SAMPLE = 700, 3, 400
+# Prose in a listed language is about half function words; its neighbours reach a third.
+_SURE_SHARE, _MARKER_SHARE, _DIALECT_SHARE, _FOREIGN_SHARE = 0.33, 0.02, 0.15, 0.12
+
+_BLOCK, _MOST_BLOCKS_COMPARED, _REACH = 200, 40, 800
+_SENTENCE = re.compile(r"\S.*?(?:[.!?…][\"')]{0,3}(?=\s)|[。！？]+|$)", re.MULTILINE)
+_FEWEST_FOREIGN_WORDS, _SHORT_SENTENCE, _AGREEING_SHARE = 30, 5, 0.7
+_UNSPACED_LANGUAGES = {"zh", "ja", "th", "lo", "km", "my", "bo", "dz"}
+# A writer's dialect or older spelling is easily taken for one of these neighbours.
+_CLOSE_LANGUAGES = [
+    set(codes.split())
+    for codes in (
+        "no nb nn da sv", "cs sk", "es gl an ext", "pt gl", "hr bs sr sl", "bg mk",
+        "id ms", "de lb", "nl af fy", "en pcm", "ca oc", "fr oc wa gcf",
+        "it vec lij", "el grc", "zh yue wuu", "ar ary arz", "hi mr ne", "is fo",
+    )
+]  # fmt: skip
+
+
+class Foreign(NamedTuple):
+    """A run of sentences in another language, as character offsets."""
+
+    start: int
+    end: int
+    language: str
+
+
+def detect(text: str, expected: str | None = None) -> str:
+    """Returns the text's ISO 639 code. Dialects of the ``expected`` language count as that."""
+    return detect_together([text], expected)[0]
+
+
+def detect_together(texts: Sequence[str], expected: str | None = None) -> list[str]:
+    """Returns each text's language. Unclear texts default to that of the clear ones."""
+    if (code := _common_language(texts, expected)) is not None:
+        return [code] * len(texts)
+    samples = [" ".join(_windows(text)) for text in texts]
+    words = list(map(_words, samples))
+    plain = list(map(_clear_languages, words))
+    expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
+
+    def settled(sample: str, own: list[str], codes: list[str]) -> str:
+        if len(codes) == 1:
+            return codes[0]
+        if expected and (expected in codes or (not codes and _could_be(expected, own))):
+            return expected
+        return _classified(sample)
+
+    return list(map(settled, samples, words, plain))
+
+
+def prevailing(codes: Iterable[str]) -> str:
+    """The most frequent code; of equally frequent ones, the first in the alphabet."""
+    codes = sorted(codes)
+    return max(dict.fromkeys(codes), key=codes.count)
+
+
+def foreign_passages(text: str, code: str) -> list[Foreign]:
+    """Finds runs of sentences, of 30 words or more, in a language other than ``code``.
+
+    A change of language within a sentence is not found, and neither is a close neighbour of
+    ``code``. Most of a run's sentences must be known on their own for one and the same language,
+    which those in slang or in a dialect are not.
+    """
+    blocks = _doubtful_blocks(text, code)
+    places = [start for start, block in blocks if _is_foreign(_classified(block), code)]
+    if not places:
+        return []
+
+    def is_near(sentence: re.Match[str]) -> bool:
+        at = bisect_left(places, sentence.start() - _REACH)
+        return at < len(places) and places[at] <= sentence.end() + _REACH
+
+    near = [list(run) for near, run in groupby(_SENTENCE.finditer(text), is_near) if near]
+    found = [passage for sentences in near for passage in _foreign_among(sentences, text, code)]
+    edges = [0, *(edge for passage in found for edge in passage[:2]), len(text)]
+    rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    # Where the rest is in their language too, the whole text is, and `code` is simply wrong.
+    if (
+        found
+        and len(rest) > _SAMPLE
+        and _classified(rest[: _WINDOW * _WINDOWS]) == found[0].language
+    ):
+        return [Foreign(0, len(text), found[0].language)]
+    return found
+
+
+def _foreign_among(sentences: list[re.Match[str]], text: str, code: str) -> list[Foreign]:
+    sizes = [count_words(sentence[0]) for sentence in sentences]
+    labels = [_sentence_language(sentence[0], code) for sentence in sentences]
+    # A word or two cannot be told apart, and go with the foreign sentences on both sides of them.
+    is_foreign = [_is_foreign(label, code) for label in labels]
+    for at in range(1, len(sentences) - 1):
+        if sizes[at] < _SHORT_SENTENCE and is_foreign[at - 1] and any(is_foreign[at + 1 : at + 3]):
+            is_foreign[at] = True
+
+    found = []
+    for foreign, run in groupby(range(len(sentences)), is_foreign.__getitem__):
+        numbers = list(run)
+        words = sum(sizes[at] for at in numbers)
+        if foreign and words >= _FEWEST_FOREIGN_WORDS:
+            start, end = sentences[numbers[0]].start(), sentences[numbers[-1]].end()
+            other = _classified(text[start:end][: _WINDOW * _WINDOWS])
+            agreeing = sum(sizes[at] for at in numbers if _is_alike(labels[at], other))
+            if _is_foreign(other, code) and agreeing >= _AGREEING_SHARE * words:
+                found.append(Foreign(start, end, other))
+    return found
+
+
+def other_languages(text: str, code: str) -> set[str]:
+    """The languages of the text's `foreign_passages`."""
+    return {passage.language for passage in foreign_passages(text, code)}
+
+
+@cache
+def _word_sets() -> dict[str, tuple[frozenset[str], frozenset[str]]]:
+    known = map(language, listed_languages())
+    return {each.code: (frozenset(each.function_words), frozenset(each.markers)) for each in known}
+
+
+@cache
+def _all_markers() -> frozenset[str]:
+    return frozenset(word for _, markers in _word_sets().values() for word in markers)
+
+
+@cache
+def _spaced_markers(code: str) -> list[str]:
+    return [f" {word} " for word in language(code).markers]
+
+
+def _common_language(texts: Sequence[str], expected: str | None) -> str | None:
+    """A fast path: the language on which the starts and ends of all the texts agree."""
+    half = _SAMPLE // 2
+    samples = [text if len(text) < _SAMPLE else f"{text[:half]} {text[-half:]}" for text in texts]
+    plain = _clear_languages(" ".join(samples).lower().split())
+    if len(plain) == 1 and expected in (None, *plain):
+        markers = _spaced_markers(plain[0])
+        if all(_has_two(markers, text[:_WINDOW]) for text in texts):
+            return plain[0]
+    elif not plain and expected not in _word_sets() and (expected or len(texts) > 1):
+        codes = {*map(_classified, samples), *filter(None, [expected])}
+        if len(codes) == 1:
+            return codes.pop()
+    return None
+
+
+def _has_two(markers: list[str], text: str) -> bool:
+    found = (marker for marker in markers if marker in text)
+    return bool(next(found, None) and next(found, None))
+
+
+def _windows(text: str) -> list[str]:
+    count = min(_WINDOWS, len(text) // _WINDOW)
+    if count < 2:
+        return [text]
+    step = (len(text) - _WINDOW) // (count - 1)
+    return [text[index * step : index * step + _WINDOW] for index in range(count)]
+
+
+def _words(text: str) -> list[str]:
+    return list(filter(str.isalpha, text.lower().split()))
+
+
+def _has_share(code: str, words: list[str], least: float) -> bool:
+    return _count_in(_word_sets()[code][0], words) >= least * max(len(words), 1)
+
+
+def _count_in(listed: frozenset[str], words: list[str]) -> int:
+    return len(list(filter(listed.__contains__, words)))
+
+
+def _markers(code: str, words: list[str]) -> int:
+    return len(_word_sets()[code][1].intersection(words))
+
+
+def _clear_languages(words: list[str]) -> list[str]:
+    markers = list(filter(_all_markers().__contains__, words))
+    return [
+        code
+        for code, (_, own) in _word_sets().items()
+        # One marker may be a neighbour's word as well, as Spanish "y" is French.
+        if _markers(code, markers) > 1
+        and _count_in(own, markers) >= _MARKER_SHARE * len(words)
+        and _has_share(code, words, _SURE_SHARE)
+    ]
+
+
+def _could_be(code: str, words: list[str]) -> bool:
+    listed = code in _word_sets()
+    return listed and _markers(code, words) > 1 and _has_share(code, words, _DIALECT_SHARE)
+
+
+@contextmanager
+def classifier_loading() -> Iterator[None]:
+    """Loads the classifier in a background thread, so that forked workers inherit it."""
+    import py3langid
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(py3langid.classify, "")
+        yield
+
+
+def _classified(text: str) -> str:
+    # Its model takes most of a second to load, so it is asked only when the word lists cannot tell.
+    import py3langid
+
+    return str(py3langid.classify(text)[0])
+
+
+def _is_foreign(found: str, code: str) -> bool:
+    return found != "zxx" and not _is_alike(found, code)  # The former is no language at all.
+
+
+def _is_alike(found: str, code: str) -> bool:
+    return found == code or any(found in group and code in group for group in _CLOSE_LANGUAGES)
+
+
+def _sentence_language(sentence: str, code: str) -> str:
+    """Returns a sentence's language. A mixed sentence counts as ``code``."""
+    if code in _UNSPACED_LANGUAGES:
+        has_own = UNSPACED_RUN.search(sentence) is not None
+    else:
+        has_own = code in _word_sets() and _could_be(code, _words(sentence))
+    return code if has_own else _classified(sentence)
+
+
+def _blocks(text: str) -> list[tuple[int, str]]:
+    """Covers the text with blocks of equal length, and returns each with its offset."""
+    blocks, start, last = [], 0, max(len(text) - _BLOCK, 0)
+    while start < last:
+        blocks.append((start, text[start : start + _BLOCK]))
+        start = text.rfind("\n", start, start + _BLOCK) + 1 or start + _BLOCK
+    return [*blocks, (last, text[last:])]
+
+
+def _doubtful_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
+    """Yields the blocks that lack the language's commonest words, with their offsets."""
+    blocks = _blocks(text)
+    if code in _UNSPACED_LANGUAGES:
+        yield from (block for block in blocks if not UNSPACED_RUN.search(block[1]))
+    elif code in _word_sets():
+        markers, was_bare = _spaced_markers(code), False
+        for start, block in blocks:
+            for marker in markers:
+                if marker in block:
+                    was_bare = False
+                    break
+            else:
+                # One block may lack them by chance, and the classifier is slow to load.
+                words = _words(block)
+                has_others = len(_all_markers().intersection(words)) > 1
+                if not _has_share(
+                    code, words, _SURE_SHARE if was_bare or has_others else _FOREIGN_SHARE
+                ):
+                    yield start, block
+                was_bare = True
+    else:
+        # Without a list, the commonest words are those that most of the blocks have.
+        wordings = [set(block.lower().split()) for _, block in blocks]
+        compared = wordings[:: len(wordings) // _MOST_BLOCKS_COMPARED + 1]
+        counts = Counter(chain.from_iterable(compared))
+        common = {word for word, count in counts.items() if 2 * count > len(compared) + 1}
+        for (start, block), own in zip(blocks, wordings, strict=True):
+            if 3 * len(own & common) <= len(common):
+                yield start, block

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from samehand.stylometry.core.scripts import UNSPACED_SCRIPTS
+from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS
 
 _WORD = re.compile(r"[^\W\d_]+(?:[-‐][^\W\d_]+)*")
 _BROKEN = re.compile(r"([^\W\d_]+(?:[-‐][^\W\d_]+)*)[-‐¬]$")

@@ -7,7 +7,7 @@ sound text fails, and asks for signs that a writer would not leave.
 import html
 import re
 
-from samehand.stylometry.text.characters import unusual
+from samehand.stylometry.text.tokens import unusual
 
 # The bytes that continue a character in UTF-8, as Latin-1 and Windows-1252 show them.
 _CONTINUATION = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"

@@ -1,6 +1,7 @@
 """Tokenisation into words, numbers and punctuation marks, and word counts in any script."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -8,9 +9,86 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
-from samehand.stylometry.core.scripts import UNSPACED_RUN, unspaced_words
-from samehand.stylometry.text import characters as ch
+from samehand.stylometry.core.omissions import UNSPACED_RUN, unspaced_words
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
+
+# --- Character classes and case folding, as lookup tables indexed by code point.
+
+_UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED = range(10)
+"""Each letter of a script without spaces is UNSPACED, and is a token."""
+
+_USUAL = bytes([ord("\n"), *range(0x20, 0x7F)])
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_JOINERS = "\u200c\u200d"
+
+# Filled in as characters are met: asking Unicode about all of them would take a second.
+_kinds = np.zeros(0x110000, np.uint8)
+_folded = np.zeros(0x110000, np.uint64)
+
+
+def _kind_of(char: str) -> int:
+    category = unicodedata.category(char)
+    if category[0] == "L":
+        if UNSPACED_RUN.match(char):
+            return UNSPACED
+        return UPPER if category in ("Lu", "Lt") else LOWER
+    if category[0] == "M" or char in _JOINERS:
+        return MARK
+    if category[0] == "N":
+        return DIGIT
+    if category[0] in "ZC":
+        return SPACE
+    if char in "'’":
+        return APOSTROPHE
+    return SEPARATOR if char in ".,:" else PUNCTUATION
+
+
+def fold_case(char: str) -> str:
+    """Lowercases one character to one character, so that offsets do not change."""
+    return "σ" if char == "ς" else char.lower()[0]
+
+
+def unusual(text: str) -> str:
+    """The characters other than printable ASCII and the line feed, in their order.
+
+    In the Latin alphabet they are few, so a slow search among them is a quick test of the whole.
+    """
+    data = text.encode("utf-8", "surrogatepass").translate(None, _USUAL)
+    return data.decode("utf-8", "surrogatepass")
+
+
+def has_long_number(text: str) -> bool:
+    """Whether the text has six digits in a row, ignoring a telephone number's punctuation."""
+    if not any(map(text.__contains__, "0123456789")):
+        return False
+    data = text.encode("ascii", "ignore").translate(_DIGITS_AS_ZERO)
+    return data.count(b"0") >= 6 and b"000000" in data.translate(None, b" ./-()")
+
+
+def code_points(text: str) -> NDArray[np.intp]:
+    """Returns the text as an array of Unicode code points."""
+    return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.intp)
+
+
+def classify(points: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+    """Returns each character's class, and its code point with case folded and digits zeroed."""
+    if kernel.loops:
+        kinds, folded = np.empty(len(points), np.uint8), np.empty(len(points), np.uint64)
+        unseen = kernel.loops.classify(points, _kinds, _folded, kinds, folded)
+        if not unseen:
+            return kinds, folded
+
+    kinds = _kinds.take(points)
+    if not kinds.all():
+        for point in set(points[kinds == _UNSEEN].tolist()):
+            kind = _kind_of(chr(point))
+            _folded[point] = ord("0" if kind == DIGIT else fold_case(chr(point)))
+            _kinds[point] = kind
+        kinds = _kinds.take(points)
+    return kinds, _folded.take(points)
+
+
+# --- Tokenisation into words, numbers and punctuation marks, and word counts in any script.
 
 # Twice a word's usual length, so that the start of a text mostly settles a minimum.
 _CHARACTERS_A_WORD = 12
@@ -32,13 +110,13 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.points = ch.code_points(text)
+        self.points = code_points(text)
         self.line_feeds: Positions = (self.points == ord("\n")).nonzero()[0]
         self.points[self.line_feeds] = ord(" ")
-        self.kinds, self.folded = ch.classify(self.points)
+        self.kinds, self.folded = classify(self.points)
         self.starts, self.ends = _boundaries(self.kinds)
         self.first_kinds = self.kinds.take(self.starts)
-        self.is_word: NDArray[np.bool_] = self.first_kinds >= ch.LOWER
+        self.is_word: NDArray[np.bool_] = self.first_kinds >= LOWER
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -71,7 +149,7 @@ class Tokens:
     def words_in(self, first: int, end: int) -> int:
         """The length in words of the tokens from ``first`` up to ``end``."""
         words = int(np.count_nonzero(self.is_word[first:end]))
-        if unspaced := int(np.count_nonzero(self.first_kinds[first:end] == ch.UNSPACED)):
+        if unspaced := int(np.count_nonzero(self.first_kinds[first:end] == UNSPACED)):
             passage = self.text[self.starts[first] : self.ends[end - 1]]
             return words - unspaced + math.ceil(unspaced_words(passage))
         return words
@@ -127,21 +205,21 @@ def _boundaries(kinds: NDArray[np.uint8]) -> tuple[Positions, Positions]:
         count = kernel.loops.token_bounds(kinds, starts, ends)
         return starts[:count].copy(), ends[:count].copy()
 
-    in_word = kinds >= ch.DIGIT
+    in_word = kinds >= DIGIT
     inner = kinds[1:-1]
-    between = np.flatnonzero((inner == ch.APOSTROPHE) | (inner == ch.SEPARATOR))
+    between = np.flatnonzero((inner == APOSTROPHE) | (inner == SEPARATOR))
     between = between[in_word.take(between + 2)]
     before, mark, after = kinds.take(between), inner.take(between), kinds.take(between + 2)
-    in_letters = (mark == ch.APOSTROPHE) & (before >= ch.MARK) & (after >= ch.LOWER)
-    in_letters &= (before != ch.UNSPACED) & (after != ch.UNSPACED)
-    in_digits = (mark == ch.SEPARATOR) & (before == ch.DIGIT) & (after == ch.DIGIT)
+    in_letters = (mark == APOSTROPHE) & (before >= MARK) & (after >= LOWER)
+    in_letters &= (before != UNSPACED) & (after != UNSPACED)
+    in_digits = (mark == SEPARATOR) & (before == DIGIT) & (after == DIGIT)
     in_word[between[in_letters | in_digits] + 1] = True
 
     joined = in_word[:-1] & in_word[1:]
-    if len(kinds) and kinds.max() == ch.UNSPACED:
-        unspaced = kinds == ch.UNSPACED
-        joined &= ~(unspaced[:-1] | unspaced[1:]) | (kinds[1:] == ch.MARK)
-    opens = kinds != ch.SPACE
+    if len(kinds) and kinds.max() == UNSPACED:
+        unspaced = kinds == UNSPACED
+        joined &= ~(unspaced[:-1] | unspaced[1:]) | (kinds[1:] == MARK)
+    opens = kinds != SPACE
     closes = opens.copy()
     opens[1:] &= ~joined
     closes[:-1] &= ~joined
@@ -183,13 +261,13 @@ def word_starts(text: str) -> Positions:
     >>> word_starts("Ann: 今天好，我们去").tolist()
     [0, 5, 6, 9, 10]
     """
-    kinds, _ = ch.classify(ch.code_points(text))
-    opens = kinds != ch.SPACE
-    opens[1:] &= kinds[:-1] == ch.SPACE
-    if len(kinds) and kinds.max() == ch.UNSPACED:
+    kinds, _ = classify(code_points(text))
+    opens = kinds != SPACE
+    opens[1:] &= kinds[:-1] == SPACE
+    if len(kinds) and kinds.max() == UNSPACED:
         for run in UNSPACED_RUN.finditer(text):
             start, end = run.span()
-            letters = start + np.flatnonzero(kinds[start:end] == ch.UNSPACED)
+            letters = start + np.flatnonzero(kinds[start:end] == UNSPACED)
             count = min(max(round(unspaced_words(run[0])), 1), len(letters))
             opens[letters[np.arange(count) * len(letters) // max(count, 1)]] = True
     return np.flatnonzero(opens)

@@ -1,1 +1,1 @@
-"""Fits calibrations and intervals to labelled problems. The model's own is `model.training`."""
+"""Rebuilds the shipped model, for ``samehand train``. `rebuild` has the steps in order."""

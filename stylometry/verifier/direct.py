@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from samehand.stylometry.core.method import Need
-from samehand.stylometry.core.records import CorpusText, Problem, Rejection
+from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Reference, Source
-from samehand.stylometry.reference.sampling import (
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.sampling import (
     build_reference,
     passages_of,
     problem_passages,
@@ -18,6 +19,9 @@ from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import clean_passages, keep_own_prose
 from samehand.stylometry.verifier.pieces import Assembled, assemble, cut, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.stylometry.verifier.verdicts import Judge, Verdict
+
+# --- The steps of the Beam graph as plain calls, for one case or a few.
 
 MEASURED_TOGETHER = 32
 
@@ -97,3 +101,41 @@ def measure_all(
     for start in range(0, len(problems), MEASURED_TOGETHER):
         some = prepare(problems[start : start + MEASURED_TOGETHER], settings, references)
         yield from measure(some, settings, references)
+
+
+# --- Verifies pairs that a task draws from its own texts.
+
+Question = tuple[Sequence[Document], Document]
+"""Cleaned known texts, and a cleaned questioned one."""
+
+
+@dataclass(frozen=True)
+class PairVerifier:
+    """The verifier, set up for one language.
+
+    A task searches with its `comparer`, and states the ratios of `verdicts`. The two differ only
+    where a pair shares a passage, or the settings choose other methods or a fitted calibration.
+    """
+
+    judge: Judge
+    references: References
+    language: str
+
+    @property
+    def comparer(self) -> Comparer:
+        """The model, with the reference and the families that ``verify`` would give it."""
+        settings, reference = self.judge.settings, self.references.for_language(self.language)
+        return Comparer(self.language, reference, settings.families, settings.reference.minimum)
+
+    def verdicts(self, questions: Sequence[Question]) -> list[Verdict]:
+        """What ``verify`` answers to each question."""
+        problems = [
+            Problem(str(number), tuple(known), questioned, self.language)
+            for number, (known, questioned) in enumerate(questions)
+        ]
+        measured = measure_all(problems, self.judge.settings, self.references)
+        return list(map(self.judge.decide, measured))
+
+    def ratios(self, questions: Sequence[Question]) -> list[float | None]:
+        """The log10 LRs; None where too little prose was left to weigh."""
+        return [verdict.log10_lr for verdict in self.verdicts(questions)]

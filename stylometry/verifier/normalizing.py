@@ -3,12 +3,18 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from samehand.stylometry.core.cautions import Caution, kind_of
 from samehand.stylometry.core.omissions import Omission, words_by_kind
-from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
+from samehand.stylometry.core.records import (
+    Caution,
+    CorpusText,
+    Document,
+    Problem,
+    Rejection,
+    kind_of,
+)
 from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
-from samehand.stylometry.text.detection import detect, detect_together, prevailing
-from samehand.stylometry.text.front_matter import prose_of
+from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.languages import detect, detect_together, prevailing
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import Omission, words_by_kind
-from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.records import Caution, Document, Problem
 from samehand.stylometry.core.references import Arrays, Passage, Reference
-from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
-from samehand.stylometry.prose.copies import DUPLICATE_SHARE
+from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate, recurring
+from samehand.stylometry.prose.copies import DUPLICATE_SHARE, text_digest
 from samehand.stylometry.prose.own import (
     FOREIGN,
     IGNORED,
@@ -21,7 +19,6 @@ from samehand.stylometry.prose.own import (
     own_prose,
     without_ignored,
 )
-from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import MIXED_LANGUAGES, with_language
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, Sample
-from samehand.stylometry.core.compression import packed_text, unpacked_text
-from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.core.records import Document, Problem, packed_text, unpacked_text
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.features.fingerprints import fingerprints, text_digest
+from samehand.stylometry.prose.copies import fingerprints, text_digest
 from samehand.stylometry.text.tokens import batches, tokenise_batch
 from samehand.stylometry.verifier.settings import VerifierSettings
 

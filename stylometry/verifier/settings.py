@@ -6,20 +6,23 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_serializer, model_validator
 
-from samehand.stylometry.calibration.calibration import Calibration
-from samehand.stylometry.calibration.shipped import calibrations_in, shipped_calibrations
+from samehand.stylometry.baselines.features import FAMILIES, VIEWS, known_families, views_of
 from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
 from samehand.stylometry.core.settings import Settings, names_from
-from samehand.stylometry.features.views import FAMILIES, VIEWS, known_families, views_of
 from samehand.stylometry.methods.registry import (
     DEFAULT_FALLBACK_METHODS,
     DEFAULT_METHODS,
     METHODS,
     TopLevelSettings,
 )
+from samehand.stylometry.model.sampling import ReferenceSettings
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
-from samehand.stylometry.reference.sampling import ReferenceSettings
 from samehand.stylometry.text.cleaning import CleaningSettings
+from samehand.stylometry.verifier.calibration import (
+    Calibration,
+    calibrations_in,
+    shipped_calibrations,
+)
 
 METHOD_VERSION = 3
 """Rises whenever the same texts and settings would get another verdict."""

@@ -7,13 +7,19 @@ from functools import cache, cached_property
 from html import escape
 from typing import Any
 
-from samehand.stylometry.calibration import intervals
-from samehand.stylometry.calibration.calibration import Calibration, bounded, probability, strength
-from samehand.stylometry.calibration.terms import Lengths, terms_of
-from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, kind_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
+from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, kind_of
+from samehand.stylometry.verifier import intervals
+from samehand.stylometry.verifier.calibration import (
+    Calibration,
+    Lengths,
+    bounded,
+    probability,
+    strength,
+    terms_of,
+)
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE

@@ -11,7 +11,7 @@ import pytest
 from samehand.pipeline import verify_problems
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.stylometry.core.errors import RunError
-from samehand.transforms.io.sinks import AppendToBigQuery
+from samehand.transforms.io.write import AppendToBigQuery
 
 pytestmark = pytest.mark.external
 CLOUD = ["--project=some-project", "--region=us-central1", "--temp_location=gs://scratch/tmp"]

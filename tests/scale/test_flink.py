@@ -15,8 +15,8 @@ import pytest
 from apache_beam.options.pipeline_options import FlinkRunnerOptions, PortableOptions
 
 from samehand.pipeline.runners import flink
-from samehand.pipeline.runners.failures import JAR_VARIABLE
 from samehand.pipeline.runners.options import parse_options
+from samehand.pipeline.runners.waiting import JAR_VARIABLE
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="Java is not installed")
 needs_jar = pytest.mark.skipif(

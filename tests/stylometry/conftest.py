@@ -1,7 +1,7 @@
 import pytest
 
+from samehand.stylometry.baselines.reference import cohort_of
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.reference.cohort import cohort_of
 from samehand.stylometry.verifier.direct import measure_all, prepare, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize

@@ -3,7 +3,7 @@ from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import SlidingWindows, TimestampedValue
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.transforms.batching import flat_map_in_batches
+from samehand.transforms.stage import flat_map_in_batches
 
 
 def repeated(number, times) -> list[int]:

@@ -10,15 +10,21 @@ import numpy as np
 from apache_beam.pvalue import AsSingleton, PCollection
 
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.stylometry.core.compression import packed_text, unpacked_text
-from samehand.stylometry.linking.decision import Surroundings, WeighedPair, is_worth_a_look, weighed
-from samehand.stylometry.linking.pairs import AccountStyle, ScoredPair, score_pairs
-from samehand.stylometry.linking.shortlist import Neighbours, nearest
+from samehand.stylometry.core.records import packed_text, unpacked_text
+from samehand.stylometry.tasks.linking.decision import (
+    AccountStyle,
+    ScoredPair,
+    Surroundings,
+    WeighedPair,
+    is_worth_a_look,
+    score_pairs,
+    weighed,
+)
+from samehand.stylometry.tasks.linking.shortlist import Neighbours, nearest
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.linking.index import Shard, overview, with_shards
-from samehand.transforms.routing import Join
-from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.stage import Join, Stage, count
 
 # Each search reads the whole index, so it is made for many accounts at once.
 _FEWEST_SEARCHED, _MOST_SEARCHED, _SEARCHES = 2000, 50_000, 16

@@ -11,8 +11,8 @@ from apache_beam.pvalue import AsList, PCollection, TaggedOutput
 
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import CorpusText, Document, Rejection
-from samehand.stylometry.features.fingerprints import text_digest
-from samehand.stylometry.linking.accounts import (
+from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.tasks.linking.accounts import (
     Account,
     Post,
     SharedLine,
@@ -21,17 +21,11 @@ from samehand.stylometry.linking.accounts import (
     with_posts,
     without_lines,
 )
-from samehand.stylometry.linking.pairs import AccountStyle, styles_of
+from samehand.stylometry.tasks.linking.decision import AccountStyle, styles_of
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.routing import Join
-from samehand.transforms.stage import Stage, count
-from samehand.transforms.verification.reference import (
-    BuildReference,
-    Reference,
-    as_side_input,
-    cohort_in,
-)
+from samehand.transforms.reference import BuildReference, Reference, as_side_input, cohort_in
+from samehand.transforms.stage import Join, Stage, count
 
 # Enough that a call's fixed cost is small, and few enough that its arrays are.
 _TOGETHER = 200

@@ -1,13 +1,18 @@
-"""Gathers glyphs into words, and words into printed lines."""
+"""Gathers glyphs into words and printed lines, in any direction of writing."""
 
 import re
-from collections import Counter
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from samehand.formats.documents import causes
-from samehand.formats.documents.pdf.text_layer import TextRun
+from samehand.formats.documents import extraction
+from samehand.formats.documents.pdf.glyphs import Page, TextRun
 from samehand.stylometry.core.omissions import Omissions
+
+# --- Gathers glyphs into words, and words into printed lines.
 
 _NOTE_MARK = re.compile(r"\[?(?:\d{1,3}(?:[,–-]\d{0,3})*|[*∗†‡§]{1,3}|[ivx]{1,4}|[a-d])[\])]?")
 _SUPERSCRIPT_MARK = re.compile('(?<=[^\\W\\d]{3}|..[.,;:!?”’"])[⁰¹²³⁴-⁹]{1,3}(?!\\w)')
@@ -127,7 +132,7 @@ def without_note_marks(words: list[TextRun], omissions: Omissions) -> list[TextR
     for word in words[1:]:
         is_attached = word.left - kept[-1].right < _WORD_GAP * kept[-1].size
         if is_attached and _is_mark(word, kept[-1]):
-            omissions.add(*causes.NOTE, word.text)
+            omissions.add(*extraction.NOTE, word.text)
             kept[-1] = kept[-1]._replace(right=word.right)
         elif word.text.isascii():
             kept.append(word)
@@ -156,3 +161,186 @@ def _is_beside(run: TextRun, initial: TextRun) -> bool:
         and -run.size < run.left - initial.right < 1.5 * run.size
         and -_RAISED * run.size < run.baseline - initial.baseline < _INITIAL_HEIGHT * initial.size
     )
+
+
+# --- Restores the order in which Arabic and Hebrew were typed, from where their glyphs stand.
+# PDFium reverses such text glyph by glyph, and so also the letters inside each ligature.
+
+LETTER = re.compile(
+    "[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d5\u0750-\u07ff\ufb1d-\ufdff\ufe70-\ufefc]"
+)
+
+_LAM, _ALEFS = "ل", "اأإآ"
+_NARROWEST_SPACE = 0.12  # Of the type's size.
+_OPENING, _CLOSING = "([{", ")]}"
+# Over one character for each glyph: R right to left, L left to right, D a digit, N neither.
+_LEFT_TO_RIGHT_STRETCH = re.compile(r"L(?:[LDN ]*[LD])?|D(?:N?D)*")
+_RIGHT_TO_LEFT_STRETCH = re.compile(r"R(?:[RN ]*R)?")
+
+
+def in_typed_order(row: list[TextRun], *, is_right_to_left: bool) -> list[TextRun]:
+    """Puts one row's glyphs in logical order. ``is_right_to_left`` is the document's direction."""
+    if not any(LETTER.search(run.text) for run in row):
+        return row
+    glyphs = _with_marks(_whole_ligatures(row))
+    cells: list[TextRun | None] = [glyphs[0]]  # None stands for a space.
+    for before, glyph in pairwise(glyphs):
+        if glyph.left - before.right > _NARROWEST_SPACE * glyph.size:
+            cells.append(None)
+        cells.append(glyph)
+    if is_right_to_left:
+        cells.reverse()
+    against = _LEFT_TO_RIGHT_STRETCH if is_right_to_left else _RIGHT_TO_LEFT_STRETCH
+    for stretch in against.finditer("".join(map(_direction, cells))):
+        cells[stretch.start() : stretch.end()] = reversed(cells[stretch.start() : stretch.end()])
+    return [
+        _facing(cell, before, after)._replace(is_spaced=before is None)
+        for before, cell, after in zip([None, *cells], cells, [*cells[1:], None], strict=False)
+        if cell
+    ]
+
+
+def mirrored(row: list[TextRun]) -> list[TextRun]:
+    """Mirrors the row's coordinates, so that the left-to-right layout rules apply."""
+    return [run._replace(left=-run.right, right=-run.left) for run in row]
+
+
+def _whole_ligatures(row: list[TextRun]) -> list[TextRun]:
+    """Joins the letters of each ligature, which share one position, in logical order."""
+    glyphs = []
+    for _, same in groupby(row, key=lambda run: (run.left, run.right)):
+        first, *others = same
+        text = first.text + "".join(run.text for run in others)
+        # A ligature that has a code point of its own is spelt out after the reversal.
+        is_in_order = (text[0] == _LAM and text[-1] in _ALEFS) or text == "الله"
+        if others and LETTER.search(text) and not is_in_order:
+            text = text[::-1]
+        glyphs.append(first._replace(text=text))
+    return glyphs
+
+
+def _with_marks(glyphs: list[TextRun]) -> list[TextRun]:
+    """From left to right, with each vowel mark joined to the letter under it."""
+    marks = [each for each in glyphs if all(map(unicodedata.combining, each.text))]
+    letters = sorted(
+        set(glyphs) - set(marks), key=lambda glyph: (glyph.left, glyph.right, glyph.text)
+    )
+    lefts = [letter.left for letter in letters]
+    for mark in marks:
+        at = max(bisect_right(lefts, (mark.left + mark.right) / 2) - 1, 0)
+        letters[at] = letters[at]._replace(text=letters[at].text + mark.text)
+    return letters
+
+
+def _direction(cell: TextRun | None) -> str:
+    if cell is None:
+        return " "
+    if LETTER.search(cell.text):
+        return "R"
+    if cell.text[0].isdigit():
+        return "D"
+    return "L" if cell.text[0].isalpha() else "N"
+
+
+def _facing(cell: TextRun, before: TextRun | None, after: TextRun | None) -> TextRun:
+    """Orients a bracket by its context, since programs store its visual or its logical form."""
+    if cell.text in _CLOSING and before is None and after is not None:
+        return cell._replace(text=_OPENING[_CLOSING.index(cell.text)])
+    ends_word = after is None or not after.text[0].isalnum()
+    if cell.text in _OPENING and before is not None and ends_word:
+        return cell._replace(text=_CLOSING[_OPENING.index(cell.text)])
+    return cell
+
+
+# --- Vertical writing, and the readings (ruby, furigana) that stand beside characters.
+
+_CHARACTER = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe10-\ufe4f\uff00-\uffef]")
+_HAN = re.compile("[々\u3400-\u9fff\uf900-\ufaff]")
+_VERTICAL_FORM = re.compile("[\ufe10-\ufe19\ufe30-\ufe48]")
+_ACROSS = extraction.Cause("headers and footers", "set across a page of vertical text")
+_LONGEST_UPRIGHT_WORD = 3  # Digits that are set side by side in a column.
+# As shares of the type's size.
+_LARGEST_RUBY, _RUBY_HEIGHTS, _SAME_COLUMN, _ASCENT = 0.7, (0.4, 1.6), 0.7, 0.88
+
+
+def turned_if_vertical(page: Page, omissions: Omissions) -> Page:
+    """Rotates a page of vertical text, so that its columns can be processed as lines."""
+    upright = [run for run in page.runs if not run.degrees and _CHARACTER.search(run.text)]
+    stacked = [run for pair in pairwise(upright) if _is_below(*pair) for run in pair]
+    if len(stacked) <= sum(len(run.text) for run in upright):  # Each glyph is in two pairs.
+        return page
+    size = usual_size(stacked)
+    top = max(run.baseline for run in stacked) + 1.5 * size
+    foot = min(run.baseline for run in stacked) - 1.5 * size
+    columns = _columns([run for run in stacked if run.size > _LARGEST_RUBY * size], size)
+    turned, across = [], []
+    for run in page.runs:
+        if run.degrees == 270:  # Latin words lie on their side, and are measured along it.
+            turned.append(run._replace(degrees=0))
+        elif run.degrees:
+            turned.append(run)
+        elif foot < run.baseline < top and len(run.text) <= _LONGEST_UPRIGHT_WORD:
+            start = -run.baseline - _ASCENT * run.size
+            text = _VERTICAL_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), run.text)
+            place = {"left": start, "right": start + run.size, "baseline": run.left}
+            turned.append(run._replace(text=text, is_spaced=False, **place))  # type: ignore[arg-type]
+        else:
+            across.append(run)
+    omissions.add(*_ACROSS, text_of(across))
+    turned = [_in_column(run, columns, size) for run in turned]
+    turned.sort(key=lambda run: (-run.baseline, run.left))
+    return page._replace(runs=turned, rules=())
+
+
+def without_ruby(runs: list[TextRun], omissions: Omissions) -> list[TextRun]:
+    """Removes ruby: small text without Chinese characters, directly above such characters."""
+    bases = [run for run in runs if not run.text.isascii() and _HAN.search(run.text)]
+    size = usual_size(bases)
+    spans: dict[int, set[int]] = defaultdict(set)
+    for run in bases:
+        if run.size > _LARGEST_RUBY * size:
+            first = int(run.left // size)
+            cells = min(int(run.right // size) - first, len(run.text) + 1)
+            spans[round(run.baseline / size * 10)].update(range(first - 1, first + cells + 2))
+    heights = sorted(spans)
+
+    def is_ruby(run: TextRun) -> bool:
+        if run.size > _LARGEST_RUBY * size or _HAN.search(run.text) or run.text[0].isdigit():
+            return False
+        high, low = (10 * (run.baseline / size - height) for height in _RUBY_HEIGHTS)
+        below = heights[bisect_left(heights, low) : bisect_right(heights, high)]
+        return any(int(run.left // size) in spans[height] for height in below)
+
+    ruby = set(filter(is_ruby, runs)) if bases else set()
+    if not ruby:
+        return runs
+    omissions.add(*extraction.RUBY, text_of(run for run in runs if run in ruby))
+    kept = [run for run in runs if run not in ruby]
+    # PDFium has put a line break on both sides of each reading.
+    return kept[:1] + [
+        run._replace(is_spaced=False)
+        if _CHARACTER.match(before.text[-1]) and _CHARACTER.match(run.text)
+        else run
+        for before, run in pairwise(kept)
+    ]
+
+
+def _is_below(above: TextRun, below: TextRun) -> bool:
+    is_aligned = abs(above.left - below.left) < _SAME_COLUMN * above.size
+    is_next = 0.3 < (above.baseline - below.baseline) / above.size < 2
+    return is_aligned and is_next and len(above.text) == len(below.text) == 1
+
+
+def _columns(glyphs: list[TextRun], size: float) -> list[float]:
+    """Returns the x position of each column, ignoring offset glyphs such as full stops."""
+    columns: list[float] = []
+    for left, _ in Counter(round(glyph.left, 1) for glyph in glyphs).most_common(500):
+        if all(abs(left - column) > _SAME_COLUMN * size for column in columns):
+            columns.append(left)
+    return columns
+
+
+def _in_column(run: TextRun, columns: list[float], size: float) -> TextRun:
+    nearest = min(columns, key=lambda column: abs(column - run.baseline), default=run.baseline)
+    is_near = run.size > _LARGEST_RUBY * size and abs(nearest - run.baseline) < _SAME_COLUMN * size
+    return run._replace(baseline=nearest) if is_near else run

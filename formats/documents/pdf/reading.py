@@ -6,28 +6,36 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from samehand.formats.documents import legibility
-from samehand.formats.documents.causes import Cause
-from samehand.formats.documents.extraction import Extracted, Paragraph, SourceFile, join_paragraphs
-from samehand.formats.documents.legacy_fonts import Fonts, is_legacy
-from samehand.formats.documents.pdf import (
-    east_asian,
-    glyphs,
-    lines,
-    margins,
-    review_marks,
-    right_to_left,
-    visibility,
+from samehand.formats.documents.extraction import (
+    Cause,
+    Extracted,
+    Paragraph,
+    SourceFile,
+    join_paragraphs,
 )
-from samehand.formats.documents.pdf.columns import columns_of
-from samehand.formats.documents.pdf.footnotes import without_footnotes
-from samehand.formats.documents.pdf.glyphs import with_accents_on_letters, with_tex_codes_named
-from samehand.formats.documents.pdf.lines import TextLine
-from samehand.formats.documents.pdf.paragraphs import paragraphs_of
-from samehand.formats.documents.pdf.running_heads import usual_leading, without_running_heads
-from samehand.formats.documents.pdf.text_layer import Page, Rule, TextRun, pages_of
-from samehand.stylometry.core.cautions import Caution
+from samehand.formats.documents.legibility import Fonts, is_legacy
+from samehand.formats.documents.pdf import glyphs, lines, margins, overlays
+from samehand.formats.documents.pdf.glyphs import (
+    Page,
+    Rule,
+    TextRun,
+    pages_of,
+    with_accents_on_letters,
+    with_tex_codes_named,
+)
+from samehand.formats.documents.pdf.layout import columns_of, paragraphs_of, without_footnotes
+from samehand.formats.documents.pdf.lines import (
+    LETTER,
+    TextLine,
+    in_typed_order,
+    mirrored,
+    turned_if_vertical,
+    without_ruby,
+)
+from samehand.formats.documents.pdf.margins import usual_leading, without_running_heads
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.core.records import Caution
 
 MAX_WORDS_PER_PAGE = 20_000
 """A newspaper page has 5,000. The limit exists because layout analysis is superlinear."""
@@ -53,7 +61,7 @@ def read(source: SourceFile) -> Extracted:
 def read_pages(drawn: Iterable[Page], name: str) -> Extracted:
     """`read`, from what the pages draw."""
     drawn, omissions = list(drawn), Omissions()
-    reader = _PageReader(name, is_revised=any(map(review_marks.shows_changes, drawn)))
+    reader = _PageReader(name, is_revised=any(map(overlays.shows_changes, drawn)))
     pages = [reader.lines_of(page, omissions) for page in drawn]
     font_warnings = reader.fonts.check(name)
     if reader.scanned == len(pages) or not any(pages):
@@ -86,26 +94,26 @@ class _PageReader:
 
     def lines_of(self, page: Page, omissions: Omissions) -> list[TextLine]:
         """The page's lines, in the order in which they are drawn."""
-        page = east_asian.turned_if_vertical(glyphs.with_ligatures_by_width(page), omissions)
+        page = turned_if_vertical(glyphs.with_ligatures_by_width(page), omissions)
         long_rules = (rule for rule in page.rules if rule.right - rule.left > _SHORTEST_NOTE_RULE)
         self.rules.append(tuple(long_rules)[:_MAX_NOTE_RULES])
         for run in page.runs:
             self._directions[run.degrees] += len(run.text)
         degrees = max(self._directions, key=self._directions.__getitem__, default=0)
         page = with_tex_codes_named(page)
-        changed = review_marks.changed_runs(page, is_revised=self._is_revised)
-        self._with_insertions += review_marks.INSERTED in changed.values()
-        runs = visibility.visible_runs(page, degrees, changed | self._in_legacy(page), omissions)
-        runs = east_asian.without_ruby(runs, omissions)
+        changed = overlays.changed_runs(page, is_revised=self._is_revised)
+        self._with_insertions += overlays.INSERTED in changed.values()
+        runs = overlays.visible_runs(page, degrees, changed | self._in_legacy(page), omissions)
+        runs = without_ruby(runs, omissions)
         text = lines.text_of(runs)
         if page.has_picture and len(text) < _MIN_CHARACTERS_PER_PAGE:
             self.scanned += 1
-        elif visibility.has_ocr_layer(page):
+        elif overlays.has_ocr_layer(page):
             self._recognised += 1
         rows = self._rows(runs, text)
         if sum(map(len, rows)) > MAX_WORDS_PER_PAGE:
             raise InputError(f"{self._name}: has a page of over {MAX_WORDS_PER_PAGE:,} words")
-        rows = review_marks.without_balloons(rows, omissions)
+        rows = overlays.without_balloons(rows, omissions)
         rows = margins.without_line_numbers(rows, omissions)
         return [TextLine.of(lines.without_note_marks(row, omissions)) for row in rows]
 
@@ -144,7 +152,7 @@ class _PageReader:
         return found
 
     def _rows(self, runs: list[TextRun], text: str) -> list[list[TextRun]]:
-        letters = len(right_to_left.LETTER.findall(text))
+        letters = len(LETTER.findall(text))
         if not letters and (
             glyphs.SYLLABIC_LETTER.search(text) or any(run.text == " " for run in runs)
         ):
@@ -155,13 +163,13 @@ class _PageReader:
             return list(map(lines.words_of, lines.rows_of(runs)))
         is_most = 2 * letters > len(list(filter(str.isalpha, text)))
         rows = [
-            lines.words_of(right_to_left.in_typed_order(row, is_right_to_left=is_most))
+            lines.words_of(in_typed_order(row, is_right_to_left=is_most))
             for row in lines.rows_of(with_accents_on_letters(runs))
         ]
         if not is_most:
             return rows
         self._right_to_left += 1
-        return list(map(right_to_left.mirrored, rows))
+        return list(map(mirrored, rows))
 
 
 def _legible(

@@ -6,8 +6,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from samehand.formats.documents import is_document_name
-from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, size_of, work_of
-from samehand.formats.inputs.corpus.works import join_parts, parts_warning
+from samehand.formats.inputs.corpus.entries import (
+    CorpusEntry,
+    add_note,
+    join_parts,
+    parts_warning,
+    size_of,
+    work_of,
+)
 from samehand.formats.messages.tables import SENDER_HEADINGS, SENDER_ID_HEADINGS
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import NotTextError

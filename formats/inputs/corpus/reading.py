@@ -7,7 +7,7 @@ from functools import partial
 from samehand.formats.documents import decode_document, eml, read_document
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing
 from samehand.formats.inputs.corpus.from_downloads import is_receipt, typed_work
-from samehand.formats.inputs.corpus.from_exports import PooledTexts
+from samehand.formats.inputs.corpus.from_messages import PooledTexts
 from samehand.formats.inputs.objects import cell_document
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.locations import ProblemLocation

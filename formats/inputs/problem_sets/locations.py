@@ -1,11 +1,15 @@
-"""Where each problem's texts are, and the unique ids that problems get."""
+"""Where each problem's texts are, and PAN's layout of a folder for each problem."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from samehand.formats.parsing.rows import Place, RowFile
-from samehand.formats.storage.listing import as_label, base_name, shared_folder
+from samehand.formats.storage.files import FileInfo
+from samehand.formats.storage.listing import Listing, as_label, base_name, parent, shared_folder
+
+# --- Where each problem's texts are, and the unique ids that problems get.
 
 
 class ProblemLocation(NamedTuple):
@@ -67,3 +71,83 @@ class ProblemBatch(NamedTuple):
     """Consecutive problems that one worker reads together."""
 
     locations: list[ProblemLocation]
+
+
+# --- PAN's layout: a folder for each problem, with ``known*`` files and one ``unknown`` file.
+
+_ROLE = re.compile(r"(known)(?![a-z])|(?:unknown|questioned)(?![a-z])", re.IGNORECASE)
+_ROLE_FOLDERS = {"known": "known", "unknown": "questioned", "questioned": "questioned"}
+
+
+def role_of(name: str) -> str | None:
+    """``known``, ``questioned`` or None, from a file's name."""
+    found = _ROLE.match(name)
+    return found and ("known" if found[1] else "questioned")
+
+
+def find_folders(listing: Listing) -> tuple[list[ProblemLocation], list[FileInfo]]:
+    """The problem folders, and the files that are no text of any."""
+    known: dict[str, list[FileInfo]] = defaultdict(list)
+    questioned: dict[str, list[FileInfo]] = defaultdict(list)
+    others = []
+    for file in listing.files:
+        folder, _, name = file.path.rpartition("/")
+        role = _ROLE_FOLDERS.get(base_name(folder).lower()) if folder != listing.root else None
+        if role:
+            folder = parent(folder)
+        else:
+            role = role_of(name)
+        if role:
+            (known if role == "known" else questioned)[folder].append(file)
+        else:
+            others.append(file)
+    folders = known.keys() | questioned.keys()
+    # A "known issues.txt" beside the problem folders does not make their parent a problem.
+    strays = with_ancestors(map(parent, folders)) - (known.keys() & questioned.keys())
+    problems = folders - strays
+    problems |= _misnamed(problems, others) - strays
+    return [_location(each, known[each], questioned[each]) for each in sorted(problems)], others
+
+
+def with_ancestors(folders: Iterable[str]) -> set[str]:
+    """The folders, and every folder above them."""
+    found: set[str] = set()
+    for folder in folders:
+        while folder not in found:
+            found.add(folder)
+            folder = parent(folder)
+    return found
+
+
+def _misnamed(problems: set[str], others: list[FileInfo]) -> set[str]:
+    """Finds folders that are numbered like their sibling problems, but whose files are misnamed."""
+    candidates = {parent(file.path) for file in others} - problems
+    candidates -= {parent(folder) for folder in problems}
+    if not candidates:
+        return set()
+    patterns = {_numbering(folder) for folder in problems}
+    return {folder for folder in candidates if _numbering(folder) in patterns}
+
+
+def _numbering(folder: str) -> tuple[str, str]:
+    return parent(folder), re.sub(r"\d+", "0", base_name(folder))
+
+
+def _location(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> ProblemLocation:
+    fault = ""
+    if not questioned:
+        fault = f"{folder}: has no questioned document; name it unknown.txt"
+    elif len(questioned) > 1:
+        names = " and ".join(base_name(file.path) for file in questioned[:2])
+        fault = f"{folder}: has more than one questioned document ({names}); keep one"
+    elif not known:
+        fault = f"{folder}: has no known document; name them known01.txt, known02.txt and so on"
+    return ProblemLocation(
+        as_label(base_name(folder)),
+        parent(folder),
+        folder,
+        tuple([file.path for file in known]),
+        questioned[0].path if questioned else "",
+        size=sum([file.size for file in known + questioned]),
+        fault=fault,
+    )

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from samehand.formats.inputs.problem_sets.folders import role_of
-from samehand.formats.inputs.problem_sets.locations import ProblemLocation
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation, role_of
 from samehand.formats.inputs.truth import TRUTH_HEADINGS, collect_labels
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.keyed import Entry
 from samehand.formats.parsing.language_codes import language_code
-from samehand.formats.parsing.rows.lines import read_head
+from samehand.formats.parsing.rows.records import read_head
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, resolve, suffix
 from samehand.stylometry.core.errors import InputError

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
 from samehand.formats.inputs.problem_sets import text_tables
-from samehand.formats.inputs.problem_sets.inventory import Inventory, take_inventory
+from samehand.formats.inputs.problem_sets.inventory import Inventory, Survey, take_inventory
 from samehand.formats.inputs.problem_sets.locations import ProblemBatch, ProblemIds, ProblemLocation
-from samehand.formats.inputs.problem_sets.surveying import Survey
 from samehand.formats.inputs.truth import load_truth
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage

@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 
 from samehand.formats.inputs.objects import cell_document
 from samehand.formats.inputs.problem_sets import manifest
-from samehand.formats.inputs.problem_sets.folders import role_of
-from samehand.formats.inputs.problem_sets.locations import ProblemLocation
+from samehand.formats.inputs.problem_sets.locations import ProblemLocation, role_of
 from samehand.formats.inputs.truth import collect_labels
 from samehand.formats.parsing import rows
 from samehand.formats.parsing.decoding import Decoded

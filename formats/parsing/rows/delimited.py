@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded
-from samehand.formats.parsing.rows import lines
+from samehand.formats.parsing.rows import records
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
@@ -25,7 +25,7 @@ def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> Row
         sheet, text = tables.find_sheet(data, file.path, dict(file.headings), is_enough)
         head, is_recoded, file = Decoded(text), True, replace(file, sheet=sheet)
     else:
-        head, is_recoded = lines.read_head(storage, file.path)
+        head, is_recoded = records.read_head(storage, file.path)
     header = tables.find_header(head.text, file.path, dict(file.headings), is_enough)
     if header is None:
         return None
@@ -53,12 +53,12 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
             offset += length
             if length > limits.DOCUMENT_BYTES:
                 limits.check_size(file.where(lines_read), length, limits.DOCUMENT_BYTES)
-            yield lines.line_text(file, line) if lines_read > file.header_line else "\n"
+            yield records.line_text(file, line) if lines_read > file.header_line else "\n"
 
-    with lines.open_lines(storage, file) as stream:
+    with records.open_lines(storage, file) as stream:
         number, start = 1, 0
         try:
-            for values in _reader(file, body(lines.sized_lines(stream))):
+            for values in _reader(file, body(records.sized_lines(stream))):
                 yield _row(file, Place(number, start, offset - start), values)
                 number, start = (number if file.sheet else lines_read) + 1, offset
         except csv.Error as error:
@@ -67,7 +67,7 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
 
 def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Cells, Decoded]:
     """One row that `scan` has found."""
-    text = lines.line_text(file, lines.row_bytes(storage, file, place))
+    text = records.line_text(file, records.row_bytes(storage, file, place))
     try:
         row = _row(file, place, next(_reader(file, io.StringIO(text, newline="\n")), []))
     except csv.Error as error:

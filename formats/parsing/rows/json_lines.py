@@ -8,7 +8,7 @@ from itertools import islice
 
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded, NotTextError, decode_text
-from samehand.formats.parsing.rows import lines
+from samehand.formats.parsing.rows import records
 from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
 from samehand.formats.parsing.structured import parse_json
 from samehand.formats.storage import limits
@@ -42,7 +42,7 @@ class NotLinesError(InputError):
 def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
     """``file`` with the columns of its first lines; None if those are not enough."""
     try:
-        head, is_recoded = lines.read_head(storage, file.path)
+        head, is_recoded = records.read_head(storage, file.path)
     except NotTextError:
         if suffix(file.path) not in SUFFIXES:
             raise
@@ -62,20 +62,20 @@ def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> Row
 def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row]:
     """A row for each line that begins in ``span``, numbered from the span's start."""
     file, offset = span.file, span.start
-    with lines.open_lines(storage, file) as stream:
+    with records.open_lines(storage, file) as stream:
         if offset:  # A line that is under way belongs to the span before.
             stream.seek(offset - 1)
-            offset += next(lines.sized_lines(stream), (b"", 1))[1] - 1
-        for number, (line, length) in enumerate(lines.sized_lines(stream), 1):
+            offset += next(records.sized_lines(stream), (b"", 1))[1] - 1
+        for number, (line, length) in enumerate(records.sized_lines(stream), 1):
             if span.end is not None and offset >= span.end:
                 return
-            yield _row(file, Place(number, offset, length), lines.line_text(file, line))
+            yield _row(file, Place(number, offset, length), records.line_text(file, line))
             offset += length
 
 
 def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Cells, Decoded]:
     """One row. Lines may come from different programs, so each has its own encoding."""
-    decoded = decode_text(lines.row_bytes(storage, file, place), file.where(place.number))
+    decoded = decode_text(records.row_bytes(storage, file, place), file.where(place.number))
     return _cells(file, decoded.text.strip(_PADDING), place.number), decoded
 
 

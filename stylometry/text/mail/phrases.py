@@ -4,6 +4,22 @@ The entries of a list are parted by ``|``. They are matched whatever their case,
 `NOTICE_CUES`, `FOOTERS` and `DEVICES` are regular expressions. A new language needs only entries.
 """
 
+import re
+
+# --- Patterns for mail addresses, dates and times, in any language.
+
+ADDRESS = re.compile(r"\w@\w|<[\w.+-]{1,64} at [\w.-]+>")
+TIME = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)|\b(?:kl|klo)\.? [0-2]?\d\.[0-5]\d")
+DATE = re.compile(
+    r"(?<!\d)(?:199\d|20\d\d|\d\d?[./-]\d\d?[./-]\d\d)(?!\d)",
+)
+"""A year in which there was mail, or a date in figures."""
+LONGEST_LINE = 400
+"""A longer line is prose, and no rule looks at it."""
+
+
+# --- Header labels, notices and closing formulas of mail, in many languages.
+
 HEADER_LABELS = {
     "from": "from|von|de|da|van|från|fra|frá|od|lähettäjä|feladó|de la|kimden|gönderen|από|от|"
     "от кого|від|від кого|nuo|no|saatja|šalje|dari|từ|จาก|מאת|من|از|差出人|送信者|发件人|寄件者|"

@@ -10,9 +10,223 @@ from typing import NamedTuple
 
 from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.text.mail import phrases
-from samehand.stylometry.text.mail.attributions import attribution_start, is_groupwise
-from samehand.stylometry.text.mail.clues import LONGEST_LINE
-from samehand.stylometry.text.mail.headers import header_block
+from samehand.stylometry.text.mail.phrases import ADDRESS, DATE, LONGEST_LINE, TIME
+
+# --- Finds the line with which a mail program introduces a quotation: ``On Monday, X wrote:``.
+
+_WROTE = re.compile(
+    rf"\b{phrases.any_of(phrases.WROTE)}\b|{phrases.any_of(phrases.WROTE_UNSPACED)}", re.IGNORECASE
+)
+_ENDS_AS_ONE = re.compile(r"(?:[:：]| -{3,})[\s*\u200e\u200f\u202c]*$")
+_GROUPWISE = re.compile(r"\s*>>> .*\d.* >>>\s*$")
+_ENDS_A_SENTENCE = re.compile(r"(?:\w{4}\.|[!?])\s*$")
+# The writer's own lead-in, as in "On 3 March at 9:14 I wrote to them as follows:".
+_FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Ii]ch|[Ii]k|[Jj]ag|[Jj]eg) ")
+_DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
+_MOST_ATTRIBUTION_LINES = 3
+_SHORTEST_WRAPPED_LINE = 30
+_MOST_WORDS = 30
+_MOST_WORDS_UNDATED = 5
+
+
+def attribution_start(
+    lines: Sequence[str], last: int, is_mail: bool, is_marked: bool
+) -> int | None:
+    """Where the attribution that ends on line ``last`` begins; None if that line ends none.
+
+    ``is_marked`` says that a marked quotation follows. Otherwise all the rest of the text would
+    be lost, so more is asked of the line. Outside mail, ``In 1998 Smith wrote:`` is the author's.
+    """
+    if is_groupwise(lines[last]):
+        return last
+    if len(lines[last]) > LONGEST_LINE or not _ENDS_AS_ONE.search(lines[last]):
+        return None
+    start = _first_line(lines, last)
+    text = " ".join(lines[start : last + 1])
+    words, clues = len(text.split()), _clues(text)
+    if words > _MOST_WORDS or ("address" not in clues and _FIRST_PERSON.search(text)):
+        return None
+    is_certain = (
+        clues >= {"wrote", "time", "date"}
+        or clues >= {"wrote", "address", "date"}
+        or (clues >= {"address", "time", "date"} and ("<" in text or is_marked))
+        or (clues >= {"wrote", "address"} and ("<" in text or is_marked))
+    )
+    names_a_day = clues >= {"wrote", "date"} and _DAY.search(text) is not None
+    is_brief = words <= _MOST_WORDS_UNDATED and not clues.isdisjoint({"wrote", "address"})
+    is_likely = is_brief or (len(clues) > 1 and ("address" not in clues or "<" in text))
+    # In other documents, a blank line comes before a block quotation.
+    touches_quotation = is_marked and bool(lines[last + 1].strip())
+    if is_certain or (names_a_day and (is_mail or is_marked)):
+        return start
+    if is_mail:
+        return start if is_marked and is_likely else None
+    return start if touches_quotation and is_brief else None
+
+
+def is_groupwise(line: str) -> bool:
+    """Whether the line is ``>>> Name 03/03/25 9:14 AM >>>``, which no marked quotation follows."""
+    return len(line) <= LONGEST_LINE and bool(_GROUPWISE.match(line) and TIME.search(line))
+
+
+def _clues(text: str) -> set[str]:
+    patterns = {"wrote": _WROTE, "address": ADDRESS, "time": TIME, "date": DATE}
+    return {name for name, pattern in patterns.items() if pattern.search(text)}
+
+
+def _first_line(lines: Sequence[str], last: int) -> int:
+    """Finds the first line of an attribution that may be wrapped over several."""
+    start, clues = last, _clues(lines[last])
+    for above in range(last - 1, max(last - _MOST_ATTRIBUTION_LINES, -1), -1):
+        line = lines[above]
+        if not line.strip() or len(line) > LONGEST_LINE or line.startswith(">"):
+            break
+        if above == last - 1 and _is_second_half(lines[last]) and not _ENDS_A_SENTENCE.search(line):
+            start, clues = above, clues | _clues(line)
+            continue
+        if len(line) < _SHORTEST_WRAPPED_LINE:
+            break
+        if _ENDS_A_SENTENCE.search(line) or clues >= {"wrote", "date", "time", "address"}:
+            break
+        if not _clues(line) <= clues:
+            start, clues = above, clues | _clues(line)
+    return start
+
+
+def _is_second_half(line: str) -> bool:
+    """Whether a line continues an attribution: it opens with an address, or is a verb."""
+    return line.startswith("<") or _WROTE.fullmatch(line.strip(" :")) is not None
+
+
+# --- Finds the block of ``From:``, ``Sent:`` and ``Subject:`` lines above an earlier message.
+
+_ROLES = {
+    label: role for role, labels in phrases.HEADER_LABELS.items() for label in labels.split("|")
+}
+# Bold labels come out of HTML with stars round them, and right-to-left ones with direction marks.
+_LABELLED = re.compile(
+    r"[\s*\u200e\u200f\u202a-\u202e]*+([^\s:：*][^:：*]{0,24}?)[\s*]*+[:：](?!//)"
+)
+_LABEL_WITHIN = re.compile(rf"(?<= ){phrases.any_of('|'.join(_ROLES))}(?=\s?:\s)", re.IGNORECASE)
+_BRACKETED_ADDRESS = re.compile(r"(?:<|\[mailto:)[^\s<>@]++@")
+_SENTENCE_END = re.compile(r" [^\W\d_A-Z]\w*+[.!?](?:\s|$)")
+_LINES_ABOVE = 15
+_MOST_HEADER_LINES = 60
+_MOST_LINES_BETWEEN_LABELS = 2
+_FEWEST_ROLES = 3
+_FEWEST_UNKNOWN_LABELS = 4
+_LONGEST_NOTES_LINE = 100
+
+
+class HeaderBlock(NamedTuple):
+    """The lines from ``start`` up to ``end``."""
+
+    start: int
+    end: int
+
+
+def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | None:
+    """The block whose first label is on line ``at``.
+
+    A memo's heading or an itinerary has such labels too. But it has no address and no ``Sent:``,
+    and either no subject, or no time of day and a letterhead above it.
+    """
+    label = _label(lines[at])
+    if label is None:
+        return None
+    if label not in _ROLES:
+        return _in_unknown_language(lines, at) if is_mail else None
+    if _ROLES[label] == "other":
+        return None
+    roles, end = _roles_from(lines, at)
+    start = at if "from" in roles else _notes_sender(lines, at)
+    if start < at:
+        roles |= {"from", "date"}
+    roles.discard("other")
+    text = " ".join(line[:LONGEST_LINE] for line in lines[start:end])
+    has_address, has_time = bool(ADDRESS.search(text)), bool(TIME.search(text))
+    if "from" not in roles:
+        return None
+    if len(roles) < _FEWEST_ROLES:
+        is_header = ("sent" in roles and (has_time or has_address)) or (
+            "date" in roles and has_time and has_address
+        )
+    else:
+        is_header = has_address or "sent" in roles or ("subject" in roles and has_time)
+        if not is_header and _ROLES[label] == "from" and "subject" in roles:
+            is_header = _opens_a_message(lines, at)
+    return HeaderBlock(start, end) if is_header else None
+
+
+def _opens_a_message(lines: Sequence[str], at: int) -> bool:
+    """Whether line ``at`` is the first, or is below a sentence and not part of a memo."""
+    if any(_label(line) in _ROLES for line in lines[max(at - 2, 0) : at]):
+        return False  # A memo's heading begins with To.
+    above = "\n".join(line[-LONGEST_LINE:] for line in lines[max(at - _LINES_ABOVE, 0) : at])
+    return not above.strip() or bool(_SENTENCE_END.search(above) and "memo" not in above.lower())
+
+
+def _label(line: str) -> str | None:
+    found = _LABELLED.match(line, 0, LONGEST_LINE)
+    return found[1].lower() if found else None
+
+
+def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
+    """Returns the kinds of header from line ``at`` on, and the line after the last."""
+    # A PDF or a careless copy runs the block together into one line.
+    roles = {
+        _ROLES.get(label.lower(), "other")
+        for label in _LABEL_WITHIN.findall(lines[at], 0, LONGEST_LINE)
+    }
+    end, between = at, 0
+    for number in range(at, min(at + _MOST_HEADER_LINES, len(lines))):
+        line = lines[number]
+        role = _ROLES.get(_label(line) or "")
+        if role in roles and role != "other" and number > at:
+            break  # The next block's.
+        if role:
+            roles.add(role)
+            end, between = number + 1, 0
+        elif "subject" in roles and not line.strip() and len(roles) > _FEWEST_ROLES:
+            break
+        elif line.strip() and "@" not in line and ";" not in line:  # No list of recipients.
+            between += 1
+            if between > _MOST_LINES_BETWEEN_LABELS:
+                break
+    return roles, end
+
+
+def _notes_sender(lines: Sequence[str], at: int) -> int:
+    """Finds the unlabelled sender and time that Lotus Notes puts above ``To:``."""
+    above = [number for number in range(max(0, at - 4), at) if lines[number].strip()]
+    if not above:
+        return at
+    last = lines[above[-1]].strip()
+    if len(last) > _LONGEST_NOTES_LINE or not (TIME.search(last) and DATE.search(last)):
+        return at
+    has_name_above = last[0].isdigit() and above[-1] - 1 in above
+    return above[-1] - 1 if has_name_above else above[-1]
+
+
+def _in_unknown_language(lines: Sequence[str], at: int) -> HeaderBlock | None:
+    """Recognises a header by its shape: four labelled lines with an address and a date."""
+    block = lines[at : at + _FEWEST_UNKNOWN_LABELS]
+    if len(block) < _FEWEST_UNKNOWN_LABELS or not _BRACKETED_ADDRESS.search(
+        block[0][:LONGEST_LINE]
+    ):
+        return None
+    if not all(map(_label, block)) or _is_invitation(block):
+        return None
+    is_dated = any(DATE.search(line) and TIME.search(line) for line in block[1:])
+    return HeaderBlock(at, at + len(block)) if is_dated else None
+
+
+def _is_invitation(block: Sequence[str]) -> bool:
+    """Whether the lines are an event's ``Contact:``, ``When:`` and ``Where:``."""
+    return any(_label(line) in ("when", "where", "time", "date", "contact") for line in block)
+
+
+# --- Takes the earlier messages out of a reply or a forward.
 
 KIND = "quoted replies"
 

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.formats.documents import decode_document
-from samehand.formats.documents.eml import body
+from samehand.formats.documents import decode_document, eml
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 
@@ -132,8 +131,8 @@ def test_a_mailbox_gives_its_chief_sender_or_is_refused():
         (mail("-----BEGIN PGP MESSAGE-----\nabc"), "encrypted"),
         (multipart("mixed", mail("x", "application/pkcs7-mime")), "encrypted"),
         (mail("No parts", "multipart/mixed; boundary=b"), "parts are missing"),
-        (mail("\n" * body.MAX_LINES), "too many lines or parts"),
-        (multipart("mixed", *[b""] * body.MAX_PARTS), "too many lines or parts"),
+        (mail("\n" * eml.MAX_LINES), "too many lines or parts"),
+        (multipart("mixed", *[b""] * eml.MAX_PARTS), "too many lines or parts"),
         (mail("multipart/\n" * 5000), "too many lines or parts"),
         (mbox(*[b"From: a\n\nx"] * 10_001), "over 10,000 messages"),
     ],

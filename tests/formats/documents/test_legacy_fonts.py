@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.formats.documents.legacy_fonts import is_legacy
+from samehand.formats.documents.legibility import is_legacy
 from samehand.stylometry.core.errors import InputError
 
 KRUTI = "esjk ?kj cktkj ds ikl gSA ge lc lqcg pk; ihrs gSa vkSj 'kke dks ikdZ esa tkrs gSaA " * 3

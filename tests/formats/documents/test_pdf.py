@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.formats.documents import decode_document
-from samehand.formats.documents.line_joining import LineJoiner
+from samehand.formats.documents.pdf.glyphs import Page, TextRun
 from samehand.formats.documents.pdf.reading import read_pages
-from samehand.formats.documents.pdf.text_layer import Page, TextRun
+from samehand.formats.documents.text import LineJoiner
 from samehand.stylometry.core.errors import InputError
 
 FULL = "the river ran on past the mill and under the old bridge"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from samehand.formats.documents.pdf.glyphs import Page, TextRun
 from samehand.formats.documents.pdf.reading import read_pages
-from samehand.formats.documents.pdf.text_layer import Page, TextRun
 from samehand.stylometry.core.errors import InputError
 
 LINE = "the river ran on past the mill and under the bridge"

@@ -81,7 +81,7 @@ def test_any_bodies_are_read_back_from_an_mbox(tmp_path_factory, bodies):
 
 
 def test_messages_are_found_across_the_blocks_of_a_large_mbox(tmp_path, monkeypatch):
-    monkeypatch.setattr("samehand.formats.documents.eml.mailbox._BLOCK_BYTES", 70_001)
+    monkeypatch.setattr("samehand.formats.documents.mailbox._BLOCK_BYTES", 70_001)
     bodies = [f"{number} " + "word " * 37 * number + "end" for number in range(100, 140)]
     filled(mailbox.mbox(tmp_path / "a.mbox"), [f"From: a@x\n\n{body}\n" for body in bodies])
     assert [text for _, text in texts(tmp_path)[0]] == bodies

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from samehand.formats.inputs.corpus import list_corpus, read_corpus, read_entry
 from samehand.formats.inputs.feature_table import is_feature_table
 from samehand.formats.inputs.problem_sets import survey
-from samehand.formats.inputs.problem_sets.surveying import NoProblemsError
+from samehand.formats.inputs.problem_sets.inventory import NoProblemsError
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 

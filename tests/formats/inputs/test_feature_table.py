@@ -5,7 +5,7 @@ from samehand.formats.inputs import feature_table
 from samehand.formats.inputs.feature_table import is_feature_table, read_feature_table
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.study.table import FeatureTable
+from samehand.stylometry.tasks.study.table import FeatureTable
 
 ARFF = """% Rates per 1,000 words
 @relation rates

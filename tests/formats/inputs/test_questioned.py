@@ -1,4 +1,4 @@
-from samehand.formats.inputs.questioned import list_questioned
+from samehand.formats.inputs.collection import list_questioned
 from samehand.formats.storage.files import LocalStorage
 
 

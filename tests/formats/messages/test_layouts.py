@@ -5,7 +5,7 @@ import pytest
 
 from samehand.formats.documents import read_document
 from samehand.formats.messages import Selection, find_export, read_messages
-from samehand.formats.messages.times import date_order, read_time
+from samehand.formats.messages.records import date_order, read_time
 from samehand.stylometry.core.errors import InputError
 
 EVENING = datetime(2025, 3, 14, 21, 5)

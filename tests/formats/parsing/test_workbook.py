@@ -8,7 +8,7 @@ from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.inputs.feature_table import is_feature_table, read_feature_table
 from samehand.formats.inputs.problem_sets import read_problems, survey
 from samehand.formats.inputs.truth import read_answers, read_truth
-from samehand.formats.parsing.workbook import sheets
+from samehand.formats.parsing.tables import sheets
 from samehand.stylometry.core.errors import InputError
 
 TEXTS = [["Author", "Text"], ["Zoé", 'She said "no";\nthen, yes.'], [1042, "Rain again."]]

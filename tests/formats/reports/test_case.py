@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 from lxml import html
 
 from samehand.formats.reports.case import case_report
-from samehand.formats.reports.contributions import bars_of
+from samehand.formats.reports.case_plots import bars_of
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import case_page
 from samehand.pipeline.config.choices import choose
-from samehand.stylometry.calibration.calibration import bounded
-from samehand.stylometry.calibration.shipped import shipped_calibrations
+from samehand.stylometry.core.figures import bounded
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.gathering import CalibrationStanding, Evidence
 from samehand.stylometry.evidence.habits import Habits
+from samehand.stylometry.evidence.rescoring import CalibrationStanding, Evidence
 from samehand.stylometry.model.views import FAMILIES
+from samehand.stylometry.verifier.calibration import shipped_calibrations
 
 
 def report(known, questioned, *config, id="case"):

@@ -3,12 +3,12 @@ import re
 import numpy as np
 import pytest
 
-from samehand.formats.reports.study import study_report
-from samehand.stylometry.study.groups import Group
-from samehand.stylometry.study.results import describe_study
-from samehand.stylometry.study.settings import StudySettings
-from samehand.stylometry.study.table import FeatureTable
-from samehand.stylometry.study.trials import AccuracyKey, Fit, Tally
+from samehand.formats.outputs.study import study_report
+from samehand.stylometry.tasks.study.groups import Group
+from samehand.stylometry.tasks.study.results import describe_study
+from samehand.stylometry.tasks.study.settings import StudySettings
+from samehand.stylometry.tasks.study.table import FeatureTable
+from samehand.stylometry.tasks.study.trials import AccuracyKey, Fit, Tally
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,7 @@
 import pytest
 
-from samehand.formats.reports.scales import SCALES
 from samehand.formats.reports.suspects import Suspect, conclusion_of
-from samehand.formats.reports.wording import Statement
+from samehand.formats.reports.wording import SCALES, Statement
 
 
 def suspect(name, ratio):

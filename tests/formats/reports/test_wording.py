@@ -1,7 +1,6 @@
 import pytest
 
-from samehand.formats.reports.scales import SCALES
-from samehand.formats.reports.wording import ratio_range, statement, times
+from samehand.formats.reports.wording import SCALES, ratio_range, statement, times
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DOCUMENTS = [{"name": "essay.txt"}, {"name": "letter.pdf"}]

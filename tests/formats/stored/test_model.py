@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from samehand.pipeline import verify_case
-from samehand.stylometry.reevaluation import reference_digest
-from samehand.stylometry.reference import packing
+from samehand.stylometry.model import packing
+from samehand.stylometry.tasks.reevaluation import reference_digest
 
 STORED = Path(__file__).parents[2] / "pipeline" / "stored"
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from samehand.pipeline import Document, InputError, attribute, cluster, link, segment, table
-from samehand.pipeline.api.texts import text_rows
+from samehand.pipeline.api.inputs import text_rows
 from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.cli.main import main
 

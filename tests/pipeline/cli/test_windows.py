@@ -47,7 +47,7 @@ def test_redirected_output_is_utf8_whatever_the_code_page():
 
 
 def test_a_statement_s_command_is_quoted_for_cmd(samehand, monkeypatch):
-    monkeypatch.setattr("samehand.formats.reports.shell.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("samehand.formats.reports.page.sys", SimpleNamespace(platform="win32"))
     Path("case.yaml").write_text(
         "case_number: R1\nexaminer: E\npropositions: {same: One hand., different: Two.}\n"
     )

@@ -12,8 +12,8 @@ from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs.attribute import attribute
 from samehand.pipeline.jobs.fit import fit
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.attribution import candidates
 from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.tasks.attribution import candidates
 from samehand.stylometry.text.languages import language
 from samehand.transforms import Attribute
 

@@ -7,8 +7,8 @@ import pytest
 
 from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.jobs.cluster import cluster
-from samehand.stylometry.clustering import shards, texts
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.tasks.clustering import shards, texts
 
 
 def groups(result):

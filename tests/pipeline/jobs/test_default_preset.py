@@ -21,8 +21,8 @@ from samehand.pipeline import (
     verify_corpus,
 )
 from samehand.pipeline.runners import run_pipeline
-from samehand.stylometry.calibration.calibration import bounded
-from samehand.stylometry.calibration.terms import Lengths
+from samehand.stylometry.core.figures import bounded
+from samehand.stylometry.verifier.calibration import Lengths
 from samehand.transforms import ReadReference, Verify
 
 STORED = Path(__file__).parents[1] / "stored"

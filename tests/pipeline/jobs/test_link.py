@@ -14,10 +14,10 @@ from apache_beam.testing.util import assert_that, equal_to
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import locked
-from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state import State
 from samehand.pipeline import Execution, InputError, RunError, link, load_judge, verify_case
-from samehand.stylometry.linking.accounts import Account
-from samehand.stylometry.linking.pairs import AccountStyle
+from samehand.stylometry.tasks.linking.accounts import Account
+from samehand.stylometry.tasks.linking.decision import AccountStyle
 from samehand.transforms import Link, Post
 
 SIGNALLED = Path(__file__).parents[1] / "reevaluation/signalled.py"

@@ -7,8 +7,8 @@ import pytest
 from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.jobs.segment import segment
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.segmenting import hands, segmentation
-from samehand.stylometry.verifier.pairs import PairVerifier
+from samehand.stylometry.tasks.segmenting import change_points, segmentation
+from samehand.stylometry.verifier.direct import PairVerifier
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,9 @@ def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypat
         return found
 
     def as_one_hand(to_known, _, words):
-        return hands.hands_beside_known(to_known, lambda some: np.ones((len(some),) * 2), words)
+        return change_points.hands_beside_known(
+            to_known, lambda some: np.ones((len(some),) * 2), words
+        )
 
     monkeypatch.setattr(PairVerifier, "verdicts", verdicts)
     monkeypatch.setattr(segmentation, "hands_beside_known", as_one_hand)

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.reevaluation import LedgerEntry, compare, compare_metrics
+from samehand.stylometry.tasks.reevaluation import LedgerEntry, compare, compare_metrics
 
 
 def entries(**verdicts):

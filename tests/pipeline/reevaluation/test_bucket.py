@@ -8,8 +8,8 @@ import pytest
 
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import locked
-from samehand.formats.stored.state.folder import State
-from samehand.stylometry.linking.accounts import Account
+from samehand.formats.stored.state import State
+from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.transforms.io.storage import BeamStorage
 
 pytestmark = pytest.mark.external

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from samehand.formats.stored.state.folder import KeptRun
+from samehand.formats.stored.state import KeptRun
 from samehand.pipeline.config.choices import choose
 from samehand.pipeline.jobs.fit import fit
 from samehand.pipeline.jobs.reevaluate import _plan

@@ -12,9 +12,9 @@ import pytest
 
 from samehand.pipeline.jobs.verify import verify_corpus
 from samehand.pipeline.runners import Execution, dataflow, flink, portable
-from samehand.pipeline.runners.failures import JAR_VARIABLE
 from samehand.pipeline.runners.options import parse_options
 from samehand.pipeline.runners.package import build_wheel
+from samehand.pipeline.runners.waiting import JAR_VARIABLE
 from samehand.stylometry.core.errors import InputError, RunError
 
 DATAFLOW = "--runner=DataflowRunner --project=p --region=r --temp_location=gs://scratch/tmp"

@@ -8,8 +8,8 @@ import apache_beam as beam
 import pytest
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.pipeline.runners.forks import map_in_forks
 from samehand.pipeline.runners.local import worker_count
+from samehand.pipeline.runners.processes import map_in_forks
 from samehand.stylometry.core.errors import RunError
 
 
@@ -75,7 +75,7 @@ def test_an_error_in_a_worker_arrives_as_one_line():
 
 def test_workers_end_when_their_parent_is_killed():
     program = (
-        "import os, time; from samehand.pipeline.runners.forks import map_in_forks;"
+        "import os, time; from samehand.pipeline.runners.processes import map_in_forks;"
         "list(map_in_forks(lambda _: (os.write(1, b'x'), time.sleep(100)), 2, 2))"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:

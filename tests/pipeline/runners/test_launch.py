@@ -6,7 +6,7 @@ import pytest
 from apache_beam.runners.runner import PipelineState
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.pipeline.runners.failures import in_one_line
+from samehand.pipeline.runners.waiting import in_one_line
 from samehand.pipeline.runners.worker_pool import worker_pool
 from samehand.stylometry.core.errors import InputError, RunError
 

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.pipeline import Execution, verify_corpus
 from samehand.pipeline.jobs import running
-from samehand.pipeline.runners import memory
+from samehand.pipeline.runners import launch
 
 GIGABYTE = 1 << 30
 
@@ -17,8 +17,8 @@ def allow(tmp_path, monkeypatch):
         (tmp_path / "groups" / file).parent.mkdir(exist_ok=True)
         (tmp_path / "groups" / file).write_text(f"{size}\n")
         (tmp_path / "own").write_text(f"{line}\n")
-        monkeypatch.setattr(memory, "_CGROUPS", tmp_path / "groups")
-        monkeypatch.setattr(memory, "_OWN_CGROUPS", tmp_path / "own")
+        monkeypatch.setattr(launch, "_CGROUPS", tmp_path / "groups")
+        monkeypatch.setattr(launch, "_OWN_CGROUPS", tmp_path / "own")
 
     return limit
 
@@ -26,7 +26,7 @@ def allow(tmp_path, monkeypatch):
 @pytest.mark.parametrize("version", [(), ("4:memory:/docker/1", "memory/memory.limit_in_bytes")])
 def test_a_containers_limit_counts(version, allow):
     allow(1000, *version)
-    assert memory.memory_limit() == 1000
+    assert launch.memory_limit() == 1000
 
 
 @pytest.mark.parametrize(

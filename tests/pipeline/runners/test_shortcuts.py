@@ -5,7 +5,7 @@ from apache_beam.runners.worker import statesampler
 from apache_beam.transforms import core, userstate
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.pipeline.runners.shortcuts import shortcuts
+from samehand.pipeline.runners.local import shortcuts
 from samehand.stylometry.core.errors import RunError
 
 

@@ -13,7 +13,7 @@ import apache_beam as beam
 import pytest
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.pipeline.runners.spawns import SpawnedPool
+from samehand.pipeline.runners.processes import SpawnedPool
 from samehand.stylometry.core.errors import RunError
 
 
@@ -36,7 +36,7 @@ def test_a_failure_does_not_wait_for_the_other_workers():
 
 def test_workers_end_when_their_parent_is_killed():
     program = (
-        "from samehand.pipeline.runners.spawns import SpawnedPool;"
+        "from samehand.pipeline.runners.processes import SpawnedPool;"
         "list(SpawnedPool(1).map(exec, ['import os, time; os.write(2, b\"@\"); time.sleep(100)']))"
     )
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as parent:

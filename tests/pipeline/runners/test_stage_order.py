@@ -2,7 +2,7 @@ import apache_beam as beam
 from apache_beam.runners.portability.fn_api_runner import translations
 from apache_beam.testing.util import assert_that, equal_to
 
-from samehand.pipeline.runners.stage_order import OrderedRunner
+from samehand.pipeline.runners.local import OrderedRunner
 
 
 def test_a_side_input_is_whole_though_beam_lists_its_reader_before_its_writer(monkeypatch):

@@ -3,7 +3,7 @@ import pytest
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.config.choices import choose
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.gathering import gather
+from samehand.stylometry.evidence.rescoring import gather
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,11 @@ import pytest
 from samehand.pipeline.case.judging import references_for
 from samehand.pipeline.config.choices import choose
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.calibration.shipped import shipped_calibrations
-from samehand.stylometry.calibration.terms import terms_of
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence import rescoring
-from samehand.stylometry.evidence.gathering import gather
-from samehand.stylometry.evidence.rescoring import Rescorer
+from samehand.stylometry.evidence.rescoring import Rescorer, gather
 from samehand.stylometry.methods.registry import METHODS
+from samehand.stylometry.verifier.calibration import shipped_calibrations, terms_of
 from samehand.stylometry.verifier.direct import prepare
 from samehand.stylometry.verifier.measuring import measure
 from samehand.stylometry.verifier.normalizing import normalize

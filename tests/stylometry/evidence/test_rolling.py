@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from samehand.stylometry.evidence.rolling import ScoredWindow, turns_in, words_before
+from samehand.stylometry.evidence.rescoring import ScoredWindow, turns_in, words_before
 
 
 def turns(*scores):

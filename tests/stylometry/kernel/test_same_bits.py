@@ -11,11 +11,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from samehand.stylometry import kernel
-from samehand.stylometry.features.occurrences import Reading
-from samehand.stylometry.features.space import find_buckets
-from samehand.stylometry.features.views import VIEWS
-from samehand.stylometry.prose.spans import high_scoring
-from samehand.stylometry.reference.background import shipped_background
+from samehand.stylometry.baselines.fallbacks import shipped_background
+from samehand.stylometry.baselines.features import VIEWS, Reading
+from samehand.stylometry.baselines.space import find_buckets
+from samehand.stylometry.prose.words import high_scoring
 from samehand.stylometry.text.hashing import SpanCoder, is_listed
 from samehand.stylometry.text.tokens import Tokens
 

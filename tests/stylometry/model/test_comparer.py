@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from samehand.formats.inputs.objects import as_corpus
 from samehand.stylometry.model.background import by_view, expected_roots
-from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.comparer import Comparer, shipped_model
 from samehand.stylometry.model.counts import TOKENS, encode
-from samehand.stylometry.model.shipped import shipped_model
-from samehand.stylometry.model.training.corpus import as_measured
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
+from samehand.stylometry.training.corpus import as_measured
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.model.shipped import FOLDER, shipped_model
+from samehand.stylometry.model.comparer import FOLDER, shipped_model
 from samehand.stylometry.verifier.measuring import References
 
 # The log10 LR of a writer's first two texts against the third of the same or another writer.

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.model.counts import TOKENS, encode
-from samehand.stylometry.model.shipped import shipped_model
 from samehand.stylometry.model.statistics import reference_background
 
 

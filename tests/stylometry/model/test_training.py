@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 
 from samehand.formats.inputs.training_sources import training_sources
-from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.model.shipped import FOLDER, shipped_model
-from samehand.stylometry.model.training import conditions, trials
-from samehand.stylometry.model.training.backgrounds import LabelledTexts
-from samehand.stylometry.model.training.corpus import Corpus, Text, all_cleaned, is_held_out
+from samehand.stylometry.model.comparer import FOLDER, Comparer, shipped_model
+from samehand.stylometry.training import conditions, trials
 from samehand.stylometry.training.assessment import held_out_accuracy
+from samehand.stylometry.training.backgrounds import LabelledTexts
+from samehand.stylometry.training.corpus import Corpus, Text, all_cleaned, is_held_out
 
 
 @pytest.fixture(scope="module")
@@ -91,8 +90,8 @@ def test_the_card_is_of_the_shipped_model_and_names_every_source():
 @pytest.mark.external
 def test_a_model_that_is_trained_anew_tells_new_writers_apart(texts, writers, monkeypatch):
     pytest.importorskip("optax")
-    from samehand.stylometry.model.training import rebuild
-    from samehand.stylometry.model.training.scorer import RECIPES
+    from samehand.stylometry.training import rebuild
+    from samehand.stylometry.training.scorer import RECIPES
 
     monkeypatch.setattr(rebuild, "fit_weights", partial(rebuild.fit_weights, steps=20))
     brief = {part: recipe._replace(steps=150, networks=1) for part, recipe in RECIPES.items()}

@@ -3,9 +3,8 @@ import pickle
 import pytest
 
 from benchmarks.everyday import traps
-from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
 from samehand.stylometry.prose.own import RECURRING, Screened
-from samehand.stylometry.prose.recurring import recurring
 from samehand.stylometry.prose.words import Words
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.text.chunking import equal_chunks, spread_passages
+from samehand.stylometry.text.splitting import equal_chunks, spread_passages
 
 
 def test_cuts_fall_on_the_nearest_space():

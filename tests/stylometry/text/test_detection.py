@@ -1,7 +1,7 @@
 import pytest
 
-from samehand.stylometry.text import detection
-from samehand.stylometry.text.detection import detect, foreign_passages, other_languages, prevailing
+from samehand.stylometry.text import languages
+from samehand.stylometry.text.languages import detect, foreign_passages, other_languages, prevailing
 
 TEXTS = {
     "en": "The old man left the house with his dog and stopped on the bridge to look at the river.",
@@ -62,5 +62,5 @@ def test_a_writers_own_mixing_is_not_foreign(code, habit):
 def test_a_text_that_is_wholly_in_another_language_than_named_is_one_passage(monkeypatch):
     text = "Der Zug kam spät, und niemand wusste, wann wir endlich weiterfahren würden. " * 12
     # Only a part is found where the sentences are looked at one by one.
-    monkeypatch.setattr(detection, "_foreign_among", lambda *_: [detection.Foreign(0, 228, "de")])
-    assert detection.foreign_passages(text, "es") == [(0, len(text), "de")]
+    monkeypatch.setattr(languages, "_foreign_among", lambda *_: [languages.Foreign(0, 228, "de")])
+    assert languages.foreign_passages(text, "es") == [(0, len(text), "de")]

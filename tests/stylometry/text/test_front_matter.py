@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.stylometry.text.front_matter import prose_of, skip_front_matter
+from samehand.stylometry.text.headings import prose_of, skip_front_matter
 
 PROSE = "It rained for a week, and nobody in the valley went out of doors. " * 3
 FRONT = "THE WET VALLEY\n\nby Ann Example\n\n" + "".join(f"Chapter {n}\n" for n in range(15))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.stylometry.text.languages import language
-from samehand.stylometry.text.sentences import sentence_starts
+from samehand.stylometry.text.splitting import sentence_starts
 from samehand.stylometry.text.tokens import Tokens
 
 

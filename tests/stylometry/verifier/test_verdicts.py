@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from samehand.stylometry.calibration.calibration import bounded, probability
-from samehand.stylometry.core.cautions import kind_of
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.core.figures import bounded
+from samehand.stylometry.core.records import Rejection, kind_of
 from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.verifier.calibration import probability
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge

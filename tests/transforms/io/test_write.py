@@ -5,13 +5,8 @@ import apache_beam as beam
 import pyarrow.parquet as pq
 import pytest
 
-from samehand.formats.outputs.run_writer import RunWriter
-from samehand.formats.outputs.verdict_files import (
-    VerdictFiles,
-    bigquery_fields,
-    jsonl_names,
-    verdict_row,
-)
+from samehand.formats.outputs.results import VerdictFiles, bigquery_fields, jsonl_names, verdict_row
+from samehand.formats.outputs.verify import RunWriter
 from samehand.pipeline.jobs.running import output_folder, run_job
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.records import Rejection

@@ -1,10 +1,10 @@
 import pytest
 
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.state import files
-from samehand.formats.stored.state.folder import KeptRun
+from samehand.formats.stored import state
+from samehand.formats.stored.state import KeptRun
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.reevaluation import LedgerEntry
+from samehand.stylometry.tasks.reevaluation import LedgerEntry
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DAMAGE = [
@@ -18,19 +18,19 @@ DAMAGE = [
 def test_damaged_results_are_not_reused(tmp_path, damage):
     verdict = Verdict("ab", "same", 0.7, 0.1 + 0.2, "weak", "el", "none", ["ά\u2028"], {"m": {}})
     path = tmp_path / "results"
-    path.write_bytes(files.results_bytes([verdict]))
-    assert files.read_results(LocalStorage(), str(path)) == [verdict]
+    path.write_bytes(state.results_bytes([verdict]))
+    assert state.read_results(LocalStorage(), str(path)) == [verdict]
     path.write_bytes(damage(path.read_bytes()))
-    assert files.read_results(LocalStorage(), str(path)) == []
+    assert state.read_results(LocalStorage(), str(path)) == []
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_ledger_is_an_error(tmp_path, damage):
     entries = [LedgerEntry("a", None, "rejected", 0.5), LedgerEntry("b\nc", "1f", "same", 0.9)]
-    path, run = tmp_path / files.LEDGER, KeptRun(str(tmp_path), {})
+    path, run = tmp_path / state.LEDGER, KeptRun(str(tmp_path), {})
     path.parent.mkdir()
-    path.write_bytes(files.ledger_bytes(entries[::-1]))
-    assert files.read_ledger(LocalStorage(), run) == entries
+    path.write_bytes(state.ledger_bytes(entries[::-1]))
+    assert state.read_ledger(LocalStorage(), run) == entries
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(InputError, match=r"ledger\.jsonl\.gz: is missing or damaged"):
-        files.read_ledger(LocalStorage(), run)
+        state.read_ledger(LocalStorage(), run)

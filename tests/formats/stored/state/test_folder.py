@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.state.folder import State
+from samehand.formats.stored.state import State
 from samehand.stylometry.core.errors import InputError
 
 

@@ -1,0 +1,111 @@
+"""The files and the page that ``samehand attribute`` writes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, json_line
+from samehand.formats.reports.page import render
+from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_ticks
+from samehand.formats.reports.wording import DISGUISE
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.tasks.attribution import wording
+from samehand.stylometry.tasks.attribution.reasons import Reasons, TextTree
+
+# --- The attribution's report: each text's ranking, and a tree of the texts.
+
+_MOST_ROWS, _MOST_RANKINGS, _MOST_PLACES = 2000, 50, 5
+_LABEL_CHARACTERS, _LABEL_SHARE, _ROW_HEIGHT = 42, 0.55, 17
+
+
+def attribution_report(
+    summary: Mapping[str, Any],
+    attributions: Sequence[Mapping[str, Any]],
+    tree: TextTree,
+    rejections: Sequence[Rejection],
+) -> bytes:
+    """The HTML page of an attribution."""
+    return render(
+        "attribution.html",
+        summary=summary,
+        rows=attributions[:_MOST_ROWS],
+        rankings=attributions[:_MOST_RANKINGS],
+        places=_MOST_PLACES,
+        rejections=sorted(rejections, key=lambda each: each.path)[:_MOST_ROWS],
+        wording=wording,
+        disguise=DISGUISE,
+        tree=_draw(tree),
+        in_tree=len([leaf for leaf in tree.leaves if not leaf.author]),
+    )
+
+
+def attributed_text_report(
+    summary: Mapping[str, Any],
+    row: Mapping[str, Any],
+    reasons: Reasons | None,
+    record: Mapping[str, Any],
+) -> bytes:
+    """The HTML page on one text of an attribution, with the concordance of each reason."""
+    return render(
+        "attributed_text.html",
+        summary=summary,
+        row=row,
+        reasons=reasons,
+        record=record,
+        places=_MOST_PLACES,
+        wording=wording,
+        disguise=DISGUISE,
+    )
+
+
+def _draw(tree: TextTree) -> Markup:
+    distances = [distance for fork in tree.forks for distance, _ in fork]
+    root = max(distances) or 1
+    chart = Chart(
+        "Tree of the texts",
+        (1.02 * root, -_LABEL_SHARE * root),
+        (len(tree.leaves) - 0.4, -0.4),
+        x_label="cosine distance",
+        x_ticks=round_ticks(0, root),
+        y_ticks={},
+        size=(900, 68 + _ROW_HEIGHT * len(tree.leaves)),
+        left=16,
+    )
+    chart.legend([("? questioned text", INK)])
+    for fork in tree.forks:
+        chart.line(fork, NEUTRAL)
+    # In the order of the leaves, so that neighbours differ even where the colours run out.
+    authors = list(dict.fromkeys(leaf.author for leaf in tree.leaves if leaf.author))
+    for place, (label, author) in enumerate(tree.leaves):
+        short = label if len(label) <= _LABEL_CHARACTERS else label[: _LABEL_CHARACTERS - 1] + "…"
+        if author:
+            colour = PALETTE[authors.index(author) % len(PALETTE)]
+            chart.dot((0, place), colour, radius=5, hint=f"{label}, by {author}")
+        else:
+            across, down = (0, -_LABEL_SHARE * root), (place - 0.46, place + 0.46)
+            chart.box(across, down, INK, opacity=0.12, hint=label)
+            chart.box((0.009 * root, -0.009 * root), (place - 0.3, place + 0.3), INK, hint=label)
+        chart.label((0, place), short if author else f"? {short}", shift=(11, 4))
+    return chart.svg()
+
+
+# --- The files that an attribution leaves in its output folder.
+
+ATTRIBUTIONS = "attributions.jsonl"
+NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
+
+
+def attribution_files(
+    summary: Mapping[str, Any],
+    attributions: Sequence[Mapping[str, Any]],
+    tree: TextTree,
+    rejections: Sequence[Rejection],
+) -> dict[str, bytes]:
+    """Each file's content, by its name."""
+    return {
+        ATTRIBUTIONS: encoded(map(json_line, attributions)),
+        SUMMARY: json_bytes(summary),
+        REPORT: attribution_report(summary, attributions, tree, rejections),
+    }

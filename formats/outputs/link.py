@@ -1,0 +1,41 @@
+"""The files that ``samehand link`` writes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, json_line
+from samehand.formats.reports.page import render
+from samehand.formats.reports.wording import demo_notice
+from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.core.records import Rejection
+from samehand.stylometry.evidence.habits import Habits
+
+LINKS, SHARED = "links.jsonl", "shared.jsonl"
+NAMES = (LINKS, SHARED, SUMMARY, REJECTED, REPORT)
+MOST_DESCRIBED = 40
+"""The page has habits and posts for so many pairs."""
+
+Row = Mapping[str, Any]
+
+
+class Described(NamedTuple):
+    """A row of `LINKS`, with what the page shows of its two accounts."""
+
+    row: Row
+    habits: Habits
+    posts: tuple[Sequence[str], Sequence[str]]
+
+
+def link_files(
+    rows: Sequence[Row],
+    shared: Sequence[Row],
+    summary: Row,
+    rejections: Sequence[Rejection],
+    described: Sequence[Described],
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content, except for ``rejected.jsonl``."""
+    yield LINKS, encoded(map(json_line, rows))
+    yield SHARED, encoded(map(json_line, shared))
+    yield SUMMARY, json_bytes(summary)
+    parts = {"rows": rows, "shared": shared, "described": described, "rejections": rejections}
+    yield REPORT, render("link.html", summary=summary, demo=demo_notice(summary), **parts)

@@ -1,1 +1,0 @@
-"""The folder in which `reevaluate` keeps its runs."""

@@ -1,0 +1,1 @@
+"""The published methods and earlier defaults, with the features that they count."""

@@ -1,1 +1,0 @@
-"""Turns the methods' figures into a likelihood ratio."""

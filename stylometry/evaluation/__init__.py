@@ -1,1 +1,0 @@
-"""Measures verdicts against the truth."""

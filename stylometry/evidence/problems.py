@@ -1,0 +1,223 @@
+"""Builds balanced, seeded verification problems from texts by author."""
+
+import random
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document, Problem, first_few
+from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.tokens import word_starts
+
+
+@dataclass(eq=False)
+class PassagePool:
+    """The text of one work, or of several short ones joined, from which passages are cut."""
+
+    author: str
+    works: tuple[str, ...]
+    text: str
+    word_starts: Positions
+    unused: list[int]
+    """The first words of the passages that are still free, none overlapping another."""
+
+    def passage(self, first: int, words: int) -> str:
+        """Returns ``words`` words, starting at word number ``first``."""
+        end = self.word_starts[first + words] if first + words < len(self.word_starts) else None
+        return self.text[self.word_starts[first] : end].strip()
+
+
+def sources_by_author(
+    texts: Iterable[CorpusText], words: int, rng: random.Random
+) -> dict[str, list[PassagePool]]:
+    """Builds each author's pools, without duplicate files or authors with too little text."""
+    parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    seen: set[str] = set()
+    for text in sorted(texts, key=_order):
+        prose = prose_of(text.document.text)
+        if text.author is not None and prose not in seen:
+            seen.add(prose)
+            parts[text.author][text.work].append(prose)
+    sources = {author: _sources(author, works, words, rng) for author, works in parts.items()}
+    return {author: found for author, found in sources.items() if found}
+
+
+def unused_texts(texts: Iterable[CorpusText], sources: dict[str, list[PassagePool]]) -> list[str]:
+    """Notes that name the works and files of ``texts`` that are in none of ``sources``."""
+    used = {work for found in sources.values() for source in found for work in source.works}
+    seen: dict[str, str] = {}
+    copies, short = [], set()
+    for text in sorted(texts, key=_order):
+        name, prose = text.document.name, prose_of(text.document.text)
+        if prose in seen:
+            copies.append(f"{name} (as {seen[prose]})")
+        elif text.work not in used:
+            short.add(text.work)
+        seen.setdefault(prose, name)
+    notes = []
+    if copies:
+        notes.append(f"{len(copies)} text(s) left out, being copies: {first_few(copies)}")
+    if short:
+        named = first_few(sorted(short))
+        notes.append(f"{len(short)} work(s) left out, being too short for a document: {named}")
+    return notes
+
+
+def _order(text: CorpusText) -> tuple[str, str, str]:
+    return text.author or "", text.work, text.document.name
+
+
+def _sources(
+    author: str, parts: dict[str, list[str]], words: int, rng: random.Random
+) -> list[PassagePool]:
+    def source(works: list[str]) -> PassagePool:
+        text = "\n\n".join(part for work in works for part in parts[work])
+        starts = word_starts(text)
+        unused = list(range(0, len(starts) - words + 1, words))
+        rng.shuffle(unused)
+        return PassagePool(author, tuple(works), text, starts, unused)
+
+    found, short, short_words = [], [], 0
+    for work in parts:
+        alone = source([work])
+        if alone.unused:
+            found.append(alone)
+            continue
+        short.append(work)
+        short_words += len(alone.word_starts)
+        if short_words >= words:
+            found.append(source(short))
+            short, short_words = [], 0
+    return [each for each in found if each.unused]
+
+
+@dataclass(frozen=True)
+class BuiltProblem:
+    """A problem with its answer, and the authors and works that it was cut from."""
+
+    problem: Problem
+    same: bool
+    known_author: str
+    questioned_author: str
+    known_works: tuple[str, ...]
+    questioned_works: tuple[str, ...]
+
+
+class ProblemBuilder:
+    """Draws problems whose known and questioned texts come from different works.
+
+    Half are same-author, and authors are sampled uniformly. Passages are reused only once no author
+    has unused ones; ``overlapping`` counts the problems drawn after that.
+    """
+
+    def __init__(self, texts: Iterable[CorpusText], *, known: int, words: int, seed: int) -> None:
+        self._rng = random.Random(seed)
+        self._known, self._words = known, words
+        self._sources = sources_by_author(texts, words, self._rng)
+        self.authors = sorted(self._sources)
+        self.overlapping = 0
+        if len(self._sources) < 2 or all(len(found) < 2 for found in self._sources.values()):
+            raise InputError(
+                f"too little text for problems with {words}-word documents: it takes two authors, "
+                "one of them with two works of that length; add texts or lower --words"
+            )
+
+    def left_out(self, texts: Iterable[CorpusText]) -> list[str]:
+        """Returns notes that name the ``texts`` that could not be used."""
+        return unused_texts(texts, self._sources)
+
+    def build(self, count: int, prefix: str = "P") -> Iterator[BuiltProblem]:
+        """``count`` problems, whose ids are ``prefix`` and a number."""
+        answers = [number % 2 == 0 for number in range(count)]
+        self._rng.shuffle(answers)
+        for number, same in enumerate(answers, 1):
+            yield self._draw(f"{prefix}{number:0{max(len(str(count)), 3)}d}", same)
+
+    def _draw(self, problem_id: str, same: bool) -> BuiltProblem:
+        chosen = self._choose(same, fresh=True)
+        fresh = chosen is not None
+        if not fresh:
+            self.overlapping += 1
+            chosen = self._choose(same, fresh=False)
+        assert chosen is not None
+        candidates, questioned = chosen
+        known, documents = [], []
+        for number in range(self._known):
+            open_sources = [source for source in candidates if source.unused or not fresh]
+            known.append(open_sources[number % len(open_sources)])
+            documents.append(self._cut(known[-1], f"known{number + 1:02d}.txt", fresh))
+        problem = Problem(problem_id, tuple(documents), self._cut(questioned, "unknown.txt", fresh))
+        works = tuple(dict.fromkeys(work for source in known for work in source.works))
+        return BuiltProblem(
+            problem, same, known[0].author, questioned.author, works, questioned.works
+        )
+
+    def _choose(self, same: bool, fresh: bool) -> tuple[list[PassagePool], PassagePool] | None:
+        """The sources for the known texts, and the one for the questioned text."""
+
+        def usable(author: str) -> list[PassagePool]:
+            found = [source for source in self._sources[author] if source.unused or not fresh]
+            return self._rng.sample(found, len(found))
+
+        authors = self._rng.sample(list(self._sources), len(self._sources))
+        for author in authors:
+            if len(self._sources[author]) < 2:
+                continue
+            own = usable(author)
+            # Set one work aside for both classes, so that the known texts do not reveal the label.
+            for aside in own:
+                known = [source for source in own if source is not aside]
+                if not known or (fresh and sum(len(s.unused) for s in known) < self._known):
+                    continue
+                others = (
+                    s for other in reversed(authors) if other != author for s in usable(other)
+                )
+                if questioned := aside if same else next(others, None):
+                    return known, questioned
+        return None
+
+    def _cut(self, source: PassagePool, name: str, fresh: bool) -> Document:
+        last = len(source.word_starts) - self._words
+        first = source.unused.pop() if fresh else self._rng.randint(0, last)
+        return Document(name, source.passage(first, self._words))
+
+
+def split_authors(
+    texts: list[CorpusText], test_share: float, seed: int
+) -> tuple[list[CorpusText], list[CorpusText]]:
+    """Training and test texts, with no author in both."""
+    authors = sorted({text.author or "" for text in texts})
+    if len(authors) < 4:
+        raise InputError(f"a split takes at least four authors, and there are {len(authors)}")
+    size = min(max(round(len(authors) * test_share), 2), len(authors) - 2)
+    works = Counter(author for author, _ in {(text.author or "", text.work) for text in texts})
+    # Each side needs an author of two works for its same-author problems.
+    prolific = {author for author in authors if works[author] > 1}
+    rng = random.Random(seed)
+    tested = set(rng.sample(authors, size))
+    while len(prolific) > 1 and not (prolific & tested and prolific - tested):
+        tested = set(rng.sample(authors, size))
+    return [t for t in texts if t.author not in tested], [t for t in texts if t.author in tested]
+
+
+_LONGEST, _SHORTEST = 3000, 50
+_CHARACTERS_COUNTED = 10 * _LONGEST
+_SHARE_OF_MEDIAN = 0.9
+"""A little under the median, so that most texts are long enough."""
+_SHAPES = ((1, 1.0), (3, 1.0), (1, 0.3), (3, 0.3))
+"""Known documents, and their length as a share of a usual text's."""
+
+
+def training_problems(texts: Sequence[CorpusText], count: int, seed: int) -> Iterator[BuiltProblem]:
+    """About ``count`` balanced problems, with one or three known texts, long or short."""
+    sizes = [len(word_starts(text.document.text[:_CHARACTERS_COUNTED])) for text in texts]
+    usual = min(statistics.median(sizes or [0]) * _SHARE_OF_MEDIAN, _LONGEST)
+    for number, (known, share) in enumerate(_SHAPES):
+        words = max(round(usual * share), _SHORTEST)
+        builder = ProblemBuilder(texts, known=known, words=words, seed=seed + number)
+        yield from builder.build(
+            2 * max(count // (2 * len(_SHAPES)), 1), f"{known}x{words}-{number}-"
+        )

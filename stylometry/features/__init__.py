@@ -1,1 +1,0 @@
-"""Features and counts for the published methods, and the fingerprints that detect copies."""

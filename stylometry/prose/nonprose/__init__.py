@@ -1,1 +1,0 @@
-"""Detects non-prose in a single text, without relying on its line breaks."""

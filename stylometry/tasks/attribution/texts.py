@@ -1,0 +1,238 @@
+"""Cleans the candidates' and the questioned texts, and removes copies and shared passages."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samehand.stylometry.core.records import Caution, CorpusText, Rejection
+from samehand.stylometry.core.references import Passage
+from samehand.stylometry.model.sampling import passages_of
+from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
+from samehand.stylometry.prose.copies import (
+    COPIED_SHARE,
+    Fingerprint,
+    Overlap,
+    ShingleIndex,
+    fingerprint,
+    sampled_runs,
+    text_digest,
+)
+from samehand.stylometry.prose.own import Prose, Screened, without_ignored
+from samehand.stylometry.prose.words import Words, merged
+from samehand.stylometry.text.hashing import Codes, contains
+from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.languages import detect
+from samehand.stylometry.text.tokens import Tokens
+from samehand.stylometry.verifier.normalizing import normalize_text
+from samehand.stylometry.verifier.own_prose import (
+    TOO_LITTLE,
+    about_cuts,
+    has_enough,
+    why_too_little,
+)
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+# --- Cleans the candidates' and the questioned texts, and finds those that copy one another.
+
+_SKETCH = 64
+
+
+class TextSummary(NamedTuple):
+    """What is known of a text without the text itself.
+
+    Sorts by content, so that no choice depends on a file's name.
+    """
+
+    digest: int
+    author: str
+    """Empty for a questioned text."""
+    work: str
+    """For a questioned text, its id."""
+    path: str
+    sha256: str
+    words: int
+    language: str
+    detected: str
+    """The language that it seems to be in, whatever the user or a manifest says."""
+    sketch: tuple[int, ...]
+    """A sample of its fingerprint, by which `Sketches` recognises it in other texts."""
+    warnings: tuple[str, ...]
+    put_back: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """One file may be both a candidate's and questioned."""
+        return self.author, self.path
+
+
+class CleanedText(NamedTuple):
+    """A cleaned text with its facts."""
+
+    facts: TextSummary
+    text: str
+    fingerprint: Fingerprint
+
+
+def sketch_of(prints: Fingerprint) -> tuple[int, ...]:
+    """A sample of a fingerprint that is small enough to be gathered."""
+    return tuple(np.sort(prints)[:_SKETCH].tolist())
+
+
+def joined(parts: Iterable[CorpusText]) -> CorpusText:
+    """Questioned texts that have one id, such as an account's posts, as one text."""
+    first, *rest = ordered = sorted(
+        parts, key=lambda each: (each.document.name, each.document.text)
+    )
+    if not rest:
+        return replace(first, author=None)
+    text = "\n\n".join(each.document.text for each in ordered)
+    sha256 = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
+    return replace(first, author=None, document=replace(first.document, text=text, sha256=sha256))
+
+
+def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
+    """Cleans a text and gathers its facts, or rejects it as too short."""
+    # A questioned text keeps its title, as in verify.
+    cleaned, raw = normalize_text(source, settings, whole=not source.author), source.document
+    if isinstance(cleaned, Rejection):
+        return Rejection(source.work, raw.name, f"{raw.name}: {cleaned.reason}")
+    text, code = cleaned.document.text, cleaned.language or ""
+    tokens = Tokens(text)
+    prints = fingerprint(tokens)
+    facts = TextSummary(
+        text_digest(text),
+        source.author or "",
+        source.work,
+        raw.name,
+        raw.sha256,
+        tokens.word_count,
+        code,
+        detect(prose_of(raw.text)) if settings.language or source.language else code,
+        sketch_of(prints),
+        raw.warnings,
+        cleaned.document.put_back,
+    )
+    return CleanedText(facts, text, prints)
+
+
+class Copy(NamedTuple):
+    """About ``share`` of ``part`` is also in ``whole``."""
+
+    part: TextSummary
+    whole: TextSummary
+    share: float
+
+
+class Sketches:
+    """Every text's sketch, so that each worker can check its own texts against all the others."""
+
+    def __init__(self, facts: Iterable[TextSummary]) -> None:
+        self._facts = sorted(facts)
+        self._index = ShingleIndex.of([np.array(each.sketch, np.uint32) for each in self._facts])
+        self._by_digest: dict[int, list[int]] = defaultdict(list)
+        for index, each in enumerate(self._facts):
+            self._by_digest[each.digest].append(index)
+
+    def found_in(self, text: CleanedText) -> Iterator[Copy]:
+        """The other texts of which ``text`` holds a copy, in whole or in part."""
+        shares = self._index.shared(text.fingerprint) / np.maximum(self._index.sizes, 1)
+        shares[self._by_digest[text.facts.digest]] = 1.0
+        for index in np.flatnonzero(shares >= COPIED_SHARE):
+            part = self._facts[index]
+            is_other = part.key != text.facts.key
+            if is_other and (part.author or text.facts.author):
+                yield Copy(part, text.facts, float(shares[index]))
+
+
+# --- Leaves the candidates' texts and the questioned ones with only their authors' own prose.
+# What a questioned text shares with a candidate's goes from the questioned one, so it draws the
+# ranking nowhere. The candidate keeps it, so that no ranking depends on the other questioned texts.
+
+# Around a run that two texts share, so many words are lined up.
+_MARGIN = 60
+
+
+def sample_passages(text: CleanedText, seed: int) -> Iterator[Passage]:
+    """A candidate's passages. Each work counts as a hand, so that a signature recurs too."""
+    if text.facts.author:
+        yield from passages_of([text.text], seed, text.facts.work)
+
+
+def recurring_in(passages: Sequence[Passage]) -> Boilerplate:
+    """The passages that recur in a sample of the candidates' works."""
+    return recurring([Words(each.text) for each in passages], [each.group for each in passages])
+
+
+def questioned_runs(text: CleanedText) -> Iterator[Fingerprint]:
+    """Hashes by which a candidate's text can tell that it has part of this questioned one."""
+    if not text.facts.author:
+        yield sampled_runs(Words(text.text))[0].astype(np.uint32)
+
+
+def pooled(runs: Iterable[Fingerprint]) -> Fingerprint:
+    """All the questioned texts' hashes, sorted."""
+    return np.sort(np.concatenate([np.empty(0, np.uint32), *runs]))
+
+
+def candidate_prose(
+    text: CleanedText, boilerplate: Boilerplate, asked: Fingerprint, settings: VerifierSettings
+) -> tuple[CleanedText | Rejection, list[Codes]]:
+    """A candidate's own prose, and the stretches of it that some questioned text may have too."""
+    screened = _screened(text)
+    prose = screened.prose(settings.ignored, boilerplate)
+    runs, places = sampled_runs(screened.words)
+    hits = places[contains(asked, runs.astype(np.uint32))].tolist()
+    spans = merged((max(hit - _MARGIN, 0), hit + _MARGIN) for hit in hits)
+    stretches = [screened.words.codes[start:end] for start, end in spans]
+    if not settings.keeps_own_prose:
+        prose = without_ignored(text.text, settings.ignored)
+    facts = text.facts
+    if not prose.cuts:
+        return text, stretches
+    if not has_enough(prose.text, settings):
+        fault = why_too_little(facts.path, prose, settings)
+        return Rejection(facts.work, facts.path, f"{TOO_LITTLE}: {fault}"), stretches
+    # Works that had only a form in common must not pass for copies of each other.
+    tokens = Tokens(prose.text)
+    prints = fingerprint(tokens)
+    facts = facts._replace(
+        digest=text_digest(prose.text), words=tokens.word_count, sketch=sketch_of(prints)
+    )
+    return CleanedText(facts, prose.text, prints), stretches
+
+
+def shared_stretches(stretches: Iterable[Codes]) -> Boilerplate:
+    """The candidates' stretches, each once and in an order that depends on their content."""
+    distinct = {stretch.tobytes(): stretch for stretch in stretches}
+    return Boilerplate([distinct[key] for key in sorted(distinct)])
+
+
+def questioned_prose(
+    text: CleanedText, boilerplate: Boilerplate, shared: Boilerplate, settings: VerifierSettings
+) -> CleanedText:
+    """A questioned text's own prose. If that is too little, the text stays and is flagged.
+
+    It keeps the whole text's fingerprint, so that a work which it copies can still be named.
+    """
+    screened, facts = _screened(text), text.facts
+    overlap = Overlap(shared.found_in(screened.words), [])
+    prose = screened.prose(settings.ignored, boilerplate, overlap)
+    warnings = list(about_cuts([(facts.work, prose)], settings.keeps_own_prose))
+    if not settings.keeps_own_prose:
+        prose = without_ignored(text.text, settings.ignored)
+    if prose.cuts and not has_enough(prose.text, settings):
+        warnings = [Caution(TOO_LITTLE, why_too_little(facts.work, prose, settings))]
+        prose = Prose(text.text, [])
+    words = Tokens(prose.text).word_count if prose.cuts else facts.words
+    facts = facts._replace(words=words, warnings=(*facts.warnings, *map(str, warnings)))
+    return CleanedText(facts, prose.text, text.fingerprint)
+
+
+def _screened(text: CleanedText) -> Screened:
+    facts = text.facts
+    code = facts.language if facts.language == facts.detected else ""
+    return Screened(text.text, code, facts.put_back)

@@ -1,0 +1,380 @@
+"""Groups texts that are few enough to compare in all pairs, and tries how stable the groups are."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+from scipy.special import expit
+
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText
+from samehand.stylometry.evidence.concordance import Side
+from samehand.stylometry.evidence.habits import shared_habits
+from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.model.background import Floats
+from samehand.stylometry.model.comparer import Comparer
+from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.views import FAMILIES, PUNCTUATION
+from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.tasks.clustering.texts import Copies, find_copies
+from samehand.stylometry.tasks.dendrogram import Dendrogram
+from samehand.stylometry.text.splitting import sampled
+from samehand.stylometry.verifier.direct import PairVerifier
+
+# --- Describes a group of texts by the habits that part it from the others.
+
+_MOST_SHOWN, _MOST_TEXTS, _CHARACTERS, _STRETCHES = 6, 20, 15_000, 4
+
+
+def group_habits(
+    inside: Sequence[str], outside: Sequence[str], language: str, families: Sequence[str]
+) -> list[dict[str, Any]]:
+    """The habits that part half of a group from the other texts, and that its other half shares.
+
+    Each has its uses in a thousand words of a sample, ``in_group`` and ``elsewhere``. One text
+    alone has none, nor has a group of all the texts.
+    """
+    if len(inside) < 2 or not outside:
+        return []
+    sides = [_side(texts) for texts in (inside[::2], inside[1::2], outside)]
+    words = sides[0].words + sides[1].words
+    return [
+        {
+            "feature": habit.label,
+            "habit": habit.words,
+            "in_group": round(1000 * (habit.uses[0].times + habit.uses[1].times) / words, 1),
+            "elsewhere": round(habit.uses[2].rate, 1),
+        }
+        for habit in shared_habits(sides, Usage(language), families, _MOST_SHOWN).agreeing
+    ]
+
+
+def _side(texts: Sequence[str]) -> Side:
+    some = texts[:_MOST_TEXTS]
+    return Side([("", sampled(text, _CHARACTERS // len(some), _STRETCHES)) for text in some])
+
+
+# --- The dendrogram of a collection's texts, and where it is cut into hands.
+
+Labels = NDArray[np.intp]
+
+WEIGHTS = {
+    "constant": 1.33,
+    "ratio": 3.87,
+    "punctuation": -1.33,
+    "subject": 0.33,
+    "rivals": -2.82,
+    "median": 3.87,
+    "size": -0.13,
+    "separation": -1.32,
+}
+"""Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
+JOIN_ABOVE = 0.7
+"""Grouping two strangers' texts costs over twice as much as parting one author's."""
+_RIVALS, _RIVALS_SHARE, _USUAL_STRANGER = 8, 0.5, -0.5
+_PER_TENFOLD_TEXTS = 0.3
+
+
+def _best_mean(ratios: Floats) -> Floats:
+    """The mean of the highest few along the last axis. Usual strangers make up their number."""
+    padding = np.full((*ratios.shape[:-1], _RIVALS), _USUAL_STRANGER, ratios.dtype)
+    padded = np.concatenate([ratios, padding], axis=-1)
+    return np.asarray(np.partition(padded, -_RIVALS)[..., -_RIVALS:].mean(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class RatioTree:
+    """Nodes 0 to n - 1 are the texts, and fork f is node n + f. The closest forks come first."""
+
+    forks: list[tuple[int, int]]
+    scores: Floats
+    """At each fork, the mean margin between its two sides."""
+
+    @classmethod
+    def grow(cls, ratios: Floats) -> "RatioTree":
+        """Average linkage on a square matrix of log10 LRs.
+
+        A pair's margin is its ratio less a share of both texts' best ratios, so that a text which
+        is a little like many draws none of them to it.
+        """
+        if len(ratios) < 2:
+            return cls([], np.empty(0))
+        best = _best_mean(np.where(np.eye(len(ratios), dtype=bool), -np.inf, ratios))
+        margins = ratios - _RIVALS_SHARE * np.add.outer(best, best) / 2
+        pairs = squareform(margins, checks=False).astype(np.float64)
+        rows = linkage(pairs.max() - pairs, "average")
+        return cls([(int(row[0]), int(row[1])) for row in rows], pairs.max() - rows[:, 2])
+
+    def __len__(self) -> int:
+        return len(self.forks) + 1
+
+    @cached_property
+    def texts_under(self) -> list[Labels]:
+        """For each node, its texts from left to right."""
+        under = list(np.arange(len(self))[:, None])
+        for left, right in self.forks:
+            under.append(np.concatenate([under[left], under[right]]))
+        return under
+
+    def branches(self) -> Iterator[int]:
+        """For each fork, a hash that is the same in any tree with just these texts under a fork."""
+        return (hash(np.sort(texts).tobytes()) for texts in self.texts_under[len(self) :])
+
+    def fork_inputs(self, ratios: Floats, traits: Floats) -> Floats:
+        """What tells whether a fork's two sides are one hand, with a column for each of `WEIGHTS`.
+
+        ``ratio`` is the mean log10 LR between the sides. ``punctuation`` and ``subject`` are the
+        means of ``traits``, which is shaped (text, text, 2). ``rivals`` is the mean of the sides'
+        best ratios with texts outside the fork, which is high among essays on one prompt.
+        ``median`` is that of all pairs, up to 0: it is lowest where the hands are many and a high
+        ratio is most often chance. ``size`` is the log10 of the fork's number of texts.
+        ``separation`` is how far the mean ratio within the looser side lies above ``ratio``, at
+        this fork or at any below it. It is 0 where a side is one text.
+        """
+        ratios = ratios * (1 - np.eye(len(self), dtype=ratios.dtype))
+        under, sums, rows = self.texts_under, dict(enumerate(ratios)), []
+        gaps = [0.0] * len(self)
+        median = min(np.median(squareform(ratios, checks=False)), 0) if self.forks else 0
+        for node, (left, right) in enumerate(self.forks, len(self)):
+            sides = np.stack([sums.pop(left), sums.pop(right)])
+            sums[node], means = sides.sum(axis=0), sides / [[len(under[left])], [len(under[right])]]
+            ratio = means[0, under[right]].mean()
+            between = traits[under[left][:, None], under[right]].mean(axis=(0, 1))
+            rivals = _best_mean(np.delete(means, under[node], axis=1)).mean()
+            sizes = np.array([len(under[left]), len(under[right])])
+            totals = np.array([sides[0, under[left]].sum(), sides[1, under[right]].sum()])
+            gap = min(totals / (sizes * (sizes - 1))) - ratio if sizes.min() > 1 else 0
+            gaps.append(max(gap, gaps[left], gaps[right]))
+            rows.append([1, ratio, *between, rivals, median, np.log10(sizes.sum()), gaps[node]])
+        return np.reshape(rows, (-1, len(WEIGHTS)))
+
+    def hands(self, ratios: Floats, traits: Floats, among: int) -> Labels:
+        """Each text's group. The texts may be one shard of a collection of ``among``.
+
+        A logistic regression on `fork_inputs` gives the chance that a pair across a fork is by one
+        author. A group is all that lies under a fork where that is over `JOIN_ABOVE`. The forks
+        within it may look doubtful, since their rivals are the same author's other texts.
+        """
+        # The rivals in other shards are unseen, and among more texts more are alike by chance.
+        unseen = WEIGHTS["ratio"] * _PER_TENFOLD_TEXTS * np.log10(among / len(self))
+        chances = expit(self.fork_inputs(ratios, traits) @ list(WEIGHTS.values()) - unseen)
+        return self._groups((chances > JOIN_ABOVE).tolist())
+
+    def cut(self, clusters: int) -> Labels:
+        """Each text's group, when the loosest forks are cut to leave so many."""
+        return self._groups([fork < len(self) - clusters for fork in range(len(self.forks))])
+
+    def _groups(self, joins: Sequence[bool]) -> Labels:
+        """Each text's group: the highest fork over it that ``joins``."""
+        labels = np.arange(len(self))
+        for node in len(self) + np.flatnonzero(joins):
+            labels[self.texts_under[node]] = node
+        return np.unique(labels, return_inverse=True)[1]
+
+
+# --- Groups texts that are few enough to compare in all pairs, and tries how stable the groups are.
+
+_BLOCK_TEXTS, _MOST_DESCRIBED = 100, 100
+_RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 50, 20, 100
+_NOISE = 0.15
+"""The standard deviation of what a resample adds to each log10 LR."""
+_MOST_SPLIT, _LEAST_SHARE, _STABLE = 8, 0.1, 0.85
+_SAMPLED_ACROSS = 2000
+
+
+class Split(NamedTuple):
+    """A cut near the tree's root, and the mean stability of the texts' sides."""
+
+    labels: Labels
+    stability: float
+
+
+class Partition(NamedTuple):
+    """What the ratios say of some texts."""
+
+    tree: RatioTree
+    labels: Labels
+    stability: Floats
+    """For each group, its mean overlap (Jaccard) with the most similar group of a resample."""
+    support: Floats
+    """For each fork, the share of the resamples whose tree has that branch."""
+    splits: list[Split]
+    across: Floats
+    """The log10 LRs of a sample of the pairs whose texts are in different groups."""
+
+    def dendrogram(self) -> Dendrogram:
+        """The tree with its support. Heights are in log10 LR, and the closest fork's is 1."""
+        scores = self.tree.scores
+        heights = 1 + scores.max(initial=-np.inf) - scores
+        return Dendrogram(self.tree.forks, heights.tolist(), self.support.tolist())
+
+
+class Neighbour(NamedTuple):
+    """A text with one of the highest ratios to another."""
+
+    id: str
+    log10_lr: float | None
+    cosine: float
+
+
+class Grouping(NamedTuple):
+    """The groups of a collection, or of one shard of a large one. Texts go by place in ``ids``."""
+
+    ids: list[str]
+    """Without the copies."""
+    copies: Copies
+    partition: Partition
+    neighbours: list[list[Neighbour]]
+    cosines: Floats
+    habits: dict[int, list[dict[str, Any]]]
+    """Of the largest groups, by their labels."""
+
+
+def group(
+    texts: Iterable[CorpusText],
+    verifier: PairVerifier,
+    *,
+    neighbours: int,
+    clusters: int | None = None,
+    among: int | None = None,
+) -> Grouping:
+    """Compares all pairs of some texts, and groups them.
+
+    Parameters
+    ----------
+    texts
+        As `own_text` gave them.
+    verifier
+        For their language.
+    neighbours
+        How many of each text's nearest others to verify.
+    clusters
+        The number of groups, if the user gave it.
+    among
+        The size of the whole collection, if the texts are a shard of it.
+
+    Raises
+    ------
+    InputError
+        If there are fewer distinct texts than ``clusters``.
+    """
+    # By content, so that the texts' names change nothing.
+    texts = sorted(texts, key=lambda each: (text_digest(each.document.text), each.work))
+    copies = find_copies({each.work: each.document.text for each in texts})
+    ids = [each.work for each in texts if each.work not in copies.originals]
+    documents = [each.document for each in texts if each.work not in copies.originals]
+    if clusters and clusters > len(ids):
+        raise InputError(f"--clusters {clusters}: there are only {len(ids)} distinct texts")
+    shares, cosines, subjects = all_pairs([each.text for each in documents], verifier.comparer)
+    found = partition(shares, subjects, among or len(ids), clusters, verifier.judge.settings.seed)
+
+    ranked = np.argsort(-shares.sum(axis=2), kind="stable")[:, : neighbours + 1].tolist()
+    nearest = [[b for b in row if b != a][:neighbours] for a, row in enumerate(ranked)]
+    pairs = sorted({(min(a, b), max(a, b)) for a, row in enumerate(nearest) for b in row})
+    stated = verifier.ratios([([documents[a]], documents[b]) for a, b in pairs])
+    ratios = dict(zip(pairs, stated, strict=True))
+    near = [
+        [
+            Neighbour(ids[b], ratios[min(a, b), max(a, b)], round(cosines[a, b].item(), 4))
+            for b in row
+        ]
+        for a, row in enumerate(nearest)
+    ]
+    habits, prose = {}, np.array([each.text for each in documents], object)
+    described = max(_MOST_DESCRIBED * len(ids) // (among or len(ids)), 1)
+    for label in np.argsort(-np.bincount(found.labels), kind="stable")[:described].tolist():
+        inside, outside = (
+            prose[(found.labels == label) == side].tolist() for side in (True, False)
+        )
+        habits[label] = group_habits(
+            inside, outside, verifier.language, verifier.judge.settings.families
+        )
+    return Grouping(ids, copies, found, near, cosines, habits)
+
+
+def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats, Floats]:
+    """Of every pair: each family's share of its log10 LR, its cosine, and its logit of one subject.
+
+    The first two are zero on the diagonal.
+    """
+    shares = np.zeros((len(texts), len(texts), len(FAMILIES)), np.float32)
+    cosines, subjects = np.zeros((2, len(texts), len(texts)), np.float32)
+    spans = [slice(at, at + _BLOCK_TEXTS) for at in range(0, len(texts), _BLOCK_TEXTS)]
+    blocks = [(span, comparer.of_texts([[text] for text in texts[span]])) for span in spans]
+    for (rows, left), (columns, right) in combinations_with_replacement(blocks, 2):
+        found = comparer.compare(left, right)
+        # A high ratio is bent towards its bound, and its shares with it.
+        total = found.shares.sum(axis=2)
+        bent = found.shares * (found.log10_lr / np.where(total, total, 1))[..., None]
+        shares[rows, columns], shares[columns, rows] = bent, bent.swapaxes(0, 1)
+        likeness = found.likeness.mean(axis=2)
+        cosines[rows, columns], cosines[columns, rows] = likeness, likeness.T
+        subject = found.doubts[..., DOUBTS.index("subject")]
+        subjects[rows, columns], subjects[columns, rows] = subject, subject.T
+    itself = np.diag_indices(len(texts))
+    shares[itself], cosines[itself] = 0, 0
+    return shares, cosines, subjects
+
+
+def traits_of(shares: Floats, subjects: Floats) -> Floats:
+    """What `RatioTree.fork_inputs` reads beside the ratios.
+
+    A subject's logit counts only up to where `verify` would warn of it, so that the chapters of one
+    book gain nothing by their story.
+    """
+    return np.dstack([shares[..., FAMILIES.index(PUNCTUATION)], subjects.clip(max=0)])
+
+
+def partition(
+    shares: Floats, subjects: Floats, among: int, clusters: int | None = None, seed: int = 0
+) -> Partition:
+    """Grows and cuts the tree of the ratios that `all_pairs` gave, and of resamples of them."""
+
+    def grouped(ratios: Floats) -> tuple[RatioTree, Labels]:
+        tree = RatioTree.grow(ratios)
+        return tree, tree.cut(clusters) if clusters else tree.hands(ratios, traits, among)
+
+    chance, ratios = np.random.default_rng(seed), shares.sum(axis=2)
+    traits = traits_of(shares, subjects)
+    tree, labels = grouped(ratios)
+    trees, regrouped = zip(*map(grouped, _resamples(shares, chance)), strict=True)
+    stability = np.mean([_best_overlaps(labels, other) for other in regrouped], axis=0)
+    branches = list(tree.branches())
+    support = np.mean([np.isin(branches, list(other.branches())) for other in trees], axis=0)
+    across = ratios[np.triu(labels[:, None] != labels)]
+    splits = list(_stable_splits(tree, trees, max(labels.max() + 1, 2)))
+    sample = chance.permutation(across)[:_SAMPLED_ACROSS]
+    return Partition(tree, labels, stability, support, splits, sample)
+
+
+def _resamples(shares: Floats, chance: np.random.Generator) -> Iterator[Floats]:
+    """The ratios with the families weighed at random (a Bayesian bootstrap), and with noise."""
+    turns = _RESAMPLES if len(shares) <= _MANY_TEXTS else _FEWER_RESAMPLES
+    for weights in chance.dirichlet([2] * len(FAMILIES), turns) * len(FAMILIES):
+        noise = np.triu(chance.normal(0, _NOISE, shares.shape[:2]), 1)
+        yield shares @ weights + noise + noise.T
+
+
+def _stable_splits(tree: RatioTree, resampled: Sequence[RatioTree], groups: int) -> Iterator[Split]:
+    """Cuts into ``groups`` at most. One that only takes off a few odd texts is no new split."""
+    shown = 1
+    for clusters in range(2, min(groups, _MOST_SPLIT) + 1):
+        labels = tree.cut(clusters)
+        large = np.count_nonzero(np.bincount(labels) >= max(2, _LEAST_SHARE * len(tree)))
+        if large > shown:
+            overlaps = [_best_overlaps(labels, other.cut(clusters)) for other in resampled]
+            if (stability := float(np.mean(overlaps, axis=0)[labels].mean())) >= _STABLE:
+                shown = int(large)
+                yield Split(labels, stability)
+
+
+def _best_overlaps(labels: Labels, others: Labels) -> Floats:
+    both = np.zeros((labels.max() + 1, others.max() + 1))
+    np.add.at(both, (labels, others), 1)
+    return (both / (both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both)).max(axis=1)

@@ -1,0 +1,108 @@
+"""Pools an account's posts into one text, and finds the lines that several accounts have posted."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from samehand.stylometry.prose.words import RUN_WORDS, Words
+from samehand.stylometry.text.cleaning import clean
+from samehand.stylometry.text.languages import detect
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+_MOST_NAMED, _EXCERPT_CHARACTERS = 1000, 200
+
+
+class Post(NamedTuple):
+    """One post. An account's posts are pooled in the order of their ``position``."""
+
+    account: str
+    text: str
+    position: tuple[int, ...] = ()
+
+
+class Account(NamedTuple):
+    """All that an account has posted. Its style can be worked out again from this alone."""
+
+    account: str
+    posts: list[str]
+    language: str
+    lines: list[int]
+    """The distinct `line_keys` of its cleaned text."""
+
+
+def with_posts(
+    earlier: Account | None, posts: Iterable[Post], settings: VerifierSettings
+) -> Account | None:
+    """The account with these posts added; None if it has them all. Equal texts count once."""
+    ordered = sorted(posts, key=lambda post: (post.position, post.text))
+    known = earlier.posts if earlier else []
+    texts = list(dict.fromkeys([*known, *(post.text for post in ordered)]))
+    if len(texts) == len(known):
+        return None
+    text = cleaned(texts, settings)
+    lines = sorted(set(line_keys(text)) - {0})
+    return Account(ordered[0].account, texts, settings.language or detect(text), lines)
+
+
+def cleaned(posts: Iterable[str], settings: VerifierSettings) -> str:
+    """The posts as one text, as ``verify`` pools and cleans a sender's messages."""
+    return clean("\n".join(posts), settings.cleaning)[0]
+
+
+def line_keys(text: str) -> list[int]:
+    """A hash of each line's words, whatever their case, marks and numbers; 0 for a short line.
+
+    >>> one, two, short = line_keys("Win 5 cars, click here\\nwin 70 cars: CLICK here!\\nme too")
+    >>> one == two != 0, short
+    (True, 0)
+    """
+    words = Words(text)
+    ends = words.starts.searchsorted([0, *accumulate(len(line) + 1 for line in text.split("\n"))])
+    return [
+        int.from_bytes(hashlib.sha256(words.codes[start:end].tobytes()).digest()[:8]) >> 1
+        if end - start >= RUN_WORDS
+        else 0
+        for start, end in pairwise(ends.tolist())
+    ]
+
+
+def without_lines(text: str, shared: Container[int]) -> tuple[str, dict[int, str]]:
+    """The text without the lines that have these keys, and those lines by their keys."""
+    lines = list(zip(line_keys(text), text.split("\n"), strict=True))
+    kept = "\n".join(line for key, line in lines if key not in shared)
+    return kept, {key: line for key, line in lines if key in shared}
+
+
+class SharedLine(NamedTuple):
+    """A line that several accounts have posted: a repost, a template or spam."""
+
+    accounts: list[str]
+    """The first thousand."""
+    count: int  # type: ignore[assignment]
+    text: str
+    """Its beginning; empty if none of the accounts is new or changed."""
+
+
+def merged_lines(copies: Sequence[SharedLine]) -> SharedLine:
+    """One line's copies, from different accounts, as one. Their order does not matter."""
+    accounts = sorted(name for each in copies for name in each.accounts)[:_MOST_NAMED]
+    text = max(each.text[:_EXCERPT_CHARACTERS] for each in copies)
+    return SharedLine(accounts, sum(each.count for each in copies), text)
+
+
+def shared_rows(lines: Iterable[SharedLine]) -> list[dict[str, Any]]:
+    """The rows of ``shared.jsonl``: one for each set of accounts that share lines."""
+    texts = defaultdict(list)
+    for line in lines:
+        texts[line.count, tuple(line.accounts)].append(line.text)
+    return [
+        {
+            "accounts": list(names),
+            "count": count,
+            "lines": len(own),
+            "example": max(sorted(own), key=len),
+        }
+        for (count, names), own in texts.items()
+    ]

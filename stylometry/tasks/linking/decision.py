@@ -1,0 +1,285 @@
+"""Scores shortlisted pairs of accounts, and links them at a given rate of false links."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import log10
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Caution
+from samehand.stylometry.core.references import Reference
+from samehand.stylometry.evidence.concordance import Side
+from samehand.stylometry.evidence.habits import Habits, shared_habits
+from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.model.comparer import Comparer, Comparison
+from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.prose.alignment import may_repeat
+from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.prose.copies import overlaps
+from samehand.stylometry.prose.own import SHARED, SHARED_TEXT, Screened, own_prose
+from samehand.stylometry.prose.words import Words
+from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, folding_for
+from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.verifier.own_prose import BOILERPLATE, TOO_LITTLE, has_enough
+from samehand.stylometry.verifier.settings import VerifierSettings
+
+# --- Prepares accounts for the model, and gets the ratios of shortlisted pairs from it.
+
+_HABITS = 5
+_DOUBTS = {
+    "kinds": Caution("different kinds", "the accounts post different kinds of writing"),
+    "subject": Caution("shared subject", "the accounts write on one subject, as strangers may"),
+}
+
+
+class AccountStyle(NamedTuple):
+    """An account as it is measured."""
+
+    account: str
+    language: str
+    shared: list[int]
+    """The keys of its lines that other accounts have posted too."""
+    prose: str
+    words: int
+    vector: bytes = b""
+    code: bytes = b""
+    """What the search reads. Both are empty if it has too little prose to be compared."""
+
+
+class ScoredPair(NamedTuple):
+    """The model's answer for a pair of accounts."""
+
+    account: str
+    other: str
+    language: str
+    log10_lr: float
+    evidence: float
+    """The ratio before it is bounded, which still orders the strongest pairs."""
+    warnings: tuple[str, ...] = ()
+
+
+def styles_of(
+    accounts: Sequence[tuple[str, str, list[int]]],
+    language: str,
+    reference: Reference | None,
+    settings: VerifierSettings,
+) -> Iterator[AccountStyle]:
+    """The styles of accounts, each given as its name, its cleaned text and its shared keys."""
+    recurring = Boilerplate.from_arrays(reference.fitted.get(BOILERPLATE, {}) if reference else {})
+    texts = [
+        Screened(text, language).prose(settings.ignored, recurring).text for _, text, _ in accounts
+    ]
+    vectors = folding_for(language, reference, settings.families).vectors(texts)
+    rows = zip(accounts, texts, vectors, binary_codes(vectors), strict=True)
+    for (account, _, shared), text, vector, code in rows:
+        stored = (vector.tobytes(), code.tobytes()) if has_enough(text, settings) else ()
+        yield AccountStyle(account, language, shared, text, count_words(text), *stored)
+
+
+def score_pairs(
+    pairs: Sequence[tuple[AccountStyle, AccountStyle]],
+    reference: Reference | None,
+    settings: VerifierSettings,
+) -> Iterator[ScoredPair]:
+    """The model's ratio for each of some pairs in one language, without the passages they share."""
+    language = pairs[0][0].language
+    words = {text: Words(text) for text in {side.prose for pair in pairs for side in pair}}
+    sides = [
+        _without_shared(words[one.prose], words[other.prose], language) for one, other in pairs
+    ]
+    rows = {text: row for row, text in enumerate({t: 0 for *texts, _ in sides for t in texts})}
+    comparer = Comparer(language, reference, settings.families, settings.reference.minimum)
+    profiles = comparer.of_texts([[text] for text in rows])
+    first, second = zip(*((rows[one], rows[other]) for one, other, _ in sides), strict=True)
+    compared = comparer.compare(profiles, profiles, (first, second))
+
+    for (one, other), (*texts, copied), *figures in zip(pairs, sides, *compared, strict=True):
+        found, warnings = Comparison(*figures), list(_shared_text_warning(one, other, copied))
+        ratios = float(found.log10_lr), round(float(found.unbounded), 4)
+        if copied and not all(has_enough(text, settings) for text in texts):
+            ratios = 0.0, 0.0
+            warnings.append(Caution(TOO_LITTLE, "too little is left to compare"))
+        elif (fewest := min(one.words, other.words)) < settings.short_words:
+            warnings.append(Caution("short text", f"one account has only {fewest} words"))
+        warnings += [each for name, each in _DOUBTS.items() if found.doubts[DOUBTS.index(name)] > 0]
+        yield ScoredPair(one.account, other.account, language, *ratios, tuple(map(str, warnings)))
+
+
+def habits_of_pair(
+    one: AccountStyle, other: AccountStyle, reference: Reference | None, settings: VerifierSettings
+) -> Habits:
+    """The few habits in which two accounts most agree and most differ."""
+    *texts, _ = _without_shared(Words(one.prose), Words(other.prose), one.language)
+    if not all(has_enough(text, settings) for text in texts):
+        return Habits([], [])
+    own = Comparer(one.language, reference).own_passages(texts).sum(axis=0) > 0
+    sides, usage = [Side([("", text)]) for text in texts], Usage(one.language, reference, own)
+    return shared_habits(sides, usage, settings.families, _HABITS, settings.cleaning.diacritics)
+
+
+def _without_shared(one: Words, other: Words, language: str) -> tuple[str, str, int]:
+    """Both texts without the passages that they share, and how many words those have."""
+    is_possible = may_repeat(np.concatenate([one.codes, other.codes]), np.array([len(one)]))
+    if not (is_possible and any(each.shared for each in overlaps([one, other], 1))):
+        return one.text, other.text, 0
+    first, second = own_prose([one.text], other.text, language)
+    copied = (sum(c.words for c in each.cuts if c.reason == SHARED) for each in (first, second))
+    return first.text, second.text, max(copied)
+
+
+def _shared_text_warning(one: AccountStyle, other: AccountStyle, copied: int) -> Iterator[Caution]:
+    lines = len(set(one.shared) & set(other.shared))
+    parts = [f"{lines:,} whole line(s)"] * bool(lines) + [f"{copied:,} words"] * bool(copied)
+    if parts:
+        what = " and ".join(parts)
+        yield Caution(
+            SHARED_TEXT, f"both accounts have posted {what}, which is no part of the ratio"
+        )
+
+
+# --- From pairs' ratios to their probabilities, and to the links that keep a share of false ones.
+# The best of many strangers has a high ratio too. So a pair's odds, given that an account has a
+# second one somewhere, are the lesser of two figures: its ratio divided by the number of accounts
+# searched, and how far it stands out from both accounts' other neighbours. The share of accounts
+# that
+# have a second one is then estimated from all the odds, and is near 0 where none has.
+
+
+class Weights(NamedTuple):
+    """The constants that turn a pair's figures into log10 odds."""
+
+    lead: float
+    margin: float
+    offset: float
+
+
+WEIGHTS = Weights(lead=1.23, margin=0.26, offset=-2.79)
+"""From ``benchmarks/linking.py --fit``."""
+UNSEEN = 0.63
+"""The share of second accounts that are too unlike their first to get any odds worth counting."""
+# The model understates its strongest ratios, by about this factor in log10.
+_STRETCH = 2
+# As if one account in ten more had been seen to have a second one.
+_PRIOR_PAIRED, _PRIOR_ACCOUNTS, _ROUNDS = 1, 10, 200
+_LEAST_LOG10_ODDS, _MOST_LOG10_ODDS, _STRONG = -1, 4, 2
+_CROWD = Caution(
+    "many alike accounts",
+    "many others resemble these two, so they may be one circle, one template or one writer",
+)
+
+
+class Surroundings(NamedTuple):
+    """What an account's pairs are set against."""
+
+    neighbours: Neighbours
+    evidence: Mapping[str, float]
+    """The model's, for the account and each of `Neighbours.strangers`."""
+    is_changed: bool = True
+
+
+class WeighedPair(NamedTuple):
+    """A pair that is worth a look."""
+
+    pair: ScoredPair
+    log10_odds: float
+    """If each of its accounts were known to have a second one."""
+    changed: tuple[str, ...]
+    """Those of its accounts that are new or changed."""
+    lead: float = 0
+    """Its evidence, less the mean of both accounts' evidence with nearby strangers."""
+    margin: float = 0
+    """The mean of both accounts' `Neighbours.margin`."""
+
+
+def is_worth_a_look(pair: ScoredPair, accounts: int) -> bool:
+    """Whether a pair might be linked among so many accounts, is strong, or shares text."""
+    may_be_linked = _searched(pair.evidence, accounts) > _LEAST_LOG10_ODDS
+    shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
+    return may_be_linked or pair.log10_lr >= _STRONG or shares_text
+
+
+def weighed(pair: ScoredPair, ends: Sequence[Surroundings], accounts: int) -> WeighedPair:
+    """A pair with its odds, given both accounts' surroundings and the number searched."""
+    level = fmean(
+        fmean([value for name, value in end.evidence.items() if name not in pair[:2]] or [0])
+        for end in ends
+    )
+    found = [end.neighbours.similarity_to(name) for end in ends for name in pair[:2]]
+    similarity = max(filter(None, found), default=0)
+    lead, margin = pair.evidence - level, fmean(end.neighbours.margin(similarity) for end in ends)
+    if level >= _STRONG:
+        pair = pair._replace(warnings=(*pair.warnings, str(_CROWD)))
+    changed = tuple(sorted(end.neighbours.account for end in ends if end.is_changed))
+    odds = log10_odds(pair.evidence, lead, margin, accounts)
+    return WeighedPair(pair, odds, changed, lead, margin)
+
+
+def log10_odds(
+    evidence: float, lead: float, margin: float, accounts: int, weights: Weights = WEIGHTS
+) -> float:
+    """A pair's odds, from the figures of a `WeighedPair` and the number of accounts searched."""
+    standing_out = weights.lead * lead + weights.margin * margin + weights.offset
+    return min(standing_out, _searched(evidence, accounts), _MOST_LOG10_ODDS)
+
+
+def _searched(evidence: float, accounts: int) -> float:
+    return _STRETCH * evidence - log10(max(accounts - 1, 1))
+
+
+def paired_share(pairs: Iterable[WeighedPair], changed: int) -> float:
+    """The share of the ``changed`` accounts that have a second one, estimated by EM."""
+    totals: dict[str, float] = defaultdict(float)
+    for pair in sorted(pairs):
+        for account in pair.changed:
+            totals[account] += 10**pair.log10_odds
+    factors = UNSEEN + np.array([0, *totals.values()])
+    accounts = np.array([changed - len(totals), *[1] * len(totals)])
+    share = _PRIOR_PAIRED / _PRIOR_ACCOUNTS
+    for _ in range(_ROUNDS):
+        paired = (accounts * share * factors / (1 - share + share * factors)).sum()
+        share = float(paired + _PRIOR_PAIRED) / (changed + _PRIOR_ACCOUNTS)
+    return share
+
+
+def check_false_links(rate: object) -> None:
+    """Raises `InputError` unless the rate is a number between 0 and 1."""
+    if not (isinstance(rate, int | float) and 0 < rate < 1):
+        raise InputError(f"--false-links: expected a fraction such as 0.1, got {rate!r}")
+
+
+def ranked(pairs: Iterable[WeighedPair], share: float, false_links: float) -> list[dict[str, Any]]:
+    """The rows of ``links.jsonl``, the likeliest first.
+
+    Pairs are linked from the top for as long as the expected share of false ones stays within
+    ``false_links``, and none that is more likely false than true.
+    """
+    rows, false, is_open = [], 0.0, True
+    in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.evidence, c.pair[:2]))
+    for rank, (pair, odds, *_) in enumerate(in_order, 1):
+        probability = 1 / (1 + (1 - share + share * UNSEEN) / share * 10**-odds)
+        false += 1 - probability
+        is_open = is_open and false <= false_links * rank and probability >= 0.5
+        names = {"account": pair.account, "other": pair.other, "rank": rank}
+        figures = {"log10_lr": pair.log10_lr, "probability": round(probability, 6)}
+        rest = {"linked": is_open, "warnings": list(pair.warnings), "language": pair.language}
+        rows.append(names | figures | rest)
+    return rows
+
+
+def groups_of(rows: Iterable[Mapping[str, Any]]) -> list[list[str]]:
+    """The accounts that links tie together, directly or through others. The largest come first."""
+    links = [(row["account"], row["other"]) for row in rows if row["linked"]]
+    if not links:
+        return []
+    from scipy.sparse.csgraph import connected_components  # It would slow every start.
+
+    names, ends = np.unique(np.array(links, object).ravel(), return_inverse=True)
+    graph = coo_array((np.ones(len(links)), (ends[::2], ends[1::2])), (len(names),) * 2)
+    groups = defaultdict(list)
+    for name, label in zip(names, connected_components(graph, directed=False)[1], strict=True):
+        groups[label].append(name)
+    return sorted(groups.values(), key=lambda group: (-len(group), group))

@@ -1,0 +1,247 @@
+"""The analyses of a frequency table: Delta distances, PCA, trees and Zeta."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
+
+from samehand.stylometry.core.omissions import UNSPACED_RUN
+from samehand.stylometry.core.records import Caution
+from samehand.stylometry.tasks.dendrogram import Dendrogram
+from samehand.stylometry.tasks.tables.counting import (
+    DELTAS,
+    MOST_ROWS_COMPARED,
+    FrequencyRow,
+    TableOptions,
+    Totals,
+)
+
+# --- The Delta distances between the rows of a frequency table, as the R package stylo has them.
+# With z each column's standard scores, and n columns in falling order of frequency (i = 1 … n)::
+#     Burrows's   sum |z - z'| / n
+#     Eder's      sum |z - z'| (n - i + 2) / n
+#     cosine      1 - z·z' / (|z| |z'|)
+
+Floats = NDArray[np.float64]
+
+
+def standard_scores(frequencies: Floats) -> Floats:
+    """By the sample's standard deviation. A column that never varies scores 0 throughout."""
+    varies = np.ptp(frequencies, axis=0) > 0
+    spread = np.where(varies, frequencies.std(axis=0, ddof=1), np.inf)
+    return (frequencies - frequencies.mean(axis=0)) / spread
+
+
+def delta(frequencies: Floats, name: str) -> Floats:
+    """One of `DELTAS` as a square matrix, from two rows or more."""
+    scores, columns = standard_scores(frequencies), frequencies.shape[1]
+    if name == "cosine":
+        # A row that is the very mean has no direction, and so is unrelated to any other.
+        return squareform(np.nan_to_num(pdist(scores, "cosine"), nan=1))
+    weights = np.arange(columns + 1, 1, -1) if name == "eder" else 1
+    return squareform(pdist(scores * weights, "cityblock") / columns)
+
+
+def deltas(frequencies: Floats) -> dict[str, Floats]:
+    """Each of `DELTAS` by its name."""
+    return {name: delta(frequencies, name) for name in DELTAS}
+
+
+# --- Principal components of a table's correlation matrix, as stylo's "PCR" has them.
+
+_MOST_COMPONENTS = 5
+
+
+class Components(NamedTuple):
+    """The first few principal components."""
+
+    scores: Floats
+    """Shaped (row, component)."""
+    loadings: Floats
+    """Shaped (column, component): the correlation of each column with each component."""
+    shares: list[float]
+    """Of all the variance."""
+
+
+def principal_components(frequencies: Floats) -> Components | None:
+    """None if fewer than two can be had. Each one's largest loading is positive."""
+    count = min(_MOST_COMPONENTS, len(frequencies) - 1, frequencies.shape[1])
+    if count < 2 or not np.ptp(frequencies, axis=0).any():
+        return None
+    left, sizes, right = np.linalg.svd(standard_scores(frequencies), full_matrices=False)
+    axes = right[:count].T
+    scales = sizes[:count] * np.sign(axes[np.abs(axes).argmax(axis=0), range(count)])
+    shares = sizes[:count] ** 2 / (sizes**2).sum()
+    loadings = axes * scales / np.sqrt(len(frequencies) - 1)
+    return Components(left[:, :count] * scales, loadings, shares.tolist())
+
+
+# --- Ward's tree of a table's rows, and the consensus of several such trees (Eder 2017).
+
+
+def ward_tree(distances: Floats) -> Dendrogram:
+    """The tree that R's ``hclust(method = "ward.D")`` gives for a square matrix, as in stylo."""
+    # SciPy squares the distances before it joins them, and ward.D does not.
+    rows = linkage(np.sqrt(squareform(distances, checks=False).clip(0)), "ward")
+    return Dendrogram(rows[:, :2].astype(int).tolist(), (rows[:, 2] ** 2).tolist())
+
+
+def consensus(trees: Sequence[Dendrogram], strength: float) -> Dendrogram:
+    """The branches that more than half of the trees have, and at least ``strength`` of them.
+
+    Any two such branches are in one tree together, so they nest. A fork's height is the number of
+    forks on the longest way from it to a text.
+
+    >>> ab, bc = Dendrogram([(0, 1), (2, 3)], [1, 2]), Dendrogram([(1, 2), (0, 3)], [1, 2])
+    >>> consensus([ab, ab, bc], 0.5).forks, consensus([ab, bc], 0.5).forks
+    ([[0, 1], [3, 2]], [[0, 1, 2]])
+    """
+    texts = trees[0].texts
+    votes = Counter(tuple(sorted(under)) for tree in trees for under in tree.texts_under[texts:])
+    shares = {branch: count / len(trees) for branch, count in votes.items()}
+    kept = [branch for branch, share in shares.items() if share > 0.5 and share >= strength]
+    kept.sort(key=lambda branch: (len(branch), branch))
+    highest, forks, heights = list(range(texts)), [], [0] * texts
+    for node, branch in enumerate(kept, texts):
+        forks.append(list(dict.fromkeys(highest[text] for text in branch)))
+        heights.append(1 + max(heights[child] for child in forks[-1]))
+        for text in branch:
+            highest[text] = node
+    return Dendrogram(forks, heights[texts:], [shares[branch] for branch in kept])
+
+
+# --- Craig's Zeta: which features one group's slices have, and the other's lack.
+
+_FEWEST_MARKER_SLICES = 2
+
+
+class Marker(NamedTuple):
+    """One feature. Its ``zeta`` runs from 2 (only the first group's) to 0 (only the second's)."""
+
+    feature: str
+    zeta: float
+    first: float
+    """The share of the first group's slices that have it."""
+    second: float
+
+
+def zeta(first: Totals, second: Totals) -> list[Marker]:
+    """Every feature that is in two slices or more, the first group's markers first."""
+    markers = []
+    for feature, slices in (first.rows_with + second.rows_with).items():
+        if slices >= _FEWEST_MARKER_SLICES:
+            here, there = (group.rows_with[feature] / group.rows for group in (first, second))
+            markers.append(Marker(feature, round(here + 1 - there, 12), here, there))
+    return sorted(markers, key=lambda marker: (-marker.zeta, marker.feature))
+
+
+# --- A finished table, with its distances, trees, components and warnings.
+
+_FEWEST_SLICES, _UNLIKE_LENGTHS = 5, 1.5
+
+
+@dataclass(frozen=True)
+class FrequencyTable:
+    """All that ``samehand table`` found."""
+
+    options: TableOptions
+    features: Sequence[str]
+    """All that the rows have frequencies of, the most frequent first."""
+    rows: Sequence[FrequencyRow]
+    markers: Sequence[Marker]
+    slices: Mapping[int, Totals]
+    """Of each of Zeta's groups. Only their sizes are read."""
+    notes: Sequence[str]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The features that are written out."""
+        return self.features[: self.options.top]
+
+    @property
+    def is_unspaced(self) -> bool:
+        """Whether most columns are in a script without spaces, whose "words" are its letters."""
+        return 2 * sum(bool(UNSPACED_RUN.match(name)) for name in self.columns) > len(self.columns)
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """Shaped (row, column)."""
+        return np.array([row.frequencies[: self.options.top] for row in self.rows])
+
+    @cached_property
+    def distances(self) -> dict[str, Floats]:
+        """Each Delta by its name; none if the rows are too few or too many."""
+        return deltas(self.frequencies) if 2 <= len(self.rows) <= MOST_ROWS_COMPARED else {}
+
+    @cached_property
+    def tree(self) -> Dendrogram | None:
+        """Ward's tree of the chosen Delta, if there are three rows and not too many."""
+        if len(self.rows) < 3 or not self.distances:
+            return None
+        return ward_tree(self.distances[self.options.distance])
+
+    @property
+    def consensus_counts(self) -> list[int]:
+        """Those of the options, as far as the texts have so many features."""
+        return [count for count in self.options.consensus_counts if count <= len(self.features)]
+
+    @cached_property
+    def consensus(self) -> Dendrogram | None:
+        """The consensus of a tree for each of `consensus_counts`, if there are two."""
+        if not self.tree or len(self.consensus_counts) < 2:
+            return None
+        frequencies, name = np.array([row.frequencies for row in self.rows]), self.options.distance
+        trees = [ward_tree(delta(frequencies[:, :top], name)) for top in self.consensus_counts]
+        return consensus(trees, self.options.consensus_strength)
+
+    @cached_property
+    def components(self) -> Components | None:
+        """The principal components, for a table that has a `tree`."""
+        return principal_components(self.frequencies) if self.tree else None
+
+    def strongest_markers(self, most: int) -> tuple[list[Marker], list[Marker]]:
+        """Zeta's markers of the first group and of the second, each with the strongest first."""
+        first = [marker for marker in self.markers[:most] if marker.zeta > 1]
+        return first, [marker for marker in self.markers[::-1][:most] if marker.zeta < 1]
+
+    def summary(self, rejected: int) -> dict[str, Any]:
+        """What ``summary.json`` holds."""
+        return {
+            "texts": len({row.text for row in self.rows}),
+            "rows": len(self.rows),
+            "columns": len(self.columns),
+            "rejected": rejected,
+            "options": asdict(self.options),
+            "distances": list(self.distances),
+            "consensus_counts": self.consensus_counts if self.consensus else [],
+            "pca_variance": self.components.shares if self.components else [],
+            "zeta_slices": [self.slices[group].rows for group in sorted(self.slices)],
+            "warnings": [*self.notes, *map(str, self._warnings())],
+        }
+
+    def _warnings(self) -> Iterator[Caution]:
+        if len(self.columns) < self.options.top:
+            found = f"only {len(self.columns):,} of the {self.options.top:,} asked for were found"
+            yield Caution("few features", found)
+        if not self.distances:
+            limits = f"they, the trees and PCA are given for 2 to {MOST_ROWS_COMPARED:,} rows"
+            yield Caution("no distances", f"{limits}, and there are {len(self.rows):,}")
+        elif len(self.rows) == 2:
+            yield Caution("two rows", "their standard scores are opposite, so Delta says nothing")
+        if self.tree and not self.consensus:
+            found = f"the texts have only {len(self.features):,} features"
+            yield Caution("no consensus tree", f"{found}; lower --consensus")
+        if not self.slices:
+            return
+        if (fewest := min(group.rows for group in self.slices.values())) < _FEWEST_SLICES:
+            yield Caution("few slices", f"a group has {fewest}; lower --zeta-slice")
+        short, long = sorted(group.words / group.rows for group in self.slices.values())
+        if long > _UNLIKE_LENGTHS * short:
+            lengths = f"the groups' slices have {short:,.0f} and {long:,.0f} words on average"
+            yield Caution("unlike slices", f"{lengths}, and longer ones hold more of every word")

@@ -1,0 +1,214 @@
+"""The 95% interval of a log10 likelihood ratio: where the ratio of a repeat of the case would lie.
+
+Three things could have been otherwise, and each moves the ratio:
+
+- *reference*: other authors of the same population could have been in it;
+- *passages*: the same writers could have left other passages of the same lengths;
+- *calibration*: it could have been fitted on other cases.
+
+To resample each case would multiply the time of a batch. So many cases were repeated once
+(by ``samehand train``), and the first two variances are regressions on what `Setting` holds, one
+for each direction, since a ratio near its bound can only fall. The third is worked out from the
+calibration. The three add up as independent errors do. The interval reaches as many standard
+deviations each way as left 2.5% of those repeats outside.
+"""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samehand.stylometry.core.figures import Figures
+from samehand.stylometry.verifier.calibration import Calibration, Lengths
+
+_EACH_TAIL = 0.025
+REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
+OWN_BOUNDS, PLAIN = "own bounds", "plain"
+"""The two kinds of method: one that bounds its ratio case by case, and any other."""
+FILES = {
+    OWN_BOUNDS: files("samehand.configs") / "model" / "intervals.json",
+    PLAIN: files("samehand.configs") / "intervals.json",
+}
+# The place of the reference's authors among `Setting.terms`, after the constant.
+_AUTHORS_TERM = 3
+_LEAST, _MOST = "ratio.least", "ratio.most"
+# Keeps the logarithm finite for a ratio that is at its bound.
+_LEAST_ROOM = 0.1
+_LN10 = math.log(10)
+
+
+class Setting(NamedTuple):
+    """The features of a case from which the width of its interval is predicted."""
+
+    log10_lr: float
+    bounds: tuple[float, float] | None
+    """The method's own limits on this case's log10 LR, if it has any."""
+    lengths: Lengths
+    hands: int
+    """The number of other authors in the reference; 0 without one."""
+
+    @classmethod
+    def of(
+        cls, log10_lr: float, figures: Mapping[str, Figures], lengths: Lengths, hands: int
+    ) -> "Setting":
+        """The setting of a case that has these figures, by method."""
+        return cls(log10_lr, own_bounds(figures), lengths, hands)
+
+    @property
+    def kind(self) -> str:
+        """The key in `FILES` of the regressions for this case."""
+        return OWN_BOUNDS if self.bounds else PLAIN
+
+    def terms(self) -> list[float]:
+        """Returns the predictors of the log variance."""
+        terms = [
+            1.0,
+            self.log10_lr,
+            abs(self.log10_lr),
+            math.log(self.lengths.effective),
+            math.log(self.hands + 1),
+        ]
+        if not self.bounds:
+            return terms
+        least, most = self.bounds
+        rooms = self.log10_lr - least, most - self.log10_lr
+        return terms + [math.log(max(room, 0) + _LEAST_ROOM) for room in rooms]
+
+
+class Spread(NamedTuple):
+    """Standard deviations of a log10 LR, below it and above it."""
+
+    down: float
+    up: float
+
+    @property
+    def either_way(self) -> float:
+        """The root mean square of the two."""
+        return math.hypot(self.down, self.up) / math.sqrt(2)
+
+
+class Move(NamedTuple):
+    """A case's setting, and its repeat's log10 LR less its own."""
+
+    setting: Setting
+    step: float
+
+
+def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
+    """The spread from each source. ``used`` are the calibrations that gave the ratio."""
+    spreads = _fitted_spreads(setting, _regressions(setting.kind))
+    refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
+    return spreads | {CALIBRATION: Spread(refitting, refitting)}
+
+
+def interval(
+    log10_lr: float, spreads: Mapping[str, Spread], bound: float, kind: str = OWN_BOUNDS
+) -> tuple[float, float]:
+    """The two ends, for a `Setting` of this kind. Neither passes ``bound``, as no ratio could."""
+    spread, deviations = _together(spreads), _regressions(kind)["deviations"]
+    low = log10_lr - deviations["down"] * spread.down
+    high = log10_lr + deviations["up"] * spread.up
+    return max(low, -bound), min(high, bound)
+
+
+def reach_of(
+    log10_lr: float, figures: Mapping[str, Figures], used: Sequence[Calibration]
+) -> tuple[float, float]:
+    """The least and the most that a case with these figures could be given.
+
+    A fitted model may weigh a method's ratio up, past the method's own bounds.
+    """
+    bound = min(each.bound for each in used)
+    least, most = own_bounds(figures) or (-bound, bound)
+    return min(max(least, -bound), log10_lr), max(min(most, bound), log10_lr)
+
+
+def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
+    """The least and the most log10 LR that a case's one method allows, if it says."""
+    own = next(iter(figures.values())) if len(figures) == 1 else {}
+    return (own[_LEAST], own[_MOST]) if _MOST in own else None
+
+
+def fit(moves: Mapping[str, Sequence[Move]], repeats: Sequence[Move]) -> dict[str, Any]:
+    """The content of one of `FILES`.
+
+    ``moves`` has, by source, the moves from changing that source alone, and ``repeats`` those from
+    changing both.
+    """
+    fitted = {source: _regression(found) for source, found in moves.items()}
+    deviations = []
+    for setting, step in repeats:
+        spread = _together(_fitted_spreads(setting, fitted))
+        deviations.append(step / (spread.up if step > 0 else spread.down))
+    down, up = np.abs(np.quantile(deviations, [_EACH_TAIL, 1 - _EACH_TAIL])).round(4).tolist()
+    return {**fitted, "deviations": {"down": down, "up": up}}
+
+
+def _regression(found: Sequence[Move]) -> dict[str, list[float]]:
+    """A Poisson regression of the squared moves in each direction, which fits their mean.
+
+    A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
+    the moves in one direction, with the others as zeros, is that side's variance.
+    """
+    from sklearn.linear_model import PoissonRegressor
+
+    table, steps = np.array([s.terms()[1:] for s, _ in found]), np.array([m for _, m in found])
+    fitted = {"lowest": [1, *table.min(axis=0)], "highest": [1, *table.max(axis=0)]}
+    for side, sign in zip(Spread._fields, (-1, 1), strict=True):
+        squares = np.maximum(sign * steps, 0) ** 2
+        scale = squares.mean()
+        model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
+        if model.coef_[_AUTHORS_TERM] > 0:
+            # More authors cannot make a ratio less sure; the sources differ in other ways too.
+            level = table * (np.arange(table.shape[1]) != _AUTHORS_TERM)
+            model.fit(level, squares / scale)
+        fitted[side] = [model.intercept_ + np.log(scale), *model.coef_]
+    return {name: np.round(values, 4).tolist() for name, values in fitted.items()}
+
+
+@cache
+def _regressions(kind: str) -> dict[str, Any]:
+    return dict(json.loads(FILES[kind].read_bytes()))
+
+
+def _fitted_spreads(setting: Setting, fitted: Mapping[str, Any]) -> dict[str, Spread]:
+    sources, terms = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,), setting.terms()
+    return {source: _predicted(fitted[source], terms) for source in sources}
+
+
+def _together(spreads: Mapping[str, Spread]) -> Spread:
+    return Spread(*(math.hypot(*side) for side in zip(*spreads.values(), strict=True)))
+
+
+def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:
+    """Clips each predictor to its training range, so that nothing is extrapolated."""
+    ranges = zip(terms, regression["lowest"], regression["highest"], strict=True)
+    held = [min(max(term, lowest), highest) for term, lowest, highest in ranges]
+    log_variances = (
+        sum(weight * term for weight, term in zip(regression[side], held, strict=True))
+        for side in Spread._fields
+    )
+    return Spread(*(math.exp(each / 2) for each in log_variances))
+
+
+def _calibration_spread(calibration: Calibration, log10_lr: float) -> float:
+    """The standard error of this ratio due to the calibration's offset and slope."""
+    offset, both, slope = _covariance(tuple(calibration.same), tuple(calibration.different))
+    variance = offset + 2 * both * log10_lr + slope * log10_lr**2
+    return math.sqrt(variance / max(calibration.cases, 1))
+
+
+@lru_cache(maxsize=64)
+def _covariance(same: tuple[float, ...], different: tuple[float, ...]) -> tuple[float, ...]:
+    """Of a logistic regression's offset and slope, times the number of cases: the inverse of the
+    information in one case, which is the limit of a bootstrap."""
+    ratios = np.array([*same, *different])
+    chances = 1 / (1 + 10**-ratios)
+    table = np.column_stack([np.ones(len(ratios)), ratios]) * _LN10
+    information = (table.T * chances * (1 - chances)) @ table / len(ratios)
+    (offset, both), (_, slope) = np.linalg.pinv(information).tolist()
+    return offset, both, slope

@@ -1,1 +1,0 @@
-"""The transforms that rank candidate authors."""

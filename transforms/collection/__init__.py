@@ -1,1 +1,0 @@
-"""The steps of ``table``, ``cluster`` and ``segment``, whose texts need no known author."""

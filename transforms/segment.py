@@ -1,0 +1,142 @@
+"""Finds where the hand changes in each of some documents."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsList, PCollection
+
+from samehand.formats.outputs.results import stage_results
+from samehand.formats.outputs.segment import Excerpted, excerpted, segment_files
+from samehand.formats.storage.run_folder import RunFolder, Staged
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Caution, CorpusText, Rejection
+from samehand.stylometry.tasks.segmenting.results import Segmented
+from samehand.stylometry.tasks.segmenting.rolling import CandidatePools, Windows
+from samehand.stylometry.tasks.segmenting.segmentation import Segmenter
+from samehand.stylometry.text.cleaning import MOST_CHARACTERS
+from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
+from samehand.stylometry.verifier.verdicts import Judge
+from samehand.transforms.collection import why_none
+from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.stage import Stage, attempt, split
+
+Found = tuple[Segmented, list[Excerpted]]
+"""A document's stretches, and as much of their text as the page shows."""
+
+
+class FindJoins(Stage):
+    """Segments each document by itself.
+
+    In: ``(documents, known, unusable)``: ``CorpusText`` as it was read; the known author's cleaned
+    ``CorpusText``, which may be none; and a ``Rejection`` for each known text that was unusable.
+    Out: `Found`; and a ``Rejection`` for each document that is too short or too long.
+
+    With ``windows``, the known texts are by several candidates, and the attribution rolls.
+    """
+
+    def __init__(
+        self, judge: Judge, reference: Reference | None, source: str, windows: Windows | None
+    ) -> None:
+        super().__init__()
+        self.judge = judge
+        self.reference = reference
+        self.source = source
+        self.windows = windows
+
+    def expand(
+        self,
+        inputs: tuple[PCollection[CorpusText], PCollection[CorpusText], PCollection[Rejection]],
+    ) -> tuple[PCollection[Found], PCollection[Rejection]]:
+        documents, known, unusable = inputs
+        sides = AsList(known), AsList(unusable), as_side_input(self.reference)
+        return split(documents, beam.Map(_attempt, *sides, self.judge, self.source, self.windows))
+
+
+def _attempt(
+    text: CorpusText,
+    known: list[CorpusText],
+    unusable: list[Rejection],
+    cohorts: Mapping[str, bytes],
+    judge: Judge,
+    source: str,
+    windows: Windows | None,
+) -> Any:
+    if windows and len({each.author for each in known}) < 2:
+        raise InputError(f"--candidates: fewer than two have a usable text{why_none(unusable)}")
+    if unusable and not known:
+        raise InputError(f"--known: no text could be used{why_none(unusable)}")
+    references = References(source, cache(partial(cohort_in, cohorts)))
+    work = partial(
+        _segment, text, sorted(known, key=lambda each: each.work), judge, references, windows
+    )
+    return attempt(work, text.work, text.document.name, "documents_segmented")
+
+
+def _segment(
+    text: CorpusText,
+    known: Sequence[CorpusText],
+    judge: Judge,
+    references: References,
+    windows: Windows | None,
+) -> Found | Rejection:
+    if len(text.document.text) > MOST_CHARACTERS:
+        raise InputError(f"has over {MOST_CHARACTERS:,} characters; give it in parts")
+    cleaned = normalize_text(text, judge.settings, whole=True)
+    if isinstance(cleaned, Rejection):
+        return cleaned
+    code = cleaned.language or ""
+    if known and all(each.language != code for each in known):
+        doubt = f"it seems to be in {code}, and the known texts in {known[0].language}"
+        raise InputError(Caution(OTHER_LANGUAGE, f"{doubt}; --language overrules that"))
+    verifier = PairVerifier(judge, references, code)
+    if windows:
+        by_author: dict[str, dict[str, str]] = defaultdict(dict)
+        for each in known:
+            by_author[each.author or ""][each.work] = each.document.text
+        segmenter = Segmenter(text.work, text.document, verifier)
+        found = segmenter.attribute(CandidatePools(by_author, verifier.comparer), windows)
+    else:
+        documents = [replace(each.document, name=each.work) for each in known]
+        segmenter = Segmenter(text.work, text.document, verifier, documents)
+        found = segmenter.run()
+    return found, excerpted(segmenter.layout, found.stretches)
+
+
+class WriteSegments(Stage):
+    """Stages the stretches, the rolling scores and the page.
+
+    In: ``(found, known, rejections)``.
+    Out: ``Staged``, for `Publish`.
+    """
+
+    def __init__(self, folder: RunFolder) -> None:
+        super().__init__()
+        self.folder = folder
+
+    def expand(
+        self, inputs: tuple[PCollection[Found], PCollection[CorpusText], PCollection[Rejection]]
+    ) -> PCollection[Staged]:
+        found, known, rejections = inputs
+        hashes = known | "Hashes" >> beam.Map(lambda text: (text.work, text.document.sha256))
+        lists = map(AsList, (found, hashes, rejections))
+        return found.pipeline | beam.Impulse() | "Stage" >> beam.FlatMap(self._stage, *lists)
+
+    def _stage(
+        self, _: bytes, found: list[Any], known: list[Any], rejections: list[Rejection]
+    ) -> Iterator[Any]:
+        if not found:
+            raise InputError(f"no document could be used{why_none(rejections)}")
+        found = sorted(found, key=lambda each: each[0].id)
+        by_one_author = [] if found[0][0].attribution else sorted(id for id, _ in known)
+        files = segment_files(found, by_one_author, rejections)
+        hashes = {document.id: document.sha256 for document, _ in found}
+        yield from stage_results(
+            self.folder, files, rejections, input_sha256=dict(sorted(hashes.items()))
+        )
+        yield None, {"known_sha256": dict(sorted(known))}

@@ -1,1 +1,0 @@
-"""The transforms from a problem to its verdict."""
