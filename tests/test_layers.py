@@ -15,7 +15,7 @@ LAYERS = ("app", "pipeline", "transforms", "formats", "stylometry", "configs")
 # Lowest first. A folder that is not listed may stand anywhere, as long as it closes no circle.
 FOLDERS = {
     "pipeline": "runners config case jobs api cli",
-    "transforms": "stage io reference verify attribute reevaluation",
+    "transforms": "beam_internals stage io reference verify attribute reevaluation",
     "formats": "storage parsing messages documents inputs stored reports outputs",
     "stylometry": "kernel core text prose model baselines methods verifier evidence training "
     "estimators tasks",
@@ -78,3 +78,18 @@ def test_the_core_and_the_verifier_name_no_method():
     for folder in ("core", "verifier"):
         for path in (ROOT / "stylometry" / folder).rglob("*.py"):
             assert not re.search("cohort|background|knn", path.read_text("utf-8"), re.I), path
+
+
+def test_only_three_files_touch_beams_private_names():
+    not_beams = {"_asdict", "_replace", "_make", "_exit", "_option_string_actions"}
+    found = set()
+    for path in (*(ROOT / "pipeline").rglob("*.py"), *(ROOT / "transforms").rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            is_private = isinstance(node, ast.Attribute) and re.match("_[A-Za-z]", node.attr)
+            if is_private and node.attr not in not_beams and ast.unparse(node.value) != "self":
+                found.add(path.relative_to(ROOT).as_posix())
+    assert found == {
+        "pipeline/runners/local.py",
+        "transforms/beam_internals.py",
+        "transforms/io/bigquery.py",
+    }

@@ -1,6 +1,7 @@
 """The transforms from texts to attributions, and to the files of ``attribute``."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -65,6 +66,7 @@ class Prepared(NamedTuple):
     rejections: PCollection[Rejection]
 
 
+@dataclass(eq=False)
 class PrepareTexts(Stage):
     """Cleans each text, keeps its own prose, and finds the texts that copy each other.
 
@@ -75,10 +77,8 @@ class PrepareTexts(Stage):
     The run fails if fewer than two candidates remain. That error calls their corpus ``place``.
     """
 
-    def __init__(self, settings: VerifierSettings, place: str = "candidates") -> None:
-        super().__init__()
-        self.settings = settings
-        self.place = place
+    settings: VerifierSettings
+    place: str = "candidates"
 
     def expand(self, inputs: tuple[PCollection[CorpusText], PCollection[CorpusText]]) -> Prepared:
         known = inputs[0] | "Known" >> beam.Map(lambda text: (True, text)).with_output_types(Any)
@@ -112,6 +112,7 @@ class PrepareTexts(Stage):
         return roster_of(facts, copies, self.settings.seed)
 
 
+@dataclass(eq=False)
 class KeepOwnTexts(Stage):
     """Leaves each text with its author's own prose.
 
@@ -122,9 +123,7 @@ class KeepOwnTexts(Stage):
     stretches that the candidates' texts have in common with those.
     """
 
-    def __init__(self, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: VerifierSettings
 
     def expand(
         self, texts: PCollection[CleanedText]
@@ -251,6 +250,7 @@ class Attribute(Stage):
         return AttributedInDetail(rows, summary, found, questioned, samples)
 
 
+@dataclass(eq=False)
 class RankCandidates(Stage):
     """Compares the questioned texts, and some held-out works, with every candidate's pool.
 
@@ -260,10 +260,8 @@ class RankCandidates(Stage):
     A worker holds one shard of the candidates, and the queries stream past it.
     """
 
-    def __init__(self, settings: VerifierSettings, reference: Reference | None = None) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
+    settings: VerifierSettings
+    reference: Reference | None = None
 
     def expand(
         self, inputs: tuple[PCollection[CleanedText], PCollection[CandidateRoster]]

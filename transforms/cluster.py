@@ -1,7 +1,7 @@
 """The steps that group a collection's texts by hand."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -38,6 +38,7 @@ from samehand.transforms.stage import Stage, count, routed, split
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
 
+@dataclass(eq=False)
 class PrepareCollection(Stage):
     """Learns a `Collection` from a sample, and leaves each text with its own prose.
 
@@ -45,9 +46,7 @@ class PrepareCollection(Stage):
     Out: ``CorpusText``; all the ``Rejection``s so far; and the one `Collection`.
     """
 
-    def __init__(self, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: VerifierSettings
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]
@@ -92,6 +91,7 @@ def unlabelled(text: CorpusText) -> CorpusText:
     return replace(text, author=None, work=text.document.sha256 or text.work)
 
 
+@dataclass(eq=False)
 class GroupByHand(Stage):
     """Deals the texts into shards if they are many, and groups each shard.
 
@@ -102,21 +102,11 @@ class GroupByHand(Stage):
     all the texts, at about 15 kB a text.
     """
 
-    def __init__(
-        self,
-        judge: Judge,
-        reference: Reference | None,
-        source: str,
-        *,
-        clusters: int | None,
-        neighbours: int | None,
-    ) -> None:
-        super().__init__()
-        self.judge = judge
-        self.reference = reference
-        self.source = source
-        self.clusters = clusters
-        self.neighbours = neighbours
+    judge: Judge
+    reference: Reference | None
+    source: str
+    clusters: int | None
+    neighbours: int | None
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Collection]]
@@ -191,6 +181,7 @@ def _group(
     )
 
 
+@dataclass(eq=False)
 class WriteClusters(Stage):
     """Stages the groups, the plots, the exports and the page.
 
@@ -198,19 +189,10 @@ class WriteClusters(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        *,
-        fixed: bool,
-        short_words: int,
-        notes: Sequence[str],
-    ) -> None:
-        super().__init__()
-        self.folder = folder
-        self.fixed = fixed
-        self.short_words = short_words
-        self.notes = notes
+    folder: RunFolder
+    fixed: bool
+    short_words: int
+    notes: Sequence[str]
 
     def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[Staged]:
         collection, texts, found, rejections = inputs

@@ -1,7 +1,7 @@
 """Reads and cleans a collection's texts, and stages a finished job's files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.stage import Stage, attempt, split
 
 
+@dataclass(eq=False)
 class ReadCollection(Stage):
     """Reads what `list_collection` listed, and cleans it.
 
@@ -26,13 +27,9 @@ class ReadCollection(Stage):
     With ``own_prose``, each text is what ``samehand read`` prints.
     """
 
-    def __init__(
-        self, listing: CorpusListing, settings: VerifierSettings, *, own_prose: bool = False
-    ) -> None:
-        super().__init__()
-        self.listing = listing
-        self.settings = settings
-        self.own_prose = own_prose
+    listing: CorpusListing
+    settings: VerifierSettings
+    own_prose: bool = False
 
     def expand(self, root: PBegin) -> tuple[PCollection[CorpusText], PCollection[Rejection]]:
         read, unread = root | ReadCorpus(self.listing)

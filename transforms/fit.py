@@ -1,6 +1,7 @@
 """Builds training problems from a corpus, and fits a model on measured problems."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -19,6 +20,7 @@ from samehand.transforms.reference import Reference
 from samehand.transforms.stage import Stage, count
 
 
+@dataclass(eq=False)
 class DrawProblems(Stage):
     """Makes ``count`` training problems of a corpus's texts.
 
@@ -26,10 +28,8 @@ class DrawProblems(Stage):
     Out: ``Problem``; and ``(id, Label)`` with the answer to each.
     """
 
-    def __init__(self, count: int, seed: int) -> None:
-        super().__init__()
-        self.count = count
-        self.seed = seed
+    count: int
+    seed: int
 
     def expand(
         self, texts: PCollection[CorpusText]
@@ -43,6 +43,7 @@ class DrawProblems(Stage):
         return drawn | "Problems" >> beam.Keys(), drawn | "Labels" >> beam.Values()
 
 
+@dataclass(eq=False)
 class FitModel(Stage):
     """Fits the calibrations, and stages the model's files.
 
@@ -50,10 +51,8 @@ class FitModel(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.folder = folder
-        self.settings = settings
+    folder: RunFolder
+    settings: VerifierSettings
 
     def expand(
         self,

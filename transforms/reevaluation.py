@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -56,6 +57,7 @@ class Reverified(NamedTuple):
     """``(language, digest)``."""
 
 
+@dataclass(eq=False)
 class Reverify(Stage):
     """Gives the verdicts of a fresh run, but verifies only problems that have no stored result.
 
@@ -65,20 +67,11 @@ class Reverify(Stage):
     ``stored`` names the files that `WriteStoredResults` wrote in an earlier run.
     """
 
-    def __init__(
-        self,
-        judge: Judge,
-        basis: Basis,
-        stored: Sequence[str],
-        reference: Reference | None,
-        source: str,
-    ) -> None:
-        super().__init__()
-        self.judge = judge
-        self.basis = basis
-        self.stored = stored
-        self.reference = reference
-        self.source = source
+    judge: Judge
+    basis: Basis
+    stored: Sequence[str]
+    reference: Reference | None
+    source: str
 
     def expand(self, problems: PCollection[Problem]) -> Reverified:
         root = problems.pipeline
@@ -110,6 +103,7 @@ class Reverify(Stage):
         return Reverified(out.verdicts, out[REJECTED], out[_RESULTS], work, digests)
 
 
+@dataclass(eq=False)
 class WriteStoredResults(Stage):
     """Stages the results that the next run may reuse, in ``shards`` files.
 
@@ -117,10 +111,8 @@ class WriteStoredResults(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, shards: int) -> None:
-        super().__init__()
-        self.folder = folder
-        self.shards = shards
+    folder: RunFolder
+    shards: int
 
     def expand(self, results: PCollection[Verdict]) -> PCollection[Staged]:
         return (
@@ -176,6 +168,7 @@ def _stage(shard: tuple[int, Iterable[Any]], folder: RunFolder) -> Any:
     return folder.stage(files.results_name(shard[0]), files.results_bytes(shard[1])), {}
 
 
+@dataclass(eq=False)
 class PinnedReference(Stage):
     """Reads the ``pinned`` reference, and builds one only for languages that it lacks.
 
@@ -183,10 +176,8 @@ class PinnedReference(Stage):
     Out: `Reference`.
     """
 
-    def __init__(self, pinned: Mapping[str, StoredReference], settings: VerifierSettings) -> None:
-        super().__init__()
-        self.pinned = pinned
-        self.settings = settings
+    pinned: Mapping[str, StoredReference]
+    settings: VerifierSettings
 
     def expand(self, problems: PCollection[Problem]) -> Reference:
         others = problems | "OtherLanguages" >> beam.Filter(_is_outside, sorted(self.pinned))
@@ -203,6 +194,7 @@ AlertCheck = Callable[[Mapping[str, Any]], list[dict[str, Any]]]
 _NO_ANSWER = 0.5
 
 
+@dataclass(eq=False)
 class CompareRuns(Stage):
     """Stages what has changed since the run before, the alerts, and the ledger for the next run.
 
@@ -211,11 +203,9 @@ class CompareRuns(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, plan: Plan, check: AlertCheck) -> None:
-        super().__init__()
-        self.folder = folder
-        self.plan = plan
-        self.check = check
+    folder: RunFolder
+    plan: Plan
+    check: AlertCheck
 
     def expand(
         self,
@@ -281,6 +271,7 @@ def _stage_changes(
         yield folder.stage(files.ALERTS, json_bytes(alerts)), {}
 
 
+@dataclass(eq=False)
 class Conclude(Stage):
     """Checks that the state's lock is still held, and sets the run's exit status.
 
@@ -290,25 +281,18 @@ class Conclude(Stage):
     reports the same changes: an alert may come twice, but is not lost.
     """
 
-    def __init__(
-        self,
-        state: State,
-        token: str,
-        folder: RunFolder,
-        alert_status: int,
-        out: RunFolder | None,
-        record: Mapping[str, Any],
-    ) -> None:
-        super().__init__()
-        self.lock = state, token
-        self.folder = folder
-        self.alert_status = alert_status
-        self.out = out
-        self.record = record
+    state: State
+    token: str
+    folder: RunFolder
+    alert_status: int
+    out: RunFolder | None
+    record: Mapping[str, Any]
 
     def expand(self, staged: PCollection[Staged]) -> PCollection[Staged]:
         once = staged.pipeline | "Once" >> beam.Impulse()
-        set_status = beam.FlatMap(_set_status, AsList(staged), self.alert_status, *self.lock)
+        set_status = beam.FlatMap(
+            _set_status, AsList(staged), self.alert_status, self.state, self.token
+        )
         with_status = once | "SetStatus" >> set_status
         if self.out is None:
             return with_status

@@ -1,6 +1,7 @@
 """Builds or reads the reference: a PCollection of ``(language, packed cohort)``."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -24,6 +25,7 @@ Reference: TypeAlias = PCollection[tuple[str, bytes]]
 """A language's code, and its reference passages with their counts (a cohort), packed as bytes."""
 
 
+@dataclass(eq=False)
 class BuildReference(Stage):
     """Samples passages by other authors, against which a problem's texts are compared.
 
@@ -34,10 +36,8 @@ class BuildReference(Stage):
     ``Source.MODEL`` for a reference that a model will keep.
     """
 
-    def __init__(self, settings: VerifierSettings, origin: Source | None = None) -> None:
-        super().__init__()
-        self.settings = settings
-        self.origin = origin
+    settings: VerifierSettings
+    origin: Source | None = None
 
     def expand(self, texts: PCollection[Problem | CorpusText | str]) -> Reference:
         cut = (

@@ -1,6 +1,7 @@
 """The transforms of ``screen``: reading a class, comparing its work, and writing the files."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -40,6 +41,7 @@ from samehand.transforms.stage import Join, Stage, count, routed, split
 # --- Reads a class, and gathers each student's papers.
 
 
+@dataclass(eq=False)
 class ReadClass(Stage):
     """Reads and cleans the files of a roster.
 
@@ -47,10 +49,8 @@ class ReadClass(Stage):
     Out: a ``Student`` for each name; and a ``Rejection`` for each file that cannot be read.
     """
 
-    def __init__(self, roster: Roster, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.roster = roster
-        self.settings = settings
+    roster: Roster
+    settings: VerifierSettings
 
     def expand(self, root: PBegin) -> tuple[PCollection[Student], PCollection[Rejection]]:
         batches = (
@@ -102,15 +102,14 @@ Dossiers: TypeAlias = PCollection[tuple[Dossier, SectionReport]]
 """Each with the report on its section."""
 
 
+@dataclass(eq=False)
 class GroupIntoSections(Stage):
     """Gathers the students who are compared with each other. A section's size is bounded.
 
     In: ``Student``. Out: `Sections`, numbered as ``numbers`` says for each name.
     """
 
-    def __init__(self, numbers: Mapping[str, int]) -> None:
-        super().__init__()
-        self.numbers = numbers
+    numbers: Mapping[str, int]
 
     def expand(self, students: PCollection[Student]) -> Sections:
         return (
@@ -121,16 +120,15 @@ class GroupIntoSections(Stage):
         )
 
 
+@dataclass(eq=False)
 class FindSharedPassages(Stage):
     """Finds the passages that a hand-in shares with another file, in any section.
 
     In: ``Student``. Out: ``Student``, with those passages. Only hashes are matched.
     """
 
-    def __init__(self, numbers: Mapping[str, int], ignored: Boilerplate) -> None:
-        super().__init__()
-        self.numbers = numbers
-        self.ignored = ignored
+    numbers: Mapping[str, int]
+    ignored: Boilerplate
 
     def expand(self, students: PCollection[Student]) -> PCollection[Student]:
         matches = (
@@ -144,19 +142,16 @@ class FindSharedPassages(Stage):
         return (named, matches) | Join() | "Passages" >> beam.Map(_with_passages, self.ignored)
 
 
+@dataclass(eq=False)
 class ScreenSections(Stage):
     """Scores each hand-in against its student and its classmates, and sets the section's threshold.
 
     In: `Sections`. Out: `Dossiers`; and a ``SectionReport`` for each section.
     """
 
-    def __init__(
-        self, settings: VerifierSettings, reference: Reference | None, false_alarms: float
-    ) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
-        self.false_alarms = false_alarms
+    settings: VerifierSettings
+    reference: Reference | None
+    false_alarms: float
 
     def expand(self, sections: Sections) -> tuple[Dossiers, PCollection[SectionReport]]:
         arguments = self.settings, as_side_input(self.reference), self.false_alarms
@@ -203,6 +198,7 @@ def _runs(section: Any, ignored: Boilerplate) -> Iterator[tuple[int, Any]]:
 _MOST_FULL_PAGES = 50
 
 
+@dataclass(eq=False)
 class WriteCases(Stage):
     """Stages a page for each hand-in that has a text.
 
@@ -210,23 +206,19 @@ class WriteCases(Stage):
     Out: ``Finding``, with its page but no rank yet.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        record: Mapping[str, Any],
-        judge: Judge,
-        reference: Reference | None,
-        source: str,
-    ) -> None:
-        super().__init__()
-        self.arguments = folder, record, judge, source
-        self.reference = reference
+    folder: RunFolder
+    record: Mapping[str, Any]
+    judge: Judge
+    reference: Reference | None
+    source: str
 
     def expand(self, dossiers: Dossiers) -> PCollection[Finding]:
-        pages = beam.Map(_stage_case, as_side_input(self.reference), *self.arguments)
+        options = self.folder, self.record, self.judge, self.source
+        pages = beam.Map(_stage_case, as_side_input(self.reference), *options)
         return dossiers | "Spread" >> beam.Reshuffle() | "Pages" >> pages
 
 
+@dataclass(eq=False)
 class WriteScreening(Stage):
     """Ranks the findings, and stages the list, its summary, its page and the reference.
 
@@ -234,17 +226,11 @@ class WriteScreening(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        record: Mapping[str, Any],
-        notes: Sequence[str],
-        suggestions: Sequence[Suggestion],
-        reference: Reference | None,
-    ) -> None:
-        super().__init__()
-        self.arguments = folder, record, notes, suggestions
-        self.reference = reference
+    folder: RunFolder
+    record: Mapping[str, Any]
+    notes: Sequence[str]
+    suggestions: Sequence[Suggestion]
+    reference: Reference | None
 
     def expand(
         self,
@@ -252,18 +238,21 @@ class WriteScreening(Stage):
     ) -> PCollection[Staged]:
         once = inputs[0].pipeline | beam.Impulse()
         sides = *map(AsList, inputs), as_side_input(self.reference)
-        return once | "Stage" >> beam.FlatMap(_stage_list, self.arguments, *sides)
+        options = self.folder, self.record, self.notes, self.suggestions
+        return once | "Stage" >> beam.FlatMap(_stage_list, *sides, *options)
 
 
 def _stage_list(
     _: bytes,
-    arguments: Any,
     found: list[Any],
     sections: list[Any],
     rejections: list[Any],
     packed: Mapping[str, bytes],
+    folder: RunFolder,
+    record: Mapping[str, Any],
+    notes: Sequence[str],
+    suggestions: Sequence[Suggestion],
 ) -> Iterator[Any]:
-    folder, record, notes, suggestions = arguments
     findings = ranked(found)
     summary = summary_of(findings, sections, record["false_alarms"], notes, suggestions)
     summary["rejected"] = len(rejections)

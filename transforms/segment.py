@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -30,6 +30,7 @@ Found = tuple[Segmented, list[Excerpted]]
 """A document's stretches, and as much of their text as the page shows."""
 
 
+@dataclass(eq=False)
 class FindJoins(Stage):
     """Segments each document by itself.
 
@@ -40,14 +41,10 @@ class FindJoins(Stage):
     With ``windows``, the known texts are by several candidates, and the attribution rolls.
     """
 
-    def __init__(
-        self, judge: Judge, reference: Reference | None, source: str, windows: Windows | None
-    ) -> None:
-        super().__init__()
-        self.judge = judge
-        self.reference = reference
-        self.source = source
-        self.windows = windows
+    judge: Judge
+    reference: Reference | None
+    source: str
+    windows: Windows | None
 
     def expand(
         self,
@@ -108,6 +105,7 @@ def _segment(
     return found, excerpted(segmenter.layout, found.stretches)
 
 
+@dataclass(eq=False)
 class WriteSegments(Stage):
     """Stages the stretches, the rolling scores and the page.
 
@@ -115,9 +113,7 @@ class WriteSegments(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder) -> None:
-        super().__init__()
-        self.folder = folder
+    folder: RunFolder
 
     def expand(
         self, inputs: tuple[PCollection[Found], PCollection[CorpusText], PCollection[Rejection]]

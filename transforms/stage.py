@@ -15,21 +15,23 @@ from apache_beam.utils.windowed_value import WindowedValue
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
 
-# --- The base class of samehand's transforms, and their Beam counters.
-
 NAMESPACE = "samehand"
 
 
 class Stage(beam.PTransform):
-    """A transform whose ``expand`` is annotated with its input and output PCollections.
+    """The base class of samehand's transforms. One that only stores its arguments is a dataclass.
 
-    Beam would derive type hints from those annotations. It warns about tuples of PCollections, and
-    picks coders that Flink cannot flatten together. So this class passes on only the element type
-    of a single input, which Beam checks while the graph is built.
+    ``expand`` is annotated with its input and output PCollections. Beam would derive type hints
+    from those, warn about tuples of PCollections, and pick coders that Flink cannot flatten
+    together. So this class passes on only the element type of a single input, which Beam checks
+    while the graph is built.
     """
 
     takes_windows = False
     """Whether the input may be windowed. Most stages group it, or give it a global side input."""
+
+    def __post_init__(self) -> None:
+        super().__init__()
 
     def type_check_inputs(self, pvalueish: Any) -> None:
         """Raises `InputError` for windowed input, on which Beam would fail in mid-run."""
@@ -62,9 +64,9 @@ def _counter(name: str) -> Any:
     return Metrics.counter(NAMESPACE, name)
 
 
-# --- Sends unusable problems to a second output, and joins keyed collections.
-# A problem whose input cannot be used is rejected, so that the rest finish. Only `InputError` means
-# that. Any other exception is a bug or a fault of the machine, and fails the run.
+# --- Rejections and joins
+# Only an `InputError` rejects a problem, and lets the rest finish. Any other exception is a bug
+# or a fault of the machine, and fails the run.
 
 REJECTED = "rejected"
 
@@ -107,10 +109,9 @@ class Join(Stage):
         return tuple(alike) | beam.CoGroupByKey()
 
 
-# --- Runs a step on a batch of elements at a time.
+# --- Batches
 # Beam takes each element through all the fused steps before it starts on the next, so no step's
-# code
-# or tables stay in the processor's cache. On short texts, that takes 1.7 times as long.
+# code or tables stay in the processor's cache. On short texts, that takes 1.7 times as long.
 
 _MOST_ELEMENTS, _MOST_CHARACTERS = 64, 1_000_000
 

@@ -1,7 +1,7 @@
 """The stages of a study: texts or tables to groups, groups to fitted models, models to files."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import apache_beam as beam
@@ -36,6 +36,7 @@ Authors = Sequence[Sequence[str]]
 _SOURCES = "sources"
 
 
+@dataclass(eq=False)
 class CorpusToGroups(Stage):
     """Cuts a corpus into tables of features.
 
@@ -43,20 +44,11 @@ class CorpusToGroups(Stage):
     Out: a ``Group`` for each list of authors; and a ``InputFile`` for each text.
     """
 
-    def __init__(
-        self,
-        listing: CorpusListing,
-        authors: Authors,
-        test_works: Sequence[str],
-        settings: StudySettings,
-        language: str | None = None,
-    ) -> None:
-        super().__init__()
-        self.listing = listing
-        self.authors = authors
-        self.test_works = test_works
-        self.settings = settings
-        self.language = language
+    listing: CorpusListing
+    authors: Authors
+    test_works: Sequence[str]
+    settings: StudySettings
+    language: str | None = None
 
     def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[InputFile]]:
         authors, settings = self.authors, self.settings
@@ -96,6 +88,7 @@ class CorpusToGroups(Stage):
             raise InputError("; ".join([str(error), *reasons[:1]])) from None
 
 
+@dataclass(eq=False)
 class TablesToGroups(Stage):
     """Reads a feature table, and perhaps a test table.
 
@@ -103,24 +96,20 @@ class TablesToGroups(Stage):
     Out: a ``Group`` for each list of authors; and a ``InputFile`` for each table.
     """
 
-    def __init__(
-        self,
-        path: str,
-        test_path: str | None,
-        authors: Authors,
-        test_works: Sequence[str],
-        seed: int,
-    ) -> None:
-        super().__init__()
-        self.paths = (path, test_path)
-        self.choice = (authors, test_works, seed)
+    path: str
+    test_path: str | None
+    authors: Authors
+    test_works: Sequence[str]
+    seed: int
 
     def expand(self, root: PBegin) -> tuple[PCollection[Group], PCollection[InputFile]]:
-        read = beam.FlatMap(_read_tables, *self.choice).with_outputs(_SOURCES, main="groups")
-        outputs = root | beam.Create([self.paths]) | "Read" >> read
+        read = beam.FlatMap(_read_tables, self.authors, self.test_works, self.seed)
+        paths = root | beam.Create([(self.path, self.test_path)])
+        outputs = paths | "Read" >> read.with_outputs(_SOURCES, main="groups")
         return outputs.groups, outputs[_SOURCES]
 
 
+@dataclass(eq=False)
 class RunGrid(Stage):
     """Fits every classifier with every discretizer.
 
@@ -128,9 +117,7 @@ class RunGrid(Stage):
     Out: a ``Fit`` for each classifier on each distinct table.
     """
 
-    def __init__(self, settings: StudySettings) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: StudySettings
 
     def expand(self, made: PCollection[Group]) -> PCollection[Fit]:
         return (
@@ -143,6 +130,7 @@ class RunGrid(Stage):
         )
 
 
+@dataclass(eq=False)
 class StageStudy(Stage):
     """Writes a study's files, ready to be published.
 
@@ -150,16 +138,9 @@ class StageStudy(Stage):
     Out: the staged files, for ``Publish``.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        settings: StudySettings,
-        notes: Sequence[str],
-    ) -> None:
-        super().__init__()
-        self.folder = folder
-        self.settings = settings
-        self.notes = notes
+    folder: RunFolder
+    settings: StudySettings
+    notes: Sequence[str]
 
     def expand(
         self, inputs: tuple[PCollection[Group], PCollection[Fit], PCollection[InputFile]]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import apache_beam as beam
@@ -26,6 +27,7 @@ class _About(NamedTuple):
     warnings: tuple[str, ...]
 
 
+@dataclass(eq=False)
 class WriteTable(Stage):
     """Counts the texts, chooses the columns, and stages the table's files.
 
@@ -35,19 +37,10 @@ class WriteTable(Stage):
     What is gathered is each feature's totals, and the finished rows.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        options: TableOptions,
-        *,
-        seed: int,
-        notes: Sequence[str],
-    ) -> None:
-        super().__init__()
-        self.folder = folder
-        self.options = options
-        self.seed = seed
-        self.notes = notes
+    folder: RunFolder
+    options: TableOptions
+    seed: int
+    notes: Sequence[str]
 
     def expand(
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]

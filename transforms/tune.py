@@ -1,6 +1,7 @@
 """The stages of a search: problems to ratios, ratios to configs, configs to files."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -32,6 +33,7 @@ from samehand.transforms.stage import Stage, attempt, count, split
 from samehand.transforms.verify import Truth
 
 
+@dataclass(eq=False)
 class TabulateRatios(Stage):
     """Computes each problem's k-NN ratios under every setting of ``grid``.
 
@@ -39,9 +41,7 @@ class TabulateRatios(Stage):
     Out: ``Tabulated``; and ``Rejection``.
     """
 
-    def __init__(self, grid: Grid) -> None:
-        super().__init__()
-        self.grid = grid
+    grid: Grid
 
     def expand(
         self, problems: PCollection[Problem]
@@ -50,6 +50,7 @@ class TabulateRatios(Stage):
         return split(spread, beam.Map(_tabulate, self.grid))
 
 
+@dataclass(eq=False)
 class Evolve(Stage):
     """Searches for the best settings: once on all problems, and once without each fold.
 
@@ -59,11 +60,9 @@ class Evolve(Stage):
     Errors call the problem set ``place``.
     """
 
-    def __init__(self, grid: Grid, settings: TuningSettings, place: str) -> None:
-        super().__init__()
-        self.grid = grid
-        self.settings = settings
-        self.place = place
+    grid: Grid
+    settings: TuningSettings
+    place: str
 
     def expand(
         self, inputs: tuple[PCollection[Tabulated], Truth]
@@ -86,6 +85,7 @@ class Evolve(Stage):
         return gather(tables, truth, self.settings.folds, self.grid.start.seed, self.place)
 
 
+@dataclass(eq=False)
 class ScoreTestSet(Stage):
     """Scores test problems with the starting settings and with the tuned ones.
 
@@ -93,9 +93,7 @@ class ScoreTestSet(Stage):
     Out: ``Tested``; and ``Rejection``.
     """
 
-    def __init__(self, grid: Grid) -> None:
-        super().__init__()
-        self.grid = grid
+    grid: Grid
 
     def expand(
         self, inputs: tuple[PCollection[Problem], PCollection[Searched]]
@@ -104,6 +102,7 @@ class ScoreTestSet(Stage):
         return split(problems, beam.Map(_test, AsList(searches), self.grid))
 
 
+@dataclass(eq=False)
 class WriteTuning(Stage):
     """Stages the tuned config, its estimates and the report.
 
@@ -112,11 +111,9 @@ class WriteTuning(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, grid: Grid, settings: TuningSettings) -> None:
-        super().__init__()
-        self.folder = folder
-        self.grid = grid
-        self.settings = settings
+    folder: RunFolder
+    grid: Grid
+    settings: TuningSettings
 
     def expand(
         self,

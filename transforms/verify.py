@@ -1,6 +1,7 @@
 """The transforms from problems to verdicts, in the order in which `Verify` applies them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
@@ -38,6 +39,7 @@ from samehand.transforms.stage import REJECTED, Stage, attempt, count, flat_map_
 # --- Cleans each problem's texts and settles its language.
 
 
+@dataclass(eq=False)
 class Normalize(Stage):
     """Cleans the texts of problems, and settles each problem's language.
 
@@ -47,9 +49,7 @@ class Normalize(Stage):
 
     takes_windows = True
 
-    def __init__(self, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: VerifierSettings
 
     def expand(
         self, problems: PCollection[Problem]
@@ -72,6 +72,7 @@ def _normalize(problem: Problem, settings: VerifierSettings) -> Iterator[Any]:
 # --- Removes shared text and non-prose from each problem.
 
 
+@dataclass(eq=False)
 class KeepOwnProse(Stage):
     """Removes shared text and non-prose.
 
@@ -81,10 +82,8 @@ class KeepOwnProse(Stage):
     ``reference`` is what `BuildReference` gives. It knows which passages recur across authors.
     """
 
-    def __init__(self, settings: VerifierSettings, reference: Reference | None = None) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
+    settings: VerifierSettings
+    reference: Reference | None = None
 
     def expand(self, problems: PCollection[Problem]) -> PCollection[Problem]:
         packed = as_side_input(self.reference)
@@ -106,6 +105,7 @@ KeyedPiece = tuple[str, tuple[Any, Any]]
 """A digest of a piece's content; then the packed ``Piece``, and the fields of its ``Slot``."""
 
 
+@dataclass(eq=False)
 class Chunk(Stage):
     """Cuts each problem into pieces: its whole texts, and the chunks that a method asks for.
 
@@ -113,9 +113,7 @@ class Chunk(Stage):
     Out: a `KeyedPiece` for each piece. Equal pieces have equal keys.
     """
 
-    def __init__(self, settings: VerifierSettings) -> None:
-        super().__init__()
-        self.settings = settings
+    settings: VerifierSettings
 
     def expand(self, problems: PCollection[Problem]) -> PCollection[KeyedPiece]:
         return problems | flat_map_in_batches(_cut, settings=self.settings)
@@ -141,6 +139,7 @@ _MOST_BYTES_DEFERRED = 20_000
 _MOST_BYTES_RECOUNTED = 2_000
 
 
+@dataclass(eq=False)
 class ExtractFeatures(Stage):
     """Counts each distinct piece once, however many problems have it.
 
@@ -153,10 +152,8 @@ class ExtractFeatures(Stage):
     ``reference`` is what `BuildReference` gives; its vocabulary decides what is counted.
     """
 
-    def __init__(self, settings: VerifierSettings, reference: Reference | None = None) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
+    settings: VerifierSettings
+    reference: Reference | None = None
 
     def expand(self, pieces: PCollection[KeyedPiece]) -> PCollection[CountedPiece]:
         return (
@@ -215,6 +212,7 @@ _MOST_PIECES_HELD = 256
 _Pieces = list[tuple[Slot, Any]]
 
 
+@dataclass(eq=False)
 class Score(Stage):
     """Runs the methods, which compare the questioned text with the known ones.
 
@@ -225,16 +223,9 @@ class Score(Stage):
     ``source`` is what verdicts will say of where ``reference`` came from.
     """
 
-    def __init__(
-        self,
-        settings: VerifierSettings,
-        reference: Reference | None = None,
-        source: str = Source.NONE,
-    ) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
-        self.source = source
+    settings: VerifierSettings
+    reference: Reference | None = None
+    source: str = Source.NONE
 
     def expand(
         self, problems: PCollection[CountedProblem]
@@ -315,6 +306,7 @@ def _rejections(pieces: _Pieces, reason: str) -> list[TaggedOutput]:
 # --- Turns each problem's figures into its verdict, by a calibration or by a vote.
 
 
+@dataclass(eq=False)
 class Decide(Stage):
     """Weighs the figures of each problem. ``judge`` is what `load_judge` gives.
 
@@ -324,9 +316,7 @@ class Decide(Stage):
 
     takes_windows = True
 
-    def __init__(self, judge: Judge) -> None:
-        super().__init__()
-        self.judge = judge
+    judge: Judge
 
     def expand(self, measured: PCollection[Measurement]) -> PCollection[Verdict]:
         return measured | "Verdict" >> flat_map_in_batches(_decide, judge=self.judge)
@@ -346,6 +336,7 @@ Summary: TypeAlias = PCollection[dict[str, Any]]
 """One element, as in ``summary.json``."""
 
 
+@dataclass(eq=False)
 class Summarize(Stage):
     """Counts the verdicts, and works out the metrics of those whose truth is known.
 
@@ -355,9 +346,7 @@ class Summarize(Stage):
     This is the only step of a verification that sees the truth, besides the report on it.
     """
 
-    def __init__(self, seed: int = 0) -> None:
-        super().__init__()
-        self.seed = seed
+    seed: int = 0
 
     def expand(self, inputs: tuple[PCollection[Verdict], PCollection[Rejection], Truth]) -> Summary:
         verdicts, rejections, truth = inputs
@@ -396,6 +385,7 @@ class VerifiedWithReference(NamedTuple):
     """The reference that was used; empty if there was none."""
 
 
+@dataclass(eq=False)
 class Measure(Stage):
     """The steps from `KeepOwnProse` to `Score`, whose arguments it takes.
 
@@ -403,16 +393,9 @@ class Measure(Stage):
     Out: ``Measurement``; and ``Rejection``.
     """
 
-    def __init__(
-        self,
-        settings: VerifierSettings,
-        reference: Reference | None = None,
-        source: str = Source.NONE,
-    ) -> None:
-        super().__init__()
-        self.settings = settings
-        self.reference = reference
-        self.source = source
+    settings: VerifierSettings
+    reference: Reference | None = None
+    source: str = Source.NONE
 
     def expand(
         self, problems: PCollection[Problem]

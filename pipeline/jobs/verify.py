@@ -22,9 +22,10 @@ from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Source
+from samehand.transforms.beam_internals import logging_kept
 from samehand.transforms.io.publish import NameSkipped
 from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
-from samehand.transforms.io.storage import BeamStorage, logging_kept
+from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.io.write import AppendToBigQuery, Finished, WriteReference, WriteResults
 from samehand.transforms.reference import BuildReference, ReadReference, Reference
 from samehand.transforms.verify import Summarize, Verify

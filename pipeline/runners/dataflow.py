@@ -23,6 +23,7 @@ from apache_beam.utils import retry
 from samehand.pipeline.runners import waiting
 from samehand.pipeline.runners.package import stage_package
 from samehand.stylometry.core.errors import InputError
+from samehand.transforms.beam_internals import dataflow_client
 
 _THROTTLED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.REQUEST_TIMEOUT)
 _RETRIES = 7
@@ -87,7 +88,7 @@ def prepare(
 
 def retry_when_throttled(result: Any) -> None:
     """Makes Beam also retry a status request after a 429 or a time-out."""
-    client = result._runner.dataflow_client
+    client = dataflow_client(result)
     patiently = retry.with_exponential_backoff(
         num_retries=_RETRIES,
         initial_delay_secs=waiting.SECONDS_BETWEEN_POLLS,

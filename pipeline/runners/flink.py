@@ -25,6 +25,7 @@ from samehand.pipeline.runners import local, portable
 from samehand.pipeline.runners.options import was_given
 from samehand.pipeline.runners.waiting import JAR_ADVICE, JAR_VARIABLE
 from samehand.stylometry.core.errors import InputError, RunError
+from samehand.transforms.beam_internals import raw_flags
 
 # Flink's client reaches into these, which Java 17 closes.
 JAVA_FLAGS = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio", "util")]
@@ -93,7 +94,7 @@ def prepare(
     given = partial(was_given, options)
     if given("checkpointing_interval") and not given("shutdown_sources_after_idle_ms"):
         # With checkpoints Beam keeps finished sources alive, so the job would never end.
-        options._flags.append("--shutdown_sources_after_idle_ms=0")
+        raw_flags(options).append("--shutdown_sources_after_idle_ms=0")
     # The name is all that `cancel` can know the job by, so no other job may have it.
     named = options.view_as(GoogleCloudOptions)
     named.job_name = f"{named.job_name or 'samehand'}-{uuid.uuid4().hex[:12]}"
@@ -107,7 +108,7 @@ def cancel(result: Any, options: PipelineOptions) -> None:
             result.cancel()
     name = options.view_as(GoogleCloudOptions).job_name
     # From the flags, since Beam overwrites the option when it submits an uber jar.
-    if not (master := _master(PipelineOptions(options._flags))):
+    if not (master := _master(PipelineOptions(raw_flags(options)))):
         if options.view_as(PortableOptions).job_endpoint:
             raise RunError(f"without --flink_master, the job {name} must be cancelled by hand")
         return  # Flink runs inside the job server, which ends with this command.

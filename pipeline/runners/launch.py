@@ -35,13 +35,13 @@ from samehand.pipeline.runners.waiting import (
     wait_until_ended,
 )
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.transforms.io.storage import (
+from samehand.transforms.beam_internals import (
     as_outside_ipython,
     errors_told_once,
     left_as_found,
     logging_kept,
-    reach_buckets_with,
 )
+from samehand.transforms.io.storage import reach_buckets_with
 
 # --- Warns before a job starts if it may not fit in this machine's memory.
 
@@ -116,19 +116,19 @@ class Execution:
         if not self.beam_args:
             return
         options = parse_options(self.beam_args)
-        if self._kind == "dask":
+        if _kind(self) == "dask":
             raise InputError("DaskRunner is not supported: it can skip outputs and report success")
-        if self.is_dry_run and self._kind != "dataflow":
+        if self.is_dry_run and _kind(self) != "dataflow":
             raise InputError(
                 f"--dry_run needs DataflowRunner; {self.runner_name} would run the job"
             )
-        if self.workers and not self.is_local and self._kind not in _TAKE_WORKERS:
+        if self.workers and not self.is_local and _kind(self) not in _TAKE_WORKERS:
             _LOG.warning(
                 "warning: --workers has no effect on %s; use that runner's own flags",
                 self.runner_name,
             )
-        if self._defaults:
-            self._defaults.check(options)
+        if defaults := _runner_defaults(self):
+            defaults.check(options)
         # Buckets' endpoints and keys are needed as soon as the launcher lists the input.
         reach_buckets_with(options)
 
@@ -167,7 +167,7 @@ class Execution:
 
     def check_reach(self, paths: Iterable[str]) -> None:
         """Refuses paths that the workers could not open. A dry run only warns."""
-        if self._kind == "dataflow" and (own := [each for each in paths if not is_remote(each)]):
+        if _kind(self) == "dataflow" and (own := [each for each in paths if not is_remote(each)]):
             fault = f"{own[0]}: Dataflow's workers cannot reach this machine; use a gs:// path"
             if not self.is_dry_run:
                 raise InputError(fault)
@@ -175,18 +175,19 @@ class Execution:
 
     def check_memory(self, text_bytes: int) -> None:
         """Warns if this machine is to hold a job of that much text, and cannot."""
-        if self.is_local or self._kind == "prism":
+        if self.is_local or _kind(self) == "prism":
             warn_if_too_large(text_bytes, self.runner_name)
 
-    @property
-    def _kind(self) -> str:
-        return runner_kind(self.runner_name)
 
-    @property
-    def _defaults(self) -> Any:
-        if self._kind in _WITH_DEFAULTS:  # Imported late, since a local run needs none.
-            return importlib.import_module(f"samehand.pipeline.runners.{self._kind}")
-        return None
+def _kind(execution: Execution) -> str:
+    return runner_kind(execution.runner_name)
+
+
+def _runner_defaults(execution: Execution) -> Any:
+    """Imports the runner's module of defaults, if it has one. A local run needs none."""
+    if _kind(execution) in _WITH_DEFAULTS:
+        return importlib.import_module(f"samehand.pipeline.runners.{_kind(execution)}")
+    return None
 
 
 @left_as_found()
@@ -200,7 +201,7 @@ def run_pipeline(
     """
     options = parse_options(execution.beam_args)
     with contextlib.ExitStack() as cleanup:
-        if defaults := execution._defaults:
+        if defaults := _runner_defaults(execution):
             scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="samehand-"))
             defaults.prepare(options, execution.workers, scratch, cleanup)
         if execution.is_local and execution.owns_process:
@@ -254,15 +255,15 @@ def _wait(result: Any, execution: Execution) -> str:
     if execution.is_local:
         return str(result.wait_until_finish())
     if getattr(result, "has_job", False):
-        execution._defaults.retry_when_throttled(result)
+        _runner_defaults(execution).retry_when_throttled(result)
     return wait_until_ended(result)
 
 
 def _cancel(result: Any, execution: Execution, options: PipelineOptions) -> None:
     """Cancels a remote job, which would otherwise cost money. ``result`` may be None."""
     try:
-        if execution._kind == "flink":
-            execution._defaults.cancel(result, options)
+        if _kind(execution) == "flink":
+            _runner_defaults(execution).cancel(result, options)
         elif result:
             result.cancel()
     except Exception as error:

@@ -33,6 +33,7 @@ from apache_beam.runners.worker.bundle_processor import DATA_INPUT_URN, DATA_OUT
 from apache_beam.transforms import core
 
 from samehand.pipeline.runners.processes import SpawnedPool, map_in_forks
+from samehand.transforms.beam_internals import raw_flags
 
 # --- Sorts a local job's fused stages topologically, with side inputs as dependencies.
 # Beam's own sort can mistake a stage that reads a collection for the one that writes it, and which
@@ -109,7 +110,7 @@ class ForkingRunner(OrderedRunner):
 
     def run_pipeline(self, pipeline: Any, options: PipelineOptions) -> Any:
         """Runs the job to its end, and leaves no worker behind."""
-        self.flags = options._flags
+        self.flags = raw_flags(options)
         with contextlib.closing(SpawnedPool(self.workers)) as self.pool:
             return super().run_pipeline(pipeline, options)
 

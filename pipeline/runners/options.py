@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NoReturn
 
-from apache_beam.options import pipeline_options
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from samehand.stylometry.core.errors import InputError
+from samehand.transforms.beam_internals import BeamArgumentParser, add_beam_flags, raw_flags
 
 # These runners declare their own flags, through their job service, once the job is submitted.
 _WITH_JOB_SERVICE = ("flink", "portable", "prism", "spark")
@@ -25,7 +25,7 @@ _FLINK_OPTIONS = (
 )
 
 
-class _StrictParser(pipeline_options._BeamArgumentParser):
+class _StrictParser(BeamArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (neither samehand nor Beam can use this; see --help)")
 
@@ -34,8 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = _StrictParser(
         allow_abbrev=False, add_help=False, conflict_handler="resolve"
     )
-    for group in PipelineOptions.__subclasses__():
-        group._add_argparse_args(parser)
+    add_beam_flags(parser)
     for name in _FLINK_OPTIONS:
         parser.add_argument(f"--{name}")
     return parser
@@ -69,12 +68,12 @@ def parse_options(beam_args: Sequence[str]) -> PipelineOptions:
 
 def was_given(options: PipelineOptions, name: str) -> bool:
     """Whether the user passed the flag ``--name``, even with its default value."""
-    return any(flag.partition("=")[0] == f"--{name}" for flag in options._flags)
+    return any(flag.partition("=")[0] == f"--{name}" for flag in raw_flags(options))
 
 
 def runners_own_flags(options: PipelineOptions) -> set[str]:
     """The names of the flags that `parse_options` let through for the job service to declare."""
-    unknown = _parser().parse_known_args(options._flags)[1]
+    unknown = _parser().parse_known_args(raw_flags(options))[1]
     return {flag[2:].partition("=")[0] for flag in unknown if _RUNNERS_OWN.fullmatch(flag)}
 
 

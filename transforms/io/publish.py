@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -11,6 +12,7 @@ from apache_beam.pvalue import AsList, PCollection
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, skipped_facts
 from samehand.formats.stored.locks import held
 from samehand.stylometry.core.records import Rejection
+from samehand.transforms.beam_internals import root_transform
 from samehand.transforms.stage import Stage, count
 
 # --- Carries the names of the texts that a reference left out to ``run.json``.
@@ -28,7 +30,7 @@ class NameSkipped(Stage):
 
 def skipped_in(pipeline: beam.Pipeline) -> list[PCollection[Rejection]]:
     """Returns the outputs of all the `NameSkipped` steps in ``pipeline``."""
-    return list(_outputs_below(pipeline._root_transform()))
+    return list(_outputs_below(root_transform(pipeline)))
 
 
 def _outputs_below(node: AppliedPTransform) -> Iterator[PCollection[Rejection]]:
@@ -46,6 +48,7 @@ def _counted(rejection: Rejection) -> Rejection:
 # --- Finishes a run from inside its pipeline.
 
 
+@dataclass(eq=False)
 class Publish(Stage):
     """Moves the files that were staged in ``folder`` into it, and writes ``run.json`` last.
 
@@ -56,13 +59,9 @@ class Publish(Stage):
     ``takes_lock`` is for a job whose launcher does not stay to keep other runs out of the folder.
     """
 
-    def __init__(
-        self, folder: RunFolder, record: Mapping[str, Any], *, takes_lock: bool = False
-    ) -> None:
-        super().__init__()
-        self.takes_lock = takes_lock
-        self.folder = folder
-        self.record = record
+    folder: RunFolder
+    record: Mapping[str, Any]
+    takes_lock: bool = False
 
     def expand(self, staged: PCollection[Staged]) -> PCollection[str]:
         once = staged.pipeline | "Once" >> beam.Impulse()

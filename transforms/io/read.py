@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -157,6 +158,7 @@ class _ReadCorpusBatch(_Reader):
 # --- Root transforms that read posts: from a user's files, or back from an index.
 
 
+@dataclass(eq=False)
 class ReadPosts(Stage):
     """Reads what `find_posts` or `list_corpus` found. A corpus's authors are its accounts.
 
@@ -164,10 +166,8 @@ class ReadPosts(Stage):
     Out: ``Post``; and a ``Rejection`` for each row or file that cannot be read.
     """
 
-    def __init__(self, source: Export | CorpusListing, cleaning: CleaningSettings) -> None:
-        super().__init__()
-        self.source = source
-        self.cleaning = cleaning
+    source: Export | CorpusListing
+    cleaning: CleaningSettings
 
     def expand(self, root: PBegin) -> tuple[PCollection[Post], PCollection[Rejection]]:
         if isinstance(self.source, CorpusListing):
@@ -177,6 +177,7 @@ class ReadPosts(Stage):
         return split(root | beam.Create(parts), beam.FlatMap(_read))
 
 
+@dataclass(eq=False)
 class ReadIndexedPosts(Stage):
     """Reads all the posts that an index has kept, so that it can be built again.
 
@@ -184,9 +185,7 @@ class ReadIndexedPosts(Stage):
     Out: ``Post``, each with a position before any that `ReadPosts` gives.
     """
 
-    def __init__(self, index: AccountIndex) -> None:
-        super().__init__()
-        self.index = index
+    index: AccountIndex
 
     def expand(self, root: PBegin) -> PCollection[Post]:
         return root | beam.Create(range(self.index.shards)) | beam.FlatMap(_kept, self.index)

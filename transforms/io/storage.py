@@ -3,9 +3,7 @@
 import contextlib
 import errno
 import io
-import logging
 import os
-import random
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
@@ -13,72 +11,19 @@ from typing import Any, BinaryIO
 from apache_beam.io.filesystem import CompressionTypes
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.utils import interactive_utils
 
 from samehand.formats.storage.archives import GuardedStream, ResumingStream
 from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join, retried
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
-
-# --- Keeps Beam from changing the process of a program that calls samehand.
-
-# These loggers of Beam's, and these modules on the root logger, log errors that are then raised.
-_LOGGERS = ("apache_beam.runners.common", "apache_beam.runners.worker.sdk_worker")
-_MODULES = ("portable_runner", "s3io")
-
-
-@contextlib.contextmanager
-def logging_kept() -> Iterator[None]:
-    """Undoes Beam's call of ``logging.basicConfig``, which would disable the caller's own.
-
-    Python's handler of last resort stands in meanwhile, and shows what it would have shown anyway.
-    """
-    with contextlib.ExitStack() as undo:
-        if not logging.root.handlers:
-            stand_in = logging.lastResort or logging.NullHandler()
-            logging.root.addHandler(stand_in)
-            undo.callback(logging.root.removeHandler, stand_in)
-        yield
-
-
-@contextlib.contextmanager
-def errors_told_once() -> Iterator[None]:
-    """Drops Beam's log records for errors that it also raises."""
-
-    def is_news(record: logging.LogRecord) -> bool:
-        is_also_raised = record.name in _LOGGERS or record.module in _MODULES
-        return record.levelno < logging.ERROR or not is_also_raised
-
-    with contextlib.ExitStack() as undo:
-        for logger in (logging.root, *map(logging.getLogger, _LOGGERS)):
-            logger.addFilter(is_news)
-            undo.callback(logger.removeFilter, is_news)
-        yield
-
-
-@contextlib.contextmanager
-def as_outside_ipython() -> Iterator[None]:
-    """Keeps Beam from loading its interactive runner in a notebook, which fails with pandas 3."""
-    is_in_ipython, interactive_utils.is_in_ipython = interactive_utils.is_in_ipython, lambda: False
-    try:
-        yield
-    finally:
-        interactive_utils.is_in_ipython = is_in_ipython
-
-
-@contextlib.contextmanager
-def left_as_found() -> Iterator[None]:
-    """Restores logging, ``random`` and Beam's file systems after a pipeline has run."""
-    state, options = random.getstate(), FileSystems._pipeline_options
-    try:
-        with logging_kept():
-            yield
-    finally:
-        random.setstate(state)
-        FileSystems.set_options(options)
-
-
-# --- The storage that pipelines use: local paths, and buckets through Beam's file systems.
+from samehand.transforms.beam_internals import (
+    errors_told_once,
+    file_system_options,
+    list_prefix,
+    logging_kept,
+    options_of,
+    s3_part_writer,
+)
 
 _EXTRAS = {"gs": "gcp", "s3": "aws"}
 _BINARY = "application/octet-stream"
@@ -91,7 +36,7 @@ _given: tuple[PipelineOptions, Any] | None = None
 def reach_buckets_with(options: PipelineOptions) -> None:
     """Takes buckets' endpoints and keys from ``options``, until a pipeline gives Beam its own."""
     global _given
-    _given = options, FileSystems._pipeline_options
+    _given = options, file_system_options()
 
 
 class BeamStorage:
@@ -150,14 +95,13 @@ class BeamStorage:
 
     def _listing(self, folder: str) -> Iterator[tuple[str, int]]:
         with _file_system(folder) as system:
-            # The public match() would take "[" and "*" in a folder's name as a pattern.
             client = self._client(system)
             if system.scheme() == "s3" and hasattr(client.client, "client"):
                 yield from _s3_listing(client.client.client, join(folder, ""))
             elif client:
                 yield from client.list_files(join(folder, ""))
             else:
-                yield from ((f.path, f.size_in_bytes) for f in system._list(join(folder, "")))
+                yield from list_prefix(system, join(folder, ""))
 
     def open(self, path: str) -> BinaryIO:
         """A stream that reads the file. A bucket that goes on failing raises `RunError`."""
@@ -224,7 +168,7 @@ class BeamStorage:
             if key[0] == "s3":
                 from apache_beam.io.aws.s3io import S3IO
 
-                self._clients[key] = S3IO(options=system._options)
+                self._clients[key] = S3IO(options=options_of(system))
             elif key[0] == "gs":
                 self._clients[key] = _gcs_client(system)
         return self._clients.get(key)
@@ -251,7 +195,7 @@ def _s3_listing(boto: Any, folder: str) -> Iterator[tuple[str, int]]:
 def _gcs_client(system: Any) -> Any:
     from apache_beam.io.gcp import gcsio
 
-    options = system._pipeline_options or PipelineOptions([])
+    options = options_of(system) or PipelineOptions([])
     # An emulator must not be sent real credentials, and a search for none takes 20 seconds.
     if gcsio.GCS_INSTALLED and os.environ.get("STORAGE_EMULATOR_HOST"):
         return gcsio.GcsIO(gcsio.create_storage_client(options, use_credentials=False), options)
@@ -263,17 +207,17 @@ class _Upload(GuardedStream):
 
     def __init__(self, stream: Any, path: str) -> None:
         super().__init__(stream, lambda: _as_os_error(path))
-        self._uploader = stream.raw._uploader if path.startswith("s3://") else None
+        self._write_part = s3_part_writer(stream) if path.startswith("s3://") else None
 
     def write(self, data: Any) -> int:
-        self._uploader = None
+        self._write_part = None
         return super().write(data)
 
     def close(self) -> None:
-        uploader, self._uploader = self._uploader, None
-        if uploader:
+        write_part, self._write_part = self._write_part, None
+        if write_part:
             with self._guard():
-                uploader._write_to_s3(b"")
+                write_part(b"")
         super().close()
 
 
@@ -284,9 +228,9 @@ def _file_system(path: str) -> Iterator[Any]:
     except ValueError as error:
         raise _unsupported(path) from error
     with _as_os_error(path):
-        if _given and _given[1] is FileSystems._pipeline_options:
+        if _given and _given[1] is file_system_options():
             system = type(system)(_given[0])
-        elif FileSystems._pipeline_options is None:  # S3's fails without options.
+        elif file_system_options() is None:  # S3's fails without options.
             system = type(system)(PipelineOptions([]))
         yield system
 

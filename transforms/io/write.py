@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -17,6 +18,7 @@ from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.transforms.beam_internals import current_transform
 from samehand.transforms.stage import Stage, count
 
 # --- Writes verdicts in shards, so that no worker holds them all.
@@ -25,6 +27,7 @@ _Layout = tuple[str, str]
 """A verdict's CSV columns as JSON, and the first id that has them."""
 
 
+@dataclass(eq=False)
 class WriteShards(Stage):
     """Stages each shard of the verdict files on its own worker, and empty shards too.
 
@@ -32,10 +35,8 @@ class WriteShards(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder, files: VerdictFiles) -> None:
-        super().__init__()
-        self.folder = folder
-        self.files = files
+    folder: RunFolder
+    files: VerdictFiles
 
     def expand(self, verdicts: PCollection[Verdict]) -> PCollection[Staged]:
         layouts: Any = []
@@ -96,6 +97,7 @@ def _finish(
 _MOST_FILES = 256
 
 
+@dataclass(eq=False)
 class AppendToBigQuery(Stage):
     """Adds a row for each verdict to a table, once for each ``run_id``, which the rows carry.
 
@@ -103,10 +105,8 @@ class AppendToBigQuery(Stage):
     Out: ``(table, load job)``.
     """
 
-    def __init__(self, table: str, run_id: str) -> None:
-        super().__init__()
-        self.table = table
-        self.run_id = run_id
+    table: str
+    run_id: str
 
     def expand(self, verdicts: PCollection[Verdict]) -> PCollection[tuple[str, Any]]:
         from samehand.transforms.io.bigquery import LoadOnce
@@ -130,6 +130,7 @@ def _rows_of(_number: int, rows: Iterable[Any]) -> Iterator[Any]:
     yield from rows
 
 
+@dataclass(eq=False)
 class Finished(Stage):
     """Applies ``sink``, so that later steps can wait for it.
 
@@ -139,13 +140,11 @@ class Finished(Stage):
     A sink may return nothing, or only some of its branches, so their ends are found in the graph.
     """
 
-    def __init__(self, sink: beam.PTransform) -> None:
-        super().__init__()
-        self.sink = sink
+    sink: beam.PTransform
 
     def expand(self, elements: PCollection[Any]) -> PCollection[Any]:
         elements | self.sink
-        steps = list(_primitives(elements.pipeline._current_transform()))
+        steps = list(_primitives(current_transform(elements.pipeline)))
         used = [each for step in steps for each in step.inputs]
         used += [side.pvalue for step in steps for side in step.side_inputs]
         ends = [end for step in steps for end in step.outputs.values() if end not in used]
@@ -171,6 +170,7 @@ def _nothing(_: Any) -> Iterator[Any]:
 # --- The files of a verification run. Only scores gather on one worker.
 
 
+@dataclass(eq=False)
 class WriteResults(Stage):
     """Stages a verification's verdicts, answers, summary and report.
 
@@ -180,9 +180,7 @@ class WriteResults(Stage):
     Unless the writer asks for shards, one step writes everything: the quickest for a small run.
     """
 
-    def __init__(self, writer: RunWriter) -> None:
-        super().__init__()
-        self.writer = writer
+    writer: RunWriter
 
     def expand(
         self,
@@ -204,6 +202,7 @@ class WriteResults(Stage):
         return summary | "Stage" >> stage
 
 
+@dataclass(eq=False)
 class WriteReference(Stage):
     """Stages a reference, as one file for each language.
 
@@ -211,9 +210,7 @@ class WriteReference(Stage):
     Out: ``Staged``, for `Publish`.
     """
 
-    def __init__(self, folder: RunFolder) -> None:
-        super().__init__()
-        self.folder = folder
+    folder: RunFolder
 
     def expand(self, reference: PCollection[tuple[str, bytes]]) -> PCollection[Staged]:
         once = reference.pipeline | "Once" >> beam.Impulse()

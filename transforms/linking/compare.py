@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
@@ -31,6 +32,7 @@ _FEWEST_SEARCHED, _MOST_SEARCHED, _SEARCHES = 2000, 50_000, 16
 _SCORED_TOGETHER = 400
 
 
+@dataclass(eq=False)
 class FindNeighbours(Stage):
     """Finds indexed accounts' nearest neighbours among all those of their language.
 
@@ -38,9 +40,7 @@ class FindNeighbours(Stage):
     Out: ``Neighbours``, once for each account.
     """
 
-    def __init__(self, index: AccountIndex) -> None:
-        super().__init__()
-        self.index = index
+    index: AccountIndex
 
     def expand(
         self, inputs: tuple[PCollection[str], PCollection[Shard]]
@@ -52,6 +52,7 @@ class FindNeighbours(Stage):
         return (keyed,) | "ByBatch" >> Join() | "Search" >> search
 
 
+@dataclass(eq=False)
 class ShortlistPairs(Stage):
     """Pairs each new or changed account with those of its neighbours that stand out.
 
@@ -59,9 +60,7 @@ class ShortlistPairs(Stage):
     Out: pairs of accounts' names, each in sorted order. A pair may come twice.
     """
 
-    def __init__(self, index: AccountIndex) -> None:
-        super().__init__()
-        self.index = index
+    index: AccountIndex
 
     def expand(self, shards: PCollection[Shard]) -> PCollection[tuple[str, str]]:
         names = shards | "Changed" >> beam.FlatMap(lambda shard: shard.changed)
@@ -69,6 +68,7 @@ class ShortlistPairs(Stage):
         return found | "Shortlist" >> beam.FlatMap(_shortlisted)
 
 
+@dataclass(eq=False)
 class ScorePairs(Stage):
     """Gets the model's ratio for pairs of indexed accounts. Only one side's prose is shuffled.
 
@@ -76,13 +76,9 @@ class ScorePairs(Stage):
     Out: ``ScoredPair``, once for each pair.
     """
 
-    def __init__(
-        self, index: AccountIndex, settings: VerifierSettings, reference: Reference | None
-    ) -> None:
-        super().__init__()
-        self.index = index
-        self.settings = settings
-        self.reference = reference
+    index: AccountIndex
+    settings: VerifierSettings
+    reference: Reference | None
 
     def expand(
         self, inputs: tuple[PCollection[tuple[str, str]], PCollection[Shard]]
@@ -94,6 +90,7 @@ class ScorePairs(Stage):
         return (fetched,) | "ByAccount" >> Join() | "Score" >> beam.FlatMap(_score, *options)
 
 
+@dataclass(eq=False)
 class WeighLinks(Stage):
     """Gives the promising pairs their odds, by scoring both accounts against nearby strangers.
 
@@ -103,13 +100,9 @@ class WeighLinks(Stage):
     Out: a ``WeighedPair`` for each pair that is worth a look.
     """
 
-    def __init__(
-        self, index: AccountIndex, settings: VerifierSettings, reference: Reference | None
-    ) -> None:
-        super().__init__()
-        self.index = index
-        self.settings = settings
-        self.reference = reference
+    index: AccountIndex
+    settings: VerifierSettings
+    reference: Reference | None
 
     def expand(
         self, inputs: tuple[PCollection[ScoredPair], PCollection[Shard]]

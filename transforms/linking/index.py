@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -45,6 +46,7 @@ class Shard(NamedTuple):
     """Their names."""
 
 
+@dataclass(eq=False)
 class IndexAccounts(Stage):
     """Pools posts by account, and writes the new and changed accounts to ``index``.
 
@@ -55,13 +57,9 @@ class IndexAccounts(Stage):
     The reference is a sample of the accounts, unless ``reference`` gives one or is False.
     """
 
-    def __init__(
-        self, index: AccountIndex, settings: VerifierSettings, reference: Reference | bool = True
-    ) -> None:
-        super().__init__()
-        self.index = index
-        self.settings = settings
-        self.reference = reference
+    index: AccountIndex
+    settings: VerifierSettings
+    reference: Reference | bool = True
 
     def expand(
         self, posts: PCollection[Post]

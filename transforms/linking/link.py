@@ -1,6 +1,7 @@
 """The whole path from posts to ranked pairs of accounts, and to the files of ``link``."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -128,6 +129,7 @@ def _rank(
 # --- Stages the files of ``link``.
 
 
+@dataclass(eq=False)
 class WriteLinks(Stage):
     """Writes the results on one worker, which reads the posts of only the pairs on the page.
 
@@ -137,21 +139,17 @@ class WriteLinks(Stage):
     ``facts`` go into ``summary.json``.
     """
 
-    def __init__(
-        self,
-        folder: RunFolder,
-        index: AccountIndex,
-        settings: VerifierSettings,
-        facts: Mapping[str, Any],
-    ) -> None:
-        super().__init__()
-        self.options = folder, index, settings, facts
+    folder: RunFolder
+    index: AccountIndex
+    settings: VerifierSettings
+    facts: Mapping[str, Any]
 
     def expand(self, inputs: tuple[Linked, PCollection[Rejection]]) -> PCollection[Staged]:
         found, unread = inputs
         rejections = (unread, found.rejections) | "Rejections" >> beam.Flatten()
         sides = *map(AsList, (found.links, found.shared, rejections)), overview(found.shards)
-        write = beam.FlatMap(_write, *sides, as_side_input(found.reference), *self.options)
+        options = self.folder, self.index, self.settings, self.facts
+        write = beam.FlatMap(_write, *sides, as_side_input(found.reference), *options)
         return found.summary | "Write" >> write
 
 
