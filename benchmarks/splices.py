@@ -26,7 +26,7 @@ def measure(novels: Path, *, with_reference: bool) -> dict[str, float]:
         for path in sorted(novels.glob("*.txt"))
     }
     works, author = list(words), {work: work.partition("_")[0] for work in words}
-    choices = choose(language="en", otherwise="none")
+    choices = choose(language="en", default_source="none")
 
     def passage(work: str, size: int) -> Document:
         return Document(work, " ".join(words[work][:size]))

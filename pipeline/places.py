@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from samehand.formats.storage.files import LocalStorage, Storage, is_remote
+from samehand.formats.storage.files import LocalStorage, Storage, is_remote, join
 from samehand.formats.storage.listing import absolute
 from samehand.stylometry.core.errors import InputError
 
@@ -58,3 +58,8 @@ def storage_for(path: str) -> Storage:
     from samehand.transforms.io.storage import BeamStorage
 
     return BeamStorage()
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether ``path`` is ``folder`` or lies below it."""
+    return join(path, "").startswith(join(folder, ""))

@@ -51,9 +51,9 @@ from samehand.transforms.reference import (
     as_side_input,
     cohort_in,
 )
-from samehand.transforms.stage import Join, Stage, attempt, count, routed, split
+from samehand.transforms.stage import Join, Stage, attempt, count, routed, settings_of, split
 
-# --- Cleans an attribution's texts, and settles who the candidates are.
+# --- Cleaning the texts
 
 
 class Prepared(NamedTuple):
@@ -114,13 +114,13 @@ class PrepareTexts(Stage):
 
 @dataclass(eq=False)
 class KeepOwnTexts(Stage):
-    """Leaves each text with its author's own prose.
+    """Removes shared text, boilerplate and non-prose from each text.
 
     In: ``CleanedText``, cleaned.
     Out: ``CleanedText``; and a ``Rejection`` for each candidate's text of which too little remains.
 
-    What is gathered is a capped sample of passages, hashes of the questioned texts, and the
-    stretches that the candidates' texts have in common with those.
+    One worker gathers a capped sample of passages, hashes of the questioned texts, and the
+    passages that the candidates' texts share with those.
     """
 
     settings: VerifierSettings
@@ -168,7 +168,7 @@ def _prepare(given: Any, settings: VerifierSettings) -> Any:
     return attempt(lambda: prepare(text, settings), text.work, name, "texts_prepared")
 
 
-# --- The whole path from texts to attributions.
+# --- Ranking the candidates
 
 _KEYED = tuple[str, Any]
 
@@ -196,10 +196,22 @@ class Attribute(Stage):
     In: ``(candidates, questioned)``, as for `PrepareTexts`.
     Out: `Attributed`: the rows of ``attributions.jsonl`` without ``reasons``, and rejections.
 
-    ``judge`` is a config, or what `load_judge` gives. ``reference`` is ``"batch"`` for the
-    candidates' texts, ``"none"``, or the result of `BuildReference` or `ReadReference`, which the
-    rows will then call ``source``. ``open_set`` allows that none of the candidates wrote a text.
-    ``place`` names the candidates in an error. ``keep_details`` gives `AttributedInDetail`.
+    Parameters
+    ----------
+    judge, source
+        As for `Verify`.
+    open_set
+        Whether to allow that none of the candidates wrote a text.
+    reference
+        As for `Verify`. The batch is the candidates' texts.
+    place
+        What errors call the candidates.
+    keep_details
+        Whether to output `AttributedInDetail`.
+
+    Examples
+    --------
+    >>> rows, rejections = (known, questioned) | Attribute(load_judge())  # doctest: +SKIP
     """
 
     def __init__(
@@ -213,9 +225,7 @@ class Attribute(Stage):
         keep_details: bool = False,
     ) -> None:
         super().__init__()
-        settings = judge.settings if isinstance(judge, Judge) else judge
-        if not isinstance(settings, VerifierSettings):
-            raise InputError(f"Attribute takes what load_judge gives, not {type(judge).__name__}")
+        settings = settings_of(judge, "Attribute")
         if not isinstance(reference, PCollection) and reference not in (Source.BATCH, Source.NONE):
             raise InputError("reference is 'batch', 'none' or what BuildReference gives")
         self.settings = with_default_method(settings)
@@ -320,7 +330,7 @@ def _row(joined: Any, decider: Decider) -> Any:
     return decider.row(text, ranking)
 
 
-# --- What the command adds to the attributions: reasons, a tree, and the files.
+# --- Reasons, the tree and the files
 
 Pairs = Mapping[str, list[str]]
 """By a questioned text's id, its first two candidates."""

@@ -1,8 +1,7 @@
-"""The steps that group a collection's texts by hand."""
+"""The transforms of ``cluster``, which groups a collection's texts by author."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import Any
 
 import apache_beam as beam
@@ -28,11 +27,15 @@ from samehand.stylometry.tasks.clustering.texts import (
     own_text,
 )
 from samehand.stylometry.verifier.direct import PairVerifier
-from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection import why_none
-from samehand.transforms.reference import Reference, SamplePassages, as_side_input, cohort_in
+from samehand.transforms.reference import (
+    Reference,
+    SamplePassages,
+    as_side_input,
+    references_from_side_input,
+)
 from samehand.transforms.stage import Stage, count, routed, split
 
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
@@ -40,7 +43,7 @@ _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
 @dataclass(eq=False)
 class PrepareCollection(Stage):
-    """Learns a `Collection` from a sample, and leaves each text with its own prose.
+    """Finds the collection's language and boilerplate from a sample, and removes shared text.
 
     In: ``(texts, rejections)`` from `ReadCollection`.
     Out: ``CorpusText``; all the ``Rejection``s so far; and the one `Collection`.
@@ -87,13 +90,13 @@ def _own_text(text: CorpusText, collection: Collection, settings: VerifierSettin
 
 
 def unlabelled(text: CorpusText) -> CorpusText:
-    """A text for the collection's own reference, where the authors' names must play no part."""
+    """Drops a text's author, so that labels cannot reach the collection's own reference."""
     return replace(text, author=None, work=text.document.sha256 or text.work)
 
 
 @dataclass(eq=False)
 class GroupByHand(Stage):
-    """Deals the texts into shards if they are many, and groups each shard.
+    """Splits a large collection into shards of similar texts, and clusters each shard.
 
     In: ``(texts, collection)`` from `PrepareCollection`.
     Out: each shard's number and its `Grouping`.
@@ -124,11 +127,13 @@ class GroupByHand(Stage):
             | "Links" >> links.with_output_types(tuple[str, Any])
             | "Shortlist" >> beam.combiners.Top.PerKey(shards.SHORTLIST)
         )
-        dealt = AsSingleton(inputs[1] | "Deal" >> beam.Map(_deal, AsIter(shortlists)))
+        shard_of = AsSingleton(
+            inputs[1] | "AssignShards" >> beam.Map(_assign_shards, AsIter(shortlists))
+        )
         asked = self.judge, self.source, self.clusters, self.neighbours
         return (
             texts
-            | "KeyShard" >> beam.Map(_in_shard, dealt).with_output_types(tuple[int, Any])
+            | "KeyShard" >> beam.Map(_in_shard, shard_of).with_output_types(tuple[int, Any])
             | "ByShard" >> beam.GroupByKey()
             | "Group" >> beam.Map(_group, collection, as_side_input(self.reference), *asked)
         )
@@ -152,18 +157,18 @@ def _links(
     yield from shards.links_from(batch, batches, Comparer(collection.language, families=families))
 
 
-def _deal(_collection: Collection, shortlists: Iterable[Any]) -> Any:
+def _assign_shards(_collection: Collection, shortlists: Iterable[Any]) -> Any:
     return shards.deal(shortlists)
 
 
-def _in_shard(text: CorpusText, dealt: Mapping[str, int]) -> tuple[int, Any]:
-    return dealt.get(text.work, 0), text
+def _in_shard(text: CorpusText, shard_of: Mapping[str, int]) -> tuple[int, Any]:
+    return shard_of.get(text.work, 0), text
 
 
 def _group(
     keyed: Any,
     collection: Collection,
-    cohorts: Mapping[str, bytes],
+    packed: Mapping[str, bytes],
     judge: Judge,
     source: str,
     clusters: int | None,
@@ -171,7 +176,7 @@ def _group(
 ) -> Any:
     count("shards")
     shard, texts = keyed
-    references = References(source, cache(partial(cohort_in, cohorts)))
+    references = references_from_side_input(source, packed)
     return shard, group(
         texts,
         PairVerifier(judge, references, collection.language),

@@ -1,4 +1,4 @@
-"""Reads and cleans a collection's texts, and stages a finished job's files."""
+"""Reads and cleans the texts of ``cluster``, ``segment`` and ``table``."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

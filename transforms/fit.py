@@ -1,4 +1,4 @@
-"""Builds training problems from a corpus, and fits a model on measured problems."""
+"""The transforms of ``fit``: drawing training problems, and fitting a model on them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

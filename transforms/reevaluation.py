@@ -34,7 +34,7 @@ from samehand.stylometry.tasks.reevaluation import (
     without_names,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.stylometry.verifier.verdicts import Judge, Verdict
+from samehand.stylometry.verifier.verdicts import NO_ANSWER, Judge, Verdict
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reference import BuildReference, ReadReference, Reference
@@ -75,8 +75,8 @@ class Reverify(Stage):
 
     def expand(self, problems: PCollection[Problem]) -> Reverified:
         root = problems.pipeline
-        cohorts = self.reference or root | "NoReference" >> beam.Create([])
-        digests = cohorts | "Digests" >> beam.Map(_digest)
+        references = self.reference or root | "NoReference" >> beam.Create([])
+        digests = references | "Digests" >> beam.Map(_digest)
         keyed = problems | "Key" >> beam.Map(_keyed, self.basis, AsDict(digests))
         stored = root | "Files" >> beam.Create(self.stored) | "ReadStored" >> beam.FlatMap(_read)
         sorted_out = (
@@ -123,8 +123,9 @@ class WriteStoredResults(Stage):
         )
 
 
-def _digest(cohort: tuple[str, bytes]) -> tuple[str, str]:
-    return cohort[0], reference_digest(cohort[1])
+def _digest(reference: tuple[str, bytes]) -> tuple[str, str]:
+    language, packed = reference
+    return language, reference_digest(packed)
 
 
 def _keyed(problem: Problem, basis: Basis, digests: Mapping[str, str]) -> tuple[str, Any]:
@@ -191,7 +192,6 @@ def _is_outside(problem: Problem, languages: Collection[str]) -> bool:
 
 AlertCheck = Callable[[Mapping[str, Any]], list[dict[str, Any]]]
 """Gives the alerts for what ``changes.json`` holds."""
-_NO_ANSWER = 0.5
 
 
 @dataclass(eq=False)
@@ -252,9 +252,7 @@ def _stage_changes(
 ) -> Iterator[Any]:
     digests = dict(contents)
     # As in answers.txt, a verdict wins over a rejection that shares its id.
-    now = [
-        LedgerEntry(each.id, digests.get(each.id), "rejected", _NO_ANSWER) for each in rejections
-    ]
+    now = [LedgerEntry(each.id, digests.get(each.id), "rejected", NO_ANSWER) for each in rejections]
     now += [LedgerEntry(id, digests[id], verdict, score) for id, verdict, score in answers]
     before = files.read_ledger(folder.storage, plan.previous) if plan.previous else []
     changes = describe_changes(plan, before, now, summary, work, references)

@@ -1,7 +1,8 @@
-"""Builds or reads the reference: a PCollection of ``(language, packed cohort)``."""
+"""Builds or reads the reference: a PCollection of ``(language, packed reference)``."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -16,20 +17,21 @@ from samehand.stylometry.core.references import Passage, Source
 from samehand.stylometry.model.packing import pack, unpack
 from samehand.stylometry.model.sampling import select
 from samehand.stylometry.verifier.direct import passages_in, reference_from
+from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.publish import NameSkipped
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import REJECTED, Stage, count, flat_map_in_batches
 
 Reference: TypeAlias = PCollection[tuple[str, bytes]]
-"""A language's code, and its reference passages with their counts (a cohort), packed as bytes."""
+"""A language's code, and its reference passages with their counts, packed as bytes."""
 
 
 @dataclass(eq=False)
 class BuildReference(Stage):
     """Samples passages by other authors, against which a problem's texts are compared.
 
-    In: normalized ``Problem``, or ``CorpusText``, or plain strings, each by another hand.
+    In: normalized ``Problem``, or ``CorpusText``, or plain strings, each by another author.
     Out: `Reference`, for each language that has enough passages.
 
     A worker passes on only a sample, of ``reference.size`` passages at most. ``origin`` is
@@ -70,13 +72,18 @@ class ReadReference(Stage):
 
 
 def as_side_input(reference: Reference | None) -> Any:
-    """The reference as a step's argument: a mapping of language to packed cohort."""
+    """The reference as a step's argument: a mapping of language to packed reference."""
     return {} if reference is None else beam.pvalue.AsDict(reference)
 
 
 def cohort_in(packed: Mapping[str, bytes], code: str) -> references.Reference | None:
-    """The cohort of the language ``code`` in that mapping, if it has one."""
+    """Returns the reference of the language ``code`` in that mapping, if it has one."""
     return unpack(packed[code]) if code in packed else None
+
+
+def references_from_side_input(source: str, packed: Mapping[str, bytes]) -> References:
+    """Wraps that mapping for the verifier. ``source`` is what verdicts say of its origin."""
+    return References(source, partial(cohort_in, packed))
 
 
 class SamplePassages(beam.CombineFn):
@@ -112,9 +119,9 @@ def _passages(text: Any, settings: VerifierSettings, origin: Source | None) -> I
 
 
 def _fit(sample: tuple[str, Any], settings: VerifierSettings) -> Iterator[tuple[str, bytes]]:
-    if cohort := reference_from(*sample, settings):
+    if reference := reference_from(*sample, settings):
         count("reference_passages", len(sample[1]))
-        yield sample[0], pack(cohort)
+        yield sample[0], pack(reference)
 
 
 def _read(entry: tuple[str, StoredReference]) -> tuple[str, bytes]:

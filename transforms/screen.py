@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeAlias
 
 import apache_beam as beam
@@ -31,14 +30,19 @@ from samehand.stylometry.tasks.screening.records import (
 from samehand.stylometry.tasks.screening.section import ranked, screen_section, summary_of
 from samehand.stylometry.tasks.screening.students import student_of
 from samehand.stylometry.verifier.direct import prepare
-from samehand.stylometry.verifier.measuring import References, measure
+from samehand.stylometry.verifier.measuring import measure
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.reference import (
+    Reference,
+    as_side_input,
+    cohort_in,
+    references_from_side_input,
+)
 from samehand.transforms.stage import Join, Stage, count, routed, split
 
-# --- Reads a class, and gathers each student's papers.
+# --- Reading
 
 
 @dataclass(eq=False)
@@ -94,7 +98,7 @@ def _cleaned(group: tuple[str, Iterable[Any]], settings: VerifierSettings) -> An
     return student_of(*group, settings)
 
 
-# --- Compares hand-ins with earlier work, section by section, and with each other across the run.
+# --- Comparing
 
 Sections: TypeAlias = PCollection[tuple[int, list[Student]]]
 """A section's number, and those of its students who write in one language."""
@@ -192,7 +196,7 @@ def _runs(section: Any, ignored: Boilerplate) -> Iterator[tuple[int, Any]]:
     return passages.runs_by_shard(section[1], ignored)
 
 
-# --- The files of a screening.
+# --- Writing
 
 # Habits take most of a screening's time, so a larger section shows them for doubtful hand-ins only.
 _MOST_FULL_PAGES = 50
@@ -274,7 +278,7 @@ def _stage_case(
         return dossier.finding
     is_doubtful = dossier.finding.flagged or (dossier.finding.log10_lr or 0) <= 0
     if dossier.problem and (is_doubtful or section.compared <= _MOST_FULL_PAGES):
-        references = References(source, partial(cohort_in, packed))
+        references = references_from_side_input(source, packed)
         (assembled,) = prepare([dossier.problem], judge.settings, references)
         verdict = judge.decide(*measure([assembled], judge.settings, references))
         evidence = gather(

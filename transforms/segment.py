@@ -1,9 +1,9 @@
-"""Finds where the hand changes in each of some documents."""
+"""The transforms of ``segment``, which finds where the author changes in a document."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import apache_beam as beam
@@ -23,7 +23,11 @@ from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection import why_none
-from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.reference import (
+    Reference,
+    as_side_input,
+    references_from_side_input,
+)
 from samehand.transforms.stage import Stage, attempt, split
 
 Found = tuple[Segmented, list[Excerpted]]
@@ -38,7 +42,7 @@ class FindJoins(Stage):
     ``CorpusText``, which may be none; and a ``Rejection`` for each known text that was unusable.
     Out: `Found`; and a ``Rejection`` for each document that is too short or too long.
 
-    With ``windows``, the known texts are by several candidates, and the attribution rolls.
+    With ``windows``, the known texts are by several candidates, and each window is attributed.
     """
 
     judge: Judge
@@ -59,7 +63,7 @@ def _attempt(
     text: CorpusText,
     known: list[CorpusText],
     unusable: list[Rejection],
-    cohorts: Mapping[str, bytes],
+    packed: Mapping[str, bytes],
     judge: Judge,
     source: str,
     windows: Windows | None,
@@ -68,7 +72,7 @@ def _attempt(
         raise InputError(f"--candidates: fewer than two have a usable text{why_none(unusable)}")
     if unusable and not known:
         raise InputError(f"--known: no text could be used{why_none(unusable)}")
-    references = References(source, cache(partial(cohort_in, cohorts)))
+    references = references_from_side_input(source, packed)
     work = partial(
         _segment, text, sorted(known, key=lambda each: each.work), judge, references, windows
     )

@@ -14,6 +14,8 @@ from apache_beam.utils.windowed_value import WindowedValue
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
+from samehand.stylometry.verifier.settings import VerifierSettings
+from samehand.stylometry.verifier.verdicts import Judge
 
 NAMESPACE = "samehand"
 
@@ -52,6 +54,14 @@ class Stage(beam.PTransform):
             if inspect.isclass(element) and element is not Any:
                 return IOTypeHints.empty().with_input_types(element)
         return IOTypeHints.empty()
+
+
+def settings_of(judge: Judge | VerifierSettings, transform: str) -> VerifierSettings:
+    """Returns the settings in a transform's ``judge`` argument, or raises `InputError`."""
+    settings = judge.settings if isinstance(judge, Judge) else judge
+    if not isinstance(settings, VerifierSettings):
+        raise InputError(f"{transform} takes what load_judge gives, not {type(judge).__name__}")
+    return settings
 
 
 def count(name: str, amount: int = 1) -> None:

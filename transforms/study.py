@@ -1,4 +1,4 @@
-"""The stages of a study: texts or tables to groups, groups to fitted models, models to files."""
+"""The transforms of ``study``: from texts to feature tables, classifiers and files."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -41,7 +41,7 @@ class CorpusToGroups(Stage):
     """Cuts a corpus into tables of features.
 
     In: nothing.
-    Out: a ``Group`` for each list of authors; and a ``InputFile`` for each text.
+    Out: a ``Group`` for each list of authors; and an ``InputFile`` for each text.
     """
 
     listing: CorpusListing
@@ -93,7 +93,7 @@ class TablesToGroups(Stage):
     """Reads a feature table, and perhaps a test table.
 
     In: nothing.
-    Out: a ``Group`` for each list of authors; and a ``InputFile`` for each table.
+    Out: a ``Group`` for each list of authors; and an ``InputFile`` for each table.
     """
 
     path: str

@@ -1,4 +1,4 @@
-"""Counts a collection into a frequency table."""
+"""The transform of ``table``, which counts a collection into a frequency table."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ class WriteTable(Stage):
     In: ``(texts, rejections)`` from `ReadCollection`.
     Out: ``Staged``, for `Publish`.
 
-    What is gathered is each feature's totals, and the finished rows.
+    One worker gathers each feature's totals, and the finished rows.
     """
 
     folder: RunFolder

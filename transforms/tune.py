@@ -1,4 +1,4 @@
-"""The stages of a search: problems to ratios, ratios to configs, configs to files."""
+"""The transforms of ``tune``: from problems to k-NN ratios, the best config and files."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,7 +16,7 @@ from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.summary import Outcome, summarize
 from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
-from samehand.stylometry.verifier.measuring import Measurement, References, measure
+from samehand.stylometry.verifier.measuring import Measurement, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.own_prose import is_measurable, keep_own_prose
 from samehand.stylometry.verifier.pieces import (
@@ -33,10 +32,16 @@ from samehand.stylometry.verifier.pieces import (
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.reference import BuildReference, Reference, as_side_input, cohort_in
+from samehand.transforms.reference import (
+    BuildReference,
+    Reference,
+    as_side_input,
+    cohort_in,
+    references_from_side_input,
+)
 from samehand.transforms.stage import REJECTED, Stage, attempt, count, flat_map_in_batches, split
 
-# --- Cleans each problem's texts and settles its language.
+# --- Cleaning
 
 
 @dataclass(eq=False)
@@ -69,9 +74,6 @@ def _normalize(problem: Problem, settings: VerifierSettings) -> Iterator[Any]:
     )
 
 
-# --- Removes shared text and non-prose from each problem.
-
-
 @dataclass(eq=False)
 class KeepOwnProse(Stage):
     """Removes shared text and non-prose.
@@ -99,7 +101,7 @@ def _keep(
     yield kept
 
 
-# --- Splits problems into texts and chunks that can be encoded separately.
+# --- Counting
 
 KeyedPiece = tuple[str, tuple[Any, Any]]
 """A digest of a piece's content; then the packed ``Piece``, and the fields of its ``Slot``."""
@@ -126,8 +128,6 @@ def _cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[str, An
         # Beam encodes a plain tuple itself, but would pickle a named one.
         yield piece.key, (piece.packed(), tuple(slot))
 
-
-# --- Counts the features of each distinct piece of text.
 
 CountedPiece = tuple[str, tuple[Any, Any, Any]]
 """A problem's id; then the fields of a ``Slot``, the counts of the piece that belongs there, and
@@ -178,17 +178,15 @@ def _extract(
 
 
 def _counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
-    """What the methods make of a piece, or the ``InputError`` with which one refuses it."""
+    """Returns the piece's encodings, or the ``InputError`` with which a method refuses it."""
     whole = Piece.unpacked(piece)
-    cohort = cohort_in(packed, whole.language)  # A damaged reference is no one problem's fault.
+    reference = cohort_in(packed, whole.language)  # A damaged reference is no one problem's fault.
     count("pieces_counted")
     try:
-        return extract(whole, settings, cohort)
+        return extract(whole, settings, reference)
     except InputError as error:
         return error  # `Score` rejects the piece's problems, once they are whole.
 
-
-# --- Brings each problem's counts together again.
 
 CountedProblem = tuple[str, Iterable[tuple[Any, Any, Any]]]
 """A problem's id; then what a `CountedPiece` holds, for each of its pieces."""
@@ -205,7 +203,7 @@ class GroupByProblem(Stage):
         return counted | beam.GroupByKey()
 
 
-# --- Runs the methods on each problem's counts.
+# --- Scoring
 
 # Bounds the memory that problems with many texts take while they wait.
 _MOST_PIECES_HELD = 256
@@ -244,7 +242,7 @@ class _Measure(beam.DoFn):
         self._held: list[_Pieces] = []
 
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
-        self._references = References(self._source, partial(cohort_in, packed))
+        self._references = references_from_side_input(self._source, packed)
         pieces = [
             (Slot(*slot), Piece.unpacked(left) if left else counts)
             for slot, counts, left in problem[1]
@@ -303,12 +301,12 @@ def _rejections(pieces: _Pieces, reason: str) -> list[TaggedOutput]:
     return [TaggedOutput(REJECTED, GlobalWindows.windowed_value(each)) for each in rejections]
 
 
-# --- Turns each problem's figures into its verdict, by a calibration or by a vote.
+# --- Verdicts and metrics
 
 
 @dataclass(eq=False)
 class Decide(Stage):
-    """Weighs the figures of each problem. ``judge`` is what `load_judge` gives.
+    """Turns each problem's figures into a verdict. ``judge`` is what `load_judge` gives.
 
     In: ``Measurement``, from `Score`.
     Out: ``Verdict``.
@@ -327,8 +325,6 @@ def _decide(measurement: Measurement, judge: Judge) -> Iterator[Verdict]:
     count(f"verdicts_{verdict.verdict}")
     yield verdict
 
-
-# --- Measures a run's verdicts against the truth.
 
 Truth: TypeAlias = PCollection[tuple[str, bool]]
 """Each problem's id, and whether one author wrote both sides."""
@@ -366,7 +362,7 @@ def _summarize(
     return summarize(outcomes, (each.id for each in rejections), truth, seed)
 
 
-# --- The whole path from problems to verdicts.
+# --- The whole path
 
 
 class Verified(NamedTuple):
@@ -416,10 +412,28 @@ class Verify(Stage):
     In: ``Problem``, each id once and in the global window.
     Out: `Verified`, a pair of ``(verdicts, rejections)``.
 
-    ``judge`` is a config, or what `load_judge` gives for a model. ``reference`` is ``"batch"``,
-    ``"none"``, or the result of `BuildReference` or `ReadReference`, which verdicts will then call
-    ``source``. ``normalized`` says that the problems have been through `Normalize`.
-    ``keep_reference`` adds the reference as a third output.
+    Parameters
+    ----------
+    judge
+        The result of `load_judge`, or a config.
+    reference
+        ``"batch"``, ``"none"``, or the output of `BuildReference` or `ReadReference`.
+    source
+        What the verdicts call a ``reference`` that is a PCollection.
+    normalized
+        Whether the problems have been through `Normalize`.
+    keep_reference
+        Whether to add the reference as a third output.
+
+    Raises
+    ------
+    InputError
+        If ``judge`` or ``reference`` is of another kind.
+
+    Examples
+    --------
+    >>> problems, unread = pipeline | ReadProblems("problems/")  # doctest: +SKIP
+    >>> verdicts, rejections = problems | Verify(load_judge())  # doctest: +SKIP
     """
 
     def __init__(

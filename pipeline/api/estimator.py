@@ -27,15 +27,14 @@ from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.tasks.fitting import Label, fit_calibrations
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
-from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
+from samehand.stylometry.verifier.verdicts import NO_ANSWER, UNDECIDED, Verdict
 
 # Sorted, each pair ends with the label for "same author". False and True equal 0 and 1.
 _LABELS = ([0, 1], [-1, 1], ["N", "Y"], ["different", "same"])
-_NO_ANSWER = 0.5
 
 
 class Verifier(ClassifierMixin, BaseEstimator):
-    """Says whether one author wrote both sides of each row: ``(known texts, questioned text)``.
+    """A scikit-learn classifier of ``(known texts, questioned text)`` rows: one author or two?
 
     `fit` learns what ``samehand fit`` does: a reference, and a calibration that turns the methods'
     figures into likelihood ratios. The predictions are those of ``samehand verify --model``.
@@ -43,11 +42,23 @@ class Verifier(ClassifierMixin, BaseEstimator):
     A classifier must name a class, so `predict` says "same author" only where the verdict is
     ``same``. An undecided or rejected row has probability 0.5. `verify` gives the whole verdicts.
 
-    ``methods``, ``families`` and ``undecided_below`` set the config keys of those names, so that a
-    grid can search them. The other parameters are those of `fit` in `samehand.pipeline`.
+    Parameters
+    ----------
+    config, overrides, reference, language, ignore
+        As for the function `fit`.
+    methods, families, undecided_below
+        The config keys of those names, so that a grid search can vary them.
 
-    After `fit`, ``classes_`` holds the two labels, and ``estimate_`` the metrics of a
-    cross-validation whose folds share no text, or None if there are no such folds.
+    Attributes
+    ----------
+    classes_ : ndarray
+        The two labels.
+    estimate_ : dict or None
+        The metrics of a cross-validation whose folds share no text, if there are such folds.
+
+    Examples
+    --------
+    >>> Verifier().fit(pairs, labels).decision_function(new_pairs)  # doctest: +SKIP
     """
 
     def __init__(
@@ -82,7 +93,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
             reference=self.reference,
             language=self.language,
             ignore=self.ignore,
-            idle=NO_FILES,
+            unused_keys=NO_FILES,
         )
         problems = problems_from(X, choices.config.language, numbered=True)
         classes, sames = _answers(y, len(problems))
@@ -118,12 +129,12 @@ class Verifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """For each row, the probabilities of different authors and of one, from even odds."""
         results = self.verify(X).results
-        same = np.array([r.score if isinstance(r, Verdict) else _NO_ANSWER for r in results])
+        same = np.array([r.score if isinstance(r, Verdict) else NO_ANSWER for r in results])
         return np.column_stack([1 - same, same])
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The label for one author where the verdict is ``same``, and else the other label."""
-        is_same = self.predict_proba(X)[:, 1] > _NO_ANSWER
+        is_same = self.predict_proba(X)[:, 1] > NO_ANSWER
         return np.where(is_same, self.classes_[1], self.classes_[0])
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,7 +1,7 @@
-"""The jobs as a notebook wants them: texts from memory, no output folder, and `Results` back.
+"""The public `attribute`, `cluster`, `link`, `segment` and `table`, for texts in files or memory.
 
-Each runs the very job of the command line. Texts in memory reach it as a table in a temporary
-folder that only the user can read, and that is gone when the call returns.
+Each runs the same job as its command. Texts in memory reach it as a table in a temporary folder
+that only the user can read, and that is deleted when the call returns.
 """
 
 import inspect
@@ -47,7 +47,7 @@ def _with_options_of(job: Job) -> Callable[[Function], Function]:
 
 @_with_options_of(cluster_job)
 def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | None:
-    """Groups texts by hand, as ``samehand cluster`` does.
+    """Groups texts by author, as ``samehand cluster`` does.
 
     Parameters
     ----------
@@ -57,8 +57,12 @@ def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | N
         mapping, a ``str`` is a text and a ``Path`` is a file.
     out
         A folder for the files. Without one, they are kept in the result.
-    **options
-        The command's flags, such as ``clusters=2``.
+    clusters
+        The number of groups. By default, the job finds it.
+    neighbours
+        How many of each text's nearest neighbours are verified against it.
+    reference, config, overrides, model, language, ignore, execution
+        As for `verify_corpus`. The batch is the collection.
 
     Returns
     -------
@@ -72,7 +76,7 @@ def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | N
 
     Examples
     --------
-    ``cluster({"Odes": odes, "Letters": letters, "Anon": anon}).to_pandas()``
+    >>> cluster({"Odes": odes, "Letters": letters, "Anon": anon}).to_pandas()  # doctest: +SKIP
     """
     return _run(cluster_job, "clusters", out, texts=texts, **options)
 
@@ -85,9 +89,20 @@ def table(corpus: Any, out: Place | None = None, **options: Any) -> Results | No
     ----------
     corpus, out
         As ``texts`` and ``out`` of `cluster`.
-    **options
-        The command's flags. ``zeta`` is two groups, each an author or a list of them, and
-        ``consensus`` is the fewest features, the most and the step.
+    features, top, culling
+        What is counted, how many of the commonest features, and the percentage of the rows in
+        which a feature must occur.
+    sample, random_samples
+        The words in a row, if texts are to be cut; and how many rows to draw at random from each.
+    zeta, zeta_slice
+        Two groups for Craig's Zeta, each an author or a list of them; and the words in a slice.
+    distance
+        The Delta distance for the trees.
+    consensus, consensus_strength
+        The fewest features, the most and the step of the consensus's trees; and the share of
+        those trees that a branch needs.
+    config, overrides, language, execution
+        As for `verify_corpus`.
 
     Returns
     -------
@@ -101,14 +116,14 @@ def table(corpus: Any, out: Place | None = None, **options: Any) -> Results | No
 
     Examples
     --------
-    ``table("novels", distance="cosine").figures["consensus"].save("consensus.svg")``
+    >>> table("novels", distance="cosine").figures["consensus"].save("tree.svg")  # doctest: +SKIP
     """
     return _run(table_job, "frequencies", out, corpus=corpus, **options)
 
 
 @_with_options_of(segment_job)
 def segment(files: Any, out: Place | None = None, **options: Any) -> Results | None:
-    """Finds where the hand changes in each text, as ``samehand segment`` does.
+    """Finds where the author changes in each text, as ``samehand segment`` does.
 
     Parameters
     ----------
@@ -116,9 +131,14 @@ def segment(files: Any, out: Place | None = None, **options: Any) -> Results | N
         One path or several; one text; or several texts, as for `cluster`.
     out
         As for `cluster`.
-    **options
-        The command's flags. ``known`` takes what ``files`` does, and ``candidates`` what
-        `attribute` does.
+    known
+        Texts by one author, as for ``files``. Their author is ``hand`` 0.
+    candidates
+        Texts by several authors, as for `attribute`. A moving window is attributed to them.
+    window, step
+        That window's length and step, in words.
+    reference, config, overrides, model, language, ignore, execution
+        As for `verify_corpus`. The batch is the candidates' texts.
 
     Returns
     -------
@@ -132,7 +152,7 @@ def segment(files: Any, out: Place | None = None, **options: Any) -> Results | N
 
     Examples
     --------
-    ``segment(Path("play.xml"), candidates="playwrights").to_pandas("sections")``
+    >>> segment(Path("play.xml"), candidates="playwrights").to_pandas("sections")  # doctest: +SKIP
     """
     return _run(segment_job, "segments", out, files=files, **options)
 
@@ -152,13 +172,22 @@ def attribute(
         As ``files`` of `segment`.
     out
         As for `cluster`.
-    **options
-        The command's flags, such as ``open_set=True``.
+    open_set
+        Whether to allow that none of the candidates wrote a text.
+    validate
+        Whether to try the method on problems like each case, from the reference or the candidates.
+    case
+        A case file, or a mapping with its keys. It and ``validate`` each imply ``open_set``, and
+        give each of the first ten texts a statement, as HTML and PDF.
+    reference, config, overrides, model, language, ignore, execution
+        As for `verify_corpus`. The batch is the candidates' texts.
 
     Returns
     -------
     Results or None
-        With a row for each text as ``attributions``. None if the job was only submitted.
+        With a row for each text as ``attributions``. Any ``statements`` are by the texts' ids, each
+        with ``report``, ``pdf``, ``conclusion``, ``validation`` and ``suspects``. None if the job
+        was only submitted.
 
     Raises
     ------
@@ -167,7 +196,7 @@ def attribute(
 
     Examples
     --------
-    ``attribute({"Hamilton": his, "Madison": theirs}, {"No. 51": paper})``
+    >>> attribute({"Hamilton": his, "Madison": theirs}, {"No. 51": paper})  # doctest: +SKIP
     """
     texts = {"candidates": candidates, "questioned": questioned}
     return _run(attribute_job, "attributions", out, **texts, **options)
@@ -184,8 +213,18 @@ def link(posts: Any, out: Place | None = None, **options: Any) -> Results | None
         with ``forget`` or ``rebuild``, adds nothing to the ``index``.
     out
         As for `cluster`.
-    **options
-        The command's flags. ``columns`` has a table's headings for ``sender`` and ``text``.
+    false_links
+        The expected share of false pairs among those marked ``linked``.
+    index
+        A folder that keeps the accounts. Only those that are new or changed are compared.
+    forget
+        Accounts to remove from ``index``.
+    rebuild
+        Whether to compare all of its accounts again.
+    columns
+        A table's headings for ``sender`` and ``text``.
+    reference, config, overrides, language, ignore, execution
+        As for `verify_corpus`. The batch is a sample of the accounts.
 
     Returns
     -------
@@ -201,7 +240,7 @@ def link(posts: Any, out: Place | None = None, **options: Any) -> Results | None
 
     Examples
     --------
-    ``link(frame, false_links=0.05).to_pandas().query("linked")``
+    >>> link(frame, false_links=0.05).to_pandas().query("linked")  # doctest: +SKIP
     """
     return _run(link_job, "links", out, posts=posts, **options)
 

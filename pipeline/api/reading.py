@@ -41,8 +41,6 @@ from samehand.stylometry.core.omissions import recording_passages
 from samehand.stylometry.core.records import Document, Rejection
 from samehand.stylometry.text.tokens import count_words
 
-# --- Reads whatever someone has put into a folder, and says whose each text seems to be.
-
 _MOST_SET_APART = 200
 _BACK_LINK = " \u21a9\ufe0e"
 """What Markdown's renderer puts after a footnote."""
@@ -166,11 +164,29 @@ def read_sender(
     columns: Mapping[str, str] | None = None,
     date_order: str | None = None,
 ) -> SavedText:
-    """One sender's messages in a chat or a table, as the one text that `verify_case` takes.
+    """Reads one sender's messages in a chat or a table, as one text.
 
-    The options are those of `verify_case`. Raises `InputError` if the sender wrote nothing within
-    ``dates``, or the export's dates can be read in two ways and ``date_order`` is not given.
+    Parameters
+    ----------
+    path
+        The export.
+    sender
+        Whose messages to take.
+    dates, columns, date_order
+        As ``known_dates``, ``columns`` and ``date_order`` of `verify_case`.
 
+    Returns
+    -------
+    SavedText
+        The messages, one a line.
+
+    Raises
+    ------
+    InputError
+        If the sender wrote nothing within ``dates``, or the export's dates are ambiguous.
+
+    Examples
+    --------
     >>> read_sender("chat.zip", "Ann", dates="2025-03-19..").name  # doctest: +SKIP
     'chat.zip [Ann, 2025-03-19..]'
     """
@@ -341,7 +357,7 @@ def _saved(document: Document, passages: Iterable[tuple[str, str, str]] = ()) ->
     )
 
 
-# --- Matches the names on new files to people who are known already.
+# --- Matching names
 
 _MOST_SUGGESTIONS = 5
 Identity = Mapping[str, str]

@@ -5,22 +5,20 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from samehand.formats.outputs.cluster import abridged
 from samehand.formats.reports.figures import Saved, file_names
 from samehand.formats.reports.wording import LIMIT
-from samehand.pipeline.api.inputs import html_table, imported_pandas
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.verifier.verdicts import Verdict
+from samehand.stylometry.verifier.verdicts import NO_ANSWER, Verdict
 
 if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-
-# --- The result of `verify_problems`: a list that also converts to a table and shows in a notebook.
 
 _REJECTED = "rejected"
 _TEXT, _NUMBER, _TEXTS = "text", "number", "texts"
@@ -37,7 +35,6 @@ _COLUMNS = {
     "warnings": _TEXTS,
     "reason": _TEXT,
 }
-_NO_ANSWER = 0.5
 
 
 class Verdicts(Sequence[Verdict]):
@@ -72,7 +69,7 @@ class Verdicts(Sequence[Verdict]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A pandas table with a row for each problem."""
-        table = imported_pandas("to_arrow").DataFrame(
+        table = _import_pandas("to_arrow").DataFrame(
             map(_row, self.results), columns=list(_COLUMNS)
         )
         return table.astype({name: float for name, kind in _COLUMNS.items() if kind == _NUMBER})
@@ -81,7 +78,7 @@ class Verdicts(Sequence[Verdict]):
         return f"<Verdicts: {self._tally()}>"
 
     def _repr_html_(self) -> str:
-        return f"{html_table(list(map(_row, self.results)))}<p>{self._tally()}. {LIMIT}</p>"
+        return f"{_html_table(list(map(_row, self.results)))}<p>{self._tally()}. {LIMIT}</p>"
 
     def _tally(self) -> str:
         counts = Counter(_row(each)["verdict"] for each in self.results)
@@ -91,11 +88,9 @@ class Verdicts(Sequence[Verdict]):
 def _row(result: Verdict | Rejection) -> dict[str, Any]:
     row = {name: getattr(result, name, None) for name in _COLUMNS}
     if isinstance(result, Rejection):
-        return row | {"verdict": _REJECTED, "score": _NO_ANSWER, "warnings": []}
+        return row | {"verdict": _REJECTED, "score": NO_ANSWER, "warnings": []}
     return row | {"reference": str(result.reference), "warnings": list(map(str, result.warnings))}
 
-
-# --- What a job returns to a Python program: a dict that also converts to tables and shows itself.
 
 _TEXT_COLUMNS = (
     "document",
@@ -163,7 +158,7 @@ class Results(dict[str, Any]):
 
         Raises `InputError` if there is no such table, or pandas is not installed.
         """
-        pandas, name = imported_pandas("read"), name or self._main_table
+        pandas, name = _import_pandas("read"), name or self._main_table
         if name not in self.tables:
             raise InputError(f"there is no table {name!r}, only {', '.join(sorted(self.tables))}")
         file = self.tables[name]
@@ -196,7 +191,7 @@ class Results(dict[str, Any]):
         return "".join(
             [
                 f'<ul class="tex2jax_ignore mathjax_ignore">{items}</ul>' if items else "",
-                html_table(self._rows(self._main_table)),
+                _html_table(self._rows(self._main_table)),
                 f"<p>to_pandas takes {', '.join(sorted(self.tables))}.</p>",
                 *(figure.html(name) for name, figure in figures),
             ]
@@ -205,3 +200,50 @@ class Results(dict[str, Any]):
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         """Or IPython would save the whole dict beside the table."""
         printer.text(f"<Results: tables {sorted(self.tables)}, figures {list(self.figures)}>")
+
+
+# --- Tables in a notebook
+
+_MOST_ROWS_SHOWN, _MOST_ITEMS_SHOWN = 30, 3
+
+
+def _import_pandas(instead: str) -> ModuleType:
+    """pandas, which samehand does not require. Raises `InputError` if it is not installed."""
+    try:
+        import pandas
+    except ImportError:
+        raise InputError(f"to_pandas needs pandas; install it, or call {instead}") from None
+    return pandas
+
+
+def _html_table(rows: Sequence[Mapping[str, Any]]) -> str:
+    """The first rows, and how many there are if they are more."""
+    if not rows:
+        return "<p>There are no rows.</p>"
+    head = "".join(f"<th>{escape(name)}</th>" for name in rows[0])
+    cells = ((_cell(row.get(name)) for name in rows[0]) for row in rows[:_MOST_ROWS_SHOWN])
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
+    note = f"<p>The first {_MOST_ROWS_SHOWN} are shown; to_pandas() gives all {len(rows):,}.</p>"
+    # The classes keep a notebook from reading the $ signs in a name as a formula.
+    return (
+        f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table>{note if len(rows) > _MOST_ROWS_SHOWN else ''}"
+    )
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, int | float):
+        return f"<td>{_shown(value)}</td>"
+    lines = value if isinstance(value, list) else [value]
+    if lines[_MOST_ITEMS_SHOWN:] and isinstance(lines[0], Mapping):
+        lines = [*lines[:_MOST_ITEMS_SHOWN], "…"]
+    return f'<td style="text-align: left">{"<br>".join(map(_shown, lines))}</td>'
+
+
+def _shown(value: Any) -> str:
+    """Of a record, such as a neighbour or a candidate, its first two fields."""
+    if isinstance(value, Mapping):
+        return " ".join(map(_shown, list(value.values())[:2]))
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "" if value is None else escape(str(value))

@@ -7,23 +7,32 @@ from typing import Any
 from samehand.formats.inputs.objects import Text, as_known, as_questioned
 from samehand.formats.messages import Selection
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.model import stored_references
 from samehand.pipeline.api.inputs import problems_from, reader
 from samehand.pipeline.api.results import Verdicts
 from samehand.pipeline.case.examining import term_json
 from samehand.pipeline.case.files import Sides
-from samehand.pipeline.case.judging import Judged, judge_problems, references_in, results_of
-from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.case.judging import (
+    Judged,
+    judge_problems,
+    references_of_run,
+    results_of,
+)
+from samehand.pipeline.case.pages import evidence_of
+from samehand.pipeline.config.choices import (
+    Choices,
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    choose,
+)
 from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.habits import Habit, searched
-from samehand.stylometry.evidence.rescoring import gather
+from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Verdict
-
-# --- Verifies texts that are in memory, in this process, with the numbers that the pipeline gives.
 
 
 def verify_case(
@@ -43,14 +52,40 @@ def verify_case(
     columns: Mapping[str, str] | None = None,
     date_order: str | None = None,
 ) -> Verdict:
-    """Did the author of ``known`` write ``questioned``?
+    """Says whether the author of ``known`` wrote ``questioned``.
 
-    A ``str`` is a text, and a ``Path`` names a file or a folder of them. Raises `InputError` if a
-    text cannot be read or is too short. ``ignore`` has texts that nobody in the case wrote.
+    Parameters
+    ----------
+    known
+        One text or several. A ``str`` is a text, and a ``Path`` names a file or a folder.
+    questioned
+        One text.
+    config, overrides, model, language, ignore
+        As for `verify_corpus`.
+    reference
+        As for `verify_corpus`. By default, the model's reference, or else none.
+    known_sender, questioned_sender
+        Whose messages to take, where a file is a chat or a table of messages.
+    known_dates, questioned_dates
+        When those messages were sent, as in ``"2025-03-01..2025-03-04"``.
+    columns
+        A table's headings by role, as in ``{"sender": "Von"}``.
+    date_order
+        ``"dmy"``, ``"mdy"`` or ``"ymd"``, for a date such as 03/04/25.
 
-    Of a chat or a table of messages, each side takes one sender's messages, within dates such as
-    ``"2025-03-01..2025-03-04"`` if those are given. ``columns`` has a table's headings, as in
-    ``{"sender": "Von"}``, and ``date_order`` is ``"dmy"`` or ``"mdy"`` for a date such as 03/04/25.
+    Returns
+    -------
+    Verdict
+        The same verdict that the pipeline gives.
+
+    Raises
+    ------
+    InputError
+        If a text cannot be read or is too short.
+
+    Examples
+    --------
+    >>> verify_case(Path("essays"), Path("letter.pdf")).log10_lr  # doctest: +SKIP
     """
     reading = dict(columns or {}), date_order
     sides = Sides(
@@ -58,7 +93,9 @@ def verify_case(
         Selection(questioned_sender, questioned_dates, *reading, side="questioned"),
     )
     options = {"model": model, "reference": reference, "language": language, "ignore": ignore}
-    return _judged(known, questioned, sides, config=config, overrides=overrides, **options).verdict
+    return _judge_texts(
+        known, questioned, sides, config=config, overrides=overrides, **options
+    ).verdict
 
 
 def search_case(
@@ -90,16 +127,24 @@ def search_case(
     ------
     InputError
         If a term is empty, or a text cannot be read or is too short.
+
+    Examples
+    --------
+    >>> search_case("whilst", essays, letter)[0]["questioned"]["times"]  # doctest: +SKIP
     """
     sides = Sides(
         Selection(known_sender, side="known"), Selection(questioned_sender, side="questioned")
     )
-    judged = _judged(known, questioned, sides, **options)
+    judged = _judge_texts(known, questioned, sides, **options)
     return list(map(term_json, searched(terms, judged.assembled.case, judged.source)))
 
 
-def _judged(known: Text | Iterable[Text], questioned: Text, sides: Sides, **options: Any) -> Judged:
-    choices = choose(**options, otherwise=Source.NONE, idle=NO_FILES, messages=sides.known)
+def _judge_texts(
+    known: Text | Iterable[Text], questioned: Text, sides: Sides, **options: Any
+) -> Judged:
+    choices = choose(
+        **options, default_source=Source.NONE, unused_keys=NO_FILES, messages=sides.known
+    )
     code = choices.config.language
     problem = Problem(
         "case",
@@ -107,7 +152,11 @@ def _judged(known: Text | Iterable[Text], questioned: Text, sides: Sides, **opti
         as_questioned(questioned, reader(code, sides.questioned), sides.questioned),
     )
     sides.check(problem)
-    judged, rejections = judge_problems([problem], choices.without_senders([problem]))
+    return _judge_one(problem, choices.without_senders([problem]))
+
+
+def _judge_one(problem: Problem, choices: Choices, references: References | None = None) -> Judged:
+    judged, rejections = judge_problems([problem], choices, references)
     if rejections:
         raise InputError(rejections[0].reason)
     return judged[0]
@@ -123,14 +172,30 @@ def verify_problems(
     language: str | None = None,
     ignore: IgnoreSource | None = None,
 ) -> Verdicts:
-    """Verifies many problems as `verify_corpus` does, but writes no file.
+    """Verifies many problems as `verify_corpus` does, in this process, and writes no file.
 
-    ``problems`` are `Problem` records, or a pandas or Arrow table with the columns ``id``,
-    ``known`` (a text or a list of them), ``questioned`` and perhaps ``language``. Without
-    ``reference`` or ``model``, each problem's reference is the other problems' texts.
+    Parameters
+    ----------
+    problems
+        `Problem` records, ``(known, questioned)`` pairs, or a pandas or Arrow table with the
+        columns ``known`` (a text or a list of them), ``questioned``, and perhaps ``id`` and
+        ``language``.
+    config, overrides, model, reference, language, ignore
+        As for `verify_corpus`.
 
-    A problem with too little text is rejected, with a warning. Raises `InputError` for one that is
-    malformed, or that names a file which cannot be read.
+    Returns
+    -------
+    Verdicts
+        In the problems' order. A problem with too little text is rejected, with a warning.
+
+    Raises
+    ------
+    InputError
+        If a problem is malformed, or names a file that cannot be read.
+
+    Examples
+    --------
+    >>> verify_problems([(essays, letter), (essays, note)]).to_pandas()  # doctest: +SKIP
     """
     choices = choose(
         config,
@@ -139,7 +204,7 @@ def verify_problems(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle=NO_FILES,
+        unused_keys=NO_FILES,
     )
     verdicts = Verdicts(results_of(problems_from(problems, choices.config.language), choices))
     warn_of(verdicts.rejections)
@@ -152,9 +217,6 @@ def warn_of(rejections: list[Rejection]) -> None:
         first = rejections[0]
         message = f"{len(rejections)} problem(s) rejected, such as {first.id}: {first.reason}"
         warnings.warn(message, stacklevel=3)
-
-
-# --- A case's habits and concordances as data.
 
 
 def case_habits(
@@ -196,23 +258,16 @@ def case_habits(
     if run:
         path = located(run)
         record = RunFolder(storage_for(path), path).record()
-        if stored := stored_references(path, record.get("references", {})):
-            references = references_in(record["reference"]["source"], stored)
+        if record.get("references"):
+            references = references_of_run(path, record)
     read = reader(None)
     problem = Problem("case", tuple(as_known(known, read)), as_questioned(questioned, read))
-    found, rejections = judge_problems([problem], choices, references)
-    if rejections:
-        raise InputError(rejections[0].reason)
-    judged, habits = found[0], None
-    case, verdict, source = judged.assembled.case, judged.verdict, judged.source
-    if not search:
-        habits = gather(
-            judged.assembled.problem, case, verdict, choices.judge, shading=False, source=source
-        ).habits
+    judged = _judge_one(problem, choices, references)
+    habits = None if search else evidence_of(judged, choices.judge).habits
     return {
         "shared": _described(habits.agreeing if habits else ()),
         "differing": _described(habits.differing if habits else ()),
-        "searched": _described(searched(search, case, source)),
+        "searched": _described(searched(search, judged.assembled.case, judged.source)),
         "authors": habits.authors if habits else 0,
     }
 

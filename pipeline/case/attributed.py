@@ -41,7 +41,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 
 _AGAIN = "restore it, or run attribute again"
 MOST_SUSPECTS = 6
-"""So many of the first candidates are verified and validated one by one."""
+"""How many of the top candidates are verified and validated one by one."""
 _WITH_HABITS = 2
 
 
@@ -165,7 +165,7 @@ def statement_on(
 
 
 def _of_suspect(name: str, item: Item) -> Item:
-    """Several suspects' files may have one name."""
+    """Prefixes the texts' names with their suspect's, since two suspects' files may match."""
     return item._replace(
         texts=[{**each, "name": f"{name} › {each['name']}"} for each in item.texts]
     )
@@ -211,7 +211,7 @@ def _read_again(
 def _own_prose(
     questioned: CleanedText, known: Sequence[CleanedText], settings: VerifierSettings
 ) -> tuple[CleanedText, list[CleanedText]]:
-    """What the transform `KeepOwnTexts` does, among these texts alone."""
+    """Removes shared text as the transform `KeepOwnTexts` does, among these texts alone."""
     passages = (each for text in known for each in sample_passages(text, settings.seed))
     recurring = recurring_in(select(passages, settings.reference.size))
     runs = pooled(questioned_runs(questioned))

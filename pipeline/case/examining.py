@@ -39,20 +39,20 @@ _LOG = logging.getLogger("samehand")
 
 @dataclass(frozen=True)
 class Request:
-    """What an examiner has asked for. The default is nothing."""
+    """The options ``--validate``, ``--case`` and ``--search``, checked and read."""
 
     corpus: CorpusListing | None = None
     """The texts to validate on."""
     file: CaseFile | None = None
     command: str = ""
-    """The one that reproduces the statement."""
+    """The command line that reproduces the statement."""
     terms: Sequence[str] = ()
-    """To search the texts for."""
+    """The terms to search the texts for."""
 
 
 @dataclass(frozen=True)
 class Examination:
-    """A `Request` as it was carried out for one case."""
+    """The results of a `Request` for one case."""
 
     request: Request = Request()
     validation: Validation | None = None
@@ -66,7 +66,7 @@ class Examination:
         return bool(self.validation or self.request.file)
 
     def conclusion(self, verdict: Verdict) -> wording.Statement:
-        """The verdict in the words of its page: on the case's scale, within its validation."""
+        """Words the verdict on the case's verbal scale, limited to what its validation supports."""
         scale = SCALES[(self.request.file or CaseFile()).scale]
         return wording.statement(verdict, self.validation, scale)
 
@@ -88,7 +88,7 @@ class Examination:
         return {"validation": self.validation, "searched": self.searched}
 
     def statement_options(self, judged: Judged) -> dict[str, Any]:
-        """Those for a statement. Without a case file it has plain propositions and no name."""
+        """Returns the arguments of `case_report` for a statement, with or without a case file."""
         file, said = self.request.file or CaseFile(), self.conclusion(judged.verdict)
         documents, command = judged.assembled.header.documents, self.request.command
         return {
@@ -131,7 +131,7 @@ def request_for(
 
 
 def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict[str, Examination]:
-    """Each case's examination, by its id."""
+    """Carries out ``request`` for each case, and returns the examinations by id."""
     exhibits = _exhibits(cases, request.file) if request.file else {}
     validator = None
     if corpus := request.corpus:
@@ -173,7 +173,7 @@ def term_json(habit: Habit) -> dict[str, Any]:
 
 
 def read_case_file(case: CaseSource, required: Sequence[str] = REQUIRED) -> CaseFile:
-    """Raises `InputError` if it cannot be read, or lacks one of the ``required`` keys."""
+    """Reads a case file or mapping. Raises `InputError` if a ``required`` key is missing."""
     if isinstance(case, Mapping):
         return case_file_from(case, "case", required)
     path = located(case)

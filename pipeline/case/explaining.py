@@ -1,4 +1,4 @@
-"""The case report for one problem of an earlier run."""
+"""``samehand explain``: judges one case of an earlier run again, and writes its report."""
 
 import difflib
 import json
@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from samehand.formats.inputs.case_file import CaseFile
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.problem_sets import find_problem, survey
 from samehand.formats.outputs import results
@@ -18,7 +19,6 @@ from samehand.formats.reports.page import command_line
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
-from samehand.formats.stored.model import stored_references
 from samehand.pipeline.case.attributed import (
     SuspectsStatement,
     attributed_page,
@@ -35,7 +35,7 @@ from samehand.pipeline.case.examining import (
     request_for,
 )
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
-from samehand.pipeline.case.judging import Judged, judge_problems, references_in
+from samehand.pipeline.case.judging import Judged, judge_problems, references_in, references_of_run
 from samehand.pipeline.case.pages import case_pages, check_replaceable, page_name, pdf_name, save
 from samehand.pipeline.case.screened import (
     class_corpus,
@@ -49,14 +49,35 @@ from samehand.pipeline.config.choices import Choices, as_path, choose
 from samehand.pipeline.places import Place, corpus_at, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
+from samehand.stylometry.core.references import Source
 from samehand.stylometry.tasks.attribution.candidates import with_default_method
-from samehand.stylometry.verifier.measuring import NO_REFERENCE, References
+from samehand.stylometry.verifier.measuring import NO_REFERENCE
 from samehand.stylometry.verifier.verdicts import Judge
 
 # Another machine's arithmetic may differ in the last digits.
 _TOLERANCE = 1e-3
 _IDS_SEARCHED = 2000
 _AGAIN = "restore it, or run verify again"
+
+
+class _Options(NamedTuple):
+    """The keyword arguments of `explain`."""
+
+    validate: bool
+    case: CaseSource | None
+    search: Sequence[str]
+
+    def command(self, run: str, id: str) -> str:
+        """Returns the command line that repeats the call."""
+        flags = ["--validate"] if self.validate else []
+        if self.case and not isinstance(self.case, Mapping):
+            flags += ["--case", located(self.case)]
+        flags += [f"--search={term}" for term in self.search]
+        return command_line(["samehand", "explain", *flags, "--", run, id])
+
+    def case_file(self) -> CaseFile | None:
+        """Reads the case file of a screening or an attribution, which needs no propositions."""
+        return read_case_file(self.case, WITHOUT_PROPOSITIONS) if self.case else None
 
 
 @dataclass(frozen=True)
@@ -156,59 +177,55 @@ def explain(
     """
     path = located(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
-    record = folder.record()
+    record, options = folder.record(), _Options(validate, case, search)
     if out and os.fspath(out).lower().endswith(".pdf"):
         if not (validate or case or SCREENING_JSONL in record["files"]):
             raise InputError(f"{os.fspath(out)}: a PDF is written only with --case or --validate")
         out = os.fspath(out)[: -len(".pdf")] + ".html"
     if ATTRIBUTIONS in record["files"]:
-        return _explain_attributed(folder, record, id, out, validate, case, search)
+        return _explain_attributed(folder, record, id, out, options)
     if SCREENING_JSONL in record["files"]:
-        return _explain_screened(folder, record, id, out, validate, case, search)
+        return _explain_screened(folder, record, id, out, options)
     if not jsonl_names(record["files"]) or not {"config", "input"} <= record.keys():
         raise InputError(
             f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
         )
-    stored, target = _stored_verdict(folder, record["files"], id), _target(path, id, out)
-    choices, command = _choices(record), _command(path, id, validate, case, search)
+    stored, target = _stored_verdict(folder, record["files"], id), _page_path(path, id, out)
+    choices, command = _choices_of_run(record), options.command(path, id)
     reference = record["reference"]
     asked = {"reference": reference.get("paths") or reference["path"], "command": command}
     messages = Sides.of(record.get("case") or {}).known
     request = request_for(
         choices, validate=validate, case=case, messages=messages, search=search, **asked
     )
-    judged = _judged(_problem(record, id, choices), choices, folder, record)
-    _check_same(judged, stored, record)
+    judged = _judge_again(_read_problem_again(record, id, choices), choices, folder, record)
+    _check_unchanged(judged, stored, record)
     examination = examine([judged], choices, request)[judged.verdict.id]
     pdf = save(target, *case_pages(judged, choices.judge, record, examination))
     return Explanation(judged.verdict, target, pdf, examination)
 
 
 def _explain_screened(
-    folder: RunFolder,
-    record: Mapping[str, Any],
-    id: str,
-    out: Place | None,
-    validate: bool,
-    case: CaseSource | None,
-    search: Sequence[str],
+    folder: RunFolder, record: Mapping[str, Any], id: str, out: Place | None, options: _Options
 ) -> Explanation:
-    rows = list(_lines(folder, SCREENING_JSONL))
-    row, target = row_of(rows, id, folder.path), _target(folder.path, id, out)
+    rows = list(_json_lines(folder, SCREENING_JSONL))
+    row, target = row_of(rows, id, folder.path), _page_path(folder.path, id, out)
     for_student = pdf_name(target).removesuffix(".pdf") + "-for-student.html"
     for path in (pdf_name(target), for_student, pdf_name(for_student)):
         check_replaceable(path)
-    choices, file = _choices(record), read_case_file(case, WITHOUT_PROPOSITIONS) if case else None
+    choices, file = _choices_of_run(record), options.case_file()
     roster, corpus = roster_of(record), None
-    if validate:
+    if options.validate:
         corpus = _reference_corpus(record) or class_corpus(roster, rows, row["author"])
-    request = Request(corpus, file, _command(folder.path, id, validate, case, search), search)
+    request = Request(corpus, file, options.command(folder.path, id), options.search)
 
     students = students_around(roster, row, choices)
     hand_ins = students[row["author"]].hand_ins if row["author"] in students else ()
     is_unchanged, judged = row["document"] in [paper.name for paper in hand_ins], None
     if is_unchanged and row["log10_lr"] is not None:
-        judged = judged_hand_in(roster, students, row, choices, _references(folder, record))
+        judged = judged_hand_in(
+            roster, students, row, choices, references_of_run(folder.path, record)
+        )
         ratio = judged.verdict.log10_lr if judged else None
         is_unchanged = ratio is not None and abs(ratio - row["log10_lr"]) <= _TOLERANCE
     if not is_unchanged:
@@ -229,31 +246,27 @@ def _explain_screened(
 
 
 def _explain_attributed(
-    folder: RunFolder,
-    record: Mapping[str, Any],
-    id: str,
-    out: Place | None,
-    validate: bool,
-    case: CaseSource | None,
-    search: Sequence[str],
+    folder: RunFolder, record: Mapping[str, Any], id: str, out: Place | None, options: _Options
 ) -> Explanation:
-    row, target = _stored_row(folder, id), _target(folder.path, id, out)
-    summary, choices = folder.read_json(results.SUMMARY), _choices(record)
-    if not (validate or case):
-        if search:
+    row, target = _stored_row(folder, id), _page_path(folder.path, id, out)
+    summary, choices = folder.read_json(results.SUMMARY), _choices_of_run(record)
+    if not (options.validate or options.case):
+        if options.search:
             raise InputError("for an attribution, --search needs --validate or --case")
         save(target, attributed_page(row, summary, record, choices))
         return Explanation(row, target)
     if not record.get("keeps_reference"):
         raise InputError(f"{folder.path}: is from an earlier release; run attribute again")
-    file, corpus = read_case_file(case, WITHOUT_PROPOSITIONS) if case else None, None
-    if validate:
+    file, corpus = options.case_file(), None
+    if options.validate:
         corpus = validation_corpus(corpus_at(record["candidates"]), _reference_corpus(record))
-    request = Request(corpus, file, _command(folder.path, id, validate, case, search), search)
+    request = Request(corpus, file, options.command(folder.path, id), options.search)
     # A model lends an attribution its settings and its reference, and no calibration.
     config = with_default_method(choices.config)
     choices = replace(choices, config=config, judge=Judge(config), model=None)
-    statement = statement_on(row, summary, record, choices, _references(folder, record), request)
+    statement = statement_on(
+        row, summary, record, choices, references_of_run(folder.path, record), request
+    )
     return Explanation(row, target, save(target, *statement.pages), statement=statement)
 
 
@@ -262,12 +275,7 @@ def _reference_corpus(record: Mapping[str, Any]) -> CorpusListing | None:
     return corpus_at(paths, labelled=False) if paths else None
 
 
-def _references(folder: RunFolder, record: Mapping[str, Any]) -> References:
-    stored = stored_references(folder.path, record.get("references", {}))
-    return references_in(record["reference"]["source"], stored)
-
-
-def _target(run: str, id: str, out: Place | None) -> str:
+def _page_path(run: str, id: str, out: Place | None) -> str:
     target = located(out) if out else run
     if not out or os.path.isdir(target) or os.fspath(out).endswith(("/", os.sep)):
         target = join(target, page_name(id))
@@ -275,23 +283,14 @@ def _target(run: str, id: str, out: Place | None) -> str:
     return target
 
 
-def _command(
-    run: str, id: str, validate: bool, case: CaseSource | None, search: Sequence[str]
-) -> str:
-    flags = ["--validate"] if validate else []
-    flags += ["--case", located(case)] if case and not isinstance(case, Mapping) else []
-    flags += [f"--search={term}" for term in search]
-    return command_line(["samehand", "explain", *flags, "--", run, id])
-
-
 def _stored_row(folder: RunFolder, id: str) -> dict[str, Any]:
-    for row in _lines(folder, ATTRIBUTIONS, json.dumps(id)):
+    for row in _json_lines(folder, ATTRIBUTIONS, json.dumps(id)):
         if row["id"] == id:
             return row
     raise InputError(f"{folder.path}: has no text {id}; its ids are in {ATTRIBUTIONS}")
 
 
-def _lines(folder: RunFolder, name: str, containing: str = "") -> Iterator[dict[str, Any]]:
+def _json_lines(folder: RunFolder, name: str, containing: str = "") -> Iterator[dict[str, Any]]:
     path = join(folder.path, name)
     if not folder.storage.is_file(path):
         raise InputError(f"{path}: is missing; {_AGAIN}")
@@ -305,19 +304,19 @@ def _lines(folder: RunFolder, name: str, containing: str = "") -> Iterator[dict[
 
 def _stored_verdict(folder: RunFolder, files: list[str], id: str) -> dict[str, Any]:
     for name in (*jsonl_names(files, id), results.REJECTED):
-        for line in _lines(folder, name, json.dumps(id)):
+        for line in _json_lines(folder, name, json.dumps(id)):
             if line["id"] == id and "reason" in line:
                 raise InputError(f"{id}: was rejected, so it has no verdict ({line['reason']})")
             if line["id"] == id:
                 return line
-    lines = (line for name in jsonl_names(files) for line in _lines(folder, name))
+    lines = (line for name in jsonl_names(files) for line in _json_lines(folder, name))
     ids = {line["id"].casefold(): line["id"] for line in islice(lines, _IDS_SEARCHED)}
     near = difflib.get_close_matches(id.casefold(), ids, 1)
     advice = f"did you mean {ids[near[0]]}?" if near else f"its ids are in {results.ANSWERS}"
     raise InputError(f"{folder.path}: has no problem {id}; {advice}")
 
 
-def _choices(record: Mapping[str, Any]) -> Choices:
+def _choices_of_run(record: Mapping[str, Any]) -> Choices:
     model, ignored = record["model"], record.get("ignore", [])
     if not all(each["path"] for each in ignored):
         raise InputError("the run ignored a text that was in no file; run it again with a file")
@@ -336,7 +335,7 @@ def _choices(record: Mapping[str, Any]) -> Choices:
     return choices
 
 
-def _problem(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
+def _read_problem_again(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
     found: Problem | Rejection | None
     try:
         if case := record.get("case"):
@@ -354,20 +353,19 @@ def _problem(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
     raise InputError(f"the run's input has changed or gone: {cause}")
 
 
-def _judged(
+def _judge_again(
     problem: Problem, choices: Choices, folder: RunFolder, record: Mapping[str, Any]
 ) -> Judged:
-    source = record["reference"]["source"]
-    stored = stored_references(folder.path, record.get("references", {}))
-    if source == "model" and choices.model:
-        stored = choices.model.references
-    judged, rejected = judge_problems([problem], choices, references_in(source, stored))
+    references = references_of_run(folder.path, record)
+    if references.source == Source.MODEL and choices.model:
+        references = references_in(Source.MODEL, choices.model.references)
+    judged, rejected = judge_problems([problem], choices, references)
     if rejected:
         raise InputError(f"the run's input has changed: {problem.id} is now {rejected[0].reason}")
     return judged[0]
 
 
-def _check_same(judged: Judged, stored: Mapping[str, Any], record: Mapping[str, Any]) -> None:
+def _check_unchanged(judged: Judged, stored: Mapping[str, Any], record: Mapping[str, Any]) -> None:
     verdict = judged.verdict
     now, then = (
         {(each["name"], each["role"], each["sha256"]) for each in documents}

@@ -1,4 +1,4 @@
-"""From the files that someone names to cases, one for each questioned file."""
+"""Turns the files given as ``--known`` and ``--questioned`` into cases."""
 
 import glob
 import os
@@ -34,7 +34,7 @@ class Sides:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Sides":
-        """From options that are named as `verify_case`'s are. Any others are passed over."""
+        """Builds it from the keyword arguments of `verify_case`, ignoring any others."""
         reading = dict(options.get("columns") or {}), options.get("date_order")
         known, questioned = (
             Selection(options.get(f"{side}_sender"), options.get(f"{side}_dates"), *reading, side)
@@ -43,7 +43,7 @@ class Sides:
         return cls(known, questioned)
 
     def options(self) -> dict[str, Any]:
-        """Those that were given, as `of` takes them."""
+        """Returns the options that were given, as `of` takes them."""
         found = {"columns": dict(self.known.columns), "date_order": self.known.date_order}
         for each in (self.known, self.questioned):
             found |= {f"{each.side}_sender": each.sender, f"{each.side}_dates": each.dates}
@@ -71,11 +71,11 @@ class CaseFiles:
     questioned: Mapping[str, str]
     """Each case's id, and its file."""
     notes: list[str] = field(default_factory=list)
-    """For the user: what was passed over."""
+    """Notes for the user on skipped files."""
     sides: Sides = field(default_factory=Sides)
 
     def record(self) -> dict[str, Any]:
-        """Their part of ``run.json``, as ``case``."""
+        """Returns the field ``case`` of ``run.json``."""
         files = {"known": list(self.known), "questioned": dict(self.questioned)}
         return files | self.sides.options()
 

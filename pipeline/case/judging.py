@@ -1,11 +1,12 @@
-"""Problems judged without Beam: the same functions as the graph's, called directly."""
+"""Judges problems without Beam, by calling the same functions as the transforms do."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
-from samehand.formats.stored.model import StoredReference
+from samehand.formats.stored.model import StoredReference, stored_references
 from samehand.pipeline.config.choices import Choices, warn_of_unread
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
@@ -21,7 +22,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 
 @dataclass(frozen=True)
 class Judged:
-    """A verdict with all that led to it, from which its evidence can be worked out."""
+    """A verdict with its inputs, from which the evidence in a report is computed."""
 
     problem: Problem
     """Normalized."""
@@ -51,7 +52,7 @@ def judge_problems(
 def results_of(
     problems: Sequence[Problem], choices: Choices, references: References | None = None
 ) -> list[Verdict | Rejection]:
-    """Each problem's verdict or rejection, in order. It keeps no counts, and so suits many."""
+    """Returns each problem's verdict or rejection, in order, without keeping its counts."""
     usable, rejections = normalized(problems, choices)
     results: dict[str, Verdict | Rejection] = {each.id: each for each in rejections}
     for found in measured(usable, choices, references or references_for(usable, choices)):
@@ -62,7 +63,7 @@ def results_of(
 def normalized(
     problems: Iterable[Problem], choices: Choices
 ) -> tuple[list[Problem], list[Rejection]]:
-    """What the transform `Normalize` gives: the cleaned problems, and the unusable ones."""
+    """Cleans problems as the transform `Normalize` does, and rejects the unusable ones."""
     usable, rejections = [], []
     for problem in problems:
         try:
@@ -79,7 +80,7 @@ def normalized(
 def measured(
     problems: Sequence[Problem], choices: Choices, references: References
 ) -> Iterator[Measurement | Rejection]:
-    """What the transform `Measure` gives for normalized problems."""
+    """Runs the methods on normalized problems, as the transform `Measure` does."""
     for found in _measured(problems, choices, references):
         yield found if isinstance(found, Rejection) else found[2]
 
@@ -122,7 +123,7 @@ def built_references(
     origin: Source | None = None,
     skipped: list[Rejection] | None = None,
 ) -> dict[str, Reference]:
-    """What the transform `BuildReference` makes of the chosen corpus, or else of ``batch``."""
+    """Builds each language's reference from the chosen corpus or ``batch``, as `BuildReference`."""
 
     def skip(rejection: Rejection) -> None:
         warn_of_unread(rejection)
@@ -156,3 +157,9 @@ def references_in(source: str, stored: Mapping[str, StoredReference]) -> Referen
         return unpack(found.read(storage_for(found.path))) if found else None
 
     return References(source, for_language)
+
+
+def references_of_run(path: str, record: Mapping[str, Any]) -> References:
+    """Returns the references that the run in ``path`` stored. ``record`` is its ``run.json``."""
+    stored = stored_references(path, record.get("references", {}))
+    return references_in(record["reference"]["source"], stored)

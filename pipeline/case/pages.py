@@ -1,8 +1,8 @@
-"""Makes a case's report, and saves it where it costs nobody a file."""
+"""Renders a case's report, and saves it without overwriting a user's file."""
 
 import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,21 +29,6 @@ class Pages(NamedTuple):
 
     html: bytes
     pdf: bytes | None = None
-
-
-def case_page(
-    judged: Judged,
-    judge: Judge,
-    record: Mapping[str, Any],
-    *,
-    shading: bool = True,
-    **options: Any,
-) -> bytes:
-    """The HTML report on one judged case. `gather` and `case_report` get the keywords."""
-    evidence = evidence_of(judged, judge, shading)
-    return case_report(
-        judged.verdict, evidence, record, judged.assembled.header.documents, **options
-    )
 
 
 def case_pages(
@@ -85,14 +70,24 @@ def pdf_name(page: str) -> str:
 
 
 def page_name(id: str, is_taken: Callable[[str], bool] = lambda _: False) -> str:
-    """A name that any file system takes, with a number after it if need be."""
+    """Returns a portable file name for the page of ``id``, numbered if that name is taken."""
     base = "case-" + re.sub(r"[^\w.-]+", "_", id)[:_LONGEST_NAME]
     names = (f"{base}{f'-{n}' if n > 1 else ''}.html" for n in itertools.count(1))
     return next(name for name in names if not is_taken(name))
 
 
+def page_names(ids: Iterable[str]) -> dict[str, str]:
+    """Gives each id a distinct page name, even on a file system that ignores case."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for id in ids:
+        names[id] = page_name(id, lambda name: name.casefold() in taken)
+        taken.add(names[id].casefold())
+    return names
+
+
 def save_loose(id: str, pages: Pages) -> str:
-    """Under a new name in `LOOSE_PAGES`, so that an earlier report stays as it was."""
+    """Saves a report under a new name in `LOOSE_PAGES`, and returns its path."""
     folder = Path(LOOSE_PAGES)
     make_folder(folder)
     path = folder / page_name(
@@ -110,7 +105,7 @@ def save_loose(id: str, pages: Pages) -> str:
 
 
 def check_replaceable(path: str) -> None:
-    """A page or a PDF may replace an unchanged one that `explain` wrote, and nothing else."""
+    """Raises `InputError` unless ``path`` is free, or an unchanged file that `explain` wrote."""
     storage = storage_for(path)
     for folder in (parent(path), parent(parent(path))):  # A run's pages may be in cases/.
         is_reachable = folder.partition("://")[2] if is_remote(path) else folder

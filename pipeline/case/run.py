@@ -25,7 +25,7 @@ from samehand.pipeline.case.examining import (
 )
 from samehand.pipeline.case.files import CaseFiles, read_cases
 from samehand.pipeline.case.judging import Judged, judge_problems, normalized, references_for
-from samehand.pipeline.case.pages import Pages, case_pages, page_name, pdf_name
+from samehand.pipeline.case.pages import Pages, case_pages, page_names, pdf_name
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import Place, located, storage_for
 from samehand.pipeline.status import Status
@@ -37,7 +37,7 @@ from samehand.stylometry.evidence.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
 
 MOST_PAGES = 50
-"""Beyond this many cases, `explain` gives the report that someone wants."""
+"""Only this many cases get a page. `explain` writes any other."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ class CaseRun:
     rejections: list[Rejection]
     record: dict[str, Any]
     """As in ``run.json``."""
-    cohorts: dict[str, Reference]
-    """Those that were built for this run, which `explain` will need again."""
+    built_references: dict[str, Reference]
+    """By language. They are stored, since `explain` needs them again."""
     examinations: dict[str, Examination] = field(default_factory=dict)
     """By id, for the cases that get a page."""
 
     def examination(self, judged: Judged) -> Examination:
-        """That of one of the cases."""
+        """Returns a case's examination, or an empty one."""
         return self.examinations.get(judged.verdict.id, Examination())
 
     def pages(self, judged: Judged, record: Mapping[str, Any]) -> Pages:
@@ -89,9 +89,11 @@ def judge_files(files: CaseFiles, choices: Choices, request: Request | None = No
         "input_sha256": results.input_hash(results.problem_hash(each.verdict) for each in judged),
     }
     languages = {each.verdict.language for each in judged if choices.source != Source.MODEL}
-    cohorts = {code: cohort for code in languages if (cohort := references.for_language(code))}
+    built_references = {
+        code: reference for code in languages if (reference := references.for_language(code))
+    }
     examinations = examine(judged[:MOST_PAGES], choices, request or Request())
-    return CaseRun(choices, judged, rejections, record, cohorts, examinations)
+    return CaseRun(choices, judged, rejections, record, built_references, examinations)
 
 
 def case_folder(out: Place, choices: Choices, *, with_pdf: bool = False) -> RunFolder:
@@ -129,7 +131,7 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
     outcomes = list(map(Outcome.of, verdicts))
     rejected = (each.id for each in run.rejections)
     summary = summarize(outcomes, rejected, truth, run.choices.config.seed)
-    packed = {code: pack(cohort) for code, cohort in run.cohorts.items()}
+    packed = {code: pack(reference) for code, reference in run.built_references.items()}
     return writer.finish(
         [*writer.stage_verdicts(verdicts), *verify.stage_references(writer.folder, packed)],
         Scores(summary, outcomes, run.rejections, truth),
@@ -151,12 +153,8 @@ def _stage_pages(
     if scores.summary["problems"] == 1:
         yield from stage(results.REPORT, run.judged[0])
         return
-    pages: dict[str, str] = {}
-    taken: set[str] = set()
-    for each in run.judged[:MOST_PAGES]:
-        name = page_name(each.verdict.id, lambda name: name.casefold() in taken)
-        taken.add(name.casefold())  # Some file systems ignore case.
-        pages[each.verdict.id] = f"cases/{name}"
+    names = page_names(each.verdict.id for each in run.judged[:MOST_PAGES])
+    pages = {id: f"cases/{name}" for id, name in names.items()}
     for each in run.judged[:MOST_PAGES]:
         yield from ((name, {"pages": pages}) for name, _ in stage(pages[each.verdict.id], each))
     yield from writer.stage_batch_report(scores, {**record, "pages": pages})

@@ -12,12 +12,13 @@ from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.roster import Roster, list_class, read_paper
 from samehand.formats.outputs.screen import SCREENING_CSV
 from samehand.formats.reports import screening, wording
+from samehand.formats.reports.case import case_report
 from samehand.formats.reports.page import render
 from samehand.formats.reports.redaction import Redactor
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import Judged
-from samehand.pipeline.case.pages import Pages, case_page, printed
+from samehand.pipeline.case.pages import Pages, evidence_of, printed
 from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
@@ -130,10 +131,12 @@ def hearing_pages(
     context = screening.pack_context(row, summary, [*papers, *student.earlier])
     context |= {"file": file, "demo": wording.demo_notice(record)}
     if judged:
-        options = examination.statement_options(judged) | context | {"template": screening.PACK}
+        options = examination.statement_options(judged) | context
+        options["template"] = screening.PACK
         if is_class:
             options["reference"] = "with the classmates' work as reference"
-        pack = case_page(judged, judge, record, shading=False, **options)
+        evidence, documents = evidence_of(judged, judge), judged.assembled.header.documents
+        pack = case_report(judged.verdict, evidence, record, documents, **options)
     else:
         pack = render(screening.COPY_PACK, command=examination.request.command, **context)
     said = examination.conclusion(judged.verdict) if judged else None

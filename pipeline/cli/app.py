@@ -11,11 +11,12 @@ from samehand.stylometry.core.errors import InputError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Where the data is kept, and how the app is reached."""
-    parser.add_argument(
+    add = parser.add_argument
+    add(
         "--home", type=Path, metavar="DIR", help="where classes and cases are kept (default: yours)"
     )
-    parser.add_argument("--port", type=int, default=0, metavar="N", help="default: any free one")
-    parser.add_argument("--no-browser", action="store_true", help="only print the link")
+    add("--port", type=int, default=0, metavar="N", help="default: any free one")
+    add("--no-browser", action="store_true", help="only print the link")
 
 
 def run(args: argparse.Namespace) -> int:

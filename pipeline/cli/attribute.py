@@ -14,20 +14,17 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.terminal import (
     execution_from,
+    finish,
     say,
     show,
-    show_json,
     show_table,
-    unfinished,
 )
-from samehand.pipeline.status import Status
 from samehand.stylometry.tasks.attribution import wording
 
 _MOST_ROWS, _MOST_EXPLAINED, _MOST_REASONS = 40, 5, 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("--candidates", required=True, nargs="+", metavar="CORPUS", help="texts by author")
     add(
@@ -58,7 +55,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.attribute import attribute
 
     result = attribute(
@@ -71,17 +67,10 @@ def run(args: argparse.Namespace) -> int:
         execution=execution_from(args),
         **verifier_options(args),
     )
-    if result is None:
-        return unfinished(args)
-    _warn(result, args.out)
-    if args.json:
-        show_json(result)
-    else:
-        _show(result)
-    say(f"Report: {join(args.out, 'report.html')}")
-    for statement in result.get("statements", {}).values():
+    status = finish(args, result, _show, _warn)
+    for statement in (result or {}).get("statements", {}).values():
         say(f"To print, open {statement['pdf']}")
-    return Status.SOME_REJECTED if result["rejected"] else Status.DONE
+    return status
 
 
 def _warn(result: dict[str, Any], out: str) -> None:

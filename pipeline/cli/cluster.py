@@ -2,25 +2,18 @@
 
 import argparse
 
-from samehand.pipeline.cli.options import (
-    Result,
-    add_verifier_options,
-    finish,
-    positive,
-    verifier_options,
-)
-from samehand.pipeline.cli.terminal import execution_from, show
+from samehand.pipeline.cli.options import add_verifier_options, positive, verifier_options
+from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
 from samehand.stylometry.core.records import first_few
 
 _MOST_GROUPS, _MOST_NAMED = 40, 6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("texts", metavar="TEXTS", help="a folder of documents, or a corpus in any layout")
     add("--out", required=True, metavar="DIR", help="the folder for the results")
-    add("--clusters", type=positive, metavar="N", help="the number of hands (default: find it)")
+    add("--clusters", type=positive, metavar="N", help="the number of authors (default: find it)")
     add(
         "--neighbours",
         type=positive,
@@ -31,7 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.cluster import cluster
 
     result = cluster(

@@ -12,7 +12,6 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     parser.description = "Verifies and screens model-written texts: an illustration, not evidence."
     parser.add_argument(
         "--out",
@@ -24,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.formats.outputs.results import REPORT
     from samehand.formats.reports.wording import DEMO_NOTICE
     from samehand.pipeline.jobs.demo import (

@@ -10,17 +10,14 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
-    parser.add_argument(
-        "folder", metavar="RUN_DIR", help="a folder that verify, attribute or screen wrote"
-    )
-    parser.add_argument("id", metavar="ID", help="the problem, the attributed text, or the student")
-    parser.add_argument("--out", metavar="FILE", help="the page (default: RUN_DIR/case-ID.html)")
+    add = parser.add_argument
+    add("folder", metavar="RUN_DIR", help="a folder that verify, attribute or screen wrote")
+    add("id", metavar="ID", help="the problem, the attributed text, or the student")
+    add("--out", metavar="FILE", help="the page (default: RUN_DIR/case-ID.html)")
     add_examiner_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.case.explaining import explain
 
     found = explain(

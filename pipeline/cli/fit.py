@@ -24,19 +24,14 @@ from samehand.pipeline.status import Status
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "inputs", nargs="+", metavar="INPUT", help="a labelled problem set, or a corpus by author"
-    )
-    parser.add_argument(
-        "--out", required=True, metavar="MODEL_DIR", help="the folder for the model"
-    )
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help="a labelled problem set, or a corpus by author")
+    add("--out", required=True, metavar="MODEL_DIR", help="the folder for the model")
     add_config_options(parser)
     add_ignore_option(parser)
     add_reference_option(parser, "CORPUS", "the model's reference texts (default: INPUT's own)")
-    parser.add_argument("--truth", metavar="FILE", help="the answers (default: found beside INPUT)")
-    parser.add_argument(
-        "--count", type=positive, metavar="N", help="problems to draw from a corpus (default: 800)"
-    )
+    add("--truth", metavar="FILE", help="the answers (default: found beside INPUT)")
+    add("--count", type=positive, metavar="N", help="problems to draw from a corpus (default: 800)")
     add_runner_options(parser)
 
 

@@ -3,23 +3,20 @@
 import argparse
 
 from samehand.pipeline.cli.options import (
-    Result,
     add_column_option,
     add_config_options,
     add_ignore_option,
     add_reference_option,
     add_runner_options,
     config_options,
-    finish,
     reference_option,
 )
-from samehand.pipeline.cli.terminal import execution_from, show
+from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
 
 _MOST_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add(
         "posts",
@@ -48,7 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.link import link
 
     result = link(

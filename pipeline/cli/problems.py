@@ -7,17 +7,18 @@ from samehand.pipeline.cli.terminal import say, show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpus", metavar="CORPUS", help="texts by author")
-    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the problems")
+    add = parser.add_argument
+    add("corpus", metavar="CORPUS", help="texts by author")
+    add("--out", required=True, metavar="DIR", help="the folder for the problems")
     for flag, name, default, purpose in (
         ("--count", "N", 100, "problems, half of them same-author"),
         ("--known", "K", 3, "known documents a problem"),
         ("--words", "W", 1000, "words a document"),
     ):
         explained = f"{purpose} (default: {default})"
-        parser.add_argument(flag, type=positive, default=default, metavar=name, help=explained)
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="seeds the drawing")
-    parser.add_argument(
+        add(flag, type=positive, default=default, metavar=name, help=explained)
+    add("--seed", type=int, default=0, metavar="S", help="seeds the drawing")
+    add(
         "--split",
         type=float,
         nargs="?",
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="write train/ and test/ with no author in both; SHARE goes to test/ (default: 0.5)",
     )
-    parser.add_argument("--language", metavar="CODE", help="record this language with the problems")
+    add("--language", metavar="CODE", help="record this language with the problems")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -21,17 +21,16 @@ _SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input", metavar="INPUT", help="PAN folders or zip, pairs.jsonl, or a CSV manifest"
-    )
+    add = parser.add_argument
+    add("input", metavar="INPUT", help="PAN folders or zip, pairs.jsonl, or a CSV manifest")
     add_state_options(parser)
-    parser.add_argument("--out", metavar="DIR", help="a folder for a copy of this run's results")
-    parser.add_argument(
+    add("--out", metavar="DIR", help="a folder for a copy of this run's results")
+    add(
         "--pin-reference",
         action="store_true",
         help="where the batch is the reference, use the last run's again",
     )
-    parser.add_argument(
+    add(
         "--renew-reference",
         action="store_true",
         help="draw the pinned reference anew from the batch as it is now",

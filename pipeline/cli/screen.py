@@ -12,19 +12,16 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.terminal import (
     execution_from,
+    finish,
     say,
     show,
-    show_json,
     show_table,
-    unfinished,
 )
-from samehand.pipeline.status import Status
 
 _MOST_ROWS = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add(
         "--known",
@@ -66,7 +63,6 @@ def _rate(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.screen import screen
 
     result = screen(
@@ -80,15 +76,7 @@ def run(args: argparse.Namespace) -> int:
         language=args.language,
         execution=execution_from(args),
     )
-    if result is None:
-        return unfinished(args)
-    _warn(result, args.out)
-    if args.json:
-        show_json(result)
-    else:
-        show_screening(result)
-    say(f"Report: {join(args.out, 'report.html')}")
-    return Status.SOME_REJECTED if result["rejected"] else Status.DONE
+    return finish(args, result, show_screening, _warn)
 
 
 def _warn(result: dict[str, Any], out: str) -> None:

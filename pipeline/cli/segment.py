@@ -2,20 +2,13 @@
 
 import argparse
 
-from samehand.pipeline.cli.options import (
-    Result,
-    add_verifier_options,
-    finish,
-    positive,
-    verifier_options,
-)
-from samehand.pipeline.cli.terminal import execution_from, show, show_table
+from samehand.pipeline.cli.options import add_verifier_options, positive, verifier_options
+from samehand.pipeline.cli.terminal import Result, execution_from, finish, show, show_table
 
 _MOST_ROWS = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="the documents, or folders of them")
     add("--out", required=True, metavar="DIR", help="the folder for the results")
@@ -39,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.segment import segment
 
     result = segment(

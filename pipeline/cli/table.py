@@ -3,19 +3,16 @@
 import argparse
 
 from samehand.pipeline.cli.options import (
-    Result,
     add_config_options,
     add_runner_options,
     config_options,
-    finish,
     positive,
 )
-from samehand.pipeline.cli.terminal import execution_from, show
+from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
 from samehand.stylometry.tasks.tables.counting import DELTAS, TableOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declares the command's flags."""
     add = parser.add_argument
     add("corpus", metavar="CORPUS", help="texts by author, or a plain folder of documents")
     add("--out", required=True, metavar="DIR", help="the folder for the results")
@@ -50,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--zeta",
         nargs=2,
         metavar="AUTHORS",
-        help="Craig's Zeta for two groups: names parted by commas, or * for everyone else",
+        help="Craig's Zeta for two groups: comma-separated names, or * for everyone else",
     )
     add(
         "--zeta-slice",
@@ -63,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--distance",
         choices=DELTAS,
         default=TableOptions.distance,
-        help="the Delta that the trees are grown from (default: %(default)s)",
+        help="the Delta distance for the trees (default: %(default)s)",
     )
     add(
         "--consensus",
@@ -85,7 +82,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Runs the command, and returns its exit status."""
     from samehand.pipeline.jobs.table import table
 
     result = table(

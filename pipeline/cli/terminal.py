@@ -7,16 +7,16 @@ import logging
 import sys
 import time
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from samehand.formats.storage.files import join
 from samehand.pipeline.status import Status
+from samehand.stylometry.core.records import kind_of
 
 if TYPE_CHECKING:
     from samehand.pipeline.runners import Execution
-
-
-# --- Writes to the terminal: results on standard output, everything else on standard error.
 
 
 def inert(text: str) -> str:
@@ -146,7 +146,7 @@ def _warn(summary: Mapping[str, Any]) -> None:
             say(f"warning: {key.replace('_', ' ')}: {found['count']}, such as {found['first'][0]}")
 
 
-# --- Shows on standard error how far a local job has come.
+# --- Progress
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -199,3 +199,35 @@ def unfinished(args: argparse.Namespace) -> int:
     if args.json:
         show_json({"finished": False})
     return Status.DONE
+
+
+Result = dict[str, Any]
+
+
+def finish(
+    args: argparse.Namespace,
+    result: Result | None,
+    show_result: Callable[[Result], None],
+    warn: Callable[[Result, str], None] | None = None,
+) -> int:
+    """Prints a job's warnings, its result and where its report is, and returns the exit status.
+
+    ``warn`` replaces the usual warnings. It takes the result and the output folder.
+    """
+    if result is None:
+        return unfinished(args)
+    (warn or _warn_by_kind)(result, args.out)
+    (show_json if args.json else show_result)(result)
+    say(f"Report: {join(args.out, 'report.html')}")
+    return Status.SOME_REJECTED if result["rejected"] else Status.DONE
+
+
+def _warn_by_kind(result: Result, out: str) -> None:
+    """Prints one line for each kind of warning, however many texts have it."""
+    kinds = defaultdict(list)
+    for warning in result["warnings"]:
+        kinds[kind_of(warning)].append(warning)
+    for first, *others in kinds.values():
+        say(f"warning: {first}" + (f" (and {len(others)} more like it)" if others else ""))
+    if result["rejected"]:
+        say(f"warning: {result['rejected']} text(s) not used; see {join(out, 'rejected.jsonl')}")

@@ -9,10 +9,11 @@ from samehand.pipeline.cli.terminal import show, show_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpora", metavar="CORPORA", help="the folder of the model card's sources")
-    parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the model")
-    parser.add_argument("--seed", type=int, default=0, metavar="S", help="seeds every draw")
-    parser.add_argument(
+    add = parser.add_argument
+    add("corpora", metavar="CORPORA", help="the folder of the model card's sources")
+    add("--out", required=True, metavar="DIR", help="the folder for the model")
+    add("--seed", type=int, default=0, metavar="S", help="seeds every draw")
+    add(
         "--workers",
         type=positive,
         default=min(os.cpu_count() or 1, 4),

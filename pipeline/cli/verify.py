@@ -29,7 +29,63 @@ if TYPE_CHECKING:
     from samehand.stylometry.verifier.verdicts import Verdict
 
 
-# --- ``samehand verify --known ... --questioned ...``
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "input",
+        nargs="?",
+        metavar="INPUT",
+        help="PAN folders or zip, pairs.jsonl, or a CSV manifest",
+    )
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
+    add("--known", **files, help="one case: texts by the known author, or their folder")
+    add("--questioned", **files, help="one case: each text in question")
+    add("--out", metavar="DIR", help="the folder for the results (one case needs none)")
+    add_message_options(parser, "known", "questioned")
+    add_examiner_options(parser)
+    add_verify_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.known or args.questioned:
+        if args.input or not (args.known and args.questioned):
+            raise InputError("give either INPUT, or both --known and --questioned")
+
+        return run_case(args)
+    if not args.input:
+        raise InputError("give a problem set as INPUT, or one case with --known and --questioned")
+    if args.validate or args.case or args.search:
+        raise InputError(
+            "--search, --validate and --case are for one case; give --known and --questioned, or "
+            "verify the set and then give them to samehand explain"
+        )
+    selecting = args.known_sender, args.known_dates, args.questioned_sender, args.questioned_dates
+    if any(selecting) or args.columns or args.date_order:
+        raise InputError(
+            "senders, dates and columns are for one case; give --known and --questioned"
+        )
+    if not args.out:
+        raise InputError("a problem set needs --out DIR for its results")
+    from samehand.stylometry.text.languages import classifier_loading
+
+    with classifier_loading():  # Importing Beam takes as long, and leaves a core idle.
+        from samehand.pipeline.jobs.verify import verify_corpus
+
+    summary = verify_corpus(
+        args.input,
+        args.out,
+        truth=args.truth,
+        execution=execution_from(args),
+        **verifier_options(args),
+    )
+    if summary is None:
+        return unfinished(args)
+    show_summary(summary, as_json=args.json)
+    say(f"Results are in {args.out}; open report.html")
+    return Status.SOME_REJECTED if summary["rejected"] else Status.DONE
+
+
+# --- One case
 
 
 def run_case(args: argparse.Namespace) -> int:
@@ -49,9 +105,14 @@ def run_case(args: argparse.Namespace) -> int:
         raise InputError("--truth only serves the summary, which needs --out DIR")
     if args.pan13 and not args.out:
         raise InputError("--pan13 needs --out DIR")
-    idle = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
+    unused_keys = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
     sides = Sides.of(vars(args))
-    choices = choose(**verifier_options(args), otherwise="none", idle=idle, messages=sides.known)
+    choices = choose(
+        **verifier_options(args),
+        default_source="none",
+        unused_keys=unused_keys,
+        messages=sides.known,
+    )
     files = find_files(args.known, args.questioned, sides)
     source = located(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
@@ -138,7 +199,7 @@ def _show_examination(examination: "Examination") -> None:
 
 
 def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
-    """This command with each file named, since a folder may later hold others."""
+    """Returns this command line with each file named, since a folder may later hold others."""
     known, questioned = (map(_as_typed, each) for each in (files.known, files.questioned.values()))
     words = ["samehand", "verify", "--known", *known, "--questioned", *questioned]
     for reference in args.reference or ():
@@ -160,12 +221,12 @@ def _command(args: argparse.Namespace, files: "CaseFiles") -> str:
 
 
 def _as_typed(path: str) -> str:
-    """From the working folder, if the file is under it."""
+    """Makes a path relative to the working folder, if it is under it."""
     return path.removeprefix(os.path.join(os.getcwd(), "").replace(os.sep, "/"))
 
 
 def _take_runner_options(args: argparse.Namespace) -> None:
-    """No job is started, but Beam's flags may say how to reach a bucket."""
+    """Applies Beam's flags. No job is started, but they may say how to reach a bucket."""
     if args.beam_args:
         from samehand.pipeline.runners import Execution
 
@@ -205,7 +266,7 @@ def _save_pages(run: "CaseRun") -> list[str]:
 
 
 def _as_json(run: "CaseRun", reports: list[str]) -> dict[str, Any]:
-    """With one questioned file, its verdict's fields are also at the top."""
+    """Returns what ``--json`` prints. A single case's fields are also at the top."""
     cases = [
         each.verdict.to_json() | run.examination(each).to_json(each.verdict) for each in run.judged
     ]
@@ -215,65 +276,3 @@ def _as_json(run: "CaseRun", reports: list[str]) -> dict[str, Any]:
         "rejected": [{"id": r.id, "path": r.path, "reason": r.reason} for r in run.rejections],
         "report": reports[0] if reports else None,
     }
-
-
-# --- ``samehand verify``
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input",
-        nargs="?",
-        metavar="INPUT",
-        help="PAN folders or zip, pairs.jsonl, or a CSV manifest",
-    )
-    files: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
-    parser.add_argument(
-        "--known", **files, help="one case: texts by the known author, or their folder"
-    )
-    parser.add_argument("--questioned", **files, help="one case: each text in question")
-    parser.add_argument(
-        "--out", metavar="DIR", help="the folder for the results (one case needs none)"
-    )
-    add_message_options(parser, "known", "questioned")
-    add_examiner_options(parser)
-    add_verify_options(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    if args.known or args.questioned:
-        if args.input or not (args.known and args.questioned):
-            raise InputError("give either INPUT, or both --known and --questioned")
-
-        return run_case(args)
-    if not args.input:
-        raise InputError("give a problem set as INPUT, or one case with --known and --questioned")
-    if args.validate or args.case or args.search:
-        raise InputError(
-            "--search, --validate and --case are for one case; give --known and --questioned, or "
-            "verify the set and then give them to samehand explain"
-        )
-    selecting = args.known_sender, args.known_dates, args.questioned_sender, args.questioned_dates
-    if any(selecting) or args.columns or args.date_order:
-        raise InputError(
-            "senders, dates and columns are for one case; give --known and --questioned"
-        )
-    if not args.out:
-        raise InputError("a problem set needs --out DIR for its results")
-    from samehand.stylometry.text.languages import classifier_loading
-
-    with classifier_loading():  # Importing Beam takes as long, and leaves a core idle.
-        from samehand.pipeline.jobs.verify import verify_corpus
-
-    summary = verify_corpus(
-        args.input,
-        args.out,
-        truth=args.truth,
-        execution=execution_from(args),
-        **verifier_options(args),
-    )
-    if summary is None:
-        return unfinished(args)
-    show_summary(summary, as_json=args.json)
-    say(f"Results are in {args.out}; open report.html")
-    return Status.SOME_REJECTED if summary["rejected"] else Status.DONE

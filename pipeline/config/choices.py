@@ -1,7 +1,7 @@
 """Resolves a run's options into its config, fitted model and reference.
 
-Every command calls `choose`. The resulting `Choices` are read by `jobs.verify.verify_step` on Beam,
-and by `case.judging` without it.
+Every command calls `choose`. The resulting `Choices` are read by the jobs on Beam, and by
+`case.judging` without it.
 """
 
 import logging
@@ -40,7 +40,7 @@ from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
-# --- Reads the texts given with ``--ignore``, such as a prompt or a form.
+# --- Texts to ignore
 
 IgnoreSource = Text | Iterable[Text]
 """Texts, files or folders. A ``str`` is a path if it names one or is a single word."""
@@ -95,9 +95,9 @@ def _is_path(source: Text) -> bool:
     return isinstance(source, os.PathLike)
 
 
-# --- Resolves a run's options into its config, fitted model and reference.
+# --- Config, model and reference
 
-_FIXED_BY_PER_MODEL = (
+_KEYS_FIXED_BY_MODEL = (
     "method_settings",
     "methods",
     "fallback_methods",
@@ -183,8 +183,8 @@ def choose(
     reference: ReferenceSource | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
-    otherwise: str = Source.BATCH,
-    idle: UnusedKeys | None = None,
+    default_source: str = Source.BATCH,
+    unused_keys: UnusedKeys | None = None,
     messages: Selection | None = None,
 ) -> Choices:
     """Validates and resolves the options of a verification.
@@ -193,9 +193,9 @@ def choose(
     ----------
     config, overrides, model, reference, language, ignore
         As for `verify_corpus`.
-    otherwise
+    default_source
         The source of the reference if neither ``reference`` nor ``model`` is given.
-    idle
+    unused_keys
         Config keys that the calling command does not use. Overriding one of them, or a key that the
         chosen methods do not read, is an error. With None, no key is checked.
     messages
@@ -216,14 +216,14 @@ def choose(
     judge.check()
 
     source, corpus, texts = _reference_from(
-        reference, settings, Source.MODEL if fitted else otherwise, messages
+        reference, settings, Source.MODEL if fitted else default_source, messages
     )
     unused: tuple[str, ...] = ()
-    if idle is not None:
+    if unused_keys is not None:
         if asked.decision != settings.decision:
-            idle = {**idle, "decision": _ALWAYS_CALIBRATED}
+            unused_keys = {**unused_keys, "decision": _ALWAYS_CALIBRATED}
         unused = check_unused_keys(
-            settings, overrides, {**keys_unused_by_methods(settings, source), **idle}
+            settings, overrides, {**keys_unused_by_methods(settings, source), **unused_keys}
         )
     return Choices(settings, judge, fitted, source, corpus, texts, unused, ignored)
 
@@ -235,7 +235,7 @@ def choose_for_fitting(
     reference: ReferenceSource | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
-    idle: UnusedKeys | None = None,
+    unused_keys: UnusedKeys | None = None,
 ) -> Choices:
     """Like `choose`, for fitting a model. The judge has no calibration yet.
 
@@ -248,10 +248,10 @@ def choose_for_fitting(
     passages, ignored = read_ignored(ignore, settings)
     settings = settings.ignoring(passages)
     source, corpus, texts = _reference_from(reference, settings, Source.BATCH)
-    idle = {**keys_unused_by_methods(settings, source), **(idle or {})}
+    unused_keys = {**keys_unused_by_methods(settings, source), **(unused_keys or {})}
     if asked.decision != settings.decision:
-        idle["decision"] = _ALWAYS_CALIBRATED
-    unused = check_unused_keys(settings, overrides, idle)
+        unused_keys["decision"] = _ALWAYS_CALIBRATED
+    unused = check_unused_keys(settings, overrides, unused_keys)
     if settings.methods == DEFAULT_METHODS and "methods" not in overrides and source != Source.NONE:
         settings = _with_ensemble(settings)
     return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
@@ -271,12 +271,12 @@ def _with_ensemble(settings: Config) -> Config:
 def _reference_from(
     reference: ReferenceSource | None,
     settings: Config,
-    otherwise: str,
+    default_source: str,
     messages: Selection | None = None,
 ) -> tuple[str, CorpusListing | None, tuple[CorpusText, ...]]:
     """The ``source``, ``corpus`` and ``texts`` of `Choices`, for the option ``reference``."""
     if reference is None:
-        return otherwise if settings.needs_reference else Source.NONE, None, ()
+        return default_source if settings.needs_reference else Source.NONE, None, ()
     if isinstance(reference, str) and reference == Source.NONE:
         return Source.NONE, None, ()
     if not settings.needs_reference:
@@ -325,7 +325,7 @@ def _reconciled_with_model(settings: Config, model: FittedModel) -> Config:
     if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_MODEL_METHODS):
         fitted = {"methods": own.methods, "fallback_methods": own.fallback_methods}
         settings = settings.model_copy(update=fitted)
-    for key in _FIXED_BY_PER_MODEL:
+    for key in _KEYS_FIXED_BY_MODEL:
         if getattr(settings, key) != getattr(own, key):
             raise InputError(
                 f"{model.path}: was fitted with other `{key}` settings; leave out --config and "
@@ -387,6 +387,10 @@ def load_model(path: ModelSource) -> FittedModel:
     ------
     InputError
         If the folder holds no model, a damaged one, or one from a later release.
+
+    Examples
+    --------
+    >>> verify_case(known, questioned, model=load_model("model/"))  # doctest: +SKIP
     """
     if isinstance(path, FittedModel):
         return path

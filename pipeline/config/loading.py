@@ -25,7 +25,7 @@ from samehand.stylometry.core.references import Source
 from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- The ``output.*`` and ``alerts.*`` config keys. None of them affects a verdict.
+# --- The output.* and alerts.* keys, which affect no verdict
 
 _MAX_SHARDS = 10_000
 
@@ -144,7 +144,7 @@ class AlertSettings(Settings):
                     yield key, limit, now, f"{name} is {now}, under the limit of {limit}"
 
 
-# --- Loads a preset or a YAML file, applies overrides, and validates the result.
+# --- Loading
 
 FORMAT = 1
 _PRESET_FOLDERS = (files("samehand.configs"), files("samehand.configs") / "combinations")
@@ -223,10 +223,7 @@ def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> 
     values = _values(source.model_dump() if isinstance(source, Config) else source, name, 0)
     if isinstance(values.get("version"), int) and values["version"] > FORMAT:
         raise InputError(f"{name}: is config format {values['version']}; upgrade samehand")
-    overrides = [overrides] if isinstance(overrides, str) else overrides
-    changed = (
-        dict(overrides) if isinstance(overrides, Mapping) else dict(map(parse_override, overrides))
-    )
+    changed = listed(overrides)
     context = _STORED_LANGUAGE if "version" in values and "language" not in changed else None
     try:
         return Config.model_validate(_merged(values, _nested(changed)), context=context)
@@ -330,10 +327,9 @@ def _explained(error: ValidationError, name: str, changed: Iterable[str]) -> str
     return ": ".join(filter(None, [where, key, fault["msg"].removeprefix("Value error, ")]))
 
 
-# --- Finds config keys that have no effect on a run.
-# An override (``--set``) of such a key is an error, since it was written for this run. In a preset
-# or
-# file, which several commands may share, the key gets a warning and is listed in ``run.json``.
+# --- Keys that have no effect on a run
+# An override (--set) of such a key is an error, since it was written for this run. In a preset
+# or file, which several commands may share, the key gets a warning and is listed in run.json.
 
 UnusedKeys = Mapping[str, str]
 """Maps each key, or group of keys, that has no effect to the reason."""
@@ -368,14 +364,14 @@ def keys_unused_by_methods(config: Config, source: str) -> dict[str, str]:
     reason = (
         f"it is not read with methods: {', '.join(config.methods)}; decision: {config.decision}"
     )
-    idle = dict.fromkeys(config.unused_keys(), reason)
+    unused_keys = dict.fromkeys(config.unused_keys(), reason)
     for name in config.method_settings.keys() - set(config.possible_methods):
-        idle[f"method_settings.{name}"] = reason
+        unused_keys[f"method_settings.{name}"] = reason
     if source == Source.NONE:
-        idle["reference"] = "this run uses no reference texts"
+        unused_keys["reference"] = "this run uses no reference texts"
     elif source == Source.MODEL:
-        idle["reference.size"] = "the model's reference is built already"
-    return idle
+        unused_keys["reference.size"] = "the model's reference is built already"
+    return unused_keys
 
 
 def listed(overrides: Overrides | None) -> dict[str, Any]:
@@ -386,17 +382,17 @@ def listed(overrides: Overrides | None) -> dict[str, Any]:
 
 
 def check_unused_keys(
-    config: Config, overrides: Mapping[str, Any], idle: UnusedKeys
+    config: Config, overrides: Mapping[str, Any], unused_keys: UnusedKeys
 ) -> tuple[str, ...]:
     """Raises `InputError` for an override without effect, and returns the config's unused keys."""
     for key in _keys_in(overrides):
-        if reason := _reason(key, idle):
+        if reason := _reason(key, unused_keys):
             raise InputError(f"--set {key} would have no effect: {reason}")
     default = Config()
     unused = tuple(
         key
         for key in config_keys()
-        if _reason(key, idle) and _value(config, key) != _value(default, key)
+        if _reason(key, unused_keys) and _value(config, key) != _value(default, key)
     )
     if unused:
         _LOG.warning("warning: the config's %s will not be used in this run", ", ".join(unused))
@@ -411,8 +407,10 @@ def _keys_in(overrides: Mapping[str, Any]) -> Iterator[str]:
             yield str(key)
 
 
-def _reason(key: str, idle: UnusedKeys) -> str | None:
-    return next((why for group, why in idle.items() if f"{key}.".startswith(f"{group}.")), None)
+def _reason(key: str, unused_keys: UnusedKeys) -> str | None:
+    return next(
+        (why for group, why in unused_keys.items() if f"{key}.".startswith(f"{group}.")), None
+    )
 
 
 def _value(config: Config, key: str) -> Any:

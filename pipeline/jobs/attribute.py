@@ -1,6 +1,5 @@
 """The job behind ``samehand attribute``."""
 
-import json
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,8 +9,7 @@ import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_questioned
 from samehand.formats.outputs.attribute import ATTRIBUTIONS, NAMES
-from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.storage.files import join, read_bytes
+from samehand.formats.storage.files import join
 from samehand.formats.storage.run_folder import RunFolder, json_bytes
 from samehand.pipeline.case.attributed import validation_corpus
 from samehand.pipeline.case.examining import (
@@ -21,11 +19,10 @@ from samehand.pipeline.case.examining import (
     read_case_file,
 )
 from samehand.pipeline.case.explaining import explain
-from samehand.pipeline.case.pages import page_name
+from samehand.pipeline.case.pages import page_names
 from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.loading import UNUSED_IN_ATTRIBUTE, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
@@ -56,45 +53,7 @@ def attribute(
     ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Ranks candidate authors for each questioned text.
-
-    Parameters
-    ----------
-    candidates
-        A corpus of texts by author, or several.
-    questioned
-        Files, folders of files, or tables of texts.
-    out
-        The folder for the results.
-    open_set
-        Allow that none of the candidates wrote a text.
-    validate
-        Try the method on problems like each case, built from the reference or the candidates.
-    case
-        A case file, or a mapping with its keys. It and ``validate`` each imply ``open_set``, and
-        give each of the first ten texts a statement, as HTML and PDF.
-    reference
-        Texts by other authors. By default it is that of ``model``, else the candidates' texts.
-    config, overrides, model, language, ignore, execution
-        As for `verify_corpus`.
-
-    Returns
-    -------
-    dict or None
-        What ``summary.json`` holds, and the ``attributions``. Any ``statements`` are by the texts'
-        ids, each with ``report``, ``pdf``, ``conclusion``, ``validation`` and ``suspects``. None if
-        the job was only submitted.
-
-    Raises
-    ------
-    InputError
-        If the input cannot be used.
-
-    Examples
-    --------
-    >>> attribute("suspects", "letter.txt", "out")["attributions"][0]["author"]  # doctest: +SKIP
-    'Ada Byron'
-    """
+    """Runs the job on files. `samehand.pipeline.attribute` describes its arguments and result."""
     choices = choose(
         config,
         overrides,
@@ -102,7 +61,7 @@ def attribute(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle=UNUSED_IN_ATTRIBUTE,
+        unused_keys=UNUSED_IN_ATTRIBUTE,
     )
     if reference is None and not model:  # Even if the config's own methods use no reference.
         choices = replace(choices, source=Source.BATCH)
@@ -123,11 +82,11 @@ def attribute(
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         known, unread_known = pipeline | "ReadCandidates" >> ReadCorpus(corpus)
         unknown, unread = pipeline | "ReadQuestioned" >> ReadCorpus(asked)
-        cohorts = reference_for(pipeline, used, known)
+        references = reference_for(pipeline, used, known)
         found = (known, unknown) | Attribute(
             choices.config,
             open_set=open_set,
-            reference=cohorts or Source.NONE,
+            reference=references or Source.NONE,
             source=choices.source,
             place=corpus.path,
             keep_details=True,
@@ -136,9 +95,9 @@ def attribute(
         lost = (unread_known, unread, found.prepared.rejections, broken) | beam.Flatten()
         ids = [entry.work for entry in asked.entries]
         staged = (found, lost) | WriteAttributions(folder, corpus, ids, choices.config.families)
-        if not cohorts:
+        if not references:
             return staged
-        return (staged, cohorts | WriteReference(folder)) | "Files" >> beam.Flatten()
+        return (staged, references | WriteReference(folder)) | "Files" >> beam.Flatten()
 
     record = {
         "command": "attribute",
@@ -152,8 +111,7 @@ def attribute(
     size = corpus.approximate_bytes + asked.approximate_bytes + choices.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
-    lines = read_bytes(folder.storage, join(folder.path, ATTRIBUTIONS)).splitlines()
-    result = {**folder.read_json(SUMMARY), "attributions": list(map(json.loads, lines))}
+    result = read_results(folder, "attributions", ATTRIBUTIONS)
     if has_statements:
         result["statements"] = _statements(folder, result["attributions"], validate, case)
     return result
@@ -164,10 +122,7 @@ def _statements(
 ) -> dict[str, Any]:
     """Writes the statements on the first texts, as `explain` does, and ``validation.json``."""
     statements: dict[str, Any] = {}
-    taken: set[str] = set()
-    for id in (row["id"] for row in rows[:_MOST_STATEMENTS]):
-        name = page_name(id, lambda name: name.casefold() in taken)
-        taken.add(name.casefold())  # Some file systems ignore case.
+    for id, name in page_names(row["id"] for row in rows[:_MOST_STATEMENTS]).items():
         try:
             found = explain(folder.path, id, join(folder.path, name), validate=validate, case=case)
         except InputError as error:

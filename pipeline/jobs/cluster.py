@@ -1,18 +1,14 @@
 """The job behind ``samehand cluster``."""
 
-import json
 from typing import Any
 
 import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.cluster import CLUSTERS, NAMES
-from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.storage.files import join, read_bytes
 from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
@@ -21,7 +17,7 @@ from samehand.transforms.cluster import GroupByHand, PrepareCollection, WriteClu
 from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
 
-_IDLE = {**NO_ALERTS, "output": "cluster always writes the same files"}
+_UNUSED_KEYS = {**NO_ALERTS, "output": "cluster always writes the same files"}
 _MOST_NEIGHBOURS = 50
 
 
@@ -39,11 +35,7 @@ def cluster(
     ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Groups the collection ``texts`` by hand, into ``out``. ``clusters`` fixes how many there are.
-
-    Returns what ``summary.json`` holds and the ``clusters`` (a row a text), or None if the job was
-    only submitted. Raises `InputError` for input that cannot be used.
-    """
+    """Runs the job on files. `samehand.pipeline.cluster` describes its arguments and result."""
     choices = choose(
         config,
         overrides,
@@ -51,7 +43,7 @@ def cluster(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle=_IDLE,
+        unused_keys=_UNUSED_KEYS,
     )
     settings = choices.config
     if settings.decision != "calibrated":
@@ -81,8 +73,7 @@ def cluster(
     execution = execution or Execution()
     if not run_job(build, folder, record, execution, size, streamed_bytes=choices.reference_bytes):
         return None
-    lines = read_bytes(folder.storage, join(folder.path, CLUSTERS)).splitlines()
-    return {**folder.read_json(SUMMARY), "clusters": list(map(json.loads, lines))}
+    return read_results(folder, "clusters", CLUSTERS)
 
 
 def _check(path: str, texts: int, clusters: int | None, neighbours: int | None) -> None:

@@ -1,4 +1,4 @@
-"""Verifies and screens the model-written texts that ship with the package: an illustration."""
+"""The job behind ``samehand demo``, on the model-written texts that ship with the package."""
 
 import csv
 import io
@@ -66,13 +66,19 @@ def run_demo(out: Place, execution: Execution | None = None) -> tuple[dict[str, 
     path = located(out)
     contents, ids = demo_files()
     output_folder(path, results.NAMES).check_replaceable("verify")  # Before any text is copied.
-    summary = verify_corpus(join(_copied(contents, path), _MANIFEST), path, execution=execution)
-    if summary is None:
+    summary = verify_corpus(
+        join(_write_inputs(contents, path), _MANIFEST), path, execution=execution
+    )
+    return _finished(summary), explain(path, ids[0])
+
+
+def _finished(result: dict[str, Any] | None) -> dict[str, Any]:
+    if result is None:
         raise RunError("the demo needs a runner that waits for its job")
-    return summary, explain(path, ids[0])
+    return result
 
 
-def _copied(contents: dict[str, bytes], out: str) -> str:
+def _write_inputs(contents: dict[str, bytes], out: str) -> str:
     """Writes the texts into a folder within ``out``, and gives its path."""
     texts = output_folder(join(out, DEMO_FOLDER), contents)
     texts.check_replaceable("demo")
@@ -82,10 +88,10 @@ def _copied(contents: dict[str, bytes], out: str) -> str:
 
 def chat_demo(out: Place) -> Verdict:
     """Copies a chat into a folder within ``out``, and asks who wrote one sender's last messages."""
-    choices = choose(otherwise=Source.NONE)
+    choices = choose(default_source=Source.NONE)
     folder = case_folder(join(located(out), CHAT_FOLDER), choices)
     chat = (_SHIPPED / CHAT_FOLDER / _CHAT).read_bytes()
-    path = join(_copied({_CHAT: chat}, folder.path), _CHAT)
+    path = join(_write_inputs({_CHAT: chat}, folder.path), _CHAT)
     run = judge_files(find_files([path], [path], Sides.of(_WHO_HELD_THE_PHONE)), choices)
     write_run(run, folder, {}, None)
     return run.judged[0].verdict
@@ -106,10 +112,8 @@ def link_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
     table.writerows([writer, _ADVERT] for writer in _WITH_ADVERT)
     folder = join(located(out), LINK_FOLDER)
     output_folder(folder, LINK_FILES).check_replaceable("link")
-    posts = join(_copied({_POSTS: stream.getvalue().encode()}, folder), _POSTS)
-    if (linked := link(posts, folder, execution=execution)) is None:
-        raise RunError("the demo needs a runner that waits for its job")
-    return linked
+    posts = join(_write_inputs({_POSTS: stream.getvalue().encode()}, folder), _POSTS)
+    return _finished(link(posts, folder, execution=execution))
 
 
 def class_files() -> dict[str, bytes]:
@@ -127,9 +131,7 @@ def screen_demo(out: Place, execution: Execution | None = None) -> dict[str, Any
     """Copies the class into a folder within ``out``, and screens it on Beam."""
     folder, contents = join(located(out), SCREENING_FOLDER), class_files()
     output_folder(folder, SCREEN_FILES).check_replaceable("screen")
-    texts = _copied(contents, folder)
+    texts = _write_inputs(contents, folder)
     earlier, hand_ins = join(texts, "earlier"), join(texts, "hand-ins")
     screened = screen(earlier, hand_ins, folder, false_alarms=_FALSE_ALARMS, execution=execution)
-    if screened is None:
-        raise RunError("the demo needs a runner that waits for its job")
-    return screened
+    return _finished(screened)

@@ -20,8 +20,7 @@ from samehand.pipeline.config.choices import (
     warn_of_notes,
 )
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, surveyed
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
@@ -117,14 +116,14 @@ def fit(
                     settings, batch, Source.BATCH
                 )
                 figures.append(in_batch)
-        cohorts = reference_for(pipeline, choices, batch=samples, origin=Source.MODEL)
-        if cohorts is None:
-            cohorts = pipeline | "NoReference" >> beam.Create([])
+        references = reference_for(pipeline, choices, batch=samples, origin=Source.MODEL)
+        if references is None:
+            references = pipeline | "NoReference" >> beam.Create([])
         else:
-            with_own_reference, _ = problems | Measure(settings, cohorts, Source.MODEL)
+            with_own_reference, _ = problems | Measure(settings, references, Source.MODEL)
             figures.append(with_own_reference)
         rejections = (unread, failed) | "Rejections" >> beam.Flatten()
-        gathered = (figures | "Figures" >> beam.Flatten(), labels, rejections, cohorts)
+        gathered = (figures | "Figures" >> beam.Flatten(), labels, rejections, references)
         return gathered | FitModel(folder, settings)
 
     record = {
@@ -156,9 +155,7 @@ def _source(path: str, truth: Place | None, seed: int) -> Survey | CorpusListing
 
 
 def _sampled(listing: CorpusListing, seed: int) -> CorpusListing:
-    """Samples authors and files from a corpus, since a calibration needs only a few hundred
-    problems.
-    """
+    """Samples a corpus's authors and files. A calibration needs only a few hundred problems."""
     rng, by_author = random.Random(seed), defaultdict(list)
     for entry in listing.entries:
         by_author[entry.author].append(entry)

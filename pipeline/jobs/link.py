@@ -1,7 +1,6 @@
 """The job behind ``samehand link``."""
 
 import contextlib
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,16 +11,13 @@ from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.posts import export_bytes, find_posts
 from samehand.formats.messages import Export, Selection
 from samehand.formats.outputs.link import LINKS, NAMES
-from samehand.formats.outputs.results import SUMMARY
-from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import check_held, locked
 from samehand.formats.stored.state import State
 from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
+from samehand.pipeline.places import Place, is_inside, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -34,7 +30,7 @@ from samehand.transforms.io.read import ReadIndexedPosts, ReadPosts
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.linking.link import Link, WriteLinks
 
-_IDLE = {
+_UNUSED_KEYS = {
     **NO_ALERTS,
     "output": "link always writes the same files",
     "undecided_below": "link decides by --false-links",
@@ -59,43 +55,10 @@ def link(
     ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Finds the pairs of accounts that one person may have written.
-
-    Parameters
-    ----------
-    posts
-        A table with a text and an account, a chat export, or a corpus by author. None, with
-        ``forget`` or ``rebuild``, adds nothing.
-    out
-        The folder for ``links.jsonl`` and the page.
-    false_links
-        The expected share of false pairs among those marked ``linked``.
-    index
-        A folder that keeps the accounts. Only those that are new or changed are compared.
-    forget
-        Accounts to remove from ``index``.
-    rebuild
-        Whether to compare all of its accounts again.
-    columns
-        A table's headings for ``sender`` and ``text``.
-    reference, config, overrides, language, ignore, execution
-        As for `verify_corpus`. The reference is by default a sample of the accounts.
-
-    Returns
-    -------
-    dict or None
-        What ``summary.json`` holds, and the rows as ``links``. None if the job was only submitted.
-
-    Raises
-    ------
-    InputError
-        For input, or an index, that cannot be used.
-    RunError
-        If another run is using the index or the folder, or the job fails.
-    """
+    """Runs the job on files. `samehand.pipeline.link` describes its arguments and result."""
     selection, execution = Selection(columns=columns or {}), execution or Execution()
     options: dict[str, Any] = {"reference": reference, "language": language, "ignore": ignore}
-    choices = choose(config, overrides, idle=_IDLE, messages=selection, **options)
+    choices = choose(config, overrides, unused_keys=_UNUSED_KEYS, messages=selection, **options)
     settings, storage = choices.config, BeamStorage()
     forgotten = frozenset([forget] if isinstance(forget, str) else map(str, forget))
     check_false_links(false_links)
@@ -105,7 +68,7 @@ def link(
         raise InputError("--forget and --rebuild change an index; name it with --index")
     if not (posts or forgotten or rebuild):
         raise InputError("link needs POSTS: a table with a text and an account, a chat or a corpus")
-    source, size = _find(located(posts), selection) if posts else (None, 0)
+    source, size = _find_source(located(posts), selection) if posts else (None, 0)
     folder = output_folder(located(out), NAMES)
     # Without an index the same files are written, among those that publishing clears away.
     path = located(index) if index else folder.staged_path("index")
@@ -114,15 +77,19 @@ def link(
     basis = {"views": VERSION, "model": shipped_model().digest, "ignore": settings.ignored.digest()}
     basis |= settings.model_dump(mode="json", include=_STYLE_KEYS)
 
-    with _held(path) if index and not execution.is_dry_run else contextlib.nullcontext() as lock:
+    with (
+        _locked_index(path)
+        if index and not execution.is_dry_run
+        else contextlib.nullcontext() as lock
+    ):
         earlier = AccountIndex.at(storage, path) if index else AccountIndex(storage, path)
         missing = forgotten - earlier.find(Account, forgotten).keys()
-        is_new = rebuild or not earlier.suits(basis)
-        kept = replace(earlier.emptied(basis, size) if is_new else earlier, forgotten=forgotten)
+        is_rebuilt = rebuild or not earlier.suits(basis)
+        kept = replace(earlier.emptied(basis, size) if is_rebuilt else earlier, forgotten=forgotten)
         warnings = list(source.notes) if isinstance(source, CorpusListing) else []
         if missing:
             warnings.append(f"not in the index: {len(missing):,} of the accounts to forget")
-        if is_new and earlier.files and not rebuild:
+        if is_rebuilt and earlier.files and not rebuild:
             cause = "it had grown" if earlier.basis == basis else "of a new model or settings"
             warnings.append(f"index rebuilt: all its accounts were compared again, because {cause}")
         asked = {"input": source and source.path, "false_links": false_links}
@@ -133,14 +100,14 @@ def link(
                 read, unread = pipeline | ReadPosts(source, settings.cleaning)
             else:
                 read, unread = (pipeline | name >> beam.Create([]) for name in ("None", "Neither"))
-            if is_new and earlier.files:
+            if is_rebuilt and earlier.files:
                 read = (read, pipeline | ReadIndexedPosts(earlier)) | "Posts" >> beam.Flatten()
             others = reference_for(pipeline, choices, None) or choices.source == Source.BATCH
             found = read | Link(settings, kept, false_links=false_links, reference=others)
             return (found, unread) | WriteLinks(folder, kept, settings, facts)
 
         record = {"command": "link", **asked, "index": index and path, **choices.record()}
-        reread = earlier.size if is_new else 0
+        reread = earlier.size if is_rebuilt else 0
         total, sampled = size + earlier.size + choices.reference_bytes, earlier.size - reread
         if not run_job(build, folder, record, execution, total, streamed_bytes=sampled):
             return None
@@ -148,13 +115,12 @@ def link(
         if lock:
             check_held(State(storage, path), lock)
             kept.including(kept.written()).commit()
-    lines = read_bytes(storage, join(folder.path, LINKS)).splitlines()
-    return {**folder.read_json(SUMMARY), "links": list(map(json.loads, lines))}
+    return read_results(folder, "links", LINKS)
 
 
 def _check_index(path: str, out: str, execution: Execution, must_exist: bool) -> None:
-    """Before the lock is taken, which would leave a folder among a user's files."""
-    if join(out, "").startswith(join(path, "")):
+    """Checks the index's path before locking it, since the lock would leave a folder there."""
+    if is_inside(out, path):
         raise InputError(f"{out}: is within the index; name another folder for the results")
     if execution.only_submits and not execution.is_dry_run:
         raise InputError("--index needs a launcher that waits for the job, since it holds the lock")
@@ -163,8 +129,8 @@ def _check_index(path: str, out: str, execution: Execution, must_exist: bool) ->
         raise InputError(f"{path}: holds no index; samehand link POSTS --index makes one")
 
 
-def _find(path: str, selection: Selection) -> tuple[Export | CorpusListing, int]:
-    """Where the posts are, and about how many bytes they have."""
+def _find_source(path: str, selection: Selection) -> tuple[Export | CorpusListing, int]:
+    """Returns the export or corpus that holds the posts, and its approximate size in bytes."""
     storage = BeamStorage()
     if export := find_posts(storage, path, selection):
         return export, export_bytes(storage, export)
@@ -173,7 +139,7 @@ def _find(path: str, selection: Selection) -> tuple[Export | CorpusListing, int]
 
 
 @contextlib.contextmanager
-def _held(path: str) -> Iterator[str]:
+def _locked_index(path: str) -> Iterator[str]:
     """Holds an index's lock. A new one is marked first, so that a killed run's files are known."""
     with locked(State(BeamStorage(), path)) as token:
         if not (found := AccountIndex.at(BeamStorage(), path)).files:

@@ -34,9 +34,15 @@ from samehand.pipeline.config.choices import (
 )
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
-from samehand.pipeline.jobs.running import output_folder, run_job, run_record, surveyed
-from samehand.pipeline.jobs.verify import add_outputs, check_outputs, reference_for
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.running import (
+    output_folder,
+    reference_for,
+    run_job,
+    run_record,
+    surveyed,
+)
+from samehand.pipeline.jobs.verify import add_outputs, check_outputs
+from samehand.pipeline.places import Place, is_inside, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
@@ -115,14 +121,18 @@ def reevaluate(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle={},
+        unused_keys={},
     )
     if (pin_reference or renew_reference) and choices.source != Source.BATCH:
         raise InputError(
             f"only a reference from the batch can be pinned or renewed, and this run's is "
             f"{choices.source}"
         )
-    _check_runner(execution)
+    if execution.only_submits:
+        raise InputError(
+            "reevaluate holds the state's lock until its job has ended, so the job cannot be a "
+            "dry run or a template, or be left to run alone"
+        )
     check_outputs(choices, execution)
     found = surveyed(problems, truth)
     kept, copy = State(BeamStorage(), located(state)), None
@@ -156,34 +166,20 @@ def reevaluate(
 
 @contextlib.contextmanager
 def _as_warning(what: str, warnings: list[str]) -> Iterator[None]:
-    """Turns a failed clean-up into a warning, so that it neither stops the run nor hides its
-    alerts.
-    """
+    """Turns a failed clean-up into a warning, so that the run goes on and gives its alerts."""
     try:
         yield
     except (OSError, RunError) as error:
         warnings.append(f"{what}: {error}")
 
 
-def _check_runner(execution: Execution) -> None:
-    if execution.only_submits:
-        raise InputError(
-            "reevaluate holds the state's lock until its job has ended, so the job cannot be a "
-            "dry run or a template, or be left to run alone"
-        )
-
-
 def _check_apart(problems: str, state: str, out: str | None) -> None:
-    if _lies_in(state, problems) and not is_junk(join(state, MARKER), problems):
+    if is_inside(state, problems) and not is_junk(join(state, MARKER), problems):
         raise InputError(
             f"{state}: lies in the input, and would be read as part of it; move it out"
         )
-    if out and (out == state or any(_lies_in(out, join(state, own)) for own in (RUNS, LOCKS))):
+    if out and (out == state or any(is_inside(out, join(state, own)) for own in (RUNS, LOCKS))):
         raise InputError(f"{out}: belongs to the state; name another folder for the results")
-
-
-def _lies_in(path: str, folder: str) -> bool:
-    return join(path, "").startswith(join(folder, ""))
 
 
 def _plan(
@@ -228,8 +224,10 @@ class ReevaluationJob:
     def run(self, execution: Execution) -> None:
         """Runs the job. On failure, removes what it wrote to the state and to the copy."""
         size = self.found.approximate_bytes + self.choices.reference_bytes
-        lock, record = (self.state, self.token), run_record(execution, self.record)
-        conclude = Conclude(*lock, self.folder, int(Status.ALERT), self.copy, record)
+        record = run_record(execution, self.record)
+        conclude = Conclude(
+            self.state, self.token, self.folder, int(Status.ALERT), self.copy, record
+        )
 
         def build(pipeline: beam.Pipeline) -> beam.PCollection:
             return self._stage(pipeline) | conclude
@@ -260,14 +258,14 @@ class ReevaluationJob:
         normalized, unusable = read | Normalize(settings)
         if previous and plan.pinned:
             pinned = stored_references(previous.path, previous.record["references"])
-            cohorts = normalized | PinnedReference(pinned, settings)
+            references = normalized | PinnedReference(pinned, settings)
         else:
-            cohorts = reference_for(normalized.pipeline, choices, batch=normalized)
+            references = reference_for(normalized.pipeline, choices, batch=normalized)
         stored = results_paths(previous) if previous and not plan.invalidated else []
-        done = normalized | Reverify(choices.judge, plan.basis, stored, cohorts, choices.source)
+        done = normalized | Reverify(choices.judge, plan.basis, stored, references, choices.source)
         rejections = (unread, unusable, done.rejections) | "Rejections" >> beam.Flatten()
         ends = done.verdicts, rejections, pipeline | ReadTruth(self.found)
-        summary, staged = add_outputs(ends, cohorts, folder, self.record, choices)
+        summary, staged = add_outputs(ends, references, folder, self.record, choices)
         shards = 1 + self.found.approximate_bytes // _INPUT_BYTES_PER_SHARD
         staged += [
             (read, done.verdicts, rejections, summary, done.work, done.references)

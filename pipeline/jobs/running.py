@@ -1,23 +1,32 @@
-"""Runs a job's Beam graph and publishes its output folder. Every job uses this."""
+"""What all Beam jobs share: the reference's steps, running the graph, and the output folder."""
 
 import contextlib
+import json
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.pvalue import PCollection
 
 from samehand.formats.inputs.problem_sets import Survey, survey
+from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import SKIPPED, RunFolder
 from samehand.formats.stored.locks import held
+from samehand.pipeline.config.choices import Choices
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.waiting import JobLeftRunning
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.transforms.io.publish import Publish
+from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.core.references import Source
+from samehand.transforms.io.publish import NameSkipped, Publish
+from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
+from samehand.transforms.reference import BuildReference, ReadReference, Reference
 
 _MAX_NAMED = 20
 _LOG = logging.getLogger("samehand")
@@ -101,6 +110,12 @@ def run_job(
     return True
 
 
+def read_results(folder: RunFolder, key: str, name: str) -> dict[str, Any]:
+    """Returns ``summary.json``, with the rows of the JSON Lines file ``name`` under ``key``."""
+    lines = read_bytes(folder.storage, join(folder.path, name)).splitlines()
+    return {**folder.read_json(SUMMARY), key: list(map(json.loads, lines))}
+
+
 def _warn_of_skipped(skipped: list[dict[str, str]]) -> None:
     """Logs the unreadable reference texts here, since a remote worker's log is not shown."""
     for each in skipped[:_MAX_NAMED]:
@@ -125,3 +140,26 @@ def _recover(folder: RunFolder) -> bool:
             return True
         folder.discard()
     return False
+
+
+def reference_for(
+    pipeline: beam.Pipeline,
+    choices: Choices,
+    batch: PCollection[Problem | CorpusText] | None,
+    origin: Source | None = None,
+) -> Reference | None:
+    """Adds the steps that read or build the chosen reference, if there is one."""
+    if choices.source == Source.MODEL and choices.model:
+        return pipeline | ReadReference(choices.model.references)
+    if choices.corpus:
+        texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
+            choices.corpus, labelled=False
+        )
+        unread | NameSkipped()
+    elif choices.texts:
+        texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
+    elif choices.source == Source.BATCH and batch is not None:
+        texts = batch
+    else:
+        return None
+    return texts | BuildReference(choices.config, origin)

@@ -14,11 +14,11 @@ from samehand.pipeline.places import Place, located, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evidence.metrics import log10_odds
 from samehand.stylometry.evidence.summary import Outcome, mismatches, summarize
+from samehand.stylometry.verifier.verdicts import NO_ANSWER
 
 # PAN's ids name their language, or in 2014 their corpus. DE is left out: it was Dutch essays.
 _PAN_ID = re.compile(r"(EN|EE|GR|SP|DU|DR)\d+")
 _PAN_CORPORA = {"EE": "en", "DR": "nl"}
-_NO_ANSWER = 0.5
 
 
 def score(answers: Place, truth: Place) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def score(answers: Place, truth: Place) -> dict[str, Any]:
     if not scores.keys() & labels.keys():
         raise InputError(f"{answers}: none of its ids is in {truth}")
     unmatched = mismatches(scores.keys(), labels.keys())
-    scores = {id: scores.get(id, _NO_ANSWER) for id in labels}
+    scores = {id: scores.get(id, NO_ANSWER) for id in labels}
     languages = _languages_beside(answers) or _languages_in_ids(list(scores))
     odds = log10_odds(list(scores.values())).tolist()
     outcomes = [

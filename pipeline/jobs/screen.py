@@ -1,18 +1,14 @@
 """The job behind ``samehand screen``."""
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import apache_beam as beam
 
 from samehand.formats.inputs.roster import list_class, read_confirmed
-from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.screen import NAMES, SCREENING_JSONL
-from samehand.formats.storage.files import join, read_bytes
 from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
-from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
 from samehand.pipeline.places import Place, all_located, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
@@ -30,7 +26,7 @@ from samehand.transforms.screen import (
 )
 
 _MOST_FALSE_ALARMS = 0.5
-# Workers are counted by bytes of text. A hand-in with its page costs as much as so many.
+# The number of workers follows the input's size. A hand-in and its page count as this much.
 _BYTES_A_HAND_IN = 50_000
 
 
@@ -106,20 +102,19 @@ def screen(
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         students, unread = pipeline | ReadClass(roster, settings)
         batch = students | beam.FlatMap(problems_of) if source == Source.BATCH else None
-        cohorts = reference_for(pipeline, choices, batch)
+        references = reference_for(pipeline, choices, batch)
         numbers = sections_of(roster.hand_ins_by_student())
         dossiers, reports = (
             students
             | FindSharedPassages(numbers, settings.ignored)
             | GroupIntoSections(numbers)
-            | ScreenSections(settings, cohorts, false_alarms)
+            | ScreenSections(settings, references, false_alarms)
         )
-        findings = dossiers | WriteCases(folder, record, judge, cohorts, source)
-        writer = WriteScreening(folder, record, roster.notes, roster.suggestions, cohorts)
+        findings = dossiers | WriteCases(folder, record, judge, references, source)
+        writer = WriteScreening(folder, record, roster.notes, roster.suggestions, references)
         return (findings, reports, unread) | writer
 
     size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + choices.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
-    lines = read_bytes(folder.storage, join(folder.path, SCREENING_JSONL)).splitlines()
-    return {**folder.read_json(SUMMARY), "screening": list(map(json.loads, lines))}
+    return read_results(folder, "screening", SCREENING_JSONL)

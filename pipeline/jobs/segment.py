@@ -1,6 +1,5 @@
 """The job behind ``samehand segment``."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +7,10 @@ import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_questioned, with_own_ids
 from samehand.formats.inputs.corpus import CorpusListing
-from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.segment import NAMES, SEGMENTS
-from samehand.formats.storage.files import join, read_bytes
 from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.jobs.verify import reference_for
+from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
 from samehand.pipeline.places import Place, all_located, corpus_at, located
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
@@ -25,9 +21,9 @@ from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.segment import FindJoins, WriteSegments
 
-_IDLE = {**NO_ALERTS, "output": "segment always writes the same files"}
-# A byte is weighed in many pairs and windows, so fewer of them are worth another worker.
-_READINGS = 10
+_UNUSED_KEYS = {**NO_ALERTS, "output": "segment always writes the same files"}
+# Each byte is scored in many pairs and windows, so a small input is worth more workers.
+_WORK_PER_BYTE = 10
 
 
 def segment(
@@ -46,13 +42,7 @@ def segment(
     ignore: IgnoreSource | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Finds where the hand changes in each of ``files``, into ``out``.
-
-    With ``known`` files, hand 0 is their author's. With a corpus of ``candidates``, a ``window``
-    of words moves on by ``step``, and is weighed against each. Returns what ``summary.json`` holds
-    and the ``segments`` (a row a stretch), or None if the job was only submitted. Raises
-    `InputError` for input that cannot be used.
-    """
+    """Runs the job on files. `samehand.pipeline.segment` describes its arguments and result."""
     if known and candidates:
         raise InputError("give --known for one author, or --candidates for several, not both")
     if not candidates and (window is not None or step is not None):
@@ -65,8 +55,8 @@ def segment(
         reference=reference,
         language=language,
         ignore=ignore,
-        otherwise=Source.BATCH if candidates else Source.NONE,
-        idle=_IDLE,
+        default_source=Source.BATCH if candidates else Source.NONE,
+        unused_keys=_UNUSED_KEYS,
     )
     if choices.config.decision != "calibrated":
         raise InputError("segment needs likelihood ratios, and this config only votes")
@@ -79,9 +69,8 @@ def segment(
     by_author, known_unopened = CorpusListing(paths[0], []), unopened[:0]
     if known_paths:
         by_author, known_unopened = list_questioned(BeamStorage(), known_paths)
-    if both := {each.path for each in documents.entries} & {
-        each.path for each in by_author.entries
-    }:
+    to_segment = {entry.path for entry in documents.entries}
+    if both := to_segment.intersection(entry.path for entry in by_author.entries):
         raise InputError(f"{min(both)}: is both a text to segment and a known text")
     if candidates:
         by_author = _candidates(candidates)
@@ -103,13 +92,12 @@ def segment(
     asked = {"inputs": [*paths, *known_paths], "window": window, "step": step}
     record = {"command": "segment", **asked, **choices.record()}
     held = documents.approximate_bytes + by_author.approximate_bytes
-    size = _READINGS * held + choices.reference_bytes
+    size = _WORK_PER_BYTE * held + choices.reference_bytes
     if not run_job(
         build, folder, record, execution or Execution(), size, streamed_bytes=size - held
     ):
         return None
-    lines = read_bytes(folder.storage, join(folder.path, SEGMENTS)).splitlines()
-    return {**folder.read_json(SUMMARY), "segments": list(map(json.loads, lines))}
+    return read_results(folder, "segments", SEGMENTS)
 
 
 def _candidates(places: Place | Sequence[Place]) -> CorpusListing:

@@ -25,7 +25,9 @@ from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.table import WriteTable
 
 _READS = ("version", "language", "seed", "min_words", "cleaning", "own_prose")
-_IDLE = {key: "table only cleans and counts" for key in Config.model_fields if key not in _READS}
+_UNUSED_KEYS = {
+    key: "table only cleans and counts" for key in Config.model_fields if key not in _READS
+}
 
 
 def table(
@@ -47,14 +49,10 @@ def table(
     language: str | None = None,
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
-    """Writes the frequencies of the commonest features, and their analyses, into ``out``.
-
-    ``zeta`` is two groups, each an author or a list of them. Returns what ``summary.json`` holds,
-    or None if the job was only submitted. Raises `InputError` for input that cannot be used.
-    """
+    """Runs the job on files. `samehand.pipeline.table` describes its arguments and result."""
     overrides = listed(overrides)
     settings = configured(config, overrides, language)
-    unused = check_unused_keys(settings, overrides, _IDLE)
+    unused = check_unused_keys(settings, overrides, _UNUSED_KEYS)
     listing = list_collection(BeamStorage(), located(corpus))
     groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
     trees = distance, tuple(consensus), consensus_strength

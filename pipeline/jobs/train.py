@@ -69,7 +69,7 @@ def model_files(
     sources: Sequence[TrainingSource],
     parts: Sequence[tuple[list[Text], list[Text]]],
 ) -> tuple[dict[str, bytes], list[assessment.Accuracy]]:
-    """All that ships, by file name; and last of all, the held-out authors' accuracy."""
+    """Returns the model's files by name, and its accuracy on the held-out authors."""
     model, fitted = training.model(), by_source(training.corpus.texts)
     signature = VerifierSettings().signature(("hand",), fingerprints=[model.digest])
     calibrations = assessment.calibrations(model, training.examples, signature)

@@ -1,10 +1,9 @@
-"""The job behind ``samehand verify``, and the parts of its graph that other jobs reuse."""
+"""The job behind ``samehand verify``. ``reevaluate`` reuses its output steps."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.pvalue import PCollection
 
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
@@ -16,18 +15,15 @@ from samehand.pipeline.config.choices import (
     choose,
 )
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
+from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, surveyed
 from samehand.pipeline.places import Place, located
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
-from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Source
 from samehand.transforms.beam_internals import logging_kept
-from samehand.transforms.io.publish import NameSkipped
-from samehand.transforms.io.read import ReadCorpus, ReadProblems, ReadTruth
+from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.io.write import AppendToBigQuery, Finished, WriteReference, WriteResults
-from samehand.transforms.reference import BuildReference, ReadReference, Reference
 from samehand.transforms.verify import Summarize, Verify
 
 
@@ -50,7 +46,7 @@ def verify_corpus(
     Parameters
     ----------
     problems
-        PAN folders, a zip of them, a pairs file or a table; see docs/inputs.md.
+        PAN folders, a zip of them, a pairs file or a table; see docs/corpora.md.
     out
         The folder for the results, on a disk or in a bucket.
     config, overrides
@@ -95,7 +91,7 @@ def verify_corpus(
         reference=reference,
         language=language,
         ignore=ignore,
-        idle=NO_ALERTS,
+        unused_keys=NO_ALERTS,
     )
     check_outputs(choices, execution)
     found = surveyed(problems, truth)
@@ -108,10 +104,15 @@ def verify_corpus(
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read, unread = pipeline | ReadProblems(found)
-        verdicts, unusable, cohorts = read | verify_step(pipeline, choices, keep_reference=True)
+        verdicts, unusable, references = read | Verify(
+            choices.judge,
+            reference=reference_for(pipeline, choices, None) or choices.source,
+            source=choices.source,
+            keep_reference=True,
+        )
         rejections = (unread, unusable) | "Rejections" >> beam.Flatten()
         ends = verdicts, rejections, pipeline | ReadTruth(found)
-        _, staged = add_outputs(ends, cohorts, folder, record, choices, sinks)
+        _, staged = add_outputs(ends, references, folder, record, choices, sinks)
         return staged | "Staged" >> beam.Flatten() if len(staged) > 1 else staged[0]
 
     size = found.approximate_bytes + choices.reference_bytes
@@ -119,50 +120,6 @@ def verify_corpus(
         build, folder, record, execution, size, streamed_bytes=choices.reference_bytes
     )
     return folder.read_json(results.SUMMARY) if finished else None
-
-
-def verify_step(
-    pipeline: beam.Pipeline,
-    choices: Choices,
-    *,
-    batch: PCollection[Problem | CorpusText] | None = None,
-    normalized: bool = False,
-    keep_reference: bool = False,
-) -> Verify:
-    """Returns the `Verify` transform for ``choices``.
-
-    If the reference is the batch, it is built from ``batch``, or by default from the problems.
-    """
-    return Verify(
-        choices.judge,
-        reference=reference_for(pipeline, choices, batch) or choices.source,
-        source=choices.source,
-        normalized=normalized,
-        keep_reference=keep_reference,
-    )
-
-
-def reference_for(
-    pipeline: beam.Pipeline,
-    choices: Choices,
-    batch: PCollection[Problem | CorpusText] | None,
-    origin: Source | None = None,
-) -> Reference | None:
-    """Adds the steps that read or build the chosen reference, if there is one."""
-    if choices.source == Source.MODEL and choices.model:
-        return pipeline | ReadReference(choices.model.references)
-    if choices.corpus:
-        texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
-            choices.corpus, labelled=False
-        )
-        unread | NameSkipped()
-    elif choices.texts:
-        texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
-    elif choices.source == Source.BATCH and batch is not None:
-        texts = batch
-    else:
-        return None
-    return texts | BuildReference(choices.config, origin)
 
 
 @logging_kept()
@@ -176,7 +133,7 @@ def check_outputs(choices: Choices, execution: Execution) -> None:
 
 def add_outputs(
     results: tuple[beam.PCollection, beam.PCollection, beam.PCollection],
-    cohorts: beam.PCollection | None,
+    references: beam.PCollection | None,
     folder: RunFolder,
     record: Mapping[str, Any],
     choices: Choices,
@@ -191,7 +148,7 @@ def add_outputs(
     staged = [(*results, summary) | WriteResults(output.writer(folder, record))]
     if choices.source in (Source.BATCH, Source.CORPUS):
         # Kept so that `explain` can judge one problem exactly as this run did.
-        staged.append(cohorts | WriteReference(folder))
+        staged.append(references | WriteReference(folder))
     if output.bigquery:
         table = AppendToBigQuery(output.bigquery, folder.run_id)
         staged.append(verdicts | "BigQuery" >> Finished(table))

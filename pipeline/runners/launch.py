@@ -43,7 +43,7 @@ from samehand.transforms.beam_internals import (
 )
 from samehand.transforms.io.storage import reach_buckets_with
 
-# --- Warns before a job starts if it may not fit in this machine's memory.
+# --- Memory
 
 _GIGABYTE = 1 << 30
 # A rule of thumb: 50,000 short problems took 2.5 times their texts (see docs/speed.md).
@@ -87,7 +87,7 @@ def _cgroup_limits() -> Iterator[int]:
                 yield int((_CGROUPS / controllers / level / file).read_text())
 
 
-# --- Builds and runs one pipeline.
+# --- Running
 
 # Each is a module here with `check(options)` and `prepare(options, workers, scratch, cleanup)`.
 _WITH_DEFAULTS = ("flink", "portable", "prism", "dataflow")
@@ -100,8 +100,26 @@ _SIDE_INPUT_CACHE_MB = 256
 class Execution:
     """Where and how a job runs. The constructor checks the flags, so call it early.
 
-    ``workers`` counts processes locally, slots on Flink, and the most machines on Dataflow.
-    ``owns_process`` is for the command line: it lets a local job patch Beam with `shortcuts`.
+    Parameters
+    ----------
+    workers
+        Processes locally, slots on Flink, and the maximum number of machines on Dataflow.
+    beam_args
+        Beam's flags, such as ``--runner``.
+    progress
+        Called by a local job with a stage's name, its finished bundles, and their total.
+    owns_process
+        Lets a local job patch Beam for speed. The command line sets it.
+
+    Raises
+    ------
+    InputError
+        If a flag is unknown, or the runner lacks one that it needs.
+
+    Examples
+    --------
+    >>> Execution(workers=2).runner_name
+    'DirectRunner'
     """
 
     workers: int | None = None

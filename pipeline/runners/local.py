@@ -35,10 +35,9 @@ from apache_beam.transforms import core
 from samehand.pipeline.runners.processes import SpawnedPool, map_in_forks
 from samehand.transforms.beam_internals import raw_flags
 
-# --- Sorts a local job's fused stages topologically, with side inputs as dependencies.
-# Beam's own sort can mistake a stage that reads a collection for the one that writes it, and which
-# it
-# picks changes from run to run. Beam then fills a side input from the first stage that names the
+# --- The order of stages
+# Beam's own sort can mistake a stage that reads a collection for the one that writes it, and its
+# choice varies between runs. Beam fills a side input from the first stage that names the
 # collection. If that is a reader, the side input is empty, with no error.
 
 
@@ -75,12 +74,11 @@ def _collections(stage: Stage, port: str) -> list[str]:
     ]
 
 
-# --- Beam's FnApiRunner, with each stage spread over processes that open no port.
-# Beam's own multi-process mode starts fresh interpreters and talks to them over ports that are open
+# --- Worker processes
+# Beam's own multi-process mode starts new interpreters, and talks to them over ports that are open
 # on every interface. A fork needs no port and no second import, and inherits its input and side
-# inputs without a copy. Where forking is not safe, new interpreters get both through pipes. Only
-# the
-# running of a stage's bundles is replaced: fusion, coders and grouping are Beam's.
+# inputs without a copy. Where forking is not safe, new interpreters get both through pipes.
+# Only the running of a stage's bundles is replaced: fusion, coders and grouping are Beam's.
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the bundles it has finished, and how many it has."""
@@ -235,8 +233,8 @@ def _partition(buffer: Any, count: int) -> list[list[bytes]]:
     return buffer.partition(count)
 
 
-# --- Removes overheads of Beam that a local job does not need. No result depends on this.
-# They patch Beam, so only the command line applies them: it shares its process with no one.
+# --- Patches that save time and change no result
+# Only the command line applies them, since it shares its process with no one.
 
 _SAMPLING_MILLISECONDS = 20
 
@@ -281,7 +279,7 @@ def _once_a_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return remembered
 
 
-# --- The local runner. ``DirectRunner`` here means Beam's FnApiRunner, which downloads nothing.
+# --- Choosing the workers
 
 NAMES = {"directrunner", "direct", "switchingdirectrunner", "fnapirunner"}
 _BYTES_PER_WORKER = 1_000_000

@@ -21,7 +21,7 @@ from typing import IO, Any, TypeVar
 
 from samehand.stylometry.core.errors import RunError
 
-# --- Runs a function in forked processes, which inherit it and so need not be able to pickle it.
+# --- Forks, which inherit the function and so need not pickle it
 
 KILLED = "a worker process was killed, perhaps for lack of memory"
 T = TypeVar("T")
@@ -70,8 +70,8 @@ def _call(task: int) -> Any:
         raise RuntimeError(traceback.format_exc()) from None
 
 
-# --- Runs a function in new interpreters, over pipes, on systems that cannot fork safely.
-# ``multiprocessing`` would run the caller's script again in each worker.
+# --- New interpreters, for systems that cannot fork safely
+# `multiprocessing` would run the caller's script again in each worker.
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

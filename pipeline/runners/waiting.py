@@ -8,8 +8,6 @@ from apache_beam.runners.runner import PipelineState
 
 from samehand.stylometry.core.errors import InputError, RunError
 
-# --- Turns a failed job's exception into a one-line error.
-
 JAR_VARIABLE = "SAMEHAND_FLINK_JOB_SERVER_JAR"
 JAR_ADVICE = f"name Beam's Flink job-server jar with --flink_job_server_jar or {JAR_VARIABLE}"
 
@@ -34,7 +32,7 @@ def in_one_line(error: Exception) -> Exception:
     return RunError(message if kind in ("RunError", "OSError") else f"{kind}: {message}")
 
 
-# --- Waits for a remote job. Losing the connection does not mean that the job has failed.
+# --- Waiting. A lost connection does not mean that the job has failed.
 
 SECONDS_BETWEEN_POLLS = 5.0
 _MOST_UNANSWERED_POLLS = 12

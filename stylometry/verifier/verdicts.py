@@ -26,6 +26,8 @@ from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
+NO_ANSWER = 0.5
+"""The score of an undecided or rejected problem, as at PAN."""
 ANY_REFERENCE = "any"
 _UNDECIDING = OTHER_LANGUAGE, SEVERAL_HANDS, ONE_TEXT_DECIDES
 

@@ -15,8 +15,6 @@ from samehand.stylometry.core.records import Rejection
 from samehand.transforms.beam_internals import root_transform
 from samehand.transforms.stage import Stage, count
 
-# --- Carries the names of the texts that a reference left out to ``run.json``.
-
 
 class NameSkipped(Stage):
     """Marks texts as left out of the reference. `Publish` finds every such step in its pipeline.
@@ -43,9 +41,6 @@ def _outputs_below(node: AppliedPTransform) -> Iterator[PCollection[Rejection]]:
 def _counted(rejection: Rejection) -> Rejection:
     count("reference_texts_skipped")
     return rejection
-
-
-# --- Finishes a run from inside its pipeline.
 
 
 @dataclass(eq=False)

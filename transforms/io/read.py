@@ -27,7 +27,7 @@ from samehand.stylometry.text.headings import prose_of
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import Stage, count, routed, split
 
-# --- Root transforms that read problem sets, their truth, and corpora.
+# --- Problem sets and corpora
 
 
 class ReadProblems(Stage):
@@ -155,7 +155,7 @@ class _ReadCorpusBatch(_Reader):
         yield from self._route((read_entry(self._storage, entry) for entry in batch), "texts_read")
 
 
-# --- Root transforms that read posts: from a user's files, or back from an index.
+# --- Posts
 
 
 @dataclass(eq=False)

@@ -21,7 +21,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.beam_internals import current_transform
 from samehand.transforms.stage import Stage, count
 
-# --- Writes verdicts in shards, so that no worker holds them all.
+# --- Shards
 
 _Layout = tuple[str, str]
 """A verdict's CSV columns as JSON, and the first id that has them."""
@@ -91,7 +91,7 @@ def _finish(
         yield name, {}
 
 
-# --- Sinks outside the output folder: BigQuery, and any other that Beam has.
+# --- Sinks outside the output folder
 
 # Beam writes a file a bundle, and over 10,000 files take several loads, which differ on a restart.
 _MOST_FILES = 256
@@ -167,7 +167,7 @@ def _nothing(_: Any) -> Iterator[Any]:
     yield from ()
 
 
-# --- The files of a verification run. Only scores gather on one worker.
+# --- The output folder
 
 
 @dataclass(eq=False)
@@ -206,7 +206,7 @@ class WriteResults(Stage):
 class WriteReference(Stage):
     """Stages a reference, as one file for each language.
 
-    In: ``(language, packed cohort)``, from `BuildReference`.
+    In: ``(language, packed reference)``, from `BuildReference`.
     Out: ``Staged``, for `Publish`.
     """
 

@@ -1,4 +1,4 @@
-"""Shortlists pairs of an index's accounts, scores them, and allows for the search."""
+"""Shortlists pairs of accounts, scores them, and corrects their odds for the search."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -92,7 +92,7 @@ class ScorePairs(Stage):
 
 @dataclass(eq=False)
 class WeighLinks(Stage):
-    """Gives the promising pairs their odds, by scoring both accounts against nearby strangers.
+    """Computes promising pairs' odds, by also scoring both accounts against their neighbours.
 
     An account that was indexed earlier is searched for again, since its neighbours may be new.
 

@@ -1,4 +1,4 @@
-"""Adds posts to an index, finds the lines that several accounts have, and works out styles."""
+"""Adds posts to an index, finds lines that accounts share, and computes their style vectors."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -12,7 +12,6 @@ from samehand.formats.outputs.link import MOST_DESCRIBED, Described, link_files
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.linking.accounts import Account, Post, SharedLine, shared_rows
 from samehand.stylometry.tasks.linking.decision import (
@@ -30,9 +29,7 @@ from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
 from samehand.transforms.linking.index import IndexAccounts, Shard, overview, with_shards
 from samehand.transforms.reference import Reference, as_side_input, cohort_in
-from samehand.transforms.stage import Stage, count
-
-# --- The whole path from posts to ranked pairs of accounts.
+from samehand.transforms.stage import Stage, count, settings_of
 
 
 class Linked(NamedTuple):
@@ -78,9 +75,7 @@ class Link(Stage):
         reference: Reference | bool = True,
     ) -> None:
         super().__init__()
-        self.settings = judge.settings if isinstance(judge, Judge) else judge
-        if not isinstance(self.settings, VerifierSettings):
-            raise InputError(f"Link takes what load_judge gives, not {type(judge).__name__}")
+        self.settings = settings_of(judge, "Link")
         check_false_links(false_links)
         if not isinstance(folder, AccountIndex):
             folder = AccountIndex(BeamStorage(), str(folder), shards)
@@ -126,7 +121,7 @@ def _rank(
     }
 
 
-# --- Stages the files of ``link``.
+# --- The output files
 
 
 @dataclass(eq=False)

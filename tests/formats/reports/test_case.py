@@ -8,8 +8,9 @@ from lxml import html
 
 from samehand.formats.reports.case import case_report
 from samehand.formats.reports.case_plots import bars_of
+from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.case.pages import case_page
+from samehand.pipeline.case.pages import case_pages
 from samehand.pipeline.config.choices import choose
 from samehand.stylometry.core.figures import bounded
 from samehand.stylometry.core.records import Document, Problem
@@ -23,7 +24,8 @@ def report(known, questioned, *config, id="case"):
     choices = choose(*config, language="en", otherwise="none")
     problem = Problem(id, (Document(f"{id}.txt", known),), Document(id, questioned))
     (judged,), _ = judge_problems([problem], choices)
-    return html.fromstring(case_page(judged, choices.judge, choices.record())), judged
+    pages = case_pages(judged, choices.judge, choices.record(), Examination())
+    return html.fromstring(pages.html), judged
 
 
 def test_the_page_shows_the_verdicts_own_figures(writers):
