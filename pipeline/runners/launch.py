@@ -46,9 +46,9 @@ from samehand.transforms.io.storage import reach_buckets_with
 # --- Memory
 
 _GIGABYTE = 1 << 30
-# A rule of thumb: 50,000 short problems took 2.5 times their texts (see docs/speed.md).
+# A rule of thumb, from the peak for 200,000 short problems in docs/speed.md.
 _BYTES_AT_REST = 300 << 20
-_BYTES_PER_BYTE_OF_TEXT = 3
+_BYTES_PER_BYTE_OF_TEXT = 4
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _LOG = logging.getLogger("samehand")
 
