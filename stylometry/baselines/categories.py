@@ -15,7 +15,7 @@ from samehand.stylometry.text.languages import Language
 from samehand.stylometry.text.splitting import sentence_starts
 
 # The paper writes "all" for no limit.
-Limit = Annotated[int | None, BeforeValidator(lambda given: None if given == "all" else given)]
+Limit = Annotated[int | None, BeforeValidator(lambda value: None if value == "all" else value)]
 
 
 class Parameters(Settings):
@@ -50,7 +50,7 @@ class CountingSettings(Settings):
 
 @dataclass(frozen=True)
 class Subject:
-    """A text, and the choices that hold for all its categories."""
+    """A text, with its language and the settings that apply to all its categories."""
 
     reading: Reading
     language: Language
@@ -58,7 +58,7 @@ class Subject:
 
     @property
     def coder(self) -> SpanCoder:
-        """Hashes stretches of the text, with or without regard to case."""
+        """Hashes spans of the text, with or without regard to case."""
         tokens = self.reading.tokens
         return tokens.caseless if self.settings.lowercase else tokens.cased
 
@@ -106,8 +106,8 @@ def _letters(text: Subject, _: Parameters) -> FeatureOccurrences:
     return FeatureOccurrences(tokens.points[letters].astype(np.uint64), 1, firsts=letters)
 
 
-def _letter_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
-    tokens, size, caseless = text.reading.tokens, given.n or 1, text.settings.lowercase
+def _letter_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    tokens, size, caseless = text.reading.tokens, parameters.n or 1, text.settings.lowercase
     letters = np.flatnonzero(tokens.kinds >= ch.MARK)
     firsts = letters[: max(len(letters) - size + 1, 0)]
     if text.settings.cross_words:
@@ -118,16 +118,16 @@ def _letter_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
     return FeatureOccurrences(text.coder.spans(firsts, firsts + size), size, None, firsts, caseless)
 
 
-def _prefixes(text: Subject, given: Parameters) -> FeatureOccurrences:
-    return text.units(text.words_of_at_least(given.k), prefix=given.k).ngrams(1)
+def _prefixes(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    return text.units(text.words_of_at_least(parameters.k), prefix=parameters.k).ngrams(1)
 
 
-def _suffixes(text: Subject, given: Parameters) -> FeatureOccurrences:
-    return text.units(text.words_of_at_least(given.k), suffix=given.k).ngrams(1)
+def _suffixes(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    return text.units(text.words_of_at_least(parameters.k), suffix=parameters.k).ngrams(1)
 
 
-def _function_word_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
-    words, size = text.reading.tokens.words, given.n or 1
+def _function_word_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    words, size = text.reading.tokens.words, parameters.n or 1
     ranks = np.flatnonzero(text.reading.is_function[words])
     firsts = None
     if text.settings.adjacent_function_words:
@@ -136,34 +136,33 @@ def _function_word_ngrams(text: Subject, given: Parameters) -> FeatureOccurrence
     return text.units(words[ranks]).ngrams(size, firsts)
 
 
-def _sentence_openings(text: Subject, given: Parameters) -> FeatureOccurrences:
+def _sentence_openings(text: Subject, parameters: Parameters) -> FeatureOccurrences:
     """Sentences whose first k words are all function words."""
-    words, size = text.reading.tokens.words, given.k or 1
-    firsts = words.searchsorted(
-        sentence_starts(text.reading.tokens, text.language.abbreviation_codes)
-    )
+    words, size = text.reading.tokens.words, parameters.k or 1
+    starts = sentence_starts(text.reading.tokens, text.language.abbreviation_codes)
+    firsts = words.searchsorted(starts)
     firsts = firsts[np.diff(firsts, append=len(words)) >= size]
     functional = text.reading.is_function[words[firsts[:, None] + np.arange(size)]].all(axis=1)
     return text.units(words).ngrams(size, firsts[functional])
 
 
-def _token_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
-    return text.units(text.sequence).ngrams(given.n or 1)
+def _token_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    return text.units(text.sequence).ngrams(parameters.n or 1)
 
 
-def _length_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
+def _length_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
     tokens, which = text.reading.tokens, text.sequence
     starts, ends = tokens.starts[which], tokens.ends[which]
     lengths = (ends - starts).astype(np.uint64)
-    return Units(lengths, starts, ends, lambda index: str(lengths[index])).ngrams(given.n or 1)
+    return Units(lengths, starts, ends, lambda index: str(lengths[index])).ngrams(parameters.n or 1)
 
 
-def _prefix_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
-    return text.units(text.sequence, prefix=given.k).ngrams(given.n or 1)
+def _prefix_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    return text.units(text.sequence, prefix=parameters.k).ngrams(parameters.n or 1)
 
 
-def _suffix_ngrams(text: Subject, given: Parameters) -> FeatureOccurrences:
-    return text.units(text.sequence, suffix=given.k).ngrams(given.n or 1)
+def _suffix_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+    return text.units(text.sequence, suffix=parameters.k).ngrams(parameters.n or 1)
 
 
 class Category(NamedTuple):

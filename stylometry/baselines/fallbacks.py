@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.baselines.features import VIEWS, views_of
-from samehand.stylometry.baselines.reference import build_cohort, main_directions
-from samehand.stylometry.baselines.space import UNIT, Space, Vectors
+from samehand.stylometry.baselines.reference import build_cohort, principal_directions
+from samehand.stylometry.baselines.space import UNIT, Floats, Space, Vectors
 from samehand.stylometry.baselines.vectors import (
-    correlations_of,
+    gram_to_cosines,
     halves_of,
     outlier_figures,
     outlier_warnings,
@@ -28,7 +28,7 @@ from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
 from samehand.stylometry.text.hashing import count, most_frequent, table
 from samehand.stylometry.text.languages import listed_languages
 
-# --- A language's aggregate statistics, used by the method ``background`` in place of a reference.
+# --- The shipped statistics of a language
 
 _DIRECTIONS = 24
 _RIDGE = 0.01
@@ -81,20 +81,14 @@ def build_background(
     varying = np.vstack([within, cohort.drift], dtype=np.float32)
     parts = np.split(rows, np.cumsum([len(genre) for genre in genres])[:-1])
     means = np.rint([part.mean(axis=0) for part in parts])
-    directions = np.vstack(
-        [
-            main_directions(space, means, len(genres) - 1),
-            main_directions(space, varying, _DIRECTIONS),
-        ]
-    )
+    between_genres = principal_directions(space, means, len(genres) - 1)
+    directions = np.vstack([between_genres, principal_directions(space, varying, _DIRECTIONS)])
     return CountedBackground(space, (np.rint(directions / _STEP) * _STEP).astype(np.int16))
 
 
-# --- The method ``background``: do both texts deviate from the language's norms in the same way?
-# Q is the questioned text, and K the known texts.
+# --- The method ``background``
 
-Floats = NDArray[np.float64]
-FAMILIARITY = "familiarity"
+_FAMILIARITY = "familiarity"
 # Regularise the ratios where a text's halves hardly correlate.
 _MIN_HALVES, _MIN_AGREEMENT = 0.01, 0.06
 _LOWEST_RATIO = -0.3
@@ -106,7 +100,7 @@ _FAMILIAR_BY_WORDING = {True: (5.2, 1.9, -26.7), False: (4.0, 1.6, -19.7)}
 
 
 class BackgroundCorrelation(Method):
-    """The correlation of Q with K, relative to the correlation between each text's two halves.
+    """The correlation of the two sides, relative to that between each text's two halves.
 
     In a genre that the background lacks, all texts deviate in similar ways, and their halves
     correlate unusually well. So each figure is split in two by the probability that the genre is
@@ -141,7 +135,7 @@ class BackgroundCorrelation(Method):
         log_odds = np.dot(_FAMILIAR_BY_WORDING["wording" in self.families], (1, length, agreement))
         familiar = (1 + math.tanh(log_odds / 2)) / 2
         figures = [
-            Figure(FAMILIARITY, familiar),
+            Figure(_FAMILIARITY, familiar),
             for_people("halves.agreement", agreement),
             for_people("halves.length", length),
         ]
@@ -150,12 +144,12 @@ class BackgroundCorrelation(Method):
             figures.append(Figure(f"{name}_unfamiliar", value * (1 - familiar)))
         known = np.mean(list(correlations.values()), axis=0)[2:, 2:]
         wholes = known.reshape(len(known) // 2, 2, -1, 2).sum(axis=(1, 3))
-        return figures + outlier_figures(correlations_of(wholes))
+        return figures + outlier_figures(gram_to_cosines(wholes))
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
         """Warns of an outlier among the known texts, and of an unfamiliar genre."""
         yield from outlier_warnings(case, figures)
-        if figures[FAMILIARITY] < _UNFAMILIAR_BELOW:
+        if figures[_FAMILIARITY] < _UNFAMILIAR_BELOW:
             yield Caution(
                 "unfamiliar kind of text",
                 "these texts are unlike those behind the language's statistics, "
@@ -173,7 +167,7 @@ def _correlations(
     to_rows = space.products(vectors, background.rows)
     explained = to_rows @ background.precision @ to_rows.transpose(0, 2, 1)
     residual = space.products(vectors, vectors) - explained
-    by_family = zip(space.vocabulary.family_columns, correlations_of(residual), strict=True)
+    by_family = zip(space.vocabulary.family_columns, gram_to_cosines(residual), strict=True)
     return {family: matrix for family, matrix in by_family if family in families}
 
 
@@ -182,14 +176,14 @@ def _between_texts(halves: Floats) -> float:
     return float(halves[texts[:, None] != texts].mean()) if len(halves) > 2 else 0.0
 
 
-# --- The method ``variation``: do the two sides' counts differ by more than chance?
+# --- The method ``variation``
 
 _MAX_WEIGHT = 10
 # Shrinks the result towards 0 where few features occur more than once.
 _PRIOR_WEIGHT = 3
 
 
-def excess(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
+def excess(first: Floats, second: Floats) -> Floats:
     """Returns, for each row, an effect size of the difference in counts; 0 for one distribution.
 
     Each feature's chi-square has the expectation 1 by chance, and grows with its count where the
@@ -228,10 +222,9 @@ class Variation(Method):
             others = among_known[~np.eye(len(among_known), dtype=bool)]
             found["consistency"].append(others.mean() - across if len(others) else 0)
         figures = [Figure(name, float(np.mean(values))) for name, values in found.items()]
-        # Without a reference, the most distant pair approximates the distance between strangers.
+        # Without a reference, the largest distance stands in for that of different authors.
         distances = np.mean(apart, axis=0)
         return figures + outlier_figures(distances.max() - distances)
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """Warns of an outlier among the known texts."""
         yield from outlier_warnings(case, figures)

@@ -15,8 +15,6 @@ from samehand.stylometry.text.languages import Language
 from samehand.stylometry.text.splitting import sentence_starts
 from samehand.stylometry.text.tokens import Tokens
 
-# --- Occurrences of features in a text, with hashes for counting and labels for display.
-
 
 @dataclass(frozen=True)
 class Units:
@@ -107,9 +105,6 @@ class Reading:
         return self.units(codes, lambda i: spell_word(i) if kept[i] else spell_shape(i))
 
 
-# --- A text as masked sentences, for language models.
-
-
 def masked_sentences(reading: Reading, language: Language) -> NDArray[np.uint32]:
     """One code a token, never zero, and a zero after each sentence."""
     codes = (mix(reading.masked.codes) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
@@ -117,15 +112,15 @@ def masked_sentences(reading: Reading, language: Language) -> NDArray[np.uint32]
     return np.insert(codes, np.append(starts[1:], len(codes)), 0)
 
 
-# --- The feature types ("views") of the optional methods. The default's are in `model.views`.
+# --- Views
 
 BUCKET_BITS = 17
-_SPREADER = np.uint64(0xBF58476D1CE4E5B9)
+_HASH_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 
 
 def buckets(codes: Codes) -> NDArray[np.int64]:
     """Shortens hashes to table indices. A rare feature may collide with a frequent one."""
-    short = codes * _SPREADER
+    short = codes * _HASH_MULTIPLIER
     short >>= np.uint64(64 - BUCKET_BITS)
     return short.view(np.int64)
 

@@ -23,12 +23,11 @@ from samehand.stylometry.core.method import TextChunk, VotingMethod
 from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.settings import names_from
 from samehand.stylometry.text import languages
-from samehand.stylometry.text.hashing import CodeCounts, Codes, count, most_frequent, table
-from samehand.stylometry.text.languages import language
+from samehand.stylometry.text.hashing import CodeCounts, count, most_frequent, table
 from samehand.stylometry.text.splitting import equal_chunks, spread_passages
 from samehand.stylometry.text.tokens import Tokens
 
-# --- Distances from one vector of relative frequencies to each row of a table.
+# --- Distances from a vector to each row of a table
 
 Floats = NDArray[np.float64]
 
@@ -67,7 +66,7 @@ DISTANCES: dict[str, Callable[[Floats, Floats, float], Floats]] = {
 }
 
 
-# --- The k-NN verifier of Halvani, Steinebach and Zimmermann (2013), and a length-matched variant.
+# --- The verifier
 
 _MAX_CHUNKS = 1000
 
@@ -182,25 +181,13 @@ def matched_chunks(
 ) -> tuple[list[str], list[str]]:
     """Cuts both sides into chunks of equal length, since distances grow as texts get shorter."""
     joined = " ".join(known)
-    size = max(
-        min(len(questioned), len(joined) // max(settings.min_chunks, _MIN_MATCHED_CHUNKS)), 1
-    )
+    known_size = len(joined) // max(settings.min_chunks, _MIN_MATCHED_CHUNKS)
+    size = max(min(len(questioned), known_size), 1)
 
     def cut(text: str, most: int) -> list[str]:
         return spread_passages(text, size, min(len(text) // size, most))
 
     return cut(joined, _MAX_KNOWN_CHUNKS), cut(questioned, _MAX_QUESTIONED_CHUNKS)
-
-
-def count_categories(
-    text: str, code: str, function_codes: Codes, settings: KnnSettings
-) -> CategoryCounts:
-    """The counts of each chosen category's features in one chunk."""
-    subject = Subject(Reading(Tokens(text), function_codes), language(code), settings)
-    return {
-        name: count(CATEGORIES[name].find(subject, settings.parameters[name]).codes)
-        for name in settings.categories
-    }
 
 
 def ratio_of(outer: float, inner: float) -> float:
@@ -282,7 +269,14 @@ def vote(ratios: Sequence[float], threshold: float) -> float:
 
 
 class Knn(VotingMethod):
-    """Is the questioned text as near to a known chunk as that chunk is to the other known ones?"""
+    """Is the questioned text Q as near to a known chunk as that chunk is to the others?
+
+    In each feature category, with N the known chunk nearest to Q, the vote is for one author if
+
+        d(Q, N) / mean of d(N, N') over the k chunks N' nearest to N  <=  threshold
+
+    The majority of the categories decides.
+    """
 
     title = "k-NN (2013)"
     settings_type = KnnSettings
@@ -291,12 +285,10 @@ class Knn(VotingMethod):
     chunks = staticmethod(paper_chunks)
 
     def fingerprint(self) -> str:
-        """All the settings but the threshold."""
-        # The threshold affects only the vote.
+        """All the settings but the threshold, which affects only the vote."""
         return self.settings.model_dump_json(exclude={"threshold"})
 
     def cut(self, known: Sequence[str], questioned: str, language: str) -> Iterator[TextChunk]:
-        """The chunks of both sides."""
         # Without a list of function words, use the problem's most frequent words.
         frequent = b""
         if not languages.language(language).function_words:
@@ -308,11 +300,15 @@ class Knn(VotingMethod):
         yield from (TextChunk(QUESTIONED, text, frequent) for text in questioned_parts)
 
     def encode_chunk(self, text: str, context: bytes, language: str) -> CategoryCounts:
-        """The chunk's counts in each category."""
-        codes = languages.language(language).function_codes
+        word_lists = languages.language(language)
+        codes = word_lists.function_codes
         if not len(codes):
             codes = np.frombuffer(context, np.uint64)
-        return count_categories(text, language, codes, self.settings)
+        subject = Subject(Reading(Tokens(text), codes), word_lists, self.settings)
+        return {
+            name: count(CATEGORIES[name].find(subject, self.settings.parameters[name]).codes)
+            for name in self.settings.categories
+        }
 
     def measure(self, case: Case) -> list[Figure]:
         """Each category's distances, and the closeness of the median one."""

@@ -1,4 +1,7 @@
-"""Published methods: Cosine Delta, Impostors, LambdaG, n-gram tracing, COAV and unmasking."""
+"""Published methods: Cosine Delta, Impostors, LambdaG, n-gram tracing, COAV and unmasking.
+
+Q is the questioned text, and K the known texts.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ from samehand.stylometry.baselines.vectors import counted, readings_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.core.method import Method
+from samehand.stylometry.core.references import concatenated_ranges
 from samehand.stylometry.text.hashing import (
     Codes,
     Positions,
@@ -26,13 +30,11 @@ from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.text.tokens import Tokens
 
-# --- Cosine Delta (Smith and Aldridge 2011).
-
 _DELTA_WORDS = 300
 
 
 class CosineDelta(CountingMethod):
-    """The cosine between z-scored frequencies of the most common words."""
+    """Cosine Delta (Smith and Aldridge 2011): the cosine of z-scored common-word frequencies."""
 
     title = "Cosine Delta"
 
@@ -51,14 +53,16 @@ class CosineDelta(CountingMethod):
         return [Figure("cosine", questioned @ known / lengths if lengths else 0.0)]
 
 
-# --- The Impostors method (Koppel and Winter 2014), with ranks in place of wins.
-
 _IMPOSTOR_ROUNDS, _NEAREST, _DRAWN, _MAX_KNOWN = 100, 50, 25, 5
 _PARTS_PER_MILLION = 1e6
 
 
 class Impostors(CountingMethod):
-    """Ranks K among the reference texts nearest to Q, over random halves of the features."""
+    """The Impostors method (Koppel and Winter 2014), with ranks in place of wins.
+
+    It ranks K among the reference texts nearest to Q by min-max similarity, over random halves of
+    the features.
+    """
 
     title = "Impostors"
 
@@ -78,30 +82,29 @@ class Impostors(CountingMethod):
         overall = (minima.sum(axis=1) / np.maximum(maxima.sum(axis=1), 1))[len(known) :]
         nearest = np.argsort(-overall, kind="stable")[:_NEAREST] + len(known)
         rows = np.append(np.arange(len(known)), nearest)
-        features = random.integers(0, 2, (shares.shape[1], _IMPOSTOR_ROUNDS), bool).astype(
-            np.float32
-        )
+        masks = random.integers(0, 2, (shares.shape[1], _IMPOSTOR_ROUNDS), bool)
+        features = masks.astype(np.float32)
         similar = minima[rows] @ features / np.maximum(maxima[rows] @ features, 1)
         drawn = random.random((len(nearest), _IMPOSTOR_ROUNDS)).argsort(axis=0) < _DRAWN
-        ahead = np.count_nonzero(
-            (similar[len(known) :] > similar[: len(known), None]) & drawn, axis=1
-        )
+        is_ahead = similar[len(known) :] > similar[: len(known), None]
+        ahead = np.count_nonzero(is_ahead & drawn, axis=1)
         return [
             Figure("rank", -np.log(1 + ahead).mean()),
             for_people("rounds.won", np.count_nonzero(ahead == 0) / ahead.size),
         ]
 
 
-# --- LambdaG (Nini and others 2024) on distorted text: a likelihood ratio of grammar models.
-
 Sentences = NDArray[np.uint32]
-ORDER, DISCOUNT, _REFERENCES = 10, 0.75, 30
+_ORDER, DISCOUNT, _REFERENCES = 10, 0.75, 30
 _MAX_SENTENCES, _MAX_TOKENS, _LONGEST_SENTENCE = 400, 10_000, 200
 _START = 2
 
 
 class LambdaG(CountingMethod):
-    """Q's log10 probability under K's grammar, less its mean under the reference's grammars."""
+    """LambdaG (Nini and others 2024): a likelihood ratio of grammar models, on distorted text.
+
+    It is log10 P(Q | K's n-gram model), less its mean under models of samples of the reference.
+    """
 
     title = "LambdaG"
 
@@ -115,7 +118,10 @@ class LambdaG(CountingMethod):
         own = np.concatenate(known)
         size = min(int(np.count_nonzero(own == 0)), _MAX_SENTENCES)
         others = cohort.sentences[~case.own_passages[cohort.sentence_owners]]
-        corpora = [*_draw(own, size, 1, random), *_draw(others, size, _REFERENCES, random)]
+        corpora = [
+            *_sample_sentences(own, size, 1, random),
+            *_sample_sentences(others, size, _REFERENCES, random),
+        ]
         logs = np.log10(kneser_ney(corpora, questioned[:_MAX_TOKENS]))
         total = float((logs[0] - logs[1:].mean(axis=0)).sum())
         return [
@@ -124,7 +130,7 @@ class LambdaG(CountingMethod):
         ]
 
 
-def _draw(
+def _sample_sentences(
     sentences: Sentences, size: int, samples: int, random: np.random.Generator
 ) -> list[Sentences]:
     ends = np.flatnonzero(sentences == 0) + 1
@@ -132,14 +138,12 @@ def _draw(
     drawn = []
     for _ in range(samples):
         chosen = random.choice(len(ends), size, replace=size > len(ends))
-        shifts = ends[chosen] - np.cumsum(lengths[chosen])
-        drawn.append(
-            sentences[np.repeat(shifts, lengths[chosen]) + np.arange(lengths[chosen].sum())]
-        )
+        sizes = lengths[chosen]
+        drawn.append(sentences[concatenated_ranges(ends[chosen] - sizes, sizes)])
     return drawn
 
 
-class _Stream:
+class _PaddedSentences:
     """Left-padded sentences, with the hash of the n-gram that ends at any position."""
 
     def __init__(self, sentences: Sentences, order: int) -> None:
@@ -155,14 +159,14 @@ class _Stream:
 
 
 def kneser_ney(
-    corpora: Sequence[Sentences], text: Sentences, order: int = ORDER
+    corpora: Sequence[Sentences], text: Sentences, order: int = _ORDER
 ) -> NDArray[np.float64]:
     """The probability of each token of ``text`` under an interpolated model of each corpus.
 
     All models are counted at once, and only in the contexts that ``text`` has.
     """
     tokens = np.concatenate(corpora)
-    training, query = _Stream(tokens, order), _Stream(text, order)
+    training, query = _PaddedSentences(tokens, order), _PaddedSentences(text, order)
     places = training.places
     models = np.repeat(np.arange(len(corpora)), [len(corpus) for corpus in corpora])
     vocabulary = len(count(np.append(tokens, text).astype(np.uint64)).codes)
@@ -196,22 +200,19 @@ def kneser_ney(
     return probabilities
 
 
-# --- N-gram tracing (Grieve and others 2019).
-
-_SIZE = 9
+_TRACED_CHARACTERS = 9
 # Keeps the logarithm finite where nothing is shared.
 _MIN_SHARE = 0.005
 
 
 class Tracing(Method):
-    """The share of Q's distinct character 9-grams that occur in K."""
+    """N-gram tracing (Grieve and others 2019): the share of Q's character 9-gram types in K."""
 
     title = "N-gram tracing"
 
     def measure(self, case: Case) -> list[Figure]:
-        """The share and its logarithm."""
         questioned, known = (
-            count(Tokens(text).cased.windows(_SIZE)).codes
+            count(Tokens(text).cased.windows(_TRACED_CHARACTERS)).codes
             for text in (case.questioned.text, case.known_text)
         )
         share = int(contains(known, questioned).sum()) / max(len(questioned), 1)
@@ -221,18 +222,18 @@ class Tracing(Method):
         ]
 
 
-# --- Compression-based verification (COAV; Halvani, Winter and Graner 2017).
-
 _PASSAGE_CHARACTERS, _PASSAGES = 10_000, 10
 
 
 class Compression(Method):
-    """How much PPMd saves by compressing the texts together: 1 less the COAV distance."""
+    """Compression-based verification (COAV; Halvani, Winter and Graner 2017).
+
+    With C the size under PPMd, the score is (C(Q) + C(K) - C(QK)) / sqrt(C(Q) C(K)).
+    """
 
     title = "Compression"
 
     def measure(self, case: Case) -> list[Figure]:
-        """The bytes saved, over the geometric mean of the two compressed sizes."""
         import pyppmd
 
         questioned, known = (
@@ -243,17 +244,16 @@ class Compression(Method):
         return [Figure("saving", (q + k - both) / math.sqrt(q * k))]
 
 
-# --- Unmasking (Koppel and Schler 2004).
-
-_WORDS, _ROUNDS, _DROPPED = 250, 10, 6
+_UNMASKING_WORDS, _UNMASKING_ROUNDS, _DROPPED = 250, 10, 6
 _CHUNK, _MIN_CHUNKS, _MAX_CHUNKS = 500, 8, 25
 _TINY = 1e-9
 
 
 class Unmasking(Method):
-    """How soon Q's chunks can no longer be told from K's, as the best features are dropped.
+    """Unmasking (Koppel and Schler 2004): how fast accuracy falls as top features are dropped.
 
-    The classifier is ridge regression, whose leave-one-out accuracy needs no refitting.
+    The classifier tells Q's chunks from K's. It is ridge regression, whose leave-one-out accuracy
+    needs no refitting.
     """
 
     title = "Unmasking"
@@ -269,11 +269,11 @@ class Unmasking(Method):
             for codes in sides
             for start in np.linspace(0, len(codes) - size, each).astype(int)
         ]
-        rows = np.sqrt(table(chunks, most_frequent(chunks, _WORDS)) / size)
+        rows = np.sqrt(table(chunks, most_frequent(chunks, _UNMASKING_WORDS)) / size)
         rows -= rows.mean(axis=0)
         labels = np.repeat([1.0, -1.0], each)
         curve = []
-        for _ in range(_ROUNDS):
+        for _ in range(_UNMASKING_ROUNDS):
             kernel = rows @ rows.T
             ridge = kernel.diagonal().mean() + _TINY
             inverse = np.linalg.inv(kernel + np.eye(len(rows)) * ridge)

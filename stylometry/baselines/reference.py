@@ -1,7 +1,7 @@
 """The reference as a matrix of feature counts, and a check that it suits the case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.baselines.features import Reading, masked_sentences
 from samehand.stylometry.baselines.space import (
-    LEAST_TEXTS,
+    MIN_TEXTS,
     UNIT,
     CountRows,
+    Floats,
     Space,
     Vectors,
     Vocabulary,
@@ -19,19 +20,15 @@ from samehand.stylometry.baselines.space import (
 )
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.model.packing import COHORT
-from samehand.stylometry.model.sampling import author_ids, owners_of
-from samehand.stylometry.text.hashing import Codes
+from samehand.stylometry.model.sampling import author_ids
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
-
-# --- The reference as a matrix of feature counts, with a model of variation within one author.
 
 _DRIFT_DIRECTIONS, _PASSAGES_PER_DIRECTION = 10, 4
 # Ridge penalties for within-author and within-text directions.
 _AUTHOR_RIDGE, _DRIFT_RIDGE = 0.1, 0.3
 # A prior variance large enough to leave each author's mean unconstrained.
-FREE_MEAN = 1000.0
-_NO_SENTENCES = np.empty(0, np.uint32)
+_FREE_MEAN = 1000.0
 _MIN_VARIANCE = 1e-3
 
 
@@ -70,8 +67,8 @@ class CountedCohort:
     @cached_property
     def _units(self) -> tuple[Vectors, Vectors]:
         units = [self.space.to_unit(self.space.deviations(counts)) for counts in self.counts]
-        vectors, stretches = zip(*units, strict=True)
-        return np.vstack([*vectors, self.drift], dtype=np.float32), np.median(stretches, axis=0)
+        vectors, scales = zip(*units, strict=True)
+        return np.vstack([*vectors, self.drift], dtype=np.float32), np.median(scales, axis=0)
 
     @property
     def rows(self) -> Vectors:
@@ -79,7 +76,7 @@ class CountedCohort:
         return self._units[0]
 
     @property
-    def stretch(self) -> Vectors:
+    def scale(self) -> Vectors:
         """For each view, the median factor that scaled a passage's vector to unit length."""
         return self._units[1]
 
@@ -92,9 +89,10 @@ class CountedCohort:
     def usual_similarity(self) -> NDArray[np.float64]:
         """For each family, the median raw and residual similarity between different authors."""
         own = slice(None), slice(len(self)), slice(len(self))
-        net = -self.peers.transpose(0, 2, 1) @ self.precision[own] @ self.peers
+        to_residual = self.to_residual_similarity
+        residual = -to_residual.transpose(0, 2, 1) @ self.precision[own] @ to_residual
         apart = self.groups[:, None] < self.groups
-        return np.median([self.gram[own][:, apart], net[:, apart]], axis=2)
+        return np.median([self.gram[own][:, apart], residual[:, apart]], axis=2)
 
     @cached_property
     def precision(self) -> NDArray[np.floating]:
@@ -103,13 +101,12 @@ class CountedCohort:
         Author means are unconstrained, so only within-author and within-text variation is removed.
         """
         ridge = np.diag(np.repeat([_AUTHOR_RIDGE, _DRIFT_RIDGE], [len(self), len(self.drift)]))
-        ridge[: len(self), : len(self)] += np.where(
-            self.groups[:, None] == self.groups, FREE_MEAN, 0
-        )
+        same_author = self.groups[:, None] == self.groups
+        ridge[: len(self), : len(self)] += np.where(same_author, _FREE_MEAN, 0)
         return np.linalg.inv(self.gram + ridge)
 
     @cached_property
-    def peers(self) -> NDArray[np.float64]:
+    def to_residual_similarity(self) -> NDArray[np.float64]:
         """Maps a text's regression weights to its residual similarity with each passage.
 
         Each passage is computed with its own author left out, since the questioned text's author is
@@ -121,16 +118,16 @@ class CountedCohort:
             members = np.flatnonzero(self.groups == group)
             rows = members[:, None]
             blocks[:, rows, members] = np.linalg.inv(self.precision[:, rows, members])
-        variances = blocks.diagonal(axis1=1, axis2=2) - FREE_MEAN - _AUTHOR_RIDGE
+        variances = blocks.diagonal(axis1=1, axis2=2) - _FREE_MEAN - _AUTHOR_RIDGE
         return blocks / np.sqrt(np.maximum(variances, _MIN_VARIANCE))[:, None]
 
 
 def cohort_of(reference: Reference | None) -> CountedCohort | None:
     """The reference's cohort, if a method fitted one."""
-    return reference.derived(_restored) if reference and COHORT in reference.fitted else None
+    return reference.derived(_restore_cohort) if reference and COHORT in reference.fitted else None
 
 
-def _restored(reference: Reference) -> CountedCohort:
+def _restore_cohort(reference: Reference) -> CountedCohort:
     return CountedCohort.from_arrays(reference.fitted[COHORT], reference.groups)
 
 
@@ -139,35 +136,23 @@ def build_cohort(
 ) -> CountedCohort:
     """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
-    cohort = cohort_from_halves(*counted_halves(passages, function, views), author_ids(passages))
-    if not sentences:
-        return cohort
-    readings = (Reading(Tokens(passage.text), function) for passage in passages)
-    masked = [masked_sentences(reading, language(code)) for reading in readings]
-    return replace(cohort, sentences=np.concatenate(masked), sentence_owners=owners_of(masked))
 
+    def readings() -> Iterator[Reading]:  # One at a time, to save memory.
+        return (Reading(Tokens(passage.text), function) for passage in passages)
 
-def counted_halves(
-    passages: Sequence[Passage], function: Codes, views: tuple[str, ...]
-) -> tuple[Vocabulary, CountRows]:
-    """The passages' vocabulary, and their counts in it, shaped (passage, half, column)."""
-    readings = (Reading(Tokens(passage.text), function) for passage in passages)
-    found = [[view.astype(np.int32) for view in find_buckets(each, views)] for each in readings]
+    found = [[view.astype(np.int32) for view in find_buckets(each, views)] for each in readings()]
     vocabulary = Vocabulary.choose(views, function, found)
     halves = np.empty((len(found), 2, len(vocabulary.columns)), np.uint16)
     for row, text in zip(halves, found, strict=True):
         row[:] = vocabulary.count_halves(text)
-    return vocabulary, halves
-
-
-def cohort_from_halves(
-    vocabulary: Vocabulary, halves: CountRows, groups: NDArray[np.int32]
-) -> CountedCohort:
-    """The cohort of the passages that `counted_halves` counted. It has no sentences."""
+    del found  # It is large, and fitting needs the room.
     counts = halves[:, 0] + halves[:, 1]
     space = Space.fit(vocabulary, counts)
-    no_owners = np.empty(0, np.uint16)
-    return CountedCohort(space, counts, groups, _drift(space, halves), _NO_SENTENCES, no_owners)
+
+    masked = [masked_sentences(each, language(code)) for each in readings()] if sentences else []
+    tokens = np.concatenate([np.empty(0, np.uint32), *masked])
+    owners = np.repeat(np.arange(len(masked), dtype=np.uint16), [len(each) for each in masked])
+    return CountedCohort(space, counts, author_ids(passages), _drift(space, halves), tokens, owners)
 
 
 def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
@@ -175,13 +160,11 @@ def _drift(space: Space, halves: CountRows) -> NDArray[np.int16]:
     for row, both in zip(contrasts, halves, strict=True):
         first, second = space.deviations(both)
         row[:] = space.to_unit(first - second)[0]
-    directions = main_directions(
-        space, contrasts, min(_DRIFT_DIRECTIONS, len(halves) // _PASSAGES_PER_DIRECTION)
-    )
-    return directions.astype(np.int16)
+    count = min(_DRIFT_DIRECTIONS, len(halves) // _PASSAGES_PER_DIRECTION)
+    return principal_directions(space, contrasts, count).astype(np.int16)
 
 
-def main_directions(space: Space, rows: Vectors, count: int) -> Vectors:
+def principal_directions(space: Space, rows: Vectors, count: int) -> Vectors:
     """Each family's ``count`` principal directions among ``rows``, at the length `UNIT`."""
     directions = np.empty((count, rows.shape[1]), np.float32)
     columns = space.vocabulary.family_columns.values()
@@ -193,9 +176,8 @@ def main_directions(space: Space, rows: Vectors, count: int) -> Vectors:
     return directions
 
 
-# --- Detects an out-of-domain reference, against which any two texts look alike.
+# --- Out-of-domain references
 
-Floats = NDArray[np.float64]
 # Chosen on training sets, each measured against its own kind and against the others.
 MAX_DOMAIN_GAP = 1.5
 _MIN_SPREAD = 0.01
@@ -215,23 +197,22 @@ def domain_gap(cohort: CountedCohort, counts: CountRows) -> float:
     similarity. ``counts`` has the questioned text first, then the known ones.
     """
     gaps = []
-    for columns, usual, spread in _norms(cohort):
-        gaps.append(
-            (_vocabulary_deficit(counts[:, columns], cohort.space.rates[columns]) - usual) / spread
-        )
+    for columns, usual, spread in _deficit_norms(cohort):
+        deficit = _vocabulary_deficit(counts[:, columns], cohort.space.rates[columns])
+        gaps.append((deficit - usual) / spread)
     by_text = np.mean(gaps, axis=0)
     return float(min(by_text[0], by_text[1:].mean()))
 
 
 @lru_cache(maxsize=8)
-def _norms(cohort: CountedCohort) -> list[tuple[slice, float, float]]:
+def _deficit_norms(cohort: CountedCohort) -> list[tuple[slice, float, float]]:
+    """For each view of vocabulary: its columns, and the passages' median deficit and its spread."""
     columns = cohort.space.vocabulary.view_columns
     views = next((some for some in _DOMAIN_VIEWS if some[0] in columns), tuple(columns))
     norms = []
     for at in (columns[view] for view in views):
-        lacking = _vocabulary_deficit(
-            cohort.counts[:, at], _rates_among_others(cohort, cohort.counts[:, at])
-        )
+        counts = cohort.counts[:, at]
+        lacking = _vocabulary_deficit(counts, _rates_among_others(cohort, counts))
         norms.append((at, float(np.median(lacking)), max(float(lacking.std()), _MIN_SPREAD)))
     return norms
 
@@ -240,7 +221,7 @@ def _rates_among_others(cohort: CountedCohort, counts: CountRows) -> NDArray[np.
     """For each passage, the rates that the reference would have had without that author."""
     others = (cohort.groups[:, None] != cohort.groups).astype(np.float32)
     totals = others @ counts.astype(np.float32)
-    listed = others @ (counts > 0).astype(np.float32) >= LEAST_TEXTS
+    listed = others @ (counts > 0).astype(np.float32) >= MIN_TEXTS
     return np.where(listed, totals, 0) / np.maximum(totals.sum(axis=1, keepdims=True), 1)
 
 

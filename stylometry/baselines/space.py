@@ -1,4 +1,4 @@
-"""The vector space of the optional methods: a vocabulary with mean frequencies and weights."""
+"""The baselines' vector space: a vocabulary, with mean frequencies and weights."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from samehand.stylometry.core.references import Arrays
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
 
+Floats = NDArray[np.float64]
 Vectors = NDArray[np.float32]
 CountRows = NDArray[np.unsignedinteger]
 Buckets = Sequence[NDArray[np.integer]]
@@ -22,7 +23,7 @@ Buckets = Sequence[NDArray[np.integer]]
 # Vectors are rounded to whole numbers at this length. Every partial sum of a dot product is then
 # below 2**24 and exact in float32, so no result depends on how BLAS orders or batches its sums.
 UNIT = 4000.0
-LEAST_TEXTS = 3
+MIN_TEXTS = 3
 
 
 def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
@@ -51,12 +52,13 @@ class Vocabulary:
         """Takes the features that occur in the most texts."""
         columns = []
         for index, name in enumerate(views):
-            spread = np.zeros(1 << BUCKET_BITS, np.int32)
+            document_frequency = np.zeros(1 << BUCKET_BITS, np.int32)
             for text in texts:
                 found = text[index].astype(np.intp, copy=False)
-                spread[found] = spread.take(found) + 1  # once a text, however often it repeats
-            common = np.flatnonzero(spread >= LEAST_TEXTS)
-            best = common[np.argsort(-spread[common], kind="stable")[: VIEWS[name].top]]
+                # Once a text, however often it repeats.
+                document_frequency[found] = document_frequency.take(found) + 1
+            common = np.flatnonzero(document_frequency >= MIN_TEXTS)
+            best = common[np.argsort(-document_frequency[common], kind="stable")[: VIEWS[name].top]]
             columns.append(np.append(best, -1))
         return cls(views, function_codes, np.concatenate(columns).astype(np.int32))
 
@@ -125,12 +127,12 @@ class Vocabulary:
         """Adds up the columns of each view."""
         return np.add.reduceat(rows, self.edges[:-1], axis=-1)
 
-    def per_column(self, by_view: NDArray[np.floating]) -> NDArray[np.floating]:
+    def per_column(self, view_edges: NDArray[np.floating]) -> NDArray[np.floating]:
         """Repeats one value a view over that view's columns."""
-        return np.repeat(by_view, np.diff(self.edges), axis=-1)
+        return np.repeat(view_edges, np.diff(self.edges), axis=-1)
 
 
-def root_shortfall(expected: NDArray[np.floating]) -> NDArray[np.floating]:
+def poisson_root_bias(expected: NDArray[np.floating]) -> NDArray[np.floating]:
     """E[sqrt(X)] / sqrt(E[X]) for a Poisson count X, to within one per cent."""
     # In place, since every text needs this for every column.
     share = np.asarray(-0.57 * expected)
@@ -161,12 +163,12 @@ class Space:
         rates = (overall + np.float32(1e-3)) / vocabulary.per_column(totals.sum(axis=0))
         means, spread = np.empty_like(rates), np.empty_like(rates)
         # A view at a time, since that fits the processor's cache.
-        for at, total in zip(vocabulary.view_columns.values(), totals.T[..., None], strict=True):
-            shortfall = root_shortfall(rates[at] * total)
+        for at, total in zip(views, totals.T[..., None], strict=True):
+            bias = poisson_root_bias(rates[at] * total)
             roots = np.sqrt(counts[:, at].astype(np.float32) / total)
-            means[at] = roots.sum(axis=0) / shortfall.sum(axis=0)
-            spread[at] = (roots - means[at] * shortfall).std(axis=0)
-        floor = [np.median(spread[at]) / 10 + 1e-6 for at in vocabulary.view_columns.values()]
+            means[at] = roots.sum(axis=0) / bias.sum(axis=0)
+            spread[at] = (roots - means[at] * bias).std(axis=0)
+        floor = [np.median(spread[at]) / 10 + 1e-6 for at in views]
         # Halfway between raw and standardised frequencies did best in cross-validation.
         weights = (spread + vocabulary.per_column(np.array(floor))) ** -0.5
         weights[vocabulary.columns < 0] = 0
@@ -180,7 +182,7 @@ class Space:
         return cls(vocabulary, arrays["rates"], arrays["means"], arrays["weights"])
 
     def arrays(self) -> Arrays:
-        """The space under the stored names that `reference.packing` lists."""
+        """The space under the stored names that `model.packing` lists."""
         return {
             "rates": self.rates,
             "means": self.means,
@@ -197,7 +199,7 @@ class Space:
         totals = self.vocabulary.per_column(np.maximum(sums, 1))
         rows /= totals
         np.sqrt(rows, out=rows)
-        rows -= self.means * root_shortfall(self.rates * totals)
+        rows -= self.means * poisson_root_bias(self.rates * totals)
         rows *= self.weights
         return rows
 
@@ -206,11 +208,13 @@ class Space:
         return self.to_unit(self.deviations(counts))[0]
 
     def to_unit(self, rows: Vectors) -> tuple[Vectors, Vectors]:
-        """Gives every family the length `UNIT`, shared equally by its views. Also returns the
-        factor by which each view was stretched."""
+        """Scales every family to the length `UNIT`, shared equally by its views.
+
+        Also returns each view's scale factor.
+        """
         lengths = np.sqrt(self.vocabulary.view_sums(rows * rows) * self._family_sizes)
-        stretch = (UNIT / np.maximum(lengths, 1e-6)).astype(np.float32)
-        return np.rint(rows * self.vocabulary.per_column(stretch)), stretch
+        scale = (UNIT / np.maximum(lengths, 1e-6)).astype(np.float32)
+        return np.rint(rows * self.vocabulary.per_column(scale)), scale
 
     @cached_property
     def family_means(self) -> NDArray[np.float64]:

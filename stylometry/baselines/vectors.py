@@ -17,41 +17,39 @@ from samehand.stylometry.text.languages import function_codes
 from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.text.tokens import Tokens, tokens_of
 
-# --- Tokenises and counts a case's texts, once for all the baseline methods.
-
 MAX_KNOWN_PARTS = 12
 """If there are more known texts, they are merged round-robin into this many groups."""
 # Longer texts are sampled: beyond the calibrated range, their halves correlate misleadingly well.
-_MAX_READ, _STRETCHES = 64_000, 8
+_MAX_READ, _EXCERPTS = 64_000, 8
 # In a language with no list of function words, this many of the most frequent words are used.
 _FALLBACK_FUNCTION_WORDS = 40
 
 
 def readings_of(case: Case) -> list[Reading]:
     """Returns the tokenised questioned text, then the known ones, merged if there are too many."""
-    return case.derived(_read)
+    return case.derived(_tokenise_case)
 
 
 def halves_of(case: Case, view: str) -> list[NDArray[np.int64]]:
     """A view's occurrences in the first and the second half of each of `readings_of`."""
-    by_view = case.derived(_no_halves_yet)
-    if view not in by_view:
+    view_edges = case.derived(_halves_cache)
+    if view not in view_edges:
         readings = readings_of(case)
         if case.original:
-            by_view[view] = [*_halves(readings[0], view), *halves_of(case.original, view)[2:]]
+            view_edges[view] = [*_halves(readings[0], view), *halves_of(case.original, view)[2:]]
         else:
-            by_view[view] = [half for reading in readings for half in _halves(reading, view)]
-    return by_view[view]
+            view_edges[view] = [half for reading in readings for half in _halves(reading, view)]
+    return view_edges[view]
 
 
-def _read(case: Case) -> list[Reading]:
+def _tokenise_case(case: Case) -> list[Reading]:
     if case.original:
         questioned, *others = readings_of(case.original)
         return [Reading(Tokens(case.questioned.text), questioned.function_codes), *others]
     known = [sample.text for sample in case.known]
     parts = [" ".join(known[i::MAX_KNOWN_PARTS]) for i in range(MAX_KNOWN_PARTS)]
     wholes = case.questioned.text, *parts[: len(known)]
-    texts = [Tokens(sampled(text, _MAX_READ, _STRETCHES)) for text in wholes]
+    texts = [Tokens(sampled(text, _MAX_READ, _EXCERPTS)) for text in wholes]
     if cohort := cohort_of(case.reference):
         codes = cohort.space.vocabulary.function_codes
     else:
@@ -59,7 +57,7 @@ def _read(case: Case) -> list[Reading]:
     return [Reading(tokens, codes) for tokens in texts]
 
 
-def _no_halves_yet(_: Case) -> dict[str, list[NDArray[np.int64]]]:
+def _halves_cache(_: Case) -> dict[str, list[NDArray[np.int64]]]:
     return {}
 
 
@@ -96,10 +94,10 @@ class Counted:
         places = np.flatnonzero(self.counts > _LARGEST_BYTE).astype(np.uint32)
         small = ZSTD.compress(self.counts.astype(np.uint8).tobytes())
         large = self.counts[places].tobytes()
-        return _restored, (self.vocabulary_digest, small, places.tobytes(), large)
+        return _unpickle_counted, (self.vocabulary_digest, small, places.tobytes(), large)
 
 
-def _restored(vocabulary_digest: str, small: bytes, places: bytes, large: bytes) -> Counted:
+def _unpickle_counted(vocabulary_digest: str, small: bytes, places: bytes, large: bytes) -> Counted:
     counts = np.frombuffer(ZSTD.decompress(small), np.uint8).astype(np.uint32)
     counts[np.frombuffer(places, np.uint32)] = np.frombuffer(large, np.uint32)
     return Counted(vocabulary_digest, counts)
@@ -117,35 +115,31 @@ class Parts(NamedTuple):
     """The vectors of the questioned text and of the known texts, averaged if there are too many."""
 
     vectors: Vectors
-    stretches: Vectors
+    scales: Vectors
     weights: NDArray[np.float64]
     """The weights of the known texts."""
 
 
 def parts_of(case: Case, space: Space) -> Parts:
-    """The case's texts as vectors in ``space``."""
+    """The case's texts as vectors in ``space``, with the known texts' weights."""
     units = [counted(sample, space.vocabulary).unit(space) for sample in case.samples]
-    return parts_from(case, *map(np.array, zip(*units, strict=True)))
-
-
-def parts_from(case: Case, vectors: Vectors, stretches: Vectors) -> Parts:
-    """Weighs and averages what `Space.to_unit` gave for each of the case's samples."""
+    vectors, scales = map(np.array, zip(*units, strict=True))
     words = np.minimum([sample.words for sample in case.known], _FULL_WEIGHT_WORDS)
     # Whole-number weights keep the sums exact.
     weights = np.rint(np.sqrt(words + 1))
     if len(weights) <= MAX_KNOWN_PARTS:
-        return Parts(vectors, stretches, weights)
+        return Parts(vectors, scales, weights)
     turns = np.arange(len(weights)) % MAX_KNOWN_PARTS
     shares = np.where(turns == np.arange(MAX_KNOWN_PARTS)[:, None], weights, 0)
     totals = shares.sum(axis=1, keepdims=True)
     return Parts(
         np.vstack([vectors[:1], np.rint(shares @ vectors[1:] / totals)], dtype=np.float32),
-        np.vstack([stretches[:1], shares @ stretches[1:] / totals], dtype=np.float32),
+        np.vstack([scales[:1], shares @ scales[1:] / totals], dtype=np.float32),
         totals[:, 0],
     )
 
 
-# --- Finds the outlier among the known texts.
+# --- Outliers among the known texts
 
 MISFIT, MISFIT_PART = "known.misfit", "known.misfit_part"
 # Chosen on training problems, so that few are flagged without cause.
@@ -155,22 +149,22 @@ _MIN_PARTS, _MAX_NAMED = 3, 5
 _MIN_OWN, _MIN_SCALE, _TINY = -0.02, 0.1, 1e-9
 
 
-def correlations_of(products: NDArray[np.float64]) -> NDArray[np.float64]:
+def gram_to_cosines(products: NDArray[np.float64]) -> NDArray[np.float64]:
     """Turns square matrices of dot products into matrices of cosines."""
     lengths = np.sqrt(np.maximum(products.diagonal(axis1=-2, axis2=-1), _TINY))
     return products / lengths[..., :, None] / lengths[..., None, :]
 
 
-def outlier_figures(likeness: NDArray[np.float64]) -> list[Figure]:
+def outlier_figures(similarities: NDArray[np.float64]) -> list[Figure]:
     """Scores the known text that is least similar to the others. It needs three texts.
 
-    In the matrix ``likeness``, 0 is the similarity of strangers. The score approaches 1 if the
-    others agree with each other and not with this text.
+    ``similarities`` is 0 for typical different authors. The score approaches 1 if the others agree
+    with each other and not with this text.
     """
-    count = len(likeness)
+    count = len(similarities)
     if count < _MIN_PARTS:
         return []
-    sums = likeness.sum(axis=1) - likeness.diagonal()
+    sums = similarities.sum(axis=1) - similarities.diagonal()
     own, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
     gaps = (rest - 2 * np.maximum(own, _MIN_OWN)) / (np.maximum(rest, 0) + _MIN_SCALE)
     return [for_people(MISFIT, gaps.max()), for_people(MISFIT_PART, int(gaps.argmax()))]

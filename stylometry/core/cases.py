@@ -26,11 +26,11 @@ class Sample:
     """What `Method.encode` gave, by `Method.key`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text = packed_text(self.text)
-        return _restored, (text, self.digest, self.words, self.fingerprint.tobytes(), self.encoded)
+        text, shingles = packed_text(self.text), self.fingerprint.tobytes()
+        return _unpickle_sample, (text, self.digest, self.words, shingles, self.encoded)
 
 
-def _restored(
+def _unpickle_sample(
     text: bytes, digest: int, words: int, fingerprint: bytes, encoded: dict[str, Any]
 ) -> Sample:
     shingles = np.frombuffer(fingerprint, np.uint32)
@@ -63,8 +63,7 @@ class Case:
     language_models: Mapping[str, Any] = field(default_factory=dict)
     """What `Method.language_model` gave, by the method's name."""
     original: "Case | None" = None
-    """The unmodified case, if this is a variant with another questioned text, scored for a report.
-    """
+    """The unmodified case, if this one has another questioned text and is scored for a report."""
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -90,24 +90,17 @@ class Method(ABC):
         return self.settings.model_dump_json() if self.settings_type.model_fields else ""
 
     def language_model(self, language: str) -> Any:
-        """Returns the method's shipped data for a language, or None.
-
-        It is called often, so cache it.
-        """
+        """Returns the method's shipped data for a language, or None. Cache it: calls are many."""
         return None
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
-        """Learns from a reference's passages.
-
-        The arrays are sent to every worker and saved in models.
-        """
+        """Learns from a reference's passages. The arrays go to every worker, and into models."""
         return {}
 
     def encode(self, text: str, language: str, reference: Reference | None) -> Any:
         """Extracts features from one cleaned text. The result is pickled, so keep it small.
 
-        ``reference`` is the one for the language. A particular case may still find it too small to
-        use.
+        ``reference`` is the language's, which may still be too small for a particular case.
         """
         return None
 
@@ -142,9 +135,7 @@ class Method(ABC):
         return ()
 
     def overrules(self, figures: Figures) -> bool:
-        """Whether it detects a mismatch that other methods cannot handle, so that averaging is
-        skipped.
-        """
+        """Whether it detects a mismatch that other methods cannot handle, and so counts alone."""
         return False
 
     def suits(self, language: str) -> bool:

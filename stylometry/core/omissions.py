@@ -1,4 +1,4 @@
-"""What a reader or a cleaning step left out of a document, and why."""
+"""Records what was left out of a document and why, with its length in words in any script."""
 
 import contextlib
 import math
@@ -8,21 +8,21 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import NamedTuple
 
-# --- The scripts that put no spaces between words, and how many of their letters make a word.
+# --- Scripts without spaces
 
 _HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9f"
 # Thai, Lao, Tibetan, Myanmar and Khmer, with their vowel signs and tone marks.
-SOUTHEAST_ASIAN = "\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"
+_SOUTHEAST_ASIAN = "\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"
 CHINESE_OR_JAPANESE = _HAN + _KANA
-UNSPACED_SCRIPTS = CHINESE_OR_JAPANESE + SOUTHEAST_ASIAN
+UNSPACED_SCRIPTS = CHINESE_OR_JAPANESE + _SOUTHEAST_ASIAN
 """The inside of a character class."""
 UNSPACED_RUN = re.compile(f"[{UNSPACED_SCRIPTS}]+")
 
 # About what one word of an English translation takes.
 _CHARACTERS_PER_WORD = [
     (re.compile(f"[{script}]+"), characters)
-    for script, characters in ((_HAN, 1.5), (_KANA, 3.0), (SOUTHEAST_ASIAN, 5.0))
+    for script, characters in ((_HAN, 1.5), (_KANA, 3.0), (_SOUTHEAST_ASIAN, 5.0))
 ]
 
 
@@ -37,10 +37,10 @@ def unspaced_words(text: str) -> float:
     return sum(len("".join(runs.findall(text))) / size for runs, size in _CHARACTERS_PER_WORD)
 
 
-# --- What a reader or a cleaning step left out of a document, and why.
+# --- Omissions
 
 # Enough for a person to recognise the passages, and little enough to travel with every document.
-MAX_EXCERPTS = 3
+_MAX_EXCERPTS = 3
 EXCERPT_CHARACTERS = 100
 
 # A string between spaces that has a letter or a digit. The ">" before a quotation is no word.
@@ -81,12 +81,12 @@ class Omissions:
         words, recorded = 0, _RECORDED.get()
         excerpts: dict[str, None] = {}
         for passage in passages:
-            count = _words_in(passage)
+            count = _count_words(passage)
             words += count
             if count and recorded is not None:
                 recorded.append((kind, reason, passage))
-            if count and len(excerpts) < MAX_EXCERPTS:
-                excerpts[_opening(passage)] = None
+            if count and len(excerpts) < _MAX_EXCERPTS:
+                excerpts[_excerpt(passage)] = None
         if words:
             self.extend([Omission(kind, reason, words, tuple(excerpts))])
 
@@ -96,7 +96,7 @@ class Omissions:
             if earlier := self._found.get((kind, reason)):
                 words += earlier.words
                 excerpts = tuple(dict.fromkeys(earlier.excerpts + excerpts))
-            self._found[kind, reason] = Omission(kind, reason, words, excerpts[:MAX_EXCERPTS])
+            self._found[kind, reason] = Omission(kind, reason, words, excerpts[:_MAX_EXCERPTS])
 
     def records(self) -> tuple[Omission, ...]:
         """One record for each kind and reason, in the order in which they were first met."""
@@ -125,14 +125,14 @@ def words_by_kind(omissions: Iterable[Omission]) -> dict[str, int]:
     return dict(totals)
 
 
-def _words_in(passage: str) -> int:
+def _count_words(passage: str) -> int:
     """Counts words, including numbers, since a removed passage may contain nothing else."""
     if unspaced := unspaced_words(passage):
         passage = UNSPACED_RUN.sub(" ", passage)
     return _WORD.subn("", passage)[1] + math.ceil(unspaced)
 
 
-def _opening(passage: str) -> str:
+def _excerpt(passage: str) -> str:
     start = passage.lstrip()[: 4 * EXCERPT_CHARACTERS]
     line = " ".join(start.split())
     return line if len(line) <= EXCERPT_CHARACTERS else line[: EXCERPT_CHARACTERS - 1] + "…"

@@ -10,11 +10,9 @@ import zstandard
 
 from samehand.stylometry.core.omissions import Omission
 
-# --- Compresses texts for Beam's shuffles, which the local runner keeps in memory.
-
 
 class _Zstd(threading.local):
-    """One zstd context for each thread. Contexts are costly to create and not thread-safe."""
+    """One zstd context for each thread, since they are costly to create and not thread-safe."""
 
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1).compress
@@ -25,7 +23,7 @@ ZSTD = _Zstd()
 
 
 def packed_text(text: str) -> bytes:
-    """Compresses a text to about half its size."""
+    """Compresses a text to about half, for Beam's shuffles, which the local runner keeps in RAM."""
     return ZSTD.compress(text.encode("utf-8", "surrogatepass"))
 
 
@@ -34,13 +32,13 @@ def unpacked_text(packed: bytes) -> str:
     return ZSTD.decompress(packed).decode("utf-8", "surrogatepass")
 
 
-# --- Warnings about a document or a verdict.
+# --- Warnings
 
 SEVERAL_HANDS, ONE_TEXT_DECIDES = "several hands", "one known text decides"
 """The kinds of warning that put the known author in doubt, and so leave a case undecided."""
 
 _KIND_AND_TEXT = re.compile(r"([a-z][a-z ]*): (.*)", re.DOTALL)
-_OF_A_PLAIN_STRING = "reading"
+_DEFAULT_KIND = "reading"
 
 
 class Caution(str):
@@ -79,7 +77,7 @@ def about_document(warning: str, name: str) -> Caution:
     """Returns the warning as a `Caution` that names the document."""
     if not isinstance(warning, Caution):
         parts = _KIND_AND_TEXT.fullmatch(warning)
-        warning = Caution(parts[1], parts[2]) if parts else Caution(_OF_A_PLAIN_STRING, warning)
+        warning = Caution(parts[1], parts[2]) if parts else Caution(_DEFAULT_KIND, warning)
     if warning.document is not None:
         return warning
     return Caution(warning.kind, f"{name}: {warning.text}", name)
@@ -99,7 +97,7 @@ def first_few(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
-# --- The records that file readers produce: documents, problems and rejections.
+# --- Documents and problems
 
 _MAX_CHARACTERS_UNPACKED = 200
 SAME_LINE = 0
@@ -152,13 +150,13 @@ class Document:
         """Pickles with long texts compressed, because every shuffle carries documents."""
         facts = self.sha256, self.encoding, self.encoding_guessed, self.omitted, self.warnings
         rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back, self.landmarks
-        # A text that is no string travels as it is, to be rejected with its problem.
+        # A text that is not a string is pickled as it is, and its problem is rejected later.
         if isinstance(self.text, str) and len(self.text) > _MAX_CHARACTERS_UNPACKED:
-            return _unpacked_document, (self.name, packed_text(self.text), *rest)
+            return _unpickle_document, (self.name, packed_text(self.text), *rest)
         return Document, (self.name, self.text, *rest)
 
 
-def _unpacked_document(name: str, packed: bytes, *rest: Any) -> Document:
+def _unpickle_document(name: str, packed: bytes, *rest: Any) -> Document:
     return Document(name, unpacked_text(packed), *rest)
 
 

@@ -1,4 +1,4 @@
-"""The reference: texts by other authors, which show how similar two strangers are."""
+"""The reference: texts by other authors, which show how similar different authors usually are."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,8 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-# --- An inverted index of word n-gram hashes (shingles), for detecting copied text.
-
 Fingerprint = NDArray[np.uint32]
 """The sorted, distinct hashes of a sample of a text's word n-grams."""
 
@@ -20,14 +18,18 @@ _MIN_SHARED = 3
 """In a short text, fewer shared hashes may be one stock phrase."""
 
 
-class ShingleIndex:
-    """Many texts' fingerprints, searched at once.
+def concatenated_ranges(
+    starts: NDArray[np.integer], sizes: NDArray[np.integer]
+) -> NDArray[np.intp]:
+    """Concatenates ``range(start, start + size)`` for each start and size."""
+    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
 
-    Parameters
-    ----------
-    shingles : all the hashes, sorted.
-    owners : the text that each hash is from.
-    size : how many texts there are.
+
+class ShingleIndex:
+    """An inverted index of many texts' fingerprints, for detecting copied text.
+
+    ``shingles`` has all the hashes, sorted; ``owners`` the text that each is from; and ``size`` is
+    the number of texts.
     """
 
     def __init__(self, shingles: Fingerprint, owners: NDArray[np.integer], size: int) -> None:
@@ -55,16 +57,13 @@ class ShingleIndex:
             return np.zeros(self._size, np.intp)
         # Several texts may have one hash, so each match stands for a run of positions.
         runs = self.shingles.searchsorted(self.shingles[lefts], "right") - lefts
-        hits = np.repeat(lefts - np.cumsum(runs) + runs, runs) + np.arange(runs.sum())
-        counts = np.bincount(self.owners[hits], minlength=self._size)
+        counts = np.bincount(self.owners[concatenated_ranges(lefts, runs)], minlength=self._size)
         return np.where(counts >= _MIN_SHARED, counts, 0)
 
     def shares(self, fingerprint: Fingerprint) -> NDArray[np.float64]:
         """What each text shares with ``fingerprint``, as a part of the shorter of the two."""
         return self.shared(fingerprint) / np.maximum(np.minimum(self.sizes, len(fingerprint)), 1)
 
-
-# --- The reference: texts by other authors, which show how similar two strangers are.
 
 T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]
@@ -147,8 +146,7 @@ class Reference:
     def suffices(self, own: NDArray[np.bool_], minimum: int) -> bool:
         """Whether ``minimum`` passages by enough authors remain without the authors of ``own``.
 
-        A batch's questioned texts do not count as authors, since one known author may have written
-        all.
+        A batch's questioned texts do not count as authors, since one person may have written all.
         """
         others = self.strangers(own)
         authors = set(self.groups[others & ~self.questioned].tolist())

@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from samehand.stylometry.estimators.splits import bits, first_best
+from samehand.stylometry.estimators.splits import argmax_first, total_entropy
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta):
@@ -96,12 +96,12 @@ class EqualFrequencyDiscretizer(_Binning):
             target = binned + (len(column) - binned) / bins_left
             stop = len(values) - bins_left + 1  # Keeps a value for each later bin.
             last = start + int(np.abs(rows_up_to[start:stop] - target).argmin())
-            cuts.append(_between(values[last], values[last + 1]))
+            cuts.append(_midpoint(values[last], values[last + 1]))
             start, binned = last + 1, rows_up_to[last]
         return np.array(cuts)
 
 
-class _MinimumDescription(Discretizer):
+class _MDLDiscretizer(Discretizer):
     """Recursively cuts at the point of least class entropy, while the MDL criterion allows it."""
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
@@ -124,12 +124,12 @@ class _MinimumDescription(Discretizer):
             if not places.size or np.count_nonzero(before[stop] - before[start]) == 1:
                 continue
             left, right = before[places] - before[start], before[stop] - before[places]
-            best = first_best(-bits(left) - bits(right))
-            naming_the_cut = np.log2(stop - start - 1)
+            best = argmax_first(-total_entropy(left) - total_entropy(right))
+            cut_cost = np.log2(stop - start - 1)
             # An exact tie is cut, as Weka's rounding mostly has it.
-            if self._bits_saved(left[best], right[best]) > naming_the_cut - 1e-9:
+            if self._bits_saved(left[best], right[best]) > cut_cost - 1e-9:
                 place = places[best]
-                cuts.append(_between(values[place - 1], values[place]))
+                cuts.append(_midpoint(values[place - 1], values[place]))
                 spans += [(start, place), (place, stop)]
         return np.sort(cuts)
 
@@ -143,7 +143,7 @@ class _MinimumDescription(Discretizer):
         return tags
 
 
-class FayyadIraniDiscretizer(_MinimumDescription):
+class FayyadIraniDiscretizer(_MDLDiscretizer):
     """Supervised cuts by Fayyad and Irani's MDL rule (IJCAI 1993).
 
     A feature that says too little about the class gets no cut.
@@ -156,14 +156,14 @@ class FayyadIraniDiscretizer(_MinimumDescription):
     def _bits_saved(self, left: np.ndarray, right: np.ndarray) -> float:
         def cost(counts: np.ndarray) -> float:
             # The labels, and a code book with an entry of average length for each class present.
-            return float(bits(counts) * (1 + np.count_nonzero(counts) / counts.sum()))
+            return float(total_entropy(counts) * (1 + np.count_nonzero(counts) / counts.sum()))
 
         whole = left + right
-        ways_to_deal_classes = 3 ** int(np.count_nonzero(whole)) - 2
-        return cost(whole) - cost(left) - cost(right) - math.log2(ways_to_deal_classes)
+        class_assignments = 3 ** int(np.count_nonzero(whole)) - 2
+        return cost(whole) - cost(left) - cost(right) - math.log2(class_assignments)
 
 
-class KononenkoDiscretizer(_MinimumDescription):
+class KononenkoDiscretizer(_MDLDiscretizer):
     """Supervised cuts by Kononenko's MDL measure (IJCAI 1995), which counts label sequences.
 
     >>> X, y = [[value] for value in range(8)], list("aaaabbbb")
@@ -183,6 +183,6 @@ class KononenkoDiscretizer(_MinimumDescription):
         return cost(whole) - cost(left) - cost(right)
 
 
-def _between(low: float, high: float) -> float:
+def _midpoint(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     return middle if middle < high else low  # Neighbouring floats have nothing between them.

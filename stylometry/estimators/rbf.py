@@ -1,7 +1,7 @@
 """A normalized Gaussian radial basis function network."""
 
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +16,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
-class _Units(NamedTuple):
-    centers: np.ndarray
-    width: float
-
-    def activate(self, values: np.ndarray) -> np.ndarray:
-        distances = cdist(values, self.centers, "sqeuclidean")
-        return softmax(-distances / (2 * self.width**2), axis=1)
+def _activations(values: np.ndarray, centers: np.ndarray, width: float) -> np.ndarray:
+    """exp(-|x - c|^2 / (2 width^2)) for each centre c, normalized to sum to 1."""
+    return softmax(-cdist(values, centers, "sqeuclidean") / (2 * width**2), axis=1)
 
 
 class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
@@ -40,6 +36,8 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
     max_iter : the limit on the output layer's Newton steps.
     random_state : seeds the centres.
 
+    Examples
+    --------
     >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], list("aabb")
     >>> RBFNetworkClassifier(random_state=0).fit(X, y).predict([[0.9, 0.9], [0.1, 0.9]]).tolist()
     ['a', 'b']
@@ -78,7 +76,7 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("an RBF network needs two classes or more, but y has one class")
         random = check_random_state(self.random_state)
         starts = [self._train(values, classes, random) for _ in range(self.n_starts)]
-        self.loss_, (self.centers_, self.width_), self.output_ = min(starts, key=lambda s: s[0])
+        self.loss_, self.centers_, self.width_, self.output_ = min(starts, key=lambda s: s[0])
         self.n_iter_ = int(self.output_.n_iter_.max())
         return self
 
@@ -86,7 +84,7 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
         """Each row's probability of each class in ``classes_``."""
         check_is_fitted(self)
         values = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.output_.predict_proba(_Units(self.centers_, self.width_).activate(values))
+        return self.output_.predict_proba(_activations(values, self.centers_, self.width_))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's likeliest class."""
@@ -95,18 +93,18 @@ class RBFNetworkClassifier(ClassifierMixin, BaseEstimator):
 
     def _train(
         self, values: np.ndarray, classes: np.ndarray, random: np.random.RandomState
-    ) -> tuple[float, _Units, LogisticRegression]:
-        centers = np.vstack(
-            [self._cluster(values[classes == c], random) for c in np.unique(classes)]
-        )
+    ) -> tuple[float, np.ndarray, float, LogisticRegression]:
+        """Trains one network. Returns its loss, centres, width and output layer."""
+        by_class = [self._cluster(values[classes == c], random) for c in np.unique(classes)]
+        centers = np.vstack(by_class)
         apart = cdist(centers, centers)
         nearest = np.where(apart > 0, apart, np.inf).min(axis=1)
-        units = _Units(centers, float(nearest.mean()) if apart.any() else 1.0)
-        hidden = units.activate(values)
+        width = float(nearest.mean()) if apart.any() else 1.0
+        hidden = _activations(values, centers, width)
         output = LogisticRegression(C=self.C, solver="newton-cholesky", max_iter=self.max_iter)
         scores = output.fit(hidden, classes).predict_proba(hidden)
         of_true_class = scores[np.arange(len(classes)), classes].clip(min=1e-300)
-        return float(-np.log(of_true_class).mean()), units, output
+        return float(-np.log(of_true_class).mean()), centers, width, output
 
     def _cluster(self, members: np.ndarray, random: np.random.RandomState) -> np.ndarray:
         distinct = {row.tobytes(): row for row in members}

@@ -13,24 +13,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
-
-def bits(counts: np.ndarray) -> np.ndarray:
-    """Returns entropy in bits times the number of cases, along the last axis."""
-    total = counts.sum(axis=-1)
-    return (xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
-
-
-def first_best(values: np.ndarray) -> np.ndarray:
-    """The first index of the maximum along axis 0. Rounding error does not break a tie."""
-    return np.argmax(values >= values.max(axis=0) - 1e-9, axis=0)
-
-
-ROUNDING = 1e-6
+TOLERANCE = 1e-6
 _CROWDED_SHARE = 0.3
 # Each side of a threshold gets a tenth of an average class's cases, but 25 are always enough.
 _SIDE_SHARE, _ENOUGH_CASES = 0.1, 25
 PRUNING_MARGIN = 0.1
 """The simpler tree wins unless it is expected to make this many more errors."""
+
+
+def total_entropy(counts: np.ndarray) -> np.ndarray:
+    """Returns entropy in bits times the number of cases, along the last axis."""
+    total = counts.sum(axis=-1)
+    return (xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
+
+
+def argmax_first(values: np.ndarray) -> np.ndarray:
+    """The first index of the maximum along axis 0. Rounding error does not break a tie."""
+    return np.argmax(values >= values.max(axis=0) - 1e-9, axis=0)
 
 
 class Cases(NamedTuple):
@@ -106,7 +105,7 @@ class TrainingSet:
         # A feature with nearly a category a row would lift the average gain above all others.
         categories = np.array([len(distinct) for distinct in self._distinct])
         crowded = nominal & (categories >= _CROWDED_SHARE * len(values))
-        self._sets_the_average = ~crowded | crowded.all()
+        self._in_average_gain = ~crowded | crowded.all()
 
     def counts(self, cases: Cases) -> np.ndarray:
         """The weight of the cases in each class."""
@@ -122,14 +121,14 @@ class TrainingSet:
     def expected_errors(self, counts: np.ndarray) -> float:
         """The upper confidence limit of the errors of a leaf with these class counts."""
         total = float(counts.sum())
-        return self._upper_limit(total - float(counts.max()), total) if total > ROUNDING else 0.0
+        return self._upper_limit(total - float(counts.max()), total) if total > TOLERANCE else 0.0
 
     def _upper_limit(self, errors: float, total: float) -> float:
         if errors < 1:
             # The normal approximation fails here, but the binomial limit for no error is exact.
-            faultless = total * (1 - self._confidence ** (1 / total))
+            with_none = total * (1 - self._confidence ** (1 / total))
             with_one = max(self._upper_limit(1.0, total), 1.0)
-            return faultless + errors * (with_one - faultless)
+            return with_none + errors * (with_one - with_none)
         corrected, z_squared = errors + 0.5, self._z**2
         if corrected >= total:
             return total
@@ -140,22 +139,22 @@ class TrainingSet:
         """The test of highest gain ratio among those of at least average gain, if any gains."""
         counts = self.counts(cases)
         total = counts.sum()
-        if total < 2 * self.min_cases - ROUNDING or total - counts.max() < ROUNDING:
+        if total < 2 * self.min_cases - TOLERANCE or total - counts.max() < TOLERANCE:
             return None
         # Both in bits over all the cases. The gain is NaN for a feature that offers no test.
         gain, split_bits, middle = np.full((3, self.values.shape[1]), np.nan)
         if self._width:
-            gain[self._nominal], split_bits[self._nominal] = self._rate_nominal(cases)
+            gain[self._nominal], split_bits[self._nominal] = self._nominal_gains(cases)
         if self._numeric.size:
             numeric = self._numeric
-            gain[numeric], split_bits[numeric], middle[numeric] = self._rate_numeric(cases)
+            gain[numeric], split_bits[numeric], middle[numeric] = self._numeric_gains(cases)
         usable = ~np.isnan(gain)
-        if not (usable & self._sets_the_average).any():
+        if not (usable & self._in_average_gain).any():
             return None
-        bar = gain[usable & self._sets_the_average].mean() - 1e-3 * total
+        bar = gain[usable & self._in_average_gain].mean() - 1e-3 * total
         ratio = np.divide(gain, split_bits, out=np.zeros_like(gain), where=usable & (gain >= bar))
-        feature = int(first_best(ratio))
-        if ratio[feature] < ROUNDING:
+        feature = int(argmax_first(ratio))
+        if ratio[feature] < TOLERANCE:
             return None
         seen = self._distinct[feature]
         if feature in self._nominal:
@@ -163,7 +162,7 @@ class TrainingSet:
         # Quinlan moves the threshold down to a value that occurs somewhere in the training set.
         return TreeSplit(feature, float(seen[seen.searchsorted(middle[feature], side="right") - 1]))
 
-    def _rate_nominal(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
+    def _nominal_gains(self, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
         features = len(self._nominal)
         shape = (features, self._width + 1, self._n_classes)
         cells = np.ravel_multi_index(
@@ -172,11 +171,11 @@ class TrainingSet:
         table = np.bincount(cells.ravel(), cases.weights.repeat(features), math.prod(shape))
         table = table.reshape(shape)
         known, sizes = table[:, :-1], table.sum(axis=2)
-        gain = bits(known.sum(axis=1)) - bits(known).sum(axis=1)
-        big_branches = (sizes[:, :-1] >= self.min_cases - ROUNDING).sum(axis=1)
-        return np.where(big_branches >= 2, gain, np.nan), bits(sizes)
+        gain = total_entropy(known.sum(axis=1)) - total_entropy(known).sum(axis=1)
+        big_branches = (sizes[:, :-1] >= self.min_cases - TOLERANCE).sum(axis=1)
+        return np.where(big_branches >= 2, gain, np.nan), total_entropy(sizes)
 
-    def _rate_numeric(self, cases: Cases) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _numeric_gains(self, cases: Cases) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         block = self.values[np.ix_(cases.rows, self._numeric)]
         order = block.argsort(axis=0, kind="stable")
         block = np.take_along_axis(block, order, axis=0)
@@ -187,17 +186,16 @@ class TrainingSet:
         n_known, n_left, n_right = known.sum(axis=-1), left.sum(axis=-1), right.sum(axis=-1)
         wanted = np.minimum(_ENOUGH_CASES, _SIDE_SHARE * n_known / self._n_classes)
         least = np.maximum(self.min_cases, wanted)
-        allowed = (block[1:] > block[:-1]) & (np.minimum(n_left, n_right) >= least - ROUNDING)
-        gains = np.where(allowed, bits(known) - bits(left) - bits(right), -np.inf)
-        best = (first_best(gains), np.arange(block.shape[1]))
+        allowed = (block[1:] > block[:-1]) & (np.minimum(n_left, n_right) >= least - TOLERANCE)
+        gains = np.where(
+            allowed, total_entropy(known) - total_entropy(left) - total_entropy(right), -np.inf
+        )
+        best = (argmax_first(gains), np.arange(block.shape[1]))
         # The MDL penalty for choosing a threshold; without it, numeric features win too often.
         gain = gains[best] - np.log2(np.maximum(allowed.sum(axis=0), 1))
         n_missing = np.maximum(cases.weights.sum() - n_known, 0)
         sizes = np.column_stack([n_left[best], n_right[best], n_missing])
         low, high = block[:-1][best], block[1:][best]
         middle = low / 2 + high / 2
-        return (
-            np.where(gain > ROUNDING, gain, np.nan),
-            bits(sizes),
-            np.where(middle < high, middle, low),
-        )
+        thresholds = np.where(middle < high, middle, low)
+        return np.where(gain > TOLERANCE, gain, np.nan), total_entropy(sizes), thresholds

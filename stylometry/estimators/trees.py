@@ -16,12 +16,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samehand.stylometry.estimators.splits import (
     PRUNING_MARGIN,
-    ROUNDING,
+    TOLERANCE,
     Cases,
     TrainingSet,
     TreeSplit,
-    bits,
-    first_best,
+    argmax_first,
+    total_entropy,
 )
 
 _NUMBERS_OR_NAN = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -53,15 +53,14 @@ class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         values, labels = validate_data(self, X, y, **_NUMBERS_OR_NAN)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
-        self._learn(
-            TrainingSet(
-                values,
-                classes,
-                nominal=self._nominal_mask(),
-                min_cases=self.min_cases,
-                confidence=self.confidence,
-            )
+        training = TrainingSet(
+            values,
+            classes,
+            nominal=self._nominal_mask(),
+            min_cases=self.min_cases,
+            confidence=self.confidence,
         )
+        self._learn(training)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -71,7 +70,7 @@ class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Each row's likeliest class."""
-        winners = first_best(self.predict_proba(X).T)
+        winners = argmax_first(self.predict_proba(X).T)
         return self.classes_[winners]
 
     def describe(self, feature_names: Sequence[str] | None = None) -> str:
@@ -94,7 +93,7 @@ class TreeLearner(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return mask
 
     def _describe_leaf(self, counts: np.ndarray, fallback: np.ndarray) -> str:
-        winner = self.classes_[first_best(counts if counts.any() else fallback)]
+        winner = self.classes_[argmax_first(counts if counts.any() else fallback)]
         return f"{winner} ({counts.sum():g}/{counts.sum() - counts.max():g})"
 
     @abstractmethod
@@ -140,6 +139,8 @@ class C45Classifier(TreeLearner):
     min_cases : a test must send this many cases down at least two of its branches.
     nominal : the columns whose numbers stand for unordered categories, or ``"all"``.
 
+    Examples
+    --------
     >>> X, y = [[0], [0], [1], [1], [2], [2]], list("aabbaa")
     >>> print(C45Classifier(nominal="all").fit(X, y).describe(["upon"]))
     upon = 0: a (2/0)
@@ -193,7 +194,7 @@ def _grow(training: TrainingSet, cases: Cases) -> Node:
 
 
 def _prune(training: TrainingSet, node: Node, cases: Cases) -> tuple[Node, float]:
-    """The best of the subtree, a leaf and the busiest branch, with its expected errors."""
+    """The best of the subtree, a leaf and the largest branch, with its expected errors."""
     leaf = Node(training.counts(cases))
     as_leaf = training.expected_errors(leaf.counts)
     if node.split is None:
@@ -202,12 +203,12 @@ def _prune(training: TrainingSet, node: Node, cases: Cases) -> tuple[Node, float
     pruned = [_prune(training, *pair) for pair in zip(node.children, subsets, strict=True)]
     children = [child for child, _ in pruned]
     as_tree = sum(errors for _, errors in pruned)
-    busiest = children[-1 - first_best(shares[::-1])]  # Of equals, Weka too takes the last.
-    as_branch = _expected_errors(training, busiest, cases)
+    largest = children[-1 - argmax_first(shares[::-1])]  # Of equals, Weka too takes the last.
+    as_branch = _expected_errors(training, largest, cases)
     if as_leaf <= min(as_tree, as_branch) + PRUNING_MARGIN:
         return leaf, as_leaf
     if as_branch <= as_tree + PRUNING_MARGIN:
-        return _prune(training, busiest, cases)
+        return _prune(training, largest, cases)
     return Node(leaf.counts, node.split, shares, children), as_tree
 
 
@@ -292,10 +293,10 @@ def _best_rule(training: TrainingSet, cases: Cases) -> DecisionRule:
     subsets, shares = training.divide(cases, split)
     counts = np.array([training.counts(subset) for subset in subsets])
     sizes = counts.sum(axis=1)
-    big_enough = np.flatnonzero(sizes >= training.min_cases - ROUNDING).tolist()
+    big_enough = np.flatnonzero(sizes >= training.min_cases - TOLERANCE).tolist()
     expanded: dict[int, DecisionRule] = {}
     # The purest subsets first: they are the likeliest to end as one leaf, and so a general rule.
-    for branch in sorted(big_enough, key=lambda b: round(bits(counts[b]) / sizes[b], 9)):
+    for branch in sorted(big_enough, key=lambda b: round(total_entropy(counts[b]) / sizes[b], 9)):
         expanded[branch] = _best_rule(training, subsets[branch])
         if expanded[branch].conditions:
             break
@@ -304,6 +305,6 @@ def _best_rule(training: TrainingSet, cases: Cases) -> DecisionRule:
         if training.expected_errors(leaf.counts) <= as_tree + PRUNING_MARGIN:
             return leaf
     branches = sorted(expanded)
-    branch = branches[first_best(np.array([expanded[b].counts.sum() for b in branches]))]
+    branch = branches[argmax_first(np.array([expanded[b].counts.sum() for b in branches]))]
     conditions, leaf_counts = expanded[branch]
     return DecisionRule((RuleCondition(split, branch, shares), *conditions), leaf_counts)

@@ -12,12 +12,12 @@ typedef struct {
 } Array;
 
 /* A loop returns a count or 0, or else one of these. */
-enum { MISFIT = -1, NO_MEMORY = -2 };
+enum { WRONG_SHAPE = -1, NO_MEMORY = -2 };
 typedef Py_ssize_t Loop(const Array *arguments);
 
 Loop classify, token_bounds, running_codes, flag_listed, best_stretch;
 
-/* As in text/characters.py. */
+/* As in text/tokens.py. */
 enum { UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED };
 
 /* As in text/hashing.py. */

@@ -2,7 +2,7 @@
 
 #include "kernel.h"
 
-enum { MOST_ARGUMENTS = 8 };
+enum { MAX_ARGUMENTS = 8 };
 
 /* `sizes` has a digit for each argument: the bytes of one item. The last `outputs` are written. */
 static PyObject *call(Loop *loop, const char *sizes, int outputs, PyObject *const *given,
@@ -11,9 +11,9 @@ static PyObject *call(Loop *loop, const char *sizes, int outputs, PyObject *cons
     if (count != (Py_ssize_t)strlen(sizes))
         return PyErr_Format(PyExc_TypeError, "expected %zu arrays", strlen(sizes));
 
-    Py_buffer buffers[MOST_ARGUMENTS];
-    Array arrays[MOST_ARGUMENTS] = {0};
-    Py_ssize_t held = 0, result = MISFIT;
+    Py_buffer buffers[MAX_ARGUMENTS];
+    Array arrays[MAX_ARGUMENTS] = {0};
+    Py_ssize_t held = 0, result = WRONG_SHAPE;
     bool fits = true;
     for (; held < count; held++) {
         Py_buffer *buffer = &buffers[held];
@@ -33,7 +33,7 @@ static PyObject *call(Loop *loop, const char *sizes, int outputs, PyObject *cons
         return NULL;
     if (result == NO_MEMORY)
         return PyErr_NoMemory();
-    if (result == MISFIT)
+    if (result == WRONG_SHAPE)
         return PyErr_Format(PyExc_ValueError, "the arrays do not fit each other");
     return PyLong_FromSsize_t(result);
 }

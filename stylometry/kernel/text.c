@@ -12,11 +12,11 @@ Py_ssize_t classify(const Array *arguments)
     Code *folded = arguments[4].items;
     Py_ssize_t length = arguments[0].count, known = arguments[1].count, unseen = 0;
     if (arguments[2].count != known || arguments[3].count != length || arguments[4].count != length)
-        return MISFIT;
+        return WRONG_SHAPE;
     for (Py_ssize_t at = 0; at < length; at++) {
         uint64_t point = points[at];
         if (point >= (uint64_t)known)
-            return MISFIT;
+            return WRONG_SHAPE;
         kinds[at] = kind_table[point];
         folded[at] = folded_table[point];
         unseen += kind_table[point] == UNSEEN;
@@ -43,7 +43,7 @@ Py_ssize_t token_bounds(const Array *arguments)
     int64_t *starts = arguments[1].items, *ends = arguments[2].items;
     Py_ssize_t length = arguments[0].count, opened = 0, closed = 0;
     if (arguments[1].count <= length || arguments[2].count <= length)
-        return MISFIT;
+        return WRONG_SHAPE;
 
     uint8_t before = SPACE;
     bool was_in_word = false;
@@ -70,7 +70,7 @@ Py_ssize_t running_codes(const Array *arguments)
     Code *sums = arguments[2].items, sum = 0;
     Py_ssize_t count = arguments[0].count;
     if (arguments[1].count != count || arguments[2].count != count + 1)
-        return MISFIT;
+        return WRONG_SHAPE;
     sums[0] = 0;
     for (Py_ssize_t at = 0; at < count; at++)
         sums[at + 1] = sum += values[at] * powers[at];
@@ -98,7 +98,7 @@ Py_ssize_t flag_listed(const Array *arguments)
     bool *flags = arguments[2].items;
     CodeSet listed;
     if (arguments[1].count != arguments[2].count)
-        return MISFIT;
+        return WRONG_SHAPE;
     if (!fill_set(&listed, arguments[0]))
         return NO_MEMORY;
     for (Py_ssize_t i = 0; i < arguments[1].count; i++)
@@ -107,13 +107,13 @@ Py_ssize_t flag_listed(const Array *arguments)
     return 0;
 }
 
-/* The most that any stretch of the scores adds up to. */
+/* The maximum subarray sum of the scores. */
 Py_ssize_t best_stretch(const Array *arguments)
 {
     const double *scores = arguments[0].items;
     double total = 0, lowest = 0, best = 0;
     if (arguments[1].count != 1)
-        return MISFIT;
+        return WRONG_SHAPE;
     for (Py_ssize_t at = 0; at < arguments[0].count; at++) {
         total += scores[at];
         lowest = total < lowest ? total : lowest;

@@ -1,4 +1,8 @@
-"""The default method, ``hand``: adapts `stylometry.model` to the `Method` interface."""
+"""The default method, ``hand``: adapts `stylometry.model` to the `Method` interface.
+
+The scorer already allows for mismatches of genre, topic and formatting, so no warning here changes
+its ratio. The two most serious warnings about the known texts make the verdict undecided.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -32,19 +36,12 @@ from samehand.stylometry.model.counts import TALLIES, Counts, encode
 from samehand.stylometry.model.scorer import DOUBTS
 from samehand.stylometry.model.views import FAMILIES
 
-# --- The default method's warnings.
-# The scorer already accounts for mismatches of genre, topic and formatting, so their warnings do
-# not
-# change its ratio. Warnings about the known texts also keep the ratio, but the two most serious
-# ones
-# make the verdict undecided.
-
-SHARED_FORM = "mismatch.form"
-MIN_KNOWN_TEXTS = 3
+_SHARED_FORM, _BY_ONE_AUTHOR = "mismatch.form", "mismatch.reference_authors"
+_MIN_KNOWN_TEXTS = 3
 """Finding an outlier takes three known texts."""
 _AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
-_FEWEST_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
-# In log10 LR. Each flags a few in a hundred of the training authors' sound cases.
+_MIN_TEXTS_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
+# In log10 LR. Each has a false-alarm rate of a few per cent on the training authors.
 _SEVERAL_BELOW, _MISFIT_ABOVE, _LEAN_ABOVE = -0.3, 0.55, 0.3
 
 _MISMATCHES = {
@@ -64,120 +61,6 @@ _MISMATCHES = {
         "texts of the same kind by other authors would say more",
     ),
 }
-BY_ONE_AUTHOR = "mismatch.reference_authors"
-
-
-def shared_forms(tallies: Floats) -> list[str]:
-    """Names the formatting quirks, such as all capitals, that every row of ``tallies`` shows."""
-    count = dict(zip(TALLIES, tallies.T, strict=True))
-    words, stops = count["words"] + 1e-3, count["stops"]
-    capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
-    mostly = np.minimum(stops, 0.6 * count["separators"])
-    # Ordinary prose has a capital in every ten words, and a full stop in every twenty.
-    forms = {
-        "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
-        "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
-        "tokenised, with a space before each mark": count["loose marks"] >= np.maximum(mostly, 3),
-        "lists of points": count["bullets"]
-        >= np.maximum(0.8 * (stops + count["line ends"]), 3) - 1,
-    }
-    return [name for name, found in forms.items() if found.all()]
-
-
-def known_figures(ratios: Floats | None) -> list[Figure]:
-    """Measures the known texts' consistency, from the matrix of pairwise log10 LRs.
-
-    The questioned text is the first row. ``misfit`` is high for a known text that disagrees with
-    the others while they agree with each other. ``lean`` is high for one that matches the
-    questioned text while the other known texts match neither.
-    """
-    if ratios is None:
-        return []
-    asked, known = ratios[0, 1:], ratios[1:, 1:]
-    count, sums = len(known), known.sum(axis=1)
-    with_others, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
-    others = (asked.sum() - asked) / (count - 1)
-    misfit, lean = np.minimum(-with_others, rest), np.minimum(asked, -(with_others + others) / 2)
-    shown = {MISFIT: misfit.max(), MISFIT_PART: misfit.argmax()}
-    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: with_others.mean()}
-    return [for_people(name, value) for name, value in shown.items()]
-
-
-def has_mismatch(figures: Figures) -> bool:
-    """Whether the texts differ in a way that would mislead a plain similarity measure."""
-    return any(figures.get(name, 0) > 0 for name in (*_MISMATCHES, BY_ONE_AUTHOR, SHARED_FORM))
-
-
-def mismatches(figures: Figures, source: str) -> Iterator[Caution]:
-    """A warning for each mismatch that the scorer noticed. ``source`` names the reference."""
-    for name, (kind, text) in _MISMATCHES.items():
-        if figures.get(name, 0) > 0:
-            yield Caution(kind, text.format(source=source))
-
-
-def about(case: Case, figures: Figures, tallies: Floats, universal: bool) -> Iterator[Caution]:
-    """All the method's warnings on a measured case. ``tallies`` has a row for each of its texts."""
-    if figures[SHARED_FORM]:
-        forms = shared_forms(np.array([tallies[0], tallies[1:].sum(axis=0)]))
-        yield Caution(
-            "shared form",
-            f"both sides are {' and '.join(forms)}, which counts for little; the texts as they "
-            "were first typed would say more",
-        )
-    yield from mismatches(figures, case.source)
-    yield from _about_known_texts(case, figures)
-    yield from _about_reference(case, figures, universal)
-
-
-def _about_known_texts(case: Case, figures: Figures) -> Iterator[Caution]:
-    if len(case.known) >= _FEWEST_FOR_SEVERAL and figures.get(_AGREEMENT, 0) < _SEVERAL_BELOW:
-        yield Caution(
-            SEVERAL_HANDS,
-            "the known texts are as unlike each other as texts by different people, so there is "
-            "no verdict; give only texts that one person surely wrote",
-        )
-    elif figures.get(_LEAN, 0) > _LEAN_ABOVE:
-        names, name = part_names(case, figures[_LEAN_PART])
-        yield Caution(
-            ONE_TEXT_DECIDES,
-            f"{names} is like the questioned text and unlike the other known texts, so there is "
-            "no verdict; make sure who wrote it, or leave it out",
-            name,
-        )
-        yield outlier_warning(case, figures[_LEAN_PART])
-    elif figures.get(MISFIT, 0) > _MISFIT_ABOVE:
-        yield outlier_warning(case, figures[MISFIT_PART])
-
-
-def _about_reference(case: Case, figures: Figures, universal: bool) -> Iterator[Caution]:
-    if case.reference and KEY not in case.reference.fitted:
-        yield Caution(
-            "older reference",
-            f"an earlier release counted the {case.source}'s texts, in features that only the "
-            "other methods read; samehand fit would count them anew",
-        )
-    elif case.reference:
-        if figures.get(BY_ONE_AUTHOR, 0) > 0 or case.other_authors < _FEW_AUTHORS:
-            yield Caution(
-                "few hands",
-                f"the {case.source}'s texts seem to be by one author or a few, so they count for "
-                "little; texts by twenty or more other authors would say more",
-            )
-    elif universal:
-        yield Caution(
-            "no language model",
-            f"nothing is known of how {case.language} is usually written, so the evidence is "
-            "weaker; a reference would make up for that",
-        )
-    elif figures["mismatch.familiarity"] > 0:
-        yield Caution(
-            "unfamiliar kind of text",
-            "these texts are unlike those that the model has met in their language, so what they "
-            "share counts for less; a reference of their kind would make up for that",
-        )
-
-
-# --- The default method, ``hand``: adapts `stylometry.model` to the `Method` interface.
 
 
 class LearntStyle(Method):
@@ -196,7 +79,6 @@ class LearntStyle(Method):
     calibration_file = FOLDER / "calibration.json"
 
     def fingerprint(self) -> str:
-        """Returns the shipped model's hash."""
         return shipped_model().digest
 
     def language_model(self, language: str) -> StyleModel:
@@ -204,7 +86,6 @@ class LearntStyle(Method):
         return shipped_model()
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
-        """The passages' counts."""
         return reference_arrays(encode([passage.text for passage in passages]))
 
     def encode(self, text: str, language: str, reference: Reference | None) -> Counts:
@@ -214,7 +95,6 @@ class LearntStyle(Method):
     def encode_all(
         self, texts: Sequence[str], language: str, reference: Reference | None
     ) -> list[Counts]:
-        """The counts of each text, made in one batch."""
         counts = encode(texts)
         return [counts[row] for row in range(len(texts))]
 
@@ -223,31 +103,39 @@ class LearntStyle(Method):
         return self.measure_all([case])[0]
 
     def measure_all(self, cases: Sequence[Case]) -> list[list[Figure]]:
-        """The figures of several cases that share a reference."""
         by_language = defaultdict(list)
         for case in cases:
             by_language[case.language].append(case)
         found = {
             case: figures
             for some in by_language.values()
-            for case, figures in zip(some, self._measured(some), strict=True)
+            for case, figures in zip(some, self._measure_one_language(some), strict=True)
         }
         return [found[case] for case in cases]
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
-        """Warns of conditions that weaken the evidence."""
         tallies = np.vstack([counts.tallies for counts in self.encoded(case)])
+        if figures[_SHARED_FORM]:
+            forms = shared_forms(np.array([tallies[0], tallies[1:].sum(axis=0)]))
+            yield Caution(
+                "shared form",
+                f"both sides are {' and '.join(forms)}, which counts for little; the texts as they "
+                "were first typed would say more",
+            )
+        yield from mismatches(figures, case.source)
+        yield from _known_text_warnings(case, figures)
         universal = case.language_models[self.name].background(case.language).universal
-        return about(case, figures, tallies, universal)
+        yield from _reference_warnings(case, figures, universal)
 
     def overrules(self, figures: Figures) -> bool:
-        """Whether the model detects a mismatch, in which case the ensemble is skipped."""
-        return has_mismatch(figures)
+        """Whether the texts differ in a way that would mislead a plain similarity measure."""
+        names = *_MISMATCHES, _BY_ONE_AUTHOR, _SHARED_FORM
+        return any(figures.get(name, 0) > 0 for name in names)
 
-    def _measured(self, cases: Sequence[Case]) -> Iterator[list[Figure]]:
+    def _measure_one_language(self, cases: Sequence[Case]) -> Iterator[list[Figure]]:
         first = cases[0]
-        settings = self.families, 0, first.language_models[self.name]
-        comparer = Comparer(first.language, first.reference, *settings)
+        model = first.language_models[self.name]
+        comparer = Comparer(first.language, first.reference, self.families, 0, model)
         counts = Counts.stack([each for case in cases for each in self.encoded(case)])
         starts = np.cumsum([0, *(len(case.samples) for case in cases)]).tolist()
         rows = list(map(range, starts, starts[1:]))
@@ -259,21 +147,19 @@ class LearntStyle(Method):
 
         # A report's trials vary only the questioned text, and nothing reads their warnings.
         checked = [() if case.original else own for case, own in zip(cases, rows, strict=True)]
-        among = _among_texts(Comparer(first.language, None, *settings), counts, checked)
-        for number, ratios in enumerate(among):
+        without_reference = Comparer(first.language, None, self.families, 0, model)
+        for number, ratios in enumerate(_pairwise_ratios(without_reference, counts, checked)):
             figures = self._figures(Comparison(*(each[number] for each in found)))
             if comparer.reference and not comparer.cohort:
-                figures.append(for_people(BY_ONE_AUTHOR, 1))
+                figures.append(for_people(_BY_ONE_AUTHOR, 1))
             shared = shared_forms(sides.tallies[2 * number : 2 * number + 2])
-            figures.append(for_people(SHARED_FORM, bool(shared)))
-            yield figures + known_figures(ratios)
+            figures.append(for_people(_SHARED_FORM, bool(shared)))
+            yield figures + _known_figures(ratios)
 
     def _figures(self, found: Comparison) -> list[Figure]:
         shares = dict(zip(FAMILIES, found.shares.tolist(), strict=True))
         likeness = dict(zip(FAMILIES, found.likeness.tolist(), strict=True))
-        shown = {
-            f"{family}.cosine": likeness[family] for family in self.families if family in shares
-        }
+        shown = {f"{name}.cosine": likeness[name] for name in self.families if name in shares}
         shown |= {"ratio.least": found.least, "ratio.most": found.most}
         shown["ratio.unbounded"] = found.unbounded
         for name, value in zip(DOUBTS, found.doubts.tolist(), strict=True):
@@ -283,7 +169,7 @@ class LearntStyle(Method):
         return weighed + [for_people(name, value) for name, value in shown.items()]
 
 
-def _among_texts(
+def _pairwise_ratios(
     comparer: Comparer, counts: Counts, cases: Sequence[Sequence[int]]
 ) -> Iterator[np.ndarray | None]:
     """For each case with enough known texts, the log10 LR of each two of its texts.
@@ -294,7 +180,7 @@ def _among_texts(
     spans = []
     for rows in cases:
         count = min(len(rows) - 1, MAX_KNOWN_PARTS)
-        if count < MIN_KNOWN_TEXTS:
+        if count < _MIN_KNOWN_TEXTS:
             spans.append(range(0))
         else:
             spans.append(range(len(groups), len(groups) + count + 1))
@@ -306,3 +192,94 @@ def _among_texts(
         ratios[first, second] = comparer.compare(profiles, profiles, (first, second)).log10_lr
         ratios += ratios.T
     return (ratios[np.ix_(span, span)] if span else None for span in spans)
+
+
+def _known_figures(ratios: Floats | None) -> list[Figure]:
+    """Measures the known texts' consistency, from the matrix of pairwise log10 LRs.
+
+    The questioned text is the first row. ``misfit`` is high for a known text that disagrees with
+    the others while they agree with each other. ``lean`` is high for one that matches the
+    questioned text while the other known texts match neither.
+    """
+    if ratios is None:
+        return []
+    asked, known = ratios[0, 1:], ratios[1:, 1:]
+    count, sums = len(known), known.sum(axis=1)
+    with_others, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
+    others = (asked.sum() - asked) / (count - 1)
+    misfit, lean = np.minimum(-with_others, rest), np.minimum(asked, -(with_others + others) / 2)
+    shown = {MISFIT: misfit.max(), MISFIT_PART: misfit.argmax()}
+    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: with_others.mean()}
+    return [for_people(name, value) for name, value in shown.items()]
+
+
+def shared_forms(tallies: Floats) -> list[str]:
+    """Names the formatting quirks, such as all capitals, that every row of ``tallies`` shows."""
+    count = dict(zip(TALLIES, tallies.T, strict=True))
+    words, stops = count["words"] + 1e-3, count["stops"]
+    capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
+    mostly = np.minimum(stops, 0.6 * count["separators"])
+    sentences = stops + count["line ends"]
+    # Ordinary prose has a capital in every ten words, and a full stop in every twenty.
+    forms = {
+        "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
+        "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
+        "tokenised, with a space before each mark": count["loose marks"] >= np.maximum(mostly, 3),
+        "lists of points": count["bullets"] >= np.maximum(0.8 * sentences, 3) - 1,
+    }
+    return [name for name, found in forms.items() if found.all()]
+
+
+def mismatches(figures: Figures, source: str) -> Iterator[Caution]:
+    """A warning for each mismatch that the scorer noticed. ``source`` names the reference."""
+    for name, (kind, text) in _MISMATCHES.items():
+        if figures.get(name, 0) > 0:
+            yield Caution(kind, text.format(source=source))
+
+
+def _known_text_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
+    if len(case.known) >= _MIN_TEXTS_FOR_SEVERAL and figures.get(_AGREEMENT, 0) < _SEVERAL_BELOW:
+        yield Caution(
+            SEVERAL_HANDS,
+            "the known texts are as unlike each other as texts by different people, so there is "
+            "no verdict; give only texts that one person surely wrote",
+        )
+    elif figures.get(_LEAN, 0) > _LEAN_ABOVE:
+        names, name = part_names(case, figures[_LEAN_PART])
+        yield Caution(
+            ONE_TEXT_DECIDES,
+            f"{names} is like the questioned text and unlike the other known texts, so there is "
+            "no verdict; make sure who wrote it, or leave it out",
+            name,
+        )
+        yield outlier_warning(case, figures[_LEAN_PART])
+    elif figures.get(MISFIT, 0) > _MISFIT_ABOVE:
+        yield outlier_warning(case, figures[MISFIT_PART])
+
+
+def _reference_warnings(case: Case, figures: Figures, universal: bool) -> Iterator[Caution]:
+    if case.reference and KEY not in case.reference.fitted:
+        yield Caution(
+            "older reference",
+            f"an earlier release counted the {case.source}'s texts, in features that only the "
+            "other methods read; samehand fit would count them anew",
+        )
+    elif case.reference:
+        if figures.get(_BY_ONE_AUTHOR, 0) > 0 or case.other_authors < _FEW_AUTHORS:
+            yield Caution(
+                "few hands",
+                f"the {case.source}'s texts seem to be by one author or a few, so they count for "
+                "little; texts by twenty or more other authors would say more",
+            )
+    elif universal:
+        yield Caution(
+            "no language model",
+            f"nothing is known of how {case.language} is usually written, so the evidence is "
+            "weaker; a reference would make up for that",
+        )
+    elif figures["mismatch.familiarity"] > 0:
+        yield Caution(
+            "unfamiliar kind of text",
+            "these texts are unlike those that the model has met in their language, so what they "
+            "share counts for less; a reference of their kind would make up for that",
+        )

@@ -36,7 +36,7 @@ METHODS: Registry[type[Method]] = Registry(
 )
 DEFAULT_METHODS = ("hand",)
 DEFAULT_MODEL_METHODS = ("hand", "cohort")
-"""The methods that `fit` uses for the default preset. With labels, the ensemble does better."""
+"""The methods that `samehand fit` uses by default. With labels, the ensemble does better."""
 DEFAULT_FALLBACK_METHODS = ("background", "variation")
 
 

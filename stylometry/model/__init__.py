@@ -1,6 +1,17 @@
-"""The one default model, on which every command's decisions rest.
+"""The default verification model, which gives every command its likelihood ratios.
 
-`counts.encode` turns texts into counts that add. `comparer.Comparer` sets them against a language's
-`background` and any `cohort` of reference texts, and its `scorer` turns each pair into a likelihood
-ratio. `training` rebuilds all that ships.
+In the order of the computation:
+
+==============  ==================================================================================
+`views`         The features: hashed token n-grams, in 16 feature sets ("views")
+`counts`        Texts to sparse count vectors
+`background`    Counts to residual vectors, with the usual rates and topic directions removed
+`statistics`    Estimation of those rates, and of each feature's weight
+`cohort`        Score normalisation against reference texts by other authors
+`compare`       Pairs of texts to similarities
+`scorer`        Similarities to a likelihood ratio, by a mixture of experts
+`comparer`      The entry point, `Comparer`, and the model's files
+==============  ==================================================================================
+
+`sampling` and `packing` draw and store reference texts. `stylometry.training` fits the model.
 """

@@ -1,12 +1,22 @@
-"""A reference as more rows: what its passages explain of two texts is no evidence of one author.
+"""Score normalisation against a cohort: reference passages by other authors.
 
-With K the cosines between residuals and R the reference's passages, the adjusted product is
+What the cohort explains of two texts is no evidence of common authorship. Let K be the cosine
+between residuals, q and k the two texts, and R the cohort's passages. Each pair gets two scores,
+for each feature family and for all views together.
+
+The first is a cosine under the posterior covariance of a Gaussian process,
 
     K(q, k) - K(q, R) (K(R, R) + A^-1)^-1 K(R, k)
 
-which is the product after whitening by the reference. A is the prior variance along its passages:
-large for differences within one author, which are subject and genre, and small for the rest. The
-passages of the pair's own authors are left out exactly, by a small solve for each pair.
+which amounts to whitening by the cohort. A is the prior variance along the passages: large for
+differences within one author, which are topic and genre, and small between authors.
+
+The second is symmetric score normalisation (S-norm), as in speaker verification: the mean of
+
+    (K(q, k) - mean K(x, R)) / std K(x, R)    over x = q, k.
+
+Both leave out the passages by the pair's own authors. For the first, that takes a Schur complement,
+and so only a small solve for each pair.
 """
 
 from dataclasses import dataclass
@@ -17,46 +27,45 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.references import FEWEST_AUTHORS
-from samehand.stylometry.model.background import Background, Floats, Mixture, Residuals
+from samehand.stylometry.model.background import Background, Floats, LowRankForm, Residuals
 from samehand.stylometry.model.counts import Counts, sparse_rows
-from samehand.stylometry.model.views import FAMILIES, IN_FAMILY, VIEWS
+from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, VIEWS
 
-KERNELS = (
-    np.vstack([IN_FAMILY, np.ones(len(VIEWS))]) / np.append(IN_FAMILY.sum(1), len(VIEWS))[:, None]
-)
-"""Averages views into each family and into the whole, shaped (kernel, view)."""
-SCORES = 2 * len(KERNELS)
-CONDITIONS = 19
+_KERNELS = np.vstack([FAMILY_MEANS.T, np.full(len(VIEWS), 1 / len(VIEWS))])
+"""Averages the views of each family, and then all views. Shaped (kernel, view)."""
+COHORT_SCORES = 2 * len(_KERNELS)
+COHORT_CONDITIONS = 19
+"""The widths of the two results of `Cohort.measure`."""
 
-# A, along an author's mean, along a passage that has no known fellow, and within an author.
-_BETWEEN_AUTHORS, _LONE_PASSAGE, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
-# Among the fitted authors, these find four in five batches by one person, and one in fifty others.
-_FEWEST_LABELLED, _LEAST_APART = 0.3, 0.35
-_TINY = 1e-6
+# A: along an author's mean, along an author's only passage, and within an author.
+_BETWEEN_AUTHORS, _SINGLETON, _WITHIN_AUTHOR = 0.3, 0.7, 2.3
+# On the training authors, these detect 80% of single-author batches, with 2% false alarms.
+_MIN_LABELLED_SHARE, _MIN_SEPARATION = 0.3, 0.35
+_EPSILON = 1e-6
 
 
 class Weighted(NamedTuple):
-    """Residuals with the entries of their sparse part."""
+    """Residual vectors: their sparse part in CSR form by (row, view), and their low-rank part."""
 
     features: NDArray[np.int32]
     values: NDArray[np.float32]
     edges: NDArray[np.int32]
-    net: Mixture
+    net: LowRankForm
 
     @classmethod
     def of(cls, counts: Counts, edges: NDArray[np.int32], residuals: Residuals) -> "Weighted":
-        """From some counts, their `by_view` edges and their residuals."""
-        return cls(counts.matrix.indices, residuals.roots, edges, residuals.net)
+        """From some counts, their `view_edges` and their residuals."""
+        return cls(counts.matrix.indices, residuals.roots, edges, residuals.residual)
 
     @property
     def scaled(self) -> NDArray[np.float32]:
-        """The entries at the scale of unit residuals."""
+        """The ``values``, scaled so that each view of the residual has unit length."""
         scale = self.net.scale.astype(np.float32).ravel()
         return self.values * np.repeat(scale, np.diff(self.edges))
 
 
-class Standing(NamedTuple):
-    """How some texts lie among a cohort's passages, shaped (text, kernel, passage)."""
+class CohortSimilarities(NamedTuple):
+    """K(x, R) for some texts x, shaped (text, kernel, passage)."""
 
     cosines: Floats
     solved: Floats
@@ -65,18 +74,18 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    """A reference's passages as residuals, against which other texts are scored.
+    """A reference's passages as residuals, against which scores are normalised.
 
     Attributes
     ----------
     background
-        The rates and weights that were fitted on them.
+        The rates and weights that were fitted on the passages.
     passages
-        Their residuals against it. Only the features of its vocabulary are compared.
+        Their residuals under it. Only the features in its vocabulary are compared.
     groups
         Each passage's author, numbered from 0.
     unattributed
-        Passages that may be by any of the authors, as a batch's questioned texts are.
+        A mask of the passages that may be by any of the authors, as a batch's questioned texts are.
     """
 
     background: Background
@@ -88,7 +97,7 @@ class Cohort:
         return len(self.groups)
 
     @cached_property
-    def _table(self) -> NDArray[np.float32]:
+    def _sparse_parts(self) -> NDArray[np.float32]:
         """The passages' sparse parts, shaped (feature of the vocabulary, passage)."""
         rows, size = self.background.rows_of(self.passages.features), len(self.background.features)
         owners = np.repeat(np.arange(len(self)), np.diff(self.passages.edges[:: len(VIEWS)]))
@@ -97,22 +106,23 @@ class Cohort:
         return table[:size]
 
     @cached_property
-    def _dense(self) -> list[Floats]:
+    def _low_rank_parts(self) -> list[Floats]:
         net = self.passages.net
         both = np.concatenate([net.projections, net.weights], axis=2)
         return [both[:, views].reshape(len(self), -1).T.copy() for views in IN_FAMILY]
 
     def _cosines(self, texts: Weighted) -> Floats:
+        """K(texts, R), shaped (text, kernel, passage)."""
         count = len(texts.net.scale)
         rows = self.background.rows_of(texts.features)
-        listed = np.flatnonzero(rows < len(self._table))
+        listed = np.flatnonzero(rows < len(self._sparse_parts))
         firsts = (np.arange(count)[:, None] * len(VIEWS) + IN_FAMILY.argmax(axis=1)).ravel()
         edges = np.append(listed.searchsorted(texts.edges[firsts]), len(listed))
-        sparse = sparse_rows(texts.scaled[listed], rows[listed], edges, len(self._table))
-        sums = (sparse @ self._table).reshape(count, len(FAMILIES), -1).astype(np.float64)
+        sparse = sparse_rows(texts.scaled[listed], rows[listed], edges, len(self._sparse_parts))
+        sums = (sparse @ self._sparse_parts).reshape(count, len(FAMILIES), -1).astype(np.float64)
         both = np.concatenate([texts.net.weights, texts.net.projections], axis=2)
         for family, views in enumerate(IN_FAMILY):
-            sums[:, family] -= both[:, views].reshape(count, -1) @ self._dense[family]
+            sums[:, family] -= both[:, views].reshape(count, -1) @ self._low_rank_parts[family]
         whole = sums.sum(axis=1, keepdims=True) / len(VIEWS)
         return np.concatenate([sums / IN_FAMILY.sum(axis=1)[:, None], whole], axis=1)
 
@@ -125,44 +135,49 @@ class Cohort:
         return gram
 
     @cached_property
-    def _one_author(self) -> NDArray[np.bool_]:
+    def _same_author(self) -> NDArray[np.bool_]:
         return self.groups[:, None] == self.groups
 
     @cached_property
     def _precision(self) -> Floats:
-        sizes = self._one_author.sum(axis=1)
-        means = self._one_author / sizes
-        between = means / np.where(sizes > 1, _BETWEEN_AUTHORS, _LONE_PASSAGE)
+        """(K(R, R) + A^-1)^-1."""
+        sizes = self._same_author.sum(axis=1)
+        means = self._same_author / sizes
+        between = means / np.where(sizes > 1, _BETWEEN_AUTHORS, _SINGLETON)
         prior = between + (np.eye(len(self)) - means) / _WITHIN_AUTHOR
         return np.linalg.inv(self._gram + prior)
 
     @cached_property
     def _summary(self) -> Floats:
-        """How alike its strangers are, how much more alike one author's passages, and if known."""
-        whole, pairs = self._gram[-1], self._one_author & ~np.eye(len(self), dtype=bool)
-        strangers = whole[~self._one_author] if self.groups.any() else whole[pairs]
+        """Four statistics of the cohort itself.
+
+        They are the mean and the spread of different-author cosines, how much higher the
+        same-author cosines are, and the share of passages whose author has another.
+        """
+        whole, pairs = self._gram[-1], self._same_author & ~np.eye(len(self), dtype=bool)
+        different = whole[~self._same_author] if self.groups.any() else whole[pairs]
         labelled = pairs.any(axis=1).mean()
-        apart = whole[pairs].mean() - strangers.mean() if labelled else 0
-        return np.array([strangers.mean(), strangers.std(), apart, labelled])
+        separation = whole[pairs].mean() - different.mean() if labelled else 0
+        return np.array([different.mean(), different.std(), separation, labelled])
 
     @property
-    def is_by_one_author(self) -> bool:
-        """Whether passages with one label are hardly more alike than any two.
+    def has_single_author(self) -> bool:
+        """Whether same-label passages are hardly more similar than others.
 
-        So it is in a batch by one person, against whom that person's own habits would look usual.
+        That is so in a batch by one person, against which that person's habits would look ordinary.
         """
-        _, spread, apart, labelled = self._summary
-        return bool(labelled > _FEWEST_LABELLED and apart < _LEAST_APART * spread)
+        _, spread, separation, labelled = self._summary
+        return bool(labelled > _MIN_LABELLED_SHARE and separation < _MIN_SEPARATION * spread)
 
-    def standing(self, texts: Weighted) -> Standing:
-        """Each text's cosines with the passages."""
+    def similarities(self, texts: Weighted) -> CohortSimilarities:
+        """Compares each text with every passage."""
         cosines = self._cosines(texts)
         solved = np.matmul(cosines.transpose(1, 0, 2), self._precision).transpose(1, 0, 2)
-        return Standing(cosines, solved)
+        return CohortSimilarities(cosines, solved)
 
-    def of_authors(self, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Widens each row's own passages to all the passages of their authors."""
-        return own.astype(np.float32) @ self._one_author.astype(np.float32) > 0
+    def expand_to_authors(self, own: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Widens each row's mask of passages to all the passages of their authors."""
+        return own.astype(np.float32) @ self._same_author.astype(np.float32) > 0
 
     def authors_left(self, left_out: NDArray[np.bool_]) -> NDArray[np.intp]:
         """For each row of left-out passages, how many named authors the others have."""
@@ -177,25 +192,25 @@ class Cohort:
 
     def measure(
         self,
-        sides: tuple[Standing, Standing],
+        sides: tuple[CohortSimilarities, CohortSimilarities],
         pairs: tuple[NDArray[np.intp], NDArray[np.intp]],
         products: Floats,
         cosines: Floats,
         left_out: NDArray[np.bool_],
     ) -> tuple[Floats, Floats]:
-        """The scores and the conditions of some pairs.
+        """Returns some pairs' normalised scores, and the conditions for weighing them.
 
         Parameters
         ----------
         sides, pairs
             The texts on the left and on the right, and each pair's row in both.
         products
-            Each pair's left cosines times its right `Standing.solved`, shaped (pair, kernel), and
-            then times its right cosines in the last kernel.
+            Shaped (pair, kernel + 1): the left cosines times the right ``solved`` for each kernel,
+            then the left times the right cosines in the last kernel.
         cosines
-            Each pair's own cosines, by view.
+            K(q, k), shaped (pair, view).
         left_out
-            The passages of each pair's authors.
+            Shaped (pair, passage): a mask of the passages by each pair's own authors.
         """
         chosen = list(zip(sides, pairs, strict=True))
         explained = np.stack([(s.cosines * s.solved).sum(axis=2)[rows] for s, rows in chosen])
@@ -203,7 +218,8 @@ class Cohort:
         squares = np.stack([(side.cosines**2).sum(axis=2)[rows] for side, rows in chosen])
         products, across = products[:, :-1].copy(), products[:, -1].copy()
         sizes = left_out.sum(axis=1)
-        kernels = np.arange(len(KERNELS))[:, None]
+        kernels = np.arange(len(_KERNELS))[:, None]
+        # Takes the left-out passages' terms back out, at once for all pairs with equally many.
         for size in np.unique(sizes[sizes > 0]):
             some = np.flatnonzero(sizes == size)
             own = np.nonzero(left_out[some])[1].reshape(len(some), 1, size)
@@ -220,15 +236,15 @@ class Cohort:
 
         others = np.maximum(len(self) - sizes, 1)[:, None]
         means = sums / others
-        spreads = np.sqrt(np.maximum(squares / others - means**2, _TINY))
-        together = cosines @ KERNELS.T
-        adjusted = (together - products) / np.sqrt(np.maximum(1 - explained, 0.05).prod(axis=0))
-        z = ((together - means) / spreads).mean(axis=0)
+        spreads = np.sqrt(np.maximum(squares / others - means**2, _EPSILON))
+        raw = cosines @ _KERNELS.T
+        whitened = (raw - products) / np.sqrt(np.maximum(1 - explained, 0.05).prod(axis=0))
+        s_norm = ((raw - means) / spreads).mean(axis=0)
         by_side = np.stack([explained[..., -1], means[..., -1], spreads[..., -1]], axis=2)
-        # Texts of two kinds are near to different passages.
+        # Texts from two domains are near to different passages.
         covariance = across[:, None] / others - means[..., -1:].prod(axis=0)
-        # A text of another kind is further from the passages than they are from each other.
-        usual, usual_spread = self._summary[0], self._summary[1] + _TINY
+        # An out-of-domain text is further from the passages than they are from each other.
+        usual, usual_spread = self._summary[0], self._summary[1] + _EPSILON
         gaps = np.dstack([means[..., -1] - usual, spreads[..., -1] - usual_spread]) / usual_spread
         conditions = [
             np.arcsinh(gaps).min(axis=0),
@@ -242,4 +258,4 @@ class Cohort:
             np.full((len(sizes), 1), self.unattributed.any()),
             np.tile(np.arcsinh(self._summary * [20, 20, 20, 1]), (len(sizes), 1)),
         ]
-        return np.hstack([np.arcsinh(20 * adjusted), np.arcsinh(z / 2)]), np.hstack(conditions)
+        return np.hstack([np.arcsinh(20 * whitened), np.arcsinh(s_norm / 2)]), np.hstack(conditions)

@@ -1,4 +1,14 @@
-"""Measures pairs of texts, a few or all against all, for the scorer to weigh."""
+"""Similarity measures for pairs of texts, which the scorer then weighs.
+
+Beside the cosines between residuals, each view has a *dispersion*. For a feature that occurs a and
+b times in texts of n and m tokens, Pearson's chi-square for equal rates is
+
+    z2 = (a m - b n)^2 / ((a + b) n m)
+
+The dispersion is the weighted mean of z2 / (z2 + 1) over the features with a + b >= 2, so no one
+feature can dominate. It is conditional on a + b, so a genre, a language or some noise that both
+texts share does not change it.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -7,42 +17,41 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from samehand.stylometry.model import cohort as cohorts
+from samehand.stylometry.core.references import concatenated_ranges
 from samehand.stylometry.model.background import (
-    MOST_TOKENS,
+    MAX_TOKENS,
     Background,
     Floats,
-    Mixture,
+    LowRankForm,
     Residuals,
-    by_view,
+    view_edges,
     view_sums,
 )
-from samehand.stylometry.model.cohort import Cohort, Standing, Weighted
+from samehand.stylometry.model.cohort import (
+    COHORT_CONDITIONS,
+    COHORT_SCORES,
+    Cohort,
+    CohortSimilarities,
+    Weighted,
+)
 from samehand.stylometry.model.counts import TOKENS, Counts
 from samehand.stylometry.model.statistics import WeightNetwork, reference_background
-from samehand.stylometry.model.views import FEATURES, HASH_BITS, IN_FAMILY, VIEWS
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, IN_FAMILY, VIEWS, Flags
 
-# --- Finds the features that the two sides of each pair share, and sums over them by view.
-# Beside sparse dot products, it measures the dispersion of the features that a pair has twice or
-# more. With counts a and b in n and m tokens, chance alone would give this a mean of 1:
-#     z2 = (a m - b n)^2 / ((a + b) n m)
-# The dispersion is the weighted mean of z2 / (z2 + 1), to which no one feature can add much. It
-# asks
-# only how a feature is split between the sides, so what both owe to their genre, their language or
-# some damage does not move it.
+# --- Sums over shared features
 
 Indices = NDArray[np.intp]
-Matches = tuple[Indices, Indices, Indices]
+_Matches = tuple[Indices, Indices, Indices]
 
-# A feature that only one side has counts as if it occurred at most this often.
-_MOST_TIMES = 24
-_TIMES = np.arange(2, _MOST_TIMES + 1, dtype=np.float32)
+# The count of a feature that only one side has is clipped to this.
+_MAX_COUNT = 24
+_COUNTS = np.arange(2, _MAX_COUNT + 1, dtype=np.float32)
 
 
 class WeightedCounts:
-    """Rows of counts with several weights for each entry, of which the first is always 1.
+    """Rows of counts under several weightings of the features, of which the first is all ones.
 
-    ``edges`` are the counts' `by_view`, and ``weights`` has an array for each further weighting.
+    ``edges`` are the counts' `view_edges`, and ``weights`` has an array for each further weighting.
     """
 
     def __init__(self, counts: Counts, edges: NDArray[np.int32], weights: list[Floats]) -> None:
@@ -55,22 +64,21 @@ class WeightedCounts:
 
     @cached_property
     def spectrum(self) -> NDArray[np.float32]:
-        """The squared weights of the features that occur 2, 3, ... times, summed.
+        """The frequency spectrum: the summed squared weights of the features with count 2, 3, ...
 
-        Shaped (row, view, weighting, times).
+        Shaped (row, view, weighting, count).
         """
         repeated = np.flatnonzero(self.matrix.data > 1)
-        cells = np.repeat(
-            np.arange(len(self.edges) - 1), np.diff(repeated.searchsorted(self.edges))
-        )
-        times = np.minimum(self.matrix.data[repeated], _MOST_TIMES).astype(np.intp)
-        keys, shape = cells * len(_TIMES) + times - 2, (len(self), len(VIEWS), len(_TIMES))
+        sizes = np.diff(repeated.searchsorted(self.edges))
+        cells = np.repeat(np.arange(len(sizes)), sizes)
+        times = np.minimum(self.matrix.data[repeated], _MAX_COUNT).astype(np.intp)
+        keys, shape = cells * len(_COUNTS) + times - 2, (len(self), len(VIEWS), len(_COUNTS))
         sums = (np.bincount(keys, each[repeated] ** 2, np.prod(shape)) for each in self.weights)
         return np.stack([each.reshape(shape) for each in sums], axis=2, dtype=np.float32)
 
     @cached_property
     def inverted(self) -> tuple[NDArray[np.int32], Indices, Indices]:
-        """The features of all entries in sorted order, with each one's entry and row."""
+        """An inverted index: all entries' features in sorted order, with their entries and rows."""
         order = np.argsort(self.matrix.indices, kind="stable")
         rows = np.repeat(np.arange(len(self)), np.diff(self.matrix.indptr))
         return self.matrix.indices[order], order, rows[order]
@@ -80,9 +88,9 @@ class Overlap(NamedTuple):
     """Sums over each pair's features, shaped (pair, view, weighting) unless noted."""
 
     shared: Floats
-    """How many both sides have, shaped (pair, view)."""
+    """The number of features that both sides have, shaped (pair, view)."""
     products: Floats
-    """Of the sides' weighted root counts."""
+    """The dot product of the weighted root counts."""
     repeated: Floats
     """The squared weights of the features that the pair has twice or more."""
     dispersion: Floats
@@ -90,7 +98,7 @@ class Overlap(NamedTuple):
 
 
 class Pairs:
-    """Given pairs of a left and a right row. The work grows with their number."""
+    """Listed pairs of a left row, in ``first``, and a right row, in ``second``."""
 
     def __init__(self, first: Indices, second: Indices) -> None:
         self.first, self.second = first, second
@@ -106,30 +114,33 @@ class Pairs:
         """Each pair's dot products, of arrays shaped (row, part, column)."""
         return np.einsum("pvd,pvd->pv", left[self.first], right[self.second])
 
-    def matches(self, left: WeightedCounts, right: WeightedCounts) -> Matches:
+    def matches(self, left: WeightedCounts, right: WeightedCounts) -> _Matches:
         """For each feature that a pair shares: the pair, the left entry and the right entry."""
-        ours, our_keys = _entries(left, self.first)
-        theirs, their_keys = _entries(right, self.second)
-        places = their_keys.searchsorted(our_keys)
-        shared = np.flatnonzero(np.append(their_keys, -1).take(places) == our_keys)
-        return our_keys[shared] // FEATURES, ours[shared], theirs[places[shared]]
+        left_entries, left_keys = _entries(left, self.first)
+        right_entries, right_keys = _entries(right, self.second)
+        places = right_keys.searchsorted(left_keys)
+        shared = np.flatnonzero(np.append(right_keys, -1).take(places) == left_keys)
+        return left_keys[shared] // FEATURES, left_entries[shared], right_entries[places[shared]]
 
     def overlap(self, left: WeightedCounts, right: WeightedCounts) -> Overlap:
-        """The sums. They are the same whichever side is the left."""
-        pairs, ours, theirs = self.matches(left, right)
-        a, b = left.matrix.data.take(ours), right.matrix.data.take(theirs)
+        """Sums over each pair's features. The result is symmetric in the two sides."""
+        pairs, left_entries, right_entries = self.matches(left, right)
+        a, b = left.matrix.data.take(left_entries), right.matrix.data.take(right_entries)
         tokens = left.tokens[self.first], right.tokens[self.second]
         n, m = (each.take(pairs) for each in tokens)
-        # Each side's spectrum counts its features as unshared, so a shared one puts that right.
-        alone = (a > 1) * _unshared(a, m / n) + (b > 1) * _unshared(b, n / m)
-        dispersion = _bounded((a * m - b * n) ** 2 / ((a + b) * (n * m))) - alone
-        terms = np.stack([np.sqrt(a * b), 1 - (np.float32(1) * (a > 1) + (b > 1)), dispersion])
+        # The spectra below treat every feature as one-sided, so shared ones need a correction.
+        alone = (a > 1) * _one_sided_dispersion(a, m / n) + (b > 1) * _one_sided_dispersion(
+            b, n / m
+        )
+        dispersion = _squash((a * m - b * n) ** 2 / ((a + b) * (n * m))) - alone
+        repeats = 1 - (np.float32(1) * (a > 1) + (b > 1))
+        terms = np.stack([np.sqrt(a * b), repeats, dispersion])
 
-        cells = pairs * len(VIEWS) + (left.matrix.indices.take(ours) >> HASH_BITS)
+        cells = pairs * len(VIEWS) + (left.matrix.indices.take(left_entries) >> HASH_BITS)
         size, columns = len(self) * len(VIEWS), np.arange(len(cells) + 1, dtype=np.int32)
         cells, terms = cells.astype(np.int32), np.ascontiguousarray(terms.T)
         sums = [
-            csc_array((each.take(ours) ** 2, cells, columns), (size, len(cells))) @ terms
+            csc_array((each.take(left_entries) ** 2, cells, columns), (size, len(cells))) @ terms
             for each in left.weights
         ]
         products, repeated, spread = np.stack(sums, 1).T.reshape(3, len(sums), len(self), -1)
@@ -138,7 +149,7 @@ class Pairs:
         spectra = left.spectrum[self.first], right.spectrum[self.second]
         ratios = tokens[1] / tokens[0], tokens[0] / tokens[1]
         one, other = (
-            np.einsum("pvwt,pt->pvw", spectrum, _unshared(_TIMES, ratio[:, None]))
+            np.einsum("pvwt,pt->pvw", spectrum, _one_sided_dispersion(_COUNTS, ratio[:, None]))
             for spectrum, ratio in zip(spectra, ratios, strict=True)
         )
         totals = left.spectrum.sum(axis=3)[self.first] + right.spectrum.sum(axis=3)[self.second]
@@ -148,7 +159,7 @@ class Pairs:
 
 
 class AllPairs(Pairs):
-    """A run of left rows against each of so many right rows, through an inverted index."""
+    """A range of left rows against every right row, matched through an inverted index."""
 
     def __init__(self, rows: range, columns: int) -> None:
         first, second = np.divmod(np.arange(len(rows) * columns), columns)
@@ -159,72 +170,64 @@ class AllPairs(Pairs):
         products = left[self.rows].transpose(1, 0, 2) @ right.transpose(1, 2, 0)
         return products.reshape(len(products), -1).T
 
-    def matches(self, left: WeightedCounts, right: WeightedCounts) -> Matches:
+    def matches(self, left: WeightedCounts, right: WeightedCounts) -> _Matches:
         edges = left.matrix.indptr[self.rows.start : self.rows.stop + 1]
-        features, (listed, entries, rows) = (
-            left.matrix.indices[edges[0] : edges[-1]],
-            right.inverted,
-        )
+        features = left.matrix.indices[edges[0] : edges[-1]]
+        listed, entries, rows = right.inverted
         starts = listed.searchsorted(features)
         sizes = listed.searchsorted(features, "right") - starts
-        places = _ranges(starts, sizes)
+        places = concatenated_ranges(starts, sizes)
         firsts = np.repeat(np.arange(len(edges) - 1) * len(right), np.diff(edges))
-        ours = np.repeat(np.arange(edges[0], edges[-1]), sizes)
-        return np.repeat(firsts, sizes) + rows.take(places), ours, entries.take(places)
+        left_entries = np.repeat(np.arange(edges[0], edges[-1]), sizes)
+        return np.repeat(firsts, sizes) + rows.take(places), left_entries, entries.take(places)
 
 
-def _bounded(z2: Floats) -> Floats:
+def _squash(z2: Floats) -> Floats:
     return z2 / (z2 + 1)
 
 
-def _unshared(times: Floats, ratio: Floats) -> Floats:
+def _one_sided_dispersion(times: Floats, ratio: Floats) -> Floats:
     """The dispersion of a feature that the other side lacks, if that is ``ratio`` times as long."""
-    return _bounded(np.minimum(times, _MOST_TIMES) * ratio)
-
-
-def _ranges(starts: NDArray[np.integer], sizes: NDArray[np.integer]) -> Indices:
-    """Ranges of whole numbers, end to end."""
-    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+    return _squash(np.minimum(times, _MAX_COUNT) * ratio)
 
 
 def _entries(counts: WeightedCounts, rows: Indices) -> tuple[Indices, NDArray[np.int64]]:
-    """The entries of these rows, end to end, and keys that sort them by pair and feature."""
+    """The concatenated entries of these rows, and keys that sort them by pair and feature."""
     edges = counts.matrix.indptr
     sizes = np.diff(edges)[rows]
-    entries = _ranges(edges[rows], sizes)
+    entries = concatenated_ranges(edges[rows], sizes)
     keys = np.repeat(np.arange(len(rows)) * FEATURES, sizes)
     return entries, keys + counts.matrix.indices.take(entries)
 
 
-# --- Measures pairs of texts, a few or all against all, for the scorer to weigh.
+# --- Similarities
 
-Flags = NDArray[np.bool_]
-PLAIN, OWN, UNIVERSAL, REFERENCE = range(4)
+UNWEIGHTED, LANGUAGE, UNIVERSAL, REFERENCE = range(4)
 """The weightings of an `Overlap`: none, and each background's. The last needs a reference."""
 
 
 class Backgrounds(NamedTuple):
-    """The two that every text is set against. They are one where the language has none."""
+    """A language's background and the universal one, which stands in if the language has none."""
 
-    own: Background
+    language: Background
     universal: Background
 
 
 class Profiles:
-    """Texts, or pools of texts, with all that can be worked out before they are paired.
+    """Texts, or pools of texts, with everything that can be computed before they are paired.
 
     Parameters
     ----------
     counts
         A row for each.
     backgrounds
-        That of their language, and that for any language.
+        Of their language.
     families
-        Which of `FAMILIES` are read.
+        A mask of the `FAMILIES` to use.
     cohort
         The reference, if there is one.
     own
-        Shaped (row, passage): the passages of the reference that are a row's texts or copies.
+        Shaped (row, passage): the cohort's passages that are a row's own texts, or copies of them.
     """
 
     def __init__(
@@ -235,62 +238,63 @@ class Profiles:
         cohort: Cohort | None = None,
         own: Flags | None = None,
     ) -> None:
-        self.counts = counts.thinned(MOST_TOKENS)
+        self.counts = counts.thinned(MAX_TOKENS)
         self.backgrounds, self.families, self.cohort = backgrounds, families, cohort
-        self.edges = by_view(self.counts.matrix)
-        self.residuals = self._against(backgrounds.own)
+        self.edges = view_edges(self.counts.matrix)
+        self.residuals = self._residuals_under(backgrounds.language)
         self.own = np.zeros((len(counts), len(cohort or ())), bool)
         if cohort and own is not None:
-            self.own = cohort.of_authors(own)
+            self.own = cohort.expand_to_authors(own)
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    def _against(self, background: Background) -> Residuals:
+    def _residuals_under(self, background: Background) -> Residuals:
         return background.residuals(self.counts, self.edges, self.families @ IN_FAMILY)
 
     @cached_property
     def universal(self) -> Residuals:
-        """The residuals against the background for any language."""
-        own, universal = self.backgrounds
-        return self.residuals if own is universal else self._against(universal)
+        """The residuals under the universal background."""
+        language, universal = self.backgrounds
+        return self.residuals if language is universal else self._residuals_under(universal)
 
     @cached_property
     def adapted(self) -> Residuals:
-        """The residuals against the reference's own background."""
+        """The residuals under the background that was fitted on the reference."""
         assert self.cohort
-        return self._against(self.cohort.background)
+        return self._residuals_under(self.cohort.background)
 
     @property
     def weighted(self) -> Weighted:
-        """The residuals against the language's background, with their entries."""
+        """The residual vectors under the language's background."""
         return Weighted.of(self.counts, self.edges, self.residuals)
 
     @cached_property
-    def standing(self) -> Standing:
-        """How they lie among the reference's passages."""
+    def cohort_similarities(self) -> CohortSimilarities:
+        """Their cosines with the reference's passages."""
         assert self.cohort
-        return self.cohort.standing(Weighted.of(self.counts, self.edges, self.adapted))
+        return self.cohort.similarities(Weighted.of(self.counts, self.edges, self.adapted))
 
     @cached_property
-    def entries(self) -> WeightedCounts:
+    def weighted_counts(self) -> WeightedCounts:
         """The counts, with each background's weights."""
         found = [self.residuals, self.universal, *([self.adapted] if self.cohort else [])]
         return WeightedCounts(self.counts, self.edges, [each.weights for each in found])
 
     @cached_property
     def summary(self) -> Floats:
-        """Each view's occurrences and distinct features, shaped (row, view, 2)."""
+        """The token and type counts of each view's features, shaped (row, view, 2)."""
         distinct = np.diff(self.edges).reshape(len(self), len(VIEWS))
         return np.dstack([view_sums(self.counts.matrix.data, self.edges), distinct])
 
     @cached_property
-    def familiarity(self) -> tuple[Floats, Floats]:
-        """What `Background.familiarity` says of them."""
-        return self.backgrounds.own.familiarity(self.residuals.fit, self.counts.tallies[:, TOKENS])
+    def domain_gaps(self) -> tuple[Floats, Floats]:
+        """See `Background.domain_gaps`."""
+        tokens = self.counts.tallies[:, TOKENS]
+        return self.backgrounds.language.domain_gaps(self.residuals.domain_fit, tokens)
 
 
-def cohort_of(
+def fit_cohort(
     passages: Counts,
     groups: NDArray[np.integer],
     unattributed: Flags,
@@ -298,101 +302,103 @@ def cohort_of(
     network: WeightNetwork,
     families: Flags,
 ) -> Cohort:
-    """A reference's passages as residuals, against a background that is fitted on them."""
-    counts = passages.thinned(MOST_TOKENS)
-    background, edges = reference_background(counts, language, network), by_view(counts.matrix)
+    """Fits a background on a reference's passages, and returns them as residuals under it."""
+    counts = passages.thinned(MAX_TOKENS)
+    background, edges = reference_background(counts, language, network), view_edges(counts.matrix)
     residuals = background.residuals(counts, edges, families @ IN_FAMILY)
     return Cohort(background, Weighted.of(counts, edges, residuals), groups, unattributed)
 
 
-class Likeness(NamedTuple):
-    """Some pairs against one background. Each array has a row for each pair."""
+class Similarities(NamedTuple):
+    """Some pairs under one background. Each array has a row for each pair."""
 
-    net: Floats
-    """The cosine between the residuals, by view."""
-    plain: Floats
-    """That between the deviations, before subject and genre are taken out."""
-    strength: Floats
-    kept: Floats
-    """Those of `Residuals`, shaped (pair, side, view)."""
-    places: Floats
-    """The products of the sides' `Residuals.place`: each with itself, and with the other."""
+    residual_cosines: Floats
+    deviation_cosines: Floats
+    """Both by view. The deviations still have topic and genre in them."""
+    signal_to_noise: Floats
+    retained: Floats
+    """Both as in `Residuals`, shaped (pair, side, view)."""
+    nuisance_products: Floats
+    """Dot products of `Residuals.coordinates`: left with left, right with right, and across."""
 
 
-class Measures(NamedTuple):
-    """All that the scorer is told of some pairs. Each array has a row for each pair."""
+class PairMeasures(NamedTuple):
+    """Everything that the scorer's inputs are made from. Each array has a row for each pair."""
 
-    own: Likeness
-    universal: Likeness
-    adapted: Likeness | None
-    """Against the reference's background."""
+    language: Similarities
+    universal: Similarities
+    adapted: Similarities | None
+    """Under the reference's background."""
     overlap: Overlap
     summaries: Floats
     tallies: Floats
-    familiarity: Floats
-    """These three are of each side, shaped (pair, side, ...)."""
-    one_kind: Floats
-    """The chance that the sides are nearest to the same kind in their language's background."""
+    domain_gaps: Floats
+    """These three are shaped (pair, side, ...)."""
+    same_domain: Floats
+    """The probability that both sides are nearest to the same domain of the background."""
     background: Floats
-    """Its number of kinds, and whether it is universal. Its size is withheld: training leaves kinds
-    out of backgrounds, and the scorer would take the largest for one that has met every kind."""
+    """Its number of domains, and whether it is universal. Its size is withheld: training leaves
+    domains out of backgrounds, so the scorer would learn that the largest covers every domain."""
     families: Flags
     cohort_scores: Floats
     cohort_conditions: Floats
     has_cohort: Flags
 
 
-def _cosines(pairs: Pairs, sparse: Floats, one: Mixture, other: Mixture) -> Floats:
+def _cosines(pairs: Pairs, sparse: Floats, one: LowRankForm, other: LowRankForm) -> Floats:
     """Each pair's cosines by view, given the products of the sparse parts."""
     dense = pairs.dense(one.weights, other.projections)
     dense += pairs.dense(one.projections, other.weights)
     return sparse * one.scale[pairs.first] * other.scale[pairs.second] - dense
 
 
-def _likeness(pairs: Pairs, sparse: Floats, one: Residuals, other: Residuals) -> Likeness:
-    ours, theirs = one.place[pairs.first], other.place[pairs.second]
-    return Likeness(
-        _cosines(pairs, sparse, one.net, other.net),
-        _cosines(pairs, sparse, one.plain, other.plain),
-        pairs.sides(one.strength, other.strength),
-        pairs.sides(one.kept, other.kept),
-        np.einsum("spd,spd->ps", [ours, theirs, ours], [ours, theirs, theirs]),
+def _similarities(pairs: Pairs, sparse: Floats, one: Residuals, other: Residuals) -> Similarities:
+    left, right = one.coordinates[pairs.first], other.coordinates[pairs.second]
+    return Similarities(
+        _cosines(pairs, sparse, one.residual, other.residual),
+        _cosines(pairs, sparse, one.deviation, other.deviation),
+        pairs.sides(one.signal_to_noise, other.signal_to_noise),
+        pairs.sides(one.retained, other.retained),
+        np.einsum("spd,spd->ps", [left, right, left], [left, right, right]),
     )
 
 
-def measure(left: Profiles, right: Profiles, pairs: Pairs, fewest_passages: int = 0) -> Measures:
-    """Measures the pairs. It makes no difference which side of a pair is the left.
+def measure_pairs(
+    left: Profiles, right: Profiles, pairs: Pairs, fewest_passages: int
+) -> PairMeasures:
+    """Measures the pairs. The result is symmetric in the two sides.
 
-    A pair is measured without the reference if that has under ``fewest_passages`` by others.
+    A pair is measured without the cohort if that has under ``fewest_passages`` by other authors.
     """
     count, first, second = len(pairs), pairs.first, pairs.second
-    overlap, adapted = pairs.overlap(left.entries, right.entries), None
-    scores: Floats = np.zeros((count, cohorts.SCORES))
-    conditions: Floats = np.zeros((count, cohorts.CONDITIONS))
+    overlap, adapted = pairs.overlap(left.weighted_counts, right.weighted_counts), None
+    scores: Floats = np.zeros((count, COHORT_SCORES))
+    conditions: Floats = np.zeros((count, COHORT_CONDITIONS))
     has_cohort = np.zeros(count, bool)
     if left.cohort:
-        adapted = _likeness(pairs, overlap.products[..., REFERENCE], left.adapted, right.adapted)
+        sparse = overlap.products[..., REFERENCE]
+        adapted = _similarities(pairs, sparse, left.adapted, right.adapted)
         left_out = left.own[first] | right.own[second]
         has_cohort = left.cohort.suffices(left_out, fewest_passages)
         left_out[~has_cohort] = False
-        ours, theirs = left.standing, right.standing
+        ours, theirs = left.cohort_similarities, right.cohort_similarities
         whole = ours.cosines[:, -1:], theirs.cosines[:, -1:]
         products = np.hstack([pairs.dense(ours.cosines, theirs.solved), pairs.dense(*whole)])
         scores, conditions = left.cohort.measure(
-            (ours, theirs), (first, second), products, adapted.net, left_out
+            (ours, theirs), (first, second), products, adapted.residual_cosines, left_out
         )
-    background = left.backgrounds.own
+    background = left.backgrounds.language
     facts = len(background.authors), background.universal
-    (our_gaps, our_kinds), (their_gaps, their_kinds) = left.familiarity, right.familiarity
-    return Measures(
-        _likeness(pairs, overlap.products[..., OWN], left.residuals, right.residuals),
-        _likeness(pairs, overlap.products[..., UNIVERSAL], left.universal, right.universal),
+    (left_gaps, left_domains), (right_gaps, right_domains) = left.domain_gaps, right.domain_gaps
+    return PairMeasures(
+        _similarities(pairs, overlap.products[..., LANGUAGE], left.residuals, right.residuals),
+        _similarities(pairs, overlap.products[..., UNIVERSAL], left.universal, right.universal),
         adapted,
         overlap,
         pairs.sides(left.summary, right.summary),
         pairs.sides(left.counts.tallies, right.counts.tallies),
-        pairs.sides(our_gaps, their_gaps),
-        pairs.sides(our_kinds, their_kinds).prod(axis=1).sum(axis=1),
+        pairs.sides(left_gaps, right_gaps),
+        pairs.sides(left_domains, right_domains).prod(axis=1).sum(axis=1),
         np.tile(facts, (count, 1)),
         np.tile(left.families, (count, 1)),
         scores,

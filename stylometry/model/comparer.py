@@ -1,4 +1,4 @@
-"""The way in to the model: every command gets its ratios from a `Comparer`."""
+"""The model's files, and `Comparer`, from which every command gets its likelihood ratios."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,27 +21,34 @@ from samehand.stylometry.model.compare import (
     Flags,
     Pairs,
     Profiles,
-    cohort_of,
-    measure,
+    fit_cohort,
+    measure_pairs,
 )
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
 from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
-from samehand.stylometry.model.scorer import Scorer, inputs_of
+from samehand.stylometry.model.scorer import Scorer, scorer_inputs
 from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIEWS
 from samehand.stylometry.prose.copies import fingerprint, text_digest
 from samehand.stylometry.text.tokens import Tokens
-
-# --- The model that comes with the package: a background for each language, and the scorer.
 
 FOLDER = Path(str(files("samehand.configs") / "model"))
 ANY_LANGUAGE = "und"
 _SCORER, _WEIGHTS = "scorer.npz", "reference weights"
 
 
+KEY = f"style{VERSION}"
+"""The key of the passages' counts in `Reference.fitted`."""
+# The numbers of pairs that are measured at once, so that their arrays stay small.
+_PAIRS_BATCH, _ALL_PAIRS_BATCH = 128, 512
+
+
 @dataclass(frozen=True, eq=False)
 class StyleModel:
-    """All that was learnt, as the contents of its files by name. Each is unpacked when needed."""
+    """A trained model: a background for each language, and the scorer.
+
+    ``contents`` maps the names of its files to their bytes or paths. Each is loaded on first use.
+    """
 
     contents: Mapping[str, bytes | Path]
 
@@ -49,7 +56,7 @@ class StyleModel:
     def of(
         cls, backgrounds: Mapping[str, Background], scorer: Scorer, reference_weights: WeightNetwork
     ) -> "StyleModel":
-        """A model that was just fitted. ``backgrounds`` includes that of `ANY_LANGUAGE`."""
+        """Packs newly fitted parts. ``backgrounds`` includes that of `ANY_LANGUAGE`."""
         parts = {f"{code}.npz": each.arrays() for code, each in backgrounds.items()}
         network = {
             f"{_WEIGHTS}/{name}": each for name, each in reference_weights.parameters.items()
@@ -84,7 +91,7 @@ class StyleModel:
 
     @cached_property
     def digest(self) -> str:
-        """A short hash. The scorer changes with every training, so it stands for the whole."""
+        """A short hash of the scorer, which changes with every training and so identifies it."""
         return hashlib.sha256(self.read(_SCORER)).hexdigest()[:12]
 
     @cached_property
@@ -92,7 +99,7 @@ class StyleModel:
         return {}
 
     def background(self, language: str) -> Background:
-        """The language's own background, or else the one for any language."""
+        """Returns the language's background, or the universal one if it has none."""
         name = f"{language if f'{language}.npz' in self.contents else ANY_LANGUAGE}.npz"
         if name not in self._backgrounds:
             self._backgrounds[name] = Background.from_arrays(unpack_arrays(self.read(name)))
@@ -101,43 +108,35 @@ class StyleModel:
 
 @cache
 def shipped_model() -> StyleModel:
-    """The package's own. ``MODEL_CARD.md`` in its folder has its sources, terms and figures."""
+    """The model that comes with the package. Its ``MODEL_CARD.md`` has sources and accuracy."""
     return StyleModel.in_folder(FOLDER)
 
 
-# --- The way in to the model: every command gets its ratios from a `Comparer`.
-
-KEY = f"style{VERSION}"
-"""Under which a reference keeps its passages' counts."""
-# Pairs that are measured at once, so that their arrays stay small.
-_LISTED_TOGETHER, _CROSSED_TOGETHER = 128, 512
-
-
 class Comparison(NamedTuple):
-    """The answers for some pairs. Each array is shaped as the pairs were, ratios in log10."""
+    """The results for some pairs. Each array is shaped as the pairs were. Ratios are in log10."""
 
     log10_lr: Floats
-    """Above 0 favours one author. It is the ratio that ``verify`` states."""
+    """Above 0 favours one author. It is the likelihood ratio that ``verify`` states."""
     shares: Floats
-    """With a last axis of `FAMILIES`: their parts of the ratio, before it is bent towards 3."""
+    """Each of `FAMILIES`' contribution (last axis) to the ratio, before the soft clip at 3."""
     unbounded: Floats
-    """The evidence before the conditions bound it. It orders pairs whose ratios are at a bound."""
+    """The evidence before it saturates. It ranks pairs whose ratios are at a bound."""
     least: Floats
     most: Floats
+    """The lowest and highest ratios that the pair's conditions allow."""
     doubts: Floats
-    """With a last axis of `DOUBTS`: above 0 where one is worth a warning."""
+    """For each of `DOUBTS` (last axis), above 0 where that mismatch deserves a warning."""
     likeness: Floats
-    """With a last axis of `FAMILIES`: the cosine between the residuals."""
+    """For each of `FAMILIES` (last axis), the cosine between the residuals."""
     has_reference: Flags
-    """False where there is none, or too little of it is by other people."""
+    """False where there is no reference, or too little of it is by other authors."""
 
 
 def reference_arrays(counts: Counts) -> Arrays:
-    """What a reference keeps of its passages, under `KEY`."""
+    """The arrays in which a reference stores its passages' counts, under `KEY`."""
     matrix = counts.matrix
-    times = matrix.data.astype(np.uint16)
     return {
-        "times": times,
+        "times": matrix.data.astype(np.uint16),
         "features": matrix.indices,
         "edges": matrix.indptr,
         "tallies": counts.tallies,
@@ -151,25 +150,25 @@ def reference_counts(reference: Reference) -> Counts:
     return Counts(matrix, arrays["tallies"])
 
 
-def _cohorts(_: Reference) -> dict[object, Cohort]:
+def _cohort_cache(_: Reference) -> dict[object, Cohort]:
     return {}
 
 
 class Comparer:
-    """Scores texts of one language against each other.
+    """Computes likelihood ratios of common authorship between texts of one language.
 
-    A pair gets one ratio, whichever side is the left and whatever else is compared with it.
+    A pair's ratio is symmetric, and does not depend on the other pairs that are compared.
 
     Parameters
     ----------
     language
-        An ISO 639 code. One that the model has not met gets the background for any language.
+        An ISO 639 code. A language without a background of its own gets the universal one.
     reference
-        Other people's texts, which say how alike strangers are in this kind of writing.
+        Texts of the same kind by other authors, for score normalisation. See `model.cohort`.
     families
-        Which of `FAMILIES` to read.
+        Which of `FAMILIES` to use.
     fewest_passages
-        A pair is scored without the reference if that has fewer passages by other people.
+        A pair is scored without the reference if that has fewer passages by other authors.
     model
         By default, the shipped one.
 
@@ -199,15 +198,20 @@ class Comparer:
 
     @property
     def cohort(self) -> Cohort | None:
-        """The reference's residuals, worked out once a worker; None if one person wrote it."""
+        """The reference's residuals, cached on each worker; None if one person wrote it all."""
         if not self.reference:
             return None
-        known, key = self.reference.derived(_cohorts), (self.background, *self.families)
-        if key not in known:
-            groups, questioned = self.reference.groups, self.reference.questioned
-            how = self.background, self.model.reference_weights, self.families
-            known[key] = cohort_of(reference_counts(self.reference), groups, questioned, *how)
-        return None if known[key].is_by_one_author else known[key]
+        cohorts, key = self.reference.derived(_cohort_cache), (self.background, *self.families)
+        if key not in cohorts:
+            cohorts[key] = fit_cohort(
+                reference_counts(self.reference),
+                self.reference.groups,
+                self.reference.questioned,
+                self.background,
+                self.model.reference_weights,
+                self.families,
+            )
+        return None if cohorts[key].has_single_author else cohorts[key]
 
     def profiles(self, counts: Counts, own: Flags | None = None) -> Profiles:
         """Prepares rows of counts for `compare`. Each takes about 50 kB.
@@ -228,7 +232,8 @@ class Comparer:
 
     def of_texts(self, sides: Sequence[Sequence[str]]) -> Profiles:
         """`profiles` of cleaned texts, with a row for each list of texts by one author."""
-        rows = {text: row for row, text in enumerate({t: 0 for side in sides for t in side})}
+        distinct = dict.fromkeys(text for side in sides for text in side)
+        rows = {text: row for row, text in enumerate(distinct)}
         groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
         own = self.own_passages(list(rows))
         pooled = np.array([own[group].any(axis=0) for group in groups])
@@ -252,7 +257,7 @@ class Comparer:
         Comparison
             With arrays shaped (left row, right row), or (pair,).
         """
-        parts = [self._scored(left, right, some) for some in _in_parts(left, right, pairs)]
+        parts = [self._score(left, right, some) for some in _pair_batches(left, right, pairs)]
         shape = (len(left), len(right)) if pairs is None else (-1,)
         joined = (np.concatenate(column) for column in zip(*parts, strict=True))
         return Comparison(*(each.reshape(*shape, *each.shape[1:]) for each in joined))
@@ -260,7 +265,7 @@ class Comparer:
     def likeness(self, left: Profiles, right: Profiles) -> NDArray[np.float32]:
         """The mean cosine between the residuals of every left row and every right one.
 
-        It takes a tenth of the time of `compare` and heeds no reference. Use it for a shortlist.
+        It takes a tenth of the time of `compare` and ignores the reference. Use it to shortlist.
         """
         ours, theirs = left.weighted, right.weighted
         used, columns = np.unique(np.append(ours.features, theirs.features), return_inverse=True)
@@ -271,24 +276,24 @@ class Comparer:
         crossed = np.dstack([theirs.net.projections, theirs.net.weights]).reshape(len(right), -1)
         return (((one @ other.T).toarray() - dense @ crossed.T) / len(VIEWS)).astype(np.float32)
 
-    def _scored(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
-        measures = measure(left, right, pairs, self.fewest_passages)
-        scored = self.model.scorer.score(inputs_of(measures))
-        # As stored figures are rounded, so that a verdict adds up to the very same number.
+    def _score(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
+        measures = measure_pairs(left, right, pairs, self.fewest_passages)
+        scored = self.model.scorer.score(scorer_inputs(measures))
+        # Rounded as stored figures are, so that a verdict's shares add up to the same number.
         shares = scored.shares.round(6)
         log10_lr = bounded(shares.sum(axis=1), MOST_BOUND).round(6)
-        likeness = measures.own.net @ FAMILY_MEANS
+        likeness = measures.language.residual_cosines @ FAMILY_MEANS
         return Comparison(log10_lr, shares, *scored[1:], likeness, measures.has_cohort)
 
 
-def _in_parts(
+def _pair_batches(
     left: Profiles, right: Profiles, pairs: tuple[ArrayLike, ArrayLike] | None
 ) -> Iterator[Pairs]:
     if pairs is None:
-        step = max(_CROSSED_TOGETHER // len(right), 1)
+        step = max(_ALL_PAIRS_BATCH // len(right), 1)
         for start in range(0, len(left), step):
             yield AllPairs(range(len(left))[start : start + step], len(right))
     else:
         rows = np.array(pairs, np.intp)
-        for start in range(0, rows.shape[1], _LISTED_TOGETHER):
-            yield Pairs(*rows[:, start : start + _LISTED_TOGETHER])
+        for start in range(0, rows.shape[1], _PAIRS_BATCH):
+            yield Pairs(*rows[:, start : start + _PAIRS_BATCH])

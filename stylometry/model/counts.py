@@ -1,4 +1,4 @@
-"""Turns texts into counts that can be added, so that an author's texts pool by addition."""
+"""Turns texts into sparse count vectors. Counts add, so an author's texts are pooled by summing."""
 
 import copy
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, Annotated
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Positions, contains
+from samehand.stylometry.text.hashing import Positions, contains, run_starts
 from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.text.tokens import BATCH_TEXTS, batches, tokenise_batch
 
@@ -18,11 +18,11 @@ TALLIES = (
     *("tokens", "words", "long words", "capitals", "marks", "stops", "loose marks", "line ends"),
     *("bullets", "unspaced letters", "cased words", "separators"),
 )
-"""A few plain totals that tell the scorer a text's length, register and form."""
+"""Totals from which the scorer judges a text's length, register and formatting."""
 TOKENS, WORDS = TALLIES.index("tokens"), TALLIES.index("words")
 
-# More of one text than this tells no more of its author.
-_MOST_CHARACTERS, _STRETCHES = 200_000, 10
+# A longer text is sampled, since more adds no evidence.
+_MAX_CHARACTERS, _EXCERPTS = 200_000, 10
 # A key has 32 bits: a row's number within its batch, and then a feature.
 _FEATURE_BITS = (FEATURES - 1).bit_length()
 assert BATCH_TEXTS <= 1 << (32 - _FEATURE_BITS)
@@ -63,7 +63,7 @@ class Counts:
 
     def __reduce__(self) -> tuple[object, ...]:
         arrays = self.matrix.data, self.matrix.indices, self.matrix.indptr
-        return _restored, (*arrays, self.tallies)
+        return _unpickle_counts, (*arrays, self.tallies)
 
     @property
     def words(self) -> NDArray[np.float32]:
@@ -98,17 +98,17 @@ class Counts:
             owners = np.repeat(np.arange(len(some)), [len(group) for group in some])
             matrix = self.matrix[rows]
             keys = np.repeat(owners, np.diff(matrix.indptr)) << _FEATURE_BITS | matrix.indices
-            # Each count rides in the low half of its key, since sorting beats an argsort.
+            # The count goes in the key's low 32 bits, since a sort is faster than an argsort.
             packed = keys.astype(np.uint64) << np.uint64(32) | matrix.data.astype(np.uint64)
             packed.sort()
             tallies = np.zeros((len(some), len(TALLIES)), np.float32)
             np.add.at(tallies, owners, self.tallies[rows])
             keys, times = (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32)
-            parts.append(Counts(_summed(keys, len(some), times), tallies))
+            parts.append(Counts(_count_sorted_keys(keys, len(some), times), tallies))
         return Counts.stack(parts)
 
     def thinned(self, most_tokens: int) -> "Counts":
-        """The counts, with any longer row cut to a seeded random sample of its occurrences."""
+        """Subsamples each row of over ``most_tokens`` by seeded binomial thinning."""
         shares = most_tokens / np.maximum(self.tallies[:, TOKENS], most_tokens)
         if shares.min(initial=1) == 1:
             return self
@@ -139,7 +139,7 @@ def encode(texts: Sequence[str]) -> Counts:
     >>> encode(["It rained, so we left.", ""]).words.tolist()
     [5.0, 0.0]
     """
-    read = [sampled(text, _MOST_CHARACTERS, _STRETCHES) for text in texts]
+    read = [sampled(text, _MAX_CHARACTERS, _EXCERPTS) for text in texts]
     return Counts.stack([_encode_batch(batch) for batch in batches(read)])
 
 
@@ -154,7 +154,7 @@ def sparse_rows(
     return csr_array((data, columns.astype(np.int32, copy=False), edges), (len(edges) - 1, width))
 
 
-def _restored(
+def _unpickle_counts(
     data: NDArray[np.float32],
     columns: NDArray[np.int32],
     edges: NDArray[np.int32],
@@ -164,7 +164,7 @@ def _restored(
 
 
 def _encode_batch(texts: list[str]) -> Counts:
-    """The texts are tokenised as one, and a feature that runs across two of them is dropped."""
+    """Tokenises the texts as one string, and drops the n-grams that span two of them."""
     tokens, edges = tokenise_batch(texts)
     text = Annotated(tokens)
     row_bits = np.repeat(np.arange(len(texts), dtype=np.uint32) << _FEATURE_BITS, np.diff(edges))
@@ -176,16 +176,14 @@ def _encode_batch(texts: list[str]) -> Counts:
         parts.append(keys[rows == row_bits.take(found.last)])
     ordered = np.concatenate(parts, dtype=np.uint32)
     ordered.sort()
-    return Counts(_summed(ordered, len(texts)), _tallies(text, edges))
+    return Counts(_count_sorted_keys(ordered, len(texts)), _tallies(text, edges))
 
 
-def _summed(
+def _count_sorted_keys(
     keys: NDArray[np.uint32], rows: int, times: NDArray[np.uint32] | None = None
 ) -> csr_array:
-    """The matrix that counts sorted keys, each a row's number and then a feature."""
-    is_first = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    firsts = np.flatnonzero(is_first)
+    """Builds a count matrix from sorted (row, feature) keys, each with weight 1 or ``times``."""
+    firsts = run_starts(keys)
     bounds = np.append(firsts, len(keys))
     if times is not None:  # Differences of a running total, which may wrap round, beat `reduceat`.
         bounds = np.append(np.uint32(0), times.cumsum(dtype=np.uint32)).take(bounds)
@@ -197,6 +195,7 @@ def _summed(
 
 
 def _tallies(text: Annotated, edges: Positions) -> NDArray[np.float32]:
+    """Counts `TALLIES` for each text of a batch. ``edges`` are the texts' first tokens."""
     tokens = text.tokens
     before = tokens.kinds.take(tokens.starts - 1)
     marks = np.flatnonzero(text.is_mark)
@@ -210,11 +209,11 @@ def _tallies(text: Annotated, edges: Positions) -> NDArray[np.float32]:
         "marks": marks,
         "stops": unrepeated[contains(_STOPS, text.points[unrepeated])],
         "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
-        "separators": tokens.first_kinds == ch.SEPARATOR,
         "line ends": text.ends_line,
         "bullets": bullets,
         "unspaced letters": text.is_unspaced,
         "cased words": tokens.is_word & (text.points < _FIRST_CASELESS_SCRIPT),
+        "separators": tokens.first_kinds == ch.SEPARATOR,
     }
     listed = (chosen[name] for name in TALLIES)
     places = [each.nonzero()[0] if each.dtype == bool else each for each in listed]

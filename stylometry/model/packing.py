@@ -13,7 +13,7 @@ sources           int64    (P,)    The digest of the text that it is from
 questioned        bool     (P,)    Whether that text is a batch's questioned one
 shingles          uint32   (S,)    Hashes of word n-grams, sorted
 shingle_owners    uint16   (S,)    The passage that each is from
-*A space, in a cohort and in a background*
+*The baselines' vector space, in their cohort and their background*
 views             str      (V,)    The views, in the order of their columns
 function_codes    uint64   (F,)    Hashes of the function words
 columns           int32    (C,)    The bucket that each column counts; -1 closes a view
@@ -60,9 +60,8 @@ _DIRECTORY_BYTES = 4096
 
 def pack(reference: Reference) -> bytes:
     """The reference as an archive. Equal references give equal bytes."""
-    bare = {name: getattr(reference, name) for name in _INDEX} | {
-        **reference.fitted.get(COHORT, {})
-    }
+    bare = {name: getattr(reference, name) for name in _INDEX}
+    bare.update(reference.fitted.get(COHORT, {}))
     arrays = {name: bare[name] for name in _ORDER if name in bare}
     for key in sorted(reference.fitted.keys() - {COHORT}):
         arrays |= {f"{key}/{name}": array for name, array in sorted(reference.fitted[key].items())}
@@ -102,12 +101,7 @@ def pack_arrays(arrays: Arrays, level: int = 1) -> bytes:
             member = io.BytesIO()
             np.save(member, value, allow_pickle=False)
             entry = zipfile.ZipInfo(f"{name}.npy")
-            archive.writestr(
-                entry,
-                member.getvalue(),
-                zipfile.ZIP_DEFLATED,
-                level,
-            )
+            archive.writestr(entry, member.getvalue(), zipfile.ZIP_DEFLATED, level)
     return stream.getvalue()
 
 

@@ -1,4 +1,4 @@
-"""Samples reference passages by a hash of their content, and indexes them."""
+"""Cuts reference texts into passages, samples these by a content hash, and indexes them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -15,7 +15,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 _PASSAGE_CHARACTERS = 15_000
 _PASSAGES_PER_TEXT = 8
-_TAKEN_TOGETHER = 4
+_PASSAGES_PER_ROUND = 4
 
 
 class ReferenceSettings(Settings):
@@ -37,14 +37,14 @@ def passages_of(texts: Sequence[str], seed: int, author: str | None = None) -> I
     Several passages share a priority, so that the sample shows variation within an author.
     """
     sources = sorted({text_digest(text): text for text in texts}.items())
-    lot = text_digest(f"{seed} {[digest for digest, _ in sources]}")
-    group = lot if author is None else text_digest(author)
+    author_hash = text_digest(f"{seed} {[digest for digest, _ in sources]}")
+    group = author_hash if author is None else text_digest(author)
     cut = [spread_passages(text, _PASSAGE_CHARACTERS, _PASSAGES_PER_TEXT) for _, text in sources]
     turns = sorted((turn, which) for which, parts in enumerate(cut) for turn in range(len(parts)))
     for rank, (turn, which) in enumerate(turns[:_PASSAGES_PER_TEXT]):
         text, source = cut[which][turn], sources[which][0]
         digest = source if len(cut[which]) == 1 else text_digest(text)
-        yield Passage(rank // _TAKEN_TOGETHER, lot, digest, group, source, text)
+        yield Passage(rank // _PASSAGES_PER_ROUND, author_hash, digest, group, source, text)
 
 
 def problem_passages(problem: Problem, seed: int) -> Iterator[Passage]:
@@ -55,7 +55,7 @@ def problem_passages(problem: Problem, seed: int) -> Iterator[Passage]:
 
 
 def select(passages: Iterable[Passage], size: int) -> list[Passage]:
-    """The ``size`` distinct passages that come first by priority.
+    """Returns the first ``size`` distinct passages by `Passage.priority`, a bottom-k sample.
 
     Selecting from parts and then from their union gives the same as selecting at once.
     """
@@ -84,8 +84,3 @@ def author_ids(passages: Sequence[Passage]) -> NDArray[np.int32]:
     """Returns each passage's author, numbered from 0."""
     groups = [passage.group for passage in passages]
     return np.unique(groups, return_inverse=True)[1].astype(np.int32)
-
-
-def owners_of(arrays: Sequence[NDArray[np.uint32]]) -> NDArray[np.uint16]:
-    """For each entry of the arrays once they are joined, the array that it came from."""
-    return np.repeat(np.arange(len(arrays), dtype=np.uint16), [len(array) for array in arrays])

@@ -1,22 +1,25 @@
-"""The one learnt scorer: from the inputs of a pair to a likelihood ratio, and to its doubts.
+"""The scorer: a mixture of experts that turns a pair's similarities into a likelihood ratio.
 
-It is a mixture of experts (Jacobs et al. 1991). A gate reads the conditions and gives the chance
-g_r of each regime r: the background has met this kind of writing; it has not; it has not, but the
-reference has; the two sides are of different kinds; they tell one story; or they share a form or
-damage. Each expert gives a ratio LR_r, and by Bayes' rule
+Its inputs are *scores*, which are evidence of authorship, and *conditions*, such as the lengths and
+the genre mismatch, which only say how to weigh the scores (side information, or quality measures).
+
+As in Jacobs et al. (1991), a gating network reads the conditions and gives the probability g_r of
+each of the `REGIMES`. Each regime's expert gives a ratio LR_r, and by Bayes' rule
 
     LR / (1 + LR) = sum of g_r LR_r / (1 + LR_r)
 
-In an expert, a hidden layer h reads the conditions, and each family f has a few learnt mixtures u
-of its scores:
+In an expert, a hidden layer h reads the conditions, and each feature family f has a few learnt
+linear combinations u of its scores:
 
     e_f = b_f(h) + sum of gain(h) u        the family's evidence
-    t = sum of B_f(h) tanh(e_f / B_f(h))   so that no one habit, in however many features, decides
+    t = sum of B_f(h) tanh(e_f / B_f(h))   saturated, so that no one family decides alone
     LR_r = ((1 - a) exp(t) + a) / (b exp(t) + 1 - b)
 
-a(h) is the chance that one author's texts look like strangers' under these conditions, and b(h) the
-chance of the reverse. Where the neutral point is unsure the gains are small and the ratio is near
-1. An expert is the mean of a few such networks.
+a(h) is the probability that a same-author pair looks like a different-author pair under these
+conditions, and b(h) that of the reverse, so they bound the ratio. Where calibration is uncertain
+the gains are small and the ratio is near 1. Each expert is an ensemble of a few such networks.
+
+Functions that take ``xp`` run on NumPy, and in training on ``jax.numpy``.
 """
 
 from collections.abc import Mapping
@@ -27,50 +30,62 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samehand.stylometry.model.background import Floats, softmax
-from samehand.stylometry.model.compare import OWN, PLAIN, REFERENCE, Likeness, Measures, Overlap
+from samehand.stylometry.model.compare import (
+    LANGUAGE,
+    REFERENCE,
+    UNWEIGHTED,
+    Overlap,
+    PairMeasures,
+    Similarities,
+)
 from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, PUNCTUATION, VIEWS
 
-# --- Turns the measures of pairs into the scorer's inputs: scores to weigh, and conditions.
+# --- Inputs
 
 _RATES = slice(TALLIES.index("long words"), TALLIES.index("bullets") + 1)
 _TYPED = [TALLIES.index(name) for name in ("capitals", "marks", "line ends", "unspaced letters")]
 _UNSPACED = TALLIES.index("unspaced letters")
 _TITLES = [view.title for view in VIEWS]
-_OF_THE_SUBJECT = [_TITLES.index(each) for each in ("long words", "pairs of longer words", "names")]
-_OF_ANY_SUBJECT = [_TITLES.index("pairs of short words")]
-# A view with this many occurrences on its poorer side counts for half.
+_TOPIC_VIEWS = [_TITLES.index(each) for each in ("long words", "pairs of longer words", "names")]
+_TOPIC_NEUTRAL_VIEWS = [_TITLES.index("pairs of short words")]
+# A view has reliability 0.5 if its sparser side has this many occurrences.
 _HALF_RELIABLE = 4
-# About the mean dispersion, towards which that of a few features is shrunk.
-_USUAL_DISPERSION = 0.42
+# The prior mean, towards which a dispersion that rests on few features is shrunk.
+_MEAN_DISPERSION = 0.42
 
 
 class Inputs(NamedTuple):
-    """What the scorer's networks read. Each array has a row for each pair."""
+    """What the scorer's networks read, with a row for each pair.
+
+    ``own_`` is short for the language's own background. The names are those of stored arrays.
+    """
 
     scores: Floats
-    """Shaped (pair, view, score). They need nothing of the language."""
+    """Language-independent, shaped (pair, view, score)."""
     own_scores: Floats
-    """Likewise, against the language's own background."""
+    """Likewise, under the language's background."""
     cohort_view_scores: Floats
-    """Likewise, against the reference's background."""
+    """Likewise, under the reference's background."""
     reliability: Floats
-    """By view, from 0 where a side has nothing in it, or it is not read, to 1."""
+    """By view, from 0 where a side has no occurrence or the view is not used, to 1."""
     facts: Floats
-    """The conditions that are certain: the lengths and the families."""
+    """The conditions that are exact: the lengths, and the families that are used."""
     conditions: Floats
-    """Those that are measured in the texts."""
+    """The conditions that are estimated from the texts."""
     own_facts: Floats
     own_conditions: Floats
-    """Likewise, of the language's own background and how well it suits the texts."""
+    """Likewise, about the language's background and how well it fits the texts."""
     cohort_scores: Floats
     cohort_conditions: Floats
+    """The results of `Cohort.measure`; the conditions end with the signal-to-noise ratios."""
     has_cohort: Floats
     families: Floats
 
-    def without_own_background(self) -> "Inputs":
-        """Zeros for what rests on the language's usual rates. The dispersion does not."""
-        is_dispersion = np.arange(self.own_scores.shape[2]) == self.own_scores.shape[2] - 1
+    def without_language_rates(self) -> "Inputs":
+        """Zeroes the inputs that depend on the background's rates. The dispersion does not."""
+        scores = self.own_scores.shape[2]
+        is_dispersion = np.arange(scores) == scores - 1
         return self._replace(
             own_scores=self.own_scores * is_dispersion,
             own_facts=0 * self.own_facts,
@@ -78,76 +93,83 @@ class Inputs(NamedTuple):
         )
 
 
-def _either_way(by_side: Floats) -> Floats:
-    """The mean and the gap of something shaped (pair, side, ...), so that no side comes first."""
+def _symmetric(by_side: Floats) -> Floats:
+    """The two sides' mean and absolute difference, from an array shaped (pair, side, ...)."""
     return np.hstack([by_side.mean(axis=1), np.abs(by_side[:, 0] - by_side[:, 1])])
 
 
 def _dispersion(overlap: Overlap) -> Floats:
-    """Shaped (pair, view, weighting), and 0 where it is as usual or nothing is repeated."""
-    features = overlap.repeated[..., PLAIN, None]
+    """The centred, shrunk dispersion (see `model.compare`), shaped (pair, view, weighting)."""
+    features = overlap.repeated[..., UNWEIGHTED, None]
     mean = overlap.dispersion / (overlap.repeated + 1e-3)
-    return (mean - _USUAL_DISPERSION) * features / (features + _HALF_RELIABLE)
+    return (mean - _MEAN_DISPERSION) * features / (features + _HALF_RELIABLE)
 
 
-def _against_background(likeness: Likeness, tokens: Floats) -> tuple[list[Floats], list[Floats]]:
-    """Scores and conditions. The scores are the cosines of the residuals and of the deviations,
-    the residuals' distance in units of chance, which no shared offset moves, and their strength."""
-    net, plain = np.arcsinh(10 * likeness.net), np.arcsinh(5 * likeness.plain)
-    signal = likeness.strength * np.maximum(likeness.kept, 1e-3) / tokens
-    distance = signal.sum(axis=1) - 2 * likeness.net * np.sqrt(signal.prod(axis=1))
+def _scores_and_conditions(
+    pairs: Similarities, tokens: Floats
+) -> tuple[list[Floats], list[Floats]]:
+    """Returns the scores and conditions under one background.
+
+    The scores are the cosines of the residuals and of the deviations, the log squared distance
+    between the residuals in units of sampling noise, and the mean log signal-to-noise ratio.
+    """
+    cosines = [np.arcsinh(10 * pairs.residual_cosines), np.arcsinh(5 * pairs.deviation_cosines)]
+    signal = pairs.signal_to_noise * np.maximum(pairs.retained, 1e-3) / tokens
+    distance = signal.sum(axis=1) - 2 * pairs.residual_cosines * np.sqrt(signal.prod(axis=1))
     distance = np.log(np.maximum(distance / (1 / tokens).sum(axis=1), 0.05))
-    strength = np.log(likeness.strength)
-    ours, theirs, across = likeness.places.T
+    log_snr = np.log(pairs.signal_to_noise)
+    left, right, across = pairs.nuisance_products.T
     conditions = [
-        *(_either_way(each @ FAMILY_MEANS) for each in (strength, likeness.kept)),
-        np.log(np.abs(ours + theirs - 2 * across) + 0.01),
-        across / np.sqrt(ours * theirs + 1e-4),
+        _symmetric(log_snr @ FAMILY_MEANS),
+        _symmetric(pairs.retained @ FAMILY_MEANS),
+        # The distance and the cosine in the space of topic and genre.
+        np.log(np.abs(left + right - 2 * across) + 0.01),
+        across / np.sqrt(left * right + 1e-4),
     ]
-    return [net, plain, distance, strength.mean(axis=1)], conditions
+    return [*cosines, distance, log_snr.mean(axis=1)], conditions
 
 
-def inputs_of(measures: Measures) -> Inputs:
-    """The inputs of each pair.
+def scorer_inputs(measures: PairMeasures) -> Inputs:
+    """Turns the measures of some pairs into the networks' inputs.
 
-    Beside its scores against each background, a view has four that need none: the cosines of the
-    root counts and of presence, the sides' variety, and the dispersion.
+    Beside its scores under each background, a view has four that need none: the cosine of the root
+    counts, the cosine of the binary counts, the mean type-token ratio and the dispersion.
     """
     totals, distinct = np.moveaxis(measures.summaries, -1, 0)
-    shared, roots = measures.overlap.shared, measures.overlap.products[..., PLAIN]
+    shared, roots = measures.overlap.shared, measures.overlap.products[..., UNWEIGHTED]
     dispersion = _dispersion(measures.overlap)
     tokens = measures.tallies[..., TOKENS, None].astype(np.float64) + 1
     words = measures.tallies[..., WORDS, None].astype(np.float64) + 1
 
-    scores, conditions = _against_background(measures.universal, tokens)
-    del scores[2:]  # Those two mislead in a script that the model has not met.
-    presence = np.log(shared / np.sqrt((distinct + 2).prod(axis=1)) + 0.02)
-    variety = np.log((distinct + 1) / (totals + 1))
+    scores, conditions = _scores_and_conditions(measures.universal, tokens)
+    del scores[2:]  # The last two mislead in a script that was not seen in training.
+    binary_cosine = np.log(shared / np.sqrt((distinct + 2).prod(axis=1)) + 0.02)
+    type_token = np.log((distinct + 1) / (totals + 1))
     scores += [
         np.log(roots / np.sqrt((totals + 2).prod(axis=1)) + 0.02),
-        presence,
-        variety.mean(axis=1),
-        dispersion[..., PLAIN],
+        binary_cosine,
+        type_token.mean(axis=1),
+        dispersion[..., UNWEIGHTED],
     ]
     rates = np.log((measures.tallies[..., _RATES] + 1) / (words + 50) + 0.003)
     conditions += [
         np.sqrt(np.abs(rates[:, 0] - rates[:, 1])),
         rates.mean(axis=1),
         (measures.tallies[..., _UNSPACED, None] / tokens).mean(axis=1),
-        _either_way(variety @ FAMILY_MEANS),
-        presence[:, _OF_THE_SUBJECT] - presence[:, _OF_ANY_SUBJECT],
+        _symmetric(type_token @ FAMILY_MEANS),
+        binary_cosine[:, _TOPIC_VIEWS] - binary_cosine[:, _TOPIC_NEUTRAL_VIEWS],
     ]
 
-    own_scores, own_conditions = _against_background(measures.own, tokens)
-    own_scores.append(dispersion[..., OWN])
-    own_conditions += [_either_way(measures.familiarity), measures.one_kind]
+    own_scores, own_conditions = _scores_and_conditions(measures.language, tokens)
+    own_scores.append(dispersion[..., LANGUAGE])
+    own_conditions += [_symmetric(measures.domain_gaps), measures.same_domain]
     cohort_scores = np.zeros((*shared.shape, len(own_scores) - 1))
-    cohort_strength: Floats = np.zeros((len(shared), 2 * len(FAMILIES)))
+    cohort_snr: Floats = np.zeros((len(shared), 2 * len(FAMILIES)))
     if measures.adapted:
         # With no directions to remove, the deviations are the residuals.
-        (_, *adapted), (cohort_strength, *_) = _against_background(measures.adapted, tokens)
+        (_, *adapted), (cohort_snr, *_) = _scores_and_conditions(measures.adapted, tokens)
         cohort_scores = np.dstack([*adapted, dispersion[..., REFERENCE]])
-    kinds, universal = measures.background.T
+    domains, universal = measures.background.T
     fewest = totals.min(axis=1)
     # Where a side has neither marks nor capitals, there is no punctuation to compare.
     is_typed = measures.tallies[..., _TYPED].sum(axis=2).min(axis=1) > 1
@@ -159,114 +181,115 @@ def inputs_of(measures: Measures) -> Inputs:
         fewest / (fewest + _HALF_RELIABLE) * (families @ IN_FAMILY),
         np.hstack([np.sort(np.log(words[..., 0]), axis=1), families]),
         np.column_stack(conditions),
-        np.column_stack([universal, kinds == 1]),
+        np.column_stack([universal, domains == 1]),
         np.column_stack(own_conditions),
         measures.cohort_scores,
-        np.hstack([measures.cohort_conditions, cohort_strength]),
+        np.hstack([measures.cohort_conditions, cohort_snr]),
         1.0 * measures.has_cohort,
         1.0 * families,
     )
 
 
-# --- The one learnt scorer: from the inputs of a pair to a likelihood ratio, and to its doubts.
+# --- Networks
 
-MET, UNMET, REFERENCED = "met", "unmet", "unmet, with a reference"
-MISMATCHED, ONE_STORY, ALTERED = "mismatched", "one story", "altered"
-REGIMES = MET, UNMET, REFERENCED, MISMATCHED, ONE_STORY, ALTERED
+# The values name the stored arrays.
+SEEN = "met"  # The texts' domain is in the background.
+UNSEEN = "unmet"  # It is not.
+UNSEEN_WITH_REFERENCE = "unmet, with a reference"  # It is not, but the reference is in-domain.
+CROSS_GENRE = "mismatched"  # The two sides differ in genre or register.
+SAME_STORY = "one story"  # They tell the same story.
+DISTORTED = "altered"  # They share formatting or noise, such as OCR errors.
+REGIMES = SEEN, UNSEEN, UNSEEN_WITH_REFERENCE, CROSS_GENRE, SAME_STORY, DISTORTED
 GATE = "gate"
 DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
-"""What the gate is also taught to notice: sides of different kinds, one story, a kind that the
-background has not met, a reference of another kind, and one by a single author."""
+"""The mismatches that the gate also detects: different genres, a shared topic, an unseen domain, an
+out-of-domain reference, and a reference by a single author."""
 STANDARDISED = [name for name in Inputs._fields if name.endswith(("scores", "facts", "conditions"))]
 Weights = Mapping[str, Any]
-"""Arrays by name. The first axis of each is for the networks that are averaged."""
+"""A network's parameters by name. The first axis of each is for the members of the ensemble."""
 
-_MOST_DEVIATIONS = 5
+_MAX_Z_SCORE = 5
 _LN10 = np.log(10)
 
 
-def given(inputs: Inputs, xp: Any = np) -> Any:
-    """All the conditions of each pair. ``xp`` is NumPy, or JAX's NumPy in training."""
+def all_conditions(inputs: Inputs, xp: Any = np) -> Any:
+    """Concatenates each pair's conditions."""
     has_cohort = inputs.has_cohort[:, None]
     conditions = [inputs.facts, inputs.conditions, inputs.own_facts, inputs.own_conditions]
     return xp.hstack([*conditions, inputs.cohort_conditions * has_cohort, 2 * has_cohort - 1])
 
 
-def _outputs(weights: Weights, conditions: Any, xp: Any, more: Any = 0) -> Any:
-    """What lies beyond the hidden layer, shaped (network, pair, output)."""
+def _forward(weights: Weights, conditions: Any, xp: Any, more: Any = 0) -> Any:
+    """An MLP with one hidden layer, to which ``more`` is added. Shaped (member, pair, output)."""
     hidden = xp.tanh(conditions @ weights["hidden"] + weights["hidden_bias"] + more)
     return hidden @ weights["outputs"] + weights["outputs_bias"]
 
 
 def gate(weights: Weights, inputs: Inputs, xp: Any = np) -> Any:
-    """Each network's logits of `REGIMES` and then of `DOUBTS`, on standardised inputs.
+    """Returns each member's logits of `REGIMES` and then of `DOUBTS`, from standardised inputs.
 
-    Shared damage shows as a likeness in a few views that the others do not bear out, so its logit
-    reads the scores too. No other does, or the clearest strangers would pass for two kinds of text.
+    Shared noise shows as high similarity in only a few views, so the logit of `DISTORTED` also
+    reads the scores. No other does, or clearly different authors would pass for different genres.
     """
-    conditions, mixing = given(inputs, xp), weights["mixing"]
+    conditions, mixing = all_conditions(inputs, xp), weights["mixing"]
     scores = xp.dstack([inputs.scores, inputs.own_scores]) * inputs.reliability[..., None]
     mixed = scores.reshape(len(conditions), -1) @ mixing.reshape(len(mixing), -1, mixing.shape[3])
-    is_altered = np.array([*REGIMES, *DOUBTS]) == ALTERED
-    with_scores = _outputs(weights, conditions, xp, mixed)
-    return xp.where(is_altered, with_scores, _outputs(weights, conditions, xp))
+    is_distorted = np.array([*REGIMES, *DOUBTS]) == DISTORTED
+    with_scores = _forward(weights, conditions, xp, mixed)
+    return xp.where(is_distorted, with_scores, _forward(weights, conditions, xp))
 
 
 def expert(weights: Weights, inputs: Inputs, xp: Any = np) -> tuple[Any, Any]:
-    """Each network's parts of t by family, and its logits of a and b, on standardised inputs."""
-    conditions, families = given(inputs, xp), len(FAMILIES)
+    """Returns each member's terms of t by family, and its logits of a and b.
+
+    ``inputs`` are standardised. The module's docstring has the equations.
+    """
+    conditions, families = all_conditions(inputs, xp), len(FAMILIES)
     of_cohort = inputs.cohort_view_scores * inputs.has_cohort[:, None, None]
     scores = xp.dstack([inputs.scores, inputs.own_scores, of_cohort])
     scores = (scores * inputs.reliability[..., None]).reshape(len(conditions), -1)
-    # Shaped (network, view, score, family, mixture), and zero outside a view's own family.
+    # Shaped (member, view, score, family, mixture), and zero outside a view's own family.
     mixing = weights["mixing"][..., None, :] * IN_FAMILY.T[:, None, :, None]
     mixtures = scores @ mixing.reshape(len(mixing), scores.shape[1], -1)
     mixtures += (inputs.cohort_scores * inputs.has_cohort[:, None]) @ weights["cohort_mixing"]
 
     edges = np.cumsum([mixtures.shape[2], families, families])
-    gains, biases, bounds, chances = xp.split(_outputs(weights, conditions, xp), edges, axis=2)
+    gains, biases, bounds, error_logits = xp.split(_forward(weights, conditions, xp), edges, axis=2)
     weighed = (_softplus(gains, xp) * mixtures).reshape(*biases.shape, -1).sum(axis=3)
-    evidence, bounds = (
-        weighed + biases + conditions @ weights["direct"],
-        2 + 4 * _softplus(bounds, xp),
-    )
-    return bounds * xp.tanh(evidence / bounds) * inputs.families, chances - 5
+    evidence = weighed + biases + conditions @ weights["direct"]
+    bounds = 2 + 4 * _softplus(bounds, xp)
+    return bounds * xp.tanh(evidence / bounds) * inputs.families, error_logits - 5
 
 
-def read_by(part: str, inputs: Inputs) -> Inputs:
-    """What a part of the scorer reads. A background that has not met the kind only misleads, so
-    those experts read only its weights."""
-    return inputs.without_own_background() if part in (UNMET, REFERENCED) else inputs
+def inputs_for_network(part: str, inputs: Inputs) -> Inputs:
+    """Hides the background's rates from the experts for unseen domains, where they mislead."""
+    return inputs.without_language_rates() if part in (UNSEEN, UNSEEN_WITH_REFERENCE) else inputs
 
 
 def _softplus(values: Any, xp: Any) -> Any:
     return xp.log1p(xp.exp(xp.minimum(values, 30)))
 
 
-def log_ratio(total: Any, chances: Any, xp: Any = np) -> Any:
+def log_ratio(total: Any, error_logits: Any, xp: Any = np) -> Any:
     """The natural logarithm of an expert's ratio, from t and the logits of a and b."""
-    a, b = chances[..., 0], chances[..., 1]
+    a, b = error_logits[..., 0], error_logits[..., 1]
     above = xp.logaddexp(total, a) - xp.logaddexp(0, a)
     return above - xp.logaddexp(total + b, 0) + xp.logaddexp(0, b)
 
 
-class Scored(NamedTuple):
-    """The scorer's answers, with a row for each pair. All ratios are in log10."""
+class ScorerOutput(NamedTuple):
+    """A row for each pair. `Comparison` describes the fields."""
 
     shares: Floats
-    """Each family's part of the log10 LR."""
     unbounded: Floats
-    """t, which goes on rising where the ratio has reached its bound."""
     least: Floats
     most: Floats
-    """The bounds that the conditions allow."""
     doubts: Floats
-    """For each of `DOUBTS`, above 0 where it is worth a warning."""
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """The fitted networks, as the arrays that are stored under names such as ``gate/hidden``."""
+    """The trained gate and experts, from the arrays stored under names such as ``gate/hidden``."""
 
     arrays: Mapping[str, Any]
 
@@ -280,34 +303,35 @@ class Scorer:
         return parts
 
     def standardised(self, inputs: Inputs) -> Inputs:
-        """The inputs in standard deviations of the training pairs', held to the range met there."""
+        """Converts the inputs to clipped z-scores, by the training pairs' means and spreads."""
 
         def scaled(name: str) -> Floats:
             mean, spread = self.arrays[f"usual/{name}"]
             deviations = (getattr(inputs, name) - mean) / spread
-            return np.clip(deviations, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=deviations)
+            return np.clip(deviations, -_MAX_Z_SCORE, _MAX_Z_SCORE, out=deviations)
 
         return inputs._replace(**{name: scaled(name) for name in STANDARDISED})
 
-    def score(self, inputs: Inputs) -> Scored:
-        """The ratio of each pair."""
+    def score(self, inputs: Inputs) -> ScorerOutput:
+        """Computes each pair's log10 likelihood ratio, split into the families' contributions."""
         inputs = self.standardised(inputs)
         logits = gate(self.parts[GATE], inputs).mean(axis=0)
         regimes = softmax(logits[:, : len(REGIMES)], axis=1).T
-        each = [expert(self.parts[regime], read_by(regime, inputs)) for regime in REGIMES]
-        evidence, chances = (np.array([part[n].mean(axis=0) for part in each]) for n in (0, 1))
+        outputs = [expert(self.parts[name], inputs_for_network(name, inputs)) for name in REGIMES]
+        evidence = np.array([terms.mean(axis=0) for terms, _ in outputs])
+        error_logits = np.array([errors.mean(axis=0) for _, errors in outputs])
 
-        def mixed(totals: Any) -> Floats:
-            odds = np.exp(log_ratio(totals, chances))
-            return np.log10(
-                (regimes * odds / (1 + odds)).sum(axis=0) / (regimes / (1 + odds)).sum(axis=0)
-            )
+        def mixture_ratio(totals: Any) -> Floats:
+            odds = np.exp(log_ratio(totals, error_logits))
+            same = (regimes * odds / (1 + odds)).sum(axis=0)
+            different = (regimes / (1 + odds)).sum(axis=0)
+            return np.log10(same / different)
 
-        ratio, least, most = (mixed(t) for t in (evidence.sum(axis=2), -100, 100))
-        # What the bounds take away is taken from each family by the size of its evidence.
+        ratio, least, most = (mixture_ratio(t) for t in (evidence.sum(axis=2), -100, 100))
+        # What saturation removes is charged to the families that push in its direction, pro rata.
         parts = np.einsum("rp,rpf->pf", regimes, evidence) / _LN10
         sizes, total = np.abs(parts) + 1e-30, parts.sum(axis=1)
-        leaning = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
-        shares = parts - (total - ratio)[:, None] * leaning / leaning.sum(axis=1, keepdims=True)
+        charges = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
+        shares = parts - (total - ratio)[:, None] * charges / charges.sum(axis=1, keepdims=True)
         doubts = logits[:, len(REGIMES) :] - self.arrays["doubts/above"]
-        return Scored(shares, total, least, most, doubts)
+        return ScorerOutput(shares, total, least, most, doubts)

@@ -1,8 +1,8 @@
-"""What the model counts: runs of tokens, hashed, in views that need no list of a language's words.
+"""The model's features: token n-grams in 16 feature sets ("views"), mapped by feature hashing.
 
-Short words stand in for function words, and word endings for parts of speech, so a text has the
-same features whatever its language is taken to be. Marks and capitals appear only in the views of
-punctuation: a text that loses them, or has them damaged, keeps its other views.
+No view needs a word list. Short words stand in for function words, and suffixes for parts of
+speech, so a text has the same features whatever its language is taken to be. Punctuation and case
+appear only in the punctuation family, so a text that loses them keeps its other views.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ HASH_BITS = 18
 VERSION = 1
 
 _SHORT_WORD, _LONG_WORD = 4, 7
-_SPREADER = np.uint64(0xBF58476D1CE4E5B9)
+_HASH_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _ANY_WORD, _ANY_NUMBER = np.uint64(1), np.uint64(2)
 _KATAKANA, _HANGUL = 0x30A0, range(0xAC00, 0xD7A4)
 _CHINESE_FUNCTION_CHARACTERS = ch.code_points(
@@ -43,18 +43,18 @@ class Occurrences(NamedTuple):
     last: Positions
 
     def where(self, wanted: Flags) -> "Occurrences":
-        """Only the wanted occurrences."""
+        """Selects occurrences by a mask."""
         at = wanted.nonzero()[0]  # Three times as quick as indexing with the flags.
         return Occurrences(self.codes.take(at), self.first.take(at), self.last.take(at))
 
     @property
     def hashes(self) -> NDArray[np.uint32]:
         """Each occurrence's column within its view."""
-        return (mix(self.codes) * _SPREADER >> np.uint64(64 - HASH_BITS)).astype(np.uint32)
+        return (mix(self.codes) * _HASH_MULTIPLIER >> np.uint64(64 - HASH_BITS)).astype(np.uint32)
 
 
 class Annotated:
-    """A text's tokens with the attributes that the views share, each worked out once."""
+    """A text's tokens, with the attributes that several views need."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
@@ -95,18 +95,18 @@ class Annotated:
 
     @cached_property
     def is_pause(self) -> Flags:
-        """Marks, ends of lines, and the spaces that part sentences in Thai and its like."""
+        """Clause boundaries: punctuation, `ends_line`, and spaces in scripts such as Thai."""
         return self.is_mark | self.ends_line | self.is_unspaced & (self.gaps > 0)
 
     @cached_property
     def shapes(self) -> Codes:
-        """Marks as themselves, all words alike and all numbers alike, with the gap that follows."""
+        """Delexicalised tokens with their `gaps`: words and numbers are masked, marks kept."""
         blanks = np.where(self.tokens.is_word, _ANY_WORD, _ANY_NUMBER)
         return self.with_gaps(np.where(self.is_mark, self.tokens.codes, blanks))
 
     @cached_property
     def word_codes(self) -> Codes:
-        """Each word's. Unspaced letters pair up where both serve grammar, or neither does."""
+        """Each word's hash. In unspaced scripts, adjacent letters of one class form bigrams."""
         codes, unspaced = self.tokens.codes, self.is_unspaced
         alike = unspaced[:-1] & unspaced[1:] & (self.is_short[:-1] == self.is_short[1:])
         joined = np.flatnonzero(alike & ~self.is_pause[:-1])
@@ -117,34 +117,34 @@ class Annotated:
 
     @cached_property
     def word_pairs(self) -> tuple[Occurrences, NDArray[np.uint8]]:
-        """Each pair of neighbouring words, and how many of the two are short."""
+        """The word bigrams, and how many of the two words in each are short."""
         short = self.is_short[self.words].astype(np.uint8)
-        return _runs(self.word_codes, self.words, 2), short[:-1] + short[1:]
+        return _ngrams(self.word_codes, self.words, 2), short[:-1] + short[1:]
 
     @cached_property
-    def is_in_capitals(self) -> Flags:
+    def is_all_caps(self) -> Flags:
         """Words whose first two letters are capitals."""
         second = self.tokens.kinds.take(self.tokens.starts + 1, mode="clip")
         return self.is_capital & (second == ch.UPPER)
 
     def with_gaps(self, codes: Codes) -> Codes:
-        """Token codes that also tell what follows the token."""
+        """Combines token hashes with `gaps`."""
         return codes * np.uint64(3) + self.gaps
 
-    def endings(self, letters: int, positions: Positions) -> Codes:
-        """The code of the last letters of some tokens."""
+    def suffix_codes(self, letters: int, positions: Positions) -> Codes:
+        """Hashes the last ``letters`` of the tokens at ``positions``."""
         ends = self.tokens.ends[positions]
         starts = np.maximum(ends - letters, self.tokens.starts[positions])
         return self.tokens.caseless.spans(starts, ends)
 
 
-def _runs(codes: Codes, positions: Positions, size: int) -> Occurrences:
+def _ngrams(codes: Codes, positions: Positions, size: int) -> Occurrences:
     runs = ngrams(codes, size)
     return Occurrences(runs, positions[: len(runs)], positions[size - 1 :])
 
 
 def _words(text: Annotated, wanted: Flags) -> Occurrences:
-    return _runs(text.word_codes, text.words, 1).where(wanted[text.words])
+    return _ngrams(text.word_codes, text.words, 1).where(wanted[text.words])
 
 
 def _word_pairs(text: Annotated, short: int) -> Occurrences:
@@ -152,59 +152,62 @@ def _word_pairs(text: Annotated, short: int) -> Occurrences:
     return pairs.where(shorts == short)
 
 
-def _masked_words(text: Annotated) -> Occurrences:
+def _masked_trigrams(text: Annotated) -> Occurrences:
+    """Word trigrams with the longer words masked, as in text distortion (Stamatatos 2017)."""
     masked = np.where(text.is_short, text.tokens.codes, _ANY_WORD)
-    return _runs(masked[text.words], text.words, 3)
+    return _ngrams(masked[text.words], text.words, 3)
 
 
 def _suffixes(text: Annotated) -> Occurrences:
     wanted = np.flatnonzero(text.tokens.is_word & (text.is_short == text.is_unspaced))
-    return _runs(text.endings(3, wanted), wanted, 1)
+    return _ngrams(text.suffix_codes(3, wanted), wanted, 1)
 
 
 def _prefixes(text: Annotated) -> Occurrences:
     wanted = np.flatnonzero(text.tokens.is_word & ~text.is_short)
     starts = text.tokens.starts[wanted]
     ends = np.minimum(starts + 3, text.tokens.ends[wanted])
-    return _runs(text.tokens.caseless.spans(starts, ends), wanted, 1)
+    return _ngrams(text.tokens.caseless.spans(starts, ends), wanted, 1)
 
 
 def _names(text: Annotated) -> Occurrences:
+    """Capitalised words inside a sentence."""
     follows_word = np.roll(text.tokens.is_word & ~text.ends_line, 1)
     return _words(text, text.is_capital & follows_word)
 
 
-def _pauses(text: Annotated) -> Occurrences:
+def _punctuation_trigrams(text: Annotated) -> Occurrences:
     pauses = np.flatnonzero(text.is_pause)
-    return _runs(text.shapes[pauses], pauses, 3)
+    return _ngrams(text.shapes[pauses], pauses, 3)
 
 
-def _clauses(text: Annotated) -> Occurrences:
+def _clause_lengths(text: Annotated) -> Occurrences:
+    """Each clause's binned length, with the punctuation that ends it."""
     pauses = np.flatnonzero(text.is_pause)
     lengths = np.diff(pauses) >> text.is_unspaced[pauses[1:] - 1].astype(np.intp)
     classes = _CLAUSE_LENGTHS.searchsorted(lengths).astype(np.uint64)
     return Occurrences(mix(text.shapes[pauses[1:]]) + classes, pauses[:-1], pauses[1:])
 
 
-def _words_at_pauses(text: Annotated) -> Occurrences:
-    pairs = _runs(text.with_gaps(text.tokens.codes), text.all, 2)
+def _words_beside_punctuation(text: Annotated) -> Occurrences:
+    pairs = _ngrams(text.with_gaps(text.tokens.codes), text.all, 2)
     return pairs.where(text.is_pause[:-1] | text.is_mark[1:])
 
 
-def _capital_shapes(text: Annotated) -> Occurrences:
-    kinds = text.tokens.first_kinds + 20 * text.is_in_capitals + 40 * (text.letters == 1)
+def _case_trigrams(text: Annotated) -> Occurrences:
+    kinds = text.tokens.first_kinds + 20 * text.is_all_caps + 40 * (text.letters == 1)
     shapes = np.where(text.is_mark, text.tokens.codes, kinds.astype(np.uint64))
-    return _runs(text.with_gaps(shapes), text.all, 3)
+    return _ngrams(text.with_gaps(shapes), text.all, 3)
 
 
 def _capitalised_words(text: Annotated) -> Occurrences:
-    cased = text.tokens.codes + text.is_capital + text.is_in_capitals
+    cased = text.tokens.codes + text.is_capital + text.is_all_caps
     could_be = text.is_capital | np.roll(text.is_pause, 1)
-    return _runs(cased, text.all, 1).where(could_be & text.is_short)
+    return _ngrams(cased, text.all, 1).where(could_be & text.is_short)
 
 
 class View(NamedTuple):
-    """One kind of feature."""
+    """One feature set. ``find`` lists the occurrences of its features in a text."""
 
     title: str
     family: str
@@ -214,13 +217,13 @@ class View(NamedTuple):
 VIEWS = (
     View("short words", GRAMMAR, lambda text: _words(text, text.is_short)),
     View("pairs of short words", GRAMMAR, lambda text: _word_pairs(text, short=2)),
-    View("three words, the longer ones masked", GRAMMAR, _masked_words),
+    View("three words, the longer ones masked", GRAMMAR, _masked_trigrams),
     View("word endings", GRAMMAR, _suffixes),
-    View("marks and spaces, in pairs", PUNCTUATION, lambda text: _runs(text.shapes, text.all, 2)),
-    View("three marks in a row", PUNCTUATION, _pauses),
-    View("a clause's length and its mark", PUNCTUATION, _clauses),
-    View("a mark and the word beside it", PUNCTUATION, _words_at_pauses),
-    View("where capitals stand", PUNCTUATION, _capital_shapes),
+    View("marks and spaces, in pairs", PUNCTUATION, lambda text: _ngrams(text.shapes, text.all, 2)),
+    View("three marks in a row", PUNCTUATION, _punctuation_trigrams),
+    View("a clause's length and its mark", PUNCTUATION, _clause_lengths),
+    View("a mark and the word beside it", PUNCTUATION, _words_beside_punctuation),
+    View("where capitals stand", PUNCTUATION, _case_trigrams),
     View("short words with or without a capital", PUNCTUATION, _capitalised_words),
     View("middling words", WORDING, lambda text: _words(text, ~text.is_short & ~text.is_long)),
     View("long words", WORDING, lambda text: _words(text, text.is_long)),
@@ -229,10 +232,10 @@ VIEWS = (
     View("pairs of longer words", WORDING, lambda text: _word_pairs(text, short=0)),
     View("names", WORDING, _names),
 )
-"""A family's views must stand together, since `cohort` sums each family as one run of columns."""
+"""A family's views must be adjacent, since `cohort` sums each family as one range of columns."""
 FEATURES = len(VIEWS) << HASH_BITS
 """The number of columns. A feature's column is its view's number, then its hash."""
 IN_FAMILY = np.array([[view.family == family for view in VIEWS] for family in FAMILIES])
 """Shaped (family, view)."""
 FAMILY_MEANS = (IN_FAMILY / IN_FAMILY.sum(axis=1, keepdims=True)).T
-"""Figures by view, times this, are their means by family."""
+"""Shaped (view, family). Multiplying by it averages the views of each family."""

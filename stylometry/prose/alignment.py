@@ -1,4 +1,8 @@
-"""Local alignment of two copies of a passage, and its extension to whole passages."""
+"""Local alignment of two copies of a passage, allowing filled-in blanks and light rewording.
+
+As in BLAST, a few words that match exactly make a seed. Each seed is extended both ways for as long
+as matching words outweigh the gaps between them.
+"""
 
 import re
 from bisect import bisect_left
@@ -11,38 +15,34 @@ from numpy.typing import NDArray
 from samehand.stylometry.prose.words import NUMBER, Span, Words, merged
 from samehand.stylometry.text.hashing import Codes, Positions, ngrams
 
-# --- Local alignment of two copies of a passage, allowing filled-in blanks and light rewording.
-# As in BLAST, a few words that agree exactly make a seed, and each seed is extended both ways for
-# as long as agreeing words outweigh the gaps between them.
-
-SEED_WORDS = 4
+_SEED_WORDS = 4
 PASSAGE_SCORE = 11.0
 """About as many agreeing words make a passage. A stock phrase is shorter."""
-FRAGMENT_SCORE = 5.0
+_FRAGMENT_SCORE = 5.0
 """A match this good counts only beside a passage."""
 BLANK = np.uint64(0)
 """The code of a word that agrees with none."""
 
 _LONGEST_GAP = 20
-_GAP_COST, _GAP_COST_A_WORD = 0.5, 0.25
+_GAP_COST, _GAP_COST_PER_WORD = 0.5, 0.25
 # A gap that holds only names and numbers is what a form would have.
 _BLANK_COST, _LONGEST_NAME = 0.2, 6
-_GIVE_UP_BELOW_BEST = 4.0
+_X_DROP = 4.0
 # An "of the" that happens to follow both copies is no part of them.
 _GAIN_BEYOND_CHANCE = 1.0
 # Any two numbers agree, which says little. Two labels that agree say much.
-_NUMBER_WORTH, _LABEL_WORTH = 0.3, 2.5
+_NUMBER_SCORE, _LABEL_SCORE = 0.3, 2.5
 _NEARBY = np.arange(10)
 _FEWEST_NEARBY = _MOST_REPEATS_TRIED = 3
-_AROUND_SEED = np.array([SEED_WORDS + _NEARBY, -1 - _NEARBY])
+_AROUND_SEED = np.array([_SEED_WORDS + _NEARBY, -1 - _NEARBY])
 _FEWEST_AROUND_SEED = 6
 _LONG_RUN = 16
 _SEEDS_AT_ONCE = 4096
 _LONG_MATCH_SCORE = 500
 # Room for 134 million words. Seeds that collide in the bits left over fail to extend.
-_PLACE_BITS = np.uint64((1 << 27) - 1)
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_SPREADS = np.cumprod(np.full(SEED_WORDS, np.uint64(0xD6E8FEB86659FD93)))
+_POSITION_MASK = np.uint64((1 << 27) - 1)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_MULTIPLIERS = np.cumprod(np.full(_SEED_WORDS, np.uint64(0xD6E8FEB86659FD93)))
 
 
 class Match(NamedTuple):
@@ -71,27 +71,27 @@ class WordSequence:
 
     def match_scores(self) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """Returns each word's match score, and the running count of plain words."""
-        worth = np.where(self.codes == NUMBER, np.float32(_NUMBER_WORTH), np.float32(1))
+        scores = np.where(self.codes == NUMBER, np.float32(_NUMBER_SCORE), np.float32(1))
         plain = np.ones(len(self.codes), bool)
         for offset, text in zip(self.offsets, self._words, strict=False):
-            worth[offset : offset + len(text)][text.is_label] = _LABEL_WORTH
+            scores[offset : offset + len(text)][text.is_label] = _LABEL_SCORE
             if 2 * np.count_nonzero(text.is_plain) > len(text):  # Else capitals mark no names.
                 plain[offset : offset + len(text)] = text.is_plain
-        return worth, plain.cumsum(dtype=np.int32)
+        return scores, plain.cumsum(dtype=np.int32)
 
     def seeds(self) -> tuple[Codes, Positions]:
-        """Returns the sorted hashes of all n-grams of `SEED_WORDS` words, and their positions."""
+        """Returns the sorted hashes of all n-grams of `_SEED_WORDS` words, and their positions."""
         filled = self.codes != BLANK
-        whole = filled[: 1 - SEED_WORDS].copy()
-        for offset in range(1, SEED_WORDS):
+        whole = filled[: 1 - _SEED_WORDS].copy()
+        for offset in range(1, _SEED_WORDS):
             whole &= filled[offset : offset + len(whole)]
         worded = self.codes != NUMBER
         places = np.flatnonzero(whole & (worded[1:-2] | worded[2:-1]))  # Tables would all agree.
         # With its place in its low bits, a plain sort does the work of a slower stable one.
-        keys = ngrams(self.codes, SEED_WORDS).take(places) * _SPREAD & ~_PLACE_BITS
+        keys = ngrams(self.codes, _SEED_WORDS).take(places) * _MULTIPLIER & ~_POSITION_MASK
         keys |= places.view(np.uint64)
         keys.sort()
-        return keys & ~_PLACE_BITS, (keys & _PLACE_BITS).view(np.intp)
+        return keys & ~_POSITION_MASK, (keys & _POSITION_MASK).view(np.intp)
 
     def text_at(self, places: Positions | int) -> Positions:
         """Returns the index of the text that each position is in."""
@@ -108,21 +108,19 @@ def matches(
     here: WordSequence, there: WordSequence, places: Positions, others: Positions
 ) -> list[Match]:
     """Extends seeds, at ``places`` in ``here`` and ``others`` in ``there``, to matches."""
-    found: list[Match] = []
-    if not len(places):
-        return found
-    seeds = sorted(_seeds_worth_extending(here, there, places, others))
+    seeds = sorted(_seeds_worth_extending(here, there, places, others)) if len(places) else []
     if not seeds:
-        return found
+        return []
     aligner = _Aligner(here, there)
+    found: list[Match] = []
     open_matches: list[Match] = []
     for place, other in seeds:
         open_matches = [match for match in open_matches if match.here[1] > place]
-        if any(_accounts_for(match, other) for match in open_matches):
+        if any(_covers(match, other) for match in open_matches):
             continue
         floor = max((m.here[1] for m in found[-1:] if m.here[1] <= place), default=0)
         match = aligner.extend(place, other, floor)
-        if match.score >= FRAGMENT_SCORE:
+        if match.score >= _FRAGMENT_SCORE:
             found.append(match)
             open_matches.append(match)
     return found
@@ -133,20 +131,20 @@ def may_repeat(codes: Codes, edges: Positions) -> bool:
 
     ``edges`` are where each text but the first begins. Within one text, only a long passage counts.
     """
-    count = len(codes) + 1 - SEED_WORDS
+    count = len(codes) + 1 - _SEED_WORDS
     if count < 2:
         return False
-    keys = codes[:count] * _SPREADS[0]
-    for offset in range(1, SEED_WORDS):
-        keys += codes[offset : offset + count] * _SPREADS[offset]
+    keys = codes[:count] * _MULTIPLIERS[0]
+    for offset in range(1, _SEED_WORDS):
+        keys += codes[offset : offset + count] * _MULTIPLIERS[offset]
     # With each run's place in its low bits, as in `WordSequence.seeds`.
-    keys &= ~_PLACE_BITS
+    keys &= ~_POSITION_MASK
     keys |= np.arange(len(keys), dtype=np.uint64)
     keys.sort()
-    again = ((keys[1:] ^ keys[:-1]) <= _PLACE_BITS).nonzero()[0]
+    again = ((keys[1:] ^ keys[:-1]) <= _POSITION_MASK).nonzero()[0]
     if not len(again):
         return False
-    here, there = ((keys.take(at) & _PLACE_BITS).view(np.intp) for at in (again, again + 1))
+    here, there = ((keys.take(at) & _POSITION_MASK).view(np.intp) for at in (again, again + 1))
     if len(there) > _LONG_RUN:
         ordered = np.sort(there)
         if (ordered[_LONG_RUN:] - ordered[:-_LONG_RUN]).min() <= 3 * _LONG_RUN:
@@ -154,15 +152,13 @@ def may_repeat(codes: Codes, edges: Positions) -> bool:
     apart = edges.searchsorted(here, "right") != edges.searchsorted(there, "right")
     if not apart.any() or len(again) > _SEEDS_AT_ONCE:
         return bool(apart.any())
-    here, there = here[apart], there[apart]
-    near, other = (
-        codes.take(at[:, None, None] + _AROUND_SEED, mode="clip") for at in (here, there)
-    )
+    near = codes.take(here[apart, None, None] + _AROUND_SEED, mode="clip")
+    other = codes.take(there[apart, None, None] + _AROUND_SEED, mode="clip")
     agreeing = (near[:, :, :, None] == other[:, :, None, :]).any(axis=3)
     return bool(agreeing.sum(axis=(1, 2)).max() >= _FEWEST_AROUND_SEED)
 
 
-def _accounts_for(match: Match, other: int) -> bool:
+def _covers(match: Match, other: int) -> bool:
     """Whether an earlier match covers a seed. This keeps time linear on repetitive text."""
     return match.there[0] <= other < match.there[1] or match.score > _LONG_MATCH_SCORE
 
@@ -176,12 +172,10 @@ def _seeds_worth_extending(
     shifts, places = np.divmod(keys, len(here.codes))
     others = places + shifts - len(here.codes)
     for start in range(0, len(places), _SEEDS_AT_ONCE):
-        mine, theirs = (
-            places[start : start + _SEEDS_AT_ONCE],
-            others[start : start + _SEEDS_AT_ONCE],
-        )
+        batch = slice(start, start + _SEEDS_AT_ONCE)
+        mine, theirs = places[batch], others[batch]
         agreeing = np.zeros(len(mine), np.intp)
-        for steps in (SEED_WORDS + _NEARBY, -1 - _NEARBY):
+        for steps in _AROUND_SEED:
             near = here.codes.take(mine[:, None] + steps)
             equal = near[:, :, None] == there.codes.take(theirs[:, None] + steps)[:, None, :]
             agreeing += (equal.any(axis=2) & (near != BLANK)).sum(axis=1)
@@ -192,7 +186,7 @@ def _seeds_worth_extending(
 class _Aligner:
     def __init__(self, here: WordSequence, there: WordSequence) -> None:
         self._here, self._there = here.codes.data, there.codes.data
-        self._worth, self._plain_so_far = (array.data for array in here.match_scores())
+        self._scores, self._plain_so_far = (array.data for array in here.match_scores())
 
     def extend(self, place: int, other: int, floor: int) -> Match:
         """Extends a seed both ways, and backwards no further than ``floor``."""
@@ -202,41 +196,41 @@ class _Aligner:
 
     def _extended(self, place: int, other: int, step: int, limit: int) -> tuple[float, int, int]:
         """Extends in one direction, and returns the best score and where it was reached."""
-        here, there, worth = self._here, self._there, self._worth
+        here, there, scores = self._here, self._there, self._scores
         score, margin, best = 0.0, 0.0, (0.0, place, other)
         while True:
             while here[place] == there[other] and here[place] and place != limit:
-                score += worth[place]
+                score += scores[place]
                 place += step
                 other += step
             if score > best[0] + margin:
                 best = score, place, other
             margin = _GAIN_BEYOND_CHANCE
-            jump = self._next_agreement(place, other, step)
-            if jump is None or score < best[0] - _GIVE_UP_BELOW_BEST:
+            jump = self._next_match(place, other, step)
+            if jump is None or score < best[0] - _X_DROP:
                 return best
             score -= self._gap_cost(place, step, *jump)
             place, other = place + step * jump[0], other + step * jump[1]
             if (place - limit) * step >= 0:
                 return best
 
-    def _next_agreement(self, place: int, other: int, step: int) -> tuple[int, int] | None:
+    def _next_match(self, place: int, other: int, step: int) -> tuple[int, int] | None:
         """Returns how many words to skip on each side to reach the best match nearby."""
         here, there = self._here, self._there
         skips: dict[int, list[int]] = {}
         for skip in range(_LONGEST_GAP):
             if code := there[other + step * skip]:
                 skips.setdefault(code, []).append(skip)
-        best, best_gain = None, -_GIVE_UP_BELOW_BEST
+        best, best_gain = None, -_X_DROP
         for skip in range(_LONGEST_GAP):
             mine = place + step * skip
             for other_skip in skips.get(here[mine], [])[:_MOST_REPEATS_TRIED]:
                 theirs = other + step * other_skip
                 gain = -self._gap_cost(place, step, skip, other_skip)
-                for ahead in range(0, step * SEED_WORDS, step):
+                for ahead in range(0, step * _SEED_WORDS, step):
                     if here[mine + ahead] != there[theirs + ahead] or not here[mine + ahead]:
                         break
-                    gain += self._worth[mine + ahead]
+                    gain += self._scores[mine + ahead]
                 if gain > best_gain:
                     best, best_gain = (skip, other_skip), gain
         return best
@@ -246,10 +240,10 @@ class _Aligner:
         is_filled_in = self._plain_so_far[before] == self._plain_so_far[before + skipped]
         if is_filled_in and skipped and other_skipped <= _LONGEST_NAME:
             return _BLANK_COST
-        return _GAP_COST + _GAP_COST_A_WORD * max(skipped, other_skipped)
+        return _GAP_COST + _GAP_COST_PER_WORD * max(skipped, other_skipped)
 
 
-# --- Widens matched spans to whole passages, including form labels and filled-in blanks.
+# --- Widening matches to whole passages
 
 SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።]")
 _LONGEST_BLANK = 10
@@ -266,11 +260,11 @@ def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
     found = []
     for start, end in merged((span for span, _ in scored), _LONGEST_BLANK) if strong else ():
         if bisect_left(strong, start) < bisect_left(strong, end):
-            found.append((_opening(words, start), _closing(words, end)))
+            found.append((_passage_start(words, start), _passage_end(words, end)))
     return merged(found, _LONGEST_LOOSE_END)
 
 
-def _closing(words: Words, end: int) -> int:
+def _passage_end(words: Words, end: int) -> int:
     """Returns a passage's end: the end of its sentence if near, or of a filled-in value."""
     if _is_boundary(words, end):
         # One more field may follow, but a lone "Susan:" is the author's greeting.
@@ -299,7 +293,7 @@ def after_filled_in(words: Words, start: int) -> int:
     return end
 
 
-def _opening(words: Words, start: int) -> int:
+def _passage_start(words: Words, start: int) -> int:
     """Returns a passage's start, which is after any sign-off such as ``Thanks, Jo``."""
     has_capital = words.is_capitalised[start]
     if has_capital and words.is_plain[start + 1] and not words.is_label[start - 1]:

@@ -28,8 +28,6 @@ from samehand.stylometry.prose.words import (
 )
 from samehand.stylometry.text.hashing import Codes, Positions, contains, count, ngrams
 
-# --- Boilerplate, such as prompts and forms, and a search for it in a text.
-
 _MOST_COPIES_TRIED = 3
 FEWEST_WORDS = 2
 """A shorter text is never looked for."""
@@ -60,7 +58,7 @@ class Boilerplate:
 
     def digest(self) -> str:
         """A hash of all the passages."""
-        return hashlib.sha256(self._row.codes.tobytes()).hexdigest()[:32]
+        return hashlib.sha256(self._sequence.codes.tobytes()).hexdigest()[:32]
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -78,14 +76,12 @@ class Boilerplate:
         """Returns the spans of a text that match all or part of any passage."""
         if not self.texts:
             return []
-        row = WordSequence.of([words])
+        sequence = WordSequence.of([words])
         scored = []
-        for match in matches(row, self._row, *self._seeds_of(row)):
-            size = len(self.texts[int(self._row.text_at(match.there[0]))])
-            is_whole = match.score >= _SHARE_OF_SHORT_TEXT * size
-            scored.append(
-                (row.within_text(match.here)[1], PASSAGE_SCORE if is_whole else match.score)
-            )
+        for match in matches(sequence, self._sequence, *self._seeds_of(sequence)):
+            size = len(self.texts[int(self._sequence.text_at(match.there[0]))])
+            score = PASSAGE_SCORE if match.score >= _SHARE_OF_SHORT_TEXT * size else match.score
+            scored.append((sequence.within_text(match.here)[1], score))
         return [*passages(words, scored), *self._short_texts_in(words)]
 
     def _short_texts_in(self, words: Words) -> Iterator[Span]:
@@ -99,15 +95,16 @@ class Boilerplate:
         return [text for text in self.texts if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE]
 
     @cached_property
-    def _row(self) -> WordSequence:
+    def _sequence(self) -> WordSequence:
         return WordSequence(self.texts)
 
     @cached_property
     def _seeds(self) -> tuple[Codes, Positions]:
-        return self._row.seeds()
+        return self._sequence.seeds()
 
-    def _seeds_of(self, row: WordSequence) -> tuple[Positions, Positions]:
-        (codes, places), (listed, listed_places) = row.seeds(), self._seeds
+    def _seeds_of(self, sequence: WordSequence) -> tuple[Positions, Positions]:
+        """The positions of the seeds that both have: in ``sequence``, and in the passages."""
+        (codes, places), (listed, listed_places) = sequence.seeds(), self._seeds
         firsts = listed.searchsorted(codes)
         here, there = [], []
         for copy in range(_MOST_COPIES_TRIED):
@@ -122,12 +119,9 @@ class Boilerplate:
 NO_BOILERPLATE = Boilerplate()
 
 
-# --- Finds the passages that recur across authors: forms, prompts, disclaimers.
-# A batch does not say who wrote what, and problem sets reuse whole documents and overlapping
-# excerpts of one work. So a passage counts only if it stands in several texts that are otherwise
-# unrelated.
+# --- Finding boilerplate in a corpus
 
-FEWEST_HANDS = 3
+_MIN_AUTHORS = 3
 _FEWEST_WORDS, _LONGEST_BLANK = 16, 12
 # A passage in so many texts is a form even where it is most of each.
 _WIDESPREAD_TEXTS, _WIDESPREAD_SHARE, _FEWEST_OWN_WORDS = 10, 0.2, 30
@@ -137,33 +131,37 @@ _FEWEST_NEW_RUNS = 3
 _MARGIN, _SHARE_OF_COPIES = 30, 0.75
 
 
-def recurring(texts: Sequence[Words], hands: Sequence[Hashable]) -> Boilerplate:
-    """Finds the boilerplate in some texts. Texts with equal ``hands`` share an author."""
+def recurring(texts: Sequence[Words], authors: Sequence[Hashable]) -> Boilerplate:
+    """Finds the passages that recur across authors. Texts with equal ``authors`` share one.
+
+    A batch has no author labels, and problem sets reuse whole documents and overlapping excerpts of
+    one work. So a passage counts only if it occurs in several texts that are otherwise unrelated.
+    """
     runs = [text.runs for text in texts]
     distinct = [_distinct(some) for some in runs]
     pooled = np.sort(np.concatenate([np.empty(0, np.uint64), *distinct]))
-    step = FEWEST_HANDS - 1
+    step = _MIN_AUTHORS - 1
     common = _distinct(pooled[step:][pooled[step:] == pooled[:-step]])
 
-    hosts: dict[int, list[int]] = defaultdict(list)
+    texts_with: dict[int, list[int]] = defaultdict(list)
     for index, (text, some) in enumerate(zip(texts, runs, strict=True)):
         flags = contains(common, some)
-        found = [some[start:end][flags[start:end]] for start, end in _stretches(text, flags)]
+        found = [some[start:end][flags[start:end]] for start, end in _long_clusters(text, flags)]
         for run in set(np.concatenate(found).tolist()) if found else ():
-            hosts[run].append(index)
-    by_hosts: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    for run, its_hosts in hosts.items():
-        if len(its_hosts) >= FEWEST_HANDS:
-            by_hosts[tuple(its_hosts)].append(run)
-    if not by_hosts:
+            texts_with[run].append(index)
+    by_texts: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for run, its_texts in texts_with.items():
+        if len(its_texts) >= _MIN_AUTHORS:
+            by_texts[tuple(its_texts)].append(run)
+    if not by_texts:
         return Boilerplate()
 
-    same_work = _SameWork(runs, distinct, hands)
+    same_work = _SameWork(runs, distinct, authors)
     accepted: list[int] = []
-    for indices in sorted(by_hosts, key=lambda indices: (-len(indices), indices)):
-        if same_work.are_several_hands(indices):
-            accepted += by_hosts[indices]
-            same_work.discount(indices, len(by_hosts[indices]))
+    for indices in sorted(by_texts, key=lambda indices: (-len(indices), indices)):
+        if same_work.has_several_authors(indices):
+            accepted += by_texts[indices]
+            same_work.discount(indices, len(by_texts[indices]))
     return Boilerplate(list(_templates(texts, np.sort(np.array(accepted, np.uint64)))))
 
 
@@ -171,9 +169,9 @@ class _SameWork:
     """Decides which texts are one work: copies, versions, or overlapping excerpts."""
 
     def __init__(
-        self, runs: Sequence[Codes], distinct: Sequence[Codes], hands: Sequence[Hashable]
+        self, runs: Sequence[Codes], distinct: Sequence[Codes], authors: Sequence[Hashable]
     ) -> None:
-        self._runs, self._distinct, self._hands = runs, distinct, hands
+        self._runs, self._distinct, self._authors = runs, distinct, authors
         self._in_common: dict[tuple[int, int], int] = {}
         self._discounted: NDArray[np.int32] = np.zeros((len(runs), len(runs)), np.int32)
 
@@ -181,13 +179,13 @@ class _SameWork:
         """Notes boilerplate that some texts share, which does not make them one work."""
         self._discounted[np.ix_(indices, indices)] += runs
 
-    def are_several_hands(self, indices: Sequence[int]) -> bool:
+    def has_several_authors(self, indices: Sequence[int]) -> bool:
         widespread = len(indices) >= max(_WIDESPREAD_TEXTS, _WIDESPREAD_SHARE * len(self._runs))
         unrelated: list[int] = []
         for index in sorted(indices, key=self._size, reverse=True):
             if not any(self._are_related(other, index, widespread) for other in unrelated):
                 unrelated.append(index)
-                if len(unrelated) == FEWEST_HANDS:
+                if len(unrelated) == _MIN_AUTHORS:
                     return True
         return False
 
@@ -195,7 +193,7 @@ class _SameWork:
         return len(self._distinct[index]) - int(self._discounted[index, index])
 
     def _are_related(self, longer: int, shorter: int, widespread: bool) -> bool:
-        if self._hands[longer] == self._hands[shorter]:
+        if self._authors[longer] == self._authors[shorter]:
             return True
         if (longer, shorter) not in self._in_common:
             found = contains(self._distinct[longer], self._distinct[shorter])
@@ -204,9 +202,9 @@ class _SameWork:
         own = self._size(shorter) - in_common
         if own < (_FEWEST_OWN_WORDS if widespread else in_common):
             return True
-        return self._runs_into(longer, shorter) or self._runs_into(shorter, longer)
+        return self._overlaps_start(longer, shorter) or self._overlaps_start(shorter, longer)
 
-    def _runs_into(self, first: int, second: int) -> bool:
+    def _overlaps_start(self, first: int, second: int) -> bool:
         """Whether one text ends with what the other begins with. Either may be cut mid-word."""
         ending, beginning = self._runs[first][-2:], self._runs[second][:2]
         return bool(
@@ -236,26 +234,26 @@ def _templates(texts: Sequence[Words], accepted: Codes) -> Iterator[Codes]:
             seen |= copy.runs
             room -= len(copy.codes)
             alike = [other for other in copies if not other.runs.isdisjoint(copy.runs)]
-            fixed = copy.recurs | _in_most(copy, alike)
+            fixed = copy.recurs | _in_most_copies(copy, alike)
             yield np.trim_zeros(np.where(fixed, copy.codes, BLANK))
 
 
 def _copies_in(text: Words, accepted: Codes) -> Iterator[_Copy]:
     flags = contains(accepted, text.runs)
-    for start, end in _stretches(text, flags):
+    for start, end in _long_clusters(text, flags):
         runs = frozenset(text.runs[start:end][flags[start:end]].tolist())
         around = slice(max(start - _MARGIN, 0), end + _MARGIN)
         yield _Copy(runs, text.codes[around], covered(flags, RUN_WORDS)[around])
 
 
-def _in_most(copy: _Copy, alike: Sequence[_Copy]) -> Flags:
+def _in_most_copies(copy: _Copy, alike: Sequence[_Copy]) -> Flags:
     """Flags the word pairs that nearly all copies have, such as labels between blanks."""
     pairs = ngrams(copy.codes, 2)
     found = np.sum([contains(np.sort(ngrams(other.codes, 2)), pairs) for other in alike], axis=0)
-    return covered(found >= max(FEWEST_HANDS, _SHARE_OF_COPIES * len(alike)), 2)
+    return covered(found >= max(_MIN_AUTHORS, _SHARE_OF_COPIES * len(alike)), 2)
 
 
-def _stretches(text: Words, starts: Flags) -> list[Span]:
+def _long_clusters(text: Words, starts: Flags) -> list[Span]:
     """Returns the clusters of flagged n-grams that are longer than a stock phrase."""
     if np.count_nonzero(starts) < _FEWEST_WORDS // RUN_WORDS:
         return []

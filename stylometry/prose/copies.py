@@ -21,9 +21,14 @@ from samehand.stylometry.text.hashing import (
 )
 from samehand.stylometry.text.tokens import Tokens
 
-# --- Fingerprints that detect copied passages, from a sample of a text's token 8-grams.
+# --- Fingerprints: how much is shared
 
-_RUN = 8
+_SHINGLE_TOKENS = 8
+
+
+DUPLICATE_SHARE = 1 / 3
+"""More than a form or a prompt usually is. A text with this much of another is a version of it."""
+SAMPLED_RUN_WORDS = 7
 
 
 def fingerprint(tokens: Tokens) -> Fingerprint:
@@ -33,11 +38,11 @@ def fingerprint(tokens: Tokens) -> Fingerprint:
 
 def fingerprints(tokens: Tokens, edges: Positions) -> list[Fingerprint]:
     """The `fingerprint` of each text of a batch, given what `tokenise_batch` returns."""
-    runs = mix(SpanCoder(mix(tokens.codes)).windows(_RUN)) >> np.uint64(30)
+    runs = mix(SpanCoder(mix(tokens.codes)).windows(_SHINGLE_TOKENS)) >> np.uint64(30)
     places = (runs < 1 << 32).nonzero()[0]
     texts = edges.searchsorted(places, "right") - 1
     keys = texts.astype(np.uint64) << np.uint64(32) | runs.take(places)
-    keys = count(keys[places + _RUN <= edges.take(texts + 1)]).codes
+    keys = count(keys[places + _SHINGLE_TOKENS <= edges.take(texts + 1)]).codes
     ends = keys.searchsorted(np.arange(len(edges), dtype=np.uint64) << np.uint64(32))
     return [keys[start:end].astype(np.uint32) for start, end in pairwise(ends.tolist())]
 
@@ -45,20 +50,6 @@ def fingerprints(tokens: Tokens, edges: Positions) -> list[Fingerprint]:
 def text_digest(text: str) -> int:
     """Returns a 63-bit hash of the exact text."""
     return int.from_bytes(hashlib.sha256(text.encode("utf-8", "replace")).digest()[:8]) >> 1
-
-
-# --- Measures how much wording texts share.
-# Fingerprints say how much, and are small enough to store. To learn where, `sampled_runs` gives
-# places, and `shared.overlaps` lines two texts up word by word.
-
-__all__ = [
-    "COPIED_SHARE", "DUPLICATE_SHARE", "SAMPLED_RUN_WORDS", "Fingerprint", "ShingleIndex",
-    "copies_any", "sampled_runs", "share_found",
-]  # fmt: skip
-
-DUPLICATE_SHARE = 1 / 3
-"""More than a form or a prompt usually is. A text with this much of another is a version of it."""
-SAMPLED_RUN_WORDS = 7
 
 
 def share_found(part: Fingerprint, whole: Fingerprint) -> float:
@@ -82,7 +73,7 @@ def sampled_runs(words: Words) -> tuple[Codes, Positions]:
     return hashes[places], places
 
 
-# --- Finds the passages that occur in more than one of a case's texts.
+# --- Alignment: which passages are shared
 
 # A repeated passage longer than this is taken for the author's own, in a draft or an excerpt.
 _LONGEST_TEMPLATE = 200
@@ -108,9 +99,9 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
     """
     shared: list[_Scored] = [[] for _ in texts]
     repeated: list[_Scored] = [[] for _ in texts]
-    row = WordSequence.of(texts)
-    for match in matches(row, row, *_seeds_in_two_texts(row)):
-        (later, here), (earlier, there) = map(row.within_text, (match.here, match.there))
+    sequence = WordSequence.of(texts)
+    for match in matches(sequence, sequence, *_seeds_in_two_texts(sequence)):
+        (later, here), (earlier, there) = map(sequence.within_text, (match.here, match.there))
         if earlier < first_side <= later:
             shared[later].append((here, match.score))
             shared[earlier].append((there, match.score))
@@ -125,12 +116,12 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
     ]
 
 
-def _seeds_in_two_texts(row: WordSequence) -> tuple[Positions, Positions]:
+def _seeds_in_two_texts(sequence: WordSequence) -> tuple[Positions, Positions]:
     """Pairs each seed with its first and its previous copy only, to stay linear."""
-    codes, places = row.seeds()
+    codes, places = sequence.seeds()
     again = np.flatnonzero(codes[1:] == codes[:-1]) + 1
     firsts = codes.searchsorted(codes.take(again))
     later = places.take(np.concatenate([again, again]))
     earlier = places.take(np.concatenate([firsts, again - 1]))
-    apart = row.text_at(later) != row.text_at(earlier)
+    apart = sequence.text_at(later) != sequence.text_at(earlier)
     return later[apart], earlier[apart]

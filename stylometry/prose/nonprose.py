@@ -24,10 +24,10 @@ from samehand.stylometry.prose.words import (
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.cleaning import single_spaced
 from samehand.stylometry.text.hashing import Codes, Positions, is_listed
-from samehand.stylometry.text.noise import GAP, close_gaps, without_stand_in
+from samehand.stylometry.text.noise import GAP, close_gaps, mark_placeholder
 from samehand.stylometry.text.tokens import codes_of, has_long_number
 
-# --- Detects reference lists that have no heading.
+# --- Reference lists without a heading
 
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d[a-z]?")
 _AUTHOR = regex.compile(
@@ -40,23 +40,17 @@ _AUTHOR = regex.compile(
     """,
     regex.VERBOSE,
 )
-# What each word says for a list of references. A title's plain words are made up for by the rest.
-_PLAIN_SCORE, _CAPITALISED_SCORE, _NUMBER_SCORE, _BEFORE_MARK, _YEAR_SCORE, _AUTHOR_SCORE = (
-    -0.4,
-    0,
-    0.3,
-    0.3,
-    1.5,
-    3,
-)
+# Each word's score for being in a reference list. The others outweigh a title's plain words.
+_PLAIN_SCORE, _NUMBER_SCORE, _BEFORE_MARK = -0.4, 0.3, 0.3
+_YEAR_SCORE, _AUTHOR_SCORE = 1.5, 3
 _LEAST_LIST_SCORE = 7.0
 _LONGEST_CITATION = 45
 _LONGEST_TAIL = 25
 _FEWEST_ENTRIES = 2
-_FEWEST_MARKS_A_WORD = 0.25
+_MIN_MARKS_PER_WORD = 0.25
 
 
-def reference_lists(words: Words) -> list[Span]:
+def _reference_lists(words: Words) -> list[Span]:
     """Returns the spans that are dense with authors' names, years and punctuation."""
     numbers = words.is_number.nonzero()[0]
     if len(numbers) < _FEWEST_ENTRIES:
@@ -69,9 +63,7 @@ def reference_lists(words: Words) -> list[Span]:
     if len(authors) < _FEWEST_ENTRIES:
         return []
     marked = words.followed_by(".,:;()")
-    scores = np.where(words.is_plain, _PLAIN_SCORE, _CAPITALISED_SCORE) + np.where(
-        marked, _BEFORE_MARK, 0
-    )
+    scores = np.where(words.is_plain, _PLAIN_SCORE, 0) + np.where(marked, _BEFORE_MARK, 0)
     scores[numbers] += _NUMBER_SCORE
     scores[years] += _YEAR_SCORE
     scores[authors] += _AUTHOR_SCORE
@@ -84,7 +76,7 @@ def reference_lists(words: Words) -> list[Span]:
         if start and words.is_number[start - 1] and len(words.string(start - 1)) < 3:
             start -= 1
         end = _end_of_entry(words, max(its_years[-1], its_authors[-1]), end)
-        if marked[start:end].mean() >= _FEWEST_MARKS_A_WORD:
+        if marked[start:end].mean() >= _MIN_MARKS_PER_WORD:
             spans.append((start, end))
     return spans
 
@@ -116,21 +108,21 @@ def _end_of_entry(words: Words, last_cue: int, end: int) -> int:
     return end
 
 
-# --- Detects lorem ipsum, keyboard mashing, bare word lists and long repetitions.
+# --- Filler: lorem ipsum, keyboard mashing, word lists and repetition
 
-# The words that generators of lorem ipsum draw on. Real Latin has too few of them to be taken.
+# The words that generators of lorem ipsum draw on. Real Latin has too few of them to match.
 _LOREM = codes_of((files(__package__) / "lorem.txt").read_text("utf-8").split())
 _IN_LOREM, _NOT_IN_LOREM, _LEAST_LOREM = 1.0, -2.0, 14.0
 
-# Every language has more vowels, and fewer heaps of consonants, than letters struck at random.
+# Every language has more vowels, and fewer consonant clusters, than letters struck at random.
 _LETTER_SCORES = np.full(129, -0.72)
 _LETTER_SCORES[:65] = 0
 _LETTER_SCORES[ch.code_points("bcdghlmnprst")] = 0.24
 _LETTER_SCORES[ch.code_points("fjkqvwxz")] = 0.44
 _IS_CONSONANT = _LETTER_SCORES > 0
-_CONSONANTS_IN_A_HEAP = 4
-_WITH_HEAP, _WITHOUT_HEAP, _LEAST_GIBBERISH = 2.0, -0.5, 18.0
-_FEWEST_HEAPS, _MOST_CHARACTERS_BETWEEN_HEAPS = 6, 40
+_CLUSTER_CONSONANTS = 4
+_WITH_CLUSTER, _WITHOUT_CLUSTER, _LEAST_GIBBERISH = 2.0, -0.5, 18.0
+_MIN_CLUSTERS, _MAX_CLUSTER_GAP = 6, 40
 
 # A vowel has no bit, a consonant has two, and any other character one, so that bits can be counted.
 _BITS = bytes(
@@ -146,12 +138,12 @@ _GRAMMAR_SCORES = np.array([1.0, -12.0])  # Of any other word, and of a function
 _FEWEST_REPEATED = 50
 
 
-def may_be_filler(words: Words, function_codes: Codes) -> bool:
-    """A quick test for every kind of filler except `repetition`."""
+def _may_be_filler(words: Words, function_codes: Codes) -> bool:
+    """A quick test for every kind of filler except `_repetition`."""
     lorem = is_listed(_LOREM, words.codes).nonzero()[0]
     if len(lorem) > _LEAST_LOREM and (lorem[_RUN:] - lorem[:-_RUN]).min() < 2 * _RUN:
         return True
-    return _has_few_vowels(words.text) or bool(word_lists(words, function_codes))
+    return _has_few_vowels(words.text) or bool(_word_lists(words, function_codes))
 
 
 def _has_few_vowels(text: str) -> bool:
@@ -161,29 +153,29 @@ def _has_few_vowels(text: str) -> bool:
     return len(totals) <= _RUN or bool((totals[_RUN:] - totals[:-_RUN]).max() >= _BITS_IF_RANDOM)
 
 
-def lorem_ipsum(words: Words) -> list[Span]:
+def _lorem_ipsum(words: Words) -> list[Span]:
     """Returns the spans of lorem ipsum, with its words in any order."""
     listed = is_listed(_LOREM, words.codes)
     return high_scoring(np.where(listed, _IN_LOREM, _NOT_IN_LOREM), _LEAST_LOREM)
 
 
-def gibberish(words: Words) -> list[Span]:
+def _gibberish(words: Words) -> list[Span]:
     """Returns the spans of Latin letters in which about half the words are unpronounceable."""
     letters = words.tokens.folded.view(np.int64)
     consonants = _IS_CONSONANT.take(letters, mode="clip")
-    heaps = consonants[_CONSONANTS_IN_A_HEAP - 1 :].copy()
-    for offset in range(_CONSONANTS_IN_A_HEAP - 1):
-        heaps &= consonants[offset : offset + len(heaps)]
-    places = np.flatnonzero(heaps)
-    if not clusters(places, _MOST_CHARACTERS_BETWEEN_HEAPS, _FEWEST_HEAPS):
+    is_cluster = consonants[_CLUSTER_CONSONANTS - 1 :].copy()
+    for offset in range(_CLUSTER_CONSONANTS - 1):
+        is_cluster &= consonants[offset : offset + len(is_cluster)]
+    places = np.flatnonzero(is_cluster)
+    if not clusters(places, _MAX_CLUSTER_GAP, _MIN_CLUSTERS):
         return []
-    scores = np.full(len(words), _WITHOUT_HEAP)
-    scores[words.starts.searchsorted(places, "right") - 1] = _WITH_HEAP
+    scores = np.full(len(words), _WITHOUT_CLUSTER)
+    scores[words.starts.searchsorted(places, "right") - 1] = _WITH_CLUSTER
     scores += np.add.reduceat(_LETTER_SCORES.take(letters, mode="clip"), words.starts)
     return high_scoring(scores, _LEAST_GIBBERISH)
 
 
-def word_lists(words: Words, function_codes: Codes) -> list[Span]:
+def _word_lists(words: Words, function_codes: Codes) -> list[Span]:
     """Returns the long spans that have almost no function words."""
     if not len(function_codes) or words.first_kinds.max() == ch.UNSPACED:
         return []
@@ -192,7 +184,7 @@ def word_lists(words: Words, function_codes: Codes) -> list[Span]:
     return high_scoring(scores, _WORDS_WITHOUT_GRAMMAR)
 
 
-def repetition(words: Words) -> list[Span]:
+def _repetition(words: Words) -> list[Span]:
     """Returns the long spans that only repeat earlier text."""
     runs = words.runs
     ordered = np.sort(runs)
@@ -204,7 +196,7 @@ def repetition(words: Words) -> list[Span]:
     return [(start, end) for start, end in spans if end - start >= _FEWEST_REPEATED]
 
 
-# --- Detects form fields, and the placeholders that anonymisers and templates leave.
+# --- Form fields and placeholders
 
 _LONGEST_FIELD, _LONGEST_LABEL = 9, 3
 _MOST_PLAIN_SHARE = 0.5
@@ -252,12 +244,12 @@ def without_long_numbers(text: str) -> tuple[str, list[str]]:
     if found:
         text = _LONG_NUMBER.sub(GAP, text)
     if "U" in text and "NUMBER" in text:
-        text, count = without_stand_in("NUMBER", text)
+        text, count = mark_placeholder("NUMBER", text)
         found += ["NUMBER"] * count
     return (single_spaced(close_gaps(text)) if found else text), found
 
 
-def may_have_fields(words: Words) -> bool:
+def _may_have_fields(words: Words) -> bool:
     """Whether two labels stand close together, with a number or with a third."""
     labels = words.is_label.nonzero()[0].tolist()
     return any(
@@ -270,7 +262,7 @@ def may_have_fields(words: Words) -> bool:
     )
 
 
-def form_fields(words: Words) -> list[Span]:
+def _form_fields(words: Words) -> list[Span]:
     """Returns runs of ``Label: value``. Labels that recur are a dialogue's speakers, and stay."""
     spans = []
     for labels in clusters(np.flatnonzero(words.is_label), _LONGEST_FIELD, 2):
@@ -284,10 +276,8 @@ def form_fields(words: Words) -> list[Span]:
 def _is_form(words: Words, labels: Positions, start: int, end: int) -> bool:
     if 4 * len(set(words.codes[labels].tolist())) < 3 * len(labels):
         return False
-    if (
-        len(_SPEECH.findall(words.text, words.starts[start], words.ends[end - 1]))
-        > len(labels) // 3
-    ):
+    speech_marks = _SPEECH.findall(words.text, words.starts[start], words.ends[end - 1])
+    if len(speech_marks) > len(labels) // 3:
         return False
     plain = np.count_nonzero(words.is_plain[start:end] & ~words.is_label[start:end]) / (end - start)
     has_number = words.is_number[start:end].any()
@@ -308,9 +298,9 @@ def _label_start(words: Words, label: int) -> int:
     return label
 
 
-# --- Detects code, tables of numbers, logs and address lists, which have few plain words.
+# --- Code, tables and logs
 
-# What each word says against prose. A stretch goes when its words add up to _LEAST_SCORE.
+# Each word's score for not being prose. A span is removed if its scores add up to _LEAST_SCORE.
 _PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER, _KEYWORD = -1.0, -0.15, 0.45, 1.1, 2.0
 _WORD_SCORES = np.array([_PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER])
 _MOST_FOR_MARKS = 4.5
@@ -327,7 +317,7 @@ def _by_character(weights: dict[str, float]) -> NDArray[np.float64]:
 _MARK_ANYWHERE = _by_character({"={}": 3.5, "|\\": 1.5, "[]<>;": 0.7, "+#@$%&": 0.4})
 _MARK_BETWEEN_LETTERS = _by_character({"_([": 4.0, ".": 2.0, "/:": 1.2})
 _COUNTS = (_MARK_ANYWHERE + _MARK_BETWEEN_LETTERS) > 0
-# Of these, an equals sign makes a face.
+# After an equals sign, these make an emoticon.
 _MOUTHS = ch.code_points(")(]/DPp=")
 _KEYWORDS = codes_of([
     "def", "elif", "const", "var", "int", "void", "bool", "str", "args", "kwargs", "println",
@@ -346,12 +336,12 @@ _FEWEST_STAMPS, _LONGEST_ENTRY, _LONGEST_STAMP = 4, 40, 5
 _NUMBERS_IN_LOG = 0.12
 
 
-def may_be_stamped(words: Words) -> bool:
+def _may_have_timestamps(words: Words) -> bool:
     """Whether the text has as many times of day as a log or a chat would."""
     return ":" in words.text and len(_TIME.findall(words.text)) >= _FEWEST_STAMPS
 
 
-def stamped(words: Words) -> tuple[list[Span], list[Span]]:
+def _logs_and_timestamps(words: Words) -> tuple[list[Span], list[Span]]:
     """Returns the spans of logs, and those of the timestamps and speakers' names in a chat."""
     found = [time.start() for time in _TIME.finditer(words.text)]
     if len(found) < _FEWEST_STAMPS:
@@ -387,13 +377,12 @@ def _is_stamp(words: Words, head: Span) -> bool:
     return bool(words.is_label[head[1] - 1]) or "]" in words.gap(head[1])
 
 
-def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
+def _code_and_tables(words: Words, ignored: list[Span]) -> list[Span]:
     """Returns the spans of mostly numbers, symbols and names, ignoring ``passed_over``."""
     is_listed_name = words.is_capitalised & words.followed_by(",;")
     # Each word is of one of these kinds, numbered as in _WORD_SCORES.
-    kinds = (
-        words.is_capitalised.view(np.uint8) + is_listed_name + 3 * words.is_number.view(np.uint8)
-    )
+    kinds = words.is_capitalised.view(np.uint8) + is_listed_name
+    kinds += 3 * words.is_number.view(np.uint8)
     scores = _WORD_SCORES.take(kinds)
     marks = _mark_scores(words)
     scores += marks
@@ -402,7 +391,7 @@ def code_and_tables(words: Words, passed_over: list[Span]) -> list[Span]:
         in_capitals = words.tokens.kinds.take(words.ends - 1) == ch.UPPER
         if 3 * np.count_nonzero(in_capitals) < 2 * len(words):
             scores[in_capitals & is_listed(_SQL_KEYWORDS, words.codes)] += 2 * _KEYWORD
-    for start, end in passed_over:
+    for start, end in ignored:
         scores[start:end] = 0
     return high_scoring(scores, _LEAST_SCORE)
 
@@ -426,7 +415,7 @@ def _mark_scores(words: Words) -> NDArray[np.float64]:
     return np.minimum(np.bincount(owners, scores, len(words)), _MOST_FOR_MARKS)
 
 
-# --- Runs all the detectors of non-prose.
+# --- All the detectors
 
 WORD_LISTS = "word lists"
 
@@ -434,11 +423,11 @@ WORD_LISTS = "word lists"
 def may_hold_non_prose(words: Words, function_codes: Codes) -> bool:
     """A quick test that most prose fails. It also works on several texts joined."""
     return len(words) > 0 and bool(
-        may_be_stamped(words)
-        or reference_lists(words)
-        or may_have_fields(words)
-        or code_and_tables(words, [])
-        or may_be_filler(words, function_codes)
+        _may_have_timestamps(words)
+        or _reference_lists(words)
+        or _may_have_fields(words)
+        or _code_and_tables(words, [])
+        or _may_be_filler(words, function_codes)
     )
 
 
@@ -446,14 +435,14 @@ def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
     """Returns the spans of non-prose by kind. Where two overlap, the first kind wins."""
     if not len(words):
         return {}
-    logs, stamps = stamped(words)
+    logs, stamps = _logs_and_timestamps(words)
     return {
         "logs": logs,
         TIME_STAMPS: stamps,
-        "reference lists": reference_lists(words),
-        "form fields": form_fields(words),
-        "code, tables or lists": code_and_tables(words, stamps),
-        "filler": [*lorem_ipsum(words), *gibberish(words)],
-        "repetition": repetition(words),
-        WORD_LISTS: word_lists(words, function_codes),
+        "reference lists": _reference_lists(words),
+        "form fields": _form_fields(words),
+        "code, tables or lists": _code_and_tables(words, stamps),
+        "filler": [*_lorem_ipsum(words), *_gibberish(words)],
+        "repetition": _repetition(words),
+        WORD_LISTS: _word_lists(words, function_codes),
     }

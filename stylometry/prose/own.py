@@ -101,12 +101,12 @@ class Screened:
         }
         not_prose = dict(self._not_prose)
         word_lists = {WORD_LISTS: not_prose.pop(WORD_LISTS, [])}
-        other = self._prevailing_other(shared | not_prose)
+        other = self._majority_language(shared | not_prose)
         last = {} if other else self._foreign | word_lists
         text, cuts = cut_out(self.words, shared | not_prose | last)
-        return _finished(text, cuts, self._placeholders)._replace(other_language=other)
+        return _without_numbers(text, cuts, self._placeholders)._replace(other_language=other)
 
-    def _prevailing_other(self, cut: dict[str, list[Span]]) -> str:
+    def _majority_language(self, cut: dict[str, list[Span]]) -> str:
         """Returns the language of most of the uncut text, if it is not the expected one."""
         if not self._foreign:
             return ""
@@ -128,7 +128,7 @@ def _kind_of(reason: str) -> str:
     return FOREIGN if reason.startswith(_IN_LANGUAGE) else NOT_PROSE
 
 
-def _finished(text: str, cuts: list[Cut], placeholders: list[str]) -> Prose:
+def _without_numbers(text: str, cuts: list[Cut], placeholders: list[str]) -> Prose:
     """Removes long numbers. This comes last, since numbers reveal tables, logs and forms."""
     text, numbers = without_long_numbers(text)
     for reason, found in ((PLACEHOLDERS, placeholders), (LONG_NUMBERS, numbers)):
@@ -159,14 +159,20 @@ def own_prose(
     """
     distinct = sorted(set(known), key=lambda text: (-len(text), text))
     texts = [questioned, *distinct]
-    asked, *others = _if_all_prose(texts, code, ignored, recurring) or _cut_down(
-        texts, code, ignored, recurring, kept
-    )
+    found = _prose_if_nothing_to_cut(texts, code, ignored, recurring)
+    if found is None:
+        screened = [Screened(text, code, kept) for text in texts]
+        shared = overlaps([text.words for text in screened], first_side=1)
+        pairs = zip(screened, shared, strict=True)
+        found = [text.prose(ignored, recurring, overlap) for text, overlap in pairs]
+    asked, *others = found
     by_text = dict(zip(distinct, others, strict=True))
     return [*(by_text[text] for text in known), asked]
 
 
-def _if_all_prose(texts: list[str], code: str, *boilerplates: Boilerplate) -> list[Prose] | None:
+def _prose_if_nothing_to_cut(
+    texts: list[str], code: str, *boilerplates: Boilerplate
+) -> list[Prose] | None:
     """A fast path: tests all the texts at once, and returns None if any may need a cut."""
     bare = list(map(without_placeholders, texts))
     words = Words("\n".join(text for text, _ in bare))
@@ -178,15 +184,4 @@ def _if_all_prose(texts: list[str], code: str, *boilerplates: Boilerplate) -> li
         or (code and any(foreign_passages(text, code) for text, _ in bare))
     ):
         return None
-    return [_finished(text, [], placeholders) for text, placeholders in bare]
-
-
-def _cut_down(
-    texts: list[str], code: str, ignored: Boilerplate, recurring: Boilerplate, kept: Sequence[str]
-) -> list[Prose]:
-    screened = [Screened(text, code, kept) for text in texts]
-    found = overlaps([text.words for text in screened], first_side=1)
-    return [
-        text.prose(ignored, recurring, overlap)
-        for text, overlap in zip(screened, found, strict=True)
-    ]
+    return [_without_numbers(text, [], placeholders) for text, placeholders in bare]

@@ -17,11 +17,9 @@ from samehand.stylometry.text.cleaning import single_spaced
 from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
-# --- A text as a sequence of word hashes, in which passages are searched for.
-
 Flags = NDArray[np.bool_]
 Span = tuple[int, int]
-"""The first word of a stretch, and the one after its last."""
+"""The first word of a span, and the one after its last."""
 
 NUMBER = np.uint64(1)
 """The code of every number, so that a form matches whatever dates and ids are filled in."""
@@ -29,7 +27,7 @@ NUMBER = np.uint64(1)
 RUN_WORDS = 5
 
 _FIRST_KANA, _FIRST_HAN = 0x3040, 0x3400
-_LETTERS_A_WORD_HAN, _LETTERS_A_WORD_KANA, _LETTERS_A_WORD_THAI = 2, 3, 4
+_HAN_PER_WORD, _KANA_PER_WORD, _THAI_PER_WORD = 2, 3, 4
 
 
 class Words:
@@ -102,20 +100,20 @@ class Words:
         points = self.tokens.points.take(self.starts)
         letters = np.select(
             [points >= _FIRST_HAN, points >= _FIRST_KANA],
-            [_LETTERS_A_WORD_HAN, _LETTERS_A_WORD_KANA],
-            _LETTERS_A_WORD_THAI,
+            [_HAN_PER_WORD, _KANA_PER_WORD],
+            _THAI_PER_WORD,
         )
         codes = points.astype(np.uint64)
-        lots = (mix(mix(codes[:-1]) + codes[1:]) >> np.uint64(40)).astype(np.intp)
+        hashes = (mix(mix(codes[:-1]) + codes[1:]) >> np.uint64(40)).astype(np.intp)
         unspaced = self.first_kinds == ch.UNSPACED
         joined = unspaced[:-1] & unspaced[1:] & (self.ends[:-1] == self.starts[1:])
-        joined &= lots % letters[1:] != 0
+        joined &= hashes % letters[1:] != 0
         opens, closes = np.append(True, ~joined), np.append(~joined, True)
         self.starts, self.ends = self.starts[opens], self.ends[closes]
         self.first_kinds = self.first_kinds[opens]
 
 
-# --- Turns per-word flags and scores into spans of words.
+# --- Spans of words
 
 
 def spans_of(flags: Flags) -> list[Span]:
@@ -157,10 +155,10 @@ def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
     """Returns the spans whose scores add up to more than ``least``.
 
     This is Viterbi's best path through two states, inside and outside, where going inside costs
-    ``least``. So a dip that loses less than that does not end a stretch.
+    ``least``. So a dip that loses less than that does not end a span.
     """
-    # Most texts have no such stretch, and are spared the loop.
-    if _best_stretch(scores) <= least:
+    # Most texts have no such span, and skip the loop.
+    if _max_subarray_sum(scores) <= least:
         return []
     spans: list[Span] = []
     lead, start = 0.0, 0
@@ -176,8 +174,7 @@ def high_scoring(scores: NDArray[np.float64], least: float) -> list[Span]:
     return spans
 
 
-def _best_stretch(scores: NDArray[np.float64]) -> float:
-    """Returns the maximum subarray sum of the scores."""
+def _max_subarray_sum(scores: NDArray[np.float64]) -> float:
     if kernel.loops:
         best = np.empty(1)
         kernel.loops.best_stretch(np.ascontiguousarray(scores, np.float64), best)
@@ -186,15 +183,15 @@ def _best_stretch(scores: NDArray[np.float64]) -> float:
     return (totals - np.minimum.accumulate(np.minimum(totals, 0))).max(initial=0)
 
 
-# --- Removes spans of words from a text, and records them.
+# --- Cutting spans out
 
 # The marks that belong to the word before a cut, and those that belong to the word after it.
 _CLOSING_MARKS = re.compile(r"[^\s「『（]*(?: [.!?]+(?!\S))?")
 _OPENING_MARKS = re.compile(r"(?<=\s)\S{1,4}$|[「『（]$")
 _LAST_MARKS = 5
-# So few words beside a cut are scraps of it. Where most of a text goes, longer ones are too:
-# the comments in a program, or the sentences that were changed in a copy.
-_LONGEST_SCRAP, _LONGEST_SCRAP_OF_MOST, _MOST = 3, 24, 0.7
+# A fragment this short beside a cut is cut too. Where most of a text is cut, so are longer ones,
+# such as the comments in a program, or the sentences that were changed in a copy.
+_MAX_FRAGMENT, _MAX_FRAGMENT_IF_MOSTLY_CUT, _MOSTLY_CUT_SHARE = 3, 24, 0.7
 TIME_STAMPS = "time stamps"
 
 
@@ -218,18 +215,17 @@ def cut_out(words: Words, by_reason: Mapping[str, list[Span]]) -> tuple[str, lis
             marks[start:end] = number
     if TIME_STAMPS not in reasons:  # Between these, a line of chat may be a single word.
         staying = {span: words.size(*span) for span in spans_of(marks == 0)}
-        most_goes = sum(staying.values()) < (1 - _MOST) * words.size(0, len(words))
+        is_mostly_cut = sum(staying.values()) < (1 - _MOSTLY_CUT_SHARE) * words.size(0, len(words))
         for (start, end), size in staying.items():
-            if size <= (_LONGEST_SCRAP_OF_MOST if most_goes else _LONGEST_SCRAP):
+            if size <= (_MAX_FRAGMENT_IF_MOSTLY_CUT if is_mostly_cut else _MAX_FRAGMENT):
                 marks[start:end] = marks[start - 1] if start else marks[end % len(marks)]
 
     edges = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(words)]
     kept, cuts = [], []
     for start, end in pairwise(edges):
         if marks[start]:
-            cuts.append(
-                Cut(reasons[marks[start] - 1], words.size(start, end), _excerpt(words, start, end))
-            )
+            reason = reasons[marks[start] - 1]
+            cuts.append(Cut(reason, words.size(start, end), _excerpt(words, start, end)))
             # A line that ended beside the cut still ends.
             kept.append("\n" if "\n" in words.gap(start) + words.gap(end) else " ")
         else:

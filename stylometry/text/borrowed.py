@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from samehand.stylometry.core.omissions import Omissions, words_by_kind
-from samehand.stylometry.text.mail.endings import plain_share, without_notices, without_signature
+from samehand.stylometry.text.mail.endings import (
+    LINE,
+    PARAGRAPH,
+    lowercase_share,
+    without_notices,
+    without_signature,
+)
 from samehand.stylometry.text.mail.replies import without_replies
 
 _BIBLIOGRAPHY_HEADINGS = {
@@ -23,8 +29,6 @@ _BIBLIOGRAPHY_HEADINGS = {
 }  # fmt: skip
 _SHORT_LINE = re.compile(r"\n[ \t]*+([^\n]{5,40}+)(?=\n)")
 _AROUND_HEADING = " \t\xa0#*_:.0123456789"
-_PARAGRAPH = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
-_LINE = re.compile(r"[^\n]+")
 _DATE_OR_LINK = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|www\.|\bdoi\b|\bn\.d\.")
 _MARKED_LINE = re.compile(r"[ \t]{0,3}>(?:[> ]*+(?<= )|>*+\s|>*+$)")
 _CLOSING_ANGLE = re.compile(r"[^\s<]<(?![\w/])|<<|<\s*$")
@@ -88,13 +92,6 @@ def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
     return (own if omitted else text), omitted
 
 
-def strip_gutenberg(text: str) -> tuple[str, int]:
-    """Returns the result of `without_gutenberg`, and the number of words removed."""
-    omissions = Omissions()
-    book = without_gutenberg(text, omissions)
-    return book, sum(omission.words for omission in omissions.records())
-
-
 def unix_lines(text: str) -> str:
     """The text with a line feed for each kind of line end."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
@@ -103,16 +100,16 @@ def unix_lines(text: str) -> str:
 def _without_quotations(text: str, omissions: Omissions) -> str:
     if ">" not in text:
         return text
-    return _PARAGRAPH.sub(lambda found: _own_lines(found[0], omissions), text)
+    return PARAGRAPH.sub(lambda found: _unquoted_lines(found[0], omissions), text)
 
 
-def _own_lines(paragraph: str, omissions: Omissions) -> str:
+def _unquoted_lines(paragraph: str, omissions: Omissions) -> str:
     if ">" not in paragraph:
         return paragraph
     lines = paragraph.split("\n")
     kept: list[str] = []
     quoted: list[str] = []
-    for line, is_quoted in zip(lines, _which_are_quoted(paragraph, lines), strict=True):
+    for line, is_quoted in zip(lines, _quoted_line_mask(paragraph, lines), strict=True):
         (quoted if is_quoted else kept).append(line)
     passage = "\n".join(quoted)
     if not passage.strip("> \t\n"):
@@ -121,7 +118,7 @@ def _own_lines(paragraph: str, omissions: Omissions) -> str:
     return "\n".join(kept)
 
 
-def _which_are_quoted(paragraph: str, lines: list[str]) -> list[bool]:
+def _quoted_line_mask(paragraph: str, lines: list[str]) -> list[bool]:
     marked = [_MARKED_LINE.match(line) is not None for line in lines]
     if any(above and below for above, below in pairwise(marked)):
         return marked  # Every quoted line has its mark, as in e-mail.
@@ -168,7 +165,7 @@ def _may_cite(text: str) -> bool:
 def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:
     """Yields the end of each entry in the list at ``start``, until prose follows."""
     pending: list[str] = []
-    for line in _LINE.finditer(text, start, limit):
+    for line in LINE.finditer(text, start, limit):
         # An entry may be wrapped over lines, so words gather until they make one.
         pending += line[0].split()
         ends_paragraph = not text[line.end() : line.end() + 2].strip()
@@ -184,5 +181,5 @@ def _is_citation(words: list[str]) -> bool:
     return (
         sum(map(entry.count, ".,:(/")) >= _LEAST_MARKS_PER_WORD * len(words)
         and _DATE_OR_LINK.search(entry) is not None
-        and plain_share(words) < _MOST_PLAIN_SHARE
+        and lowercase_share(words) < _MOST_PLAIN_SHARE
     )

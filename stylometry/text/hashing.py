@@ -1,7 +1,4 @@
-"""Hashes spans of text to 64-bit integers ("codes"), and counts them.
-
-Codes are quicker to count than strings.
-"""
+"""Hashes spans of text to 64-bit integers ("codes"), which are quicker to count than strings."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
-
-# --- Hashes spans of text to 64-bit integers ("codes"), which are quicker to count than strings.
 
 Codes = NDArray[np.uint64]
 Positions = NDArray[np.intp]
@@ -30,34 +25,34 @@ def _powers(base: int, count: int) -> Codes:
 
 _INVERSE = pow(_BASE, -1, 1 << 64)
 _CACHED = 1 << 17
-_RISING, _FALLING = _powers(_BASE, _CACHED), _powers(_INVERSE, _CACHED)
+_POWERS, _INVERSE_POWERS = _powers(_BASE, _CACHED), _powers(_INVERSE, _CACHED)
 
 
 class SpanCoder:
     """A polynomial rolling hash modulo 2**64, which hashes any span in constant time.
 
-    Equal stretches get equal codes wherever they stand, and in whichever text.
+    Equal spans get equal codes, at any position and in any text.
     """
 
     def __init__(self, values: Codes) -> None:
         count = len(values)
         cached = count < _CACHED
-        self._falling = _FALLING if cached else _powers(_INVERSE, count + 1)
+        self._inverse_powers = _INVERSE_POWERS if cached else _powers(_INVERSE, count + 1)
         self._sums = np.zeros(count + 1, np.uint64)
-        rising = _RISING[:count] if cached else _powers(_BASE, count)
+        powers = _POWERS[:count] if cached else _powers(_BASE, count)
         if kernel.loops:
-            kernel.loops.running_codes(np.ascontiguousarray(values), rising, self._sums)
+            kernel.loops.running_codes(np.ascontiguousarray(values), powers, self._sums)
         else:
-            np.cumsum(values * rising, out=self._sums[1:])
+            np.cumsum(values * powers, out=self._sums[1:])
 
     def spans(self, starts: Positions, ends: Positions) -> Codes:
         """Returns the hash of each span from a start up to its end."""
-        return (self._sums.take(ends) - self._sums.take(starts)) * self._falling.take(starts)
+        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverse_powers.take(starts)
 
     def windows(self, size: int) -> Codes:
         """Returns the hash of every window of ``size`` consecutive values."""
         differences = self._sums[size:] - self._sums[:-size]
-        differences *= self._falling[: len(differences)]
+        differences *= self._inverse_powers[: len(differences)]
         return differences
 
 
@@ -90,7 +85,7 @@ def is_listed(listed: Codes, codes: Codes) -> NDArray[np.bool_]:
     if kernel.loops:
         kernel.loops.flag_listed(np.ascontiguousarray(listed), np.ascontiguousarray(codes), found)
         return found
-    firsts, by_slot, most = _directory(listed.tobytes())
+    firsts, by_slot, most = _hash_table(listed.tobytes())
     places = firsts.take(_slots(codes))
     for step in range(most):
         found |= by_slot[step:].take(places, mode="clip") == codes
@@ -102,14 +97,14 @@ def _slots(codes: Codes) -> NDArray[np.int64]:
 
 
 @lru_cache(maxsize=8)
-def _directory(listed: bytes) -> tuple[Positions, Codes, int]:
+def _hash_table(listed: bytes) -> tuple[Positions, Codes, int]:
     """Builds a hash table: each slot's offset, the codes by slot, and the largest slot's size."""
     codes = np.frombuffer(listed, np.uint64)
     sizes = np.bincount(_slots(codes), minlength=1 << _SLOT_BITS)
     return np.cumsum(sizes) - sizes, codes[np.argsort(_slots(codes))], int(sizes.max())
 
 
-# --- Counts hashes, and builds a document-term matrix from several texts' counts.
+# --- Counting
 
 
 class CodeCounts(NamedTuple):
@@ -119,7 +114,8 @@ class CodeCounts(NamedTuple):
     counts: NDArray[np.int32]
 
 
-def _run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
+def run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The index at which each run of equal values starts."""
     changes = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
     return np.flatnonzero(changes)
@@ -128,7 +124,7 @@ def _run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
 def count(codes: Codes) -> CodeCounts:
     """How often each distinct code occurs."""
     ordered = np.sort(codes)
-    starts = _run_starts(ordered)
+    starts = run_starts(ordered)
     counts = np.empty(len(starts), np.int32)
     counts[:-1] = starts[1:] - starts[:-1]
     counts[-1:] = len(ordered) - starts[-1:]

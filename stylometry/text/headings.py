@@ -1,13 +1,11 @@
-"""Headings and front matter in a text without markup."""
+"""Recognises the headings of books, chapters, acts and scenes, and front matter, in plain text."""
 
 import re
 
 import regex
 
-from samehand.stylometry.core.omissions import unspaced_words
-from samehand.stylometry.text.borrowed import strip_gutenberg
-
-# --- Recognises the headings of books, chapters, acts and scenes in a text without markup.
+from samehand.stylometry.core.omissions import Omissions, unspaced_words
+from samehand.stylometry.text.borrowed import without_gutenberg
 
 BOOK, CHAPTER, SCENE = range(3)
 """Depths. An act, a canto and a prologue have a chapter's, and a letter has a scene's."""
@@ -63,7 +61,7 @@ def lone_number(line: str) -> list[tuple[int, str]]:
     return [(CHAPTER, number[0])] if number else []
 
 
-# --- Finds where a work's own prose begins, past its title, author's name and contents.
+# --- Front matter
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _PROSE_WORDS = 25
@@ -74,7 +72,7 @@ _BOOK_CHARACTERS, _DEDICATION_CHARACTERS = 100_000, 2_000
 
 def prose_of(text: str) -> str:
     """A work without Project Gutenberg's notices and its own front matter."""
-    return skip_front_matter(strip_gutenberg(text)[0])
+    return skip_front_matter(without_gutenberg(text, Omissions()))
 
 
 def skip_front_matter(text: str) -> str:

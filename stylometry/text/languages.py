@@ -20,15 +20,18 @@ from samehand.stylometry.text.cleaning import fold_diacritics
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens, codes_of, count_words
 
-# --- Loads each language's word lists from ``configs/languages``.
+# --- Word lists
 
-FALLBACK_FUNCTION_WORDS = 100
+_FALLBACK_FUNCTION_WORDS = 100
 _FOLDER = files("samehand.configs") / "languages"
 
 
 @dataclass(frozen=True)
 class Language:
-    """A language's word lists, which are empty if it has no folder."""
+    """A language's word lists, which are empty if it has no folder in ``configs/languages``.
+
+    ``markers`` are frequent words that identify the language.
+    """
 
     code: str
     name: str
@@ -71,7 +74,7 @@ def language(code: str) -> Language:
 
 
 def function_codes(
-    code: str, texts: Iterable[Tokens], fallback: int = FALLBACK_FUNCTION_WORDS
+    code: str, texts: Iterable[Tokens], fallback: int = _FALLBACK_FUNCTION_WORDS
 ) -> Codes:
     """The language's function words; without a list, the most frequent words of ``texts``."""
     listed = language(code).function_codes
@@ -90,7 +93,7 @@ def frequent_words(texts: Iterable[Tokens], count: int) -> Codes:
     return np.sort(distinct[np.argsort(-totals, kind="stable")[:count]])
 
 
-# --- Language identification, for whole texts and for foreign passages inside them.
+# --- Language identification
 
 _WINDOW, _WINDOWS, _SAMPLE = 700, 3, 400
 # Prose in a listed language is about half function words; its neighbours reach a third.
@@ -130,17 +133,17 @@ def detect_together(texts: Sequence[str], expected: str | None = None) -> list[s
         return [code] * len(texts)
     samples = [" ".join(_windows(text)) for text in texts]
     words = list(map(_words, samples))
-    plain = list(map(_clear_languages, words))
-    expected = expected or (prevailing(chain(*plain)) if any(plain) else None)
+    clear = list(map(_clear_languages, words))
+    expected = expected or (prevailing(chain(*clear)) if any(clear) else None)
 
-    def settled(sample: str, own: list[str], codes: list[str]) -> str:
+    def language_of(sample: str, own: list[str], codes: list[str]) -> str:
         if len(codes) == 1:
             return codes[0]
         if expected and (expected in codes or (not codes and _could_be(expected, own))):
             return expected
-        return _classified(sample)
+        return _classify(sample)
 
-    return list(map(settled, samples, words, plain))
+    return list(map(language_of, samples, words, clear))
 
 
 def prevailing(codes: Iterable[str]) -> str:
@@ -156,8 +159,8 @@ def foreign_passages(text: str, code: str) -> list[Foreign]:
     ``code``. Most of a run's sentences must be known on their own for one and the same language,
     which those in slang or in a dialect are not.
     """
-    blocks = _doubtful_blocks(text, code)
-    places = [start for start, block in blocks if _is_foreign(_classified(block), code)]
+    blocks = _suspect_blocks(text, code)
+    places = [start for start, block in blocks if _is_foreign(_classify(block), code)]
     if not places:
         return []
 
@@ -170,12 +173,10 @@ def foreign_passages(text: str, code: str) -> list[Foreign]:
     edges = [0, *(edge for passage in found for edge in passage[:2]), len(text)]
     rest = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     # Where the rest is in their language too, the whole text is, and `code` is simply wrong.
-    if (
-        found
-        and len(rest) > _SAMPLE
-        and _classified(rest[: _WINDOW * _WINDOWS]) == found[0].language
-    ):
-        return [Foreign(0, len(text), found[0].language)]
+    if found and len(rest) > _SAMPLE:
+        other = found[0].language
+        if _classify(rest[: _WINDOW * _WINDOWS]) == other:
+            return [Foreign(0, len(text), other)]
     return found
 
 
@@ -194,8 +195,8 @@ def _foreign_among(sentences: list[re.Match[str]], text: str, code: str) -> list
         words = sum(sizes[at] for at in numbers)
         if foreign and words >= _FEWEST_FOREIGN_WORDS:
             start, end = sentences[numbers[0]].start(), sentences[numbers[-1]].end()
-            other = _classified(text[start:end][: _WINDOW * _WINDOWS])
-            agreeing = sum(sizes[at] for at in numbers if _is_alike(labels[at], other))
+            other = _classify(text[start:end][: _WINDOW * _WINDOWS])
+            agreeing = sum(sizes[at] for at in numbers if _is_close(labels[at], other))
             if _is_foreign(other, code) and agreeing >= _AGREEING_SHARE * words:
                 found.append(Foreign(start, end, other))
     return found
@@ -226,19 +227,19 @@ def _common_language(texts: Sequence[str], expected: str | None) -> str | None:
     """A fast path: the language on which the starts and ends of all the texts agree."""
     half = _SAMPLE // 2
     samples = [text if len(text) < _SAMPLE else f"{text[:half]} {text[-half:]}" for text in texts]
-    plain = _clear_languages(" ".join(samples).lower().split())
-    if len(plain) == 1 and expected in (None, *plain):
-        markers = _spaced_markers(plain[0])
-        if all(_has_two(markers, text[:_WINDOW]) for text in texts):
-            return plain[0]
-    elif not plain and expected not in _word_sets() and (expected or len(texts) > 1):
-        codes = {*map(_classified, samples), *filter(None, [expected])}
+    clear = _clear_languages(" ".join(samples).lower().split())
+    if len(clear) == 1 and expected in (None, *clear):
+        markers = _spaced_markers(clear[0])
+        if all(_has_two_markers(markers, text[:_WINDOW]) for text in texts):
+            return clear[0]
+    elif not clear and expected not in _word_sets() and (expected or len(texts) > 1):
+        codes = {*map(_classify, samples), *filter(None, [expected])}
         if len(codes) == 1:
             return codes.pop()
     return None
 
 
-def _has_two(markers: list[str], text: str) -> bool:
+def _has_two_markers(markers: list[str], text: str) -> bool:
     found = (marker for marker in markers if marker in text)
     return bool(next(found, None) and next(found, None))
 
@@ -255,7 +256,8 @@ def _words(text: str) -> list[str]:
     return list(filter(str.isalpha, text.lower().split()))
 
 
-def _has_share(code: str, words: list[str], least: float) -> bool:
+def _has_function_share(code: str, words: list[str], least: float) -> bool:
+    """Whether at least the share ``least`` of the words are the language's function words."""
     return _count_in(_word_sets()[code][0], words) >= least * max(len(words), 1)
 
 
@@ -263,25 +265,27 @@ def _count_in(listed: frozenset[str], words: list[str]) -> int:
     return len(list(filter(listed.__contains__, words)))
 
 
-def _markers(code: str, words: list[str]) -> int:
+def _count_markers(code: str, words: list[str]) -> int:
     return len(_word_sets()[code][1].intersection(words))
 
 
 def _clear_languages(words: list[str]) -> list[str]:
+    """The listed languages that the word lists alone identify in these words."""
     markers = list(filter(_all_markers().__contains__, words))
     return [
         code
         for code, (_, own) in _word_sets().items()
         # One marker may be a neighbour's word as well, as Spanish "y" is French.
-        if _markers(code, markers) > 1
+        if _count_markers(code, markers) > 1
         and _count_in(own, markers) >= _MARKER_SHARE * len(words)
-        and _has_share(code, words, _SURE_SHARE)
+        and _has_function_share(code, words, _SURE_SHARE)
     ]
 
 
 def _could_be(code: str, words: list[str]) -> bool:
-    listed = code in _word_sets()
-    return listed and _markers(code, words) > 1 and _has_share(code, words, _DIALECT_SHARE)
+    """Whether the words may be a dialect or a mixture of the language."""
+    has_markers = code in _word_sets() and _count_markers(code, words) > 1
+    return has_markers and _has_function_share(code, words, _DIALECT_SHARE)
 
 
 @contextmanager
@@ -294,7 +298,7 @@ def classifier_loading() -> Iterator[None]:
         yield
 
 
-def _classified(text: str) -> str:
+def _classify(text: str) -> str:
     # Its model takes most of a second to load, so it is asked only when the word lists cannot tell.
     import py3langid
 
@@ -302,10 +306,10 @@ def _classified(text: str) -> str:
 
 
 def _is_foreign(found: str, code: str) -> bool:
-    return found != "zxx" and not _is_alike(found, code)  # The former is no language at all.
+    return found != "zxx" and not _is_close(found, code)  # zxx is the code for no language.
 
 
-def _is_alike(found: str, code: str) -> bool:
+def _is_close(found: str, code: str) -> bool:
     return found == code or any(found in group and code in group for group in _CLOSE_LANGUAGES)
 
 
@@ -314,8 +318,8 @@ def _sentence_language(sentence: str, code: str) -> str:
     if code in _UNSPACED_LANGUAGES:
         has_own = UNSPACED_RUN.search(sentence) is not None
     else:
-        has_own = code in _word_sets() and _could_be(code, _words(sentence))
-    return code if has_own else _classified(sentence)
+        has_own = _could_be(code, _words(sentence))
+    return code if has_own else _classify(sentence)
 
 
 def _blocks(text: str) -> list[tuple[int, str]]:
@@ -327,27 +331,26 @@ def _blocks(text: str) -> list[tuple[int, str]]:
     return [*blocks, (last, text[last:])]
 
 
-def _doubtful_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
+def _suspect_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
     """Yields the blocks that lack the language's commonest words, with their offsets."""
     blocks = _blocks(text)
     if code in _UNSPACED_LANGUAGES:
         yield from (block for block in blocks if not UNSPACED_RUN.search(block[1]))
     elif code in _word_sets():
-        markers, was_bare = _spaced_markers(code), False
+        markers, lacked_markers = _spaced_markers(code), False
         for start, block in blocks:
             for marker in markers:
                 if marker in block:
-                    was_bare = False
+                    lacked_markers = False
                     break
             else:
                 # One block may lack them by chance, and the classifier is slow to load.
                 words = _words(block)
                 has_others = len(_all_markers().intersection(words)) > 1
-                if not _has_share(
-                    code, words, _SURE_SHARE if was_bare or has_others else _FOREIGN_SHARE
-                ):
+                needed = _SURE_SHARE if lacked_markers or has_others else _FOREIGN_SHARE
+                if not _has_function_share(code, words, needed):
                     yield start, block
-                was_bare = True
+                lacked_markers = True
     else:
         # Without a list, the commonest words are those that most of the blocks have.
         wordings = [set(block.lower().split()) for _, block in blocks]

@@ -1,7 +1,7 @@
 """Undoes hard line wrapping and line-end hyphenation, and keeps the writer's own line breaks.
 
-There is no dictionary for every language, so for hyphens the document is its own: how it writes a
-word elsewhere, and whether it breaks words at all.
+There is no dictionary for every language, so a hyphen is judged by the document itself: by how it
+spells the word elsewhere, and by whether it hyphenates words at all.
 """
 
 import re
@@ -22,12 +22,12 @@ _LONGEST_WORD = 60
 _FEWEST_BREAKS, _USUAL_WIDTH, _MOST_WHOLE_TAILS = 3, 72, 0.25
 
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}\u3001-\u303f\uff01-\uff60]")
-_CLOSED = frozenset('.!?…:"”»)。！？」』')
+_SENTENCE_ENDS = frozenset('.!?…:"”»)。！？」』')
 _WIDTHS, _RAGGED_WIDTHS, _RAGGED_UNSPACED_WIDTHS = range(12, 201), range(50, 141), range(25, 141)
 _RAGGED_FULL = 0.8
-_FULL_OF_OPEN, _FULL_OF_OPEN_IF_EXACT, _FULL_OF_ALL = 0.7, 0.85, 0.4
+_FULL_SHARE_UNFINISHED, _FULL_SHARE_UNFINISHED_EXACT, _FULL_SHARE_OVERALL = 0.7, 0.85, 0.4
 _MOST_EVEN_VERSES, _LINES_JUDGED, _LONG_WORD = 14, 40, 12
-# Stands for such a line end until the hyphen is judged. Line ends are line feeds by now.
+# Marks a wrapped line's end until its hyphen is judged. The text has no other "\r" by now.
 _WRAP_AFTER_HYPHEN = "\r"
 
 
@@ -111,7 +111,7 @@ def unwrapped(text: str) -> str:
                 parts += line, " "
         text = "".join(parts) + lines[-1]
     if "-" in text or "‐" in text or "¬" in text:
-        text = _with_whole_words(text)
+        text = _dehyphenate(text)
     return text.replace(_WRAP_AFTER_HYPHEN, " ") if width else text
 
 
@@ -123,19 +123,19 @@ def _wrapping_width(lines: list[str]) -> float:
         return 0
     inner = inner[:: len(inner) // _LINES_JUDGED + 1]
     reaches = [len(line) + _first_word_size(following) for line, following in inner]
-    unfinished = [at for at, (line, _) in enumerate(inner) if line[-1] not in _CLOSED]
+    unfinished = [at for at, (line, _) in enumerate(inner) if line[-1] not in _SENTENCE_ENDS]
 
     def is_wrapped(width: float, share: float, fewest: int) -> bool:
         full = [at for at in unfinished if reaches[at] > width]
         if len(full) < max(share * len(unfinished), fewest):
             return False
-        if len([reach for reach in reaches if reach > width]) < _FULL_OF_ALL * len(inner):
+        if len([reach for reach in reaches if reach > width]) < _FULL_SHARE_OVERALL * len(inner):
             return False
         if width == sizes[-1] and len(full) > _MOST_EVEN_VERSES:
             return True
         return 2 * sum(_may_continue(inner[at][1].lstrip()[0]) for at in full) >= len(full)
 
-    if sizes[-1] in _WIDTHS and is_wrapped(sizes[-1], _FULL_OF_OPEN_IF_EXACT, 3):
+    if sizes[-1] in _WIDTHS and is_wrapped(sizes[-1], _FULL_SHARE_UNFINISHED_EXACT, 3):
         return sizes[-1]
     # A proportional font, or a later edit, leaves lines of only about one length.
     usual = sizes[len(sizes) * 4 // 5]
@@ -143,7 +143,7 @@ def _wrapping_width(lines: list[str]) -> float:
     if usual not in (_RAGGED_UNSPACED_WIDTHS if is_unspaced else _RAGGED_WIDTHS):
         return 0
     width = _RAGGED_FULL * usual
-    return width if is_wrapped(width, _FULL_OF_OPEN, 3 if is_unspaced else 1) else 0
+    return width if is_wrapped(width, _FULL_SHARE_UNFINISHED, 3 if is_unspaced else 1) else 0
 
 
 def _may_continue(first: str) -> bool:
@@ -159,7 +159,7 @@ def _first_word_size(line: str) -> int:
     return 2 if not word.isascii() and _UNSPACED.search(word) else len(word) + 1
 
 
-def _with_whole_words(text: str) -> str:
+def _dehyphenate(text: str) -> str:
     """Rejoins words that were hyphenated at a line end, even if the line end is gone."""
     breaks = {}
     for found in _BREAK.finditer(text.replace("‐", "-").replace("¬", "-")):
@@ -174,9 +174,8 @@ def _with_whole_words(text: str) -> str:
     hyphenation = Hyphenation(text, list(breaks.values()), lines)
     # Some writers type a dash so. What follows theirs is a whole word, and mostly a common one.
     spaced = [span for span in breaks if text[span[0] + 1 : span[1]] == " "]
-    if sum(hyphenation.is_used(breaks[span][1]) for span in spaced) > _MOST_WHOLE_TAILS * len(
-        spaced
-    ):
+    whole_tails = sum(hyphenation.is_used(breaks[span][1]) for span in spaced)
+    if whole_tails > _MOST_WHOLE_TAILS * len(spaced):
         breaks = {span: breaks[span] for span in breaks.keys() - spaced}
     pieces: list[str] = []
     position = 0

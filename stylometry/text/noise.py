@@ -27,7 +27,7 @@ _PLACEHOLDER = r"{0}(?<![A-Za-z0-9_]{0})(?![A-Za-z0-9_])"
 _WORD_BEFORE = re.compile(r"(?:\b(?i:the|an?|your|my)|\b(?!URL|EMAIL|NUMBER)[A-Z]{2,}) $")
 
 GAP = "\0"
-"""Marks where something was removed, until `close_gaps` has mended the text around it."""
+"""Marks where something was removed, until `close_gaps` has repaired the text around it."""
 _GAP_IN_BRACKETS = re.compile(r"<(?:mailto:)?\0>|\(\0\)|\[\0\]")
 _GAPS_IN_A_ROW = re.compile(r"\0(?:,? *+\0)++")
 _CLOSING = re.compile(r"[.,;:!?…)\]”]|[\"'’](?!\w)")
@@ -54,7 +54,7 @@ def drop_markup(text: str, omissions: Omissions) -> str:
     """Drops HTML's and forums' tags, LaTeX's commands, addresses and user names."""
     text = text.replace(GAP, " ")
     if "<" in text:
-        text = _drop(_TAG, text, omissions, "markup", "an HTML tag", leaving=_left_by_tag)
+        text = _drop(_TAG, text, omissions, "markup", "an HTML tag", replacement=_tag_replacement)
     if "[" in text and "[/" in text:
         text = _drop(_FORUM_TAG, text, omissions, "markup", "a forum's tag")
     if "\\" in text:
@@ -68,7 +68,7 @@ def drop_markup(text: str, omissions: Omissions) -> str:
         text = _drop(_USER_NAME, text, omissions, "addresses", "a user name", GAP)
     for name, reason in (("URL", "a web address"), ("EMAIL", "a mail address")):
         if "L" in text and name in text:
-            text, count = without_stand_in(name, text)
+            text, count = mark_placeholder(name, text)
             omissions.add_all("addresses", reason, [name] * count)
     return close_gaps(text)
 
@@ -84,11 +84,11 @@ def close_gaps(text: str) -> str:
     first, *rest = _GAPS_IN_A_ROW.sub(GAP, _GAP_IN_BRACKETS.sub(GAP, text)).split(GAP)
     pieces = [first]
     for following in rest:
-        pieces[-1:] = _joined(pieces[-1], following)
+        pieces[-1:] = _join_around_gap(pieces[-1], following)
     return "".join(pieces)
 
 
-def _joined(before: str, after: str) -> tuple[str, str]:
+def _join_around_gap(before: str, after: str) -> tuple[str, str]:
     """The text on either side of a gap, without the spaces and marks that only served the gap."""
     trimmed = before.rstrip(" ")
     if _CLOSING.match(after):
@@ -100,11 +100,11 @@ def _joined(before: str, after: str) -> tuple[str, str]:
     return before, after.lstrip(" ") if _OPENING.search(before[-2:]) else after
 
 
-def without_stand_in(name: str, text: str) -> tuple[str, int]:
+def mark_placeholder(name: str, text: str) -> tuple[str, int]:
     """Replaces an anonymiser's placeholder, such as ``URL``, by `GAP`, and counts them."""
     count = 0
 
-    def left(found: re.Match[str]) -> str:
+    def replacement(found: re.Match[str]) -> str:
         nonlocal count
         before = _WORD_BEFORE.search(text, max(found.start() - 20, 0), found.start())
         if before and (not before[0].isupper() or text[found.end() : found.end() + 3].isupper()):
@@ -112,10 +112,10 @@ def without_stand_in(name: str, text: str) -> tuple[str, int]:
         count += 1
         return GAP
 
-    return re.sub(_PLACEHOLDER.format(name), left, text), count
+    return re.sub(_PLACEHOLDER.format(name), replacement, text), count
 
 
-def _left_by_tag(tag: re.Match[str]) -> str:
+def _tag_replacement(tag: re.Match[str]) -> str:
     return "\n" if _BLOCK_TAG.match(tag[0]) else "" if _INLINE_TAG.match(tag[0]) else " "
 
 
@@ -151,11 +151,11 @@ def _drop(
     omissions: Omissions,
     kind: str,
     reason: str,
-    leaving: str | Callable[[re.Match[str]], str] = "",
+    replacement: str | Callable[[re.Match[str]], str] = "",
 ) -> str:
     if dropped := pattern.findall(text):
         omissions.add_all(kind, reason, dropped)
-        return pattern.sub(leaving, text)
+        return pattern.sub(replacement, text)
     return text
 
 

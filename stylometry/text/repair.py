@@ -1,13 +1,13 @@
 """Repairs damage from exports, mail servers and wrong encodings.
 
-Two strangers' texts that share such damage look alike. Each repair starts with a cheap search that
-sound text fails, and asks for signs that a writer would not leave.
+Texts that share such damage look alike whoever wrote them. Each repair starts with a cheap search
+that an undamaged text fails, and needs evidence that a writer would not have typed.
 """
 
 import html
 import re
 
-from samehand.stylometry.text.tokens import unusual
+from samehand.stylometry.text.tokens import beyond_plain_ascii
 
 # The bytes that continue a character in UTF-8, as Latin-1 and Windows-1252 show them.
 _CONTINUATION = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
@@ -74,13 +74,13 @@ def repaired(text: str) -> str:
     if not text.isascii():
         text = _without_mojibake(text)
     if "\ufffd" in text or "\x1a" in text or ("?" in text and _QUESTION_IN_WORD.search(text)):
-        text = _with_lost_marks(text)
+        text = _restore_lost_marks(text)
     if '"' in text and '""' in text:
         text = _without_doubled_quotes(text)
     return text
 
 
-def spell_entities(text: str) -> str:
+def unescape_entities(text: str) -> str:
     """Writes HTML's entities, such as ``&amp;`` and ``&amp;amp;``, as their characters."""
     if "&" not in text:
         return text
@@ -115,7 +115,7 @@ def _from_utf16(run: re.Match[str]) -> str:
 
 
 def _without_mojibake(text: str) -> str:
-    if not _MOJIBAKE.search(unusual(text)) or not _MOJIBAKE.search(text):
+    if not _MOJIBAKE.search(beyond_plain_ascii(text)) or not _MOJIBAKE.search(text):
         return text
     import ftfy  # Slow to import, and seldom needed.
 
@@ -124,13 +124,13 @@ def _without_mojibake(text: str) -> str:
     return "\n".join(line if line.isascii() else ftfy.fix_encoding(line) for line in lines)
 
 
-def _with_lost_marks(text: str) -> str:
+def _restore_lost_marks(text: str) -> str:
     """Restores apostrophes and quotation marks that were saved as ``?`` or U+FFFD."""
-    mended = _LOST_BEFORE_ENDING.sub("'", text)
-    if len(_LOST_IN_ELISION.findall(mended)) > 1:
-        mended = _LOST_IN_ELISION.sub("'", mended)
-    if mended != text:
-        text = _LOST_QUOTES.sub(r'"\1"', mended)
+    restored = _LOST_BEFORE_ENDING.sub("'", text)
+    if len(_LOST_IN_ELISION.findall(restored)) > 1:
+        restored = _LOST_IN_ELISION.sub("'", restored)
+    if restored != text:
+        text = _LOST_QUOTES.sub(r'"\1"', restored)
     # What else U+FFFD stood for is lost, and the sign itself is nobody's habit.
     return _LOST_DASH.sub("—", text).replace("\ufffd", "") if "\ufffd" in text else text
 

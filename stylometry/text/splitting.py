@@ -9,9 +9,8 @@ from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Codes, Positions, contains
 from samehand.stylometry.text.tokens import Tokens
 
-# --- Cuts a cleaned text into parts of nearly equal length.
-
-# A script without spaces offers none within reach, and is cut where the count falls.
+# How far to look for a space. Where there is none, as in Chinese, the cut is at the position
+# itself.
 _REACH = 40
 
 
@@ -46,7 +45,7 @@ def sampled(text: str, most: int, passages: int) -> str:
     return " ".join(spread_passages(text, most // passages, passages))
 
 
-# --- Finds where sentences begin.
+# --- Sentences
 
 _STOPS = np.sort(ch.code_points(".!?…。！？؟۔।॥։።\u037e"))
 _FULL_STOP, _SEMICOLON = ord("."), ord(";")
@@ -82,13 +81,14 @@ def sentence_starts(tokens: Tokens, abbreviations: Codes) -> Positions:
     initial &= tokens.first_kinds[before] == ch.UPPER
     ends &= ~(on_word & (initial | contains(abbreviations, tokens.codes[before])))
 
-    small_follows = tokens.first_kinds[after] == ch.LOWER
-    small_follows &= _has_capital(marks[after])
+    lowercase_follows = tokens.first_kinds[after] == ch.LOWER
+    # The letters of a script without case are of the kind LOWER too.
+    lowercase_follows &= np.array([chr(point).islower() for point in marks[after].tolist()], bool)
     unspaced = tokens.ends[stops] == tokens.starts[stops + 1]
     after_stop = contains(_STOPS, marks[stops - 1])
     dotted = on_word & (marks[np.maximum(before - 1, 0)] == _FULL_STOP)
     dotted &= tokens.ends[before] - tokens.starts[before] == 1
-    ends &= ~(small_follows & (unspaced | after_stop | dotted))
+    ends &= ~(lowercase_follows & (unspaced | after_stop | dotted))
     return np.unique(np.concatenate([after[ends], words[:1], _after_thai_spaces(tokens)]))
 
 
@@ -98,8 +98,3 @@ def _after_thai_spaces(tokens: Tokens) -> Positions:
     is_thai = (firsts >= _THAI_AND_LAO.start) & (firsts < _THAI_AND_LAO.stop) & tokens.is_word
     is_spaced = tokens.ends[:-1] < tokens.starts[1:]
     return 1 + np.flatnonzero(is_thai[:-1] & is_thai[1:] & is_spaced & (firsts[:-1] != _THAI_DITTO))
-
-
-def _has_capital(points: Positions) -> np.ndarray:
-    """Whether the text has a capital letter. Scripts without case have none."""
-    return np.array([chr(point).islower() for point in points.tolist()], bool)

@@ -12,12 +12,12 @@ from samehand.stylometry import kernel
 from samehand.stylometry.core.omissions import UNSPACED_RUN, unspaced_words
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
 
-# --- Character classes and case folding, as lookup tables indexed by code point.
+# --- Character classes and case folding
 
 _UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED = range(10)
 """Each letter of a script without spaces is UNSPACED, and is a token."""
 
-_USUAL = bytes([ord("\n"), *range(0x20, 0x7F)])
+_PLAIN_ASCII = bytes([ord("\n"), *range(0x20, 0x7F)])
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _JOINERS = "\u200c\u200d"
 
@@ -43,17 +43,12 @@ def _kind_of(char: str) -> int:
     return SEPARATOR if char in ".,:" else PUNCTUATION
 
 
-def fold_case(char: str) -> str:
-    """Lowercases one character to one character, so that offsets do not change."""
-    return "σ" if char == "ς" else char.lower()[0]
-
-
-def unusual(text: str) -> str:
+def beyond_plain_ascii(text: str) -> str:
     """The characters other than printable ASCII and the line feed, in their order.
 
     In the Latin alphabet they are few, so a slow search among them is a quick test of the whole.
     """
-    data = text.encode("utf-8", "surrogatepass").translate(None, _USUAL)
+    data = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_ASCII)
     return data.decode("utf-8", "surrogatepass")
 
 
@@ -82,19 +77,21 @@ def classify(points: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.ui
     if not kinds.all():
         for point in set(points[kinds == _UNSEEN].tolist()):
             kind = _kind_of(chr(point))
-            _folded[point] = ord("0" if kind == DIGIT else fold_case(chr(point)))
+            # One character for one, so that offsets do not change.
+            lower = "σ" if chr(point) == "ς" else chr(point).lower()[0]
+            _folded[point] = ord("0" if kind == DIGIT else lower)
             _kinds[point] = kind
         kinds = _kinds.take(points)
     return kinds, _folded.take(points)
 
 
-# --- Tokenisation into words, numbers and punctuation marks, and word counts in any script.
+# --- Tokens
 
 # Twice a word's usual length, so that the start of a text mostly settles a minimum.
-_CHARACTERS_A_WORD = 12
+_CHARACTERS_PER_WORD = 12
 _BATCH_CHARACTERS, BATCH_TEXTS = 120_000, 512
 # The tokens of a longer text take too much memory to be kept.
-_MOST_REMEMBERED_CHARACTERS = 500_000
+_MAX_CACHED_CHARACTERS = 500_000
 
 
 class Tokens:
@@ -164,12 +161,12 @@ class Tokens:
         return [self.text[start:end] for start, end in spans]
 
 
-_latest = lru_cache(maxsize=1)(Tokens)
+_cached_tokens = lru_cache(maxsize=1)(Tokens)
 
 
 def tokens_of(text: str) -> Tokens:
     """Returns ``Tokens(text)``, cached for the latest text."""
-    return _latest(text) if len(text) <= _MOST_REMEMBERED_CHARACTERS else Tokens(text)
+    return _cached_tokens(text) if len(text) <= _MAX_CACHED_CHARACTERS else Tokens(text)
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -188,9 +185,7 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
 def tokenise_batch(texts: Sequence[str]) -> tuple[Tokens, Positions]:
     """Tokenises several texts as one, each on a line of its own.
 
-    Returns
-    -------
-    The tokens; and the number of each text's first token, followed by the number of tokens.
+    Also returns the index of each text's first token, followed by the number of tokens.
 
     >>> tokenise_batch(["Go now.", "", "No"])[1].tolist()
     [0, 3, 3, 4]
@@ -237,7 +232,7 @@ def codes_of(strings: Iterable[str]) -> Codes:
 def count_words(text: str, at_most: int | None = None) -> int:
     """A text's length in words, in any script. Numbers and marks are not words.
 
-    Where no spaces part the words, one is 1.5 Chinese characters, 3 kana, or 5 characters of Thai,
+    In scripts without spaces, a word is 1.5 Chinese characters, 3 kana, or 5 characters of Thai,
     Lao, Khmer, Burmese or Tibetan. With ``at_most``, only as much is read as settles the count.
 
     >>> count_words("It's 3 o'clock."), count_words("今天天气很好。")
@@ -246,7 +241,7 @@ def count_words(text: str, at_most: int | None = None) -> int:
     if at_most is None:
         return Tokens(text).word_count
     # Each string of letters is at least one word, or in a script without spaces a part of one.
-    start = text[: at_most * _CHARACTERS_A_WORD]
+    start = text[: at_most * _CHARACTERS_PER_WORD]
     if sum(map(str.isalpha, start.split())) >= at_most and not UNSPACED_RUN.search(start[::7]):
         return at_most
     return min(Tokens(text).word_count, at_most)
@@ -255,7 +250,7 @@ def count_words(text: str, at_most: int | None = None) -> int:
 def word_starts(text: str) -> Positions:
     """Returns the offset of each word, for cutting a text and for citing a place in it.
 
-    White space parts the words. A script without spaces has as many as `count_words` gives it,
+    Words are split at white space. A script without spaces has as many as `count_words` gives it,
     and one starts after each mark, so that a sentence never starts inside a word.
 
     >>> word_starts("Ann: 今天好，我们去").tolist()

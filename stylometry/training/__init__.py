@@ -1,1 +1,9 @@
-"""Rebuilds the shipped model, for ``samehand train``. `rebuild` has the steps in order."""
+"""Trains the default model, for ``samehand train``.
+
+`rebuild` runs the steps: `corpus` cleans and splits the texts, `weights` learns the feature
+weights, `backgrounds` fits each language's statistics, and `scorer` fits the mixture of experts.
+Its training pairs are drawn by `trials`, augmented by `distortions` and measured by `conditions`.
+`assessment` evaluates the result.
+
+The same seed must give the same files, byte for byte, so keep the order of the random draws.
+"""

@@ -1,4 +1,4 @@
-"""What ships beside the weights: how ratios spread, how sure each is, and held-out accuracy."""
+"""Evaluates a trained model: its ratios' distribution, their uncertainty, and test accuracy."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,13 +10,7 @@ import numpy as np
 from samehand.stylometry.core.figures import MOST_BOUND, bounded
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.metrics import Answers
-from samehand.stylometry.model.comparer import (
-    KEY,
-    Comparer,
-    Comparison,
-    StyleModel,
-    reference_arrays,
-)
+from samehand.stylometry.model.comparer import KEY, Comparer, StyleModel, reference_arrays
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.sampling import build_reference, passages_of, select
 from samehand.stylometry.model.scorer import Inputs
@@ -25,15 +19,14 @@ from samehand.stylometry.text.splitting import equal_chunks, word_edge
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.training import trials as tr
 from samehand.stylometry.training.corpus import OWN, Text
-from samehand.stylometry.training.scorer import Examples
-from samehand.stylometry.training.trials import by_author
+from samehand.stylometry.training.scorer import TrainingPairs
 from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import Calibration, Lengths
 from samehand.stylometry.verifier.intervals import PASSAGES, REFERENCE, Move, Setting
 
-# --- Judges cases again with other texts and another reference, to learn how far a ratio moves.
+# --- Test-retest variation, for the intervals
 
-_CASES_A_SOURCE, _FEWEST_WRITERS, _FEWEST_REFERENCE_TEXTS, _FEWEST_WORDS = 80, 6, 24, 40
+_CASES_PER_SOURCE, _FEWEST_WRITERS, _FEWEST_REFERENCE_TEXTS, _FEWEST_WORDS = 80, 6, 24, 40
 _REFERENCE_AUTHORS = (8, 20, 50)
 
 
@@ -44,12 +37,12 @@ class Texts(NamedTuple):
     questioned: str
 
 
-Scorer = Callable[[Sequence[Texts], str, Sequence[Text]], Sequence[Setting | None]]
-"""Judges cases in a language against a reference's texts, which may be none."""
+_ScoreCases = Callable[[Sequence[Texts], str, Sequence[Text]], Sequence[Setting | None]]
+"""Scores cases in a language against a reference's texts, of which there may be none."""
 
 
 def repeated_cases(
-    authors: Iterable[Sequence[Text]], known: int, chance: random.Random, *, halves: bool = False
+    authors: Iterable[Sequence[Text]], known: int, rng: random.Random, *, halves: bool = False
 ) -> list[tuple[Texts, Texts]]:
     """Pairs of cases with the same writers and the same lengths, and no passage in common.
 
@@ -59,7 +52,7 @@ def repeated_cases(
         Each author's cleaned texts. One with too little text gives no case.
     known
         The number of known texts in a case.
-    chance
+    rng
         Draws the texts.
     halves
         Whether a repeat always has the other halves of the same texts. By default it has other
@@ -70,7 +63,7 @@ def repeated_cases(
     list
         Two pairs for each author: with their own questioned text, and with the next author's.
     """
-    drawn = [found for own in authors if (found := _two_sets(own, known + 1, chance, halves))]
+    drawn = [found for own in authors if (found := _passage_pairs(own, known + 1, rng, halves))]
     pairs = []
     for own, stranger in zip(drawn, drawn[1:] + drawn[:1], strict=True):
         first, second = zip(*own[1:], strict=True)
@@ -79,15 +72,15 @@ def repeated_cases(
     return pairs
 
 
-def _two_sets(
-    own: Sequence[Text], count: int, chance: random.Random, halves: bool
+def _passage_pairs(
+    own: Sequence[Text], count: int, rng: random.Random, halves: bool
 ) -> list[tuple[str, str]] | None:
     """Returns ``count`` pairs of equally long passages, or None if there is too little text."""
-    texts = [each.text for each in chance.sample(own, len(own))]
+    texts = [each.text for each in rng.sample(own, len(own))]
     if len(texts) >= 2 * count and not halves:
         by_length = sorted(texts[: 2 * count], key=len)
-        pairs = [chance.sample(by_length[at : at + 2], 2) for at in range(0, 2 * count, 2)]
-        chance.shuffle(pairs)
+        pairs = [rng.sample(by_length[at : at + 2], 2) for at in range(0, 2 * count, 2)]
+        rng.shuffle(pairs)
     else:
         pairs = [equal_chunks(text, 2) for text in texts]
     usable = [
@@ -98,30 +91,30 @@ def _two_sets(
     return usable[:count] if len(usable) >= count else None
 
 
-def fit_intervals(sources: Iterable[Sequence[Text]], score: Scorer, seed: int) -> dict[str, Any]:
-    """The content of an ``intervals.json``, from each source's cleaned texts.
+def fit_intervals(
+    sources: Iterable[Sequence[Text]], score: _ScoreCases, seed: int
+) -> dict[str, Any]:
+    """Fits how far a ratio moves with other passages or another reference: ``intervals.json``.
 
-    A source's authors are parted into two references and the writers of the cases.
+    Each source's authors are split into two references and the writers of the cases.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     moves: dict[str, list[Move]] = {REFERENCE: [], PASSAGES: []}
     repeats: list[Move] = []
     for texts in sources:
-        authors = list(by_author([text for text in texts if text.kind == OWN]).values())
-        chance.shuffle(authors)
-        size = min(chance.choice(_REFERENCE_AUTHORS), len(authors) // 3)
+        authors = list(tr.by_author([text for text in texts if text.kind == OWN]).values())
+        rng.shuffle(authors)
+        size = min(rng.choice(_REFERENCE_AUTHORS), len(authors) // 3)
         first, second = (
             [text for own in authors[start : start + size] for text in own] for start in (0, size)
         )
         pairs = [
             pair
-            for known in (1, chance.randint(2, 3))
-            for pair in repeated_cases(authors[2 * size :], known, chance)[: _CASES_A_SOURCE // 2]
+            for known in (1, rng.randint(2, 3))
+            for pair in repeated_cases(authors[2 * size :], known, rng)[: _CASES_PER_SOURCE // 2]
         ]
-        if (
-            len(pairs) < 2 * _FEWEST_WRITERS
-            or min(len(first), len(second)) < _FEWEST_REFERENCE_TEXTS
-        ):
+        smallest = min(len(first), len(second))
+        if len(pairs) < 2 * _FEWEST_WRITERS or smallest < _FEWEST_REFERENCE_TEXTS:
             continue
         cases, language = [case for pair in pairs for case in pair], texts[0].language
         under_first, under_second, alone = (
@@ -136,75 +129,29 @@ def fit_intervals(sources: Iterable[Sequence[Text]], score: Scorer, seed: int) -
 
 
 def _moves(ones: Sequence[Setting | None], others: Sequence[Setting | None]) -> Iterator[Move]:
-    """Each of two ratios is the other's repeat."""
+    """Yields the difference between each two repeated ratios, in both directions."""
     for one, other in zip(ones, others, strict=True):
         if one and other:
             yield Move(one, other.log10_lr - one.log10_lr)
             yield Move(other, one.log10_lr - other.log10_lr)
 
 
-# --- What ships beside the weights: how ratios spread, how sure each is, and held-out accuracy.
-
-_UNDECIDED_BELOW, _USUAL_WORDS, _QUANTILES = 0.2, (60, 8000), np.linspace(0, 1, 101)
-_CASES, _HELD_OUT_CASES, _MOST_PASSAGES = 20_000, 200, 300
-
-
-def calibrations(model: StyleModel, examples: Examples, signature: str) -> Iterator[Calibration]:
-    """The default method's, which only add its shares up and record how its ratios spread."""
-    rows = np.flatnonzero(examples.among("variant", tr.PLAIN) & (examples.inputs.has_cohort > 0))
-    rows = np.random.default_rng(0).permutation(rows)[:_CASES]
-    inputs, same = Inputs(*(each[rows] for each in examples.inputs)), examples.same[rows]
-    for reference in ("any", "none"):
-        given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
-        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MOST_BOUND)
-        ours, theirs = (
-            tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
-        )
-        for families in (some for size in (3, 2, 1) for some in combinations(FAMILIES, size)):
-            weights = {f"hand.{family}": 1.0 for family in families}
-            limits = MOST_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
-            yield Calibration(
-                ("hand",), families, reference, signature, weights, *limits, ours, theirs, len(rows)
-            )
-
-
-def reference_of(texts: Sequence[Text]) -> Reference:
-    """The reference that cleaned texts by author give."""
-    found = (each for text in texts for each in passages_of([text.text], 0, text.author))
-    passages = select(found, _MOST_PASSAGES)
-    return build_reference(passages, {KEY: reference_arrays(encode([p.text for p in passages]))})
-
-
-def usual_trials(texts: Sequence[Text], known: int, count: int, chance: random.Random) -> tr.Trials:
-    """So many known texts against a text on another topic, by their author or from their site."""
-    own = [text for text in texts if text.kind == OWN]
-    drawn = tr.draw_anchors(own, own, chance, count=count, sizes=(known,), questioned_sizes=(1,))
-    anchors = [anchor for anchor in drawn if len(anchor.known) == known]
-    topics = tr.shared_topics(anchors) if anchors else None
-    return tr.paired(anchors, chance, None if topics is None else (topics == 0.5) - topics // 1)
-
-
-def _compared(comparer: Comparer, trials: tr.Trials) -> Comparison:
-    texts = [[text.text for text in side] for anchor in trials.anchors for side in anchor]
-    sides = comparer.of_texts(texts)
-    return comparer.compare(sides, sides, (2 * trials.questioned + 1, 2 * trials.known))
+# --- Calibration and held-out accuracy
 
 
 def interval_regressions(
     model: StyleModel, sources: Mapping[str, Sequence[Text]], seed: int
 ) -> dict[str, Any]:
-    """How far a ratio moves with other passages by its writers, or other reference authors."""
+    """`fit_intervals` for a trained model."""
 
-    def score(
-        cases: Sequence[Texts], language: str, others: Sequence[Text]
-    ) -> list[intervals.Setting]:
+    def score(cases: Sequence[Texts], language: str, others: Sequence[Text]) -> list[Setting]:
         comparer = Comparer(language, reference_of(others) if others else None, model=model)
         sides = comparer.of_texts([side for c in cases for side in ([c.questioned], c.known)])
         asked = np.arange(0, len(sides), 2)
         found = comparer.compare(sides, sides, (asked, asked + 1))
         authors = len({text.author for text in others})
         return [
-            intervals.Setting(
+            Setting(
                 found.log10_lr[n],
                 (found.least[n], found.most[n]),
                 Lengths(count_words(questioned), count_words(" ".join(known)), len(known)),
@@ -216,8 +163,62 @@ def interval_regressions(
     return fit_intervals(sources.values(), score, seed)
 
 
+_UNDECIDED_BELOW, _USUAL_WORDS, _QUANTILES = 0.2, (60, 8000), np.linspace(0, 1, 101)
+_CASES, _HELD_OUT_CASES, _MAX_PASSAGES = 20_000, 200, 300
+
+
+def calibrations(
+    model: StyleModel, examples: TrainingPairs, signature: str
+) -> Iterator[Calibration]:
+    """Yields the default method's calibrations, for each subset of the families.
+
+    They only sum the families' shares, and record the quantiles of the ratio in each class.
+    """
+    rows = np.flatnonzero(examples.among("variant", tr.PLAIN) & (examples.inputs.has_cohort > 0))
+    rows = np.random.default_rng(0).permutation(rows)[:_CASES]
+    inputs, same = Inputs(*(each[rows] for each in examples.inputs)), examples.same[rows]
+    for reference in ("any", "none"):
+        given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
+        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MOST_BOUND)
+        if_same, if_different = (
+            tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
+        )
+        for families in (some for size in (3, 2, 1) for some in combinations(FAMILIES, size)):
+            weights = {f"hand.{family}": 1.0 for family in families}
+            limits = MOST_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
+            yield Calibration(
+                ("hand",),
+                families,
+                reference,
+                signature,
+                weights,
+                *limits,
+                if_same,
+                if_different,
+                len(rows),
+            )
+
+
+def reference_of(texts: Sequence[Text]) -> Reference:
+    """Builds a reference from cleaned texts of known authors."""
+    found = (each for text in texts for each in passages_of([text.text], 0, text.author))
+    passages = select(found, _MAX_PASSAGES)
+    return build_reference(passages, {KEY: reference_arrays(encode([p.text for p in passages]))})
+
+
+def _cross_topic_trials(
+    texts: Sequence[Text], known: int, count: int, rng: random.Random
+) -> tr.Trials:
+    """Draws cross-topic trials with ``known`` known texts. Negatives prefer the same site."""
+    own = [text for text in texts if text.kind == OWN]
+    drawn = tr.draw_anchors(own, own, rng, count=count, sizes=(known,), questioned_sizes=(1,))
+    anchors = [anchor for anchor in drawn if len(anchor.known) == known]
+    topics = tr.shared_topics(anchors) if anchors else None
+    return tr.paired(anchors, rng, None if topics is None else (topics == 0.5) - topics // 1)
+
+
 class Accuracy(NamedTuple):
-    """Of one source's held-out authors: AUC and Cllr with no reference, and with one."""
+    """On one source's held-out authors: AUC and Cllr without a reference, then with one."""
 
     source: str
     authors: int
@@ -229,9 +230,12 @@ def held_out_accuracy(
     model: StyleModel, texts: Sequence[Text], others: Sequence[Text], known: int
 ) -> Accuracy:
     """Scores one source's cleaned, held-out texts. ``others`` are its texts that were fitted on."""
-    trials, figures = usual_trials(texts, known, _HELD_OUT_CASES, random.Random(0)), []
+    trials, figures = _cross_topic_trials(texts, known, _HELD_OUT_CASES, random.Random(0)), []
+    sides = [[text.text for text in side] for side in trials.sides]
     for reference in (None, reference_of([text for text in others if text.kind == OWN])):
-        ratios = _compared(Comparer(texts[0].language, reference, model=model), trials).log10_lr
+        comparer = Comparer(texts[0].language, reference, model=model)
+        profiles = comparer.of_texts(sides)
+        ratios = comparer.compare(profiles, profiles, trials.rows).log10_lr
         report = Answers(trials.same, 1 / (1 + 10**-ratios), ratios).report()
         figures += [report[name] or np.nan for name in ("auc", "cllr")]
     authors = len({anchor.author for anchor in trials.anchors})

@@ -1,4 +1,4 @@
-"""Fits a language's `Background` on texts of known authors, with the directions to remove."""
+"""Fits a language's `Background`, with its nuisance directions, on texts of known authors."""
 
 import random
 from collections.abc import Sequence
@@ -9,79 +9,85 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from sklearn.utils.extmath import randomized_svd
 
-from samehand.stylometry.model.background import MOST_TOKENS, Background, Floats, by_view
+from samehand.stylometry.model.background import MAX_TOKENS, Background, Floats, view_edges
 from samehand.stylometry.model.counts import TOKENS, Counts, encode
-from samehand.stylometry.model.statistics import FEWEST_USERS, FeatureStatistics, WeightNetwork
+from samehand.stylometry.model.statistics import (
+    MIN_DOCUMENT_FREQUENCY,
+    FeatureStatistics,
+    WeightNetwork,
+)
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, PUNCTUATION, VIEWS
-from samehand.stylometry.training.corpus import OWN, Corpus, grouped
+from samehand.stylometry.training.corpus import OWN, Corpus, group_rows
 
-_MOST_OF_AN_AUTHOR, _USUAL_AUTHORS = 12, 40
-_MOST_DIRECTIONS, _UNIVERSAL_DIRECTIONS, _TEXTS_A_DIRECTION = 36, 12, 6
+_MAX_TEXTS_PER_AUTHOR, _FIT_AUTHORS = 12, 40
+_MAX_DIRECTIONS, _UNIVERSAL_DIRECTIONS, _TEXTS_PER_DIRECTION = 36, 12, 6
 # A feature of punctuation is in the universal background if this share of the languages has it.
-_UNIVERSAL = 0.6
+_MIN_LANGUAGE_SHARE = 0.6
 
 
-def sample(corpus: Corpus, rows: Sequence[int], most_of_a_source: int, seed: int) -> list[int]:
-    """Unaltered texts of whole authors, so that no large source or prolific author dominates."""
+def balanced_sample(
+    corpus: Corpus, rows: Sequence[int], max_per_source: int, seed: int
+) -> list[int]:
+    """Samples undisguised texts by author, so that no large source or prolific author dominates."""
     own, chosen = [row for row in rows if corpus.texts[row].kind == OWN], []
-    for of_source in grouped(corpus.texts, own, "source").values():
-        chance = random.Random(seed)
-        authors = list(grouped(corpus.texts, of_source, "author").values())
-        chance.shuffle(authors)
+    for of_source in group_rows(corpus.texts, own, "source").values():
+        rng = random.Random(seed)
+        authors = list(group_rows(corpus.texts, of_source, "author").values())
+        rng.shuffle(authors)
         taken: list[int] = []
-        while authors and len(taken) < most_of_a_source:
+        while authors and len(taken) < max_per_source:
             texts = authors.pop()
-            taken += chance.sample(texts, min(len(texts), _MOST_OF_AN_AUTHOR))
+            taken += rng.sample(texts, min(len(texts), _MAX_TEXTS_PER_AUTHOR))
         chosen += taken
     return chosen
 
 
-def _members(labels: Sequence[object]) -> csr_array:
-    """Shaped (label, text): 1 where the text has the label."""
-    numbers = np.unique([str(label) for label in labels], return_inverse=True)[1]
-    return csr_array((np.ones(len(labels), np.float32), (numbers, np.arange(len(labels)))))
-
-
-def _means(members: csr_array, rows: Floats) -> Floats:
+def _group_means(members: csr_array, rows: Floats) -> Floats:
     return diags_array(1 / members.sum(axis=1)) @ members @ rows
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledTexts:
-    """Some rows of a corpus. ``universal`` keeps only the features that any language has."""
+    """The rows of a corpus that a background is fitted on.
+
+    A ``universal`` background keeps only the punctuation features that most languages have.
+    """
 
     corpus: Corpus
     rows: Sequence[int]
     universal: bool = False
 
-    def _labelled(self, *fields: str) -> csr_array:
+    def _indicators(self, *fields: str) -> csr_array:
+        """A 0/1 matrix shaped (label, text), where a label is a combination of these fields."""
         texts = (self.corpus.texts[row] for row in self.rows)
-        return _members([[getattr(text, name) for name in fields] for text in texts])
+        labels = [str([getattr(text, name) for name in fields]) for text in texts]
+        numbers = np.unique(labels, return_inverse=True)[1]
+        return csr_array((np.ones(len(labels), np.float32), (numbers, np.arange(len(labels)))))
 
     @cached_property
     def authors(self) -> csr_array:
         """Shaped (author, text)."""
-        return self._labelled("author")
+        return self._indicators("author")
 
     @cached_property
-    def kinds(self) -> csr_array:
-        """Shaped (kind of writing, text)."""
-        return self._labelled(*(["genre"] if self.universal else ["source", "genre", "site"]))
+    def domains(self) -> csr_array:
+        """Shaped (domain, text)."""
+        return self._indicators(*(["genre"] if self.universal else ["source", "genre", "site"]))
 
     @cached_property
     def statistics(self) -> FeatureStatistics:
-        """Of the features that most authors use. A kind counts by the root of its texts."""
+        """Of the features that most authors use. A domain's weight is the root of its size."""
         counts = self.corpus.counts[self.rows]
-        users = np.bincount((self.authors @ counts.matrix).indices, minlength=FEATURES)
-        wanted = users >= FEWEST_USERS
+        authors_using = np.bincount((self.authors @ counts.matrix).indices, minlength=FEATURES)
+        wanted = authors_using >= MIN_DOCUMENT_FREQUENCY
         if self.universal:
-            by_language = self._labelled("language") @ counts.matrix
+            by_language = self._indicators("language") @ counts.matrix
             languages = np.bincount(by_language.indices, minlength=FEATURES)
-            wanted &= languages >= _UNIVERSAL * by_language.shape[0]
+            wanted &= languages >= _MIN_LANGUAGE_SHARE * by_language.shape[0]
             wanted &= np.repeat([view.family == PUNCTUATION for view in VIEWS], 1 << HASH_BITS)
-        sizes, tokens = np.sqrt(self.kinds.sum(axis=1)), self.kinds @ counts.tallies[:, TOKENS]
-        shares = (sizes / sizes.sum() / tokens) @ self.kinds
-        return FeatureStatistics(counts, np.flatnonzero(wanted), users[wanted], shares)
+        sizes, tokens = np.sqrt(self.domains.sum(axis=1)), self.domains @ counts.tallies[:, TOKENS]
+        shares = (sizes / sizes.sum() / tokens) @ self.domains
+        return FeatureStatistics(counts, np.flatnonzero(wanted), authors_using[wanted], shares)
 
     @cached_property
     def _deviations(self) -> Floats:
@@ -89,11 +95,13 @@ class LabelledTexts:
 
     @cached_property
     def inputs(self) -> Floats:
-        """`FeatureStatistics.inputs`, with the shares of each feature's variance that lie between
-        kinds, between topics and between authors."""
+        """`FeatureStatistics.inputs`, with each feature's variance components.
+
+        These are the shares of its variance between domains, between topics and between authors.
+        """
 
         def between(members: csr_array) -> Floats:
-            """The mean product of two different texts with one label, shrunk where few have."""
+            """The intraclass correlation of each feature, shrunk where few texts share a label."""
             sizes = members.sum(axis=1)
             sums = members @ self._deviations
             weights = (1 / np.maximum(sizes - 1, 1)).astype(np.float32)
@@ -101,46 +109,47 @@ class LabelledTexts:
             pairs = np.einsum("g,gf,gf->f", weights, sums, sums) - own
             return pairs / (sizes[sizes > 1].sum() + 1) / self.statistics.variance
 
-        kinds, authors = between(self.kinds), between(self._labelled("author", "genre"))
-        topics = between(self._labelled("source", "genre", "topic"))
-        shares = [np.arcsinh(8 * each) for each in (kinds, topics - kinds, authors - kinds)]
+        domains, authors = between(self.domains), between(self._indicators("author", "genre"))
+        topics = between(self._indicators("source", "genre", "topic"))
+        shares = [np.arcsinh(8 * each) for each in (domains, topics - domains, authors - domains)]
         size = np.log(self.authors.shape[0]) / 2 - 2
         return self.statistics.inputs(shares, [size, self.universal])
 
     def directions(self, weights: Floats) -> Floats:
-        """The kinds' means, then the main directions in which one author's texts differ."""
+        """The nuisance directions: the domains' means, then within-author principal components."""
         vectors = self._deviations * weights
         for at in self.statistics.view_slices:
             squares = np.einsum("tf,tf->t", vectors[:, at], vectors[:, at])
             vectors[:, at] /= np.sqrt(squares + 1e-3)[:, None]
-        kinds = _means(self.kinds, vectors)
-        vectors -= self.authors.T @ _means(self.authors, vectors)
-        most = _UNIVERSAL_DIRECTIONS if self.universal else _MOST_DIRECTIONS
-        count = min(most, len(vectors) // _TEXTS_A_DIRECTION)
+        domains = _group_means(self.domains, vectors)
+        vectors -= self.authors.T @ _group_means(self.authors, vectors)
+        most = _UNIVERSAL_DIRECTIONS if self.universal else _MAX_DIRECTIONS
+        count = min(most, len(vectors) // _TEXTS_PER_DIRECTION)
         _, sizes, within = randomized_svd(vectors, count, n_iter=2, random_state=0)
-        return np.vstack([kinds, within * (sizes / np.sqrt(len(vectors)))[:, None]])
+        return np.vstack([domains, within * (sizes / np.sqrt(len(vectors)))[:, None]])
 
     def background(self, network: WeightNetwork) -> Background:
-        """Their background, with the weights that the network gives."""
+        """Fits the background, with the feature weights that ``network`` gives."""
         plain = self.statistics.background(np.exp(network(self.inputs)))
-        authors = np.diff((self.kinds @ self.authors.T).tocsr().indptr)
+        authors = np.diff((self.domains @ self.authors.T).tocsr().indptr)
         directions = self.directions(plain.weights)
         background = replace(
             plain, directions=directions, authors=authors, universal=self.universal
         )
-        usual = [self._usual_fit(background, kind) for kind in range(len(authors))]
+        usual = [self._usual_fit(background, domain) for domain in range(len(authors))]
         return replace(background, usual_fit=np.array(usual, np.float32))
 
-    def _usual_fit(self, background: Background, kind: int) -> Floats:
-        """By least squares over some of a kind's texts, shortened ones and its authors' pools."""
-        members = np.asarray(self.rows)[self.kinds[[kind]].indices]
-        authors = list(grouped(self.corpus.texts, members, "author").values())[:_USUAL_AUTHORS]
+    def _usual_fit(self, background: Background, domain: int) -> Floats:
+        """Regresses a domain's fit on length, over single, shortened and pooled texts."""
+        members = np.asarray(self.rows)[self.domains[[domain]].indices]
+        authors = list(group_rows(self.corpus.texts, members, "author").values())[:_FIT_AUTHORS]
         single = [rows[turn : turn + 1] for rows in authors for turn in range(min(len(rows), 2))]
         starts = [self.corpus.texts[rows[0]].text for rows in authors]
         pools = self.corpus.counts.pool([*single, *authors])
         counts = Counts.stack([pools, encode([text[: len(text) // 3] for text in starts])])
-        counts = counts.thinned(MOST_TOKENS)
-        fit = background.residuals(counts, by_view(counts.matrix), np.ones(len(VIEWS), bool)).fit
-        return np.polynomial.polynomial.polyfit(
-            np.log1p(counts.tallies[:, TOKENS]), fit[:, kind], 1
-        )
+        counts = counts.thinned(MAX_TOKENS)
+        fit = background.residuals(
+            counts, view_edges(counts.matrix), np.ones(len(VIEWS), bool)
+        ).domain_fit
+        log_lengths = np.log1p(counts.tallies[:, TOKENS])
+        return np.polynomial.polynomial.polyfit(log_lengths, fit[:, domain], 1)

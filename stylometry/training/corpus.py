@@ -1,11 +1,12 @@
-"""The texts that the model learns from, and the one split of their authors."""
+"""The training corpus, and its split by author into held-out authors and folds."""
 
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,11 +17,12 @@ from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.tokens import count_words
 
 OWN = "own"
+"""The `Text.kind` of a text in its author's own, undisguised style."""
 FOLDS = 3
-"""Of the authors who are not held out. Settings were chosen by the scores of the first fold."""
+"""The folds of the training authors. Hyperparameters were chosen on the first."""
 FEWEST_WORDS = 30
 _SPLIT_SEED, _HELD_OUT_TENTHS = "samehand-12", 2
-_ONE_PERSON = 0.065
+_SAME_PERSON_COSINE = 0.065
 
 
 class Text(NamedTuple):
@@ -36,54 +38,67 @@ class Text(NamedTuple):
 
     @property
     def site(self) -> str:
-        """A forum's topics are ``site/thread``, and each site is a kind of writing of its own."""
+        """A forum text's site, from its topic ``site/thread``. Each site is a domain of its own."""
         return (self.topic or "").partition("/")[0] if self.genre == "forum" else ""
 
 
-def _lot(author: str) -> int:
+def _author_hash(author: str) -> int:
     return int(hashlib.sha256(f"{_SPLIT_SEED}:{author}".encode()).hexdigest(), 16)
 
 
 def is_held_out(author: str) -> bool:
-    """Two authors in ten are only ever scored: nothing is fitted or chosen on them."""
-    return _lot(author) % 10 < _HELD_OUT_TENTHS
+    """Whether the author is in the test set, the fifth on which nothing is fitted or tuned."""
+    return _author_hash(author) % 10 < _HELD_OUT_TENTHS
 
 
 def fold_of(author: str) -> int:
     """Which of the `FOLDS` an author is in."""
-    return _lot(author) // 10 % FOLDS
+    return _author_hash(author) // 10 % FOLDS
 
 
 def one_label_a_person(texts: Sequence[Text]) -> list[Text]:
-    """The texts of one label from each group of labels that share rare words, such as a user name.
+    """Keeps one author label from each group that shares rare words, such as a user name.
 
-    Some corpora list a person under several labels. Left in, those would be taught as strangers,
-    and be on both sides of the split.
+    Some corpora list a person under several labels, which would give false different-author pairs
+    and leak across the split.
     """
-    labels = grouped(texts, range(len(texts)), "author")
-    joined = [" ".join(texts[row].text for row in rows) for rows in labels.values()]
+    labels = group_texts(texts, "author")
+    joined = [" ".join(text.text for text in own) for own in labels.values()]
     words = TfidfVectorizer(token_pattern=r"[#\w']+", max_df=0.05, binary=True)
     vectors = words.fit_transform(joined)
-    people = connected_components(vectors @ vectors.T > _ONE_PERSON)[1]
+    people = connected_components(vectors @ vectors.T > _SAME_PERSON_COSINE)[1]
     kept = set(dict(zip(people, labels, strict=True)).values())
     return [text for text in texts if text.author in kept]
 
 
-def grouped(texts: Sequence[Text], rows: Iterable[int], field: str) -> dict[str, list[int]]:
-    """The rows, by one field of their texts."""
+def group_rows(texts: Sequence[Text], rows: Iterable[int], field: str) -> dict[str, list[int]]:
+    """Groups row numbers by one field of their texts, in order of first occurrence."""
     groups = defaultdict(list)
     for row in rows:
         groups[getattr(texts[row], field)].append(row)
     return dict(groups)
 
 
+def group_texts(texts: Iterable[Text], *fields: str) -> dict[Any, list[Text]]:
+    """Groups texts by one or more fields, in order of first occurrence."""
+    groups, key = defaultdict(list), attrgetter(*fields)
+    for text in texts:
+        groups[key(text)].append(text)
+    return dict(groups)
+
+
+def by_source(texts: Sequence[Text]) -> dict[str, list[Text]]:
+    """The texts of each source."""
+    return group_texts(texts, "source")
+
+
 def as_measured(text: str, language: str) -> str:
-    """A raw text as the model meets it: cleaned, and without what is not prose."""
+    """Preprocesses a raw text as the verifier does: cleans it and removes non-prose."""
     return Screened(clean(text, CleaningSettings())[0], language).prose().text
 
 
 def _cleaned(texts: Sequence[Text]) -> list[Text]:
-    """One author's texts as the model meets them, and with no passage left in two of them."""
+    """Preprocesses one author's texts, and removes the passages that they repeat."""
     *others, last = (clean(text.text, CleaningSettings())[0] for text in texts)
     prose = own_prose(others, last, texts[0].language)
     distinct = {
@@ -93,17 +108,9 @@ def _cleaned(texts: Sequence[Text]) -> list[Text]:
 
 
 def all_cleaned(texts: Sequence[Text]) -> list[Text]:
-    """The texts as the model meets them, less any that are then too short."""
-    authors: dict[tuple[str, str], list[Text]] = defaultdict(list)
-    for text in texts:
-        authors[text.source, text.author].append(text)
+    """Preprocesses the texts as the verifier does, and drops those that are then too short."""
+    authors = group_texts(texts, "source", "author")
     return [text for own in authors.values() for text in _cleaned(own)]
-
-
-def by_source(texts: Sequence[Text]) -> dict[str, list[Text]]:
-    """The texts of each source."""
-    groups = grouped(texts, range(len(texts)), "source")
-    return {source: [texts[row] for row in rows] for source, rows in groups.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +127,7 @@ class Corpus:
 
     @cached_property
     def row_of(self) -> dict[str, int]:
-        """Each text's row, by its wording."""
+        """Maps each text's string to its row."""
         return {text.text: row for row, text in enumerate(self.texts)}
 
     def pooled(self, sides: Sequence[Sequence[Text]]) -> Counts:

@@ -1,4 +1,4 @@
-"""The steps of a training, in order: counts, weights, measured trials, scorer, backgrounds."""
+"""The steps of training, in order: counts, feature weights, trials, backgrounds and the scorer."""
 
 import logging
 import multiprocessing
@@ -14,10 +14,15 @@ from samehand.stylometry.model.comparer import ANY_LANGUAGE, StyleModel
 from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.training import conditions as co
 from samehand.stylometry.training import weights
-from samehand.stylometry.training.backgrounds import LabelledTexts, sample
-from samehand.stylometry.training.corpus import Corpus, Text, all_cleaned, grouped
-from samehand.stylometry.training.scorer import RECIPES, Examples, Recipe, fit_scorer
-from samehand.stylometry.training.weights import ContrastBatch, fit_weights
+from samehand.stylometry.training.backgrounds import LabelledTexts, balanced_sample
+from samehand.stylometry.training.corpus import Corpus, Text, all_cleaned, group_rows
+from samehand.stylometry.training.scorer import (
+    HYPERPARAMETERS,
+    Hyperparameters,
+    TrainingPairs,
+    fit_scorer,
+)
+from samehand.stylometry.training.weights import ContrastiveBatch, fit_weight_network
 
 _LOG = logging.getLogger("samehand")
 _shared: dict[str, Corpus] = {}
@@ -25,35 +30,37 @@ _shared: dict[str, Corpus] = {}
 
 @dataclass(frozen=True, eq=False)
 class PreparedTraining:
-    """The costly parts of a training, from which `model` fits the rest.
+    """The costly parts of training, from which `model` fits the rest.
 
-    ``batches`` and ``networks`` have one entry for the languages' weights and one for references'.
+    ``batches`` and ``networks`` have an entry for the languages' weights, then one for references'.
     """
 
     corpus: Corpus
-    batches: Sequence[Sequence[ContrastBatch]]
+    batches: Sequence[Sequence[ContrastiveBatch]]
     networks: Sequence[WeightNetwork]
-    examples: Examples
+    examples: TrainingPairs
     seed: int
 
     def model(
-        self, left_out: Iterable[str] = (), recipes: dict[str, Recipe] = RECIPES
+        self,
+        left_out: Iterable[str] = (),
+        hyperparameters: dict[str, Hyperparameters] = HYPERPARAMETERS,
     ) -> StyleModel:
         """The model. With sources ``left_out``, its weights, backgrounds and scorer lack them."""
         sources, networks = set(left_out), self.networks
         if sources:
             kept = ([b for b in each if b.source not in sources] for each in self.batches)
-            networks = [fit_weights(each, self.seed) for each in kept]
+            networks = [fit_weight_network(each, self.seed) for each in kept]
         rows = self.corpus.rows(lambda text: text.source not in sources)
-        languages = grouped(self.corpus.texts, rows, "language") | {ANY_LANGUAGE: rows}
+        languages = group_rows(self.corpus.texts, rows, "language") | {ANY_LANGUAGE: rows}
         backgrounds = {}
         for code, own in languages.items():
-            most = co.TEXTS_A_SOURCE[co.LANGUAGE_OUT if code == ANY_LANGUAGE else co.MET]
-            chosen = sample(self.corpus, own, most, self.seed)
+            most = co.MAX_TEXTS_PER_SOURCE[co.LANGUAGE_OUT if code == ANY_LANGUAGE else co.SEEN]
+            chosen = balanced_sample(self.corpus, own, most, self.seed)
             texts = LabelledTexts(self.corpus, chosen, universal=code == ANY_LANGUAGE)
             backgrounds[code] = texts.background(networks[0])
         wanted = ~self.examples.among("source", *sources)
-        scorer = fit_scorer(self.examples, self.seed, wanted, recipes)
+        scorer = fit_scorer(self.examples, self.seed, wanted, hyperparameters)
         return StyleModel.of(backgrounds, scorer, networks[1])
 
 
@@ -76,37 +83,38 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedT
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _share, (corpus,)) as pool:
         _LOG.info("learning the features' weights in a language")
-        some = [each for n, each in enumerate(conditions) if each.name == co.MET or n % 5 == 0]
+        some = [each for n, each in enumerate(conditions) if each.name == co.SEEN or n % 5 == 0]
         batches = [[*chain(*pool.map(partial(_language_batches, seed), some))]]
-        networks = [fit_weights(batches[0], seed)]
+        networks = [fit_weight_network(batches[0], seed)]
 
         _LOG.info("fitting the backgrounds of %d conditions", len(conditions))
         own = list(pool.map(partial(_background, networks[0]), conditions))
-        both = list(zip(conditions, own, strict=True))
-        universal = {each.language: it for each, it in both if each.name == co.LANGUAGE_OUT}
-        backgrounds = [Backgrounds(it, universal[each.language]) for each, it in both]
+        fitted = list(zip(conditions, own, strict=True))
+        universal = {c.language: it for c, it in fitted if c.name == co.LANGUAGE_OUT}
+        backgrounds = [Backgrounds(it, universal[c.language]) for c, it in fitted]
 
         _LOG.info("learning the features' weights in a reference")
         batches.append([*chain(*pool.map(partial(_reference_batches, seed), conditions, own))])
-        networks.append(fit_weights(batches[1], seed))
+        networks.append(fit_weight_network(batches[1], seed))
 
         _LOG.info("measuring trials")
-        observed = [
-            *chain(*pool.map(partial(_observe, seed, networks[1]), conditions, backgrounds))
-        ]
-    return PreparedTraining(corpus, batches, networks, Examples(observed), seed)
+        measured = pool.map(partial(_measure_trials, seed, networks[1]), conditions, backgrounds)
+        examples = TrainingPairs([*chain(*measured)])
+    return PreparedTraining(corpus, batches, networks, examples, seed)
 
 
 def _share(corpus: Corpus) -> None:
     _shared["corpus"] = corpus
 
 
-def _language_batches(seed: int, condition: co.Condition) -> list[ContrastBatch]:
-    count = 3 if condition.name == co.MET else 1
+def _language_batches(seed: int, condition: co.Condition) -> list[ContrastiveBatch]:
+    count = 3 if condition.name == co.SEEN else 1
     return list(weights.language_batches(_shared["corpus"], condition, count, seed))
 
 
-def _reference_batches(seed: int, condition: co.Condition, own: Background) -> list[ContrastBatch]:
+def _reference_batches(
+    seed: int, condition: co.Condition, own: Background
+) -> list[ContrastiveBatch]:
     return list(weights.reference_batches(_shared["corpus"], condition, own, seed))
 
 
@@ -114,8 +122,8 @@ def _background(network: WeightNetwork, condition: co.Condition) -> Background:
     return condition.fitted_texts(_shared["corpus"]).background(network)
 
 
-def _observe(
+def _measure_trials(
     seed: int, network: WeightNetwork, condition: co.Condition, backgrounds: Backgrounds
-) -> list[co.Observed]:
-    observer = co.Observer(_shared["corpus"], condition, backgrounds, network, seed)
-    return [*observer.observe(), *(observer.observe_hard() if condition.name == co.MET else ())]
+) -> list[co.MeasuredTrials]:
+    sampler = co.TrialSampler(_shared["corpus"], condition, backgrounds, network, seed)
+    return [*sampler.draw_sets(), *(sampler.hard_negatives() if condition.name == co.SEEN else ())]

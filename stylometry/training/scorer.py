@@ -1,6 +1,14 @@
-"""Fits the scorer's networks on measured trials, by the cross-entropy that Cllr measures."""
+"""Fits the scorer's gate and experts on measured trials.
 
-from collections.abc import Mapping, Sequence
+An expert minimises class-balanced cross-entropy, which is the log-likelihood-ratio cost of Brümmer
+and du Preez (2006) up to a constant factor:
+
+    Cllr = (mean log2(1 + 1 / LR) of same-author pairs + mean log2(1 + LR) of the others) / 2
+
+The gate minimises the cross-entropy of the regime that each pair was drawn from.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -10,138 +18,139 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.scorer import (
-    ALTERED,
+    CROSS_GENRE,
+    DISTORTED,
     DOUBTS,
     GATE,
-    MET,
-    MISMATCHED,
-    ONE_STORY,
-    REFERENCED,
     REGIMES,
+    SAME_STORY,
+    SEEN,
     STANDARDISED,
-    UNMET,
+    UNSEEN,
+    UNSEEN_WITH_REFERENCE,
     Inputs,
     Scorer,
     Weights,
+    all_conditions,
     expert,
     gate,
-    given,
+    inputs_for_network,
     log_ratio,
-    read_by,
 )
 from samehand.stylometry.model.views import FAMILIES, VIEWS
 from samehand.stylometry.training import conditions as co
-from samehand.stylometry.training import trials
 from samehand.stylometry.training import trials as tr
+from samehand.stylometry.training.weights import minimise
 
-_BATCH, _RATE, _COHORT_NOISE, _GATE_SCORE_NOISE = 512, 0.01, 0.25, 0.3
-_WARNED_WITHOUT_CAUSE = 0.02
-_MISMATCHED = tr.GENRES, tr.UNRELATED, tr.REGISTERS
-_OF_THE_KIND = [trials.RIGHT, trials.BATCH, trials.COLLECTION]
-_OF_THE_KIND += [trials.FEW_AUTHORS, trials.SUSPECT_INSIDE]
-# How often a variant is drawn, if not once.
-_IMPORTANCE = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ONE_WORK: 2.0, tr.DAMAGE: 2.0}
-_IMPORTANCE |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
-# How often the gate meets a regime, beside its share of the trials.
-_PRIOR = np.array([2 if regime in (MET, ALTERED) else 1 for regime in REGIMES])
-_TWO_KINDS_IN_A_BATCH, _MISLEADING_REFERENCE = 2.5, 2.0
+_BATCH, _COHORT_NOISE, _GATE_SCORE_NOISE = 512, 0.25, 0.3
+_FALSE_ALARM_RATE = 0.02
+_IN_DOMAIN_REFERENCES = tr.IN_DOMAIN, tr.BATCH, tr.COLLECTION, tr.FEW_AUTHORS, tr.SUSPECT_INSIDE
+# Sampling weights. That of an unlisted variant is 1.
+_VARIANT_WEIGHTS = {tr.PLAIN: 3.5, tr.RECODED: 3.0, tr.ANY_TOPIC: 2.0, tr.DAMAGE: 2.0}
+_VARIANT_WEIGHTS |= {tr.GENRES: 4.0, tr.UNRELATED: 3.0, tr.FORM: 1.5, tr.SAME_NEWS: 4.0}
+# These apply only to the gate.
+_REGIME_WEIGHTS = np.array([2 if regime in (SEEN, DISTORTED) else 1 for regime in REGIMES])
+_MIXED_BATCH_WEIGHT, _MISLEADING_REFERENCE_WEIGHT = 2.5, 2.0
 
 
-class Recipe(NamedTuple):
-    """How one part of the scorer is fitted."""
+class Hyperparameters(NamedTuple):
+    """Those of the gate or of one expert."""
 
     hidden: int
     mixtures: int
+    """The linear combinations of scores in each family."""
     steps: int
     decay: float
     mixing_decay: float
+    """The L2 penalties on the MLP and on the linear combinations."""
     noise: float
-    """Added to the conditions. There are few sources, and without it a network tells them apart
-    and learns each one's neutral point, which is of no use for a kind that it has not met."""
+    """The Gaussian noise on the conditions. Without it a network identifies the few training
+    sources and learns each one's offset, which does not generalise to an unseen domain."""
     other_regimes: float
-    """How much the pairs of the other regimes count."""
+    """The sampling weight of the other regimes' pairs."""
     scale: float = 1.0
-    """Multiplies the fitted log ratio. Noise and decay leave the large experts too timid, and a
-    new source bears out less of what the small ones learn."""
+    """Multiplies the fitted log ratio. Regularisation leaves the large experts underconfident,
+    while the small ones are overconfident on a new source."""
     networks: int = 3
+    """The size of the ensemble."""
 
 
-RECIPES = {
-    MET: Recipe(32, 3, 2200, 2e-4, 4e-3, noise=0.75, other_regimes=0.05, scale=1.15),
-    UNMET: Recipe(16, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.02),
-    REFERENCED: Recipe(24, 2, 1500, 2e-4, 6e-3, noise=1.2, other_regimes=0.01, scale=1.15),
-    MISMATCHED: Recipe(8, 1, 700, 1e-3, 1e-2, noise=1.0, other_regimes=0.015, scale=0.8),
-    ONE_STORY: Recipe(8, 1, 700, 1e-3, 2e-2, noise=1.0, other_regimes=0.002, scale=0.6),
-    ALTERED: Recipe(24, 2, 1500, 2e-4, 3e-3, noise=0.7, other_regimes=0.01, scale=0.95),
-    GATE: Recipe(48, 0, 3000, 1e-4, 1e-3, noise=0.7, other_regimes=1),
+HYPERPARAMETERS = {
+    # Hidden, mixtures, steps, decay, mixing_decay, noise, other_regimes.
+    SEEN: Hyperparameters(32, 3, 2200, 2e-4, 4e-3, 0.75, 0.05, scale=1.15),
+    UNSEEN: Hyperparameters(16, 2, 1500, 2e-4, 6e-3, 1.2, 0.02),
+    UNSEEN_WITH_REFERENCE: Hyperparameters(24, 2, 1500, 2e-4, 6e-3, 1.2, 0.01, scale=1.15),
+    CROSS_GENRE: Hyperparameters(8, 1, 700, 1e-3, 1e-2, 1.0, 0.015, scale=0.8),
+    SAME_STORY: Hyperparameters(8, 1, 700, 1e-3, 2e-2, 1.0, 0.002, scale=0.6),
+    DISTORTED: Hyperparameters(24, 2, 1500, 2e-4, 3e-3, 0.7, 0.01, scale=0.95),
+    GATE: Hyperparameters(48, 0, 3000, 1e-4, 1e-3, 0.7, 1),
 }
-"""As chosen by cross-validation over the fitted authors, with sources left out in turn."""
+"""Chosen by leave-one-source-out cross-validation on the training authors."""
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
-    """Measured trials, end to end."""
+class TrainingPairs:
+    """All the sets of trials, concatenated."""
 
-    observed: Sequence[co.Observed]
+    sets: Sequence[co.MeasuredTrials]
 
     @cached_property
     def inputs(self) -> Inputs:
         """The scorer's inputs."""
-        return Inputs(*map(np.concatenate, zip(*(o.inputs for o in self.observed), strict=True)))
+        return Inputs(*map(np.concatenate, zip(*(o.inputs for o in self.sets), strict=True)))
 
     @cached_property
     def same(self) -> NDArray[np.bool_]:
-        """The answers."""
-        return np.concatenate([each.same for each in self.observed])
+        """The labels."""
+        return np.concatenate([each.same for each in self.sets])
 
     @cached_property
     def balance(self) -> Floats:
-        """Weights under which both answers count alike in each set, and small sets count more."""
-        sets = (each.same for each in self.observed)
+        """Sample weights that balance the classes in each set, and favour small sets' pairs."""
+        sets = (each.same for each in self.sets)
         parts = [np.where(s, 1, s.sum() / (~s).sum()) / np.sqrt(s.sum()) for s in sets]
         return np.concatenate(parts)
 
     def among(self, field: str, *values: object) -> NDArray[np.bool_]:
-        """The pairs whose `Observed` has one of the values in this field."""
-        found = [getattr(each, field) in values for each in self.observed]
-        return np.repeat(found, [len(each.same) for each in self.observed])
+        """A mask of the pairs whose `MeasuredTrials` has one of the values in this field."""
+        found = [getattr(each, field) in values for each in self.sets]
+        return np.repeat(found, [len(each.same) for each in self.sets])
 
     @cached_property
     def regimes(self) -> NDArray[np.intp]:
         """Each pair's place in `REGIMES`, with its reference and without, shaped (2, pair)."""
         regimes = {
-            MISMATCHED: self.among("variant", *_MISMATCHED),
-            ALTERED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
-            ONE_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
-            MET: self.among("condition", co.MET),
+            CROSS_GENRE: self.among("variant", tr.GENRES, tr.UNRELATED, tr.REGISTERS),
+            DISTORTED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
+            SAME_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
+            SEEN: self.among("condition", co.SEEN),
         }
-        alone = np.select([*regimes.values()], [*map(REGIMES.index, regimes)], REGIMES.index(UNMET))
-        helps = (self.inputs.has_cohort > 0) & self.among("reference", *_OF_THE_KIND)
-        helps &= alone == REGIMES.index(UNMET)
-        return np.array([np.where(helps, REGIMES.index(REFERENCED), alone), alone])
+        alone = np.select(
+            [*regimes.values()], [*map(REGIMES.index, regimes)], REGIMES.index(UNSEEN)
+        )
+        helps = (self.inputs.has_cohort > 0) & self.among("reference", *_IN_DOMAIN_REFERENCES)
+        helps &= alone == REGIMES.index(UNSEEN)
+        return np.array([np.where(helps, REGIMES.index(UNSEEN_WITH_REFERENCE), alone), alone])
 
     @cached_property
     def doubts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Shaped (pair, doubt): where each of `DOUBTS` is due, and where it surely is not."""
-        plain, sound = (
-            self.among("variant", tr.PLAIN),
-            self.among("reference", trials.RIGHT, trials.BATCH),
-        )
-        due_and_not = {
+        """Masks of the positive and the negative examples of `DOUBTS`, shaped (pair, doubt)."""
+        plain = self.among("variant", tr.PLAIN)
+        in_domain = self.among("reference", tr.IN_DOMAIN, tr.BATCH)
+        unseen = self.among("condition", co.GENRE_OUT, co.ONE_SOURCE)
+        masks = {
             "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED), plain),
             "subject": (self.among("variant", tr.RETOLD, tr.SAME_NEWS), plain),
-            "familiarity": (
-                self.among("condition", co.KIND_OUT, co.NARROW),
-                self.among("condition", co.MET) & plain,
-            ),
-            "reference": (self.among("reference", trials.WRONG), sound & plain),
-            "reference_authors": (self.among("reference", trials.ONE_AUTHOR), sound),
+            "familiarity": (unseen, self.among("condition", co.SEEN) & plain),
+            "reference": (self.among("reference", tr.OUT_OF_DOMAIN), in_domain & plain),
+            "reference_authors": (self.among("reference", tr.ONE_AUTHOR), in_domain),
         }
-        due, undue = np.array([due_and_not[name] for name in DOUBTS]).transpose(1, 2, 0)
-        return due, undue
+        positive, negative = np.array([masks[name] for name in DOUBTS]).transpose(1, 2, 0)
+        return positive, negative
 
 
-def _usual(inputs: Inputs) -> dict[str, Floats]:
+def _means_and_spreads(inputs: Inputs) -> dict[str, Floats]:
+    """The statistics for `Scorer.standardised`, under their stored names."""
     whole, with_cohort = inputs.families.all(axis=1), inputs.has_cohort > 0
     usual = {}
     for name in STANDARDISED:
@@ -152,21 +161,23 @@ def _usual(inputs: Inputs) -> dict[str, Floats]:
     return usual
 
 
-def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) -> dict[str, Any]:
+def _initial_weights(
+    inputs: Inputs, config: Hyperparameters, rng: np.random.Generator
+) -> dict[str, Any]:
     def drawn(spread: float, *shape: int) -> Floats:
-        return chance.normal(0, spread, (recipe.networks, *shape))
+        return rng.normal(0, spread, (config.networks, *shape))
 
-    conditions, mixtures = given(inputs).shape[1], len(FAMILIES) * recipe.mixtures
+    conditions, mixtures = all_conditions(inputs).shape[1], len(FAMILIES) * config.mixtures
     scores = inputs.scores.shape[2] + inputs.own_scores.shape[2]
     if mixtures:
         count = mixtures + 2 * len(FAMILIES) + 2
-        mixing = 0.02, len(VIEWS), scores + inputs.cohort_view_scores.shape[2], recipe.mixtures
+        mixing = 0.02, len(VIEWS), scores + inputs.cohort_view_scores.shape[2], config.mixtures
     else:
-        count, mixing = len(REGIMES) + len(DOUBTS), (0.008, len(VIEWS), scores, recipe.hidden)
+        count, mixing = len(REGIMES) + len(DOUBTS), (0.008, len(VIEWS), scores, config.hidden)
     return {
-        "hidden": drawn(0.5 / conditions**0.5, conditions, recipe.hidden),
-        "hidden_bias": drawn(0.1, 1, recipe.hidden),
-        "outputs": drawn(0.05, recipe.hidden, count),
+        "hidden": drawn(0.5 / conditions**0.5, conditions, config.hidden),
+        "hidden_bias": drawn(0.1, 1, config.hidden),
+        "outputs": drawn(0.05, config.hidden, count),
         "outputs_bias": drawn(0, 1, count),
         "mixing": drawn(*mixing),
         "cohort_mixing": drawn(0.02, inputs.cohort_scores.shape[1], mixtures),
@@ -175,96 +186,87 @@ def _first_weights(inputs: Inputs, recipe: Recipe, chance: np.random.Generator) 
 
 
 def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, scale: float) -> Any:
-    evidence, chances = expert(weights, inputs, xp)
-    return xp.logaddexp(
-        0, (1 - 2 * same) * log_ratio(evidence.sum(axis=2), chances, xp) / scale
-    ).mean()
+    evidence, error_logits = expert(weights, inputs, xp)
+    log_lr = log_ratio(evidence.sum(axis=2), error_logits, xp)
+    return xp.logaddexp(0, (1 - 2 * same) * log_lr / scale).mean()
 
 
 def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
-    """``labels`` has a flag for each regime, then for each doubt a sign and a weight in one."""
+    """``labels`` has the regime one-hot, then for each doubt its class (the sign) and weight."""
     regimes, doubts = xp.split(gate(weights, inputs, xp), [len(REGIMES)], axis=2)
-    regime, doubted = xp.split(labels, [len(REGIMES)], axis=1)
-    doubted *= (np.arange(len(DOUBTS)) < DOUBTS.index("reference")) | (
-        inputs.has_cohort[:, None] > 0
-    )
+    regime, targets = xp.split(labels, [len(REGIMES)], axis=1)
+    needs_no_reference = np.arange(len(DOUBTS)) < DOUBTS.index("reference")
+    targets *= needs_no_reference | (inputs.has_cohort[:, None] > 0)
     of_regimes = xp.log(xp.exp(regimes).sum(axis=2)) - (regimes * regime).sum(axis=2)
-    of_doubts = xp.logaddexp(0, -xp.sign(doubted) * doubts) * xp.abs(doubted)
+    of_doubts = xp.logaddexp(0, -xp.sign(targets) * doubts) * xp.abs(targets)
     return of_regimes.mean() + of_doubts.mean()
 
 
-def _fitted(
-    part: str, inputs: Inputs, labels: Any, shares: Floats, recipe: Recipe, seed: int
+def _fit_network(
+    part: str, inputs: Inputs, labels: Any, shares: Floats, config: Hyperparameters, seed: int
 ) -> Weights:
-    """Adam on batches that are drawn by ``shares``.
+    """Fits the gate or one expert, on batches that are sampled with the weights ``shares``.
 
-    That and ``labels`` have a first axis for the pairs with their reference and without it.
+    ``shares`` and ``labels`` have a first axis for the pairs with their reference and without it.
     """
-    import jax
     import jax.numpy as jnp
-    import optax
 
-    def penalised(weights: Weights, batch: Inputs, labels: Any) -> Any:
-        sizes = {name: (each**2).sum() / recipe.networks for name, each in weights.items()}
-        penalty = recipe.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
-        loss = _gate_loss if part == GATE else partial(_expert_loss, scale=recipe.scale)
-        penalty += recipe.mixing_decay * sizes["mixing"]
-        return loss(weights, read_by(part, batch), labels, jnp) + penalty
+    def penalised_loss(weights: Weights, batch: tuple[Inputs, Any]) -> Any:
+        sizes = {name: (each**2).sum() / config.networks for name, each in weights.items()}
+        penalty = config.decay * (sizes["hidden"] + sizes["outputs"] + 3 * sizes["direct"])
+        penalty += config.mixing_decay * sizes["mixing"]
+        loss = _gate_loss if part == GATE else partial(_expert_loss, scale=config.scale)
+        return loss(weights, inputs_for_network(part, batch[0]), batch[1], jnp) + penalty
 
-    adam = optax.adam(optax.cosine_decay_schedule(_RATE, recipe.steps))
+    def noisy_batches() -> Iterator[tuple[Inputs, Any]]:
+        drawn = rng.choice(shares.size, (config.steps, _BATCH), p=shares.ravel() / shares.sum())
+        for is_alone, rows in zip(*np.unravel_index(drawn, shares.shape), strict=True):
+            batch = Inputs(*(each[rows] for each in inputs))
+            batch.has_cohort[is_alone == 1] = 0
+            for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
+                noise = _COHORT_NOISE if values is batch.cohort_conditions else config.noise
+                values += noise * rng.standard_normal(values.shape, np.float32)
+            for values in (batch.scores, batch.own_scores) if part == GATE else ():
+                values += _GATE_SCORE_NOISE * rng.standard_normal(values.shape, np.float32)
+            yield batch, labels[is_alone, rows]
 
-    @jax.jit
-    def step(weights: Any, state: Any, batch: Inputs, labels: Any) -> Any:
-        updates, state = adam.update(jax.grad(penalised)(weights, batch, labels), state)
-        return optax.apply_updates(weights, updates), state
-
-    chance = np.random.default_rng(seed)
-    weights = _first_weights(Inputs(*(each[:1] for each in inputs)), recipe, chance)
-    state = adam.init(weights)
-    drawn = chance.choice(shares.size, (recipe.steps, _BATCH), p=shares.ravel() / shares.sum())
-    for is_alone, rows in zip(*np.unravel_index(drawn, shares.shape), strict=True):
-        batch = Inputs(*(each[rows] for each in inputs))
-        batch.has_cohort[is_alone == 1] = 0
-        for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
-            noise = _COHORT_NOISE if values is batch.cohort_conditions else recipe.noise
-            values += noise * chance.standard_normal(values.shape, np.float32)
-        for values in (batch.scores, batch.own_scores) if part == GATE else ():
-            values += _GATE_SCORE_NOISE * chance.standard_normal(values.shape, np.float32)
-        weights, state = step(weights, state, batch, labels[is_alone, rows])
-    return {name: np.asarray(each) for name, each in weights.items()}
+    rng = np.random.default_rng(seed)
+    weights = _initial_weights(Inputs(*(each[:1] for each in inputs)), config, rng)
+    return minimise(penalised_loss, weights, noisy_batches(), config.steps)
 
 
 def fit_scorer(
-    examples: Examples,
+    examples: TrainingPairs,
     seed: int,
-    wanted: NDArray[np.bool_] | bool = True,
-    recipes: Mapping[str, Recipe] = RECIPES,
+    wanted: NDArray[np.bool_],
+    hyperparameters: Mapping[str, Hyperparameters],
 ) -> Scorer:
-    """Fits the gate and the experts on the ``wanted`` pairs. It needs JAX and Optax."""
-    arrays: dict[str, Any] = _usual(examples.inputs)
+    """Fits the gate and the experts on the ``wanted`` pairs, then the warnings' thresholds."""
+    arrays: dict[str, Any] = _means_and_spreads(examples.inputs)
     inputs = Scorer(arrays).standardised(examples.inputs)
     shares = examples.balance * wanted
-    for variant, importance in _IMPORTANCE.items():
+    for variant, importance in _VARIANT_WEIGHTS.items():
         shares[examples.among("variant", variant)] *= importance
-    shares[examples.among("variant", tr.UNRELATED) & examples.among("reference", trials.BATCH)] *= (
-        _TWO_KINDS_IN_A_BATCH
-    )
-    misleading = examples.among("reference", trials.WRONG, trials.ONE_AUTHOR)
-    shares[misleading] *= _MISLEADING_REFERENCE
-    due, undue = examples.doubts
-    for part, recipe in recipes.items():
+    mixed_batch = examples.among("variant", tr.UNRELATED) & examples.among("reference", tr.BATCH)
+    shares[mixed_batch] *= _MIXED_BATCH_WEIGHT
+    misleading = examples.among("reference", tr.OUT_OF_DOMAIN, tr.ONE_AUTHOR)
+    shares[misleading] *= _MISLEADING_REFERENCE_WEIGHT
+    positive, negative = examples.doubts
+    for part, config in hyperparameters.items():
         if part == GATE:
-            labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], [3.0 * due - undue] * 2])
-            weights = _fitted(part, inputs, labels, shares * _PRIOR[examples.regimes], recipe, seed)
+            doubts = [3.0 * positive - negative] * 2
+            labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], doubts])
+            factors = _REGIME_WEIGHTS[examples.regimes]
         else:
-            own = np.where(examples.regimes == REGIMES.index(part), 1, recipe.other_regimes)
             labels = np.array([examples.same] * 2, float)
-            weights = _fitted(part, inputs, labels, shares * own, recipe, seed)
+            factors = np.where(examples.regimes == REGIMES.index(part), 1, config.other_regimes)
+        weights = _fit_network(part, inputs, labels, shares * factors, config, seed)
         arrays |= {f"{part}/{name}": each for name, each in weights.items()}
 
     some = np.random.default_rng(seed).permutation(len(shares))[:30_000]
-    unwarned = Scorer(arrays | {"doubts/above": np.zeros(len(DOUBTS))})
-    doubts = unwarned.score(Inputs(*(each[some] for each in examples.inputs))).doubts
-    without_cause = np.ma.masked_array(doubts, ~undue[some]).filled(np.nan)
-    above = np.nanquantile(without_cause, 1 - _WARNED_WITHOUT_CAUSE, axis=0)
-    return Scorer(arrays | {"doubts/above": above.astype(np.float32)})
+    unthresholded = Scorer(arrays | {"doubts/above": np.zeros(len(DOUBTS))})
+    logits = unthresholded.score(Inputs(*(each[some] for each in examples.inputs))).doubts
+    on_negatives = np.where(negative[some], logits, np.nan)
+
+    thresholds = np.nanquantile(on_negatives, 1 - _FALSE_ALARM_RATE, axis=0)
+    return Scorer(arrays | {"doubts/above": thresholds.astype(np.float32)})

@@ -1,4 +1,9 @@
-"""Draws the pairs and the references that the scorer is trained on."""
+"""Draws the scorer's training pairs ("trials"), and a reference for each set of them.
+
+A set of trials starts from *anchors*, each with known and questioned texts by one author. Known
+texts are paired with their own anchor's questioned texts, and with those of a few other authors.
+Both classes thus contain the same texts, and only the pairing reveals the label.
+"""
 
 import random
 from collections.abc import Callable, Sequence
@@ -11,21 +16,28 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from samehand.stylometry.text.splitting import word_edge
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.training import distortions
-from samehand.stylometry.training.corpus import FEWEST_WORDS, OWN, Text, as_measured
+from samehand.stylometry.training.corpus import FEWEST_WORDS, OWN, Text, as_measured, group_texts
 
-# --- Draws the pairs that the scorer learns from: plain ones, hard ones and mismatched ones.
-# A set of trials has some authors' known texts, a questioned text by each, and pairs across them.
-# Both answers so meet the very same texts, and nothing but the pairing gives the answer away.
+# The variants of a set of trials.
+PLAIN = "plain"  # An author's two sides are on different topics.
+ANY_TOPIC = "one work"  # They may be on one topic.
+SAME_TOPIC = "same topic"  # Hard negatives: the other author is on the known texts' topic.
+SAME_STORY = "one story"  # Hard negatives by TF-IDF similarity.
+SAME_NEWS = "same news"  # Hard negatives: two reports of one event.
+RETOLD = "retold"  # The known text's content words are put into the questioned one.
+GENRES = "genres"  # The sides are in two genres.
+REGISTERS = "registers"  # Dialogue against narration.
+UNRELATED = "unrelated kinds"  # The sides are from two sources, so the labels are arbitrary.
+DISGUISE = "disguise"  # The questioned text's style was altered on purpose.
+FORM, DAMAGE, HEAVY_DAMAGE = "form", "damage", "heavy damage"  # Both sides are distorted alike.
+ONE_SIDED = "one-sided"  # Only one side is distorted.
+RECODED = "recoded"  # All texts are put into a pseudo-language.
+_DISTORTED = FORM, DAMAGE, HEAVY_DAMAGE, ONE_SIDED
 
-PLAIN, SAME_TOPIC, ONE_WORK, ONE_STORY = "plain", "same topic", "one work", "one story"
-RETOLD, SAME_NEWS, HEAVY_DAMAGE = "retold", "same news", "heavy damage"
-GENRES, REGISTERS, DISGUISE, UNRELATED = "genres", "registers", "disguise", "unrelated kinds"
-FORM, DAMAGE, ONE_SIDED = "form", "damage", "one-sided"
-RECODED = "recoded"
-
-_ANCHORS, _STRANGERS, _ATTEMPTS = 48, 2, 8
-_KNOWN = (1, 1, 1, 2, 2, 2, 3, 3, 5, 8, 20)
-_QUESTIONED = (1,) * 8 + (2, 4)
+_ANCHORS, _NEGATIVES, _ATTEMPTS = 48, 2, 8
+# The numbers of texts on a side, from which one is drawn.
+_KNOWN_SIZES = (1, 1, 1, 2, 2, 2, 3, 3, 5, 8, 20)
+_QUESTIONED_SIZES = (1,) * 8 + (2, 4)
 
 
 class Anchor(NamedTuple):
@@ -49,64 +61,72 @@ class Trials(NamedTuple):
 
     @property
     def same(self) -> NDArray[np.bool_]:
-        """Each pair's answer."""
+        """Each pair's label: whether one author wrote both sides."""
         return self.questioned == self.known
+
+    @property
+    def sides(self) -> list[tuple[Text, ...]]:
+        """Each anchor's known texts, then its questioned texts."""
+        return [side for anchor in self.anchors for side in anchor]
+
+    @property
+    def rows(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each pair's questioned side and known side, as indices into `sides`."""
+        return 2 * self.questioned + 1, 2 * self.known
 
 
 def by_author(texts: Sequence[Text]) -> dict[str, list[Text]]:
     """The texts of each author."""
-    found: dict[str, list[Text]] = {}
-    for text in texts:
-        found.setdefault(text.author, []).append(text)
-    return found
+    return group_texts(texts, "author")
 
 
 def draw_anchors(
     known: Sequence[Text],
     questioned: Sequence[Text],
-    chance: random.Random,
+    rng: random.Random,
     *,
     count: int = _ANCHORS,
-    sizes: Sequence[int] = _KNOWN,
-    questioned_sizes: Sequence[int] = _QUESTIONED,
+    sizes: Sequence[int] = _KNOWN_SIZES,
+    questioned_sizes: Sequence[int] = _QUESTIONED_SIZES,
     any_topic: bool = False,
 ) -> list[Anchor]:
-    """Up to ``count`` anchors, for which the authors take turns.
+    """Draws up to ``count`` anchors, taking the authors in turn.
 
-    The known texts are up to one of ``sizes``, and on other topics unless ``any_topic``.
+    The number of known texts is drawn from ``sizes``. They are on other topics than the questioned
+    texts, unless ``any_topic``.
     """
     authors, asked = by_author(known), by_author(questioned)
     names = [name for name in authors if name in asked]
-    chance.shuffle(names)
+    rng.shuffle(names)
     anchors: dict[Anchor, None] = {}
     for turn in range(max(count * _ATTEMPTS, len(names)) if names else 0):
         name = names[turn % len(names)]
-        wanted = min(chance.choice(questioned_sizes), (len(asked[name]) + 1) // 2)
-        doubted = chance.sample(asked[name], wanted)
-        topics = set() if any_topic else {text.topic for text in doubted} - {None}
-        others = [t for t in authors[name] if t not in doubted and t.topic not in topics]
+        wanted = min(rng.choice(questioned_sizes), (len(asked[name]) + 1) // 2)
+        chosen_questioned = rng.sample(asked[name], wanted)
+        topics = set() if any_topic else {text.topic for text in chosen_questioned} - {None}
+        others = [t for t in authors[name] if t not in chosen_questioned and t.topic not in topics]
         if others:
-            chosen = chance.sample(others, min(chance.choice(sizes), len(others)))
-            anchors[Anchor(tuple(sorted(chosen, key=_as_it_is)), tuple(doubted))] = None
+            chosen = rng.sample(others, min(rng.choice(sizes), len(others)))
+            anchors[Anchor(tuple(sorted(chosen, key=_unchanged)), tuple(chosen_questioned))] = None
         if len(anchors) == count:
             break
     return list(anchors)
 
 
 def paired(
-    anchors: list[Anchor], chance: random.Random, closeness: NDArray[np.floating] | None = None
+    anchors: list[Anchor], rng: random.Random, closeness: NDArray[np.floating] | None = None
 ) -> Trials:
-    """Each anchor against itself and against a few strangers: the closest, or else any.
+    """Pairs each anchor with itself and with a few other authors' anchors.
 
-    ``closeness`` is shaped (questioned, known).
+    These negatives are random, or the hardest by ``closeness``, shaped (questioned, known).
     """
     pairs = []
     for own, anchor in enumerate(anchors):
-        strangers = [row for row, other in enumerate(anchors) if other.author != anchor.author]
-        chance.shuffle(strangers)
+        negatives = [row for row, other in enumerate(anchors) if other.author != anchor.author]
+        rng.shuffle(negatives)
         if closeness is not None:
-            strangers.sort(key=(-1.0 * closeness[:, own]).__getitem__)
-        pairs += [(row, own) for row in (own, *strangers[:_STRANGERS]) if strangers]
+            negatives.sort(key=(-1.0 * closeness[:, own]).__getitem__)
+        pairs += [(row, own) for row in (own, *negatives[:_NEGATIVES]) if negatives]
     return Trials(anchors, *np.array(pairs, np.intp).reshape(-1, 2).T)
 
 
@@ -122,9 +142,8 @@ def shared_topics(anchors: Sequence[Anchor]) -> NDArray[np.floating]:
 def shared_words(anchors: Sequence[Anchor]) -> NDArray[np.floating]:
     """The TF-IDF cosine of the longer words of each questioned side and each known one."""
     sides = [" ".join(text.text for text in side) for anchor in anchors for side in anchor]
-    vectors = TfidfVectorizer(
-        binary=True, token_pattern=r"\w{5,}|[\u3400-\u9fff]{2}|$"
-    ).fit_transform(sides)
+    tfidf = TfidfVectorizer(binary=True, token_pattern=r"\w{5,}|[\u3400-\u9fff]{2}|$")
+    vectors = tfidf.fit_transform(sides)
     return (vectors[1::2] @ vectors[::2].T).toarray()
 
 
@@ -141,59 +160,56 @@ def _rewritten(
     return [anchor for anchor in made if all(anchor)]
 
 
-def _as_it_is(text: Text) -> str:
+def _unchanged(text: Text) -> str:
     return text.text
 
 
-def _shortener(chance: random.Random) -> Callable[[Text], str]:
+def _shortener(rng: random.Random) -> Callable[[Text], str]:
     """Cuts texts to about one length, from a few lines to a few pages."""
-    usual = 250 * 30 ** chance.random()
+    usual = 250 * 30 ** rng.random()
 
     def shorten(text: Text) -> str:
         local = random.Random(f"{usual} {text.text[:50]}")
         size = round(usual * local.uniform(0.6, 1.6) / (3 if text.language in ("ja", "zh") else 1))
-        start = word_edge(text.text, local.randint(0, max(len(text.text) - size, 0)))
-        return (
-            text.text[start : word_edge(text.text, start + size)]
-            if size < len(text.text)
-            else text.text
-        )
+        if size >= len(text.text):
+            return text.text
+        start = word_edge(text.text, local.randint(0, len(text.text) - size))
+        return text.text[start : word_edge(text.text, start + size)]
 
     return shorten
 
 
-def distorter(variant: str, chance: random.Random) -> Callable[[Text], str]:
-    """One form or one kind of damage, to be laid over any number of texts alike."""
-    forms, damage = list(distortions.FORMS.values()), list(distortions.DAMAGE)
-    choices = {FORM: forms, DAMAGE: damage, HEAVY_DAMAGE: list(distortions.HEAVY_DAMAGE)}
-    distort = chance.choice(choices.get(variant, forms + damage))
-    seed = chance.random()
+def _distorter(variant: str, rng: random.Random) -> Callable[[Text], str]:
+    """Draws one distortion, which treats any number of texts alike."""
+    forms, damage = list(distortions.FORMS.values()), distortions.DAMAGE
+    choices = {FORM: forms, DAMAGE: damage, HEAVY_DAMAGE: distortions.HEAVY_DAMAGE}
+    distort = rng.choice(choices.get(variant, forms + damage))
+    seed = rng.random()
     return lambda text: as_measured(distort(text.text, random.Random(seed)), text.language)
 
 
-def _retold(trials: Trials, chance: random.Random) -> Trials:
-    """The trials with each questioned text made to tell the story of its pair's first known one."""
-    share, anchors, rows = chance.uniform(0.2, 0.9), list(trials.anchors), []
+def _retold(trials: Trials, rng: random.Random) -> Trials:
+    """Gives each questioned text the content words of its pair's first known text."""
+    share, anchors, rows = rng.uniform(0.2, 0.9), list(trials.anchors), []
     for asked, known in zip(trials.questioned, trials.known, strict=True):
         anchor, story = trials.anchors[asked], trials.anchors[known].known[0].text
         told = (
-            t._replace(text=distortions.retold(t.text, story, share, chance))
+            t._replace(text=distortions.retold(t.text, story, share, rng))
             for t in anchor.questioned
         )
-        # An author's own anchor is replaced, and a stranger's is added.
+        # A same-author pair's anchor is replaced, and a different-author pair gets a new one.
         rows.append(known if asked == known else len(anchors))
         anchors[rows[-1] : rows[-1] + 1] = [anchor._replace(questioned=tuple(told))]
     return Trials(anchors, np.array(rows, np.intp), trials.known)
 
 
-def _same_news(reports: Sequence[Text], chance: random.Random) -> Trials:
-    """Reports whose story a stranger also told, each against that and its author's nearest."""
-    some = chance.sample(reports, min(len(reports), 10 * _ANCHORS))
+def _same_news(reports: Sequence[Text], rng: random.Random) -> Trials:
+    """Pairs news reports with the most similar one by their author, and by another author."""
+    some = rng.sample(reports, min(len(reports), 10 * _ANCHORS))
     closeness = shared_words([Anchor((text,), (text,)) for text in some]) * (1 - np.eye(len(some)))
     authors = np.array([text.author for text in some])
-    own, others = (
-        closeness * (is_own == (authors[:, None] == authors)) for is_own in (True, False)
-    )
+    same_author = authors[:, None] == authors
+    own, others = closeness * same_author, closeness * ~same_author
     told = np.argsort(-others.max(axis=1), kind="stable")[:_ANCHORS]
     anchors = [Anchor((some[row],), (some[own[row].argmax()],)) for row in told]
     anchors += [Anchor((some[row],), (some[row],)) for row in others[told].argmax(axis=1)]
@@ -207,64 +223,72 @@ def _registers(stories: Sequence[Text]) -> list[list[Text]]:
     return [[story._replace(text=parts[side]) for story, parts in ample] for side in (0, 1)]
 
 
-def pools(texts: Sequence[Text], variant: str, chance: random.Random) -> list[list[Text]]:
+def pools(texts: Sequence[Text], variant: str, rng: random.Random) -> list[list[Text]]:
     """The texts of one source from which the known and the questioned side are drawn."""
     own = [text for text in texts if text.kind == OWN]
     genres = sorted({text.genre for text in own})
     if variant == GENRES:
-        return [[t for t in own if t.genre == genre] for genre in chance.sample(genres, 2)]
+        return [[t for t in own if t.genre == genre] for genre in rng.sample(genres, 2)]
     if variant == REGISTERS:
-        return chance.sample(_registers(own), 2)
+        return rng.sample(_registers(own), 2)
     if variant == DISGUISE:
         return [own, [text for text in texts if text.kind != OWN]]
-    genre = chance.choice(genres)
+    genre = rng.choice(genres)
     return [[text for text in own if text.genre == genre]] * 2
 
 
 def draw(
-    known: Sequence[Text], questioned: Sequence[Text], variant: str, chance: random.Random
+    known: Sequence[Text], questioned: Sequence[Text], variant: str, rng: random.Random
 ) -> Trials:
     """A set of trials of one variant, from the two `pools`."""
     if variant == SAME_NEWS:
-        return _same_news(known, chance)
+        return _same_news(known, rng)
     if variant == UNRELATED:
-        # No author is known in both kinds, so strangers stand for both answers.
-        sides = (draw_anchors(pool, pool, chance, any_topic=True) for pool in (known, questioned))
+        # No author is in both sources, so different-author pairs stand for both classes.
+        sides = (draw_anchors(pool, pool, rng, any_topic=True) for pool in (known, questioned))
         anchors = [Anchor(one.known, other.questioned) for one, other in zip(*sides, strict=False)]
-        return paired(anchors, chance)
-    sizes = (
-        _KNOWN[:8]
-        if variant in (FORM, DAMAGE, HEAVY_DAMAGE, ONE_SIDED, ONE_STORY, RETOLD)
-        else _KNOWN
-    )
-    any_topic = variant in (ONE_WORK, ONE_STORY)
-    anchors = draw_anchors(known, questioned, chance, sizes=sizes, any_topic=any_topic)
-    if chance.random() < 0.3:
-        both = _shortener(chance)
-        anchors = _rewritten(anchors, chance.choice([both, both, _as_it_is]), both)
-    if variant in (FORM, DAMAGE, HEAVY_DAMAGE, ONE_SIDED):
-        distort = distorter(variant, chance)
-        changes = chance.sample([distort, _as_it_is if variant == ONE_SIDED else distort], 2)
+        return paired(anchors, rng)
+    sizes = _KNOWN_SIZES[:8] if variant in (*_DISTORTED, SAME_STORY, RETOLD) else _KNOWN_SIZES
+    any_topic = variant in (ANY_TOPIC, SAME_STORY)
+    anchors = draw_anchors(known, questioned, rng, sizes=sizes, any_topic=any_topic)
+    if rng.random() < 0.3:
+        both = _shortener(rng)
+        anchors = _rewritten(anchors, rng.choice([both, both, _unchanged]), both)
+    if variant in _DISTORTED:
+        distort = _distorter(variant, rng)
+        changes = rng.sample([distort, _unchanged if variant == ONE_SIDED else distort], 2)
         anchors = _rewritten(anchors, *changes)
-    if variant == ONE_STORY and len(anchors) > 10:
-        return paired(anchors, chance, shared_words(anchors))
+    if variant == SAME_STORY and len(anchors) > 10:
+        return paired(anchors, rng, shared_words(anchors))
     if variant == RETOLD:
-        return _retold(paired(anchors[: _ANCHORS // 2], chance), chance)
+        return _retold(paired(anchors[: _ANCHORS // 2], rng), rng)
     topics = shared_topics(anchors)
-    return paired(anchors, chance, topics if variant == SAME_TOPIC else topics == 0.5)
+    return paired(anchors, rng, topics if variant == SAME_TOPIC else topics == 0.5)
 
 
-# --- Draws the references that the scorer learns with: sound ones, and those that mislead.
+# --- References
 
-NONE, RIGHT, BATCH, COLLECTION, WRONG = "none", "right", "batch", "collection", "wrong"
-FEW_AUTHORS, SUSPECT_INSIDE, ONE_AUTHOR = "few authors", "suspect inside", "one author"
+# The types of reference.
+NONE = "none"
+IN_DOMAIN, OUT_OF_DOMAIN = "right", "wrong"
+BATCH = "batch"  # The trials' own texts, with each anchor's known texts as one author.
+COLLECTION = "collection"  # The trials' own texts, unlabelled.
+FEW_AUTHORS, ONE_AUTHOR = "few authors", "one author"
+SUSPECT_INSIDE = "suspect inside"  # In-domain, and including the trials' authors.
 FEWEST_PASSAGES = 24
-_SHARES = {RIGHT: 6, BATCH: 6, COLLECTION: 2, WRONG: 3, FEW_AUTHORS: 1, SUSPECT_INSIDE: 1}
-_MOST_PASSAGES, _OF_AN_AUTHOR, _OF_ONE_OF_FEW = 300, 4, 8
+_REFERENCE_WEIGHTS = {
+    IN_DOMAIN: 6,
+    BATCH: 6,
+    COLLECTION: 2,
+    OUT_OF_DOMAIN: 3,
+    FEW_AUTHORS: 1,
+    SUSPECT_INSIDE: 1,
+}
+_MAX_PASSAGES, _TEXTS_PER_AUTHOR, _TEXTS_PER_AUTHOR_IF_FEW = 300, 4, 8
 
 
 class ReferenceText(NamedTuple):
-    """A text of a reference, with what the reference is told of its author."""
+    """A text of a reference, with the author label that the model is given."""
 
     text: Text
     group: str
@@ -273,64 +297,62 @@ class ReferenceText(NamedTuple):
 
 def draw_reference(
     anchors: Sequence[Anchor],
-    of_their_kind: Sequence[Text],
+    in_domain: Sequence[Text],
     others: Sequence[Text],
-    chance: random.Random,
+    rng: random.Random,
 ) -> tuple[str, list[ReferenceText]]:
-    """A reference of a random sort and size for some authors on trial, and the name of its sort."""
-    (mode,) = chance.choices(list(_SHARES), list(_SHARES.values()))
-    size = round(FEWEST_PASSAGES * (_MOST_PASSAGES / FEWEST_PASSAGES) ** chance.random() ** 0.5)
+    """Draws a reference of a random type and size for some anchors. Returns its type too."""
+    (mode,) = rng.choices(list(_REFERENCE_WEIGHTS), list(_REFERENCE_WEIGHTS.values()))
+    size = round(FEWEST_PASSAGES * (_MAX_PASSAGES / FEWEST_PASSAGES) ** rng.random() ** 0.5)
     if mode in (BATCH, COLLECTION):
-        passages = _own_texts(anchors, labelled=mode == BATCH)[: max(size, 60)]
+        passages = _batch_passages(anchors, labelled=mode == BATCH)[: max(size, 60)]
     else:
         authors = {anchor.author for anchor in anchors}
-        strangers = [text for text in of_their_kind if text.author not in authors]
+        by_others = [text for text in in_domain if text.author not in authors]
         # Where all the authors are on trial, each pair leaves its own out.
-        is_apart = mode != SUSPECT_INSIDE and len(strangers) >= FEWEST_PASSAGES
-        pool = others if mode == WRONG else strangers if is_apart else of_their_kind
-        passages = by_authors(
-            pool, 30 if mode == FEW_AUTHORS else size, chance, few=mode == FEW_AUTHORS
-        )
-        if chance.random() < 0.15:
-            passages = [
-                ReferenceText(each.text, str(number)) for number, each in enumerate(passages)
-            ]
+        is_apart = mode != SUSPECT_INSIDE and len(by_others) >= FEWEST_PASSAGES
+        pool = others if mode == OUT_OF_DOMAIN else by_others if is_apart else in_domain
+        few = mode == FEW_AUTHORS
+        passages = _sample_by_author(pool, 30 if few else size, rng, few=few)
+        if rng.random() < 0.15:  # A reference without author labels.
+            passages = [ReferenceText(each.text, str(n)) for n, each in enumerate(passages)]
     return (mode, passages) if len(passages) >= FEWEST_PASSAGES else (NONE, [])
 
 
-def by_authors(
-    texts: Sequence[Text], size: int, chance: random.Random, *, few: bool = False
+def _sample_by_author(
+    texts: Sequence[Text], size: int, rng: random.Random, *, few: bool = False
 ) -> list[ReferenceText]:
     """Up to ``size`` passages, a few from each of some authors."""
     authors = list(by_author(texts).values())
-    chance.shuffle(authors)
-    most = _OF_ONE_OF_FEW if few or len(authors) * _OF_AN_AUTHOR < size else _OF_AN_AUTHOR
-    chosen = [text for own in authors for text in chance.sample(own, min(len(own), most))]
+    rng.shuffle(authors)
+    few = few or len(authors) * _TEXTS_PER_AUTHOR < size
+    most = _TEXTS_PER_AUTHOR_IF_FEW if few else _TEXTS_PER_AUTHOR
+    chosen = [text for own in authors for text in rng.sample(own, min(len(own), most))]
     return [ReferenceText(text, text.author) for text in chosen[:size]]
 
 
-def by_the_suspect(
-    trials: Trials, known: Sequence[Text], chance: random.Random
+def single_author_trials(
+    trials: Trials, known: Sequence[Text], rng: random.Random
 ) -> tuple[Trials, list[ReferenceText]] | None:
-    """Trials of one prolific author, with a batch that is all that author's as their reference."""
+    """Draws trials of one prolific author, with a reference that is all by that author."""
     prolific = [own for own in by_author(known).values() if len(own) >= FEWEST_PASSAGES - 4]
     if not prolific:
         return None
-    own = chance.choice(prolific)
-    anchors = draw_anchors(own, own, chance, count=24, sizes=(1, 2), any_topic=True)
-    both = paired(anchors + trials.anchors, chance)
+    own = rng.choice(prolific)
+    anchors = draw_anchors(own, own, rng, count=24, sizes=(1, 2), any_topic=True)
+    both = paired(anchors + trials.anchors, rng)
     theirs = both.known < len(anchors)
-    passages = _own_texts(anchors, labelled=True)
+    passages = _batch_passages(anchors, labelled=True)
     return Trials(both.anchors, both.questioned[theirs], both.known[theirs]), passages
 
 
-def _own_texts(anchors: Sequence[Anchor], *, labelled: bool) -> list[ReferenceText]:
-    """As a batch has them, where each problem's known texts are one group; or all unlabelled."""
+def _batch_passages(anchors: Sequence[Anchor], *, labelled: bool) -> list[ReferenceText]:
+    """The anchors' own texts as a reference: a `BATCH` if ``labelled``, else a `COLLECTION`."""
     found: dict[Text, ReferenceText] = {}
     for number, anchor in enumerate(anchors):
-        for text in anchor.known[:_OF_AN_AUTHOR]:
+        for text in anchor.known[:_TEXTS_PER_AUTHOR]:
             found.setdefault(text, ReferenceText(text, str(number if labelled else len(found))))
-        found.setdefault(
-            anchor.questioned[0], ReferenceText(anchor.questioned[0], f"q{number}", labelled)
-        )
+        questioned = anchor.questioned[0]
+        found.setdefault(questioned, ReferenceText(questioned, f"q{number}", labelled))
+
     return list(found.values())

@@ -9,7 +9,7 @@ from samehand.stylometry.text.mail import phrases
 from samehand.stylometry.text.mail.phrases import ADDRESS, LONGEST_LINE
 from samehand.stylometry.text.tokens import has_long_number
 
-# --- Removes automatic additions to mail: legal notices, footers and "sent from" lines.
+# --- Notices and footers
 
 _TAIL_CHARACTERS = 6000
 """Notices in several languages can be this long."""
@@ -28,7 +28,8 @@ _REACH = 30
 _LAST_LINES_CHARACTERS = 1400
 """Footers and "sent from" lines are looked for this far from the end."""
 
-_PARAGRAPH = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
+PARAGRAPH = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
+LINE = re.compile(r"[^\n]+")
 _SENTENCE_START = re.compile(r"(?<=[.!?。])\s++|\n(?=[^a-zà-ÿ])")
 _LEAD_IN = r"[\s*_=\[(<#-]*+"
 _NOTICE_HEADING = re.compile(
@@ -42,7 +43,7 @@ _RULES_AT_END = re.compile(r"(?:\n[^\S\n]*+(?:[-*_=~#]{3,}+|--)?[^\S\n]*+){1,8}+
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ii]ch|[Jj]e|[Ii]k|[Jj]ag)\b")
 _DEVICE = re.compile(phrases.DEVICES, re.IGNORECASE)
 _SHORT_LINE = re.compile(
-    # A line that begins or goes on in small letters is in a sentence, but for "iPhone".
+    # A line that starts or continues in lower case is part of a sentence, except for "iPhone".
     rf"\n(?![a-hj-z])([^\n]{{6,{_LONGEST_DEVICE_LINE}}}+)(?=\n(?![a-z])|\Z)"
 )
 _SENT_FIRST = (
@@ -73,7 +74,7 @@ def without_notices(text: str, omissions: Omissions) -> str:
 
 
 def _without_banners(text: str, omissions: Omissions) -> str:
-    while (first := _PARAGRAPH.search(text, 0, _HEAD_CHARACTERS)) and _BANNER.match(first[0]):
+    while (first := PARAGRAPH.search(text, 0, _HEAD_CHARACTERS)) and _BANNER.match(first[0]):
         # One that runs on into the message is taken to end with its line.
         is_whole = first.end() < min(len(text.rstrip()), _HEAD_CHARACTERS)
         end = first.end() if is_whole else text.find("\n", first.start())
@@ -110,7 +111,7 @@ def _without_legal_notices(tail: str, omissions: Omissions) -> str:
     ending = tail.rstrip()[-_LAST_LINES_CHARACTERS * 2 :]
     if not _mentions_this_message(ending.lower().replace("\n", " ")):
         return tail
-    paragraphs = list(_PARAGRAPH.finditer(tail))
+    paragraphs = list(PARAGRAPH.finditer(tail))
     cues = [_cues(paragraph[0]) for paragraph in paragraphs]
     kept, position, is_within = "", 0, False
     for number, paragraph in enumerate(paragraphs):
@@ -167,9 +168,9 @@ def _without_footers(tail: str, omissions: Omissions) -> str:
     """Removes footers, each to the end of its paragraph, from the last lines of a mail."""
     if not _FOOTER.search(tail, max(len(tail.rstrip()) - _LONGEST_FOOTER - _REACH, 0)):
         return tail
-    for footer in reversed(list(_FOOTER.finditer(tail, _last_lines(tail)))):
+    for footer in reversed(list(_FOOTER.finditer(tail, _last_lines_start(tail)))):
         start = footer.end() - len(footer[0].lstrip())
-        paragraph = _PARAGRAPH.match(tail, start)
+        paragraph = PARAGRAPH.match(tail, start)
         if not paragraph or len(tail.rstrip()) - start > _LONGEST_FOOTER:
             break
         if _FIRST_PERSON.search(tail, start):
@@ -180,7 +181,7 @@ def _without_footers(tail: str, omissions: Omissions) -> str:
 
 
 def _without_device_lines(tail: str, omissions: Omissions) -> str:
-    for line in reversed(list(_SHORT_LINE.finditer(tail, _last_lines(tail)))):
+    for line in reversed(list(_SHORT_LINE.finditer(tail, _last_lines_start(tail)))):
         is_continued = tail[line.end() + 1 : line.end() + 2].islower()
         if not is_continued and _is_device_line(line[1]):
             omissions.add("signature", "a line such as Sent from my phone", line[1])
@@ -188,7 +189,7 @@ def _without_device_lines(tail: str, omissions: Omissions) -> str:
     return tail
 
 
-def _last_lines(tail: str) -> int:
+def _last_lines_start(tail: str) -> int:
     return max(len(tail) - _LAST_LINES_CHARACTERS, 0)
 
 
@@ -203,10 +204,9 @@ def _is_device_line(line: str) -> bool:
     return not is_mid_sentence and not _NOT_A_DEVICE_LINE.search(words)
 
 
-# --- Removes the signature block from the end of a mail or a letter.
+# --- Signatures
 
 _CLOSINGS = frozenset(phrases.CLOSINGS.split("|"))
-_LINE = re.compile(r"[^\n]+")
 _POSTSCRIPT = re.compile(r"\n[ \t]*+(?:[Pp]\.? ?){1,2}[Ss]\b")
 _TELEPHONE = re.compile(
     r"\+\d[\d ().\xa0/-]{7,20}\d|\(?\b\d{3}\)?[ ./-] ?\d{3}[ .-]\d{4}\b"
@@ -220,7 +220,7 @@ _LONGEST_CLOSING = 60
 _MOST_PLAIN_SHARE = 0.45
 _MOST_MARKED_WORDS = 80
 _MOST_LINE_WORDS = 14
-_MOST_CARD_LINES = 8
+_MAX_CONTACT_LINES = 8
 _MOST_NAME_WORDS = 4
 _MOST_PLAIN_WORDS = 5
 _MOST_DIGITS = 60
@@ -235,17 +235,16 @@ def without_signature(text: str, omissions: Omissions) -> str:
         return _without_last_block(text, omissions)
     letter, rest = text[: postscript.start()], text[postscript.start() :]
     shorter = _without_last_block(letter, omissions)
-    return (letter if shorter is letter else shorter + "\n\n") + _without_last_block(
-        rest, omissions
-    )
+    body = letter if shorter is letter else shorter + "\n\n"
+    return body + _without_last_block(rest, omissions)
 
 
-def plain_share(words: list[str]) -> float:
+def lowercase_share(words: list[str]) -> float:
     """Returns the share of words that are not names, numbers or addresses."""
-    return len(_plain_words(words)) / max(len(words), 1)
+    return len(_lowercase_words(words)) / max(len(words), 1)
 
 
-def _plain_words(words: list[str]) -> list[str]:
+def _lowercase_words(words: list[str]) -> list[str]:
     return [
         word
         for word in words
@@ -258,8 +257,8 @@ def _without_last_block(text: str, omissions: Omissions) -> str:
     position = max(len(text) - _LONG_SIGNATURE_CHARACTERS, 0)
     if not _may_be_signed(text[position:]):
         return text
-    lines = [line for line in _LINE.finditer(text, position) if line[0].strip()][1:]
-    found = _below_mark(text, lines) or _contact_block(lines)
+    lines = [line for line in LINE.finditer(text, position) if line[0].strip()][1:]
+    found = _signature_below_marker(text, lines) or _contact_block(lines)
     if found is None:
         return text
     start, reason = found
@@ -282,7 +281,8 @@ def _may_be_signed(ending: str) -> bool:
     )
 
 
-def _below_mark(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None:
+def _signature_below_marker(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None:
+    """Finds a signature below a closing formula or ``--``. Returns its offset and the reason."""
     for number, line in enumerate(lines[:-1]):
         if len(line[0]) > _LONGEST_CLOSING:
             continue
@@ -291,14 +291,16 @@ def _below_mark(text: str, lines: list[re.Match[str]]) -> tuple[int, str] | None
             continue
         rest = text[line.end() :]
         words, below = rest.split(), [each[0] for each in lines[number + 1 :]]
-        is_names = len(rest) < _SIGNATURE_CHARACTERS and plain_share(words) < _MOST_PLAIN_SHARE
-        is_named = len(below) <= _MOST_CARD_LINES and _is_full_name(below[0])
-        is_card = (is_named or _has_contact(rest)) and not any(map(_is_sentence, below))
+        is_names = len(rest) < _SIGNATURE_CHARACTERS and lowercase_share(words) < _MOST_PLAIN_SHARE
+        is_named = len(below) <= _MAX_CONTACT_LINES and _is_full_name(below[0])
+        is_contact = (is_named or _has_contact(rest)) and not any(map(_is_sentence, below))
         if content != "--":
-            if is_card or (is_names and not _is_sentence(below[0])):
+            if is_contact or (is_names and not _is_sentence(below[0])):
                 return line.end(), "below a closing such as Kind regards"
         # Two dashes and a space are the standard's mark, below which even a motto is no prose.
-        elif is_names or is_card or ((line[0] == "-- " or is_named) and _is_attached(rest, words)):
+        elif (
+            is_names or is_contact or ((line[0] == "-- " or is_named) and _is_attached(rest, words))
+        ):
             return line.start(), "below a line of two dashes"
     return None
 
@@ -337,14 +339,13 @@ def _is_sentence(line: str) -> bool:
     if len(line) > LONGEST_LINE:
         return True
     words = line.split()
-    plain = len(_plain_words(words))
+    plain = len(_lowercase_words(words))
     if line.rstrip().endswith((".", "?", "!")) and len(words) >= _SENTENCE_WORDS and plain > 1:
         return True
     if line.rstrip().endswith(("。", "？", "！")) or _is_unspaced_sentence(line):
         return True
-    return plain > _MOST_PLAIN_WORDS and (
-        len(words) > _MOST_LINE_WORDS or plain > len(words) * 2 / 3
-    )
+    is_wordy = len(words) > _MOST_LINE_WORDS or plain > len(words) * 2 / 3
+    return plain > _MOST_PLAIN_WORDS and is_wordy
 
 
 def _is_unspaced_sentence(line: str) -> bool:

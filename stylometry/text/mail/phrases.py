@@ -1,24 +1,19 @@
 """Header labels, notices and closing formulas of mail, in many languages.
 
-The entries of a list are parted by ``|``. They are matched whatever their case, and those of
-`NOTICE_CUES`, `FOOTERS` and `DEVICES` are regular expressions. A new language needs only entries.
+The entries of a list are separated by ``|``. They are matched case-insensitively, and those of
+`NOTICE_CUES`, `FOOTERS`, `BANNERS` and `DEVICES` are regular expressions. A new language needs only
+more entries.
 """
 
 import re
 
-# --- Patterns for mail addresses, dates and times, in any language.
-
 ADDRESS = re.compile(r"\w@\w|<[\w.+-]{1,64} at [\w.-]+>")
 TIME = re.compile(r"(?<![\d:])[0-2]?\d[:h][0-5]\d(?!\d)|\b(?:kl|klo)\.? [0-2]?\d\.[0-5]\d")
-DATE = re.compile(
-    r"(?<!\d)(?:199\d|20\d\d|\d\d?[./-]\d\d?[./-]\d\d)(?!\d)",
-)
+DATE = re.compile(r"(?<!\d)(?:199\d|20\d\d|\d\d?[./-]\d\d?[./-]\d\d)(?!\d)")
 """A year in which there was mail, or a date in figures."""
 LONGEST_LINE = 400
 """A longer line is prose, and no rule looks at it."""
 
-
-# --- Header labels, notices and closing formulas of mail, in many languages.
 
 HEADER_LABELS = {
     "from": "from|von|de|da|van|från|fra|frá|od|lähettäjä|feladó|de la|kimden|gönderen|από|от|"
@@ -168,13 +163,13 @@ NOTICE_CUES = {
     "views": r"(?:views|opinions)(?: or opinions)? (?:expressed|presented)",
     "employer": r"necessarily (?:reflect|represent|those)",
 }
-"""A legal notice speaks of itself, and of several of the other things."""
+"""A legal notice has the first cue and several of the others."""
 MESSAGE_STEMS = (
     "mail|mess|mensa|missat|comuni|communic|transmis|electron|nachricht|mitteil|courri|corre|"
     "recipient|addressee|"
     "bericht|post|medde|mejl|viesti|wiadom|práv|üzenet|mesaj|ileti|μήνυμ|сообщ|письм|メール|件"
 )
-"""Each way in which a notice speaks of itself has one of these, which are quick to look for."""
+"""Every match of the cue "this message" contains one of these, which are quick to search for."""
 
 FOOTERS = (
     r"(?:please )?(?:consider|think of) the environment before print|think before you print|"

@@ -12,12 +12,12 @@ from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.text.mail import phrases
 from samehand.stylometry.text.mail.phrases import ADDRESS, DATE, LONGEST_LINE, TIME
 
-# --- Finds the line with which a mail program introduces a quotation: ``On Monday, X wrote:``.
+# --- Attribution lines, such as "On Monday, X wrote:"
 
 _WROTE = re.compile(
     rf"\b{phrases.any_of(phrases.WROTE)}\b|{phrases.any_of(phrases.WROTE_UNSPACED)}", re.IGNORECASE
 )
-_ENDS_AS_ONE = re.compile(r"(?:[:：]| -{3,})[\s*\u200e\u200f\u202c]*$")
+_ATTRIBUTION_END = re.compile(r"(?:[:：]| -{3,})[\s*\u200e\u200f\u202c]*$")
 _GROUPWISE = re.compile(r"\s*>>> .*\d.* >>>\s*$")
 _ENDS_A_SENTENCE = re.compile(r"(?:\w{4}\.|[!?])\s*$")
 # The writer's own lead-in, as in "On 3 March at 9:14 I wrote to them as follows:".
@@ -29,7 +29,7 @@ _MOST_WORDS = 30
 _MOST_WORDS_UNDATED = 5
 
 
-def attribution_start(
+def _attribution_start(
     lines: Sequence[str], last: int, is_mail: bool, is_marked: bool
 ) -> int | None:
     """Where the attribution that ends on line ``last`` begins; None if that line ends none.
@@ -37,11 +37,11 @@ def attribution_start(
     ``is_marked`` says that a marked quotation follows. Otherwise all the rest of the text would
     be lost, so more is asked of the line. Outside mail, ``In 1998 Smith wrote:`` is the author's.
     """
-    if is_groupwise(lines[last]):
+    if _is_groupwise(lines[last]):
         return last
-    if len(lines[last]) > LONGEST_LINE or not _ENDS_AS_ONE.search(lines[last]):
+    if len(lines[last]) > LONGEST_LINE or not _ATTRIBUTION_END.search(lines[last]):
         return None
-    start = _first_line(lines, last)
+    start = _attribution_first_line(lines, last)
     text = " ".join(lines[start : last + 1])
     words, clues = len(text.split()), _clues(text)
     if words > _MOST_WORDS or ("address" not in clues and _FIRST_PERSON.search(text)):
@@ -64,7 +64,7 @@ def attribution_start(
     return start if touches_quotation and is_brief else None
 
 
-def is_groupwise(line: str) -> bool:
+def _is_groupwise(line: str) -> bool:
     """Whether the line is ``>>> Name 03/03/25 9:14 AM >>>``, which no marked quotation follows."""
     return len(line) <= LONGEST_LINE and bool(_GROUPWISE.match(line) and TIME.search(line))
 
@@ -74,7 +74,7 @@ def _clues(text: str) -> set[str]:
     return {name for name, pattern in patterns.items() if pattern.search(text)}
 
 
-def _first_line(lines: Sequence[str], last: int) -> int:
+def _attribution_first_line(lines: Sequence[str], last: int) -> int:
     """Finds the first line of an attribution that may be wrapped over several."""
     start, clues = last, _clues(lines[last])
     for above in range(last - 1, max(last - _MOST_ATTRIBUTION_LINES, -1), -1):
@@ -98,7 +98,7 @@ def _is_second_half(line: str) -> bool:
     return line.startswith("<") or _WROTE.fullmatch(line.strip(" :")) is not None
 
 
-# --- Finds the block of ``From:``, ``Sent:`` and ``Subject:`` lines above an earlier message.
+# --- Header blocks
 
 _ROLES = {
     label: role for role, labels in phrases.HEADER_LABELS.items() for label in labels.split("|")
@@ -110,6 +110,7 @@ _LABELLED = re.compile(
 _LABEL_WITHIN = re.compile(rf"(?<= ){phrases.any_of('|'.join(_ROLES))}(?=\s?:\s)", re.IGNORECASE)
 _BRACKETED_ADDRESS = re.compile(r"(?:<|\[mailto:)[^\s<>@]++@")
 _SENTENCE_END = re.compile(r" [^\W\d_A-Z]\w*+[.!?](?:\s|$)")
+_INVITATION_LABELS = "when", "where", "time", "date", "contact"
 _LINES_ABOVE = 15
 _MOST_HEADER_LINES = 60
 _MOST_LINES_BETWEEN_LABELS = 2
@@ -118,15 +119,8 @@ _FEWEST_UNKNOWN_LABELS = 4
 _LONGEST_NOTES_LINE = 100
 
 
-class HeaderBlock(NamedTuple):
-    """The lines from ``start`` up to ``end``."""
-
-    start: int
-    end: int
-
-
-def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | None:
-    """The block whose first label is on line ``at``.
+def _header_block(lines: Sequence[str], at: int, is_mail: bool) -> tuple[int, int] | None:
+    """The start and end lines of the mail header whose first label is on line ``at``.
 
     A memo's heading or an itinerary has such labels too. But it has no address and no ``Sent:``,
     and either no subject, or no time of day and a letterhead above it.
@@ -135,11 +129,11 @@ def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | 
     if label is None:
         return None
     if label not in _ROLES:
-        return _in_unknown_language(lines, at) if is_mail else None
+        return _header_in_unknown_language(lines, at) if is_mail else None
     if _ROLES[label] == "other":
         return None
     roles, end = _roles_from(lines, at)
-    start = at if "from" in roles else _notes_sender(lines, at)
+    start = at if "from" in roles else _lotus_notes_sender(lines, at)
     if start < at:
         roles |= {"from", "date"}
     roles.discard("other")
@@ -155,7 +149,7 @@ def header_block(lines: Sequence[str], at: int, is_mail: bool) -> HeaderBlock | 
         is_header = has_address or "sent" in roles or ("subject" in roles and has_time)
         if not is_header and _ROLES[label] == "from" and "subject" in roles:
             is_header = _opens_a_message(lines, at)
-    return HeaderBlock(start, end) if is_header else None
+    return (start, end) if is_header else None
 
 
 def _opens_a_message(lines: Sequence[str], at: int) -> bool:
@@ -196,7 +190,7 @@ def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
     return roles, end
 
 
-def _notes_sender(lines: Sequence[str], at: int) -> int:
+def _lotus_notes_sender(lines: Sequence[str], at: int) -> int:
     """Finds the unlabelled sender and time that Lotus Notes puts above ``To:``."""
     above = [number for number in range(max(0, at - 4), at) if lines[number].strip()]
     if not above:
@@ -208,27 +202,20 @@ def _notes_sender(lines: Sequence[str], at: int) -> int:
     return above[-1] - 1 if has_name_above else above[-1]
 
 
-def _in_unknown_language(lines: Sequence[str], at: int) -> HeaderBlock | None:
+def _header_in_unknown_language(lines: Sequence[str], at: int) -> tuple[int, int] | None:
     """Recognises a header by its shape: four labelled lines with an address and a date."""
     block = lines[at : at + _FEWEST_UNKNOWN_LABELS]
-    if len(block) < _FEWEST_UNKNOWN_LABELS or not _BRACKETED_ADDRESS.search(
-        block[0][:LONGEST_LINE]
-    ):
+    has_address = _BRACKETED_ADDRESS.search(block[0][:LONGEST_LINE])
+    if len(block) < _FEWEST_UNKNOWN_LABELS or not has_address:
         return None
-    if not all(map(_label, block)) or _is_invitation(block):
+    if not all(map(_label, block)) or any(_label(line) in _INVITATION_LABELS for line in block):
         return None
     is_dated = any(DATE.search(line) and TIME.search(line) for line in block[1:])
-    return HeaderBlock(at, at + len(block)) if is_dated else None
+    return (at, at + len(block)) if is_dated else None
 
 
-def _is_invitation(block: Sequence[str]) -> bool:
-    """Whether the lines are an event's ``Contact:``, ``When:`` and ``Where:``."""
-    return any(_label(line) in ("when", "where", "time", "date", "contact") for line in block)
+# --- Quoted messages
 
-
-# --- Takes the earlier messages out of a reply or a forward.
-
-KIND = "quoted replies"
 
 _DASHES = "[-–—_=]"
 _SEPARATOR = re.compile(
@@ -257,6 +244,11 @@ _LONGEST_MESSAGE = 20_000
 """In characters. A text with more than this for each message in it is a work that cites a mail."""
 
 
+_BELOW_SEPARATOR = "below a separator such as Original Message"
+_BELOW_HEADER = "below a block of mail headers"
+_BELOW_ATTRIBUTION = "introduced by a line such as X wrote"
+
+
 class _Opening(NamedTuple):
     """The lines that introduce an earlier message, from ``start`` up to ``end``."""
 
@@ -265,11 +257,6 @@ class _Opening(NamedTuple):
     reason: str
     column: int = 0
     """Where on its first line it begins."""
-
-
-_BELOW_SEPARATOR = "below a separator such as Original Message"
-_BELOW_HEADER = "below a block of mail headers"
-_BELOW_ATTRIBUTION = "introduced by a line such as X wrote"
 
 
 def without_replies(text: str, omissions: Omissions, *, is_mail: bool) -> str:
@@ -323,7 +310,7 @@ def _openings(lines: Sequence[str], is_mail: bool) -> list[_Opening]:
 
 def _opening_at(lines: Sequence[str], number: int, is_mail: bool) -> _Opening | None:
     line = lines[number]
-    if not line or (line.lstrip().startswith(">") and not is_groupwise(line)):
+    if not line or (line.lstrip().startswith(">") and not _is_groupwise(line)):
         return None
     separator = _SEPARATOR.match(line, 0, LONGEST_LINE)
     if not separator and "----" in line:
@@ -332,9 +319,9 @@ def _opening_at(lines: Sequence[str], number: int, is_mail: bool) -> _Opening | 
         return _Opening(number, number + 1, _BELOW_SEPARATOR, separator.start())
     if ":" not in line and "：" not in line and "---" not in line:
         return None
-    if block := header_block(lines, number, is_mail):
-        return _Opening(_with_rule_above(lines, block.start), block.end, _BELOW_HEADER)
-    start = attribution_start(lines, number, is_mail, _is_marked_below(lines, number + 1))
+    if block := _header_block(lines, number, is_mail):
+        return _Opening(_with_rule_above(lines, block[0]), block[1], _BELOW_HEADER)
+    start = _attribution_start(lines, number, is_mail, _is_marked_below(lines, number + 1))
     if start is None:
         return None
     return _Opening(_with_rule_above(lines, start), number + 1, _BELOW_ATTRIBUTION)
@@ -380,7 +367,7 @@ def _own_lines(lines: list[str], openings: list[_Opening], omissions: Omissions)
             kept.append(line[1:] if line.startswith(_ESCAPED_FROM) else line)
             number += 1
             continue
-        omissions.add(KIND, reason, passage)
+        omissions.add("quoted replies", reason, passage)
         number = end
     return kept
 
@@ -391,7 +378,7 @@ def _message_end(lines: list[str], opening: _Opening, starts: dict[int, _Opening
     if opening.reason == _BELOW_SEPARATOR and first in starts:  # Its header block.
         first = _next_text(lines, starts[first].end)
     mark = _QUOTE_MARK.match(lines[first]) if first < len(lines) else None
-    if mark and not is_groupwise(lines[first]):
+    if mark and not _is_groupwise(lines[first]):
         return _quotation_end(lines, first, mark[0].strip())
     ends = (number for number in range(first, len(lines)) if _FORWARD_END.match(lines[number]))
     return next(ends, len(lines) - 1) + 1

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.stylometry.baselines.features import VIEWS, Reading, buckets
-from samehand.stylometry.baselines.space import UNIT, root_shortfall
+from samehand.stylometry.baselines.space import UNIT, poisson_root_bias
 from samehand.stylometry.prose.copies import fingerprint, share_found
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
@@ -67,7 +67,7 @@ def test_products_of_vectors_are_exact_in_single_precision(bench):
 def test_the_root_of_a_count_falls_short_as_poisson_says(mean):
     chances = (math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in range(200))
     exact = sum(chance * math.sqrt(k) for k, chance in enumerate(chances)) / math.sqrt(mean)
-    assert root_shortfall(np.array(mean)) == pytest.approx(exact, rel=0.011)
+    assert poisson_root_bias(np.array(mean)) == pytest.approx(exact, rel=0.011)
 
 
 def test_fingerprints_measure_the_share_that_was_copied(writers):

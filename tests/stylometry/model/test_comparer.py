@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samehand.formats.inputs.objects import as_corpus
-from samehand.stylometry.model.background import by_view, expected_roots
+from samehand.stylometry.model.background import expected_roots, view_edges
 from samehand.stylometry.model.comparer import Comparer, shipped_model
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
@@ -70,7 +70,7 @@ def test_the_sparse_algebra_gives_the_cosines_of_the_dense_equations(authors):
 
     profiles = Comparer("en").profiles(counts)
     assert Comparer("en").likeness(profiles, profiles)[0, 1] == pytest.approx(dense, abs=0.003)
-    assert by_view(counts.matrix)[-1] == counts.matrix.nnz
+    assert view_edges(counts.matrix)[-1] == counts.matrix.nnz
 
 
 @pytest.mark.parametrize("with_reference", [False, True])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.model.background import by_view
+from samehand.stylometry.model.background import view_edges
 from samehand.stylometry.model.compare import AllPairs, Pairs, WeightedCounts
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
@@ -14,7 +14,7 @@ def weight(features):
 
 
 def weighted(counts):
-    return WeightedCounts(counts, by_view(counts.matrix), [weight(counts.matrix.indices)])
+    return WeightedCounts(counts, view_edges(counts.matrix), [weight(counts.matrix.indices)])
 
 
 @pytest.mark.parametrize("pairs", [AllPairs(range(1, 3), 3), Pairs(np.r_[0, 2, 1], np.r_[1, 2, 0])])

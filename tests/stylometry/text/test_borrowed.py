@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.text.borrowed import strip_borrowed, strip_gutenberg
+from samehand.stylometry.core.omissions import Omissions
+from samehand.stylometry.text.borrowed import strip_borrowed, without_gutenberg
 
 OWN = (
     "In 1998 the harbour board met twice, and on both occasions it put off the question of the "
@@ -16,6 +17,12 @@ SOURCES = [
     "Light Service. Rules for Keepers. 2nd ed. Coast Office, 2004.",
 ]
 ESSAY = [OWN, f"> {THEIRS}", OWN, "5. References", *SOURCES, OWN, "--", "Records Office, Quay 4"]
+
+
+def strip_gutenberg(text):
+    omissions = Omissions()
+    book = without_gutenberg(text, omissions)
+    return book, sum(omission.words for omission in omissions.records())
 
 
 def laid_out(paragraphs, width, line_end):

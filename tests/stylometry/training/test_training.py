@@ -42,8 +42,8 @@ def corpus(texts):
 def test_no_background_has_met_the_authors_that_it_measures(corpus):
     found = list(conditions.conditions(corpus, seed=0))
     assert {each.name for each in found} >= {
-        conditions.MET,
-        conditions.NARROW,
+        conditions.SEEN,
+        conditions.ONE_SOURCE,
         conditions.LANGUAGE_OUT,
     }
     for each in found:
@@ -53,7 +53,7 @@ def test_no_background_has_met_the_authors_that_it_measures(corpus):
         assert not {text.author for text in fitted} & {text.author for text in measured}
         if each.name == conditions.LANGUAGE_OUT:
             assert each.language not in {text.language for text in fitted}
-        elif each.name != conditions.MET:
+        elif each.name != conditions.SEEN:
             assert not {text.genre for text in fitted} & {text.genre for text in measured}
 
 
@@ -91,11 +91,15 @@ def test_the_card_is_of_the_shipped_model_and_names_every_source():
 def test_a_model_that_is_trained_anew_tells_new_writers_apart(texts, writers, monkeypatch):
     pytest.importorskip("optax")
     from samehand.stylometry.training import rebuild
-    from samehand.stylometry.training.scorer import RECIPES
+    from samehand.stylometry.training.scorer import HYPERPARAMETERS
 
-    monkeypatch.setattr(rebuild, "fit_weights", partial(rebuild.fit_weights, steps=20))
-    brief = {part: recipe._replace(steps=150, networks=1) for part, recipe in RECIPES.items()}
-    comparer = Comparer("en", model=rebuild.prepare(texts).model(recipes=brief))
+    monkeypatch.setattr(
+        rebuild, "fit_weight_network", partial(rebuild.fit_weight_network, steps=20)
+    )
+    brief = {
+        part: recipe._replace(steps=150, networks=1) for part, recipe in HYPERPARAMETERS.items()
+    }
+    comparer = Comparer("en", model=rebuild.prepare(texts).model(hyperparameters=brief))
     asked, known = (
         comparer.of_texts([[writers.text(n, work, 300)] for n in range(200, 212)])
         for work in (0, 1)
