@@ -59,7 +59,6 @@ class CountingMethod(Method):
     shared_key = COHORT
 
     def fit(self, passages: Sequence[Passage], language: str) -> Arrays:
-        """Chooses a vocabulary, and counts the passages in it."""
         sentences = "lambdag" in self.setup.methods  # They are large, and no other reads them.
         views = views_of(self.families)
         return build_cohort(passages, language, views, sentences=sentences).arrays()

@@ -46,7 +46,6 @@ class CountedBackground:
 
     @cached_property
     def rows(self) -> Vectors:
-        """The directions as vectors."""
         return self.directions.astype(np.float32)
 
     @cached_property
@@ -128,7 +127,9 @@ class BackgroundCorrelation(Method):
             within.append(math.sqrt(halves[0] * halves[1:].mean()))
             scale = within[-1] + _MIN_AGREEMENT
             across[family] = min(max(matrix[:2, 2:].mean() / scale, _LOWEST_RATIO), 1)
-            among_known.append(min(_between_texts(matrix[2:, 2:]) / scale, 1))
+            texts = np.arange(len(matrix) - 2) // 2
+            between_known = matrix[2:, 2:][texts[:, None] != texts]
+            among_known.append(min(between_known.mean() / scale, 1) if len(texts) > 2 else 0.0)
 
         words = math.sqrt(case.questioned.words * np.mean([each.words for each in case.known]))
         length, agreement = log_length(words), float(np.mean(within))
@@ -169,11 +170,6 @@ def _correlations(
     residual = space.products(vectors, vectors) - explained
     by_family = zip(space.vocabulary.family_columns, gram_to_cosines(residual), strict=True)
     return {family: matrix for family, matrix in by_family if family in families}
-
-
-def _between_texts(halves: Floats) -> float:
-    texts = np.arange(len(halves)) // 2
-    return float(halves[texts[:, None] != texts].mean()) if len(halves) > 2 else 0.0
 
 
 # --- The method ``variation``

@@ -71,7 +71,6 @@ class Reading:
 
     @cached_property
     def is_function(self) -> NDArray[np.bool_]:
-        """For each token, whether it is a function word."""
         return is_listed(self.function_codes, self.tokens.codes)
 
     def units(self, codes: Codes, spell: Callable[[int], str]) -> Units:

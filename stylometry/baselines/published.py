@@ -16,16 +16,8 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.references import concatenated_ranges
-from samehand.stylometry.text.hashing import (
-    Codes,
-    Positions,
-    SpanCoder,
-    contains,
-    count,
-    mix,
-    most_frequent,
-    table,
-)
+from samehand.stylometry.text import hashing
+from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, count, mix
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.text.tokens import Tokens
@@ -215,7 +207,7 @@ class Tracing(Method):
             count(Tokens(text).cased.windows(_TRACED_CHARACTERS)).codes
             for text in (case.questioned.text, case.known_text)
         )
-        share = int(contains(known, questioned).sum()) / max(len(questioned), 1)
+        share = int(hashing.contains(known, questioned).sum()) / max(len(questioned), 1)
         return [
             Figure("log_share", math.log(share + _MIN_SHARE)),
             for_people("ngrams.share", share),
@@ -269,7 +261,9 @@ class Unmasking(Method):
             for codes in sides
             for start in np.linspace(0, len(codes) - size, each).astype(int)
         ]
-        rows = np.sqrt(table(chunks, most_frequent(chunks, _UNMASKING_WORDS)) / size)
+        rows = np.sqrt(
+            hashing.table(chunks, hashing.most_frequent(chunks, _UNMASKING_WORDS)) / size
+        )
         rows -= rows.mean(axis=0)
         labels = np.repeat([1.0, -1.0], each)
         curve = []

@@ -50,7 +50,6 @@ class CountedCohort:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, groups: NDArray[np.int32]) -> "CountedCohort":
-        """The cohort that `arrays` gave."""
         sentences = arrays["sentences"], arrays["sentence_owners"]
         return cls(Space.from_arrays(arrays), arrays["counts"], groups, arrays["drift"], *sentences)
 

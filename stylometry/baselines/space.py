@@ -75,7 +75,6 @@ class Vocabulary:
 
     @cached_property
     def view_columns(self) -> dict[str, slice]:
-        """The columns of each view."""
         edges = self.edges.tolist()
         return dict(zip(self.views, map(slice, edges, edges[1:]), strict=False))
 
@@ -85,7 +84,6 @@ class Vocabulary:
 
     @cached_property
     def family_columns(self) -> dict[str, slice]:
-        """The columns of each family."""
         spans: dict[str, slice] = {}
         for name, columns in self.view_columns.items():
             family = VIEWS[name].family
@@ -124,7 +122,6 @@ class Vocabulary:
         return np.bincount(together, minlength=len(self.columns)).astype(np.uint32)
 
     def view_sums(self, rows: NDArray[np.floating]) -> NDArray[np.floating]:
-        """Adds up the columns of each view."""
         return np.add.reduceat(rows, self.edges[:-1], axis=-1)
 
     def per_column(self, view_edges: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -176,7 +173,6 @@ class Space:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Space":
-        """The space that `arrays` gave."""
         views = tuple(arrays["views"].tolist())
         vocabulary = Vocabulary(views, arrays["function_codes"], arrays["columns"])
         return cls(vocabulary, arrays["rates"], arrays["means"], arrays["weights"])

@@ -80,7 +80,6 @@ class Counted:
 
     @classmethod
     def of(cls, text: str, vocabulary: Vocabulary) -> "Counted":
-        """Counts the features of ``text``."""
         return cls(vocabulary.digest, vocabulary.count(tokens_of(text)))
 
     def unit(self, space: Space) -> tuple[Vectors, Vectors]:
@@ -177,7 +176,6 @@ def outlier_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
 
 
 def outlier_warning(case: Case, part: float) -> Caution:
-    """Returns the warning for an outlier among the known texts."""
     names, name = part_names(case, part)
     return Caution("known text does not fit", f"{names} is unlike the other known texts", name)
 

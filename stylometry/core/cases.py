@@ -73,7 +73,6 @@ class Case:
 
     @cached_property
     def known_text(self) -> str:
-        """All the known texts, joined."""
         return " ".join(sample.text for sample in self.known)
 
     @cached_property

@@ -77,7 +77,6 @@ class Omissions:
         self.add_all(kind, reason, [passage])
 
     def add_all(self, kind: str, reason: str, passages: Iterable[str]) -> None:
-        """Notes many passages that were left out for one reason."""
         words, recorded = 0, _RECORDED.get()
         excerpts: dict[str, None] = {}
         for passage in passages:

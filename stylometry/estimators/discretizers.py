@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from samehand.stylometry.estimators.splits import argmax_first, total_entropy
+from samehand.stylometry.estimators.splits import argmax_first, midpoint, total_entropy
 
 
 class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, metaclass=ABCMeta):
@@ -32,7 +32,6 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator, metacla
 
     @property
     def n_bins_(self) -> np.ndarray:
-        """The number of bins of each feature."""
         return np.array([len(cuts) + 1 for cuts in self.cut_points_])
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -96,7 +95,7 @@ class EqualFrequencyDiscretizer(_Binning):
             target = binned + (len(column) - binned) / bins_left
             stop = len(values) - bins_left + 1  # Keeps a value for each later bin.
             last = start + int(np.abs(rows_up_to[start:stop] - target).argmin())
-            cuts.append(_midpoint(values[last], values[last + 1]))
+            cuts.append(midpoint(values[last], values[last + 1]))
             start, binned = last + 1, rows_up_to[last]
         return np.array(cuts)
 
@@ -129,7 +128,7 @@ class _MDLDiscretizer(Discretizer):
             # An exact tie is cut, as Weka's rounding mostly has it.
             if self._bits_saved(left[best], right[best]) > cut_cost - 1e-9:
                 place = places[best]
-                cuts.append(_midpoint(values[place - 1], values[place]))
+                cuts.append(midpoint(values[place - 1], values[place]))
                 spans += [(start, place), (place, stop)]
         return np.sort(cuts)
 
@@ -181,8 +180,3 @@ class KononenkoDiscretizer(_MDLDiscretizer):
             return float(nats / np.log(2))
 
         return cost(whole) - cost(left) - cost(right)
-
-
-def _midpoint(low: float, high: float) -> float:
-    middle = low / 2 + high / 2
-    return middle if middle < high else low  # Neighbouring floats have nothing between them.

@@ -32,6 +32,12 @@ def argmax_first(values: np.ndarray) -> np.ndarray:
     return np.argmax(values >= values.max(axis=0) - 1e-9, axis=0)
 
 
+def midpoint(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """A cut between two values. Adjacent floats have nothing between them, and get the lower."""
+    middle = low / 2 + high / 2
+    return np.where(middle < high, middle, low)
+
+
 class Cases(NamedTuple):
     """Rows of a table. A row whose tested value is missing goes down each branch, in part."""
 
@@ -195,7 +201,5 @@ class TrainingSet:
         gain = gains[best] - np.log2(np.maximum(allowed.sum(axis=0), 1))
         n_missing = np.maximum(cases.weights.sum() - n_known, 0)
         sizes = np.column_stack([n_left[best], n_right[best], n_missing])
-        low, high = block[:-1][best], block[1:][best]
-        middle = low / 2 + high / 2
-        thresholds = np.where(middle < high, middle, low)
+        thresholds = midpoint(block[:-1][best], block[1:][best])
         return np.where(gain > TOLERANCE, gain, np.nan), total_entropy(sizes), thresholds

@@ -2,6 +2,13 @@
 
 #include "kernel.h"
 
+/* As in text/tokens.py. */
+enum { UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED };
+
+/* As in text/hashing.py. */
+typedef uint64_t Code;
+#define MIXER 0xD6E8FEB86659FD93ULL
+
 /* Looks each character up, and counts those that the tables do not know yet. */
 Py_ssize_t classify(const Array *arguments)
 {
@@ -77,33 +84,36 @@ Py_ssize_t running_codes(const Array *arguments)
     return 0;
 }
 
-bool fill_set(CodeSet *set, Array codes)
+/* Linear probing in a table of 2^bits slots, where 0 is empty: the code's slot, or a free one. */
+static inline size_t slot_for(const Code *slots, int bits, Code code)
 {
-    /* With most slots empty, a search seldom looks at a second one. */
-    for (set->bits = 4; (Py_ssize_t)1 << set->bits < 8 * codes.count; set->bits++)
-        ;
-    set->has_zero = false;
-    set->slots = calloc((size_t)1 << set->bits, sizeof(Code));
-    for (Py_ssize_t i = 0; set->slots && i < codes.count; i++) {
-        Code code = ((const Code *)codes.items)[i];
-        set->has_zero |= code == 0;
-        set->slots[slot_for(set, code)] = code;
-    }
-    return set->slots != NULL;
+    size_t slot = code * MIXER >> (64 - bits), last = ((size_t)1 << bits) - 1;
+    while (slots[slot] != code && slots[slot] != 0)
+        slot = (slot + 1) & last;
+    return slot;
 }
 
+/* Flags the codes that are in a short list, such as a language's function words. */
 Py_ssize_t flag_listed(const Array *arguments)
 {
-    const Code *codes = arguments[1].items;
-    bool *flags = arguments[2].items;
-    CodeSet listed;
+    const Code *listed = arguments[0].items, *codes = arguments[1].items;
+    bool *flags = arguments[2].items, has_zero = false;
     if (arguments[1].count != arguments[2].count)
         return WRONG_SHAPE;
-    if (!fill_set(&listed, arguments[0]))
+    /* With most slots empty, a search seldom looks at a second one. */
+    int bits = 4;
+    while ((Py_ssize_t)1 << bits < 8 * arguments[0].count)
+        bits++;
+    Code *slots = calloc((size_t)1 << bits, sizeof(Code));
+    if (!slots)
         return NO_MEMORY;
+    for (Py_ssize_t i = 0; i < arguments[0].count; i++) {
+        has_zero |= listed[i] == 0;
+        slots[slot_for(slots, bits, listed[i])] = listed[i];
+    }
     for (Py_ssize_t i = 0; i < arguments[1].count; i++)
-        flags[i] = is_in(&listed, codes[i]);
-    free(listed.slots);
+        flags[i] = codes[i] ? slots[slot_for(slots, bits, codes[i])] == codes[i] : has_zero;
+    free(slots);
     return 0;
 }
 

@@ -1,16 +1,9 @@
 """Every method, by the name that a config gives it."""
 
+from samehand.stylometry.baselines import published
 from samehand.stylometry.baselines.cohort import CohortSimilarity
 from samehand.stylometry.baselines.fallbacks import BackgroundCorrelation, Variation
 from samehand.stylometry.baselines.knn import Knn, KnnSettings, MatchedKnn
-from samehand.stylometry.baselines.published import (
-    Compression,
-    CosineDelta,
-    Impostors,
-    LambdaG,
-    Tracing,
-    Unmasking,
-)
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.core.settings import Settings
@@ -22,16 +15,16 @@ METHODS: Registry[type[Method]] = Registry(
     {
         "hand": LearntStyle,
         "cohort": CohortSimilarity,
-        "impostors": Impostors,
-        "delta": CosineDelta,
-        "lambdag": LambdaG,
+        "impostors": published.Impostors,
+        "delta": published.CosineDelta,
+        "lambdag": published.LambdaG,
         "background": BackgroundCorrelation,
         "variation": Variation,
         "knn": Knn,
         "knn_matched": MatchedKnn,
-        "tracing": Tracing,
-        "compression": Compression,
-        "unmasking": Unmasking,
+        "tracing": published.Tracing,
+        "compression": published.Compression,
+        "unmasking": published.Unmasking,
     },
 )
 DEFAULT_METHODS = ("hand",)

@@ -15,8 +15,8 @@ projection (Solomonoff et al. 2005), the *residual* is what a ridge regression o
     x - D' (D D' + ridge I)^-1 D x
 
 That vector is dense, so it is never formed. It is kept as s - a B, where s is sparse and B is a
-small basis: the expected root counts at a few lengths, then D. The dot product of two residuals s -
-a B and t - b B is
+small basis: the expected root counts at a few lengths, then D. For a second residual t - b B, the
+dot product is
 
     s . t - a . f(t) - b . f(s),  where f(s) = B s - B B' a / 2.
 """
@@ -62,7 +62,7 @@ def view_edges(matrix: csr_array) -> NDArray[np.int32]:
 
 
 def view_sums(values: Floats, edges: NDArray[np.int32]) -> Floats:
-    """The sum of a matrix's entries in each (row, view), given its `view_edges` edges."""
+    """The sum of a matrix's entries in each (row, view), given its `view_edges`."""
     sums, filled = np.zeros(len(edges) - 1), np.flatnonzero(np.diff(edges))
     sums[filled] = np.add.reduceat(values, edges[filled], dtype=np.float32)
     return sums.reshape(-1, len(VIEWS))
@@ -134,7 +134,6 @@ class Background:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Background":
-        """Reverses `arrays`."""
         values: dict[str, Any] = {each.name: arrays[each.name] for each in fields(cls)}
         values["directions"] = values["directions"] * arrays["direction_steps"]
         values["universal"] = bool(values["universal"])

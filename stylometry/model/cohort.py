@@ -54,7 +54,6 @@ class Weighted(NamedTuple):
 
     @classmethod
     def of(cls, counts: Counts, edges: NDArray[np.int32], residuals: Residuals) -> "Weighted":
-        """From some counts, their `view_edges` and their residuals."""
         return cls(counts.matrix.indices, residuals.roots, edges, residuals.residual)
 
     @property
@@ -170,7 +169,6 @@ class Cohort:
         return bool(labelled > _MIN_LABELLED_SHARE and separation < _MIN_SEPARATION * spread)
 
     def similarities(self, texts: Weighted) -> CohortSimilarities:
-        """Compares each text with every passage."""
         cosines = self._cosines(texts)
         solved = np.matmul(cosines.transpose(1, 0, 2), self._precision).transpose(1, 0, 2)
         return CohortSimilarities(cosines, solved)

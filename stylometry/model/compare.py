@@ -289,7 +289,6 @@ class Profiles:
 
     @cached_property
     def domain_gaps(self) -> tuple[Floats, Floats]:
-        """See `Background.domain_gaps`."""
         tokens = self.counts.tallies[:, TOKENS]
         return self.backgrounds.language.domain_gaps(self.residuals.domain_fit, tokens)
 

@@ -81,7 +81,6 @@ class StyleModel:
 
     @cached_property
     def scorer(self) -> Scorer:
-        """The one scorer, for every language."""
         return Scorer(unpack_arrays(self.read(_SCORER)))
 
     @cached_property

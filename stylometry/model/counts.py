@@ -72,7 +72,6 @@ class Counts:
 
     @staticmethod
     def stack(parts: Sequence["Counts"]) -> "Counts":
-        """The rows of all the parts, in order."""
         if len(parts) == 1:
             return parts[0]
         edges = [part.matrix.indptr for part in parts]

@@ -213,7 +213,6 @@ _LN10 = np.log(10)
 
 
 def all_conditions(inputs: Inputs, xp: Any = np) -> Any:
-    """Concatenates each pair's conditions."""
     has_cohort = inputs.has_cohort[:, None]
     conditions = [inputs.facts, inputs.conditions, inputs.own_facts, inputs.own_conditions]
     return xp.hstack([*conditions, inputs.cohort_conditions * has_cohort, 2 * has_cohort - 1])

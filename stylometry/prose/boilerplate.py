@@ -57,7 +57,6 @@ class Boilerplate:
         return {"codes": np.concatenate(self.texts), "ends": ends}
 
     def digest(self) -> str:
-        """A hash of all the passages."""
         return hashlib.sha256(self._sequence.codes.tobytes()).hexdigest()[:32]
 
     def __len__(self) -> int:
@@ -82,13 +81,11 @@ class Boilerplate:
             size = len(self.texts[int(self._sequence.text_at(match.there[0]))])
             score = PASSAGE_SCORE if match.score >= _SHARE_OF_SHORT_TEXT * size else match.score
             scored.append((sequence.within_text(match.here)[1], score))
-        return [*passages(words, scored), *self._short_texts_in(words)]
-
-    def _short_texts_in(self, words: Words) -> Iterator[Span]:
-        """Finds exact copies of passages that are too short to align, such as titles."""
-        for text in self._short_texts:
+        spans = passages(words, scored)
+        for text in self._short_texts:  # Too short to align, as titles are, so matched exactly.
             found = ngrams(words.codes, len(text)) == ngrams(text, len(text))
-            yield from ((start, start + len(text)) for start in np.flatnonzero(found).tolist())
+            spans += [(start, start + len(text)) for start in np.flatnonzero(found).tolist()]
+        return spans
 
     @cached_property
     def _short_texts(self) -> list[Codes]:

@@ -10,15 +10,8 @@ import numpy as np
 from samehand.stylometry.core.references import COPIED_SHARE, Fingerprint, ShingleIndex
 from samehand.stylometry.prose.alignment import PASSAGE_SCORE, WordSequence, matches, passages
 from samehand.stylometry.prose.words import Span, Words
-from samehand.stylometry.text.hashing import (
-    Codes,
-    Positions,
-    SpanCoder,
-    contains,
-    count,
-    mix,
-    ngrams,
-)
+from samehand.stylometry.text import hashing
+from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
 # --- Fingerprints: how much is shared
@@ -42,7 +35,7 @@ def fingerprints(tokens: Tokens, edges: Positions) -> list[Fingerprint]:
     places = (runs < 1 << 32).nonzero()[0]
     texts = edges.searchsorted(places, "right") - 1
     keys = texts.astype(np.uint64) << np.uint64(32) | runs.take(places)
-    keys = count(keys[places + _SHINGLE_TOKENS <= edges.take(texts + 1)]).codes
+    keys = hashing.count(keys[places + _SHINGLE_TOKENS <= edges.take(texts + 1)]).codes
     ends = keys.searchsorted(np.arange(len(edges), dtype=np.uint64) << np.uint64(32))
     return [keys[start:end].astype(np.uint32) for start, end in pairwise(ends.tolist())]
 
@@ -54,7 +47,7 @@ def text_digest(text: str) -> int:
 
 def share_found(part: Fingerprint, whole: Fingerprint) -> float:
     """Returns the fraction of one text's fingerprint that also occurs in another's."""
-    return np.count_nonzero(contains(whole, part)) / max(len(part), 1)
+    return np.count_nonzero(hashing.contains(whole, part)) / max(len(part), 1)
 
 
 def copies_any(text: Fingerprint, others: Sequence[Fingerprint]) -> bool:

@@ -153,12 +153,6 @@ def _has_few_vowels(text: str) -> bool:
     return len(totals) <= _RUN or bool((totals[_RUN:] - totals[:-_RUN]).max() >= _BITS_IF_RANDOM)
 
 
-def _lorem_ipsum(words: Words) -> list[Span]:
-    """Returns the spans of lorem ipsum, with its words in any order."""
-    listed = is_listed(_LOREM, words.codes)
-    return high_scoring(np.where(listed, _IN_LOREM, _NOT_IN_LOREM), _LEAST_LOREM)
-
-
 def _gibberish(words: Words) -> list[Span]:
     """Returns the spans of Latin letters in which about half the words are unpronounceable."""
     letters = words.tokens.folded.view(np.int64)
@@ -436,13 +430,14 @@ def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
     if not len(words):
         return {}
     logs, stamps = _logs_and_timestamps(words)
+    lorem_scores = np.where(is_listed(_LOREM, words.codes), _IN_LOREM, _NOT_IN_LOREM)
     return {
         "logs": logs,
         TIME_STAMPS: stamps,
         "reference lists": _reference_lists(words),
         "form fields": _form_fields(words),
         "code, tables or lists": _code_and_tables(words, stamps),
-        "filler": [*_lorem_ipsum(words), *_gibberish(words)],
+        "filler": [*high_scoring(lorem_scores, _LEAST_LOREM), *_gibberish(words)],
         "repetition": _repetition(words),
         WORD_LISTS: _word_lists(words, function_codes),
     }

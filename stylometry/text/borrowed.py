@@ -61,7 +61,8 @@ _GUTENBERG_CREDIT = re.compile(
 def without_borrowed(text: str, omissions: Omissions) -> str:
     """Removes quotations, mail apparatus and bibliographies, recording them in ``omissions``."""
     text = without_replies(text, omissions, is_mail=False)
-    text = _without_quotations(text, omissions)
+    if ">" in text:
+        text = PARAGRAPH.sub(lambda found: _unquoted_lines(found[0], omissions), text)
     text = without_signature(without_notices(text, omissions), omissions)
     return _without_bibliographies(text, omissions)
 
@@ -95,12 +96,6 @@ def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
 def unix_lines(text: str) -> str:
     """The text with a line feed for each kind of line end."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _without_quotations(text: str, omissions: Omissions) -> str:
-    if ">" not in text:
-        return text
-    return PARAGRAPH.sub(lambda found: _unquoted_lines(found[0], omissions), text)
 
 
 def _unquoted_lines(paragraph: str, omissions: Omissions) -> str:
@@ -140,7 +135,8 @@ def _quoted_line_mask(paragraph: str, lines: list[str]) -> list[bool]:
 
 
 def _without_bibliographies(text: str, omissions: Omissions) -> str:
-    if "\n" not in text or not _may_cite(text):
+    # Every entry has a year or a link.
+    if "\n" not in text or not any(cue in text for cue in ("1", "2", "/", "www.", "n.d.")):
         return text
     headings = [
         line
@@ -155,11 +151,6 @@ def _without_bibliographies(text: str, omissions: Omissions) -> str:
             omissions.add("bibliography", "a list of sources", text[heading.start() : end])
             position = end
     return "".join([*kept, text[position:]])
-
-
-def _may_cite(text: str) -> bool:
-    """A quick test: every bibliography entry has a year or a link."""
-    return "1" in text or "2" in text or "/" in text or "www." in text or "n.d." in text
 
 
 def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:

@@ -133,8 +133,11 @@ def canonical(text: str) -> str:
     """Normalizes Unicode forms, quotation marks, dashes and white space."""
     if "\x1b" in text:
         text = _TERMINAL_CODES.sub("", text)
-    if not text.isascii() and not _is_visible(beyond_plain_ascii(text)):
-        text = _without_invisible(text)
+    rare = "" if text.isascii() else beyond_plain_ascii(text)
+    if not rare.isprintable() or _INVISIBLE.search(rare):
+        text = _INVISIBLE.sub("", text)
+        if "\u200c" in text or "\u200d" in text:
+            text = _TYPESETTING_JOINERS.sub("", text)
     text = _ascii_punctuation(text)
     if not text.isascii():
         text = _nfkc(text)
@@ -153,17 +156,6 @@ def single_spaced(text: str) -> str:
     else:  # Splitting into words is slow, and most texts have no need of it.
         lines = [" ".join(line.split()) for line in _CONTROLS.sub(" ", text).split("\n")]
     return "\n".join(filter(None, lines))
-
-
-def _is_visible(characters: str) -> bool:
-    return characters.isprintable() and not _INVISIBLE.search(characters)
-
-
-def _without_invisible(text: str) -> str:
-    text = _INVISIBLE.sub("", text)
-    if "\u200c" in text or "\u200d" in text:
-        text = _TYPESETTING_JOINERS.sub("", text)
-    return text
 
 
 def _nfkc(text: str) -> str:

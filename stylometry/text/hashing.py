@@ -115,7 +115,6 @@ class CodeCounts(NamedTuple):
 
 
 def run_starts(ordered: NDArray[np.integer]) -> NDArray[np.intp]:
-    """The index at which each run of equal values starts."""
     changes = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
     return np.flatnonzero(changes)

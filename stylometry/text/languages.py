@@ -64,7 +64,6 @@ def listed_languages() -> tuple[str, ...]:
 
 @cache
 def language(code: str) -> Language:
-    """The word lists of the language with this code."""
     if code not in listed_languages():
         return Language(code, code)
     facts = yaml.safe_load((_FOLDER / code / "language.yaml").read_text("utf-8"))
@@ -265,10 +264,6 @@ def _count_in(listed: frozenset[str], words: list[str]) -> int:
     return len(list(filter(listed.__contains__, words)))
 
 
-def _count_markers(code: str, words: list[str]) -> int:
-    return len(_word_sets()[code][1].intersection(words))
-
-
 def _clear_languages(words: list[str]) -> list[str]:
     """The listed languages that the word lists alone identify in these words."""
     markers = list(filter(_all_markers().__contains__, words))
@@ -276,7 +271,7 @@ def _clear_languages(words: list[str]) -> list[str]:
         code
         for code, (_, own) in _word_sets().items()
         # One marker may be a neighbour's word as well, as Spanish "y" is French.
-        if _count_markers(code, markers) > 1
+        if len(own.intersection(markers)) > 1
         and _count_in(own, markers) >= _MARKER_SHARE * len(words)
         and _has_function_share(code, words, _SURE_SHARE)
     ]
@@ -284,7 +279,7 @@ def _clear_languages(words: list[str]) -> list[str]:
 
 def _could_be(code: str, words: list[str]) -> bool:
     """Whether the words may be a dialect or a mixture of the language."""
-    has_markers = code in _word_sets() and _count_markers(code, words) > 1
+    has_markers = code in _word_sets() and len(_word_sets()[code][1].intersection(words)) > 1
     return has_markers and _has_function_share(code, words, _DIALECT_SHARE)
 
 

@@ -61,7 +61,6 @@ def has_long_number(text: str) -> bool:
 
 
 def code_points(text: str) -> NDArray[np.intp]:
-    """Returns the text as an array of Unicode code points."""
     return np.frombuffer(text.encode("utf-32-le", "replace"), "<u4").astype(np.intp)
 
 
@@ -140,7 +139,6 @@ class Tokens:
 
     @cached_property
     def word_count(self) -> int:
-        """The text's length in words. See `count_words`."""
         return self.words_in(0, len(self))
 
     def words_in(self, first: int, end: int) -> int:

@@ -64,7 +64,6 @@ class Condition(NamedTuple):
     fold: int | None = None
 
     def fitted_texts(self, corpus: Corpus) -> LabelledTexts:
-        """The texts of its background."""
         return LabelledTexts(corpus, self.fitted, universal=self.name == LANGUAGE_OUT)
 
 
@@ -227,6 +226,5 @@ class TrialSampler:
         changed = [text for text in texts if text not in rows or recode]
         counted = encode(list(map(recode or str, changed)))
         counts = Counts.stack([self.corpus.counts[[rows[text] for text in kept]], counted])
-
         places = {text: place for place, text in enumerate(kept + changed)}
         return counts.pool([[places[text.text] for text in side] for side in sides])

@@ -88,7 +88,6 @@ def group_texts(texts: Iterable[Text], *fields: str) -> dict[Any, list[Text]]:
 
 
 def by_source(texts: Sequence[Text]) -> dict[str, list[Text]]:
-    """The texts of each source."""
     return group_texts(texts, "source")
 
 
@@ -122,7 +121,6 @@ class Corpus:
 
     @classmethod
     def of(cls, texts: Sequence[Text]) -> "Corpus":
-        """Counts the texts."""
         return cls(texts, encode([text.text for text in texts]))
 
     @cached_property
@@ -135,5 +133,4 @@ class Corpus:
         return self.counts.pool([[self.row_of[text.text] for text in side] for side in sides])
 
     def rows(self, wanted: Callable[[Text], bool]) -> list[int]:
-        """The rows of the wanted texts."""
         return [row for row, text in enumerate(self.texts) if wanted(text)]

@@ -31,14 +31,6 @@ _JUNK = "?_#~^|\\/=%&*+<>@`´¬¤§¶·°□�"
 _JUNK_WORDS = ["br", "nbsp", "amp", "x92", "par", "rsquo", "CR", "Â", "â", "Ã", "ì", "Õ", "20", "n"]
 
 
-def _lower_case(text: str, _: random.Random) -> str:
-    return text.lower()
-
-
-def _upper_case(text: str, _: random.Random) -> str:
-    return text.upper()
-
-
 def _tokenised(text: str, rng: random.Random) -> str:
     """A space on each side of every mark, and contractions split as one tokeniser or another."""
     if rng.random() < 0.5:
@@ -58,10 +50,6 @@ def _bullets(text: str, rng: random.Random) -> str:
     bullet, last_marks = rng.choice(["- ", "• ", "* ", "{}. "]), rng.choice(["", "."])
     points = enumerate(_SENTENCE_END.split(text), 1)
     return "\n".join(bullet.format(number) + point.rstrip(last_marks) for number, point in points)
-
-
-def _unaccented(text: str, _: random.Random) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
 
 
 def _respelt(text: str, rng: random.Random) -> str:
@@ -168,13 +156,13 @@ def _like_japanese(text: str, rng: random.Random) -> str:
 PSEUDO_LANGUAGES = _agglutinated, _in_syllables, _like_chinese, _like_japanese
 """Each simulates a language of another type, while keeping the authors' habits."""
 FORMS: dict[str, Distortion] = {
-    "lower case": _lower_case,
+    "lower case": lambda text, _: text.lower(),
     "tokenised": _tokenised,
     "no punctuation": _unpunctuated,
     "neither capitals nor punctuation": _transcribed,
     "bullets": _bullets,
-    "no accents": _unaccented,
-    "upper case": _upper_case,
+    "no accents": lambda text, _: re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)),
+    "upper case": lambda text, _: text.upper(),
 }
 # A distortion that is listed twice is drawn twice as often.
 DAMAGE: list[Distortion] = [

@@ -2,11 +2,12 @@
 
 import logging
 import multiprocessing
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.compare import Backgrounds
@@ -84,22 +85,24 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedT
     with ProcessPoolExecutor(workers, context, _share, (corpus,)) as pool:
         _LOG.info("learning the features' weights in a language")
         some = [each for n, each in enumerate(conditions) if each.name == co.SEEN or n % 5 == 0]
-        batches = [[*chain(*pool.map(partial(_language_batches, seed), some))]]
+        task = partial(_with_corpus, weights.language_batches, seed)
+        batches = [list(chain(*pool.map(task, some)))]
         networks = [fit_weight_network(batches[0], seed)]
 
         _LOG.info("fitting the backgrounds of %d conditions", len(conditions))
-        own = list(pool.map(partial(_background, networks[0]), conditions))
+        own = list(pool.map(partial(_with_corpus, _background, networks[0]), conditions))
         fitted = list(zip(conditions, own, strict=True))
         universal = {c.language: it for c, it in fitted if c.name == co.LANGUAGE_OUT}
         backgrounds = [Backgrounds(it, universal[c.language]) for c, it in fitted]
 
         _LOG.info("learning the features' weights in a reference")
-        batches.append([*chain(*pool.map(partial(_reference_batches, seed), conditions, own))])
+        task = partial(_with_corpus, weights.reference_batches, seed)
+        batches.append(list(chain(*pool.map(task, conditions, own))))
         networks.append(fit_weight_network(batches[1], seed))
 
         _LOG.info("measuring trials")
-        measured = pool.map(partial(_measure_trials, seed, networks[1]), conditions, backgrounds)
-        examples = TrainingPairs([*chain(*measured)])
+        task = partial(_with_corpus, _measure_trials, seed, networks[1])
+        examples = TrainingPairs(list(chain(*pool.map(task, conditions, backgrounds))))
     return PreparedTraining(corpus, batches, networks, examples, seed)
 
 
@@ -107,23 +110,17 @@ def _share(corpus: Corpus) -> None:
     _shared["corpus"] = corpus
 
 
-def _language_batches(seed: int, condition: co.Condition) -> list[ContrastiveBatch]:
-    count = 3 if condition.name == co.SEEN else 1
-    return list(weights.language_batches(_shared["corpus"], condition, count, seed))
+def _with_corpus(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls a function in a worker, with the corpus that was sent there once."""
+    return function(_shared["corpus"], *arguments)
 
 
-def _reference_batches(
-    seed: int, condition: co.Condition, own: Background
-) -> list[ContrastiveBatch]:
-    return list(weights.reference_batches(_shared["corpus"], condition, own, seed))
-
-
-def _background(network: WeightNetwork, condition: co.Condition) -> Background:
-    return condition.fitted_texts(_shared["corpus"]).background(network)
+def _background(corpus: Corpus, network: WeightNetwork, condition: co.Condition) -> Background:
+    return condition.fitted_texts(corpus).background(network)
 
 
 def _measure_trials(
-    seed: int, network: WeightNetwork, condition: co.Condition, backgrounds: Backgrounds
+    corpus: Corpus, seed: int, network: WeightNetwork, condition: co.Condition, both: Backgrounds
 ) -> list[co.MeasuredTrials]:
-    sampler = co.TrialSampler(_shared["corpus"], condition, backgrounds, network, seed)
+    sampler = co.TrialSampler(corpus, condition, both, network, seed)
     return [*sampler.draw_sets(), *(sampler.hard_negatives() if condition.name == co.SEEN else ())]

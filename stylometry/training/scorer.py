@@ -96,7 +96,6 @@ class TrainingPairs:
 
     @cached_property
     def inputs(self) -> Inputs:
-        """The scorer's inputs."""
         return Inputs(*map(np.concatenate, zip(*(o.inputs for o in self.sets), strict=True)))
 
     @cached_property
@@ -125,9 +124,8 @@ class TrainingPairs:
             SAME_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
             SEEN: self.among("condition", co.SEEN),
         }
-        alone = np.select(
-            [*regimes.values()], [*map(REGIMES.index, regimes)], REGIMES.index(UNSEEN)
-        )
+        numbers = [REGIMES.index(name) for name in regimes]
+        alone = np.select(list(regimes.values()), numbers, REGIMES.index(UNSEEN))
         helps = (self.inputs.has_cohort > 0) & self.among("reference", *_IN_DOMAIN_REFERENCES)
         helps &= alone == REGIMES.index(UNSEEN)
         return np.array([np.where(helps, REGIMES.index(UNSEEN_WITH_REFERENCE), alone), alone])
@@ -267,6 +265,5 @@ def fit_scorer(
     unthresholded = Scorer(arrays | {"doubts/above": np.zeros(len(DOUBTS))})
     logits = unthresholded.score(Inputs(*(each[some] for each in examples.inputs))).doubts
     on_negatives = np.where(negative[some], logits, np.nan)
-
     thresholds = np.nanquantile(on_negatives, 1 - _FALSE_ALARM_RATE, axis=0)
     return Scorer(arrays | {"doubts/above": thresholds.astype(np.float32)})

@@ -48,7 +48,6 @@ class Anchor(NamedTuple):
 
     @property
     def author(self) -> str:
-        """The known texts' author."""
         return self.known[0].author
 
 
@@ -76,7 +75,6 @@ class Trials(NamedTuple):
 
 
 def by_author(texts: Sequence[Text]) -> dict[str, list[Text]]:
-    """The texts of each author."""
     return group_texts(texts, "author")
 
 
@@ -296,10 +294,7 @@ class ReferenceText(NamedTuple):
 
 
 def draw_reference(
-    anchors: Sequence[Anchor],
-    in_domain: Sequence[Text],
-    others: Sequence[Text],
-    rng: random.Random,
+    anchors: Sequence[Anchor], in_domain: Sequence[Text], others: Sequence[Text], rng: random.Random
 ) -> tuple[str, list[ReferenceText]]:
     """Draws a reference of a random type and size for some anchors. Returns its type too."""
     (mode,) = rng.choices(list(_REFERENCE_WEIGHTS), list(_REFERENCE_WEIGHTS.values()))

@@ -21,7 +21,7 @@ from samehand.stylometry.model.counts import Counts
 from samehand.stylometry.model.statistics import MAX_VIEW_FEATURES, FeatureStatistics, WeightNetwork
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
 from samehand.stylometry.training import trials
-from samehand.stylometry.training.conditions import Condition
+from samehand.stylometry.training.conditions import SEEN, Condition
 from samehand.stylometry.training.corpus import Corpus, Text, group_rows
 
 _AUTHORS, _HIDDEN, _STEPS, _LEARNING_RATE, _WEIGHT_DECAY = 32, 24, 500, 0.01, 2e-4
@@ -52,30 +52,29 @@ def _anchors(
             yield known, anchors
 
 
-def language_batches(
-    corpus: Corpus, condition: Condition, count: int, seed: int
-) -> Iterator[ContrastiveBatch]:
+def language_batches(corpus: Corpus, seed: int, condition: Condition) -> list[ContrastiveBatch]:
     """Batches of authors who are not in the condition's background."""
     fitted = condition.fitted_texts(corpus)
     statistics = fitted.statistics
     directions = fitted.directions(statistics.background().weights)
     inputs = _padded_by_view(statistics, fitted.inputs)
-    for _, anchors in _anchors(corpus, condition, count, random.Random(seed)):
-        yield _batch(corpus, anchors, statistics, inputs, directions)
+    drawn = _anchors(corpus, condition, 3 if condition.name == SEEN else 1, random.Random(seed))
+    return [_batch(corpus, anchors, statistics, inputs, directions) for _, anchors in drawn]
 
 
 def reference_batches(
-    corpus: Corpus, condition: Condition, language: Background, seed: int
-) -> Iterator[ContrastiveBatch]:
+    corpus: Corpus, seed: int, condition: Condition, language: Background
+) -> list[ContrastiveBatch]:
     """Batches with an in-domain reference, which may contain their own texts."""
-    rng = random.Random(f"{seed} {condition}")
+    rng, batches = random.Random(f"{seed} {condition}"), []
     for texts, anchors in _anchors(corpus, condition, 1, rng):
         _, passages = trials.draw_reference(anchors, texts, [], rng)
         if passages:
-            counts = corpus.pooled([[each.text] for each in passages])
-            statistics = FeatureStatistics.of(counts)
+            statistics = FeatureStatistics.of(corpus.pooled([[each.text] for each in passages]))
             inputs = _padded_by_view(statistics, statistics.reference_inputs(language))
-            yield _batch(corpus, anchors, statistics, inputs, np.zeros((0, len(statistics.rates))))
+            no_directions = np.zeros((0, len(statistics.rates)))
+            batches.append(_batch(corpus, anchors, statistics, inputs, no_directions))
+    return batches
 
 
 def _padded_by_view(statistics: FeatureStatistics, inputs: Floats) -> Floats:

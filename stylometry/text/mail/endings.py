@@ -292,15 +292,16 @@ def _signature_below_marker(text: str, lines: list[re.Match[str]]) -> tuple[int,
         rest = text[line.end() :]
         words, below = rest.split(), [each[0] for each in lines[number + 1 :]]
         is_names = len(rest) < _SIGNATURE_CHARACTERS and lowercase_share(words) < _MOST_PLAIN_SHARE
-        is_named = len(below) <= _MAX_CONTACT_LINES and _is_full_name(below[0])
+        # One word may be a heading, so a name needs two.
+        is_named = len(below) <= _MAX_CONTACT_LINES and len(below[0].split()) > 1
+        is_named = is_named and _is_name(below[0])
+        is_attached = not rest.startswith("\n\n") and len(words) <= _MOST_MARKED_WORDS
         is_contact = (is_named or _has_contact(rest)) and not any(map(_is_sentence, below))
         if content != "--":
             if is_contact or (is_names and not _is_sentence(below[0])):
                 return line.end(), "below a closing such as Kind regards"
         # Two dashes and a space are the standard's mark, below which even a motto is no prose.
-        elif (
-            is_names or is_contact or ((line[0] == "-- " or is_named) and _is_attached(rest, words))
-        ):
+        elif is_names or is_contact or ((line[0] == "-- " or is_named) and is_attached):
             return line.start(), "below a line of two dashes"
     return None
 
@@ -308,10 +309,6 @@ def _signature_below_marker(text: str, lines: list[re.Match[str]]) -> tuple[int,
 def _is_closing(content: str) -> bool:
     """Whether a line is a closing formula, or two, as in ``Viele Grüße / Kind regards``."""
     return all(part.strip(" ,") in _CLOSINGS for part in content.replace("|", "/").split("/"))
-
-
-def _is_attached(rest: str, words: list[str]) -> bool:
-    return not rest.startswith("\n\n") and len(words) <= _MOST_MARKED_WORDS
 
 
 def _contact_block(lines: list[re.Match[str]]) -> tuple[int, str] | None:
@@ -342,15 +339,12 @@ def _is_sentence(line: str) -> bool:
     plain = len(_lowercase_words(words))
     if line.rstrip().endswith((".", "?", "!")) and len(words) >= _SENTENCE_WORDS and plain > 1:
         return True
-    if line.rstrip().endswith(("。", "？", "！")) or _is_unspaced_sentence(line):
+    if line.rstrip().endswith(("。", "？", "！")):
+        return True
+    if unspaced_words(line) > _MOST_PLAIN_WORDS and not any(map(str.isdigit, line)):
         return True
     is_wordy = len(words) > _MOST_LINE_WORDS or plain > len(words) * 2 / 3
     return plain > _MOST_PLAIN_WORDS and is_wordy
-
-
-def _is_unspaced_sentence(line: str) -> bool:
-    """Whether a line in an unspaced script is prose: it is long, and has no digits."""
-    return unspaced_words(line) > _MOST_PLAIN_WORDS and not any(map(str.isdigit, line))
 
 
 def _is_name(line: str) -> bool:
@@ -360,8 +354,3 @@ def _is_name(line: str) -> bool:
         return False
     first, last = words[0].lstrip("*"), words[-1]
     return all(word[:1].isalpha() and not word[0].islower() for word in (first, last))
-
-
-def _is_full_name(line: str) -> bool:
-    """Whether a line is a name of two words or more. One word may be a heading."""
-    return _is_name(line) and len(line.split()) > 1

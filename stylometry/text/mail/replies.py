@@ -321,7 +321,8 @@ def _opening_at(lines: Sequence[str], number: int, is_mail: bool) -> _Opening | 
         return None
     if block := _header_block(lines, number, is_mail):
         return _Opening(_with_rule_above(lines, block[0]), block[1], _BELOW_HEADER)
-    start = _attribution_start(lines, number, is_mail, _is_marked_below(lines, number + 1))
+    below = next((each for each in lines[number + 1 : number + 5] if each.strip()), "")
+    start = _attribution_start(lines, number, is_mail, is_marked=bool(_QUOTE_MARK.match(below)))
     if start is None:
         return None
     return _Opening(_with_rule_above(lines, start), number + 1, _BELOW_ATTRIBUTION)
@@ -332,11 +333,6 @@ def _with_rule_above(lines: Sequence[str], start: int) -> int:
         if lines[above].strip():
             return above if _RULE.match(lines[above]) else start
     return start
-
-
-def _is_marked_below(lines: Sequence[str], number: int) -> bool:
-    below = next((line for line in lines[number : number + 4] if line.strip()), "")
-    return _QUOTE_MARK.match(below) is not None
 
 
 def _is_own_header(lines: Sequence[str], opening: _Opening) -> bool:
