@@ -2,6 +2,13 @@
 
 #include "kernel.h"
 
+/* As in text/tokens.py. */
+enum { UNSEEN, SPACE, PUNCTUATION, APOSTROPHE, SEPARATOR, DIGIT, MARK, LOWER, UPPER, UNSPACED };
+
+/* As in text/hashing.py. */
+typedef uint64_t Code;
+#define MIXER 0xD6E8FEB86659FD93ULL
+
 /* Looks each character up, and counts those that the tables do not know yet. */
 Py_ssize_t classify(const Array *arguments)
 {
@@ -12,11 +19,11 @@ Py_ssize_t classify(const Array *arguments)
     Code *folded = arguments[4].items;
     Py_ssize_t length = arguments[0].count, known = arguments[1].count, unseen = 0;
     if (arguments[2].count != known || arguments[3].count != length || arguments[4].count != length)
-        return MISFIT;
+        return WRONG_SHAPE;
     for (Py_ssize_t at = 0; at < length; at++) {
         uint64_t point = points[at];
         if (point >= (uint64_t)known)
-            return MISFIT;
+            return WRONG_SHAPE;
         kinds[at] = kind_table[point];
         folded[at] = folded_table[point];
         unseen += kind_table[point] == UNSEEN;
@@ -43,7 +50,7 @@ Py_ssize_t token_bounds(const Array *arguments)
     int64_t *starts = arguments[1].items, *ends = arguments[2].items;
     Py_ssize_t length = arguments[0].count, opened = 0, closed = 0;
     if (arguments[1].count <= length || arguments[2].count <= length)
-        return MISFIT;
+        return WRONG_SHAPE;
 
     uint8_t before = SPACE;
     bool was_in_word = false;
@@ -70,50 +77,53 @@ Py_ssize_t running_codes(const Array *arguments)
     Code *sums = arguments[2].items, sum = 0;
     Py_ssize_t count = arguments[0].count;
     if (arguments[1].count != count || arguments[2].count != count + 1)
-        return MISFIT;
+        return WRONG_SHAPE;
     sums[0] = 0;
     for (Py_ssize_t at = 0; at < count; at++)
         sums[at + 1] = sum += values[at] * powers[at];
     return 0;
 }
 
-bool fill_set(CodeSet *set, Array codes)
+/* Linear probing in a table of 2^bits slots, where 0 is empty: the code's slot, or a free one. */
+static inline size_t slot_for(const Code *slots, int bits, Code code)
 {
-    /* With most slots empty, a search seldom looks at a second one. */
-    for (set->bits = 4; (Py_ssize_t)1 << set->bits < 8 * codes.count; set->bits++)
-        ;
-    set->has_zero = false;
-    set->slots = calloc((size_t)1 << set->bits, sizeof(Code));
-    for (Py_ssize_t i = 0; set->slots && i < codes.count; i++) {
-        Code code = ((const Code *)codes.items)[i];
-        set->has_zero |= code == 0;
-        set->slots[slot_for(set, code)] = code;
-    }
-    return set->slots != NULL;
+    size_t slot = code * MIXER >> (64 - bits), last = ((size_t)1 << bits) - 1;
+    while (slots[slot] != code && slots[slot] != 0)
+        slot = (slot + 1) & last;
+    return slot;
 }
 
+/* Flags the codes that are in a short list, such as a language's function words. */
 Py_ssize_t flag_listed(const Array *arguments)
 {
-    const Code *codes = arguments[1].items;
-    bool *flags = arguments[2].items;
-    CodeSet listed;
+    const Code *listed = arguments[0].items, *codes = arguments[1].items;
+    bool *flags = arguments[2].items, has_zero = false;
     if (arguments[1].count != arguments[2].count)
-        return MISFIT;
-    if (!fill_set(&listed, arguments[0]))
+        return WRONG_SHAPE;
+    /* With most slots empty, a search seldom looks at a second one. */
+    int bits = 4;
+    while ((Py_ssize_t)1 << bits < 8 * arguments[0].count)
+        bits++;
+    Code *slots = calloc((size_t)1 << bits, sizeof(Code));
+    if (!slots)
         return NO_MEMORY;
+    for (Py_ssize_t i = 0; i < arguments[0].count; i++) {
+        has_zero |= listed[i] == 0;
+        slots[slot_for(slots, bits, listed[i])] = listed[i];
+    }
     for (Py_ssize_t i = 0; i < arguments[1].count; i++)
-        flags[i] = is_in(&listed, codes[i]);
-    free(listed.slots);
+        flags[i] = codes[i] ? slots[slot_for(slots, bits, codes[i])] == codes[i] : has_zero;
+    free(slots);
     return 0;
 }
 
-/* The most that any stretch of the scores adds up to. */
+/* The maximum subarray sum of the scores. */
 Py_ssize_t best_stretch(const Array *arguments)
 {
     const double *scores = arguments[0].items;
     double total = 0, lowest = 0, best = 0;
     if (arguments[1].count != 1)
-        return MISFIT;
+        return WRONG_SHAPE;
     for (Py_ssize_t at = 0; at < arguments[0].count; at++) {
         total += scores[at];
         lowest = total < lowest ? total : lowest;
