@@ -12,27 +12,26 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samehand.formats.documents.extraction import MarkupBudget
-from samehand.formats.documents.formatting import WHITE, points_of
+from samehand.formats.documents.formatting import INDENT_PROPERTIES, WHITE, length_in_points
 from samehand.stylometry.core.errors import InputError
 
 if TYPE_CHECKING:
     from samehand.formats.documents.html_tree import Element
 
 Declarations = dict[str, Any]
-"""``removed``, the `INDENTS` in points, and `TextStyle`'s fields by their names."""
+"""``removed``, the `INDENT_PROPERTIES` in points, and `TextStyle`'s fields by their names."""
 
-INDENTS = ("margin-left", "margin-right", "text-indent")
 
 # Selectors that search a subtree or all siblings, or whose escapes may spell such a one.
-_SEARCHING_SELECTOR = re.compile(r":has\(|-of-type|\sof\s|\\", re.IGNORECASE)
+_COSTLY_SELECTOR = re.compile(r":has\(|-of-type|\sof\s|\\", re.IGNORECASE)
 _OFF_SCREEN_POINTS = -700
-_RELEVANT = re.compile(
+_RELEVANT_PROPERTY = re.compile(
     r"display|visibility|opacity|color|background|font|left|indent|margin|mso-", re.I
 )
 _CHARACTERS_PER_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
 _MARKUP_PER_RULE, _MARKUP_PER_SELECTOR = 15, 20
 _RULES_PER_ELEMENT = 4
-_REMOVING = {
+_HIDING_DECLARATIONS = {
     *(("display", "none"), ("mso-hide", "all"), ("mso-list", "ignore")),
     *(("mso-element", "comment-list"), ("opacity", "0"), ("opacity", "0.0")),
 }
@@ -44,18 +43,135 @@ class Sheet(NamedTuple):
 
     rules: Sequence[tuple[Any, Declarations]]
     """Each compiled selector, with what its rule declares."""
-    may_have_backdrop: bool
+    may_have_background: bool
     """Some background is coloured or unknown, so white text may be visible."""
 
 
-UNKNOWN_SHEET = Sheet((), may_have_backdrop=True)
+UNKNOWN_SHEET = Sheet((), may_have_background=True)
 
 
 def parse_sheet(css: str, budget: MarkupBudget) -> Sheet:
-    """The rules in ``css`` that bear on what can be seen."""
+    """Parses a style sheet, and keeps the rules that affect visibility or indents."""
     budget.spend(len(css) // _CHARACTERS_PER_ELEMENT + _MARKUP_PER_RULE * css.count("{"))
     with _as_input_error(budget.name):
-        return _parsed_sheet(css, budget)
+        return _parse_rules(css, budget)
+
+
+def _parse_rules(css: str, budget: MarkupBudget) -> Sheet:
+    import cssselect2
+    import tinycss2
+
+    rules = []
+    may_have_background = False
+    for rule in tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True):
+        if rule.type == "at-rule":
+            inside = tinycss2.serialize(rule.content or []).lower()
+            if rule.lower_at_keyword == "import" or "background" in inside:
+                may_have_background = True
+        if rule.type == "qualified-rule" and (declared := _parse_declarations(rule.content)):
+            may_have_background = may_have_background or declared.get("background", WHITE) != WHITE
+            written = tinycss2.serialize(rule.prelude)
+            if _COSTLY_SELECTOR.search(written):
+                continue
+            budget.spend(_MARKUP_PER_SELECTOR * (written.count(",") + 1))
+            with suppress(cssselect2.SelectorError):  # A browser drops such a rule too.
+                selectors = cssselect2.compile_selector_list(rule.prelude)
+                rules += [(each, declared) for each in selectors if not each.pseudo_element]
+    return Sheet(rules, may_have_background)
+
+
+class Cascade:
+    """The style sheets of one page, in their order."""
+
+    def __init__(self, sheets: Sequence[Sheet], budget: MarkupBudget) -> None:
+        import cssselect2
+
+        self.may_have_background = any(sheet.may_have_background for sheet in sheets)
+        self._matcher = cssselect2.Matcher()
+        self._budget = budget
+        self._inline: dict[str, Declarations] = {}
+        # A sheet that is linked several times takes effect in its last place only.
+        last_first = {id(sheet): sheet for sheet in reversed(sheets)}
+        for sheet in reversed(last_first.values()):
+            budget.spend(len(sheet.rules) // _RULES_PER_ELEMENT)
+            for selector, declared in sheet.rules:
+                self._matcher.add_selector(self._with_budget(selector), declared)
+
+    def declared(self, element: "Element") -> Declarations:
+        """Returns an element's declarations, from the sheets and its ``style`` attribute."""
+        found: Declarations = {}
+        inline = element.etree_element.get("style", "")
+        try:
+            for *_, declared in self._matcher.match(element) if self._matcher.order else ():
+                found |= declared
+        except RecursionError:  # As for the language of an element that is nested very deep.
+            found = {}
+        if inline and _RELEVANT_PROPERTY.search(inline):
+            if inline not in self._inline:
+                self._budget.spend(len(inline) // _CHARACTERS_PER_ELEMENT)
+                with _as_input_error(self._budget.name):
+                    self._inline[inline] = _parse_declarations(inline)
+            found |= self._inline[inline]
+        return found
+
+    def _with_budget(self, selector: Any) -> Any:
+        """Returns a copy of the selector that charges each test to the budget."""
+
+        def test(element: "Element") -> bool:
+            self._budget.spend(1)
+            return bool(selector.test(element))
+
+        counted = copy.copy(selector)
+        counted.test = test
+        return counted
+
+
+def parse_css_colour(value: str) -> str | None:
+    """Six hexadecimal digits, or None if ``value`` is not one opaque colour."""
+    from tinycss2.color3 import RGBA, parse_color
+
+    colour = parse_color(value[:100])
+    if not isinstance(colour, RGBA) or colour.alpha < 1 or any(map(math.isnan, colour)):
+        return None
+    return bytes(round(255 * min(max(channel, 0), 1)) for channel in colour[:3]).hex()
+
+
+def _parse_declarations(block: str | Iterable[Any]) -> Declarations:
+    import tinycss2
+
+    found: Declarations = {}
+    for each in tinycss2.parse_blocks_contents(block, skip_comments=True, skip_whitespace=True):
+        if each.type == "declaration" and _RELEVANT_PROPERTY.search(each.lower_name):
+            value = tinycss2.serialize(each.value).strip()
+            is_name = each.lower_name == "font-family"
+            found |= _interpret(each.lower_name, value if is_name else value.lower())
+    return found
+
+
+def _interpret(name: str, value: str) -> Declarations:
+    """Converts one CSS declaration to the keys of `Declarations`."""
+    if (name, value) in _HIDING_DECLARATIONS:
+        return {"removed": True}
+    if name in ("display", "opacity"):
+        return {"removed": False}
+    if name == "visibility":
+        return {"is_hidden": value in ("hidden", "collapse")}
+    if name == "font-family":
+        return {"font": value.partition(",")[0].strip("\"' ")}
+    if name == "color":
+        return {"colour": parse_css_colour(value)}
+    if name in ("background", "background-color", "background-image"):
+        return {} if value in _NO_BACKGROUND else {"background": parse_css_colour(value)}
+    if name == "margin" and (sides := value.split()):  # Top, right, bottom and left.
+        right = sides[1] if len(sides) > 1 else sides[0]
+        left = sides[3] if len(sides) > 3 else right
+        return _interpret("margin-left", left) | _interpret("margin-right", right)
+    points = length_in_points(value)
+    if name in ("font-size", "font"):
+        return {"points": points}
+    if name in ("left", "text-indent") and points is not None and points < _OFF_SCREEN_POINTS:
+        return {"removed": True}
+    return {name: points or 0} if name in INDENT_PROPERTIES else {}
 
 
 @contextmanager
@@ -70,119 +186,3 @@ def _as_input_error(name: str) -> Iterator[None]:
             f"{name}: has a style with too long a number or too deep a nesting; "
             "save it as plain text"
         ) from None
-
-
-def _parsed_sheet(css: str, budget: MarkupBudget) -> Sheet:
-    import cssselect2
-    import tinycss2
-
-    rules = []
-    may_have_backdrop = False
-    for rule in tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True):
-        if rule.type == "at-rule":
-            inside = tinycss2.serialize(rule.content or []).lower()
-            if rule.lower_at_keyword == "import" or "background" in inside:
-                may_have_backdrop = True
-        if rule.type == "qualified-rule" and (declared := _declarations(rule.content)):
-            may_have_backdrop = may_have_backdrop or declared.get("backdrop", WHITE) != WHITE
-            written = tinycss2.serialize(rule.prelude)
-            if _SEARCHING_SELECTOR.search(written):
-                continue
-            budget.spend(_MARKUP_PER_SELECTOR * (written.count(",") + 1))
-            with suppress(cssselect2.SelectorError):  # A browser drops such a rule too.
-                selectors = cssselect2.compile_selector_list(rule.prelude)
-                rules += [(each, declared) for each in selectors if not each.pseudo_element]
-    return Sheet(rules, may_have_backdrop)
-
-
-class Cascade:
-    """The style sheets of one page, in their order."""
-
-    def __init__(self, sheets: Sequence[Sheet], budget: MarkupBudget) -> None:
-        import cssselect2
-
-        self.may_have_backdrop = any(sheet.may_have_backdrop for sheet in sheets)
-        self._matcher = cssselect2.Matcher()
-        self._allowance = budget
-        self._inline: dict[str, Declarations] = {}
-        # A sheet that is linked several times takes effect in its last place only.
-        last_first = {id(sheet): sheet for sheet in reversed(sheets)}
-        for sheet in reversed(last_first.values()):
-            budget.spend(len(sheet.rules) // _RULES_PER_ELEMENT)
-            for selector, declared in sheet.rules:
-                self._matcher.add_selector(self._counted(selector), declared)
-
-    def declared(self, element: "Element") -> Declarations:
-        """Returns the declarations for an element, from the style sheets and its ``style``
-        attribute.
-        """
-        found: Declarations = {}
-        inline = element.etree_element.get("style", "")
-        try:
-            for *_, declared in self._matcher.match(element) if self._matcher.order else ():
-                found |= declared
-        except RecursionError:  # As for the language of an element that is nested very deep.
-            found = {}
-        if inline and _RELEVANT.search(inline):
-            if inline not in self._inline:
-                self._allowance.spend(len(inline) // _CHARACTERS_PER_ELEMENT)
-                with _as_input_error(self._allowance.name):
-                    self._inline[inline] = _declarations(inline)
-            found |= self._inline[inline]
-        return found
-
-    def _counted(self, selector: Any) -> Any:
-        def test(element: "Element") -> bool:
-            self._allowance.spend(1)
-            return bool(selector.test(element))
-
-        counted = copy.copy(selector)
-        counted.test = test
-        return counted
-
-
-def colour_in_css(value: str) -> str | None:
-    """Six hexadecimal digits, or None if ``value`` is not one opaque colour."""
-    from tinycss2.color3 import RGBA, parse_color
-
-    colour = parse_color(value[:100])
-    if not isinstance(colour, RGBA) or colour.alpha < 1 or any(map(math.isnan, colour)):
-        return None
-    return bytes(round(255 * min(max(channel, 0), 1)) for channel in colour[:3]).hex()
-
-
-def _declarations(block: str | Iterable[Any]) -> Declarations:
-    import tinycss2
-
-    found: Declarations = {}
-    for each in tinycss2.parse_blocks_contents(block, skip_comments=True, skip_whitespace=True):
-        if each.type == "declaration" and _RELEVANT.search(each.lower_name):
-            value = tinycss2.serialize(each.value).strip()
-            is_name = each.lower_name == "font-family"
-            found |= _meaning(each.lower_name, value if is_name else value.lower())
-    return found
-
-
-def _meaning(name: str, value: str) -> Declarations:
-    if (name, value) in _REMOVING:
-        return {"removed": True}
-    if name in ("display", "opacity"):
-        return {"removed": False}
-    if name == "visibility":
-        return {"is_hidden": value in ("hidden", "collapse")}
-    if name == "font-family":
-        return {"font": value.partition(",")[0].strip("\"' ")}
-    if name == "color":
-        return {"colour": colour_in_css(value)}
-    if name in ("background", "background-color", "background-image"):
-        return {} if value in _NO_BACKGROUND else {"backdrop": colour_in_css(value)}
-    if name == "margin" and (sides := value.split()):  # Top, right, bottom and left.
-        right = sides[1] if len(sides) > 1 else sides[0]
-        left = sides[3] if len(sides) > 3 else right
-        return _meaning("margin-left", left) | _meaning("margin-right", right)
-    points = points_of(value)
-    if name in ("font-size", "font"):
-        return {"points": points}
-    if name in ("left", "text-indent") and points is not None and points < _OFF_SCREEN_POINTS:
-        return {"removed": True}
-    return {name: points or 0} if name in INDENTS else {}

@@ -1,4 +1,4 @@
-"""The input and output of a format's reader, and the limit on a document's complexity."""
+"""The input and output of a format's reader, and what all readers share."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -10,53 +10,6 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission
 from samehand.stylometry.core.records import Landmark
 
-# --- Reasons for removing text that several formats share, and which of Word's fields are removed.
-
-
-class Cause(NamedTuple):
-    """Why text was removed: the ``kind`` and ``reason`` of an `Omission`."""
-
-    kind: str
-    reason: str
-
-
-HIDDEN = Cause("hidden text", "formatted as hidden")
-SAME_COLOUR = Cause("hidden text", "in the colour of its background")
-TINY = Cause("hidden text", "too small to read")
-DELETED = Cause("deleted text", "marked as deleted")
-FIELD = Cause("generated text", "filled in by the word processor or a citation manager")
-CONTENTS = Cause("generated text", "a table of contents, an index or a list of sources")
-PLACEHOLDER = Cause("generated text", "the prompt of a field that was not filled in")
-NOTE = Cause("notes", "a footnote or an endnote, or its mark")
-COMMENT = Cause("comments", "a comment in the margin")
-HEADER = Cause("headers and footers", "set as a page's header or footer")
-PAGE_NUMBER = Cause("headers and footers", "a page number")
-EQUATION = Cause("formulas", "set as an equation")
-CODE = Cause("code", "set as code")
-STAGE = Cause("stage text", "a speaker's name, a direction or a heading of a play")
-RUBY = Cause("reading aids", "a pronunciation set above a word")
-REPEATED_BOX = Cause("text boxes", "a box that repeats words of the body")
-
-
-# The result of any other field is computed, or copied from elsewhere in the document.
-_TYPED = {"HYPERLINK", "FORMTEXT", "FILLIN", "QUOTE", "IF", "INCLUDETEXT", ""}
-_LISTS = {"TOC", "TOA", "INDEX", "BIBLIOGRAPHY"}
-
-
-def why_generated(instruction: str) -> Cause | None:
-    """Returns why the result of a field such as ``PAGE`` is removed, or None if it is kept."""
-    kind = "".join(instruction.split(maxsplit=1)[:1]).upper()
-    if kind in _TYPED:
-        return None
-    return CONTENTS if kind in _LISTS else FIELD
-
-
-# --- The input and output of a format's reader, and the limit on a document's complexity.
-
-_ENDS_AS_PROSE = re.compile(r"[.!?:;,…。！？؟][\"'”’»«“)\]]*$")
-_LONGEST_HEADING = 120
-_SHARE_OF_A_BODY, _PARAGRAPHS_OF_A_BODY = 0.9, 5
-
 
 class SourceFile(NamedTuple):
     """A file's bytes, and its name for error messages."""
@@ -65,7 +18,7 @@ class SourceFile(NamedTuple):
     name: str
 
     def decode(self, declared: str | None = None) -> Decoded:
-        """The bytes as text with plain line ends. ``declared`` is the file's own charset label."""
+        """Decodes the bytes, with ``\\n`` line ends. ``declared`` is the file's charset label."""
         found = decode_text(self.data, self.name, declared=declared)
         return found._replace(text=unix_lines(found.text))
 
@@ -98,6 +51,14 @@ class DocumentType(NamedTuple):
     """False for a binary format, which is recognised by content alone, whatever the extension."""
 
 
+# --- Paragraphs
+
+_ENDS_AS_PROSE = re.compile(r"[.!?:;,…。！？؟][\"'”’»«“)\]]*$")
+_MAX_HEADING_LENGTH = 120
+_MIN_BODY_SHARE = 0.9
+_MIN_BODY_PARAGRAPHS = 5
+
+
 class Paragraph(NamedTuple):
     """One paragraph, and whether it is formatted as a block quotation."""
 
@@ -105,29 +66,35 @@ class Paragraph(NamedTuple):
     is_quotation: bool = False
 
 
-def join_paragraphs(paragraphs: Iterable[Paragraph], *, always_mark: bool = False) -> str:
-    """Blank lines between paragraphs, and ``> `` before each line of a quotation."""
+def join_paragraphs(paragraphs: Iterable[Paragraph], *, keep_quote_marks: bool = False) -> str:
+    """Joins paragraphs with blank lines, and puts ``> `` before each line of a quotation.
+
+    If nearly all the prose is styled as a quotation, none is marked, unless ``keep_quote_marks``.
+    """
     kept = [Paragraph(text, quoted) for raw, quoted in paragraphs if (text := raw.strip())]
-    marks = always_mark or not _is_body_set_as_quotation(kept)
+    marks_quotations = keep_quote_marks or not _is_body_styled_as_quotation(kept)
     return "\n\n".join(
-        "> " + text.replace("\n", "\n> ") if quoted and marks else text for text, quoted in kept
+        "> " + text.replace("\n", "\n> ") if quoted and marks_quotations else text
+        for text, quoted in kept
     )
 
 
 def is_prose(paragraph: str) -> bool:
     """Whether a paragraph is more than a heading."""
-    return len(paragraph) > _LONGEST_HEADING or _ENDS_AS_PROSE.search(paragraph) is not None
+    return len(paragraph) > _MAX_HEADING_LENGTH or _ENDS_AS_PROSE.search(paragraph) is not None
 
 
-def _is_body_set_as_quotation(paragraphs: list[Paragraph]) -> bool:
+def _is_body_styled_as_quotation(paragraphs: list[Paragraph]) -> bool:
     """Whether nearly all the prose has a quotation style, perhaps used only for its margins."""
     quoted = [len(text) for text, is_quotation in paragraphs if is_quotation]
     if not quoted:
         return False
     prose = sum(len(text) for text, is_quoted in paragraphs if not is_quoted and is_prose(text))
-    is_nearly_all = sum(quoted) > _SHARE_OF_A_BODY * (sum(quoted) + prose)
-    return not prose or (is_nearly_all and len(quoted) >= _PARAGRAPHS_OF_A_BODY)
+    is_nearly_all = sum(quoted) > _MIN_BODY_SHARE * (sum(quoted) + prose)
+    return not prose or (is_nearly_all and len(quoted) >= _MIN_BODY_PARAGRAPHS)
 
+
+# --- The limit on a document's complexity
 
 MAX_MARKUP = 3_000_000
 """The most elements and attributes, or equivalent work: about ten seconds of parsing."""
@@ -161,3 +128,45 @@ class MarkupBudget:
         self._unpacked += size
         limits.check_size(f"{self.name}, unpacked", self._unpacked, limits.DOCUMENT_PART_BYTES)
         self.spend(_MARKUP_PER_PART)
+
+
+# --- Reasons for removing text, which several formats share
+
+
+class Cause(NamedTuple):
+    """Why text was removed: the ``kind`` and ``reason`` of an `Omission`."""
+
+    kind: str
+    reason: str
+
+
+HIDDEN = Cause("hidden text", "formatted as hidden")
+SAME_COLOUR = Cause("hidden text", "in the colour of its background")
+TINY = Cause("hidden text", "too small to read")
+DELETED = Cause("deleted text", "marked as deleted")
+FIELD = Cause("generated text", "filled in by the word processor or a citation manager")
+CONTENTS = Cause("generated text", "a table of contents, an index or a list of sources")
+PLACEHOLDER = Cause("generated text", "the prompt of a field that was not filled in")
+NOTE = Cause("notes", "a footnote or an endnote, or its mark")
+COMMENT = Cause("comments", "a comment in the margin")
+SOURCE_COMMENT = Cause("comments", "a comment in the source")
+HEADER = Cause("headers and footers", "set as a page's header or footer")
+PAGE_NUMBER = Cause("headers and footers", "a page number")
+EQUATION = Cause("formulas", "set as an equation")
+CODE = Cause("code", "set as code")
+STAGE = Cause("stage text", "a speaker's name, a direction or a heading of a play")
+RUBY = Cause("reading aids", "a pronunciation set above a word")
+REPEATED_BOX = Cause("text boxes", "a box that repeats words of the body")
+
+
+# The result of any other of Word's fields is computed, or copied from elsewhere in the document.
+_TYPED_FIELDS = {"HYPERLINK", "FORMTEXT", "FILLIN", "QUOTE", "IF", "INCLUDETEXT", ""}
+_INDEX_FIELDS = {"TOC", "TOA", "INDEX", "BIBLIOGRAPHY"}
+
+
+def why_generated(instruction: str) -> Cause | None:
+    """Returns why the result of a field such as ``PAGE`` is removed, or None if it is kept."""
+    kind = "".join(instruction.split(maxsplit=1)[:1]).upper()
+    if kind in _TYPED_FIELDS:
+        return None
+    return CONTENTS if kind in _INDEX_FIELDS else FIELD

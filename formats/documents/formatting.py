@@ -1,21 +1,19 @@
-"""Interprets a word processor's formatting and tracked changes."""
+"""What the word-processor formats share: visibility, styles, indents and tracked changes."""
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from enum import Enum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samehand.formats.documents import extraction
 from samehand.formats.documents.extraction import Cause, Paragraph, is_prose
-from samehand.formats.storage.limits import one_line
-from samehand.stylometry.core.records import Caution
-
-# --- Interprets formatting: invisible text, quotation styles, and indented block quotations.
+from samehand.formats.storage.limits import NESTING
 
 WHITE = "ffffff"
-SMALLEST_POINTS = 2.0
+TINY_POINTS = 2.0
+"""Text of this size or smaller counts as hidden."""
 
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{6})")
 _MIN_CONTRAST = 12  # Of 255, in the channel that differs most.
@@ -28,7 +26,7 @@ class TextStyle(NamedTuple):
 
     is_hidden: bool = False
     colour: str | None = None
-    backdrop: str | None = WHITE
+    background: str | None = WHITE
     points: float | None = None
     font: str = ""
 
@@ -36,30 +34,57 @@ class TextStyle(NamedTuple):
         """Returns why text in this style is invisible, or None if it is visible."""
         if self.is_hidden:
             return extraction.HIDDEN
-        if self.points is not None and self.points <= SMALLEST_POINTS:
+        if self.points is not None and self.points <= TINY_POINTS:
             return extraction.TINY
-        if self.colour and self.backdrop and _are_alike(self.colour, self.backdrop):
+        if self.colour and self.background and _are_alike(self.colour, self.background):
             return extraction.SAME_COLOUR
         return None
 
 
-def colour_of(value: str) -> str | None:
-    """The colour in ``FFFFFF`` or ``#ffffff``; None for ``auto`` and the like."""
+def parse_hex_colour(value: str) -> str | None:
+    """Returns ``ffffff`` for ``FFFFFF`` or ``#ffffff``; None for ``auto`` and the like."""
     found = _COLOUR.fullmatch(value)
     return found[1].lower() if found else None
 
 
+class StyleTable:
+    """A document's named styles, each of which may inherit settings from a parent."""
+
+    def __init__(self) -> None:
+        self._styles: dict[Hashable, tuple[dict[str, Any], Hashable]] = {}
+        self._resolved: dict[Hashable, dict[str, Any]] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._styles
+
+    def add(self, key: Hashable, settings: dict[str, Any], parent: Hashable) -> None:
+        self._styles[key] = settings, parent
+
+    def resolve(self, key: Hashable) -> dict[str, Any]:
+        """Returns a style's own and inherited settings; none for an unknown style."""
+        if key not in self._resolved:
+            merged: dict[str, Any] = {}
+            ancestor = key
+            for _ in range(NESTING):  # Bounded, since styles may form a cycle.
+                if ancestor not in self._styles:
+                    break
+                settings, ancestor = self._styles[ancestor]
+                merged = settings | merged
+            self._resolved[key] = merged
+        return self._resolved[key]
+
+
 def is_quotation_style(name: str) -> bool:
     """Whether a word processor's style of this name is meant for block quotations."""
-    return _QUOTATION_STYLE.fullmatch(_bare(name)) is not None
+    return _QUOTATION_STYLE.fullmatch(_style_key(name)) is not None
 
 
 def is_contents_style(name: str) -> bool:
     """Whether a style of this name is meant for a table of contents or an index."""
-    return _CONTENTS_STYLE.fullmatch(_bare(name)) is not None
+    return _CONTENTS_STYLE.fullmatch(_style_key(name)) is not None
 
 
-def _bare(name: str) -> str:
+def _style_key(name: str) -> str:
     return re.sub(r"_20_|\W", "", name.lower())  # OpenDocument writes a space as _20_.
 
 
@@ -69,60 +94,62 @@ def _are_alike(one: str, other: str) -> bool:
     return all(abs(mine - theirs) < _MIN_CONTRAST for mine, theirs in channels)
 
 
-_MIN_POINTS = 17  # A quarter of an inch, or 0.6 cm.
-_MIN_CHARACTERS = 120
-_SHARE_OF_A_BODY = 0.5
-_ITEM = re.compile(r"\s*+(?:[•◦▪*–-]|\(?\w{1,3}[.)])\s")
+# --- Indented block quotations
+
+INDENT_PROPERTIES = ("margin-left", "margin-right", "text-indent")
+"""The arguments of `Indent.of`, as CSS and OpenDocument name them."""
+
+_MIN_INDENT_POINTS = 17  # A quarter of an inch, or 0.6 cm.
+_MIN_QUOTATION_LENGTH = 120
+_MAX_INDENTED_SHARE = 0.5
+_LIST_ITEM = re.compile(r"\s*+(?:[•◦▪*–-]|\(?\w{1,3}[.)])\s")
 _LENGTH = re.compile(r"(-?\d{0,9}\.?\d{1,9})(px|pt|pc|in|cm|mm|em|rem|)")
 _POINTS_PER_UNIT = {"px": 0.75, "pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835}
 _POINTS_PER_UNIT |= {"em": 12, "rem": 12, "": 0.75}
 
 
-class Inset(Enum):
+class Indent(Enum):
     """The sides on which a paragraph is indented."""
 
     NONE, LEFT, BOTH = range(3)
 
     @classmethod
-    def of(cls, left: float, right: float, first_line: float = 0) -> "Inset":
-        """Classifies indents given in points.
-
-        A hanging first line marks a list, and is not counted.
-        """
-        if left < _MIN_POINTS or first_line < 0:
+    def of(cls, left: float, right: float, first_line: float = 0) -> "Indent":
+        """Classifies indents given in points. A hanging first line marks a list, and gives NONE."""
+        if left < _MIN_INDENT_POINTS or first_line < 0:
             return cls.NONE
-        return cls.BOTH if right >= _MIN_POINTS else cls.LEFT
+        return cls.BOTH if right >= _MIN_INDENT_POINTS else cls.LEFT
 
 
-def points_of(length: str) -> float | None:
+def length_in_points(length: str) -> float | None:
     """Converts a CSS or OpenDocument length, such as ``1.25cm``, to points."""
     found = _LENGTH.fullmatch(length)
     return float(found[1]) * _POINTS_PER_UNIT[found[2]] if found else None
 
 
-def with_insets_as_quotations(
-    paragraphs: list[Paragraph], insets: dict[int, Inset]
+def mark_indented_quotations(
+    paragraphs: list[Paragraph], indents: dict[int, Indent]
 ) -> list[Paragraph]:
     """Marks long indented paragraphs as quotations, if indented on both sides or after a colon."""
-    set_in = sum(len(paragraphs[at].text) for at in insets)
-    if not set_in or set_in >= _SHARE_OF_A_BODY * sum(len(each.text) for each in paragraphs):
+    indented = sum(len(paragraphs[at].text) for at in indents)
+    if not indented or indented >= _MAX_INDENTED_SHARE * sum(len(each.text) for each in paragraphs):
         return paragraphs
     marked = list(paragraphs)
-    for at, inset in insets.items():
+    for at, indent in indents.items():
         text, before = marked[at].text, marked[at - 1].text.strip() if at else ""
-        if len(text) < _MIN_CHARACTERS or _ITEM.match(text) or not is_prose(before):
+        if len(text) < _MIN_QUOTATION_LENGTH or _LIST_ITEM.match(text) or not is_prose(before):
             continue
-        if at - 1 in insets and not marked[at - 1].is_quotation:
+        if at - 1 in indents and not marked[at - 1].is_quotation:
             continue
-        if inset is Inset.BOTH or before.endswith(":"):
+        if indent is Indent.BOTH or before.endswith(":"):
             marked[at] = Paragraph(text, is_quotation=True)
     return marked
 
 
-# --- Tracked changes: the writer's own are accepted, and anybody else's are rejected.
+# --- Tracked changes: the writer's own are accepted, and anybody else's are rejected
 
 _INSERTED = Cause("other people's changes", "a tracked insertion by someone else")
-_SHARE_TYPED_WITH_TRACKING = 0.9
+_MIN_TRACKED_SHARE = 0.9
 
 
 class TrackedChange(NamedTuple):
@@ -136,7 +163,7 @@ UNCHANGED = TrackedChange()
 
 
 class Revisions:
-    """Decides on each change in one pass over a document, and counts who inserted how much.
+    """Accepts or rejects each tracked change, and counts who inserted and deleted how much.
 
     The changes of the people in ``rejected`` are undone, and all others are accepted.
     """
@@ -150,7 +177,7 @@ class Revisions:
         return bool(self._inserted or self._deleted)
 
     def why_left_out(self, change: TrackedChange, text: str = "") -> Cause | None:
-        """Why ``text``, or a paragraph's end, is no part of the version that is read."""
+        """Counts a change to ``text`` or to a paragraph's end. Returns why it is dropped, if so."""
         inserted_by, deleted_by = change
         if deleted_by is not None:
             self._deleted[deleted_by] += len(text) if inserted_by is None else 0
@@ -169,21 +196,12 @@ class Revisions:
         writer = author
         for name, inserted in self._inserted.most_common(1):
             untracked = characters - self._inserted.total() + self._deleted.total()
-            if inserted >= _SHARE_TYPED_WITH_TRACKING * (inserted + untracked):
+            if inserted >= _MIN_TRACKED_SHARE * (inserted + untracked):
                 writer = name
         revisers = {*self._inserted, *self._deleted} - {""}
-        return sorted(name for name in revisers if _words(name) != _words(writer))
+        return sorted(name for name in revisers if _name_words(name) != _name_words(writer))
 
 
-def rejection_warning(names: list[str]) -> Caution:
-    """Says whose changes were undone, and how to have them read."""
-    return Caution(
-        "tracked changes",
-        f"those by {one_line(', '.join(names), 80)} were undone, since the file does not name "
-        "them as its author; if they are the writer's, accept them and save it again",
-    )
-
-
-def _words(name: str) -> set[str]:
+def _name_words(name: str) -> set[str]:
     """Returns a name's words as a set, so that "Marsh, Jo" matches "Jo Marsh"."""
     return set(re.findall(r"\w+", name.casefold()))

@@ -7,177 +7,21 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
-from samehand.formats.documents import extraction, html_roles
-from samehand.formats.documents.css import (
-    INDENTS,
-    UNKNOWN_SHEET,
-    Cascade,
-    Declarations,
-    Sheet,
-    colour_in_css,
-    parse_sheet,
-)
+from samehand.formats.documents import css, extraction, formatting, html_roles
+from samehand.formats.documents.builder import TextBuilder, read_without_others_changes
+from samehand.formats.documents.css import Cascade, Declarations, Sheet, parse_css_colour
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, SourceFile
-from samehand.formats.documents.flow import Flow, read_without_others_changes
-from samehand.formats.documents.formatting import UNCHANGED, WHITE, Inset, TextStyle, TrackedChange
+from samehand.formats.documents.formatting import UNCHANGED, WHITE, Indent, TextStyle, TrackedChange
 from samehand.formats.documents.html_roles import Attributes
 from samehand.formats.parsing.decoding import Decoded
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.omissions import Omissions
 
 if TYPE_CHECKING:
     from samehand.formats.documents.html_tree import Element
 
 
-# --- Turns the elements of a page into paragraphs.
-
-_SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*+| [ \t\n\r\f]++")
-_MAX_MAINS = 10
-_NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
-
-
-class _HtmlContext(NamedTuple):
-    """The formatting and state that text inherits from its enclosing elements."""
-
-    look: TextStyle = TextStyle()
-    cause: Cause | None = None
-    is_text: bool = True
-    is_quotation: bool = False
-    keeps_lines: bool = False
-    in_main: bool = False
-    is_raised: bool = False
-    in_link: bool = False
-    inset: Inset = Inset.NONE
-    change: TrackedChange = UNCHANGED
-
-
-class Collector:
-    """Writes a page's elements to a flow."""
-
-    def __init__(self, flow: Flow, styles: Cascade) -> None:
-        self._flow, self._styles = flow, styles
-        self._contexts: list[_HtmlContext] = []
-
-    def write(self, page: "Element") -> None:
-        """Writes the whole page, or only its ``<main>`` element if that has text."""
-        mains = islice(page.etree_element.iter("main"), _MAX_MAINS)
-        has_main = any(text.strip() for main in mains for text in main.itertext())
-        paper = TextStyle(backdrop=None if self._styles.may_have_backdrop else WHITE)
-        self._contexts = [_HtmlContext(paper, in_main=not has_main)]
-        # Iterative, since unclosed tags can nest deeper than the recursion limit.
-        path = [(page, page.iter_children())]
-        while path:
-            element, children = path[-1]
-            if (inner := next(children, None)) is not None:
-                self._start(inner)
-                self._data(inner.etree_element.text)
-                path.append((inner, inner.iter_children()))
-            elif path.pop() and path:
-                self._end(element.etree_element.tag)
-                self._data(element.etree_element.tail)
-        self._flow.end_paragraph()
-
-    def _start(self, element: "Element") -> None:
-        tag, outer = element.etree_element.tag, self._contexts[-1]
-        inner = self._inside(outer, element) if outer.is_text else outer
-        if tag in html_roles.BLOCKS:
-            self._end_paragraph(inner)
-        self._contexts.append(inner)
-        if tag == "br":
-            self._write("\n")
-        elif tag == "q":
-            self._write("“")
-
-    def _end(self, tag: str) -> None:
-        if tag == "q":
-            self._write("”")
-        elif tag in html_roles.BLOCKS:
-            self._end_paragraph(self._contexts[-1])
-        self._contexts.pop()
-
-    def _data(self, text: str | None) -> None:
-        context = self._contexts[-1]
-        if not text or not context.is_text:
-            return
-        if context.is_raised and context.in_link and _NOTE_NUMBER.fullmatch(text):
-            self._flow.write(text, extraction.NOTE)
-            return
-        if not context.keeps_lines:
-            text = _SPACES.sub(" ", text)
-            if not context.cause and self._flow.last_character() in (" ", "\n"):
-                text = text.lstrip(" ")
-        self._write(text)
-
-    def _write(self, text: str) -> None:
-        context = self._contexts[-1]
-        if context.is_text:
-            cause = context.cause or context.look.why_invisible()
-            cause = cause or (None if context.in_main else html_roles.OUTSIDE_MAIN)
-            cause = cause or self._flow.revisions.why_left_out(context.change, text)
-            self._flow.write(text, cause, context.look.font)
-
-    def _end_paragraph(self, block: _HtmlContext) -> None:
-        """Ends a paragraph, unless the block was removed, like a note inside a sentence."""
-        if block.cause:
-            self._flow.write("\n", block.cause)
-        elif block.is_text:
-            context = self._contexts[-1]
-            self._flow.end_paragraph(is_quotation=context.is_quotation, inset=context.inset)
-
-    def _inside(self, context: _HtmlContext, element: "Element") -> _HtmlContext:
-        tag, attributes = element.etree_element.tag, element.etree_element.attrib
-        if tag in html_roles.NOT_TEXT:
-            return context._replace(is_text=False)
-        if context.cause:
-            return context
-        declared = _old_formatting(attributes) if attributes else {}
-        declared |= self._styles.declared(element)
-        # A page that hides its whole body shows it again with a script.
-        is_removed = declared.pop("removed", False) and tag not in ("html", "body")
-        if tag in ("html", "body"):
-            declared.pop("is_hidden", None)
-        cause = html_roles.why_left_out(tag, attributes) or html_roles.why_anchored(
-            element.etree_element
-        )
-        if cause := cause or (extraction.HIDDEN if is_removed else None):
-            return context._replace(cause=cause)
-        inset = Inset.of(*[declared.pop(indent, 0) for indent in INDENTS])
-        return _HtmlContext(
-            context.look._replace(**declared) if declared else context.look,
-            is_quotation=context.is_quotation or html_roles.is_quotation(tag, attributes),
-            keeps_lines=context.keeps_lines or tag == "pre",
-            in_main=context.in_main or tag == "main",
-            is_raised=context.is_raised or tag == "sup",
-            in_link=context.in_link or (tag == "a" and "#" in attributes.get("href", "")),
-            inset=inset if tag in ("p", "div") else Inset.NONE,
-            change=_changed(context.change, tag, attributes),
-        )
-
-
-def _changed(change: TrackedChange, tag: str, attributes: Attributes) -> TrackedChange:
-    """Records a tracked change, whose author Word writes as ``cite="mailto:Jo%20Marsh"``."""
-    if tag not in ("ins", "del"):
-        return change
-    name = unquote(attributes.get("cite", "").partition("mailto:")[2])
-    return change._replace(inserted_by=name) if tag == "ins" else change._replace(deleted_by=name)
-
-
-def _old_formatting(attributes: Attributes) -> Declarations:
-    """Reads the presentational attributes of HTML from before CSS."""
-    found: Declarations = {}
-    if "color" in attributes:
-        found["colour"] = colour_in_css(attributes["color"])
-    if "face" in attributes:
-        found["font"] = attributes["face"].partition(",")[0]
-    if "bgcolor" in attributes or "background" in attributes:
-        found["backdrop"] = colour_in_css(attributes.get("bgcolor", ""))
-    return found
-
-
-# --- Recognises, decodes and parses a web page.
-
-Follow = Callable[[str], Sheet | None]
-"""Gives the style sheet at a linked address, if it is at hand."""
+_SheetLoader = Callable[[str], Sheet | None]
+"""Returns the style sheet at a linked address, or None if it is not available."""
 
 _OPENING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype\s+html|html[\s>])",
@@ -196,7 +40,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The text that a browser shows; only the ``<main>`` element's, if there is one."""
+    """Extracts the text that a browser shows; only that of ``<main>``, if there is one."""
     decoded = decode(source)
 
     def author() -> str:
@@ -207,41 +51,31 @@ def read(source: SourceFile) -> Extracted:
 
 
 def decode(source: SourceFile) -> Decoded:
-    """A page's markup, in the encoding that it declares."""
+    """Decodes a page's markup, in the encoding that it declares."""
     declared = _CHARSET.search(source.data, 0, _HEAD_BYTES)
     return source.decode(declared[1].decode("ascii") if declared else None)
 
 
-def visible_text(
-    markup: str, name: str, *, always_mark: bool = False, omissions: Omissions | None = None
-) -> str:
-    """The text of a page or a fragment. What is left out is added to ``omissions``."""
-    flow = Flow(MarkupBudget(name))
-    write(markup, flow)
-    found = flow.finish(always_mark=always_mark)
-    if omissions:
-        omissions.extend(found.left_out)
-    return found.text
-
-
-def write(markup: str, flow: Flow, follow: Follow | None = None) -> None:
-    """Writes a page to ``flow``. Nothing is fetched: linked style sheets come from ``follow``."""
+def write(markup: str, out: TextBuilder, load_sheet: _SheetLoader | None = None) -> None:
+    """Writes a page to ``out``. Nothing is fetched: linked sheets come from ``load_sheet``."""
     from samehand.formats.documents import html_tree
 
-    data, budget = markup.encode("utf-8", "replace") or b" ", flow.budget
+    data, budget = markup.encode("utf-8", "replace") or b" ", out.budget
     budget.spend_on_tags(data)
     budget.spend(_EXTRA_WORK_PER_TAG * (data.count(b"<") - data.count(b"</")))
     page = html_tree.parse(data, budget)
-    styles = Cascade(list(_sheets(page.etree_element, budget, follow)), budget)
-    Collector(flow, styles).write(page)
+    cascade = Cascade(list(_style_sheets(page.etree_element, budget, load_sheet)), budget)
+    _PageWriter(out, cascade).write(page)
 
 
-def _sheets(page: Any, budget: MarkupBudget, follow: Follow | None) -> Iterator[Sheet]:
+def _style_sheets(
+    page: Any, budget: MarkupBudget, load_sheet: _SheetLoader | None
+) -> Iterator[Sheet]:
     for element in page.iter():
         if element.tag == "style" and element.get("media", "all") in ("all", "screen"):
-            yield parse_sheet(element.text or "", budget)
+            yield css.parse_sheet(element.text or "", budget)
         elif element.tag == "link" and element.get("rel", "").lower() == "stylesheet":
-            yield (follow(element.get("href", "")) if follow else None) or UNKNOWN_SHEET
+            yield (load_sheet(element.get("href", "")) if load_sheet else None) or css.UNKNOWN_SHEET
 
 
 def page_of_archive(source: SourceFile, budget: MarkupBudget) -> str:
@@ -254,3 +88,146 @@ def page_of_archive(source: SourceFile, budget: MarkupBudget) -> str:
         if part.get_content_type() == "text/html" and isinstance(page, bytes):
             return SourceFile(page, source.name).decode(part.get_content_charset()).text
     raise InputError(f"{source.name}: embeds a web archive with no page; save it again")
+
+
+# --- From elements to paragraphs
+
+_SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*+| [ \t\n\r\f]++")
+_MAX_MAINS = 10
+_NOTE_NUMBER = re.compile(r"\s*\[?(?:\d{1,3}|[*†‡])\]?\s*")
+
+
+class _Context(NamedTuple):
+    """The formatting and state that text inherits from its enclosing elements."""
+
+    style: TextStyle = TextStyle()
+    cause: Cause | None = None
+    is_text: bool = True
+    is_quotation: bool = False
+    keeps_lines: bool = False
+    in_main: bool = False
+    in_superscript: bool = False
+    in_link: bool = False
+    indent: Indent = Indent.NONE
+    change: TrackedChange = UNCHANGED
+
+
+class _PageWriter:
+    """Writes a page's elements to a builder."""
+
+    def __init__(self, out: TextBuilder, cascade: Cascade) -> None:
+        self._out, self._cascade = out, cascade
+        self._contexts: list[_Context] = []
+
+    def write(self, page: "Element") -> None:
+        """Writes the whole page, or only its ``<main>`` element if that has text."""
+        mains = islice(page.etree_element.iter("main"), _MAX_MAINS)
+        has_main = any(text.strip() for main in mains for text in main.itertext())
+        page_style = TextStyle(background=None if self._cascade.may_have_background else WHITE)
+        self._contexts = [_Context(page_style, in_main=not has_main)]
+        # Iterative, since unclosed tags can nest deeper than the recursion limit.
+        path = [(page, page.iter_children())]
+        while path:
+            element, children = path[-1]
+            if (inner := next(children, None)) is not None:
+                self._start(inner)
+                self._text(inner.etree_element.text)
+                path.append((inner, inner.iter_children()))
+            elif path.pop() and path:
+                self._end(element.etree_element.tag)
+                self._text(element.etree_element.tail)
+        self._out.end_paragraph()
+
+    def _start(self, element: "Element") -> None:
+        tag, outer = element.etree_element.tag, self._contexts[-1]
+        inner = self._context_inside(outer, element) if outer.is_text else outer
+        if tag in html_roles.BLOCKS:
+            self._end_paragraph(inner)
+        self._contexts.append(inner)
+        if tag == "br":
+            self._write("\n")
+        elif tag == "q":
+            self._write("“")
+
+    def _end(self, tag: str) -> None:
+        if tag == "q":
+            self._write("”")
+        elif tag in html_roles.BLOCKS:
+            self._end_paragraph(self._contexts[-1])
+        self._contexts.pop()
+
+    def _text(self, text: str | None) -> None:
+        context = self._contexts[-1]
+        if not text or not context.is_text:
+            return
+        if context.in_superscript and context.in_link and _NOTE_NUMBER.fullmatch(text):
+            self._out.write(text, extraction.NOTE)
+            return
+        if not context.keeps_lines:
+            text = _SPACES.sub(" ", text)
+            if not context.cause and self._out.last_character() in (" ", "\n"):
+                text = text.lstrip(" ")
+        self._write(text)
+
+    def _write(self, text: str) -> None:
+        context = self._contexts[-1]
+        if context.is_text:
+            cause = context.cause or context.style.why_invisible()
+            cause = cause or (None if context.in_main else html_roles.OUTSIDE_MAIN)
+            cause = cause or self._out.revisions.why_left_out(context.change, text)
+            self._out.write(text, cause, context.style.font)
+
+    def _end_paragraph(self, block: _Context) -> None:
+        """Ends a paragraph, unless the block was removed, like a note inside a sentence."""
+        if block.cause:
+            self._out.write("\n", block.cause)
+        elif block.is_text:
+            context = self._contexts[-1]
+            self._out.end_paragraph(is_quotation=context.is_quotation, indent=context.indent)
+
+    def _context_inside(self, context: _Context, element: "Element") -> _Context:
+        tag, attributes = element.etree_element.tag, element.etree_element.attrib
+        if tag in html_roles.NOT_TEXT:
+            return context._replace(is_text=False)
+        if context.cause:
+            return context
+        declared = _presentational_attributes(attributes) if attributes else {}
+        declared |= self._cascade.declared(element)
+        # A page that hides its whole body shows it again with a script.
+        is_removed = declared.pop("removed", False) and tag not in ("html", "body")
+        if tag in ("html", "body"):
+            declared.pop("is_hidden", None)
+        cause = html_roles.why_left_out(element.etree_element)
+        if cause or is_removed:
+            return context._replace(cause=cause or extraction.HIDDEN)
+        indent = Indent.of(*[declared.pop(name, 0) for name in formatting.INDENT_PROPERTIES])
+        return _Context(
+            context.style._replace(**declared) if declared else context.style,
+            is_quotation=context.is_quotation or html_roles.is_quotation(tag, attributes),
+            keeps_lines=context.keeps_lines or tag == "pre",
+            in_main=context.in_main or tag == "main",
+            in_superscript=context.in_superscript or tag == "sup",
+            in_link=context.in_link or (tag == "a" and "#" in attributes.get("href", "")),
+            indent=indent if tag in ("p", "div") else Indent.NONE,
+            change=_with_revision(context.change, tag, attributes),
+        )
+
+
+def _with_revision(change: TrackedChange, tag: str, attributes: Attributes) -> TrackedChange:
+    """Records a tracked change, whose author Word writes as ``cite="mailto:Jo%20Marsh"``."""
+    if tag not in ("ins", "del"):
+        return change
+    name = unquote(attributes.get("cite", "").partition("mailto:")[2])
+    return change._replace(inserted_by=name) if tag == "ins" else change._replace(deleted_by=name)
+
+
+def _presentational_attributes(attributes: Attributes) -> Declarations:
+    """Reads the presentational attributes of HTML from before CSS."""
+    found: Declarations = {}
+    if "color" in attributes:
+        found["colour"] = parse_css_colour(attributes["color"])
+    if "face" in attributes:
+        found["font"] = attributes["face"].partition(",")[0]
+    if "bgcolor" in attributes or "background" in attributes:
+        found["background"] = parse_css_colour(attributes.get("bgcolor", ""))
+    return found

@@ -23,16 +23,17 @@ NOT_TEXT = {
 
 NAVIGATION = Cause("navigation", "a menu, a sidebar, a form or a footer of the page")
 OUTSIDE_MAIN = Cause("navigation", "outside the page's main element")
-PUBLISHERS = Cause("front and back matter", "marked as a title page, an imprint or the like")
+FRONT_MATTER = Cause("front and back matter", "marked as a title page, an imprint or the like")
 
 _BY_TAG = {
     **dict.fromkeys(("nav", "aside", "footer", "button", "select", "textarea"), NAVIGATION),
     "comment": extraction.COMMENT,
     "math": extraction.EQUATION,
     "rt": extraction.RUBY,
+    "sdfield": extraction.FIELD,
 }
 _NOTES = ("noteref", "footnote", "footnotes", "endnote", "endnotes", "rearnote", "rearnotes")
-_PUBLISHERS = (
+_FRONT_MATTER_ROLES = (
     *("cover", "titlepage", "halftitlepage", "copyright-page", "imprint", "imprimatur"),
     *("colophon", "seriespage", "contributors", "other-credits", "errata", "foreword"),
 )
@@ -43,7 +44,7 @@ _BY_ROLE = {
     **dict.fromkeys(
         ("toc", "landmarks", "index", "loi", "lot", "bibliography"), extraction.CONTENTS
     ),
-    **dict.fromkeys(_PUBLISHERS, PUBLISHERS),
+    **dict.fromkeys(_FRONT_MATTER_ROLES, FRONT_MATTER),
     **dict.fromkeys(("pageheader", "pagefooter"), extraction.HEADER),
     "pagebreak": extraction.PAGE_NUMBER,
     "pullquote": extraction.REPEATED_BOX,
@@ -55,11 +56,11 @@ _BY_CLASS = {
     **dict.fromkeys(("msoheader", "msofooter"), extraction.HEADER),
     **dict.fromkeys(("pagenum", "pageno"), extraction.PAGE_NUMBER),
     **dict.fromkeys(("msocommenttext", "msocommentreference"), extraction.COMMENT),
-    **dict.fromkeys(("pg-boilerplate", "pgheader"), PUBLISHERS),
+    **dict.fromkeys(("pg-boilerplate", "pgheader"), FRONT_MATTER),
     "mw-editsection": NAVIGATION,
     "comment-start": extraction.COMMENT,
     **dict.fromkeys(("csl-bib-body", "csl-entry"), extraction.CONTENTS),
-    **dict.fromkeys(("bibliographical_information", "notation_notes"), PUBLISHERS),
+    **dict.fromkeys(("bibliographical_information", "notation_notes"), FRONT_MATTER),
     "pullquote": extraction.REPEATED_BOX,
 }
 # As LibreOffice, Word and Google Docs name them.
@@ -74,8 +75,9 @@ _BY_ANCHOR = {"#cmnt_ref": extraction.COMMENT, "#ftnt_ref": extraction.NOTE}
 _QUOTATION_CLASSES = {"msoquote", "msointensequote", "msoblocktext", "blockquote", "blockquot"}
 
 
-def why_left_out(tag: str, attributes: Attributes) -> Cause | None:
-    """Why the element's text is not the author's prose; None if it may be."""
+def why_left_out(element: Element) -> Cause | None:
+    """Returns why the element's text is not the author's prose; None if it may be."""
+    tag, attributes = element.tag, element.attrib
     if attributes:
         for role in _roles(attributes):
             if role in _BY_ROLE:
@@ -84,21 +86,7 @@ def why_left_out(tag: str, attributes: Attributes) -> Cause | None:
             return cause
     if tag == "dialog" and "open" not in attributes:
         return extraction.HIDDEN
-    return extraction.FIELD if tag == "sdfield" else _BY_TAG.get(tag)
-
-
-def why_anchored(element: Element) -> Cause | None:
-    """Detects a Google Docs comment or note, which is marked only by its opening backlink."""
-    if element.tag not in ("div", "p"):
-        return None
-    for _ in range(3):  # As in div, p, span, a.
-        if not len(element) or (element.text or "").strip():
-            break
-        element = element[0]
-        if element.tag == "a":
-            link = element.get("href", "")
-            return _BY_ANCHOR.get(link[link.find("#") :].rstrip("0123456789"))
-    return None
+    return _why_by_backlink(element) if tag in ("div", "p") else _BY_TAG.get(tag)
 
 
 def is_quotation(tag: str, attributes: Attributes) -> bool:
@@ -107,9 +95,8 @@ def is_quotation(tag: str, attributes: Attributes) -> bool:
         return True
     if not attributes or tag not in BLOCKS:
         return False
-    return "epigraph" in _roles(attributes) or not _QUOTATION_CLASSES.isdisjoint(
-        _classes(attributes)
-    )
+    has_quotation_class = not _QUOTATION_CLASSES.isdisjoint(_classes(attributes))
+    return has_quotation_class or "epigraph" in _roles(attributes)
 
 
 def _why_by_attribute(attributes: Attributes) -> Cause | None:
@@ -125,6 +112,18 @@ def _why_by_attribute(attributes: Attributes) -> Cause | None:
             for pattern, cause in _BY_NAME.items():
                 if pattern.fullmatch(attributes[key]):
                     return cause
+    return None
+
+
+def _why_by_backlink(element: Element) -> Cause | None:
+    """Detects a Google Docs comment or note, which is marked only by its opening backlink."""
+    for _ in range(3):  # As in div, p, span, a.
+        if not len(element) or (element.text or "").strip():
+            break
+        element = element[0]
+        if element.tag == "a":
+            link = element.get("href", "")
+            return _BY_ANCHOR.get(link[link.find("#") :].rstrip("0123456789"))
     return None
 
 

@@ -10,15 +10,14 @@ from lxml import etree
 from samehand.formats.documents.extraction import MarkupBudget
 from samehand.stylometry.core.errors import InputError
 
-_PIECE_BYTES, _SEARCHED_PER_ELEMENT = 1 << 16, 300
-_LONGEST_VALUE = 5_000
+_CHUNK_BYTES = 1 << 16
+_SEARCHED_PER_ELEMENT = 300
+_MAX_VALUE_LENGTH = 5_000
 _RELATIVES_PER_ELEMENT = 8
 
 
 class Element(cssselect2.ElementWrapper):
-    """An element that charges selector traversals to the budget, since they can take polynomial
-    time.
-    """
+    """An element that charges selector traversals to the budget, since they can be very slow."""
 
     budget: MarkupBudget
 
@@ -57,7 +56,9 @@ class _Builder:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
-        self._tree.start(tag, {name: value[:_LONGEST_VALUE] for name, value in attributes.items()})
+        self._tree.start(
+            tag, {name: value[:_MAX_VALUE_LENGTH] for name, value in attributes.items()}
+        )
 
     def end(self, tag: str) -> None:
         self.depth -= 1
@@ -73,11 +74,11 @@ def parse(data: bytes, budget: MarkupBudget) -> Element:
     builder = _Builder()
     parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)
     try:
-        for start in range(0, len(data), _PIECE_BYTES):
-            piece = data[start : start + _PIECE_BYTES]
+        for start in range(0, len(data), _CHUNK_BYTES):
+            chunk = data[start : start + _CHUNK_BYTES]
             # For each end tag, the parser searches all the elements that are open.
-            budget.spend(piece.count(b"</") * builder.depth // _SEARCHED_PER_ELEMENT)
-            parser.feed(piece)
+            budget.spend(chunk.count(b"</") * builder.depth // _SEARCHED_PER_ELEMENT)
+            parser.feed(chunk)
         page: Element = Element.from_html_root(parser.close())
     except (etree.LxmlError, UnicodeError) as error:
         raise InputError(f"{budget.name}: cannot be read as HTML; save it as plain text") from error

@@ -1,4 +1,4 @@
-"""LaTeX source, as the prose that it typesets."""
+"""Extracts the prose that a LaTeX source typesets."""
 
 import functools
 import re
@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import regex
 
 from samehand.formats.documents import extraction
+from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, SourceFile
-from samehand.formats.documents.flow import Flow
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Caution
 
-# --- Does what pylatexenc cannot: skips verbatim text, and expands the file's own macros.
+# --- Preprocessing that pylatexenc cannot do: verbatim text, and the file's own macros
 
-PICTURE = Cause("figures and tables", "a figure, a table or its caption")
-TITLE = Cause("front and back matter", "a title, an author or a date")
+_FIGURE = Cause("figures and tables", "a figure, a table or its caption")
+_TITLE = Cause("front and back matter", "a title, an author or a date")
 
 _VERBATIM = {
     **dict.fromkeys(("verbatim", "Verbatim", "lstlisting", "minted", "alltt"), extraction.CODE),
@@ -28,20 +28,18 @@ _WITHOUT_PROSE = {
     **dict.fromkeys(("Shaded", "algorithm", "algorithmic", "filecontents"), extraction.CODE),
     **dict.fromkeys(("equation", "align", "alignat", "flalign", "gather"), extraction.EQUATION),
     **dict.fromkeys(("multline", "eqnarray", "displaymath", "math"), extraction.EQUATION),
-    **dict.fromkeys(("figure", "wrapfigure", "tikzpicture", "picture", "table"), PICTURE),
-    **dict.fromkeys(("tabular", "tabularx", "longtable", "sidewaystable"), PICTURE),
+    **dict.fromkeys(("figure", "wrapfigure", "tikzpicture", "picture", "table"), _FIGURE),
+    **dict.fromkeys(("tabular", "tabularx", "longtable", "sidewaystable"), _FIGURE),
     **dict.fromkeys(("thebibliography", "CSLReferences", "theindex"), extraction.CONTENTS),
-    "titlepage": TITLE,
+    "titlepage": _TITLE,
 }
 _ENVIRONMENT = (
     r"\\begin ?\{(?P<name>%s)(?P<star>\*?)\}(?P<inside>.*?)(?:\\end ?\{(?P=name)(?P=star)\}|\Z)"
 )
 _NOT_PROSE = re.compile(_ENVIRONMENT % "|".join(_WITHOUT_PROSE), re.DOTALL)
-_SOURCE_COMMENT = Cause("comments", "a comment in the source")
 # One pass, so that a % in code is no comment, and a \begin in a comment opens nothing.
 _SKIPPED = re.compile(
-    _ENVIRONMENT
-    % "|".join(_VERBATIM)
+    (_ENVIRONMENT % "|".join(_VERBATIM))
     + r"|(?P<code>\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{\[])[^\n]{0,500}?(?P=mark)"
     r"|^<<[^\n]*>>=.*?(?:^@|\Z))"
     r"|\\(?P<link>url|href|nolinkurl) ?\{[^{}\n]*+\}"
@@ -63,7 +61,7 @@ _COMMAND = re.compile(r"\\(?:([A-Za-z]++) *+|\\)")
 # Co-authors and supervisors define a command that prints their remarks in colour, with a label.
 _REMARK_NAME = re.compile(r"comment|todo|fixme|feedback|note$", re.IGNORECASE)
 _REMARK_BODY = re.compile(r"\\(?:text)?color\b.{0,80}?[:\[].{0,30}?#1", re.DOTALL)
-_SECONDS = 10  # Braces that never close are searched to the end, once for each.
+_TIMEOUT_SECONDS = 10  # Braces that never close are searched to the end, once for each.
 _MAX_ROUNDS = 5
 _MARKUP_PER_EXPANSION = 5
 
@@ -74,7 +72,7 @@ class _Macro(NamedTuple):
     body: str
 
 
-def prepared(source: str, flow: Flow, reserved: set[str]) -> str:
+def _preprocess(source: str, out: TextBuilder, reserved: set[str]) -> str:
     """Returns the body with verbatim text removed and macros expanded, except ``reserved`` ones."""
     macros = {}
 
@@ -86,26 +84,26 @@ def prepared(source: str, flow: Flow, reserved: set[str]) -> str:
             macros[found["name"]] = _Macro(count, found["default"], body)
         return ""
 
-    text = _DEFINITION.sub(define, _without_verbatim(source, flow), timeout=_SECONDS)
+    text = _DEFINITION.sub(define, _without_verbatim(source, out), timeout=_TIMEOUT_SECONDS)
     preamble, begins, body = text.partition(r"\begin{document}")
     body = (body if begins else preamble).partition(r"\end{document}")[0]
     for _ in range(_MAX_ROUNDS if macros else 0):
-        body = _expanded(body, macros, flow)
+        body = _expand_once(body, macros, out)
     for found in _NOT_PROSE.finditer(body):
-        flow.leave_out(found["inside"], _WITHOUT_PROSE[found["name"]])
+        out.leave_out(found["inside"], _WITHOUT_PROSE[found["name"]])
     return _NOT_PROSE.sub(r"\\omitted{}", body)
 
 
-def _without_verbatim(text: str, flow: Flow) -> str:
+def _without_verbatim(text: str, out: TextBuilder) -> str:
     def replace(found: re.Match[str]) -> str:
         if found["name"]:
-            flow.leave_out(found["inside"], _VERBATIM[found["name"]])
+            out.leave_out(found["inside"], _VERBATIM[found["name"]])
             return r"\omitted{}"
         if found["code"]:
-            flow.leave_out(found["code"], extraction.CODE)
+            out.leave_out(found["code"], extraction.CODE)
             return r"\omitted{}"
         if found["comment"]:
-            flow.leave_out(found["comment"], _SOURCE_COMMENT)
+            out.leave_out(found["comment"], extraction.SOURCE_COMMENT)
             return ""
         if found["link"]:
             return r"\textrm" if found["link"] == "href" else r"\omitted{}"
@@ -114,7 +112,7 @@ def _without_verbatim(text: str, flow: Flow) -> str:
     return _SKIPPED.sub(replace, text)
 
 
-def _expanded(text: str, macros: dict[str, _Macro], flow: Flow) -> str:
+def _expand_once(text: str, macros: dict[str, _Macro], out: TextBuilder) -> str:
     """The text with each use of a macro replaced once."""
     pieces, done = [], 0
     for command in _COMMAND.finditer(text):
@@ -127,7 +125,7 @@ def _expanded(text: str, macros: dict[str, _Macro], flow: Flow) -> str:
             values.append(option[1] if option else macro.default)
             end = option.end() if option else end
         while len(values) < macro.arguments and (
-            argument := _ARGUMENT.match(text, end, timeout=_SECONDS)
+            argument := _ARGUMENT.match(text, end, timeout=_TIMEOUT_SECONDS)
         ):
             values.append(argument["group"][1:-1])
             end = argument.end()
@@ -135,13 +133,13 @@ def _expanded(text: str, macros: dict[str, _Macro], flow: Flow) -> str:
         body = macro.body.replace(r"\xspace", " " if command[0].endswith(" ") else "")
         parts = re.split(r"#([1-9])", body)
         parts[1::2] = ["".join(values[int(n) - 1 : int(n)]) for n in parts[1::2]]
-        flow.budget.spend(_MARKUP_PER_EXPANSION + sum(map(len, parts)))
+        out.budget.spend(_MARKUP_PER_EXPANSION + sum(map(len, parts)))
         pieces += [text[done : command.start()], *parts, "{}" * body[-1:].isalpha()]
         done = end
     return "".join(pieces) + text[done:]
 
 
-# --- Walks the commands that pylatexenc has parsed, and writes their prose.
+# --- From pylatexenc's nodes to prose
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|%[^\n]*+)*+\\documentclass\b")
 _HEAD_BYTES = 8192
@@ -155,9 +153,9 @@ _LEFT_OUT: dict[str, tuple[str, Cause]] = {
     **dict.fromkeys(("sidenote", "marginnote", "marginpar"), ("[[{", extraction.NOTE)),
     **dict.fromkeys(("todo", "comment", "pdfcomment", "fxnote"), ("[{", extraction.COMMENT)),
     **dict.fromkeys(("deleted", "sout", "st", "DIFdel"), ("[{", extraction.DELETED)),
-    **dict.fromkeys(("title", "subtitle", "author", "date", "address"), ("[{", TITLE)),
-    **dict.fromkeys(("institute", "affiliation", "email", "keywords"), ("[{", TITLE)),
-    **dict.fromkeys(("caption", "includegraphics"), ("*[{", PICTURE)),
+    **dict.fromkeys(("title", "subtitle", "author", "date", "address"), ("[{", _TITLE)),
+    **dict.fromkeys(("institute", "affiliation", "email", "keywords"), ("[{", _TITLE)),
+    **dict.fromkeys(("caption", "includegraphics"), ("*[{", _FIGURE)),
     **dict.fromkeys(
         ("ref", "eqref", "pageref", "autoref", "cref", "Cref"), ("*{", extraction.FIELD)
     ),
@@ -183,22 +181,16 @@ _OTHER_ARGUMENTS = {
     **dict.fromkeys(_INCLUDES, "{"),
 }
 _QUOTATIONS = ("quote", "quotation", "displayquote", "verse")
-_WITH_PER_SETTING = (
-    "minipage",
-    "multicols",
-    "otherlanguage",
-    "spacing",
-    "addmargin",
-    "CJK",
-    "CJK*",
-)
+_TAKE_ARGUMENTS = ("minipage", "multicols", "otherlanguage", "spacing", "addmargin", "CJK", "CJK*")
 _SPACING = ("quad", "qquad", "hfill", "newline", "linebreak", "\\", ",", ";", " ", "\n")
 _SILENT = ("-", "/", "@", "!")
 _LIGATURES = {"``": "“", "''": "”", "---": "—", "--": "–", "!`": "¡", "?`": "¿", "~": " "}
 _DIMENSION = re.compile(r"^=? ?-?[\d.]+ ?(?:pt|em|ex|cm|mm|in)\b")
-_BLANK_LINE, _SPACES = re.compile(r"\n[ \t]*\n\s*"), re.compile(r"[ \t\n]+")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
+_SPACES = re.compile(r"[ \t\n]+")
 _UNSPACED_BREAK = re.compile(r"(?<=[\u2e80-\u9fff\uff00-\uffef])\n(?=[\u2e80-\u9fff\uff00-\uffef])")
-_WORK_PER_CHARACTER, _WORK_PER_COMMAND = 1, 15  # The parser is written in Python.
+_WORK_PER_COMMAND = 15  # The parser is written in Python.
+_MAX_OPTION_NODES = 20
 
 
 def recognises(data: bytes) -> bool:
@@ -207,17 +199,17 @@ def recognises(data: bytes) -> bool:
 
 
 def read(source: SourceFile) -> Extracted:
-    """The prose between ``\\begin{document}`` and its end. No other file is opened."""
+    """Extracts the prose between ``\\begin{document}`` and its end. No other file is opened."""
     from pylatexenc import latexwalker
 
-    decoded, flow = source.decode(), Flow(MarkupBudget(source.name))
-    flow.budget.spend(_WORK_PER_CHARACTER * len(decoded.text))
+    decoded, out = source.decode(), TextBuilder(MarkupBudget(source.name))
+    out.budget.spend(len(decoded.text))
     try:
-        body = prepared(decoded.text, flow, reserved={*_LEFT_OUT, *_OTHER_ARGUMENTS})
-        flow.budget.spend(_WORK_PER_COMMAND * sum(map(body.count, "\\{$")))
+        body = _preprocess(decoded.text, out, reserved={*_LEFT_OUT, *_OTHER_ARGUMENTS})
+        out.budget.spend(_WORK_PER_COMMAND * sum(map(body.count, "\\{$")))
         # Strictly, or a stray $ would turn the rest of the text into a formula.
-        walker = latexwalker.LatexWalker(body, _commands(), tolerant_parsing=False)
-        writer = _Writer(flow)
+        walker = latexwalker.LatexWalker(body, _parser_context(), tolerant_parsing=False)
+        writer = _Writer(out)
         writer.write(walker.get_latex_nodes()[0])
     except latexwalker.LatexWalkerError as error:
         opened = [context[1] for context in getattr(error, "open_contexts", ())]
@@ -228,16 +220,16 @@ def read(source: SourceFile) -> Extracted:
         ) from error
     except (RecursionError, TimeoutError, MemoryError) as error:
         raise InputError(f"{source.name}: nests its braces too deep; give the PDF") from error
-    found = flow.finish()
+    found = out.finish()
     if writer.included:
         files = one_line(", ".join(writer.included), 80)
-        lack = Caution("unread part", f"the files that it includes were not opened ({files})")
-        found = found._replace(warnings=(*found.warnings, lack))
+        warning = Caution("unread part", f"the files that it includes were not opened ({files})")
+        found = found._replace(warnings=(*found.warnings, warning))
     return found._replace(text=unicodedata.normalize("NFC", found.text)).decoded_as(decoded)
 
 
 @functools.cache
-def _commands() -> Any:
+def _parser_context() -> Any:
     from pylatexenc import latexwalker, macrospec
 
     arguments = {name: spec for name, (spec, _) in _LEFT_OUT.items()} | _OTHER_ARGUMENTS
@@ -256,9 +248,9 @@ def _symbols() -> Any:
 
 
 class _Writer:
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, out: TextBuilder) -> None:
         self.included: list[str] = []
-        self._flow = flow
+        self._out = out
         self._in_quotation = False
 
     def write(self, nodes: Iterable[Any]) -> None:
@@ -271,7 +263,7 @@ class _Writer:
             elif hasattr(node, "specials_chars"):
                 self._text(_LIGATURES.get(node.specials_chars, node.specials_chars))
             elif hasattr(node, "displaytype"):
-                self._flow.write(node.latex_verbatim(), extraction.EQUATION)
+                self._out.write(node.latex_verbatim(), extraction.EQUATION)
             elif hasattr(node, "macroname"):
                 self._command(node, pending)
             elif hasattr(node, "environmentname"):
@@ -286,10 +278,10 @@ class _Writer:
             self._text(_SPACES.sub(" ", _UNSPACED_BREAK.sub("", part)).replace("`", "‘"))
 
     def _text(self, text: str) -> None:
-        self._flow.write(text.lstrip(" ") if self._flow.last_character() == " " else text)
+        self._out.write(text.lstrip(" ") if self._out.last_character() == " " else text)
 
     def _end_paragraph(self) -> None:
-        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self._out.end_paragraph(is_quotation=self._in_quotation)
 
     def _block(self, nodes: Iterable[Any], *, is_quotation: bool = False) -> None:
         self._end_paragraph()
@@ -301,8 +293,8 @@ class _Writer:
     def _environment(self, node: Any) -> None:
         """Writes an environment. pylatexenc leaves an unknown one's arguments in its body."""
         pending = node.nodelist[::-1]
-        is_set = node.environmentname in _WITH_PER_SETTING
-        if is_set or (pending and getattr(pending[-1], "chars", "").startswith("[")):
+        takes_arguments = node.environmentname in _TAKE_ARGUMENTS
+        if takes_arguments or (pending and getattr(pending[-1], "chars", "").startswith("[")):
             _take_arguments(pending)
         self._block(pending[::-1], is_quotation=node.environmentname in _QUOTATIONS)
 
@@ -314,7 +306,7 @@ class _Writer:
         elif "cite" in name.lower():
             self._leave_out(arguments + _take_arguments(pending), extraction.FIELD)
         elif name in _INCLUDES:
-            self.included.append(_source(arguments).strip("{}"))
+            self.included.append(_latex_source(arguments).strip("{}"))
         elif name.removeprefix("sub") in _HEADINGS or name in _HEADINGS:
             self._block(arguments[-1:])
         elif name in ("blockquote", "blockcquote"):
@@ -334,9 +326,9 @@ class _Writer:
         elif name in _SPACING:
             self._text(" ")
         elif name not in _SILENT:
-            self._other(node, arguments, pending)
+            self._other_command(node, arguments, pending)
 
-    def _other(self, node: Any, arguments: list[Any], pending: list[Any]) -> None:
+    def _other_command(self, node: Any, arguments: list[Any], pending: list[Any]) -> None:
         """Writes an accent or symbol, or else the command's last argument if that may be prose."""
         known = _symbols().latex_context.get_macro_spec(node.macroname)
         is_accent = len(node.macroname) == 1
@@ -349,15 +341,15 @@ class _Writer:
         # One word, alone on its line, is a setting such as \pagenumbering{roman}.
         ends_line = not pending or getattr(pending[-1], "chars", "").lstrip(" ").startswith("\n")
         starts_line = node.parsing_state.s[node.pos - 1 : node.pos] in "\n"
-        is_setting = starts_line and ends_line and " " not in _source(last)
+        is_setting = starts_line and ends_line and " " not in _latex_source(last)
         if not is_setting or node.macroname.startswith(("text", "emph")):
             self.write(last)
 
     def _leave_out(self, arguments: list[Any], cause: Cause) -> None:
-        self._flow.write(_source(arguments) + " ", cause)
+        self._out.write(_latex_source(arguments) + " ", cause)
 
 
-def _source(nodes: list[Any]) -> str:
+def _latex_source(nodes: list[Any]) -> str:
     return " ".join(node.latex_verbatim() for node in nodes if node is not None)
 
 
@@ -378,12 +370,9 @@ def _take_arguments(pending: list[Any]) -> list[Any]:
     return groups
 
 
-def _drop_option(pending: list[Any], most_nodes: int = 20) -> bool:
-    """Drops an option such as ``[p.~4]``, which spans several nodes.
-
-    False if it has no nearby end.
-    """
-    for back, node in enumerate(pending[: -most_nodes - 1 : -1], 1):
+def _drop_option(pending: list[Any]) -> bool:
+    """Drops an option such as ``[p.~4]``, which spans several nodes. False if no end is near."""
+    for back, node in enumerate(pending[: -_MAX_OPTION_NODES - 1 : -1], 1):
         _, bracket, rest = getattr(node, "chars", "").partition("]")
         if bracket:
             node.chars = rest

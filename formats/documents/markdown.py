@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from samehand.formats.documents import extraction, html
+from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, SourceFile
-from samehand.formats.documents.flow import Flow
 
 _METADATA = Cause("metadata", "the block of settings at the top")
-_COMMENT = Cause("comments", "a comment in the source")
 _MARKUP = Cause("markup", "a label, a tag or a command that sets no prose")
 # YAML, TOML, or pandoc's title block. The plug-in would take the text between two rules for YAML.
 _FRONT_MATTER = re.compile(
@@ -18,13 +17,13 @@ _FRONT_MATTER = re.compile(
 )
 _KEY = r"-?@[\w{][\w:./{}-]{0,100}(?<![:./-])"
 _BRACKETED = r"[^\[\]]{0,300}"
-# What has no plug-in. Each pattern comes with the cause for which its match is left out;
+# Syntax that has no plug-in. Each pattern comes with the cause for which its match is left out;
 # where it has a group, that is read in its place.
 _EXTENSIONS: list[tuple[str, Cause | None]] = [
     (r"`(?:r|\{r\}|\{python\}) [^`\n]{1,500}`", extraction.FIELD),
     (r"^ {0,3}(?:```(?s:.*?)(?:^ {0,3}```|\Z)|~~~(?s:.*?)(?:^ {0,3}~~~|\Z))", None),
     (r"`[^`\n]{1,500}`|\\(?!@ref)[\[@%#^{]", None),
-    (r"(?<![\d%])%%(?s:.*?)(?:%%|\Z)|\{>>(?s:.{0,2000}?)<<\}", _COMMENT),
+    (r"(?<![\d%])%%(?s:.*?)(?:%%|\Z)|\{>>(?s:.{0,2000}?)<<\}", extraction.SOURCE_COMMENT),
     (r"\{--(?s:.{0,2000}?)--\}", extraction.DELETED),
     (r"\{(?:\+\+|==|~~[^~]{0,2000}~>)((?s:.{0,2000}?))(?:\+\+|==|~~)\}", extraction.DELETED),
     (rf"!\[\[{_BRACKETED}\]\]|\[\[@{_BRACKETED}\]\]", _MARKUP),
@@ -49,7 +48,7 @@ _EXTENSIONS: list[tuple[str, Cause | None]] = [
 ]
 # A bare @name is a handle, unless it has a year or a page, or the file cites in brackets too.
 _CITED_KEY = rf"(?<![\w/\[]){_KEY}(?: \[{_BRACKETED}\](?![(\[]))?"
-_SURE_KEY = r"(?=-?@(?:(?:fig|tbl|sec|eq)[:-]|[\w:.-]{1,100}(?:\d{4}| \[pp?\.)))"
+_CERTAIN_KEY = r"(?=-?@(?:(?:fig|tbl|sec|eq)[:-]|[\w:.-]{1,100}(?:\d{4}| \[pp?\.)))"
 _CITES = re.compile(r"^(?:bibliography|references|csl):|\[-?@\w", re.MULTILINE)
 _CALLOUT = re.compile(r"^> ?\[!(?!quote|cite).*(?:\n>.*)*+", re.MULTILINE | re.IGNORECASE)
 
@@ -60,28 +59,28 @@ _MAX_CELLS = 200_000
 
 
 def read(source: SourceFile) -> Extracted:
-    """The rendered text. Quotations keep their ``>``."""
+    """Extracts the rendered text. Quotations keep their ``>``."""
     decoded, budget = source.decode(), MarkupBudget(source.name)
-    text, flow = decoded.text, Flow(budget)
+    text, out = decoded.text, TextBuilder(budget)
     budget.spend(len(text) // _CHARACTERS_PER_ELEMENT)
     budget.spend(sum(work * text.count(mark) for mark, work in _WORK_PER_MARK.items()))
     budget.spend(text.count("^[") ** 2)  # Each note's end may be searched for past all others.
     cites = _CITES.search(text) is not None
     if matter := _FRONT_MATTER.match(text):
-        flow.leave_out(matter[0], _METADATA)
+        out.leave_out(matter[0], _METADATA)
         text = text[matter.end() :]
-    text = _without_extensions(_CALLOUT.sub(_unquoted, text), flow, cites=cites)
-    html.write(_parser(flow, has_tables=_cells_at_most(text) <= _MAX_CELLS).render(text), flow)
-    return flow.finish(always_mark=True).decoded_as(decoded)
+    text = _without_extensions(_CALLOUT.sub(_unquote_callout, text), out, cites=cites)
+    html.write(_parser(out, has_tables=_max_table_cells(text) <= _MAX_CELLS).render(text), out)
+    return out.finish(keep_quote_marks=True).decoded_as(decoded)
 
 
-def _unquoted(callout: re.Match[str]) -> str:
+def _unquote_callout(callout: re.Match[str]) -> str:
     """Unquotes an Obsidian callout, which has quotation syntax but is the writer's own text."""
     return re.sub(r"(?m)^> ?", "", callout[0].partition("\n")[2])
 
 
-def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
-    rules = [*_EXTENSIONS, (_CITED_KEY if cites else _SURE_KEY + _CITED_KEY, extraction.FIELD)]
+def _without_extensions(text: str, out: TextBuilder, *, cites: bool) -> str:
+    rules = [*_EXTENSIONS, (_CITED_KEY if cites else _CERTAIN_KEY + _CITED_KEY, extraction.FIELD)]
     pattern = "|".join(f"(?P<rule{number}>{rule})" for number, (rule, _) in enumerate(rules))
     pieces, done = [""], 0
     for found in re.finditer(pattern, text, re.MULTILINE):
@@ -89,7 +88,7 @@ def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
         if cause is None:  # Code and escapes, in which nothing is markup.
             continue
         kept = "".join([group for group in found.groups() if group is not None][1:])
-        flow.leave_out(found[0].replace(kept, "", 1), cause)
+        out.leave_out(found[0].replace(kept, "", 1), cause)
         before, after = text[done : found.start()], text[found.end() : found.end() + 1]
         # Removing the citation in "as shown [@lee]." must not leave a space before the full stop.
         pieces += [before.rstrip(" \n") if not kept and after in tuple(".,;:!?)") else before, kept]
@@ -97,7 +96,7 @@ def _without_extensions(text: str, flow: Flow, *, cites: bool) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _parser(flow: Flow, *, has_tables: bool) -> Any:
+def _parser(out: TextBuilder, *, has_tables: bool) -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins import amsmath, attrs, deflist, dollarmath, footnote, tasklists
     from mdit_py_plugins.subscript import sub_plugin
@@ -105,7 +104,7 @@ def _parser(flow: Flow, *, has_tables: bool) -> Any:
 
     def left_out(cause: Cause) -> Callable[..., str]:
         def render(_: Any, tokens: Sequence[Any], index: int, *rest: Any) -> str:
-            flow.leave_out(tokens[index].content, cause)
+            out.leave_out(tokens[index].content, cause)
             # Lets the HTML reader drop a space before a following full stop.
             return "<math> </math>"
 
@@ -130,7 +129,7 @@ def _parser(flow: Flow, *, has_tables: bool) -> Any:
     return parser
 
 
-def _cells_at_most(text: str) -> int:
+def _max_table_cells(text: str) -> int:
     """Returns an upper bound on table cells, since short rows are padded to the header's width."""
     if "|" not in text:
         return 0

@@ -4,30 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.documents import extraction, formatting
+from samehand.formats.documents.builder import TextBuilder, read_without_others_changes
 from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
-from samehand.formats.documents.flow import Flow, read_without_others_changes
-from samehand.formats.documents.formatting import (
-    UNCHANGED,
-    WHITE,
-    Inset,
-    TextStyle,
-    TrackedChange,
-    colour_of,
-    points_of,
-)
-from samehand.formats.documents.xml_tree import (
-    ZIP_MARK,
-    Element,
-    Package,
-    all_text,
-    attribute,
-    child,
-    tag,
-)
-from samehand.formats.storage import limits
+from samehand.formats.documents.formatting import UNCHANGED, WHITE, Indent, TextStyle, TrackedChange
+from samehand.formats.documents.xml_tree import Element, Package, all_text, attribute, child, tag
+from samehand.formats.parsing.decoding import ZIP_SIGNATURE
 from samehand.stylometry.core.errors import InputError
 
-_KIND = b"application/vnd.oasis.opendocument."
+_MIME_TYPE = b"application/vnd.oasis.opendocument."
 _INDEXES = (
     *("table-of-content", "alphabetical-index", "illustration-index", "table-index"),
     *("object-index", "user-index", "bibliography"),
@@ -53,29 +37,28 @@ _NOT_TEXT = {
     *("tracked-changes", "change-info"),
 }
 _CHANGE_MARKS = ("change", "change-start", "change-end")
-_ASIDES = {"note": extraction.NOTE, "annotation": extraction.COMMENT}
+_NOTE_TAGS = {"note": extraction.NOTE, "annotation": extraction.COMMENT}
 _CHARACTERS = {"s": " ", "tab": "\t", "line-break": "\n"}
-_DRAWING = ":drawing:"  # In the namespace of frames and shapes.
-_CITATION_MARKS = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
-_INDENTS = ("margin-left", "margin-right", "text-indent")
+_DRAWING_NAMESPACE = ":drawing:"  # Part of the namespace of frames and shapes.
+_CITATION_PREFIXES = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
 
 
-class _OdtContext(NamedTuple):
+class _Context(NamedTuple):
     """The formatting and state that text inherits from its enclosing elements."""
 
-    look: TextStyle
+    style: TextStyle
     cause: Cause | None = None
     in_box: bool = False
 
 
 def recognises(data: bytes) -> bool:
     """Whether the bytes are a zip file with an OpenDocument text in it."""
-    if not data.startswith(ZIP_MARK):
+    if not data.startswith(ZIP_SIGNATURE):
         return False
-    kind = data.find(_KIND)
-    if kind < 0:  # Packed again by a tool that compressed the entry that names the kind.
+    kind = data.find(_MIME_TYPE)
+    if kind < 0:  # Packed again by a tool that compressed the mimetype entry.
         return b"content.xml" in data and b"META-INF/manifest.xml" in data
-    return data.startswith(_KIND + b"text", kind)
+    return data.startswith(_MIME_TYPE + b"text", kind)
 
 
 def read(source: SourceFile) -> Extracted:
@@ -97,54 +80,46 @@ def has_text(root: Element) -> bool:
 def read_parts(name: str, *roots: Element) -> Extracted:
     """Reads the XML parts, of which the last has the body. A flat .fodt is a single one."""
     author = roots[0].findtext("{*}meta/{*}initial-creator", "")
-    return read_without_others_changes(name, lambda flow: _write(roots, flow), lambda: author)
+    return read_without_others_changes(name, lambda out: _write(roots, out), lambda: author)
 
 
-def _write(roots: Sequence[Element], flow: Flow) -> None:
+def _write(roots: Sequence[Element], out: TextBuilder) -> None:
     page = TextStyle()
     for root in roots:
         for margin in root.iterfind("{*}master-styles/*/*"):
-            flow.leave_out(all_text(margin), extraction.HEADER)
+            out.leave_out(all_text(margin), extraction.HEADER)
         for layout in root.iter("{*}page-layout-properties"):
-            if _own_settings([layout]).get("backdrop", WHITE) != WHITE:
-                page = page._replace(backdrop=None)
+            if _own_settings([layout]).get("background", WHITE) != WHITE:
+                page = page._replace(background=None)
         for default in root.iter("{*}default-style"):
             if attribute(default, "family") == "paragraph":
                 page = page._replace(font=_own_settings(default).get("font", ""))
     body = roots[-1].find("{*}body/{*}text")
-    _Body(_Styles(roots), flow, body).blocks(body, _OdtContext(page))
+    _BodyWriter(_Styles(roots), out, body).blocks(body, _Context(page))
 
 
-class _Styles:
+class _Styles(formatting.StyleTable):
+    """The styles in all of a document's parts, by family and name."""
+
     def __init__(self, roots: Iterable[Element]) -> None:
-        self._own: dict[tuple[str, str], dict[str, Any]] = {}
-        self._resolved: dict[tuple[str, str], dict[str, Any]] = {}
+        super().__init__()
         for style in (each for root in roots for each in root.iter("{*}style")):
-            name, settings = attribute(style, "name"), _own_settings(style)
-            settings["parent"] = attribute(style, "parent-style-name") or None
+            family, name = attribute(style, "family") or "paragraph", attribute(style, "name")
+            settings = _own_settings(style)
             if formatting.is_quotation_style(name):
                 settings["quotation"] = True
-            self._own[attribute(style, "family") or "paragraph", name] = settings
+            parent = family, attribute(style, "parent-style-name") or None
+            self.add((family, name), settings, parent)
 
     def of(self, element: Element, family: str) -> dict[str, Any]:
-        """What the element's style sets, itself or through its parents."""
-        key = family, attribute(element, "style-name")
-        if key not in self._resolved:
-            merged: dict[str, Any] = {}
-            ancestor = key
-            for _ in range(limits.NESTING):  # Bounded, since styles may form a cycle.
-                if ancestor not in self._own:
-                    break
-                merged = self._own[ancestor] | merged
-                ancestor = family, merged.pop("parent")
-            self._resolved[key] = merged
-        return self._resolved[key]
+        """Returns the settings of the element's style."""
+        return self.resolve((family, attribute(element, "style-name")))
 
-    def apply(self, element: Element, family: str, context: _OdtContext) -> _OdtContext:
+    def apply(self, element: Element, family: str, context: _Context) -> _Context:
         """Returns the context inside an element, after applying its style."""
         settings = self.of(element, family)
         changes = {name: settings[name] for name in TextStyle._fields if name in settings}
-        return context._replace(look=context.look._replace(**changes)) if changes else context
+        return context._replace(style=context.style._replace(**changes)) if changes else context
 
 
 def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
@@ -157,31 +132,31 @@ def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
             if attribute(group, "use-window-font-color") == "true":
                 found["colour"] = None
             elif colour := attribute(group, "color"):
-                found["colour"] = colour_of(colour)
+                found["colour"] = formatting.parse_hex_colour(colour)
             if size := attribute(group, "font-size"):
-                found["points"] = points_of(size)
+                found["points"] = formatting.length_in_points(size)
             if font := attribute(group, "font-name") or attribute(group, "font-family"):
                 found["font"] = font.strip("'")
-        for indent in _INDENTS:
+        for indent in formatting.INDENT_PROPERTIES:
             if length := attribute(group, indent):
-                found[indent] = points_of(length) or 0
-        if backdrop := colour_of(attribute(group, "background-color")):
-            found["backdrop"] = backdrop
+                found[indent] = formatting.length_in_points(length) or 0
+        if background := formatting.parse_hex_colour(attribute(group, "background-color")):
+            found["background"] = background
         elif attribute(group, "fill") not in ("", "none"):
-            found["backdrop"] = None
+            found["background"] = None
     return found
 
 
-class _Body:
-    def __init__(self, styles: _Styles, flow: Flow, body: Element) -> None:
-        self._styles, self._flow = styles, flow
+class _BodyWriter:
+    def __init__(self, styles: _Styles, out: TextBuilder, body: Element) -> None:
+        self._styles, self._out = styles, out
         regions = body.iterfind("{*}tracked-changes/{*}changed-region")
         self._regions = {attribute(region, "id"): region for region in regions}
         self._change, self._open_change = UNCHANGED, ""
-        self._drawings: list[tuple[Element, _OdtContext]] = []
+        self._drawings: list[tuple[Element, _Context]] = []
         self._citation: str | None = None
 
-    def blocks(self, element: Element, context: _OdtContext) -> None:
+    def blocks(self, element: Element, context: _Context) -> None:
         """Writes the paragraphs inside an element."""
         for inner in element:
             name = tag(inner)
@@ -189,23 +164,23 @@ class _Body:
                 self._paragraph(inner, context)
             elif name in _CHANGE_MARKS:
                 self._change_mark(inner, context, is_inline=False)
-            elif name in _ASIDES:
+            elif name in _NOTE_TAGS:
                 self._omit_note(inner)
             elif name in _LEFT_OUT and name != "title":
-                self._flow.leave_out(all_text(inner), _LEFT_OUT[name])
+                self._out.leave_out(all_text(inner), _LEFT_OUT[name])
             elif name not in _NOT_TEXT and len(inner):
-                self.blocks(inner, self._inside(inner, name, context))
+                self.blocks(inner, self._context_inside(inner, name, context))
 
-    def _inside(self, element: Element, name: str, context: _OdtContext) -> _OdtContext:
-        if _DRAWING in element.tag:
-            return _OdtContext(TextStyle(backdrop=None), context.cause, in_box=True)
+    def _context_inside(self, element: Element, name: str, context: _Context) -> _Context:
+        if _DRAWING_NAMESPACE in element.tag:
+            return _Context(TextStyle(background=None), context.cause, in_box=True)
         if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
             return context._replace(cause=extraction.HIDDEN)
-        if name == "section" and attribute(element, "name").startswith(_CITATION_MARKS):
+        if name == "section" and attribute(element, "name").startswith(_CITATION_PREFIXES):
             return context._replace(cause=extraction.CONTENTS)
         return self._styles.apply(element, name, context)
 
-    def _paragraph(self, paragraph: Element, context: _OdtContext) -> None:
+    def _paragraph(self, paragraph: Element, context: _Context) -> None:
         if not (len(paragraph) or paragraph.text):
             return
         context = self._styles.apply(paragraph, "paragraph", context)
@@ -214,18 +189,18 @@ class _Body:
             context = context._replace(cause=extraction.HIDDEN)
         self._inline(paragraph, context)
         self._citation = None
-        if self._flow.revisions.why_left_out(self._change):  # Its end is part of the change.
+        if self._out.revisions.why_left_out(self._change):  # Its end is part of the change.
             return
         style = self._styles.of(paragraph, "paragraph")
-        inset = Inset.of(*(style.get(indent, 0) for indent in _INDENTS))
-        self._flow.end_paragraph(
-            is_quotation="quotation" in style, in_box=context.in_box, inset=inset
+        indent = Indent.of(*(style.get(name, 0) for name in formatting.INDENT_PROPERTIES))
+        self._out.end_paragraph(
+            is_quotation="quotation" in style, in_box=context.in_box, indent=indent
         )
         drawings, self._drawings = self._drawings, []
         for drawing, anchor in drawings:
-            self.blocks(drawing, self._inside(drawing, tag(drawing), anchor))
+            self.blocks(drawing, self._context_inside(drawing, tag(drawing), anchor))
 
-    def _inline(self, element: Element, context: _OdtContext) -> None:
+    def _inline(self, element: Element, context: _Context) -> None:
         self._text(element.text, context)
         for inner in element:
             name = tag(inner)
@@ -233,41 +208,37 @@ class _Body:
                 self._write(_CHARACTERS[name], context)
             elif name in _CHANGE_MARKS:
                 self._change_mark(inner, context, is_inline=True)
-            elif name in _ASIDES:
+            elif name in _NOTE_TAGS:
                 self._omit_note(inner)
             elif name in _LEFT_OUT:
-                self._flow.write(all_text(inner) + " ", _LEFT_OUT[name])
+                self._out.write(all_text(inner) + " ", _LEFT_OUT[name])
             elif name == "hidden-text" and attribute(inner, "is-hidden") == "true":
-                self._flow.write(
-                    attribute(inner, "string-value") or all_text(inner), extraction.HIDDEN
-                )
+                hidden = attribute(inner, "string-value") or all_text(inner)
+                self._out.write(hidden, extraction.HIDDEN)
             elif name.startswith("reference-mark-"):
-                self._mark(name, attribute(inner, "name"))
-            elif name and _DRAWING in inner.tag:
+                self._reference_mark(name, attribute(inner, "name"))
+            elif name and _DRAWING_NAMESPACE in inner.tag:
                 self._drawings.append((inner, context._replace(cause=self._cause(context))))
             elif name and name not in _NOT_TEXT:
                 self._inline(inner, self._styles.apply(inner, "text", context))
             self._text(inner.tail, context)
 
-    def _mark(self, kind: str, name: str) -> None:
+    def _reference_mark(self, kind: str, name: str) -> None:
         """Tracks the pair of reference marks that a citation manager puts around its text."""
-        if kind == "reference-mark-start" and name.startswith(_CITATION_MARKS):
+        if kind == "reference-mark-start" and name.startswith(_CITATION_PREFIXES):
             self._citation = name
         elif name == self._citation:
             self._citation = None
 
-    def _change_mark(self, mark: Element, context: _OdtContext, *, is_inline: bool) -> None:
-        """Handles a tracked change.
-
-        Insertions lie between two marks; deletions are stored elsewhere.
-        """
+    def _change_mark(self, mark: Element, context: _Context, *, is_inline: bool) -> None:
+        """Handles a tracked change: insertions lie between two marks, deletions are elsewhere."""
         region = self._regions.pop(attribute(mark, "change-id"), None)
         if region is None:
             if tag(mark) == "change-end" and attribute(mark, "change-id") == self._open_change:
                 self._change = UNCHANGED
             return
         deletion = child(region, "deletion")
-        change = TrackedChange(_reviser(child(region, "insertion")), _reviser(deletion))
+        change = TrackedChange(_change_author(child(region, "insertion")), _change_author(deletion))
         if tag(mark) == "change-start" and change != UNCHANGED:
             self._change, self._open_change = change, attribute(mark, "change-id")
         elif deletion is not None:
@@ -284,19 +255,21 @@ class _Body:
         """Records a note or comment as removed, without its number, author or date."""
         body = child(element, "note-body")
         paragraphs = (element if body is None else body).iterfind("{*}p")
-        self._flow.write("\n".join(map(all_text, paragraphs)) + "\n", _ASIDES[tag(element)])
+        self._out.write("\n".join(map(all_text, paragraphs)) + "\n", _NOTE_TAGS[tag(element)])
 
-    def _cause(self, context: _OdtContext) -> Cause | None:
-        return extraction.FIELD if self._citation else context.cause or context.look.why_invisible()
+    def _cause(self, context: _Context) -> Cause | None:
+        return (
+            extraction.FIELD if self._citation else context.cause or context.style.why_invisible()
+        )
 
-    def _text(self, text: str | None, context: _OdtContext) -> None:
+    def _text(self, text: str | None, context: _Context) -> None:
         if text:
             self._write(text.replace("\n", " "), context)
 
-    def _write(self, text: str, context: _OdtContext) -> None:
-        cause = self._cause(context) or self._flow.revisions.why_left_out(self._change, text)
-        self._flow.write(text, cause, context.look.font)
+    def _write(self, text: str, context: _Context) -> None:
+        cause = self._cause(context) or self._out.revisions.why_left_out(self._change, text)
+        self._out.write(text, cause, context.style.font)
 
 
-def _reviser(change: Element | None) -> str | None:
+def _change_author(change: Element | None) -> str | None:
     return None if change is None else str(change.findtext("{*}change-info/{*}creator", ""))

@@ -18,17 +18,17 @@ _CAPITALS = (
     rf"{_TITLE}\p{{Lu}}[\p{{Lu}}'’-]{{1,20}}+(?: (?:[\p{{Lu}}'’-]{{1,20}}+|\d|and|&)){{0,3}}"
 )
 _NAME = rf"{_TITLE}\p{{Lu}}[\p{{L}}'’-]{{1,20}}+(?: (?:\p{{Lu}}[\p{{L}}'’-]{{1,20}}+|\d)){{0,2}}"
-_MANNER = r"(?: ?_?[(\[（][^()\[\]（）]{1,300}[)\]）]_?)?"
-_FRENCH_MANNER = r"(?:, _?\p{Ll}[^.\n]{1,80})?"
-_MARK = r"[*_]{0,2}(?:[.:]?[*_]{0,2} ?(?:[–—]|--)|\.[*_]{0,2}(?:(?=\s)|-)| ?:[*_]{0,2}|\t)"
+_ASIDE = r"(?: ?_?[(\[（][^()\[\]（）]{1,300}[)\]）]_?)?"
+_FRENCH_ASIDE = r"(?:, _?\p{Ll}[^.\n]{1,80})?"
+_LABEL_END = r"[*_]{0,2}(?:[.:]?[*_]{0,2} ?(?:[–—]|--)|\.[*_]{0,2}(?:(?=\s)|-)| ?:[*_]{0,2}|\t)"
 # The ways in which editions set a speaker's label. One play keeps to one of them.
-_STYLES = [
+_LABEL_STYLES = [
     regex.compile(rf"^[ \t\u3000]*+[*_]{{0,2}}(?P<name>{name}){ending}[ \t]*+", regex.MULTILINE)
     for name, ending in (
-        (_CAPITALS, rf"[*_]{{0,2}}{_MANNER}{_FRENCH_MANNER}(?:{_MARK}|$|  )"),
-        (_NAME, rf"[*_]{{0,2}}{_MANNER}[.:]?[*_]{{0,2}}[ \t]*+$"),
-        (_NAME, rf"[*_]{{0,2}}{_MANNER}{_MARK}"),
-        (r"(?:(?![\p{Ll}\p{Lu}])[\p{L}\p{M}] ?){1,12}?", rf"{_MANNER}(?:[：:]|\u3000)"),
+        (_CAPITALS, rf"[*_]{{0,2}}{_ASIDE}{_FRENCH_ASIDE}(?:{_LABEL_END}|$|  )"),
+        (_NAME, rf"[*_]{{0,2}}{_ASIDE}[.:]?[*_]{{0,2}}[ \t]*+$"),
+        (_NAME, rf"[*_]{{0,2}}{_ASIDE}{_LABEL_END}"),
+        (r"(?:(?![\p{Ll}\p{Lu}])[\p{L}\p{M}] ?){1,12}?", rf"{_ASIDE}(?:[：:]|\u3000)"),
     )
 ]
 _NUMBER = r"(?:\d+|[IVXLC]+\b|(?i:the \w+|one|two|three|four|five"
@@ -58,8 +58,8 @@ _STAGE_SIGN = regex.compile(
     rf"^[ \t]*+[\[(_]*+{_ENTRANCE}|(?:\[|^[ \t]*+\()_?\p{{Lu}}[^()\[\]\n]{{1,200}}\._?[\])]$",
     regex.MULTILINE,
 )
-_NO_SPEAKERS = {"from", "to", "subject", "sent", "date", "question", "answer", "chapter", "note"}
-_NO_SPEAKERS |= {"theorem", "lemma", "proof", "example"}
+_NOT_SPEAKERS = {"from", "to", "subject", "sent", "date", "question", "answer", "chapter", "note"}
+_NOT_SPEAKERS |= {"theorem", "lemma", "proof", "example"}
 _GAP = re.compile(r"(?<![ \t])[ \t]*+\0[\0 \t]*+([.,;:!?]?)")
 _PARAGRAPH_END = re.compile(r"\n\n(?=.*\S)")
 _END_OF_PLAY = re.compile(r"^(?:\*\*\* ?END OF|End of (?:the )?Project Gutenberg)", re.MULTILINE)
@@ -71,8 +71,8 @@ _MAY_BE_LABEL = re.compile(
 
 _SAMPLE_CHARACTERS = 6_000
 _MIN_SPEECHES, _MIN_SHARE_RECURRING = 4, 0.6
-_TURNS, _MIN_SHARE_OF_REPLIES = 4, 0.3
-_LONGEST_SPEECH, _MIN_SHARE_SPOKEN = 4_000, 2 / 3
+_RECENT_TURNS, _MIN_SHARE_OF_REPLIES = 4, 0.3
+_MAX_SPEECH_LENGTH, _MIN_SHARE_SPOKEN = 4_000, 2 / 3
 _MAX_SPEECHES = 100_000
 
 
@@ -83,37 +83,37 @@ class _Label(NamedTuple):
 
 
 def speeches_of(text: str, omissions: Omissions) -> tuple[str, tuple[Landmark, ...]]:
-    """A play without its speakers' labels, stage directions, headings and front matter.
+    """Removes a play's speaker labels, stage directions, headings and front matter.
 
-    A text is a play if two thirds of it follow labels that recur. Any other text is given back.
-    The landmarks say where the headings were.
+    A text is a play if two thirds of it follow labels that recur; any other text is returned as it
+    is. Also returns landmarks for where the headings were.
     """
     start = max(len(text) - _SAMPLE_CHARACTERS, 0) // 2
     sample = "\n" + text[start : start + _SAMPLE_CHARACTERS]
     if sum(n for n in Counter(_MAY_BE_LABEL.findall(sample)).values() if n > 1) < _MIN_SPEECHES:
         return text, ()
-    style = max(_STYLES, key=lambda style: _recurring(_labels(sample, style)))
-    if _recurring(_labels(sample, style)) < _MIN_SPEECHES:
+    style = max(_LABEL_STYLES, key=lambda style: _count_recurring(_find_labels(sample, style)))
+    if _count_recurring(_find_labels(sample, style)) < _MIN_SPEECHES:
         return text, ()
     end = notice.start() if (notice := _END_OF_PLAY.search(text)) else len(text)
-    play, is_capitals = text[:end], style is _STYLES[0]
-    is_staged = bool(_HEADING.search(play) or _STAGE_SIGN.search(play))
-    labels = _labels(play, style)
-    # A diary's days and a form's fields recur too. Only capitals are a sign by themselves.
-    if not (is_staged or is_capitals) or not _is_dialogue(labels, end):
+    play, is_capitals = text[:end], style is _LABEL_STYLES[0]
+    has_stage_text = bool(_HEADING.search(play) or _STAGE_SIGN.search(play))
+    labels = _find_labels(play, style)
+    # A diary's days and a form's fields recur too. Only labels in capitals suffice alone.
+    if not (has_stage_text or is_capitals) or not _is_dialogue(labels, end):
         return text, ()
-    labels = _without_chance_labels(labels, play, is_capitals=is_capitals) or labels
+    labels = _without_false_labels(labels, play, is_capitals=is_capitals) or labels
     omissions.add_all(*extraction.STAGE, (play[label.start : label.end] for label in labels))
     ends = [label.start for label in labels[1:]] + [end]
     speeches = [play[label.end : stop] for label, stop in zip(labels, ends, strict=True)]
     # Where directions are in square brackets, parentheses are the speaker's own.
     has_brackets = 4 * play.count("[") > play.count("(") + play.count("（")
-    directions = _DIRECTIONS if has_brackets or not is_staged else _DIRECTIONS_AND_PARENTHESES
+    directions = _DIRECTIONS if has_brackets or not has_stage_text else _DIRECTIONS_AND_PARENTHESES
     opening = play[: labels[0].start]
     parts = [("", opening)]
-    if is_staged:
-        parts = list(_spoken(opening, directions, omissions, is_speech=False))
-    parts += [part for speech in speeches for part in _spoken(speech, directions, omissions)]
+    if has_stage_text:
+        parts = list(_spoken_parts(opening, directions, omissions, is_speech=False))
+    parts += [part for speech in speeches for part in _spoken_parts(speech, directions, omissions)]
     paragraphs, landmarks, count = [], [], 0
     for heading, part in [*parts, ("", text[end:])]:
         landmarks += [Landmark(count, 0, *division) for division in divisions_in(heading)]
@@ -123,7 +123,7 @@ def speeches_of(text: str, omissions: Omissions) -> tuple[str, tuple[Landmark, .
     return "\n\n".join(paragraphs), tuple(landmarks)
 
 
-def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
+def _find_labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
     labels = []
     for found in style.finditer(text):
         if not _HEADING.match(text, found.start(), found.start() + 200):
@@ -133,7 +133,7 @@ def _labels(text: str, style: regex.Pattern[str]) -> list[_Label]:
     return labels
 
 
-def _recurring(labels: list[_Label]) -> int:
+def _count_recurring(labels: list[_Label]) -> int:
     """Counts the labels whose name recurs; 0 unless at least two names do."""
     counts = [count for count in Counter(label.name for label in labels).values() if count > 1]
     return sum(counts) if len(counts) > 1 else 0
@@ -141,31 +141,35 @@ def _recurring(labels: list[_Label]) -> int:
 
 def _is_dialogue(labels: list[_Label], characters: int) -> bool:
     commonest = {name for name, _ in Counter(label.name for label in labels).most_common(3)}
-    if commonest & _NO_SPEAKERS or _recurring(labels) < _MIN_SHARE_RECURRING * len(labels):
+    if commonest & _NOT_SPEAKERS or _count_recurring(labels) < _MIN_SHARE_RECURRING * len(labels):
         return False
     names = [label.name for label in labels]  # People take turns, and a report's headings do not.
-    replies = sum(name in names[max(at - _TURNS, 0) : at] for at, name in enumerate(names))
+    replies = sum(name in names[max(at - _RECENT_TURNS, 0) : at] for at, name in enumerate(names))
     if replies < _MIN_SHARE_OF_REPLIES * len(names):
         return False
     ends = [label.start for label in labels[1:]] + [characters]
     lengths = [end - label.start for label, end in zip(labels, ends, strict=False)]
-    return sum(n for n in lengths if n < _LONGEST_SPEECH) >= _MIN_SHARE_SPOKEN * characters
+    return sum(n for n in lengths if n < _MAX_SPEECH_LENGTH) >= _MIN_SHARE_SPOKEN * characters
 
 
-def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:
+def _without_false_labels(labels: list[_Label], play: str, *, is_capitals: bool) -> list[_Label]:
     """Drops false labels: names in the title and cast, and spoken lines that look like labels."""
     counts = Counter(label.name for label in labels)
-    parted = {each for each in labels if play.endswith("\n\n", 0, each.start) or not each.start}
-    if 2 * len(parted) > len(labels):  # Speeches are paragraphs, so a label opens one.
+    paragraph_starts = {
+        each for each in labels if play.endswith("\n\n", 0, each.start) or not each.start
+    }
+    if 2 * len(paragraph_starts) > len(labels):  # Speeches are paragraphs, so a label opens one.
         labels = [
-            each for each in labels if each in parted or (is_capitals and counts[each.name] > 1)
+            each
+            for each in labels
+            if each in paragraph_starts or (is_capitals and counts[each.name] > 1)
         ]
     elif not is_capitals:
         words = set(re.findall(r"\w+", play))  # As "no", for a line that begins with "No."
         labels = [each for each in labels if counts[each.name] > 1 or each.name not in words]
-    # The play begins at the first heading after which a speaker soon speaks again.
     if not labels:
         return labels
+    # The play begins at the first heading after which a speaker soon speaks again.
     for heading in islice(_HEADING.finditer(play, 0, labels[len(labels) // 4].start), 100):
         following = [each.name for each in labels if each.start > heading.start()][:6]
         if "person" not in heading[0].lower() and len(set(following)) < len(following):
@@ -177,19 +181,18 @@ def _without_chance_labels(labels: list[_Label], play: str, *, is_capitals: bool
     return labels if _HEADING.search(play, 0, labels[0].start) else labels[first:]
 
 
-def _spoken(
+def _spoken_parts(
     passage: str, directions: regex.Pattern[str], omissions: Omissions, *, is_speech: bool = True
 ) -> Iterator[tuple[str, str]]:
-    """Each heading with what is spoken under it; first, with no heading, what comes before.
+    """Yields each heading with the speech under it. The first heading is an empty string.
 
-    What follows a heading sets the scene, unless it is a prologue or an epilogue.
+    Text after a heading describes the scene and is dropped, unless it is a prologue or an epilogue.
     """
     name, start = "", 0
     for heading in [*_HEADING.finditer(passage), None]:
         part = passage[start : heading.start() if heading else None]
-        omissions.add_all(
-            *extraction.STAGE, ["" if is_speech else part, heading[0] if heading else ""]
-        )
+        stage_text = ["" if is_speech else part, heading[0] if heading else ""]
+        omissions.add_all(*extraction.STAGE, stage_text)
         speech = part if is_speech else ""
         omissions.add_all(*extraction.STAGE, directions.findall(speech))
         speech = _GAP.sub(lambda gap: gap[1] or " ", directions.sub("\0", speech))

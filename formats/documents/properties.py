@@ -8,7 +8,8 @@ from typing import Any
 
 from samehand.formats.documents import saved
 from samehand.formats.documents.extraction import SourceFile
-from samehand.formats.documents.xml_tree import ZIP_MARK, Element, Package, child
+from samehand.formats.documents.xml_tree import Element, Package, child
+from samehand.formats.parsing.decoding import ZIP_SIGNATURE, join_surrogates
 from samehand.stylometry.core.errors import InputError
 
 TITLES = {
@@ -20,8 +21,8 @@ TITLES = {
     "modified": "Last saved",
     "application": "Program",
 }
-_NUMBERS = ("editing_minutes", "revisions")
-_LONGEST_VALUE = 200
+_NUMERIC_PROPERTIES = ("editing_minutes", "revisions")
+_MAX_VALUE_LENGTH = 200
 _WORD_CORE = {
     "author": "creator",
     "last_editor": "lastModifiedBy",
@@ -46,28 +47,28 @@ _PDF_NAMES = {"author": rb"Author", "application": rb"Creator"}
 _PDF_STRING = rb"\s*(?:\(((?:\\.|[^\\()]|\([^()]*\))*+)\)|<([0-9A-Fa-f\s]*)>)"
 _PDF_ESCAPE = re.compile(rb"\\(?:([0-3]?[0-7]{1,2})|(.))", re.DOTALL)
 _PDF_CONTROLS = {b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f", b"\n": b""}
-_LONGEST_PDF_INFO = 4000
+_MAX_PDF_INFO_BYTES = 4000
 
 
 def properties_of(source: SourceFile) -> dict[str, Any]:
-    """Those of `TITLES` that a Word, OpenDocument, RTF or PDF file has; none for a damaged one."""
+    """Returns a Word, OpenDocument, RTF or PDF file's metadata, under the keys of `TITLES`."""
     found: dict[str, str] = {}
     try:
-        if source.data.startswith(ZIP_MARK):
-            found = _of_package(Package(source))
+        if source.data.startswith(ZIP_SIGNATURE):
+            found = _package_properties(Package(source))
         elif source.data.startswith(rb"{\rtf"):
-            found = _of_rtf(source.data)
+            found = _rtf_properties(source.data)
         elif source.data.startswith(b"%PDF"):
-            found = _of_pdf(source.data)
+            found = _pdf_properties(source.data)
         elif source.name.endswith(saved.SUFFIX):
             return dict(saved.parse(source.data, source.name).properties)
     except InputError:
         return {}
-    values = {name: " ".join(found.get(name, "").split())[:_LONGEST_VALUE] for name in TITLES}
+    values = {name: " ".join(found.get(name, "").split())[:_MAX_VALUE_LENGTH] for name in TITLES}
     return {
-        name: int(value) if name in _NUMBERS else value
+        name: int(value) if name in _NUMERIC_PROPERTIES else value
         for name, value in values.items()
-        if value and (name not in _NUMBERS or value.isdecimal())
+        if value and (name not in _NUMERIC_PROPERTIES or value.isdecimal())
     }
 
 
@@ -76,23 +77,23 @@ def author_of(source: SourceFile) -> str:
     return str(properties_of(source).get("author", ""))
 
 
-def _of_package(package: Package) -> dict[str, str]:
+def _package_properties(package: Package) -> dict[str, str]:
     if "meta.xml" not in package:
         core, app = package.part("docProps/core.xml"), package.part("docProps/app.xml")
-        return _children(core, _WORD_CORE) | _children(app, _WORD_APP)
-    found = _children(child(package.part("meta.xml"), "meta"), _OPEN_DOCUMENT)
+        return _child_texts(core, _WORD_CORE) | _child_texts(app, _WORD_APP)
+    found = _child_texts(child(package.part("meta.xml"), "meta"), _OPEN_DOCUMENT)
     if duration := _DURATION.fullmatch(found.pop("editing_minutes", "")):
         days, hours, minutes = (int(part or 0) for part in duration.groups())
         found["editing_minutes"] = str((days * 24 + hours) * 60 + minutes)
     return found
 
 
-def _children(parent: Element | None, tags: dict[str, str]) -> dict[str, str]:
+def _child_texts(parent: Element | None, tags: dict[str, str]) -> dict[str, str]:
     elements = {name: child(parent, tag) for name, tag in tags.items()}
     return {name: each.text or "" for name, each in elements.items() if each is not None}
 
 
-def _of_rtf(data: bytes) -> dict[str, str]:
+def _rtf_properties(data: bytes) -> dict[str, str]:
     def character(escape: re.Match[str]) -> str:
         if escape[1]:
             return chr(int(escape[1]) % 0x10000)
@@ -102,19 +103,19 @@ def _of_rtf(data: bytes) -> dict[str, str]:
     for name, word in _RTF_NAMES.items():
         if group := re.search(rb"\{\\" + word + rb" ((?:\\.|[^\\{}]){0,2000}+)\}", data):
             text = _RTF_CHARACTER.sub(character, group[1].decode("cp1252", "replace"))
-            found[name] = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            found[name] = join_surrogates(text)
     if minutes := re.search(rb"\\edmins(\d{1,9})", data):
         found["editing_minutes"] = minutes[1].decode()
     return found
 
 
-def _of_pdf(data: bytes) -> dict[str, str]:
+def _pdf_properties(data: bytes) -> dict[str, str]:
     """Reads the latest information dictionary, unless it is compressed or encrypted."""
     numbers = re.findall(rb"/Info\s+(\d+)\s+(\d+)\s+R", data)
     if not numbers or b"/Encrypt" in data:
         return {}
     starts = [found.end() for found in re.finditer(rb"\s%b %b obj" % numbers[-1], data)]
-    info = data[starts[-1] :][:_LONGEST_PDF_INFO].partition(b"endobj")[0] if starts else b""
+    info = data[starts[-1] :][:_MAX_PDF_INFO_BYTES].partition(b"endobj")[0] if starts else b""
     strings = {
         name: re.search(b"/" + key + _PDF_STRING, info, re.DOTALL)
         for name, key in _PDF_NAMES.items()

@@ -11,6 +11,7 @@ from samehand.formats.documents import (
     epub,
     html,
     latex,
+    mailbox,
     markdown,
     odt,
     pdf,
@@ -22,7 +23,7 @@ from samehand.formats.documents import (
 )
 from samehand.formats.documents.extraction import DocumentType, Extracted, MarkupBudget, SourceFile
 from samehand.formats.messages import Selection, exports, pooling
-from samehand.formats.parsing.decoding import earlier_damage
+from samehand.formats.parsing import decoding
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.limits import one_line
@@ -32,9 +33,9 @@ from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.core.registry import Registry
 
-# --- XML files: TEI, XHTML and flat OpenDocument are read, and every other kind is refused.
+# --- XML files: TEI, XHTML and flat OpenDocument are read, and every other kind is refused
 
-_OPENING = re.compile(
+_XML_OPENING = re.compile(
     rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*+(?:<!--.*?-->\s*+)*+"
     rb"<(?:\?xml[\s-]|!DOCTYPE\s|TEI[\s>.]|teiCorpus|[\w:.-]++\s[^<>]*?\bxmlns[:=])",
     re.DOTALL,
@@ -42,13 +43,13 @@ _OPENING = re.compile(
 _HEAD_BYTES = 4096
 
 
-def recognises(data: bytes) -> bool:
+def _is_xml(data: bytes) -> bool:
     """Whether the bytes begin as XML does, in UTF-8 or UTF-16."""
-    return _OPENING.match(data[:_HEAD_BYTES].replace(b"\0", b"")) is not None
+    return _XML_OPENING.match(data[:_HEAD_BYTES].replace(b"\0", b"")) is not None
 
 
 def _read_xml(source: SourceFile) -> Extracted:
-    """The text, by the reader for the root element."""
+    """Picks the reader by the root element."""
     decoded = html.decode(source)
     markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
     if html.recognises(markup):
@@ -73,7 +74,7 @@ def _read_xml(source: SourceFile) -> Extracted:
     )
 
 
-# --- Picks the reader for a document, by its content first and then by its extension.
+# --- Choosing a reader
 
 DOCUMENT_TYPES = Registry(
     "document type",
@@ -87,9 +88,9 @@ DOCUMENT_TYPES = Registry(
         "odt": DocumentType((".odt", ".ott"), odt.read, odt.recognises, is_text=False),
         "rtf": DocumentType((".rtf",), rtf.read, rtf.recognises, is_text=False),
         "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
-        "xml": DocumentType((".xml", ".tei", ".fodt"), _read_xml, recognises),
+        "xml": DocumentType((".xml", ".tei", ".fodt"), _read_xml, _is_xml),
         "eml": DocumentType((".eml", ".emlx", ".mbox", ".mbx"), eml.read, eml.recognises),
-        "msg": DocumentType((".msg",), eml.read, eml.outlook.recognises, is_text=False),
+        "msg": DocumentType((".msg",), eml.read, mailbox.recognises, is_text=False),
         "latex": DocumentType((".tex", ".ltx", ".latex", ".rnw"), latex.read, latex.recognises),
         "markdown": DocumentType((".md", ".markdown", ".rmd", ".qmd"), markdown.read),
         "text": DocumentType((".txt", ".text", ""), text.read),
@@ -101,17 +102,18 @@ def is_document_name(path: str) -> bool:
     """Whether the extension is that of a document, including formats that are refused."""
     ending = suffix(path)
     is_read = any(ending in each.suffixes for each in DOCUMENT_TYPES.values())
-    return is_read or ending in DOCUMENT_SUFFIXES or ending[1:].isdigit()
+    return is_read or ending in _UNSUPPORTED_SUFFIXES or ending[1:].isdigit()
 
 
 def decode_document(data: bytes, name: str) -> Document:
-    """Extracts a document from a file's bytes. ``name`` gives the extension, and names errors."""
+    """Extracts a document from a file's bytes. ``name`` is for its extension and for errors."""
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
-    read = _reader(data, name)
+    read = _choose_reader(data, name)
     found = read(SourceFile(data, name))
-    if read not in (_read_xml, eml.read):  # TEI says what is what, and mail is no edition.
-        found = text.without_typed_markup(found, name)
+    # TEI marks up its stage text and notes itself, and mail has none.
+    if read not in (_read_xml, eml.read):
+        found = text.without_inline_markup(found, name)
     return Document(
         name,
         found.text,
@@ -119,20 +121,20 @@ def decode_document(data: bytes, name: str) -> Document:
         found.encoding,
         found.guessed,
         words_by_kind(found.left_out),
-        (*found.warnings, *earlier_damage(found.text)),
+        (*found.warnings, *decoding.earlier_damage(found.text)),
         found.left_out,
         landmarks=found.landmarks,
     )
 
 
 def read_document(storage: Storage, path: str, *, messages: Selection | None = None) -> Document:
-    """The document at ``path``; of a chat or a table of messages, the selected ``messages``.
+    """Reads the document at ``path``; of a chat or a message table, the selected ``messages``.
 
-    Raises ``InputError``, naming it, if it cannot be read, or if it has several senders and
-    none is named.
+    Raises ``InputError``, naming the file, if it cannot be read, or if it has several senders and
+    none is selected.
     """
     if suffix(path) == saved.SUFFIX:
-        return saved.read(limits.read_limited(storage, path, limits.JSON_BYTES), path)
+        return saved.parse(limits.read_limited(storage, path, limits.JSON_BYTES), path).document()
     data = None
     if suffix(path) not in exports.CONTAINER_SUFFIXES:
         data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
@@ -145,38 +147,38 @@ def read_document(storage: Storage, path: str, *, messages: Selection | None = N
 
 
 @cache
-def _added_types() -> list[DocumentType]:
+def _plugin_types() -> list[DocumentType]:
     return [DOCUMENT_TYPES[name] for name in DOCUMENT_TYPES if name not in DOCUMENT_TYPES.built_in]
 
 
-def _reader(data: bytes, name: str) -> Callable[[SourceFile], Extracted]:
+def _choose_reader(data: bytes, name: str) -> Callable[[SourceFile], Extracted]:
     ending = suffix(name)
     # Another package's type may be a kind of XML or zip file, which would be refused below.
-    for each in _added_types():
-        if (each.recognises and each.recognises(data)) or (
-            each.is_text and ending in each.suffixes
-        ):
+    for each in _plugin_types():
+        if _matches_content(each, data) or (each.is_text and ending in each.suffixes):
             return each.read
     built_in = DOCUMENT_TYPES.built_in.values()
-    named = next((each.read for each in built_in if each.is_text and ending in each.suffixes), None)
-    found = next(
-        (each.read for each in built_in if each.recognises and each.recognises(data)), None
-    )
-    if found is None:
-        refuse_known_kinds(data, name)
+    by_suffix = next((t.read for t in built_in if t.is_text and ending in t.suffixes), None)
+    by_content = next((t.read for t in built_in if _matches_content(t, data)), None)
+    if by_content is None:
+        _refuse_unsupported(data, name)
     # A fragment of a page looks like XML, but need not be well-formed.
-    if found is _read_xml and named in (html.read, markdown.read) and b"<TEI" not in data:
-        return named
-    return found or named or text.read
+    if by_content is _read_xml and by_suffix in (html.read, markdown.read) and b"<TEI" not in data:
+        return by_suffix
+    return by_content or by_suffix or text.read
 
 
-DOCUMENT_SUFFIXES = (".doc", ".pages", ".wpd")
+def _matches_content(kind: DocumentType, data: bytes) -> bool:
+    return kind.recognises is not None and kind.recognises(data)
+
+
+_UNSUPPORTED_SUFFIXES = (".doc", ".pages", ".wpd")
 
 _IMAGE = "is an image; run OCR on it and give the text"
-_KINDS = {
-    b"\xd0\xcf\x11\xe0": "is an old Word .doc or another binary Office file; save it as .docx",
-    b"PK\x03\x04": "is an archive, or a document in a format that is not read; give its text "
-    "as .docx, .odt, PDF or plain text",
+_UNSUPPORTED = {
+    decoding.OLE_SIGNATURE: "is an old Word .doc or another binary Office file; save it as .docx",
+    decoding.ZIP_SIGNATURE: "is an archive, or a document in a format that is not read; give its "
+    "text as .docx, .odt, PDF or plain text",
     b"\xffWPC": "is a WordPerfect file; save it as .docx",
     b"%!PS": "is PostScript; convert it to PDF",
     b"\x1f\x8b": "is compressed with gzip; unpack it",
@@ -187,15 +189,12 @@ _KINDS = {
     b"GIF89a": _IMAGE,
     b"version https://git-lfs": "is a Git LFS pointer; fetch the file with git lfs pull",
 }
-_MARKS = tuple(_KINDS)
-_LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
 
 
-def refuse_known_kinds(data: bytes, name: str) -> None:
+def _refuse_unsupported(data: bytes, name: str) -> None:
     """Raises `InputError`, with advice, for an unsupported format such as an image."""
-    if not data.startswith(_MARKS):
-        return
-    if _LOCKED_OFFICE_FILE in data:
-        raise InputError(f"{name}: is protected by a password; save a copy without one")
-    cause = next(cause for mark, cause in _KINDS.items() if data.startswith(mark))
-    raise InputError(f"{name}: {cause}")
+    for signature, advice in _UNSUPPORTED.items():
+        if data.startswith(signature):
+            if decoding.ENCRYPTED_OFFICE_MARKER in data:
+                advice = "is protected by a password; save a copy without one"
+            raise InputError(f"{name}: {advice}")

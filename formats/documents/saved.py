@@ -101,15 +101,10 @@ class SavedText(pydantic.BaseModel):
 
 
 def parse(data: bytes, name: str) -> SavedText:
-    """Raises `InputError`, naming the file, if it is damaged or of a later format."""
+    """Parses a saved text. Raises `InputError` if it is damaged or of a later format."""
     try:
         return SavedText.model_validate_json(data)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         cause = one_line(": ".join([*map(str, first["loc"][:1]), first["msg"]]))
         raise InputError(f"{name}: is no saved text that this samehand reads ({cause})") from None
-
-
-def read(data: bytes, name: str) -> Document:
-    """The document in a saved text's file."""
-    return parse(data, name).document()

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import islice
 
 from samehand.formats.documents import extraction
+from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, Paragraph
-from samehand.formats.documents.flow import Flow
-from samehand.formats.documents.text import LineJoiner
+from samehand.formats.documents.text import join_lines
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import SAME_LINE, Caution, Landmark
@@ -49,18 +49,18 @@ _DIVISIONS = {"div", *(f"div{level}" for level in range(8))}
 _PARAGRAPHS = {"p", "ab", "head", "lg", "item", "cell", "u", "salute", "signed", "dateline"}
 _BLOCKS = {*_PARAGRAPHS, *_DIVISIONS, "text", "sp", "list", "trailer", "opener", "closer"}
 _BLOCKS |= {"prologue", "epilogue"}
-_PARTED_BY_SPACES = {*_BLOCKS, "l", "lb", "title", "author", "speaker", "stage"}
+_SPACE_SEPARATED = {*_BLOCKS, "l", "lb", "title", "author", "speaker", "stage"}
 _PREFERRED = ("corr", "reg", "expan", "lem")
 _QUOTED = ("q", "quote", "said", "soCalled")
 _QUOTATION_MARKS = tuple("\"'“”„‘’‚«»‹›")
 _DASHES = tuple("—–-")
 _EDITOR = re.compile(r"#?(?:ed|eds|editor\w*)", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n]+")
-_LONGEST_ENTITY, _LONGEST_NAME = 40, 30
-_ELEMENTS_OF_AN_OPENING = 4
-_MAX_LINES_JUDGED = 50_000
+_MAX_ENTITY_LENGTH, _MAX_HEADING_LENGTH = 40, 30
+_OPENING_ELEMENTS = 4
+_MAX_LINES_SAMPLED = 50_000
 
-# Marks in the gathered text, of characters that XML cannot hold.
+# Control characters, which XML cannot hold, mark these in the text until `_resolve_marks`.
 _PRINTED_BREAK, _NO_BREAK, _NO_SPACE, _SUPPLIED, _END_SUPPLIED = "\x01\x02\x03\x04\x05"
 _END_OF_VERSE = "\x06"
 _BROKEN_WORD = re.compile(f"(?:[-¬\xad‐⸗] ?| )?{_NO_BREAK}[ {_PRINTED_BREAK}{_NO_BREAK}]*+")
@@ -69,29 +69,26 @@ _SUPPLIED_TEXT = re.compile(f"{_SUPPLIED}([^{_SUPPLIED}{_END_SUPPLIED}]*+){_END_
 
 
 def read_tree(root: Element, budget: MarkupBudget) -> Extracted:
-    """Extracts each text's body, prologue and epilogue.
-
-    In a ``<choice>``, the correction is taken.
-    """
+    """Extracts each text's body, prologue and epilogue. Of a ``<choice>``, takes the correction."""
     if root.find(".//{*}text") is None:
         raise InputError(f"{budget.name}: is TEI with no <text> element; give its reading text")
-    flow = Flow(budget)
-    reading = _TeiWriter(root, flow)
-    reading.children(root)
-    flow.end_paragraph()
+    out = TextBuilder(budget)
+    writer = _TeiWriter(root, out)
+    writer.children(root)
+    out.end_paragraph()
     if (texts := sum(1 for _ in root.iter("{*}TEI", "{*}TEI.2"))) > 1:
         message = f"its {texts} TEI documents were read as one; split it if their authors differ"
-        flow.warnings.append(Caution("several texts", message))
+        out.warnings.append(Caution("several texts", message))
     if root.find(".//{http://www.w3.org/2001/XInclude}include") is not None:
-        flow.warnings.append(Caution("unread part", "the files that it includes were not opened"))
-    kept_before = _join_lines(flow)
-    landmarks = (mark._replace(paragraph=kept_before[mark.paragraph]) for mark in reading.landmarks)
-    return flow.finish()._replace(landmarks=tuple(landmarks))
+        out.warnings.append(Caution("unread part", "the files that it includes were not opened"))
+    kept_before = _resolve_marks(out)
+    landmarks = (mark._replace(paragraph=kept_before[mark.paragraph]) for mark in writer.landmarks)
+    return out.finish()._replace(landmarks=tuple(landmarks))
 
 
 class _TeiWriter:
-    def __init__(self, root: Element, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, root: Element, out: TextBuilder) -> None:
+        self._out = out
         self._is_play = _is_play(root)
         self.landmarks: list[Landmark] = []
         self._divisions: list[Counter[str]] = [Counter()]
@@ -114,25 +111,24 @@ class _TeiWriter:
         if not text:
             return
         text = _SPACES.sub(" ", text)
-        if self._flow.last_character() == " ":
+        if self._out.last_character() == " ":
             text = text.lstrip(" ")
         is_stage = self._is_play and not self._in_speech
         self._verse_has_text |= not (is_stage or text.isspace())
-        self._flow.write(text, extraction.STAGE if is_stage else None)
+        self._out.write(text, extraction.STAGE if is_stage else None)
 
     def _element(self, element: Element) -> None:
         name = tag(element)
         if not name:
             self._entity(element.name)
         elif name in ("front", "back"):
-            self._matter(element)
+            self._front_or_back(element)
         elif cause := self._why_left_out(element, name):
-            self._flow.write(all_text(element, _PARTED_BY_SPACES) + " ", cause)
-            if (
-                name in ("stage", "speaker", "gap", "figure", "note")
-                and self._flow.last_character().strip()
-            ):
-                self._keep_words_apart(element)
+            self._out.write(all_text(element, _SPACE_SEPARATED) + " ", cause)
+            separates_words = name in ("stage", "speaker", "gap", "figure", "note")
+            is_before_word = (element.tail or "")[:1].isalnum()
+            if separates_words and is_before_word and self._out.last_character().strip():
+                self._text(" ")
         elif name in ("choice", "app", "subst", "rdgGrp"):
             self._alternatives(element, name)
         elif name in ("lb", "pb", "cb", "milestone", "space", "caesura"):
@@ -157,30 +153,30 @@ class _TeiWriter:
                 self._text(" ")
 
     def _division(self, element: Element, name: str) -> None:
-        """It is cited by its type and number, or else by a short heading, or else by its count."""
+        """Writes a division, with a landmark named by its number, a short heading, or its count."""
         kind = attribute(element, "type") if name in _DIVISIONS else name
         depth, head = len(self._divisions), child(element, "head")
         self._divisions[-1][kind] += 1
-        heading = "" if head is None else " ".join(all_text(head, _PARTED_BY_SPACES).split())
+        heading = "" if head is None else " ".join(all_text(head, _SPACE_SEPARATED).split())
         number = attribute(element, "n")
-        if number or not 0 < len(heading) <= _LONGEST_NAME:
+        if number or not 0 < len(heading) <= _MAX_HEADING_LENGTH:
             count = "" if _is_prologue_or_epilogue(element) else self._divisions[-1][kind]
             heading = f"{kind.capitalize()} {number or count}"
-        self._flow.end_paragraph(is_quotation=self._in_quotation)
-        self.landmarks.append(Landmark(len(self._flow.paragraphs), 0, depth, heading.strip(" .")))
+        self._out.end_paragraph(is_quotation=self._in_quotation)
+        self.landmarks.append(Landmark(len(self._out.paragraphs), 0, depth, heading.strip(" .")))
         self._divisions.append(Counter())
         self._block(element, name)
         self._divisions.pop()
-        self.landmarks.append(Landmark(len(self._flow.paragraphs), 0, depth))
+        self.landmarks.append(Landmark(len(self._out.paragraphs), 0, depth))
 
     def _verse(self, element: Element) -> None:
-        """A verse keeps its line, and the number that the edition gives it."""
+        """Writes a line of verse, with a landmark for the number that the edition gives it."""
         self._verse_has_text = False
         self.children(element)
         if not self._verse_has_text:
             return
         self._text(_END_OF_VERSE)
-        paragraph = len(self._flow.paragraphs)
+        paragraph = len(self._out.paragraphs)
         line = self._verses[1] if self._verses[0] == paragraph else 0
         self._verses = paragraph, line + 1
         if number := re.search(r"\d{1,9}$", attribute(element, "n")):
@@ -188,17 +184,17 @@ class _TeiWriter:
         elif attribute(element, "part") in ("M", "F"):
             self.landmarks.append(Landmark(paragraph, line, number=SAME_LINE))
 
-    def _matter(self, element: Element) -> None:
+    def _front_or_back(self, element: Element) -> None:
         """Of front and back matter, only a prologue, an epilogue and a play's speeches are read."""
-        self._flow.leave_out(element.text or "", _MATTER)
+        self._out.leave_out(element.text or "", _MATTER)
         for inner in element:
             name = tag(inner)
             if _is_prologue_or_epilogue(inner) or (name == "sp" and self._is_play):
                 self._element(inner)
             elif name in (*_DIVISIONS, "spGrp") and not self._is_commentary(inner):
-                self._matter(inner)
+                self._front_or_back(inner)
             elif name:
-                self._flow.leave_out(all_text(inner, _PARTED_BY_SPACES), _MATTER)
+                self._out.leave_out(all_text(inner, _SPACE_SEPARATED), _MATTER)
 
     def _is_commentary(self, division: Element) -> bool:
         """Whether a division is editorial, such as an introduction, which may quote speeches."""
@@ -223,18 +219,14 @@ class _TeiWriter:
         is_editors = kind == "editorial" or _EDITOR.fullmatch(attribute(element, "resp"))
         return _EDITORS if is_editors and (name in _BLOCKS or name in ("add", "seg")) else None
 
-    def _keep_words_apart(self, removed: Element) -> None:
-        if (removed.tail or "")[:1].isalnum():
-            self._text(" ")
-
     def _entity(self, name: str) -> None:
         """Resolves a character entity without fetching the DTD in which older files define it."""
         text = self._entities.get(name) or html.entities.html5.get(f"{name};", "")
-        if text and len(text) <= _LONGEST_ENTITY and "<" not in text:
+        if text and len(text) <= _MAX_ENTITY_LENGTH and "<" not in text:
             self._text(html.unescape(text))
         else:
-            lack = "some of its entities stand for markup or are defined elsewhere; expand them"
-            self._flow.warnings.append(Caution("unread part", lack))
+            warning = "some of its entities stand for markup or are defined elsewhere; expand them"
+            self._out.warnings.append(Caution("unread part", warning))
 
     def _alternatives(self, element: Element, name: str) -> None:
         sides = [side for side in element if tag(side) not in ("", "note", "wit", "witDetail")]
@@ -253,7 +245,7 @@ class _TeiWriter:
         taken = set(chosen)
         for other in element:
             if tag(other) and other not in taken:
-                self._flow.leave_out(all_text(other), _LEFT_OUT.get(tag(other), _VARIANT))
+                self._out.leave_out(all_text(other), _LEFT_OUT.get(tag(other), _VARIANT))
 
     def _break(self, element: Element, name: str) -> None:
         if attribute(element, "break") == "no" or attribute(element, "type") == "inWord":
@@ -271,22 +263,22 @@ class _TeiWriter:
 
     def _block(self, element: Element, name: str) -> None:
         outer = self._in_speech, self._in_quotation, self._in_paragraph
-        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self._out.end_paragraph(is_quotation=self._in_quotation)
         self._in_speech = self._in_speech or name == "sp" or _is_prologue_or_epilogue(element)
         self._in_quotation = self._in_quotation or name in ("quote", "epigraph")
         self._in_paragraph = name not in (*_DIVISIONS, "text", "prologue", "epilogue")
         self.children(element)
-        self._flow.end_paragraph(is_quotation=self._in_quotation)
+        self._out.end_paragraph(is_quotation=self._in_quotation)
         self._in_speech, self._in_quotation, self._in_paragraph = outer
 
     def _inline_quotation(self, element: Element) -> None:
         """Writes a quotation, adding its marks if the encoder replaced them with the element."""
-        first = islice(element.iter(), _ELEMENTS_OF_AN_OPENING)
+        first = islice(element.iter(), _OPENING_ELEMENTS)
         opening = "".join(each.text or "" for each in first).lstrip()[:1]
         if not opening and len(element):
             opening = (element[0].tail or "").lstrip()[:1]
         is_marked = opening.startswith((*_QUOTATION_MARKS, *_DASHES)) or self._in_quotation
-        is_marked = is_marked or self._flow.last_character() in _QUOTATION_MARKS
+        is_marked = is_marked or self._out.last_character() in _QUOTATION_MARKS
         is_bare = attribute(element, "rend") in ("none", "italic", "italics")
         if is_marked or is_bare or not opening or not self._in_paragraph:
             self.children(element)
@@ -326,7 +318,7 @@ def _is_play(root: Element) -> bool:
     if root.find(".//{*}sp") is None:
         return False
     spoken = unspoken = 0
-    for line in islice(root.iter("{*}p", "{*}l", "{*}ab"), _MAX_LINES_JUDGED):
+    for line in islice(root.iter("{*}p", "{*}l", "{*}ab"), _MAX_LINES_SAMPLED):
         around = {tag(each) for each in line.iterancestors("{*}sp", "{*}body", "{*}stage")}
         if "sp" in around:
             spoken += 1
@@ -335,14 +327,15 @@ def _is_play(root: Element) -> bool:
     return spoken > 2 * unspoken
 
 
-def _join_lines(flow: Flow) -> list[int]:
-    """Takes the marks out of the paragraphs, and joins words that a printed line broke.
+def _resolve_marks(out: TextBuilder) -> list[int]:
+    """Replaces the control characters in the paragraphs, and joins words broken across lines.
 
-    Returns how many paragraphs are left before each of those that there were, and in all.
+    Empty paragraphs are dropped. Returns the new index for each old paragraph index, and for the
+    end.
     """
     lines, quoted, kept_before = [], [], [0]
-    for text, is_quotation in flow.paragraphs:
-        text = _TIGHT.sub("", _BROKEN_WORD.sub("", _without_supplied_words(text, flow)))
+    for text, is_quotation in out.paragraphs:
+        text = _TIGHT.sub("", _BROKEN_WORD.sub("", _without_supplied_words(text, out)))
         verses = (verse.strip(f" {_PRINTED_BREAK}") for verse in text.split(_END_OF_VERSE))
         text = "\n".join(filter(None, verses))
         found = [line.strip().replace("¬", "\xad") for line in text.split(_PRINTED_BREAK)]
@@ -350,22 +343,22 @@ def _join_lines(flow: Flow) -> list[int]:
             lines.append([line for line in found if line])
             quoted.append(is_quotation)
         kept_before.append(len(lines))
-    flow.paragraphs = list(map(Paragraph, LineJoiner(lines).joined(), quoted))
+    out.paragraphs = list(map(Paragraph, join_lines(lines), quoted))
     return kept_before
 
 
-def _without_supplied_words(text: str, flow: Flow) -> str:
+def _without_supplied_words(text: str, out: TextBuilder) -> str:
     """Removes whole words that the editor supplied, but keeps letters that complete a word."""
     if _SUPPLIED not in text and _END_SUPPLIED not in text:
         return text
 
-    def settle(found: re.Match[str]) -> str:
+    def replace(found: re.Match[str]) -> str:
         before = text[found.start() - 1 : found.start()] + found[1][:1]
         after = found[1][-1:] + text[found.end() : found.end() + 1]
         if any(len(edge) == 2 and edge.isalpha() for edge in (before, after)):
             return found[1]
-        flow.leave_out(found[1], _EDITORS)
+        out.leave_out(found[1], _EDITORS)
         return _NO_SPACE if after[-1:] in ".,;:!?" else ""
 
-    settled = _SUPPLIED_TEXT.sub(settle, text).replace(_SUPPLIED, "").replace(_END_SUPPLIED, "")
-    return _SPACES.sub(" ", settled)
+    resolved = _SUPPLIED_TEXT.sub(replace, text).replace(_SUPPLIED, "").replace(_END_SUPPLIED, "")
+    return _SPACES.sub(" ", resolved)

@@ -3,8 +3,7 @@
 import contextlib
 import re
 import sys
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from samehand.formats.documents import extraction
 from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
@@ -12,44 +11,6 @@ from samehand.formats.documents.legibility import refuse_legacy_spelling
 from samehand.formats.documents.plays import speeches_of
 from samehand.stylometry.core.omissions import Omissions
 from samehand.stylometry.text.lines import Hyphenation, halves
-
-# --- Joins printed lines into paragraphs.
-
-_TIGHT_END = re.compile(r"\S[-‐–—/]$")
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
-
-
-class LineJoiner:
-    """Takes all of a document's paragraphs, each as its printed lines."""
-
-    def __init__(self, paragraphs: list[list[str]]) -> None:
-        self._paragraphs = paragraphs
-        pairs = [pair for lines in paragraphs for pair in pairwise(lines)]
-        breaks = [parts for pair in pairs if (parts := halves(*pair))]
-        everything = "\n".join(line for lines in paragraphs for line in lines)
-        self._hyphenation = Hyphenation(everything, breaks, len(pairs))
-        tight_dashes = len(re.findall(r"\S—\S", everything))
-        self._sets_dashes_tight = tight_dashes >= everything.count(" — ")
-
-    def joined(self) -> Iterator[str]:
-        """Each paragraph on one line."""
-        for lines in self._paragraphs:
-            yield "".join(self._with_joint(*pair) for pair in pairwise(lines)) + lines[-1]
-
-    def _with_joint(self, line: str, following: str) -> str:
-        if line.endswith("\xad"):
-            return line[:-1]
-        if parts := halves(line, following):
-            return line[:-1] + self._hyphenation.joint(*parts)
-        is_tight = (
-            _TIGHT_END.search(line[-2:])
-            or (following[0] == "—" and self._sets_dashes_tight)
-            or (_UNSPACED_SCRIPT.match(line[-1]) and _UNSPACED_SCRIPT.match(following))
-        )
-        return line if is_tight else line + " "
-
-
-# --- Plain text, and the inline markup that exports and editions add to it.
 
 # Google Docs puts [a] in the text and "[a]The comment" at its end, and [1] for a note below a rule.
 _FIRST_COMMENT = re.compile(r"\n\[a\](?=\S)")
@@ -59,8 +20,8 @@ _NOTE_MARK = re.compile(r"\[\d{1,3}\]")
 
 _AOZORA_NOTE = Cause("editor's text", "a note of Aozora Bunko's typists")
 _AOZORA_MATTER = Cause("front and back matter", "Aozora Bunko's heading or colophon")
-_KANA_READING = re.compile(r"(?<=[々〆ヶ\u3400-\u9fff\uf900-\ufaff])《[ぁ-ヿ／″＼]{1,40}》")
-_ANY_READING = re.compile(r"《[^《》\n]{0,80}》|｜(?=[^｜《\n]{1,80}《)")
+_KANA_RUBY = re.compile(r"(?<=[々〆ヶ\u3400-\u9fff\uf900-\ufaff])《[ぁ-ヿ／″＼]{1,40}》")
+_ANY_RUBY = re.compile(r"《[^《》\n]{0,80}》|｜(?=[^｜《\n]{1,80}《)")
 _TYPISTS_NOTE = re.compile(r"［＃(?:[^［］\n]|［[^［］\n]{0,200}］){0,400}］")
 _RARE_CHARACTER = re.compile(
     r"※［＃[^］\n]{0,100}?(?:([12])-(\d\d?)-(\d\d?)|U\+([0-9A-F]{4,5}))[^］\n]{0,40}］"
@@ -70,19 +31,18 @@ _COLOPHON = re.compile(r"^(?:底本：|［＃本文終わり］)", re.MULTILINE)
 
 
 def read(source: SourceFile) -> Extracted:
-    """All of the file, but for the comments and notes of a Google Docs export."""
+    """Decodes the file, and removes the comments and notes of a Google Docs export."""
     found, omissions = Extracted(*source.decode()), Omissions()
-    text = _without_appendix(
-        found.text, _FIRST_COMMENT, _COMMENT_MARK, extraction.COMMENT, omissions
-    )
+    text = found.text
+    text = _without_appendix(text, _FIRST_COMMENT, _COMMENT_MARK, extraction.COMMENT, omissions)
     text = _without_appendix(text, _FIRST_NOTE, _NOTE_MARK, extraction.NOTE, omissions)
     return found._replace(text=text, left_out=omissions.records())
 
 
-def without_typed_markup(found: Extracted, name: str) -> Extracted:
-    """A text of any format without what an edition has typed into it.
+def without_inline_markup(found: Extracted, name: str) -> Extracted:
+    """Removes markup that is typed into the text itself, whatever the file's format.
 
-    That is Aozora Bunko's readings and notes, and a play's labels and directions. Raises
+    That is Aozora Bunko's ruby and notes, and a play's speaker labels and stage directions. Raises
     ``InputError``, naming ``name``, for text that was typed in a legacy font.
     """
     refuse_legacy_spelling(found.text, name)
@@ -117,14 +77,11 @@ def _opens_word(text: str, mark: re.Match[str]) -> bool:
 
 
 def _without_aozora_marks(text: str, omissions: Omissions) -> str:
-    """Removes Aozora Bunko's markup.
-
-    Only kana in its brackets count, since Chinese uses them for titles.
-    """
+    """Removes Aozora Bunko's markup. Only kana in 《》 count, since Chinese puts titles there."""
     if text.isascii() or not ("［＃" in text or "《" in text or "底本：" in text):
         return text
     colophon = _COLOPHON.search(text)
-    if not ("［＃" in text or _KANA_READING.search(text) or (colophon and "入力：" in text)):
+    if not ("［＃" in text or _KANA_RUBY.search(text) or (colophon and "入力：" in text)):
         return text
     if colophon:
         omissions.add(*_AOZORA_MATTER, text[colophon.start() :])
@@ -133,7 +90,7 @@ def _without_aozora_marks(text: str, omissions: Omissions) -> str:
         omissions.add(*_AOZORA_MATTER, legend[0])
         text = text[legend.end() :]
     text = _RARE_CHARACTER.sub(_rare_character, text)
-    for marks, cause in ((_TYPISTS_NOTE, _AOZORA_NOTE), (_ANY_READING, extraction.RUBY)):
+    for marks, cause in ((_TYPISTS_NOTE, _AOZORA_NOTE), (_ANY_RUBY, extraction.RUBY)):
         omissions.add_all(*cause, marks.findall(text))
         text = marks.sub("", text)
     return text.strip("\n")
@@ -148,3 +105,35 @@ def _rare_character(note: re.Match[str]) -> str:
         plane = b"\x8f" if note[1] == "2" else b""
         return (plane + bytes(0xA0 + int(n) for n in note.group(2, 3))).decode("euc_jis_2004")
     return "※"
+
+
+# --- Joining printed lines, for PDF and TEI
+
+_TIGHT_END = re.compile(r"\S[-‐–—/]$")
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
+
+
+def join_lines(paragraphs: list[list[str]]) -> list[str]:
+    """Joins each paragraph's printed lines into one, and rejoins hyphenated words.
+
+    It takes a whole document, whose spelling elsewhere decides on each hyphen and dash.
+    """
+    pairs = [pair for lines in paragraphs for pair in pairwise(lines)]
+    breaks = [parts for pair in pairs if (parts := halves(*pair))]
+    everything = "\n".join(line for lines in paragraphs for line in lines)
+    hyphenation = Hyphenation(everything, breaks, len(pairs))
+    has_tight_dashes = len(re.findall(r"\S—\S", everything)) >= everything.count(" — ")
+
+    def with_joint(line: str, following: str) -> str:
+        if line.endswith("\xad"):
+            return line[:-1]
+        if parts := halves(line, following):
+            return line[:-1] + hyphenation.joint(*parts)
+        is_tight = (
+            _TIGHT_END.search(line[-2:])
+            or (following[0] == "—" and has_tight_dashes)
+            or (_UNSPACED_SCRIPT.match(line[-1]) and _UNSPACED_SCRIPT.match(following))
+        )
+        return line if is_tight else line + " "
+
+    return ["".join(starmap(with_joint, pairwise(lines))) + lines[-1] for lines in paragraphs]

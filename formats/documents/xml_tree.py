@@ -3,7 +3,7 @@
 import io
 import posixpath
 import zipfile
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,14 +11,12 @@ from samehand.formats.documents.extraction import MarkupBudget, SourceFile
 from samehand.formats.storage.archives import ZIP_ERRORS
 from samehand.stylometry.core.errors import InputError
 
-# --- Parses XML within limits, and reads its elements whatever their namespace.
-
 Element = Any
 """An lxml element. lxml is imported only when there is XML to read."""
 
 
 def parse(data: bytes, budget: MarkupBudget, encoding: str | None = None) -> Element:
-    """The root element. No entity is expanded and nothing is fetched. Raises ``SyntaxError``."""
+    """Returns the root element. Expands no entity and fetches nothing. Raises ``SyntaxError``."""
     from lxml import etree
 
     budget.spend_on_tags(data)
@@ -54,31 +52,28 @@ def child(element: Element | None, name: str) -> Element | None:
 
 def all_text(element: Element, blocks: Container[str] = ("p", "h")) -> str:
     """All the text inside an element, with a line break after each of its ``blocks``."""
-    return "".join(_pieces(element, blocks))
-
-
-def _pieces(element: Element, blocks: Container[str]) -> Iterator[str]:
     from lxml import etree
 
+    pieces = []
     for event, inner in etree.iterwalk(element, events=("start", "end")):
         if event == "start":
-            yield inner.text or ""
+            pieces.append(inner.text or "")
         elif inner is not element:
-            yield ("\n" if tag(inner) in blocks else "") + (inner.tail or "")
+            pieces.append(("\n" if tag(inner) in blocks else "") + (inner.tail or ""))
+    return "".join(pieces)
 
 
-# --- Reads the parts of a zip-based document: .docx, .odt or EPUB.
+# --- Zip-based documents
 
-ZIP_MARK = b"PK\x03\x04"
 
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _MARKUP_PER_ENTRY = 20
 # The standards allow no other methods, and zipfile does not bound what the others unpack to.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_COMPRESSION_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class Package:
-    """An opened package. Names of parts are compared without regard to case."""
+    """An opened zip-based document. The names of its parts are compared without regard to case."""
 
     def __init__(self, source: SourceFile, budget: MarkupBudget | None = None) -> None:
         self.name = source.name
@@ -88,19 +83,19 @@ class Package:
             self._zip = zipfile.ZipFile(io.BytesIO(source.data))
         except (*ZIP_ERRORS, OSError) as error:
             raise self.damaged() from error
-        self._entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
+        self._entries = {_part_key(entry.filename): entry for entry in self._zip.infolist()}
 
     def __contains__(self, name: str) -> bool:
-        return _key(name) in self._entries
+        return _part_key(name) in self._entries
 
     def names(self) -> list[str]:
         """The names of all the parts."""
         return list(self._entries)
 
     def read(self, name: str) -> bytes:
-        """The bytes of a part that the document needs."""
-        entry = self._entries.get(_key(name))
-        if entry is None or entry.compress_type not in _METHODS:
+        """Returns a part's bytes. Raises `InputError` if it is missing or damaged."""
+        entry = self._entries.get(_part_key(name))
+        if entry is None or entry.compress_type not in _COMPRESSION_METHODS:
             raise self.damaged()
         self.budget.unpack(entry.file_size)
         try:
@@ -110,7 +105,7 @@ class Package:
             raise self.damaged() from error
 
     def part(self, name: str) -> Element:
-        """The root element of an XML part; an empty one if the part is missing."""
+        """Parses an XML part, and returns its root; an empty element if the part is missing."""
         data = self.read(name) if name in self else b"<missing/>"
         try:
             root = parse(data, self.budget)
@@ -127,10 +122,10 @@ class Package:
 
 
 def resolve(link: str, origin: str) -> str:
-    """The part to which a link in the part ``origin`` points."""
+    """Returns the name of the part to which a link in the part ``origin`` points."""
     path = posixpath.join("/", posixpath.dirname(origin), link.partition("#")[0])
-    return _key(posixpath.normpath(path))
+    return _part_key(posixpath.normpath(path))
 
 
-def _key(name: str) -> str:
+def _part_key(name: str) -> str:
     return unquote(name).replace("\\", "/").lstrip("/").lower()

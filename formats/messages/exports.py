@@ -1,4 +1,4 @@
-"""Tells whether a file, folder or archive is an export of messages, and reads it."""
+"""Detects whether a file, folder or archive is an export of messages, and reads it."""
 
 import csv
 import re
@@ -11,7 +11,7 @@ from samehand.formats.messages import discord, slack, sms, tables, telegram, wha
 from samehand.formats.messages.records import ExportFile, Message
 from samehand.formats.messages.tables import Selection
 from samehand.formats.parsing import rows
-from samehand.formats.parsing.decoding import NotTextError, decode_text, is_wide, unix_lines
+from samehand.formats.parsing.decoding import NotTextError, decode_text, is_utf16_or_32, unix_lines
 from samehand.formats.parsing.rows import RowFile, Span
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.storage import limits
@@ -30,8 +30,10 @@ from samehand.stylometry.core.errors import InputError
 
 
 class _Layout(NamedTuple):
+    """One app's export format."""
+
     recognises: Callable[[str], bool]
-    """Is given the file's opening."""
+    """Takes the start of the file."""
     read: Callable[[ExportFile], Iterator[Message]]
     is_split: bool = False
     """Whether the app writes one export as many files."""
@@ -53,14 +55,15 @@ _SUFFIXES = (".txt", ".html", ".htm", ".xml", *rows.SUFFIXES)
 _USUAL_NAME = re.compile(r"chat|whatsapp|^result\.|^messages|^sms|^[-\d]{10}\.json", re.IGNORECASE)
 # JSON below a comment or a code fence must be refused as damaged, and not measured as prose.
 _BEFORE_JSON = re.compile(r"\A(?:\s*(?:```|//|#).*\n)+(?=\s*[\[{])")
+_PARSE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, SyntaxError, csv.Error)
 _OPENING_BYTES = 16_000
-_FILES_TRIED = 10
+_MAX_FILES_TRIED = 10
 """A corpus of many thousand documents must not be opened file by file to be listed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Export:
-    """Where the messages of one input are. It is small, and can be sent to a worker."""
+    """The files of one input that hold messages. It is small, and can be sent to a worker."""
 
     path: str
     files: tuple[tuple[str, str], ...]
@@ -80,10 +83,12 @@ class Export:
 
 
 def layout_of(data: bytes) -> str | None:
-    """The app's layout that a file with these first bytes has, such as ``WhatsApp chat``."""
+    """Returns the name of a file's layout, such as ``WhatsApp chat``, from its first bytes."""
     head = data[:_OPENING_BYTES]
     try:
-        opening = decode_text(head, "").text if is_wide(head) else head.decode("utf-8", "ignore")
+        opening = (
+            decode_text(head, "").text if is_utf16_or_32(head) else head.decode("utf-8", "ignore")
+        )
     except NotTextError:
         return None
     opening = _BEFORE_JSON.sub("", opening.lstrip("\ufeff"))
@@ -101,17 +106,17 @@ def find_export(
     selection = selection or Selection()
     with with_archives(storage) as files:
         listed = (listing or list_input(files, path)).files
-        is_alone = len(listed) == 1
-        paths = [f.path for f in listed if is_alone or suffix(f.path) in _SUFFIXES]
+        is_only_file = len(listed) == 1
+        paths = [f.path for f in listed if is_only_file or suffix(f.path) in _SUFFIXES]
 
         @cache
         def kind(each: str) -> str | RowFile | None:
-            return _kind_of(files, each, selection.columns, is_alone)
+            return _classify(files, each, selection.columns, is_only_file)
 
         likeliest = sorted(paths, key=lambda each: not _USUAL_NAME.search(base_name(each)))
-        if not any(map(kind, likeliest[:_FILES_TRIED])):
+        if not any(map(kind, likeliest[:_MAX_FILES_TRIED])):
             return None
-        found = [(each, kind(each)) for each in sorted(paths, key=_by_number)]
+        found = [(each, kind(each)) for each in sorted(paths, key=_natural_order)]
     apps = tuple((each, name) for each, name in found if isinstance(name, str))
     # Beside an app's own files, a table is an attachment.
     sheets = tuple(table for _, table in found if isinstance(table, RowFile) and not apps)
@@ -119,14 +124,14 @@ def find_export(
 
 
 def unrelated(storage: Storage, export: Export, is_text: Callable[[str], bool]) -> list[str]:
-    """The texts beside an export's files that are not attached to any of its messages."""
+    """Lists the texts beside an export's files that are not attached to any of its messages."""
     own = set(export.paths)
     with with_archives(storage) as files:
         paths = (file.path for file in list_input(files, export.path).files)
         others = [p for p in paths if p not in own and is_text(p) and not is_boilerplate(p)]
         for path, _ in export.files:
             if others:
-                text = _text_of(files, path)
+                text = _read_text(files, path)
                 others = [each for each in others if base_name(each) not in text]
     return others
 
@@ -138,13 +143,13 @@ def read_messages(storage: Storage, export: Export) -> Iterator[Message]:
     `InputError`, naming the file, if one is damaged.
     """
     with with_archives(storage) as files:
-        yield from _from_apps(files, export)
+        yield from _read_app_files(files, export)
         for table in export.tables:
             order = export.date_order or tables.date_order(files, table)
             yield from tables.read_span(files, Span(table), order)
 
 
-def _from_apps(storage: Storage, export: Export) -> Iterator[Message]:
+def _read_app_files(storage: Storage, export: Export) -> Iterator[Message]:
     @cache
     def json_at(path: str) -> object:
         if storage.is_file(path):
@@ -157,19 +162,12 @@ def _from_apps(storage: Storage, export: Export) -> Iterator[Message]:
         def beside(relative: str, path: str = path) -> object:
             return json_at(resolve(path, relative))
 
-        file = ExportFile(path, _text_of(storage, path), export.date_order, beside)
+        file = ExportFile(path, _read_text(storage, path), export.date_order, beside)
         try:
             found = list(_LAYOUTS[name].read(file))
         except InputError:
             raise
-        except (
-            LookupError,
-            TypeError,
-            AttributeError,
-            ValueError,
-            SyntaxError,
-            csv.Error,
-        ) as error:
+        except _PARSE_ERRORS as error:
             raise InputError(
                 f"{path}: is not a whole {name} ({limits.one_line(error, 80)}); export it again"
             ) from error
@@ -178,15 +176,15 @@ def _from_apps(storage: Storage, export: Export) -> Iterator[Message]:
         earlier.update(key for key in keys if key[2])
 
 
-def _text_of(storage: Storage, path: str) -> str:
+def _read_text(storage: Storage, path: str) -> str:
     data = limits.read_limited(storage, path, limits.JSON_BYTES)
     return unix_lines(decode_text(data, path).text).lstrip("\ufeff")
 
 
-def _kind_of(
-    storage: Storage, path: str, columns: Mapping[str, str], is_alone: bool
+def _classify(
+    storage: Storage, path: str, columns: Mapping[str, str], is_only_file: bool
 ) -> str | RowFile | None:
-    """A layout's name, or a table of messages."""
+    """Returns the name of the file's layout, or its description if it is a table of messages."""
     try:
         with storage.open(path) as stream:
             name = layout_of(stream.read(_OPENING_BYTES))
@@ -194,16 +192,16 @@ def _kind_of(
             return name
         return tables.describe(storage, path, columns)
     except OSError as error:
-        if is_alone or is_storage_fault(error):
+        if is_only_file or is_storage_fault(error):
             raise limits.unreadable(path, error) from error
     except InputError:
-        if is_alone:
+        if is_only_file:
             raise
     return None
 
 
-def _by_number(path: str) -> list[str]:
-    """Telegram's ``messages10.html`` follows ``messages9.html``."""
+def _natural_order(path: str) -> list[str]:
+    """A sort key by which Telegram's ``messages10.html`` follows ``messages9.html``."""
     return [
         part.zfill(20) if part.isdigit() else part
         for part in re.split(r"(\d+)", without_suffix(path))

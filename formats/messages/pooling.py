@@ -1,15 +1,14 @@
-"""A sender's messages as a text: one message a line, in the export's order."""
+"""Joins a sender's messages into a document: one message a line, in the export's order."""
 
 import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from samehand.formats.messages import whatsapp
 from samehand.formats.messages.exports import Export, read_messages
-from samehand.formats.messages.records import UNREADABLE, ExportFile, Message, tidy_name
+from samehand.formats.messages.records import UNREADABLE, ExportFile, Message, clean_name
 from samehand.formats.messages.tables import Selection
 from samehand.formats.parsing.decoding import earlier_damage
 from samehand.formats.parsing.tables import heading_key
@@ -25,14 +24,16 @@ from samehand.stylometry.text.tokens import count_words
 TEXT_WORDS = 200
 """In a corpus, a sender's messages are pooled into texts of at least this length."""
 
-_MOST_LISTED = 20
+_MAX_SENDERS_LISTED = 20
 _LABEL = re.compile(r" \[[^\[\]]*\]$")
-_NOT_IN_LABEL = str.maketrans("/[]", "-()")  # What stands before a slash is taken for a folder.
+_LABEL_SUBSTITUTIONS = str.maketrans(
+    "/[]", "-()"
+)  # What stands before a slash is taken for a folder.
 
 
 def export_document(storage: Storage, export: Export, selection: Selection) -> Document:
-    """The selected messages of an export, as `pooled` gives them, with the hash of its files."""
-    document = pooled(collect(storage, export), printable(export.path), selection)
+    """Returns the selected messages of an export as a document, with the hash of its files."""
+    document = _pool(collect(storage, export), printable(export.path), selection)
     digest = hashlib.sha256()
     with with_archives(storage) as files:
         for path in [export.path] if files.is_file(export.path) else export.paths:
@@ -43,16 +44,16 @@ def export_document(storage: Storage, export: Export, selection: Selection) -> D
 
 
 def if_transcript(document: Document, selection: Selection | None = None) -> Document:
-    """The document, unless its text is a pasted WhatsApp chat: then the selected messages."""
-    text, selection = whatsapp.with_line_ends(document.text), selection or Selection()
+    """Returns the selected messages if the text is a pasted WhatsApp chat, else the document."""
+    text, selection = whatsapp.restore_line_breaks(document.text), selection or Selection()
     if document.sender or not whatsapp.recognises(text):
         return document
     messages = list(whatsapp.read(ExportFile(document.name, text, selection.date_order)))
-    return replace(pooled(messages, document.name, selection), sha256=document.sha256)
+    return replace(_pool(messages, document.name, selection), sha256=document.sha256)
 
 
 def collect(storage: Storage, export: Export) -> list[Message]:
-    """All of an export's messages, with one name for each sender and one sender for each name."""
+    """Reads all of an export's messages, and gives each account one distinct sender name."""
     messages, size = [], 0
     for message in read_messages(storage, export):
         messages.append(message)
@@ -68,50 +69,52 @@ def collect(storage: Storage, export: Export) -> list[Message]:
     return [each._replace(sender=names[each.account]) if each.sender else each for each in messages]
 
 
-def pooled(messages: Sequence[Message], name: str, selection: Selection) -> Document:
-    """One sender's messages within the selected dates, with a record of all that is left out.
+def _pool(messages: Sequence[Message], name: str, selection: Selection) -> Document:
+    """Joins one sender's messages within the selected dates, and records what is left out.
 
-    Raises `InputError`, listing the senders and their words, unless exactly one can be meant; and
-    if dates are selected that cannot be read, or in which the sender wrote nothing.
+    Raises `InputError`, listing the senders, unless the selection matches exactly one; and if dates
+    are selected that cannot be read, or in which the sender wrote nothing.
     """
-    sender = _sender_meant(messages, name, selection)
+    sender = _choose_sender(messages, name, selection)
     own = [each for each in messages if each.sender == sender]
     chosen = _within_dates(own, name, selection) if selection.dates else own
     notices = [each for each in messages if not each.sender]
-    others = _words(each for each in messages if each.sender != sender)
+    others = _word_count(each for each in messages if each.sender != sender)
     # Without excerpts: a report should not quote people who are no part of the case.
     unselected = (
         Omission("other senders", "sent by someone else", others),
-        Omission("other dates", "sent outside the range of dates", _words(own) - _words(chosen)),
+        Omission(
+            "other dates", "sent outside the range of dates", _word_count(own) - _word_count(chosen)
+        ),
     )
     label = ", ".join(filter(None, (sender, selection.dates)))
-    document = _document([*chosen, *notices], name, label, [o for o in unselected if o.words])
-    return replace(document, warnings=(*document.warnings, *_doubts(messages, sender)))
+    document = _build_document([*chosen, *notices], name, label, [o for o in unselected if o.words])
+    return replace(document, warnings=(*document.warnings, *_omission_warnings(messages, sender)))
 
 
 def texts_by_sender(messages: Iterable[Message], name: str) -> Iterator[tuple[int, Document]]:
-    """Each sender's messages in texts of `TEXT_WORDS` or more, each with its number, from 1.
+    """Splits each sender's messages into texts of `TEXT_WORDS` or more, numbered from 1.
 
     The last few messages join the text before them, so that none is lost for being short.
     """
-    runs: dict[str, list[list[Message]]] = defaultdict(lambda: [[]])
+    batches: dict[str, list[list[Message]]] = defaultdict(lambda: [[]])
     words: Counter[str] = Counter()
     for message in messages:
-        runs[message.sender][-1].append(message)
+        batches[message.sender][-1].append(message)
         words[message.sender] += count_words(message.text)
         if words[message.sender] >= TEXT_WORDS:
-            runs[message.sender].append([])
+            batches[message.sender].append([])
             words[message.sender] = 0
-    for sender, own in sorted(runs.items()):
+    for sender, own in sorted(batches.items()):
         if len(own) > 1:
             own[-2:] = [own[-2] + own[-1]]
         if sender and any(each.text for each in own[0]):
-            for number, run in enumerate(own, 1):
-                yield number, _document(run, name, f"{sender}, {number}")
+            for number, batch in enumerate(own, 1):
+                yield number, _build_document(batch, name, f"{sender}, {number}")
 
 
 def unreadable_rows(messages: Iterable[Message]) -> list[str]:
-    """What is wrong with each row of a table that gave no message."""
+    """Returns the error for each row of a table that gave no message."""
     return [fault for each in messages for cause, fault in each.left_out if cause == UNREADABLE]
 
 
@@ -120,7 +123,7 @@ def file_name(document: Document) -> str:
     return _LABEL.sub("", document.name) if document.sender else document.name
 
 
-def _document(
+def _build_document(
     messages: Sequence[Message], name: str, label: str, unselected: Sequence[Omission] = ()
 ) -> Document:
     omissions = Omissions()
@@ -132,7 +135,7 @@ def _document(
     omissions.extend(unselected)
     text = "\n".join(" ".join(each.text.split()) for each in messages if each.text)
     return Document(
-        f"{name} [{label.translate(_NOT_IN_LABEL)}]",
+        f"{name} [{label.translate(_LABEL_SUBSTITUTIONS)}]",
         text,
         hashlib.sha256(text.encode()).hexdigest(),
         omitted=words_by_kind(omissions.records()),
@@ -142,8 +145,8 @@ def _document(
     )
 
 
-def _doubts(messages: Sequence[Message], sender: str) -> Iterator[Caution]:
-    """Warnings of messages that may be the sender's, and were left out."""
+def _omission_warnings(messages: Sequence[Message], sender: str) -> Iterator[Caution]:
+    """Yields warnings about messages that were left out, but may be the sender's."""
     if faults := unreadable_rows(messages):
         yield Caution("unreadable rows", f"{len(faults):,} left out, such as {faults[0]}")
     key, others = heading_key(sender), {each.sender for each in messages} - {sender}
@@ -151,11 +154,11 @@ def _doubts(messages: Sequence[Message], sender: str) -> Iterator[Caution]:
         yield Caution("similar sender", f"{alike[0]!r} is not {sender!r}, and was left out")
 
 
-def _words(messages: Iterable[Message]) -> int:
+def _word_count(messages: Iterable[Message]) -> int:
     return count_words("\n".join(each.text for each in messages))
 
 
-def _sender_meant(messages: Sequence[Message], name: str, selection: Selection) -> str:
+def _choose_sender(messages: Sequence[Message], name: str, selection: Selection) -> str:
     by_sender = defaultdict(list)
     for message in messages:
         if message.text:
@@ -166,20 +169,21 @@ def _sender_meant(messages: Sequence[Message], name: str, selection: Selection) 
     wanted = None if selection.sender is None else str(selection.sender)
     if wanted in by_sender:
         return str(wanted)
-    meant = [
+    matches = [
         sender
         for sender, own in by_sender.items()
-        if wanted is None or _key(wanted) in (_key(sender), _key(own[0].account))
+        if wanted is None
+        or _sender_key(wanted) in (_sender_key(sender), _sender_key(own[0].account))
     ]
-    if len(meant) == 1:
-        return meant[0]
-    words = Counter({sender: _words(own) for sender, own in by_sender.items()})
+    if len(matches) == 1:
+        return matches[0]
+    words = Counter({sender: _word_count(own) for sender, own in by_sender.items()})
     listed = ", ".join(
         f"{limits.one_line(sender, 60)} ({count:,} word{'s' * (count != 1)})"
-        for sender, count in words.most_common(_MOST_LISTED)
+        for sender, count in words.most_common(_MAX_SENDERS_LISTED)
     )
-    if len(words) > _MOST_LISTED:
-        listed += f" and {len(words) - _MOST_LISTED:,} more"
+    if len(words) > _MAX_SENDERS_LISTED:
+        listed += f" and {len(words) - _MAX_SENDERS_LISTED:,} more"
     if wanted is not None:
         raise InputError(f"{name}: has no one sender called {wanted!r}; its senders are {listed}")
     advice = f"name one with {selection.flag('sender')}"
@@ -188,9 +192,9 @@ def _sender_meant(messages: Sequence[Message], name: str, selection: Selection) 
     raise InputError(f"{name}: holds the messages of {len(words):,} senders, {listed}; {advice}")
 
 
-def _key(sender: str) -> str:
-    """Whatever the case, and however a phone number is spaced."""
-    name = tidy_name(sender).casefold()
+def _sender_key(sender: str) -> str:
+    """Normalises a name's case, or a phone number's spacing, for comparison."""
+    name = clean_name(sender).casefold()
     return re.sub(r"\D", "", name) if re.fullmatch(r"[-‑+() \d]+", name) else name
 
 
@@ -206,7 +210,7 @@ def _within_dates(own: Sequence[Message], name: str, selection: Selection) -> li
     start, end = selection.period()
     chosen = [each for each in own if each.time and start <= each.time < end]
     if not any(each.text for each in chosen):
-        times: list[datetime] = [each.time for each in own if each.time]
+        times = [each.time for each in own if each.time]
         raise InputError(
             f"{name}: {own[0].sender} wrote nothing in {selection.dates}; their messages run from "
             f"{min(times):%Y-%m-%d %H:%M} to {max(times):%Y-%m-%d %H:%M}"

@@ -5,21 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from samehand.formats.messages import records
-from samehand.formats.messages.records import (
-    ATTACHMENT,
-    FORWARDED,
-    NOTICE,
-    QUOTED,
-    ExportFile,
-    Message,
-    Part,
-    new_message,
-)
+from samehand.formats.messages.records import ExportFile, Message, OmittedPart, new_message
 from samehand.formats.storage.listing import stem
 
-_MARK = "\u200e"
-"""iOS puts this invisible mark before whatever the app wrote, in every language."""
-_UNSEEN = str.maketrans("\xa0\u202f\t", "   ", "\u200e\u200f\u061c\ufeff")
+_LRM = "\u200e"
+"""The left-to-right mark, which iOS puts before whatever the app wrote, in every language."""
+_CLEAN_INVISIBLES = str.maketrans("\xa0\u202f\t", "   ", "\u200e\u200f\u061c\ufeff")
 _WORDS = r"[^\d\n\[\]:-]{0,16}?"  # Between or after date and clock: "à", "klo", "p. m.", "오후".
 _DATE = rf"(?P<date>{records.DATE})"
 _ANDROID = re.compile(rf" *{_DATE}(?P<clock>{_WORDS}{records.CLOCK}{_WORDS}) [-–] ")
@@ -27,13 +18,15 @@ _IOS = re.compile(rf" *\[{_DATE}(?P<clock>{_WORDS}{records.CLOCK}{_WORDS})\] ")
 _OLD_IOS = re.compile(rf" *{_DATE}(?P<clock>,? \d\d?:\d\d:\d\d(?: [AaPp][Mm])?): ")
 _DESKTOP = re.compile(rf" *\[(?P<clock>{_WORDS}{records.CLOCK}{_WORDS}), {_DATE}\] ")
 _COPIED = re.compile(rf" *\[(?P<date>\d\d?[-/.]\d\d?\.?)(?P<clock>,? {records.CLOCK}{_WORDS})\] ")
-_STAMPS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
+_TIMESTAMP_FORMATS = (_ANDROID, _IOS, _OLD_IOS, _DESKTOP, _COPIED)
 _ANY_CLOCK = re.compile(r"[:.]\d\d(?<=\d...)")  # Starts at the mark, which is quick to find.
-_RUN_ON = re.compile(
-    rf"(?<=\S) (?={_MARK}?\[?{records.DATE}{_WORDS}{records.CLOCK}{_WORDS}(?: -|\]) )"
+_SPACE_BEFORE_TIMESTAMP = re.compile(
+    rf"(?<=\S) (?={_LRM}?\[?{records.DATE}{_WORDS}{records.CLOCK}{_WORDS}(?: -|\]) )"
 )
 _SENDER = re.compile(r"([^:\n]{1,80}):(?:[^\S\n]|$|(?=\n))")
-_LONGEST_STAMP, _OPENING_CHARACTERS, _TITLE_LINES = 80, 4000, 5
+_MAX_TIMESTAMP_LENGTH = 80
+_OPENING_CHARACTERS = 4000
+_TITLE_LINES = 5
 
 _FILE = (
     r".{1,200}\.(?i:jpe?g|png|webp|gif|heic|mp[34]|3gp|mov|opus|m4a|aac|amr|ogg|wav|pdf|docx?|xlsx?"
@@ -50,7 +43,7 @@ _FILE_NAME = re.compile(rf"{_FILE}(?: •)?")
 _EDITED = re.compile(
     r"<[^<>\n]{0,40}(?:edit|bearbeitet|modifi|bewerkt|изменен|düzenlendi|編集|已编辑)[^<>\n]{0,20}>$"
 )
-_FORWARDED = re.compile(rf"{_MARK}?\[Forwarded\]")
+_FORWARDED = re.compile(rf"{_LRM}?\[Forwarded\]")
 # Android has no mark for these, so they are known by their words.
 _NOTICES = {
     "null", "this message was deleted", "you deleted this message", "waiting for this message",
@@ -73,97 +66,109 @@ _NOTICES = {
 
 def recognises(text: str) -> bool:
     """Whether a text is a chat from its first line on, or is mostly one below a title."""
-    return _form_of(text) is not None
+    return _timestamp_format(text) is not None
 
 
-def with_line_ends(text: str) -> str:
-    """For a chat out of a PDF or a page, whose lines may have been joined into paragraphs."""
-    opening = text[:_LONGEST_STAMP].translate(_UNSEEN)
-    return _RUN_ON.sub("\n", text) if any(form.match(opening) for form in _STAMPS) else text
+def restore_line_breaks(text: str) -> str:
+    """Restores the line breaks of a chat whose lines were joined, as in a PDF or a web page."""
+    opening = text[:_MAX_TIMESTAMP_LENGTH].translate(_CLEAN_INVISIBLES)
+    return (
+        _SPACE_BEFORE_TIMESTAMP.sub("\n", text)
+        if any(form.match(opening) for form in _TIMESTAMP_FORMATS)
+        else text
+    )
 
 
 def read(file: ExportFile) -> Iterator[Message]:
-    """Each message and notice. A line with no time stamp continues the message above it."""
-    form, lines = _form_of(file.text) or _ANDROID, file.text.split("\n")
-    starts = [(at, found) for at, line in enumerate(lines) if (found := _stamp(form, line))]
+    """Yields each message and notice. A line with no timestamp continues the message above it."""
+    form, lines = _timestamp_format(file.text) or _ANDROID, file.text.split("\n")
+    starts = [
+        (at, found) for at, line in enumerate(lines) if (found := _match_timestamp(form, line))
+    ]
     stamps = [f"{found['date']} {found['clock'].strip(' ,،')}" for _, found in starts]
     order = file.date_order or records.date_order(stamps, in_sequence=True)
     chat, bounds = stem(file.path), [*(at for at, _ in starts), len(lines)]
     if title := "\n".join(lines[: bounds[0]]).strip():
-        yield new_message("", None, chat, "", [(NOTICE, title)])
+        yield new_message("", None, chat, "", [(records.NOTICE, title)])
     for (at, end), (_, found), stamp in zip(pairwise(bounds), starts, stamps, strict=True):
-        body = "\n".join([_after_stamp(lines[at], found), *lines[at + 1 : end]]).rstrip()
+        body = "\n".join([_after_timestamp(lines[at], found), *lines[at + 1 : end]]).rstrip()
         time = records.read_time(stamp, order) if order else None
-        if named := _sender_of(body):
-            text, left_out = _own_words(body[named.end() :], form, lines[at].startswith(_MARK))
+        if named := _match_sender(body):
+            text, left_out = _own_words(body[named.end() :], form, lines[at].startswith(_LRM))
             yield new_message(named[1], time, chat, text, left_out, stamp=stamp)
         else:
-            yield new_message("", time, chat, "", [(NOTICE, body)], stamp=stamp)
+            yield new_message("", time, chat, "", [(records.NOTICE, body)], stamp=stamp)
 
 
-def without_placeholders(text: str) -> tuple[str, list[Part]]:
-    """A message without what WhatsApp wrote in it. The caption under an attachment stays."""
+def without_placeholders(text: str) -> tuple[str, list[OmittedPart]]:
+    """Splits a message into the sender's text and what WhatsApp wrote. A caption is kept."""
     text, left_out = text.strip(), []
     if edited := _EDITED.search(text, 1):
-        text, left_out = text[: edited.start()].rstrip(f" {_MARK}"), [(NOTICE, edited[0])]
-    plain = text.replace(_MARK, "")
+        text, left_out = text[: edited.start()].rstrip(f" {_LRM}"), [(records.NOTICE, edited[0])]
+    plain = text.replace(_LRM, "")
     first, _, caption = plain.partition("\n")
     if plain.lower().rstrip(".。") in _NOTICES:
-        return "", [*left_out, (NOTICE, plain)]
+        return "", [*left_out, (records.NOTICE, plain)]
     if _POLL.fullmatch(plain):
-        return "", [*left_out, (ATTACHMENT, plain)]
+        return "", [*left_out, (records.ATTACHMENT, plain)]
     if _MEDIA.fullmatch(first.strip()):
         is_its_name = first.startswith(caption) and _FILE_NAME.fullmatch(caption)
-        return "" if is_its_name else caption, [*left_out, (ATTACHMENT, first)]
+        return "" if is_its_name else caption, [*left_out, (records.ATTACHMENT, first)]
     return text, left_out
 
 
-def _form_of(text: str) -> re.Pattern[str] | None:
+def _timestamp_format(text: str) -> re.Pattern[str] | None:
+    """Returns the pattern of the chat's timestamps, or None if the text is not a chat."""
     opening = text[:_OPENING_CHARACTERS]
-    if not _ANY_CLOCK.search(opening, 0, _TITLE_LINES * _LONGEST_STAMP):
+    if not _ANY_CLOCK.search(opening, 0, _TITLE_LINES * _MAX_TIMESTAMP_LENGTH):
         return None
     lines = [line for line in opening.splitlines() if line.strip()]
-    for form in _STAMPS:
-        found = {at: each for at, line in enumerate(lines) if (each := _stamp(form, line))}
-        if any(_sender_of(_after_stamp(lines[at], each)) for at, each in found.items()):
+    for form in _TIMESTAMP_FORMATS:
+        found = {
+            at: each for at, line in enumerate(lines) if (each := _match_timestamp(form, line))
+        }
+        if any(_match_sender(_after_timestamp(lines[at], each)) for at, each in found.items()):
             is_most = min(found) < _TITLE_LINES and 2 * len(found) > len(lines)
             if 0 in found or is_most:
                 return form
     return None
 
 
-def _stamp(form: re.Pattern[str], line: str) -> re.Match[str] | None:
-    return form.match(line[:_LONGEST_STAMP].translate(_UNSEEN))
+def _match_timestamp(form: re.Pattern[str], line: str) -> re.Match[str] | None:
+    return form.match(line[:_MAX_TIMESTAMP_LENGTH].translate(_CLEAN_INVISIBLES))
 
 
-def _after_stamp(line: str, stamp: re.Match[str]) -> str:
-    """The stamp was found in a copy without invisible marks, which the rest must keep."""
+def _after_timestamp(line: str, stamp: re.Match[str]) -> str:
+    """Returns the rest of a line, allowing for the invisible marks that the match did not see."""
     end = stamp.end()
-    while missing := stamp.end() - len(line[:end].translate(_UNSEEN)):
+    while missing := stamp.end() - len(line[:end].translate(_CLEAN_INVISIBLES)):
         end += missing
     return line[end:]
 
 
-def _sender_of(body: str) -> re.Match[str] | None:
+def _match_sender(body: str) -> re.Match[str] | None:
     found = _SENDER.match(body)
     # As in the notice: Kit changed the subject to "Saturday: gutters".
     in_quotes = found and len(re.findall('["“”„«»]', found[1])) % 2
     return None if in_quotes else found
 
 
-def _own_words(body: str, form: re.Pattern[str], is_marked: bool) -> tuple[str, list[Part]]:
+def _own_words(
+    body: str, form: re.Pattern[str], starts_with_lrm: bool
+) -> tuple[str, list[OmittedPart]]:
+    """Splits a message into the sender's text and what was forwarded, pasted or added."""
     if _FORWARDED.match(body):
-        return "", [(FORWARDED, body)]
+        return "", [(records.FORWARDED, body)]
     lines, pasted = body.split("\n"), []
     for at, line in enumerate(lines if _ANY_CLOCK.search(body) else ()):
-        if any(_stamp(other, line) for other in _STAMPS):
-            body, pasted = "\n".join(lines[:at]), [(QUOTED, "\n".join(lines[at:]))]
+        if any(_match_timestamp(other, line) for other in _TIMESTAMP_FORMATS):
+            body, pasted = "\n".join(lines[:at]), [(records.QUOTED, "\n".join(lines[at:]))]
             break
     text, left_out = without_placeholders(body)
-    if form is _IOS and (text.startswith(_MARK) or (is_marked and _MARK in text)):
-        caption, _, rest = text.partition(_MARK)
+    if form is _IOS and (text.startswith(_LRM) or (starts_with_lrm and _LRM in text)):
+        caption, _, rest = text.partition(_LRM)
         if _FILE_NAME.fullmatch(caption.strip()):
             caption, rest = "", text
-        left_out.append((ATTACHMENT if caption else NOTICE, rest.replace(_MARK, "")))
+        left_out.append((records.ATTACHMENT if caption else records.NOTICE, rest.replace(_LRM, "")))
         text = caption
     return text, left_out + pasted

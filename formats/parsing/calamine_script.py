@@ -1,4 +1,4 @@
-"""Prints a workbook's visible sheets as CSV. `confined.run_parser` runs it; it imports no samehand.
+"""Prints a workbook's visible sheets as CSV. Run by `confined.run_parser`; imports no samehand.
 
 Input: the file. Output: a line of JSON for each sheet that has cells, with its ``name`` and its
 ``csv``, or one line with the ``fault`` for which the file is refused.
@@ -15,7 +15,7 @@ from typing import Any
 import python_calamine as calamine
 
 
-def _text(value: object) -> str:
+def _cell_text(value: object) -> str:
     """Formats a cell. Whole numbers, such as ids, are stored as floats."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -23,7 +23,7 @@ def _text(value: object) -> str:
 def _rows(sheet: Any) -> list[list[Any]]:
     """Returns a sheet's rows, repeating a vertically merged cell in each of them."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    with contextlib.suppress(calamine.CalamineError):  # It does not know OpenDocument's.
+    with contextlib.suppress(calamine.CalamineError):  # Merged cells of .ods are unsupported.
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
             for row in rows[top + 1 : bottom + 1]:
                 row[column : column + 1] = rows[top][column : column + 1]
@@ -32,13 +32,13 @@ def _rows(sheet: Any) -> list[list[Any]]:
 
 def _sheets(data: bytes) -> Iterator[dict[str, str]]:
     workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    for facts in workbook.sheets_metadata:
-        is_visible = facts.visible == calamine.SheetVisibleEnum.Visible
-        if is_visible and facts.typ == calamine.SheetTypeEnum.WorkSheet:
-            rows, text = _rows(workbook.get_sheet_by_name(facts.name)), io.StringIO()
-            csv.writer(text).writerows(map(_text, row) for row in rows)
+    for metadata in workbook.sheets_metadata:
+        is_visible = metadata.visible == calamine.SheetVisibleEnum.Visible
+        if is_visible and metadata.typ == calamine.SheetTypeEnum.WorkSheet:
+            rows, text = _rows(workbook.get_sheet_by_name(metadata.name)), io.StringIO()
+            csv.writer(text).writerows(map(_cell_text, row) for row in rows)
             if rows:
-                yield {"name": facts.name, "csv": text.getvalue()}
+                yield {"name": metadata.name, "csv": text.getvalue()}
 
 
 if __name__ == "__main__":

@@ -16,12 +16,14 @@ from typing import Any
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError, RunError
 
-SECONDS, SECONDS_A_MEGABYTE, MOST_SECONDS = 5, 5, 60
-"""Of processor time. A PDF of 500 pages takes about 4 seconds."""
 MEMORY_BYTES = 1024 * limits.MEGABYTE
 
-_WAITING = 20  # Times the processor's seconds, for systems that cannot limit those.
-_UNCAUGHT_ERROR = 1
+# Processor time. A PDF of 500 pages takes about 4 seconds.
+_BASE_SECONDS = 5
+_SECONDS_PER_MEGABYTE = 5
+_MAX_SECONDS = 60
+_WALL_CLOCK_FACTOR = 20  # For systems that cannot limit processor time.
+_UNCAUGHT_ERROR = 1  # Python's exit status after a traceback.
 
 
 def run_parser(script: Path, data: bytes, name: str, *arguments: object) -> Iterator[Any]:
@@ -30,13 +32,14 @@ def run_parser(script: Path, data: bytes, name: str, *arguments: object) -> Iter
     Raises ``InputError``, naming ``name``, if the script goes over a limit or crashes, and
     ``RunError`` if it cannot be run at all.
     """
-    seconds = min(round(SECONDS + SECONDS_A_MEGABYTE * len(data) / limits.MEGABYTE), MOST_SECONDS)
+    megabytes = len(data) / limits.MEGABYTE
+    seconds = min(round(_BASE_SECONDS + _SECONDS_PER_MEGABYTE * megabytes), _MAX_SECONDS)
     command = [sys.executable, "-P", str(script), *map(str, arguments)]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
-        _limit(process.pid, seconds)  # In time, since the script waits for its input.
+        _set_limits(process.pid, seconds)  # Not too late, since the script waits for its input.
         try:
-            output, errors = process.communicate(data, timeout=_WAITING * seconds)
+            output, errors = process.communicate(data, timeout=_WALL_CLOCK_FACTOR * seconds)
         except subprocess.TimeoutExpired:
             output = errors = b""
         finally:
@@ -52,7 +55,7 @@ def run_parser(script: Path, data: bytes, name: str, *arguments: object) -> Iter
     return map(json.loads, io.BytesIO(output))
 
 
-def _limit(pid: int, seconds: int) -> None:
+def _set_limits(pid: int, seconds: int) -> None:
     if sys.platform != "linux":
         return
     import resource

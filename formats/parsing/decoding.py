@@ -8,19 +8,32 @@ from typing import NamedTuple
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Caution
 
-_UNICODE = (
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+"""How Office's binary files begin, such as .doc, .xls and .msg."""
+ENCRYPTED_OFFICE_MARKER = "EncryptedPackage".encode("utf-16-le")
+
+_UNICODE_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
 # Hardly any prose is saved in these, and chardet takes English with an accent or two for them.
-_UNLIKELY = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "hp-roman8", "utf-7", "hz")
+_UNLIKELY_ENCODINGS = (
+    "iso8859-3",
+    "iso8859-4",
+    "iso8859-10",
+    "iso8859-14",
+    "hp-roman8",
+    "utf-7",
+    "hz",
+)
 _REPORTED_AS_UTF8 = ("ascii", "utf-8-sig")
 # UTF-16, ISO-2022 and binary files can pass for UTF-8, but they have control codes.
 _NOT_CONTROL_CODES = b"\t\n\f\r" + bytes(range(0x20, 0x100))
 _DOUBTFUL_CONFIDENCE = 0.05
 """chardet gives a paragraph in its true encoding 0.055 or more."""
-_READ_AS_WINDOWS_1252 = re.compile("Ã[\x80-\xbf]|â€")
-_FEWEST_GARBLED = 3
+_MOJIBAKE = re.compile("Ã[\x80-\xbf]|â€")  # UTF-8 that was read as Windows-1252.
+_MIN_GARBLED_CHARACTERS = 3
 
 
 class NotTextError(InputError):
@@ -37,7 +50,7 @@ class Decoded(NamedTuple):
 
 
 def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decoded:
-    """The text of ``data``. Raises `NotTextError`, naming ``name``, if it is not text.
+    """Decodes ``data``. Raises `NotTextError`, naming ``name``, if it is not text.
 
     ``declared`` is the charset label of a page or a message. Valid Unicode overrules it.
     """
@@ -51,8 +64,8 @@ def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decod
         data,
         max_bytes=max(len(data), 1),
         compat_names=False,
-        include_encodings=(*_UNICODE, labelled) if labelled else None,
-        exclude_encodings=None if labelled else _UNLIKELY,
+        include_encodings=(*_UNICODE_ENCODINGS, labelled) if labelled else None,
+        exclude_encodings=None if labelled else _UNLIKELY_ENCODINGS,
         no_match_encoding=labelled,
     )
     encoding = found["encoding"]
@@ -90,21 +103,25 @@ def earlier_damage(text: str) -> tuple[str, ...]:
         return ()
     damaged = text.count("\ufffd")
     if "Ã" in text or "â" in text:  # Far quicker than the search.
-        damaged += sum(1 for _ in _READ_AS_WINDOWS_1252.finditer(text))
-    if damaged < _FEWEST_GARBLED:
+        damaged += sum(1 for _ in _MOJIBAKE.finditer(text))
+    if damaged < _MIN_GARBLED_CHARACTERS:
         return ()
     advice = "were garbled before this file was saved; find a better copy"
     return (Caution("encoding", f"{damaged} characters {advice}"),)
 
 
-def is_wide(head: bytes) -> bool:
-    """Whether a file with these first bytes is UTF-16 or UTF-32."""
+def is_utf16_or_32(head: bytes) -> bool:
     return b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def unix_lines(text: str) -> str:
-    """The text with every kind of line end as one line feed."""
+    """Replaces every kind of line end with one line feed."""
     if "\r" not in text:
         return text
     # CR CR LF is what a second conversion to Windows' line ends leaves.
     return text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def join_surrogates(text: str) -> str:
+    """Combines UTF-16 surrogate pairs into characters. A lone surrogate becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from samehand.formats.parsing import tables
@@ -12,21 +12,19 @@ from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_id, suffix
 from samehand.stylometry.core.errors import InputError
 
-# --- Ids on the lines of an answers or truth file, where a space parts an id from its value.
-
-# What would break a line or drive a terminal; and what a reader would take for something else.
-_UNSAFE = re.compile(
+# Ids that would break a line or control a terminal, or would be misread as a comment or a value.
+_NEEDS_ESCAPING = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
     r"""|^(?:[\s\u200b\ufeff"#,;{\[]|sep=|```|$)|[\s\u200b\ufeff,;|]\Z|[\s,;|]"?[YNyn-]"?\Z"""
 )
 
 
 def written_id(id: str) -> str:
-    """The id itself; or, if a line could not hold it, the id as a JSON string."""
-    return json.dumps(id) if _UNSAFE.search(id) else id
+    """Returns an id as it is written before its value on a line: as a JSON string if need be."""
+    return json.dumps(id) if _NEEDS_ESCAPING.search(id) else id
 
 
-def read_id(written: str) -> str:
+def _parse_id(written: str) -> str:
     """Undoes `written_id`, or else a spreadsheet's quotation marks."""
     if written.startswith('"'):
         with contextlib.suppress(ValueError):
@@ -36,10 +34,8 @@ def read_id(written: str) -> str:
     return tables.unquote(written)
 
 
-# --- Parses files with one value for each id, such as truth and answers: JSON, tables or lines.
-
 LONGEST_VALUE = 80
-"""In characters, at the end of a bare line."""
+"""The most characters of a value, at the end of a line in a file without headings."""
 
 _SEPARATOR = re.compile(r"[,;|\t]")
 _BEGINS_AS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
@@ -55,17 +51,23 @@ class Entry(NamedTuple):
 
 
 def read_text(storage: Storage, path: str, headings: tuple[str, ...]) -> str:
-    """The file as text. Of a workbook, the sheet with an id and one of ``headings``."""
-    columns = {"id": tables.ID_HEADINGS, "value": headings}
-    return tables.read_text(storage, path, columns, lambda found: len(found) == len(columns))
+    """Reads the file as text; of a workbook, the sheet with an id and one of ``headings``."""
+    return tables.read_text(storage, path, _columns(headings), _has_both_columns)
+
+
+def _columns(value_headings: tuple[str, ...]) -> tables.Headings:
+    return {"id": tables.ID_HEADINGS, "value": value_headings}
+
+
+def _has_both_columns(found: Collection[str]) -> bool:
+    return "id" in found and "value" in found
 
 
 def headed_entries(text: str, name: str, headings: tuple[str, ...]) -> list[Entry] | None:
-    """The entries of JSON or of a table with headings; None if ``text`` is neither."""
+    """Parses JSON or a table with headings. Returns None if ``text`` is neither."""
     if _BEGINS_AS_JSON.match(text):
         return list(_json_entries(text, name, headings))
-    columns = {"id": tables.ID_HEADINGS, "value": headings}
-    table = tables.parse_table(text, name, columns, lambda found: len(found) == len(columns))
+    table = tables.parse_table(text, name, _columns(headings), _has_both_columns)
     if table is None:
         return None
     return [
@@ -74,24 +76,27 @@ def headed_entries(text: str, name: str, headings: tuple[str, ...]) -> list[Entr
 
 
 def bare_entries(text: str, name: str, ending: re.Pattern[str], form: str) -> Iterator[Entry]:
-    """Lines of an id and then what ``ending`` matches, which is the entry's value."""
+    """Parses lines of an id and a value. The entry's value is the match of ``ending``.
+
+    ``form`` describes a valid line, for the error message.
+    """
     is_table = suffix(name) in tables.TABLE_SUFFIXES
     for index, (number, line) in enumerate(tables.headless_rows(text)):
         # Values are short, and ids may hold spaces, so a line is read from its end.
         found = ending.search(line, max(1, len(line) - LONGEST_VALUE))
-        if found and not (is_table and _ends_mid_cell(line, found)):
-            yield Entry(f"{name}, line {number}", as_id(read_id(line[: found.start()])), found)
+        if found and not (is_table and _splits_a_cell(line, found)):
+            yield Entry(f"{name}, line {number}", as_id(_parse_id(line[: found.start()])), found)
         elif not (line.startswith("#") or (index == 0 and not re.search(r"\d", line))):
             raise InputError(f"{name}, line {number}: cannot read {line[:60]!r}; write {form}")
 
 
-def _ends_mid_cell(line: str, ending: re.Match[str]) -> bool:
+def _splits_a_cell(line: str, ending: re.Match[str]) -> bool:
     """Whether a space lies inside a cell, as in ``EN01,not 1``, and is no separator."""
     return not _SEPARATOR.search(ending[0]) and bool(_SEPARATOR.search(line))
 
 
 def json_id(value: Any) -> str:
-    """An id as JSON gives it, where a whole number is as good as a string; else empty."""
+    """Converts a JSON string or integer to an id. Any other value gives an empty string."""
     if isinstance(value, bool) or not isinstance(value, str | int):
         return ""
     return as_id(str(value).strip())
@@ -119,6 +124,7 @@ def _json_entries(text: str, name: str, headings: tuple[str, ...]) -> Iterator[E
 
 
 def _maps_ids_to_values(record: dict[str, Any], headings: tuple[str, ...]) -> bool:
+    """Whether an object is ``{id: value, ...}``, and not one record with named fields."""
     return first_of(record, (*tables.ID_HEADINGS, *headings)) is None
 
 

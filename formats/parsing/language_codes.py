@@ -1,15 +1,15 @@
-"""A language as people and metadata name it, turned into its ISO 639 code."""
+"""Converts a language's name or tag, as people and metadata write it, to its ISO 639 code."""
 
 import functools
 import re
 import unicodedata
 
-# What corpora write that is no standard code or name: PAN's prefixes, and countries' codes.
+# Non-standard codes and names that corpora use, such as PAN's prefixes and country codes.
 _ALIASES = {
     "du": "nl", "ge": "de", "gr": "el", "sp": "es", "cn": "zh", "cz": "cs", "dk": "da", "jp": "ja",
     "castellano": "es", "espanol": "es", "portugues": "pt",
 }  # fmt: skip
-# Tables mark an empty cell with the first two; the others are ISO's codes for no one language.
+# Tables mark an empty cell with the first two; the others are ISO's special codes.
 _NO_LANGUAGE = ("na", "nan", "mis", "mul", "und", "zxx")
 _SHORT_CODE = re.compile("[a-z]{2}")
 _LONG_CODE = re.compile("[a-z]{3}")
@@ -17,7 +17,7 @@ _NAME = re.compile(r"(?!.* (?:and|or) )[^\d,;/&+]{2,40}")
 
 
 def language_code(written: object) -> str | None:
-    """``"Dutch"``, ``"DU"`` and ``"nl-BE"`` give ``"nl"``; what names no one language, None.
+    """``"Dutch"``, ``"DU"`` and ``"nl-BE"`` give ``"nl"``; anything but one language, None.
 
     A language without a two-letter code gets its three-letter one, such as ``"grc"``.
     """

@@ -1,4 +1,4 @@
-"""YAML and JSON as people save them, within the stated limits."""
+"""Parses YAML and JSON, with limits on size and depth, and with errors that give the line."""
 
 import json
 import re
@@ -16,8 +16,9 @@ from samehand.stylometry.core.errors import InputError
 
 _INDENT_AND_KEY = re.compile(r"^[- \xa0]*+(?:[\w.-]++:\xa0)?", re.MULTILINE)
 _TOO_DEEP = f"nests more than {limits.NESTING} levels deep; flatten it"
-_LONGEST_NUMBER = 4300
+_MAX_DIGITS = 4300
 """As many digits as Python itself reads."""
+_TOO_MANY_DIGITS = "holds a number too long to read; correct it"
 _YAML_MERGE_KEY = "<<"
 
 
@@ -26,13 +27,13 @@ class _Refused(Exception):
 
 
 def load_json(data: bytes, name: str) -> Any:
-    """The value of a JSON file."""
+    """Decodes and parses a JSON file. Raises `InputError`, naming ``name``."""
     limits.check_size(name, len(data), limits.JSON_BYTES)
     return parse_json(unix_lines(decode_text(data, name).text), name)
 
 
 def parse_json(text: str, name: str, *, first_line: int | None = None) -> Any:
-    """The value of a JSON text. ``first_line`` is where it stands, if it is part of a file."""
+    """Parses a JSON text. ``first_line`` is its line number, if it is part of a file."""
     place = f"{name}, line {first_line}" if first_line else name
     try:
         value = _JSON.decode(text)
@@ -47,12 +48,12 @@ def parse_json(text: str, name: str, *, first_line: int | None = None) -> Any:
     except _Refused as error:
         raise InputError(f"{place}: {error}") from None
     except ValueError as error:
-        raise InputError(f"{place}: holds a number too long to read; correct it") from error
+        raise InputError(f"{place}: {_TOO_MANY_DIGITS}") from error
     return value
 
 
 def json_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    """The values of a JSON Lines file, or the one value of a JSON file, each with its line."""
+    """Yields the values of JSON Lines, or the one value of JSON, each with its line number."""
     lines = [
         (number, line)
         for number, raw in enumerate(text.split("\n"), 1)
@@ -66,7 +67,7 @@ def json_records(text: str, name: str) -> Iterator[tuple[int, Any]]:
 
 
 def load_yaml(data: bytes, name: str) -> Any:
-    """One YAML document as plain values; None if it is empty."""
+    """Decodes and parses one YAML document into plain values; None if it is empty."""
     limits.check_size(name, len(data), limits.YAML_BYTES)
     text = unix_lines(decode_text(data, name).text)
     # Text pasted from a page has no-break spaces, which YAML would take as part of a key.
@@ -86,7 +87,7 @@ def load_yaml(data: bytes, name: str) -> Any:
     except _Refused as error:
         raise InputError(f"{name}: {error}") from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError) as error:
-        # PyYAML lets the built-in errors out for a bad date or a value that belies its tag.
+        # PyYAML lets the built-in errors out for a bad date or a value with the wrong tag.
         cause = limits.one_line(error)
         raise InputError(f"{name}: is not valid YAML ({cause}); correct it") from error
 
@@ -107,8 +108,8 @@ class _YamlLoader(Composer, yaml.CSafeLoader):
     def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
         node = super().compose_scalar_node(anchor)
         # A number in base 60, such as 1:2:3, takes quadratic time.
-        if node.tag.endswith((":int", ":float")) and len(node.value) > _LONGEST_NUMBER:
-            raise _Refused("holds a number too long to read; correct it")
+        if node.tag.endswith((":int", ":float")) and len(node.value) > _MAX_DIGITS:
+            raise _Refused(_TOO_MANY_DIGITS)
         return node
 
     def construct_document(self, node: yaml.Node) -> Any:
@@ -147,16 +148,16 @@ def _yaml_nodes(node: yaml.Node) -> Iterable[yaml.Node]:
 
 
 def _check_nesting(
-    root: Any, inside: Callable[[Any], Iterable[Any]], most_values: int | None = None
+    root: Any, children: Callable[[Any], Iterable[Any]], max_values: int | None = None
 ) -> None:
     """Checks depth and size level by level, counting an alias each time it is used."""
     level, values = [root], 0
     for _ in range(limits.NESTING):
-        level = list(islice(chain.from_iterable(map(inside, level)), most_values))
+        level = list(islice(chain.from_iterable(map(children, level)), max_values))
         values += len(level)
         if not level:
             return
-        if most_values and values >= most_values:
-            raise _Refused(f"expands to over {most_values:,} values; use fewer aliases")
+        if max_values and values >= max_values:
+            raise _Refused(f"expands to over {max_values:,} values; use fewer aliases")
     if not all(isinstance(each, yaml.ScalarNode) for each in level):
         raise _Refused(_TOO_DEEP)

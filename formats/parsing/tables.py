@@ -1,4 +1,8 @@
-"""Tables as people save them: a workbook or any separator, title rows, blank rows, any case."""
+"""Reads and writes small tables: CSV with any separator, or a workbook's sheet.
+
+The header may stand below title rows, and headings match in any case. ``rows`` builds on this
+module to stream large tables.
+"""
 
 import contextlib
 import csv
@@ -6,68 +10,25 @@ import functools
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from samehand.formats.parsing.confined import run_parser
-from samehand.formats.parsing.decoding import NotTextError, decode_text, unix_lines
+from samehand.formats.parsing.decoding import (
+    ENCRYPTED_OFFICE_MARKER,
+    OLE_SIGNATURE,
+    ZIP_SIGNATURE,
+    NotTextError,
+    decode_text,
+    unix_lines,
+)
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import WORKBOOK_SUFFIXES, as_id
 from samehand.stylometry.core.errors import InputError
-
-# --- Excel and OpenDocument workbooks. A sheet is turned into CSV, and read as any other table.
-
-MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-"""How a workbook begins: as a zip file, or as one of Office's binary files."""
-
-_SCRIPT = Path(__file__).with_name("calamine_script.py")
-_LOCKED_OFFICE_FILE = "EncryptedPackage".encode("utf-16-le")
-_FAULTS = {
-    "locked": "is protected by a password; save a copy without one",
-    "damaged": "is not a workbook, or is damaged or too large; save the table as .xlsx or CSV",
-}
-
-
-@functools.lru_cache(maxsize=1)  # A table is opened several times before its rows are read.
-def sheets(data: bytes, name: str) -> dict[str, str]:
-    """Each visible sheet that has cells, as CSV with ``\\n`` line ends, by the sheet's name.
-
-    Formulas give their saved values, and dates are written as in ``2025-03-01 09:14:00``.
-    Raises ``InputError``, naming ``name``, for a file that is locked, damaged or too large.
-    """
-    limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
-    found, characters = {}, 0
-    for sheet in run_parser(_SCRIPT, data, name):
-        if "fault" in sheet:
-            fault = "locked" if _LOCKED_OFFICE_FILE in data else sheet["fault"]
-            raise NotTextError(f"{name}: {_FAULTS[fault]}")
-        characters += len(sheet["csv"])
-        limits.check_size(f"{name}, unpacked", characters, limits.TABLE_BYTES)
-        found[sheet["name"]] = unix_lines(sheet["csv"])
-    return found
-
-
-def choose_sheet(data: bytes, name: str, is_wanted: Callable[[str], object]) -> tuple[str, str]:
-    """The name and the CSV of the one sheet whose CSV ``is_wanted``, or else of the first sheet.
-
-    Raises ``InputError`` if several are, since one may be a draft or a copy of another.
-    """
-    found = list(sheets(data, name).items()) or [("", "")]
-    wanted = [sheet for sheet in found if is_wanted(sheet[1])] if len(found) > 1 else []
-    if len(wanted) > 1:
-        names = limits.one_line(", ".join(repr(title) for title, _ in wanted), 100)
-        raise InputError(
-            f"{name}: has several sheets that could be the table ({names}); "
-            "put the rows on one sheet, or hide the others"
-        )
-    return (wanted or found)[0]
-
-
-# --- Tables as people save them: a workbook or any separator, title rows, blank rows, any case.
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 ID_HEADINGS = ("id", "problem", "problemid", "case", "caseid", "pairid", "name", "problemname")
@@ -78,7 +39,6 @@ _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 30
 PADDING = " \t\n\xa0\u200b\ufeff"
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 Headings = Mapping[str, tuple[str, ...]]
 """Each column's accepted headings, the best first. One that ends in ``#`` may be numbered."""
@@ -128,12 +88,12 @@ class Table:
 def read_text(
     storage: Storage, path: str, headings: Headings | None = None, is_enough: IsEnough = bool
 ) -> str:
-    """A manifest, truth or answers file as text with ``\\n`` line ends; a workbook as CSV.
+    """Reads a table's file as text with ``\\n`` line ends. A workbook is converted to CSV.
 
     Of several sheets, the one whose ``headings`` are enough is taken.
     """
     data = limits.read_limited(storage, path, limits.TABLE_BYTES)
-    if data.startswith(MARKS):
+    if data.startswith(WORKBOOK_SIGNATURES):
         return find_sheet(data, path, headings or {}, is_enough)[1]
     text = unix_lines(decode_text(data, path).text)
     return _CODE_FENCE.sub("", text) if "```" in text else text
@@ -147,19 +107,8 @@ def read_if_text(storage: Storage, path: str, headings: Headings, is_enough: IsE
         return ""
 
 
-def is_workbook(storage: Storage, path: str) -> bool:
-    """Whether the content is a workbook. The name ``.xls`` is also given to CSV files."""
-    with storage.open(path) as stream:
-        return stream.read(4).startswith(MARKS)
-
-
-def find_sheet(data: bytes, name: str, headings: Headings, is_enough: IsEnough) -> tuple[str, str]:
-    """The name and the CSV of a workbook's sheet whose headings are enough, else of its first."""
-    return choose_sheet(data, name, lambda text: find_header(text, name, headings, is_enough))
-
-
 def find_header(text: str, name: str, headings: Headings, is_enough: IsEnough) -> Header | None:
-    """The first row whose headings are enough; None if no row near the top is."""
+    """Finds the separator and the first row whose headings are enough; None if none is."""
     for separator in _SEPARATORS:
         with contextlib.suppress(csv.Error):
             for line, cells in islice(split_rows(text, separator), _HEADER_SEARCH_ROWS):
@@ -167,21 +116,53 @@ def find_header(text: str, name: str, headings: Headings, is_enough: IsEnough) -
                 if is_enough(places):
                     # A sheet may be saved with thousands of empty columns.
                     if any(cells[limits.COLUMNS :]):
-                        raise TooWideError(
-                            f"{name}: has over {limits.COLUMNS:,} columns; drop some"
-                        )
+                        cause = f"has over {limits.COLUMNS:,} columns; drop some"
+                        raise TooWideError(f"{name}: {cause}")
                     refuse_repeated_headings(cells, places, name)
                     return Header(separator, line, cells[: limits.COLUMNS], places)
     return None
 
 
 def parse_table(text: str, name: str, headings: Headings, is_enough: IsEnough) -> Table | None:
-    """The rows below the one that `find_header` finds; None if it finds none."""
+    """Parses the rows below the header that `find_header` finds; None if it finds none."""
     header = find_header(text, name, headings, is_enough)
     if header is None:
         return None
-    rows = dropwhile(lambda row: row[0] <= header.line, split_rows(text, header.separator))
-    return Table(frozenset(header.places), list(_body(rows, header.cells, header.places, name)))
+    body = dropwhile(lambda row: row[0] <= header.line, split_rows(text, header.separator))
+    rows, line = [], 0
+    try:
+        for line, cells in body:
+            if cells == header.cells or (cells[0].startswith("# ") and not any(cells[2:])):
+                continue
+            if any(cells[len(header.cells) :]):
+                raise InputError(
+                    f"{name}, line {line}: has more cells than there are headings; "
+                    "put quotation marks round a cell that holds the separator"
+                )
+            found = cells_by_column(cells, header.places)
+            if any("\n" in found[column][0] for column in found if column != "known"):
+                raise InputError(f"{name}, line {line}: a cell runs over lines; check its quotes")
+            if found:
+                rows.append(TableRow(line, found))
+    except csv.Error as error:
+        raise InputError(f"{name}, after line {line}: {error}; check its quotes") from error
+    return Table(frozenset(header.places), rows)
+
+
+def cells_by_column(values: Sequence[Any], places: dict[str, list[int]]) -> dict[str, list[Any]]:
+    """Sorts a row's non-empty values into columns. ``places`` is from `column_places`."""
+    cells = {}
+    for column, positions in places.items():
+        found = [values[at] for at in positions if at < len(values) and not _is_empty(values[at])]
+        if found:
+            cells[column] = found
+    return cells
+
+
+def _is_empty(value: Any) -> bool:
+    if isinstance(value, float):
+        return value != value  # NaN, which is how pandas writes a gap.
+    return value is None or value == ""
 
 
 def is_filler(cells: list[str], header: list[str]) -> bool:
@@ -196,53 +177,13 @@ def allow_long_cells() -> None:
     csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_BYTES))
 
 
-def headless_rows(text: str) -> Iterator[tuple[int, str]]:
-    """The lines of a file without headings, but for blank ones and ``#`` comments."""
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.lstrip(PADDING + ",;").rstrip(PADDING + ",;")
-        if line and not line.startswith(("# ", "##", "sep=")) and line != "#":
-            yield number, line
-
-
-def unquote(cell: str) -> str:
-    """A cell without the spaces and quotation marks round it."""
-    cell = cell.strip(PADDING)
-    if len(cell) > 1 and cell[0] == cell[-1] == '"':
-        return cell[1:-1].replace('""', '"').strip(PADDING)
-    return cell
-
-
-def inert_cell(value: object) -> object:
-    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
-    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
-        return f"'{value}"
-    return value
-
-
-def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
-    """A CSV file in UTF-8 that a spreadsheet shows as it is meant, and runs no cell of.
-
-    Excel needs a byte-order mark to show what is not ASCII. Other programs are better off without.
-    """
-    stream = io.StringIO()
-    csv.writer(stream).writerows(map(inert_cell, row) for row in chain([header], rows))
-    text = stream.getvalue()
-    # A file name that is not Unicode reaches a cell as lone surrogates.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
-
-
-def without_formula_guard(cell: str) -> str:
-    """Undoes `inert_cell`."""
-    return cell[1:] if cell == inert_cell(cell[1:]) else cell
-
-
 def heading_key(heading: str) -> str:
-    """A heading without case, spaces or punctuation, so that ``File name`` is ``filename``."""
+    """Drops a heading's case, spaces and punctuation, so that ``File name`` is ``filename``."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each row that is not blank, with the line on which it begins."""
+    """Yields the line number and the cells of each row that is not blank."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
@@ -273,30 +214,101 @@ def refuse_repeated_headings(header: list[str], places: dict[str, list[int]], na
             raise InputError(f"{name}: has two columns named {header[found[0]]!r}; keep one")
 
 
-def _body(
-    rows: Iterator[tuple[int, list[str]]],
-    header: list[str],
-    places: dict[str, list[int]],
-    name: str,
-) -> Iterator[TableRow]:
-    line = 0
-    try:
-        for line, cells in rows:
-            if cells == header or (cells[0].startswith("# ") and not any(cells[2:])):
-                continue
-            if any(cells[len(header) :]):
-                raise InputError(
-                    f"{name}, line {line}: has more cells than there are headings; "
-                    "put quotation marks round a cell that holds the separator"
-                )
-            found = {
-                column: values
-                for column, at in places.items()
-                if (values := [cells[place] for place in at if any(cells[place : place + 1])])
-            }
-            if any("\n" in found[column][0] for column in found if column != "known"):
-                raise InputError(f"{name}, line {line}: a cell runs over lines; check its quotes")
-            if found:
-                yield TableRow(line, found)
-    except csv.Error as error:
-        raise InputError(f"{name}, after line {line}: {error}; check its quotes") from error
+def headless_rows(text: str) -> Iterator[tuple[int, str]]:
+    """Yields the numbered lines of a file without headings, except blanks and ``#`` comments."""
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.lstrip(PADDING + ",;").rstrip(PADDING + ",;")
+        if line and not line.startswith(("# ", "##", "sep=")) and line != "#":
+            yield number, line
+
+
+def unquote(cell: str) -> str:
+    """Strips the spaces and quotation marks round a cell."""
+    cell = cell.strip(PADDING)
+    if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].replace('""', '"').strip(PADDING)
+    return cell
+
+
+# --- Writing CSV
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _with_formula_guard(value: object) -> object:
+    """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip()[:1] == "="):
+        return f"'{value}"
+    return value
+
+
+def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
+    """Writes CSV in UTF-8, with cells guarded so that a spreadsheet runs none as a formula.
+
+    A byte-order mark is added only if the text is not ASCII: Excel needs it, and other programs are
+    better off without.
+    """
+    stream = io.StringIO()
+    csv.writer(stream).writerows(map(_with_formula_guard, row) for row in chain([header], rows))
+    text = stream.getvalue()
+    # A file name that is not Unicode reaches a cell as lone surrogates.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def without_formula_guard(cell: str) -> str:
+    """Removes the apostrophe that `csv_bytes` puts before a cell that looks like a formula."""
+    return cell[1:] if cell == _with_formula_guard(cell[1:]) else cell
+
+
+# --- Excel and OpenDocument workbooks
+
+WORKBOOK_SIGNATURES = (ZIP_SIGNATURE, OLE_SIGNATURE)
+
+_SCRIPT = Path(__file__).with_name("calamine_script.py")
+_FAULTS = {
+    "locked": "is protected by a password; save a copy without one",
+    "damaged": "is not a workbook, or is damaged or too large; save the table as .xlsx or CSV",
+}
+
+
+def is_workbook(storage: Storage, path: str) -> bool:
+    """Whether the content is a workbook. The name ``.xls`` is also given to CSV files."""
+    with storage.open(path) as stream:
+        return stream.read(4).startswith(WORKBOOK_SIGNATURES)
+
+
+@functools.lru_cache(maxsize=1)  # A table is opened several times before its rows are read.
+def sheets(data: bytes, name: str) -> dict[str, str]:
+    """Returns each visible sheet that has cells, as CSV with ``\\n`` line ends, by its name.
+
+    Formulas give their saved values, and dates are written as in ``2025-03-01 09:14:00``.
+    Raises ``InputError``, naming ``name``, for a file that is locked, damaged or too large.
+    """
+    limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
+    found, characters = {}, 0
+    for sheet in run_parser(_SCRIPT, data, name):
+        if "fault" in sheet:
+            fault = "locked" if ENCRYPTED_OFFICE_MARKER in data else sheet["fault"]
+            raise NotTextError(f"{name}: {_FAULTS[fault]}")
+        characters += len(sheet["csv"])
+        limits.check_size(f"{name}, unpacked", characters, limits.TABLE_BYTES)
+        found[sheet["name"]] = unix_lines(sheet["csv"])
+    return found
+
+
+def find_sheet(data: bytes, name: str, headings: Headings, is_enough: IsEnough) -> tuple[str, str]:
+    """Returns the name and CSV of the sheet whose headings are enough, or else of the first.
+
+    Raises ``InputError`` if several sheets qualify, since one may be a draft or a copy of another.
+    """
+    found = list(sheets(data, name).items()) or [("", "")]
+    if len(found) == 1:
+        return found[0]
+    wanted = [sheet for sheet in found if find_header(sheet[1], name, headings, is_enough)]
+    if len(wanted) > 1:
+        names = limits.one_line(", ".join(repr(title) for title, _ in wanted), 100)
+        raise InputError(
+            f"{name}: has several sheets that could be the table ({names}); "
+            "put the rows on one sheet, or hide the others"
+        )
+    return (wanted or found)[0]

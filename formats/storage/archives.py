@@ -1,6 +1,7 @@
 """Reads zip files in place, as if they were folders: ``sets.zip!/en.zip!/EN01/unknown.txt``.
 
-Members are never extracted under their own names, so path traversal is not possible.
+Members are never extracted under their own names, so path traversal is not possible. The stream
+wrappers at the top also serve cloud storage.
 """
 
 import contextlib
@@ -19,19 +20,18 @@ from typing import IO, Any, BinaryIO, NamedTuple, Self, TypeVar, cast
 
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import FileInfo, Storage, is_storage_fault, retried
-from samehand.formats.storage.limits import storage_failed
 from samehand.stylometry.core.errors import InputError, RunError
 
-# --- Stream wrappers that add cheap seeking, uniform errors, and retries.
+# --- Stream wrappers
 
-_HELD_IN_MEMORY = 16 << 20
+_SPOOL_MEMORY_BYTES = 16 * limits.MEGABYTE
 
 
-def spooled(source: IO[bytes], piece: int = 1 << 16) -> BinaryIO:
+def _spooled(source: IO[bytes], chunk_size: int = 1 << 16) -> BinaryIO:
     """Copies a stream to a temporary file, so that seeking does not decompress it again."""
-    copy = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
+    copy = tempfile.SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115
     with source:
-        shutil.copyfileobj(source, copy, piece)
+        shutil.copyfileobj(source, copy, chunk_size)
     copy.seek(0)
     return cast(BinaryIO, copy)
 
@@ -70,7 +70,6 @@ class GuardedStream(io.RawIOBase):
             return self._inner.seek(offset, whence)
 
     def close(self) -> None:
-        """Closes the inner stream too."""
         super().close()
         with self._guard():
             self._inner.close()
@@ -79,8 +78,7 @@ class GuardedStream(io.RawIOBase):
 class ResumingStream(io.RawIOBase):
     """A readable stream that reopens its file, at the same position, after a storage fault.
 
-    A lasting fault raises `RunError`, because parsers would report an ``OSError`` as a damaged
-    file.
+    A lasting fault raises `RunError`, since parsers would report an ``OSError`` as a damaged file.
     """
 
     def __init__(self, path: str, opener: Callable[[], GuardedStream]) -> None:
@@ -109,7 +107,6 @@ class ResumingStream(io.RawIOBase):
         return self._position
 
     def close(self) -> None:
-        """Closes the inner stream too."""
         super().close()
         if self._inner:
             self._inner.close()
@@ -129,26 +126,26 @@ class ResumingStream(io.RawIOBase):
             return retried(attempt)
         except OSError as error:
             if is_storage_fault(error):
-                raise storage_failed(self._path, error) from error
+                raise limits.storage_failed(self._path, error) from error
             raise
 
 
-# --- Reads zip files in place, as if they were folders: ``sets.zip!/en.zip!/EN01/unknown.txt``.
+# --- Zip files
 
 INSIDE = "!"
 """The suffix that turns an archive's path into the path of its contents."""
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
-_UTF8_NAME, _ENCRYPTED = 0x800, 0x1
-_KEPT_OPEN = 8
-_TABLE_NAME = re.compile(r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE)
+_UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
+_MAX_OPEN = 8
+_TABLE_SUFFIX = re.compile(
+    r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE
+)
 _COMPRESSED_READ_SIZE = 64
-"""The read size for bzip2 and LZMA. zipfile does not limit their output, and 4 KB can give
-gigabytes.
-"""
+"""For bzip2 and LZMA. zipfile does not limit their output, and 4 KB can give gigabytes."""
 
-Kept = TypeVar("Kept")
+T = TypeVar("T")
 
 
 def is_archive(path: str) -> bool:
@@ -172,7 +169,7 @@ def outermost(path: str) -> str:
 def open_seekable(storage: Storage, path: str) -> BinaryIO:
     """Opens a file for cheap seeking. An archive member is first copied to a temporary file."""
     stream = storage.open(path)
-    return spooled(stream) if split_member(path) else stream
+    return _spooled(stream) if split_member(path) else stream
 
 
 class _Archive(NamedTuple):
@@ -180,36 +177,46 @@ class _Archive(NamedTuple):
     zip: zipfile.ZipFile
     members: dict[str, zipfile.ZipInfo]
 
+    def close(self) -> None:
+        self.stream.close()
+
+
+def _cached_open(cache: dict[Any, Any], key: Hashable, opener: Callable[[], T]) -> T:
+    """Returns ``cache[key]``, opened if need be, and closes the least recently used if too many."""
+    opened: T = cache.pop(key, None) or opener()
+    cache[key] = opened
+    if len(cache) > _MAX_OPEN:
+        cache.pop(next(iter(cache))).close()
+    return opened
+
 
 class _UnpackBudget:
-    """Guards against zip bombs, by limiting the unpacked size of an archive and its nested
-    archives.
-    """
+    """Guards against zip bombs: limits the unpacked size of an archive and of those inside it."""
 
     def __init__(self) -> None:
         self._counted: set[str] = set()
         self._bytes = self._table_bytes = 0
-        self._fault = ""
+        self._refusal = ""
 
     def check(self, path: str) -> None:
-        if self._fault and path not in self._counted:
-            raise InputError(f"{path}: {self._fault}; if you trust it, unpack it first")
+        if self._refusal and path not in self._counted:
+            raise InputError(f"{path}: {self._refusal}; if you trust it, unpack it first")
 
     def spend(self, path: str, members: dict[str, zipfile.ZipInfo], stored: int) -> None:
         if path in self._counted:
             return
         for name, member in members.items():
             self._bytes += member.file_size
-            if _TABLE_NAME.search(name):
+            if _TABLE_SUFFIX.search(name):
                 self._table_bytes += member.file_size
-        most_archives = max(limits.INNER_ARCHIVES, stored // limits.BYTES_PER_INNER_ARCHIVE)
-        most_table_bytes = max(limits.ZIPPED_TABLE_BYTES, stored * limits.ZIPPED_TABLE_EXPANSION)
+        max_archives = max(limits.INNER_ARCHIVES, stored // limits.BYTES_PER_INNER_ARCHIVE)
+        max_table_bytes = max(limits.ZIPPED_TABLE_BYTES, stored * limits.ZIPPED_TABLE_EXPANSION)
         if self._bytes > max(limits.DOCUMENT_BYTES, stored * limits.ARCHIVE_EXPANSION):
-            self._fault = f"would unpack to over {limits.ARCHIVE_EXPANSION} times its size"
-        elif self._table_bytes > most_table_bytes:
-            self._fault = f"has tables of over {limits.ZIPPED_TABLE_EXPANSION} times its size"
-        elif len(self._counted) > most_archives:
-            self._fault = f"is one of over {most_archives:,} archives inside another"
+            self._refusal = f"would unpack to over {limits.ARCHIVE_EXPANSION} times its size"
+        elif self._table_bytes > max_table_bytes:
+            self._refusal = f"has tables of over {limits.ZIPPED_TABLE_EXPANSION} times its size"
+        elif len(self._counted) > max_archives:
+            self._refusal = f"is one of over {max_archives:,} archives inside another"
         self.check(path)
         self._counted.add(path)
 
@@ -218,7 +225,7 @@ class _UnpackBudget:
 def _as_os_error() -> Iterator[None]:
     try:
         yield
-    except RunError:  # The storage's fault, not the archive's.
+    except RunError:  # A failure of the storage, not of the archive.
         raise
     except ZIP_ERRORS as error:
         raise OSError(f"the archive is damaged: {error}") from error
@@ -242,20 +249,16 @@ class ArchiveStorage:
     def __del__(self) -> None:
         self.close()
 
-    def kept_open(self, key: Hashable, opener: Callable[[], Kept]) -> Kept:
+    def kept_open(self, key: Hashable, opener: Callable[[], T]) -> T:
         """Returns the cached result of ``opener``, for repeated reads from one file."""
-        kept: Kept = self._kept.pop(key, None) or opener()
-        self._kept[key] = kept
-        if len(self._kept) > _KEPT_OPEN:
-            self._kept.pop(next(iter(self._kept))).close()
-        return kept
+        return _cached_open(self._kept, key, opener)
 
     def close(self) -> None:
         """Closes every archive and file that was kept open."""
         while self._kept:
             self._kept.popitem()[1].close()
         while self._archives:
-            self._archives.popitem()[1].stream.close()
+            self._archives.popitem()[1].close()
 
     def is_file(self, path: str) -> bool:
         if inside := split_member(path):
@@ -268,8 +271,7 @@ class ArchiveStorage:
         return self._storage.size(path)
 
     def modified(self, path: str) -> float:
-        """When the file, or the archive that holds it, was last written."""
-        return self._storage.modified(path.partition(INSIDE + "/")[0])
+        return self._storage.modified(outermost(path))
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
         inside = split_member(folder.rstrip("/"))
@@ -290,7 +292,7 @@ class ArchiveStorage:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 packed: Any = archive.zip.open(member)
                 packed.MIN_READ_SIZE = _COMPRESSED_READ_SIZE
-                return spooled(packed, _COMPRESSED_READ_SIZE)
+                return _spooled(packed, _COMPRESSED_READ_SIZE)
             if member.file_size <= limits.MEGABYTE:
                 with archive.zip.open(member) as small:
                     return io.BytesIO(small.read(member.file_size + 1))
@@ -312,11 +314,7 @@ class ArchiveStorage:
         return member
 
     def _archive(self, path: str) -> _Archive:
-        archive = self._archives.pop(path, None) or self._load(path)
-        self._archives[path] = archive
-        if len(self._archives) > _KEPT_OPEN:
-            self._archives.pop(next(iter(self._archives))).stream.close()
-        return archive
+        return _cached_open(self._archives, path, lambda: self._load(path))
 
     def _load(self, path: str) -> _Archive:
         if path.lower().count(".zip!/") >= limits.ARCHIVE_DEPTH:
@@ -328,7 +326,7 @@ class ArchiveStorage:
         budget.check(path)
         with contextlib.ExitStack() as on_failure:
             try:
-                stream = on_failure.enter_context(self._random_access(path))
+                stream = on_failure.enter_context(self._open_archive_file(path))
                 opened = zipfile.ZipFile(stream)
             except (InputError, RunError):
                 raise
@@ -344,18 +342,15 @@ class ArchiveStorage:
             on_failure.pop_all()
         return _Archive(stream, opened, members)
 
-    def _random_access(self, path: str) -> IO[bytes]:
+    def _open_archive_file(self, path: str) -> IO[bytes]:
         if not split_member(path):
             return self._storage.open(path)
         limits.check_size(path, self.size(path), limits.INNER_ARCHIVE_BYTES)
-        return spooled(self.open(path))
+        return _spooled(self.open(path))
 
 
 def with_archives(storage: Storage) -> contextlib.AbstractContextManager[ArchiveStorage]:
-    """Wraps ``storage`` in an `ArchiveStorage`.
-
-    One that is already wrapped is not closed on exit.
-    """
+    """Wraps ``storage`` in an `ArchiveStorage`. One that is wrapped already stays open on exit."""
     if isinstance(storage, ArchiveStorage):
         return contextlib.nullcontext(storage)
     return ArchiveStorage(storage)
@@ -373,7 +368,7 @@ def _checked_members(path: str, opened: zipfile.ZipFile) -> dict[str, zipfile.Zi
             continue
         if len(name) > limits.PATH_CHARACTERS:
             raise InputError(f"{path}: holds a file whose name is too long; pack it again")
-        if member.flag_bits & _ENCRYPTED:
+        if member.flag_bits & _ENCRYPTED_FLAG:
             raise InputError(f"{path}: is protected by a password; unpack it first")
         if members.setdefault(name, member).CRC != member.CRC:
             raise InputError(f"{path}: holds two files named {name!r}; pack it again")
@@ -385,7 +380,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     name = member.filename.replace("\\", "/")
     if name.endswith("/"):
         return ""
-    if not member.flag_bits & _UTF8_NAME and not name.isascii():
+    if not member.flag_bits & _UTF8_FLAG and not name.isascii():
         with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.
             name = name.encode("cp437").decode("utf-8")
     parts = unicodedata.normalize("NFC", name).split("/")

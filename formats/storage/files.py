@@ -21,10 +21,7 @@ class FileInfo(NamedTuple):
 
 
 class Storage(Protocol):
-    """A minimal file system.
-
-    Paths are literal, never patterns, and use ``/``. Failures are ``OSError``.
-    """
+    """A minimal file system. Paths use ``/`` and are never patterns. Failures are ``OSError``."""
 
     def is_file(self, path: str) -> bool:
         """Whether there is a file, and not a folder, at ``path``."""
@@ -39,10 +36,10 @@ class Storage(Protocol):
         """Every file below ``folder``, at any depth; none if it is missing."""
 
     def open(self, path: str) -> BinaryIO:
-        """A seekable stream of the bytes as stored."""
+        """Opens a file as a seekable stream of its bytes."""
 
     def create(self, path: str) -> BinaryIO:
-        """A stream that writes ``path``, with its folders made."""
+        """Opens a file for writing, and makes its folders."""
 
     def rename(self, source: str, target: str) -> None:
         """Moves a file, over ``target`` if that exists."""
@@ -52,7 +49,7 @@ class Storage(Protocol):
 
 
 def join(folder: str, *names: str) -> str:
-    """A path below ``folder``, on a disk or in a bucket."""
+    """Joins a folder, on a disk or in a bucket, and the names below it."""
     return "/".join([folder.rstrip("/"), *names])
 
 
@@ -62,7 +59,7 @@ def is_remote(path: str) -> bool:
 
 
 def read_bytes(storage: Storage, path: str) -> bytes:
-    """All of a file."""
+    """Reads a whole file, with no limit on its size."""
     with storage.open(path) as stream:
         return stream.read()
 
@@ -80,15 +77,15 @@ def write_whole(storage: Storage, path: str, data: bytes) -> None:
         write_bytes(storage, path, data)
         return
     target = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(target), f".{uuid.uuid4().hex}.tmp")
+    temporary = os.path.join(os.path.dirname(target), f".{uuid.uuid4().hex}.tmp")
     try:
-        write_bytes(storage, draft, data)
-        storage.rename(draft, target)
+        write_bytes(storage, temporary, data)
+        storage.rename(temporary, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), path) from error
     finally:
         with contextlib.suppress(OSError):
-            storage.delete(draft)
+            storage.delete(temporary)
 
 
 def make_folder(path: str | Path) -> None:
@@ -111,7 +108,6 @@ class LocalStorage:
         return os.path.getsize(path)
 
     def modified(self, path: str) -> float:
-        """When the file was last written, in seconds since the epoch."""
         return os.path.getmtime(path)
 
     def list_files(self, folder: str) -> Iterator[FileInfo]:
@@ -163,9 +159,9 @@ def _walk(folder: str, ancestors: tuple[str, ...]) -> Iterator[FileInfo]:
         yield from _walk(inner, ancestors)
 
 
-PAUSES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+_RETRY_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 """The seconds to wait before each retry."""
-_MAX_SECONDS = 60  # A cloud client may already have spent minutes retrying.
+_MAX_RETRY_SECONDS = 60  # A cloud client may already have spent minutes retrying.
 _FILE_ERRNOS = {
     None,  # Raised by a library, for what it found in the file.
     errno.ENOENT,
@@ -180,7 +176,7 @@ _FILE_ERRNOS = {
     errno.EPERM,
 }
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 def is_storage_fault(error: OSError) -> bool:
@@ -192,14 +188,14 @@ def is_storage_fault(error: OSError) -> bool:
     return is_refused_by_bucket or error.errno not in _FILE_ERRNOS
 
 
-def retried(read: Callable[[], Result]) -> Result:
+def retried(read: Callable[[], T]) -> T:
     """Calls ``read``, retrying with backoff after storage faults. It must be idempotent."""
-    deadline = time.monotonic() + _MAX_SECONDS
-    for pause in PAUSES:
+    deadline = time.monotonic() + _MAX_RETRY_SECONDS
+    for delay in _RETRY_DELAYS:
         try:
             return read()
         except OSError as error:
             if not is_storage_fault(error) or time.monotonic() > deadline:
                 raise
-        time.sleep(pause)
+        time.sleep(delay)
     return read()

@@ -46,7 +46,7 @@ BYTES_PER_ROW = 16
 """More rows than `ROWS` are allowed if they average this many stored bytes."""
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
-_FIRST_READ = 1 << 16
+_FIRST_READ_BYTES = 1 << 16
 
 
 def check_size(name: str, size: int, limit: int) -> None:
@@ -108,14 +108,14 @@ def one_line(cause: object, length: int = 200) -> str:
 
 
 def read_limited(storage: Storage, path: str, limit: int) -> bytes:
-    """A file's bytes. One that is over ``limit`` is refused without being read."""
+    """Reads a file, with retries. Raises `InputError` if that fails or it is over ``limit``."""
     if "\0" in path:
         raise InputError(f"{path!r}: is not a usable path")
 
     def read() -> bytes:
         with storage.open(path) as stream:
-            data = stream.read(_FIRST_READ)
-            if len(data) == _FIRST_READ:
+            data = stream.read(_FIRST_READ_BYTES)
+            if len(data) == _FIRST_READ_BYTES:
                 check_size(path, storage.size(path), limit)
                 data += stream.read(limit + 1 - len(data))
         return data

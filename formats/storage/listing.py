@@ -1,4 +1,4 @@
-"""Lists an input's files, opening archives and skipping junk files and samehand's own results."""
+"""Path helpers, and the listing of an input's files without junk or samehand's own results."""
 
 import os
 import posixpath
@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import INSIDE, ArchiveStorage, is_archive, split_member
 from samehand.formats.storage.files import FileInfo, Storage, is_remote, join
-from samehand.formats.storage.pages import FOLDER as SUPERSEDED
-from samehand.formats.storage.pages import is_report
+from samehand.formats.storage.pages import SUPERSEDED, is_report
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
@@ -74,7 +73,7 @@ def without_suffix(path: str) -> str:
 
 
 def is_boilerplate(path: str) -> bool:
-    """Whether a file is a README, a licence, or the mark that a job leaves beside its output."""
+    """Whether a file is a README, a licence, or a job's ``_SUCCESS`` marker."""
     return stem(path).lower() in _BOILERPLATE
 
 
@@ -89,9 +88,7 @@ def as_id(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Escapes the lone surrogates that non-UTF-8 file names contain, which no output format
-    accepts.
-    """
+    """Escapes the lone surrogates of non-UTF-8 file names, which no output format accepts."""
     return text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
@@ -125,10 +122,7 @@ def resolve(manifest: str, written: str) -> str:
 def list_input(
     storage: ArchiveStorage, path: str, files: Iterable[FileInfo] | None = None
 ) -> Listing:
-    """Lists the file, folder or archive at ``path``.
-
-    ``files``, if given, replaces the folder walk.
-    """
+    """Lists the file, folder or archive at ``path``. ``files``, if given, replaces the walk."""
     try:
         if not storage.is_file(path):
             listing = Listing(path.rstrip("/"))
@@ -137,9 +131,11 @@ def list_input(
         else:
             return Listing(parent(path), [FileInfo(path, storage.size(path))])
         files = storage.list_files(listing.root or "/") if files is None else files
-        found = sorted(_unpacked(storage, files, listing))
+        found = sorted(_expand_archives(storage, files, listing))
         results = own_outputs(storage, (file.path for file in found))
-        listing.files = _without_exported([file for file in found if file.path not in results])
+        listing.files = _without_exported_workbooks(
+            [file for file in found if file.path not in results]
+        )
     except OSError as error:
         raise limits.unreadable(error.filename or path, error) from error
     if listing.files:
@@ -153,10 +149,10 @@ def list_input(
     raise InputError(f"{path}: no such file or folder; check the path")
 
 
-def _without_exported(files: list[FileInfo]) -> list[FileInfo]:
+def _without_exported_workbooks(files: list[FileInfo]) -> list[FileInfo]:
     """Drops a workbook that has a CSV of the same name, which would duplicate every row."""
     exports = {file.path[:-4] for file in files if file.path[-4:].lower() in (".csv", ".tsv")}
-    if not exports:
+    if not exports:  # Saves time in a large corpus.
         return files
     return [
         file
@@ -165,9 +161,10 @@ def _without_exported(files: list[FileInfo]) -> list[FileInfo]:
     ]
 
 
-def _unpacked(
+def _expand_archives(
     storage: ArchiveStorage, files: Iterable[FileInfo], listing: Listing
 ) -> Iterator[FileInfo]:
+    """Yields the files that are not junk, with each archive replaced by its members."""
     archives, folders = [], set()
     for file in files:
         if is_junk(file.path, listing.root):
@@ -184,7 +181,7 @@ def _unpacked(
         if archive[: -len(".zip")] in folders:  # Unpacked beside itself already.
             continue
         try:
-            yield from _unpacked(storage, storage.list_files(archive + INSIDE), listing)
+            yield from _expand_archives(storage, storage.list_files(archive + INSIDE), listing)
         except InputError as error:
             name = as_label(archive[len(listing.root) + 1 :])
             listing.broken.append(rejection(name, archive, error))
@@ -195,10 +192,9 @@ def rejection(id: str, path: str, reason: object) -> Rejection:
     return Rejection(id, printable(path), printable(str(reason)))
 
 
-# These commands write inputs, not results.
-_MAKE_INPUTS = ("problems", "demo")
+_COMMANDS_THAT_WRITE_INPUTS = ("problems", "demo")
 # Only pages with such names are opened, since a corpus may hold millions of others.
-_PAGE = re.compile(r"/(?:report|history|case-)[^/]*\.(?:html|pdf)$")
+_REPORT_NAME = re.compile(r"/(?:report|history|case-)[^/]*\.(?:html|pdf)$")
 
 
 def own_outputs(storage: Storage, paths: Iterable[str], *, problem_sets: bool = False) -> set[str]:
@@ -208,16 +204,17 @@ def own_outputs(storage: Storage, paths: Iterable[str], *, problem_sets: bool = 
     """
     paths = set(paths)
     found: set[str] = set()
-    set_aside = []
+    superseded_folders = []
     for record in [path for path in paths if path.endswith(f"/{RECORD}")]:
         run = RunFolder(storage, record.removesuffix(RECORD))
         names = run.own_files()
-        if names and (
-            run.command not in _MAKE_INPUTS or (problem_sets and run.command == "problems")
-        ):
+        if not names:
+            continue
+        is_input = run.command in _COMMANDS_THAT_WRITE_INPUTS
+        if not is_input or (problem_sets and run.command == "problems"):
             found.update(join(run.path, name) for name in names)
-            set_aside.append(join(run.path, SUPERSEDED, ""))
-    folders = tuple(set_aside)
-    found.update(path for path in paths if path.startswith(folders))
-    pages = (path for path in paths - found if _PAGE.search(path))
+            superseded_folders.append(join(run.path, SUPERSEDED, ""))
+    prefixes = tuple(superseded_folders)
+    found.update(path for path in paths if path.startswith(prefixes))
+    pages = (path for path in paths - found if _REPORT_NAME.search(path))
     return (found & paths) | {path for path in pages if is_report(storage, path)}

@@ -18,7 +18,7 @@ _STAMP = re.compile(rb"<!-- samehand (\w+) sha256:([0-9a-f]{64}) -->\n?")
 _PDF_STAMP = re.compile(rb"% samehand sha256:[0-9a-f]{64}\n(?=startxref\s+\d+\s+%%EOF\s*\Z)")
 _TAIL_BYTES = 200
 # For a page without a stamp, the markers of the command that wrote it.
-_MARKS = {"explain": CASE_REPORT, "history": b"<title>History"}
+_COMMAND_MARKERS = {"explain": CASE_REPORT, "history": b"<title>History"}
 
 
 def is_report(storage: Storage, path: str) -> bool:
@@ -29,16 +29,11 @@ def is_report(storage: Storage, path: str) -> bool:
     return CASE_REPORT in head or _ANY_REPORT in head
 
 
-def is_case_report(storage: Storage, path: str) -> bool:
-    """Whether a file is a page on one case."""
-    return CASE_REPORT in _head(storage, path)
-
-
 def check_page(storage: Storage, path: str, command: str) -> None:
-    """Raises `InputError` unless ``path`` is free, or is an unchanged page by ``command``."""
+    """Raises `InputError` if ``path`` holds anything but an unedited page by ``command``."""
     if not storage.is_file(path) or not storage.size(path):
         return
-    is_ours = _MARKS[command] in _head(storage, path)
+    is_ours = _COMMAND_MARKERS[command] in _head(storage, path)
     page = read_bytes(storage, path) if is_ours else b""
     if stamp := _STAMP.search(page):
         is_ours = stamp[1].decode() == command
@@ -47,7 +42,7 @@ def check_page(storage: Storage, path: str, command: str) -> None:
             f"{path}: is not a page from samehand {command} and would be overwritten; "
             "name another file"
         )
-    if stamp and _stamped(page[: stamp.start()], command) != page:
+    if stamp and _stamped_page(page[: stamp.start()], command) != page:
         raise InputError(
             f"{path}: changed after it was written, and would be lost; move it, or name another "
             "file"
@@ -55,14 +50,14 @@ def check_page(storage: Storage, path: str, command: str) -> None:
 
 
 def stamped_pdf(pdf: bytes) -> bytes:
-    """The PDF with its hash in a comment, just before the lines that must end it."""
+    """Returns the PDF with its hash in a comment, just before its closing ``startxref``."""
     end = pdf.rindex(b"startxref")
     stamp = f"% samehand sha256:{hashlib.sha256(pdf).hexdigest()}\n".encode()
     return pdf[:end] + stamp + pdf[end:]
 
 
 def check_pdf(storage: Storage, path: str) -> None:
-    """Raises `InputError` unless ``path`` is free, or is an unchanged PDF by samehand."""
+    """Raises `InputError` if ``path`` holds anything but an unedited PDF by samehand."""
     if not storage.is_file(path) or not storage.size(path):
         return
     pdf = read_bytes(storage, path) if is_report(storage, path) else b""
@@ -75,13 +70,12 @@ def check_pdf(storage: Storage, path: str) -> None:
 
 def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:
     """Writes a page atomically. Call `check_page` first."""
-    write_whole(storage, path, _stamped(page, command))
+    write_whole(storage, path, _stamped_page(page, command))
 
 
-def _stamped(page: bytes, command: str) -> bytes:
-    return (
-        page + f"<!-- samehand {command} sha256:{hashlib.sha256(page).hexdigest()} -->\n".encode()
-    )
+def _stamped_page(page: bytes, command: str) -> bytes:
+    digest = hashlib.sha256(page).hexdigest()
+    return page + f"<!-- samehand {command} sha256:{digest} -->\n".encode()
 
 
 def _head(storage: Storage, path: str) -> bytes:
@@ -99,16 +93,17 @@ def _tail(storage: Storage, path: str) -> bytes:
         return stream.read()
 
 
-FOLDER = "superseded"
+SUPERSEDED = "superseded"
+"""The sub-folder of an output folder that keeps the reports of earlier runs."""
 
-_NOTICE = (
+_SUPERSEDED_NOTICE = (
     b'<p class="demo" role="alert">Superseded: this report is from an earlier run. '
     b"A later run in the same folder may have given another verdict.</p>"
 )
 
 
-def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -> None:
-    """Moves the folder's other case reports into `FOLDER`, each page with a notice at its top.
+def supersede_case_reports(storage: Storage, folder: str, run_files: set[str]) -> None:
+    """Moves case reports other than ``run_files`` into `SUPERSEDED`, and marks the pages as old.
 
     They are not deleted, since they may be all that is left of an earlier verdict.
     """
@@ -119,22 +114,22 @@ def set_aside_case_reports(storage: Storage, folder: str, run_files: set[str]) -
         path = join(folder, name)
         if not is_ours or name in run_files:
             continue
-        if name.lower().endswith((".html", ".htm")) and is_case_report(storage, path):
-            page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _NOTICE, 1)
-            write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), page)
+        if name.lower().endswith((".html", ".htm")) and CASE_REPORT in _head(storage, path):
+            page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _SUPERSEDED_NOTICE, 1)
+            write_whole(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), page)
             storage.delete(path)
         elif name.lower().endswith(".pdf") and is_report(storage, path):
-            set_aside_copy(storage, folder, name)
+            copy_to_superseded(storage, folder, name)
             storage.delete(path)
 
 
-def set_aside_copy(storage: Storage, folder: str, name: str) -> None:
-    """Copies one of the folder's files into `FOLDER`."""
+def copy_to_superseded(storage: Storage, folder: str, name: str) -> None:
+    """Copies one of the folder's files into `SUPERSEDED`."""
     data = read_bytes(storage, join(folder, name))
-    write_whole(storage, _free_path(storage, join(folder, FOLDER, name)), data)
+    write_whole(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), data)
 
 
-def _free_path(storage: Storage, wanted: str) -> str:
+def _unused_path(storage: Storage, wanted: str) -> str:
     base, _, extension = wanted.rpartition(".")
     numbered = (f"{base}-{number}.{extension}" for number in itertools.count(2))
     return next(path for path in itertools.chain([wanted], numbered) if not storage.is_file(path))

@@ -12,8 +12,6 @@ from samehand.formats.parsing.confined import run_parser
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
-# --- Runs PDFium on a file, within limits, and gives what each page draws.
-
 _SCRIPT = Path(__file__).with_name("pdfium_script.py")
 _FAULTS = {
     "encrypted": "is encrypted; save a copy with no password",
@@ -61,10 +59,7 @@ class Page(NamedTuple):
 
 
 def pages_of(source: SourceFile) -> Iterator[Page]:
-    """Yields each page's text runs.
-
-    Raises `InputError` if the file is encrypted, damaged or too large.
-    """
+    """Yields what each page draws. Raises `InputError` for an encrypted, damaged or huge file."""
     for listing in run_parser(_SCRIPT, source.data, source.name, limits.PDF_PAGES):
         if "fault" in listing:
             raise InputError(f"{source.name}: {_FAULTS[listing['fault']]}")
@@ -72,7 +67,7 @@ def pages_of(source: SourceFile) -> Iterator[Page]:
         yield Page([TextRun(*run) for run in listing["runs"]], listing["has_picture"], rules)
 
 
-# --- Repairs glyphs: detached accents, ligatures, TeX font codes and spaces in Indic scripts.
+# --- Repairs: detached accents, ligatures, TeX font codes and spaces in Indic scripts
 
 _COMBINING = {
     **{"`": "\u0300", "ˋ": "\u0300", "´": "\u0301", "ˊ": "\u0301", "^": "\u0302", "ˆ": "\u0302"},
@@ -82,9 +77,11 @@ _COMBINING = {
 }
 _DOTTED = {"ı": "i", "ȷ": "j"}  # They lose their dots to make room for the accent.
 _CELL_POINTS = 20
-_MAX_IN_A_CELL = 100
+_MAX_PER_CELL = 100
 # As shares of the type's size.
-_HIGHEST, _LOWEST, _NARROWEST_SPACE = 0.6, -0.35, 0.15
+_MAX_ACCENT_RISE = 0.6
+_MIN_ACCENT_RISE = -0.35
+_MIN_SPACE = 0.15
 
 
 def with_accents_on_letters(runs: list[TextRun]) -> list[TextRun]:
@@ -103,8 +100,8 @@ def with_accents_on_letters(runs: list[TextRun]) -> list[TextRun]:
     for at in accents:
         column, row = _cell(runs[at])
         around = [(column + x, row + y) for x in (0, -1, 1) for y in (0, -1, 1)]
-        near = (each for cell in around for each in cells.get(cell, [])[:_MAX_IN_A_CELL])
-        base = next((each for each in near if _bears(runs[each], runs[at])), None)
+        near = (each for cell in around for each in cells.get(cell, [])[:_MAX_PER_CELL])
+        base = next((each for each in near if _carries(runs[each], runs[at])), None)
         if base is not None:
             letter = _DOTTED.get(runs[base].text, runs[base].text)
             accented = unicodedata.normalize("NFC", letter + _COMBINING[runs[at].text])
@@ -117,7 +114,7 @@ def with_accents_on_letters(runs: list[TextRun]) -> list[TextRun]:
         if kept and at - 1 in placed:  # PDFium judged the space by the accent, not by the letter.
             gap = abs(run.left - kept[-1].right)
             is_touching = kept[-1].left < run.left < kept[-1].right
-            run = run._replace(is_spaced=gap > _NARROWEST_SPACE * run.size and not is_touching)
+            run = run._replace(is_spaced=gap > _MIN_SPACE * run.size and not is_touching)
         kept.append(run)
     return kept
 
@@ -126,27 +123,30 @@ def _cell(run: TextRun) -> tuple[int, int]:
     return int(run.left // _CELL_POINTS), int(run.baseline // _CELL_POINTS)
 
 
-def _bears(letter: TextRun, accent: TextRun) -> bool:
+def _carries(letter: TextRun, accent: TextRun) -> bool:
     rise = (accent.baseline - letter.baseline) / letter.size
     middle = (accent.left + accent.right) / 2
     margin = (letter.right - letter.left) / 10
-    return _LOWEST < rise < _HIGHEST and letter.left + margin < middle < letter.right - margin
+    return (
+        _MIN_ACCENT_RISE < rise < _MAX_ACCENT_RISE
+        and letter.left + margin < middle < letter.right - margin
+    )
 
 
-# The characters that have the numbers of Calibri's glyphs.
-_BY_NUMBER = str.maketrans({"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "ƪ": "ttf"})
-_ALSO_LETTERS = str.maketrans({"ī": "ff", "Į": "fi", "Ň": "fl", "ĸ": "ffi", "ŋ": "ffl"})
-_SIGN = re.compile("[a-z][ƟƩƫƞŌĮŇ]|Ɵ[a-z]")
+# Some programs store the id of a Calibri ligature's glyph as if it were a code point.
+_LIGATURES_BY_GLYPH_ID = str.maketrans({"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "ƪ": "ttf"})
+_AMBIGUOUS_LIGATURES = str.maketrans({"ī": "ff", "Į": "fi", "Ň": "fl", "ĸ": "ffi", "ŋ": "ffl"})
+_LIGATURE_IN_WORD = re.compile("[a-z][ƟƩƫƞŌĮŇ]|Ɵ[a-z]")
 _FT = re.compile("(?<=[^\\W\\d_])Ō")
 _OTHER_LANGUAGE = re.compile("[āēūčžėěřųɛɔ]")
 
 # In thousandths of the type's size, from Carlito, which has Calibri's metrics.
-_REGULAR = {557: "ti", 634: "tt", 616: "ft", 612: "tf", 856: "tti", 583: "ff", 808: "ffi"}
-_BOLD = {585: "ti", 656: "tt", 636: "ft", 633: "tf", 601: "ff", 839: "ffi"}
+_REGULAR_WIDTHS = {557: "ti", 634: "tt", 616: "ft", 612: "tf", 856: "tti", 583: "ff", 808: "ffi"}
+_BOLD_WIDTHS = {585: "ti", 656: "tt", 636: "ft", 633: "tf", 601: "ff", 839: "ffi"}
 # PDFium's widths include what an italic glyph overhangs, so they do not tell its ligatures.
-_UPRIGHT = re.compile("(?:calibri|carlito)(?:[-, ]?(?:regular|bold))?")
-_AS_WIDE_AS_ONE = "DGHMNU"
-_TOLERANCE = 2.5
+_UPRIGHT_CALIBRI = re.compile("(?:calibri|carlito)(?:[-, ]?(?:regular|bold))?")
+_LETTERS_AS_WIDE_AS_LIGATURES = "DGHMNU"
+_WIDTH_TOLERANCE = 2.5
 
 
 def with_ligatures_by_width(page: Page) -> Page:
@@ -155,29 +155,35 @@ def with_ligatures_by_width(page: Page) -> Page:
     Unicode has no code points for them, so programs store the glyph's number or an arbitrary
     character.
     """
-    return page._replace(runs=[_named(run) if len(run.text) == 1 else run for run in page.runs])
+    return page._replace(
+        runs=[_identify_ligature(run) if len(run.text) == 1 else run for run in page.runs]
+    )
 
 
-def _named(glyph: TextRun) -> TextRun:
+def _identify_ligature(glyph: TextRun) -> TextRun:
     font, code = glyph.font.lower(), glyph.text
     is_placeholder = code.isascii() or not code.isprintable() or code == "\ufffd"
-    if not _UPRIGHT.fullmatch(font) or not is_placeholder or code in _AS_WIDE_AS_ONE:
+    if (
+        not _UPRIGHT_CALIBRI.fullmatch(font)
+        or not is_placeholder
+        or code in _LETTERS_AS_WIDE_AS_LIGATURES
+    ):
         return glyph
-    widths = _BOLD if "bold" in font else _REGULAR
+    widths = _BOLD_WIDTHS if "bold" in font else _REGULAR_WIDTHS
     width = 1000 * (glyph.right - glyph.left) / glyph.size
     nearest = min(widths, key=lambda each: abs(each - width))
-    is_ligature = abs(nearest - width) < _TOLERANCE and not glyph.shares_glyph
+    is_ligature = abs(nearest - width) < _WIDTH_TOLERANCE and not glyph.shares_glyph
     return glyph._replace(text=widths[nearest], is_unmapped=False) if is_ligature else glyph
 
 
-def with_ligatures_by_number(texts: list[str]) -> list[str]:
+def with_ligatures_by_glyph_id(texts: list[str]) -> list[str]:
     """Replaces the characters that stand for Calibri's ligatures, if any occurs inside a word."""
-    if not any(map(_SIGN.search, texts)):
+    if not any(map(_LIGATURE_IN_WORD.search, texts)):
         return texts
-    texts = [_FT.sub("ft", text.translate(_BY_NUMBER)) for text in texts]
+    texts = [_FT.sub("ft", text.translate(_LIGATURES_BY_GLYPH_ID)) for text in texts]
     if any(map(_OTHER_LANGUAGE.search, texts)):
         return texts
-    return [text.translate(_ALSO_LETTERS) for text in texts]
+    return [text.translate(_AMBIGUOUS_LIGATURES) for text in texts]
 
 
 def _codes(first: int, characters: Iterable[str]) -> dict[int, str]:
@@ -204,25 +210,26 @@ _LOWER_CASE = re.compile("[a-z]")
 _MIN_LOWER_CASE_SHARE = 0.6
 
 
-def with_tex_codes_named(page: Page) -> Page:
+def with_tex_codes_decoded(page: Page) -> Page:
     """Decodes TeX's bitmap fonts as T1 or OT1, if the unmapped codes are mostly ASCII letters."""
     codes = "".join(run.text for run in page.runs if run.is_unmapped)
     if len(_LOWER_CASE.findall(codes)) <= _MIN_LOWER_CASE_SHARE * len(codes):
         return page
-    is_old = len(_SIGNS_OF_OT1.findall(codes)) > len(_SIGNS_OF_T1.findall(codes))
+    is_ot1 = len(_SIGNS_OF_OT1.findall(codes)) > len(_SIGNS_OF_T1.findall(codes))
 
-    def named(run: TextRun) -> TextRun:
-        return run._replace(text=run.text.translate(_OT1 if is_old else _T1), is_unmapped=False)
+    def decoded(run: TextRun) -> TextRun:
+        return run._replace(text=run.text.translate(_OT1 if is_ot1 else _T1), is_unmapped=False)
 
-    return page._replace(runs=[named(run) if run.is_unmapped else run for run in page.runs])
+    return page._replace(runs=[decoded(run) if run.is_unmapped else run for run in page.runs])
 
 
 SYLLABIC_LETTER = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
-_NARROWEST_BLANK, _NARROWEST_GAP = 0.1, 0.2  # Of the type's size.
+# As shares of the type's size.
+_MIN_BLANK, _MIN_GAP = 0.1, 0.2
 
 
-def with_true_spaces(row: list[TextRun]) -> list[TextRun]:
+def with_spaces_by_position(row: list[TextRun]) -> list[TextRun]:
     """Finds the spaces in a row of Indic or South-East Asian script, from the glyphs' positions.
 
     A syllable has several glyphs, some drawn backwards, so PDFium both loses and invents spaces.
@@ -243,8 +250,8 @@ def with_true_spaces(row: list[TextRun]) -> list[TextRun]:
             continue
         left, right = min(g.left for g in (first, *marks)), max(g.right for g in (first, *marks))
         # A blank glyph that takes no room is a joiner or a font's own filler.
-        is_spaced = not kept or left - space > _NARROWEST_BLANK * first.size
-        is_spaced = is_spaced or left - kept[-1].right > _NARROWEST_GAP * first.size
+        is_spaced = not kept or left - space > _MIN_BLANK * first.size
+        is_spaced = is_spaced or left - kept[-1].right > _MIN_GAP * first.size
         right = right if is_spaced else max(right, kept[-1].right)
         text = "".join(glyph.text for glyph in (first, *marks)).lstrip(" ")
         kept.append(first._replace(text=text, left=left, right=right, is_spaced=is_spaced))

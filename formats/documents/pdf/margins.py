@@ -7,23 +7,28 @@ from itertools import pairwise
 from samehand.formats.documents import extraction
 from samehand.formats.documents.extraction import Cause, is_prose
 from samehand.formats.documents.pdf.glyphs import TextRun
-from samehand.formats.documents.pdf.lines import TextLine, is_level, usual_size
+from samehand.formats.documents.pdf.lines import TextLine, dominant_size, gap_between, on_same_line
 from samehand.stylometry.core.omissions import Omissions
 
-# --- Removes line numbers and marginal notes.
+# --- Line numbers and marginal notes
 
 _LINE_NUMBER = Cause("line numbers", "a column of numbers beside the text")
 _MARGINAL = Cause("marginal notes", "beside the block of text")
 
-_LONGEST_NUMBER = 5
+_MAX_DIGITS = 5
 _MAX_STRIPS = 12
 _MAX_PIECES = 1_000  # A page with more is a table or a map.
 _USUAL_STEP = 5
-_MIN_NUMBERS, _MIN_LINES_OF_A_BLOCK, _WORDS_OF_A_LONG_LINE = 3, 3, 6
-_CROSSING_SHARE = 0.15  # A title or a running head may reach over the numbers.
+_MIN_NUMBERS = 3
+_MIN_BLOCK_LINES = 3
+_LONG_LINE_WORDS = 6
+_CROSSING_SHARE = 0.15  # A title or a running header may reach over the numbers.
 _NARROW = 0.6  # Of the longest line.
 # As shares of the type's size.
-_CLEARANCE, _WIDE_GAP, _DETACHED, _NOTE_SIZE = 0.25, 0.75, 2.0, 0.92
+_CLEARANCE = 0.25
+_WIDE_GAP = 0.75
+_DETACHED = 2.0
+_NOTE_SIZE = 0.92
 
 
 def without_line_numbers(rows: list[list[TextRun]], omissions: Omissions) -> list[list[TextRun]]:
@@ -31,7 +36,7 @@ def without_line_numbers(rows: list[list[TextRun]], omissions: Omissions) -> lis
     numbers = [word for row in rows for word in row if _is_number(word) and _is_outer(word, row)]
     found: set[TextRun] = set()
     for strip in sorted(_strips(numbers), key=len, reverse=True)[:_MAX_STRIPS]:
-        if _is_clear(strip, rows) and _counts_up(strip, rows):
+        if _is_uncrossed(strip, rows) and _counts_up(strip, rows):
             found.update(strip)
             omissions.add(*_LINE_NUMBER, " ".join(word.text for word in strip))
     if not found:
@@ -39,11 +44,11 @@ def without_line_numbers(rows: list[list[TextRun]], omissions: Omissions) -> lis
     return [kept for row in rows if (kept := [word for word in row if word not in found])]
 
 
-def pieces_of(line: TextLine) -> list[TextLine]:
-    """The line, cut at each gap that is wider than a space."""
+def split_at_gaps(line: TextLine) -> list[TextLine]:
+    """Splits a line at each gap that is wider than a space."""
     pieces = [[line.words[0]]]
     for before, word in pairwise(line.words):
-        if max(word.left - before.right, before.left - word.right) > _WIDE_GAP * line.size:
+        if gap_between(word, before) > _WIDE_GAP * line.size:
             pieces.append([])
         pieces[-1].append(word)
     return [line] if len(pieces) == 1 else list(map(TextLine.of, pieces))
@@ -51,27 +56,24 @@ def pieces_of(line: TextLine) -> list[TextLine]:
 
 def without_marginal_notes(page: list[TextLine], omissions: Omissions) -> list[TextLine]:
     """Removes short text that lies wholly to the left or right of the body's long lines."""
-    cut = [pieces_of(line) for line in page]
-    pieces = [piece for line in cut for piece in line]
+    split_lines = [split_at_gaps(line) for line in page]
+    pieces = [piece for line in split_lines for piece in line]
     widths = sorted(each.right - each.left for each in pieces if _is_long(each))
-    if len(widths) < _MIN_LINES_OF_A_BLOCK:
+    if len(widths) < _MIN_BLOCK_LINES or len(pieces) > _MAX_PIECES:
         return page
     block = [each for each in pieces if each.right - each.left > widths[len(widths) // 2] / 2]
-    # Comments in the margin may have long lines too, but in small type and a narrow measure.
+    # Comments in the margin may have long lines too, but in small type and a narrow column.
     wide = [each for each in block if each.right - each.left > _NARROW * widths[-1]]
-    if len(wide) >= _MIN_LINES_OF_A_BLOCK:
-        least_size = _NOTE_SIZE * usual_size(wide)
-        block = wide + [each for each in block if each.size >= least_size]
+    if len(wide) >= _MIN_BLOCK_LINES:
+        min_size = _NOTE_SIZE * dominant_size(wide)
+        block = wide + [each for each in block if each.size >= min_size]
     left, right = min(each.left for each in block), max(each.right for each in block)
-    top, foot = max(each.baseline for each in block), min(each.baseline for each in block)
-    size = usual_size(block)
-
-    if len(pieces) > _MAX_PIECES:
-        return page
+    top, bottom = max(each.baseline for each in block), min(each.baseline for each in block)
+    size = dominant_size(block)
 
     def is_marginal(piece: TextLine, line: TextLine) -> bool:
         distance = max(left - piece.right, piece.left - right) / size
-        if distance < _CLEARANCE or not foot - size < piece.baseline < top + size:
+        if distance < _CLEARANCE or not bottom - size < piece.baseline < top + size:
             return False
         if piece.size < _NOTE_SIZE * size:
             return True
@@ -82,12 +84,12 @@ def without_marginal_notes(page: list[TextLine], omissions: Omissions) -> list[T
 
     starts = {
         round(part.left)
-        for line, parts in zip(page, cut, strict=True)
+        for line, parts in zip(page, split_lines, strict=True)
         for part in parts
         if is_marginal(part, line)
     }
     kept, notes = [], []
-    for line, parts in zip(page, cut, strict=True):
+    for line, parts in zip(page, split_lines, strict=True):
         outside = [
             part
             for part in parts
@@ -103,15 +105,15 @@ def without_marginal_notes(page: list[TextLine], omissions: Omissions) -> list[T
 
 
 def _is_long(piece: TextLine) -> bool:
-    return len(piece.words) >= _WORDS_OF_A_LONG_LINE
+    return len(piece.words) >= _LONG_LINE_WORDS
 
 
 def _is_number(word: TextRun) -> bool:
-    return word.text.isdecimal() and len(word.text) <= _LONGEST_NUMBER
+    return word.text.isdecimal() and len(word.text) <= _MAX_DIGITS
 
 
 def _is_outer(number: TextRun, row: list[TextRun]) -> bool:
-    """At one end of its row, or in a gap between two columns."""
+    """Whether a number is at one end of its row, or in a gap between two columns."""
     if number is row[0] or number is row[-1]:
         return True
     at = row.index(number)
@@ -128,14 +130,14 @@ def _strips(numbers: list[TextRun]) -> list[list[TextRun]]:
         strips[-1].append(number)
         right = max(right, number.right)
     # A note's mark at the end of a long line may stray among them.
-    sizes = [usual_size(strip) for strip in strips]
+    sizes = [dominant_size(strip) for strip in strips]
     return [
         sorted((word for word in strip if word.size == size), key=lambda word: -word.baseline)
         for strip, size in zip(strips, sizes, strict=True)
     ]
 
 
-def _is_clear(strip: list[TextRun], rows: list[list[TextRun]]) -> bool:
+def _is_uncrossed(strip: list[TextRun], rows: list[list[TextRun]]) -> bool:
     members, margin = set(strip), _CLEARANCE * strip[0].size
     left = min(word.left for word in strip) - margin
     right = max(word.right for word in strip) + margin
@@ -160,14 +162,14 @@ def _counts_up(strip: list[TextRun], rows: list[list[TextRun]]) -> bool:
 
 def _stands_beside_text(number: TextRun, rows: list[list[TextRun]]) -> bool:
     """Whether a number is more than a word space from its line, unlike a year in the text."""
-    beside = [word for row in rows for word in row if word != number and is_level(number, word)]
-    gaps = [max(word.left - number.right, number.left - word.right) for word in beside]
+    beside = [word for row in rows for word in row if word != number and on_same_line(number, word)]
+    gaps = [gap_between(word, number) for word in beside]
     return not all(map(_is_number, beside)) and min(gaps) > _WIDE_GAP * number.size
 
 
-# --- Removes running headers, footers and page numbers.
+# --- Running headers, footers and page numbers
 
-_RUNNING_HEAD = Cause("headers and footers", "set apart at the top or the foot of the pages")
+_RUNNING_HEADER = Cause("headers and footers", "set apart at the top or the foot of the pages")
 _ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(
     rf"[-–—\[( ]*+(?:(?:page|seite|página|pagina|σελίδα|p\.|s\.) ?)?(?:\d{{1,4}}|{_ROMAN})"
@@ -175,36 +177,33 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
-_MAX_LINES_IN_A_HEAD = 3
-_SHARE_OF_PAGES = 0.3  # A head on the left pages alone is on under half of them.
-_WIDEST_LABEL = 0.7  # Of the page's longest line.
+_MAX_HEADER_LINES = 3
+_MIN_PAGE_SHARE = 0.3  # A header on the left pages alone is on under half of them.
+_MAX_LABEL_WIDTH = 0.7  # Of the page's longest line.
 _DEFAULT_LEADING = 14
 _GAP = 1.3  # Times the distance between lines.
 # As shares of the type's size.
-_MIN_STEP, _SMALLER, _LARGER = 0.8, 0.93, 1.05
+_MIN_STEP = 0.8
+_SMALLER = 0.93
+_LARGER = 1.05
 
 
-def without_running_heads(
+def without_headers_and_footers(
     pages: list[list[TextLine]], omissions: Omissions
 ) -> list[list[TextLine]]:
-    """Removes headers and footers, detected by position, since their words vary by chapter and
-    side.
-    """
-    leading, size = usual_leading(pages), usual_size(line for page in pages for line in page)
-    outermost = Counter(key for page in pages for key in set(map(_key, _outermost(page))))
-    # What stands on many pages is a head, however close it is set to the text.
-    least = max(2, _SHARE_OF_PAGES * len(pages))
-    edges = [
-        {
-            *_edge_lines(page, leading),
-            *(each for each in _outermost(page) if outermost[_key(each)] >= least),
-        }
-        for page in pages
-    ]
-    rows = _rows_of_heads(pages, edges, size)
+    """Removes headers and footers by their position, since their words vary by chapter and side."""
+    leading, size = usual_leading(pages), dominant_size(line for page in pages for line in page)
+    outermost = Counter(key for page in pages for key in set(map(_repeat_key, _outermost(page))))
+    # A line that repeats on many pages is a header, however close it is to the text.
+    min_pages = max(2, _MIN_PAGE_SHARE * len(pages))
+    edges = []
+    for page in pages:
+        repeated = (line for line in _outermost(page) if outermost[_repeat_key(line)] >= min_pages)
+        edges.append({*_edge_lines(page, leading), *repeated})
+    heights = _header_heights(pages, edges, size)
     kept = []
     for page, edge in zip(pages, edges, strict=True):
-        found = {line: _why_removed(line, page, rows, size) for line in sorted(edge)}
+        found = {line: _why_removed(line, page, heights, size) for line in sorted(edge)}
         for line, cause in found.items():
             if cause:
                 omissions.add(*cause, line.text)
@@ -225,35 +224,36 @@ def usual_leading(pages: list[list[TextLine]]) -> float:
     return min(common, default=_DEFAULT_LEADING)
 
 
-def _rows_of_heads(
+def _header_heights(
     pages: list[list[TextLine]], edges: list[set[TextLine]], size: float
 ) -> set[int]:
-    """The heights at which most lines repeat, count the pages, or are labels and not prose."""
-    keys = Counter(key for edge in edges for key in set(map(_key, edge)))
+    """Returns the heights at which most lines repeat, count the pages, or are short labels."""
+    keys = Counter(key for edge in edges for key in set(map(_repeat_key, edge)))
     offsets = Counter(
-        offset for at, edge in enumerate(edges) for offset in {*_offsets_of(edge, at)}
+        offset for at, edge in enumerate(edges) for offset in {*_page_number_offsets(edge, at)}
     )
-    heads, labels = Counter[int](), Counter[int]()
+    headers, labels = Counter[int](), Counter[int]()
     for at, (page, edge) in enumerate(zip(pages, edges, strict=True)):
-        outermost = set(map(_row, _outermost(page)))
+        outermost = set(map(_height, _outermost(page)))
         width = max((line.right - line.left for line in page), default=0)
         for line in edge:
-            if keys[_key(line)] > 1 or any(offsets[each] > 1 for each in _offsets_of({line}, at)):
-                heads[_row(line)] += 1
-            elif _row(line) in outermost and _is_label(line, size, width):
-                labels[_row(line)] += 1
-    everywhere = Counter(_row(line) for page in pages for line in page)
+            is_page_number = any(offsets[each] > 1 for each in _page_number_offsets({line}, at))
+            if keys[_repeat_key(line)] > 1 or is_page_number:
+                headers[_height(line)] += 1
+            elif _height(line) in outermost and _is_label(line, size, width):
+                labels[_height(line)] += 1
+    everywhere = Counter(_height(line) for page in pages for line in page)
     return {
-        row
-        for row, count in (heads + labels).items()
-        if 2 * heads[row] >= everywhere[row] or count == everywhere[row] > 1
+        height
+        for height, count in (headers + labels).items()
+        if 2 * headers[height] >= everywhere[height] or count == everywhere[height] > 1
     }
 
 
-def _offsets_of(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
+def _page_number_offsets(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
     """Returns each possible page number minus the page's index, which is constant for real ones."""
     return [
-        (_row(line), int(number) - page)
+        (_height(line), int(number) - page)
         for line in lines
         if not is_prose(line.text)
         for number in _OUTER_NUMBER.findall(line.text)
@@ -262,47 +262,49 @@ def _offsets_of(lines: set[TextLine], page: int) -> list[tuple[int, int]]:
 
 def _is_label(line: TextLine, size: float, page_width: float) -> bool:
     """Whether a line is a short label, and not body text that continues over the page."""
-    inked = sum(word.right - word.left for word in line.words)
+    text_width = sum(word.right - word.left for word in line.words)
     return (
         line.size < _LARGER * size
         and not is_prose(line.text)
-        and inked < _WIDEST_LABEL * page_width
+        and text_width < _MAX_LABEL_WIDTH * page_width
     )
 
 
-def _why_removed(line: TextLine, page: list[TextLine], rows: set[int], size: float) -> Cause | None:
-    foot, top = (_row(each) for each in _outermost(page))
+def _why_removed(
+    line: TextLine, page: list[TextLine], heights: set[int], size: float
+) -> Cause | None:
+    bottom, top = (_height(each) for each in _outermost(page))
     # At the top, a lone Roman capital is a chapter's number.
-    is_placed = _row(line) == foot or (_row(line) == top and not line.text.isupper())
+    is_placed = _height(line) == bottom or (_height(line) == top and not line.text.isupper())
     if is_placed and _PAGE_NUMBER.fullmatch(line.text):
         return extraction.PAGE_NUMBER
     is_small_label = line.size < _SMALLER * size and not is_prose(line.text)
-    may_be_note = line.opens_with_mark() or line.text[0].isdigit()
-    is_outer = _row(line) == top or (_row(line) == foot and not may_be_note)
-    return _RUNNING_HEAD if _row(line) in rows or (is_outer and is_small_label) else None
+    may_be_note = line.starts_with_note_mark() or line.text[0].isdigit()
+    is_outer = _height(line) == top or (_height(line) == bottom and not may_be_note)
+    return _RUNNING_HEADER if _height(line) in heights or (is_outer and is_small_label) else None
 
 
 def _outermost(page: list[TextLine]) -> list[TextLine]:
-    return [min(page, key=_row), max(page, key=_row)] if page else []
+    return [min(page, key=_height), max(page, key=_height)] if page else []
 
 
 def _edge_lines(page: list[TextLine], leading: float) -> list[TextLine]:
-    """The few lines at the top and the foot that a gap sets off from the rest."""
+    """Returns the few lines at the top and the bottom that a gap separates from the rest."""
     downwards = sorted(page, key=lambda line: -line.baseline)
     found = []
     for lines in (downwards, downwards[::-1]):
         gaps = [
             index
-            for index, (outer, inner) in enumerate(pairwise(lines[: _MAX_LINES_IN_A_HEAD + 1]), 1)
+            for index, (outer, inner) in enumerate(pairwise(lines[: _MAX_HEADER_LINES + 1]), 1)
             if abs(outer.baseline - inner.baseline) > _GAP * leading
         ]
         found += lines[: gaps[-1]] if gaps else []
     return found
 
 
-def _row(line: TextLine) -> int:
+def _height(line: TextLine) -> int:
     return round(line.baseline)
 
 
-def _key(line: TextLine) -> tuple[int, str]:
-    return _row(line), re.sub(r"[\d\s]+", "", line.text)
+def _repeat_key(line: TextLine) -> tuple[int, str]:
+    return _height(line), re.sub(r"[\d\s]+", "", line.text)

@@ -1,7 +1,7 @@
-"""Lists the text that a PDF draws. `confined.run_parser` runs it, and it imports no samehand.
+"""Lists the text that a PDF draws. Run by `confined.run_parser`; imports no samehand.
 
-Argument: the most pages. Input: the file. Output: a line of JSON for each page, with the fields
-of `text_layer.Page`, or one line with the ``fault`` for which the file is refused.
+Argument: the page limit. Input: the file. Output: a line of JSON for each page, with the fields of
+`glyphs.Page`, or one line with the ``fault`` for which the file is refused.
 """
 
 import ctypes
@@ -11,7 +11,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2_raw as pdfium
 
@@ -21,22 +21,41 @@ _SPACE = re.compile(r"\s")
 _ACCENT = re.compile("[`^~¨¯´¸\u02c6-\u02dd\u0300-\u036f]")
 _ACCENT_IN_TEX_FONT = re.compile("[\x12-\x18\x5e\x5f\x7d-\x7f]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_CLUSTERING = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
+_SYLLABIC_LETTER = re.compile("[\u0900-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _MAY_BE_LIGATURE = re.compile("[^a-eg-su-z]")
-_NARROWEST_LIGATURE, _NARROWEST_GLYPH = 0.55, 0.01
+_MIN_LIGATURE_WIDTH, _MIN_GLYPH_WIDTH = 0.55, 0.01
 _SKEW_DEGREES = 10  # A scanned page is a little askew.
 _MIN_WHITE = 245
 _INVISIBLE_MODES = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _FILLED_MODES = (pdfium.FPDF_TEXTRENDERMODE_FILL, pdfium.FPDF_TEXTRENDERMODE_FILL_CLIP)
 _ARTIFACT = "Artifact\0".encode("utf-16-le")
-_LARGEST_POINTS = 1e6
-_LONGEST_FONT_NAME = 128
-_THICKEST_RULE, _SHORTEST_RULE, _MAX_RULES = 3, 2, 2000
+_MAX_POINTS = 1e6
+_MAX_FONT_NAME_BYTES = 128
+_MAX_RULE_THICKNESS = 3
+_MIN_RULE_LENGTH = 2
+_MAX_RULES = 2000
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
 Style = tuple[float, int, str, bool, str, int]
 """The size, degrees, state, lack of a mapping, font and colour of a text object."""
+
+
+class _Run(NamedTuple):
+    """The fields of `glyphs.TextRun`, which this script cannot import. JSON makes it a list."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    is_spaced: bool
+    degrees: int
+    state: str
+    is_unmapped: bool
+    font: str
+    colour: int
+    shares_glyph: bool = False
 
 
 class _Page:
@@ -46,10 +65,10 @@ class _Page:
         self._rect, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         pdfium.FPDF_GetPageBoundingBox(page, self._rect)
-        self._paper = self._rect.left, self._rect.bottom, self._rect.right, self._rect.top
+        self._page_box = self._rect.left, self._rect.bottom, self._rect.right, self._rect.top
         self._styles: dict[int, Style] = {}
         self._fonts: dict[int, str] = {}
-        self._backdrops: list[Box] | None = None
+        self._backgrounds: list[Box] | None = None
 
     def listing(self) -> dict[str, Any]:
         """The page's runs of text, its horizontal rules, and whether it shows a picture."""
@@ -64,13 +83,13 @@ class _Page:
         count = pdfium.FPDFPage_CountObjects(self._page)
         return (pdfium.FPDFPage_GetObject(self._page, at) for at in range(count))
 
-    def _runs(self) -> Iterator[list[Any]]:
+    def _runs(self) -> Iterator[_Run]:
         """Yields whole words where possible, and single glyphs where their positions matter."""
         characters = self._characters()
-        if _CLUSTERING.search(characters) and not _RIGHT_TO_LEFT.search(characters):
+        is_right_to_left = _RIGHT_TO_LEFT.search(characters) is not None
+        if _SYLLABIC_LETTER.search(characters) and not is_right_to_left:
             yield from self._glyphs_and_spaces(characters)
             return
-        is_right_to_left = _RIGHT_TO_LEFT.search(characters) is not None
         accents = [self._run(at, at, "", False) for at in self._accents(characters)]
         for word in _WORD.finditer(characters):
             first, last = word.start(), word.end() - 1
@@ -81,8 +100,9 @@ class _Page:
                     yield run
                     continue
             glyphs = [self._run(at, at, characters[at], at == first) for at in range(*word.span())]
-            places = Counter((glyph[1], glyph[3]) for glyph in glyphs)
-            yield from ([*glyph, places[glyph[1], glyph[3]] > 1] for glyph in glyphs)
+            places = Counter((glyph.left, glyph.baseline) for glyph in glyphs)
+            for glyph in glyphs:
+                yield glyph._replace(shares_glyph=places[glyph.left, glyph.baseline] > 1)
 
     def _is_vertical(self, word: re.Match[str]) -> bool:
         """Whether upright glyphs stand below one another. Call it right after `_run`."""
@@ -92,21 +112,18 @@ class _Page:
         pdfium.FPDFText_GetCharOrigin(self._text, word.end() - 1, self._x, self._y)
         return y - self._y.value > abs(x - self._x.value)
 
-    def _has_ligature(self, word: re.Match[str], run: list[Any]) -> bool:
+    def _has_ligature(self, word: re.Match[str], run: _Run) -> bool:
         """Whether a word in Calibri may have a ligature that is stored as another character."""
-        _, _, _, _, size, _, _, _, _, font, _ = run
-        if not font.startswith(("Calibri", "Carlito")):
+        if not run.font.startswith(("Calibri", "Carlito")):
             return False
         for found in _MAY_BE_LIGATURE.finditer(word[0]):
             pdfium.FPDFText_GetLooseCharBox(self._text, word.start() + found.start(), self._rect)
-            if self._rect.right - self._rect.left > _NARROWEST_LIGATURE * size:
+            if self._rect.right - self._rect.left > _MIN_LIGATURE_WIDTH * run.size:
                 return True
         return False
 
-    def _glyphs_and_spaces(self, characters: str) -> Iterator[list[Any]]:
-        """Yields glyphs and the spaces that the file draws, without the spaces that PDFium
-        inferred.
-        """
+    def _glyphs_and_spaces(self, characters: str) -> Iterator[_Run]:
+        """Yields glyphs and the spaces that the file draws, but not those that PDFium inferred."""
         indices = [
             at
             for at in range(len(characters))
@@ -122,16 +139,16 @@ class _Page:
             elif pdfium.FPDFPageObj_GetType(item) == pdfium.FPDF_PAGEOBJ_TEXT:
                 followers[last].append(_bounds(item))
         for at in indices:
-            is_unread = characters[at] != " " and self._is_unmapped(at)
-            glyph = self._run(at, at, "\ufffd" if is_unread else characters[at], False)
-            _, start, _, baseline, size, *_ = glyph
+            is_unmapped = characters[at] != " " and self._is_unmapped(at)
+            glyph = self._run(at, at, "\ufffd" if is_unmapped else characters[at], False)
             spaces = []
             for left, bottom, right, _ in followers.get(at, ()):
-                if start <= right < glyph[2] + 2 * size and abs(bottom - baseline) < size:
-                    if right - left < _NARROWEST_GLYPH:
-                        spaces.append([" ", left, right, *glyph[3:]])
+                is_next = glyph.left <= right < glyph.right + 2 * glyph.size
+                if is_next and abs(bottom - glyph.baseline) < glyph.size:
+                    if right - left < _MIN_GLYPH_WIDTH:
+                        spaces.append(glyph._replace(text=" ", left=left, right=right))
                     else:
-                        glyph[2] = max(glyph[2], round(right, 2))
+                        glyph = glyph._replace(right=max(glyph.right, round(right, 2)))
             yield from (glyph, *spaces)
 
     def _characters(self) -> str:
@@ -141,9 +158,7 @@ class _Page:
         characters = "".join([chr(min(code_at(text, at), sys.maxunicode)) for at in range(count)])
 
         def plain(space: re.Match[str]) -> str:
-            """Turns white space into a space, except in an unmapped font, where it may be a
-            ligature.
-            """
+            # In an unmapped font, the code of a white space character may be a ligature.
             return space[0] if space[0] != " " and self._is_unmapped(space.start()) else " "
 
         return _SPACE.sub(plain, characters)
@@ -159,12 +174,12 @@ class _Page:
     def _object(self, index: int) -> int:
         return _address(pdfium.FPDFText_GetTextObject(self._text, index))
 
-    def _run(self, first: int, last: int, text: str, is_spaced: bool) -> list[Any]:
-        """The fields of `text_layer.Drawn`, measured along the text's own direction."""
+    def _run(self, first: int, last: int, text: str, is_spaced: bool) -> _Run:
+        """Measures the characters from ``first`` to ``last``, along the text's own direction."""
         key = self._object(first)
         if key not in self._styles:
             self._styles[key] = self._style(first)
-        size, degrees, state, *others = self._styles[key]
+        size, degrees, state, is_unmapped, font, colour = self._styles[key]
         pdfium.FPDFText_GetCharOrigin(self._text, first, self._x, self._y)
         x, y, box = self._x.value, self._y.value, self._rect
         pdfium.FPDFText_GetLooseCharBox(self._text, last, box)
@@ -176,13 +191,15 @@ class _Page:
             place = -y, -box.bottom, x
         else:
             place = x, box.right, y
-        left, bottom, right, top = self._paper
+        left, bottom, right, top = self._page_box
         if not (left - size <= x <= right and bottom - size <= y <= top):
             state = "off the page"
-        elif state == "white" and self._has_backdrop(x, y):
+        elif state == "white" and self._has_background(x, y):
             state = ""
-        lengths = [round(each, 2) if abs(each) < _LARGEST_POINTS else 0.0 for each in place]
-        return [text, *lengths, size, is_spaced, degrees, state, *others]
+        start, end, baseline = (round(at, 2) if abs(at) < _MAX_POINTS else 0.0 for at in place)
+        return _Run(
+            text, start, end, baseline, size, is_spaced, degrees, state, is_unmapped, font, colour
+        )
 
     def _style(self, index: int) -> Style:
         matrix = self._matrix
@@ -195,7 +212,7 @@ class _Page:
         degrees = round(angle) if math.isfinite(angle) else 0
         if abs(degrees - 90 * round(degrees / 90)) <= _SKEW_DEGREES:
             degrees = 90 * round(degrees / 90)
-        size = max(round(size, 2), 0.1) if size < _LARGEST_POINTS else 1.0
+        size = max(round(size, 2), 0.1) if size < _MAX_POINTS else 1.0
         item = pdfium.FPDFText_GetTextObject(self._text, index)
         if not item:
             return size, degrees % 360, "", self._is_unmapped(index), "", 0
@@ -206,28 +223,28 @@ class _Page:
         """Returns the font's name, without its subset prefix."""
         font = pdfium.FPDFTextObj_GetFont(item)
         if _address(font) not in self._fonts:
-            name = ctypes.create_string_buffer(_LONGEST_FONT_NAME)
+            name = ctypes.create_string_buffer(_MAX_FONT_NAME_BYTES)
             pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
             self._fonts[_address(font)] = name.value.decode("latin-1").rpartition("+")[2]
         return self._fonts[_address(font)]
 
-    def _has_backdrop(self, x: float, y: float) -> bool:
-        if self._backdrops is None:
-            self._backdrops = [_bounds(item) for item in self._objects() if _may_be_dark(item)]
-        return any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in self._backdrops)
+    def _has_background(self, x: float, y: float) -> bool:
+        if self._backgrounds is None:
+            self._backgrounds = [_bounds(item) for item in self._objects() if _may_be_dark(item)]
+        return any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in self._backgrounds)
 
 
 def _address(item: Any) -> int:
     return ctypes.addressof(item.contents) if item else 0
 
 
-def _is_over(accent: list[Any], word: list[Any]) -> bool:
-    _, left, right, baseline, size, *_ = word
-    return bool(abs(accent[3] - baseline) < size and left <= accent[2] and accent[1] <= right)
+def _is_over(accent: _Run, word: _Run) -> bool:
+    overlaps = word.left <= accent.right and accent.left <= word.right
+    return overlaps and abs(accent.baseline - word.baseline) < word.size
 
 
 def _state(item: Any) -> str:
-    """Why a text object may be no part of the prose; empty if there is no such sign."""
+    """Returns a text object's `TextRun.state`: why it may not be prose, or an empty string."""
     name, length = (ctypes.c_ushort * 16)(), ctypes.c_ulong()
     for number in range(pdfium.FPDFPageObj_CountMarks(item)):
         mark = pdfium.FPDFPageObj_GetMark(item, number)
@@ -255,7 +272,7 @@ def _is_path(item: Any) -> bool:
 
 def _is_rule(box: Box) -> bool:
     left, bottom, right, top = box
-    return top - bottom < _THICKEST_RULE and _SHORTEST_RULE < right - left < _LARGEST_POINTS
+    return top - bottom < _MAX_RULE_THICKNESS and _MIN_RULE_LENGTH < right - left < _MAX_POINTS
 
 
 def _may_be_dark(item: Any) -> bool:
@@ -282,8 +299,7 @@ def _has_picture(items: Iterator[Any]) -> bool:
     return False
 
 
-def listings(data: bytes, most_pages: int) -> Iterator[dict[str, Any]]:
-    """What the script prints for a file."""
+def _listings(data: bytes, max_pages: int) -> Iterator[dict[str, Any]]:
     pdfium.FPDF_InitLibrary()
     document = pdfium.FPDF_LoadMemDocument64(data, len(data), None)
     if not document:
@@ -291,7 +307,7 @@ def listings(data: bytes, most_pages: int) -> Iterator[dict[str, Any]]:
         yield {"fault": "encrypted" if pdfium.FPDF_GetLastError() in locks else "damaged"}
         return
     count = pdfium.FPDF_GetPageCount(document)
-    if count > most_pages:
+    if count > max_pages:
         yield {"fault": "pages"}
         return
     for number in range(count):
@@ -304,5 +320,5 @@ def listings(data: bytes, most_pages: int) -> Iterator[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    for found in listings(sys.stdin.buffer.read(), int(sys.argv[1])):
+    for found in _listings(sys.stdin.buffer.read(), int(sys.argv[1])):
         print(json.dumps(found))

@@ -1,12 +1,13 @@
 """Tables that hold texts, as JSON Lines, CSV or Parquet.
 
-A table is read in three steps, so that workers can share it: `describe` looks at its opening,
+A table is read in three steps, so that workers can share it: `describe` reads its header,
 `scan` finds where its rows are, and `fetch` reads one of them.
 """
 
 import bisect
 import contextlib
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import islice, zip_longest
 
 from samehand.formats.parsing import tables
@@ -25,32 +26,30 @@ SUFFIXES = (*json_lines.SUFFIXES, *PARQUET_SUFFIXES, *tables.TABLE_SUFFIXES)
 SPAN_BYTES = 64 * limits.MEGABYTE
 
 _READERS = {"jsonl": json_lines, "csv": delimited, "parquet": parquet}
-_PARQUET_MARK = b"PAR1"
+_PARQUET_SIGNATURE = b"PAR1"
 _SAMPLE_ROWS = 20
-_MOST_PASSES = 8
-"""The most batches into which rows are parted when each batch must unpack all of them."""
+_MAX_PASSES = 8
+"""The most batches for a row group or a stream, since each batch decompresses all of it."""
 
 
 def describe(
     storage: Storage, path: str, headings: tables.Headings, is_enough: tables.IsEnough
 ) -> RowFile | None:
-    """The table at ``path``, if the columns that it has among ``headings`` are enough."""
+    """Reads a table's format and header. None if its columns among ``headings`` are not enough."""
     with _as_input_error(path):
         with storage.open(path) as stream:
-            mark = stream.read(len(_PARQUET_MARK))
-        wanted = tuple(headings.items())
-        if mark == _PARQUET_MARK or suffix(path) in PARQUET_SUFFIXES:
-            file = RowFile(path, "parquet", wanted, frozenset())
+            signature = stream.read(len(_PARQUET_SIGNATURE))
+        file = RowFile(path, "jsonl", tuple(headings.items()))
+        if signature == _PARQUET_SIGNATURE or suffix(path) in PARQUET_SUFFIXES:
+            file = replace(file, kind="parquet")
         elif suffix(path) in tables.TABLE_SUFFIXES:
-            file = RowFile(path, "csv", wanted, frozenset())
-        else:
-            file = RowFile(path, "jsonl", wanted, frozenset())
+            file = replace(file, kind="csv")
         described: RowFile | None = _READERS[file.kind].describe(storage, file, is_enough)
         return described
 
 
 def spans(file: RowFile, size: int) -> list[Span]:
-    """Parts that workers can scan side by side. Only in JSON Lines is every line's end a row's."""
+    """Splits a table for parallel scans. Only JSON Lines can be split at any line feed."""
     if file.kind != "jsonl" or size <= SPAN_BYTES or _is_streamed(file):
         return [Span(file)]
     starts = range(0, size, SPAN_BYTES)
@@ -58,7 +57,7 @@ def spans(file: RowFile, size: int) -> list[Span]:
 
 
 def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row]:
-    """The span's rows, blank ones too, with at least the cells of ``columns``."""
+    """Yields the span's rows, blank ones too, with at least the cells of ``columns``."""
     path = span.file.path
     with _as_input_error(path):
         stored = storage.size(outermost(path))
@@ -68,22 +67,22 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
 
 
 def sample(storage: Storage, file: RowFile, columns: Collection[str]) -> list[Row]:
-    """The first rows, for telling what a column holds."""
+    """Returns the first rows that are not blank, for telling what a column holds."""
     found = (row for row in scan(storage, Span(file), columns) if not row.is_blank)
     return list(islice(found, _SAMPLE_ROWS))
 
 
 def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Row, Decoded]:
-    """A row with all its cells, and how its bytes were read. Raises ``InputError`` for a fault."""
+    """Reads a row with all its cells, and its encoding. Raises ``InputError`` if it is damaged."""
     with _as_input_error(file.path):
         cells, decoded = _READERS[file.kind].fetch(storage, file, place)
     return Row(place, cells), decoded
 
 
 def batch_keys(storage: Storage, file: RowFile) -> Callable[[Place], int] | None:
-    """For a table in which reaching a row means unpacking others: which batch a row belongs in.
+    """Returns a function from a row's place to its batch, which keeps nearby rows together.
 
-    None for a table whose rows can be read in batches of any size.
+    That matters where reaching a row means decompressing others. For other tables it returns None.
     """
     with _as_input_error(file.path):
         if file.kind == "parquet":
@@ -96,7 +95,7 @@ def batch_keys(storage: Storage, file: RowFile) -> Callable[[Place], int] | None
     def key(place: Place) -> int:
         part = min(bisect.bisect_right(starts, place.offset), len(starts) - 1) - 1
         length = max(1, starts[part + 1] - starts[part])
-        return part * _MOST_PASSES + (place.offset - starts[part]) * _MOST_PASSES // length
+        return part * _MAX_PASSES + (place.offset - starts[part]) * _MAX_PASSES // length
 
     return key
 

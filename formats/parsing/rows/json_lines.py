@@ -1,6 +1,5 @@
 """JSON Lines as a table: an object a line, whose keys are the headings."""
 
-import functools
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from itertools import islice
 from samehand.formats.parsing import tables
 from samehand.formats.parsing.decoding import Decoded, NotTextError, decode_text
 from samehand.formats.parsing.rows import records
-from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span, cells_of
+from samehand.formats.parsing.rows.records import Cells, Place, Row, RowFile, Span
 from samehand.formats.parsing.structured import parse_json
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
@@ -21,7 +20,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _SAMPLE_LINES = 50
 _PADDING = "\ufeff\x1a \t\r\n,"
-_NO_ROW = ("```", "//", "#")
+_COMMENT_PREFIXES = ("```", "//", "#")
 """How a pasted code fence or a comment begins."""
 _LEADING_ID = re.compile(r'\{\s*"id"\s*:\s*"([^"\\]{1,200})"')
 _ONE_JSON_VALUE = re.compile(r"\s*+(?:\[\s*+\{|\{[ \t]*+\n)")
@@ -29,7 +28,7 @@ _KEY = re.compile(r'"(\w{1,40})"\s*:')
 
 
 class NotLinesError(InputError):
-    """The file is one JSON value, which somewhere has the keys of ``columns``."""
+    """The file is one JSON value and not JSON Lines, but has keys for ``columns``."""
 
     def __init__(self, path: str, columns: frozenset[str]) -> None:
         super().__init__(path, columns)
@@ -40,7 +39,7 @@ class NotLinesError(InputError):
 
 
 def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
-    """``file`` with the columns of its first lines; None if those are not enough."""
+    """Adds the columns of the first lines to ``file``; None if those are not enough."""
     try:
         head, is_recoded = records.read_head(storage, file.path)
     except NotTextError:
@@ -60,10 +59,10 @@ def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> Row
 
 
 def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row]:
-    """A row for each line that begins in ``span``, numbered from the span's start."""
+    """Yields a row for each line that begins in ``span``, numbered from the span's start."""
     file, offset = span.file, span.start
     with records.open_lines(storage, file) as stream:
-        if offset:  # A line that is under way belongs to the span before.
+        if offset:  # A line that began earlier belongs to the span before.
             stream.seek(offset - 1)
             offset += next(records.sized_lines(stream), (b"", 1))[1] - 1
         for number, (line, length) in enumerate(records.sized_lines(stream), 1):
@@ -74,14 +73,14 @@ def scan(storage: Storage, span: Span, columns: Collection[str]) -> Iterator[Row
 
 
 def fetch(storage: ArchiveStorage, file: RowFile, place: Place) -> tuple[Cells, Decoded]:
-    """One row. Lines may come from different programs, so each has its own encoding."""
+    """Reads one row. Lines may come from different programs, so each has its own encoding."""
     decoded = decode_text(records.row_bytes(storage, file, place), file.where(place.number))
     return _cells(file, decoded.text.strip(_PADDING), place.number), decoded
 
 
 def _row(file: RowFile, place: Place, line: str) -> Row:
     line = line.strip(_PADDING)
-    if not line or line.startswith(_NO_ROW):
+    if not line or line.startswith(_COMMENT_PREFIXES):
         return Row(place, {})
     try:
         limits.check_size(file.where(place.number), place.size, limits.DOCUMENT_BYTES)
@@ -95,14 +94,8 @@ def _cells(file: RowFile, line: str, number: int) -> Cells:
     record = parse_json(line, file.path, first_line=number)
     if not isinstance(record, dict):
         raise InputError(f"{file.where(number)}: is not a JSON object; correct it")
-    cells = cells_of(list(record.values()), _places(tuple(record), file.headings))
+    places = records.cached_places(tuple(record), file.headings)
+    cells = tables.cells_by_column(list(record.values()), places)
     if not cells:
         raise InputError(f"{file.where(number)}: has none of the other lines' fields; add them")
     return cells
-
-
-@functools.lru_cache(maxsize=64)
-def _places(
-    keys: tuple[str, ...], headings: tuple[tuple[str, tuple[str, ...]], ...]
-) -> dict[str, list[int]]:
-    return tables.column_places(list(keys), dict(headings))

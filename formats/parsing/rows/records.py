@@ -1,8 +1,9 @@
-"""The records that every table is read into, and files as lines that can be found by offset."""
+"""The records that all kinds of table share, and reading lines by their byte offset."""
 
+import functools
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from samehand.formats.parsing.decoding import (
     Decoded,
     NotTextError,
     decode_text,
-    is_wide,
+    is_utf16_or_32,
     unix_lines,
 )
 from samehand.formats.parsing.keyed import json_id
@@ -19,8 +20,8 @@ from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_seekable
 from samehand.formats.storage.files import Storage
 
-# --- The records that every kind of table is read into.
-
+HeadingItems = tuple[tuple[str, tuple[str, ...]], ...]
+"""The items of a `tables.Headings`, which can be hashed."""
 Cells = dict[str, list[Any]]
 """A row's values by column, without the empty ones. Only a numbered column has more than one."""
 
@@ -31,9 +32,9 @@ class RowFile:
 
     path: str
     kind: Literal["jsonl", "csv", "parquet"]
-    headings: tuple[tuple[str, tuple[str, ...]], ...]
+    headings: HeadingItems
     """The wanted columns, each with the headings that it may have."""
-    columns: frozenset[str]
+    columns: frozenset[str] = frozenset()
     """Those of them that the file has."""
     header: tuple[str, ...] = ()
     header_line: int = 0
@@ -68,7 +69,7 @@ class Span(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A row's cells, or the fault that keeps them from being read. A blank row has neither."""
+    """A row's cells, or the error message for it in ``fault``. A blank row has neither."""
 
     place: Place
     cells: Cells
@@ -93,36 +94,26 @@ class Row(NamedTuple):
         return json_id(str(value))
 
 
-def cells_of(values: Sequence[Any], places: dict[str, list[int]]) -> Cells:
-    """Sorts a row's values into columns. ``places`` gives each column's positions in the row."""
-    cells = {}
-    for column, positions in places.items():
-        found = [values[at] for at in positions if at < len(values) and not _is_empty(values[at])]
-        if found:
-            cells[column] = found
-    return cells
+@functools.lru_cache(maxsize=64)
+def cached_places(header: tuple[str, ...], headings: HeadingItems) -> dict[str, list[int]]:
+    """`tables.column_places`, cached, since it is needed for every row."""
+    return tables.column_places(list(header), dict(headings))
 
 
-def _is_empty(value: Any) -> bool:
-    if isinstance(value, float):
-        return value != value  # NaN, which is how pandas writes a gap.
-    return value is None or value == ""
-
-
-# --- What JSON Lines and CSV share: a file as lines of bytes that can be found again by offset.
+# --- Lines by byte offset, for JSON Lines and CSV
 
 _HEAD_BYTES = limits.MEGABYTE
 _CARRIAGE_RETURN_ENDS_LINES = re.compile(rb"[^\r\n]*+\r++[^\n]")
 
 
 def read_head(storage: Storage, path: str) -> tuple[Decoded, bool]:
-    """The file's opening as text, and whether the file must be recoded to be split into lines."""
+    """Decodes the start of a file. Also returns the value for `RowFile.is_recoded`."""
     with storage.open(path) as stream:
         head = stream.read(_HEAD_BYTES)
-    if head.startswith(tables.MARKS):
+    if head.startswith(tables.WORKBOOK_SIGNATURES):
         raise NotTextError(f"{path}: is a document or an archive; give a table, as .xlsx or CSV")
     decoded = decode_text(head, path)
-    must_recode = is_wide(head[:8]) or _CARRIAGE_RETURN_ENDS_LINES.match(head) is not None
+    must_recode = is_utf16_or_32(head[:8]) or _CARRIAGE_RETURN_ENDS_LINES.match(head) is not None
     if not must_recode and "\n".encode(decoded.encoding or "utf-8") != b"\n":
         # Damage further down has passed for UTF-16, which the file's first bytes are not.
         raise NotTextError(f"{path}: is not text; save it as plain text in UTF-8")
@@ -130,7 +121,7 @@ def read_head(storage: Storage, path: str) -> tuple[Decoded, bool]:
 
 
 def open_lines(storage: Storage, file: RowFile) -> BinaryIO:
-    """The file with a line feed, as a single byte, between its lines."""
+    """Opens the table as a stream whose lines end in a one-byte line feed."""
     if not file.is_recoded:
         return storage.open(file.path)
     data = limits.read_limited(storage, file.path, limits.TABLE_BYTES)
@@ -140,12 +131,12 @@ def open_lines(storage: Storage, file: RowFile) -> BinaryIO:
 
 
 def line_text(file: RowFile, data: bytes) -> str:
-    """Some of `open_lines`'s bytes as text, in the encoding of the file's opening."""
+    """Decodes bytes from `open_lines`, in the encoding of the start of the file."""
     return data.decode("utf-8" if file.is_recoded else file.encoding, "replace").lstrip("\ufeff")
 
 
 def sized_lines(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
-    """Each line, cut at the limit for a document, with its whole length."""
+    """Yields each line, cut off at the size limit for a document, with its full length."""
     while line := stream.readline(limits.DOCUMENT_BYTES):
         piece, length = line, len(line)
         while piece and not piece.endswith(b"\n"):
@@ -155,14 +146,12 @@ def sized_lines(stream: BinaryIO) -> Iterator[tuple[bytes, int]]:
 
 
 def row_bytes(storage: ArchiveStorage, file: RowFile, place: Place) -> bytes:
-    """One row as stored. The file stays open for the next."""
+    """Reads one row's bytes. The file stays open for the next."""
     limits.check_size(file.where(place.number), place.size, limits.DOCUMENT_BYTES)
 
-    def opened() -> BinaryIO:
-        if file.is_recoded:
-            return open_lines(storage, file)
-        return open_seekable(storage, file.path)
+    def opener() -> BinaryIO:
+        return open_lines(storage, file) if file.is_recoded else open_seekable(storage, file.path)
 
-    stream = storage.kept_open(file, opened)
+    stream = storage.kept_open(file, opener)
     stream.seek(place.offset)
     return stream.read(place.size)

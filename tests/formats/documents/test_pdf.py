@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samehand.formats.documents import decode_document
 from samehand.formats.documents.pdf.glyphs import Page, TextRun
 from samehand.formats.documents.pdf.reading import read_pages
-from samehand.formats.documents.text import LineJoiner
+from samehand.formats.documents.text import join_lines
 from samehand.stylometry.core.errors import InputError
 
 FULL = "the river ran on past the mill and under the old bridge"
@@ -53,7 +53,7 @@ def test_a_passage_that_is_set_in_is_a_quotation(pdf):
     ],
 )
 def test_lines_join_as_the_author_wrote_them(lines, joined):
-    assert next(LineJoiner([lines]).joined()).endswith(joined)
+    assert join_lines([lines])[0].endswith(joined)
 
 
 def test_a_scan_is_refused_and_a_scanned_page_is_reported(pdf):
