@@ -50,9 +50,8 @@ def read(source: SourceFile) -> Extracted:
 
 
 def _write_package(package: Package, out: TextBuilder, depth: int) -> None:
-    named = (
-        link.part for link in _relationships(package, "").values() if link.kind == "officeDocument"
-    )
+    package_links = _relationships(package, "").values()
+    named = (link.part for link in package_links if link.kind == "officeDocument")
     main = next(named, "") or next(filter(_USUAL_MAIN_PART.fullmatch, package.names()), "")
     root = package.part(main)
     if child(root, "body") is None:
@@ -60,14 +59,13 @@ def _write_package(package: Package, out: TextBuilder, depth: int) -> None:
     links = _relationships(package, main)
     styles = next((link.part for link in links.values() if link.kind == "styles"), None)
 
-    def write_embedded_file(id: str) -> None:
+    def embed(id: str) -> None:
         _write_embedded(package, links[id].part if id in links else "", out, depth)
 
-    background = child(root, "background")
-    page_colour = (
-        formatting.WHITE if background is None else parse_hex_colour(attribute(background, "color"))
-    )
-    body = _BodyWriter(_Styles(package.part(styles or "word/styles.xml")), out, write_embedded_file)
+    page_colour: str | None = formatting.WHITE
+    if (background := child(root, "background")) is not None:
+        page_colour = parse_hex_colour(attribute(background, "color"))
+    body = _BodyWriter(_Styles(package.part(styles or "word/styles.xml")), out, embed)
     body.write(child(root, "body"), page_colour)
     for kind, part in dict.fromkeys(links.values()):
         if kind in _PARTS_LEFT_OUT:
@@ -249,12 +247,10 @@ class _Field:
 
 
 class _BodyWriter:
-    """Writes a body to ``out``. ``write_embedded_file`` is called with a relationship's id."""
+    """Writes a body to ``out``. ``embed`` is called with a relationship's id."""
 
-    def __init__(
-        self, styles: _Styles, out: TextBuilder, write_embedded_file: Callable[[str], None]
-    ) -> None:
-        self._styles, self._out, self._write_embedded_file = styles, out, write_embedded_file
+    def __init__(self, styles: _Styles, out: TextBuilder, embed: Callable[[str], None]) -> None:
+        self._styles, self._out, self._embed = styles, out, embed
         self._fields: list[_Field] = []
         self._unended: set[Element] = set()
         self._boxes: list[Element] = []
@@ -290,9 +286,8 @@ class _BodyWriter:
         self._out.write(text, cause, context.font)
 
     def _revision(self, revision: Element, context: _RunContext) -> None:
-        self._children(
-            revision, context._replace(change=_with_revisions(context.change, [revision]))
-        )
+        change = _with_revisions(context.change, [revision])
+        self._children(revision, context._replace(change=change))
 
     def _paragraph(self, paragraph: Element, context: _RunContext) -> None:
         if not len(paragraph):
@@ -307,11 +302,10 @@ class _BodyWriter:
         mark = _properties(child(settings, "rPr"))
         is_hidden = self._styles.of_run(context.table, style, mark).is_hidden
         change = _with_revisions(formatting.UNCHANGED, child(settings, "rPr"))
-        is_gone = mark.get("spec_vanish") or self._out.revisions.why_left_out(change)
-        if not (style.get("drop cap") or is_gone or is_hidden):
-            indent = Indent.of(
-                style.get("left", 0), style.get("right", 0), -style.get("hanging", 0)
-            )
+        is_removed = mark.get("spec_vanish") or self._out.revisions.why_left_out(change)
+        if not (style.get("drop cap") or is_removed or is_hidden):
+            first_line = -style.get("hanging", 0)
+            indent = Indent.of(style.get("left", 0), style.get("right", 0), first_line)
             self._out.end_paragraph(
                 is_quotation="quotation" in style, in_box=context.in_box, indent=indent
             )
@@ -334,9 +328,8 @@ class _BodyWriter:
         self._children(table, context._replace(table=style))
 
     def _row(self, row: Element, context: _RunContext) -> None:
-        self._children(
-            row, context._replace(change=_with_revisions(context.change, child(row, "trPr")))
-        )
+        change = _with_revisions(context.change, child(row, "trPr"))
+        self._children(row, context._replace(change=change))
 
     def _cell(self, cell: Element, context: _RunContext) -> None:
         settings = child(cell, "tcPr")
@@ -401,7 +394,7 @@ class _BodyWriter:
     def _embedded(self, chunk: Element, context: _RunContext) -> None:
         if not (self._cause(context) or self._out.revisions.why_left_out(context.change)):
             self._out.end_paragraph()
-            self._write_embedded_file(attribute(chunk, "id"))
+            self._embed(attribute(chunk, "id"))
 
 
 _HANDLERS: dict[str, Callable[[_BodyWriter, Element, _RunContext], None]] = {

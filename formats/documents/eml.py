@@ -286,7 +286,7 @@ _TAG = re.compile(r"<(/?)(blockquote|div|hr|span|pre|table)\b[^<>]{0,2000}+>", r
 # Outlook, Yahoo, Thunderbird and Zimbra put an earlier message below these, unmarked.
 _EARLIER_MESSAGE = re.compile(
     r"""(?:id|class)=["']?(?:[\w-]++ )*(?:x_|ydp\w{8})*(?:divRplyFwdMsg|OLK_SRC_BODY_SECTION|"""
-    r"mail-editor-reference-message-container|yahoo_quoted|moz-forward-container|zwchr)",
+    r"mail-editor-reference-message-container|yahoo_quoted|moz-forward-container|zwchr)"
 )
 _SIGNATURE = re.compile(r"""(?:id|class)=["']?(?:gmail_signature|moz-signature|Signature)["' >]""")
 # Gmail's button for indenting makes a blockquote too.

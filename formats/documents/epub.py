@@ -14,10 +14,9 @@ _CONTAINER = "META-INF/container.xml"
 _PAGE_TYPES = ("application/xhtml+xml", "text/html", "text/x-oeb1-document")
 _AUXILIARY = Cause("front and back matter", "outside the book's reading order")
 # The types of EPUB 2's guide. EPUB 3 marks the same in the pages, where the HTML reader sees it.
+_FRONT_MATTER_TYPES = ("cover", "title-page", "copyright-page", "colophon", "foreword")
 _BY_GUIDE = {
-    **dict.fromkeys(
-        ("cover", "title-page", "copyright-page", "colophon", "foreword"), FRONT_MATTER
-    ),
+    **dict.fromkeys(_FRONT_MATTER_TYPES, FRONT_MATTER),
     **dict.fromkeys(("toc", "index", "loi", "lot", "bibliography"), extraction.CONTENTS),
     "notes": extraction.NOTE,
 }

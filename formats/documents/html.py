@@ -64,13 +64,11 @@ def write(markup: str, out: TextBuilder, load_sheet: _SheetLoader | None = None)
     budget.spend_on_tags(data)
     budget.spend(_EXTRA_WORK_PER_TAG * (data.count(b"<") - data.count(b"</")))
     page = html_tree.parse(data, budget)
-    cascade = Cascade(list(_style_sheets(page.etree_element, budget, load_sheet)), budget)
+    cascade = Cascade(list(_sheets(page.etree_element, budget, load_sheet)), budget)
     _PageWriter(out, cascade).write(page)
 
 
-def _style_sheets(
-    page: Any, budget: MarkupBudget, load_sheet: _SheetLoader | None
-) -> Iterator[Sheet]:
+def _sheets(page: Any, budget: MarkupBudget, load_sheet: _SheetLoader | None) -> Iterator[Sheet]:
     for element in page.iter():
         if element.tag == "style" and element.get("media", "all") in ("all", "screen"):
             yield css.parse_sheet(element.text or "", budget)

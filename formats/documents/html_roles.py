@@ -21,12 +21,12 @@ NOT_TEXT = {
 }
 """A browser shows nothing of the text inside these."""
 
-NAVIGATION = Cause("navigation", "a menu, a sidebar, a form or a footer of the page")
+_NAVIGATION = Cause("navigation", "a menu, a sidebar, a form or a footer of the page")
 OUTSIDE_MAIN = Cause("navigation", "outside the page's main element")
 FRONT_MATTER = Cause("front and back matter", "marked as a title page, an imprint or the like")
 
 _BY_TAG = {
-    **dict.fromkeys(("nav", "aside", "footer", "button", "select", "textarea"), NAVIGATION),
+    **dict.fromkeys(("nav", "aside", "footer", "button", "select", "textarea"), _NAVIGATION),
     "comment": extraction.COMMENT,
     "math": extraction.EQUATION,
     "rt": extraction.RUBY,
@@ -39,7 +39,7 @@ _FRONT_MATTER_ROLES = (
 )
 # ARIA's roles, without the "doc-" of those for publishing, and EPUB's structural semantics.
 _BY_ROLE = {
-    **dict.fromkeys(("navigation", "banner", "contentinfo", "complementary"), NAVIGATION),
+    **dict.fromkeys(("navigation", "banner", "contentinfo", "complementary"), _NAVIGATION),
     **dict.fromkeys((*_NOTES, "backlink"), extraction.NOTE),
     **dict.fromkeys(
         ("toc", "landmarks", "index", "loi", "lot", "bibliography"), extraction.CONTENTS
@@ -57,7 +57,7 @@ _BY_CLASS = {
     **dict.fromkeys(("pagenum", "pageno"), extraction.PAGE_NUMBER),
     **dict.fromkeys(("msocommenttext", "msocommentreference"), extraction.COMMENT),
     **dict.fromkeys(("pg-boilerplate", "pgheader"), FRONT_MATTER),
-    "mw-editsection": NAVIGATION,
+    "mw-editsection": _NAVIGATION,
     "comment-start": extraction.COMMENT,
     **dict.fromkeys(("csl-bib-body", "csl-entry"), extraction.CONTENTS),
     **dict.fromkeys(("bibliographical_information", "notation_notes"), FRONT_MATTER),

@@ -12,7 +12,7 @@ from samehand.stylometry.core.errors import InputError
 
 _CHUNK_BYTES = 1 << 16
 _SEARCHED_PER_ELEMENT = 300
-_MAX_VALUE_LENGTH = 5_000
+_MAX_ATTRIBUTE = 5_000  # Characters of its value.
 _RELATIVES_PER_ELEMENT = 8
 
 
@@ -56,9 +56,7 @@ class _Builder:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
-        self._tree.start(
-            tag, {name: value[:_MAX_VALUE_LENGTH] for name, value in attributes.items()}
-        )
+        self._tree.start(tag, {name: value[:_MAX_ATTRIBUTE] for name, value in attributes.items()})
 
     def end(self, tag: str) -> None:
         self.depth -= 1

@@ -258,9 +258,9 @@ class _BodyWriter:
         self._out.write("\n".join(map(all_text, paragraphs)) + "\n", _NOTE_TAGS[tag(element)])
 
     def _cause(self, context: _Context) -> Cause | None:
-        return (
-            extraction.FIELD if self._citation else context.cause or context.style.why_invisible()
-        )
+        if self._citation:
+            return extraction.FIELD
+        return context.cause or context.style.why_invisible()
 
     def _text(self, text: str | None, context: _Context) -> None:
         if text:

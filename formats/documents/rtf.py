@@ -27,11 +27,9 @@ _CHARACTERS = {
 }
 _PARAGRAPH_ENDS = {"par", "\\\n", "\\\r", "cell", "nestcell", "row", "sect", "page"}
 _CODE_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
-_HEADERS_AND_FOOTERS = [
-    margin + side for margin in ("header", "footer") for side in ("", "l", "r", "f")
-]
 _LEFT_OUT = {
-    **dict.fromkeys(_HEADERS_AND_FOOTERS, extraction.HEADER),
+    **dict.fromkeys(("header", "headerl", "headerr", "headerf"), extraction.HEADER),
+    **dict.fromkeys(("footer", "footerl", "footerr", "footerf"), extraction.HEADER),
     "footnote": extraction.NOTE,
     "annotation": extraction.COMMENT,
     "mmath": extraction.EQUATION,
@@ -413,7 +411,6 @@ class _HeaderTables:
         self._entry = 0
 
     def add_token(self, table: str, word: str, number: int, text: bytes) -> None:
-        """Adds one token to the table with that name."""
         if table == "fonttbl":
             self._add_to_fonts(word, number, text)
         elif table == "revtbl":
@@ -445,7 +442,6 @@ class _HeaderTables:
         return not self.is_from_macos
 
     def font_name(self, font: int) -> str:
-        """Returns a font's name, or an empty string if it is not in the table."""
         return self._font_names.get(font, "").partition(";")[0].strip()
 
     def reviser(self, number: int) -> str:

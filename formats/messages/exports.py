@@ -86,9 +86,8 @@ def layout_of(data: bytes) -> str | None:
     """Returns the name of a file's layout, such as ``WhatsApp chat``, from its first bytes."""
     head = data[:_OPENING_BYTES]
     try:
-        opening = (
-            decode_text(head, "").text if is_utf16_or_32(head) else head.decode("utf-8", "ignore")
-        )
+        is_wide = is_utf16_or_32(head)
+        opening = decode_text(head, "").text if is_wide else head.decode("utf-8", "ignore")
     except NotTextError:
         return None
     opening = _BEFORE_JSON.sub("", opening.lstrip("\ufeff"))

@@ -21,14 +21,13 @@ from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kin
 from samehand.stylometry.core.records import Caution, Document
 from samehand.stylometry.text.tokens import count_words
 
-TEXT_WORDS = 200
+_MIN_TEXT_WORDS = 200
 """In a corpus, a sender's messages are pooled into texts of at least this length."""
 
 _MAX_SENDERS_LISTED = 20
 _LABEL = re.compile(r" \[[^\[\]]*\]$")
-_LABEL_SUBSTITUTIONS = str.maketrans(
-    "/[]", "-()"
-)  # What stands before a slash is taken for a folder.
+# A slash in a name would be taken for the end of a folder.
+_LABEL_SUBSTITUTIONS = str.maketrans("/[]", "-()")
 
 
 def export_document(storage: Storage, export: Export, selection: Selection) -> Document:
@@ -80,12 +79,11 @@ def _pool(messages: Sequence[Message], name: str, selection: Selection) -> Docum
     chosen = _within_dates(own, name, selection) if selection.dates else own
     notices = [each for each in messages if not each.sender]
     others = _word_count(each for each in messages if each.sender != sender)
+    outside_dates = _word_count(own) - _word_count(chosen)
     # Without excerpts: a report should not quote people who are no part of the case.
     unselected = (
         Omission("other senders", "sent by someone else", others),
-        Omission(
-            "other dates", "sent outside the range of dates", _word_count(own) - _word_count(chosen)
-        ),
+        Omission("other dates", "sent outside the range of dates", outside_dates),
     )
     label = ", ".join(filter(None, (sender, selection.dates)))
     document = _build_document([*chosen, *notices], name, label, [o for o in unselected if o.words])
@@ -93,7 +91,7 @@ def _pool(messages: Sequence[Message], name: str, selection: Selection) -> Docum
 
 
 def texts_by_sender(messages: Iterable[Message], name: str) -> Iterator[tuple[int, Document]]:
-    """Splits each sender's messages into texts of `TEXT_WORDS` or more, numbered from 1.
+    """Splits each sender's messages into texts of `_MIN_TEXT_WORDS` or more, numbered from 1.
 
     The last few messages join the text before them, so that none is lost for being short.
     """
@@ -102,7 +100,7 @@ def texts_by_sender(messages: Iterable[Message], name: str) -> Iterator[tuple[in
     for message in messages:
         batches[message.sender][-1].append(message)
         words[message.sender] += count_words(message.text)
-        if words[message.sender] >= TEXT_WORDS:
+        if words[message.sender] >= _MIN_TEXT_WORDS:
             batches[message.sender].append([])
             words[message.sender] = 0
     for sender, own in sorted(batches.items()):

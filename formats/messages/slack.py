@@ -39,10 +39,8 @@ def read(file: ExportFile) -> Iterator[Message]:
     for record in parse_json(file.text, file.path):
         id, stamp = record.get("user") or "", str(record.get("ts", ""))
         sender = names.get(id) or _profile_name(record.get("user_profile") or {}) or id
-        text, left_out = (
-            _resolve_links(record.get("text") or "", names),
-            list(_omitted_parts(record)),
-        )
+        text = _resolve_links(record.get("text") or "", names)
+        left_out = list(_omitted_parts(record))
         if record.get("subtype") not in _USER_SUBTYPES or record.get("bot_id") or not id:
             text, left_out = "", [*left_out, (records.NOTICE, text)]
         time = read_time(stamp)
@@ -68,9 +66,7 @@ def _omitted_parts(record: Mapping[str, Any]) -> Iterator[OmittedPart]:
         yield records.ATTACHMENT, each.get("name") or "file"
     for each in record.get("attachments") or ():
         is_shared = each.get("is_share") or each.get("is_msg_unfurl")
-        yield (
-            records.FORWARDED if is_shared else records.ATTACHMENT,
-            each.get("text") or each.get("fallback", ""),
-        )
+        cause = records.FORWARDED if is_shared else records.ATTACHMENT
+        yield cause, each.get("text") or each.get("fallback", "")
     for each in record.get("reactions") or ():
         yield records.REACTION, each["name"]

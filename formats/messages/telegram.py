@@ -64,9 +64,8 @@ def _from_record(record: dict[str, Any], chat: str) -> Message:
     if key := next((key for key in _MEDIA_KEYS if key in record), None):
         left_out.append((records.ATTACHMENT, record[key] if key == "file_name" else key))
     for reaction in record.get("reactions", ()):
-        left_out.append(
-            (records.REACTION, f"{reaction.get('emoji', '')} {reaction.get('count', 1)}")
-        )
+        emoji, count = reaction.get("emoji", ""), reaction.get("count", 1)
+        left_out.append((records.REACTION, f"{emoji} {count}"))
     sender = (record["from"] or _NO_NAME) if "from" in record else ""
     stamp, id = record.get("date", ""), str(record.get("from_id", ""))
     return new_message(sender, read_time(stamp), chat, text, left_out, sender_id=id, stamp=stamp)
@@ -103,9 +102,8 @@ def _text_and_omitted_parts(body: Any) -> tuple[str, list[OmittedPart]]:
         for part in body.xpath(f"div[contains(@class, '{name}')]"):
             if "userpic_wrap" not in part.classes:
                 left_out.append((cause, part.text_content().strip() or "picture"))
-    left_out += [
-        (records.REACTION, f"{each.text_content()} 1") for each in body.find_class("emoji")
-    ]
+    for emoji in body.find_class("emoji"):
+        left_out.append((records.REACTION, f"{emoji.text_content()} 1"))
     text = _child_with_class(body, "text")
     if text is None:
         return "", left_out

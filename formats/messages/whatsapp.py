@@ -72,11 +72,8 @@ def recognises(text: str) -> bool:
 def restore_line_breaks(text: str) -> str:
     """Restores the line breaks of a chat whose lines were joined, as in a PDF or a web page."""
     opening = text[:_MAX_TIMESTAMP_LENGTH].translate(_CLEAN_INVISIBLES)
-    return (
-        _SPACE_BEFORE_TIMESTAMP.sub("\n", text)
-        if any(form.match(opening) for form in _TIMESTAMP_FORMATS)
-        else text
-    )
+    is_chat = any(form.match(opening) for form in _TIMESTAMP_FORMATS)
+    return _SPACE_BEFORE_TIMESTAMP.sub("\n", text) if is_chat else text
 
 
 def read(file: ExportFile) -> Iterator[Message]:
@@ -153,9 +150,7 @@ def _match_sender(body: str) -> re.Match[str] | None:
     return None if in_quotes else found
 
 
-def _own_words(
-    body: str, form: re.Pattern[str], starts_with_lrm: bool
-) -> tuple[str, list[OmittedPart]]:
+def _own_words(body: str, form: re.Pattern[str], is_marked: bool) -> tuple[str, list[OmittedPart]]:
     """Splits a message into the sender's text and what was forwarded, pasted or added."""
     if _FORWARDED.match(body):
         return "", [(records.FORWARDED, body)]
@@ -165,7 +160,7 @@ def _own_words(
             body, pasted = "\n".join(lines[:at]), [(records.QUOTED, "\n".join(lines[at:]))]
             break
     text, left_out = without_placeholders(body)
-    if form is _IOS and (text.startswith(_LRM) or (starts_with_lrm and _LRM in text)):
+    if form is _IOS and (text.startswith(_LRM) or (is_marked and _LRM in text)):
         caption, _, rest = text.partition(_LRM)
         if _FILE_NAME.fullmatch(caption.strip()):
             caption, rest = "", text

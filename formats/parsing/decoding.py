@@ -18,15 +18,7 @@ _UNICODE_ENCODINGS = (
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
 # Hardly any prose is saved in these, and chardet takes English with an accent or two for them.
-_UNLIKELY_ENCODINGS = (
-    "iso8859-3",
-    "iso8859-4",
-    "iso8859-10",
-    "iso8859-14",
-    "hp-roman8",
-    "utf-7",
-    "hz",
-)
+_EXCLUDED = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "hp-roman8", "utf-7", "hz")
 _REPORTED_AS_UTF8 = ("ascii", "utf-8-sig")
 # UTF-16, ISO-2022 and binary files can pass for UTF-8, but they have control codes.
 _NOT_CONTROL_CODES = b"\t\n\f\r" + bytes(range(0x20, 0x100))
@@ -65,7 +57,7 @@ def decode_text(data: bytes, name: str, *, declared: str | None = None) -> Decod
         max_bytes=max(len(data), 1),
         compat_names=False,
         include_encodings=(*_UNICODE_ENCODINGS, labelled) if labelled else None,
-        exclude_encodings=None if labelled else _UNLIKELY_ENCODINGS,
+        exclude_encodings=None if labelled else _EXCLUDED,
         no_match_encoding=labelled,
     )
     encoding = found["encoding"]

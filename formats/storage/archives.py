@@ -139,9 +139,7 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeE
 _MEMBER = re.compile(r"(.*\.zip)!(?:/(.*))?", re.IGNORECASE | re.DOTALL)
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 _MAX_OPEN = 8
-_TABLE_SUFFIX = re.compile(
-    r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE
-)
+_TABLE_NAME = re.compile(r"(?:\.(?:csv|tsv|tab|(?:nd)?jsonl?|mbox|mbx)|truth\.txt)$", re.IGNORECASE)
 _COMPRESSED_READ_SIZE = 64
 """For bzip2 and LZMA. zipfile does not limit their output, and 4 KB can give gigabytes."""
 
@@ -207,7 +205,7 @@ class _UnpackBudget:
             return
         for name, member in members.items():
             self._bytes += member.file_size
-            if _TABLE_SUFFIX.search(name):
+            if _TABLE_NAME.search(name):
                 self._table_bytes += member.file_size
         max_archives = max(limits.INNER_ARCHIVES, stored // limits.BYTES_PER_INNER_ARCHIVE)
         max_table_bytes = max(limits.ZIPPED_TABLE_BYTES, stored * limits.ZIPPED_TABLE_EXPANSION)

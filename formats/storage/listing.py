@@ -133,9 +133,8 @@ def list_input(
         files = storage.list_files(listing.root or "/") if files is None else files
         found = sorted(_expand_archives(storage, files, listing))
         results = own_outputs(storage, (file.path for file in found))
-        listing.files = _without_exported_workbooks(
-            [file for file in found if file.path not in results]
-        )
+        inputs = [file for file in found if file.path not in results]
+        listing.files = _without_exported_workbooks(inputs)
     except OSError as error:
         raise limits.unreadable(error.filename or path, error) from error
     if listing.files:

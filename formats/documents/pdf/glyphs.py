@@ -127,10 +127,8 @@ def _carries(letter: TextRun, accent: TextRun) -> bool:
     rise = (accent.baseline - letter.baseline) / letter.size
     middle = (accent.left + accent.right) / 2
     margin = (letter.right - letter.left) / 10
-    return (
-        _MIN_ACCENT_RISE < rise < _MAX_ACCENT_RISE
-        and letter.left + margin < middle < letter.right - margin
-    )
+    is_centred = letter.left + margin < middle < letter.right - margin
+    return is_centred and _MIN_ACCENT_RISE < rise < _MAX_ACCENT_RISE
 
 
 # Some programs store the id of a Calibri ligature's glyph as if it were a code point.
@@ -155,19 +153,15 @@ def with_ligatures_by_width(page: Page) -> Page:
     Unicode has no code points for them, so programs store the glyph's number or an arbitrary
     character.
     """
-    return page._replace(
-        runs=[_identify_ligature(run) if len(run.text) == 1 else run for run in page.runs]
-    )
+    runs = [_identify_ligature(run) if len(run.text) == 1 else run for run in page.runs]
+    return page._replace(runs=runs)
 
 
 def _identify_ligature(glyph: TextRun) -> TextRun:
     font, code = glyph.font.lower(), glyph.text
     is_placeholder = code.isascii() or not code.isprintable() or code == "\ufffd"
-    if (
-        not _UPRIGHT_CALIBRI.fullmatch(font)
-        or not is_placeholder
-        or code in _LETTERS_AS_WIDE_AS_LIGATURES
-    ):
+    may_be_ligature = is_placeholder and code not in _LETTERS_AS_WIDE_AS_LIGATURES
+    if not (may_be_ligature and _UPRIGHT_CALIBRI.fullmatch(font)):
         return glyph
     widths = _BOLD_WIDTHS if "bold" in font else _REGULAR_WIDTHS
     width = 1000 * (glyph.right - glyph.left) / glyph.size

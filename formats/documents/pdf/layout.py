@@ -154,9 +154,8 @@ def without_footnotes(
         for column in page:
             before = last_note or earlier
             notes = _notes_under_rule(column.lines, page_rules, before)
-            notes = notes or _notes_without_rule(
-                column.lines, size, leading, lowest, before is not None
-            )
+            if not notes:
+                notes = _notes_without_rule(column.lines, size, leading, lowest, before is not None)
             omissions.add(*_FOOTNOTE, " ".join(line.text for line in notes))
             last_note = notes[-1] if notes else last_note
             note_ids = set(map(id, notes))
@@ -188,14 +187,13 @@ def _notes_under_rule(
     ]
     if len(flush) != 1:  # Several make a table.
         return []
-    below = [line for line in lines if line.baseline < flush[0].height]
-    if (
-        not below
-        or flush[0].height - max(line.baseline for line in below)
-        > _MAX_RULE_DISTANCE * below[0].size
-    ):
+    rule = flush[0]
+    below = [line for line in lines if line.baseline < rule.height]
+    if not below:
         return []
-    is_short = flush[0].right - left < _MAX_SEPARATOR_WIDTH * (right - left)
+    if rule.height - max(line.baseline for line in below) > _MAX_RULE_DISTANCE * below[0].size:
+        return []
+    is_short = rule.right - left < _MAX_SEPARATOR_WIDTH * (right - left)
     opens = below[0].starts_with_note_mark()
     continues = last_note is not None and abs(below[0].size - last_note.size) < _SAME_POINTS
     if is_short:
@@ -220,9 +218,8 @@ def _notes_without_rule(
         start -= 1
     small_print = downwards[start:]
     if small_print and (start or small_print[0].baseline < lowest):
-        is_separated = not start or _is_gap(
-            downwards[start - 1], small_print[0], min(leading, 1.2 * size)
-        )
+        step = min(leading, 1.2 * size)
+        is_separated = not start or _is_gap(downwards[start - 1], small_print[0], step)
         if may_continue and is_separated:
             return small_print
         for at, line in enumerate(small_print):
@@ -230,9 +227,8 @@ def _notes_without_rule(
                 return small_print[at:]
     # In the body's own size, a note is known by the gap above it and its raised mark.
     for at in range(max(len(downwards) // 2, 1), len(downwards)):
-        if downwards[at].starts_with_note_mark() and _is_gap(
-            downwards[at - 1], downwards[at], leading
-        ):
+        above, line = downwards[at - 1], downwards[at]
+        if line.starts_with_note_mark() and _is_gap(above, line, leading):
             is_only_mark = not any(line.starts_with_note_mark() for line in downwards[:at])
             return downwards[at:] if is_only_mark else []
     return []
@@ -356,10 +352,9 @@ def _quotation_indices(blocks: list[_Block], texts: list[str]) -> set[int]:
         characters[round(block[-1].indent)] += len(text)
 
     def block_indent(at: int) -> int | None:
-        is_indented = not _is_list_item(texts[at]) and _is_indented_block(
-            blocks[at], first_line_indents
-        )
-        return round(blocks[at][-1].indent) if is_indented else None
+        if _is_list_item(texts[at]) or not _is_indented_block(blocks[at], first_line_indents):
+            return None
+        return round(blocks[at][-1].indent)
 
     quoted: set[int] = set()
     for indent, group in groupby(range(len(blocks)), key=block_indent):

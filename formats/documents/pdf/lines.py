@@ -119,9 +119,8 @@ def with_drop_caps_in_line(runs: list[TextRun]) -> list[TextRun]:
     for at in caps:
         beside = [other for other, run in enumerate(runs) if _is_beside(run, runs[at])]
         if beside:
-            cap_before[max(beside, key=lambda other: (runs[other].baseline, -runs[other].left))] = (
-                at
-            )
+            first = max(beside, key=lambda other: (runs[other].baseline, -runs[other].left))
+            cap_before[first] = at
     vocabulary = Counter(text_of(runs).lower().split())
     kept = []
     for at, run in enumerate(runs):

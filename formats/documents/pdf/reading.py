@@ -90,9 +90,8 @@ class _PageReader:
         page = glyphs.with_tex_codes_decoded(page)
         changed = overlays.changed_runs(page, is_revised=self._is_revised)
         self._pages_with_insertions += overlays.INSERTED in changed.values()
-        runs = overlays.visible_runs(
-            page, degrees, changed | self._legacy_font_runs(page), omissions
-        )
+        marked = changed | self._legacy_font_runs(page)
+        runs = overlays.visible_runs(page, degrees, marked, omissions)
         runs = lines.without_ruby(runs, omissions)
         text = lines.text_of(runs)
         if page.has_picture and len(text) < _MIN_CHARACTERS_PER_PAGE:
@@ -178,8 +177,6 @@ def _without_garbled_text(
         if count >= _MIN_CHARACTERS_PER_PAGE
     ]
     if len(shown) >= _MIN_DAMAGED_WORDS:
-        warning = (
-            f"{len(shown):,} words have characters that could not be read from the PDF's fonts"
-        )
-        warnings.append(Caution(_UNREADABLE, f"{warning}, and were left out"))
+        cause = "have characters that could not be read from the PDF's fonts"
+        warnings.append(Caution(_UNREADABLE, f"{len(shown):,} words {cause}, and were left out"))
     return kept, warnings

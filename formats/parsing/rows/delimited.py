@@ -14,7 +14,7 @@ from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
 from samehand.stylometry.core.errors import InputError
 
-_QUOTING_ADVICE = 'put quotation marks round each text, and double those inside it ("")'
+_ADVICE = 'put quotation marks round each text, and double those inside it ("")'
 
 
 def describe(storage: Storage, file: RowFile, is_enough: tables.IsEnough) -> RowFile | None:
@@ -83,9 +83,7 @@ def _reader(file: RowFile, text: Iterable[str]) -> Iterator[list[str]]:
 
 def _quoting_error(file: RowFile, number: int, error: csv.Error) -> InputError:
     cause = limits.one_line(error, 60)
-    return InputError(
-        f"{file.where(number)}: the row's end cannot be told ({cause}); {_QUOTING_ADVICE}"
-    )
+    return InputError(f"{file.where(number)}: the row's end cannot be told ({cause}); {_ADVICE}")
 
 
 def _row(file: RowFile, place: Place, values: list[str]) -> Row:
@@ -94,9 +92,7 @@ def _row(file: RowFile, place: Place, values: list[str]) -> Row:
         return Row(place, {})
     cells = tables.cells_by_column(values, records.cached_places(file.header, file.headings))
     if any(values[len(file.header) :]):
-        fault = (
-            f"{file.where(place.number)}: has more cells than there are headings; {_QUOTING_ADVICE}"
-        )
+        fault = f"{file.where(place.number)}: has more cells than there are headings; {_ADVICE}"
         return Row(place, cells, fault)
     if not cells:
         return Row(place, cells, f"{file.where(place.number)}: has no text; fill it in")
