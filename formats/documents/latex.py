@@ -317,6 +317,8 @@ class _Writer:
             self._text("“")
             self.write(arguments[-1:])
             self._text("”")
+        elif name == "href":  # With an option, or braces in its address, which `_SKIPPED` misses.
+            self.write(_take_arguments(pending)[1:])
         elif name == "lettrine":
             self.write(arguments[1:])
         elif name in ("replaced", "texorpdfstring"):

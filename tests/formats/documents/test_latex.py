@@ -27,6 +27,8 @@ def tex(read):
         (r"It is \emph{so}, {\bf very} \textcolor{red}{much} \hl{so}.", "It is so, very much so."),
         (r"As shown~\cite[p.~4]{lee}, and \parencite[see][12]{a}{b}.", "As shown, and."),
         (r"So \citep*{lee}.\footnote{See \emph{it}.}\label{x} On.", "So. On."),
+        (r"See \href[page=2]{a.pdf}{this} or \href{a/{b}}{that} now.", "See this or that now."),
+        (r"A stray \href stays out.", "A stray stays out."),
         (r"Let $x^2$ or \(y\) be \[z\] small.", "Let or be small."),
         (r"See \href{http://a.example/50%20}{this} \url{a%b} now \verb|$%|.", "See this now."),
         (
