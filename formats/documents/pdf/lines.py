@@ -234,6 +234,8 @@ def _with_vowel_marks(glyphs: list[TextRun]) -> list[TextRun]:
     letters = sorted(
         set(glyphs) - set(marks), key=lambda glyph: (glyph.left, glyph.right, glyph.text)
     )
+    if not letters:
+        return glyphs
     lefts = [letter.left for letter in letters]
     for mark in marks:
         at = max(bisect_right(lefts, (mark.left + mark.right) / 2) - 1, 0)

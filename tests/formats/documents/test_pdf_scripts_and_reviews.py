@@ -76,6 +76,11 @@ def test_spaces_in_devanagari_are_where_the_glyphs_leave_room():
     assert read_pages([page], "a").text == "में घर है।"
 
 
+def test_a_hebrew_point_alone_on_its_line_does_not_stop_the_reading():
+    page = Page([TextRun("\ufb1e", 40, 45, 700, 10), TextRun("A word.", 40, 90, 600, 10)])
+    assert "A word." in read_pages([page], "a").text
+
+
 COLUMNS = ["朝の道を歩くと、古い橋", "の下でＡの字を見た。"]
 
 
