@@ -1,4 +1,4 @@
-"""The lines of a text in which a habit occurs."""
+"""Finds the lines of a text in which a habit occurs (keyword in context)."""
 
 from bisect import bisect
 from collections.abc import Sequence
@@ -9,15 +9,16 @@ import numpy as np
 import regex
 
 from samehand.stylometry.core.omissions import UNSPACED_RUN
+from samehand.stylometry.prose.words import Span
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.splitting import word_edge
 from samehand.stylometry.text.tokens import Tokens
 
 MOST_LINES = 25
-"""Of one habit on one side. Where there are more, they are taken evenly from all over."""
+"""The most lines shown for one habit on one side."""
+# The characters shown on each side of a match.
 _CONTEXT = 42
-Span = tuple[int, int]
 
 
 class Example(NamedTuple):
@@ -29,21 +30,15 @@ class Example(NamedTuple):
 
 
 class ConcordanceLine(NamedTuple):
-    """One line of a concordance."""
-
     document: str
     example: Example
 
 
 class Side:
-    """Texts that are read as one, such as all the known ones.
+    """One side of a comparison: texts that are read as one, such as all the known ones.
 
-    Parameters
-    ----------
-    texts
-        Each text's name, and the text as it was measured.
-    originals
-        The texts before cleaning, from which lines are quoted where they can be found there.
+    ``texts`` has each text's name and the text as it was measured. Lines are quoted from
+    ``originals``, the texts before cleaning, wherever they can be found there.
     """
 
     def __init__(self, texts: Sequence[tuple[str, str]], originals: Sequence[str] = ()) -> None:
@@ -53,14 +48,13 @@ class Side:
         self.tokens = Tokens(self.text)
         self.words = max(self.tokens.word_count, 1)
         self._original = regex.sub(r"[^\S\n]+", " ", "\n".join(originals))
-        self._letters, self._places = _letters(self._original)
+        self._letters, self._places = _letters_and_positions(self._original)
 
     def find(self, pattern: str) -> list[Span]:
-        """The matches of a regular expression."""
         return [found.span() for found in regex.finditer(pattern, self.text)]
 
     def was_typed(self, span: Span) -> bool:
-        """False for a space that cleaning left, as where it took the name from "ask @ann."."""
+        """Whether the original has this span. Cleaning may leave a space, as in "ask @ann."."""
         start, end = span
         if " " not in self.text[start:end] or not self._original:
             return True
@@ -68,12 +62,12 @@ class Side:
         return "".join(around) + self.text[start:end] in self._original
 
     def lines(self, spans: Sequence[Span]) -> tuple[ConcordanceLine, ...]:
-        """Up to `MOST_LINES` of the spans, in their order."""
+        """Returns the lines of up to `MOST_LINES` spans, evenly spread and in order."""
         count = min(len(spans), MOST_LINES)
         return tuple(self._line(*spans[n * len(spans) // count]) for n in range(count))
 
     def _line(self, start: int, end: int) -> ConcordanceLine:
-        """Its context stops at the ends of its own paragraph or message."""
+        """Returns a span with its context, which stays within its paragraph or message."""
         text, number = self.text, bisect(self._starts, start) - 1
         first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
         last = len(text) if last < 0 else last
@@ -91,8 +85,8 @@ class Side:
         return ConcordanceLine(self._names[number], Example(before.lstrip(), match, after.rstrip()))
 
     def _as_typed(self, cleaned: Example) -> Example:
-        """Cleaning changes marks and spaces, so the line is found by its letters alone."""
-        before, match, after = (_letters(part)[0] for part in cleaned)
+        """Finds a line in the original by its letters, since cleaning changes marks and spaces."""
+        before, match, after = (_letters_and_positions(part)[0] for part in cleaned)
         at = self._letters.find(before + match + after) if before or after else -1
         if at < 0:
             return cleaned
@@ -112,8 +106,8 @@ class Side:
         return Example(text[places[at] : start], text[start:end], text[end:last])
 
 
-def _letters(text: str) -> tuple[str, Positions]:
-    """A text's letters and digits, and where they stand."""
+def _letters_and_positions(text: str) -> tuple[str, Positions]:
+    """Returns a text's letters and digits, and their positions in it."""
     points = ch.code_points(text)
     places = np.flatnonzero(ch.classify(points)[0] >= ch.DIGIT)
     return points[places].astype("<u4").tobytes().decode("utf-32-le"), places

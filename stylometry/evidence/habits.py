@@ -1,4 +1,4 @@
-"""The habits in which two sides most agree and most differ, and an examiner's own terms.
+"""Ranks the habits in which two sides most agree and most differ, and counts search terms.
 
 A habit is ranked by a likelihood ratio of its count on the first side. Writers' rates are taken to
 follow a gamma distribution around the usual rate, and the second side's count updates it. That
@@ -31,50 +31,11 @@ from samehand.stylometry.text.hashing import count, most_frequent, table
 from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- The features of the k-NN verifier's categories that stand out, in place of named habits.
-
-_CANDIDATES = 6
-# How a feature is said, for one unit and for several. Elsewhere the units are words and marks.
-_NAMES = {
-    "F1": ("the mark", ""),
-    **dict.fromkeys(("F2", "F3"), ("the letter", "the letters")),
-    **dict.fromkeys(("F4", "F11"), ("a word beginning", "words in a row beginning")),
-    **dict.fromkeys(("F5", "F12"), ("a word ending", "words in a row ending")),
-    "F7": ("the word", "the successive function words"),
-    "F8": ("a sentence that opens with",) * 2,
-    "F10": ("a word or mark of length", "words or marks in a row of lengths"),
-}
-
-
-def features_in(
-    name: str, sides: Sequence[Side], code: str, settings: KnnSettings
-) -> Iterator[Pattern]:
-    """A category's commonest features on both sides, and those that differ most in their share."""
-    category, given = CATEGORIES[name], settings.parameters[name]
-    codes = function_codes(code, (side.tokens for side in sides), settings.fallback_function_words)
-    subjects = (Subject(Reading(side.tokens, codes), language(code), settings) for side in sides)
-    found = [category.find(subject, given) for subject in subjects]
-    counted = [count(each.codes) for each in found]
-    chosen = {"both": counted, "questioned": counted[:1], "known": counted[1:]}[settings.top_from]
-    features = most_frequent(chosen if given.top else counted, given.top)
-    counts = table(counted, features)
-    first, second = np.sqrt(counts / [[side.words] for side in sides])
-    rankings = (np.argsort(-each, kind="stable") for each in (counts.min(0), abs(first - second)))
-    for feature in features[np.union1d(*(each[:_CANDIDATES] for each in rankings))]:
-        places = [np.flatnonzero(each.codes == feature).tolist() for each in found]
-        side = 0 if places[0] else 1
-        label = found[side].label(places[side][0], sides[side].text)
-        noun = _NAMES.get(name, ("the word", "the sequence"))[found[side].size > 1]
-        spans = [list(map(each.span, own)) for each, own in zip(found, places, strict=True)]
-        yield Pattern(label, f"{noun} “{label}”", category.title, Probe(()), spans)
-
-
-# --- The habits in which two sides most agree and most differ, and an examiner's own terms.
-
 IN_REFERENCE, IN_LANGUAGE = "reference", "language"
-_SHOWN, _SHOWN_OF_A_KIND = 10, 3
-# Each kind's family, and what its ratio counts for. Single words and their runs are many, so more
-# of them stand out by chance.
+_SHOWN = 10
+_SHOWN_PER_KIND = 3
+# Each kind's family, and a factor on its weight. Single words and their runs are many, so more of
+# them stand out by chance.
 _KINDS = {
     **dict.fromkeys(("marks", "spacing", "capitals", "emoji"), (PUNCTUATION, 1.0)),
     **dict.fromkeys(("opening", "closing", "connective"), (GRAMMAR, 0.9)),
@@ -83,16 +44,23 @@ _KINDS = {
     "run": (GRAMMAR, 0.35),
     **{category.title: (name, 1.0) for name, category in CATEGORIES.items()},
 }
-_SPOILT_BY = {
+# If all the sides have one of these forms, these kinds of habit say nothing about the writer.
+_KINDS_HIDDEN_BY_FORM = {
     "in one letter case": {"capitals"},
     "without punctuation": {"marks", "spacing", "opening", "closing"},
     "tokenised, with a space before each mark": {"spacing", "marks"},
     "lists of points": {"marks", "opening", "closing"},
 }
-# In uses a token: the least that is assumed of any habit, and of one that the model cannot count.
-_RAREST, _UNCOUNTED = 5e-5, 4e-4
-_LANGUAGE_TOKENS, _SHARE_IN_ONE_PLACE = 3000, 0.15
-_LEAST_WEIGHT, _ABOVE_USUAL, _APART, _FEWEST_APART = 0.35, 1.3, 2.0, 3
+# Floors on a base rate, per token: for any habit, and for one that the model cannot count.
+_RAREST = 5e-5
+_UNCOUNTED = 4e-4
+_SHARE_IN_ONE_PLACE = 0.15  # A further floor for a word in one position, as a share of its uses.
+_LANGUAGE_TOKENS = 3000  # The weight of the language's rate, as a prior for the reference's.
+_LEAST_WEIGHT = 0.35
+_ABOVE_USUAL = 1.3  # A shared habit exceeds its base rate by this factor on both sides.
+# Two sides differ in a habit from this z-score and this number of uses.
+_MIN_Z = 2.0
+_FEWEST_APART = 3
 
 
 class Use(NamedTuple):
@@ -100,15 +68,14 @@ class Use(NamedTuple):
 
     times: int
     rate: float
-    """In a thousand words."""
+    """Per thousand words."""
     lines: tuple[ConcordanceLine, ...]
-    """Its concordance."""
     otherwise: int | None = None
     """How often the side has another form of the same thing, if there is one."""
 
     @property
     def example(self) -> Example | None:
-        """One line from the middle."""
+        """The middle line of the concordance."""
         return self.lines[len(self.lines) // 2].example if self.lines else None
 
 
@@ -122,7 +89,7 @@ class Habit(NamedTuple):
     kind: str
     family: str
     uses: tuple[Use, ...]
-    """The questioned text's comes first."""
+    """One for each side, starting with the questioned text."""
     usual: float | None
     """The rate in the reference or in the language, where that is known."""
     authors: int | None = None
@@ -132,7 +99,6 @@ class Habit(NamedTuple):
 
     @property
     def questioned(self) -> Use:
-        """Its use in the questioned text."""
         return self.uses[0]
 
     @property
@@ -149,7 +115,7 @@ class Habits(NamedTuple):
     usual_in: str | None = None
     """Where their usual rates are from: `IN_REFERENCE` or `IN_LANGUAGE`."""
     authors: int = 0
-    """How many the reference has."""
+    """The number of authors in the reference."""
 
 
 def shared_habits(
@@ -159,27 +125,13 @@ def shared_habits(
     most: int = _SHOWN,
     diacritics: str = "keep",
 ) -> Habits:
-    """The habits that the first side shares with the second, and those in which they differ.
+    """Returns the habits that the first side shares with the second, and those that differ.
 
-    Parameters
-    ----------
-    sides
-        Two or more. With further sides, a habit must part the second side from those, and it
-        agrees if the first side is nearer to the second, and differs if it is nearer to them.
-    usage
-        The language, and any reference.
-    families
-        Of the model's families, those whose habits are wanted.
-    most
-        Of each of the two lists.
-    diacritics
-        What cleaning did to them.
+    Each list has up to ``most`` habits of the given ``families``, strongest first. Habits that
+    mostly cover the same words appear once. ``diacritics`` is the cleaning setting of the texts.
 
-    Returns
-    -------
-    Habits
-        The strongest first, each with a use for every side. Habits that mostly cover the same
-        words are shown once, and a form that was laid over all the sides gives none.
+    With more than two sides, a habit must distinguish the second from the further ones. It agrees
+    if the first side is nearer to the second, and differs if it is nearer to the others.
 
     Examples
     --------
@@ -188,16 +140,18 @@ def shared_habits(
     '“whilst” rather than “while”'
     """
     forms = shared_forms(encode([side.text for side in sides]).tallies)
-    spoilt = {kind for form in forms for kind in _SPOILT_BY[form]}
+    hidden = {kind for form in forms for kind in _KINDS_HIDDEN_BY_FORM[form]}
     patterns = [
         each
         for each in patterns_in(sides, usage, diacritics)
-        if any(each.spans) and _KINDS[each.kind][0] in families and each.kind not in spoilt
+        if any(each.spans) and _KINDS[each.kind][0] in families and each.kind not in hidden
         if not ("without punctuation" in forms and "'" in each.words)
     ]
     tokens = [max(len(side.tokens), 1) for side in sides]
     rates = _usual_rates(patterns, usage)
-    weights = [_weight(each, tokens, rate) for each, rate in zip(patterns, rates, strict=True)]
+    weights = [
+        _habit_weight(each, tokens, rate) for each, rate in zip(patterns, rates, strict=True)
+    ]
     usual_in = IN_REFERENCE if usage.authors else IN_LANGUAGE if usage.knows_language else None
     return Habits(*_strongest(patterns, weights, most, sides, usage), usual_in, usage.authors)
 
@@ -205,26 +159,29 @@ def shared_habits(
 def habits_of(
     case: Case, settings: VerifierSettings, categories: Iterable[str], source: Problem | None = None
 ) -> Habits:
-    """A case's habits; by the k-NN ``categories``, if there are any. ``source`` is quoted."""
-    sides = _sides(case, source)
+    """Returns a case's habits, or its k-NN features if ``categories`` has any.
+
+    Examples are quoted from ``source``, the problem as it was read.
+    """
+    sides = _sides_of(case, source)
     if categories := list(categories):
-        found = (features_in(name, sides, case.language, settings.knn) for name in categories)
+        found = (category_patterns(name, sides, case.language, settings.knn) for name in categories)
         patterns = [each for some in found for each in some]
-        weights = [_likeness(each, sides) for each in patterns]
+        weights = [_knn_weight(each, sides) for each in patterns]
         return Habits(*_strongest(patterns, weights, _SHOWN, sides, Usage(case.language)))
     folding = settings.cleaning.diacritics
-    return shared_habits(sides, _usage(case), settings.families, diacritics=folding)
+    return shared_habits(sides, _usage_of(case), settings.families, diacritics=folding)
 
 
 def searched(terms: Sequence[str], case: Case, source: Problem | None = None) -> list[Habit]:
-    """Each term's counts and lines in the whole of a case's measured texts.
+    """Returns each term's counts and concordance lines in a case's measured texts.
 
     A term is found as whole words in any letter case, and a ``*`` beside a letter stands for more
     letters. Raises `InputError` for an empty term.
     """
     if not terms:
         return []
-    sides, patterns = _sides(case, source), []
+    sides, patterns = _sides_of(case, source), []
     for term in [terms] if isinstance(terms, str) else terms:
         if not (label := canonical(term).replace("\n", " ")):
             raise InputError("a term to search for is empty")
@@ -242,32 +199,34 @@ def searched(terms: Sequence[str], case: Case, source: Problem | None = None) ->
             probe = mark_probe(label)
         spans = [side.find(f"(?i){find}") for side in sides]
         patterns.append(Pattern(term, f"“{term}”", "word", probe, spans))
-    return _counted(patterns, sides, _usage(case))
+    return _as_habits(patterns, sides, _usage_of(case))
 
 
-def _usage(case: Case) -> Usage:
+def _usage_of(case: Case) -> Usage:
     return Usage(case.language, case.reference, case.own_passages if case.reference else None)
 
 
-def _sides(case: Case, source: Problem | None) -> list[Side]:
+def _sides_of(case: Case, source: Problem | None) -> list[Side]:
     names = {digest: name for name, digest in case.known_names}
     known = sorted((names.get(sample.digest, ""), sample.text) for sample in case.known)
     typed = [each.text for each in source.documents] if source else []
     return [Side([("", case.questioned.text)], typed[-1:]), Side(known, typed[:-1])]
 
 
+# --- Ranking
+
+
 def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None]:
-    """In uses a token: the reference's, drawn towards the language's. None if neither knows."""
-    probes = [each.probe for each in patterns] + [
-        each.probe.within or Probe(()) for each in patterns
-    ]
+    """Returns base rates per token: the reference's, smoothed by the language's; or None."""
+    probes = [each.probe for each in patterns]
+    probes += [each.probe.within or Probe(()) for each in patterns]
     counted = zip(usage.reference_counts(probes), usage.language_rates(probes), strict=True)
     rates = [
         (uses + rate * _LANGUAGE_TOKENS) / (usage.tokens + _LANGUAGE_TOKENS)
         for (uses, _), rate in counted
     ]
     return [
-        max(rate, _SHARE_IN_ONE_PLACE * wider, _RAREST if each.probe.links else _UNCOUNTED)
+        max(rate, _SHARE_IN_ONE_PLACE * wider, _RAREST if each.probe.parts else _UNCOUNTED)
         if usage.authors or usage.knows_language or _is_in_any_language(each)
         else None
         for each, rate, wider in zip(patterns, rates, rates[len(patterns) :], strict=False)
@@ -275,50 +234,39 @@ def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None
 
 
 def _is_in_any_language(pattern: Pattern) -> bool:
-    """An Arabic comma is rare among languages at large, and no habit at all in Arabic."""
+    """Whether a habit's base rate holds across languages. That of the Arabic comma does not."""
     is_of_a_script = pattern.kind == "marks" and not pattern.label.isascii()
     return _KINDS[pattern.kind][0] == PUNCTUATION and not is_of_a_script
 
 
-def _weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> float:
-    """Above 0 for a habit that the first two sides share, and below for one that parts them."""
+def _habit_weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) -> float:
+    """Returns a positive weight if the first two sides share a habit, negative if they differ."""
     first, second, *further = map(len, pattern.spans)
     rate = usual or (first + second + sum(further)) / sum(tokens)
     shape = 0.4 + sqrt(1000 * rate)  # Writers differ less, relatively, in what is frequent.
 
     def likelihood(times: int, length: int) -> float:
-        """The logarithm of a negative binomial's probability, less what all of them share."""
+        """The logarithm of a negative binomial's probability, without its constant term."""
         a, b = shape + times, shape / rate + length
         return lgamma(a + first) - lgamma(a) + a * log(b) - (a + first) * log(b + tokens[0])
 
     rest = sum(further), sum(tokens[2:])
     weight = (likelihood(second, tokens[1]) - likelihood(*rest)) * _KINDS[pattern.kind][1]
     if further:
-        return weight * (_gap(second, tokens[1], *rest) >= _APART and (first > 0 or weight < 0))
+        return weight * (_z_score(second, tokens[1], *rest) >= _MIN_Z and (first > 0 or weight < 0))
     other_forms = [len(each) for each in pattern.rivals or ([], [])]
-    if _gap(first, first + other_forms[0], second, second + other_forms[1]) >= _APART:
+    if _z_score(first, first + other_forms[0], second, second + other_forms[1]) >= _MIN_Z:
         return min(weight, 0) - 1
     if weight < 0:
-        is_plain = (
-            _gap(first, tokens[0], second, tokens[1]) >= _APART and first + second >= _FEWEST_APART
-        )
-        return weight * is_plain
+        z = _z_score(first, tokens[0], second, tokens[1])
+        return weight * (z >= _MIN_Z and first + second >= _FEWEST_APART)
     is_unusual = min(first / tokens[0], second / tokens[1]) > _ABOVE_USUAL * rate
     is_preferred = pattern.kind != "choice" or (first > other_forms[0] and second > other_forms[1])
     return weight * (is_unusual and is_preferred)
 
 
-def _likeness(pattern: Pattern, sides: Sequence[Side]) -> float:
-    """Ranks a feature with no known base rate: it agrees if both sides use it equally often."""
-    first, second = map(len, pattern.spans)
-    gap = _gap(first, len(sides[0].text), second, len(sides[1].text))
-    if gap >= _APART and first + second >= _FEWEST_APART:
-        return -gap
-    return log(max(min(first, second), 1)) * max(1 - gap, 0)
-
-
-def _gap(times: int, length: int, other_times: int, other_length: int) -> float:
-    """How far two shares lie apart, in standard deviations."""
+def _z_score(times: int, length: int, other_times: int, other_length: int) -> float:
+    """Returns the absolute z-score of the difference between two proportions."""
     share = (times + other_times) / max(length + other_length, 1)
     if not (length and other_length and 0 < share < 1):
         return 0
@@ -329,11 +277,15 @@ def _gap(times: int, length: int, other_times: int, other_length: int) -> float:
 def _strongest(
     patterns: list[Pattern], weights: list[float], most: int, sides: Sequence[Side], usage: Usage
 ) -> tuple[list[Habit], list[Habit]]:
-    agreeing, differing = (_distinct(patterns, w, most) for w in (weights, [-w for w in weights]))
-    return _counted(agreeing, sides, usage), _counted(differing, sides, usage)
+    """Returns the top agreeing habits, and the top differing ones."""
+    agreeing = _top_distinct(patterns, weights, most)
+    differing = _top_distinct(patterns, [-weight for weight in weights], most)
+    return _as_habits(agreeing, sides, usage), _as_habits(differing, sides, usage)
 
 
-def _distinct(patterns: Sequence[Pattern], weights: Sequence[float], most: int) -> list[Pattern]:
+def _top_distinct(
+    patterns: Sequence[Pattern], weights: Sequence[float], most: int
+) -> list[Pattern]:
     """Returns the top patterns, dropping any that overlaps a better one in half its uses."""
     chosen: list[tuple[Pattern, set[tuple[int, int]], int]] = []
     kinds: Counter[str] = Counter()
@@ -351,13 +303,13 @@ def _distinct(patterns: Sequence[Pattern], weights: Sequence[float], most: int) 
             2 * sum(not use.isdisjoint(covered) for use in uses) >= min(len(uses), count)
             for _, covered, count in chosen
         )
-        if not is_repeat and kinds[each.kind] < _SHOWN_OF_A_KIND:
+        if not is_repeat and kinds[each.kind] < _SHOWN_PER_KIND:
             kinds[each.kind] += 1
             chosen.append((each, set().union(*uses), len(uses)))
     return [each for each, _, _ in chosen]
 
 
-def _counted(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -> list[Habit]:
+def _as_habits(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -> list[Habit]:
     probes = [each.probe for each in patterns]
     tokens_a_word = sum(len(side.tokens) for side in sides) / sum(side.words for side in sides)
     others = usage.reference_counts(probes), usage.language_rates(probes)
@@ -375,3 +327,50 @@ def _counted(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -
             habit = habit._replace(usual=1000 * rate * tokens_a_word)
         habits.append(habit._replace(bound=each.probe.bound))
     return habits
+
+
+# --- The k-NN verifier's features, which its reports show in place of named habits
+
+_FEATURES_PER_RANKING = 6
+# What to call a category's feature of one unit, and of several. The default is words.
+_FEATURE_NOUNS = {
+    "F1": ("the mark", ""),
+    **dict.fromkeys(("F2", "F3"), ("the letter", "the letters")),
+    **dict.fromkeys(("F4", "F11"), ("a word beginning", "words in a row beginning")),
+    **dict.fromkeys(("F5", "F12"), ("a word ending", "words in a row ending")),
+    "F7": ("the word", "the successive function words"),
+    "F8": ("a sentence that opens with",) * 2,
+    "F10": ("a word or mark of length", "words or marks in a row of lengths"),
+}
+
+
+def category_patterns(
+    name: str, sides: Sequence[Side], code: str, settings: KnnSettings
+) -> Iterator[Pattern]:
+    """Yields a category's features that both sides use most, and those that differ most."""
+    category, given = CATEGORIES[name], settings.parameters[name]
+    codes = function_codes(code, (side.tokens for side in sides), settings.fallback_function_words)
+    subjects = (Subject(Reading(side.tokens, codes), language(code), settings) for side in sides)
+    found = [category.find(subject, given) for subject in subjects]
+    counted = [count(each.codes) for each in found]
+    chosen = {"both": counted, "questioned": counted[:1], "known": counted[1:]}[settings.top_from]
+    features = most_frequent(chosen if given.top else counted, given.top)
+    counts = table(counted, features)
+    first, second = np.sqrt(counts / [[side.words] for side in sides])
+    rankings = (np.argsort(-each, kind="stable") for each in (counts.min(0), abs(first - second)))
+    for feature in features[np.union1d(*(each[:_FEATURES_PER_RANKING] for each in rankings))]:
+        places = [np.flatnonzero(each.codes == feature).tolist() for each in found]
+        side = 0 if places[0] else 1
+        label = found[side].label(places[side][0], sides[side].text)
+        noun = _FEATURE_NOUNS.get(name, ("the word", "the sequence"))[found[side].size > 1]
+        spans = [list(map(each.span, own)) for each, own in zip(found, places, strict=True)]
+        yield Pattern(label, f"{noun} “{label}”", category.title, Probe(()), spans)
+
+
+def _knn_weight(pattern: Pattern, sides: Sequence[Side]) -> float:
+    """Ranks a feature with no known base rate: it agrees if both sides use it equally often."""
+    first, second = map(len, pattern.spans)
+    z = _z_score(first, len(sides[0].text), second, len(sides[1].text))
+    if z >= _MIN_Z and first + second >= _FEWEST_APART:
+        return -z
+    return log(max(min(first, second), 1)) * max(1 - z, 0)

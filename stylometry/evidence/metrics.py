@@ -1,20 +1,21 @@
-"""PAN's metrics, Cllr and their confidence intervals, and folds for cross-validation."""
+"""PAN's metrics, Cllr, and their confidence intervals."""
 
 import math
-import random
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# --- PAN's metrics, Cllr, and their confidence intervals.
-
 Floats = NDArray[np.float64]
-_RESAMPLES, _MIN_RESAMPLES, _RESAMPLED_CELLS = 1000, 200, 2_000_000
-_SURE = 1e-6
+_RESAMPLES = 1000
+_MIN_RESAMPLES = 200
+_RESAMPLED_CELLS = 2_000_000  # Problems times resamples, in one batch.
+_PROBABILITY_CLIP = 1e-6
 _NOT_ZERO = 1e-300
 # F0.5 weighs a miss by beta squared.
 _BETA_SQUARED = 0.25
+_Z_95 = 1.96
+"""Standard deviations on each side of a 95% interval."""
 
 
 class Answers:
@@ -72,7 +73,9 @@ class Answers:
 
     def roc(self) -> tuple[Floats, Floats]:
         """False and true acceptance rates, from (0, 0) to (1, 1)."""
-        sames, others = (np.append(0, c[::-1].cumsum()) for c in self._by_score(self._once()))
+        sames, others = (
+            np.append(0, c[::-1].cumsum()) for c in self._by_score(self._unit_weights())
+        )
         return others / max(others[-1], 1), sames / max(sames[-1], 1)
 
     def equal_error_rate(self) -> float:
@@ -86,20 +89,20 @@ class Answers:
 
         # Undecided answers share a score but keep their ratios, which are what Cllr measures.
         ranked = self if self.log10_lrs is None else Answers(self.same, self.log10_lrs)
-        sames, others = ranked._by_score(self._once())
+        sames, others = ranked._by_score(self._unit_weights())
         blocks = isotonic_regression(sames / (sames + others), weights=sames + others).blocks
         sames, others = np.add.reduceat([sames, others], blocks[:-1], axis=1)
         ratios = (sames / sames.sum() + _NOT_ZERO) / (others / others.sum() + _NOT_ZERO)
         return float(_cllr(np.log10(ratios), sames, others))
 
     def intervals(self, seed: int) -> dict[str, list[float]]:
-        """95% percentile bootstrap over problems."""
-        random, size = np.random.default_rng(seed), len(self.scores)
+        """Returns each measure's 95% interval, by a percentile bootstrap over problems."""
+        rng, size = np.random.default_rng(seed), len(self.scores)
         resamples = max(min(_RESAMPLES, _RESAMPLED_CELLS // size), _MIN_RESAMPLES)
         rows = max(min(resamples, _RESAMPLED_CELLS // size), 1)
         batches = []
         for _ in range(math.ceil(resamples / rows)):
-            drawn = random.integers(size, size=(rows, size)) + np.arange(rows)[:, None] * size
+            drawn = rng.integers(size, size=(rows, size)) + np.arange(rows)[:, None] * size
             weights = np.bincount(drawn.ravel(), minlength=rows * size).reshape(rows, size)
             batches.append(self.measures(weights.astype(float)))
         found = {}
@@ -111,7 +114,7 @@ class Answers:
 
     def report(self) -> dict[str, float | None]:
         """Every measure, with None for those that are undefined."""
-        found = {name: float(value) for name, value in self.measures(self._once()).items()}
+        found = {name: float(value) for name, value in self.measures(self._unit_weights()).items()}
         both = self.same.any() and not self.same.all()
         found.setdefault("cllr", math.nan)
         found["min_cllr"] = self.minimum_cllr() if both else math.nan
@@ -120,16 +123,16 @@ class Answers:
 
     def confusion(self) -> dict[str, dict[str, int]]:
         """Returns the confusion matrix, keyed by the truth and then by the verdict."""
-        said = {"same": self.scores > 0.5, "different": self.scores < 0.5}
-        said["undecided"] = self.scores == 0.5
+        verdicts = {"same": self.scores > 0.5, "different": self.scores < 0.5}
+        verdicts["undecided"] = self.scores == 0.5
         return {
             truth: {
-                verdict: int(np.count_nonzero(cases & given)) for verdict, given in said.items()
+                verdict: int(np.count_nonzero(cases & given)) for verdict, given in verdicts.items()
             }
             for truth, cases in (("same", self.same), ("different", ~self.same))
         }
 
-    def _once(self) -> Floats:
+    def _unit_weights(self) -> Floats:
         return np.ones(len(self.scores))
 
 
@@ -141,12 +144,8 @@ def _cllr(log10_lrs: Floats, sames: Floats, others: Floats) -> Floats:
 
 def log10_odds(probabilities: Sequence[float]) -> Floats:
     """Converts probabilities to log10 odds, clipping them to within 1e-6 of 0 and 1."""
-    clipped = np.clip(probabilities, _SURE, 1 - _SURE)
+    clipped = np.clip(probabilities, _PROBABILITY_CLIP, 1 - _PROBABILITY_CLIP)
     return np.log10(clipped / (1 - clipped))
-
-
-Z = 1.96
-"""Standard deviations on each side of a 95% interval."""
 
 
 def wilson(share: float, size: float) -> tuple[float, float]:
@@ -155,48 +154,6 @@ def wilson(share: float, size: float) -> tuple[float, float]:
     >>> [round(end, 3) for end in wilson(0, 30)]
     [0.0, 0.114]
     """
-    spread = Z * math.sqrt(max(share * (1 - share), 0) / size + (Z / size / 2) ** 2)
-    middle, scale = share + Z**2 / size / 2, 1 + Z**2 / size
+    spread = _Z_95 * math.sqrt(max(share * (1 - share), 0) / size + (_Z_95 / size / 2) ** 2)
+    middle, scale = share + _Z_95**2 / size / 2, 1 + _Z_95**2 / size
     return max((middle - spread) / scale, 0.0), min((middle + spread) / scale, 1.0)
-
-
-# --- Cross-validation folds between which no text is shared.
-
-_LARGEST_GROUP = 0.8
-
-
-def linked_groups(texts: Sequence[Collection[Hashable]]) -> list[list[int]]:
-    """Groups the problems that share a text, directly or through other problems."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    first_use: dict[Hashable, int] = {}
-    links = [(at, first_use.setdefault(text, at)) for at, own in enumerate(texts) for text in own]
-    users, firsts = np.array(links, np.int32).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(links)), (users, firsts)), shape=(len(texts), len(texts)))
-    groups: dict[int, list[int]] = {}
-    for index, label in enumerate(connected_components(graph, directed=False)[1]):
-        groups.setdefault(label, []).append(index)
-    return list(groups.values())
-
-
-def grouped_folds(
-    texts: Sequence[Collection[Hashable]], truth: Sequence[bool], count: int, seed: int
-) -> list[list[int]] | None:
-    """Returns up to ``count`` folds of similar size that share no text.
-
-    Returns None if one group dominates, or if a training split would lack a class.
-    """
-    groups = linked_groups(texts)
-    if not groups or max(map(len, groups)) > _LARGEST_GROUP * len(texts):
-        return None
-    random.Random(seed).shuffle(groups)
-    folds: list[list[int]] = [[] for _ in range(min(count, len(groups)))]
-    for group in sorted(groups, key=len, reverse=True):
-        min(folds, key=len).extend(group)
-    sames = truth.count(True)
-    for fold in folds:
-        held = [truth[index] for index in fold].count(True)
-        if held == sames or len(fold) - held == len(truth) - sames:
-            return None
-    return folds

@@ -1,4 +1,4 @@
-"""Scores parts of a questioned text, by window and by sentence, and gathers a report's evidence."""
+"""Gathers the evidence for a case report, which includes rescoring parts of the questioned text."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,36 +18,35 @@ from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.splitting import sampled, sentence_starts, word_edge
 from samehand.stylometry.text.tokens import Tokens, word_starts
 from samehand.stylometry.verifier.calibration import Calibration, terms_of
-from samehand.stylometry.verifier.intervals import reach_of
+from samehand.stylometry.verifier.intervals import attainable_range
 from samehand.stylometry.verifier.measuring import figures_of, lengths_of
 from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract_all
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-# --- Scores other questioned texts against a case's known texts, with the case's own model.
-
 MOST_CHARACTERS = 100_000
-"""Of either side. A longer one is represented by passages from all over it."""
-_MOST_DOCUMENTS, _PASSAGES = 40, 10
+"""The limit on either side. A longer one is sampled, in `_PASSAGES` evenly spread passages."""
+_PASSAGES = 10
+_MOST_DOCUMENTS = 40
 _SCORED_TOGETHER = 32
 
 
-def _within_bounds(known: tuple[Document, ...]) -> tuple[Document, ...]:
+def _capped_known(known: tuple[Document, ...]) -> tuple[Document, ...]:
+    """Samples the known texts down to `MOST_CHARACTERS`; returns ``known`` itself if they fit."""
     if sum(len(document.text) for document in known) <= MOST_CHARACTERS:
         return known
     # By length and content, so that file names change nothing and short texts leave their share.
     chosen = sorted(known, key=lambda document: (len(document.text), document.text))
     chosen, room = chosen[-_MOST_DOCUMENTS:], MOST_CHARACTERS
     for index, document in enumerate(chosen):
-        chosen[index] = replace(
-            document, text=sampled(document.text, room // (len(chosen) - index), _PASSAGES)
-        )
+        share = room // (len(chosen) - index)
+        chosen[index] = replace(document, text=sampled(document.text, share, _PASSAGES))
         room -= len(chosen[index].text)
     return tuple(chosen)
 
 
 class Rescorer:
-    """Scores other questioned texts as if each stood in one case.
+    """Scores other texts in place of a case's questioned text.
 
     ``problem`` is normalized, and ``case`` has been measured, so it has its references.
     """
@@ -57,7 +56,7 @@ class Rescorer:
         self.settings, self.verdict = judge.settings, verdict
         self._measured = case
         self._counted: dict[Piece, Any] = {}
-        self._problem = replace(problem, known=_within_bounds(problem.known))
+        self._problem = replace(problem, known=_capped_known(problem.known))
         self.known_is_sampled = self._problem.known is not problem.known
         self.case = case
         """The case itself, or a sample of it if it is long."""
@@ -69,7 +68,7 @@ class Rescorer:
 
     @cached_property
     def calibrations(self) -> list[Calibration]:
-        """Those that gave the verdict; none under a vote."""
+        """The calibrations that gave the verdict; empty under a vote."""
         if self.verdict.log10_lr is None:
             return []
         lengths = lengths_of(self._measured)
@@ -81,18 +80,17 @@ class Rescorer:
         return set(self.verdict.methods) <= set(VerifierSettings().possible_methods)
 
     def weigh(self, texts: Iterable[str], *, as_long_as: str | None = None) -> list[float]:
-        """The evidence for one author, unbounded, if each text were the questioned one.
+        """Returns the unbounded score of each text, as if it were the questioned one.
 
-        With ``as_long_as``, all count as having that text's length, so that only style differs, and
-        a method's own bounds are lifted, since nothing moves a ratio that has reached one.
+        With ``as_long_as``, all are scored at that text's length, so that only style differs. A
+        method's own bounds are then lifted too, since a ratio at its bound cannot move.
         """
         lengths = lengths_of(self._assembled([as_long_as])[0]) if as_long_as else None
         zero = 0.0 if self.calibrations else self.settings.voter.turning_point()
         weights = []
         for case, figures in self._figures(list(texts)):
-            found = self.judge.evidence(
-                figures, lengths or lengths_of(case), self.verdict.reference
-            )
+            size = lengths or lengths_of(case)
+            found = self.judge.evidence(figures, size, self.verdict.reference)
             own = next(iter(figures.values())) if as_long_as and len(figures) == 1 else {}
             weights.append(own.get("ratio.unbounded", found - zero))
         return weights
@@ -116,7 +114,7 @@ class Rescorer:
         self._counted = pieces | extract_all(new, self.settings, lambda _: self._measured.reference)
         counted = ([(slot, self._counted[piece]) for piece, slot in some] for some in parts)
         cases = (assemble(some, self.settings.seed).case for some in counted)
-        # Whatever was settled about the case's references holds for every variant.
+        # Every variant keeps the measured case's reference and language models.
         return [
             replace(
                 self._measured,
@@ -130,14 +128,15 @@ class Rescorer:
         ]
 
 
-# --- The score of a window that moves along a long questioned text.
+# --- The rolling score
 
 FEWEST_WORDS = 1200
-_SMALLEST_WINDOW, _LARGEST_WINDOW, _WINDOWS_END_TO_END = 400, 2500, 6
+"""A shorter text gets no rolling score."""
+_WINDOWS_END_TO_END = 6  # A window is this fraction of the text, within the next two limits.
+_SMALLEST_WINDOW, _LARGEST_WINDOW = 400, 2500
 _STEPS_IN_A_WINDOW = 4
 _MOST_WINDOWS, _MOST_SLOW_WINDOWS = 100, 24
-_LEANING = 0.6
-"""A window takes a side at a likelihood ratio of 4."""
+_DECISIVE_LOG10_LR = 0.6  # A window favours a verdict from a likelihood ratio of 4.
 _QUOTED_CHARACTERS = 70
 
 
@@ -169,10 +168,7 @@ class Rolling(NamedTuple):
 
 
 def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
-    """Scores overlapping windows of the questioned text.
-
-    None for a text that is too short to have parts with a score of their own.
-    """
+    """Scores overlapping windows of the questioned text; None if it is too short."""
     if words < FEWEST_WORDS:
         return None
     window_words = min(max(words // _WINDOWS_END_TO_END, _SMALLEST_WINDOW), _LARGEST_WINDOW)
@@ -180,7 +176,7 @@ def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
     most = _MOST_WINDOWS if rescorer.is_quick else _MOST_SLOW_WINDOWS
     steps = min(round((len(text) - size) * _STEPS_IN_A_WINDOW / size), most - 1)
     starts = [(len(text) - size) * step // steps for step in range(steps + 1)]
-    edges = [(_edge(text, start), _edge(text, start + size)) for start in starts]
+    edges = [(_snap_to_word(text, at), _snap_to_word(text, at + size)) for at in starts]
     weights = rescorer.weigh(text[start:end].strip() for start, end in edges)
     places = words_before(text, words, [(start + end) // 2 for start, end in edges])
     windows = [
@@ -188,16 +184,16 @@ def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
         for edge, place, weight in zip(edges, places, weights, strict=True)
     ]
     # A vote makes no allowance for a window's shortness, so its side means little.
-    turns = turns_in(windows, text) if rescorer.calibrations else []
+    turns = find_turns(windows, text) if rescorer.calibrations else []
     return Rolling(windows, window_words, starts[1] > size, turns)
 
 
-def turns_in(windows: Sequence[ScoredWindow], text: str) -> list[Turn]:
-    """The places where the windows change from one side to the other.
+def find_turns(windows: Sequence[ScoredWindow], text: str) -> list[Turn]:
+    """Returns the places where the windows change from one verdict to the other.
 
     A stretch counts once it outlasts one window, since overlapping windows err together.
     """
-    sided = [window for window in windows if abs(window.score) >= _LEANING]
+    sided = [window for window in windows if abs(window.score) >= _DECISIVE_LOG10_LR]
     runs = [list(run) for _, run in groupby(sided, key=lambda window: window.score > 0)]
     stretches = [run for run in runs if len(run) >= _STEPS_IN_A_WINDOW]
     turns = []
@@ -216,14 +212,15 @@ def words_before(text: str, words: int, positions: Sequence[int]) -> list[int]:
     return (words * starts.searchsorted(positions) // max(len(starts), 1)).tolist()
 
 
-def _edge(text: str, position: int) -> int:
+def _snap_to_word(text: str, position: int) -> int:
     return word_edge(text, position) if 0 < position < len(text) else position
 
 
-# --- What each sentence of the questioned text adds to the evidence, found by leaving it out.
+# --- Shading: what each sentence adds, found by leaving it out
 
 _WHOLE_CHARACTERS = 40_000
-_MOST_PASSAGES, _MOST_SLOW_PASSAGES, _FEWEST_PASSAGES = 80, 20, 4
+_MOST_PASSAGES, _MOST_SLOW_PASSAGES = 80, 20
+_FEWEST_PASSAGES = 4
 # Every passage costs one reading of the rest of the text.
 _CHARACTERS_READ = 600_000
 _SHORTEST_PASSAGE = 25
@@ -235,7 +232,7 @@ class ShadedPassage(NamedTuple):
     paragraphs: list[str]
     """Its text, cut where a new paragraph begins."""
     weight: float
-    """The evidence for one author that is lost without it, beyond what any cut as long loses."""
+    """How much more the score falls without it than without an average cut of its length."""
 
 
 class ShadedExcerpt(NamedTuple):
@@ -247,13 +244,14 @@ class ShadedExcerpt(NamedTuple):
     passages: list[ShadedPassage]
 
 
-def shaded(
+def _shaded_excerpts(
     text: str, words: int, rolling: Rolling | None, rescorer: Rescorer
 ) -> list[ShadedExcerpt]:
     """Weighs the questioned text's passages, or those of two windows if it is long."""
     most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
     if len(text) <= _WHOLE_CHARACTERS:
-        return [ShadedExcerpt("whole", 0, _passages(text, _breaks(text), most, rescorer))]
+        paragraphs = [found.end() for found in re.finditer("\n", text)]
+        return [ShadedExcerpt("whole", 0, _weigh_passages(text, paragraphs, most, rescorer))]
     spans = {(0, _WHOLE_CHARACTERS): "opening"}
     if rolling:
         lowest, *_, highest = sorted(rolling.windows, key=lambda window: window.score)
@@ -262,15 +260,17 @@ def shaded(
         ShadedExcerpt(
             kind,
             words_before(text, words, [start])[0],
-            _passages(text[start:end][:_WHOLE_CHARACTERS].strip(), [], most // 2, rescorer),
+            _weigh_passages(text[start:end][:_WHOLE_CHARACTERS].strip(), [], most // 2, rescorer),
         )
         for (start, end), kind in sorted(spans.items())
     ]
 
 
-def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> list[ShadedPassage]:
+def _weigh_passages(
+    text: str, breaks: list[int], most: int, rescorer: Rescorer
+) -> list[ShadedPassage]:
     most = max(min(most, _CHARACTERS_READ // len(text)), _FEWEST_PASSAGES)
-    spans = list(pairwise(_cuts(text, rescorer.verdict.language, most)))
+    spans = list(pairwise(_passage_edges(text, rescorer.verdict.language, most)))
     rests = [(text[:start] + text[end:]).strip() or text for start, end in spans]
     whole, *without = rescorer.weigh([text, *rests], as_long_as=text)
     # Any cut also shortens the text. What the cuts lose on average is put down to that.
@@ -283,8 +283,8 @@ def _passages(text: str, breaks: list[int], most: int, rescorer: Rescorer) -> li
     return passages
 
 
-def _cuts(text: str, code: str, most: int) -> list[int]:
-    """At sentences, of which several go together if there are too many."""
+def _passage_edges(text: str, code: str, most: int) -> list[int]:
+    """Cuts a text at sentence starts, into at most ``most`` passages."""
     tokens = Tokens(text)
     firsts = tokens.starts[sentence_starts(tokens, language(code).abbreviation_codes)].tolist()
     spaced = text.replace("\n", " ")
@@ -302,12 +302,7 @@ def _cuts(text: str, code: str, most: int) -> list[int]:
     return [*cuts, len(text)]
 
 
-def _breaks(text: str) -> list[int]:
-    """Where paragraphs begin."""
-    return [found.end() for found in re.finditer("\n", text)]
-
-
-# --- All the evidence on one case.
+# --- All the evidence on a case
 
 
 class CalibrationStanding(NamedTuple):
@@ -318,7 +313,7 @@ class CalibrationStanding(NamedTuple):
 
     @property
     def shares(self) -> tuple[float, float]:
-        """Of the same-author and different-author cases, those that lean as far the same way."""
+        """The shares of same-author and different-author cases with a ratio at least as extreme."""
         sign = 1 if self.log10_lr >= 0 else -1
 
         def as_far(quantiles: Sequence[float]) -> float:
@@ -328,10 +323,7 @@ class CalibrationStanding(NamedTuple):
         return as_far(self.calibration.same), as_far(self.calibration.different)
 
     def interval_of(self, share: float) -> tuple[float, float]:
-        """What one of `shares` could be, given how few cases it was counted in.
-
-        A calibration does not keep how many were of each kind, so half are taken to be.
-        """
+        """Returns the 95% interval of one of `shares`, assuming half the cases of each kind."""
         return wilson(share, self.calibration.cases / 2)
 
 
@@ -340,7 +332,7 @@ class Evidence:
     """What a case report shows beside the verdict."""
 
     standings: list[CalibrationStanding] = field(default_factory=list)
-    """One, or one for each method where their ratios are averaged; none under a vote."""
+    """One for each calibration that gave the verdict; none under a vote."""
     band: float = 0.0
     """A smaller |log10 LR| is undecided."""
     habits: Habits | None = None
@@ -348,9 +340,9 @@ class Evidence:
     rolling: Rolling | None = None
     known_is_sampled: bool = False
     questioned_is_sampled: bool = False
-    """For the habits only."""
+    """Whether the habits were counted in a sample of the questioned text."""
     reach: tuple[float, float] = (0.0, 0.0)
-    """The least and the most log10 LR that a case like this could have got."""
+    """The lowest and highest log10 LR that a case like this could have got."""
 
 
 def gather(
@@ -362,11 +354,10 @@ def gather(
     shading: bool = True,
     source: Problem | None = None,
 ) -> Evidence:
-    """Works out the evidence behind a verdict.
+    """Computes the evidence behind a verdict on a normalized problem.
 
-    ``problem`` is normalized. Without ``shading`` no part of its questioned text is scored again,
-    which saves nearly all of the time. Habits are quoted from ``source``, the problem as it was
-    read.
+    Without ``shading`` nothing is rescored, which saves nearly all of the time. Habits are quoted
+    from ``source``, the problem as it was read.
     """
     if not verdict.methods:
         return Evidence()
@@ -378,9 +369,9 @@ def gather(
         [CalibrationStanding(calibration, calibration.log10_lr(terms)) for calibration in used],
         judge.band(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories, source),
-        shaded(text, words, rolling, rescorer) if shading else [],
+        _shaded_excerpts(text, words, rolling, rescorer) if shading else [],
         rolling,
         rescorer.known_is_sampled,
         len(text) > MOST_CHARACTERS,
-        reach_of(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
+        attainable_range(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
     )

@@ -27,7 +27,6 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, verdict: Verdict) -> "Outcome":
-        """The outcome of a verdict."""
         return cls(
             verdict.id,
             verdict.score,
@@ -42,7 +41,6 @@ class Outcome(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        """``same``, ``different`` or ``undecided``."""
         return verdict_of(self.score)
 
 
@@ -61,23 +59,23 @@ def summarize(
         "verified": len(answered),
         "rejected": len(unanswered),
         "verdicts": {name: verdicts[name] for name in (SAME, DIFFERENT, UNDECIDED)},
-        "languages": _tally(outcome.language for outcome in answered),
-        "references": _tally(outcome.reference for outcome in answered),
-        "warnings": _tally(kind for outcome in answered for kind in outcome.warnings),
+        "languages": _count_names(outcome.language for outcome in answered),
+        "references": _count_names(outcome.reference for outcome in answered),
+        "warnings": _count_names(kind for outcome in answered for kind in outcome.warnings),
     }
     if truth:
         every = [*answered, *unanswered]
         summary["truth"] = mismatches({outcome.id for outcome in every}, truth.keys())
         if labelled := [outcome for outcome in every if outcome.id in truth]:
-            summary |= _against_truth(labelled, truth, seed)
+            summary |= _metrics_against_truth(labelled, truth, seed)
     return summary
 
 
 def mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
-    """The ids that have a problem but no truth, and the reverse."""
+    """Counts the ids that have a problem but no truth, and the reverse."""
     return {
-        "problems_without_truth": _some(problems - labelled),
-        "truth_without_problems": _some(labelled - problems),
+        "problems_without_truth": _count_and_examples(problems - labelled),
+        "truth_without_problems": _count_and_examples(labelled - problems),
     }
 
 
@@ -91,7 +89,9 @@ def answers_of(outcomes: Sequence[Outcome], truth: Mapping[str, bool]) -> Answer
     )
 
 
-def _against_truth(outcomes: list[Outcome], truth: Mapping[str, bool], seed: int) -> dict[str, Any]:
+def _metrics_against_truth(
+    outcomes: list[Outcome], truth: Mapping[str, bool], seed: int
+) -> dict[str, Any]:
     def metrics(some: list[Outcome]) -> dict[str, Any]:
         answers = answers_of(some, truth)
         extras = {"confusion": answers.confusion(), "intervals": answers.intervals(seed)}
@@ -122,9 +122,9 @@ def _against_truth(outcomes: list[Outcome], truth: Mapping[str, bool], seed: int
     }
 
 
-def _tally(names: Iterable[str | None]) -> dict[str, int]:
+def _count_names(names: Iterable[str | None]) -> dict[str, int]:
     return dict(sorted(Counter(name for name in names if name).items()))
 
 
-def _some(ids: Set[str]) -> dict[str, Any]:
+def _count_and_examples(ids: Set[str]) -> dict[str, Any]:
     return {"count": len(ids), "first": sorted(ids)[:_EXAMPLES]}

@@ -1,4 +1,4 @@
-"""How often other people have a habit, read from the hashed counts that the model keeps."""
+"""Looks up how common a habit is, in the hashed counts of a language model or a reference."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -26,37 +26,38 @@ _CLAUSE_WORDS = (0, 1, 2, 5, 9, 15, 25)
 class Probe(NamedTuple):
     """Short example texts, used to find which of the model's hashed features count a habit."""
 
-    links: tuple[tuple[str, tuple[str, ...]], ...]
-    """Views' titles, with texts. The last feature of those views in each text is a use of the link,
-    and the habit takes all its links. In a text, ``_`` is a space, a line end or nothing."""
+    parts: tuple[tuple[str, tuple[str, ...]], ...]
+    """The parts of the habit, all of which it needs. Each has the titles of some views, joined by
+    ``|``, and example texts. The last feature of those views in a text counts as a use of the part.
+    In a text, ``_`` stands for a space, a line end or nothing."""
     bound: str = ""
-    """`AT_LEAST` or `AT_MOST`, if the features miss some uses or take in others."""
+    """`AT_LEAST` if the features miss some uses, `AT_MOST` if they include others."""
     within: "Probe | None" = None
     """A wider habit that is counted exactly."""
 
 
 def word_probe(expression: str) -> Probe:
-    """For a word or a phrase. The model counts pairs of words, so a longer phrase is a chain."""
+    """Returns the probe for a word or phrase. A long phrase is probed by its pairs and triples."""
     if UNSPACED_RUN.fullmatch(expression):
         # A letter's code takes in the next letter, so the last one only completes a word or pair.
         # Only letters of one class are paired, so a longer expression's count is an upper bound.
         size = min(len(expression), 3)
-        parts = [expression[at : at + size] for at in range(len(expression) - size + 1)]
-        links = [(_LETTERS, (letter,)) for letter in expression]
+        ngrams = [expression[at : at + size] for at in range(len(expression) - size + 1)]
+        parts = [(_LETTERS, (letter,)) for letter in expression]
         if size > 1:
-            links += [(_WORDS if size == 2 else _PAIRS, (part + "\0",)) for part in parts]
-        return Probe(tuple(links), AT_MOST if size > 1 else "")
+            parts += [(_WORDS if size == 2 else _PAIRS, (each + "\0",)) for each in ngrams]
+        return Probe(tuple(parts), AT_MOST if size > 1 else "")
     words = expression.replace("-", " ").replace(".", " ").split()
     if len(words) == 1:
         return Probe(((_WORDS, (words[0],)),))
-    links = [(_PAIRS, (" ".join(words[at : at + 2]),)) for at in range(len(words) - 1)]
+    parts = [(_PAIRS, (" ".join(words[at : at + 2]),)) for at in range(len(words) - 1)]
     triples = (" ".join(words[at : at + 3]) for at in range(len(words) - 2))
-    links += [("three words, the longer ones masked", (triple,)) for triple in triples]
-    return Probe(tuple(links), AT_MOST)
+    parts += [("three words, the longer ones masked", (triple,)) for triple in triples]
+    return Probe(tuple(parts), AT_MOST)
 
 
 def mark_probe(marks: str) -> Probe:
-    """For one mark, or a few in a row. The model also counts them inside longer rows."""
+    """Returns the probe for a few marks in a row. The model also counts them in longer rows."""
     if len(marks) == 1:
         clauses = tuple(f". {'w ' * words}{marks}_" for words in _CLAUSE_WORDS)
         return Probe((("a clause's length and its mark", clauses),))
@@ -66,7 +67,10 @@ def mark_probe(marks: str) -> Probe:
 
 
 class Usage:
-    """What is usual in a language, and among a reference's authors less those of ``own``."""
+    """The base rates of habits in a language, and among a reference's authors.
+
+    ``own`` marks the reference passages that come from the case; their authors are left out.
+    """
 
     def __init__(
         self, language: str, reference: Reference | None = None, own: Flags | None = None
@@ -83,36 +87,36 @@ class Usage:
             self.tokens, self.words = arrays["tallies"][rows][:, [TOKENS, WORDS]].sum(0).tolist()
 
     def language_rates(self, probes: Sequence[Probe]) -> list[float]:
-        """Each habit's uses a token; 0 if it is too rare for the language's background."""
-        columns, links = _columns(probes)
+        """Returns each habit's rate per token; 0 if it is too rare for the background model."""
+        columns, parts = _probed_features(probes)
         rates = self._background.expected_counts(columns, 1)
-        return [float(min((rates[at].sum() for at in own), default=0)) for own in links]
+        return [float(min((rates[at].sum() for at in own), default=0)) for own in parts]
 
     def reference_counts(self, probes: Sequence[Probe]) -> list[tuple[float, int | None]]:
-        """Each habit's uses in the reference, and how many of its authors have it.
+        """Returns each habit's count in the reference, and the number of authors who have it.
 
         The second is None for a habit that the model's features do not count.
         """
         if not self.authors:
             return [(0, None)] * len(probes)
-        columns, links = _columns(probes)
+        columns, parts = _probed_features(probes)
         counts: Floats = self._passages[:, columns].toarray().astype(np.float32)
         none = [np.zeros(len(counts))]
-        uses = (np.min([counts[:, at].sum(1) for at in own] or none, axis=0) for own in links)
+        uses = (np.min([counts[:, at].sum(1) for at in own] or none, axis=0) for own in parts)
         return [
             (float(each.sum()), len(set(self._groups[each > 0])) if own and all(own) else None)
-            for each, own in zip(uses, links, strict=True)
+            for each, own in zip(uses, parts, strict=True)
         ]
 
 
-def _columns(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[list[list[int]]]]:
-    """The model's features that the probes have, and for each probe's links, which are theirs."""
+def _probed_features(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[list[list[int]]]]:
+    """Returns the features that the probes hit, and the indices into those for each part."""
     asked = [
-        (views, text, (number, link))
+        (views, text, (number, part))
         for number, probe in enumerate(probes)
-        for link, (views, texts) in enumerate(probe.links)
+        for part, (views, texts) in enumerate(probe.parts)
         for each in texts
-        for text in _with_gaps(each)
+        for text in _expand_gaps(each)
     ]
     # Each text is followed by a token that settles the gap after it and is itself not read.
     padded = [text + ("w " if text[-1].isspace() else "§ ") for _, text, _ in asked]
@@ -128,12 +132,12 @@ def _columns(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[list[list[
             wanted &= (found.last[at] == ends - 1) & (found.first[at] >= firsts)
             columns[wanted] = number << HASH_BITS | found.hashes[at[wanted]]
     distinct, places = np.unique(columns, return_inverse=True)
-    links: list[list[set[int]]] = [[set() for _ in probe.links] for probe in probes]
-    for (_, _, (number, link)), place in zip(asked, places.tolist(), strict=True):
-        links[number][link] |= {place} if distinct[place] else set()
-    return distinct, [[sorted(link) for link in own] for own in links]
+    parts: list[list[set[int]]] = [[set() for _ in probe.parts] for probe in probes]
+    for (_, _, (number, part)), place in zip(asked, places.tolist(), strict=True):
+        parts[number][part] |= {place} if distinct[place] else set()
+    return distinct, [[sorted(part) for part in own] for own in parts]
 
 
-def _with_gaps(text: str) -> list[str]:
+def _expand_gaps(text: str) -> list[str]:
     template = text.replace("{", "{{").replace("}", "}}").replace("_", "{}")
     return [template.format(*gaps) for gaps in product(("", " ", "\n"), repeat=text.count("_"))]

@@ -1,4 +1,7 @@
-"""Validates one case: judges problems like it, and finds the ratio that they support."""
+"""Validates a verdict on problems like its case, and finds the ratio that they support.
+
+Error rates, Cllr and the recalibrated ratio get their intervals from a bootstrap over authors.
+"""
 
 import math
 import statistics
@@ -7,37 +10,21 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from samehand.stylometry.core.records import Caution, CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evidence import trials
-from samehand.stylometry.evidence.metrics import Answers, wilson
-from samehand.stylometry.evidence.trials import (
-    ENOUGH_AUTHORS,
-    NEAR_ENOUGH,
-    Pool,
-    Shape,
-    ValidationTrial,
-    Wanted,
-    Writer,
-    nearest,
-    pool_of,
-    strangers_to,
-    writers_like,
-    writers_of_messages,
-)
+from samehand.stylometry.evidence.metrics import Answers, Floats, wilson
+from samehand.stylometry.evidence.trials import CaseShape, Pool, TextShape, ValidationTrial, Writer
+from samehand.stylometry.prose.words import Flags
 from samehand.stylometry.verifier.calibration import probability, strength
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Judge, Verdict
 
-# --- Error rates, Cllr and empirical bounds of validation trials, bootstrapped over authors.
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-_RESAMPLES, _REFITS = 1000, 100
-_ENDS = 0.025, 0.975
+_RESAMPLES = 1000
+_REFITS = 100  # The resamples on which the recalibration is fitted again.
 _LN10 = math.log(10)
 # A mild penalty keeps the slope finite where the two kinds of trial do not overlap.
 _INVERSE_PENALTY = 2.0
@@ -73,7 +60,7 @@ class TrialSummary:
     """It points so far the wrong way that the verdict is wrong."""
     undecided: Rate
     as_far: Rate
-    """The ratio leans the case's way at least as far as the case's own."""
+    """The ratio is at least as extreme as the case's, in the same direction."""
 
 
 @dataclass(frozen=True)
@@ -108,35 +95,27 @@ def tippett(same: ArrayLike, different: ArrayLike, thresholds: ArrayLike) -> Tip
 
 
 def empirical_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
-    """The least and the most log10 LR that some trials can vouch for.
+    """Returns the lowest and highest log10 LR that some trials support, in steps of 0.01.
 
     These are the empirical lower and upper bounds of Vergeer, van Es, de Jongh, Alberink and Stoel
     (2016), Science & Justice 56, 482-491. One misleading trial is added to each kind. A bound is
     the last threshold t, going outwards from 1, at which deciding by the ratios costs no more than
     deciding without them: ``P(LR <= t | same) + t P(LR > t | different) <= min(t, 1)``.
 
-    Parameters
-    ----------
-    same, different
-        The log10 LRs of the trials by one author and by two.
-
-    Returns
-    -------
-    tuple of float
-        In steps of 0.01. The first is at most 0, and the second at least 0.
+    ``same`` and ``different`` are the trials' log10 LRs. The bounds always include 0.
 
     Examples
     --------
     >>> empirical_bounds([2.0] * 9, [-2.0] * 19)
     (-0.97, 1.25)
     """
-    ones, twos = np.sort(same), np.sort(different)
-    least = max(min(ones[0], twos[0]), -math.log10(len(ones) + 1))
-    most = min(max(ones[-1], twos[-1]), math.log10(len(twos) + 1))
+    sames, others = np.sort(same), np.sort(different)
+    least = max(min(sames[0], others[0]), -math.log10(len(sames) + 1))
+    most = min(max(sames[-1], others[-1]), math.log10(len(others) + 1))
     steps = np.arange(min(least // _BOUND_STEP, 0), max(most // _BOUND_STEP + 1, 0) + 1)
     at = (steps * _BOUND_STEP).round(2)
-    missed = (ones.searchsorted(at, "right") + 1) / (len(ones) + 1)
-    misled = (len(twos) - twos.searchsorted(at, "right") + 1) / (len(twos) + 1)
+    missed = (sames.searchsorted(at, "right") + 1) / (len(sames) + 1)
+    misled = (len(others) - others.searchsorted(at, "right") + 1) / (len(others) + 1)
     worse = at[missed + 10**at * misled > np.minimum(10**at, 1)]
     lower = np.max(worse[worse <= 0] + _BOUND_STEP, initial=at[0])
     upper = np.min(worse[worse >= 0] - _BOUND_STEP, initial=at[-1])
@@ -144,15 +123,15 @@ def empirical_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, floa
 
 
 def performance(trials: Sequence[ValidationTrial], log10_lr: float, seed: int) -> Performance:
-    """Measures trials of both kinds. ``log10_lr`` is the case's."""
+    """Computes the metrics of trials of both kinds. ``log10_lr`` is the case's."""
     same = np.array([trial.same for trial in trials])
     lrs = np.array([trial.log10_lr for trial in trials])
-    said = np.array([trial.verdict for trial in trials])
-    authors, weights = _resampled(trials, same, seed)
+    verdicts = np.array([trial.verdict for trial in trials])
+    authors, weights = _bootstrap_weights(trials, same, seed)
     lean = 1 if log10_lr >= 0 else -1
 
     def side(own: Flags, sign: int, wrong_verdict: str) -> TrialSummary:
-        events = sign * lrs < 0, said == wrong_verdict, said == UNDECIDED
+        events = sign * lrs < 0, verdicts == wrong_verdict, verdicts == UNDECIDED
         as_far = lean * lrs >= lean * log10_lr
         rates = (_rate(each[own], weights[:, own], authors) for each in (*events, as_far))
         return TrialSummary(np.sort(lrs[own]).tolist(), *rates)
@@ -172,8 +151,10 @@ def performance(trials: Sequence[ValidationTrial], log10_lr: float, seed: int) -
     )
 
 
-def _resampled(trials: Sequence[ValidationTrial], same: Flags, seed: int) -> tuple[int, Floats]:
-    """The number of authors, and the trials' weights: all 1, and then a row for each resample.
+def _bootstrap_weights(
+    trials: Sequence[ValidationTrial], same: Flags, seed: int
+) -> tuple[int, Floats]:
+    """Returns the number of authors, and trial weights: a row of ones, then one per resample.
 
     A trial counts as often as its author was drawn, or as its pair of authors was.
     """
@@ -189,9 +170,9 @@ def _resampled(trials: Sequence[ValidationTrial], same: Flags, seed: int) -> tup
 
 
 def _estimate(values: ArrayLike) -> Estimate:
-    """The first value is the estimate, and the rest are its bootstrap replicates."""
+    """Summarises an estimate, which comes first, and its bootstrap replicates."""
     found = np.asarray(values)
-    low, high = np.quantile(found, _ENDS).round(6).tolist()
+    low, high = np.quantile(found, (0.025, 0.975)).round(6).tolist()
     return Estimate(round(float(found[0]), 6), low, high)
 
 
@@ -218,12 +199,12 @@ def _recalibrated(log10_lr: float, lrs: Floats, same: Flags, weights: Floats) ->
     return float(model.decision_function([[log10_lr * _LN10]])[0] / _LN10)
 
 
-# --- Validates one case: judges problems like it, and finds the ratio that they support.
+# --- Validating a case
 
-FORMAT = 1
+_FORMAT_VERSION = 1
 TOO_SMALL, DISAGREES, UNLIKE_CASE = "too small", "disagreement", "unlike the case"
 FEWEST_AUTHORS = 4
-_NOT_DRAWN = Caution(
+_MESSAGES_NOT_MATCHED = Caution(
     UNLIKE_CASE,
     "the validation's problems match the case in words, but not in the number and length of its "
     "messages; that takes messages on both sides, and a chat or a table of messages as the "
@@ -269,14 +250,14 @@ class Validation:
         return any(warning.kind == DISAGREES for warning in self.warnings)
 
     def applied_to(self, verdict: Verdict) -> Verdict:
-        """The verdict with the supported ratio, and an interval within the empirical bounds."""
+        """Returns the verdict with the supported ratio, and its interval clipped to the bounds."""
         found, ratio, own = self.performance, self.supported, verdict.log10_lr
         if not found or ratio is None or own is None:
             return verdict
         # A ratio that was recalibrated, and not merely bounded, takes its interval with it.
-        factor = 1 if ratio == _within(own, found) else ratio / own
+        factor = 1 if ratio == _clip_to_bounds(own, found) else ratio / own
         low, high = (
-            None if end is None else round(_within(factor * end, found), 6)
+            None if end is None else round(_clip_to_bounds(factor * end, found), 6)
             for end in (verdict.log10_lr_low, verdict.log10_lr_high)
         )
         is_decided = verdict.verdict != UNDECIDED and ratio and abs(ratio) >= self.undecided_below
@@ -292,7 +273,7 @@ class Validation:
 
     def to_json(self) -> dict[str, Any]:
         """An entry of ``validation.json``."""
-        return {"format": FORMAT, **asdict(self), "disagrees": self.disagrees}
+        return {"format": _FORMAT_VERSION, **asdict(self), "disagrees": self.disagrees}
 
 
 class Validator:
@@ -300,29 +281,17 @@ class Validator:
 
     def __init__(self, texts: Iterable[CorpusText], judge: Judge) -> None:
         self._judge = judge
-        self._pool = pool_of(texts, judge.settings)
+        self._pool = trials.pool_of(texts, judge.settings)
         self._references: dict[tuple[str, ...], Reference | None] = {}
 
     def validate(
         self, source: Problem, assembled: Assembled, verdict: Verdict, genres: Mapping[str, str]
     ) -> Validation:
-        """Builds problems like one case, and judges them by cross-validation over authors.
+        """Builds problems like one case, and verifies them by cross-validation over authors.
 
-        Parameters
-        ----------
-        source
-            The case as it was read.
-        assembled
-            The case as it was measured.
-        verdict
-            Its verdict.
-        genres
-            Its documents' genres, by SHA-256, where they are known.
-
-        Returns
-        -------
-        Validation
-            With a warning in place of ``performance`` if too few problems can be built.
+        ``source`` is the case as it was read, and ``assembled`` as it was measured. ``genres`` has
+        its documents' genres by SHA-256, where known. If too few problems can be built, the result
+        has a warning and no ``performance``.
         """
         shape = _shape_of(assembled, genres)
         *known, questioned = (d.text.count("\n") + 1 if d.sender else 0 for d in source.documents)
@@ -331,49 +300,53 @@ class Validator:
         if verdict.log10_lr is None:
             return Validation(sizes, [Caution("no ratio", "this case has none to validate")])
         language, settings = verdict.language, self._judge.settings
-        pool = strangers_to(self._pool, assembled.case.samples, language)
+        pool = trials.without_case_authors(self._pool, assembled.case.samples, language)
         used = shape.bounded().without_genres()
-        writers = nearest(writers_of_messages(source, pool, settings), used)
-        is_drawn = len(writers) >= FEWEST_AUTHORS
-        if not is_drawn:
-            writers, used = writers_like(shape, pool, settings.min_words)
+        writers = trials.closest_writers(trials.writers_of_messages(source, pool, settings), used)
+        matches_messages = len(writers) >= FEWEST_AUTHORS
+        if not matches_messages:
+            writers, used = trials.writers_like(shape, pool, settings.min_words)
         if len(writers) < FEWEST_AUTHORS:
-            return Validation(sizes, [_too_few_to_try(len(writers))])
+            return Validation(sizes, [_too_few_authors(len(writers))])
 
-        writers, rivals = trials.affordable(writers)
+        writers, impostors = trials.cap_workload(writers)
         folds = trials.folds_of(writers)
         with_reference = verdict.reference != Source.NONE
-        found, again = [], []
+        found, reverified = [], []
         for fold in folds:
             reference = self._reference(pool, fold, language) if with_reference else None
-            built = list(trials.problems_in(fold, rivals, language))
+            built = list(trials.problems_in(fold, impostors, language))
             found += trials.trials_of(built, reference, self._judge)
             if reference:
-                again += trials.verdicts_on([assembled.problem], reference, self._judge)
+                reverified += trials.verdicts_on([assembled.problem], reference, self._judge)
         if len({trial.same for trial in found}) < 2:
-            return Validation(sizes, [_too_few_to_try(0)])
+            return Validation(sizes, [_too_few_authors(0)])
 
         measured = performance(found, verdict.log10_lr, settings.seed)
         supported = supported_ratio(measured, verdict.log10_lr)
-        warnings = [
-            *_about_strength(verdict, supported),
-            *_about_size(measured, found, with_reference),
-            *_about_match(shape, used, writers),
-        ]
-        if not is_drawn and any(document.sender for document in source.documents):
-            warnings.append(_NOT_DRAWN)
+        warnings = []
+        if verdict.verdict != UNDECIDED and supported != verdict.log10_lr:
+            text = (
+                f"the validation supports a log10 ratio of {supported:+.2f}, not the method's own "
+                f"{verdict.log10_lr:+.2f}, and the conclusion carries the supported one"
+            )
+            warnings.append(Caution(DISAGREES, text))
+        warnings += _size_warnings(measured, found, with_reference)
+        warnings += _match_warnings(shape, used, writers)
+        if not matches_messages and any(document.sender for document in source.documents):
+            warnings.append(_MESSAGES_NOT_MATCHED)
         matched = sorted({each.genre for each in (*used.known, used.questioned) if each.genre})
-        ratios = [each.log10_lr for each in again if each.log10_lr is not None]
+        ratios = [each.log10_lr for each in reverified if each.log10_lr is not None]
         judge = self._judge.for_language(language)
-        band = judge.band(
-            judge.weighing(verdict.methods, lengths_of(assembled.case), verdict.reference)
-        )
-        built_sizes = _medians(writers)
+        weighing = judge.weighing(verdict.methods, lengths_of(assembled.case), verdict.reference)
+        band = judge.band(weighing)
+        built_sizes = _median_sizes(writers)
         return Validation(
             sizes, warnings, built_sizes, matched, len(folds), measured, ratios, supported, band
         )
 
     def _reference(self, pool: Pool, fold: Sequence[Writer], language: str) -> Reference | None:
+        """Returns the reference without a fold's authors. The last few are cached."""
         held_out = {writer.author for writer in fold}
         others = {author: works for author, works in pool.items() if author not in held_out}
         key = (language, *others)
@@ -385,7 +358,7 @@ class Validator:
 
 
 def supported_ratio(measured: Performance, log10_lr: float) -> float:
-    """The strongest ratio, up to the case's own ``log10_lr``, that the trials bear out.
+    """Returns the strongest ratio, up to the case's own ``log10_lr``, that the trials support.
 
     It is 0 if the trials' ratios were no better than no answer. Otherwise it is the case's own,
     held within the empirical bounds; and if that still lies beyond the interval of the recalibrated
@@ -393,7 +366,7 @@ def supported_ratio(measured: Performance, log10_lr: float) -> float:
     """
     if measured.cllr.value >= 1:
         return 0.0
-    ratio, refitted = _within(log10_lr, measured), measured.recalibrated
+    ratio, refitted = _clip_to_bounds(log10_lr, measured), measured.recalibrated
     if ratio > max(refitted.high, 0):
         return max(refitted.value, 0.0)
     if ratio < min(refitted.low, 0):
@@ -401,18 +374,18 @@ def supported_ratio(measured: Performance, log10_lr: float) -> float:
     return ratio
 
 
-def _within(log10_lr: float, measured: Performance) -> float:
+def _clip_to_bounds(log10_lr: float, measured: Performance) -> float:
     return min(max(log10_lr, measured.lower_bound), measured.upper_bound)
 
 
-def _shape_of(assembled: Assembled, genres: Mapping[str, str]) -> Shape:
+def _shape_of(assembled: Assembled, genres: Mapping[str, str]) -> CaseShape:
     pairs = zip(assembled.header.documents, assembled.samples, strict=True)
     genre_of = {sample.digest: genres.get(document.sha256) for document, sample in pairs}
-    questioned, *known = (Wanted(s.words, genre_of[s.digest]) for s in assembled.case.samples)
-    return Shape(tuple(known), questioned)
+    questioned, *known = (TextShape(s.words, genre_of[s.digest]) for s in assembled.case.samples)
+    return CaseShape(tuple(known), questioned)
 
 
-def _medians(writers: Sequence[Writer]) -> Sizes:
+def _median_sizes(writers: Sequence[Writer]) -> Sizes:
     return Sizes(
         statistics.median_low(len(writer.known) for writer in writers),
         statistics.median_low(sum(cut.words for cut in writer.known) for writer in writers),
@@ -422,7 +395,7 @@ def _medians(writers: Sequence[Writer]) -> Sizes:
     )
 
 
-def _too_few_to_try(authors: int) -> Caution:
+def _too_few_authors(authors: int) -> Caution:
     return Caution(
         TOO_SMALL,
         f"nothing was validated. That takes {FEWEST_AUTHORS} authors besides the case's own, each "
@@ -430,23 +403,14 @@ def _too_few_to_try(authors: int) -> Caution:
     )
 
 
-def _about_strength(verdict: Verdict, supported: float) -> Iterator[Caution]:
-    if verdict.verdict != UNDECIDED and supported != verdict.log10_lr:
-        yield Caution(
-            DISAGREES,
-            f"the validation supports a log10 ratio of {supported:+.2f}, not the method's own "
-            f"{verdict.log10_lr:+.2f}, and the conclusion carries the supported one",
-        )
-
-
-def _about_size(
+def _size_warnings(
     measured: Performance, found: Sequence[ValidationTrial], with_reference: bool
 ) -> Iterator[Caution]:
-    if measured.authors < ENOUGH_AUTHORS:
+    if measured.authors < trials.ENOUGH_AUTHORS:
         yield Caution(
             TOO_SMALL,
-            f"the validation rests on {measured.authors} authors, and it takes {ENOUGH_AUTHORS} to "
-            "confirm a strength or to show a rare error",
+            f"the validation rests on {measured.authors} authors, and it takes "
+            f"{trials.ENOUGH_AUTHORS} to confirm a strength or to show a rare error",
         )
     without = [trial.had_reference for trial in found].count(False)
     if with_reference and without:
@@ -457,14 +421,16 @@ def _about_size(
         )
 
 
-def _about_match(shape: Shape, used: Shape, writers: Sequence[Writer]) -> Iterator[Caution]:
+def _match_warnings(
+    shape: CaseShape, used: CaseShape, writers: Sequence[Writer]
+) -> Iterator[Caution]:
     if shape.has_genres and not used.has_genres:
         yield Caution(
             UNLIKE_CASE,
             "too few of the reference's authors have texts that are marked with the exhibits' "
             "genres, so texts of any genre were used; a change of genre makes a case harder",
         )
-    if statistics.median(writer.fill(used) for writer in writers) < NEAR_ENOUGH:
+    if statistics.median(writer.fill(used) for writer in writers) < trials.MIN_FILL:
         yield Caution(
             UNLIKE_CASE,
             "the reference's authors have too little text to match the case, so the "

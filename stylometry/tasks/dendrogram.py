@@ -7,25 +7,17 @@ from functools import cached_property
 
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
-    """Nodes 0 to n - 1 are the texts, and fork f is node n + f. The root is the last node.
-
-    Attributes
-    ----------
-    forks
-        Each fork's children, which come before it.
-    heights
-        Each fork's distance from the texts.
-    support
-        For each fork, the share of some other trees that have it; empty if that is not known.
-    """
+    """Nodes 0 to n - 1 are the texts, and fork f is node n + f. The root is the last node."""
 
     forks: Sequence[Sequence[int]]
+    """Each fork's children, which come before it."""
     heights: Sequence[float]
     support: Sequence[float] = ()
+    """For each fork, the share of resampled or consensus trees that have it; empty if unknown."""
 
     @cached_property
     def texts(self) -> int:
-        """How many texts it has."""
+        """The number of texts."""
         return sum(map(len, self.forks)) - len(self.forks) + 1
 
     @cached_property

@@ -1,7 +1,6 @@
-"""Fits calibrations to labelled problems, for ``samehand fit``, and estimates how they will do."""
+"""Fits calibrations to labelled problems, for ``samehand fit``, and cross-validates them."""
 
 import math
-import random
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -14,61 +13,36 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import MOST_BOUND
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.metrics import Answers, grouped_folds, linked_groups
+from samehand.stylometry.evidence.folds import (
+    Split,
+    grouped_folds,
+    linked_groups,
+    splits_by_author,
+    splits_from_folds,
+)
+from samehand.stylometry.evidence.metrics import Answers, Floats
 from samehand.stylometry.evidence.summary import Outcome, answers_of
 from samehand.stylometry.verifier.calibration import CONTEXT, Calibration, bounded, terms_of
 from samehand.stylometry.verifier.measuring import UNLIKE_REFERENCE, Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
-# --- Parts training problems into what is learnt from and what is tried, with nothing in common.
-
-Split = tuple[list[int], list[int]]
-"""The numbers of the problems to learn from, and of those to try."""
-AUTHOR_FOLDS = 5
-_FEWEST_AUTHORS = 4
-
-
-def splits_by_author(authors: Sequence[tuple[str, str]], seed: int) -> tuple[int, list[Split]]:
-    """The number of folds, and splits that try each problem once. It has two ``authors``.
-
-    Problems by two authors tie all the authors together, so no set of problems stands apart from
-    the rest. Instead the authors are dealt into folds, and a problem is tried by what was learnt
-    without the folds of either of its authors.
-    """
-    names = sorted({name for pair in authors for name in pair})
-    if len(names) < _FEWEST_AUTHORS:
-        return 0, []
-    random.Random(seed).shuffle(names)
-    fold_of = {name: number % AUTHOR_FOLDS for number, name in enumerate(names)}
-    touched = [frozenset(fold_of[name] for name in pair) for pair in authors]
-    tried = defaultdict(list)
-    for number, folds in enumerate(touched):
-        tried[folds].append(number)
-    splits = [
-        ([number for number, own in enumerate(touched) if not own & folds], numbers)
-        for folds, numbers in tried.items()
-    ]
-    return min(len(names), AUTHOR_FOLDS), splits
-
-
-def splits_of(folds: Sequence[Sequence[int]]) -> list[Split]:
-    """Each fold is tried by what was learnt from the others."""
-    return [([n for other in folds if other is not fold for n in other], [*fold]) for fold in folds]
-
-
-# --- Fits a calibration by logistic regression, drawn towards an earlier one where there is one.
-
-Floats = NDArray[np.float64]
-FEWEST_OF_A_KIND = 5
+_FEWEST_PER_CLASS = 5
 _LN10 = math.log(10)
 _BANDS = np.arange(0.1, 0.41, 0.02)
 _QUANTILES = np.linspace(0, 1, 101)
-# Penalties on standardised weights, chosen by grouped cross-validation on training problems.
-_RIDGE, _CONSTANT_RIDGE, _FAMILY_TIE = 5.0, 1e-3, 1000.0
-_PRIOR_RIDGE, _PRIOR_CONSTANT_RIDGE, _PRIOR_FAMILY_TIE = 10.0, 2.0, 3.0
+# Penalties on standardised weights, chosen by grouped cross-validation on training problems. Each
+# has a value for a fit from zero, and one for a fit that starts from a prior calibration.
+_RIDGE, _PRIOR_RIDGE = 5.0, 10.0
+_CONSTANT_RIDGE, _PRIOR_CONSTANT_RIDGE = 1e-3, 2.0
+_FAMILY_TIE, _PRIOR_FAMILY_TIE = 1000.0, 3.0
 # In one corpus a text's length can betray the answer; that is no evidence of authorship.
 _PRIOR_LENGTH_FACTOR = 10.0
+_FOLDS = 10
+_NO_ESTIMATE = (
+    "the problems share so many texts or authors that no folds are clean: no estimate; "
+    "more authors would give one"
+)
 
 
 def fit_calibration(
@@ -80,9 +54,10 @@ def fit_calibration(
     prior: Calibration | None = None,
     importance: Sequence[float] | None = None,
 ) -> Calibration:
-    """Fits the weights, the bound and the undecided band on labelled cases.
+    """Fits the weights, the bound and the undecided band on cases that ran the same methods.
 
-    The cases ran the same methods. Both answers weigh alike, so the odds are an LR.
+    The two classes are weighted equally, so that the odds are a likelihood ratio. The weights are
+    shrunk towards those of ``prior``. ``importance`` has a sample weight for each case.
     """
     same = np.array(truth, bool)
     terms = [terms_of(case.figures, case.lengths) for case in cases]
@@ -117,7 +92,7 @@ def fit_calibration(
 def _penalties(
     names: list[str], table: Floats, families: tuple[str, ...], *, from_prior: bool
 ) -> Floats:
-    """A quadratic form that draws each weight to its start, and the families' to each other."""
+    """Returns the penalty matrix: a ridge, and a term that ties the families' weights together."""
     # A term that hardly varies here gives no ground for moving its weight.
     scales = np.maximum(table.var(axis=0), 0.1 * (table**2).mean(axis=0)) + 1e-6
     ridges = scales * (_PRIOR_RIDGE if from_prior else _RIDGE)
@@ -129,9 +104,9 @@ def _penalties(
     penalties = np.diag(ridges)
     kinds = np.array([re.sub("|".join(families), "", name) for name in names])
     for kind in np.unique(kinds):
-        alike = np.flatnonzero(kinds == kind)
-        tie = scales[alike].mean() * (_PRIOR_FAMILY_TIE if from_prior else _FAMILY_TIE)
-        penalties[np.ix_(alike, alike)] += tie * (np.eye(len(alike)) - 1 / len(alike))
+        members = np.flatnonzero(kinds == kind)
+        tie = scales[members].mean() * (_PRIOR_FAMILY_TIE if from_prior else _FAMILY_TIE)
+        penalties[np.ix_(members, members)] += tie * (np.eye(len(members)) - 1 / len(members))
     return penalties
 
 
@@ -155,36 +130,30 @@ def logistic(
         return table.T @ (weights * (expit(table @ at) - same)) + penalties @ (at - start)
 
     def hessian(at: Floats) -> Floats:
-        chances = expit(table @ at)
-        return (table.T * (weights * chances * (1 - chances))) @ table + penalties
+        probabilities = expit(table @ at)
+        return (table.T * (weights * probabilities * (1 - probabilities))) @ table + penalties
 
     return minimize(loss, start, method="trust-exact", jac=gradient, hess=hessian, tol=1e-9).x
 
 
 def _best_band(log10_lrs: Floats, weights: Floats) -> float:
-    """The band with the best expected AUC x c@1, if the probabilities are as good as their word.
+    """Returns the band with the best expected AUC x c@1, if the probabilities are calibrated.
 
     The few labels near the boundary would give a far noisier choice.
     """
-    chances = 1 / (1 + 10**-log10_lrs)
+    probabilities = 1 / (1 + 10**-log10_lrs)
     order = np.argsort(log10_lrs)
 
     def expected(band: float) -> float:
-        scores = np.where(np.abs(log10_lrs) < band, 0.5, chances)[order]
+        scores = np.where(np.abs(log10_lrs) < band, 0.5, probabilities)[order]
         answers = Answers(np.repeat([True, False], len(order)), np.tile(scores, 2))
-        masses = np.append((chances * weights)[order], ((1 - chances) * weights)[order])
+        masses = np.append((probabilities * weights)[order], ((1 - probabilities) * weights)[order])
         return float(answers.measures(masses[answers.order] * 1e6)["final"])
 
     return round(float(max(_BANDS, key=expected)), 2)
 
 
-# --- Learns a model's calibrations from labelled measurements, and estimates how well they will do.
-
-_FOLDS = 10
-_NO_ESTIMATE = (
-    "the problems share so many texts or authors that no folds are clean: no estimate; "
-    "more authors would give one"
-)
+# --- Fitting a model's calibrations
 
 
 @dataclass(frozen=True)
@@ -200,7 +169,7 @@ class Label:
 
 @dataclass(frozen=True)
 class FitResult:
-    """What `train` learnt, and from how many problems."""
+    """The result of `fit_calibrations`, with the number of problems that it used."""
 
     judge: Judge
     problems: int
@@ -219,11 +188,11 @@ def fit_calibrations(
     # By content, so that neither names nor order reach the model.
     unique = {(case.id, case.reference): case for case in measured if case.id in labels}
     cases = sorted(unique.values(), key=lambda case: (sorted(case.digests), case.reference))
-    calibrations = _calibrations(cases, labels, settings)
+    calibrations = _fit_all(cases, labels, settings)
     if not calibrations:
         sames = len({case.id for case in cases if labels[case.id].same})
         raise InputError(
-            f"a model takes at least {FEWEST_OF_A_KIND} usable problems of each answer; there are "
+            f"a model takes at least {_FEWEST_PER_CLASS} usable problems of each answer; there are "
             f"{sames} same-author and {len({c.id for c in cases}) - sames} different-author ones"
         )
     texts = frozenset(digest for case in cases for digest in case.digests)
@@ -231,39 +200,40 @@ def fit_calibrations(
 
     as_applied = {case.id: case for case in cases if case.reference == Source.NONE}
     as_applied |= {case.id: case for case in cases if case.reference == Source.MODEL}
-    estimate = _estimate(list(as_applied.values()), labels, settings)
-    warnings = []
-    if estimate is None:
-        warnings.append(_NO_ESTIMATE)
+    estimate = _cross_validate(list(as_applied.values()), labels, settings)
+    warnings = [_NO_ESTIMATE] if estimate is None else []
     return FitResult(judge, len(as_applied), estimate, warnings)
 
 
-def _calibrations(
+def _fit_all(
     cases: Sequence[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
 ) -> tuple[Calibration, ...]:
-    alike: dict[tuple[tuple[str, ...], str], list[Measurement]] = defaultdict(list)
+    by_kind: dict[tuple[tuple[str, ...], str], list[Measurement]] = defaultdict(list)
     for case in cases:
         if all(warning.kind != UNLIKE_REFERENCE for warning in case.warnings):
-            for methods in _calibrated_together(case, settings):
+            for methods in _method_sets(case, settings):
                 part = replace(case, figures={name: case.figures[name] for name in methods})
-                alike[methods, str(case.reference)].append(part)
+                by_kind[methods, str(case.reference)].append(part)
     fitted = {}
-    for (methods, reference), some in sorted(alike.items()):
+    for (methods, reference), some in sorted(by_kind.items()):
         truth = [labels[case.id].same for case in some]
-        if methods and FEWEST_OF_A_KIND <= truth.count(True) <= len(truth) - FEWEST_OF_A_KIND:
-            prior = _shipped(methods, settings)
-            fitted[methods, reference] = fit_calibration(
-                some, truth, settings, reference, prior=prior
-            )
-    # Unless it was measured apart, a batch or another corpus serves as the model's own does.
+        if methods and _FEWEST_PER_CLASS <= truth.count(True) <= len(truth) - _FEWEST_PER_CLASS:
+            kind = methods, frozenset(settings.families), settings.signature(methods)
+            prior = next((c for c in settings.shipped_calibrations() if c.kind == kind), None)
+            calibration = fit_calibration(some, truth, settings, reference, prior=prior)
+            fitted[methods, reference] = calibration
+    # The model's own calibration also serves a batch or a corpus that got none.
     for (methods, reference), calibration in list(fitted.items()):
         for other in (Source.BATCH.value, Source.CORPUS.value) if reference == Source.MODEL else ():
             fitted.setdefault((methods, other), replace(calibration, reference=other))
     return tuple(fitted.values())
 
 
-def _calibrated_together(case: Measurement, settings: VerifierSettings) -> list[tuple[str, ...]]:
-    """The methods that ran; or each alone, where one gives its own ratio and no fusion ships."""
+def _method_sets(case: Measurement, settings: VerifierSettings) -> list[tuple[str, ...]]:
+    """Returns the sets of methods to calibrate: all that ran together, or each alone.
+
+    They are calibrated alone if one gives its own ratio and no joint calibration is shipped.
+    """
     names = tuple(sorted(case.figures))
     has_own_ratio = any(settings.method(name).gives_own_ratio for name in names)
     if has_own_ratio and not any(each.methods == names for each in settings.shipped_calibrations()):
@@ -271,24 +241,17 @@ def _calibrated_together(case: Measurement, settings: VerifierSettings) -> list[
     return [names]
 
 
-def _shipped(methods: tuple[str, ...], settings: VerifierSettings) -> Calibration | None:
-    kind = methods, frozenset(settings.families), settings.signature(methods)
-    return next(
-        (shipped for shipped in settings.shipped_calibrations() if shipped.kind == kind), None
-    )
-
-
-def _estimate(
+def _cross_validate(
     cases: list[Measurement], labels: Mapping[str, Label], settings: VerifierSettings
 ) -> dict[str, Any] | None:
     truth = {case.id: labels[case.id].same for case in cases}
     folds, splits = _splits(cases, labels, settings.seed)
     outcomes = []
-    for learnt_from, tried in splits:
-        judge = Judge(settings, _calibrations([cases[n] for n in learnt_from], labels, settings))
+    for training, test in splits:
+        judge = Judge(settings, _fit_all([cases[n] for n in training], labels, settings))
         if not judge.fitted:
             return None
-        outcomes += [Outcome.of(judge.decide(cases[number])) for number in tried]
+        outcomes += [Outcome.of(judge.decide(cases[number])) for number in test]
     if not outcomes:
         return None
     answers = answers_of(outcomes, truth)
@@ -303,12 +266,12 @@ def _estimate(
 def _splits(
     cases: list[Measurement], labels: Mapping[str, Label], seed: int
 ) -> tuple[int, list[Split]]:
-    """By author where any are named. Problems that share a text then count as one author's."""
+    """Splits by author if any are named. Unnamed problems that share a text count as one's."""
     own = [labels[case.id] for case in cases]
     links = [{*case.digests, label.group} - {None} for case, label in zip(cases, own, strict=True)]
     if not any(label.authors for label in own):
         folds = grouped_folds(links, [label.same for label in own], _FOLDS, seed) or []
-        return len(folds), splits_of(folds)
+        return len(folds), splits_from_folds(folds)
     groups = {n: str(group[0]) for group in linked_groups(links) for n in group}
     authors = [label.authors or (groups[n], groups[n]) for n, label in enumerate(own)]
     return splits_by_author(authors, seed)

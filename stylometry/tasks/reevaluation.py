@@ -21,11 +21,15 @@ from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettin
 from samehand.stylometry.verifier.verdicts import Verdict
 
 Basis = Mapping[str, Any]
-# What a reference is built with. The model and the release do not enter it.
-_OF_A_REFERENCE = ("method_version", "shipped_data", "settings", "reference_source")
+# The parts of the basis that a reference depends on.
+_REFERENCE_KEYS = ("method_version", "shipped_data", "settings", "reference_source")
+_METRICS = ("accuracy", "auc", "c_at_1", "final", "f1", "cllr")
+# Warnings quote document names, so cached verdicts hold placeholders in their place.
+_PLACEHOLDER = "\0document {}\0"
+_PLACEHOLDER_PATTERN = re.compile(_PLACEHOLDER.format(r"(\d+)"))
 
 
-def digest(value: Any) -> str:
+def _json_digest(value: Any) -> str:
     """128 bits of the SHA-256 of a JSON value."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
@@ -40,7 +44,7 @@ def basis_of(settings: VerifierSettings, model: str | None, source: str, release
         "release": release,
         "method_version": METHOD_VERSION,
         "shipped_data": _shipped_digest(),
-        "settings": digest([deciding, settings.ignored.digest()]),
+        "settings": _json_digest([deciding, settings.ignored.digest()]),
         "model": model,
         "reference_source": source,
     }
@@ -53,13 +57,13 @@ def differences(before: Basis, now: Basis) -> list[str]:
 
 def reference_still_fits(before: Basis, now: Basis) -> bool:
     """Whether a reference that was built under ``before`` may still be used."""
-    return not set(differences(before, now)).intersection(_OF_A_REFERENCE)
+    return not set(differences(before, now)).intersection(_REFERENCE_KEYS)
 
 
 def reference_digest(packed: bytes) -> str:
     """A digest of a packed reference's content. Another zlib may compress it to other bytes."""
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        return digest([(name, _sha256(archive.read(name))) for name in archive.namelist()])
+        return _json_digest([(name, _sha256(archive.read(name))) for name in archive.namelist()])
 
 
 @cache
@@ -67,25 +71,20 @@ def _shipped_digest() -> str:
     configs = files("samehand.configs")
     # The scorer changes with every training, so it stands for the whole of the default model.
     entries = configs / "calibration.json", configs / "languages", configs / "model" / "scorer.npz"
-    return digest([each for entry in entries for each in _hashes(entry)])
+    return _json_digest([each for entry in entries for each in _file_hashes(entry)])
 
 
-def _hashes(entry: Traversable) -> Iterator[tuple[str, str]]:
+def _file_hashes(entry: Traversable) -> Iterator[tuple[str, str]]:
     if entry.is_file():
         yield entry.name, _sha256(entry.read_bytes())
     elif entry.name != "__pycache__":
         yield entry.name, ""
         for inner in sorted(entry.iterdir(), key=lambda each: each.name):
-            yield from _hashes(inner)
+            yield from _file_hashes(inner)
 
 
 def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-# Warnings quote document names, so cached verdicts hold placeholders in their place.
-_PLACEHOLDER = "\0document {}\0"
-_PLACEHOLDER_PATTERN = re.compile(_PLACEHOLDER.format(r"(\d+)"))
 
 
 class ProblemNames(NamedTuple):
@@ -97,7 +96,6 @@ class ProblemNames(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem) -> "ProblemNames":
-        """The names in a problem."""
         return cls(problem.id, problem.path, tuple(each.name for each in problem.documents))
 
 
@@ -108,7 +106,7 @@ def without_names(problem: Problem, basis: Basis, reference: str | None) -> Prob
     """
     documents = [replace(d, name=_PLACEHOLDER.format(n)) for n, d in enumerate(problem.documents)]
     bare = replace(problem, id="", path="", known=tuple(documents[:-1]), questioned=documents[-1])
-    return replace(bare, id=digest([dict(basis), reference, asdict(bare)]))
+    return replace(bare, id=_json_digest([dict(basis), reference, asdict(bare)]))
 
 
 def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
@@ -131,10 +129,7 @@ def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejecti
 def content_digest(problem: Problem) -> str:
     """Hashes a problem as it was read. Only an edit to its texts or language changes the hash."""
     known = sorted(document.text for document in problem.known)
-    return digest([known, problem.questioned.text, problem.language])
-
-
-METRICS = ("accuracy", "auc", "c_at_1", "final", "f1", "cllr")
+    return _json_digest([known, problem.questioned.text, problem.language])
 
 
 class LedgerEntry(NamedTuple):
@@ -149,9 +144,9 @@ class LedgerEntry(NamedTuple):
 
 
 def compare(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[str, Any]:
-    """The problems that were added, removed or edited, and the verdicts that changed.
+    """Lists the problems that were added, removed or edited, and the verdicts that changed.
 
-    Lists sorted by id. Only a problem that is in both runs can be edited or change verdict.
+    The lists are sorted by id. Only a problem that is in both runs can be edited or change verdict.
     """
     old, new = ({entry.id: entry for entry in entries} for entries in (before, now))
     both = [(old[id], new[id]) for id in sorted(old.keys() & new.keys())]
@@ -159,19 +154,19 @@ def compare(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[s
         {
             "id": was.id,
             "before": was.verdict,
-            "after": is_.verdict,
+            "after": after.verdict,
             "score_before": was.score,
-            "score_after": is_.score,
-            "edited": was.content != is_.content,
+            "score_after": after.score,
+            "edited": was.content != after.content,
         }
-        for was, is_ in both
-        if was.verdict != is_.verdict
+        for was, after in both
+        if was.verdict != after.verdict
     ]
     return {
         "compared": len(both),
         "added": sorted(new.keys() - old.keys()),
         "removed": sorted(old.keys() - new.keys()),
-        "edited": [was.id for was, is_ in both if was.content != is_.content],
+        "edited": [was.id for was, after in both if was.content != after.content],
         "changed": [flip["id"] for flip in flips],
         "flips": flips,
     }
@@ -179,7 +174,7 @@ def compare(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[s
 
 def metrics_in(summary: Mapping[str, Any]) -> dict[str, float | None]:
     """The tracked metrics of a ``summary.json``; all None for a run without truth."""
-    return {name: summary.get("overall", {}).get(name) for name in METRICS}
+    return {name: summary.get("overall", {}).get(name) for name in _METRICS}
 
 
 def compare_metrics(
@@ -187,8 +182,8 @@ def compare_metrics(
 ) -> dict[str, dict[str, float | None]]:
     """Each metric before and after, and its change."""
     rows = {}
-    for name in METRICS:
-        was, is_ = before.get(name), now.get(name)
-        change = None if was is None or is_ is None else round(is_ - was, 6)
-        rows[name] = {"before": was, "after": is_, "change": change}
+    for name in _METRICS:
+        was, after = before.get(name), now.get(name)
+        change = None if was is None or after is None else round(after - was, 6)
+        rows[name] = {"before": was, "after": after, "change": change}
     return rows

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from samehand.stylometry.core.figures import Figures, bounded, is_weighed, log_length
 
-# --- The terms that a calibration weighs: the methods' figures, and how they change with length.
-
 CONTEXT = "context"
-# More known documents than this add no more.
-_MOST_DOCUMENTS = 6
+"""The prefix of the terms that describe the case and belong to no method."""
+STRENGTHS = ("weak", "moderate", "strong")
+"""One for each power of ten. No calibration supports a ratio of 1,000, so the scale ends there."""
+_MOST_DOCUMENTS = 6  # More known documents add no evidence.
+_LENGTH_TOLERANCE = 2
 
 
 class Lengths(NamedTuple):
@@ -32,9 +33,9 @@ class Lengths(NamedTuple):
 
 
 def terms_of(figures: Mapping[str, Figures], lengths: Lengths) -> dict[str, float]:
-    """The numbers that a calibration multiplies by its weights.
+    """Returns the features that a calibration multiplies by its weights.
 
-    Named ``method.figure``, with ``*length`` after the part that grows with the texts.
+    Each is named ``method.figure``. Its interaction with length is ``method.figure*length``.
     """
     length = log_length(lengths.effective)
     terms = {
@@ -51,16 +52,9 @@ def terms_of(figures: Mapping[str, Figures], lengths: Lengths) -> dict[str, floa
     return terms
 
 
-# --- A fitted map from figures to a bounded log10 likelihood ratio.
-
-STRENGTHS = ("weak", "moderate", "strong")
-"""One for each power of ten. No calibration can vouch for a ratio of 1,000, so the scale ends."""
-_LENGTH_TOLERANCE = 2
-
-
 @dataclass(frozen=True)
 class Calibration:
-    """The weights for one set of methods, with what is known of the cases behind them."""
+    """The weights for one set of methods, with statistics of the cases they were fitted on."""
 
     methods: tuple[str, ...]
     families: tuple[str, ...]
@@ -68,13 +62,13 @@ class Calibration:
     """The kind of reference that it was fitted under; ``any`` stands for all but ``none``."""
     signature: str
     weights: Mapping[str, float]
-    """Of the terms of `terms_of`, in log10 units."""
+    """The weight of each term of `terms_of`, in log10 units."""
     bound: float
-    """No |log10 LR| reaches this: the cases that it was fitted on could not support more."""
+    """The limit on |log10 LR|, set by the number of cases that it was fitted on."""
     band: float
     """A smaller |log10 LR| is undecided."""
     words: tuple[float, float]
-    """The effective lengths between which nine in ten of its cases lay."""
+    """The 5th and 95th percentiles of its cases' effective lengths."""
     same: Sequence[float]
     different: Sequence[float]
     """Evenly spaced quantiles of the log10 LR of each kind of calibration case."""
@@ -88,7 +82,7 @@ class Calibration:
 
     @property
     def kind(self) -> tuple[tuple[str, ...], frozenset[str], str]:
-        """Calibrations of one kind weigh the same figures."""
+        """A key that is equal for calibrations of the same figures."""
         return self.methods, frozenset(self.families), self.signature
 
     def covers(self, words: float) -> bool:
@@ -96,18 +90,15 @@ class Calibration:
         return self.words[0] / _LENGTH_TOLERANCE <= words <= self.words[1] * _LENGTH_TOLERANCE
 
     def contributions(self, terms: Mapping[str, float]) -> dict[str, float]:
-        """What each method, or each family of one, adds to the evidence.
-
-        They add up to the log10 LR before it is bounded. Named by method and family.
-        """
+        """Splits the unbounded log10 LR into parts, keyed ``method`` or ``method.family``."""
         parts: dict[str, float] = {}
         for name, weight in self.weights.items():
-            group = "context" if name.startswith("context.") else _group(name, self.families)
+            group = CONTEXT if name.startswith(f"{CONTEXT}.") else _group(name, self.families)
             parts[group] = parts.get(group, 0.0) + weight * terms[name]
         return parts
 
     def log10_lr(self, terms: Mapping[str, float]) -> float:
-        """The bounded evidence for one author, from a case's `terms_of`."""
+        """Returns the bounded log10 LR of a case, from its `terms_of`."""
         return bounded(sum(self.contributions(terms).values()), self.bound)
 
 
@@ -126,18 +117,13 @@ def strength(log10_lr: float) -> str:
     return STRENGTHS[min(int(abs(log10_lr)), len(STRENGTHS) - 1)]
 
 
-# --- The calibrations that come with the package.
-
-_CONFIGS = files("samehand.configs")
-
-
 @cache
 def shipped_calibrations() -> tuple[Calibration, ...]:
-    """One for each built-in method and preset."""
-    return calibrations_in(Path(str(_CONFIGS / "calibration.json")))
+    """Returns the package's calibrations: one for each built-in method and preset."""
+    return calibrations_in(Path(str(files("samehand.configs") / "calibration.json")))
 
 
 @cache
 def calibrations_in(file: Path) -> tuple[Calibration, ...]:
-    """Those under the key ``calibrations`` of a JSON file."""
+    """Reads the list under the key ``calibrations`` of a JSON file."""
     return tuple(map(Calibration.from_json, json.loads(file.read_bytes())["calibrations"]))

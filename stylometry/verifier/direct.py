@@ -21,9 +21,10 @@ from samehand.stylometry.verifier.pieces import Assembled, assemble, cut, extrac
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-# --- The steps of the Beam graph as plain calls, for one case or a few.
-
 MEASURED_TOGETHER = 32
+"""The number of problems in one batch."""
+Question = tuple[Sequence[Document], Document]
+"""Cleaned known texts, and a cleaned questioned one."""
 
 
 def passages_in(
@@ -32,10 +33,10 @@ def passages_in(
     origin: Source | None = None,
     on_skip: Callable[[Rejection], object] = lambda _: None,
 ) -> Iterator[tuple[str, Passage]]:
-    """Yields reference candidates with their language, from a problem or a corpus text.
+    """Yields the passages of a problem or corpus text that a reference may use, by language.
 
-    They count as a batch's or a corpus's, unless ``origin`` says that they are for a model.
-    ``on_skip`` is told why a corpus text gives none.
+    ``origin`` overrides the source that they are marked with, which is the batch or the corpus.
+    ``on_skip`` receives a `Rejection` for a corpus text that is too short.
     """
     if isinstance(source, Problem):
         for passage in problem_passages(source, settings.seed):
@@ -103,18 +104,17 @@ def measure_all(
         yield from measure(some, settings, references)
 
 
-# --- Verifies pairs that a task draws from its own texts.
-
-Question = tuple[Sequence[Document], Document]
-"""Cleaned known texts, and a cleaned questioned one."""
+def verify_all(problems: Sequence[Problem], judge: Judge, references: References) -> list[Verdict]:
+    """Returns the verdict on each normalized problem, as ``verify`` would give it."""
+    return list(map(judge.decide, measure_all(problems, judge.settings, references)))
 
 
 @dataclass(frozen=True)
 class PairVerifier:
-    """The verifier, set up for one language.
+    """Verifies pairs of texts in one language, for tasks such as clustering.
 
-    A task searches with its `comparer`, and states the ratios of `verdicts`. The two differ only
-    where a pair shares a passage, or the settings choose other methods or a fitted calibration.
+    A task searches with `comparer`, and reports the ratios of `verdicts`. The two differ only if a
+    pair shares a passage, or the settings choose other methods or a fitted calibration.
     """
 
     judge: Judge
@@ -124,18 +124,17 @@ class PairVerifier:
     @property
     def comparer(self) -> Comparer:
         """The model, with the reference and the families that ``verify`` would give it."""
-        settings, reference = self.judge.settings, self.references.for_language(self.language)
-        return Comparer(self.language, reference, settings.families, settings.reference.minimum)
+        reference = self.references.for_language(self.language)
+        return self.judge.settings.comparer(self.language, reference)
 
     def verdicts(self, questions: Sequence[Question]) -> list[Verdict]:
-        """What ``verify`` answers to each question."""
+        """Returns the verdict of ``verify`` on each question."""
         problems = [
             Problem(str(number), tuple(known), questioned, self.language)
             for number, (known, questioned) in enumerate(questions)
         ]
-        measured = measure_all(problems, self.judge.settings, self.references)
-        return list(map(self.judge.decide, measured))
+        return verify_all(problems, self.judge, self.references)
 
     def ratios(self, questions: Sequence[Question]) -> list[float | None]:
-        """The log10 LRs; None where too little prose was left to weigh."""
+        """Returns each question's log10 LR, or None if too little prose was left."""
         return [verdict.log10_lr for verdict in self.verdicts(questions)]

@@ -1,16 +1,16 @@
 """The 95% interval of a log10 likelihood ratio: where the ratio of a repeat of the case would lie.
 
-Three things could have been otherwise, and each moves the ratio:
+The ratio varies with three things:
 
-- *reference*: other authors of the same population could have been in it;
-- *passages*: the same writers could have left other passages of the same lengths;
-- *calibration*: it could have been fitted on other cases.
+- *reference*: which authors of the population are in it;
+- *passages*: which passages of the writers were sampled;
+- *calibration*: which cases it was fitted on.
 
-To resample each case would multiply the time of a batch. So many cases were repeated once
-(by ``samehand train``), and the first two variances are regressions on what `Setting` holds, one
-for each direction, since a ratio near its bound can only fall. The third is worked out from the
-calibration. The three add up as independent errors do. The interval reaches as many standard
-deviations each way as left 2.5% of those repeats outside.
+Resampling every case would be too slow. Instead ``samehand train`` repeats many cases once, and
+fits the first two variances as regressions on the fields of `Setting`. Each direction has its own,
+since a ratio near its bound can only fall. The third variance follows from the calibration. The
+three are added as independent errors. The interval's width, in standard deviations, is that which
+left 2.5% of the repeats outside on each side.
 """
 
 import json
@@ -25,7 +25,7 @@ import numpy as np
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.verifier.calibration import Calibration, Lengths
 
-_EACH_TAIL = 0.025
+_TAIL_SHARE = 0.025
 REFERENCE, PASSAGES, CALIBRATION = "reference", "passages", "calibration"
 OWN_BOUNDS, PLAIN = "own bounds", "plain"
 """The two kinds of method: one that bounds its ratio case by case, and any other."""
@@ -33,11 +33,10 @@ FILES = {
     OWN_BOUNDS: files("samehand.configs") / "model" / "intervals.json",
     PLAIN: files("samehand.configs") / "intervals.json",
 }
-# The place of the reference's authors among `Setting.terms`, after the constant.
+# The index of the reference's size among `Setting.terms`, not counting the constant.
 _AUTHORS_TERM = 3
-_LEAST, _MOST = "ratio.least", "ratio.most"
 # Keeps the logarithm finite for a ratio that is at its bound.
-_LEAST_ROOM = 0.1
+_LOG_OFFSET = 0.1
 _LN10 = math.log(10)
 
 
@@ -48,15 +47,8 @@ class Setting(NamedTuple):
     bounds: tuple[float, float] | None
     """The method's own limits on this case's log10 LR, if it has any."""
     lengths: Lengths
-    hands: int
-    """The number of other authors in the reference; 0 without one."""
-
-    @classmethod
-    def of(
-        cls, log10_lr: float, figures: Mapping[str, Figures], lengths: Lengths, hands: int
-    ) -> "Setting":
-        """The setting of a case that has these figures, by method."""
-        return cls(log10_lr, own_bounds(figures), lengths, hands)
+    other_authors: int
+    """Their number in the reference; 0 without one."""
 
     @property
     def kind(self) -> str:
@@ -70,13 +62,13 @@ class Setting(NamedTuple):
             self.log10_lr,
             abs(self.log10_lr),
             math.log(self.lengths.effective),
-            math.log(self.hands + 1),
+            math.log(self.other_authors + 1),
         ]
         if not self.bounds:
             return terms
         least, most = self.bounds
         rooms = self.log10_lr - least, most - self.log10_lr
-        return terms + [math.log(max(room, 0) + _LEAST_ROOM) for room in rooms]
+        return terms + [math.log(max(room, 0) + _LOG_OFFSET) for room in rooms]
 
 
 class Spread(NamedTuple):
@@ -92,14 +84,14 @@ class Spread(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A case's setting, and its repeat's log10 LR less its own."""
+    """A case's setting, and how far its log10 LR changed when the case was repeated."""
 
     setting: Setting
     step: float
 
 
-def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
-    """The spread from each source. ``used`` are the calibrations that gave the ratio."""
+def spreads_by_source(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
+    """Returns each source's spread. ``used`` are the calibrations that gave the ratio."""
     spreads = _fitted_spreads(setting, _regressions(setting.kind))
     refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
     return spreads | {CALIBRATION: Spread(refitting, refitting)}
@@ -108,19 +100,30 @@ def spreads_of(setting: Setting, used: Sequence[Calibration]) -> dict[str, Sprea
 def interval(
     log10_lr: float, spreads: Mapping[str, Spread], bound: float, kind: str = OWN_BOUNDS
 ) -> tuple[float, float]:
-    """The two ends, for a `Setting` of this kind. Neither passes ``bound``, as no ratio could."""
-    spread, deviations = _together(spreads), _regressions(kind)["deviations"]
+    """Returns the interval's ends, clipped to ``bound``. ``kind`` is a `Setting.kind`."""
+    spread, deviations = _combined(spreads), _regressions(kind)["deviations"]
     low = log10_lr - deviations["down"] * spread.down
     high = log10_lr + deviations["up"] * spread.up
     return max(low, -bound), min(high, bound)
 
 
-def reach_of(
+def interval_fields(setting: Setting, used: Sequence[Calibration]) -> dict[str, Any]:
+    """Returns the fields of a verdict that give its ratio's interval and uncertainty."""
+    spreads = spreads_by_source(setting, used)
+    low, high = interval(setting.log10_lr, spreads, min(each.bound for each in used), setting.kind)
+    return {
+        "log10_lr_low": round(low, 6),
+        "log10_lr_high": round(high, 6),
+        "uncertainty": {source: round(each.either_way, 4) for source, each in spreads.items()},
+    }
+
+
+def attainable_range(
     log10_lr: float, figures: Mapping[str, Figures], used: Sequence[Calibration]
 ) -> tuple[float, float]:
-    """The least and the most that a case with these figures could be given.
+    """Returns the lowest and highest log10 LR that a case with these figures could get.
 
-    A fitted model may weigh a method's ratio up, past the method's own bounds.
+    The range includes ``log10_lr``, which a fitted model may have scaled past the method's bounds.
     """
     bound = min(each.bound for each in used)
     least, most = own_bounds(figures) or (-bound, bound)
@@ -128,27 +131,27 @@ def reach_of(
 
 
 def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
-    """The least and the most log10 LR that a case's one method allows, if it says."""
+    """Returns the bounds that a case's only method sets on its log10 LR, if there are any."""
     own = next(iter(figures.values())) if len(figures) == 1 else {}
-    return (own[_LEAST], own[_MOST]) if _MOST in own else None
+    return (own["ratio.least"], own["ratio.most"]) if "ratio.most" in own else None
 
 
 def fit(moves: Mapping[str, Sequence[Move]], repeats: Sequence[Move]) -> dict[str, Any]:
-    """The content of one of `FILES`.
+    """Fits the regressions, and returns the content of one of `FILES`.
 
     ``moves`` has, by source, the moves from changing that source alone, and ``repeats`` those from
     changing both.
     """
-    fitted = {source: _regression(found) for source, found in moves.items()}
+    fitted = {source: _fit_regression(found) for source, found in moves.items()}
     deviations = []
     for setting, step in repeats:
-        spread = _together(_fitted_spreads(setting, fitted))
+        spread = _combined(_fitted_spreads(setting, fitted))
         deviations.append(step / (spread.up if step > 0 else spread.down))
-    down, up = np.abs(np.quantile(deviations, [_EACH_TAIL, 1 - _EACH_TAIL])).round(4).tolist()
+    down, up = np.abs(np.quantile(deviations, [_TAIL_SHARE, 1 - _TAIL_SHARE])).round(4).tolist()
     return {**fitted, "deviations": {"down": down, "up": up}}
 
 
-def _regression(found: Sequence[Move]) -> dict[str, list[float]]:
+def _fit_regression(found: Sequence[Move]) -> dict[str, list[float]]:
     """A Poisson regression of the squared moves in each direction, which fits their mean.
 
     A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
@@ -164,8 +167,8 @@ def _regression(found: Sequence[Move]) -> dict[str, list[float]]:
         model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
         if model.coef_[_AUTHORS_TERM] > 0:
             # More authors cannot make a ratio less sure; the sources differ in other ways too.
-            level = table * (np.arange(table.shape[1]) != _AUTHORS_TERM)
-            model.fit(level, squares / scale)
+            without_authors = table * (np.arange(table.shape[1]) != _AUTHORS_TERM)
+            model.fit(without_authors, squares / scale)
         fitted[side] = [model.intercept_ + np.log(scale), *model.coef_]
     return {name: np.round(values, 4).tolist() for name, values in fitted.items()}
 
@@ -176,20 +179,23 @@ def _regressions(kind: str) -> dict[str, Any]:
 
 
 def _fitted_spreads(setting: Setting, fitted: Mapping[str, Any]) -> dict[str, Spread]:
-    sources, terms = (REFERENCE, PASSAGES) if setting.hands else (PASSAGES,), setting.terms()
-    return {source: _predicted(fitted[source], terms) for source in sources}
+    sources, terms = (
+        (REFERENCE, PASSAGES) if setting.other_authors else (PASSAGES,),
+        setting.terms(),
+    )
+    return {source: _predict_spread(fitted[source], terms) for source in sources}
 
 
-def _together(spreads: Mapping[str, Spread]) -> Spread:
+def _combined(spreads: Mapping[str, Spread]) -> Spread:
     return Spread(*(math.hypot(*side) for side in zip(*spreads.values(), strict=True)))
 
 
-def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:
+def _predict_spread(regression: Mapping[str, Sequence[float]], terms: Sequence[float]) -> Spread:
     """Clips each predictor to its training range, so that nothing is extrapolated."""
     ranges = zip(terms, regression["lowest"], regression["highest"], strict=True)
-    held = [min(max(term, lowest), highest) for term, lowest, highest in ranges]
+    clipped = [min(max(term, lowest), highest) for term, lowest, highest in ranges]
     log_variances = (
-        sum(weight * term for weight, term in zip(regression[side], held, strict=True))
+        sum(weight * term for weight, term in zip(regression[side], clipped, strict=True))
         for side in Spread._fields
     )
     return Spread(*(math.exp(each / 2) for each in log_variances))
@@ -197,18 +203,20 @@ def _predicted(regression: Mapping[str, Sequence[float]], terms: Sequence[float]
 
 def _calibration_spread(calibration: Calibration, log10_lr: float) -> float:
     """The standard error of this ratio due to the calibration's offset and slope."""
-    offset, both, slope = _covariance(tuple(calibration.same), tuple(calibration.different))
-    variance = offset + 2 * both * log10_lr + slope * log10_lr**2
+    offset, covariance, slope = _covariance(tuple(calibration.same), tuple(calibration.different))
+    variance = offset + 2 * covariance * log10_lr + slope * log10_lr**2
     return math.sqrt(variance / max(calibration.cases, 1))
 
 
 @lru_cache(maxsize=64)
 def _covariance(same: tuple[float, ...], different: tuple[float, ...]) -> tuple[float, ...]:
-    """Of a logistic regression's offset and slope, times the number of cases: the inverse of the
-    information in one case, which is the limit of a bootstrap."""
+    """Returns the covariance of a logistic regression's offset and slope, times the cases.
+
+    This is the inverse of one case's Fisher information, to which a bootstrap would converge.
+    """
     ratios = np.array([*same, *different])
-    chances = 1 / (1 + 10**-ratios)
+    probabilities = 1 / (1 + 10**-ratios)
     table = np.column_stack([np.ones(len(ratios)), ratios]) * _LN10
-    information = (table.T * chances * (1 - chances)) @ table / len(ratios)
-    (offset, both), (_, slope) = np.linalg.pinv(information).tolist()
-    return offset, both, slope
+    information = (table.T * probabilities * (1 - probabilities)) @ table / len(ratios)
+    (offset, covariance), (_, slope) = np.linalg.pinv(information).tolist()
+    return offset, covariance, slope

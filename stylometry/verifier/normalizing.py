@@ -22,7 +22,7 @@ OTHER_LANGUAGE, MIXED_LANGUAGES = "other language", "mixed languages"
 _CACHED_CHARACTERS = 200_000
 
 
-def _cleaned(
+def _clean_and_count(
     text: str, settings: CleaningSettings, min_words: int
 ) -> tuple[str, tuple[Omission, ...], int]:
     cleaned, left_out = clean_and_report(text, settings)
@@ -30,21 +30,22 @@ def _cleaned(
 
 
 # Problem sets reuse their documents.
-_remembered = lru_cache(maxsize=256)(_cleaned)
+_clean_and_count_cached = lru_cache(maxsize=256)(_clean_and_count)
 
 
 @lru_cache(maxsize=8)
-def _with_accents(settings: CleaningSettings) -> CleaningSettings:
+def _keeping_diacritics(settings: CleaningSettings) -> CleaningSettings:
     """Returns the settings with diacritics kept, since language detection needs them."""
     return settings.model_copy(update={"diacritics": "keep"})
 
 
 def clean_document(document: Document, settings: VerifierSettings) -> tuple[Document, int]:
     """Returns the cleaned document, and its word count, capped at ``min_words``."""
-    work = _remembered if len(document.text) < _CACHED_CHARACTERS else _cleaned
-    text, found, words = work(document.text, _with_accents(settings.cleaning), settings.min_words)
+    clean = _clean_and_count_cached if len(document.text) < _CACHED_CHARACTERS else _clean_and_count
+    cleaning = _keeping_diacritics(settings.cleaning)
+    text, found, words = clean(document.text, cleaning, settings.min_words)
     if document.put_back:
-        document, text = _with_put_back(document, text, settings.cleaning)
+        document, text = _with_put_back(document, text, cleaning)
         words = count_words(text, at_most=settings.min_words)
     # Without its folder, so that a verdict reads the same wherever the files are kept.
     name = document.name.rpartition("/")[2]
@@ -57,11 +58,15 @@ def _with_put_back(
     document: Document, text: str, cleaning: CleaningSettings
 ) -> tuple[Document, str]:
     """Cleans the passages that were put back, and appends those that ``text`` has lost."""
-    lenient = _with_accents(cleaning).model_copy(update={"borrowed": False})
+    lenient = cleaning.model_copy(update={"borrowed": False})
     passages = tuple(clean_and_report(each, lenient)[0] for each in document.put_back)
     one_line = text.replace("\n", " ")
     lost = [each for each in passages if each.replace("\n", " ") not in one_line]
     return replace(document, put_back=passages), "\n".join(filter(None, [text, *lost]))
+
+
+def why_too_short(name: str, words: int, settings: VerifierSettings) -> str:
+    return f"{name} has {words} words after cleaning, and {settings.min_words} are needed"
 
 
 def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejection:
@@ -69,22 +74,20 @@ def normalize(problem: Problem, settings: VerifierSettings) -> Problem | Rejecti
     if not problem.known:
         return Rejection(problem.id, problem.path, "there is no known text")
     cleaned = [clean_document(document, settings) for document in problem.documents]
-    *known, questioned = (document for document, _ in cleaned)
-    faults = [
-        f"{document.name} has {words} words after cleaning, and {settings.min_words} are needed"
-        if words < settings.min_words
-        else None
-        for document, words in cleaned
-    ]
-    known = [document for document, fault in zip(known, faults, strict=False) if not fault]
-    if faults[-1] or not known:
-        return Rejection(problem.id, problem.path, f"too short: {faults[-1] or faults[0]}")
+    known, warnings = [], []
+    for document, words in cleaned[:-1]:
+        if words >= settings.min_words:
+            known.append(document)
+        else:
+            reason = why_too_short(document.name, words, settings)
+            warnings.append(Caution("known text left out", reason, document.name))
+    questioned, words = cleaned[-1]
+    if words < settings.min_words:
+        reason = why_too_short(questioned.name, words, settings)
+        return Rejection(problem.id, problem.path, f"too short: {reason}")
+    if not known:
+        return Rejection(problem.id, problem.path, f"too short: {warnings[0].text}")
 
-    warnings = [
-        Caution("known text left out", fault, document.name)
-        for (document, _), fault in zip(cleaned, faults, strict=True)
-        if fault
-    ]
     if warnings:
         questioned = replace(questioned, warnings=(*questioned.warnings, *warnings))
     settled = with_language(replace(problem, known=tuple(known), questioned=questioned), settings)
@@ -105,8 +108,8 @@ def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
     code, questioned = given or prevailing(found[:-1]), problem.questioned
     warnings = [each for each in questioned.warnings if kind_of(each) != OTHER_LANGUAGE]
     if found[-1] not in (*found[:-1], code):
-        doubt = f"{questioned.name} seems to be in {found[-1]}, not {code}"
-        warnings.append(Caution(OTHER_LANGUAGE, doubt, questioned.name))
+        message = f"{questioned.name} seems to be in {found[-1]}, not {code}"
+        warnings.append(Caution(OTHER_LANGUAGE, message, questioned.name))
     if warnings or questioned.warnings:
         questioned = replace(questioned, warnings=tuple(warnings))
     return replace(problem, questioned=questioned, language=code, language_detected=not given)

@@ -1,4 +1,4 @@
-"""Applies `prose.own` to problems and to reference passages, and words the warnings."""
+"""Removes shared text and non-prose from problems and reference passages, and warns of it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,11 +24,12 @@ from samehand.stylometry.verifier.normalizing import MIXED_LANGUAGES, with_langu
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 TOO_LITTLE = "too little own prose"
-BOILERPLATE = "boilerplate"
+_BOILERPLATE_KEY = "boilerplate"
 """The key under which a reference keeps the passages that recur in it."""
 
-# Less is recorded, but is worth no warning.
-_NOTABLE_WORDS, _NOTABLE_SHARE = 20, 0.25
+# A smaller cut is recorded without a warning. The share applies only to non-prose.
+_NOTABLE_WORDS = 20
+_NOTABLE_SHARE = 0.25
 _WARNINGS = {
     SHARED_TEXT: (SHARED_TEXT, "stand in other texts too"),
     NOT_PROSE: (NOT_PROSE, "are not prose"),
@@ -53,34 +54,71 @@ def keep_own_prose(
     """
     if settings.ignored and not settings.keeps_own_prose:
         found = [without_ignored(each.text, settings.ignored) for each in problem.documents]
-        problem = _reduced(problem, found, settings)
+        problem = _apply_cuts(problem, found, settings)
     *known, questioned = (document.text for document in problem.documents)
-    stored = reference.derived(_boilerplate_in) if reference else NO_BOILERPLATE
+    stored = reference_boilerplate(reference)
     code = problem.language or ""
     kept = [passage for document in problem.documents for passage in document.put_back]
     found = own_prose(known, questioned, code, settings.ignored, stored, kept)
     if not any(prose.cuts or prose.other_language for prose in found):
         return problem
-    if settings.keeps_own_prose and (settled := _language_of(problem, found, settings)) != code:
-        # The language was that of a form, and not that of the writing under it.
-        problem = replace(problem, language=settled)
-        found = own_prose(known, questioned, settled, settings.ignored, stored, kept)
+    if settings.keeps_own_prose and _is_cut_much(problem, found, settings):
+        # The detected language may have been that of a form, and not of the writing in it.
+        detected = _apply_cuts(problem, found, settings).language or ""
+        if detected != code:
+            problem = replace(problem, language=detected)
+            found = own_prose(known, questioned, detected, settings.ignored, stored, kept)
     named = [(each.name, prose) for each, prose in zip(problem.documents, found, strict=True)]
     if settings.keeps_own_prose:
-        problem = _reduced(problem, found, settings)
-        problem = _warned(problem, list(_about_copying(named)))
+        problem = _apply_cuts(problem, found, settings)
+        problem = _with_warnings(problem, list(_copy_warnings(named)))
     if not is_measurable(problem):
         return problem
-    measured = [
-        Caution(
-            MIXED_LANGUAGES,
-            f"{each.name} is mostly in {other}; {problem.language} was used",
-            each.name,
-        )
-        for each, (_, _, other) in zip(problem.documents, found, strict=True)
-        if other and each.text
-    ]
-    return _warned(problem, [*about_cuts(named, settings.keeps_own_prose), *measured])
+    warnings = list(_cut_warnings(named, settings.keeps_own_prose))
+    for each, prose in zip(problem.documents, found, strict=True):
+        if prose.other_language and each.text:
+            text = f"{each.name} is mostly in {prose.other_language}; {problem.language} was used"
+            warnings.append(Caution(MIXED_LANGUAGES, text, each.name))
+    return _with_warnings(problem, warnings)
+
+
+def _apply_cuts(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> Problem:
+    """Gives each document its own prose, or no text if that is too little or foreign."""
+    documents, faults = [], []
+    has_own = any(
+        not each.other_language and has_enough(each.text, settings) for each in found[:-1]
+    )
+    for number, (document, prose) in enumerate(zip(problem.documents, found, strict=True)):
+        document, fault = with_prose(document, prose), ""
+        if prose.other_language and has_own and number < len(problem.known):
+            fault = f"{document.name} is mostly in {prose.other_language}, not {problem.language}"
+        elif prose.cuts and not has_enough(prose.text, settings):
+            fault = why_too_little(document.name, prose, settings)
+        if fault:
+            document = replace(document, text="")
+            faults.append((document.name, fault))
+        documents.append(document)
+    reduced = replace(problem, known=tuple(documents[:-1]), questioned=documents[-1])
+    if not is_measurable(reduced):
+        name, fault = faults[0] if reduced.questioned.text else faults[-1]
+        return _with_warnings(reduced, [Caution(TOO_LITTLE, fault, name)])
+    if _is_cut_much(problem, found, settings):
+        reduced = with_language(reduced, settings)
+    warnings = [Caution("known text left out", fault, name) for name, fault in faults]
+    return _with_warnings(reduced, warnings)
+
+
+def _is_cut_much(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> bool:
+    """Whether so much was cut that the language should be detected again."""
+    return settings.cleaning.diacritics == "keep" and any(
+        len(prose.text) < _MOSTLY_KEPT * len(document.text)
+        for document, prose in zip(problem.documents, found, strict=True)
+    )
+
+
+def _with_warnings(problem: Problem, warnings: Sequence[Caution]) -> Problem:
+    questioned = replace(problem.questioned, warnings=(*problem.questioned.warnings, *warnings))
+    return replace(problem, questioned=questioned)
 
 
 def own_document(document: Document, settings: VerifierSettings, code: str = "") -> Document:
@@ -91,9 +129,17 @@ def own_document(document: Document, settings: VerifierSettings, code: str = "")
     return with_prose(document, screened.prose(settings.ignored))
 
 
-def is_measurable(problem: Problem) -> bool:
-    """Whether both sides still have text."""
-    return bool(problem.questioned.text) and any(document.text for document in problem.known)
+def prose_to_measure(
+    name: str, text: str, prose: Prose, settings: VerifierSettings
+) -> tuple[Prose, list[Caution]]:
+    """Returns what to measure of a text whose own prose is ``prose``, and warnings about the cuts.
+
+    If ``own_prose`` is off, that is the whole text without the ignored passages.
+    """
+    warnings = list(_cut_warnings([(name, prose)], settings.keeps_own_prose))
+    if settings.keeps_own_prose:
+        return prose, warnings
+    return without_ignored(text, settings.ignored), warnings
 
 
 def clean_passages(
@@ -102,16 +148,41 @@ def clean_passages(
     """Returns the passages' own prose, and the arrays of the boilerplate that they share."""
     if not settings.keeps_own_prose:
         cut = [without_ignored(passage.text, settings.ignored) for passage in passages]
-        return _usable(passages, cut, settings), {}
+        return _usable_passages(passages, cut, settings), {}
     texts = [Screened(passage.text, code) for passage in passages]
     found = recurring([text.words for text in texts], [passage.group for passage in passages])
     cut = [text.prose(settings.ignored, found) for text in texts]
-    return _usable(passages, cut, settings), {BOILERPLATE: found.to_arrays()} if found else {}
+    arrays: dict[str, Arrays] = {_BOILERPLATE_KEY: found.to_arrays()} if found else {}
+    return _usable_passages(passages, cut, settings), arrays
+
+
+def _usable_passages(
+    passages: Sequence[Passage], cut: Sequence[Prose], settings: VerifierSettings
+) -> list[Passage]:
+    return [
+        passage._replace(text=prose.text)
+        for passage, prose in zip(passages, cut, strict=True)
+        if not prose.cuts or has_enough(prose.text, settings)
+    ]
+
+
+def reference_boilerplate(reference: Reference | None) -> Boilerplate:
+    """Returns the passages that recur in a reference."""
+    return reference.derived(_stored_boilerplate) if reference else NO_BOILERPLATE
+
+
+def _stored_boilerplate(reference: Reference) -> Boilerplate:
+    return Boilerplate.from_arrays(reference.fitted.get(_BOILERPLATE_KEY, {}))
 
 
 def has_enough(text: str, settings: VerifierSettings) -> bool:
     """Whether a text has ``min_words``."""
     return count_words(text, at_most=settings.min_words) >= settings.min_words
+
+
+def is_measurable(problem: Problem) -> bool:
+    """Whether both sides still have text."""
+    return bool(problem.questioned.text) and any(document.text for document in problem.known)
 
 
 def with_prose(document: Document, prose: Prose) -> Document:
@@ -128,16 +199,25 @@ def with_prose(document: Document, prose: Prose) -> Document:
     )
 
 
+# --- Warnings
+
+
 def why_too_little(name: str, prose: Prose, settings: VerifierSettings) -> str:
     """Explains in a sentence how much of a text remains, and what was removed."""
     largest = sorted(prose.omissions(), key=lambda omission: -omission.words)[:3]
     return (
         f"{name} has {count_words(prose.text)} words of its own, and {settings.min_words} are "
-        f"needed; left out were {' and '.join(map(_described, largest))}"
+        f"needed; left out were {' and '.join(map(_describe, largest))}"
     )
 
 
-def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[Caution]:
+def _describe(omission: Omission) -> str:
+    if omission.kind == NOT_PROSE:
+        return f"{omission.words:,} words that are not prose ({omission.reason})"
+    return f"{omission.words:,} words that are {omission.reason}"
+
+
+def _cut_warnings(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[Caution]:
     """Yields a warning for each large kind of cut, naming the document that lost most."""
     for kind, (warning, what) in _WARNINGS.items():
         notable = []
@@ -155,14 +235,14 @@ def about_cuts(named: Sequence[tuple[str, Prose]], are_made: bool) -> Iterator[C
             yield Caution(warning, f"{words:,} words of {name}{others} {what}; {fate}", name)
 
 
-def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
+def _copy_warnings(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
     """Warns if much of the questioned text is in a known one, and names the likeliest."""
     *known, (name, questioned) = named
-    if not (shared := _shared_words(questioned)):
+    if not (shared := shared_words(questioned)):
         return
     share = shared / (count_words(questioned.text) + sum(cut.words for cut in questioned.cuts))
     if share >= DUPLICATE_SHARE:
-        source, _ = max(known, key=lambda each: _shared_words(each[1]))
+        source, _ = max(known, key=lambda each: shared_words(each[1]))
         yield Caution(
             "copied text",
             f"about {share:.0%} of {name} is also in the known text, above all in {source}; "
@@ -171,68 +251,6 @@ def _about_copying(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
         )
 
 
-def _shared_words(prose: Prose) -> int:
+def shared_words(prose: Prose) -> int:
+    """Counts the words that were cut because the other side of the case has them too."""
     return sum(cut.words for cut in prose.cuts if cut.reason == SHARED)
-
-
-def _described(omission: Omission) -> str:
-    if omission.kind == NOT_PROSE:
-        return f"{omission.words:,} words that are not prose ({omission.reason})"
-    return f"{omission.words:,} words that are {omission.reason}"
-
-
-def _usable(
-    passages: Sequence[Passage], cut: Sequence[Prose], settings: VerifierSettings
-) -> list[Passage]:
-    return [
-        passage._replace(text=prose.text)
-        for passage, prose in zip(passages, cut, strict=True)
-        if not prose.cuts or has_enough(prose.text, settings)
-    ]
-
-
-def _boilerplate_in(reference: Reference) -> Boilerplate:
-    return Boilerplate.from_arrays(reference.fitted.get(BOILERPLATE, {}))
-
-
-def _reduced(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> Problem:
-    documents, faults = [], []
-    has_own = any(
-        not each.other_language and has_enough(each.text, settings) for each in found[:-1]
-    )
-    for document, prose in zip(problem.documents, found, strict=True):
-        documents.append(with_prose(document, prose))
-        if prose.other_language and has_own and len(documents) < len(found):
-            documents[-1] = replace(documents[-1], text="")
-            fault = f"{document.name} is mostly in {prose.other_language}, not {problem.language}"
-            faults.append((document.name, fault))
-        elif prose.cuts and not has_enough(prose.text, settings):
-            documents[-1] = replace(documents[-1], text="")
-            faults.append((document.name, why_too_little(document.name, prose, settings)))
-    reduced = replace(problem, known=tuple(documents[:-1]), questioned=documents[-1])
-    if not is_measurable(reduced):
-        name, fault = faults[0] if reduced.questioned.text else faults[-1]
-        return _warned(reduced, [Caution(TOO_LITTLE, fault, name)])
-    if _is_cut_much(problem, found, settings):
-        reduced = with_language(reduced, settings)
-    return _warned(reduced, [Caution("known text left out", why, name) for name, why in faults])
-
-
-def _language_of(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> str:
-    """Returns the problem's language, detected again from its own prose if much was cut."""
-    if _is_cut_much(problem, found, settings):
-        problem = _reduced(problem, found, settings)
-    return problem.language or ""
-
-
-def _is_cut_much(problem: Problem, found: Sequence[Prose], settings: VerifierSettings) -> bool:
-    """Whether so much was cut that the language should be detected again."""
-    return settings.cleaning.diacritics == "keep" and any(
-        len(prose.text) < _MOSTLY_KEPT * len(document.text)
-        for document, prose in zip(problem.documents, found, strict=True)
-    )
-
-
-def _warned(problem: Problem, warnings: Sequence[Caution]) -> Problem:
-    questioned = replace(problem.questioned, warnings=(*problem.questioned.warnings, *warnings))
-    return replace(problem, questioned=questioned)

@@ -13,6 +13,8 @@ from samehand.stylometry.prose.copies import fingerprints, text_digest
 from samehand.stylometry.text.tokens import batches, tokenise_batch
 from samehand.stylometry.verifier.settings import VerifierSettings
 
+PackedPiece = tuple[bytes, str, str, bytes]
+
 
 class Piece(NamedTuple):
     """A text or a chunk to encode. Equal pieces have equal counts."""
@@ -30,22 +32,18 @@ class Piece(NamedTuple):
         context = text_digest(self.context.hex()) if self.context else ""
         return f"{text_digest(self.text)} {self.language} {self.method} {context}"
 
-    def packed(self) -> "PackedPiece":
+    def packed(self) -> PackedPiece:
         """Compresses the piece for a shuffle, to about half its size."""
         return packed_text(self.text), self.language, self.method, self.context
 
     @classmethod
-    def unpacked(cls, packed: "PackedPiece") -> "Piece":
-        """Restores the result of `packed`."""
+    def unpacked(cls, packed: PackedPiece) -> "Piece":
         text, language, method, context = packed
         return cls(unpacked_text(text), language, method, context)
 
 
-PackedPiece = tuple[bytes, str, str, bytes]
-
-
 class ProblemHeader(NamedTuple):
-    """What a verdict needs to know of its problem, without the texts."""
+    """A problem without its texts."""
 
     id: str
     path: str
@@ -67,8 +65,8 @@ class Slot(NamedTuple):
 def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, Slot]]:
     """Yields a problem's whole texts and any chunks that its methods need, with their slots."""
     code = problem.language or ""
-    facts = tuple(replace(document, text="") for document in problem.documents)
-    header = ProblemHeader(problem.id, problem.path, code, facts)
+    documents = tuple(replace(document, text="") for document in problem.documents)
+    header = ProblemHeader(problem.id, problem.path, code, documents)
     yield Piece(problem.questioned.text, code), Slot(problem.id, QUESTIONED, 0, header)
     known = [document.text for document in problem.known]
     for number, text in enumerate(known):
@@ -105,9 +103,9 @@ def extract_all(
             found[piece] = sample_of(text)
     methods = {each.key: each for each in map(settings.method, settings.methods[::-1])}
     for code, texts in by_language.items():
-        # A batch is finished before the next, so that the methods find its tokens remembered.
+        # A batch is finished before the next, so that the methods find its tokens cached.
         for batch in batches(texts):
-            samples = samples_of(batch)
+            samples = _samples_of(batch)
             found |= {Piece(sample.text, code): sample for sample in samples}
             for key, method in methods.items():
                 if method.suits(code):
@@ -118,12 +116,12 @@ def extract_all(
 
 
 def sample_of(text: str) -> Sample:
-    """A cleaned text with its digest, length and fingerprint."""
-    return samples_of([text])[0]
+    """Returns a cleaned text with its digest, length and fingerprint, but no encodings."""
+    return _samples_of([text])[0]
 
 
-def samples_of(texts: Sequence[str]) -> list[Sample]:
-    """`sample_of` for a batch of texts, which are tokenised together."""
+def _samples_of(texts: Sequence[str]) -> list[Sample]:
+    """Tokenises a batch of texts together, and returns `sample_of` for each."""
     tokens, edges = tokenise_batch(texts)
     spans, prints = pairwise(edges.tolist()), fingerprints(tokens, edges)
     return [
@@ -133,7 +131,7 @@ def samples_of(texts: Sequence[str]) -> list[Sample]:
 
 
 class Assembled(NamedTuple):
-    """A problem whose pieces are together again."""
+    """A problem with its pieces encoded."""
 
     header: ProblemHeader
     samples: list[Sample]

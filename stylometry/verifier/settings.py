@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, field_validator, model_serializer, 
 
 from samehand.stylometry.baselines.features import FAMILIES, VIEWS, known_families, views_of
 from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
+from samehand.stylometry.core.references import Reference
 from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.methods.registry import (
     DEFAULT_FALLBACK_METHODS,
@@ -15,6 +16,7 @@ from samehand.stylometry.methods.registry import (
     METHODS,
     TopLevelSettings,
 )
+from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.sampling import ReferenceSettings
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.text.cleaning import CleaningSettings
@@ -27,7 +29,7 @@ from samehand.stylometry.verifier.calibration import (
 METHOD_VERSION = 3
 """Rises whenever the same texts and settings would get another verdict."""
 
-MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]
+_MethodNames = Annotated[tuple[str, ...], names_from(METHODS)]
 
 
 class _CommonSettings(Settings):
@@ -44,10 +46,10 @@ class _CommonSettings(Settings):
         "out, if others remain",
     )
     short_words: int = Field(default=200, ge=0, description="A shorter text gets a warning")
-    methods: MethodNames = Field(
+    methods: _MethodNames = Field(
         default=DEFAULT_METHODS, min_length=1, description="The methods to fuse"
     )
-    fallback_methods: MethodNames = Field(
+    fallback_methods: _MethodNames = Field(
         default=DEFAULT_FALLBACK_METHODS,
         description="If a method lacks its reference or language data, the first of these "
         "that can run replaces it. None may need a reference",
@@ -89,7 +91,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
 
     @field_validator("method_settings")
     @classmethod
-    def _known_to_their_methods(cls, groups: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    def _check_method_settings(cls, groups: dict[str, dict[str, Any]]) -> dict[str, Any]:
         checked = {}
         for name, given in sorted(groups.items()):
             kind = METHODS[name]
@@ -107,9 +109,11 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         return checked
 
     @model_validator(mode="after")
-    def _can_decide(self) -> Self:
-        if self.decision == "vote" and not (len(self.methods) == 1 and _votes(self.methods[0])):
-            voters = " or ".join(f"[{name}]" for name in METHODS if _votes(name))
+    def _check_methods(self) -> Self:
+        if self.decision == "vote" and not (
+            len(self.methods) == 1 and _is_voting_method(self.methods[0])
+        ):
+            voters = " or ".join(f"[{name}]" for name in METHODS if _is_voting_method(name))
             raise ValueError(f"decision: vote takes methods: {voters}")
         if any(METHODS[name].needs_reference is Need.REQUIRED for name in self.fallback_methods):
             raise ValueError("fallback_methods must not need a reference")
@@ -138,7 +142,7 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
     def keeps_own_prose(self) -> bool:
         """Whether shared text and non-prose are removed. The paper's verifier keeps them."""
         if self.own_prose is None:
-            return not all(map(_votes, self.methods))
+            return not all(map(_is_voting_method, self.methods))
         return self.own_prose
 
     def method(self, name: str) -> Method:
@@ -149,6 +153,10 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         else:
             own = kind.settings_type(**self.method_settings.get(name, {}))
         return kind(Setup(name, own, self.families, self.seed, self.methods))
+
+    def comparer(self, language: str, reference: Reference | None) -> Comparer:
+        """Returns the default model, set up as ``verify`` would use it."""
+        return Comparer(language, reference, self.families, self.reference.minimum)
 
     @property
     def voter(self) -> VotingMethod:
@@ -178,23 +186,23 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
     def unused_keys(self) -> set[str]:
         """The top-level keys that can change no verdict, given the chosen methods and decision."""
         methods = [self.method(name) for name in self.possible_methods]
-        idle = TopLevelSettings.model_fields.keys() - {method.key for method in methods}
+        unused = TopLevelSettings.model_fields.keys() - {method.key for method in methods}
         if not self.method_settings.keys() & self.possible_methods:
-            idle.add("method_settings")
+            unused.add("method_settings")
         if not self.needs_reference:
-            idle.add("reference")
+            unused.add("reference")
             if all(method.needs_language_model is not Need.REQUIRED for method in methods):
-                idle.add("fallback_methods")
+                unused.add("fallback_methods")
         if not any(method.uses_families for method in methods):
-            idle.add("families")
+            unused.add("families")
         if self.decision == "vote":
-            idle.add("undecided_below")
-        return idle
+            unused.add("undecided_below")
+        return unused
 
     def signature(self, methods: tuple[str, ...], fingerprints: Sequence[str] = ()) -> str:
         """A hash of the settings whose change makes these methods' calibration invalid.
 
-        ``fingerprints`` stand in for the methods' own, as for a model that is not yet installed.
+        ``fingerprints`` replace the methods' own, as for a model that is not yet installed.
         """
         chosen = [self.method(name) for name in methods]
         parts = [self.cleaning.diacritics, str(self.cleaning.non_words)]
@@ -204,5 +212,5 @@ class VerifierSettings(TopLevelSettings, _CommonSettings):
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
 
 
-def _votes(name: str) -> bool:
+def _is_voting_method(name: str) -> bool:
     return issubclass(METHODS[name], VotingMethod)

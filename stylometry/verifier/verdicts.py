@@ -1,7 +1,7 @@
 """Turns a problem's figures into its verdict."""
 
 import statistics
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from html import escape
@@ -11,7 +11,6 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
 from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, kind_of
-from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import (
     Calibration,
     Lengths,
@@ -20,18 +19,20 @@ from samehand.stylometry.verifier.calibration import (
     strength,
     terms_of,
 )
+from samehand.stylometry.verifier.intervals import Setting, interval_fields, own_bounds
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
-ANY_REFERENCE = "any"
-_UNDECIDING = OTHER_LANGUAGE, SEVERAL_HANDS, ONE_TEXT_DECIDES
+_ANY_REFERENCE = "any"
+_ABSTAIN_ON = OTHER_LANGUAGE, SEVERAL_HANDS, ONE_TEXT_DECIDES
+"""The kinds of warning that make a verdict undecided."""
 
 
 def verdict_of(score: float) -> str:
-    """``same`` above 0.5, ``different`` below, and ``undecided`` at exactly 0.5."""
+    """Returns ``same`` above 0.5, ``different`` below, and ``undecided`` at exactly 0.5."""
     if score == 0.5:
         return UNDECIDED
     return SAME if score > 0.5 else DIFFERENT
@@ -58,10 +59,10 @@ class Verdict:
     """What each method, or each family of one, adds to the log10 LR before it is bounded."""
     documents: list[dict[str, Any]] = field(default_factory=list)
     shared_text: list[dict[str, Any]] = field(default_factory=list)
-    """What was left out as standing in other texts too: ``document, role, reason, words``."""
+    """The passages left out because other texts have them: ``document, role, reason, words``."""
     log10_lr_low: float | None = None
     log10_lr_high: float | None = None
-    """The ratio's 95% interval; see `calibration.intervals`."""
+    """The ratio's 95% interval; see `samehand.stylometry.verifier.intervals`."""
     uncertainty: dict[str, float] = field(default_factory=dict)
     """The standard deviation of the log10 LR from each source of that interval."""
 
@@ -90,17 +91,17 @@ class Judge:
 
     settings: VerifierSettings
     fitted: tuple[Calibration, ...] = ()
-    """A model's calibrations. What they do not cover falls to the shipped ones."""
+    """A model's calibrations. The shipped ones are used for whatever these do not cover."""
     training_texts: frozenset[int] = frozenset()
     training_languages: frozenset[str] = frozenset()
     model_warnings: tuple[Caution, ...] = ()
-    """What every verdict under this model has to say of it."""
+    """Added to every verdict."""
 
     def check(self) -> None:
-        """Refuses settings for which some case would find no calibration."""
+        """Raises `InputError` if some case could have no calibration under these settings."""
         if self.settings.decision == "calibrated" and not self.fitted:
             for name in self.settings.possible_methods:
-                self.calibrations((name,), ANY_REFERENCE)
+                self.calibrations((name,), _ANY_REFERENCE)
 
     def calibrations(self, methods: Sequence[str], reference: str) -> list[Calibration]:
         """Returns the methods' joint calibration, or else one for each, to be averaged."""
@@ -120,33 +121,34 @@ class Judge:
     ) -> list[Calibration]:
         """Returns the calibrations that decide a verdict.
 
-        An unlike reference can only inflate a similarity. So where a stand-in ran beside the
-        chosen methods, whichever says less for one author counts. Where a method detects a
-        mismatch, it alone counts.
+        A method that detects a mismatch is used alone, and not averaged with the others. A
+        reference of another kind can only inflate a similarity, so if a fallback ran beside the
+        chosen methods, whichever gives the lower ratio is used.
         """
-        judge = self if self._has_seen(lengths) else self._leaning_on_shipped()
-        overruling = [name for name in figures if self._overrules(name, figures)]
+        judge = self if self._covers(lengths) else self._preferring_shipped()
+        overruling = [
+            name
+            for name, own in figures.items()
+            if len(figures) > 1 and self.settings.method(name).overrules(own)
+        ]
         if overruling and len(judge.calibrations(list(figures), reference)) > 1:
             return judge.calibrations(overruling, reference)
-        stand_ins = [name for name in figures if name not in self.settings.methods]
-        if not stand_ins or not figures.keys() >= set(self.settings.methods):
+        fallbacks = [name for name in figures if name not in self.settings.methods]
+        if not fallbacks or not figures.keys() >= set(self.settings.methods):
             return judge.calibrations(list(figures), reference)
         options = (
-            judge.calibrations(some, reference) for some in (self.settings.methods, stand_ins)
+            judge.calibrations(some, reference) for some in (self.settings.methods, fallbacks)
         )
         return min(options, key=lambda used: sum(_contributions(used, figures, lengths).values()))
 
-    def _overrules(self, name: str, figures: Mapping[str, Figures]) -> bool:
-        return len(figures) > 1 and self.settings.method(name).overrules(figures[name])
-
     def for_language(self, code: str) -> "Judge":
         """Returns this judge, or one with the shipped calibration for an unseen language."""
-        return self if code in self.training_languages else self._leaning_on_shipped()
+        return self if code in self.training_languages else self._preferring_shipped()
 
-    def _has_seen(self, lengths: Lengths) -> bool:
+    def _covers(self, lengths: Lengths) -> bool:
         return any(calibration.covers(lengths.effective) for calibration in self.fitted)
 
-    def _leaning_on_shipped(self) -> "Judge":
+    def _preferring_shipped(self) -> "Judge":
         if not self.fitted:
             return self
         shipped = {calibration.kind for calibration in self.settings.shipped_calibrations()}
@@ -170,16 +172,16 @@ class Judge:
             warnings += doubts
         elif not found.figures:
             score = 0.5
-            warnings.append(
-                Caution("no method", "none of the chosen methods can run on this problem")
-            )
+            text = "none of the chosen methods can run on this problem"
+            warnings.append(Caution("no method", text))
         else:
             judge = self.for_language(found.language)
             used = judge.weighing(found.figures, found.lengths, found.reference)
             contributions = _contributions(used, found.figures, found.lengths)
             log10_lr = round(bounded(sum(contributions.values()), min(c.bound for c in used)), 6)
-            interval = _interval(log10_lr, found, used)
-            warnings += self._about_calibration(used, found)
+            setting = Setting(log10_lr, own_bounds(found.figures), found.lengths, found.hands)
+            interval = interval_fields(setting, used)
+            warnings += self._calibration_warnings(used, found)
             decided = not self._must_abstain(log10_lr, used, warnings)
             score = round(probability(log10_lr), 6) if decided else 0.5
         return Verdict(
@@ -208,13 +210,13 @@ class Judge:
         self, log10_lr: float, used: list[Calibration], warnings: list[Caution]
     ) -> bool:
         kinds = {warning.kind for warning in warnings}
-        if abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_UNDECIDING):
+        if abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_ABSTAIN_ON):
             return True
-        # A method's own ratio is no calibration's, and holds for texts in any form.
-        names = (name for each in self._misfitted(used) for name in each.methods)
+        # A method that gives its own ratio stays valid under other cleaning settings.
+        names = (name for each in self._fitted_with_other_settings(used) for name in each.methods)
         return not all(self.settings.method(name).gives_own_ratio for name in names)
 
-    def _misfitted(self, used: Sequence[Calibration]) -> list[Calibration]:
+    def _fitted_with_other_settings(self, used: Sequence[Calibration]) -> list[Calibration]:
         return [each for each in used if each.signature != self._signatures(each.methods)]
 
     @cached_property
@@ -222,32 +224,27 @@ class Judge:
         return cache(self.settings.signature)
 
     def __getstate__(self) -> dict[str, Any]:
+        """Leaves out the cache of signatures, which cannot be pickled."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def _about_calibration(self, used: list[Calibration], found: Measurement) -> list[Caution]:
-        warnings = []
-        if self._misfitted(used):
+    def _calibration_warnings(
+        self, used: list[Calibration], found: Measurement
+    ) -> Iterator[Caution]:
+        if self._fitted_with_other_settings(used):
             text = "the calibration was fitted with others; run samehand fit"
-            warnings.append(Caution("other settings", text))
+            yield Caution("other settings", text)
         if not self.fitted:
-            return warnings
-        if not self._has_seen(found.lengths):
+            return
+        if not self._covers(found.lengths):
             least, most = self.fitted[0].words
-            warnings.append(
-                Caution(
-                    "unlike model",
-                    f"it was fitted mostly on texts of {least:.0f} to {most:.0f} words",
-                )
-            )
+            text = f"it was fitted mostly on texts of {least:.0f} to {most:.0f} words"
+            yield Caution("unlike model", text)
         if found.language not in self.training_languages:
-            warnings.append(
-                Caution("unlike model", f"it was fitted on no problem in {found.language}")
-            )
+            yield Caution("unlike model", f"it was fitted on no problem in {found.language}")
         if shared := len(self.training_texts.intersection(found.digests)):
-            warnings.append(
-                Caution("shared with training", f"the model was fitted on {shared} of these texts")
+            yield Caution(
+                "shared with training", f"the model was fitted on {shared} of these texts"
             )
-        return warnings
 
     def _categories(self, figures: Mapping[str, Figures]) -> dict[str, dict[str, Any]]:
         for name, measured in figures.items():
@@ -256,23 +253,10 @@ class Judge:
         return {}
 
 
-def _interval(log10_lr: float, found: Measurement, used: Sequence[Calibration]) -> dict[str, Any]:
-    """Returns the fields of a `Verdict` that give its ratio's interval and uncertainty."""
-    setting = intervals.Setting.of(log10_lr, found.figures, found.lengths, found.hands)
-    spreads = intervals.spreads_of(setting, used)
-    low, high = intervals.interval(
-        log10_lr, spreads, min(each.bound for each in used), setting.kind
-    )
-    return {
-        "log10_lr_low": round(low, 6),
-        "log10_lr_high": round(high, 6),
-        "uncertainty": {source: round(each.either_way, 4) for source, each in spreads.items()},
-    }
-
-
 def _contributions(
     used: Sequence[Calibration], figures: Mapping[str, Figures], lengths: Lengths
 ) -> dict[str, float]:
+    """Returns the parts of the unbounded log10 LR, averaged over the calibrations."""
     terms = terms_of(figures, lengths)
     parts: dict[str, float] = {}
     for calibration in used:

@@ -1,7 +1,7 @@
-"""Pools each candidate's texts, and has the model compare other texts with the pools.
+"""Pools each candidate's texts, and ranks the candidates for other texts.
 
-The candidates come in shards, so that no worker holds them all. Some of their own works are asked
-too, each against a pool without it, to learn how often the ranking is right.
+The candidates are sharded, so that no worker holds them all. Some of their own works are ranked
+too, each against a pool without it, to estimate the accuracy.
 """
 
 import math
@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.metrics import linked_groups
+from samehand.stylometry.evidence.folds import linked_groups
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.compare import Flags, Profiles
 from samehand.stylometry.model.comparer import Comparer, Comparison
@@ -25,12 +25,17 @@ from samehand.stylometry.text.languages import prevailing
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-SHARD_SIZE, MOST_RANKED, DETAILED = 256, 1000, 3
+SHARD_SIZE = 256
+MOST_RANKED = 1000
+DETAILED = 3
+"""The top candidates that get an interval and warnings."""
 WHOLE = 0
-"""In place of a length in words: a text that is held out whole."""
+"""The length that stands for a text that is held out whole."""
 _LENGTHS = (30, 60, 120, 250, 500, 1000, 2000, 5000, 10_000, 25_000)
 # Held-out texts cost a comparison with every candidate, so many candidates get fewer of them.
-_HELD_OUT_PAIRS, _FEWEST_HELD_OUT, _MOST_HELD_OUT, _MOST_PASSAGES = 50_000, 20, 200, 4
+_HELD_OUT_PAIRS = 50_000
+_FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 200
+_MOST_PASSAGES = 4
 _QUERIES_TOGETHER = 128
 S = TypeVar("S", bound=VerifierSettings)
 
@@ -40,14 +45,14 @@ class CandidateRoster:
     """Who the candidates are, and which of their texts are used and held out."""
 
     authors: dict[str, int]
-    """Each one's number, in the order of their names."""
+    """Each author's index, in the order of their names."""
     language: str
     detected: str
     works: dict[tuple[str, str], str]
     """Each distinct text's work, by `TextSummary.key`. Works that share wording have one name."""
     held_out: frozenset[tuple[str, str]]
     lengths: frozenset[int]
-    """Those at which held-out texts are asked."""
+    """The lengths in words at which held-out texts are tested."""
 
 
 class CountedText(NamedTuple):
@@ -60,7 +65,7 @@ class CountedText(NamedTuple):
 
 
 class Query(NamedTuple):
-    """What is asked about: a questioned text, or a passage of a held-out work by ``author``."""
+    """A text to rank the candidates for: a questioned one, or a held-out passage by ``author``."""
 
     work: str
     author: str = ""
@@ -69,7 +74,7 @@ class Query(NamedTuple):
 
 
 class CandidatePool(NamedTuple):
-    """An author's pooled texts; and by held-out work, the pool of the others."""
+    """An author's pooled texts; and for each held-out work, the pool without it."""
 
     author: str
     pool: CountedText
@@ -87,7 +92,7 @@ class RankedCandidate(NamedTuple):
     known_words: int = 0
     documents: int = 0
     other_authors: int = 0
-    """Of the reference; 0 where the pair had none."""
+    """Their number in the reference; 0 if the pair had none."""
 
 
 class Ranking(NamedTuple):
@@ -102,7 +107,7 @@ class Ranking(NamedTuple):
 
 
 def with_default_method(settings: S) -> S:
-    """The settings with the one method that attribution uses, and texts read as before."""
+    """Switches the settings to the default method, without changing how texts are cleaned."""
     method = {"methods": DEFAULT_METHODS, "fallback_methods": (), "decision": "calibrated"}
     return settings.model_copy(update={**method, "own_prose": settings.keeps_own_prose})
 
@@ -118,34 +123,34 @@ def check_candidates(count: int, place: str) -> None:
 
 
 def trial_length(words: int) -> int:
-    """The length of the held-out passages that stand for a text: rounded down, to be no easier."""
+    """Rounds a text's length down to one at which held-out passages are tested."""
     return max((length for length in _LENGTHS if length <= words), default=words)
 
 
 def roster_of(facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int) -> CandidateRoster:
-    """The roster, from the facts about the candidates' texts and the questioned ones."""
+    """Builds the roster, and picks the texts to hold out by a seeded hash."""
     known = sorted(each for each in facts if each.author)
     by_author: dict[str, dict[int, TextSummary]] = defaultdict(dict)
     for each in known:
         by_author[each.author].setdefault(each.digest, each)
     texts = [list(own.values()) for own in by_author.values()]
-    names = _merged_works(known, copies)
+    names = _merged_work_names(known, copies)
     works = {each.key: names[each.work] for own in texts for each in own}
 
-    def lot(text: TextSummary) -> int:
+    def seeded_hash(text: TextSummary) -> int:
         return text_digest(f"{seed} {text.digest}")
 
     # Every author gives a first text before any gives a second.
     turns = sorted(
-        (turn, lot(each), each.key)
+        (turn, seeded_hash(each), each.key)
         for own in texts
         if len({works[each.key] for each in own}) > 1
-        for turn, each in enumerate(sorted(own, key=lot))
+        for turn, each in enumerate(sorted(own, key=seeded_hash))
     )
     most = min(max(_HELD_OUT_PAIRS // len(texts), _FEWEST_HELD_OUT), _MOST_HELD_OUT)
     return CandidateRoster(
         {author: number for number, author in enumerate(sorted(by_author))},
-        # Each author has one say, however many files they have.
+        # Each author counts once, however many files they have.
         prevailing(prevailing(each.language for each in own) for own in texts),
         prevailing(prevailing(each.detected for each in own) for own in texts),
         works,
@@ -154,7 +159,8 @@ def roster_of(facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int) -
     )
 
 
-def _merged_works(known: Sequence[TextSummary], copies: Iterable[Copy]) -> dict[str, str]:
+def _merged_work_names(known: Sequence[TextSummary], copies: Iterable[Copy]) -> dict[str, str]:
+    """Maps each work to one name for all its author's works that share wording with it."""
     links = {each.work: {each.work} for each in known}
     for part, whole, _ in copies:
         if part.author == whole.author:
@@ -164,14 +170,14 @@ def _merged_works(known: Sequence[TextSummary], copies: Iterable[Copy]) -> dict[
 
 
 def sample_of(text: CleanedText, comparer: Comparer) -> CountedText:
-    """Counts a text's own prose."""
+    """Encodes a text."""
     return CountedText(encode([text.text]), comparer.own_passages([text.text])[0], text.facts.words)
 
 
 def queries_of(
     text: CleanedText, whole: CountedText, roster: CandidateRoster
 ) -> Iterator[tuple[Query, CountedText]]:
-    """A questioned text itself; or a held-out text, whole and in passages of each length."""
+    """Yields a questioned text, or a held-out text both whole and cut to each length."""
     facts = text.facts
     if not facts.author:
         yield Query(facts.work), whole
@@ -187,14 +193,12 @@ def queries_of(
         counts = encode(passages)
         for row, passage in enumerate(passages):
             digest = text_digest(f"{facts.digest} {row} {passage}")
-            yield (
-                Query(work, facts.author, (length,), digest),
-                CountedText(counts[row], whole.own, length),
-            )
+            query = Query(work, facts.author, (length,), digest)
+            yield query, CountedText(counts[row], whole.own, length)
 
 
 def pooled(samples: Sequence[CountedText]) -> CountedText:
-    """The sum of some texts."""
+    """Adds up the counts of several texts."""
     counts, own, words, documents = zip(*samples, strict=True)
     total = Counts.stack(counts).pool([range(len(samples))])
     return CountedText(total, np.any(own, axis=0), sum(words), sum(documents))
@@ -205,10 +209,10 @@ def candidate_of(
 ) -> CandidatePool:
     """Pools an author's distinct texts."""
     own = sorted(texts, key=lambda each: each[0])
-    tried = {roster.works[facts.key] for facts, _ in own if facts.key in roster.held_out}
+    tested = {roster.works[facts.key] for facts, _ in own if facts.key in roster.held_out}
     without = {
         work: pooled([sample for facts, sample in own if roster.works[facts.key] != work])
-        for work in tried
+        for work in tested
     }
     return CandidatePool(author, pooled([sample for _, sample in own]), without)
 
@@ -223,40 +227,35 @@ def rank_shard(
     while block := list(islice(waiting, _QUERIES_TOGETHER)):
         asked = _profiles([sample for _, sample in block], comparer)
         found = comparer.compare(asked, known)
-        # A held-out work meets its author's other works, in place of the whole pool.
+        # A held-out work is compared with its author's other works, and not the whole pool.
         if rows := [row for row, (query, _) in enumerate(block) if query.author in columns]:
             own = [columns[block[row][0].author] for row in rows]
             rest = [candidates[c].without[block[r][0].work] for r, c in zip(rows, own, strict=True)]
             pairs = rows, np.arange(len(rows))
-            fair = comparer.compare(asked, _profiles(rest, comparer), pairs)
-            found.log10_lr[rows, own], found.unbounded[rows, own] = fair.log10_lr, fair.unbounded
+            held_out = comparer.compare(asked, _profiles(rest, comparer), pairs)
+            found.log10_lr[rows, own] = held_out.log10_lr
+            found.unbounded[rows, own] = held_out.unbounded
         for row, (query, _) in enumerate(block):
             scores = found.unbounded[row].round(6)
-            unsorted = list(
-                map(RankedCandidate, scores.tolist(), found.log10_lr[row].tolist(), columns)
-            )
-            order = np.argsort(-scores, kind="stable")
-            matches = [unsorted[at] for at in order]
-            for place, at in enumerate(order[: 0 if query.author else DETAILED]):
-                pair, pool = (
-                    Comparison(*(each[row, at].copy() for each in found)),
-                    candidates[at].pool,
-                )
+            ratios = found.log10_lr[row].tolist()
+            matches = list(map(RankedCandidate, scores.tolist(), ratios, columns))
+            for at in np.argsort(-scores, kind="stable")[: 0 if query.author else DETAILED]:
+                pair = Comparison(*(each[row, at].copy() for each in found))
                 others = 0
                 if comparer.cohort and pair.has_reference:
                     others = comparer.cohort.authors_left((asked.own[row] | known.own[at])[None])[0]
-                matches[place] = matches[place]._replace(
+                matches[at] = matches[at]._replace(
                     comparison=pair,
-                    known_words=pool.words,
-                    documents=pool.documents,
+                    known_words=candidates[at].pool.words,
+                    documents=candidates[at].pool.documents,
                     other_authors=int(others),
                 )
-            true = unsorted[columns[query.author]] if query.author in columns else None
+            true = matches[columns[query.author]] if query.author in columns else None
             yield Ranking(query, _best(matches, query), math.fsum(10**scores), true)
 
 
 def merged(rankings: Iterable[Ranking]) -> Ranking:
-    """One query's ranking of all the candidates, from those of the shards."""
+    """Merges the shards' rankings for one query."""
     matches: list[RankedCandidate] = []
     totals, true = [], None
     for each in rankings:

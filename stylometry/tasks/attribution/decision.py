@@ -1,4 +1,4 @@
-"""From a text's likelihood ratios to its row of ``attributions.jsonl``.
+"""Turns a text's likelihood ratios into its row of ``attributions.jsonl``.
 
 A candidate's stated ratio LR is bounded, since some strangers resemble an author very closely.
 Among similar candidates several ratios reach that bound, so they are ranked by the score s, the
@@ -42,109 +42,12 @@ from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
-# --- Reasons to doubt an attribution.
-
-_NAMED = 5
-_LITTLE_WORDS, _UNEQUAL_WORDS, _UNEQUAL_FACTOR = 500, 10_000, 10
-
-
-def is_foreign(text: TextSummary, roster: CandidateRoster) -> bool:
-    """Whether a text seems to be in another language than the candidates'."""
-    return text.detected not in (roster.detected, roster.language)
-
-
-def has_too_little_prose(text: TextSummary) -> bool:
-    """Whether too little of a questioned text is its author's own for a ranking to mean much."""
-    return TOO_LITTLE in map(kind_of, text.warnings)
-
-
-def about_text(
-    text: TextSummary, roster: CandidateRoster, copies: Iterable[Copy], short_words: int
-) -> Iterator[Caution]:
-    """The warnings about one questioned text.
-
-    ``copies`` are those in which the questioned ``text`` has a part.
-    """
-    yield from (about_document(warning, text.work) for warning in text.warnings)
-    if text.words < short_words:
-        yield Caution("short text", f"{text.work} has only {text.words} words", text.work)
-    if is_foreign(text, roster):
-        yield Caution(
-            OTHER_LANGUAGE,
-            f"{text.work} seems to be in {text.detected}, and the candidates' "
-            f"texts in {roster.detected}; their styles cannot be compared",
-        )
-    seen: set[tuple[str, str]] = set()
-    for part, whole, share in sorted(copies, key=lambda c: (-c.share, c.part.author, c)):
-        other = part if part.author else whole
-        if other.key not in seen and len(seen) < _NAMED:
-            seen.add(other.key)
-            yield Caution(
-                "copied text",
-                f"about {share:.0%} of {part.work} is also in {whole.work}; shared "
-                f"wording does not show that {other.author} wrote the rest",
-            )
-
-
-def about_lost(authors: set[str]) -> Iterator[Caution]:
-    """The warning about a corpus's authors who have no usable text, if there are any."""
-    if authors:
-        yield Caution("not ranked", f"no text could be used for {_some(authors)}")
-
-
-def about_candidates(
-    candidates: Sequence[Mapping[str, Any]],
-    known: Sequence[TextSummary],
-    roster: CandidateRoster,
-    copies: Iterable[Copy],
-) -> Iterator[Caution]:
-    """The warnings about the candidates' texts. ``candidates`` are the summary's rows."""
-    single = [row["author"] for row in candidates if row["works"] == 1]
-    if len(single) == len(candidates):
-        yield Caution(
-            "one work",
-            "every candidate has only one, so there is no expected accuracy; add a second work "
-            "for each",
-        )
-    elif single:
-        yield Caution(
-            "one work",
-            f"{_some(single)} cannot be tried on a held-out work, and the expected "
-            "accuracy holds only for texts by the others",
-        )
-    most = max(row["words"] for row in candidates)
-    least = max(_LITTLE_WORDS, min(most // _UNEQUAL_FACTOR, _UNEQUAL_WORDS))
-    if little := [row["author"] for row in candidates if row["words"] < least]:
-        yield Caution("little text", f"under {least:,} words by {_some(little)}, who may be missed")
-    if foreign := [each.work for each in known if is_foreign(each, roster)]:
-        yield Caution(
-            "mixed languages",
-            f"{_some(foreign)} may not be in {roster.detected}, and language outweighs style",
-        )
-    pairs = {
-        (p.author == w.author, *sorted((p.work, w.work)))
-        for p, w, _ in copies
-        if p.author and w.author
-    }
-    if disputed := [f"{a} with {b}" for own, a, b in pairs if not own]:
-        yield Caution(
-            "shared text", f"works by different candidates share wording: {_some(disputed)}"
-        )
-    if merged := [f"{a} with {b}" for own, a, b in pairs if own and a != b]:
-        yield Caution("repeated text", f"works that share wording count as one: {_some(merged)}")
-    if noted := [f"{each.work} ({warning})" for each in known for warning in each.warnings]:
-        yield Caution("reading", _some(noted))
-
-
-def _some(names: Iterable[str]) -> str:
-    return first_few(sorted(names))
-
-
-# --- From a text's likelihood ratios to its row of ``attributions.jsonl``.
-
 ATTRIBUTED, NONE, UNDECIDED = "attributed", "none", "undecided"
 Row = dict[str, Any]
-_WEAK_LEAD, _TIE, _POOR_FIT, _FEWEST_TRIALS = 0.7, 1.01, 0.02, 10
+_WEAK_LEAD = 0.7  # The probability under which the first candidate gets a warning.
+_TIE = 1.01  # The odds between the first two under which neither is named.
+_POOR_FIT = 0.02  # The share of true authors' trials that score lower than a poor fit.
+_FEWEST_TRIALS = 10
 
 
 class OpenSetRule(NamedTuple):
@@ -153,12 +56,12 @@ class OpenSetRule(NamedTuple):
     power: float = 0.25
     """M is the number of candidates to this power. Under even odds, the answer is none."""
     odds: float = 10
-    """What a name needs against none, and against the second candidate."""
+    """The odds that a candidate needs against none, and against the second candidate."""
     untried_odds: float = 20
-    """What it needs against none where too few works could be held out."""
+    """The odds needed against none if too few works could be held out."""
 
     def thresholds(self, candidates: int, strangers: float | None) -> tuple[float, float]:
-        """The best log10 LR under which the answer is none, and that from which it is a name.
+        """Returns the top log10 LR below which none is named, and that from which one is.
 
         ``strangers`` is what `strangers_reach` gives.
         """
@@ -168,7 +71,7 @@ class OpenSetRule(NamedTuple):
         return even, max(even + math.log10(self.odds), strangers)
 
     def verdict(self, first: float, lead: float, candidates: int, strangers: float | None) -> str:
-        """``attributed``, ``none`` or ``undecided``.
+        """Returns ``attributed``, ``none`` or ``undecided``.
 
         ``first`` is the first candidate's log10 LR, and ``lead`` their score less the second's.
         """
@@ -179,20 +82,20 @@ class OpenSetRule(NamedTuple):
 
 
 class HeldOutTrial(NamedTuple):
-    """How a held-out passage of ``length`` words fared."""
+    """The result for a held-out passage of ``length`` words."""
 
     length: int
     author: str
     work: str
     log10_lr: float
-    """Its true author's."""
+    """The true author's ratio."""
     rival: float
-    """That of the best other candidate."""
+    """The best other candidate's ratio."""
     is_right: bool
 
 
 def trials_of(ranking: Ranking) -> list[HeldOutTrial]:
-    """A held-out passage's trials. A short text stands for several lengths."""
+    """Returns a held-out passage's trials: one for each length that it stands for."""
     query, matches, _, true = ranking
     if true is None:
         return []
@@ -202,14 +105,14 @@ def trials_of(ranking: Ranking) -> list[HeldOutTrial]:
 
 
 def strangers_reach(trials: Sequence[HeldOutTrial]) -> float | None:
-    """The log10 LR that the best wrong candidate passes in one trial of twenty, if known."""
+    """Returns the 95th percentile of the best wrong candidate's log10 LR; None for few trials."""
     if len(trials) < _FEWEST_TRIALS:
         return None
     return float(np.quantile([trial.rival for trial in trials], 0.95, method="higher"))
 
 
 def accuracy_of(trials: Sequence[HeldOutTrial]) -> Row | None:
-    """How often the true author alone came first, with Wilson's 95% interval.
+    """Returns how often the true author alone came first, with Wilson's 95% interval.
 
     Every author counts alike, as in the probabilities, and so does every work of an author.
     """
@@ -232,10 +135,7 @@ def accuracy_of(trials: Sequence[HeldOutTrial]) -> Row | None:
 
 
 class Decider:
-    """Makes the rows and the summary of one run. It holds no text and no counts.
-
-    ``source`` is what the rows call the reference.
-    """
+    """Makes the rows and the summary of one run. ``source`` is the rows' name for the reference."""
 
     def __init__(
         self,
@@ -256,10 +156,11 @@ class Decider:
         self.accuracy = {length: accuracy_of(some) for length, some in self.trials.items()}
 
     def row(self, text: TextSummary, ranking: Ranking) -> Row:
-        """A questioned text's line of ``attributions.jsonl``, with no ``reasons`` yet."""
-        roster, length, (first, second, *_) = self.roster, trial_length(text.words), ranking.matches
+        """Returns a questioned text's line of ``attributions.jsonl``, without ``reasons``."""
+        roster, length = self.roster, trial_length(text.words)
+        first, second, *_ = ranking.matches
         copies = self.copies.get(text.key, [])
-        warnings = [*map(str, about_text(text, roster, copies, self.settings.short_words))]
+        warnings = [*map(str, _text_warnings(text, roster, copies, self.settings.short_words))]
         row: Row = {
             "id": text.work,
             "author": None,
@@ -275,12 +176,9 @@ class Decider:
             "warnings": warnings,
             "path": text.path,
         }
-        if is_foreign(text, roster) or has_too_little_prose(text):
-            even = {
-                "probability": round(1 / len(roster.authors), 6),
-                "score": 0.0,
-                "log10_lr": None,
-            }
+        if _is_foreign(text, roster) or TOO_LITTLE in map(kind_of, text.warnings):
+            probability = round(1 / len(roster.authors), 6)
+            even = {"probability": probability, "score": 0.0, "log10_lr": None}
             authors = sorted(each.author for each in ranking.matches)
             return row | {"ranking": [{"author": author, **even} for author in authors]}
 
@@ -296,15 +194,14 @@ class Decider:
         ]
         usual = [trial.log10_lr for trial in self.trials.get(length, [])]
         fit = bisect(usual, first.log10_lr) / len(usual) if len(usual) >= _FEWEST_TRIALS else None
-        verdict, expected, lead = ATTRIBUTED, self.accuracy.get(length), first.score - second.score
+        verdict, expected = ATTRIBUTED, self.accuracy.get(length)
+        lead = first.score - second.score
         if self.open_set:
-            rule, among = (
-                OpenSetRule(),
-                (len(roster.authors), expected["strangers_reach"] if expected else None),
-            )
-            verdict = rule.verdict(first.log10_lr, lead, *among)
-            none_below, named_from = (round(each, 6) for each in rule.thresholds(*among))
-            row["thresholds"] = {"none_below": none_below, "named_from": named_from}
+            rule = OpenSetRule()
+            strangers = expected["strangers_reach"] if expected else None
+            verdict = rule.verdict(first.log10_lr, lead, len(roster.authors), strangers)
+            low, high = rule.thresholds(len(roster.authors), strangers)
+            row["thresholds"] = {"none_below": round(low, 6), "named_from": round(high, 6)}
         elif fit is not None and fit < _POOR_FIT:
             warnings.append(
                 "poor fit: true authors seldom score as low as the best candidate does, so the "
@@ -315,7 +212,7 @@ class Decider:
             warnings.append("tie: nothing tells the first two candidates apart")
         if verdict == ATTRIBUTED and 10**first.score < _WEAK_LEAD * ranking.total:
             warnings.append(f"weak lead: {first.author} comes first, but may well be wrong")
-        warnings += self._doubts(first)
+        warnings += self._mismatch_warnings(first)
         return row | {
             "author": first.author if verdict == ATTRIBUTED else None,
             "verdict": verdict,
@@ -326,13 +223,14 @@ class Decider:
         }
 
     def summary(self, facts: Iterable[TextSummary], verdicts: Iterable[str]) -> Row:
-        """Most of ``summary.json``, from all the texts' facts and the rows' verdicts."""
+        """Returns most of ``summary.json``, from all the texts' facts and the rows' verdicts."""
         roster, counts = self.roster, Counter(verdicts)
         known = [each for each in facts if each.author]
-        texts: dict[str | None, list[Any]] = defaultdict(list)
+        texts: dict[str, list[TextSummary]] = defaultdict(list)
         trials = defaultdict(list)
         for each in known:
-            texts[each.author] += [each] if each.key in roster.works else []
+            if each.key in roster.works:
+                texts[each.author].append(each)
         for trial in self.trials.get(WHOLE, []):
             trials[trial.author].append(trial)
         candidates = [
@@ -354,7 +252,7 @@ class Decider:
             "expected_accuracy": self.accuracy.get(WHOLE),
             "by_length": [{"words": words, **(self.accuracy[words] or {})} for words in lengths],
             "candidates": candidates,
-            "warnings": [*map(str, about_candidates(candidates, known, roster, copies))],
+            "warnings": [*map(str, _candidate_warnings(candidates, known, roster, copies))],
         }
 
     def _reference(self, match: RankedCandidate) -> str:
@@ -366,12 +264,10 @@ class Decider:
         bounds = float(match.comparison.least), float(match.comparison.most)
         lengths = Lengths(text.words, match.known_words, match.documents)
         setting = intervals.Setting(match.log10_lr, bounds, lengths, match.other_authors)
-        ends = intervals.interval(
-            match.log10_lr, intervals.spreads_of(setting, used), used[0].bound
-        )
-        return {"log10_lr_low": round(ends[0], 6), "log10_lr_high": round(ends[1], 6)}
+        fields = intervals.interval_fields(setting, used)
+        return {name: fields[name] for name in ("log10_lr_low", "log10_lr_high")}
 
-    def _doubts(self, match: RankedCandidate) -> list[str]:
+    def _mismatch_warnings(self, match: RankedCandidate) -> list[str]:
         assert match.comparison
         figures = {
             f"mismatch.{name}": value
@@ -385,3 +281,100 @@ class Decider:
                 "other authors as --reference"
             )
         return found
+
+
+# --- Warnings
+
+_MOST_COPIES_NAMED = 5
+# A candidate has little text under 500 words, or under a tenth of the largest up to 10,000.
+_LITTLE_WORDS = 500
+_UNEQUAL_FACTOR = 10
+_UNEQUAL_WORDS = 10_000
+
+
+def _is_foreign(text: TextSummary, roster: CandidateRoster) -> bool:
+    """Whether a text seems to be in another language than the candidates'."""
+    return text.detected not in (roster.detected, roster.language)
+
+
+def _text_warnings(
+    text: TextSummary, roster: CandidateRoster, copies: Iterable[Copy], short_words: int
+) -> Iterator[Caution]:
+    """Yields the warnings about a questioned text, given the ``copies`` that involve it."""
+    yield from (about_document(warning, text.work) for warning in text.warnings)
+    if text.words < short_words:
+        yield Caution("short text", f"{text.work} has only {text.words} words", text.work)
+    if _is_foreign(text, roster):
+        yield Caution(
+            OTHER_LANGUAGE,
+            f"{text.work} seems to be in {text.detected}, and the candidates' "
+            f"texts in {roster.detected}; their styles cannot be compared",
+        )
+    seen: set[tuple[str, str]] = set()
+    for part, whole, share in sorted(copies, key=lambda c: (-c.share, c.part.author, c)):
+        other = part if part.author else whole
+        if other.key not in seen and len(seen) < _MOST_COPIES_NAMED:
+            seen.add(other.key)
+            yield Caution(
+                "copied text",
+                f"about {share:.0%} of {part.work} is also in {whole.work}; shared "
+                f"wording does not show that {other.author} wrote the rest",
+            )
+
+
+def about_lost(authors: set[str]) -> Iterator[Caution]:
+    """Yields a warning if some of a corpus's authors have no usable text."""
+    if authors:
+        yield Caution("not ranked", f"no text could be used for {_name_list(authors)}")
+
+
+def _candidate_warnings(
+    candidates: Sequence[Mapping[str, Any]],
+    known: Sequence[TextSummary],
+    roster: CandidateRoster,
+    copies: Iterable[Copy],
+) -> Iterator[Caution]:
+    """The warnings about the candidates' texts. ``candidates`` are the summary's rows."""
+    single = [row["author"] for row in candidates if row["works"] == 1]
+    if len(single) == len(candidates):
+        yield Caution(
+            "one work",
+            "every candidate has only one, so there is no expected accuracy; add a second work "
+            "for each",
+        )
+    elif single:
+        yield Caution(
+            "one work",
+            f"{_name_list(single)} cannot be tried on a held-out work, and the expected "
+            "accuracy holds only for texts by the others",
+        )
+    most = max(row["words"] for row in candidates)
+    least = max(_LITTLE_WORDS, min(most // _UNEQUAL_FACTOR, _UNEQUAL_WORDS))
+    if little := [row["author"] for row in candidates if row["words"] < least]:
+        yield Caution(
+            "little text", f"under {least:,} words by {_name_list(little)}, who may be missed"
+        )
+    if foreign := [each.work for each in known if _is_foreign(each, roster)]:
+        yield Caution(
+            "mixed languages",
+            f"{_name_list(foreign)} may not be in {roster.detected}, and language outweighs style",
+        )
+    pairs = {
+        (p.author == w.author, *sorted((p.work, w.work)))
+        for p, w, _ in copies
+        if p.author and w.author
+    }
+    if disputed := [f"{a} with {b}" for own, a, b in pairs if not own]:
+        yield Caution(
+            "shared text", f"works by different candidates share wording: {_name_list(disputed)}"
+        )
+    if merged := [f"{a} with {b}" for own, a, b in pairs if own and a != b]:
+        yield Caution(
+            "repeated text", f"works that share wording count as one: {_name_list(merged)}"
+        )
+    if noted := [f"{each.work} ({warning})" for each in known for warning in each.warnings]:
+        yield Caution("reading", _name_list(noted))
+
+
+def _name_list(names: Iterable[str]) -> str:
+    return first_few(sorted(names))

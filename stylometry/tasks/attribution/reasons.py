@@ -1,4 +1,8 @@
-"""Explains an attribution: the habits that decide it, and a tree of the texts."""
+"""Explains an attribution: the habits that separate the top two candidates, and a tree of texts.
+
+The habits only show where the candidates differ most plainly. They do not add up to the score,
+which weighs thousands of features.
+"""
 
 import heapq
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,18 +19,17 @@ from samehand.stylometry.tasks.attribution.candidates import CandidateRoster, Ra
 from samehand.stylometry.tasks.attribution.texts import CleanedText
 from samehand.stylometry.text.splitting import sampled
 
-# --- The habits that part a text's first two candidates, and on which side the text falls.
-# The ranking weighs thousands of features together, so these only
-# show where the candidates differ most plainly, and do not add up to its score.
-
 MOST_TEXTS = 50
-"""A run gives reasons for so many questioned texts. `explain` gives them for any."""
-_WORKS, _CHARACTERS, _STRETCHES = 20, 40_000, 8
-_FOR_FIRST, _FOR_SECOND = 6, 3
+"""The number of questioned texts for which a run gives reasons."""
+# A candidate is represented by this many works and characters, in evenly spread passages.
+_WORKS = 20
+_CHARACTERS = 40_000
+_PASSAGES = 8
+_FOR_FIRST, _FOR_SECOND = 6, 3  # The habits shown in favour of each.
 
 
 class CandidateExcerpt(NamedTuple):
-    """As much of a candidate's text as is compared. Sorts by content."""
+    """A sample of one of a candidate's texts. It sorts by content."""
 
     digest: int
     work: str
@@ -34,46 +37,44 @@ class CandidateExcerpt(NamedTuple):
 
 
 class Reasons(NamedTuple):
-    """Each habit has three uses: the text's, the first candidate's and the second's."""
+    """The habits that favour each candidate, with uses for the text, the first and the second."""
 
     for_first: list[Habit]
     for_second: list[Habit]
 
     def rows(self, first: str, second: str) -> list[dict[str, Any]]:
-        """As ``reasons`` in ``attributions.jsonl``. The arguments are the candidates' names."""
+        """Returns the ``reasons`` of ``attributions.jsonl``, given the two candidates' names."""
         return [
-            _row(habit, author)
+            _habit_row(habit, author)
             for author, habits in zip((first, second), self, strict=True)
             for habit in habits
         ]
 
 
 def excerpt_of(text: CleanedText) -> CandidateExcerpt:
-    """A candidate's text, or passages from all over a long one."""
-    return CandidateExcerpt(
-        text.facts.digest, text.facts.work, sampled(text.text, _CHARACTERS, _STRETCHES)
-    )
+    excerpt = sampled(text.text, _CHARACTERS, _PASSAGES)
+    return CandidateExcerpt(text.facts.digest, text.facts.work, excerpt)
 
 
 def standing_for(excerpts: Iterable[CandidateExcerpt]) -> list[CandidateExcerpt]:
-    """What stands for one candidate: equal shares of up to twenty of their texts."""
+    """Samples a candidate's texts: equal shares of up to `_WORKS` of them."""
     chosen = list({each.digest: each for each in heapq.nsmallest(_WORKS, excerpts)}.values())
     share = _CHARACTERS // max(len(chosen), 1)
-    return [each._replace(text=sampled(each.text, share, _STRETCHES // 2)) for each in chosen]
+    return [each._replace(text=sampled(each.text, share, _PASSAGES // 2)) for each in chosen]
 
 
 def reasons_for(
     text: CleanedText, candidates: Sequence[Sequence[CandidateExcerpt]], families: tuple[str, ...]
 ) -> Reasons:
-    """``candidates`` has what `standing_for` gave for the first and for the second."""
-    named = [[("", sampled(text.text, _CHARACTERS, _STRETCHES))]]
+    """Finds the habits. ``candidates`` has the `standing_for` of the first and of the second."""
+    named = [[("", sampled(text.text, _CHARACTERS, _PASSAGES))]]
     named += [sorted((each.work, each.text) for each in own) for own in candidates]
     sides = [Side(texts) for texts in named]
     habits = shared_habits(sides, Usage(text.facts.language), families, _FOR_FIRST)
     return Reasons(habits.agreeing, habits.differing[:_FOR_SECOND])
 
 
-def _row(habit: Habit, author: str) -> dict[str, Any]:
+def _habit_row(habit: Habit, author: str) -> dict[str, Any]:
     rates = (round(use.rate, 2) for use in habit.uses)
     return {
         "habit": habit.words,
@@ -83,9 +84,10 @@ def _row(habit: Habit, author: str) -> dict[str, Any]:
     }
 
 
-# --- Clusters works and questioned texts by likeness, without regard to who wrote them.
+# --- The tree
 
-MOST_QUESTIONED, _MOST_LEAVES = 20, 70
+MOST_QUESTIONED = 20
+_MOST_LEAVES = 70
 
 
 class Leaf(NamedTuple):
@@ -108,9 +110,9 @@ class TextTree(NamedTuple):
 def leaves_shown(
     roster: CandidateRoster, rankings: Iterable[Ranking]
 ) -> dict[tuple[str, str], Leaf]:
-    """By `TextSummary.key`, the leaf of each candidate's text that is in the tree.
+    """Returns the leaf of each candidate's text that is in the tree, by `TextSummary.key`.
 
-    A leaf is a work; where works are too many, an author, of those that score best.
+    A leaf is a work. If there are too many works, the leaves are the best-scoring authors.
     """
     if len(set(roster.works.values())) <= _MOST_LEAVES:
         return {key: Leaf(work, key[0]) for key, work in roster.works.items()}

@@ -1,4 +1,8 @@
-"""Cleans the candidates' and the questioned texts, and removes copies and shared passages."""
+"""Cleans the candidates' and the questioned texts, and removes copies and shared passages.
+
+A passage that a questioned text shares with a candidate is removed from the questioned text only.
+The candidate keeps it, so that no ranking depends on the other questioned texts.
+"""
 
 import hashlib
 from collections import defaultdict
@@ -21,7 +25,7 @@ from samehand.stylometry.prose.copies import (
     sampled_runs,
     text_digest,
 )
-from samehand.stylometry.prose.own import Prose, Screened, without_ignored
+from samehand.stylometry.prose.own import Prose, Screened
 from samehand.stylometry.prose.words import Words, merged
 from samehand.stylometry.text.hashing import Codes, contains
 from samehand.stylometry.text.headings import prose_of
@@ -30,19 +34,19 @@ from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import (
     TOO_LITTLE,
-    about_cuts,
     has_enough,
+    prose_to_measure,
     why_too_little,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- Cleans the candidates' and the questioned texts, and finds those that copy one another.
-
-_SKETCH = 64
+_SKETCH_SIZE = 64
+# The words aligned on each side of an n-gram that two texts share.
+_CONTEXT_WORDS = 60
 
 
 class TextSummary(NamedTuple):
-    """What is known of a text without the text itself.
+    """A text's metadata.
 
     Sorts by content, so that no choice depends on a file's name.
     """
@@ -59,34 +63,30 @@ class TextSummary(NamedTuple):
     detected: str
     """The language that it seems to be in, whatever the user or a manifest says."""
     sketch: tuple[int, ...]
-    """A sample of its fingerprint, by which `Sketches` recognises it in other texts."""
+    """A MinHash sketch of its fingerprint, by which `Sketches` finds it in other texts."""
     warnings: tuple[str, ...]
     put_back: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, str]:
-        """One file may be both a candidate's and questioned."""
+        """Identifies the text. The path alone does not: a file may be both known and questioned."""
         return self.author, self.path
 
 
 class CleanedText(NamedTuple):
-    """A cleaned text with its facts."""
-
     facts: TextSummary
     text: str
     fingerprint: Fingerprint
 
 
-def sketch_of(prints: Fingerprint) -> tuple[int, ...]:
-    """A sample of a fingerprint that is small enough to be gathered."""
-    return tuple(np.sort(prints)[:_SKETCH].tolist())
+def _sketch_of(prints: Fingerprint) -> tuple[int, ...]:
+    return tuple(np.sort(prints)[:_SKETCH_SIZE].tolist())
 
 
 def joined(parts: Iterable[CorpusText]) -> CorpusText:
-    """Questioned texts that have one id, such as an account's posts, as one text."""
-    first, *rest = ordered = sorted(
-        parts, key=lambda each: (each.document.name, each.document.text)
-    )
+    """Joins the questioned texts that have one id, such as an account's posts."""
+    ordered = sorted(parts, key=lambda each: (each.document.name, each.document.text))
+    first, *rest = ordered
     if not rest:
         return replace(first, author=None)
     text = "\n\n".join(each.document.text for each in ordered)
@@ -97,7 +97,8 @@ def joined(parts: Iterable[CorpusText]) -> CorpusText:
 def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
     """Cleans a text and gathers its facts, or rejects it as too short."""
     # A questioned text keeps its title, as in verify.
-    cleaned, raw = normalize_text(source, settings, whole=not source.author), source.document
+    cleaned = normalize_text(source, settings, whole=not source.author)
+    raw = source.document
     if isinstance(cleaned, Rejection):
         return Rejection(source.work, raw.name, f"{raw.name}: {cleaned.reason}")
     text, code = cleaned.document.text, cleaned.language or ""
@@ -112,7 +113,7 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rej
         tokens.word_count,
         code,
         detect(prose_of(raw.text)) if settings.language or source.language else code,
-        sketch_of(prints),
+        _sketch_of(prints),
         raw.warnings,
         cleaned.document.put_back,
     )
@@ -138,7 +139,7 @@ class Sketches:
             self._by_digest[each.digest].append(index)
 
     def found_in(self, text: CleanedText) -> Iterator[Copy]:
-        """The other texts of which ``text`` holds a copy, in whole or in part."""
+        """Yields the other texts that ``text`` copies, in whole or in part."""
         shares = self._index.shared(text.fingerprint) / np.maximum(self._index.sizes, 1)
         shares[self._by_digest[text.facts.digest]] = 1.0
         for index in np.flatnonzero(shares >= COPIED_SHARE):
@@ -148,16 +149,11 @@ class Sketches:
                 yield Copy(part, text.facts, float(shares[index]))
 
 
-# --- Leaves the candidates' texts and the questioned ones with only their authors' own prose.
-# What a questioned text shares with a candidate's goes from the questioned one, so it draws the
-# ranking nowhere. The candidate keeps it, so that no ranking depends on the other questioned texts.
-
-# Around a run that two texts share, so many words are lined up.
-_MARGIN = 60
+# --- Removing shared passages
 
 
 def sample_passages(text: CleanedText, seed: int) -> Iterator[Passage]:
-    """A candidate's passages. Each work counts as a hand, so that a signature recurs too."""
+    """Yields a candidate's passages, grouped by work so that a signature counts as recurring."""
     if text.facts.author:
         yield from passages_of([text.text], seed, text.facts.work)
 
@@ -168,29 +164,31 @@ def recurring_in(passages: Sequence[Passage]) -> Boilerplate:
 
 
 def questioned_runs(text: CleanedText) -> Iterator[Fingerprint]:
-    """Hashes by which a candidate's text can tell that it has part of this questioned one."""
+    """Yields a questioned text's sampled n-gram hashes, for finding it in the candidates'."""
     if not text.facts.author:
         yield sampled_runs(Words(text.text))[0].astype(np.uint32)
 
 
 def pooled(runs: Iterable[Fingerprint]) -> Fingerprint:
-    """All the questioned texts' hashes, sorted."""
+    """Returns all the questioned texts' hashes, sorted."""
     return np.sort(np.concatenate([np.empty(0, np.uint32), *runs]))
 
 
 def candidate_prose(
     text: CleanedText, boilerplate: Boilerplate, asked: Fingerprint, settings: VerifierSettings
 ) -> tuple[CleanedText | Rejection, list[Codes]]:
-    """A candidate's own prose, and the stretches of it that some questioned text may have too."""
+    """Returns a candidate's own prose, and the stretches that a questioned text may share.
+
+    ``asked`` has the questioned texts' hashes, from `pooled`.
+    """
     screened = _screened(text)
-    prose = screened.prose(settings.ignored, boilerplate)
+    facts = text.facts
+    own = screened.prose(settings.ignored, boilerplate)
+    prose, _ = prose_to_measure(facts.work, text.text, own, settings)
     runs, places = sampled_runs(screened.words)
     hits = places[contains(asked, runs.astype(np.uint32))].tolist()
-    spans = merged((max(hit - _MARGIN, 0), hit + _MARGIN) for hit in hits)
+    spans = merged((max(hit - _CONTEXT_WORDS, 0), hit + _CONTEXT_WORDS) for hit in hits)
     stretches = [screened.words.codes[start:end] for start, end in spans]
-    if not settings.keeps_own_prose:
-        prose = without_ignored(text.text, settings.ignored)
-    facts = text.facts
     if not prose.cuts:
         return text, stretches
     if not has_enough(prose.text, settings):
@@ -200,13 +198,13 @@ def candidate_prose(
     tokens = Tokens(prose.text)
     prints = fingerprint(tokens)
     facts = facts._replace(
-        digest=text_digest(prose.text), words=tokens.word_count, sketch=sketch_of(prints)
+        digest=text_digest(prose.text), words=tokens.word_count, sketch=_sketch_of(prints)
     )
     return CleanedText(facts, prose.text, prints), stretches
 
 
 def shared_stretches(stretches: Iterable[Codes]) -> Boilerplate:
-    """The candidates' stretches, each once and in an order that depends on their content."""
+    """Returns the distinct stretches, sorted by content, as passages to remove."""
     distinct = {stretch.tobytes(): stretch for stretch in stretches}
     return Boilerplate([distinct[key] for key in sorted(distinct)])
 
@@ -214,16 +212,14 @@ def shared_stretches(stretches: Iterable[Codes]) -> Boilerplate:
 def questioned_prose(
     text: CleanedText, boilerplate: Boilerplate, shared: Boilerplate, settings: VerifierSettings
 ) -> CleanedText:
-    """A questioned text's own prose. If that is too little, the text stays and is flagged.
+    """Returns a questioned text's own prose, or the whole with a warning if too little is left.
 
     It keeps the whole text's fingerprint, so that a work which it copies can still be named.
     """
     screened, facts = _screened(text), text.facts
     overlap = Overlap(shared.found_in(screened.words), [])
-    prose = screened.prose(settings.ignored, boilerplate, overlap)
-    warnings = list(about_cuts([(facts.work, prose)], settings.keeps_own_prose))
-    if not settings.keeps_own_prose:
-        prose = without_ignored(text.text, settings.ignored)
+    own = screened.prose(settings.ignored, boilerplate, overlap)
+    prose, warnings = prose_to_measure(facts.work, text.text, own, settings)
     if prose.cuts and not has_enough(prose.text, settings):
         warnings = [Caution(TOO_LITTLE, why_too_little(facts.work, prose, settings))]
         prose = Prose(text.text, [])

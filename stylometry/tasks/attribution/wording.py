@@ -31,7 +31,7 @@ def expectation(summary: Mapping[str, Any]) -> str:
 
 
 def assumption(summary: Mapping[str, Any]) -> str:
-    """Says what the probabilities take for granted."""
+    """States the assumption behind the probabilities."""
     check = "the answer also weighs" if summary["open_set"] else "use --open-set to allow for"
     return (
         "The probabilities assume that one of the candidates wrote the text; "
@@ -40,7 +40,7 @@ def assumption(summary: Mapping[str, Any]) -> str:
 
 
 def open_set_rule(row: Mapping[str, Any]) -> str:
-    """Says which ratios an open set asked of a text."""
+    """States the thresholds that an open set applied to a text."""
     bar = row["thresholds"]
     return (
         "The best of several strangers looks alike by chance, so a name here needs a log10 ratio "

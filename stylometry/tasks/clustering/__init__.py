@@ -1,5 +1,5 @@
-"""Groups unlabelled texts by hand.
+"""Groups unlabelled texts by author.
 
-`texts` prepares them, and `grouping` has the model compare all pairs and cuts their `tree`. A large
-collection is first dealt into `shards`. `results` puts the groups together with their `habits`.
+`texts` prepares them, `grouping` compares all pairs and cuts their tree, and `results` makes the
+outputs. A large collection is first split by `shards`.
 """

@@ -1,4 +1,4 @@
-"""Groups texts that are few enough to compare in all pairs, and tries how stable the groups are."""
+"""Compares all pairs of texts, cuts their tree into authors, and tests the groups' stability."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,41 +27,6 @@ from samehand.stylometry.tasks.dendrogram import Dendrogram
 from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.verifier.direct import PairVerifier
 
-# --- Describes a group of texts by the habits that part it from the others.
-
-_MOST_SHOWN, _MOST_TEXTS, _CHARACTERS, _STRETCHES = 6, 20, 15_000, 4
-
-
-def group_habits(
-    inside: Sequence[str], outside: Sequence[str], language: str, families: Sequence[str]
-) -> list[dict[str, Any]]:
-    """The habits that part half of a group from the other texts, and that its other half shares.
-
-    Each has its uses in a thousand words of a sample, ``in_group`` and ``elsewhere``. One text
-    alone has none, nor has a group of all the texts.
-    """
-    if len(inside) < 2 or not outside:
-        return []
-    sides = [_side(texts) for texts in (inside[::2], inside[1::2], outside)]
-    words = sides[0].words + sides[1].words
-    return [
-        {
-            "feature": habit.label,
-            "habit": habit.words,
-            "in_group": round(1000 * (habit.uses[0].times + habit.uses[1].times) / words, 1),
-            "elsewhere": round(habit.uses[2].rate, 1),
-        }
-        for habit in shared_habits(sides, Usage(language), families, _MOST_SHOWN).agreeing
-    ]
-
-
-def _side(texts: Sequence[str]) -> Side:
-    some = texts[:_MOST_TEXTS]
-    return Side([("", sampled(text, _CHARACTERS // len(some), _STRETCHES)) for text in some])
-
-
-# --- The dendrogram of a collection's texts, and where it is cut into hands.
-
 Labels = NDArray[np.intp]
 
 WEIGHTS = {
@@ -74,15 +39,17 @@ WEIGHTS = {
     "size": -0.13,
     "separation": -1.32,
 }
-"""Of `RatioTree.fork_inputs`, as ``benchmarks/clusters.py --fit`` gives them."""
+"""The coefficients of `RatioTree.fork_inputs`, from ``benchmarks/clusters.py --fit``."""
 JOIN_ABOVE = 0.7
-"""Grouping two strangers' texts costs over twice as much as parting one author's."""
-_RIVALS, _RIVALS_SHARE, _USUAL_STRANGER = 8, 0.5, -0.5
+"""Joining two authors' texts costs over twice as much as splitting one author's."""
+_RIVALS = 8  # A text's rivals are the texts with its highest ratios.
+_RIVALS_SHARE = 0.5
+_USUAL_STRANGER = -0.5  # In log10 LR.
 _PER_TENFOLD_TEXTS = 0.3
 
 
-def _best_mean(ratios: Floats) -> Floats:
-    """The mean of the highest few along the last axis. Usual strangers make up their number."""
+def _top_mean(ratios: Floats) -> Floats:
+    """Returns the mean of the top `_RIVALS` along the last axis, padded if there are fewer."""
     padding = np.full((*ratios.shape[:-1], _RIVALS), _USUAL_STRANGER, ratios.dtype)
     padded = np.concatenate([ratios, padding], axis=-1)
     return np.asarray(np.partition(padded, -_RIVALS)[..., -_RIVALS:].mean(axis=-1))
@@ -98,14 +65,14 @@ class RatioTree:
 
     @classmethod
     def grow(cls, ratios: Floats) -> "RatioTree":
-        """Average linkage on a square matrix of log10 LRs.
+        """Builds the tree by average linkage, from a square matrix of log10 LRs.
 
-        A pair's margin is its ratio less a share of both texts' best ratios, so that a text which
-        is a little like many draws none of them to it.
+        A pair's margin is its ratio less a share of both texts' top ratios. This corrects for hubs:
+        texts that are a little like many others.
         """
         if len(ratios) < 2:
             return cls([], np.empty(0))
-        best = _best_mean(np.where(np.eye(len(ratios), dtype=bool), -np.inf, ratios))
+        best = _top_mean(np.where(np.eye(len(ratios), dtype=bool), -np.inf, ratios))
         margins = ratios - _RIVALS_SHARE * np.add.outer(best, best) / 2
         pairs = squareform(margins, checks=False).astype(np.float64)
         rows = linkage(pairs.max() - pairs, "average")
@@ -123,16 +90,16 @@ class RatioTree:
         return under
 
     def branches(self) -> Iterator[int]:
-        """For each fork, a hash that is the same in any tree with just these texts under a fork."""
+        """Yields a hash of the set of texts under each fork, to compare forks between trees."""
         return (hash(np.sort(texts).tobytes()) for texts in self.texts_under[len(self) :])
 
     def fork_inputs(self, ratios: Floats, traits: Floats) -> Floats:
-        """What tells whether a fork's two sides are one hand, with a column for each of `WEIGHTS`.
+        """Returns each fork's predictors of a single author, with a column for each of `WEIGHTS`.
 
         ``ratio`` is the mean log10 LR between the sides. ``punctuation`` and ``subject`` are the
         means of ``traits``, which is shaped (text, text, 2). ``rivals`` is the mean of the sides'
         best ratios with texts outside the fork, which is high among essays on one prompt.
-        ``median`` is that of all pairs, up to 0: it is lowest where the hands are many and a high
+        ``median`` is that of all pairs, up to 0: it is lowest where authors are many and a high
         ratio is most often chance. ``size`` is the log10 of the fork's number of texts.
         ``separation`` is how far the mean ratio within the looser side lies above ``ratio``, at
         this fork or at any below it. It is 0 where a side is one text.
@@ -146,7 +113,7 @@ class RatioTree:
             sums[node], means = sides.sum(axis=0), sides / [[len(under[left])], [len(under[right])]]
             ratio = means[0, under[right]].mean()
             between = traits[under[left][:, None], under[right]].mean(axis=(0, 1))
-            rivals = _best_mean(np.delete(means, under[node], axis=1)).mean()
+            rivals = _top_mean(np.delete(means, under[node], axis=1)).mean()
             sizes = np.array([len(under[left]), len(under[right])])
             totals = np.array([sides[0, under[left]].sum(), sides[1, under[right]].sum()])
             gap = min(totals / (sizes * (sizes - 1))) - ratio if sizes.min() > 1 else 0
@@ -154,37 +121,41 @@ class RatioTree:
             rows.append([1, ratio, *between, rivals, median, np.log10(sizes.sum()), gaps[node]])
         return np.reshape(rows, (-1, len(WEIGHTS)))
 
-    def hands(self, ratios: Floats, traits: Floats, among: int) -> Labels:
-        """Each text's group. The texts may be one shard of a collection of ``among``.
+    def by_author(self, ratios: Floats, traits: Floats, among: int) -> Labels:
+        """Returns each text's group. The texts may be one shard of a collection of ``among``.
 
-        A logistic regression on `fork_inputs` gives the chance that a pair across a fork is by one
-        author. A group is all that lies under a fork where that is over `JOIN_ABOVE`. The forks
+        A logistic regression on `fork_inputs` gives the probability that a pair across a fork is by
+        one author. A group is everything under a fork where that exceeds `JOIN_ABOVE`. The forks
         within it may look doubtful, since their rivals are the same author's other texts.
         """
         # The rivals in other shards are unseen, and among more texts more are alike by chance.
         unseen = WEIGHTS["ratio"] * _PER_TENFOLD_TEXTS * np.log10(among / len(self))
-        chances = expit(self.fork_inputs(ratios, traits) @ list(WEIGHTS.values()) - unseen)
-        return self._groups((chances > JOIN_ABOVE).tolist())
+        probabilities = expit(self.fork_inputs(ratios, traits) @ list(WEIGHTS.values()) - unseen)
+        return self._groups((probabilities > JOIN_ABOVE).tolist())
 
     def cut(self, clusters: int) -> Labels:
-        """Each text's group, when the loosest forks are cut to leave so many."""
+        """Returns each text's group, after cutting the top forks to leave ``clusters`` groups."""
         return self._groups([fork < len(self) - clusters for fork in range(len(self.forks))])
 
     def _groups(self, joins: Sequence[bool]) -> Labels:
-        """Each text's group: the highest fork over it that ``joins``."""
+        """Labels each text by the highest fork above it for which ``joins`` is true."""
         labels = np.arange(len(self))
         for node in len(self) + np.flatnonzero(joins):
             labels[self.texts_under[node]] = node
         return np.unique(labels, return_inverse=True)[1]
 
 
-# --- Groups texts that are few enough to compare in all pairs, and tries how stable the groups are.
+# --- Grouping, and its stability
 
-_BLOCK_TEXTS, _MOST_DESCRIBED = 100, 100
-_RESAMPLES, _FEWER_RESAMPLES, _MANY_TEXTS = 50, 20, 100
-_NOISE = 0.15
-"""The standard deviation of what a resample adds to each log10 LR."""
-_MOST_SPLIT, _LEAST_SHARE, _STABLE = 8, 0.1, 0.85
+_BLOCK_TEXTS = 100
+_MOST_DESCRIBED = 100  # Groups that get their habits.
+_RESAMPLES = 50
+_FEWER_RESAMPLES = 20  # Above `_MANY_TEXTS`.
+_MANY_TEXTS = 100
+_NOISE = 0.15  # The standard deviation of what a resample adds to each log10 LR.
+_MOST_SPLIT = 8  # Sides of a split.
+_LEAST_SHARE = 0.1  # Of the texts, for a side to count.
+_STABLE = 0.85
 _SAMPLED_ACROSS = 2000
 
 
@@ -196,7 +167,7 @@ class Split(NamedTuple):
 
 
 class Partition(NamedTuple):
-    """What the ratios say of some texts."""
+    """The tree and groups of some texts, with their stability."""
 
     tree: RatioTree
     labels: Labels
@@ -224,16 +195,16 @@ class Neighbour(NamedTuple):
 
 
 class Grouping(NamedTuple):
-    """The groups of a collection, or of one shard of a large one. Texts go by place in ``ids``."""
+    """The groups of a collection, or of one shard of it. Arrays are in the order of ``ids``."""
 
     ids: list[str]
-    """Without the copies."""
+    """The texts that are not copies."""
     copies: Copies
     partition: Partition
     neighbours: list[list[Neighbour]]
     cosines: Floats
     habits: dict[int, list[dict[str, Any]]]
-    """Of the largest groups, by their labels."""
+    """The habits of the largest groups, by label."""
 
 
 def group(
@@ -244,25 +215,11 @@ def group(
     clusters: int | None = None,
     among: int | None = None,
 ) -> Grouping:
-    """Compares all pairs of some texts, and groups them.
+    """Compares all pairs of texts from `own_text`, and groups them.
 
-    Parameters
-    ----------
-    texts
-        As `own_text` gave them.
-    verifier
-        For their language.
-    neighbours
-        How many of each text's nearest others to verify.
-    clusters
-        The number of groups, if the user gave it.
-    among
-        The size of the whole collection, if the texts are a shard of it.
-
-    Raises
-    ------
-    InputError
-        If there are fewer distinct texts than ``clusters``.
+    Each text's nearest ``neighbours`` are also verified. ``clusters`` fixes the number of groups,
+    and `InputError` is raised if there are fewer distinct texts. ``among`` is the size of the whole
+    collection, if the texts are one shard of it.
     """
     # By content, so that the texts' names change nothing.
     texts = sorted(texts, key=lambda each: (text_digest(each.document.text), each.work))
@@ -279,27 +236,22 @@ def group(
     pairs = sorted({(min(a, b), max(a, b)) for a, row in enumerate(nearest) for b in row})
     stated = verifier.ratios([([documents[a]], documents[b]) for a, b in pairs])
     ratios = dict(zip(pairs, stated, strict=True))
-    near = [
-        [
-            Neighbour(ids[b], ratios[min(a, b), max(a, b)], round(cosines[a, b].item(), 4))
-            for b in row
-        ]
-        for a, row in enumerate(nearest)
-    ]
-    habits, prose = {}, np.array([each.text for each in documents], object)
+
+    def neighbour(a: int, b: int) -> Neighbour:
+        return Neighbour(ids[b], ratios[min(a, b), max(a, b)], round(cosines[a, b].item(), 4))
+
+    near = [[neighbour(a, b) for b in row] for a, row in enumerate(nearest)]
+    habits, families = {}, verifier.judge.settings.families
+    prose = np.array([each.text for each in documents], object)
     described = max(_MOST_DESCRIBED * len(ids) // (among or len(ids)), 1)
     for label in np.argsort(-np.bincount(found.labels), kind="stable")[:described].tolist():
-        inside, outside = (
-            prose[(found.labels == label) == side].tolist() for side in (True, False)
-        )
-        habits[label] = group_habits(
-            inside, outside, verifier.language, verifier.judge.settings.families
-        )
+        inside, outside = prose[found.labels == label], prose[found.labels != label]
+        habits[label] = group_habits(list(inside), list(outside), verifier.language, families)
     return Grouping(ids, copies, found, near, cosines, habits)
 
 
 def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats, Floats]:
-    """Of every pair: each family's share of its log10 LR, its cosine, and its logit of one subject.
+    """Returns three arrays over all pairs: log10 LR by family, cosine, and shared-subject logit.
 
     The first two are zero on the diagonal.
     """
@@ -309,10 +261,10 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats,
     blocks = [(span, comparer.of_texts([[text] for text in texts[span]])) for span in spans]
     for (rows, left), (columns, right) in combinations_with_replacement(blocks, 2):
         found = comparer.compare(left, right)
-        # A high ratio is bent towards its bound, and its shares with it.
+        # Scale the shares so that they add up to the bounded ratio.
         total = found.shares.sum(axis=2)
-        bent = found.shares * (found.log10_lr / np.where(total, total, 1))[..., None]
-        shares[rows, columns], shares[columns, rows] = bent, bent.swapaxes(0, 1)
+        scaled = found.shares * (found.log10_lr / np.where(total, total, 1))[..., None]
+        shares[rows, columns], shares[columns, rows] = scaled, scaled.swapaxes(0, 1)
         likeness = found.likeness.mean(axis=2)
         cosines[rows, columns], cosines[columns, rows] = likeness, likeness.T
         subject = found.doubts[..., DOUBTS.index("subject")]
@@ -323,7 +275,7 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats,
 
 
 def traits_of(shares: Floats, subjects: Floats) -> Floats:
-    """What `RatioTree.fork_inputs` reads beside the ratios.
+    """Returns each pair's punctuation ratio and subject logit, for `RatioTree.fork_inputs`.
 
     A subject's logit counts only up to where `verify` would warn of it, so that the chapters of one
     book gain nothing by their story.
@@ -338,31 +290,31 @@ def partition(
 
     def grouped(ratios: Floats) -> tuple[RatioTree, Labels]:
         tree = RatioTree.grow(ratios)
-        return tree, tree.cut(clusters) if clusters else tree.hands(ratios, traits, among)
+        return tree, tree.cut(clusters) if clusters else tree.by_author(ratios, traits, among)
 
-    chance, ratios = np.random.default_rng(seed), shares.sum(axis=2)
+    rng, ratios = np.random.default_rng(seed), shares.sum(axis=2)
     traits = traits_of(shares, subjects)
     tree, labels = grouped(ratios)
-    trees, regrouped = zip(*map(grouped, _resamples(shares, chance)), strict=True)
+    trees, regrouped = zip(*map(grouped, _resamples(shares, rng)), strict=True)
     stability = np.mean([_best_overlaps(labels, other) for other in regrouped], axis=0)
     branches = list(tree.branches())
     support = np.mean([np.isin(branches, list(other.branches())) for other in trees], axis=0)
     across = ratios[np.triu(labels[:, None] != labels)]
     splits = list(_stable_splits(tree, trees, max(labels.max() + 1, 2)))
-    sample = chance.permutation(across)[:_SAMPLED_ACROSS]
+    sample = rng.permutation(across)[:_SAMPLED_ACROSS]
     return Partition(tree, labels, stability, support, splits, sample)
 
 
-def _resamples(shares: Floats, chance: np.random.Generator) -> Iterator[Floats]:
-    """The ratios with the families weighed at random (a Bayesian bootstrap), and with noise."""
+def _resamples(shares: Floats, rng: np.random.Generator) -> Iterator[Floats]:
+    """Yields the ratios with random family weights (a Bayesian bootstrap), and with noise."""
     turns = _RESAMPLES if len(shares) <= _MANY_TEXTS else _FEWER_RESAMPLES
-    for weights in chance.dirichlet([2] * len(FAMILIES), turns) * len(FAMILIES):
-        noise = np.triu(chance.normal(0, _NOISE, shares.shape[:2]), 1)
+    for weights in rng.dirichlet([2] * len(FAMILIES), turns) * len(FAMILIES):
+        noise = np.triu(rng.normal(0, _NOISE, shares.shape[:2]), 1)
         yield shares @ weights + noise + noise.T
 
 
 def _stable_splits(tree: RatioTree, resampled: Sequence[RatioTree], groups: int) -> Iterator[Split]:
-    """Cuts into ``groups`` at most. One that only takes off a few odd texts is no new split."""
+    """Yields the stable cuts into at most ``groups``, except those that only shed outliers."""
     shown = 1
     for clusters in range(2, min(groups, _MOST_SPLIT) + 1):
         labels = tree.cut(clusters)
@@ -375,6 +327,44 @@ def _stable_splits(tree: RatioTree, resampled: Sequence[RatioTree], groups: int)
 
 
 def _best_overlaps(labels: Labels, others: Labels) -> Floats:
+    """Returns each group's highest Jaccard index with a group of ``others``."""
     both = np.zeros((labels.max() + 1, others.max() + 1))
     np.add.at(both, (labels, others), 1)
     return (both / (both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both)).max(axis=1)
+
+
+# --- A group's habits
+
+_MOST_SHOWN = 6
+# Each side is sampled to this many texts and characters, in evenly spread passages.
+_MOST_TEXTS = 20
+_CHARACTERS = 15_000
+_PASSAGES = 4
+
+
+def group_habits(
+    inside: Sequence[str], outside: Sequence[str], language: str, families: Sequence[str]
+) -> list[dict[str, Any]]:
+    """Finds habits that set half of a group apart from other texts, and its other half shares.
+
+    Each has its rates per thousand words, ``in_group`` and ``elsewhere``. A single text has no
+    habits, nor has a group of all the texts.
+    """
+    if len(inside) < 2 or not outside:
+        return []
+    sides = [_side(texts) for texts in (inside[::2], inside[1::2], outside)]
+    words = sides[0].words + sides[1].words
+    return [
+        {
+            "feature": habit.label,
+            "habit": habit.words,
+            "in_group": round(1000 * (habit.uses[0].times + habit.uses[1].times) / words, 1),
+            "elsewhere": round(habit.uses[2].rate, 1),
+        }
+        for habit in shared_habits(sides, Usage(language), families, _MOST_SHOWN).agreeing
+    ]
+
+
+def _side(texts: Sequence[str]) -> Side:
+    some = texts[:_MOST_TEXTS]
+    return Side([("", sampled(text, _CHARACTERS // len(some), _PASSAGES)) for text in some])

@@ -1,4 +1,4 @@
-"""Puts a collection's groups, ratios and warnings together as the outputs have them."""
+"""Builds the rows, the summary and the warnings of ``samehand cluster``."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,11 @@ from samehand.stylometry.tasks.clustering.grouping import Grouping, Labels
 from samehand.stylometry.tasks.clustering.texts import Collection, TextFacts
 
 _FEW_TEXTS = 8
-# A likelihood ratio of 10.
-_MODERATE = 1
-# At this overlap, as much of a resampled group is lost or foreign as is kept.
-_DISSOLVED = 0.5
-# All are log10 ratios. The first two are of the median pair, and the last of the upper quartile.
-_ONE_ABOVE, _PERHAPS_ONE_ABOVE, _PARTLY_ONE_ABOVE = 0.3, -0.2, 0.2
+_MODERATE_LOG10_LR = 1
+_DISSOLVED = 0.5  # At this Jaccard index, a resample changes as much of a group as it keeps.
+# Log10 ratios across groups that suggest one author: of the median pair, and the upper quartile.
+_ONE_ABOVE, _PERHAPS_ONE_ABOVE = 0.3, -0.2
+_PARTLY_ONE_ABOVE = 0.2
 
 
 class Across(NamedTuple):
@@ -35,7 +34,6 @@ class Across(NamedTuple):
 
     @classmethod
     def of(cls, ratios: Floats) -> "Across":
-        """The summary of these ratios, of which there may be none."""
         if not len(ratios):
             return cls(0, None, None)
         return cls(len(ratios), *np.quantile(ratios.astype(float), [0.5, 0.75]).round(3).tolist())
@@ -47,7 +45,7 @@ class Across(NamedTuple):
 
     @property
     def doubt(self) -> Caution | None:
-        """What to tell the user, if the groups may not be hands."""
+        """A warning, if the groups may not be different authors."""
         remedy = "--reference, with texts of this kind by other authors, would say more"
         if self.median is None or self.upper_quartile is None or self.is_one_hand:
             found = "even texts far apart in the tree look like one author's"
@@ -63,7 +61,7 @@ def _ids_by_group(shard: Grouping, labels: Labels) -> list[list[str]]:
     return [sorted(shard.ids[at] for at in some) for some in places]
 
 
-class _HandGroup(NamedTuple):
+class _AuthorGroup(NamedTuple):
     ids: list[str]
     stability: float | None
     habits: list[dict[str, Any]]
@@ -81,19 +79,19 @@ class Clustering:
 
     @cached_property
     def across(self) -> Across:
-        """The check for one hand."""
+        """The ratios between groups, which show whether one author wrote everything."""
         return Across.of(np.concatenate([shard.partition.across for shard in self.shards]))
 
     @cached_property
-    def _groups(self) -> list[_HandGroup]:
-        """The largest first."""
+    def _groups(self) -> list[_AuthorGroup]:
+        """The groups of all the shards, the largest first."""
         if self.across.is_one_hand and not self.fixed:
-            return [_HandGroup(sorted(id for shard in self.shards for id in shard.ids), None, [])]
-        groups: list[_HandGroup] = []
+            return [_AuthorGroup(sorted(id for shard in self.shards for id in shard.ids), None, [])]
+        groups: list[_AuthorGroup] = []
         for shard in self.shards:
             ids = _ids_by_group(shard, shard.partition.labels)
             habits = (shard.habits.get(label, []) for label in range(len(ids)))
-            groups += map(_HandGroup, ids, shard.partition.stability.round(2).tolist(), habits)
+            groups += map(_AuthorGroup, ids, shard.partition.stability.round(2).tolist(), habits)
         return sorted(groups, key=lambda group: (-len(group.ids), group.ids))
 
     @property
@@ -171,15 +169,14 @@ class Clustering:
             yield Caution("few texts", f"{found}; go by the neighbours' ratios, not the groups")
         several = [group.stability for group in self._groups if len(group.ids) > 1]
         if loose := sum(each is not None and each <= _DISSOLVED for each in several):
-            yield Caution(
-                "loose groups", f"{loose} group(s) dissolve when the ratios are resampled"
-            )
+            found = f"{loose} group(s) dissolve when the ratios are resampled"
+            yield Caution("loose groups", found)
         twos = {tuple(group.ids) for group in self._groups if len(group.ids) == 2}
         strong = {
             tuple(sorted((row["id"], near["id"])))
             for row in self.rows
             for near in row["neighbours"]
-            if (near["log10_lr"] or 0) >= _MODERATE
+            if (near["log10_lr"] or 0) >= _MODERATE_LOG10_LR
         }
         if weak := len(twos - strong):
             found = f"{weak} group(s) of two rest on a likelihood ratio under 10"

@@ -1,7 +1,7 @@
-"""Deals a large collection into shards, so that texts which are alike land in the same one.
+"""Splits a large collection into shards, so that similar texts land in the same one.
 
 Each batch of texts is searched against each other batch, and only the best few links of a text are
-kept. Memory so grows with the number of texts, and not with its square.
+kept. So memory grows with the number of texts, and not with its square.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,9 @@ from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import Counts, encode
 
-BATCH_TEXTS, SHARD_TEXTS, SHORTLIST = 1000, 300, 8
+BATCH_TEXTS = 1000
+SHARD_TEXTS = 300
+SHORTLIST = 8  # The links kept for each text.
 Link = tuple[float, str]
 """The cosine with another text, and that text's id."""
 
@@ -28,7 +30,7 @@ class CountedBatch(NamedTuple):
 
     @classmethod
     def of(cls, number: int, texts: Iterable[CorpusText]) -> "CountedBatch":
-        """In an order that depends on their content."""
+        """Encodes the texts, sorted by content."""
         ordered = sorted((each.document.text, each.work) for each in texts)
         return cls(number, [id for _, id in ordered], encode([text for text, _ in ordered]))
 
@@ -36,20 +38,20 @@ class CountedBatch(NamedTuple):
 def links_from(
     batch: CountedBatch, batches: Iterable[CountedBatch], comparer: Comparer
 ) -> Iterator[tuple[str, Link]]:
-    """Texts with their best links, both ways, between ``batch`` and each batch up to it."""
+    """Yields texts' best links, both ways, between ``batch`` and each batch up to it."""
     profiles = comparer.profiles(batch.counts)
     for other in batches:
         if other.number == batch.number:
             cosines = comparer.likeness(profiles, profiles)
             np.fill_diagonal(cosines, -np.inf)
-            yield from _best(batch, batch, cosines)
+            yield from _best_links(batch, batch, cosines)
         elif other.number < batch.number:
             cosines = comparer.likeness(comparer.profiles(other.counts), profiles)
-            yield from _best(other, batch, cosines)
-            yield from _best(batch, other, cosines.T)
+            yield from _best_links(other, batch, cosines)
+            yield from _best_links(batch, other, cosines.T)
 
 
-def _best(
+def _best_links(
     rows: CountedBatch, columns: CountedBatch, cosines: np.ndarray
 ) -> Iterator[tuple[str, Link]]:
     for id, row in zip(rows.ids, cosines, strict=True):
@@ -57,7 +59,7 @@ def _best(
 
 
 def deal(shortlists: Iterable[tuple[str, list[Link]]]) -> dict[str, int]:
-    """Each text's shard, from its links with the best first.
+    """Assigns each text to a shard, given its links with the best first.
 
     Links are followed while a shard has room: every text's best one, and then the strongest.
     """
@@ -71,12 +73,12 @@ def deal(shortlists: Iterable[tuple[str, list[Link]]]) -> dict[str, int]:
         if linked.subset_size(text) + linked.subset_size(other) <= SHARD_TEXTS:
             linked.merge(text, other)
     sizes: list[int] = []
-    dealt: dict[str, int] = {}
+    shards: dict[str, int] = {}
     for texts in sorted(linked.subsets(), key=len, reverse=True):
         with_room = (at for at, size in enumerate(sizes) if size + len(texts) <= SHARD_TEXTS)
         shard = next(with_room, len(sizes))
         if shard == len(sizes):
             sizes.append(0)
         sizes[shard] += len(texts)
-        dealt |= dict.fromkeys(texts, shard)
-    return dealt
+        shards |= dict.fromkeys(texts, shard)
+    return shards

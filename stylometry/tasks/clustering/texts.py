@@ -16,14 +16,14 @@ from samehand.stylometry.prose.copies import (
     ShingleIndex,
     fingerprint,
 )
-from samehand.stylometry.prose.own import Screened, without_ignored
+from samehand.stylometry.prose.own import Screened
 from samehand.stylometry.prose.words import Words
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import (
     TOO_LITTLE,
-    about_cuts,
     has_enough,
+    prose_to_measure,
     why_too_little,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -34,7 +34,7 @@ SAMPLED_PASSAGES = 300
 
 
 class Collection(NamedTuple):
-    """What is the same for all of a collection's texts."""
+    """The language, size and boilerplate of a collection."""
 
     language: str
     texts: int
@@ -44,7 +44,7 @@ class Collection(NamedTuple):
     def of(
         cls, sample: Sequence[Passage], languages: Mapping[str, int], own_prose: bool
     ) -> "Collection":
-        """``languages`` counts all the texts; the commonest language is used for every one."""
+        """Takes the commonest of ``languages``, which counts all the texts, for every text."""
         language = Counter(dict(sorted(languages.items()))).most_common(1)[0][0]
         texts, boilerplate = [passage.text for passage in sample], NO_BOILERPLATE
         if own_prose:
@@ -53,7 +53,7 @@ class Collection(NamedTuple):
 
     @property
     def is_large(self) -> bool:
-        """Whether it must be dealt into shards."""
+        """Whether it must be split into shards."""
         return self.texts > MOST_COMPARED
 
 
@@ -68,45 +68,47 @@ class TextFacts(NamedTuple):
 
 
 class Copies(NamedTuple):
-    """Both map a text's id to that of a longer text, or of an equal one that comes before it."""
+    """Two maps from a text's id to that of a longer text, or an equal one that sorts first."""
 
     originals: dict[str, str]
-    """Of each text that is a version of another. An original is no copy itself."""
+    """For each text that is a version of another. An original is never a copy itself."""
     overlaps: dict[str, str]
-    """Of each text that has a lesser passage in common with another."""
+    """For each text that shares a smaller passage with another."""
 
 
 def own_text(
     text: CorpusText, collection: Collection, settings: VerifierSettings
 ) -> CorpusText | Rejection:
-    """A cleaned text's own prose, in the collection's language."""
-    document, is_usual = text.document, text.language == collection.language
-    screened = Screened(document.text, collection.language if is_usual else "", document.put_back)
-    prose = screened.prose(settings.ignored, collection.boilerplate)
-    warnings = [about_document(warning, text.work) for warning in document.warnings]
-    warnings += about_cuts([(text.work, prose)], settings.keeps_own_prose)
-    if not settings.keeps_own_prose:
-        prose = without_ignored(document.text, settings.ignored)
+    """Reduces a cleaned text to its own prose, and gives it the collection's language."""
+    document, in_language = text.document, text.language == collection.language
+    screened = Screened(
+        document.text, collection.language if in_language else "", document.put_back
+    )
+    own = screened.prose(settings.ignored, collection.boilerplate)
+    prose, about_cuts = prose_to_measure(text.work, document.text, own, settings)
+    warnings = [about_document(warning, text.work) for warning in document.warnings] + about_cuts
     if not has_enough(prose.text, settings):
         fault = why_too_little(text.work, prose, settings)
         return Rejection(text.work, document.name, f"{TOO_LITTLE}: {fault}")
-    if not is_usual:
-        doubt = f"{text.work} seems to be in {text.language}, not {collection.language}"
-        warnings.append(Caution(OTHER_LANGUAGE, f"{doubt}, and may be grouped by that", text.work))
+    if not in_language:
+        message = f"{text.work} seems to be in {text.language}, not {collection.language}"
+        warnings.append(
+            Caution(OTHER_LANGUAGE, f"{message}, and may be grouped by that", text.work)
+        )
     document = replace(document, text=prose.text, warnings=tuple(warnings), left_out=())
     return replace(text, document=document, language=collection.language)
 
 
 def facts_of(text: CorpusText, short_words: int) -> TextFacts:
-    """The facts of what `own_text` gave."""
+    """Returns the metadata and warnings of a text from `own_text`."""
     id, tokens = text.work, Tokens(text.document.text)
     warnings = list(text.document.warnings)
     if tokens.word_count < short_words:
-        doubt = f"{id} has {tokens.word_count} words, so its place is unsure"
-        warnings.append(Caution("short text", doubt))
+        message = f"{id} has {tokens.word_count} words, so its place is unsure"
+        warnings.append(Caution("short text", message))
     if names := shared_forms(encode([tokens.text]).tallies):
-        doubt = f"{id} is {' and '.join(names)}, and may be grouped with others that are"
-        warnings.append(Caution("form", doubt))
+        message = f"{id} is {' and '.join(names)}, and may be grouped with others that are"
+        warnings.append(Caution("form", message))
     sha256 = text.document.sha256
     return TextFacts(id, text.author, sha256, tokens.word_count, tuple(map(str, warnings)))
 

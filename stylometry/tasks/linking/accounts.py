@@ -11,7 +11,8 @@ from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-_MOST_NAMED, _EXCERPT_CHARACTERS = 1000, 200
+_MOST_NAMED = 1000
+_EXCERPT_CHARACTERS = 200
 
 
 class Post(NamedTuple):
@@ -23,38 +24,38 @@ class Post(NamedTuple):
 
 
 class Account(NamedTuple):
-    """All that an account has posted. Its style can be worked out again from this alone."""
+    """An account's posts, from which its style can be computed again."""
 
     account: str
     posts: list[str]
     language: str
     lines: list[int]
-    """The distinct `line_keys` of its cleaned text."""
+    """The distinct `_line_keys` of its cleaned text."""
 
 
 def with_posts(
     earlier: Account | None, posts: Iterable[Post], settings: VerifierSettings
 ) -> Account | None:
-    """The account with these posts added; None if it has them all. Equal texts count once."""
+    """Adds posts to an account, without duplicates. Returns None if none is new."""
     ordered = sorted(posts, key=lambda post: (post.position, post.text))
     known = earlier.posts if earlier else []
     texts = list(dict.fromkeys([*known, *(post.text for post in ordered)]))
     if len(texts) == len(known):
         return None
     text = cleaned(texts, settings)
-    lines = sorted(set(line_keys(text)) - {0})
+    lines = sorted(set(_line_keys(text)) - {0})
     return Account(ordered[0].account, texts, settings.language or detect(text), lines)
 
 
 def cleaned(posts: Iterable[str], settings: VerifierSettings) -> str:
-    """The posts as one text, as ``verify`` pools and cleans a sender's messages."""
+    """Joins and cleans posts, as ``verify`` does a sender's messages."""
     return clean("\n".join(posts), settings.cleaning)[0]
 
 
-def line_keys(text: str) -> list[int]:
+def _line_keys(text: str) -> list[int]:
     """A hash of each line's words, whatever their case, marks and numbers; 0 for a short line.
 
-    >>> one, two, short = line_keys("Win 5 cars, click here\\nwin 70 cars: CLICK here!\\nme too")
+    >>> one, two, short = _line_keys("Win 5 cars, click here\\nwin 70 cars: CLICK here!\\nme too")
     >>> one == two != 0, short
     (True, 0)
     """
@@ -69,8 +70,8 @@ def line_keys(text: str) -> list[int]:
 
 
 def without_lines(text: str, shared: Container[int]) -> tuple[str, dict[int, str]]:
-    """The text without the lines that have these keys, and those lines by their keys."""
-    lines = list(zip(line_keys(text), text.split("\n"), strict=True))
+    """Removes the lines whose keys are ``shared``. Returns the rest, and those lines by key."""
+    lines = list(zip(_line_keys(text), text.split("\n"), strict=True))
     kept = "\n".join(line for key, line in lines if key not in shared)
     return kept, {key: line for key, line in lines if key in shared}
 
@@ -79,14 +80,14 @@ class SharedLine(NamedTuple):
     """A line that several accounts have posted: a repost, a template or spam."""
 
     accounts: list[str]
-    """The first thousand."""
+    """The first `_MOST_NAMED` of the ``count`` accounts."""
     count: int  # type: ignore[assignment]
     text: str
     """Its beginning; empty if none of the accounts is new or changed."""
 
 
 def merged_lines(copies: Sequence[SharedLine]) -> SharedLine:
-    """One line's copies, from different accounts, as one. Their order does not matter."""
+    """Merges the records of one line from different accounts, in any order."""
     accounts = sorted(name for each in copies for name in each.accounts)[:_MOST_NAMED]
     text = max(each.text[:_EXCERPT_CHARACTERS] for each in copies)
     return SharedLine(accounts, sum(each.count for each in copies), text)

@@ -1,4 +1,10 @@
-"""Scores shortlisted pairs of accounts, and links them at a given rate of false links."""
+"""Scores shortlisted pairs of accounts, and links them at a given rate of false links.
+
+The best of many strangers has a high ratio too. So a pair's odds, given that an account has a
+second one somewhere, are the lesser of two figures: its ratio divided by the number of accounts
+searched, and how far it stands out from both accounts' other neighbours. The share of accounts that
+have a second one is then estimated from all the odds, and is near 0 if none has.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,37 +13,39 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.concordance import Side
+from samehand.stylometry.evidence.folds import linked_groups
 from samehand.stylometry.evidence.habits import Habits, shared_habits
 from samehand.stylometry.evidence.usage import Usage
 from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.scorer import DOUBTS
 from samehand.stylometry.prose.alignment import may_repeat
-from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.copies import overlaps
-from samehand.stylometry.prose.own import SHARED, SHARED_TEXT, Screened, own_prose
+from samehand.stylometry.prose.own import SHARED_TEXT, Screened, own_prose
 from samehand.stylometry.prose.words import Words
-from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, folding_for
+from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, hasher_for
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.own_prose import BOILERPLATE, TOO_LITTLE, has_enough
+from samehand.stylometry.verifier.own_prose import (
+    TOO_LITTLE,
+    has_enough,
+    reference_boilerplate,
+    shared_words,
+)
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- Prepares accounts for the model, and gets the ratios of shortlisted pairs from it.
-
 _HABITS = 5
-_DOUBTS = {
+_MISMATCH_WARNINGS = {
     "kinds": Caution("different kinds", "the accounts post different kinds of writing"),
     "subject": Caution("shared subject", "the accounts write on one subject, as strangers may"),
 }
 
 
 class AccountStyle(NamedTuple):
-    """An account as it is measured."""
+    """An account's own prose, and its vector."""
 
     account: str
     language: str
@@ -47,7 +55,7 @@ class AccountStyle(NamedTuple):
     words: int
     vector: bytes = b""
     code: bytes = b""
-    """What the search reads. Both are empty if it has too little prose to be compared."""
+    """The vector's `binary_codes`. Both are empty if there is too little prose to compare."""
 
 
 class ScoredPair(NamedTuple):
@@ -68,12 +76,12 @@ def styles_of(
     reference: Reference | None,
     settings: VerifierSettings,
 ) -> Iterator[AccountStyle]:
-    """The styles of accounts, each given as its name, its cleaned text and its shared keys."""
-    recurring = Boilerplate.from_arrays(reference.fitted.get(BOILERPLATE, {}) if reference else {})
+    """Yields the style of each account, given as its name, cleaned text and shared line keys."""
+    recurring = reference_boilerplate(reference)
     texts = [
         Screened(text, language).prose(settings.ignored, recurring).text for _, text, _ in accounts
     ]
-    vectors = folding_for(language, reference, settings.families).vectors(texts)
+    vectors = hasher_for(language, reference, settings.families).vectors(texts)
     rows = zip(accounts, texts, vectors, binary_codes(vectors), strict=True)
     for (account, _, shared), text, vector, code in rows:
         stored = (vector.tobytes(), code.tobytes()) if has_enough(text, settings) else ()
@@ -85,14 +93,15 @@ def score_pairs(
     reference: Reference | None,
     settings: VerifierSettings,
 ) -> Iterator[ScoredPair]:
-    """The model's ratio for each of some pairs in one language, without the passages they share."""
+    """Scores pairs of accounts in one language, without the passages that they share."""
     language = pairs[0][0].language
     words = {text: Words(text) for text in {side.prose for pair in pairs for side in pair}}
     sides = [
         _without_shared(words[one.prose], words[other.prose], language) for one, other in pairs
     ]
-    rows = {text: row for row, text in enumerate({t: 0 for *texts, _ in sides for t in texts})}
-    comparer = Comparer(language, reference, settings.families, settings.reference.minimum)
+    distinct = dict.fromkeys(text for *texts, _ in sides for text in texts)
+    rows = {text: row for row, text in enumerate(distinct)}
+    comparer = settings.comparer(language, reference)
     profiles = comparer.of_texts([[text] for text in rows])
     first, second = zip(*((rows[one], rows[other]) for one, other, _ in sides), strict=True)
     compared = comparer.compare(profiles, profiles, (first, second))
@@ -105,7 +114,9 @@ def score_pairs(
             warnings.append(Caution(TOO_LITTLE, "too little is left to compare"))
         elif (fewest := min(one.words, other.words)) < settings.short_words:
             warnings.append(Caution("short text", f"one account has only {fewest} words"))
-        warnings += [each for name, each in _DOUBTS.items() if found.doubts[DOUBTS.index(name)] > 0]
+        for name, warning in _MISMATCH_WARNINGS.items():
+            if found.doubts[DOUBTS.index(name)] > 0:
+                warnings.append(warning)
         yield ScoredPair(one.account, other.account, language, *ratios, tuple(map(str, warnings)))
 
 
@@ -122,31 +133,23 @@ def habits_of_pair(
 
 
 def _without_shared(one: Words, other: Words, language: str) -> tuple[str, str, int]:
-    """Both texts without the passages that they share, and how many words those have."""
+    """Returns both texts without the passages that they share, and the words in those."""
     is_possible = may_repeat(np.concatenate([one.codes, other.codes]), np.array([len(one)]))
     if not (is_possible and any(each.shared for each in overlaps([one, other], 1))):
         return one.text, other.text, 0
     first, second = own_prose([one.text], other.text, language)
-    copied = (sum(c.words for c in each.cuts if c.reason == SHARED) for each in (first, second))
-    return first.text, second.text, max(copied)
+    return first.text, second.text, max(shared_words(first), shared_words(second))
 
 
 def _shared_text_warning(one: AccountStyle, other: AccountStyle, copied: int) -> Iterator[Caution]:
     lines = len(set(one.shared) & set(other.shared))
     parts = [f"{lines:,} whole line(s)"] * bool(lines) + [f"{copied:,} words"] * bool(copied)
     if parts:
-        what = " and ".join(parts)
-        yield Caution(
-            SHARED_TEXT, f"both accounts have posted {what}, which is no part of the ratio"
-        )
+        text = f"both accounts have posted {' and '.join(parts)}, which is no part of the ratio"
+        yield Caution(SHARED_TEXT, text)
 
 
-# --- From pairs' ratios to their probabilities, and to the links that keep a share of false ones.
-# The best of many strangers has a high ratio too. So a pair's odds, given that an account has a
-# second one somewhere, are the lesser of two figures: its ratio divided by the number of accounts
-# searched, and how far it stands out from both accounts' other neighbours. The share of accounts
-# that
-# have a second one is then estimated from all the odds, and is near 0 where none has.
+# --- From ratios to links
 
 
 class Weights(NamedTuple):
@@ -162,31 +165,33 @@ WEIGHTS = Weights(lead=1.23, margin=0.26, offset=-2.79)
 UNSEEN = 0.63
 """The share of second accounts that are too unlike their first to get any odds worth counting."""
 # The model understates its strongest ratios, by about this factor in log10.
-_STRETCH = 2
-# As if one account in ten more had been seen to have a second one.
-_PRIOR_PAIRED, _PRIOR_ACCOUNTS, _ROUNDS = 1, 10, 200
-_LEAST_LOG10_ODDS, _MOST_LOG10_ODDS, _STRONG = -1, 4, 2
-_CROWD = Caution(
+_EVIDENCE_SCALE = 2
+# The prior is as if ten more accounts had been seen, and one had a second account.
+_PRIOR_PAIRED, _PRIOR_ACCOUNTS = 1, 10
+_EM_ROUNDS = 200
+_LEAST_LOG10_ODDS, _MOST_LOG10_ODDS = -1, 4
+_STRONG_LOG10_LR = 2
+_MANY_ALIKE = Caution(
     "many alike accounts",
     "many others resemble these two, so they may be one circle, one template or one writer",
 )
 
 
 class Surroundings(NamedTuple):
-    """What an account's pairs are set against."""
+    """An account's neighbours, which are the baseline for its pairs."""
 
     neighbours: Neighbours
     evidence: Mapping[str, float]
-    """The model's, for the account and each of `Neighbours.strangers`."""
+    """The unbounded ratio between the account and each of `Neighbours.strangers`."""
     is_changed: bool = True
 
 
 class WeighedPair(NamedTuple):
-    """A pair that is worth a look."""
+    """A scored pair with its odds."""
 
     pair: ScoredPair
     log10_odds: float
-    """If each of its accounts were known to have a second one."""
+    """Its odds, given that each of its accounts has a second one."""
     changed: tuple[str, ...]
     """Those of its accounts that are new or changed."""
     lead: float = 0
@@ -197,13 +202,13 @@ class WeighedPair(NamedTuple):
 
 def is_worth_a_look(pair: ScoredPair, accounts: int) -> bool:
     """Whether a pair might be linked among so many accounts, is strong, or shares text."""
-    may_be_linked = _searched(pair.evidence, accounts) > _LEAST_LOG10_ODDS
+    may_be_linked = _odds_after_search(pair.evidence, accounts) > _LEAST_LOG10_ODDS
     shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
-    return may_be_linked or pair.log10_lr >= _STRONG or shares_text
+    return may_be_linked or pair.log10_lr >= _STRONG_LOG10_LR or shares_text
 
 
 def weighed(pair: ScoredPair, ends: Sequence[Surroundings], accounts: int) -> WeighedPair:
-    """A pair with its odds, given both accounts' surroundings and the number searched."""
+    """Computes a pair's odds from both accounts' neighbours and the number of accounts searched."""
     level = fmean(
         fmean([value for name, value in end.evidence.items() if name not in pair[:2]] or [0])
         for end in ends
@@ -211,8 +216,8 @@ def weighed(pair: ScoredPair, ends: Sequence[Surroundings], accounts: int) -> We
     found = [end.neighbours.similarity_to(name) for end in ends for name in pair[:2]]
     similarity = max(filter(None, found), default=0)
     lead, margin = pair.evidence - level, fmean(end.neighbours.margin(similarity) for end in ends)
-    if level >= _STRONG:
-        pair = pair._replace(warnings=(*pair.warnings, str(_CROWD)))
+    if level >= _STRONG_LOG10_LR:
+        pair = pair._replace(warnings=(*pair.warnings, str(_MANY_ALIKE)))
     changed = tuple(sorted(end.neighbours.account for end in ends if end.is_changed))
     odds = log10_odds(pair.evidence, lead, margin, accounts)
     return WeighedPair(pair, odds, changed, lead, margin)
@@ -223,11 +228,11 @@ def log10_odds(
 ) -> float:
     """A pair's odds, from the figures of a `WeighedPair` and the number of accounts searched."""
     standing_out = weights.lead * lead + weights.margin * margin + weights.offset
-    return min(standing_out, _searched(evidence, accounts), _MOST_LOG10_ODDS)
+    return min(standing_out, _odds_after_search(evidence, accounts), _MOST_LOG10_ODDS)
 
 
-def _searched(evidence: float, accounts: int) -> float:
-    return _STRETCH * evidence - log10(max(accounts - 1, 1))
+def _odds_after_search(evidence: float, accounts: int) -> float:
+    return _EVIDENCE_SCALE * evidence - log10(max(accounts - 1, 1))
 
 
 def paired_share(pairs: Iterable[WeighedPair], changed: int) -> float:
@@ -239,7 +244,7 @@ def paired_share(pairs: Iterable[WeighedPair], changed: int) -> float:
     factors = UNSEEN + np.array([0, *totals.values()])
     accounts = np.array([changed - len(totals), *[1] * len(totals)])
     share = _PRIOR_PAIRED / _PRIOR_ACCOUNTS
-    for _ in range(_ROUNDS):
+    for _ in range(_EM_ROUNDS):
         paired = (accounts * share * factors / (1 - share + share * factors)).sum()
         share = float(paired + _PRIOR_PAIRED) / (changed + _PRIOR_ACCOUNTS)
     return share
@@ -252,34 +257,36 @@ def check_false_links(rate: object) -> None:
 
 
 def ranked(pairs: Iterable[WeighedPair], share: float, false_links: float) -> list[dict[str, Any]]:
-    """The rows of ``links.jsonl``, the likeliest first.
+    """Returns the rows of ``links.jsonl``, the likeliest first.
 
     Pairs are linked from the top for as long as the expected share of false ones stays within
     ``false_links``, and none that is more likely false than true.
     """
-    rows, false, is_open = [], 0.0, True
+    rows, false, is_linked = [], 0.0, True
     in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.evidence, c.pair[:2]))
     for rank, (pair, odds, *_) in enumerate(in_order, 1):
         probability = 1 / (1 + (1 - share + share * UNSEEN) / share * 10**-odds)
         false += 1 - probability
-        is_open = is_open and false <= false_links * rank and probability >= 0.5
-        names = {"account": pair.account, "other": pair.other, "rank": rank}
-        figures = {"log10_lr": pair.log10_lr, "probability": round(probability, 6)}
-        rest = {"linked": is_open, "warnings": list(pair.warnings), "language": pair.language}
-        rows.append(names | figures | rest)
+        is_linked = is_linked and false <= false_links * rank and probability >= 0.5
+        rows.append(
+            {
+                "account": pair.account,
+                "other": pair.other,
+                "rank": rank,
+                "log10_lr": pair.log10_lr,
+                "probability": round(probability, 6),
+                "linked": is_linked,
+                "warnings": list(pair.warnings),
+                "language": pair.language,
+            }
+        )
     return rows
 
 
 def groups_of(rows: Iterable[Mapping[str, Any]]) -> list[list[str]]:
-    """The accounts that links tie together, directly or through others. The largest come first."""
+    """Returns the connected components of the linked accounts, the largest first."""
     links = [(row["account"], row["other"]) for row in rows if row["linked"]]
     if not links:
         return []
-    from scipy.sparse.csgraph import connected_components  # It would slow every start.
-
-    names, ends = np.unique(np.array(links, object).ravel(), return_inverse=True)
-    graph = coo_array((np.ones(len(links)), (ends[::2], ends[1::2])), (len(names),) * 2)
-    groups = defaultdict(list)
-    for name, label in zip(names, connected_components(graph, directed=False)[1], strict=True):
-        groups[label].append(name)
-    return sorted(groups.values(), key=lambda group: (-len(group), group))
+    groups = [sorted({name for at in some for name in links[at]}) for some in linked_groups(links)]
+    return sorted(groups, key=lambda group: (-len(group), group))

@@ -1,8 +1,8 @@
 """A short vector for each account, and the search for its nearest neighbours.
 
-The vector is the model's residual, folded into `COLUMNS`. Folding at random would drown the
-frequent features, which recur in a writer's texts, under the many rare ones, which do not. So a
-feature is weighed by how often it is expected, and the commonest each get a column of their own.
+The vector is the model's residual, hashed into `COLUMNS` columns. Plain feature hashing would drown
+the frequent features, which recur in a writer's texts, under the many rare ones, which do not. So
+each feature is weighted by its expected rate, and the commonest get a column each.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,17 +32,22 @@ Vectors = NDArray[np.int8]
 _HALF_WEIGHT_TOKENS = 2000
 _FEWEST_PASSAGES = 3
 # A unit vector's columns are about 1/45 each, so this spreads them over a byte.
-_LENGTH = 1000
+_VECTOR_NORM = 1000
 
 _STRANGERS = 5
-_RERANKED, _POSITION_BITS = 200, 40
-_CODES_TOGETHER, _RANKED_TOGETHER = 32_768, 64
-_FEWEST_FOR_SPREAD, _USUAL_MARGIN, _LEAST_SPREAD = 20, 1.5, 0.005 * _LENGTH**2
-# Up to so many accounts, no margin is asked for.
-_ALL_SHORTLISTED, _MARGIN_PER_TENFOLD = 50, 0.65
+_FEWEST_FOR_SPREAD = 20  # With fewer neighbours, the usual margin is assumed.
+_USUAL_MARGIN = 1.5
+_LEAST_SPREAD = 0.005 * _VECTOR_NORM**2
+_ALL_SHORTLISTED = 50  # Up to this many accounts, no margin is required.
+_MARGIN_PER_TENFOLD = 0.65
+
+_RERANKED = 200
+_POSITION_BITS = 40
+_CODES_TOGETHER = 32_768
+_RANKED_TOGETHER = 64
 
 
-class Folding:
+class _FeatureHasher:
     """Makes the vectors of one language. They stay comparable when the reference changes."""
 
     def __init__(self, language: str, reference: Reference | None, families: Sequence[str]) -> None:
@@ -74,15 +79,15 @@ class Folding:
         self._centre: Any = 0
         if comparer.reference:
             passages = comparer.profiles(reference_counts(comparer.reference))
-            self._centre = self._folded(passages.weighted).mean(0)
+            self._centre = self._hashed(passages.weighted).mean(0)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
-        """A row of bytes for each text. All rows have about the same length."""
-        folded = self._folded(self._comparer.profiles(encode(texts)).weighted) - self._centre
-        lengths = np.linalg.norm(folded, axis=1, keepdims=True) + 1e-9
-        return np.rint(folded * _LENGTH / lengths).clip(-127, 127).astype(np.int8)
+        """Returns a row of bytes for each text. All rows have about the same norm."""
+        hashed = self._hashed(self._comparer.profiles(encode(texts)).weighted) - self._centre
+        lengths = np.linalg.norm(hashed, axis=1, keepdims=True) + 1e-9
+        return np.rint(hashed * _VECTOR_NORM / lengths).clip(-127, 127).astype(np.int8)
 
-    def _folded(self, residuals: Weighted) -> NDArray[np.floating]:
+    def _hashed(self, residuals: Weighted) -> NDArray[np.floating]:
         edges = residuals.edges[:: len(VIEWS)]
         entries = residuals.scaled * self._weights[residuals.features]
         shape = len(edges) - 1, COLUMNS
@@ -90,7 +95,7 @@ class Folding:
         return sparse.toarray() - residuals.net.weights.reshape(shape[0], -1) @ self._basis
 
 
-folding_for = lru_cache(maxsize=4)(Folding)
+hasher_for = lru_cache(maxsize=4)(_FeatureHasher)
 
 
 class Neighbours(NamedTuple):
@@ -155,14 +160,8 @@ def nearest(
     Faiss finds the closest binary codes, which are then ranked by their vectors. All the arithmetic
     is in whole numbers, so every machine finds the same.
 
-    Parameters
-    ----------
-    accounts, vectors
-        The accounts to search for.
-    codes
-        The collection's `binary_codes`, in blocks.
-    blocks
-        The collection's names and vectors, in the same order.
+    ``accounts`` and ``vectors`` are the queries. ``codes`` has the collection's `binary_codes`, and
+    ``blocks`` its names and vectors in the same order.
     """
     found = _closest_codes(binary_codes(vectors), codes)
     order = np.argsort(found, axis=None)
@@ -191,7 +190,7 @@ def _closest_codes(
 
     faiss.omp_set_num_threads(1)  # Beam runs a worker for each core.
     best, start = np.zeros((len(queries), 0), np.int64), 0
-    for block in _joined(codes):
+    for block in _joined_blocks(codes):
         distances, rows = faiss.knn_hamming(queries, block, min(_RERANKED, len(block)))
         # One number holds the distance and then the position, so that sorting breaks ties.
         keys = distances.astype(np.int64) << _POSITION_BITS | rows + start
@@ -200,7 +199,7 @@ def _closest_codes(
     return best & (1 << _POSITION_BITS) - 1
 
 
-def _joined(blocks: Iterable[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
+def _joined_blocks(blocks: Iterable[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
     """Joins small blocks, since each search of one has a fixed cost for every query."""
     held: list[NDArray[np.uint8]] = []
     for block in blocks:

@@ -1,1 +1,1 @@
-"""Screens a class: which hand-ins are least like their students' earlier work?"""
+"""Screens a class for the hand-ins that are least like their students' earlier work."""

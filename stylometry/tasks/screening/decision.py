@@ -1,7 +1,9 @@
 """Decides from a class's ratios which hand-ins to flag, to match with a classmate, and to group.
 
-No ratio is changed here. The constants were chosen on the classes that
-``benchmarks/screening.py accuracy --training`` builds.
+A *swapped* pair is a hand-in with a classmate's earlier work. Such pairs show how a text by an
+outsider would score. No ratio is changed here.
+
+The constants were chosen on ``benchmarks/screening.py accuracy --training``.
 """
 
 import math
@@ -9,36 +11,34 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from samehand.stylometry.evidence.metrics import Floats
 from samehand.stylometry.model.background import softmax
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from samehand.stylometry.prose.words import Flags
+from samehand.stylometry.text.hashing import Positions
 
 FEWEST_HAND_INS = 8
-"""With fewer, `small_class_threshold` replaces `threshold_for`."""
-_CHANCE = 0.05
+"""With fewer, `small_class_threshold` replaces `class_threshold`."""
+_FALSE_MATCH_RATE = 0.05
 """How often a text may name a classmate who did not write it."""
 # Stricter, since chance is measured on texts that are not in doubt, and on few.
-_BEYOND_CHANCE = 0.98
+_CHANCE_QUANTILE = 0.98
 # Ratios are binned by the swapped pairs' quantiles. The top bin is open, and holds most own pairs.
 _BINS = 20
-# The grid of p, b and m in `threshold_for`, each as a column.
+# The grid of p, b and m in `class_threshold`, each as a column.
 _OUTSIDERS, _SLOPES, _LOW_SHARES = (
     axis.reshape(-1, 1)
     for axis in np.meshgrid(
         np.linspace(0, 0.5, 11), np.geomspace(0.4, 1.6, 7), np.geomspace(0.01, 0.95, 30)
     )
 )
-# Beforehand, outsiders are few, and the slope is within about 20% of 1.
+# The prior: outsiders are few, and the slope is within about 20% of 1.
 _LOG_PRIOR = (4 * np.log(1 - _OUTSIDERS) - (np.log(_SLOPES) / 0.2) ** 2 / 2).ravel()
 # The share of the allowed false alarms that the threshold aims at. The rest is a safety margin.
-_SPENT = 0.75
-# In a small class, so many imagined swaps at the threshold are added to the real ones.
+_TARGET_SHARE = 0.75
+# In a small class, this many pseudo-swaps at the threshold are added to the real ones.
 _PRIOR_SWAPS = 12
-# A higher ratio speaks for the student, and no outside hand is sought.
+# A higher ratio favours the student, so the hand-in joins no ghostwriter's group.
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.
 _LEAST_LINK, _MEMBER_COST = 0.5, 1.0
@@ -46,7 +46,8 @@ _LEAST_LINK, _MEMBER_COST = 0.5, 1.0
 _USUAL_TOP_LINK = 0.3
 # The prior odds of some group of one size, shared among all the possible groups of that size.
 _GROUP_ODDS = 2
-_MOST_SUSPECTS, _LEAST_CLASS = 16, 20
+_LEAST_CLASS = 20  # A smaller class counts as this large in that prior.
+_MOST_SUSPECTS = 16
 
 
 class Ratios(NamedTuple):
@@ -68,7 +69,7 @@ class Ratios(NamedTuple):
     among: Floats
     """The evidence for two students' hand-ins."""
     students: int
-    """How many have earlier work."""
+    """The number of students with earlier work."""
 
 
 class Threshold(NamedTuple):
@@ -86,7 +87,7 @@ def is_weak(own: Floats, swapped: Floats) -> bool:
     return bool(np.median(own) <= np.quantile(swapped, 0.75))
 
 
-def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshold:
+def class_threshold(own: Floats, swapped: Floats, false_alarms: float) -> Threshold:
     """The log10 ratio below which ``false_alarms`` of a class's honest hand-ins are expected.
 
     The swapped pairs give g, the density of outsiders' ratios on this task. A likelihood ratio is
@@ -100,17 +101,8 @@ def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshol
     averaged over the posterior of p, b and m. It is not a quota: the more outsiders a class has,
     the more is flagged.
 
-    Parameters
-    ----------
-    own, swapped
-        As in `Ratios`, without NaN.
-    false_alarms
-        The share of honest hand-ins that may be flagged.
-
-    Returns
-    -------
-    Threshold
-        Never above 0: a text that favours its student is not flagged.
+    ``own`` and ``swapped`` are as in `Ratios`, without NaN. The threshold is never above 0, so a
+    text that favours its student is not flagged.
     """
     own = np.sort(own)
     if is_weak(own, swapped):
@@ -129,14 +121,16 @@ def threshold_for(own: Floats, swapped: Floats, false_alarms: float) -> Threshol
     # Within the top bin, the own pairs themselves show how honest ratios are spread.
     shares, highest = np.append(0, (posterior @ honest)[:-1].cumsum()), own[bins == _BINS - 1]
     shares = np.append(shares, np.linspace(shares[-1], 1, len(highest) + 2)[1:-1])
-    flag_below = min(float(np.interp(_SPENT * false_alarms, shares, [*edges, *highest])), 0.0)
+    flag_below = min(
+        float(np.interp(_TARGET_SHARE * false_alarms, shares, [*edges, *highest])), 0.0
+    )
     is_honest = 1 - posterior @ (_OUTSIDERS / _BINS / mixture)
     honest_flagged = float(is_honest[bins[own < flag_below]].sum())
     return Threshold(flag_below, honest_flagged, float(posterior @ _OUTSIDERS[:, 0]))
 
 
 def small_class_threshold(swapped: Floats, false_alarms: float) -> Threshold:
-    """The threshold for a class that has too few hand-ins to fit `threshold_for` on.
+    """The threshold for a class that has too few hand-ins to fit `class_threshold` on.
 
     It takes the ratios to be calibrated. The share of honest texts with LR < t is then the mean
     over outsiders of LR where LR < t, and of 0 elsewhere. With no swapped pairs, t is
@@ -149,7 +143,7 @@ def small_class_threshold(swapped: Floats, false_alarms: float) -> Threshold:
     return Threshold(math.log10(allowed.max(initial=false_alarms)))
 
 
-def fits_of(ratios: Ratios) -> Floats:
+def fit_scores(ratios: Ratios) -> Floats:
     """Each own pair's evidence, in standard deviations above the swapped pairs' mean."""
     swapped = ratios.swapped_evidence
     if not len(swapped) or not swapped.std():
@@ -157,23 +151,25 @@ def fits_of(ratios: Ratios) -> Floats:
     return (ratios.own_evidence - swapped.mean()) / swapped.std()
 
 
-def closest_classmates(ratios: Ratios) -> Indices:
-    """For each hand-in that does not favour its student, the column that it clearly fits; or -1.
+def closest_classmates(ratios: Ratios) -> Positions:
+    """Returns the classmate's column that each doubtful hand-in clearly matches, or -1.
 
     The best of many strangers looks alike by chance. So it must reach twenty times their number,
     or beat nearly all the best rivals of the hand-ins that do favour their students.
     """
     rivals = np.nan_to_num(ratios.rivals, nan=-np.inf)
     best, favours_student = rivals.max(axis=1), ratios.own > 0
-    bar = math.log10(max(ratios.students - 1, 1) / _CHANCE)
+    threshold = math.log10(max(ratios.students - 1, 1) / _FALSE_MATCH_RATE)
     by_chance = best[favours_student & ratios.is_original]
-    if len(by_chance) + 1 >= 1 / _CHANCE:
-        bar = min(bar, max(float(np.quantile(by_chance, _BEYOND_CHANCE, method="higher")), 1))
-    return np.where((best > bar) & ~favours_student, rivals.argmax(axis=1), -1)
+    if len(by_chance) + 1 >= 1 / _FALSE_MATCH_RATE:
+        threshold = min(
+            threshold, max(float(np.quantile(by_chance, _CHANCE_QUANTILE, method="higher")), 1)
+        )
+    return np.where((best > threshold) & ~favours_student, rivals.argmax(axis=1), -1)
 
 
-def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
-    """Groups of doubtful hand-ins that one outside hand explains better than their students do.
+def ghostwriter_groups(ratios: Ratios, is_unexplained: Flags) -> list[Positions]:
+    """Finds groups of hand-ins that one outside writer explains better than their students do.
 
     The log10 evidence for a group of k is (k - 1) times the mean between its members, less their
     own ratios. It must outweigh the number of ways to pick k hand-ins from the class. Only those
@@ -193,9 +189,8 @@ def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
 
     groups = []
     while len(suspects := doubtful[:_MOST_SUSPECTS]) > 1:
-        odds, places = _best_group(
-            links[np.ix_(suspects, suspects)], own[suspects], len(ratios.own)
-        )
+        between = links[np.ix_(suspects, suspects)]
+        odds, places = _best_group(between, own[suspects], len(ratios.own))
         if odds <= 0:
             break
         members = [suspects[place] for place in places]
@@ -209,7 +204,7 @@ def outside_hands(ratios: Ratios, is_unexplained: Flags) -> list[Indices]:
     return groups
 
 
-def _best_group(links: Floats, own: Floats, hand_ins: int) -> tuple[float, Indices]:
+def _best_group(links: Floats, own: Floats, hand_ins: int) -> tuple[float, Positions]:
     """The log10 odds of the likeliest group of two or three, and its members."""
     found = []
     for size in range(2, min(len(own), 3) + 1):

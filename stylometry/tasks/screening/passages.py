@@ -23,10 +23,13 @@ from samehand.stylometry.tasks.screening.records import (
 from samehand.stylometry.text.hashing import Codes, Positions
 
 _SHARDS = 16
-_FEWEST_WORDS, _LONGEST_GAP = 15, 12
+_FEWEST_WORDS = 15  # In a shared passage.
+_LONGEST_GAP = 12  # Words between two runs of one passage.
 # A passage is a prompt if at least three students have it beside writing of their own. That must be
 # 30 words, and a share of the file that falls from 40% to 0 as more of the class has the passage.
-_PROMPT_HOLDERS, _OWN_WORDS, _OWN_SHARE = 3, 30, 0.4
+_PROMPT_HOLDERS = 3
+_OWN_WORDS = 30
+_OWN_SHARE = 0.4
 _NEARLY_ALL = 0.75
 # A prompt that five students or fewer have may be a copied passage, so it is still shown.
 _MOST_HOLDERS_SHOWN = 5
@@ -36,7 +39,7 @@ _MOST_NAMED = 50
 _FEWEST_COPIED_WORDS = 50
 
 
-class Holder(NamedTuple):
+class SourceFile(NamedTuple):
     """A file in which a run occurs."""
 
     author: str
@@ -47,7 +50,7 @@ class Holder(NamedTuple):
 class Runs(NamedTuple):
     """One shard of a section's runs. The arrays have an entry for each occurrence."""
 
-    files: list[Holder]
+    files: list[SourceFile]
     codes: Codes
     holders: Positions
     """Indices into ``files``."""
@@ -59,21 +62,21 @@ class SharedRuns(NamedTuple):
     """Where the runs begin that a hand-in shares with another file."""
 
     document: str
-    other: Holder | None
+    other: SourceFile | None
     """None for the runs of a prompt."""
     starts: list[int]
 
 
 def runs_by_shard(students: Iterable[Student], ignored: Boilerplate) -> Iterator[tuple[int, Runs]]:
-    """The runs of one section's papers, but for those in ``ignored`` texts."""
-    papers = [p for each in students for p in (*each.earlier, *each.hand_ins) if p.document]
+    """Yields the runs of one section's papers by shard, except those in ``ignored`` texts."""
+    papers = [paper for student in students for paper in student.usable_papers]
     if not papers:
         return
-    found = [_kept_runs(Words(paper.text), ignored) for paper in papers]
+    found = [_distinct_runs(Words(paper.text), ignored) for paper in papers]
     runs, places, words = zip(*found, strict=True)
     codes, starts = np.concatenate(runs), np.concatenate(places)
     holders = np.repeat(np.arange(len(papers)), list(map(len, runs)))
-    files = [Holder(paper.author, paper.name, paper.is_hand_in) for paper in papers]
+    files = [SourceFile(paper.author, paper.name, paper.is_hand_in) for paper in papers]
     in_prompt = _in_prompt(files, np.array(words), codes, holders, starts)
     shards = codes % np.uint64(_SHARDS)
     for shard in range(_SHARDS):
@@ -81,23 +84,27 @@ def runs_by_shard(students: Iterable[Student], ignored: Boilerplate) -> Iterator
         yield shard, Runs(files, codes[here], holders[here], starts[here], in_prompt[here])
 
 
-def _kept_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, Positions, int]:
+def _distinct_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, Positions, int]:
     """The runs outside ignored texts, where each begins, and how many words lie outside."""
     codes, starts = sampled_runs(words)
-    is_ignored = _flags(ignored.found_in(words), len(words))
+    is_ignored = _word_mask(ignored.found_in(words), len(words))
     kept = ~(is_ignored[starts] | is_ignored[starts + SAMPLED_RUN_WORDS - 1])
-    # Once a text, which keeps a repetitive one from multiplying its matches.
+    # Each run counts once per text, so that a repetitive text does not multiply its matches.
     distinct, firsts = np.unique(codes[kept], return_index=True)
     return distinct, starts[kept][firsts], int(np.count_nonzero(~is_ignored))
 
 
 def _in_prompt(
-    files: Sequence[Holder], words: Positions, codes: Codes, holders: Positions, starts: Positions
+    files: Sequence[SourceFile],
+    words: Positions,
+    codes: Codes,
+    holders: Positions,
+    starts: Positions,
 ) -> Flags:
-    """Which runs are a prompt's, a form's or a set reading's.
+    """Marks the runs that belong to a prompt, a form or a set reading.
 
-    How many students have a passage does not tell a prompt from an essay that went round. What
-    does is that most files with a prompt also have much that no other student has.
+    The number of students who have a passage does not distinguish a prompt from a circulated essay.
+    The test is that most files with a prompt also have much that no other student has.
     """
     authors, author_of = np.unique([file.author for file in files], return_inverse=True)
     _, run_of = np.unique(codes, return_inverse=True)
@@ -109,7 +116,7 @@ def _in_prompt(
         shared[holder].append(start)
     own = words.copy()
     for holder, some in shared.items():
-        own[holder] -= sum(end - start for start, end in _spans(some))
+        own[holder] -= sum(end - start for start, end in _passage_spans(some))
 
     needed = words[holders] * _OWN_SHARE * (1 - students / len(authors))
     has_own = own[holders] >= np.maximum(needed, _OWN_WORDS)
@@ -131,11 +138,11 @@ def matches_in(shard: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
     order = np.argsort(codes)
     _, firsts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
 
-    found: dict[tuple[Holder, Holder | None], list[int]] = defaultdict(list)
+    found: dict[tuple[SourceFile, SourceFile | None], list[int]] = defaultdict(list)
     for first, size in zip(firsts[sizes > 1], sizes[sizes > 1], strict=True):
         copies = order[first : first + size]
         places = sorted((files[holders[at]], int(starts[at])) for at in copies)
-        others: list[Holder | None] = [file for file, _ in places[:_MOST_NAMED]]
+        others: list[SourceFile | None] = [file for file, _ in places[:_MOST_NAMED]]
         if in_prompt[copies].any():
             is_shown = len({file.author for file, _ in places}) <= _MOST_HOLDERS_SHOWN
             others = [None, *others] if is_shown else [None]
@@ -148,38 +155,49 @@ def matches_in(shard: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
 
 
 def with_passages(student: Student, matches: Sequence[SharedRuns], ignored: Boilerplate) -> Student:
-    """The student, with each hand-in's shared passages, and whether they make it a copy."""
+    """Adds the shared passages to a student's hand-ins, and marks those that are copies."""
     hand_ins = (
-        _with_passages(paper, [each for each in matches if each.document == paper.name], ignored)
+        _paper_with_passages(
+            paper, [each for each in matches if each.document == paper.name], ignored
+        )
         for paper in student.hand_ins
     )
     return replace(student, hand_ins=tuple(hand_ins))
 
 
-def _with_passages(paper: Paper, matches: Iterable[SharedRuns], ignored: Boilerplate) -> Paper:
-    by_file: dict[Holder | None, list[int]] = defaultdict(list)
+def _paper_with_passages(
+    paper: Paper, matches: Iterable[SharedRuns], ignored: Boilerplate
+) -> Paper:
+    by_file: dict[SourceFile | None, list[int]] = defaultdict(list)
     for match in matches:
         by_file[match.other] += match.starts
-    spans = {file: some for file, starts in by_file.items() if file and (some := _spans(starts))}
+    spans = {
+        file: some for file, starts in by_file.items() if file and (some := _passage_spans(starts))
+    }
     if not spans:
         return paper
     words = Words(paper.text)
-    counts = ~_flags([*_spans(by_file.get(None, ())), *ignored.found_in(words)], len(words))
+    counts = ~_word_mask(
+        [*_passage_spans(by_file.get(None, ())), *ignored.found_in(words)], len(words)
+    )
     passages = [
         SharedPassage(*file, end - start, paper.text[words.starts[start] : words.ends[end - 1]])
         for file, some in spans.items()
         for start, end in some
     ]
     passages.sort(key=lambda passage: (-passage.words, passage))
-    in_files = {file: _flags(some, len(words))[counts] for file, some in spans.items()}
+    in_files = {file: _word_mask(some, len(words))[counts] for file, some in spans.items()}
     copy = _as_copy(paper.author, in_files, int(counts.sum()))
     return replace(paper, passages=tuple(passages), copy=copy)
 
 
-def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> CopyFinding | None:
-    """``in_files`` marks which of a hand-in's ``words``, prompts apart, each other file has."""
+def _as_copy(author: str, in_files: dict[SourceFile, Flags], words: int) -> CopyFinding | None:
+    """Returns a finding if most of a hand-in's ``words`` are in other files.
 
-    def words_in(files: Iterable[Holder]) -> int:
+    ``in_files`` marks the words that each other file has. Neither counts the words of prompts.
+    """
+
+    def words_in(files: Iterable[SourceFile]) -> int:
         return int(np.any([in_files[file] for file in files], axis=0).sum())
 
     copied = words_in(in_files)
@@ -193,13 +211,13 @@ def _as_copy(author: str, in_files: dict[Holder, Flags], words: int) -> CopyFind
     return CopyFinding(reason, words_in(files) / words, tuple(file.document for file in files))
 
 
-def _spans(starts: Iterable[int]) -> list[Span]:
-    """The passages that runs make up. A changed word does not end one, and a phrase is none."""
+def _passage_spans(starts: Iterable[int]) -> list[Span]:
+    """Joins runs into passages across small gaps, and drops the short ones."""
     joined = merged(((start, start + SAMPLED_RUN_WORDS) for start in starts), _LONGEST_GAP)
     return [(start, end) for start, end in joined if end - start >= _FEWEST_WORDS]
 
 
-def _flags(spans: Iterable[Span], size: int) -> Flags:
+def _word_mask(spans: Iterable[Span], size: int) -> Flags:
     flags = np.zeros(size, bool)
     for start, end in spans:
         flags[start:end] = True

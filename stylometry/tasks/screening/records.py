@@ -1,4 +1,4 @@
-"""What goes into a screening, and what comes out of it."""
+"""The input and output records of a screening."""
 
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
@@ -27,7 +27,7 @@ class Reason(StrEnum):
 
 
 class SharedPassage(NamedTuple):
-    """A stretch of a hand-in that also stands in another student's file, or in earlier work."""
+    """A stretch of a hand-in that also occurs in another student's file, or in earlier work."""
 
     author: str
     document: str
@@ -57,7 +57,7 @@ class Paper:
     """None if the file cannot be used; ``warnings`` then says why."""
     language: str | None = None
     properties: dict[str, Any] = field(default_factory=dict)
-    """What the file says of itself. It is shown and never weighed."""
+    """The file's metadata. It is shown, and is no part of any score."""
     warnings: tuple[str, ...] = ()
     passages: tuple[SharedPassage, ...] = ()
     """Those of a hand-in that other files have too, the longest first."""
@@ -72,7 +72,6 @@ class Paper:
 
     @property
     def text(self) -> str:
-        """Empty if the file cannot be used."""
         return self.document.text if self.document else ""
 
 
@@ -84,6 +83,14 @@ class Student:
     language: str
     earlier: tuple[Paper, ...]
     hand_ins: tuple[Paper, ...]
+
+    @property
+    def usable_papers(self) -> list[Paper]:
+        return [paper for paper in (*self.earlier, *self.hand_ins) if paper.document]
+
+    @property
+    def earlier_documents(self) -> list[Document]:
+        return [paper.document for paper in self.earlier if paper.document]
 
 
 class Suggestion(NamedTuple):

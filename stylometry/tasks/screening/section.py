@@ -26,29 +26,29 @@ from samehand.stylometry.tasks.screening.records import (
     Suggestion,
 )
 from samehand.stylometry.tasks.screening.students import boilerplate_of, dossiers_of
+from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- Screens one section: up to a few hundred students who write in one language.
-
-MOST_STUDENTS, MOST_HAND_INS = 300, 600
+MOST_STUDENTS, _MOST_HAND_INS = 300, 600
 """The largest section. More classmates would hardly improve its threshold."""
-SMALL_CLASS = Caution(
+_SMALL_CLASS = Caution(
     "small class",
     "too few students in this language to calibrate on, so only strong evidence is flagged",
 )
-WEAK_CLASS = Caution(
+_WEAK_CLASS = Caution(
     "weak class",
     "most hand-ins fit their students hardly better than they fit classmates, so a flag means "
     "little; the texts may be too short, of another kind, or filed under the wrong names",
 )
-# Each hand-in is swapped within a block of students, and also meets the few who are most like it.
-_BLOCK, _SHORTLISTED = 60, 3
-_MOST_GROUPED = 120
+# Each hand-in is compared with a block of students, and with the few who are most like it.
+_BLOCK = 60
+_SHORTLISTED = 3
+_MOST_GROUPED = 120  # The hand-ins that are compared with each other.
 
 
 def sections_of(hand_ins: Mapping[str, int]) -> dict[str, int]:
     """Splits students into even sections by name. ``hand_ins`` is the number that each has."""
-    loads = {name: max(1 / MOST_STUDENTS, n / MOST_HAND_INS) for name, n in hand_ins.items()}
+    loads = {name: max(1 / MOST_STUDENTS, n / _MOST_HAND_INS) for name, n in hand_ins.items()}
     total = math.fsum(loads.values())
     size, so_far, sections = total / math.ceil(round(total, 6)), 0.0, {}
     for name in sorted(loads):
@@ -64,25 +64,10 @@ def screen_section(
     reference: Reference | None,
     false_alarms: float,
 ) -> tuple[list[Dossier], SectionReport]:
-    """Compares a section's hand-ins with its earlier work, and flags some.
+    """Compares the hand-ins of students who write in one language with their earlier work.
 
-    Parameters
-    ----------
-    number
-        The section's number.
-    students
-        The section's students who write in one language.
-    settings, reference
-        As for ``verify``, whose ratios these are.
-    false_alarms
-        The share of honest hand-ins that may be flagged.
-
-    Returns
-    -------
-    dossiers
-        One for each hand-in, and for each student without one.
-    report
-        The threshold, and its expected errors.
+    ``false_alarms`` is the share of honest hand-ins that may be flagged. Returns a dossier for each
+    hand-in and each student without one, and the report of section ``number``.
     """
     students = sorted(students, key=lambda each: each.author)
     forms, language = boilerplate_of(students), students[0].language
@@ -93,17 +78,16 @@ def screen_section(
     ]
     report = SectionReport(number, language, 0, 0)
     if any(each.questioned for each in dossiers) and any(each.known for each in dossiers):
-        comparer = Comparer(language, reference, settings.families, settings.reference.minimum)
-        report = _decide(dossiers, ratios_of(dossiers, comparer), false_alarms, report)
+        comparer = settings.comparer(language, reference)
+        report = _decide(dossiers, _score_pairs(dossiers, comparer), false_alarms, report)
     return [each._replace(questioned="", known=()) for each in dossiers], report
 
 
-def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
+def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     """Scores the pairs that the decision needs. Every array has a row for each dossier."""
     size = len(dossiers)
-    sides = [[each.questioned] for each in dossiers] + [
-        list(each.known or [""]) for each in dossiers
-    ]
+    sides = [[each.questioned] for each in dossiers]
+    sides += [list(each.known or [""]) for each in dossiers]
     texts = list(dict.fromkeys(text for side in sides for text in side))
     rows = {text: row for row, text in enumerate(texts)}
     groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
@@ -113,7 +97,7 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     # neither the outsider's earlier work nor the student's own hand-in.
     own[:size] = own[size:] = own[:size] | own[size:]
 
-    def profiles(some: decision.Indices) -> Profiles:
+    def profiles(some: Positions) -> Profiles:
         return comparer.profiles(counts[some], own[some])
 
     names = np.array([each.finding.author for each in dossiers])
@@ -136,10 +120,8 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     is_listed = is_classmate & ((-likeness).argsort(axis=1).argsort(axis=1) < _SHORTLISTED)
     first, second = np.nonzero(is_listed | (asked[:, None] == known))
     if len(first):
-        listed, cells = (
-            comparer.compare(left, right, (first, second)),
-            (asked[first], known[second]),
-        )
+        listed = comparer.compare(left, right, (first, second))
+        cells = asked[first], known[second]
         stated[cells], evidence[cells] = listed.log10_lr, listed.unbounded
 
     # The most doubtful hand-ins are compared with each other, and so are others, to show chance.
@@ -148,13 +130,13 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     if len(originals):
         by_doubt = originals[np.nan_to_num(stated.diagonal()[originals]).argsort(kind="stable")]
         half = _MOST_GROUPED // 2
-        some = np.append(by_doubt[:half], _evenly(by_doubt[half:], half))
+        some = np.append(by_doubt[:half], _evenly_spaced(by_doubt[half:], half))
         grouped = profiles(some)
         among[np.ix_(some, some)] = comparer.compare(grouped, grouped).unbounded
 
     is_other = names[:, None] != names
-    # A lent passage makes two texts alike, whoever wrote the rest.
-    lent = np.array([np.isin(names, each.finding.shares_with) for each in dossiers])
+    # A shared passage makes two texts alike, whoever wrote the rest.
+    shares_text = np.array([np.isin(names, each.finding.shares_with) for each in dossiers])
     is_swap = is_other & is_crossed & is_original[:, None]
     return Ratios(
         stated.diagonal(),
@@ -163,12 +145,12 @@ def ratios_of(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
         stated[is_swap],
         evidence[is_swap],
         np.where(is_other, evidence, np.nan),
-        np.where(is_other & ~lent & ~lent.T, among, np.nan),
+        np.where(is_other & ~shares_text & ~shares_text.T, among, np.nan),
         len(students),
     )
 
 
-def _evenly(rows: decision.Indices, most: int) -> decision.Indices:
+def _evenly_spaced(rows: Positions, most: int) -> Positions:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
 
 
@@ -181,13 +163,16 @@ def _decide(
     is_small = len(own) < decision.FEWEST_HAND_INS or ratios.students < decision.FEWEST_HAND_INS
     swapped = ratios.swapped
     if is_small:
-        threshold, doubts = decision.small_class_threshold(swapped, false_alarms), [SMALL_CLASS]
+        threshold, class_warnings = (
+            decision.small_class_threshold(swapped, false_alarms),
+            [_SMALL_CLASS],
+        )
     else:
-        threshold = decision.threshold_for(own, swapped, false_alarms)
-        doubts = [WEAK_CLASS] if decision.is_weak(own, swapped) else []
-    fits, closest = decision.fits_of(ratios), decision.closest_classmates(ratios)
-    groups = decision.outside_hands(ratios, closest < 0)
-    hands = {row: {names[each] for each in group} for group in groups for row in group}
+        threshold = decision.class_threshold(own, swapped, false_alarms)
+        class_warnings = [_WEAK_CLASS] if decision.is_weak(own, swapped) else []
+    fits, closest = decision.fit_scores(ratios), decision.closest_classmates(ratios)
+    groups = decision.ghostwriter_groups(ratios, closest < 0)
+    group_names = {row: {names[each] for each in group} for group in groups for row in group}
 
     for row, dossier in enumerate(dossiers):
         finding = dossier.finding
@@ -195,11 +180,11 @@ def _decide(
             finding = replace(finding, closest=names[closest[row]])
         if finding.status == HandInStatus.COMPARED:
             fit = None if is_small else round(float(fits[row]), 4)
-            warnings = (*finding.warnings, *doubts)
+            warnings = (*finding.warnings, *class_warnings)
             finding = replace(finding, log10_lr=float(ratios.own[row]), fit=fit, warnings=warnings)
-        if row in hands:
-            finding = replace(finding, same_hand_as=tuple(sorted(hands[row] - {names[row]})))
-        if not finding.flagged and (row in hands or ratios.own[row] < threshold.flag_below):
+        if row in group_names:
+            finding = replace(finding, same_hand_as=tuple(sorted(group_names[row] - {names[row]})))
+        if not finding.flagged and (row in group_names or ratios.own[row] < threshold.flag_below):
             finding = replace(finding, flagged=True, reason=Reason.STYLE)
         dossiers[row] = dossier._replace(finding=finding)
 
@@ -216,16 +201,14 @@ def _decide(
     )
 
 
-# --- Ranks the findings of all sections, and sums them up.
-
-_OF_A_CLASS = (SMALL_CLASS, WEAK_CLASS)
+# --- All the sections together
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Copies first, then the other flags, the least like their students first; groups likewise."""
+    """Ranks the findings and numbers their groups: copies, other flags, then by rising ratio."""
     numbers: dict[frozenset[str], int] = {}
     rows = []
-    for rank, finding in enumerate(sorted(findings, key=_place), 1):
+    for rank, finding in enumerate(sorted(findings, key=_rank_key), 1):
         group = None
         if finding.same_hand_as:
             members = frozenset((finding.author, *finding.same_hand_as))
@@ -234,7 +217,7 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     return rows
 
 
-def _place(finding: Finding) -> tuple[Any, ...]:
+def _rank_key(finding: Finding) -> tuple[Any, ...]:
     evidence = finding.log10_lr is None, finding.log10_lr or 0.0, finding.fit or 0.0
     names = finding.author, finding.document or ""
     flag = not finding.flagged, -(finding.copied_share or 0.0)
@@ -256,6 +239,7 @@ def summary_of(
     for finding in findings:
         if finding.group:
             groups.setdefault(finding.group, sorted((finding.author, *finding.same_hand_as)))
+    warnings = {warning for finding in findings for warning in finding.warnings}
     honest = sum(each.honest_flagged or 0.0 for each in calibrated)
     return {
         "students": len({finding.author for finding in findings}),
@@ -266,11 +250,11 @@ def summary_of(
         "copies": sum(finding.is_copy for finding in findings),
         "honest_flagged": round(honest, 2) if calibrated else None,
         "in_small_classes": sum(each.compared for each in sections if not each.swaps),
-        "swaps": _swaps(calibrated),
+        "swaps": _swap_summary(calibrated),
         "groups": list(groups.values()),
         "file_authors": _file_authors(findings),
         "sections": [each._asdict() for each in sections],
-        "warnings": sorted({w for each in findings for w in each.warnings if w in _OF_A_CLASS}),
+        "warnings": sorted(w for w in warnings if w in (_SMALL_CLASS, _WEAK_CLASS)),
         "notes": list(notes),
         "suggestions": [each._asdict() for each in suggestions],
     }
@@ -290,8 +274,11 @@ def _file_authors(findings: Iterable[Finding]) -> list[dict[str, Any]]:
     ]
 
 
-def _swaps(sections: Sequence[SectionReport]) -> dict[str, Any] | None:
-    """The swaps reuse the same texts, so the interval counts each hand-in once."""
+def _swap_summary(sections: Sequence[SectionReport]) -> dict[str, Any] | None:
+    """Returns the share of swapped pairs that fell under the threshold, with its interval.
+
+    The swaps reuse the same texts, so the interval counts each hand-in once.
+    """
     if not sections:
         return None
     texts = sum(each.compared for each in sections)

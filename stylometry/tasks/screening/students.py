@@ -18,7 +18,7 @@ from samehand.stylometry.tasks.screening.records import (
 )
 from samehand.stylometry.text.languages import detect_together, prevailing
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, why_too_short
 from samehand.stylometry.verifier.own_prose import (
     TOO_LITTLE,
     has_enough,
@@ -35,7 +35,9 @@ _NOTABLE_SHARE = 0.3
 
 def student_of(author: str, papers: Iterable[Paper], settings: VerifierSettings) -> Student:
     """Cleans the papers, and sets aside those that are too short or in another language."""
-    cleaned = [_cleaned(paper, settings) for paper in sorted(papers, key=lambda each: each.name)]
+    cleaned = [
+        _clean_paper(paper, settings) for paper in sorted(papers, key=lambda each: each.name)
+    ]
     usable = [paper for paper in cleaned if paper.document]
     unusable = [paper for paper in cleaned if not paper.document]
     code = ""
@@ -45,31 +47,30 @@ def student_of(author: str, papers: Iterable[Paper], settings: VerifierSettings)
             replace(paper, language=settings.language or paper.language or detected)
             for paper, detected in zip(usable, found, strict=True)
         ]
-        code = _language_of(usable)
-    kept = [_if_in(code, paper) for paper in usable]
+        code = _student_language(usable)
+    kept = [_set_aside_if_foreign(code, paper) for paper in usable]
     ordered = sorted([*kept, *unusable], key=lambda paper: paper.name)
     earlier = tuple(paper for paper in ordered if not paper.is_hand_in)
     return Student(author, code, earlier, tuple(paper for paper in ordered if paper.is_hand_in))
 
 
-def _cleaned(paper: Paper, settings: VerifierSettings) -> Paper:
+def _clean_paper(paper: Paper, settings: VerifierSettings) -> Paper:
     if not paper.document:
         return paper
     document, words = clean_document(paper.document, settings)
     if words < settings.min_words:
-        why = f"{paper.name} has {words} words after cleaning, and {settings.min_words} are needed"
-        return _set_aside(paper, Caution("too short", why))
+        return _set_aside(paper, Caution("too short", why_too_short(paper.name, words, settings)))
     return replace(paper, document=document, as_read=paper.document)
 
 
-def _language_of(papers: Sequence[Paper]) -> str:
-    """That of the hand-ins, so long as some earlier work is in it."""
+def _student_language(papers: Sequence[Paper]) -> str:
+    """Returns the hand-ins' language if some earlier work is in it, or else the earlier work's."""
     earlier = [paper.language or "" for paper in papers if not paper.is_hand_in]
     handed_in = [paper.language or "" for paper in papers if paper.is_hand_in]
     return prevailing([code for code in handed_in if code in earlier] or earlier or handed_in)
 
 
-def _if_in(code: str, paper: Paper) -> Paper:
+def _set_aside_if_foreign(code: str, paper: Paper) -> Paper:
     if paper.language == code:
         return paper
     why = f"{paper.name} seems to be in {paper.language}, and the student's other work in {code}"
@@ -82,13 +83,13 @@ def _set_aside(paper: Paper, why: Caution) -> Paper:
 
 def boilerplate_of(students: Iterable[Student]) -> Boilerplate:
     """The prompts, cover sheets and set quotations that recur in the students' papers."""
-    papers = [p for each in students for p in (*each.earlier, *each.hand_ins) if p.document]
+    papers = [paper for student in students for paper in student.usable_papers]
     return recurring([Words(paper.text) for paper in papers], [paper.author for paper in papers])
 
 
 def problems_of(student: Student) -> list[Problem]:
     """The student's texts as a batch's problems, from which the class's reference is drawn."""
-    known = tuple(paper.document for paper in student.earlier if paper.document)
+    known = tuple(student.earlier_documents)
     documents = (paper.document for paper in student.hand_ins if paper.document)
     return [Problem(student.author, known, each, student.language) for each in documents]
 
@@ -96,9 +97,9 @@ def problems_of(student: Student) -> list[Problem]:
 def dossiers_of(
     student: Student, forms: Boilerplate, settings: VerifierSettings, reference: Reference | None
 ) -> Iterator[Dossier]:
-    """One for each hand-in, not yet compared; or one that says that there is none.
+    """Yields an unscored dossier for each hand-in, or one that says that there is none.
 
-    ``forms`` are the class's prompts. They go first, and then all that ``verify`` leaves out.
+    ``forms``, the class's prompts, are removed first, and then whatever ``verify`` leaves out.
     """
     left_out = [
         Caution("earlier work left out", warning)
@@ -111,9 +112,8 @@ def dossiers_of(
         finding = Finding(
             student.author, None, warnings=(why, *left_out), status=HandInStatus.NO_HAND_IN
         )
-        yield Dossier(
-            finding, None, student.earlier, known=_earlier_prose(student, forms, settings)
-        )
+        known = _earlier_prose(student, forms, settings)
+        yield Dossier(finding, None, student.earlier, known=known)
     if len(student.hand_ins) > 1:
         why = Caution("several hand-ins", f"{len(student.hand_ins)} files, each judged on its own")
         left_out.append(why)
@@ -128,25 +128,33 @@ def dossiers_of(
         )
         problem = None
         if paper.document:
-            finding, problem = _with_problem(finding, paper.document, student, forms, settings)
+            finding, problem = _build_problem(finding, paper.document, student, forms, settings)
         dossier = Dossier(finding, paper, student.earlier)
         if problem:
-            dossier = _as_measured(dossier, problem, settings, reference)
+            dossier = _with_measured_texts(dossier, problem, settings, reference)
         if not dossier.questioned:  # The earlier work may still fit a classmate's hand-in.
             dossier = dossier._replace(known=_earlier_prose(student, forms, settings))
-        yield _if_copied(dossier, paper)
+        yield _flag_if_copied(dossier, paper)
+
+
+def _own_prose_of(
+    student: Student, hand_in: Document, forms: Boilerplate, settings: VerifierSettings
+) -> list[Prose]:
+    """Returns the own prose of each earlier document, and then of the hand-in."""
+    earlier = student.earlier_documents
+    texts = [document.text for document in earlier]
+    kept = [passage for document in (*earlier, hand_in) for passage in document.put_back]
+    return own_prose(texts, hand_in.text, student.language, settings.ignored, forms, kept)
 
 
 def _earlier_prose(
     student: Student, forms: Boilerplate, settings: VerifierSettings
 ) -> tuple[str, ...]:
-    texts = [paper.text for paper in student.earlier if paper.document]
-    kept = [p for paper in student.earlier if paper.document for p in paper.document.put_back]
-    *found, _ = own_prose(texts, "", student.language, settings.ignored, forms, kept)
+    *found, _ = _own_prose_of(student, Document("", ""), forms, settings)
     return tuple(prose.text for prose in found if has_enough(prose.text, settings))
 
 
-def _as_measured(
+def _with_measured_texts(
     dossier: Dossier, problem: Problem, settings: VerifierSettings, reference: Reference | None
 ) -> Dossier:
     if not problem.known:
@@ -159,8 +167,8 @@ def _as_measured(
     return dossier._replace(problem=problem, questioned=own.questioned.text, known=known)
 
 
-def _if_copied(dossier: Dossier, paper: Paper) -> Dossier:
-    """A hand-in that mostly stands in other files is flagged for that, whatever its style."""
+def _flag_if_copied(dossier: Dossier, paper: Paper) -> Dossier:
+    """Flags a hand-in of which most is also in other files, whatever its style."""
     others = dict.fromkeys(each.author for each in paper.passages if each.author != paper.author)
     dossier, finding = dossier.changed(shares_with=tuple(others)), dossier.finding
     if not paper.copy:
@@ -179,22 +187,20 @@ def _if_copied(dossier: Dossier, paper: Paper) -> Dossier:
     )
 
 
-def _with_problem(
+def _build_problem(
     finding: Finding,
     hand_in: Document,
     student: Student,
     forms: Boilerplate,
     settings: VerifierSettings,
 ) -> tuple[Finding, Problem | None]:
-    earlier = [paper.document for paper in student.earlier if paper.document]
-    texts = [document.text for document in earlier]
-    kept = [passage for document in (*earlier, hand_in) for passage in document.put_back]
-    *found, own = own_prose(texts, hand_in.text, student.language, settings.ignored, forms, kept)
+    """Removes the prompts, and returns the updated finding and the problem, if there is one."""
+    *found, own = _own_prose_of(student, hand_in, forms, settings)
     if not has_enough(own.text, settings):
         why = Caution(TOO_LITTLE, why_too_little(hand_in.name, own, settings))
         return replace(finding, warnings=(why, *finding.warnings)), None
 
-    known, warnings = _known(earlier, found, settings)
+    known, warnings = _usable_earlier_work(student.earlier_documents, found, settings)
     words, earlier_words = count_words(own.text), sum(count_words(each.text) for each in known)
     cut = sum(each.words for each in own.cuts)
     if cut > _NOTABLE_SHARE * (cut + words):
@@ -205,10 +211,8 @@ def _with_problem(
     if words < settings.short_words:
         warnings.append(Caution("short text", f"{hand_in.name} has only {words} words"))
     if not known:
-        why = Caution(
-            HandInStatus.NO_EARLIER_WORK, "nothing usable was found under this student's name"
-        )
-        warnings.insert(0, why)
+        text = "nothing usable was found under this student's name"
+        warnings.insert(0, Caution(HandInStatus.NO_EARLIER_WORK, text))
     elif earlier_words < settings.short_words:
         warnings.append(Caution("short text", f"the earlier work has only {earlier_words} words"))
     finding = replace(
@@ -222,7 +226,7 @@ def _with_problem(
     return finding, Problem(id, tuple(known), with_prose(hand_in, own), student.language)
 
 
-def _known(
+def _usable_earlier_work(
     earlier: Sequence[Document], found: Sequence[Prose], settings: VerifierSettings
 ) -> tuple[list[Document], list[Caution]]:
     """The distinct earlier texts with enough own prose, and a warning for each of the rest."""

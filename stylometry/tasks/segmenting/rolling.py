@@ -11,17 +11,19 @@ from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.prose.copies import COPIED_SHARE, ShingleIndex, fingerprint
-from samehand.stylometry.tasks.segmenting.change_points import Layout, runs_of
+from samehand.stylometry.tasks.segmenting.change_points import Layout, equal_runs
 from samehand.stylometry.text.tokens import Tokens
 
 Span = tuple[int, int]
 """A first word, and the word after the last."""
 
 MOST_CANDIDATES = 50
-_USUAL_WINDOW, _SHORTEST_WINDOW, _STEPS_IN_A_WINDOW = 2000, 100, 4
-_USUAL_WINDOWS, _MOST_WINDOWS, _WEIGHED_TOGETHER = 500, 5000, 100
+_SHORTEST_WINDOW, _USUAL_WINDOW = 100, 2000  # In words.
+_STEPS_IN_A_WINDOW = 4
+_USUAL_WINDOWS, _MOST_WINDOWS = 500, 5000
+_SCORED_TOGETHER = 100
 # In log10 LR: a change of author needs evidence of 3 to 1.
-_PRICE_OF_A_CHANGE = 0.5
+_CHANGE_PENALTY = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,8 @@ class Windows:
     step: int | None = None
 
     def __post_init__(self) -> None:
-        for flag, value, least in (
-            ("--window", self.size, _SHORTEST_WINDOW),
-            ("--step", self.step, 1),
-        ):
+        options = ("--window", self.size, _SHORTEST_WINDOW), ("--step", self.step, 1)
+        for flag, value, least in options:
             if value is not None and not (isinstance(value, int) and value >= least):
                 raise InputError(f"{flag}: expected a whole number from {least} up, got {value!r}")
         if (self.step or 0) > (self.size or _USUAL_WINDOW):
@@ -64,24 +64,11 @@ class Windows:
 
 
 class CandidatePools:
-    """Weighs passages against each candidate's pooled texts.
+    """Scores passages against each candidate's pooled texts.
 
-    A known text that holds a passage is left out of its author's pool for that passage. A novel
-    can so be weighed against some of its own chapters.
-
-    Parameters
-    ----------
-    texts
-        Each candidate's own prose, by the name of the work.
-    comparer
-        For their language.
-
-    Attributes
-    ----------
-    names : list of str
-        The candidates, in the order of the ratios.
-    left_out : set of str
-        The works that have been left out for some passage.
+    ``texts`` has each candidate's own prose by work. A work that contains a passage is left out of
+    its author's pool for that passage, and noted in ``left_out``. So a novel can be scored against
+    some of its own chapters. The ratios follow the order of ``names``.
     """
 
     def __init__(self, texts: Mapping[str, Mapping[str, str]], comparer: Comparer) -> None:
@@ -110,12 +97,11 @@ class CandidatePools:
             pools = [np.flatnonzero(self._is_by[at] & is_free).tolist() for at in with_text]
             own = np.array([self._own[self._is_by[at]].any(axis=0) for at in with_text])
             known = self._comparer.profiles(self._counts.pool(pools), own)
-            for start in range(0, len(rows), _WEIGHED_TOGETHER):
-                some = rows[start : start + _WEIGHED_TOGETHER]
+            for start in range(0, len(rows), _SCORED_TOGETHER):
+                some = rows[start : start + _SCORED_TOGETHER]
                 asked = self._comparer.of_texts([[passages[row]] for row in some])
-                ratios[np.ix_(np.array(some), with_text)] = self._comparer.compare(
-                    asked, known
-                ).log10_lr
+                found = self._comparer.compare(asked, known)
+                ratios[np.ix_(np.array(some), with_text)] = found.log10_lr
         return ratios
 
 
@@ -124,7 +110,7 @@ def stretches_by_author(
 ) -> list[Span]:
     """Cuts a text where the leading candidate changes for long enough.
 
-    It is the reading with the most evidence, less a price for each change (Viterbi's algorithm).
+    This is the Viterbi path: the most evidence, less a penalty for each change.
     "None of them" is one more candidate, with the ratio 1. Windows overlap, so each one's log10 LR
     counts by the share of its words that are new. ``sharpest`` then places each join, between the
     first and the last word that it is given.
@@ -132,7 +118,7 @@ def stretches_by_author(
     starts, ends = np.array(windows).T
     steps = np.gradient(ends) if len(windows) > 1 else ends
     with_none = np.pad(np.nan_to_num(ratios), ((0, 0), (0, 1)))
-    runs, edges = runs_of(_best_path(with_none * (steps / (ends - starts))[:, None])), [0]
+    runs, edges = equal_runs(_viterbi(with_none * (steps / (ends - starts))[:, None])), [0]
     for first, end in runs[1:]:
         reach, middle = (ends[first] - starts[first]) // 4, (starts[first] + ends[end - 1]) // 2
         around = max(starts[first - 1] - reach, edges[-1]), min(ends[first] + reach, middle + reach)
@@ -141,10 +127,10 @@ def stretches_by_author(
     return list(pairwise([*edges, int(ends[-1])]))
 
 
-def _best_path(evidence: Floats) -> list[int]:
+def _viterbi(evidence: Floats) -> list[int]:
     totals, came_from = np.zeros(evidence.shape[1]), []
     for row in evidence:
-        changing = totals.max() - _PRICE_OF_A_CHANGE
+        changing = totals.max() - _CHANGE_PENALTY
         came_from.append(np.where(totals >= changing, range(len(totals)), totals.argmax()))
         totals = np.maximum(totals, changing) + row
     path = [int(totals.argmax())]

@@ -1,4 +1,4 @@
-"""From one document to its stretches, their hands, and a rolling score."""
+"""Segments one document into stretches by author, with a rolling score and warnings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,10 +15,10 @@ from samehand.stylometry.tasks.segmenting.change_points import (
     SHORTEST_PIECE,
     Layout,
     change_points,
-    hands_among,
+    cluster_pieces,
+    equal_runs,
     hands_beside_known,
     layout_of,
-    runs_of,
     sharpest_change,
 )
 from samehand.stylometry.tasks.segmenting.results import (
@@ -26,10 +26,9 @@ from samehand.stylometry.tasks.segmenting.results import (
     RollingAttribution,
     RollingPoint,
     Ruler,
-    Sections,
+    ScoredSpan,
     Segmented,
     Stretch,
-    Weighed,
 )
 from samehand.stylometry.tasks.segmenting.rolling import (
     CandidatePools,
@@ -37,6 +36,7 @@ from samehand.stylometry.tasks.segmenting.rolling import (
     Windows,
     stretches_by_author,
 )
+from samehand.stylometry.tasks.segmenting.sections import Sections
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.languages import other_languages
 from samehand.stylometry.text.tokens import count_words
@@ -45,14 +45,16 @@ from samehand.stylometry.verifier.normalizing import clean_document
 from samehand.stylometry.verifier.own_prose import has_enough, own_document
 from samehand.stylometry.verifier.verdicts import SAME, Verdict
 
-_WINDOW_WORDS, _STEPS_IN_A_WINDOW, _MOST_STEPS = 600, 4, 80
+_WINDOW_WORDS = 600
+_STEPS_IN_A_WINDOW = 4
+_MOST_STEPS = 80
 # In log10 LR, as the first of two candidates has with a probability of 0.7.
 _WEAK_LEAD = 0.37
 _LONG_WORDS = MOST_PIECES * 1000
 
 
 class Segmenter:
-    """Works on one document as it was read. ``known`` are cleaned texts by one author, if any."""
+    """Segments one document as it was read. ``known`` are cleaned texts by one author, if any."""
 
     def __init__(
         self, id: str, document: Document, verifier: PairVerifier, known: Sequence[Document] = ()
@@ -66,12 +68,14 @@ class Segmenter:
         stretches, texts = self._stretches(self.spans())
         to_known = self._verifier.verdicts([(self._known, text) for text in texts if self._known])
         for at, verdict in enumerate(to_known):
-            stretches[at] = stretches[at]._replace(
-                log10_lr=verdict.log10_lr, verdict=verdict.verdict
-            )
+            stretch = stretches[at]
+            stretches[at] = stretch._replace(log10_lr=verdict.log10_lr, verdict=verdict.verdict)
         rolling, on_windows = self._rolling()
-        warnings = [*self._warnings(texts), *self._doubts(len(texts), to_known or on_windows)]
-        return self._found(stretches, rolling, warnings)
+        warnings = [
+            *self._text_warnings(texts),
+            *self._verdict_warnings(len(texts), to_known or on_windows),
+        ]
+        return self._result(stretches, rolling, warnings)
 
     def attribute(self, candidates: CandidatePools, windows: Windows) -> Segmented:
         """Weighs a moving window, and each section, against some candidates.
@@ -82,12 +86,12 @@ class Segmenter:
         def weigh(spans: Sequence[Span]) -> Floats:
             return candidates.weigh([self._own_prose(*span) for span in spans])
 
-        def attributed(spans: Sequence[Span], ratios: Floats) -> list[Weighed]:
+        def attributed(spans: Sequence[Span], ratios: Floats) -> list[ScoredSpan]:
             found = []
             for span, row in zip(spans, ratios, strict=True):
                 order = [at for at in np.argsort(-row, kind="stable") if not np.isnan(row[at])]
                 ranked = {candidates.names[at]: float(row[at]) for at in order}
-                found.append(Weighed(self._place(*span), ranked))
+                found.append(ScoredSpan(self._extent(*span), ranked))
             return found
 
         moving = windows.along(self.layout)
@@ -98,7 +102,7 @@ class Segmenter:
         # As a whole, a stretch may favour the same candidate as its neighbour.
         while True:
             wholes = attributed(spans, weigh(spans))
-            runs = runs_of([each.author for each in wholes])
+            runs = equal_runs([each.author for each in wholes])
             if len(runs) == len(spans):
                 break
             spans = [(spans[first][0], spans[end - 1][1]) for first, end in runs]
@@ -117,11 +121,11 @@ class Segmenter:
             attributed(moving, on_windows),
             attributed(sections, weigh(sections)),
         )
-        warnings = [*self._warnings(texts), *self._about_candidates(candidates, wholes)]
-        return replace(self._found(stretches, [], warnings), attribution=found)
+        warnings = [*self._text_warnings(texts), *self._candidate_warnings(candidates, wholes)]
+        return replace(self._result(stretches, [], warnings), attribution=found)
 
     def spans(self) -> list[tuple[int, int, int]]:
-        """Each stretch's first word, end and hand. Together they cover the document."""
+        """Returns each stretch's first word, end and author. Together they cover the document."""
         comparer, (edges, pieces) = self._verifier.comparer, self._pieces()
         counts, own = encode(pieces), comparer.own_passages(pieces)
 
@@ -131,46 +135,45 @@ class Segmenter:
             return comparer.compare(profiles, profiles).unbounded
 
         def to_known(runs: Sequence[tuple[int, int]]) -> list[float]:
-            asked = [(self._known, self._cleaned(edges[a], edges[b])) for a, b in runs]
+            asked = [(self._known, self._cleaned_span(edges[a], edges[b])) for a, b in runs]
             return [ratio or 0 for ratio in self._verifier.ratios(asked)]
 
         if self._known:
             hands = hands_beside_known(to_known, between, counts.words)
         else:
-            hands = hands_among(range(len(pieces)), between, counts.words)
-        return [(edges[start], edges[end], hands[start]) for start, end in runs_of(hands)]
+            hands = cluster_pieces(range(len(pieces)), between, counts.words)
+        return [(edges[start], edges[end], hands[start]) for start, end in equal_runs(hands)]
 
     def _pieces(self) -> tuple[list[int], list[str]]:
-        """The pieces' edges and own prose. One without any, such as a bibliography, goes with the
-        piece before it."""
+        """Returns the pieces' edges and own prose. A piece without any joins the one before."""
         edges = change_points(self.layout, self._verifier.comparer, self._clean)
         own = {start: self._own_prose(start, end) for start, end in pairwise(edges)}
         kept = {start: text for start, text in own.items() if text} or {0: ""}
         return [0, *list(kept)[1:], edges[-1]], list(kept.values())
 
     def _own_prose(self, start: int, end: int) -> str:
-        """Empty if too little is left."""
+        """Returns the own prose between two words; empty if too little is left."""
         settings = self._verifier.judge.settings
-        text = own_document(self._cleaned(start, end), settings, self._verifier.language).text
+        text = own_document(self._cleaned_span(start, end), settings, self._verifier.language).text
         return text if has_enough(text, settings) else ""
 
     def _stretches(
         self, spans: Sequence[tuple[int, int, int]]
     ) -> tuple[list[Stretch], list[Document]]:
         """The stretches with their ratios to the one before, and their cleaned texts."""
-        texts = [self._cleaned(start, end) for start, end, _ in spans]
+        texts = [self._cleaned_span(start, end) for start, end, _ in spans]
         changes = self._verifier.ratios([([before], after) for before, after in pairwise(texts)])
         found = zip(spans, [None, *changes], strict=True)
-        return [Stretch(self._place(a, b), hand, change) for (a, b, hand), change in found], texts
+        return [Stretch(self._extent(a, b), hand, change) for (a, b, hand), change in found], texts
 
-    def _place(self, start: int, end: int) -> Extent:
+    def _extent(self, start: int, end: int) -> Extent:
         first, last, after = self.layout.starts[[start, end - 1, end]].tolist()
         return Extent(start, end, first, after, self._sections.at(first), self._sections.at(last))
 
     def _in_words(self, marks: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
         return [(int(self.layout.starts.searchsorted(at)), name) for at, name in marks]
 
-    def _found(
+    def _result(
         self, stretches: list[Stretch], rolling: list[RollingPoint], warnings: Sequence[str]
     ) -> Segmented:
         sections, ruler = self._sections, Ruler("word", [])
@@ -187,7 +190,7 @@ class Segmenter:
     def _clean(self, raw: str) -> str:
         return clean(raw, self._verifier.judge.settings.cleaning)[0]
 
-    def _cleaned(self, start: int, end: int) -> Document:
+    def _cleaned_span(self, start: int, end: int) -> Document:
         raw = Document(f"words {start} to {end}", self.layout.between(start, end))
         return clean_document(raw, self._verifier.judge.settings)[0]
 
@@ -201,17 +204,16 @@ class Segmenter:
             start, word, end = edges[max(at - reach, 0)], edges[at], edges[: at + reach + 1][-1]
             places.append((word, start, end))
             if self._known:
-                questions.append((self._known, self._cleaned(start, end)))
+                questions.append((self._known, self._cleaned_span(start, end)))
             else:
-                questions.append(([self._cleaned(start, word)], self._cleaned(word, end)))
+                questions.append(([self._cleaned_span(start, word)], self._cleaned_span(word, end)))
         verdicts = self._verifier.verdicts(questions)
         cited = (self._sections.at(layout.starts[word]) for word, _, _ in places)
         found = zip(places, verdicts, cited, strict=True)
-        return [
-            RollingPoint(*place, verdict.log10_lr, *at) for place, verdict, at in found
-        ], verdicts
+        points = [RollingPoint(*place, verdict.log10_lr, *at) for place, verdict, at in found]
+        return points, verdicts
 
-    def _warnings(self, texts: Sequence[Document]) -> Iterator[str]:
+    def _text_warnings(self, texts: Sequence[Document]) -> Iterator[str]:
         id, length, code = self._id, self.layout.lengths[-1], self._verifier.language
         yield from (about_document(warning, id) for warning in self._document.warnings)
         if length < 2 * SHORTEST_PIECE:
@@ -221,8 +223,8 @@ class Segmenter:
             found = f"{id} has text in {', '.join(sorted(others))} beside {code}"
             yield Caution("mixed languages", f"{found}, which may pass for another hand")
 
-    def _about_candidates(
-        self, candidates: CandidatePools, wholes: Sequence[Weighed]
+    def _candidate_warnings(
+        self, candidates: CandidatePools, wholes: Sequence[ScoredSpan]
     ) -> Iterator[str]:
         if works := sorted(candidates.left_out):
             found = f"{self._id} has passages of {first_few(works, 3)}"
@@ -231,13 +233,12 @@ class Segmenter:
             where = f"words {whole.place.start_word} to {whole.place.end_word} of {self._id}"
             names, ratios = list(whole.ratios), list(whole.ratios.values())
             if missing := [name for name in candidates.names if name not in names]:
-                yield Caution(
-                    "not ranked", f"{', '.join(missing)} could not be weighed for {where}"
-                )
+                found = f"{', '.join(missing)} could not be weighed for {where}"
+                yield Caution("not ranked", found)
             if whole.author and ratios[1:] and ratios[0] - ratios[1] < _WEAK_LEAD:
                 yield Caution("weak lead", f"{where} are nearly as like {names[1]} as {names[0]}")
 
-    def _doubts(self, stretches: int, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    def _verdict_warnings(self, stretches: int, verdicts: Sequence[Verdict]) -> Iterator[str]:
         id, length = self._id, self.layout.lengths[-1]
         alike = sum(verdict.verdict == SAME for verdict in verdicts)
         if stretches == 1 and not self._known and 2 * alike < len(verdicts):
@@ -247,11 +248,10 @@ class Segmenter:
             found = f"nothing is known of how {self._verifier.language} is usually written"
             yield Caution("no language model", f"{found}, so a join in {id} may be a new subject")
         if length > _LONG_WORDS:
-            cut = (
-                f"{id} was cut into {MOST_PIECES} pieces at most, so a short stretch may be missed"
-            )
-            yield Caution("long text", f"{cut}; give its chapters as files of their own")
-        # What the verifier says of one pair in many is no fact about the document.
+            found = f"{id} was cut into {MOST_PIECES} pieces at most"
+            advice = "give its chapters as files of their own"
+            yield Caution("long text", f"{found}, so a short stretch may be missed; {advice}")
+        # A warning applies to the document only if at least half of the pairs got it.
         by_kind = {kind_of(each): each for verdict in verdicts for each in verdict.warnings}
         for kind, warning in by_kind.items():
             if 2 * sum(kind in map(kind_of, each.warnings) for each in verdicts) >= len(verdicts):

@@ -15,6 +15,8 @@ from samehand.stylometry.tasks.study.table import FeatureTable
 
 Works = Mapping[str, Collection[str]]
 """The names of each author's works."""
+Fold = tuple[np.ndarray, np.ndarray]
+"""The rows to train on, and the rows to predict."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ def choose_authors(
     for names in requested or [list(available)]:
         if isinstance(names, str):
             raise InputError(f"authors is a list of groups, as in [[{names!r}, ...]]")
-        found = {_find("author", name, {a: [a] for a in available}) for name in names}
+        found = {_resolve_name("author", name, {a: [a] for a in available}) for name in names}
         if len(found) < 2:
             raise InputError(
                 f"a study needs two authors or more in a group; got {', '.join(found) or 'none'}"
@@ -46,7 +48,7 @@ def choose_authors(
 def choose_test_works(works: Works, requested: Sequence[str], seed: int) -> frozenset[str]:
     """The requested works, and a seeded third of the works of each author with none requested."""
     spellings = {w: _spellings(author, w) for author, own in works.items() for w in own}
-    chosen = {_find("work", name, spellings) for name in requested}
+    chosen = {_resolve_name("work", name, spellings) for name in requested}
     for author, own in sorted(works.items()):
         if len(own) < 2:
             raise InputError(
@@ -80,7 +82,10 @@ def groups_from_tables(
     test_works: Sequence[str],
     seed: int,
 ) -> list[Group]:
-    """Works are held out of ``table``, unless there is a ``test`` table or it names no works."""
+    """Builds the groups of a study from feature tables.
+
+    Works are held out of ``table``, unless there is a ``test`` table or it names no works.
+    """
     chosen = choose_authors(table.works_by_author(), authors)
     if test is None and table.names_works:
         works = works_of(zip(table.authors.tolist(), table.works.tolist(), strict=True), chosen)
@@ -113,7 +118,7 @@ def make_group(
     test: FeatureTable | None,
     seed: int,
 ) -> Group:
-    """The rows of ``authors``, equally many of each. Raises ``InputError`` if one has too few."""
+    """Takes equally many rows of each of ``authors``. Raises `InputError` if one has too few."""
 
     def balanced(table: FeatureTable, kind: str, least: int) -> FeatureTable:
         for author in authors:
@@ -133,49 +138,20 @@ def make_group(
     )
 
 
-def _spellings(author: str, work: str) -> list[str]:
-    title = work.removeprefix(author).lstrip("/_") if work.startswith(author) else work
-    titles = (title, PurePosixPath(title).stem)
-    return [work, *(prefix + t for prefix in ("", f"{author}_", f"{author}/") for t in titles)]
-
-
-def _find(kind: str, name: str, spellings: Mapping[str, Sequence[str]]) -> str:
-    if name in spellings:
-        return name
-    path = PurePosixPath(name)
-    # A file's name or path will do, too.
-    for typed in (name, f"{path.parent.name}/{path.stem}", path.name, path.stem):
-        found = [
-            known
-            for known, forms in sorted(spellings.items())
-            if typed.casefold() in map(str.casefold, forms)
-        ]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise InputError(f"the {kind} {name!r} could be any of {', '.join(found)}")
-    nearest = difflib.get_close_matches(name, sorted(spellings), n=6, cutoff=0)
-    raise InputError(f"no {kind} named {name!r} in the study; the nearest are {', '.join(nearest)}")
-
-
-Fold = tuple[np.ndarray, np.ndarray]
-"""The rows to train on, and the rows to predict."""
-
-
 def balanced_rows(table: FeatureTable, seed: int) -> np.ndarray:
     """Equally many rows of each author, drawn from the author's works in turn.
 
     They come shuffled, so that no classifier's tie-breaking favours the first author.
     """
-    random = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     turn = np.empty(len(table))
     for work in np.unique(table.works):
         rows = np.flatnonzero(table.works == work)
-        turn[rows] = random.permutation(len(rows)) + random.random()
+        turn[rows] = rng.permutation(len(rows)) + rng.random()
     in_turn = turn.argsort(kind="stable")
     authors, counts = np.unique(table.authors, return_counts=True)
     kept = [in_turn[table.authors[in_turn] == author][: counts.min()] for author in authors]
-    return random.permutation(np.concatenate(kept))
+    return rng.permutation(np.concatenate(kept))
 
 
 def random_folds(table: FeatureTable, folds: int, seed: int) -> list[Fold]:
@@ -206,3 +182,29 @@ def grouped_folds(table: FeatureTable, folds: int, seed: int) -> list[Fold]:
         training = rest[balanced_rows(table.take(rest), seed)]
         result.append((training, np.flatnonzero(fold_of == fold)))
     return result
+
+
+def _spellings(author: str, work: str) -> list[str]:
+    title = work.removeprefix(author).lstrip("/_") if work.startswith(author) else work
+    titles = (title, PurePosixPath(title).stem)
+    return [work, *(prefix + t for prefix in ("", f"{author}_", f"{author}/") for t in titles)]
+
+
+def _resolve_name(kind: str, name: str, spellings: Mapping[str, Sequence[str]]) -> str:
+    """Returns the author or work that a user's ``name`` means. Raises `InputError`."""
+    if name in spellings:
+        return name
+    path = PurePosixPath(name)
+    # A file's name or path will do, too.
+    for typed in (name, f"{path.parent.name}/{path.stem}", path.name, path.stem):
+        found = [
+            known
+            for known, forms in sorted(spellings.items())
+            if typed.casefold() in map(str.casefold, forms)
+        ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"the {kind} {name!r} could be any of {', '.join(found)}")
+    nearest = difflib.get_close_matches(name, sorted(spellings), n=6, cutoff=0)
+    raise InputError(f"no {kind} named {name!r} in the study; the nearest are {', '.join(nearest)}")

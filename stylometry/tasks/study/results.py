@@ -14,7 +14,11 @@ from samehand.stylometry.tasks.study.table import FeatureTable, InputFile, sourc
 from samehand.stylometry.tasks.study.trials import AccuracyKey, Fit, Tally
 
 FORMAT_VERSION = 1
-ACCURACIES = ("cv_accuracy", "grouped_cv_accuracy", "test_accuracy")
+ESTIMATES = {
+    "cv_accuracy": "Cross-validation",
+    "grouped_cv_accuracy": "Grouped folds",
+    "test_accuracy": "Held-out works",
+}
 
 Row = dict[str, Any]
 _Tallies = dict[tuple[str, AccuracyKey], list[tuple[Tally, bool]]]
@@ -27,7 +31,7 @@ def describe_study(
     sources: Sequence[InputFile] = (),
     notes: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The whole result. It does not depend on the order in which groups and fits arrive."""
+    """Returns the content of ``study.json``, whatever the order of the groups and fits."""
     tallies: _Tallies = defaultdict(list)
     for fit in fits:
         for tally in fit.tallies:
@@ -43,8 +47,8 @@ def describe_study(
     return {
         "version": FORMAT_VERSION,
         "summary": summarize(results),
-        "by_classifier": _summaries(results, "classifier"),
-        "by_discretizer": _summaries(results, "discretizer"),
+        "by_classifier": _summaries_by(results, "classifier"),
+        "by_discretizer": _summaries_by(results, "discretizer"),
         "models": {
             "fitted": len(fits),
             "reused": sum(len(fit.tallies) - 1 for fit in fits),
@@ -62,17 +66,17 @@ def summarize(rows: Sequence[Row]) -> Row:
     """Averages the rows whose discretizer saw no test labels, or else all rows."""
     fair = [row for row in rows if not row["reads_test_labels"]]
     counted = fair or rows
-    cv, grouped, test = (_mean([row[name] for row in counted]) for name in ACCURACIES)
+    cv, grouped, test = (_mean([row[name] for row in counted]) for name in ESTIMATES)
     return {
         "rows": len(counted),
         "reads_test_labels": not fair,
-        **dict(zip(ACCURACIES, (cv, grouped, test), strict=True)),
+        **dict(zip(ESTIMATES, (cv, grouped, test), strict=True)),
         "gap": None if cv is None or test is None else cv - test,
         "grouped_gap": None if grouped is None or test is None else grouped - test,
     }
 
 
-def _summaries(rows: Sequence[Row], field: str) -> dict[str, Row]:
+def _summaries_by(rows: Sequence[Row], field: str) -> dict[str, Row]:
     names = dict.fromkeys(row[field] for row in rows)
     return {name: summarize([row for row in rows if row[field] == name]) for name in names}
 
@@ -84,11 +88,11 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 def _average(rows: Sequence[Row]) -> Row:
-    means = {name: _mean([row[name] for row in rows]) for name in ACCURACIES}
+    means = {name: _mean([row[name] for row in rows]) for name in ESTIMATES}
     return rows[0] | means | {"converged": all(row["converged"] for row in rows)}
 
 
-def _rows(group: Group, tallies: _Tallies, settings: StudySettings) -> Iterable[Row]:
+def _result_rows(group: Group, tallies: _Tallies, settings: StudySettings) -> Iterable[Row]:
     for scheme in settings.schemes():
         for mode in (None,) if group.test is None else settings.modes_of(scheme):
             estimates = (
@@ -103,7 +107,7 @@ def _rows(group: Group, tallies: _Tallies, settings: StudySettings) -> Iterable[
                     "discretizer": scheme.discretizer,
                     "bins": scheme.bins,
                     "test_mode": mode,
-                    **dict(zip(ACCURACIES, map(_accuracy, found), strict=True)),
+                    **dict(zip(ESTIMATES, map(_accuracy, found), strict=True)),
                     "reads_test_labels": reads_test_labels(scheme.discretizer, mode),
                     "converged": all(converged for folds in found for _, converged in folds),
                 }
@@ -116,28 +120,28 @@ def _accuracy(folds: Sequence[tuple[Tally, bool]]) -> float | None:
 
 def _describe_group(group: Group, tallies: _Tallies, settings: StudySettings) -> Row:
     training, test = group.training, group.test
-    rows = list(_rows(group, tallies, settings))
+    rows = list(_result_rows(group, tallies, settings))
     folds = len(random_folds(training, settings.folds, settings.seed))
     return {
         "authors": np.unique(training.authors).tolist(),
         "features": list(training.features),
-        "training_works": _works(training),
-        "test_works": _works(test),
+        "training_works": _work_names(training),
+        "test_works": _work_names(test),
         "training_rows": len(training),
         "test_rows": 0 if test is None else len(test),
         "folds": folds,
         "grouped_folds": len(grouped_folds(training, settings.folds, settings.seed)),
-        "warnings": list(_cautions(group, folds, settings)),
+        "warnings": list(_group_warnings(group, folds, settings)),
         "summary": summarize(rows),
         "results": rows,
     }
 
 
-def _works(table: FeatureTable | None) -> list[str]:
+def _work_names(table: FeatureTable | None) -> list[str]:
     return np.unique(table.works).tolist() if table is not None and table.names_works else []
 
 
-def _cautions(group: Group, folds: int, settings: StudySettings) -> Iterable[str]:
+def _group_warnings(group: Group, folds: int, settings: StudySettings) -> Iterable[str]:
     training, test = group.training, group.test
     works = training.works_by_author()
     who = ", ".join(works) if len(works) <= 4 else f"{len(works)} authors"
@@ -150,18 +154,11 @@ def _cautions(group: Group, folds: int, settings: StudySettings) -> Iterable[str
     if test is None:
         yield "nothing is held out: add a work column, or give a test set with --test-table"
         return
-    if shared := sorted(set(_works(training)) & set(_works(test))):
+    if shared := sorted(set(_work_names(training)) & set(_work_names(test))):
         yield f"the test table is not held out: {', '.join(shared)} also in the training table"
     seen = {row.tobytes() for row in training.values}
     if repeats := sum(row.tobytes() in seen for row in test.values):
         yield f"{who}: {repeats} test rows repeat a training row; is a text there twice?"
-
-
-ESTIMATES = {
-    "cv_accuracy": "Cross-validation",
-    "grouped_cv_accuracy": "Grouped folds",
-    "test_accuracy": "Held-out works",
-}
 
 
 def findings(summary: Mapping[str, Any]) -> list[str]:
@@ -171,12 +168,11 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
         return [f"Cross-validation gives {cv:.1%}. Nothing was held out, so it may be too high."]
     lines = [
         f"Cross-validation gives {cv:.1%} and held-out works give {test:.1%}: "
-        f"cross-validation is {_apart(summary['gap'])}."
+        f"cross-validation is {_describe_gap(summary['gap'])}."
     ]
     if grouped is not None:
-        lines.append(
-            f"Folds grouped by work give {grouped:.1%}, which is {_apart(summary['grouped_gap'])}."
-        )
+        gap = _describe_gap(summary["grouped_gap"])
+        lines.append(f"Folds grouped by work give {grouped:.1%}, which is {gap}.")
     if summary["reads_test_labels"]:
         lines.append(
             "Every row of this grid reads test labels, so the held-out figure is not fair."
@@ -184,5 +180,5 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-def _apart(gap: float) -> str:
+def _describe_gap(gap: float) -> str:
     return f"{abs(gap) * 100:.1f} points too {'high' if gap >= 0 else 'low'}"

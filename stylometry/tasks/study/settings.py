@@ -26,7 +26,7 @@ TEST_MODES = {"TLd": "test on learn", "Gd": "glued", "Id": "independent"}
 BINNED = ("equal_width", "equal_frequency")
 SUPERVISED = ("fayyad_irani", "kononenko")
 
-_LEAST = {"words": 30, "features": 1, "folds": 2, "starts": 1, "neighbours": 1, "seed": 0}
+_MINIMUMS = {"words": 30, "features": 1, "folds": 2, "starts": 1, "neighbours": 1, "seed": 0}
 
 
 class Scheme(NamedTuple):
@@ -65,7 +65,7 @@ class StudySettings:
         if not self.bins or not all(2 <= count <= 100 for count in self.bins):
             raise InputError(f"bins must be numbers from 2 to 100; got {self.bins!r}")
         object.__setattr__(self, "bins", tuple(sorted(set(self.bins))))
-        for name, least in _LEAST.items():
+        for name, least in _MINIMUMS.items():
             if not least <= getattr(self, name) < 2**31:
                 raise InputError(
                     f"{name} must be at least {least} and under 2^31; got {getattr(self, name)}"
@@ -91,15 +91,15 @@ def reads_test_labels(discretizer: str, test_mode: str | None) -> bool:
 
 def unused_options(settings: StudySettings, is_table: bool) -> dict[str, str]:
     """The options that can have no effect on this study, each with the reason."""
-    idle: dict[str, str] = {}
+    unused: dict[str, str] = {}
     if is_table:
-        idle |= dict.fromkeys(("words", "features", "language"), "a feature table has no texts")
+        unused |= dict.fromkeys(("words", "features", "language"), "a feature table has no texts")
     if set(settings.discretizers).isdisjoint(BINNED):
-        idle["bins"] = "no chosen discretizer takes a number of bins"
+        unused["bins"] = "no chosen discretizer takes a number of bins"
     if settings.discretizers == ("none",):
-        idle |= dict.fromkeys(("test_modes", "discretize_once"), "nothing is discretized")
+        unused |= dict.fromkeys(("test_modes", "discretize_once"), "nothing is discretized")
     if "knn" not in settings.classifiers:
-        idle["neighbours"] = "k-NN is not among the classifiers"
+        unused["neighbours"] = "k-NN is not among the classifiers"
     if set(settings.classifiers).isdisjoint(("rbf", "mlp")):
-        idle["starts"] = "no network is among the classifiers"
-    return idle
+        unused["starts"] = "no network is among the classifiers"
+    return unused

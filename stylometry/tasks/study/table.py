@@ -15,14 +15,20 @@ from samehand.stylometry.text.headings import skip_front_matter
 from samehand.stylometry.text.languages import detect, language, prevailing
 from samehand.stylometry.text.tokens import Tokens
 
-# --- A study's data: the feature table, and a record of each input file.
-
 UNKNOWN_WORK = ""
+_MIN_WORDS = 30
+_PER_WORDS = 1000
+_DEFAULT_CLEANING = CleaningSettings.model_validate({})
+# Quotation marks and italics depend on the edition, not the author.
+_EDITION_MARKS = frozenset("'\"_「」『』")
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureTable:
-    """``works`` holds names that no two authors share, or ``UNKNOWN_WORK`` in every row."""
+    """Rows of feature values, each with its author and work.
+
+    ``works`` holds names that no two authors share, or ``UNKNOWN_WORK`` in every row.
+    """
 
     features: tuple[str, ...]
     values: np.ndarray
@@ -52,7 +58,6 @@ class FeatureTable:
         return FeatureTable(self.features, self.values[rows], self.authors[rows], self.works[rows])
 
     def by_authors(self, authors: Collection[str]) -> "FeatureTable":
-        """The rows of these authors."""
         return self.take(np.isin(self.authors, list(authors)))
 
     def works_by_author(self) -> dict[str, list[str]]:
@@ -90,13 +95,7 @@ def source_notes(sources: Sequence[InputFile], words: int) -> Iterator[str]:
         yield f"the texts seem to be in several languages ({counts}), which can give authors away"
 
 
-# --- Cuts texts into parts, and turns the parts into rows of function-word and punctuation rates.
-
-MIN_WORDS = 30
-PER_WORDS = 1000
-_DEFAULT_CLEANING = CleaningSettings.model_validate({})
-# Quotation marks and italics depend on the edition, not the author.
-_EDITION_MARKS = frozenset("'\"_「」『』")
+# --- From texts to rows
 
 
 @dataclass(frozen=True)
@@ -119,31 +118,29 @@ class TokenCounts:
 
     @classmethod
     def of(cls, text: TextParts) -> "TokenCounts":
-        """The counts of one text."""
-        usage = cls(languages=Counter([text.language]))
+        counted = cls(languages=Counter([text.language]))
         for counts in text.counts:
-            usage.tokens.update(counts)
-        return usage
+            counted.tokens.update(counts)
+        return counted
 
     @classmethod
-    def total(cls, usages: Iterable["TokenCounts"]) -> "TokenCounts":
-        """The sum of several."""
+    def total(cls, parts: Iterable["TokenCounts"]) -> "TokenCounts":
         total = cls()
-        for usage in usages:
-            total.tokens.update(usage.tokens)
-            total.languages.update(usage.languages)
+        for counted in parts:
+            total.tokens.update(counted.tokens)
+            total.languages.update(counted.languages)
         return total
 
 
 def cut_text(text: CorpusText, words: int, code: str | None = None) -> TextParts:
-    """Parts of exactly ``words`` words, without the remainder; a shorter text is one part.
+    """Cuts a text into parts of ``words`` words, and drops the rest. A short text is one part.
 
     If each work had its own length of part, a rare marker's rate would give the work away.
     """
     cleaned, _ = clean(skip_front_matter(text.document.text), _DEFAULT_CLEANING)
     tokens = Tokens(cleaned)
-    if tokens.word_count < MIN_WORDS:
-        raise InputError(f"has {tokens.word_count} words, and a study needs {MIN_WORDS} or more")
+    if tokens.word_count < _MIN_WORDS:
+        raise InputError(f"has {tokens.word_count} words, and a study needs {_MIN_WORDS} or more")
     strings = [string.lower() for string in tokens.strings()]
     size = min(words, len(tokens.words))
     edges = np.append(tokens.words, len(strings))[::size].tolist()
@@ -156,16 +153,16 @@ def cut_text(text: CorpusText, words: int, code: str | None = None) -> TextParts
     )
 
 
-def choose_markers(usage: TokenCounts, count: int) -> tuple[str, ...]:
+def choose_markers(counted: TokenCounts, count: int) -> tuple[str, ...]:
     """The most frequent function words and marks. Without a word list, any word may qualify."""
-    function_words = frozenset(language(prevailing(usage.languages.elements())).function_words)
+    function_words = frozenset(language(prevailing(counted.languages.elements())).function_words)
 
     def qualifies(token: str) -> bool:
         if _is_mark(token):
             return token not in _EDITION_MARKS
         return token in function_words if function_words else token[0].isalpha()
 
-    ranked = sorted(filter(qualifies, usage.tokens), key=lambda t: (-usage.tokens[t], t))
+    ranked = sorted(filter(qualifies, counted.tokens), key=lambda t: (-counted.tokens[t], t))
     if not ranked:
         raise InputError("the training works hold no function word or mark; check --language")
     return tuple(ranked[:count])
@@ -175,7 +172,7 @@ def marker_rates(text: TextParts, markers: Sequence[str]) -> FeatureTable:
     """A row for each part, in occurrences per 1,000 words."""
     counts = np.array([[part.get(marker, 0) for marker in markers] for part in text.counts])
     # Rounded, so that a table written to a file holds the very numbers that were studied.
-    rates = (counts * PER_WORDS / text.words_per_part).round(4)
+    rates = (counts * _PER_WORDS / text.words_per_part).round(4)
     names = tuple(f"[{unicodedata.name(m).lower()}]" if _is_mark(m) else m for m in markers)
     return FeatureTable(
         names, rates, np.full(len(rates), text.author), np.full(len(rates), text.work)

@@ -1,8 +1,11 @@
-"""The paper's seven classifiers, and the trials in which they are run."""
+"""Trains the paper's seven classifiers on each cell of the study's grid.
+
+Trials with identical training data share one fitted model.
+"""
 
 import hashlib
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
@@ -31,123 +34,7 @@ from samehand.stylometry.tasks.study.groups import Group, grouped_folds, random_
 from samehand.stylometry.tasks.study.settings import Scheme, StudySettings
 from samehand.stylometry.tasks.study.table import FeatureTable
 
-# --- The paper's seven classifiers, set up for numeric or for nominal features.
-
 MAX_LBFGS_STEPS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """A training set.
-
-    ``levels`` has each feature's number of bins, or is None for numeric features.
-    """
-
-    values: np.ndarray
-    authors: np.ndarray
-    levels: tuple[int, ...] | None
-
-    @property
-    def nominal(self) -> Literal["all"] | None:
-        """Which features are bins, in the form that the tree learners take."""
-        return None if self.levels is None else "all"
-
-
-class Trained(NamedTuple):
-    """A fitted model, and whether its optimiser reached an optimum."""
-
-    model: BaseEstimator
-    converged: bool
-
-
-def train(classifier: str, task: Task, settings: StudySettings) -> Trained:
-    """Fits the named classifier. Restarts of a network are chosen by training loss alone."""
-    if not np.ptp(task.values, axis=0).any():
-        # An MDL discretizer may find no cut at all, and then there is nothing to learn.
-        return Trained(DummyClassifier().fit(task.values, task.authors), converged=True)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", ConvergenceWarning)
-        model = _TRAINERS[classifier](task, settings)
-    return Trained(model, not any(issubclass(w.category, ConvergenceWarning) for w in caught))
-
-
-def one_hot(bins: np.ndarray, levels: tuple[int, ...]) -> np.ndarray:
-    """One-hot encodes the bins of each feature."""
-    columns = [bins[:, [j]] == np.arange(count) for j, count in enumerate(levels) if count > 1]
-    return np.hstack(columns).astype(float)
-
-
-def _coding(task: Task, scaler: BaseEstimator | None) -> BaseEstimator | None:
-    if task.levels is None:
-        return scaler
-    return FunctionTransformer(one_hot, kw_args={"levels": task.levels})
-
-
-def _fit(task: Task, *steps: BaseEstimator | None) -> BaseEstimator:
-    present = [step for step in steps if step is not None]
-    return make_pipeline(*present).fit(task.values, task.authors)
-
-
-def _naive_bayes(task: Task, settings: StudySettings) -> BaseEstimator:
-    if task.levels is None:
-        return _fit(task, StandardScaler(), GaussianNB())
-    return _fit(task, CategoricalNB(min_categories=task.levels))
-
-
-def _c45(task: Task, settings: StudySettings) -> BaseEstimator:
-    return _fit(task, C45Classifier(nominal=task.nominal))
-
-
-def _knn(task: Task, settings: StudySettings) -> BaseEstimator:
-    neighbours = KNeighborsClassifier(min(settings.neighbours, len(task.values)), algorithm="brute")
-    return _fit(task, _coding(task, MinMaxScaler()), neighbours)
-
-
-def _part(task: Task, settings: StudySettings) -> BaseEstimator:
-    return _fit(task, PARTClassifier(nominal=task.nominal))
-
-
-def _random_forest(task: Task, settings: StudySettings) -> BaseEstimator:
-    return _fit(task, _coding(task, None), RandomForestClassifier(random_state=settings.seed))
-
-
-def _rbf(task: Task, settings: StudySettings) -> BaseEstimator:
-    network = RBFNetworkClassifier(n_starts=settings.starts, random_state=settings.seed)
-    return _fit(task, _coding(task, StandardScaler()), network)
-
-
-def _mlp(task: Task, settings: StudySettings) -> BaseEstimator:
-    hidden = max(2, (task.values.shape[1] + len(np.unique(task.authors))) // 2)
-    starts = []
-    for start in range(settings.starts):
-        # On tables this small, L-BFGS converges in a fraction of gradient descent's time.
-        network = MLPClassifier(
-            (hidden,),
-            activation="tanh",
-            solver="lbfgs",
-            alpha=0.1,
-            max_iter=MAX_LBFGS_STEPS,
-            max_fun=2 * MAX_LBFGS_STEPS,
-            random_state=settings.seed + start,
-        )
-        starts.append(_fit(task, _coding(task, StandardScaler()), network))
-    return min(starts, key=lambda model: model[-1].loss_)
-
-
-_TRAINERS: dict[str, Callable[[Task, StudySettings], BaseEstimator]] = {
-    "naive_bayes": _naive_bayes,
-    "c45": _c45,
-    "knn": _knn,
-    "part": _part,
-    "random_forest": _random_forest,
-    "rbf": _rbf,
-    "mlp": _mlp,
-}
-
-
-# --- Discretizes the data, and plans and runs the trials of the grid.
-# Trials with identical training data share one fitted model.
-
 _DISCRETIZERS = {
     "equal_width": EqualWidthDiscretizer,
     "equal_frequency": EqualFrequencyDiscretizer,
@@ -156,8 +43,86 @@ _DISCRETIZERS = {
 }
 
 
-class Coded(NamedTuple):
-    """Training and test values after discretizing. ``levels`` is as in `Task`."""
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """``levels`` has each feature's number of bins, or is None for numeric features."""
+
+    values: np.ndarray
+    authors: np.ndarray
+    levels: tuple[int, ...] | None
+
+
+def train(name: str, task: TrainingSet, settings: StudySettings) -> tuple[BaseEstimator, bool]:
+    """Fits the named classifier, and returns it with whether its optimiser converged."""
+    if not np.ptp(task.values, axis=0).any():
+        # An MDL discretizer may find no cut at all, and then there is nothing to learn.
+        return DummyClassifier().fit(task.values, task.authors), True
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        model = _fit_classifier(name, task, settings)
+    return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
+
+
+def _fit_classifier(name: str, task: TrainingSet, settings: StudySettings) -> BaseEstimator:
+    nominal: Literal["all"] | None = None if task.levels is None else "all"
+
+    def fit(*steps: BaseEstimator) -> BaseEstimator:
+        return make_pipeline(*steps).fit(task.values, task.authors)
+
+    def fit_encoded(classifier: BaseEstimator, *scalers: BaseEstimator) -> BaseEstimator:
+        """Numeric features are scaled, and bins are one-hot encoded."""
+        if task.levels is None:
+            return fit(*scalers, classifier)
+        return fit(FunctionTransformer(_one_hot, kw_args={"levels": task.levels}), classifier)
+
+    match name:
+        case "naive_bayes" if task.levels is None:
+            return fit(StandardScaler(), GaussianNB())
+        case "naive_bayes":
+            return fit(CategoricalNB(min_categories=task.levels))
+        case "c45":
+            return fit(C45Classifier(nominal=nominal))
+        case "part":
+            return fit(PARTClassifier(nominal=nominal))
+        case "knn":
+            neighbours = min(settings.neighbours, len(task.values))
+            return fit_encoded(KNeighborsClassifier(neighbours, algorithm="brute"), MinMaxScaler())
+        case "random_forest":
+            return fit_encoded(RandomForestClassifier(random_state=settings.seed))
+        case "rbf":
+            network = RBFNetworkClassifier(n_starts=settings.starts, random_state=settings.seed)
+            return fit_encoded(network, StandardScaler())
+        case "mlp":
+            seeds = range(settings.seed, settings.seed + settings.starts)
+            starts = [fit_encoded(_mlp(task, seed), StandardScaler()) for seed in seeds]
+            return min(starts, key=lambda model: model[-1].loss_)  # By training loss alone.
+    raise KeyError(name)
+
+
+def _mlp(task: TrainingSet, seed: int) -> MLPClassifier:
+    hidden = max(2, (task.values.shape[1] + len(np.unique(task.authors))) // 2)
+    # On tables this small, L-BFGS converges in a fraction of gradient descent's time.
+    return MLPClassifier(
+        (hidden,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=0.1,
+        max_iter=MAX_LBFGS_STEPS,
+        max_fun=2 * MAX_LBFGS_STEPS,
+        random_state=seed,
+    )
+
+
+def _one_hot(bins: np.ndarray, levels: tuple[int, ...]) -> np.ndarray:
+    columns = [bins[:, [j]] == np.arange(count) for j, count in enumerate(levels) if count > 1]
+    return np.hstack(columns).astype(float)
+
+
+# --- Discretizing
+
+
+class Discretized(NamedTuple):
+    """Training and test values after discretizing. ``levels`` is as in `TrainingSet`."""
 
     training: np.ndarray
     test: np.ndarray
@@ -166,22 +131,21 @@ class Coded(NamedTuple):
 
 def discretize(
     scheme: Scheme, mode: str | None, training: FeatureTable, test: FeatureTable
-) -> Coded:
+) -> Discretized:
     """Discretizes both sets.
 
     Mode TLd fits the cuts on the training set, Gd on both sets together, and Id on each separately.
     """
     if scheme.discretizer == "none":
-        return Coded(training.values, test.values, None)
-    cuts = _fit_discretizer(
-        scheme, FeatureTable.stack([training, test]) if mode == "Gd" else training
-    )
+        return Discretized(training.values, test.values, None)
+    fitted_on = FeatureTable.stack([training, test]) if mode == "Gd" else training
+    cuts = _fit_discretizer(scheme, fitted_on)
     if mode == "Id":
         own = _fit_discretizer(scheme, test)
         test_bins = align_bins(own.transform(test.values), own.n_bins_, cuts.n_bins_)
     else:
         test_bins = cuts.transform(test.values)
-    return Coded(cuts.transform(training.values), test_bins, tuple(cuts.n_bins_.tolist()))
+    return Discretized(cuts.transform(training.values), test_bins, tuple(cuts.n_bins_.tolist()))
 
 
 def align_bins(bins: np.ndarray, count: np.ndarray, training_count: np.ndarray) -> np.ndarray:
@@ -192,6 +156,9 @@ def align_bins(bins: np.ndarray, count: np.ndarray, training_count: np.ndarray) 
 def _fit_discretizer(scheme: Scheme, table: FeatureTable) -> Discretizer:
     options = {} if scheme.bins is None else {"n_bins": scheme.bins}
     return _DISCRETIZERS[scheme.discretizer](**options).fit(table.values, table.authors)
+
+
+# --- Trials
 
 
 class AccuracyKey(NamedTuple):
@@ -208,12 +175,12 @@ class StudyTrial:
     """One evaluation: train on ``task`` and predict ``values``."""
 
     estimate: AccuracyKey
-    task: Task
+    task: TrainingSet
     values: np.ndarray
     authors: np.ndarray
 
     def fingerprint(self) -> str:
-        """Equal for trials that would train the same model."""
+        """Returns a hash that is equal for trials that would train the same model."""
         task = self.task
         digest = hashlib.sha256(ascii((task.levels, task.authors.tolist())).encode())
         digest.update(task.values.tobytes())
@@ -237,7 +204,7 @@ class Fit(NamedTuple):
 
 
 def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterator[StudyTrial]:
-    """The folds, which serve all test modes, and a trial on the test set for each mode."""
+    """Yields a trial for each fold, and one on the test set for each test mode."""
     table = group.training
     once = discretize(scheme, "TLd", table, table) if settings.discretize_once else None
     for kind, make_folds in (("cv", random_folds), ("grouped_cv", grouped_folds)):
@@ -246,15 +213,14 @@ def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterat
             if once is None:
                 coded = discretize(scheme, "TLd", training, test)
             else:
-                coded = Coded(once.training[kept], once.training[left_out], once.levels)
-            task = Task(coded.training, training.authors, coded.levels)
-            yield StudyTrial(
-                AccuracyKey(group.number, scheme, kind), task, coded.test, test.authors
-            )
+                coded = Discretized(once.training[kept], once.training[left_out], once.levels)
+            task = TrainingSet(coded.training, training.authors, coded.levels)
+            estimate = AccuracyKey(group.number, scheme, kind)
+            yield StudyTrial(estimate, task, coded.test, test.authors)
     if group.test is not None:
         for mode in settings.modes_of(scheme):
             coded = discretize(scheme, mode, table, group.test)
-            task = Task(coded.training, table.authors, coded.levels)
+            task = TrainingSet(coded.training, table.authors, coded.levels)
             estimate = AccuracyKey(group.number, scheme, "test", mode)
             yield StudyTrial(estimate, task, coded.test, group.test.authors)
 

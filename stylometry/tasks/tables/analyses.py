@@ -1,4 +1,4 @@
-"""The analyses of a frequency table: Delta distances, PCA, trees and Zeta."""
+"""The analyses of a frequency table, as in the R package stylo: Delta, PCA, trees and Zeta."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,25 +22,30 @@ from samehand.stylometry.tasks.tables.counting import (
     Totals,
 )
 
-# --- The Delta distances between the rows of a frequency table, as the R package stylo has them.
-# With z each column's standard scores, and n columns in falling order of frequency (i = 1 … n)::
-#     Burrows's   sum |z - z'| / n
-#     Eder's      sum |z - z'| (n - i + 2) / n
-#     cosine      1 - z·z' / (|z| |z'|)
-
 Floats = NDArray[np.float64]
+_MOST_COMPONENTS = 5
+_FEWEST_MARKER_SLICES = 2
+_FEWEST_SLICES = 5
+_UNLIKE_LENGTHS = 1.5  # The ratio between the two groups' slice lengths that gets a warning.
 
 
-def standard_scores(frequencies: Floats) -> Floats:
-    """By the sample's standard deviation. A column that never varies scores 0 throughout."""
+def _standard_scores(frequencies: Floats) -> Floats:
+    """Standardises the columns by their sample standard deviation. A constant one scores 0."""
     varies = np.ptp(frequencies, axis=0) > 0
     spread = np.where(varies, frequencies.std(axis=0, ddof=1), np.inf)
     return (frequencies - frequencies.mean(axis=0)) / spread
 
 
 def delta(frequencies: Floats, name: str) -> Floats:
-    """One of `DELTAS` as a square matrix, from two rows or more."""
-    scores, columns = standard_scores(frequencies), frequencies.shape[1]
+    """Returns one of `DELTAS` as a square matrix, from two rows or more.
+
+    With z the standard scores, and n columns in falling order of frequency (i = 1 … n)::
+
+        Burrows's   sum |z - z'| / n
+        Eder's      sum |z - z'| (n - i + 2) / n
+        cosine      1 - z·z' / (|z| |z'|)
+    """
+    scores, columns = _standard_scores(frequencies), frequencies.shape[1]
     if name == "cosine":
         # A row that is the very mean has no direction, and so is unrelated to any other.
         return squareform(np.nan_to_num(pdist(scores, "cosine"), nan=1))
@@ -49,13 +54,7 @@ def delta(frequencies: Floats, name: str) -> Floats:
 
 
 def deltas(frequencies: Floats) -> dict[str, Floats]:
-    """Each of `DELTAS` by its name."""
     return {name: delta(frequencies, name) for name in DELTAS}
-
-
-# --- Principal components of a table's correlation matrix, as stylo's "PCR" has them.
-
-_MOST_COMPONENTS = 5
 
 
 class Components(NamedTuple):
@@ -66,23 +65,23 @@ class Components(NamedTuple):
     loadings: Floats
     """Shaped (column, component): the correlation of each column with each component."""
     shares: list[float]
-    """Of all the variance."""
+    """Each component's share of the variance."""
 
 
 def principal_components(frequencies: Floats) -> Components | None:
-    """None if fewer than two can be had. Each one's largest loading is positive."""
+    """Returns the PCA of the correlation matrix (stylo's "PCR"); None under two components.
+
+    Each component's largest loading is positive.
+    """
     count = min(_MOST_COMPONENTS, len(frequencies) - 1, frequencies.shape[1])
     if count < 2 or not np.ptp(frequencies, axis=0).any():
         return None
-    left, sizes, right = np.linalg.svd(standard_scores(frequencies), full_matrices=False)
+    left, sizes, right = np.linalg.svd(_standard_scores(frequencies), full_matrices=False)
     axes = right[:count].T
     scales = sizes[:count] * np.sign(axes[np.abs(axes).argmax(axis=0), range(count)])
     shares = sizes[:count] ** 2 / (sizes**2).sum()
     loadings = axes * scales / np.sqrt(len(frequencies) - 1)
     return Components(left[:, :count] * scales, loadings, shares.tolist())
-
-
-# --- Ward's tree of a table's rows, and the consensus of several such trees (Eder 2017).
 
 
 def ward_tree(distances: Floats) -> Dendrogram:
@@ -93,10 +92,10 @@ def ward_tree(distances: Floats) -> Dendrogram:
 
 
 def consensus(trees: Sequence[Dendrogram], strength: float) -> Dendrogram:
-    """The branches that more than half of the trees have, and at least ``strength`` of them.
+    """Returns the consensus tree (Eder 2017) of the branches that most of the trees have.
 
-    Any two such branches are in one tree together, so they nest. A fork's height is the number of
-    forks on the longest way from it to a text.
+    A branch needs over half of the trees, and a share of ``strength``. Any two such branches are in
+    one tree together, so they nest. A fork's height is the most forks on a path from it to a text.
 
     >>> ab, bc = Dendrogram([(0, 1), (2, 3)], [1, 2]), Dendrogram([(1, 2), (0, 3)], [1, 2])
     >>> consensus([ab, ab, bc], 0.5).forks, consensus([ab, bc], 0.5).forks
@@ -116,11 +115,6 @@ def consensus(trees: Sequence[Dendrogram], strength: float) -> Dendrogram:
     return Dendrogram(forks, heights[texts:], [shares[branch] for branch in kept])
 
 
-# --- Craig's Zeta: which features one group's slices have, and the other's lack.
-
-_FEWEST_MARKER_SLICES = 2
-
-
 class Marker(NamedTuple):
     """One feature. Its ``zeta`` runs from 2 (only the first group's) to 0 (only the second's)."""
 
@@ -132,18 +126,13 @@ class Marker(NamedTuple):
 
 
 def zeta(first: Totals, second: Totals) -> list[Marker]:
-    """Every feature that is in two slices or more, the first group's markers first."""
+    """Returns Craig's Zeta of each feature in two slices or more, the first group's first."""
     markers = []
     for feature, slices in (first.rows_with + second.rows_with).items():
         if slices >= _FEWEST_MARKER_SLICES:
             here, there = (group.rows_with[feature] / group.rows for group in (first, second))
             markers.append(Marker(feature, round(here + 1 - there, 12), here, there))
     return sorted(markers, key=lambda marker: (-marker.zeta, marker.feature))
-
-
-# --- A finished table, with its distances, trees, components and warnings.
-
-_FEWEST_SLICES, _UNLIKE_LENGTHS = 5, 1.5
 
 
 @dataclass(frozen=True)
@@ -156,7 +145,7 @@ class FrequencyTable:
     rows: Sequence[FrequencyRow]
     markers: Sequence[Marker]
     slices: Mapping[int, Totals]
-    """Of each of Zeta's groups. Only their sizes are read."""
+    """The totals of each of Zeta's groups. Only their sizes are read."""
     notes: Sequence[str]
 
     @property
@@ -188,7 +177,7 @@ class FrequencyTable:
 
     @property
     def consensus_counts(self) -> list[int]:
-        """Those of the options, as far as the texts have so many features."""
+        """The options' feature counts, up to the number of features that the texts have."""
         return [count for count in self.options.consensus_counts if count <= len(self.features)]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Counts texts into a frequency table."""
+"""Cuts texts into the rows of a frequency table, and counts their features."""
 
 import re
 from collections import Counter
@@ -16,12 +16,12 @@ from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.text.tokens import Tokens, count_words
 
-# --- What a frequency table counts, and in which parts of the texts.
-
-MOST_FEATURES, MOST_ROWS_COMPARED, MOST_TREES = 20_000, 2000, 100
-MOST_RANDOM_SAMPLES, MOST_WORDS_DRAWN = 10_000, 100_000_000
-"""From each text, and from all texts together."""
-EVERYONE_ELSE = "*"
+MOST_ROWS_COMPARED = 2000
+_MOST_FEATURES = 20_000
+_MOST_TREES = 100
+_MOST_RANDOM_SAMPLES = 10_000  # From each text.
+_MOST_WORDS_DRAWN = 100_000_000  # From all texts together.
+_EVERYONE_ELSE = "*"
 DELTAS = {"burrows": "Burrows's Delta", "eder": "Eder's Delta", "cosine": "Cosine Delta"}
 _FEATURES = re.compile(r"words?(?:[-_]([1-3]))?|char(?:acter)?s?[-_]([1-6])")
 
@@ -58,10 +58,12 @@ class TableOptions:
             if value is not None and not (isinstance(value, int) and value > 0):
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag}: expected a whole number above 0, got {value!r}")
-        if self.top > MOST_FEATURES:
-            raise InputError(f"--top: a table has {MOST_FEATURES:,} columns at most")
-        if (self.random_samples or 0) > MOST_RANDOM_SAMPLES:
-            raise InputError(f"--random-samples: a text gives {MOST_RANDOM_SAMPLES:,} rows at most")
+        if self.top > _MOST_FEATURES:
+            raise InputError(f"--top: a table has {_MOST_FEATURES:,} columns at most")
+        if (self.random_samples or 0) > _MOST_RANDOM_SAMPLES:
+            raise InputError(
+                f"--random-samples: a text gives {_MOST_RANDOM_SAMPLES:,} rows at most"
+            )
         if not (self.culling == 0 or 1 <= self.culling <= 100):
             raise InputError(f"--culling is a percentage from 1 to 100, not {self.culling}")
         if self.random_samples and not self.sample:
@@ -76,13 +78,13 @@ class TableOptions:
         if self.distance not in DELTAS:
             raise InputError(f"--distance: {self.distance!r} is none of {', '.join(DELTAS)}")
         numbers = [each for each in self.consensus if isinstance(each, int) and each > 0]
-        if not (len(self.consensus) == len(numbers) == 3 and numbers[1] <= MOST_FEATURES):
+        if not (len(self.consensus) == len(numbers) == 3 and numbers[1] <= _MOST_FEATURES):
             raise InputError(
                 "--consensus: expected the fewest features, the most and the step, each from 1 to "
-                f"{MOST_FEATURES:,}"
+                f"{_MOST_FEATURES:,}"
             )
-        if not 2 <= (trees := len(self.consensus_counts)) <= MOST_TREES:
-            raise InputError(f"--consensus: gives {trees} tree(s), and needs 2 to {MOST_TREES}")
+        if not 2 <= (trees := len(self.consensus_counts)) <= _MOST_TREES:
+            raise InputError(f"--consensus: gives {trees} tree(s), and needs 2 to {_MOST_TREES}")
         if not 0.5 <= self.consensus_strength <= 1:
             raise InputError(
                 f"--consensus-strength is from 0.5 to 1, not {self.consensus_strength}"
@@ -97,9 +99,9 @@ class TableOptions:
     def check_size(self, texts: int) -> None:
         """Raises `InputError` if the random samples of so many texts would not fit in memory."""
         rows = texts * (self.random_samples or 0)
-        if rows * max(self.sample or 0, self.top) > MOST_WORDS_DRAWN:
+        if rows * max(self.sample or 0, self.top) > _MOST_WORDS_DRAWN:
             raise InputError(
-                f"--random-samples: {rows:,} rows would have over {MOST_WORDS_DRAWN:,} words or "
+                f"--random-samples: {rows:,} rows would have over {_MOST_WORDS_DRAWN:,} words or "
                 "cells in all; draw fewer"
             )
 
@@ -115,11 +117,11 @@ class TableOptions:
 
     def group_name(self, group: int) -> str:
         """What one of Zeta's groups is called in a heading."""
-        return ", ".join("the others" if x == EVERYONE_ELSE else x for x in self.zeta[group])
+        return ", ".join("the others" if x == _EVERYONE_ELSE else x for x in self.zeta[group])
 
     def group_of(self, author: str | None) -> int | None:
         """Which of Zeta's groups an author is in: 0, 1 or neither."""
-        for name in (author, EVERYONE_ELSE) if author else ():
+        for name in (author, _EVERYONE_ELSE) if author else ():
             for number, group in enumerate(self.zeta):
                 if name in group:
                     return number
@@ -129,24 +131,24 @@ class TableOptions:
 def groups_among(
     groups: Iterable[str | Iterable[str]], authors: Collection[str]
 ) -> tuple[tuple[str, ...], ...]:
-    """Zeta's groups as lists of names. A string is one author, or several parted by commas."""
+    """Zeta's groups as lists of names. A string is one author, or several with commas between."""
     found = []
     for group in [groups] if isinstance(groups, str) else groups:
         if isinstance(group, str):
             group = [group] if group in authors else map(str.strip, group.split(","))
         found.append(tuple(group))
         for name in found[-1]:
-            if name not in authors and name != EVERYONE_ELSE:
+            if name not in authors and name != _EVERYONE_ELSE:
                 some = ", ".join(sorted(authors)[:10]) or "none"
                 raise InputError(f"--zeta: no author is called {name!r}; the corpus names {some}")
     return tuple(found)
 
 
-# --- Cuts texts into a table's rows, and counts their features under the spelling that they have.
+# --- Counting
 
 
 class Sampled(NamedTuple):
-    """A text, or a sample of it: what becomes one row."""
+    """The feature counts of a text or a sample of it, which become one row."""
 
     text: str
     """The id of the text that it comes from."""
@@ -157,8 +159,6 @@ class Sampled(NamedTuple):
 
 
 class FrequencyRow(NamedTuple):
-    """A row of the table."""
-
     text: str
     number: int | None
     author: str | None
@@ -182,14 +182,12 @@ class Totals:
     rows_with: Counter[str] = field(default_factory=Counter)
 
     def add(self, sampled: Sampled) -> None:
-        """Counts one more row."""
         self.rows += 1
         self.words += sampled.words
         self.occurrences.update(sampled.counts)
         self.rows_with.update(sampled.counts.keys())
 
     def merge(self, other: "Totals") -> None:
-        """Takes in the totals of other rows."""
         self.rows += other.rows
         self.words += other.words
         self.occurrences.update(other.occurrences)
@@ -228,10 +226,10 @@ def samples_of(text: CorpusText, options: TableOptions, seed: int) -> list[Sampl
     else:
         # Features are drawn, not words, so that no run joins words that never stood together.
         features = np.array(features_of(words, options), object)
-        chance = np.random.default_rng([seed, text_digest(text.document.text)])
+        rng = np.random.default_rng([seed, text_digest(text.document.text)])
         drawn = round(len(features) * size / length)
         turns = range(options.random_samples)
-        parts = (chance.choice(features, drawn, replace=False).tolist() for _ in turns)
+        parts = (rng.choice(features, drawn, replace=False).tolist() for _ in turns)
     return [
         Sampled(text.work, number, text.author, size, Counter(part))
         for number, part in enumerate(parts, 1)
@@ -249,7 +247,7 @@ def zeta_slices(text: CorpusText, options: TableOptions) -> Iterator[tuple[int, 
 
 
 def _words_and_length(text: CorpusText) -> tuple[list[str], int]:
-    """In a script without spaces each letter is a feature, but a word takes more than one."""
+    """Returns a text's words and its length, which differ in a script without spaces."""
     return words_of(text.document.text), count_words(text.document.text)
 
 
@@ -266,7 +264,7 @@ def features_to_count(totals: Totals, options: TableOptions) -> list[str]:
 
 
 def columns_from(totals: Totals, options: TableOptions) -> list[str]:
-    """The most frequent features that culling leaves. Ties go by the alphabet."""
+    """Returns the most frequent features that culling leaves. Ties are broken alphabetically."""
     needed = options.culling * totals.rows
     kept = (name for name, rows in totals.rows_with.items() if 100 * rows >= needed)
     return nsmallest(options.top, kept, key=lambda name: (-totals.occurrences[name], name))

@@ -1,4 +1,9 @@
-"""The grid of the k-NN verifier's settings, and a problem's deviation ratio at each point."""
+"""The grid of the k-NN verifier's settings, and a problem's deviation ratio at each point.
+
+A category's ratio depends on neither the other categories nor the threshold, so a table of these
+ratios is all that a search needs. They equal the verifier's own, but counts and distances are
+shared between cells.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -20,8 +25,6 @@ from samehand.stylometry.text.languages import function_codes, language
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-# --- The values that a search may give each setting of the k-NN verifier.
-
 T = TypeVar("T")
 
 
@@ -32,7 +35,7 @@ class Chunking(NamedTuple):
     chunks: int | None
 
 
-class Variant(NamedTuple):
+class _Variant(NamedTuple):
     """A category with one choice of its parameters."""
 
     category: str
@@ -98,12 +101,10 @@ class Grid:
 
     @cached_property
     def chunkings(self) -> list[Chunking]:
-        """The ways to cut the known texts."""
         return _distinct([Chunking(self.start.methods[0], self.start.knn.chunks), *_CHUNKINGS])
 
     @cached_property
     def distances(self) -> list[tuple[str, ...]]:
-        """The sets of distances."""
         return _distinct([self.start.knn.distances, *_DISTANCES])
 
     @cached_property
@@ -112,15 +113,15 @@ class Grid:
         return _distinct([self.start.knn.k, *_NEIGHBOURS])
 
     @cached_property
-    def variants(self) -> list[Variant]:
+    def variants(self) -> list[_Variant]:
         """Every category with every choice of its parameters."""
         found = []
         for name, category in CATEGORIES.items():
-            found.append(Variant(name, self.start.knn.parameters[name]))
+            found.append(_Variant(name, self.start.knn.parameters[name]))
             ranges = _PARAMETERS.get(name, {})
             for values in product(*ranges.values()):
                 given = category.defaults | dict(zip(ranges, values, strict=True))
-                found.append(Variant(name, Parameters(**given)))
+                found.append(_Variant(name, Parameters(**given)))
         return _distinct(found)
 
     @cached_property
@@ -149,7 +150,7 @@ class Grid:
         return len(moved) + len({self.variants[at].category for at in altered})
 
     def settings(self, candidate: GridPoint, threshold: float) -> VerifierSettings:
-        """``start``, with the searched keys replaced."""
+        """Returns ``start`` with the searched keys replaced."""
         chunking = self.chunkings[candidate.chunking]
         chosen = dict(self.variants[at] for at in candidate.variants)
         knn: dict[str, Any] = {
@@ -168,13 +169,9 @@ def _distinct(values: Iterable[T]) -> list[T]:
     return list(dict.fromkeys(values))
 
 
-# --- A problem's deviation ratio under every setting of a grid.
-# A category's ratio does not depend on the other categories or on the threshold, so this table is
-# all
-# that a search needs. It is what `knn.measure` gives, with counts and distances shared between
-# cells.
+# --- Tabulating a problem's ratios
 
-Sides = tuple[tuple[str, ...], tuple[str, ...]]
+_Sides = tuple[tuple[str, ...], tuple[str, ...]]
 
 
 class Tabulated(NamedTuple):
@@ -182,21 +179,20 @@ class Tabulated(NamedTuple):
 
     id: str
     digests: tuple[int, ...]
-    """Of the known texts, then of the questioned one."""
+    """The digests of the known texts, then of the questioned one."""
     ratios: Floats
     """In the shape of the grid; NaN where a category has nothing to compare."""
 
 
 def digests_of(problem: Problem) -> tuple[int, ...]:
-    """The digests of the known texts, then of the questioned one."""
     return tuple(text_digest(document.text) for document in problem.documents)
 
 
 def tabulate(problem: Problem, grid: Grid) -> Tabulated:
     """Works out a normalized problem's ratios under every setting of the grid."""
-    counts_in = _counter(problem, grid.start.knn)
+    counts_in = _cached_counter(problem, grid.start.knn)
     known = [document.text for document in problem.known]
-    done: dict[Sides, Floats] = {}
+    done: dict[_Sides, Floats] = {}
     layers = []
     for method, chunks in grid.chunkings:
         kind = METHODS[method]
@@ -205,12 +201,12 @@ def tabulate(problem: Problem, grid: Grid) -> Tabulated:
         known_parts, questioned_parts = kind.chunks(known, problem.questioned.text, settings)
         sides = tuple(known_parts), tuple(questioned_parts)
         if sides not in done:
-            done[sides] = _layer(sides, counts_in, grid)
+            done[sides] = _chunking_ratios(sides, counts_in, grid)
         layers.append(done[sides])
     return Tabulated(problem.id, digests_of(problem), np.array(layers))
 
 
-def _counter(
+def _cached_counter(
     problem: Problem, settings: KnnSettings
 ) -> Callable[[str, str, Parameters], CodeCounts]:
     code = problem.language or ""
@@ -228,8 +224,8 @@ def _counter(
     return counts_in
 
 
-def _layer(
-    sides: Sides, counts_in: Callable[[str, str, Parameters], CodeCounts], grid: Grid
+def _chunking_ratios(
+    sides: _Sides, counts_in: Callable[[str, str, Parameters], CodeCounts], grid: Grid
 ) -> Floats:
     """Returns one chunking's ratios, indexed by distance, k and variant."""
     chunks, parts = sides
@@ -246,13 +242,16 @@ def _layer(
     for place, (category, parameters) in enumerate(grid.variants):
         wholes = tables(category, parameters.model_copy(update={"top": None}))
         vectors = (_frequencies(whole, parameters.top, grid.start.knn) for whole in wholes)
-        if found := [_ratios(rows, grid) for rows in vectors if rows is not None]:
+        if found := [_deviation_ratios(rows, grid) for rows in vectors if rows is not None]:
             layer[:, :, place] = _median_low(found)
     return layer
 
 
 def _frequencies(whole: Floats, top: int | None, settings: KnnSettings) -> Floats | None:
-    """``whole`` counts every feature, in the questioned text and then in each chunk."""
+    """Returns the relative frequencies of the ``top`` features; None if too few rows have any.
+
+    ``whole`` counts every feature, in the questioned text and then in each chunk.
+    """
     counts = whole
     if top:
         rows = {"both": whole, "known": whole[1:], "questioned": whole[:1]}[settings.top_from]
@@ -266,8 +265,8 @@ def _frequencies(whole: Floats, top: int | None, settings: KnnSettings) -> Float
     return counts[filled] / sizes[filled, None]
 
 
-def _ratios(vectors: Floats, grid: Grid) -> Floats:
-    """By distance and k."""
+def _deviation_ratios(vectors: Floats, grid: Grid) -> Floats:
+    """Returns the ratios by set of distances and by k. The first vector is the questioned one."""
     power, chunks = grid.start.knn.minkowski_p, vectors[1:]
     by_name = {}
     for name in {name for names in grid.distances for name in names}:

@@ -15,12 +15,12 @@ from samehand.stylometry.tasks.tuning.search import (
     TuningSettings,
     nested_scores,
 )
-from samehand.stylometry.verifier.direct import measure_all
+from samehand.stylometry.verifier.direct import verify_all
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
-_PAN_MEASURES = ("accuracy", "auc", "c_at_1", "final")
+MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC x c@1"}
 
 
 class Tested(NamedTuple):
@@ -51,16 +51,15 @@ class Labels(NamedTuple):
         found, intervals = answers.report(), answers.intervals(seed)
         return {
             "problems": len(ids),
-            **{name: found[name] for name in _PAN_MEASURES},
-            "intervals": {name: intervals.get(name) for name in _PAN_MEASURES},
+            **{name: found[name] for name in MEASURES},
+            "intervals": {name: intervals.get(name) for name in MEASURES},
         }
 
 
 def score_both(problem: Problem, start: VerifierSettings, tuned: VerifierSettings) -> Tested:
     """Scores a normalized problem under both configs, exactly as ``verify`` would."""
     first, second = (
-        Judge(settings).decide(next(measure_all([problem], settings, References()))).score
-        for settings in (start, tuned)
+        verify_all([problem], Judge(settings), References())[0].score for settings in (start, tuned)
     )
     return Tested(problem.id, digests_of(problem), first, second)
 
@@ -133,9 +132,6 @@ def describe_test(
     if not test["tuned"]:
         warnings.append("no test score: no usable test problem has a truth; see --test-truth")
     return test, warnings
-
-
-MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC x c@1"}
 
 
 def estimates(result: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.baselines.knn import Floats, vote
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.metrics import grouped_folds
+from samehand.stylometry.evidence.folds import grouped_folds
 from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, Tabulated
 
-# --- The options of a search.
-
 METRICS = {"final": "AUC x c@1", "accuracy": "accuracy"}
+_MIN_PER_CLASS = 2
+_MIN_THRESHOLD = 1e-4
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TuningSettings:
     folds: int = 10
     metric: str = "final"
     caution: float = 0.3
-    """The gain that each change must bring, times the square root of the number of problems."""
+    """Each change to the config must gain this much, over the square root of the problem count."""
 
     def __post_init__(self) -> None:
         if self.metric not in METRICS:
@@ -42,17 +42,12 @@ class TuningSettings:
                 raise InputError(f"{name} must be {least} or more, not {getattr(self, name)}")
 
 
-# --- A genetic search over the grid, and its nested cross-validation.
-
-_MIN_THRESHOLD = 1e-4
-
-
+@dataclass(frozen=True, eq=False)
 class RatioTable:
     """Labelled problems' ratios, in the shape of the grid with one more axis for the problem."""
 
-    def __init__(self, ratios: Floats, truth: NDArray[np.bool_]) -> None:
-        self.ratios = ratios
-        self.truth = truth
+    ratios: Floats
+    truth: NDArray[np.bool_]
 
     def only(self, places: Sequence[int]) -> "RatioTable":
         """Returns the problems at these indices."""
@@ -102,16 +97,20 @@ def _threshold(medians: Floats, truth: NDArray[np.bool_]) -> float:
     return max(round(float(around.mean()), 6), _MIN_THRESHOLD)
 
 
-_POPULATION, _ELITE, _TOURNAMENT = 100, 2, 3
-_CROSSOVER, _MUTATION, _GENE_MUTATION = 0.6, 0.7, 0.08
-_GENE_SWAP = 0.5
+# --- The genetic search
+
+_POPULATION = 100
+_ELITE = 2
+_TOURNAMENT = 3
+_CROSSOVER, _GENE_SWAP = 0.6, 0.5  # The probability for a pair, and then for each of its genes.
+_MUTATION, _GENE_MUTATION = 0.7, 0.08
 _SHARED_GENES = 3
 
-Genome = list[int]
+_Genome = list[int]
 """Chunking, distances and k; whether each category votes; and each category's variant."""
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """The best candidate of a search, with the threshold that suits it."""
 
     candidate: GridPoint
@@ -121,11 +120,11 @@ class Found(NamedTuple):
 
 
 class _Rated(NamedTuple):
-    genome: Genome
+    genome: _Genome
     fitness: float
 
 
-def search(problems: RatioTable, grid: Grid, settings: TuningSettings, seed: int) -> Found:
+def search(problems: RatioTable, grid: Grid, settings: TuningSettings, seed: int) -> SearchResult:
     """Returns the fittest candidate found, starting from the grid's initial config.
 
     Each change from that config is penalised, more so with fewer problems, since among thousands of
@@ -138,7 +137,7 @@ def search(problems: RatioTable, grid: Grid, settings: TuningSettings, seed: int
     highest = [size - 1 for size in choices]
     rng = random.Random(seed)
 
-    def decoded(genome: Genome) -> GridPoint:
+    def decoded(genome: _Genome) -> GridPoint:
         if sum(genome[switches]) % 2 == 0:  # A majority needs an odd number.
             genome[rng.randrange(switches.start, switches.stop)] ^= 1
         genes = zip(places, genome[switches], genome[switches.stop :], strict=True)
@@ -158,23 +157,19 @@ def search(problems: RatioTable, grid: Grid, settings: TuningSettings, seed: int
                 tried[candidate] = score - cost * grid.changes(candidate), score, threshold
             population.append(_Rated(genome, tried[candidate][0]))
         spent += len(offspring)
-        elite = sorted(population, key=_fitness, reverse=True)[:_ELITE]
+        elite = sorted(population, key=lambda rated: rated.fitness, reverse=True)[:_ELITE]
         history.append((spent, tried[decoded(elite[0].genome)][1]))
         offspring = _offspring(population, highest, rng)
     best = decoded(elite[0].genome)
-    return Found(best, tried[best][2], history)
+    return SearchResult(best, tried[best][2], history)
 
 
-def _fitness(rated: _Rated) -> float:
-    return rated.fitness
-
-
-def _offspring(population: Sequence[_Rated], highest: Genome, rng: random.Random) -> list[Genome]:
+def _offspring(population: Sequence[_Rated], highest: _Genome, rng: random.Random) -> list[_Genome]:
     """Copies of the winners of small tournaments, crossed in pairs and mutated."""
     offspring = []
     for _ in range(_POPULATION):
         rivals = [rng.choice(population) for _ in range(_TOURNAMENT)]
-        offspring.append(list(max(rivals, key=_fitness).genome))
+        offspring.append(list(max(rivals, key=lambda rated: rated.fitness).genome))
     for first, second in zip(offspring[0::2], offspring[1::2], strict=True):
         if rng.random() < _CROSSOVER:
             for at in range(len(first)):
@@ -186,15 +181,13 @@ def _offspring(population: Sequence[_Rated], highest: Genome, rng: random.Random
     ]
 
 
-def _mutated(genome: Genome, highest: Genome, chance: float, rng: random.Random) -> Genome:
+def _mutated(genome: _Genome, highest: _Genome, chance: float, rng: random.Random) -> _Genome:
     genes = zip(genome, highest, strict=True)
     return [rng.randint(0, most) if rng.random() < chance else gene for gene, most in genes]
 
 
-def _first_generation(grid: Grid, highest: Genome, rng: random.Random) -> list[Genome]:
-    """Returns the initial config, each category alone, and increasingly mutated copies of the
-    config.
-    """
+def _first_generation(grid: Grid, highest: _Genome, rng: random.Random) -> list[_Genome]:
+    """Returns the initial config, each category alone, and ever more mutated configs."""
     voting = [int(own[0] in grid.first.variants) for own in grid.by_category.values()]
     zeros = [0] * len(voting)
     start = [0, 0, 0, *voting, *zeros]
@@ -208,7 +201,7 @@ def _first_generation(grid: Grid, highest: Genome, rng: random.Random) -> list[G
     return [start, *alone, *mutants]
 
 
-_MIN_OF_A_KIND = 2
+# --- Nested cross-validation
 
 
 @dataclass(frozen=True)
@@ -227,7 +220,7 @@ class Searched(NamedTuple):
 
     held_out: tuple[int, ...]
     """Empty for the search on all problems."""
-    found: Found
+    found: SearchResult
 
 
 def gather(
@@ -238,9 +231,9 @@ def gather(
     labelled = sorted((t for t in tables if t.id in truth), key=lambda t: (t.digests, truth[t.id]))
     answers = [truth[table.id] for table in labelled]
     sames, others = answers.count(True), answers.count(False)
-    if min(sames, others) < _MIN_OF_A_KIND:
+    if min(sames, others) < _MIN_PER_CLASS:
         raise InputError(
-            f"{place}: tuning takes at least {_MIN_OF_A_KIND} usable problems of each answer; "
+            f"{place}: tuning takes at least {_MIN_PER_CLASS} usable problems of each answer; "
             f"there are {sames} same-author and {others} different-author ones"
         )
     texts = [table.digests for table in labelled]
@@ -263,11 +256,9 @@ def search_without(
 
 def nested_scores(training: TuningSet, searches: Iterable[Searched]) -> dict[str, float]:
     """Each problem's score under the config that was found without it."""
-    return {
-        training.ids[index]: score
-        for held, (candidate, threshold, _) in searches
-        if held
-        for index, score in zip(
-            held, training.problems.only(held).scores(candidate, threshold), strict=True
-        )
-    }
+    scores: dict[str, float] = {}
+    for held_out, (candidate, threshold, _) in searches:
+        if held_out:
+            found = training.problems.only(held_out).scores(candidate, threshold)
+            scores.update(zip((training.ids[at] for at in held_out), found, strict=True))
+    return scores

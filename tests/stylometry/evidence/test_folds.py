@@ -1,4 +1,4 @@
-from samehand.stylometry.evidence.metrics import grouped_folds, linked_groups
+from samehand.stylometry.evidence.folds import grouped_folds, linked_groups
 
 
 def test_problems_are_linked_through_others():

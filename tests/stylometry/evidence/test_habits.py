@@ -7,7 +7,7 @@ from samehand.stylometry.baselines.categories import CATEGORIES
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.habits import features_in, searched, shared_habits
+from samehand.stylometry.evidence.habits import category_patterns, searched, shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Probe, Usage, word_probe
 from samehand.stylometry.text.cleaning import CleaningSettings, canonical, clean
@@ -153,7 +153,7 @@ def test_the_references_authors_are_counted_as_their_texts_would_be(writers, cod
     corpus = (CorpusText(str(n), str(n), Document("", text), code) for n, text in enumerate(texts))
     usage = Usage(code, references_from(corpus, settings)[code])
     patterns = patterns_in(sides_of(*texts), usage)
-    counted = [each for each in patterns if each.probe.links and any(each.spans)]
+    counted = [each for each in patterns if each.probe.parts and any(each.spans)]
     assert len([each for each in counted if sum(map(bool, each.spans)) == 6]) >= 8
     for each, (_, authors) in zip(
         counted, usage.reference_counts([each.probe for each in counted]), strict=True
@@ -220,6 +220,6 @@ def test_under_the_paper_preset_habits_come_from_its_categories(evidence_on, wri
 @pytest.mark.parametrize("name", CATEGORIES)
 def test_every_category_says_its_features_in_words(writers, name):
     sides = sides_of(writers.text(20), writers.text(21))
-    found = list(features_in(name, sides, "en", load_config("paper").knn))
+    found = list(category_patterns(name, sides, "en", load_config("paper").knn))
     assert found
     assert all(re.fullmatch("[a-z ]+ “.+”", each.words) and any(each.spans) for each in found)

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from samehand.stylometry.evidence.rescoring import ScoredWindow, turns_in, words_before
+from samehand.stylometry.evidence.rescoring import ScoredWindow, find_turns, words_before
 
 
 def turns(*scores):
     windows = [ScoredWindow(10 * n, 10 * n + 40, 100 * n, score) for n, score in enumerate(scores)]
-    return [(turn.word, turn.to_same) for turn in turns_in(windows, "word " * 100)]
+    return [(turn.word, turn.to_same) for turn in find_turns(windows, "word " * 100)]
 
 
 def test_a_turn_lies_between_two_stretches():

@@ -10,7 +10,13 @@ from samehand.stylometry.training.assessment import repeated_cases
 from samehand.stylometry.training.corpus import Text
 from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import Lengths, shipped_calibrations
-from samehand.stylometry.verifier.intervals import Move, Setting, Spread, interval, spreads_of
+from samehand.stylometry.verifier.intervals import (
+    Move,
+    Setting,
+    Spread,
+    interval,
+    spreads_by_source,
+)
 
 SETTING = Setting(1.0, (-2.0, 2.5), Lengths(300, 600, 2), 20)
 USED = shipped_calibrations()[:1]
@@ -35,7 +41,7 @@ def test_a_fitted_interval_holds_95_in_100_new_repeats_whatever_their_tails(monk
     monkeypatch.setattr(intervals, "_regressions", lambda _: fitted)
     held = []
     for setting, step in moves(2000, 0.1):
-        low, high = interval(setting.log10_lr, spreads_of(setting, USED), 9)
+        low, high = interval(setting.log10_lr, spreads_by_source(setting, USED), 9)
         held.append(low <= setting.log10_lr + step <= high)
     assert np.mean(held) == pytest.approx(0.95, abs=0.02)
 
@@ -65,7 +71,8 @@ def test_a_case_and_its_repeat_have_the_same_writers_and_lengths_and_no_word_in_
 @pytest.mark.parametrize("bounds", [SETTING.bounds, None])
 def test_more_authors_never_widen_the_references_part_and_without_any_there_is_none(bounds):
     none, few, many = (
-        spreads_of(SETTING._replace(bounds=bounds, hands=hands), USED) for hands in (0, 6, 40)
+        spreads_by_source(SETTING._replace(bounds=bounds, other_authors=hands), USED)
+        for hands in (0, 6, 40)
     )
     assert list(none) == ["passages", "calibration"]
     assert many["reference"].either_way <= few["reference"].either_way
@@ -84,7 +91,7 @@ def test_the_calibrations_part_is_what_refitting_it_on_other_cases_gives():
         refitted.append(offset / np.log(10) + slope * SETTING.log10_lr)
     sides = np.quantile(ln_lrs(5000).reshape(2, -1) / np.log(10), np.linspace(0, 1, 101), axis=1)
     calibration = replace(USED[0], cases=200, same=sides[:, 0], different=sides[:, 1])
-    found = spreads_of(SETTING, [calibration])["calibration"]
+    found = spreads_by_source(SETTING, [calibration])["calibration"]
     assert found.up == pytest.approx(np.std(refitted), rel=0.2)
 
 

@@ -4,7 +4,12 @@ import pytest
 
 from samehand.stylometry.evidence import trials
 from samehand.stylometry.evidence import trials as pools
-from samehand.stylometry.evidence.trials import Shape, Wanted, strangers_to, writers_like
+from samehand.stylometry.evidence.trials import (
+    CaseShape,
+    TextShape,
+    without_case_authors,
+    writers_like,
+)
 
 
 def works_in(cuts, works):
@@ -22,7 +27,7 @@ def test_problems_have_the_cases_shape_and_no_work_has_two_roles(
     texts_of, pooled, works, words, known, questioned
 ):
     pool = pooled(texts_of(3, works, words))
-    shape = Shape(tuple(map(Wanted, known)), Wanted(questioned))
+    shape = CaseShape(tuple(map(TextShape, known)), TextShape(questioned))
     found, _ = writers_like(shape, pool, 30)
     assert len(found) == 3
     for writer in found:
@@ -36,13 +41,15 @@ def test_problems_have_the_cases_shape_and_no_work_has_two_roles(
 
 def test_genres_are_matched_where_the_reference_has_them(texts_of, pooled):
     pool = pooled(texts_of(3, genres=("Essay", "email")))
-    found, used = writers_like(Shape((Wanted(200, "essay"),), Wanted(100, "email")), pool, 30)
+    found, used = writers_like(
+        CaseShape((TextShape(200, "essay"),), TextShape(100, "email")), pool, 30
+    )
     assert used.has_genres
     for writer in found:
         own = pool[writer.author]
         assert {own[n].genre for n in works_in(writer.known, own)} == {"Essay"}
         assert {own[n].genre for n in works_in(writer.questioned, own)} == {"email"}
-    found, used = writers_like(Shape((Wanted(200, "sermon"),), Wanted(100)), pool, 30)
+    found, used = writers_like(CaseShape((TextShape(200, "sermon"),), TextShape(100)), pool, 30)
     assert (len(found), used.has_genres) == (3, False)
 
 
@@ -51,8 +58,11 @@ def test_the_cases_own_author_and_copies_are_set_aside(texts_of, pooled):
     draft = replace(texts[2].document, text=texts[2].document.text + " One more line.")
     pool = pooled([*texts, replace(texts[2], work="draft", document=draft)])
     assert [len(works) for works in pool.values()] == [2, 2, 2]
-    assert set(strangers_to(pool, [pool["writer0"][1].sample], "en")) == {"writer1", "writer2"}
-    assert strangers_to(pool, [], "de") == {}
+    assert set(without_case_authors(pool, [pool["writer0"][1].sample], "en")) == {
+        "writer1",
+        "writer2",
+    }
+    assert without_case_authors(pool, [], "de") == {}
 
 
 def test_the_sample_of_authors_is_bounded_and_ignores_their_order(texts_of, pooled, monkeypatch):
@@ -67,7 +77,9 @@ def test_the_sample_of_authors_is_bounded_and_ignores_their_order(texts_of, pool
 
 
 def test_pairs_stay_inside_their_fold(texts_of, pooled):
-    found, _ = writers_like(Shape((Wanted(50),), Wanted(50)), pooled(texts_of(11, 2, 60)), 30)
+    found, _ = writers_like(
+        CaseShape((TextShape(50),), TextShape(50)), pooled(texts_of(11, 2, 60)), 30
+    )
     folds = trials.folds_of(found)
     assert sorted(map(len, folds)) == [2, 2, 2, 2, 3]
     for fold in folds:

@@ -3,10 +3,10 @@ import pytest
 
 from samehand.stylometry.tasks.screening.decision import (
     Ratios,
+    class_threshold,
     closest_classmates,
-    outside_hands,
+    ghostwriter_groups,
     small_class_threshold,
-    threshold_for,
 )
 from samehand.stylometry.tasks.screening.section import MOST_STUDENTS, sections_of
 
@@ -30,7 +30,7 @@ def test_false_alarms_hold_whatever_the_outsiders_and_a_change_of_task(outsiders
         honest = random.normal(MEAN + shift, SPREAD, 100)
         swapped = random.normal(shift - MEAN, SPREAD, 500)
         own = np.append(honest, random.normal(shift - MEAN, SPREAD, outsiders))
-        line = threshold_for(own, swapped, 0.05).flag_below
+        line = class_threshold(own, swapped, 0.05).flag_below
         alarms.append(np.mean(honest < line))
         caught.append(np.mean(swapped < line))
     assert np.mean(alarms) <= 0.05
@@ -48,18 +48,18 @@ def test_a_small_class_holds_the_rate_and_its_swaps_raise_the_line(swaps):
 
 def test_a_class_that_shows_no_hand_gets_no_more_flags_than_the_rate():
     own, swapped = np.split(np.random.default_rng(2).normal(-1, 1, 2100), [100])
-    assert np.sum(own < threshold_for(own, swapped, 0.05).flag_below) <= 5
+    assert np.sum(own < class_threshold(own, swapped, 0.05).flag_below) <= 5
 
 
 def test_outsiders_across_a_clear_gap_are_flagged_though_their_ratios_are_mild():
     own = np.append(np.linspace(-1, -0.6, 5), np.linspace(1.8, 2.2, 45))
-    line = threshold_for(own, np.linspace(-1.1, -0.4, 500), 0.05).flag_below
+    line = class_threshold(own, np.linspace(-1.1, -0.4, 500), 0.05).flag_below
     assert np.sum(own < line) == 5
 
 
 def test_a_text_that_favours_its_student_is_never_flagged():
     own, swapped = np.linspace(0.1, 2, 100), np.linspace(-2, 1, 1000)
-    assert threshold_for(own, swapped, 0.5).flag_below <= 0
+    assert class_threshold(own, swapped, 0.5).flag_below <= 0
 
 
 def test_only_a_classmate_beyond_chance_is_named():
@@ -73,16 +73,16 @@ def test_only_a_classmate_beyond_chance_is_named():
 def test_a_group_is_found_where_there_is_one_and_not_otherwise():
     noise = np.random.default_rng(4).normal(size=(100, 100))
     among, own, anyone = (noise + noise.T) / 2**0.5, np.repeat([-1.0, 1], [20, 80]), [True] * 100
-    assert outside_hands(ratios(own, among=among), np.array(anyone)) == []
+    assert ghostwriter_groups(ratios(own, among=among), np.array(anyone)) == []
     among[np.ix_([2, 5, 11, 14], [2, 5, 11, 14])] = 4
-    groups = outside_hands(ratios(own, among=among), np.array(anyone))
+    groups = ghostwriter_groups(ratios(own, among=among), np.array(anyone))
     assert [each.tolist() for each in groups] == [[2, 5, 11, 14]]
 
 
 def test_a_task_that_makes_all_hand_ins_alike_makes_no_group():
     noise = np.random.default_rng(6).normal(0, SPREAD, size=(40, 40))
     among, own = (noise + noise.T) / 2**0.5 + 2, np.repeat([-0.5, 1], [6, 34])
-    assert outside_hands(ratios(own, among=among), np.ones(40, bool)) == []
+    assert ghostwriter_groups(ratios(own, among=among), np.ones(40, bool)) == []
 
 
 @pytest.mark.parametrize("students", [1, MOST_STUDENTS, MOST_STUDENTS + 1, 50_000])

@@ -1,7 +1,7 @@
 import pytest
 
 from samehand.formats.documents import decode_document
-from samehand.stylometry.tasks.segmenting.results import Sections
+from samehand.stylometry.tasks.segmenting.sections import Sections
 from samehand.stylometry.text.headings import divisions_in
 
 PROSE = "The tide had turned by then, and nobody on the quay would say so. " * 3

@@ -5,7 +5,7 @@ from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.tasks.segmenting import change_points
 from samehand.stylometry.tasks.segmenting.change_points import (
     NEUTRAL,
-    hands_among,
+    cluster_pieces,
     hands_beside_known,
     known_pieces,
     layout_of,
@@ -60,8 +60,8 @@ def test_a_text_too_short_to_cut_is_one_piece(text):
 
 def test_hands_recur_and_weak_evidence_splits_nothing():
     words = np.full(4, 1000.0)
-    assert hands_among(range(4), ratios([7, 3, 7, 5], -1), words) == [0, 1, 0, 2]
-    assert hands_among(range(4), ratios([7, 3, 7, 3], -0.1), words) == [0, 0, 0, 0]
+    assert cluster_pieces(range(4), ratios([7, 3, 7, 5], -1), words) == [0, 1, 0, 2]
+    assert cluster_pieces(range(4), ratios([7, 3, 7, 3], -0.1), words) == [0, 0, 0, 0]
 
 
 def test_pieces_of_which_the_model_cannot_tell_are_no_further_hands():
@@ -69,7 +69,7 @@ def test_pieces_of_which_the_model_cannot_tell_are_no_further_hands():
         sides = np.array([group[0] >= 10 for group in groups])
         return np.where(sides[:, None] == sides, 0.02, -1)
 
-    assert hands_among(range(20), between, np.full(20, 400.0)) == [0] * 10 + [1] * 10
+    assert cluster_pieces(range(20), between, np.full(20, 400.0)) == [0] * 10 + [1] * 10
 
 
 def test_a_text_whose_ratios_all_run_low_has_no_more_hands_for_that():
@@ -77,13 +77,13 @@ def test_a_text_whose_ratios_all_run_low_has_no_more_hands_for_that():
         sides = np.array([group[0] >= 3 for group in groups])
         return np.where(sides[:, None] == sides, -0.3, -3) + NEUTRAL
 
-    assert hands_among(range(6), between, np.full(6, 700.0)) == [0, 0, 0, 1, 1, 1]
+    assert cluster_pieces(range(6), between, np.full(6, 700.0)) == [0, 0, 0, 1, 1, 1]
 
 
 def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
     odd = ratios([0, 1, 0], -0.8)
-    assert hands_among(range(3), odd, np.array([1000.0, 300, 1000])) == [0, 0, 0]
-    assert hands_among(range(3), odd, np.array([1000.0, 1000, 1000])) == [0, 1, 0]
+    assert cluster_pieces(range(3), odd, np.array([1000.0, 300, 1000])) == [0, 0, 0]
+    assert cluster_pieces(range(3), odd, np.array([1000.0, 1000, 1000])) == [0, 1, 0]
 
 
 def test_a_faint_dip_does_not_leave_the_known_author():
