@@ -7,7 +7,14 @@ from typing import Any, NamedTuple
 
 from samehand.stylometry.core.records import kind_of
 from samehand.stylometry.evidence.metrics import Answers
-from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Verdict, verdict_of
+from samehand.stylometry.verifier.verdicts import (
+    DIFFERENT,
+    NO_ANSWER,
+    SAME,
+    UNDECIDED,
+    Verdict,
+    verdict_of,
+)
 
 _EXAMPLES = 10
 
@@ -16,7 +23,7 @@ class Outcome(NamedTuple):
     """The fields of a verdict that metrics need. With only an id, it is an unanswered problem."""
 
     id: str
-    score: float = 0.5
+    score: float = NO_ANSWER
     log10_lr: float | None = None
     language: str | None = None
     reference: str | None = None

@@ -21,7 +21,14 @@ from samehand.stylometry.prose.words import Flags
 from samehand.stylometry.verifier.calibration import probability, strength
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.pieces import Assembled
-from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, UNDECIDED, Judge, Verdict
+from samehand.stylometry.verifier.verdicts import (
+    DIFFERENT,
+    NO_ANSWER,
+    SAME,
+    UNDECIDED,
+    Judge,
+    Verdict,
+)
 
 _RESAMPLES = 1000
 _REFITS = 100  # The resamples on which the recalibration is fitted again.
@@ -264,7 +271,7 @@ class Validation:
         return replace(
             verdict,
             verdict=verdict.verdict if is_decided else UNDECIDED,
-            score=round(probability(ratio), 6) if is_decided else 0.5,
+            score=round(probability(ratio), 6) if is_decided else NO_ANSWER,
             log10_lr=ratio,
             strength=strength(ratio),
             log10_lr_low=low,

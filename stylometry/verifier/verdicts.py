@@ -26,14 +26,16 @@ from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"
-_ANY_REFERENCE = "any"
+NO_ANSWER = 0.5
+"""The score of an undecided or rejected problem, as at PAN."""
+ANY_REFERENCE = "any"
 _ABSTAIN_ON = OTHER_LANGUAGE, SEVERAL_HANDS, ONE_TEXT_DECIDES
 """The kinds of warning that make a verdict undecided."""
 
 
 def verdict_of(score: float) -> str:
     """Returns ``same`` above 0.5, ``different`` below, and ``undecided`` at exactly 0.5."""
-    if score == 0.5:
+    if score == NO_ANSWER:
         return UNDECIDED
     return SAME if score > 0.5 else DIFFERENT
 
@@ -101,7 +103,7 @@ class Judge:
         """Raises `InputError` if some case could have no calibration under these settings."""
         if self.settings.decision == "calibrated" and not self.fitted:
             for name in self.settings.possible_methods:
-                self.calibrations((name,), _ANY_REFERENCE)
+                self.calibrations((name,), ANY_REFERENCE)
 
     def calibrations(self, methods: Sequence[str], reference: str) -> list[Calibration]:
         """Returns the methods' joint calibration, or else one for each, to be averaged."""
@@ -166,12 +168,12 @@ class Judge:
         warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
         interval: dict[str, Any] = {}
         if TOO_LITTLE in map(kind_of, warnings):
-            score = 0.5
+            score = NO_ANSWER
         elif self.settings.decision == "vote":
             score, doubts = self.settings.voter.vote(found.figures[self.settings.methods[0]])
             warnings += doubts
         elif not found.figures:
-            score = 0.5
+            score = NO_ANSWER
             text = "none of the chosen methods can run on this problem"
             warnings.append(Caution("no method", text))
         else:
@@ -183,7 +185,7 @@ class Judge:
             interval = interval_fields(setting, used)
             warnings += self._calibration_warnings(used, found)
             decided = not self._must_abstain(log10_lr, used, warnings)
-            score = round(probability(log10_lr), 6) if decided else 0.5
+            score = round(probability(log10_lr), 6) if decided else NO_ANSWER
         return Verdict(
             found.id,
             verdict_of(score),

@@ -18,7 +18,7 @@ from samehand.stylometry.tasks.tuning.search import (
 from samehand.stylometry.verifier.direct import verify_all
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.stylometry.verifier.verdicts import Judge
+from samehand.stylometry.verifier.verdicts import NO_ANSWER, Judge
 
 MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC x c@1"}
 
@@ -43,7 +43,7 @@ class Labels(NamedTuple):
 
         Rejected problems count as undecided, as they do in ``verify``.
         """
-        every = {**dict.fromkeys(self.rejected, 0.5), **scores}
+        every = {**dict.fromkeys(self.rejected, NO_ANSWER), **scores}
         ids = sorted(every.keys() & self.truth.keys())
         if not (ids and scores):
             return None
