@@ -1,4 +1,4 @@
-"""The file behind ``--case``: what only the examiner knows of a case. See docs/examiner.md."""
+"""Parses the ``--case`` file, in which an examiner describes a case. See docs/examiner.md."""
 
 import difflib
 import re
@@ -14,7 +14,7 @@ from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
-# Each key, with the other names by which people know it.
+# Each key, with its aliases.
 _KEYS = {
     "case_number": ("case", "number", "case_no", "case_id"),
     "examiner": (),
@@ -28,12 +28,12 @@ _KEYS = {
     "changes": (),
 }
 REQUIRED = ("case_number", "examiner", "propositions")
-_PROPOSITIONS = {
+_PROPOSITION_KEYS = {
     "same": ("same_author", "prosecution", "hp", "h1", "first"),
     "different": ("different_author", "different_authors", "defence", "defense", "hd", "h2"),
 }
-_EXHIBIT = {"file": ("path",), "label": ("id", "exhibit"), "description": (), "genre": ()}
-_CHANGE = {"action": (), "passage": (), "exhibit": ("file",), "reason": ()}
+_EXHIBIT_KEYS = {"file": ("path",), "label": ("id", "exhibit"), "description": (), "genre": ()}
+_CHANGE_KEYS = {"action": (), "passage": (), "exhibit": ("file",), "reason": ()}
 _ACTIONS = ("put back", "left out")
 _SCALES = ("samehand", "enfsi")
 
@@ -43,7 +43,7 @@ class Exhibit:
     """One item, as the examiner describes it."""
 
     file: str = ""
-    """Or a folder, which stands for all the texts in it."""
+    """A file, or a folder that stands for all the texts in it."""
     label: str = ""
     description: str = ""
     genre: str = ""
@@ -61,7 +61,7 @@ class ExaminersChange:
 
 @dataclass(frozen=True)
 class CaseFile:
-    """Every value is the text that was typed: a case number such as 0123 stays as it is."""
+    """The examiner's description of a case. Values stay strings, so 0123 keeps its zero."""
 
     path: str = ""
     case_number: str = ""
@@ -79,7 +79,7 @@ class CaseFile:
     changes: tuple[ExaminersChange, ...] = ()
 
     def exhibits_of(self, paths: Sequence[str]) -> list[Exhibit | None]:
-        """For each file, the exhibit that names it or else its folder, by the end of the path."""
+        """Finds each file's exhibit, or else its folder's, by matching the ends of the paths."""
         found: list[Exhibit | None] = [None] * len(paths)
         for exhibit in self.exhibits:
             fits = [_shared_ending(exhibit.file, path) for path in paths]
@@ -110,58 +110,63 @@ def parse_case_file(data: bytes, path: str, required: Sequence[str] = REQUIRED) 
 
 
 def case_file_from(content: Any, path: str, required: Sequence[str] = REQUIRED) -> CaseFile:
-    """Checks a mapping with a case file's keys. ``path`` names it in messages."""
-    given = _keyed(content, _KEYS, path)
+    """Validates a mapping with a case file's keys. ``path`` names it in error messages."""
+    given = _with_canonical_keys(content, _KEYS, path)
     if missing := [key for key in required if not given.get(key)]:
         raise InputError(f"{path}: lacks {' and '.join(missing)}; a statement needs them")
     propositions = given.pop("propositions", None)
-    exhibits = _exhibits(given.pop("exhibits", None) or [], f"{path}, exhibits")
-    changes = _changes(given.pop("changes", None) or [], f"{path}, changes")
-    texts = _texts(given, path)
+    exhibits = _parse_exhibits(given.pop("exhibits", None) or [], f"{path}, exhibits")
+    changes = _parse_changes(given.pop("changes", None) or [], f"{path}, changes")
+    texts = _strings(given, path)
     if propositions:
-        texts |= _propositions(propositions, f"{path}, propositions")
+        texts |= _parse_propositions(propositions, f"{path}, propositions")
     scale = texts.pop("scale", "").lower() or _SCALES[0]
     if scale not in _SCALES:
         raise InputError(f"{path}: scale must be {' or '.join(_SCALES)}")
     return CaseFile(path, **texts, exhibits=exhibits, scale=scale, changes=changes)
 
 
-def _changes(given: Any, place: str) -> tuple[ExaminersChange, ...]:
+def _parse_changes(given: Any, place: str) -> tuple[ExaminersChange, ...]:
     if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with an `- action:` line for each change")
-    entries = [_texts(_keyed(entry, _CHANGE, place), place) for entry in given]
+    entries = [_strings(_with_canonical_keys(entry, _CHANGE_KEYS, place), place) for entry in given]
     if not all(each.get("action") in _ACTIONS and each.get("passage") for each in entries):
         raise InputError(f"{place}: each needs a passage, and an action: {' or '.join(_ACTIONS)}")
     return tuple(ExaminersChange(**each) for each in entries)
 
 
-def _propositions(given: Any, place: str) -> dict[str, str]:
+def _parse_propositions(given: Any, place: str) -> dict[str, str]:
     # A list is refused: were its order the other way round, the conclusion would be too.
-    found = _texts(_keyed(given, _PROPOSITIONS, place), place)
-    if not all(found.get(key) for key in _PROPOSITIONS):
+    found = _strings(_with_canonical_keys(given, _PROPOSITION_KEYS, place), place)
+    if not all(found.get(key) for key in _PROPOSITION_KEYS):
         raise InputError(f"{place}: needs both `same` and `different`, each with its sentence")
     return found
 
 
-def _exhibits(given: Any, place: str) -> tuple[Exhibit, ...]:
-    """From a list, or from a mapping by label or by file."""
+def _parse_exhibits(given: Any, place: str) -> tuple[Exhibit, ...]:
+    """Accepts a list, or a mapping whose keys are labels or file names."""
     if isinstance(given, Mapping):
-        given = [_named(name, entry) for name, entry in given.items()]
+        given = [_exhibit_entry(name, entry) for name, entry in given.items()]
     if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with a `- file:` line for each exhibit")
     entries = ({"file": entry} if isinstance(entry, str) else entry for entry in given)
-    return tuple(Exhibit(**_texts(_keyed(entry, _EXHIBIT, place), place)) for entry in entries)
+    return tuple(
+        Exhibit(**_strings(_with_canonical_keys(entry, _EXHIBIT_KEYS, place), place))
+        for entry in entries
+    )
 
 
-def _named(name: str, entry: Any) -> Any:
+def _exhibit_entry(name: str, entry: Any) -> Any:
     is_file = re.search(r"\.[A-Za-z]{2,5}$", name)
     if isinstance(entry, Mapping):
         return {"file" if is_file else "label": name, **entry}
     return {"file": name, "description": entry} if is_file else {"label": name, "file": entry}
 
 
-def _keyed(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[str, Any]:
-    """A mapping under the keys' own names, however they were capitalised or spaced."""
+def _with_canonical_keys(
+    given: Any, keys: Mapping[str, Sequence[str]], place: str
+) -> dict[str, Any]:
+    """Replaces aliases and variant spellings by the keys' own names, and rejects unknown keys."""
     if not isinstance(given, Mapping):
         raise InputError(f"{place}: expected lines of `key: value`, with {', '.join(keys)}")
     names = {name: key for key, others in keys.items() for name in (key, *others)}
@@ -180,7 +185,7 @@ def _keyed(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[st
     return found
 
 
-def _texts(given: Mapping[str, Any], place: str) -> dict[str, Any]:
+def _strings(given: Mapping[str, Any], place: str) -> dict[str, Any]:
     given = {key: value for key, value in given.items() if value is not None}
     for key, value in given.items():
         if not isinstance(value, str):
@@ -189,7 +194,7 @@ def _texts(given: Mapping[str, Any], place: str) -> dict[str, Any]:
 
 
 def _shared_ending(one: str, other: str) -> int:
-    """How many parts of the paths agree from the end; 0 unless one is the end of the other."""
+    """Counts the trailing parts that two paths share; 0 unless one path ends with the other."""
     first, second = (
         [part for part in re.split(r"[/\\]", path) if part not in ("", ".", "..")][::-1]
         for path in (one, other)

@@ -1,4 +1,4 @@
-"""Tables of features by author, as CSV or as Weka's ARFF."""
+"""Reads and writes tables of features by author, as CSV or as Weka's ARFF."""
 
 import contextlib
 import csv
@@ -14,8 +14,8 @@ from typing import NamedTuple
 import arff
 import numpy as np
 
-from samehand.formats.inputs.corpus.entries import parts_warning
 from samehand.formats.inputs.corpus.from_tables import text_table
+from samehand.formats.inputs.corpus.works import parts_warning
 from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage, read_bytes
@@ -24,13 +24,13 @@ from samehand.formats.storage.listing import suffix
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.study.table import UNKNOWN_WORK, FeatureTable, InputFile
 
-_AUTHOR = ("author", "authorname", "authorid", "writer", "class", "label")
-_WORK = ("work", "workid", "title", "book", *tables.PATH_HEADINGS)
-_NUMBERING = ("id", "part", "chunk", "row", "index", "unnamed0")
+_AUTHOR_HEADINGS = ("author", "authorname", "authorid", "writer", "class", "label")
+_WORK_HEADINGS = ("work", "workid", "title", "book", *tables.PATH_HEADINGS)
+_INDEX_HEADINGS = ("id", "part", "chunk", "row", "index", "unnamed0")
 _MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", "-")
 _HEADER_SEARCH_ROWS = 30
 _MAX_NUMBERS_IN_A_MANIFEST = 4
-_LARGEST = 1e30
+_MAX_VALUE = 1e30
 """The largest value allowed, since random forests use single precision."""
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*+(?:[eE][-+]?\d+)?\s*+%?")
 _SPARSE_ROW = re.compile(r"^[ \t]*+\{", re.MULTILINE)
@@ -48,32 +48,27 @@ class _Sheet(NamedTuple):
         return next((keys.index(heading) for heading in headings if heading in keys), None)
 
     def numeric_columns(self) -> list[int]:
-        """Returns the columns with at least one number, so that a typo is an error, not a lost
-        feature.
-        """
+        """Finds the columns with any number, so that a typo is an error and not a lost feature."""
         return [
             place
             for place in range(len(self.header))
             if any(_NUMBER.fullmatch(cells[place]) for _, cells in self.rows)
         ]
 
-    def holds_rates(self, place: int) -> bool:
+    def holds_frequencies(self, place: int) -> bool:
         cells = [cells[place] for _, cells in self.rows]
-        return all(map(_NUMBER.fullmatch, cells)) and any(
-            re.search("[.,]0*[1-9]", c) for c in cells
-        )
+        has_fraction = any(re.search("[.,]0*[1-9]", cell) for cell in cells)
+        return has_fraction and all(map(_NUMBER.fullmatch, cells))
 
 
 def is_feature_table(storage: Storage, path: str) -> bool:
-    """Whether ``path`` is a feature table, and not a corpus or a manifest with a few numeric
-    columns.
-    """
+    """Whether ``path`` is a feature table, and not a corpus or a manifest with a few numbers."""
     if suffix(path) not in tables.TABLE_SUFFIXES or not storage.is_file(path):
         return suffix(path) == ".arff"
     with contextlib.suppress(tables.TooWideError):
         if text_table(storage, path):
             return False
-    sheet = _csv_sheet(tables.read_text(storage, path, {"author": _AUTHOR}), path)
+    sheet = _csv_sheet(tables.read_text(storage, path, {"author": _AUTHOR_HEADINGS}), path)
     return (
         sheet.column(tables.PATH_HEADINGS) is None
         or len(sheet.numeric_columns()) > _MAX_NUMBERS_IN_A_MANIFEST
@@ -82,12 +77,12 @@ def is_feature_table(storage: Storage, path: str) -> bool:
 
 def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, InputFile]:
     """Reads a CSV or ARFF file. The record's notes name unused columns and merged spellings."""
-    text = tables.read_text(storage, path, {"author": _AUTHOR})
+    text = tables.read_text(storage, path, {"author": _AUTHOR_HEADINGS})
     sheet = _arff_sheet(text, path) if suffix(path) == ".arff" else _csv_sheet(text, path)
     if not sheet.rows:
         raise InputError(f"{path}: has no rows below its headings")
-    author, work = sheet.column(_AUTHOR), sheet.column(_WORK)
-    if work is not None and sheet.holds_rates(work):
+    author, work = sheet.column(_AUTHOR_HEADINGS), sheet.column(_WORK_HEADINGS)
+    if work is not None and sheet.holds_frequencies(work):
         work = None  # The frequency of the word "work" or "book".
     others = [place for place in range(len(sheet.header)) if place not in (author, work)]
     numeric = set(sheet.numeric_columns())
@@ -96,7 +91,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Input
         for place in others
         if place in numeric
         and sheet.header[place]
-        and tables.heading_key(sheet.header[place]) not in _NUMBERING
+        and tables.heading_key(sheet.header[place]) not in _INDEX_HEADINGS
     ]
     names = tuple(tables.without_formula_guard(sheet.header[place]) for place in features)
     if not names:
@@ -104,14 +99,16 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Input
     if twice := [name for name, uses in Counter(names).items() if uses > 1]:
         raise InputError(f"{path}: has two columns named {twice[0]!r}; keep one")
     notes: list[str] = []
-    authors, works = _labels(sheet, author, notes), _labels(sheet, work, notes)
+    authors, works = _label_column(sheet, author, notes), _label_column(sheet, work, notes)
     if work is not None:
         works = [
             w if w.startswith((f"{a}/", f"{a}_")) else f"{a}/{w}"
             for a, w in zip(authors, works, strict=True)
         ]
         notes += [f"{path}: {note}" for note in parts_warning(works)]
-    table = FeatureTable(names, _numbers(sheet, features), np.array(authors), np.array(works))
+    table = FeatureTable(
+        names, _feature_values(sheet, features), np.array(authors), np.array(works)
+    )
     if unused := [sheet.header[p] for p in sorted(set(others) - set(features)) if sheet.header[p]]:
         notes.append(f"{path}: columns not used as features: {one_line(', '.join(unused))}")
     digest = hashlib.sha256(read_bytes(storage, path)).hexdigest()
@@ -130,7 +127,7 @@ def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> Feat
 
 
 def as_csv(table: FeatureTable) -> bytes:
-    """The table as a CSV file that `read_feature_table` reads back."""
+    """Writes a CSV file that `read_feature_table` reads back."""
     labels = [table.authors, table.works] if table.names_works else [table.authors]
     rows = zip(*labels, *table.values.T.tolist(), strict=True)
     return tables.csv_bytes([*("author", "work")[: len(labels)], *table.features], rows)
@@ -151,10 +148,8 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
         rows = tables.split_rows(text, separator)
         try:
             for _, header in islice(rows, _HEADER_SEARCH_ROWS):
-                if (
-                    sum(map(bool, header)) > 1
-                    and _Sheet(path, header, []).column(_AUTHOR) is not None
-                ):
+                has_author = _Sheet(path, header, []).column(_AUTHOR_HEADINGS) is not None
+                if has_author and sum(map(bool, header)) > 1:
                     body = [(f"line {line}", cells) for line, cells in rows if cells != header]
                     sheets.append(_Sheet(path, header, body))
                     break
@@ -165,7 +160,7 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
     # A feature may itself be named "," or ";", so the widest reading is the right one.
     _, header, body = max(sheets, key=lambda sheet: len(sheet.header))
     body = [(at, cells) for at, cells in body if not cells[0].startswith("#") or any(cells[2:])]
-    _check_cells(path, len(header) * len(body), text)
+    _check_cell_count(path, len(header) * len(body), text)
     for at, cells in body:
         if any(cells[len(header) :]):
             raise InputError(
@@ -176,7 +171,7 @@ def _csv_sheet(text: str, path: str) -> _Sheet:
     return _Sheet(path, header, body)
 
 
-def _check_cells(path: str, cells: int, text: str) -> None:
+def _check_cell_count(path: str, cells: int, text: str) -> None:
     """Raises `InputError` if the table implies far more cells than the file has characters."""
     if cells > len(text) + limits.EMPTY_CELLS:
         raise InputError(
@@ -185,36 +180,31 @@ def _check_cells(path: str, cells: int, text: str) -> None:
 
 
 def _arff_sheet(text: str, path: str) -> _Sheet:
-    _check_cells(path, text.lower().count("@attribute") * len(_SPARSE_ROW.findall(text)), text)
+    _check_cell_count(path, text.lower().count("@attribute") * len(_SPARSE_ROW.findall(text)), text)
     # liac-arff splits on spaces only, and would truncate fractions in an integer feature.
     text = re.sub(r"(?im)^ *+(@attribute .* )integer *$", r"\1numeric", text.expandtabs(1))
     try:
         loaded = arff.loads("\n".join(line.strip() for line in text.split("\n")))
-    except arff.ArffException as error:
-        raise InputError(f"{path}: is not valid ARFF: {_explained(error)}") from None
-    except (ValueError, IndexError) as error:
-        raise InputError(f"{path}: is not valid ARFF: {one_line(error)}") from None
+    except (arff.ArffException, ValueError, IndexError) as error:
+        try:
+            cause = one_line(error)
+        except (TypeError, ValueError):  # liac-arff uses the bad line as a format string.
+            cause = f"see line {getattr(error, 'line', '?')}"
+        raise InputError(f"{path}: is not valid ARFF: {cause}") from None
     header, kinds = map(list, zip(*loaded["attributes"], strict=True))
     rows = [
         (f"data row {number}", ["?" if value is None else str(value) for value in values])
         for number, values in enumerate(loaded["data"], 1)
     ]
     sheet = _Sheet(path, header, rows)
-    if sheet.column(_AUTHOR) is None:
+    if sheet.column(_AUTHOR_HEADINGS) is None:
         if not isinstance(kinds[-1], list):
             raise InputError(f"{path}: has no author attribute, and its last one is not nominal")
         header[-1] = "author"
     return sheet
 
 
-def _explained(error: Exception) -> str:
-    try:
-        return one_line(error)
-    except (TypeError, ValueError):  # liac-arff uses the bad line as a format string.
-        return f"see line {getattr(error, 'line', '?')}"
-
-
-def _labels(sheet: _Sheet, place: int | None, notes: list[str]) -> list[str]:
+def _label_column(sheet: _Sheet, place: int | None, notes: list[str]) -> list[str]:
     if place is None:
         return [UNKNOWN_WORK] * len(sheet.rows)
     for at, cells in sheet.rows:
@@ -233,14 +223,14 @@ def _spelling_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
 
 
-def _numbers(sheet: _Sheet, features: Sequence[int]) -> np.ndarray:
+def _feature_values(sheet: _Sheet, features: Sequence[int]) -> np.ndarray:
     point = _decimal_mark(sheet, features)
     values = np.empty((len(sheet.rows), len(features)))
     for row, (at, cells) in enumerate(sheet.rows):
         for column, place in enumerate(features):
             cell = cells[place]
-            values[row, column] = value = _number(cell, point)
-            if not abs(value) < _LARGEST:
+            values[row, column] = value = _parse_number(cell, point)
+            if not abs(value) < _MAX_VALUE:
                 fault = "has no value" if cell.lower() in _MISSING else f"holds {one_line(cell)!r}"
                 raise InputError(
                     f"{sheet.path}, {at}: {sheet.header[place]!r} {fault}; "
@@ -254,7 +244,7 @@ def _decimal_mark(sheet: _Sheet, features: Sequence[int]) -> str:
     unclear = ""
     for at, cells in sheet.rows:
         for cell in (cells[place] for place in features):
-            readings = [mark for mark in ".," if not math.isnan(_number(cell, mark))]
+            readings = [mark for mark in ".," if not math.isnan(_parse_number(cell, mark))]
             if len(readings) == 1:
                 return readings[0]
             if readings and "," in cell:
@@ -264,8 +254,8 @@ def _decimal_mark(sheet: _Sheet, features: Sequence[int]) -> str:
     return "."
 
 
-def _number(cell: str, point: str) -> float:
-    """NaN if the cell is no number with this decimal mark."""
+def _parse_number(cell: str, point: str) -> float:
+    """Parses a cell with ``point`` as its decimal mark. Returns NaN if it is no number."""
     grouping = rf"[{',' if point == '.' else '.'}'’\s]"
     whole = rf"(?:\d*|[1-9]\d{{0,2}}(?:{grouping}\d{{3}})+)"
     found = re.fullmatch(rf"([-+−]?{whole}(?:[{point}]\d*)?(?:[eE][-+]?\d+)?)\s*(%?)", cell)

@@ -52,18 +52,18 @@ def as_documents(
 
 
 def as_known(texts: object, read: Reader, messages: Selection | None = None) -> list[Document]:
-    """The documents of one `Text` or of several, as a problem's known side."""
+    """Converts one `Text`, or several, to a problem's known documents."""
     known: list[Document] = []
-    for text in _listed(texts):
+    for text in _as_list(texts):
         known += as_documents(text, f"known {len(known) + 1}", read, messages)
     return known
 
 
 def as_questioned(text: object, read: Reader, messages: Selection | None = None) -> Document:
-    """The one document of a problem's questioned side."""
+    """Converts a `Text` to a problem's questioned document. There must be exactly one."""
     found = [
         document
-        for each in _listed(text)
+        for each in _as_list(text)
         for document in as_documents(each, "the questioned text", read, messages)
     ]
     if len(found) != 1:
@@ -81,7 +81,7 @@ def as_problem_id(id: object) -> str:
 
 
 def as_problem(given: Problem, read: Reader) -> Problem:
-    """The same problem with a ``str`` for its id and a `Document` for each of its texts."""
+    """Converts a problem's id to a ``str``, and each of its texts to a `Document`."""
     known, questioned = as_known(given.known, read), as_questioned(given.questioned, read)
     return Problem(as_problem_id(given.id), tuple(known), questioned, given.language, given.path)
 
@@ -93,13 +93,13 @@ def as_corpus(texts: Iterable[Any] | Mapping[str, Any], read: Reader) -> list[Co
         by_author = [(str(author), own) for author, own in texts.items()]
     corpus: list[CorpusText] = []
     for author, own in by_author:
-        for text in _listed(own):
+        for text in _as_list(own):
             for document in as_documents(text, f"reference {len(corpus) + 1}", read):
                 corpus.append(CorpusText(author, f"reference {len(corpus) + 1}", document))
     return corpus
 
 
-def _listed(given: Any) -> list[Any]:
+def _as_list(given: Any) -> list[Any]:
     return list(given) if is_list(given) else [given]
 
 
@@ -107,10 +107,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def cell_document(name: str, cell: object, row: Decoded, where: str) -> Document:
-    """Converts a table cell to a document.
-
-    ``row`` has its encoding, and ``where`` names it in errors.
-    """
+    """Converts a table cell to a document. ``row`` has its encoding; ``where`` is for errors."""
     if isinstance(cell, bytes):  # Some writers of Parquet do not mark a column as text.
         cell = cell.decode("utf-8", "replace")
     if cell is None:

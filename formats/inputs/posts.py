@@ -1,4 +1,4 @@
-"""Posts by account, from tables of any size and from chat exports."""
+"""Reads posts by account, from tables of any size and from chat exports."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ from samehand.stylometry.tasks.linking.accounts import Post
 
 
 def find_posts(storage: Storage, path: str, selection: Selection) -> Export | None:
-    """The tables or chats at ``path``; None if it is mostly documents, and so a corpus."""
+    """Finds the tables or chats at ``path``. Returns None if it is mostly documents."""
     export = find_export(storage, path, selection)
     if export and len(unrelated(storage, export, is_document_name)) < len(export.paths):
         return export
@@ -23,20 +23,20 @@ def find_posts(storage: Storage, path: str, selection: Selection) -> Export | No
 
 
 def export_bytes(storage: Storage, export: Export) -> int:
-    """The size of all its files."""
+    """Returns the total size of an export's files."""
     with with_archives(storage) as files:
         return sum(map(files.size, export.paths))
 
 
 def parts_of(storage: Storage, export: Export) -> list[Span | Export]:
-    """What workers can read side by side: stretches of tables, and all an app's files together."""
+    """Splits an export for parallel reading: spans of its tables, and its other files as one."""
     with with_archives(storage) as files:
         spans = [s for table in export.tables for s in rows.spans(table, files.size(table.path))]
     return [*spans, *([replace(export, tables=())] if export.files else [])]
 
 
 def read_posts(storage: Storage, part: Span | Export, number: int) -> Iterator[Post | Rejection]:
-    """The posts of the part with this ``number``, and why any row gave none.
+    """Yields a part's posts, and a `Rejection` for each bad row. ``number`` orders the parts.
 
     A table's account is its id where it has one, since names change and need not be unique.
     """

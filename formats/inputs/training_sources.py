@@ -17,7 +17,7 @@ from samehand.stylometry.model.comparer import FOLDER
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.training.corpus import OWN, Text, is_held_out, one_label_a_person
 
-_PASSAGES_A_WORK, _PASSAGE_CHARACTERS, _LONG_CHARACTERS = 4, 4600, 90_000
+_PASSAGES_PER_WORK, _PASSAGE_CHARACTERS, _LONG_CHARACTERS = 4, 4600, 90_000
 # PAN 2018 gives this in place of a fandom.
 _NO_TOPIC = "other fandoms"
 
@@ -39,7 +39,7 @@ class TrainingSource(NamedTuple):
     known: int = 0
 
     def read(self, folder: Path) -> list[Text]:
-        """Its texts. Raises `InputError` if ``folder`` lacks it."""
+        """Reads its texts. Raises `InputError` if ``folder`` lacks it."""
         path = folder / self.path
         if not path.exists():
             raise InputError(f"{path}: is missing; MODEL_CARD.md lists the corpora")
@@ -48,43 +48,44 @@ class TrainingSource(NamedTuple):
         return one_label_a_person(texts) if self.repeats_people else texts
 
     def split(self, texts: Sequence[Text]) -> tuple[list[Text], list[Text]]:
-        """Its texts that are fitted on, and those held out. PAN has test sets of its own."""
+        """Splits its texts into training and held-out ones. PAN has test sets of its own."""
         held = [self.layout != "problems" and is_held_out(text.author) for text in texts]
         pairs = list(zip(texts, held, strict=True))
         return [text for text, out in pairs if not out], [text for text, out in pairs if out]
 
 
 def training_sources() -> list[TrainingSource]:
-    """The sources of the shipped model."""
+    """Lists the sources of the shipped model."""
     return [
         TrainingSource(**each) for each in yaml.safe_load((FOLDER / "sources.yaml").read_bytes())
     ]
 
 
-def _lines(source: TrainingSource, path: Path) -> Iterator[Text]:
+def _read_json_lines(source: TrainingSource, path: Path) -> Iterator[Text]:
     for row in map(json.loads, path.read_bytes().splitlines()):
         name = f"{source.name}_{row['language']}" if source.by_language else source.name
         text = Text(name, *(row[field] for field in Text._fields[1:]))
         yield text._replace(topic=None) if text.topic == _NO_TOPIC else text
 
 
-def _texts(source: TrainingSource, path: Path) -> Iterator[Text]:
+def _read_texts(source: TrainingSource, path: Path) -> Iterator[Text]:
     for each in read_corpus(LocalStorage(), list_corpus(LocalStorage(), str(path))):
         if isinstance(each, CorpusText):
             about = source.language, source.genre, each.work if source.layout == "works" else None
             yield Text(source.name, each.author or "", *about, OWN, each.document.text)
 
 
-def _works(source: TrainingSource, path: Path) -> Iterator[Text]:
-    """A few short passages of each, and a long one, which counts as a source of its own."""
-    for work in _texts(source, path):
-        for passage in spread_passages(work.text, _PASSAGE_CHARACTERS, _PASSAGES_A_WORK):
+def _read_works(source: TrainingSource, path: Path) -> Iterator[Text]:
+    """Yields a few short passages of each work, and a long one under a source name of its own."""
+    for work in _read_texts(source, path):
+        for passage in spread_passages(work.text, _PASSAGE_CHARACTERS, _PASSAGES_PER_WORK):
             yield work._replace(text=passage)
         (long, *_) = spread_passages(work.text, _LONG_CHARACTERS, 1)
         yield work._replace(source=f"{source.name}_long", text=long)
 
 
-def _problems(source: TrainingSource, path: Path) -> Iterator[Text]:
+def _read_problems(source: TrainingSource, path: Path) -> Iterator[Text]:
+    """Yields a problem set's texts, with authors inferred from the same-author links."""
     found = survey(LocalStorage(), str(path))
     problems = [each for each in read_problems(LocalStorage(), found) if isinstance(each, Problem)]
     truth = read_labels(LocalStorage(), found)
@@ -98,4 +99,9 @@ def _problems(source: TrainingSource, path: Path) -> Iterator[Text]:
             yield Text(source.name, f"{source.name} {number}", *about, text)
 
 
-_READERS = {"lines": _lines, "texts": _texts, "works": _works, "problems": _problems}
+_READERS = {
+    "lines": _read_json_lines,
+    "texts": _read_texts,
+    "works": _read_works,
+    "problems": _read_problems,
+}

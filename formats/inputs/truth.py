@@ -22,7 +22,7 @@ _LABELS = {
     **dict.fromkeys(["wahr", "vrai", "verdadero", "waar", "vero", "ja", "oui", "sí", "si"], True),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar", "nein", "nee", "non"], False),
 }
-_ENDING = re.compile(
+_LABEL_ENDING = re.compile(
     r'(?:\s*[,;|:]\s*|\s+)"?({})"?$'.format(
         "|".join(re.escape(w) for w in _LABELS if "," not in w)
     ),
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 def read_truth(storage: Storage, path: str) -> dict[str, bool]:
-    """True for each id whose texts have one author.
+    """Reads a truth file: True for each id whose texts have one author.
 
     An id with two labels is an error. One given twice with the same label is logged as a warning.
     """
@@ -44,12 +44,12 @@ def read_truth(storage: Storage, path: str) -> dict[str, bool]:
 
 
 def load_truth(storage: Storage, path: str) -> tuple[dict[str, bool], list[str]]:
-    """The labels, and the ids that were given more than once."""
+    """Returns a truth file's labels, and the ids that it gives more than once."""
     headings = (*TRUTH_HEADINGS, "value", "verdict", "class", "target")
     text = keyed.read_text(storage, path, headings)
     entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, headings)
     if entries is None:
-        bare = keyed.bare_entries(text, path, _ENDING, "an id and then Y or N")
+        bare = keyed.bare_entries(text, path, _LABEL_ENDING, "an id and then Y or N")
         entries = (entry._replace(value=entry.value[1]) for entry in bare)
     labels, repeated = collect_labels(entries)
     if not labels:
@@ -77,7 +77,9 @@ def collect_labels(entries: Iterable[keyed.Entry]) -> tuple[dict[str, bool], lis
     return labels, list(repeated)
 
 
-_HEADINGS = ("value", "score", "probability", "prob", "prediction", "answer")
+# --- Answer files
+
+_SCORE_HEADINGS = ("value", "score", "probability", "prob", "prediction", "answer")
 _SEPARATOR = r"(?:\s*[,;|]\s*|\s+)"
 # A comma is a decimal mark only in a number that something other than a comma sets off.
 _NUMBER = r'(?:(?<=[\s;|"])[01],\d+|[-+]?(?:\d+\.?\d*|\.\d+))(?:e[-+]?\d+)?%?'
@@ -89,11 +91,11 @@ _NUDGE = 1e-6
 
 
 def read_answers(storage: Storage, path: str) -> dict[str, float]:
-    """Each id's score, from 0 to 1. Raises ``InputError`` for a line that gives none."""
-    text = keyed.read_text(storage, path, _HEADINGS)
-    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _HEADINGS)
+    """Reads each id's score, from 0 to 1. Raises `InputError` for a line that gives none."""
+    text = keyed.read_text(storage, path, _SCORE_HEADINGS)
+    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _SCORE_HEADINGS)
     if entries is None:
-        entries = _bare_answers(text, path)
+        entries = _headerless_answers(text, path)
     answers: dict[str, float] = {}
     for place, id, value in entries:
         if not id:
@@ -101,13 +103,13 @@ def read_answers(storage: Storage, path: str) -> dict[str, float]:
         id = tables.without_formula_guard(id) if path.lower().endswith(".csv") else id
         if id in answers:
             raise InputError(f"{place}: {id!r} is answered twice; keep one answer")
-        answers[id] = _score(value, place)
+        answers[id] = _parse_score(value, place)
     if not answers:
         raise InputError(f"{path}: holds no answers; write an id and then a score on each line")
     return answers
 
 
-def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
+def _headerless_answers(text: str, path: str) -> Iterable[keyed.Entry]:
     # An id may itself end in " N", so the form is that of the whole file, not of one line.
     endings = [line[-keyed.LONGEST_VALUE :] for _, line in tables.headless_rows(text)]
     lettered = [ending for ending in endings if _LETTER_ENDING.search(ending)]
@@ -118,7 +120,7 @@ def _bare_answers(text: str, path: str) -> Iterable[keyed.Entry]:
     for entry in keyed.bare_entries(text, path, _LETTER_ENDING, "an id, Y, N or -, and a score"):
         letter, score = entry.value["letter"].upper(), entry.value["score"]
         yield entry._replace(
-            value=_consistent_with_letter(letter, _score(score or letter, entry.place))
+            value=_consistent_with_letter(letter, _parse_score(score or letter, entry.place))
         )
 
 
@@ -131,7 +133,7 @@ def _consistent_with_letter(letter: str, score: float) -> float:
     return 0.5
 
 
-def _score(value: Any, place: str) -> float:
+def _parse_score(value: Any, place: str) -> float:
     if isinstance(value, list) and len(value) == 1:  # PAN's evaluator takes [0.7] for 0.7.
         value = value[0]
     written = str(value).strip().upper()

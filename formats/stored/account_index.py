@@ -23,8 +23,8 @@ from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.stylometry.tasks.linking.decision import AccountStyle
 
-FORMAT = 1
-MANIFEST = "index.json"
+_FORMAT = 1
+_MANIFEST = "index.json"
 _KIND = "samehand index"
 _TABLES = {Account: "posts", AccountStyle: "styles"}
 # A file that ends in "all" has the whole of its table, and replaces the earlier ones.
@@ -58,11 +58,11 @@ class AccountIndex:
 
     @classmethod
     def at(cls, storage: Storage, path: str) -> "AccountIndex":
-        """The index at ``path``, or an empty one if the folder is missing or empty.
+        """Opens the index at ``path``, or starts an empty one if the folder is missing or empty.
 
         Raises `InputError` if it is damaged or from a later release, or if other files are there.
         """
-        manifest = join(path, MANIFEST)
+        manifest = join(path, _MANIFEST)
         if storage.is_file(path):
             raise InputError(f"{path}: is a file; name a folder for the index")
         if not storage.is_file(manifest):
@@ -75,7 +75,7 @@ class AccountIndex:
             return cls(storage, path)
         try:
             found = json.loads(read_bytes(storage, manifest))
-            if found["kind"] == _KIND and found["format"] > FORMAT:
+            if found["kind"] == _KIND and found["format"] > _FORMAT:
                 raise InputError(f"{path}: is an index from a later release; upgrade samehand")
             files = tuple(found["files"])
             if found["kind"] == _KIND and found["shards"] > 0 and all(map(_FILE.fullmatch, files)):
@@ -88,64 +88,64 @@ class AccountIndex:
 
     @cached_property
     def size(self) -> int:
-        """The bytes that it takes."""
+        """Its size in bytes."""
         return sum(file.size for file in self.storage.list_files(self.path))
 
     def suits(self, basis: Mapping[str, Any]) -> bool:
-        """Whether accounts can be added as it is: with this model, and with no shard too large."""
+        """Whether it needs no rebuild: it has this model and settings, and no shard too large."""
         return self.basis == basis and self.size <= self.shards * _MOST_SHARD_BYTES
 
     def emptied(self, basis: Mapping[str, Any], more_bytes: int) -> "AccountIndex":
-        """An index in its place with no account yet, and with shards enough for so much more."""
+        """Returns an empty index at the same path, with enough shards for ``more_bytes`` more."""
         shards = max(_FEWEST_SHARDS, (self.size + more_bytes) // _SHARD_BYTES)
         return replace(self, shards=shards, basis=basis, files=())
 
     def shard_of(self, account: str) -> int:
-        """The shard that has an account, or would have it."""
+        """Returns the shard that holds an account, or would hold it."""
         return text_digest(account) % self.shards
 
     def by_shard(self, accounts: Iterable[str]) -> dict[int, set[str]]:
-        """The accounts, grouped by their shards."""
+        """Groups accounts by their shards."""
         grouped = defaultdict(set)
         for account in accounts:
             grouped[self.shard_of(account)].add(account)
         return grouped
 
     def including(self, written: Iterable[str]) -> "AccountIndex":
-        """The index with the files that `write` has made."""
+        """Returns the index with the files that `write` has made added to it."""
         new = sorted(set(filter(None, written)))
-        whole = {_table_of(name) for name in new if name.endswith("all.parquet")}
-        return replace(self, files=(*(n for n in self.files if _table_of(n) not in whole), *new))
+        whole = {_folder_of(name) for name in new if name.endswith("all.parquet")}
+        return replace(self, files=(*(n for n in self.files if _folder_of(n) not in whole), *new))
 
     def columns(
         self, kind: type, shard: int, names: Sequence[str], accounts: Collection[str] | None = None
     ) -> dict[str, tuple[Any, ...]]:
-        """Some fields of a shard's `Account` or `AccountStyle`, by account."""
+        """Reads the fields ``names`` of a shard's `Account` or `AccountStyle`, by account."""
         found: dict[str, tuple[Any, ...]] = {}
-        for name in self._by_table.get(_table(kind, shard), ()):
-            found |= self._rows(name, names, accounts)
+        for name in self._files_by_table.get(_table_folder(kind, shard), ()):
+            found |= self._read_rows(name, names, accounts)
         return {account: row for account, row in found.items() if account not in self.forgotten}
 
     def read(
         self, kind: Any, shard: int, accounts: Collection[str] | None = None
     ) -> dict[str, Any]:
-        """A shard's records of one kind by account: all of them, or those of ``accounts``."""
+        """Reads a shard's records of one kind by account: all, or those of ``accounts``."""
         rows = self.columns(kind, shard, kind._fields[1:], accounts)
         return {account: kind(account, *row) for account, row in rows.items()}
 
     def find(self, kind: type, accounts: Iterable[str]) -> dict[str, Any]:
-        """`read`, for accounts in any shards."""
+        """Reads the records of accounts that may be in any shard."""
         found = (self.read(kind, shard, some) for shard, some in self.by_shard(accounts).items())
         return {account: record for records in found for account, record in records.items()}
 
     def write(self, kind: Any, shard: int, changed: Iterable[Any]) -> str:
-        """Stores the records that this run changed in a shard. Gives the file's name, if any."""
+        """Stores the records that this run changed in a shard. Returns the file's name, or ""."""
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        records, table = {each.account: each for each in changed}, _table(kind, shard)
+        records, table = {each.account: each for each in changed}, _table_folder(kind, shard)
         forgets = shard in self.by_shard(self.forgotten)
-        is_whole = forgets or len(self._by_table.get(table, ())) >= _MOST_FILES
+        is_whole = forgets or len(self._files_by_table.get(table, ())) >= _MOST_FILES
         if is_whole:
             records = self.read(kind, shard) | records
         elif not records:
@@ -159,28 +159,28 @@ class AccountIndex:
         return name
 
     def written(self) -> list[str]:
-        """The files that this run has made."""
-        return [name for name in self._names() if f"-{self.token}-" in name]
+        """Lists the files that this run has made."""
+        return [name for name in self._stored_files() if f"-{self.token}-" in name]
 
     def commit(self) -> None:
-        """Makes this the index, and removes every file that it does not list. Hold the lock."""
-        head = {"kind": _KIND, "format": FORMAT, "run": self.run, "shards": self.shards}
+        """Writes the manifest, and deletes the files that it does not list. Needs the lock."""
+        head = {"kind": _KIND, "format": _FORMAT, "run": self.run, "shards": self.shards}
         manifest = json_bytes({**head, "basis": self.basis, "files": self.files})
-        write_whole(self.storage, join(self.path, MANIFEST), manifest)
-        for name in set(self._names()) - set(self.files):
+        write_whole(self.storage, join(self.path, _MANIFEST), manifest)
+        for name in set(self._stored_files()) - set(self.files):
             self.storage.delete(join(self.path, name))
 
-    def _names(self) -> Iterator[str]:
+    def _stored_files(self) -> Iterator[str]:
         return filter(_FILE.fullmatch, names_in(self.storage, self.path))
 
     @cached_property
-    def _by_table(self) -> dict[str, list[str]]:
+    def _files_by_table(self) -> dict[str, list[str]]:
         tables = defaultdict(list)
         for name in self.files:
-            tables[_table_of(name)].append(name)
+            tables[_folder_of(name)].append(name)
         return tables
 
-    def _rows(
+    def _read_rows(
         self, name: str, columns: Sequence[str], accounts: Collection[str] | None
     ) -> dict[str, tuple[Any, ...]]:
         import pyarrow as pa
@@ -203,9 +203,9 @@ class AccountIndex:
         return {row[0]: row[1:] for row in rows}
 
 
-def _table(kind: type, shard: int) -> str:
+def _table_folder(kind: type, shard: int) -> str:
     return f"{_TABLES[kind]}/{shard:05}"
 
 
-def _table_of(name: str) -> str:
+def _folder_of(name: str) -> str:
     return name.rpartition("/")[0]

@@ -26,6 +26,7 @@ from samehand.stylometry.core.errors import RunError
 LEASE_SECONDS = 600
 _RENEWALS_PER_LEASE = 10
 _TRIES = 4
+_OUTPUT_LOCK_FOLDER = ".samehand-lock"
 _CLAIM = re.compile(r"([0-9a-f]+)\.([\w-]*)\.([0-9a-f]+)\.(\d{1,9})\.(\d{1,12})\.lock")
 
 # The local runner forks, and a child must not inherit a storage client in the middle of a call.
@@ -51,7 +52,7 @@ class Claim(NamedTuple):
     @classmethod
     def new(cls) -> "Claim":
         host = re.sub(r"[^\w-]", "-", socket.gethostname(), flags=re.ASCII)[:63]
-        return cls(uuid.uuid4().hex, host, _machine(), os.getpid(), 0).renewed()
+        return cls(uuid.uuid4().hex, host, _machine_id(), os.getpid(), 0).renewed()
 
     @property
     def name(self) -> str:
@@ -61,15 +62,12 @@ class Claim(NamedTuple):
         return self._replace(expires=int(time.time() + LEASE_SECONDS))
 
     def is_stale(self) -> bool:
-        return self.expires < time.time() or (self.machine == _machine() and _is_dead(self))
+        return self.expires < time.time() or (self.machine == _machine_id() and _is_dead(self))
 
 
 @contextlib.contextmanager
 def locked(state: State) -> Iterator[str]:
-    """Holds a state's lock, and yields a token for `check_held`.
-
-    Raises `RunError` if it is taken.
-    """
+    """Holds a state's lock, yielding a token for `check_held`. Raises `RunError` if it is taken."""
     claim, done = _acquire(state), threading.Event()
     renewer = threading.Thread(target=_keep_renewing, args=(state, claim, done), daemon=True)
     renewer.start()
@@ -79,30 +77,54 @@ def locked(state: State) -> Iterator[str]:
         done.set()
         renewer.join()
         with contextlib.suppress(OSError):  # A claim that stays behind goes stale.
-            for own in _claims(state):
+            for own in _list_claims(state):
                 if own.token == claim.token:
-                    state.storage.delete(_path(state, own))
+                    state.storage.delete(_claim_path(state, own))
 
 
 def check_held(state: State, token: str) -> None:
     """Raises `RunError` if this run stalled for so long that another took its lock."""
-    if not any(claim.token == token for claim in _claims(state)):
+    if not any(claim.token == token for claim in _list_claims(state)):
         raise RunError(f"{state.path}: this run lost the lock to another, and was not kept")
+
+
+@contextlib.contextmanager
+def held(folder: RunFolder) -> Iterator[None]:
+    """Holds an output folder's lock, then removes it. Raises `RunError` if it is taken."""
+    place = join(folder.path, _OUTPUT_LOCK_FOLDER)
+    with contextlib.ExitStack() as stack:
+        if not is_remote(place):
+            claims = Path(place, LOCKS)
+            new = [each for each in Path(place).parents if not each.exists()]
+            stack.callback(_remove_if_empty, [claims, claims.parent, *new])
+        try:
+            stack.enter_context(locked(State(folder.storage, place)))
+        except RunError as error:
+            raise RunError(str(error).replace(place, folder.path)) from None
+        except PermissionError:
+            if not is_remote(place):  # In a bucket, workers may have rights that we lack.
+                raise
+        except FileNotFoundError:
+            if is_remote(place):
+                raise
+            # Another run removed the lock's empty folder just as this one had made it.
+            raise RunError(f"{folder.path}: is in use by another run; try again") from None
+        yield
 
 
 def _acquire(state: State) -> Claim:
     for _ in range(_TRIES):
         claim = Claim.new()
-        write_bytes(state.storage, _path(state, claim), b"")
+        write_bytes(state.storage, _claim_path(state, claim), b"")
         rival = None
-        for other in _claims(state):
+        for other in _list_claims(state):
             if other.is_stale():
-                state.storage.delete(_path(state, other))
+                state.storage.delete(_claim_path(state, other))
             elif other != claim:
                 rival = other
         if not rival:
             return claim
-        state.storage.delete(_path(state, claim))
+        state.storage.delete(_claim_path(state, claim))
         # Both contenders may have withdrawn, so retry after a random delay.
         time.sleep(random.SystemRandom().uniform(0, 0.3))
     assert rival
@@ -118,30 +140,25 @@ def _keep_renewing(state: State, claim: Claim, done: threading.Event) -> None:
         renewed = claim.renewed()
         # A rename cannot bring back a claim that was cleared. A failure is tried again next time.
         with _RENEWING, contextlib.suppress(OSError):
-            state.storage.rename(_path(state, claim), _path(state, renewed))
+            state.storage.rename(_claim_path(state, claim), _claim_path(state, renewed))
             claim = renewed
 
 
-def _claims(state: State) -> set[Claim]:
+def _list_claims(state: State) -> set[Claim]:
     found = map(_CLAIM.fullmatch, names_in(state.storage, join(state.path, LOCKS)))
     return {Claim(m[1], m[2], m[3], int(m[4]), int(m[5])) for m in found if m}
 
 
-def _path(state: State, claim: Claim) -> str:
+def _claim_path(state: State, claim: Claim) -> str:
     return join(state.path, LOCKS, claim.name)
 
 
-def _machine() -> str:
-    """Identifies the process-id namespace.
-
-    The host name is not enough, since containers can share it.
-    """
+def _machine_id() -> str:
+    """Identifies the process-id namespace. The host name alone fails, as containers share it."""
     parts = [socket.gethostname()]
     with contextlib.suppress(OSError):
-        parts += [
-            Path("/proc/sys/kernel/random/boot_id").read_text(),
-            os.readlink("/proc/self/ns/pid"),
-        ]
+        boot_id = Path("/proc/sys/kernel/random/boot_id").read_text()
+        parts += [boot_id, os.readlink("/proc/self/ns/pid")]
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
@@ -163,36 +180,6 @@ def _is_dead(claim: Claim) -> bool:
         return True
     except OSError:
         return False
-
-
-_FOLDER = ".samehand-lock"
-
-
-@contextlib.contextmanager
-def held(folder: RunFolder) -> Iterator[None]:
-    """Holds an output folder's lock, and removes it afterwards.
-
-    Raises `RunError` if it is taken.
-    """
-    place = join(folder.path, _FOLDER)
-    with contextlib.ExitStack() as stack:
-        if not is_remote(place):
-            claims = Path(place, LOCKS)
-            new = [each for each in Path(place).parents if not each.exists()]
-            stack.callback(_remove_if_empty, [claims, claims.parent, *new])
-        try:
-            stack.enter_context(locked(State(folder.storage, place)))
-        except RunError as error:
-            raise RunError(str(error).replace(place, folder.path)) from None
-        except PermissionError:
-            if not is_remote(place):  # In a bucket, workers may have rights that we lack.
-                raise
-        except FileNotFoundError:
-            if is_remote(place):
-                raise
-            # Another run removed the lock's empty folder just as this one had made it.
-            raise RunError(f"{folder.path}: is in use by another run; try again") from None
-        yield
 
 
 def _remove_if_empty(folders: list[Path]) -> None:

@@ -1,4 +1,7 @@
-"""A model folder: ``model.json`` and one ``reference-<language>.npz`` a language. No pickle."""
+"""A fitted model's folder: ``model.json``, and a ``reference-<language>.npz`` for each language.
+
+Nothing is pickled.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -17,15 +20,16 @@ from samehand.stylometry.verifier.verdicts import Judge
 
 FORMAT = 1
 MODEL = "model.json"
+_TRAINING_KEYS = ("problems", "languages", "estimate", "texts")
 
 
 def reference_name(language: str) -> str:
-    """The file that holds a language's reference."""
+    """Returns the name of the file that holds a language's reference."""
     return f"reference-{language}.npz"
 
 
 def sha256(data: bytes) -> str:
-    """The SHA-256 of some bytes, in hexadecimal."""
+    """Returns the SHA-256 in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
@@ -37,7 +41,7 @@ class StoredReference:
     sha256: str
 
     def read(self, storage: Storage) -> bytes:
-        """The file's bytes. Raises `InputError` if it is missing or has changed."""
+        """Reads the file. Raises `InputError` if it is missing or has changed."""
         if not storage.is_file(self.path):
             raise InputError(f"{self.path}: is missing; copy the whole folder, or make it again")
         data = read_bytes(storage, self.path)
@@ -47,7 +51,7 @@ class StoredReference:
 
 
 def stored_references(folder: str, hashes: Mapping[str, str]) -> dict[str, StoredReference]:
-    """The references in a folder, from their hashes by language."""
+    """Locates the references in a folder, given their hashes by language."""
     return {
         code: StoredReference(join(folder, reference_name(code)), digest)
         for code, digest in hashes.items()
@@ -87,29 +91,26 @@ class FittedModel:
 def model_bytes(
     training: FitResult, config: Mapping[str, Any], references: Mapping[str, str]
 ) -> bytes:
-    """The content of ``model.json``. ``references`` has their hashes by language."""
-    return json_bytes(
-        {
-            "format": FORMAT,
-            "method_version": METHOD_VERSION,
-            "config": config,
-            "references": dict(sorted(references.items())),
-            "calibrations": [asdict(calibration) for calibration in training.judge.fitted],
-            "training": {
-                "problems": training.problems,
-                "languages": sorted(training.judge.training_languages),
-                "estimate": training.estimate,
-                "texts": sorted(f"{digest:016x}" for digest in training.judge.training_texts),
-            },
-        }
-    )
+    """Serialises ``model.json``. ``references`` has the references' hashes by language."""
+    judge = training.judge
+    content = {
+        "format": FORMAT,
+        "method_version": METHOD_VERSION,
+        "config": config,
+        "references": dict(sorted(references.items())),
+        "calibrations": [asdict(calibration) for calibration in judge.fitted],
+        "training": {
+            "problems": training.problems,
+            "languages": sorted(judge.training_languages),
+            "estimate": training.estimate,
+            "texts": sorted(f"{digest:016x}" for digest in judge.training_texts),
+        },
+    }
+    return json_bytes(content)
 
 
 def read_model(storage: Storage, folder: str) -> FittedModel:
-    """Reads a model's folder.
-
-    Raises `InputError` if it is missing, damaged or from a later release.
-    """
+    """Reads a model's folder. Raises `InputError` if it is missing, damaged or too new."""
     folder = folder.removesuffix(f"/{MODEL}")
     path = join(folder, MODEL)
     if not storage.is_file(path):
@@ -121,16 +122,10 @@ def read_model(storage: Storage, folder: str) -> FittedModel:
     try:
         if stored["format"] > FORMAT or stored["method_version"] > METHOD_VERSION:
             raise InputError(f"{path}: was written by a later release; upgrade samehand")
-        return FittedModel(
-            folder,
-            sha256(data),
-            dict(stored["config"]),
-            tuple(map(Calibration.from_json, stored["calibrations"])),
-            stored_references(folder, stored["references"]),
-            {
-                key: stored["training"][key]
-                for key in ("problems", "languages", "estimate", "texts")
-            },
-        )
+        config = dict(stored["config"])
+        calibrations = tuple(map(Calibration.from_json, stored["calibrations"]))
+        references = stored_references(folder, stored["references"])
+        training = {key: stored["training"][key] for key in _TRAINING_KEYS}
+        return FittedModel(folder, sha256(data), config, calibrations, references, training)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: is damaged or is not a samehand model ({error!r})") from None

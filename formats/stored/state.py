@@ -1,4 +1,8 @@
-"""The state of `reevaluate`: a folder of finished, immutable runs."""
+"""The state of ``reevaluate``: a folder of finished, immutable runs.
+
+A run exists once its ``run.json`` does. There is no index file, so a killed run cannot leave one
+half written, and concurrent runs cannot conflict over one.
+"""
 
 import gzip
 import json
@@ -11,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samehand.formats.outputs.results import encoded, json_line
-from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_bytes
+from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_whole
 from samehand.formats.storage.run_folder import RECORD, RunFolder, json_bytes
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.reevaluation import (
@@ -23,10 +27,6 @@ from samehand.stylometry.tasks.reevaluation import (
     metrics_in,
 )
 from samehand.stylometry.verifier.verdicts import Verdict
-
-# --- The state of `reevaluate`: a folder of finished, immutable runs.
-# A run exists once its ``run.json`` does. There is no index file, so a killed run cannot leave one
-# half written, and concurrent runs cannot conflict over one.
 
 FORMAT = 1
 MARKER, RUNS, LOCKS, PAGE = "state.json", "runs", "locks", "history.html"
@@ -47,6 +47,7 @@ class KeptRun:
 
     @property
     def facts(self) -> dict[str, Any]:
+        """The run's `SECTION` of ``run.json``."""
         return self.record[SECTION]
 
     @property
@@ -66,7 +67,7 @@ class State:
         marker = join(self.path, MARKER)
         if not self.storage.is_file(marker):
             raise InputError(f"{self.path}: holds no state; samehand reevaluate makes one")
-        found = self._json(marker)
+        found = self._read_json(marker)
         if found.get("kind") != _KIND or not isinstance(found.get("format"), int):
             raise InputError(f"{marker}: is damaged or is not samehand's; name another --state")
         if found["format"] > FORMAT:
@@ -81,14 +82,10 @@ class State:
             raise InputError(f"{self.path}: is a file; name a folder for the state")
         marker = join(self.path, MARKER)
         if not self.storage.is_file(marker):
-            other = next((name for name in self._names(self.path) if name[0] != "."), None)
+            names = names_in(self.storage, self.path)
+            other = next((name for name in names if not name.startswith(".")), None)
             if other is None:
-                draft = join(self.path, f".{MARKER}.{uuid.uuid4().hex}")
-                try:
-                    write_bytes(self.storage, draft, json_bytes({"kind": _KIND, "format": FORMAT}))
-                    self.storage.rename(draft, marker)
-                finally:
-                    self.storage.delete(draft)
+                write_whole(self.storage, marker, json_bytes({"kind": _KIND, "format": FORMAT}))
             elif not self.storage.is_file(marker):  # Another run may just have made it.
                 raise InputError(
                     f"{self.path}: is not a state and holds other files, such as {other}; "
@@ -97,7 +94,7 @@ class State:
         self.check()
 
     def runs(self) -> Iterator[KeptRun]:
-        """The finished runs, newest first, without those that `damaged` lists."""
+        """Yields the finished runs, newest first, without those that `damaged` lists."""
         return (run for _, run in self._finished() if run)
 
     def damaged(self) -> list[str]:
@@ -105,11 +102,8 @@ class State:
         return [join(path, RECORD) for path, run in self._finished() if not run]
 
     def next_run(self) -> tuple[int, RunFolder]:
-        """Returns the next run's number and folder.
-
-        Its name is unique even if the lock were to fail.
-        """
-        number = max(map(_number, self._folders()), default=0) + 1
+        """Returns the next run's number and folder, whose name is unique even without the lock."""
+        number = max(map(_run_number, self._folders()), default=0) + 1
         name = f"{number:06d}-{uuid.uuid4().hex[:6]}"
         return number, RunFolder(self.storage, join(self.path, RUNS, name))
 
@@ -129,7 +123,7 @@ class State:
             staged = {name for name in names if name.startswith(".samehand/")}
             if _PRUNED in names:
                 # A file that the user put beside a run's own, such as a case report, stays.
-                listed = self._json(join(path, _PRUNED)).get("files", [])
+                listed = self._read_json(join(path, _PRUNED)).get("files", [])
                 ours = [*names.intersection(listed), *staged, _PRUNED]
             else:
                 # What marks the folder as unfinished goes last, in case this is cut short too.
@@ -141,27 +135,24 @@ class State:
 
     def _finished(self) -> Iterator[tuple[str, KeptRun | None]]:
         folders = self._folders()
-        for path in sorted(folders, key=lambda path: (_number(path), path), reverse=True):
+        for path in sorted(folders, key=lambda path: (_run_number(path), path), reverse=True):
             if RECORD not in folders[path]:
                 continue
             try:
-                record = self._json(join(path, RECORD))
+                record = self._read_json(join(path, RECORD))
             except FileNotFoundError:  # Pruned since it was listed.
                 continue
             yield path, KeptRun(path, record) if SECTION in record else None
 
     def _folders(self) -> dict[str, set[str]]:
         folders = defaultdict(set)
-        for name in self._names(join(self.path, RUNS)):
+        for name in names_in(self.storage, join(self.path, RUNS)):
             folder, _, inner = name.partition("/")
             if inner and _RUN_NAME.fullmatch(folder):
                 folders[join(self.path, RUNS, folder)].add(inner)
         return folders
 
-    def _names(self, folder: str) -> Iterator[str]:
-        return names_in(self.storage, folder)
-
-    def _json(self, path: str) -> dict[str, Any]:
+    def _read_json(self, path: str) -> dict[str, Any]:
         try:
             found = json.loads(read_bytes(self.storage, path))
         except (ValueError, RecursionError):
@@ -180,28 +171,29 @@ def names_in(storage: Storage, folder: str, tries: int = 5) -> Iterator[str]:
         yield from names_in(storage, folder, tries - 1)
 
 
-def _number(path: str) -> int:
+def _run_number(path: str) -> int:
     return int(path.rpartition("/")[2].partition("-")[0])
 
 
-# --- The files that `reevaluate` adds to a run: the ledger, cached verdicts and ``changes.json``.
+# --- The ledger and the cached verdicts
 
 CHANGES, ALERTS = "changes.json", "alerts.json"
 FOR_NEXT_RUN = "kept/"
 LEDGER = f"{FOR_NEXT_RUN}ledger.jsonl.gz"
-_RESULTS = f"{FOR_NEXT_RUN}results-"
-_DAMAGE = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError)
+_RESULTS_PREFIX = f"{FOR_NEXT_RUN}results-"
+_DAMAGE_ERRORS = (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, TypeError)
 
 
 def ledger_bytes(entries: Iterable[LedgerEntry]) -> bytes:
-    return _packed(entry._asdict() for entry in sorted(entries, key=lambda entry: entry.id))
+    """Serialises the ledger, which has each problem's verdict for the next run to compare."""
+    return _gzipped_lines(entry._asdict() for entry in sorted(entries, key=lambda entry: entry.id))
 
 
 def read_ledger(storage: Storage, run: KeptRun) -> list[LedgerEntry]:
     path = join(run.path, LEDGER)
     try:
-        return [LedgerEntry(**row) for row in _rows(storage, path)]
-    except _DAMAGE:
+        return [LedgerEntry(**row) for row in _read_gzipped_lines(storage, path)]
+    except _DAMAGE_ERRORS:
         # To go on without it would hide the verdicts that have flipped since.
         raise InputError(
             f"{path}: is missing or damaged; remove that run's folder to compare with the one "
@@ -210,38 +202,42 @@ def read_ledger(storage: Storage, run: KeptRun) -> list[LedgerEntry]:
 
 
 def results_name(shard: int) -> str:
-    return f"{_RESULTS}{shard:05d}.jsonl.gz"
+    return f"{_RESULTS_PREFIX}{shard:05d}.jsonl.gz"
 
 
 def results_paths(run: KeptRun) -> list[str]:
-    return [join(run.path, name) for name in run.record["files"] if name.startswith(_RESULTS)]
+    return [
+        join(run.path, name) for name in run.record["files"] if name.startswith(_RESULTS_PREFIX)
+    ]
 
 
 def results_bytes(verdicts: Iterable[Verdict]) -> bytes:
     """Serialises verdicts whose ids are their cache keys."""
-    return _packed(each.to_json() for each in sorted(verdicts, key=lambda each: each.id))
+    return _gzipped_lines(each.to_json() for each in sorted(verdicts, key=lambda each: each.id))
 
 
 def read_results(storage: Storage, path: str) -> list[Verdict]:
     """Reads cached verdicts. A damaged file gives none, so its problems are recomputed."""
     try:
-        return [Verdict(**row) for row in _rows(storage, path)]
-    except _DAMAGE:
+        return [Verdict(**row) for row in _read_gzipped_lines(storage, path)]
+    except _DAMAGE_ERRORS:
         return []
 
 
-def _packed(rows: Iterable[Any]) -> bytes:
+def _gzipped_lines(rows: Iterable[Any]) -> bytes:
     return gzip.compress(encoded(map(json_line, rows)), compresslevel=1, mtime=0)
 
 
-def _rows(storage: Storage, path: str) -> Iterable[Any]:
+def _read_gzipped_lines(storage: Storage, path: str) -> Iterable[Any]:
     data = read_bytes(storage, path)
     if not data:  # gzip would read an empty file as zero rows.
         raise EOFError
     return map(json.loads, gzip.decompress(data).splitlines())
 
 
-_LISTS = ("added", "removed", "edited", "changed")
+# --- What changed since the previous run
+
+_COUNTED_LISTS = ("added", "removed", "edited", "changed")
 _FLIPS_IN_RECORD = 20
 
 
@@ -257,18 +253,19 @@ class Plan:
 
     @property
     def before(self) -> Mapping[str, Any]:
+        """The previous run's `SECTION` of ``run.json``; empty for the first run."""
         return self.previous.facts if self.previous else {}
 
     @property
     def reference_from(self) -> int | None:
-        """The run whose batch is the reference."""
+        """The number of the run whose own texts are the reference, if any."""
         if self.basis["reference_source"] != "batch":
             return None
         return self.before["reference_from"] if self.pinned else self.number
 
     @property
     def invalidated(self) -> list[str]:
-        """The parts of the basis that have changed. With any, no result can be reused."""
+        """The parts of the `Basis` that have changed. If any has, no result can be reused."""
         return differences(self.before["basis"], self.basis) if self.previous else []
 
 
@@ -282,7 +279,7 @@ def describe_changes(
 ) -> dict[str, Any]:
     """Builds ``changes.json``. ``work`` counts ``recomputed`` and ``reused`` problems."""
     earlier = plan.before.get("references", references)
-    moved = {code for code, _ in set(earlier.items()) ^ set(references.items())}
+    changed_languages = {code for code, _ in set(earlier.items()) ^ set(references.items())}
     return {
         "format": FORMAT,
         "run": plan.number,
@@ -291,7 +288,8 @@ def describe_changes(
         "recomputed": work.get("recomputed", 0),
         "reused": work.get("reused", 0),
         "rejected": summary["rejected"],
-        "invalidated_by": plan.invalidated or [f"reference:{code}" for code in sorted(moved)],
+        "invalidated_by": plan.invalidated
+        or [f"reference:{code}" for code in sorted(changed_languages)],
         "reference_from": plan.reference_from,
         "verdicts": summary["verdicts"],
         **compare(before, now),
@@ -305,7 +303,7 @@ def section_of(
     """Builds the run's section of ``run.json``, with counts in place of lists to keep it small."""
     return {
         **changes,
-        **{name: len(changes[name]) for name in _LISTS},
+        **{name: len(changes[name]) for name in _COUNTED_LISTS},
         "flips": changes["flips"][:_FLIPS_IN_RECORD],
         "metrics": {name: row["after"] for name, row in changes["metrics"].items()},
         "basis": dict(plan.basis),
@@ -314,6 +312,7 @@ def section_of(
 
 
 def causes_in_words(invalidated_by: Sequence[str]) -> str:
+    """Formats a run's ``invalidated_by`` for a reader."""
     return ", ".join(
         cause.replace("reference:", "reference for ").replace("_", " ") for cause in invalidated_by
     )

@@ -1,4 +1,8 @@
-"""The downloads of Moodle, Canvas, Blackboard and Brightspace, whose paths name the students."""
+"""Lists downloads from Moodle, Canvas, Blackboard and Brightspace, whose paths name the students.
+
+A wrong match puts one student's work under another's name, so only an id or the exact name joins
+two files. Names that are merely similar are found too, for a user to confirm.
+"""
 
 import re
 import unicodedata
@@ -11,25 +15,22 @@ from typing import NamedTuple
 from unidecode import unidecode
 
 from samehand.formats.documents import SourceFile, decode_document
-from samehand.formats.inputs.corpus.entries import CorpusEntry, Submitter, work_of
+from samehand.formats.inputs.corpus.entries import CorpusEntry, Submitter, qualified_work
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, parent, shared_folder
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document
 
-# --- Decides which of the names on a class's files stand for one person.
-# A wrong match puts one student's work under another's name, so only an id or the exact name joins
-# two files. Names that are merely alike are found too, for a user to confirm.
+# --- Which names are one student
 
 MOODLE = "Moodle"
-"""Its number stands for one student in one assignment, and is another in the next."""
-_LONGEST_NAME = 8
-"""In words."""
+"""Moodle's id stands for one student in one assignment only, and changes in the next."""
+_MAX_NAME_WORDS = 8
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case and white space, of which ``_`` is a kind.
+    """Normalises a name's case and white space, counting ``_`` as a space.
 
     >>> name_key("Ann_Lee") == name_key(" ann  LEE"), name_key("Thúy") == name_key("Thùy")
     (True, False)
@@ -38,7 +39,7 @@ def name_key(name: str) -> str:
 
 
 def identify(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
-    """One name for each person: the first that ``submitters`` has for them.
+    """Maps each submitter to one name for that person: the first that ``submitters`` has.
 
     Files with one id are one person's. So are files with one name, unless a download shows that
     several people have it. Those are called ``name (id)``.
@@ -49,12 +50,12 @@ def identify(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
     people = DisjointSet(submitters)
     first_with: dict[tuple[str, ...], Submitter] = {}
     for each in submitters:
-        marks: list[tuple[str, ...]] = [(key,) for key in _keys(each) - shared]
+        keys: list[tuple[str, ...]] = [(key,) for key in _name_keys(each) - shared]
         # Files with no id to tell namesakes apart stay together, apart from both.
         is_stable = each.id and each.system != MOODLE
-        marks.append((each.system, each.id, "" if is_stable else name_key(each.name)))
-        for mark in marks:
-            people.merge(each, first_with.setdefault(mark, each))
+        keys.append((each.system, each.id, "" if is_stable else name_key(each.name)))
+        for key in keys:
+            people.merge(each, first_with.setdefault(key, each))
     names: dict[Submitter, str] = {}
     for each in submitters:
         is_numbered = name_key(each.name) in shared and each.id
@@ -62,72 +63,72 @@ def identify(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
     return {each: names[people[each]] for each in submitters}
 
 
-def _keys(submitter: Submitter) -> set[str]:
+def _name_keys(submitter: Submitter) -> set[str]:
     return {name_key(name) for name in submitter.names}
 
 
 def _shared_names(submitters: Iterable[Submitter]) -> set[str]:
-    """The keys of the names that several people have."""
+    """Returns the `name_key` of each name that several people have."""
     ids: dict[tuple[str, str], dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for each in submitters:
-        for key in _keys(each) if each.id else ():
+        for key in _name_keys(each) if each.id else ():
             ids[each.system, each.folder if each.system == MOODLE else ""][key].add(each.id)
     shared = set()
     for (system, _), by_name in ids.items():
         # Where several of Moodle's downloads were unpacked into one folder, all have several.
         is_class = system == MOODLE and len(by_name) > 1
         usual = median_low(map(len, by_name.values())) if is_class else 1
-        shared |= {key for key, some in by_name.items() if len(some) > usual}
+        shared |= {key for key, own_ids in by_name.items() if len(own_ids) > usual}
     return shared
 
 
 def similar_names(people: Mapping[str, Collection[Submitter]]) -> set[tuple[str, str]]:
-    """The pairs of people, both ways round, who may be one.
+    """Returns the pairs of names, in both orders, that may belong to one person.
 
     Their names are alike but for accents, script, marks and order, or one is part of the other.
     Two accounts on one system are two people.
     """
     words = {
-        person: {_plain_words(name) for each in some for name in each.names}
-        for person, some in people.items()
+        person: {_ascii_words(name) for each in submitters for name in each.names}
+        for person, submitters in people.items()
     }
-    bearers = defaultdict(set)
+    people_by_name = defaultdict(set)
     for person, spellings in words.items():
         for name in spellings:
-            for turn in range(len(name)):
-                bearers[_run_together(name[turn:] + name[:turn])].add(person)
+            for shift in range(len(name)):
+                people_by_name[_concatenated(name[shift:] + name[:shift])].add(person)
     systems = {
-        person: {each.system for each in some if each.id} - {MOODLE}
-        for person, some in people.items()
+        person: {each.system for each in submitters if each.id} - {MOODLE}
+        for person, submitters in people.items()
     }
     pairs = {
         (person, other)
         for person, spellings in words.items()
         for name in spellings
-        for part in _parts(name)
-        for other in bearers.get(_run_together(part), ())
+        for part in _name_parts(name)
+        for other in people_by_name.get(_concatenated(part), ())
         if other != person and systems[person].isdisjoint(systems[other])
     }
     return pairs | {(other, person) for person, other in pairs}
 
 
-def _plain_words(name: str) -> tuple[str, ...]:
+def _ascii_words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[a-z0-9]+", unidecode(name).lower().replace("'", "")))
 
 
-def _run_together(words: Sequence[str]) -> str:
-    """As Canvas writes names. Numbers stay apart, or 1_12 would be 11_2."""
+def _concatenated(words: Sequence[str]) -> str:
+    """Joins words without spaces, as Canvas does. Numbers stay apart, or 1_12 would be 11_2."""
     return "".join(f" {word} " if word[-1].isdigit() else word for word in words)
 
 
-def _parts(words: tuple[str, ...]) -> Iterable[tuple[str, ...]]:
-    """Each run of the words, and the name without its middle names."""
+def _name_parts(words: tuple[str, ...]) -> Iterable[tuple[str, ...]]:
+    """Yields the name without its middle names, and each run of consecutive words."""
     yield words[:1] + words[-1:]
     for start in range(len(words)):
-        yield from (words[start : start + size] for size in range(1, _LONGEST_NAME + 1))
+        yield from (words[start : start + size] for size in range(1, _MAX_NAME_WORDS + 1))
 
 
-# --- The downloads of Moodle, Canvas, Blackboard and Brightspace, whose paths name the students.
+# --- Layouts of downloads
 
 _CANVAS, _BLACKBOARD, _BRIGHTSPACE = "Canvas", "Blackboard", "Brightspace"
 _ATTEMPT = r"(?P<attempt>(?P<name>.+_.+)_attempt_\d{4}(?:-\d\d){5})"
@@ -156,8 +157,8 @@ _RECEIPT_FIELD = re.compile(
 _FEWEST_WORDS_BESIDE_UPLOAD = 150
 
 
-class _Found(NamedTuple):
-    """A part of a path that has a download's layout."""
+class _LayoutMatch(NamedTuple):
+    """The part of a path that matches a download's layout."""
 
     system: str
     folder: str
@@ -167,56 +168,60 @@ class _Found(NamedTuple):
 def from_downloads(
     storage: Storage, root: str, entries: Sequence[CorpusEntry], notes: list[str]
 ) -> list[CorpusEntry]:
-    """The entries with their students as authors; none if no path below ``root`` is a download's.
+    """Sets each entry's author to its student. Returns [] if no path matches a download's layout.
 
     A student's files for one assignment are one work. What the system added is left out, and
     other files keep the authors that they had.
     """
-    found = {each.path: part for each in entries if (part := _parse(root, each.path))}
+    found = {each.path: part for each in entries if (part := _match_layout(root, each.path))}
     found = _without_lookalikes(found, [each.path for each in entries])
     if not found:
         return []
-    submitters, added = _from_blackboard(storage, found)
+    submitters, generated = _blackboard_submitters(storage, found)
     for path, (system, folder, match) in found.items():
         if system != _BLACKBOARD:
             submitters[path] = Submitter(match["name"].strip(), system, match["id"], folder)
         if system == _CANVAS and match[0].endswith(f"_{match['id']}_link.html"):
-            added.add(path)
+            generated.add(path)
     folders = {each.folder for each in found.values()}
     indexes = {f"{each.folder}/index.html" for each in found.values()}
-    added |= {each.path for each in entries if as_label(each.path) in indexes}
+    generated |= {each.path for each in entries if as_label(each.path) in indexes}
     names = identify([submitters[path] for path in sorted(submitters)])
     top = len(shared_folder(f"{folder}/" for folder in folders))
 
     kept = []
     for entry in entries:
-        if entry.path in added:
+        if entry.path in generated:
             continue
         if submitter := submitters.get(entry.path):
             author = names[submitter]
-            work = work_of(author, submitter.folder[top:] or entry.id)
+            work = qualified_work(author, submitter.folder[top:] or entry.id)
             entry = replace(entry, author=author, work=work, submitter=submitter, is_loose=False)
         elif parent(as_label(entry.path)) in folders:
             entry = replace(entry, author=None, is_loose=True)
         kept.append(entry)
     if not kept:
         raise InputError(f"{root.rstrip('!')}: holds receipts or links, and no student's text")
-    if added:
-        notes.append(f"{len(added):,} receipt(s), link(s) or index page(s) of a download left out")
+    if generated:
+        notes.append(
+            f"{len(generated):,} receipt(s), link(s) or index page(s) of a download left out"
+        )
     return kept
 
 
-def _parse(root: str, path: str) -> _Found | None:
+def _match_layout(root: str, path: str) -> _LayoutMatch | None:
     parts = as_label(path).split("/")
     for depth in range(root.count("/") + 1, len(parts)):
         for system, layout in _LAYOUTS.items():
             if match := layout.fullmatch(parts[depth]):
-                return _Found(system, "/".join(parts[:depth]), match)
+                return _LayoutMatch(system, "/".join(parts[:depth]), match)
     return None
 
 
-def _without_lookalikes(found: dict[str, _Found], paths: Iterable[str]) -> dict[str, _Found]:
-    """``smith_2020_001_tale.txt`` has the shape of Canvas's names.
+def _without_lookalikes(
+    found: dict[str, _LayoutMatch], paths: Iterable[str]
+) -> dict[str, _LayoutMatch]:
+    """Drops paths such as ``smith_2020_001_tale.txt``, which only resemble Canvas's.
 
     In a real download each id has one name, and most names have one id. A folder with a single
     name may be an author's, unless a real download has that student too.
@@ -238,10 +243,10 @@ def _without_lookalikes(found: dict[str, _Found], paths: Iterable[str]) -> dict[
     }
 
 
-def _from_blackboard(
-    storage: Storage, found: dict[str, _Found]
+def _blackboard_submitters(
+    storage: Storage, found: dict[str, _LayoutMatch]
 ) -> tuple[dict[str, Submitter], set[str]]:
-    """Who sent each of Blackboard's files; and its receipts that hold no typed work."""
+    """Returns the submitter of each Blackboard file, and the receipts that hold no typed work."""
     attempts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path, (system, folder, match) in found.items():
         if system == _BLACKBOARD:
@@ -250,24 +255,24 @@ def _from_blackboard(
     empty = set()
     for folder, by_attempt in attempts.items():
         labels = [found[paths[0]].match["name"] for paths in by_attempt.values()]
-        # The words that all begin with, found as a path's folders are.
+        # The assignment's title is the words that all the labels begin with.
         title = shared_folder(label.replace("_", "/") for label in labels).replace("/", "_")
         for label, paths in zip(labels, by_attempt.values(), strict=True):
-            user, full_name = _user_in(label, title), ""
+            user, full_name = _user_name(label, title), ""
             for path in filter(is_receipt, paths):
                 text = _receipt_text(storage, path)
                 if (named := _RECEIPT_NAME.match(text)) and label.endswith(f"_{named['user']}"):
                     user, full_name = named["user"], named["full_name"]
                 fewest = _FEWEST_WORDS_BESIDE_UPLOAD if len(paths) > 1 else 1
-                if len(_typed_in(text).split()) < fewest:
+                if len(_submission_field(text).split()) < fewest:
                     empty.add(path)
             submitter = Submitter(user, _BLACKBOARD, user.casefold(), folder, full_name)
             submitters |= dict.fromkeys(paths, submitter)
     return submitters, empty
 
 
-def _user_in(label: str, title: str) -> str:
-    """From ``Essay 2_a_lee``, where both the assignment's title and the user may have a ``_``."""
+def _user_name(label: str, title: str) -> str:
+    """Extracts the user from ``Essay 2_a_lee``, where title and user may both contain ``_``."""
     user = label.removeprefix(title)
     return user if title and not re.match(r"\d+_", user) else label.rpartition("_")[2]
 
@@ -277,25 +282,22 @@ def is_receipt(path: str) -> bool:
     return _RECEIPT.fullmatch(base_name(path)) is not None
 
 
-def typed_work(storage: Storage, path: str) -> Document:
-    """What the student typed into a Blackboard receipt, without the form and the comments."""
+def read_typed_work(storage: Storage, path: str) -> Document:
+    """Reads what a student typed into a Blackboard receipt, without the form and the comments."""
     data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-    typed = _typed_in(SourceFile(data, path).decode().text)
+    typed = _submission_field(SourceFile(data, path).decode().text)
     text = decode_document(typed.encode(), f"{path}.html" if "</" in typed else path).text
     return replace(decode_document(data, path), text=text)
 
 
 def _receipt_text(storage: Storage, path: str) -> str:
     try:
-        return (
-            SourceFile(limits.read_limited(storage, path, limits.DOCUMENT_BYTES), path)
-            .decode()
-            .text
-        )
+        data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
+        return SourceFile(data, path).decode().text
     except InputError:
         return ""
 
 
-def _typed_in(receipt: str) -> str:
+def _submission_field(receipt: str) -> str:
     field = _RECEIPT_FIELD.search(receipt)
     return field[1].strip() if field else ""

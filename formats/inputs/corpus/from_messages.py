@@ -1,14 +1,14 @@
-"""Chats, tables of messages and mailboxes as a corpus, in which each sender is an author."""
+"""Lists chats, tables of messages and mailboxes as a corpus, in which each sender is an author."""
 
 import contextlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email.message import Message
 from itertools import islice
 
 from samehand.formats.documents import is_document_name, mailbox
-from samehand.formats.documents.mailbox import as_mime, recognises
-from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, work_of
+from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, qualified_work
 from samehand.formats.inputs.corpus.from_tables import text_table
 from samehand.formats.messages import Export, Selection, find_export, pooling
 from samehand.formats.messages.exports import unrelated
@@ -31,29 +31,29 @@ from samehand.formats.storage.listing import (
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.text.tokens import count_words
 
-# --- Chats and tables of messages as a corpus: each sender is an author, and their messages pooled.
+# --- Chats and tables of messages
 
-_BY_AUTHOR = {"author": (*AUTHOR_HEADINGS, "authorid"), "path": tables.PATH_HEADINGS}
+_AUTHOR_COLUMNS = {"author": (*AUTHOR_HEADINGS, "authorid"), "path": tables.PATH_HEADINGS}
 _ROWS_SAMPLED, _MIN_ROWS = 200, 20
 _SHORT_WORDS = 30
 """By default, a text under this length is rejected."""
 
 
 def from_export(
-    storage: ArchiveStorage, path: str, listing: Listing, reading: Selection, notes: list[str]
+    storage: ArchiveStorage, path: str, listing: Listing, selection: Selection, notes: list[str]
 ) -> list[CorpusEntry]:
-    """Each sender's pooled texts; none if the input is mostly something other than messages."""
+    """Lists each sender's pooled messages. Returns [] if the input is mostly not messages."""
     try:
-        export = find_export(storage, path, reading, listing)
+        export = find_export(storage, path, selection, listing)
     except InputError:
-        if reading.columns and (found := from_export(storage, path, listing, Selection(), notes)):
+        if selection.columns and (found := from_export(storage, path, listing, Selection(), notes)):
             return found  # The columns were named for a case's table, and not for its reference.
-        if not _by_author(storage, listing.files[0].path):
+        if not _table_with_authors(storage, listing.files[0].path):
             raise
-        return []  # As a table of texts it has fewer columns to be at fault, or its own message.
+        return []  # It may still be a table of texts, whose reader reports its own errors.
     if not export:
         return []
-    if not reading.columns and not all(_should_pool(storage, each) for each in export.tables):
+    if not selection.columns and not all(_should_pool(storage, each) for each in export.tables):
         return []
 
     def is_text(name: str) -> bool:
@@ -64,56 +64,34 @@ def from_export(
         return []
     top = len(listing.root) + 1
     add_note(notes, "file(s) left out, not being messages", [as_label(p[top:]) for p in others])
-    return _entries(storage, export, notes)
+    return _pooled_entries(storage, export, notes)
 
 
-class PooledTexts:
-    """A cache of an export's pooled texts, so that the export is parsed only once."""
-
-    def __init__(self, storage: ArchiveStorage, export: Export) -> None:
-        messages = pooling.collect(storage, export)
-        self.texts = list(pooling.texts_by_sender(messages, printable(export.path)))
-        self.faults = pooling.unreadable_rows(messages)
-
-    def close(self) -> None:
-        """Frees the texts."""
-        self.texts = []
-
-
-def _entries(storage: ArchiveStorage, export: Export, notes: list[str]) -> list[CorpusEntry]:
-    found = PooledTexts(storage, export)
-    add_note(notes, "row(s) left out", found.faults, between=" | ")
-    if not found.texts:
+def _pooled_entries(storage: ArchiveStorage, export: Export, notes: list[str]) -> list[CorpusEntry]:
+    messages = pooling.collect(storage, export)
+    texts = list(pooling.texts_by_sender(messages, printable(export.path)))
+    add_note(notes, "row(s) left out", pooling.unreadable_rows(messages), between=" | ")
+    if not texts:
         cause = f"{export.path}: holds no message that a sender wrote"
         raise InputError("; ".join([cause, *notes])[:500])
     entries = []
-    for position, (number, document) in enumerate(found.texts):
+    for position, (number, document) in enumerate(texts):
         work, size = f"{document.sender}/{number:04}", len(document.text)
         places = (Place(number, position, size),)
-        entries.append(
-            CorpusEntry(
-                export.path,
-                document.sender,
-                work,
-                size,
-                id=work,
-                places=places,
-                is_message=True,
-                export=export,
-            )
-        )
+        entry = CorpusEntry(export.path, document.sender, work, size, id=work, places=places)
+        entries.append(replace(entry, is_message=True, export=export))
     return entries
 
 
-def _by_author(storage: ArchiveStorage, path: str) -> RowFile | None:
-    return rows.describe(storage, path, _BY_AUTHOR, lambda found: "author" in found)
+def _table_with_authors(storage: ArchiveStorage, path: str) -> RowFile | None:
+    return rows.describe(storage, path, _AUTHOR_COLUMNS, lambda found: "author" in found)
 
 
 def _should_pool(storage: ArchiveStorage, table: RowFile) -> bool:
     """Whether to pool a table's rows by author: they must be many, and mostly too short alone."""
     if "work" in table.columns or storage.size(table.path) > limits.TABLE_BYTES:
         return False
-    by_author = _by_author(storage, table.path)
+    by_author = _table_with_authors(storage, table.path)
     if not by_author:
         return True
     if "path" in by_author.columns:
@@ -127,48 +105,46 @@ def _should_pool(storage: ArchiveStorage, table: RowFile) -> bool:
     return is_short or not text_table(storage, table.path)
 
 
-# --- Mailboxes as a corpus: each message is a text, and its sender is its author.
+# --- Mailboxes
 
 _MBOX_SUFFIXES = (".mbox", ".mbx")
 _MESSAGE_SUFFIXES = (".eml", ".emlx", ".msg")
 # A Maildir's files are named by the time of their delivery, and those in cur/ end in flags.
 _IN_MAILDIR = re.compile(r"/(?:cur|new)/(?:\d{6,}[._][^/]+|[^/]+[:;!]2,[A-Za-z]*)$")
 _MAX_SNIFFED = 200
-"""The most files without an extension to test for being mailboxes, as Thunderbird's and Apple's
-are.
-"""
+"""How many files without an extension are tested for being mailboxes, like Thunderbird's."""
 
 
 def from_mailboxes(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:
-    """The messages of each mbox and Maildir; none if the input is mostly other documents."""
+    """Lists the messages of each mbox and Maildir. Returns [] if the input is mostly documents."""
     unnamed = [file for file in listing.files if not suffix(file.path)]
     sniffed = listing.files if len(listing.files) == 1 else unnamed[:_MAX_SNIFFED]
     mboxes = {file for file in listing.files if suffix(file.path) in _MBOX_SUFFIXES}
     mboxes |= {file for file in sniffed if suffix(file.path) not in _MESSAGE_SUFFIXES}
-    mboxes = {file for file in mboxes if mailbox.is_mailbox(_head(storage, file.path))}
+    mboxes = {file for file in mboxes if mailbox.is_mailbox(_read_head(storage, file.path))}
     in_maildir = {file for file in listing.files if _is_in_maildir(file.path)} - mboxes
     mail = mboxes | in_maildir
     documents = [file for file in listing.files if file not in mail and is_document_name(file.path)]
     if not mail or sum(file.size for file in mail) <= sum(file.size for file in documents):
         return []
     loose = {file for file in documents if suffix(file.path) in _MESSAGE_SUFFIXES}
-    return _by_sender(storage, listing, mboxes, in_maildir | loose, notes)
+    return _mail_entries(storage, listing, mboxes, in_maildir | loose, notes)
 
 
 def from_messages(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:
-    """Files of one message each, by sender; none unless most documents are such files."""
+    """Lists saved mails by sender. Returns [] unless most of the documents are saved mails."""
     documents = [file for file in listing.files if is_document_name(file.path)]
     messages = {file for file in documents if suffix(file.path) in _MESSAGE_SUFFIXES}
     if 2 * len(messages) <= len(documents):
         return []
-    return _by_sender(storage, listing, set(), messages, notes)
+    return _mail_entries(storage, listing, set(), messages, notes)
 
 
 def _is_in_maildir(path: str) -> bool:
     return _IN_MAILDIR.search(path) is not None and not path.endswith((".txt", ".pdf", ".docx"))
 
 
-def _by_sender(
+def _mail_entries(
     storage: Storage,
     listing: Listing,
     mboxes: set[FileInfo],
@@ -184,7 +160,7 @@ def _by_sender(
             if not is_boilerplate(name):
                 unused.append(name)
             continue
-        for place, headers in _headers(storage, file, file in mboxes):
+        for place, headers in _message_headers(storage, file, file in mboxes):
             if place:
                 id = f"{name}:{place.number}"
             else:
@@ -197,18 +173,18 @@ def _by_sender(
             else:
                 seen.add(identity)
                 author = as_id(mailbox.sender_of(headers)) or None
-                entries.append(_entry(file, place, author, id))
+                entries.append(_mail_entry(file, place, author, id))
     add_note(notes, "message(s) left out, being automatic", automatic)
     add_note(notes, "message(s) left out, being copies of others", repeated)
     add_note(notes, "file(s) left out, not being mail", unused)
     return entries
 
 
-def _entry(file: FileInfo, place: Place | None, author: str | None, id: str) -> CorpusEntry:
+def _mail_entry(file: FileInfo, place: Place | None, author: str | None, id: str) -> CorpusEntry:
     return CorpusEntry(
         file.path,
         author,
-        work_of(author, id),
+        qualified_work(author, id),
         place.size if place else file.size,
         genre="email",
         id=id,
@@ -217,11 +193,11 @@ def _entry(file: FileInfo, place: Place | None, author: str | None, id: str) -> 
     )
 
 
-def _headers(
+def _message_headers(
     storage: Storage, file: FileInfo, is_mbox: bool
 ) -> Iterator[tuple[Place | None, Message]]:
     if not is_mbox:
-        yield None, mailbox.headers_of(_message_head(storage, file.path))
+        yield None, mailbox.headers_of(_read_message_head(storage, file.path))
         return
     try:
         with storage.open(file.path) as stream:
@@ -230,16 +206,16 @@ def _headers(
         raise limits.unreadable(file.path, error) from error
 
 
-def _message_head(storage: Storage, path: str) -> bytes:
+def _read_message_head(storage: Storage, path: str) -> bytes:
     if suffix(path) == ".msg":
         with contextlib.suppress(InputError):  # It then has no sender, and is named as left out.
             data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-            if recognises(data):
-                return as_mime(data, path)
-    return mailbox.without_wrapping(_head(storage, path))
+            if mailbox.recognises(data):
+                return mailbox.as_mime(data, path)
+    return mailbox.without_wrapping(_read_head(storage, path))
 
 
-def _head(storage: Storage, path: str) -> bytes:
+def _read_head(storage: Storage, path: str) -> bytes:
     try:
         with storage.open(path) as stream:
             return stream.read(mailbox.HEADER_BYTES)

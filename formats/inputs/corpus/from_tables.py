@@ -1,4 +1,4 @@
-"""A corpus as tables with a row for each text: the text itself, or the path of its file."""
+"""Lists a corpus given as tables with a row for each text: the text itself, or its file's path."""
 
 import re
 from collections import Counter
@@ -6,14 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from samehand.formats.documents import is_document_name
-from samehand.formats.inputs.corpus.entries import (
-    CorpusEntry,
-    add_note,
-    join_parts,
-    parts_warning,
-    size_of,
-    work_of,
-)
+from samehand.formats.inputs.batching import size_or_zero
+from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, qualified_work
+from samehand.formats.inputs.corpus.works import join_parts, parts_warning
 from samehand.formats.messages.tables import SENDER_HEADINGS, SENDER_ID_HEADINGS
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import NotTextError
@@ -45,24 +40,24 @@ _HEADINGS = {
     "id": ("id", "textid", "docid", "documentid"),
     "text": ("text", "fulltext", "content", "body"),
 }
-_LABELS = [column for column in _HEADINGS if column not in ("text", "path")]
+_LABEL_COLUMNS = [column for column in _HEADINGS if column not in ("text", "path")]
 _MAX_MANIFESTS_TRIED = 5
 _NUMBER = re.compile(r"[-+−\d.,'’eE%\s]*")
 _LONGEST_PATH = 255
 
 
 def text_table(storage: Storage, path: str) -> RowFile | None:
-    """The table at ``path``, if it has a column of texts. A manifest or feature table has none."""
+    """Describes the table at ``path`` if it has a column of texts, unlike a manifest."""
     file = rows.describe(storage, path, _HEADINGS, lambda found: "text" in found)
     if file is None or file.kind != "csv":
         return file
     first = rows.sample(storage, file, _HEADINGS)
     texts = [row.get("text") for row in first if row.get("text")]
-    if texts and all(map(_NUMBER.fullmatch, texts)):  # How often the word "text" occurs.
+    if texts and all(map(_NUMBER.fullmatch, texts)):  # A feature table counting "text".
         return None
-    if _name_files(storage, path, [row.get("path") for row in first if row.get("path")]):
+    if _are_file_names(storage, path, [row.get("path") for row in first if row.get("path")]):
         return None
-    if _name_files(storage, path, texts):
+    if _are_file_names(storage, path, texts):
         raise InputError(f"{path}: its column of texts holds the names of files; call it path")
     return file
 
@@ -70,18 +65,21 @@ def text_table(storage: Storage, path: str) -> RowFile | None:
 def from_text_tables(
     storage: Storage, listing: Listing, labelled: bool, notes: list[str]
 ) -> list[CorpusEntry]:
-    """The rows of all the tables of texts; none if the input is mostly documents."""
+    """Lists the rows of all the tables of texts. Returns [] if the input is mostly documents."""
     candidates = [file for file in listing.files if suffix(file.path) in rows.SUFFIXES]
     others = [file for file in listing.files if not is_boilerplate(file.path)]
     document_bytes = sum(file.size for file in others if is_document_name(file.path))
-    if _bytes(candidates) <= document_bytes:
+    if _total_bytes(candidates) <= document_bytes:
         return []
-    found = {
-        file: table
-        for file in candidates
-        if (table := _text_table_if_text(storage, file.path, len(candidates) == 1))
-    }
-    if _bytes(found) <= document_bytes:
+    found = {}
+    for file in candidates:
+        try:
+            if table := text_table(storage, file.path):
+                found[file] = table
+        except (NotTextError, NotLinesError):
+            if len(candidates) == 1:
+                raise
+    if _total_bytes(found) <= document_bytes:
         return []
     top = len(shared_folder(file.path for file in listing.files))
     entries = [
@@ -99,7 +97,7 @@ def from_text_tables(
 def from_manifest(
     storage: Storage, listing: Listing, labelled: bool, notes: list[str]
 ) -> list[CorpusEntry]:
-    """The files that a CSV lists; none if the input has no such table."""
+    """Lists the files that a manifest names. Returns [] if the input has no manifest."""
     candidates = [file.path for file in listing.files if suffix(file.path) in tables.TABLE_SUFFIXES]
     is_alone = len(candidates) == len(listing.files) == 1
     needed = {"path"} if is_alone and not labelled else {"path", "author"}
@@ -122,22 +120,13 @@ def from_manifest(
     return []
 
 
-def _bytes(files: Iterable[FileInfo]) -> int:
+def _total_bytes(files: Iterable[FileInfo]) -> int:
     return sum(file.size for file in files)
 
 
-def _name_files(storage: Storage, table: str, cells: Collection[str]) -> bool:
+def _are_file_names(storage: Storage, table: str, cells: Collection[str]) -> bool:
     short = [cell for cell in cells if len(cell) <= _LONGEST_PATH and "\0" not in cell]
     return 2 * sum(storage.is_file(resolve(table, cell)) for cell in short) > len(cells)
-
-
-def _text_table_if_text(storage: Storage, path: str, is_alone: bool) -> RowFile | None:
-    try:
-        return text_table(storage, path)
-    except (NotTextError, NotLinesError):
-        if is_alone:
-            raise
-        return None
 
 
 def _row_entries(
@@ -147,7 +136,7 @@ def _row_entries(
     if labelled and "author" not in table.columns:
         raise InputError(f"{table.path}: does not say who wrote its texts; add the column author")
     entries, faults, anonymous = [], [], []
-    for row in rows.scan(storage, Span(table), _LABELS):
+    for row in rows.scan(storage, Span(table), _LABEL_COLUMNS):
         author, work = row.label("author") or None, row.label("work")
         if row.fault:
             faults.append(row.fault)
@@ -159,7 +148,7 @@ def _row_entries(
             entry = CorpusEntry(
                 table.path,
                 author,
-                work and work_of(author, work),
+                work and qualified_work(author, work),
                 row.place.size,
                 language_code(row.get("language")),
                 row.label("genre") or None,
@@ -198,8 +187,8 @@ def _manifest_entries(
         entries[path] = CorpusEntry(
             path,
             author,
-            row.label("work") and work_of(author, row.label("work")),
-            size_of(storage, path),
+            row.label("work") and qualified_work(author, row.label("work")),
+            size_or_zero(storage, path),
             language_code(row.get("language")),
             row.label("genre") or None,
             without_suffix(row.label("path").replace("\\", "/")),
@@ -220,13 +209,9 @@ def _with_works(entries: list[CorpusEntry], notes: list[str]) -> list[CorpusEntr
     """Keeps the works that the table names, and infers the others from the texts' names."""
     named = [entry for entry in entries if entry.work]
     notes += parts_warning(entry.work for entry in named)
-    others = [
-        replace(entry, work=work_of(entry.author, entry.id + _extension(entry)))
-        for entry in entries
-        if not entry.work
-    ]
+    others = []
+    for entry in entries:
+        if not entry.work:
+            extension = "" if entry.table else entry.path[len(without_suffix(entry.path)) :]
+            others.append(replace(entry, work=qualified_work(entry.author, entry.id + extension)))
     return named + join_parts(others, notes)
-
-
-def _extension(entry: CorpusEntry) -> str:
-    return "" if entry.table else entry.path[len(without_suffix(entry.path)) :]

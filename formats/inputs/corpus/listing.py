@@ -1,22 +1,18 @@
 """Detects a corpus's layout, and lists its texts."""
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from samehand.formats.documents import is_document_name
-from samehand.formats.inputs.corpus.entries import (
-    SPLIT_FOLDER,
-    CorpusEntry,
-    CorpusListing,
-    add_note,
-    join_parts,
-    size_of,
-)
+from samehand.formats.inputs.batching import size_or_zero
+from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing, add_note
 from samehand.formats.inputs.corpus.from_downloads import from_downloads
 from samehand.formats.inputs.corpus.from_messages import from_export, from_mailboxes, from_messages
 from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
+from samehand.formats.inputs.corpus.works import SPLIT_FOLDER, join_parts
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.inventory import take_inventory
 from samehand.formats.inputs.problem_sets.locations import ProblemLocation
@@ -42,9 +38,91 @@ from samehand.formats.storage.listing import (
 )
 from samehand.stylometry.core.errors import InputError
 
-# --- A corpus whose paths name the authors: ``<author>/<file>``, ``author_title``, a download.
+_LAYOUT_ADVICE = (
+    "use <author>/<file>, author_title.txt, or a table with the columns author and text"
+)
+_DETECT_COLUMNS = Selection()
 
-LAYOUTS = "use <author>/<file>, author_title.txt, or a table with the columns author and text"
+
+def list_corpus(
+    storage: Storage,
+    path: str,
+    *,
+    labelled: bool = True,
+    messages: Selection | None = _DETECT_COLUMNS,
+) -> CorpusListing:
+    """Lists each text's location and author, without reading the texts.
+
+    Parameters
+    ----------
+    storage, path
+        The corpus: a folder, archive, table, mailbox or chat export.
+    labelled
+        If False, texts need no author, and a problem set is accepted as a corpus.
+    messages
+        Column names for a table of messages. With None, messages are not pooled by sender.
+
+    Raises
+    ------
+    InputError
+        If ``path`` holds no corpus.
+    """
+    path = absolute(path)
+    shared_archives.cache_clear()  # An archive may have changed since it was last listed.
+    with ArchiveStorage(storage) as files:
+        listing = list_input(files, path)
+        if labelled:  # Otherwise problems built from this corpus would be read as authors.
+            made = own_outputs(files, (file.path for file in listing.files), problem_sets=True)
+            listing.files = [f for f in listing.files if f.path not in made] or listing.files
+        notes = [each.reason for each in listing.broken]
+        entries = (
+            (from_export(files, path, listing, messages, notes) if messages else [])
+            or ([] if labelled else _from_problems(files, path, listing))
+            or from_text_tables(files, listing, labelled, notes)
+            or from_manifest(files, listing, labelled, notes)
+            or from_mailboxes(files, listing, notes)
+        )
+        if not entries and listing.files[0].path == path and suffix(path) in rows.SUFFIXES:
+            raise InputError(f"{path}: has no column of texts; name one text")
+        entries = entries or _from_files(files, listing, path, labelled, notes)
+    if labelled:
+        entries = _drop_anonymous(entries, path, notes)
+    entries.sort(key=lambda entry: (entry.author or "", entry.work, entry.path))
+    return CorpusListing(path, entries, notes)
+
+
+def _from_files(
+    storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
+) -> list[CorpusEntry]:
+    """Takes authors from the paths; for saved mail whose paths give none, from the senders."""
+    name_notes: list[str] = []
+    entries = from_names(storage, listing, path, labelled, name_notes)
+    is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)
+    lacks_authors = labelled and not all(entry.author for entry in entries)
+    if is_flat and lacks_authors and (mails := from_messages(storage, listing, notes)):
+        return mails
+    notes += name_notes
+    return entries
+
+
+def _drop_anonymous(entries: list[CorpusEntry], path: str, notes: list[str]) -> list[CorpusEntry]:
+    """Drops the entries without an author, and notes authors whose names differ only slightly."""
+    spellings = defaultdict(set)
+    for author in {entry.author for entry in entries if entry.author}:
+        spellings[heading_key(author)].add(author)
+    if not spellings:
+        raise InputError(f"{path}: does not say who wrote its texts; {_LAYOUT_ADVICE}")
+    anonymous = [entry.work for entry in entries if not entry.author]
+    add_note(notes, "text(s) left out for lack of an author", anonymous)
+    notes += sorted(
+        f"{' and '.join(sorted(names))} count as different authors"
+        for names in spellings.values()
+        if len(names) > 1
+    )
+    return [entry for entry in entries if entry.author]
+
+
+# --- Authors from paths: ``<author>/<file>``, ``author_title``, or a download
 
 _METADATA = ("truth", "ground_truth", "contents", "manifest", "copying", "changelog")
 _MIN_SHARE_WITH_AUTHORS = 0.9
@@ -57,9 +135,9 @@ def from_names(
 ) -> list[CorpusEntry]:
     """Lists each document, with the author that its path gives, if any."""
     is_one_file = listing.files[0].path == path
-    texts = listing.files if is_one_file else _documents(listing, notes)
+    texts = listing.files if is_one_file else _document_files(listing, notes)
     if not texts:
-        raise InputError(f"{path}: holds no documents; {LAYOUTS}")
+        raise InputError(f"{path}: holds no documents; {_LAYOUT_ADVICE}")
     # The folders that all texts share, such as an archive's top one, name no author.
     shared = len(shared_folder(file.path for file in texts))
     named = [(as_label(file.path[shared:]), file) for file in texts]
@@ -70,13 +148,13 @@ def from_names(
         return submitted
     if has_folders:
         return join_parts(entries, notes)
-    if not labelled and not _name_authors(entries):
+    if not labelled and not _names_have_authors(entries):
         return [replace(entry, author=None) for entry in entries]
     entries = [replace(entry, work=entry.id) if entry.author else entry for entry in entries]
     return join_parts(entries, notes, _TITLE_AND_DIGIT)
 
 
-def _documents(listing: Listing, notes: list[str]) -> list[FileInfo]:
+def _document_files(listing: Listing, notes: list[str]) -> list[FileInfo]:
     top = len(shared_folder(file.path for file in listing.files))
     texts, others = [], []
     for file in listing.files:
@@ -107,7 +185,7 @@ def _by_file_name(name: str, file: FileInfo) -> CorpusEntry:
     return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=True)
 
 
-def _name_authors(entries: list[CorpusEntry]) -> bool:
+def _names_have_authors(entries: list[CorpusEntry]) -> bool:
     """Whether the file names really are ``author_title``, unlike ``essay_1`` or ``0412_draft``."""
     authors = [entry.author for entry in entries if entry.author]
     return (
@@ -117,38 +195,44 @@ def _name_authors(entries: list[CorpusEntry]) -> bool:
     )
 
 
-# --- A problem set as a corpus: each problem's known texts have one author, named by its id.
+# --- A problem set as a corpus
 
 
-def from_problems(storage: ArchiveStorage, path: str, listing: Listing) -> list[CorpusEntry]:
-    """The documents of every problem; none if the input is no problem set."""
-    inventory = take_inventory(storage, path, listing)
-    locations = inventory.locations(inventory.index_tables(storage))
+def _from_problems(storage: ArchiveStorage, path: str, listing: Listing) -> list[CorpusEntry]:
+    """Lists every problem's documents, with its id as the author of its known texts.
+
+    Returns [] if the input is no problem set.
+    """
+    locations = take_inventory(storage, path, listing).locations(storage)
     if all(location.fault for location in locations):
         return []  # Such as a corpus with an author called "unknown".
     entries: list[CorpusEntry] = []
     for location in locations:
         if location.table:
-            entries += _cells(storage, location, location.table)
+            entries += _problem_cells(storage, location, location.table)
         else:
-            entries += _files(storage, location)
+            entries += _problem_files(storage, location)
     return entries
 
 
-def _files(storage: ArchiveStorage, location: ProblemLocation) -> Iterator[CorpusEntry]:
+def _problem_files(storage: ArchiveStorage, location: ProblemLocation) -> Iterator[CorpusEntry]:
     owners = [(path, location.id or None) for path in known_paths(storage, location)]
     if location.questioned:
         owners.append((location.questioned, None))
     for path, author in owners:
-        size = location.size // len(owners) or size_of(storage, path)
+        size = location.size // len(owners) or size_or_zero(storage, path)
         work = f"{location.id}/{as_label(base_name(path))}"
         yield CorpusEntry(path, author, work, size, location.language, id=without_suffix(work))
 
 
-def _cells(
+def _problem_cells(
     storage: ArchiveStorage, location: ProblemLocation, table: RowFile
 ) -> Iterator[CorpusEntry]:
-    names = _document_names(storage, location, table)
+    names = [f"{location.id}/known", f"{location.id}/unknown"]
+    if "pair" not in table.columns:
+        with contextlib.suppress(InputError):  # Reading the documents will report the error.
+            problem = text_tables.load_problem(storage, table, location)
+            names = [document.name for document in problem.documents]
     for position, name in enumerate(names):
         yield CorpusEntry(
             location.path,
@@ -161,99 +245,3 @@ def _cells(
             places=location.places,
             problem=(location, position),
         )
-
-
-def _document_names(
-    storage: ArchiveStorage, location: ProblemLocation, table: RowFile
-) -> list[str]:
-    pair = [f"{location.id}/known", f"{location.id}/unknown"]
-    if "pair" in table.columns:
-        return pair
-    try:
-        problem = text_tables.load_problem(storage, table, location)
-    except InputError:
-        return pair  # Reading them will report the error.
-    return [document.name for document in problem.documents]
-
-
-# --- Detects a corpus's layout, and lists its texts.
-
-_AS_FOUND = Selection()
-
-
-def list_corpus(
-    storage: Storage, path: str, *, labelled: bool = True, messages: Selection | None = _AS_FOUND
-) -> CorpusListing:
-    """Lists each text's location and author, without reading the texts.
-
-    Parameters
-    ----------
-    storage, path
-        The corpus: a folder, archive, table, mailbox or chat export.
-    labelled
-        If False, texts need no author, and a problem set is accepted as a corpus.
-    messages
-        Column names for a table of messages. With None, messages are not pooled by sender.
-
-    Raises
-    ------
-    InputError
-        If ``path`` holds no corpus.
-    """
-    path = absolute(path)
-    shared_archives.cache_clear()  # An archive may have changed since it was last listed.
-    with ArchiveStorage(storage) as files:
-        listing = list_input(files, path)
-        if labelled:  # Otherwise problems built from this corpus would be read as authors.
-            made = own_outputs(files, (file.path for file in listing.files), problem_sets=True)
-            listing.files = [f for f in listing.files if f.path not in made] or listing.files
-        notes = [each.reason for each in listing.broken]
-        entries = (
-            (from_export(files, path, listing, messages, notes) if messages else [])
-            or ([] if labelled else from_problems(files, path, listing))
-            or from_text_tables(files, listing, labelled, notes)
-            or from_manifest(files, listing, labelled, notes)
-            or from_mailboxes(files, listing, notes)
-        )
-        if not entries and listing.files[0].path == path and suffix(path) in rows.SUFFIXES:
-            raise InputError(f"{path}: has no column of texts; name one text")
-        entries = entries or _from_files(files, listing, path, labelled, notes)
-    if labelled:
-        entries = _with_authors(entries, path, notes)
-    entries.sort(key=lambda entry: (entry.author or "", entry.work, entry.path))
-    return CorpusListing(path, entries, notes)
-
-
-def _from_files(
-    storage: Storage, listing: Listing, path: str, labelled: bool, notes: list[str]
-) -> list[CorpusEntry]:
-    """Takes authors from the paths; for saved mail whose paths give none, from the senders."""
-    about_names: list[str] = []
-    entries = from_names(storage, listing, path, labelled, about_names)
-    is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)
-    has_authors = all(entry.author for entry in entries)
-    if (
-        labelled
-        and is_flat
-        and not has_authors
-        and (sent := from_messages(storage, listing, notes))
-    ):
-        return sent
-    notes += about_names
-    return entries
-
-
-def _with_authors(entries: list[CorpusEntry], path: str, notes: list[str]) -> list[CorpusEntry]:
-    spellings = defaultdict(set)
-    for author in {entry.author for entry in entries if entry.author}:
-        spellings[heading_key(author)].add(author)
-    if not spellings:
-        raise InputError(f"{path}: does not say who wrote its texts; {LAYOUTS}")
-    anonymous = [entry.work for entry in entries if not entry.author]
-    add_note(notes, "text(s) left out for lack of an author", anonymous)
-    notes += sorted(
-        f"{' and '.join(sorted(names))} count as different authors"
-        for names in spellings.values()
-        if len(names) > 1
-    )
-    return [entry for entry in entries if entry.author]

@@ -1,16 +1,16 @@
 """Finds an input's problem sets, and their size and labels, before a job starts."""
 
-import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from samehand.formats.documents import is_document_name
+from samehand.formats.inputs.batching import size_or_zero
 from samehand.formats.inputs.problem_sets import manifest, text_tables
 from samehand.formats.inputs.problem_sets.locations import (
     ProblemLocation,
-    find_folders,
+    find_problem_folders,
     role_of,
     with_ancestors,
     with_final_ids,
@@ -40,9 +40,7 @@ from samehand.formats.storage.listing import (
 )
 from samehand.stylometry.core.errors import InputError
 
-# --- Sorts an input's files into problem sets, their truth files and their metadata.
-
-TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".ods")
+_TRUTH_SUFFIXES = (".txt", ".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".ods")
 """In order of preference, if a folder has several truth files."""
 
 _TRUTH_STEM = re.compile(r"(?:(.*)[-_. ])?truth", re.IGNORECASE)
@@ -57,13 +55,13 @@ class Inventory:
     """The problems that are known without reading a table of texts."""
     tables: dict[str, RowFile] = field(default_factory=dict)
     manifests: dict[str, Manifest] = field(default_factory=dict)
-    homes: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
     """Each set's folder, by its origin."""
     truth_files: dict[str, str] = field(default_factory=dict)
     languages: dict[str, str] = field(default_factory=dict)
 
     def truth_sources(self) -> dict[str, str]:
-        """Where each set's labels are, by its origin. A table's own column comes first."""
+        """Maps each set's origin to the file with its labels. A table's own column comes first."""
         labelled = [path for path, each in self.manifests.items() if each.labels]
         labelled += [
             path
@@ -74,43 +72,42 @@ class Inventory:
         ]
         return self.truth_files | {path: path for path in labelled}
 
-    def index_tables(
-        self, storage: ArchiveStorage, made: Iterable[SpanIndex] = ()
-    ) -> list[SpanIndex]:
-        """Returns the indexes in ``made``, and builds one for each remaining table."""
-        indexes = list(made)
+    def raw_locations(
+        self, storage: ArchiveStorage, prebuilt: Iterable[SpanIndex] = ()
+    ) -> list[ProblemLocation]:
+        """Lists every problem under its own set's id, indexing any table not in ``prebuilt``."""
+        indexes = list(prebuilt)
         missing = self.tables.keys() - {each.span.file.path for each in indexes}
-        return indexes + [text_tables.index_span(storage, Span(self.tables[p])) for p in missing]
-
-    def unnamed(self, indexes: Iterable[SpanIndex]) -> list[ProblemLocation]:
-        """Every problem, under the id that its own set gives it."""
+        indexes += [text_tables.index_span(storage, Span(self.tables[path])) for path in missing]
         return [*self.listed, *text_tables.locations(indexes)]
 
-    def locations(self, indexes: Iterable[SpanIndex]) -> list[ProblemLocation]:
-        """Every problem once, with its final id and its set's language."""
+    def locations(
+        self, storage: ArchiveStorage, prebuilt: Iterable[SpanIndex] = ()
+    ) -> list[ProblemLocation]:
+        """Lists every problem once, with its final id and its set's language."""
         found = []
-        for location in with_final_ids(self.unnamed(indexes)):
+        for location in with_final_ids(self.raw_locations(storage, prebuilt)):
             language = location.language or self.languages.get(location.origin)
             found.append(location._replace(language=language) if language else location)
         return found
 
 
 def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inventory:
-    """Finds the sets among the files of ``listing``, which is that of ``path``."""
+    """Sorts the files of ``listing``, which lists ``path``, into sets, truth files and metadata."""
     inventory = Inventory(listing.root)
     is_one_file = listing.files[0].path == path
     others = listing.files
     if not is_one_file:
-        inventory.listed, others = find_folders(listing)
-        inventory.homes = {each.origin: each.origin for each in inventory.listed}
-    taken = with_ancestors(inventory.homes) | {each.path for each in inventory.listed}
+        inventory.listed, others = find_problem_folders(listing)
+        inventory.folders = {each.origin: each.origin for each in inventory.listed}
+    taken = with_ancestors(inventory.folders) | {each.path for each in inventory.listed}
     for file in others:
         if parent(file.path) not in taken:  # Problem folders win.
             _add_file(storage, inventory, file, is_named=is_one_file)
     if storage.is_file(path):
         others = [*others, *_files_beside(storage, path)]
     _add_metadata(storage, inventory, [file.path for file in others])
-    if inventory.homes:
+    if inventory.folders:
         inventory.listed += [
             ProblemLocation(each.id, listing.root, each.path, fault=each.reason)
             for each in listing.broken
@@ -118,9 +115,9 @@ def take_inventory(storage: ArchiveStorage, path: str, listing: Listing) -> Inve
     return inventory
 
 
-def is_truth_name(path: str) -> bool:
+def _is_truth_name(path: str) -> bool:
     """Whether a file is named as truth files are, such as ``small-truth.jsonl``."""
-    return suffix(path) in TRUTH_SUFFIXES and _TRUTH_STEM.fullmatch(stem(path)) is not None
+    return suffix(path) in _TRUTH_SUFFIXES and _TRUTH_STEM.fullmatch(stem(path)) is not None
 
 
 def _add_file(
@@ -128,12 +125,12 @@ def _add_file(
 ) -> None:
     """Classifies a file. One that the user named is tried in every format, others by extension."""
     path, kind = file.path, suffix(file.path)
-    if is_truth_name(path) and not is_named:
+    if _is_truth_name(path) and not is_named:
         return
     if not is_named and kind not in rows.SUFFIXES:
         return
     try:
-        table = text_tables.describe(storage, path)
+        table = text_tables.describe_table(storage, path)
     except NotLinesError as error:
         if is_named or "pair" in error.columns:
             raise
@@ -145,49 +142,47 @@ def _add_file(
         return
     if table:
         inventory.tables[path] = table
-        inventory.homes[path] = parent(path)
-    elif (is_named or kind in TABLE_SUFFIXES) and (found := _manifest(storage, path)):
+        inventory.folders[path] = parent(path)
+    elif (is_named or kind in TABLE_SUFFIXES) and (found := manifest.read_manifest(storage, path)):
         inventory.manifests[path] = found
         inventory.listed += found.locations
-        inventory.homes[path] = parent(path)
-
-
-def _manifest(storage: ArchiveStorage, path: str) -> Manifest | None:
-    with contextlib.suppress(NotTextError):
-        if manifest.has_headings(storage, path):
-            return manifest.parse_manifest(manifest.read_text(storage, path), path)
-    return None
+        inventory.folders[path] = parent(path)
 
 
 def _files_beside(storage: ArchiveStorage, path: str) -> list[FileInfo]:
-    """Probes for truth and metadata files by name, since the parent folder may be too large to
-    list.
-    """
+    """Probes for truth and metadata files by name, since the folder may be too large to list."""
     stems = ["truth", f"{stem(path)}-truth", f"{stem(path)}_truth"]
-    names = ["contents.json", *(each + ending for each in stems for ending in TRUTH_SUFFIXES)]
+    names = ["contents.json", *(each + ending for each in stems for ending in _TRUTH_SUFFIXES)]
     spellings = dict.fromkeys(s for name in names for s in (name, name.capitalize(), name.upper()))
     paths = [join(parent(path), name) for name in spellings]
     return [FileInfo(each, 0) for each in paths if each != path and storage.is_file(each)]
 
 
 def _add_metadata(storage: ArchiveStorage, inventory: Inventory, paths: list[str]) -> None:
+    """Assigns each set the nearest truth file, and the language of the nearest contents.json."""
     truths: dict[str, list[str]] = {}
-    for path in sorted(filter(is_truth_name, paths), key=_truth_rank):
+    for path in sorted(filter(_is_truth_name, paths), key=_truth_rank):
         truths.setdefault(parent(path), []).append(path)
     contents = {parent(path): path for path in paths if base_name(path).lower() == "contents.json"}
-    file_sets = {(home, stem(o).lower()) for o, home in inventory.homes.items() if o != home}
-    for origin, home in inventory.homes.items():
-        folders = sorted(with_ancestors([home]), key=len, reverse=True)
-        if inventory.root not in folders:  # The input is itself one problem's folder.
-            folders.insert(0, inventory.root)
-        near = [path for folder in folders for path in truths.get(folder, ())]
-        own = [path for path in near if _truth_owner(path) == (home, stem(origin).lower())]
+    file_sets = {
+        (own_folder, stem(o).lower())
+        for o, own_folder in inventory.folders.items()
+        if o != own_folder
+    }
+    for origin, own_folder in inventory.folders.items():
+        nearest_first = sorted(with_ancestors([own_folder]), key=len, reverse=True)
+        if inventory.root not in nearest_first:  # The input is itself one problem's folder.
+            nearest_first.insert(0, inventory.root)
+        near = [path for folder in nearest_first for path in truths.get(folder, ())]
+        own = [path for path in near if _truth_owner(path) == (own_folder, stem(origin).lower())]
         common = [path for path in near if _truth_owner(path) not in file_sets]
         if own or common:
             inventory.truth_files[origin] = (own or common)[0]
-        metadata = next((contents[folder] for folder in folders if folder in contents), None)
-        if metadata and (language := _language(storage, metadata)):
-            inventory.languages[origin] = language
+        if path := next((contents[folder] for folder in nearest_first if folder in contents), ""):
+            metadata = load_json(limits.read_limited(storage, path, limits.JSON_BYTES), path)
+            fields = metadata if isinstance(metadata, dict) else {}
+            if language := language_code(keyed.first_of(fields, LANGUAGE_HEADINGS)):
+                inventory.languages[origin] = language
 
 
 def _truth_owner(path: str) -> tuple[str, str]:
@@ -196,19 +191,12 @@ def _truth_owner(path: str) -> tuple[str, str]:
 
 
 def _truth_rank(path: str) -> tuple[bool, int, str]:
-    return stem(path).lower() != "truth", TRUTH_SUFFIXES.index(suffix(path)), path
+    return stem(path).lower() != "truth", _TRUTH_SUFFIXES.index(suffix(path)), path
 
 
-def _language(storage: ArchiveStorage, path: str) -> str | None:
-    metadata = load_json(limits.read_limited(storage, path, limits.JSON_BYTES), path)
-    if not isinstance(metadata, dict):
-        return None
-    return language_code(keyed.first_of(metadata, LANGUAGE_HEADINGS))
+# --- The survey before a job starts
 
-
-# --- Inspects a problem set before a job starts: its layout, size and labels.
-
-_SAMPLE = 200
+_SAMPLED_FOLDERS = 200
 _AT_EACH_END = 10
 _MIN_SHARE_OF_PROBLEMS = 0.9
 """If this share of the sampled folders are problems, the others are assumed to be too."""
@@ -228,45 +216,37 @@ class Survey:
     has_truth: bool
     truth: str | None = None
     """The truth file that the user named, which overrides any that was found."""
-    spans: tuple[rows.Span, ...] = ()
+    spans: tuple[Span, ...] = ()
     """The byte ranges of its tables of texts."""
 
 
 def survey(storage: Storage, path: str, *, truth: str | None = None) -> Survey:
-    """Reads names, metadata and truth, but no text. Raises ``InputError`` for an unusable set."""
+    """Inspects a set's names, metadata and truth, but no text. Raises `InputError` if unusable."""
     path = absolute(path)
     sampler = _Sampler(path)
     with ArchiveStorage(storage) as files:
         listing = list_input(files, path, sampler.walk(path) if os.path.isdir(path) else None)
         inventory = take_inventory(files, path, listing)
         if not inventory.listed and not inventory.tables:
-            raise InputError(listing.broken[0].reason) if listing.broken else _no_problems(path)
+            if listing.broken:
+                raise InputError(listing.broken[0].reason)
+            raise NoProblemsError(
+                f"{path}: holds no problems; give folders of known*.txt and unknown.txt (or a zip "
+                "of them), a pairs.jsonl, or a table with the columns id, known and questioned"
+            )
         truth = absolute(truth) if truth else None
         sources = {truth} if truth else set(inventory.truth_sources().values())
         # A fault in a truth file should stop the job now, not at its end.
         for each in sorted(sources):
-            if truth or each not in inventory.homes:
+            if truth or each not in inventory.folders:
                 read_truth(files, each)
             elif each in inventory.tables and files.size(each) <= rows.SPAN_BYTES:
                 text_tables.read_labels(files, inventory.tables[each])
-        return Survey(
-            path,
-            _bytes(files, inventory) + sampler.bytes_skipped,
-            bool(sources),
-            truth,
-            tuple(
-                span
-                for table in inventory.tables.values()
-                for span in rows.spans(table, files.size(table.path))
-            ),
-        )
-
-
-def _no_problems(path: str) -> NoProblemsError:
-    return NoProblemsError(
-        f"{path}: holds no problems; give folders of known*.txt and unknown.txt (or a zip of "
-        "them), a pairs.jsonl, or a table with the columns id, known and questioned"
-    )
+        size = _estimated_bytes(files, inventory) + sampler.bytes_skipped
+        spans: list[Span] = []
+        for table in inventory.tables.values():
+            spans += rows.spans(table, files.size(table.path))
+        return Survey(path, size, bool(sources), truth, tuple(spans))
 
 
 class _Sampler:
@@ -285,10 +265,10 @@ class _Sampler:
         folders, files = scan_folder(folder)
         yield from files
         folders = sorted(each for each in folders if not is_junk(each + "/", self._root))
-        if len(folders) > 2 * _SAMPLE:
+        if len(folders) > 2 * _SAMPLED_FOLDERS:
             # Exceptions, such as a nested set, tend to sort first or last.
             chosen = {
-                *folders[:: len(folders) // _SAMPLE],
+                *folders[:: len(folders) // _SAMPLED_FOLDERS],
                 *folders[:_AT_EACH_END],
                 *folders[-_AT_EACH_END:],
             }
@@ -306,17 +286,13 @@ class _Sampler:
             yield from self.walk(each)
 
 
-def _bytes(storage: Storage, inventory: Inventory) -> int:
+def _estimated_bytes(storage: Storage, inventory: Inventory) -> int:
     total = sum(map(storage.size, inventory.tables))
     total += sum(location.size for location in inventory.listed)
     for listed in inventory.manifests.values():
         sample = listed.locations[:: max(1, len(listed.locations) // _MANIFEST_SAMPLE)]
-        size = sum(_manifest_bytes(storage, location) for location in sample)
+        size = sum(
+            size_or_zero(storage, each.questioned) * (1 + len(each.known)) for each in sample
+        )
         total += size * len(listed.locations) // max(1, len(sample))
     return total
-
-
-def _manifest_bytes(storage: Storage, location: ProblemLocation) -> int:
-    with contextlib.suppress(OSError, ValueError):  # Reading it will report the error.
-        return storage.size(location.questioned) * (1 + len(location.known))
-    return 0

@@ -9,8 +9,6 @@ from samehand.formats.parsing.rows import Place, RowFile
 from samehand.formats.storage.files import FileInfo
 from samehand.formats.storage.listing import Listing, as_label, base_name, parent, shared_folder
 
-# --- Where each problem's texts are, and the unique ids that problems get.
-
 
 class ProblemLocation(NamedTuple):
     """A problem before it is read: its files, its rows in a table, or the error that rejects it."""
@@ -43,8 +41,8 @@ class ProblemIds:
                 self._shared.add(location.id)
         self._common = len(shared_folder(origin + "/" for origin in origins))
 
-    def of(self, origin: str, id: str) -> str:
-        """The final id of the problem ``id`` of the set ``origin``."""
+    def final_id(self, origin: str, id: str) -> str:
+        """Returns the unique id for the problem ``id`` of the set ``origin``."""
         if id not in self._shared and self._origins.get(id, origin) == origin:
             return id
         return f"{as_label(origin[self._common :] or base_name(origin))}/{id}"
@@ -54,7 +52,7 @@ def with_final_ids(locations: list[ProblemLocation]) -> Iterator[ProblemLocation
     """Yields each id once. Problems that share an id within a set are rejected."""
     if len({location.origin for location in locations}) > 1:
         names = ProblemIds(locations)
-        locations = [each._replace(id=names.of(each.origin, each.id)) for each in locations]
+        locations = [each._replace(id=names.final_id(each.origin, each.id)) for each in locations]
     counts = Counter(location.id for location in locations)
     for location in locations:
         count = counts.pop(location.id, 0)
@@ -73,20 +71,20 @@ class ProblemBatch(NamedTuple):
     locations: list[ProblemLocation]
 
 
-# --- PAN's layout: a folder for each problem, with ``known*`` files and one ``unknown`` file.
+# --- PAN's layout: a folder a problem, with ``known*`` files and one ``unknown`` file
 
 _ROLE = re.compile(r"(known)(?![a-z])|(?:unknown|questioned)(?![a-z])", re.IGNORECASE)
 _ROLE_FOLDERS = {"known": "known", "unknown": "questioned", "questioned": "questioned"}
 
 
 def role_of(name: str) -> str | None:
-    """``known``, ``questioned`` or None, from a file's name."""
+    """Returns ``known``, ``questioned`` or None, by how a name begins."""
     found = _ROLE.match(name)
     return found and ("known" if found[1] else "questioned")
 
 
-def find_folders(listing: Listing) -> tuple[list[ProblemLocation], list[FileInfo]]:
-    """The problem folders, and the files that are no text of any."""
+def find_problem_folders(listing: Listing) -> tuple[list[ProblemLocation], list[FileInfo]]:
+    """Returns the problem folders, and the files that belong to none of them."""
     known: dict[str, list[FileInfo]] = defaultdict(list)
     questioned: dict[str, list[FileInfo]] = defaultdict(list)
     others = []
@@ -105,12 +103,14 @@ def find_folders(listing: Listing) -> tuple[list[ProblemLocation], list[FileInfo
     # A "known issues.txt" beside the problem folders does not make their parent a problem.
     strays = with_ancestors(map(parent, folders)) - (known.keys() & questioned.keys())
     problems = folders - strays
-    problems |= _misnamed(problems, others) - strays
-    return [_location(each, known[each], questioned[each]) for each in sorted(problems)], others
+    problems |= _misnamed_folders(problems, others) - strays
+    return [
+        _folder_location(each, known[each], questioned[each]) for each in sorted(problems)
+    ], others
 
 
 def with_ancestors(folders: Iterable[str]) -> set[str]:
-    """The folders, and every folder above them."""
+    """Returns the folders and every folder above them."""
     found: set[str] = set()
     for folder in folders:
         while folder not in found:
@@ -119,21 +119,23 @@ def with_ancestors(folders: Iterable[str]) -> set[str]:
     return found
 
 
-def _misnamed(problems: set[str], others: list[FileInfo]) -> set[str]:
+def _misnamed_folders(problems: set[str], others: list[FileInfo]) -> set[str]:
     """Finds folders that are numbered like their sibling problems, but whose files are misnamed."""
     candidates = {parent(file.path) for file in others} - problems
     candidates -= {parent(folder) for folder in problems}
     if not candidates:
         return set()
-    patterns = {_numbering(folder) for folder in problems}
-    return {folder for folder in candidates if _numbering(folder) in patterns}
+    patterns = {_name_pattern(folder) for folder in problems}
+    return {folder for folder in candidates if _name_pattern(folder) in patterns}
 
 
-def _numbering(folder: str) -> tuple[str, str]:
+def _name_pattern(folder: str) -> tuple[str, str]:
     return parent(folder), re.sub(r"\d+", "0", base_name(folder))
 
 
-def _location(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> ProblemLocation:
+def _folder_location(
+    folder: str, known: list[FileInfo], questioned: list[FileInfo]
+) -> ProblemLocation:
     fault = ""
     if not questioned:
         fault = f"{folder}: has no questioned document; name it unknown.txt"

@@ -1,4 +1,4 @@
-"""A table that names each problem's files: a row for each problem, or for each document."""
+"""Reads a manifest: a table of file paths, with a row for each problem or for each document."""
 
 import re
 from collections import defaultdict
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from samehand.formats.inputs.problem_sets.locations import ProblemLocation, role_of
 from samehand.formats.inputs.truth import TRUTH_HEADINGS, collect_labels
 from samehand.formats.parsing import tables
+from samehand.formats.parsing.decoding import NotTextError
 from samehand.formats.parsing.keyed import Entry
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows.records import read_head
@@ -38,21 +39,18 @@ class Manifest(NamedTuple):
     labels: dict[str, bool]
 
 
-def has_headings(storage: Storage, path: str) -> bool:
-    """Whether the file opens as a manifest does. Of a text file, only the opening is read."""
-    is_workbook = suffix(path) in tables.TABLE_SUFFIXES and tables.is_workbook(storage, path)
-    head = read_text(storage, path) if is_workbook else read_head(storage, path)[0].text
-    return tables.find_header(head, path, HEADINGS, _is_enough) is not None
-
-
-def read_text(storage: Storage, path: str) -> str:
-    """The file, or the workbook's sheet that has a manifest's headings, as text."""
-    return tables.read_text(storage, path, HEADINGS, _is_enough)
-
-
-def parse_manifest(text: str, path: str) -> Manifest | None:
-    """Parses a manifest, or returns None if the text lacks a manifest's headings."""
-    table = tables.parse_table(text, path, HEADINGS, _is_enough)
+def read_manifest(storage: Storage, path: str) -> Manifest | None:
+    """Reads a manifest. Returns None if the file is not text, or lacks a manifest's headings."""
+    try:
+        # Only the start of a text file is read, until it is known to be a manifest.
+        if not (suffix(path) in tables.TABLE_SUFFIXES and tables.is_workbook(storage, path)):
+            head = read_head(storage, path)[0].text
+            if tables.find_header(head, path, HEADINGS, _has_columns) is None:
+                return None
+        text = tables.read_text(storage, path, HEADINGS, _has_columns)
+    except NotTextError:
+        return None
+    table = tables.parse_table(text, path, HEADINGS, _has_columns)
     if table is None:
         return None
     by_id = defaultdict(list)
@@ -71,10 +69,9 @@ def parse_manifest(text: str, path: str) -> Manifest | None:
     return Manifest(locations, collect_labels(entries)[0])
 
 
-def _is_enough(columns: Collection[str]) -> bool:
-    return any(
-        {"id", *rest} <= set(columns) for rest in (("known", "questioned"), ("role", "path"))
-    )
+def _has_columns(columns: Collection[str]) -> bool:
+    found = set(columns)
+    return {"id", "known", "questioned"} <= found or {"id", "role", "path"} <= found
 
 
 def _location(path: str, id: str, rows: list[tables.TableRow], is_wide: bool) -> ProblemLocation:
@@ -101,7 +98,7 @@ def _location(path: str, id: str, rows: list[tables.TableRow], is_wide: bool) ->
 
 
 def _wide_paths(rows: list[tables.TableRow]) -> tuple[list[str], list[str]]:
-    """Returns the known and questioned paths. Rows with the same id add known documents."""
+    """Returns the known and questioned paths of rows that have a column for each."""
     cells = [cell for row in rows for cell in row.cells.get("known", ())]
     known = [
         name for cell in cells for part in _BETWEEN_PATHS.split(cell) if (name := part.strip())
@@ -110,6 +107,7 @@ def _wide_paths(rows: list[tables.TableRow]) -> tuple[list[str], list[str]]:
 
 
 def _long_paths(rows: list[tables.TableRow]) -> tuple[list[str], list[str]]:
+    """Returns the known and questioned paths of rows that each have a role and a path."""
     paths: dict[str, list[str]] = {"known": [], "questioned": []}
     for row in rows:
         role = role_of(row.get("role"))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from samehand.formats.documents import is_document_name, read_document
-from samehand.formats.inputs.batching import BATCHES_WANTED, in_batches
+from samehand.formats.inputs.batching import TARGET_BATCHES, in_batches
 from samehand.formats.inputs.problem_sets import text_tables
 from samehand.formats.inputs.problem_sets.inventory import Inventory, Survey, take_inventory
 from samehand.formats.inputs.problem_sets.locations import ProblemBatch, ProblemIds, ProblemLocation
@@ -32,59 +32,48 @@ _BATCH_BYTES = 4 * limits.MEGABYTE
 def read_problems(storage: Storage, survey: Survey) -> Iterator[Problem | Rejection]:
     """Yields a `Problem` or a `Rejection` for each id of the set."""
     with ArchiveStorage(storage) as files:
-        yield from load_problems(files, list_locations(files, survey))
+        yield from load_problems(files, _full_inventory(files, survey).locations(files))
 
 
 def find_problem(storage: Storage, survey: Survey, id: str) -> Problem | Rejection | None:
     """Loads only the problem ``id``; None if the set has no such problem."""
     with ArchiveStorage(storage) as files:
-        wanted = [location for location in list_locations(files, survey) if location.id == id]
+        locations = _full_inventory(files, survey).locations(files)
+        wanted = [location for location in locations if location.id == id]
         return next(load_problems(files, wanted), None)
-
-
-def full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
-    """The inventory of all the files, of which a survey may have seen only a sample."""
-    return take_inventory(storage, survey.path, list_input(storage, survey.path))
-
-
-def list_locations(storage: ArchiveStorage, survey: Survey) -> list[ProblemLocation]:
-    """Where each problem is, with no text read."""
-    inventory = full_inventory(storage, survey)
-    return inventory.locations(inventory.index_tables(storage))
 
 
 def list_batches(
     storage: ArchiveStorage, survey: Survey, indexes: Iterable[text_tables.SpanIndex] = ()
 ) -> Iterator[ProblemBatch]:
-    """Groups the problems into batches.
+    """Groups the problems into batches. ``indexes`` are any prebuilt ones of ``survey.spans``."""
+    locations = _full_inventory(storage, survey).locations(storage, indexes)
+    max_problems = min(_BATCH_PROBLEMS, len(locations) // TARGET_BATCHES)
+    return map(ProblemBatch, in_batches(storage, locations, max_problems, _BATCH_BYTES))
 
-    ``indexes`` are any prebuilt indexes of ``survey.spans``.
-    """
-    inventory = full_inventory(storage, survey)
-    locations = inventory.locations(inventory.index_tables(storage, indexes))
-    most = min(_BATCH_PROBLEMS, len(locations) // BATCHES_WANTED)
-    return map(ProblemBatch, in_batches(storage, locations, most, _BATCH_BYTES))
+
+def _full_inventory(storage: ArchiveStorage, survey: Survey) -> Inventory:
+    """Takes the inventory of all the files, of which the survey may have seen only a sample."""
+    return take_inventory(storage, survey.path, list_input(storage, survey.path))
 
 
 def load_problems(
     storage: ArchiveStorage, locations: Iterable[ProblemLocation]
 ) -> Iterator[Problem | Rejection]:
-    """Reads each problem, or says why it cannot be read."""
-    return (_load(storage, location) for location in locations)
-
-
-def _load(storage: ArchiveStorage, location: ProblemLocation) -> Problem | Rejection:
-    id, path = location.id, location.path
-    if location.fault:
-        return rejection(id, path, location.fault)
-    try:
-        if location.table is None:
-            return _load_files(storage, location)
-        return text_tables.load_problem(storage, location.table, location)
-    except InputError as error:
-        return rejection(id, path, error)
-    except OSError as error:
-        return rejection(id, path, limits.unreadable(path, error))
+    """Yields each problem, or a `Rejection` if it cannot be read."""
+    for location in locations:
+        id, path = location.id, location.path
+        try:
+            if location.fault:
+                yield rejection(id, path, location.fault)
+            elif location.table:
+                yield text_tables.load_problem(storage, location.table, location)
+            else:
+                yield _load_files(storage, location)
+        except InputError as error:
+            yield rejection(id, path, error)
+        except OSError as error:
+            yield rejection(id, path, limits.unreadable(path, error))
 
 
 def known_paths(storage: Storage, location: ProblemLocation) -> list[str]:
@@ -116,7 +105,6 @@ def _expand(storage: Storage, path: str, location: ProblemLocation) -> list[str]
 
 
 def _load_files(storage: Storage, location: ProblemLocation) -> Problem:
-    language = location.language
     paths = [*known_paths(storage, location), location.questioned]
     documents, size = [], 0
     for path in paths:
@@ -124,25 +112,23 @@ def _load_files(storage: Storage, location: ProblemLocation) -> Problem:
         documents.append(read_document(storage, path))
         size += len(documents[-1].text)
     *known, questioned = documents
-    return Problem(location.id, tuple(known), questioned, language, printable(location.path))
+    path = printable(location.path)
+    return Problem(location.id, tuple(known), questioned, location.language, path)
 
 
 def read_labels(storage: Storage, survey: Survey) -> dict[str, bool]:
-    """Reads the set's labels by id; empty if it has none.
-
-    Unmatched labels are kept, to be reported.
-    """
+    """Reads the set's labels by id, if any. Labels without a problem are kept, to be reported."""
     if not survey.has_truth:
         return {}
     with ArchiveStorage(storage) as files:
         if survey.truth:
             return load_truth(files, survey.truth)[0]
-        inventory = full_inventory(files, survey)
+        inventory = _full_inventory(files, survey)
         sources = inventory.truth_sources()
         tables = {source: _labels_in(files, inventory, source) for source in set(sources.values())}
-        if len(inventory.homes) == 1:
+        if len(inventory.folders) == 1:
             return next(iter(tables.values()), {})
-        return _renamed(inventory, inventory.unnamed(inventory.index_tables(files)), tables)
+        return _labels_by_final_id(inventory, inventory.raw_locations(files), tables)
 
 
 def _labels_in(storage: Storage, inventory: Inventory, source: str) -> dict[str, bool]:
@@ -153,13 +139,10 @@ def _labels_in(storage: Storage, inventory: Inventory, source: str) -> dict[str,
     return load_truth(storage, source)[0]
 
 
-def _renamed(
+def _labels_by_final_id(
     inventory: Inventory, locations: list[ProblemLocation], tables: dict[str, dict[str, bool]]
 ) -> dict[str, bool]:
-    """Maps labels to final ids.
-
-    One truth file may cover several sets, with plain or prefixed ids.
-    """
+    """Merges the truth files' labels. One file may cover several sets, by plain or final ids."""
     names, sources = ProblemIds(locations), inventory.truth_sources()
     claims: dict[tuple[str, str], set[str]] = defaultdict(set)
     for location in locations:
@@ -168,9 +151,9 @@ def _renamed(
     labels = {}
     for source, table in sorted(tables.items()):
         served = {origin for origin in sources if sources[origin] == source}
-        nearest = {origin for origin in served if inventory.homes[origin] == parent(source)}
+        nearest = {origin for origin in served if inventory.folders[origin] == parent(source)}
         for id, label in table.items():
             owners = claims.get((source, id), served)
             owners = owners if len(owners) == 1 else owners & nearest
-            labels[names.of(min(owners), id) if len(owners) == 1 else id] = label
+            labels[names.final_id(min(owners), id) if len(owners) == 1 else id] = label
     return labels

@@ -51,9 +51,9 @@ class SpanIndex(NamedTuple):
     """Each row's id, which is empty if unreadable, and its place, numbered within the span."""
 
 
-def describe(storage: Storage, path: str) -> RowFile | None:
-    """The table at ``path``, if it holds the texts of problems and not their paths."""
-    file = rows.describe(storage, path, _HEADINGS, _is_enough)
+def describe_table(storage: Storage, path: str) -> RowFile | None:
+    """Describes the table at ``path`` if it holds the texts of problems, and not their paths."""
+    file = rows.describe(storage, path, _HEADINGS, _has_columns)
     if file is None or "pair" in file.columns:
         return file
     if not _is_wide(file.columns):  # A corpus may have the columns id, kind and text as well.
@@ -73,18 +73,18 @@ def index_span(storage: Storage, span: Span) -> SpanIndex:
 
 
 def locations(indexes: Iterable[SpanIndex]) -> Iterator[ProblemLocation]:
-    """The problems of all the tables that ``indexes`` cover."""
+    """Yields the problems of all the tables that ``indexes`` cover."""
     found: dict[RowFile, list[tuple[str, Place]]] = defaultdict(list)
-    before = 0
+    lines_before = 0
     for span, lines, entries in sorted(indexes, key=lambda at: (at.span.file.path, at.span.start)):
         if not span.start:
-            before = 0
+            lines_before = 0
         for id, place in entries:
-            place = place._replace(number=before + place.number)
-            found[span.file].append((id or _unnamed(span.file, place), place))
-        before += lines
+            place = place._replace(number=lines_before + place.number)
+            found[span.file].append((id or _default_id(span.file, place), place))
+        lines_before += lines
     for file, entries in found.items():
-        for id, places in _by_problem(file, entries):
+        for id, places in _rows_by_problem(file, entries):
             yield ProblemLocation(
                 id,
                 file.path,
@@ -97,17 +97,15 @@ def locations(indexes: Iterable[SpanIndex]) -> Iterator[ProblemLocation]:
 
 
 def read_labels(storage: Storage, file: RowFile) -> dict[str, bool]:
-    """The table's column of truth, by id."""
-    entries = (
-        Entry(
-            file.where(row.place.number),
-            row.label("id") or _unnamed(file, row.place),
-            row.get("truth"),
-        )
-        for row in rows.scan(storage, Span(file), ["id", "truth"])
-        if "truth" in row.cells and not row.fault
-    )
-    return collect_labels(entries)[0]
+    """Reads the table's truth column, by id."""
+
+    def entries() -> Iterator[Entry]:
+        for row in rows.scan(storage, Span(file), ["id", "truth"]):
+            if "truth" in row.cells and not row.fault:
+                id = row.label("id") or _default_id(file, row.place)
+                yield Entry(file.where(row.place.number), id, row.get("truth"))
+
+    return collect_labels(entries())[0]
 
 
 def load_problem(storage: ArchiveStorage, file: RowFile, location: ProblemLocation) -> Problem:
@@ -121,7 +119,7 @@ def load_problem(storage: ArchiveStorage, file: RowFile, location: ProblemLocati
         row, decoded = rows.fetch(storage, file, place)
         if "id" in file.columns and not row.label("id"):
             raise InputError(f'{where}: has no "id"; add one')
-        row_known, row_questioned = _texts(file, row)
+        row_known, row_questioned = _row_texts(file, row)
         known += [(text, decoded) for text in row_known]
         questioned += [(text, decoded) for text in row_questioned]
         languages.add(language_code(row.get("language")))
@@ -145,34 +143,33 @@ def load_problem(storage: ArchiveStorage, file: RowFile, location: ProblemLocati
 
 
 def _is_wide(columns: Collection[str]) -> bool:
+    """Whether each row is a whole problem, and not one document."""
     return "pair" in columns or {"known", "questioned"} <= set(columns)
 
 
-def _is_enough(columns: Collection[str]) -> bool:
+def _has_columns(columns: Collection[str]) -> bool:
     return _is_wide(columns) or {"id", "role", "text"} <= set(columns)
 
 
 def _holds_texts(storage: Storage, file: RowFile) -> bool:
     """Whether the cells are texts. A manifest has the same headings, but paths in its cells."""
     cells = [row.get("questioned") or "" for row in rows.sample(storage, file, ["questioned"])]
-    texts = [
-        cell
-        for cell in cells
-        if len(cell) > _LONGEST_PATH
-        or (
-            len(cell.split()) >= _MIN_WORDS
-            and not _EXTENSION.search(cell)
-            and not storage.is_file(resolve(file.path, cell))
-        )
-    ]
-    return 2 * len(texts) > sum(map(bool, cells))
+
+    def is_text(cell: str) -> bool:
+        if len(cell) > _LONGEST_PATH:
+            return True
+        if len(cell.split()) < _MIN_WORDS or _EXTENSION.search(cell):
+            return False
+        return not storage.is_file(resolve(file.path, cell))
+
+    return 2 * sum(map(is_text, cells)) > sum(map(bool, cells))
 
 
-def _unnamed(file: RowFile, place: Place) -> str:
+def _default_id(file: RowFile, place: Place) -> str:
     return f"{as_label(base_name(file.path))}:{place.number}"
 
 
-def _by_problem(
+def _rows_by_problem(
     file: RowFile, entries: list[tuple[str, Place]]
 ) -> Iterable[tuple[str, list[Place]]]:
     if _is_wide(file.columns):
@@ -183,8 +180,8 @@ def _by_problem(
     return places.items()
 
 
-def _texts(file: RowFile, row: Row) -> tuple[list[Any], list[Any]]:
-    """The known and the questioned texts of one row."""
+def _row_texts(file: RowFile, row: Row) -> tuple[list[Any], list[Any]]:
+    """Returns the known and the questioned texts of one row."""
     where = file.where(row.place.number)
     if "pair" in file.columns:
         pair = _as_list(file, row.get("pair"))
@@ -204,10 +201,7 @@ def _texts(file: RowFile, row: Row) -> tuple[list[Any], list[Any]]:
 
 
 def _as_list(file: RowFile, cell: Any) -> list[Any]:
-    """Parses a cell as a list of texts.
-
-    In a CSV, a list is JSON or a Python literal, as pandas writes.
-    """
+    """Parses a cell as a list of texts. In a CSV, a list is JSON or a Python literal."""
     if isinstance(cell, list):
         return cell
     if file.kind == "csv" and cell and _LIST_OF_STRINGS.fullmatch(cell):

@@ -101,7 +101,7 @@ def test_one_problem_s_folder_is_a_set(read, write, folders):
 
 
 def test_a_survey_samples_a_long_set_and_opens_no_text(write, folders, monkeypatch):
-    monkeypatch.setattr("samehand.formats.inputs.problem_sets.inventory._SAMPLE", 5)
+    monkeypatch.setattr("samehand.formats.inputs.problem_sets.inventory._SAMPLED_FOLDERS", 5)
     root = write(folders(*(f"P{n}" for n in range(60))))
     storage = mock.Mock(wraps=LocalStorage())
     found = survey(storage, root)

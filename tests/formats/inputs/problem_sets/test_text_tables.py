@@ -72,7 +72,7 @@ def test_any_split_into_ranges_finds_the_same_lines(tmp_path_factory, lines, ste
     path = tmp_path_factory.getbasetemp() / "arbitrary.jsonl"
     size = path.write_bytes(b"\n".join([b'{"id": "first", "pair": ["k", "q"]}', *lines]))
     storage, name = LocalStorage(), str(path)
-    table = text_tables.describe(storage, name)
+    table = text_tables.describe_table(storage, name)
     spans = [Span(table, start, start + step) for start in range(0, size, step)]
     split = list(
         text_tables.locations(text_tables.index_span(storage, span) for span in reversed(spans))
