@@ -1,4 +1,4 @@
-"""From what an upload held, and the user's answers about it, to stored texts."""
+"""Reads an upload, and stores its texts once the user has answered the questions about them."""
 
 import json
 import re
@@ -13,14 +13,14 @@ from samehand.app import exhibits, roster, texts
 from samehand.app.store import Record, Store
 from samehand.pipeline import InputError
 
-Answers = Mapping[str, str]
+_Answers = Mapping[str, str]
 """The fields of the form on the upload's page."""
 FILES, _FOUND = "files", "found.json"
 UNNAMED_SUSPECT = "The suspect"
 
 
-def read(store: Store, upload: Record, progress: Callable[[int, int], None]) -> None:
-    """Reads an upload's files, and keeps what was found until the user has seen it."""
+def read_upload(store: Store, upload: Record, progress: Callable[[int, int], None]) -> None:
+    """Reads an upload's files, and saves what was found for the user to review."""
     folder, settings = store.folder(upload["id"]), upload["settings"]
     names = None
     if store.get("projects", upload["project_id"])["kind"] == "class":
@@ -37,46 +37,49 @@ def read(store: Store, upload: Record, progress: Callable[[int, int], None]) -> 
         text, each["number"] = each.pop("text"), number
         each["columns"] = {"name": each["path"], "fault": each["fault"], "words": 0}
         if text:
-            each["columns"] = texts.columns_for(
-                text.model_dump(mode="json") | {"work": each["work"]}
-            )
+            content = text.model_dump(mode="json") | {"work": each["work"]}
+            each["columns"] = texts.columns_for(content)
     (folder / _FOUND).write_text(json.dumps(found), "utf-8")
 
 
-def found_in(store: Store, upload: Record) -> Record:
-    """What `read` kept."""
+def load_found(store: Store, upload: Record) -> Record:
+    """Loads what `read_upload` saved."""
     return dict(json.loads((store.folder(upload["id"]) / _FOUND).read_bytes()))
 
 
-def groups_of(found: Record) -> list[tuple[str, list[Record]]]:
-    """The texts of each would-be assignment, with "Essay 2" before "Essay 10"."""
+def assignment_groups(found: Record) -> list[tuple[str, list[Record]]]:
+    """Groups the texts into proposed assignments, with "Essay 2" before "Essay 10"."""
     groups = defaultdict(list)
     named = {each["group"] for each in found["texts"] if not each["fault"]}
     for each in found["texts"]:
         top = each["path"].partition("/")[0]
         group = each["group"] if each["group"] in named else top
         groups[group if group in named else min(named, default="")].append(each)
-    return sorted(groups.items(), key=lambda g: re.sub(r"\d+", lambda n: n[0].zfill(9), g[0]))
+    return sorted(groups.items(), key=lambda group: _natural_order(group[0]))
 
 
-def lots_of(found: Record) -> list[Record]:
-    """What a case asks about as one: a sender's messages, an author's texts, or a file."""
+def _natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)
+
+
+def case_items(found: Record) -> list[Record]:
+    """Groups the texts that get one role in a case: a sender's, an author's, or a single file."""
     chats = {each["path"]: number for number, each in enumerate(found["chats"])}
-    lots: dict[tuple[str, str], Record] = {}
+    items: dict[tuple[str, str], Record] = {}
     for each in found["texts"]:
         if not each["fault"]:
             author, chat = (each["identity"] or {}).get("name", ""), chats.get(each["chat"])
             key = (each["chat"] or each["group"], author) if author else (str(each["number"]), "")
-            new = {"number": len(lots), "author": author, "chat": chat, "texts": [], "words": 0}
-            lot = lots.setdefault(key, new)
-            lot["texts"].append(each)
-            lot["words"] += each["columns"]["words"]
-    return list(lots.values())
+            new = {"number": len(items), "author": author, "chat": chat, "texts": [], "words": 0}
+            item = items.setdefault(key, new)
+            item["texts"].append(each)
+            item["words"] += each["columns"]["words"]
+    return list(items.values())
 
 
-def add(store: Store, upload: Record, answers: Answers) -> str | None:
-    """Stores the texts and drops the upload. Gives the last assignment's id, in a class."""
-    found, project = found_in(store, upload), store.get("projects", upload["project_id"])
+def add_upload(store: Store, upload: Record, answers: _Answers) -> str | None:
+    """Stores the texts and deletes the upload. In a class, returns the last assignment's id."""
+    found, project = load_found(store, upload), store.get("projects", upload["project_id"])
     rows, assignment_id = [], None
     if project["kind"] == "case":
         rows = list(_case_rows(store.folder(upload["id"]) / FILES, upload, found, answers))
@@ -96,24 +99,24 @@ def add(store: Store, upload: Record, answers: Answers) -> str | None:
     return assignment_id
 
 
-def _add_to_class(store: Store, project_id: str, found: Record, answers: Answers) -> str | None:
+def _add_to_class(store: Store, project_id: str, found: Record, answers: _Answers) -> str | None:
     rows, identities, assignment_id = [], [], None
-    for number, (_, members) in enumerate(groups_of(found)):
-        assignment_id = _assignment(store, project_id, number, answers)
+    for number, (_, members) in enumerate(assignment_groups(found)):
+        assignment_id = _chosen_assignment(store, project_id, number, answers)
         for each in members:
             identity = each["identity"] or {"name": ""}
             typed = " ".join(answers.get(f"student-{each['number']}", identity["name"]).split())
             row = each["columns"] | {"assignment_id": assignment_id, "project_id": project_id}
             if typed:
-                meant = identity if typed == identity["name"] else {"name": typed}
+                intended = identity if typed == identity["name"] else {"name": typed}
                 # An id from the learning system stays, and finds this student next time.
-                rows.append(row | {"identity": identity if identity.get("id") else meant})
-                identities.append(meant)
+                rows.append(row | {"identity": identity if identity.get("id") else intended})
+                identities.append(intended)
             elif each["fault"]:
                 store.insert("texts", **row)
     keys = "assignment_id", "student_id", "name", "sha256"
-    there = store.rows(f"SELECT {', '.join(keys)} FROM texts WHERE project_id = ?", project_id)
-    seen = {tuple(each.values()) for each in there}
+    stored = store.rows(f"SELECT {', '.join(keys)} FROM texts WHERE project_id = ?", project_id)
+    seen = {tuple(each.values()) for each in stored}
     for row, student_id in zip(rows, roster.enrol(store, project_id, identities), strict=True):
         row["student_id"] = student_id
         if tuple(row.get(key, "") for key in keys) not in seen:  # A download may come twice.
@@ -121,7 +124,8 @@ def _add_to_class(store: Store, project_id: str, found: Record, answers: Answers
     return assignment_id
 
 
-def _assignment(store: Store, project_id: str, number: int, answers: Answers) -> str:
+def _chosen_assignment(store: Store, project_id: str, number: int, answers: _Answers) -> str:
+    """Returns the id of the assignment chosen for a group, creating it if it is new."""
     if chosen := answers.get(f"assignment-{number}"):
         if store.get("assignments", chosen)["project_id"] != project_id:
             raise InputError("That assignment is another class's.")
@@ -129,35 +133,33 @@ def _assignment(store: Store, project_id: str, number: int, answers: Answers) ->
     last = store.value("SELECT max(position) FROM assignments WHERE project_id = ?", project_id)
     position = (last or 0) + 1
     name = answers.get(f"name-{number}", "").strip() or f"Assignment {position}"
-    term = answers.get(f"term-{number}", "").strip()
-    return store.insert(
-        "assignments", project_id=project_id, name=name, term=term, position=position
-    )
+    columns = {"name": name, "term": answers.get(f"term-{number}", "").strip()}
+    return store.insert("assignments", project_id=project_id, position=position, **columns)
 
 
-def _case_rows(files: Path, upload: Record, found: Record, answers: Answers) -> Iterator[Record]:
-    for lot in lots_of(found):
-        role = answers.get(f"role-{lot['number']}") or answers.get("others", "")
-        author = answers.get(f"author-{lot['number']}", lot["author"]).strip()
+def _case_rows(files: Path, upload: Record, found: Record, answers: _Answers) -> Iterator[Record]:
+    for item in case_items(found):
+        role = answers.get(f"role-{item['number']}") or answers.get("others", "")
+        author = answers.get(f"author-{item['number']}", item["author"]).strip()
         suspect = author or answers.get("suspect", "").strip() or UNNAMED_SUSPECT
-        if lot["chat"] is not None and role in ("known", "questioned", "split"):
-            path = found["chats"][lot["chat"]]["path"]
+        if item["chat"] is not None and role in ("known", "questioned", "split"):
+            path = found["chats"][item["chat"]]["path"]
             columns = upload["settings"].get("columns", {}).get(path)
             options = {"columns": columns, "date_order": answers.get("date_order") or None}
-            for side, dates, period in _split(answers) if role == "split" else [(role, None, None)]:
-                text = pipeline.read_sender(files / path, lot["author"], dates=dates, **options)
+            for side, dates, period in (
+                _split_by_date(answers) if role == "split" else [(role, None, None)]
+            ):
+                text = pipeline.read_sender(files / path, item["author"], dates=dates, **options)
                 row = texts.columns_for(text.model_dump(mode="json"))
                 yield row | {"role": side, "author": suspect, "period": period}
         elif role and role in exhibits.ROLES:
-            for each in lot["texts"]:
-                yield each["columns"] | {
-                    "role": role,
-                    "author": suspect if role == "known" else author,
-                }
+            writer = suspect if role == "known" else author
+            for each in item["texts"]:
+                yield each["columns"] | {"role": role, "author": writer}
 
 
-def _split(answers: Answers) -> list[tuple[str, str, list[str]]]:
-    """The known side and the questioned one, each with its range of dates and its period."""
+def _split_by_date(answers: _Answers) -> list[tuple[str, str, list[str]]]:
+    """Splits a sender's messages in two. Returns each side's role, date range and period."""
     day, time, until = (answers.get(name, "") for name in ("from", "time", "until"))
     try:
         start = datetime.fromisoformat(f"{day}T{time or '00:00'}")
@@ -170,17 +172,17 @@ def _split(answers: Answers) -> list[tuple[str, str, list[str]]]:
 
 
 def _add_exhibits(store: Store, project_id: str, rows: Sequence[Record]) -> None:
-    """Gives each file a name of its own, and each questioned or known text a label."""
-    there = exhibits.exhibits_of(store, project_id) if rows else []
-    keys, labels = ("sha256", "role", "author", "period"), {each["label"] for each in there}
-    seen = {str([each[key] or None for key in keys]) for each in there if each["sha256"]}
-    names = {each["name"] for each in there}
-    hashes = {exhibits.file_of(each["name"]): each["sha256"] for each in there if each["label"]}
+    """Stores the rows with unique file names, and labels questioned and known texts Q1, K1..."""
+    stored = exhibits.exhibits_of(store, project_id) if rows else []
+    keys, labels = ("sha256", "role", "author", "period"), {each["label"] for each in stored}
+    seen = {str([each[key] or None for key in keys]) for each in stored if each["sha256"]}
+    names = {each["name"] for each in stored}
+    hashes = {exhibits.file_name(each["name"]): each["sha256"] for each in stored if each["label"]}
     for row in rows:
-        if str([row.get(key) or None for key in keys]) in seen:  # It was brought before.
+        if str([row.get(key) or None for key in keys]) in seen:  # It was uploaded before.
             continue
         letter = {"questioned": "Q", "known": "K"}.get(row.get("role", ""))
-        file = first = exhibits.file_of(row["name"])
+        file = first = exhibits.file_name(row["name"])
         selection, number = row["name"].removeprefix(file), 1
         while file + selection in names or (
             letter and hashes.get(file, row["sha256"]) != row["sha256"]

@@ -22,8 +22,8 @@ def awaits_decision(text: Record) -> bool:
 
 
 def students_of(store: Store, project_id: str) -> dict[str, Record]:
-    """By id, in the order of their names. Each has a ``label`` that no classmate's is like."""
-    students = store.rows("SELECT * FROM students WHERE project_id = ? ORDER BY rowid", project_id)
+    """Returns the students by id, sorted by name, each with a unique ``label``."""
+    students = store.rows_of("students", project_id)
     seen: Counter[str] = Counter()
     for each in students:
         # A screening would join names that differ only in case and spaces.
@@ -34,9 +34,9 @@ def students_of(store: Store, project_id: str) -> dict[str, Record]:
 
 
 def work_where(store: Store, condition: str, *values: str) -> list[Record]:
-    """Texts with their assignment and their latest finding, in the order of the assignments."""
+    """Queries texts with their assignment and latest finding, in the order of the assignments."""
     return store.rows(
-        f"""SELECT {texts.LISTED}, assignments.name AS assignment, term, position,
+        f"""SELECT {texts.LIST_COLUMNS}, assignments.name AS assignment, term, position,
                    run_id, rank, finding
             FROM texts JOIN assignments ON assignments.id = texts.assignment_id
             LEFT JOIN findings ON findings.id = texts.id
@@ -48,28 +48,27 @@ def work_where(store: Store, condition: str, *values: str) -> list[Record]:
 def screening_inputs(
     assignment: Record, work: Sequence[Record], students: dict[str, Record]
 ) -> list[Record]:
-    """The assignment's hand-ins, and the baseline from the assignments before it."""
+    """Picks the assignment's hand-ins, and the baseline from the assignments before it."""
     inputs = []
     for text in work:
         is_hand_in = text["assignment_id"] == assignment["id"] and not text["fault"]
         if is_hand_in or (text["position"] < assignment["position"] and in_baseline(text)):
-            inputs.append(
-                {key: text[key] for key in ("id", "name", "sha256", "changes", "student_id")}
-                | {"role": "questioned" if is_hand_in else "known"}
-                | {"author": students[text["student_id"]]["label"], "folder": text["assignment"]}
-            )
+            entry = {key: text[key] for key in ("id", "name", "sha256", "changes", "student_id")}
+            entry["role"] = "questioned" if is_hand_in else "known"
+            entry["author"] = students[text["student_id"]]["label"]
+            inputs.append(entry | {"folder": text["assignment"]})
     return inputs
 
 
 def prompts_for(store: Store, assignment: Record) -> list[str]:
-    """Those of this assignment and of the earlier ones."""
+    """Returns the prompts of this assignment and of the earlier ones."""
     sql = "SELECT prompt FROM assignments WHERE project_id = ? AND position <= ? ORDER BY position"
     found = store.rows(sql, assignment["project_id"], assignment["position"])
     return [each["prompt"] for each in found if each["prompt"]]
 
 
-def match(store: Store, project_id: str, identities: Sequence[Record]) -> list[Record]:
-    """What `match_names` says of new files, given the names that the class's files came under."""
+def match_students(store: Store, project_id: str, identities: Sequence[Record]) -> list[Record]:
+    """Calls `match_names` on new files' identities, against the class's names so far."""
     students = students_of(store, project_id)
     known = defaultdict(list, {id: [{"name": each["label"]}] for id, each in students.items()})
     sql = "SELECT DISTINCT student_id, identity FROM texts WHERE project_id = ? AND student_id > ''"
@@ -79,10 +78,12 @@ def match(store: Store, project_id: str, identities: Sequence[Record]) -> list[R
 
 
 def enrol(store: Store, project_id: str, identities: Sequence[Record]) -> list[str]:
-    """Each file's student. A new name is added, and asked about if it is like a known one."""
+    """Returns each file's student, adding new ones. A name like a known one is queried."""
     added: dict[str, str] = {}
     ids = []
-    for identity, found in zip(identities, match(store, project_id, identities), strict=True):
+    for identity, found in zip(
+        identities, match_students(store, project_id, identities), strict=True
+    ):
         if not found["person"] and found["name"] not in added:
             name = identity.get("full_name") or found["name"]
             new = added[found["name"]] = store.insert("students", project_id=project_id, name=name)
@@ -95,7 +96,7 @@ def enrol(store: Store, project_id: str, identities: Sequence[Record]) -> list[s
 
 
 def merge(store: Store, student_id: str, other_id: str) -> None:
-    """Gives all of a student's work to the other, whose name stays."""
+    """Moves all of a student's work to the other student, whose name stays."""
     student, other = store.get("students", student_id), store.get("students", other_id)
     if student_id == other_id or student["project_id"] != other["project_id"]:
         raise InputError("Choose another student of this class.")
@@ -106,7 +107,7 @@ def merge(store: Store, student_id: str, other_id: str) -> None:
 
 
 def split(store: Store, student: Record, text_ids: Sequence[str], name: str) -> str:
-    """Gives some of a student's work to a new student, and returns that one's id."""
+    """Moves some of a student's work to a new student, and returns the new id."""
     own = {each["id"] for each in work_where(store, "student_id = ?", student["id"])}
     if not text_ids or not own > set(text_ids):
         raise InputError("Tick the work that is the other student's, and leave some for this one.")

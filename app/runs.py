@@ -14,24 +14,28 @@ import psutil
 
 from samehand.app.store import Record, Store
 
-WITHOUT_INPUTS = (
+_COLUMNS_WITHOUT_INPUTS = (
     "id, project_id, assignment_id, text_id, task, state, step, progress, error, has_files, "
     "created, settings, result"
 )
 
 
 def fingerprint(inputs: list[Record], *settings: Any) -> str:
-    """Changes whenever a run would be given other texts or settings."""
+    """Hashes a run's texts and settings, to tell later whether its result is out of date."""
     keys = ("role", "author", "name", "sha256", "changes", "label", "description")
     texts = [[each.get(key) for key in keys] for each in inputs]
     return hashlib.sha256(json.dumps([texts, settings], sort_keys=True).encode()).hexdigest()
 
 
 def runs_where(store: Store, condition: str, *values: Any) -> list[Record]:
-    """Runs without their long lists of inputs, the latest first."""
-    return store.rows(
-        f"SELECT {WITHOUT_INPUTS} FROM runs WHERE {condition} ORDER BY rowid DESC", *values
-    )
+    """Queries runs without their long lists of inputs, the latest first."""
+    sql = f"SELECT {_COLUMNS_WITHOUT_INPUTS} FROM runs WHERE {condition} ORDER BY rowid DESC"
+    return store.rows(sql, *values)
+
+
+def latest_where(store: Store, condition: str, *values: Any) -> Record | None:
+    """Returns the first run of `runs_where`, if there is one."""
+    return next(iter(runs_where(store, condition, *values)), None)
 
 
 def end(store: Store, run_id: str, state: str, error: str = "") -> None:
@@ -59,18 +63,18 @@ class Runner:
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, store: Store, project_id: str, task: str, **columns: Any) -> str:
-        """Logs a run and begins it. If the same is under way, as after a double click, gives it."""
+        """Logs and launches a run, and returns its id, or that of the same run if under way."""
         with store.transaction():
             for run in runs_where(store, "project_id = ? AND state = 'running'", project_id):
                 target = ("assignment_id", "text_id")
                 if run["task"] == task and all(run[key] == columns.get(key) for key in target):
-                    return str(run["id"])
+                    return str(run["id"])  # As after a double click.
             run_id = store.insert("runs", project_id=project_id, task=task, **columns)
         self.launch(store, run_id)
         return run_id
 
     def launch(self, store: Store, run_id: str) -> None:
-        """Begins a run that is logged already."""
+        """Starts the process of a run that is already logged."""
         scratch = store.folder(run_id) / "scratch"
         scratch.mkdir(parents=True, exist_ok=True)
         program = [sys.executable, "-P", "-m", "samehand.app.worker"]
@@ -100,6 +104,6 @@ class Runner:
             process.wait()
 
     def interrupt_all(self, store: Store) -> None:
-        """For a server that ends, or that starts after one was killed."""
+        """Stops every run, when a server ends or starts after one was killed."""
         for run in runs_where(store, "state = 'running'"):
             self.stop(store, run["id"], "interrupted")

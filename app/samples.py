@@ -17,25 +17,25 @@ _PARTICULARS = {
 }
 
 
-def _text(file: str) -> Record:
+def _text_columns(file: str) -> Record:
     data = (_DEMO / file).read_bytes()
     content = {"name": file.partition("_")[2], "text": data.decode().replace("\r\n", "\n")}
     return texts.columns_for(content | {"sha256": hashlib.sha256(data).hexdigest()})
 
 
 def add_class(store: Store) -> str:
-    """Adds eight students with three essays each, and gives the last assignment's id."""
+    """Adds eight students with three essays each, and returns the last assignment's id."""
     described = json.loads((_DEMO / "class.json").read_bytes())
     work = {
         student.replace("-", " ").title(): [
-            _text(name.replace("/", "_")) for name in (*sides["earlier"], *sides["hand-ins"])
+            _text_columns(name.replace("/", "_"))
+            for name in (*sides["earlier"], *sides["hand-ins"])
         ]
         for student, sides in described.items()
     }
     with store.transaction():
-        owner = {
-            "project_id": store.insert("projects", kind="class", name="Sample class", is_sample=1)
-        }
+        project_id = store.insert("projects", kind="class", name="Sample class", is_sample=1)
+        owner = {"project_id": project_id}
         assignments = [
             store.insert("assignments", name=name, term=term, position=position, **owner)
             for position, (name, term) in enumerate(_ASSIGNMENTS, 1)
@@ -43,20 +43,19 @@ def add_class(store: Store) -> str:
         for name, essays in work.items():
             student = store.insert("students", name=name, **owner)
             for assignment, essay in zip(assignments, essays, strict=True):
-                store.insert(
-                    "texts", assignment_id=assignment, student_id=student, **essay, **owner
-                )
+                links = {"assignment_id": assignment, "student_id": student, **owner}
+                store.insert("texts", **links, **essay)
     return assignments[-1]
 
 
 def add_case(store: Store) -> str:
-    """Adds a case of one suspect with a reference, and gives its id."""
+    """Adds a case of one suspect with a reference, and returns its id."""
     rows = []
     for file in sorted(each.name for each in _DEMO.iterdir() if each.name.startswith("writer-")):
         writer, _, title = file.removesuffix(".txt").partition("_")
         role, label = _EXHIBITS.get(title, ("reference", ""))
         author = "" if role == "questioned" else writer.replace("-", " ").title()
-        rows.append(_text(file) | {"role": role, "label": label, "author": author})
+        rows.append(_text_columns(file) | {"role": role, "label": label, "author": author})
     with store.transaction():
         facts = {"kind": "case", "name": "Sample case", "particulars": _PARTICULARS}
         project_id = store.insert("projects", is_sample=1, **facts)

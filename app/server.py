@@ -25,7 +25,7 @@ from flask import abort, g, request
 from werkzeug.exceptions import HTTPException
 
 from samehand.app import roster, texts, wording
-from samehand.app.pages import cases, checking, classes, projects, uploads
+from samehand.app.pages import cases, checking, classes, common, projects, uploads
 from samehand.app.runs import Runner
 from samehand.app.store import DATABASE, ConflictError, MissingError, Store
 from samehand.pipeline import InputError
@@ -51,7 +51,7 @@ _EXPLANATIONS = {
 
 
 class _UploadedFile(io.FileIO):
-    """Closes once it is whole, since a class has more files than a process may hold open."""
+    """Closes when fully written, since a class has more files than a process may hold open."""
 
     def seek(self, *_: int) -> int:
         self.close()
@@ -66,7 +66,7 @@ class _Request(flask.Request):
 
 
 def create_app(home: Path, key: str) -> flask.Flask:
-    """The application over the data in ``home``, which `prepare_home` has made ready."""
+    """Builds the Flask app over the data in ``home``, which `prepare_home` has made ready."""
     app = flask.Flask(__name__)
     app.request_class = _Request
     app.config.update(
@@ -83,22 +83,22 @@ def create_app(home: Path, key: str) -> flask.Flask:
         MAX_FORM_PARTS=uploads.MOST_FILES + 10,
     )
     app.jinja_options = {"trim_blocks": True, "undefined": jinja2.StrictUndefined}
-    app.jinja_env.globals.update(say=wording, uploads=uploads, home_of=projects.home_of)
+    app.jinja_env.globals.update(say=wording, uploads=uploads, project_url=common.project_url)
     app.jinja_env.filters.update(counted=wording.counted, when=wording.when, plain=wording.plain)
     app.jinja_env.filters.update(property_title=wording.PROPERTIES.get)
     app.jinja_env.tests.update(baseline=roster.in_baseline, awaiting=roster.awaits_decision)
-    app.before_request(_admit)
+    app.before_request(_authorize)
     app.after_request(_add_headers)
-    app.teardown_request(_release)
+    app.teardown_request(_clean_up)
     for kind in (HTTPException, InputError, ConflictError, MissingError):
-        app.register_error_handler(kind, _explain)
+        app.register_error_handler(kind, _error_page)
     for module in (projects, uploads, checking, classes, cases):
         app.register_blueprint(module.pages)
     return app
 
 
-def _admit() -> Any:
-    """Lets in only the holder of the key, under a loopback name, from the app's own pages."""
+def _authorize() -> Any:
+    """Admits only requests with the key, to a loopback host name, from the app's own pages."""
     config = flask.current_app.config
     cookie = f"samehand-{request.host.partition(':')[2]}"  # `host` refuses any other name.
     # A link to the first page may be followed from anywhere: it changes nothing.
@@ -109,20 +109,20 @@ def _admit() -> Any:
     if request.headers.get("Origin", origin) != origin or not (is_own or is_link):
         abort(403, "Another site asked for this page, and samehand refused.")
     if is_entering and (given := request.args.get("key")):
-        if _equal(given, config["LAUNCH_KEY"]):
+        if _keys_match(given, config["LAUNCH_KEY"]):
             config["LAUNCH_KEY"] = secrets.token_urlsafe(32)
-        elif not _equal(given, config["KEY"]):
+        elif not _keys_match(given, config["KEY"]):
             abort(403, _OPEN_THE_LINK)
         response = flask.redirect("/", 303)
         response.set_cookie(cookie, config["KEY"], httponly=True, samesite="Lax")
         return response
-    if not _equal(request.cookies.get(cookie, ""), config["KEY"]):
+    if not _keys_match(request.cookies.get(cookie, ""), config["KEY"]):
         abort(403, _OPEN_THE_LINK)
     g.store, g.runner = Store(config["HOME"]), config["RUNNER"]
     return None
 
 
-def _equal(given: str, key: str) -> bool:
+def _keys_match(given: str, key: str) -> bool:
     return secrets.compare_digest(given.encode("utf-8", "replace"), key.encode())
 
 
@@ -132,15 +132,15 @@ def _add_headers(response: flask.Response) -> flask.Response:
     return response
 
 
-def _release(_: BaseException | None) -> None:
+def _clean_up(_: BaseException | None) -> None:
     if "store" in g:
         g.store.close()
     if "incoming" in g:
         shutil.rmtree(g.incoming, ignore_errors=True)
 
 
-def _explain(error: Exception) -> Any:
-    """A page that says what to do next, and gives back what the user had typed."""
+def _error_page(error: Exception) -> Any:
+    """Renders a page that says what to do next, and shows what the user had typed."""
     status, title, message = 400, "That did not work", wording.plain(str(error))
     if isinstance(error, ConflictError):
         status, title = 409, "This was changed in another tab"
@@ -154,8 +154,7 @@ def _explain(error: Exception) -> Any:
         return flask.Response(f"{message}\n", status, mimetype="text/plain")
     typed = [] if status == 413 else [request.form.get(name) for name in wording.TYPED_FIELDS]
     context = {"title": title, "message": message, "typed": list(filter(None, typed))}
-    is_own = (request.referrer or "").startswith(request.host_url) and request.method == "POST"
-    back = request.referrer if is_own else "/"
+    back = (request.method == "POST" and common.own_referrer()) or "/"
     return flask.render_template("error.html", back=back, **context), status
 
 

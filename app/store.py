@@ -29,12 +29,12 @@ class ConflictError(Exception):
 
 
 def new_id() -> str:
-    """An id for any row."""
+    """Returns a random id for a row of any table."""
     return secrets.token_hex(8)
 
 
 def safe_name(name: str) -> str:
-    """A name that any file system takes as one part of a path."""
+    """Makes a name valid as one part of a path on any file system."""
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).rstrip(". ") or "_"
     name = re.sub(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))", "_", name)
     while len(name.encode("utf-8", "replace")) > 200:  # From the middle, to keep the extension.
@@ -75,7 +75,7 @@ class Store:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, with no other writer meanwhile. One inside another is part of it."""
+        """Holds the write lock, and commits all or nothing. A nested one joins the outer."""
         if self.connection.in_transaction:
             yield
             return
@@ -89,30 +89,32 @@ class Store:
         return self.connection.execute(sql, bound)
 
     def rows(self, sql: str, *values: Any) -> list[Record]:
-        """All that a query finds."""
+        """Returns all the rows of a query."""
         return [dict(row) for row in self.execute(sql, *values)]
 
+    def rows_of(self, table: str, project_id: str, order: str = "rowid") -> list[Record]:
+        """Returns a project's rows of a table, by default in the order of their insertion."""
+        return self.rows(f"SELECT * FROM {table} WHERE project_id = ? ORDER BY {order}", project_id)
+
     def first(self, sql: str, *values: Any) -> Record | None:
-        """The first row that a query finds."""
+        """Returns the first row of a query, if it has any."""
         return next(iter(self.rows(f"{sql} LIMIT 1", *values)), None)
 
     def value(self, sql: str, *values: Any) -> Any:
-        """The one value that a query gives."""
+        """Returns the single value of a query."""
         return self.execute(sql, *values).fetchall()[0][0]
 
     def get(self, table: str, id: str) -> Record:
-        """A row by its id. Raises `MissingError` if there is none."""
+        """Returns a row by its id. Raises `MissingError` if there is none."""
         if row := self.first(f"SELECT * FROM {table} WHERE id = ?", id):
             return row
         raise MissingError(table)
 
     def insert(self, table: str, **values: Any) -> str:
-        """Adds a row, and gives its id."""
+        """Adds a row, and returns its id."""
         values = {"id": new_id(), **values}
-        marks = ", ".join("?" * len(values))
-        self.execute(
-            f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", *values.values()
-        )
+        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+        self.execute(f"INSERT INTO {table} ({columns}) VALUES ({marks})", *values.values())
         return str(values["id"])
 
     def update(self, table: str, id: str, **values: Any) -> None:
@@ -121,7 +123,7 @@ class Store:
         self.execute(f"UPDATE {table} SET {settings} WHERE id = ?", *values.values(), id)
 
     def edit(self, table: str, id: str, seen: int | None, **values: Any) -> None:
-        """A user's change. Raises `ConflictError` unless ``seen`` is still the row's version."""
+        """Saves a user's change. Raises `ConflictError` unless the row's version is ``seen``."""
         with self.transaction():
             row = self.first(f"SELECT version FROM {table} WHERE id = ?", id)
             if not row or row["version"] != seen:
@@ -129,11 +131,11 @@ class Store:
             self.update(table, id, version=row["version"] + 1, **values)
 
     def folder(self, run_id: str) -> Path:
-        """Where a run keeps its files."""
+        """Returns the folder of a run's files."""
         return self.home / "runs" / run_id
 
     def sweep(self) -> None:
-        """Removes the files that no run claims, and old pages from SQLite's log."""
+        """Deletes orphaned run folders, and deleted rows from SQLite's write-ahead log."""
         folders = list((self.home / "runs").glob("*"))  # First, since a run may begin meanwhile.
         claimed = {row["id"] for row in self.rows("SELECT id FROM runs WHERE has_files")}
         for folder in folders:

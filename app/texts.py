@@ -10,53 +10,53 @@ from samehand import pipeline
 from samehand.app.store import Record, Store
 from samehand.pipeline import InputError
 
-LIBRARY = threading.RLock()
-"""Held round each call of the Python API in the server, whose caches are not made for threads."""
-LISTED = (
+_API_LOCK = threading.RLock()
+"""Held around each call of the Python API in the server, whose caches are not thread-safe."""
+LIST_COLUMNS = (
     "texts.id, texts.project_id, texts.name, sha256, words, fault, changes, texts.version, "
     "texts.assignment_id, student_id, flagged, decision, role, author, label, description, "
     "sender, period"
 )
-"""The columns that lists need, which leaves out the text itself."""
+"""The columns that lists need, which are all but the text itself."""
 
 
 def warm_up() -> None:
     """Loads what the first page with a text would otherwise wait for."""
-    with LIBRARY:
+    with _API_LOCK:
         pipeline.mark_text(pipeline.SavedText(name="", text="The first page is a quick one."))
 
 
-def saved(text: Record) -> Any:
-    """The `SavedText` of a row, under its present name and with its changes."""
-    with LIBRARY:
+def saved_text(text: Record) -> Any:
+    """Builds a row's `SavedText`, with its current name and the user's changes."""
+    with _API_LOCK:
         fields = {**text["content"], "name": text["name"], "changes": text["changes"]}
         return pipeline.SavedText.model_validate(fields)
 
 
-def marked(text: Record, ignored: Sequence[str] = ()) -> Record:
-    """What `mark_text` says of a row."""
-    with LIBRARY:
+def mark_left_out(text: Record, ignored: Sequence[str] = ()) -> Record:
+    """Calls `mark_text` on a row, to count its words and find what is not measured."""
+    with _API_LOCK:
         ignore = [pipeline.Document("The text to ignore", each) for each in ignored if each]
-        return dict(pipeline.mark_text(saved(text), ignore=ignore))
+        return dict(pipeline.mark_text(saved_text(text), ignore=ignore))
 
 
 def columns_for(content: Record) -> Record:
-    """The columns of a new row for a `SavedText`'s fields."""
+    """Builds the columns of a new row from a `SavedText`'s fields."""
     row = {key: content.get(key, "") for key in ("name", "sha256", "sender")}
     row["content"] = content
-    return row | {"words": marked(row | {"changes": []})["words"]}
+    return row | {"words": mark_left_out(row | {"changes": []})["words"]}
 
 
 def documents(store: Store, inputs: Sequence[Record], role: str, author: str = "") -> list[Any]:
-    """A run's texts of one role, and perhaps of one author, as they were when it began."""
+    """Loads a run's texts of one role, and optionally one author, as they were when it began."""
     chosen = (each for each in inputs if each["role"] == role and author in ("", each["author"]))
-    return [saved(store.get("texts", each["id"]) | each).document() for each in chosen]
+    return [saved_text(store.get("texts", each["id"]) | each).document() for each in chosen]
 
 
 def habits(store: Store, run: Record, known: list[Any], questioned: Any, term: str = "") -> Record:
-    """The habits of two sides, or a term's lines; with the run's reference while that is kept."""
+    """Compares two sides' habits, or searches for ``term``, with the run's reference if kept."""
     result = store.folder(run["id"]) / "result"
-    with LIBRARY:
+    with _API_LOCK:
         ignore = documents(store, run["inputs"], "ignored")
         prompts = run["settings"].get("prompts", [])
         ignore += [pipeline.Document("The prompt", each) for each in prompts]
@@ -67,7 +67,7 @@ def habits(store: Store, run: Record, known: list[Any], questioned: Any, term: s
 
 
 def paragraphs(text: Record, left_out: Sequence[Record]) -> Iterator[Record]:
-    """Each paragraph's span and ``pieces``. A piece is a run of text that has one ``mark``."""
+    """Yields each paragraph's span and its ``pieces``, which are runs of text with one ``mark``."""
     body = text["content"]["text"]
     changes = [
         {**each, "end": each["start"] + len(each["passage"]), "number": number}
@@ -91,7 +91,7 @@ def paragraphs(text: Record, left_out: Sequence[Record]) -> Iterator[Record]:
 
 
 def span_of(body: str, passage: str) -> tuple[int, int]:
-    """Where a passage that a user copied stands, however its lines were broken."""
+    """Locates a passage that a user copied, ignoring differences in white space."""
     words = passage.split()
     found = list(re.finditer(r"\s+".join(map(re.escape, words)), body)) if words else []
     if not found:
@@ -102,7 +102,7 @@ def span_of(body: str, passage: str) -> tuple[int, int]:
 
 
 def with_change(text: Record, action: str, start: int, end: int) -> list[Record]:
-    """The text's changes with one more, which takes the place of any that it overrules."""
+    """Returns the text's changes plus a new one, which replaces any that it overrules."""
     passage = text["content"]["text"][start:end]
     if start < 0 or not passage.strip():
         raise InputError("That passage is not in the text.")

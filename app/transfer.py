@@ -1,4 +1,4 @@
-"""A whole class, case or collection as one ZIP file, which another install opens."""
+"""Exports a whole class, case or collection as one ZIP file, and imports such a file."""
 
 import contextlib
 import json
@@ -14,11 +14,13 @@ from samehand.app import texts
 from samehand.app.store import MIGRATIONS, Record, Store, new_id, safe_name
 from samehand.pipeline import InputError
 
-DOCUMENTS = (".html", ".pdf", ".svg")
-"""The files of a run that a user is shown."""
+DOCUMENT_SUFFIXES = (".html", ".pdf", ".svg")
+"""The kinds of a run's files that a user is shown."""
 _TABLES = "projects students name_questions assignments texts decisions runs findings"
-_DATA, _ID = "samehand.json", re.compile(r"\b[0-9a-f]{16}\b")
+_DATA = "samehand.json"
+_ID = re.compile(r"\b[0-9a-f]{16}\b")
 _MOST_UNPACKED_BYTES = 2 << 30
+_BAD_CONTENT_ERRORS = (LookupError, ValueError, TypeError, AttributeError)
 
 
 def export(store: Store, project_id: str, stream: IO[bytes]) -> None:
@@ -36,27 +38,27 @@ def export(store: Store, project_id: str, stream: IO[bytes]) -> None:
             run["has_files"] &= run["task"] != "screen" and run["state"] == "done"
             run["state"] = "interrupted" if run["state"] == "running" else run["state"]
             for path in store.folder(run["id"]).rglob("*") if run["has_files"] else ():
-                if path.suffix in DOCUMENTS and path.is_file():
+                if path.suffix in DOCUMENT_SUFFIXES and path.is_file():
                     archive.write(path, path.relative_to(store.home / "runs"))
         archive.writestr(_DATA, json.dumps({"format": len(MIGRATIONS), "tables": tables}))
 
 
 def load(store: Store, path: Path, name: str) -> str:
-    """Adds a copy of an exported project, and gives its id. `InputError` refuses other files."""
+    """Adds a copy of an exported project, and returns its id. Raises `InputError` if damaged."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(each.file_size for each in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise InputError(f"{name} would unpack to over 2 GB, which is the limit.")
             data = archive.read(_DATA).decode()
-            if (version := json.loads(data)["format"]) > len(MIGRATIONS):
+            content = json.loads(data)
+            if (version := content["format"]) > len(MIGRATIONS):
                 raise InputError(f"{name} was saved by a later samehand. Upgrade this one.")
             # New ids, so that a file can be opened beside the project that it came from.
-            tables = json.loads(data)["tables"]
-            ids = {row["id"]: new_id() for rows in tables.values() for row in rows}
+            ids = {row["id"]: new_id() for rows in content["tables"].values() for row in rows}
             if not all(map(_ID.fullmatch, ids)):
                 raise ValueError
             data = _ID.sub(lambda found: ids.get(found[0], found[0]), data)
-            tables = _checked(json.loads(data)["tables"], version)
+            tables = _validated(json.loads(data)["tables"], version)
             with store.transaction():
                 for table, rows in tables.items():
                     for row in rows:
@@ -64,10 +66,7 @@ def load(store: Store, path: Path, name: str) -> str:
             _unpack(store, archive, ids)
     except InputError:
         raise
-    except (
-        *(zipfile.BadZipFile, zlib.error, sqlite3.DatabaseError),
-        *(LookupError, ValueError, TypeError, AttributeError),
-    ):
+    except (zipfile.BadZipFile, zlib.error, sqlite3.DatabaseError, *_BAD_CONTENT_ERRORS):
         raise InputError(
             f"{name} is not a file that samehand saved, or it is damaged. Save it again, under "
             "Settings, on the computer that it came from."
@@ -75,8 +74,8 @@ def load(store: Store, path: Path, name: str) -> str:
     return str(tables["projects"][0]["id"])
 
 
-def _checked(tables: Record, version: int) -> dict[str, list[Record]]:
-    """The rows in today's format. They pass through an empty store, which tests their links."""
+def _validated(tables: Record, version: int) -> dict[str, list[Record]]:
+    """Migrates the rows to the current format in an in-memory store, which checks their links."""
     with contextlib.closing(Store(None)) as trial:
         trial.migrate(until=version)
         for table in filter(tables.__contains__, _TABLES.split()):
@@ -90,14 +89,14 @@ def _checked(tables: Record, version: int) -> dict[str, list[Record]]:
     (_,) = found["projects"]
     for text in found["texts"]:
         if not text["fault"]:
-            texts.saved(text)
+            texts.saved_text(text)
     return found
 
 
 def _unpack(store: Store, archive: zipfile.ZipFile, ids: dict[str, str]) -> None:
     for member in archive.namelist():
         run, *parts = member.split("/")
-        if run in ids and parts and Path(parts[-1]).suffix in DOCUMENTS:
+        if run in ids and parts and Path(parts[-1]).suffix in DOCUMENT_SUFFIXES:
             target = store.folder(ids[run]).joinpath(*map(safe_name, parts))
             target.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(member) as source, target.open("wb") as copy:

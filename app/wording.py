@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-Facts = Mapping[str, Any]
+_Facts = Mapping[str, Any]
 DECISIONS = {
     "open": "Still looking into it",
     "own": "The student's own work",
@@ -35,7 +35,7 @@ ENDINGS = {
     "interrupted": "was interrupted when samehand stopped",
 }
 TYPED_FIELDS = ("note", "text", "prompt", "background", "reference", "same", "different", "reason")
-"""Those that take long to type again, and so are shown on the page that refuses a form."""
+"""The fields that take long to retype, and so are shown on the page that refuses a form."""
 
 _WEAK_RATIO = 2
 _STEPS = {
@@ -44,7 +44,7 @@ _STEPS = {
     "Reference": "Learning what is usual in these texts",
     "Shared": "Looking for shared passages",
 }
-_IN_THE_APP = {
+_REPLACEMENTS = {
     r" \(--reference\)": " (a reference)",
     r"--reference CORPUS|--reference": "a reference",
     r"--ignore": "“Wording to ignore”",
@@ -56,42 +56,42 @@ _IN_THE_APP = {
 
 
 def plain(message: str) -> str:
-    """A message of the Python API, without its advice for the command line."""
-    for pattern, words in _IN_THE_APP.items():
+    """Rewrites a message of the Python API without its advice for the command line."""
+    for pattern, words in _REPLACEMENTS.items():
         message = re.sub(pattern, words, message)
     return message
 
 
 def counted(number: int, noun: str) -> str:
-    """As in ``1 text`` and ``1,200 texts``."""
+    """Formats a count, as in ``1 text`` and ``1,200 texts``."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def when(stamp: str) -> str:
-    """A stored time, which is in UTC, by this computer's clock."""
+    """Formats a stored UTC time in this computer's time zone."""
     moment = datetime.fromisoformat(stamp).replace(tzinfo=UTC).astimezone()
     return f"{moment.day} {moment:%b %Y, %H:%M}"
 
 
-def step(stage: str) -> str:
-    """What a stage of a job is doing."""
+def stage_title(stage: str) -> str:
+    """Says in plain words what a stage of a Beam job is doing."""
     return next(
         (words for key, words in _STEPS.items() if re.search(key, stage)), "Preparing the texts"
     )
 
 
 def statement_step(validates: bool) -> str:
-    """The last step of a case."""
+    """Names the last step of a case's run."""
     return "Testing the method on cases like this one" if validates else "Writing the statement"
 
 
-def times(log10_lr: float) -> str:
-    """A ratio or its inverse, to one figure."""
+def _times(log10_lr: float) -> str:
+    """Formats a ratio or its inverse to one significant figure."""
     return f"{float(f'{10 ** abs(log10_lr):.1g}'):,.0f}"
 
 
-def likeness(finding: Facts) -> str:
-    """A hand-in's ratio in a few words."""
+def likeness(finding: _Facts) -> str:
+    """Puts a hand-in's ratio in a few words."""
     if (ratio := finding["log10_lr"]) is None:
         return f"Not compared: {finding['status']}"
     if 10 ** abs(ratio) < _WEAK_RATIO:
@@ -99,13 +99,13 @@ def likeness(finding: Facts) -> str:
     return "Like their earlier work" if ratio > 0 else "Unlike their earlier work"
 
 
-def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
-    """What a screening found of a hand-in, the reason for any flag first."""
+def reasons(finding: _Facts, students: Mapping[str, _Facts]) -> list[str]:
+    """Lists what a screening found about a hand-in, with the reason for any flag first."""
 
     def named(key: str) -> str:
         names = [students[id]["label"] for id in finding[key] if id in students]
-        listed = "; ".join(f"\u2068{name}\u2069" for name in names[:5])
-        return listed + (f"; and {len(names) - 5} more" if len(names) > 5 else "") or "a classmate"
+        listed = "; ".join(f"\u2068{name}\u2069" for name in names[:5]) or "a classmate"
+        return f"{listed}; and {len(names) - 5} more" if len(names) > 5 else listed
 
     found, ratio, share = [], finding["log10_lr"], finding["copied_share"]
     if finding["reason"] == "own earlier work":
@@ -122,7 +122,7 @@ def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
         more, less = sides if ratio > 0 else ("someone else's text", "a student's own")
         found.append(
             f"The style is {'like' if ratio > 0 else 'unlike'} their earlier work. This degree of "
-            f"likeness is about {times(ratio)} times as common in {more} as in {less}."
+            f"likeness is about {_times(ratio)} times as common in {more} as in {less}."
         )
     elif ratio is not None and finding["flagged"] and not found:
         found.append(
@@ -137,8 +137,8 @@ def reasons(finding: Facts, students: Mapping[str, Facts]) -> list[str]:
     return found or [f"It was not compared: {finding['status']}."]
 
 
-def honest_students(summary: Facts, false_alarms: float) -> str:
-    """How many honest students to expect on the shortlist."""
+def honest_students(summary: _Facts, false_alarms: float) -> str:
+    """Says how many honest students to expect on the shortlist."""
     compared, honest = summary["statuses"]["compared"], summary["honest_flagged"]
     flagged = summary["flagged"] - summary["copies"]
     rate = f"On average, at most {100 * false_alarms:g}% of honest work is flagged."
@@ -152,8 +152,8 @@ def honest_students(summary: Facts, false_alarms: float) -> str:
     return f"Honest students to expect among {among}: about {min(honest, flagged):.1f}. {rate}"
 
 
-def among_suspects(conclusion: Facts) -> str:
-    """The heading over a statement's conclusion on several suspects."""
+def suspects_headline(conclusion: _Facts) -> str:
+    """Returns the heading of a conclusion on several suspects."""
     if conclusion["author"]:
         return f"Most like {conclusion['author']}"
     return "Like none of the suspects" if conclusion["verdict"] == "none" else "Cannot tell"

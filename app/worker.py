@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ _FINDING = ("flagged", "log10_lr", "status", "reason", "copied_share", "warnings
 
 
 class Worker:
-    """One run. Each task is a method, which gives the run's result."""
+    """Performs one run. Each task is a method of that name, which returns the run's result."""
 
     def __init__(self, store: Store, run_id: str) -> None:
         self.store, self.run = store, store.get("runs", run_id)
@@ -48,7 +49,7 @@ class Worker:
                     self._replace_findings(self.findings)
         self.store.sweep()
 
-    def _report(self, step: str, done: int = 0, total: int = 0) -> None:
+    def _report_progress(self, step: str, done: int = 0, total: int = 0) -> None:
         last, last_step = self._reported
         if step != last_step or time.monotonic() - last > _SECONDS_BETWEEN_REPORTS:
             share = done / total if total > 1 else None
@@ -57,16 +58,16 @@ class Worker:
 
     def _execution(self) -> Any:
         def progress(stage: str, done: int, total: int) -> None:
-            self._report(wording.step(stage), done, total)
+            self._report_progress(wording.stage_title(stage), done, total)
 
         return pipeline.Execution(progress=progress, owns_process=True)
 
-    def _write(self, *roles: str) -> list[tuple[Record, str]]:
-        """Saves the inputs of these roles as files, and gives each with its relative path."""
+    def _write_texts(self, *roles: str) -> list[tuple[Record, str]]:
+        """Saves the inputs of these roles as files, and returns each with its relative path."""
         written = []
         chosen = [each for each in self.inputs if each["role"] in roles]
         for done, each in enumerate(chosen):
-            self._report("Gathering the texts", done, len(chosen))
+            self._report_progress("Gathering the texts", done, len(chosen))
             parts = [each.get("folder", each["role"]), each["author"], each["name"]]
             path = "/".join(safe_name(part) for part in parts if part)
             while (self.texts / f"{path}.samehand").exists():
@@ -74,44 +75,44 @@ class Worker:
             path += ".samehand"
             (self.texts / path).parent.mkdir(parents=True, exist_ok=True)
             row = self.store.get("texts", each["id"]) | each
-            text = texts.saved(row)
+            text = texts.saved_text(row)
             (self.texts / path).write_text(text.model_dump_json(), "utf-8")
             written.append((each | {"work": row["content"].get("work") or each["name"]}, path))
         return written
 
-    def _table(self, name: str, rows: Sequence[Sequence[str]]) -> Path:
+    def _write_csv(self, name: str, rows: Sequence[Sequence[str]]) -> Path:
         with (self.texts / name).open("w", encoding="utf-8-sig", newline="") as stream:
             csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(rows)
         return self.texts / name
 
-    def _corpus(self, name: str, written: Sequence[tuple[Record, str]]) -> Path:
+    def _write_manifest(self, name: str, written: Sequence[tuple[Record, str]]) -> Path:
         rows = [[path, each["author"], each["work"]] for each, path in written]
-        return self._table(name, [["path", "author", "work"], *rows])
+        return self._write_csv(name, [["path", "author", "work"], *rows])
 
     def _relative(self, path: str) -> str:
         return Path(path).relative_to(self.folder).as_posix()
 
     def read(self) -> Record:
         """Reads an upload."""
-        intake.read(self.store, self.run, lambda *counts: self._report("Reading", *counts))
+        intake.read_upload(self.store, self.run, partial(self._report_progress, "Reading"))
         return {}
 
     def add(self) -> Record:
         """Stores an upload's texts, where a chat must be read again for that."""
-        self._report("Picking out the messages")
+        self._report_progress("Picking out the messages")
         upload = self.store.get("runs", self.settings["upload"])
-        intake.add(self.store, upload, self.settings["answers"])
+        intake.add_upload(self.store, upload, self.settings["answers"])
         return {}
 
     def screen(self) -> Record:
         """Screens an assignment against the earlier ones."""
-        hand_ins, earlier = self._write("questioned"), self._write("known")
+        hand_ins, earlier = self._write_texts("questioned"), self._write_texts("known")
         prompts = [self.texts / f"prompt {n}.txt" for n in range(len(self.settings["prompts"]))]
         for path, prompt in zip(prompts, self.settings["prompts"], strict=True):
             path.write_text(prompt, "utf-8")
         found = pipeline.screen(
-            self._corpus("earlier.csv", earlier),
-            self._corpus("hand-ins.csv", hand_ins),
+            self._write_manifest("earlier.csv", earlier),
+            self._write_manifest("hand-ins.csv", hand_ins),
             self.out,
             false_alarms=self.settings["false_alarms"],
             ignore=prompts,
@@ -123,7 +124,7 @@ class Worker:
         self.findings = []
         for row in (each for each in found["screening"] if each["document"]):
             finding = {key: row[key] for key in (*_FINDING, "document", "earlier_words")}
-            finding["closest"] = [students[name] for name in [row["closest"]] if name]
+            finding["closest"] = [students[row["closest"]]] if row["closest"] else []
             for key in ("same_hand_as", "shares_with"):
                 finding[key] = [students[name] for name in row[key]]
             id = ids[row["author"], row["document"].rpartition("/")[2]]
@@ -147,33 +148,36 @@ class Worker:
 
     def pack(self) -> Record:
         """Writes the panel's pack and the student's page for one hand-in."""
-        self._report("Testing the method on the classmates' work, and writing the pages")
+        self._report_progress("Testing the method on the classmates' work, and writing the pages")
         self.out.mkdir()
         screening = self.store.folder(self.settings["screening"]) / "result"
         case = self.settings["case"] or None
-        made = pipeline.explain(
+        explained = pipeline.explain(
             screening, self.settings["document"], self.out, validate=True, case=case
         )
-        return {"pack": self._relative(made.pdf), "student": self._relative(made.student_pdf)}
+        return {
+            "pack": self._relative(explained.pdf),
+            "student": self._relative(explained.student_pdf),
+        }
 
     def case(self) -> Record:
         """Compares a questioned text with one suspect's texts, or with several suspects'."""
-        known, reference = self._write("known"), self._write("reference")
-        ((asked, path),) = self._write("questioned")
+        known, reference = self._write_texts("known"), self._write_texts("reference")
+        ((asked, path),) = self._write_texts("questioned")
         options = {
-            "reference": self._corpus("reference.csv", reference) if reference else None,
-            "ignore": [self.texts / path for _, path in self._write("ignored")],
+            "reference": self._write_manifest("reference.csv", reference) if reference else None,
+            "ignore": [self.texts / path for _, path in self._write_texts("ignored")],
             "execution": self._execution(),
         }
-        statement = {"validate": any(each["author"] for each, _ in reference)}
-        statement |= {"case": self.settings["case"]}
+        has_authors = any(each["author"] for each, _ in reference)
+        statement = {"validate": has_authors, "case": self.settings["case"]}
         suspects = exhibits.suspects_in(self.inputs)
         if len(suspects) == 1:
             result = self._verify([path for _, path in known], path, options, statement)
         else:
-            corpus = self._corpus("suspects.csv", known)
+            corpus = self._write_manifest("suspects.csv", known)
             result = self._attribute(corpus, self.texts / path, options, statement)
-        self._report("Counting the habits")
+        self._report_progress("Counting the habits")
         (questioned,) = texts.documents(self.store, [asked], "questioned")
         result["habits"] = {}
         for name in [each["author"] for each in result.get("suspects", ())] or suspects:
@@ -184,78 +188,70 @@ class Worker:
 
     def _verify(self, known: list[str], path: str, options: Record, statement: Record) -> Record:
         heading = ["id", *(f"known{n}" for n in range(1, len(known) + 1)), "questioned"]
-        problem = self._table("case.csv", [heading, ["case", *known, path]])
+        problem = self._write_csv("case.csv", [heading, ["case", *known, path]])
         options["reference"] = options["reference"] or "none"
         pipeline.verify_corpus(problem, self.out, **options)
-        self._report(wording.statement_step(statement["validate"]))
-        made = pipeline.explain(self.out, "case", **statement)
-        said = made.conclusion
+        self._report_progress(wording.statement_step(statement["validate"]))
+        explained = pipeline.explain(self.out, "case", **statement)
+        conclusion = explained.conclusion
+        sentences = "sentence", "figure", "limit", "interval", "caveat"
         return {
-            "headline": said["headline"],
-            "sentences": [
-                said[key] for key in ("sentence", "figure", "limit", "interval", "caveat")
-            ],
-            "tone": said["verdict"],
-            "log10_lr": made.verdict.log10_lr,
-            "warnings": list(made.verdict.warnings),
-        } | self._statement(made)
+            "headline": conclusion["headline"],
+            "sentences": [conclusion[key] for key in sentences],
+            "tone": conclusion["verdict"],
+            "log10_lr": explained.verdict.log10_lr,
+            "warnings": list(explained.verdict.warnings),
+        } | self._statement_fields(explained)
 
     def _attribute(self, corpus: Path, asked: Path, options: Record, statement: Record) -> Record:
         found = pipeline.attribute(corpus, asked, self.out, open_set=True, **options)
         if not found["attributions"]:
             raise InputError("The questioned text has too few words of its own to be compared.")
         (row,) = found["attributions"]
-        self._report(wording.statement_step(statement["validate"]))
-        made = pipeline.explain(self.out, row["id"], **statement)
-        said, suspects = made.conclusion, made.to_json()["suspects"]
+        self._report_progress(wording.statement_step(statement["validate"]))
+        explained = pipeline.explain(self.out, row["id"], **statement)
+        conclusion, suspects = explained.conclusion, explained.to_json()["suspects"]
         return {
-            "headline": wording.among_suspects(said),
-            "sentences": [said[key] for key in ("headline", "sentence", "caveat")],
-            "tone": {"attributed": "same", "none": "different"}.get(said["verdict"], "undecided"),
+            "headline": wording.suspects_headline(conclusion),
+            "sentences": [conclusion[key] for key in ("headline", "sentence", "caveat")],
+            "tone": {"attributed": "same", "none": "different"}.get(
+                conclusion["verdict"], "undecided"
+            ),
             "suspects": [{"author": each["author"], **each["conclusion"]} for each in suspects],
             "warnings": [*row["warnings"], *found["warnings"]],
-        } | self._statement(made)
+        } | self._statement_fields(explained)
 
-    def _statement(self, made: Any) -> Record:
-        files = {"report": self._relative(made.report), "pdf": self._relative(made.pdf)}
-        return files | {"validation": made.validation}
+    def _statement_fields(self, explained: Any) -> Record:
+        files = {"report": self._relative(explained.report), "pdf": self._relative(explained.pdf)}
+        return files | {"validation": explained.validation}
 
     def cluster(self) -> Record:
-        """Groups a collection's texts by hand."""
-        written = self._write("")
-        corpus = self._corpus("texts.csv", written)
+        """Groups a collection's texts by author."""
+        written = self._write_texts("")
+        corpus = self._write_manifest("texts.csv", written)
         found = pipeline.cluster(corpus, self.out, execution=self._execution())
         ids = {path.removesuffix(".samehand"): each["id"] for each, path in written}
         groups = [each | {"texts": [ids[id] for id in each["texts"]]} for each in found["groups"]]
         placed = {id for each in groups for id in each["texts"]}
         unplaced = [id for id in ids.values() if id not in placed]
-        headline = (
-            f"{wording.counted(len(placed), 'text')} in {wording.counted(len(groups), 'group')}"
-        )
-        return {
-            "headline": headline,
-            "groups": groups,
-            "unplaced": unplaced,
-            "warnings": found["warnings"],
-        }
+        counts = wording.counted(len(placed), "text"), wording.counted(len(groups), "group")
+        result = {"headline": " in ".join(counts), "groups": groups, "unplaced": unplaced}
+        return result | {"warnings": found["warnings"]}
 
     def segment(self) -> Record:
-        """Finds where the hand changes in one text."""
-        ((_, path),) = self._write("")
+        """Finds where the author changes in one text."""
+        ((_, path),) = self._write_texts("")
         found = pipeline.segment(self.texts / path, self.out, execution=self._execution())
         if not found["segments"]:
             raise InputError("The text has too few words of its own to be parted.")
-        changes = wording.counted(len(found["segments"]) - 1, "place")
-        headline = (
-            f"The hand changes in {changes}"
-            if found["segments"][1:]
-            else "No change of hand was found"
-        )
+        headline = "No change of hand was found"
+        if changes := len(found["segments"]) - 1:
+            headline = f"The hand changes in {wording.counted(changes, 'place')}"
         return {"headline": headline, "stretches": found["segments"], "warnings": found["warnings"]}
 
 
-def _end_with(server: psutil.Process) -> None:
-    """A server that was killed cannot stop its runs, so each watches it."""
+def _exit_with_server(server: psutil.Process) -> None:
+    """Ends this run when the server is gone, since a killed server cannot stop its runs."""
     with contextlib.suppress(psutil.NoSuchProcess):
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
@@ -279,7 +275,9 @@ def perform(store: Store, run_id: str) -> None:
 
 def main(home: str, run_id: str, server_pid: str) -> None:
     """Does a run for as long as the server lives."""
-    threading.Thread(target=_end_with, args=(psutil.Process(int(server_pid)),), daemon=True).start()
+    threading.Thread(
+        target=_exit_with_server, args=(psutil.Process(int(server_pid)),), daemon=True
+    ).start()
     logging.basicConfig(level=logging.ERROR)
     with contextlib.closing(Store(Path(home))) as store:
         perform(store, run_id)

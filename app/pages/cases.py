@@ -7,7 +7,14 @@ import flask
 from flask import flash, g, render_template, request
 
 from samehand.app import exhibits, samples, texts, wording
-from samehand.app.pages.projects import csv_file, edit, go, project_of, typed, typed_lines
+from samehand.app.pages.common import (
+    csv_download,
+    form_line,
+    form_text,
+    get_project,
+    redirect_to,
+    save_form,
+)
 from samehand.app.store import MissingError, Record
 from samehand.pipeline import InputError
 
@@ -15,101 +22,102 @@ pages = flask.Blueprint("cases", __name__)
 _LOGGED_TASKS = "task IN ('case', 'cluster', 'segment')"
 
 
-def _log(project_id: str) -> list[Record]:
-    """Every comparison, finished or not, with its number; the latest first."""
+def _run_log(project_id: str) -> list[Record]:
+    """Lists every comparison, finished or not, with its number; the latest first."""
     sql = f"SELECT * FROM runs WHERE project_id = ? AND {_LOGGED_TASKS} ORDER BY rowid"
     found = g.store.rows(sql, project_id)
     return [each | {"number": number} for number, each in enumerate(found, 1)][::-1]
 
 
-def _page(template: str, project: Record, **context: Any) -> str:
+def _render_project(template: str, project: Record, **context: Any) -> str:
     found = exhibits.exhibits_of(g.store, project["id"])
     return render_template(
-        template, project=project, texts=found, log=_log(project["id"]), **context
+        template, project=project, texts=found, log=_run_log(project["id"]), **context
     )
 
 
 @pages.post("/samples/case")
-def sample() -> Any:
+def add_sample() -> Any:
     """Adds the sample case, and runs it."""
     id = samples.add_case(g.store)
-    (asked,) = (e for e in exhibits.exhibits_of(g.store, id) if e["role"] == "questioned")
-    return _compare(id, asked["id"])
+    (questioned,) = (e for e in exhibits.exhibits_of(g.store, id) if e["role"] == "questioned")
+    return _compare(id, questioned["id"])
 
 
 @pages.get("/cases/<id>")
 def case(id: str) -> str:
-    """The exhibits by role, and the log."""
-    return _page("case.html", project_of("case", id))
+    """Shows the exhibits by role, and the log of runs."""
+    return _render_project("case.html", get_project("case", id))
 
 
 @pages.route("/cases/<id>/particulars", methods=["GET", "POST"])
 def particulars(id: str) -> Any:
-    """What only the examiner knows, for the statement."""
-    project = project_of("case", id)
+    """Shows or saves the examiner's details of the case, which go into the statement."""
+    project = get_project("case", id)
     if request.method == "GET":
         return render_template("particulars.html", project=project)
-    given = {name: typed_lines(name) for name in exhibits.PARTICULARS}
+    given = {name: form_text(name) for name in exhibits.PARTICULARS}
     if bool(given["same"]) != bool(given["different"]):
         raise InputError("Give both propositions, or neither.")
-    edit("projects", id, particulars=given)
+    save_form("projects", id, particulars=given)
     flash("Saved. The next run's statement will have these particulars.")
-    return go(".case", id=id)
+    return redirect_to(".case", id=id)
 
 
 @pages.post("/cases/<id>/reference/remove")
 def drop_reference(id: str) -> Any:
     """Takes the reference's texts out of the case. The runs that had them stay in the log."""
     g.store.execute("DELETE FROM texts WHERE project_id = ? AND role = 'reference'", id)
-    return go(".case", id=id)
+    return redirect_to(".case", id=id)
 
 
 @pages.post("/cases/<id>/compare")
 def compare(id: str) -> Any:
     """Begins a run on one questioned text."""
-    return _compare(id, typed("questioned"))
+    return _compare(id, form_line("questioned"))
 
 
 def _compare(id: str, questioned_id: str) -> Any:
-    project = project_of("case", id)
+    project = get_project("case", id)
     inputs = exhibits.case_inputs(exhibits.exhibits_of(g.store, id), questioned_id)
     settings = {
-        "case": exhibits.case_file(project, inputs, _log(id)),
+        "case": exhibits.case_file(project, inputs, _run_log(id)),
         "version": version("samehand"),
     }
-    return go(".result", id=g.runner.start(g.store, id, "case", settings=settings, inputs=inputs))
+    run_id = g.runner.start(g.store, id, "case", settings=settings, inputs=inputs)
+    return redirect_to(".result", id=run_id)
 
 
 @pages.get("/collections/<id>")
 def collection(id: str) -> str:
-    """The texts, and what has been asked of them."""
-    return _page("collection.html", project_of("collection", id))
+    """Shows a collection's texts and runs."""
+    return _render_project("collection.html", get_project("collection", id))
 
 
 @pages.post("/collections/<id>/run")
-def explore(id: str) -> Any:
-    """Groups the texts by hand, or looks for a change of hand in the one that the form names."""
-    project_of("collection", id)
-    one, found = typed("segment"), exhibits.exhibits_of(g.store, id)
-    inputs = exhibits.logged(
-        [each for each in found if not each["fault"] and one in ("", each["id"])]
-    )
-    if len(inputs) < (1 if one else 2):
+def run_collection(id: str) -> Any:
+    """Starts to cluster the texts, or to segment the one that the form names."""
+    get_project("collection", id)
+    text_id, found = form_line("segment"), exhibits.exhibits_of(g.store, id)
+    chosen = [each for each in found if not each["fault"] and text_id in ("", each["id"])]
+    inputs = exhibits.log_entries(chosen)
+    if len(inputs) < (1 if text_id else 2):
         raise InputError("Add at least two texts first.")
-    run = {"inputs": inputs, "text_id": one or None}
-    return go(".result", id=g.runner.start(g.store, id, "segment" if one else "cluster", **run))
+    task = "segment" if text_id else "cluster"
+    run_id = g.runner.start(g.store, id, task, inputs=inputs, text_id=text_id or None)
+    return redirect_to(".result", id=run_id)
 
 
 def _logged_run(id: str) -> tuple[Record, Record, list[Record]]:
-    """A run with its number, its project, and that project's log."""
+    """Returns a run with its number, its project, and that project's log."""
     project = g.store.get("projects", g.store.get("runs", id)["project_id"])
-    log = _log(project["id"])
+    log = _run_log(project["id"])
     return next((each for each in log if each["id"] == id), None) or flask.abort(404), project, log
 
 
 @pages.get("/results/<id>")
 def result(id: str) -> str:
-    """A run under way, or what it found."""
+    """Shows a run's progress or its result."""
     run, project, log = _logged_run(id)
     context = {"run": run, "project": project, "log": log, "roles": exhibits.ROLES}
     context["given"] = {each["id"]: each for each in run["inputs"]}
@@ -120,7 +128,7 @@ def result(id: str) -> str:
 
 @pages.get("/results/<id>/search")
 def search(id: str) -> str:
-    """The part of a result's page that has a term's lines, for each suspect."""
+    """Renders the concordance of a term, for each suspect."""
     run, term = g.store.get("runs", id), request.args.get("term", "").strip()[:200]
     found, error = {}, ""
     try:
@@ -136,8 +144,8 @@ def search(id: str) -> str:
 
 
 @pages.get("/results/<id>/list.csv")
-def listing(id: str) -> Any:
-    """A grouping's texts, a text's stretches, or a case's habits."""
+def download_csv(id: str) -> Any:
+    """Sends a clustering's texts, a segmentation's stretches, or a case's habits."""
     run, project, _ = _logged_run(id)
     result, rows = run["result"] or flask.abort(404), []
     if run["task"] == "cluster":
@@ -151,9 +159,9 @@ def listing(id: str) -> Any:
     else:
         heading = ["suspect", "kind", "habit", "questioned", "known", "reference_authors"]
         for suspect, habits in result["habits"].items():
-            for kind, each in ((k, each) for k in ("shared", "differing") for each in habits[k]):
-                counts = each["questioned"]["times"], each["known"]["times"]
-                rows.append(
-                    [suspect, kind, each["description"], *counts, each["reference_authors"]]
-                )
-    return csv_file(f"{project['name']}, run {run['number']}", [heading, *rows])
+            for kind in ("shared", "differing"):
+                for each in habits[kind]:
+                    counts = each["questioned"]["times"], each["known"]["times"]
+                    authors = each["reference_authors"]
+                    rows.append([suspect, kind, each["description"], *counts, authors])
+    return csv_download(f"{project['name']}, run {run['number']}", [heading, *rows])

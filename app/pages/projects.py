@@ -1,17 +1,22 @@
 """Home, and what classes, cases and collections have in common: runs, saving and deleting."""
 
-import csv
-import io
 import tempfile
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import flask
-from flask import flash, g, redirect, render_template, request, url_for
+from flask import flash, g, redirect, render_template, request
 
 from samehand.app import roster, runs, transfer
-from samehand.app.store import Record, safe_name
+from samehand.app.pages.common import (
+    form_line,
+    own_referrer,
+    project_url,
+    redirect_to,
+    redirect_to_project,
+    save_form,
+)
+from samehand.app.store import safe_name
 from samehand.pipeline import InputError
 
 pages = flask.Blueprint("projects", __name__)
@@ -20,62 +25,11 @@ _REPORT_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
     "form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
-_DELETABLE = "<any(projects, students, assignments, texts):table>"
-
-
-def home_of(project: Record) -> str:
-    """The address of a project's first page."""
-    endpoint = {"class": "classes.overview", "case": "cases.case"}.get(project["kind"])
-    return url_for(endpoint or "cases.collection", id=project["id"])
-
-
-def project_of(kind: str, id: str) -> Record:
-    """A project that must be of this kind."""
-    project: Record = g.store.get("projects", id)
-    if project["kind"] != kind:
-        flask.abort(404)
-    return project
-
-
-def typed(name: str, *, required: bool = False) -> str:
-    """A one-line field of the form."""
-    value = " ".join(request.form.get(name, "").split())[:200]
-    if required and not value:
-        raise InputError(f"The {name} is empty. Go back and fill it in.")
-    return value
-
-
-def typed_lines(name: str) -> str:
-    """A field that may have several lines."""
-    return request.form.get(name, "").replace("\r\n", "\n").strip()
-
-
-def edit(table: str, id: str, **values: Any) -> None:
-    """Saves a form, unless its row has changed since the form was shown."""
-    g.store.edit(table, id, request.form.get("version", type=int), **values)
-
-
-def go(endpoint: str, **values: Any) -> Any:
-    """The answer to a form."""
-    return redirect(url_for(endpoint, **values), 303)
-
-
-def csv_file(name: str, rows: Iterable[Sequence[Any]]) -> Any:
-    """A download that Excel reads as UTF-8, and in which no cell can be a formula."""
-
-    def inert(cell: Any) -> Any:
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if is_formula else cell
-
-    stream = io.StringIO()
-    csv.writer(stream).writerows(map(inert, row) for row in rows)
-    data = io.BytesIO(stream.getvalue().encode("utf-8-sig"))
-    return flask.send_file(data, "text/csv", True, f"{safe_name(name)}.csv")
 
 
 @pages.get("/")
 def home() -> str:
-    """The saved classes, cases and collections."""
+    """Lists the saved classes, cases and collections."""
     projects = g.store.rows(
         """SELECT id, kind, name, created,
                (SELECT count(*) FROM students WHERE project_id = projects.id) AS students,
@@ -91,8 +45,8 @@ def home() -> str:
 @pages.post("/projects/<any('class', case, collection):kind>")
 def create(kind: str) -> Any:
     """Makes an empty project."""
-    id = g.store.insert("projects", kind=kind, name=typed("name", required=True))
-    return redirect(home_of({"id": id, "kind": kind}), 303)
+    id = g.store.insert("projects", kind=kind, name=form_line("name", required=True))
+    return redirect_to_project({"id": id, "kind": kind})
 
 
 @pages.post("/open")
@@ -103,22 +57,22 @@ def open_file() -> Any:
         raise InputError("No file was chosen.")
     id = transfer.load(g.store, Path(file.stream.name), file.filename or "")
     flash("Opened, as a copy of its own.")
-    return redirect(home_of(g.store.get("projects", id)), 303)
+    return redirect_to_project(g.store.get("projects", id))
 
 
 @pages.route("/projects/<id>/settings", methods=["GET", "POST"])
 def settings(id: str) -> Any:
     """Renames a project, and offers to save or delete it."""
     if request.method == "POST":
-        edit("projects", id, name=typed("name", required=True))
+        save_form("projects", id, name=form_line("name", required=True))
         flash("Renamed.")
-        return go(".settings", id=id)
+        return redirect_to(".settings", id=id)
     return render_template("settings.html", project=g.store.get("projects", id))
 
 
 @pages.get("/projects/<id>/export")
 def export(id: str) -> Any:
-    """The whole project as one file."""
+    """Sends the whole project as one ZIP file."""
     name = safe_name(g.store.get("projects", id)["name"])
     stream = tempfile.TemporaryFile(dir=g.store.home / "incoming")  # noqa: SIM115
     transfer.export(g.store, id, stream)
@@ -126,9 +80,11 @@ def export(id: str) -> Any:
     return flask.send_file(stream, "application/zip", True, f"{name}.samehand.zip")
 
 
-@pages.route(f"/{_DELETABLE}/<id>/delete", methods=["GET", "POST"])
+@pages.route(
+    "/<any(projects, students, assignments, texts):table>/<id>/delete", methods=["GET", "POST"]
+)
 def delete(table: str, id: str) -> Any:
-    """Asks, and then removes a thing with all that was derived from it."""
+    """Asks for confirmation, then deletes a row and all that was derived from it."""
     store, thing = g.store, g.store.get(table, id)
     project = thing if table == "projects" else store.get("projects", thing["project_id"])
     if request.method == "GET":
@@ -136,8 +92,8 @@ def delete(table: str, id: str) -> Any:
     # A case's log must stay whole. Anywhere else, a run's files hold copies of the texts.
     keeps_log = project["kind"] == "case" and table != "projects"
     purges = not keeps_log and not thing.get("fault")
-    for run in runs.runs_where(store, "project_id = ? AND state = 'running'", project["id"]):
-        if purges:
+    if purges:
+        for run in runs.runs_where(store, "project_id = ? AND state = 'running'", project["id"]):
             g.runner.stop(store, run["id"])
     with store.transaction():
         if table == "students":
@@ -147,7 +103,7 @@ def delete(table: str, id: str) -> Any:
             _purge_runs(project["id"], with_uploads=table == "students")
     store.sweep()
     flash("Deleted.")
-    return redirect("/" if table == "projects" else home_of(project), 303)
+    return redirect("/" if table == "projects" else project_url(project), 303)
 
 
 def _purge_runs(project_id: str, with_uploads: bool) -> None:
@@ -157,10 +113,9 @@ def _purge_runs(project_id: str, with_uploads: bool) -> None:
            AND NOT EXISTS (SELECT 1 FROM texts WHERE student_id = students.id)""",
         project_id,
     )
-    kept = {
-        row["id"] for row in g.store.rows("SELECT id FROM texts WHERE project_id = ?", project_id)
-    }
-    for run in g.store.rows("SELECT * FROM runs WHERE project_id = ?", project_id):
+    remaining = g.store.rows("SELECT id FROM texts WHERE project_id = ?", project_id)
+    kept = {row["id"] for row in remaining}
+    for run in g.store.rows_of("runs", project_id):
         inputs = [each for each in run["inputs"] if each["id"] in kept]
         is_touched = len(inputs) < len(run["inputs"])
         if is_touched and run["task"] == "screen":
@@ -177,11 +132,10 @@ def _purge_runs(project_id: str, with_uploads: bool) -> None:
 
 @pages.get("/runs/<id>/progress")
 def progress(id: str) -> Any:
-    """The part of a page that shows a run under way. 286 tells htmx to stop asking."""
-    found = runs.runs_where(g.store, "id = ? AND state = 'running'", id)
-    if not found:
-        return '<p>It is over. <a href="">Show the result</a></p>', 286, {"HX-Trigger": "finished"}
-    return flask.get_template_attribute("parts.html", "progress_of")(found[0])
+    """Renders the progress of a run under way. The status 286 tells htmx to stop polling."""
+    if run := runs.latest_where(g.store, "id = ? AND state = 'running'", id):
+        return flask.get_template_attribute("parts.html", "progress_of")(run)
+    return '<p>It is over. <a href="">Show the result</a></p>', 286, {"HX-Trigger": "finished"}
 
 
 @pages.post("/runs/<id>/cancel")
@@ -189,16 +143,15 @@ def cancel(id: str) -> Any:
     """Stops a run, and goes back to the page that showed it."""
     run = g.store.get("runs", id)
     g.runner.stop(g.store, id)
-    is_own = (request.referrer or "").startswith(request.host_url)
     project = g.store.get("projects", run["project_id"])
-    return redirect(request.referrer if is_own else home_of(project), 303)
+    return redirect(own_referrer() or project_url(project), 303)
 
 
 @pages.get("/runs/<id>/files/<path:name>")
 def file(id: str, name: str) -> Any:
-    """A report, figure or PDF that a run wrote."""
+    """Sends a report, figure or PDF that a run wrote."""
     run = g.store.get("runs", id)
-    if not name.startswith("result/") or Path(name).suffix not in transfer.DOCUMENTS:
+    if not name.startswith("result/") or Path(name).suffix not in transfer.DOCUMENT_SUFFIXES:
         flask.abort(404)
     title = safe_name(request.args.get("as", "statement"))
     response = flask.send_from_directory(

@@ -1,4 +1,4 @@
-"""Bringing texts in: files arrive, a run reads them, and the user says what they are."""
+"""Uploads: files arrive, a run reads them, and the user says what they are."""
 
 import shutil
 import unicodedata
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import flask
-from flask import flash, g, redirect, render_template, request
+from flask import flash, g, render_template, request
 
 from samehand.app import exhibits, intake, roster, runs
-from samehand.app.pages.projects import go, home_of, typed, typed_lines
+from samehand.app.pages.common import form_line, form_text, redirect_to, redirect_to_project
 from samehand.app.store import ConflictError, Record, safe_name
 from samehand.pipeline import InputError
 
@@ -19,11 +19,11 @@ LIMIT = "8 GB and 20,000 files at a time"
 
 
 def pending(project: Record) -> list[Record]:
-    """The uploads that the user has neither confirmed nor discarded."""
+    """Lists the uploads that the user has neither confirmed nor discarded."""
     return runs.runs_where(g.store, "project_id = ? AND task = 'read'", project["id"])
 
 
-def _upload(id: str) -> Record:
+def _get_upload(id: str) -> Record:
     upload: Record = g.store.get("runs", id)
     if upload["task"] != "read":
         flask.abort(404)
@@ -35,28 +35,28 @@ def receive(id: str) -> Any:
     """Takes files or a pasted text, and begins to read them."""
     g.store.get("projects", id)
     files = [each for each in request.files.getlist("files") if each.filename]
-    if not files and not typed_lines("text"):
+    if not files and not form_text("text"):
         raise InputError("Nothing was chosen or pasted. Go back and drop some files.")
-    settings = {"role": typed("role"), "assignment": typed("assignment")}
+    settings = {"role": form_line("role"), "assignment": form_line("assignment")}
     run_id = g.store.insert("runs", project_id=id, task="read", settings=settings)
     folder = g.store.folder(run_id) / intake.FILES
     try:
         for each in files:
-            shutil.move(each.stream.name, _place(folder, each.filename or ""))
-        if text := typed_lines("text"):
-            name = safe_name(typed("title") or "Pasted text")
-            _place(folder, f"{name}.txt").write_text(text, "utf-8-sig")
+            shutil.move(each.stream.name, _free_path(folder, each.filename or ""))
+        if text := form_text("text"):
+            name = safe_name(form_line("title") or "Pasted text")
+            _free_path(folder, f"{name}.txt").write_text(text, "utf-8-sig")
     except OSError as error:
         runs.end(g.store, run_id, "failed", f"The files could not be kept: {error.strerror}.")
     else:
         g.runner.launch(g.store, run_id)
     if request.headers.get("X-Upload"):  # The page's script goes there itself.
         return flask.url_for(".review", id=run_id)
-    return go(".review", id=run_id)
+    return redirect_to(".review", id=run_id)
 
 
-def _place(folder: Path, name: str) -> Path:
-    """A free path inside ``folder``, whatever the browser has called the file."""
+def _free_path(folder: Path, name: str) -> Path:
+    """Returns an unused path inside ``folder``, whatever the browser has called the file."""
     parts = unicodedata.normalize("NFC", name).split("/")
     first = path = folder.joinpath(*(safe_name(part) for part in parts if part))
     number = 1
@@ -69,38 +69,37 @@ def _place(folder: Path, name: str) -> Path:
 
 @pages.get("/uploads/<id>")
 def review(id: str) -> str:
-    """What was found, and the questions about it."""
-    upload = _upload(id)
+    """Shows what was found in an upload, and the questions about it."""
+    upload = _get_upload(id)
     project = g.store.get("projects", upload["project_id"])
     context: Record = {"project": project, "upload": upload, "found": None}
     if upload["state"] == "done":
-        found = context["found"] = intake.found_in(g.store, upload)
+        found = context["found"] = intake.load_found(g.store, upload)
         if project["kind"] == "class":
             context |= _class_context(project, found)
         else:
             suspects = exhibits.suspects_in(exhibits.exhibits_of(g.store, project["id"]))
-            context |= {"lots": intake.lots_of(found), "suspects": suspects}
+            context |= {"case_items": intake.case_items(found), "suspects": suspects}
     return render_template("upload.html", roles=exhibits.ROLES, **context)
 
 
 def _class_context(project: Record, found: Record) -> Record:
     named = [each for each in found["texts"] if each["identity"]]
-    matches = roster.match(g.store, project["id"], [each["identity"] for each in named])
+    matches = roster.match_students(g.store, project["id"], [each["identity"] for each in named])
     for each, match in zip(named, matches, strict=True):
         each["match"] = match
-    sql = "SELECT id, name, term FROM assignments WHERE project_id = ? ORDER BY position"
     return {
-        "groups": intake.groups_of(found),
+        "groups": intake.assignment_groups(found),
         "students": roster.students_of(g.store, project["id"]),
-        "assignments": g.store.rows(sql, project["id"]),
+        "assignments": g.store.rows_of("assignments", project["id"], "position"),
     }
 
 
 @pages.post("/uploads/<id>/again")
 def read_again(id: str) -> Any:
-    """Reads the files once more, with the user's word on their columns or folders."""
+    """Reads the files again, with the user's choice of columns or folders."""
     with g.store.transaction():
-        upload, form = _upload(id), request.form
+        upload, form = _get_upload(id), request.form
         if upload["state"] == "running":
             raise ConflictError
         settings = upload["settings"]
@@ -113,24 +112,25 @@ def read_again(id: str) -> Any:
             settings["folders_are_groups"] = form["folders_are_groups"] == "yes"
         g.store.update("runs", id, state="running", error="", progress=None, settings=settings)
     g.runner.launch(g.store, id)
-    return go(".review", id=id)
+    return redirect_to(".review", id=id)
 
 
 @pages.post("/uploads/<id>")
 def confirm(id: str) -> Any:
     """Stores the texts as the user has described them."""
-    upload, answers = _upload(id), request.form.to_dict()
+    upload, answers = _get_upload(id), request.form.to_dict()
     if upload["state"] != "done":
         raise ConflictError
     project = g.store.get("projects", upload["project_id"])
-    if project["kind"] == "case" and intake.found_in(g.store, upload)["chats"]:
+    if project["kind"] == "case" and intake.load_found(g.store, upload)["chats"]:
         settings = {"upload": id, "answers": answers}
-        return go(".adding", id=g.runner.start(g.store, project["id"], "add", settings=settings))
-    assignment_id = intake.add(g.store, upload, answers)
+        run_id = g.runner.start(g.store, project["id"], "add", settings=settings)
+        return redirect_to(".adding", id=run_id)
+    assignment_id = intake.add_upload(g.store, upload, answers)
     flash("Added.")
     if assignment_id:
-        return go("classes.assignment", id=assignment_id)
-    return redirect(home_of(project), 303)
+        return redirect_to("classes.assignment", id=assignment_id)
+    return redirect_to_project(project)
 
 
 @pages.get("/adding/<id>")
@@ -139,15 +139,15 @@ def adding(id: str) -> Any:
     run = g.store.get("runs", id)
     project = g.store.get("projects", run["project_id"])
     if run["state"] == "done" or run["task"] != "add":
-        return redirect(home_of(project), 303)
+        return redirect_to_project(project)
     return render_template("adding.html", project=project, run=run)
 
 
 @pages.post("/uploads/<id>/discard")
 def discard(id: str) -> Any:
     """Drops an upload with its files."""
-    project = g.store.get("projects", _upload(id)["project_id"])
+    project = g.store.get("projects", _get_upload(id)["project_id"])
     g.runner.stop(g.store, id)
     g.store.execute("DELETE FROM runs WHERE id = ?", id)
     g.store.sweep()
-    return redirect(home_of(project), 303)
+    return redirect_to_project(project)

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, json_line
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_ticks
 from samehand.formats.reports.wording import DISGUISE
@@ -14,20 +14,24 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.attribution import wording
 from samehand.stylometry.tasks.attribution.reasons import Reasons, TextTree
 
-# --- The attribution's report: each text's ranking, and a tree of the texts.
+ATTRIBUTIONS = "attributions.jsonl"
+NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
+_MOST_ROWS = 2000
+_MOST_RANKINGS = 50
+_MOST_PLACES = 5
+_LABEL_CHARACTERS = 42
+_LABEL_SHARE = 0.55
+_ROW_HEIGHT = 17
 
-_MOST_ROWS, _MOST_RANKINGS, _MOST_PLACES = 2000, 50, 5
-_LABEL_CHARACTERS, _LABEL_SHARE, _ROW_HEIGHT = 42, 0.55, 17
 
-
-def attribution_report(
+def attribution_files(
     summary: Mapping[str, Any],
     attributions: Sequence[Mapping[str, Any]],
     tree: TextTree,
     rejections: Sequence[Rejection],
-) -> bytes:
-    """The HTML page of an attribution."""
-    return render(
+) -> dict[str, bytes]:
+    """Returns the output files by name."""
+    page = render(
         "attribution.html",
         summary=summary,
         rows=attributions[:_MOST_ROWS],
@@ -36,9 +40,10 @@ def attribution_report(
         rejections=sorted(rejections, key=lambda each: each.path)[:_MOST_ROWS],
         wording=wording,
         disguise=DISGUISE,
-        tree=_draw(tree),
+        tree=_tree_chart(tree),
         in_tree=len([leaf for leaf in tree.leaves if not leaf.author]),
     )
+    return {ATTRIBUTIONS: json_lines(attributions), SUMMARY: json_bytes(summary), REPORT: page}
 
 
 def attributed_text_report(
@@ -47,7 +52,7 @@ def attributed_text_report(
     reasons: Reasons | None,
     record: Mapping[str, Any],
 ) -> bytes:
-    """The HTML page on one text of an attribution, with the concordance of each reason."""
+    """Renders the page on one text of an attribution, with the concordance of each reason."""
     return render(
         "attributed_text.html",
         summary=summary,
@@ -60,7 +65,7 @@ def attributed_text_report(
     )
 
 
-def _draw(tree: TextTree) -> Markup:
+def _tree_chart(tree: TextTree) -> Markup:
     distances = [distance for fork in tree.forks for distance, _ in fork]
     root = max(distances) or 1
     chart = Chart(
@@ -89,23 +94,3 @@ def _draw(tree: TextTree) -> Markup:
             chart.box((0.009 * root, -0.009 * root), (place - 0.3, place + 0.3), INK, hint=label)
         chart.label((0, place), short if author else f"? {short}", shift=(11, 4))
     return chart.svg()
-
-
-# --- The files that an attribution leaves in its output folder.
-
-ATTRIBUTIONS = "attributions.jsonl"
-NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
-
-
-def attribution_files(
-    summary: Mapping[str, Any],
-    attributions: Sequence[Mapping[str, Any]],
-    tree: TextTree,
-    rejections: Sequence[Rejection],
-) -> dict[str, bytes]:
-    """Each file's content, by its name."""
-    return {
-        ATTRIBUTIONS: encoded(map(json_line, attributions)),
-        SUMMARY: json_bytes(summary),
-        REPORT: attribution_report(summary, attributions, tree, rejections),
-    }

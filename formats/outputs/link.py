@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, encoded, json_line
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
 from samehand.formats.reports.page import render
 from samehand.formats.reports.wording import demo_notice
 from samehand.formats.storage.run_folder import json_bytes
@@ -13,29 +13,29 @@ from samehand.stylometry.evidence.habits import Habits
 LINKS, SHARED = "links.jsonl", "shared.jsonl"
 NAMES = (LINKS, SHARED, SUMMARY, REJECTED, REPORT)
 MOST_DESCRIBED = 40
-"""The page has habits and posts for so many pairs."""
+"""The page shows habits and posts for this many pairs."""
 
-Row = Mapping[str, Any]
+_Row = Mapping[str, Any]
 
 
 class Described(NamedTuple):
     """A row of `LINKS`, with what the page shows of its two accounts."""
 
-    row: Row
+    row: _Row
     habits: Habits
     posts: tuple[Sequence[str], Sequence[str]]
 
 
 def link_files(
-    rows: Sequence[Row],
-    shared: Sequence[Row],
-    summary: Row,
+    rows: Sequence[_Row],
+    shared: Sequence[_Row],
+    summary: _Row,
     rejections: Sequence[Rejection],
     described: Sequence[Described],
 ) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and content, except for ``rejected.jsonl``."""
-    yield LINKS, encoded(map(json_line, rows))
-    yield SHARED, encoded(map(json_line, shared))
+    """Yields the name and content of each output file."""
+    yield LINKS, json_lines(rows)
+    yield SHARED, json_lines(shared)
     yield SUMMARY, json_bytes(summary)
     parts = {"rows": rows, "shared": shared, "described": described, "rejections": rejections}
     yield REPORT, render("link.html", summary=summary, demo=demo_notice(summary), **parts)

@@ -1,4 +1,4 @@
-"""File names and serialisers that all jobs share, and the answer and verdict files."""
+"""The file names and serialisers that all jobs share, and the answer and verdict files."""
 
 import hashlib
 import io
@@ -15,19 +15,13 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.problems import BuiltProblem
 from samehand.stylometry.verifier.verdicts import Verdict
 
-# --- File names and serialisers that all jobs share, and the answer and verdict files.
-
 ANSWERS, ANSWERS_JSONL, ANSWERS_PAN13 = "answers.txt", "answers.jsonl", "answers-pan13.txt"
 VERDICTS_JSONL, VERDICTS_CSV = "verdicts.jsonl", "verdicts.csv"
 REJECTED, SUMMARY, REPORT = "rejected.jsonl", "summary.json", "report.html"
 NAMES = (ANSWERS, ANSWERS_JSONL, VERDICTS_JSONL, VERDICTS_CSV, REJECTED, SUMMARY, REPORT)
 
-_COLUMNS = ("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings")
-_INTERVAL = ("log10_lr_low", "log10_lr_high")
-Scores = Sequence[tuple[str, float]]
 
-
-def encoded(lines: Iterable[str]) -> bytes:
+def utf8_bytes(lines: Iterable[str]) -> bytes:
     """Joins lines, which include their line ends, as UTF-8."""
     stream = io.BytesIO()
     # A file name that is not Unicode reaches an id as lone surrogates.
@@ -35,33 +29,9 @@ def encoded(lines: Iterable[str]) -> bytes:
     return stream.getvalue()
 
 
-def json_line(value: Any) -> str:
-    """One line of a JSON Lines file."""
-    return json.dumps(value, allow_nan=False) + "\n"
-
-
-def answer_files(scores: Scores, *, pan13: bool = False) -> dict[str, bytes]:
-    """Returns the answer files by name.
-
-    ``scores`` are sorted by id, with 0.5 for rejected problems.
-    """
-    flat = [(written_id(id), score) for id, score in scores]
-    files = {
-        ANSWERS: encoded(f"{id} {score:.6f}\n" for id, score in flat),
-        ANSWERS_JSONL: encoded(json_line({"id": id, "value": score}) for id, score in scores),
-    }
-    if pan13:
-        files[ANSWERS_PAN13] = encoded(
-            f"{id} {'Y' if score > 0.5 else 'N' if score < 0.5 else '-'} {score:.6f}\n"
-            for id, score in flat
-        )
-    return files
-
-
-def rejection_lines(rejections: Iterable[Rejection]) -> Iterator[str]:
-    """The lines of ``rejected.jsonl``, sorted by id."""
-    for each in sorted(rejections, key=lambda each: (each.id, each.path)):
-        yield json_line({"id": each.id, "path": each.path, "reason": each.reason})
+def json_lines(rows: Iterable[Any]) -> bytes:
+    """Serialises a JSON Lines file."""
+    return utf8_bytes(json.dumps(row, allow_nan=False) + "\n" for row in rows)
 
 
 def stage_results(
@@ -86,29 +56,26 @@ def stage_results(
     for name, data in files.items() if isinstance(files, Mapping) else files:
         yield folder.stage(name, data), {}
     status = {"status": REJECTED_STATUS} if rejections else {}
-    yield folder.stage(REJECTED, encoded(rejection_lines(rejections))), {**fields, **status}
+    ordered = sorted(rejections, key=lambda each: (each.id, each.path))
+    lines = json_lines(
+        {"id": each.id, "path": each.path, "reason": each.reason} for each in ordered
+    )
+    yield folder.stage(REJECTED, lines), {**fields, **status}
 
 
-def verdict_lines(verdicts: Iterable[Verdict]) -> Iterator[str]:
-    """The lines of ``verdicts.jsonl``."""
-    return (json_line(verdict.to_json()) for verdict in verdicts)
-
-
-def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
-    """Each ``(method, figure)``, in the order of its first use."""
-    used = ((m, name) for v in verdicts for m, found in v.methods.items() for name in found)
-    return list(dict.fromkeys(used))
-
-
-def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
-    """Returns ``verdicts.csv``: the fixed columns, then ``figures`` (by default, all)."""
-    figures = figures or figure_columns(verdicts)
-    rows = []
-    for verdict in verdicts:
-        fixed = [getattr(verdict, name) for name in _COLUMNS[:-1]] + [" | ".join(verdict.warnings)]
-        fixed += [getattr(verdict, name) for name in _INTERVAL]
-        rows.append(fixed + [verdict.methods.get(method, {}).get(name) for method, name in figures])
-    return csv_bytes([*_COLUMNS, *_INTERVAL, *(f"{m}.{name}" for m, name in figures)], rows)
+def answer_files(scores: Sequence[tuple[str, float]], *, pan13: bool = False) -> dict[str, bytes]:
+    """Returns the answer files by name. ``scores`` are sorted by id, with 0.5 if rejected."""
+    flat = [(written_id(id), score) for id, score in scores]
+    files = {
+        ANSWERS: utf8_bytes(f"{id} {score:.6f}\n" for id, score in flat),
+        ANSWERS_JSONL: json_lines({"id": id, "value": score} for id, score in scores),
+    }
+    if pan13:
+        files[ANSWERS_PAN13] = utf8_bytes(
+            f"{id} {'Y' if score > 0.5 else 'N' if score < 0.5 else '-'} {score:.6f}\n"
+            for id, score in flat
+        )
+    return files
 
 
 def problem_hash(verdict: Verdict) -> int:
@@ -118,24 +85,34 @@ def problem_hash(verdict: Verdict) -> int:
 
 
 def input_hash(problem_hashes: Iterable[int]) -> str:
-    """One hash for a run's whole input, from each `problem_hash`."""
+    """Combines the `problem_hash` of each problem into one hash for the run's input."""
     return f"{sum(problem_hashes) % (1 << 256):064x}"
 
 
-def parquet_bytes(header: Sequence[str], columns: Iterable[Any]) -> bytes:
-    """A Parquet file. Each of ``columns`` is a list or an array."""
-    import pyarrow
-    import pyarrow.parquet
+def problem_files(
+    built: Iterable[BuiltProblem], language: str | None
+) -> Iterator[tuple[str, bytes]]:
+    """Yields built problems in PAN's layout. ``origins.jsonl`` has their authors and works."""
+    truth, origins = [], []
+    for each in built:
+        for document in each.problem.documents:
+            yield f"{each.problem.id}/{document.name}", utf8_bytes([document.text, "\n"])
+        truth.append(f"{each.problem.id} {'Y' if each.same else 'N'}\n")
+        facts = ("known_author", "questioned_author", "known_works", "questioned_works")
+        origins.append({"id": each.problem.id} | {key: getattr(each, key) for key in facts})
+    yield "truth.txt", utf8_bytes(truth)
+    yield "origins.jsonl", json_lines(origins)
+    if language:
+        yield "contents.json", json.dumps({"language": language}).encode()
 
-    stream = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.table(list(columns), names=list(header)), stream)
-    return stream.getvalue()
 
-
-# --- The names and shards of the verdict files, and their schema for Parquet and BigQuery.
-# Figures are stored as lists of named values, so that runs with different methods share one schema.
+# --- The verdict files
 
 FORMATS = ("jsonl", "csv", "parquet")
+_CSV_COLUMNS = (
+    *("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings"),
+    *("log10_lr_low", "log10_lr_high"),
+)
 
 
 @dataclass(frozen=True)
@@ -146,12 +123,12 @@ class VerdictFiles:
     shards: int = 1
 
     def name(self, format: str, shard: int = 0) -> str:
-        """The name of one shard in one format."""
+        """Returns the file name of one shard in one format."""
         part = f"-{shard:05d}-of-{self.shards:05d}" if self.shards > 1 else ""
         return f"verdicts{part}.{format}"
 
     def names(self) -> list[str]:
-        """The names of all shards in all formats."""
+        """Returns the file names of all shards in all formats."""
         return [self.name(each, shard) for each in self.formats for shard in range(self.shards)]
 
     def shard_of(self, id: str) -> int:
@@ -171,8 +148,29 @@ def jsonl_names(files: Iterable[str], id: str | None = None) -> list[str]:
     return [names[VerdictFiles(shards=len(names)).shard_of(id)]]
 
 
+def figure_columns(verdicts: Iterable[Verdict]) -> list[tuple[str, str]]:
+    """Lists each ``(method, figure)`` in the order of its first use."""
+    used = ((m, name) for v in verdicts for m, found in v.methods.items() for name in found)
+    return list(dict.fromkeys(used))
+
+
+def verdicts_csv(verdicts: Sequence[Verdict], figures: Sequence[tuple[str, str]] = ()) -> bytes:
+    """Returns ``verdicts.csv``: the fixed columns, then ``figures`` (by default, all)."""
+    figures = figures or figure_columns(verdicts)
+    rows = []
+    for verdict in verdicts:
+        fixed = {name: getattr(verdict, name) for name in _CSV_COLUMNS}
+        fixed["warnings"] = " | ".join(verdict.warnings)
+        values = [verdict.methods.get(method, {}).get(name) for method, name in figures]
+        rows.append([*fixed.values(), *values])
+    return csv_bytes([*_CSV_COLUMNS, *(f"{m}.{name}" for m, name in figures)], rows)
+
+
+# --- Verdicts for Parquet and BigQuery
+
+# Figures are lists of named values, so that runs with different methods share one schema.
 # A type is BigQuery's name for it, a dict for a record, or a list of one type for a repeated field.
-SCHEMA: dict[str, Any] = {
+_SCHEMA: dict[str, Any] = {
     "run_id": "STRING",
     "id": "STRING",
     "verdict": "STRING",
@@ -199,16 +197,21 @@ SCHEMA: dict[str, Any] = {
 }
 
 
-def _text(value: str) -> str:
+def _valid_unicode(value: str) -> str:
     # Neither format takes the lone surrogates of a file name that is not Unicode.
     return value.encode("utf-8", "backslashreplace").decode()
 
 
-_CASTS: dict[str, Any] = {"STRING": _text, "FLOAT": float, "INTEGER": int, "BOOLEAN": bool}
+_CONVERTERS: dict[str, Any] = {
+    "STRING": _valid_unicode,
+    "FLOAT": float,
+    "INTEGER": int,
+    "BOOLEAN": bool,
+}
 
 
 def verdict_row(verdict: Verdict, run_id: str) -> dict[str, Any]:
-    """A verdict with the fields and types of `SCHEMA`."""
+    """Converts a verdict to a row with the schema's fields and types."""
     lists = {
         "figures": [
             {"method": method, "name": name, "value": value}
@@ -218,19 +221,19 @@ def verdict_row(verdict: Verdict, run_id: str) -> dict[str, Any]:
         "categories": [{"name": name, **found} for name, found in verdict.categories.items()],
         "contributions": [{"name": k, "value": v} for k, v in verdict.contributions.items()],
     }
-    return dict(_fitted({**verdict.to_json(), "run_id": run_id, **lists}, SCHEMA))
+    return dict(_cast({**verdict.to_json(), "run_id": run_id, **lists}, _SCHEMA))
 
 
-def _fitted(value: Any, kind: Any) -> Any:
+def _cast(value: Any, kind: Any) -> Any:
     if isinstance(kind, dict):
-        return {name: _fitted(value[name], inner) for name, inner in kind.items()}
+        return {name: _cast(value[name], inner) for name, inner in kind.items()}
     if isinstance(kind, list):
-        return [_fitted(each, kind[0]) for each in value]
-    return None if value is None else _CASTS[kind](value)
+        return [_cast(each, kind[0]) for each in value]
+    return None if value is None else _CONVERTERS[kind](value)
 
 
-def bigquery_fields(record: Mapping[str, Any] = SCHEMA) -> list[dict[str, Any]]:
-    """The schema as BigQuery takes it."""
+def bigquery_fields(record: Mapping[str, Any] = _SCHEMA) -> list[dict[str, Any]]:
+    """Converts the schema to BigQuery's form."""
     fields = []
     for name, kind in record.items():
         mode, kind = ("REPEATED", kind[0]) if isinstance(kind, list) else ("NULLABLE", kind)
@@ -241,7 +244,7 @@ def bigquery_fields(record: Mapping[str, Any] = SCHEMA) -> list[dict[str, Any]]:
 
 
 def verdicts_parquet(verdicts: Iterable[Verdict], run_id: str) -> bytes:
-    """A Parquet file with a row for each verdict."""
+    """Serialises a Parquet file with a row for each verdict."""
     import pyarrow as pa  # Slow to import, and few runs need it.
     import pyarrow.parquet as pq
 
@@ -259,27 +262,5 @@ def verdicts_parquet(verdicts: Iterable[Verdict], run_id: str) -> bytes:
 
     rows = [verdict_row(verdict, run_id) for verdict in verdicts]
     stream = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist(rows, pa.schema(arrow(SCHEMA))), stream)
+    pq.write_table(pa.Table.from_pylist(rows, pa.schema(arrow(_SCHEMA))), stream)
     return bytes(stream.getvalue())
-
-
-# --- Writes built problems in PAN's layout.
-
-TRUTH, ORIGINS, CONTENTS = "truth.txt", "origins.jsonl", "contents.json"
-
-
-def problem_files(
-    built: Iterable[BuiltProblem], language: str | None
-) -> Iterator[tuple[str, bytes]]:
-    """Each file's name and content. ``origins.jsonl`` says which authors and works were used."""
-    truth, origins = [], []
-    for each in built:
-        for document in each.problem.documents:
-            yield f"{each.problem.id}/{document.name}", encoded([document.text, "\n"])
-        truth.append(f"{each.problem.id} {'Y' if each.same else 'N'}\n")
-        facts = ("known_author", "questioned_author", "known_works", "questioned_works")
-        origins.append(json_line({"id": each.problem.id} | {k: getattr(each, k) for k in facts}))
-    yield TRUTH, encoded(truth)
-    yield ORIGINS, encoded(origins)
-    if language:
-        yield CONTENTS, json.dumps({"language": language}).encode()

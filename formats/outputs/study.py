@@ -22,18 +22,49 @@ from samehand.stylometry.tasks.study.settings import (
     TEST_MODES,
 )
 
-# --- The study's report: the gap, and the three figures of Baron (2016) drawn from our results.
-
+STUDY, _RESULTS = "study.json", "results.csv"
+_TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
 _COLOURS = {
     "cv_accuracy": PALETTE[1],
     "grouped_cv_accuracy": PALETTE[2],
     "test_accuracy": PALETTE[0],
 }
-_SLOT = 0.27
+_BAR_WIDTH = 0.27
 """The width of one estimate's bar or box, where classifiers stand 1 apart."""
 
 
-class Panel(NamedTuple):
+def file_names(groups: int) -> list[str]:
+    """Lists every file that a study of this many groups of authors may write."""
+    tables = [
+        _table_name(number, kind, extension)
+        for number in range(1, groups + 1)
+        for kind in ("training", "test")
+        for extension in _TABLE_WRITERS
+    ]
+    return [STUDY, REPORT, _RESULTS, REJECTED, *tables]
+
+
+def study_files(study: Mapping[str, Any], groups: Iterable[Group]) -> dict[str, bytes]:
+    """Returns the output files by name."""
+    rows = study["results"]
+    files = {
+        STUDY: json_bytes(study),
+        REPORT: study_report(study),
+        _RESULTS: csv_bytes(rows[0], (row.values() for row in rows)),
+    }
+    for group in groups:
+        for kind, table in (("training", group.training), ("test", group.test)):
+            if table is not None:
+                for extension, write in _TABLE_WRITERS.items():
+                    files[_table_name(group.number, kind, extension)] = write(table)
+    return files
+
+
+def _table_name(number: int, kind: str, extension: str) -> str:
+    return f"tables/group-{number}-{kind}.{extension}"
+
+
+class _Panel(NamedTuple):
     """One chart of the study's report."""
 
     title: str
@@ -42,7 +73,7 @@ class Panel(NamedTuple):
 
 
 def study_report(study: Mapping[str, Any]) -> bytes:
-    """The HTML page of a study."""
+    """Renders the page, with the three figures of Baron (2016) drawn from this study's results."""
     rows = study["results"]
     return render(
         "study.html",
@@ -60,8 +91,8 @@ def study_report(study: Mapping[str, Any]) -> bytes:
     )
 
 
-def _panels(rows: Sequence[Row], discretizers: Sequence[str], width: int) -> list[Panel]:
-    """A panel for each discretizer and test mode, all on one scale."""
+def _panels(rows: Sequence[Row], discretizers: Sequence[str], width: int) -> list[_Panel]:
+    """Draws a panel for each discretizer and test mode, all on one scale."""
     shown = [row for row in rows if row["discretizer"] in discretizers]
     lowest = min((row[name] for row in shown for name in ESTIMATES if row[name]), default=0)
     panels = []
@@ -73,13 +104,12 @@ def _panels(rows: Sequence[Row], discretizers: Sequence[str], width: int) -> lis
             title = DISCRETIZERS[discretizer] + (f", {TEST_MODES[mode]} ({mode})" if mode else "")
             # A bar's length must start from zero; a box need not.
             floor = min(90, int(lowest * 10) * 10) if discretizer in BINNED else 0
-            panels.append(
-                Panel(title, own[0]["reads_test_labels"], _draw(title, own, floor, width))
-            )
+            chart = _accuracy_chart(title, own, floor, width)
+            panels.append(_Panel(title, own[0]["reads_test_labels"], chart))
     return panels
 
 
-def _draw(title: str, rows: Sequence[Row], floor: int, width: int) -> Markup:
+def _accuracy_chart(title: str, rows: Sequence[Row], floor: int, width: int) -> Markup:
     classifiers = list(dict.fromkeys(row["classifier"] for row in rows))
     chart = Chart(
         title,
@@ -94,58 +124,21 @@ def _draw(title: str, rows: Sequence[Row], floor: int, width: int) -> Markup:
     chart.legend([(ESTIMATES[name], _COLOURS[name]) for name in known])
     for place, classifier in enumerate(classifiers):
         for slot, name in enumerate(known):
-            middle = place + (slot - (len(known) - 1) / 2) * _SLOT
+            middle = place + (slot - (len(known) - 1) / 2) * _BAR_WIDTH
             values = [100 * row[name] for row in rows if row["classifier"] == classifier]
             what = f"{CLASSIFIERS[classifier]}, {ESTIMATES[name].lower()}"
             if rows[0]["discretizer"] in BINNED:
                 _box_plot(chart, middle, values, _COLOURS[name], what)
                 continue
-            across = (middle - 0.45 * _SLOT, middle + 0.45 * _SLOT)
+            across = (middle - 0.45 * _BAR_WIDTH, middle + 0.45 * _BAR_WIDTH)
             chart.box(across, (0, values[0]), _COLOURS[name], hint=f"{what}: {values[0]:.1f}%")
     return chart.svg()
 
 
 def _box_plot(chart: Chart, middle: float, values: Sequence[float], colour: str, what: str) -> None:
     least, lower, median, upper, most = np.percentile(values, [0, 25, 50, 75, 100])
-    left, right = middle - 0.42 * _SLOT, middle + 0.42 * _SLOT
+    left, right = middle - 0.42 * _BAR_WIDTH, middle + 0.42 * _BAR_WIDTH
     chart.line([(middle, least), (middle, most)], colour)
     hint = f"{what}: median {median:.1f}%, from {least:.1f}% to {most:.1f}%"
     chart.box((left, right), (lower, upper), colour, hint=hint)
     chart.line([(left, median), (right, median)], INK if upper > lower else colour)
-
-
-# --- The files that a study leaves in its output folder.
-
-STUDY, RESULTS = "study.json", "results.csv"
-_TABLE_WRITERS = {"csv": as_csv, "arff": as_arff}
-
-
-def file_names(groups: int) -> list[str]:
-    """Every file that a study of so many groups of authors may write."""
-    tables = [
-        _table_name(number, kind, extension)
-        for number in range(1, groups + 1)
-        for kind in ("training", "test")
-        for extension in _TABLE_WRITERS
-    ]
-    return [STUDY, REPORT, RESULTS, REJECTED, *tables]
-
-
-def study_files(study: Mapping[str, Any], groups: Iterable[Group]) -> dict[str, bytes]:
-    """Each file's content, by its name."""
-    rows = study["results"]
-    files = {
-        STUDY: json_bytes(study),
-        REPORT: study_report(study),
-        RESULTS: csv_bytes(rows[0], (row.values() for row in rows)),
-    }
-    for group in groups:
-        for kind, table in (("training", group.training), ("test", group.test)):
-            if table is not None:
-                for extension, write in _TABLE_WRITERS.items():
-                    files[_table_name(group.number, kind, extension)] = write(table)
-    return files
-
-
-def _table_name(number: int, kind: str, extension: str) -> str:
-    return f"tables/group-{number}-{kind}.{extension}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from samehand.formats.reports import wording
 from samehand.formats.reports.case_plots import (
-    bars_of,
+    contribution_bars,
     rolling_plot,
     scale_plot,
     standing_plot,
@@ -23,7 +23,8 @@ from samehand.stylometry.evidence.validation import DISAGREES, Validation
 from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.verifier.verdicts import Verdict
 
-_SHADES, _FULL_SHADE_FROM = 3, 0.9
+_SHADES = 3
+_FULL_SHADE_QUANTILE = 0.9
 # The deepest shade needs at least this much, so that noise is not painted as if it mattered.
 _LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
 
@@ -40,20 +41,18 @@ def case_report(
     template: str = "case.html",
     **extra: Any,
 ) -> bytes:
-    """The HTML page of one case. ``record`` is as in ``run.json``.
+    """Renders the page on one case. ``record`` is as in ``run.json``.
 
-    ``searched`` has the examiner's own terms. Another ``template`` gets all that this page's does,
-    and ``extra``.
+    ``searched`` has the examiner's own terms. Any other ``template`` gets the same context as the
+    default one, and ``extra``.
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
-    least = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
+    min_full_shade = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
     rolling, said = evidence.rolling, wording.statement(verdict, validation, verbal_scale)
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     measured = validation.performance if validation else None
     # The conclusion itself says where the validation has cut the ratio down.
-    cautions = (
-        [each for each in validation.warnings if each.kind != DISAGREES] if validation else []
-    )
+    cautions = [w for w in validation.warnings if w.kind != DISAGREES] if validation else []
     context = {
         "verdict": verdict,
         "evidence": evidence,
@@ -77,12 +76,12 @@ def case_report(
         "tippett": measured and tippett_plot(measured, None if said.withheld else verdict),
         "shared_text": [row for row in left_out if row[1].kind == SHARED_TEXT],
         "left_out": [row for row in left_out if row[1].kind != SHARED_TEXT],
-        "bars": bars_of(verdict.contributions, evidence.habits, verdict.log10_lr),
+        "bars": contribution_bars(verdict.contributions, evidence.habits, verdict.log10_lr),
         "searched": searched,
-        "distances": _distances(verdict),
+        "categories": CATEGORIES,
         # Other methods read the texts their own way, and the habits then only describe them.
         "habits_are_weighed": verdict.categories or any("." in n for n in verdict.contributions),
-        "excerpts": [(each, *_shades(each, least)) for each in evidence.excerpts],
+        "excerpts": [(each, *_shades(each, min_full_shade)) for each in evidence.excerpts],
         "rolling": rolling and rolling_plot(rolling, words, evidence.band, calibrated=calibrated),
         "fewest_rolling_words": FEWEST_WORDS,
         "settings": wording.settings_line(record),
@@ -90,23 +89,10 @@ def case_report(
     return render(template, **context | extra)
 
 
-def _distances(verdict: Verdict) -> list[dict[str, Any]]:
-    """Each category on a scale of its own: only the ratio of its two distances counts."""
-    return [
-        {
-            **found,
-            "name": name,
-            "title": CATEGORIES[name].title,
-            "longer": max(found["outer"], found["inner"]) or 1,
-        }
-        for name, found in verdict.categories.items()
-    ]
-
-
-def _shades(excerpt: ShadedExcerpt, least: float) -> tuple[list[str], float]:
-    """Each passage's class, and the weight that the deepest shade stands for."""
+def _shades(excerpt: ShadedExcerpt, min_full_shade: float) -> tuple[list[str], float]:
+    """Returns each passage's CSS class, and the weight that the deepest shade stands for."""
     weights = np.array([passage.weight for passage in excerpt.passages])
     # Not the largest, since one sentence would then wash out all the others.
-    full = max(least, float(np.quantile(np.abs(weights), _FULL_SHADE_FROM)))
+    full = max(min_full_shade, float(np.quantile(np.abs(weights), _FULL_SHADE_QUANTILE)))
     depths = np.rint(_SHADES * np.clip(weights / full, -1, 1)).astype(int).tolist()
     return [f"{'for' if depth > 0 else 'against'}{abs(depth)}" for depth in depths], full

@@ -15,52 +15,52 @@ from samehand.stylometry.evidence.validation import Performance, tippett
 from samehand.stylometry.verifier.calibration import CONTEXT, STRENGTHS
 from samehand.stylometry.verifier.verdicts import Verdict
 
-# --- The charts of a case report. On each, right or up is one author, and left or down is two.
-
-_BINS_A_UNIT = 4
-_SIDES = "← favours different authors          favours the same author →"
-_DEPTHS = (0.2, 0.5, 0.85)
+_BINS_PER_UNIT = 4
+_AXIS_LABEL = "← favours different authors          favours the same author →"
+_STEP_OPACITIES = (0.2, 0.5, 0.85)
 """The opacity of the steps of a scale that a ratio can reach."""
 # A step of the scale is named if it takes up this share of the axis.
-_ROOM_FOR_A_NAME = 0.07
+_MIN_NAMED_SHARE = 0.07
 _TIPPETT_POINTS = 300
 
 
-def ratio_ticks(reach: int) -> dict[float, str]:
-    """A log10 likelihood ratio's axis, labelled in times."""
+def _ratio_ticks(limit: int) -> dict[float, str]:
+    """Returns the ticks of a log10 likelihood ratio's axis, labelled as factors."""
     return {
-        power: f"{10 ** abs(power):,}×" if power else "even" for power in range(-reach, reach + 1)
+        power: f"{10 ** abs(power):,}×" if power else "even" for power in range(-limit, limit + 1)
     }
 
 
-def scale_plot(said: Statement, evidence: Evidence, scale: Scale) -> Markup | None:
-    """The ratio and its interval on the verbal scale, of which only what is in reach is drawn."""
-    at, ranges = said.log10_lr, scale.ranges(evidence.band)
+def scale_plot(statement: Statement, evidence: Evidence, scale: Scale) -> Markup | None:
+    """Draws the ratio and its interval on the part of the verbal scale that ratios can reach."""
+    at, ranges = statement.log10_lr, scale.ranges(evidence.band)
     if at is None:
         return None
-    (low, high), band = said.ends or (at, at), ranges[0][1]
-    least = min(evidence.reach[0], low, -band)
-    most = max(evidence.reach[1], high, band)
-    ticks = {x: text for x, text in ratio_ticks(len(STRENGTHS)).items() if least <= x <= most}
+    (low, high), band = statement.ends or (at, at), ranges[0][1]
+    left_end = min(evidence.reach[0], low, -band)
+    right_end = max(evidence.reach[1], high, band)
+    ticks = {
+        x: text for x, text in _ratio_ticks(len(STRENGTHS)).items() if left_end <= x <= right_end
+    }
     chart = Chart(
         "The strength of the evidence",
-        (least, most),
+        (left_end, right_end),
         (0, 1),
-        x_label=_SIDES,
+        x_label=_AXIS_LABEL,
         x_ticks=ticks,
         y_ticks={},
         size=(900, 112),
         left=24,
         right=24,
     )
-    steps = [((-band, band), "cannot tell", NEUTRAL, _DEPTHS[0])]
-    for (name, start, end), depth in zip(ranges, _DEPTHS, strict=False):
-        steps.append(((start, min(end, most)), name, SAME, depth))
-        steps.append(((max(-end, least), -start), name, DIFFERENT, depth))
-    for (start, end), name, colour, depth in steps:
+    steps = [((-band, band), "cannot tell", NEUTRAL, _STEP_OPACITIES[0])]
+    for (name, start, end), opacity in zip(ranges, _STEP_OPACITIES, strict=False):
+        steps.append(((start, min(end, right_end)), name, SAME, opacity))
+        steps.append(((max(-end, left_end), -start), name, DIFFERENT, opacity))
+    for (start, end), name, colour, opacity in steps:
         if start < end:
-            chart.box((start, end), (0, 0.7), colour, opacity=depth, hint=name)
-        if end - start > _ROOM_FOR_A_NAME * (most - least):
+            chart.box((start, end), (0, 0.7), colour, opacity=opacity, hint=name)
+        if end - start > _MIN_NAMED_SHARE * (right_end - left_end):
             chart.label(((start + end) / 2, 0.85), name, anchor="middle")
     chart.line([(low, 0.35), (high, 0.35)], INK)
     for end in (low, high):
@@ -70,19 +70,21 @@ def scale_plot(said: Statement, evidence: Evidence, scale: Scale) -> Markup | No
 
 
 def tippett_plot(measured: Performance, verdict: Verdict | None) -> Markup:
-    """For each kind of validation problem, the share whose ratio is at least so high."""
+    """Draws a Tippett plot of the validation's problems, and marks the ``verdict``, if any."""
     same, different = measured.same.log10_lrs, measured.different.log10_lrs
     at = verdict.log10_lr if verdict else None
-    ends = _ends(verdict, at) if verdict and at is not None else (0, 0)
-    reach = max(math.ceil(max(map(abs, (*same, *different, *ends)))), 1)
-    curves = tippett(same, different, np.linspace(-reach, reach, _TIPPETT_POINTS))
+    ends = (at or 0, at or 0)  # A verdict of an earlier release has no interval.
+    if verdict and verdict.log10_lr_low is not None and verdict.log10_lr_high is not None:
+        ends = verdict.log10_lr_low, verdict.log10_lr_high
+    limit = max(math.ceil(max(map(abs, (*same, *different, *ends)))), 1)
+    curves = tippett(same, different, np.linspace(-limit, limit, _TIPPETT_POINTS))
     chart = Chart(
         "Tippett plot of the validation, with this case",
-        (-reach, reach),
+        (-limit, limit),
         (0, 1),
-        x_label=_SIDES,
+        x_label=_AXIS_LABEL,
         y_label="share with at least this ratio",
-        x_ticks=ratio_ticks(reach),
+        x_ticks=_ratio_ticks(limit),
         y_ticks={share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)},
         size=(900, 320),
         left=64,
@@ -96,22 +98,16 @@ def tippett_plot(measured: Performance, verdict: Verdict | None) -> Markup:
         chart.line(zip(curves.thresholds.tolist(), shares.tolist(), strict=True), colour)
     if at is not None:
         chart.line([(at, 0), (at, 1)], INK)
-        anchor, shift = ("end", -8) if at > reach / 2 else ("start", 8)
+        anchor, shift = ("end", -8) if at > limit / 2 else ("start", 8)
         chart.label((at, 0.5), "this case", anchor=anchor, shift=(shift, -6), strong=True)
     return chart.svg()
 
 
-def _ends(verdict: Verdict, at: float) -> tuple[float, float]:
-    """A verdict of an earlier release has no interval."""
-    low, high = verdict.log10_lr_low, verdict.log10_lr_high
-    return (at, at) if low is None or high is None else (low, high)
-
-
 def standing_plot(standing: CalibrationStanding, band: float) -> Markup:
-    """Where the case falls among the calibration's same-author and different-author cases."""
+    """Marks the case on histograms of the calibration's same- and different-author cases."""
     calibration, at = standing
-    reach = math.ceil(max(calibration.bound, abs(at)))
-    edges = np.linspace(-reach, reach, 2 * reach * _BINS_A_UNIT + 1)
+    limit = math.ceil(max(calibration.bound, abs(at)))
+    edges = np.linspace(-limit, limit, 2 * limit * _BINS_PER_UNIT + 1)
     # The calibration keeps quantiles, from which any bin's share can be read off.
     shares = [
         np.diff(np.interp(edges, quantiles, np.linspace(0, 1, len(quantiles))))
@@ -120,10 +116,10 @@ def standing_plot(standing: CalibrationStanding, band: float) -> Markup:
     top = 1.25 * max(float(each.max()) for each in shares)
     chart = Chart(
         "This case among the calibration cases",
-        (-reach, reach),
+        (-limit, limit),
         (0, top),
-        x_label=_SIDES,
-        x_ticks=ratio_ticks(reach),
+        x_label=_AXIS_LABEL,
+        x_ticks=_ratio_ticks(limit),
         y_ticks={0: ""},
         size=(900, 210),
         left=24,
@@ -131,28 +127,28 @@ def standing_plot(standing: CalibrationStanding, band: float) -> Markup:
     )
     chart.legend([("cases by different authors", DIFFERENT), ("cases by one author", SAME)])
     chart.box((-band, band), (0, top), NEUTRAL, opacity=0.2, hint="cannot tell")
-    half = 0.44 / _BINS_A_UNIT
+    half = 0.44 / _BINS_PER_UNIT
     for heights, colour, width in zip(shares, (DIFFERENT, SAME), (-half, half), strict=True):
         for middle, height in zip((edges[1:] + edges[:-1]) / 2, heights, strict=True):
             if height > 0:
                 chart.box((middle, middle + width), (0, height), colour, hint=f"{height:.0%}")
     chart.line([(at, 0), (at, top * 0.95)], INK)
     chart.dot((at, top * 0.95), INK, radius=5)
-    anchor, shift = ("end", -10) if at > reach / 2 else ("start", 10)
+    anchor, shift = ("end", -10) if at > limit / 2 else ("start", 10)
     chart.label((at, top * 0.95), "this case", anchor=anchor, shift=(shift, 4), strong=True)
     return chart.svg()
 
 
 def rolling_plot(rolling: Rolling, words: int, band: float, *, calibrated: bool) -> Markup:
-    """The score of each window along a questioned text of ``words`` words."""
+    """Draws the score of each window along a questioned text of ``words`` words."""
     furthest = max(abs(window.score) for window in rolling.windows)
-    reach = max(math.ceil(furthest), 1) if calibrated else max(furthest * 1.15, 0.05)
+    limit = max(math.ceil(furthest), 1) if calibrated else max(furthest * 1.15, 0.05)
     chart = Chart(
         "The score along the questioned text",
         (0, words),
-        (-reach, reach),
+        (-limit, limit),
         x_label="words from the start",
-        y_ticks=ratio_ticks(int(reach)) if calibrated else None,
+        y_ticks=_ratio_ticks(int(limit)) if calibrated else None,
         size=(900, 250),
         right=36,
     )
@@ -167,11 +163,11 @@ def rolling_plot(rolling: Rolling, words: int, band: float, *, calibrated: bool)
         hint = f"around word {window.word:,}: {window.score:+.2f}"
         chart.dot((window.word, window.score), colour, hint=hint)
     for turn in rolling.turns:
-        chart.line([(turn.word, -reach), (turn.word, reach)], INK, dashed=True)
+        chart.line([(turn.word, -limit), (turn.word, limit)], INK, dashed=True)
     return chart.svg()
 
 
-# --- The parts of a ratio as bars, each named in words.
+# --- The contributions to a ratio, as bars
 
 _HELD_BACK = "Held back", "The cases that the method was calibrated on cannot vouch for more"
 
@@ -185,19 +181,19 @@ class Bar(NamedTuple):
     length: float
     """As a share of the longest."""
     habit: Habit | None
-    """One of its family that speaks the same way."""
+    """An example from its family of features that points the same way."""
 
 
-def bars_of(
+def contribution_bars(
     contributions: Mapping[str, float], habits: Habits | None = None, total: float | None = None
 ) -> list[Bar]:
-    """The starting point, if there is one, and then the parts from the highest to the lowest.
+    """Returns a bar for the starting point, if any, and then the others from highest to lowest.
 
     Given the log10 LR as ``total``, the bars' values add up to it at two decimals, and a last bar
-    has what its bound took off.
+    shows what the calibration's bound took off.
 
     >>> parts = {"hand.grammar": 0.626, "hand.wording": 0.628, "hand.punctuation": 0.627}
-    >>> [bar.value for bar in bars_of(parts, total=1.881)]
+    >>> [bar.value for bar in contribution_bars(parts, total=1.881)]
     [0.63, 0.63, 0.62]
     """
     longest = max([1.0, *map(abs, contributions.values())])
@@ -207,7 +203,7 @@ def bars_of(
             *contribution_title(name, contributions),
             value,
             abs(value) / longest,
-            _example(name.partition(".")[2], value, habits),
+            _example_habit(name.partition(".")[2], value, habits),
         )
         for name, value in ordered
         if value or name != CONTEXT
@@ -222,7 +218,7 @@ def bars_of(
 
 
 def _rounded_to_sum(values: Sequence[float], total: float) -> list[float]:
-    """To hundredths, by the largest remainder."""
+    """Rounds to hundredths by the largest-remainder method, so that the values sum to ``total``."""
     hundredths = [math.floor(100 * value) for value in values]
     by_remainder = sorted(range(len(values)), key=lambda n: hundredths[n] - 100 * values[n])
     for number in by_remainder[: max(round(100 * round(total, 2)) - sum(hundredths), 0)]:
@@ -230,8 +226,8 @@ def _rounded_to_sum(values: Sequence[float], total: float) -> list[float]:
     return [each / 100 for each in hundredths]
 
 
-def _example(family: str, value: float, habits: Habits | None) -> Habit | None:
+def _example_habit(family: str, value: float, habits: Habits | None) -> Habit | None:
     if not habits or not value:
         return None
-    speaking = habits.agreeing if value > 0 else habits.differing
-    return next((habit for habit in speaking if habit.family == family), None)
+    candidates = habits.agreeing if value > 0 else habits.differing
+    return next((habit for habit in candidates if habit.family == family), None)

@@ -20,13 +20,14 @@ from samehand.formats.stored.state import causes_in_words
 
 Run = Mapping[str, Any]
 _METRICS = {"accuracy": "Accuracy", "auc": "AUC", "c_at_1": "c@1"}
-_VERDICTS = {"same": SAME, "different": DIFFERENT, "undecided": NEUTRAL, "rejected": INK}
-_PLOTTED_RUNS, _DETAILED_RUNS = 120, 30
-_HALF_BAR = 0.38
+_VERDICT_COLOURS = {"same": SAME, "different": DIFFERENT, "undecided": NEUTRAL, "rejected": INK}
+_PLOTTED_RUNS = 120
+_DETAILED_RUNS = 30
+_HALF_BAR_WIDTH = 0.38
 
 
 def history_report(history: Mapping[str, Any]) -> bytes:
-    """The HTML page of a state's history."""
+    """Renders the page, from the data that ``samehand history`` gathers."""
     runs = history["runs"]
     plotted = runs[-_PLOTTED_RUNS:]
     measured = any(run["metrics"]["accuracy"] is not None for run in runs)
@@ -45,17 +46,16 @@ def history_report(history: Mapping[str, Any]) -> bytes:
 def _charts(runs: Sequence[Run]) -> dict[str, Markup]:
     verdicts = [{**run["verdicts"], "rejected": run["rejected"]} for run in runs]
     flips = [{"with an alert" if run["alerts"] else "without": run["changed"]} for run in runs]
+    flip_colours = {"with an alert": PALETTE[5], "without": NEUTRAL}
     charts = {
-        "Metrics": _metrics(runs),
-        "Verdicts": _bars(runs, verdicts, _VERDICTS, "problems"),
-        "Verdicts that changed": _bars(
-            runs, flips, {"with an alert": PALETTE[5], "without": NEUTRAL}, "verdicts"
-        ),
+        "Metrics": _metrics_chart(runs),
+        "Verdicts": _stacked_bars(runs, verdicts, _VERDICT_COLOURS, "problems"),
+        "Verdicts that changed": _stacked_bars(runs, flips, flip_colours, "verdicts"),
     }
     return {title: svg for title, svg in charts.items() if svg}
 
 
-def _metrics(runs: Sequence[Run]) -> Markup:
+def _metrics_chart(runs: Sequence[Run]) -> Markup:
     series = {
         label: [(run["run"], y) for run in runs if (y := run["metrics"][name]) is not None]
         for name, label in _METRICS.items()
@@ -64,7 +64,7 @@ def _metrics(runs: Sequence[Run]) -> Markup:
     if not values:
         return Markup()
     low, high = math.floor(min(values) * 20 - 0.1) / 20, math.ceil(max(values) * 20 + 0.1) / 20
-    chart = _chart(runs, "Metrics by run", (max(low, 0), min(high, 1)), "")
+    chart = _chart_by_run(runs, "Metrics by run", (max(low, 0), min(high, 1)), "")
     colours = dict(zip(series, PALETTE[2:], strict=False))
     chart.legend(list(colours.items()))
     for label, points in series.items():
@@ -74,24 +74,26 @@ def _metrics(runs: Sequence[Run]) -> Markup:
     return chart.svg()
 
 
-def _bars(
+def _stacked_bars(
     runs: Sequence[Run], counts: Sequence[Mapping[str, int]], colours: Mapping[str, str], unit: str
 ) -> Markup:
     top = max(sum(each.values()) for each in counts)
     if not top:
         return Markup()
-    chart = _chart(runs, f"The number of {unit} by run", (0, top), unit, _whole_ticks(0, top, 4))
+    chart = _chart_by_run(
+        runs, f"The number of {unit} by run", (0, top), unit, _integer_ticks(0, top, 4)
+    )
     chart.legend(list(colours.items()))
     for run, parts in zip(runs, counts, strict=True):
         at, below = run["run"], 0
         for name, count in parts.items():
-            across, hint = (at - _HALF_BAR, at + _HALF_BAR), f"Run {at}: {count} {name}"
+            across, hint = (at - _HALF_BAR_WIDTH, at + _HALF_BAR_WIDTH), f"Run {at}: {count} {name}"
             chart.box(across, (below, below + count), colours[name], hint=hint)
             below += count
     return chart.svg()
 
 
-def _chart(
+def _chart_by_run(
     runs: Sequence[Run],
     title: str,
     y: tuple[float, float],
@@ -105,11 +107,11 @@ def _chart(
         y,
         x_label="run",
         y_label=y_label,
-        x_ticks=_whole_ticks(first, last, 15),
+        x_ticks=_integer_ticks(first, last, 15),
         y_ticks=y_ticks,
         size=(900, 200),
     )
 
 
-def _whole_ticks(low: int, high: int, about: int) -> dict[float, str]:
+def _integer_ticks(low: int, high: int, about: int) -> dict[float, str]:
     return round_ticks(low, high, max(1, min(about, high - low)))

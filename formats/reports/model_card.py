@@ -39,7 +39,7 @@ nothing, and lower is better. A row of under twenty authors is rough.
 """
 
 
-def _table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+def _markdown_table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
@@ -50,16 +50,16 @@ def model_card(
     sources: Sequence[tuple[TrainingSource, int, int]],
     accuracy: Sequence[Accuracy],
 ) -> str:
-    """The card in Markdown. ``sources`` come with their numbers of authors and texts."""
+    """Writes the card in Markdown. Each source comes with its numbers of authors and texts."""
     return _CARD.format(
         digest=model.digest,
         seed=seed,
         languages=", ".join(f"`{code}`" for code in model.languages if code != ANY_LANGUAGE),
-        sources=_table(
+        sources=_markdown_table(
             ["Path", "What", "Authors", "Texts", "Credit", "Terms"],
             ([f"`{s.path}`", s.what, *sizes, s.credit, s.terms] for s, *sizes in sources),
         ),
-        accuracy=_table(
+        accuracy=_markdown_table(
             ["Source", "Authors", "Known texts", "AUC", "Cllr", "AUC with a reference", "Cllr"],
             ([f"`{name}`", *sizes, *(f"{x:.3f}" for x in row)] for name, *sizes, row in accuracy),
         ),

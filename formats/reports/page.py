@@ -12,40 +12,31 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-# --- Commands that a page offers to be pasted into a terminal.
 
-
-def command_line(words: Iterable[str]) -> str:
-    """The words, quoted for this system's shell: ``cmd.exe`` on Windows, else a POSIX one."""
-    if sys.platform != "win32":
-        return shlex.join(words)
-    import mslex
-
-    return str(mslex.join(list(words)))
-
-
-# --- Renders Jinja templates as self-contained HTML pages, with every value escaped.
+def render(template: str, **context: Any) -> bytes:
+    """Renders a page. ``template`` extends ``base.html``, and fills its ``title`` and ``body``."""
+    return _environment().get_template(template).render(context).encode("utf-8", "replace")
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_source),
+        loader=jinja2.FunctionLoader(_read_template),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(figure=_figure, percent=_percent, counted=_counted)
-    script = _source("sort.js")
+    environment.filters.update(figure=_figure, percent=_percent, counted=counted)
+    script = _read_template("sort.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     environment.globals.update(
-        style=Markup(_source("style.css")), script=Markup(script), script_digest=digest
+        style=Markup(_read_template("style.css")), script=Markup(script), script_digest=digest
     )
     return environment
 
 
-def _source(name: str) -> str:
+def _read_template(name: str) -> str:
     return (files("samehand.formats.reports") / "templates" / name).read_text("utf-8")
 
 
@@ -57,12 +48,17 @@ def _percent(value: float | None, digits: int = 1) -> str:
     return "–" if value is None else f"{value:.{digits}%}"
 
 
-def _counted(number: int, noun: str = "") -> str:
+def counted(number: int, noun: str = "") -> str:
+    """Formats a count, as in ``1 text`` and ``1,200 texts``."""
     if not noun:
         return f"{number:,}"
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def render(template: str, **context: Any) -> bytes:
-    """``template`` extends ``base.html`` and fills its ``title`` and ``body`` blocks."""
-    return _environment().get_template(template).render(context).encode("utf-8", "replace")
+def command_line(words: Iterable[str]) -> str:
+    """Quotes a command for this system's shell: ``cmd.exe`` on Windows, else a POSIX one."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    import mslex
+
+    return str(mslex.join(list(words)))

@@ -20,7 +20,7 @@ from lxml.html import HtmlElement
 from samehand.formats.reports.figures import font_folders
 from samehand.formats.storage.pages import stamped_pdf
 
-Node = str | dict[str, Any]
+_Node = str | dict[str, Any]
 
 _NOT_PRINTED = "//details | //script | //form | //*[contains(concat(' ', @class, ' '), ' screen ')]"
 _RIGHT_TO_LEFT = {"R", "AL"}
@@ -35,7 +35,7 @@ _CHART_STYLE = (
 
 
 def pdf_of(page: bytes, language: str = "en") -> bytes:
-    """Sets a page of `page.render` on A4, with its title and page numbers in the footer.
+    """Typesets a page of `page.render` on A4, with its title and page numbers in the footer.
 
     Headings, paragraphs, lists, tables, charts and inline marks are printed. Of the style sheet's
     classes it knows ``note``, ``number``, ``lead``, ``warnings``, ``demo``, ``facts``, ``typed``,
@@ -73,17 +73,17 @@ def pdf_of(page: bytes, language: str = "en") -> bytes:
 
 @cache
 def _fonts() -> typst.Fonts:
-    """The installed Noto fonts. The system's serve only a script that those lack."""
+    """Loads the Noto fonts. The system's fonts are used only for a script that these lack."""
     return typst.Fonts(font_paths=font_folders())
 
 
-def _node(element: HtmlElement, keeps_lines: bool) -> Node:
+def _node(element: HtmlElement, keeps_lines: bool) -> _Node:
     classes = list(element.classes)
     node: dict[str, Any] = {"tag": element.tag, "classes": classes}
     if element.tag == "svg":
         return node | {"source": _standalone_svg(element), "label": element.get("aria-label", "")}
     if element.tag == "table":
-        return node | _table(element)
+        return node | _table_node(element)
     keeps_lines = keeps_lines or element.tag == "pre" or "typed" in classes
     children = list(_children(element, keeps_lines))
     if element.tag == "bdi" or element.get("dir") == "auto":
@@ -95,7 +95,7 @@ def _node(element: HtmlElement, keeps_lines: bool) -> Node:
     return node | {"children": children, "colspan": int(element.get("colspan", 1))}
 
 
-def _children(element: HtmlElement, keeps_lines: bool) -> Iterator[Node]:
+def _children(element: HtmlElement, keeps_lines: bool) -> Iterator[_Node]:
     for child in element.xpath("text() | *"):
         if not isinstance(child, str):
             yield _node(child, keeps_lines)
@@ -110,7 +110,7 @@ def _children(element: HtmlElement, keeps_lines: bool) -> Iterator[Node]:
                     yield line
 
 
-def _table(table: HtmlElement) -> dict[str, Any]:
+def _table_node(table: HtmlElement) -> dict[str, Any]:
     head, body = table.xpath("thead/tr"), table.xpath("tr | tbody/tr | tfoot/tr")
     columns: dict[int, list[HtmlElement]] = {}
     for row in (*head, *body):
@@ -121,7 +121,7 @@ def _table(table: HtmlElement) -> dict[str, Any]:
                 columns.setdefault(column, []).extend([cell] if span == 1 else [])
             at += span
     rows = [[_node(cell, False) for cell in row.xpath("th | td")] for row in (*head, *body)]
-    widths = [_width(cells) for cells in columns.values()]
+    widths = [_column_width(cells) for cells in columns.values()]
     if widths and all(isinstance(width, str) for width in widths):
         # The column with the most text takes up the free width.
         lengths = [sum(len(cell.text_content()) for cell in cells) for cells in columns.values()]
@@ -129,8 +129,8 @@ def _table(table: HtmlElement) -> dict[str, Any]:
     return {"head": rows[: len(head)], "body": rows[len(head) :], "widths": widths}
 
 
-def _width(cells: list[HtmlElement]) -> str | float:
-    """``auto`` for short lines, ``narrow`` for figures, or else a share of the free width."""
+def _column_width(cells: list[HtmlElement]) -> str | float:
+    """Returns ``auto`` for short lines, ``narrow`` for numbers, or a share of the free width."""
     longest = max((len(text.strip()) for cell in cells for text in cell.itertext()), default=0)
     if longest <= _SHORT_LINE:
         return "auto"

@@ -11,7 +11,7 @@ Point = tuple[float, float]
 
 
 def round_ticks(low: float, high: float, about: int = 5) -> dict[float, str]:
-    """Roughly ``about`` round values between the two, with their labels."""
+    """Returns roughly ``about`` round values from ``low`` to ``high``, with their labels."""
     rough = (high - low) / about or 1
     power = 10 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
@@ -42,12 +42,12 @@ class Chart:
         self._legend_at = float(left)
         self._marks: list[Markup] = []
         for value, label in (round_ticks(*y) if y_ticks is None else y_ticks).items():
-            at = self._down(value)
+            at = self._pixel_y(value)
             self._add('<path class="grid" d="M{} {:.1f}H{}"/>', left, at, self._right)
             self._text(left - 6, at + 4, label, "end")
         for value, label in (round_ticks(*x) if x_ticks is None else x_ticks).items():
-            self._add('<path class="grid" d="M{:.1f} {}v4"/>', self._across(value), self._bottom)
-            self._text(self._across(value), self._bottom + 17, label, "middle")
+            self._add('<path class="grid" d="M{:.1f} {}v4"/>', self._pixel_x(value), self._bottom)
+            self._text(self._pixel_x(value), self._bottom + 17, label, "middle")
         self._text((left + self._right) / 2, size[1] - 5, x_label, "middle")
         upright = (
             '<text transform="translate(12 {:.1f}) rotate(-90)" text-anchor="middle">{}</text>'
@@ -56,7 +56,7 @@ class Chart:
 
     def line(self, points: Iterable[Point], colour: str = INK, *, dashed: bool = False) -> None:
         """Draws a line through the points."""
-        path = " ".join(f"{self._across(x):.1f},{self._down(y):.1f}" for x, y in points)
+        path = " ".join(f"{self._pixel_x(x):.1f},{self._pixel_y(y):.1f}" for x, y in points)
         shape = (
             '<polyline points="{}" fill="none" '
             'stroke="{}" stroke-width="{}" stroke-dasharray="{}"/>'
@@ -65,7 +65,7 @@ class Chart:
 
     def box(self, x: Point, y: Point, colour: str, *, opacity: float = 1, hint: str = "") -> None:
         """Fills the ranges ``x`` and ``y``. ``hint`` shows under the pointer."""
-        (left, right), (top, bottom) = sorted(map(self._across, x)), sorted(map(self._down, y))
+        (left, right), (top, bottom) = sorted(map(self._pixel_x, x)), sorted(map(self._pixel_y, y))
         shape = (
             '<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}" opacity="{}">'
             "<title>{}</title></rect>"
@@ -75,7 +75,7 @@ class Chart:
     def dot(self, at: Point, colour: str, *, radius: float = 4, hint: str = "") -> None:
         """Draws a dot. ``hint`` shows under the pointer."""
         shape = '<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}"><title>{}</title></circle>'
-        self._add(shape, self._across(at[0]), self._down(at[1]), radius, colour, hint)
+        self._add(shape, self._pixel_x(at[0]), self._pixel_y(at[1]), radius, colour, hint)
 
     def label(
         self,
@@ -88,11 +88,11 @@ class Chart:
     ) -> None:
         """Writes text at a point, moved by ``shift`` pixels."""
         self._add('<g class="{}">', "strong" if strong else "")
-        self._text(self._across(at[0]) + shift[0], self._down(at[1]) + shift[1], text, anchor)
+        self._text(self._pixel_x(at[0]) + shift[0], self._pixel_y(at[1]) + shift[1], text, anchor)
         self._add("</g>")
 
     def legend(self, entries: Sequence[tuple[str, str]]) -> None:
-        """``(text, colour)`` pairs, set in a row above the axes."""
+        """Adds ``(text, colour)`` pairs to a row above the axes."""
         for text, colour in entries:
             key = '<rect x="{:.1f}" y="4" width="10" height="10" fill="{}"/>'
             self._add(key, self._legend_at, colour)
@@ -100,15 +100,15 @@ class Chart:
             self._legend_at += 28 + 7 * len(text)
 
     def svg(self) -> Markup:
-        """The finished chart."""
+        """Returns the finished chart."""
         frame = Markup('<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>')
         return frame.format(*self._size, self._title, Markup().join(self._marks))
 
-    def _across(self, x: float) -> float:
+    def _pixel_x(self, x: float) -> float:
         low, high = self._x
         return self._left + (x - low) / (high - low or 1) * (self._right - self._left)
 
-    def _down(self, y: float) -> float:
+    def _pixel_y(self, y: float) -> float:
         low, high = self._y
         return self._bottom - (y - low) / (high - low or 1) * (self._bottom - self._top)
 

@@ -10,17 +10,17 @@ from samehand.stylometry.prose.words import Words
 
 CLASSMATE = "[a classmate]"
 NOT_QUOTED = "[not quoted, since a classmate's file has these words too]"
-# Shorter runs are common to most essays on one subject.
-_RUN_WORDS = 6
+# Shorter word sequences are common to most essays on one subject.
+_NGRAM_WORDS = 6
 _QUOTATIONS = "//*[contains(@class, 'quote')] | //span[@dir='auto']"
 # The other places where a page shows text that is not its own, such as the names of files.
 _GIVEN_TEXT = "//bdi | //pre | //*[@class='habit' or @class='name' or @class='warnings']"
 _WORD = re.compile(r"[^\W_]+")
-_SHORTEST_NAME, _SHORTEST_NUMBER = 3, 6
-# In words.
-_LONGEST_NAME = 4
-# Part of a name, such as Will, is an ordinary word if so many texts have it in small letters.
-_ORDINARY_IN = 3
+_SHORTEST_NAME = 3
+_SHORTEST_NUMBER = 6
+_MAX_NAME_WORDS = 4
+# Part of a name, such as Will, is an ordinary word if this many texts have it in lower case.
+_ORDINARY_WORD_TEXTS = 3
 
 
 class Redactor:
@@ -41,8 +41,8 @@ class Redactor:
     """
 
     def __init__(self, shown: str, names: Iterable[str], texts: Sequence[str]) -> None:
-        self._runs = {run for text in texts for run in _runs_of(text)}
-        holders = Counter(word for text in texts for word in set(_WORD.findall(text)))
+        self._ngrams = {ngram for text in texts for ngram in _ngram_hashes(text)}
+        texts_with = Counter(word for text in texts for word in set(_WORD.findall(text)))
         self._shown = set(_WORD.findall(shown.lower()))
         self._names: set[str] = set()
         unspaced = set()
@@ -50,18 +50,20 @@ class Redactor:
             parts = _WORD.findall(name.lower())
             words = [part for part in parts if not part.isdigit()]
             # With and without an id, and each word alone.
-            self._names.update(filter(_is_distinctive, ["".join(parts), *_run_together(words)]))
-            self._names.update(w for w in words if len(w) > 1 and holders[w] < _ORDINARY_IN)
+            self._names.update(filter(_is_distinctive, ["".join(parts), *_spellings(words)]))
+            self._names.update(
+                w for w in words if len(w) > 1 and texts_with[w] < _ORDINARY_WORD_TEXTS
+            )
             # Scripts without capitals, such as Chinese, often have no space around a name.
             unspaced |= {w for w in words if len(w) > 1 and w == w.upper()} - self._shown
         longest_first = sorted(unspaced, key=lambda name: (-len(name), name))
         self._unspaced = re.compile("|".join(longest_first) or "(?!)")
 
     def redacted(self, page: bytes) -> bytes:
-        """The page without the names, and without quotations that a classmate's text has too."""
+        """Removes the names, and any quotation that shares a 6-gram with a classmate's text."""
         root = lxml.html.fromstring(page.decode())
         for element in root.xpath(_QUOTATIONS):
-            if not self._runs.isdisjoint(_runs_of(element.text_content())):
+            if not self._ngrams.isdisjoint(_ngram_hashes(element.text_content())):
                 element[:], element.text = [], NOT_QUOTED
         for text in root.xpath(f"({_QUOTATIONS} | {_GIVEN_TEXT})//text()"):
             if text != NOT_QUOTED:
@@ -70,7 +72,7 @@ class Redactor:
         return lxml.html.tostring(root, encoding="utf-8", doctype="<!doctype html>")
 
     def _without_names(self, text: str) -> str:
-        for size in range(_LONGEST_NAME, 0, -1):
+        for size in range(_MAX_NAME_WORDS, 0, -1):
             words, hidden_from = list(_WORD.finditer(text)), len(text)
             for first in reversed(range(len(words) - size + 1)):
                 some = words[first : first + size]
@@ -82,17 +84,17 @@ class Redactor:
     def _is_name(self, words: list[str]) -> bool:
         if self._shown.issuperset(words) or (words[1:] and min(map(len, words)) < 2):
             return False
-        return not self._names.isdisjoint(_run_together(words))
+        return not self._names.isdisjoint(_spellings(words))
 
 
-def _run_together(words: list[str]) -> list[str]:
-    """A name without spaces, as Canvas writes it, with the surname at either end."""
+def _spellings(words: list[str]) -> list[str]:
+    """Joins a name without spaces, as Canvas does, with the surname at either end."""
     return ["".join(each) for each in (words, words[1:] + words[:1], words[-1:] + words[:-1])]
 
 
-def _runs_of(text: str) -> Iterable[int]:
+def _ngram_hashes(text: str) -> Iterable[int]:
     codes = Words(text).codes.tolist()
-    return map(hash, zip(*(codes[start:] for start in range(_RUN_WORDS)), strict=False))
+    return map(hash, zip(*(codes[start:] for start in range(_NGRAM_WORDS)), strict=False))
 
 
 def _is_distinctive(name: str) -> bool:

@@ -20,22 +20,17 @@ from samehand.stylometry.tasks.screening.records import (
 )
 from samehand.stylometry.verifier.verdicts import Verdict
 
-_LONGEST_NAME, _MOST_PASSAGES = 40, 12
-PACK, COPY_PACK = "screening_pack.html", "screening_pack_copy.html"
+_MAX_NAME_CHARACTERS = 40
+_MOST_PASSAGES = 12
+PACK = "screening_pack.html"
+COPY_PACK = "screening_pack_copy.html"
+_HAND_IN_PAGE = "screening_case.html"
 STUDENT_PAGE = "screening_student.html"
 
 
-class PropertyTable(NamedTuple):
-    """What a student's files say of themselves, with no one's name."""
-
-    titles: list[str]
-    rows: list[tuple[Paper, list[Any]]]
-    notes: list[str]
-
-
 def page_of(finding: Finding) -> str:
-    """A path that any file system takes, and that no other hand-in has."""
-    name = re.sub(r"[^A-Za-z0-9]+", "-", finding.author)[:_LONGEST_NAME].strip("-")
+    """Returns a unique path for a hand-in's page, which is valid on any file system."""
+    name = re.sub(r"[^A-Za-z0-9]+", "-", finding.author)[:_MAX_NAME_CHARACTERS].strip("-")
     digest = hashlib.sha256(ascii((finding.author, finding.document)).encode()).hexdigest()
     return f"cases/case-{name}-{digest[:10]}.html"
 
@@ -43,7 +38,7 @@ def page_of(finding: Finding) -> str:
 def class_report(
     summary: Mapping[str, Any], findings: Sequence[Finding], record: Mapping[str, Any]
 ) -> bytes:
-    """The ranked list, which links to every case."""
+    """Renders the class's ranked list, which links to each hand-in's page."""
     by_style = [each for each in findings if not each.is_copy]
     return render(
         "screening.html",
@@ -64,7 +59,7 @@ def hand_in_report(
     case: tuple[Verdict, Evidence, Sequence[Document]] | None,
     record: Mapping[str, Any],
 ) -> bytes:
-    """The case report with the class's finding at its head; without a case, that alone."""
+    """Renders a hand-in's page: the screening's finding, and the case report if there is one."""
     papers = [paper for paper in (dossier.hand_in, *dossier.earlier) if paper and paper.properties]
     passages = dossier.hand_in.passages if dossier.hand_in else ()
     context: dict[str, Any] = {
@@ -79,16 +74,15 @@ def hand_in_report(
         "demo": wording.demo_notice(record),
     }
     if not case:
-        return render("screening_uncompared.html", record=record, **context)
+        return render(_HAND_IN_PAGE, record=record, **context)
     verdict, evidence, documents = case
-    template = "screening_case.html"
-    return case_report(verdict, evidence, record, documents, template=template, **context)
+    return case_report(verdict, evidence, record, documents, template=_HAND_IN_PAGE, **context)
 
 
 def pack_context(
     row: Mapping[str, Any], summary: Mapping[str, Any], papers: Sequence[Paper]
 ) -> dict[str, Any]:
-    """What `PACK`, `COPY_PACK` and `STUDENT_PAGE` need to know of the screening.
+    """Returns the template context that `PACK`, `COPY_PACK` and `STUDENT_PAGE` share.
 
     ``row`` is from ``screening.jsonl``. ``papers`` are that hand-in and the student's earlier work.
     """
@@ -102,10 +96,18 @@ def pack_context(
     }
 
 
+class _PropertyTable(NamedTuple):
+    """The document properties of a student's files, with the names in them hidden."""
+
+    titles: list[str]
+    rows: list[tuple[Paper, list[Any]]]
+    notes: list[str]
+
+
 def _property_table(
     student: str, summary: Mapping[str, Any], papers: Sequence[Paper]
-) -> PropertyTable | None:
-    """Letters replace the authors and editors, since any of them may be a classmate."""
+) -> _PropertyTable | None:
+    """Replaces the files' authors and editors by letters, since any may be a classmate."""
     papers = [paper for paper in papers if paper.properties]
     keys = [key for key in TITLES if any(key in paper.properties for paper in papers)]
     labels: dict[str, str] = {}
@@ -114,7 +116,7 @@ def _property_table(
         value = paper.properties.get(key, "–")
         if key not in ("author", "last_editor") or key not in paper.properties:
             return value
-        if _letters(value) == _letters(student):
+        if _sorted_letters(value) == _sorted_letters(student):
             return "The student's name"
         return labels.setdefault(value.casefold(), f"Name {chr(ord('A') + len(labels) % 26)}")
 
@@ -124,9 +126,9 @@ def _property_table(
         for each in summary["file_authors"]
         if (name := each["name"].casefold()) in labels
     ]
-    return PropertyTable([TITLES[key] for key in keys], rows, notes) if rows else None
+    return _PropertyTable([TITLES[key] for key in keys], rows, notes) if rows else None
 
 
-def _letters(name: str) -> list[str]:
-    """The same for "Ann Lee", "Lee, Ann" and Canvas's "leeann"."""
+def _sorted_letters(name: str) -> list[str]:
+    """Returns a key that is the same for "Ann Lee", "Lee, Ann" and Canvas's "leeann"."""
     return sorted(re.findall(r"[^\W\d_]", name.casefold())) or [name]

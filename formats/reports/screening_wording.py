@@ -1,8 +1,9 @@
-"""What a screening says in words, on its pages and in the terminal. None of it accuses."""
+"""The sentences of a screening, for its pages and the terminal. None of them accuses."""
 
 from collections.abc import Mapping
 from typing import Any
 
+from samehand.formats.reports.page import counted
 from samehand.formats.reports.wording import Statement, times
 from samehand.stylometry.tasks.screening.records import Finding, HandInStatus, Reason
 
@@ -25,29 +26,25 @@ _WEAK_RATIO = 2
 _MOST_NAMED = 8
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def rate(share: float) -> str:
-    """A chosen rate, as ``5%`` or ``0.5%``."""
+    """Formats a false-alarm rate, as ``5%`` or ``0.5%``."""
     return f"{100 * share:g}%"
 
 
 def headline(summary: Mapping[str, Any]) -> str:
-    """How many hand-ins are flagged."""
+    """Says how many hand-ins are flagged."""
     compared, copies = summary["statuses"][HandInStatus.COMPARED], summary["copies"]
     if copies:
-        flagged = f"{summary['flagged']} of {_counted(summary['hand_ins'], 'hand-in')}"
+        flagged = f"{summary['flagged']} of {counted(summary['hand_ins'], 'hand-in')}"
         return f"Flagged for a closer look: {flagged}, {copies} for text that other files have"
     if not compared:
         return "No hand-in could be compared with earlier work"
     flagged = summary["flagged"] or "none"
-    return f"Flagged for a closer look: {flagged} of {_counted(compared, 'hand-in')}"
+    return f"Flagged for a closer look: {flagged} of {counted(compared, 'hand-in')}"
 
 
 def honest_students(summary: Mapping[str, Any]) -> str:
-    """How many honest students to expect among those flagged."""
+    """Says how many honest students to expect among those flagged."""
     chosen, compared = summary["false_alarms"], summary["statuses"][HandInStatus.COMPARED]
     line = (
         f"The line is drawn to flag no more than {rate(chosen)} of honest work, on average over "
@@ -61,7 +58,7 @@ def honest_students(summary: Mapping[str, Any]) -> str:
         return line
     if honest is None or summary["in_small_classes"] == compared:
         return f"Any of those flagged may be an honest student's. {line}"
-    expected = f"about {_counted(min(round(honest), flagged), 'honest student')}"
+    expected = f"about {counted(min(round(honest), flagged), 'honest student')}"
     if not round(honest):
         expected = "fewer than one honest student"
     for_what = " for their style" if summary["copies"] else ""
@@ -69,7 +66,7 @@ def honest_students(summary: Mapping[str, Any]) -> str:
 
 
 def common_sources(summary: Mapping[str, Any]) -> list[str]:
-    """A sentence for each outside hand and each file author that several hand-ins have."""
+    """Returns a sentence for each outside writer or file author that several hand-ins share."""
 
     def named(students: list[str]) -> str:
         more = len(students[_MOST_NAMED:])
@@ -88,13 +85,13 @@ def common_sources(summary: Mapping[str, Any]) -> list[str]:
         )
     if more := len(summary["file_authors"][_MOST_NAMED:]):
         lines.append(
-            f"Several students' files share {_counted(more, 'more name')}; see summary.json."
+            f"Several students' files share {counted(more, 'more name')}; see summary.json."
         )
     return lines
 
 
 def share_caught(summary: Mapping[str, Any]) -> str:
-    """What the threshold did when texts were swapped within the class."""
+    """Says how many texts were flagged when hand-ins were swapped within the class as a test."""
     if not (swaps := summary["swaps"]):
         return "The class is too small to measure how many texts by someone else would be caught."
     return (
@@ -105,7 +102,7 @@ def share_caught(summary: Mapping[str, Any]) -> str:
 
 
 def outcome(finding: Finding) -> str:
-    """The heading of a hand-in's page."""
+    """Returns the heading of a hand-in's page."""
     if finding.reason == Reason.ANOTHER_STUDENT:
         return "Flagged: mostly the same as another student's work"
     if finding.reason == Reason.OWN_EARLIER_WORK:
@@ -120,14 +117,14 @@ def outcome(finding: Finding) -> str:
 
 
 def likeness(finding: Finding) -> str:
-    """The ratio in a few words, for the list."""
+    """Puts the ratio in a few words, for the class's list."""
     if finding.log10_lr is None or 10 ** abs(finding.log10_lr) < _WEAK_RATIO:
         return "cannot tell"
     return "like earlier work" if finding.log10_lr > 0 else "unlike earlier work"
 
 
 def strength(finding: Finding) -> str:
-    """The ratio in a sentence; for a copy, what that does and does not show."""
+    """Puts the ratio in a sentence; for a copy, says what that does and does not show."""
     if finding.reason == Reason.ANOTHER_STUDENT:
         return "This does not say who wrote it, and the students may have it from one source."
     if finding.reason == Reason.OWN_EARLIER_WORK:
@@ -148,9 +145,9 @@ def strength(finding: Finding) -> str:
 
 
 def selection(row: Mapping[str, Any], summary: Mapping[str, Any]) -> str:
-    """Tells a panel why a row of the list is before it, and how many honest students are too."""
+    """Tells a panel why a hand-in was flagged, and how much honest work is flagged too."""
     compared, chosen = summary["statuses"][HandInStatus.COMPARED], summary["false_alarms"]
-    screened = f"A screening of {_counted(summary['hand_ins'], 'hand-in')}"
+    screened = f"A screening of {counted(summary['hand_ins'], 'hand-in')}"
     if not row["flagged"]:
         return f"{screened} did not flag it."
     if row["copied_share"]:
@@ -179,7 +176,7 @@ def _about(number: float) -> str:
 
 
 def leads(row: Mapping[str, Any]) -> list[str]:
-    """What the screening found between a hand-in and the classmates, who are only counted."""
+    """Lists what links a hand-in to classmates, who are counted but not named."""
     lines = []
     if row["reason"] == Reason.OWN_EARLIER_WORK:
         lines.append(
@@ -190,7 +187,7 @@ def leads(row: Mapping[str, Any]) -> list[str]:
         share = row["reason"] == Reason.ANOTHER_STUDENT and f"{row['copied_share']:.0%}"
         lines.append(
             f"{share or 'Part'} of the hand-in also stands in the files of "
-            f"{_counted(others, 'classmate')}. That does not say who wrote it first, and they may "
+            f"{counted(others, 'classmate')}. That does not say who wrote it first, and they may "
             "have it from one source."
         )
     if row["closest"]:
@@ -200,7 +197,7 @@ def leads(row: Mapping[str, Any]) -> list[str]:
         )
     if others := len(row["same_hand_as"]):
         lines.append(
-            f"Its style is like that of the hand-ins of {_counted(others, 'classmate')}, more "
+            f"Its style is like that of the hand-ins of {counted(others, 'classmate')}, more "
             "than theirs or this one are like the students' earlier work. Working together, or "
             "one tutor, source or writing tool, does that too. No ratio is given for this."
         )
@@ -208,7 +205,7 @@ def leads(row: Mapping[str, Any]) -> list[str]:
 
 
 def for_the_student(row: Mapping[str, Any], said: Statement | None) -> list[str]:
-    """The findings in everyday words. ``said`` is the pack's conclusion, if it has one."""
+    """Puts the findings in everyday words. ``said`` is the pack's conclusion, if it has one."""
     lines = []
     if row["copied_share"]:
         is_own = row["reason"] == Reason.OWN_EARLIER_WORK
@@ -232,13 +229,13 @@ def for_the_student(row: Mapping[str, Any], said: Statement | None) -> list[str]
     if row["closest"]:
         lines.append("Its style is closer to another student's earlier work than to yours.")
     if row["same_hand_as"]:
-        others = _counted(len(row["same_hand_as"]), "other student")
+        others = counted(len(row["same_hand_as"]), "other student")
         lines.append(f"Its style is also like that of work handed in by {others}.")
     return lines
 
 
 def rate_for_the_student(summary: Mapping[str, Any]) -> str:
-    """The chosen rate of false alarms, as a count."""
+    """Explains the false-alarm rate as one student in so many."""
     chosen = summary["false_alarms"]
     text = (
         f"Out of every {round(1 / chosen):,} students who wrote their own work, the check may pick "

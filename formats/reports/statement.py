@@ -10,12 +10,12 @@ from samehand.stylometry.core.records import Document
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
 
 TEMPLATE = "statement.html"
-# As chances: so many in so many.
+# Prior probabilities, as (numerator, denominator).
 _PRIORS = ((1, 1000), (1, 100), (1, 10), (1, 2), (9, 10))
 
 
 class Item(NamedTuple):
-    """The texts of one exhibit that have one role, or a text that is no listed exhibit."""
+    """A row of the items examined: one exhibit's texts in one role, or a text of no exhibit."""
 
     role: str
     exhibit: Exhibit
@@ -32,13 +32,13 @@ class Item(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What the statement calls it."""
+        """The name by which the statement refers to it."""
         if self.is_part and self.exhibit.label:
             return f"{self.exhibit.label}, {self.name}"
         return self.exhibit.label or self.name
 
 
-class Posterior(NamedTuple):
+class _PosteriorRow(NamedTuple):
     """One row of the table from prior to posterior, in words."""
 
     prior: str
@@ -54,65 +54,66 @@ def statement_context(
     exhibits: Mapping[str, Exhibit],
     command: str,
 ) -> dict[str, Any]:
-    """What `case_report` needs besides, to fill `TEMPLATE`.
+    """Returns the extra context that `case_report` needs to render `TEMPLATE`.
 
     ``said`` is the conclusion, ``documents`` are in the verdict's order, and ``exhibits`` are by
     SHA-256.
     """
-    items = _items(verdict, documents, exhibits)
+    items = _group_by_exhibit(verdict, documents, exhibits)
     examined = [item.exhibit for item in items]
     return {
         "file": file,
         "items": items,
         "unexamined": [each for each in file.exhibits if each not in examined],
-        "posteriors": _posteriors(said),
+        "posteriors": _posterior_rows(said),
         "command": command,
     }
 
 
-def posterior(prior: float, log10_lr: float) -> float:
-    """Bayes' rule: the odds after are the odds before, times the ratio.
+def _posterior_probability(prior: float, log10_lr: float) -> float:
+    """Applies Bayes' rule: the posterior odds are the prior odds times the ratio.
 
-    >>> round(posterior(0.01, 1), 3)
+    >>> round(_posterior_probability(0.01, 1), 3)
     0.092
     """
     odds = prior / (1 - prior) * 10**log10_lr
     return float(odds / (1 + odds))
 
 
-def _items(
+def _group_by_exhibit(
     verdict: Verdict, documents: Sequence[Document], exhibits: Mapping[str, Exhibit]
 ) -> list[Item]:
-    """The questioned text first."""
+    """Groups the texts by role and exhibit, with the questioned text first."""
     *known, questioned = zip(verdict.documents, documents, strict=True)
     items: dict[object, Item] = {}
     for number, (text, document) in enumerate((questioned, *known)):
         exhibit = exhibits.get(text["sha256"])
         key = text["role"], exhibit or number
-        item = items.get(
-            key, Item(text["role"], exhibit or Exhibit(), [], (), bool(document.sender))
-        )
+        empty = Item(text["role"], exhibit or Exhibit(), [], (), bool(document.sender))
+        item = items.get(key, empty)
         omissions = Omissions()
         omissions.extend((*item.left_out, *document.left_out))
         items[key] = item._replace(texts=[*item.texts, text], left_out=omissions.records())
     return list(items.values())
 
 
-def _posteriors(said: Statement) -> list[Posterior]:
+def _posterior_rows(said: Statement) -> list[_PosteriorRow]:
     if said.log10_lr is None or said.verdict == UNDECIDED:
         return []
     return [
-        Posterior(
+        _PosteriorRow(
             f"{some} in {many:,} ({_percent(some / many)})",
-            _percent(posterior(some / many, said.log10_lr)),
-            " to ".join(_percent(posterior(some / many, end)) for end in said.ends or ()),
+            _percent(_posterior_probability(some / many, said.log10_lr)),
+            " to ".join(
+                _percent(_posterior_probability(some / many, end)) for end in said.ends or ()
+            ),
         )
         for some, many in _PRIORS
     ]
 
 
 def _percent(chance: float) -> str:
-    """Two figures. Rounding must not make a certainty of it, either way."""
+    """Formats a probability to two figures, without ever rounding it to a certainty."""
     if chance > 0.99:
         return "over 99%"
     return "under 0.01%" if chance < 0.0001 else f"{100 * chance:.2g}%"

@@ -29,7 +29,7 @@ class Suspect(NamedTuple):
 
     @property
     def log10_lr(self) -> float:
-        """The ratio that the conclusion uses. An unsound comparison counts for nothing."""
+        """The ratio that the conclusion uses, which is 0 if the verdict was withheld."""
         return self.said.log10_lr or 0.0
 
 
@@ -66,7 +66,7 @@ def conclusion_of(
     if all(each.said.verdict == DIFFERENT for each in suspects):
         lead = -max([first.log10_lr, *others])
         if lead >= _LEAST_LEAD:
-            headline, sentence = _support("none of them wrote the text", lead, scale)
+            headline, sentence = _support_sentences("none of them wrote the text", lead, scale)
             return Conclusion(headline, sentence, NONE, None, lead, DISGUISE)
     undecided = "The findings do not single out one proposition."
     if first.said.verdict != SAME or first.log10_lr < _LEAST_LEAD:
@@ -86,11 +86,11 @@ def conclusion_of(
     if lead < _LEAST_LEAD:
         rival = second.name if first.log10_lr - second.log10_lr < _LEAST_LEAD else "another suspect"
         return Conclusion(undecided, f"{favour}, but they fit {rival} about as well.")
-    headline, sentence = _support(f"{first.name} wrote the text", lead, scale)
+    headline, sentence = _support_sentences(f"{first.name} wrote the text", lead, scale)
     return Conclusion(headline, sentence, ATTRIBUTED, first.name, lead)
 
 
-def _support(proposition: str, lead: float, scale: Scale) -> tuple[str, str]:
+def _support_sentences(proposition: str, lead: float, scale: Scale) -> tuple[str, str]:
     return (
         f"The findings give {scale.words(lead)} support to the proposition that {proposition}, "
         "rather than to any of the others.",
@@ -99,14 +99,14 @@ def _support(proposition: str, lead: float, scale: Scale) -> tuple[str, str]:
 
 
 def suspect_json(suspect: Suspect) -> dict[str, Any]:
-    """An entry of ``suspects`` in ``--json``."""
+    """Returns an entry of ``suspects`` in ``--json``."""
     own = {"author": suspect.name, "log10_lr": suspect.verdict.log10_lr}
     validation = suspect.validation and suspect.validation.to_json()
     return {**own, "conclusion": suspect.said.to_json(), "validation": validation}
 
 
 def differing(suspects: Sequence[Suspect], row: Mapping[str, Any]) -> dict[str, float]:
-    """The ranking's own ratio for each suspect for whom it is not the statement's."""
+    """Returns the attribution's own ratio for each suspect whose verified ratio differs."""
     listed = {entry["author"]: entry["log10_lr"] for entry in row["ranking"]}
     return {
         each.name: listed[each.name]

@@ -1,4 +1,4 @@
-"""A verdict in plain words, the same on the page and in the terminal."""
+"""Puts a verdict into plain words, the same on the page and in the terminal."""
 
 import json
 import math
@@ -17,56 +17,8 @@ if TYPE_CHECKING:
     from samehand.stylometry.evidence.validation import Validation
 
 
-# --- The verbal scales on which a likelihood ratio can be put into words.
-
-
-class Scale(NamedTuple):
-    """Names for ranges of a ratio, whichever proposition it favours.
-
-    >>> SCALES["samehand"].words(-2.1), SCALES["enfsi"].words(-2.1), SCALES["enfsi"].words(0.25)
-    ('strong', 'moderately strong', None)
-    """
-
-    title: str
-    steps: dict[str, int]
-    """Each name, with the least ratio that has it."""
-
-    def words(self, log10_lr: float) -> str | None:
-        """The name of this ratio's step; None below the first."""
-        reached = [name for name, least in self.steps.items() if abs(log10_lr) >= math.log10(least)]
-        return reached[-1] if reached else None
-
-    def ranges(self, band: float) -> list[tuple[str, float, float]]:
-        """Each step's name and its ends in log10. The first starts no lower than ``band``."""
-        starts = [max(math.log10(least), band) for least in self.steps.values()]
-        ranges = zip(self.steps, starts, [*starts[1:], math.inf], strict=True)
-        return [(name, start, end) for name, start, end in ranges if start < end]
-
-
-SCALES = {
-    "samehand": Scale(
-        "samehand's scale of three steps",
-        {name: 10**power for power, name in enumerate(STRENGTHS)},
-    ),
-    "enfsi": Scale(
-        "the scale of the ENFSI Guideline for Evaluative Reporting in Forensic Science (2015)",
-        {
-            "weak": 2,
-            "moderate": 10,
-            "moderately strong": 100,
-            "strong": 1_000,
-            "very strong": 10_000,
-            "extremely strong": 1_000_000,
-        },
-    ),
-}
-DEFAULT_SCALE = SCALES["samehand"]
-
-
-# --- A verdict in plain words, the same on the page and in the terminal.
-
 DEMO_FOLDER = "model-written-demo"
-"""Holds the demo's texts. Any report on files in it says what they are."""
+"""The folder of the demo's texts. A report on files in it carries `DEMO_NOTICE`."""
 DEMO_NOTICE = (
     "A language model wrote these texts. They are an illustration, not evidence of accuracy."
 )
@@ -75,10 +27,10 @@ DISGUISE = (
     "An author who disguises their style, or whose text was rewritten by a person or a language "
     "model, looks the same as a different author."
 )
-_TWO = "different authors"
-# No calibration leaves a larger |log10 LR| undecided for being slight.
+_DIFFERENT_AUTHORS = "different authors"
+# The widest undecided band of any calibration, in |log10 LR|.
 _WIDEST_BAND = 0.4
-FAMILY_TITLES = {
+_FAMILY_TITLES = {
     "wording": "Choice and spelling of words",
     "grammar": "Small words, and how sentences are built",
     "punctuation": "Punctuation, spacing and capitals",
@@ -87,8 +39,8 @@ _STARTING_POINT = (
     "Starting point",
     "Where texts of this length and number begin, before their style is looked at",
 )
-# What a method weighs besides the families.
-_ALLOWANCES = {
+# Titles and notes for the contributions that are not a family of features.
+_ADJUSTMENT_TITLES = {
     "cohort": (
         "How steady the known writer is",
         "The more the known texts resemble each other, the closer the questioned one has to be",
@@ -106,6 +58,48 @@ REFERENCES = {
 }
 
 
+class Scale(NamedTuple):
+    """A verbal scale: names for ranges of a likelihood ratio, whichever side it favours.
+
+    >>> SCALES["samehand"].words(-2.1), SCALES["enfsi"].words(-2.1), SCALES["enfsi"].words(0.25)
+    ('strong', 'moderately strong', None)
+    """
+
+    title: str
+    steps: dict[str, int]
+    """Each name, with the least ratio that has it."""
+
+    def words(self, log10_lr: float) -> str | None:
+        """Returns the name of this ratio's step, or None below the first."""
+        reached = [name for name, least in self.steps.items() if abs(log10_lr) >= math.log10(least)]
+        return reached[-1] if reached else None
+
+    def ranges(self, band: float) -> list[tuple[str, float, float]]:
+        """Returns each step's name and its ends in log10. None starts below ``band``."""
+        starts = [max(math.log10(least), band) for least in self.steps.values()]
+        ranges = zip(self.steps, starts, [*starts[1:], math.inf], strict=True)
+        return [(name, start, end) for name, start, end in ranges if start < end]
+
+
+SCALES = {
+    "samehand": Scale(
+        "samehand's scale of three steps", {name: 10**power for power, name in enumerate(STRENGTHS)}
+    ),
+    "enfsi": Scale(
+        "the scale of the ENFSI Guideline for Evaluative Reporting in Forensic Science (2015)",
+        {
+            "weak": 2,
+            "moderate": 10,
+            "moderately strong": 100,
+            "strong": 1_000,
+            "very strong": 10_000,
+            "extremely strong": 1_000_000,
+        },
+    ),
+}
+DEFAULT_SCALE = SCALES["samehand"]
+
+
 class Statement(NamedTuple):
     """A verdict in words: a headline, a sentence, and the figure behind it."""
 
@@ -115,7 +109,7 @@ class Statement(NamedTuple):
     withheld: bool = False
     """Undecided because the comparison is unsound, whatever its figures say."""
     interval: str = ""
-    """How far the figure could move."""
+    """A sentence on the ratio's 95% interval."""
     caveat: str = ""
     """What else would give this verdict."""
     limit: str = ""
@@ -124,10 +118,10 @@ class Statement(NamedTuple):
     strength: str | None = None
     log10_lr: float | None = None
     ends: tuple[float, float] | None = None
-    """These four are what the words say: the verdict's own, or what its validation supports."""
+    """The 95% interval. The last four fields are the verdict's, as limited by any validation."""
 
     def to_json(self) -> dict[str, Any]:
-        """The field ``conclusion`` of ``--json``."""
+        """Returns the field ``conclusion`` of ``--json``."""
         fields = self._asdict()
         low, high = fields.pop("ends") or (None, None)
         return fields | {"log10_lr_low": low, "log10_lr_high": high}
@@ -140,39 +134,31 @@ def statement(
     *known, questioned = (document["name"] for document in verdict.documents)
     author = "the author of " + (known[0] if len(known) == 1 else f"the {len(known)} known texts")
     unknown = f"The style does not show whether {author} wrote {questioned}."
-    if verdict.verdict == UNDECIDED and (unsound := _why_unsound(verdict)):
+    if verdict.verdict == UNDECIDED and (unsound := _why_withheld(verdict)):
         return Statement("Cannot tell", unknown, unsound, withheld=True)
     same = verdict.verdict == SAME
-    side, caveat = ("the same author", "") if same else (_TWO, DISGUISE)
+    side, caveat = ("the same author", "") if same else (_DIFFERENT_AUTHORS, DISGUISE)
     view = f"{author} wrote {questioned}" if same else f"someone other than {author} wrote it"
     subject = "The style" if same else f"The style of {questioned}"
     if verdict.log10_lr is None:
         if verdict.verdict == UNDECIDED:
-            return Statement("Cannot tell", unknown, _votes(verdict))
+            return Statement("Cannot tell", unknown, _vote_sentence(verdict))
         sentence = f"{subject} suggests that {view}."
-        figure = f"{_votes(verdict)} A vote does not say how strong the evidence is."
+        figure = f"{_vote_sentence(verdict)} A vote does not say how strong the evidence is."
         headline = f"The vote is for {side}"
         return Statement(headline, sentence, figure, caveat=caveat, verdict=verdict.verdict)
 
     supported = validation.applied_to(verdict) if validation else verdict
     ratio, low, high = supported.log10_lr or 0.0, supported.log10_lr_low, supported.log10_lr_high
     ends = None if low is None or high is None else (low, high)
-    limit = _limit(verdict.log10_lr, ratio, validation)
+    limit = _why_reduced(verdict.log10_lr, ratio, validation)
     words = scale.words(ratio)
     if supported.verdict == UNDECIDED or not words:
-        figure = f"The ratio is {ratio_words(ratio)}, which is too slight to count."
+        figure = f"The ratio is {ratio_in_words(ratio)}, which is too slight to count."
         if limit:
             figure, ends = "No strength of evidence is supported by the validation.", None
-        interval = _interval(ends, verdict.reference)
-        return Statement(
-            "Cannot tell",
-            unknown,
-            figure,
-            interval=interval,
-            limit=limit,
-            log10_lr=ratio,
-            ends=ends,
-        )
+        undecided = Statement("Cannot tell", unknown, figure, log10_lr=ratio, ends=ends)
+        return undecided._replace(interval=_interval_sentence(ends, verdict.reference), limit=limit)
     one, two = "one person wrote these texts", "two people did"
     if not same:
         one, two = "two people wrote these texts", "one person did"
@@ -180,7 +166,7 @@ def statement(
         f"{words.capitalize()} support for {side}",
         f"{subject} gives {words} support to the view that {view}.",
         f"What was measured is about {times(ratio)} times as likely if {one} as if {two}.",
-        interval=_interval(ends, verdict.reference),
+        interval=_interval_sentence(ends, verdict.reference),
         caveat=caveat,
         limit=limit,
         verdict=verdict.verdict,
@@ -190,7 +176,7 @@ def statement(
     )
 
 
-def _limit(own: float, supported: float, validation: "Validation | None") -> str:
+def _why_reduced(own: float, supported: float, validation: "Validation | None") -> str:
     found = validation.performance if validation else None
     if not found or (times(own) == times(supported) and own * supported >= 0):
         return ""
@@ -200,14 +186,16 @@ def _limit(own: float, supported: float, validation: "Validation | None") -> str
         cause = f"the validation's problems can vouch for no more than {times(supported)}"
     else:
         cause = "on problems like this one, ratios of that size overstated the evidence"
-    return f"The method's own ratio is {ratio_words(own)}, but {cause}."
+    return f"The method's own ratio is {ratio_in_words(own)}, but {cause}."
 
 
 def in_brief(outcome: Outcome) -> list[str]:
-    """A verdict of a batch in a few lines, without its texts' names."""
+    """Sums up a verdict of a batch in a few lines, without its texts' names."""
     if outcome.verdict == UNDECIDED:
         return ["Cannot tell"]
-    side, caveat = ("the same author", []) if outcome.verdict == SAME else (_TWO, [DISGUISE])
+    side, caveat = (
+        ("the same author", []) if outcome.verdict == SAME else (_DIFFERENT_AUTHORS, [DISGUISE])
+    )
     if outcome.log10_lr is None:
         return [f"The vote is for {side}", *caveat]
     figure = f"The likelihood ratio is about {times(outcome.log10_lr)}."
@@ -217,7 +205,7 @@ def in_brief(outcome: Outcome) -> list[str]:
     return [f"{strength(outcome.log10_lr).capitalize()} support for {side}", figure, *caveat]
 
 
-def _interval(ends: tuple[float, float] | None, reference: str) -> str:
+def _interval_sentence(ends: tuple[float, float] | None, reference: str) -> str:
     if not ends:
         return ""
     others = " and other reference texts" if reference != "none" else ""
@@ -227,10 +215,10 @@ def _interval(ends: tuple[float, float] | None, reference: str) -> str:
     )
 
 
-def ratio_words(log10_lr: float) -> str:
-    """A ratio in times, with the side that it favours.
+def ratio_in_words(log10_lr: float) -> str:
+    """Formats a ratio as a factor, with the side that it favours.
 
-    >>> ratio_words(-1), ratio_words(0.01)
+    >>> ratio_in_words(-1), ratio_in_words(0.01)
     ('10 times for two authors', 'about even')
     """
     if times(log10_lr) == times(0):
@@ -239,11 +227,11 @@ def ratio_words(log10_lr: float) -> str:
 
 
 def ratio_range(low: float, high: float) -> str:
-    """An interval of log10 ratios in times, with the side that each end favours."""
+    """Formats an interval of log10 ratios as factors, with the side that each end favours."""
     nearer, further = sorted((low, high), key=abs)
     side = "one author" if further > 0 else "two authors"
     if times(further) == times(0) or (times(nearer) == times(further) and low * high > 0):
-        return ratio_words(further)
+        return ratio_in_words(further)
     if times(nearer) == times(0):
         return f"from about even to {times(further)} times for {side}"
     if low < 0 < high:
@@ -251,31 +239,33 @@ def ratio_range(low: float, high: float) -> str:
     return f"from {times(nearer)} to {times(further)} times for {side}"
 
 
-def tone(said: str, log10_lr: float | None) -> str:
-    """A verdict's classes on a page: its colour, and how deep that is."""
-    return said if said == UNDECIDED or log10_lr is None else f"{said} {strength(log10_lr)}"
+def tone(verdict: str, log10_lr: float | None) -> str:
+    """Returns a verdict's CSS classes, which set its colour and that colour's depth."""
+    return (
+        verdict if verdict == UNDECIDED or log10_lr is None else f"{verdict} {strength(log10_lr)}"
+    )
 
 
 def times(log10_lr: float) -> str:
-    """A likelihood ratio or its inverse, to two figures. Rounding never lifts it to a new label."""
+    """Formats a ratio or its inverse to two figures, rounding down so as not to overstate it."""
     ratio = 10 ** abs(log10_lr)
     step = 10.0 ** (int(abs(log10_lr)) - 1)
     return f"{int(ratio / step + 1e-9) * step:,.10g}"
 
 
 def threshold(log10_lr: float) -> str:
-    """The ratio at which a step of a scale begins."""
+    """Formats the ratio at which a step of a scale begins."""
     return f"{round(10**log10_lr, 2):,.10g}"
 
 
-def _why_unsound(verdict: Verdict) -> str | None:
-    if TOO_LITTLE in map(kind_of, verdict.warnings):
+def _why_withheld(verdict: Verdict) -> str | None:
+    kinds = set(map(kind_of, verdict.warnings))
+    if TOO_LITTLE in kinds:
         return "Too little remains once shared text and what is not prose are left out."
     if not verdict.methods:
         return "None of the chosen methods can run on these texts."
     if verdict.log10_lr is None:
         return None
-    kinds = set(map(kind_of, verdict.warnings))
     if OTHER_LANGUAGE in kinds:
         return "The texts seem to be in different languages, so their styles cannot be compared."
     if SEVERAL_HANDS in kinds:
@@ -287,46 +277,45 @@ def _why_unsound(verdict: Verdict) -> str | None:
     return None
 
 
-def _votes(verdict: Verdict) -> str:
+def _vote_sentence(verdict: Verdict) -> str:
     accepting = [found["accepts"] for found in verdict.categories.values()].count(True)
     return f"{accepting} of {len(verdict.categories)} kinds of feature vote for one author."
 
 
 def method_title(name: str) -> str:
-    """What reports call a method; its name if it is not installed."""
+    """Returns a method's title in reports, or its name if it is not installed."""
     return METHODS[name].title if name in METHODS else name
 
 
 def contribution_title(name: str, names: Iterable[str]) -> tuple[str, str]:
-    """What one of the ``names`` of a verdict's contributions stands for, and a note on it."""
+    """Returns a title and a note for one of the ``names`` of a verdict's contributions."""
     method, _, family = name.partition(".")
     if method == CONTEXT:
         return _STARTING_POINT
     if family:
-        return FAMILY_TITLES.get(family, family.capitalize()), ""
+        return _FAMILY_TITLES.get(family, family.capitalize()), ""
     if any(each.startswith(f"{method}.") for each in names):
-        return _ALLOWANCES.get(
-            method, ("All else that was measured", f"By “{method_title(method)}”")
-        )
+        others = "All else that was measured", f"By “{method_title(method)}”"
+        return _ADJUSTMENT_TITLES.get(method, others)
     return "Overall likeness of style", f"By the method “{method_title(method)}”"
 
 
 def warning_parts(warning: str) -> tuple[str, str]:
-    """Its kind, if it begins with one, and the rest."""
+    """Splits a warning into its kind, which may be empty, and the rest."""
     kind, colon, rest = warning.partition(": ")
     return (kind, rest) if colon else ("", warning)
 
 
 def settings_line(record: Mapping[str, Any]) -> str:
-    """Those that can change a verdict, as a config file that would repeat it."""
+    """Returns the settings that can change a verdict, as a one-line config file."""
     config = dict(record.get("config", {}))
     names = (*config.get("methods", ()), *config.get("fallback_methods", ()))
     used = {METHODS[name].shared_key or name for name in names if name in METHODS}
-    idle = {"output", "alerts", *TopLevelSettings.model_fields.keys() - used}
-    return json.dumps({key: value for key, value in config.items() if key not in idle})
+    unused = {"output", "alerts", *TopLevelSettings.model_fields.keys() - used}
+    return json.dumps({key: value for key, value in config.items() if key not in unused})
 
 
 def demo_notice(record: Mapping[str, Any]) -> str | None:
-    """The notice for a run on the demo's texts; None for any other run."""
+    """Returns the notice for a run on the demo's texts, and None for any other run."""
     paths = [record.get("input") or "", *(record.get("case") or {}).get("known", ())]
     return DEMO_NOTICE if any(DEMO_FOLDER in str(path).split("/") for path in paths) else None

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from samehand.formats.outputs.results import encoded, json_line
+from samehand.formats.outputs.results import json_lines
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_whole
 from samehand.formats.storage.run_folder import RECORD, RunFolder, json_bytes
 from samehand.stylometry.core.errors import InputError
@@ -225,7 +225,7 @@ def read_results(storage: Storage, path: str) -> list[Verdict]:
 
 
 def _gzipped_lines(rows: Iterable[Any]) -> bytes:
-    return gzip.compress(encoded(map(json_line, rows)), compresslevel=1, mtime=0)
+    return gzip.compress(json_lines(rows), compresslevel=1, mtime=0)
 
 
 def _read_gzipped_lines(storage: Storage, path: str) -> Iterable[Any]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import html
 
-from samehand.formats.outputs.verify import MAX_LISTED_ROWS, batch_report
+from samehand.formats.reports.batch import MAX_LISTED_ROWS, batch_report
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.summary import Outcome, summarize
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from samehand.formats.reports.case import case_report
-from samehand.formats.reports.case_plots import bars_of
+from samehand.formats.reports.case_plots import contribution_bars
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import case_page
 from samehand.pipeline.config.choices import choose
@@ -94,5 +94,5 @@ def test_a_share_beyond_the_last_percentile_is_not_rounded_up_to_one():
 def test_the_printed_parts_add_up_to_the_printed_total(values):
     parts = {f"hand.{family}": value for family, value in zip(FAMILIES, values, strict=True)}
     total = bounded(sum(values), 3)
-    printed = [round(100 * bar.value) for bar in bars_of(parts, total=total)]
+    printed = [round(100 * bar.value) for bar in contribution_bars(parts, total=total)]
     assert sum(printed) == round(100 * float(f"{total:.2f}"))
