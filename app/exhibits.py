@@ -20,17 +20,8 @@ PARTICULARS = (
     *("case_number", "examiner", "requested_by", "date", "background", "reference"),
     *("same", "different", "scale"),
 )
-_LOGGED_COLUMNS = (
-    "id",
-    "role",
-    "author",
-    "name",
-    "sha256",
-    "words",
-    "changes",
-    "label",
-    "description",
-)
+# The columns of a text that a run's log keeps.
+_LOGGED = ("id", "role", "author", "name", "sha256", "words", "changes", "label", "description")
 
 
 def exhibits_of(store: Store, project_id: str) -> list[Record]:
@@ -51,7 +42,7 @@ def suspects_in(exhibits: Sequence[Record]) -> list[str]:
 
 def log_entries(exhibits: Sequence[Record]) -> list[Record]:
     """Reduces texts to the columns that a run's log keeps."""
-    return [{key: each[key] for key in _LOGGED_COLUMNS} for each in exhibits]
+    return [{key: each[key] for key in _LOGGED} for each in exhibits]
 
 
 def case_inputs(exhibits: Sequence[Record], questioned_id: str) -> list[Record]:

@@ -146,9 +146,8 @@ def _case_rows(files: Path, upload: Record, found: Record, answers: _Answers) ->
             path = found["chats"][item["chat"]]["path"]
             columns = upload["settings"].get("columns", {}).get(path)
             options = {"columns": columns, "date_order": answers.get("date_order") or None}
-            for side, dates, period in (
-                _split_by_date(answers) if role == "split" else [(role, None, None)]
-            ):
+            sides = _split_by_date(answers) if role == "split" else [(role, None, None)]
+            for side, dates, period in sides:
                 text = pipeline.read_sender(files / path, item["author"], dates=dates, **options)
                 row = texts.columns_for(text.model_dump(mode="json"))
                 yield row | {"role": side, "author": suspect, "period": period}

@@ -81,9 +81,8 @@ def enrol(store: Store, project_id: str, identities: Sequence[Record]) -> list[s
     """Returns each file's student, adding new ones. A name like a known one is queried."""
     added: dict[str, str] = {}
     ids = []
-    for identity, found in zip(
-        identities, match_students(store, project_id, identities), strict=True
-    ):
+    matches = match_students(store, project_id, identities)
+    for identity, found in zip(identities, matches, strict=True):
         if not found["person"] and found["name"] not in added:
             name = identity.get("full_name") or found["name"]
             new = added[found["name"]] = store.insert("students", project_id=project_id, name=name)

@@ -18,12 +18,14 @@ import psutil
 from samehand import pipeline
 from samehand.app import exhibits, intake, runs, texts, wording
 from samehand.app.store import MissingError, Record, Store, safe_name
+from samehand.app.wording import counted
 from samehand.pipeline import InputError, RunError
 
 # Reports say that a model wrote the texts in a folder of this name.
 _SAMPLE_FOLDER = "model-written-demo"
 _SECONDS_BETWEEN_REPORTS = 0.3
 _FINDING = ("flagged", "log10_lr", "status", "reason", "copied_share", "warnings", "page", "words")
+_TONES = {"attributed": "same", "none": "different"}
 
 
 class Worker:
@@ -152,13 +154,10 @@ class Worker:
         self.out.mkdir()
         screening = self.store.folder(self.settings["screening"]) / "result"
         case = self.settings["case"] or None
-        explained = pipeline.explain(
+        output = pipeline.explain(
             screening, self.settings["document"], self.out, validate=True, case=case
         )
-        return {
-            "pack": self._relative(explained.pdf),
-            "student": self._relative(explained.student_pdf),
-        }
+        return {"pack": self._relative(output.pdf), "student": self._relative(output.student_pdf)}
 
     def case(self) -> Record:
         """Compares a questioned text with one suspect's texts, or with several suspects'."""
@@ -192,16 +191,16 @@ class Worker:
         options["reference"] = options["reference"] or "none"
         pipeline.verify_corpus(problem, self.out, **options)
         self._report_progress(wording.statement_step(statement["validate"]))
-        explained = pipeline.explain(self.out, "case", **statement)
-        conclusion = explained.conclusion
+        output = pipeline.explain(self.out, "case", **statement)
+        conclusion = output.conclusion
         sentences = "sentence", "figure", "limit", "interval", "caveat"
         return {
             "headline": conclusion["headline"],
             "sentences": [conclusion[key] for key in sentences],
             "tone": conclusion["verdict"],
-            "log10_lr": explained.verdict.log10_lr,
-            "warnings": list(explained.verdict.warnings),
-        } | self._statement_fields(explained)
+            "log10_lr": output.verdict.log10_lr,
+            "warnings": list(output.verdict.warnings),
+        } | self._statement_fields(output)
 
     def _attribute(self, corpus: Path, asked: Path, options: Record, statement: Record) -> Record:
         found = pipeline.attribute(corpus, asked, self.out, open_set=True, **options)
@@ -209,21 +208,19 @@ class Worker:
             raise InputError("The questioned text has too few words of its own to be compared.")
         (row,) = found["attributions"]
         self._report_progress(wording.statement_step(statement["validate"]))
-        explained = pipeline.explain(self.out, row["id"], **statement)
-        conclusion, suspects = explained.conclusion, explained.to_json()["suspects"]
+        output = pipeline.explain(self.out, row["id"], **statement)
+        conclusion, suspects = output.conclusion, output.to_json()["suspects"]
         return {
             "headline": wording.suspects_headline(conclusion),
             "sentences": [conclusion[key] for key in ("headline", "sentence", "caveat")],
-            "tone": {"attributed": "same", "none": "different"}.get(
-                conclusion["verdict"], "undecided"
-            ),
+            "tone": _TONES.get(conclusion["verdict"], "undecided"),
             "suspects": [{"author": each["author"], **each["conclusion"]} for each in suspects],
             "warnings": [*row["warnings"], *found["warnings"]],
-        } | self._statement_fields(explained)
+        } | self._statement_fields(output)
 
-    def _statement_fields(self, explained: Any) -> Record:
-        files = {"report": self._relative(explained.report), "pdf": self._relative(explained.pdf)}
-        return files | {"validation": explained.validation}
+    def _statement_fields(self, output: Any) -> Record:
+        files = {"report": self._relative(output.report), "pdf": self._relative(output.pdf)}
+        return files | {"validation": output.validation}
 
     def cluster(self) -> Record:
         """Groups a collection's texts by author."""
@@ -234,9 +231,13 @@ class Worker:
         groups = [each | {"texts": [ids[id] for id in each["texts"]]} for each in found["groups"]]
         placed = {id for each in groups for id in each["texts"]}
         unplaced = [id for id in ids.values() if id not in placed]
-        counts = wording.counted(len(placed), "text"), wording.counted(len(groups), "group")
-        result = {"headline": " in ".join(counts), "groups": groups, "unplaced": unplaced}
-        return result | {"warnings": found["warnings"]}
+        headline = f"{counted(len(placed), 'text')} in {counted(len(groups), 'group')}"
+        return {
+            "headline": headline,
+            "groups": groups,
+            "unplaced": unplaced,
+            "warnings": found["warnings"],
+        }
 
     def segment(self) -> Record:
         """Finds where the author changes in one text."""
@@ -246,7 +247,7 @@ class Worker:
             raise InputError("The text has too few words of its own to be parted.")
         headline = "No change of hand was found"
         if changes := len(found["segments"]) - 1:
-            headline = f"The hand changes in {wording.counted(changes, 'place')}"
+            headline = f"The hand changes in {counted(changes, 'place')}"
         return {"headline": headline, "stretches": found["segments"], "warnings": found["warnings"]}
 
 
@@ -275,9 +276,8 @@ def perform(store: Store, run_id: str) -> None:
 
 def main(home: str, run_id: str, server_pid: str) -> None:
     """Does a run for as long as the server lives."""
-    threading.Thread(
-        target=_exit_with_server, args=(psutil.Process(int(server_pid)),), daemon=True
-    ).start()
+    server = psutil.Process(int(server_pid))
+    threading.Thread(target=_exit_with_server, args=(server,), daemon=True).start()
     logging.basicConfig(level=logging.ERROR)
     with contextlib.closing(Store(Path(home))) as store:
         perform(store, run_id)

@@ -100,10 +100,8 @@ def screen(id: str) -> Any:
 
 def _start_screening(id: str, rate: float | None) -> Any:
     assignment = g.store.get("assignments", id)
-    context, prompts = (
-        _class_context(assignment["project_id"]),
-        roster.prompts_for(g.store, assignment),
-    )
+    context = _class_context(assignment["project_id"])
+    prompts = roster.prompts_for(g.store, assignment)
     inputs = roster.screening_inputs(assignment, context["work"], context["students"])
     with_earlier_work = {each["author"] for each in inputs if each["role"] == "known"}
     if not any(e["author"] in with_earlier_work for e in inputs if e["role"] == "questioned"):

@@ -25,6 +25,7 @@ _REPORT_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
     "form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
+_DELETABLE = "<any(projects, students, assignments, texts):table>"
 
 
 @pages.get("/")
@@ -80,9 +81,7 @@ def export(id: str) -> Any:
     return flask.send_file(stream, "application/zip", True, f"{name}.samehand.zip")
 
 
-@pages.route(
-    "/<any(projects, students, assignments, texts):table>/<id>/delete", methods=["GET", "POST"]
-)
+@pages.route(f"/{_DELETABLE}/<id>/delete", methods=["GET", "POST"])
 def delete(table: str, id: str) -> Any:
     """Asks for confirmation, then deletes a row and all that was derived from it."""
     store, thing = g.store, g.store.get(table, id)

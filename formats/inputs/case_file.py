@@ -111,7 +111,7 @@ def parse_case_file(data: bytes, path: str, required: Sequence[str] = REQUIRED) 
 
 def case_file_from(content: Any, path: str, required: Sequence[str] = REQUIRED) -> CaseFile:
     """Validates a mapping with a case file's keys. ``path`` names it in error messages."""
-    given = _with_canonical_keys(content, _KEYS, path)
+    given = _normalise_keys(content, _KEYS, path)
     if missing := [key for key in required if not given.get(key)]:
         raise InputError(f"{path}: lacks {' and '.join(missing)}; a statement needs them")
     propositions = given.pop("propositions", None)
@@ -129,7 +129,7 @@ def case_file_from(content: Any, path: str, required: Sequence[str] = REQUIRED) 
 def _parse_changes(given: Any, place: str) -> tuple[ExaminersChange, ...]:
     if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with an `- action:` line for each change")
-    entries = [_strings(_with_canonical_keys(entry, _CHANGE_KEYS, place), place) for entry in given]
+    entries = [_string_fields(entry, _CHANGE_KEYS, place) for entry in given]
     if not all(each.get("action") in _ACTIONS and each.get("passage") for each in entries):
         raise InputError(f"{place}: each needs a passage, and an action: {' or '.join(_ACTIONS)}")
     return tuple(ExaminersChange(**each) for each in entries)
@@ -137,7 +137,7 @@ def _parse_changes(given: Any, place: str) -> tuple[ExaminersChange, ...]:
 
 def _parse_propositions(given: Any, place: str) -> dict[str, str]:
     # A list is refused: were its order the other way round, the conclusion would be too.
-    found = _strings(_with_canonical_keys(given, _PROPOSITION_KEYS, place), place)
+    found = _string_fields(given, _PROPOSITION_KEYS, place)
     if not all(found.get(key) for key in _PROPOSITION_KEYS):
         raise InputError(f"{place}: needs both `same` and `different`, each with its sentence")
     return found
@@ -150,10 +150,7 @@ def _parse_exhibits(given: Any, place: str) -> tuple[Exhibit, ...]:
     if not isinstance(given, list | tuple):
         raise InputError(f"{place}: expected a list, with a `- file:` line for each exhibit")
     entries = ({"file": entry} if isinstance(entry, str) else entry for entry in given)
-    return tuple(
-        Exhibit(**_strings(_with_canonical_keys(entry, _EXHIBIT_KEYS, place), place))
-        for entry in entries
-    )
+    return tuple(Exhibit(**_string_fields(entry, _EXHIBIT_KEYS, place)) for entry in entries)
 
 
 def _exhibit_entry(name: str, entry: Any) -> Any:
@@ -163,9 +160,7 @@ def _exhibit_entry(name: str, entry: Any) -> Any:
     return {"file": name, "description": entry} if is_file else {"label": name, "file": entry}
 
 
-def _with_canonical_keys(
-    given: Any, keys: Mapping[str, Sequence[str]], place: str
-) -> dict[str, Any]:
+def _normalise_keys(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[str, Any]:
     """Replaces aliases and variant spellings by the keys' own names, and rejects unknown keys."""
     if not isinstance(given, Mapping):
         raise InputError(f"{place}: expected lines of `key: value`, with {', '.join(keys)}")
@@ -183,6 +178,10 @@ def _with_canonical_keys(
             raise InputError(f"{place}: gives {names[name]} twice; keep one")
         found[names[name]] = value
     return found
+
+
+def _string_fields(given: Any, keys: Mapping[str, Sequence[str]], place: str) -> dict[str, str]:
+    return _strings(_normalise_keys(given, keys, place), place)
 
 
 def _strings(given: Mapping[str, Any], place: str) -> dict[str, Any]:

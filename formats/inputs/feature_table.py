@@ -106,9 +106,8 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Input
             for a, w in zip(authors, works, strict=True)
         ]
         notes += [f"{path}: {note}" for note in parts_warning(works)]
-    table = FeatureTable(
-        names, _feature_values(sheet, features), np.array(authors), np.array(works)
-    )
+    values = _feature_values(sheet, features)
+    table = FeatureTable(names, values, np.array(authors), np.array(works))
     if unused := [sheet.header[p] for p in sorted(set(others) - set(features)) if sheet.header[p]]:
         notes.append(f"{path}: columns not used as features: {one_line(', '.join(unused))}")
     digest = hashlib.sha256(read_bytes(storage, path)).hexdigest()

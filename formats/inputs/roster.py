@@ -23,16 +23,7 @@ from samehand.stylometry.core.records import Caution, Rejection
 from samehand.stylometry.tasks.screening.records import Paper, Suggestion
 
 _ARCHIVE_NAME = re.compile(r"([^/\\]+)\.zip!/", re.IGNORECASE)
-_SUFFIXES_WITH_PROPERTIES = (
-    ".docx",
-    ".docm",
-    ".dotx",
-    ".doc",
-    ".odt",
-    ".rtf",
-    ".pdf",
-    saved.SUFFIX,
-)
+_PROPERTY_FORMATS = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf", saved.SUFFIX)
 # A name that resembles more names than this gets no suggestion, as in an anonymous download.
 _MOST_SUGGESTIONS = 24
 _HEADINGS = {"name": ("name",), "earlier_name": ("earliername",), "same": ("samestudent",)}
@@ -246,7 +237,7 @@ def read_paper(
         return replace(paper, warnings=(Caution("unreadable", text.reason),)), text
     document = replace(text.document, name=_display_name(entry))
     paper = replace(paper, document=document, language=text.language)
-    if not entry.table and suffix(entry.path) in _SUFFIXES_WITH_PROPERTIES:
+    if not entry.table and suffix(entry.path) in _PROPERTY_FORMATS:
         data = limits.read_limited(storage, entry.path, limits.DOCUMENT_BYTES)
         paper = replace(paper, properties=properties_of(SourceFile(data, entry.path)))
     return paper, None
@@ -303,22 +294,20 @@ def loose_names(
     are_hand_ins
         If True, a field that several files share is not taken for a name: students hand in one.
     """
-    fields = [_name_fields(path) for path in paths]
-    uses = Counter(name_key(field) for own_fields in fields for field in own_fields)
+    all_fields = [_name_fields(path) for path in paths]
+    uses = Counter(name_key(field) for fields in all_fields for field in fields)
     names = []
-    for path, own_fields in zip(paths, fields, strict=True):
+    for path, fields in zip(paths, all_fields, strict=True):
         folders = path.split("/")[:-1]
-        named = {name_key(each): each for each in folders + own_fields if name_key(each) in certain}
+        named = {name_key(each): each for each in folders + fields if name_key(each) in certain}
         if not named and not are_hand_ins:
-            named = {name_key(each): each for each in own_fields if name_key(each) in others}
+            named = {name_key(each): each for each in fields if name_key(each) in others}
         if named:
             names.append(min(named.values()) if len(named) == 1 else stem(path))
-        elif folders and (len(paths) == 1 or not own_fields):  # The only student's folder.
+        elif folders and (len(paths) == 1 or not fields):  # The only student's folder.
             names.append(folders[-1])
-        elif own_fields:
-            names.append(
-                min(own_fields, key=lambda each: are_hand_ins and uses[name_key(each)] > 1)
-            )
+        elif fields:
+            names.append(min(fields, key=lambda each: are_hand_ins and uses[name_key(each)] > 1))
         else:
             names.append(path)
     return _without_titles(names, {*certain, *others}, are_hand_ins)

@@ -57,10 +57,8 @@ def stage_results(
         yield folder.stage(name, data), {}
     status = {"status": REJECTED_STATUS} if rejections else {}
     ordered = sorted(rejections, key=lambda each: (each.id, each.path))
-    lines = json_lines(
-        {"id": each.id, "path": each.path, "reason": each.reason} for each in ordered
-    )
-    yield folder.stage(REJECTED, lines), {**fields, **status}
+    rows = ({"id": each.id, "path": each.path, "reason": each.reason} for each in ordered)
+    yield folder.stage(REJECTED, json_lines(rows)), {**fields, **status}
 
 
 def answer_files(scores: Sequence[tuple[str, float]], *, pan13: bool = False) -> dict[str, bytes]:
@@ -110,8 +108,16 @@ def problem_files(
 
 FORMATS = ("jsonl", "csv", "parquet")
 _CSV_COLUMNS = (
-    *("id", "verdict", "score", "log10_lr", "strength", "language", "reference", "warnings"),
-    *("log10_lr_low", "log10_lr_high"),
+    "id",
+    "verdict",
+    "score",
+    "log10_lr",
+    "strength",
+    "language",
+    "reference",
+    "warnings",
+    "log10_lr_low",
+    "log10_lr_high",
 )
 
 
@@ -197,17 +203,12 @@ _SCHEMA: dict[str, Any] = {
 }
 
 
-def _valid_unicode(value: str) -> str:
+def _as_utf8(value: str) -> str:
     # Neither format takes the lone surrogates of a file name that is not Unicode.
     return value.encode("utf-8", "backslashreplace").decode()
 
 
-_CONVERTERS: dict[str, Any] = {
-    "STRING": _valid_unicode,
-    "FLOAT": float,
-    "INTEGER": int,
-    "BOOLEAN": bool,
-}
+_CASTS: dict[str, Any] = {"STRING": _as_utf8, "FLOAT": float, "INTEGER": int, "BOOLEAN": bool}
 
 
 def verdict_row(verdict: Verdict, run_id: str) -> dict[str, Any]:
@@ -229,7 +230,7 @@ def _cast(value: Any, kind: Any) -> Any:
         return {name: _cast(value[name], inner) for name, inner in kind.items()}
     if isinstance(kind, list):
         return [_cast(each, kind[0]) for each in value]
-    return None if value is None else _CONVERTERS[kind](value)
+    return None if value is None else _CASTS[kind](value)
 
 
 def bigquery_fields(record: Mapping[str, Any] = _SCHEMA) -> list[dict[str, Any]]:

@@ -112,7 +112,7 @@ def segment_files(
 
 # --- The figure: rolling ratios, above a band that shows the stretches
 
-_UNNAMED_COLOUR = "#d5d9e0"
+_PALE = "#d5d9e0"
 _MOST_NAMED = 6
 _MOST_TICKS = 45
 _DASHES = ("-", (0, (4, 1)), (0, (1, 1)), (0, (5, 1, 1, 1)))
@@ -122,9 +122,8 @@ def _rolling_figure(document: Segmented) -> Saved:
     """Draws the rolling attribution if there is one, and otherwise the rolling score."""
     names = [document.id, *(name for _, name in document.ruler.marks)]
     names += document.attribution.candidates if document.attribution else []
-    return draw_figure(
-        f"Rolling ratios of {short_label(document.id)}", partial(_draw_rolling, document), names
-    )
+    title = f"Rolling ratios of {short_label(document.id)}"
+    return draw_figure(title, partial(_draw_rolling, document), names)
 
 
 def _hand_colours(document: Segmented) -> dict[int, str]:
@@ -186,18 +185,15 @@ def _draw_candidates(
     middles = [(place.start_word + place.end_word) / 2 for place, _ in found.windows]
     for name in found.candidates:
         ratios = [window.ratios.get(name, float("nan")) for window in found.windows]
-        (line,) = axes.plot(
-            middles, ratios, color=_UNNAMED_COLOUR, marker="." * (len(middles) == 1)
-        )
+        (line,) = axes.plot(middles, ratios, color=_PALE, marker="." * (len(middles) == 1))
         if name in colours:
             dashes = _DASHES[len(legend) % len(_DASHES)]
             line.set(color=colours[name], linewidth=1, linestyle=dashes, zorder=3)
             legend.append((line, name))
-    axes.set_title(
-        f"{short_label(document.id)}: windows of {found.size:,} words, every {found.step:,}"
-    )
+    windows = f"windows of {found.size:,} words, every {found.step:,}"
+    axes.set_title(f"{short_label(document.id)}: {windows}")
     if others := len(found.candidates) - len(colours):
-        legend.append((Patch(color=_UNNAMED_COLOUR), f"{others} other candidate(s)"))
+        legend.append((Patch(color=_PALE), f"{others} other candidate(s)"))
     if NEUTRAL in _hand_colours(document).values():
         legend.append((Patch(color=NEUTRAL), "none of them"))
     return legend

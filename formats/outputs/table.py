@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -79,7 +79,28 @@ def table_files(
     yield _STYLO_TABLE, _stylo_table(table)
     summary = table.summary(len(rejections))
     yield SUMMARY, json_bytes(summary)
-    yield REPORT, _table_report(table, summary, figures, rejections)
+    page = render(
+        "table.html",
+        summary=summary,
+        options=table.options,
+        rows=table.rows[:_MOST_ROWS],
+        columns=table.columns[:_MOST_COLUMNS],
+        nearest=_nearest_rows(table),
+        markers=table.strongest_markers(_MOST_LISTED_MARKERS),
+        figures=figures,
+        rejections=rejections,
+    )
+    yield REPORT, page
+
+
+def _nearest_rows(table: FrequencyTable) -> dict[str, list[tuple[str, float]]]:
+    """Finds each listed row's nearest other row, and its distance, by each Delta."""
+    nearest = {}
+    for name, distances in table.distances.items():
+        to_others = distances[:_MOST_ROWS].copy()
+        np.fill_diagonal(to_others, np.inf)
+        nearest[DELTAS[name]] = [(table.rows[row.argmin()].id, row.min()) for row in to_others]
+    return nearest
 
 
 def _matrix_files(
@@ -126,31 +147,6 @@ def _stylo_names(rows: Sequence[FrequencyRow]) -> Iterator[str]:
         name = "_".join([*parts, re.sub(r"\W+", "_", title)])
         uses[name] += 1
         yield name if uses[name] == 1 else f"{name}.{uses[name]}"
-
-
-def _table_report(
-    table: FrequencyTable,
-    summary: Mapping[str, Any],
-    figures: Mapping[str, Saved],
-    rejections: Sequence[Rejection],
-) -> bytes:
-    rows = table.rows[:_MOST_ROWS]
-    nearest = {}
-    for name, distances in table.distances.items():
-        to_others = distances[: len(rows)].copy()
-        np.fill_diagonal(to_others, np.inf)
-        nearest[DELTAS[name]] = [(table.rows[row.argmin()].id, row.min()) for row in to_others]
-    return render(
-        "table.html",
-        summary=summary,
-        options=table.options,
-        rows=rows,
-        columns=table.columns[:_MOST_COLUMNS],
-        nearest=nearest,
-        markers=table.strongest_markers(_MOST_LISTED_MARKERS),
-        figures=figures,
-        rejections=rejections,
-    )
 
 
 # --- Figures

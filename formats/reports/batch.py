@@ -55,7 +55,6 @@ def batch_report(
         summary=summary,
         record=record,
         demo=wording.demo_notice(record),
-        references=wording.REFERENCES,
         measures=_MEASURES,
         plots=_plots(outcomes, rejections, truth),
         rows=[(each, truth.get(each.id), _is_wrong(each, truth)) for each in rows],

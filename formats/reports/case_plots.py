@@ -37,14 +37,12 @@ def scale_plot(statement: Statement, evidence: Evidence, scale: Scale) -> Markup
     if at is None:
         return None
     (low, high), band = statement.ends or (at, at), ranges[0][1]
-    left_end = min(evidence.reach[0], low, -band)
-    right_end = max(evidence.reach[1], high, band)
-    ticks = {
-        x: text for x, text in _ratio_ticks(len(STRENGTHS)).items() if left_end <= x <= right_end
-    }
+    left = min(evidence.reach[0], low, -band)
+    right = max(evidence.reach[1], high, band)
+    ticks = {x: text for x, text in _ratio_ticks(len(STRENGTHS)).items() if left <= x <= right}
     chart = Chart(
         "The strength of the evidence",
-        (left_end, right_end),
+        (left, right),
         (0, 1),
         x_label=_AXIS_LABEL,
         x_ticks=ticks,
@@ -55,12 +53,12 @@ def scale_plot(statement: Statement, evidence: Evidence, scale: Scale) -> Markup
     )
     steps = [((-band, band), "cannot tell", NEUTRAL, _STEP_OPACITIES[0])]
     for (name, start, end), opacity in zip(ranges, _STEP_OPACITIES, strict=False):
-        steps.append(((start, min(end, right_end)), name, SAME, opacity))
-        steps.append(((max(-end, left_end), -start), name, DIFFERENT, opacity))
+        steps.append(((start, min(end, right)), name, SAME, opacity))
+        steps.append(((max(-end, left), -start), name, DIFFERENT, opacity))
     for (start, end), name, colour, opacity in steps:
         if start < end:
             chart.box((start, end), (0, 0.7), colour, opacity=opacity, hint=name)
-        if end - start > _MIN_NAMED_SHARE * (right_end - left_end):
+        if end - start > _MIN_NAMED_SHARE * (right - left):
             chart.label(((start + end) / 2, 0.85), name, anchor="middle")
     chart.line([(low, 0.35), (high, 0.35)], INK)
     for end in (low, high):

@@ -219,7 +219,7 @@ def legend_under(axes: "Axes", entries: Sequence[tuple["Artist", str]], **style:
 
 # --- Scatter plots, with names that do not overlap
 
-_Floats = NDArray[np.floating]
+Floats = NDArray[np.floating]
 MOST_NAMED = 150
 """Among more points, names would hide the points."""
 _NAME_DISTANCES = (3, 7, 12, 18, 26, 36, 48, 64)
@@ -246,7 +246,7 @@ def width_for(points: int) -> float:
     return PAGE_WIDTH * (max(1, points / 60) ** 0.5 if points <= MOST_NAMED else 1)
 
 
-def draw_named_points(axes: "Axes", points: _Floats, labels: ClassMarkers) -> None:
+def draw_named_points(axes: "Axes", points: Floats, labels: ClassMarkers) -> None:
     """Marks every point, and names each unless they are over `MOST_NAMED`."""
     labels.scatter(axes, points.tolist(), size=18 if len(points) <= MOST_NAMED else 8)
     if len(points) > MOST_NAMED:
@@ -272,9 +272,7 @@ def draw_named_points(axes: "Axes", points: _Floats, labels: ClassMarkers) -> No
             axes.plot(*ends.T, color=colour, linewidth=0.3, scalex=False, scaley=False)
 
 
-def _free_place(
-    point: _Floats, half: _Floats, taken: _Floats, frame: _Floats
-) -> tuple[_Floats, int]:
+def _free_place(point: Floats, half: Floats, taken: Floats, frame: Floats) -> tuple[Floats, int]:
     """Finds the least covered spot for a name. Returns its centre and distance from the point.
 
     ``half`` is half the name's size, and ``taken`` has the boxes to avoid.
@@ -294,7 +292,7 @@ def _free_place(
 
 _INCHES_PER_TEXT = 0.145
 _LEAST_SUPPORT_SHOWN = 0.5
-_SUPPORT_STYLE: dict[str, Any] = {"textcoords": "offset points", "size": 5.5, "color": "#555d6b"}
+_SUPPORT_TEXT: dict[str, Any] = {"textcoords": "offset points", "size": 5.5, "color": "#555d6b"}
 
 
 def draw_dendrogram(
@@ -315,12 +313,11 @@ def draw_dendrogram(
             corner = heights[node], rows[child]
             lines.append([(heights[node], rows[node]), corner, (heights[child], rows[child])])
     line_colours = [colours[child] for children in tree.forks for child in children]
-    axes.add_collection(
-        LineCollection(lines, colors=line_colours, capstyle="projecting"), autolim=False
-    )
+    branches = LineCollection(lines, colors=line_colours, capstyle="projecting")
+    axes.add_collection(branches, autolim=False)
     points = list(zip(heights, rows, strict=True))
     for node, support in _support_labels(tree):
-        axes.annotate(support, points[node], (-1.5, 1), ha="right", **_SUPPORT_STYLE)
+        axes.annotate(support, points[node], (-1.5, 1), ha="right", **_SUPPORT_TEXT)
     labels.scatter(axes, points[: tree.texts], size=12)
     for name, point, colour in zip(labels.names, points, colours, strict=False):
         axes.annotate(name, point, (6, 0), textcoords="offset points", va="center", color=colour)
@@ -342,12 +339,8 @@ def draw_radial_tree(figure: "Figure", tree: Dendrogram, labels: ClassMarkers, t
     def cartesian(radius: np.ndarray, angle: np.ndarray) -> np.ndarray:
         return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
 
-    points, colours, lines, line_colours = (
-        cartesian(radii, angles),
-        _node_colours(tree, labels),
-        [],
-        [],
-    )
+    points, colours = cartesian(radii, angles), _node_colours(tree, labels)
+    lines, line_colours = [], []
     for node, children in enumerate(tree.forks, tree.texts):
         for child in children:
             steps = 2 + int(30 * abs(angles[node] - angles[child]))
@@ -357,16 +350,8 @@ def draw_radial_tree(figure: "Figure", tree: Dendrogram, labels: ClassMarkers, t
     axes.add_collection(LineCollection(lines, colors=line_colours, clip_on=False), autolim=False)
     for node, support in _support_labels(tree):
         inwards = -7 * np.cos(angles[node]), -7 * np.sin(angles[node])
-        background = {"fc": "white", "lw": 0, "pad": 0.3}
-        axes.annotate(
-            support,
-            points[node],
-            inwards,
-            ha="center",
-            va="center",
-            bbox=background,
-            **_SUPPORT_STYLE,
-        )
+        style = {**_SUPPORT_TEXT, "bbox": {"fc": "white", "lw": 0, "pad": 0.3}}
+        axes.annotate(support, points[node], inwards, ha="center", va="center", **style)
     labels.scatter(axes, points[: tree.texts].tolist(), size=12)
     for name, point, angle, colour in zip(labels.names, points, angles, colours, strict=False):
         is_left = point[0] < 0

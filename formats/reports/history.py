@@ -80,9 +80,8 @@ def _stacked_bars(
     top = max(sum(each.values()) for each in counts)
     if not top:
         return Markup()
-    chart = _chart_by_run(
-        runs, f"The number of {unit} by run", (0, top), unit, _integer_ticks(0, top, 4)
-    )
+    y_ticks = _integer_ticks(0, top, 4)
+    chart = _chart_by_run(runs, f"The number of {unit} by run", (0, top), unit, y_ticks)
     chart.legend(list(colours.items()))
     for run, parts in zip(runs, counts, strict=True):
         at, below = run["run"], 0

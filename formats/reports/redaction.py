@@ -20,7 +20,7 @@ _SHORTEST_NAME = 3
 _SHORTEST_NUMBER = 6
 _MAX_NAME_WORDS = 4
 # Part of a name, such as Will, is an ordinary word if this many texts have it in lower case.
-_ORDINARY_WORD_TEXTS = 3
+_ORDINARY_USES = 3
 
 
 class Redactor:
@@ -51,9 +51,7 @@ class Redactor:
             words = [part for part in parts if not part.isdigit()]
             # With and without an id, and each word alone.
             self._names.update(filter(_is_distinctive, ["".join(parts), *_spellings(words)]))
-            self._names.update(
-                w for w in words if len(w) > 1 and texts_with[w] < _ORDINARY_WORD_TEXTS
-            )
+            self._names.update(w for w in words if len(w) > 1 and texts_with[w] < _ORDINARY_USES)
             # Scripts without capitals, such as Chinese, often have no space around a name.
             unspaced |= {w for w in words if len(w) > 1 and w == w.upper()} - self._shown
         longest_first = sorted(unspaced, key=lambda name: (-len(name), name))

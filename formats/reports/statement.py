@@ -70,10 +70,10 @@ def statement_context(
     }
 
 
-def _posterior_probability(prior: float, log10_lr: float) -> float:
+def _apply_bayes(prior: float, log10_lr: float) -> float:
     """Applies Bayes' rule: the posterior odds are the prior odds times the ratio.
 
-    >>> round(_posterior_probability(0.01, 1), 3)
+    >>> round(_apply_bayes(0.01, 1), 3)
     0.092
     """
     odds = prior / (1 - prior) * 10**log10_lr
@@ -103,10 +103,8 @@ def _posterior_rows(said: Statement) -> list[_PosteriorRow]:
     return [
         _PosteriorRow(
             f"{some} in {many:,} ({_percent(some / many)})",
-            _percent(_posterior_probability(some / many, said.log10_lr)),
-            " to ".join(
-                _percent(_posterior_probability(some / many, end)) for end in said.ends or ()
-            ),
+            _percent(_apply_bayes(some / many, said.log10_lr)),
+            " to ".join(_percent(_apply_bayes(some / many, end)) for end in said.ends or ()),
         )
         for some, many in _PRIORS
     ]

@@ -27,7 +27,7 @@ DISGUISE = (
     "An author who disguises their style, or whose text was rewritten by a person or a language "
     "model, looks the same as a different author."
 )
-_DIFFERENT_AUTHORS = "different authors"
+
 # The widest undecided band of any calibration, in |log10 LR|.
 _WIDEST_BAND = 0.4
 _FAMILY_TITLES = {
@@ -137,7 +137,7 @@ def statement(
     if verdict.verdict == UNDECIDED and (unsound := _why_withheld(verdict)):
         return Statement("Cannot tell", unknown, unsound, withheld=True)
     same = verdict.verdict == SAME
-    side, caveat = ("the same author", "") if same else (_DIFFERENT_AUTHORS, DISGUISE)
+    side, caveat = _side_and_caveat(verdict.verdict)
     view = f"{author} wrote {questioned}" if same else f"someone other than {author} wrote it"
     subject = "The style" if same else f"The style of {questioned}"
     if verdict.log10_lr is None:
@@ -189,20 +189,23 @@ def _why_reduced(own: float, supported: float, validation: "Validation | None") 
     return f"The method's own ratio is {ratio_in_words(own)}, but {cause}."
 
 
+def _side_and_caveat(verdict: str) -> tuple[str, str]:
+    return ("the same author", "") if verdict == SAME else ("different authors", DISGUISE)
+
+
 def in_brief(outcome: Outcome) -> list[str]:
     """Sums up a verdict of a batch in a few lines, without its texts' names."""
     if outcome.verdict == UNDECIDED:
         return ["Cannot tell"]
-    side, caveat = (
-        ("the same author", []) if outcome.verdict == SAME else (_DIFFERENT_AUTHORS, [DISGUISE])
-    )
+    side, caveat = _side_and_caveat(outcome.verdict)
+    caveats = [caveat] if caveat else []
     if outcome.log10_lr is None:
-        return [f"The vote is for {side}", *caveat]
+        return [f"The vote is for {side}", *caveats]
     figure = f"The likelihood ratio is about {times(outcome.log10_lr)}."
     low, high = outcome.interval
     if low is not None and high is not None:
         figure += f" Its 95% interval is {ratio_range(low, high)}."
-    return [f"{strength(outcome.log10_lr).capitalize()} support for {side}", figure, *caveat]
+    return [f"{strength(outcome.log10_lr).capitalize()} support for {side}", figure, *caveats]
 
 
 def _interval_sentence(ends: tuple[float, float] | None, reference: str) -> str:
@@ -241,9 +244,9 @@ def ratio_range(low: float, high: float) -> str:
 
 def tone(verdict: str, log10_lr: float | None) -> str:
     """Returns a verdict's CSS classes, which set its colour and that colour's depth."""
-    return (
-        verdict if verdict == UNDECIDED or log10_lr is None else f"{verdict} {strength(log10_lr)}"
-    )
+    if verdict == UNDECIDED or log10_lr is None:
+        return verdict
+    return f"{verdict} {strength(log10_lr)}"
 
 
 def times(log10_lr: float) -> str:

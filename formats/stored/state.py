@@ -206,9 +206,8 @@ def results_name(shard: int) -> str:
 
 
 def results_paths(run: KeptRun) -> list[str]:
-    return [
-        join(run.path, name) for name in run.record["files"] if name.startswith(_RESULTS_PREFIX)
-    ]
+    names = [name for name in run.record["files"] if name.startswith(_RESULTS_PREFIX)]
+    return [join(run.path, name) for name in names]
 
 
 def results_bytes(verdicts: Iterable[Verdict]) -> bytes:

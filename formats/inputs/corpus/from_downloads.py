@@ -174,24 +174,24 @@ def from_downloads(
     other files keep the authors that they had.
     """
     found = {each.path: part for each in entries if (part := _match_layout(root, each.path))}
-    found = _without_lookalikes(found, [each.path for each in entries])
+    found = _drop_lookalikes(found, [each.path for each in entries])
     if not found:
         return []
-    submitters, generated = _blackboard_submitters(storage, found)
+    submitters, extras = _blackboard_submitters(storage, found)
     for path, (system, folder, match) in found.items():
         if system != _BLACKBOARD:
             submitters[path] = Submitter(match["name"].strip(), system, match["id"], folder)
         if system == _CANVAS and match[0].endswith(f"_{match['id']}_link.html"):
-            generated.add(path)
+            extras.add(path)
     folders = {each.folder for each in found.values()}
     indexes = {f"{each.folder}/index.html" for each in found.values()}
-    generated |= {each.path for each in entries if as_label(each.path) in indexes}
+    extras |= {each.path for each in entries if as_label(each.path) in indexes}
     names = identify([submitters[path] for path in sorted(submitters)])
     top = len(shared_folder(f"{folder}/" for folder in folders))
 
     kept = []
     for entry in entries:
-        if entry.path in generated:
+        if entry.path in extras:
             continue
         if submitter := submitters.get(entry.path):
             author = names[submitter]
@@ -202,10 +202,8 @@ def from_downloads(
         kept.append(entry)
     if not kept:
         raise InputError(f"{root.rstrip('!')}: holds receipts or links, and no student's text")
-    if generated:
-        notes.append(
-            f"{len(generated):,} receipt(s), link(s) or index page(s) of a download left out"
-        )
+    if extras:
+        notes.append(f"{len(extras):,} receipt(s), link(s) or index page(s) of a download left out")
     return kept
 
 
@@ -218,7 +216,7 @@ def _match_layout(root: str, path: str) -> _LayoutMatch | None:
     return None
 
 
-def _without_lookalikes(
+def _drop_lookalikes(
     found: dict[str, _LayoutMatch], paths: Iterable[str]
 ) -> dict[str, _LayoutMatch]:
     """Drops paths such as ``smith_2020_001_tale.txt``, which only resemble Canvas's.

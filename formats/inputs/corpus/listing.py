@@ -38,18 +38,12 @@ from samehand.formats.storage.listing import (
 )
 from samehand.stylometry.core.errors import InputError
 
-_LAYOUT_ADVICE = (
-    "use <author>/<file>, author_title.txt, or a table with the columns author and text"
-)
-_DETECT_COLUMNS = Selection()
+_LAYOUTS = "use <author>/<file>, author_title.txt, or a table with the columns author and text"
+_AUTO = Selection()
 
 
 def list_corpus(
-    storage: Storage,
-    path: str,
-    *,
-    labelled: bool = True,
-    messages: Selection | None = _DETECT_COLUMNS,
+    storage: Storage, path: str, *, labelled: bool = True, messages: Selection | None = _AUTO
 ) -> CorpusListing:
     """Lists each text's location and author, without reading the texts.
 
@@ -111,7 +105,7 @@ def _drop_anonymous(entries: list[CorpusEntry], path: str, notes: list[str]) -> 
     for author in {entry.author for entry in entries if entry.author}:
         spellings[heading_key(author)].add(author)
     if not spellings:
-        raise InputError(f"{path}: does not say who wrote its texts; {_LAYOUT_ADVICE}")
+        raise InputError(f"{path}: does not say who wrote its texts; {_LAYOUTS}")
     anonymous = [entry.work for entry in entries if not entry.author]
     add_note(notes, "text(s) left out for lack of an author", anonymous)
     notes += sorted(
@@ -137,13 +131,12 @@ def from_names(
     is_one_file = listing.files[0].path == path
     texts = listing.files if is_one_file else _document_files(listing, notes)
     if not texts:
-        raise InputError(f"{path}: holds no documents; {_LAYOUT_ADVICE}")
+        raise InputError(f"{path}: holds no documents; {_LAYOUTS}")
     # The folders that all texts share, such as an archive's top one, name no author.
     shared = len(shared_folder(file.path for file in texts))
     named = [(as_label(file.path[shared:]), file) for file in texts]
     has_folders = 2 * sum("/" in name for name, _ in named) >= len(named)
-    entry_of = _in_author_folder if has_folders else _by_file_name
-    entries = [entry_of(name, file) for name, file in named]
+    entries = [_named_entry(name, file, has_folders) for name, file in named]
     if submitted := from_downloads(storage, listing.root, entries, notes):
         return submitted
     if has_folders:
@@ -170,19 +163,16 @@ def _document_files(listing: Listing, notes: list[str]) -> list[FileInfo]:
     return texts
 
 
-def _in_author_folder(name: str, file: FileInfo) -> CorpusEntry:
-    author, inside, _ = SPLIT_FOLDER.sub("", name).partition("/")
-    id = without_suffix(name)
-    found = author if inside else None
-    return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=not inside)
-
-
-def _by_file_name(name: str, file: FileInfo) -> CorpusEntry:
-    author, _, title = stem(name).partition("_")
-    has_author = author and title and "/" not in name
-    id = without_suffix(name)
-    found = author if has_author else None
-    return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=True)
+def _named_entry(name: str, file: FileInfo, has_folders: bool) -> CorpusEntry:
+    """Takes the author from the top folder, or else from a file name like ``author_title``."""
+    if has_folders:
+        author, slash, _ = SPLIT_FOLDER.sub("", name).partition("/")
+        has_author, is_loose = bool(slash), not slash
+    else:
+        author, _, title = stem(name).partition("_")
+        has_author, is_loose = bool(author and title) and "/" not in name, True
+    id, found = without_suffix(name), author if has_author else None
+    return CorpusEntry(file.path, found, name, file.size, id=id, is_loose=is_loose)
 
 
 def _names_have_authors(entries: list[CorpusEntry]) -> bool:

@@ -164,17 +164,13 @@ def _add_metadata(storage: ArchiveStorage, inventory: Inventory, paths: list[str
     for path in sorted(filter(_is_truth_name, paths), key=_truth_rank):
         truths.setdefault(parent(path), []).append(path)
     contents = {parent(path): path for path in paths if base_name(path).lower() == "contents.json"}
-    file_sets = {
-        (own_folder, stem(o).lower())
-        for o, own_folder in inventory.folders.items()
-        if o != own_folder
-    }
-    for origin, own_folder in inventory.folders.items():
-        nearest_first = sorted(with_ancestors([own_folder]), key=len, reverse=True)
+    file_sets = {(home, stem(o).lower()) for o, home in inventory.folders.items() if o != home}
+    for origin, home in inventory.folders.items():
+        nearest_first = sorted(with_ancestors([home]), key=len, reverse=True)
         if inventory.root not in nearest_first:  # The input is itself one problem's folder.
             nearest_first.insert(0, inventory.root)
         near = [path for folder in nearest_first for path in truths.get(folder, ())]
-        own = [path for path in near if _truth_owner(path) == (own_folder, stem(origin).lower())]
+        own = [path for path in near if _truth_owner(path) == (home, stem(origin).lower())]
         common = [path for path in near if _truth_owner(path) not in file_sets]
         if own or common:
             inventory.truth_files[origin] = (own or common)[0]
@@ -291,8 +287,6 @@ def _estimated_bytes(storage: Storage, inventory: Inventory) -> int:
     total += sum(location.size for location in inventory.listed)
     for listed in inventory.manifests.values():
         sample = listed.locations[:: max(1, len(listed.locations) // _MANIFEST_SAMPLE)]
-        size = sum(
-            size_or_zero(storage, each.questioned) * (1 + len(each.known)) for each in sample
-        )
-        total += size * len(listed.locations) // max(1, len(sample))
+        sizes = [size_or_zero(storage, each.questioned) * (1 + len(each.known)) for each in sample]
+        total += sum(sizes) * len(listed.locations) // max(1, len(sample))
     return total

@@ -104,9 +104,7 @@ def find_problem_folders(listing: Listing) -> tuple[list[ProblemLocation], list[
     strays = with_ancestors(map(parent, folders)) - (known.keys() & questioned.keys())
     problems = folders - strays
     problems |= _misnamed_folders(problems, others) - strays
-    return [
-        _folder_location(each, known[each], questioned[each]) for each in sorted(problems)
-    ], others
+    return [_location(each, known[each], questioned[each]) for each in sorted(problems)], others
 
 
 def with_ancestors(folders: Iterable[str]) -> set[str]:
@@ -133,9 +131,7 @@ def _name_pattern(folder: str) -> tuple[str, str]:
     return parent(folder), re.sub(r"\d+", "0", base_name(folder))
 
 
-def _folder_location(
-    folder: str, known: list[FileInfo], questioned: list[FileInfo]
-) -> ProblemLocation:
+def _location(folder: str, known: list[FileInfo], questioned: list[FileInfo]) -> ProblemLocation:
     fault = ""
     if not questioned:
         fault = f"{folder}: has no questioned document; name it unknown.txt"
