@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 
 import pytest
 
@@ -106,3 +107,23 @@ def test_a_text_that_is_too_short_says_so(user, writers):
     user.add(project, files, {"role-0": "known", "role-1": "questioned"})
     page = compare(user, project).text
     assert "could not finish" in page and "b.txt has 2 words" in page and str(user.home) not in page
+
+
+def test_a_collection_is_grouped_and_segmented(user, writers):
+    project = user.begin("collection")
+    texts = {f"{w}{n}.txt": writers.text(w, n, 700) for w in (1, 2) for n in "ab"}
+    assert "See the hands among them" in user.add(project, texts).text
+    grouped = user.post(f"/collections/{project}/run")
+    assert "4 texts in " in grouped.text
+    assert "1a.txt" in user.get(f"{grouped.request.path}/list.csv").text
+    parted = user.post(
+        f"/collections/{project}/run", segment=user.row("texts", name="1a.txt")["id"]
+    )
+    assert "Hand 1" in parted.text
+
+
+def test_every_link_in_a_template_has_a_route(user):
+    sources = Path(user.app.root_path, "templates").iterdir()
+    pattern = r"""["']((?:cases|checking|classes|projects|uploads)\.\w+)["']"""
+    linked = {name for path in sources for name in re.findall(pattern, path.read_text("utf-8"))}
+    assert "cases.result" in linked and linked <= user.app.view_functions.keys()
