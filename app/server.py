@@ -78,9 +78,9 @@ def create_app(home: Path, key: str) -> flask.Flask:
         SESSION_COOKIE_NAME="samehand-notice",
         SESSION_COOKIE_SAMESITE="Strict",
         TRUSTED_HOSTS=_HOSTS,
-        MAX_CONTENT_LENGTH=uploads.MOST_BYTES,
+        MAX_CONTENT_LENGTH=uploads.MAX_BYTES,
         MAX_FORM_MEMORY_SIZE=64 << 20,
-        MAX_FORM_PARTS=uploads.MOST_FILES + 10,
+        MAX_FORM_PARTS=uploads.MAX_FILES + 10,
     )
     app.jinja_options = {"trim_blocks": True, "undefined": jinja2.StrictUndefined}
     app.jinja_env.globals.update(say=wording, uploads=uploads, project_url=common.project_url)
@@ -203,7 +203,7 @@ def _run(app: flask.Flask, port: int, browser: bool, announce: Callable[[str], N
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = waitress.create_server(
-            app, host=_HOSTS[0], port=port, threads=8, max_request_body_size=uploads.MOST_BYTES
+            app, host=_HOSTS[0], port=port, threads=8, max_request_body_size=uploads.MAX_BYTES
         )
     except OSError as error:
         raise InputError(f"--port {port}: {error.strerror}; choose another") from None

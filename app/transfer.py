@@ -19,7 +19,7 @@ DOCUMENT_SUFFIXES = (".html", ".pdf", ".svg")
 _TABLES = "projects students name_questions assignments texts decisions runs findings"
 _DATA = "samehand.json"
 _ID = re.compile(r"\b[0-9a-f]{16}\b")
-_MOST_UNPACKED_BYTES = 2 << 30
+_MAX_UNPACKED_BYTES = 2 << 30
 _BAD_CONTENT_ERRORS = (LookupError, ValueError, TypeError, AttributeError)
 
 
@@ -47,7 +47,7 @@ def load(store: Store, path: Path, name: str) -> str:
     """Adds a copy of an exported project, and returns its id. Raises `InputError` if damaged."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(each.file_size for each in archive.infolist()) > _MOST_UNPACKED_BYTES:
+            if sum(each.file_size for each in archive.infolist()) > _MAX_UNPACKED_BYTES:
                 raise InputError(f"{name} would unpack to over 2 GB, which is the limit.")
             data = archive.read(_DATA).decode()
             content = json.loads(data)

@@ -22,15 +22,15 @@ from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.tasks.attribution.candidates import (
     Ranking,
-    candidate_of,
+    build_roster,
+    count_text,
+    pool_candidate,
     queries_of,
     rank_shard,
-    roster_of,
-    sample_of,
     trial_length,
 )
 from samehand.stylometry.tasks.attribution.decision import OpenSetRule
-from samehand.stylometry.tasks.attribution.texts import prepare
+from samehand.stylometry.tasks.attribution.texts import clean_and_summarize
 from samehand.stylometry.text.splitting import sampled, spread_passages
 from samehand.stylometry.training.corpus import is_held_out
 from samehand.stylometry.verifier.direct import references_from
@@ -79,19 +79,20 @@ def ranked(known: Texts, asked: Texts, language: str) -> list[Ranking]:
     """The command's own steps as plain calls, less the slow search for shared text."""
     settings = load_config("default", {"language": language})
     texts = [
-        prepare(text, settings) for text in (*known, *(replace(t, author=None) for t in asked))
+        clean_and_summarize(text, settings)
+        for text in (*known, *(replace(t, author=None) for t in asked))
     ]
-    roster = roster_of([text.facts for text in texts], [], settings.seed)
+    roster = build_roster([text.facts for text in texts], [], settings.seed)
     if asked:
         roster = replace(roster, held_out=frozenset())
     comparer = Comparer(language, references_from(known, settings)[language])
     queries, by_author = [], defaultdict(list)
     for text in texts:
-        sample = sample_of(text, comparer)
+        sample = count_text(text, comparer)
         queries += queries_of(text, sample, roster)
         if text.facts.key in roster.works:
             by_author[text.facts.author].append((text.facts, sample))
-    pools = [candidate_of(author, own, roster) for author, own in by_author.items()]
+    pools = [pool_candidate(author, own, roster) for author, own in by_author.items()]
     return list(rank_shard(pools, queries, comparer))
 
 

@@ -28,8 +28,8 @@ from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.model.sampling import passages_of, select
 from samehand.stylometry.tasks.clustering import grouping
-from samehand.stylometry.tasks.clustering.grouping import all_pairs, partition, traits_of
-from samehand.stylometry.tasks.clustering.results import Across
+from samehand.stylometry.tasks.clustering.grouping import all_pairs, pair_traits, partition
+from samehand.stylometry.tasks.clustering.results import BetweenGroups
 from samehand.stylometry.tasks.clustering.texts import (
     SAMPLED_PASSAGES,
     Collection,
@@ -103,11 +103,11 @@ def compared(texts: Sequence[CorpusText]) -> tuple[np.ndarray, np.ndarray, list[
     return shares, subjects, [rows.get(id, -1 - place) for place, id in enumerate(ids)]
 
 
-def clustered(texts: Sequence[CorpusText]) -> tuple[list[int], Across]:
+def clustered(texts: Sequence[CorpusText]) -> tuple[list[int], BetweenGroups]:
     """The steps of the pipeline that decide the groups, called directly."""
     shares, subjects, rows = compared(texts)
     found = partition(shares, subjects, len(shares))
-    across = Across.of(found.across)
+    across = BetweenGroups.of(found.across)
     labels = (found.labels * (not across.is_one_hand)).tolist()
     return [labels[row] if row >= 0 else row for row in rows], across
 
@@ -139,7 +139,7 @@ def fit() -> dict[str, float]:
         by_row = {row: text.author for row, text in zip(rows, texts, strict=True)}
         authors, ratios = np.array([by_row[row] for row in range(len(shares))]), shares.sum(axis=2)
         grown = grouping.RatioTree.grow(ratios)
-        inputs += list(grown.fork_inputs(ratios, traits_of(shares, subjects)))
+        inputs += list(grown.fork_inputs(ratios, pair_traits(shares, subjects)))
         for left, right in grown.forks:
             is_same = authors[grown.texts_under[left], None] == authors[grown.texts_under[right]]
             shares_same.append(is_same.mean())

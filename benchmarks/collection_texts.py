@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corpora import corpus_path, texts_by_author
 
-from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.training.corpus import is_held_out
 
 ELTEC = tuple(f"novels_{code}" for code in ("cs", "it", "no", "pt", "ro", "sv"))
@@ -35,7 +35,7 @@ def works(source: str, held_out: bool) -> dict[str, list[Work]]:
 
     if source in _WHOLE:
         for text in texts_by_author("reuters/train" if source == "reuters" else source):
-            add(text.author, text.work, _WHOLE[source], prose_of(text.document.text))
+            add(text.author, text.work, _WHOLE[source], main_text(text.document.text))
     else:
         name, _, language = source.partition(":")
         with corpus_path(f"everyday/{name}.jsonl").open(encoding="utf-8") as lines:

@@ -14,7 +14,7 @@ from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import Usage
-from samehand.stylometry.training.corpus import as_measured, is_held_out
+from samehand.stylometry.training.corpus import is_held_out, preprocess
 from samehand.stylometry.verifier.direct import references_from
 
 SOURCES = {
@@ -38,7 +38,7 @@ def authors_of(name):
 
 
 def side_of(texts, code):
-    return Side([("", as_measured(text, code)) for text in texts], texts)
+    return Side([("", preprocess(text, code)) for text in texts], texts)
 
 
 def key_of(habit):

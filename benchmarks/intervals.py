@@ -29,16 +29,16 @@ from samehand.stylometry.evidence.trials import pool_of
 from samehand.stylometry.evidence.validation import Validator
 from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.training.assessment import (
-    Texts,
+    CaseTexts,
     fit_intervals,
     interval_regressions,
     repeated_cases,
 )
-from samehand.stylometry.training.corpus import OWN, Text, all_cleaned, by_source
+from samehand.stylometry.training.corpus import OWN, Text, by_source, preprocess_corpus
 from samehand.stylometry.training.trials import by_author
 from samehand.stylometry.verifier import intervals
-from samehand.stylometry.verifier.direct import measure_all, prepare
-from samehand.stylometry.verifier.intervals import REFERENCE, Setting
+from samehand.stylometry.verifier.direct import measure_all, prepare_problems
+from samehand.stylometry.verifier.intervals import REFERENCE, CaseFeatures
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
@@ -58,7 +58,7 @@ REFERENCE_AUTHORS, NEW_AUTHORS, FITTED_AUTHORS = 30, 100, 140
 def cleaned(texts: Sequence[Text], most_authors: int) -> list[Text]:
     authors = list(by_author([text for text in texts if text.kind == OWN]).values())
     random.Random(0).shuffle(authors)
-    return all_cleaned([text for own in authors[:most_authors] for text in own])
+    return preprocess_corpus([text for own in authors[:most_authors] for text in own])
 
 
 @cache
@@ -85,7 +85,7 @@ def references_of(texts: Sequence[Text], language: str, judge: Judge) -> Referen
     return References(Source.CORPUS if reference else Source.NONE, lambda _: reference)
 
 
-def problems_of(cases: Sequence[Texts], language: str) -> list[Problem]:
+def problems_of(cases: Sequence[CaseTexts], language: str) -> list[Problem]:
     return [
         Problem(
             str(number),
@@ -98,7 +98,7 @@ def problems_of(cases: Sequence[Texts], language: str) -> list[Problem]:
 
 
 def judged(
-    cases: Sequence[Texts], language: str, references: References, judge: Judge
+    cases: Sequence[CaseTexts], language: str, references: References, judge: Judge
 ) -> list[Verdict]:
     measured = measure_all(problems_of(cases, language), judge.settings, references)
     return list(map(judge.decide, measured))
@@ -113,11 +113,11 @@ def fit(method: str) -> None:
     else:
         judge = load_judge(overrides={"methods": [method]})
 
-        def score(cases: Sequence[Texts], language: str, others: Sequence[Text]) -> list:
+        def score(cases: Sequence[CaseTexts], language: str, others: Sequence[Text]) -> list:
             references = references_of(others, language, judge)
             found = measure_all(problems_of(cases, language), judge.settings, references)
             return [
-                None if ratio is None else Setting(ratio, None, each.lengths, each.hands)
+                None if ratio is None else CaseFeatures(ratio, None, each.lengths, each.hands)
                 for each in found
                 for ratio in [judge.decide(each).log10_lr]
             ]
@@ -169,7 +169,7 @@ def coverage(judge: Judge, name: str, held_out: bool) -> list:
 
 def new_cases(
     authors: Sequence[Sequence[Text]], known: int, words: int, chance: random.Random
-) -> Iterator[tuple[Texts, bool]]:
+) -> Iterator[tuple[CaseTexts, bool]]:
     """The openings of texts drawn at random, without any of the validation's own code."""
     drawn = []
     for own in authors:
@@ -179,8 +179,8 @@ def new_cases(
             drawn.append([text[: [*word_starts(text), len(text)][words]].strip() for text in texts])
     drawn = drawn[:NEW_AUTHORS]
     for own, stranger in zip(drawn, drawn[1:] + drawn[:1], strict=True):
-        yield Texts(tuple(own[1:]), own[0]), True
-        yield Texts(tuple(own[1:]), stranger[0]), False
+        yield CaseTexts(tuple(own[1:]), own[0]), True
+        yield CaseTexts(tuple(own[1:]), stranger[0]), False
 
 
 def validation(judge: Judge, name: str, held_out: bool, draws: int) -> list:
@@ -197,7 +197,7 @@ def validation(judge: Judge, name: str, held_out: bool, draws: int) -> list:
         ratios = [each.log10_lr or 0 for each in verdicts]
         cllr = Answers(truth, ratios, ratios).report()["cllr"]
 
-        (case,) = prepare(problems_of(cases[:1], language), judge.settings, references)
+        (case,) = prepare_problems(problems_of(cases[:1], language), judge.settings, references)
         validator = Validator(corpus_of(others), judge)
         stated = validator.validate(case.problem, case, verdicts[0], {}).performance.cllr
         found.append((stated.value, cllr, stated.low <= cllr <= stated.high))
@@ -210,11 +210,16 @@ def validation(judge: Judge, name: str, held_out: bool, draws: int) -> list:
 
 HEADERS = {
     "coverage": [
-        *("Texts", "Cases", "Other texts and another reference", "Other halves of the same texts"),
+        *(
+            "CaseTexts",
+            "Cases",
+            "Other texts and another reference",
+            "Other halves of the same texts",
+        ),
         *("With no reference", "The reference's part alone", "Median width, log10"),
     ],
     "validation": [
-        *("Texts", "Cllr by `--validate`", "Cllr of new authors", "Mean gap"),
+        *("CaseTexts", "Cllr by `--validate`", "Cllr of new authors", "Mean gap"),
         *("Typical gap of one draw", "Draws whose interval holds"),
     ],
 }

@@ -7,7 +7,7 @@ from corpora import Labelled, texts_by_author
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.problems import sources_by_author
+from samehand.stylometry.evidence.problems import pools_by_author
 
 _PASSAGES_AN_AUTHOR, _PAIRS_OF_A_KIND = 50, 100
 # More alike than this, two news stories are one story filed twice.
@@ -18,7 +18,7 @@ def misleading_pairs(corpus: str, words: int) -> dict[str, Labelled]:
     """``misleading``: different authors who share the most content words, and one author who
     shares the fewest. ``random``: the same passages, paired by chance."""
     rng, passages = random.Random(0), []
-    for author, sources in sources_by_author(texts_by_author(corpus), words, rng).items():
+    for author, sources in pools_by_author(texts_by_author(corpus), words, rng).items():
         own = [(number, first) for number, each in enumerate(sources) for first in each.unused]
         for number, first in rng.sample(own, min(len(own), _PASSAGES_AN_AUTHOR)):
             passages.append((author, number, sources[number].passage(first, words)))

@@ -12,14 +12,14 @@ from samehand.formats.inputs.problem_sets import read_labels, read_problems, sur
 from samehand.formats.outputs import verify
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import choose
+from samehand.pipeline.config.choices import resolve_options
 from samehand.stylometry.evidence.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
 from samehand.stylometry.verifier.direct import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 
-storage, choices = LocalStorage(), choose()
+storage, choices = LocalStorage(), resolve_options()
 found, folder = survey(storage, sys.argv[1]), RunFolder(storage, sys.argv[2])
 problems = [normalize(problem, choices.config) for problem in read_problems(storage, found)]
 cohorts = references_from(problems, choices.config)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.config.choices import choose
+from samehand.pipeline.config.choices import resolve_options
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.evidence.rescoring import Rescorer, Rolling, rolling_score
 from samehand.stylometry.verifier.direct import references_from
@@ -26,7 +26,7 @@ def measure(novels: Path, *, with_reference: bool) -> dict[str, float]:
         for path in sorted(novels.glob("*.txt"))
     }
     works, author = list(words), {work: work.partition("_")[0] for work in words}
-    choices = choose(language="en", default_source="none")
+    choices = resolve_options(language="en", default_source="none")
 
     def passage(work: str, size: int) -> Document:
         return Document(work, " ".join(words[work][:size]))

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from samehand.formats.inputs.corpus import CorpusListing
     from samehand.formats.messages import Selection
 
-Place = str | os.PathLike[str]
+PathArg = str | os.PathLike[str]
 
 
-def located(place: Place) -> str:
+def absolute_path(place: PathArg) -> str:
     """Returns an absolute path or URL, which is valid on every worker."""
     if not isinstance(place, str | os.PathLike):
         raise InputError(
@@ -25,21 +25,24 @@ def located(place: Place) -> str:
     return absolute(os.fspath(place))
 
 
-def all_located(places: Place | Iterable[Place]) -> list[str]:
-    """`located`, for an argument that takes one path or several."""
+def absolute_paths(places: PathArg | Iterable[PathArg]) -> list[str]:
+    """`absolute_path`, for an argument that takes one path or several."""
     if isinstance(places, str) or not isinstance(places, Iterable):
-        return [located(places)]
-    return [located(each) for each in places]
+        return [absolute_path(places)]
+    return [absolute_path(each) for each in places]
 
 
-def corpus_at(
-    places: Place | Iterable[Place], *, labelled: bool = True, messages: "Selection | None" = None
+def list_corpora(
+    places: PathArg | Iterable[PathArg],
+    *,
+    labelled: bool = True,
+    messages: "Selection | None" = None,
 ) -> "CorpusListing":
     """`list_corpus`, for an argument that takes one corpus or several."""
     from samehand.formats.inputs.corpus import CorpusListing, list_corpus
     from samehand.formats.messages import Selection
 
-    paths = dict.fromkeys(all_located(places))
+    paths = dict.fromkeys(absolute_paths(places))
     if not paths:
         raise InputError("no corpus was given; name a folder, an archive or a table")
     messages = messages or Selection()

@@ -21,14 +21,14 @@ from samehand.stylometry.tasks.attribution.candidates import (
     CandidateRoster,
     CountedText,
     Ranking,
+    build_roster,
     check_candidates,
-    pooled,
-    roster_of,
+    pool_counts,
     with_default_method,
 )
-from samehand.stylometry.tasks.attribution.decision import Decider, Row, trials_of
+from samehand.stylometry.tasks.attribution.decision import Decider, Row, held_out_trials
 from samehand.stylometry.tasks.attribution.reasons import (
-    MOST_QUESTIONED,
+    MAX_QUESTIONED,
     Leaf,
     TextTree,
     grow_tree,
@@ -39,8 +39,8 @@ from samehand.stylometry.tasks.attribution.texts import (
     Copy,
     Sketches,
     TextSummary,
+    clean_and_summarize,
     joined,
-    prepare,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
@@ -49,9 +49,17 @@ from samehand.transforms.reference import (
     Reference,
     SamplePassages,
     as_side_input,
-    cohort_in,
+    reference_in,
 )
-from samehand.transforms.stage import Join, Stage, attempt, count, routed, settings_of, split
+from samehand.transforms.stage import (
+    Join,
+    Stage,
+    count,
+    run_or_reject,
+    settings_of,
+    split_rejections,
+    tag_rejection,
+)
 
 # --- Cleaning the texts
 
@@ -89,7 +97,7 @@ class PrepareTexts(Stage):
             | "Join" >> beam.MapTuple(lambda _, all: (False, joined(all))).with_output_types(Any)
         )
         raw = (known, asked) | "Texts" >> beam.Flatten()
-        texts, unusable = split(raw, beam.Map(_prepare, self.settings))
+        texts, unusable = split_rejections(raw, beam.Map(_prepare, self.settings))
         texts, not_own = texts | KeepOwnTexts(self.settings)
         rejections = (unusable, not_own) | "Rejections" >> beam.Flatten()
 
@@ -109,7 +117,7 @@ class PrepareTexts(Stage):
         except InputError as error:
             reasons = sorted(each.reason for each in rejections)
             raise InputError("; ".join([str(error), *reasons[:1]])) from None
-        return roster_of(facts, copies, self.settings.seed)
+        return build_roster(facts, copies, self.settings.seed)
 
 
 @dataclass(eq=False)
@@ -133,16 +141,18 @@ class KeepOwnTexts(Stage):
             texts
             | "Passages" >> beam.FlatMap(own_prose.sample_passages, settings.seed)
             | "Sample" >> beam.CombineGlobally(SamplePassages(settings.reference.size))
-            | "Recurring" >> beam.Map(own_prose.recurring_in)
+            | "Recurring" >> beam.Map(own_prose.recurring_passages)
         )
         runs = AsIter(texts | "Runs" >> beam.FlatMap(own_prose.questioned_runs))
-        asked = AsSingleton(once | "Pool" >> beam.Map(lambda _, all: own_prose.pooled(all), runs))
+        asked = AsSingleton(
+            once | "Pool" >> beam.Map(lambda _, all: own_prose.sorted_run_hashes(all), runs)
+        )
         candidates = (
             texts
             | "Candidates" >> beam.Filter(lambda text: text.facts.author)
             | "CutCandidates" >> beam.Map(own_prose.candidate_prose, recurring, asked, settings)
         )
-        known, unusable = split(candidates, beam.Map(_text_of))
+        known, unusable = split_rejections(candidates, beam.Map(_text_of))
         stretches = AsIter(candidates | "Stretches" >> beam.FlatMap(lambda pair: pair[1]))
         shared = AsSingleton(
             once | "Shared" >> beam.Map(lambda _, all: own_prose.shared_stretches(all), stretches)
@@ -157,15 +167,19 @@ class KeepOwnTexts(Stage):
 
 
 def _text_of(found: Any) -> Any:
-    return routed(found[0])
+    return tag_rejection(found[0])
 
 
 def _prepare(given: Any, settings: VerifierSettings) -> Any:
     is_known, text = given
     name = text.document.name
     if is_known and not text.author:
-        return routed(Rejection(text.work, name, f"{name}: a candidate's text needs an author"))
-    return attempt(lambda: prepare(text, settings), text.work, name, "texts_prepared")
+        return tag_rejection(
+            Rejection(text.work, name, f"{name}: a candidate's text needs an author")
+        )
+    return run_or_reject(
+        lambda: clean_and_summarize(text, settings), text.work, name, "texts_prepared"
+    )
 
 
 # --- Ranking the candidates
@@ -242,7 +256,7 @@ class Attribute(Stage):
         found = inputs | PrepareTexts(settings, self.place)
         rankings, samples = (found.texts, found.roster) | RankCandidates(settings, reference)
 
-        trials = AsList(rankings | "Trials" >> beam.FlatMap(trials_of))
+        trials = AsList(rankings | "Trials" >> beam.FlatMap(held_out_trials))
         options = settings, self.source, self.open_set
         decider = found.roster | "Decider" >> beam.Map(
             Decider, trials, AsList(found.copies), *options
@@ -298,13 +312,13 @@ class RankCandidates(Stage):
 def _comparer(
     roster: CandidateRoster, packed: Mapping[str, bytes], settings: VerifierSettings
 ) -> Comparer:
-    reference = cohort_in(packed, roster.language)
+    reference = reference_in(packed, roster.language)
     return Comparer(roster.language, reference, settings.families, settings.reference.minimum)
 
 
 def _encoded(text: CleanedText, roster: CandidateRoster, *model: Any) -> Iterator[Any]:
     if not text.facts.author or text.facts.key in roster.works:
-        yield text, candidates.sample_of(text, _comparer(roster, *model))
+        yield text, candidates.count_text(text, _comparer(roster, *model))
 
 
 def _queries(counted: Any, roster: CandidateRoster) -> Iterator[Any]:
@@ -315,7 +329,7 @@ def _queries(counted: Any, roster: CandidateRoster) -> Iterator[Any]:
 def _pooled(group: Any, roster: CandidateRoster) -> Any:
     author, texts = group
     shard = roster.authors[author] // candidates.SHARD_SIZE
-    return str(shard), candidates.candidate_of(author, texts, roster)
+    return str(shard), candidates.pool_candidate(author, texts, roster)
 
 
 def _ranked(shard: Any, queries: Iterable[Any], *model: Any) -> Iterator[Any]:
@@ -345,7 +359,7 @@ class GiveReasons(Stage):
 
     def __init__(self, ids: Iterable[str], families: tuple[str, ...]) -> None:
         super().__init__()
-        self.ids = frozenset(sorted(ids)[: reasons.MOST_TEXTS])
+        self.ids = frozenset(sorted(ids)[: reasons.MAX_TEXTS])
         self.families = families
 
     def expand(self, inputs: tuple[PCollection[CleanedText], PCollection[Row]]) -> PCollection[Any]:
@@ -367,7 +381,7 @@ class GiveReasons(Stage):
             yield row["id"], [entry["author"] for entry in row["ranking"][:2]]
 
 
-class GrowTree(Stage):
+class BuildTree(Stage):
     """Clusters the candidates' works and the first of the questioned texts ``ids``.
 
     In: ``(roster, rankings, samples)``.
@@ -376,7 +390,7 @@ class GrowTree(Stage):
 
     def __init__(self, ids: Iterable[str], families: tuple[str, ...]) -> None:
         super().__init__()
-        self.ids = frozenset(sorted(ids)[:MOST_QUESTIONED])
+        self.ids = frozenset(sorted(ids)[:MAX_QUESTIONED])
         self.families = families
 
     def expand(self, inputs: tuple[PCollection[Any], ...]) -> PCollection[TextTree]:
@@ -421,14 +435,14 @@ class WriteAttributions(Stage):
         self.folder, self.families = folder, families
         self.listed = {entry.author or "" for entry in corpus.entries}
         self.notes = corpus.notes
-        self.ids = sorted(set(ids))[: max(reasons.MOST_TEXTS, MOST_QUESTIONED)]
+        self.ids = sorted(set(ids))[: max(reasons.MAX_TEXTS, MAX_QUESTIONED)]
 
     def expand(
         self, inputs: tuple[AttributedInDetail, PCollection[Rejection]]
     ) -> PCollection[Staged]:
         (rows, summary, prepared, rankings, samples), rejections = inputs
         why = (prepared.texts, rows) | GiveReasons(self.ids, self.families)
-        grown = (prepared.roster, rankings, samples) | GrowTree(self.ids, self.families)
+        grown = (prepared.roster, rankings, samples) | BuildTree(self.ids, self.families)
         lists = map(AsList, (rows, prepared.facts, rejections))
         return summary | "Stage" >> beam.FlatMap(
             self._stage, *lists, AsDict(why), AsSingleton(grown)
@@ -443,7 +457,7 @@ class WriteAttributions(Stage):
         why: Mapping[str, list[Row]],
         grown: TextTree,
     ) -> Iterator[Any]:
-        lost = decision.about_lost(self.listed - {each.author for each in facts})
+        lost = decision.unranked_warnings(self.listed - {each.author for each in facts})
         warnings = [*map(str, lost), *summary["warnings"], *self.notes]
         summary = summary | {"rejected": len(rejections), "warnings": warnings}
         rows = [
@@ -456,7 +470,7 @@ class WriteAttributions(Stage):
 
 def _pooled_leaf(group: Any) -> Any:
     leaves, samples = zip(*group[1], strict=True)
-    return leaves[0], pooled(samples).counts
+    return leaves[0], pool_counts(samples).counts
 
 
 def _questioned(text: CleanedText, pairs: Pairs) -> Iterator[tuple[str, CleanedText]]:
@@ -471,7 +485,7 @@ def _excerpts(text: CleanedText, pairs: Pairs) -> Iterator[tuple[str, reasons.Ca
 
 def _to_texts(grouped: tuple[str, Iterable[Any]], pairs: Pairs) -> Iterator[tuple[str, Any]]:
     author, excerpts = grouped
-    chosen = reasons.standing_for(excerpts)
+    chosen = reasons.sample_excerpts(excerpts)
     return ((id, (author, chosen)) for id, pair in pairs.items() if author in pair)
 
 

@@ -79,7 +79,7 @@ _MODULES = ("portable_runner", "s3io")
 
 
 @contextlib.contextmanager
-def logging_kept() -> Iterator[None]:
+def preserve_logging() -> Iterator[None]:
     """Undoes Beam's call of ``logging.basicConfig``, which would disable the caller's own.
 
     Python's handler of last resort stands in meanwhile, and shows what it would have shown anyway.
@@ -93,7 +93,7 @@ def logging_kept() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def errors_told_once() -> Iterator[None]:
+def suppress_duplicate_errors() -> Iterator[None]:
     """Drops Beam's log records for errors that it also raises."""
 
     def is_news(record: logging.LogRecord) -> bool:
@@ -108,7 +108,7 @@ def errors_told_once() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def as_outside_ipython() -> Iterator[None]:
+def hide_ipython() -> Iterator[None]:
     """Keeps Beam from loading its interactive runner in a notebook, which fails with pandas 3."""
     is_in_ipython, interactive_utils.is_in_ipython = interactive_utils.is_in_ipython, lambda: False
     try:
@@ -118,11 +118,11 @@ def as_outside_ipython() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def left_as_found() -> Iterator[None]:
+def preserve_process_state() -> Iterator[None]:
     """Restores logging, ``random`` and Beam's file systems after a pipeline has run."""
     state, options = random.getstate(), file_system_options()
     try:
-        with logging_kept():
+        with preserve_logging():
             yield
     finally:
         random.setstate(state)

@@ -29,14 +29,14 @@ from samehand.stylometry.tasks.clustering.texts import (
 from samehand.stylometry.verifier.direct import PairVerifier
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
-from samehand.transforms.collection import why_none
+from samehand.transforms.collection import first_reason
 from samehand.transforms.reference import (
     Reference,
     SamplePassages,
     as_side_input,
     references_from_side_input,
 )
-from samehand.transforms.stage import Stage, count, routed, split
+from samehand.transforms.stage import Stage, count, split_rejections, tag_rejection
 
 _NEIGHBOURS, _NEIGHBOURS_IF_LARGE = 3, 1
 
@@ -66,7 +66,9 @@ class PrepareCollection(Stage):
             | "Sample" >> beam.CombineGlobally(SamplePassages(SAMPLED_PASSAGES))
             | "Collection" >> beam.Map(_collection, AsDict(languages), AsList(unusable), settings)
         )
-        own, not_own = split(texts, beam.Map(_own_text, AsSingleton(collection), settings))
+        own, not_own = split_rejections(
+            texts, beam.Map(_own_text, AsSingleton(collection), settings)
+        )
         return own, (unusable, not_own) | beam.Flatten(), collection
 
 
@@ -81,12 +83,12 @@ def _collection(
     settings: VerifierSettings,
 ) -> Any:
     if sum(languages.values()) < 2:
-        raise InputError(f"fewer than two texts could be used{why_none(unusable)}")
+        raise InputError(f"fewer than two texts could be used{first_reason(unusable)}")
     return Collection.of(sample, languages, settings.keeps_own_prose)
 
 
 def _own_text(text: CorpusText, collection: Collection, settings: VerifierSettings) -> Any:
-    return routed(own_text(text, collection, settings))
+    return tag_rejection(own_text(text, collection, settings))
 
 
 def unlabelled(text: CorpusText) -> CorpusText:
@@ -95,7 +97,7 @@ def unlabelled(text: CorpusText) -> CorpusText:
 
 
 @dataclass(eq=False)
-class GroupByHand(Stage):
+class GroupByAuthor(Stage):
     """Splits a large collection into shards of similar texts, and clusters each shard.
 
     In: ``(texts, collection)`` from `PrepareCollection`.
@@ -158,7 +160,7 @@ def _links(
 
 
 def _assign_shards(_collection: Collection, shortlists: Iterable[Any]) -> Any:
-    return shards.deal(shortlists)
+    return shards.assign_shards(shortlists)
 
 
 def _in_shard(text: CorpusText, shard_of: Mapping[str, int]) -> tuple[int, Any]:
@@ -213,7 +215,7 @@ class WriteClusters(Stage):
         rejections: list[Rejection],
     ) -> Iterator[Any]:
         if len(facts) < 2:
-            raise InputError(f"fewer than two texts could be used{why_none(rejections)}")
+            raise InputError(f"fewer than two texts could be used{first_reason(rejections)}")
         by_id, in_order = {each.id: each for each in facts}, [each for _, each in sorted(found)]
         clustering = Clustering(collection, by_id, in_order, self.fixed)
         summary = clustering.summary(self.notes, len(rejections))

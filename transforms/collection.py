@@ -14,7 +14,7 @@ from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE, has_enough, own_document
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.read import ReadCorpus
-from samehand.transforms.stage import Stage, attempt, split
+from samehand.transforms.stage import Stage, run_or_reject, split_rejections
 
 
 @dataclass(eq=False)
@@ -33,13 +33,13 @@ class ReadCollection(Stage):
 
     def expand(self, root: PBegin) -> tuple[PCollection[CorpusText], PCollection[Rejection]]:
         read, unread = root | ReadCorpus(self.listing)
-        texts, unusable = split(read, beam.Map(_clean, self.settings, self.own_prose))
+        texts, unusable = split_rejections(read, beam.Map(_clean, self.settings, self.own_prose))
         return texts, (unread, unusable) | beam.Flatten()
 
 
 def _clean(text: CorpusText, settings: VerifierSettings, own_prose: bool) -> Any:
     work = partial(_cleaned, text, settings, own_prose)
-    return attempt(work, text.work, text.document.name, "texts_cleaned")
+    return run_or_reject(work, text.work, text.document.name, "texts_cleaned")
 
 
 def _cleaned(
@@ -55,7 +55,7 @@ def _cleaned(
     return replace(cleaned, document=document)
 
 
-def why_none(rejections: Sequence[Rejection]) -> str:
+def first_reason(rejections: Sequence[Rejection]) -> str:
     """The end of a message that too few texts were usable: one of the reasons, if there is any."""
     first = min(rejections, key=lambda each: each.id, default=None)
     return f" ({first.id}: {first.reason})" if first else ""

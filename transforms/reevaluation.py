@@ -20,7 +20,7 @@ from samehand.formats.stored.state import (
     Plan,
     State,
     describe_changes,
-    section_of,
+    record_section,
 )
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
@@ -29,8 +29,8 @@ from samehand.stylometry.tasks.reevaluation import (
     LedgerEntry,
     ProblemNames,
     content_digest,
-    named,
     reference_digest,
+    with_names,
     without_names,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -38,7 +38,7 @@ from samehand.stylometry.verifier.verdicts import NO_ANSWER, Judge, Verdict
 from samehand.transforms.io.publish import Publish
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reference import BuildReference, ReadReference, Reference
-from samehand.transforms.stage import REJECTED, Join, Stage, count, routed
+from samehand.transforms.stage import REJECTED, Join, Stage, count, tag_rejection
 from samehand.transforms.verify import Summary, Verify
 
 _STORED, _NAMES, _WORK, _RESULTS = "stored", "names", "work", "results"
@@ -153,7 +153,7 @@ def _split_cached(joined: tuple[str, Any]) -> Iterator[Any]:
 def _name(joined: tuple[str, Any]) -> Iterator[Any]:
     uses, stored, computed = map(list, joined[1])
     (result,) = (*stored, *computed)
-    yield from (routed(named(result, names)) for names in uses)
+    yield from (tag_rejection(with_names(result, names)) for names in uses)
     if isinstance(result, Verdict):
         yield TaggedOutput(_RESULTS, result)
         work = "reused" if stored else "recomputed"
@@ -260,7 +260,7 @@ def _stage_changes(
     count("alerts", len(changes["alerts"]))
 
     yield folder.stage(files.LEDGER, files.ledger_bytes(now)), {}
-    section = section_of(plan, changes, references)
+    section = record_section(plan, changes, references)
     yield folder.stage(files.CHANGES, json_bytes(changes)), {SECTION: section}
     if changes["alerts"]:
         alerts = {"format": FORMAT} | {
@@ -270,7 +270,7 @@ def _stage_changes(
 
 
 @dataclass(eq=False)
-class Conclude(Stage):
+class FinishRun(Stage):
     """Checks that the state's lock is still held, and sets the run's exit status.
 
     In and out: ``Staged``, for `Publish`.

@@ -19,7 +19,7 @@ from samehand.stylometry.model.sampling import select
 from samehand.stylometry.verifier.direct import passages_in, reference_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.io.publish import NameSkipped
+from samehand.transforms.io.publish import RecordSkipped
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.stage import REJECTED, Stage, count, flat_map_in_batches
 
@@ -48,7 +48,7 @@ class BuildReference(Stage):
             .with_outputs(REJECTED, main="kept")
         )
         passages = texts | "Passages" >> cut
-        passages[REJECTED] | NameSkipped()
+        passages[REJECTED] | RecordSkipped()
         return (
             passages.kept
             | "Sample" >> beam.CombinePerKey(SamplePassages(self.settings.reference.size))
@@ -76,14 +76,14 @@ def as_side_input(reference: Reference | None) -> Any:
     return {} if reference is None else beam.pvalue.AsDict(reference)
 
 
-def cohort_in(packed: Mapping[str, bytes], code: str) -> references.Reference | None:
+def reference_in(packed: Mapping[str, bytes], code: str) -> references.Reference | None:
     """Returns the reference of the language ``code`` in that mapping, if it has one."""
     return unpack(packed[code]) if code in packed else None
 
 
 def references_from_side_input(source: str, packed: Mapping[str, bytes]) -> References:
     """Wraps that mapping for the verifier. ``source`` is what verdicts say of its origin."""
-    return References(source, partial(cohort_in, packed))
+    return References(source, partial(reference_in, packed))
 
 
 class SamplePassages(beam.CombineFn):

@@ -12,11 +12,11 @@ from samehand.formats.inputs.roster import Roster, read_paper
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.screen import screening_files
 from samehand.formats.outputs.verify import stage_references
-from samehand.formats.reports.screening import hand_in_report, page_of
+from samehand.formats.reports.screening import hand_in_page_path, hand_in_report
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.rescoring import gather
+from samehand.stylometry.evidence.rescoring import gather_evidence
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.tasks.screening import passages
 from samehand.stylometry.tasks.screening.records import (
@@ -27,9 +27,9 @@ from samehand.stylometry.tasks.screening.records import (
     Student,
     Suggestion,
 )
-from samehand.stylometry.tasks.screening.section import ranked, screen_section, summary_of
+from samehand.stylometry.tasks.screening.section import rank_findings, screen_section, summary_of
 from samehand.stylometry.tasks.screening.students import student_of
-from samehand.stylometry.verifier.direct import prepare
+from samehand.stylometry.verifier.direct import prepare_problems
 from samehand.stylometry.verifier.measuring import measure
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
@@ -37,10 +37,10 @@ from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reference import (
     Reference,
     as_side_input,
-    cohort_in,
+    reference_in,
     references_from_side_input,
 )
-from samehand.transforms.stage import Join, Stage, count, routed, split
+from samehand.transforms.stage import Join, Stage, count, split_rejections, tag_rejection
 
 # --- Reading
 
@@ -63,7 +63,7 @@ class ReadClass(Stage):
             | "List" >> beam.FlatMap(_batches)
             | "Spread" >> beam.Reshuffle()
         )
-        papers, unread = split(batches, beam.FlatMapTuple(_read))
+        papers, unread = split_rejections(batches, beam.FlatMapTuple(_read))
         students = (
             papers
             | "ByStudent" >> beam.Map(_keyed).with_output_types(tuple[str, Any])
@@ -85,7 +85,7 @@ def _read(batch: list[CorpusEntry], is_hand_in: bool) -> Iterator[Any]:
             paper, rejection = read_paper(storage, entry, is_hand_in=is_hand_in)
             yield paper
             if rejection:
-                yield routed(rejection)
+                yield tag_rejection(rejection)
             else:
                 count("texts_read")
 
@@ -181,7 +181,7 @@ def _screen(
     section: Any, settings: VerifierSettings, packed: Mapping[str, bytes], false_alarms: float
 ) -> Any:
     number, students = section
-    reference = cohort_in(packed, students[0].language)
+    reference = reference_in(packed, students[0].language)
     dossiers, report = screen_section(number, students, settings, reference, false_alarms)
     count("hand_ins_compared", report.compared)
     return dossiers, report
@@ -199,7 +199,7 @@ def _runs(section: Any, ignored: Boilerplate) -> Iterator[tuple[int, Any]]:
 # --- Writing
 
 # Habits take most of a screening's time, so a larger section shows them for doubtful hand-ins only.
-_MOST_FULL_PAGES = 50
+_MAX_FULL_PAGES = 50
 
 
 @dataclass(eq=False)
@@ -257,7 +257,7 @@ def _stage_list(
     notes: Sequence[str],
     suggestions: Sequence[Suggestion],
 ) -> Iterator[Any]:
-    findings = ranked(found)
+    findings = rank_findings(found)
     summary = summary_of(findings, sections, record["false_alarms"], notes, suggestions)
     summary["rejected"] = len(rejections)
     yield from ((finding.page, {}) for finding in findings if finding.page)
@@ -277,14 +277,14 @@ def _stage_case(
     if not (dossier.hand_in and dossier.hand_in.document):
         return dossier.finding
     is_doubtful = dossier.finding.flagged or (dossier.finding.log10_lr or 0) <= 0
-    if dossier.problem and (is_doubtful or section.compared <= _MOST_FULL_PAGES):
+    if dossier.problem and (is_doubtful or section.compared <= _MAX_FULL_PAGES):
         references = references_from_side_input(source, packed)
-        (assembled,) = prepare([dossier.problem], judge.settings, references)
+        (assembled,) = prepare_problems([dossier.problem], judge.settings, references)
         verdict = judge.decide(*measure([assembled], judge.settings, references))
-        evidence = gather(
+        evidence = gather_evidence(
             assembled.problem, assembled.case, verdict, judge, shading=False, source=dossier.source
         )
         case = verdict, evidence, assembled.header.documents
     page = hand_in_report(dossier, section, case, record)
     count("pages_written")
-    return dossier.changed(page=folder.stage(page_of(dossier.finding), page)).finding
+    return dossier.changed(page=folder.stage(hand_in_page_path(dossier.finding), page)).finding

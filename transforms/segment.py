@@ -10,32 +10,32 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList, PCollection
 
 from samehand.formats.outputs.results import stage_results
-from samehand.formats.outputs.segment import Excerpted, excerpted, segment_files
+from samehand.formats.outputs.segment import StretchExcerpt, segment_files, stretch_excerpts
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Caution, CorpusText, Rejection
 from samehand.stylometry.tasks.segmenting.results import Segmented
 from samehand.stylometry.tasks.segmenting.rolling import CandidatePools, Windows
 from samehand.stylometry.tasks.segmenting.segmentation import Segmenter
-from samehand.stylometry.text.cleaning import MOST_CHARACTERS
+from samehand.stylometry.text.cleaning import MAX_CHARACTERS
 from samehand.stylometry.verifier.direct import PairVerifier
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
 from samehand.stylometry.verifier.verdicts import Judge
-from samehand.transforms.collection import why_none
+from samehand.transforms.collection import first_reason
 from samehand.transforms.reference import (
     Reference,
     as_side_input,
     references_from_side_input,
 )
-from samehand.transforms.stage import Stage, attempt, split
+from samehand.transforms.stage import Stage, run_or_reject, split_rejections
 
-Found = tuple[Segmented, list[Excerpted]]
+Found = tuple[Segmented, list[StretchExcerpt]]
 """A document's stretches, and as much of their text as the page shows."""
 
 
 @dataclass(eq=False)
-class FindJoins(Stage):
+class FindChangePoints(Stage):
     """Segments each document by itself.
 
     In: ``(documents, known, unusable)``: ``CorpusText`` as it was read; the known author's cleaned
@@ -56,7 +56,9 @@ class FindJoins(Stage):
     ) -> tuple[PCollection[Found], PCollection[Rejection]]:
         documents, known, unusable = inputs
         sides = AsList(known), AsList(unusable), as_side_input(self.reference)
-        return split(documents, beam.Map(_attempt, *sides, self.judge, self.source, self.windows))
+        return split_rejections(
+            documents, beam.Map(_attempt, *sides, self.judge, self.source, self.windows)
+        )
 
 
 def _attempt(
@@ -69,14 +71,14 @@ def _attempt(
     windows: Windows | None,
 ) -> Any:
     if windows and len({each.author for each in known}) < 2:
-        raise InputError(f"--candidates: fewer than two have a usable text{why_none(unusable)}")
+        raise InputError(f"--candidates: fewer than two have a usable text{first_reason(unusable)}")
     if unusable and not known:
-        raise InputError(f"--known: no text could be used{why_none(unusable)}")
+        raise InputError(f"--known: no text could be used{first_reason(unusable)}")
     references = references_from_side_input(source, packed)
     work = partial(
         _segment, text, sorted(known, key=lambda each: each.work), judge, references, windows
     )
-    return attempt(work, text.work, text.document.name, "documents_segmented")
+    return run_or_reject(work, text.work, text.document.name, "documents_segmented")
 
 
 def _segment(
@@ -86,8 +88,8 @@ def _segment(
     references: References,
     windows: Windows | None,
 ) -> Found | Rejection:
-    if len(text.document.text) > MOST_CHARACTERS:
-        raise InputError(f"has over {MOST_CHARACTERS:,} characters; give it in parts")
+    if len(text.document.text) > MAX_CHARACTERS:
+        raise InputError(f"has over {MAX_CHARACTERS:,} characters; give it in parts")
     cleaned = normalize_text(text, judge.settings, whole=True)
     if isinstance(cleaned, Rejection):
         return cleaned
@@ -106,7 +108,7 @@ def _segment(
         documents = [replace(each.document, name=each.work) for each in known]
         segmenter = Segmenter(text.work, text.document, verifier, documents)
         found = segmenter.run()
-    return found, excerpted(segmenter.layout, found.stretches)
+    return found, stretch_excerpts(segmenter.layout, found.stretches)
 
 
 @dataclass(eq=False)
@@ -131,7 +133,7 @@ class WriteSegments(Stage):
         self, _: bytes, found: list[Any], known: list[Any], rejections: list[Rejection]
     ) -> Iterator[Any]:
         if not found:
-            raise InputError(f"no document could be used{why_none(rejections)}")
+            raise InputError(f"no document could be used{first_reason(rejections)}")
         found = sorted(found, key=lambda each: each[0].id)
         by_one_author = [] if found[0][0].attribution else sorted(id for id, _ in known)
         files = segment_files(found, by_one_author, rejections)

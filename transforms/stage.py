@@ -81,15 +81,15 @@ def _counter(name: str) -> Any:
 REJECTED = "rejected"
 
 
-def routed(result: Any) -> Any:
-    """Tags a `Rejection` for the second output of `split`, and returns anything else unchanged."""
+def tag_rejection(result: Any) -> Any:
+    """Tags a `Rejection` for `split_rejections`, and returns anything else unchanged."""
     if isinstance(result, Rejection):
         count("rejections")
         return TaggedOutput(REJECTED, result)
     return result
 
 
-def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
+def run_or_reject(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
     """Runs ``work``, turning an `InputError` into a tagged `Rejection` and counting successes."""
     try:
         result = work()
@@ -97,13 +97,13 @@ def attempt(work: Callable[[], Any], id: str, path: str, counter: str) -> Any:
         result = Rejection(id, path, str(error))
     if not isinstance(result, Rejection):
         count(counter)
-    return routed(result)
+    return tag_rejection(result)
 
 
-def split(
+def split_rejections(
     elements: PCollection[Any], step: beam.ParDo
 ) -> tuple[PCollection[Any], PCollection[Rejection]]:
-    """Applies a step that uses `routed`, and returns its results and its rejections."""
+    """Applies a step that uses `tag_rejection`, and returns its results and its rejections."""
     outputs = elements | step.with_outputs(REJECTED, main="kept")
     return outputs.kept, outputs[REJECTED]
 
@@ -123,7 +123,7 @@ class Join(Stage):
 # Beam takes each element through all the fused steps before it starts on the next, so no step's
 # code or tables stay in the processor's cache. On short texts, that takes 1.7 times as long.
 
-_MOST_ELEMENTS, _MOST_CHARACTERS = 64, 1_000_000
+_MAX_ELEMENTS, _MAX_CHARACTERS = 64, 1_000_000
 
 
 def flat_map_in_batches(function: Callable[..., Iterable[Any]], **keywords: Any) -> beam.ParDo:
@@ -157,7 +157,7 @@ class _InBatches(beam.DoFn):
         self._held.append(WindowedValue(element, timestamp, (window,)))
         self._characters += _characters_in(element)
         self._keywords = keywords
-        if len(self._held) >= _MOST_ELEMENTS or self._characters > _MOST_CHARACTERS:
+        if len(self._held) >= _MAX_ELEMENTS or self._characters > _MAX_CHARACTERS:
             yield from self.finish_bundle()
 
     def finish_bundle(self) -> Iterator[Any]:

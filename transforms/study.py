@@ -227,7 +227,7 @@ def _read_tables(
     test = None
     if test_path:
         test, source = feature_table.read_feature_table(BeamStorage(), test_path)
-        test = feature_table.in_order_of(table.features, test, test_path)
+        test = feature_table.with_column_order(table.features, test, test_path)
         dropped = (f"{test_path}: {note}" for note in groups.untrained_authors(table, test))
         yield TaggedOutput(_SOURCES, replace(source, notes=(*source.notes, *dropped)))
     yield from groups.groups_from_tables(table, test, authors, test_works, seed)

@@ -15,9 +15,9 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Caution, CorpusText, Rejection, about_document
 from samehand.stylometry.tasks.tables import counting
 from samehand.stylometry.tasks.tables.analyses import FrequencyTable, zeta
-from samehand.stylometry.tasks.tables.counting import FrequencyRow, Sampled, TableOptions, Totals
-from samehand.transforms.collection import why_none
-from samehand.transforms.stage import Stage, count, routed, split
+from samehand.stylometry.tasks.tables.counting import FrequencyRow, RowCounts, TableOptions, Totals
+from samehand.transforms.collection import first_reason
+from samehand.transforms.stage import Stage, count, split_rejections, tag_rejection
 
 
 class _About(NamedTuple):
@@ -46,7 +46,7 @@ class WriteTable(Stage):
         self, inputs: tuple[PCollection[CorpusText], PCollection[Rejection]]
     ) -> PCollection[Staged]:
         texts, unusable = inputs
-        samples, short = split(texts, beam.FlatMap(_samples, self.options, self.seed))
+        samples, short = split_rejections(texts, beam.FlatMap(_samples, self.options, self.seed))
         columns = (
             samples
             | "Totals" >> beam.CombineGlobally(_AddUp())
@@ -72,11 +72,11 @@ class WriteTable(Stage):
         slices: Mapping[int, Totals],
     ) -> Iterator[Any]:
         if not rows:
-            raise InputError(f"no text could be counted{why_none(rejections)}")
+            raise InputError(f"no text could be counted{first_reason(rejections)}")
         if not columns:
             raise InputError("no feature is in that many rows; lower --culling")
         if self.options.zeta and len(slices) < 2:
-            raise InputError(f"--zeta: a group has no usable text{why_none(rejections)}")
+            raise InputError(f"--zeta: a group has no usable text{first_reason(rejections)}")
         markers = zeta(slices[0], slices[1]) if slices else []
         notes = [*self.notes, *_warnings(sorted(about))]
         table = FrequencyTable(
@@ -112,14 +112,14 @@ def _samples(text: CorpusText, options: TableOptions, seed: int) -> Iterator[Any
     yield from samples
     if not samples:
         reason = f"too short: it has fewer than the {options.sample:,} words of one sample"
-        yield routed(Rejection(text.work, text.document.name, reason))
+        yield tag_rejection(Rejection(text.work, text.document.name, reason))
 
 
 class _AddUp(beam.CombineFn):
     def create_accumulator(self) -> Totals:
         return Totals()
 
-    def add_input(self, totals: Totals, sampled: Sampled) -> Totals:
+    def add_input(self, totals: Totals, sampled: RowCounts) -> Totals:
         totals.add(sampled)
         return totals
 

@@ -16,20 +16,20 @@ from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.tasks.tuning.grid import Grid, Tabulated, tabulate
 from samehand.stylometry.tasks.tuning.results import (
     Labels,
-    Tested,
+    ScoresOnTest,
     describe_test,
     describe_tuning,
     score_both,
 )
 from samehand.stylometry.tasks.tuning.search import (
-    Searched,
+    FoldSearch,
     TuningSet,
     TuningSettings,
-    gather,
+    build_tuning_set,
     search_without,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.stage import Stage, attempt, count, split
+from samehand.transforms.stage import Stage, count, run_or_reject, split_rejections
 from samehand.transforms.verify import Truth
 
 
@@ -47,7 +47,7 @@ class TabulateRatios(Stage):
         self, problems: PCollection[Problem]
     ) -> tuple[PCollection[Tabulated], PCollection[Rejection]]:
         spread = problems | "Spread" >> beam.Reshuffle()
-        return split(spread, beam.Map(_tabulate, self.grid))
+        return split_rejections(spread, beam.Map(_tabulate, self.grid))
 
 
 @dataclass(eq=False)
@@ -66,7 +66,7 @@ class Evolve(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[Tabulated], Truth]
-    ) -> tuple[PCollection[TuningSet], PCollection[Searched]]:
+    ) -> tuple[PCollection[TuningSet], PCollection[FoldSearch]]:
         tables, truth = inputs
         training = (
             tables.pipeline
@@ -82,7 +82,9 @@ class Evolve(Stage):
         return training, searches
 
     def _gather(self, _: bytes, tables: Any, truth: Mapping[str, bool]) -> TuningSet:
-        return gather(tables, truth, self.settings.folds, self.grid.start.seed, self.place)
+        return build_tuning_set(
+            tables, truth, self.settings.folds, self.grid.start.seed, self.place
+        )
 
 
 @dataclass(eq=False)
@@ -96,10 +98,10 @@ class ScoreTestSet(Stage):
     grid: Grid
 
     def expand(
-        self, inputs: tuple[PCollection[Problem], PCollection[Searched]]
-    ) -> tuple[PCollection[Tested], PCollection[Rejection]]:
+        self, inputs: tuple[PCollection[Problem], PCollection[FoldSearch]]
+    ) -> tuple[PCollection[ScoresOnTest], PCollection[Rejection]]:
         problems, searches = inputs
-        return split(problems, beam.Map(_test, AsList(searches), self.grid))
+        return split_rejections(problems, beam.Map(_test, AsList(searches), self.grid))
 
 
 @dataclass(eq=False)
@@ -119,7 +121,7 @@ class WriteTuning(Stage):
         self,
         inputs: tuple[
             PCollection[TuningSet],
-            PCollection[Searched],
+            PCollection[FoldSearch],
             PCollection[Problem],
             *tuple[PCollection[Any], ...],
         ],
@@ -133,7 +135,7 @@ class WriteTuning(Stage):
     def _stage(
         self,
         training: TuningSet,
-        searches: list[Searched],
+        searches: list[FoldSearch],
         hashes: list[tuple[str, str]],
         truth: list[tuple[str, bool]],
         rejections: list[Rejection],
@@ -166,22 +168,24 @@ def _labels(truth: list[tuple[str, bool]], rejections: list[Rejection]) -> Label
     return Labels(dict(truth), [each.id for each in rejections])
 
 
-def _tuned(searches: list[Searched], grid: Grid) -> VerifierSettings:
+def _tuned(searches: list[FoldSearch], grid: Grid) -> VerifierSettings:
     (best,) = (each.found for each in searches if not each.held_out)
     return grid.settings(best.candidate, best.threshold)
 
 
 def _tabulate(problem: Problem, grid: Grid) -> Any:
-    return attempt(lambda: tabulate(problem, grid), problem.id, problem.path, "problems_tabulated")
+    return run_or_reject(
+        lambda: tabulate(problem, grid), problem.id, problem.path, "problems_tabulated"
+    )
 
 
-def _search(held_out: Any, training: TuningSet, grid: Grid, settings: TuningSettings) -> Searched:
+def _search(held_out: Any, training: TuningSet, grid: Grid, settings: TuningSettings) -> FoldSearch:
     count("searches")
     return search_without(held_out, training, grid, settings)
 
 
-def _test(problem: Problem, searches: list[Searched], grid: Grid) -> Any:
+def _test(problem: Problem, searches: list[FoldSearch], grid: Grid) -> Any:
     tuned = _tuned(searches, grid)
-    return attempt(
+    return run_or_reject(
         lambda: score_both(problem, grid.start, tuned), problem.id, problem.path, "problems_tested"
     )

@@ -36,10 +36,17 @@ from samehand.transforms.reference import (
     BuildReference,
     Reference,
     as_side_input,
-    cohort_in,
+    reference_in,
     references_from_side_input,
 )
-from samehand.transforms.stage import REJECTED, Stage, attempt, count, flat_map_in_batches, split
+from samehand.transforms.stage import (
+    REJECTED,
+    Stage,
+    count,
+    flat_map_in_batches,
+    run_or_reject,
+    split_rejections,
+)
 
 # --- Cleaning
 
@@ -59,14 +66,14 @@ class Normalize(Stage):
     def expand(
         self, problems: PCollection[Problem]
     ) -> tuple[PCollection[Problem], PCollection[Rejection]]:
-        return split(problems, flat_map_in_batches(_normalize, settings=self.settings))
+        return split_rejections(problems, flat_map_in_batches(_normalize, settings=self.settings))
 
 
 def _normalize(problem: Problem, settings: VerifierSettings) -> Iterator[Any]:
     def read(path: str) -> list[Document]:
         return [read_document(BeamStorage(), path)]
 
-    yield attempt(
+    yield run_or_reject(
         lambda: normalize(as_problem(problem, read), settings),
         str(problem.id),
         problem.path,
@@ -95,7 +102,7 @@ class KeepOwnProse(Stage):
 def _keep(
     problem: Problem, settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[Problem]:
-    kept = keep_own_prose(problem, settings, cohort_in(packed, problem.language or ""))
+    kept = keep_own_prose(problem, settings, reference_in(packed, problem.language or ""))
     if not is_measurable(kept):
         count("problems_with_too_little_prose")
     yield kept
@@ -134,9 +141,9 @@ CountedPiece = tuple[str, tuple[Any, Any, Any]]
 the piece itself if it has yet to be counted."""
 
 # Of packed text. A longer piece is worth spreading over the workers, even within one problem.
-_MOST_BYTES_DEFERRED = 20_000
+_MAX_BYTES_DEFERRED = 20_000
 # Counting a shorter piece again, in a batch, costs less than shuffling its counts.
-_MOST_BYTES_RECOUNTED = 2_000
+_MAX_BYTES_RECOUNTED = 2_000
 
 
 @dataclass(eq=False)
@@ -169,7 +176,7 @@ def _extract(
     uses = iter(group[1])
     first_two = list(islice(uses, 2))
     piece = first_two[0][0]
-    if len(piece[0]) <= (_MOST_BYTES_DEFERRED if len(first_two) == 1 else _MOST_BYTES_RECOUNTED):
+    if len(piece[0]) <= (_MAX_BYTES_DEFERRED if len(first_two) == 1 else _MAX_BYTES_RECOUNTED):
         counts, left = None, piece
     else:
         counts, left = _counts_of(piece, settings, packed), None
@@ -180,7 +187,9 @@ def _extract(
 def _counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
     """Returns the piece's encodings, or the ``InputError`` with which a method refuses it."""
     whole = Piece.unpacked(piece)
-    reference = cohort_in(packed, whole.language)  # A damaged reference is no one problem's fault.
+    reference = reference_in(
+        packed, whole.language
+    )  # A damaged reference is no one problem's fault.
     count("pieces_counted")
     try:
         return extract(whole, settings, reference)
@@ -206,7 +215,7 @@ class GroupByProblem(Stage):
 # --- Scoring
 
 # Bounds the memory that problems with many texts take while they wait.
-_MOST_PIECES_HELD = 256
+_MAX_PIECES_HELD = 256
 _Pieces = list[tuple[Slot, Any]]
 
 
@@ -229,7 +238,7 @@ class Score(Stage):
         self, problems: PCollection[CountedProblem]
     ) -> tuple[PCollection[Measurement], PCollection[Rejection]]:
         scorer = _Measure(self.settings, self.source)
-        return split(problems, beam.ParDo(scorer, as_side_input(self.reference)))
+        return split_rejections(problems, beam.ParDo(scorer, as_side_input(self.reference)))
 
 
 class _Measure(beam.DoFn):
@@ -253,7 +262,7 @@ class _Measure(beam.DoFn):
         # Here, since a damaged reference is no one problem's fault.
         self._references.for_language(_headers(pieces)[0].language)
         self._held.append(pieces)
-        if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _MOST_PIECES_HELD:
+        if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _MAX_PIECES_HELD:
             yield from self.finish_bundle()
 
     def finish_bundle(self) -> Iterator[Any]:

@@ -14,7 +14,7 @@ from samehand.app.store import ConflictError, Record, safe_name
 from samehand.pipeline import InputError
 
 pages = flask.Blueprint("uploads", __name__)
-MOST_BYTES, MOST_FILES = 8 << 30, 20_000
+MAX_BYTES, MAX_FILES = 8 << 30, 20_000
 LIMIT = "8 GB and 20,000 files at a time"
 
 

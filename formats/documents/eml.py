@@ -29,17 +29,17 @@ _MAIL_HEADER = re.compile(rb"^(?:MIME-Version|Message-ID|Received|Return-Path):"
 
 def recognises(data: bytes) -> bool:
     """Whether the file opens as a message or an mbox does, whatever its name."""
-    head = mailbox.without_wrapping(data[: mailbox.HEADER_BYTES])
+    head = mailbox.without_emlx_wrapper(data[: mailbox.HEADER_BYTES])
     headers = _HEADERS.match(head)
     return mailbox.is_mailbox(head) or bool(headers and _MAIL_HEADER.search(headers[0]))
 
 
 def read(source: SourceFile) -> Extracted:
     """Extracts the sender's own words from a message or a mailbox."""
-    if mailbox.recognises(source.data):
-        source = source._replace(data=mailbox.as_mime(*source))
+    if mailbox.is_outlook_message(source.data):
+        source = source._replace(data=mailbox.outlook_to_mime(*source))
     data = source.decode().text.encode() if is_utf16_or_32(source.data[:4]) else source.data
-    data = mailbox.without_wrapping(data if b"\n" in data else data.replace(b"\r", b"\n"))
+    data = mailbox.without_emlx_wrapper(data if b"\n" in data else data.replace(b"\r", b"\n"))
     omissions = Omissions()
     if mailbox.is_mailbox(data[: mailbox.HEADER_BYTES]):
         decoded = _mailbox_text(data, source.name, omissions)

@@ -72,7 +72,7 @@ def _envelopes(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
         window, offset = window[edge:], offset + edge
 
 
-def without_wrapping(data: bytes) -> bytes:
+def without_emlx_wrapper(data: bytes) -> bytes:
     """Strips the length prefix and trailing property list of Apple's .emlx."""
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
     length = _EMLX_LENGTH.match(data)
@@ -142,12 +142,12 @@ _RTF_BODY = 0x1009
 _KEPT_HEADERS = ("from", "reply-to", "x-original-from", "date", "message-id", "auto-submitted")
 
 
-def recognises(data: bytes) -> bool:
+def is_outlook_message(data: bytes) -> bool:
     """Whether the bytes are an Outlook .msg file."""
     return data.startswith(OLE_SIGNATURE) and _PROPERTIES_STREAM in data
 
 
-def as_mime(data: bytes, name: str) -> bytes:
+def outlook_to_mime(data: bytes, name: str) -> bytes:
     """The message's sender and its body as the bytes of an .eml, without its attachments.
 
     Raises ``InputError``, naming ``name``, if it is damaged or has no body that can be read.

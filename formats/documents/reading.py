@@ -90,7 +90,7 @@ DOCUMENT_TYPES = Registry(
         "html": DocumentType((".html", ".htm", ".xhtml"), html.read, html.recognises),
         "xml": DocumentType((".xml", ".tei", ".fodt"), _read_xml, _is_xml),
         "eml": DocumentType((".eml", ".emlx", ".mbox", ".mbx"), eml.read, eml.recognises),
-        "msg": DocumentType((".msg",), eml.read, mailbox.recognises, is_text=False),
+        "msg": DocumentType((".msg",), eml.read, mailbox.is_outlook_message, is_text=False),
         "latex": DocumentType((".tex", ".ltx", ".latex", ".rnw"), latex.read, latex.recognises),
         "markdown": DocumentType((".md", ".markdown", ".rmd", ".qmd"), markdown.read),
         "text": DocumentType((".txt", ".text", ""), text.read),
@@ -121,7 +121,7 @@ def decode_document(data: bytes, name: str) -> Document:
         found.encoding,
         found.guessed,
         words_by_kind(found.left_out),
-        (*found.warnings, *decoding.earlier_damage(found.text)),
+        (*found.warnings, *decoding.mojibake_warnings(found.text)),
         found.left_out,
         landmarks=found.landmarks,
     )
@@ -140,10 +140,10 @@ def read_document(storage: Storage, path: str, *, messages: Selection | None = N
         data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
     if data is None or exports.layout_of(data):
         export = exports.find_export(storage, path, messages)
-        if export and not exports.unrelated(storage, export, is_document_name):
+        if export and not exports.unattached_texts(storage, export, is_document_name):
             return pooling.export_document(storage, export, messages or Selection())
     data = data or limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-    return pooling.if_transcript(decode_document(data, path), messages)
+    return pooling.select_if_chat(decode_document(data, path), messages)
 
 
 @cache

@@ -10,7 +10,7 @@ from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
 from samehand.formats.documents.legibility import refuse_legacy_spelling
 from samehand.formats.documents.plays import speeches_of
 from samehand.stylometry.core.omissions import Omissions
-from samehand.stylometry.text.lines import Hyphenation, halves
+from samehand.stylometry.text.lines import Hyphenation, hyphenated_parts
 
 # Google Docs puts [a] in the text and "[a]The comment" at its end, and [1] for a note below a rule.
 _FIRST_COMMENT = re.compile(r"\n\[a\](?=\S)")
@@ -119,7 +119,7 @@ def join_lines(paragraphs: list[list[str]]) -> list[str]:
     It takes a whole document, whose spelling elsewhere decides on each hyphen and dash.
     """
     pairs = [pair for lines in paragraphs for pair in pairwise(lines)]
-    breaks = [parts for pair in pairs if (parts := halves(*pair))]
+    breaks = [parts for pair in pairs if (parts := hyphenated_parts(*pair))]
     everything = "\n".join(line for lines in paragraphs for line in lines)
     hyphenation = Hyphenation(everything, breaks, len(pairs))
     has_tight_dashes = len(re.findall(r"\S—\S", everything)) >= everything.count(" — ")
@@ -127,7 +127,7 @@ def join_lines(paragraphs: list[list[str]]) -> list[str]:
     def with_joint(line: str, following: str) -> str:
         if line.endswith("\xad"):
             return line[:-1]
-        if parts := halves(line, following):
+        if parts := hyphenated_parts(line, following):
             return line[:-1] + hyphenation.joint(*parts)
         is_tight = (
             _TIGHT_END.search(line[-2:])

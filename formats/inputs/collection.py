@@ -28,10 +28,10 @@ def list_collection(storage: Storage, path: str) -> CorpusListing:
     A file's id is its path in the folder. It keeps its extension only where another file would
     have the same id. Ids that are still alike are numbered.
     """
-    return with_own_ids(list_corpus(storage, path, labelled=False))
+    return with_unique_ids(list_corpus(storage, path, labelled=False))
 
 
-def with_own_ids(listing: CorpusListing) -> CorpusListing:
+def with_unique_ids(listing: CorpusListing) -> CorpusListing:
     """Makes each text a work of its own, with an id as `list_collection` describes."""
     entries, top = listing.entries, listing.path.rstrip("/") + "/"
     names = [_relative_name(top, entry) for entry in entries]

@@ -114,7 +114,7 @@ def read_feature_table(storage: Storage, path: str) -> tuple[FeatureTable, Input
     return table, InputFile(path, digest, notes=tuple(notes))
 
 
-def in_order_of(features: Sequence[str], table: FeatureTable, path: str) -> FeatureTable:
+def with_column_order(features: Sequence[str], table: FeatureTable, path: str) -> FeatureTable:
     """Reorders a test table's columns to match the training table's."""
     places = {name: place for place, name in enumerate(table.features)}
     if missing := [name for name in features if name not in places]:

@@ -8,8 +8,8 @@ from numbers import Integral
 from typing import Any
 
 from samehand.formats.messages import Selection
-from samehand.formats.messages.pooling import if_transcript
-from samehand.formats.parsing.decoding import Decoded, earlier_damage, unix_lines
+from samehand.formats.messages.pooling import select_if_chat
+from samehand.formats.parsing.decoding import Decoded, mojibake_warnings, unix_lines
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
@@ -48,7 +48,7 @@ def as_documents(
             f"pass Path({text!r})"
         )
     digest = hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()
-    return [if_transcript(Document(name, str(text), digest), messages)]
+    return [select_if_chat(Document(name, str(text), digest), messages)]
 
 
 def as_known(texts: object, read: Reader, messages: Selection | None = None) -> list[Document]:
@@ -123,6 +123,6 @@ def cell_document(name: str, cell: object, row: Decoded, where: str) -> Document
         hashlib.sha256(data).hexdigest(),
         row.encoding,
         row.guessed,
-        warnings=row.warnings or earlier_damage(text),
+        warnings=row.warnings or mojibake_warnings(text),
     )
-    return if_transcript(document)
+    return select_if_chat(document)

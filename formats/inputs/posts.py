@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from samehand.formats.documents import is_document_name
 from samehand.formats.messages import Export, Selection, find_export, pooling, tables
-from samehand.formats.messages.exports import unrelated
+from samehand.formats.messages.exports import unattached_texts
 from samehand.formats.parsing import rows
 from samehand.formats.parsing.rows import Span
 from samehand.formats.storage.archives import with_archives
@@ -17,7 +17,7 @@ from samehand.stylometry.tasks.linking.accounts import Post
 def find_posts(storage: Storage, path: str, selection: Selection) -> Export | None:
     """Finds the tables or chats at ``path``. Returns None if it is mostly documents."""
     export = find_export(storage, path, selection)
-    if export and len(unrelated(storage, export, is_document_name)) < len(export.paths):
+    if export and len(unattached_texts(storage, export, is_document_name)) < len(export.paths):
         return export
     return None
 
@@ -28,7 +28,7 @@ def export_bytes(storage: Storage, export: Export) -> int:
         return sum(map(files.size, export.paths))
 
 
-def parts_of(storage: Storage, export: Export) -> list[Span | Export]:
+def split_export(storage: Storage, export: Export) -> list[Span | Export]:
     """Splits an export for parallel reading: spans of its tables, and its other files as one."""
     with with_archives(storage) as files:
         spans = [s for table in export.tables for s in rows.spans(table, files.size(table.path))]
@@ -44,7 +44,7 @@ def read_posts(storage: Storage, part: Span | Export, number: int) -> Iterator[P
         if isinstance(part, Span):
             path, messages = part.file.path, tables.read_span(files, part)
         else:
-            path, messages = part.path, iter(pooling.collect(files, part))
+            path, messages = part.path, iter(pooling.collect_messages(files, part))
         for row, message in enumerate(messages):
             account = message.account if isinstance(part, Span) else message.sender
             if account and message.text:

@@ -12,7 +12,7 @@ from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.properties import properties_of
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter, add_note
-from samehand.formats.inputs.corpus.from_downloads import identify, name_key, similar_names
+from samehand.formats.inputs.corpus.from_downloads import canonical_names, name_key, similar_names
 from samehand.formats.inputs.corpus.works import without_notes_on_works
 from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
@@ -25,7 +25,7 @@ from samehand.stylometry.tasks.screening.records import Paper, Suggestion
 _ARCHIVE_NAME = re.compile(r"([^/\\]+)\.zip!/", re.IGNORECASE)
 _PROPERTY_FORMATS = (".docx", ".docm", ".dotx", ".doc", ".odt", ".rtf", ".pdf", saved.SUFFIX)
 # A name that resembles more names than this gets no suggestion, as in an anonymous download.
-_MOST_SUGGESTIONS = 24
+_MAX_SUGGESTIONS = 24
 _HEADINGS = {"name": ("name",), "earlier_name": ("earliername",), "same": ("samestudent",)}
 _YES, _NO = ("yes", "y", "x", "true", "1"), ("", "no", "n", "false", "0")
 
@@ -84,7 +84,7 @@ def list_class(
             "earlier work in separate folders"
         )
     before, now = _submitters(earlier, hand_ins)
-    students = identify([*before, *now])
+    students = canonical_names([*before, *now])
     namesakes = {name for each, name in students.items() if name == f"{each.name} ({each.id})"}
     add_note(notes, "student(s) share a name, and go by their numbers", sorted(namesakes), "; ")
     students = _merge_students(students, [*_same_but_for_spaces(students), *confirmed], notes)
@@ -142,8 +142,8 @@ def _submitters(
     certain = {name_key(name) for each in named for name in each.names}
     old, new = ([e.work for e in entries if e.is_loose] for entries in (earlier, hand_ins))
     in_old = {name_key(field) for path in old for field in _name_fields(path)}
-    new_names = loose_names(new, certain, in_old, are_hand_ins=True)
-    old_names = loose_names(old, certain, set(map(name_key, new_names)), are_hand_ins=False)
+    new_names = names_from_files(new, certain, in_old, are_hand_ins=True)
+    old_names = names_from_files(old, certain, set(map(name_key, new_names)), are_hand_ins=False)
     return side(earlier, old_names), side(hand_ins, new_names)
 
 
@@ -199,7 +199,7 @@ def _suggestions(
         if name in with_hand_in and other in with_earlier and not {name, other} <= matched
     ]
     counts = Counter(each.name for each in found)
-    return [each for each in found if counts[each.name] <= _MOST_SUGGESTIONS]
+    return [each for each in found if counts[each.name] <= _MAX_SUGGESTIONS]
 
 
 def read_confirmed(storage: Storage, path: str) -> list[Suggestion]:
@@ -278,7 +278,7 @@ def _name_fields(path: str) -> list[str]:
     return [field for part in parts if (field := _TITLE.sub("", part).strip())]
 
 
-def loose_names(
+def names_from_files(
     paths: Sequence[str], certain: Collection[str], others: Collection[str], *, are_hand_ins: bool
 ) -> list[str]:
     """Guesses each file's student. Only whole fields match, so "Ann Lee Smith" is never Ann Lee.

@@ -13,9 +13,9 @@ from samehand.formats.inputs.problem_sets import read_labels, read_problems, sur
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.model.comparer import FOLDER
+from samehand.stylometry.model.comparer import MODEL_FOLDER
 from samehand.stylometry.text.splitting import spread_passages
-from samehand.stylometry.training.corpus import OWN, Text, is_held_out, one_label_a_person
+from samehand.stylometry.training.corpus import OWN, Text, deduplicate_authors, is_held_out
 
 _PASSAGES_PER_WORK, _PASSAGE_CHARACTERS, _LONG_CHARACTERS = 4, 4600, 90_000
 # PAN 2018 gives this in place of a fandom.
@@ -45,7 +45,7 @@ class TrainingSource(NamedTuple):
             raise InputError(f"{path}: is missing; MODEL_CARD.md lists the corpora")
         named = self._replace(name=self.name or path.stem)
         texts = list(_READERS[self.layout](named, path))
-        return one_label_a_person(texts) if self.repeats_people else texts
+        return deduplicate_authors(texts) if self.repeats_people else texts
 
     def split(self, texts: Sequence[Text]) -> tuple[list[Text], list[Text]]:
         """Splits its texts into training and held-out ones. PAN has test sets of its own."""
@@ -57,7 +57,8 @@ class TrainingSource(NamedTuple):
 def training_sources() -> list[TrainingSource]:
     """Lists the sources of the shipped model."""
     return [
-        TrainingSource(**each) for each in yaml.safe_load((FOLDER / "sources.yaml").read_bytes())
+        TrainingSource(**each)
+        for each in yaml.safe_load((MODEL_FOLDER / "sources.yaml").read_bytes())
     ]
 
 

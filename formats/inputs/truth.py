@@ -47,9 +47,9 @@ def load_truth(storage: Storage, path: str) -> tuple[dict[str, bool], list[str]]
     """Returns a truth file's labels, and the ids that it gives more than once."""
     headings = (*TRUTH_HEADINGS, "value", "verdict", "class", "target")
     text = keyed.read_text(storage, path, headings)
-    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, headings)
+    entries: Iterable[keyed.Entry] | None = keyed.entries_with_header(text, path, headings)
     if entries is None:
-        bare = keyed.bare_entries(text, path, _LABEL_ENDING, "an id and then Y or N")
+        bare = keyed.entries_without_header(text, path, _LABEL_ENDING, "an id and then Y or N")
         entries = (entry._replace(value=entry.value[1]) for entry in bare)
     labels, repeated = collect_labels(entries)
     if not labels:
@@ -93,7 +93,7 @@ _NUDGE = 1e-6
 def read_answers(storage: Storage, path: str) -> dict[str, float]:
     """Reads each id's score, from 0 to 1. Raises `InputError` for a line that gives none."""
     text = keyed.read_text(storage, path, _SCORE_HEADINGS)
-    entries: Iterable[keyed.Entry] | None = keyed.headed_entries(text, path, _SCORE_HEADINGS)
+    entries: Iterable[keyed.Entry] | None = keyed.entries_with_header(text, path, _SCORE_HEADINGS)
     if entries is None:
         entries = _headerless_answers(text, path)
     answers: dict[str, float] = {}
@@ -111,13 +111,17 @@ def read_answers(storage: Storage, path: str) -> dict[str, float]:
 
 def _headerless_answers(text: str, path: str) -> Iterable[keyed.Entry]:
     # An id may itself end in " N", so the form is that of the whole file, not of one line.
-    endings = [line[-keyed.LONGEST_VALUE :] for _, line in tables.headless_rows(text)]
+    endings = [line[-keyed.MAX_VALUE_LENGTH :] for _, line in tables.headerless_lines(text)]
     lettered = [ending for ending in endings if _LETTER_ENDING.search(ending)]
     if 2 * len(lettered) <= len(endings):
-        for entry in keyed.bare_entries(text, path, _SCORE_ENDING, "an id and then a score"):
+        for entry in keyed.entries_without_header(
+            text, path, _SCORE_ENDING, "an id and then a score"
+        ):
             yield entry._replace(value=entry.value["score"])
         return
-    for entry in keyed.bare_entries(text, path, _LETTER_ENDING, "an id, Y, N or -, and a score"):
+    for entry in keyed.entries_without_header(
+        text, path, _LETTER_ENDING, "an id, Y, N or -, and a score"
+    ):
         letter, score = entry.value["letter"].upper(), entry.value["score"]
         yield entry._replace(
             value=_consistent_with_letter(letter, _parse_score(score or letter, entry.place))

@@ -122,7 +122,7 @@ def find_export(
     return Export(path, apps, sheets, selection.date_order)
 
 
-def unrelated(storage: Storage, export: Export, is_text: Callable[[str], bool]) -> list[str]:
+def unattached_texts(storage: Storage, export: Export, is_text: Callable[[str], bool]) -> list[str]:
     """Lists the texts beside an export's files that are not attached to any of its messages."""
     own = set(export.paths)
     with with_archives(storage) as files:
@@ -192,7 +192,7 @@ def _classify(
         return tables.describe(storage, path, columns)
     except OSError as error:
         if is_only_file or is_storage_fault(error):
-            raise limits.unreadable(path, error) from error
+            raise limits.unreadable_error(path, error) from error
     except InputError:
         if is_only_file:
             raise

@@ -10,7 +10,7 @@ from samehand.formats.messages import whatsapp
 from samehand.formats.messages.exports import Export, read_messages
 from samehand.formats.messages.records import UNREADABLE, ExportFile, Message, clean_name
 from samehand.formats.messages.tables import Selection
-from samehand.formats.parsing.decoding import earlier_damage
+from samehand.formats.parsing.decoding import mojibake_warnings
 from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import with_archives
@@ -32,7 +32,7 @@ _LABEL_SUBSTITUTIONS = str.maketrans("/[]", "-()")
 
 def export_document(storage: Storage, export: Export, selection: Selection) -> Document:
     """Returns the selected messages of an export as a document, with the hash of its files."""
-    document = _pool(collect(storage, export), printable(export.path), selection)
+    document = _pool(collect_messages(storage, export), printable(export.path), selection)
     digest = hashlib.sha256()
     with with_archives(storage) as files:
         for path in [export.path] if files.is_file(export.path) else export.paths:
@@ -42,7 +42,7 @@ def export_document(storage: Storage, export: Export, selection: Selection) -> D
     return replace(document, sha256=digest.hexdigest())
 
 
-def if_transcript(document: Document, selection: Selection | None = None) -> Document:
+def select_if_chat(document: Document, selection: Selection | None = None) -> Document:
     """Returns the selected messages if the text is a pasted WhatsApp chat, else the document."""
     text, selection = whatsapp.restore_line_breaks(document.text), selection or Selection()
     if document.sender or not whatsapp.recognises(text):
@@ -51,7 +51,7 @@ def if_transcript(document: Document, selection: Selection | None = None) -> Doc
     return replace(_pool(messages, document.name, selection), sha256=document.sha256)
 
 
-def collect(storage: Storage, export: Export) -> list[Message]:
+def collect_messages(storage: Storage, export: Export) -> list[Message]:
     """Reads all of an export's messages, and gives each account one distinct sender name."""
     messages, size = [], 0
     for message in read_messages(storage, export):
@@ -116,7 +116,7 @@ def unreadable_rows(messages: Iterable[Message]) -> list[str]:
     return [fault for each in messages for cause, fault in each.left_out if cause == UNREADABLE]
 
 
-def file_name(document: Document) -> str:
+def unlabelled_name(document: Document) -> str:
     """A document's name, without the sender and dates that pooling adds to it."""
     return _LABEL.sub("", document.name) if document.sender else document.name
 
@@ -137,7 +137,7 @@ def _build_document(
         text,
         hashlib.sha256(text.encode()).hexdigest(),
         omitted=words_by_kind(omissions.records()),
-        warnings=earlier_damage(text),
+        warnings=mojibake_warnings(text),
         left_out=omissions.records(),
         sender=messages[0].sender,
     )

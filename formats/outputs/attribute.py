@@ -16,9 +16,9 @@ from samehand.stylometry.tasks.attribution.reasons import Reasons, TextTree
 
 ATTRIBUTIONS = "attributions.jsonl"
 NAMES = (ATTRIBUTIONS, SUMMARY, REJECTED, REPORT)
-_MOST_ROWS = 2000
-_MOST_RANKINGS = 50
-_MOST_PLACES = 5
+_MAX_ROWS = 2000
+_MAX_RANKINGS = 50
+_MAX_PLACES = 5
 _LABEL_CHARACTERS = 42
 _LABEL_SHARE = 0.55
 _ROW_HEIGHT = 17
@@ -34,10 +34,10 @@ def attribution_files(
     page = render(
         "attribution.html",
         summary=summary,
-        rows=attributions[:_MOST_ROWS],
-        rankings=attributions[:_MOST_RANKINGS],
-        places=_MOST_PLACES,
-        rejections=sorted(rejections, key=lambda each: each.path)[:_MOST_ROWS],
+        rows=attributions[:_MAX_ROWS],
+        rankings=attributions[:_MAX_RANKINGS],
+        places=_MAX_PLACES,
+        rejections=sorted(rejections, key=lambda each: each.path)[:_MAX_ROWS],
         wording=wording,
         disguise=DISGUISE,
         tree=_tree_chart(tree),
@@ -59,7 +59,7 @@ def attributed_text_report(
         row=row,
         reasons=reasons,
         record=record,
-        places=_MOST_PLACES,
+        places=_MAX_PLACES,
         wording=wording,
         disguise=DISGUISE,
     )

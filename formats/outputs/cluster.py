@@ -11,7 +11,7 @@ import numpy as np
 from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines, utf8_bytes
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
-    MOST_NAMED,
+    MAX_NAMED,
     PAGE_WIDTH,
     ClassMarkers,
     component_axes,
@@ -25,7 +25,7 @@ from samehand.formats.reports.figures import (
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.core.records import Rejection, kind_of
+from samehand.stylometry.core.records import Rejection, warning_kind
 from samehand.stylometry.tasks.clustering.results import Clustering
 from samehand.stylometry.verifier.calibration import probability
 
@@ -38,10 +38,10 @@ _NEWICK, _EDGES, _NODES = "tree.nwk", "edges.csv", "nodes.csv"
 _FIGURES = ("tree", "map", "heatmap")
 NAMES = (CLUSTERS, _NEWICK, _EDGES, _NODES, SUMMARY, REJECTED, REPORT, *file_names(_FIGURES))
 # Gephi drops an edge that weighs nothing.
-_LEAST_WEIGHT = 0.001
-_MOST_ROWS = 1000
-_MOST_GROUPS = 100
-_MOST_OF_A_KIND = 3
+_MIN_WEIGHT = 0.001
+_MAX_ROWS = 1000
+_MAX_GROUPS = 100
+_MAX_OF_A_KIND = 3
 
 
 def cluster_files(
@@ -70,9 +70,9 @@ def cluster_files(
     page = render(
         "cluster.html",
         summary=summary,
-        cautions=abridged(summary["warnings"]),
-        groups=summary["groups"][:_MOST_GROUPS],
-        rows=sorted(found.rows, key=lambda row: row["cluster"])[:_MOST_ROWS],
+        cautions=abridge_warnings(summary["warnings"]),
+        groups=summary["groups"][:_MAX_GROUPS],
+        rows=sorted(found.rows, key=lambda row: row["cluster"])[:_MAX_ROWS],
         figures=figures,
         drawn=len(found.drawn.ids),
         rejections=rejections,
@@ -80,16 +80,16 @@ def cluster_files(
     yield REPORT, page
 
 
-def abridged(warnings: Sequence[str]) -> list[str]:
+def abridge_warnings(warnings: Sequence[str]) -> list[str]:
     """Keeps the first few warnings of each kind, and counts the others."""
     kinds: dict[str, list[str]] = {}
     for warning in warnings:
-        kinds.setdefault(kind_of(warning), []).append(warning)
+        kinds.setdefault(warning_kind(warning), []).append(warning)
     shown = []
     for kind, found in kinds.items():
-        shown += found[:_MOST_OF_A_KIND]
-        if len(found) > _MOST_OF_A_KIND:
-            shown.append(f"{kind}: {len(found) - _MOST_OF_A_KIND:,} more are in summary.json")
+        shown += found[:_MAX_OF_A_KIND]
+        if len(found) > _MAX_OF_A_KIND:
+            shown.append(f"{kind}: {len(found) - _MAX_OF_A_KIND:,} more are in summary.json")
     return shown
 
 
@@ -99,7 +99,7 @@ def _edges(rows: Sequence[Mapping[str, Any]]) -> Iterator[list[object]]:
         tuple(sorted((row["id"], near["id"]))): near for row in rows for near in row["neighbours"]
     }
     for pair, near in sorted(pairs.items()):
-        weight = max(round(probability(near["log10_lr"] or 0), 3), _LEAST_WEIGHT)
+        weight = max(round(probability(near["log10_lr"] or 0), 3), _MIN_WEIGHT)
         yield [*pair, "Undirected", weight, near["log10_lr"], near["cosine"]]
 
 
@@ -158,7 +158,7 @@ def _draw_map(data: _FigureData, figure: "Figure") -> None:
 def _draw_heat_map(data: _FigureData, figure: "Figure") -> None:
     from matplotlib.patches import Rectangle
 
-    order, is_named = data.order, len(data.order) <= MOST_NAMED
+    order, is_named = data.order, len(data.order) <= MAX_NAMED
     side = max(0.7 * PAGE_WIDTH, 0.11 * len(order)) if is_named else PAGE_WIDTH
     figure.set_size_inches(side, side)
     axes = figure.add_axes((0, 0, 1, 1), xticks=[], yticks=[], frame_on=False)

@@ -12,13 +12,13 @@ from samehand.stylometry.evidence.habits import Habits
 
 LINKS, SHARED = "links.jsonl", "shared.jsonl"
 NAMES = (LINKS, SHARED, SUMMARY, REJECTED, REPORT)
-MOST_DESCRIBED = 40
+MAX_DESCRIBED = 40
 """The page shows habits and posts for this many pairs."""
 
 _Row = Mapping[str, Any]
 
 
-class Described(NamedTuple):
+class DescribedPair(NamedTuple):
     """A row of `LINKS`, with what the page shows of its two accounts."""
 
     row: _Row
@@ -31,7 +31,7 @@ def link_files(
     shared: Sequence[_Row],
     summary: _Row,
     rejections: Sequence[Rejection],
-    described: Sequence[Described],
+    described: Sequence[DescribedPair],
 ) -> Iterator[tuple[str, bytes]]:
     """Yields the name and content of each output file."""
     yield LINKS, json_lines(rows)

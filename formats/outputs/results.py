@@ -143,7 +143,7 @@ class VerdictFiles:
         return int.from_bytes(digest[:8]) % self.shards
 
 
-PLAIN = VerdictFiles()
+DEFAULT_VERDICT_FILES = VerdictFiles()
 
 
 def jsonl_names(files: Iterable[str], id: str | None = None) -> list[str]:

@@ -10,7 +10,7 @@ from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lin
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
     PAGE_WIDTH,
-    Saved,
+    SavedFigure,
     draw_figure,
     figure_files,
     file_names,
@@ -41,10 +41,10 @@ SEGMENTS, _ROLLING = "segments.jsonl", "rolling.csv"
 _WINDOWS, _SECTIONS = "rolling_attribution.csv", "sections.csv"
 _FIGURES = ("rolling", *(f"rolling-{number}" for number in range(2, 51)))
 NAMES = (SEGMENTS, _ROLLING, _WINDOWS, _SECTIONS, SUMMARY, REJECTED, REPORT, *file_names(_FIGURES))
-_MOST_WORDS = 20_000
+_MAX_WORDS = 20_000
 
 
-class Excerpted(NamedTuple):
+class StretchExcerpt(NamedTuple):
     """A stretch's paragraphs for the page. In a long text, its middle is skipped."""
 
     opening: list[str]
@@ -52,25 +52,25 @@ class Excerpted(NamedTuple):
     closing: list[str]
 
 
-def excerpted(layout: Layout, stretches: Sequence[Stretch]) -> list[Excerpted]:
+def stretch_excerpts(layout: Layout, stretches: Sequence[Stretch]) -> list[StretchExcerpt]:
     """Returns each stretch's text; of a long document, only what lies near the boundaries."""
 
     def paragraphs(start: int, end: int) -> list[str]:
         return re.split(r"\n\s*\n", layout.between(start, end).strip())
 
-    side = _MOST_WORDS if layout.words <= _MOST_WORDS else _MOST_WORDS // len(stretches) // 4
+    side = _MAX_WORDS if layout.words <= _MAX_WORDS else _MAX_WORDS // len(stretches) // 4
     found = []
     for (start, end, *_), *_ in stretches:
         if (skipped := end - start - 2 * side) > 0:
             opening, closing = paragraphs(start, start + side), paragraphs(end - side, end)
-            found.append(Excerpted(opening, skipped, closing))
+            found.append(StretchExcerpt(opening, skipped, closing))
         else:
-            found.append(Excerpted(paragraphs(start, end), 0, []))
+            found.append(StretchExcerpt(paragraphs(start, end), 0, []))
     return found
 
 
 def segment_files(
-    found: Sequence[tuple[Segmented, list[Excerpted]]],
+    found: Sequence[tuple[Segmented, list[StretchExcerpt]]],
     known: Sequence[str],
     rejections: Sequence[Rejection],
 ) -> Iterator[tuple[str, bytes]]:
@@ -113,12 +113,12 @@ def segment_files(
 # --- The figure: rolling ratios, above a band that shows the stretches
 
 _PALE = "#d5d9e0"
-_MOST_NAMED = 6
-_MOST_TICKS = 45
+_MAX_NAMED = 6
+_MAX_TICKS = 45
 _DASHES = ("-", (0, (4, 1)), (0, (1, 1)), (0, (5, 1, 1, 1)))
 
 
-def _rolling_figure(document: Segmented) -> Saved:
+def _rolling_figure(document: Segmented) -> SavedFigure:
     """Draws the rolling attribution if there is one, and otherwise the rolling score."""
     names = [document.id, *(name for _, name in document.ruler.marks)]
     names += document.attribution.candidates if document.attribution else []
@@ -138,7 +138,7 @@ def _hand_colours(document: Segmented) -> dict[int, str]:
 def _candidate_colours(document: Segmented, found: RollingAttribution) -> dict[str, str]:
     """Colours the candidates who have a stretch, and those who lead in the most windows."""
     leads = Counter(next(iter(window.ratios)) for window in found.windows if window.ratios)
-    named = set(sorted(found.candidates, key=lambda name: -leads[name])[:_MOST_NAMED])
+    named = set(sorted(found.candidates, key=lambda name: -leads[name])[:_MAX_NAMED])
     named |= {each.attributed.author or "" for each in document.stretches if each.attributed}
     return {name: nth_colour(number) for number, name in enumerate(sorted(named - {""}))}
 
@@ -215,7 +215,7 @@ def _label_x_axis(document: Segmented, axes: "Axes", band: "Axes") -> None:
     shown: dict[float, str] = {}
     for (start, name), end in zip(marks, ends, strict=True):
         middle = (start + end) / 2
-        if name and (not shown or middle - max(shown) >= words / _MOST_TICKS):
+        if name and (not shown or middle - max(shown) >= words / _MAX_TICKS):
             shown[middle] = short_label(name)
         axes.axvline(start, color="#e9ebef", linewidth=0.4, zorder=0)
     band.set_xticks([word for word, _ in marks], minor=True)

@@ -14,7 +14,7 @@ from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
     PAGE_WIDTH,
     ClassMarkers,
-    Saved,
+    SavedFigure,
     component_axes,
     draw_dendrogram,
     draw_figure,
@@ -47,11 +47,11 @@ NAMES = (
     *("dendrogram.nwk", "consensus.nwk", _STYLO_TABLE, SUMMARY, REJECTED, REPORT),
 )
 
-_MOST_ROWS = 200
-_MOST_COLUMNS = 10
-_MOST_LISTED_MARKERS = 20
-_MOST_MARKERS = 25
-_MOST_LOADINGS = 50
+_MAX_ROWS = 200
+_MAX_COLUMNS = 10
+_MAX_LISTED_MARKERS = 20
+_MAX_MARKERS = 25
+_MAX_LOADINGS = 50
 
 
 def table_files(
@@ -83,10 +83,10 @@ def table_files(
         "table.html",
         summary=summary,
         options=table.options,
-        rows=table.rows[:_MOST_ROWS],
-        columns=table.columns[:_MOST_COLUMNS],
+        rows=table.rows[:_MAX_ROWS],
+        columns=table.columns[:_MAX_COLUMNS],
         nearest=_nearest_rows(table),
-        markers=table.strongest_markers(_MOST_LISTED_MARKERS),
+        markers=table.strongest_markers(_MAX_LISTED_MARKERS),
         figures=figures,
         rejections=rejections,
     )
@@ -97,7 +97,7 @@ def _nearest_rows(table: FrequencyTable) -> dict[str, list[tuple[str, float]]]:
     """Finds each listed row's nearest other row, and its distance, by each Delta."""
     nearest = {}
     for name, distances in table.distances.items():
-        to_others = distances[:_MOST_ROWS].copy()
+        to_others = distances[:_MAX_ROWS].copy()
         np.fill_diagonal(to_others, np.inf)
         nearest[DELTAS[name]] = [(table.rows[row.argmin()].id, row.min()) for row in to_others]
     return nearest
@@ -152,7 +152,7 @@ def _stylo_names(rows: Sequence[FrequencyRow]) -> Iterator[str]:
 # --- Figures
 
 
-def _table_figures(table: FrequencyTable) -> dict[str, Saved]:
+def _table_figures(table: FrequencyTable) -> dict[str, SavedFigure]:
     """Draws the figures for which the table has enough rows and columns."""
     wanted = {
         "dendrogram": (table.tree, "Dendrogram", _draw_dendrogram),
@@ -160,7 +160,7 @@ def _table_figures(table: FrequencyTable) -> dict[str, Saved]:
         "pca": (table.components, "Principal components", _draw_components),
         "zeta": (table.markers, "Craig's Zeta", _draw_zeta),
     }
-    markers = (each.feature for side in table.strongest_markers(_MOST_MARKERS) for each in side)
+    markers = (each.feature for side in table.strongest_markers(_MAX_MARKERS) for each in side)
     names = [name for row in table.rows for name in (row.id, row.author or "")]
     names += [*table.columns, *markers]
     return {
@@ -210,7 +210,7 @@ def _draw_components(table: FrequencyTable, figure: "Figure") -> None:
     labels, axes = _row_markers(table), component_axes(figure, (0, 0.5, 1, 0.5), shares, title)
     draw_named_points(axes, scores[:, :2], labels)
 
-    longest = np.argsort(-np.hypot(*loadings[:, :2].T), kind="stable")[:_MOST_LOADINGS]
+    longest = np.argsort(-np.hypot(*loadings[:, :2].T), kind="stable")[:_MAX_LOADINGS]
     title = f"Loadings of the {len(longest)} features that these components explain best"
     axes = component_axes(figure, (0, 0, 1, 0.42), shares, title)
     features = ClassMarkers([table.columns[at] for at in longest], [None] * len(longest))
@@ -219,7 +219,7 @@ def _draw_components(table: FrequencyTable, figure: "Figure") -> None:
 
 
 def _draw_zeta(table: FrequencyTable, figure: "Figure") -> None:
-    sides = table.strongest_markers(_MOST_MARKERS)
+    sides = table.strongest_markers(_MAX_MARKERS)
     rows = max(*map(len, sides), 1)
     figure.set_size_inches(PAGE_WIDTH, 0.16 * rows + 0.2)
     longest = max(abs(marker.zeta - 1) for marker in table.markers) or 1

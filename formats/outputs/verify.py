@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from samehand.formats.outputs import results
-from samehand.formats.outputs.results import PLAIN, VerdictFiles
+from samehand.formats.outputs.results import DEFAULT_VERDICT_FILES, VerdictFiles
 from samehand.formats.reports.batch import batch_report
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
 from samehand.formats.stored.model import reference_name, sha256
@@ -17,7 +17,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 def stage_verdicts(
     folder: RunFolder,
     verdicts: Iterable[Verdict],
-    files: VerdictFiles = PLAIN,
+    files: VerdictFiles = DEFAULT_VERDICT_FILES,
     shard: int = 0,
     csv_figures: Sequence[tuple[str, str]] = (),
 ) -> Iterator[Staged]:
@@ -90,7 +90,7 @@ class RunWriter:
     folder: RunFolder
     record: Mapping[str, Any]
     pan13: bool
-    files: VerdictFiles = PLAIN
+    files: VerdictFiles = DEFAULT_VERDICT_FILES
 
     def stage_verdicts(self, verdicts: Iterable[Verdict]) -> list[Staged]:
         """Stages every verdict file, for a run whose verdicts one process holds."""

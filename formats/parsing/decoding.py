@@ -89,7 +89,7 @@ def _labelled_encoding(label: str | None) -> str | None:
     return str(meant.codec_info.name)
 
 
-def earlier_damage(text: str) -> tuple[str, ...]:
+def mojibake_warnings(text: str) -> tuple[str, ...]:
     """Returns a warning if the text shows mojibake from before it was saved."""
     if text.isascii():
         return ()

@@ -34,7 +34,7 @@ def _parse_id(written: str) -> str:
     return tables.unquote(written)
 
 
-LONGEST_VALUE = 80
+MAX_VALUE_LENGTH = 80
 """The most characters of a value, at the end of a line in a file without headings."""
 
 _SEPARATOR = re.compile(r"[,;|\t]")
@@ -63,7 +63,7 @@ def _has_both_columns(found: Collection[str]) -> bool:
     return "id" in found and "value" in found
 
 
-def headed_entries(text: str, name: str, headings: tuple[str, ...]) -> list[Entry] | None:
+def entries_with_header(text: str, name: str, headings: tuple[str, ...]) -> list[Entry] | None:
     """Parses JSON or a table with headings. Returns None if ``text`` is neither."""
     if _BEGINS_AS_JSON.match(text):
         return list(_json_entries(text, name, headings))
@@ -75,15 +75,17 @@ def headed_entries(text: str, name: str, headings: tuple[str, ...]) -> list[Entr
     ]
 
 
-def bare_entries(text: str, name: str, ending: re.Pattern[str], form: str) -> Iterator[Entry]:
+def entries_without_header(
+    text: str, name: str, ending: re.Pattern[str], form: str
+) -> Iterator[Entry]:
     """Parses lines of an id and a value. The entry's value is the match of ``ending``.
 
     ``form`` describes a valid line, for the error message.
     """
     is_table = suffix(name) in tables.TABLE_SUFFIXES
-    for index, (number, line) in enumerate(tables.headless_rows(text)):
+    for index, (number, line) in enumerate(tables.headerless_lines(text)):
         # Values are short, and ids may hold spaces, so a line is read from its end.
-        found = ending.search(line, max(1, len(line) - LONGEST_VALUE))
+        found = ending.search(line, max(1, len(line) - MAX_VALUE_LENGTH))
         if found and not (is_table and _splits_a_cell(line, found)):
             yield Entry(f"{name}, line {number}", as_id(_parse_id(line[: found.start()])), found)
         elif not (line.startswith("#") or (index == 0 and not re.search(r"\d", line))):
@@ -102,7 +104,7 @@ def json_id(value: Any) -> str:
     return as_id(str(value).strip())
 
 
-def first_of(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
+def first_field(record: dict[str, Any], keys: tuple[str, ...]) -> Any:
     """The value of the first of ``keys`` that the record has, whatever the key's case."""
     if keys[0] in record:
         return record[keys[0]]
@@ -125,11 +127,11 @@ def _json_entries(text: str, name: str, headings: tuple[str, ...]) -> Iterator[E
 
 def _maps_ids_to_values(record: dict[str, Any], headings: tuple[str, ...]) -> bool:
     """Whether an object is ``{id: value, ...}``, and not one record with named fields."""
-    return first_of(record, (*tables.ID_HEADINGS, *headings)) is None
+    return first_field(record, (*tables.ID_HEADINGS, *headings)) is None
 
 
 def _json_entry(place: str, record: Any, headings: tuple[str, ...]) -> Entry:
-    value = first_of(record, headings) if isinstance(record, dict) else None
+    value = first_field(record, headings) if isinstance(record, dict) else None
     if value is None:
         raise InputError(f'{place}: needs the fields "id" and "{headings[0]}"; add them')
-    return Entry(place, json_id(first_of(record, tables.ID_HEADINGS)), value)
+    return Entry(place, json_id(first_field(record, tables.ID_HEADINGS)), value)

@@ -214,7 +214,7 @@ def refuse_repeated_headings(header: list[str], places: dict[str, list[int]], na
             raise InputError(f"{name}: has two columns named {header[found[0]]!r}; keep one")
 
 
-def headless_rows(text: str) -> Iterator[tuple[int, str]]:
+def headerless_lines(text: str) -> Iterator[tuple[int, str]]:
     """Yields the numbered lines of a file without headings, except blanks and ``#`` comments."""
     for number, line in enumerate(text.split("\n"), 1):
         line = line.lstrip(PADDING + ",;").rstrip(PADDING + ",;")

@@ -18,7 +18,7 @@ from samehand.formats.reports.wording import DEFAULT_SCALE, Scale
 from samehand.stylometry.baselines.categories import CATEGORIES
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.habits import Habit
-from samehand.stylometry.evidence.rescoring import FEWEST_WORDS, Evidence, ShadedExcerpt
+from samehand.stylometry.evidence.rescoring import MIN_WORDS, Evidence, ShadedExcerpt
 from samehand.stylometry.evidence.validation import DISAGREES, Validation
 from samehand.stylometry.prose.own import SHARED_TEXT
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -26,7 +26,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 _SHADES = 3
 _FULL_SHADE_QUANTILE = 0.9
 # The deepest shade needs at least this much, so that noise is not painted as if it mattered.
-_LEAST_FULL_SHADE, _LEAST_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
+_MIN_FULL_SHADE, _MIN_FULL_SHADE_IN_A_VOTE = 0.06, 0.01
 
 
 def case_report(
@@ -47,7 +47,7 @@ def case_report(
     default one, and ``extra``.
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
-    min_full_shade = _LEAST_FULL_SHADE if calibrated else _LEAST_FULL_SHADE_IN_A_VOTE
+    min_full_shade = _MIN_FULL_SHADE if calibrated else _MIN_FULL_SHADE_IN_A_VOTE
     rolling, said = evidence.rolling, wording.statement(verdict, validation, verbal_scale)
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     measured = validation.performance if validation else None
@@ -80,7 +80,7 @@ def case_report(
         "habits_are_weighed": verdict.categories or any("." in n for n in verdict.contributions),
         "excerpts": [(each, *_shades(each, min_full_shade)) for each in evidence.excerpts],
         "rolling": rolling and rolling_plot(rolling, words, evidence.band, calibrated=calibrated),
-        "fewest_rolling_words": FEWEST_WORDS,
+        "fewest_rolling_words": MIN_WORDS,
         "settings": wording.settings_line(record),
     }
     return render(template, **context | extra)

@@ -29,9 +29,9 @@ _FONT_PACKAGES = ("manimgx_fonts", "noto_cjk_sans_jp_regular")
 PAGE_WIDTH = 6.5
 """In inches: the width of the text on a journal's page."""
 _DOTS_PER_INCH = 300
-_MOST_PIXELS = 30_000_000
+_MAX_PIXELS = 30_000_000
 _LABEL_CHARACTERS = 60
-_MOST_IN_LEGEND = 40
+_MAX_IN_LEGEND = 40
 _LEGEND_CHARACTERS = 90
 _SHAPES = "os^DvP*X"
 _COLOURS = (
@@ -55,7 +55,7 @@ _STYLE = {
 _DRAWING = threading.Lock()
 
 
-class Saved(NamedTuple):
+class SavedFigure(NamedTuple):
     """A finished figure. The SVG has its letters as outlines, so it needs no font."""
 
     svg: bytes
@@ -84,7 +84,9 @@ class Saved(NamedTuple):
         return "<a figure, as SVG and PNG>"
 
 
-def draw_figure(title: str, draw: Callable[["Figure"], object], names: Iterable[str]) -> Saved:
+def draw_figure(
+    title: str, draw: Callable[["Figure"], object], names: Iterable[str]
+) -> SavedFigure:
     """Calls ``draw`` on a new figure, and returns it as SVG and PNG, cropped to its content.
 
     ``names`` are all the user's strings that it may draw. They decide which fonts are loaded.
@@ -104,9 +106,9 @@ def draw_figure(title: str, draw: Callable[["Figure"], object], names: Iterable[
         words = filter(None, (text.get_text() for text in figure.findobj(Text)))
         metadata = {"Title": title, "Description": "; ".join(words), "Date": None, "Creator": None}
         figure.savefig(svg, format="svg", bbox_inches=box, metadata=metadata)
-        dpi = min(_DOTS_PER_INCH, math.sqrt(_MOST_PIXELS / (box.width * box.height)))
+        dpi = min(_DOTS_PER_INCH, math.sqrt(_MAX_PIXELS / (box.width * box.height)))
         figure.savefig(png, format="png", bbox_inches=box, dpi=dpi, metadata={"Software": None})
-    return Saved(svg.getvalue(), png.getvalue())
+    return SavedFigure(svg.getvalue(), png.getvalue())
 
 
 def font_folders() -> list[str]:
@@ -144,10 +146,10 @@ def _register_fonts() -> dict[str, set[int]]:
 
 def file_names(figures: Iterable[str]) -> list[str]:
     """Returns the SVG and PNG file names of the named figures."""
-    return [f"{name}.{kind}" for name in figures for kind in Saved._fields]
+    return [f"{name}.{kind}" for name in figures for kind in SavedFigure._fields]
 
 
-def figure_files(figures: Mapping[str, Saved]) -> Iterator[tuple[str, bytes]]:
+def figure_files(figures: Mapping[str, SavedFigure]) -> Iterator[tuple[str, bytes]]:
     """Yields the name and content of each figure's files."""
     for name, figure in figures.items():
         yield from zip(file_names([name]), figure, strict=True)
@@ -195,7 +197,7 @@ class ClassMarkers:
         """Names the classes under the axes, unless they are too many to tell apart."""
         from matplotlib.lines import Line2D
 
-        if 0 < len(self._numbers) <= _MOST_IN_LEGEND:
+        if 0 < len(self._numbers) <= _MAX_IN_LEGEND:
             marks = {name: self.style_of(name) for name in self._numbers}
             key = [(Line2D([], [], c=c, marker=m, ms=4, ls=""), x) for x, (c, m) in marks.items()]
             legend_under(axes, key, handlelength=1)
@@ -220,7 +222,7 @@ def legend_under(axes: "Axes", entries: Sequence[tuple["Artist", str]], **style:
 # --- Scatter plots, with names that do not overlap
 
 Floats = NDArray[np.floating]
-MOST_NAMED = 150
+MAX_NAMED = 150
 """Among more points, names would hide the points."""
 _NAME_DISTANCES = (3, 7, 12, 18, 26, 36, 48, 64)
 """From a point to its name, in typographic points. The nearest free place is taken."""
@@ -243,13 +245,13 @@ def component_axes(
 
 def width_for(points: int) -> float:
     """Returns the width in inches that leaves room for the names of this many points."""
-    return PAGE_WIDTH * (max(1, points / 60) ** 0.5 if points <= MOST_NAMED else 1)
+    return PAGE_WIDTH * (max(1, points / 60) ** 0.5 if points <= MAX_NAMED else 1)
 
 
 def draw_named_points(axes: "Axes", points: Floats, labels: ClassMarkers) -> None:
-    """Marks every point, and names each unless they are over `MOST_NAMED`."""
-    labels.scatter(axes, points.tolist(), size=18 if len(points) <= MOST_NAMED else 8)
-    if len(points) > MOST_NAMED:
+    """Marks every point, and names each unless they are over `MAX_NAMED`."""
+    labels.scatter(axes, points.tolist(), size=18 if len(points) <= MAX_NAMED else 8)
+    if len(points) > MAX_NAMED:
         return
     axes.autoscale_view()
     to_points = 72 / axes.figure.dpi
@@ -291,7 +293,7 @@ def _free_place(point: Floats, half: Floats, taken: Floats, frame: Floats) -> tu
 # --- Trees, whose size grows with the number of texts
 
 _INCHES_PER_TEXT = 0.145
-_LEAST_SUPPORT_SHOWN = 0.5
+_MIN_SUPPORT_SHOWN = 0.5
 _SUPPORT_TEXT: dict[str, Any] = {"textcoords": "offset points", "size": 5.5, "color": "#555d6b"}
 
 
@@ -394,5 +396,5 @@ def _node_colours(tree: Dendrogram, labels: ClassMarkers) -> list[str]:
 def _support_labels(tree: Dendrogram) -> Iterator[tuple[int, str]]:
     """Yields the well-supported forks, except the root, with their support in per cent."""
     for node, support in enumerate(tree.support[:-1], tree.texts):
-        if support >= _LEAST_SUPPORT_SHOWN:
+        if support >= _MIN_SUPPORT_SHOWN:
             yield node, f"{100 * support:.0f}"

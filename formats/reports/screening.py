@@ -9,7 +9,7 @@ from samehand.formats.documents.properties import TITLES
 from samehand.formats.reports import screening_wording, wording
 from samehand.formats.reports.case import case_report
 from samehand.formats.reports.page import render
-from samehand.stylometry.core.records import Document, kind_of
+from samehand.stylometry.core.records import Document, warning_kind
 from samehand.stylometry.evidence.rescoring import Evidence
 from samehand.stylometry.tasks.screening.records import (
     Dossier,
@@ -21,14 +21,14 @@ from samehand.stylometry.tasks.screening.records import (
 from samehand.stylometry.verifier.verdicts import Verdict
 
 _MAX_NAME_CHARACTERS = 40
-_MOST_PASSAGES = 12
+_MAX_PASSAGES = 12
 PACK = "screening_pack.html"
 COPY_PACK = "screening_pack_copy.html"
 _HAND_IN_PAGE = "screening_case.html"
 STUDENT_PAGE = "screening_student.html"
 
 
-def page_of(finding: Finding) -> str:
+def hand_in_page_path(finding: Finding) -> str:
     """Returns a unique path for a hand-in's page, which is valid on any file system."""
     name = re.sub(r"[^A-Za-z0-9]+", "-", finding.author)[:_MAX_NAME_CHARACTERS].strip("-")
     digest = hashlib.sha256(ascii((finding.author, finding.document)).encode()).hexdigest()
@@ -48,7 +48,7 @@ def class_report(
         compared=[each for each in by_style if each.status == HandInStatus.COMPARED],
         others=[each for each in by_style if each.status != HandInStatus.COMPARED],
         say=screening_wording,
-        kinds=lambda warnings: list(dict.fromkeys(map(kind_of, warnings))),
+        kinds=lambda warnings: list(dict.fromkeys(map(warning_kind, warnings))),
         demo=wording.demo_notice(record),
     )
 
@@ -67,8 +67,8 @@ def hand_in_report(
         "section": section,
         "say": screening_wording,
         "cautions": list(map(wording.warning_parts, dossier.finding.warnings)),
-        "passages": passages[:_MOST_PASSAGES],
-        "more_passages": len(passages[_MOST_PASSAGES:]),
+        "passages": passages[:_MAX_PASSAGES],
+        "more_passages": len(passages[_MAX_PASSAGES:]),
         "papers": papers,
         "titles": {n: t for n, t in TITLES.items() if any(n in p.properties for p in papers)},
         "demo": wording.demo_notice(record),

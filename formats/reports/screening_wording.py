@@ -23,7 +23,7 @@ LIMITS = (
     "work goes unseen, so a hand-in without a flag is not cleared.",
 )
 _WEAK_RATIO = 2
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 def rate(share: float) -> str:
@@ -69,21 +69,21 @@ def common_sources(summary: Mapping[str, Any]) -> list[str]:
     """Returns a sentence for each outside writer or file author that several hand-ins share."""
 
     def named(students: list[str]) -> str:
-        more = len(students[_MOST_NAMED:])
-        return "; ".join(students[:_MOST_NAMED]) + (f"; and {more} more" if more else "")
+        more = len(students[_MAX_NAMED:])
+        return "; ".join(students[:_MAX_NAMED]) + (f"; and {more} more" if more else "")
 
     lines = [
         f"One hand seems to be behind the hand-ins of {len(names)} students, which are flagged: "
         f"{named(names)}."
         for names in summary["groups"]
     ]
-    for each in summary["file_authors"][:_MOST_NAMED]:
+    for each in summary["file_authors"][:_MAX_NAMED]:
         lines.append(
             f"The files of {len(each['students'])} students name “{each['name']}” as their author "
             f"or last editor: {named(each['students'])}. "
             "A template or a shared computer does that too."
         )
-    if more := len(summary["file_authors"][_MOST_NAMED:]):
+    if more := len(summary["file_authors"][_MAX_NAMED:]):
         lines.append(
             f"Several students' files share {counted(more, 'more name')}; see summary.json."
         )

@@ -15,7 +15,7 @@ from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, Verdict
 
 TEMPLATE = "attribution_statement.html"
 # A proposition that leads by less is not singled out.
-_LEAST_LEAD = math.log10(2)
+_MIN_LEAD = math.log10(2)
 
 
 class Suspect(NamedTuple):
@@ -65,11 +65,11 @@ def conclusion_of(
     first, second, *_ = suspects
     if all(each.said.verdict == DIFFERENT for each in suspects):
         lead = -max([first.log10_lr, *others])
-        if lead >= _LEAST_LEAD:
+        if lead >= _MIN_LEAD:
             headline, sentence = _support_sentences("none of them wrote the text", lead, scale)
             return Conclusion(headline, sentence, NONE, None, lead, DISGUISE)
     undecided = "The findings do not single out one proposition."
-    if first.said.verdict != SAME or first.log10_lr < _LEAST_LEAD:
+    if first.said.verdict != SAME or first.log10_lr < _MIN_LEAD:
         return Conclusion(
             undecided,
             "They do not clearly favour any suspect, and they do not speak clearly against all.",
@@ -83,8 +83,8 @@ def conclusion_of(
         chance = f"But the best of {count:,} people who did not write it can do as well by chance."
         return Conclusion(undecided, f"{favour}. {chance}")
     lead = first.log10_lr - max([0.0, second.log10_lr, *others])
-    if lead < _LEAST_LEAD:
-        rival = second.name if first.log10_lr - second.log10_lr < _LEAST_LEAD else "another suspect"
+    if lead < _MIN_LEAD:
+        rival = second.name if first.log10_lr - second.log10_lr < _MIN_LEAD else "another suspect"
         return Conclusion(undecided, f"{favour}, but they fit {rival} about as well.")
     headline, sentence = _support_sentences(f"{first.name} wrote the text", lead, scale)
     return Conclusion(headline, sentence, ATTRIBUTED, first.name, lead)

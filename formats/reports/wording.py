@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, kind_of
+from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, warning_kind
 from samehand.stylometry.evidence.summary import Outcome
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.calibration import CONTEXT, STRENGTHS, strength
@@ -262,7 +262,7 @@ def threshold(log10_lr: float) -> str:
 
 
 def _why_withheld(verdict: Verdict) -> str | None:
-    kinds = set(map(kind_of, verdict.warnings))
+    kinds = set(map(warning_kind, verdict.warnings))
     if TOO_LITTLE in kinds:
         return "Too little remains once shared text and what is not prose are left out."
     if not verdict.methods:

@@ -19,7 +19,7 @@ from contextlib import AbstractContextManager
 from typing import IO, Any, BinaryIO, NamedTuple, Self, TypeVar, cast
 
 from samehand.formats.storage import limits
-from samehand.formats.storage.files import FileInfo, Storage, is_storage_fault, retried
+from samehand.formats.storage.files import FileInfo, Storage, is_storage_fault, with_retries
 from samehand.stylometry.core.errors import InputError, RunError
 
 # --- Stream wrappers
@@ -123,10 +123,10 @@ class ResumingStream(io.RawIOBase):
             return result
 
         try:
-            return retried(attempt)
+            return with_retries(attempt)
         except OSError as error:
             if is_storage_fault(error):
-                raise limits.storage_failed(self._path, error) from error
+                raise limits.storage_error(self._path, error) from error
             raise
 
 
@@ -329,11 +329,11 @@ class ArchiveStorage:
             except (InputError, RunError):
                 raise
             except OSError as error:
-                raise limits.unreadable(path, error) from error
+                raise limits.unreadable_error(path, error) from error
             except ZIP_ERRORS as error:
                 cause = error.__context__  # zipfile takes a failed read for a damaged file.
                 if isinstance(cause, OSError) and is_storage_fault(cause):
-                    raise limits.storage_failed(path, cause) from error
+                    raise limits.storage_error(path, cause) from error
                 raise InputError(f"{path}: is not a whole zip file; copy it again") from error
             members = _checked_members(path, opened)
             budget.spend(path, members, self.size(outer))

@@ -65,12 +65,12 @@ def read_bytes(storage: Storage, path: str) -> bytes:
 
 
 def write_bytes(storage: Storage, path: str, data: bytes) -> None:
-    """Writes a file. A failure may leave part of it; `write_whole` does not."""
+    """Writes a file. A failure may leave part of it; `write_atomically` does not."""
     with storage.create(path) as stream:
         stream.write(data)
 
 
-def write_whole(storage: Storage, path: str, data: bytes) -> None:
+def write_atomically(storage: Storage, path: str, data: bytes) -> None:
     """Writes a file atomically: after a failure, any earlier version is unchanged."""
     is_device = os.path.exists(path) and not os.path.isfile(path)
     if is_remote(path) or is_device:  # Uploads are already atomic, and a pipe cannot be.
@@ -188,7 +188,7 @@ def is_storage_fault(error: OSError) -> bool:
     return is_refused_by_bucket or error.errno not in _FILE_ERRNOS
 
 
-def retried(read: Callable[[], T]) -> T:
+def with_retries(read: Callable[[], T]) -> T:
     """Calls ``read``, retrying with backoff after storage faults. It must be idempotent."""
     deadline = time.monotonic() + _MAX_RETRY_SECONDS
     for delay in _RETRY_DELAYS:

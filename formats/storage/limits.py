@@ -2,7 +2,7 @@
 
 import re
 
-from samehand.formats.storage.files import Storage, is_storage_fault, retried
+from samehand.formats.storage.files import Storage, is_storage_fault, with_retries
 from samehand.stylometry.core.errors import InputError, RunError
 
 MEGABYTE = 1 << 20
@@ -81,13 +81,13 @@ def check_unpacked(name: str, unpacked_bytes: int, stored_bytes: int) -> None:
         )
 
 
-def unreadable(path: str, error: OSError) -> InputError:
+def unreadable_error(path: str, error: OSError) -> InputError:
     """Returns the `InputError` for a file that could not be read.
 
     If the storage itself failed, raises `RunError` instead, so that a good file is not rejected.
     """
     if is_storage_fault(error):
-        raise storage_failed(path, error) from error
+        raise storage_error(path, error) from error
     if isinstance(error, FileNotFoundError):
         return InputError(f"{path}: no such file; check the path")
     if isinstance(error, IsADirectoryError):
@@ -95,7 +95,7 @@ def unreadable(path: str, error: OSError) -> InputError:
     return InputError(f"{path}: cannot be read ({one_line(error.strerror or error)})")
 
 
-def storage_failed(path: str, error: OSError) -> RunError:
+def storage_error(path: str, error: OSError) -> RunError:
     """Returns the error for a disk or bucket that keeps failing."""
     return RunError(f"{path}: its storage failed ({one_line(error.strerror or error)}); run again")
 
@@ -121,8 +121,8 @@ def read_limited(storage: Storage, path: str, limit: int) -> bytes:
         return data
 
     try:
-        data = retried(read)
+        data = with_retries(read)
     except OSError as error:
-        raise unreadable(path, error) from error
+        raise unreadable_error(path, error) from error
     check_size(path, len(data), limit)
     return data

@@ -136,7 +136,7 @@ def list_input(
         inputs = [file for file in found if file.path not in results]
         listing.files = _without_exported_workbooks(inputs)
     except OSError as error:
-        raise limits.unreadable(error.filename or path, error) from error
+        raise limits.unreadable_error(error.filename or path, error) from error
     if listing.files:
         return listing
     if results:

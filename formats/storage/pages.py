@@ -8,7 +8,7 @@ import hashlib
 import itertools
 import re
 
-from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
+from samehand.formats.storage.files import Storage, join, read_bytes, write_atomically
 from samehand.stylometry.core.errors import InputError
 
 CASE_REPORT = b'<meta name="generator" content="samehand case report">'
@@ -70,7 +70,7 @@ def check_pdf(storage: Storage, path: str) -> None:
 
 def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:
     """Writes a page atomically. Call `check_page` first."""
-    write_whole(storage, path, _stamped_page(page, command))
+    write_atomically(storage, path, _stamped_page(page, command))
 
 
 def _stamped_page(page: bytes, command: str) -> bytes:
@@ -116,7 +116,7 @@ def supersede_case_reports(storage: Storage, folder: str, run_files: set[str]) -
             continue
         if name.lower().endswith((".html", ".htm")) and CASE_REPORT in _head(storage, path):
             page = read_bytes(storage, path).replace(b"<main>", b"<main>" + _SUPERSEDED_NOTICE, 1)
-            write_whole(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), page)
+            write_atomically(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), page)
             storage.delete(path)
         elif name.lower().endswith(".pdf") and is_report(storage, path):
             copy_to_superseded(storage, folder, name)
@@ -126,7 +126,7 @@ def supersede_case_reports(storage: Storage, folder: str, run_files: set[str]) -
 def copy_to_superseded(storage: Storage, folder: str, name: str) -> None:
     """Copies one of the folder's files into `SUPERSEDED`."""
     data = read_bytes(storage, join(folder, name))
-    write_whole(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), data)
+    write_atomically(storage, _unused_path(storage, join(folder, SUPERSEDED, name)), data)
 
 
 def _unused_path(storage: Storage, wanted: str) -> str:

@@ -16,12 +16,12 @@ from samehand.formats.storage.files import (
     is_remote,
     join,
     read_bytes,
+    write_atomically,
     write_bytes,
-    write_whole,
 )
 from samehand.formats.storage.pages import copy_to_superseded, supersede_case_reports
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.stylometry.core.records import Rejection, first_few
+from samehand.stylometry.core.records import Rejection, short_list
 
 FORMAT = 1
 RECORD = "run.json"
@@ -106,7 +106,7 @@ class RunFolder:
         if others and present:
             raise InputError(
                 f"{self.path}: holds the results of samehand {others.pop()} "
-                f"({first_few(present)}), which {command} would remove; name another folder"
+                f"({short_list(present)}), which {command} would remove; name another folder"
             )
         hashes = {name: self._sha256(self._path_of(name)) for name in names}
         known = [each[key] for each in records for key in ("sha256", "replaced") if key in each]
@@ -116,8 +116,8 @@ class RunFolder:
             changed = self._newer_than_record(names)
         if changed:
             raise InputError(
-                f"{self.path}: {first_few(changed)} changed after the last run, and would be lost; "
-                "move or delete what you changed, or name another folder"
+                f"{self.path}: {short_list(changed)} changed after the last run, and would be "
+                "lost; move or delete what you changed, or name another folder"
             )
         for path in () if is_remote(self.path) else map(self._path_of, present):
             try:
@@ -192,10 +192,10 @@ class RunFolder:
     def add(self, name: str, data: bytes) -> None:
         """Adds a file to the published run, so that the next run replaces it with the rest."""
         record = self.record()
-        write_whole(self.storage, self._path_of(name), data)
+        write_atomically(self.storage, self._path_of(name), data)
         record["sha256"][name] = self._sha256(self._path_of(name))
         record["files"] = sorted({*record["files"], name})
-        write_whole(self.storage, self._path_of(RECORD), json_bytes(record))
+        write_atomically(self.storage, self._path_of(RECORD), json_bytes(record))
 
     def resume(self) -> bool:
         """Completes an interrupted `publish`. Returns True if this run is now fully published."""

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from samehand.formats.storage.files import Storage, join, read_bytes, write_whole
+from samehand.formats.storage.files import Storage, join, read_bytes, write_atomically
 from samehand.formats.storage.limits import MEGABYTE
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.formats.stored.state import names_in
@@ -29,8 +29,8 @@ _KIND = "samehand index"
 _TABLES = {Account: "posts", AccountStyle: "styles"}
 # A file that ends in "all" has the whole of its table, and replaces the earlier ones.
 _FILE = re.compile(r"(posts|styles)/\d+/(\d+-[0-9a-f]+-(new|all)\.parquet|\..*\.tmp)")
-_MOST_FILES = 8
-_FEWEST_SHARDS, _SHARD_BYTES, _MOST_SHARD_BYTES = 4, 8 * MEGABYTE, 64 * MEGABYTE
+_MAX_FILES = 8
+_MIN_SHARDS, _SHARD_BYTES, _MAX_SHARD_BYTES = 4, 8 * MEGABYTE, 64 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class AccountIndex:
 
     storage: Storage
     path: str
-    shards: int = _FEWEST_SHARDS
+    shards: int = _MIN_SHARDS
     basis: Mapping[str, Any] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     run: int = 1
@@ -93,11 +93,11 @@ class AccountIndex:
 
     def suits(self, basis: Mapping[str, Any]) -> bool:
         """Whether it needs no rebuild: it has this model and settings, and no shard too large."""
-        return self.basis == basis and self.size <= self.shards * _MOST_SHARD_BYTES
+        return self.basis == basis and self.size <= self.shards * _MAX_SHARD_BYTES
 
     def emptied(self, basis: Mapping[str, Any], more_bytes: int) -> "AccountIndex":
         """Returns an empty index at the same path, with enough shards for ``more_bytes`` more."""
-        shards = max(_FEWEST_SHARDS, (self.size + more_bytes) // _SHARD_BYTES)
+        shards = max(_MIN_SHARDS, (self.size + more_bytes) // _SHARD_BYTES)
         return replace(self, shards=shards, basis=basis, files=())
 
     def shard_of(self, account: str) -> int:
@@ -145,7 +145,7 @@ class AccountIndex:
 
         records, table = {each.account: each for each in changed}, _table_folder(kind, shard)
         forgets = shard in self.by_shard(self.forgotten)
-        is_whole = forgets or len(self._files_by_table.get(table, ())) >= _MOST_FILES
+        is_whole = forgets or len(self._files_by_table.get(table, ())) >= _MAX_FILES
         if is_whole:
             records = self.read(kind, shard) | records
         elif not records:
@@ -155,7 +155,7 @@ class AccountIndex:
         columns = {name: [getattr(row, name) for row in rows] for name in kind._fields}
         pq.write_table(pa.table(columns), stream, compression="zstd", write_page_checksum=True)
         name = f"{table}/{self.run:06}-{self.token}-{'all' if is_whole else 'new'}.parquet"
-        write_whole(self.storage, join(self.path, name), stream.getvalue().to_pybytes())
+        write_atomically(self.storage, join(self.path, name), stream.getvalue().to_pybytes())
         return name
 
     def written(self) -> list[str]:
@@ -166,7 +166,7 @@ class AccountIndex:
         """Writes the manifest, and deletes the files that it does not list. Needs the lock."""
         head = {"kind": _KIND, "format": _FORMAT, "run": self.run, "shards": self.shards}
         manifest = json_bytes({**head, "basis": self.basis, "files": self.files})
-        write_whole(self.storage, join(self.path, _MANIFEST), manifest)
+        write_atomically(self.storage, join(self.path, _MANIFEST), manifest)
         for name in set(self._stored_files()) - set(self.files):
             self.storage.delete(join(self.path, name))
 

@@ -66,7 +66,7 @@ class Claim(NamedTuple):
 
 
 @contextlib.contextmanager
-def locked(state: State) -> Iterator[str]:
+def locked_state(state: State) -> Iterator[str]:
     """Holds a state's lock, yielding a token for `check_held`. Raises `RunError` if it is taken."""
     claim, done = _acquire(state), threading.Event()
     renewer = threading.Thread(target=_keep_renewing, args=(state, claim, done), daemon=True)
@@ -89,7 +89,7 @@ def check_held(state: State, token: str) -> None:
 
 
 @contextlib.contextmanager
-def held(folder: RunFolder) -> Iterator[None]:
+def locked_output(folder: RunFolder) -> Iterator[None]:
     """Holds an output folder's lock, then removes it. Raises `RunError` if it is taken."""
     place = join(folder.path, _OUTPUT_LOCK_FOLDER)
     with contextlib.ExitStack() as stack:
@@ -98,7 +98,7 @@ def held(folder: RunFolder) -> Iterator[None]:
             new = [each for each in Path(place).parents if not each.exists()]
             stack.callback(_remove_if_empty, [claims, claims.parent, *new])
         try:
-            stack.enter_context(locked(State(folder.storage, place)))
+            stack.enter_context(locked_state(State(folder.storage, place)))
         except RunError as error:
             raise RunError(str(error).replace(place, folder.path)) from None
         except PermissionError:

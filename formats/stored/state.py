@@ -15,15 +15,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from samehand.formats.outputs.results import json_lines
-from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_whole
+from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_atomically
 from samehand.formats.storage.run_folder import RECORD, RunFolder, json_bytes
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.reevaluation import (
     Basis,
     LedgerEntry,
-    compare,
+    basis_differences,
+    compare_ledgers,
     compare_metrics,
-    differences,
     metrics_in,
 )
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -39,7 +39,7 @@ _RUN_NAME = re.compile(r"\d{6,}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
-class KeptRun:
+class StoredRun:
     """A finished run: its folder and its ``run.json``."""
 
     path: str
@@ -85,7 +85,9 @@ class State:
             names = names_in(self.storage, self.path)
             other = next((name for name in names if not name.startswith(".")), None)
             if other is None:
-                write_whole(self.storage, marker, json_bytes({"kind": _KIND, "format": FORMAT}))
+                write_atomically(
+                    self.storage, marker, json_bytes({"kind": _KIND, "format": FORMAT})
+                )
             elif not self.storage.is_file(marker):  # Another run may just have made it.
                 raise InputError(
                     f"{self.path}: is not a state and holds other files, such as {other}; "
@@ -93,7 +95,7 @@ class State:
                 )
         self.check()
 
-    def runs(self) -> Iterator[KeptRun]:
+    def runs(self) -> Iterator[StoredRun]:
         """Yields the finished runs, newest first, without those that `damaged` lists."""
         return (run for _, run in self._finished() if run)
 
@@ -133,7 +135,7 @@ class State:
             if len(ours) == len(names) and not is_remote(path):
                 self.storage.delete(path)
 
-    def _finished(self) -> Iterator[tuple[str, KeptRun | None]]:
+    def _finished(self) -> Iterator[tuple[str, StoredRun | None]]:
         folders = self._folders()
         for path in sorted(folders, key=lambda path: (_run_number(path), path), reverse=True):
             if RECORD not in folders[path]:
@@ -142,7 +144,7 @@ class State:
                 record = self._read_json(join(path, RECORD))
             except FileNotFoundError:  # Pruned since it was listed.
                 continue
-            yield path, KeptRun(path, record) if SECTION in record else None
+            yield path, StoredRun(path, record) if SECTION in record else None
 
     def _folders(self) -> dict[str, set[str]]:
         folders = defaultdict(set)
@@ -189,7 +191,7 @@ def ledger_bytes(entries: Iterable[LedgerEntry]) -> bytes:
     return _gzipped_lines(entry._asdict() for entry in sorted(entries, key=lambda entry: entry.id))
 
 
-def read_ledger(storage: Storage, run: KeptRun) -> list[LedgerEntry]:
+def read_ledger(storage: Storage, run: StoredRun) -> list[LedgerEntry]:
     path = join(run.path, LEDGER)
     try:
         return [LedgerEntry(**row) for row in _read_gzipped_lines(storage, path)]
@@ -205,7 +207,7 @@ def results_name(shard: int) -> str:
     return f"{_RESULTS_PREFIX}{shard:05d}.jsonl.gz"
 
 
-def results_paths(run: KeptRun) -> list[str]:
+def results_paths(run: StoredRun) -> list[str]:
     names = [name for name in run.record["files"] if name.startswith(_RESULTS_PREFIX)]
     return [join(run.path, name) for name in names]
 
@@ -245,7 +247,7 @@ class Plan:
     """What is decided before a re-evaluation starts."""
 
     number: int
-    previous: KeptRun | None
+    previous: StoredRun | None
     basis: Basis
     pinned: bool
     """Whether the previous run's reference is used again."""
@@ -265,7 +267,7 @@ class Plan:
     @property
     def invalidated(self) -> list[str]:
         """The parts of the `Basis` that have changed. If any has, no result can be reused."""
-        return differences(self.before["basis"], self.basis) if self.previous else []
+        return basis_differences(self.before["basis"], self.basis) if self.previous else []
 
 
 def describe_changes(
@@ -291,12 +293,12 @@ def describe_changes(
         or [f"reference:{code}" for code in sorted(changed_languages)],
         "reference_from": plan.reference_from,
         "verdicts": summary["verdicts"],
-        **compare(before, now),
+        **compare_ledgers(before, now),
         "metrics": compare_metrics(plan.before.get("metrics", {}), metrics_in(summary)),
     }
 
 
-def section_of(
+def record_section(
     plan: Plan, changes: Mapping[str, Any], references: Mapping[str, str]
 ) -> dict[str, Any]:
     """Builds the run's section of ``run.json``, with counts in place of lists to keep it small."""

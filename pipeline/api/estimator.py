@@ -12,15 +12,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from samehand.pipeline.api.inputs import problems_from
 from samehand.pipeline.api.results import Verdicts
-from samehand.pipeline.api.verifying import warn_of
-from samehand.pipeline.case.judging import built_references, measured, normalized, results_of
+from samehand.pipeline.api.verifying import warn_of_rejections
+from samehand.pipeline.case.judging import (
+    build_references,
+    measure_problems,
+    normalize_problems,
+    verdicts_of,
+)
 from samehand.pipeline.config.choices import (
-    Choices,
     IgnoreSource,
     ReferenceSource,
-    choose_for_fitting,
+    RunOptions,
+    resolve_fit_options,
 )
-from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides, listed
+from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides, override_dict
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
@@ -87,7 +92,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
 
         The answers are False and True, 0 and 1, -1 and 1, N and Y, or different and same.
         """
-        choices = choose_for_fitting(
+        choices = resolve_fit_options(
             self.config,
             self._all_overrides(),
             reference=self.reference,
@@ -98,11 +103,11 @@ class Verifier(ClassifierMixin, BaseEstimator):
         problems = problems_from(X, choices.config.language, numbered=True)
         classes, sames = _answers(y, len(problems))
         labels = {problem.id: Label(same) for problem, same in zip(problems, sames, strict=True)}
-        usable, rejections = normalized(problems, choices)
-        references = built_references(usable, choices, Source.MODEL)
+        usable, rejections = normalize_problems(problems, choices)
+        references = build_references(usable, choices, Source.MODEL)
         figures = list(_training_figures(usable, choices, references))
         lost = {each.id: each for each in figures if isinstance(each, Rejection)}
-        warn_of([*rejections, *lost.values()])
+        warn_of_rejections([*rejections, *lost.values()])
         kept = (each for each in figures if isinstance(each, Measurement))
         training = fit_calibrations(kept, labels, choices.config)
 
@@ -118,8 +123,8 @@ class Verifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         problems = problems_from(X, self._choices.config.language, numbered=True)
         references = References(self._choices.source, self._references.get)
-        verdicts = Verdicts(results_of(problems, self._choices, references))
-        warn_of(verdicts.rejections)
+        verdicts = Verdicts(verdicts_of(problems, self._choices, references))
+        warn_of_rejections(verdicts.rejections)
         return verdicts
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
@@ -145,7 +150,9 @@ class Verifier(ClassifierMixin, BaseEstimator):
 
     def _all_overrides(self) -> dict[str, Any]:
         own = {key: getattr(self, key) for key in ("methods", "families", "undecided_below")}
-        return listed(self.overrides) | {key: own[key] for key in own if own[key] is not None}
+        return override_dict(self.overrides) | {
+            key: own[key] for key in own if own[key] is not None
+        }
 
 
 def _answers(y: Any, rows: int) -> tuple[NDArray[Any], list[bool]]:
@@ -164,15 +171,15 @@ def _answers(y: Any, rows: int) -> tuple[NDArray[Any], list[bool]]:
 
 
 def _training_figures(
-    problems: list[Problem], choices: Choices, own: dict[str, Reference]
+    problems: list[Problem], choices: RunOptions, own: dict[str, Reference]
 ) -> Iterator[Measurement | Rejection]:
     """Each problem under every kind of reference under which the job `fit` measures it."""
-    yield from measured(problems, choices, References())
+    yield from measure_problems(problems, choices, References())
     if choices.source == Source.CORPUS:
         batch = references_from(problems, choices.config)
-        yield from measured(problems, choices, References(Source.BATCH, batch.get))
+        yield from measure_problems(problems, choices, References(Source.BATCH, batch.get))
     if choices.source != Source.NONE:
-        yield from measured(problems, choices, References(Source.MODEL, own.get))
+        yield from measure_problems(problems, choices, References(Source.MODEL, own.get))
 
 
 def _evidence(result: Verdict | Rejection) -> float:

@@ -106,7 +106,7 @@ _LONGEST_PATH = 255
 """In bytes. A longer string that names no file is taken for a text."""
 
 
-def is_place(given: Any) -> bool:
+def is_path(given: Any) -> bool:
     """Whether it is a path. A ``str`` is one unless it is long or has several lines."""
     if not isinstance(given, str):
         return isinstance(given, os.PathLike)

@@ -8,9 +8,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from samehand.formats.documents.saved import SavedText
-from samehand.pipeline.config.choices import IgnoreSource, configured, read_ignored
+from samehand.pipeline.config.choices import IgnoreSource, read_ignored, resolve_config
 from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS, recording_passages
-from samehand.stylometry.prose.own import IGNORED, LONG_NUMBERS, PLACEHOLDERS, Screened
+from samehand.stylometry.prose.own import IGNORED, LONG_NUMBERS, PLACEHOLDERS, ScannedText
 from samehand.stylometry.text.cleaning import clean, clean_and_report
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words
@@ -61,13 +61,13 @@ def mark_text(text: SavedText, *, ignore: IgnoreSource | None = None) -> dict[st
     >>> [text.text[each["start"] : each["end"]] for each in mark_text(text)["left_out"]]
     ['> So it goes, he said.']
     """
-    settings = configured(None, (), None)
+    settings = resolve_config(None, (), None)
     settings = settings.ignoring(read_ignored(ignore, settings)[0])
     document = text.document()
     with recording_passages() as recorded:
         cleaned = clean_and_report(document.text, settings.cleaning)[0]
     code = detect(cleaned) if cleaned else ""
-    prose = Screened(cleaned, code).prose(settings.ignored)
+    prose = ScannedText(cleaned, code).prose(settings.ignored)
     reasons = [(passage, f"{kind}: {reason}") for kind, reason, passage in recorded]
     reasons += [(cut.excerpt, cut.reason) for cut in prose.cuts]
     measured = prose.text

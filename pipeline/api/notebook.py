@@ -15,14 +15,14 @@ from typing import Any, TypeVar
 from samehand.formats.inputs.objects import is_list
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import RECORD, RunFolder
-from samehand.pipeline.api.inputs import is_place, text_rows
+from samehand.pipeline.api.inputs import is_path, text_rows
 from samehand.pipeline.api.results import Results
 from samehand.pipeline.jobs.attribute import attribute as attribute_job
 from samehand.pipeline.jobs.cluster import cluster as cluster_job
 from samehand.pipeline.jobs.link import link as link_job
 from samehand.pipeline.jobs.segment import segment as segment_job
 from samehand.pipeline.jobs.table import table as table_job
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 
 Job = Callable[..., dict[str, Any] | None]
@@ -46,7 +46,7 @@ def _with_options_of(job: Job) -> Callable[[Function], Function]:
 
 
 @_with_options_of(cluster_job)
-def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | None:
+def cluster(texts: Any, out: PathArg | None = None, **options: Any) -> Results | None:
     """Groups texts by author, as ``samehand cluster`` does.
 
     Parameters
@@ -82,7 +82,7 @@ def cluster(texts: Any, out: Place | None = None, **options: Any) -> Results | N
 
 
 @_with_options_of(table_job)
-def table(corpus: Any, out: Place | None = None, **options: Any) -> Results | None:
+def table(corpus: Any, out: PathArg | None = None, **options: Any) -> Results | None:
     """Counts the commonest features and draws their analyses, as ``samehand table`` does.
 
     Parameters
@@ -122,7 +122,7 @@ def table(corpus: Any, out: Place | None = None, **options: Any) -> Results | No
 
 
 @_with_options_of(segment_job)
-def segment(files: Any, out: Place | None = None, **options: Any) -> Results | None:
+def segment(files: Any, out: PathArg | None = None, **options: Any) -> Results | None:
     """Finds where the author changes in each text, as ``samehand segment`` does.
 
     Parameters
@@ -159,7 +159,7 @@ def segment(files: Any, out: Place | None = None, **options: Any) -> Results | N
 
 @_with_options_of(attribute_job)
 def attribute(
-    candidates: Any, questioned: Any, out: Place | None = None, **options: Any
+    candidates: Any, questioned: Any, out: PathArg | None = None, **options: Any
 ) -> Results | None:
     """Ranks some candidates for each questioned text, as ``samehand attribute`` does.
 
@@ -203,7 +203,7 @@ def attribute(
 
 
 @_with_options_of(link_job)
-def link(posts: Any, out: Place | None = None, **options: Any) -> Results | None:
+def link(posts: Any, out: PathArg | None = None, **options: Any) -> Results | None:
     """Finds the pairs of accounts that one person may have written, as ``samehand link`` does.
 
     Parameters
@@ -245,13 +245,13 @@ def link(posts: Any, out: Place | None = None, **options: Any) -> Results | None
     return _run(link_job, "links", out, posts=posts, **options)
 
 
-def _run(job: Job, main_table: str, out: Place | None, **arguments: Any) -> Results | None:
+def _run(job: Job, main_table: str, out: PathArg | None, **arguments: Any) -> Results | None:
     with tempfile.TemporaryDirectory(prefix="samehand-") as scratch:
         warnings: list[str] = []
         for name in _TEXTS:
             if arguments.get(name) is not None:
                 arguments[name] = _as_paths(arguments[name], name, Path(scratch), warnings)
-        path = join(scratch, "results") if out is None else located(out)
+        path = join(scratch, "results") if out is None else absolute_path(out)
 
         def as_given(text: str) -> str:
             """Names an argument where the job named its table."""
@@ -280,12 +280,12 @@ def _run(job: Job, main_table: str, out: Place | None, **arguments: Any) -> Resu
 
 def _as_paths(given: Any, name: str, scratch: Path, warnings: list[str]) -> Any:
     """Paths as they are, and anything else as the path of a table that holds it."""
-    if is_place(given):
+    if is_path(given):
         return given
     is_table = hasattr(given, "items") or hasattr(given, "columns")
     if is_list(given) and not is_table:
         given = list(given)
-        if name not in _ONE_PATH and all(map(is_place, given)):
+        if name not in _ONE_PATH and all(map(is_path, given)):
             return given
     rows, of_files = text_rows(given, name, by_author=name in _BY_AUTHOR)
     warnings += of_files

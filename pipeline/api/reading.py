@@ -15,11 +15,16 @@ from samehand.formats.documents.properties import properties_of
 from samehand.formats.documents.saved import SavedText, SetApart
 from samehand.formats.inputs.corpus import CorpusEntry, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter
-from samehand.formats.inputs.corpus.from_downloads import MOODLE, identify, name_key, similar_names
+from samehand.formats.inputs.corpus.from_downloads import (
+    MOODLE,
+    canonical_names,
+    name_key,
+    similar_names,
+)
 from samehand.formats.inputs.corpus.from_messages import from_messages
 from samehand.formats.inputs.corpus.listing import from_names
 from samehand.formats.inputs.objects import cell_document
-from samehand.formats.inputs.roster import loose_names
+from samehand.formats.inputs.roster import names_from_files
 from samehand.formats.messages import Export, Selection, pooling
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.decoding import Decoded
@@ -35,13 +40,13 @@ from samehand.formats.storage.listing import (
     suffix,
 )
 from samehand.pipeline.case.files import read_file
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import recording_passages
 from samehand.stylometry.core.records import Document, Rejection
 from samehand.stylometry.text.tokens import count_words
 
-_MOST_SET_APART = 200
+_MAX_SET_APART = 200
 _BACK_LINK = " \u21a9\ufe0e"
 """What Markdown's renderer puts after a footnote."""
 _NOT_A_DOCUMENT = "is not a kind of document that samehand reads; save its text as .docx or .txt"
@@ -81,7 +86,7 @@ class _Reading:
 
 
 def read_texts(
-    folder: Place,
+    folder: PathArg,
     *,
     names: Collection[str] | None = None,
     columns: Mapping[str, Mapping[str, str]] | None = None,
@@ -127,7 +132,7 @@ def read_texts(
     >>> [each["identity"]["name"] for each in read_texts("downloads")["texts"]]  # doctest: +SKIP
     ['Ann Lee', 'Bo Chen']
     """
-    root = located(folder)
+    root = absolute_path(folder)
     with ArchiveStorage(LocalStorage()) as storage:
         reading, rest = _Reading(storage, root), Listing(root)
         items = _inside(root)
@@ -157,7 +162,7 @@ def read_texts(
 
 
 def read_sender(
-    path: Place,
+    path: PathArg,
     sender: str,
     *,
     dates: str | None = None,
@@ -192,11 +197,11 @@ def read_sender(
     """
     selection = Selection(sender, dates, _headings(columns or {}), date_order)
     with recording_passages() as passages:
-        return _saved(read_file(located(path), None, selection), passages)
+        return _saved(read_file(absolute_path(path), None, selection), passages)
 
 
 def _inside(folder: str) -> list[str]:
-    paths = sorted(map(located, Path(folder).iterdir()))
+    paths = sorted(map(absolute_path, Path(folder).iterdir()))
     return [path for path in paths if not is_junk(path, folder)]
 
 
@@ -282,7 +287,7 @@ def _read_rows(reading: _Reading, path: str, group: str, columns: Mapping[str, s
 
 def _senders(storage: ArchiveStorage, export: Export) -> list[dict[str, Any]]:
     by_sender = defaultdict(list)
-    for message in pooling.collect(storage, export):
+    for message in pooling.collect_messages(storage, export):
         if message.text:
             by_sender[message.sender].append(message)
     senders = []
@@ -334,7 +339,7 @@ def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:
             by_group[group].append(entry.path)
     for group, paths in by_group.items():
         within = [reading.relative(path).removeprefix(f"{group}/") for path in paths]
-        found = loose_names(within, known, known, are_hand_ins=True)
+        found = names_from_files(within, known, known, are_hand_ins=True)
         guesses |= dict(zip(paths, found, strict=True))
     return guesses
 
@@ -352,14 +357,14 @@ def _saved(document: Document, passages: Iterable[tuple[str, str, str]] = ()) ->
         set_apart=[
             SetApart(kind=kind, reason=reason, passage=passage)
             for (kind, reason), some in by_cause.items()
-            for passage in islice(some, _MOST_SET_APART)
+            for passage in islice(some, _MAX_SET_APART)
         ],
     )
 
 
 # --- Matching names
 
-_MOST_SUGGESTIONS = 5
+_MAX_SUGGESTIONS = 5
 Identity = Mapping[str, str]
 
 
@@ -389,7 +394,7 @@ def match_names(
     """
     arrived = [Submitter(**each) for each in new]
     known = [(key, Submitter(**each)) for key, some in people.items() for each in some]
-    names = identify([*(each for _, each in known), *arrived])
+    names = canonical_names([*(each for _, each in known), *arrived])
     members, by_name, by_id = defaultdict(set), defaultdict(set), defaultdict(set)
     for submitter, name in names.items():
         members[name].add(submitter)
@@ -407,6 +412,6 @@ def match_names(
         # Where the user has split one name into two people, only the user can choose.
         person = next(iter(keys)) if len(keys) == 1 else None
         others = sorted(keys | alike[name], key=str) if person is None else []
-        may_be = others if len(others) <= _MOST_SUGGESTIONS else []
+        may_be = others if len(others) <= _MAX_SUGGESTIONS else []
         found.append({"person": person, "name": name, "may_be": may_be})
     return found

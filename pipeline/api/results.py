@@ -8,8 +8,8 @@ from html import escape
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from samehand.formats.outputs.cluster import abridged
-from samehand.formats.reports.figures import Saved, file_names
+from samehand.formats.outputs.cluster import abridge_warnings
+from samehand.formats.reports.figures import SavedFigure, file_names
 from samehand.formats.reports.wording import LIMIT
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
@@ -105,7 +105,7 @@ _TEXT_COLUMNS = (
     "author",
 )
 _INDEXES = ("text_id", "feature")
-_MOST_COLUMNS_SHOWN, _MOST_FIGURES_SHOWN = 14, 4
+_MAX_COLUMNS_SHOWN, _MAX_FIGURES_SHOWN = 14, 4
 
 
 class Results(dict[str, Any]):
@@ -142,10 +142,10 @@ class Results(dict[str, Any]):
         }
 
     @property
-    def figures(self) -> dict[str, Saved]:
+    def figures(self) -> dict[str, SavedFigure]:
         """Each figure by name. One shows itself, and has ``svg``, ``png`` and ``save(path)``."""
         names = (name.removesuffix(".png") for name in self.files if name.endswith(".png"))
-        return {name: Saved(*map(self.read, file_names([name]))) for name in names}
+        return {name: SavedFigure(*map(self.read, file_names([name]))) for name in names}
 
     def read(self, name: str) -> bytes:
         """One of `files`, such as ``report.html``. Raises `InputError` for any other name."""
@@ -180,14 +180,14 @@ class Results(dict[str, Any]):
         from pyarrow import parquet
 
         table = parquet.read_table(io.BytesIO(self.read(file)))
-        return list(table.select(table.column_names[:_MOST_COLUMNS_SHOWN]).to_pylist())
+        return list(table.select(table.column_names[:_MAX_COLUMNS_SHOWN]).to_pylist())
 
     def _repr_html_(self) -> str:
-        warnings = abridged(self.get("warnings", []))
+        warnings = abridge_warnings(self.get("warnings", []))
         if rejected := len(self._rows("rejected")):
             warnings.append(f'{rejected:,} text(s) not used; see to_pandas("rejected")')
         items = "".join(f"<li>{escape(warning)}</li>" for warning in warnings)
-        figures = list(self.figures.items())[:_MOST_FIGURES_SHOWN]
+        figures = list(self.figures.items())[:_MAX_FIGURES_SHOWN]
         return "".join(
             [
                 f'<ul class="tex2jax_ignore mathjax_ignore">{items}</ul>' if items else "",
@@ -204,7 +204,7 @@ class Results(dict[str, Any]):
 
 # --- Tables in a notebook
 
-_MOST_ROWS_SHOWN, _MOST_ITEMS_SHOWN = 30, 3
+_MAX_ROWS_SHOWN, _MAX_ITEMS_SHOWN = 30, 3
 
 
 def _import_pandas(instead: str) -> ModuleType:
@@ -221,13 +221,13 @@ def _html_table(rows: Sequence[Mapping[str, Any]]) -> str:
     if not rows:
         return "<p>There are no rows.</p>"
     head = "".join(f"<th>{escape(name)}</th>" for name in rows[0])
-    cells = ((_cell(row.get(name)) for name in rows[0]) for row in rows[:_MOST_ROWS_SHOWN])
+    cells = ((_cell(row.get(name)) for name in rows[0]) for row in rows[:_MAX_ROWS_SHOWN])
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in cells)
-    note = f"<p>The first {_MOST_ROWS_SHOWN} are shown; to_pandas() gives all {len(rows):,}.</p>"
+    note = f"<p>The first {_MAX_ROWS_SHOWN} are shown; to_pandas() gives all {len(rows):,}.</p>"
     # The classes keep a notebook from reading the $ signs in a name as a formula.
     return (
         f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
-        f"<tbody>{body}</tbody></table>{note if len(rows) > _MOST_ROWS_SHOWN else ''}"
+        f"<tbody>{body}</tbody></table>{note if len(rows) > _MAX_ROWS_SHOWN else ''}"
     )
 
 
@@ -235,8 +235,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, int | float):
         return f"<td>{_shown(value)}</td>"
     lines = value if isinstance(value, list) else [value]
-    if lines[_MOST_ITEMS_SHOWN:] and isinstance(lines[0], Mapping):
-        lines = [*lines[:_MOST_ITEMS_SHOWN], "…"]
+    if lines[_MAX_ITEMS_SHOWN:] and isinstance(lines[0], Mapping):
+        lines = [*lines[:_MAX_ITEMS_SHOWN], "…"]
     return f'<td style="text-align: left">{"<br>".join(map(_shown, lines))}</td>'
 
 

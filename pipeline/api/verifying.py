@@ -12,21 +12,21 @@ from samehand.pipeline.api.results import Verdicts
 from samehand.pipeline.case.examining import term_json
 from samehand.pipeline.case.files import Sides
 from samehand.pipeline.case.judging import (
-    Judged,
+    JudgedCase,
     judge_problems,
     references_of_run,
-    results_of,
+    verdicts_of,
 )
 from samehand.pipeline.case.pages import evidence_of
 from samehand.pipeline.config.choices import (
-    Choices,
     IgnoreSource,
     ModelSource,
     ReferenceSource,
-    choose,
+    RunOptions,
+    resolve_options,
 )
 from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
@@ -141,8 +141,8 @@ def search_case(
 
 def _judge_texts(
     known: Text | Iterable[Text], questioned: Text, sides: Sides, **options: Any
-) -> Judged:
-    choices = choose(
+) -> JudgedCase:
+    choices = resolve_options(
         **options, default_source=Source.NONE, unused_keys=NO_FILES, messages=sides.known
     )
     code = choices.config.language
@@ -155,7 +155,9 @@ def _judge_texts(
     return _judge_one(problem, choices.without_senders([problem]))
 
 
-def _judge_one(problem: Problem, choices: Choices, references: References | None = None) -> Judged:
+def _judge_one(
+    problem: Problem, choices: RunOptions, references: References | None = None
+) -> JudgedCase:
     judged, rejections = judge_problems([problem], choices, references)
     if rejections:
         raise InputError(rejections[0].reason)
@@ -197,7 +199,7 @@ def verify_problems(
     --------
     >>> verify_problems([(essays, letter), (essays, note)]).to_pandas()  # doctest: +SKIP
     """
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -206,12 +208,12 @@ def verify_problems(
         ignore=ignore,
         unused_keys=NO_FILES,
     )
-    verdicts = Verdicts(results_of(problems_from(problems, choices.config.language), choices))
-    warn_of(verdicts.rejections)
+    verdicts = Verdicts(verdicts_of(problems_from(problems, choices.config.language), choices))
+    warn_of_rejections(verdicts.rejections)
     return verdicts
 
 
-def warn_of(rejections: list[Rejection]) -> None:
+def warn_of_rejections(rejections: list[Rejection]) -> None:
     """Tells the caller of a public function that some problems could not be used."""
     if rejections:
         first = rejections[0]
@@ -223,7 +225,7 @@ def case_habits(
     known: Text | Iterable[Text],
     questioned: Text,
     *,
-    run: Place | None = None,
+    run: PathArg | None = None,
     ignore: IgnoreSource | None = None,
     search: Sequence[str] = (),
 ) -> dict[str, Any]:
@@ -254,9 +256,9 @@ def case_habits(
     >>> case_habits(Path("essays"), Path("letter.pdf"))["shared"][0]  # doctest: +SKIP
     {'description': '“whilst” rather than “while”', 'term': 'whilst', ...}
     """
-    choices, references = choose(reference=Source.NONE, ignore=ignore), None
+    choices, references = resolve_options(reference=Source.NONE, ignore=ignore), None
     if run:
-        path = located(run)
+        path = absolute_path(run)
         record = RunFolder(storage_for(path), path).record()
         if record.get("references"):
             references = references_of_run(path, record)

@@ -16,31 +16,31 @@ from samehand.formats.reports.suspects import Conclusion, Suspect, conclusion_of
 from samehand.formats.reports.wording import SCALES, warning_parts
 from samehand.pipeline.case.examining import Request, examine
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.case.pages import Pages, evidence_of, printed
-from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import corpus_at, storage_for
+from samehand.pipeline.case.pages import Pages, evidence_of, to_pdf
+from samehand.pipeline.config.choices import RunOptions
+from samehand.pipeline.places import list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.evidence.validation import FEWEST_AUTHORS
+from samehand.stylometry.evidence.validation import MIN_AUTHORS
 from samehand.stylometry.model.sampling import select
 from samehand.stylometry.tasks.attribution import reasons, wording
 from samehand.stylometry.tasks.attribution.texts import (
     CleanedText,
     candidate_prose,
+    clean_and_summarize,
     joined,
-    pooled,
-    prepare,
     questioned_prose,
     questioned_runs,
-    recurring_in,
+    recurring_passages,
     sample_passages,
     shared_stretches,
+    sorted_run_hashes,
 )
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _AGAIN = "restore it, or run attribute again"
-MOST_SUSPECTS = 6
+MAX_SUSPECTS = 6
 """How many of the top candidates are verified and validated one by one."""
 _WITH_HABITS = 2
 
@@ -62,7 +62,7 @@ class SuspectsStatement(NamedTuple):
 
 def validation_corpus(candidates: CorpusListing, reference: CorpusListing | None) -> CorpusListing:
     """The texts to validate on. Raises `InputError` if there are none."""
-    if not reference and len({entry.author for entry in candidates.entries}) <= FEWEST_AUTHORS:
+    if not reference and len({entry.author for entry in candidates.entries}) <= MIN_AUTHORS:
         raise InputError(
             "--validate builds its problems from texts by other authors, and the candidates are "
             "too few; give attribute --reference CORPUS, with a folder for each author"
@@ -71,20 +71,23 @@ def validation_corpus(candidates: CorpusListing, reference: CorpusListing | None
 
 
 def attributed_page(
-    row: Mapping[str, Any], summary: Mapping[str, Any], record: Mapping[str, Any], choices: Choices
+    row: Mapping[str, Any],
+    summary: Mapping[str, Any],
+    record: Mapping[str, Any],
+    choices: RunOptions,
 ) -> bytes:
     """Shows the run's own ranking, and reads the texts again for the habits and their lines."""
     if not wording.is_ranked(row):
         return attributed_text_report(summary, row, None, record)
     settings, authors = choices.config, [entry["author"] for entry in row["ranking"][:2]]
     sources = _read_again(row, authors, record)
-    questioned, *cleaned = (prepare(each, settings) for each in sources)
+    questioned, *cleaned = (clean_and_summarize(each, settings) for each in sources)
     assert isinstance(questioned, CleanedText)
     text, known = _own_prose(
         questioned, [t for t in cleaned if isinstance(t, CleanedText)], settings
     )
     candidates = [
-        reasons.standing_for(reasons.excerpt_of(t) for t in known if t.facts.author == author)
+        reasons.sample_excerpts(reasons.excerpt_of(t) for t in known if t.facts.author == author)
         for author in authors
     ]
     if not all(candidates):
@@ -93,11 +96,11 @@ def attributed_page(
     return attributed_text_report(summary, row, found, record)
 
 
-def statement_on(
+def suspects_statement(
     row: Mapping[str, Any],
     summary: Mapping[str, Any],
     record: Mapping[str, Any],
-    choices: Choices,
+    choices: RunOptions,
     references: References,
     request: Request,
 ) -> SuspectsStatement:
@@ -107,7 +110,7 @@ def statement_on(
     """
     if row["ranking"][0]["log10_lr"] is None:
         raise InputError(f"{row['id']}: was not ranked, so has no statement ({row['warnings'][0]})")
-    authors = [entry["author"] for entry in row["ranking"][:MOST_SUSPECTS]]
+    authors = [entry["author"] for entry in row["ranking"][:MAX_SUSPECTS]]
     questioned, *known = _read_again(row, authors, record)
     problems = [
         Problem(
@@ -129,7 +132,7 @@ def statement_on(
     ]
     suspects.sort(key=lambda each: (-each.log10_lr, -(each.verdict.log10_lr or 0)))
     file, count = request.file or CaseFile(), len(summary["candidates"])
-    others = [entry["log10_lr"] for entry in row["ranking"][MOST_SUSPECTS:]]
+    others = [entry["log10_lr"] for entry in row["ranking"][MAX_SUSPECTS:]]
     conclusion = conclusion_of(suspects, others, count, SCALES[file.scale])
 
     # Habits are shown for the leading suspects, and for all of them if there are search terms.
@@ -161,7 +164,7 @@ def statement_on(
     # The appendix lists the hashes of the examined files, and not of the whole run's.
     record = {key: value for key, value in record.items() if key != "input_sha256"}
     page = case_report(first.verdict, evidence[first.name], record, **context)
-    return SuspectsStatement(Pages(page, printed(page, summary["language"])), conclusion, suspects)
+    return SuspectsStatement(Pages(page, to_pdf(page, summary["language"])), conclusion, suspects)
 
 
 def _of_suspect(name: str, item: Item) -> Item:
@@ -187,7 +190,7 @@ def _read_again(
     row: Mapping[str, Any], authors: Sequence[str], record: Mapping[str, Any]
 ) -> list[CorpusText]:
     """The questioned text, and then those of the authors' texts that the run used."""
-    corpus = corpus_at(record.get("candidates") or record["input"])
+    corpus = list_corpora(record.get("candidates") or record["input"])
     corpus = replace(corpus, entries=[each for each in corpus.entries if each.author in authors])
     asked, _ = list_questioned(storage_for(record["inputs"][0]), record["inputs"])
     asked = replace(asked, entries=[each for each in asked.entries if each.id == row["id"]])
@@ -213,8 +216,8 @@ def _own_prose(
 ) -> tuple[CleanedText, list[CleanedText]]:
     """Removes shared text as the transform `KeepOwnTexts` does, among these texts alone."""
     passages = (each for text in known for each in sample_passages(text, settings.seed))
-    recurring = recurring_in(select(passages, settings.reference.size))
-    runs = pooled(questioned_runs(questioned))
+    recurring = recurring_passages(select(passages, settings.reference.size))
+    runs = sorted_run_hashes(questioned_runs(questioned))
     cut = [candidate_prose(text, recurring, runs, settings) for text in known]
     shared = shared_stretches(each for _, stretches in cut for each in stretches)
     kept = [text for text, _ in cut if isinstance(text, CleanedText)]

@@ -14,14 +14,14 @@ from samehand.formats.inputs.case_file import (
 )
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.messages import Selection
-from samehand.formats.messages.pooling import file_name
+from samehand.formats.messages.pooling import unlabelled_name
 from samehand.formats.reports import statement, wording
 from samehand.formats.reports.wording import SCALES
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
-from samehand.pipeline.case.judging import Judged
-from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import Place, corpus_at, located, storage_for
+from samehand.pipeline.case.judging import JudgedCase
+from samehand.pipeline.config.choices import RunOptions
+from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
@@ -29,7 +29,7 @@ from samehand.stylometry.evidence.habits import Habit, searched
 from samehand.stylometry.evidence.validation import Validation, Validator
 from samehand.stylometry.verifier.verdicts import Verdict
 
-CaseSource = Place | Mapping[str, Any]
+CaseSource = PathArg | Mapping[str, Any]
 """A case file, or a mapping with its keys."""
 VALIDATION = "validation.json"
 WITHOUT_PROPOSITIONS = ("case_number", "examiner")
@@ -81,13 +81,13 @@ class Examination:
             fields["searched"] = list(map(term_json, self.searched))
         return fields
 
-    def page_options(self, judged: Judged) -> dict[str, Any]:
+    def page_options(self, judged: JudgedCase) -> dict[str, Any]:
         """The keyword arguments that `case_report` needs: for a statement, given a case file."""
         if self.request.file:
             return self.statement_options(judged)
         return {"validation": self.validation, "searched": self.searched}
 
-    def statement_options(self, judged: Judged) -> dict[str, Any]:
+    def statement_options(self, judged: JudgedCase) -> dict[str, Any]:
         """Returns the arguments of `case_report` for a statement, with or without a case file."""
         file, said = self.request.file or CaseFile(), self.conclusion(judged.verdict)
         documents, command = judged.assembled.header.documents, self.request.command
@@ -103,7 +103,7 @@ class Examination:
 
 
 def request_for(
-    choices: Choices,
+    choices: RunOptions,
     *,
     validate: bool,
     case: CaseSource | None,
@@ -126,11 +126,13 @@ def request_for(
                 "--validate builds its problems from texts by other authors, and neither a model "
                 "nor a run keeps any; give verify --reference CORPUS, with a folder for each author"
             )
-        corpus = corpus_at(paths, labelled=False, messages=messages)
+        corpus = list_corpora(paths, labelled=False, messages=messages)
     return Request(corpus, read_case_file(case) if case else None, command, search)
 
 
-def examine(cases: Sequence[Judged], choices: Choices, request: Request) -> dict[str, Examination]:
+def examine(
+    cases: Sequence[JudgedCase], choices: RunOptions, request: Request
+) -> dict[str, Examination]:
     """Carries out ``request`` for each case, and returns the examinations by id."""
     exhibits = _exhibits(cases, request.file) if request.file else {}
     validator = None
@@ -176,7 +178,7 @@ def read_case_file(case: CaseSource, required: Sequence[str] = REQUIRED) -> Case
     """Reads a case file or mapping. Raises `InputError` if a ``required`` key is missing."""
     if isinstance(case, Mapping):
         return case_file_from(case, "case", required)
-    path = located(case)
+    path = absolute_path(case)
     storage = storage_for(path)
     if not storage.is_file(path):
         raise InputError(f"{path}: is not a file; --case takes a YAML file that describes the case")
@@ -184,8 +186,10 @@ def read_case_file(case: CaseSource, required: Sequence[str] = REQUIRED) -> Case
     return parse_case_file(read_bytes(storage, path), path, required)
 
 
-def _exhibits(cases: Sequence[Judged], file: CaseFile) -> dict[str, Exhibit]:
-    hashes = {file_name(each): each.sha256 for case in cases for each in case.source.documents}
+def _exhibits(cases: Sequence[JudgedCase], file: CaseFile) -> dict[str, Exhibit]:
+    hashes = {
+        unlabelled_name(each): each.sha256 for case in cases for each in case.source.documents
+    }
     named = file.exhibits_of(list(hashes))
     for exhibit in file.exhibits:
         if exhibit.file and exhibit not in named:

@@ -22,7 +22,7 @@ from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.pipeline.case.attributed import (
     SuspectsStatement,
     attributed_page,
-    statement_on,
+    suspects_statement,
     validation_corpus,
 )
 from samehand.pipeline.case.examining import (
@@ -35,18 +35,29 @@ from samehand.pipeline.case.examining import (
     request_for,
 )
 from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
-from samehand.pipeline.case.judging import Judged, judge_problems, references_in, references_of_run
-from samehand.pipeline.case.pages import case_pages, check_replaceable, page_name, pdf_name, save
+from samehand.pipeline.case.judging import (
+    JudgedCase,
+    judge_problems,
+    load_references,
+    references_of_run,
+)
+from samehand.pipeline.case.pages import (
+    case_pages,
+    check_replaceable,
+    page_name,
+    pdf_name,
+    save_report,
+)
 from samehand.pipeline.case.screened import (
     class_corpus,
     hearing_pages,
-    judged_hand_in,
+    judge_hand_in,
+    read_section,
     roster_of,
     row_of,
-    students_around,
 )
-from samehand.pipeline.config.choices import Choices, as_path, choose
-from samehand.pipeline.places import Place, corpus_at, located, storage_for
+from samehand.pipeline.config.choices import RunOptions, as_path, resolve_options
+from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
@@ -71,7 +82,7 @@ class _Options(NamedTuple):
         """Returns the command line that repeats the call."""
         flags = ["--validate"] if self.validate else []
         if self.case and not isinstance(self.case, Mapping):
-            flags += ["--case", located(self.case)]
+            flags += ["--case", absolute_path(self.case)]
         flags += [f"--search={term}" for term in self.search]
         return command_line(["samehand", "explain", *flags, "--", run, id])
 
@@ -130,9 +141,9 @@ class Explanation:
 
 
 def explain(
-    run: Place,
+    run: PathArg,
     id: str | int,
-    out: Place | None = None,
+    out: PathArg | None = None,
     *,
     validate: bool = False,
     case: CaseSource | None = None,
@@ -175,7 +186,7 @@ def explain(
     >>> explain("screening", "Ada Byron", validate=True).pdf  # doctest: +SKIP
     'screening/case-Ada_Byron.pdf'
     """
-    path = located(run).removesuffix(f"/{RECORD}")
+    path = absolute_path(run).removesuffix(f"/{RECORD}")
     folder, id = RunFolder(storage_for(path), path), as_id(str(id))
     record, options = folder.record(), _Options(validate, case, search)
     if out and os.fspath(out).lower().endswith(".pdf"):
@@ -201,12 +212,12 @@ def explain(
     judged = _judge_again(_read_problem_again(record, id, choices), choices, folder, record)
     _check_unchanged(judged, stored, record)
     examination = examine([judged], choices, request)[judged.verdict.id]
-    pdf = save(target, *case_pages(judged, choices.judge, record, examination))
+    pdf = save_report(target, *case_pages(judged, choices.judge, record, examination))
     return Explanation(judged.verdict, target, pdf, examination)
 
 
 def _explain_screened(
-    folder: RunFolder, record: Mapping[str, Any], id: str, out: Place | None, options: _Options
+    folder: RunFolder, record: Mapping[str, Any], id: str, out: PathArg | None, options: _Options
 ) -> Explanation:
     rows = list(_json_lines(folder, SCREENING_JSONL))
     row, target = row_of(rows, id, folder.path), _page_path(folder.path, id, out)
@@ -219,11 +230,11 @@ def _explain_screened(
         corpus = _reference_corpus(record) or class_corpus(roster, rows, row["author"])
     request = Request(corpus, file, options.command(folder.path, id), options.search)
 
-    students = students_around(roster, row, choices)
+    students = read_section(roster, row, choices)
     hand_ins = students[row["author"]].hand_ins if row["author"] in students else ()
     is_unchanged, judged = row["document"] in [paper.name for paper in hand_ins], None
     if is_unchanged and row["log10_lr"] is not None:
-        judged = judged_hand_in(
+        judged = judge_hand_in(
             roster, students, row, choices, references_of_run(folder.path, record)
         )
         ratio = judged.verdict.log10_lr if judged else None
@@ -240,43 +251,43 @@ def _explain_screened(
     pack, letter = hearing_pages(
         row, summary, record, names, students, judged, examination, choices.judge
     )
-    pdf, student_pdf = save(target, *pack), save(for_student, *letter)
+    pdf, student_pdf = save_report(target, *pack), save_report(for_student, *letter)
     found = judged.verdict if judged else row
     return Explanation(found, target, pdf, examination, for_student, student_pdf)
 
 
 def _explain_attributed(
-    folder: RunFolder, record: Mapping[str, Any], id: str, out: Place | None, options: _Options
+    folder: RunFolder, record: Mapping[str, Any], id: str, out: PathArg | None, options: _Options
 ) -> Explanation:
     row, target = _stored_row(folder, id), _page_path(folder.path, id, out)
     summary, choices = folder.read_json(results.SUMMARY), _choices_of_run(record)
     if not (options.validate or options.case):
         if options.search:
             raise InputError("for an attribution, --search needs --validate or --case")
-        save(target, attributed_page(row, summary, record, choices))
+        save_report(target, attributed_page(row, summary, record, choices))
         return Explanation(row, target)
     if not record.get("keeps_reference"):
         raise InputError(f"{folder.path}: is from an earlier release; run attribute again")
     file, corpus = options.case_file(), None
     if options.validate:
-        corpus = validation_corpus(corpus_at(record["candidates"]), _reference_corpus(record))
+        corpus = validation_corpus(list_corpora(record["candidates"]), _reference_corpus(record))
     request = Request(corpus, file, options.command(folder.path, id), options.search)
     # A model lends an attribution its settings and its reference, and no calibration.
     config = with_default_method(choices.config)
     choices = replace(choices, config=config, judge=Judge(config), model=None)
-    statement = statement_on(
+    statement = suspects_statement(
         row, summary, record, choices, references_of_run(folder.path, record), request
     )
-    return Explanation(row, target, save(target, *statement.pages), statement=statement)
+    return Explanation(row, target, save_report(target, *statement.pages), statement=statement)
 
 
 def _reference_corpus(record: Mapping[str, Any]) -> CorpusListing | None:
     paths = record["reference"].get("paths")
-    return corpus_at(paths, labelled=False) if paths else None
+    return list_corpora(paths, labelled=False) if paths else None
 
 
-def _page_path(run: str, id: str, out: Place | None) -> str:
-    target = located(out) if out else run
+def _page_path(run: str, id: str, out: PathArg | None) -> str:
+    target = absolute_path(out) if out else run
     if not out or os.path.isdir(target) or os.fspath(out).endswith(("/", os.sep)):
         target = join(target, page_name(id))
     check_replaceable(target)
@@ -316,12 +327,12 @@ def _stored_verdict(folder: RunFolder, files: list[str], id: str) -> dict[str, A
     raise InputError(f"{folder.path}: has no problem {id}; {advice}")
 
 
-def _choices_of_run(record: Mapping[str, Any]) -> Choices:
+def _choices_of_run(record: Mapping[str, Any]) -> RunOptions:
     model, ignored = record["model"], record.get("ignore", [])
     if not all(each["path"] for each in ignored):
         raise InputError("the run ignored a text that was in no file; run it again with a file")
     # The reference is not read again: the run or the model has kept what was made of it.
-    choices = choose(
+    choices = resolve_options(
         record["config"],
         model=model and model["path"],
         reference=NO_REFERENCE,
@@ -335,7 +346,7 @@ def _choices_of_run(record: Mapping[str, Any]) -> Choices:
     return choices
 
 
-def _read_problem_again(record: Mapping[str, Any], id: str, choices: Choices) -> Problem:
+def _read_problem_again(record: Mapping[str, Any], id: str, choices: RunOptions) -> Problem:
     found: Problem | Rejection | None
     try:
         if case := record.get("case"):
@@ -354,18 +365,20 @@ def _read_problem_again(record: Mapping[str, Any], id: str, choices: Choices) ->
 
 
 def _judge_again(
-    problem: Problem, choices: Choices, folder: RunFolder, record: Mapping[str, Any]
-) -> Judged:
+    problem: Problem, choices: RunOptions, folder: RunFolder, record: Mapping[str, Any]
+) -> JudgedCase:
     references = references_of_run(folder.path, record)
     if references.source == Source.MODEL and choices.model:
-        references = references_in(Source.MODEL, choices.model.references)
+        references = load_references(Source.MODEL, choices.model.references)
     judged, rejected = judge_problems([problem], choices, references)
     if rejected:
         raise InputError(f"the run's input has changed: {problem.id} is now {rejected[0].reason}")
     return judged[0]
 
 
-def _check_unchanged(judged: Judged, stored: Mapping[str, Any], record: Mapping[str, Any]) -> None:
+def _check_unchanged(
+    judged: JudgedCase, stored: Mapping[str, Any], record: Mapping[str, Any]
+) -> None:
     verdict = judged.verdict
     now, then = (
         {(each["name"], each["role"], each["sha256"]) for each in documents}

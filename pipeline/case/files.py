@@ -20,7 +20,7 @@ from samehand.formats.storage.listing import (
     stem,
 )
 from samehand.formats.storage.pages import is_report
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
 
@@ -57,8 +57,8 @@ class Sides:
         sources = {(each.sha256, each.sender) for each in problem.known if each.sender}
         if (asked.sha256, asked.sender) in sources and self.known.overlaps(self.questioned):
             raise InputError(
-                f"{pooling.file_name(asked)}: the same messages of {asked.sender} would be both "
-                "known and questioned; give --known-dates and --questioned-dates "
+                f"{pooling.unlabelled_name(asked)}: the same messages of {asked.sender} would be "
+                "both known and questioned; give --known-dates and --questioned-dates "
                 "that do not overlap"
             )
 
@@ -81,7 +81,7 @@ class CaseFiles:
 
 
 def find_files(
-    known: Iterable[Place], questioned: Iterable[Place], sides: Sides | None = None
+    known: Iterable[PathArg], questioned: Iterable[PathArg], sides: Sides | None = None
 ) -> CaseFiles:
     """Lists the files. A folder stands for its documents, and a pattern for what it matches.
 
@@ -110,7 +110,7 @@ def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], l
 
 
 def documents_at(
-    place: Place, language: str | None, messages: Selection | None = None
+    place: PathArg, language: str | None, messages: Selection | None = None
 ) -> list[Document]:
     """The document in a file, or all those in a folder."""
     return [read_file(path, language, messages) for path in _expanded([place], notes=[])]
@@ -164,7 +164,7 @@ def _export_in(folder: str, messages: Selection | None = None) -> Export | None:
     if not any(not is_junk(file.path, folder) for file in storage.list_files(folder)):
         return None
     export = exports.find_export(storage, folder, messages)
-    if export and export.is_one and not exports.unrelated(storage, export, is_document_name):
+    if export and export.is_one and not exports.unattached_texts(storage, export, is_document_name):
         return export
     return None
 
@@ -173,8 +173,8 @@ def _identity(path: str) -> str:
     return path if is_remote(path) else os.path.realpath(path)
 
 
-def _expanded(given: Iterable[Place], notes: list[str]) -> list[str]:
-    paths = [path for place in given for path in _matches(located(place), notes)]
+def _expanded(given: Iterable[PathArg], notes: list[str]) -> list[str]:
+    paths = [path for place in given for path in _matches(absolute_path(place), notes)]
     return list({_identity(path): path for path in paths}.values())
 
 
@@ -189,7 +189,9 @@ def _matches(path: str, notes: list[str]) -> list[str]:
     if not inside and not os.path.isdir(path):
         # Windows' shells pass a pattern on as it is. A missing file is reported on reading.
         found = [] if is_remote(path) else sorted(glob.glob(path.replace("[", "[[]")))
-        return [located(each) for each in found if not base_name(each).startswith("~$")] or [path]
+        return [absolute_path(each) for each in found if not base_name(each).startswith("~$")] or [
+            path
+        ]
     if _export_in(path):
         return [path]
     # A report quotes the questioned text, and would pass for the known author's.

@@ -7,13 +7,13 @@ from typing import Any
 
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.stored.model import StoredReference, stored_references
-from samehand.pipeline.config.choices import Choices, warn_of_unread
+from samehand.pipeline.config.choices import RunOptions, warn_of_unread
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.model.packing import unpack
-from samehand.stylometry.verifier.direct import MEASURED_TOGETHER, prepare, references_from
+from samehand.stylometry.verifier.direct import MEASURED_TOGETHER, prepare_problems, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.pieces import Assembled
@@ -21,7 +21,7 @@ from samehand.stylometry.verifier.verdicts import Verdict
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedCase:
     """A verdict with its inputs, from which the evidence in a report is computed."""
 
     problem: Problem
@@ -33,35 +33,37 @@ class Judged:
 
 
 def judge_problems(
-    problems: Sequence[Problem], choices: Choices, references: References | None = None
-) -> tuple[list[Judged], list[Rejection]]:
+    problems: Sequence[Problem], choices: RunOptions, references: References | None = None
+) -> tuple[list[JudgedCase], list[Rejection]]:
     """Judges a few problems, each with an id of its own, and keeps what their reports need."""
-    usable, rejections = normalized(problems, choices)
+    usable, rejections = normalize_problems(problems, choices)
     sources = {problem.id: problem for problem in problems}
     judged = []
-    for found in _measured(usable, choices, references or references_for(usable, choices)):
+    for found in _measure_in_batches(
+        usable, choices, references or references_for(usable, choices)
+    ):
         if isinstance(found, Rejection):
             rejections.append(found)
         else:
             problem, assembled, figures = found
             verdict = choices.judge.decide(figures)
-            judged.append(Judged(problem, assembled, verdict, sources[problem.id]))
+            judged.append(JudgedCase(problem, assembled, verdict, sources[problem.id]))
     return judged, rejections
 
 
-def results_of(
-    problems: Sequence[Problem], choices: Choices, references: References | None = None
+def verdicts_of(
+    problems: Sequence[Problem], choices: RunOptions, references: References | None = None
 ) -> list[Verdict | Rejection]:
     """Returns each problem's verdict or rejection, in order, without keeping its counts."""
-    usable, rejections = normalized(problems, choices)
+    usable, rejections = normalize_problems(problems, choices)
     results: dict[str, Verdict | Rejection] = {each.id: each for each in rejections}
-    for found in measured(usable, choices, references or references_for(usable, choices)):
+    for found in measure_problems(usable, choices, references or references_for(usable, choices)):
         results[found.id] = found if isinstance(found, Rejection) else choices.judge.decide(found)
     return [results[problem.id] for problem in problems]
 
 
-def normalized(
-    problems: Iterable[Problem], choices: Choices
+def normalize_problems(
+    problems: Iterable[Problem], choices: RunOptions
 ) -> tuple[list[Problem], list[Rejection]]:
     """Cleans problems as the transform `Normalize` does, and rejects the unusable ones."""
     usable, rejections = [], []
@@ -77,49 +79,49 @@ def normalized(
     return usable, rejections
 
 
-def measured(
-    problems: Sequence[Problem], choices: Choices, references: References
+def measure_problems(
+    problems: Sequence[Problem], choices: RunOptions, references: References
 ) -> Iterator[Measurement | Rejection]:
     """Runs the methods on normalized problems, as the transform `Measure` does."""
-    for found in _measured(problems, choices, references):
+    for found in _measure_in_batches(problems, choices, references):
         yield found if isinstance(found, Rejection) else found[2]
 
 
-def _measured(
-    problems: Sequence[Problem], choices: Choices, references: References
+def _measure_in_batches(
+    problems: Sequence[Problem], choices: RunOptions, references: References
 ) -> Iterator[tuple[Problem, Assembled, Measurement] | Rejection]:
     for code in {problem.language or "" for problem in problems}:
         references.for_language(code)  # A damaged reference is no one problem's fault.
     for start in range(0, len(problems), MEASURED_TOGETHER):
         some = problems[start : start + MEASURED_TOGETHER]
         try:
-            prepared = prepare(some, choices.config, references)
+            prepared = prepare_problems(some, choices.config, references)
             figures = measure(prepared, choices.config, references)
         except InputError as error:
             if len(some) == 1:
                 yield Rejection(some[0].id, some[0].path, str(error))
                 continue
             for problem in some:  # One at a time, to find which of them is at fault.
-                yield from _measured([problem], choices, references)
+                yield from _measure_in_batches([problem], choices, references)
         else:
             yield from zip(some, prepared, figures, strict=True)
 
 
 def references_for(
-    batch: Sequence[Problem], choices: Choices, skipped: list[Rejection] | None = None
+    batch: Sequence[Problem], choices: RunOptions, skipped: list[Rejection] | None = None
 ) -> References:
     """The reference that ``choices`` name. ``batch`` holds the run's normalized problems.
 
     Texts that are left out of it are named in a warning, and added to ``skipped``.
     """
     if choices.model and choices.source == Source.MODEL:
-        return references_in(choices.source, choices.model.references)
-    return References(choices.source, built_references(batch, choices, skipped=skipped).get)
+        return load_references(choices.source, choices.model.references)
+    return References(choices.source, build_references(batch, choices, skipped=skipped).get)
 
 
-def built_references(
+def build_references(
     batch: Sequence[Problem],
-    choices: Choices,
+    choices: RunOptions,
     origin: Source | None = None,
     skipped: list[Rejection] | None = None,
 ) -> dict[str, Reference]:
@@ -148,7 +150,7 @@ def _readable_texts(
             yield text
 
 
-def references_in(source: str, stored: Mapping[str, StoredReference]) -> References:
+def load_references(source: str, stored: Mapping[str, StoredReference]) -> References:
     """The references that a model or a run keeps, each read when it is first needed."""
 
     @cache
@@ -162,4 +164,4 @@ def references_in(source: str, stored: Mapping[str, StoredReference]) -> Referen
 def references_of_run(path: str, record: Mapping[str, Any]) -> References:
     """Returns the references that the run in ``path`` stored. ``record`` is its ``run.json``."""
     stored = stored_references(path, record.get("references", {}))
-    return references_in(record["reference"]["source"], stored)
+    return load_references(record["reference"]["source"], stored)

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from samehand.formats.reports.case import case_report
-from samehand.formats.storage.files import LocalStorage, is_remote, make_folder, write_whole
+from samehand.formats.storage.files import LocalStorage, is_remote, make_folder, write_atomically
 from samehand.formats.storage.listing import parent
 from samehand.formats.storage.pages import check_page, check_pdf, save_page
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.case.examining import Examination
-from samehand.pipeline.case.judging import Judged
+from samehand.pipeline.case.judging import JudgedCase
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.rescoring import Evidence, gather
+from samehand.stylometry.evidence.rescoring import Evidence, gather_evidence
 from samehand.stylometry.verifier.verdicts import Judge
 
-LOOSE_PAGES = "samehand-reports"
+REPORTS_FOLDER = "samehand-reports"
 """Where pages go when no folder is named. Not beside the texts, where `*` would take them in."""
 _LONGEST_NAME = 60
 
@@ -32,7 +32,7 @@ class Pages(NamedTuple):
 
 
 def case_pages(
-    judged: Judged, judge: Judge, record: Mapping[str, Any], examination: Examination
+    judged: JudgedCase, judge: Judge, record: Mapping[str, Any], examination: Examination
 ) -> Pages:
     """The case's report, and its statement as a PDF if it was validated or has a case file."""
     documents = judged.assembled.header.documents
@@ -43,21 +43,23 @@ def case_pages(
     if not examination.is_printed:
         return Pages(page)
     return Pages(
-        page, printed(report(**examination.statement_options(judged)), judged.verdict.language)
+        page, to_pdf(report(**examination.statement_options(judged)), judged.verdict.language)
     )
 
 
-def printed(page: bytes, language: str) -> bytes:
+def to_pdf(page: bytes, language: str) -> bytes:
     """The page as a PDF."""
     from samehand.formats.reports.pdf import pdf_of  # Most runs need not load Typst.
 
     return pdf_of(page, language)
 
 
-def evidence_of(judged: Judged, judge: Judge, shading: bool = False) -> Evidence:
+def evidence_of(judged: JudgedCase, judge: Judge, shading: bool = False) -> Evidence:
     """The habits and the other evidence that a page shows of a case."""
     problem, case = judged.assembled.problem, judged.assembled.case
-    return gather(problem, case, judged.verdict, judge, shading=shading, source=judged.source)
+    return gather_evidence(
+        problem, case, judged.verdict, judge, shading=shading, source=judged.source
+    )
 
 
 def pdf_name(page: str) -> str:
@@ -86,9 +88,9 @@ def page_names(ids: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def save_loose(id: str, pages: Pages) -> str:
-    """Saves a report under a new name in `LOOSE_PAGES`, and returns its path."""
-    folder = Path(LOOSE_PAGES)
+def save_in_reports_folder(id: str, pages: Pages) -> str:
+    """Saves a report under a new name in `REPORTS_FOLDER`, and returns its path."""
+    folder = Path(REPORTS_FOLDER)
     make_folder(folder)
     path = folder / page_name(
         id, lambda name: any((folder / n).exists() for n in (name, pdf_name(name)))
@@ -97,7 +99,7 @@ def save_loose(id: str, pages: Pages) -> str:
     try:
         save_page(LocalStorage(), str(path), pages.html, "verify")
         if pages.pdf:
-            write_whole(LocalStorage(), pdf_name(str(path)), pages.pdf)
+            write_atomically(LocalStorage(), pdf_name(str(path)), pages.pdf)
     except OSError:
         path.unlink()
         raise
@@ -119,11 +121,11 @@ def check_replaceable(path: str) -> None:
         check_page(storage, path, "explain")
 
 
-def save(path: str, page: bytes, pdf: bytes | None = None) -> str | None:
+def save_report(path: str, page: bytes, pdf: bytes | None = None) -> str | None:
     """Writes the report of `explain` to its file, and any PDF beside it. Returns the PDF's path."""
     check_replaceable(path)
     if pdf:
         check_replaceable(pdf_name(path))
-        write_whole(storage_for(path), pdf_name(path), pdf)
+        write_atomically(storage_for(path), pdf_name(path), pdf)
     save_page(storage_for(path), path, page, "explain")
     return pdf_name(path) if pdf else None

@@ -15,7 +15,7 @@ from samehand.formats.storage.run_folder import (
     json_bytes,
     skipped_facts,
 )
-from samehand.formats.stored.locks import held
+from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.case.examining import (
     VALIDATION,
     Examination,
@@ -24,10 +24,15 @@ from samehand.pipeline.case.examining import (
     validations_json,
 )
 from samehand.pipeline.case.files import CaseFiles, read_cases
-from samehand.pipeline.case.judging import Judged, judge_problems, normalized, references_for
+from samehand.pipeline.case.judging import (
+    JudgedCase,
+    judge_problems,
+    normalize_problems,
+    references_for,
+)
 from samehand.pipeline.case.pages import Pages, case_pages, page_names, pdf_name
-from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.config.choices import RunOptions
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
@@ -36,7 +41,7 @@ from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evidence.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
 
-MOST_PAGES = 50
+MAX_PAGES = 50
 """Only this many cases get a page. `explain` writes any other."""
 
 
@@ -44,8 +49,8 @@ MOST_PAGES = 50
 class CaseRun:
     """The verdicts on files that were named one by one, before anything is written."""
 
-    choices: Choices
-    judged: list[Judged]
+    choices: RunOptions
+    judged: list[JudgedCase]
     rejections: list[Rejection]
     record: dict[str, Any]
     """As in ``run.json``."""
@@ -54,20 +59,20 @@ class CaseRun:
     examinations: dict[str, Examination] = field(default_factory=dict)
     """By id, for the cases that get a page."""
 
-    def examination(self, judged: Judged) -> Examination:
+    def examination(self, judged: JudgedCase) -> Examination:
         """Returns a case's examination, or an empty one."""
         return self.examinations.get(judged.verdict.id, Examination())
 
-    def pages(self, judged: Judged, record: Mapping[str, Any]) -> Pages:
+    def pages(self, judged: JudgedCase, record: Mapping[str, Any]) -> Pages:
         """The report on one of the cases, or its statement."""
         return case_pages(judged, self.choices.judge, record, self.examination(judged))
 
 
-def judge_files(files: CaseFiles, choices: Choices, request: Request | None = None) -> CaseRun:
+def judge_files(files: CaseFiles, choices: RunOptions, request: Request | None = None) -> CaseRun:
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
     problems, rejections = read_cases(files, choices.config.language)
     choices = choices.without_senders(problems)
-    batch = normalized(problems, choices)[0] if choices.source == Source.BATCH else []
+    batch = normalize_problems(problems, choices)[0] if choices.source == Source.BATCH else []
     skipped: list[Rejection] = []
     references = references_for(batch, choices, skipped)
     judged, unusable = judge_problems(problems, choices, references)
@@ -92,15 +97,15 @@ def judge_files(files: CaseFiles, choices: Choices, request: Request | None = No
     built_references = {
         code: reference for code in languages if (reference := references.for_language(code))
     }
-    examinations = examine(judged[:MOST_PAGES], choices, request or Request())
+    examinations = examine(judged[:MAX_PAGES], choices, request or Request())
     return CaseRun(choices, judged, rejections, record, built_references, examinations)
 
 
-def case_folder(out: Place, choices: Choices, *, with_pdf: bool = False) -> RunFolder:
+def case_folder(out: PathArg, choices: RunOptions, *, with_pdf: bool = False) -> RunFolder:
     """The output folder, checked before any work to be safe to write to."""
     if choices.config.output.bigquery:
         raise InputError("output.bigquery is for problem sets; list these files in a CSV manifest")
-    folder = RunFolder(storage_for(located(out)), located(out))
+    folder = RunFolder(storage_for(absolute_path(out)), absolute_path(out))
     pdfs = [pdf_name(results.REPORT)] if with_pdf else []
     folder.check([*choices.config.output.file_names(), *pdfs])
     folder.check_replaceable("verify")
@@ -116,7 +121,7 @@ def write_run(
     """
     writer = run.choices.config.output.writer(folder, {**run.record, "truth": source})
     try:
-        with held(folder):
+        with locked_output(folder):
             staged = _stage(run, writer, truth)
             names = [name for name, _ in staged if name]
             folder.publish(names, {**writer.record, **facts_of(staged)})
@@ -142,7 +147,7 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
 def _stage_pages(
     run: CaseRun, writer: RunWriter, scores: Scores, record: Mapping[str, Any]
 ) -> Iterator[Staged]:
-    def stage(name: str, judged: Judged) -> Iterator[Staged]:
+    def stage(name: str, judged: JudgedCase) -> Iterator[Staged]:
         page, pdf = run.pages(judged, record)
         yield writer.folder.stage(name, page), {}
         if pdf:
@@ -153,8 +158,8 @@ def _stage_pages(
     if scores.summary["problems"] == 1:
         yield from stage(results.REPORT, run.judged[0])
         return
-    names = page_names(each.verdict.id for each in run.judged[:MOST_PAGES])
+    names = page_names(each.verdict.id for each in run.judged[:MAX_PAGES])
     pages = {id: f"cases/{name}" for id, name in names.items()}
-    for each in run.judged[:MOST_PAGES]:
+    for each in run.judged[:MAX_PAGES]:
         yield from ((name, {"pages": pages}) for name, _ in stage(pages[each.verdict.id], each))
     yield from writer.stage_batch_report(scores, {**record, "pages": pages})

@@ -17,16 +17,16 @@ from samehand.formats.reports.page import render
 from samehand.formats.reports.redaction import Redactor
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.pipeline.case.examining import Examination
-from samehand.pipeline.case.judging import Judged
-from samehand.pipeline.case.pages import Pages, evidence_of, printed
-from samehand.pipeline.config.choices import Choices
+from samehand.pipeline.case.judging import JudgedCase
+from samehand.pipeline.case.pages import Pages, evidence_of, to_pdf
+from samehand.pipeline.config.choices import RunOptions
 from samehand.pipeline.places import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.tasks.screening.records import Student, Suggestion
 from samehand.stylometry.tasks.screening.section import sections_of
 from samehand.stylometry.tasks.screening.students import boilerplate_of, dossiers_of, student_of
-from samehand.stylometry.verifier.direct import prepare
+from samehand.stylometry.verifier.direct import prepare_problems
 from samehand.stylometry.verifier.measuring import References, measure
 from samehand.stylometry.verifier.verdicts import Judge
 
@@ -66,7 +66,7 @@ def roster_of(record: Mapping[str, Any]) -> Roster:
         raise InputError(f"the run's input has changed or gone: {error}") from None
 
 
-def students_around(roster: Roster, row: Row, choices: Choices) -> dict[str, Student]:
+def read_section(roster: Roster, row: Row, choices: RunOptions) -> dict[str, Student]:
     """The row's section, and the students elsewhere whose files share a passage with it."""
     numbers = sections_of(roster.hand_ins_by_student())
     papers = defaultdict(list)
@@ -80,13 +80,13 @@ def students_around(roster: Roster, row: Row, choices: Choices) -> dict[str, Stu
     return {name: student_of(name, papers[name], choices.config) for name in sorted(papers)}
 
 
-def judged_hand_in(
+def judge_hand_in(
     roster: Roster,
     students: Mapping[str, Student],
     row: Row,
-    choices: Choices,
+    choices: RunOptions,
     references: References,
-) -> Judged | None:
+) -> JudgedCase | None:
     """The row's case, or None if its files no longer make one.
 
     The student's whole section is needed, since that shows which passages are prompts.
@@ -97,9 +97,9 @@ def judged_hand_in(
     forms = boilerplate_of(each for each in section if each.language == student.language)
     for dossier in dossiers_of(student, forms, settings, references.for_language(student.language)):
         if dossier.finding.document == row["document"] and (problem := dossier.problem):
-            (assembled,) = prepare([problem], settings, references)
+            (assembled,) = prepare_problems([problem], settings, references)
             verdict = choices.judge.decide(*measure([assembled], settings, references))
-            return Judged(problem, assembled, verdict, dossier.source or problem)
+            return JudgedCase(problem, assembled, verdict, dossier.source or problem)
     return None
 
 
@@ -109,7 +109,7 @@ def hearing_pages(
     record: Mapping[str, Any],
     names: Iterable[str],
     students: Mapping[str, Student],
-    judged: Judged | None,
+    judged: JudgedCase | None,
     examination: Examination,
     judge: Judge,
 ) -> tuple[Pages, Pages]:
@@ -148,7 +148,7 @@ def hearing_pages(
     redactor = Redactor(shown, set(names) - {student.author}, texts)
     pack, letter = map(redactor.redacted, (pack, letter))
     language = student.language
-    return Pages(pack, printed(pack, language)), Pages(letter, printed(letter, language))
+    return Pages(pack, to_pdf(pack, language)), Pages(letter, to_pdf(letter, language))
 
 
 def class_corpus(roster: Roster, rows: Sequence[Row], student: str) -> CorpusListing:

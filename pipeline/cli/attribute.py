@@ -21,7 +21,7 @@ from samehand.pipeline.cli.terminal import (
 )
 from samehand.stylometry.tasks.attribution import wording
 
-_MOST_ROWS, _MOST_EXPLAINED, _MOST_REASONS = 40, 5, 3
+_MAX_ROWS, _MAX_EXPLAINED, _MAX_REASONS = 40, 5, 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,10 +98,10 @@ def _cells(row: dict[str, Any]) -> list[object]:
 def _show(result: dict[str, Any]) -> None:
     rows = result["attributions"]
     header = ["Text", "Answer", "Ranked first", "Probability", "Second", "Probability"]
-    show_table([*header, "Expected accuracy"], list(map(_cells, rows[:_MOST_ROWS])))
-    if len(rows) > _MOST_ROWS:
-        show(f"and {len(rows) - _MOST_ROWS} more in attributions.jsonl")
-    for row in rows if len(rows) <= _MOST_EXPLAINED else ():
+    show_table([*header, "Expected accuracy"], list(map(_cells, rows[:_MAX_ROWS])))
+    if len(rows) > _MAX_ROWS:
+        show(f"and {len(rows) - _MAX_ROWS} more in attributions.jsonl")
+    for row in rows if len(rows) <= _MAX_EXPLAINED else ():
         _show_reasons(row)
     _show_caveat(rows)
     show(wording.expectation(result))
@@ -128,7 +128,7 @@ def _show_reasons(row: dict[str, Any]) -> None:
     first, second = (entry["author"] for entry in row["ranking"][:2])
     if reasons := [each for each in row.get("reasons") or () if each["favours"] == first]:
         show(f"Why {first} comes before {second} for {row['id']}, in uses a thousand words:")
-    for each in reasons[:_MOST_REASONS]:
+    for each in reasons[:_MAX_REASONS]:
         text, ones, others = each["per_thousand_words"].values()
         show(f"  {each['habit']}: {text:.1f} here; {first} {ones:.1f}, {second} {others:.1f}")
 

@@ -14,11 +14,11 @@ from samehand.pipeline.cli.options import (
 from samehand.pipeline.cli.terminal import (
     COLUMNS,
     execution_from,
+    report_unfinished,
     say,
     show,
     show_json,
     show_table,
-    unfinished,
 )
 from samehand.pipeline.status import Status
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         **config_options(args),
     )
     if training is None:
-        return unfinished(args)
+        return report_unfinished(args)
     for warning in training["warnings"]:
         say(f"warning: {warning}")
     if args.json:

@@ -13,7 +13,7 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
 
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,10 +69,10 @@ def show_links(result: Result) -> None:
         f"{result['linked']:,} pair(s) linked among {result['accounts']:,} accounts, of which "
         f"{result['compared']:,} new or changed; {result['expected_false']:.1f} expected false"
     )
-    for row in result["links"][: min(result["linked"], _MOST_SHOWN)]:
+    for row in result["links"][: min(result["linked"], _MAX_SHOWN)]:
         show(f"{row['rank']:>3}. {row['account']} and {row['other']}: {row['probability']:.3f}")
-    if result["linked"] > _MOST_SHOWN:
-        show(f"and {result['linked'] - _MOST_SHOWN:,} more in links.jsonl")
+    if result["linked"] > _MAX_SHOWN:
+        show(f"and {result['linked'] - _MAX_SHOWN:,} more in links.jsonl")
     if result["shared_texts"]:
         show(f"{result['shared_texts']:,} set(s) of accounts post the same text; see shared.jsonl")
     if result["forgotten"]:

@@ -75,9 +75,9 @@ def _with_beam_values_joined(argv: Sequence[str], own: Container[str]) -> list[s
     for word in argv[1:]:
         flag = joined[-1]
         if re.fullmatch(r"--[\w-]+", flag) and flag not in own and not word.startswith("-"):
-            from samehand.pipeline.runners.options import takes
+            from samehand.pipeline.runners.options import takes_value
 
-            if takes(flag, word):
+            if takes_value(flag, word):
                 word = f"{joined.pop()}={word}"
         joined.append(word)
     return joined

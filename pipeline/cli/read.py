@@ -25,9 +25,9 @@ def run(args: argparse.Namespace) -> int:
     """Prints each document. An unreadable one is reported, and the others are still printed."""
     from samehand.formats.messages import Selection
     from samehand.pipeline.case.files import find_files
-    from samehand.pipeline.config.choices import configured, read_ignored
+    from samehand.pipeline.config.choices import read_ignored, resolve_config
 
-    settings = configured(args.config, args.overrides, args.language)
+    settings = resolve_config(args.config, args.overrides, args.language)
     settings = settings.ignoring(read_ignored(args.ignore, settings)[0])
     messages = Selection(args.sender, args.dates, dict(args.columns), args.date_order, side="")
     files = find_files(args.files, [])

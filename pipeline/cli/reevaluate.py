@@ -15,7 +15,7 @@ from samehand.pipeline.cli.terminal import (
     show_summary,
     show_table,
 )
-from samehand.stylometry.core.records import first_few
+from samehand.stylometry.core.records import short_list
 
 _SHOWN = 10
 
@@ -90,7 +90,7 @@ def _show_changes(result: Mapping[str, Any]) -> None:
     show(f"Since run {result['previous']}: {counts}; verdicts changed: {len(result['flips'])}")
     for kind in kinds:
         if ids := result[kind]:
-            show(f"  {kind}: {first_few(ids, _SHOWN)}")
+            show(f"  {kind}: {short_list(ids, _SHOWN)}")
     for flip in result["flips"][:_SHOWN]:
         scores = f"{flip['score_before']:.3f} to {flip['score_after']:.3f}"
         show(f"  {flip['id']}: {flip['before']} -> {flip['after']} ({scores})")

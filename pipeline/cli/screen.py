@@ -18,7 +18,7 @@ from samehand.pipeline.cli.terminal import (
     show_table,
 )
 
-_MOST_ROWS = 40
+_MAX_ROWS = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -108,9 +108,9 @@ def show_screening(result: dict[str, Any]) -> None:
     rows = [[row[name] for name in fields] for row in result["screening"] if row["flagged"]]
     if rows:
         headings = ["Rank", "Student", "Hand-in", "Reason", "log10 LR", "Fits better"]
-        show_table(headings, rows[:_MOST_ROWS])
-    if len(rows) > _MOST_ROWS:
-        show(f"and {len(rows) - _MOST_ROWS} more in screening.csv")
+        show_table(headings, rows[:_MAX_ROWS])
+    if len(rows) > _MAX_ROWS:
+        show(f"and {len(rows) - _MAX_ROWS} more in screening.csv")
     for line in wording.common_sources(result):
         show(line)
     show(wording.honest_students(result))

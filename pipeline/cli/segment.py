@@ -5,7 +5,7 @@ import argparse
 from samehand.pipeline.cli.options import add_verifier_options, positive, verifier_options
 from samehand.pipeline.cli.terminal import Result, execution_from, finish, show, show_table
 
-_MOST_ROWS = 60
+_MAX_ROWS = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +56,8 @@ def _show(result: Result) -> None:
     if any(row["start_section"] for row in result["segments"]):
         columns |= {"start_section": "Starts in", "start_line": "Line"}
     rows = [[row[key] for key in columns] for row in result["segments"]]
-    show_table(list(columns.values()), rows[:_MOST_ROWS])
-    if len(rows) > _MOST_ROWS:
-        show(f"and {len(rows) - _MOST_ROWS:,} more in segments.jsonl")
+    show_table(list(columns.values()), rows[:_MAX_ROWS])
+    if len(rows) > _MAX_ROWS:
+        show(f"and {len(rows) - _MAX_ROWS:,} more in segments.jsonl")
     whole = sum(not each["joins"] for each in result["documents"])
     show(f"No change of hand was found in {whole:,} of {len(result['documents']):,} document(s)")

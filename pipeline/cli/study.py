@@ -9,11 +9,11 @@ from samehand.formats.storage.files import join
 from samehand.pipeline.cli.options import add_runner_options, positive
 from samehand.pipeline.cli.terminal import (
     execution_from,
+    report_unfinished,
     say,
     show,
     show_json,
     show_table,
-    unfinished,
 )
 from samehand.pipeline.status import Status
 from samehand.stylometry.tasks.study.settings import (
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
         **{name: value for name, value in given.items() if value is not None},
     )
     if result is None:
-        return unfinished(args)
+        return report_unfinished(args)
     for warning in result["warnings"]:
         say(f"warning: {warning}")
     if args.json:

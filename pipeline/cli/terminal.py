@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from samehand.formats.storage.files import join
 from samehand.pipeline.status import Status
-from samehand.stylometry.core.records import kind_of
+from samehand.stylometry.core.records import warning_kind
 
 if TYPE_CHECKING:
     from samehand.pipeline.runners import Execution
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Escapes control characters, so that a file name cannot send commands to the terminal."""
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
@@ -32,11 +32,11 @@ class EscapingFormatter(logging.Formatter):
 
     def formatMessage(self, record: logging.LogRecord) -> str:
         """Formats the message on one line."""
-        return inert(super().formatMessage(record))
+        return escape_controls(super().formatMessage(record))
 
     def formatException(self, ei: Any) -> str:
         """Formats the traceback, keeping its line breaks."""
-        return "\n".join(map(inert, super().formatException(ei).split("\n")))
+        return "\n".join(map(escape_controls, super().formatException(ei).split("\n")))
 
 
 def log_to_terminal() -> None:
@@ -56,7 +56,9 @@ def redirect_in_utf8() -> None:
 def _write(line: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
     print(
-        inert(line).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True
+        escape_controls(line).encode(encoding, "backslashreplace").decode(encoding),
+        file=stream,
+        flush=True,
     )
 
 
@@ -87,7 +89,7 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.3f}" if isinstance(value, float) else inert(str(value))
+    return f"{value:.3f}" if isinstance(value, float) else escape_controls(str(value))
 
 
 COLUMNS = {
@@ -190,7 +192,7 @@ def execution_from(args: argparse.Namespace) -> "Execution":
     return Execution(args.workers, args.beam_args, progress, owns_process=True)
 
 
-def unfinished(args: argparse.Namespace) -> int:
+def report_unfinished(args: argparse.Namespace) -> int:
     """Reports a job that was submitted without waiting, and returns the exit status."""
     if execution_from(args).is_dry_run:
         say("The job was translated; nothing was submitted or written")
@@ -215,7 +217,7 @@ def finish(
     ``warn`` replaces the usual warnings. It takes the result and the output folder.
     """
     if result is None:
-        return unfinished(args)
+        return report_unfinished(args)
     (warn or _warn_by_kind)(result, args.out)
     (show_json if args.json else show_result)(result)
     say(f"Report: {join(args.out, 'report.html')}")
@@ -226,7 +228,7 @@ def _warn_by_kind(result: Result, out: str) -> None:
     """Prints one line for each kind of warning, however many texts have it."""
     kinds = defaultdict(list)
     for warning in result["warnings"]:
-        kinds[kind_of(warning)].append(warning)
+        kinds[warning_kind(warning)].append(warning)
     for first, *others in kinds.values():
         say(f"warning: {first}" + (f" (and {len(others)} more like it)" if others else ""))
     if result["rejected"]:

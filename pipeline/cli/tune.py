@@ -12,11 +12,11 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.terminal import (
     execution_from,
+    report_unfinished,
     say,
     show,
     show_json,
     show_table,
-    unfinished,
 )
 from samehand.pipeline.status import Status
 from samehand.stylometry.tasks.tuning.search import METRICS, TuningSettings
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         **{name: getattr(args, name) for name in _SEARCH},
     )
     if result is None:
-        return unfinished(args)
+        return report_unfinished(args)
     for warning in result["warnings"]:
         say(f"warning: {warning}")
     if result["rejected"]:

@@ -13,11 +13,11 @@ from samehand.pipeline.cli.options import (
 )
 from samehand.pipeline.cli.terminal import (
     execution_from,
+    report_unfinished,
     say,
     show,
     show_json,
     show_summary,
-    unfinished,
 )
 from samehand.pipeline.status import Status
 from samehand.stylometry.core.errors import InputError
@@ -66,9 +66,9 @@ def run(args: argparse.Namespace) -> int:
         )
     if not args.out:
         raise InputError("a problem set needs --out DIR for its results")
-    from samehand.stylometry.text.languages import classifier_loading
+    from samehand.stylometry.text.languages import preloading_classifier
 
-    with classifier_loading():  # Importing Beam takes as long, and leaves a core idle.
+    with preloading_classifier():  # Importing Beam takes as long, and leaves a core idle.
         from samehand.pipeline.jobs.verify import verify_corpus
 
     summary = verify_corpus(
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         **verifier_options(args),
     )
     if summary is None:
-        return unfinished(args)
+        return report_unfinished(args)
     show_summary(summary, as_json=args.json)
     say(f"Results are in {args.out}; open report.html")
     return Status.SOME_REJECTED if summary["rejected"] else Status.DONE
@@ -96,9 +96,9 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.pipeline.case.files import Sides, find_files
     from samehand.pipeline.case.pages import pdf_name
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
-    from samehand.pipeline.config.choices import choose
+    from samehand.pipeline.config.choices import resolve_options
     from samehand.pipeline.config.loading import NO_ALERTS
-    from samehand.pipeline.places import located, storage_for
+    from samehand.pipeline.places import absolute_path, storage_for
 
     _take_runner_options(args)
     if args.truth and not args.out:
@@ -107,14 +107,14 @@ def run_case(args: argparse.Namespace) -> int:
         raise InputError("--pan13 needs --out DIR")
     unused_keys = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
     sides = Sides.of(vars(args))
-    choices = choose(
+    choices = resolve_options(
         **verifier_options(args),
         default_source="none",
         unused_keys=unused_keys,
         messages=sides.known,
     )
     files = find_files(args.known, args.questioned, sides)
-    source = located(args.truth) if args.truth else None
+    source = absolute_path(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
     is_printed = bool(args.validate or args.case)
     folder = case_folder(args.out, choices, with_pdf=is_printed) if args.out else None
@@ -251,17 +251,17 @@ def _show_run(run: "CaseRun") -> None:
 
 
 def _save_pages(run: "CaseRun") -> list[str]:
-    from samehand.pipeline.case.pages import LOOSE_PAGES, save_loose
-    from samehand.pipeline.case.run import MOST_PAGES
+    from samehand.pipeline.case.pages import REPORTS_FOLDER, save_in_reports_folder
+    from samehand.pipeline.case.run import MAX_PAGES
 
-    if len(run.judged) > MOST_PAGES:
-        say(f"note: only the first {MOST_PAGES} get a report; see --out and samehand explain")
+    if len(run.judged) > MAX_PAGES:
+        say(f"note: only the first {MAX_PAGES} get a report; see --out and samehand explain")
     saved = []
     try:
-        for each in run.judged[:MOST_PAGES]:
-            saved.append(save_loose(each.verdict.id, run.pages(each, run.record)))
+        for each in run.judged[:MAX_PAGES]:
+            saved.append(save_in_reports_folder(each.verdict.id, run.pages(each, run.record)))
     except OSError as error:
-        say(f"warning: no report was saved in {LOOSE_PAGES} ({error.strerror}); give --out DIR")
+        say(f"warning: no report was saved in {REPORTS_FOLDER} ({error.strerror}); give --out DIR")
     return saved
 
 

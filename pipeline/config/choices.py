@@ -1,7 +1,7 @@
 """Resolves a run's options into its config, fitted model and reference.
 
-Every command calls `choose`. The resulting `Choices` are read by the jobs on Beam, and by
-`case.judging` without it.
+Every command calls `resolve_options`. The resulting `RunOptions` are read by the jobs on Beam,
+and by `case.judging` without it.
 """
 
 import logging
@@ -25,16 +25,16 @@ from samehand.pipeline.config.loading import (
     UnusedKeys,
     check_unused_keys,
     keys_unused_by_methods,
-    listed,
     load_config,
+    override_dict,
 )
-from samehand.pipeline.places import Place, corpus_at, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.methods.registry import DEFAULT_METHODS, DEFAULT_MODEL_METHODS
-from samehand.stylometry.prose.boilerplate import FEWEST_WORDS, Boilerplate
+from samehand.stylometry.prose.boilerplate import MIN_WORDS, Boilerplate
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings
@@ -71,7 +71,7 @@ def read_ignored(
         for path, document in _documents(source, f"ignore {number}"):
             texts.append(clean(document.text, cleaning)[0])
             record.append(IgnoredText(path, document.sha256))
-            if count_words(texts[-1], at_most=FEWEST_WORDS) < FEWEST_WORDS:
+            if count_words(texts[-1], at_most=MIN_WORDS) < MIN_WORDS:
                 raise InputError(f"{path or document.name}: has too few words to be ignored")
     return Boilerplate.of(texts), tuple(record)
 
@@ -79,7 +79,7 @@ def read_ignored(
 def _documents(source: Any, name: str) -> list[tuple[str | None, Document]]:
     if not _is_path(source):
         return [(None, each) for each in as_documents(source, name, read=lambda _: [])]
-    place = located(source)
+    place = absolute_path(source)
     storage, paths = storage_for(place), [place]
     if not storage.is_file(place):
         found = {file.path for file in storage.list_files(place)}
@@ -109,14 +109,14 @@ _KEYS_FIXED_BY_MODEL = (
 _LOG = logging.getLogger("samehand")
 _ALWAYS_CALIBRATED = "a model always gives likelihood ratios"
 
-ModelSource = Place | FittedModel
+ModelSource = PathArg | FittedModel
 """A model's folder, or what `load_model` read from it."""
-ReferenceSource = Place | CorpusListing | Iterable[Text] | Mapping[str, Iterable[Text]]
+ReferenceSource = PathArg | CorpusListing | Iterable[Text] | Mapping[str, Iterable[Text]]
 """``"batch"``, ``"none"``, a corpus's path or listing, a list of texts, or texts by author."""
 
 
 @dataclass(frozen=True)
-class Choices:
+class RunOptions:
     """Everything that affects a verdict, apart from the problem itself."""
 
     config: Config
@@ -140,7 +140,7 @@ class Choices:
             return self.corpus.approximate_bytes
         return sum(len(each.document.text) for each in self.texts)
 
-    def without_senders(self, problems: Iterable[Problem]) -> "Choices":
+    def without_senders(self, problems: Iterable[Problem]) -> "RunOptions":
         """Returns a copy whose reference excludes messages by these problems' senders."""
         senders = {document.sender for problem in problems for document in problem.documents}
         return replace(self, corpus=self.corpus and self.corpus.without_senders(senders))
@@ -164,7 +164,9 @@ class Choices:
         }
 
 
-def configured(config: ConfigSource | None, overrides: Overrides, language: str | None) -> Config:
+def resolve_config(
+    config: ConfigSource | None, overrides: Overrides, language: str | None
+) -> Config:
     """Combines ``--config``, ``--set`` and ``--language`` into a validated config."""
     if not isinstance(config, str | os.PathLike | Mapping | Config | None):
         raise InputError(
@@ -175,7 +177,7 @@ def configured(config: ConfigSource | None, overrides: Overrides, language: str 
     return load_config(loaded, {"language": language}) if language else loaded
 
 
-def choose(
+def resolve_options(
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     *,
@@ -186,7 +188,7 @@ def choose(
     default_source: str = Source.BATCH,
     unused_keys: UnusedKeys | None = None,
     messages: Selection | None = None,
-) -> Choices:
+) -> RunOptions:
     """Validates and resolves the options of a verification.
 
     Parameters
@@ -206,10 +208,10 @@ def choose(
     InputError
         If an option is invalid, or conflicts with the model's settings.
     """
-    overrides = listed(overrides)
+    overrides = override_dict(overrides)
     fitted = load_model(model) if model else None
-    asked = configured(config or (fitted.config if fitted else None), overrides, language)
-    settings = _reconciled_with_model(asked, fitted) if fitted else asked
+    asked = resolve_config(config or (fitted.config if fitted else None), overrides, language)
+    settings = _reconcile_with_model(asked, fitted) if fitted else asked
     passages, ignored = read_ignored(ignore, settings)
     settings = settings.ignoring(passages)
     judge = fitted.judge(settings) if fitted else Judge(settings)
@@ -225,10 +227,10 @@ def choose(
         unused = check_unused_keys(
             settings, overrides, {**keys_unused_by_methods(settings, source), **unused_keys}
         )
-    return Choices(settings, judge, fitted, source, corpus, texts, unused, ignored)
+    return RunOptions(settings, judge, fitted, source, corpus, texts, unused, ignored)
 
 
-def choose_for_fitting(
+def resolve_fit_options(
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     *,
@@ -236,14 +238,14 @@ def choose_for_fitting(
     language: str | None = None,
     ignore: IgnoreSource | None = None,
     unused_keys: UnusedKeys | None = None,
-) -> Choices:
-    """Like `choose`, for fitting a model. The judge has no calibration yet.
+) -> RunOptions:
+    """Like `resolve_options`, for fitting a model. The judge has no calibration yet.
 
     The ``output`` and ``alerts`` keys are accepted, because the model stores its config for later
     runs.
     """
-    overrides = listed(overrides)
-    asked = configured(config, overrides, language)
+    overrides = override_dict(overrides)
+    asked = resolve_config(config, overrides, language)
     settings = load_config(asked, {"decision": "calibrated"})
     passages, ignored = read_ignored(ignore, settings)
     settings = settings.ignoring(passages)
@@ -254,7 +256,7 @@ def choose_for_fitting(
     unused = check_unused_keys(settings, overrides, unused_keys)
     if settings.methods == DEFAULT_METHODS and "methods" not in overrides and source != Source.NONE:
         settings = _with_ensemble(settings)
-    return Choices(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
+    return RunOptions(settings, Judge(settings), None, source, corpus, texts, unused, ignored)
 
 
 def _with_ensemble(settings: Config) -> Config:
@@ -274,7 +276,7 @@ def _reference_from(
     default_source: str,
     messages: Selection | None = None,
 ) -> tuple[str, CorpusListing | None, tuple[CorpusText, ...]]:
-    """The ``source``, ``corpus`` and ``texts`` of `Choices`, for the option ``reference``."""
+    """The ``source``, ``corpus`` and ``texts`` of `RunOptions`, for the option ``reference``."""
     if reference is None:
         return default_source if settings.needs_reference else Source.NONE, None, ()
     if isinstance(reference, str) and reference == Source.NONE:
@@ -288,7 +290,7 @@ def _reference_from(
     if isinstance(reference, str) and reference == Source.BATCH:
         return Source.BATCH, None, ()
     if isinstance(reference, str | os.PathLike):
-        reference = corpus_at(reference, labelled=False, messages=messages)
+        reference = list_corpora(reference, labelled=False, messages=messages)
     if isinstance(reference, CorpusListing):
         warn_of_notes(reference)
         return Source.CORPUS, reference, ()
@@ -313,7 +315,7 @@ def warn_of_unread(rejection: Rejection) -> None:
     _LOG.warning("warning: left out of the reference: %s", rejection.reason)
 
 
-def _reconciled_with_model(settings: Config, model: FittedModel) -> Config:
+def _reconcile_with_model(settings: Config, model: FittedModel) -> Config:
     """Returns ``settings`` with the model's methods.
 
     Raises `InputError` if they conflict with it.
@@ -367,7 +369,7 @@ def load_judge(
     >>> load_judge("paper").settings.decision
     'vote'
     """
-    return choose(config, overrides, model=model, ignore=ignore).judge
+    return resolve_options(config, overrides, model=model, ignore=ignore).judge
 
 
 def load_model(path: ModelSource) -> FittedModel:
@@ -398,4 +400,4 @@ def load_model(path: ModelSource) -> FittedModel:
         raise InputError(
             f"model is a folder that fit wrote, or what load_model gives, not {type(path).__name__}"
         )
-    return read_model(storage_for(located(path)), located(path))
+    return read_model(storage_for(absolute_path(path)), absolute_path(path))

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError, ValidationInfo, field_validator
 
 from samehand.formats.outputs import results
-from samehand.formats.outputs.results import FORMATS, PLAIN, VerdictFiles
+from samehand.formats.outputs.results import DEFAULT_VERDICT_FILES, FORMATS, VerdictFiles
 from samehand.formats.outputs.verify import RunWriter
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import load_yaml
@@ -37,10 +37,11 @@ class OutputSettings(Settings):
         default=False, description="Also write answers-pan13.txt, as `ID Y|N|- SCORE`"
     )
     formats: Annotated[tuple[str, ...], names_from(FORMATS)] = Field(
-        default=PLAIN.formats, description="The verdict files to write: jsonl, csv, parquet"
+        default=DEFAULT_VERDICT_FILES.formats,
+        description="The verdict files to write: jsonl, csv, parquet",
     )
     shards: int = Field(
-        default=PLAIN.shards,
+        default=DEFAULT_VERDICT_FILES.shards,
         ge=1,
         le=_MAX_SHARDS,
         description="Split each verdict file into this many, which workers write side by side",
@@ -63,7 +64,7 @@ class OutputSettings(Settings):
 
     def file_names(self) -> list[str]:
         """Lists the files that a verification writes, except its reference and ``run.json``."""
-        names = [name for name in results.NAMES if name not in PLAIN.names()]
+        names = [name for name in results.NAMES if name not in DEFAULT_VERDICT_FILES.names()]
         names += self.verdict_files.names()
         if self.pan13:
             names.append(results.ANSWERS_PAN13)
@@ -220,18 +221,18 @@ def load_config(source: ConfigSource = "default", overrides: Overrides = ()) -> 
     1.1
     """
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "config"
-    values = _values(source.model_dump() if isinstance(source, Config) else source, name, 0)
+    values = _read_values(source.model_dump() if isinstance(source, Config) else source, name, 0)
     if isinstance(values.get("version"), int) and values["version"] > FORMAT:
         raise InputError(f"{name}: is config format {values['version']}; upgrade samehand")
-    changed = listed(overrides)
+    changed = override_dict(overrides)
     context = _STORED_LANGUAGE if "version" in values and "language" not in changed else None
     try:
-        return Config.model_validate(_merged(values, _nested(changed)), context=context)
+        return Config.model_validate(_deep_merge(values, _expand_dotted(changed)), context=context)
     except ValidationError as error:
-        raise InputError(_explained(error, name, changed)) from None
+        raise InputError(_validation_message(error, name, changed)) from None
 
 
-def _values(source: Any, name: str, depth: int) -> dict[str, Any]:
+def _read_values(source: Any, name: str, depth: int) -> dict[str, Any]:
     if depth > _DEEPEST_EXTENDS:
         raise InputError(f"{name}: its `extends` keys go round in a circle")
     if not isinstance(source, Mapping):
@@ -240,7 +241,7 @@ def _values(source: Any, name: str, depth: int) -> dict[str, Any]:
             raise InputError(f"{name}: is empty; write `key: value` lines, or name a preset")
         if not isinstance(source, Mapping):
             raise InputError(f"{name}: a config is made of `key: value` lines")
-    values = _nested(source)
+    values = _expand_dotted(source)
     if "extends" in values:
         base = values.pop("extends")
         if not isinstance(base, str | os.PathLike) or not (base := os.fspath(base)):
@@ -248,11 +249,11 @@ def _values(source: Any, name: str, depth: int) -> dict[str, Any]:
         base = base if base in presets() else os.path.join(os.path.dirname(name), base)
         if base not in presets() and not storage_for(base).is_file(base):
             raise InputError(f"{name}: extends {base}, which {_not_found()}")
-        values = _merged(_values(base, base, depth + 1), values)
+        values = _deep_merge(_read_values(base, base, depth + 1), values)
     return values
 
 
-def _nested(values: Mapping[Any, Any], path: str = "") -> dict[str, Any]:
+def _expand_dotted(values: Mapping[Any, Any], path: str = "") -> dict[str, Any]:
     """Expands dotted keys into nested mappings, so that both spellings of a key merge."""
     nested: dict[str, Any] = {}
     for written, value in values.items():
@@ -264,8 +265,8 @@ def _nested(values: Mapping[Any, Any], path: str = "") -> dict[str, Any]:
         elif value is None and _is_group(path + key):  # A heading with its keys commented out.
             continue
         if isinstance(value, Mapping):
-            value = _nested(value, f"{path}{key}.")
-        nested = _merged(nested, {key: value})
+            value = _expand_dotted(value, f"{path}{key}.")
+        nested = _deep_merge(nested, {key: value})
     return nested
 
 
@@ -295,11 +296,11 @@ def parse_override(override: str) -> tuple[str, Any]:
     return key.strip(), load_yaml(value.encode("utf-8", "replace"), f"--set {key}")
 
 
-def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def _deep_merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = _merged(merged[key], value) if both else value
+        merged[key] = _deep_merge(merged[key], value) if both else value
     return merged
 
 
@@ -314,7 +315,7 @@ def config_keys(group: type[BaseModel] = Config, prefix: str = "") -> dict[str, 
     return keys
 
 
-def _explained(error: ValidationError, name: str, changed: Iterable[str]) -> str:
+def _validation_message(error: ValidationError, name: str, changed: Iterable[str]) -> str:
     fault = error.errors()[0]
     key = ".".join(map(str, fault["loc"]))
     where = "--set" if key and any(f"{each}.".startswith(f"{key}.") for each in changed) else name
@@ -374,7 +375,7 @@ def keys_unused_by_methods(config: Config, source: str) -> dict[str, str]:
     return unused_keys
 
 
-def listed(overrides: Overrides | None) -> dict[str, Any]:
+def override_dict(overrides: Overrides | None) -> dict[str, Any]:
     """Normalises overrides to a dict of key to value."""
     if isinstance(overrides, Mapping):
         return dict(overrides)

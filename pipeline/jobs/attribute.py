@@ -20,10 +20,15 @@ from samehand.pipeline.case.examining import (
 )
 from samehand.pipeline.case.explaining import explain
 from samehand.pipeline.case.pages import page_names
-from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import (
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    resolve_options,
+)
 from samehand.pipeline.config.loading import UNUSED_IN_ATTRIBUTE, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import Place, all_located, corpus_at, located
+from samehand.pipeline.places import PathArg, absolute_path, absolute_paths, list_corpora
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -33,14 +38,14 @@ from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.io.write import WriteReference
 
-_MOST_STATEMENTS = 10
+_MAX_STATEMENTS = 10
 _LOG = logging.getLogger("samehand")
 
 
 def attribute(
-    candidates: Place | Iterable[Place],
-    questioned: Place | Sequence[Place],
-    out: Place,
+    candidates: PathArg | Iterable[PathArg],
+    questioned: PathArg | Sequence[PathArg],
+    out: PathArg,
     *,
     open_set: bool = False,
     validate: bool = False,
@@ -54,7 +59,7 @@ def attribute(
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Runs the job on files. `samehand.pipeline.attribute` describes its arguments and result."""
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -66,9 +71,9 @@ def attribute(
     if reference is None and not model:  # Even if the config's own methods use no reference.
         choices = replace(choices, source=Source.BATCH)
     used = replace(choices, config=with_default_method(choices.config))
-    corpus = corpus_at(candidates)
+    corpus = list_corpora(candidates)
     check_candidates(len({entry.author for entry in corpus.entries}), corpus.path)
-    paths = all_located(questioned)
+    paths = absolute_paths(questioned)
     asked, unopened = list_questioned(BeamStorage(), paths)
     corpus = replace(corpus, notes=[*corpus.notes, *asked.notes])
     has_statements = validate or bool(case)
@@ -77,7 +82,7 @@ def attribute(
         read_case_file(case, WITHOUT_PROPOSITIONS)
     if validate:
         validation_corpus(corpus, choices.corpus)
-    folder = output_folder(located(out), [*NAMES, VALIDATION] if validate else NAMES)
+    folder = output_folder(absolute_path(out), [*NAMES, VALIDATION] if validate else NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         known, unread_known = pipeline | "ReadCandidates" >> ReadCorpus(corpus)
@@ -122,7 +127,7 @@ def _statements(
 ) -> dict[str, Any]:
     """Writes the statements on the first texts, as `explain` does, and ``validation.json``."""
     statements: dict[str, Any] = {}
-    for id, name in page_names(row["id"] for row in rows[:_MOST_STATEMENTS]).items():
+    for id, name in page_names(row["id"] for row in rows[:_MAX_STATEMENTS]).items():
         try:
             found = explain(folder.path, id, join(folder.path, name), validate=validate, case=case)
         except InputError as error:
@@ -132,9 +137,9 @@ def _statements(
             continue
         keys = "report", "pdf", "conclusion", "validation", "suspects"
         statements[id] = {key: value for key, value in found.to_json().items() if key in keys}
-    if len(rows) > _MOST_STATEMENTS:
+    if len(rows) > _MAX_STATEMENTS:
         note = "note: the first %d texts have a statement; for another, run samehand explain"
-        _LOG.warning(note, _MOST_STATEMENTS)
+        _LOG.warning(note, _MAX_STATEMENTS)
     if validate:
         validations = {
             f"{id}: {each['author']}": each["validation"]

@@ -6,24 +6,29 @@ import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.cluster import CLUSTERS, NAMES
-from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import (
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    resolve_options,
+)
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.tasks.clustering.texts import MOST_COMPARED
-from samehand.transforms.cluster import GroupByHand, PrepareCollection, WriteClusters, unlabelled
+from samehand.stylometry.tasks.clustering.texts import MAX_COMPARED
+from samehand.transforms.cluster import GroupByAuthor, PrepareCollection, WriteClusters, unlabelled
 from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
 
 _UNUSED_KEYS = {**NO_ALERTS, "output": "cluster always writes the same files"}
-_MOST_NEIGHBOURS = 50
+_MAX_NEIGHBOURS = 50
 
 
 def cluster(
-    texts: Place,
-    out: Place,
+    texts: PathArg,
+    out: PathArg,
     *,
     clusters: int | None = None,
     neighbours: int | None = None,
@@ -36,7 +41,7 @@ def cluster(
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Runs the job on files. `samehand.pipeline.cluster` describes its arguments and result."""
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -48,16 +53,16 @@ def cluster(
     settings = choices.config
     if settings.decision != "calibrated":
         raise InputError("cluster needs likelihood ratios, and this config only votes")
-    listing = list_collection(BeamStorage(), located(texts))
+    listing = list_collection(BeamStorage(), absolute_path(texts))
     _check(listing.path, len(listing.entries), clusters, neighbours)
-    folder = output_folder(located(out), NAMES)
+    folder = output_folder(absolute_path(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read = pipeline | ReadCollection(listing, settings)
         own, rejections, collection = read | PrepareCollection(settings)
         batch = own | "Unlabelled" >> beam.Map(unlabelled)
         others = reference_for(pipeline, choices, batch)
-        groupings = (own, collection) | GroupByHand(
+        groupings = (own, collection) | GroupByAuthor(
             choices.judge, others, choices.source, clusters=clusters, neighbours=neighbours
         )
         return (collection, own, groupings, rejections) | WriteClusters(
@@ -81,12 +86,12 @@ def _check(path: str, texts: int, clusters: int | None, neighbours: int | None) 
         raise InputError(f"{path}: has one text; samehand segment looks for hands within a text")
     for flag, value, most in (
         ("--clusters", clusters, texts),
-        ("--neighbours", neighbours, _MOST_NEIGHBOURS),
+        ("--neighbours", neighbours, _MAX_NEIGHBOURS),
     ):
         if value is not None and not (isinstance(value, int) and 1 <= value <= most):
             raise InputError(f"{flag}: expected a whole number from 1 to {most:,}, got {value!r}")
-    if clusters and texts > MOST_COMPARED:
+    if clusters and texts > MAX_COMPARED:
         raise InputError(
-            f"--clusters needs one tree of all the texts, which {MOST_COMPARED:,} at most can "
+            f"--clusters needs one tree of all the texts, which {MAX_COMPARED:,} at most can "
             f"have; {path} has {texts:,}"
         )

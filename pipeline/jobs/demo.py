@@ -15,12 +15,12 @@ from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
 from samehand.pipeline.case.files import Sides, find_files
 from samehand.pipeline.case.run import case_folder, judge_files, write_run
-from samehand.pipeline.config.choices import choose
+from samehand.pipeline.config.choices import resolve_options
 from samehand.pipeline.jobs.link import link
 from samehand.pipeline.jobs.running import output_folder
 from samehand.pipeline.jobs.screen import screen
 from samehand.pipeline.jobs.verify import verify_corpus
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import RunError
 from samehand.stylometry.core.references import Source
@@ -61,9 +61,11 @@ def demo_files() -> tuple[dict[str, bytes], list[str]]:
     return {**found, _MANIFEST: stream.getvalue().encode()}, ids
 
 
-def run_demo(out: Place, execution: Execution | None = None) -> tuple[dict[str, Any], Explanation]:
+def run_demo(
+    out: PathArg, execution: Execution | None = None
+) -> tuple[dict[str, Any], Explanation]:
     """Copies the texts into ``out``, verifies them on Beam, and explains the first problem."""
-    path = located(out)
+    path = absolute_path(out)
     contents, ids = demo_files()
     output_folder(path, results.NAMES).check_replaceable("verify")  # Before any text is copied.
     summary = verify_corpus(
@@ -86,10 +88,10 @@ def _write_inputs(contents: dict[str, bytes], out: str) -> str:
     return texts.path
 
 
-def chat_demo(out: Place) -> Verdict:
+def chat_demo(out: PathArg) -> Verdict:
     """Copies a chat into a folder within ``out``, and asks who wrote one sender's last messages."""
-    choices = choose(default_source=Source.NONE)
-    folder = case_folder(join(located(out), CHAT_FOLDER), choices)
+    choices = resolve_options(default_source=Source.NONE)
+    folder = case_folder(join(absolute_path(out), CHAT_FOLDER), choices)
     chat = (_SHIPPED / CHAT_FOLDER / _CHAT).read_bytes()
     path = join(_write_inputs({_CHAT: chat}, folder.path), _CHAT)
     run = judge_files(find_files([path], [path], Sides.of(_WHO_HELD_THE_PHONE)), choices)
@@ -97,7 +99,7 @@ def chat_demo(out: Place) -> Verdict:
     return run.judged[0].verdict
 
 
-def link_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
+def link_demo(out: PathArg, execution: Execution | None = None) -> dict[str, Any]:
     """Makes a table of posts of the same texts, in a folder within ``out``, and links it."""
     stream, seen = io.StringIO(), Counter[str]()
     table = csv.writer(stream)
@@ -110,7 +112,7 @@ def link_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
         )
         table.writerows([account, post] for post in data.decode().split("\n\n") if is_text)
     table.writerows([writer, _ADVERT] for writer in _WITH_ADVERT)
-    folder = join(located(out), LINK_FOLDER)
+    folder = join(absolute_path(out), LINK_FOLDER)
     output_folder(folder, LINK_FILES).check_replaceable("link")
     posts = join(_write_inputs({_POSTS: stream.getvalue().encode()}, folder), _POSTS)
     return _finished(link(posts, folder, execution=execution))
@@ -127,9 +129,9 @@ def class_files() -> dict[str, bytes]:
     return found
 
 
-def screen_demo(out: Place, execution: Execution | None = None) -> dict[str, Any]:
+def screen_demo(out: PathArg, execution: Execution | None = None) -> dict[str, Any]:
     """Copies the class into a folder within ``out``, and screens it on Beam."""
-    folder, contents = join(located(out), SCREENING_FOLDER), class_files()
+    folder, contents = join(absolute_path(out), SCREENING_FOLDER), class_files()
     output_folder(folder, SCREEN_FILES).check_replaceable("screen")
     texts = _write_inputs(contents, folder)
     earlier, hand_ins = join(texts, "earlier"), join(texts, "hand-ins")

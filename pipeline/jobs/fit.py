@@ -16,12 +16,12 @@ from samehand.formats.stored.model import MODEL
 from samehand.pipeline.config.choices import (
     IgnoreSource,
     ReferenceSource,
-    choose_for_fitting,
+    resolve_fit_options,
     warn_of_notes,
 )
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, surveyed
-from samehand.pipeline.places import Place, all_located, located
+from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, survey_problems
+from samehand.pipeline.places import PathArg, absolute_path, absolute_paths
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
@@ -40,13 +40,13 @@ _MIN_FILES, _MAX_FILES = 2, 50
 
 
 def fit(
-    inputs: Place | Sequence[Place],
-    out: Place,
+    inputs: PathArg | Sequence[PathArg],
+    out: PathArg,
     *,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     reference: ReferenceSource | None = None,
-    truth: Place | None = None,
+    truth: PathArg | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
     count: int | None = None,
@@ -87,17 +87,17 @@ def fit(
     >>> fit("training/", "model/")["estimate"]["auc"]  # doctest: +SKIP
     """
     execution = execution or Execution()
-    choices = choose_for_fitting(
+    choices = resolve_fit_options(
         config, overrides, reference=reference, language=language, ignore=ignore
     )
-    settings, paths = choices.config, all_located(inputs)
+    settings, paths = choices.config, absolute_paths(inputs)
     if not paths or (truth and len(paths) > 1):
         raise InputError("give at least one input, and --truth with only one")
     sources = [_source(path, truth, settings.seed) for path in paths]
     if count is not None and all(isinstance(source, Survey) for source in sources):
         raise InputError("--count applies only to a corpus; a problem set is used whole")
     count = _USUAL_COUNT if count is None else count
-    folder = output_folder(located(out), [MODEL, results.REJECTED])
+    folder = output_folder(absolute_path(out), [MODEL, results.REJECTED])
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read = [_read(pipeline, n, source, settings, count) for n, source in enumerate(sources, 1)]
@@ -140,9 +140,9 @@ def fit(
     return folder.record()["training"] if run_job(build, folder, record, execution, size) else None
 
 
-def _source(path: str, truth: Place | None, seed: int) -> Survey | CorpusListing:
+def _source(path: str, truth: PathArg | None, seed: int) -> Survey | CorpusListing:
     try:
-        found = surveyed(path, truth)
+        found = survey_problems(path, truth)
     except NoProblemsError:
         if truth:
             raise

@@ -3,15 +3,17 @@
 from typing import Any
 
 from samehand.formats.storage.pages import check_page, save_page
-from samehand.formats.stored.locks import locked
+from samehand.formats.stored.locks import locked_state
 from samehand.formats.stored.state import State
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 
 _INTERNAL = ("format", "basis", "references")
 
 
-def history(state: Place, *, keep: int | None = None, page: Place | None = None) -> dict[str, Any]:
+def history(
+    state: PathArg, *, keep: int | None = None, page: PathArg | None = None
+) -> dict[str, Any]:
     """Lists the runs that `reevaluate` has kept.
 
     Parameters
@@ -40,13 +42,13 @@ def history(state: Place, *, keep: int | None = None, page: Place | None = None)
     >>> history("state/")["runs"][-1]["metrics"]  # doctest: +SKIP
     """
     check_keep(keep)
-    kept = State(storage_for(located(state)), located(state))
+    kept = State(storage_for(absolute_path(state)), absolute_path(state))
     kept.check()
     if page:  # Before anything is pruned.
-        check_page(storage_for(located(page)), located(page), "history")
+        check_page(storage_for(absolute_path(page)), absolute_path(page), "history")
     pruned = []
     if keep:
-        with locked(kept):
+        with locked_state(kept):
             pruned = kept.prune(keep)
     runs = [
         {
@@ -62,11 +64,11 @@ def history(state: Place, *, keep: int | None = None, page: Place | None = None)
     return found
 
 
-def write_page(found: dict[str, Any], page: Place) -> None:
+def write_page(found: dict[str, Any], page: PathArg) -> None:
     """Atomically writes the result of `history` as an HTML page."""
     from samehand.formats.reports.history import history_report
 
-    path = located(page)
+    path = absolute_path(page)
     check_page(storage_for(path), path, "history")
     save_page(storage_for(path), path, history_report(found), "history")
 

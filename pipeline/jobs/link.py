@@ -12,12 +12,12 @@ from samehand.formats.inputs.posts import export_bytes, find_posts
 from samehand.formats.messages import Export, Selection
 from samehand.formats.outputs.link import LINKS, NAMES
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import check_held, locked
+from samehand.formats.stored.locks import check_held, locked_state
 from samehand.formats.stored.state import State
-from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import Place, is_inside, located
+from samehand.pipeline.places import PathArg, absolute_path, is_inside
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -40,11 +40,11 @@ _STYLE_KEYS = {"language", "min_words", "families", "cleaning"}
 
 
 def link(
-    posts: Place | None,
-    out: Place,
+    posts: PathArg | None,
+    out: PathArg,
     *,
     false_links: float = 0.1,
-    index: Place | None = None,
+    index: PathArg | None = None,
     forget: str | Iterable[str] = (),
     rebuild: bool = False,
     columns: Mapping[str, str] | None = None,
@@ -58,7 +58,9 @@ def link(
     """Runs the job on files. `samehand.pipeline.link` describes its arguments and result."""
     selection, execution = Selection(columns=columns or {}), execution or Execution()
     options: dict[str, Any] = {"reference": reference, "language": language, "ignore": ignore}
-    choices = choose(config, overrides, unused_keys=_UNUSED_KEYS, messages=selection, **options)
+    choices = resolve_options(
+        config, overrides, unused_keys=_UNUSED_KEYS, messages=selection, **options
+    )
     settings, storage = choices.config, BeamStorage()
     forgotten = frozenset([forget] if isinstance(forget, str) else map(str, forget))
     check_false_links(false_links)
@@ -68,10 +70,10 @@ def link(
         raise InputError("--forget and --rebuild change an index; name it with --index")
     if not (posts or forgotten or rebuild):
         raise InputError("link needs POSTS: a table with a text and an account, a chat or a corpus")
-    source, size = _find_source(located(posts), selection) if posts else (None, 0)
-    folder = output_folder(located(out), NAMES)
+    source, size = _find_source(absolute_path(posts), selection) if posts else (None, 0)
+    folder = output_folder(absolute_path(out), NAMES)
     # Without an index the same files are written, among those that publishing clears away.
-    path = located(index) if index else folder.staged_path("index")
+    path = absolute_path(index) if index else folder.staged_path("index")
     if index:
         _check_index(path, folder.path, execution, must_exist=not posts)
     basis = {"views": VERSION, "model": shipped_model().digest, "ignore": settings.ignored.digest()}
@@ -141,7 +143,7 @@ def _find_source(path: str, selection: Selection) -> tuple[Export | CorpusListin
 @contextlib.contextmanager
 def _locked_index(path: str) -> Iterator[str]:
     """Holds an index's lock. A new one is marked first, so that a killed run's files are known."""
-    with locked(State(BeamStorage(), path)) as token:
+    with locked_state(State(BeamStorage(), path)) as token:
         if not (found := AccountIndex.at(BeamStorage(), path)).files:
             replace(found, run=0).commit()
         yield token

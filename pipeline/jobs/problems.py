@@ -5,9 +5,9 @@ from typing import Any
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.outputs.results import problem_files
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.locks import held
+from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.config.loading import load_config
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
@@ -16,8 +16,8 @@ from samehand.stylometry.evidence.problems import ProblemBuilder, split_authors
 
 
 def build_problems(
-    corpus: Place,
-    out: Place,
+    corpus: PathArg,
+    out: PathArg,
     *,
     count: int = 100,
     known: int = 3,
@@ -66,7 +66,7 @@ def build_problems(
         raise InputError(f"a split takes at least four problems, and count is {count}")
     config = load_config({"language": language})
     code = config.language
-    path, out = located(corpus), located(out)
+    path, out = absolute_path(corpus), absolute_path(out)
     storage = storage_for(path)
     listing = list_corpus(storage, path)
     read = list(read_corpus(storage, listing))
@@ -94,7 +94,7 @@ def build_problems(
 
     folder = RunFolder(storage_for(out), out)
     folder.check([])
-    with held(folder):
+    with locked_output(folder):
         folder.check_replaceable("problems")
         try:
             names = [

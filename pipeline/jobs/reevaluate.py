@@ -12,7 +12,7 @@ from samehand.formats.outputs import results
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import is_junk
 from samehand.formats.storage.run_folder import RECORD, RunFolder
-from samehand.formats.stored.locks import held, locked
+from samehand.formats.stored.locks import locked_output, locked_state
 from samehand.formats.stored.model import stored_references
 from samehand.formats.stored.state import (
     ALERTS,
@@ -20,17 +20,17 @@ from samehand.formats.stored.state import (
     LOCKS,
     MARKER,
     RUNS,
-    KeptRun,
     Plan,
     State,
+    StoredRun,
     results_paths,
 )
 from samehand.pipeline.config.choices import (
-    Choices,
     IgnoreSource,
     ModelSource,
     ReferenceSource,
-    choose,
+    RunOptions,
+    resolve_options,
 )
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
@@ -39,10 +39,10 @@ from samehand.pipeline.jobs.running import (
     reference_for,
     run_job,
     run_record,
-    surveyed,
+    survey_problems,
 )
 from samehand.pipeline.jobs.verify import add_outputs, check_outputs
-from samehand.pipeline.places import Place, is_inside, located
+from samehand.pipeline.places import PathArg, absolute_path, is_inside
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
@@ -53,7 +53,7 @@ from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reevaluation import (
     CompareRuns,
-    Conclude,
+    FinishRun,
     PinnedReference,
     Reverify,
     WriteStoredResults,
@@ -62,15 +62,15 @@ from samehand.transforms.verify import Normalize
 
 
 def reevaluate(
-    problems: Place,
-    state: Place,
+    problems: PathArg,
+    state: PathArg,
     *,
-    out: Place | None = None,
+    out: PathArg | None = None,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
-    truth: Place | None = None,
+    truth: PathArg | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
     pin_reference: bool = False,
@@ -114,7 +114,7 @@ def reevaluate(
     """
     check_keep(keep)
     execution = execution or Execution()
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -134,17 +134,17 @@ def reevaluate(
             "dry run or a template, or be left to run alone"
         )
     check_outputs(choices, execution)
-    found = surveyed(problems, truth)
-    kept, copy = State(BeamStorage(), located(state)), None
+    found = survey_problems(problems, truth)
+    kept, copy = State(BeamStorage(), absolute_path(state)), None
     execution.check_reach([found.path, kept.path])
-    _check_apart(found.path, kept.path, located(out) if out else None)
+    _check_apart(found.path, kept.path, absolute_path(out) if out else None)
     if out:
-        execution.check_reach([located(out)])
+        execution.check_reach([absolute_path(out)])
         names = [*choices.config.output.file_names(), CHANGES, ALERTS]
-        copy = output_folder(located(out), names)
+        copy = output_folder(absolute_path(out), names)
         copy.check_replaceable("reevaluate")
     kept.create()
-    with locked(kept) as token:
+    with locked_state(kept) as token:
         warnings = [f"{path}: is damaged, so its run is skipped" for path in kept.damaged()]
         with _as_warning("an unfinished run could not be cleared away", warnings):
             kept.sweep()
@@ -183,7 +183,7 @@ def _check_apart(problems: str, state: str, out: str | None) -> None:
 
 
 def _plan(
-    number: int, previous: KeptRun | None, choices: Choices, pin: bool, warnings: list[str]
+    number: int, previous: StoredRun | None, choices: RunOptions, pin: bool, warnings: list[str]
 ) -> Plan:
     model = choices.model.sha256 if choices.model else None
     basis = basis_of(choices.config, model, choices.source, VERSION)
@@ -208,7 +208,7 @@ class ReevaluationJob:
     """
 
     found: Survey
-    choices: Choices
+    choices: RunOptions
     plan: Plan
     state: State
     token: str
@@ -225,7 +225,7 @@ class ReevaluationJob:
         """Runs the job. On failure, removes what it wrote to the state and to the copy."""
         size = self.found.approximate_bytes + self.choices.reference_bytes
         record = run_record(execution, self.record)
-        conclude = Conclude(
+        conclude = FinishRun(
             self.state, self.token, self.folder, int(Status.ALERT), self.copy, record
         )
 
@@ -233,7 +233,7 @@ class ReevaluationJob:
             return self._stage(pipeline) | conclude
 
         try:
-            with held(self.copy) if self.copy else contextlib.nullcontext():
+            with locked_output(self.copy) if self.copy else contextlib.nullcontext():
                 run_job(
                     build,
                     self.folder,

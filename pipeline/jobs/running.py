@@ -13,9 +13,9 @@ from samehand.formats.inputs.problem_sets import Survey, survey
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import SKIPPED, RunFolder
-from samehand.formats.stored.locks import held
-from samehand.pipeline.config.choices import Choices
-from samehand.pipeline.places import Place, located
+from samehand.formats.stored.locks import locked_output
+from samehand.pipeline.config.choices import RunOptions
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.waiting import JobLeftRunning
 from samehand.pipeline.status import Status
@@ -23,7 +23,7 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Source
-from samehand.transforms.io.publish import NameSkipped, Publish
+from samehand.transforms.io.publish import Publish, RecordSkipped
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.reference import BuildReference, ReadReference, Reference
@@ -32,9 +32,11 @@ _MAX_NAMED = 20
 _LOG = logging.getLogger("samehand")
 
 
-def surveyed(problems: Place, truth: Place | None) -> Survey:
+def survey_problems(problems: PathArg, truth: PathArg | None) -> Survey:
     """Finds the layout and the truth of a problem set, without reading its texts."""
-    return survey(BeamStorage(), located(problems), truth=located(truth) if truth else None)
+    return survey(
+        BeamStorage(), absolute_path(problems), truth=absolute_path(truth) if truth else None
+    )
 
 
 def run_record(execution: Execution, record: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,7 +97,7 @@ def run_job(
     if input_bytes:
         execution.check_memory(input_bytes - streamed_bytes)
     publish = Publish(folder, run_record(execution, record), takes_lock=execution.only_submits)
-    with contextlib.nullcontext() if is_private or execution.is_dry_run else held(folder):
+    with contextlib.nullcontext() if is_private or execution.is_dry_run else locked_output(folder):
         if not execution.is_dry_run:
             folder.check_replaceable(record.get("command"))
         try:
@@ -144,7 +146,7 @@ def _recover(folder: RunFolder) -> bool:
 
 def reference_for(
     pipeline: beam.Pipeline,
-    choices: Choices,
+    choices: RunOptions,
     batch: PCollection[Problem | CorpusText] | None,
     origin: Source | None = None,
 ) -> Reference | None:
@@ -155,7 +157,7 @@ def reference_for(
         texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
             choices.corpus, labelled=False
         )
-        unread | NameSkipped()
+        unread | RecordSkipped()
     elif choices.texts:
         texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
     elif choices.source == Source.BATCH and batch is not None:

@@ -10,10 +10,10 @@ from samehand.formats.parsing.structured import json_records, load_json
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.listing import parent
 from samehand.formats.storage.run_folder import RECORD
-from samehand.pipeline.places import Place, located, storage_for
+from samehand.pipeline.places import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evidence.metrics import log10_odds
-from samehand.stylometry.evidence.summary import Outcome, mismatches, summarize
+from samehand.stylometry.evidence.summary import Outcome, summarize, truth_mismatches
 from samehand.stylometry.verifier.verdicts import NO_ANSWER
 
 # PAN's ids name their language, or in 2014 their corpus. DE is left out: it was Dutch essays.
@@ -21,7 +21,7 @@ _PAN_ID = re.compile(r"(EN|EE|GR|SP|DU|DR)\d+")
 _PAN_CORPORA = {"EE": "en", "DR": "nl"}
 
 
-def score(answers: Place, truth: Place) -> dict[str, Any]:
+def score(answers: PathArg, truth: PathArg) -> dict[str, Any]:
     """Computes the metrics of an answers file, from samehand or any other system.
 
     As at PAN, a problem without an answer counts as undecided. For Cllr, scores are read as
@@ -48,12 +48,12 @@ def score(answers: Place, truth: Place) -> dict[str, Any]:
     --------
     >>> score("out/answers.txt", "truth.txt")["overall"]["auc"]  # doctest: +SKIP
     """
-    answers, truth = located(answers), located(truth)
+    answers, truth = absolute_path(answers), absolute_path(truth)
     scores = read_answers(storage_for(answers), answers)
     labels = read_truth(storage_for(truth), truth)
     if not scores.keys() & labels.keys():
         raise InputError(f"{answers}: none of its ids is in {truth}")
-    unmatched = mismatches(scores.keys(), labels.keys())
+    unmatched = truth_mismatches(scores.keys(), labels.keys())
     scores = {id: scores.get(id, NO_ANSWER) for id in labels}
     languages = _languages_beside(answers) or _languages_in_ids(list(scores))
     odds = log10_odds(list(scores.values())).tolist()

@@ -7,9 +7,9 @@ import apache_beam as beam
 
 from samehand.formats.inputs.roster import list_class, read_confirmed
 from samehand.formats.outputs.screen import NAMES, SCREENING_JSONL
-from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import Place, all_located, located
+from samehand.pipeline.places import PathArg, absolute_path, absolute_paths
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -25,18 +25,18 @@ from samehand.transforms.screen import (
     WriteScreening,
 )
 
-_MOST_FALSE_ALARMS = 0.5
+_MAX_FALSE_ALARMS = 0.5
 # The number of workers follows the input's size. A hand-in and its page count as this much.
 _BYTES_A_HAND_IN = 50_000
 
 
 def screen(
-    known: Place | Iterable[Place],
-    questioned: Place | Iterable[Place],
-    out: Place,
+    known: PathArg | Iterable[PathArg],
+    questioned: PathArg | Iterable[PathArg],
+    out: PathArg,
     *,
     false_alarms: float = 0.05,
-    names: Place | None = None,
+    names: PathArg | None = None,
     reference: ReferenceSource | None = None,
     ignore: IgnoreSource | None = None,
     language: str | None = None,
@@ -76,18 +76,18 @@ def screen(
     >>> screen(["week-1.zip", "week-2.zip"], "week-3.zip", "out")["flagged"]  # doctest: +SKIP
     4
     """
-    if not (isinstance(false_alarms, int | float) and 0 < false_alarms <= _MOST_FALSE_ALARMS):
+    if not (isinstance(false_alarms, int | float) and 0 < false_alarms <= _MAX_FALSE_ALARMS):
         raise InputError(
-            f"--false-alarms is a fraction above 0 and up to {_MOST_FALSE_ALARMS}, such as 0.05 "
+            f"--false-alarms is a fraction above 0 and up to {_MAX_FALSE_ALARMS}, such as 0.05 "
             f"for 5%; got {false_alarms!r}"
         )
-    choices = choose(reference=reference, ignore=ignore, language=language)
-    sources, asked = (list(dict.fromkeys(all_located(each))) for each in (known, questioned))
+    choices = resolve_options(reference=reference, ignore=ignore, language=language)
+    sources, asked = (list(dict.fromkeys(absolute_paths(each))) for each in (known, questioned))
     if not (sources and asked):
         raise InputError("no earlier work or no hand-ins were given; name a folder or a download")
-    confirmed = read_confirmed(BeamStorage(), located(names)) if names else []
+    confirmed = read_confirmed(BeamStorage(), absolute_path(names)) if names else []
     roster = list_class(BeamStorage(), sources, asked, confirmed)
-    folder = output_folder(located(out), NAMES)
+    folder = output_folder(absolute_path(out), NAMES)
     settings, judge, source = choices.config, choices.judge, choices.source
     record: Mapping[str, Any] = {
         "command": "screen",

@@ -5,21 +5,26 @@ from typing import Any
 
 import apache_beam as beam
 
-from samehand.formats.inputs.collection import list_questioned, with_own_ids
+from samehand.formats.inputs.collection import list_questioned, with_unique_ids
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.segment import NAMES, SEGMENTS
-from samehand.pipeline.config.choices import IgnoreSource, ModelSource, ReferenceSource, choose
+from samehand.pipeline.config.choices import (
+    IgnoreSource,
+    ModelSource,
+    ReferenceSource,
+    resolve_options,
+)
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import Place, all_located, corpus_at, located
+from samehand.pipeline.places import PathArg, absolute_path, absolute_paths, list_corpora
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.tasks.segmenting.rolling import MOST_CANDIDATES, Windows
+from samehand.stylometry.tasks.segmenting.rolling import MAX_CANDIDATES, Windows
 from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.segment import FindJoins, WriteSegments
+from samehand.transforms.segment import FindChangePoints, WriteSegments
 
 _UNUSED_KEYS = {**NO_ALERTS, "output": "segment always writes the same files"}
 # Each byte is scored in many pairs and windows, so a small input is worth more workers.
@@ -27,11 +32,11 @@ _WORK_PER_BYTE = 10
 
 
 def segment(
-    files: Place | Sequence[Place],
-    out: Place,
+    files: PathArg | Sequence[PathArg],
+    out: PathArg,
     *,
-    known: Place | Sequence[Place] | None = None,
-    candidates: Place | Sequence[Place] | None = None,
+    known: PathArg | Sequence[PathArg] | None = None,
+    candidates: PathArg | Sequence[PathArg] | None = None,
     window: int | None = None,
     step: int | None = None,
     reference: ReferenceSource | None = None,
@@ -48,7 +53,7 @@ def segment(
     if not candidates and (window is not None or step is not None):
         raise InputError("--window and --step need --candidates")
     windows = Windows(window, step) if candidates else None
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -64,7 +69,7 @@ def segment(
         raise InputError(
             "--reference batch: a text of several hands is no reference; name a corpus"
         )
-    paths, known_paths = all_located(files), all_located(known or [])
+    paths, known_paths = absolute_paths(files), absolute_paths(known or [])
     documents, unopened = list_questioned(BeamStorage(), paths)
     by_author, known_unopened = CorpusListing(paths[0], []), unopened[:0]
     if known_paths:
@@ -75,14 +80,14 @@ def segment(
     if candidates:
         by_author = _candidates(candidates)
         known_paths = by_author.paths
-    folder = output_folder(located(out), NAMES)
+    folder = output_folder(absolute_path(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         texts, unread = pipeline | ReadCorpus(documents)
         read_known = ReadCollection(by_author, choices.config, own_prose=bool(candidates))
         cleaned, unusable = pipeline | "ReadKnown" >> read_known
         others = reference_for(pipeline, choices, cleaned)
-        found, failed = (texts, cleaned, unusable) | FindJoins(
+        found, failed = (texts, cleaned, unusable) | FindChangePoints(
             choices.judge, others, choices.source, windows
         )
         broken = pipeline | "Unopened" >> beam.Create([*unopened, *known_unopened])
@@ -100,12 +105,12 @@ def segment(
     return read_results(folder, "segments", SEGMENTS)
 
 
-def _candidates(places: Place | Sequence[Place]) -> CorpusListing:
+def _candidates(places: PathArg | Sequence[PathArg]) -> CorpusListing:
     """Each file is a text of its own, so that one chapter can be left out of an author's pool."""
-    corpus = corpus_at(places)
-    if not 2 <= (authors := len({entry.author for entry in corpus.entries})) <= MOST_CANDIDATES:
+    corpus = list_corpora(places)
+    if not 2 <= (authors := len({entry.author for entry in corpus.entries})) <= MAX_CANDIDATES:
         raise InputError(
             f"{corpus.path}: has {authors:,} author(s), and --candidates takes 2 to "
-            f"{MOST_CANDIDATES}; use --known for one, or samehand attribute to shortlist many"
+            f"{MAX_CANDIDATES}; use --known for one, or samehand attribute to shortlist many"
         )
-    return with_own_ids(corpus)
+    return with_unique_ids(corpus)

@@ -11,7 +11,7 @@ from samehand.formats.inputs.feature_table import is_feature_table
 from samehand.formats.outputs.study import STUDY, file_names
 from samehand.formats.parsing.language_codes import language_code
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.study.groups import choose_authors, choose_test_works, works_of
@@ -21,12 +21,12 @@ from samehand.transforms.study import CorpusToGroups, RunGrid, StageStudy, Table
 
 
 def study(
-    corpus: Place,
-    out: Place,
+    corpus: PathArg,
+    out: PathArg,
     *,
     authors: Sequence[Sequence[str]] = (),
     test_works: Sequence[str] = (),
-    test_table: Place | None = None,
+    test_table: PathArg | None = None,
     language: str | None = None,
     execution: Execution | None = None,
     **options: Any,
@@ -69,8 +69,8 @@ def study(
     settings = StudySettings(**options)
     if language is not None and language_code(language) is None:
         raise InputError(f"{language!r} names no language; give a code such as en")
-    path, notes = located(corpus), []
-    test_path = None if test_table is None else located(test_table)
+    path, notes = absolute_path(corpus), []
+    test_path = None if test_table is None else absolute_path(test_table)
     read: beam.PTransform
     is_table = is_feature_table(BeamStorage(), path)
     if is_table:
@@ -92,7 +92,7 @@ def study(
         for name, reason in unused_options(settings, is_table).items()
         if given.get(name)
     ]
-    folder = output_folder(located(out), file_names(max(1, len(authors))))
+    folder = output_folder(absolute_path(out), file_names(max(1, len(authors))))
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         groups, sources = pipeline | read

@@ -8,18 +8,18 @@ import apache_beam as beam
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.table import NAMES
-from samehand.pipeline.config.choices import configured
+from samehand.pipeline.config.choices import resolve_config
 from samehand.pipeline.config.loading import (
     Config,
     ConfigSource,
     Overrides,
     check_unused_keys,
-    listed,
+    override_dict,
 )
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
-from samehand.stylometry.tasks.tables.counting import TableOptions, groups_among
+from samehand.stylometry.tasks.tables.counting import TableOptions, parse_zeta_groups
 from samehand.transforms.collection import ReadCollection
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.table import WriteTable
@@ -31,8 +31,8 @@ _UNUSED_KEYS = {
 
 
 def table(
-    corpus: Place,
-    out: Place,
+    corpus: PathArg,
+    out: PathArg,
     *,
     features: str = TableOptions.features,
     top: int = TableOptions.top,
@@ -50,17 +50,19 @@ def table(
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Runs the job on files. `samehand.pipeline.table` describes its arguments and result."""
-    overrides = listed(overrides)
-    settings = configured(config, overrides, language)
+    overrides = override_dict(overrides)
+    settings = resolve_config(config, overrides, language)
     unused = check_unused_keys(settings, overrides, _UNUSED_KEYS)
-    listing = list_collection(BeamStorage(), located(corpus))
-    groups = groups_among(zeta or (), {entry.author for entry in listing.entries if entry.author})
+    listing = list_collection(BeamStorage(), absolute_path(corpus))
+    groups = parse_zeta_groups(
+        zeta or (), {entry.author for entry in listing.entries if entry.author}
+    )
     trees = distance, tuple(consensus), consensus_strength
     options = TableOptions(
         features, top, culling, sample, random_samples, groups, zeta_slice, *trees
     )
     options.check_size(len(listing.entries))
-    folder = output_folder(located(out), NAMES)
+    folder = output_folder(absolute_path(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         return (pipeline | ReadCollection(listing, settings, own_prose=True)) | WriteTable(

@@ -11,18 +11,18 @@ from samehand.formats.inputs.training_sources import TrainingSource, training_so
 from samehand.formats.reports.model_card import model_card
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.locks import held
-from samehand.pipeline.places import Place, located
+from samehand.formats.stored.locks import locked_output
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.training import assessment
-from samehand.stylometry.training.corpus import Text, all_cleaned, by_source
+from samehand.stylometry.training.corpus import Text, by_source, preprocess_corpus
 from samehand.stylometry.training.rebuild import PreparedTraining, prepare
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 
-def train(corpora: Place, out: Place, *, seed: int = 0, workers: int = 1) -> dict[str, Any]:
+def train(corpora: PathArg, out: PathArg, *, seed: int = 0, workers: int = 1) -> dict[str, Any]:
     """Rebuilds the default model from the corpora that its ``sources.yaml`` lists.
 
     Parameters
@@ -46,9 +46,9 @@ def train(corpora: Place, out: Place, *, seed: int = 0, workers: int = 1) -> dic
     """
     if not all(map(importlib.util.find_spec, ("jax", "optax"))):
         raise InputError("training needs JAX and Optax; install samehand with its extra, [train]")
-    folder = RunFolder(LocalStorage(), located(out))
+    folder = RunFolder(LocalStorage(), absolute_path(out))
     folder.check([])
-    with held(folder):
+    with locked_output(folder):
         folder.check_replaceable("train")
         sources = training_sources()
         parts = [source.split(source.read(Path(corpora))) for source in sources]
@@ -79,7 +79,9 @@ def model_files(
     known = {
         text.source: source.known for source, (_, out) in pairs for text in out if source.known
     }
-    held_out = by_source(all_cleaned([t for _, out in parts for t in out if t.source in known]))
+    held_out = by_source(
+        preprocess_corpus([t for _, out in parts for t in out if t.source in known])
+    )
     accuracy = [
         assessment.held_out_accuracy(model, texts, fitted[name], known[name])
         for name, texts in held_out.items()

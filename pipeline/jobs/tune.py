@@ -7,18 +7,18 @@ import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs.tune import NAMES, TUNING
-from samehand.pipeline.config.choices import configured
+from samehand.pipeline.config.choices import resolve_config
 from samehand.pipeline.config.loading import (
     Config,
     ConfigSource,
     Overrides,
     check_unused_keys,
     keys_unused_by_methods,
-    listed,
     load_config,
+    override_dict,
 )
-from samehand.pipeline.jobs.running import output_folder, run_job, surveyed
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.running import output_folder, run_job, survey_problems
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
@@ -30,14 +30,14 @@ from samehand.transforms.verify import Normalize
 
 
 def tune(
-    problems: Place,
-    out: Place,
+    problems: PathArg,
+    out: PathArg,
     *,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
-    truth: Place | None = None,
-    test: Place | None = None,
-    test_truth: Place | None = None,
+    truth: PathArg | None = None,
+    test: PathArg | None = None,
+    test_truth: PathArg | None = None,
     language: str | None = None,
     seed: int | None = None,
     execution: Execution | None = None,
@@ -79,18 +79,21 @@ def tune(
     >>> tune("training/", "tuned/", budget=2000)["nested"]["final"]  # doctest: +SKIP
     """
     settings = TuningSettings(**options)
-    overrides = listed(overrides)
-    start = configured(config or "paper", overrides, language)
+    overrides = override_dict(overrides)
+    start = resolve_config(config or "paper", overrides, language)
     start = start if seed is None else load_config(start, {"seed": seed})
     grid = Grid(start)
     # The keys for outputs and alerts act later, since the tuned config keeps them.
     unused = check_unused_keys(start, overrides, keys_unused_by_methods(start, Source.NONE))
     if test_truth and not test:
         raise InputError("--test-truth goes with --test")
-    found, trial = surveyed(problems, truth), surveyed(test, test_truth) if test else None
+    found, trial = (
+        survey_problems(problems, truth),
+        survey_problems(test, test_truth) if test else None,
+    )
     if not found.has_truth:
         raise InputError(f"{found.path}: has no truth file to tune on; name one with --truth")
-    folder = output_folder(located(out), NAMES)
+    folder = output_folder(absolute_path(out), NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         cleaned, labels, unusable = _read(pipeline, found, start, "")

@@ -8,34 +8,34 @@ import apache_beam as beam
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.choices import (
-    Choices,
     IgnoreSource,
     ModelSource,
     ReferenceSource,
-    choose,
+    RunOptions,
+    resolve_options,
 )
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
-from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, surveyed
-from samehand.pipeline.places import Place, located
+from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, survey_problems
+from samehand.pipeline.places import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
 from samehand.stylometry.core.references import Source
-from samehand.transforms.beam_internals import logging_kept
+from samehand.transforms.beam_internals import preserve_logging
 from samehand.transforms.io.read import ReadProblems, ReadTruth
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.io.write import AppendToBigQuery, Finished, WriteReference, WriteResults
+from samehand.transforms.io.write import AppendToBigQuery, AwaitSink, WriteReference, WriteResults
 from samehand.transforms.verify import Summarize, Verify
 
 
 def verify_corpus(
-    problems: Place,
-    out: Place,
+    problems: PathArg,
+    out: PathArg,
     *,
     config: ConfigSource | None = None,
     overrides: Overrides = (),
     model: ModelSource | None = None,
     reference: ReferenceSource | None = None,
-    truth: Place | None = None,
+    truth: PathArg | None = None,
     language: str | None = None,
     ignore: IgnoreSource | None = None,
     sinks: Sequence[beam.PTransform] = (),
@@ -84,7 +84,7 @@ def verify_corpus(
     >>> verify_corpus("problems/", "out/")["verdicts"]  # doctest: +SKIP
     """
     execution = execution or Execution()
-    choices = choose(
+    choices = resolve_options(
         config,
         overrides,
         model=model,
@@ -94,12 +94,12 @@ def verify_corpus(
         unused_keys=NO_ALERTS,
     )
     check_outputs(choices, execution)
-    found = surveyed(problems, truth)
+    found = survey_problems(problems, truth)
     if execution.is_dry_run:  # It writes nothing, so it need not reach the folder.
-        folder = RunFolder(BeamStorage(), located(out))
+        folder = RunFolder(BeamStorage(), absolute_path(out))
     else:
-        execution.check_reach([found.path, located(out)])
-        folder = output_folder(located(out), choices.config.output.file_names())
+        execution.check_reach([found.path, absolute_path(out)])
+        folder = output_folder(absolute_path(out), choices.config.output.file_names())
     record = {"command": "verify", "input": found.path, "truth": found.truth, **choices.record()}
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
@@ -122,8 +122,8 @@ def verify_corpus(
     return folder.read_json(results.SUMMARY) if finished else None
 
 
-@logging_kept()
-def check_outputs(choices: Choices, execution: Execution) -> None:
+@preserve_logging()
+def check_outputs(choices: RunOptions, execution: Execution) -> None:
     """Raises `InputError` before the job starts if it could not write to its BigQuery table."""
     if choices.config.output.bigquery:
         from samehand.pipeline.runners.dataflow import check_bigquery
@@ -136,7 +136,7 @@ def add_outputs(
     references: beam.PCollection | None,
     folder: RunFolder,
     record: Mapping[str, Any],
-    choices: Choices,
+    choices: RunOptions,
     sinks: Sequence[beam.PTransform] = (),
 ) -> tuple[beam.PCollection, list[beam.PCollection]]:
     """Adds the steps that write ``results``, which are ``(verdicts, rejections, truth)``.
@@ -151,6 +151,6 @@ def add_outputs(
         staged.append(references | WriteReference(folder))
     if output.bigquery:
         table = AppendToBigQuery(output.bigquery, folder.run_id)
-        staged.append(verdicts | "BigQuery" >> Finished(table))
-    staged += [verdicts | f"Sink{n}" >> Finished(sink) for n, sink in enumerate(sinks, 1)]
+        staged.append(verdicts | "BigQuery" >> AwaitSink(table))
+    staged += [verdicts | f"Sink{n}" >> AwaitSink(sink) for n, sink in enumerate(sinks, 1)]
     return summary, staged

@@ -26,22 +26,22 @@ from apache_beam.runners.runner import PipelineState
 
 from samehand.formats.storage.files import is_remote
 from samehand.pipeline.runners import local
-from samehand.pipeline.runners.local import Progress, remember_views, shortcuts
+from samehand.pipeline.runners.local import Progress, cache_option_views, shortcuts
 from samehand.pipeline.runners.options import parse_options, runner_kind, was_given
 from samehand.pipeline.runners.waiting import (
     ContactLost,
     NotCancelled,
-    in_one_line,
+    one_line_error,
     wait_until_ended,
 )
 from samehand.stylometry.core.errors import InputError, RunError
 from samehand.transforms.beam_internals import (
-    as_outside_ipython,
-    errors_told_once,
-    left_as_found,
-    logging_kept,
+    hide_ipython,
+    preserve_logging,
+    preserve_process_state,
+    suppress_duplicate_errors,
 )
-from samehand.transforms.io.storage import reach_buckets_with
+from samehand.transforms.io.storage import use_bucket_options
 
 # --- Memory
 
@@ -127,7 +127,7 @@ class Execution:
     progress: Progress | None = None
     owns_process: bool = False
 
-    @logging_kept()
+    @preserve_logging()
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:
             raise InputError(f"workers must be 1 or more, not {self.workers}")
@@ -148,10 +148,10 @@ class Execution:
         if defaults := _runner_defaults(self):
             defaults.check(options)
         # Buckets' endpoints and keys are needed as soon as the launcher lists the input.
-        reach_buckets_with(options)
+        use_bucket_options(options)
 
     @cached_property
-    @logging_kept()
+    @preserve_logging()
     def runner_name(self) -> str:
         """The runner as ``--runner`` names it."""
         named = self.beam_args and parse_options(self.beam_args).view_as(StandardOptions).runner
@@ -163,13 +163,13 @@ class Execution:
         return self.runner_name.lower() in local.NAMES
 
     @cached_property
-    @logging_kept()
+    @preserve_logging()
     def is_dry_run(self) -> bool:
         """Whether the job is only translated, so that nothing is written."""
         return bool(self.beam_args and parse_options(self.beam_args).view_as(TestOptions).dry_run)
 
     @cached_property
-    @logging_kept()
+    @preserve_logging()
     def only_submits(self) -> bool:
         """Whether the launcher ends before the job does."""
         if self.is_local:
@@ -208,8 +208,8 @@ def _runner_defaults(execution: Execution) -> Any:
     return None
 
 
-@left_as_found()
-@as_outside_ipython()
+@preserve_process_state()
+@hide_ipython()
 def run_pipeline(
     build: Callable[[beam.Pipeline], object], execution: Execution, input_bytes: int | None = None
 ) -> bool:
@@ -227,7 +227,7 @@ def run_pipeline(
         pipeline = _pipeline(options, execution, input_bytes)
         build(pipeline)
         if not os.environ.get("SAMEHAND_TRACEBACK"):
-            cleanup.enter_context(errors_told_once())
+            cleanup.enter_context(suppress_duplicate_errors())
         result = None
         try:
             result = pipeline.run()
@@ -243,7 +243,7 @@ def run_pipeline(
         except Exception as error:
             if os.environ.get("SAMEHAND_TRACEBACK") or isinstance(error, ContactLost):
                 raise
-            raise in_one_line(error) from error
+            raise one_line_error(error) from error
     if state != PipelineState.DONE:
         raise RunError(f"the job ended in state {state}")
     return True
@@ -257,7 +257,7 @@ def _pipeline(
         runner = local.local_runner(options, workers, input_bytes, execution.progress)
         pipeline = beam.Pipeline(runner, options)
         if execution.owns_process:
-            remember_views(pipeline.options)
+            cache_option_views(pipeline.options)
         return pipeline
     if not was_given(options, "max_cache_memory_usage_mb"):
         options.view_as(WorkerOptions).max_cache_memory_usage_mb = _SIDE_INPUT_CACHE_MB
@@ -285,5 +285,5 @@ def _cancel(result: Any, execution: Execution, options: PipelineOptions) -> None
         elif result:
             result.cancel()
     except Exception as error:
-        _LOG.warning("warning: the job may still be running: %s", in_one_line(error))
+        _LOG.warning("warning: the job may still be running: %s", one_line_error(error))
         raise NotCancelled from error

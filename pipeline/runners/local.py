@@ -244,7 +244,7 @@ def shortcuts() -> Iterator[None]:
     """Replaces three of Beam's internals, and puts them back afterwards."""
     replacements = (
         # Beam inspects the same thirty methods of every DoFn, some seven times each.
-        (core, "get_function_args_defaults", _once_a_method(core.get_function_args_defaults)),
+        (core, "get_function_args_defaults", _cached_by_method(core.get_function_args_defaults)),
         # A bundle cannot end until the thread that times its steps wakes up.
         (
             statesampler,
@@ -261,12 +261,12 @@ def shortcuts() -> Iterator[None]:
         yield
 
 
-def remember_views(options: PipelineOptions) -> None:
+def cache_option_views(options: PipelineOptions) -> None:
     """Caches ``options.view_as``, which Beam calls hundreds of times, building a parser."""
     vars(options)["view_as"] = cache(options.view_as)
 
 
-def _once_a_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _cached_by_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
     known: dict[Any, Any] = {}
 
     def remembered(function: Any) -> Any:
@@ -284,7 +284,7 @@ def _once_a_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
 NAMES = {"directrunner", "direct", "switchingdirectrunner", "fnapirunner"}
 _BYTES_PER_WORKER = 1_000_000
 _BYTES_PER_BUNDLE = 4_000_000
-_SOME_BUNDLES, _MOST_BUNDLES = 16, 256
+_SOME_BUNDLES, _MAX_BUNDLES = 16, 256
 
 
 def worker_count(asked: int | None, input_bytes: int | None) -> int:
@@ -306,7 +306,7 @@ def local_runner(
     if direct.direct_num_workers != 1:
         workers = worker_count(direct.direct_num_workers, None)
         direct.direct_num_workers = 1
-    bundles = min(input_bytes // _BYTES_PER_BUNDLE, _MOST_BUNDLES) if input_bytes else _SOME_BUNDLES
+    bundles = min(input_bytes // _BYTES_PER_BUNDLE, _MAX_BUNDLES) if input_bytes else _SOME_BUNDLES
     # A daemon, such as a task of some schedulers, may not start a process pool.
     if multiprocessing.current_process().daemon:
         workers = 1

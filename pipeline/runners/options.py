@@ -45,7 +45,7 @@ def runner_kind(name: str) -> str:
     return name.rpartition(".")[2].lower().removesuffix("runner")
 
 
-def takes(flag: str, word: str) -> bool:
+def takes_value(flag: str, word: str) -> bool:
     """Whether ``word`` is the value of the flag before it. A mistyped flag is taken to have one."""
     if flag == "--dry_run":
         return word.lower() in ("true", "false")

@@ -12,7 +12,7 @@ JAR_VARIABLE = "SAMEHAND_FLINK_JOB_SERVER_JAR"
 JAR_ADVICE = f"name Beam's Flink job-server jar with --flink_job_server_jar or {JAR_VARIABLE}"
 
 
-def in_one_line(error: Exception) -> Exception:
+def one_line_error(error: Exception) -> Exception:
     """The `InputError` or `RunError` that says why a job failed.
 
     From another process an error arrives as a traceback in a string, whose last cause counts.
@@ -35,7 +35,7 @@ def in_one_line(error: Exception) -> Exception:
 # --- Waiting. A lost connection does not mean that the job has failed.
 
 SECONDS_BETWEEN_POLLS = 5.0
-_MOST_UNANSWERED_POLLS = 12
+_MAX_UNANSWERED_POLLS = 12
 
 
 class JobLeftRunning(BaseException):
@@ -70,9 +70,9 @@ def _poll_until_ended(result: Any) -> tuple[str, bool]:
             state = str(result.state)
         except Exception as error:
             unanswered += 1
-            if unanswered == _MOST_UNANSWERED_POLLS:
+            if unanswered == _MAX_UNANSWERED_POLLS:
                 raise ContactLost(
-                    f"the runner no longer answers ({in_one_line(error)}); the job may still be "
+                    f"the runner no longer answers ({one_line_error(error)}); the job may still be "
                     "running, and writes run.json if it finishes"
                 ) from error
         else:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from samehand.stylometry.baselines.features import FeatureOccurrences, Reading, Units
+from samehand.stylometry.baselines.features import FeatureOccurrences, TaggedText, Units
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions, SpanCoder, contains
@@ -49,10 +49,10 @@ class CountingSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Subject:
+class CategoryInput:
     """A text, with its language and the settings that apply to all its categories."""
 
-    reading: Reading
+    reading: TaggedText
     language: Language
     settings: CountingSettings
 
@@ -91,7 +91,7 @@ class Subject:
         return np.flatnonzero(tokens.is_word & (tokens.ends - tokens.starts >= (letters or 1)))
 
 
-def _punctuation(text: Subject, _: Parameters) -> FeatureOccurrences:
+def _punctuation(text: CategoryInput, _: Parameters) -> FeatureOccurrences:
     kinds, folded = text.reading.tokens.kinds, text.reading.tokens.folded
     marks = np.flatnonzero((kinds >= ch.PUNCTUATION) & (kinds <= ch.SEPARATOR))
     if text.language.punctuation:
@@ -100,13 +100,13 @@ def _punctuation(text: Subject, _: Parameters) -> FeatureOccurrences:
     return FeatureOccurrences(folded[marks], 1, firsts=marks)
 
 
-def _letters(text: Subject, _: Parameters) -> FeatureOccurrences:
+def _letters(text: CategoryInput, _: Parameters) -> FeatureOccurrences:
     tokens = text.reading.tokens
     letters = np.flatnonzero(tokens.kinds >= ch.MARK)
     return FeatureOccurrences(tokens.points[letters].astype(np.uint64), 1, firsts=letters)
 
 
-def _letter_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _letter_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     tokens, size, caseless = text.reading.tokens, parameters.n or 1, text.settings.lowercase
     letters = np.flatnonzero(tokens.kinds >= ch.MARK)
     firsts = letters[: max(len(letters) - size + 1, 0)]
@@ -118,15 +118,15 @@ def _letter_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
     return FeatureOccurrences(text.coder.spans(firsts, firsts + size), size, None, firsts, caseless)
 
 
-def _prefixes(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _prefixes(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     return text.units(text.words_of_at_least(parameters.k), prefix=parameters.k).ngrams(1)
 
 
-def _suffixes(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _suffixes(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     return text.units(text.words_of_at_least(parameters.k), suffix=parameters.k).ngrams(1)
 
 
-def _function_word_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _function_word_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     words, size = text.reading.tokens.words, parameters.n or 1
     ranks = np.flatnonzero(text.reading.is_function[words])
     firsts = None
@@ -136,7 +136,7 @@ def _function_word_ngrams(text: Subject, parameters: Parameters) -> FeatureOccur
     return text.units(words[ranks]).ngrams(size, firsts)
 
 
-def _sentence_openings(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _sentence_openings(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     """Sentences whose first k words are all function words."""
     words, size = text.reading.tokens.words, parameters.k or 1
     starts = sentence_starts(text.reading.tokens, text.language.abbreviation_codes)
@@ -146,22 +146,22 @@ def _sentence_openings(text: Subject, parameters: Parameters) -> FeatureOccurren
     return text.units(words).ngrams(size, firsts[functional])
 
 
-def _token_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _token_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence).ngrams(parameters.n or 1)
 
 
-def _length_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _length_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     tokens, which = text.reading.tokens, text.sequence
     starts, ends = tokens.starts[which], tokens.ends[which]
     lengths = (ends - starts).astype(np.uint64)
     return Units(lengths, starts, ends, lambda index: str(lengths[index])).ngrams(parameters.n or 1)
 
 
-def _prefix_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _prefix_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence, prefix=parameters.k).ngrams(parameters.n or 1)
 
 
-def _suffix_ngrams(text: Subject, parameters: Parameters) -> FeatureOccurrences:
+def _suffix_ngrams(text: CategoryInput, parameters: Parameters) -> FeatureOccurrences:
     return text.units(text.sequence, suffix=parameters.k).ngrams(parameters.n or 1)
 
 
@@ -169,7 +169,7 @@ class Category(NamedTuple):
     """One kind of feature of the k-NN verifier, and how to find it in a text."""
 
     title: str
-    find: Callable[[Subject, Parameters], FeatureOccurrences]
+    find: Callable[[CategoryInput, Parameters], FeatureOccurrences]
     defaults: dict[str, int | None]
     """The parameters that it takes, set as in the paper's Table 4 where that has them."""
 

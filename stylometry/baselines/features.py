@@ -60,7 +60,7 @@ class FeatureOccurrences:
         return index if self.firsts is None else int(self.firsts[index])
 
 
-class Reading:
+class TaggedText:
     """A tokenised text together with the words that count as function words in it."""
 
     def __init__(self, tokens: Tokens, function_codes: Codes) -> None:
@@ -104,7 +104,7 @@ class Reading:
         return self.units(codes, lambda i: spell_word(i) if kept[i] else spell_shape(i))
 
 
-def masked_sentences(reading: Reading, language: Language) -> NDArray[np.uint32]:
+def masked_sentences(reading: TaggedText, language: Language) -> NDArray[np.uint32]:
     """One code a token, never zero, and a zero after each sentence."""
     codes = (mix(reading.masked.codes) >> np.uint64(32)).astype(np.uint32) | np.uint32(1)
     starts = sentence_starts(reading.tokens, language.abbreviation_codes)
@@ -124,20 +124,20 @@ def buckets(codes: Codes) -> NDArray[np.int64]:
     return short.view(np.int64)
 
 
-def _characters(size: int) -> Callable[[Reading], FeatureOccurrences]:
+def _characters(size: int) -> Callable[[TaggedText], FeatureOccurrences]:
     return lambda text: FeatureOccurrences(text.tokens.cased.windows(size), size)
 
 
-def _words(size: int) -> Callable[[Reading], FeatureOccurrences]:
+def _words(size: int) -> Callable[[TaggedText], FeatureOccurrences]:
     return lambda text: text.capitalised.ngrams(size)
 
 
-def _masked(size: int) -> Callable[[Reading], FeatureOccurrences]:
+def _masked(size: int) -> Callable[[TaggedText], FeatureOccurrences]:
     return lambda text: text.masked.ngrams(size)
 
 
-def _spaced_shapes(size: int) -> Callable[[Reading], FeatureOccurrences]:
-    def find(text: Reading) -> FeatureOccurrences:
+def _spaced_shapes(size: int) -> Callable[[TaggedText], FeatureOccurrences]:
+    def find(text: TaggedText) -> FeatureOccurrences:
         tokens, shapes = text.tokens, text.shapes
         spaced = tokens.kinds.take(tokens.ends, mode="clip") == ch.SPACE
         codes = shapes.codes * np.uint64(2)
@@ -146,7 +146,7 @@ def _spaced_shapes(size: int) -> Callable[[Reading], FeatureOccurrences]:
     return find
 
 
-def _clause_lengths(text: Reading) -> FeatureOccurrences:
+def _clause_lengths(text: TaggedText) -> FeatureOccurrences:
     tokens = text.tokens
     marks = np.flatnonzero(tokens.first_kinds < ch.DIGIT)
     before, after = marks[:-1], marks[1:]
@@ -166,7 +166,7 @@ class View(NamedTuple):
 
     title: str
     family: str
-    find: Callable[[Reading], FeatureOccurrences]
+    find: Callable[[TaggedText], FeatureOccurrences]
     top: int
 
 

@@ -11,12 +11,12 @@ from pydantic import Field, field_validator
 
 from samehand.stylometry.baselines.categories import (
     CATEGORIES,
+    CategoryInput,
     CountingSettings,
     Limit,
     Parameters,
-    Subject,
 )
-from samehand.stylometry.baselines.features import Reading
+from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import TextChunk, VotingMethod
@@ -304,7 +304,7 @@ class Knn(VotingMethod):
         codes = word_lists.function_codes
         if not len(codes):
             codes = np.frombuffer(context, np.uint64)
-        subject = Subject(Reading(Tokens(text), codes), word_lists, self.settings)
+        subject = CategoryInput(TaggedText(Tokens(text), codes), word_lists, self.settings)
         return {
             name: count(CATEGORIES[name].find(subject, self.settings.parameters[name]).codes)
             for name in self.settings.categories

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import Reading, masked_sentences
+from samehand.stylometry.baselines.features import TaggedText, masked_sentences
 from samehand.stylometry.baselines.space import (
     MIN_TEXTS,
     UNIT,
@@ -136,8 +136,8 @@ def build_cohort(
     """Chooses a vocabulary from the passages and counts them. ``code`` is their language."""
     function = function_codes(code, (Tokens(passage.text) for passage in passages))
 
-    def readings() -> Iterator[Reading]:  # One at a time, to save memory.
-        return (Reading(Tokens(passage.text), function) for passage in passages)
+    def readings() -> Iterator[TaggedText]:  # One at a time, to save memory.
+        return (TaggedText(Tokens(passage.text), function) for passage in passages)
 
     found = [[view.astype(np.int32) for view in find_buckets(each, views)] for each in readings()]
     vocabulary = Vocabulary.choose(views, function, found)

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import BUCKET_BITS, VIEWS, Reading, buckets
+from samehand.stylometry.baselines.features import BUCKET_BITS, VIEWS, TaggedText, buckets
 from samehand.stylometry.core.references import Arrays
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
@@ -26,7 +26,7 @@ UNIT = 4000.0
 MIN_TEXTS = 3
 
 
-def find_buckets(reading: Reading, views: Sequence[str]) -> Buckets:
+def find_buckets(reading: TaggedText, views: Sequence[str]) -> Buckets:
     """For each view, the bucket of every feature that occurs in the text."""
     return [buckets(VIEWS[name].find(reading).codes) for name in views]
 
@@ -102,7 +102,7 @@ class Vocabulary:
 
     def count(self, tokens: Tokens) -> CountRows:
         """A text's count in each column."""
-        return self.count_buckets(find_buckets(Reading(tokens, self.function_codes), self.views))
+        return self.count_buckets(find_buckets(TaggedText(tokens, self.function_codes), self.views))
 
     def count_buckets(self, text: Buckets) -> CountRows:
         """The count in each column, from what `find_buckets` gave."""

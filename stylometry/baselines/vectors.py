@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import VIEWS, Reading, buckets
+from samehand.stylometry.baselines.features import VIEWS, TaggedText, buckets
 from samehand.stylometry.baselines.reference import cohort_of
 from samehand.stylometry.baselines.space import CountRows, Space, Vectors, Vocabulary
 from samehand.stylometry.core.cases import Case, Sample
@@ -25,7 +25,7 @@ _MAX_READ, _EXCERPTS = 64_000, 8
 _FALLBACK_FUNCTION_WORDS = 40
 
 
-def readings_of(case: Case) -> list[Reading]:
+def readings_of(case: Case) -> list[TaggedText]:
     """Returns the tokenised questioned text, then the known ones, merged if there are too many."""
     return case.derived(_tokenise_case)
 
@@ -42,10 +42,10 @@ def halves_of(case: Case, view: str) -> list[NDArray[np.int64]]:
     return view_edges[view]
 
 
-def _tokenise_case(case: Case) -> list[Reading]:
+def _tokenise_case(case: Case) -> list[TaggedText]:
     if case.original:
         questioned, *others = readings_of(case.original)
-        return [Reading(Tokens(case.questioned.text), questioned.function_codes), *others]
+        return [TaggedText(Tokens(case.questioned.text), questioned.function_codes), *others]
     known = [sample.text for sample in case.known]
     parts = [" ".join(known[i::MAX_KNOWN_PARTS]) for i in range(MAX_KNOWN_PARTS)]
     wholes = case.questioned.text, *parts[: len(known)]
@@ -54,14 +54,14 @@ def _tokenise_case(case: Case) -> list[Reading]:
         codes = cohort.space.vocabulary.function_codes
     else:
         codes = function_codes(case.language, texts, fallback=_FALLBACK_FUNCTION_WORDS)
-    return [Reading(tokens, codes) for tokens in texts]
+    return [TaggedText(tokens, codes) for tokens in texts]
 
 
 def _halves_cache(_: Case) -> dict[str, list[NDArray[np.int64]]]:
     return {}
 
 
-def _halves(reading: Reading, view: str) -> list[NDArray[np.int64]]:
+def _halves(reading: TaggedText, view: str) -> list[NDArray[np.int64]]:
     return np.array_split(buckets(VIEWS[view].find(reading).codes), 2)
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.records import packed_text, unpacked_text
+from samehand.stylometry.core.records import compress_text, decompress_text
 from samehand.stylometry.core.references import Reference, Source
 
 
@@ -26,7 +26,7 @@ class Sample:
     """What `Method.encode` gave, by `Method.key`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        text, shingles = packed_text(self.text), self.fingerprint.tobytes()
+        text, shingles = compress_text(self.text), self.fingerprint.tobytes()
         return _unpickle_sample, (text, self.digest, self.words, shingles, self.encoded)
 
 
@@ -34,7 +34,7 @@ def _unpickle_sample(
     text: bytes, digest: int, words: int, fingerprint: bytes, encoded: dict[str, Any]
 ) -> Sample:
     shingles = np.frombuffer(fingerprint, np.uint32)
-    return Sample(unpacked_text(text), digest, words, shingles, encoded)
+    return Sample(decompress_text(text), digest, words, shingles, encoded)
 
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ Figures = dict[str, float]
 
 Number = TypeVar("Number", float, NDArray[np.floating])
 
-MOST_BOUND = 3.0
+MAX_BOUND = 3.0
 """The largest log10 likelihood ratio that any calibration may give."""
 _LINEAR_SHARE = 0.6
 _DECIMALS = 6
@@ -62,9 +62,9 @@ def bounded(value: Number, bound: float) -> Number:
     return value * (1 - beyond**2 / (beyond + bound - knee) / (abs(value) + (value == 0)))
 
 
-_TYPICAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 700, 30, 10_000
+_TYPICAL_WORDS, _MIN_WORDS, _MAX_WORDS = 700, 30, 10_000
 
 
 def log_length(words: float) -> float:
     """Returns the clipped logarithm of a length, which is 0 for a typical text."""
-    return math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _TYPICAL_WORDS)
+    return math.log(min(max(words, _MIN_WORDS), _MAX_WORDS) / _TYPICAL_WORDS)

@@ -22,13 +22,13 @@ class _Zstd(threading.local):
 ZSTD = _Zstd()
 
 
-def packed_text(text: str) -> bytes:
+def compress_text(text: str) -> bytes:
     """Compresses a text to about half, for Beam's shuffles, which the local runner keeps in RAM."""
     return ZSTD.compress(text.encode("utf-8", "surrogatepass"))
 
 
-def unpacked_text(packed: bytes) -> str:
-    """Reverses `packed_text`."""
+def decompress_text(packed: bytes) -> str:
+    """Reverses `compress_text`."""
     return ZSTD.decompress(packed).decode("utf-8", "surrogatepass")
 
 
@@ -83,12 +83,12 @@ def about_document(warning: str, name: str) -> Caution:
     return Caution(warning.kind, f"{name}: {warning.text}", name)
 
 
-def kind_of(warning: str) -> str:
+def warning_kind(warning: str) -> str:
     """The kind of a warning, also of one that was read back from an output file."""
     return warning.partition(":")[0]
 
 
-def first_few(names: Sequence[str], most: int = 5) -> str:
+def short_list(names: Sequence[str], most: int = 5) -> str:
     """A list for a message, cut short where it is long.
 
     >>> first_few(["a", "b", "c", "d"], 2)
@@ -152,12 +152,12 @@ class Document:
         rest = *facts, self.left_out, self.uncut_digest, self.sender, self.put_back, self.landmarks
         # A text that is not a string is pickled as it is, and its problem is rejected later.
         if isinstance(self.text, str) and len(self.text) > _MAX_CHARACTERS_UNPACKED:
-            return _unpickle_document, (self.name, packed_text(self.text), *rest)
+            return _unpickle_document, (self.name, compress_text(self.text), *rest)
         return Document, (self.name, self.text, *rest)
 
 
 def _unpickle_document(name: str, packed: bytes, *rest: Any) -> Document:
-    return Document(name, unpacked_text(packed), *rest)
+    return Document(name, decompress_text(packed), *rest)
 
 
 @dataclass(frozen=True, slots=True)

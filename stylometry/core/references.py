@@ -69,7 +69,7 @@ T = TypeVar("T")
 Arrays = Mapping[str, NDArray[Any]]
 """What a method fitted: NumPy arrays of numbers or strings, by name."""
 
-FEWEST_AUTHORS = 4
+MIN_AUTHORS = 4
 
 
 class Source(StrEnum):
@@ -150,7 +150,7 @@ class Reference:
         """
         others = self.strangers(own)
         authors = set(self.groups[others & ~self.questioned].tolist())
-        return int(np.count_nonzero(others)) >= minimum and len(authors) >= FEWEST_AUTHORS
+        return int(np.count_nonzero(others)) >= minimum and len(authors) >= MIN_AUTHORS
 
     def copies(self, digest: int, shingles: NDArray[np.uint32]) -> NDArray[np.bool_]:
         """Returns a mask of the passages that come from a text, or share much of its wording."""

@@ -12,10 +12,10 @@ from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.prose.words import Span
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions
-from samehand.stylometry.text.splitting import word_edge
+from samehand.stylometry.text.splitting import nearest_space
 from samehand.stylometry.text.tokens import Tokens
 
-MOST_LINES = 25
+MAX_LINES = 25
 """The most lines shown for one habit on one side."""
 # The characters shown on each side of a match.
 _CONTEXT = 42
@@ -62,8 +62,8 @@ class Side:
         return "".join(around) + self.text[start:end] in self._original
 
     def lines(self, spans: Sequence[Span]) -> tuple[ConcordanceLine, ...]:
-        """Returns the lines of up to `MOST_LINES` spans, evenly spread and in order."""
-        count = min(len(spans), MOST_LINES)
+        """Returns the lines of up to `MAX_LINES` spans, evenly spread and in order."""
+        count = min(len(spans), MAX_LINES)
         return tuple(self._line(*spans[n * len(spans) // count]) for n in range(count))
 
     def _line(self, start: int, end: int) -> ConcordanceLine:
@@ -75,9 +75,11 @@ class Side:
         is_dense = UNSPACED_RUN.search(text, max(start - _CONTEXT, first), end + _CONTEXT)
         context = _CONTEXT // 2 if is_dense else _CONTEXT
         if start - first > context:
-            first = max(min(word_edge(text, start - context), start), first, start - 2 * context)
+            first = max(
+                min(nearest_space(text, start - context), start), first, start - 2 * context
+            )
         if last - end > context:
-            last = min(max(word_edge(text, end + context), end), last, end + 2 * context)
+            last = min(max(nearest_space(text, end + context), end), last, end + 2 * context)
         cleaned = Example(text[first:start], text[start:end], text[end:last])
         before, match, after = (regex.sub(r"\s+", " ", part) for part in self._as_typed(cleaned))
         if len(match) > 4 * _CONTEXT:

@@ -9,7 +9,7 @@ import numpy as np
 Split = tuple[list[int], list[int]]
 """The indices of the training problems, and of the test problems."""
 _AUTHOR_FOLDS = 5
-_FEWEST_AUTHORS = 4
+_MIN_AUTHORS = 4
 
 # No folds are made if one group has more than this share of the problems.
 _LARGEST_GROUP = 0.8
@@ -60,7 +60,7 @@ def splits_by_author(authors: Sequence[tuple[str, str]], seed: int) -> tuple[int
     tested after training without the folds of either of its authors.
     """
     names = sorted({name for pair in authors for name in pair})
-    if len(names) < _FEWEST_AUTHORS:
+    if len(names) < _MIN_AUTHORS:
         return 0, []
     random.Random(seed).shuffle(names)
     fold_of = {name: number % _AUTHOR_FOLDS for number, name in enumerate(names)}

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from samehand.stylometry.baselines.categories import CATEGORIES, Subject
-from samehand.stylometry.baselines.features import Reading
+from samehand.stylometry.baselines.categories import CATEGORIES, CategoryInput
+from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.baselines.knn import KnnSettings
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.errors import InputError
@@ -56,11 +56,11 @@ _RAREST = 5e-5
 _UNCOUNTED = 4e-4
 _SHARE_IN_ONE_PLACE = 0.15  # A further floor for a word in one position, as a share of its uses.
 _LANGUAGE_TOKENS = 3000  # The weight of the language's rate, as a prior for the reference's.
-_LEAST_WEIGHT = 0.35
+_MIN_WEIGHT = 0.35
 _ABOVE_USUAL = 1.3  # A shared habit exceeds its base rate by this factor on both sides.
 # Two sides differ in a habit from this z-score and this number of uses.
 _MIN_Z = 2.0
-_FEWEST_APART = 3
+_MIN_APART = 3
 
 
 class Use(NamedTuple):
@@ -259,7 +259,7 @@ def _habit_weight(pattern: Pattern, tokens: Sequence[int], usual: float | None) 
         return min(weight, 0) - 1
     if weight < 0:
         z = _z_score(first, tokens[0], second, tokens[1])
-        return weight * (z >= _MIN_Z and first + second >= _FEWEST_APART)
+        return weight * (z >= _MIN_Z and first + second >= _MIN_APART)
     is_unusual = min(first / tokens[0], second / tokens[1]) > _ABOVE_USUAL * rate
     is_preferred = pattern.kind != "choice" or (first > other_forms[0] and second > other_forms[1])
     return weight * (is_unusual and is_preferred)
@@ -290,7 +290,7 @@ def _top_distinct(
     chosen: list[tuple[Pattern, set[tuple[int, int]], int]] = []
     kinds: Counter[str] = Counter()
     for weight, each in sorted(zip(weights, patterns, strict=True), key=lambda pair: -pair[0]):
-        if weight < _LEAST_WEIGHT or len(chosen) == most:
+        if weight < _MIN_WEIGHT or len(chosen) == most:
             break
         with_rivals = each.spans, each.rivals if each.kind == "choice" else None
         uses = [
@@ -350,7 +350,9 @@ def category_patterns(
     """Yields a category's features that both sides use most, and those that differ most."""
     category, given = CATEGORIES[name], settings.parameters[name]
     codes = function_codes(code, (side.tokens for side in sides), settings.fallback_function_words)
-    subjects = (Subject(Reading(side.tokens, codes), language(code), settings) for side in sides)
+    subjects = (
+        CategoryInput(TaggedText(side.tokens, codes), language(code), settings) for side in sides
+    )
     found = [category.find(subject, given) for subject in subjects]
     counted = [count(each.codes) for each in found]
     chosen = {"both": counted, "questioned": counted[:1], "known": counted[1:]}[settings.top_from]
@@ -371,6 +373,6 @@ def _knn_weight(pattern: Pattern, sides: Sequence[Side]) -> float:
     """Ranks a feature with no known base rate: it agrees if both sides use it equally often."""
     first, second = map(len, pattern.spans)
     z = _z_score(first, len(sides[0].text), second, len(sides[1].text))
-    if z >= _MIN_Z and first + second >= _FEWEST_APART:
+    if z >= _MIN_Z and first + second >= _MIN_APART:
         return -z
     return log(max(min(first, second), 1)) * max(1 - z, 0)

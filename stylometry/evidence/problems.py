@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import CorpusText, Document, Problem, first_few
+from samehand.stylometry.core.records import CorpusText, Document, Problem, short_list
 from samehand.stylometry.text.hashing import Positions
-from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.text.tokens import word_starts
 
 
@@ -30,14 +30,14 @@ class _PassagePool:
         return self.text[self.word_starts[first] : end].strip()
 
 
-def sources_by_author(
+def pools_by_author(
     texts: Iterable[CorpusText], words: int, rng: random.Random
 ) -> dict[str, list[_PassagePool]]:
     """Builds each author's pools, without duplicate files or authors with too little text."""
     parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     seen: set[str] = set()
     for text in sorted(texts, key=_sort_key):
-        prose = prose_of(text.document.text)
+        prose = main_text(text.document.text)
         if text.author is not None and prose not in seen:
             seen.add(prose)
             parts[text.author][text.work].append(prose)
@@ -97,7 +97,7 @@ class ProblemBuilder:
     def __init__(self, texts: Iterable[CorpusText], *, known: int, words: int, seed: int) -> None:
         self._rng = random.Random(seed)
         self._known, self._words = known, words
-        self._pools = sources_by_author(texts, words, self._rng)
+        self._pools = pools_by_author(texts, words, self._rng)
         self.authors = sorted(self._pools)
         self.overlapping = 0
         if len(self._pools) < 2 or all(len(found) < 2 for found in self._pools.values()):
@@ -112,7 +112,7 @@ class ProblemBuilder:
         seen: dict[str, str] = {}
         copies, short = [], set()
         for text in sorted(texts, key=_sort_key):
-            name, prose = text.document.name, prose_of(text.document.text)
+            name, prose = text.document.name, main_text(text.document.text)
             if prose in seen:
                 copies.append(f"{name} (as {seen[prose]})")
             elif text.work not in used:
@@ -120,9 +120,9 @@ class ProblemBuilder:
             seen.setdefault(prose, name)
         notes = []
         if copies:
-            notes.append(f"{len(copies)} text(s) left out, being copies: {first_few(copies)}")
+            notes.append(f"{len(copies)} text(s) left out, being copies: {short_list(copies)}")
         if short:
-            named = first_few(sorted(short))
+            named = short_list(sorted(short))
             notes.append(f"{len(short)} work(s) left out, being too short for a document: {named}")
         return notes
 

@@ -15,7 +15,7 @@ from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.habits import Habits, habits_of
 from samehand.stylometry.evidence.metrics import wilson
 from samehand.stylometry.text.languages import language
-from samehand.stylometry.text.splitting import sampled, sentence_starts, word_edge
+from samehand.stylometry.text.splitting import nearest_space, sampled, sentence_starts
 from samehand.stylometry.text.tokens import Tokens, word_starts
 from samehand.stylometry.verifier.calibration import Calibration, terms_of
 from samehand.stylometry.verifier.intervals import attainable_range
@@ -24,20 +24,20 @@ from samehand.stylometry.verifier.pieces import Piece, assemble, cut, extract_al
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-MOST_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
 """The limit on either side. A longer one is sampled, in `_PASSAGES` evenly spread passages."""
 _PASSAGES = 10
-_MOST_DOCUMENTS = 40
+_MAX_DOCUMENTS = 40
 _SCORED_TOGETHER = 32
 
 
 def _capped_known(known: tuple[Document, ...]) -> tuple[Document, ...]:
-    """Samples the known texts down to `MOST_CHARACTERS`; returns ``known`` itself if they fit."""
-    if sum(len(document.text) for document in known) <= MOST_CHARACTERS:
+    """Samples the known texts down to `MAX_CHARACTERS`; returns ``known`` itself if they fit."""
+    if sum(len(document.text) for document in known) <= MAX_CHARACTERS:
         return known
     # By length and content, so that file names change nothing and short texts leave their share.
     chosen = sorted(known, key=lambda document: (len(document.text), document.text))
-    chosen, room = chosen[-_MOST_DOCUMENTS:], MOST_CHARACTERS
+    chosen, room = chosen[-_MAX_DOCUMENTS:], MAX_CHARACTERS
     for index, document in enumerate(chosen):
         share = room // (len(chosen) - index)
         chosen[index] = replace(document, text=sampled(document.text, share, _PASSAGES))
@@ -60,8 +60,8 @@ class Rescorer:
         self.known_is_sampled = self._problem.known is not problem.known
         self.case = case
         """The case itself, or a sample of it if it is long."""
-        if self.known_is_sampled or len(problem.questioned.text) > MOST_CHARACTERS:
-            sample = sampled(problem.questioned.text, MOST_CHARACTERS, _PASSAGES)
+        if self.known_is_sampled or len(problem.questioned.text) > MAX_CHARACTERS:
+            sample = sampled(problem.questioned.text, MAX_CHARACTERS, _PASSAGES)
             (self.case,) = self._assembled([sample])
             if case.reference:
                 self.case.own_passages = case.own_passages
@@ -130,12 +130,12 @@ class Rescorer:
 
 # --- The rolling score
 
-FEWEST_WORDS = 1200
+MIN_WORDS = 1200
 """A shorter text gets no rolling score."""
 _WINDOWS_END_TO_END = 6  # A window is this fraction of the text, within the next two limits.
 _SMALLEST_WINDOW, _LARGEST_WINDOW = 400, 2500
 _STEPS_IN_A_WINDOW = 4
-_MOST_WINDOWS, _MOST_SLOW_WINDOWS = 100, 24
+_MAX_WINDOWS, _MAX_SLOW_WINDOWS = 100, 24
 _DECISIVE_LOG10_LR = 0.6  # A window favours a verdict from a likelihood ratio of 4.
 _QUOTED_CHARACTERS = 70
 
@@ -169,11 +169,11 @@ class Rolling(NamedTuple):
 
 def rolling_score(text: str, words: int, rescorer: Rescorer) -> Rolling | None:
     """Scores overlapping windows of the questioned text; None if it is too short."""
-    if words < FEWEST_WORDS:
+    if words < MIN_WORDS:
         return None
     window_words = min(max(words // _WINDOWS_END_TO_END, _SMALLEST_WINDOW), _LARGEST_WINDOW)
     size = len(text) * window_words // words
-    most = _MOST_WINDOWS if rescorer.is_quick else _MOST_SLOW_WINDOWS
+    most = _MAX_WINDOWS if rescorer.is_quick else _MAX_SLOW_WINDOWS
     steps = min(round((len(text) - size) * _STEPS_IN_A_WINDOW / size), most - 1)
     starts = [(len(text) - size) * step // steps for step in range(steps + 1)]
     edges = [(_snap_to_word(text, at), _snap_to_word(text, at + size)) for at in starts]
@@ -200,8 +200,8 @@ def find_turns(windows: Sequence[ScoredWindow], text: str) -> list[Turn]:
     for before, after in pairwise(stretches):
         last, first = before[-1], after[0]
         if (last.score > 0) != (first.score > 0):
-            at = word_edge(text, (last.start + last.end + first.start + first.end) // 4)
-            quotation = text[at : word_edge(text, at + _QUOTED_CHARACTERS)].strip()
+            at = nearest_space(text, (last.start + last.end + first.start + first.end) // 4)
+            quotation = text[at : nearest_space(text, at + _QUOTED_CHARACTERS)].strip()
             turns.append(Turn((last.word + first.word) // 2, first.score > 0, quotation))
     return turns
 
@@ -213,14 +213,14 @@ def words_before(text: str, words: int, positions: Sequence[int]) -> list[int]:
 
 
 def _snap_to_word(text: str, position: int) -> int:
-    return word_edge(text, position) if 0 < position < len(text) else position
+    return nearest_space(text, position) if 0 < position < len(text) else position
 
 
 # --- Shading: what each sentence adds, found by leaving it out
 
 _WHOLE_CHARACTERS = 40_000
-_MOST_PASSAGES, _MOST_SLOW_PASSAGES = 80, 20
-_FEWEST_PASSAGES = 4
+_MAX_PASSAGES, _MAX_SLOW_PASSAGES = 80, 20
+_MIN_PASSAGES = 4
 # Every passage costs one reading of the rest of the text.
 _CHARACTERS_READ = 600_000
 _SHORTEST_PASSAGE = 25
@@ -248,7 +248,7 @@ def _shaded_excerpts(
     text: str, words: int, rolling: Rolling | None, rescorer: Rescorer
 ) -> list[ShadedExcerpt]:
     """Weighs the questioned text's passages, or those of two windows if it is long."""
-    most = _MOST_PASSAGES if rescorer.is_quick else _MOST_SLOW_PASSAGES
+    most = _MAX_PASSAGES if rescorer.is_quick else _MAX_SLOW_PASSAGES
     if len(text) <= _WHOLE_CHARACTERS:
         paragraphs = [found.end() for found in re.finditer("\n", text)]
         return [ShadedExcerpt("whole", 0, _weigh_passages(text, paragraphs, most, rescorer))]
@@ -269,7 +269,7 @@ def _shaded_excerpts(
 def _weigh_passages(
     text: str, breaks: list[int], most: int, rescorer: Rescorer
 ) -> list[ShadedPassage]:
-    most = max(min(most, _CHARACTERS_READ // len(text)), _FEWEST_PASSAGES)
+    most = max(min(most, _CHARACTERS_READ // len(text)), _MIN_PASSAGES)
     spans = list(pairwise(_passage_edges(text, rescorer.verdict.language, most)))
     rests = [(text[:start] + text[end:]).strip() or text for start, end in spans]
     whole, *without = rescorer.weigh([text, *rests], as_long_as=text)
@@ -290,8 +290,8 @@ def _passage_edges(text: str, code: str, most: int) -> list[int]:
     spaced = text.replace("\n", " ")
     # Back to the space before, so that an opening quotation mark goes with its sentence.
     places = [spaced.rfind(" ", max(at - 4, 0), at) + 1 or at for at in firsts[1:]]
-    if len(places) + 1 < _FEWEST_PASSAGES:
-        places = [word_edge(text, len(text) * part // most) + 1 for part in range(1, most)]
+    if len(places) + 1 < _MIN_PASSAGES:
+        places = [nearest_space(text, len(text) * part // most) + 1 for part in range(1, most)]
     if len(places) >= most:
         targets = (len(text) * part // most for part in range(1, most))
         places = [min(places, key=lambda at: abs(at - target)) for target in targets]
@@ -345,7 +345,7 @@ class Evidence:
     """The lowest and highest log10 LR that a case like this could have got."""
 
 
-def gather(
+def gather_evidence(
     problem: Problem,
     case: Case,
     verdict: Verdict,
@@ -372,6 +372,6 @@ def gather(
         _shaded_excerpts(text, words, rolling, rescorer) if shading else [],
         rolling,
         rescorer.known_is_sampled,
-        len(text) > MOST_CHARACTERS,
+        len(text) > MAX_CHARACTERS,
         attainable_range(verdict.log10_lr or 0.0, verdict.methods, used) if used else (0.0, 0.0),
     )

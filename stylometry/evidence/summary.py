@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from samehand.stylometry.core.records import kind_of
+from samehand.stylometry.core.records import warning_kind
 from samehand.stylometry.evidence.metrics import Answers
 from samehand.stylometry.verifier.verdicts import (
     DIFFERENT,
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
             verdict.log10_lr,
             verdict.language,
             verdict.reference,
-            tuple(sorted(set(map(kind_of, verdict.warnings)))),
+            tuple(sorted(set(map(warning_kind, verdict.warnings)))),
             tuple((name, found["accepts"]) for name, found in verdict.categories.items()),
             (verdict.log10_lr_low, verdict.log10_lr_high),
             tuple(verdict.contributions.items()),
@@ -72,13 +72,13 @@ def summarize(
     }
     if truth:
         every = [*answered, *unanswered]
-        summary["truth"] = mismatches({outcome.id for outcome in every}, truth.keys())
+        summary["truth"] = truth_mismatches({outcome.id for outcome in every}, truth.keys())
         if labelled := [outcome for outcome in every if outcome.id in truth]:
             summary |= _metrics_against_truth(labelled, truth, seed)
     return summary
 
 
-def mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
+def truth_mismatches(problems: Set[str], labelled: Set[str]) -> dict[str, Any]:
     """Counts the ids that have a problem but no truth, and the reverse."""
     return {
         "problems_without_truth": _count_and_examples(problems - labelled),

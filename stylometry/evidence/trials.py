@@ -25,8 +25,8 @@ from samehand.stylometry.verifier.pieces import sample_of
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-MOST_AUTHORS = 200
-_MOST_TEXTS = 60  # Per author.
+MAX_AUTHORS = 200
+_MAX_TEXTS = 60  # Per author.
 _CHARACTERS_PER_AUTHOR = 600_000
 _CHARACTERS_PER_WORK = 150_000  # A longer work is sampled, in `_PASSAGES` passages.
 _PASSAGES = 10
@@ -49,7 +49,7 @@ Pool = dict[str, list[Work]]
 
 
 def pool_of(texts: Iterable[CorpusText], settings: VerifierSettings) -> Pool:
-    """Samples up to `MOST_AUTHORS` named authors, and cleans their works."""
+    """Samples up to `MAX_AUTHORS` named authors, and cleans their works."""
     pool: Pool = {}
     seen: set[int] = set()
     for author, own in _sample_authors(texts, settings.seed).items():
@@ -96,8 +96,8 @@ def _sample_authors(texts: Iterable[CorpusText], seed: int) -> dict[str, list[Co
         own = kept[text_digest(f"{seed} {text.author}"), text.author]
         own.append((text_digest(text.document.text), text))
         own.sort(key=lambda pair: pair[0])
-        del own[_MOST_TEXTS:]
-        if len(kept) > MOST_AUTHORS:
+        del own[_MAX_TEXTS:]
+        if len(kept) > MAX_AUTHORS:
             del kept[max(kept)]
     return {key[1]: _within_budget([text for _, text in kept[key]]) for key in sorted(kept)}
 
@@ -119,10 +119,10 @@ ENOUGH_AUTHORS = 20
 MIN_FILL = 0.75
 """The share of the wanted words, and of the wanted texts, that counts as a match."""
 # The verifier gains nothing from more than this.
-_MOST_WORDS, _MOST_KNOWN = 15_000, 12
-_MOST_QUESTIONED = 4
-_FEWEST_GENRE_MATCHES = 8
-_MOST_MESSAGES = 2000
+_MAX_WORDS, _MAX_KNOWN = 15_000, 12
+_MAX_QUESTIONED = 4
+_MIN_GENRE_MATCHES = 8
+_MAX_MESSAGES = 2000
 # A further questioned text is drawn only if there are this many messages for each one needed.
 _MESSAGES_PER_DRAW = 2
 
@@ -153,8 +153,8 @@ class CaseShape(NamedTuple):
         """Returns the shape with its number of known texts, and their lengths, capped."""
         longest = sorted(self.known, key=lambda each: (-each.words, each.genre or ""))
         *known, questioned = (
-            each._replace(words=min(each.words, _MOST_WORDS))
-            for each in (*longest[:_MOST_KNOWN], self.questioned)
+            each._replace(words=min(each.words, _MAX_WORDS))
+            for each in (*longest[:_MAX_KNOWN], self.questioned)
         )
         return CaseShape(tuple(known), questioned)
 
@@ -190,7 +190,7 @@ def writers_like(shape: CaseShape, pool: Pool, min_words: int) -> tuple[list[Wri
     shape = shape.bounded()
     found = [_writer_from(works, shape, min_words) for works in pool.values()]
     writers = [writer for writer in found if writer]
-    if shape.has_genres and len(writers) < _FEWEST_GENRE_MATCHES:
+    if shape.has_genres and len(writers) < _MIN_GENRE_MATCHES:
         of_any_genre, plain = writers_like(shape.without_genres(), pool, min_words)
         if len(of_any_genre) > len(writers):
             return of_any_genre, plain
@@ -215,7 +215,7 @@ def _writer_from(works: Sequence[Work], shape: CaseShape, min_words: int) -> Wri
     if first.words < min_words or not known:
         return None
     questioned = [first]
-    while len(questioned) < _MOST_QUESTIONED:
+    while len(questioned) < _MAX_QUESTIONED:
         another = _join_and_cut(
             _take_works(free, shape.questioned, len(free)), shape.questioned.words
         )
@@ -281,13 +281,13 @@ def writers_of_messages(case: Problem, pool: Pool, settings: VerifierSettings) -
     """
     if not all(document.sender for document in case.documents):
         return []
-    known = sorted(map(_message_lengths, case.known), key=sum, reverse=True)[:_MOST_KNOWN]
+    known = sorted(map(_message_lengths, case.known), key=sum, reverse=True)[:_MAX_KNOWN]
     questioned = _message_lengths(case.questioned)
     found = (_message_writer(works, known, questioned, settings) for works in pool.values())
     return [writer for writer in found if writer]
 
 
-def draw(messages: Sequence[str], lengths: Sequence[int]) -> list[str]:
+def draw_messages(messages: Sequence[str], lengths: Sequence[int]) -> list[str]:
     """Picks for each length in words the closest unused message, and keeps their order."""
     free = sorted((count_words(message), at) for at, message in enumerate(messages))
     chosen = []
@@ -299,7 +299,7 @@ def draw(messages: Sequence[str], lengths: Sequence[int]) -> list[str]:
 
 
 def _message_lengths(document: Document) -> list[int]:
-    return [count_words(line) for line in document.text.split("\n")[:_MOST_MESSAGES]]
+    return [count_words(line) for line in document.text.split("\n")[:_MAX_MESSAGES]]
 
 
 def _message_writer(
@@ -307,11 +307,11 @@ def _message_writer(
 ) -> Writer | None:
     messages = [each for work in sorted(works, key=lambda w: w.name) for each in work.messages]
     spare = len(messages) // _MESSAGES_PER_DRAW - sum(map(len, known))
-    wanted = [*known, *[questioned] * min(max(spare // len(questioned), 1), _MOST_QUESTIONED)]
+    wanted = [*known, *[questioned] * min(max(spare // len(questioned), 1), _MAX_QUESTIONED)]
     total, before, cuts = sum(map(len, wanted)), 0, []
     for lengths in wanted:
         start, end = (len(messages) * at // total for at in (before, before + len(lengths)))
-        drawn = draw(messages[start:end], lengths)
+        drawn = draw_messages(messages[start:end], lengths)
         text, _ = clean("\n".join(drawn), settings.cleaning)
         cuts.append(CutText(text, count_words(text), len(drawn)))
         before += len(lengths)
@@ -324,11 +324,11 @@ def _message_writer(
 
 # --- Cross-validation by author
 
-MOST_FOLDS = 5
-_MOST_IMPOSTORS = 3
+MAX_FOLDS = 5
+_MAX_IMPOSTORS = 3
 # These bound the time. Long texts get fewer problems.
-_FEWEST_PROBLEMS, _MOST_PROBLEMS = 100, 600
-_MOST_TOTAL_WORDS = 2_000_000
+_MIN_PROBLEMS, _MAX_PROBLEMS = 100, 600
+_MAX_TOTAL_WORDS = 2_000_000
 
 
 class TrialProblem(NamedTuple):
@@ -359,17 +359,17 @@ def cap_workload(writers: Sequence[Writer]) -> tuple[list[Writer], int]:
     Authors are dropped last, since they add more information than further problems do.
     """
     words = max(sum(cut.words for cut in (*w.known, w.questioned[0])) for w in writers)
-    allowed = min(max(_MOST_TOTAL_WORDS // words, _FEWEST_PROBLEMS), _MOST_PROBLEMS)
+    allowed = min(max(_MAX_TOTAL_WORDS // words, _MIN_PROBLEMS), _MAX_PROBLEMS)
     kept = writers[: allowed // 2]
-    each = max(allowed // (len(kept) * (1 + _MOST_IMPOSTORS)), 1)
+    each = max(allowed // (len(kept) * (1 + _MAX_IMPOSTORS)), 1)
     kept = [writer._replace(questioned=writer.questioned[:each]) for writer in kept]
     texts = sum(len(writer.questioned) for writer in kept)
-    return kept, min(max(allowed // texts - 1, 1), _MOST_IMPOSTORS)
+    return kept, min(max(allowed // texts - 1, 1), _MAX_IMPOSTORS)
 
 
 def folds_of(writers: Sequence[Writer]) -> list[list[Writer]]:
-    """Splits the writers into up to `MOST_FOLDS` folds, each with at least two."""
-    count = min(len(writers) // 2, MOST_FOLDS)
+    """Splits the writers into up to `MAX_FOLDS` folds, each with at least two."""
+    count = min(len(writers) // 2, MAX_FOLDS)
     return [list(writers[first::count]) for first in range(count)]
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.model.background import Floats
-from samehand.stylometry.model.comparer import KEY, shipped_model
+from samehand.stylometry.model.comparer import REFERENCE_KEY, shipped_model
 from samehand.stylometry.model.counts import TOKENS, WORDS, sparse_rows
-from samehand.stylometry.model.views import HASH_BITS, VIEWS, Annotated, Flags
+from samehand.stylometry.model.views import HASH_BITS, VIEWS, AnnotatedTokens, Flags
 from samehand.stylometry.text.tokens import Tokens
 
 AT_LEAST, AT_MOST = "at least", "at most"
@@ -78,8 +78,8 @@ class Usage:
         self.language, self._background = language, shipped_model().background(language)
         self.knows_language = not self._background.universal
         self.authors, self.tokens, self.words = 0, 0.0, 0.0
-        if reference and KEY in reference.fitted:
-            arrays, others = reference.fitted[KEY], ~reference.questioned
+        if reference and REFERENCE_KEY in reference.fitted:
+            arrays, others = reference.fitted[REFERENCE_KEY], ~reference.questioned
             rows = np.flatnonzero(others if own is None else others & reference.strangers(own))
             matrix = sparse_rows(arrays["times"], arrays["features"], arrays["edges"])
             self._passages, self._groups = matrix[rows], reference.groups[rows]
@@ -120,7 +120,7 @@ def _probed_features(probes: Sequence[Probe]) -> tuple[NDArray[np.intp], list[li
     ]
     # Each text is followed by a token that settles the gap after it and is itself not read.
     padded = [text + ("w " if text[-1].isspace() else "§ ") for _, text, _ in asked]
-    annotated = Annotated(Tokens("".join(padded).replace("\0", "")))
+    annotated = AnnotatedTokens(Tokens("".join(padded).replace("\0", "")))
     starts = np.cumsum([0, *(len(each.replace("\0", "")) for each in padded)])[:-1]
     sizes = [len(text) - 2 * text.endswith("\0") for _, text, _ in asked]
     firsts, ends = (annotated.tokens.starts.searchsorted(at) for at in (starts, starts + sizes))

@@ -210,7 +210,7 @@ def _recalibrated(log10_lr: float, lrs: Floats, same: Flags, weights: Floats) ->
 
 _FORMAT_VERSION = 1
 TOO_SMALL, DISAGREES, UNLIKE_CASE = "too small", "disagreement", "unlike the case"
-FEWEST_AUTHORS = 4
+MIN_AUTHORS = 4
 _MESSAGES_NOT_MATCHED = Caution(
     UNLIKE_CASE,
     "the validation's problems match the case in words, but not in the number and length of its "
@@ -310,10 +310,10 @@ class Validator:
         pool = trials.without_case_authors(self._pool, assembled.case.samples, language)
         used = shape.bounded().without_genres()
         writers = trials.closest_writers(trials.writers_of_messages(source, pool, settings), used)
-        matches_messages = len(writers) >= FEWEST_AUTHORS
+        matches_messages = len(writers) >= MIN_AUTHORS
         if not matches_messages:
             writers, used = trials.writers_like(shape, pool, settings.min_words)
-        if len(writers) < FEWEST_AUTHORS:
+        if len(writers) < MIN_AUTHORS:
             return Validation(sizes, [_too_few_authors(len(writers))])
 
         writers, impostors = trials.cap_workload(writers)
@@ -358,7 +358,7 @@ class Validator:
         others = {author: works for author, works in pool.items() if author not in held_out}
         key = (language, *others)
         if key not in self._references:
-            if len(self._references) >= trials.MOST_FOLDS:
+            if len(self._references) >= trials.MAX_FOLDS:
                 self._references.clear()
             self._references[key] = trials.reference_of(others, language, self._judge.settings)
         return self._references[key]
@@ -405,7 +405,7 @@ def _median_sizes(writers: Sequence[Writer]) -> Sizes:
 def _too_few_authors(authors: int) -> Caution:
     return Caution(
         TOO_SMALL,
-        f"nothing was validated. That takes {FEWEST_AUTHORS} authors besides the case's own, each "
+        f"nothing was validated. That takes {MIN_AUTHORS} authors besides the case's own, each "
         f"named and with two or more works in its language, and the reference has {authors}",
     )
 

@@ -24,8 +24,8 @@ from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Ca
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import (
-    FOLDER,
-    KEY,
+    MODEL_FOLDER,
+    REFERENCE_KEY,
     Comparer,
     Comparison,
     StyleModel,
@@ -75,8 +75,8 @@ class LearntStyle(Method):
     uses_families = True
     has_own_views = True
     gives_own_ratio = True
-    shared_key = KEY
-    calibration_file = FOLDER / "calibration.json"
+    shared_key = REFERENCE_KEY
+    calibration_file = MODEL_FOLDER / "calibration.json"
 
     def fingerprint(self) -> str:
         return shipped_model().digest
@@ -258,7 +258,7 @@ def _known_text_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
 
 
 def _reference_warnings(case: Case, figures: Figures, universal: bool) -> Iterator[Caution]:
-    if case.reference and KEY not in case.reference.fitted:
+    if case.reference and REFERENCE_KEY not in case.reference.fitted:
         yield Caution(
             "older reference",
             f"an earlier release counted the {case.source}'s texts, in features that only the "

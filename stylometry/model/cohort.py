@@ -26,7 +26,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.core.references import FEWEST_AUTHORS
+from samehand.stylometry.core.references import MIN_AUTHORS
 from samehand.stylometry.model.background import Background, Floats, LowRankForm, Residuals
 from samehand.stylometry.model.counts import Counts, sparse_rows
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, VIEWS
@@ -44,7 +44,7 @@ _MIN_LABELLED_SHARE, _MIN_SEPARATION = 0.3, 0.35
 _EPSILON = 1e-6
 
 
-class Weighted(NamedTuple):
+class ResidualVectors(NamedTuple):
     """Residual vectors: their sparse part in CSR form by (row, view), and their low-rank part."""
 
     features: NDArray[np.int32]
@@ -53,7 +53,9 @@ class Weighted(NamedTuple):
     net: LowRankForm
 
     @classmethod
-    def of(cls, counts: Counts, edges: NDArray[np.int32], residuals: Residuals) -> "Weighted":
+    def of(
+        cls, counts: Counts, edges: NDArray[np.int32], residuals: Residuals
+    ) -> "ResidualVectors":
         return cls(counts.matrix.indices, residuals.roots, edges, residuals.residual)
 
     @property
@@ -88,7 +90,7 @@ class Cohort:
     """
 
     background: Background
-    passages: Weighted
+    passages: ResidualVectors
     groups: NDArray[np.integer]
     unattributed: NDArray[np.bool_]
 
@@ -110,7 +112,7 @@ class Cohort:
         both = np.concatenate([net.projections, net.weights], axis=2)
         return [both[:, views].reshape(len(self), -1).T.copy() for views in IN_FAMILY]
 
-    def _cosines(self, texts: Weighted) -> Floats:
+    def _cosines(self, texts: ResidualVectors) -> Floats:
         """K(texts, R), shaped (text, kernel, passage)."""
         count = len(texts.net.scale)
         rows = self.background.rows_of(texts.features)
@@ -168,7 +170,7 @@ class Cohort:
         _, spread, separation, labelled = self._summary
         return bool(labelled > _MIN_LABELLED_SHARE and separation < _MIN_SEPARATION * spread)
 
-    def similarities(self, texts: Weighted) -> CohortSimilarities:
+    def similarities(self, texts: ResidualVectors) -> CohortSimilarities:
         cosines = self._cosines(texts)
         solved = np.matmul(cosines.transpose(1, 0, 2), self._precision).transpose(1, 0, 2)
         return CohortSimilarities(cosines, solved)
@@ -186,7 +188,7 @@ class Cohort:
     def suffices(self, left_out: NDArray[np.bool_], fewest_passages: int) -> NDArray[np.bool_]:
         """For each row of left-out passages, whether enough remain, and by several authors."""
         enough = len(self) - left_out.sum(axis=1) >= fewest_passages
-        return enough & (self.authors_left(left_out) >= FEWEST_AUTHORS)
+        return enough & (self.authors_left(left_out) >= MIN_AUTHORS)
 
     def measure(
         self,

@@ -32,7 +32,7 @@ from samehand.stylometry.model.cohort import (
     COHORT_SCORES,
     Cohort,
     CohortSimilarities,
-    Weighted,
+    ResidualVectors,
 )
 from samehand.stylometry.model.counts import TOKENS, Counts
 from samehand.stylometry.model.statistics import WeightNetwork, reference_background
@@ -265,15 +265,15 @@ class Profiles:
         return self._residuals_under(self.cohort.background)
 
     @property
-    def weighted(self) -> Weighted:
+    def weighted(self) -> ResidualVectors:
         """The residual vectors under the language's background."""
-        return Weighted.of(self.counts, self.edges, self.residuals)
+        return ResidualVectors.of(self.counts, self.edges, self.residuals)
 
     @cached_property
     def cohort_similarities(self) -> CohortSimilarities:
         """Their cosines with the reference's passages."""
         assert self.cohort
-        return self.cohort.similarities(Weighted.of(self.counts, self.edges, self.adapted))
+        return self.cohort.similarities(ResidualVectors.of(self.counts, self.edges, self.adapted))
 
     @cached_property
     def weighted_counts(self) -> WeightedCounts:
@@ -305,7 +305,7 @@ def fit_cohort(
     counts = passages.thinned(MAX_TOKENS)
     background, edges = reference_background(counts, language, network), view_edges(counts.matrix)
     residuals = background.residuals(counts, edges, families @ IN_FAMILY)
-    return Cohort(background, Weighted.of(counts, edges, residuals), groups, unattributed)
+    return Cohort(background, ResidualVectors.of(counts, edges, residuals), groups, unattributed)
 
 
 class Similarities(NamedTuple):

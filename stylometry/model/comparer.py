@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from samehand.stylometry.core.figures import MOST_BOUND, bounded
+from samehand.stylometry.core.figures import MAX_BOUND, bounded
 from samehand.stylometry.core.references import Arrays, Reference
 from samehand.stylometry.model.background import Background, Floats
 from samehand.stylometry.model.cohort import Cohort
@@ -32,12 +32,12 @@ from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIE
 from samehand.stylometry.prose.copies import fingerprint, text_digest
 from samehand.stylometry.text.tokens import Tokens
 
-FOLDER = Path(str(files("samehand.configs") / "model"))
+MODEL_FOLDER = Path(str(files("samehand.configs") / "model"))
 ANY_LANGUAGE = "und"
 _SCORER, _WEIGHTS = "scorer.npz", "reference weights"
 
 
-KEY = f"style{VERSION}"
+REFERENCE_KEY = f"style{VERSION}"
 """The key of the passages' counts in `Reference.fitted`."""
 # The numbers of pairs that are measured at once, so that their arrays stay small.
 _PAIRS_BATCH, _ALL_PAIRS_BATCH = 128, 512
@@ -108,7 +108,7 @@ class StyleModel:
 @cache
 def shipped_model() -> StyleModel:
     """The model that comes with the package. Its ``MODEL_CARD.md`` has sources and accuracy."""
-    return StyleModel.in_folder(FOLDER)
+    return StyleModel.in_folder(MODEL_FOLDER)
 
 
 class Comparison(NamedTuple):
@@ -132,7 +132,7 @@ class Comparison(NamedTuple):
 
 
 def reference_arrays(counts: Counts) -> Arrays:
-    """The arrays in which a reference stores its passages' counts, under `KEY`."""
+    """The arrays in which a reference stores its passages' counts, under `REFERENCE_KEY`."""
     matrix = counts.matrix
     return {
         "times": matrix.data.astype(np.uint16),
@@ -144,7 +144,7 @@ def reference_arrays(counts: Counts) -> Arrays:
 
 def reference_counts(reference: Reference) -> Counts:
     """The counts that `reference_arrays` stored."""
-    arrays = reference.fitted[KEY]
+    arrays = reference.fitted[REFERENCE_KEY]
     matrix = sparse_rows(arrays["times"].astype("f4"), arrays["features"], arrays["edges"])
     return Counts(matrix, arrays["tallies"])
 
@@ -191,7 +191,7 @@ class Comparer:
         self.model = model or shipped_model()
         self.background = self.model.background(language)
         self._backgrounds = Backgrounds(self.background, self.model.background(ANY_LANGUAGE))
-        self.reference = reference if reference and KEY in reference.fitted else None
+        self.reference = reference if reference and REFERENCE_KEY in reference.fitted else None
         self.families = np.array([family in families for family in FAMILIES])
         self.fewest_passages = fewest_passages
 
@@ -280,7 +280,7 @@ class Comparer:
         scored = self.model.scorer.score(scorer_inputs(measures))
         # Rounded as stored figures are, so that a verdict's shares add up to the same number.
         shares = scored.shares.round(6)
-        log10_lr = bounded(shares.sum(axis=1), MOST_BOUND).round(6)
+        log10_lr = bounded(shares.sum(axis=1), MAX_BOUND).round(6)
         likeness = measures.language.residual_cosines @ FAMILY_MEANS
         return Comparison(log10_lr, shares, *scored[1:], likeness, measures.has_cohort)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, Annotated
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, AnnotatedTokens
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.hashing import Positions, contains, run_starts
 from samehand.stylometry.text.splitting import sampled
@@ -165,7 +165,7 @@ def _unpickle_counts(
 def _encode_batch(texts: list[str]) -> Counts:
     """Tokenises the texts as one string, and drops the n-grams that span two of them."""
     tokens, edges = tokenise_batch(texts)
-    text = Annotated(tokens)
+    text = AnnotatedTokens(tokens)
     row_bits = np.repeat(np.arange(len(texts), dtype=np.uint32) << _FEATURE_BITS, np.diff(edges))
     parts = []
     for number, view in enumerate(VIEWS):
@@ -193,7 +193,7 @@ def _count_sorted_keys(
     return sparse_rows(sums.astype(np.float32), columns, np.append(edges, len(distinct)))
 
 
-def _tallies(text: Annotated, edges: Positions) -> NDArray[np.float32]:
+def _tallies(text: AnnotatedTokens, edges: Positions) -> NDArray[np.float32]:
     """Counts `TALLIES` for each text of a batch. ``edges`` are the texts' first tokens."""
     tokens = text.tokens
     before = tokens.kinds.take(tokens.starts - 1)

@@ -53,7 +53,7 @@ class Occurrences(NamedTuple):
         return (mix(self.codes) * _HASH_MULTIPLIER >> np.uint64(64 - HASH_BITS)).astype(np.uint32)
 
 
-class Annotated:
+class AnnotatedTokens:
     """A text's tokens, with the attributes that several views need."""
 
     def __init__(self, tokens: Tokens) -> None:
@@ -143,45 +143,45 @@ def _ngrams(codes: Codes, positions: Positions, size: int) -> Occurrences:
     return Occurrences(runs, positions[: len(runs)], positions[size - 1 :])
 
 
-def _words(text: Annotated, wanted: Flags) -> Occurrences:
+def _words(text: AnnotatedTokens, wanted: Flags) -> Occurrences:
     return _ngrams(text.word_codes, text.words, 1).where(wanted[text.words])
 
 
-def _word_pairs(text: Annotated, short: int) -> Occurrences:
+def _word_pairs(text: AnnotatedTokens, short: int) -> Occurrences:
     pairs, shorts = text.word_pairs
     return pairs.where(shorts == short)
 
 
-def _masked_trigrams(text: Annotated) -> Occurrences:
+def _masked_trigrams(text: AnnotatedTokens) -> Occurrences:
     """Word trigrams with the longer words masked, as in text distortion (Stamatatos 2017)."""
     masked = np.where(text.is_short, text.tokens.codes, _ANY_WORD)
     return _ngrams(masked[text.words], text.words, 3)
 
 
-def _suffixes(text: Annotated) -> Occurrences:
+def _suffixes(text: AnnotatedTokens) -> Occurrences:
     wanted = np.flatnonzero(text.tokens.is_word & (text.is_short == text.is_unspaced))
     return _ngrams(text.suffix_codes(3, wanted), wanted, 1)
 
 
-def _prefixes(text: Annotated) -> Occurrences:
+def _prefixes(text: AnnotatedTokens) -> Occurrences:
     wanted = np.flatnonzero(text.tokens.is_word & ~text.is_short)
     starts = text.tokens.starts[wanted]
     ends = np.minimum(starts + 3, text.tokens.ends[wanted])
     return _ngrams(text.tokens.caseless.spans(starts, ends), wanted, 1)
 
 
-def _names(text: Annotated) -> Occurrences:
+def _names(text: AnnotatedTokens) -> Occurrences:
     """Capitalised words inside a sentence."""
     follows_word = np.roll(text.tokens.is_word & ~text.ends_line, 1)
     return _words(text, text.is_capital & follows_word)
 
 
-def _punctuation_trigrams(text: Annotated) -> Occurrences:
+def _punctuation_trigrams(text: AnnotatedTokens) -> Occurrences:
     pauses = np.flatnonzero(text.is_pause)
     return _ngrams(text.shapes[pauses], pauses, 3)
 
 
-def _clause_lengths(text: Annotated) -> Occurrences:
+def _clause_lengths(text: AnnotatedTokens) -> Occurrences:
     """Each clause's binned length, with the punctuation that ends it."""
     pauses = np.flatnonzero(text.is_pause)
     lengths = np.diff(pauses) >> text.is_unspaced[pauses[1:] - 1].astype(np.intp)
@@ -189,18 +189,18 @@ def _clause_lengths(text: Annotated) -> Occurrences:
     return Occurrences(mix(text.shapes[pauses[1:]]) + classes, pauses[:-1], pauses[1:])
 
 
-def _words_beside_punctuation(text: Annotated) -> Occurrences:
+def _words_beside_punctuation(text: AnnotatedTokens) -> Occurrences:
     pairs = _ngrams(text.with_gaps(text.tokens.codes), text.all, 2)
     return pairs.where(text.is_pause[:-1] | text.is_mark[1:])
 
 
-def _case_trigrams(text: Annotated) -> Occurrences:
+def _case_trigrams(text: AnnotatedTokens) -> Occurrences:
     kinds = text.tokens.first_kinds + 20 * text.is_all_caps + 40 * (text.letters == 1)
     shapes = np.where(text.is_mark, text.tokens.codes, kinds.astype(np.uint64))
     return _ngrams(text.with_gaps(shapes), text.all, 3)
 
 
-def _capitalised_words(text: Annotated) -> Occurrences:
+def _capitalised_words(text: AnnotatedTokens) -> Occurrences:
     cased = text.tokens.codes + text.is_capital + text.is_all_caps
     could_be = text.is_capital | np.roll(text.is_pause, 1)
     return _ngrams(cased, text.all, 1).where(could_be & text.is_short)
@@ -211,7 +211,7 @@ class View(NamedTuple):
 
     title: str
     family: str
-    find: Callable[[Annotated], Occurrences]
+    find: Callable[[AnnotatedTokens], Occurrences]
 
 
 VIEWS = (

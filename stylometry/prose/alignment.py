@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.prose.words import NUMBER, Span, Words, merged
+from samehand.stylometry.prose.words import NUMBER, Span, Words, merge_spans
 from samehand.stylometry.text.hashing import Codes, Positions, ngrams
 
 _SEED_WORDS = 4
@@ -33,9 +33,9 @@ _GAIN_BEYOND_CHANCE = 1.0
 # Any two numbers agree, which says little. Two labels that agree say much.
 _NUMBER_SCORE, _LABEL_SCORE = 0.3, 2.5
 _NEARBY = np.arange(10)
-_FEWEST_NEARBY = _MOST_REPEATS_TRIED = 3
+_MIN_NEARBY = _MAX_REPEATS_TRIED = 3
 _AROUND_SEED = np.array([_SEED_WORDS + _NEARBY, -1 - _NEARBY])
-_FEWEST_AROUND_SEED = 6
+_MIN_AROUND_SEED = 6
 _LONG_RUN = 16
 _SEEDS_AT_ONCE = 4096
 _LONG_MATCH_SCORE = 500
@@ -155,7 +155,7 @@ def may_repeat(codes: Codes, edges: Positions) -> bool:
     near = codes.take(here[apart, None, None] + _AROUND_SEED, mode="clip")
     other = codes.take(there[apart, None, None] + _AROUND_SEED, mode="clip")
     agreeing = (near[:, :, :, None] == other[:, :, None, :]).any(axis=3)
-    return bool(agreeing.sum(axis=(1, 2)).max() >= _FEWEST_AROUND_SEED)
+    return bool(agreeing.sum(axis=(1, 2)).max() >= _MIN_AROUND_SEED)
 
 
 def _covers(match: Match, other: int) -> bool:
@@ -179,7 +179,7 @@ def _seeds_worth_extending(
             near = here.codes.take(mine[:, None] + steps)
             equal = near[:, :, None] == there.codes.take(theirs[:, None] + steps)[:, None, :]
             agreeing += (equal.any(axis=2) & (near != BLANK)).sum(axis=1)
-        chosen = agreeing >= _FEWEST_NEARBY
+        chosen = agreeing >= _MIN_NEARBY
         yield from zip(mine[chosen].tolist(), theirs[chosen].tolist(), strict=True)
 
 
@@ -224,7 +224,7 @@ class _Aligner:
         best, best_gain = None, -_X_DROP
         for skip in range(_LONGEST_GAP):
             mine = place + step * skip
-            for other_skip in skips.get(here[mine], [])[:_MOST_REPEATS_TRIED]:
+            for other_skip in skips.get(here[mine], [])[:_MAX_REPEATS_TRIED]:
                 theirs = other + step * other_skip
                 gain = -self._gap_cost(place, step, skip, other_skip)
                 for ahead in range(0, step * _SEED_WORDS, step):
@@ -248,7 +248,7 @@ class _Aligner:
 SENTENCE_END = re.compile(r"[.!?…。！？؟۔।॥։።]")
 _LONGEST_BLANK = 10
 _LONGEST_LOOSE_END = 4
-_MOST_FILLED_IN = 12
+_MAX_FILLED_IN = 12
 # The sentences next to two copies of a passage may begin, or end, alike by chance.
 _CHANCE_WORDS = 2
 
@@ -258,10 +258,10 @@ def passages(words: Words, scored: Iterable[tuple[Span, float]]) -> list[Span]:
     scored = list(scored)
     strong = sorted(span[0] for span, score in scored if score >= PASSAGE_SCORE)
     found = []
-    for start, end in merged((span for span, _ in scored), _LONGEST_BLANK) if strong else ():
+    for start, end in merge_spans((span for span, _ in scored), _LONGEST_BLANK) if strong else ():
         if bisect_left(strong, start) < bisect_left(strong, end):
             found.append((_passage_start(words, start), _passage_end(words, end)))
-    return merged(found, _LONGEST_LOOSE_END)
+    return merge_spans(found, _LONGEST_LOOSE_END)
 
 
 def _passage_end(words: Words, end: int) -> int:
@@ -281,12 +281,12 @@ def _passage_end(words: Words, end: int) -> int:
 
 def after_filled_in(words: Words, start: int) -> int:
     """Skips the names and numbers at ``start``, up to a capital that opens a sentence."""
-    end, limit = start, min(start + _MOST_FILLED_IN, len(words))
+    end, limit = start, min(start + _MAX_FILLED_IN, len(words))
     while end < limit and not words.is_plain[end]:
         end += 1
         if _is_boundary(words, end) and words.ends[end - 1] - words.starts[end - 1] > 2:
             return end
-    if end == start + _MOST_FILLED_IN:  # A text in capitals gives no sign of where names stop.
+    if end == start + _MAX_FILLED_IN:  # A text in capitals gives no sign of where names stop.
         return start
     if start < end < len(words) and words.is_capitalised[end - 1]:
         return end - 1
@@ -298,7 +298,7 @@ def _passage_start(words: Words, start: int) -> int:
     has_capital = words.is_capitalised[start]
     if has_capital and words.is_plain[start + 1] and not words.is_label[start - 1]:
         return start
-    for place in range(start, max(start - _MOST_FILLED_IN, 0) - 1, -1):
+    for place in range(start, max(start - _MAX_FILLED_IN, 0) - 1, -1):
         if _is_boundary(words, place) or (has_capital and "," in words.gap(place)):
             return place
         if start - place >= _LONGEST_LOOSE_END and words.is_plain[place - 1]:

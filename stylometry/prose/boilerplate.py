@@ -23,13 +23,13 @@ from samehand.stylometry.prose.words import (
     Span,
     Words,
     covered,
-    merged,
+    merge_spans,
     spans_of,
 )
 from samehand.stylometry.text.hashing import Codes, Positions, contains, count, ngrams
 
-_MOST_COPIES_TRIED = 3
-FEWEST_WORDS = 2
+_MAX_COPIES_TRIED = 3
+MIN_WORDS = 2
 """A shorter text is never looked for."""
 # A text that is little longer than the shortest passage is found if this much of it is.
 _SHARE_OF_SHORT_TEXT = 0.8
@@ -89,7 +89,7 @@ class Boilerplate:
 
     @cached_property
     def _short_texts(self) -> list[Codes]:
-        return [text for text in self.texts if FEWEST_WORDS <= len(text) <= PASSAGE_SCORE]
+        return [text for text in self.texts if MIN_WORDS <= len(text) <= PASSAGE_SCORE]
 
     @cached_property
     def _sequence(self) -> WordSequence:
@@ -104,7 +104,7 @@ class Boilerplate:
         (codes, places), (listed, listed_places) = sequence.seeds(), self._seeds
         firsts = listed.searchsorted(codes)
         here, there = [], []
-        for copy in range(_MOST_COPIES_TRIED):
+        for copy in range(_MAX_COPIES_TRIED):
             inside = np.flatnonzero(firsts + copy < len(listed))
             hits = inside[listed.take(firsts[inside] + copy) == codes[inside]]
             codes, places, firsts = codes[hits], places[hits], firsts[hits]
@@ -119,12 +119,12 @@ NO_BOILERPLATE = Boilerplate()
 # --- Finding boilerplate in a corpus
 
 _MIN_AUTHORS = 3
-_FEWEST_WORDS, _LONGEST_BLANK = 16, 12
+_MIN_WORDS, _LONGEST_BLANK = 16, 12
 # A passage in so many texts is a form even where it is most of each.
-_WIDESPREAD_TEXTS, _WIDESPREAD_SHARE, _FEWEST_OWN_WORDS = 10, 0.2, 30
+_WIDESPREAD_TEXTS, _WIDESPREAD_SHARE, _MIN_OWN_WORDS = 10, 0.2, 30
 # Keeps the side input and a stored model small.
-_MOST_WORDS_KEPT = 50_000
-_FEWEST_NEW_RUNS = 3
+_MAX_WORDS_KEPT = 50_000
+_MIN_NEW_RUNS = 3
 _MARGIN, _SHARE_OF_COPIES = 30, 0.75
 
 
@@ -197,7 +197,7 @@ class _SameWork:
             self._in_common[longer, shorter] = int(np.count_nonzero(found))
         in_common = self._in_common[longer, shorter] - self._discounted[longer, shorter]
         own = self._size(shorter) - in_common
-        if own < (_FEWEST_OWN_WORDS if widespread else in_common):
+        if own < (_MIN_OWN_WORDS if widespread else in_common):
             return True
         return self._overlaps_start(longer, shorter) or self._overlaps_start(shorter, longer)
 
@@ -225,9 +225,9 @@ def _templates(texts: Sequence[Words], accepted: Codes) -> Iterator[Codes]:
         key=lambda copy: (-len(copy.runs), copy.codes.tobytes()),
     )
     seen: set[int] = set()
-    room = _MOST_WORDS_KEPT
+    room = _MAX_WORDS_KEPT
     for copy in copies:
-        if len(copy.runs - seen) >= _FEWEST_NEW_RUNS and len(copy.codes) <= room:
+        if len(copy.runs - seen) >= _MIN_NEW_RUNS and len(copy.codes) <= room:
             seen |= copy.runs
             room -= len(copy.codes)
             alike = [other for other in copies if not other.runs.isdisjoint(copy.runs)]
@@ -252,15 +252,15 @@ def _in_most_copies(copy: _Copy, alike: Sequence[_Copy]) -> Flags:
 
 def _long_clusters(text: Words, starts: Flags) -> list[Span]:
     """Returns the clusters of flagged n-grams that are longer than a stock phrase."""
-    if np.count_nonzero(starts) < _FEWEST_WORDS // RUN_WORDS:
+    if np.count_nonzero(starts) < _MIN_WORDS // RUN_WORDS:
         return []
     flags = covered(starts, RUN_WORDS)
     worded = flags & (text.codes != NUMBER)
-    spans = merged(spans_of(flags), _LONGEST_BLANK)
+    spans = merge_spans(spans_of(flags), _LONGEST_BLANK)
     return [
         (start, end)
         for start, end in spans
-        if end - start >= _FEWEST_WORDS and np.count_nonzero(worded[start:end]) >= _FEWEST_WORDS
+        if end - start >= _MIN_WORDS and np.count_nonzero(worded[start:end]) >= _MIN_WORDS
     ]
 
 

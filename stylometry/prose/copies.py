@@ -70,7 +70,7 @@ def sampled_runs(words: Words) -> tuple[Codes, Positions]:
 
 # A repeated passage longer than this is taken for the author's own, in a draft or an excerpt.
 _LONGEST_TEMPLATE = 200
-_FEWEST_BESIDE_TEMPLATE = 15
+_MIN_BESIDE_TEMPLATE = 15
 
 _Scored = list[tuple[Span, float]]
 
@@ -101,7 +101,7 @@ def overlaps(texts: Sequence[Words], first_side: int) -> list[Overlap]:
         elif match.score >= PASSAGE_SCORE and later != earlier:
             repeated[later].append((here, match.score))
             size = here[1] - here[0]
-            if size <= min(_LONGEST_TEMPLATE, len(texts[later]) - _FEWEST_BESIDE_TEMPLATE):
+            if size <= min(_LONGEST_TEMPLATE, len(texts[later]) - _MIN_BESIDE_TEMPLATE):
                 repeated[earlier].append((there, match.score))
     return [
         Overlap(passages(text, across), passages(text, within))

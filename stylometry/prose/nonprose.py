@@ -18,7 +18,7 @@ from samehand.stylometry.prose.words import (
     clusters,
     covered,
     high_scoring,
-    merged,
+    merge_spans,
     spans_of,
 )
 from samehand.stylometry.text import tokens as ch
@@ -43,24 +43,24 @@ _AUTHOR = regex.compile(
 # Each word's score for being in a reference list. The others outweigh a title's plain words.
 _PLAIN_SCORE, _NUMBER_SCORE, _BEFORE_MARK = -0.4, 0.3, 0.3
 _YEAR_SCORE, _AUTHOR_SCORE = 1.5, 3
-_LEAST_LIST_SCORE = 7.0
+_MIN_LIST_SCORE = 7.0
 _LONGEST_CITATION = 45
 _LONGEST_TAIL = 25
-_FEWEST_ENTRIES = 2
+_MIN_ENTRIES = 2
 _MIN_MARKS_PER_WORD = 0.25
 
 
 def _reference_lists(words: Words) -> list[Span]:
     """Returns the spans that are dense with authors' names, years and punctuation."""
     numbers = words.is_number.nonzero()[0]
-    if len(numbers) < _FEWEST_ENTRIES:
+    if len(numbers) < _MIN_ENTRIES:
         return []
     sizes = words.ends.take(numbers) - words.starts.take(numbers)
     years = [n for n in numbers[sizes >= 4].tolist() if _YEAR.fullmatch(words.string(n))]
-    if len(years) < _FEWEST_ENTRIES or min(np.diff(years)) > _LONGEST_CITATION:
+    if len(years) < _MIN_ENTRIES or min(np.diff(years)) > _LONGEST_CITATION:
         return []
     authors = _authors_near(words, years)
-    if len(authors) < _FEWEST_ENTRIES:
+    if len(authors) < _MIN_ENTRIES:
         return []
     marked = words.followed_by(".,:;()")
     scores = np.where(words.is_plain, _PLAIN_SCORE, 0) + np.where(marked, _BEFORE_MARK, 0)
@@ -68,9 +68,9 @@ def _reference_lists(words: Words) -> list[Span]:
     scores[years] += _YEAR_SCORE
     scores[authors] += _AUTHOR_SCORE
     spans = []
-    for start, end in high_scoring(scores, _LEAST_LIST_SCORE):
+    for start, end in high_scoring(scores, _MIN_LIST_SCORE):
         its_authors, its_years = _within(authors, start, end), _within(years, start, end)
-        if min(len(its_authors), len(its_years)) < _FEWEST_ENTRIES:
+        if min(len(its_authors), len(its_years)) < _MIN_ENTRIES:
             continue
         start = its_authors[0]
         if start and words.is_number[start - 1] and len(words.string(start - 1)) < 3:
@@ -88,7 +88,7 @@ def _within(places: list[int], start: int, end: int) -> list[int]:
 def _authors_near(words: Words, years: list[int]) -> list[int]:
     """Returns the positions of names in citation form that come shortly before a year."""
     places = []
-    for start, end in merged((max(year - _LONGEST_CITATION, 0), year + 1) for year in years):
+    for start, end in merge_spans((max(year - _LONGEST_CITATION, 0), year + 1) for year in years):
         names = _AUTHOR.finditer(words.text, int(words.starts[start]), int(words.ends[end - 1]))
         places += [name.start() for name in names]
     return (words.starts.searchsorted(places, "right") - 1).tolist()
@@ -112,7 +112,7 @@ def _end_of_entry(words: Words, last_cue: int, end: int) -> int:
 
 # The words that generators of lorem ipsum draw on. Real Latin has too few of them to match.
 _LOREM = codes_of((files(__package__) / "lorem.txt").read_text("utf-8").split())
-_IN_LOREM, _NOT_IN_LOREM, _LEAST_LOREM = 1.0, -2.0, 14.0
+_IN_LOREM, _NOT_IN_LOREM, _MIN_LOREM = 1.0, -2.0, 14.0
 
 # Every language has more vowels, and fewer consonant clusters, than letters struck at random.
 _LETTER_SCORES = np.full(129, -0.72)
@@ -121,7 +121,7 @@ _LETTER_SCORES[ch.code_points("bcdghlmnprst")] = 0.24
 _LETTER_SCORES[ch.code_points("fjkqvwxz")] = 0.44
 _IS_CONSONANT = _LETTER_SCORES > 0
 _CLUSTER_CONSONANTS = 4
-_WITH_CLUSTER, _WITHOUT_CLUSTER, _LEAST_GIBBERISH = 2.0, -0.5, 18.0
+_WITH_CLUSTER, _WITHOUT_CLUSTER, _MIN_GIBBERISH = 2.0, -0.5, 18.0
 _MIN_CLUSTERS, _MAX_CLUSTER_GAP = 6, 40
 
 # A vowel has no bit, a consonant has two, and any other character one, so that bits can be counted.
@@ -135,13 +135,13 @@ _WORDS_WITHOUT_GRAMMAR = 60
 _GRAMMAR_SCORES = np.array([1.0, -12.0])  # Of any other word, and of a function word.
 
 # A refrain is shorter.
-_FEWEST_REPEATED = 50
+_MIN_REPEATED = 50
 
 
 def _may_be_filler(words: Words, function_codes: Codes) -> bool:
     """A quick test for every kind of filler except `_repetition`."""
     lorem = is_listed(_LOREM, words.codes).nonzero()[0]
-    if len(lorem) > _LEAST_LOREM and (lorem[_RUN:] - lorem[:-_RUN]).min() < 2 * _RUN:
+    if len(lorem) > _MIN_LOREM and (lorem[_RUN:] - lorem[:-_RUN]).min() < 2 * _RUN:
         return True
     return _has_few_vowels(words.text) or bool(_word_lists(words, function_codes))
 
@@ -166,7 +166,7 @@ def _gibberish(words: Words) -> list[Span]:
     scores = np.full(len(words), _WITHOUT_CLUSTER)
     scores[words.starts.searchsorted(places, "right") - 1] = _WITH_CLUSTER
     scores += np.add.reduceat(_LETTER_SCORES.take(letters, mode="clip"), words.starts)
-    return high_scoring(scores, _LEAST_GIBBERISH)
+    return high_scoring(scores, _MIN_GIBBERISH)
 
 
 def _word_lists(words: Words, function_codes: Codes) -> list[Span]:
@@ -182,18 +182,18 @@ def _repetition(words: Words) -> list[Span]:
     """Returns the long spans that only repeat earlier text."""
     runs = words.runs
     ordered = np.sort(runs)
-    if np.count_nonzero(ordered[1:] == ordered[:-1]) < _FEWEST_REPEATED // 2:
+    if np.count_nonzero(ordered[1:] == ordered[:-1]) < _MIN_REPEATED // 2:
         return []
     again = np.ones(len(runs), bool)
     again[np.unique(runs, return_index=True)[1]] = False
-    spans = merged(spans_of(covered(again, RUN_WORDS)), 1)
-    return [(start, end) for start, end in spans if end - start >= _FEWEST_REPEATED]
+    spans = merge_spans(spans_of(covered(again, RUN_WORDS)), 1)
+    return [(start, end) for start, end in spans if end - start >= _MIN_REPEATED]
 
 
 # --- Form fields and placeholders
 
 _LONGEST_FIELD, _LONGEST_LABEL = 9, 3
-_MOST_PLAIN_SHARE = 0.5
+_MAX_PLAIN_SHARE = 0.5
 _SHORT_FIELD = 4
 _SPEECH = re.compile(r"[!?！？\"「]")
 
@@ -279,9 +279,9 @@ def _is_form(words: Words, labels: Positions, start: int, end: int) -> bool:
         return bool(has_number and plain == 0)
     are_short = end - start <= _SHORT_FIELD * len(labels)
     if has_number:
-        return bool(plain <= _MOST_PLAIN_SHARE or are_short)
+        return bool(plain <= _MAX_PLAIN_SHARE or are_short)
     has_names = np.count_nonzero(words.is_capitalised[start:end]) >= len(labels)
-    return bool(has_names and plain <= _MOST_PLAIN_SHARE / 2)
+    return bool(has_names and plain <= _MAX_PLAIN_SHARE / 2)
 
 
 def _label_start(words: Words, label: int) -> int:
@@ -294,11 +294,11 @@ def _label_start(words: Words, label: int) -> int:
 
 # --- Code, tables and logs
 
-# Each word's score for not being prose. A span is removed if its scores add up to _LEAST_SCORE.
+# Each word's score for not being prose. A span is removed if its scores add up to _MIN_SCORE.
 _PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER, _KEYWORD = -1.0, -0.15, 0.45, 1.1, 2.0
 _WORD_SCORES = np.array([_PLAIN, _CAPITALISED, _LISTED_NAME, _NUMBER])
-_MOST_FOR_MARKS = 4.5
-_LEAST_SCORE = 13.0
+_MAX_FOR_MARKS = 4.5
+_MIN_SCORE = 13.0
 
 
 def _by_character(weights: dict[str, float]) -> NDArray[np.float64]:
@@ -326,23 +326,23 @@ _SQL_KEYWORDS = codes_of([
 
 _LOG_LEVEL = re.compile(r"\b(?:INFO|WARN|WARNING|ERROR|DEBUG|TRACE|FATAL|NOTICE|GET|POST)\b")
 _TIME = re.compile(r":\d\d(?<=\d:\d\d)")
-_FEWEST_STAMPS, _LONGEST_ENTRY, _LONGEST_STAMP = 4, 40, 5
+_MIN_STAMPS, _LONGEST_ENTRY, _LONGEST_STAMP = 4, 40, 5
 _NUMBERS_IN_LOG = 0.12
 
 
 def _may_have_timestamps(words: Words) -> bool:
     """Whether the text has as many times of day as a log or a chat would."""
-    return ":" in words.text and len(_TIME.findall(words.text)) >= _FEWEST_STAMPS
+    return ":" in words.text and len(_TIME.findall(words.text)) >= _MIN_STAMPS
 
 
 def _logs_and_timestamps(words: Words) -> tuple[list[Span], list[Span]]:
     """Returns the spans of logs, and those of the timestamps and speakers' names in a chat."""
     found = [time.start() for time in _TIME.finditer(words.text)]
-    if len(found) < _FEWEST_STAMPS:
+    if len(found) < _MIN_STAMPS:
         return [], []
     logs, stamps = [], []
     times = np.unique(words.starts.searchsorted(found, "right") - 1)
-    for some in clusters(times, _LONGEST_ENTRY, _FEWEST_STAMPS):
+    for some in clusters(times, _LONGEST_ENTRY, _MIN_STAMPS):
         heads = [_stamp_at(words, time) for time in some.tolist()]
         start, last = heads[0][0], heads[-1][1]
         levels = _LOG_LEVEL.findall(words.text, words.starts[start], words.ends[last - 1])
@@ -380,14 +380,14 @@ def _code_and_tables(words: Words, ignored: list[Span]) -> list[Span]:
     scores = _WORD_SCORES.take(kinds)
     marks = _mark_scores(words)
     scores += marks
-    if marks.sum() > _LEAST_SCORE:
+    if marks.sum() > _MIN_SCORE:
         scores[is_listed(_KEYWORDS, words.codes)] += _KEYWORD
         in_capitals = words.tokens.kinds.take(words.ends - 1) == ch.UPPER
         if 3 * np.count_nonzero(in_capitals) < 2 * len(words):
             scores[in_capitals & is_listed(_SQL_KEYWORDS, words.codes)] += 2 * _KEYWORD
     for start, end in ignored:
         scores[start:end] = 0
-    return high_scoring(scores, _LEAST_SCORE)
+    return high_scoring(scores, _MIN_SCORE)
 
 
 def _mark_scores(words: Words) -> NDArray[np.float64]:
@@ -406,7 +406,7 @@ def _mark_scores(words: Words) -> NDArray[np.float64]:
     glued &= (after == ch.LOWER) | (marks != ord(".")) & (after != ch.SPACE)
     scores += np.where(glued, _MARK_BETWEEN_LETTERS.take(marks, mode="clip"), 0)
     owners = np.maximum(words.starts.searchsorted(places) - 1, 0)
-    return np.minimum(np.bincount(owners, scores, len(words)), _MOST_FOR_MARKS)
+    return np.minimum(np.bincount(owners, scores, len(words)), _MAX_FOR_MARKS)
 
 
 # --- All the detectors
@@ -437,7 +437,7 @@ def not_prose(words: Words, function_codes: Codes) -> dict[str, list[Span]]:
         "reference lists": _reference_lists(words),
         "form fields": _form_fields(words),
         "code, tables or lists": _code_and_tables(words, stamps),
-        "filler": [*high_scoring(lorem_scores, _LEAST_LOREM), *_gibberish(words)],
+        "filler": [*high_scoring(lorem_scores, _MIN_LOREM), *_gibberish(words)],
         "repetition": _repetition(words),
         WORD_LISTS: _word_lists(words, function_codes),
     }

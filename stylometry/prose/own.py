@@ -32,7 +32,7 @@ PLACEHOLDERS, LONG_NUMBERS = "placeholders", "long numbers"
 _IN_LANGUAGE = "in another language: "
 
 # A text with less in its supposed language than this is in the other one.
-_LEAST_OWN_SHARE = 1 / 3
+_MIN_OWN_SHARE = 1 / 3
 _ONE_TEXT = np.empty(0, np.intp)
 
 
@@ -52,7 +52,7 @@ class Prose(NamedTuple):
         return omissions.records()
 
 
-class Screened:
+class ScannedText:
     """A cleaned text, with its non-prose and its foreign passages located.
 
     ``code`` is the language that it should be in, or empty if that is not known. ``kept`` has
@@ -117,7 +117,7 @@ class Screened:
             reason: sum(np.count_nonzero(stays[start:end]) for start, end in spans)
             for reason, spans in self._foreign.items()
         }
-        if sum(sizes.values()) <= (1 - _LEAST_OWN_SHARE) * np.count_nonzero(stays):
+        if sum(sizes.values()) <= (1 - _MIN_OWN_SHARE) * np.count_nonzero(stays):
             return ""
         return max(sizes, key=sizes.__getitem__).removeprefix(_IN_LANGUAGE)
 
@@ -161,7 +161,7 @@ def own_prose(
     texts = [questioned, *distinct]
     found = _prose_if_nothing_to_cut(texts, code, ignored, recurring)
     if found is None:
-        screened = [Screened(text, code, kept) for text in texts]
+        screened = [ScannedText(text, code, kept) for text in texts]
         shared = overlaps([text.words for text in screened], first_side=1)
         pairs = zip(screened, shared, strict=True)
         found = [text.prose(ignored, recurring, overlap) for text, overlap in pairs]

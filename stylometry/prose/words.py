@@ -124,7 +124,7 @@ def spans_of(flags: Flags) -> list[Span]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def merged(spans: Iterable[Span], gap: int = 0) -> list[Span]:
+def merge_spans(spans: Iterable[Span], gap: int = 0) -> list[Span]:
     """Sorts the spans, and joins those that are at most ``gap`` words apart."""
     joined: list[Span] = []
     for start, end in sorted(spans):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.figures import MOST_BOUND
+from samehand.stylometry.core.figures import MAX_BOUND
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.folds import (
     Split,
@@ -27,7 +27,7 @@ from samehand.stylometry.verifier.measuring import UNLIKE_REFERENCE, Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 
-_FEWEST_PER_CLASS = 5
+_MIN_PER_CLASS = 5
 _LN10 = math.log(10)
 _BANDS = np.arange(0.1, 0.41, 0.02)
 _QUANTILES = np.linspace(0, 1, 101)
@@ -70,7 +70,7 @@ def fit_calibration(
     penalties = _penalties(names, table, settings.families, from_prior=prior is not None)
     fitted = (logistic(table, same, weights, start, penalties) / _LN10).round(6)
 
-    bound = min(math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1), MOST_BOUND)
+    bound = min(math.log10(min(np.count_nonzero(same), np.count_nonzero(~same)) + 1), MAX_BOUND)
     log10_lrs = np.array([bounded(value, bound) for value in table @ fitted])
     words = [case.lengths.effective for case in cases]
     methods = tuple(sorted(cases[0].figures))
@@ -192,7 +192,7 @@ def fit_calibrations(
     if not calibrations:
         sames = len({case.id for case in cases if labels[case.id].same})
         raise InputError(
-            f"a model takes at least {_FEWEST_PER_CLASS} usable problems of each answer; there are "
+            f"a model takes at least {_MIN_PER_CLASS} usable problems of each answer; there are "
             f"{sames} same-author and {len({c.id for c in cases}) - sames} different-author ones"
         )
     texts = frozenset(digest for case in cases for digest in case.digests)
@@ -217,7 +217,7 @@ def _fit_all(
     fitted = {}
     for (methods, reference), some in sorted(by_kind.items()):
         truth = [labels[case.id].same for case in some]
-        if methods and _FEWEST_PER_CLASS <= truth.count(True) <= len(truth) - _FEWEST_PER_CLASS:
+        if methods and _MIN_PER_CLASS <= truth.count(True) <= len(truth) - _MIN_PER_CLASS:
             kind = methods, frozenset(settings.families), settings.signature(methods)
             prior = next((c for c in settings.shipped_calibrations() if c.kind == kind), None)
             calibration = fit_calibration(some, truth, settings, reference, prior=prior)

@@ -50,14 +50,14 @@ def basis_of(settings: VerifierSettings, model: str | None, source: str, release
     }
 
 
-def differences(before: Basis, now: Basis) -> list[str]:
+def basis_differences(before: Basis, now: Basis) -> list[str]:
     """The parts of the basis that have changed."""
     return [part for part in now if before.get(part) != now[part]]
 
 
 def reference_still_fits(before: Basis, now: Basis) -> bool:
     """Whether a reference that was built under ``before`` may still be used."""
-    return not set(differences(before, now)).intersection(_REFERENCE_KEYS)
+    return not set(basis_differences(before, now)).intersection(_REFERENCE_KEYS)
 
 
 def reference_digest(packed: bytes) -> str:
@@ -109,7 +109,7 @@ def without_names(problem: Problem, basis: Basis, reference: str | None) -> Prob
     return replace(bare, id=_json_digest([dict(basis), reference, asdict(bare)]))
 
 
-def named(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
+def with_names(result: Verdict | Rejection, names: ProblemNames) -> Verdict | Rejection:
     """Restores the real names in the result of a `without_names` problem."""
 
     def filled(text: str) -> str:
@@ -143,7 +143,7 @@ class LedgerEntry(NamedTuple):
     score: float
 
 
-def compare(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[str, Any]:
+def compare_ledgers(before: Iterable[LedgerEntry], now: Iterable[LedgerEntry]) -> dict[str, Any]:
     """Lists the problems that were added, removed or edited, and the verdicts that changed.
 
     The lists are sorted by id. Only a problem that is in both runs can be edited or change verdict.

@@ -33,8 +33,8 @@ _DATE_OR_LINK = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|www\.|\bdoi\b
 _MARKED_LINE = re.compile(r"[ \t]{0,3}>(?:[> ]*+(?<= )|>*+\s|>*+$)")
 _CLOSING_ANGLE = re.compile(r"[^\s<]<(?![\w/])|<<|<\s*$")
 _LONGEST_CITATION_WORDS = 70
-_LEAST_MARKS_PER_WORD = 0.22
-_MOST_PLAIN_SHARE = 0.72
+_MIN_MARKS_PER_WORD = 0.22
+_MAX_PLAIN_SHARE = 0.72
 _WRAP_WIDTHS = range(36, 133)
 _WRAP_SLACK = 5
 
@@ -170,7 +170,7 @@ def _citation_ends(text: str, start: int, limit: int) -> Iterator[int]:
 def _is_citation(words: list[str]) -> bool:
     entry = " ".join(words)
     return (
-        sum(map(entry.count, ".,:(/")) >= _LEAST_MARKS_PER_WORD * len(words)
+        sum(map(entry.count, ".,:(/")) >= _MIN_MARKS_PER_WORD * len(words)
         and _DATE_OR_LINK.search(entry) is not None
-        and lowercase_share(words) < _MOST_PLAIN_SHARE
+        and lowercase_share(words) < _MAX_PLAIN_SHARE
     )

@@ -20,7 +20,7 @@ from samehand.stylometry.text import noise
 from samehand.stylometry.text.borrowed import unix_lines, without_borrowed, without_gutenberg
 from samehand.stylometry.text.lines import unwrapped
 from samehand.stylometry.text.repair import repaired, unescape_entities
-from samehand.stylometry.text.splitting import word_edge
+from samehand.stylometry.text.splitting import nearest_space
 from samehand.stylometry.text.tokens import beyond_plain_ascii
 
 
@@ -44,7 +44,7 @@ class CleaningSettings(Settings):
     )
 
 
-MOST_CHARACTERS = 5_000_000
+MAX_CHARACTERS = 5_000_000
 """Longer than the longest novels. Of a longer text, this much is measured, from all over."""
 _EXCERPTS = 50
 
@@ -66,7 +66,7 @@ _SPACE_IN_CHINESE = re.compile(
     f" (?<=[{CHINESE_OR_JAPANESE}、。，！？「」] )(?=[{CHINESE_OR_JAPANESE}、。，！？「」])"
 )
 # With more spaces than this, a scanner or a word segmenter put them there.
-_MOST_TYPED_SPACES = 0.2
+_MAX_TYPED_SPACES = 0.2
 _PROBES = 100
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Elsewhere a combining mark may be a vowel, which is no accent.
@@ -113,16 +113,16 @@ def clean_and_report(text: str, settings: CleaningSettings) -> tuple[str, tuple[
 
 def _within_limit(text: str, omissions: Omissions) -> str:
     """Shortens an overlong text to evenly spaced passages, including its start and end."""
-    if len(text) <= MOST_CHARACTERS:
+    if len(text) <= MAX_CHARACTERS:
         return text
-    reason = f"of a text over {MOST_CHARACTERS:,} characters, that many are measured, from all over"
+    reason = f"of a text over {MAX_CHARACTERS:,} characters, that many are measured, from all over"
     # A little under an equal share, since each excerpt is moved to the edges of its words.
-    size = MOST_CHARACTERS // (_EXCERPTS + 1)
+    size = MAX_CHARACTERS // (_EXCERPTS + 1)
     kept, position = [], 0
     for number in range(_EXCERPTS):
         at = (len(text) - size) * number // (_EXCERPTS - 1)
-        start = max(word_edge(text, at), position) if number else 0
-        end = word_edge(text, at + size) if number < _EXCERPTS - 1 else len(text)
+        start = max(nearest_space(text, at), position) if number else 0
+        end = nearest_space(text, at + size) if number < _EXCERPTS - 1 else len(text)
         omissions.add("excess length", reason, text[position:start])
         kept.append(text[start:end])
         position = end
@@ -144,7 +144,7 @@ def canonical(text: str) -> str:
     text = _normalize_sequences(single_spaced(text))
     if not text.isascii() and UNSPACED_RUN.search(text[:: len(text) // _PROBES * 2 + 1]):
         closed_up, spaces = _SPACE_IN_CHINESE.subn("", text)
-        if spaces > _MOST_TYPED_SPACES * len(text):
+        if spaces > _MAX_TYPED_SPACES * len(text):
             return closed_up
     return text
 

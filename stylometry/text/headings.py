@@ -55,7 +55,7 @@ def divisions_in(line: str) -> list[tuple[int, str]]:
     return found
 
 
-def lone_number(line: str) -> list[tuple[int, str]]:
+def numbered_heading(line: str) -> list[tuple[int, str]]:
     """As `divisions_in`, for a heading such as ``XIV`` or ``14.``, which may also be a page's."""
     number = _LONE_NUMBER.match(line.strip())
     return [(CHAPTER, number[0])] if number else []
@@ -65,12 +65,12 @@ def lone_number(line: str) -> list[tuple[int, str]]:
 
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _PROSE_WORDS = 25
-_SEARCHED_SHARE, _LEAST_SEARCHED = 0.1, 300
+_SEARCHED_SHARE, _MIN_SEARCHED = 0.1, 300
 _PARAGRAPH_CHARACTERS = 1_000  # Enough of a paragraph to tell whether it is prose.
 _BOOK_CHARACTERS, _DEDICATION_CHARACTERS = 100_000, 2_000
 
 
-def prose_of(text: str) -> str:
+def main_text(text: str) -> str:
     """A work without Project Gutenberg's notices and its own front matter."""
     return skip_front_matter(without_gutenberg(text, Omissions()))
 
@@ -81,7 +81,7 @@ def skip_front_matter(text: str) -> str:
     A book loses 2,000 characters more, since dedications and publishers' notes are prose too.
     """
     text = text.replace("\r\n", "\n")
-    searched = max(int(len(text) * _SEARCHED_SHARE), _LEAST_SEARCHED)
+    searched = max(int(len(text) * _SEARCHED_SHARE), _MIN_SEARCHED)
     start = 0
     for paragraph in _PARAGRAPH.finditer(text, 0, searched + _PARAGRAPH_CHARACTERS):
         if paragraph.start() <= searched and _is_prose(paragraph[0]):

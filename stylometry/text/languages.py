@@ -98,9 +98,9 @@ _WINDOW, _WINDOWS, _SAMPLE = 700, 3, 400
 # Prose in a listed language is about half function words; its neighbours reach a third.
 _SURE_SHARE, _MARKER_SHARE, _DIALECT_SHARE, _FOREIGN_SHARE = 0.33, 0.02, 0.15, 0.12
 
-_BLOCK, _MOST_BLOCKS_COMPARED, _REACH = 200, 40, 800
+_BLOCK, _MAX_BLOCKS_COMPARED, _REACH = 200, 40, 800
 _SENTENCE = re.compile(r"\S.*?(?:[.!?…][\"')]{0,3}(?=\s)|[。！？]+|$)", re.MULTILINE)
-_FEWEST_FOREIGN_WORDS, _SHORT_SENTENCE, _AGREEING_SHARE = 30, 5, 0.7
+_MIN_FOREIGN_WORDS, _SHORT_SENTENCE, _AGREEING_SHARE = 30, 5, 0.7
 _UNSPACED_LANGUAGES = {"zh", "ja", "th", "lo", "km", "my", "bo", "dz"}
 # A writer's dialect or older spelling is easily taken for one of these neighbours.
 _CLOSE_LANGUAGES = [
@@ -133,7 +133,7 @@ def detect_together(texts: Sequence[str], expected: str | None = None) -> list[s
     samples = [" ".join(_windows(text)) for text in texts]
     words = list(map(_words, samples))
     clear = list(map(_clear_languages, words))
-    expected = expected or (prevailing(chain(*clear)) if any(clear) else None)
+    expected = expected or (commonest_language(chain(*clear)) if any(clear) else None)
 
     def language_of(sample: str, own: list[str], codes: list[str]) -> str:
         if len(codes) == 1:
@@ -145,7 +145,7 @@ def detect_together(texts: Sequence[str], expected: str | None = None) -> list[s
     return list(map(language_of, samples, words, clear))
 
 
-def prevailing(codes: Iterable[str]) -> str:
+def commonest_language(codes: Iterable[str]) -> str:
     """The most frequent code; of equally frequent ones, the first in the alphabet."""
     codes = sorted(codes)
     return max(dict.fromkeys(codes), key=codes.count)
@@ -192,7 +192,7 @@ def _foreign_among(sentences: list[re.Match[str]], text: str, code: str) -> list
     for foreign, run in groupby(range(len(sentences)), is_foreign.__getitem__):
         numbers = list(run)
         words = sum(sizes[at] for at in numbers)
-        if foreign and words >= _FEWEST_FOREIGN_WORDS:
+        if foreign and words >= _MIN_FOREIGN_WORDS:
             start, end = sentences[numbers[0]].start(), sentences[numbers[-1]].end()
             other = _classify(text[start:end][: _WINDOW * _WINDOWS])
             agreeing = sum(sizes[at] for at in numbers if _is_close(labels[at], other))
@@ -284,7 +284,7 @@ def _could_be(code: str, words: list[str]) -> bool:
 
 
 @contextmanager
-def classifier_loading() -> Iterator[None]:
+def preloading_classifier() -> Iterator[None]:
     """Loads the classifier in a background thread, so that forked workers inherit it."""
     import py3langid
 
@@ -349,7 +349,7 @@ def _suspect_blocks(text: str, code: str) -> Iterator[tuple[int, str]]:
     else:
         # Without a list, the commonest words are those that most of the blocks have.
         wordings = [set(block.lower().split()) for _, block in blocks]
-        compared = wordings[:: len(wordings) // _MOST_BLOCKS_COMPARED + 1]
+        compared = wordings[:: len(wordings) // _MAX_BLOCKS_COMPARED + 1]
         counts = Counter(chain.from_iterable(compared))
         common = {word for word, count in counts.items() if 2 * count > len(compared) + 1}
         for (start, block), own in zip(blocks, wordings, strict=True):

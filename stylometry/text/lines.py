@@ -19,14 +19,14 @@ _SHARE_OF_LINES_IF_HYPHENATED = 0.06
 _SHARE_SOLID_IF_HYPHENATED = 0.15
 """Of the broken words, those that stand elsewhere without a hyphen."""
 _LONGEST_WORD = 60
-_FEWEST_BREAKS, _USUAL_WIDTH, _MOST_WHOLE_TAILS = 3, 72, 0.25
+_MIN_BREAKS, _USUAL_WIDTH, _MAX_WHOLE_TAILS = 3, 72, 0.25
 
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}\u3001-\u303f\uff01-\uff60]")
 _SENTENCE_ENDS = frozenset('.!?…:"”»)。！？」』')
 _WIDTHS, _RAGGED_WIDTHS, _RAGGED_UNSPACED_WIDTHS = range(12, 201), range(50, 141), range(25, 141)
 _RAGGED_FULL = 0.8
 _FULL_SHARE_UNFINISHED, _FULL_SHARE_UNFINISHED_EXACT, _FULL_SHARE_OVERALL = 0.7, 0.85, 0.4
-_MOST_EVEN_VERSES, _LINES_JUDGED, _LONG_WORD = 14, 40, 12
+_MAX_EVEN_VERSES, _LINES_JUDGED, _LONG_WORD = 14, 40, 12
 # Marks a wrapped line's end until its hyphen is judged. The text has no other "\r" by now.
 _WRAP_AFTER_HYPHEN = "\r"
 
@@ -82,7 +82,7 @@ class Hyphenation:
         return (is_word[0] or joins[0]) and (is_word[1] or joins[1]) and any(joins)
 
 
-def halves(line: str, following: str) -> tuple[str, str] | None:
+def hyphenated_parts(line: str, following: str) -> tuple[str, str] | None:
     """Returns the two parts of a word that is hyphenated across these lines, or None."""
     if not line.endswith(("-", "‐", "¬")):
         return None
@@ -131,7 +131,7 @@ def _wrapping_width(lines: list[str]) -> float:
             return False
         if len([reach for reach in reaches if reach > width]) < _FULL_SHARE_OVERALL * len(inner):
             return False
-        if width == sizes[-1] and len(full) > _MOST_EVEN_VERSES:
+        if width == sizes[-1] and len(full) > _MAX_EVEN_VERSES:
             return True
         return 2 * sum(_may_continue(inner[at][1].lstrip()[0]) for at in full) >= len(full)
 
@@ -165,17 +165,17 @@ def _dehyphenate(text: str) -> str:
     for found in _BREAK.finditer(text.replace("‐", "-").replace("¬", "-")):
         start, end = found.span()
         before = text[max(start - _LONGEST_WORD, 0) : start + 1]
-        parts = halves(before, text[end : end + _LONGEST_WORD])
+        parts = hyphenated_parts(before, text[end : end + _LONGEST_WORD])
         if parts and (parts[1][0].islower() or parts[0].isupper()):
             breaks[start, end] = parts
-    if len(breaks) < _FEWEST_BREAKS:
+    if len(breaks) < _MIN_BREAKS:
         return text
     lines = max(len(text) // _USUAL_WIDTH, text.count("\n"))
     hyphenation = Hyphenation(text, list(breaks.values()), lines)
     # Some writers type a dash so. What follows theirs is a whole word, and mostly a common one.
     spaced = [span for span in breaks if text[span[0] + 1 : span[1]] == " "]
     whole_tails = sum(hyphenation.is_used(breaks[span][1]) for span in spaced)
-    if whole_tails > _MOST_WHOLE_TAILS * len(spaced):
+    if whole_tails > _MAX_WHOLE_TAILS * len(spaced):
         breaks = {span: breaks[span] for span in breaks.keys() - spaced}
     pieces: list[str] = []
     position = 0

@@ -14,7 +14,7 @@ from samehand.stylometry.text.tokens import Tokens
 _REACH = 40
 
 
-def word_edge(text: str, position: int) -> int:
+def nearest_space(text: str, position: int) -> int:
     """The space or line end nearest to ``position``."""
     start = max(position - _REACH, 0)
     before = max(text.rfind(space, start, position + 1) for space in " \n")
@@ -25,7 +25,7 @@ def word_edge(text: str, position: int) -> int:
 
 def equal_chunks(text: str, count: int) -> list[str]:
     """Splits a text at spaces into up to ``count`` chunks of nearly equal length."""
-    cuts = [0, *(word_edge(text, len(text) * i // count) for i in range(1, count)), len(text)]
+    cuts = [0, *(nearest_space(text, len(text) * i // count) for i in range(1, count)), len(text)]
     return [chunk for start, end in pairwise(cuts) if (chunk := text[start:end].strip())]
 
 
@@ -35,7 +35,7 @@ def spread_passages(text: str, size: int, most: int) -> list[str]:
     if count <= most:
         return equal_chunks(text, count)
     starts = [(len(text) - size) * (2 * i + 1) // (2 * most) for i in range(most)]
-    return [text[word_edge(text, at) : word_edge(text, at + size)].strip() for at in starts]
+    return [text[nearest_space(text, at) : nearest_space(text, at + size)].strip() for at in starts]
 
 
 def sampled(text: str, most: int, passages: int) -> str:

@@ -7,43 +7,43 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.figures import MOST_BOUND, bounded
+from samehand.stylometry.core.figures import MAX_BOUND, bounded
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.metrics import Answers
-from samehand.stylometry.model.comparer import KEY, Comparer, StyleModel, reference_arrays
+from samehand.stylometry.model.comparer import REFERENCE_KEY, Comparer, StyleModel, reference_arrays
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.sampling import build_reference, passages_of, select
 from samehand.stylometry.model.scorer import Inputs
 from samehand.stylometry.model.views import FAMILIES
-from samehand.stylometry.text.splitting import equal_chunks, word_edge
+from samehand.stylometry.text.splitting import equal_chunks, nearest_space
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.training import trials as tr
 from samehand.stylometry.training.corpus import OWN, Text
 from samehand.stylometry.training.scorer import TrainingPairs
 from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import Calibration, Lengths
-from samehand.stylometry.verifier.intervals import PASSAGES, REFERENCE, Move, Setting
+from samehand.stylometry.verifier.intervals import PASSAGES, REFERENCE, CaseFeatures, RepeatShift
 
 # --- Test-retest variation, for the intervals
 
-_CASES_PER_SOURCE, _FEWEST_WRITERS, _FEWEST_REFERENCE_TEXTS, _FEWEST_WORDS = 80, 6, 24, 40
+_CASES_PER_SOURCE, _MIN_WRITERS, _MIN_REFERENCE_TEXTS, _MIN_WORDS = 80, 6, 24, 40
 _REFERENCE_AUTHORS = (8, 20, 50)
 
 
-class Texts(NamedTuple):
+class CaseTexts(NamedTuple):
     """The texts of one case."""
 
     known: tuple[str, ...]
     questioned: str
 
 
-_ScoreCases = Callable[[Sequence[Texts], str, Sequence[Text]], Sequence[Setting | None]]
+_ScoreCases = Callable[[Sequence[CaseTexts], str, Sequence[Text]], Sequence[CaseFeatures | None]]
 """Scores cases in a language against a reference's texts, of which there may be none."""
 
 
 def repeated_cases(
     authors: Iterable[Sequence[Text]], known: int, rng: random.Random, *, halves: bool = False
-) -> list[tuple[Texts, Texts]]:
+) -> list[tuple[CaseTexts, CaseTexts]]:
     """Pairs of cases with the same writers and the same lengths, and no passage in common.
 
     Parameters
@@ -68,7 +68,7 @@ def repeated_cases(
     for own, stranger in zip(drawn, drawn[1:] + drawn[:1], strict=True):
         first, second = zip(*own[1:], strict=True)
         for one, other in (own[0], stranger[0]):
-            pairs.append((Texts(first, one), Texts(second, other)))
+            pairs.append((CaseTexts(first, one), CaseTexts(second, other)))
     return pairs
 
 
@@ -84,9 +84,9 @@ def _passage_pairs(
     else:
         pairs = [equal_chunks(text, 2) for text in texts]
     usable = [
-        (one[: word_edge(one + " ", len(other))], other[: word_edge(other + " ", len(one))])
+        (one[: nearest_space(one + " ", len(other))], other[: nearest_space(other + " ", len(one))])
         for one, other in (pair for pair in pairs if len(pair) == 2)
-        if min(count_words(one), count_words(other)) >= _FEWEST_WORDS
+        if min(count_words(one), count_words(other)) >= _MIN_WORDS
     ]
     return usable[:count] if len(usable) >= count else None
 
@@ -99,8 +99,8 @@ def fit_intervals(
     Each source's authors are split into two references and the writers of the cases.
     """
     rng = random.Random(seed)
-    moves: dict[str, list[Move]] = {REFERENCE: [], PASSAGES: []}
-    repeats: list[Move] = []
+    moves: dict[str, list[RepeatShift]] = {REFERENCE: [], PASSAGES: []}
+    repeats: list[RepeatShift] = []
     for texts in sources:
         authors = list(tr.by_author([text for text in texts if text.kind == OWN]).values())
         rng.shuffle(authors)
@@ -114,7 +114,7 @@ def fit_intervals(
             for pair in repeated_cases(authors[2 * size :], known, rng)[: _CASES_PER_SOURCE // 2]
         ]
         smallest = min(len(first), len(second))
-        if len(pairs) < 2 * _FEWEST_WRITERS or smallest < _FEWEST_REFERENCE_TEXTS:
+        if len(pairs) < 2 * _MIN_WRITERS or smallest < _MIN_REFERENCE_TEXTS:
             continue
         cases, language = [case for pair in pairs for case in pair], texts[0].language
         under_first, under_second, alone = (
@@ -128,12 +128,14 @@ def fit_intervals(
     return intervals.fit(moves, repeats)
 
 
-def _moves(ones: Sequence[Setting | None], others: Sequence[Setting | None]) -> Iterator[Move]:
+def _moves(
+    ones: Sequence[CaseFeatures | None], others: Sequence[CaseFeatures | None]
+) -> Iterator[RepeatShift]:
     """Yields the difference between each two repeated ratios, in both directions."""
     for one, other in zip(ones, others, strict=True):
         if one and other:
-            yield Move(one, other.log10_lr - one.log10_lr)
-            yield Move(other, one.log10_lr - other.log10_lr)
+            yield RepeatShift(one, other.log10_lr - one.log10_lr)
+            yield RepeatShift(other, one.log10_lr - other.log10_lr)
 
 
 # --- Calibration and held-out accuracy
@@ -144,14 +146,16 @@ def interval_regressions(
 ) -> dict[str, Any]:
     """`fit_intervals` for a trained model."""
 
-    def score(cases: Sequence[Texts], language: str, others: Sequence[Text]) -> list[Setting]:
+    def score(
+        cases: Sequence[CaseTexts], language: str, others: Sequence[Text]
+    ) -> list[CaseFeatures]:
         comparer = Comparer(language, reference_of(others) if others else None, model=model)
         sides = comparer.of_texts([side for c in cases for side in ([c.questioned], c.known)])
         asked = np.arange(0, len(sides), 2)
         found = comparer.compare(sides, sides, (asked, asked + 1))
         authors = len({text.author for text in others})
         return [
-            Setting(
+            CaseFeatures(
                 found.log10_lr[n],
                 (found.least[n], found.most[n]),
                 Lengths(count_words(questioned), count_words(" ".join(known)), len(known)),
@@ -179,13 +183,13 @@ def calibrations(
     inputs, same = Inputs(*(each[rows] for each in examples.inputs)), examples.same[rows]
     for reference in ("any", "none"):
         given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
-        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MOST_BOUND)
+        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MAX_BOUND)
         if_same, if_different = (
             tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
         )
         for families in (some for size in (3, 2, 1) for some in combinations(FAMILIES, size)):
             weights = {f"hand.{family}": 1.0 for family in families}
-            limits = MOST_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
+            limits = MAX_BOUND, _UNDECIDED_BELOW, _USUAL_WORDS
             yield Calibration(
                 ("hand",),
                 families,
@@ -203,7 +207,9 @@ def reference_of(texts: Sequence[Text]) -> Reference:
     """Builds a reference from cleaned texts of known authors."""
     found = (each for text in texts for each in passages_of([text.text], 0, text.author))
     passages = select(found, _MAX_PASSAGES)
-    return build_reference(passages, {KEY: reference_arrays(encode([p.text for p in passages]))})
+    return build_reference(
+        passages, {REFERENCE_KEY: reference_arrays(encode([p.text for p in passages]))}
+    )
 
 
 def _cross_topic_trials(

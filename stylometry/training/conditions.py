@@ -44,7 +44,7 @@ LANGUAGE_OUT = "language left out"
 MAX_TEXTS_PER_SOURCE = {SEEN: 700, GENRE_OUT: 700, ONE_SOURCE: 700, LANGUAGE_OUT: 40}
 # (a, b): a source gets a * sqrt(authors) + b sets of trials under one background.
 _SETS = {SEEN: (0.5, 3.5), GENRE_OUT: (0.6, 10), ONE_SOURCE: (0.15, 3), LANGUAGE_OUT: (0.4, 12)}
-_RECODED_SHARE, _FAMILY_DROPOUT, _FEWEST_PAIRS = 0.35, 0.1, 12
+_RECODED_SHARE, _FAMILY_DROPOUT, _MIN_PAIRS = 0.35, 0.1, 12
 _FAMILY_SUBSETS = [[each] for each in FAMILIES] + [
     [f for f in FAMILIES if f != x] for x in (*FAMILIES, WORDING, WORDING)
 ]
@@ -176,7 +176,7 @@ class TrialSampler:
         try_single_author = variant == tr.PLAIN and rng.random() < 0.3
         if try_single_author and (alone := tr.single_author_trials(trials, known, rng)):
             mode, (trials, passages) = tr.ONE_AUTHOR, alone
-        if len(trials.known) < _FEWEST_PAIRS:
+        if len(trials.known) < _MIN_PAIRS:
             return None
 
         families = rng.choice(_FAMILY_SUBSETS) if rng.random() < _FAMILY_DROPOUT else FAMILIES
@@ -213,7 +213,7 @@ class TrialSampler:
             own = np.array([[text in side for text in texts] for side in sides])
         profiles = Profiles(self._counts(sides, recode), self.backgrounds, families, cohort, own)
         pairs = Pairs(*trials.rows)
-        inputs = scorer_inputs(measure_pairs(profiles, profiles, pairs, tr.FEWEST_PASSAGES // 2))
+        inputs = scorer_inputs(measure_pairs(profiles, profiles, pairs, tr.MIN_PASSAGES // 2))
         return Inputs(*(each.astype(np.float32) for each in inputs))
 
     def _counts(

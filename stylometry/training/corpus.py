@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from samehand.stylometry.model.counts import Counts, encode
-from samehand.stylometry.prose.own import Screened, own_prose
+from samehand.stylometry.prose.own import ScannedText, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.tokens import count_words
 
@@ -20,7 +20,7 @@ OWN = "own"
 """The `Text.kind` of a text in its author's own, undisguised style."""
 FOLDS = 3
 """The folds of the training authors. Hyperparameters were chosen on the first."""
-FEWEST_WORDS = 30
+MIN_WORDS = 30
 _SPLIT_SEED, _HELD_OUT_TENTHS = "samehand-12", 2
 _SAME_PERSON_COSINE = 0.065
 
@@ -56,7 +56,7 @@ def fold_of(author: str) -> int:
     return _author_hash(author) // 10 % FOLDS
 
 
-def one_label_a_person(texts: Sequence[Text]) -> list[Text]:
+def deduplicate_authors(texts: Sequence[Text]) -> list[Text]:
     """Keeps one author label from each group that shares rare words, such as a user name.
 
     Some corpora list a person under several labels, which would give false different-author pairs
@@ -91,9 +91,9 @@ def by_source(texts: Sequence[Text]) -> dict[str, list[Text]]:
     return group_texts(texts, "source")
 
 
-def as_measured(text: str, language: str) -> str:
+def preprocess(text: str, language: str) -> str:
     """Preprocesses a raw text as the verifier does: cleans it and removes non-prose."""
-    return Screened(clean(text, CleaningSettings())[0], language).prose().text
+    return ScannedText(clean(text, CleaningSettings())[0], language).prose().text
 
 
 def _cleaned(texts: Sequence[Text]) -> list[Text]:
@@ -103,10 +103,10 @@ def _cleaned(texts: Sequence[Text]) -> list[Text]:
     distinct = {
         new.text: old._replace(text=new.text) for old, new in zip(texts, prose, strict=True)
     }
-    return [each for text, each in distinct.items() if count_words(text) >= FEWEST_WORDS]
+    return [each for text, each in distinct.items() if count_words(text) >= MIN_WORDS]
 
 
-def all_cleaned(texts: Sequence[Text]) -> list[Text]:
+def preprocess_corpus(texts: Sequence[Text]) -> list[Text]:
     """Preprocesses the texts as the verifier does, and drops those that are then too short."""
     authors = group_texts(texts, "source", "author")
     return [text for own in authors.values() for text in _cleaned(own)]

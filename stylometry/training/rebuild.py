@@ -16,7 +16,7 @@ from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.training import conditions as co
 from samehand.stylometry.training import weights
 from samehand.stylometry.training.backgrounds import LabelledTexts, balanced_sample
-from samehand.stylometry.training.corpus import Corpus, Text, all_cleaned, group_rows
+from samehand.stylometry.training.corpus import Corpus, Text, group_rows, preprocess_corpus
 from samehand.stylometry.training.scorer import (
     HYPERPARAMETERS,
     Hyperparameters,
@@ -76,7 +76,7 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedT
         Seeds every draw. The number of ``workers`` changes nothing.
     """
     _LOG.info("cleaning and counting %d texts", len(texts))
-    corpus = Corpus.of(all_cleaned(texts))
+    corpus = Corpus.of(preprocess_corpus(texts))
     # The largest first, so that no worker is left with one at the end.
     conditions = sorted(co.conditions(corpus, seed), key=lambda each: -len(each.fitted))
 

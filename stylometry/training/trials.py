@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from samehand.stylometry.text.splitting import word_edge
+from samehand.stylometry.text.splitting import nearest_space
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.training import distortions
-from samehand.stylometry.training.corpus import FEWEST_WORDS, OWN, Text, as_measured, group_texts
+from samehand.stylometry.training.corpus import MIN_WORDS, OWN, Text, group_texts, preprocess
 
 # The variants of a set of trials.
 PLAIN = "plain"  # An author's two sides are on different topics.
@@ -152,7 +152,7 @@ def _rewritten(
 
     def side(texts: Sequence[Text], change: Callable[[Text], str]) -> tuple[Text, ...]:
         changed = (text._replace(text=change(text)) for text in texts)
-        return tuple(t for t in changed if count_words(t.text, FEWEST_WORDS) >= FEWEST_WORDS)
+        return tuple(t for t in changed if count_words(t.text, MIN_WORDS) >= MIN_WORDS)
 
     made = (Anchor(side(each.known, known), side(each.questioned, questioned)) for each in anchors)
     return [anchor for anchor in made if all(anchor)]
@@ -171,8 +171,8 @@ def _shortener(rng: random.Random) -> Callable[[Text], str]:
         size = round(usual * local.uniform(0.6, 1.6) / (3 if text.language in ("ja", "zh") else 1))
         if size >= len(text.text):
             return text.text
-        start = word_edge(text.text, local.randint(0, len(text.text) - size))
-        return text.text[start : word_edge(text.text, start + size)]
+        start = nearest_space(text.text, local.randint(0, len(text.text) - size))
+        return text.text[start : nearest_space(text.text, start + size)]
 
     return shorten
 
@@ -183,7 +183,7 @@ def _distorter(variant: str, rng: random.Random) -> Callable[[Text], str]:
     choices = {FORM: forms, DAMAGE: damage, HEAVY_DAMAGE: distortions.HEAVY_DAMAGE}
     distort = rng.choice(choices.get(variant, forms + damage))
     seed = rng.random()
-    return lambda text: as_measured(distort(text.text, random.Random(seed)), text.language)
+    return lambda text: preprocess(distort(text.text, random.Random(seed)), text.language)
 
 
 def _retold(trials: Trials, rng: random.Random) -> Trials:
@@ -273,7 +273,7 @@ BATCH = "batch"  # The trials' own texts, with each anchor's known texts as one 
 COLLECTION = "collection"  # The trials' own texts, unlabelled.
 FEW_AUTHORS, ONE_AUTHOR = "few authors", "one author"
 SUSPECT_INSIDE = "suspect inside"  # In-domain, and including the trials' authors.
-FEWEST_PASSAGES = 24
+MIN_PASSAGES = 24
 _REFERENCE_WEIGHTS = {
     IN_DOMAIN: 6,
     BATCH: 6,
@@ -298,20 +298,20 @@ def draw_reference(
 ) -> tuple[str, list[ReferenceText]]:
     """Draws a reference of a random type and size for some anchors. Returns its type too."""
     (mode,) = rng.choices(list(_REFERENCE_WEIGHTS), list(_REFERENCE_WEIGHTS.values()))
-    size = round(FEWEST_PASSAGES * (_MAX_PASSAGES / FEWEST_PASSAGES) ** rng.random() ** 0.5)
+    size = round(MIN_PASSAGES * (_MAX_PASSAGES / MIN_PASSAGES) ** rng.random() ** 0.5)
     if mode in (BATCH, COLLECTION):
         passages = _batch_passages(anchors, labelled=mode == BATCH)[: max(size, 60)]
     else:
         authors = {anchor.author for anchor in anchors}
         by_others = [text for text in in_domain if text.author not in authors]
         # Where all the authors are on trial, each pair leaves its own out.
-        is_apart = mode != SUSPECT_INSIDE and len(by_others) >= FEWEST_PASSAGES
+        is_apart = mode != SUSPECT_INSIDE and len(by_others) >= MIN_PASSAGES
         pool = others if mode == OUT_OF_DOMAIN else by_others if is_apart else in_domain
         few = mode == FEW_AUTHORS
         passages = _sample_by_author(pool, 30 if few else size, rng, few=few)
         if rng.random() < 0.15:  # A reference without author labels.
             passages = [ReferenceText(each.text, str(n)) for n, each in enumerate(passages)]
-    return (mode, passages) if len(passages) >= FEWEST_PASSAGES else (NONE, [])
+    return (mode, passages) if len(passages) >= MIN_PASSAGES else (NONE, [])
 
 
 def _sample_by_author(
@@ -330,7 +330,7 @@ def single_author_trials(
     trials: Trials, known: Sequence[Text], rng: random.Random
 ) -> tuple[Trials, list[ReferenceText]] | None:
     """Draws trials of one prolific author, with a reference that is all by that author."""
-    prolific = [own for own in by_author(known).values() if len(own) >= FEWEST_PASSAGES - 4]
+    prolific = [own for own in by_author(known).values() if len(own) >= MIN_PASSAGES - 4]
     if not prolific:
         return None
     own = rng.choice(prolific)

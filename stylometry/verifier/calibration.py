@@ -15,7 +15,7 @@ CONTEXT = "context"
 """The prefix of the terms that describe the case and belong to no method."""
 STRENGTHS = ("weak", "moderate", "strong")
 """One for each power of ten. No calibration supports a ratio of 1,000, so the scale ends there."""
-_MOST_DOCUMENTS = 6  # More known documents add no evidence.
+_MAX_DOCUMENTS = 6  # More known documents add no evidence.
 _LENGTH_TOLERANCE = 2
 
 
@@ -41,7 +41,7 @@ def terms_of(figures: Mapping[str, Figures], lengths: Lengths) -> dict[str, floa
     terms = {
         f"{CONTEXT}.constant": 1.0,
         f"{CONTEXT}.length": length,
-        f"{CONTEXT}.documents": math.log(min(lengths.documents, _MOST_DOCUMENTS)),
+        f"{CONTEXT}.documents": math.log(min(lengths.documents, _MAX_DOCUMENTS)),
         f"{CONTEXT}.several": 1.0 if lengths.documents > 1 else 0.0,
     }
     for method, values in figures.items():

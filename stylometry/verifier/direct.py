@@ -82,7 +82,7 @@ def references_from(
     return {code: reference for code, reference in built.items() if reference}
 
 
-def prepare(
+def prepare_problems(
     problems: Iterable[Problem], settings: VerifierSettings, references: References
 ) -> list[Assembled]:
     """Runs the steps from `keep_own_prose` to `assemble` on normalized problems."""
@@ -100,7 +100,7 @@ def measure_all(
 ) -> Iterator[Measurement]:
     """Yields the measurement of each normalized problem, in order."""
     for start in range(0, len(problems), MEASURED_TOGETHER):
-        some = prepare(problems[start : start + MEASURED_TOGETHER], settings, references)
+        some = prepare_problems(problems[start : start + MEASURED_TOGETHER], settings, references)
         yield from measure(some, settings, references)
 
 

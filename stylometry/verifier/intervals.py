@@ -7,9 +7,9 @@ The ratio varies with three things:
 - *calibration*: which cases it was fitted on.
 
 Resampling every case would be too slow. Instead ``samehand train`` repeats many cases once, and
-fits the first two variances as regressions on the fields of `Setting`. Each direction has its own,
-since a ratio near its bound can only fall. The third variance follows from the calibration. The
-three are added as independent errors. The interval's width, in standard deviations, is that which
+fits the first two variances as regressions on the fields of `CaseFeatures`. Each direction has its
+own, since a ratio near its bound can only fall. The third variance follows from the calibration.
+The three are added as independent errors. The interval's width, in standard deviations, is that which
 left 2.5% of the repeats outside on each side.
 """
 
@@ -40,7 +40,7 @@ _LOG_OFFSET = 0.1
 _LN10 = math.log(10)
 
 
-class Setting(NamedTuple):
+class CaseFeatures(NamedTuple):
     """The features of a case from which the width of its interval is predicted."""
 
     log10_lr: float
@@ -83,14 +83,14 @@ class Spread(NamedTuple):
         return math.hypot(self.down, self.up) / math.sqrt(2)
 
 
-class Move(NamedTuple):
+class RepeatShift(NamedTuple):
     """A case's setting, and how far its log10 LR changed when the case was repeated."""
 
-    setting: Setting
+    setting: CaseFeatures
     step: float
 
 
-def spreads_by_source(setting: Setting, used: Sequence[Calibration]) -> dict[str, Spread]:
+def spreads_by_source(setting: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Spread]:
     """Returns each source's spread. ``used`` are the calibrations that gave the ratio."""
     spreads = _fitted_spreads(setting, _regressions(setting.kind))
     refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
@@ -107,7 +107,7 @@ def interval(
     return max(low, -bound), min(high, bound)
 
 
-def interval_fields(setting: Setting, used: Sequence[Calibration]) -> dict[str, Any]:
+def interval_fields(setting: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Any]:
     """Returns the fields of a verdict that give its ratio's interval and uncertainty."""
     spreads = spreads_by_source(setting, used)
     low, high = interval(setting.log10_lr, spreads, min(each.bound for each in used), setting.kind)
@@ -136,7 +136,9 @@ def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
     return (own["ratio.least"], own["ratio.most"]) if "ratio.most" in own else None
 
 
-def fit(moves: Mapping[str, Sequence[Move]], repeats: Sequence[Move]) -> dict[str, Any]:
+def fit(
+    moves: Mapping[str, Sequence[RepeatShift]], repeats: Sequence[RepeatShift]
+) -> dict[str, Any]:
     """Fits the regressions, and returns the content of one of `FILES`.
 
     ``moves`` has, by source, the moves from changing that source alone, and ``repeats`` those from
@@ -151,7 +153,7 @@ def fit(moves: Mapping[str, Sequence[Move]], repeats: Sequence[Move]) -> dict[st
     return {**fitted, "deviations": {"down": down, "up": up}}
 
 
-def _fit_regression(found: Sequence[Move]) -> dict[str, list[float]]:
+def _fit_regression(found: Sequence[RepeatShift]) -> dict[str, list[float]]:
     """A Poisson regression of the squared moves in each direction, which fits their mean.
 
     A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
@@ -178,7 +180,7 @@ def _regressions(kind: str) -> dict[str, Any]:
     return dict(json.loads(FILES[kind].read_bytes()))
 
 
-def _fitted_spreads(setting: Setting, fitted: Mapping[str, Any]) -> dict[str, Spread]:
+def _fitted_spreads(setting: CaseFeatures, fitted: Mapping[str, Any]) -> dict[str, Spread]:
     sources, terms = (
         (REFERENCE, PASSAGES) if setting.other_authors else (PASSAGES,),
         setting.terms(),

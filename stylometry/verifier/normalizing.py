@@ -10,11 +10,11 @@ from samehand.stylometry.core.records import (
     Document,
     Problem,
     Rejection,
-    kind_of,
+    warning_kind,
 )
 from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
-from samehand.stylometry.text.headings import prose_of
-from samehand.stylometry.text.languages import detect, detect_together, prevailing
+from samehand.stylometry.text.headings import main_text
+from samehand.stylometry.text.languages import commonest_language, detect, detect_together
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 
@@ -105,8 +105,8 @@ def with_language(problem: Problem, settings: VerifierSettings) -> Problem:
     given = settings.language or (None if problem.language_detected else problem.language)
     documents = [document for document in problem.documents if document.text]
     found = detect_together([document.text for document in documents], given)
-    code, questioned = given or prevailing(found[:-1]), problem.questioned
-    warnings = [each for each in questioned.warnings if kind_of(each) != OTHER_LANGUAGE]
+    code, questioned = given or commonest_language(found[:-1]), problem.questioned
+    warnings = [each for each in questioned.warnings if warning_kind(each) != OTHER_LANGUAGE]
     if found[-1] not in (*found[:-1], code):
         message = f"{questioned.name} seems to be in {found[-1]}, not {code}"
         warnings.append(Caution(OTHER_LANGUAGE, message, questioned.name))
@@ -119,7 +119,7 @@ def normalize_text(
     text: CorpusText, settings: VerifierSettings, *, whole: bool = False
 ) -> CorpusText | Rejection:
     """Cleans a corpus text as `normalize` would, and removes its front matter unless ``whole``."""
-    raw = text.document if whole else replace(text.document, text=prose_of(text.document.text))
+    raw = text.document if whole else replace(text.document, text=main_text(text.document.text))
     document, words = clean_document(raw, settings)
     if words < settings.min_words:
         reason = f"too short: {words} words after cleaning, and {settings.min_words} are needed"

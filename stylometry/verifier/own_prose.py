@@ -15,7 +15,7 @@ from samehand.stylometry.prose.own import (
     SHARED,
     SHARED_TEXT,
     Prose,
-    Screened,
+    ScannedText,
     own_prose,
     without_ignored,
 )
@@ -125,7 +125,7 @@ def own_document(document: Document, settings: VerifierSettings, code: str = "")
     """Removes non-prose and ignored passages from one cleaned document."""
     if not settings.keeps_own_prose:
         return with_prose(document, without_ignored(document.text, settings.ignored))
-    screened = Screened(document.text, code, document.put_back)
+    screened = ScannedText(document.text, code, document.put_back)
     return with_prose(document, screened.prose(settings.ignored))
 
 
@@ -149,7 +149,7 @@ def clean_passages(
     if not settings.keeps_own_prose:
         cut = [without_ignored(passage.text, settings.ignored) for passage in passages]
         return _usable_passages(passages, cut, settings), {}
-    texts = [Screened(passage.text, code) for passage in passages]
+    texts = [ScannedText(passage.text, code) for passage in passages]
     found = recurring([text.words for text in texts], [passage.group for passage in passages])
     cut = [text.prose(settings.ignored, found) for text in texts]
     arrays: dict[str, Arrays] = {_BOILERPLATE_KEY: found.to_arrays()} if found else {}

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, Sample
-from samehand.stylometry.core.records import Document, Problem, packed_text, unpacked_text
+from samehand.stylometry.core.records import Document, Problem, compress_text, decompress_text
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.prose.copies import fingerprints, text_digest
 from samehand.stylometry.text.tokens import batches, tokenise_batch
@@ -34,12 +34,12 @@ class Piece(NamedTuple):
 
     def packed(self) -> PackedPiece:
         """Compresses the piece for a shuffle, to about half its size."""
-        return packed_text(self.text), self.language, self.method, self.context
+        return compress_text(self.text), self.language, self.method, self.context
 
     @classmethod
     def unpacked(cls, packed: PackedPiece) -> "Piece":
         text, language, method, context = packed
-        return cls(unpacked_text(text), language, method, context)
+        return cls(decompress_text(text), language, method, context)
 
 
 class ProblemHeader(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
-from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, kind_of
+from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, warning_kind
 from samehand.stylometry.verifier.calibration import (
     Calibration,
     Lengths,
@@ -19,7 +19,7 @@ from samehand.stylometry.verifier.calibration import (
     strength,
     terms_of,
 )
-from samehand.stylometry.verifier.intervals import Setting, interval_fields, own_bounds
+from samehand.stylometry.verifier.intervals import CaseFeatures, interval_fields, own_bounds
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.own_prose import TOO_LITTLE
@@ -167,7 +167,7 @@ class Judge:
         """Returns the verdict on a measurement, by calibration or by vote."""
         warnings, contributions, log10_lr = [*found.warnings, *self.model_warnings], {}, None
         interval: dict[str, Any] = {}
-        if TOO_LITTLE in map(kind_of, warnings):
+        if TOO_LITTLE in map(warning_kind, warnings):
             score = NO_ANSWER
         elif self.settings.decision == "vote":
             score, doubts = self.settings.voter.vote(found.figures[self.settings.methods[0]])
@@ -181,7 +181,7 @@ class Judge:
             used = judge.weighing(found.figures, found.lengths, found.reference)
             contributions = _contributions(used, found.figures, found.lengths)
             log10_lr = round(bounded(sum(contributions.values()), min(c.bound for c in used)), 6)
-            setting = Setting(log10_lr, own_bounds(found.figures), found.lengths, found.hands)
+            setting = CaseFeatures(log10_lr, own_bounds(found.figures), found.lengths, found.hands)
             interval = interval_fields(setting, used)
             warnings += self._calibration_warnings(used, found)
             decided = not self._must_abstain(log10_lr, used, warnings)

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.stylometry.baselines.reference import cohort_of
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.verifier.direct import measure_all, prepare, references_from
+from samehand.stylometry.verifier.direct import measure_all, prepare_problems, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -34,7 +34,7 @@ class Bench:
         return self.problem(texts, self.writers.text(other, "q", words), f"{author} {other}")
 
     def case(self, problem):
-        case = prepare([problem], VerifierSettings(), self.references)[0].case
+        case = prepare_problems([problem], VerifierSettings(), self.references)[0].case
         case.reference = self.reference
         return case
 

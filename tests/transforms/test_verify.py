@@ -60,7 +60,7 @@ def test_a_recurring_text_that_is_refused_rejects_each_of_its_problems(problems,
     twins = [Problem(number, problems[0].known, problems[0].questioned) for number in range(2)]
     monkeypatch.setattr(verify, "extract", failing(InputError("unusable")))
     expect(twins, ["0", "1"], [])  # Texts so short are left for Score to count.
-    monkeypatch.setattr(verify, "_MOST_BYTES_RECOUNTED", 0)
+    monkeypatch.setattr(verify, "_MAX_BYTES_RECOUNTED", 0)
     expect(twins, [], ["unusable"] * 2)
     monkeypatch.setattr(verify, "extract", failing(TypeError("bug")))
     with pytest.raises(RunError, match="TypeError: bug"):

@@ -10,13 +10,13 @@ from apache_beam.pipeline import AppliedPTransform
 from apache_beam.pvalue import AsList, PCollection
 
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, skipped_facts
-from samehand.formats.stored.locks import held
+from samehand.formats.stored.locks import locked_output
 from samehand.stylometry.core.records import Rejection
 from samehand.transforms.beam_internals import root_transform
 from samehand.transforms.stage import Stage, count
 
 
-class NameSkipped(Stage):
+class RecordSkipped(Stage):
     """Marks texts as left out of the reference. `Publish` finds every such step in its pipeline.
 
     In and out: ``Rejection``.
@@ -27,12 +27,12 @@ class NameSkipped(Stage):
 
 
 def skipped_in(pipeline: beam.Pipeline) -> list[PCollection[Rejection]]:
-    """Returns the outputs of all the `NameSkipped` steps in ``pipeline``."""
+    """Returns the outputs of all the `RecordSkipped` steps in ``pipeline``."""
     return list(_outputs_below(root_transform(pipeline)))
 
 
 def _outputs_below(node: AppliedPTransform) -> Iterator[PCollection[Rejection]]:
-    if isinstance(node.transform, NameSkipped):
+    if isinstance(node.transform, RecordSkipped):
         yield from node.outputs.values()
     for part in node.parts:
         yield from _outputs_below(part)
@@ -77,7 +77,7 @@ def _publish(
 ) -> str:
     names = {name for name, _facts in staged if name}
     facts = facts_of(staged) | skipped_facts(skipped or ())
-    with held(folder) if takes_lock else contextlib.nullcontext():
+    with locked_output(folder) if takes_lock else contextlib.nullcontext():
         folder.publish(names, {**record, **facts})
     count("files_published", len(names))
     return folder.path

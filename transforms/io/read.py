@@ -9,7 +9,7 @@ import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.corpus import CorpusEntry, CorpusListing, list_corpus, read_entry
-from samehand.formats.inputs.posts import parts_of, read_posts
+from samehand.formats.inputs.posts import read_posts, split_export
 from samehand.formats.inputs.problem_sets import Survey, read_labels, survey
 from samehand.formats.inputs.problem_sets.locations import ProblemBatch
 from samehand.formats.inputs.problem_sets.reading import list_batches, load_problems
@@ -23,9 +23,9 @@ from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account, Post
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
-from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.headings import main_text
 from samehand.transforms.io.storage import BeamStorage
-from samehand.transforms.stage import Stage, count, routed, split
+from samehand.transforms.stage import Stage, count, split_rejections, tag_rejection
 
 # --- Problem sets and corpora
 
@@ -105,7 +105,7 @@ def _surveyed(source: str | os.PathLike[str] | Survey) -> Survey:
 def _spread_and_read(batches: beam.PCollection, reader: beam.DoFn) -> Any:
     read = beam.ParDo(reader)
     read.label = "Read"
-    return split(batches | "Spread" >> beam.Reshuffle(), read)
+    return split_rejections(batches | "Spread" >> beam.Reshuffle(), read)
 
 
 def _index(span: Span) -> SpanIndex:
@@ -142,7 +142,7 @@ class _Reader(beam.DoFn):
         for record in list(records):  # As in `flat_map_in_batches`.
             if not isinstance(record, Rejection):
                 count(counter)
-            yield routed(record)
+            yield tag_rejection(record)
 
 
 class _ReadProblemBatch(_Reader):
@@ -173,8 +173,8 @@ class ReadPosts(Stage):
         if isinstance(self.source, CorpusListing):
             texts, unread = root | ReadCorpus(self.source)
             return texts | beam.Map(_as_post, self.cleaning), unread
-        parts = list(enumerate(parts_of(BeamStorage(), self.source)))
-        return split(root | beam.Create(parts), beam.FlatMap(_read))
+        parts = list(enumerate(split_export(BeamStorage(), self.source)))
+        return split_rejections(root | beam.Create(parts), beam.FlatMap(_read))
 
 
 @dataclass(eq=False)
@@ -192,12 +192,12 @@ class ReadIndexedPosts(Stage):
 
 
 def _read(numbered: tuple[int, Any]) -> Iterator[Any]:
-    yield from map(routed, read_posts(BeamStorage(), numbered[1], numbered[0]))
+    yield from map(tag_rejection, read_posts(BeamStorage(), numbered[1], numbered[0]))
 
 
 def _as_post(text: CorpusText, cleaning: CleaningSettings) -> Any:
     """Cleaned alone, since its signature or bibliography can be told only at its own end."""
-    own = clean(prose_of(text.document.text), cleaning)[0]
+    own = clean(main_text(text.document.text), cleaning)[0]
     return Post(text.author or text.work, own, (0, text_digest(own)))
 
 

@@ -13,16 +13,16 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.options.pipeline_options import PipelineOptions
 
 from samehand.formats.storage.archives import GuardedStream, ResumingStream
-from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join, retried
+from samehand.formats.storage.files import FileInfo, LocalStorage, is_remote, join, with_retries
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.errors import InputError
 from samehand.transforms.beam_internals import (
-    errors_told_once,
     file_system_options,
     list_prefix,
-    logging_kept,
     options_of,
+    preserve_logging,
     s3_part_writer,
+    suppress_duplicate_errors,
 )
 
 _EXTRAS = {"gs": "gcp", "s3": "aws"}
@@ -30,10 +30,10 @@ _BINARY = "application/octet-stream"
 _LOCAL = LocalStorage()
 _NOT_FOUND, _REFUSED = 404, (401, 403)
 _given: tuple[PipelineOptions, Any] | None = None
-"""What `reach_buckets_with` was given, and the options that Beam had at that time."""
+"""What `use_bucket_options` was given, and the options that Beam had at that time."""
 
 
-def reach_buckets_with(options: PipelineOptions) -> None:
+def use_bucket_options(options: PipelineOptions) -> None:
     """Takes buckets' endpoints and keys from ``options``, until a pipeline gives Beam its own."""
     global _given
     _given = options, file_system_options()
@@ -88,7 +88,7 @@ class BeamStorage:
             found = listing
             return file
 
-        while file := retried(next_file):
+        while file := with_retries(next_file):
             seen.add(file[0])
             if not file[0].endswith("/"):  # Consoles make such objects to show a folder.
                 yield FileInfo(*file)
@@ -122,7 +122,7 @@ class BeamStorage:
             with _file_system(path) as system:
                 return question(self._client(system) or system)
 
-        return retried(ask)
+        return with_retries(ask)
 
     def create(self, path: str) -> BinaryIO:
         """A stream that writes the file, in place of any that is there."""
@@ -239,7 +239,7 @@ def _file_system(path: str) -> Iterator[Any]:
 def _as_os_error(path: str) -> Iterator[None]:
     """Translates a cloud client's errors to ``OSError``."""
     try:
-        with logging_kept(), errors_told_once():
+        with preserve_logging(), suppress_duplicate_errors():
             yield
     except ImportError as error:
         raise _unsupported(path) from error

@@ -94,7 +94,7 @@ def _finish(
 # --- Sinks outside the output folder
 
 # Beam writes a file a bundle, and over 10,000 files take several loads, which differ on a restart.
-_MOST_FILES = 256
+_MAX_FILES = 256
 
 
 @dataclass(eq=False)
@@ -123,7 +123,7 @@ class AppendToBigQuery(Stage):
 
 
 def _with_file_number(row: dict[str, Any]) -> tuple[int, Any]:
-    return zlib.crc32(ascii(row["id"]).encode()) % _MOST_FILES, row
+    return zlib.crc32(ascii(row["id"]).encode()) % _MAX_FILES, row
 
 
 def _rows_of(_number: int, rows: Iterable[Any]) -> Iterator[Any]:
@@ -131,7 +131,7 @@ def _rows_of(_number: int, rows: Iterable[Any]) -> Iterator[Any]:
 
 
 @dataclass(eq=False)
-class Finished(Stage):
+class AwaitSink(Stage):
     """Applies ``sink``, so that later steps can wait for it.
 
     In: whatever the sink takes.

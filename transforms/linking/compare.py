@@ -11,24 +11,24 @@ import numpy as np
 from apache_beam.pvalue import AsSingleton, PCollection
 
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.stylometry.core.records import packed_text, unpacked_text
+from samehand.stylometry.core.records import compress_text, decompress_text
 from samehand.stylometry.tasks.linking.decision import (
     AccountStyle,
+    Neighbourhood,
     ScoredPair,
-    Surroundings,
     WeighedPair,
-    is_worth_a_look,
+    is_reportable,
     score_pairs,
     weighed,
 )
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, nearest
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.linking.index import Shard, overview, with_shards
-from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Join, Stage, count
 
 # Each search reads the whole index, so it is made for many accounts at once.
-_FEWEST_SEARCHED, _MOST_SEARCHED, _SEARCHES = 2000, 50_000, 16
+_MIN_SEARCHED, _MAX_SEARCHED, _SEARCHES = 2000, 50_000, 16
 _SCORED_TOGETHER = 400
 
 
@@ -114,7 +114,7 @@ class WeighLinks(Stage):
             | "Accounts" >> beam.CombineGlobally(lambda counts: sum(counts, Counter()))
         )
         promising = scored | "Promising" >> beam.Filter(
-            lambda pair, accounts: is_worth_a_look(pair, accounts[pair.language]), accounts
+            lambda pair, accounts: is_reportable(pair, accounts[pair.language]), accounts
         )
         ends = promising | "BothEnds" >> beam.FlatMap(lambda p: [(name, p) for name in p[:2]])
         found = (ends | "Names" >> beam.Keys(), shards) | FindNeighbours(self.index)
@@ -134,7 +134,7 @@ class WeighLinks(Stage):
 
 def _in_batch(account: str, index: AccountIndex, total: int) -> tuple[str, str]:
     """A batch is a run of shards, so that it reads few files for its own accounts."""
-    size = min(max(total // _SEARCHES, _FEWEST_SEARCHED), _MOST_SEARCHED)
+    size = min(max(total // _SEARCHES, _MIN_SEARCHED), _MAX_SEARCHED)
     return str(index.shard_of(account) * ceil(total / size) // index.shards), account
 
 
@@ -173,7 +173,7 @@ def _fetch(group: Any, index: AccountIndex, shards: Iterable[Shard]) -> Iterator
     key, (found,) = group
     pairs = set(found)
     styles = _prose_of(with_shards(index, shards), int(key), {other for _, other in pairs})
-    packed = {name: each._replace(prose=packed_text(each.prose)) for name, each in styles.items()}
+    packed = {name: each._replace(prose=compress_text(each.prose)) for name, each in styles.items()}
     for account, other in pairs:
         yield str(index.shard_of(account)), (account, *packed[other])
 
@@ -190,12 +190,12 @@ def _score(
     own = _prose_of(with_shards(index, shards), int(key), {account for account, *_ in sent})
     for account, *fields in sent:
         other = AccountStyle(*fields)
-        other = other._replace(prose=unpacked_text(other.prose))  # type: ignore[arg-type]
+        other = other._replace(prose=decompress_text(other.prose))  # type: ignore[arg-type]
         by_language[other.language].append((own[account], other))
     for language, pairs in by_language.items():
         for at in range(0, len(pairs), _SCORED_TOGETHER):
             some = pairs[at : at + _SCORED_TOGETHER]
-            yield from score_pairs(some, cohort_in(packed, language), settings)
+            yield from score_pairs(some, reference_in(packed, language), settings)
     count("pairs_scored", len(sent))
 
 
@@ -208,7 +208,7 @@ def _prose_of(index: AccountIndex, shard: int, accounts: set[str]) -> dict[str, 
 def _with_surroundings(group: Any) -> Iterator[Any]:
     _, (pairs, found, levels, changed) = group
     for neighbours in found:
-        end = Surroundings(neighbours, dict(levels), any(True for _ in changed))
+        end = Neighbourhood(neighbours, dict(levels), any(True for _ in changed))
         yield from ((ascii(pair[:2]), (pair, end)) for pair in pairs)
 
 

@@ -17,15 +17,15 @@ from samehand.stylometry.tasks.linking.accounts import (
     Account,
     Post,
     SharedLine,
-    cleaned,
-    merged_lines,
+    clean_posts,
+    merge_shared_lines,
     with_posts,
     without_lines,
 )
 from samehand.stylometry.tasks.linking.decision import AccountStyle, styles_of
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.reference import BuildReference, Reference, as_side_input, cohort_in
+from samehand.transforms.reference import BuildReference, Reference, as_side_input, reference_in
 from samehand.transforms.stage import Join, Stage, count
 
 # Enough that a call's fixed cost is small, and few enough that its arrays are.
@@ -125,7 +125,7 @@ def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterat
         if offered[accounts[account][0]] <= quota:
             sample.add(account)
     for each in index.read(Account, shard, sample).values():
-        text = cleaned(each.posts, settings)
+        text = clean_posts(each.posts, settings)
         if count_words(text, at_most=settings.min_words) >= settings.min_words:
             document = Document(each.account, text)
             yield TaggedOutput("sample", CorpusText(each.account, "", document, each.language))
@@ -157,7 +157,7 @@ def _measure(
 
     by_language, texts = defaultdict(list), {}
     for account, each in index.read(Account, shard, changed).items():
-        text = cleaned(each.posts, settings)
+        text = clean_posts(each.posts, settings)
         if shared[account]:
             text, texts[account] = without_lines(text, repeated)
         by_language[each.language].append((account, text, shared[account]))
@@ -165,7 +165,9 @@ def _measure(
         style
         for code, some in by_language.items()
         for at in range(0, len(some), _TOGETHER)
-        for style in styles_of(some[at : at + _TOGETHER], code, cohort_in(packed, code), settings)
+        for style in styles_of(
+            some[at : at + _TOGETHER], code, reference_in(packed, code), settings
+        )
     ]
     count("accounts_measured", len(styles))
     files = [file, index.write(AccountStyle, shard, styles)]
@@ -182,7 +184,7 @@ def _measure(
         for line in keys:
             lines[line].append(SharedLine([account], 1, texts.get(account, {}).get(line, "")))
     for line, copies in lines.items():
-        yield TaggedOutput("lines", (str(line), merged_lines(copies)))
+        yield TaggedOutput("lines", (str(line), merge_shared_lines(copies)))
 
 
 def _too_short(style: AccountStyle, settings: VerifierSettings) -> Rejection:
@@ -194,5 +196,5 @@ def _too_short(style: AccountStyle, settings: VerifierSettings) -> Rejection:
 
 def _lines(group: Any) -> Iterator[Any]:
     _, (copies,) = group
-    if (line := merged_lines(list(copies))).text:
+    if (line := merge_shared_lines(list(copies))).text:
         yield line

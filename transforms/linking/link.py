@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.pvalue import AsIter, AsList, PCollection, TaggedOutput
 
-from samehand.formats.outputs.link import MOST_DESCRIBED, Described, link_files
+from samehand.formats.outputs.link import MAX_DESCRIBED, DescribedPair, link_files
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.formats.stored.account_index import AccountIndex
@@ -18,17 +18,17 @@ from samehand.stylometry.tasks.linking.decision import (
     AccountStyle,
     WeighedPair,
     check_false_links,
-    groups_of,
     habits_of_pair,
+    link_rows,
+    linked_accounts,
     paired_share,
-    ranked,
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
 from samehand.transforms.linking.index import IndexAccounts, Shard, overview, with_shards
-from samehand.transforms.reference import Reference, as_side_input, cohort_in
+from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Stage, count, settings_of
 
 
@@ -103,7 +103,7 @@ def _rank(
 ) -> Iterator[Any]:
     compared = sum(shard.compared for shard in shards)
     share = paired_share(pairs, compared)
-    rows, shared = ranked(pairs, share, false_links), shared_rows(lines)
+    rows, shared = link_rows(pairs, share, false_links), shared_rows(lines)
     links = [row for row in rows if row["linked"]]
     count("links", len(links))
     yield from (TaggedOutput("links", row) for row in rows)
@@ -115,7 +115,7 @@ def _rank(
         "linked": len(links),
         "expected_false": round(sum(1 - row["probability"] for row in links), 2),
         "paired_share": round(share, 4),
-        "groups": groups_of(rows),
+        "groups": linked_accounts(rows),
         "shared_texts": len(shared),
         "false_links": false_links,
     }
@@ -173,11 +173,11 @@ def _described(
     index: AccountIndex,
     settings: VerifierSettings,
     packed: Mapping[str, bytes],
-) -> Iterator[Described]:
-    shown = [row for row in rows[:MOST_DESCRIBED] if row["linked"] or row["rank"] <= 3]
+) -> Iterator[DescribedPair]:
+    shown = [row for row in rows[:MAX_DESCRIBED] if row["linked"] or row["rank"] <= 3]
     accounts = {row[side] for row in shown for side in ("account", "other")}
     styles, posted = index.find(AccountStyle, accounts), index.find(Account, accounts)
     for row in shown:
-        one, other, reference = row["account"], row["other"], cohort_in(packed, row["language"])
+        one, other, reference = row["account"], row["other"], reference_in(packed, row["language"])
         habits = habits_of_pair(styles[one], styles[other], reference, settings)
-        yield Described(row, habits, (posted[one].posts, posted[other].posts))
+        yield DescribedPair(row, habits, (posted[one].posts, posted[other].posts))

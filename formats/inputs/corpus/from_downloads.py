@@ -38,7 +38,7 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name.casefold()).replace("_", " ").split())
 
 
-def identify(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
+def canonical_names(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
     """Maps each submitter to one name for that person: the first that ``submitters`` has.
 
     Files with one id are one person's. So are files with one name, unless a download shows that
@@ -154,7 +154,7 @@ _RECEIPT_FIELD = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 # Less than this, typed beside an upload, is a note to the tutor.
-_FEWEST_WORDS_BESIDE_UPLOAD = 150
+_MIN_WORDS_BESIDE_UPLOAD = 150
 
 
 class _LayoutMatch(NamedTuple):
@@ -186,7 +186,7 @@ def from_downloads(
     folders = {each.folder for each in found.values()}
     indexes = {f"{each.folder}/index.html" for each in found.values()}
     extras |= {each.path for each in entries if as_label(each.path) in indexes}
-    names = identify([submitters[path] for path in sorted(submitters)])
+    names = canonical_names([submitters[path] for path in sorted(submitters)])
     top = len(shared_folder(f"{folder}/" for folder in folders))
 
     kept = []
@@ -261,7 +261,7 @@ def _blackboard_submitters(
                 text = _receipt_text(storage, path)
                 if (named := _RECEIPT_NAME.match(text)) and label.endswith(f"_{named['user']}"):
                     user, full_name = named["user"], named["full_name"]
-                fewest = _FEWEST_WORDS_BESIDE_UPLOAD if len(paths) > 1 else 1
+                fewest = _MIN_WORDS_BESIDE_UPLOAD if len(paths) > 1 else 1
                 if len(_submission_field(text).split()) < fewest:
                     empty.add(path)
             submitter = Submitter(user, _BLACKBOARD, user.casefold(), folder, full_name)

@@ -11,7 +11,7 @@ from samehand.formats.documents import is_document_name, mailbox
 from samehand.formats.inputs.corpus.entries import CorpusEntry, add_note, qualified_work
 from samehand.formats.inputs.corpus.from_tables import text_table
 from samehand.formats.messages import Export, Selection, find_export, pooling
-from samehand.formats.messages.exports import unrelated
+from samehand.formats.messages.exports import unattached_texts
 from samehand.formats.messages.tables import AUTHOR_HEADINGS
 from samehand.formats.parsing import rows, tables
 from samehand.formats.parsing.rows import Place, RowFile, Span
@@ -59,7 +59,7 @@ def from_export(
     def is_text(name: str) -> bool:
         return is_document_name(name) or (bool(export.tables) and suffix(name) in rows.SUFFIXES)
 
-    others = unrelated(storage, export, is_text)
+    others = unattached_texts(storage, export, is_text)
     if len(others) >= len(export.paths):
         return []
     top = len(listing.root) + 1
@@ -68,7 +68,7 @@ def from_export(
 
 
 def _pooled_entries(storage: ArchiveStorage, export: Export, notes: list[str]) -> list[CorpusEntry]:
-    messages = pooling.collect(storage, export)
+    messages = pooling.collect_messages(storage, export)
     texts = list(pooling.texts_by_sender(messages, printable(export.path)))
     add_note(notes, "row(s) left out", pooling.unreadable_rows(messages), between=" | ")
     if not texts:
@@ -203,16 +203,16 @@ def _message_headers(
         with storage.open(file.path) as stream:
             yield from mailbox.find_messages(stream, file.path, storage.size(outermost(file.path)))
     except OSError as error:
-        raise limits.unreadable(file.path, error) from error
+        raise limits.unreadable_error(file.path, error) from error
 
 
 def _read_message_head(storage: Storage, path: str) -> bytes:
     if suffix(path) == ".msg":
         with contextlib.suppress(InputError):  # It then has no sender, and is named as left out.
             data = limits.read_limited(storage, path, limits.DOCUMENT_BYTES)
-            if mailbox.recognises(data):
-                return mailbox.as_mime(data, path)
-    return mailbox.without_wrapping(_read_head(storage, path))
+            if mailbox.is_outlook_message(data):
+                return mailbox.outlook_to_mime(data, path)
+    return mailbox.without_emlx_wrapper(_read_head(storage, path))
 
 
 def _read_head(storage: Storage, path: str) -> bytes:
@@ -221,5 +221,5 @@ def _read_head(storage: Storage, path: str) -> bytes:
             return stream.read(mailbox.HEADER_BYTES)
     except OSError as error:
         if is_storage_fault(error):
-            raise limits.storage_failed(path, error) from error
+            raise limits.storage_error(path, error) from error
         return b""  # It then has no sender, and is named as left out.

@@ -35,7 +35,7 @@ def read_entry(storage: Storage, entry: CorpusEntry) -> CorpusText | Rejection:
     except InputError as error:
         return rejection(entry.work, entry.path, error)
     except OSError as error:
-        return rejection(entry.work, entry.path, limits.unreadable(entry.path, error))
+        return rejection(entry.work, entry.path, limits.unreadable_error(entry.path, error))
     return CorpusText(entry.author, entry.work, document, language, entry.genre)
 
 
@@ -75,7 +75,7 @@ def _read(storage: ArchiveStorage, entry: CorpusEntry) -> tuple[Document, str | 
 
 
 def _pooled_texts(storage: ArchiveStorage, export: Export) -> list[Document]:
-    messages = pooling.collect(storage, export)
+    messages = pooling.collect_messages(storage, export)
     return [text for _, text in pooling.texts_by_sender(messages, printable(export.path))]
 
 

@@ -177,7 +177,7 @@ def _add_metadata(storage: ArchiveStorage, inventory: Inventory, paths: list[str
         if path := next((contents[folder] for folder in nearest_first if folder in contents), ""):
             metadata = load_json(limits.read_limited(storage, path, limits.JSON_BYTES), path)
             fields = metadata if isinstance(metadata, dict) else {}
-            if language := language_code(keyed.first_of(fields, LANGUAGE_HEADINGS)):
+            if language := language_code(keyed.first_field(fields, LANGUAGE_HEADINGS)):
                 inventory.languages[origin] = language
 
 

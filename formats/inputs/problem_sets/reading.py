@@ -73,7 +73,7 @@ def load_problems(
         except InputError as error:
             yield rejection(id, path, error)
         except OSError as error:
-            yield rejection(id, path, limits.unreadable(path, error))
+            yield rejection(id, path, limits.unreadable_error(path, error))
 
 
 def known_paths(storage: Storage, location: ProblemLocation) -> list[str]:

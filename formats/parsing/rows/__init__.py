@@ -109,4 +109,4 @@ def _as_input_error(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise limits.unreadable(path, error) from error
+        raise limits.unreadable_error(path, error) from error

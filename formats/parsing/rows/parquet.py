@@ -166,7 +166,7 @@ class _ParquetReader:
             raise
         except (pyarrow.ArrowException, OSError, ValueError, IndexError, OverflowError) as error:
             if isinstance(error, OSError) and is_storage_fault(error):
-                raise limits.storage_failed(self._file.path, error) from error
+                raise limits.storage_error(self._file.path, error) from error
             raise InputError(
                 f"{self._file.path}: is not a whole Parquet file ({limits.one_line(error, 80)}); "
                 "copy or write it again"

@@ -21,12 +21,12 @@ from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.attribution.texts import CleanedText, Copy, TextSummary
-from samehand.stylometry.text.languages import prevailing
+from samehand.stylometry.text.languages import commonest_language
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SHARD_SIZE = 256
-MOST_RANKED = 1000
+MAX_RANKED = 1000
 DETAILED = 3
 """The top candidates that get an interval and warnings."""
 WHOLE = 0
@@ -34,8 +34,8 @@ WHOLE = 0
 _LENGTHS = (30, 60, 120, 250, 500, 1000, 2000, 5000, 10_000, 25_000)
 # Held-out texts cost a comparison with every candidate, so many candidates get fewer of them.
 _HELD_OUT_PAIRS = 50_000
-_FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 200
-_MOST_PASSAGES = 4
+_MIN_HELD_OUT, _MAX_HELD_OUT = 20, 200
+_MAX_PASSAGES = 4
 _QUERIES_TOGETHER = 128
 S = TypeVar("S", bound=VerifierSettings)
 
@@ -96,7 +96,7 @@ class RankedCandidate(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """A query's best `MOST_RANKED` matches, best first."""
+    """A query's best `MAX_RANKED` matches, best first."""
 
     query: Query
     matches: list[RankedCandidate]
@@ -127,7 +127,9 @@ def trial_length(words: int) -> int:
     return max((length for length in _LENGTHS if length <= words), default=words)
 
 
-def roster_of(facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int) -> CandidateRoster:
+def build_roster(
+    facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int
+) -> CandidateRoster:
     """Builds the roster, and picks the texts to hold out by a seeded hash."""
     known = sorted(each for each in facts if each.author)
     by_author: dict[str, dict[int, TextSummary]] = defaultdict(dict)
@@ -147,12 +149,12 @@ def roster_of(facts: Sequence[TextSummary], copies: Iterable[Copy], seed: int) -
         if len({works[each.key] for each in own}) > 1
         for turn, each in enumerate(sorted(own, key=seeded_hash))
     )
-    most = min(max(_HELD_OUT_PAIRS // len(texts), _FEWEST_HELD_OUT), _MOST_HELD_OUT)
+    most = min(max(_HELD_OUT_PAIRS // len(texts), _MIN_HELD_OUT), _MAX_HELD_OUT)
     return CandidateRoster(
         {author: number for number, author in enumerate(sorted(by_author))},
         # Each author counts once, however many files they have.
-        prevailing(prevailing(each.language for each in own) for own in texts),
-        prevailing(prevailing(each.detected for each in own) for own in texts),
+        commonest_language(commonest_language(each.language for each in own) for own in texts),
+        commonest_language(commonest_language(each.detected for each in own) for own in texts),
         works,
         frozenset(key for *_, key in turns[:most]),
         frozenset({WHOLE, *(trial_length(each.words) for each in facts if not each.author)}),
@@ -169,7 +171,7 @@ def _merged_work_names(known: Sequence[TextSummary], copies: Iterable[Copy]) -> 
     return {names[index]: names[min(group)] for group in groups for index in group}
 
 
-def sample_of(text: CleanedText, comparer: Comparer) -> CountedText:
+def count_text(text: CleanedText, comparer: Comparer) -> CountedText:
     """Encodes a text."""
     return CountedText(encode([text.text]), comparer.own_passages([text.text])[0], text.facts.words)
 
@@ -186,7 +188,7 @@ def queries_of(
     work = roster.works[facts.key]
     shorter = {length for length in roster.lengths if WHOLE < length < facts.words}
     yield Query(work, facts.author, tuple(sorted(roster.lengths - shorter)), facts.digest), whole
-    most = min(_MOST_HELD_OUT // len(roster.held_out), _MOST_PASSAGES)
+    most = min(_MAX_HELD_OUT // len(roster.held_out), _MAX_PASSAGES)
     for length in shorter:
         size = len(text.text) * length // facts.words
         passages = spread_passages(text.text, size, min(most, facts.words // length))
@@ -197,24 +199,24 @@ def queries_of(
             yield query, CountedText(counts[row], whole.own, length)
 
 
-def pooled(samples: Sequence[CountedText]) -> CountedText:
+def pool_counts(samples: Sequence[CountedText]) -> CountedText:
     """Adds up the counts of several texts."""
     counts, own, words, documents = zip(*samples, strict=True)
     total = Counts.stack(counts).pool([range(len(samples))])
     return CountedText(total, np.any(own, axis=0), sum(words), sum(documents))
 
 
-def candidate_of(
+def pool_candidate(
     author: str, texts: Iterable[tuple[TextSummary, CountedText]], roster: CandidateRoster
 ) -> CandidatePool:
     """Pools an author's distinct texts."""
     own = sorted(texts, key=lambda each: each[0])
     tested = {roster.works[facts.key] for facts, _ in own if facts.key in roster.held_out}
     without = {
-        work: pooled([sample for facts, sample in own if roster.works[facts.key] != work])
+        work: pool_counts([sample for facts, sample in own if roster.works[facts.key] != work])
         for work in tested
     }
-    return CandidatePool(author, pooled([sample for _, sample in own]), without)
+    return CandidatePool(author, pool_counts([sample for _, sample in own]), without)
 
 
 def rank_shard(
@@ -267,7 +269,7 @@ def merged(rankings: Iterable[Ranking]) -> Ranking:
 
 def _best(matches: list[RankedCandidate], query: Query) -> list[RankedCandidate]:
     ordered = sorted(matches, key=lambda each: (-each.score, each.author))
-    return ordered[: 2 if query.author else MOST_RANKED]
+    return ordered[: 2 if query.author else MAX_RANKED]
 
 
 def _profiles(samples: Sequence[CountedText], comparer: Comparer) -> Profiles:

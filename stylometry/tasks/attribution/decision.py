@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution, about_document, first_few, kind_of
+from samehand.stylometry.core.records import Caution, about_document, short_list, warning_kind
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.metrics import wilson
 from samehand.stylometry.methods.default import mismatches
@@ -47,7 +47,7 @@ Row = dict[str, Any]
 _WEAK_LEAD = 0.7  # The probability under which the first candidate gets a warning.
 _TIE = 1.01  # The odds between the first two under which neither is named.
 _POOR_FIT = 0.02  # The share of true authors' trials that score lower than a poor fit.
-_FEWEST_TRIALS = 10
+_MIN_TRIALS = 10
 
 
 class OpenSetRule(NamedTuple):
@@ -94,7 +94,7 @@ class HeldOutTrial(NamedTuple):
     is_right: bool
 
 
-def trials_of(ranking: Ranking) -> list[HeldOutTrial]:
+def held_out_trials(ranking: Ranking) -> list[HeldOutTrial]:
     """Returns a held-out passage's trials: one for each length that it stands for."""
     query, matches, _, true = ranking
     if true is None:
@@ -106,7 +106,7 @@ def trials_of(ranking: Ranking) -> list[HeldOutTrial]:
 
 def strangers_reach(trials: Sequence[HeldOutTrial]) -> float | None:
     """Returns the 95th percentile of the best wrong candidate's log10 LR; None for few trials."""
-    if len(trials) < _FEWEST_TRIALS:
+    if len(trials) < _MIN_TRIALS:
         return None
     return float(np.quantile([trial.rival for trial in trials], 0.95, method="higher"))
 
@@ -176,7 +176,7 @@ class Decider:
             "warnings": warnings,
             "path": text.path,
         }
-        if _is_foreign(text, roster) or TOO_LITTLE in map(kind_of, text.warnings):
+        if _is_foreign(text, roster) or TOO_LITTLE in map(warning_kind, text.warnings):
             probability = round(1 / len(roster.authors), 6)
             even = {"probability": probability, "score": 0.0, "log10_lr": None}
             authors = sorted(each.author for each in ranking.matches)
@@ -193,7 +193,7 @@ class Decider:
             for place, each in enumerate(ranking.matches)
         ]
         usual = [trial.log10_lr for trial in self.trials.get(length, [])]
-        fit = bisect(usual, first.log10_lr) / len(usual) if len(usual) >= _FEWEST_TRIALS else None
+        fit = bisect(usual, first.log10_lr) / len(usual) if len(usual) >= _MIN_TRIALS else None
         verdict, expected = ATTRIBUTED, self.accuracy.get(length)
         lead = first.score - second.score
         if self.open_set:
@@ -263,7 +263,7 @@ class Decider:
         used = Judge(self.settings).calibrations(DEFAULT_METHODS, self._reference(match))
         bounds = float(match.comparison.least), float(match.comparison.most)
         lengths = Lengths(text.words, match.known_words, match.documents)
-        setting = intervals.Setting(match.log10_lr, bounds, lengths, match.other_authors)
+        setting = intervals.CaseFeatures(match.log10_lr, bounds, lengths, match.other_authors)
         fields = intervals.interval_fields(setting, used)
         return {name: fields[name] for name in ("log10_lr_low", "log10_lr_high")}
 
@@ -285,7 +285,7 @@ class Decider:
 
 # --- Warnings
 
-_MOST_COPIES_NAMED = 5
+_MAX_COPIES_NAMED = 5
 # A candidate has little text under 500 words, or under a tenth of the largest up to 10,000.
 _LITTLE_WORDS = 500
 _UNEQUAL_FACTOR = 10
@@ -313,7 +313,7 @@ def _text_warnings(
     seen: set[tuple[str, str]] = set()
     for part, whole, share in sorted(copies, key=lambda c: (-c.share, c.part.author, c)):
         other = part if part.author else whole
-        if other.key not in seen and len(seen) < _MOST_COPIES_NAMED:
+        if other.key not in seen and len(seen) < _MAX_COPIES_NAMED:
             seen.add(other.key)
             yield Caution(
                 "copied text",
@@ -322,7 +322,7 @@ def _text_warnings(
             )
 
 
-def about_lost(authors: set[str]) -> Iterator[Caution]:
+def unranked_warnings(authors: set[str]) -> Iterator[Caution]:
     """Yields a warning if some of a corpus's authors have no usable text."""
     if authors:
         yield Caution("not ranked", f"no text could be used for {_name_list(authors)}")
@@ -377,4 +377,4 @@ def _candidate_warnings(
 
 
 def _name_list(names: Iterable[str]) -> str:
-    return first_few(sorted(names))
+    return short_list(sorted(names))

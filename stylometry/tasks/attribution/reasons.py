@@ -19,7 +19,7 @@ from samehand.stylometry.tasks.attribution.candidates import CandidateRoster, Ra
 from samehand.stylometry.tasks.attribution.texts import CleanedText
 from samehand.stylometry.text.splitting import sampled
 
-MOST_TEXTS = 50
+MAX_TEXTS = 50
 """The number of questioned texts for which a run gives reasons."""
 # A candidate is represented by this many works and characters, in evenly spread passages.
 _WORKS = 20
@@ -56,7 +56,7 @@ def excerpt_of(text: CleanedText) -> CandidateExcerpt:
     return CandidateExcerpt(text.facts.digest, text.facts.work, excerpt)
 
 
-def standing_for(excerpts: Iterable[CandidateExcerpt]) -> list[CandidateExcerpt]:
+def sample_excerpts(excerpts: Iterable[CandidateExcerpt]) -> list[CandidateExcerpt]:
     """Samples a candidate's texts: equal shares of up to `_WORKS` of them."""
     chosen = list({each.digest: each for each in heapq.nsmallest(_WORKS, excerpts)}.values())
     share = _CHARACTERS // max(len(chosen), 1)
@@ -66,7 +66,7 @@ def standing_for(excerpts: Iterable[CandidateExcerpt]) -> list[CandidateExcerpt]
 def reasons_for(
     text: CleanedText, candidates: Sequence[Sequence[CandidateExcerpt]], families: tuple[str, ...]
 ) -> Reasons:
-    """Finds the habits. ``candidates`` has the `standing_for` of the first and of the second."""
+    """Finds the habits. ``candidates`` has the `sample_excerpts` of the first and of the second."""
     named = [[("", sampled(text.text, _CHARACTERS, _PASSAGES))]]
     named += [sorted((each.work, each.text) for each in own) for own in candidates]
     sides = [Side(texts) for texts in named]
@@ -86,8 +86,8 @@ def _habit_row(habit: Habit, author: str) -> dict[str, Any]:
 
 # --- The tree
 
-MOST_QUESTIONED = 20
-_MOST_LEAVES = 70
+MAX_QUESTIONED = 20
+_MAX_LEAVES = 70
 
 
 class Leaf(NamedTuple):
@@ -114,11 +114,11 @@ def leaves_shown(
 
     A leaf is a work. If there are too many works, the leaves are the best-scoring authors.
     """
-    if len(set(roster.works.values())) <= _MOST_LEAVES:
+    if len(set(roster.works.values())) <= _MAX_LEAVES:
         return {key: Leaf(work, key[0]) for key, work in roster.works.items()}
     matches = sorted((-each.log10_lr, each.author) for some in rankings for each in some.matches)
     best = list(dict.fromkeys(author for _, author in matches)) or list(roster.authors)
-    shown = set(best[:_MOST_LEAVES])
+    shown = set(best[:_MAX_LEAVES])
     return {key: Leaf(key[0], key[0]) for key in roster.works if key[0] in shown}
 
 

@@ -25,10 +25,10 @@ from samehand.stylometry.prose.copies import (
     sampled_runs,
     text_digest,
 )
-from samehand.stylometry.prose.own import Prose, Screened
-from samehand.stylometry.prose.words import Words, merged
+from samehand.stylometry.prose.own import Prose, ScannedText
+from samehand.stylometry.prose.words import Words, merge_spans
 from samehand.stylometry.text.hashing import Codes, contains
-from samehand.stylometry.text.headings import prose_of
+from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.normalizing import normalize_text
@@ -94,7 +94,7 @@ def joined(parts: Iterable[CorpusText]) -> CorpusText:
     return replace(first, author=None, document=replace(first.document, text=text, sha256=sha256))
 
 
-def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
+def clean_and_summarize(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rejection:
     """Cleans a text and gathers its facts, or rejects it as too short."""
     # A questioned text keeps its title, as in verify.
     cleaned = normalize_text(source, settings, whole=not source.author)
@@ -112,7 +112,7 @@ def prepare(source: CorpusText, settings: VerifierSettings) -> CleanedText | Rej
         raw.sha256,
         tokens.word_count,
         code,
-        detect(prose_of(raw.text)) if settings.language or source.language else code,
+        detect(main_text(raw.text)) if settings.language or source.language else code,
         _sketch_of(prints),
         raw.warnings,
         cleaned.document.put_back,
@@ -158,7 +158,7 @@ def sample_passages(text: CleanedText, seed: int) -> Iterator[Passage]:
         yield from passages_of([text.text], seed, text.facts.work)
 
 
-def recurring_in(passages: Sequence[Passage]) -> Boilerplate:
+def recurring_passages(passages: Sequence[Passage]) -> Boilerplate:
     """The passages that recur in a sample of the candidates' works."""
     return recurring([Words(each.text) for each in passages], [each.group for each in passages])
 
@@ -169,7 +169,7 @@ def questioned_runs(text: CleanedText) -> Iterator[Fingerprint]:
         yield sampled_runs(Words(text.text))[0].astype(np.uint32)
 
 
-def pooled(runs: Iterable[Fingerprint]) -> Fingerprint:
+def sorted_run_hashes(runs: Iterable[Fingerprint]) -> Fingerprint:
     """Returns all the questioned texts' hashes, sorted."""
     return np.sort(np.concatenate([np.empty(0, np.uint32), *runs]))
 
@@ -179,7 +179,7 @@ def candidate_prose(
 ) -> tuple[CleanedText | Rejection, list[Codes]]:
     """Returns a candidate's own prose, and the stretches that a questioned text may share.
 
-    ``asked`` has the questioned texts' hashes, from `pooled`.
+    ``asked`` has the questioned texts' hashes, from `sorted_run_hashes`.
     """
     screened = _screened(text)
     facts = text.facts
@@ -187,7 +187,7 @@ def candidate_prose(
     prose, _ = prose_to_measure(facts.work, text.text, own, settings)
     runs, places = sampled_runs(screened.words)
     hits = places[contains(asked, runs.astype(np.uint32))].tolist()
-    spans = merged((max(hit - _CONTEXT_WORDS, 0), hit + _CONTEXT_WORDS) for hit in hits)
+    spans = merge_spans((max(hit - _CONTEXT_WORDS, 0), hit + _CONTEXT_WORDS) for hit in hits)
     stretches = [screened.words.codes[start:end] for start, end in spans]
     if not prose.cuts:
         return text, stretches
@@ -228,7 +228,7 @@ def questioned_prose(
     return CleanedText(facts, prose.text, text.fingerprint)
 
 
-def _screened(text: CleanedText) -> Screened:
+def _screened(text: CleanedText) -> ScannedText:
     facts = text.facts
     code = facts.language if facts.language == facts.detected else ""
-    return Screened(text.text, code, facts.put_back)
+    return ScannedText(text.text, code, facts.put_back)

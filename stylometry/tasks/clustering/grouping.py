@@ -148,13 +148,13 @@ class RatioTree:
 # --- Grouping, and its stability
 
 _BLOCK_TEXTS = 100
-_MOST_DESCRIBED = 100  # Groups that get their habits.
+_MAX_DESCRIBED = 100  # Groups that get their habits.
 _RESAMPLES = 50
 _FEWER_RESAMPLES = 20  # Above `_MANY_TEXTS`.
 _MANY_TEXTS = 100
 _NOISE = 0.15  # The standard deviation of what a resample adds to each log10 LR.
-_MOST_SPLIT = 8  # Sides of a split.
-_LEAST_SHARE = 0.1  # Of the texts, for a side to count.
+_MAX_SPLIT = 8  # Sides of a split.
+_MIN_SHARE = 0.1  # Of the texts, for a side to count.
 _STABLE = 0.85
 _SAMPLED_ACROSS = 2000
 
@@ -243,7 +243,7 @@ def group(
     near = [[neighbour(a, b) for b in row] for a, row in enumerate(nearest)]
     habits, families = {}, verifier.judge.settings.families
     prose = np.array([each.text for each in documents], object)
-    described = max(_MOST_DESCRIBED * len(ids) // (among or len(ids)), 1)
+    described = max(_MAX_DESCRIBED * len(ids) // (among or len(ids)), 1)
     for label in np.argsort(-np.bincount(found.labels), kind="stable")[:described].tolist():
         inside, outside = prose[found.labels == label], prose[found.labels != label]
         habits[label] = group_habits(list(inside), list(outside), verifier.language, families)
@@ -274,7 +274,7 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats,
     return shares, cosines, subjects
 
 
-def traits_of(shares: Floats, subjects: Floats) -> Floats:
+def pair_traits(shares: Floats, subjects: Floats) -> Floats:
     """Returns each pair's punctuation ratio and subject logit, for `RatioTree.fork_inputs`.
 
     A subject's logit counts only up to where `verify` would warn of it, so that the chapters of one
@@ -293,7 +293,7 @@ def partition(
         return tree, tree.cut(clusters) if clusters else tree.by_author(ratios, traits, among)
 
     rng, ratios = np.random.default_rng(seed), shares.sum(axis=2)
-    traits = traits_of(shares, subjects)
+    traits = pair_traits(shares, subjects)
     tree, labels = grouped(ratios)
     trees, regrouped = zip(*map(grouped, _resamples(shares, rng)), strict=True)
     stability = np.mean([_best_overlaps(labels, other) for other in regrouped], axis=0)
@@ -316,9 +316,9 @@ def _resamples(shares: Floats, rng: np.random.Generator) -> Iterator[Floats]:
 def _stable_splits(tree: RatioTree, resampled: Sequence[RatioTree], groups: int) -> Iterator[Split]:
     """Yields the stable cuts into at most ``groups``, except those that only shed outliers."""
     shown = 1
-    for clusters in range(2, min(groups, _MOST_SPLIT) + 1):
+    for clusters in range(2, min(groups, _MAX_SPLIT) + 1):
         labels = tree.cut(clusters)
-        large = np.count_nonzero(np.bincount(labels) >= max(2, _LEAST_SHARE * len(tree)))
+        large = np.count_nonzero(np.bincount(labels) >= max(2, _MIN_SHARE * len(tree)))
         if large > shown:
             overlaps = [_best_overlaps(labels, other.cut(clusters)) for other in resampled]
             if (stability := float(np.mean(overlaps, axis=0)[labels].mean())) >= _STABLE:
@@ -335,9 +335,9 @@ def _best_overlaps(labels: Labels, others: Labels) -> Floats:
 
 # --- A group's habits
 
-_MOST_SHOWN = 6
+_MAX_SHOWN = 6
 # Each side is sampled to this many texts and characters, in evenly spread passages.
-_MOST_TEXTS = 20
+_MAX_TEXTS = 20
 _CHARACTERS = 15_000
 _PASSAGES = 4
 
@@ -361,10 +361,10 @@ def group_habits(
             "in_group": round(1000 * (habit.uses[0].times + habit.uses[1].times) / words, 1),
             "elsewhere": round(habit.uses[2].rate, 1),
         }
-        for habit in shared_habits(sides, Usage(language), families, _MOST_SHOWN).agreeing
+        for habit in shared_habits(sides, Usage(language), families, _MAX_SHOWN).agreeing
     ]
 
 
 def _side(texts: Sequence[str]) -> Side:
-    some = texts[:_MOST_TEXTS]
+    some = texts[:_MAX_TEXTS]
     return Side([("", sampled(text, _CHARACTERS // len(some), _PASSAGES)) for text in some])

@@ -21,7 +21,7 @@ _ONE_ABOVE, _PERHAPS_ONE_ABOVE = 0.3, -0.2
 _PARTLY_ONE_ABOVE = 0.2
 
 
-class Across(NamedTuple):
+class BetweenGroups(NamedTuple):
     """The log10 ratios of pairs from different groups.
 
     A group needs a margin over the texts outside it, so one author's texts may fall into groups by
@@ -33,7 +33,7 @@ class Across(NamedTuple):
     upper_quartile: float | None
 
     @classmethod
-    def of(cls, ratios: Floats) -> "Across":
+    def of(cls, ratios: Floats) -> "BetweenGroups":
         if not len(ratios):
             return cls(0, None, None)
         return cls(len(ratios), *np.quantile(ratios.astype(float), [0.5, 0.75]).round(3).tolist())
@@ -78,9 +78,9 @@ class Clustering:
     """Whether the user gave the number of groups."""
 
     @cached_property
-    def across(self) -> Across:
+    def across(self) -> BetweenGroups:
         """The ratios between groups, which show whether one author wrote everything."""
-        return Across.of(np.concatenate([shard.partition.across for shard in self.shards]))
+        return BetweenGroups.of(np.concatenate([shard.partition.across for shard in self.shards]))
 
     @cached_property
     def _groups(self) -> list[_AuthorGroup]:

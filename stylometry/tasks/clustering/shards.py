@@ -58,7 +58,7 @@ def _best_links(
         yield from ((id, (float(row[at]), columns.ids[at])) for at in np.argsort(-row)[:SHORTLIST])
 
 
-def deal(shortlists: Iterable[tuple[str, list[Link]]]) -> dict[str, int]:
+def assign_shards(shortlists: Iterable[tuple[str, list[Link]]]) -> dict[str, int]:
     """Assigns each text to a shard, given its links with the best first.
 
     Links are followed while a shard has room: every text's best one, and then the strongest.

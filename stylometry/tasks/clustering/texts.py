@@ -16,7 +16,7 @@ from samehand.stylometry.prose.copies import (
     ShingleIndex,
     fingerprint,
 )
-from samehand.stylometry.prose.own import Screened
+from samehand.stylometry.prose.own import ScannedText
 from samehand.stylometry.prose.words import Words
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
@@ -28,7 +28,7 @@ from samehand.stylometry.verifier.own_prose import (
 )
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-MOST_COMPARED = 2000
+MAX_COMPARED = 2000
 """Up to this many texts, all pairs are compared."""
 SAMPLED_PASSAGES = 300
 
@@ -54,7 +54,7 @@ class Collection(NamedTuple):
     @property
     def is_large(self) -> bool:
         """Whether it must be split into shards."""
-        return self.texts > MOST_COMPARED
+        return self.texts > MAX_COMPARED
 
 
 class TextFacts(NamedTuple):
@@ -81,7 +81,7 @@ def own_text(
 ) -> CorpusText | Rejection:
     """Reduces a cleaned text to its own prose, and gives it the collection's language."""
     document, in_language = text.document, text.language == collection.language
-    screened = Screened(
+    screened = ScannedText(
         document.text, collection.language if in_language else "", document.put_back
     )
     own = screened.prose(settings.ignored, collection.boilerplate)

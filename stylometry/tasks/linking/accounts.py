@@ -11,7 +11,7 @@ from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-_MOST_NAMED = 1000
+_MAX_NAMED = 1000
 _EXCERPT_CHARACTERS = 200
 
 
@@ -42,12 +42,12 @@ def with_posts(
     texts = list(dict.fromkeys([*known, *(post.text for post in ordered)]))
     if len(texts) == len(known):
         return None
-    text = cleaned(texts, settings)
+    text = clean_posts(texts, settings)
     lines = sorted(set(_line_keys(text)) - {0})
     return Account(ordered[0].account, texts, settings.language or detect(text), lines)
 
 
-def cleaned(posts: Iterable[str], settings: VerifierSettings) -> str:
+def clean_posts(posts: Iterable[str], settings: VerifierSettings) -> str:
     """Joins and cleans posts, as ``verify`` does a sender's messages."""
     return clean("\n".join(posts), settings.cleaning)[0]
 
@@ -80,15 +80,15 @@ class SharedLine(NamedTuple):
     """A line that several accounts have posted: a repost, a template or spam."""
 
     accounts: list[str]
-    """The first `_MOST_NAMED` of the ``count`` accounts."""
+    """The first `_MAX_NAMED` of the ``count`` accounts."""
     count: int  # type: ignore[assignment]
     text: str
     """Its beginning; empty if none of the accounts is new or changed."""
 
 
-def merged_lines(copies: Sequence[SharedLine]) -> SharedLine:
+def merge_shared_lines(copies: Sequence[SharedLine]) -> SharedLine:
     """Merges the records of one line from different accounts, in any order."""
-    accounts = sorted(name for each in copies for name in each.accounts)[:_MOST_NAMED]
+    accounts = sorted(name for each in copies for name in each.accounts)[:_MAX_NAMED]
     text = max(each.text[:_EXCERPT_CHARACTERS] for each in copies)
     return SharedLine(accounts, sum(each.count for each in copies), text)
 

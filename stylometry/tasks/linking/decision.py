@@ -25,7 +25,7 @@ from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.scorer import DOUBTS
 from samehand.stylometry.prose.alignment import may_repeat
 from samehand.stylometry.prose.copies import overlaps
-from samehand.stylometry.prose.own import SHARED_TEXT, Screened, own_prose
+from samehand.stylometry.prose.own import SHARED_TEXT, ScannedText, own_prose
 from samehand.stylometry.prose.words import Words
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, hasher_for
 from samehand.stylometry.text.tokens import count_words
@@ -79,7 +79,8 @@ def styles_of(
     """Yields the style of each account, given as its name, cleaned text and shared line keys."""
     recurring = reference_boilerplate(reference)
     texts = [
-        Screened(text, language).prose(settings.ignored, recurring).text for _, text, _ in accounts
+        ScannedText(text, language).prose(settings.ignored, recurring).text
+        for _, text, _ in accounts
     ]
     vectors = hasher_for(language, reference, settings.families).vectors(texts)
     rows = zip(accounts, texts, vectors, binary_codes(vectors), strict=True)
@@ -177,7 +178,7 @@ _MANY_ALIKE = Caution(
 )
 
 
-class Surroundings(NamedTuple):
+class Neighbourhood(NamedTuple):
     """An account's neighbours, which are the baseline for its pairs."""
 
     neighbours: Neighbours
@@ -200,14 +201,14 @@ class WeighedPair(NamedTuple):
     """The mean of both accounts' `Neighbours.margin`."""
 
 
-def is_worth_a_look(pair: ScoredPair, accounts: int) -> bool:
+def is_reportable(pair: ScoredPair, accounts: int) -> bool:
     """Whether a pair might be linked among so many accounts, is strong, or shares text."""
     may_be_linked = _odds_after_search(pair.evidence, accounts) > _LEAST_LOG10_ODDS
     shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
     return may_be_linked or pair.log10_lr >= _STRONG_LOG10_LR or shares_text
 
 
-def weighed(pair: ScoredPair, ends: Sequence[Surroundings], accounts: int) -> WeighedPair:
+def weighed(pair: ScoredPair, ends: Sequence[Neighbourhood], accounts: int) -> WeighedPair:
     """Computes a pair's odds from both accounts' neighbours and the number of accounts searched."""
     level = fmean(
         fmean([value for name, value in end.evidence.items() if name not in pair[:2]] or [0])
@@ -256,7 +257,9 @@ def check_false_links(rate: object) -> None:
         raise InputError(f"--false-links: expected a fraction such as 0.1, got {rate!r}")
 
 
-def ranked(pairs: Iterable[WeighedPair], share: float, false_links: float) -> list[dict[str, Any]]:
+def link_rows(
+    pairs: Iterable[WeighedPair], share: float, false_links: float
+) -> list[dict[str, Any]]:
     """Returns the rows of ``links.jsonl``, the likeliest first.
 
     Pairs are linked from the top for as long as the expected share of false ones stays within
@@ -283,7 +286,7 @@ def ranked(pairs: Iterable[WeighedPair], share: float, false_links: float) -> li
     return rows
 
 
-def groups_of(rows: Iterable[Mapping[str, Any]]) -> list[list[str]]:
+def linked_accounts(rows: Iterable[Mapping[str, Any]]) -> list[list[str]]:
     """Returns the connected components of the linked accounts, the largest first."""
     links = [(row["account"], row["other"]) for row in rows if row["linked"]]
     if not links:

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.model.cohort import Weighted
-from samehand.stylometry.model.comparer import KEY, Comparer, reference_counts
+from samehand.stylometry.model.cohort import ResidualVectors
+from samehand.stylometry.model.comparer import REFERENCE_KEY, Comparer, reference_counts
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS
 from samehand.stylometry.text.hashing import mix
@@ -30,14 +30,14 @@ Vectors = NDArray[np.int8]
 
 # A feature that occurs once in so many tokens keeps half of its squared weight.
 _HALF_WEIGHT_TOKENS = 2000
-_FEWEST_PASSAGES = 3
+_MIN_PASSAGES = 3
 # A unit vector's columns are about 1/45 each, so this spreads them over a byte.
 _VECTOR_NORM = 1000
 
 _STRANGERS = 5
-_FEWEST_FOR_SPREAD = 20  # With fewer neighbours, the usual margin is assumed.
+_MIN_FOR_SPREAD = 20  # With fewer neighbours, the usual margin is assumed.
 _USUAL_MARGIN = 1.5
-_LEAST_SPREAD = 0.005 * _VECTOR_NORM**2
+_MIN_SPREAD = 0.005 * _VECTOR_NORM**2
 _ALL_SHORTLISTED = 50  # Up to this many accounts, no margin is required.
 _MARGIN_PER_TENFOLD = 0.65
 
@@ -54,9 +54,9 @@ class _FeatureHasher:
         self._comparer = comparer = Comparer(language, reference, families)
         background, rates = comparer.background, np.zeros(FEATURES, np.float32)
         if comparer.reference:  # It knows the words of a language that the model has not met.
-            arrays = comparer.reference.fitted[KEY]
+            arrays = comparer.reference.fitted[REFERENCE_KEY]
             rates[:] = np.bincount(arrays["features"], arrays["times"], FEATURES)
-            rates *= np.bincount(arrays["features"], minlength=FEATURES) >= _FEWEST_PASSAGES
+            rates *= np.bincount(arrays["features"], minlength=FEATURES) >= _MIN_PASSAGES
             rates /= arrays["tallies"][:, TOKENS].sum()
         rates[background.features] = background.rates
         features = np.flatnonzero(rates)
@@ -87,7 +87,7 @@ class _FeatureHasher:
         lengths = np.linalg.norm(hashed, axis=1, keepdims=True) + 1e-9
         return np.rint(hashed * _VECTOR_NORM / lengths).clip(-127, 127).astype(np.int8)
 
-    def _hashed(self, residuals: Weighted) -> NDArray[np.floating]:
+    def _hashed(self, residuals: ResidualVectors) -> NDArray[np.floating]:
         edges = residuals.edges[:: len(VIEWS)]
         entries = residuals.scaled * self._weights[residuals.features]
         shape = len(edges) - 1, COLUMNS
@@ -122,11 +122,11 @@ class Neighbours(NamedTuple):
 
         The best of many strangers has about the same margin however many there are.
         """
-        if len(self.others) < _FEWEST_FOR_SPREAD:
+        if len(self.others) < _MIN_FOR_SPREAD:
             return _USUAL_MARGIN
         near = fmean(self.similarities[SHORTLISTED : SHORTLISTED + _STRANGERS])
         far = fmean(self.similarities[-_STRANGERS:])
-        return (similarity - near) / max(near - far, _LEAST_SPREAD)
+        return (similarity - near) / max(near - far, _MIN_SPREAD)
 
     def shortlist(self) -> list[str]:
         """The neighbours that stand out enough for the model to score them.

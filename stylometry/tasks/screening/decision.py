@@ -17,7 +17,7 @@ from samehand.stylometry.model.background import softmax
 from samehand.stylometry.prose.words import Flags
 from samehand.stylometry.text.hashing import Positions
 
-FEWEST_HAND_INS = 8
+MIN_HAND_INS = 8
 """With fewer, `small_class_threshold` replaces `class_threshold`."""
 _FALSE_MATCH_RATE = 0.05
 """How often a text may name a classmate who did not write it."""
@@ -41,13 +41,13 @@ _PRIOR_SWAPS = 12
 # A higher ratio favours the student, so the hand-in joins no ghostwriter's group.
 _DOUBTFUL = math.log10(2)
 # In log10: the least mean evidence between a group's members, and the cost of one more member.
-_LEAST_LINK, _MEMBER_COST = 0.5, 1.0
+_MIN_LINK, _MEMBER_COST = 0.5, 1.0
 # In log10: the evidence that one pair of strangers' hand-ins in ten usually passes.
 _USUAL_TOP_LINK = 0.3
 # The prior odds of some group of one size, shared among all the possible groups of that size.
 _GROUP_ODDS = 2
-_LEAST_CLASS = 20  # A smaller class counts as this large in that prior.
-_MOST_SUSPECTS = 16
+_MIN_CLASS = 20  # A smaller class counts as this large in that prior.
+_MAX_SUSPECTS = 16
 
 
 class Ratios(NamedTuple):
@@ -188,7 +188,7 @@ def ghostwriter_groups(ratios: Ratios, is_unexplained: Flags) -> list[Positions]
     own = np.log10(10**own + np.mean(ratios.own < 0) / 2)
 
     groups = []
-    while len(suspects := doubtful[:_MOST_SUSPECTS]) > 1:
+    while len(suspects := doubtful[:_MAX_SUSPECTS]) > 1:
         between = links[np.ix_(suspects, suspects)]
         odds, places = _best_group(between, own[suspects], len(ratios.own))
         if odds <= 0:
@@ -211,8 +211,8 @@ def _best_group(links: Floats, own: Floats, hand_ins: int) -> tuple[float, Posit
         groups = np.array(list(combinations(range(len(own)), size)))
         pairs = combinations(groups.T, 2)
         link = np.mean([links[first, second] for first, second in pairs], axis=0)
-        prior = math.log10(_GROUP_ODDS / math.comb(max(hand_ins, _LEAST_CLASS), size))
+        prior = math.log10(_GROUP_ODDS / math.comb(max(hand_ins, _MIN_CLASS), size))
         odds = prior + (size - 1) * link - own[groups].sum(axis=1)
-        odds[link < _LEAST_LINK] = -np.inf
+        odds[link < _MIN_LINK] = -np.inf
         found.append((float(odds.max()), groups[odds.argmax()]))
     return max(found, key=lambda each: each[0])

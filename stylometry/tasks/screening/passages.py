@@ -12,7 +12,7 @@ import numpy as np
 
 from samehand.stylometry.prose.boilerplate import Boilerplate
 from samehand.stylometry.prose.copies import SAMPLED_RUN_WORDS, sampled_runs
-from samehand.stylometry.prose.words import Flags, Span, Words, merged
+from samehand.stylometry.prose.words import Flags, Span, Words, merge_spans
 from samehand.stylometry.tasks.screening.records import (
     CopyFinding,
     Paper,
@@ -23,7 +23,7 @@ from samehand.stylometry.tasks.screening.records import (
 from samehand.stylometry.text.hashing import Codes, Positions
 
 _SHARDS = 16
-_FEWEST_WORDS = 15  # In a shared passage.
+_MIN_WORDS = 15  # In a shared passage.
 _LONGEST_GAP = 12  # Words between two runs of one passage.
 # A passage is a prompt if at least three students have it beside writing of their own. That must be
 # 30 words, and a share of the file that falls from 40% to 0 as more of the class has the passage.
@@ -32,11 +32,11 @@ _OWN_WORDS = 30
 _OWN_SHARE = 0.4
 _NEARLY_ALL = 0.75
 # A prompt that five students or fewer have may be a copied passage, so it is still shown.
-_MOST_HOLDERS_SHOWN = 5
+_MAX_HOLDERS_SHOWN = 5
 # The most files listed for one run. Without a limit, the matches would grow quadratically.
-_MOST_NAMED = 50
+_MAX_NAMED = 50
 # Fewer shared words may be just a heading and lines of a form.
-_FEWEST_COPIED_WORDS = 50
+_MIN_COPIED_WORDS = 50
 
 
 class SourceFile(NamedTuple):
@@ -142,9 +142,9 @@ def matches_in(shard: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
     for first, size in zip(firsts[sizes > 1], sizes[sizes > 1], strict=True):
         copies = order[first : first + size]
         places = sorted((files[holders[at]], int(starts[at])) for at in copies)
-        others: list[SourceFile | None] = [file for file, _ in places[:_MOST_NAMED]]
+        others: list[SourceFile | None] = [file for file, _ in places[:_MAX_NAMED]]
         if in_prompt[copies].any():
-            is_shown = len({file.author for file, _ in places}) <= _MOST_HOLDERS_SHOWN
+            is_shown = len({file.author for file, _ in places}) <= _MAX_HOLDERS_SHOWN
             others = [None, *others] if is_shown else [None]
         for file, start in places:
             for other in others if file.is_hand_in else ():
@@ -201,7 +201,7 @@ def _as_copy(author: str, in_files: dict[SourceFile, Flags], words: int) -> Copy
         return int(np.any([in_files[file] for file in files], axis=0).sum())
 
     copied = words_in(in_files)
-    if copied < _FEWEST_COPIED_WORDS or 2 * copied <= words:
+    if copied < _MIN_COPIED_WORDS or 2 * copied <= words:
         return None
     own = [file for file in in_files if file.author == author]
     is_own = 2 * words_in(own) > copied
@@ -213,8 +213,8 @@ def _as_copy(author: str, in_files: dict[SourceFile, Flags], words: int) -> Copy
 
 def _passage_spans(starts: Iterable[int]) -> list[Span]:
     """Joins runs into passages across small gaps, and drops the short ones."""
-    joined = merged(((start, start + SAMPLED_RUN_WORDS) for start in starts), _LONGEST_GAP)
-    return [(start, end) for start, end in joined if end - start >= _FEWEST_WORDS]
+    joined = merge_spans(((start, start + SAMPLED_RUN_WORDS) for start in starts), _LONGEST_GAP)
+    return [(start, end) for start, end in joined if end - start >= _MIN_WORDS]
 
 
 def _word_mask(spans: Iterable[Span], size: int) -> Flags:

@@ -29,7 +29,7 @@ from samehand.stylometry.tasks.screening.students import boilerplate_of, dossier
 from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.verifier.settings import VerifierSettings
 
-MOST_STUDENTS, _MOST_HAND_INS = 300, 600
+MAX_STUDENTS, _MAX_HAND_INS = 300, 600
 """The largest section. More classmates would hardly improve its threshold."""
 _SMALL_CLASS = Caution(
     "small class",
@@ -43,12 +43,12 @@ _WEAK_CLASS = Caution(
 # Each hand-in is compared with a block of students, and with the few who are most like it.
 _BLOCK = 60
 _SHORTLISTED = 3
-_MOST_GROUPED = 120  # The hand-ins that are compared with each other.
+_MAX_GROUPED = 120  # The hand-ins that are compared with each other.
 
 
 def sections_of(hand_ins: Mapping[str, int]) -> dict[str, int]:
     """Splits students into even sections by name. ``hand_ins`` is the number that each has."""
-    loads = {name: max(1 / MOST_STUDENTS, n / _MOST_HAND_INS) for name, n in hand_ins.items()}
+    loads = {name: max(1 / MAX_STUDENTS, n / _MAX_HAND_INS) for name, n in hand_ins.items()}
     total = math.fsum(loads.values())
     size, so_far, sections = total / math.ceil(round(total, 6)), 0.0, {}
     for name in sorted(loads):
@@ -129,7 +129,7 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     originals = asked[is_original[asked]]
     if len(originals):
         by_doubt = originals[np.nan_to_num(stated.diagonal()[originals]).argsort(kind="stable")]
-        half = _MOST_GROUPED // 2
+        half = _MAX_GROUPED // 2
         some = np.append(by_doubt[:half], _evenly_spaced(by_doubt[half:], half))
         grouped = profiles(some)
         among[np.ix_(some, some)] = comparer.compare(grouped, grouped).unbounded
@@ -160,7 +160,7 @@ def _decide(
     """Sets the threshold, updates the dossiers' findings in place, and completes the report."""
     names = [each.finding.author for each in dossiers]
     own = ratios.own[ratios.is_original & ~np.isnan(ratios.own)]
-    is_small = len(own) < decision.FEWEST_HAND_INS or ratios.students < decision.FEWEST_HAND_INS
+    is_small = len(own) < decision.MIN_HAND_INS or ratios.students < decision.MIN_HAND_INS
     swapped = ratios.swapped
     if is_small:
         threshold, class_warnings = (
@@ -204,7 +204,7 @@ def _decide(
 # --- All the sections together
 
 
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
+def rank_findings(findings: Iterable[Finding]) -> list[Finding]:
     """Ranks the findings and numbers their groups: copies, other flags, then by rising ratio."""
     numbers: dict[frozenset[str], int] = {}
     rows = []

@@ -16,7 +16,7 @@ from samehand.stylometry.tasks.screening.records import (
     Reason,
     Student,
 )
-from samehand.stylometry.text.languages import detect_together, prevailing
+from samehand.stylometry.text.languages import commonest_language, detect_together
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, why_too_short
 from samehand.stylometry.verifier.own_prose import (
@@ -67,7 +67,9 @@ def _student_language(papers: Sequence[Paper]) -> str:
     """Returns the hand-ins' language if some earlier work is in it, or else the earlier work's."""
     earlier = [paper.language or "" for paper in papers if not paper.is_hand_in]
     handed_in = [paper.language or "" for paper in papers if paper.is_hand_in]
-    return prevailing([code for code in handed_in if code in earlier] or earlier or handed_in)
+    return commonest_language(
+        [code for code in handed_in if code in earlier] or earlier or handed_in
+    )
 
 
 def _set_aside_if_foreign(code: str, paper: Paper) -> Paper:

@@ -76,18 +76,18 @@ def layout_of(text: str, code: str) -> Layout:
 
 SHORTEST_PIECE = 300
 """In words. A shorter piece says too little about its author."""
-MOST_PIECES = 30
+MAX_PIECES = 30
 _UNIT_WORDS = 30
-_MOST_UNITS = 600
+_MAX_UNITS = 600
 _CUT_PENALTY = 3.5
 
 
 def change_points(layout: Layout, comparer: Comparer, clean: Callable[[str], str]) -> list[int]:
     """Returns the word at which each piece starts, and then the number of words."""
-    edges = layout.units(max(_UNIT_WORDS, layout.lengths[-1] / _MOST_UNITS), 0, layout.words)
+    edges = layout.units(max(_UNIT_WORDS, layout.lengths[-1] / _MAX_UNITS), 0, layout.words)
     gains = _gains(_unit_similarities(layout, edges, comparer, clean), layout.lengths[edges])
     penalty = _CUT_PENALTY
-    while len(cuts := _best_cuts(gains, penalty)) > MOST_PIECES + 1:
+    while len(cuts := _best_cuts(gains, penalty)) > MAX_PIECES + 1:
         penalty *= 1.3
     return list(edges[cuts].tolist())
 
@@ -97,7 +97,7 @@ def sharpest_change(
 ) -> int | None:
     """Returns the best single cut between two words; None if they are too close."""
     length = layout.lengths[end] - layout.lengths[start]
-    edges = layout.units(max(_UNIT_WORDS, length / _MOST_UNITS), start, end)
+    edges = layout.units(max(_UNIT_WORDS, length / _MAX_UNITS), start, end)
     if len(edges) < 3:
         return None
     similarities = _unit_similarities(layout, edges, comparer, clean)
@@ -155,7 +155,7 @@ NEUTRAL, SEVERAL_BELOW = 0.5, -0.5
 # Two further authors are told apart at this share of the text's strongest evidence of a change.
 _APART_SHARE = 0.3
 # Any author has an odd page, so a split's ratio is weighed by its smaller side's length.
-_USUAL_WORDS, _MOST_WORDS = 1000, 1250
+_USUAL_WORDS, _MAX_WORDS = 1000, 1250
 _LENGTH_POWER = 2.5
 # For each change between the known author and another.
 _CHANGE_PENALTY = 0.4
@@ -179,7 +179,7 @@ def cluster_pieces(pieces: Sequence[int], between: _GroupRatios, words: Floats) 
     while len(groups) > 1:
         ratios = np.where(np.tri(len(groups), dtype=bool), -np.inf, between(groups))
         first, second = np.unravel_index(ratios.argmax(), ratios.shape)
-        smaller = min(words[groups[first]].sum(), words[groups[second]].sum(), _MOST_WORDS)
+        smaller = min(words[groups[first]].sum(), words[groups[second]].sum(), _MAX_WORDS)
         evidence = (ratios.max() - NEUTRAL) * (smaller / _USUAL_WORDS) ** _LENGTH_POWER
         authors = {piece: author for author, group in enumerate(groups) for piece in group}
         steps.append((evidence, [authors[piece] for piece in pieces]))
@@ -207,7 +207,9 @@ def known_pieces(ratios: Sequence[float], to_next: Sequence[float]) -> list[bool
     return max(paths.values())[1]
 
 
-def hands_beside_known(to_known: _RatiosToKnown, between: _GroupRatios, words: Floats) -> list[int]:
+def authors_beside_known(
+    to_known: _RatiosToKnown, between: _GroupRatios, words: Floats
+) -> list[int]:
     """Returns each piece's author: 0 for the known one, and the others numbered from 1.
 
     Short pieces may each lean one way and yet, read together, the other. The longer text is the

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from samehand.stylometry.tasks.segmenting.sections import Position
 
-_MOST_RANKED = 3
+_MAX_RANKED = 3
 
 
 class Extent(NamedTuple):
@@ -58,7 +58,7 @@ class Stretch(NamedTuple):
         """Its fields in ``segments.jsonl``."""
         row = {**self.place.fields(), **dict(zip(self._fields[1:-1], self[1:-1], strict=True))}
         if self.attributed:
-            first = list(self.attributed.ratios.items())[:_MOST_RANKED]
+            first = list(self.attributed.ratios.items())[:_MAX_RANKED]
             row["author"] = self.attributed.author
             row["ranking"] = [{"author": name, "log10_lr": ratio} for name, ratio in first]
         return row

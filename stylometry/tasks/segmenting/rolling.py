@@ -17,10 +17,10 @@ from samehand.stylometry.text.tokens import Tokens
 Span = tuple[int, int]
 """A first word, and the word after the last."""
 
-MOST_CANDIDATES = 50
+MAX_CANDIDATES = 50
 _SHORTEST_WINDOW, _USUAL_WINDOW = 100, 2000  # In words.
 _STEPS_IN_A_WINDOW = 4
-_USUAL_WINDOWS, _MOST_WINDOWS = 500, 5000
+_USUAL_WINDOWS, _MAX_WINDOWS = 500, 5000
 _SCORED_TOGETHER = 100
 # In log10 LR: a change of author needs evidence of 3 to 1.
 _CHANGE_PENALTY = 0.5
@@ -45,10 +45,8 @@ class Windows:
         """The size and the step for a text of so many words."""
         size = self.size or max(min(round(length / 8, -2), _USUAL_WINDOW), 500, self.step or 0)
         step = self.step or min(max(size / _STEPS_IN_A_WINDOW, length / _USUAL_WINDOWS), size)
-        if (length - size) / step > _MOST_WINDOWS:
-            raise InputError(
-                f"would have over {_MOST_WINDOWS:,} windows; raise --step and --window"
-            )
+        if (length - size) / step > _MAX_WINDOWS:
+            raise InputError(f"would have over {_MAX_WINDOWS:,} windows; raise --step and --window")
         return int(size), int(step)
 
     def along(self, layout: Layout) -> list[Span]:

@@ -8,13 +8,13 @@ from itertools import count
 from typing import NamedTuple
 
 from samehand.stylometry.core.records import SAME_LINE, Document, Landmark
-from samehand.stylometry.text.headings import BOOK, divisions_in, lone_number
+from samehand.stylometry.text.headings import BOOK, divisions_in, numbered_heading
 from samehand.stylometry.text.tokens import count_words
 
 _Headings = dict[int, list[tuple[int, str]]]
 _PAGE_CHARACTERS = 4000
 _LINE = re.compile(r"^.*\S.*", re.MULTILINE)
-_FEWEST_WORDS = 20
+_MIN_WORDS = 20
 """A heading with fewer before the next is a line of the table of contents."""
 _VERSE_CHARACTERS = 80
 _SHARE_OF_VERSES = 0.8
@@ -96,7 +96,7 @@ def _find_headings(text: str, lines: Sequence[re.Match[str]]) -> _Headings:
 
     headings = found_by(divisions_in)
     if sum(opened[-1][0] > BOOK for opened in headings.values()) < 2:
-        numbers = _without_contents(found_by(lone_number), text, lines)
+        numbers = _without_contents(found_by(numbered_heading), text, lines)
         is_roman = all(opened[0][1].isalpha() for opened in numbers.values())
         if is_roman or len(text) > _PAGE_CHARACTERS * len(numbers):
             headings = dict(sorted((headings | numbers).items()))
@@ -119,7 +119,7 @@ def _without_contents(headings: _Headings, text: str, lines: Sequence[re.Match[s
         to_come[division] -= 1
         under = text[lines[at].end() : lines[following].start() if following else None]
         is_parent = following is not None and headings[following][0][0] > division[0]
-        is_empty = not is_parent and count_words(under, _FEWEST_WORDS) < _FEWEST_WORDS
+        is_empty = not is_parent and count_words(under, _MIN_WORDS) < _MIN_WORDS
         # A preface may follow the last line of the contents.
         is_last_listed = follows_contents and to_come[division] > 0 and division not in listed
         follows_contents = is_empty or is_last_listed

@@ -7,17 +7,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution, Document, about_document, first_few, kind_of
+from samehand.stylometry.core.records import (
+    Caution,
+    Document,
+    about_document,
+    short_list,
+    warning_kind,
+)
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.tasks.segmenting.change_points import (
-    MOST_PIECES,
+    MAX_PIECES,
     SHORTEST_PIECE,
     Layout,
+    authors_beside_known,
     change_points,
     cluster_pieces,
     equal_runs,
-    hands_beside_known,
     layout_of,
     sharpest_change,
 )
@@ -47,10 +53,10 @@ from samehand.stylometry.verifier.verdicts import SAME, Verdict
 
 _WINDOW_WORDS = 600
 _STEPS_IN_A_WINDOW = 4
-_MOST_STEPS = 80
+_MAX_STEPS = 80
 # In log10 LR, as the first of two candidates has with a probability of 0.7.
 _WEAK_LEAD = 0.37
-_LONG_WORDS = MOST_PIECES * 1000
+_LONG_WORDS = MAX_PIECES * 1000
 
 
 class Segmenter:
@@ -139,7 +145,7 @@ class Segmenter:
             return [ratio or 0 for ratio in self._verifier.ratios(asked)]
 
         if self._known:
-            hands = hands_beside_known(to_known, between, counts.words)
+            hands = authors_beside_known(to_known, between, counts.words)
         else:
             hands = cluster_pieces(range(len(pieces)), between, counts.words)
         return [(edges[start], edges[end], hands[start]) for start, end in equal_runs(hands)]
@@ -196,7 +202,7 @@ class Segmenter:
 
     def _rolling(self) -> tuple[list[RollingPoint], list[Verdict]]:
         layout, reach = self.layout, _STEPS_IN_A_WINDOW
-        step = max(_WINDOW_WORDS / reach, layout.lengths[-1] / _MOST_STEPS)
+        step = max(_WINDOW_WORDS / reach, layout.lengths[-1] / _MAX_STEPS)
         edges = layout.units(step, 0, layout.words).tolist()
         reach = reach // 2 if self._known else reach
         places, questions = [], []
@@ -227,7 +233,7 @@ class Segmenter:
         self, candidates: CandidatePools, wholes: Sequence[ScoredSpan]
     ) -> Iterator[str]:
         if works := sorted(candidates.left_out):
-            found = f"{self._id} has passages of {first_few(works, 3)}"
+            found = f"{self._id} has passages of {short_list(works, 3)}"
             yield Caution("copied text", f"{found}; no passage was weighed against its own copy")
         for whole in wholes:
             where = f"words {whole.place.start_word} to {whole.place.end_word} of {self._id}"
@@ -248,11 +254,13 @@ class Segmenter:
             found = f"nothing is known of how {self._verifier.language} is usually written"
             yield Caution("no language model", f"{found}, so a join in {id} may be a new subject")
         if length > _LONG_WORDS:
-            found = f"{id} was cut into {MOST_PIECES} pieces at most"
+            found = f"{id} was cut into {MAX_PIECES} pieces at most"
             advice = "give its chapters as files of their own"
             yield Caution("long text", f"{found}, so a short stretch may be missed; {advice}")
         # A warning applies to the document only if at least half of the pairs got it.
-        by_kind = {kind_of(each): each for verdict in verdicts for each in verdict.warnings}
+        by_kind = {warning_kind(each): each for verdict in verdicts for each in verdict.warnings}
         for kind, warning in by_kind.items():
-            if 2 * sum(kind in map(kind_of, each.warnings) for each in verdicts) >= len(verdicts):
+            if 2 * sum(kind in map(warning_kind, each.warnings) for each in verdicts) >= len(
+                verdicts
+            ):
                 yield about_document(warning, id)

@@ -12,7 +12,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.headings import skip_front_matter
-from samehand.stylometry.text.languages import detect, language, prevailing
+from samehand.stylometry.text.languages import commonest_language, detect, language
 from samehand.stylometry.text.tokens import Tokens
 
 UNKNOWN_WORK = ""
@@ -155,7 +155,9 @@ def cut_text(text: CorpusText, words: int, code: str | None = None) -> TextParts
 
 def choose_markers(counted: TokenCounts, count: int) -> tuple[str, ...]:
     """The most frequent function words and marks. Without a word list, any word may qualify."""
-    function_words = frozenset(language(prevailing(counted.languages.elements())).function_words)
+    function_words = frozenset(
+        language(commonest_language(counted.languages.elements())).function_words
+    )
 
     def qualifies(token: str) -> bool:
         if _is_mark(token):

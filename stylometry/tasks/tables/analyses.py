@@ -16,16 +16,16 @@ from samehand.stylometry.core.records import Caution
 from samehand.stylometry.tasks.dendrogram import Dendrogram
 from samehand.stylometry.tasks.tables.counting import (
     DELTAS,
-    MOST_ROWS_COMPARED,
+    MAX_ROWS_COMPARED,
     FrequencyRow,
     TableOptions,
     Totals,
 )
 
 Floats = NDArray[np.float64]
-_MOST_COMPONENTS = 5
-_FEWEST_MARKER_SLICES = 2
-_FEWEST_SLICES = 5
+_MAX_COMPONENTS = 5
+_MIN_MARKER_SLICES = 2
+_MIN_SLICES = 5
 _UNLIKE_LENGTHS = 1.5  # The ratio between the two groups' slice lengths that gets a warning.
 
 
@@ -73,7 +73,7 @@ def principal_components(frequencies: Floats) -> Components | None:
 
     Each component's largest loading is positive.
     """
-    count = min(_MOST_COMPONENTS, len(frequencies) - 1, frequencies.shape[1])
+    count = min(_MAX_COMPONENTS, len(frequencies) - 1, frequencies.shape[1])
     if count < 2 or not np.ptp(frequencies, axis=0).any():
         return None
     left, sizes, right = np.linalg.svd(_standard_scores(frequencies), full_matrices=False)
@@ -129,7 +129,7 @@ def zeta(first: Totals, second: Totals) -> list[Marker]:
     """Returns Craig's Zeta of each feature in two slices or more, the first group's first."""
     markers = []
     for feature, slices in (first.rows_with + second.rows_with).items():
-        if slices >= _FEWEST_MARKER_SLICES:
+        if slices >= _MIN_MARKER_SLICES:
             here, there = (group.rows_with[feature] / group.rows for group in (first, second))
             markers.append(Marker(feature, round(here + 1 - there, 12), here, there))
     return sorted(markers, key=lambda marker: (-marker.zeta, marker.feature))
@@ -166,7 +166,7 @@ class FrequencyTable:
     @cached_property
     def distances(self) -> dict[str, Floats]:
         """Each Delta by its name; none if the rows are too few or too many."""
-        return deltas(self.frequencies) if 2 <= len(self.rows) <= MOST_ROWS_COMPARED else {}
+        return deltas(self.frequencies) if 2 <= len(self.rows) <= MAX_ROWS_COMPARED else {}
 
     @cached_property
     def tree(self) -> Dendrogram | None:
@@ -219,7 +219,7 @@ class FrequencyTable:
             found = f"only {len(self.columns):,} of the {self.options.top:,} asked for were found"
             yield Caution("few features", found)
         if not self.distances:
-            limits = f"they, the trees and PCA are given for 2 to {MOST_ROWS_COMPARED:,} rows"
+            limits = f"they, the trees and PCA are given for 2 to {MAX_ROWS_COMPARED:,} rows"
             yield Caution("no distances", f"{limits}, and there are {len(self.rows):,}")
         elif len(self.rows) == 2:
             yield Caution("two rows", "their standard scores are opposite, so Delta says nothing")
@@ -228,7 +228,7 @@ class FrequencyTable:
             yield Caution("no consensus tree", f"{found}; lower --consensus")
         if not self.slices:
             return
-        if (fewest := min(group.rows for group in self.slices.values())) < _FEWEST_SLICES:
+        if (fewest := min(group.rows for group in self.slices.values())) < _MIN_SLICES:
             yield Caution("few slices", f"a group has {fewest}; lower --zeta-slice")
         short, long = sorted(group.words / group.rows for group in self.slices.values())
         if long > _UNLIKE_LENGTHS * short:

@@ -16,11 +16,11 @@ from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.text.tokens import Tokens, count_words
 
-MOST_ROWS_COMPARED = 2000
-_MOST_FEATURES = 20_000
-_MOST_TREES = 100
-_MOST_RANDOM_SAMPLES = 10_000  # From each text.
-_MOST_WORDS_DRAWN = 100_000_000  # From all texts together.
+MAX_ROWS_COMPARED = 2000
+_MAX_FEATURES = 20_000
+_MAX_TREES = 100
+_MAX_RANDOM_SAMPLES = 10_000  # From each text.
+_MAX_WORDS_DRAWN = 100_000_000  # From all texts together.
 _EVERYONE_ELSE = "*"
 DELTAS = {"burrows": "Burrows's Delta", "eder": "Eder's Delta", "cosine": "Cosine Delta"}
 _FEATURES = re.compile(r"words?(?:[-_]([1-3]))?|char(?:acter)?s?[-_]([1-6])")
@@ -58,12 +58,10 @@ class TableOptions:
             if value is not None and not (isinstance(value, int) and value > 0):
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag}: expected a whole number above 0, got {value!r}")
-        if self.top > _MOST_FEATURES:
-            raise InputError(f"--top: a table has {_MOST_FEATURES:,} columns at most")
-        if (self.random_samples or 0) > _MOST_RANDOM_SAMPLES:
-            raise InputError(
-                f"--random-samples: a text gives {_MOST_RANDOM_SAMPLES:,} rows at most"
-            )
+        if self.top > _MAX_FEATURES:
+            raise InputError(f"--top: a table has {_MAX_FEATURES:,} columns at most")
+        if (self.random_samples or 0) > _MAX_RANDOM_SAMPLES:
+            raise InputError(f"--random-samples: a text gives {_MAX_RANDOM_SAMPLES:,} rows at most")
         if not (self.culling == 0 or 1 <= self.culling <= 100):
             raise InputError(f"--culling is a percentage from 1 to 100, not {self.culling}")
         if self.random_samples and not self.sample:
@@ -78,13 +76,13 @@ class TableOptions:
         if self.distance not in DELTAS:
             raise InputError(f"--distance: {self.distance!r} is none of {', '.join(DELTAS)}")
         numbers = [each for each in self.consensus if isinstance(each, int) and each > 0]
-        if not (len(self.consensus) == len(numbers) == 3 and numbers[1] <= _MOST_FEATURES):
+        if not (len(self.consensus) == len(numbers) == 3 and numbers[1] <= _MAX_FEATURES):
             raise InputError(
                 "--consensus: expected the fewest features, the most and the step, each from 1 to "
-                f"{_MOST_FEATURES:,}"
+                f"{_MAX_FEATURES:,}"
             )
-        if not 2 <= (trees := len(self.consensus_counts)) <= _MOST_TREES:
-            raise InputError(f"--consensus: gives {trees} tree(s), and needs 2 to {_MOST_TREES}")
+        if not 2 <= (trees := len(self.consensus_counts)) <= _MAX_TREES:
+            raise InputError(f"--consensus: gives {trees} tree(s), and needs 2 to {_MAX_TREES}")
         if not 0.5 <= self.consensus_strength <= 1:
             raise InputError(
                 f"--consensus-strength is from 0.5 to 1, not {self.consensus_strength}"
@@ -99,9 +97,9 @@ class TableOptions:
     def check_size(self, texts: int) -> None:
         """Raises `InputError` if the random samples of so many texts would not fit in memory."""
         rows = texts * (self.random_samples or 0)
-        if rows * max(self.sample or 0, self.top) > _MOST_WORDS_DRAWN:
+        if rows * max(self.sample or 0, self.top) > _MAX_WORDS_DRAWN:
             raise InputError(
-                f"--random-samples: {rows:,} rows would have over {_MOST_WORDS_DRAWN:,} words or "
+                f"--random-samples: {rows:,} rows would have over {_MAX_WORDS_DRAWN:,} words or "
                 "cells in all; draw fewer"
             )
 
@@ -128,7 +126,7 @@ class TableOptions:
         return None
 
 
-def groups_among(
+def parse_zeta_groups(
     groups: Iterable[str | Iterable[str]], authors: Collection[str]
 ) -> tuple[tuple[str, ...], ...]:
     """Zeta's groups as lists of names. A string is one author, or several with commas between."""
@@ -147,7 +145,7 @@ def groups_among(
 # --- Counting
 
 
-class Sampled(NamedTuple):
+class RowCounts(NamedTuple):
     """The feature counts of a text or a sample of it, which become one row."""
 
     text: str
@@ -181,7 +179,7 @@ class Totals:
     occurrences: Counter[str] = field(default_factory=Counter)
     rows_with: Counter[str] = field(default_factory=Counter)
 
-    def add(self, sampled: Sampled) -> None:
+    def add(self, sampled: RowCounts) -> None:
         self.rows += 1
         self.words += sampled.words
         self.occurrences.update(sampled.counts)
@@ -214,11 +212,13 @@ def features_of(words: Sequence[str], options: TableOptions) -> list[str]:
     return [letters[at : at + size] for at in range(len(letters) - size + 1)]
 
 
-def samples_of(text: CorpusText, options: TableOptions, seed: int) -> list[Sampled]:
+def samples_of(text: CorpusText, options: TableOptions, seed: int) -> list[RowCounts]:
     """The rows of a cleaned text; none if it is shorter than a sample."""
     (words, length), size = _words_and_length(text), options.sample
     if size is None:
-        return [Sampled(text.work, None, text.author, length, Counter(features_of(words, options)))]
+        return [
+            RowCounts(text.work, None, text.author, length, Counter(features_of(words, options)))
+        ]
     if length < size:
         return []
     if options.random_samples is None:
@@ -231,19 +231,19 @@ def samples_of(text: CorpusText, options: TableOptions, seed: int) -> list[Sampl
         turns = range(options.random_samples)
         parts = (rng.choice(features, drawn, replace=False).tolist() for _ in turns)
     return [
-        Sampled(text.work, number, text.author, size, Counter(part))
+        RowCounts(text.work, number, text.author, size, Counter(part))
         for number, part in enumerate(parts, 1)
     ]
 
 
-def zeta_slices(text: CorpusText, options: TableOptions) -> Iterator[tuple[int, Sampled]]:
+def zeta_slices(text: CorpusText, options: TableOptions) -> Iterator[tuple[int, RowCounts]]:
     """The slices of a text that is in one of Zeta's groups. A short text is one slice."""
     group = options.group_of(text.author)
     if group is not None:
         (words, length), size = _words_and_length(text), options.zeta_slice
         for part in _slices(words, length, size) or [words]:
             counts = Counter(features_of(part, options))
-            yield group, Sampled(text.work, None, text.author, min(length, size), counts)
+            yield group, RowCounts(text.work, None, text.author, min(length, size), counts)
 
 
 def _words_and_length(text: CorpusText) -> tuple[list[str], int]:
@@ -258,7 +258,7 @@ def _slices(words: list[str], length: int, size: int) -> list[list[str]]:
 
 def features_to_count(totals: Totals, options: TableOptions) -> list[str]:
     """The table's columns, and after those any more features that the consensus tree needs."""
-    if totals.rows <= MOST_ROWS_COMPARED:
+    if totals.rows <= MAX_ROWS_COMPARED:
         options = replace(options, top=max(options.top, options.consensus_counts[-1]))
     return columns_from(totals, options)
 
@@ -270,7 +270,7 @@ def columns_from(totals: Totals, options: TableOptions) -> list[str]:
     return nsmallest(options.top, kept, key=lambda name: (-totals.occurrences[name], name))
 
 
-def row_of(sampled: Sampled, columns: Sequence[str]) -> FrequencyRow:
+def row_of(sampled: RowCounts, columns: Sequence[str]) -> FrequencyRow:
     """The relative frequencies of the chosen features."""
     counts = np.array([sampled.counts[name] for name in columns], np.float64)
     shares = counts / max(sampled.counts.total(), 1)

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from samehand.stylometry.baselines.categories import CATEGORIES, Parameters, Subject
-from samehand.stylometry.baselines.features import Reading
+from samehand.stylometry.baselines.categories import CATEGORIES, CategoryInput, Parameters
+from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.baselines.knn import DISTANCES, Floats, Knn, KnnSettings, ratio_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
@@ -214,8 +214,8 @@ def _cached_counter(
     function = function_codes(code, texts, settings.fallback_function_words)
 
     @cache
-    def subject(text: str) -> Subject:
-        return Subject(Reading(Tokens(text), function), language(code), settings)
+    def subject(text: str) -> CategoryInput:
+        return CategoryInput(TaggedText(Tokens(text), function), language(code), settings)
 
     @cache
     def counts_in(text: str, category: str, parameters: Parameters) -> CodeCounts:

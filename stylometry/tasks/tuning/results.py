@@ -10,7 +10,7 @@ from samehand.stylometry.evidence.metrics import Answers
 from samehand.stylometry.tasks.tuning.grid import Grid, digests_of
 from samehand.stylometry.tasks.tuning.search import (
     METRICS,
-    Searched,
+    FoldSearch,
     TuningSet,
     TuningSettings,
     nested_scores,
@@ -23,7 +23,7 @@ from samehand.stylometry.verifier.verdicts import NO_ANSWER, Judge
 MEASURES = {"accuracy": "accuracy", "auc": "AUC", "c_at_1": "c@1", "final": "AUC x c@1"}
 
 
-class Tested(NamedTuple):
+class ScoresOnTest(NamedTuple):
     """A test problem's scores under the starting and the tuned config."""
 
     id: str
@@ -56,18 +56,18 @@ class Labels(NamedTuple):
         }
 
 
-def score_both(problem: Problem, start: VerifierSettings, tuned: VerifierSettings) -> Tested:
+def score_both(problem: Problem, start: VerifierSettings, tuned: VerifierSettings) -> ScoresOnTest:
     """Scores a normalized problem under both configs, exactly as ``verify`` would."""
     first, second = (
         verify_all([problem], Judge(settings), References())[0].score for settings in (start, tuned)
     )
-    return Tested(problem.id, digests_of(problem), first, second)
+    return ScoresOnTest(problem.id, digests_of(problem), first, second)
 
 
 def describe_tuning(
     training: TuningSet,
     labels: Labels,
-    searches: Sequence[Searched],
+    searches: Sequence[FoldSearch],
     grid: Grid,
     settings: TuningSettings,
 ) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _warnings(start: Any, nested: Any, metric: str) -> Iterator[str]:
 
 
 def describe_test(
-    tested: Sequence[Tested], labels: Labels, training: TuningSet, seed: int
+    tested: Sequence[ScoresOnTest], labels: Labels, training: TuningSet, seed: int
 ) -> tuple[dict[str, Any], list[str]]:
     """The test set's part of the result, and its warnings."""
     shared = [training.digests.intersection(each.digests) for each in tested]

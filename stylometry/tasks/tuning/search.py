@@ -215,7 +215,7 @@ class TuningSet:
     """Empty if shared texts make independent folds impossible."""
 
 
-class Searched(NamedTuple):
+class FoldSearch(NamedTuple):
     """What one search found, and the problems that it did not see."""
 
     held_out: tuple[int, ...]
@@ -223,7 +223,7 @@ class Searched(NamedTuple):
     found: SearchResult
 
 
-def gather(
+def build_tuning_set(
     tables: Iterable[Tabulated], truth: Mapping[str, bool], folds: int, seed: int, place: str
 ) -> TuningSet:
     """Stacks the labelled problems' tables and splits them into folds. Errors name ``place``."""
@@ -247,14 +247,14 @@ def gather(
 
 def search_without(
     held_out: Iterable[int], training: TuningSet, grid: Grid, settings: TuningSettings
-) -> Searched:
+) -> FoldSearch:
     """Searches on all the problems but those at the places ``held_out``."""
     held = tuple(sorted(held_out))
     rest = training.problems.only(sorted(set(range(len(training.ids))).difference(held)))
-    return Searched(held, search(rest, grid, settings, grid.start.seed))
+    return FoldSearch(held, search(rest, grid, settings, grid.start.seed))
 
 
-def nested_scores(training: TuningSet, searches: Iterable[Searched]) -> dict[str, float]:
+def nested_scores(training: TuningSet, searches: Iterable[FoldSearch]) -> dict[str, float]:
     """Each problem's score under the config that was found without it."""
     scores: dict[str, float] = {}
     for held_out, (candidate, threshold, _) in searches:

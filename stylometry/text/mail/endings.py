@@ -16,9 +16,9 @@ _TAIL_CHARACTERS = 6000
 _HEAD_CHARACTERS = 800
 _LONGEST_FOOTER = 700
 _LONGEST_DEVICE_LINE = 100
-_MOST_DEVICE_WORDS = 14
+_MAX_DEVICE_WORDS = 14
 _SHORTEST_NOTICE = 60
-_FEWEST_CUES = 3
+_MIN_CUES = 3
 _LONGEST_WITHOUT_CUE = 150
 _LEGAL_CUES = ("addressee", "in error", "forbidden", "employer")
 """A writer's own request to keep a mail secret and delete it has none of these."""
@@ -119,7 +119,7 @@ def _without_legal_notices(tail: str, omissions: Omissions) -> str:
         with_next = own.union(*cues[number + 1 : number + 2]) if len(own) > 1 else own
         opens = (
             "this message" in own
-            and len(with_next) >= _FEWEST_CUES
+            and len(with_next) >= _MIN_CUES
             and not with_next.isdisjoint(_LEGAL_CUES)
         )
         start, end = paragraph.span()
@@ -198,7 +198,7 @@ def _is_device_line(line: str) -> bool:
     folded = words.lower()
     if not (folded.startswith(_SENT_FIRST) or folded.endswith(_SENT_LAST)):
         return False
-    if not _DEVICE.search(words) or len(words.split()) > _MOST_DEVICE_WORDS:
+    if not _DEVICE.search(words) or len(words.split()) > _MAX_DEVICE_WORDS:
         return False
     is_mid_sentence = words[0].islower() and not folded.startswith(("iphone", "ipad"))
     return not is_mid_sentence and not _NOT_A_DEVICE_LINE.search(words)
@@ -217,13 +217,13 @@ _LONG_SIGNATURE_CHARACTERS = 1200
 """For one that is marked as a signature, or that has a telephone number or an address."""
 _POSTSCRIPT_CHARACTERS = 2000
 _LONGEST_CLOSING = 60
-_MOST_PLAIN_SHARE = 0.45
-_MOST_MARKED_WORDS = 80
-_MOST_LINE_WORDS = 14
+_MAX_PLAIN_SHARE = 0.45
+_MAX_MARKED_WORDS = 80
+_MAX_LINE_WORDS = 14
 _MAX_CONTACT_LINES = 8
-_MOST_NAME_WORDS = 4
-_MOST_PLAIN_WORDS = 5
-_MOST_DIGITS = 60
+_MAX_NAME_WORDS = 4
+_MAX_PLAIN_WORDS = 5
+_MAX_DIGITS = 60
 """A block with more is a table."""
 _SENTENCE_WORDS = 4
 
@@ -291,11 +291,11 @@ def _signature_below_marker(text: str, lines: list[re.Match[str]]) -> tuple[int,
             continue
         rest = text[line.end() :]
         words, below = rest.split(), [each[0] for each in lines[number + 1 :]]
-        is_names = len(rest) < _SIGNATURE_CHARACTERS and lowercase_share(words) < _MOST_PLAIN_SHARE
+        is_names = len(rest) < _SIGNATURE_CHARACTERS and lowercase_share(words) < _MAX_PLAIN_SHARE
         # One word may be a heading, so a name needs two.
         is_named = len(below) <= _MAX_CONTACT_LINES and len(below[0].split()) > 1
         is_named = is_named and _is_name(below[0])
-        is_attached = not rest.startswith("\n\n") and len(words) <= _MOST_MARKED_WORDS
+        is_attached = not rest.startswith("\n\n") and len(words) <= _MAX_MARKED_WORDS
         is_contact = (is_named or _has_contact(rest)) and not any(map(_is_sentence, below))
         if content != "--":
             if is_contact or (is_names and not _is_sentence(below[0])):
@@ -323,7 +323,7 @@ def _contact_block(lines: list[re.Match[str]]) -> tuple[int, str] | None:
     details = [line[0] for line in block[1:]] or [line[0].partition("|")[2] for line in block]
     if not any(map(_has_contact, details)):
         return None
-    if sum(char.isdigit() for line in block for char in line[0]) > _MOST_DIGITS:
+    if sum(char.isdigit() for line in block for char in line[0]) > _MAX_DIGITS:
         return None
     return block[0].start(), "a name with a telephone number or an address"
 
@@ -341,16 +341,16 @@ def _is_sentence(line: str) -> bool:
         return True
     if line.rstrip().endswith(("。", "？", "！")):
         return True
-    if unspaced_words(line) > _MOST_PLAIN_WORDS and not any(map(str.isdigit, line)):
+    if unspaced_words(line) > _MAX_PLAIN_WORDS and not any(map(str.isdigit, line)):
         return True
-    is_wordy = len(words) > _MOST_LINE_WORDS or plain > len(words) * 2 / 3
-    return plain > _MOST_PLAIN_WORDS and is_wordy
+    is_wordy = len(words) > _MAX_LINE_WORDS or plain > len(words) * 2 / 3
+    return plain > _MAX_PLAIN_WORDS and is_wordy
 
 
 def _is_name(line: str) -> bool:
     words = re.split("[,|(]", line)[0].split()
-    is_short = 1 <= len(words) <= _MOST_NAME_WORDS and not line.rstrip().endswith((".", "?", "!"))
-    if not is_short or unspaced_words(line) > _MOST_NAME_WORDS or _is_closing(line.strip().lower()):
+    is_short = 1 <= len(words) <= _MAX_NAME_WORDS and not line.rstrip().endswith((".", "?", "!"))
+    if not is_short or unspaced_words(line) > _MAX_NAME_WORDS or _is_closing(line.strip().lower()):
         return False
     first, last = words[0].lstrip("*"), words[-1]
     return all(word[:1].isalpha() and not word[0].islower() for word in (first, last))

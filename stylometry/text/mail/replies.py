@@ -23,10 +23,10 @@ _ENDS_A_SENTENCE = re.compile(r"(?:\w{4}\.|[!?])\s*$")
 # The writer's own lead-in, as in "On 3 March at 9:14 I wrote to them as follows:".
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Ii]ch|[Ii]k|[Jj]ag|[Jj]eg) ")
 _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
-_MOST_ATTRIBUTION_LINES = 3
+_MAX_ATTRIBUTION_LINES = 3
 _SHORTEST_WRAPPED_LINE = 30
-_MOST_WORDS = 30
-_MOST_WORDS_UNDATED = 5
+_MAX_WORDS = 30
+_MAX_WORDS_UNDATED = 5
 
 
 def _attribution_start(
@@ -44,7 +44,7 @@ def _attribution_start(
     start = _attribution_first_line(lines, last)
     text = " ".join(lines[start : last + 1])
     words, clues = len(text.split()), _clues(text)
-    if words > _MOST_WORDS or ("address" not in clues and _FIRST_PERSON.search(text)):
+    if words > _MAX_WORDS or ("address" not in clues and _FIRST_PERSON.search(text)):
         return None
     is_certain = (
         clues >= {"wrote", "time", "date"}
@@ -53,7 +53,7 @@ def _attribution_start(
         or (clues >= {"wrote", "address"} and ("<" in text or is_marked))
     )
     names_a_day = clues >= {"wrote", "date"} and _DAY.search(text) is not None
-    is_brief = words <= _MOST_WORDS_UNDATED and not clues.isdisjoint({"wrote", "address"})
+    is_brief = words <= _MAX_WORDS_UNDATED and not clues.isdisjoint({"wrote", "address"})
     is_likely = is_brief or (len(clues) > 1 and ("address" not in clues or "<" in text))
     # In other documents, a blank line comes before a block quotation.
     touches_quotation = is_marked and bool(lines[last + 1].strip())
@@ -77,7 +77,7 @@ def _clues(text: str) -> set[str]:
 def _attribution_first_line(lines: Sequence[str], last: int) -> int:
     """Finds the first line of an attribution that may be wrapped over several."""
     start, clues = last, _clues(lines[last])
-    for above in range(last - 1, max(last - _MOST_ATTRIBUTION_LINES, -1), -1):
+    for above in range(last - 1, max(last - _MAX_ATTRIBUTION_LINES, -1), -1):
         line = lines[above]
         if not line.strip() or len(line) > LONGEST_LINE or line.startswith(">"):
             break
@@ -112,10 +112,10 @@ _BRACKETED_ADDRESS = re.compile(r"(?:<|\[mailto:)[^\s<>@]++@")
 _SENTENCE_END = re.compile(r" [^\W\d_A-Z]\w*+[.!?](?:\s|$)")
 _INVITATION_LABELS = "when", "where", "time", "date", "contact"
 _LINES_ABOVE = 15
-_MOST_HEADER_LINES = 60
-_MOST_LINES_BETWEEN_LABELS = 2
-_FEWEST_ROLES = 3
-_FEWEST_UNKNOWN_LABELS = 4
+_MAX_HEADER_LINES = 60
+_MAX_LINES_BETWEEN_LABELS = 2
+_MIN_ROLES = 3
+_MIN_UNKNOWN_LABELS = 4
 _LONGEST_NOTES_LINE = 100
 
 
@@ -141,7 +141,7 @@ def _header_block(lines: Sequence[str], at: int, is_mail: bool) -> tuple[int, in
     has_address, has_time = bool(ADDRESS.search(text)), bool(TIME.search(text))
     if "from" not in roles:
         return None
-    if len(roles) < _FEWEST_ROLES:
+    if len(roles) < _MIN_ROLES:
         is_header = ("sent" in roles and (has_time or has_address)) or (
             "date" in roles and has_time and has_address
         )
@@ -173,7 +173,7 @@ def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
         for label in _LABEL_WITHIN.findall(lines[at], 0, LONGEST_LINE)
     }
     end, between = at, 0
-    for number in range(at, min(at + _MOST_HEADER_LINES, len(lines))):
+    for number in range(at, min(at + _MAX_HEADER_LINES, len(lines))):
         line = lines[number]
         role = _ROLES.get(_label(line) or "")
         if role in roles and role != "other" and number > at:
@@ -181,11 +181,11 @@ def _roles_from(lines: Sequence[str], at: int) -> tuple[set[str], int]:
         if role:
             roles.add(role)
             end, between = number + 1, 0
-        elif "subject" in roles and not line.strip() and len(roles) > _FEWEST_ROLES:
+        elif "subject" in roles and not line.strip() and len(roles) > _MIN_ROLES:
             break
         elif line.strip() and "@" not in line and ";" not in line:  # No list of recipients.
             between += 1
-            if between > _MOST_LINES_BETWEEN_LABELS:
+            if between > _MAX_LINES_BETWEEN_LABELS:
                 break
     return roles, end
 
@@ -204,9 +204,9 @@ def _lotus_notes_sender(lines: Sequence[str], at: int) -> int:
 
 def _header_in_unknown_language(lines: Sequence[str], at: int) -> tuple[int, int] | None:
     """Recognises a header by its shape: four labelled lines with an address and a date."""
-    block = lines[at : at + _FEWEST_UNKNOWN_LABELS]
+    block = lines[at : at + _MIN_UNKNOWN_LABELS]
     has_address = _BRACKETED_ADDRESS.search(block[0][:LONGEST_LINE])
-    if len(block) < _FEWEST_UNKNOWN_LABELS or not has_address:
+    if len(block) < _MIN_UNKNOWN_LABELS or not has_address:
         return None
     if not all(map(_label, block)) or any(_label(line) in _INVITATION_LABELS for line in block):
         return None
@@ -236,9 +236,9 @@ _NORDIC_TIME = re.compile(r"kl(?<= kl)o?\.? ?\d")
 _MEMO = re.compile(r"\bmemo", re.IGNORECASE)
 _PRINTED_ABOVE = re.compile(r"\d+|[ap]m|g?mail|outlook|yahoo|inbox")
 _WORD = re.compile(r"\w+")
-_MOST_LINES = 100_000
+_MAX_LINES = 100_000
 """No chain of mails has more."""
-_MOST_TITLE_WORDS = 12
+_MAX_TITLE_WORDS = 12
 _SHORTEST_REWRAPPED_LINE = 60
 _LONGEST_MESSAGE = 20_000
 """In characters. A text with more than this for each message in it is a work that cites a mail."""
@@ -283,7 +283,7 @@ def without_replies(text: str, omissions: Omissions, *, is_mail: bool) -> str:
 
 def _may_be_mail(text: str) -> bool:
     """A quick test for signs of mail, which most prose fails."""
-    if len(text) > _MOST_LINES and text.count("\n") > _MOST_LINES:
+    if len(text) > _MAX_LINES and text.count("\n") > _MAX_LINES:
         return False
     # A single character is found far more quickly than a string.
     if any(sign[-1] in text and sign in text for sign in ("---", "___", "\n>")):
@@ -342,7 +342,7 @@ def _is_own_header(lines: Sequence[str], opening: _Opening) -> bool:
     above = " ".join(lines[: opening.start]).lower()
     title = [word for word in _WORD.findall(above) if not _PRINTED_ABOVE.fullmatch(word)]
     block = set(_WORD.findall(" ".join(lines[opening.start : opening.end]).lower()))
-    return len(title) <= _MOST_TITLE_WORDS and (block >= set(title) or bool(_MEMO.search(above)))
+    return len(title) <= _MAX_TITLE_WORDS and (block >= set(title) or bool(_MEMO.search(above)))
 
 
 def _own_lines(lines: list[str], openings: list[_Opening], omissions: Omissions) -> list[str]:

@@ -110,9 +110,9 @@ def test_what_is_written_reads_back(saved, extension):
 
 def test_a_test_table_is_put_in_the_training_tables_order(saved):
     table, _ = feature_table.read_feature_table(*saved("author,of,the\nAsh,1,2\n"))
-    assert feature_table.in_order_of(["the", "of"], table, "t").values.tolist() == [[2, 1]]
+    assert feature_table.with_column_order(["the", "of"], table, "t").values.tolist() == [[2, 1]]
     with pytest.raises(InputError, match="lacks the training table's columns and"):
-        feature_table.in_order_of(["and"], table, "t")
+        feature_table.with_column_order(["and"], table, "t")
 
 
 def test_spellings_of_one_name_are_merged_with_a_note(saved):

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from samehand.formats.storage.files import LocalStorage, write_whole
+from samehand.formats.storage.files import LocalStorage, write_atomically
 from samehand.formats.storage.pages import CASE_REPORT as MARK
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.jobs import history
@@ -33,7 +33,7 @@ def test_a_link_is_followed_and_a_private_file_stays_private(storage, tmp_path):
     page, link = tmp_path / "page.html", tmp_path / "link.html"
     page.touch(0o600)
     link.symlink_to(page)
-    write_whole(storage, str(link), b"new")
+    write_atomically(storage, str(link), b"new")
     assert (link.is_symlink(), page.read_bytes(), page.stat().st_mode & 0o777) == (
         True,
         b"new",
@@ -44,7 +44,7 @@ def test_a_link_is_followed_and_a_private_file_stays_private(storage, tmp_path):
 def test_a_pipe_is_written_and_not_replaced(storage, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
-    write_whole(storage, str(tmp_path / "pipe"), b"page")
+    write_atomically(storage, str(tmp_path / "pipe"), b"page")
     assert os.read(reader, 10) == b"page"
     os.close(reader)
 

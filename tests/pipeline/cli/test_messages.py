@@ -12,7 +12,7 @@ from lxml import html
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.storage.files import LocalStorage
 from samehand.pipeline import InputError, verify_case
-from samehand.stylometry.evidence.trials import draw
+from samehand.stylometry.evidence.trials import draw_messages
 
 BOTH = "verify", "--known", "chat.txt", "--questioned", "chat.txt"
 ANN = "--known-sender", "Ann", "--questioned-sender", "Ann"
@@ -219,5 +219,5 @@ def test_a_group_chat_is_its_own_reference_and_validates_its_case(samehand, said
 
 def test_each_length_draws_the_nearest_unused_message():
     messages = ["a b c d e f", "a", "b c", "d e f", "g"]
-    assert draw(messages, [5, 1, 1]) == ["a b c d e f", "a", "g"]
-    assert draw(messages, [1] * 9) == messages
+    assert draw_messages(messages, [5, 1, 1]) == ["a b c d e f", "a", "g"]
+    assert draw_messages(messages, [1] * 9) == messages

@@ -84,7 +84,7 @@ def test_one_hand_is_one_group_or_is_doubted(writers, tmp_path):
 def test_a_large_collection_in_a_language_without_a_model_goes_in_parts(
     writers, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(texts, "MOST_COMPARED", 20)
+    monkeypatch.setattr(texts, "MAX_COMPARED", 20)
     monkeypatch.setattr(shards, "SHARD_TEXTS", 12)
     monkeypatch.setattr(shards, "BATCH_TEXTS", 10)
     folder = writers.corpus_folder(tmp_path / "in", 4, works=6, words=400)

@@ -13,7 +13,7 @@ from apache_beam.testing.util import assert_that, equal_to
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import locked
+from samehand.formats.stored.locks import locked_state
 from samehand.formats.stored.state import State
 from samehand.pipeline import Execution, InputError, RunError, link, load_judge, verify_case
 from samehand.stylometry.tasks.linking.accounts import Account
@@ -186,7 +186,10 @@ def test_what_cannot_be_used_is_refused(index, first_run, tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             link(posts, out, **options)
-    with locked(State(LocalStorage(), str(index))), pytest.raises(RunError, match="is in use"):
+    with (
+        locked_state(State(LocalStorage(), str(index))),
+        pytest.raises(RunError, match="is in use"),
+    ):
         link(posts, out, index=index)
 
     damaged = next(index.glob("posts/00000/*"))

@@ -13,7 +13,7 @@ import pytest
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.formats.stored import locks
-from samehand.formats.stored.locks import held
+from samehand.formats.stored.locks import locked_output
 from samehand.pipeline import Execution, verify_corpus
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs import running
@@ -52,7 +52,7 @@ def test_the_second_run_is_refused_and_the_first_is_whole(
 def test_a_job_that_was_left_alone_does_not_publish_into_another_run(tmp_path):
     folder = RunFolder(LocalStorage(), str(tmp_path / "new" / "out"))
     publish = Publish(folder, {}, takes_lock=True)
-    with held(folder), pytest.raises(RunError, match="is in use"):
+    with locked_output(folder), pytest.raises(RunError, match="is in use"):
         run_pipeline(lambda pipeline: pipeline | beam.Create([]) | publish, Execution(1))
     assert os.listdir(tmp_path) == []
 
@@ -71,6 +71,6 @@ def test_on_windows_only_a_living_run_keeps_its_lock(holder, tmp_path, monkeypat
         (tmp_path / ".samehand-lock/locks").mkdir(parents=True)
         (tmp_path / ".samehand-lock/locks" / claim.name).touch()
         refusal = pytest.raises(RunError, match="is in use")
-        with refusal if holder == "alive" else contextlib.nullcontext(), held(folder):
+        with refusal if holder == "alive" else contextlib.nullcontext(), locked_output(folder):
             pass
         process.kill()

@@ -244,8 +244,8 @@ def test_a_small_class_uses_the_verifier_with_a_reference_and_an_ignored_text(
 
 
 def test_sections_have_their_own_lines_and_share_passages(writers, tmp_path, monkeypatch):
-    monkeypatch.setattr("samehand.stylometry.tasks.screening.section.MOST_STUDENTS", 10)
-    monkeypatch.setattr("samehand.transforms.screen._MOST_FULL_PAGES", 5)
+    monkeypatch.setattr("samehand.stylometry.tasks.screening.section.MAX_STUDENTS", 10)
+    monkeypatch.setattr("samehand.transforms.screen._MAX_FULL_PAGES", 5)
     write_class(tmp_path, writers, 20)
     write(tmp_path / "new/s01/essay.txt", writers.text(15, "a"))
     others = {f"other {n}": [writers.text(n, "a"), writers.text(n, "b")] for n in range(30, 36)}

@@ -67,7 +67,7 @@ def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypat
         return found
 
     def as_one_hand(to_known, _, words):
-        return change_points.hands_beside_known(
+        return change_points.authors_beside_known(
             to_known, lambda some: np.ones((len(some),) * 2), words
         )
 

@@ -2,7 +2,7 @@ import pytest
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.tasks.reevaluation import LedgerEntry, compare, compare_metrics
+from samehand.stylometry.tasks.reevaluation import LedgerEntry, compare_ledgers, compare_metrics
 
 
 def entries(**verdicts):
@@ -10,7 +10,7 @@ def entries(**verdicts):
 
 
 CHANGES = {
-    **compare(
+    **compare_ledgers(
         entries(a="same", b="same", c="different", d="same", gone="same"),
         entries(a="different", b="undecided", c="rejected", d="same", new="same"),
     ),
@@ -43,7 +43,7 @@ def test_a_limit_may_be_reached_but_not_crossed(key, value, tighter):
 
 def test_a_rise_is_no_drop_and_a_first_run_has_none():
     assert crossed("max_drop.auc", 0) == []
-    first = {**CHANGES, **compare([], []), "metrics": compare_metrics({}, {"auc": 0.6})}
+    first = {**CHANGES, **compare_ledgers([], []), "metrics": compare_metrics({}, {"auc": 0.6})}
     assert crossed("max_drop.auc", 0, first) == crossed("max_flipped_share", 0, first) == []
 
 

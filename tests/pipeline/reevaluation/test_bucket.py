@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import locked
+from samehand.formats.stored.locks import locked_state
 from samehand.formats.stored.state import State
 from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.transforms.io.storage import BeamStorage
@@ -60,7 +60,7 @@ def test_a_state_in_a_bucket(state, problems, rerun, command, signalled, assert_
 
     job = "reevaluate", problems, "--state", state
     assert rerun("--pin-reference", "--workers", 2)["recomputed"] == 10
-    with locked(State(BeamStorage(), state)):
+    with locked_state(State(BeamStorage(), state)):
         status, _, errors = command(*job)
     assert status == 1 and "is in use" in errors
 
@@ -94,7 +94,7 @@ def test_an_index_of_accounts_in_a_bucket(state, writers, command, signalled, tm
     old, new = posts("old.jsonl", {f"a{n}": n for n in range(26)}), posts("new.jsonl", {"b": 7})
     assert run(old, "--workers", 2)["compared"] == 26
     job = "link", new, *index, "--out", tmp_path / "out"
-    with locked(State(BeamStorage(), state)):
+    with locked_state(State(BeamStorage(), state)):
         status, _, errors = command(*job)
     assert status == 1 and "is in use" in errors
 

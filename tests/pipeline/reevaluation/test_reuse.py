@@ -4,8 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
-from samehand.formats.stored.state import KeptRun
-from samehand.pipeline.config.choices import choose
+from samehand.formats.stored.state import StoredRun
+from samehand.pipeline.config.choices import resolve_options
 from samehand.pipeline.jobs.fit import fit
 from samehand.pipeline.jobs.reevaluate import _plan
 
@@ -82,8 +82,12 @@ def test_the_batch_as_reference_invalidates_its_language_unless_pinned(
 
 
 def test_other_settings_renew_a_pinned_reference_with_a_warning():
-    basis, warnings = _plan(1, None, choose(), True, []).basis, []
-    previous = KeptRun("", {"references": {"en": "hash"}, "reevaluation": {"basis": basis}})
-    assert _plan(2, previous, choose(overrides=["alerts.max_flipped=1"]), True, warnings).pinned
-    assert not _plan(2, previous, choose(overrides=["reference.size=50"]), True, warnings).pinned
+    basis, warnings = _plan(1, None, resolve_options(), True, []).basis, []
+    previous = StoredRun("", {"references": {"en": "hash"}, "reevaluation": {"basis": basis}})
+    assert _plan(
+        2, previous, resolve_options(overrides=["alerts.max_flipped=1"]), True, warnings
+    ).pinned
+    assert not _plan(
+        2, previous, resolve_options(overrides=["reference.size=50"]), True, warnings
+    ).pinned
     assert len(warnings) == 1 and "is renewed" in warnings[0]

@@ -6,7 +6,7 @@ import pytest
 from apache_beam.runners.runner import PipelineState
 
 from samehand.pipeline.runners import Execution, run_pipeline
-from samehand.pipeline.runners.waiting import in_one_line
+from samehand.pipeline.runners.waiting import one_line_error
 from samehand.pipeline.runners.worker_pool import worker_pool
 from samehand.stylometry.core.errors import InputError, RunError
 
@@ -71,7 +71,7 @@ def test_a_local_job_is_whole_even_if_told_not_to_wait():
     ],
 )
 def test_a_traceback_from_another_process_becomes_its_cause(text, expected):
-    assert repr(in_one_line(RuntimeError(text))) == repr(expected)
+    assert repr(one_line_error(RuntimeError(text))) == repr(expected)
 
 
 def test_a_worker_pool_listens_on_loopback_and_shares_no_port():

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.baselines.categories import CATEGORIES, Subject
-from samehand.stylometry.baselines.features import Reading
+from samehand.stylometry.baselines.categories import CATEGORIES, CategoryInput
+from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.baselines.knn import KnnSettings
 from samehand.stylometry.text.hashing import count
 from samehand.stylometry.text.languages import language
@@ -17,8 +17,8 @@ from samehand.stylometry.text.tokens import Tokens
 
 def occurrences(name, text, code="en", n=None, k=None, **choices):
     settings = KnnSettings(parameters={name: {"n": n, "k": k}}, **choices)
-    subject = Subject(
-        Reading(Tokens(text), language(code).function_codes), language(code), settings
+    subject = CategoryInput(
+        TaggedText(Tokens(text), language(code).function_codes), language(code), settings
     )
     return CATEGORIES[name].find(subject, settings.parameters[name])
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.baselines.features import VIEWS, Reading, buckets
+from samehand.stylometry.baselines.features import VIEWS, TaggedText, buckets
 from samehand.stylometry.baselines.space import UNIT, poisson_root_bias
 from samehand.stylometry.prose.copies import fingerprint, share_found
 from samehand.stylometry.text.languages import language
@@ -14,7 +14,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 
 def labels(view, text):
-    found = VIEWS[view].find(Reading(Tokens(text), language("en").function_codes))
+    found = VIEWS[view].find(TaggedText(Tokens(text), language("en").function_codes))
     return [found.label(index, text) for index in range(len(found.codes))], found.codes
 
 
@@ -50,7 +50,7 @@ def test_a_vocabulary_counts_what_a_dictionary_would(bench):
     vocabulary, tokens = bench.cohort.space.vocabulary, Tokens(bench.writers.text(1))
     counts = vocabulary.count(tokens)
     for name, columns in vocabulary.view_columns.items():
-        codes = VIEWS[name].find(Reading(tokens, vocabulary.function_codes)).codes
+        codes = VIEWS[name].find(TaggedText(tokens, vocabulary.function_codes)).codes
         plain = Counter(buckets(codes).tolist())
         listed = [plain[bucket] for bucket in vocabulary.columns[columns][:-1].tolist()]
         assert counts[columns].tolist() == [*listed, len(codes) - sum(listed)]

@@ -1,9 +1,9 @@
 import pytest
 
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.config.choices import choose
+from samehand.pipeline.config.choices import resolve_options
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.rescoring import gather
+from samehand.stylometry.evidence.rescoring import gather_evidence
 
 
 @pytest.fixture(scope="session")
@@ -13,10 +13,10 @@ def reference(writers, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def judged():
-    """What `gather` and `Rescorer` take, for texts and the arguments of `choose`."""
+    """What `gather_evidence` and `Rescorer` take, for some texts and options."""
 
     def judged(known, questioned, *config, **options):
-        choices = choose(*config, **{"language": "en", "otherwise": "none", **options})
+        choices = resolve_options(*config, **{"language": "en", "otherwise": "none", **options})
         documents = tuple(Document(f"known{n}", text) for n, text in enumerate(known))
         problem = Problem("case", documents, Document("questioned", questioned))
         (found,), _ = judge_problems([problem], choices)
@@ -27,6 +27,6 @@ def judged():
 
 @pytest.fixture(scope="session")
 def evidence_on(judged):
-    return lambda known, questioned, *config, **options: gather(
+    return lambda known, questioned, *config, **options: gather_evidence(
         *judged(known, questioned, *config, **options)
     )

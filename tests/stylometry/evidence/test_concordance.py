@@ -1,4 +1,4 @@
-from samehand.stylometry.evidence.concordance import MOST_LINES, Side
+from samehand.stylometry.evidence.concordance import MAX_LINES, Side
 from samehand.stylometry.text.cleaning import canonical
 
 
@@ -18,7 +18,7 @@ def test_a_line_does_not_join_two_messages():
 def test_many_lines_are_taken_from_all_over():
     side = Side([("", " ".join(f"{n:03d}" for n in range(100)))])
     lines = side.lines([(4 * n, 4 * n + 3) for n in range(100)])
-    assert [int(line.example.match) for line in lines] == list(range(0, 100, 100 // MOST_LINES))
+    assert [int(line.example.match) for line in lines] == list(range(0, 100, 100 // MAX_LINES))
 
 
 def test_lines_are_quoted_as_they_were_typed():

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from samehand.pipeline.case.judging import references_for
-from samehand.pipeline.config.choices import choose
+from samehand.pipeline.config.choices import resolve_options
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence import rescoring
-from samehand.stylometry.evidence.rescoring import Rescorer, gather
+from samehand.stylometry.evidence.rescoring import Rescorer, gather_evidence
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.verifier.calibration import shipped_calibrations, terms_of
-from samehand.stylometry.verifier.direct import prepare
+from samehand.stylometry.verifier.direct import prepare_problems
 from samehand.stylometry.verifier.measuring import measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.verdicts import Judge
@@ -30,8 +30,8 @@ def test_another_text_weighs_what_a_verdict_on_it_would(writers, known, referenc
     documents = tuple(Document(str(n), text) for n, text in enumerate(known))
     texts = [Document("q", writers.text(n, "q", 300 + 9 * n)) for n in (3, 5)]
     problems = [normalize(Problem("case", documents, text), settings) for text in texts]
-    references = references_for([], replace(choose(reference=reference), config=settings))
-    prepared = prepare(problems, settings, references)
+    references = references_for([], replace(resolve_options(reference=reference), config=settings))
+    prepared = prepare_problems(problems, settings, references)
     first, second = measure(prepared, settings, references)
     assert list(first.figures) == [method]
 
@@ -46,7 +46,7 @@ def test_another_text_weighs_what_a_verdict_on_it_would(writers, known, referenc
     found = rescorer.weigh(problem.questioned.text for problem in problems)
     expected = [judge.decide(each).log10_lr for each in (first, second)]
     assert list(map(rescorer.on_scale, found)) == pytest.approx(expected, abs=1e-5)
-    assert any(passage.weight for passage in gather(*case).excerpts[0].passages)
+    assert any(passage.weight for passage in gather_evidence(*case).excerpts[0].passages)
 
 
 def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writers, reference):
@@ -56,7 +56,7 @@ def test_a_doubted_reference_is_weighed_as_the_verdict_weighed_it(judged, writer
     assert case[1].unlike_reference
     (weight,) = rescorer.weigh([case[0].questioned.text])
     assert rescorer.on_scale(weight) == pytest.approx(verdict.log10_lr, abs=1e-5)
-    (standing,) = gather(*case).standings
+    (standing,) = gather_evidence(*case).standings
     assert standing.log10_lr == pytest.approx(verdict.log10_lr, abs=1e-5)
 
 
@@ -91,7 +91,7 @@ def test_under_a_vote_zero_is_where_the_vote_turns(judged, writers, known, thres
 
 def test_a_standing_is_the_verdicts_own_ratio(judged, writers, known):
     case = judged(known, writers.text(20, "q"))
-    (standing,) = gather(*case).standings
+    (standing,) = gather_evidence(*case).standings
     assert standing.log10_lr == pytest.approx(case[2].log10_lr, abs=1e-5)
     for lean, larger in ((0.5, 0), (-0.5, 1)):
         shares = standing._replace(log10_lr=lean).shares
@@ -108,9 +108,9 @@ def test_the_work_does_not_grow_with_the_texts(judged, writers, monkeypatch):
     figures_of = rescoring.figures_of
     monkeypatch.setattr(rescoring, "figures_of", counting)
     known, questioned = (writers.text(20, work, 100_000) for work in range(2))
-    evidence = gather(*judged([known], questioned))
-    assert min(len(known), len(questioned)) > 4 * rescoring.MOST_CHARACTERS
+    evidence = gather_evidence(*judged([known], questioned))
+    assert min(len(known), len(questioned)) > 4 * rescoring.MAX_CHARACTERS
     assert len(read) < 200
-    assert max(read) < 1.3 * rescoring.MOST_CHARACTERS
+    assert max(read) < 1.3 * rescoring.MAX_CHARACTERS
     assert evidence.known_is_sampled
     assert {excerpt.kind for excerpt in evidence.excerpts} == {"highest", "lowest"}

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from samehand.stylometry import kernel
 from samehand.stylometry.baselines.fallbacks import shipped_background
-from samehand.stylometry.baselines.features import VIEWS, Reading
+from samehand.stylometry.baselines.features import VIEWS, TaggedText
 from samehand.stylometry.baselines.space import find_buckets
 from samehand.stylometry.prose.words import high_scoring
 from samehand.stylometry.text.hashing import SpanCoder, is_listed
@@ -53,7 +53,7 @@ def test_tokens_and_the_views_of_any_text(text):
 
     def read():
         tokens = Tokens(text)
-        views = find_buckets(Reading(tokens, function_codes), list(VIEWS))
+        views = find_buckets(TaggedText(tokens, function_codes), list(VIEWS))
         return tokens.kinds, tokens.folded, tokens.starts, tokens.ends, tokens.codes, *views
 
     assert_same_arrays(read)

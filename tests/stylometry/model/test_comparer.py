@@ -12,14 +12,14 @@ from samehand.stylometry.model.background import expected_roots, view_edges
 from samehand.stylometry.model.comparer import Comparer, shipped_model
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
-from samehand.stylometry.training.corpus import as_measured
+from samehand.stylometry.training.corpus import preprocess
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 
 @pytest.fixture(scope="module")
 def authors(demo):
-    return [[as_measured(text, "en") for text in texts] for texts in demo.values()]
+    return [[preprocess(text, "en") for text in texts] for texts in demo.values()]
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from samehand.stylometry.model.comparer import FOLDER, shipped_model
+from samehand.stylometry.model.comparer import MODEL_FOLDER, shipped_model
 from samehand.stylometry.verifier.measuring import References
 
 # The log10 LR of a writer's first two texts against the third of the same or another writer.
@@ -28,8 +28,10 @@ def test_fifteen_languages_have_a_background_and_any_other_has_the_universal_one
 
 
 def test_the_shipped_files_are_small_and_hold_no_text():
-    assert sum(file.stat().st_size for file in FOLDER.parent.rglob("*") if file.is_file()) < 25e6
+    assert (
+        sum(file.stat().st_size for file in MODEL_FOLDER.parent.rglob("*") if file.is_file()) < 25e6
+    )
     for code in shipped_model().languages:
-        with np.load(FOLDER / f"{code}.npz", allow_pickle=False) as archive:
+        with np.load(MODEL_FOLDER / f"{code}.npz", allow_pickle=False) as archive:
             assert all(archive[name].dtype.kind in "iufb" for name in archive)
             assert archive["authors"].min() >= 3

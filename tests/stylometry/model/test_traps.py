@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.everyday.damage import DAMAGE
-from samehand.stylometry.core.records import kind_of
+from samehand.stylometry.core.records import warning_kind
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
@@ -37,7 +37,7 @@ are asking Brannock for compensation while the eastern side of Tollgate stays dr
 
 
 def kinds(verdict):
-    return set(map(kind_of, verdict.warnings))
+    return set(map(warning_kind, verdict.warnings))
 
 
 def strangers(demo):

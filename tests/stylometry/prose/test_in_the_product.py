@@ -10,7 +10,7 @@ from benchmarks.everyday import traps
 from samehand.pipeline import attribute, explain, fit, reevaluate, verify_case, verify_problems
 from samehand.pipeline.cli.main import main
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import kind_of
+from samehand.stylometry.core.records import warning_kind
 from samehand.stylometry.prose.own import IGNORED, RECURRING, SHARED
 
 PROMPT = traps.shared_passage("prompt")
@@ -18,7 +18,7 @@ STORED = Path(__file__).parents[2] / "pipeline" / "stored"
 
 
 def kinds(warnings):
-    return set(map(kind_of, warnings))
+    return set(map(warning_kind, warnings))
 
 
 def reasons(shared_text):
@@ -192,7 +192,7 @@ SPANISH = (
 def test_paragraphs_in_another_language_do_not_move_the_ratio(essays):
     verdict = verify_case(f"{essays[0]}\n\n{SPANISH[0]}", f"{SPANISH[1]}\n\n{essays[9]}")
     assert verdict.log10_lr == verify_case(essays[0], essays[9]).log10_lr
-    (warning,) = (each for each in verdict.warnings if kind_of(each) == "mixed languages")
+    (warning,) = (each for each in verdict.warnings if warning_kind(each) == "mixed languages")
     assert "were left out" in warning
     assert [each["omitted"] for each in verdict.documents] == [
         {"other languages": len(text.split())} for text in SPANISH

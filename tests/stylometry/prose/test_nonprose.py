@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.everyday import traps
-from samehand.stylometry.prose.own import Screened
+from samehand.stylometry.prose.own import ScannedText
 
 PROSE = {
     "chat": "lol ok\nu there?? =) ^_^\nbrb 5 mins\nomg thx <3 :D\nidk tbh... c u @ 8 pls txt me\n"
@@ -31,12 +31,14 @@ PROSE = {
 @pytest.mark.parametrize("kind", traps.NOT_PROSE)
 def test_next_to_nothing_is_left_of_what_is_not_prose(cleaned, kind):
     for seed in range(3):
-        assert len(Screened(cleaned(traps.not_prose(kind, 200, seed)), "en").prose().text) < 5
+        assert len(ScannedText(cleaned(traps.not_prose(kind, 200, seed)), "en").prose().text) < 5
 
 
 @pytest.mark.parametrize("kind", ["java", "table", "log", "lorem ipsum", "references"])
 def test_the_prose_around_it_stays(essays, cleaned, kind):
-    text = Screened(cleaned(f"{essays[0]}\n{traps.not_prose(kind, 80)}\n{essays[1]}")).prose().text
+    text = (
+        ScannedText(cleaned(f"{essays[0]}\n{traps.not_prose(kind, 80)}\n{essays[1]}")).prose().text
+    )
     assert text.startswith(essays[0][:-10]) and text.endswith(essays[1][20:])
     assert len(text.split()) <= len(f"{essays[0]} {essays[1]}".split()) + 6
 
@@ -44,23 +46,23 @@ def test_the_prose_around_it_stays(essays, cleaned, kind):
 @pytest.mark.parametrize("kind", PROSE)
 def test_unusual_prose_stays(cleaned, kind):
     text = cleaned(PROSE[kind])
-    assert Screened(text).prose() == (text, [], "")
+    assert ScannedText(text).prose() == (text, [], "")
 
 
 def test_a_chat_loses_its_stamps_and_keeps_its_lines(cleaned):
     lines = ["are you up", "yes", "come down then", "in a bit", "ok"]
     chat = "\n".join(f"03/04/2021, 10:3{n} - Jo Park: {line}" for n, line in enumerate(lines))
-    assert Screened(cleaned(chat)).prose().text == "\n".join(lines)
+    assert ScannedText(cleaned(chat)).prose().text == "\n".join(lines)
 
 
 def test_a_cover_sheet_goes_and_the_first_sentence_stays(essays, cleaned):
     sheet = "Full name: Ana de Sousa\nStudent ID: 2291\nModule: HIS204\nTutor: Dr Okoro\n"
-    prose = Screened(cleaned(sheet + essays[0])).prose()
+    prose = ScannedText(cleaned(sheet + essays[0])).prose()
     assert prose.text == essays[0]
     assert [cut.reason for cut in prose.cuts] == ["form fields"]
 
 
 def test_placeholders_go_and_asides_stay():
-    prose = Screened("I am *FIRST_NAME*, from [CITY], and <NAME> is *so* tall [sic].").prose()
+    prose = ScannedText("I am *FIRST_NAME*, from [CITY], and <NAME> is *so* tall [sic].").prose()
     assert prose.text == "I am, from, and is *so* tall [sic]."
     assert [(cut.reason, cut.words) for cut in prose.cuts] == [("placeholders", 3)]

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.everyday import traps
 from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
-from samehand.stylometry.prose.own import RECURRING, Screened
+from samehand.stylometry.prose.own import RECURRING, ScannedText
 from samehand.stylometry.prose.words import Words
 
 
@@ -24,7 +24,7 @@ def under(cleaned):
 def test_a_passage_in_several_hands_is_found_in_a_new_text(essays, under, trap, language):
     sample = [under(text, trap, seed, language) for seed, text in enumerate(essays[:6])]
     found = pickle.loads(pickle.dumps(boilerplate_of([*sample, *essays[6:20]])))
-    prose = Screened(under(essays[20], trap, 9, language)).prose(recurring=found)
+    prose = ScannedText(under(essays[20], trap, 9, language)).prose(recurring=found)
     assert prose.text == essays[20]
     assert RECURRING in {cut.reason for cut in prose.cuts}
 
@@ -49,7 +49,7 @@ def test_a_reused_document_is_no_boilerplate(essays, under):
 
 def test_a_reused_document_under_a_common_form_keeps_its_prose(essays, under):
     found = boilerplate_of([under(essays[n % 4], "form", n) for n in range(48)])
-    assert Screened(under(essays[0], "form")).prose(recurring=found).text == essays[0]
+    assert ScannedText(under(essays[0], "form")).prose(recurring=found).text == essays[0]
 
 
 def test_overlapping_excerpts_of_one_work_are_no_boilerplate(essays):
@@ -60,7 +60,7 @@ def test_overlapping_excerpts_of_one_work_are_no_boilerplate(essays):
 def test_a_widespread_form_may_be_most_of_each_text(essays, under):
     notes = [" ".join(text.split()[:45]) + "." for text in essays]
     found = boilerplate_of([under(note, "quotation") for note in notes])
-    assert Screened(under(notes[0], "quotation")).prose(recurring=found).text == notes[0]
+    assert ScannedText(under(notes[0], "quotation")).prose(recurring=found).text == notes[0]
 
 
 def test_the_order_of_the_texts_changes_nothing(essays, under):

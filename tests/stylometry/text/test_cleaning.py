@@ -139,7 +139,7 @@ def test_a_pile_of_combining_marks_is_cut_before_it_is_sorted():
 
 @pytest.mark.parametrize("count", [9_000, 40_000])
 def test_a_very_long_text_is_sampled_from_start_to_end(monkeypatch, count):
-    monkeypatch.setattr(cleaning, "MOST_CHARACTERS", 50_000)
+    monkeypatch.setattr(cleaning, "MAX_CHARACTERS", 50_000)
     words = [f"w{number}" for number in range(count)]
     text, omitted = clean(" ".join(words), CleaningSettings())
     kept = text.split()

@@ -1,7 +1,12 @@
 import pytest
 
 from samehand.stylometry.text import languages
-from samehand.stylometry.text.languages import detect, foreign_passages, other_languages, prevailing
+from samehand.stylometry.text.languages import (
+    commonest_language,
+    detect,
+    foreign_passages,
+    other_languages,
+)
 
 TEXTS = {
     "en": "The old man left the house with his dog and stopped on the bridge to look at the river.",
@@ -27,8 +32,8 @@ def test_a_sentence_is_enough(code):
 
 
 def test_a_tie_does_not_depend_on_order():
-    assert prevailing(["nl", "de"]) == prevailing(["de", "nl"]) == "de"
-    assert prevailing(["nl", "de", "nl"]) == "nl"
+    assert commonest_language(["nl", "de"]) == commonest_language(["de", "nl"]) == "de"
+    assert commonest_language(["nl", "de", "nl"]) == "nl"
 
 
 def test_a_stretch_in_another_language_is_found():

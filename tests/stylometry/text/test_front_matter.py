@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.stylometry.text.headings import prose_of, skip_front_matter
+from samehand.stylometry.text.headings import main_text, skip_front_matter
 
 PROSE = "It rained for a week, and nobody in the valley went out of doors. " * 3
 FRONT = "THE WET VALLEY\n\nby Ann Example\n\n" + "".join(f"Chapter {n}\n" for n in range(15))
@@ -33,5 +33,6 @@ def test_gutenbergs_notices_go_first():
     start, end = (f"*** {edge} OF THE PROJECT GUTENBERG EBOOK X ***" for edge in ("START", "END"))
     notice = "this is a notice that is long enough to pass for prose " * 4
     assert (
-        prose_of(f"{notice}\n\n{start}\n{FRONT}\n{PROSE}\n{end}\n{notice}").strip() == PROSE.strip()
+        main_text(f"{notice}\n\n{start}\n{FRONT}\n{PROSE}\n{end}\n{notice}").strip()
+        == PROSE.strip()
     )

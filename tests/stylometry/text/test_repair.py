@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from samehand.stylometry.prose.own import Screened
+from samehand.stylometry.prose.own import ScannedText
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.repair import repaired
 
@@ -23,7 +23,7 @@ TYPED = SOUND.translate(str.maketrans("’“”", '\'""'))
 
 
 def own(text):
-    return Screened(clean(text, CleaningSettings())[0]).prose().text
+    return ScannedText(clean(text, CleaningSettings())[0]).prose().text
 
 
 def as_cell(text):

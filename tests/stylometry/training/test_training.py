@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from samehand.formats.inputs.training_sources import training_sources
-from samehand.stylometry.model.comparer import FOLDER, Comparer, shipped_model
+from samehand.stylometry.model.comparer import MODEL_FOLDER, Comparer, shipped_model
 from samehand.stylometry.training import conditions, trials
 from samehand.stylometry.training.assessment import held_out_accuracy
 from samehand.stylometry.training.backgrounds import LabelledTexts
-from samehand.stylometry.training.corpus import Corpus, Text, all_cleaned, is_held_out
+from samehand.stylometry.training.corpus import Corpus, Text, is_held_out, preprocess_corpus
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,7 @@ def test_two_authors_in_ten_are_held_out():
 
 
 def test_the_card_is_of_the_shipped_model_and_names_every_source():
-    card = (FOLDER / "MODEL_CARD.md").read_text("utf-8")
+    card = (MODEL_FOLDER / "MODEL_CARD.md").read_text("utf-8")
     assert shipped_model().digest in card
     assert all(f"`{source.path}`" in card and source.terms in card for source in training_sources())
 
@@ -114,9 +114,9 @@ def test_the_shipped_model_gives_its_cards_figures_on_held_out_authors(corpora, 
     (source,) = (each for each in training_sources() if each.path == f"everyday/{name}.jsonl")
     fitted, held_out = source.split(source.read(corpora))
     found = held_out_accuracy(
-        shipped_model(), all_cleaned(held_out), all_cleaned(fitted[:300]), source.known
+        shipped_model(), preprocess_corpus(held_out), preprocess_corpus(fitted[:300]), source.known
     )
-    row = re.search(rf"\| `{name}` \|(.*)", (FOLDER / "MODEL_CARD.md").read_text("utf-8"))[1]
+    row = re.search(rf"\| `{name}` \|(.*)", (MODEL_FOLDER / "MODEL_CARD.md").read_text("utf-8"))[1]
     assert found.figures[:2] == pytest.approx(
         [float(cell) for cell in row.split("|")[2:4]], abs=0.01
     )

@@ -11,14 +11,14 @@ from samehand.stylometry.training.corpus import Text
 from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import Lengths, shipped_calibrations
 from samehand.stylometry.verifier.intervals import (
-    Move,
-    Setting,
+    CaseFeatures,
+    RepeatShift,
     Spread,
     interval,
     spreads_by_source,
 )
 
-SETTING = Setting(1.0, (-2.0, 2.5), Lengths(300, 600, 2), 20)
+SETTING = CaseFeatures(1.0, (-2.0, 2.5), Lengths(300, 600, 2), 20)
 USED = shipped_calibrations()[:1]
 
 
@@ -33,7 +33,9 @@ def test_a_fitted_interval_holds_95_in_100_new_repeats_whatever_their_tails(monk
 
     def moves(count, size):
         settings = [SETTING._replace(log10_lr=each) for each in random.uniform(-1, 1, count)]
-        return [Move(each, size * (2 + each.log10_lr) * random.laplace()) for each in settings]
+        return [
+            RepeatShift(each, size * (2 + each.log10_lr) * random.laplace()) for each in settings
+        ]
 
     fitted = intervals.fit(
         {"reference": moves(500, 0.02), "passages": moves(500, 0.1)}, moves(2000, 0.1)

@@ -5,7 +5,7 @@ import pytest
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import bounded
-from samehand.stylometry.core.records import Rejection, kind_of
+from samehand.stylometry.core.records import Rejection, warning_kind
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.calibration import probability
 from samehand.stylometry.verifier.measuring import References
@@ -23,7 +23,7 @@ LEDGER = " ".join(
 
 
 def kinds(verdict):
-    return set(map(kind_of, verdict.warnings))
+    return set(map(warning_kind, verdict.warnings))
 
 
 def test_a_sound_case_has_a_ratio_a_probability_and_no_warning(bench):
@@ -75,7 +75,7 @@ def test_a_known_text_by_another_hand_is_named(bench, mode):
     mixed = bench.verdict(problem, methods=(mode,), own_prose=intruder != LEDGER)
     assert misfit in mixed.warnings
     sound = bench.verdict(bench.problem(known, questioned), methods=(mode,))
-    assert kind_of(misfit) not in kinds(sound)
+    assert warning_kind(misfit) not in kinds(sound)
 
 
 def test_cohort_flags_two_writers_on_one_subject(bench):

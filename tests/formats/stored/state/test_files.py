@@ -2,7 +2,7 @@ import pytest
 
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.stored import state
-from samehand.formats.stored.state import KeptRun
+from samehand.formats.stored.state import StoredRun
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.reevaluation import LedgerEntry
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -27,7 +27,7 @@ def test_damaged_results_are_not_reused(tmp_path, damage):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_ledger_is_an_error(tmp_path, damage):
     entries = [LedgerEntry("a", None, "rejected", 0.5), LedgerEntry("b\nc", "1f", "same", 0.9)]
-    path, run = tmp_path / state.LEDGER, KeptRun(str(tmp_path), {})
+    path, run = tmp_path / state.LEDGER, StoredRun(str(tmp_path), {})
     path.parent.mkdir()
     path.write_bytes(state.ledger_bytes(entries[::-1]))
     assert state.read_ledger(LocalStorage(), run) == entries

@@ -10,7 +10,7 @@ import pytest
 
 from samehand.formats.storage.files import write_bytes
 from samehand.formats.stored import locks
-from samehand.formats.stored.locks import Claim, check_held, locked
+from samehand.formats.stored.locks import Claim, check_held, locked_state
 from samehand.stylometry.core.errors import RunError
 
 
@@ -25,8 +25,11 @@ def claims(state):
 
 
 def test_a_held_lock_names_its_holder_and_is_free_after_an_error(state):
-    with pytest.raises(KeyError), locked(state) as token:
-        with pytest.raises(RunError, match=f"in use by process {os.getpid()} on "), locked(state):
+    with pytest.raises(KeyError), locked_state(state) as token:
+        with (
+            pytest.raises(RunError, match=f"in use by process {os.getpid()} on "),
+            locked_state(state),
+        ):
             pass
         check_held(state, token)
         raise KeyError
@@ -39,7 +42,7 @@ def test_of_many_that_start_together_never_two_hold_it(state):
     def contend(number):
         start.wait()
         try:
-            with locked(state):
+            with locked_state(state):
                 inside.append(number)
                 time.sleep(0.05)
                 seen.append(list(inside))
@@ -57,21 +60,21 @@ def test_the_lock_of_a_dead_process_clears_at_once_even_if_nobody_waited_for_it(
     with subprocess.Popen(["true"]) as child:
         os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
         claim = leave(state, pid=child.pid)
-        with locked(state):
+        with locked_state(state):
             assert not claim.exists()
     claim = leave(state, pid=child.pid)
-    with locked(state):
+    with locked_state(state):
         assert not claim.exists()
 
 
 def test_another_machines_lock_stands_until_its_lease_ends(state):
     far = {"host": "far", "machine": "abc", "pid": 999_999_999}
     claim = leave(state, **far)
-    with pytest.raises(RunError, match="on far; try again"), locked(state):
+    with pytest.raises(RunError, match="on far; try again"), locked_state(state):
         pass
     claim.unlink()
     claim = leave(state, **far, expires=int(time.time()) - 1)
-    with locked(state):
+    with locked_state(state):
         assert not claim.exists()
 
 
@@ -85,7 +88,7 @@ def test_the_lease_is_renewed(state, monkeypatch):
             renewed.set()
 
     monkeypatch.setattr(state.storage, "rename", watch)
-    with locked(state) as token:
+    with locked_state(state) as token:
         assert renewed.wait(60)
         check_held(state, token)
     assert claims(state) == []

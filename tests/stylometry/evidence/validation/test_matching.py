@@ -66,7 +66,7 @@ def test_the_cases_own_author_and_copies_are_set_aside(texts_of, pooled):
 
 
 def test_the_sample_of_authors_is_bounded_and_ignores_their_order(texts_of, pooled, monkeypatch):
-    monkeypatch.setattr(pools, "MOST_AUTHORS", 3)
+    monkeypatch.setattr(pools, "MAX_AUTHORS", 3)
     texts = texts_of(6, works=2, words=60)
     forth, back = (
         [(author, [work.sample.digest for work in own]) for author, own in pooled(order).items()]

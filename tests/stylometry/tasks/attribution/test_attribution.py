@@ -5,14 +5,14 @@ from samehand.stylometry.tasks.attribution.candidates import (
     Query,
     RankedCandidate,
     Ranking,
+    build_roster,
     merged,
-    roster_of,
 )
 from samehand.stylometry.tasks.attribution.decision import (
     HeldOutTrial,
     OpenSetRule,
     accuracy_of,
-    trials_of,
+    held_out_trials,
 )
 from samehand.stylometry.tasks.attribution.texts import Copy, TextSummary
 
@@ -25,7 +25,7 @@ def facts(digest, work, author=None):
 
 def test_a_work_and_its_copies_are_held_out_together_and_a_lone_work_never():
     texts = [facts(n, work) for n, work in enumerate(["A1", "A1", "A2", "A3", "B1", "B1"])]
-    roster = roster_of(texts, [Copy(texts[2], texts[3], 0.5)], seed=0)
+    roster = build_roster(texts, [Copy(texts[2], texts[3], 0.5)], seed=0)
     works = [roster.works[each.key] for each in texts]
     assert works[0] == works[1] != works[2] == works[3]
     assert roster.held_out == {each.key for each in texts[:4]}
@@ -33,13 +33,13 @@ def test_a_work_and_its_copies_are_held_out_together_and_a_lone_work_never():
 
 def test_among_thousands_of_candidates_a_few_works_by_different_authors_are_held_out():
     texts = [facts(n, f"work{n}", f"author{n // 2}") for n in range(10_000)]
-    roster = roster_of(texts, [], seed=0)
+    roster = build_roster(texts, [], seed=0)
     assert len(roster.authors) == 5000
     assert len({author for author, _ in roster.held_out}) == len(roster.held_out) == 20
 
 
 def test_a_cut_ranking_keeps_the_best_of_every_shard_and_the_sum_of_all(monkeypatch):
-    monkeypatch.setattr(candidates, "MOST_RANKED", 2)
+    monkeypatch.setattr(candidates, "MAX_RANKED", 2)
     one = Ranking(Query("q"), [RankedCandidate(1, 1, "a"), RankedCandidate(0, 0, "b")], 11)
     other = Ranking(Query("q"), [RankedCandidate(2, 2, "c"), RankedCandidate(0, 0, "d")], 101)
     found = merged([one, other])
@@ -50,7 +50,7 @@ def test_a_cut_ranking_keeps_the_best_of_every_shard_and_the_sum_of_all(monkeypa
 def test_a_trial_sets_the_true_author_against_the_best_other_by_score():
     def trial(true, *others):
         matches = sorted([true, *others], reverse=True)
-        return trials_of(Ranking(Query("work", "a", (0,)), matches, 0, true))[0][3:]
+        return held_out_trials(Ranking(Query("work", "a", (0,)), matches, 0, true))[0][3:]
 
     assert trial(RankedCandidate(3, 1.8, "a"), RankedCandidate(2, 1.9, "b")) == (1.8, 1.9, True)
     assert trial(

@@ -8,7 +8,7 @@ from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.tasks.clustering import grouping, shards
 from samehand.stylometry.tasks.clustering.grouping import all_pairs, group, group_habits
-from samehand.stylometry.tasks.clustering.results import Across, Clustering
+from samehand.stylometry.tasks.clustering.results import BetweenGroups, Clustering
 from samehand.stylometry.tasks.clustering.texts import Collection, TextFacts, find_copies
 from samehand.stylometry.verifier.direct import PairVerifier
 from samehand.stylometry.verifier.measuring import References
@@ -132,7 +132,7 @@ def test_shards_keep_hands_together_and_have_a_limit(texts, monkeypatch):
     for batch in batches:
         for id, link in shards.links_from(batch, batches, Comparer("en")):
             links[id].append(link)
-    dealt = shards.deal((id, sorted(some, reverse=True)) for id, some in links.items())
+    dealt = shards.assign_shards((id, sorted(some, reverse=True)) for id, some in links.items())
     assert len({(id[0], shard) for id, shard in dealt.items()}) == 4
     assert np.bincount(list(dealt.values())).tolist() == [4, 4]
 
@@ -148,7 +148,7 @@ def test_shards_keep_hands_together_and_have_a_limit(texts, monkeypatch):
     ],
 )
 def test_pairs_that_look_like_one_hand_are_doubted(ratios, kind):
-    check = Across.of(np.array(ratios))
+    check = BetweenGroups.of(np.array(ratios))
     assert (check.doubt and check.doubt.kind, check.is_one_hand) == (kind, kind == "one hand")
 
 

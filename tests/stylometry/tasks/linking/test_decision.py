@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from samehand.stylometry.tasks.linking.decision import (
+    Neighbourhood,
     ScoredPair,
-    Surroundings,
     WeighedPair,
+    link_rows,
     log10_odds,
     paired_share,
-    ranked,
     weighed,
 )
 from samehand.stylometry.tasks.linking.shortlist import (
@@ -36,7 +36,7 @@ def neighbours(account, close, searched=1000):
 def odds_beside(close, level=0):
     found = [neighbours(a, {b: 300_000, **close}) for a, b in ("ab", "ba")]
     evidence = dict.fromkeys(close, 3)
-    ends = [Surroundings(x, {s: evidence.get(s, level) for s in x.strangers}) for x in found]
+    ends = [Neighbourhood(x, {s: evidence.get(s, level) for s in x.strangers}) for x in found]
     return weighed(ScoredPair("a", "b", "en", 2.5, 3), ends, 1000)
 
 
@@ -59,12 +59,12 @@ def test_a_pair_must_stand_out_further_among_more_accounts():
 def test_one_fair_pair_among_many_accounts_is_linked_only_where_pairs_are_common():
     for others, expected in (([], False), ([4] * 100, True)):
         found = candidates(1.5, *others)
-        assert ranked(found, paired_share(found, 1000), 0.1)[-1]["linked"] is expected
+        assert link_rows(found, paired_share(found, 1000), 0.1)[-1]["linked"] is expected
 
 
 @pytest.mark.parametrize("rate", [0.01, 0.05, 0.1])
 def test_the_expected_share_of_false_links_is_just_within_the_rate(rate):
-    rows = ranked(candidates(*np.linspace(-2, 3, 200)), 0.5, rate)
+    rows = link_rows(candidates(*np.linspace(-2, 3, 200)), 0.5, rate)
     count, false = sum(r["linked"] for r in rows), [1 - r["probability"] for r in rows]
     assert np.mean(false[:count]) <= rate < np.mean(false[: count + 1])
 

@@ -11,7 +11,7 @@ from samehand.stylometry.tasks import reevaluation
 from samehand.stylometry.tasks.reevaluation import (
     ProblemNames,
     content_digest,
-    named,
+    with_names,
     without_names,
 )
 
@@ -60,7 +60,7 @@ def test_shipped_data_is_part_of_the_basis(name, tmp_path, monkeypatch):
     assert basis_with() == before
     with open(tmp_path / "configs" / name, "a") as stream:
         stream.write(" ")
-    assert reevaluation.differences(before, basis_with()) == ["shipped_data"]
+    assert reevaluation.basis_differences(before, basis_with()) == ["shipped_data"]
 
 
 def test_a_pinned_reference_outlives_a_release_or_model_but_not_a_setting():
@@ -81,4 +81,4 @@ def test_a_reference_has_one_digest_however_it_is_packed():
 def test_a_failure_gets_its_problems_names_back():
     bare = without_names(PROBLEM, {}, None)
     failure = Rejection(bare.id, bare.path, f"{bare.questioned.name} broke")
-    assert named(failure, ProblemNames.of(PROBLEM)) == Rejection("P1", "/in/P1", "q.txt broke")
+    assert with_names(failure, ProblemNames.of(PROBLEM)) == Rejection("P1", "/in/P1", "q.txt broke")

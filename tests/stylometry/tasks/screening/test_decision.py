@@ -8,7 +8,7 @@ from samehand.stylometry.tasks.screening.decision import (
     ghostwriter_groups,
     small_class_threshold,
 )
-from samehand.stylometry.tasks.screening.section import MOST_STUDENTS, sections_of
+from samehand.stylometry.tasks.screening.section import MAX_STUDENTS, sections_of
 
 # Normal log10 ratios with these means and this spread are calibrated.
 MEAN = 1.0
@@ -85,8 +85,8 @@ def test_a_task_that_makes_all_hand_ins_alike_makes_no_group():
     assert ghostwriter_groups(ratios(own, among=among), np.ones(40, bool)) == []
 
 
-@pytest.mark.parametrize("students", [1, MOST_STUDENTS, MOST_STUDENTS + 1, 50_000])
+@pytest.mark.parametrize("students", [1, MAX_STUDENTS, MAX_STUDENTS + 1, 50_000])
 def test_sections_are_even_and_bounded(students):
     sizes = np.bincount(list(sections_of({str(n): 1 for n in range(students)}).values()))
-    assert len(sizes) == -(-students // MOST_STUDENTS)
-    assert sizes.max() <= min(MOST_STUDENTS, sizes.min() + 1)
+    assert len(sizes) == -(-students // MAX_STUDENTS)
+    assert sizes.max() <= min(MAX_STUDENTS, sizes.min() + 1)

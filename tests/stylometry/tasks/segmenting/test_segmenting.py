@@ -5,8 +5,8 @@ from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.tasks.segmenting import change_points
 from samehand.stylometry.tasks.segmenting.change_points import (
     NEUTRAL,
+    authors_beside_known,
     cluster_pieces,
-    hands_beside_known,
     known_pieces,
     layout_of,
 )
@@ -48,7 +48,7 @@ def test_change_points_fall_where_the_writer_changes(writers):
 
 
 def test_the_pieces_are_limited(writers, monkeypatch):
-    monkeypatch.setattr(change_points, "MOST_PIECES", 2)
+    monkeypatch.setattr(change_points, "MAX_PIECES", 2)
     text = "\n".join(writers.text(writer, words=400) for writer in range(4))
     assert len(edges(text)) <= 3
 
@@ -89,9 +89,9 @@ def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
 def test_a_faint_dip_does_not_leave_the_known_author():
     assert known_pieces([1, -0.2, 1, -2, -1], [0] * 4) == [True, True, True, False, False]
     assert known_pieces([1, -0.2, 1], [-1, -1]) == [True, False, True]
-    assert hands_beside_known(summed(-1, 2, -1), ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [
+    assert authors_beside_known(summed(-1, 2, -1), ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [
         1,
         0,
         2,
     ]
-    assert hands_beside_known(summed(1, 2), ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]
+    assert authors_beside_known(summed(1, 2), ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]

@@ -6,7 +6,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.tasks.tables import counting
 from samehand.stylometry.tasks.tables.analyses import deltas, zeta
-from samehand.stylometry.tasks.tables.counting import TableOptions, groups_among
+from samehand.stylometry.tasks.tables.counting import TableOptions, parse_zeta_groups
 
 PER_THOUSAND = [[61, 32, 25, 9, 4], [48, 41, 19, 14, 0], [70, 22, 31, 3, 7], [55, 29, 28, 11, 2]]
 # What R 4.2 gives for the expressions in stylo's dist.delta, dist.eder and dist.wurzburg.
@@ -82,12 +82,12 @@ def test_zeta_adds_presence_in_one_group_to_absence_from_the_other():
 
 def test_groups_are_names_or_everyone_else():
     authors = {"Doe, J", "Roe", "Poe"}
-    groups = groups_among(["Doe, J", "Roe, Poe"], authors)
+    groups = parse_zeta_groups(["Doe, J", "Roe, Poe"], authors)
     assert groups == (("Doe, J",), ("Roe", "Poe"))
-    options = TableOptions(zeta=groups_among(["*", "Roe"], authors))
+    options = TableOptions(zeta=parse_zeta_groups(["*", "Roe"], authors))
     assert [options.group_of(name) for name in ("Roe", "Poe", None)] == [1, 0, None]
     with pytest.raises(InputError, match="no author is called 'Zoe'"):
-        groups_among(["Zoe", "Roe"], authors)
+        parse_zeta_groups(["Zoe", "Roe"], authors)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, Tabulated
 from samehand.stylometry.tasks.tuning.search import (
     RatioTable,
     TuningSettings,
-    gather,
+    build_tuning_set,
     nested_scores,
     search,
     search_without,
@@ -62,7 +62,7 @@ def test_on_noise_the_selected_score_flatters_and_the_nested_one_does_not(noise)
     # Each pair of problems shares a text.
     tables = [Tabulated(str(n), (n // 2, 100 + n), noise[..., n]) for n in range(len(TRUTH))]
     truth = {str(n): bool(same) for n, same in enumerate(TRUTH)}
-    training = gather(tables, truth, 4, 0, "set")
+    training = build_tuning_set(tables, truth, 4, 0, "set")
     for fold in training.folds:
         assert {int(training.ids[at]) ^ 1 for at in fold} == {int(training.ids[at]) for at in fold}
     settings = TuningSettings(budget=800, metric="accuracy", caution=0)
