@@ -19,15 +19,15 @@ import numpy as np
 from corpora import corpus_path, markdown_table
 
 from samehand.formats.inputs.training_sources import training_sources
-from samehand.pipeline.config.choices import load_judge
+from samehand.pipeline.config.options import load_judge
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence import trials
 from samehand.stylometry.evidence.metrics import Answers
-from samehand.stylometry.evidence.problems import word_starts
 from samehand.stylometry.evidence.trials import pool_of
 from samehand.stylometry.evidence.validation import Validator
 from samehand.stylometry.model.comparer import shipped_model
+from samehand.stylometry.text.tokens import word_starts
 from samehand.stylometry.training.assessment import (
     CaseTexts,
     fit_intervals,

@@ -12,7 +12,7 @@ from samehand.formats.inputs.problem_sets import read_labels, read_problems, sur
 from samehand.formats.outputs import verify
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import resolve_options
+from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.evidence.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
 from samehand.stylometry.verifier.direct import measure_all, references_from

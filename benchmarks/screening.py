@@ -25,7 +25,7 @@ from corpora import corpus_path, markdown_table, problem_set
 from scipy.cluster.hierarchy import DisjointSet
 from timing import SAMEHAND, run
 
-from samehand.pipeline.config.choices import load_judge
+from samehand.pipeline.config.options import load_judge
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.metrics import wilson
 from samehand.stylometry.tasks.screening.records import Finding, Paper

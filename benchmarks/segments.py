@@ -1,7 +1,7 @@
 """Scores `samehand segment` on spliced texts, with no known author and no reference.
 
 The authors are those whom no shipped figure was fitted on. ``--fitted`` scores the others instead,
-on whom the constants of `segmenting.hands` are chosen: try another with ``--several-below``.
+on whom the constants of `change_points` are chosen: try another with ``--several-below``.
 """
 
 import argparse

@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.config.choices import resolve_options
+from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.evidence.rescoring import Rescorer, Rolling, rolling_score
 from samehand.stylometry.verifier.direct import references_from

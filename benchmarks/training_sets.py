@@ -8,8 +8,8 @@ from functools import cache
 from corpora import PAN14, Labelled, built_from, built_set, problem_set, texts_by_author
 
 from samehand.stylometry.baselines.fallbacks import CountedBackground, build_background
-from samehand.stylometry.baselines.features import VIEWS
 from samehand.stylometry.core.records import CorpusText, Problem
+from samehand.stylometry.features.views import VIEWS
 from samehand.stylometry.model.sampling import problem_passages, select
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.fitting import fit_calibration

@@ -31,6 +31,13 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_paths_in_a_page_exist(page):
+    layers = "app|benchmarks|configs|formats|pipeline|stylometry|tests|transforms"
+    paths = re.findall(rf"`((?:{layers})/[\w./-]*)`", page.read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     names = [page.relative_to(ROOT).as_posix() for page in PAGES[1:]]

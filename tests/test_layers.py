@@ -17,11 +17,9 @@ FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "beam_internals stage io reference verify attribute reevaluation",
     "formats": "storage parsing messages documents inputs stored reports outputs",
-    "stylometry": "kernel core text prose model baselines methods verifier evidence training "
-    "estimators tasks",
+    "stylometry": "kernel core text prose model features baselines methods verifier "
+    "evidence training estimators tasks",
 }
-# A state keeps verdicts in the very lines that a run folder has.
-UPWARD = {("formats/stored/state.py", "outputs")}
 STARTS_THE_APP = ROOT / "pipeline/cli/app.py", "samehand.app.server.serve"
 
 
@@ -66,7 +64,7 @@ def test_imports_point_down_inside_a_layer(layer):
             continue
         file = path.relative_to(ROOT)
         own, used = file.parts[1].removesuffix(".py"), name.split(".")[2]
-        if own != used and (file.as_posix(), used) not in UPWARD:
+        if own != used:
             uses[own].add(used)
             if own in order and used in order and order.index(used) > order.index(own):
                 upward.append(f"{file} imports {name}")

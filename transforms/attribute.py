@@ -312,8 +312,7 @@ class RankCandidates(Stage):
 def _comparer(
     roster: CandidateRoster, packed: Mapping[str, bytes], settings: VerifierSettings
 ) -> Comparer:
-    reference = reference_in(packed, roster.language)
-    return Comparer(roster.language, reference, settings.families, settings.reference.minimum)
+    return settings.comparer(roster.language, reference_in(packed, roster.language))
 
 
 def _encoded(text: CleanedText, roster: CandidateRoster, *model: Any) -> Iterator[Any]:

@@ -1,7 +1,7 @@
 """Reads and cleans the texts of ``cluster``, ``segment`` and ``table``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,9 @@ from apache_beam.pvalue import PBegin, PCollection
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.verifier.normalizing import normalize_text
-from samehand.stylometry.verifier.own_prose import TOO_LITTLE, has_enough, own_document
+from samehand.stylometry.verifier.own_prose import (
+    clean_own_text,
+)
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.stage import Stage, run_or_reject, split_rejections
@@ -38,21 +40,9 @@ class ReadCollection(Stage):
 
 
 def _clean(text: CorpusText, settings: VerifierSettings, own_prose: bool) -> Any:
-    work = partial(_cleaned, text, settings, own_prose)
+    clean = clean_own_text if own_prose else partial(normalize_text, whole=True)
+    work = partial(clean, text, settings)
     return run_or_reject(work, text.work, text.document.name, "texts_cleaned")
-
-
-def _cleaned(
-    text: CorpusText, settings: VerifierSettings, own_prose: bool
-) -> CorpusText | Rejection:
-    cleaned = normalize_text(text, settings, whole=True)
-    if isinstance(cleaned, Rejection) or not own_prose:
-        return cleaned
-    document = own_document(cleaned.document, settings, cleaned.language or "")
-    if not has_enough(document.text, settings):
-        reason = f"{TOO_LITTLE}: samehand read shows what was left out"
-        return Rejection(text.work, text.document.name, reason)
-    return replace(cleaned, document=document)
 
 
 def first_reason(rejections: Sequence[Rejection]) -> str:

@@ -1,9 +1,7 @@
 """The transforms of ``segment``, which finds where the author changes in a document."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import apache_beam as beam
@@ -13,14 +11,10 @@ from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.segment import StretchExcerpt, segment_files, stretch_excerpts
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution, CorpusText, Rejection
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.tasks.segmenting.results import Segmented
-from samehand.stylometry.tasks.segmenting.rolling import CandidatePools, Windows
-from samehand.stylometry.tasks.segmenting.segmentation import Segmenter
-from samehand.stylometry.text.cleaning import MAX_CHARACTERS
-from samehand.stylometry.verifier.direct import PairVerifier
-from samehand.stylometry.verifier.measuring import References
-from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, normalize_text
+from samehand.stylometry.tasks.segmenting.rolling import Windows
+from samehand.stylometry.tasks.segmenting.segmentation import segment_text
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection import first_reason
 from samehand.transforms.reference import (
@@ -57,11 +51,11 @@ class FindChangePoints(Stage):
         documents, known, unusable = inputs
         sides = AsList(known), AsList(unusable), as_side_input(self.reference)
         return split_rejections(
-            documents, beam.Map(_attempt, *sides, self.judge, self.source, self.windows)
+            documents, beam.Map(_segment, *sides, self.judge, self.source, self.windows)
         )
 
 
-def _attempt(
+def _segment(
     text: CorpusText,
     known: list[CorpusText],
     unusable: list[Rejection],
@@ -75,40 +69,16 @@ def _attempt(
     if unusable and not known:
         raise InputError(f"--known: no text could be used{first_reason(unusable)}")
     references = references_from_side_input(source, packed)
-    work = partial(
-        _segment, text, sorted(known, key=lambda each: each.work), judge, references, windows
-    )
+
+    def work() -> Found | Rejection:
+        in_order = sorted(known, key=lambda each: each.work)
+        result = segment_text(text, in_order, judge, references, windows)
+        if isinstance(result, Rejection):
+            return result
+        found, layout = result
+        return found, stretch_excerpts(layout, found.stretches)
+
     return run_or_reject(work, text.work, text.document.name, "documents_segmented")
-
-
-def _segment(
-    text: CorpusText,
-    known: Sequence[CorpusText],
-    judge: Judge,
-    references: References,
-    windows: Windows | None,
-) -> Found | Rejection:
-    if len(text.document.text) > MAX_CHARACTERS:
-        raise InputError(f"has over {MAX_CHARACTERS:,} characters; give it in parts")
-    cleaned = normalize_text(text, judge.settings, whole=True)
-    if isinstance(cleaned, Rejection):
-        return cleaned
-    code = cleaned.language or ""
-    if known and all(each.language != code for each in known):
-        doubt = f"it seems to be in {code}, and the known texts in {known[0].language}"
-        raise InputError(Caution(OTHER_LANGUAGE, f"{doubt}; --language overrules that"))
-    verifier = PairVerifier(judge, references, code)
-    if windows:
-        by_author: dict[str, dict[str, str]] = defaultdict(dict)
-        for each in known:
-            by_author[each.author or ""][each.work] = each.document.text
-        segmenter = Segmenter(text.work, text.document, verifier)
-        found = segmenter.attribute(CandidatePools(by_author, verifier.comparer), windows)
-    else:
-        documents = [replace(each.document, name=each.work) for each in known]
-        segmenter = Segmenter(text.work, text.document, verifier, documents)
-        found = segmenter.run()
-    return found, stretch_excerpts(segmenter.layout, found.stretches)
 
 
 @dataclass(eq=False)

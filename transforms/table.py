@@ -11,8 +11,9 @@ from apache_beam.pvalue import AsDict, AsList, AsSingleton, PCollection
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.table import table_files
 from samehand.formats.storage.run_folder import RunFolder, Staged
+from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution, CorpusText, Rejection, about_document
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.tasks.tables import counting
 from samehand.stylometry.tasks.tables.analyses import FrequencyTable, zeta
 from samehand.stylometry.tasks.tables.counting import FrequencyRow, RowCounts, TableOptions, Totals

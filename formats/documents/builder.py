@@ -9,8 +9,8 @@ from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget
 from samehand.formats.documents.formatting import Indent, Revisions, mark_indented_quotations
 from samehand.formats.documents.legibility import Fonts
 from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import Omissions
-from samehand.stylometry.core.records import Caution
 
 ONE_LETTER_WORDS = "AIOYÀEÉ"
 

@@ -17,8 +17,8 @@ from samehand.formats.documents.properties import author_of
 from samehand.formats.documents.xml_tree import Element, Package, all_text, attribute, child, tag
 from samehand.formats.parsing.decoding import ZIP_SIGNATURE
 from samehand.formats.storage import limits
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution
 
 _USUAL_MAIN_PART = re.compile(r"word/document\d*\.xml")
 _PARTS_LEFT_OUT = {

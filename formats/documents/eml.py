@@ -14,9 +14,9 @@ from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
 from samehand.formats.parsing.decoding import Decoded, decode_text, is_utf16_or_32, unix_lines
 from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.text.mail.endings import without_notices, without_signature
 from samehand.stylometry.text.mail.replies import without_replies
 

@@ -7,8 +7,8 @@ from samehand.formats.documents.extraction import Cause, Extracted, SourceFile
 from samehand.formats.documents.html_roles import FRONT_MATTER
 from samehand.formats.documents.xml_tree import Element, Package, attribute, resolve
 from samehand.formats.parsing.decoding import ZIP_SIGNATURE
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution
 
 _CONTAINER = "META-INF/container.xml"
 _PAGE_TYPES = ("application/xhtml+xml", "text/html", "text/x-oeb1-document")

@@ -12,8 +12,8 @@ from samehand.formats.documents import extraction
 from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, SourceFile
 from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution
 
 # --- Preprocessing that pylatexenc cannot do: verbatim text, and the file's own macros
 

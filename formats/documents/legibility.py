@@ -13,9 +13,9 @@ import regex
 
 from samehand.formats.documents.extraction import Cause
 from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS
-from samehand.stylometry.core.records import Caution
 
 # --- Garbled text
 

@@ -43,7 +43,7 @@ _DRAWING_NAMESPACE = ":drawing:"  # Part of the namespace of frames and shapes.
 _CITATION_PREFIXES = ("ZOTERO_", "Mendeley", "JR_cite", "JABREF_", "ADDIN ")
 
 
-class _Context(NamedTuple):
+class _OdtContext(NamedTuple):
     """The formatting and state that text inherits from its enclosing elements."""
 
     style: TextStyle
@@ -95,10 +95,10 @@ def _write(roots: Sequence[Element], out: TextBuilder) -> None:
             if attribute(default, "family") == "paragraph":
                 page = page._replace(font=_own_settings(default).get("font", ""))
     body = roots[-1].find("{*}body/{*}text")
-    _BodyWriter(_Styles(roots), out, body).blocks(body, _Context(page))
+    _OdtWriter(_OdtStyles(roots), out, body).blocks(body, _OdtContext(page))
 
 
-class _Styles(formatting.StyleTable):
+class _OdtStyles(formatting.StyleTable):
     """The styles in all of a document's parts, by family and name."""
 
     def __init__(self, roots: Iterable[Element]) -> None:
@@ -115,7 +115,7 @@ class _Styles(formatting.StyleTable):
         """Returns the settings of the element's style."""
         return self.resolve((family, attribute(element, "style-name")))
 
-    def apply(self, element: Element, family: str, context: _Context) -> _Context:
+    def apply(self, element: Element, family: str, context: _OdtContext) -> _OdtContext:
         """Returns the context inside an element, after applying its style."""
         settings = self.of(element, family)
         changes = {name: settings[name] for name in TextStyle._fields if name in settings}
@@ -147,16 +147,16 @@ def _own_settings(groups: Iterable[Element]) -> dict[str, Any]:
     return found
 
 
-class _BodyWriter:
-    def __init__(self, styles: _Styles, out: TextBuilder, body: Element) -> None:
+class _OdtWriter:
+    def __init__(self, styles: _OdtStyles, out: TextBuilder, body: Element) -> None:
         self._styles, self._out = styles, out
         regions = body.iterfind("{*}tracked-changes/{*}changed-region")
         self._regions = {attribute(region, "id"): region for region in regions}
         self._change, self._open_change = UNCHANGED, ""
-        self._drawings: list[tuple[Element, _Context]] = []
+        self._drawings: list[tuple[Element, _OdtContext]] = []
         self._citation: str | None = None
 
-    def blocks(self, element: Element, context: _Context) -> None:
+    def blocks(self, element: Element, context: _OdtContext) -> None:
         """Writes the paragraphs inside an element."""
         for inner in element:
             name = tag(inner)
@@ -171,16 +171,16 @@ class _BodyWriter:
             elif name not in _NOT_TEXT and len(inner):
                 self.blocks(inner, self._context_inside(inner, name, context))
 
-    def _context_inside(self, element: Element, name: str, context: _Context) -> _Context:
+    def _context_inside(self, element: Element, name: str, context: _OdtContext) -> _OdtContext:
         if _DRAWING_NAMESPACE in element.tag:
-            return _Context(TextStyle(background=None), context.cause, in_box=True)
+            return _OdtContext(TextStyle(background=None), context.cause, in_box=True)
         if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
             return context._replace(cause=extraction.HIDDEN)
         if name == "section" and attribute(element, "name").startswith(_CITATION_PREFIXES):
             return context._replace(cause=extraction.CONTENTS)
         return self._styles.apply(element, name, context)
 
-    def _paragraph(self, paragraph: Element, context: _Context) -> None:
+    def _paragraph(self, paragraph: Element, context: _OdtContext) -> None:
         if not (len(paragraph) or paragraph.text):
             return
         context = self._styles.apply(paragraph, "paragraph", context)
@@ -200,7 +200,7 @@ class _BodyWriter:
         for drawing, anchor in drawings:
             self.blocks(drawing, self._context_inside(drawing, tag(drawing), anchor))
 
-    def _inline(self, element: Element, context: _Context) -> None:
+    def _inline(self, element: Element, context: _OdtContext) -> None:
         self._text(element.text, context)
         for inner in element:
             name = tag(inner)
@@ -230,7 +230,7 @@ class _BodyWriter:
         elif name == self._citation:
             self._citation = None
 
-    def _change_mark(self, mark: Element, context: _Context, *, is_inline: bool) -> None:
+    def _change_mark(self, mark: Element, context: _OdtContext, *, is_inline: bool) -> None:
         """Handles a tracked change: insertions lie between two marks, deletions are elsewhere."""
         region = self._regions.pop(attribute(mark, "change-id"), None)
         if region is None:
@@ -257,16 +257,16 @@ class _BodyWriter:
         paragraphs = (element if body is None else body).iterfind("{*}p")
         self._out.write("\n".join(map(all_text, paragraphs)) + "\n", _NOTE_TAGS[tag(element)])
 
-    def _cause(self, context: _Context) -> Cause | None:
+    def _cause(self, context: _OdtContext) -> Cause | None:
         if self._citation:
             return extraction.FIELD
         return context.cause or context.style.why_invisible()
 
-    def _text(self, text: str | None, context: _Context) -> None:
+    def _text(self, text: str | None, context: _OdtContext) -> None:
         if text:
             self._write(text.replace("\n", " "), context)
 
-    def _write(self, text: str, context: _Context) -> None:
+    def _write(self, text: str, context: _OdtContext) -> None:
         cause = self._cause(context) or self._out.revisions.why_left_out(self._change, text)
         self._out.write(text, cause, context.style.font)
 

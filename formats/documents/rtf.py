@@ -17,7 +17,7 @@ from samehand.formats.documents.formatting import WHITE, Indent, TextStyle, Trac
 from samehand.formats.documents.properties import author_of
 from samehand.formats.parsing.decoding import join_surrogates
 from samehand.formats.storage import limits
-from samehand.stylometry.core.records import Caution
+from samehand.stylometry.core.cautions import Caution
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf")
 _CHARACTERS = {

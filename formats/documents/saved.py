@@ -6,9 +6,10 @@ from typing import Literal
 import pydantic
 
 from samehand.formats.storage.limits import one_line
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
-from samehand.stylometry.core.records import Caution, Document
+from samehand.stylometry.core.records import Document
 
 SUFFIX = ".samehand"
 """Such a file is read only where it is named, never found in a folder that someone handed in."""

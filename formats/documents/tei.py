@@ -10,8 +10,9 @@ from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Cause, Extracted, MarkupBudget, Paragraph
 from samehand.formats.documents.text import join_lines
 from samehand.formats.documents.xml_tree import Element, all_text, attribute, child, tag
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import SAME_LINE, Caution, Landmark
+from samehand.stylometry.core.records import SAME_LINE, Landmark
 
 ROOTS = ("TEI", "TEI.2", "teiCorpus", "teiCorpus.2")
 

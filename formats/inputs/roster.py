@@ -18,8 +18,9 @@ from samehand.formats.parsing import tables
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import as_label, base_name, shared_folder, stem, suffix
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution, Rejection
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.screening.records import Paper, Suggestion
 
 _ARCHIVE_NAME = re.compile(r"([^/\\]+)\.zip!/", re.IGNORECASE)

@@ -16,9 +16,10 @@ from samehand.formats.storage import limits
 from samehand.formats.storage.archives import with_archives
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import printable
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions, words_by_kind
-from samehand.stylometry.core.records import Caution, Document
+from samehand.stylometry.core.records import Document
 from samehand.stylometry.text.tokens import count_words
 
 _MIN_TEXT_WORDS = 200

@@ -5,11 +5,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL, PALETTE, Chart, round_ticks
 from samehand.formats.reports.wording import DISGUISE
-from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.attribution import wording
 from samehand.stylometry.tasks.attribution.reasons import Reasons, TextTree

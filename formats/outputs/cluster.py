@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines, utf8_bytes
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
     MAX_NAMED,
@@ -24,8 +24,9 @@ from samehand.formats.reports.figures import (
 )
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL
-from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.core.records import Rejection, warning_kind
+from samehand.formats.storage.run_folder import json_bytes, json_lines, utf8_bytes
+from samehand.stylometry.core.cautions import warning_kind
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.clustering.results import Clustering
 from samehand.stylometry.verifier.calibration import probability
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.reports.page import render
 from samehand.formats.reports.wording import demo_notice
-from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.habits import Habits
 

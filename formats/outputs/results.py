@@ -1,7 +1,6 @@
 """The file names and serialisers that all jobs share, and the answer and verdict files."""
 
 import hashlib
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +9,13 @@ from typing import Any
 
 from samehand.formats.parsing.keyed import written_id
 from samehand.formats.parsing.tables import csv_bytes
-from samehand.formats.storage.run_folder import REJECTED_STATUS, RunFolder, Staged
+from samehand.formats.storage.run_folder import (
+    REJECTED_STATUS,
+    RunFolder,
+    Staged,
+    json_lines,
+    utf8_bytes,
+)
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.problems import BuiltProblem
 from samehand.stylometry.verifier.verdicts import Verdict
@@ -19,19 +24,6 @@ ANSWERS, ANSWERS_JSONL, ANSWERS_PAN13 = "answers.txt", "answers.jsonl", "answers
 VERDICTS_JSONL, VERDICTS_CSV = "verdicts.jsonl", "verdicts.csv"
 REJECTED, SUMMARY, REPORT = "rejected.jsonl", "summary.json", "report.html"
 NAMES = (ANSWERS, ANSWERS_JSONL, VERDICTS_JSONL, VERDICTS_CSV, REJECTED, SUMMARY, REPORT)
-
-
-def utf8_bytes(lines: Iterable[str]) -> bytes:
-    """Joins lines, which include their line ends, as UTF-8."""
-    stream = io.BytesIO()
-    # A file name that is not Unicode reaches an id as lone surrogates.
-    stream.writelines(line.encode("utf-8", "backslashreplace") for line in lines)
-    return stream.getvalue()
-
-
-def json_lines(rows: Iterable[Any]) -> bytes:
-    """Serialises a JSON Lines file."""
-    return utf8_bytes(json.dumps(row, allow_nan=False) + "\n" for row in rows)
 
 
 def stage_results(

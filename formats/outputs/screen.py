@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from samehand.formats.documents.properties import TITLES
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.screening import class_report
-from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.tasks.screening.records import Finding, Suggestion
 
 SCREENING_JSONL, SCREENING_CSV = "screening.jsonl", "screening.csv"

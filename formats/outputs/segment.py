@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, json_lines
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
     PAGE_WIDTH,
@@ -20,7 +20,7 @@ from samehand.formats.reports.figures import (
 )
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL
-from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.segmenting.change_points import Layout
 from samehand.stylometry.tasks.segmenting.results import (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY, utf8_bytes
+from samehand.formats.outputs.results import REJECTED, REPORT, SUMMARY
 from samehand.formats.parsing.tables import csv_bytes
 from samehand.formats.reports.figures import (
     PAGE_WIDTH,
@@ -27,7 +27,7 @@ from samehand.formats.reports.figures import (
 )
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import DIFFERENT, SAME
-from samehand.formats.storage.run_folder import json_bytes
+from samehand.formats.storage.run_folder import json_bytes, utf8_bytes
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.tables.analyses import Floats, FrequencyTable, Marker
 from samehand.stylometry.tasks.tables.counting import DELTAS, FrequencyRow

@@ -10,7 +10,7 @@ from samehand.formats.outputs.results import REJECTED, REPORT
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import DIFFERENT, NEUTRAL, SAME, Chart
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.stylometry.baselines.categories import CATEGORIES
+from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.tasks.tuning import results
 from samehand.stylometry.tasks.tuning.search import METRICS
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from samehand.formats.outputs import results
 from samehand.formats.outputs.results import DEFAULT_VERDICT_FILES, VerdictFiles
 from samehand.formats.reports.batch import batch_report
-from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes, json_lines
 from samehand.formats.stored.model import reference_name, sha256
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.summary import Outcome
@@ -24,7 +24,7 @@ def stage_verdicts(
     """Stages one shard of verdicts, sorted by id, in each of the chosen formats."""
     ordered = sorted(verdicts, key=lambda verdict: verdict.id)
     contents: dict[str, Callable[[], bytes]] = {
-        "jsonl": lambda: results.json_lines(verdict.to_json() for verdict in ordered),
+        "jsonl": lambda: json_lines(verdict.to_json() for verdict in ordered),
         "csv": lambda: results.verdicts_csv(ordered, csv_figures),
         "parquet": lambda: results.verdicts_parquet(ordered, folder.run_id),
     }

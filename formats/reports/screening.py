@@ -9,7 +9,8 @@ from samehand.formats.documents.properties import TITLES
 from samehand.formats.reports import screening_wording, wording
 from samehand.formats.reports.case import case_report
 from samehand.formats.reports.page import render
-from samehand.stylometry.core.records import Document, warning_kind
+from samehand.stylometry.core.cautions import warning_kind
+from samehand.stylometry.core.records import Document
 from samehand.stylometry.evidence.rescoring import Evidence
 from samehand.stylometry.tasks.screening.records import (
     Dossier,

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, warning_kind
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, warning_kind
 from samehand.stylometry.evidence.summary import Outcome
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.calibration import CONTEXT, STRENGTHS, strength

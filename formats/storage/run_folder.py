@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import io
 import json
 import os
 import uuid
@@ -20,8 +21,9 @@ from samehand.formats.storage.files import (
     write_bytes,
 )
 from samehand.formats.storage.pages import copy_to_superseded, supersede_case_reports
+from samehand.stylometry.core.cautions import short_list
 from samehand.stylometry.core.errors import InputError, RunError
-from samehand.stylometry.core.records import Rejection, short_list
+from samehand.stylometry.core.records import Rejection
 
 FORMAT = 1
 RECORD = "run.json"
@@ -53,6 +55,19 @@ def skipped_facts(rejections: Iterable[Rejection]) -> dict[str, Any]:
 def json_bytes(value: Any) -> bytes:
     """Serialises a value as indented JSON."""
     return (json.dumps(value, indent=2, allow_nan=False) + "\n").encode()
+
+
+def utf8_bytes(lines: Iterable[str]) -> bytes:
+    """Joins lines, which include their line ends, as UTF-8."""
+    stream = io.BytesIO()
+    # A file name that is not Unicode reaches an id as lone surrogates.
+    stream.writelines(line.encode("utf-8", "backslashreplace") for line in lines)
+    return stream.getvalue()
+
+
+def json_lines(rows: Iterable[Any]) -> bytes:
+    """Serialises a JSON Lines file."""
+    return utf8_bytes(json.dumps(row, allow_nan=False) + "\n" for row in rows)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.storage.files import Storage, join, read_bytes
 from samehand.formats.storage.run_folder import json_bytes
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.tasks.fitting import FitResult
 from samehand.stylometry.verifier.calibration import Calibration
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings

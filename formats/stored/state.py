@@ -14,9 +14,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from samehand.formats.outputs.results import json_lines
 from samehand.formats.storage.files import Storage, is_remote, join, read_bytes, write_atomically
-from samehand.formats.storage.run_folder import RECORD, RunFolder, json_bytes
+from samehand.formats.storage.run_folder import RECORD, RunFolder, json_bytes, json_lines
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.reevaluation import (
     Basis,

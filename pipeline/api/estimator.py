@@ -19,13 +19,13 @@ from samehand.pipeline.case.judging import (
     normalize_problems,
     verdicts_of,
 )
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides, override_dict
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ReferenceSource,
     RunOptions,
     resolve_fit_options,
 )
-from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides, override_dict
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from samehand.formats.documents.saved import SavedText
-from samehand.pipeline.config.choices import IgnoreSource, read_ignored, resolve_config
+from samehand.pipeline.config.options import IgnoreSource, read_ignored, resolve_config
 from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS, recording_passages
 from samehand.stylometry.prose.own import IGNORED, LONG_NUMBERS, PLACEHOLDERS, ScannedText
 from samehand.stylometry.text.cleaning import clean, clean_and_report

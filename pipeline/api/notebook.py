@@ -22,7 +22,7 @@ from samehand.pipeline.jobs.cluster import cluster as cluster_job
 from samehand.pipeline.jobs.link import link as link_job
 from samehand.pipeline.jobs.segment import segment as segment_job
 from samehand.pipeline.jobs.table import table as table_job
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 
 Job = Callable[..., dict[str, Any] | None]

@@ -40,7 +40,7 @@ from samehand.formats.storage.listing import (
     suffix,
 )
 from samehand.pipeline.case.files import read_file
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import recording_passages
 from samehand.stylometry.core.records import Document, Rejection

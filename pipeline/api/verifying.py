@@ -18,15 +18,15 @@ from samehand.pipeline.case.judging import (
     verdicts_of,
 )
 from samehand.pipeline.case.pages import evidence_of
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     RunOptions,
     resolve_options,
 )
-from samehand.pipeline.config.loading import NO_FILES, ConfigSource, Overrides
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source

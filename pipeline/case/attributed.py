@@ -17,8 +17,8 @@ from samehand.formats.reports.wording import SCALES, warning_parts
 from samehand.pipeline.case.examining import Request, examine
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import Pages, evidence_of, to_pdf
-from samehand.pipeline.config.choices import RunOptions
-from samehand.pipeline.places import list_corpora, storage_for
+from samehand.pipeline.config.options import RunOptions
+from samehand.pipeline.paths import list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.evidence.validation import MIN_AUTHORS

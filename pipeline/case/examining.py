@@ -20,8 +20,8 @@ from samehand.formats.reports.wording import SCALES
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import read_bytes
 from samehand.pipeline.case.judging import JudgedCase
-from samehand.pipeline.config.choices import RunOptions
-from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
+from samehand.pipeline.config.options import RunOptions
+from samehand.pipeline.paths import PathArg, absolute_path, list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source

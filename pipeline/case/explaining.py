@@ -56,8 +56,8 @@ from samehand.pipeline.case.screened import (
     roster_of,
     row_of,
 )
-from samehand.pipeline.config.choices import RunOptions, as_path, resolve_options
-from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
+from samehand.pipeline.config.options import RunOptions, as_path, resolve_options
+from samehand.pipeline.paths import PathArg, absolute_path, list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source

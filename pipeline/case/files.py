@@ -20,7 +20,7 @@ from samehand.formats.storage.listing import (
     stem,
 )
 from samehand.formats.storage.pages import is_report
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
 

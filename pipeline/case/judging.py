@@ -7,8 +7,8 @@ from typing import Any
 
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
 from samehand.formats.stored.model import StoredReference, stored_references
-from samehand.pipeline.config.choices import RunOptions, warn_of_unread
-from samehand.pipeline.places import storage_for
+from samehand.pipeline.config.options import RunOptions, warn_of_unread
+from samehand.pipeline.paths import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source

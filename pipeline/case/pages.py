@@ -14,7 +14,7 @@ from samehand.formats.storage.pages import check_page, check_pdf, save_page
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import JudgedCase
-from samehand.pipeline.places import storage_for
+from samehand.pipeline.paths import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evidence.rescoring import Evidence, gather_evidence
 from samehand.stylometry.verifier.verdicts import Judge

@@ -31,8 +31,8 @@ from samehand.pipeline.case.judging import (
     references_for,
 )
 from samehand.pipeline.case.pages import Pages, case_pages, page_names, pdf_name
-from samehand.pipeline.config.choices import RunOptions
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.config.options import RunOptions
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError

@@ -19,8 +19,8 @@ from samehand.formats.storage.archives import ArchiveStorage
 from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import JudgedCase
 from samehand.pipeline.case.pages import Pages, evidence_of, to_pdf
-from samehand.pipeline.config.choices import RunOptions
-from samehand.pipeline.places import storage_for
+from samehand.pipeline.config.options import RunOptions
+from samehand.pipeline.paths import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.tasks.screening.records import Student, Suggestion

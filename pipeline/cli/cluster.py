@@ -4,7 +4,7 @@ import argparse
 
 from samehand.pipeline.cli.options import add_verifier_options, positive, verifier_options
 from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
-from samehand.stylometry.core.records import short_list
+from samehand.stylometry.core.cautions import short_list
 
 _MAX_GROUPS, _MAX_NAMED = 40, 6
 

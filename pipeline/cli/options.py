@@ -75,7 +75,7 @@ def reference_option(args: argparse.Namespace) -> Any:
     if word := next((each for each in given if each in ("batch", "none")), None):
         raise InputError(f"--reference {word} cannot be combined with another --reference")
     from samehand.formats.messages import Selection
-    from samehand.pipeline.places import list_corpora
+    from samehand.pipeline.paths import list_corpora
 
     messages = Selection(columns=dict(getattr(args, "columns", ())))
     return list_corpora(given, labelled=False, messages=messages)

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     """Prints each document. An unreadable one is reported, and the others are still printed."""
     from samehand.formats.messages import Selection
     from samehand.pipeline.case.files import find_files
-    from samehand.pipeline.config.choices import read_ignored, resolve_config
+    from samehand.pipeline.config.options import read_ignored, resolve_config
 
     settings = resolve_config(args.config, args.overrides, args.language)
     settings = settings.ignoring(read_ignored(args.ignore, settings)[0])
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection") -> dict[str, Any]:
     from samehand.pipeline.case.files import check_selected, read_file
-    from samehand.stylometry.core.records import Caution, about_document
+    from samehand.stylometry.core.cautions import Caution, about_document
     from samehand.stylometry.text.cleaning import fold_diacritics
     from samehand.stylometry.text.languages import detect
     from samehand.stylometry.text.tokens import count_words

@@ -15,7 +15,7 @@ from samehand.pipeline.cli.terminal import (
     show_summary,
     show_table,
 )
-from samehand.stylometry.core.records import short_list
+from samehand.stylometry.core.cautions import short_list
 
 _SHOWN = 10
 

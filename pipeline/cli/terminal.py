@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from samehand.formats.storage.files import join
 from samehand.pipeline.status import Status
-from samehand.stylometry.core.records import warning_kind
+from samehand.stylometry.core.cautions import warning_kind
 
 if TYPE_CHECKING:
     from samehand.pipeline.runners import Execution

@@ -96,9 +96,9 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.pipeline.case.files import Sides, find_files
     from samehand.pipeline.case.pages import pdf_name
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
-    from samehand.pipeline.config.choices import resolve_options
     from samehand.pipeline.config.loading import NO_ALERTS
-    from samehand.pipeline.places import absolute_path, storage_for
+    from samehand.pipeline.config.options import resolve_options
+    from samehand.pipeline.paths import absolute_path, storage_for
 
     _take_runner_options(args)
     if args.truth and not args.out:

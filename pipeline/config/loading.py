@@ -18,7 +18,7 @@ from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage.files import read_bytes
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.places import storage_for
+from samehand.pipeline.paths import storage_for
 from samehand.stylometry.baselines.knn import category_name
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

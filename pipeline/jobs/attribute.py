@@ -20,15 +20,15 @@ from samehand.pipeline.case.examining import (
 )
 from samehand.pipeline.case.explaining import explain
 from samehand.pipeline.case.pages import page_names
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import UNUSED_IN_ATTRIBUTE, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     resolve_options,
 )
-from samehand.pipeline.config.loading import UNUSED_IN_ATTRIBUTE, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import PathArg, absolute_path, absolute_paths, list_corpora
+from samehand.pipeline.paths import PathArg, absolute_path, absolute_paths, list_corpora
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

@@ -6,15 +6,15 @@ import apache_beam as beam
 
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.cluster import CLUSTERS, NAMES
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     resolve_options,
 )
-from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.clustering.texts import MAX_COMPARED

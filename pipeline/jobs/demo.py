@@ -15,12 +15,12 @@ from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
 from samehand.pipeline.case.files import Sides, find_files
 from samehand.pipeline.case.run import case_folder, judge_files, write_run
-from samehand.pipeline.config.choices import resolve_options
+from samehand.pipeline.config.options import resolve_options
 from samehand.pipeline.jobs.link import link
 from samehand.pipeline.jobs.running import output_folder
 from samehand.pipeline.jobs.screen import screen
 from samehand.pipeline.jobs.verify import verify_corpus
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import RunError
 from samehand.stylometry.core.references import Source

@@ -13,15 +13,15 @@ from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.inputs.problem_sets.inventory import NoProblemsError
 from samehand.formats.outputs import results
 from samehand.formats.stored.model import MODEL
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ReferenceSource,
     resolve_fit_options,
     warn_of_notes,
 )
-from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, survey_problems
-from samehand.pipeline.places import PathArg, absolute_path, absolute_paths
+from samehand.pipeline.paths import PathArg, absolute_path, absolute_paths
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem

@@ -5,7 +5,7 @@ from typing import Any
 from samehand.formats.storage.pages import check_page, save_page
 from samehand.formats.stored.locks import locked_state
 from samehand.formats.stored.state import State
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 
 _INTERNAL = ("format", "basis", "references")

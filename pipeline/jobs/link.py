@@ -14,10 +14,10 @@ from samehand.formats.outputs.link import LINKS, NAMES
 from samehand.formats.stored.account_index import AccountIndex
 from samehand.formats.stored.locks import check_held, locked_state
 from samehand.formats.stored.state import State
-from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
+from samehand.pipeline.config.options import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import PathArg, absolute_path, is_inside
+from samehand.pipeline.paths import PathArg, absolute_path, is_inside
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

@@ -7,7 +7,7 @@ from samehand.formats.outputs.results import problem_files
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.config.loading import load_config
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError

@@ -25,14 +25,14 @@ from samehand.formats.stored.state import (
     StoredRun,
     results_paths,
 )
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     RunOptions,
     resolve_options,
 )
-from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.jobs.history import check_keep
 from samehand.pipeline.jobs.running import (
     output_folder,
@@ -42,7 +42,7 @@ from samehand.pipeline.jobs.running import (
     survey_problems,
 )
 from samehand.pipeline.jobs.verify import add_outputs, check_outputs
-from samehand.pipeline.places import PathArg, absolute_path, is_inside
+from samehand.pipeline.paths import PathArg, absolute_path, is_inside
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION

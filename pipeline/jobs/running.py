@@ -14,8 +14,8 @@ from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import SKIPPED, RunFolder
 from samehand.formats.stored.locks import locked_output
-from samehand.pipeline.config.choices import RunOptions
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.config.options import RunOptions
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.waiting import JobLeftRunning
 from samehand.pipeline.status import Status

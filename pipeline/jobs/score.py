@@ -10,7 +10,7 @@ from samehand.formats.parsing.structured import json_records, load_json
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.listing import parent
 from samehand.formats.storage.run_folder import RECORD
-from samehand.pipeline.places import PathArg, absolute_path, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evidence.metrics import log10_odds
 from samehand.stylometry.evidence.summary import Outcome, summarize, truth_mismatches

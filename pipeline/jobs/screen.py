@@ -7,9 +7,9 @@ import apache_beam as beam
 
 from samehand.formats.inputs.roster import list_class, read_confirmed
 from samehand.formats.outputs.screen import NAMES, SCREENING_JSONL
-from samehand.pipeline.config.choices import IgnoreSource, ReferenceSource, resolve_options
+from samehand.pipeline.config.options import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import PathArg, absolute_path, absolute_paths
+from samehand.pipeline.paths import PathArg, absolute_path, absolute_paths
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

@@ -8,15 +8,15 @@ import apache_beam as beam
 from samehand.formats.inputs.collection import list_questioned, with_unique_ids
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.outputs.segment import NAMES, SEGMENTS
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     resolve_options,
 )
-from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
-from samehand.pipeline.places import PathArg, absolute_path, absolute_paths, list_corpora
+from samehand.pipeline.paths import PathArg, absolute_path, absolute_paths, list_corpora
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

@@ -11,7 +11,7 @@ from samehand.formats.inputs.feature_table import is_feature_table
 from samehand.formats.outputs.study import STUDY, file_names
 from samehand.formats.parsing.language_codes import language_code
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.study.groups import choose_authors, choose_test_works, works_of

@@ -8,7 +8,6 @@ import apache_beam as beam
 from samehand.formats.inputs.collection import list_collection
 from samehand.formats.outputs.results import SUMMARY
 from samehand.formats.outputs.table import NAMES
-from samehand.pipeline.config.choices import resolve_config
 from samehand.pipeline.config.loading import (
     Config,
     ConfigSource,
@@ -16,8 +15,9 @@ from samehand.pipeline.config.loading import (
     check_unused_keys,
     override_dict,
 )
+from samehand.pipeline.config.options import resolve_config
 from samehand.pipeline.jobs.running import output_folder, run_job
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.tasks.tables.counting import TableOptions, parse_zeta_groups
 from samehand.transforms.collection import ReadCollection

@@ -7,7 +7,6 @@ import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs.tune import NAMES, TUNING
-from samehand.pipeline.config.choices import resolve_config
 from samehand.pipeline.config.loading import (
     Config,
     ConfigSource,
@@ -17,8 +16,9 @@ from samehand.pipeline.config.loading import (
     load_config,
     override_dict,
 )
+from samehand.pipeline.config.options import resolve_config
 from samehand.pipeline.jobs.running import output_folder, run_job, survey_problems
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source

@@ -7,16 +7,16 @@ import apache_beam as beam
 
 from samehand.formats.outputs import results
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.pipeline.config.choices import (
+from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
+from samehand.pipeline.config.options import (
     IgnoreSource,
     ModelSource,
     ReferenceSource,
     RunOptions,
     resolve_options,
 )
-from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.jobs.running import output_folder, reference_for, run_job, survey_problems
-from samehand.pipeline.places import PathArg, absolute_path
+from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution
 from samehand.pipeline.runners.options import parse_options
 from samehand.stylometry.core.references import Source

@@ -1,1 +1,1 @@
-"""The published methods and earlier defaults, with the features that they count."""
+"""The published methods and earlier defaults, against which the default is compared."""

@@ -25,7 +25,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from samehand.stylometry.baselines.features import views_of
 from samehand.stylometry.baselines.reference import (
     MAX_DOMAIN_GAP,
     CountedCohort,
@@ -33,7 +32,6 @@ from samehand.stylometry.baselines.reference import (
     cohort_of,
     domain_gap,
 )
-from samehand.stylometry.baselines.space import CountRows, Floats
 from samehand.stylometry.baselines.vectors import (
     Counted,
     Parts,
@@ -44,10 +42,12 @@ from samehand.stylometry.baselines.vectors import (
     parts_of,
 )
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.features.space import CountRows, Floats
+from samehand.stylometry.features.views import views_of
 from samehand.stylometry.model.packing import COHORT
 
 

@@ -10,9 +10,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import VIEWS, views_of
 from samehand.stylometry.baselines.reference import build_cohort, principal_directions
-from samehand.stylometry.baselines.space import UNIT, Floats, Space, Vectors
 from samehand.stylometry.baselines.vectors import (
     gram_to_cosines,
     halves_of,
@@ -20,10 +18,12 @@ from samehand.stylometry.baselines.vectors import (
     outlier_warnings,
 )
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people, log_length
 from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.references import Passage
+from samehand.stylometry.features.space import UNIT, Floats, Space, Vectors
+from samehand.stylometry.features.views import VIEWS, views_of
 from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
 from samehand.stylometry.text.hashing import count, most_frequent, table
 from samehand.stylometry.text.languages import listed_languages

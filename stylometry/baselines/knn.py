@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from samehand.stylometry.baselines.categories import (
+from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.figures import Figure, Figures, for_people
+from samehand.stylometry.core.method import TextChunk, VotingMethod
+from samehand.stylometry.core.settings import names_from
+from samehand.stylometry.features.categories import (
     CATEGORIES,
     CategoryInput,
     CountingSettings,
     Limit,
     Parameters,
 )
-from samehand.stylometry.baselines.features import TaggedText
-from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
-from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.core.method import TextChunk, VotingMethod
-from samehand.stylometry.core.records import Caution
-from samehand.stylometry.core.settings import names_from
+from samehand.stylometry.features.views import TaggedText
 from samehand.stylometry.text import languages
 from samehand.stylometry.text.hashing import CodeCounts, count, most_frequent, table
 from samehand.stylometry.text.splitting import equal_chunks, spread_passages

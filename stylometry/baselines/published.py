@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.baselines.cohort import CountingMethod
-from samehand.stylometry.baselines.features import masked_sentences
 from samehand.stylometry.baselines.vectors import counted, readings_of
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.references import concatenated_ranges
+from samehand.stylometry.features.views import masked_sentences
 from samehand.stylometry.text import hashing
 from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, count, mix
 from samehand.stylometry.text.languages import language

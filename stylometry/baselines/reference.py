@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import TaggedText, masked_sentences
-from samehand.stylometry.baselines.space import (
+from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.features.space import (
     MIN_TEXTS,
     UNIT,
     CountRows,
@@ -18,7 +18,7 @@ from samehand.stylometry.baselines.space import (
     Vocabulary,
     find_buckets,
 )
-from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.features.views import TaggedText, masked_sentences
 from samehand.stylometry.model.packing import COHORT
 from samehand.stylometry.model.sampling import author_ids
 from samehand.stylometry.text.languages import function_codes, language

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import VIEWS, TaggedText, buckets
 from samehand.stylometry.baselines.reference import cohort_of
-from samehand.stylometry.baselines.space import CountRows, Space, Vectors, Vocabulary
 from samehand.stylometry.core.cases import Case, Sample
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.core.records import ZSTD, Caution
+from samehand.stylometry.core.records import ZSTD
+from samehand.stylometry.features.space import CountRows, Space, Vectors, Vocabulary
+from samehand.stylometry.features.views import VIEWS, TaggedText, buckets
 from samehand.stylometry.model.packing import COHORT
 from samehand.stylometry.text.languages import function_codes
 from samehand.stylometry.text.splitting import sampled

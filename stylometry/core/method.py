@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.core.settings import Settings
 

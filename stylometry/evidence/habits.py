@@ -13,8 +13,6 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from samehand.stylometry.baselines.categories import CATEGORIES, CategoryInput
-from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.baselines.knn import KnnSettings
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.errors import InputError
@@ -23,6 +21,8 @@ from samehand.stylometry.core.records import Problem
 from samehand.stylometry.evidence.concordance import ConcordanceLine, Example, Side
 from samehand.stylometry.evidence.patterns import Pattern, patterns_in
 from samehand.stylometry.evidence.usage import Probe, Usage, mark_probe, word_probe
+from samehand.stylometry.features.categories import CATEGORIES, CategoryInput
+from samehand.stylometry.features.views import TaggedText
 from samehand.stylometry.methods.default import shared_forms
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.views import FAMILIES, GRAMMAR, PUNCTUATION, WORDING

@@ -37,6 +37,10 @@ _LONGEST_SHORT_WORD = 4
 _FUNCTION_RATE = 5e-4
 _COMMONEST = 25
 _STOPS = ".!?。！？"
+# A part of "e-mail", "R&D" or "U.S." is no word.
+_JOINED_BEFORE = regex.compile(r"\w[-&]$|\b\w\.$")
+_JOINED_AFTER = regex.compile(r"[-&]\w")
+_DOUBLED = regex.compile(r"(.)\1+(?!ed$|ing$)")
 _PLACES = "opening", "closing"
 _EMOTICONS = r"(?<!\S)(?:[:;=]-?[()DPp]|\^_?\^|<3|-_-)(?!\w)|(?<=\p{L})[:;]-?[()]|\p{ExtPict}"
 
@@ -163,7 +167,7 @@ def _extend_lexicon(lexicon: _Lexicon, sides: Sequence[Side], usage: Usage) -> _
 def _spelling_key(word: str) -> str:
     """Drops a word's accents, apostrophes and doubled letters, and the order of i and e."""
     bare = fold_diacritics(word, "fold").replace("'", "").replace("ie", "ei")
-    return regex.sub(r"(.)\1+(?!ed$|ing$)", r"\1", bare)
+    return _DOUBLED.sub(r"\1", bare)
 
 
 def _expressions(tokens: Tokens, lexicon: _Lexicon) -> Iterator[tuple[str, _Phrase, Span]]:
@@ -182,8 +186,7 @@ def _expressions(tokens: Tokens, lexicon: _Lexicon) -> Iterator[tuple[str, _Phra
             if "\n" in text[start:end] or not (is_run or words in beginnings):
                 break
             before, after = text[max(start - 3, 0) : start], text[end : end + 2]
-            # A part of "e-mail", "R&D" or "U.S." is no word.
-            is_part = regex.search(r"\w[-&]$|\b\w\.$", before) or regex.match(r"[-&]\w", after)
+            is_part = _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after)
             is_initial = end - start == 1 and text[start].isupper() and words != ("i",)
             if is_part or is_initial or not (words in lexicon.kinds or (is_run and last > first)):
                 continue

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from samehand.stylometry.core.records import warning_kind
+from samehand.stylometry.core.cautions import warning_kind
 from samehand.stylometry.evidence.metrics import Answers
 from samehand.stylometry.verifier.verdicts import (
     DIFFERENT,

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samehand.stylometry.core.records import Caution, CorpusText, Problem
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evidence import trials
 from samehand.stylometry.evidence.metrics import Answers, Floats, wilson

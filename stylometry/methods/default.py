@@ -18,9 +18,9 @@ from samehand.stylometry.baselines.vectors import (
     part_names,
 )
 from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import (
@@ -33,7 +33,7 @@ from samehand.stylometry.model.comparer import (
     shipped_model,
 )
 from samehand.stylometry.model.counts import TALLIES, Counts, encode
-from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.model.views import FAMILIES
 
 _SHARED_FORM, _BY_ONE_AUTHOR = "mismatch.form", "mismatch.reference_authors"
@@ -158,11 +158,11 @@ class LearntStyle(Method):
 
     def _figures(self, found: Comparison) -> list[Figure]:
         shares = dict(zip(FAMILIES, found.shares.tolist(), strict=True))
-        likeness = dict(zip(FAMILIES, found.likeness.tolist(), strict=True))
-        shown = {f"{name}.cosine": likeness[name] for name in self.families if name in shares}
+        cosines = dict(zip(FAMILIES, found.cosines.tolist(), strict=True))
+        shown = {f"{name}.cosine": cosines[name] for name in self.families if name in shares}
         shown |= {"ratio.least": found.least, "ratio.most": found.most}
         shown["ratio.unbounded"] = found.unbounded
-        for name, value in zip(DOUBTS, found.doubts.tolist(), strict=True):
+        for name, value in zip(MISMATCHES, found.mismatches.tolist(), strict=True):
             if found.has_reference or not name.startswith("reference"):
                 shown[f"mismatch.{name}"] = value
         weighed = [Figure(family, shares.get(family, 0)) for family in self.families]

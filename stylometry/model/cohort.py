@@ -50,7 +50,7 @@ class ResidualVectors(NamedTuple):
     features: NDArray[np.int32]
     values: NDArray[np.float32]
     edges: NDArray[np.int32]
-    net: LowRankForm
+    low_rank: LowRankForm
 
     @classmethod
     def of(
@@ -61,7 +61,7 @@ class ResidualVectors(NamedTuple):
     @property
     def scaled(self) -> NDArray[np.float32]:
         """The ``values``, scaled so that each view of the residual has unit length."""
-        scale = self.net.scale.astype(np.float32).ravel()
+        scale = self.low_rank.scale.astype(np.float32).ravel()
         return self.values * np.repeat(scale, np.diff(self.edges))
 
 
@@ -108,20 +108,20 @@ class Cohort:
 
     @cached_property
     def _low_rank_parts(self) -> list[Floats]:
-        net = self.passages.net
-        both = np.concatenate([net.projections, net.weights], axis=2)
+        low_rank = self.passages.low_rank
+        both = np.concatenate([low_rank.projections, low_rank.weights], axis=2)
         return [both[:, views].reshape(len(self), -1).T.copy() for views in IN_FAMILY]
 
     def _cosines(self, texts: ResidualVectors) -> Floats:
         """K(texts, R), shaped (text, kernel, passage)."""
-        count = len(texts.net.scale)
+        count = len(texts.low_rank.scale)
         rows = self.background.rows_of(texts.features)
         listed = np.flatnonzero(rows < len(self._sparse_parts))
         firsts = (np.arange(count)[:, None] * len(VIEWS) + IN_FAMILY.argmax(axis=1)).ravel()
         edges = np.append(listed.searchsorted(texts.edges[firsts]), len(listed))
         sparse = sparse_rows(texts.scaled[listed], rows[listed], edges, len(self._sparse_parts))
         sums = (sparse @ self._sparse_parts).reshape(count, len(FAMILIES), -1).astype(np.float64)
-        both = np.concatenate([texts.net.weights, texts.net.projections], axis=2)
+        both = np.concatenate([texts.low_rank.weights, texts.low_rank.projections], axis=2)
         for family, views in enumerate(IN_FAMILY):
             sums[:, family] -= both[:, views].reshape(count, -1) @ self._low_rank_parts[family]
         whole = sums.sum(axis=1, keepdims=True) / len(VIEWS)

@@ -84,7 +84,7 @@ class WeightedCounts:
         return self.matrix.indices[order], order, rows[order]
 
 
-class Overlap(NamedTuple):
+class FeatureOverlap(NamedTuple):
     """Sums over each pair's features, shaped (pair, view, weighting) unless noted."""
 
     shared: Floats
@@ -122,7 +122,7 @@ class Pairs:
         shared = np.flatnonzero(np.append(right_keys, -1).take(places) == left_keys)
         return left_keys[shared] // FEATURES, left_entries[shared], right_entries[places[shared]]
 
-    def overlap(self, left: WeightedCounts, right: WeightedCounts) -> Overlap:
+    def overlap(self, left: WeightedCounts, right: WeightedCounts) -> FeatureOverlap:
         """Sums over each pair's features. The result is symmetric in the two sides."""
         pairs, left_entries, right_entries = self.matches(left, right)
         a, b = left.matrix.data.take(left_entries), right.matrix.data.take(right_entries)
@@ -155,7 +155,7 @@ class Pairs:
         totals = left.spectrum.sum(axis=3)[self.first] + right.spectrum.sum(axis=3)[self.second]
         shared = np.bincount(cells, minlength=size).reshape(len(self), -1)
         found = shared, products.transpose(1, 2, 0), repeated + totals, spread + (one + other)
-        return Overlap(*(each.astype(np.float64) for each in found))
+        return FeatureOverlap(*(each.astype(np.float64) for each in found))
 
 
 class AllPairs(Pairs):
@@ -203,7 +203,7 @@ def _entries(counts: WeightedCounts, rows: Indices) -> tuple[Indices, NDArray[np
 # --- Similarities
 
 UNWEIGHTED, LANGUAGE, UNIVERSAL, REFERENCE = range(4)
-"""The weightings of an `Overlap`: none, and each background's. The last needs a reference."""
+"""The weightings of a `FeatureOverlap`: none, and each background's. The last needs a reference."""
 
 
 class Backgrounds(NamedTuple):
@@ -328,7 +328,7 @@ class PairMeasures(NamedTuple):
     universal: Similarities
     adapted: Similarities | None
     """Under the reference's background."""
-    overlap: Overlap
+    overlap: FeatureOverlap
     summaries: Floats
     tallies: Floats
     domain_gaps: Floats

@@ -123,9 +123,9 @@ class Comparison(NamedTuple):
     least: Floats
     most: Floats
     """The lowest and highest ratios that the pair's conditions allow."""
-    doubts: Floats
-    """For each of `DOUBTS` (last axis), above 0 where that mismatch deserves a warning."""
-    likeness: Floats
+    mismatches: Floats
+    """For each of `MISMATCHES` (last axis), above 0 where that mismatch deserves a warning."""
+    cosines: Floats
     """For each of `FAMILIES` (last axis), the cosine between the residuals."""
     has_reference: Flags
     """False where there is no reference, or too little of it is by other authors."""
@@ -261,7 +261,7 @@ class Comparer:
         joined = (np.concatenate(column) for column in zip(*parts, strict=True))
         return Comparison(*(each.reshape(*shape, *each.shape[1:]) for each in joined))
 
-    def likeness(self, left: Profiles, right: Profiles) -> NDArray[np.float32]:
+    def mean_cosines(self, left: Profiles, right: Profiles) -> NDArray[np.float32]:
         """The mean cosine between the residuals of every left row and every right one.
 
         It takes a tenth of the time of `compare` and ignores the reference. Use it to shortlist.
@@ -271,8 +271,10 @@ class Comparer:
         split, step = len(ours.features), len(VIEWS)
         one = sparse_rows(ours.scaled, columns[:split], ours.edges[::step], len(used))
         other = sparse_rows(theirs.scaled, columns[split:], theirs.edges[::step], len(used))
-        dense = np.dstack([ours.net.weights, ours.net.projections]).reshape(len(left), -1)
-        crossed = np.dstack([theirs.net.projections, theirs.net.weights]).reshape(len(right), -1)
+        dense = np.dstack([ours.low_rank.weights, ours.low_rank.projections]).reshape(len(left), -1)
+        crossed = np.dstack([theirs.low_rank.projections, theirs.low_rank.weights]).reshape(
+            len(right), -1
+        )
         return (((one @ other.T).toarray() - dense @ crossed.T) / len(VIEWS)).astype(np.float32)
 
     def _score(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
@@ -281,8 +283,8 @@ class Comparer:
         # Rounded as stored figures are, so that a verdict's shares add up to the same number.
         shares = scored.shares.round(6)
         log10_lr = bounded(shares.sum(axis=1), MAX_BOUND).round(6)
-        likeness = measures.language.residual_cosines @ FAMILY_MEANS
-        return Comparison(log10_lr, shares, *scored[1:], likeness, measures.has_cohort)
+        cosines = measures.language.residual_cosines @ FAMILY_MEANS
+        return Comparison(log10_lr, shares, *scored[1:], cosines, measures.has_cohort)
 
 
 def _pair_batches(

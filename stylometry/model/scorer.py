@@ -34,7 +34,7 @@ from samehand.stylometry.model.compare import (
     LANGUAGE,
     REFERENCE,
     UNWEIGHTED,
-    Overlap,
+    FeatureOverlap,
     PairMeasures,
     Similarities,
 )
@@ -98,7 +98,7 @@ def _symmetric(by_side: Floats) -> Floats:
     return np.hstack([by_side.mean(axis=1), np.abs(by_side[:, 0] - by_side[:, 1])])
 
 
-def _dispersion(overlap: Overlap) -> Floats:
+def _dispersion(overlap: FeatureOverlap) -> Floats:
     """The centred, shrunk dispersion (see `model.compare`), shaped (pair, view, weighting)."""
     features = overlap.repeated[..., UNWEIGHTED, None]
     mean = overlap.dispersion / (overlap.repeated + 1e-3)
@@ -201,7 +201,7 @@ SAME_STORY = "one story"  # They tell the same story.
 DISTORTED = "altered"  # They share formatting or noise, such as OCR errors.
 REGIMES = SEEN, UNSEEN, UNSEEN_WITH_REFERENCE, CROSS_GENRE, SAME_STORY, DISTORTED
 GATE = "gate"
-DOUBTS = "kinds", "subject", "familiarity", "reference", "reference_authors"
+MISMATCHES = "kinds", "subject", "familiarity", "reference", "reference_authors"
 """The mismatches that the gate also detects: different genres, a shared topic, an unseen domain, an
 out-of-domain reference, and a reference by a single author."""
 STANDARDISED = [name for name in Inputs._fields if name.endswith(("scores", "facts", "conditions"))]
@@ -225,7 +225,7 @@ def _forward(weights: Weights, conditions: Any, xp: Any, more: Any = 0) -> Any:
 
 
 def gate(weights: Weights, inputs: Inputs, xp: Any = np) -> Any:
-    """Returns each member's logits of `REGIMES` and then of `DOUBTS`, from standardised inputs.
+    """Returns each member's logits of `REGIMES` and then of `MISMATCHES`, from standardised inputs.
 
     Shared noise shows as high similarity in only a few views, so the logit of `DISTORTED` also
     reads the scores. No other does, or clearly different authors would pass for different genres.
@@ -233,7 +233,7 @@ def gate(weights: Weights, inputs: Inputs, xp: Any = np) -> Any:
     conditions, mixing = all_conditions(inputs, xp), weights["mixing"]
     scores = xp.dstack([inputs.scores, inputs.own_scores]) * inputs.reliability[..., None]
     mixed = scores.reshape(len(conditions), -1) @ mixing.reshape(len(mixing), -1, mixing.shape[3])
-    is_distorted = np.array([*REGIMES, *DOUBTS]) == DISTORTED
+    is_distorted = np.array([*REGIMES, *MISMATCHES]) == DISTORTED
     with_scores = _forward(weights, conditions, xp, mixed)
     return xp.where(is_distorted, with_scores, _forward(weights, conditions, xp))
 
@@ -283,7 +283,7 @@ class ScorerOutput(NamedTuple):
     unbounded: Floats
     least: Floats
     most: Floats
-    doubts: Floats
+    mismatches: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -332,5 +332,5 @@ class Scorer:
         sizes, total = np.abs(parts) + 1e-30, parts.sum(axis=1)
         charges = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
         shares = parts - (total - ratio)[:, None] * charges / charges.sum(axis=1, keepdims=True)
-        doubts = logits[:, len(REGIMES) :] - self.arrays["doubts/above"]
-        return ScorerOutput(shares, total, least, most, doubts)
+        mismatches = logits[:, len(REGIMES) :] - self.arrays["doubts/above"]
+        return ScorerOutput(shares, total, least, most, mismatches)

@@ -206,7 +206,7 @@ def _capitalised_words(text: AnnotatedTokens) -> Occurrences:
     return _ngrams(cased, text.all, 1).where(could_be & text.is_short)
 
 
-class View(NamedTuple):
+class ModelView(NamedTuple):
     """One feature set. ``find`` lists the occurrences of its features in a text."""
 
     title: str
@@ -215,22 +215,24 @@ class View(NamedTuple):
 
 
 VIEWS = (
-    View("short words", GRAMMAR, lambda text: _words(text, text.is_short)),
-    View("pairs of short words", GRAMMAR, lambda text: _word_pairs(text, short=2)),
-    View("three words, the longer ones masked", GRAMMAR, _masked_trigrams),
-    View("word endings", GRAMMAR, _suffixes),
-    View("marks and spaces, in pairs", PUNCTUATION, lambda text: _ngrams(text.shapes, text.all, 2)),
-    View("three marks in a row", PUNCTUATION, _punctuation_trigrams),
-    View("a clause's length and its mark", PUNCTUATION, _clause_lengths),
-    View("a mark and the word beside it", PUNCTUATION, _words_beside_punctuation),
-    View("where capitals stand", PUNCTUATION, _case_trigrams),
-    View("short words with or without a capital", PUNCTUATION, _capitalised_words),
-    View("middling words", WORDING, lambda text: _words(text, ~text.is_short & ~text.is_long)),
-    View("long words", WORDING, lambda text: _words(text, text.is_long)),
-    View("word beginnings", WORDING, _prefixes),
-    View("a short word beside a longer one", WORDING, lambda text: _word_pairs(text, short=1)),
-    View("pairs of longer words", WORDING, lambda text: _word_pairs(text, short=0)),
-    View("names", WORDING, _names),
+    ModelView("short words", GRAMMAR, lambda text: _words(text, text.is_short)),
+    ModelView("pairs of short words", GRAMMAR, lambda text: _word_pairs(text, short=2)),
+    ModelView("three words, the longer ones masked", GRAMMAR, _masked_trigrams),
+    ModelView("word endings", GRAMMAR, _suffixes),
+    ModelView(
+        "marks and spaces, in pairs", PUNCTUATION, lambda text: _ngrams(text.shapes, text.all, 2)
+    ),
+    ModelView("three marks in a row", PUNCTUATION, _punctuation_trigrams),
+    ModelView("a clause's length and its mark", PUNCTUATION, _clause_lengths),
+    ModelView("a mark and the word beside it", PUNCTUATION, _words_beside_punctuation),
+    ModelView("where capitals stand", PUNCTUATION, _case_trigrams),
+    ModelView("short words with or without a capital", PUNCTUATION, _capitalised_words),
+    ModelView("middling words", WORDING, lambda text: _words(text, ~text.is_short & ~text.is_long)),
+    ModelView("long words", WORDING, lambda text: _words(text, text.is_long)),
+    ModelView("word beginnings", WORDING, _prefixes),
+    ModelView("a short word beside a longer one", WORDING, lambda text: _word_pairs(text, short=1)),
+    ModelView("pairs of longer words", WORDING, lambda text: _word_pairs(text, short=0)),
+    ModelView("names", WORDING, _names),
 )
 """A family's views must be adjacent, since `cohort` sums each family as one range of columns."""
 FEATURES = len(VIEWS) << HASH_BITS

@@ -20,8 +20,8 @@ from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.scorer import (
     CROSS_GENRE,
     DISTORTED,
-    DOUBTS,
     GATE,
+    MISMATCHES,
     REGIMES,
     SAME_STORY,
     SEEN,
@@ -131,8 +131,8 @@ class TrainingPairs:
         return np.array([np.where(helps, REGIMES.index(UNSEEN_WITH_REFERENCE), alone), alone])
 
     @cached_property
-    def doubts(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Masks of the positive and the negative examples of `DOUBTS`, shaped (pair, doubt)."""
+    def mismatches(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Masks of the positive and negative examples of `MISMATCHES`, by (pair, mismatch)."""
         plain = self.among("variant", tr.PLAIN)
         in_domain = self.among("reference", tr.IN_DOMAIN, tr.BATCH)
         unseen = self.among("condition", co.GENRE_OUT, co.ONE_SOURCE)
@@ -143,7 +143,7 @@ class TrainingPairs:
             "reference": (self.among("reference", tr.OUT_OF_DOMAIN), in_domain & plain),
             "reference_authors": (self.among("reference", tr.ONE_AUTHOR), in_domain),
         }
-        positive, negative = np.array([masks[name] for name in DOUBTS]).transpose(1, 2, 0)
+        positive, negative = np.array([masks[name] for name in MISMATCHES]).transpose(1, 2, 0)
         return positive, negative
 
 
@@ -171,7 +171,7 @@ def _initial_weights(
         count = mixtures + 2 * len(FAMILIES) + 2
         mixing = 0.02, len(VIEWS), scores + inputs.cohort_view_scores.shape[2], config.mixtures
     else:
-        count, mixing = len(REGIMES) + len(DOUBTS), (0.008, len(VIEWS), scores, config.hidden)
+        count, mixing = len(REGIMES) + len(MISMATCHES), (0.008, len(VIEWS), scores, config.hidden)
     return {
         "hidden": drawn(0.5 / conditions**0.5, conditions, config.hidden),
         "hidden_bias": drawn(0.1, 1, config.hidden),
@@ -190,14 +190,14 @@ def _expert_loss(weights: Weights, inputs: Inputs, same: Any, xp: Any, scale: fl
 
 
 def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
-    """``labels`` has the regime one-hot, then for each doubt its class (the sign) and weight."""
-    regimes, doubts = xp.split(gate(weights, inputs, xp), [len(REGIMES)], axis=2)
+    """``labels`` has the regime one-hot, then for each mismatch its class (the sign) and weight."""
+    regimes, mismatches = xp.split(gate(weights, inputs, xp), [len(REGIMES)], axis=2)
     regime, targets = xp.split(labels, [len(REGIMES)], axis=1)
-    needs_no_reference = np.arange(len(DOUBTS)) < DOUBTS.index("reference")
+    needs_no_reference = np.arange(len(MISMATCHES)) < MISMATCHES.index("reference")
     targets *= needs_no_reference | (inputs.has_cohort[:, None] > 0)
     of_regimes = xp.log(xp.exp(regimes).sum(axis=2)) - (regimes * regime).sum(axis=2)
-    of_doubts = xp.logaddexp(0, -xp.sign(targets) * doubts) * xp.abs(targets)
-    return of_regimes.mean() + of_doubts.mean()
+    of_mismatches = xp.logaddexp(0, -xp.sign(targets) * mismatches) * xp.abs(targets)
+    return of_regimes.mean() + of_mismatches.mean()
 
 
 def _fit_network(
@@ -249,11 +249,11 @@ def fit_scorer(
     shares[mixed_batch] *= _MIXED_BATCH_WEIGHT
     misleading = examples.among("reference", tr.OUT_OF_DOMAIN, tr.ONE_AUTHOR)
     shares[misleading] *= _MISLEADING_REFERENCE_WEIGHT
-    positive, negative = examples.doubts
+    positive, negative = examples.mismatches
     for part, config in hyperparameters.items():
         if part == GATE:
-            doubts = [3.0 * positive - negative] * 2
-            labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], doubts])
+            mismatches = [3.0 * positive - negative] * 2
+            labels = np.dstack([np.eye(len(REGIMES))[examples.regimes], mismatches])
             factors = _REGIME_WEIGHTS[examples.regimes]
         else:
             labels = np.array([examples.same] * 2, float)
@@ -262,8 +262,8 @@ def fit_scorer(
         arrays |= {f"{part}/{name}": each for name, each in weights.items()}
 
     some = np.random.default_rng(seed).permutation(len(shares))[:30_000]
-    unthresholded = Scorer(arrays | {"doubts/above": np.zeros(len(DOUBTS))})
-    logits = unthresholded.score(Inputs(*(each[some] for each in examples.inputs))).doubts
+    unthresholded = Scorer(arrays | {"doubts/above": np.zeros(len(MISMATCHES))})
+    logits = unthresholded.score(Inputs(*(each[some] for each in examples.inputs))).mismatches
     on_negatives = np.where(negative[some], logits, np.nan)
     thresholds = np.nanquantile(on_negatives, 1 - _FALSE_ALARM_RATE, axis=0)
     return Scorer(arrays | {"doubts/above": thresholds.astype(np.float32)})

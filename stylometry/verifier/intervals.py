@@ -9,8 +9,8 @@ The ratio varies with three things:
 Resampling every case would be too slow. Instead ``samehand train`` repeats many cases once, and
 fits the first two variances as regressions on the fields of `CaseFeatures`. Each direction has its
 own, since a ratio near its bound can only fall. The third variance follows from the calibration.
-The three are added as independent errors. The interval's width, in standard deviations, is that which
-left 2.5% of the repeats outside on each side.
+The three are added as independent errors. The interval's width, in standard deviations, is that
+which left 2.5% of the repeats outside on each side.
 """
 
 import json
@@ -33,7 +33,7 @@ FILES = {
     OWN_BOUNDS: files("samehand.configs") / "model" / "intervals.json",
     PLAIN: files("samehand.configs") / "intervals.json",
 }
-# The index of the reference's size among `Setting.terms`, not counting the constant.
+# The index of the reference's size among `CaseFeatures.terms`, not counting the constant.
 _AUTHORS_TERM = 3
 # Keeps the logarithm finite for a ratio that is at its bound.
 _LOG_OFFSET = 0.1
@@ -100,7 +100,7 @@ def spreads_by_source(setting: CaseFeatures, used: Sequence[Calibration]) -> dic
 def interval(
     log10_lr: float, spreads: Mapping[str, Spread], bound: float, kind: str = OWN_BOUNDS
 ) -> tuple[float, float]:
-    """Returns the interval's ends, clipped to ``bound``. ``kind`` is a `Setting.kind`."""
+    """Returns the interval's ends, clipped to ``bound``. ``kind`` is a `CaseFeatures.kind`."""
     spread, deviations = _combined(spreads), _regressions(kind)["deviations"]
     low = log10_lr - deviations["down"] * spread.down
     high = log10_lr + deviations["up"] * spread.up

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
+from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.figures import Figures, by_name
 from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.records import Caution, about_document
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.prose.copies import COPIED_SHARE, share_found
 from samehand.stylometry.prose.own import SHARED_TEXT

@@ -3,15 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from samehand.stylometry.core.cautions import Caution, warning_kind
 from samehand.stylometry.core.omissions import Omission, words_by_kind
-from samehand.stylometry.core.records import (
-    Caution,
-    CorpusText,
-    Document,
-    Problem,
-    Rejection,
-    warning_kind,
-)
+from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.text.cleaning import CleaningSettings, clean_and_report, fold_diacritics
 from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.text.languages import commonest_language, detect, detect_together

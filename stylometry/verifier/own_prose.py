@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import Omission, words_by_kind
-from samehand.stylometry.core.records import Caution, Document, Problem
+from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate, recurring
 from samehand.stylometry.prose.copies import DUPLICATE_SHARE, text_digest
@@ -20,7 +21,7 @@ from samehand.stylometry.prose.own import (
     without_ignored,
 )
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.normalizing import MIXED_LANGUAGES, with_language
+from samehand.stylometry.verifier.normalizing import MIXED_LANGUAGES, normalize_text, with_language
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 TOO_LITTLE = "too little own prose"
@@ -254,3 +255,15 @@ def _copy_warnings(named: Sequence[tuple[str, Prose]]) -> Iterator[Caution]:
 def shared_words(prose: Prose) -> int:
     """Counts the words that were cut because the other side of the case has them too."""
     return sum(cut.words for cut in prose.cuts if cut.reason == SHARED)
+
+
+def clean_own_text(text: CorpusText, settings: VerifierSettings) -> CorpusText | Rejection:
+    """Cleans a whole corpus text, and removes what is not its author's prose, as ``read`` does."""
+    cleaned = normalize_text(text, settings, whole=True)
+    if isinstance(cleaned, Rejection):
+        return cleaned
+    document = own_document(cleaned.document, settings, cleaned.language or "")
+    if not has_enough(document.text, settings):
+        reason = f"{TOO_LITTLE}: samehand read shows what was left out"
+        return Rejection(text.work, text.document.name, reason)
+    return replace(cleaned, document=document)

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_serializer, model_validator
 
-from samehand.stylometry.baselines.features import FAMILIES, VIEWS, known_families, views_of
 from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.core.settings import Settings, names_from
+from samehand.stylometry.features.views import FAMILIES, VIEWS, known_families, views_of
 from samehand.stylometry.methods.registry import (
     DEFAULT_FALLBACK_METHODS,
     DEFAULT_METHODS,

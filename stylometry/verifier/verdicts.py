@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from html import escape
 from typing import Any
 
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, warning_kind
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figures
 from samehand.stylometry.core.method import VotingMethod
-from samehand.stylometry.core.records import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution, warning_kind
 from samehand.stylometry.verifier.calibration import (
     Calibration,
     Lengths,

@@ -11,9 +11,9 @@ from samehand.formats.documents.legibility import UNMAPPED_GLYPH, Fonts, is_lega
 from samehand.formats.documents.pdf import glyphs, layout, lines, margins, overlays
 from samehand.formats.documents.pdf.glyphs import Page, Rule, TextRun
 from samehand.formats.documents.pdf.lines import TextLine
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
-from samehand.stylometry.core.records import Caution
 
 _MAX_WORDS_PER_PAGE = 20_000
 """A newspaper page has 5,000. The limit exists because layout analysis is superlinear."""

@@ -20,12 +20,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution, about_document, short_list, warning_kind
+from samehand.stylometry.core.cautions import Caution, about_document, short_list, warning_kind
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.metrics import wilson
 from samehand.stylometry.methods.default import mismatches
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
-from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.tasks.attribution.candidates import (
     DETAILED,
     WHOLE,
@@ -271,7 +271,7 @@ class Decider:
         assert match.comparison
         figures = {
             f"mismatch.{name}": value
-            for name, value in zip(DOUBTS, match.comparison.doubts, strict=True)
+            for name, value in zip(MISMATCHES, match.comparison.mismatches, strict=True)
             if match.other_authors or not name.startswith("reference")
         }
         found = [str(each) for each in mismatches(figures, self.source)]

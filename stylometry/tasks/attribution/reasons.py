@@ -130,7 +130,7 @@ def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> TextTree:
 
     leaves = sorted(counts)
     profiles = comparer.profiles(Counts.stack([counts[leaf] for leaf in leaves]))
-    distances = np.maximum(1 - comparer.likeness(profiles, profiles), 0).round(4)
+    distances = np.maximum(1 - comparer.mean_cosines(profiles, profiles), 0).round(4)
     links = hierarchy.linkage(squareform(distances, checks=False), "average")
     drawn = hierarchy.dendrogram(links, no_plot=True)
     # SciPy sets its leaves at 5, 15, 25 and so on.

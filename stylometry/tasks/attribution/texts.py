@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution, CorpusText, Rejection
+from samehand.stylometry.core.cautions import Caution
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
 from samehand.stylometry.model.sampling import passages_of
 from samehand.stylometry.prose.boilerplate import Boilerplate, recurring

@@ -19,7 +19,7 @@ from samehand.stylometry.evidence.habits import shared_habits
 from samehand.stylometry.evidence.usage import Usage
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.model.views import FAMILIES, PUNCTUATION
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.clustering.texts import Copies, find_copies
@@ -265,9 +265,9 @@ def all_pairs(texts: Sequence[str], comparer: Comparer) -> tuple[Floats, Floats,
         total = found.shares.sum(axis=2)
         scaled = found.shares * (found.log10_lr / np.where(total, total, 1))[..., None]
         shares[rows, columns], shares[columns, rows] = scaled, scaled.swapaxes(0, 1)
-        likeness = found.likeness.mean(axis=2)
+        likeness = found.cosines.mean(axis=2)
         cosines[rows, columns], cosines[columns, rows] = likeness, likeness.T
-        subject = found.doubts[..., DOUBTS.index("subject")]
+        subject = found.mismatches[..., MISMATCHES.index("subject")]
         subjects[rows, columns], subjects[columns, rows] = subject, subject.T
     itself = np.diag_indices(len(texts))
     shares[itself], cosines[itself] = 0, 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.tasks.clustering.grouping import Grouping, Labels

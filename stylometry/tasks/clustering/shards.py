@@ -42,11 +42,11 @@ def links_from(
     profiles = comparer.profiles(batch.counts)
     for other in batches:
         if other.number == batch.number:
-            cosines = comparer.likeness(profiles, profiles)
+            cosines = comparer.mean_cosines(profiles, profiles)
             np.fill_diagonal(cosines, -np.inf)
             yield from _best_links(batch, batch, cosines)
         elif other.number < batch.number:
-            cosines = comparer.likeness(comparer.profiles(other.counts), profiles)
+            cosines = comparer.mean_cosines(comparer.profiles(other.counts), profiles)
             yield from _best_links(other, batch, cosines)
             yield from _best_links(batch, other, cosines.T)
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from samehand.stylometry.core.records import Caution, CorpusText, Rejection, about_document
+from samehand.stylometry.core.cautions import Caution, about_document
+from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
 from samehand.stylometry.methods.default import shared_forms
 from samehand.stylometry.model.counts import encode

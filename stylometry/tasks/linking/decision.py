@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.folds import linked_groups
 from samehand.stylometry.evidence.habits import Habits, shared_habits
 from samehand.stylometry.evidence.usage import Usage
 from samehand.stylometry.model.comparer import Comparer, Comparison
-from samehand.stylometry.model.scorer import DOUBTS
+from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.prose.alignment import may_repeat
 from samehand.stylometry.prose.copies import overlaps
 from samehand.stylometry.prose.own import SHARED_TEXT, ScannedText, own_prose
@@ -116,7 +116,7 @@ def score_pairs(
         elif (fewest := min(one.words, other.words)) < settings.short_words:
             warnings.append(Caution("short text", f"one account has only {fewest} words"))
         for name, warning in _MISMATCH_WARNINGS.items():
-            if found.doubts[DOUBTS.index(name)] > 0:
+            if found.mismatches[MISMATCHES.index(name)] > 0:
                 warnings.append(warning)
         yield ScoredPair(one.account, other.account, language, *ratios, tuple(map(str, warnings)))
 

@@ -92,7 +92,7 @@ class _FeatureHasher:
         entries = residuals.scaled * self._weights[residuals.features]
         shape = len(edges) - 1, COLUMNS
         sparse = csr_array((entries, self._columns[residuals.features], edges), shape)
-        return sparse.toarray() - residuals.net.weights.reshape(shape[0], -1) @ self._basis
+        return sparse.toarray() - residuals.low_rank.weights.reshape(shape[0], -1) @ self._basis
 
 
 hasher_for = lru_cache(maxsize=4)(_FeatureHasher)

@@ -39,7 +39,7 @@ _MAX_NAMED = 50
 _MIN_COPIED_WORDS = 50
 
 
-class SourceFile(NamedTuple):
+class MatchedFile(NamedTuple):
     """A file in which a run occurs."""
 
     author: str
@@ -50,7 +50,7 @@ class SourceFile(NamedTuple):
 class Runs(NamedTuple):
     """One shard of a section's runs. The arrays have an entry for each occurrence."""
 
-    files: list[SourceFile]
+    files: list[MatchedFile]
     codes: Codes
     holders: Positions
     """Indices into ``files``."""
@@ -62,7 +62,7 @@ class SharedRuns(NamedTuple):
     """Where the runs begin that a hand-in shares with another file."""
 
     document: str
-    other: SourceFile | None
+    other: MatchedFile | None
     """None for the runs of a prompt."""
     starts: list[int]
 
@@ -76,7 +76,7 @@ def runs_by_shard(students: Iterable[Student], ignored: Boilerplate) -> Iterator
     runs, places, words = zip(*found, strict=True)
     codes, starts = np.concatenate(runs), np.concatenate(places)
     holders = np.repeat(np.arange(len(papers)), list(map(len, runs)))
-    files = [SourceFile(paper.author, paper.name, paper.is_hand_in) for paper in papers]
+    files = [MatchedFile(paper.author, paper.name, paper.is_hand_in) for paper in papers]
     in_prompt = _in_prompt(files, np.array(words), codes, holders, starts)
     shards = codes % np.uint64(_SHARDS)
     for shard in range(_SHARDS):
@@ -95,7 +95,7 @@ def _distinct_runs(words: Words, ignored: Boilerplate) -> tuple[Codes, Positions
 
 
 def _in_prompt(
-    files: Sequence[SourceFile],
+    files: Sequence[MatchedFile],
     words: Positions,
     codes: Codes,
     holders: Positions,
@@ -138,11 +138,11 @@ def matches_in(shard: Sequence[Runs]) -> Iterator[tuple[str, SharedRuns]]:
     order = np.argsort(codes)
     _, firsts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
 
-    found: dict[tuple[SourceFile, SourceFile | None], list[int]] = defaultdict(list)
+    found: dict[tuple[MatchedFile, MatchedFile | None], list[int]] = defaultdict(list)
     for first, size in zip(firsts[sizes > 1], sizes[sizes > 1], strict=True):
         copies = order[first : first + size]
         places = sorted((files[holders[at]], int(starts[at])) for at in copies)
-        others: list[SourceFile | None] = [file for file, _ in places[:_MAX_NAMED]]
+        others: list[MatchedFile | None] = [file for file, _ in places[:_MAX_NAMED]]
         if in_prompt[copies].any():
             is_shown = len({file.author for file, _ in places}) <= _MAX_HOLDERS_SHOWN
             others = [None, *others] if is_shown else [None]
@@ -168,7 +168,7 @@ def with_passages(student: Student, matches: Sequence[SharedRuns], ignored: Boil
 def _paper_with_passages(
     paper: Paper, matches: Iterable[SharedRuns], ignored: Boilerplate
 ) -> Paper:
-    by_file: dict[SourceFile | None, list[int]] = defaultdict(list)
+    by_file: dict[MatchedFile | None, list[int]] = defaultdict(list)
     for match in matches:
         by_file[match.other] += match.starts
     spans = {
@@ -191,13 +191,13 @@ def _paper_with_passages(
     return replace(paper, passages=tuple(passages), copy=copy)
 
 
-def _as_copy(author: str, in_files: dict[SourceFile, Flags], words: int) -> CopyFinding | None:
+def _as_copy(author: str, in_files: dict[MatchedFile, Flags], words: int) -> CopyFinding | None:
     """Returns a finding if most of a hand-in's ``words`` are in other files.
 
     ``in_files`` marks the words that each other file has. Neither counts the words of prompts.
     """
 
-    def words_in(files: Iterable[SourceFile]) -> int:
+    def words_in(files: Iterable[MatchedFile]) -> int:
         return int(np.any([in_files[file] for file in files], axis=0).sum())
 
     copied = words_in(in_files)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from samehand.stylometry.core.records import Caution
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.metrics import wilson
 from samehand.stylometry.model.compare import Profiles
@@ -116,8 +116,8 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     is_crossed = ~np.isnan(stated)
 
     is_classmate = (names[asked, None] != names[known]) & np.isin(known, students)
-    likeness = np.where(is_classmate, comparer.likeness(left, right), -np.inf)
-    is_listed = is_classmate & ((-likeness).argsort(axis=1).argsort(axis=1) < _SHORTLISTED)
+    cosines = np.where(is_classmate, comparer.mean_cosines(left, right), -np.inf)
+    is_listed = is_classmate & ((-cosines).argsort(axis=1).argsort(axis=1) < _SHORTLISTED)
     first, second = np.nonzero(is_listed | (asked[:, None] == known))
     if len(first):
         listed = comparer.compare(left, right, (first, second))

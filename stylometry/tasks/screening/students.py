@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from samehand.stylometry.core.records import Caution, Document, Problem, about_document
+from samehand.stylometry.core.cautions import Caution, about_document
+from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
 from samehand.stylometry.prose.own import Prose, own_prose

@@ -109,7 +109,7 @@ def _unit_similarities(
     layout: Layout, edges: Positions, comparer: Comparer, clean: Callable[[str], str]
 ) -> Floats:
     units = comparer.profiles(encode([clean(layout.between(*span)) for span in pairwise(edges)]))
-    similarities = _standardised(comparer.likeness(units, units).astype(float))
+    similarities = _standardised(comparer.mean_cosines(units, units).astype(float))
     # Units that touch are alike in any text, and would make every few sentences a piece.
     touching = np.eye(len(units), k=1, dtype=bool)
     similarities[touching | touching.T] = 0

@@ -1,5 +1,6 @@
 """Segments one document into stretches by author, with a rolling score and warnings."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,13 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from samehand.stylometry.core.records import (
-    Caution,
-    Document,
-    about_document,
-    short_list,
-    warning_kind,
-)
+from samehand.stylometry.core.cautions import Caution, about_document, short_list, warning_kind
+from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import CorpusText, Document, Rejection
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.tasks.segmenting.change_points import (
@@ -43,13 +40,14 @@ from samehand.stylometry.tasks.segmenting.rolling import (
     stretches_by_author,
 )
 from samehand.stylometry.tasks.segmenting.sections import Sections
-from samehand.stylometry.text.cleaning import clean
+from samehand.stylometry.text.cleaning import MAX_CHARACTERS, clean
 from samehand.stylometry.text.languages import other_languages
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.direct import PairVerifier
-from samehand.stylometry.verifier.normalizing import clean_document
+from samehand.stylometry.verifier.measuring import References
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, normalize_text
 from samehand.stylometry.verifier.own_prose import has_enough, own_document
-from samehand.stylometry.verifier.verdicts import SAME, Verdict
+from samehand.stylometry.verifier.verdicts import SAME, Judge, Verdict
 
 _WINDOW_WORDS = 600
 _STEPS_IN_A_WINDOW = 4
@@ -57,6 +55,37 @@ _MAX_STEPS = 80
 # In log10 LR, as the first of two candidates has with a probability of 0.7.
 _WEAK_LEAD = 0.37
 _LONG_WORDS = MAX_PIECES * 1000
+
+
+def segment_text(
+    text: CorpusText,
+    known: Sequence[CorpusText],
+    judge: Judge,
+    references: References,
+    windows: Windows | None,
+) -> tuple[Segmented, Layout] | Rejection:
+    """Segments a text as it was read. With ``windows``, ``known`` is by several candidates."""
+    if len(text.document.text) > MAX_CHARACTERS:
+        raise InputError(f"has over {MAX_CHARACTERS:,} characters; give it in parts")
+    cleaned = normalize_text(text, judge.settings, whole=True)
+    if isinstance(cleaned, Rejection):
+        return cleaned
+    code = cleaned.language or ""
+    if known and all(each.language != code for each in known):
+        doubt = f"it seems to be in {code}, and the known texts in {known[0].language}"
+        raise InputError(Caution(OTHER_LANGUAGE, f"{doubt}; --language overrules that"))
+    verifier = PairVerifier(judge, references, code)
+    if windows:
+        by_author: dict[str, dict[str, str]] = defaultdict(dict)
+        for each in known:
+            by_author[each.author or ""][each.work] = each.document.text
+        segmenter = Segmenter(text.work, text.document, verifier)
+        found = segmenter.attribute(CandidatePools(by_author, verifier.comparer), windows)
+    else:
+        documents = [replace(each.document, name=each.work) for each in known]
+        segmenter = Segmenter(text.work, text.document, verifier, documents)
+        found = segmenter.run()
+    return found, segmenter.layout
 
 
 class Segmenter:

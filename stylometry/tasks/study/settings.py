@@ -38,7 +38,7 @@ class Scheme(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
-    """The defaults are the paper's full grid. docs/study.md describes each field as a flag."""
+    """The defaults are the paper's full grid. Each field is a flag of ``samehand study``."""
 
     classifiers: tuple[str, ...] = tuple(CLASSIFIERS)
     discretizers: tuple[str, ...] = tuple(DISCRETIZERS)

@@ -44,7 +44,7 @@ _DISCRETIZERS = {
 
 
 @dataclass(frozen=True, eq=False)
-class TrainingSet:
+class DiscretizedTable:
     """``levels`` has each feature's number of bins, or is None for numeric features."""
 
     values: np.ndarray
@@ -52,7 +52,7 @@ class TrainingSet:
     levels: tuple[int, ...] | None
 
 
-def train(name: str, task: TrainingSet, settings: StudySettings) -> tuple[BaseEstimator, bool]:
+def train(name: str, task: DiscretizedTable, settings: StudySettings) -> tuple[BaseEstimator, bool]:
     """Fits the named classifier, and returns it with whether its optimiser converged."""
     if not np.ptp(task.values, axis=0).any():
         # An MDL discretizer may find no cut at all, and then there is nothing to learn.
@@ -63,7 +63,7 @@ def train(name: str, task: TrainingSet, settings: StudySettings) -> tuple[BaseEs
     return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
 
 
-def _fit_classifier(name: str, task: TrainingSet, settings: StudySettings) -> BaseEstimator:
+def _fit_classifier(name: str, task: DiscretizedTable, settings: StudySettings) -> BaseEstimator:
     nominal: Literal["all"] | None = None if task.levels is None else "all"
 
     def fit(*steps: BaseEstimator) -> BaseEstimator:
@@ -99,7 +99,7 @@ def _fit_classifier(name: str, task: TrainingSet, settings: StudySettings) -> Ba
     raise KeyError(name)
 
 
-def _mlp(task: TrainingSet, seed: int) -> MLPClassifier:
+def _mlp(task: DiscretizedTable, seed: int) -> MLPClassifier:
     hidden = max(2, (task.values.shape[1] + len(np.unique(task.authors))) // 2)
     # On tables this small, L-BFGS converges in a fraction of gradient descent's time.
     return MLPClassifier(
@@ -122,7 +122,7 @@ def _one_hot(bins: np.ndarray, levels: tuple[int, ...]) -> np.ndarray:
 
 
 class Discretized(NamedTuple):
-    """Training and test values after discretizing. ``levels`` is as in `TrainingSet`."""
+    """Training and test values after discretizing. ``levels`` is as in `DiscretizedTable`."""
 
     training: np.ndarray
     test: np.ndarray
@@ -175,7 +175,7 @@ class StudyTrial:
     """One evaluation: train on ``task`` and predict ``values``."""
 
     estimate: AccuracyKey
-    task: TrainingSet
+    task: DiscretizedTable
     values: np.ndarray
     authors: np.ndarray
 
@@ -214,13 +214,13 @@ def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterat
                 coded = discretize(scheme, "TLd", training, test)
             else:
                 coded = Discretized(once.training[kept], once.training[left_out], once.levels)
-            task = TrainingSet(coded.training, training.authors, coded.levels)
+            task = DiscretizedTable(coded.training, training.authors, coded.levels)
             estimate = AccuracyKey(group.number, scheme, kind)
             yield StudyTrial(estimate, task, coded.test, test.authors)
     if group.test is not None:
         for mode in settings.modes_of(scheme):
             coded = discretize(scheme, mode, table, group.test)
-            task = TrainingSet(coded.training, table.authors, coded.levels)
+            task = DiscretizedTable(coded.training, table.authors, coded.levels)
             estimate = AccuracyKey(group.number, scheme, "test", mode)
             yield StudyTrial(estimate, task, coded.test, group.test.authors)
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import UNSPACED_RUN
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.tasks.dendrogram import Dendrogram
 from samehand.stylometry.tasks.tables.counting import (
     DELTAS,

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from samehand.stylometry.baselines.categories import CATEGORIES, CategoryInput, Parameters
-from samehand.stylometry.baselines.features import TaggedText
 from samehand.stylometry.baselines.knn import DISTANCES, Floats, Knn, KnnSettings, ratio_of
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
+from samehand.stylometry.features.categories import CATEGORIES, CategoryInput, Parameters
+from samehand.stylometry.features.views import TaggedText
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.text.hashing import CodeCounts, count, most_frequent, table

@@ -11,7 +11,7 @@ from samehand.formats.reports.case_plots import contribution_bars
 from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.case.pages import case_pages
-from samehand.pipeline.config.choices import resolve_options
+from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.figures import bounded
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.habits import Habits
@@ -21,7 +21,7 @@ from samehand.stylometry.verifier.calibration import shipped_calibrations
 
 
 def report(known, questioned, *config, id="case"):
-    choices = resolve_options(*config, language="en", otherwise="none")
+    choices = resolve_options(*config, language="en", default_source="none")
     problem = Problem(id, (Document(f"{id}.txt", known),), Document(id, questioned))
     (judged,), _ = judge_problems([problem], choices)
     pages = case_pages(judged, choices.judge, choices.record(), Examination())

@@ -72,7 +72,7 @@ def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypat
         )
 
     monkeypatch.setattr(PairVerifier, "verdicts", verdicts)
-    monkeypatch.setattr(segmentation, "hands_beside_known", as_one_hand)
+    monkeypatch.setattr(segmentation, "authors_beside_known", as_one_hand)
     rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
     assert [(row["hand"], row["log10_lr"]) for row in rows] == [(hand, sign)]
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.baselines.features import FAMILIES, VIEWS, views_of
 from samehand.stylometry.baselines.reference import cohort_of
-from samehand.stylometry.baselines.space import Vocabulary
+from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figure, by_name, for_people
 from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.records import Caution
 from samehand.stylometry.core.settings import Settings
+from samehand.stylometry.features.space import Vocabulary
+from samehand.stylometry.features.views import FAMILIES, VIEWS, views_of
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.model.packing import pack, unpack
 from samehand.stylometry.verifier.direct import references_from

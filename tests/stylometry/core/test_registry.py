@@ -3,8 +3,8 @@ import pickle
 
 import pytest
 
+from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import Caution, about_document
 from samehand.stylometry.core.registry import Registry
 
 

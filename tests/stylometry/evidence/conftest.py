@@ -1,7 +1,7 @@
 import pytest
 
 from samehand.pipeline.case.judging import judge_problems
-from samehand.pipeline.config.choices import resolve_options
+from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence.rescoring import gather_evidence
 
@@ -16,7 +16,9 @@ def judged():
     """What `gather_evidence` and `Rescorer` take, for some texts and options."""
 
     def judged(known, questioned, *config, **options):
-        choices = resolve_options(*config, **{"language": "en", "otherwise": "none", **options})
+        choices = resolve_options(
+            *config, **{"language": "en", "default_source": "none", **options}
+        )
         documents = tuple(Document(f"known{n}", text) for n, text in enumerate(known))
         problem = Problem("case", documents, Document("questioned", questioned))
         (found,), _ = judge_problems([problem], choices)

@@ -3,13 +3,13 @@ import re
 import pytest
 
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.baselines.categories import CATEGORIES
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.habits import category_patterns, searched, shared_habits
 from samehand.stylometry.evidence.patterns import patterns_in
 from samehand.stylometry.evidence.usage import AT_LEAST, AT_MOST, Probe, Usage, word_probe
+from samehand.stylometry.features.categories import CATEGORIES
 from samehand.stylometry.text.cleaning import CleaningSettings, canonical, clean
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.direct import references_from

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from samehand.pipeline.case.judging import references_for
-from samehand.pipeline.config.choices import resolve_options
 from samehand.pipeline.config.loading import load_config
+from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.evidence import rescoring
 from samehand.stylometry.evidence.rescoring import Rescorer, gather_evidence

@@ -69,7 +69,7 @@ def test_the_sparse_algebra_gives_the_cosines_of_the_dense_equations(authors):
     )
 
     profiles = Comparer("en").profiles(counts)
-    assert Comparer("en").likeness(profiles, profiles)[0, 1] == pytest.approx(dense, abs=0.003)
+    assert Comparer("en").mean_cosines(profiles, profiles)[0, 1] == pytest.approx(dense, abs=0.003)
     assert view_edges(counts.matrix)[-1] == counts.matrix.nnz
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from benchmarks.everyday.damage import DAMAGE
-from samehand.stylometry.core.records import warning_kind
+from samehand.stylometry.core.cautions import warning_kind
 from samehand.stylometry.verifier.direct import references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -9,8 +9,8 @@ from lxml import html
 from benchmarks.everyday import traps
 from samehand.pipeline import attribute, explain, fit, reevaluate, verify_case, verify_problems
 from samehand.pipeline.cli.main import main
+from samehand.stylometry.core.cautions import warning_kind
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.core.records import warning_kind
 from samehand.stylometry.prose.own import IGNORED, RECURRING, SHARED
 
 PROMPT = traps.shared_passage("prompt")

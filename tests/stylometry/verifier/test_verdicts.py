@@ -3,9 +3,10 @@ import re
 
 import pytest
 
+from samehand.stylometry.core.cautions import warning_kind
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import bounded
-from samehand.stylometry.core.records import Rejection, warning_kind
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.calibration import probability
 from samehand.stylometry.verifier.measuring import References

@@ -1,8 +1,10 @@
-"""The public functions document their parameters and results, with an example."""
+"""The public functions document their parameters and results, and every example holds."""
 
 import doctest
+import importlib
 import inspect
 import re
+from pathlib import Path
 
 import pytest
 
@@ -29,3 +31,15 @@ def test_there_is_an_example_and_it_holds_unless_it_needs_files(name):
     for example in test.examples:
         compile(example.source, name, "exec")
     assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_the_examples_in_the_source_hold():
+    root, attempted = Path(__file__).parents[1], 0
+    for layer in ("app", "pipeline", "transforms", "formats", "stylometry"):
+        for path in (root / layer).rglob("*.py"):
+            if ">>> " in path.read_text("utf-8"):
+                parts = path.relative_to(root).with_suffix("").parts
+                result = doctest.testmod(importlib.import_module(".".join(["samehand", *parts])))
+                assert result.failed == 0, path
+                attempted += result.attempted
+    assert attempted > 50

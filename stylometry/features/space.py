@@ -9,8 +9,8 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.features import BUCKET_BITS, VIEWS, TaggedText, buckets
 from samehand.stylometry.core.references import Arrays
+from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, TaggedText, buckets
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
 

@@ -1,4 +1,4 @@
-"""The features that the baselines count. The default method's are in `model.views`."""
+"""Feature types ("views") for the baselines, and the n-grams that they are made of."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

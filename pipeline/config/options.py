@@ -28,7 +28,7 @@ from samehand.pipeline.config.loading import (
     load_config,
     override_dict,
 )
-from samehand.pipeline.places import PathArg, absolute_path, list_corpora, storage_for
+from samehand.pipeline.paths import PathArg, absolute_path, list_corpora, storage_for
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection

@@ -1,0 +1,1 @@
+"""The features that the baselines count. The default method's are in `model.views`."""
