@@ -117,7 +117,9 @@ def fit(method: str) -> None:
             references = references_of(others, language, judge)
             found = measure_all(problems_of(cases, language), judge.settings, references)
             return [
-                None if ratio is None else CaseFeatures(ratio, None, each.lengths, each.hands)
+                None
+                if ratio is None
+                else CaseFeatures(ratio, None, each.lengths, each.other_authors)
                 for each in found
                 for ratio in [judge.decide(each).log10_lr]
             ]

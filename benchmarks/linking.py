@@ -21,8 +21,8 @@ from corpora import corpus_path, markdown_table
 from sklearn.feature_extraction.text import TfidfVectorizer
 from timing import SAMEHAND, run
 
+from samehand.formats.persistence.account_index import AccountIndex
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.account_index import AccountIndex
 from samehand.pipeline import load_config
 from samehand.pipeline.runners.local import ForkingRunner
 from samehand.stylometry.tasks.linking import decision, shortlist
@@ -37,8 +37,8 @@ KINDS = {
     "Learners' essays": ("cowsl2h", 2, 700),
     "Diaries on one subject": ("worry", 1, 800),
     "Commit messages": ("commits", 3, 400),
-    "Tweets, by the labels": ("tweets_en", 2, 700),
-    "Tweets, one label a person": ("tweets_en", 2, 700),
+    "Tweets, with the corpus's labels": ("tweets_en", 2, 700),
+    "Tweets, without repeated authors": ("tweets_en", 2, 700),
 }
 ONE_PERSON = 0.05
 """Two labels of the tweets whose rare words have a higher cosine are taken for one person."""
@@ -131,7 +131,7 @@ def fit():
             seconds, size = len(true_pairs(accounts)), len(accounts)
             prior, planted = np.log10((2 * seconds + 1) / (size - 2 * seconds)), planted + seconds
             for each in linked(accounts)[1]:
-                figures = each.pair.evidence, each.lead, each.margin, size
+                figures = each.pair.unbounded, each.lead, each.margin, size
                 rows.append((figures, prior, is_true(*each.pair[:2])))
     figures, priors, truth = zip(*rows, strict=True)
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from samehand.stylometry.text.borrowed import strip_borrowed
+from samehand.stylometry.text.quotations import strip_borrowed
 
 KINDS = ("quoted replies", "mail headers", "notices", "signature")
 FOLDERS = {

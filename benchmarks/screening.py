@@ -1,6 +1,6 @@
 """How many false alarms a screening raises, how many outsiders it catches, and how long it takes.
 
-python benchmarks/screening.py accuracy [--training] [--write] [--students N] [--earlier CHECKOUT]
+python benchmarks/screening.py accuracy [--training] [--write] [--students N]
 python benchmarks/screening.py speed
 """
 
@@ -10,7 +10,6 @@ import json
 import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
 import zipfile
@@ -144,13 +143,6 @@ def screened(members: list[Writer], language: str):
     return [each.finding for each in dossiers], report
 
 
-def earlier_flags(checkout: Path, language: str, rosters: list[list[Writer]]) -> list[list[bool]]:
-    script = Path(__file__).resolve().parent / "peers" / "screening_76d6939.py"
-    command, given = [checkout / ".venv/bin/python", "-B", script], json.dumps([language, rosters])
-    found = subprocess.check_output(command, input=given, text=True, cwd=checkout / "benchmarks")
-    return json.loads(found)
-
-
 def with_interval(hits: Sequence[bool]) -> str:
     low, high = (100 * each for each in wilson(sum(hits) / len(hits), len(hits)))
     return f"{sum(hits) / len(hits):.1%} ({low:.1f} to {high:.1f})"
@@ -177,17 +169,18 @@ def accuracy(args: argparse.Namespace) -> None:
         expected = sum(report.honest_flagged for _, report in results[len(found) :])
         shape = f"{len(found)} of {sum(map(len, honest)) / len(found):.0f}"
         *cells, wrongly = rates(found, flags)
-        rows.append([name, shape, "Now", *cells, f"{expected:.0f}; {wrongly}"])
-        if args.earlier:
-            flags = earlier_flags(args.earlier.resolve(), language, honest + mixed)
-            rows.append(["", "", "76d6939", *rates(found, flags)[:-1], ""])
+        rows.append([name, shape, *cells, f"{expected:.0f}; {wrongly}"])
         clean = [findings for findings, _ in results[: len(found)]]
         lead_rows.append([name, *leads(found, clean, language)])
-        print(*rows[-2:], lead_rows[-1], sep="\n", file=sys.stderr)
-    header = ["Texts", "Classes", "Release", "False alarms, all honest", "With outsiders"]
+        print(rows[-1], lead_rows[-1], sep="\n", file=sys.stderr)
+    header = ["Texts", "Classes", "False alarms, all honest", "With outsiders"]
     header += ["Outsiders caught", "Honest among the flagged: expected; found"]
     publish(markdown_table(header, rows), args.write)
-    header = ["Texts", "Swapped: the writer is named", "Doubtful: a wrong classmate is named"]
+    header = [
+        "Texts",
+        "Exchanged: the writer is named",
+        "Ratio of 1 or less: a wrong classmate is named",
+    ]
     header += ["Ghostwritten: flagged", "Grouped", "Honest classes with a group"]
     publish(markdown_table(header, lead_rows), args.write)
 
@@ -281,7 +274,6 @@ if __name__ == "__main__":
     parser.add_argument("--students", type=int, default=80, help="the most in a class")
     parser.add_argument("--write", action="store_true", help="put the table into the docs")
     parser.add_argument("--only", default="", help="the texts whose name has this")
-    parser.add_argument("--earlier", type=Path, help="a checkout of 76d6939, with its .venv")
     parser.add_argument(
         "--training", action="store_true", help="the authors whom the model has seen"
     )

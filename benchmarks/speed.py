@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [--write] [--rounds N] [--inputs DIR] TABLE ...
 
-``short`` needs ``--earlier``, the ``samehand`` program of the release 76d6939. ``peers`` needs
-``--peer-python``, of a Python 3.12 environment with bitig==0.3.1 and lambdag==0.2.0.
+``peers`` needs ``--peer-python``, of a Python 3.12 environment with
+bitig==0.3.1 and lambdag==0.2.0.
 """
 
 import argparse
@@ -53,14 +53,10 @@ def tfidf(bench: Bench) -> str:
 
 
 def short(bench: Bench) -> str:
-    if not bench.options.earlier:
-        sys.exit("Name the earlier release's program with --earlier.")
     problems = bench.problems(10_000, 200, "everyday/blogs.jsonl")
-    earlier = [bench.options.earlier, "verify", problems, "--out", bench.folder / "earlier"]
-    ours, theirs = side_by_side([bench.verify(problems), earlier], bench.options.rounds)
+    (ours,) = side_by_side([bench.verify(problems)], bench.options.rounds)
     row = [f"{ours.seconds:.1f} s", f"{10_000 / ours.seconds:.0f}"]
-    header = ["`verify`", "Problems a second", "Times as fast as 76d6939"]
-    return markdown_table(header, [[*row, f"{theirs.seconds / ours.seconds:.1f}"]])
+    return markdown_table(["`verify`", "Problems a second"], [row])
 
 
 def startup(bench: Bench) -> str:
@@ -153,7 +149,6 @@ def main() -> None:
     parser.add_argument("--inputs", metavar="DIR", help="keep the built problems here")
     parser.add_argument("--sizes", type=int, nargs="+", default=[2000, 50_000, 200_000])
     parser.add_argument("--peer-python", metavar="PATH")
-    parser.add_argument("--earlier", metavar="PATH")
     options = parser.parse_args()
     for name in options.tables:
         with tempfile.TemporaryDirectory() as folder:

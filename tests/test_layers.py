@@ -16,7 +16,7 @@ LAYERS = ("app", "pipeline", "transforms", "formats", "stylometry", "configs")
 FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "beam_internals stage io reference verify attribute reevaluation",
-    "formats": "storage parsing messages documents inputs stored reports outputs",
+    "formats": "storage parsing messages documents inputs persistence reports outputs",
     "stylometry": "kernel core text prose model features baselines methods verifier "
     "evidence training estimators tasks",
 }

@@ -9,8 +9,8 @@ from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection
 
 from samehand.formats.outputs import verify
 from samehand.formats.outputs.results import stage_results
+from samehand.formats.persistence.model import MODEL, model_bytes
 from samehand.formats.storage.run_folder import RunFolder, Staged
-from samehand.formats.stored.model import MODEL, model_bytes
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.evidence.problems import training_problems
 from samehand.stylometry.tasks.fitting import Label, fit_calibrations

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsIter, AsList, PCollection, TaggedOutput
 
-from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
-from samehand.formats.stored import state as files
-from samehand.formats.stored.locks import check_held
-from samehand.formats.stored.model import StoredReference
-from samehand.formats.stored.state import (
+from samehand.formats.persistence import state as files
+from samehand.formats.persistence.locks import check_held
+from samehand.formats.persistence.model import StoredReference
+from samehand.formats.persistence.state import (
     ALERTS,
     FOR_NEXT_RUN,
     FORMAT,
@@ -22,6 +21,7 @@ from samehand.formats.stored.state import (
     describe_changes,
     record_section,
 )
+from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.tasks.reevaluation import (

@@ -10,7 +10,7 @@ import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection, TaggedOutput
 
 from samehand.formats.inputs.objects import as_documents
-from samehand.formats.stored.model import FittedModel, StoredReference
+from samehand.formats.persistence.model import FittedModel, StoredReference
 from samehand.stylometry.core import references
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Source

@@ -10,8 +10,8 @@ from apache_beam.pvalue import AsDict, AsIter, AsList, AsSingleton, PCollection
 from samehand.formats.outputs import results
 from samehand.formats.outputs.results import stage_results
 from samehand.formats.outputs.tune import tuning_files
+from samehand.formats.persistence.model import sha256
 from samehand.formats.storage.run_folder import RunFolder, Staged, json_bytes
-from samehand.formats.stored.model import sha256
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.tasks.tuning.grid import Grid, Tabulated, tabulate
 from samehand.stylometry.tasks.tuning.results import (

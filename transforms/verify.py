@@ -15,7 +15,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.evidence.summary import Outcome, summarize
-from samehand.stylometry.verifier.direct import MEASURED_TOGETHER
+from samehand.stylometry.verifier.direct import MEASURE_BATCH
 from samehand.stylometry.verifier.measuring import Measurement, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.own_prose import is_measurable, keep_own_prose
@@ -262,7 +262,7 @@ class _Measure(beam.DoFn):
         # Here, since a damaged reference is no one problem's fault.
         self._references.for_language(_headers(pieces)[0].language)
         self._held.append(pieces)
-        if len(self._held) >= MEASURED_TOGETHER or sum(map(len, self._held)) > _MAX_PIECES_HELD:
+        if len(self._held) >= MEASURE_BATCH or sum(map(len, self._held)) > _MAX_PIECES_HELD:
             yield from self.finish_bundle()
 
     def finish_bundle(self) -> Iterator[Any]:

@@ -29,7 +29,7 @@ from samehand.formats.storage.listing import (
 from samehand.stylometry.core.errors import InputError
 
 
-class _Layout(NamedTuple):
+class _ExportFormat(NamedTuple):
     """One app's export format."""
 
     recognises: Callable[[str], bool]
@@ -39,14 +39,16 @@ class _Layout(NamedTuple):
     """Whether the app writes one export as many files."""
 
 
-_LAYOUTS = {
-    "WhatsApp chat": _Layout(whatsapp.recognises, whatsapp.read),
-    "Telegram export": _Layout(telegram.recognises_json, telegram.read_json),
-    "Telegram page": _Layout(telegram.recognises_page, telegram.read_page, is_split=True),
-    "Slack export": _Layout(slack.recognises, slack.read, is_split=True),
-    "Discord channel": _Layout(discord.recognises_channel, discord.read_channel),
-    "Discord package": _Layout(discord.recognises_package, discord.read_package, is_split=True),
-    "SMS backup": _Layout(sms.recognises, sms.read),
+_FORMATS = {
+    "WhatsApp chat": _ExportFormat(whatsapp.recognises, whatsapp.read),
+    "Telegram export": _ExportFormat(telegram.recognises_json, telegram.read_json),
+    "Telegram page": _ExportFormat(telegram.recognises_page, telegram.read_page, is_split=True),
+    "Slack export": _ExportFormat(slack.recognises, slack.read, is_split=True),
+    "Discord channel": _ExportFormat(discord.recognises_channel, discord.read_channel),
+    "Discord package": _ExportFormat(
+        discord.recognises_package, discord.read_package, is_split=True
+    ),
+    "SMS backup": _ExportFormat(sms.recognises, sms.read),
 }
 CONTAINER_SUFFIXES = (".zip", ".xml", *rows.SUFFIXES)
 """Exports with these endings may be larger than any document."""
@@ -79,7 +81,7 @@ class Export:
     @property
     def is_one(self) -> bool:
         """Whether its files are the parts of one export, and not several side by side."""
-        return len(self.paths) == 1 or any(_LAYOUTS[name].is_split for _, name in self.files)
+        return len(self.paths) == 1 or any(_FORMATS[name].is_split for _, name in self.files)
 
 
 def layout_of(data: bytes) -> str | None:
@@ -91,7 +93,7 @@ def layout_of(data: bytes) -> str | None:
     except NotTextError:
         return None
     opening = _BEFORE_JSON.sub("", opening.lstrip("\ufeff"))
-    return next((name for name, each in _LAYOUTS.items() if each.recognises(opening)), None)
+    return next((name for name, each in _FORMATS.items() if each.recognises(opening)), None)
 
 
 def find_export(
@@ -163,7 +165,7 @@ def _read_app_files(storage: Storage, export: Export) -> Iterator[Message]:
 
         file = ExportFile(path, _read_text(storage, path), export.date_order, beside)
         try:
-            found = list(_LAYOUTS[name].read(file))
+            found = list(_FORMATS[name].read(file))
         except InputError:
             raise
         except _PARSE_ERRORS as error:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from samehand.formats.outputs import results
 from samehand.formats.outputs.results import DEFAULT_VERDICT_FILES, VerdictFiles
+from samehand.formats.persistence.model import reference_name, sha256
 from samehand.formats.reports.batch import batch_report
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes, json_lines
-from samehand.formats.stored.model import reference_name, sha256
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.evidence.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict

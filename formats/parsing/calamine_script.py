@@ -1,4 +1,4 @@
-"""Prints a workbook's visible sheets as CSV. Run by `confined.run_parser`; imports no samehand.
+"""Prints a workbook's visible sheets as CSV. `run_parser` runs it; it imports no samehand.
 
 Input: the file. Output: a line of JSON for each sheet that has cells, with its ``name`` and its
 ``csv``, or one line with the ``fault`` for which the file is refused.

@@ -16,7 +16,6 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samehand.formats.parsing.confined import run_parser
 from samehand.formats.parsing.decoding import (
     ENCRYPTED_OFFICE_MARKER,
     OLE_SIGNATURE,
@@ -25,6 +24,7 @@ from samehand.formats.parsing.decoding import (
     decode_text,
     unix_lines,
 )
+from samehand.formats.parsing.limited_process import run_parser
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import WORKBOOK_SUFFIXES, as_id

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
-from samehand.formats.reports.wording import Scale, Statement, contribution_title
+from samehand.formats.reports.wording import Scale, VerdictWording, contribution_title
 from samehand.stylometry.evidence.habits import Habit, Habits
 from samehand.stylometry.evidence.rescoring import CalibrationStanding, Evidence, Rolling
 from samehand.stylometry.evidence.validation import Performance, tippett
@@ -31,7 +31,7 @@ def _ratio_ticks(limit: int) -> dict[float, str]:
     }
 
 
-def scale_plot(statement: Statement, evidence: Evidence, scale: Scale) -> Markup | None:
+def scale_plot(statement: VerdictWording, evidence: Evidence, scale: Scale) -> Markup | None:
     """Draws the ratio and its interval on the part of the verbal scale that ratios can reach."""
     at, ranges = statement.log10_lr, scale.ranges(evidence.band)
     if at is None:

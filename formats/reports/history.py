@@ -6,6 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from samehand.formats.persistence.state import causes_in_words
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import (
     DIFFERENT,
@@ -16,7 +17,6 @@ from samehand.formats.reports.plots import (
     Chart,
     round_ticks,
 )
-from samehand.formats.stored.state import causes_in_words
 
 Run = Mapping[str, Any]
 _METRICS = {"accuracy": "Accuracy", "auc": "AUC", "c_at_1": "c@1"}

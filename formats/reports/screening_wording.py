@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from samehand.formats.reports.page import counted
-from samehand.formats.reports.wording import Statement, times
+from samehand.formats.reports.wording import VerdictWording, times
 from samehand.stylometry.tasks.screening.records import Finding, HandInStatus, Reason
 
 REASON_TO_TALK = (
@@ -204,7 +204,7 @@ def leads(row: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-def for_the_student(row: Mapping[str, Any], said: Statement | None) -> list[str]:
+def for_the_student(row: Mapping[str, Any], said: VerdictWording | None) -> list[str]:
     """Puts the findings in everyday words. ``said`` is the pack's conclusion, if it has one."""
     lines = []
     if row["copied_share"]:

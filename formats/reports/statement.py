@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.inputs.case_file import CaseFile, Exhibit
-from samehand.formats.reports.wording import Statement
+from samehand.formats.reports.wording import VerdictWording
 from samehand.stylometry.core.omissions import Omission, Omissions
 from samehand.stylometry.core.records import Document
 from samehand.stylometry.verifier.verdicts import UNDECIDED, Verdict
@@ -48,7 +48,7 @@ class _PosteriorRow(NamedTuple):
 
 def statement_context(
     verdict: Verdict,
-    said: Statement,
+    said: VerdictWording,
     documents: Sequence[Document],
     file: CaseFile,
     exhibits: Mapping[str, Exhibit],
@@ -97,7 +97,7 @@ def _group_by_exhibit(
     return list(items.values())
 
 
-def _posterior_rows(said: Statement) -> list[_PosteriorRow]:
+def _posterior_rows(said: VerdictWording) -> list[_PosteriorRow]:
     if said.log10_lr is None or said.verdict == UNDECIDED:
         return []
     return [

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from samehand.formats.reports.wording import DISGUISE, Scale, Statement, times
+from samehand.formats.reports.wording import DISGUISE, Scale, VerdictWording, times
 from samehand.stylometry.evidence.validation import Validation
 from samehand.stylometry.tasks.attribution.decision import ATTRIBUTED, NONE, UNDECIDED
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, Verdict
@@ -23,7 +23,7 @@ class Suspect(NamedTuple):
 
     name: str
     verdict: Verdict
-    said: Statement
+    said: VerdictWording
     """The verdict in words, within what the validation supports."""
     validation: Validation | None = None
 

@@ -100,7 +100,7 @@ SCALES = {
 DEFAULT_SCALE = SCALES["samehand"]
 
 
-class Statement(NamedTuple):
+class VerdictWording(NamedTuple):
     """A verdict in words: a headline, a sentence, and the figure behind it."""
 
     headline: str
@@ -127,26 +127,26 @@ class Statement(NamedTuple):
         return fields | {"log10_lr_low": low, "log10_lr_high": high}
 
 
-def statement(
+def word_verdict(
     verdict: Verdict, validation: "Validation | None" = None, scale: Scale = DEFAULT_SCALE
-) -> Statement:
+) -> VerdictWording:
     """Puts a verdict into the words of a ``scale``, no stronger than ``validation`` allows."""
     *known, questioned = (document["name"] for document in verdict.documents)
     author = "the author of " + (known[0] if len(known) == 1 else f"the {len(known)} known texts")
     unknown = f"The style does not show whether {author} wrote {questioned}."
     if verdict.verdict == UNDECIDED and (unsound := _why_withheld(verdict)):
-        return Statement("Cannot tell", unknown, unsound, withheld=True)
+        return VerdictWording("Cannot tell", unknown, unsound, withheld=True)
     same = verdict.verdict == SAME
     side, caveat = _side_and_caveat(verdict.verdict)
     view = f"{author} wrote {questioned}" if same else f"someone other than {author} wrote it"
     subject = "The style" if same else f"The style of {questioned}"
     if verdict.log10_lr is None:
         if verdict.verdict == UNDECIDED:
-            return Statement("Cannot tell", unknown, _vote_sentence(verdict))
+            return VerdictWording("Cannot tell", unknown, _vote_sentence(verdict))
         sentence = f"{subject} suggests that {view}."
         figure = f"{_vote_sentence(verdict)} A vote does not say how strong the evidence is."
         headline = f"The vote is for {side}"
-        return Statement(headline, sentence, figure, caveat=caveat, verdict=verdict.verdict)
+        return VerdictWording(headline, sentence, figure, caveat=caveat, verdict=verdict.verdict)
 
     supported = validation.applied_to(verdict) if validation else verdict
     ratio, low, high = supported.log10_lr or 0.0, supported.log10_lr_low, supported.log10_lr_high
@@ -157,12 +157,12 @@ def statement(
         figure = f"The ratio is {ratio_in_words(ratio)}, which is too slight to count."
         if limit:
             figure, ends = "No strength of evidence is supported by the validation.", None
-        undecided = Statement("Cannot tell", unknown, figure, log10_lr=ratio, ends=ends)
+        undecided = VerdictWording("Cannot tell", unknown, figure, log10_lr=ratio, ends=ends)
         return undecided._replace(interval=_interval_sentence(ends, verdict.reference), limit=limit)
     one, two = "one person wrote these texts", "two people did"
     if not same:
         one, two = "two people wrote these texts", "one person did"
-    return Statement(
+    return VerdictWording(
         f"{words.capitalize()} support for {side}",
         f"{subject} gives {words} support to the view that {view}.",
         f"What was measured is about {times(ratio)} times as likely if {one} as if {two}.",

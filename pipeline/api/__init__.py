@@ -1,1 +1,1 @@
-"""What Python programs call with texts in memory. Only `notebook` runs jobs or writes files."""
+"""What Python programs call with texts in memory. Only `jobs` runs jobs or writes files."""

@@ -1,1 +1,1 @@
-"""One case and its report, without Beam."""
+"""One case and its report, without Beam: ``verify --known`` and ``explain``."""

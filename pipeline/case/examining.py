@@ -65,10 +65,10 @@ class Examination:
         """Whether the case gets a PDF."""
         return bool(self.validation or self.request.file)
 
-    def conclusion(self, verdict: Verdict) -> wording.Statement:
+    def conclusion(self, verdict: Verdict) -> wording.VerdictWording:
         """Words the verdict on the case's verbal scale, limited to what its validation supports."""
         scale = SCALES[(self.request.file or CaseFile()).scale]
-        return wording.statement(verdict, self.validation, scale)
+        return wording.word_verdict(verdict, self.validation, scale)
 
     def to_json(self, verdict: Verdict) -> dict[str, Any]:
         """The fields that ``--json`` gains."""

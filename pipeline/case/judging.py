@@ -6,14 +6,14 @@ from functools import cache
 from typing import Any
 
 from samehand.formats.inputs.corpus import CorpusListing, read_corpus
-from samehand.formats.stored.model import StoredReference, stored_references
+from samehand.formats.persistence.model import StoredReference, stored_references
 from samehand.pipeline.config.options import RunOptions, warn_of_unread
 from samehand.pipeline.paths import storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.model.packing import unpack
-from samehand.stylometry.verifier.direct import MEASURED_TOGETHER, prepare_problems, references_from
+from samehand.stylometry.verifier.direct import MEASURE_BATCH, prepare_problems, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.pieces import Assembled
@@ -92,8 +92,8 @@ def _measure_in_batches(
 ) -> Iterator[tuple[Problem, Assembled, Measurement] | Rejection]:
     for code in {problem.language or "" for problem in problems}:
         references.for_language(code)  # A damaged reference is no one problem's fault.
-    for start in range(0, len(problems), MEASURED_TOGETHER):
-        some = problems[start : start + MEASURED_TOGETHER]
+    for start in range(0, len(problems), MEASURE_BATCH):
+        some = problems[start : start + MEASURE_BATCH]
         try:
             prepared = prepare_problems(some, choices.config, references)
             figures = measure(prepared, choices.config, references)

@@ -8,6 +8,7 @@ from typing import Any
 
 from samehand.formats.outputs import results, verify
 from samehand.formats.outputs.verify import RunWriter, Scores
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.storage.run_folder import (
     RunFolder,
     Staged,
@@ -15,7 +16,6 @@ from samehand.formats.storage.run_folder import (
     json_bytes,
     skipped_facts,
 )
-from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.case.examining import (
     VALIDATION,
     Examination,

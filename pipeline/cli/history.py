@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from samehand.formats.persistence.state import PAGE
     from samehand.formats.storage.files import join
-    from samehand.formats.stored.state import PAGE
     from samehand.pipeline.jobs.history import history, write_page
 
     found = history(args.state, keep=args.keep, page=args.out)

@@ -74,7 +74,7 @@ def _batch_moved(result: Mapping[str, Any]) -> bool:
 
 
 def _show_changes(result: Mapping[str, Any]) -> None:
-    from samehand.formats.stored.state import causes_in_words
+    from samehand.formats.persistence.state import causes_in_words
 
     why = causes_in_words(result["invalidated_by"])
     show()

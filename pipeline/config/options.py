@@ -15,9 +15,9 @@ from samehand.formats.documents import is_document_name, read_document
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.formats.inputs.objects import Text, as_corpus, as_documents, is_list
 from samehand.formats.messages import Selection
+from samehand.formats.persistence.model import FittedModel, read_model
 from samehand.formats.storage.files import is_remote
 from samehand.formats.storage.listing import is_junk, own_outputs
-from samehand.formats.stored.model import FittedModel, read_model
 from samehand.pipeline.config.loading import (
     Config,
     ConfigSource,
@@ -33,7 +33,7 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.methods.registry import DEFAULT_METHODS, DEFAULT_MODEL_METHODS
+from samehand.stylometry.methods.registry import DEFAULT_FIT_METHODS, DEFAULT_METHODS
 from samehand.stylometry.prose.boilerplate import MIN_WORDS, Boilerplate
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.tokens import count_words
@@ -260,11 +260,11 @@ def resolve_fit_options(
 
 
 def _with_ensemble(settings: Config) -> Config:
-    """Adds the second method of `DEFAULT_MODEL_METHODS`, if both have shipped calibrations.
+    """Adds the second method of `DEFAULT_FIT_METHODS`, if both have shipped calibrations.
 
     It gets no fallback: without a reference, the default method runs alone.
     """
-    both = settings.model_copy(update={"methods": DEFAULT_MODEL_METHODS, "fallback_methods": ()})
+    both = settings.model_copy(update={"methods": DEFAULT_FIT_METHODS, "fallback_methods": ()})
     kinds = {(each.methods, frozenset(each.families)) for each in both.shipped_calibrations()}
     shipped = all(((name,), frozenset(both.families)) in kinds for name in both.methods)
     return both if shipped else settings
@@ -324,7 +324,7 @@ def _reconcile_with_model(settings: Config, model: FittedModel) -> Config:
     # A model calibrates even a method that would otherwise vote.
     settings = settings.model_copy(update={"decision": own.decision})
     # `fit` adds a method to the default preset, so naming that preset again is no conflict.
-    if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_MODEL_METHODS):
+    if settings.methods == DEFAULT_METHODS and set(own.methods) <= set(DEFAULT_FIT_METHODS):
         fitted = {"methods": own.methods, "fallback_methods": own.fallback_methods}
         settings = settings.model_copy(update=fitted)
     for key in _KEYS_FIXED_BY_MODEL:

@@ -1,1 +1,1 @@
-"""One module a job: it checks the input, builds a Beam graph and runs it."""
+"""One module for each job. Most check their input, and build and run a Beam graph."""

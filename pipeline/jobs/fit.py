@@ -12,7 +12,7 @@ from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.inputs.problem_sets.inventory import NoProblemsError
 from samehand.formats.outputs import results
-from samehand.formats.stored.model import MODEL
+from samehand.formats.persistence.model import MODEL
 from samehand.pipeline.config.loading import Config, ConfigSource, Overrides
 from samehand.pipeline.config.options import (
     IgnoreSource,

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from samehand.formats.persistence.locks import locked_state
+from samehand.formats.persistence.state import State
 from samehand.formats.storage.pages import check_page, save_page
-from samehand.formats.stored.locks import locked_state
-from samehand.formats.stored.state import State
 from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 

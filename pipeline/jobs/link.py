@@ -11,9 +11,9 @@ from samehand.formats.inputs.corpus import CorpusListing, list_corpus
 from samehand.formats.inputs.posts import export_bytes, find_posts
 from samehand.formats.messages import Export, Selection
 from samehand.formats.outputs.link import LINKS, NAMES
-from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import check_held, locked_state
-from samehand.formats.stored.state import State
+from samehand.formats.persistence.account_index import AccountIndex
+from samehand.formats.persistence.locks import check_held, locked_state
+from samehand.formats.persistence.state import State
 from samehand.pipeline.config.loading import NO_ALERTS, ConfigSource, Overrides
 from samehand.pipeline.config.options import IgnoreSource, ReferenceSource, resolve_options
 from samehand.pipeline.jobs.running import output_folder, read_results, reference_for, run_job
@@ -86,7 +86,7 @@ def link(
     ):
         earlier = AccountIndex.at(storage, path) if index else AccountIndex(storage, path)
         missing = forgotten - earlier.find(Account, forgotten).keys()
-        is_rebuilt = rebuild or not earlier.suits(basis)
+        is_rebuilt = rebuild or not earlier.is_current(basis)
         kept = replace(earlier.emptied(basis, size) if is_rebuilt else earlier, forgotten=forgotten)
         warnings = list(source.notes) if isinstance(source, CorpusListing) else []
         if missing:

@@ -4,8 +4,8 @@ from typing import Any
 
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.outputs.results import problem_files
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.config.loading import load_config
 from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.pipeline.status import Status

@@ -9,12 +9,9 @@ import apache_beam as beam
 
 from samehand.formats.inputs.problem_sets import Survey
 from samehand.formats.outputs import results
-from samehand.formats.storage.files import join
-from samehand.formats.storage.listing import is_junk
-from samehand.formats.storage.run_folder import RECORD, RunFolder
-from samehand.formats.stored.locks import locked_output, locked_state
-from samehand.formats.stored.model import stored_references
-from samehand.formats.stored.state import (
+from samehand.formats.persistence.locks import locked_output, locked_state
+from samehand.formats.persistence.model import stored_references
+from samehand.formats.persistence.state import (
     ALERTS,
     CHANGES,
     LOCKS,
@@ -25,6 +22,9 @@ from samehand.formats.stored.state import (
     StoredRun,
     results_paths,
 )
+from samehand.formats.storage.files import join
+from samehand.formats.storage.listing import is_junk
+from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.pipeline.config.loading import ConfigSource, Overrides
 from samehand.pipeline.config.options import (
     IgnoreSource,

@@ -11,9 +11,9 @@ from apache_beam.pvalue import PCollection
 
 from samehand.formats.inputs.problem_sets import Survey, survey
 from samehand.formats.outputs.results import SUMMARY
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.storage.files import join, read_bytes
 from samehand.formats.storage.run_folder import SKIPPED, RunFolder
-from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.config.options import RunOptions
 from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.runners import Execution, run_pipeline

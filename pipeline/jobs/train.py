@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from samehand.formats.inputs.training_sources import TrainingSource, training_sources
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.reports.model_card import model_card
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.locks import locked_output
 from samehand.pipeline.paths import PathArg, absolute_path
 from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from graphlib import TopologicalSorter
-from types import MethodType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 from apache_beam.io.filesystems import FileSystems
@@ -30,7 +30,7 @@ from apache_beam.runners.portability.fn_api_runner import (
 from apache_beam.runners.portability.fn_api_runner.translations import Stage
 from apache_beam.runners.worker import statesampler
 from apache_beam.runners.worker.bundle_processor import DATA_INPUT_URN, DATA_OUTPUT_URN
-from apache_beam.transforms import core
+from apache_beam.transforms import userstate
 
 from samehand.pipeline.runners.processes import SpawnedPool, map_in_forks
 from samehand.transforms.beam_internals import raw_flags
@@ -243,8 +243,8 @@ _SAMPLING_MILLISECONDS = 20
 def shortcuts() -> Iterator[None]:
     """Replaces three of Beam's internals, and puts them back afterwards."""
     replacements = (
-        # Beam inspects the same thirty methods of every DoFn, some seven times each.
-        (core, "get_function_args_defaults", _cached_by_method(core.get_function_args_defaults)),
+        # Beam searches the same thirty methods of every DoFn for state, some seven times each.
+        (userstate, "get_dofn_specs", _cached_by_class(userstate.get_dofn_specs)),
         # A bundle cannot end until the thread that times its steps wakes up.
         (
             statesampler,
@@ -266,17 +266,16 @@ def cache_option_views(options: PipelineOptions) -> None:
     vars(options)["view_as"] = cache(options.view_as)
 
 
-def _cached_by_method(arguments_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    known: dict[Any, Any] = {}
+def _cached_by_class(specs_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Only a class's own methods can declare state in the command line's graphs."""
+    known: dict[type, Any] = {}
 
-    def remembered(function: Any) -> Any:
-        if not isinstance(function, MethodType):
-            return arguments_of(function)
-        if function.__func__ not in known:
-            known[function.__func__] = arguments_of(function)
-        return tuple(map(list, known[function.__func__]))
+    def cached(dofn: Any) -> Any:
+        if type(dofn) not in known:
+            known[type(dofn)] = specs_of(dofn)
+        return tuple(map(set, known[type(dofn)]))
 
-    return remembered
+    return cached
 
 
 # --- Choosing the workers

@@ -323,12 +323,12 @@ class Knn(VotingMethod):
             warnings.append(Caution("no features", f"{silent} found nothing and did not vote"))
         return vote(list(ratios.values()), self.settings.threshold), warnings
 
-    def lean(self, figures: Figures) -> float:
+    def vote_margin(self, figures: Figures) -> float:
         """Returns minus the log of the median category's ratio."""
         return figures["closeness"]
 
     def turning_point(self) -> float:
-        """Returns the value of `lean` for a ratio equal to the threshold."""
+        """Returns the value of `vote_margin` for a ratio equal to the threshold."""
         return -math.log(self.settings.threshold)
 
     def categories(self, figures: Figures) -> dict[str, dict[str, Any]]:

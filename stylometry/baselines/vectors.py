@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.baselines.reference import cohort_of
-from samehand.stylometry.core.cases import Case, Sample
+from samehand.stylometry.core.cases import Case, EncodedText
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.records import ZSTD
@@ -103,7 +103,7 @@ def _unpickle_counted(vocabulary_digest: str, small: bytes, places: bytes, large
     return Counted(vocabulary_digest, counts)
 
 
-def counted(sample: Sample, vocabulary: Vocabulary) -> Counted:
+def counted(sample: EncodedText, vocabulary: Vocabulary) -> Counted:
     """The counts that came with the sample, or new ones if those are in another vocabulary."""
     found = sample.encoded.get(COHORT)
     if found is None or found.vocabulary_digest != vocabulary.digest:

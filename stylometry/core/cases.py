@@ -13,7 +13,7 @@ from samehand.stylometry.core.references import Reference, Source
 
 
 @dataclass(eq=False)
-class Sample:
+class EncodedText:
     """A cleaned text, known or questioned, with its encodings."""
 
     text: str
@@ -32,9 +32,9 @@ class Sample:
 
 def _unpickle_sample(
     text: bytes, digest: int, words: int, fingerprint: bytes, encoded: dict[str, Any]
-) -> Sample:
+) -> EncodedText:
     shingles = np.frombuffer(fingerprint, np.uint32)
-    return Sample(decompress_text(text), digest, words, shingles, encoded)
+    return EncodedText(decompress_text(text), digest, words, shingles, encoded)
 
 
 T = TypeVar("T")
@@ -46,9 +46,9 @@ class Case:
     """The cleaned texts of one problem, and its reference."""
 
     language: str
-    known: Sequence[Sample]
+    known: Sequence[EncodedText]
     """Each distinct text once, ordered by content."""
-    questioned: Sample
+    questioned: EncodedText
     chunks: Mapping[tuple[str, str], Sequence[Any]] = field(default_factory=dict)
     """What `Method.encode_chunk` gave, by the method's name and the side."""
     seed: int = 0
@@ -67,7 +67,7 @@ class Case:
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
-    def samples(self) -> list[Sample]:
+    def samples(self) -> list[EncodedText]:
         """The questioned text, then the known ones."""
         return [self.questioned, *self.known]
 

@@ -1,4 +1,8 @@
-"""Warnings about a document or a verdict."""
+"""The record of a warning, which is called `Caution` since Python has a `Warning` of its own.
+
+Warnings are made where they arise: those for any method in `verifier.measuring`, and the default
+method's in `methods.default`. docs/method.md lists their kinds.
+"""
 
 import re
 from collections.abc import Sequence

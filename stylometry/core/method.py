@@ -164,12 +164,12 @@ class VotingMethod(Method):
         """Returns a score, above 0.5 for one author, and any warnings about the vote."""
 
     @abstractmethod
-    def lean(self, figures: Figures) -> float:
+    def vote_margin(self, figures: Figures) -> float:
         """Returns the vote's raw margin, which is unbounded and rises with similarity."""
 
     @abstractmethod
     def turning_point(self) -> float:
-        """Returns the value of `lean` at the decision threshold."""
+        """Returns the value of `vote_margin` at the decision threshold."""
 
     @abstractmethod
     def categories(self, figures: Figures) -> dict[str, dict[str, Any]]:

@@ -28,7 +28,7 @@ MAX_CHARACTERS = 100_000
 """The limit on either side. A longer one is sampled, in `_PASSAGES` evenly spread passages."""
 _PASSAGES = 10
 _MAX_DOCUMENTS = 40
-_SCORED_TOGETHER = 32
+_SCORE_BATCH = 32
 
 
 def _capped_known(known: tuple[Document, ...]) -> tuple[Document, ...]:
@@ -72,7 +72,7 @@ class Rescorer:
         if self.verdict.log10_lr is None:
             return []
         lengths = lengths_of(self._measured)
-        return self.judge.weighing(self.verdict.methods, lengths, self.verdict.reference)
+        return self.judge.select_calibrations(self.verdict.methods, lengths, self.verdict.reference)
 
     @property
     def is_quick(self) -> bool:
@@ -90,7 +90,7 @@ class Rescorer:
         weights = []
         for case, figures in self._figures(list(texts)):
             size = lengths or lengths_of(case)
-            found = self.judge.evidence(figures, size, self.verdict.reference)
+            found = self.judge.unbounded_ratio(figures, size, self.verdict.reference)
             own = next(iter(figures.values())) if as_long_as and len(figures) == 1 else {}
             weights.append(own.get("ratio.unbounded", found - zero))
         return weights
@@ -101,8 +101,8 @@ class Rescorer:
         return bounded(weight, min(bounds)) if bounds else weight
 
     def _figures(self, texts: list[str]) -> Iterator[tuple[Case, dict[str, Figures]]]:
-        for start in range(0, len(texts), _SCORED_TOGETHER):
-            cases = self._assembled(texts[start : start + _SCORED_TOGETHER], self.case)
+        for start in range(0, len(texts), _SCORE_BATCH):
+            cases = self._assembled(texts[start : start + _SCORE_BATCH], self.case)
             yield from zip(cases, figures_of(cases, self.settings), strict=True)
 
     def _assembled(self, texts: list[str], original: Case | None = None) -> list[Case]:
@@ -367,7 +367,7 @@ def gather_evidence(
     rolling = rolling_score(text, words, rescorer) if shading else None
     return Evidence(
         [CalibrationStanding(calibration, calibration.log10_lr(terms)) for calibration in used],
-        judge.band(used) if used else 0.0,
+        judge.undecided_below(used) if used else 0.0,
         habits_of(rescorer.case, judge.settings, verdict.categories, source),
         _shaded_excerpts(text, words, rolling, rescorer) if shading else [],
         rolling,

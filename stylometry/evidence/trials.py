@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from samehand.stylometry.core.cases import Sample
+from samehand.stylometry.core.cases import EncodedText
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.model.sampling import passages_of, select
@@ -38,7 +38,7 @@ class Work(NamedTuple):
     author: str
     genre: str | None
     language: str
-    sample: Sample
+    sample: EncodedText
     name: str = ""
     messages: tuple[str, ...] = ()
     """The uncleaned messages, if the work consists of messages."""
@@ -72,7 +72,7 @@ def pool_of(texts: Iterable[CorpusText], settings: VerifierSettings) -> Pool:
     return pool
 
 
-def without_case_authors(pool: Pool, samples: Sequence[Sample], language: str) -> Pool:
+def without_case_authors(pool: Pool, samples: Sequence[EncodedText], language: str) -> Pool:
     """Keeps the works in ``language``, and drops any author who wrote one of ``samples``."""
     kept = {
         author: [work for work in works if work.language == language]
@@ -82,7 +82,7 @@ def without_case_authors(pool: Pool, samples: Sequence[Sample], language: str) -
     return {author: works for author, works in kept.items() if works}
 
 
-def _is_copy(sample: Sample, others: Sequence[Sample]) -> bool:
+def _is_copy(sample: EncodedText, others: Sequence[EncodedText]) -> bool:
     is_equal = any(sample.digest == other.digest for other in others)
     return is_equal or copies_any(sample.fingerprint, [other.fingerprint for other in others])
 

@@ -346,8 +346,10 @@ class Validator:
         matched = sorted({each.genre for each in (*used.known, used.questioned) if each.genre})
         ratios = [each.log10_lr for each in reverified if each.log10_lr is not None]
         judge = self._judge.for_language(language)
-        weighing = judge.weighing(verdict.methods, lengths_of(assembled.case), verdict.reference)
-        band = judge.band(weighing)
+        calibrations = judge.select_calibrations(
+            verdict.methods, lengths_of(assembled.case), verdict.reference
+        )
+        band = judge.undecided_below(calibrations)
         built_sizes = _median_sizes(writers)
         return Validation(
             sizes, warnings, built_sizes, matched, len(folds), measured, ratios, supported, band
@@ -387,7 +389,7 @@ def _clip_to_bounds(log10_lr: float, measured: Performance) -> float:
 
 
 def _shape_of(assembled: Assembled, genres: Mapping[str, str]) -> CaseShape:
-    pairs = zip(assembled.header.documents, assembled.samples, strict=True)
+    pairs = zip(assembled.header.documents, assembled.document_samples, strict=True)
     genre_of = {sample.digest: genres.get(document.sha256) for document, sample in pairs}
     questioned, *known = (TextShape(s.words, genre_of[s.digest]) for s in assembled.case.samples)
     return CaseShape(tuple(known), questioned)

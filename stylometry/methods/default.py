@@ -63,7 +63,7 @@ _MISMATCHES = {
 }
 
 
-class LearntStyle(Method):
+class DefaultMethod(Method):
     """The shipped model. Its weighed figures are each family's share of the log10 LR.
 
     The shipped calibration just sums them. A fitted model may reweight them.
@@ -217,10 +217,10 @@ def shared_forms(tallies: Floats) -> list[str]:
     """Names the formatting quirks, such as all capitals, that every row of ``tallies`` shows."""
     count = dict(zip(TALLIES, tallies.T, strict=True))
     words, stops = count["words"] + 1e-3, count["stops"]
-    capitals, has_case = count["capitals"] / words, count["cased words"] > words / 2
+    capitals, has_case = count["capitalised"] / words, count["cased words"] > words / 2
     mostly = np.minimum(stops, 0.6 * count["separators"])
     sentences = stops + count["line ends"]
-    # Ordinary prose has a capital in every ten words, and a full stop in every twenty.
+    # In ordinary prose one word in ten begins with a capital, and one in twenty ends a sentence.
     forms = {
         "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
         "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,

@@ -7,13 +7,13 @@ from samehand.stylometry.baselines.knn import Knn, KnnSettings, MatchedKnn
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.methods.default import LearntStyle
+from samehand.stylometry.methods.default import DefaultMethod
 
 METHODS: Registry[type[Method]] = Registry(
     "method",
     "samehand.methods",
     {
-        "hand": LearntStyle,
+        "hand": DefaultMethod,
         "cohort": CohortSimilarity,
         "impostors": published.Impostors,
         "delta": published.CosineDelta,
@@ -28,7 +28,7 @@ METHODS: Registry[type[Method]] = Registry(
     },
 )
 DEFAULT_METHODS = ("hand",)
-DEFAULT_MODEL_METHODS = ("hand", "cohort")
+DEFAULT_FIT_METHODS = ("hand", "cohort")
 """The methods that `samehand fit` uses by default. With labels, the ensemble does better."""
 DEFAULT_FALLBACK_METHODS = ("background", "variation")
 

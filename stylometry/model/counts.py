@@ -15,7 +15,7 @@ from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.text.tokens import BATCH_TEXTS, batches, tokenise_batch
 
 TALLIES = (
-    *("tokens", "words", "long words", "capitals", "marks", "stops", "loose marks", "line ends"),
+    *("tokens", "words", "long words", "capitalised", "marks", "stops", "loose marks", "line ends"),
     *("bullets", "unspaced letters", "cased words", "separators"),
 )
 """Totals from which the scorer judges a text's length, register and formatting."""
@@ -204,7 +204,7 @@ def _tallies(text: AnnotatedTokens, edges: Positions) -> NDArray[np.float32]:
         "tokens": text.all,
         "words": text.words,
         "long words": text.is_long,
-        "capitals": text.is_capital,
+        "capitalised": text.is_capital,
         "marks": marks,
         "stops": unrepeated[contains(_STOPS, text.points[unrepeated])],
         "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),

@@ -44,7 +44,7 @@ from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, P
 # --- Inputs
 
 _RATES = slice(TALLIES.index("long words"), TALLIES.index("bullets") + 1)
-_TYPED = [TALLIES.index(name) for name in ("capitals", "marks", "line ends", "unspaced letters")]
+_TYPED = [TALLIES.index(name) for name in ("capitalised", "marks", "line ends", "unspaced letters")]
 _UNSPACED = TALLIES.index("unspaced letters")
 _TITLES = [view.title for view in VIEWS]
 _TOPIC_VIEWS = [_TITLES.index(each) for each in ("long words", "pairs of longer words", "names")]

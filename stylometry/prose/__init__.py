@@ -1,1 +1,1 @@
-"""Finds shared text and non-prose, so that only the author's own prose is measured."""
+"""Finds what cleaned texts share with others, and non-prose, so that neither is measured."""

@@ -1,1 +1,1 @@
-"""One file or folder for each command other than ``verify``. None imports Beam."""
+"""The computation behind commands such as ``attribute``, ``screen`` and ``link``."""

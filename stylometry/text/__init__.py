@@ -1,1 +1,1 @@
-"""Cleaning, tokens, sentences and languages."""
+"""What can be done with one text alone: cleaning, quotations, tokens, sentences and languages."""

@@ -5,7 +5,7 @@ import re
 import regex
 
 from samehand.stylometry.core.omissions import Omissions, unspaced_words
-from samehand.stylometry.text.borrowed import without_gutenberg
+from samehand.stylometry.text.quotations import without_gutenberg
 
 BOOK, CHAPTER, SCENE = range(3)
 """Depths. An act, a canto and a prologue have a chapter's, and a letter has a scene's."""

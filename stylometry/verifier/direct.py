@@ -21,7 +21,7 @@ from samehand.stylometry.verifier.pieces import Assembled, assemble, cut, extrac
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge, Verdict
 
-MEASURED_TOGETHER = 32
+MEASURE_BATCH = 32
 """The number of problems in one batch."""
 Question = tuple[Sequence[Document], Document]
 """Cleaned known texts, and a cleaned questioned one."""
@@ -99,8 +99,8 @@ def measure_all(
     problems: Sequence[Problem], settings: VerifierSettings, references: References
 ) -> Iterator[Measurement]:
     """Yields the measurement of each normalized problem, in order."""
-    for start in range(0, len(problems), MEASURED_TOGETHER):
-        some = prepare_problems(problems[start : start + MEASURED_TOGETHER], settings, references)
+    for start in range(0, len(problems), MEASURE_BATCH):
+        some = prepare_problems(problems[start : start + MEASURE_BATCH], settings, references)
         yield from measure(some, settings, references)
 
 

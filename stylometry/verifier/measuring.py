@@ -43,7 +43,7 @@ class Measurement:
     documents: list[dict[str, Any]]
     warnings: list[Caution]
     shared_text: list[dict[str, Any]] = field(default_factory=list)
-    hands: int = 0
+    other_authors: int = 0
     """The number of other authors in its reference."""
 
 
@@ -144,12 +144,12 @@ def lengths_of(case: Case) -> Lengths:
 
 def _uncut_digests(problem: Assembled) -> tuple[int, ...]:
     """Returns each text's hash from before any cuts, which is the same in every problem."""
-    pairs = zip(problem.header.documents, problem.samples, strict=True)
+    pairs = zip(problem.header.documents, problem.document_samples, strict=True)
     return tuple(document.uncut_digest or sample.digest for document, sample in pairs)
 
 
 def _roles(problem: Assembled) -> list[str]:
-    return [KNOWN] * (len(problem.samples) - 1) + [QUESTIONED]
+    return [KNOWN] * (len(problem.document_samples) - 1) + [QUESTIONED]
 
 
 def _shared_text_rows(problem: Assembled) -> list[dict[str, Any]]:
@@ -162,7 +162,7 @@ def _shared_text_rows(problem: Assembled) -> list[dict[str, Any]]:
 
 
 def _document_rows(problem: Assembled) -> list[dict[str, Any]]:
-    texts = zip(problem.header.documents, problem.samples, _roles(problem), strict=True)
+    texts = zip(problem.header.documents, problem.document_samples, _roles(problem), strict=True)
     return [
         {
             "name": document.name,
@@ -198,7 +198,7 @@ def _all_warnings(
 
 def _text_warnings(problem: Assembled, settings: VerifierSettings) -> Iterator[Caution]:
     *known_names, name = (document.name for document in problem.header.documents)
-    *known, questioned = problem.samples
+    *known, questioned = problem.document_samples
     if questioned.words < settings.short_words:
         yield Caution("short text", f"{name} has only {questioned.words} words", name)
     known_words = sum(sample.words for sample in problem.case.known)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, Sample
+from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, EncodedText
 from samehand.stylometry.core.records import Document, Problem, compress_text, decompress_text
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.prose.copies import fingerprints, text_digest
@@ -81,7 +81,7 @@ def cut(problem: Problem, settings: VerifierSettings) -> Iterator[tuple[Piece, S
 
 
 def extract(piece: Piece, settings: VerifierSettings, reference: Reference | None) -> Any:
-    """Encodes one piece: a whole text becomes a `Sample`, and a chunk is up to its method."""
+    """Encodes one piece: a whole text becomes a `EncodedText`, and a chunk is up to its method."""
     return extract_all([piece], settings, lambda _: reference)[piece]
 
 
@@ -115,17 +115,17 @@ def extract_all(
     return found
 
 
-def sample_of(text: str) -> Sample:
+def sample_of(text: str) -> EncodedText:
     """Returns a cleaned text with its digest, length and fingerprint, but no encodings."""
     return _samples_of([text])[0]
 
 
-def _samples_of(texts: Sequence[str]) -> list[Sample]:
+def _samples_of(texts: Sequence[str]) -> list[EncodedText]:
     """Tokenises a batch of texts together, and returns `sample_of` for each."""
     tokens, edges = tokenise_batch(texts)
     spans, prints = pairwise(edges.tolist()), fingerprints(tokens, edges)
     return [
-        Sample(text, text_digest(text), tokens.words_in(*span), fingerprint)
+        EncodedText(text, text_digest(text), tokens.words_in(*span), fingerprint)
         for text, span, fingerprint in zip(texts, spans, prints, strict=True)
     ]
 
@@ -134,14 +134,14 @@ class Assembled(NamedTuple):
     """A problem with its pieces encoded."""
 
     header: ProblemHeader
-    samples: list[Sample]
-    """One for each of the header's documents."""
+    document_samples: list[EncodedText]
+    """One for each of the header's documents, so the questioned text is last."""
     case: Case
 
     @property
     def problem(self) -> Problem:
         """The problem with its texts as they are measured."""
-        pairs = zip(self.header.documents, self.samples, strict=True)
+        pairs = zip(self.header.documents, self.document_samples, strict=True)
         *known, questioned = (replace(document, text=sample.text) for document, sample in pairs)
         header = self.header
         return Problem(header.id, tuple(known), questioned, header.language, header.path)

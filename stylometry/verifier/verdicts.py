@@ -118,7 +118,7 @@ class Judge:
             )
         return [self.calibrations((name,), reference)[0] for name in methods]
 
-    def weighing(
+    def select_calibrations(
         self, figures: Mapping[str, Figures], lengths: Lengths, reference: str
     ) -> list[Calibration]:
         """Returns the calibrations that decide a verdict.
@@ -156,11 +156,13 @@ class Judge:
         shipped = {calibration.kind for calibration in self.settings.shipped_calibrations()}
         return replace(self, fitted=tuple(c for c in self.fitted if c.kind not in shipped))
 
-    def evidence(self, figures: Mapping[str, Figures], lengths: Lengths, reference: str) -> float:
+    def unbounded_ratio(
+        self, figures: Mapping[str, Figures], lengths: Lengths, reference: str
+    ) -> float:
         """Returns the log10 LR before bounding, or the margin of a vote."""
         if self.settings.decision == "vote":
-            return self.settings.voter.lean(figures[self.settings.methods[0]])
-        used = self.weighing(figures, lengths, reference)
+            return self.settings.voter.vote_margin(figures[self.settings.methods[0]])
+        used = self.select_calibrations(figures, lengths, reference)
         return sum(_contributions(used, figures, lengths).values())
 
     def decide(self, found: Measurement) -> Verdict:
@@ -170,19 +172,21 @@ class Judge:
         if TOO_LITTLE in map(warning_kind, warnings):
             score = NO_ANSWER
         elif self.settings.decision == "vote":
-            score, doubts = self.settings.voter.vote(found.figures[self.settings.methods[0]])
-            warnings += doubts
+            score, vote_warnings = self.settings.voter.vote(found.figures[self.settings.methods[0]])
+            warnings += vote_warnings
         elif not found.figures:
             score = NO_ANSWER
             text = "none of the chosen methods can run on this problem"
             warnings.append(Caution("no method", text))
         else:
             judge = self.for_language(found.language)
-            used = judge.weighing(found.figures, found.lengths, found.reference)
+            used = judge.select_calibrations(found.figures, found.lengths, found.reference)
             contributions = _contributions(used, found.figures, found.lengths)
             log10_lr = round(bounded(sum(contributions.values()), min(c.bound for c in used)), 6)
-            setting = CaseFeatures(log10_lr, own_bounds(found.figures), found.lengths, found.hands)
-            interval = interval_fields(setting, used)
+            features = CaseFeatures(
+                log10_lr, own_bounds(found.figures), found.lengths, found.other_authors
+            )
+            interval = interval_fields(features, used)
             warnings += self._calibration_warnings(used, found)
             decided = not self._must_abstain(log10_lr, used, warnings)
             score = round(probability(log10_lr), 6) if decided else NO_ANSWER
@@ -203,7 +207,7 @@ class Judge:
             **interval,
         )
 
-    def band(self, used: Sequence[Calibration]) -> float:
+    def undecided_below(self, used: Sequence[Calibration]) -> float:
         """The |log10 LR| below which a verdict is undecided."""
         chosen = self.settings.undecided_below
         return statistics.fmean(c.band for c in used) if chosen is None else chosen
@@ -212,7 +216,7 @@ class Judge:
         self, log10_lr: float, used: list[Calibration], warnings: list[Caution]
     ) -> bool:
         kinds = {warning.kind for warning in warnings}
-        if abs(log10_lr) < self.band(used) or not kinds.isdisjoint(_ABSTAIN_ON):
+        if abs(log10_lr) < self.undecided_below(used) or not kinds.isdisjoint(_ABSTAIN_ON):
             return True
         # A method that gives its own ratio stays valid under other cleaning settings.
         names = (name for each in self._fitted_with_other_settings(used) for name in each.methods)

@@ -9,8 +9,8 @@ import apache_beam as beam
 from apache_beam.pipeline import AppliedPTransform
 from apache_beam.pvalue import AsList, PCollection
 
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, skipped_facts
-from samehand.formats.stored.locks import locked_output
 from samehand.stylometry.core.records import Rejection
 from samehand.transforms.beam_internals import root_transform
 from samehand.transforms.stage import Stage, count

@@ -16,9 +16,9 @@ from samehand.formats.inputs.problem_sets.reading import list_batches, load_prob
 from samehand.formats.inputs.problem_sets.text_tables import SpanIndex, index_span
 from samehand.formats.messages import Export
 from samehand.formats.parsing.rows import Span
+from samehand.formats.persistence.account_index import AccountIndex
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.listing import absolute
-from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account, Post

@@ -10,7 +10,7 @@ import apache_beam as beam
 import numpy as np
 from apache_beam.pvalue import AsSingleton, PCollection
 
-from samehand.formats.stored.account_index import AccountIndex
+from samehand.formats.persistence.account_index import AccountIndex
 from samehand.stylometry.core.records import compress_text, decompress_text
 from samehand.stylometry.tasks.linking.decision import (
     AccountStyle,
@@ -23,27 +23,27 @@ from samehand.stylometry.tasks.linking.decision import (
 )
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, nearest
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.linking.index import Shard, overview, with_shards
+from samehand.transforms.linking.index import ShardUpdate, overview, with_shards
 from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Join, Stage, count
 
 # Each search reads the whole index, so it is made for many accounts at once.
 _MIN_SEARCHED, _MAX_SEARCHED, _SEARCHES = 2000, 50_000, 16
-_SCORED_TOGETHER = 400
+_SCORE_BATCH = 400
 
 
 @dataclass(eq=False)
 class FindNeighbours(Stage):
     """Finds indexed accounts' nearest neighbours among all those of their language.
 
-    In: ``(account names, Shard)``, the shards from `IndexAccounts`.
+    In: ``(account names, ShardUpdate)``, the shards from `IndexAccounts`.
     Out: ``Neighbours``, once for each account.
     """
 
     index: AccountIndex
 
     def expand(
-        self, inputs: tuple[PCollection[str], PCollection[Shard]]
+        self, inputs: tuple[PCollection[str], PCollection[ShardUpdate]]
     ) -> PCollection[Neighbours]:
         names, shards = inputs
         total = AsSingleton(names | "Count" >> beam.combiners.Count.Globally())
@@ -56,13 +56,13 @@ class FindNeighbours(Stage):
 class ShortlistPairs(Stage):
     """Pairs each new or changed account with those of its neighbours that stand out.
 
-    In: ``Shard``, from `IndexAccounts`.
+    In: ``ShardUpdate``, from `IndexAccounts`.
     Out: pairs of accounts' names, each in sorted order. A pair may come twice.
     """
 
     index: AccountIndex
 
-    def expand(self, shards: PCollection[Shard]) -> PCollection[tuple[str, str]]:
+    def expand(self, shards: PCollection[ShardUpdate]) -> PCollection[tuple[str, str]]:
         names = shards | "Changed" >> beam.FlatMap(lambda shard: shard.changed)
         found = (names, shards) | FindNeighbours(self.index)
         return found | "Shortlist" >> beam.FlatMap(_shortlisted)
@@ -72,7 +72,7 @@ class ShortlistPairs(Stage):
 class ScorePairs(Stage):
     """Gets the model's ratio for pairs of indexed accounts. Only one side's prose is shuffled.
 
-    In: ``(pairs of names, Shard)``. A pair's accounts must have one language.
+    In: ``(pairs of names, ShardUpdate)``. A pair's accounts must have one language.
     Out: ``ScoredPair``, once for each pair.
     """
 
@@ -81,7 +81,7 @@ class ScorePairs(Stage):
     reference: Reference | None
 
     def expand(
-        self, inputs: tuple[PCollection[tuple[str, str]], PCollection[Shard]]
+        self, inputs: tuple[PCollection[tuple[str, str]], PCollection[ShardUpdate]]
     ) -> PCollection[ScoredPair]:
         index, shards = self.index, overview(inputs[1])
         keyed = inputs[0] | "Key" >> beam.Map(lambda pair: (str(index.shard_of(pair[1])), pair))
@@ -96,7 +96,7 @@ class WeighLinks(Stage):
 
     An account that was indexed earlier is searched for again, since its neighbours may be new.
 
-    In: ``(ScoredPair, Shard)``.
+    In: ``(ScoredPair, ShardUpdate)``.
     Out: a ``WeighedPair`` for each pair that is worth a look.
     """
 
@@ -105,7 +105,7 @@ class WeighLinks(Stage):
     reference: Reference | None
 
     def expand(
-        self, inputs: tuple[PCollection[ScoredPair], PCollection[Shard]]
+        self, inputs: tuple[PCollection[ScoredPair], PCollection[ShardUpdate]]
     ) -> PCollection[WeighedPair]:
         scored, shards = inputs
         accounts = AsSingleton(
@@ -125,7 +125,7 @@ class WeighLinks(Stage):
         by_account = (
             ends,
             found | "KeyNeighbours" >> beam.Map(lambda each: (each.account, each)),
-            levels | "KeyLevels" >> beam.Map(lambda p: (p.account, (p.other, p.evidence))),
+            levels | "KeyLevels" >> beam.Map(lambda p: (p.account, (p.other, p.unbounded))),
             shards | "KeyChanged" >> beam.FlatMap(lambda s: [(name, 0) for name in s.changed]),
         )
         surrounded = by_account | "ByAccount" >> Join() | beam.FlatMap(_with_surroundings)
@@ -138,7 +138,7 @@ def _in_batch(account: str, index: AccountIndex, total: int) -> tuple[str, str]:
     return str(index.shard_of(account) * ceil(total / size) // index.shards), account
 
 
-def _search(group: Any, index: AccountIndex, shards: Sequence[Shard]) -> Iterator[Any]:
+def _search(group: Any, index: AccountIndex, shards: Sequence[ShardUpdate]) -> Iterator[Any]:
     _, (accounts,) = group
     index = with_shards(index, shards)
     by_language: dict[str, dict[str, bytes]] = defaultdict(dict)
@@ -168,7 +168,7 @@ def _shortlisted(found: Neighbours) -> Iterator[Any]:
     return (tuple(sorted((found.account, other))) for other in found.shortlist())
 
 
-def _fetch(group: Any, index: AccountIndex, shards: Iterable[Shard]) -> Iterator[Any]:
+def _fetch(group: Any, index: AccountIndex, shards: Iterable[ShardUpdate]) -> Iterator[Any]:
     """Sends each pair's second account to the shard of its first."""
     key, (found,) = group
     pairs = set(found)
@@ -181,7 +181,7 @@ def _fetch(group: Any, index: AccountIndex, shards: Iterable[Shard]) -> Iterator
 def _score(
     group: Any,
     index: AccountIndex,
-    shards: Iterable[Shard],
+    shards: Iterable[ShardUpdate],
     settings: VerifierSettings,
     packed: Mapping[str, bytes],
 ) -> Iterator[Any]:
@@ -193,8 +193,8 @@ def _score(
         other = other._replace(prose=decompress_text(other.prose))  # type: ignore[arg-type]
         by_language[other.language].append((own[account], other))
     for language, pairs in by_language.items():
-        for at in range(0, len(pairs), _SCORED_TOGETHER):
-            some = pairs[at : at + _SCORED_TOGETHER]
+        for at in range(0, len(pairs), _SCORE_BATCH):
+            some = pairs[at : at + _SCORE_BATCH]
             yield from score_pairs(some, reference_in(packed, language), settings)
     count("pairs_scored", len(sent))
 

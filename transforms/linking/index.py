@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,30 +11,31 @@ import apache_beam as beam
 import numpy as np
 from apache_beam.pvalue import AsList, PCollection, TaggedOutput
 
-from samehand.formats.stored.account_index import AccountIndex
-from samehand.stylometry.core.records import CorpusText, Document, Rejection
-from samehand.stylometry.prose.copies import text_digest
+from samehand.formats.persistence.account_index import AccountIndex
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.linking.accounts import (
     Account,
     Post,
     SharedLine,
-    clean_posts,
     merge_shared_lines,
+    reference_texts,
+    sample_accounts,
+    shared_lines,
     with_posts,
-    without_lines,
 )
-from samehand.stylometry.tasks.linking.decision import AccountStyle, styles_of
-from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.tasks.linking.decision import (
+    AccountStyle,
+    compute_styles,
+    short_account_rejection,
+)
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.reference import BuildReference, Reference, as_side_input, reference_in
 from samehand.transforms.stage import Join, Stage, count
 
-# Enough that a call's fixed cost is small, and few enough that its arrays are.
-_TOGETHER = 200
 _SHARDS_PER_BUCKET = 4
 
 
-class Shard(NamedTuple):
+class ShardUpdate(NamedTuple):
     """What one run has done to a shard of the index."""
 
     number: int
@@ -51,7 +53,7 @@ class IndexAccounts(Stage):
     """Pools posts by account, and writes the new and changed accounts to ``index``.
 
     In: ``Post``.
-    Out: a ``Shard`` for each; the `Reference`; a ``SharedLine`` for each line that a changed
+    Out: a ``ShardUpdate`` for each; the `Reference`; a ``SharedLine`` for each line that a changed
     account shares with another; and a ``Rejection`` for each changed one with too little prose.
 
     The reference is a sample of the accounts, unless ``reference`` gives one or is False.
@@ -64,7 +66,7 @@ class IndexAccounts(Stage):
     def expand(
         self, posts: PCollection[Post]
     ) -> tuple[
-        PCollection[Shard], Reference | None, PCollection[SharedLine], PCollection[Rejection]
+        PCollection[ShardUpdate], Reference | None, PCollection[SharedLine], PCollection[Rejection]
     ]:
         index, settings = self.index, self.settings
         by_shard = posts | "Key" >> beam.Map(lambda p: (str(index.shard_of(p.account)), tuple(p)))
@@ -88,17 +90,18 @@ class IndexAccounts(Stage):
         return measured["shards"], reference, lines, measured["rejected"]
 
 
-def overview(shards: PCollection[Shard]) -> AsList:
+def overview(shards: PCollection[ShardUpdate]) -> AsList:
     """The shards as a side input, without their accounts' names."""
     return AsList(shards | "Overview" >> beam.Map(lambda shard: shard._replace(changed=())))
 
 
-def with_shards(index: AccountIndex, shards: Iterable[Shard]) -> AccountIndex:
+def with_shards(index: AccountIndex, shards: Iterable[ShardUpdate]) -> AccountIndex:
     """The index with the files that `IndexAccounts` wrote."""
     return index.including(name for shard in shards for name in shard.files)
 
 
 def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterator[Any]:
+    """Adds a shard's posts, and outputs its lines' hashes and its sample for the reference."""
     key, (_, added) = group
     shard, by_account = int(key), defaultdict(list)
     for post in map(Post._make, added):
@@ -119,16 +122,11 @@ def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterat
         yield TaggedOutput("keys", (str(bucket), (key, keys[buckets == bucket])))
 
     # A shard offers twice its part of the reference, which is drawn from what they all offer.
-    quota, offered, sample = 2 * settings.reference.size // index.shards + 2, Counter[str](), set()
-    for account in sorted(accounts, key=lambda name: text_digest(f"{settings.seed} {name}")):
-        offered[accounts[account][0]] += 1
-        if offered[accounts[account][0]] <= quota:
-            sample.add(account)
-    for each in index.read(Account, shard, sample).values():
-        text = clean_posts(each.posts, settings)
-        if count_words(text, at_most=settings.min_words) >= settings.min_words:
-            document = Document(each.account, text)
-            yield TaggedOutput("sample", CorpusText(each.account, "", document, each.language))
+    quota = 2 * settings.reference.size // index.shards + 2
+    languages = {account: language for account, (language, _) in accounts.items()}
+    sample = index.read(Account, shard, sample_accounts(languages, quota, settings.seed))
+    for text in reference_texts(sample.values(), settings):
+        yield TaggedOutput("sample", text)
 
 
 def _repeated(group: Any) -> Iterator[Any]:
@@ -144,6 +142,7 @@ def _repeated(group: Any) -> Iterator[Any]:
 def _measure(
     group: Any, index: AccountIndex, settings: VerifierSettings, packed: Mapping[str, bytes]
 ) -> Iterator[Any]:
+    """Stores the styles of a shard's changed accounts, and outputs its shared lines."""
     key, (((file, with_new_posts),), buckets) = group
     shard, repeated = int(key), set(chain(*buckets))
     index = index.including([file])
@@ -155,43 +154,20 @@ def _measure(
     before = index.columns(AccountStyle, shard, ["shared"])
     changed = {*with_new_posts, *(a for a, (lines,) in before.items() if lines != shared[a])}
 
-    by_language, texts = defaultdict(list), {}
-    for account, each in index.read(Account, shard, changed).items():
-        text = clean_posts(each.posts, settings)
-        if shared[account]:
-            text, texts[account] = without_lines(text, repeated)
-        by_language[each.language].append((account, text, shared[account]))
-    styles = [
-        style
-        for code, some in by_language.items()
-        for at in range(0, len(some), _TOGETHER)
-        for style in styles_of(
-            some[at : at + _TOGETHER], code, reference_in(packed, code), settings
-        )
-    ]
+    accounts = index.read(Account, shard, changed).values()
+    styles, texts = compute_styles(accounts, shared, partial(reference_in, packed), settings)
     count("accounts_measured", len(styles))
     files = [file, index.write(AccountStyle, shard, styles)]
 
     found = index.including(files[1:]).columns(AccountStyle, shard, ["language", "code"])
-    languages = Counter(language for language, code in found.values() if code)
-    compared = [each.account for each in styles if each.vector]
-    yield Shard(shard, files, dict(languages), len(compared), compared)
+    languages = Counter(language for language, binary_code in found.values() if binary_code)
+    compared = [each.account for each in styles if each.is_comparable]
+    yield ShardUpdate(shard, files, dict(languages), len(compared), compared)
     for each in styles:
-        if not each.vector:
-            yield TaggedOutput("rejected", _too_short(each, settings))
-    lines = defaultdict(list)
-    for account, keys in shared.items():
-        for line in keys:
-            lines[line].append(SharedLine([account], 1, texts.get(account, {}).get(line, "")))
-    for line, copies in lines.items():
-        yield TaggedOutput("lines", (str(line), merge_shared_lines(copies)))
-
-
-def _too_short(style: AccountStyle, settings: VerifierSettings) -> Rejection:
-    reason = f"too short: {style.words} words of its own, and {settings.min_words} are needed"
-    if style.shared:
-        reason += f"; {len(style.shared):,} line(s) are shared text, which other accounts post too"
-    return Rejection(style.account, "", reason)
+        if not each.is_comparable:
+            yield TaggedOutput("rejected", short_account_rejection(each, settings))
+    for line_hash, line in shared_lines(shared, texts).items():
+        yield TaggedOutput("lines", (str(line_hash), line))
 
 
 def _lines(group: Any) -> Iterator[Any]:

@@ -10,8 +10,8 @@ from apache_beam.pvalue import AsIter, AsList, PCollection, TaggedOutput
 
 from samehand.formats.outputs.link import MAX_DESCRIBED, DescribedPair, link_files
 from samehand.formats.outputs.results import stage_results
+from samehand.formats.persistence.account_index import AccountIndex
 from samehand.formats.storage.run_folder import RunFolder, Staged
-from samehand.formats.stored.account_index import AccountIndex
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.linking.accounts import Account, Post, SharedLine, shared_rows
 from samehand.stylometry.tasks.linking.decision import (
@@ -27,7 +27,7 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
-from samehand.transforms.linking.index import IndexAccounts, Shard, overview, with_shards
+from samehand.transforms.linking.index import IndexAccounts, ShardUpdate, overview, with_shards
 from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Stage, count, settings_of
 
@@ -40,7 +40,7 @@ class Linked(NamedTuple):
     summary: PCollection[dict[str, Any]]
     rejections: PCollection[Rejection]
     pairs: PCollection[WeighedPair]
-    shards: PCollection[Shard]
+    shards: PCollection[ShardUpdate]
     reference: Reference | None
 
 
@@ -97,7 +97,7 @@ class Link(Stage):
 def _rank(
     _: bytes,
     pairs: Sequence[WeighedPair],
-    shards: Sequence[Shard],
+    shards: Sequence[ShardUpdate],
     lines: Iterable[SharedLine],
     false_links: float,
 ) -> Iterator[Any]:
@@ -153,7 +153,7 @@ def _write(
     links: Iterable[Mapping[str, Any]],
     shared: Iterable[Mapping[str, Any]],
     rejections: Sequence[Rejection],
-    shards: Sequence[Shard],
+    shards: Sequence[ShardUpdate],
     packed: Mapping[str, bytes],
     folder: RunFolder,
     index: AccountIndex,

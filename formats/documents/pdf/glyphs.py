@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from samehand.formats.documents.extraction import SourceFile
-from samehand.formats.parsing.confined import run_parser
+from samehand.formats.parsing.limited_process import run_parser
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Lists the text that a PDF draws. Run by `confined.run_parser`; imports no samehand.
+"""Lists the text that a PDF draws. `run_parser` runs it, and it imports no samehand.
 
 Argument: the page limit. Input: the file. Output: a line of JSON for each page, with the fields of
 `glyphs.Page`, or one line with the ``fault`` for which the file is refused.

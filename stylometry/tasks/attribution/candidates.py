@@ -36,7 +36,7 @@ _LENGTHS = (30, 60, 120, 250, 500, 1000, 2000, 5000, 10_000, 25_000)
 _HELD_OUT_PAIRS = 50_000
 _MIN_HELD_OUT, _MAX_HELD_OUT = 20, 200
 _MAX_PASSAGES = 4
-_QUERIES_TOGETHER = 128
+_QUERY_BATCH = 128
 S = TypeVar("S", bound=VerifierSettings)
 
 
@@ -226,7 +226,7 @@ def rank_shard(
     candidates = sorted(shard, key=lambda each: each.author)
     columns = {each.author: column for column, each in enumerate(candidates)}
     known, waiting = _profiles([each.pool for each in candidates], comparer), iter(queries)
-    while block := list(islice(waiting, _QUERIES_TOGETHER)):
+    while block := list(islice(waiting, _QUERY_BATCH)):
         asked = _profiles([sample for _, sample in block], comparer)
         found = comparer.compare(asked, known)
         # A held-out work is compared with its author's other works, and not the whole pool.

@@ -1,14 +1,17 @@
 """Pools an account's posts into one text, and finds the lines that several accounts have posted."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from samehand.stylometry.core.records import CorpusText, Document
+from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.prose.words import RUN_WORDS, Words
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.languages import detect
+from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _MAX_NAMED = 1000
@@ -30,7 +33,7 @@ class Account(NamedTuple):
     posts: list[str]
     language: str
     lines: list[int]
-    """The distinct `_line_keys` of its cleaned text."""
+    """The distinct hashes of its cleaned text's lines; see `_line_keys`."""
 
 
 def with_posts(
@@ -45,6 +48,26 @@ def with_posts(
     text = clean_posts(texts, settings)
     lines = sorted(set(_line_keys(text)) - {0})
     return Account(ordered[0].account, texts, settings.language or detect(text), lines)
+
+
+def sample_accounts(languages: Mapping[str, str], size: int, seed: int) -> set[str]:
+    """Draws ``size`` accounts of each language, by a seeded hash of their names."""
+    drawn, sample = Counter[str](), set()
+    for account in sorted(languages, key=lambda name: text_digest(f"{seed} {name}")):
+        drawn[languages[account]] += 1
+        if drawn[languages[account]] <= size:
+            sample.add(account)
+    return sample
+
+
+def reference_texts(
+    accounts: Iterable[Account], settings: VerifierSettings
+) -> Iterator[CorpusText]:
+    """Yields the accounts that are long enough, as texts for a reference."""
+    for each in accounts:
+        text = clean_posts(each.posts, settings)
+        if count_words(text, at_most=settings.min_words) >= settings.min_words:
+            yield CorpusText(each.account, "", Document(each.account, text), each.language)
 
 
 def clean_posts(posts: Iterable[str], settings: VerifierSettings) -> str:
@@ -84,6 +107,17 @@ class SharedLine(NamedTuple):
     count: int  # type: ignore[assignment]
     text: str
     """Its beginning; empty if none of the accounts is new or changed."""
+
+
+def shared_lines(
+    hashes: Mapping[str, Sequence[int]], texts: Mapping[str, Mapping[int, str]]
+) -> dict[int, SharedLine]:
+    """Regroups each account's shared lines by hash. ``texts`` has their text, where it is known."""
+    copies = defaultdict(list)
+    for account, keys in hashes.items():
+        for key in keys:
+            copies[key].append(SharedLine([account], 1, texts.get(account, {}).get(key, "")))
+    return {key: merge_shared_lines(each) for key, each in copies.items()}
 
 
 def merge_shared_lines(copies: Sequence[SharedLine]) -> SharedLine:

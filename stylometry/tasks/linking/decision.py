@@ -7,7 +7,7 @@ have a second one is then estimated from all the odds, and is near 0 if none has
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from math import log10
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ import numpy as np
 
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evidence.concordance import Side
 from samehand.stylometry.evidence.folds import linked_groups
@@ -27,6 +28,7 @@ from samehand.stylometry.prose.alignment import may_repeat
 from samehand.stylometry.prose.copies import overlaps
 from samehand.stylometry.prose.own import SHARED_TEXT, ScannedText, own_prose
 from samehand.stylometry.prose.words import Words
+from samehand.stylometry.tasks.linking.accounts import Account, clean_posts, without_lines
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, hasher_for
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.own_prose import (
@@ -38,6 +40,8 @@ from samehand.stylometry.verifier.own_prose import (
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _HABITS = 5
+# Enough accounts that a call's fixed cost is small, and few enough that its arrays are.
+_STYLE_BATCH = 200
 _MISMATCH_WARNINGS = {
     "kinds": Caution("different kinds", "the accounts post different kinds of writing"),
     "subject": Caution("shared subject", "the accounts write on one subject, as strangers may"),
@@ -50,12 +54,17 @@ class AccountStyle(NamedTuple):
     account: str
     language: str
     shared: list[int]
-    """The keys of its lines that other accounts have posted too."""
+    """The hashes of its lines that other accounts have posted too."""
     prose: str
     words: int
     vector: bytes = b""
     code: bytes = b""
     """The vector's `binary_codes`. Both are empty if there is too little prose to compare."""
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether it has enough prose of its own. Otherwise it is rejected."""
+        return bool(self.vector)
 
 
 class ScoredPair(NamedTuple):
@@ -65,9 +74,41 @@ class ScoredPair(NamedTuple):
     other: str
     language: str
     log10_lr: float
-    evidence: float
+    unbounded: float
     """The ratio before it is bounded, which still orders the strongest pairs."""
     warnings: tuple[str, ...] = ()
+
+
+def compute_styles(
+    accounts: Iterable[Account],
+    shared: Mapping[str, list[int]],
+    reference_for: Callable[[str], Reference | None],
+    settings: VerifierSettings,
+) -> tuple[list[AccountStyle], dict[str, dict[int, str]]]:
+    """Computes the accounts' styles, without the lines whose hashes ``shared`` has for each.
+
+    Also returns those lines' text, by account and hash.
+    """
+    by_language, removed = defaultdict(list), {}
+    for each in accounts:
+        text, hashes = clean_posts(each.posts, settings), shared[each.account]
+        if hashes:
+            text, removed[each.account] = without_lines(text, set(hashes))
+        by_language[each.language].append((each.account, text, hashes))
+    styles: list[AccountStyle] = []
+    for language, some in by_language.items():
+        for at in range(0, len(some), _STYLE_BATCH):
+            batch = some[at : at + _STYLE_BATCH]
+            styles += styles_of(batch, language, reference_for(language), settings)
+    return styles, removed
+
+
+def short_account_rejection(style: AccountStyle, settings: VerifierSettings) -> Rejection:
+    """Words the rejection of an account that is not `AccountStyle.is_comparable`."""
+    reason = f"too short: {style.words} words of its own, and {settings.min_words} are needed"
+    if style.shared:
+        reason += f"; {len(style.shared):,} line(s) are shared text, which other accounts post too"
+    return Rejection(style.account, "", reason)
 
 
 def styles_of(
@@ -203,7 +244,7 @@ class WeighedPair(NamedTuple):
 
 def is_reportable(pair: ScoredPair, accounts: int) -> bool:
     """Whether a pair might be linked among so many accounts, is strong, or shares text."""
-    may_be_linked = _odds_after_search(pair.evidence, accounts) > _LEAST_LOG10_ODDS
+    may_be_linked = _odds_after_search(pair.unbounded, accounts) > _LEAST_LOG10_ODDS
     shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
     return may_be_linked or pair.log10_lr >= _STRONG_LOG10_LR or shares_text
 
@@ -216,11 +257,11 @@ def weighed(pair: ScoredPair, ends: Sequence[Neighbourhood], accounts: int) -> W
     )
     found = [end.neighbours.similarity_to(name) for end in ends for name in pair[:2]]
     similarity = max(filter(None, found), default=0)
-    lead, margin = pair.evidence - level, fmean(end.neighbours.margin(similarity) for end in ends)
+    lead, margin = pair.unbounded - level, fmean(end.neighbours.margin(similarity) for end in ends)
     if level >= _STRONG_LOG10_LR:
         pair = pair._replace(warnings=(*pair.warnings, str(_MANY_ALIKE)))
     changed = tuple(sorted(end.neighbours.account for end in ends if end.is_changed))
-    odds = log10_odds(pair.evidence, lead, margin, accounts)
+    odds = log10_odds(pair.unbounded, lead, margin, accounts)
     return WeighedPair(pair, odds, changed, lead, margin)
 
 
@@ -266,7 +307,7 @@ def link_rows(
     ``false_links``, and none that is more likely false than true.
     """
     rows, false, is_linked = [], 0.0, True
-    in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.evidence, c.pair[:2]))
+    in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.unbounded, c.pair[:2]))
     for rank, (pair, odds, *_) in enumerate(in_order, 1):
         probability = 1 / (1 + (1 - share + share * UNSEEN) / share * 10**-odds)
         false += 1 - probability

@@ -43,8 +43,8 @@ _MARGIN_PER_TENFOLD = 0.65
 
 _RERANKED = 200
 _POSITION_BITS = 40
-_CODES_TOGETHER = 32_768
-_RANKED_TOGETHER = 64
+_CODE_BATCH = 32_768
+_RANK_BATCH = 64
 
 
 class _FeatureHasher:
@@ -171,8 +171,8 @@ def nearest(
         hits = order[slice(*positions.searchsorted([start, start + len(others)]))]
         rows, queries = found.flat[hits] - start, hits // found.shape[1]
         names.flat[hits] = np.array(others, object)[rows]
-        for at in range(0, len(hits), _RANKED_TOGETHER):
-            some = slice(at, at + _RANKED_TOGETHER)
+        for at in range(0, len(hits), _RANK_BATCH):
+            some = slice(at, at + _RANK_BATCH)
             sides = vectors[queries[some]].astype(np.float32), block[rows[some]].astype(np.float32)
             products.flat[hits[some]] = np.vecdot(*sides)
         start += len(others)
@@ -204,7 +204,7 @@ def _joined_blocks(blocks: Iterable[NDArray[np.uint8]]) -> Iterator[NDArray[np.u
     held: list[NDArray[np.uint8]] = []
     for block in blocks:
         held.append(block)
-        if sum(map(len, held)) >= _CODES_TOGETHER:
+        if sum(map(len, held)) >= _CODE_BATCH:
             yield np.vstack(held)
             held = []
     if held:

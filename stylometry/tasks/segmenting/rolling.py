@@ -21,7 +21,7 @@ MAX_CANDIDATES = 50
 _SHORTEST_WINDOW, _USUAL_WINDOW = 100, 2000  # In words.
 _STEPS_IN_A_WINDOW = 4
 _USUAL_WINDOWS, _MAX_WINDOWS = 500, 5000
-_SCORED_TOGETHER = 100
+_SCORE_BATCH = 100
 # In log10 LR: a change of author needs evidence of 3 to 1.
 _CHANGE_PENALTY = 0.5
 
@@ -95,8 +95,8 @@ class CandidatePools:
             pools = [np.flatnonzero(self._is_by[at] & is_free).tolist() for at in with_text]
             own = np.array([self._own[self._is_by[at]].any(axis=0) for at in with_text])
             known = self._comparer.profiles(self._counts.pool(pools), own)
-            for start in range(0, len(rows), _SCORED_TOGETHER):
-                some = rows[start : start + _SCORED_TOGETHER]
+            for start in range(0, len(rows), _SCORE_BATCH):
+                some = rows[start : start + _SCORE_BATCH]
                 asked = self._comparer.of_texts([[passages[row]] for row in some])
                 found = self._comparer.compare(asked, known)
                 ratios[np.ix_(np.array(some), with_text)] = found.log10_lr

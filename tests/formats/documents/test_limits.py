@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from samehand.formats.documents import extraction
-from samehand.formats.parsing import confined
+from samehand.formats.parsing import limited_process
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 
@@ -56,7 +56,7 @@ def test_a_part_packed_by_a_method_with_no_bound_is_refused(read, zipped):
 
 
 def test_a_pdf_that_exhausts_its_memory_is_refused(read, pdf, monkeypatch):
-    monkeypatch.setattr(confined, "MEMORY_BYTES", 128 * limits.MEGABYTE)
+    monkeypatch.setattr(limited_process, "MEMORY_BYTES", 128 * limits.MEGABYTE)
     assert read(pdf([("Words.", 9, 9, 9)])).text == "Words."
     with pytest.raises(InputError, match="more than the limit"):
         read(pdf(["BT /F 9 Tf " + "(a)Tj" * 1_000_000 + " ET"]))

@@ -1,12 +1,12 @@
 import pytest
 
 from samehand.formats.reports.suspects import Suspect, conclusion_of
-from samehand.formats.reports.wording import SCALES, Statement
+from samehand.formats.reports.wording import SCALES, VerdictWording
 
 
 def suspect(name, ratio):
     verdict = "undecided" if abs(ratio or 0) < 0.2 else "same" if ratio > 0 else "different"
-    return Suspect(name, None, Statement("", "", "", verdict=verdict, log10_lr=ratio))
+    return Suspect(name, None, VerdictWording("", "", "", verdict=verdict, log10_lr=ratio))
 
 
 @pytest.mark.parametrize(

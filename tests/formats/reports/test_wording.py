@@ -1,6 +1,6 @@
 import pytest
 
-from samehand.formats.reports.wording import SCALES, ratio_range, statement, times
+from samehand.formats.reports.wording import SCALES, ratio_range, times, word_verdict
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DOCUMENTS = [{"name": "essay.txt"}, {"name": "letter.pdf"}]
@@ -8,7 +8,7 @@ DOCUMENTS = [{"name": "essay.txt"}, {"name": "letter.pdf"}]
 
 def said(verdict, log10_lr, *warnings, **parts):
     found = "", verdict, 0.5, log10_lr, "moderate", "en", "none", list(warnings), {"any": {}}
-    return statement(Verdict(*found, documents=DOCUMENTS, **parts))
+    return word_verdict(Verdict(*found, documents=DOCUMENTS, **parts))
 
 
 def test_each_side_has_its_own_words():
@@ -48,7 +48,7 @@ def test_a_ratio_that_is_withheld_has_no_interval():
 )
 def test_enfsis_scale_has_its_own_steps(log10_lr, headline):
     verdict = Verdict("", "same", 0.9, log10_lr, "", "en", "none", [], documents=DOCUMENTS)
-    assert statement(verdict, scale=SCALES["enfsi"]).headline.startswith(headline)
+    assert word_verdict(verdict, scale=SCALES["enfsi"]).headline.startswith(headline)
 
 
 def test_a_vote_claims_no_strength():

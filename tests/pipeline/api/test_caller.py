@@ -19,12 +19,12 @@ before = state()
 from samehand.pipeline import Execution, RunError, tune, verify_corpus
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
-from apache_beam.transforms import core
+from apache_beam.transforms import userstate
 
 def beams():
     names = "bson", "apache_beam.io.gcp.bigquery"
     hidden = [name for name in names if sys.modules.get(name, 1) is None]
-    return FileSystems._pipeline_options, core.get_function_args_defaults, hidden
+    return FileSystems._pipeline_options, userstate.get_dofn_specs, hidden
 
 found = beams()
 one = Execution(1, ["--runner=DirectRunner"])

@@ -223,7 +223,7 @@ def test_a_model_takes_a_second_opinion_except_in_a_trap(model):
     assert not any(name.startswith("cohort") for name in lower.contributions)
 
     calm = {**lower.methods, "hand": dict.fromkeys(judge.settings.families, 0.0)}
-    used = judge.weighing(calm, Lengths(400, 1200, 3), "model")
+    used = judge.select_calibrations(calm, Lengths(400, 1200, 3), "model")
     assert sorted(each.methods for each in used) == [("cohort",), ("hand",)]
 
 

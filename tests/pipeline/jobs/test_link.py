@@ -11,10 +11,10 @@ import pytest
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 
+from samehand.formats.persistence.account_index import AccountIndex
+from samehand.formats.persistence.locks import locked_state
+from samehand.formats.persistence.state import State
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import locked_state
-from samehand.formats.stored.state import State
 from samehand.pipeline import Execution, InputError, RunError, link, load_judge, verify_case
 from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.stylometry.tasks.linking.decision import AccountStyle

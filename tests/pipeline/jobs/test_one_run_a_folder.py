@@ -10,10 +10,10 @@ from types import SimpleNamespace
 import apache_beam as beam
 import pytest
 
+from samehand.formats.persistence import locks
+from samehand.formats.persistence.locks import locked_output
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored import locks
-from samehand.formats.stored.locks import locked_output
 from samehand.pipeline import Execution, verify_corpus
 from samehand.pipeline.cli.main import main
 from samehand.pipeline.jobs import running

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from samehand.formats.stored.account_index import AccountIndex
-from samehand.formats.stored.locks import locked_state
-from samehand.formats.stored.state import State
+from samehand.formats.persistence.account_index import AccountIndex
+from samehand.formats.persistence.locks import locked_state
+from samehand.formats.persistence.state import State
 from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.transforms.io.storage import BeamStorage
 

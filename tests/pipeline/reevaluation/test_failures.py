@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
+from samehand.formats.persistence import locks
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored import locks
 from samehand.pipeline.jobs.history import history
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from samehand.formats.stored.state import StoredRun
+from samehand.formats.persistence.state import StoredRun
 from samehand.pipeline.config.options import resolve_options
 from samehand.pipeline.jobs.fit import fit
 from samehand.pipeline.jobs.reevaluate import _plan

@@ -2,7 +2,7 @@ import apache_beam as beam
 import pytest
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.worker import statesampler
-from apache_beam.transforms import core, userstate
+from apache_beam.transforms import userstate
 
 from samehand.pipeline.runners import Execution, run_pipeline
 from samehand.pipeline.runners.local import shortcuts
@@ -19,7 +19,7 @@ class RunningTotal(beam.DoFn):
 
 def replaced():
     return (
-        core.get_function_args_defaults,
+        userstate.get_dofn_specs,
         statesampler.StateSampler,
         worker_handlers.STATE_CACHE_SIZE_MB,
     )

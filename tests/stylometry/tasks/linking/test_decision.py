@@ -89,5 +89,5 @@ def test_a_search_of_many_finds_the_alike_whatever_the_blocks(monkeypatch):
     vectors[-50:, :400] = vectors[:50, :400]  # A cosine of about 0.2.
     whole = search(vectors, 50, (0, 2000))
     assert [each.others[0] for each in whole] == [str(n) for n in range(1950, 2000)]
-    monkeypatch.setattr("samehand.stylometry.tasks.linking.shortlist._CODES_TOGETHER", 500)
+    monkeypatch.setattr("samehand.stylometry.tasks.linking.shortlist._CODE_BATCH", 500)
     assert search(vectors, 50, (0, 300, 700, 1900, 2000)) == whole

@@ -6,8 +6,8 @@ import textwrap
 import pytest
 
 from samehand.stylometry.core.omissions import Omissions
-from samehand.stylometry.text.borrowed import strip_borrowed
 from samehand.stylometry.text.mail.endings import without_notices
+from samehand.stylometry.text.quotations import strip_borrowed
 
 OWN = "The pump is mended, and the lane should be dry by the weekend."
 CARD = "Parish Office\nClerk to the works committee\nTel. +44 20 7946 0000\noffice@example.org"

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from samehand.formats.persistence.state import names_in
 from samehand.formats.storage.files import Storage, join, read_bytes, write_atomically
 from samehand.formats.storage.limits import MEGABYTE
 from samehand.formats.storage.run_folder import json_bytes
-from samehand.formats.stored.state import names_in
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account
@@ -40,7 +40,7 @@ class AccountIndex:
     Attributes
     ----------
     basis
-        The model and the settings with which its styles were worked out.
+        Its cache key: the model and the settings with which its styles were computed.
     files
         The tables' files, the oldest first.
     forgotten
@@ -91,7 +91,7 @@ class AccountIndex:
         """Its size in bytes."""
         return sum(file.size for file in self.storage.list_files(self.path))
 
-    def suits(self, basis: Mapping[str, Any]) -> bool:
+    def is_current(self, basis: Mapping[str, Any]) -> bool:
         """Whether it needs no rebuild: it has this model and settings, and no shard too large."""
         return self.basis == basis and self.size <= self.shards * _MAX_SHARD_BYTES
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samehand.stylometry.core.omissions import Omissions
-from samehand.stylometry.text.borrowed import strip_borrowed, without_gutenberg
+from samehand.stylometry.text.quotations import strip_borrowed, without_gutenberg
 
 OWN = (
     "In 1998 the harbour board met twice, and on both occasions it put off the question of the "

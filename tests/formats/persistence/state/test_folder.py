@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from samehand.formats.persistence.state import State
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.state import State
 from samehand.stylometry.core.errors import InputError
 
 

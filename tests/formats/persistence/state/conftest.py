@@ -1,7 +1,7 @@
 import pytest
 
+from samehand.formats.persistence.state import SECTION, State
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored.state import SECTION, State
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from samehand.formats.persistence import locks
+from samehand.formats.persistence.locks import Claim, check_held, locked_state
 from samehand.formats.storage.files import write_bytes
-from samehand.formats.stored import locks
-from samehand.formats.stored.locks import Claim, check_held, locked_state
 from samehand.stylometry.core.errors import RunError
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from samehand.formats.persistence import state
+from samehand.formats.persistence.state import StoredRun
 from samehand.formats.storage.files import LocalStorage
-from samehand.formats.stored import state
-from samehand.formats.stored.state import StoredRun
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.reevaluation import LedgerEntry
 from samehand.stylometry.verifier.verdicts import Verdict

@@ -18,9 +18,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from samehand.formats.persistence.state import LOCKS, State, names_in
 from samehand.formats.storage.files import is_remote, join, write_bytes
 from samehand.formats.storage.run_folder import RunFolder
-from samehand.formats.stored.state import LOCKS, State, names_in
 from samehand.stylometry.core.errors import RunError
 
 LEASE_SECONDS = 600
