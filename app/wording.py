@@ -40,7 +40,7 @@ TYPED_FIELDS = ("note", "text", "prompt", "background", "reference", "same", "di
 _WEAK_RATIO = 2
 _STEPS = {
     "Write|Publish|Stage": "Writing the results",
-    "Screen|Score|Rank|Measure|Hand|Joins|Decide": "Comparing the texts",
+    "Screen|Score|Rank|Measure|GroupByAuthor|FindChangePoints|Decide": "Comparing the texts",
     "Reference": "Learning what is usual in these texts",
     "Shared": "Looking for shared passages",
 }
