@@ -27,7 +27,7 @@ from samehand.formats.parsing import decoding
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.limits import one_line
-from samehand.formats.storage.listing import printable, suffix
+from samehand.formats.storage.listing import WORKBOOK_SUFFIXES, printable, suffix
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import words_by_kind
 from samehand.stylometry.core.records import Document
@@ -197,4 +197,9 @@ def _refuse_unsupported(data: bytes, name: str) -> None:
         if data.startswith(signature):
             if decoding.ENCRYPTED_OFFICE_MARKER in data:
                 advice = "is protected by a password; save a copy without one"
+            elif suffix(name) in WORKBOOK_SUFFIXES:
+                advice = (
+                    "is a workbook, and no columns for sender and text were found in it; name "
+                    "them with --column, or give its text as .docx or plain text"
+                )
             raise InputError(f"{name}: {advice}")

@@ -94,7 +94,8 @@ def _show(document: dict[str, Any]) -> None:
     if document["encoding_guessed"]:
         facts.append(f"encoding guessed as {document['encoding']}")
     show(f"== {document['path']}: {', '.join(facts)}")
-    show(document["text"])
+    for line in document["text"].split("\n"):
+        show(line)
     show()
     for omission in document["left_out"]:
         show(f"Left out, {omission['kind']} ({_words(omission['words'])}): {omission['reason']}")

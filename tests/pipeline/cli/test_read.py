@@ -1,5 +1,6 @@
 import json
 
+import openpyxl
 import pytest
 
 TEXT = "``It's late,'' she said -- see www.example.org now.\n\n> Their words.\n> More of them.\n"
@@ -19,6 +20,20 @@ def test_the_text_is_printed_as_measured_with_what_was_left_out(samehand, letter
     assert "Left out, addresses (1 word): a web address\n  | www.example.org\n" in out
     assert "Left out, quotations (5 words)" in out
     assert "Warning, too short: letter.txt: " in out
+
+
+def test_each_paragraph_is_printed_on_a_line_of_its_own(samehand, letter):
+    letter.write_text("It was late, and we went home.\n\nThe next day it rained.\n")
+    out = samehand("read", letter)[1]
+    assert "\nIt was late, and we went home.\nThe next day it rained.\n" in out
+
+
+def test_a_workbook_without_messages_is_told_which_columns_it_needs(refusal, tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["sender", "Inhalt des Felds"])
+    workbook.active.append(["Ann", "It was late, and we went home."])
+    workbook.save(tmp_path / "posts.xlsx")
+    assert "columns for sender and text" in refusal("read", tmp_path / "posts.xlsx")
 
 
 def test_json_follows_the_settings(samehand, letter):
