@@ -71,9 +71,9 @@ def shipped(preset: str, *, batch: bool = True, **overrides: object) -> Callable
 
 def modes() -> Iterator[tuple[str, str]]:
     runs = {
-        "Fitted on the training set, frozen": frozen,
-        "No model, batch as reference": shipped("default"),
-        "No model, no reference": shipped("default", batch=False),
+        "After `fit` on the training set": frozen,
+        "As shipped, batch as reference": shipped("default"),
+        "As shipped, no reference": shipped("default", batch=False),
         "`topic-robust`, batch as reference": shipped("topic-robust"),
         "`paper`": shipped("paper"),
         "PAN's baseline, run here": lambda name: pan_baseline(
