@@ -185,9 +185,9 @@ class Cohort:
         firsts = named[np.unique(self.groups[named], return_index=True)[1]]
         return np.count_nonzero(~left_out[:, firsts], axis=1)
 
-    def suffices(self, left_out: NDArray[np.bool_], fewest_passages: int) -> NDArray[np.bool_]:
+    def suffices(self, left_out: NDArray[np.bool_], min_passages: int) -> NDArray[np.bool_]:
         """For each row of left-out passages, whether enough remain, and by several authors."""
-        enough = len(self) - left_out.sum(axis=1) >= fewest_passages
+        enough = len(self) - left_out.sum(axis=1) >= min_passages
         return enough & (self.authors_left(left_out) >= MIN_AUTHORS)
 
     def measure(

@@ -362,12 +362,10 @@ def _similarities(pairs: Pairs, sparse: Floats, one: Residuals, other: Residuals
     )
 
 
-def measure_pairs(
-    left: Profiles, right: Profiles, pairs: Pairs, fewest_passages: int
-) -> PairMeasures:
+def measure_pairs(left: Profiles, right: Profiles, pairs: Pairs, min_passages: int) -> PairMeasures:
     """Measures the pairs. The result is symmetric in the two sides.
 
-    A pair is measured without the cohort if that has under ``fewest_passages`` by other authors.
+    A pair is measured without the cohort if that has under ``min_passages`` by other authors.
     """
     count, first, second = len(pairs), pairs.first, pairs.second
     overlap, adapted = pairs.overlap(left.weighted_counts, right.weighted_counts), None
@@ -378,7 +376,7 @@ def measure_pairs(
         sparse = overlap.products[..., REFERENCE]
         adapted = _similarities(pairs, sparse, left.adapted, right.adapted)
         left_out = left.own[first] | right.own[second]
-        has_cohort = left.cohort.suffices(left_out, fewest_passages)
+        has_cohort = left.cohort.suffices(left_out, min_passages)
         left_out[~has_cohort] = False
         ours, theirs = left.cohort_similarities, right.cohort_similarities
         whole = ours.cosines[:, -1:], theirs.cosines[:, -1:]

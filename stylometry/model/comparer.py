@@ -166,7 +166,7 @@ class Comparer:
         Texts of the same kind by other authors, for score normalisation. See `model.cohort`.
     families
         Which of `FAMILIES` to use.
-    fewest_passages
+    min_passages
         A pair is scored without the reference if that has fewer passages by other authors.
     model
         By default, the shipped one.
@@ -185,7 +185,7 @@ class Comparer:
         language: str,
         reference: Reference | None = None,
         families: Sequence[str] = FAMILIES,
-        fewest_passages: int = 20,
+        min_passages: int = 20,
         model: StyleModel | None = None,
     ) -> None:
         self.model = model or shipped_model()
@@ -193,7 +193,7 @@ class Comparer:
         self._backgrounds = Backgrounds(self.background, self.model.background(ANY_LANGUAGE))
         self.reference = reference if reference and REFERENCE_KEY in reference.fitted else None
         self.families = np.array([family in families for family in FAMILIES])
-        self.fewest_passages = fewest_passages
+        self.min_passages = min_passages
 
     @property
     def cohort(self) -> Cohort | None:
@@ -278,7 +278,7 @@ class Comparer:
         return (((one @ other.T).toarray() - dense @ crossed.T) / len(VIEWS)).astype(np.float32)
 
     def _score(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
-        measures = measure_pairs(left, right, pairs, self.fewest_passages)
+        measures = measure_pairs(left, right, pairs, self.min_passages)
         scored = self.model.scorer.score(scorer_inputs(measures))
         # Rounded as stored figures are, so that a verdict's shares add up to the same number.
         shares = scored.shares.round(6)

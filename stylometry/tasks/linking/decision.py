@@ -211,7 +211,7 @@ _EVIDENCE_SCALE = 2
 # The prior is as if ten more accounts had been seen, and one had a second account.
 _PRIOR_PAIRED, _PRIOR_ACCOUNTS = 1, 10
 _EM_ROUNDS = 200
-_LEAST_LOG10_ODDS, _MOST_LOG10_ODDS = -1, 4
+_MIN_LOG10_ODDS, _MAX_LOG10_ODDS = -1, 4
 _STRONG_LOG10_LR = 2
 _MANY_ALIKE = Caution(
     "many alike accounts",
@@ -244,7 +244,7 @@ class WeighedPair(NamedTuple):
 
 def is_reportable(pair: ScoredPair, accounts: int) -> bool:
     """Whether a pair might be linked among so many accounts, is strong, or shares text."""
-    may_be_linked = _odds_after_search(pair.unbounded, accounts) > _LEAST_LOG10_ODDS
+    may_be_linked = _odds_after_search(pair.unbounded, accounts) > _MIN_LOG10_ODDS
     shares_text = any(each.startswith(SHARED_TEXT) for each in pair.warnings)
     return may_be_linked or pair.log10_lr >= _STRONG_LOG10_LR or shares_text
 
@@ -270,7 +270,7 @@ def log10_odds(
 ) -> float:
     """A pair's odds, from the figures of a `WeighedPair` and the number of accounts searched."""
     standing_out = weights.lead * lead + weights.margin * margin + weights.offset
-    return min(standing_out, _odds_after_search(evidence, accounts), _MOST_LOG10_ODDS)
+    return min(standing_out, _odds_after_search(evidence, accounts), _MAX_LOG10_ODDS)
 
 
 def _odds_after_search(evidence: float, accounts: int) -> float:
