@@ -158,7 +158,7 @@ def rolling_plot(rolling: Rolling, words: int, band: float, *, calibrated: bool)
     for window in rolling.windows:
         takes_a_side = calibrated and abs(window.score) >= band
         colour = (SAME if window.score > 0 else DIFFERENT) if takes_a_side else NEUTRAL
-        hint = f"around word {window.word:,}: {window.score:+.2f}"
+        hint = f"around word {window.word:,}: {window.score:+z.2f}"
         chart.dot((window.word, window.score), colour, hint=hint)
     for turn in rolling.turns:
         chart.line([(turn.word, -limit), (turn.word, limit)], INK, dashed=True)

@@ -27,7 +27,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(figure=_figure, percent=_percent, counted=counted)
+    environment.filters.update(figure=_figure, signed=_signed, percent=_percent, counted=counted)
     script = _read_template("sort.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     environment.globals.update(
@@ -41,7 +41,11 @@ def _read_template(name: str) -> str:
 
 
 def _figure(value: float | None, digits: int = 3) -> str:
-    return "–" if value is None else f"{value:.{digits}f}"
+    return "–" if value is None else f"{value:z.{digits}f}"
+
+
+def _signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}"
 
 
 def _percent(value: float | None, digits: int = 1) -> str:

@@ -245,5 +245,5 @@ def _shown(value: Any) -> str:
     if isinstance(value, Mapping):
         return " ".join(map(_shown, list(value.values())[:2]))
     if isinstance(value, float):
-        return f"{value:.3f}"
+        return f"{value:z.3f}"
     return "" if value is None else escape(str(value))

@@ -89,7 +89,7 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 def _cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.3f}" if isinstance(value, float) else escape_controls(str(value))
+    return f"{value:z.3f}" if isinstance(value, float) else escape_controls(str(value))
 
 
 COLUMNS = {

@@ -158,7 +158,7 @@ def show_verdict(verdict: "Verdict", examination: "Examination | None" = None) -
     for line in filter(None, (said.interval, said.limit, said.caveat)):
         show(f"  {line}")
     is_sound = verdict.log10_lr is not None and not said.withheld
-    ratio = f", log10 likelihood ratio {verdict.log10_lr:.2f}" if is_sound else ""
+    ratio = f", log10 likelihood ratio {verdict.log10_lr:z.2f}" if is_sound else ""
     whose = "Before validation: verdict" if said.limit else "Verdict"
     show(f"  {whose} {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
     for shared in verdict.shared_text:

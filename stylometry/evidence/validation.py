@@ -335,8 +335,8 @@ class Validator:
         warnings = []
         if verdict.verdict != UNDECIDED and supported != verdict.log10_lr:
             text = (
-                f"the validation supports a log10 ratio of {supported:+.2f}, not the method's own "
-                f"{verdict.log10_lr:+.2f}, and the conclusion carries the supported one"
+                f"the validation supports a log10 ratio of {supported:+z.2f}, not the method's own "
+                f"{verdict.log10_lr:+z.2f}, and the conclusion carries the supported one"
             )
             warnings.append(Caution(DISAGREES, text))
         warnings += _size_warnings(measured, found, with_reference)

@@ -92,3 +92,11 @@ def test_each_problem_links_to_its_own_summary():
     assert "language model" in weak.text_content()
     tones = [card.find_class("lead")[0].get("class") for card in (moderate, weak)]
     assert tones == ["lead different moderate", "lead different weak"]
+
+
+def test_a_ratio_that_rounds_to_zero_has_no_minus_sign():
+    outcomes, truth = batch(60)
+    outcomes[0] = Outcome(outcomes[0].id, 0.5, -0.0001, "en", "batch")
+    page, _ = page_of(outcomes, truth)
+    row = next(row for row in cells(page, "verdicts") if row[0] == outcomes[0].id)
+    assert "0.00" in row and "-0.00" not in row
