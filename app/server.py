@@ -25,7 +25,7 @@ from flask import abort, g, request
 from werkzeug.exceptions import HTTPException
 
 from samehand.app import roster, texts, wording
-from samehand.app.pages import cases, checking, classes, common, projects, uploads
+from samehand.app.pages import cases, classes, common, projects, text_review, uploads
 from samehand.app.runs import Runner
 from samehand.app.store import DATABASE, ConflictError, MissingError, Store
 from samehand.pipeline import InputError
@@ -92,7 +92,7 @@ def create_app(home: Path, key: str) -> flask.Flask:
     app.teardown_request(_clean_up)
     for kind in (HTTPException, InputError, ConflictError, MissingError):
         app.register_error_handler(kind, _error_page)
-    for module in (projects, uploads, checking, classes, cases):
+    for module in (projects, uploads, text_review, classes, cases):
         app.register_blueprint(module.pages)
     return app
 

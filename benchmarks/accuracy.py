@@ -20,7 +20,7 @@ from scoring import Scored, publish
 from samehand.pipeline import fit, load_config, verify_corpus
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.methods.registry import METHODS
-from samehand.stylometry.verifier.direct import measure_all, references_from
+from samehand.stylometry.verifier.in_process import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge
 

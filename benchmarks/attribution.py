@@ -33,7 +33,7 @@ from samehand.stylometry.tasks.attribution.decision import OpenSetRule
 from samehand.stylometry.tasks.attribution.texts import clean_and_summarize
 from samehand.stylometry.text.splitting import sampled, spread_passages
 from samehand.stylometry.training.corpus import is_held_out
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.transforms import Attribute
 
 PAGE = Path(__file__).parents[1] / "docs" / "attribution.md"

@@ -39,7 +39,7 @@ from samehand.stylometry.tasks.clustering.texts import (
 from samehand.stylometry.tasks.tables.analyses import deltas
 from samehand.stylometry.tasks.tables.counting import words_of
 from samehand.stylometry.text.cleaning import clean
-from samehand.stylometry.verifier.direct import PairVerifier, references_from
+from samehand.stylometry.verifier.in_process import PairVerifier, references_from
 from samehand.stylometry.verifier.measuring import References
 
 KINDS = {

@@ -13,7 +13,7 @@ from samehand.formats.inputs.corpus import list_corpus, read_entry
 from samehand.formats.inputs.problem_sets import read_labels, read_problems, survey
 from samehand.formats.storage.files import LocalStorage
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.evidence.problems import ProblemBuilder
+from samehand.stylometry.evaluation.problems import ProblemBuilder
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings
 

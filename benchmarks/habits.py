@@ -10,12 +10,12 @@ from scoring import publish
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.habits import shared_habits
-from samehand.stylometry.evidence.patterns import patterns_in
-from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.concordance import Side
+from samehand.stylometry.explanation.habits import shared_habits
+from samehand.stylometry.explanation.patterns import patterns_in
 from samehand.stylometry.training.corpus import is_held_out, preprocess
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 
 SOURCES = {
     "blogs": ("en", "Blog posts"),

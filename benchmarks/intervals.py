@@ -22,10 +22,10 @@ from samehand.formats.inputs.training_sources import training_sources
 from samehand.pipeline.config.options import load_judge
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence import trials
-from samehand.stylometry.evidence.metrics import Answers
-from samehand.stylometry.evidence.trials import pool_of
-from samehand.stylometry.evidence.validation import Validator
+from samehand.stylometry.evaluation import trials
+from samehand.stylometry.evaluation.metrics import Answers
+from samehand.stylometry.evaluation.trials import pool_of
+from samehand.stylometry.evaluation.validation import Validator
 from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.text.tokens import word_starts
 from samehand.stylometry.training.assessment import (
@@ -37,7 +37,7 @@ from samehand.stylometry.training.assessment import (
 from samehand.stylometry.training.corpus import OWN, Text, by_source, preprocess_corpus
 from samehand.stylometry.training.trials import by_author
 from samehand.stylometry.verifier import intervals
-from samehand.stylometry.verifier.direct import measure_all, prepare_problems
+from samehand.stylometry.verifier.in_process import measure_all, prepare_problems
 from samehand.stylometry.verifier.intervals import REFERENCE, CaseFeatures
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Judge, Verdict

@@ -7,7 +7,7 @@ from corpora import Labelled, texts_by_author
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.problems import pools_by_author
+from samehand.stylometry.evaluation.problems import pools_by_author
 
 _PASSAGES_AN_AUTHOR, _PAIRS_OF_A_KIND = 50, 100
 # More alike than this, two news stories are one story filed twice.

@@ -13,7 +13,7 @@ from corpora import Labelled, built_set, markdown_table, problem_set
 
 from samehand.pipeline.config.loading import Config, load_config
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.verifier.direct import measure_all
+from samehand.stylometry.verifier.in_process import measure_all
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, Judge
 

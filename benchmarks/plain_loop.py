@@ -13,9 +13,9 @@ from samehand.formats.outputs import verify
 from samehand.formats.storage.files import LocalStorage
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.config.options import resolve_options
-from samehand.stylometry.evidence.summary import Outcome, summarize
+from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
-from samehand.stylometry.verifier.direct import measure_all, references_from
+from samehand.stylometry.verifier.in_process import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 

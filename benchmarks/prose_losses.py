@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from samehand.stylometry.prose.nonprose import without_placeholders
-from samehand.stylometry.prose.own import FOREIGN, NOT_PROSE, SHARED_TEXT, own_prose
+from samehand.stylometry.filtering.nonprose import without_placeholders
+from samehand.stylometry.filtering.own_prose import FOREIGN, NOT_PROSE, SHARED_TEXT, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from samehand.stylometry.evidence.metrics import Answers, log10_odds
+from samehand.stylometry.evaluation.metrics import Answers, log10_odds
 from samehand.stylometry.verifier.verdicts import Verdict
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"

@@ -26,12 +26,12 @@ from timing import SAMEHAND, run
 
 from samehand.pipeline.config.options import load_judge
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evidence.metrics import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.tasks.screening.records import Finding, Paper
 from samehand.stylometry.tasks.screening.section import screen_section
 from samehand.stylometry.tasks.screening.students import problems_of, student_of
 from samehand.stylometry.training.corpus import is_held_out
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 
 DOC = Path(__file__).parents[1] / "docs" / "screening.md"
 FALSE_ALARMS, OUTSIDERS, DRAWS, GHOSTED = 0.05, 0.1, 3, 3

@@ -18,7 +18,7 @@ from samehand.stylometry.core.records import Document
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.tasks.segmenting import change_points
 from samehand.stylometry.tasks.segmenting.segmentation import Segmenter
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.in_process import PairVerifier
 from samehand.stylometry.verifier.measuring import References
 
 KINDS = {

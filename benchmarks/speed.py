@@ -20,7 +20,7 @@ from timing import SAMEHAND, Command, run, side_by_side
 
 from samehand.formats.inputs.truth import read_truth
 from samehand.formats.storage.files import LocalStorage
-from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evaluation.metrics import Answers
 
 HERE = Path(__file__).resolve().parent
 LAMBDAG_PROBLEMS = 3

@@ -13,8 +13,8 @@ from pathlib import Path
 from samehand.pipeline.case.judging import judge_problems
 from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.evidence.rescoring import Rescorer, Rolling, rolling_score
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.explanation.rescoring import Rescorer, Rolling, rolling_score
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.measuring import References
 
 _SKIPPED, _KNOWN, _PART, _REFERENCE = 5000, 2500, 4000, 7000

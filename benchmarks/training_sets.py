@@ -7,14 +7,14 @@ from functools import cache
 
 from corpora import PAN14, Labelled, built_from, built_set, problem_set, texts_by_author
 
-from samehand.stylometry.baselines.fallbacks import CountedBackground, build_background
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.features.views import VIEWS
+from samehand.stylometry.filtering.copies import text_digest
+from samehand.stylometry.methods.fallbacks import CountedBackground, build_background
 from samehand.stylometry.model.sampling import problem_passages, select
-from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.fitting import fit_calibration
 from samehand.stylometry.verifier.calibration import Calibration
-from samehand.stylometry.verifier.direct import measure_all, references_from
+from samehand.stylometry.verifier.in_process import measure_all, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -10,7 +10,7 @@ from corpora import PAN14, corpus_path, markdown_table, problem_set
 
 from samehand.pipeline.jobs.tune import tune
 from samehand.pipeline.jobs.verify import verify_corpus
-from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evaluation.metrics import Answers
 
 
 def scores_of(name: str, config: str | Path, out: Path) -> dict[str, float]:

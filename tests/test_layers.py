@@ -17,8 +17,8 @@ FOLDERS = {
     "pipeline": "runners config case jobs api cli",
     "transforms": "beam_internals stage io reference verify attribute reevaluation",
     "formats": "storage parsing messages documents inputs persistence reports outputs",
-    "stylometry": "kernel core text prose model features baselines methods verifier "
-    "evidence training estimators tasks",
+    "stylometry": "kernel core text filtering model features methods verifier "
+    "evaluation explanation training estimators tasks",
 }
 STARTS_THE_APP = ROOT / "pipeline/cli/app.py", "samehand.app.server.serve"
 

@@ -13,9 +13,9 @@ from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
+from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.sampling import passages_of
-from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.clustering import shards
 from samehand.stylometry.tasks.clustering.grouping import Grouping, group
 from samehand.stylometry.tasks.clustering.results import Clustering
@@ -26,7 +26,7 @@ from samehand.stylometry.tasks.clustering.texts import (
     facts_of,
     own_text,
 )
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.in_process import PairVerifier
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.collection import first_reason

@@ -10,10 +10,10 @@ from apache_beam.pvalue import PBegin, PCollection
 
 from samehand.formats.inputs.corpus import CorpusListing
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.verifier.normalizing import normalize_text
-from samehand.stylometry.verifier.own_prose import (
+from samehand.stylometry.verifier.filtering import (
     clean_own_text,
 )
+from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.read import ReadCorpus
 from samehand.transforms.stage import Stage, run_or_reject, split_rejections

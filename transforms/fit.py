@@ -12,7 +12,7 @@ from samehand.formats.outputs.results import stage_results
 from samehand.formats.persistence.model import MODEL, model_bytes
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
-from samehand.stylometry.evidence.problems import training_problems
+from samehand.stylometry.evaluation.problems import training_problems
 from samehand.stylometry.tasks.fitting import Label, fit_calibrations
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -16,7 +16,7 @@ from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Passage, Source
 from samehand.stylometry.model.packing import pack, unpack
 from samehand.stylometry.model.sampling import select
-from samehand.stylometry.verifier.direct import passages_in, reference_from
+from samehand.stylometry.verifier.in_process import passages_in, reference_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.transforms.io.publish import RecordSkipped

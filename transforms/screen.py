@@ -16,8 +16,8 @@ from samehand.formats.reports.screening import hand_in_page_path, hand_in_report
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.rescoring import gather_evidence
-from samehand.stylometry.prose.boilerplate import Boilerplate
+from samehand.stylometry.explanation.rescoring import gather_evidence
+from samehand.stylometry.filtering.boilerplate import Boilerplate
 from samehand.stylometry.tasks.screening import passages
 from samehand.stylometry.tasks.screening.records import (
     Dossier,
@@ -29,7 +29,7 @@ from samehand.stylometry.tasks.screening.records import (
 )
 from samehand.stylometry.tasks.screening.section import rank_findings, screen_section, summary_of
 from samehand.stylometry.tasks.screening.students import student_of
-from samehand.stylometry.verifier.direct import prepare_problems
+from samehand.stylometry.verifier.in_process import prepare_problems
 from samehand.stylometry.verifier.measuring import measure
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge

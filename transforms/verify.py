@@ -14,11 +14,11 @@ from samehand.formats.inputs.objects import as_problem
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.summary import Outcome, summarize
-from samehand.stylometry.verifier.direct import MEASURE_BATCH
+from samehand.stylometry.evaluation.summary import Outcome, summarize
+from samehand.stylometry.verifier.filtering import is_measurable, keep_own_prose
+from samehand.stylometry.verifier.in_process import MEASURE_BATCH
 from samehand.stylometry.verifier.measuring import Measurement, measure
 from samehand.stylometry.verifier.normalizing import normalize
-from samehand.stylometry.verifier.own_prose import is_measurable, keep_own_prose
 from samehand.stylometry.verifier.pieces import (
     PackedPiece,
     Piece,

@@ -11,7 +11,7 @@ from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import CorpusText, Document, Problem
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.training.corpus import Text
-from samehand.stylometry.verifier.direct import measure_all, references_from
+from samehand.stylometry.verifier.in_process import measure_all, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.verdicts import Verdict

@@ -8,7 +8,7 @@ from samehand.formats.reports.page import render
 from samehand.formats.reports.wording import demo_notice
 from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.habits import Habits
+from samehand.stylometry.explanation.habits import Habits
 
 LINKS, SHARED = "links.jsonl", "shared.jsonl"
 NAMES = (LINKS, SHARED, SUMMARY, REJECTED, REPORT)

@@ -17,7 +17,7 @@ from samehand.formats.storage.run_folder import (
     utf8_bytes,
 )
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.problems import BuiltProblem
+from samehand.stylometry.evaluation.problems import BuiltProblem
 from samehand.stylometry.verifier.verdicts import Verdict
 
 ANSWERS, ANSWERS_JSONL, ANSWERS_PAN13 = "answers.txt", "answers.jsonl", "answers-pan13.txt"

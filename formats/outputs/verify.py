@@ -10,7 +10,7 @@ from samehand.formats.persistence.model import reference_name, sha256
 from samehand.formats.reports.batch import batch_report
 from samehand.formats.storage.run_folder import RunFolder, Staged, facts_of, json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.summary import Outcome
+from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict
 
 

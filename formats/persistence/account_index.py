@@ -19,7 +19,7 @@ from samehand.formats.storage.files import Storage, join, read_bytes, write_atom
 from samehand.formats.storage.limits import MEGABYTE
 from samehand.formats.storage.run_folder import json_bytes
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account
 from samehand.stylometry.tasks.linking.decision import AccountStyle
 

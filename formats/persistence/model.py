@@ -1,6 +1,7 @@
-"""A fitted model's folder: ``model.json``, and a ``reference-<language>.npz`` for each language.
+"""The folder that ``samehand fit`` writes and ``--model`` reads: calibrations and references.
 
-Nothing is pickled.
+It has ``model.json``, and a ``reference-<language>.npz`` for each language. Nothing is pickled.
+The trained networks that ship with the package are not in it; see `stylometry.model`.
 """
 
 import hashlib

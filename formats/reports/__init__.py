@@ -1,1 +1,1 @@
-"""Self-contained HTML pages."""
+"""Reports as HTML and PDF, with their plots and their wording."""

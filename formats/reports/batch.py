@@ -13,8 +13,8 @@ from samehand.formats.reports.case_plots import contribution_bars
 from samehand.formats.reports.page import command_line, render
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.metrics import Answers, wilson
-from samehand.stylometry.evidence.summary import Outcome, answers_of
+from samehand.stylometry.evaluation.metrics import Answers, wilson
+from samehand.stylometry.evaluation.summary import Outcome, answers_of
 from samehand.stylometry.verifier.calibration import strength
 
 MAX_LISTED_ROWS = 1000

@@ -16,11 +16,11 @@ from samehand.formats.reports.case_plots import (
 from samehand.formats.reports.page import render
 from samehand.formats.reports.wording import DEFAULT_SCALE, Scale
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evidence.habits import Habit
-from samehand.stylometry.evidence.rescoring import MIN_WORDS, Evidence, ShadedExcerpt
-from samehand.stylometry.evidence.validation import DISAGREES, Validation
+from samehand.stylometry.evaluation.validation import DISAGREES, Validation
+from samehand.stylometry.explanation.habits import Habit
+from samehand.stylometry.explanation.rescoring import MIN_WORDS, Evidence, ShadedExcerpt
 from samehand.stylometry.features.categories import CATEGORIES
-from samehand.stylometry.prose.own import SHARED_TEXT
+from samehand.stylometry.filtering.own_prose import SHARED_TEXT
 from samehand.stylometry.verifier.verdicts import Verdict
 
 _SHADES = 3

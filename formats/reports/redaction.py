@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import lxml.html
 
-from samehand.stylometry.prose.words import Words
+from samehand.stylometry.filtering.words import Words
 
 CLASSMATE = "[a classmate]"
 NOT_QUOTED = "[not quoted, since a classmate's file has these words too]"

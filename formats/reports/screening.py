@@ -11,7 +11,7 @@ from samehand.formats.reports.case import case_report
 from samehand.formats.reports.page import render
 from samehand.stylometry.core.cautions import warning_kind
 from samehand.stylometry.core.records import Document
-from samehand.stylometry.evidence.rescoring import Evidence
+from samehand.stylometry.explanation.rescoring import Evidence
 from samehand.stylometry.tasks.screening.records import (
     Dossier,
     Finding,

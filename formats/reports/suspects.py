@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samehand.formats.reports.wording import DISGUISE, Scale, VerdictWording, times
-from samehand.stylometry.evidence.validation import Validation
+from samehand.stylometry.evaluation.validation import Validation
 from samehand.stylometry.tasks.attribution.decision import ATTRIBUTED, NONE, UNDECIDED
 from samehand.stylometry.verifier.verdicts import DIFFERENT, SAME, Verdict
 

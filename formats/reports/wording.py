@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, warning_kind
-from samehand.stylometry.evidence.summary import Outcome
+from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.methods.registry import METHODS, TopLevelSettings
 from samehand.stylometry.verifier.calibration import CONTEXT, STRENGTHS, strength
+from samehand.stylometry.verifier.filtering import TOO_LITTLE
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
-from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.verdicts import SAME, UNDECIDED, Verdict
 
 if TYPE_CHECKING:
-    from samehand.stylometry.evidence.validation import Validation
+    from samehand.stylometry.evaluation.validation import Validation
 
 
 DEMO_FOLDER = "model-written-demo"

@@ -30,7 +30,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.tasks.fitting import Label, fit_calibrations
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.measuring import Measurement, References
 from samehand.stylometry.verifier.verdicts import NO_ANSWER, UNDECIDED, Verdict
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from samehand.formats.documents.saved import SavedText
 from samehand.pipeline.config.options import IgnoreSource, read_ignored, resolve_config
 from samehand.stylometry.core.omissions import UNSPACED_SCRIPTS, recording_passages
-from samehand.stylometry.prose.own import IGNORED, LONG_NUMBERS, PLACEHOLDERS, ScannedText
+from samehand.stylometry.filtering.own_prose import IGNORED, LONG_NUMBERS, PLACEHOLDERS, ScannedText
 from samehand.stylometry.text.cleaning import clean, clean_and_report
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words
+from samehand.stylometry.verifier.filtering import own_document
 from samehand.stylometry.verifier.normalizing import clean_document
-from samehand.stylometry.verifier.own_prose import own_document
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _TOKEN = re.compile(rf"[{UNSPACED_SCRIPTS}]|[^\W{UNSPACED_SCRIPTS}]+")

@@ -30,7 +30,7 @@ from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem, Rejection
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.habits import Habit, searched
+from samehand.stylometry.explanation.habits import Habit, searched
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.verdicts import Verdict
 

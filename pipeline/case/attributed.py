@@ -21,7 +21,7 @@ from samehand.pipeline.config.options import RunOptions
 from samehand.pipeline.paths import list_corpora, storage_for
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem
-from samehand.stylometry.evidence.validation import MIN_AUTHORS
+from samehand.stylometry.evaluation.validation import MIN_AUTHORS
 from samehand.stylometry.model.sampling import select
 from samehand.stylometry.tasks.attribution import reasons, wording
 from samehand.stylometry.tasks.attribution.texts import (

@@ -25,8 +25,8 @@ from samehand.pipeline.paths import PathArg, absolute_path, list_corpora, storag
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.habits import Habit, searched
-from samehand.stylometry.evidence.validation import Validation, Validator
+from samehand.stylometry.evaluation.validation import Validation, Validator
+from samehand.stylometry.explanation.habits import Habit, searched
 from samehand.stylometry.verifier.verdicts import Verdict
 
 CaseSource = PathArg | Mapping[str, Any]

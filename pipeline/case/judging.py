@@ -13,7 +13,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.model.packing import unpack
-from samehand.stylometry.verifier.direct import MEASURE_BATCH, prepare_problems, references_from
+from samehand.stylometry.verifier.in_process import MEASURE_BATCH, prepare_problems, references_from
 from samehand.stylometry.verifier.measuring import Measurement, References, measure
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.pieces import Assembled

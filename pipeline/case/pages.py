@@ -16,7 +16,7 @@ from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import JudgedCase
 from samehand.pipeline.paths import storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.rescoring import Evidence, gather_evidence
+from samehand.stylometry.explanation.rescoring import Evidence, gather_evidence
 from samehand.stylometry.verifier.verdicts import Judge
 
 REPORTS_FOLDER = "samehand-reports"

@@ -38,7 +38,7 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.evidence.summary import Outcome, summarize
+from samehand.stylometry.evaluation.summary import Outcome, summarize
 from samehand.stylometry.model.packing import pack
 
 MAX_PAGES = 50

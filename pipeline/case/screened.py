@@ -26,7 +26,7 @@ from samehand.stylometry.core.references import Source
 from samehand.stylometry.tasks.screening.records import Student, Suggestion
 from samehand.stylometry.tasks.screening.section import sections_of
 from samehand.stylometry.tasks.screening.students import boilerplate_of, dossiers_of, student_of
-from samehand.stylometry.verifier.direct import prepare_problems
+from samehand.stylometry.verifier.in_process import prepare_problems
 from samehand.stylometry.verifier.measuring import References, measure
 from samehand.stylometry.verifier.verdicts import Judge
 

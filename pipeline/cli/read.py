@@ -56,8 +56,8 @@ def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection")
     from samehand.stylometry.text.cleaning import fold_diacritics
     from samehand.stylometry.text.languages import detect
     from samehand.stylometry.text.tokens import count_words
+    from samehand.stylometry.verifier.filtering import own_document
     from samehand.stylometry.verifier.normalizing import clean_document
-    from samehand.stylometry.verifier.own_prose import own_document
 
     source = read_file(path, None, messages)
     check_selected([source], messages)

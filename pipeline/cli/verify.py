@@ -149,7 +149,7 @@ def run_case(args: argparse.Namespace) -> int:
 def show_verdict(verdict: "Verdict", examination: "Examination | None" = None) -> None:
     """Prints one verdict in plain words, with its warnings and what an examiner asked for."""
     from samehand.formats.reports.wording import word_verdict
-    from samehand.stylometry.prose.own import SHARED_TEXT
+    from samehand.stylometry.filtering.own_prose import SHARED_TEXT
 
     said = examination.conclusion(verdict) if examination else word_verdict(verdict)
     show(f"{verdict.documents[-1]['name']}: {said.headline}")

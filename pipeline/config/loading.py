@@ -19,10 +19,10 @@ from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage.files import read_bytes
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.paths import storage_for
-from samehand.stylometry.baselines.knn import category_name
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.references import Source
 from samehand.stylometry.core.settings import Settings, names_from
+from samehand.stylometry.methods.knn import category_name
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 # --- The output.* and alerts.* keys, which affect no verdict

@@ -33,8 +33,8 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem, Rejection
 from samehand.stylometry.core.references import Source
+from samehand.stylometry.filtering.boilerplate import MIN_WORDS, Boilerplate
 from samehand.stylometry.methods.registry import DEFAULT_FIT_METHODS, DEFAULT_METHODS
-from samehand.stylometry.prose.boilerplate import MIN_WORDS, Boilerplate
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.tokens import count_words
 from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettings

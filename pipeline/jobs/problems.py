@@ -12,7 +12,7 @@ from samehand.pipeline.status import Status
 from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Rejection
-from samehand.stylometry.evidence.problems import ProblemBuilder, split_authors
+from samehand.stylometry.evaluation.problems import ProblemBuilder, split_authors
 
 
 def build_problems(

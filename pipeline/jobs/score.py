@@ -12,8 +12,8 @@ from samehand.formats.storage.listing import parent
 from samehand.formats.storage.run_folder import RECORD
 from samehand.pipeline.paths import PathArg, absolute_path, storage_for
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.metrics import log10_odds
-from samehand.stylometry.evidence.summary import Outcome, summarize, truth_mismatches
+from samehand.stylometry.evaluation.metrics import log10_odds
+from samehand.stylometry.evaluation.summary import Outcome, summarize, truth_mismatches
 from samehand.stylometry.verifier.verdicts import NO_ANSWER
 
 # PAN's ids name their language, or in 2014 their corpus. DE is left out: it was Dutch essays.

@@ -1,1 +1,1 @@
-"""The features that the baselines count. The default method's are in `model.views`."""
+"""The features of every method but the default, whose own are in `model.views`."""

@@ -1,4 +1,4 @@
-"""The baselines' vector space: a vocabulary, with mean frequencies and weights."""
+"""A vector space model: a vocabulary, with mean frequencies and weights."""
 
 import hashlib
 from collections.abc import Sequence

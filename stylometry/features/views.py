@@ -1,4 +1,4 @@
-"""Feature types ("views") for the baselines, and the n-grams that they are made of."""
+"""Feature types ("views") for methods other than the default, and their n-grams."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-/* Loops over a text's characters and words, for the `text` and `prose` packages. */
+/* Loops over a text's characters and words, for the `text` and `filtering` packages. */
 
 #include "kernel.h"
 

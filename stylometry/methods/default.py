@@ -10,18 +10,18 @@ from itertools import combinations
 
 import numpy as np
 
-from samehand.stylometry.baselines.vectors import (
+from samehand.stylometry.core.cases import Case
+from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
+from samehand.stylometry.core.figures import Figure, Figures, for_people
+from samehand.stylometry.core.method import Method, Need
+from samehand.stylometry.core.references import Arrays, Passage, Reference
+from samehand.stylometry.methods.vectors import (
     MAX_KNOWN_PARTS,
     MISFIT,
     MISFIT_PART,
     outlier_warning,
     part_names,
 )
-from samehand.stylometry.core.cases import Case
-from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
-from samehand.stylometry.core.figures import Figure, Figures, for_people
-from samehand.stylometry.core.method import Method, Need
-from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import (
     MODEL_FOLDER,

@@ -1,13 +1,13 @@
 """Every method, by the name that a config gives it."""
 
-from samehand.stylometry.baselines import published
-from samehand.stylometry.baselines.cohort import CohortSimilarity
-from samehand.stylometry.baselines.fallbacks import BackgroundCorrelation, Variation
-from samehand.stylometry.baselines.knn import Knn, KnnSettings, MatchedKnn
 from samehand.stylometry.core.method import Method
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.core.settings import Settings
+from samehand.stylometry.methods import published
+from samehand.stylometry.methods.cohort import CohortSimilarity
 from samehand.stylometry.methods.default import DefaultMethod
+from samehand.stylometry.methods.fallbacks import BackgroundCorrelation, Variation
+from samehand.stylometry.methods.knn import Knn, KnnSettings, MatchedKnn
 
 METHODS: Registry[type[Method]] = Registry(
     "method",

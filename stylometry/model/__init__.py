@@ -1,4 +1,4 @@
-"""The default verification model, which gives every command its likelihood ratios.
+"""The default verification model, from which the likelihood ratios of the method ``hand`` come.
 
 In the order of the computation:
 
@@ -8,7 +8,7 @@ In the order of the computation:
 `background`    Counts to residual vectors, with the usual rates and topic directions removed
 `statistics`    Estimation of those rates, and of each feature's weight
 `cohort`        Score normalisation against reference texts by other authors
-`compare`       Pairs of texts to similarities
+`similarities`  Pairs of texts to similarities
 `scorer`        Similarities to a likelihood ratio, by a mixture of experts
 `comparer`      The entry point, `Comparer`, and the model's files
 ==============  ==================================================================================

@@ -1,4 +1,4 @@
-"""The model's files, and `Comparer`, from which every command gets its likelihood ratios."""
+"""The model's files, and `Comparer`, which gives every command the default method's ratios."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,9 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from samehand.stylometry.core.figures import MAX_BOUND, bounded
 from samehand.stylometry.core.references import Arrays, Reference
+from samehand.stylometry.filtering.copies import fingerprint, text_digest
 from samehand.stylometry.model.background import Background, Floats
 from samehand.stylometry.model.cohort import Cohort
-from samehand.stylometry.model.compare import (
+from samehand.stylometry.model.counts import Counts, encode, sparse_rows
+from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
+from samehand.stylometry.model.scorer import Scorer, scorer_inputs
+from samehand.stylometry.model.similarities import (
     AllPairs,
     Backgrounds,
     Flags,
@@ -24,12 +28,8 @@ from samehand.stylometry.model.compare import (
     fit_cohort,
     measure_pairs,
 )
-from samehand.stylometry.model.counts import Counts, encode, sparse_rows
-from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
-from samehand.stylometry.model.scorer import Scorer, scorer_inputs
 from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIEWS
-from samehand.stylometry.prose.copies import fingerprint, text_digest
 from samehand.stylometry.text.tokens import Tokens
 
 MODEL_FOLDER = Path(str(files("samehand.configs") / "model"))

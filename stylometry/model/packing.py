@@ -13,7 +13,7 @@ sources           int64    (P,)    The digest of the text that it is from
 questioned        bool     (P,)    Whether that text is a batch's questioned one
 shingles          uint32   (S,)    Hashes of word n-grams, sorted
 shingle_owners    uint16   (S,)    The passage that each is from
-*The baselines' vector space, in their cohort and their background*
+*The other methods' vector space, in their cohort and their background*
 views             str      (V,)    The views, in the order of their columns
 function_codes    uint64   (F,)    Hashes of the function words
 columns           int32    (C,)    The bucket that each column counts; -1 closes a view

@@ -9,7 +9,7 @@ from pydantic import Field
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.core.references import Arrays, Passage, Reference, ShingleIndex
 from samehand.stylometry.core.settings import Settings
-from samehand.stylometry.prose.copies import fingerprint, text_digest
+from samehand.stylometry.filtering.copies import fingerprint, text_digest
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.text.tokens import Tokens
 

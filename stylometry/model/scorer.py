@@ -30,7 +30,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samehand.stylometry.model.background import Floats, softmax
-from samehand.stylometry.model.compare import (
+from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
+from samehand.stylometry.model.similarities import (
     LANGUAGE,
     REFERENCE,
     UNWEIGHTED,
@@ -38,7 +39,6 @@ from samehand.stylometry.model.compare import (
     PairMeasures,
     Similarities,
 )
-from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, PUNCTUATION, VIEWS
 
 # --- Inputs
@@ -99,7 +99,7 @@ def _symmetric(by_side: Floats) -> Floats:
 
 
 def _dispersion(overlap: FeatureOverlap) -> Floats:
-    """The centred, shrunk dispersion (see `model.compare`), shaped (pair, view, weighting)."""
+    """The centred, shrunk dispersion (see `model.similarities`), shaped (pair, view, weighting)."""
     features = overlap.repeated[..., UNWEIGHTED, None]
     mean = overlap.dispersion / (overlap.repeated + 1e-3)
     return (mean - _MEAN_DISPERSION) * features / (features + _HALF_RELIABLE)

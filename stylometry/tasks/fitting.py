@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import MAX_BOUND
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.folds import (
+from samehand.stylometry.evaluation.folds import (
     Split,
     grouped_folds,
     linked_groups,
     splits_by_author,
     splits_from_folds,
 )
-from samehand.stylometry.evidence.metrics import Answers, Floats
-from samehand.stylometry.evidence.summary import Outcome, answers_of
+from samehand.stylometry.evaluation.metrics import Answers, Floats
+from samehand.stylometry.evaluation.summary import Outcome, answers_of
 from samehand.stylometry.verifier.calibration import CONTEXT, Calibration, bounded, terms_of
 from samehand.stylometry.verifier.measuring import UNLIKE_REFERENCE, Measurement
 from samehand.stylometry.verifier.settings import VerifierSettings

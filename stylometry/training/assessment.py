@@ -1,4 +1,4 @@
-"""Evaluates a trained model: its ratios' distribution, their uncertainty, and test accuracy."""
+"""Fits a trained model's calibration and intervals, and measures its held-out accuracy."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from samehand.stylometry.core.figures import MAX_BOUND, bounded
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.model.comparer import REFERENCE_KEY, Comparer, StyleModel, reference_arrays
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.sampling import build_reference, passages_of, select

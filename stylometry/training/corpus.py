@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from samehand.stylometry.filtering.own_prose import ScannedText, own_prose
 from samehand.stylometry.model.counts import Counts, encode
-from samehand.stylometry.prose.own import ScannedText, own_prose
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.tokens import count_words
 

@@ -10,11 +10,10 @@ from itertools import chain
 from typing import Any
 
 from samehand.stylometry.model.background import Background
-from samehand.stylometry.model.compare import Backgrounds
 from samehand.stylometry.model.comparer import ANY_LANGUAGE, StyleModel
+from samehand.stylometry.model.similarities import Backgrounds
 from samehand.stylometry.model.statistics import WeightNetwork
-from samehand.stylometry.training import conditions as co
-from samehand.stylometry.training import weights
+from samehand.stylometry.training import holdout, weights
 from samehand.stylometry.training.backgrounds import LabelledTexts, balanced_sample
 from samehand.stylometry.training.corpus import Corpus, Text, group_rows, preprocess_corpus
 from samehand.stylometry.training.scorer import (
@@ -56,7 +55,9 @@ class PreparedTraining:
         languages = group_rows(self.corpus.texts, rows, "language") | {ANY_LANGUAGE: rows}
         backgrounds = {}
         for code, own in languages.items():
-            most = co.MAX_TEXTS_PER_SOURCE[co.LANGUAGE_OUT if code == ANY_LANGUAGE else co.SEEN]
+            most = holdout.MAX_TEXTS_PER_SOURCE[
+                holdout.LANGUAGE_OUT if code == ANY_LANGUAGE else holdout.SEEN
+            ]
             chosen = balanced_sample(self.corpus, own, most, self.seed)
             texts = LabelledTexts(self.corpus, chosen, universal=code == ANY_LANGUAGE)
             backgrounds[code] = texts.background(networks[0])
@@ -78,13 +79,15 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedT
     _LOG.info("cleaning and counting %d texts", len(texts))
     corpus = Corpus.of(preprocess_corpus(texts))
     # The largest first, so that no worker is left with one at the end.
-    conditions = sorted(co.conditions(corpus, seed), key=lambda each: -len(each.fitted))
+    conditions = sorted(holdout.conditions(corpus, seed), key=lambda each: -len(each.fitted))
 
     # Spawned, since a fork is unsafe once JAX has started its threads.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _share, (corpus,)) as pool:
         _LOG.info("learning the features' weights in a language")
-        some = [each for n, each in enumerate(conditions) if each.name == co.SEEN or n % 5 == 0]
+        some = [
+            each for n, each in enumerate(conditions) if each.name == holdout.SEEN or n % 5 == 0
+        ]
         task = partial(_with_corpus, weights.language_batches, seed)
         batches = [list(chain(*pool.map(task, some)))]
         networks = [fit_weight_network(batches[0], seed)]
@@ -92,7 +95,7 @@ def prepare(texts: Sequence[Text], seed: int = 0, workers: int = 1) -> PreparedT
         _LOG.info("fitting the backgrounds of %d conditions", len(conditions))
         own = list(pool.map(partial(_with_corpus, _background, networks[0]), conditions))
         fitted = list(zip(conditions, own, strict=True))
-        universal = {c.language: it for c, it in fitted if c.name == co.LANGUAGE_OUT}
+        universal = {c.language: it for c, it in fitted if c.name == holdout.LANGUAGE_OUT}
         backgrounds = [Backgrounds(it, universal[c.language]) for c, it in fitted]
 
         _LOG.info("learning the features' weights in a reference")
@@ -115,12 +118,19 @@ def _with_corpus(function: Callable[..., Any], *arguments: Any) -> Any:
     return function(_shared["corpus"], *arguments)
 
 
-def _background(corpus: Corpus, network: WeightNetwork, condition: co.Condition) -> Background:
+def _background(corpus: Corpus, network: WeightNetwork, condition: holdout.Condition) -> Background:
     return condition.fitted_texts(corpus).background(network)
 
 
 def _measure_trials(
-    corpus: Corpus, seed: int, network: WeightNetwork, condition: co.Condition, both: Backgrounds
-) -> list[co.MeasuredTrials]:
-    sampler = co.TrialSampler(corpus, condition, both, network, seed)
-    return [*sampler.draw_sets(), *(sampler.hard_negatives() if condition.name == co.SEEN else ())]
+    corpus: Corpus,
+    seed: int,
+    network: WeightNetwork,
+    condition: holdout.Condition,
+    both: Backgrounds,
+) -> list[holdout.MeasuredTrials]:
+    sampler = holdout.TrialSampler(corpus, condition, both, network, seed)
+    return [
+        *sampler.draw_sets(),
+        *(sampler.hard_negatives() if condition.name == holdout.SEEN else ()),
+    ]

@@ -38,7 +38,7 @@ from samehand.stylometry.model.scorer import (
     log_ratio,
 )
 from samehand.stylometry.model.views import FAMILIES, VIEWS
-from samehand.stylometry.training import conditions as co
+from samehand.stylometry.training import holdout
 from samehand.stylometry.training import trials as tr
 from samehand.stylometry.training.weights import minimise
 
@@ -92,7 +92,7 @@ HYPERPARAMETERS = {
 class TrainingPairs:
     """All the sets of trials, concatenated."""
 
-    sets: Sequence[co.MeasuredTrials]
+    sets: Sequence[holdout.MeasuredTrials]
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -122,7 +122,7 @@ class TrainingPairs:
             CROSS_GENRE: self.among("variant", tr.GENRES, tr.UNRELATED, tr.REGISTERS),
             DISTORTED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
             SAME_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
-            SEEN: self.among("condition", co.SEEN),
+            SEEN: self.among("condition", holdout.SEEN),
         }
         numbers = [REGIMES.index(name) for name in regimes]
         alone = np.select(list(regimes.values()), numbers, REGIMES.index(UNSEEN))
@@ -135,11 +135,11 @@ class TrainingPairs:
         """Masks of the positive and negative examples of `MISMATCHES`, by (pair, mismatch)."""
         plain = self.among("variant", tr.PLAIN)
         in_domain = self.among("reference", tr.IN_DOMAIN, tr.BATCH)
-        unseen = self.among("condition", co.GENRE_OUT, co.ONE_SOURCE)
+        unseen = self.among("condition", holdout.GENRE_OUT, holdout.ONE_SOURCE)
         masks = {
             "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED), plain),
             "subject": (self.among("variant", tr.RETOLD, tr.SAME_NEWS), plain),
-            "familiarity": (unseen, self.among("condition", co.SEEN) & plain),
+            "familiarity": (unseen, self.among("condition", holdout.SEEN) & plain),
             "reference": (self.among("reference", tr.OUT_OF_DOMAIN), in_domain & plain),
             "reference_authors": (self.among("reference", tr.ONE_AUTHOR), in_domain),
         }

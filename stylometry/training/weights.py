@@ -21,8 +21,8 @@ from samehand.stylometry.model.counts import Counts
 from samehand.stylometry.model.statistics import MAX_VIEW_FEATURES, FeatureStatistics, WeightNetwork
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
 from samehand.stylometry.training import trials
-from samehand.stylometry.training.conditions import SEEN, Condition
 from samehand.stylometry.training.corpus import Corpus, Text, group_rows
+from samehand.stylometry.training.holdout import SEEN, Condition
 
 _AUTHORS, _HIDDEN, _STEPS, _LEARNING_RATE, _WEIGHT_DECAY = 32, 24, 500, 0.01, 2e-4
 

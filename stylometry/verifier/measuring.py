@@ -10,8 +10,8 @@ from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.figures import Figures, by_name
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Reference, Source
-from samehand.stylometry.prose.copies import COPIED_SHARE, share_found
-from samehand.stylometry.prose.own import SHARED_TEXT
+from samehand.stylometry.filtering.copies import COPIED_SHARE, share_found
+from samehand.stylometry.filtering.own_prose import SHARED_TEXT
 from samehand.stylometry.verifier.calibration import Lengths
 from samehand.stylometry.verifier.pieces import Assembled
 from samehand.stylometry.verifier.settings import VerifierSettings

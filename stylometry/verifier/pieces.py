@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case, EncodedText
 from samehand.stylometry.core.records import Document, Problem, compress_text, decompress_text
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.prose.copies import fingerprints, text_digest
+from samehand.stylometry.filtering.copies import fingerprints, text_digest
 from samehand.stylometry.text.tokens import batches, tokenise_batch
 from samehand.stylometry.verifier.settings import VerifierSettings
 

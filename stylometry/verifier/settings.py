@@ -10,6 +10,7 @@ from samehand.stylometry.core.method import Method, Need, Setup, VotingMethod
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.core.settings import Settings, names_from
 from samehand.stylometry.features.views import FAMILIES, VIEWS, known_families, views_of
+from samehand.stylometry.filtering.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.methods.registry import (
     DEFAULT_FALLBACK_METHODS,
     DEFAULT_METHODS,
@@ -18,7 +19,6 @@ from samehand.stylometry.methods.registry import (
 )
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.sampling import ReferenceSettings
-from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate
 from samehand.stylometry.text.cleaning import CleaningSettings
 from samehand.stylometry.verifier.calibration import (
     Calibration,

@@ -19,10 +19,10 @@ from samehand.stylometry.verifier.calibration import (
     strength,
     terms_of,
 )
+from samehand.stylometry.verifier.filtering import TOO_LITTLE
 from samehand.stylometry.verifier.intervals import CaseFeatures, interval_fields, own_bounds
 from samehand.stylometry.verifier.measuring import Measurement
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
-from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 SAME, DIFFERENT, UNDECIDED = "same", "different", "undecided"

@@ -1,8 +1,8 @@
 import pytest
 
-from samehand.stylometry.baselines.reference import cohort_of
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.verifier.direct import measure_all, prepare_problems, references_from
+from samehand.stylometry.methods.reference import cohort_of
+from samehand.stylometry.verifier.in_process import measure_all, prepare_problems, references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import normalize
 from samehand.stylometry.verifier.settings import VerifierSettings

@@ -20,7 +20,7 @@ from samehand.formats.persistence.account_index import AccountIndex
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.listing import absolute
 from samehand.stylometry.core.records import CorpusText, Problem, Rejection
-from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.tasks.linking.accounts import Account, Post
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.headings import main_text

@@ -16,7 +16,7 @@ from samehand.formats.outputs.results import VerdictFiles, bigquery_fields, verd
 from samehand.formats.outputs.verify import RunWriter, Scores
 from samehand.formats.storage.run_folder import RunFolder, Staged
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.summary import Outcome
+from samehand.stylometry.evaluation.summary import Outcome
 from samehand.stylometry.verifier.verdicts import Verdict
 from samehand.transforms.beam_internals import current_transform
 from samehand.transforms.stage import Stage, count

@@ -22,7 +22,7 @@ import numpy as np
 
 from samehand.stylometry.core.cautions import Caution, about_document, short_list, warning_kind
 from samehand.stylometry.core.references import Source
-from samehand.stylometry.evidence.metrics import wilson
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.methods.default import mismatches
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.scorer import MISMATCHES
@@ -37,8 +37,8 @@ from samehand.stylometry.tasks.attribution.candidates import (
 from samehand.stylometry.tasks.attribution.texts import Copy, TextSummary
 from samehand.stylometry.verifier import intervals
 from samehand.stylometry.verifier.calibration import Lengths
+from samehand.stylometry.verifier.filtering import TOO_LITTLE
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
-from samehand.stylometry.verifier.own_prose import TOO_LITTLE
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 

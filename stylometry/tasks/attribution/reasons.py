@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.habits import Habit, shared_habits
-from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.concordance import Side
+from samehand.stylometry.explanation.habits import Habit, shared_habits
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import Counts
 from samehand.stylometry.tasks.attribution.candidates import CandidateRoster, Ranking

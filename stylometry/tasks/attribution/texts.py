@@ -15,9 +15,8 @@ import numpy as np
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
-from samehand.stylometry.model.sampling import passages_of
-from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
-from samehand.stylometry.prose.copies import (
+from samehand.stylometry.filtering.boilerplate import Boilerplate, recurring
+from samehand.stylometry.filtering.copies import (
     COPIED_SHARE,
     Fingerprint,
     Overlap,
@@ -26,19 +25,20 @@ from samehand.stylometry.prose.copies import (
     sampled_runs,
     text_digest,
 )
-from samehand.stylometry.prose.own import Prose, ScannedText
-from samehand.stylometry.prose.words import Words, merge_spans
+from samehand.stylometry.filtering.own_prose import Prose, ScannedText
+from samehand.stylometry.filtering.words import Words, merge_spans
+from samehand.stylometry.model.sampling import passages_of
 from samehand.stylometry.text.hashing import Codes, contains
 from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import Tokens
-from samehand.stylometry.verifier.normalizing import normalize_text
-from samehand.stylometry.verifier.own_prose import (
+from samehand.stylometry.verifier.filtering import (
     TOO_LITTLE,
     has_enough,
     prose_to_measure,
     why_too_little,
 )
+from samehand.stylometry.verifier.normalizing import normalize_text
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 _SKETCH_SIZE = 64

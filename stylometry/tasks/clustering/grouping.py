@@ -14,18 +14,18 @@ from scipy.special import expit
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
-from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.habits import shared_habits
-from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.concordance import Side
+from samehand.stylometry.explanation.habits import shared_habits
+from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.model.views import FAMILIES, PUNCTUATION
-from samehand.stylometry.prose.copies import text_digest
 from samehand.stylometry.tasks.clustering.texts import Copies, find_copies
 from samehand.stylometry.tasks.dendrogram import Dendrogram
 from samehand.stylometry.text.splitting import sampled
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.in_process import PairVerifier
 
 Labels = NDArray[np.intp]
 

@@ -8,25 +8,25 @@ from typing import NamedTuple
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.records import CorpusText, Rejection
 from samehand.stylometry.core.references import Passage
-from samehand.stylometry.methods.default import shared_forms
-from samehand.stylometry.model.counts import encode
-from samehand.stylometry.prose.boilerplate import NO_BOILERPLATE, Boilerplate, recurring
-from samehand.stylometry.prose.copies import (
+from samehand.stylometry.filtering.boilerplate import NO_BOILERPLATE, Boilerplate, recurring
+from samehand.stylometry.filtering.copies import (
     COPIED_SHARE,
     DUPLICATE_SHARE,
     ShingleIndex,
     fingerprint,
 )
-from samehand.stylometry.prose.own import ScannedText
-from samehand.stylometry.prose.words import Words
+from samehand.stylometry.filtering.own_prose import ScannedText
+from samehand.stylometry.filtering.words import Words
+from samehand.stylometry.methods.default import shared_forms
+from samehand.stylometry.model.counts import encode
 from samehand.stylometry.text.tokens import Tokens
-from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
-from samehand.stylometry.verifier.own_prose import (
+from samehand.stylometry.verifier.filtering import (
     TOO_LITTLE,
     has_enough,
     prose_to_measure,
     why_too_little,
 )
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 MAX_COMPARED = 2000

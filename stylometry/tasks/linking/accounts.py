@@ -7,8 +7,8 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.prose.copies import text_digest
-from samehand.stylometry.prose.words import RUN_WORDS, Words
+from samehand.stylometry.filtering.copies import text_digest
+from samehand.stylometry.filtering.words import RUN_WORDS, Words
 from samehand.stylometry.text.cleaning import clean
 from samehand.stylometry.text.languages import detect
 from samehand.stylometry.text.tokens import count_words

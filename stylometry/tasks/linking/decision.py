@@ -18,20 +18,20 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.evidence.concordance import Side
-from samehand.stylometry.evidence.folds import linked_groups
-from samehand.stylometry.evidence.habits import Habits, shared_habits
-from samehand.stylometry.evidence.usage import Usage
+from samehand.stylometry.evaluation.folds import linked_groups
+from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.concordance import Side
+from samehand.stylometry.explanation.habits import Habits, shared_habits
+from samehand.stylometry.filtering.alignment import may_repeat
+from samehand.stylometry.filtering.copies import overlaps
+from samehand.stylometry.filtering.own_prose import SHARED_TEXT, ScannedText, own_prose
+from samehand.stylometry.filtering.words import Words
 from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.scorer import MISMATCHES
-from samehand.stylometry.prose.alignment import may_repeat
-from samehand.stylometry.prose.copies import overlaps
-from samehand.stylometry.prose.own import SHARED_TEXT, ScannedText, own_prose
-from samehand.stylometry.prose.words import Words
 from samehand.stylometry.tasks.linking.accounts import Account, clean_posts, without_lines
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, binary_codes, hasher_for
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.own_prose import (
+from samehand.stylometry.verifier.filtering import (
     TOO_LITTLE,
     has_enough,
     reference_boilerplate,

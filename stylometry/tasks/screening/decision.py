@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.evidence.metrics import Floats
+from samehand.stylometry.evaluation.metrics import Floats
+from samehand.stylometry.filtering.words import Flags
 from samehand.stylometry.model.background import softmax
-from samehand.stylometry.prose.words import Flags
 from samehand.stylometry.text.hashing import Positions
 
 MIN_HAND_INS = 8

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.prose.boilerplate import Boilerplate
-from samehand.stylometry.prose.copies import SAMPLED_RUN_WORDS, sampled_runs
-from samehand.stylometry.prose.words import Flags, Span, Words, merge_spans
+from samehand.stylometry.filtering.boilerplate import Boilerplate
+from samehand.stylometry.filtering.copies import SAMPLED_RUN_WORDS, sampled_runs
+from samehand.stylometry.filtering.words import Flags, Span, Words, merge_spans
 from samehand.stylometry.tasks.screening.records import (
     CopyFinding,
     Paper,

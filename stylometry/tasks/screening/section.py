@@ -10,10 +10,10 @@ import numpy as np
 
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.evidence.metrics import wilson
-from samehand.stylometry.model.compare import Profiles
+from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
+from samehand.stylometry.model.similarities import Profiles
 from samehand.stylometry.tasks.screening import decision
 from samehand.stylometry.tasks.screening.decision import Ratios
 from samehand.stylometry.tasks.screening.records import (

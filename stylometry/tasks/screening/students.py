@@ -6,9 +6,9 @@ from dataclasses import replace
 from samehand.stylometry.core.cautions import Caution, about_document
 from samehand.stylometry.core.records import Document, Problem
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.prose.boilerplate import Boilerplate, recurring
-from samehand.stylometry.prose.own import Prose, own_prose
-from samehand.stylometry.prose.words import Words
+from samehand.stylometry.filtering.boilerplate import Boilerplate, recurring
+from samehand.stylometry.filtering.own_prose import Prose, own_prose
+from samehand.stylometry.filtering.words import Words
 from samehand.stylometry.tasks.screening.records import (
     Dossier,
     Finding,
@@ -19,8 +19,7 @@ from samehand.stylometry.tasks.screening.records import (
 )
 from samehand.stylometry.text.languages import commonest_language, detect_together
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, why_too_short
-from samehand.stylometry.verifier.own_prose import (
+from samehand.stylometry.verifier.filtering import (
     TOO_LITTLE,
     has_enough,
     is_measurable,
@@ -28,6 +27,7 @@ from samehand.stylometry.verifier.own_prose import (
     why_too_little,
     with_prose,
 )
+from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, why_too_short
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 # More of a hand-in than a prompt or a cover sheet usually is.

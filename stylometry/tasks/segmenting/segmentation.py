@@ -43,10 +43,10 @@ from samehand.stylometry.tasks.segmenting.sections import Sections
 from samehand.stylometry.text.cleaning import MAX_CHARACTERS, clean
 from samehand.stylometry.text.languages import other_languages
 from samehand.stylometry.text.tokens import count_words
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.filtering import has_enough, own_document
+from samehand.stylometry.verifier.in_process import PairVerifier
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.normalizing import OTHER_LANGUAGE, clean_document, normalize_text
-from samehand.stylometry.verifier.own_prose import has_enough, own_document
 from samehand.stylometry.verifier.verdicts import SAME, Judge, Verdict
 
 _WINDOW_WORDS = 600

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText
-from samehand.stylometry.prose.copies import text_digest
+from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.text.tokens import Tokens, count_words
 
 MAX_ROWS_COMPARED = 2000

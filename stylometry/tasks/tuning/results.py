@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.tasks.tuning.grid import Grid, digests_of
 from samehand.stylometry.tasks.tuning.search import (
     METRICS,
@@ -15,7 +15,7 @@ from samehand.stylometry.tasks.tuning.search import (
     TuningSettings,
     nested_scores,
 )
-from samehand.stylometry.verifier.direct import verify_all
+from samehand.stylometry.verifier.in_process import verify_all
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import NO_ANSWER, Judge

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.baselines.knn import Floats, vote
 from samehand.stylometry.core.errors import InputError
-from samehand.stylometry.evidence.folds import grouped_folds
+from samehand.stylometry.evaluation.folds import grouped_folds
+from samehand.stylometry.methods.knn import Floats, vote
 from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, Tabulated
 
 METRICS = {"final": "AUC x c@1", "accuracy": "accuracy"}

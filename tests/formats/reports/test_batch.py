@@ -6,7 +6,7 @@ from lxml import html
 
 from samehand.formats.reports.batch import MAX_LISTED_ROWS, batch_report
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.evidence.summary import Outcome, summarize
+from samehand.stylometry.evaluation.summary import Outcome, summarize
 
 
 def batch(count):

@@ -14,8 +14,8 @@ from samehand.pipeline.case.pages import case_pages
 from samehand.pipeline.config.options import resolve_options
 from samehand.stylometry.core.figures import bounded
 from samehand.stylometry.core.records import Document, Problem
-from samehand.stylometry.evidence.habits import Habits
-from samehand.stylometry.evidence.rescoring import CalibrationStanding, Evidence
+from samehand.stylometry.explanation.habits import Habits
+from samehand.stylometry.explanation.rescoring import CalibrationStanding, Evidence
 from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.verifier.calibration import shipped_calibrations
 

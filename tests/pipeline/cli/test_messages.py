@@ -12,7 +12,7 @@ from lxml import html
 from samehand.formats.inputs.corpus import list_corpus, read_corpus
 from samehand.formats.storage.files import LocalStorage
 from samehand.pipeline import InputError, verify_case
-from samehand.stylometry.evidence.trials import draw_messages
+from samehand.stylometry.evaluation.trials import draw_messages
 
 BOTH = "verify", "--known", "chat.txt", "--questioned", "chat.txt"
 ANN = "--known-sender", "Ann", "--questioned-sender", "Ann"

@@ -8,7 +8,7 @@ from samehand.pipeline.api.verifying import verify_case
 from samehand.pipeline.jobs.segment import segment
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.segmenting import change_points, segmentation
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.in_process import PairVerifier
 
 
 @pytest.fixture(scope="module")

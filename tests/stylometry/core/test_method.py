@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.baselines.reference import cohort_of
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import Figure, by_name, for_people
@@ -14,9 +13,10 @@ from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.features.space import Vocabulary
 from samehand.stylometry.features.views import FAMILIES, VIEWS, views_of
+from samehand.stylometry.methods.reference import cohort_of
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.model.packing import pack, unpack
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 

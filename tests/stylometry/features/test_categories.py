@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.baselines.knn import KnnSettings
 from samehand.stylometry.features.categories import CATEGORIES, CategoryInput
 from samehand.stylometry.features.views import TaggedText
+from samehand.stylometry.methods.knn import KnnSettings
 from samehand.stylometry.text.hashing import count
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from samehand.stylometry.features.space import UNIT, poisson_root_bias
 from samehand.stylometry.features.views import VIEWS, TaggedText, buckets
-from samehand.stylometry.prose.copies import fingerprint, share_found
+from samehand.stylometry.filtering.copies import fingerprint, share_found
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.tokens import Tokens
 

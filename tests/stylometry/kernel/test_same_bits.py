@@ -11,10 +11,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from samehand.stylometry import kernel
-from samehand.stylometry.baselines.fallbacks import shipped_background
 from samehand.stylometry.features.space import find_buckets
 from samehand.stylometry.features.views import VIEWS, TaggedText
-from samehand.stylometry.prose.words import high_scoring
+from samehand.stylometry.filtering.words import high_scoring
+from samehand.stylometry.methods.fallbacks import shipped_background
 from samehand.stylometry.text.hashing import SpanCoder, is_listed
 from samehand.stylometry.text.tokens import Tokens
 

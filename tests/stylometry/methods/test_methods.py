@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.stylometry.baselines.fallbacks import excess
-from samehand.stylometry.baselines.published import DISCOUNT, kneser_ney
-from samehand.stylometry.baselines.vectors import MISFIT, MISFIT_PART, outlier_figures
 from samehand.stylometry.core.figures import by_name
+from samehand.stylometry.methods.fallbacks import excess
+from samehand.stylometry.methods.published import DISCOUNT, kneser_ney
 from samehand.stylometry.methods.registry import METHODS
+from samehand.stylometry.methods.vectors import MISFIT, MISFIT_PART, outlier_figures
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -3,7 +3,7 @@ from importlib.resources import files
 import pytest
 
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -13,7 +13,7 @@ from samehand.stylometry.model.comparer import Comparer, shipped_model
 from samehand.stylometry.model.counts import TOKENS, encode
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
 from samehand.stylometry.training.corpus import preprocess
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.everyday.damage import DAMAGE
 from samehand.stylometry.core.cautions import warning_kind
-from samehand.stylometry.verifier.direct import references_from
+from samehand.stylometry.verifier.in_process import references_from
 from samehand.stylometry.verifier.measuring import References
 from samehand.stylometry.verifier.settings import VerifierSettings
 

@@ -1,4 +1,4 @@
-from samehand.stylometry.evidence.folds import splits_by_author
+from samehand.stylometry.evaluation.folds import splits_by_author
 
 
 def test_each_problem_is_tried_once_by_a_model_that_met_neither_author():

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from samehand.stylometry.prose.own import ScannedText
+from samehand.stylometry.filtering.own_prose import ScannedText
 from samehand.stylometry.text.cleaning import CleaningSettings, clean
 from samehand.stylometry.text.repair import repaired
 

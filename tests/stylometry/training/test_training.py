@@ -9,7 +9,7 @@ import pytest
 
 from samehand.formats.inputs.training_sources import training_sources
 from samehand.stylometry.model.comparer import MODEL_FOLDER, Comparer, shipped_model
-from samehand.stylometry.training import conditions, trials
+from samehand.stylometry.training import holdout, trials
 from samehand.stylometry.training.assessment import held_out_accuracy
 from samehand.stylometry.training.backgrounds import LabelledTexts
 from samehand.stylometry.training.corpus import Corpus, Text, is_held_out, preprocess_corpus
@@ -40,20 +40,20 @@ def corpus(texts):
 
 
 def test_no_background_has_met_the_authors_that_it_measures(corpus):
-    found = list(conditions.conditions(corpus, seed=0))
+    found = list(holdout.conditions(corpus, seed=0))
     assert {each.name for each in found} >= {
-        conditions.SEEN,
-        conditions.ONE_SOURCE,
-        conditions.LANGUAGE_OUT,
+        holdout.SEEN,
+        holdout.ONE_SOURCE,
+        holdout.LANGUAGE_OUT,
     }
     for each in found:
         fitted, measured = (
             [corpus.texts[row] for row in rows] for rows in (each.fitted, each.measured)
         )
         assert not {text.author for text in fitted} & {text.author for text in measured}
-        if each.name == conditions.LANGUAGE_OUT:
+        if each.name == holdout.LANGUAGE_OUT:
             assert each.language not in {text.language for text in fitted}
-        elif each.name != conditions.SEEN:
+        elif each.name != holdout.SEEN:
             assert not {text.genre for text in fitted} & {text.genre for text in measured}
 
 

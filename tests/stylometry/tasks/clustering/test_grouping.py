@@ -10,7 +10,7 @@ from samehand.stylometry.tasks.clustering import grouping, shards
 from samehand.stylometry.tasks.clustering.grouping import all_pairs, group, group_habits
 from samehand.stylometry.tasks.clustering.results import BetweenGroups, Clustering
 from samehand.stylometry.tasks.clustering.texts import Collection, TextFacts, find_copies
-from samehand.stylometry.verifier.direct import PairVerifier
+from samehand.stylometry.verifier.in_process import PairVerifier
 from samehand.stylometry.verifier.measuring import References
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.baselines import knn
 from samehand.stylometry.core.records import Document, Problem
+from samehand.stylometry.methods import knn
 from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, tabulate
-from samehand.stylometry.verifier.direct import measure_all
+from samehand.stylometry.verifier.in_process import measure_all
 from samehand.stylometry.verifier.measuring import References
 
 COMMON = "the of and to in it was but, so. That; which not! I"

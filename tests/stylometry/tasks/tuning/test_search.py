@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from samehand.pipeline.config.loading import load_config
-from samehand.stylometry.evidence.metrics import Answers
+from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, Tabulated
 from samehand.stylometry.tasks.tuning.search import (
     RatioTable,

@@ -1,1 +1,0 @@
-"""The published methods and earlier defaults, against which the default is compared."""

@@ -1,0 +1,1 @@
+"""Metrics, cross-validation folds, labelled problems, and the validation of one case."""
