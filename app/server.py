@@ -169,7 +169,10 @@ def prepare_home(home: Path) -> None:
             Runner(home).interrupt_all(store)
             store.sweep()
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{home / DATABASE}: cannot be opened ({error}); restore a copy") from None
+        # A locked file or a full disk leaves the data whole, and an older copy would lose some.
+        is_damaged = not isinstance(error, sqlite3.OperationalError)
+        advice = "restore a copy" if is_damaged else "close what uses it, or check its disk"
+        raise InputError(f"{home / DATABASE}: cannot be opened ({error}); {advice}") from None
 
 
 def serve(home: Path | None, port: int, browser: bool, announce: Callable[[str], None]) -> None:

@@ -4,9 +4,11 @@ import contextlib
 import io
 import signal
 import socket
+import sqlite3
 import stat
 import subprocess
 import sys
+import time
 import urllib.request
 from http.cookiejar import CookieJar
 
@@ -14,7 +16,7 @@ import psutil
 import pytest
 
 from samehand.app import server
-from samehand.app.store import Store, safe_name
+from samehand.app.store import DATABASE, Store, safe_name
 from samehand.pipeline import InputError
 
 
@@ -114,6 +116,34 @@ def test_other_commands_load_nothing_of_the_app():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_a_locked_database_is_not_called_damaged(tmp_path, monkeypatch):
+    server.prepare_home(tmp_path)
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **keys: connect(path, **keys | {"timeout": 0})
+    )
+    with contextlib.closing(connect(tmp_path / DATABASE)) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        with pytest.raises(InputError, match=r"is locked\); close what uses it"):
+            server.prepare_home(tmp_path)
+    server.prepare_home(tmp_path)
+
+
+def suspend_between_queries(process, home):
+    """A process that was suspended during a query would keep the database locked."""
+    while True:
+        process.suspend()
+        while process.status() != psutil.STATUS_STOPPED:
+            time.sleep(0.01)
+        connection = sqlite3.connect(home / DATABASE, timeout=0)
+        with contextlib.closing(connection), contextlib.suppress(sqlite3.OperationalError):
+            is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not is_busy:
+                return
+        process.resume()
+        time.sleep(0.01)
+
+
 def test_the_real_server_is_private_and_survives_a_kill(served):
     browser = urllib.request.build_opener(
         urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
@@ -127,7 +157,7 @@ def test_the_real_server_is_private_and_survives_a_kill(served):
 
     path = browser.open(f"{served.address}/samples/class", b"").url.removeprefix(served.address)
     (worker,) = process.children()
-    worker.suspend()  # So that it cannot finish first.
+    suspend_between_queries(worker, served.home)  # So that it cannot finish first.
     served.stop(signal.SIGKILL)
     old_link = served.link
     browser.open(served.start().link).close()
