@@ -24,7 +24,11 @@ from samehand.pipeline import InputError, RunError
 # Reports say that a model wrote the texts in a folder of this name.
 _SAMPLE_FOLDER = "model-written-demo"
 _SECONDS_BETWEEN_REPORTS = 0.3
-_FINDING = ("flagged", "log10_lr", "status", "reason", "copied_share", "warnings", "page", "words")
+# The fields of a screening's row that are stored as they are.
+_FINDING = (
+    *("flagged", "log10_lr", "status", "reason", "copied_share", "warnings", "page", "words"),
+    *("document", "earlier_words"),
+)
 _TONES = {"attributed": "same", "none": "different"}
 
 
@@ -125,7 +129,7 @@ class Worker:
         ids = {(each["author"], Path(path).stem): each["id"] for each, path in hand_ins}
         self.findings = []
         for row in (each for each in found["screening"] if each["document"]):
-            finding = {key: row[key] for key in (*_FINDING, "document", "earlier_words")}
+            finding = {key: row[key] for key in _FINDING}
             finding["closest"] = [students[row["closest"]]] if row["closest"] else []
             for key in ("same_hand_as", "shares_with"):
                 finding[key] = [students[name] for name in row[key]]

@@ -68,7 +68,7 @@ def attributed(known: Texts, asked: Texts) -> list[Answer]:
             )
         summary, rows = json.loads(Path(folder, "out").read_text())
     truth, listed = {t.work: t.author for t in asked}, {t.author for t in known}
-    reach = {each["words"]: each["strangers_reach"] for each in summary["by_length"]}
+    reach = {each["words"]: each["impostor_threshold"] for each in summary["by_length"]}
     return [
         Answer(truth[r["id"]], truth[r["id"]] in listed, r, reach.get(trial_length(r["words"])))
         for r in rows

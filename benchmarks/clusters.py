@@ -28,7 +28,7 @@ from samehand.pipeline import load_judge
 from samehand.stylometry.core.records import CorpusText, Document
 from samehand.stylometry.model.sampling import passages_of, select
 from samehand.stylometry.tasks.clustering import grouping
-from samehand.stylometry.tasks.clustering.grouping import all_pairs, pair_traits, partition
+from samehand.stylometry.tasks.clustering.grouping import all_pairs, pair_covariates, partition
 from samehand.stylometry.tasks.clustering.results import BetweenGroups
 from samehand.stylometry.tasks.clustering.texts import (
     SAMPLED_PASSAGES,
@@ -132,15 +132,15 @@ def training_collections() -> Iterator[tuple[list[CorpusText], float]]:
 
 
 def fit() -> dict[str, float]:
-    """Regresses the share of each fork's pairs that have one author on the fork's inputs."""
+    """Regresses the share of each merge's pairs that have one author on the merge's inputs."""
     inputs, shares_same, weights = [], [], []
     for texts, weight in training_collections():
         shares, subjects, rows = compared(texts)
         by_row = {row: text.author for row, text in zip(rows, texts, strict=True)}
         authors, ratios = np.array([by_row[row] for row in range(len(shares))]), shares.sum(axis=2)
         grown = grouping.RatioTree.grow(ratios)
-        inputs += list(grown.fork_inputs(ratios, pair_traits(shares, subjects)))
-        for left, right in grown.forks:
+        inputs += list(grown.merge_inputs(ratios, pair_covariates(shares, subjects)))
+        for left, right in grown.merges:
             is_same = authors[grown.texts_under[left], None] == authors[grown.texts_under[right]]
             shares_same.append(is_same.mean())
             weights.append(weight * is_same.size**0.75 / len(authors) ** 0.5)

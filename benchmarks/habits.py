@@ -10,7 +10,7 @@ from scoring import publish
 
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.base_rates import BaseRates
 from samehand.stylometry.explanation.concordance import Side
 from samehand.stylometry.explanation.habits import shared_habits
 from samehand.stylometry.explanation.patterns import patterns_in
@@ -45,9 +45,9 @@ def key_of(habit):
     return habit.label, habit.kind in ("opening", "closing") and habit.kind
 
 
-def recurrences(habits, sides, further, usage):
+def recurrences(habits, sides, further, base_rates):
     """For each further side, how many of the habits it has more often than is usual."""
-    found = {key_of(each): each.spans[2:] for each in patterns_in([*sides, *further], usage)}
+    found = {key_of(each): each.spans[2:] for each in patterns_in([*sides, *further], base_rates)}
     return [
         sum(1000 * len(found[key_of(h)][n]) / side.words > (h.usual or 0) for h in habits)
         for n, side in enumerate(further)
@@ -65,7 +65,9 @@ def measure(name, held_out):
         for author in others
         for topic, text in list(authors[author].items())[:4]
     ]
-    usage = Usage(code, references_from(corpus, load_config("default", {"language": code}))[code])
+    base_rates = BaseRates(
+        code, references_from(corpus, load_config("default", {"language": code}))[code]
+    )
     shown = shown_for_two = own = strangers = 0
     for author in tried:
         (_, questioned), (topic, later), *known = list(authors[author].items())[:4]
@@ -74,11 +76,11 @@ def measure(name, held_out):
         theirs = [authors[a].get(topic, next(iter(authors[a].values()))) for a in rest[:STRANGERS]]
         sides = [side_of([questioned], code), side_of([text for _, text in known], code)]
         further = [side_of([text], code) for text in (later, *theirs)]
-        habits = shared_habits(sides, usage).agreeing
-        again, *elsewhere = recurrences(habits, sides, further, usage)
+        habits = shared_habits(sides, base_rates).agreeing
+        again, *elsewhere = recurrences(habits, sides, further, base_rates)
         shown, own = shown + len(habits), own + again
         strangers += sum(elsewhere) / len(elsewhere)
-        shown_for_two += len(shared_habits([further[1], sides[1]], usage).agreeing)
+        shown_for_two += len(shared_habits([further[1], sides[1]], base_rates).agreeing)
     counts = (f"{each / len(tried):.1f}" for each in (shown, shown_for_two))
     return title, len(tried), f"{own / shown:.0%}", f"{strangers / shown:.0%}", *counts
 

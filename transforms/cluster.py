@@ -132,12 +132,20 @@ class GroupByAuthor(Stage):
         shard_of = AsSingleton(
             inputs[1] | "AssignShards" >> beam.Map(_assign_shards, AsIter(shortlists))
         )
-        asked = self.judge, self.source, self.clusters, self.neighbours
+        grouped = beam.Map(
+            _group,
+            collection,
+            as_side_input(self.reference),
+            judge=self.judge,
+            source=self.source,
+            clusters=self.clusters,
+            neighbours=self.neighbours,
+        )
         return (
             texts
             | "KeyShard" >> beam.Map(_in_shard, shard_of).with_output_types(tuple[int, Any])
             | "ByShard" >> beam.GroupByKey()
-            | "Group" >> beam.Map(_group, collection, as_side_input(self.reference), *asked)
+            | "Group" >> grouped
         )
 
 
@@ -184,7 +192,7 @@ def _group(
         PairVerifier(judge, references, collection.language),
         neighbours=neighbours or (_NEIGHBOURS_IF_LARGE if collection.is_large else _NEIGHBOURS),
         clusters=clusters,
-        among=collection.texts if collection.is_large else None,
+        collection_size=collection.texts if collection.is_large else None,
     )
 
 

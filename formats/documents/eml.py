@@ -12,11 +12,12 @@ from typing import Any
 from samehand.formats.documents import html, mailbox
 from samehand.formats.documents.builder import TextBuilder
 from samehand.formats.documents.extraction import Extracted, MarkupBudget, SourceFile
-from samehand.formats.parsing.decoding import Decoded, decode_text, is_utf16_or_32, unix_lines
+from samehand.formats.parsing.decoding import Decoded, decode_text, is_utf16_or_32
 from samehand.formats.storage.limits import one_line
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission, Omissions
+from samehand.stylometry.text.lines import unix_lines
 from samehand.stylometry.text.mail.endings import without_notices, without_signature
 from samehand.stylometry.text.mail.replies import without_replies
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from samehand.formats.parsing.decoding import Decoded, decode_text, unix_lines
+from samehand.formats.parsing.decoding import Decoded, decode_text
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omission
 from samehand.stylometry.core.records import Landmark
+from samehand.stylometry.text.lines import unix_lines
 
 
 class SourceFile(NamedTuple):

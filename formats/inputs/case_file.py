@@ -9,10 +9,11 @@ from typing import Any
 
 import yaml
 
-from samehand.formats.parsing.decoding import decode_text, unix_lines
+from samehand.formats.parsing.decoding import decode_text
 from samehand.formats.parsing.structured import load_yaml
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 # Each key, with its aliases.
 _KEYS = {

@@ -9,10 +9,11 @@ from typing import Any
 
 from samehand.formats.messages import Selection
 from samehand.formats.messages.pooling import select_if_chat
-from samehand.formats.parsing.decoding import Decoded, mojibake_warnings, unix_lines
+from samehand.formats.parsing.decoding import Decoded, mojibake_warnings
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
+from samehand.stylometry.text.lines import unix_lines
 
 Text = str | os.PathLike[str] | Document
 """A ``str`` is the text itself, and a ``Path`` names a file or a folder."""

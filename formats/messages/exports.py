@@ -11,7 +11,7 @@ from samehand.formats.messages import discord, slack, sms, tables, telegram, wha
 from samehand.formats.messages.records import ExportFile, Message
 from samehand.formats.messages.tables import Selection
 from samehand.formats.parsing import rows
-from samehand.formats.parsing.decoding import NotTextError, decode_text, is_utf16_or_32, unix_lines
+from samehand.formats.parsing.decoding import NotTextError, decode_text, is_utf16_or_32
 from samehand.formats.parsing.rows import RowFile, Span
 from samehand.formats.parsing.structured import load_json
 from samehand.formats.storage import limits
@@ -27,6 +27,7 @@ from samehand.formats.storage.listing import (
     without_suffix,
 )
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 
 class _ExportFormat(NamedTuple):

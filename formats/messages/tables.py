@@ -9,12 +9,12 @@ from samehand.formats.messages import records
 from samehand.formats.messages.records import Message, new_message
 from samehand.formats.messages.whatsapp import without_placeholders
 from samehand.formats.parsing import rows
-from samehand.formats.parsing.decoding import unix_lines
 from samehand.formats.parsing.rows import Row, RowFile, Span
 from samehand.formats.parsing.tables import heading_key
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import stem
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 AUTHOR_HEADINGS = ("author", "authorname", "writer")
 SENDER_HEADINGS = (

@@ -66,7 +66,7 @@ def attributed_text_report(
 
 
 def _tree_chart(tree: TextTree) -> Markup:
-    distances = [distance for fork in tree.forks for distance, _ in fork]
+    distances = [distance for merge in tree.merges for distance, _ in merge]
     root = max(distances) or 1
     chart = Chart(
         "Tree of the texts",
@@ -79,8 +79,8 @@ def _tree_chart(tree: TextTree) -> Markup:
         left=16,
     )
     chart.legend([("? questioned text", INK)])
-    for fork in tree.forks:
-        chart.line(fork, NEUTRAL)
+    for merge in tree.merges:
+        chart.line(merge, NEUTRAL)
     # In the order of the leaves, so that neighbours differ even where the colours run out.
     authors = list(dict.fromkeys(leaf.author for leaf in tree.leaves if leaf.author))
     for place, (label, author) in enumerate(tree.leaves):

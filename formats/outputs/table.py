@@ -28,8 +28,9 @@ from samehand.formats.reports.figures import (
 from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import DIFFERENT, SAME
 from samehand.formats.storage.run_folder import json_bytes, utf8_bytes
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.tasks.tables.analyses import Floats, FrequencyTable, Marker
+from samehand.stylometry.tasks.tables.analyses import FrequencyTable, Marker
 from samehand.stylometry.tasks.tables.counting import DELTAS, FrequencyRow
 
 if TYPE_CHECKING:

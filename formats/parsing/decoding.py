@@ -106,14 +106,6 @@ def is_utf16_or_32(head: bytes) -> bool:
     return b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def unix_lines(text: str) -> str:
-    """Replaces every kind of line end with one line feed."""
-    if "\r" not in text:
-        return text
-    # CR CR LF is what a second conversion to Windows' line ends leaves.
-    return text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def join_surrogates(text: str) -> str:
     """Combines UTF-16 surrogate pairs into characters. A lone surrogate becomes U+FFFD."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -10,9 +10,10 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
-from samehand.formats.parsing.decoding import decode_text, unix_lines
+from samehand.formats.parsing.decoding import decode_text
 from samehand.formats.storage import limits
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 _INDENT_AND_KEY = re.compile(r"^[- \xa0]*+(?:[\w.-]++:\xa0)?", re.MULTILINE)
 _TOO_DEEP = f"nests more than {limits.NESTING} levels deep; flatten it"

@@ -22,13 +22,13 @@ from samehand.formats.parsing.decoding import (
     ZIP_SIGNATURE,
     NotTextError,
     decode_text,
-    unix_lines,
 )
 from samehand.formats.parsing.limited_process import run_parser
 from samehand.formats.storage import limits
 from samehand.formats.storage.files import Storage
 from samehand.formats.storage.listing import WORKBOOK_SUFFIXES, as_id
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 ID_HEADINGS = ("id", "problem", "problemid", "case", "caseid", "pairid", "name", "problemname")

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samehand.formats.reports.plots import INK, PALETTE
 from samehand.formats.storage.files import LocalStorage, write_bytes
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.tasks.dendrogram import Dendrogram
 
@@ -221,7 +221,6 @@ def legend_under(axes: "Axes", entries: Sequence[tuple["Artist", str]], **style:
 
 # --- Scatter plots, with names that do not overlap
 
-Floats = NDArray[np.floating]
 MAX_NAMED = 150
 """Among more points, names would hide the points."""
 _NAME_DISTANCES = (3, 7, 12, 18, 26, 36, 48, 64)
@@ -310,11 +309,11 @@ def draw_dendrogram(
     axes.set_xlim(1.05 * max(tree.heights, default=0) or 1, 0)
     rows, heights = _node_positions(tree), [0.0] * tree.texts + list(tree.heights)
     lines, colours = [], _node_colours(tree, labels)
-    for node, children in enumerate(tree.forks, tree.texts):
+    for node, children in enumerate(tree.merges, tree.texts):
         for child in children:
             corner = heights[node], rows[child]
             lines.append([(heights[node], rows[node]), corner, (heights[child], rows[child])])
-    line_colours = [colours[child] for children in tree.forks for child in children]
+    line_colours = [colours[child] for children in tree.merges for child in children]
     branches = LineCollection(lines, colors=line_colours, capstyle="projecting")
     axes.add_collection(branches, autolim=False)
     points = list(zip(heights, rows, strict=True))
@@ -343,7 +342,7 @@ def draw_radial_tree(figure: "Figure", tree: Dendrogram, labels: ClassMarkers, t
 
     points, colours = cartesian(radii, angles), _node_colours(tree, labels)
     lines, line_colours = [], []
-    for node, children in enumerate(tree.forks, tree.texts):
+    for node, children in enumerate(tree.merges, tree.texts):
         for child in children:
             steps = 2 + int(30 * abs(angles[node] - angles[child]))
             arc = cartesian(radii[node], np.linspace(angles[node], angles[child], steps))
@@ -377,9 +376,9 @@ def draw_radial_tree(figure: "Figure", tree: Dendrogram, labels: ClassMarkers, t
 
 
 def _node_positions(tree: Dendrogram) -> list[float]:
-    """Places each node along the leaves: a fork is midway between its outer children."""
+    """Places each node along the leaves: a merge is midway between its outer children."""
     rows: list[float] = np.argsort(tree.texts_under[-1]).tolist()
-    for children in tree.forks:
+    for children in tree.merges:
         rows.append((rows[children[0]] + rows[children[-1]]) / 2)
     return rows
 
@@ -387,14 +386,14 @@ def _node_positions(tree: Dendrogram) -> list[float]:
 def _node_colours(tree: Dendrogram, labels: ClassMarkers) -> list[str]:
     """Gives each node its texts' colour if they are all of one class, and otherwise black."""
     colours = list(labels.colours)
-    for children in tree.forks:
+    for children in tree.merges:
         first, *others = {colours[child] for child in children}
         colours.append(INK if others else first)
     return colours
 
 
 def _support_labels(tree: Dendrogram) -> Iterator[tuple[int, str]]:
-    """Yields the well-supported forks, except the root, with their support in per cent."""
+    """Yields the well-supported merges, except the root, with their support in per cent."""
     for node, support in enumerate(tree.support[:-1], tree.texts):
         if support >= _MIN_SUPPORT_SHOWN:
             yield node, f"{100 * support:.0f}"

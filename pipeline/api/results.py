@@ -198,7 +198,7 @@ class Results(dict[str, Any]):
         )
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        """Or IPython would save the whole dict beside the table."""
+        """A short plain-text form, so that a notebook does not store the whole dict."""
         printer.text(f"<Results: tables {sorted(self.tables)}, figures {list(self.figures)}>")
 
 

@@ -6,7 +6,7 @@ from samehand.pipeline.cli.options import add_verifier_options, positive, verifi
 from samehand.pipeline.cli.terminal import Result, execution_from, finish, show
 from samehand.stylometry.core.cautions import short_list
 
-_MAX_GROUPS, _MAX_NAMED = 40, 6
+_MAX_GROUPS_PRINTED, _MAX_NAMED = 40, 6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,12 +40,12 @@ def run(args: argparse.Namespace) -> int:
 def _show(result: Result) -> None:
     groups = result["groups"]
     show(f"{result['texts']:,} texts in {len(groups):,} group(s); {result['alone']:,} stand alone")
-    for group in groups[:_MAX_GROUPS]:
+    for group in groups[:_MAX_GROUPS_PRINTED]:
         ids, stability = group["texts"], group["stability"]
         firmness = "" if stability is None else f" (stability {stability:.2f})"
         show(f"{group['cluster']:>3}{firmness}: {short_list(ids, _MAX_NAMED)}")
-    if len(groups) > _MAX_GROUPS:
-        show(f"and {len(groups) - _MAX_GROUPS:,} more in clusters.jsonl")
+    if len(groups) > _MAX_GROUPS_PRINTED:
+        show(f"and {len(groups) - _MAX_GROUPS_PRINTED:,} more in clusters.jsonl")
     for split in result["splits"]:
         sizes = " + ".join(f"{len(ids):,}" for ids in split["groups"])
         show(f"The tree also splits into {sizes} texts (stability {split['stability']:.2f})")

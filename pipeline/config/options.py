@@ -77,7 +77,7 @@ def read_ignored(
 
 
 def _documents(source: Any, name: str) -> list[tuple[str | None, Document]]:
-    if not _is_path(source):
+    if not _names_a_file(source):
         return [(None, each) for each in as_documents(source, name, read=lambda _: [])]
     place = absolute_path(source)
     storage, paths = storage_for(place), [place]
@@ -88,7 +88,8 @@ def _documents(source: Any, name: str) -> list[tuple[str | None, Document]]:
     return [(path, read_document(storage, path)) for path in paths]
 
 
-def _is_path(source: Text) -> bool:
+def _names_a_file(source: Text) -> bool:
+    """A prompt may be short, so a string of several words is a path only if that exists."""
     if isinstance(source, str):
         is_one_word = source.isascii() and len(source.split()) == 1
         return is_one_word or is_remote(source) or os.path.exists(source)

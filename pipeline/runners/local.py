@@ -267,7 +267,7 @@ def cache_option_views(options: PipelineOptions) -> None:
 
 
 def _cached_by_class(specs_of: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Only a class's own methods can declare state in the command line's graphs."""
+    """Caches a DoFn's state specs by class, since none of our DoFns sets them per instance."""
     known: dict[type, Any] = {}
 
     def cached(dofn: Any) -> Any:

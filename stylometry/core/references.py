@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import concatenated_ranges
+
 Fingerprint = NDArray[np.uint32]
 """The sorted, distinct hashes of a sample of a text's word n-grams."""
 
@@ -16,13 +18,6 @@ COPIED_SHARE = 0.15
 """Two texts count as copies if they share this fraction of the shorter one's shingles."""
 _MIN_SHARED = 3
 """In a short text, fewer shared hashes may be one stock phrase."""
-
-
-def concatenated_ranges(
-    starts: NDArray[np.integer], sizes: NDArray[np.integer]
-) -> NDArray[np.intp]:
-    """Concatenates ``range(start, start + size)`` for each start and size."""
-    return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
 
 
 class ShingleIndex:
@@ -89,7 +84,7 @@ class Passage(NamedTuple):
 
     round: int
     """0 for an author's first few passages, 1 for the next few."""
-    lot: int
+    author_hash: int
     """A seeded hash of the author's texts, which orders authors at random."""
     digest: int
     group: int
@@ -106,7 +101,14 @@ class Passage(NamedTuple):
     @property
     def priority(self) -> tuple[Any, ...]:
         """The sort key for sampling. It depends only on content, not on the input's order."""
-        content = self.round, self.lot, self.digest, self.group, self.source, self.questioned
+        content = (
+            self.round,
+            self.author_hash,
+            self.digest,
+            self.group,
+            self.source,
+            self.questioned,
+        )
         return *content, self.author or ""
 
 

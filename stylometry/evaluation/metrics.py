@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from samehand.stylometry.core.arrays import Floats
+
 _RESAMPLES = 1000
 _MIN_RESAMPLES = 200
 _RESAMPLED_CELLS = 2_000_000  # Problems times resamples, in one batch.

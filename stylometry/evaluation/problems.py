@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.cautions import short_list
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Problem
-from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.headings import main_text
 from samehand.stylometry.text.tokens import word_starts
 

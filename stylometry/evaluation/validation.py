@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samehand.stylometry.core.arrays import Flags, Floats
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.records import CorpusText, Problem
 from samehand.stylometry.core.references import Reference, Source
 from samehand.stylometry.evaluation import trials
-from samehand.stylometry.evaluation.metrics import Answers, Floats, wilson
+from samehand.stylometry.evaluation.metrics import Answers, wilson
 from samehand.stylometry.evaluation.trials import (
     CaseShape,
     Pool,
@@ -24,7 +25,6 @@ from samehand.stylometry.evaluation.trials import (
     ValidationTrial,
     Writer,
 )
-from samehand.stylometry.filtering.words import Flags
 from samehand.stylometry.verifier.calibration import probability, strength
 from samehand.stylometry.verifier.measuring import lengths_of
 from samehand.stylometry.verifier.pieces import Assembled

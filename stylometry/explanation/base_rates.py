@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Flags, Floats
 from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.core.references import Reference
-from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import REFERENCE_KEY, shipped_model
 from samehand.stylometry.model.counts import TOKENS, WORDS, sparse_rows
-from samehand.stylometry.model.views import HASH_BITS, VIEWS, AnnotatedTokens, Flags
+from samehand.stylometry.model.views import HASH_BITS, VIEWS, AnnotatedTokens
 from samehand.stylometry.text.tokens import Tokens
 
 AT_LEAST, AT_MOST = "at least", "at most"
@@ -66,7 +66,7 @@ def mark_probe(marks: str) -> Probe:
     return Probe(((views[len(marks)], (f"{marks}_",)),) if is_counted else ())
 
 
-class Usage:
+class BaseRates:
     """The base rates of habits in a language, and among a reference's authors.
 
     ``own`` marks the reference passages that come from the case; their authors are left out.

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.filtering.words import Span
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.splitting import nearest_space
 from samehand.stylometry.text.tokens import Tokens
 

@@ -17,12 +17,12 @@ from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import UNSPACED_RUN, UNSPACED_SCRIPTS
 from samehand.stylometry.core.records import Problem
-from samehand.stylometry.explanation.base_rates import Probe, Usage, mark_probe, word_probe
+from samehand.stylometry.explanation.base_rates import BaseRates, Probe, mark_probe, word_probe
 from samehand.stylometry.explanation.concordance import ConcordanceLine, Example, Side
 from samehand.stylometry.explanation.patterns import Pattern, patterns_in
 from samehand.stylometry.features.categories import CATEGORIES, CategoryInput
 from samehand.stylometry.features.views import TaggedText
-from samehand.stylometry.methods.default import shared_forms
+from samehand.stylometry.methods.default import shared_formatting
 from samehand.stylometry.methods.knn import KnnSettings
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.views import FAMILIES, GRAMMAR, PUNCTUATION, WORDING
@@ -120,7 +120,7 @@ class Habits(NamedTuple):
 
 def shared_habits(
     sides: Sequence[Side],
-    usage: Usage,
+    base_rates: BaseRates,
     families: Sequence[str] = FAMILIES,
     most: int = _SHOWN,
     diacritics: str = "keep",
@@ -136,24 +136,28 @@ def shared_habits(
     Examples
     --------
     >>> texts = "Whilst it rained we sat, whilst they ran.", "Whilst I cook, read. Or whilst I eat."
-    >>> shared_habits([Side([("", text)]) for text in texts], Usage("en")).agreeing[0].words
+    >>> shared_habits([Side([("", text)]) for text in texts], BaseRates("en")).agreeing[0].words
     '“whilst” rather than “while”'
     """
-    forms = shared_forms(encode([side.text for side in sides]).tallies)
+    forms = shared_formatting(encode([side.text for side in sides]).tallies)
     hidden = {kind for form in forms for kind in _KINDS_HIDDEN_BY_FORM[form]}
     patterns = [
         each
-        for each in patterns_in(sides, usage, diacritics)
+        for each in patterns_in(sides, base_rates, diacritics)
         if any(each.spans) and _KINDS[each.kind][0] in families and each.kind not in hidden
         if not ("without punctuation" in forms and "'" in each.words)
     ]
     tokens = [max(len(side.tokens), 1) for side in sides]
-    rates = _usual_rates(patterns, usage)
+    rates = _usual_rates(patterns, base_rates)
     weights = [
         _habit_weight(each, tokens, rate) for each, rate in zip(patterns, rates, strict=True)
     ]
-    usual_in = IN_REFERENCE if usage.authors else IN_LANGUAGE if usage.knows_language else None
-    return Habits(*_strongest(patterns, weights, most, sides, usage), usual_in, usage.authors)
+    usual_in = (
+        IN_REFERENCE if base_rates.authors else IN_LANGUAGE if base_rates.knows_language else None
+    )
+    return Habits(
+        *_strongest(patterns, weights, most, sides, base_rates), usual_in, base_rates.authors
+    )
 
 
 def habits_of(
@@ -168,9 +172,9 @@ def habits_of(
         found = (category_patterns(name, sides, case.language, settings.knn) for name in categories)
         patterns = [each for some in found for each in some]
         weights = [_knn_weight(each, sides) for each in patterns]
-        return Habits(*_strongest(patterns, weights, _SHOWN, sides, Usage(case.language)))
+        return Habits(*_strongest(patterns, weights, _SHOWN, sides, BaseRates(case.language)))
     folding = settings.cleaning.diacritics
-    return shared_habits(sides, _usage_of(case), settings.families, diacritics=folding)
+    return shared_habits(sides, _base_rates_of(case), settings.families, diacritics=folding)
 
 
 def searched(terms: Sequence[str], case: Case, source: Problem | None = None) -> list[Habit]:
@@ -199,11 +203,11 @@ def searched(terms: Sequence[str], case: Case, source: Problem | None = None) ->
             probe = mark_probe(label)
         spans = [side.find(f"(?i){find}") for side in sides]
         patterns.append(Pattern(term, f"“{term}”", "word", probe, spans))
-    return _as_habits(patterns, sides, _usage_of(case))
+    return _as_habits(patterns, sides, _base_rates_of(case))
 
 
-def _usage_of(case: Case) -> Usage:
-    return Usage(case.language, case.reference, case.own_passages if case.reference else None)
+def _base_rates_of(case: Case) -> BaseRates:
+    return BaseRates(case.language, case.reference, case.own_passages if case.reference else None)
 
 
 def _sides_of(case: Case, source: Problem | None) -> list[Side]:
@@ -216,18 +220,20 @@ def _sides_of(case: Case, source: Problem | None) -> list[Side]:
 # --- Ranking
 
 
-def _usual_rates(patterns: Sequence[Pattern], usage: Usage) -> list[float | None]:
+def _usual_rates(patterns: Sequence[Pattern], base_rates: BaseRates) -> list[float | None]:
     """Returns base rates per token: the reference's, smoothed by the language's; or None."""
     probes = [each.probe for each in patterns]
     probes += [each.probe.within or Probe(()) for each in patterns]
-    counted = zip(usage.reference_counts(probes), usage.language_rates(probes), strict=True)
+    counted = zip(
+        base_rates.reference_counts(probes), base_rates.language_rates(probes), strict=True
+    )
     rates = [
-        (uses + rate * _LANGUAGE_TOKENS) / (usage.tokens + _LANGUAGE_TOKENS)
+        (uses + rate * _LANGUAGE_TOKENS) / (base_rates.tokens + _LANGUAGE_TOKENS)
         for (uses, _), rate in counted
     ]
     return [
         max(rate, _SHARE_IN_ONE_PLACE * wider, _RAREST if each.probe.parts else _UNCOUNTED)
-        if usage.authors or usage.knows_language or _is_in_any_language(each)
+        if base_rates.authors or base_rates.knows_language or _is_in_any_language(each)
         else None
         for each, rate, wider in zip(patterns, rates, rates[len(patterns) :], strict=False)
     ]
@@ -275,12 +281,16 @@ def _z_score(times: int, length: int, other_times: int, other_length: int) -> fl
 
 
 def _strongest(
-    patterns: list[Pattern], weights: list[float], most: int, sides: Sequence[Side], usage: Usage
+    patterns: list[Pattern],
+    weights: list[float],
+    most: int,
+    sides: Sequence[Side],
+    base_rates: BaseRates,
 ) -> tuple[list[Habit], list[Habit]]:
     """Returns the top agreeing habits, and the top differing ones."""
     agreeing = _top_distinct(patterns, weights, most)
     differing = _top_distinct(patterns, [-weight for weight in weights], most)
-    return _as_habits(agreeing, sides, usage), _as_habits(differing, sides, usage)
+    return _as_habits(agreeing, sides, base_rates), _as_habits(differing, sides, base_rates)
 
 
 def _top_distinct(
@@ -309,10 +319,12 @@ def _top_distinct(
     return [each for each, _, _ in chosen]
 
 
-def _as_habits(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage) -> list[Habit]:
+def _as_habits(
+    patterns: Sequence[Pattern], sides: Sequence[Side], base_rates: BaseRates
+) -> list[Habit]:
     probes = [each.probe for each in patterns]
     tokens_a_word = sum(len(side.tokens) for side in sides) / sum(side.words for side in sides)
-    others = usage.reference_counts(probes), usage.language_rates(probes)
+    others = base_rates.reference_counts(probes), base_rates.language_rates(probes)
     habits = []
     for each, (times, authors), rate in zip(patterns, *others, strict=True):
         rivals = map(len, each.rivals) if each.rivals else [None] * len(sides)
@@ -322,8 +334,8 @@ def _as_habits(patterns: Sequence[Pattern], sides: Sequence[Side], usage: Usage)
         )
         habit = Habit(each.label, each.words, each.kind, _KINDS[each.kind][0], uses, None)
         if authors is not None:
-            habit = habit._replace(usual=1000 * times / usage.words, authors=authors)
-        elif usage.knows_language and rate:
+            habit = habit._replace(usual=1000 * times / base_rates.words, authors=authors)
+        elif base_rates.knows_language and rate:
             habit = habit._replace(usual=1000 * rate * tokens_a_word)
         habits.append(habit._replace(bound=each.probe.bound))
     return habits

@@ -14,8 +14,8 @@ from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.explanation.base_rates import (
     AT_LEAST,
     AT_MOST,
+    BaseRates,
     Probe,
-    Usage,
     mark_probe,
     word_probe,
 )
@@ -104,17 +104,19 @@ def _lexicon(code: str, diacritics: str) -> _Lexicon:
     return _Lexicon(kinds, forms, spelt, parts, people)
 
 
-def patterns_in(sides: Sequence[Side], usage: Usage, diacritics: str = "keep") -> list[Pattern]:
+def patterns_in(
+    sides: Sequence[Side], base_rates: BaseRates, diacritics: str = "keep"
+) -> list[Pattern]:
     """Returns every habit that any side has. Content words are never included."""
-    lexicon = _extend_lexicon(_lexicon(usage.language, diacritics), sides, usage)
+    lexicon = _extend_lexicon(_lexicon(base_rates.language, diacritics), sides, base_rates)
     found: dict[tuple[str, _Phrase], list[list[Span]]] = defaultdict(lambda: [[] for _ in sides])
     for number, side in enumerate(sides):
         for place, words, span in _expressions(side.tokens, lexicon):
             found[place, words][number].append(span)
     forms = list({form for words, others in lexicon.forms.items() for form in (words, *others)})
     probes = [word_probe(lexicon.written(form)) for form in forms]
-    rates = dict(zip(forms, usage.language_rates(probes), strict=True))
-    patterns = list(_mark_patterns(sides, usage.language))
+    rates = dict(zip(forms, base_rates.language_rates(probes), strict=True))
+    patterns = list(_mark_patterns(sides, base_rates.language))
     for (place, words), spans in found.items():
         kind = lexicon.kinds.get(words, "run")
         is_bare = len(words) <= 2 and not lexicon.people.isdisjoint(words)
@@ -140,17 +142,17 @@ def patterns_in(sides: Sequence[Side], usage: Usage, diacritics: str = "keep") -
     return patterns
 
 
-def _extend_lexicon(lexicon: _Lexicon, sides: Sequence[Side], usage: Usage) -> _Lexicon:
+def _extend_lexicon(lexicon: _Lexicon, sides: Sequence[Side], base_rates: BaseRates) -> _Lexicon:
     """Adds the function words of a language that has no list, and words spelt in two ways."""
     spaced = (regex.findall(r"(?<![\w'])[\p{Ll}\p{Lo}][\w']*", side.text) for side in sides)
     used = [word for side in spaced for word in side if not UNSPACED_RUN.match(word)]
     words, times = (each.tolist() for each in np.unique(used, return_counts=True))
-    rates = dict(zip(words, usage.language_rates(list(map(word_probe, words))), strict=True))
+    rates = dict(zip(words, base_rates.language_rates(list(map(word_probe, words))), strict=True))
     kinds, forms = dict(lexicon.kinds), dict(lexicon.forms)
-    if not language(usage.language).function_words:
+    if not language(base_rates.language).function_words:
         commonest = sorted(zip(times, words, strict=True), reverse=True)[:_COMMONEST]
         frequent = [word for word in words if rates[word] >= _FUNCTION_RATE]
-        if not usage.knows_language:
+        if not base_rates.knows_language:
             frequent = [word for count, word in commonest if count >= 2 * len(sides)]
         kinds = {(word,): "word" for word in frequent if len(word) <= _LONGEST_SHORT_WORD} | kinds
     known = [word for word in words if rates[word]] + [w for w, *more in lexicon.kinds if not more]

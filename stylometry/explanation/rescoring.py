@@ -232,7 +232,7 @@ class ShadedPassage(NamedTuple):
     paragraphs: list[str]
     """Its text, cut where a new paragraph begins."""
     weight: float
-    """How much more the score falls without it than without an average cut of its length."""
+    """Its ablation score: the fall when it is removed, less the mean fall for its length."""
 
 
 class ShadedExcerpt(NamedTuple):

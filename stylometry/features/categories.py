@@ -7,10 +7,11 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.features.views import FeatureOccurrences, TaggedText, Units
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Positions, SpanCoder, contains
+from samehand.stylometry.text.hashing import SpanCoder, contains
 from samehand.stylometry.text.languages import Language
 from samehand.stylometry.text.splitting import sentence_starts
 

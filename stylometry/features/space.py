@@ -14,7 +14,6 @@ from samehand.stylometry.features.views import BUCKET_BITS, VIEWS, TaggedText, b
 from samehand.stylometry.text.hashing import Codes
 from samehand.stylometry.text.tokens import Tokens
 
-Floats = NDArray[np.float64]
 Vectors = NDArray[np.float32]
 CountRows = NDArray[np.unsignedinteger]
 Buckets = Sequence[NDArray[np.integer]]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.registry import Registry
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Codes, Positions, is_listed, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, is_listed, mix, ngrams
 from samehand.stylometry.text.languages import Language
 from samehand.stylometry.text.splitting import sentence_starts
 from samehand.stylometry.text.tokens import Tokens

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.filtering.words import NUMBER, Span, Words, merge_spans
-from samehand.stylometry.text.hashing import Codes, Positions, ngrams
+from samehand.stylometry.text.hashing import Codes, ngrams
 
 _SEED_WORDS = 4
 PASSAGE_SCORE = 11.0

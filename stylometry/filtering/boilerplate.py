@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Flags, Positions
 from samehand.stylometry.filtering.alignment import (
     BLANK,
     PASSAGE_SCORE,
@@ -19,14 +20,13 @@ from samehand.stylometry.filtering.alignment import (
 from samehand.stylometry.filtering.words import (
     NUMBER,
     RUN_WORDS,
-    Flags,
     Span,
     Words,
     covered,
     merge_spans,
     spans_of,
 )
-from samehand.stylometry.text.hashing import Codes, Positions, contains, count, ngrams
+from samehand.stylometry.text.hashing import Codes, contains, count, ngrams
 
 _MAX_COPIES_TRIED = 3
 MIN_WORDS = 2

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.references import COPIED_SHARE, Fingerprint, ShingleIndex
 from samehand.stylometry.filtering.alignment import PASSAGE_SCORE, WordSequence, matches, passages
 from samehand.stylometry.filtering.words import Span, Words
 from samehand.stylometry.text import hashing
-from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, SpanCoder, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
 # --- Fingerprints: how much is shared

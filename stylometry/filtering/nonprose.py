@@ -9,6 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.filtering.alignment import SENTENCE_END, after_filled_in
 from samehand.stylometry.filtering.words import (
     RUN_WORDS,
@@ -23,7 +24,7 @@ from samehand.stylometry.filtering.words import (
 )
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.cleaning import single_spaced
-from samehand.stylometry.text.hashing import Codes, Positions, is_listed
+from samehand.stylometry.text.hashing import Codes, is_listed
 from samehand.stylometry.text.noise import GAP, close_gaps, mark_placeholder
 from samehand.stylometry.text.tokens import codes_of, has_long_number
 

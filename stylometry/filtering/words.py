@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+from samehand.stylometry.core.arrays import Flags, Positions
 from samehand.stylometry.core.omissions import EXCERPT_CHARACTERS, unspaced_words
 from samehand.stylometry.text import tokens as ch
 from samehand.stylometry.text.cleaning import single_spaced
-from samehand.stylometry.text.hashing import Codes, Positions, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
 
-Flags = NDArray[np.bool_]
 Span = tuple[int, int]
 """The first word of a span, and the one after its last."""
 

@@ -25,12 +25,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Arrays, Passage, Reference
-from samehand.stylometry.features.space import CountRows, Floats
+from samehand.stylometry.features.space import CountRows
 from samehand.stylometry.features.views import views_of
 from samehand.stylometry.methods.reference import (
     MAX_DOMAIN_GAP,

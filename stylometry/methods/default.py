@@ -10,6 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import ONE_TEXT_DECIDES, SEVERAL_HANDS, Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
@@ -22,7 +23,6 @@ from samehand.stylometry.methods.vectors import (
     outlier_warning,
     part_names,
 )
-from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import (
     MODEL_FOLDER,
     REFERENCE_KEY,
@@ -36,13 +36,13 @@ from samehand.stylometry.model.counts import TALLIES, Counts, encode
 from samehand.stylometry.model.scorer import MISMATCHES
 from samehand.stylometry.model.views import FAMILIES
 
-_SHARED_FORM, _BY_ONE_AUTHOR = "mismatch.form", "mismatch.reference_authors"
+_SHARED_FORMATTING, _BY_ONE_AUTHOR = "mismatch.form", "mismatch.reference_authors"
 _MIN_KNOWN_TEXTS = 3
 """Finding an outlier takes three known texts."""
-_AGREEMENT, _LEAN, _LEAN_PART = "known.agreement", "known.lean", "known.lean_part"
+_AGREEMENT, _INFLUENCE, _INFLUENCE_PART = "known.agreement", "known.lean", "known.lean_part"
 _MIN_TEXTS_FOR_SEVERAL, _FEW_AUTHORS = 6, 8
 # In log10 LR. Each has a false-alarm rate of a few per cent on the training authors.
-_SEVERAL_BELOW, _MISFIT_ABOVE, _LEAN_ABOVE = -0.3, 0.55, 0.3
+_SEVERAL_BELOW, _OUTLIER_ABOVE, _INFLUENCE_ABOVE = -0.3, 0.55, 0.3
 
 _MISMATCHES = {
     "mismatch.kinds": (
@@ -64,7 +64,7 @@ _MISMATCHES = {
 
 
 class DefaultMethod(Method):
-    """The shipped model. Its weighed figures are each family's share of the log10 LR.
+    """The shipped model. Its weighed figures are each family's contribution to the log10 LR.
 
     The shipped calibration just sums them. A fitted model may reweight them.
     """
@@ -99,7 +99,7 @@ class DefaultMethod(Method):
         return [counts[row] for row in range(len(texts))]
 
     def measure(self, case: Case) -> list[Figure]:
-        """Returns each family's share of the log10 LR, and diagnostics."""
+        """Returns each family's contribution to the log10 LR, and diagnostics."""
         return self.measure_all([case])[0]
 
     def measure_all(self, cases: Sequence[Case]) -> list[list[Figure]]:
@@ -115,8 +115,8 @@ class DefaultMethod(Method):
 
     def warnings(self, case: Case, figures: Figures) -> Iterator[Caution]:
         tallies = np.vstack([counts.tallies for counts in self.encoded(case)])
-        if figures[_SHARED_FORM]:
-            forms = shared_forms(np.array([tallies[0], tallies[1:].sum(axis=0)]))
+        if figures[_SHARED_FORMATTING]:
+            forms = shared_formatting(np.array([tallies[0], tallies[1:].sum(axis=0)]))
             yield Caution(
                 "shared form",
                 f"both sides are {' and '.join(forms)}, which counts for little; the texts as they "
@@ -129,7 +129,7 @@ class DefaultMethod(Method):
 
     def overrules(self, figures: Figures) -> bool:
         """Whether the texts differ in a way that would mislead a plain similarity measure."""
-        names = *_MISMATCHES, _BY_ONE_AUTHOR, _SHARED_FORM
+        names = *_MISMATCHES, _BY_ONE_AUTHOR, _SHARED_FORMATTING
         return any(figures.get(name, 0) > 0 for name in names)
 
     def _measure_one_language(self, cases: Sequence[Case]) -> Iterator[list[Figure]]:
@@ -152,20 +152,20 @@ class DefaultMethod(Method):
             figures = self._figures(Comparison(*(each[number] for each in found)))
             if comparer.reference and not comparer.cohort:
                 figures.append(for_people(_BY_ONE_AUTHOR, 1))
-            shared = shared_forms(sides.tallies[2 * number : 2 * number + 2])
-            figures.append(for_people(_SHARED_FORM, bool(shared)))
+            shared = shared_formatting(sides.tallies[2 * number : 2 * number + 2])
+            figures.append(for_people(_SHARED_FORMATTING, bool(shared)))
             yield figures + _known_figures(ratios)
 
     def _figures(self, found: Comparison) -> list[Figure]:
-        shares = dict(zip(FAMILIES, found.shares.tolist(), strict=True))
+        contributions = dict(zip(FAMILIES, found.contributions.tolist(), strict=True))
         cosines = dict(zip(FAMILIES, found.cosines.tolist(), strict=True))
-        shown = {f"{name}.cosine": cosines[name] for name in self.families if name in shares}
+        shown = {f"{name}.cosine": cosines[name] for name in self.families if name in contributions}
         shown |= {"ratio.least": found.least, "ratio.most": found.most}
         shown["ratio.unbounded"] = found.unbounded
         for name, value in zip(MISMATCHES, found.mismatches.tolist(), strict=True):
             if found.has_reference or not name.startswith("reference"):
                 shown[f"mismatch.{name}"] = value
-        weighed = [Figure(family, shares.get(family, 0)) for family in self.families]
+        weighed = [Figure(family, contributions.get(family, 0)) for family in self.families]
         return weighed + [for_people(name, value) for name, value in shown.items()]
 
 
@@ -197,8 +197,8 @@ def _pairwise_ratios(
 def _known_figures(ratios: Floats | None) -> list[Figure]:
     """Measures the known texts' consistency, from the matrix of pairwise log10 LRs.
 
-    The questioned text is the first row. ``misfit`` is high for a known text that disagrees with
-    the others while they agree with each other. ``lean`` is high for one that matches the
+    The questioned text is the first row. ``outlier`` is high for a known text that disagrees with
+    the others while they agree with each other. ``influence`` is high for one that matches the
     questioned text while the other known texts match neither.
     """
     if ratios is None:
@@ -207,24 +207,32 @@ def _known_figures(ratios: Floats | None) -> list[Figure]:
     count, sums = len(known), known.sum(axis=1)
     with_others, rest = sums / (count - 1), (sums.sum() - 2 * sums) / ((count - 1) * (count - 2))
     others = (asked.sum() - asked) / (count - 1)
-    misfit, lean = np.minimum(-with_others, rest), np.minimum(asked, -(with_others + others) / 2)
-    shown = {MISFIT: misfit.max(), MISFIT_PART: misfit.argmax()}
-    shown |= {_LEAN: lean.max(), _LEAN_PART: lean.argmax(), _AGREEMENT: with_others.mean()}
+    outlier, influence = (
+        np.minimum(-with_others, rest),
+        np.minimum(asked, -(with_others + others) / 2),
+    )
+    shown = {MISFIT: outlier.max(), MISFIT_PART: outlier.argmax()}
+    shown |= {
+        _INFLUENCE: influence.max(),
+        _INFLUENCE_PART: influence.argmax(),
+        _AGREEMENT: with_others.mean(),
+    }
     return [for_people(name, value) for name, value in shown.items()]
 
 
-def shared_forms(tallies: Floats) -> list[str]:
+def shared_formatting(tallies: Floats) -> list[str]:
     """Names the formatting quirks, such as all capitals, that every row of ``tallies`` shows."""
     count = dict(zip(TALLIES, tallies.T, strict=True))
-    words, stops = count["words"] + 1e-3, count["stops"]
+    words, sentence_ends = count["words"] + 1e-3, count["sentence ends"]
     capitals, has_case = count["capitalised"] / words, count["cased words"] > words / 2
-    mostly = np.minimum(stops, 0.6 * count["separators"])
-    sentences = stops + count["line ends"]
+    mostly = np.minimum(sentence_ends, 0.6 * count["separators"])
+    sentences = sentence_ends + count["line ends"]
     # In ordinary prose one word in ten begins with a capital, and one in twenty ends a sentence.
     forms = {
         "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
-        "without punctuation": stops + count["line ends"] / 4 <= 0.008 * words,
-        "tokenised, with a space before each mark": count["loose marks"] >= np.maximum(mostly, 3),
+        "without punctuation": sentence_ends + count["line ends"] / 4 <= 0.008 * words,
+        "tokenised, with a space before each mark": count["marks after a space"]
+        >= np.maximum(mostly, 3),
         "lists of points": count["bullets"] >= np.maximum(0.8 * sentences, 3) - 1,
     }
     return [name for name, found in forms.items() if found.all()]
@@ -244,16 +252,16 @@ def _known_text_warnings(case: Case, figures: Figures) -> Iterator[Caution]:
             "the known texts are as unlike each other as texts by different people, so there is "
             "no verdict; give only texts that one person surely wrote",
         )
-    elif figures.get(_LEAN, 0) > _LEAN_ABOVE:
-        names, name = part_names(case, figures[_LEAN_PART])
+    elif figures.get(_INFLUENCE, 0) > _INFLUENCE_ABOVE:
+        names, name = part_names(case, figures[_INFLUENCE_PART])
         yield Caution(
             ONE_TEXT_DECIDES,
             f"{names} is like the questioned text and unlike the other known texts, so there is "
             "no verdict; make sure who wrote it, or leave it out",
             name,
         )
-        yield outlier_warning(case, figures[_LEAN_PART])
-    elif figures.get(MISFIT, 0) > _MISFIT_ABOVE:
+        yield outlier_warning(case, figures[_INFLUENCE_PART])
+    elif figures.get(MISFIT, 0) > _OUTLIER_ABOVE:
         yield outlier_warning(case, figures[MISFIT_PART])
 
 

@@ -10,12 +10,13 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people, log_length
 from samehand.stylometry.core.method import Method, Need
 from samehand.stylometry.core.references import Passage
-from samehand.stylometry.features.space import UNIT, Floats, Space, Vectors
+from samehand.stylometry.features.space import UNIT, Space, Vectors
 from samehand.stylometry.features.views import VIEWS, views_of
 from samehand.stylometry.methods.reference import build_cohort, principal_directions
 from samehand.stylometry.methods.vectors import (
@@ -211,8 +212,8 @@ class Variation(Method):
             sizes = texts.sum(axis=1) + 1
             across = np.average(excess(texts[1:], texts[:1]), weights=sizes[1:])
             within = np.average(excess(counts[0::2], counts[1::2]), weights=sizes)
-            found[VIEWS[name].family].append(-across)
-            found[f"{VIEWS[name].family}_within"].append(within)
+            found[VIEWS[name].family].append(-float(across))
+            found[f"{VIEWS[name].family}_within"].append(float(within))
             among_known = np.array([excess(texts[1:], text) for text in texts[1:]])
             apart.append(among_known)
             others = among_known[~np.eye(len(among_known), dtype=bool)]

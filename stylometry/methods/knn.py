@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cases import KNOWN, QUESTIONED, Case
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
@@ -28,8 +28,6 @@ from samehand.stylometry.text.splitting import equal_chunks, spread_passages
 from samehand.stylometry.text.tokens import Tokens
 
 # --- Distances from a vector to each row of a table
-
-Floats = NDArray[np.float64]
 
 
 def _ratio(above: Floats, below: Floats, *, empty: float) -> Floats:

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Positions, concatenated_ranges
 from samehand.stylometry.core.cases import Case
 from samehand.stylometry.core.figures import Figure, for_people
 from samehand.stylometry.core.method import Method
-from samehand.stylometry.core.references import concatenated_ranges
 from samehand.stylometry.features.views import masked_sentences
 from samehand.stylometry.methods.cohort import CountingMethod
 from samehand.stylometry.methods.vectors import counted, readings_of
 from samehand.stylometry.text import hashing
-from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder, count, mix
+from samehand.stylometry.text.hashing import Codes, SpanCoder, count, mix
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.splitting import spread_passages
 from samehand.stylometry.text.tokens import Tokens

@@ -7,12 +7,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.references import Arrays, Passage, Reference
 from samehand.stylometry.features.space import (
     MIN_TEXTS,
     UNIT,
     CountRows,
-    Floats,
     Space,
     Vectors,
     Vocabulary,
@@ -225,7 +225,7 @@ def _rates_among_others(cohort: CountedCohort, counts: CountRows) -> NDArray[np.
 
 
 def _vocabulary_deficit(counts: CountRows, rates: NDArray[np.float32]) -> Floats:
-    """Minus the log of the share of expected occurrences that are there, allowing for chance."""
+    """The log of expected over observed counts, each capped at the expected count or at 1."""
     expected = rates[..., :-1] * counts.sum(axis=1, keepdims=True, dtype=np.float32)
     found = np.minimum(counts[:, :-1], np.maximum(expected, 1), dtype=np.float32)
     capped_mean = expected - _CAPPED_COUNT_BIAS * np.sqrt(expected)

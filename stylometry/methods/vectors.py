@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cases import Case, EncodedText
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.figures import Figure, Figures, for_people
@@ -116,7 +117,7 @@ class Parts(NamedTuple):
 
     vectors: Vectors
     scales: Vectors
-    weights: NDArray[np.float64]
+    weights: Floats
     """The weights of the known texts."""
 
 
@@ -149,13 +150,13 @@ _MIN_PARTS, _MAX_NAMED = 3, 5
 _MIN_OWN, _MIN_SCALE, _TINY = -0.02, 0.1, 1e-9
 
 
-def gram_to_cosines(products: NDArray[np.float64]) -> NDArray[np.float64]:
+def gram_to_cosines(products: Floats) -> Floats:
     """Turns square matrices of dot products into matrices of cosines."""
     lengths = np.sqrt(np.maximum(products.diagonal(axis1=-2, axis2=-1), _TINY))
     return products / lengths[..., :, None] / lengths[..., None, :]
 
 
-def outlier_figures(similarities: NDArray[np.float64]) -> list[Figure]:
+def outlier_figures(similarities: Floats) -> list[Figure]:
     """Scores the known text that is least similar to the others. It needs three texts.
 
     ``similarities`` is 0 for typical different authors. The score approaches 1 if the others agree

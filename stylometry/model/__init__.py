@@ -9,7 +9,8 @@ In the order of the computation:
 `statistics`    Estimation of those rates, and of each feature's weight
 `cohort`        Score normalisation against reference texts by other authors
 `similarities`  Pairs of texts to similarities
-`scorer`        Similarities to a likelihood ratio, by a mixture of experts
+`inputs`        Similarities to the scorer's feature vector
+`scorer`        That vector to a likelihood ratio, by a mixture of experts
 `comparer`      The entry point, `Comparer`, and the model's files
 ==============  ==================================================================================
 

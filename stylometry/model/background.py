@@ -31,10 +31,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from samehand.stylometry.core.arrays import Floats, softmax
 from samehand.stylometry.model.counts import TOKENS, Counts, sparse_rows
 from samehand.stylometry.model.views import FAMILY_MEANS, FEATURES, HASH_BITS, IN_FAMILY, VIEWS
-
-Floats = NDArray[np.floating]
 
 MAX_TOKENS = 40_960
 """Longer texts are subsampled: more would fill the hash space and add no evidence."""
@@ -245,12 +244,6 @@ class Background:
         nearest = softmax(fit[..., :3].sum(axis=2) / _DOMAIN_TEMPERATURE, axis=1)
         gaps = np.einsum("rk,rkf->rf", nearest, fit - usual)
         return np.column_stack([gaps, nearest @ np.log(self.authors)]), nearest
-
-
-def softmax(values: Floats, axis: int) -> Floats:
-    """As ``scipy.special.softmax``, whose import would add a tenth of a second to every start."""
-    weights = np.exp(values - values.max(axis=axis, keepdims=True))
-    return weights / weights.sum(axis=axis, keepdims=True)
 
 
 def _matmul_by_view(vectors: Floats, gram: Floats) -> Floats:

@@ -26,8 +26,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.references import MIN_AUTHORS
-from samehand.stylometry.model.background import Background, Floats, LowRankForm, Residuals
+from samehand.stylometry.model.background import Background, LowRankForm, Residuals
 from samehand.stylometry.model.counts import Counts, sparse_rows
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, VIEWS
 

@@ -11,18 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from samehand.stylometry.core.arrays import Flags, Floats
 from samehand.stylometry.core.figures import MAX_BOUND, bounded
 from samehand.stylometry.core.references import Arrays, Reference
 from samehand.stylometry.filtering.copies import fingerprint, text_digest
-from samehand.stylometry.model.background import Background, Floats
+from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.cohort import Cohort
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
+from samehand.stylometry.model.inputs import scorer_inputs
 from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
-from samehand.stylometry.model.scorer import Scorer, scorer_inputs
+from samehand.stylometry.model.scorer import Scorer
 from samehand.stylometry.model.similarities import (
     AllPairs,
     Backgrounds,
-    Flags,
     Pairs,
     Profiles,
     fit_cohort,
@@ -116,10 +117,10 @@ class Comparison(NamedTuple):
 
     log10_lr: Floats
     """Above 0 favours one author. It is the likelihood ratio that ``verify`` states."""
-    shares: Floats
+    contributions: Floats
     """Each of `FAMILIES`' contribution (last axis) to the ratio, before the soft clip at 3."""
     unbounded: Floats
-    """The evidence before it saturates. It ranks pairs whose ratios are at a bound."""
+    """The score before the error rates bound it. It ranks pairs whose ratios are at a bound."""
     least: Floats
     most: Floats
     """The lowest and highest ratios that the pair's conditions allow."""
@@ -280,11 +281,11 @@ class Comparer:
     def _score(self, left: Profiles, right: Profiles, pairs: Pairs) -> Comparison:
         measures = measure_pairs(left, right, pairs, self.min_passages)
         scored = self.model.scorer.score(scorer_inputs(measures))
-        # Rounded as stored figures are, so that a verdict's shares add up to the same number.
-        shares = scored.shares.round(6)
-        log10_lr = bounded(shares.sum(axis=1), MAX_BOUND).round(6)
+        # Rounded as stored figures are, so that a verdict's figures add up to the same number.
+        contributions = scored.contributions.round(6)
+        log10_lr = bounded(contributions.sum(axis=1), MAX_BOUND).round(6)
         cosines = measures.language.residual_cosines @ FAMILY_MEANS
-        return Comparison(log10_lr, shares, *scored[1:], cosines, measures.has_cohort)
+        return Comparison(log10_lr, contributions, *scored[1:], cosines, measures.has_cohort)
 
 
 def _pair_batches(

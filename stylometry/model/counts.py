@@ -8,17 +8,25 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS, AnnotatedTokens
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Positions, contains, run_starts
+from samehand.stylometry.text.hashing import contains, run_starts
 from samehand.stylometry.text.splitting import sampled
 from samehand.stylometry.text.tokens import BATCH_TEXTS, batches, tokenise_batch
 
 TALLIES = (
-    *("tokens", "words", "long words", "capitalised", "marks", "stops", "loose marks", "line ends"),
-    *("bullets", "unspaced letters", "cased words", "separators"),
+    *("tokens", "words", "long words", "capitalised", "marks", "sentence ends"),
+    *(
+        "marks after a space",
+        "line ends",
+        "bullets",
+        "unspaced letters",
+        "cased words",
+        "separators",
+    ),
 )
-"""Totals from which the scorer judges a text's length, register and formatting."""
+"""A text's summary counts, which show its length, register and formatting."""
 TOKENS, WORDS = TALLIES.index("tokens"), TALLIES.index("words")
 
 # A longer text is sampled, since more adds no evidence.
@@ -27,7 +35,7 @@ _MAX_CHARACTERS, _EXCERPTS = 200_000, 10
 _FEATURE_BITS = (FEATURES - 1).bit_length()
 assert BATCH_TEXTS <= 1 << (32 - _FEATURE_BITS)
 _FIRST_CASELESS_SCRIPT = 0x590
-_STOPS = np.sort(ch.code_points(".!?。！？।؟۔"))
+_SENTENCE_ENDS = np.sort(ch.code_points(".!?。！？।؟۔"))
 _BULLETS = np.sort(ch.code_points("•◦▪▫■□●○‣∙►▶➢➤→✓✔☐*-—\uf0b7\uf0a7"))
 _ONE_ROW = csr_array((1, FEATURES), dtype=np.float32)
 
@@ -206,8 +214,8 @@ def _tallies(text: AnnotatedTokens, edges: Positions) -> NDArray[np.float32]:
         "long words": text.is_long,
         "capitalised": text.is_capital,
         "marks": marks,
-        "stops": unrepeated[contains(_STOPS, text.points[unrepeated])],
-        "loose marks": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
+        "sentence ends": unrepeated[contains(_SENTENCE_ENDS, text.points[unrepeated])],
+        "marks after a space": (tokens.first_kinds == ch.SEPARATOR) & (before == ch.SPACE),
         "line ends": text.ends_line,
         "bullets": bullets,
         "unspaced letters": text.is_unspaced,

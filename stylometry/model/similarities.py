@@ -17,11 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from samehand.stylometry.core.references import concatenated_ranges
+from samehand.stylometry.core.arrays import Flags, Floats, Positions, concatenated_ranges
 from samehand.stylometry.model.background import (
     MAX_TOKENS,
     Background,
-    Floats,
     LowRankForm,
     Residuals,
     view_edges,
@@ -36,12 +35,11 @@ from samehand.stylometry.model.cohort import (
 )
 from samehand.stylometry.model.counts import TOKENS, Counts
 from samehand.stylometry.model.statistics import WeightNetwork, reference_background
-from samehand.stylometry.model.views import FEATURES, HASH_BITS, IN_FAMILY, VIEWS, Flags
+from samehand.stylometry.model.views import FEATURES, HASH_BITS, IN_FAMILY, VIEWS
 
 # --- Sums over shared features
 
-Indices = NDArray[np.intp]
-_Matches = tuple[Indices, Indices, Indices]
+_Matches = tuple[Positions, Positions, Positions]
 
 # The count of a feature that only one side has is clipped to this.
 _MAX_COUNT = 24
@@ -77,7 +75,7 @@ class WeightedCounts:
         return np.stack([each.reshape(shape) for each in sums], axis=2, dtype=np.float32)
 
     @cached_property
-    def inverted(self) -> tuple[NDArray[np.int32], Indices, Indices]:
+    def inverted(self) -> tuple[NDArray[np.int32], Positions, Positions]:
         """An inverted index: all entries' features in sorted order, with their entries and rows."""
         order = np.argsort(self.matrix.indices, kind="stable")
         rows = np.repeat(np.arange(len(self)), np.diff(self.matrix.indptr))
@@ -100,7 +98,7 @@ class FeatureOverlap(NamedTuple):
 class Pairs:
     """Listed pairs of a left row, in ``first``, and a right row, in ``second``."""
 
-    def __init__(self, first: Indices, second: Indices) -> None:
+    def __init__(self, first: Positions, second: Positions) -> None:
         self.first, self.second = first, second
 
     def __len__(self) -> int:
@@ -191,7 +189,7 @@ def _one_sided_dispersion(times: Floats, ratio: Floats) -> Floats:
     return _squash(np.minimum(times, _MAX_COUNT) * ratio)
 
 
-def _entries(counts: WeightedCounts, rows: Indices) -> tuple[Indices, NDArray[np.int64]]:
+def _entries(counts: WeightedCounts, rows: Positions) -> tuple[Positions, NDArray[np.int64]]:
     """The concatenated entries of these rows, and keys that sort them by pair and feature."""
     edges = counts.matrix.indptr
     sizes = np.diff(edges)[rows]

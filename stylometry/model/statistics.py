@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from samehand.stylometry.model.background import Background, Floats, expected_roots
+from samehand.stylometry.core.arrays import Floats
+from samehand.stylometry.model.background import Background, expected_roots
 from samehand.stylometry.model.counts import TOKENS, Counts, sparse_rows
 from samehand.stylometry.model.views import FEATURES, HASH_BITS, VIEWS
 

@@ -1,8 +1,8 @@
 """The model's features: token n-grams in 16 feature sets ("views"), mapped by feature hashing.
 
-No view needs a word list. Short words stand in for function words, and suffixes for parts of
-speech, so a text has the same features whatever its language is taken to be. Punctuation and case
-appear only in the punctuation family, so a text that loses them keeps its other views.
+No view depends on the detected language: short words stand in for function words, and suffixes for
+parts of speech. Only the punctuation family and the view of names read punctuation or case, so a
+text that loses them keeps its other views.
 """
 
 from collections.abc import Callable
@@ -12,11 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Flags, Positions
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Codes, Positions, contains, mix, ngrams
+from samehand.stylometry.text.hashing import Codes, contains, mix, ngrams
 from samehand.stylometry.text.tokens import Tokens
-
-Flags = NDArray[np.bool_]
 
 FAMILIES = GRAMMAR, PUNCTUATION, WORDING = "grammar", "punctuation", "wording"
 HASH_BITS = 18

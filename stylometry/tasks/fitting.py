@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.figures import MAX_BOUND
 from samehand.stylometry.core.references import Source
@@ -20,7 +21,7 @@ from samehand.stylometry.evaluation.folds import (
     splits_by_author,
     splits_from_folds,
 )
-from samehand.stylometry.evaluation.metrics import Answers, Floats
+from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.evaluation.summary import Outcome, answers_of
 from samehand.stylometry.verifier.calibration import CONTEXT, Calibration, bounded, terms_of
 from samehand.stylometry.verifier.measuring import UNLIKE_REFERENCE, Measurement

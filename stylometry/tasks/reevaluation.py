@@ -21,6 +21,7 @@ from samehand.stylometry.verifier.settings import METHOD_VERSION, VerifierSettin
 from samehand.stylometry.verifier.verdicts import Verdict
 
 Basis = Mapping[str, Any]
+"""What a cached verdict depends on besides its texts. A change to it invalidates the cache."""
 # The parts of the basis that a reference depends on.
 _REFERENCE_KEYS = ("method_version", "shipped_data", "settings", "reference_source")
 _METRICS = ("accuracy", "auc", "c_at_1", "final", "f1", "cllr")

@@ -17,8 +17,8 @@ from samehand.stylometry.core.omissions import (
 )
 from samehand.stylometry.core.settings import Settings
 from samehand.stylometry.text import noise
-from samehand.stylometry.text.lines import unwrapped
-from samehand.stylometry.text.quotations import unix_lines, without_borrowed, without_gutenberg
+from samehand.stylometry.text.lines import unix_lines, unwrapped
+from samehand.stylometry.text.quotations import without_borrowed, without_gutenberg
 from samehand.stylometry.text.repair import repaired, unescape_entities
 from samehand.stylometry.text.splitting import nearest_space
 from samehand.stylometry.text.tokens import beyond_plain_ascii

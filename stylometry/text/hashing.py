@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+from samehand.stylometry.core.arrays import Positions
 
 Codes = NDArray[np.uint64]
-Positions = NDArray[np.intp]
 
 # Stored models hold these codes, so the constants are part of the model format.
 _BASE = 0x9E3779B97F4A7C15

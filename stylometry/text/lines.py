@@ -1,4 +1,4 @@
-"""Undoes hard line wrapping and line-end hyphenation, and keeps the writer's own line breaks.
+"""Unifies line ends, undoes hard wrapping and hyphenation, and keeps the writer's own breaks.
 
 There is no dictionary for every language, so a hyphen is judged by the document itself: by how it
 spells the word elsewhere, and by whether it hyphenates words at all.
@@ -183,3 +183,11 @@ def _dehyphenate(text: str) -> str:
         pieces += text[position:start], hyphenation.joint(*parts)
         position = end
     return "".join(pieces) + text[position:]
+
+
+def unix_lines(text: str) -> str:
+    """Replaces every kind of line end with one line feed."""
+    if "\r" not in text:
+        return text
+    # CR CR LF is what a second conversion to Windows' line ends leaves.
+    return text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from samehand.stylometry.core.omissions import Omissions, words_by_kind
+from samehand.stylometry.text.lines import unix_lines
 from samehand.stylometry.text.mail.endings import (
     LINE,
     PARAGRAPH,
@@ -91,11 +92,6 @@ def strip_borrowed(text: str) -> tuple[str, dict[str, int]]:
     own = without_borrowed(unix_lines(text), omissions)
     omitted = words_by_kind(omissions.records())
     return (own if omitted else text), omitted
-
-
-def unix_lines(text: str) -> str:
-    """The text with a line feed for each kind of line end."""
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _unquoted_lines(paragraph: str, omissions: Omissions) -> str:

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.text import tokens as ch
-from samehand.stylometry.text.hashing import Codes, Positions, contains
+from samehand.stylometry.text.hashing import Codes, contains
 from samehand.stylometry.text.tokens import Tokens
 
 # How far to look for a space. Where there is none, as in Chinese, the cut is at the position

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry import kernel
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.omissions import UNSPACED_RUN, unspaced_words
-from samehand.stylometry.text.hashing import Codes, Positions, SpanCoder
+from samehand.stylometry.text.hashing import Codes, SpanCoder
 
 # --- Character classes and case folding
 

@@ -12,8 +12,8 @@ from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evaluation.metrics import Answers
 from samehand.stylometry.model.comparer import REFERENCE_KEY, Comparer, StyleModel, reference_arrays
 from samehand.stylometry.model.counts import encode
+from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.sampling import build_reference, passages_of, select
-from samehand.stylometry.model.scorer import Inputs
 from samehand.stylometry.model.views import FAMILIES
 from samehand.stylometry.text.splitting import equal_chunks, nearest_space
 from samehand.stylometry.text.tokens import count_words
@@ -178,12 +178,12 @@ def calibrations(
 
     They only sum the families' shares, and record the quantiles of the ratio in each class.
     """
-    rows = np.flatnonzero(examples.among("variant", tr.PLAIN) & (examples.inputs.has_cohort > 0))
+    rows = np.flatnonzero(examples.where("variant", tr.PLAIN) & (examples.inputs.has_cohort > 0))
     rows = np.random.default_rng(0).permutation(rows)[:_CASES]
     inputs, same = Inputs(*(each[rows] for each in examples.inputs)), examples.same[rows]
     for reference in ("any", "none"):
         given = inputs._replace(has_cohort=inputs.has_cohort * (reference == "any"))
-        ratios = bounded(model.scorer.score(given).shares.sum(axis=1), MAX_BOUND)
+        ratios = bounded(model.scorer.score(given).contributions.sum(axis=1), MAX_BOUND)
         if_same, if_different = (
             tuple(np.quantile(ratios[s], _QUANTILES).round(2).tolist()) for s in (same, ~same)
         )

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from sklearn.utils.extmath import randomized_svd
 
-from samehand.stylometry.model.background import MAX_TOKENS, Background, Floats, view_edges
+from samehand.stylometry.core.arrays import Floats
+from samehand.stylometry.model.background import MAX_TOKENS, Background, view_edges
 from samehand.stylometry.model.counts import TOKENS, Counts, encode
 from samehand.stylometry.model.statistics import (
     MIN_DOCUMENT_FREQUENCY,

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samehand.stylometry.model.counts import Counts, encode
-from samehand.stylometry.model.scorer import Inputs, scorer_inputs
+from samehand.stylometry.model.inputs import Inputs, scorer_inputs
 from samehand.stylometry.model.similarities import (
     Backgrounds,
     Pairs,
@@ -36,6 +36,7 @@ from samehand.stylometry.training.corpus import (
     group_rows,
 )
 
+# These values are part of the random seeds; see `Condition`.
 SEEN = "met"
 GENRE_OUT = "kind left out"
 ONE_SOURCE = "one other kind"
@@ -108,17 +109,17 @@ def conditions(corpus: Corpus, seed: int) -> Iterator[Condition]:
 
 def _variant_weights(texts: Sequence[Text]) -> dict[str, float]:
     """The variants of trials that a source allows, with their sampling weights."""
-    shares = {tr.PLAIN: 10, tr.SAME_STORY: 1, tr.FORM: 1.5, tr.DAMAGE: 3, tr.ONE_SIDED: 1}
-    shares |= {tr.RETOLD: 1.3, tr.UNRELATED: 1.5}
+    weights = {tr.PLAIN: 10, tr.SIMILAR_WORDS: 1, tr.FORM: 1.5, tr.DAMAGE: 3, tr.ONE_SIDED: 1}
+    weights |= {tr.RETOLD: 1.3, tr.UNRELATED: 1.5}
     if any(text.topic for text in texts):
-        shares |= {tr.SAME_TOPIC: 3, tr.ANY_TOPIC: 2}
+        weights |= {tr.SAME_TOPIC: 3, tr.ANY_TOPIC: 2}
     if len({text.genre for text in texts}) > 1:
-        shares[tr.GENRES] = 30
+        weights[tr.GENRES] = 30
     if texts[0].genre in ("fiction", "prose"):
-        shares[tr.REGISTERS] = 3
+        weights[tr.REGISTERS] = 3
     if any(text.kind != OWN for text in texts):
-        shares[tr.DISGUISE] = 2
-    return shares
+        weights[tr.DISGUISE] = 2
+    return weights
 
 
 class TrialSampler:

@@ -61,7 +61,7 @@ class PreparedTraining:
             chosen = balanced_sample(self.corpus, own, most, self.seed)
             texts = LabelledTexts(self.corpus, chosen, universal=code == ANY_LANGUAGE)
             backgrounds[code] = texts.background(networks[0])
-        wanted = ~self.examples.among("source", *sources)
+        wanted = ~self.examples.where("source", *sources)
         scorer = fit_scorer(self.examples, self.seed, wanted, hyperparameters)
         return StyleModel.of(backgrounds, scorer, networks[1])
 

@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.model.background import Floats
+from samehand.stylometry.core.arrays import Floats
+from samehand.stylometry.model.inputs import Inputs
 from samehand.stylometry.model.scorer import (
     CROSS_GENRE,
     DISTORTED,
@@ -28,7 +29,6 @@ from samehand.stylometry.model.scorer import (
     STANDARDISED,
     UNSEEN,
     UNSEEN_WITH_REFERENCE,
-    Inputs,
     Scorer,
     Weights,
     all_conditions,
@@ -110,7 +110,7 @@ class TrainingPairs:
         parts = [np.where(s, 1, s.sum() / (~s).sum()) / np.sqrt(s.sum()) for s in sets]
         return np.concatenate(parts)
 
-    def among(self, field: str, *values: object) -> NDArray[np.bool_]:
+    def where(self, field: str, *values: object) -> NDArray[np.bool_]:
         """A mask of the pairs whose `MeasuredTrials` has one of the values in this field."""
         found = [getattr(each, field) in values for each in self.sets]
         return np.repeat(found, [len(each.same) for each in self.sets])
@@ -119,29 +119,29 @@ class TrainingPairs:
     def regimes(self) -> NDArray[np.intp]:
         """Each pair's place in `REGIMES`, with its reference and without, shaped (2, pair)."""
         regimes = {
-            CROSS_GENRE: self.among("variant", tr.GENRES, tr.UNRELATED, tr.REGISTERS),
-            DISTORTED: self.among("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
-            SAME_STORY: self.among("variant", tr.RETOLD, tr.SAME_NEWS),
-            SEEN: self.among("condition", holdout.SEEN),
+            CROSS_GENRE: self.where("variant", tr.GENRES, tr.UNRELATED, tr.REGISTERS),
+            DISTORTED: self.where("variant", tr.FORM, tr.DAMAGE, tr.HEAVY_DAMAGE),
+            SAME_STORY: self.where("variant", tr.RETOLD, tr.SAME_NEWS),
+            SEEN: self.where("condition", holdout.SEEN),
         }
         numbers = [REGIMES.index(name) for name in regimes]
         alone = np.select(list(regimes.values()), numbers, REGIMES.index(UNSEEN))
-        helps = (self.inputs.has_cohort > 0) & self.among("reference", *_IN_DOMAIN_REFERENCES)
+        helps = (self.inputs.has_cohort > 0) & self.where("reference", *_IN_DOMAIN_REFERENCES)
         helps &= alone == REGIMES.index(UNSEEN)
         return np.array([np.where(helps, REGIMES.index(UNSEEN_WITH_REFERENCE), alone), alone])
 
     @cached_property
     def mismatches(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Masks of the positive and negative examples of `MISMATCHES`, by (pair, mismatch)."""
-        plain = self.among("variant", tr.PLAIN)
-        in_domain = self.among("reference", tr.IN_DOMAIN, tr.BATCH)
-        unseen = self.among("condition", holdout.GENRE_OUT, holdout.ONE_SOURCE)
+        plain = self.where("variant", tr.PLAIN)
+        in_domain = self.where("reference", tr.IN_DOMAIN, tr.BATCH)
+        unseen = self.where("condition", holdout.GENRE_OUT, holdout.ONE_SOURCE)
         masks = {
-            "kinds": (self.among("variant", tr.GENRES, tr.UNRELATED), plain),
-            "subject": (self.among("variant", tr.RETOLD, tr.SAME_NEWS), plain),
-            "familiarity": (unseen, self.among("condition", holdout.SEEN) & plain),
-            "reference": (self.among("reference", tr.OUT_OF_DOMAIN), in_domain & plain),
-            "reference_authors": (self.among("reference", tr.ONE_AUTHOR), in_domain),
+            "kinds": (self.where("variant", tr.GENRES, tr.UNRELATED), plain),
+            "subject": (self.where("variant", tr.RETOLD, tr.SAME_NEWS), plain),
+            "familiarity": (unseen, self.where("condition", holdout.SEEN) & plain),
+            "reference": (self.where("reference", tr.OUT_OF_DOMAIN), in_domain & plain),
+            "reference_authors": (self.where("reference", tr.ONE_AUTHOR), in_domain),
         }
         positive, negative = np.array([masks[name] for name in MISMATCHES]).transpose(1, 2, 0)
         return positive, negative
@@ -150,13 +150,15 @@ class TrainingPairs:
 def _means_and_spreads(inputs: Inputs) -> dict[str, Floats]:
     """The statistics for `Scorer.standardised`, under their stored names."""
     whole, with_cohort = inputs.families.all(axis=1), inputs.has_cohort > 0
-    usual = {}
+    statistics = {}
     for name in STANDARDISED:
         values = getattr(inputs, name)
-        values = values[with_cohort if "cohort" in name else whole | ("facts" in name)]
+        values = values[with_cohort if "cohort" in name else whole | ("exact" in name)]
         mean = values.mean(axis=0, dtype=np.float64) * (name != "cohort_scores")
-        usual[f"usual/{name}"] = np.array([mean, values.std(axis=0, dtype=np.float64) + 1e-3], "f4")
-    return usual
+        statistics[f"standardisation/{name}"] = np.array(
+            [mean, values.std(axis=0, dtype=np.float64) + 1e-3], "f4"
+        )
+    return statistics
 
 
 def _initial_weights(
@@ -166,7 +168,7 @@ def _initial_weights(
         return rng.normal(0, spread, (config.networks, *shape))
 
     conditions, mixtures = all_conditions(inputs).shape[1], len(FAMILIES) * config.mixtures
-    scores = inputs.scores.shape[2] + inputs.own_scores.shape[2]
+    scores = inputs.scores.shape[2] + inputs.language_scores.shape[2]
     if mixtures:
         count = mixtures + 2 * len(FAMILIES) + 2
         mixing = 0.02, len(VIEWS), scores + inputs.cohort_view_scores.shape[2], config.mixtures
@@ -201,11 +203,16 @@ def _gate_loss(weights: Weights, inputs: Inputs, labels: Any, xp: Any) -> Any:
 
 
 def _fit_network(
-    part: str, inputs: Inputs, labels: Any, shares: Floats, config: Hyperparameters, seed: int
+    part: str,
+    inputs: Inputs,
+    labels: Any,
+    sample_weights: Floats,
+    config: Hyperparameters,
+    seed: int,
 ) -> Weights:
-    """Fits the gate or one expert, on batches that are sampled with the weights ``shares``.
+    """Fits the gate or one expert, on batches that are drawn by ``sample_weights``.
 
-    ``shares`` and ``labels`` have a first axis for the pairs with their reference and without it.
+    Those and ``labels`` have a first axis for the pairs with their reference and without it.
     """
     import jax.numpy as jnp
 
@@ -217,14 +224,18 @@ def _fit_network(
         return loss(weights, inputs_for_network(part, batch[0]), batch[1], jnp) + penalty
 
     def noisy_batches() -> Iterator[tuple[Inputs, Any]]:
-        drawn = rng.choice(shares.size, (config.steps, _BATCH), p=shares.ravel() / shares.sum())
-        for is_alone, rows in zip(*np.unravel_index(drawn, shares.shape), strict=True):
+        drawn = rng.choice(
+            sample_weights.size,
+            (config.steps, _BATCH),
+            p=sample_weights.ravel() / sample_weights.sum(),
+        )
+        for is_alone, rows in zip(*np.unravel_index(drawn, sample_weights.shape), strict=True):
             batch = Inputs(*(each[rows] for each in inputs))
             batch.has_cohort[is_alone == 1] = 0
-            for values in (batch.conditions, batch.own_conditions, batch.cohort_conditions):
+            for values in (batch.conditions, batch.language_conditions, batch.cohort_conditions):
                 noise = _COHORT_NOISE if values is batch.cohort_conditions else config.noise
                 values += noise * rng.standard_normal(values.shape, np.float32)
-            for values in (batch.scores, batch.own_scores) if part == GATE else ():
+            for values in (batch.scores, batch.language_scores) if part == GATE else ():
                 values += _GATE_SCORE_NOISE * rng.standard_normal(values.shape, np.float32)
             yield batch, labels[is_alone, rows]
 
@@ -242,13 +253,13 @@ def fit_scorer(
     """Fits the gate and the experts on the ``wanted`` pairs, then the warnings' thresholds."""
     arrays: dict[str, Any] = _means_and_spreads(examples.inputs)
     inputs = Scorer(arrays).standardised(examples.inputs)
-    shares = examples.balance * wanted
+    sample_weights = examples.balance * wanted
     for variant, importance in _VARIANT_WEIGHTS.items():
-        shares[examples.among("variant", variant)] *= importance
-    mixed_batch = examples.among("variant", tr.UNRELATED) & examples.among("reference", tr.BATCH)
-    shares[mixed_batch] *= _MIXED_BATCH_WEIGHT
-    misleading = examples.among("reference", tr.OUT_OF_DOMAIN, tr.ONE_AUTHOR)
-    shares[misleading] *= _MISLEADING_REFERENCE_WEIGHT
+        sample_weights[examples.where("variant", variant)] *= importance
+    mixed_batch = examples.where("variant", tr.UNRELATED) & examples.where("reference", tr.BATCH)
+    sample_weights[mixed_batch] *= _MIXED_BATCH_WEIGHT
+    misleading = examples.where("reference", tr.OUT_OF_DOMAIN, tr.ONE_AUTHOR)
+    sample_weights[misleading] *= _MISLEADING_REFERENCE_WEIGHT
     positive, negative = examples.mismatches
     for part, config in hyperparameters.items():
         if part == GATE:
@@ -258,12 +269,12 @@ def fit_scorer(
         else:
             labels = np.array([examples.same] * 2, float)
             factors = np.where(examples.regimes == REGIMES.index(part), 1, config.other_regimes)
-        weights = _fit_network(part, inputs, labels, shares * factors, config, seed)
+        weights = _fit_network(part, inputs, labels, sample_weights * factors, config, seed)
         arrays |= {f"{part}/{name}": each for name, each in weights.items()}
 
-    some = np.random.default_rng(seed).permutation(len(shares))[:30_000]
-    unthresholded = Scorer(arrays | {"doubts/above": np.zeros(len(MISMATCHES))})
+    some = np.random.default_rng(seed).permutation(len(sample_weights))[:30_000]
+    unthresholded = Scorer(arrays | {"thresholds/mismatches": np.zeros(len(MISMATCHES))})
     logits = unthresholded.score(Inputs(*(each[some] for each in examples.inputs))).mismatches
     on_negatives = np.where(negative[some], logits, np.nan)
     thresholds = np.nanquantile(on_negatives, 1 - _FALSE_ALARM_RATE, axis=0)
-    return Scorer(arrays | {"doubts/above": thresholds.astype(np.float32)})
+    return Scorer(arrays | {"thresholds/mismatches": thresholds.astype(np.float32)})

@@ -20,9 +20,9 @@ from samehand.stylometry.training.corpus import MIN_WORDS, OWN, Text, group_text
 
 # The variants of a set of trials.
 PLAIN = "plain"  # An author's two sides are on different topics.
-ANY_TOPIC = "one work"  # They may be on one topic.
+ANY_TOPIC = "any topic"  # They may be on one topic.
 SAME_TOPIC = "same topic"  # Hard negatives: the other author is on the known texts' topic.
-SAME_STORY = "one story"  # Hard negatives by TF-IDF similarity.
+SIMILAR_WORDS = "similar words"  # Hard negatives by TF-IDF similarity.
 SAME_NEWS = "same news"  # Hard negatives: two reports of one event.
 RETOLD = "retold"  # The known text's content words are put into the questioned one.
 GENRES = "genres"  # The sides are in two genres.
@@ -246,8 +246,8 @@ def draw(
         sides = (draw_anchors(pool, pool, rng, any_topic=True) for pool in (known, questioned))
         anchors = [Anchor(one.known, other.questioned) for one, other in zip(*sides, strict=False)]
         return paired(anchors, rng)
-    sizes = _KNOWN_SIZES[:8] if variant in (*_DISTORTED, SAME_STORY, RETOLD) else _KNOWN_SIZES
-    any_topic = variant in (ANY_TOPIC, SAME_STORY)
+    sizes = _KNOWN_SIZES[:8] if variant in (*_DISTORTED, SIMILAR_WORDS, RETOLD) else _KNOWN_SIZES
+    any_topic = variant in (ANY_TOPIC, SIMILAR_WORDS)
     anchors = draw_anchors(known, questioned, rng, sizes=sizes, any_topic=any_topic)
     if rng.random() < 0.3:
         both = _shortener(rng)
@@ -256,7 +256,7 @@ def draw(
         distort = _distorter(variant, rng)
         changes = rng.sample([distort, _unchanged if variant == ONE_SIDED else distort], 2)
         anchors = _rewritten(anchors, *changes)
-    if variant == SAME_STORY and len(anchors) > 10:
+    if variant == SIMILAR_WORDS and len(anchors) > 10:
         return paired(anchors, rng, shared_words(anchors))
     if variant == RETOLD:
         return _retold(paired(anchors[: _ANCHORS // 2], rng), rng)

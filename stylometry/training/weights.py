@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from samehand.stylometry.model.background import RIDGE, Background, Floats
+from samehand.stylometry.core.arrays import Floats
+from samehand.stylometry.model.background import RIDGE, Background
 from samehand.stylometry.model.counts import Counts
 from samehand.stylometry.model.statistics import MAX_VIEW_FEATURES, FeatureStatistics, WeightNetwork
 from samehand.stylometry.model.views import HASH_BITS, VIEWS

@@ -67,8 +67,8 @@ class CaseFeatures(NamedTuple):
         if not self.bounds:
             return terms
         least, most = self.bounds
-        rooms = self.log10_lr - least, most - self.log10_lr
-        return terms + [math.log(max(room, 0) + _LOG_OFFSET) for room in rooms]
+        margins = self.log10_lr - least, most - self.log10_lr
+        return terms + [math.log(max(margin, 0) + _LOG_OFFSET) for margin in margins]
 
 
 class Spread(NamedTuple):
@@ -84,16 +84,16 @@ class Spread(NamedTuple):
 
 
 class RepeatShift(NamedTuple):
-    """A case's setting, and how far its log10 LR changed when the case was repeated."""
+    """A case's features, and how far its log10 LR changed when the case was repeated."""
 
-    setting: CaseFeatures
-    step: float
+    features: CaseFeatures
+    shift: float
 
 
-def spreads_by_source(setting: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Spread]:
+def spreads_by_source(features: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Spread]:
     """Returns each source's spread. ``used`` are the calibrations that gave the ratio."""
-    spreads = _fitted_spreads(setting, _regressions(setting.kind))
-    refitting = max(_calibration_spread(each, setting.log10_lr) for each in used)
+    spreads = _fitted_spreads(features, _regressions(features.kind))
+    refitting = max(_calibration_spread(each, features.log10_lr) for each in used)
     return spreads | {CALIBRATION: Spread(refitting, refitting)}
 
 
@@ -107,10 +107,12 @@ def interval(
     return max(low, -bound), min(high, bound)
 
 
-def interval_fields(setting: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Any]:
+def interval_fields(features: CaseFeatures, used: Sequence[Calibration]) -> dict[str, Any]:
     """Returns the fields of a verdict that give its ratio's interval and uncertainty."""
-    spreads = spreads_by_source(setting, used)
-    low, high = interval(setting.log10_lr, spreads, min(each.bound for each in used), setting.kind)
+    spreads = spreads_by_source(features, used)
+    low, high = interval(
+        features.log10_lr, spreads, min(each.bound for each in used), features.kind
+    )
     return {
         "log10_lr_low": round(low, 6),
         "log10_lr_high": round(high, 6),
@@ -137,36 +139,36 @@ def own_bounds(figures: Mapping[str, Figures]) -> tuple[float, float] | None:
 
 
 def fit(
-    moves: Mapping[str, Sequence[RepeatShift]], repeats: Sequence[RepeatShift]
+    by_source: Mapping[str, Sequence[RepeatShift]], repeats: Sequence[RepeatShift]
 ) -> dict[str, Any]:
     """Fits the regressions, and returns the content of one of `FILES`.
 
-    ``moves`` has, by source, the moves from changing that source alone, and ``repeats`` those from
+    ``by_source`` has the shifts from changing each source alone, and ``repeats`` those from
     changing both.
     """
-    fitted = {source: _fit_regression(found) for source, found in moves.items()}
+    fitted = {source: _fit_regression(found) for source, found in by_source.items()}
     deviations = []
-    for setting, step in repeats:
-        spread = _combined(_fitted_spreads(setting, fitted))
-        deviations.append(step / (spread.up if step > 0 else spread.down))
+    for features, shift in repeats:
+        spread = _combined(_fitted_spreads(features, fitted))
+        deviations.append(shift / (spread.up if shift > 0 else spread.down))
     down, up = np.abs(np.quantile(deviations, [_TAIL_SHARE, 1 - _TAIL_SHARE])).round(4).tolist()
     return {**fitted, "deviations": {"down": down, "up": up}}
 
 
 def _fit_regression(found: Sequence[RepeatShift]) -> dict[str, list[float]]:
-    """A Poisson regression of the squared moves in each direction, which fits their mean.
+    """A Poisson regression of the squared shifts in each direction, which fits their mean.
 
-    A move has twice one ratio's variance, and half of the moves go each way, so the mean square of
-    the moves in one direction, with the others as zeros, is that side's variance.
+    A shift has twice one ratio's variance, and half of the shifts go each way, so the mean square
+    of the shifts in one direction, with the others as zeros, is that side's variance.
     """
     from sklearn.linear_model import PoissonRegressor
 
-    table, steps = np.array([s.terms()[1:] for s, _ in found]), np.array([m for _, m in found])
+    table, shifts = np.array([s.terms()[1:] for s, _ in found]), np.array([m for _, m in found])
     fitted = {"lowest": [1, *table.min(axis=0)], "highest": [1, *table.max(axis=0)]}
     for side, sign in zip(Spread._fields, (-1, 1), strict=True):
-        squares = np.maximum(sign * steps, 0) ** 2
+        squares = np.maximum(sign * shifts, 0) ** 2
         scale = squares.mean()
-        model = PoissonRegressor(alpha=10 / len(steps), max_iter=1000).fit(table, squares / scale)
+        model = PoissonRegressor(alpha=10 / len(shifts), max_iter=1000).fit(table, squares / scale)
         if model.coef_[_AUTHORS_TERM] > 0:
             # More authors cannot make a ratio less sure; the sources differ in other ways too.
             without_authors = table * (np.arange(table.shape[1]) != _AUTHORS_TERM)
@@ -180,10 +182,10 @@ def _regressions(kind: str) -> dict[str, Any]:
     return dict(json.loads(FILES[kind].read_bytes()))
 
 
-def _fitted_spreads(setting: CaseFeatures, fitted: Mapping[str, Any]) -> dict[str, Spread]:
+def _fitted_spreads(features: CaseFeatures, fitted: Mapping[str, Any]) -> dict[str, Spread]:
     sources, terms = (
-        (REFERENCE, PASSAGES) if setting.other_authors else (PASSAGES,),
-        setting.terms(),
+        (REFERENCE, PASSAGES) if features.other_authors else (PASSAGES,),
+        features.terms(),
     )
     return {source: _predict_spread(fitted[source], terms) for source in sources}
 

@@ -24,7 +24,7 @@ class Piece(NamedTuple):
     method: str = ""
     """The method that cut this chunk; empty for a whole text."""
     context: bytes = b""
-    """The chunk's `Chunk.context`."""
+    """The chunk's `TextChunk.context`."""
 
     @property
     def key(self) -> str:

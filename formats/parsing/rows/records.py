@@ -8,17 +8,12 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from samehand.formats.parsing import tables
-from samehand.formats.parsing.decoding import (
-    Decoded,
-    NotTextError,
-    decode_text,
-    is_utf16_or_32,
-    unix_lines,
-)
+from samehand.formats.parsing.decoding import Decoded, NotTextError, decode_text, is_utf16_or_32
 from samehand.formats.parsing.keyed import json_id
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage, open_seekable
 from samehand.formats.storage.files import Storage
+from samehand.stylometry.text.lines import unix_lines
 
 HeadingItems = tuple[tuple[str, tuple[str, ...]], ...]
 """The items of a `tables.Headings`, which can be hashed."""

@@ -13,13 +13,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Flags
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import linked_groups
 from samehand.stylometry.filtering.copies import text_digest
 from samehand.stylometry.methods.registry import DEFAULT_METHODS
 from samehand.stylometry.model.comparer import Comparer, Comparison
 from samehand.stylometry.model.counts import Counts, encode
-from samehand.stylometry.model.similarities import Flags, Profiles
+from samehand.stylometry.model.similarities import Profiles
 from samehand.stylometry.tasks.attribution.texts import CleanedText, Copy, TextSummary
 from samehand.stylometry.text.languages import commonest_language
 from samehand.stylometry.text.splitting import spread_passages

@@ -54,28 +54,28 @@ class OpenSetRule(NamedTuple):
     """The open set's constants. ``benchmarks/attribution.py --choose`` compares others."""
 
     power: float = 0.25
-    """M is the number of candidates to this power. Under even odds, the answer is none."""
+    """"None of them" has the prior M = N ** power, and wins if the top LR is under M."""
     odds: float = 10
     """The odds that a candidate needs against none, and against the second candidate."""
     untried_odds: float = 20
     """The odds needed against none if too few works could be held out."""
 
-    def thresholds(self, candidates: int, strangers: float | None) -> tuple[float, float]:
+    def thresholds(self, candidates: int, impostors: float | None) -> tuple[float, float]:
         """Returns the top log10 LR below which none is named, and that from which one is.
 
-        ``strangers`` is what `strangers_reach` gives.
+        ``impostors`` is what `impostor_threshold` gives.
         """
         even = self.power * math.log10(candidates)
-        if strangers is None:
+        if impostors is None:
             return even, even + math.log10(self.untried_odds)
-        return even, max(even + math.log10(self.odds), strangers)
+        return even, max(even + math.log10(self.odds), impostors)
 
-    def verdict(self, first: float, lead: float, candidates: int, strangers: float | None) -> str:
+    def verdict(self, first: float, lead: float, candidates: int, impostors: float | None) -> str:
         """Returns ``attributed``, ``none`` or ``undecided``.
 
         ``first`` is the first candidate's log10 LR, and ``lead`` their score less the second's.
         """
-        none_below, named_from = self.thresholds(candidates, strangers)
+        none_below, named_from = self.thresholds(candidates, impostors)
         if first >= named_from and lead >= math.log10(self.odds):
             return ATTRIBUTED
         return NONE if first < none_below else UNDECIDED
@@ -104,7 +104,7 @@ def held_out_trials(ranking: Ranking) -> list[HeldOutTrial]:
     return [HeldOutTrial(length, query.author, query.work, *outcome) for length in query.lengths]
 
 
-def strangers_reach(trials: Sequence[HeldOutTrial]) -> float | None:
+def impostor_threshold(trials: Sequence[HeldOutTrial]) -> float | None:
     """Returns the 95th percentile of the best wrong candidate's log10 LR; None for few trials."""
     if len(trials) < _MIN_TRIALS:
         return None
@@ -130,7 +130,7 @@ def accuracy_of(trials: Sequence[HeldOutTrial]) -> Row | None:
         "accuracy": round(accuracy, 4),
         "interval": np.round(interval, 4).tolist(),
         "works": len(passages),
-        "strangers_reach": strangers_reach(trials),
+        "impostor_threshold": impostor_threshold(trials),
     }
 
 
@@ -198,9 +198,9 @@ class Decider:
         lead = first.score - second.score
         if self.open_set:
             rule = OpenSetRule()
-            strangers = expected["strangers_reach"] if expected else None
-            verdict = rule.verdict(first.log10_lr, lead, len(roster.authors), strangers)
-            low, high = rule.thresholds(len(roster.authors), strangers)
+            impostors = expected["impostor_threshold"] if expected else None
+            verdict = rule.verdict(first.log10_lr, lead, len(roster.authors), impostors)
+            low, high = rule.thresholds(len(roster.authors), impostors)
             row["thresholds"] = {"none_below": round(low, 6), "named_from": round(high, 6)}
         elif fit is not None and fit < _POOR_FIT:
             warnings.append(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.base_rates import BaseRates
 from samehand.stylometry.explanation.concordance import Side
 from samehand.stylometry.explanation.habits import Habit, shared_habits
 from samehand.stylometry.model.comparer import Comparer
@@ -70,7 +70,7 @@ def reasons_for(
     named = [[("", sampled(text.text, _CHARACTERS, _PASSAGES))]]
     named += [sorted((each.work, each.text) for each in own) for own in candidates]
     sides = [Side(texts) for texts in named]
-    habits = shared_habits(sides, Usage(text.facts.language), families, _FOR_FIRST)
+    habits = shared_habits(sides, BaseRates(text.facts.language), families, _FOR_FIRST)
     return Reasons(habits.agreeing, habits.differing[:_FOR_SECOND])
 
 
@@ -103,7 +103,7 @@ class TextTree(NamedTuple):
 
     leaves: list[Leaf]
     """In the order in which they are drawn."""
-    forks: list[list[tuple[float, float]]]
+    merges: list[list[tuple[float, float]]]
     """Each is a line through points of (distance, place among the leaves)."""
 
 
@@ -134,8 +134,8 @@ def grow_tree(counts: Mapping[Leaf, Counts], comparer: Comparer) -> TextTree:
     links = hierarchy.linkage(squareform(distances, checks=False), "average")
     drawn = hierarchy.dendrogram(links, no_plot=True)
     # SciPy sets its leaves at 5, 15, 25 and so on.
-    forks = [
+    merges = [
         [(float(distance), (at - 5) / 10) for distance, at in zip(across, down, strict=True)]
         for across, down in zip(drawn["dcoord"], drawn["icoord"], strict=True)
     ]
-    return TextTree([leaves[index] for index in drawn["leaves"]], forks)
+    return TextTree([leaves[index] for index in drawn["leaves"]], merges)

@@ -1,4 +1,7 @@
-"""Builds the rows, the summary and the warnings of ``samehand cluster``."""
+"""Builds the rows, the summary and the warnings of ``samehand cluster``.
+
+The groups are made final here: those of a collection that seems to have one author become one.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cautions import Caution
-from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import shipped_model
 from samehand.stylometry.tasks.clustering.grouping import Grouping, Labels
 from samehand.stylometry.tasks.clustering.texts import Collection, TextFacts

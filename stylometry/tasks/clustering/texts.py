@@ -17,7 +17,7 @@ from samehand.stylometry.filtering.copies import (
 )
 from samehand.stylometry.filtering.own_prose import ScannedText
 from samehand.stylometry.filtering.words import Words
-from samehand.stylometry.methods.default import shared_forms
+from samehand.stylometry.methods.default import shared_formatting
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.text.tokens import Tokens
 from samehand.stylometry.verifier.filtering import (
@@ -107,7 +107,7 @@ def facts_of(text: CorpusText, short_words: int) -> TextFacts:
     if tokens.word_count < short_words:
         message = f"{id} has {tokens.word_count} words, so its place is unsure"
         warnings.append(Caution("short text", message))
-    if names := shared_forms(encode([tokens.text]).tallies):
+    if names := shared_formatting(encode([tokens.text]).tallies):
         message = f"{id} is {' and '.join(names)}, and may be grouped with others that are"
         warnings.append(Caution("form", message))
     sha256 = text.document.sha256

@@ -19,7 +19,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evaluation.folds import linked_groups
-from samehand.stylometry.explanation.base_rates import Usage
+from samehand.stylometry.explanation.base_rates import BaseRates
 from samehand.stylometry.explanation.concordance import Side
 from samehand.stylometry.explanation.habits import Habits, shared_habits
 from samehand.stylometry.filtering.alignment import may_repeat
@@ -170,8 +170,13 @@ def habits_of_pair(
     if not all(has_enough(text, settings) for text in texts):
         return Habits([], [])
     own = Comparer(one.language, reference).own_passages(texts).sum(axis=0) > 0
-    sides, usage = [Side([("", text)]) for text in texts], Usage(one.language, reference, own)
-    return shared_habits(sides, usage, settings.families, _HABITS, settings.cleaning.diacritics)
+    sides, base_rates = (
+        [Side([("", text)]) for text in texts],
+        BaseRates(one.language, reference, own),
+    )
+    return shared_habits(
+        sides, base_rates, settings.families, _HABITS, settings.cleaning.diacritics
+    )
 
 
 def _without_shared(one: Words, other: Words, language: str) -> tuple[str, str, int]:

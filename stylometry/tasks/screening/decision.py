@@ -1,7 +1,8 @@
 """Decides from a class's ratios which hand-ins to flag, to match with a classmate, and to group.
 
-A *swapped* pair is a hand-in with a classmate's earlier work. Such pairs show how a text by an
-outsider would score. No ratio is changed here.
+An *own* pair is a hand-in with its student's earlier work, and a *swapped* pair is a hand-in with a
+classmate's. Swapped pairs are impostor trials: they show how a text by an outsider would score. No
+ratio is changed here.
 
 The constants were chosen on ``benchmarks/screening.py accuracy --training``.
 """
@@ -12,10 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samehand.stylometry.evaluation.metrics import Floats
-from samehand.stylometry.filtering.words import Flags
-from samehand.stylometry.model.background import softmax
-from samehand.stylometry.text.hashing import Positions
+from samehand.stylometry.core.arrays import Flags, Floats, Positions, softmax
 
 MIN_HAND_INS = 8
 """With fewer, `small_class_threshold` replaces `class_threshold`."""
@@ -53,21 +51,21 @@ _MAX_SUSPECTS = 16
 class Ratios(NamedTuple):
     """A section's log10 ratios, with NaN where a pair was not scored.
 
-    *Evidence* is the ratio before the model bounds it, which still orders the strongest pairs.
+    A *score* is the ratio before the model bounds it, which still orders the strongest pairs.
     """
 
     own: Floats
     """Each hand-in against its student's earlier work."""
-    own_evidence: Floats
+    own_scores: Floats
     is_original: Flags
     """False for a copy, which is left out when the threshold is fitted."""
     swapped: Floats
     """Original hand-ins against a sample of the classmates' earlier work, in no order."""
-    swapped_evidence: Floats
-    rivals: Floats
-    """The evidence for each hand-in (row) and a classmate's earlier work (column)."""
-    among: Floats
-    """The evidence for two students' hand-ins."""
+    swapped_scores: Floats
+    classmate_scores: Floats
+    """Of each hand-in (row) and a classmate's earlier work (column)."""
+    hand_in_scores: Floats
+    """Of two students' hand-ins."""
     students: int
     """The number of students with earlier work."""
 
@@ -143,29 +141,30 @@ def small_class_threshold(swapped: Floats, false_alarms: float) -> Threshold:
     return Threshold(math.log10(allowed.max(initial=false_alarms)))
 
 
-def fit_scores(ratios: Ratios) -> Floats:
-    """Each own pair's evidence, in standard deviations above the swapped pairs' mean."""
-    swapped = ratios.swapped_evidence
+def z_scores(ratios: Ratios) -> Floats:
+    """Each own pair's score, in standard deviations above the swapped pairs' mean."""
+    swapped = ratios.swapped_scores
     if not len(swapped) or not swapped.std():
         return np.zeros(len(ratios.own))
-    return (ratios.own_evidence - swapped.mean()) / swapped.std()
+    return (ratios.own_scores - swapped.mean()) / swapped.std()
 
 
 def closest_classmates(ratios: Ratios) -> Positions:
     """Returns the classmate's column that each doubtful hand-in clearly matches, or -1.
 
-    The best of many strangers looks alike by chance. So it must reach twenty times their number,
-    or beat nearly all the best rivals of the hand-ins that do favour their students.
+    The best of many strangers looks alike by chance. So the LR must be twenty times the number of
+    classmates (a Bonferroni correction), or beat nearly all the best classmates' scores of the
+    hand-ins that do favour their students.
     """
-    rivals = np.nan_to_num(ratios.rivals, nan=-np.inf)
-    best, favours_student = rivals.max(axis=1), ratios.own > 0
+    classmate_scores = np.nan_to_num(ratios.classmate_scores, nan=-np.inf)
+    best, favours_student = classmate_scores.max(axis=1), ratios.own > 0
     threshold = math.log10(max(ratios.students - 1, 1) / _FALSE_MATCH_RATE)
     by_chance = best[favours_student & ratios.is_original]
     if len(by_chance) + 1 >= 1 / _FALSE_MATCH_RATE:
         threshold = min(
             threshold, max(float(np.quantile(by_chance, _CHANCE_QUANTILE, method="higher")), 1)
         )
-    return np.where((best > threshold) & ~favours_student, rivals.argmax(axis=1), -1)
+    return np.where((best > threshold) & ~favours_student, classmate_scores.argmax(axis=1), -1)
 
 
 def ghostwriter_groups(ratios: Ratios, is_unexplained: Flags) -> list[Positions]:
@@ -175,15 +174,16 @@ def ghostwriter_groups(ratios: Ratios, is_unexplained: Flags) -> list[Positions]
     own ratios. It must outweigh the number of ways to pick k hand-ins from the class. Only those
     that ``is_unexplained`` marks can be members.
     """
-    rows = np.flatnonzero(~np.isnan(ratios.among).all(axis=1))
-    own, among = np.nan_to_num(ratios.own[rows]), ratios.among[np.ix_(rows, rows)]
+    rows = np.flatnonzero(~np.isnan(ratios.hand_in_scores).all(axis=1))
+    own, hand_in_scores = np.nan_to_num(ratios.own[rows]), ratios.hand_in_scores[np.ix_(rows, rows)]
     others, by_doubt = np.flatnonzero(own >= _DOUBTFUL), own.argsort(kind="stable")
     doubtful = by_doubt[((own < _DOUBTFUL) & is_unexplained[rows])[by_doubt]].tolist()
     if len(doubtful) < 2 or not len(others) or not len(ratios.swapped):
         return []
     # A task can make all its hand-ins alike, and all unlike earlier work. Neither is evidence.
-    links = np.nan_to_num(among - max(np.nanquantile(among[others], 0.9) - _USUAL_TOP_LINK, 0))
-    own -= min((np.nanmedian(ratios.own) + np.median(ratios.swapped)) / 2, 0)
+    top_link = float(np.nanquantile(hand_in_scores[others], 0.9))
+    links = np.nan_to_num(hand_in_scores - max(top_link - _USUAL_TOP_LINK, 0))
+    own -= min(float(np.nanmedian(ratios.own) + np.median(ratios.swapped)) / 2, 0)
     # A member may also be by an outsider of its own, the more so the more hand-ins are in doubt.
     own = np.log10(10**own + np.mean(ratios.own < 0) / 2)
 

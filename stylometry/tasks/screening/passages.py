@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Flags, Positions
 from samehand.stylometry.filtering.boilerplate import Boilerplate
 from samehand.stylometry.filtering.copies import SAMPLED_RUN_WORDS, sampled_runs
-from samehand.stylometry.filtering.words import Flags, Span, Words, merge_spans
+from samehand.stylometry.filtering.words import Span, Words, merge_spans
 from samehand.stylometry.tasks.screening.records import (
     CopyFinding,
     Paper,
@@ -20,7 +21,7 @@ from samehand.stylometry.tasks.screening.records import (
     SharedPassage,
     Student,
 )
-from samehand.stylometry.text.hashing import Codes, Positions
+from samehand.stylometry.text.hashing import Codes
 
 _SHARDS = 16
 _MIN_WORDS = 15  # In a shared passage.

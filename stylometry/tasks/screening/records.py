@@ -102,7 +102,7 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """A line of ``screening.jsonl``; docs/screening.md explains the fields."""
+    """A line of ``screening.jsonl`` and a row of ``screening.csv``; see docs/screening.md."""
 
     author: str
     document: str | None
@@ -113,6 +113,7 @@ class Finding:
     warnings: tuple[str, ...] = ()
     status: HandInStatus = HandInStatus.COMPARED
     fit: float | None = None
+    """The z-score of the hand-in's score among the swapped pairs'."""
     group: int | None = None
     same_hand_as: tuple[str, ...] = ()
     shares_with: tuple[str, ...] = ()

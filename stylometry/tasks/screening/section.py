@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Positions
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evaluation.metrics import wilson
@@ -26,7 +27,6 @@ from samehand.stylometry.tasks.screening.records import (
     Suggestion,
 )
 from samehand.stylometry.tasks.screening.students import boilerplate_of, dossiers_of
-from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.verifier.settings import VerifierSettings
 
 MAX_STUDENTS, _MAX_HAND_INS = 300, 600
@@ -70,11 +70,11 @@ def screen_section(
     hand-in and each student without one, and the report of section ``number``.
     """
     students = sorted(students, key=lambda each: each.author)
-    forms, language = boilerplate_of(students), students[0].language
+    boilerplate, language = boilerplate_of(students), students[0].language
     dossiers = [
         dossier.changed(section=number)
         for student in students
-        for dossier in dossiers_of(student, forms, settings, reference)
+        for dossier in dossiers_of(student, boilerplate, settings, reference)
     ]
     report = SectionReport(number, language, 0, 0)
     if any(each.questioned for each in dossiers) and any(each.known for each in dossiers):
@@ -105,14 +105,14 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     known = np.flatnonzero([bool(each.known) for each in dossiers])
     students = known[np.unique(names[known], return_index=True)[1]]
     left, right = profiles(asked), profiles(size + known)
-    stated, evidence, among = np.full((3, size, size), np.nan)
+    stated, scores, hand_in_scores = np.full((3, size, size), np.nan)
     blocks = math.ceil(len(students) / _BLOCK)
     for block in range(blocks):
         hand_ins, earlier = asked[block::blocks], students[block::blocks]
         if len(hand_ins):
             crossed = comparer.compare(profiles(hand_ins), profiles(size + earlier))
             cells = np.ix_(hand_ins, earlier)
-            stated[cells], evidence[cells] = crossed.log10_lr, crossed.unbounded
+            stated[cells], scores[cells] = crossed.log10_lr, crossed.unbounded
     is_crossed = ~np.isnan(stated)
 
     is_classmate = (names[asked, None] != names[known]) & np.isin(known, students)
@@ -122,7 +122,7 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     if len(first):
         listed = comparer.compare(left, right, (first, second))
         cells = asked[first], known[second]
-        stated[cells], evidence[cells] = listed.log10_lr, listed.unbounded
+        stated[cells], scores[cells] = listed.log10_lr, listed.unbounded
 
     # The most doubtful hand-ins are compared with each other, and so are others, to show chance.
     is_original = np.array([not each.finding.is_copy for each in dossiers])
@@ -132,7 +132,7 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
         half = _MAX_GROUPED // 2
         some = np.append(by_doubt[:half], _evenly_spaced(by_doubt[half:], half))
         grouped = profiles(some)
-        among[np.ix_(some, some)] = comparer.compare(grouped, grouped).unbounded
+        hand_in_scores[np.ix_(some, some)] = comparer.compare(grouped, grouped).unbounded
 
     is_other = names[:, None] != names
     # A shared passage makes two texts alike, whoever wrote the rest.
@@ -140,12 +140,12 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     is_swap = is_other & is_crossed & is_original[:, None]
     return Ratios(
         stated.diagonal(),
-        evidence.diagonal(),
+        scores.diagonal(),
         is_original,
         stated[is_swap],
-        evidence[is_swap],
-        np.where(is_other, evidence, np.nan),
-        np.where(is_other & ~shares_text & ~shares_text.T, among, np.nan),
+        scores[is_swap],
+        np.where(is_other, scores, np.nan),
+        np.where(is_other & ~shares_text & ~shares_text.T, hand_in_scores, np.nan),
         len(students),
     )
 
@@ -170,7 +170,7 @@ def _decide(
     else:
         threshold = decision.class_threshold(own, swapped, false_alarms)
         class_warnings = [_WEAK_CLASS] if decision.is_weak(own, swapped) else []
-    fits, closest = decision.fit_scores(ratios), decision.closest_classmates(ratios)
+    z_scores, closest = decision.z_scores(ratios), decision.closest_classmates(ratios)
     groups = decision.ghostwriter_groups(ratios, closest < 0)
     group_names = {row: {names[each] for each in group} for group in groups for row in group}
 
@@ -179,7 +179,7 @@ def _decide(
         if closest[row] >= 0:
             finding = replace(finding, closest=names[closest[row]])
         if finding.status == HandInStatus.COMPARED:
-            fit = None if is_small else round(float(fits[row]), 4)
+            fit = None if is_small else round(float(z_scores[row]), 4)
             warnings = (*finding.warnings, *class_warnings)
             finding = replace(finding, log10_lr=float(ratios.own[row]), fit=fit, warnings=warnings)
         if row in group_names:
@@ -218,10 +218,10 @@ def rank_findings(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _rank_key(finding: Finding) -> tuple[Any, ...]:
-    evidence = finding.log10_lr is None, finding.log10_lr or 0.0, finding.fit or 0.0
+    scores = finding.log10_lr is None, finding.log10_lr or 0.0, finding.fit or 0.0
     names = finding.author, finding.document or ""
     flag = not finding.flagged, -(finding.copied_share or 0.0)
-    return *flag, *evidence, finding.document is None, *names
+    return *flag, *scores, finding.document is None, *names
 
 
 def summary_of(

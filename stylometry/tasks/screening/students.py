@@ -98,11 +98,14 @@ def problems_of(student: Student) -> list[Problem]:
 
 
 def dossiers_of(
-    student: Student, forms: Boilerplate, settings: VerifierSettings, reference: Reference | None
+    student: Student,
+    boilerplate: Boilerplate,
+    settings: VerifierSettings,
+    reference: Reference | None,
 ) -> Iterator[Dossier]:
     """Yields an unscored dossier for each hand-in, or one that says that there is none.
 
-    ``forms``, the class's prompts, are removed first, and then whatever ``verify`` leaves out.
+    The class's ``boilerplate`` is removed first, and then whatever ``verify`` leaves out.
     """
     left_out = [
         Caution("earlier work left out", warning)
@@ -115,7 +118,7 @@ def dossiers_of(
         finding = Finding(
             student.author, None, warnings=(why, *left_out), status=HandInStatus.NO_HAND_IN
         )
-        known = _earlier_prose(student, forms, settings)
+        known = _earlier_prose(student, boilerplate, settings)
         yield Dossier(finding, None, student.earlier, known=known)
     if len(student.hand_ins) > 1:
         why = Caution("several hand-ins", f"{len(student.hand_ins)} files, each judged on its own")
@@ -131,29 +134,31 @@ def dossiers_of(
         )
         problem = None
         if paper.document:
-            finding, problem = _build_problem(finding, paper.document, student, forms, settings)
+            finding, problem = _build_problem(
+                finding, paper.document, student, boilerplate, settings
+            )
         dossier = Dossier(finding, paper, student.earlier)
         if problem:
             dossier = _with_measured_texts(dossier, problem, settings, reference)
         if not dossier.questioned:  # The earlier work may still fit a classmate's hand-in.
-            dossier = dossier._replace(known=_earlier_prose(student, forms, settings))
+            dossier = dossier._replace(known=_earlier_prose(student, boilerplate, settings))
         yield _flag_if_copied(dossier, paper)
 
 
 def _own_prose_of(
-    student: Student, hand_in: Document, forms: Boilerplate, settings: VerifierSettings
+    student: Student, hand_in: Document, boilerplate: Boilerplate, settings: VerifierSettings
 ) -> list[Prose]:
     """Returns the own prose of each earlier document, and then of the hand-in."""
     earlier = student.earlier_documents
     texts = [document.text for document in earlier]
     kept = [passage for document in (*earlier, hand_in) for passage in document.put_back]
-    return own_prose(texts, hand_in.text, student.language, settings.ignored, forms, kept)
+    return own_prose(texts, hand_in.text, student.language, settings.ignored, boilerplate, kept)
 
 
 def _earlier_prose(
-    student: Student, forms: Boilerplate, settings: VerifierSettings
+    student: Student, boilerplate: Boilerplate, settings: VerifierSettings
 ) -> tuple[str, ...]:
-    *found, _ = _own_prose_of(student, Document("", ""), forms, settings)
+    *found, _ = _own_prose_of(student, Document("", ""), boilerplate, settings)
     return tuple(prose.text for prose in found if has_enough(prose.text, settings))
 
 
@@ -194,11 +199,11 @@ def _build_problem(
     finding: Finding,
     hand_in: Document,
     student: Student,
-    forms: Boilerplate,
+    boilerplate: Boilerplate,
     settings: VerifierSettings,
 ) -> tuple[Finding, Problem | None]:
     """Removes the prompts, and returns the updated finding and the problem, if there is one."""
-    *found, own = _own_prose_of(student, hand_in, forms, settings)
+    *found, own = _own_prose_of(student, hand_in, boilerplate, settings)
     if not has_enough(own.text, settings):
         why = Caution(TOO_LITTLE, why_too_little(hand_in.name, own, settings))
         return replace(finding, warnings=(why, *finding.warnings)), None

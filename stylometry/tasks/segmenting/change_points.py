@@ -13,10 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samehand.stylometry.model.background import Floats
+from samehand.stylometry.core.arrays import Floats, Positions
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
-from samehand.stylometry.text.hashing import Positions
 from samehand.stylometry.text.languages import language
 from samehand.stylometry.text.splitting import sentence_starts
 from samehand.stylometry.text.tokens import Tokens, word_starts

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.filtering.copies import COPIED_SHARE, ShingleIndex, fingerprint
-from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.tasks.segmenting.change_points import Layout, equal_runs

@@ -8,10 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cautions import Caution, about_document, short_list, warning_kind
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document, Rejection
-from samehand.stylometry.model.background import Floats
 from samehand.stylometry.model.counts import encode
 from samehand.stylometry.tasks.segmenting.change_points import (
     MAX_PIECES,

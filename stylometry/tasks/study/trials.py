@@ -52,40 +52,46 @@ class DiscretizedTable:
     levels: tuple[int, ...] | None
 
 
-def train(name: str, task: DiscretizedTable, settings: StudySettings) -> tuple[BaseEstimator, bool]:
+def train(
+    name: str, training_set: DiscretizedTable, settings: StudySettings
+) -> tuple[BaseEstimator, bool]:
     """Fits the named classifier, and returns it with whether its optimiser converged."""
-    if not np.ptp(task.values, axis=0).any():
+    if not np.ptp(training_set.values, axis=0).any():
         # An MDL discretizer may find no cut at all, and then there is nothing to learn.
-        return DummyClassifier().fit(task.values, task.authors), True
+        return DummyClassifier().fit(training_set.values, training_set.authors), True
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        model = _fit_classifier(name, task, settings)
+        model = _fit_classifier(name, training_set, settings)
     return model, not any(issubclass(w.category, ConvergenceWarning) for w in caught)
 
 
-def _fit_classifier(name: str, task: DiscretizedTable, settings: StudySettings) -> BaseEstimator:
-    nominal: Literal["all"] | None = None if task.levels is None else "all"
+def _fit_classifier(
+    name: str, training_set: DiscretizedTable, settings: StudySettings
+) -> BaseEstimator:
+    nominal: Literal["all"] | None = None if training_set.levels is None else "all"
 
     def fit(*steps: BaseEstimator) -> BaseEstimator:
-        return make_pipeline(*steps).fit(task.values, task.authors)
+        return make_pipeline(*steps).fit(training_set.values, training_set.authors)
 
     def fit_encoded(classifier: BaseEstimator, *scalers: BaseEstimator) -> BaseEstimator:
         """Numeric features are scaled, and bins are one-hot encoded."""
-        if task.levels is None:
+        if training_set.levels is None:
             return fit(*scalers, classifier)
-        return fit(FunctionTransformer(_one_hot, kw_args={"levels": task.levels}), classifier)
+        return fit(
+            FunctionTransformer(_one_hot, kw_args={"levels": training_set.levels}), classifier
+        )
 
     match name:
-        case "naive_bayes" if task.levels is None:
+        case "naive_bayes" if training_set.levels is None:
             return fit(StandardScaler(), GaussianNB())
         case "naive_bayes":
-            return fit(CategoricalNB(min_categories=task.levels))
+            return fit(CategoricalNB(min_categories=training_set.levels))
         case "c45":
             return fit(C45Classifier(nominal=nominal))
         case "part":
             return fit(PARTClassifier(nominal=nominal))
         case "knn":
-            neighbours = min(settings.neighbours, len(task.values))
+            neighbours = min(settings.neighbours, len(training_set.values))
             return fit_encoded(KNeighborsClassifier(neighbours, algorithm="brute"), MinMaxScaler())
         case "random_forest":
             return fit_encoded(RandomForestClassifier(random_state=settings.seed))
@@ -94,13 +100,13 @@ def _fit_classifier(name: str, task: DiscretizedTable, settings: StudySettings) 
             return fit_encoded(network, StandardScaler())
         case "mlp":
             seeds = range(settings.seed, settings.seed + settings.starts)
-            starts = [fit_encoded(_mlp(task, seed), StandardScaler()) for seed in seeds]
+            starts = [fit_encoded(_mlp(training_set, seed), StandardScaler()) for seed in seeds]
             return min(starts, key=lambda model: model[-1].loss_)  # By training loss alone.
     raise KeyError(name)
 
 
-def _mlp(task: DiscretizedTable, seed: int) -> MLPClassifier:
-    hidden = max(2, (task.values.shape[1] + len(np.unique(task.authors))) // 2)
+def _mlp(training_set: DiscretizedTable, seed: int) -> MLPClassifier:
+    hidden = max(2, (training_set.values.shape[1] + len(np.unique(training_set.authors))) // 2)
     # On tables this small, L-BFGS converges in a fraction of gradient descent's time.
     return MLPClassifier(
         (hidden,),
@@ -172,18 +178,20 @@ class AccuracyKey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StudyTrial:
-    """One evaluation: train on ``task`` and predict ``values``."""
+    """One evaluation: train on ``training_set`` and predict ``values``."""
 
     estimate: AccuracyKey
-    task: DiscretizedTable
+    training_set: DiscretizedTable
     values: np.ndarray
     authors: np.ndarray
 
     def fingerprint(self) -> str:
         """Returns a hash that is equal for trials that would train the same model."""
-        task = self.task
-        digest = hashlib.sha256(ascii((task.levels, task.authors.tolist())).encode())
-        digest.update(task.values.tobytes())
+        training_set = self.training_set
+        digest = hashlib.sha256(
+            ascii((training_set.levels, training_set.authors.tolist())).encode()
+        )
+        digest.update(training_set.values.tobytes())
         return digest.hexdigest()
 
 
@@ -214,15 +222,15 @@ def plan_trials(group: Group, scheme: Scheme, settings: StudySettings) -> Iterat
                 coded = discretize(scheme, "TLd", training, test)
             else:
                 coded = Discretized(once.training[kept], once.training[left_out], once.levels)
-            task = DiscretizedTable(coded.training, training.authors, coded.levels)
+            training_set = DiscretizedTable(coded.training, training.authors, coded.levels)
             estimate = AccuracyKey(group.number, scheme, kind)
-            yield StudyTrial(estimate, task, coded.test, test.authors)
+            yield StudyTrial(estimate, training_set, coded.test, test.authors)
     if group.test is not None:
         for mode in settings.modes_of(scheme):
             coded = discretize(scheme, mode, table, group.test)
-            task = DiscretizedTable(coded.training, table.authors, coded.levels)
+            training_set = DiscretizedTable(coded.training, table.authors, coded.levels)
             estimate = AccuracyKey(group.number, scheme, "test", mode)
-            yield StudyTrial(estimate, task, coded.test, group.test.authors)
+            yield StudyTrial(estimate, training_set, coded.test, group.test.authors)
 
 
 def run_trials(trials: Sequence[StudyTrial], settings: StudySettings) -> list[Fit]:
@@ -231,7 +239,7 @@ def run_trials(trials: Sequence[StudyTrial], settings: StudySettings) -> list[Fi
     # Sums split over threads round differently, and results must not depend on the machine's cores.
     with _thread_pools().limit(limits=1):
         for classifier in settings.classifiers:
-            model, converged = train(classifier, trials[0].task, settings)
+            model, converged = train(classifier, trials[0].training_set, settings)
             tallies = tuple(
                 Tally(t.estimate, int((model.predict(t.values) == t.authors).sum()), len(t.authors))
                 for t in trials

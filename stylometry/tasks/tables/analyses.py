@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.omissions import UNSPACED_RUN
 from samehand.stylometry.tasks.dendrogram import Dendrogram
@@ -22,7 +22,6 @@ from samehand.stylometry.tasks.tables.counting import (
     Totals,
 )
 
-Floats = NDArray[np.float64]
 _MAX_COMPONENTS = 5
 _MIN_MARKER_SLICES = 2
 _MIN_SLICES = 5
@@ -76,12 +75,12 @@ def principal_components(frequencies: Floats) -> Components | None:
     count = min(_MAX_COMPONENTS, len(frequencies) - 1, frequencies.shape[1])
     if count < 2 or not np.ptp(frequencies, axis=0).any():
         return None
-    left, sizes, right = np.linalg.svd(_standard_scores(frequencies), full_matrices=False)
-    axes = right[:count].T
-    scales = sizes[:count] * np.sign(axes[np.abs(axes).argmax(axis=0), range(count)])
-    shares = sizes[:count] ** 2 / (sizes**2).sum()
-    loadings = axes * scales / np.sqrt(len(frequencies) - 1)
-    return Components(left[:, :count] * scales, loadings, shares.tolist())
+    from sklearn.decomposition import PCA  # Slow to import.
+
+    pca = PCA(count, svd_solver="full")
+    scores = pca.fit_transform(_standard_scores(frequencies))
+    loadings = pca.components_.T * np.sqrt(pca.explained_variance_)
+    return Components(scores, loadings, pca.explained_variance_ratio_.tolist())
 
 
 def ward_tree(distances: Floats) -> Dendrogram:
@@ -95,10 +94,10 @@ def consensus(trees: Sequence[Dendrogram], strength: float) -> Dendrogram:
     """Returns the consensus tree (Eder 2017) of the branches that most of the trees have.
 
     A branch needs over half of the trees, and a share of ``strength``. Any two such branches are in
-    one tree together, so they nest. A fork's height is the most forks on a path from it to a text.
+    one tree together, so they nest. A merge's height is the most merges between it and a text.
 
     >>> ab, bc = Dendrogram([(0, 1), (2, 3)], [1, 2]), Dendrogram([(1, 2), (0, 3)], [1, 2])
-    >>> consensus([ab, ab, bc], 0.5).forks, consensus([ab, bc], 0.5).forks
+    >>> consensus([ab, ab, bc], 0.5).merges, consensus([ab, bc], 0.5).merges
     ([[0, 1], [3, 2]], [[0, 1, 2]])
     """
     texts = trees[0].texts
@@ -106,13 +105,13 @@ def consensus(trees: Sequence[Dendrogram], strength: float) -> Dendrogram:
     shares = {branch: count / len(trees) for branch, count in votes.items()}
     kept = [branch for branch, share in shares.items() if share > 0.5 and share >= strength]
     kept.sort(key=lambda branch: (len(branch), branch))
-    highest, forks, heights = list(range(texts)), [], [0] * texts
+    highest, merges, heights = list(range(texts)), [], [0] * texts
     for node, branch in enumerate(kept, texts):
-        forks.append(list(dict.fromkeys(highest[text] for text in branch)))
-        heights.append(1 + max(heights[child] for child in forks[-1]))
+        merges.append(list(dict.fromkeys(highest[text] for text in branch)))
+        heights.append(1 + max(heights[child] for child in merges[-1]))
         for text in branch:
             highest[text] = node
-    return Dendrogram(forks, heights[texts:], [shares[branch] for branch in kept])
+    return Dendrogram(merges, heights[texts:], [shares[branch] for branch in kept])
 
 
 class Marker(NamedTuple):

@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
 from samehand.stylometry.features.categories import CATEGORIES, CategoryInput, Parameters
 from samehand.stylometry.features.views import TaggedText
 from samehand.stylometry.filtering.copies import text_digest
-from samehand.stylometry.methods.knn import DISTANCES, Floats, Knn, KnnSettings, ratio_of
+from samehand.stylometry.methods.knn import DISTANCES, Knn, KnnSettings, ratio_of
 from samehand.stylometry.methods.registry import METHODS
 from samehand.stylometry.text.hashing import CodeCounts, count, most_frequent, table
 from samehand.stylometry.text.languages import function_codes, language

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.evaluation.folds import grouped_folds
-from samehand.stylometry.methods.knn import Floats, vote
+from samehand.stylometry.methods.knn import vote
 from samehand.stylometry.tasks.tuning.grid import Grid, GridPoint, Tabulated
 
 METRICS = {"final": "AUC x c@1", "accuracy": "accuracy"}

@@ -5,8 +5,9 @@ import webencodings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samehand.formats.parsing.decoding import decode_text, unix_lines
+from samehand.formats.parsing.decoding import decode_text
 from samehand.stylometry.core.errors import InputError
+from samehand.stylometry.text.lines import unix_lines
 
 SPANISH = "El niño volvió del río después de la lluvia. ¿Quién le había dicho que sería fácil?"
 FRENCH = "Le cœur léger, elle a payé 5 € pour un café près de la fenêtre, déjà fermée à clé."

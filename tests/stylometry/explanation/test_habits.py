@@ -5,7 +5,13 @@ import pytest
 from samehand.pipeline.config.loading import load_config
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import CorpusText, Document
-from samehand.stylometry.explanation.base_rates import AT_LEAST, AT_MOST, Probe, Usage, word_probe
+from samehand.stylometry.explanation.base_rates import (
+    AT_LEAST,
+    AT_MOST,
+    BaseRates,
+    Probe,
+    word_probe,
+)
 from samehand.stylometry.explanation.concordance import Side
 from samehand.stylometry.explanation.habits import category_patterns, searched, shared_habits
 from samehand.stylometry.explanation.patterns import patterns_in
@@ -24,7 +30,7 @@ def sides_of(*texts):
 
 
 def habits_in(*texts, code="en"):
-    return shared_habits(sides_of(*texts), Usage(code))
+    return shared_habits(sides_of(*texts), BaseRates(code))
 
 
 def said(habits):
@@ -90,7 +96,7 @@ def test_a_habit_is_named_as_a_linguist_would(code, line, words):
     ],
 )
 def test_a_subject_is_no_habit(code, line, subject):
-    patterns = patterns_in(sides_of(line * 5, line * 5), Usage(code))
+    patterns = patterns_in(sides_of(line * 5, line * 5), BaseRates(code))
     assert [each.label for each in patterns if re.search(f"“.*({subject})", each.words)] == []
 
 
@@ -125,7 +131,7 @@ def test_a_space_that_cleaning_left_is_no_habit():
     typed = "Boats sank. We asked @ann. Oars snap. " * 4
     for text, is_habit in ((typed, False), (typed.replace("@ann", ""), True)):
         side = Side([("", clean(text, CleaningSettings())[0])], [text])
-        habits = shared_habits([side, side], Usage("en"))
+        habits = shared_habits([side, side], BaseRates("en"))
         assert ("a space before a full stop" in said(habits.agreeing)) == is_habit
 
 
@@ -151,12 +157,12 @@ def test_the_references_authors_are_counted_as_their_texts_would_be(writers, cod
     settings = load_config("default", {"language": code, "own_prose": False})
     texts = [writers.text(n, "r", 80) + f" {line} Fine." * (n % 4 == 0) for n in range(24)]
     corpus = (CorpusText(str(n), str(n), Document("", text), code) for n, text in enumerate(texts))
-    usage = Usage(code, references_from(corpus, settings)[code])
-    patterns = patterns_in(sides_of(*texts), usage)
+    base_rates = BaseRates(code, references_from(corpus, settings)[code])
+    patterns = patterns_in(sides_of(*texts), base_rates)
     counted = [each for each in patterns if each.probe.parts and any(each.spans)]
     assert len([each for each in counted if sum(map(bool, each.spans)) == 6]) >= 8
     for each, (_, authors) in zip(
-        counted, usage.reference_counts([each.probe for each in counted]), strict=True
+        counted, base_rates.reference_counts([each.probe for each in counted]), strict=True
     ):
         truth, bound = sum(map(bool, each.spans)), each.probe.bound
         assert authors >= truth or bound == AT_LEAST, each.words
@@ -168,9 +174,9 @@ def test_a_habit_that_the_features_do_not_count_is_not_said_to_be_nobodys(writer
     corpus = (
         CorpusText(str(n), "", Document("", writers.text(n, "r", 80)), "en") for n in range(24)
     )
-    usage = Usage("en", references_from(corpus, load_config())["en"])
+    base_rates = BaseRates("en", references_from(corpus, load_config())["en"])
     probes = [word_probe("zorb"), Probe((("a view that is gone", ("the",)),))]
-    assert [authors for _, authors in usage.reference_counts(probes)] == [0, None]
+    assert [authors for _, authors in base_rates.reference_counts(probes)] == [0, None]
 
 
 @pytest.mark.parametrize("preset", ["default", "topic-robust"])

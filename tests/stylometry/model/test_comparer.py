@@ -91,8 +91,8 @@ def test_a_pair_has_one_ratio_in_a_matrix_alone_and_either_way(
         comparer.of_texts([authors[2][:1]]), comparer.of_texts([authors[5][1:]])
     )
     assert alone.log10_lr[0, 0] == pytest.approx(matrix.log10_lr[2, 5], abs=4e-6)
-    assert (matrix.least <= matrix.shares.sum(axis=2) + 1e-5).all()
-    assert (matrix.shares.sum(axis=2) <= matrix.most + 1e-5).all()
+    assert (matrix.least <= matrix.contributions.sum(axis=2) + 1e-5).all()
+    assert (matrix.contributions.sum(axis=2) <= matrix.most + 1e-5).all()
     assert np.diag(matrix.log10_lr).mean() > matrix.log10_lr.mean() + 0.4
 
 

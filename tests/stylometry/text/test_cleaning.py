@@ -146,3 +146,9 @@ def test_a_very_long_text_is_sampled_from_start_to_end(monkeypatch, count):
     assert 45_000 < len(text) <= 50_000 and (kept[0], kept[-1]) == (words[0], words[-1])
     assert set(kept) < set(words) and len(set(kept)) == len(kept)
     assert omitted == {"excess length": count - len(kept)}
+
+
+def test_line_ends_that_were_converted_twice_make_no_new_paragraph():
+    assert clean("One line,\r\r\nand the next.", EVERYTHING) == clean(
+        "One line,\nand the next.", EVERYTHING
+    )

@@ -66,7 +66,7 @@ def test_accuracy_counts_authors_alike():
             HeldOutTrial(0, "b", 9, 0.5, 0.5, False),
         ]
     )
-    assert (found["accuracy"], found["works"], found["strangers_reach"]) == (0.5, 10, 0.5)
+    assert (found["accuracy"], found["works"], found["impostor_threshold"]) == (0.5, 10, 0.5)
     assert found["interval"][0] < 0.2 and found["interval"][1] > 0.8
 
 

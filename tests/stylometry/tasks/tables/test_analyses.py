@@ -20,7 +20,7 @@ def branches(tree):
 def test_wards_heights_follow_the_distances_and_not_their_squares():
     # Lance and Williams: the third text is at (2 * 4 + 2 * 7 - 1) / 3 from the first two.
     tree = ward_tree(squareform([1.0, 4, 7]))
-    assert (tree.forks, tree.heights) == ([[0, 1], [2, 3]], pytest.approx([1, 7]))
+    assert (tree.merges, tree.heights) == ([[0, 1], [2, 3]], pytest.approx([1, 7]))
 
 
 def test_a_consensus_keeps_the_branches_that_enough_trees_have():
