@@ -170,3 +170,9 @@ def test_the_real_server_is_private_and_survives_a_kill(served):
         assert store.value("SELECT count(*) FROM findings") == 0
         modes = [each.stat().st_mode for each in (served.home, *served.home.rglob("*"))]
     assert not any(mode & (stat.S_IRWXG | stat.S_IRWXO) for mode in modes)
+
+
+def test_a_damaged_database_is_named(tmp_path):
+    (tmp_path / DATABASE).write_bytes(b"not a database " * 100)
+    with pytest.raises(InputError, match=rf"{DATABASE}: cannot be opened .*; restore a copy"):
+        server.prepare_home(tmp_path)
