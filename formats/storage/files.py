@@ -76,7 +76,7 @@ def write_atomically(storage: Storage, path: str, data: bytes) -> None:
     if is_remote(path) or is_device:  # Uploads are already atomic, and a pipe cannot be.
         write_bytes(storage, path, data)
         return
-    target = os.path.realpath(path)
+    target = os.path.realpath(path) if os.path.islink(path) else path
     temporary = os.path.join(os.path.dirname(target), f".{uuid.uuid4().hex}.tmp")
     try:
         write_bytes(storage, temporary, data)
