@@ -31,10 +31,15 @@ _RELEVANT_PROPERTY = re.compile(
 _CHARACTERS_PER_ELEMENT = 3  # So many characters of CSS take as long to parse as one element.
 _MARKUP_PER_RULE, _MARKUP_PER_SELECTOR = 15, 20
 _RULES_PER_ELEMENT = 4
-_HIDING_DECLARATIONS = {
-    *(("display", "none"), ("mso-hide", "all"), ("mso-list", "ignore")),
-    *(("mso-element", "comment-list"), ("opacity", "0"), ("opacity", "0.0")),
+_HIDING_VALUES = {
+    "display": "none",
+    "mso-hide": "all",
+    "mso-list": "ignore",
+    "mso-element": "comment-list",
+    "opacity": r"[0.]+%?",
 }
+# Prefixes of keys until the cascade ends. Each property hides on its own, whatever the others say.
+_REMOVED_BY, _IMPORTANT = "removed by ", "!"
 _NO_BACKGROUND = ("transparent", "none", "inherit", "initial", "unset")
 
 
@@ -112,7 +117,10 @@ class Cascade:
                 with _as_input_error(self._budget.name):
                     self._inline[inline] = _parse_declarations(inline)
             found |= self._inline[inline]
-        return found
+        for key in [key for key in found if key.startswith(_IMPORTANT)]:
+            found[key.removeprefix(_IMPORTANT)] = found.pop(key)
+        removals = [found.pop(key) for key in list(found) if key.startswith(_REMOVED_BY)]
+        return found | {"removed": any(removals)}
 
     def _with_budget(self, selector: Any) -> Any:
         """Returns a copy of the selector that charges each test to the budget."""
@@ -144,16 +152,17 @@ def _parse_declarations(block: str | Iterable[Any]) -> Declarations:
         if each.type == "declaration" and _RELEVANT_PROPERTY.search(each.lower_name):
             value = tinycss2.serialize(each.value).strip()
             is_name = each.lower_name == "font-family"
-            found |= _interpret(each.lower_name, value if is_name else value.lower())
+            declared = _interpret(each.lower_name, value if is_name else value.lower())
+            found |= declared
+            if each.important:
+                found |= {_IMPORTANT + key: meaning for key, meaning in declared.items()}
     return found
 
 
 def _interpret(name: str, value: str) -> Declarations:
     """Converts one CSS declaration to the keys of `Declarations`."""
-    if (name, value) in _HIDING_DECLARATIONS:
-        return {"removed": True}
-    if name in ("display", "opacity"):
-        return {"removed": False}
+    if name in _HIDING_VALUES:
+        return {_REMOVED_BY + name: bool(re.fullmatch(_HIDING_VALUES[name], value))}
     if name == "visibility":
         return {"is_hidden": value in ("hidden", "collapse")}
     if name == "font-family":
@@ -169,9 +178,10 @@ def _interpret(name: str, value: str) -> Declarations:
     points = length_in_points(value)
     if name in ("font-size", "font"):
         return {"points": points}
-    if name in ("left", "text-indent") and points is not None and points < _OFF_SCREEN_POINTS:
-        return {"removed": True}
-    return {name: points or 0} if name in INDENT_PROPERTIES else {}
+    found: Declarations = {name: points or 0} if name in INDENT_PROPERTIES else {}
+    if name in ("left", "text-indent"):
+        found[_REMOVED_BY + name] = (points or 0) < _OFF_SCREEN_POINTS
+    return found
 
 
 @contextmanager

@@ -61,9 +61,11 @@ def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
         return _message_text(messages[0][1], name, omissions)
     writer = _main_sender([sender for sender, _ in messages if sender is not None], name)
     texts, unread, others, lines = [], [], 0, 0
+    by_others = Omissions()
     for number, (sender, message) in enumerate(messages, 1):
+        left_out = omissions if sender == writer else by_others
         try:
-            body = _body_text(message, f"message {number}", omissions)
+            body = _body_text(message, f"message {number}", left_out)
         except InputError as error:
             unread.append(str(error))
             continue
@@ -77,7 +79,9 @@ def _mailbox_text(data: bytes, name: str, omissions: Omissions) -> Decoded:
             texts.append(body._replace(text=text.strip()))
         else:
             others += 1
-            omissions.add("other messages", "from another sender, automatic or repeated", body.text)
+            by_others.add("other messages", "from another sender, automatic or repeated", body.text)
+    # Without excerpts: a report should not quote people who are no part of the case.
+    omissions.extend(each._replace(excerpts=()) for each in by_others.records())
     if not texts:
         raise InputError(f"{name}, {unread[0]}")
     found = _with_encoding_of(texts, "\n\n".join(each.text for each in texts if each.text))

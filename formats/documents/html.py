@@ -192,7 +192,7 @@ class _PageWriter:
         declared = _presentational_attributes(attributes) if attributes else {}
         declared |= self._cascade.declared(element)
         # A page that hides its whole body shows it again with a script.
-        is_removed = declared.pop("removed", False) and tag not in ("html", "body")
+        is_removed = declared.pop("removed") and tag not in ("html", "body")
         if tag in ("html", "body"):
             declared.pop("is_hidden", None)
         cause = html_roles.why_left_out(element.etree_element)

@@ -3,6 +3,7 @@
 Anybody can change these, and templates, converters and shared computers do so unasked.
 """
 
+import codecs
 import re
 from typing import Any
 
@@ -53,12 +54,13 @@ _MAX_PDF_INFO_BYTES = 4000
 def properties_of(source: SourceFile) -> dict[str, Any]:
     """Returns a Word, OpenDocument, RTF or PDF file's metadata, under the keys of `TITLES`."""
     found: dict[str, str] = {}
+    opening = source.data[:100].removeprefix(codecs.BOM_UTF8).lstrip()
     try:
         if source.data.startswith(ZIP_SIGNATURE):
             found = _package_properties(Package(source))
-        elif source.data.startswith(rb"{\rtf"):
+        elif opening.startswith(rb"{\rtf"):
             found = _rtf_properties(source.data)
-        elif source.data.startswith(b"%PDF"):
+        elif opening.startswith(b"%PDF"):
             found = _pdf_properties(source.data)
         elif source.name.endswith(saved.SUFFIX):
             return dict(saved.parse(source.data, source.name).properties)

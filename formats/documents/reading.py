@@ -49,11 +49,11 @@ def _is_xml(data: bytes) -> bool:
 
 
 def _read_xml(source: SourceFile) -> Extracted:
-    """Picks the reader by the root element."""
+    """Picks the reader by the root element. TEI marks up its stage text and notes itself."""
     decoded = html.decode(source)
     markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
     if html.recognises(markup):
-        return html.read(source)
+        return text.without_inline_markup(html.read(source), source.name)
     budget = MarkupBudget(source.name)
     try:
         root = xml_tree.parse(markup, budget, "utf-8")
@@ -65,9 +65,10 @@ def _read_xml(source: SourceFile) -> Extracted:
     if kind in tei.ROOTS:
         return tei.read_tree(root, budget).decoded_as(decoded)
     if kind == "document" and odt.has_text(root):
-        return odt.read_parts(source.name, root).decoded_as(decoded)
+        flat = odt.read_parts(source.name, root).decoded_as(decoded)
+        return text.without_inline_markup(flat, source.name)
     if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):
-        return html.read(source)
+        return text.without_inline_markup(html.read(source), source.name)
     raise InputError(
         f"{source.name}: is XML of an unknown kind (<{one_line(kind, 40)}>), in which the prose "
         "cannot be told from the rest; give it as TEI, HTML or plain text"
@@ -111,7 +112,7 @@ def decode_document(data: bytes, name: str) -> Document:
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
     read = _choose_reader(data, name)
     found = read(SourceFile(data, name))
-    # TEI marks up its stage text and notes itself, and mail has none.
+    # `_read_xml` does this where it applies, and mail has no such markup.
     if read not in (_read_xml, eml.read):
         found = text.without_inline_markup(found, name)
     return Document(

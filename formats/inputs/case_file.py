@@ -31,7 +31,10 @@ _KEYS = {
 REQUIRED = ("case_number", "examiner", "propositions")
 _PROPOSITION_KEYS = {
     "same": ("same_author", "prosecution", "hp", "h1", "first"),
-    "different": ("different_author", "different_authors", "defence", "defense", "hd", "h2"),
+    "different": (
+        *("different_author", "different_authors", "defence", "defense"),
+        *("hd", "h2", "second"),
+    ),
 }
 _EXHIBIT_KEYS = {"file": ("path",), "label": ("id", "exhibit"), "description": (), "genre": ()}
 _CHANGE_KEYS = {"action": (), "passage": (), "exhibit": ("file",), "reason": ()}

@@ -4,7 +4,8 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from samehand.formats.storage import limits
@@ -164,26 +165,31 @@ def _expand_archives(
     storage: ArchiveStorage, files: Iterable[FileInfo], listing: Listing
 ) -> Iterator[FileInfo]:
     """Yields the files that are not junk, with each archive replaced by its members."""
-    archives, folders = [], set()
+    archives: list[FileInfo] = []
+    others: list[FileInfo] = []
     for file in files:
-        if is_junk(file.path, listing.root):
-            continue
-        if is_archive(file.path):
-            archives.append(file.path)
-        else:
-            folders.add(parent(file.path))
-            yield file
-    for folder in list(folders) if archives else ():
-        while (folder := parent(folder)) and folder not in folders:
-            folders.add(folder)
-    for archive in sorted(archives):
-        if archive[: -len(".zip")] in folders:  # Unpacked beside itself already.
-            continue
+        if not is_junk(file.path, listing.root):
+            (archives if is_archive(file.path) else others).append(file)
+    yield from others
+    ordered = sorted([*others, *archives]) if archives else []
+    for archive in sorted(file.path for file in archives):
+        beside = _names_and_sizes_in(archive[: -len(".zip")], ordered)
         try:
-            yield from _expand_archives(storage, storage.list_files(archive + INSIDE), listing)
+            members = list(storage.list_files(archive + INSIDE))
+            # If the folder of its name has one of its files, it is unpacked there already.
+            if beside.isdisjoint((base_name(each.path), each.size) for each in members):
+                yield from _expand_archives(storage, members, listing)
         except InputError as error:
-            name = as_label(archive[len(listing.root) + 1 :])
-            listing.broken.append(rejection(name, archive, error))
+            if not beside:  # Or the user has unpacked it, as its refusal advised.
+                name = as_label(archive[len(listing.root) + 1 :])
+                listing.broken.append(rejection(name, archive, error))
+
+
+def _names_and_sizes_in(folder: str, ordered: Sequence[FileInfo]) -> set[tuple[str, int]]:
+    """Returns those of the files below ``folder``, given all files sorted by path."""
+    # "0" is the character after "/".
+    start, end = (bisect_left(ordered, folder + mark, key=lambda f: f.path) for mark in "/0")
+    return {(as_id(base_name(file.path)), file.size) for file in ordered[start:end]}
 
 
 def rejection(id: str, path: str, reason: object) -> Rejection:

@@ -177,3 +177,11 @@ def test_an_apple_mail_folder_is_read_without_its_index(write, capsys):
     root = write({"Sent.mbox/mbox": box, "Sent.mbox/table_of_contents": b"\0\r\xbb\xa0\0\0" * 9})
     assert main(["read", f"{root}/Sent.mbox"]) == 0
     assert "One more." in capsys.readouterr().out
+
+
+def test_other_senders_are_counted_but_not_quoted():
+    quoting = "<p>A private matter.</p><blockquote type=cite>An older secret.</blockquote>"
+    other = mail(quoting, "text/html", "other@example.org")
+    document = decode_document(mbox(mail(OWN), other, mail(MORE)), "a.mbox")
+    assert sum(document.omitted.values()) == 6
+    assert not any(each.excerpts for each in document.left_out)

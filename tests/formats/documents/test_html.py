@@ -15,6 +15,12 @@ SHEET = (
         '<span style="DISPLAY : none !important">no</span>',
         '<span style="font-size: 0">no</span>',
         '<span style="opacity:0">no</span>',
+        '<span style="opacity:0.00">no</span>',
+        '<span style="display:none; opacity:1">no</span>',
+        '<span style="opacity:0; display:inline">no</span>',
+        '<span style="left:-9999px; display:inline">no</span>',
+        '<span style="display:none !important; display:inline">no</span>',
+        '<style>u {display: none !important}</style><u style="display:inline">no</u>',
         '<span style="color: rgb(255,255,255)">no</span>',
         '<span style="position:absolute; left:-9999px">no</span>',
         '<span style="mso-hide:all">no</span>',
@@ -36,6 +42,8 @@ def test_what_a_browser_hides_is_left_out_and_counted(read, unread):
     [
         *(f'{SHEET}<p class="{name}">Seen.' for name in ("c open", "e", "f")),
         '<p style="visibility:hidden">no <b style="visibility:visible">Seen.</b>',
+        '<style>p {left: -9999px; opacity: 0}</style><p style="left:0; opacity:.5">Seen.',
+        '<style>p {display: block !important}</style><p style="display:none">Seen.',
         '<p style="font-size:0"><b style="font-size:1rem">Seen.</b>',
         '<font color="hsl(0,1e999%,1e999%)">Seen.',
         '<body bgcolor="#000"><p style="color:white">Seen.',
@@ -73,3 +81,10 @@ def test_a_selector_that_would_search_for_ever_is_refused(read, monkeypatch):
     monkeypatch.setattr("samehand.formats.documents.extraction.MAX_MARKUP", 20_000)
     with pytest.raises(InputError, match="more markup than the limit"):
         read(f"<style>p {'b ' * 12}i {{display: none}}</style>{'<b>' * 99}<i>a", "a.html")
+
+
+@pytest.mark.parametrize(("first_line", "is_quotation"), [("0", True), ("-36pt", False)])
+def test_a_hanging_indent_is_no_quotation(read, first_line, is_quotation):
+    style = f"margin: 0 36pt; text-indent: {first_line}"
+    page = f'<p>{"Some own words. " * 40}</p><p style="{style}">{"Set in further. " * 10}</p>'
+    assert ("> Set in" in read(page, "a.html").text) == is_quotation

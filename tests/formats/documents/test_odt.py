@@ -64,3 +64,9 @@ def test_a_text_box_follows_its_paragraph(read, odt):
 def test_a_flat_file_is_read_too(read):
     flat = '<?xml version="1.0"?><document><body><text><p>Flat.</p></text></body></document>'
     assert read(flat, "a.fodt").text == "Flat."
+
+
+def test_typed_markup_is_removed_from_a_flat_file_as_from_a_packed_one(read, odt):
+    line = "山《やま》と川《かわ》と海《うみ》と｜青空《あおぞら》［＃改ページ］"
+    flat = f'<?xml version="1.0"?><document><body><text><p>{line}</p></text></body></document>'
+    assert read(flat, "a.fodt").text == read(odt(f"<t:p>{line}</t:p>")).text == "山と川と海と青空"

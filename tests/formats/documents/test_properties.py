@@ -44,3 +44,11 @@ def test_a_pdf_names_its_author_and_not_that_of_a_picture(string):
 @pytest.mark.parametrize("data", [b"Text", b"PK\x03\x04cut", package({"docProps/core.xml": "<a"})])
 def test_a_plain_or_damaged_file_has_none(data):
     assert properties_of(SourceFile(data, "essay")) == {}
+
+
+@pytest.mark.parametrize("opening", [b"\xef\xbb\xbf", b"\r\n"])
+@pytest.mark.parametrize(
+    "data", [RTF, b"%PDF-1.4\n7 0 obj<</Author(Jos\\351)>>endobj trailer<</Info 7 0 R>>"]
+)
+def test_what_a_reader_skips_at_the_start_hides_no_author(opening, data):
+    assert properties_of(SourceFile(opening + data, "essay"))["author"] == "José"

@@ -56,3 +56,7 @@ def test_an_exhibit_is_found_by_the_end_of_its_path():
     assert found == [None, Exhibit(r"new\essay.txt")]
     with pytest.raises(InputError, match="fits several files"):
         parsed(LEAST + "exhibits: [essay.txt]").exhibits_of(paths)
+
+
+def test_propositions_may_be_called_as_the_statement_calls_them():
+    assert parsed(LEAST.replace("same", "first").replace("different", "second")) == parsed(LEAST)

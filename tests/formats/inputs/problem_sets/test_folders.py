@@ -75,6 +75,15 @@ def test_an_archive_beside_its_unpacked_folder_is_not_read_twice(read, write, zi
     assert list(read(write({**folders("set/P1"), "set.zip": zipped(folders("P1"))}))) == ["P1"]
 
 
+def test_an_archive_beside_another_folder_of_its_name_is_read(read, write, zipped, folders):
+    archive = zipped({"P2/known01.txt": "Another known text", "P2/unknown.txt": "Another text"})
+    assert sorted(read(write({**folders("set/P1"), "set.zip": archive}))) == ["P1", "P2"]
+
+
+def test_an_unreadable_archive_beside_its_folder_is_passed_over(read, write, folders):
+    assert list(read(write({**folders("set/P1"), "set.zip": b"PK"}))) == ["P1"]
+
+
 def test_one_truth_file_may_serve_several_sets(storage, write, folders):
     files = folders("a/P1", "a/P2", "a/P3", "b/P1", "b/P3")
     root = write({**files, "truth.txt": "a/P1 Y\nb/P1 N\nP2 Y\nP3 N\nP9 N"})
