@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from decimal import ROUND_DOWN, Context
 from typing import Any
 
 _Facts = Mapping[str, Any]
@@ -86,8 +87,9 @@ def statement_step(validates: bool) -> str:
 
 
 def _times(log10_lr: float) -> str:
-    """Formats a ratio or its inverse to one significant figure."""
-    return f"{float(f'{10 ** abs(log10_lr):.1g}'):,.0f}"
+    """Formats a ratio or its inverse as the reports do: to two figures, rounded down."""
+    ratio = Context(prec=2, rounding=ROUND_DOWN).create_decimal(f"{10 ** abs(log10_lr):.9f}")
+    return f"{ratio.normalize():,f}"
 
 
 def likeness(finding: _Facts) -> str:

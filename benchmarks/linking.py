@@ -144,7 +144,7 @@ def fit():
 
     best = minimize(loss, decision.WEIGHTS, method="Nelder-Mead", options={"xatol": 0.005}).x
     print(decision.Weights(*best.round(2).tolist()))
-    print(f"UNSEEN = {1 - np.count_nonzero(odds(best)[np.array(truth)] > -1) / planted:.2f}")
+    print(f"MISS_RATE = {1 - np.count_nonzero(odds(best)[np.array(truth)] > -1) / planted:.2f}")
 
 
 def recall(kinds):

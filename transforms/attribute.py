@@ -384,7 +384,7 @@ class BuildTree(Stage):
     """Clusters the candidates' works and the first of the questioned texts ``ids``.
 
     In: ``(roster, rankings, samples)``.
-    Out: one ``Tree``.
+    Out: one ``TextTree``.
     """
 
     def __init__(self, ids: Iterable[str], families: tuple[str, ...]) -> None:

@@ -46,6 +46,6 @@ def _clean(text: CorpusText, settings: VerifierSettings, own_prose: bool) -> Any
 
 
 def first_reason(rejections: Sequence[Rejection]) -> str:
-    """The end of a message that too few texts were usable: one of the reasons, if there is any."""
+    """A suffix for an error message, which names the first rejection if there is one."""
     first = min(rejections, key=lambda each: each.id, default=None)
     return f" ({first.id}: {first.reason})" if first else ""

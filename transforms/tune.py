@@ -55,7 +55,7 @@ class Evolve(Stage):
     """Searches for the best settings: once on all problems, and once without each fold.
 
     In: ``(tables, truth)``.
-    Out: one ``TuningSet``, with the tables and their folds; and a ``Searched`` for each search.
+    Out: one ``TuningSet``, with the tables and their folds; and a ``FoldSearch`` for each search.
 
     Errors call the problem set ``place``.
     """
@@ -92,7 +92,7 @@ class ScoreTestSet(Stage):
     """Scores test problems with the starting settings and with the tuned ones.
 
     In: ``(normalized problems, searches)``.
-    Out: ``Tested``; and ``Rejection``.
+    Out: ``ScoresOnTest``; and ``Rejection``.
     """
 
     grid: Grid

@@ -86,7 +86,7 @@ class KeepOwnProse(Stage):
     """Removes shared text and non-prose.
 
     In: normalized ``Problem``.
-    Out: the same ``Problem``, each document with its own prose and a record of what went.
+    Out: the same ``Problem``, each document with its filtered text and what was removed.
 
     ``reference`` is what `BuildReference` gives. It knows which passages recur across authors.
     """
@@ -148,7 +148,7 @@ _MAX_BYTES_RECOUNTED = 2_000
 
 @dataclass(eq=False)
 class ExtractFeatures(Stage):
-    """Counts each distinct piece once, however many problems have it.
+    """Counts each distinct long piece once, however many problems have it.
 
     In: `KeyedPiece`, from `Chunk`.
     Out: a `CountedPiece` for each use of a piece.
@@ -177,19 +177,18 @@ def _extract(
     first_two = list(islice(uses, 2))
     piece = first_two[0][0]
     if len(piece[0]) <= (_MAX_BYTES_DEFERRED if len(first_two) == 1 else _MAX_BYTES_RECOUNTED):
-        counts, left = None, piece
+        counts, deferred = None, piece
     else:
-        counts, left = _counts_of(piece, settings, packed), None
+        counts, deferred = _counts_of(piece, settings, packed), None
     for _, slot in chain(first_two, uses):
-        yield Slot(*slot).problem_id, (slot, counts, left)
+        yield Slot(*slot).problem_id, (slot, counts, deferred)
 
 
 def _counts_of(piece: PackedPiece, settings: VerifierSettings, packed: Mapping[str, bytes]) -> Any:
     """Returns the piece's encodings, or the ``InputError`` with which a method refuses it."""
     whole = Piece.unpacked(piece)
-    reference = reference_in(
-        packed, whole.language
-    )  # A damaged reference is no one problem's fault.
+    # Outside the `try`, so that a damaged reference fails the run and rejects no problem.
+    reference = reference_in(packed, whole.language)
     count("pieces_counted")
     try:
         return extract(whole, settings, reference)
@@ -224,7 +223,7 @@ class Score(Stage):
     """Runs the methods, which compare the questioned text with the known ones.
 
     In: `CountedProblem`, from `GroupByProblem`.
-    Out: a ``Measurement`` with each problem's figures; and a ``Rejection`` for each problem that
+    Out: a ``Measurement`` with each problem's scores; and a ``Rejection`` for each problem that
     a method refuses or that shares its id with another.
 
     ``source`` is what verdicts will say of where ``reference`` came from.
@@ -253,13 +252,13 @@ class _Measure(beam.DoFn):
     def process(self, problem: tuple[str, Any], packed: Mapping[str, bytes]) -> Iterator[Any]:
         self._references = references_from_side_input(self._source, packed)
         pieces = [
-            (Slot(*slot), Piece.unpacked(left) if left else counts)
-            for slot, counts, left in problem[1]
+            (Slot(*slot), Piece.unpacked(deferred) if deferred else counts)
+            for slot, counts, deferred in problem[1]
         ]
         if fault := _fault_in(pieces):
             yield from _rejections(pieces, fault)
             return
-        # Here, since a damaged reference is no one problem's fault.
+        # Loaded now, so that a damaged reference fails the run and rejects no problem.
         self._references.for_language(_headers(pieces)[0].language)
         self._held.append(pieces)
         if len(self._held) >= MEASURE_BATCH or sum(map(len, self._held)) > _MAX_PIECES_HELD:
@@ -284,8 +283,8 @@ class _Measure(beam.DoFn):
 
     def _counted(self, problems: list[_Pieces]) -> list[_Pieces]:
         """Encodes the pieces that `ExtractFeatures` deferred, and puts their counts in place."""
-        left = [each for pieces in problems for _, each in pieces if isinstance(each, Piece)]
-        found = extract_all(left, self._settings, self._references.for_language)
+        deferred = [each for pieces in problems for _, each in pieces if isinstance(each, Piece)]
+        found = extract_all(deferred, self._settings, self._references.for_language)
         count("pieces_counted", len(found))
         return [
             [(slot, found[each] if isinstance(each, Piece) else each) for slot, each in pieces]

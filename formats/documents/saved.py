@@ -16,7 +16,7 @@ SUFFIX = ".samehand"
 _QUOTATION_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 
 
-class SetApart(pydantic.BaseModel):
+class OmittedPassage(pydantic.BaseModel):
     """Words that the file's reader kept out of the text, such as a footnote or a comment."""
 
     kind: str
@@ -56,7 +56,7 @@ class SavedText(pydantic.BaseModel):
     encoding_guessed: bool = False
     warnings: list[str] = []
     left_out: list[Omission] = []
-    set_apart: list[SetApart] = []
+    set_apart: list[OmittedPassage] = []
     """The whole of the passages that ``left_out`` counts, where they are few enough."""
     sender: str = ""
     properties: dict[str, str | int] = {}

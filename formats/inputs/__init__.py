@@ -1,1 +1,1 @@
-"""Reads users' inputs: problem sets, corpora, truth files and answers."""
+"""Reads problem sets, corpora, classes, posts, case files, feature tables and truth files."""

@@ -113,7 +113,7 @@ def _entries_by_path(listings: Sequence[CorpusListing], *, are_hand_ins: bool) -
     for listing in listings:
         source = re.sub(r"(?i)\.zip$", "", as_label(listing.path[shared:]))
         top = shared_folder(entry.path for entry in listing.entries)
-        if top.startswith(listing.path):  # One student's folder is shared by all, and is a name.
+        if top.startswith(listing.path):  # With one student, the common folder is their name.
             top = listing.path
         for entry in listing.entries:
             path = as_label(entry.path[len(top) :].lstrip("!/") or base_name(entry.path))

@@ -1,1 +1,1 @@
-"""The files that each job leaves in its output folder."""
+"""Each job's output files, with its figures and its HTML page."""

@@ -22,7 +22,7 @@ from samehand.formats.reports.page import render
 from samehand.formats.reports.plots import INK, NEUTRAL
 from samehand.formats.storage.run_folder import json_bytes, json_lines
 from samehand.stylometry.core.records import Rejection
-from samehand.stylometry.tasks.segmenting.change_points import Layout
+from samehand.stylometry.tasks.segmenting.change_points import WordIndex
 from samehand.stylometry.tasks.segmenting.results import (
     RANKED_FIELDS,
     RollingAttribution,
@@ -52,7 +52,7 @@ class StretchExcerpt(NamedTuple):
     closing: list[str]
 
 
-def stretch_excerpts(layout: Layout, stretches: Sequence[Stretch]) -> list[StretchExcerpt]:
+def stretch_excerpts(layout: WordIndex, stretches: Sequence[Stretch]) -> list[StretchExcerpt]:
     """Returns each stretch's text; of a long document, only what lies near the boundaries."""
 
     def paragraphs(start: int, end: int) -> list[str]:

@@ -1,1 +1,4 @@
-"""Reports as HTML and PDF, with their plots and their wording."""
+"""Templates, plots and PDFs, and the reports on cases, batches, screenings and histories.
+
+The other jobs' pages are in `formats.outputs`.
+"""

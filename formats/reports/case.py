@@ -48,7 +48,10 @@ def case_report(
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     min_full_shade = _MIN_FULL_SHADE if calibrated else _MIN_FULL_SHADE_IN_A_VOTE
-    rolling, said = evidence.rolling, wording.word_verdict(verdict, validation, verbal_scale)
+    rolling, verdict_text = (
+        evidence.rolling,
+        wording.word_verdict(verdict, validation, verbal_scale),
+    )
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     measured = validation.performance if validation else None
     # The conclusion itself says where the validation has cut the ratio down.
@@ -58,19 +61,19 @@ def case_report(
         "evidence": evidence,
         "record": record,
         "calibrated": calibrated,
-        "said": said,
-        "tone": wording.tone(said.verdict, said.log10_lr),
-        "scale": scale_plot(said, evidence, verbal_scale),
+        "verdict_text": verdict_text,
+        "tone": wording.tone(verdict_text.verdict, verdict_text.log10_lr),
+        "scale": scale_plot(verdict_text, evidence, verbal_scale),
         "verbal_scale": verbal_scale,
         "wording": wording,
         "demo": wording.demo_notice(record),
         "warnings": list(map(wording.warning_parts, verdict.warnings)),
-        "turns": rolling.turns if rolling and not said.withheld else [],
+        "turns": rolling.turns if rolling and not verdict_text.withheld else [],
         "reference": wording.REFERENCES.get(verdict.reference, verdict.reference),
         "standings": [(each, standing_plot(each, evidence.band)) for each in evidence.standings],
         "validation": validation,
         "validation_warnings": list(map(wording.warning_parts, cautions)),
-        "tippett": measured and tippett_plot(measured, None if said.withheld else verdict),
+        "tippett": measured and tippett_plot(measured, None if verdict_text.withheld else verdict),
         "shared_text": [row for row in left_out if row[1].kind == SHARED_TEXT],
         "left_out": [row for row in left_out if row[1].kind != SHARED_TEXT],
         "bars": contribution_bars(verdict.contributions, evidence.habits, verdict.log10_lr),

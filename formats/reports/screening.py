@@ -117,7 +117,7 @@ def _property_table(
         value = paper.properties.get(key, "–")
         if key not in ("author", "last_editor") or key not in paper.properties:
             return value
-        if _sorted_letters(value) == _sorted_letters(student):
+        if _spellings(value) & _spellings(student):
             return "The student's name"
         return labels.setdefault(value.casefold(), f"Name {chr(ord('A') + len(labels) % 26)}")
 
@@ -130,6 +130,8 @@ def _property_table(
     return _PropertyTable([TITLES[key] for key in keys], rows, notes) if rows else None
 
 
-def _sorted_letters(name: str) -> list[str]:
-    """Returns a key that is the same for "Ann Lee", "Lee, Ann" and Canvas's "leeann"."""
-    return sorted(re.findall(r"[^\W\d_]", name.casefold())) or [name]
+def _spellings(name: str) -> set[str]:
+    """Returns keys, of which "Ann Lee", "Lee, Ann" and Canvas's "leeann" have one in common."""
+    words = re.findall(r"[^\W\d_]+", name.casefold()) or [name]
+    rotations = (words[at:] + words[:at] for at in range(len(words)))
+    return {"".join(order) for order in (*rotations, sorted(words))}

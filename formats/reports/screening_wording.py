@@ -131,15 +131,14 @@ def strength(finding: Finding) -> str:
         return "Check first whether the task was to revise that work, or a file is misplaced."
     if finding.log10_lr is None:
         return "The notes below say why."
-    times = 10 ** abs(finding.log10_lr)
-    if times < _WEAK_RATIO:
+    if 10 ** abs(finding.log10_lr) < _WEAK_RATIO:
         return (
             "A likeness of this degree is about as common in a student's own work as in another's."
         )
     sides = ["in a student's own text", "in someone else's"]
     more, less = sides if finding.log10_lr > 0 else reversed(sides)
     return (
-        f"This degree of likeness to the earlier work is about {float(f'{times:.1g}'):,.0f} times "
+        f"This degree of likeness to the earlier work is about {times(finding.log10_lr)} times "
         f"as common {more} as {less}. That is not the chance of who wrote it."
     )
 
@@ -204,8 +203,8 @@ def leads(row: Mapping[str, Any]) -> list[str]:
     return lines
 
 
-def for_the_student(row: Mapping[str, Any], said: VerdictWording | None) -> list[str]:
-    """Puts the findings in everyday words. ``said`` is the pack's conclusion, if it has one."""
+def for_the_student(row: Mapping[str, Any], conclusion: VerdictWording | None) -> list[str]:
+    """Puts the findings in everyday words. ``conclusion`` is the pack's, if it has one."""
     lines = []
     if row["copied_share"]:
         is_own = row["reason"] == Reason.OWN_EARLIER_WORK
@@ -213,18 +212,18 @@ def for_the_student(row: Mapping[str, Any], said: VerdictWording | None) -> list
         lines.append(f"About {row['copied_share']:.0%} of its text is also in {where}.")
     elif row["shares_with"]:
         lines.append("Part of its text is also in another student's work.")
-    if said and said.strength and said.log10_lr:
-        is_like = said.log10_lr > 0
+    if conclusion and conclusion.strength and conclusion.log10_lr:
+        is_like = conclusion.log10_lr > 0
         sides = ["a student wrote the work", "someone else did"]
         if not is_like:
             sides = ["someone else wrote the work", "the student did"]
         lines.append(
             f"Its style is {'like' if is_like else 'unlike'} your earlier work. A result like "
-            f"this is about {times(said.log10_lr)} times as common when {sides[0]} as when "
-            f"{sides[1]}. That counts as {said.strength} evidence. It is not the chance that you "
-            "wrote it."
+            f"this is about {times(conclusion.log10_lr)} times as common when {sides[0]} as "
+            f"when {sides[1]}. That counts as {conclusion.strength} evidence. It is not the chance "
+            "that you wrote it."
         )
-    elif said:
+    elif conclusion:
         lines.append("Comparing its style with your earlier work does not show who wrote it.")
     if row["closest"]:
         lines.append("Its style is closer to another student's earlier work than to yours.")

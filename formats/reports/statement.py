@@ -48,7 +48,7 @@ class _PosteriorRow(NamedTuple):
 
 def statement_context(
     verdict: Verdict,
-    said: VerdictWording,
+    verdict_text: VerdictWording,
     documents: Sequence[Document],
     file: CaseFile,
     exhibits: Mapping[str, Exhibit],
@@ -56,8 +56,7 @@ def statement_context(
 ) -> dict[str, Any]:
     """Returns the extra context that `case_report` needs to render `TEMPLATE`.
 
-    ``said`` is the conclusion, ``documents`` are in the verdict's order, and ``exhibits`` are by
-    SHA-256.
+    ``documents`` are in the verdict's order, and ``exhibits`` are by SHA-256.
     """
     items = _group_by_exhibit(verdict, documents, exhibits)
     examined = [item.exhibit for item in items]
@@ -65,7 +64,7 @@ def statement_context(
         "file": file,
         "items": items,
         "unexamined": [each for each in file.exhibits if each not in examined],
-        "posteriors": _posterior_rows(said),
+        "posteriors": _posterior_rows(verdict_text),
         "command": command,
     }
 
@@ -97,14 +96,16 @@ def _group_by_exhibit(
     return list(items.values())
 
 
-def _posterior_rows(said: VerdictWording) -> list[_PosteriorRow]:
-    if said.log10_lr is None or said.verdict == UNDECIDED:
+def _posterior_rows(verdict_text: VerdictWording) -> list[_PosteriorRow]:
+    if verdict_text.log10_lr is None or verdict_text.verdict == UNDECIDED:
         return []
     return [
         _PosteriorRow(
             f"{some} in {many:,} ({_percent(some / many)})",
-            _percent(_apply_bayes(some / many, said.log10_lr)),
-            " to ".join(_percent(_apply_bayes(some / many, end)) for end in said.ends or ()),
+            _percent(_apply_bayes(some / many, verdict_text.log10_lr)),
+            " to ".join(
+                _percent(_apply_bayes(some / many, end)) for end in verdict_text.ends or ()
+            ),
         )
         for some, many in _PRIORS
     ]

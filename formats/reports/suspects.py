@@ -23,14 +23,14 @@ class Suspect(NamedTuple):
 
     name: str
     verdict: Verdict
-    said: VerdictWording
+    verdict_text: VerdictWording
     """The verdict in words, within what the validation supports."""
     validation: Validation | None = None
 
     @property
     def log10_lr(self) -> float:
         """The ratio that the conclusion uses, which is 0 if the verdict was withheld."""
-        return self.said.log10_lr or 0.0
+        return self.verdict_text.log10_lr or 0.0
 
 
 class Conclusion(NamedTuple):
@@ -63,13 +63,13 @@ def conclusion_of(
         The verbal scale.
     """
     first, second, *_ = suspects
-    if all(each.said.verdict == DIFFERENT for each in suspects):
+    if all(each.verdict_text.verdict == DIFFERENT for each in suspects):
         lead = -max([first.log10_lr, *others])
         if lead >= _MIN_LEAD:
             headline, sentence = _support_sentences("none of them wrote the text", lead, scale)
             return Conclusion(headline, sentence, NONE, None, lead, DISGUISE)
     undecided = "The findings do not single out one proposition."
-    if first.said.verdict != SAME or first.log10_lr < _MIN_LEAD:
+    if first.verdict_text.verdict != SAME or first.log10_lr < _MIN_LEAD:
         return Conclusion(
             undecided,
             "They do not clearly favour any suspect, and they do not speak clearly against all.",
@@ -102,7 +102,7 @@ def suspect_json(suspect: Suspect) -> dict[str, Any]:
     """Returns an entry of ``suspects`` in ``--json``."""
     own = {"author": suspect.name, "log10_lr": suspect.verdict.log10_lr}
     validation = suspect.validation and suspect.validation.to_json()
-    return {**own, "conclusion": suspect.said.to_json(), "validation": validation}
+    return {**own, "conclusion": suspect.verdict_text.to_json(), "validation": validation}
 
 
 def differing(suspects: Sequence[Suspect], row: Mapping[str, Any]) -> dict[str, float]:

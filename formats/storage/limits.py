@@ -21,6 +21,8 @@ BYTES_PER_MESSAGE = 400
 YAML_BYTES = 2 * MEGABYTE
 YAML_VALUES = 1_000_000
 """Counted with every alias expanded."""
+PATH_LENGTH = 255
+"""A longer cell or string that names no file is taken for a text."""
 NESTING = 64
 ARCHIVE_DEPTH = 3
 ARCHIVE_EXPANSION = 200

@@ -16,6 +16,7 @@ _ANY_REPORT = " · samehand</title>".encode()
 _HEAD_BYTES = 1000
 _STAMP = re.compile(rb"<!-- samehand (\w+) sha256:([0-9a-f]{64}) -->\n?")
 _PDF_STAMP = re.compile(rb"% samehand sha256:[0-9a-f]{64}\n(?=startxref\s+\d+\s+%%EOF\s*\Z)")
+_ID_MARK = b"<!-- case "
 _TAIL_BYTES = 200
 # For a page without a stamp, the markers of the command that wrote it.
 _COMMAND_MARKERS = {"explain": CASE_REPORT, "history": b"<title>History"}
@@ -66,6 +67,17 @@ def check_pdf(storage: Storage, path: str) -> None:
             f"{path}: is not a PDF as samehand wrote it, and would be overwritten; move it, or "
             "name another file"
         )
+
+
+def marked_with_id(page: bytes, id: str) -> bytes:
+    """Appends a comment that tells whose page it is, since several ids may give one file name."""
+    return page + _ID_MARK + f"{hashlib.sha256(id.encode()).hexdigest()[:16]} -->\n".encode()
+
+
+def is_for_another_id(storage: Storage, path: str, id: str) -> bool:
+    """Whether the file is a page that `marked_with_id` marked with some other id."""
+    tail = _tail(storage, path)
+    return _ID_MARK in tail and marked_with_id(b"", id) not in tail
 
 
 def save_page(storage: Storage, path: str, page: bytes, command: str) -> None:

@@ -92,7 +92,7 @@ class Verifier(ClassifierMixin, BaseEstimator):
 
         The answers are False and True, 0 and 1, -1 and 1, N and Y, or different and same.
         """
-        choices = resolve_fit_options(
+        run_options = resolve_fit_options(
             self.config,
             self._all_overrides(),
             reference=self.reference,
@@ -100,30 +100,32 @@ class Verifier(ClassifierMixin, BaseEstimator):
             ignore=self.ignore,
             unused_keys=NO_FILES,
         )
-        problems = problems_from(X, choices.config.language, numbered=True)
+        problems = problems_from(X, numbered=True)
         classes, sames = _answers(y, len(problems))
         labels = {problem.id: Label(same) for problem, same in zip(problems, sames, strict=True)}
-        usable, rejections = normalize_problems(problems, choices)
-        references = build_references(usable, choices, Source.MODEL)
-        figures = list(_training_figures(usable, choices, references))
+        usable, rejections = normalize_problems(problems, run_options)
+        references = build_references(usable, run_options, Source.MODEL)
+        figures = list(_training_figures(usable, run_options, references))
         lost = {each.id: each for each in figures if isinstance(each, Rejection)}
         warn_of_rejections([*rejections, *lost.values()])
         kept = (each for each in figures if isinstance(each, Measurement))
-        training = fit_calibrations(kept, labels, choices.config)
+        training = fit_calibrations(kept, labels, run_options.config)
 
         self.classes_ = classes
         self.estimate_ = training.estimate
-        source = Source.NONE if choices.source == Source.NONE else Source.MODEL
-        self._choices = replace(choices, judge=training.judge, source=source, corpus=None, texts=())
+        source = Source.NONE if run_options.source == Source.NONE else Source.MODEL
+        self._run_options = replace(
+            run_options, judge=training.judge, source=source, corpus=None, texts=()
+        )
         self._references = references
         return self
 
     def verify(self, X: Any) -> Verdicts:
         """Each row's whole verdict, with its warnings. Its id is the row's number, from 0."""
         check_is_fitted(self)
-        problems = problems_from(X, self._choices.config.language, numbered=True)
-        references = References(self._choices.source, self._references.get)
-        verdicts = Verdicts(verdicts_of(problems, self._choices, references))
+        problems = problems_from(X, numbered=True)
+        references = References(self._run_options.source, self._references.get)
+        verdicts = Verdicts(verdicts_of(problems, self._run_options, references))
         warn_of_rejections(verdicts.rejections)
         return verdicts
 
@@ -171,15 +173,15 @@ def _answers(y: Any, rows: int) -> tuple[NDArray[Any], list[bool]]:
 
 
 def _training_figures(
-    problems: list[Problem], choices: RunOptions, own: dict[str, Reference]
+    problems: list[Problem], run_options: RunOptions, own: dict[str, Reference]
 ) -> Iterator[Measurement | Rejection]:
     """Each problem under every kind of reference under which the job `fit` measures it."""
-    yield from measure_problems(problems, choices, References())
-    if choices.source == Source.CORPUS:
-        batch = references_from(problems, choices.config)
-        yield from measure_problems(problems, choices, References(Source.BATCH, batch.get))
-    if choices.source != Source.NONE:
-        yield from measure_problems(problems, choices, References(Source.MODEL, own.get))
+    yield from measure_problems(problems, run_options, References())
+    if run_options.source == Source.CORPUS:
+        batch = references_from(problems, run_options.config)
+        yield from measure_problems(problems, run_options, References(Source.BATCH, batch.get))
+    if run_options.source != Source.NONE:
+        yield from measure_problems(problems, run_options, References(Source.MODEL, own.get))
 
 
 def _evidence(result: Verdict | Rejection) -> float:

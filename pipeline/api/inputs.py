@@ -9,6 +9,7 @@ from samehand.formats.inputs.objects import Reader, as_documents, as_problem, as
 from samehand.formats.messages import Selection
 from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.storage.files import is_remote
+from samehand.formats.storage.limits import PATH_LENGTH
 from samehand.pipeline.case.files import documents_at
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Document, Problem
@@ -36,12 +37,12 @@ def table_rows(given: Any) -> list[dict[str, Any]] | None:
 _SIDES = ("known", "questioned")
 
 
-def reader(language: str | None, messages: Selection | None = None) -> Reader:
-    """Reads a file, or each document in a folder. ``language`` helps to tell a file's encoding."""
-    return lambda path: documents_at(path, language, messages)
+def reader(messages: Selection | None = None) -> Reader:
+    """Reads a file, or each document in a folder."""
+    return lambda path: documents_at(path, messages)
 
 
-def problems_from(given: Any, language: str | None, *, numbered: bool = False) -> list[Problem]:
+def problems_from(given: Any, *, numbered: bool = False) -> list[Problem]:
     """Checked problems, from ``Problem`` records, ``(known, questioned)`` pairs, or a table.
 
     A row without an id gets its number, from 0. With ``numbered`` every row does.
@@ -53,7 +54,7 @@ def problems_from(given: Any, language: str | None, *, numbered: bool = False) -
         try:
             code = _language(fields.get("language"))
             raw = Problem(id, fields["known"], fields["questioned"], code, fields.get("path", ""))
-            problems.append(as_problem(raw, reader(language or code)))
+            problems.append(as_problem(raw, reader()))
         except InputError as error:
             raise InputError(f"problem {id}: {error}") from None
     for id, uses in Counter(problem.id for problem in problems).items():
@@ -102,15 +103,13 @@ def _language(given: Any) -> str | None:
 # --- Texts, as the rows of a table that the jobs can read
 
 Row = dict[str, Any]
-_LONGEST_PATH = 255
-"""In bytes. A longer string that names no file is taken for a text."""
 
 
 def is_path(given: Any) -> bool:
     """Whether it is a path. A ``str`` is one unless it is long or has several lines."""
     if not isinstance(given, str):
         return isinstance(given, os.PathLike)
-    is_short = "\n" not in given and len(given.encode("utf-8", "replace")) <= _LONGEST_PATH
+    is_short = "\n" not in given and len(given.encode("utf-8", "replace")) <= PATH_LENGTH
     return is_short or is_remote(given) or os.path.exists(given)
 
 
@@ -143,7 +142,7 @@ def text_rows(given: Any, name: str, *, by_author: bool) -> tuple[list[Row], lis
         rows = []
         for author, id, text in _named(given, by_author):
             where = f"{name}[{id!r}]"
-            documents = as_documents(text, where, reader(None))
+            documents = as_documents(text, where, reader())
             for document in documents:
                 own = id if len(documents) == 1 else f"{id}/{os.path.basename(document.name)}"
                 rows.append({"id": own, "author": author, "text": document.text})
@@ -183,4 +182,4 @@ def _text_cell(key: Any, cell: Any, name: str) -> Any:
     """In the column of texts, a `Path` or a `Document` gives its text."""
     if key != "text" or not isinstance(cell, os.PathLike | Document):
         return cell
-    return "\n\n".join(each.text for each in as_documents(cell, name, reader(None)))
+    return "\n\n".join(each.text for each in as_documents(cell, name, reader()))

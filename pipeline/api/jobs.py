@@ -254,7 +254,7 @@ def _run(job: Job, main_table: str, out: PathArg | None, **arguments: Any) -> Re
         path = join(scratch, "results") if out is None else absolute_path(out)
 
         def as_given(text: str) -> str:
-            """Names an argument where the job named its table."""
+            """Replaces the temporary tables' paths with the arguments' names."""
             for name in _TEXTS:
                 text = text.replace(join(scratch, f"{name}.jsonl"), name)
             return text.replace(join(scratch, "results", ""), "")

@@ -95,7 +95,7 @@ def _keys(tokens: Iterable[str]) -> list[str]:
 
 
 def _missing(text: SavedText, measured: str, reasons: Sequence[tuple[str, str]]) -> list[_Span]:
-    """The passages that ``measured`` lacks. Each has the reason of the cut that opens as it does.
+    """The passages that ``measured`` lacks. Each gets its reason by its first tokens.
 
     Cleaning rewrites a text in many steps and keeps no positions, so the two are compared.
     """

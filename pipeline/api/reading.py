@@ -1,4 +1,4 @@
-"""Reads whatever someone has put into a folder, and says whose each text seems to be."""
+"""Imports a folder of mixed files, and infers author labels from their paths and metadata."""
 
 import contextlib
 import csv
@@ -12,7 +12,7 @@ from typing import Any
 
 from samehand.formats.documents import SourceFile, is_document_name
 from samehand.formats.documents.properties import properties_of
-from samehand.formats.documents.saved import SavedText, SetApart
+from samehand.formats.documents.saved import OmittedPassage, SavedText
 from samehand.formats.inputs.corpus import CorpusEntry, list_corpus, read_entry
 from samehand.formats.inputs.corpus.entries import Submitter
 from samehand.formats.inputs.corpus.from_downloads import (
@@ -21,7 +21,7 @@ from samehand.formats.inputs.corpus.from_downloads import (
     name_key,
     similar_names,
 )
-from samehand.formats.inputs.corpus.from_messages import from_messages
+from samehand.formats.inputs.corpus.from_messages import from_saved_mails
 from samehand.formats.inputs.corpus.listing import from_names
 from samehand.formats.inputs.objects import cell_document
 from samehand.formats.inputs.roster import names_from_files
@@ -151,7 +151,7 @@ def read_texts(
         if documents := [file for file in rest.files if is_document_name(file.path)]:
             rest.files, notes = documents, reading.found["notes"]
             is_flat = all("/" not in reading.relative(file.path) for file in documents)
-            entries = from_messages(storage, rest, notes) if is_flat else []
+            entries = from_saved_mails(storage, rest, notes) if is_flat else []
             try:
                 entries = entries or from_names(storage, rest, root, False, [])
             except InputError as error:
@@ -197,7 +197,7 @@ def read_sender(
     """
     selection = Selection(sender, dates, _headings(columns or {}), date_order)
     with recording_passages() as passages:
-        return _saved(read_file(absolute_path(path), None, selection), passages)
+        return _saved(read_file(absolute_path(path), selection), passages)
 
 
 def _inside(folder: str) -> list[str]:
@@ -331,7 +331,7 @@ def _read_entries(
 
 
 def _guessed_names(reading: _Reading, known: set[str]) -> dict[str, str]:
-    """For each file that lies in nobody's folder, the name within its own."""
+    """Guesses a student from the name of each file that is in no student's folder."""
     guesses: dict[str, str] = {}
     by_group = defaultdict(list)
     for group, entry in reading.entries:
@@ -355,7 +355,7 @@ def _saved(document: Document, passages: Iterable[tuple[str, str, str]] = ()) ->
         **{name: getattr(document, name) for name in fields},
         warnings=list(map(str, document.warnings)),
         set_apart=[
-            SetApart(kind=kind, reason=reason, passage=passage)
+            OmittedPassage(kind=kind, reason=reason, passage=passage)
             for (kind, reason), some in by_cause.items()
             for passage in islice(some, _MAX_SET_APART)
         ],

@@ -10,7 +10,7 @@ from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.api.inputs import problems_from, reader
 from samehand.pipeline.api.results import Verdicts
 from samehand.pipeline.case.examining import term_json
-from samehand.pipeline.case.files import Sides
+from samehand.pipeline.case.files import MessageSelections
 from samehand.pipeline.case.judging import (
     JudgedCase,
     judge_problems,
@@ -88,7 +88,7 @@ def verify_case(
     >>> verify_case(Path("essays"), Path("letter.pdf")).log10_lr  # doctest: +SKIP
     """
     reading = dict(columns or {}), date_order
-    sides = Sides(
+    sides = MessageSelections(
         Selection(known_sender, known_dates, *reading, side="known"),
         Selection(questioned_sender, questioned_dates, *reading, side="questioned"),
     )
@@ -132,7 +132,7 @@ def search_case(
     --------
     >>> search_case("whilst", essays, letter)[0]["questioned"]["times"]  # doctest: +SKIP
     """
-    sides = Sides(
+    sides = MessageSelections(
         Selection(known_sender, side="known"), Selection(questioned_sender, side="questioned")
     )
     judged = _judge_texts(known, questioned, sides, **options)
@@ -140,25 +140,24 @@ def search_case(
 
 
 def _judge_texts(
-    known: Text | Iterable[Text], questioned: Text, sides: Sides, **options: Any
+    known: Text | Iterable[Text], questioned: Text, sides: MessageSelections, **options: Any
 ) -> JudgedCase:
-    choices = resolve_options(
+    run_options = resolve_options(
         **options, default_source=Source.NONE, unused_keys=NO_FILES, messages=sides.known
     )
-    code = choices.config.language
     problem = Problem(
         "case",
-        tuple(as_known(known, reader(code, sides.known), sides.known)),
-        as_questioned(questioned, reader(code, sides.questioned), sides.questioned),
+        tuple(as_known(known, reader(sides.known), sides.known)),
+        as_questioned(questioned, reader(sides.questioned), sides.questioned),
     )
     sides.check(problem)
-    return _judge_one(problem, choices.without_senders([problem]))
+    return _judge_one(problem, run_options.without_senders([problem]))
 
 
 def _judge_one(
-    problem: Problem, choices: RunOptions, references: References | None = None
+    problem: Problem, run_options: RunOptions, references: References | None = None
 ) -> JudgedCase:
-    judged, rejections = judge_problems([problem], choices, references)
+    judged, rejections = judge_problems([problem], run_options, references)
     if rejections:
         raise InputError(rejections[0].reason)
     return judged[0]
@@ -199,7 +198,7 @@ def verify_problems(
     --------
     >>> verify_problems([(essays, letter), (essays, note)]).to_pandas()  # doctest: +SKIP
     """
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -208,7 +207,7 @@ def verify_problems(
         ignore=ignore,
         unused_keys=NO_FILES,
     )
-    verdicts = Verdicts(verdicts_of(problems_from(problems, choices.config.language), choices))
+    verdicts = Verdicts(verdicts_of(problems_from(problems), run_options))
     warn_of_rejections(verdicts.rejections)
     return verdicts
 
@@ -256,16 +255,16 @@ def case_habits(
     >>> case_habits(Path("essays"), Path("letter.pdf"))["shared"][0]  # doctest: +SKIP
     {'description': '“whilst” rather than “while”', 'term': 'whilst', ...}
     """
-    choices, references = resolve_options(reference=Source.NONE, ignore=ignore), None
+    run_options, references = resolve_options(reference=Source.NONE, ignore=ignore), None
     if run:
         path = absolute_path(run)
         record = RunFolder(storage_for(path), path).record()
         if record.get("references"):
             references = references_of_run(path, record)
-    read = reader(None)
+    read = reader()
     problem = Problem("case", tuple(as_known(known, read)), as_questioned(questioned, read))
-    judged = _judge_one(problem, choices, references)
-    habits = None if search else evidence_of(judged, choices.judge).habits
+    judged = _judge_one(problem, run_options, references)
+    habits = None if search else evidence_of(judged, run_options.judge).habits
     return {
         "shared": _described(habits.agreeing if habits else ()),
         "differing": _described(habits.differing if habits else ()),

@@ -1,1 +1,1 @@
-"""One case and its report, without Beam: ``verify --known`` and ``explain``."""
+"""Verification without Beam, and the reports on one case of verify, attribute or screen."""

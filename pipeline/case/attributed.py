@@ -74,12 +74,12 @@ def attributed_page(
     row: Mapping[str, Any],
     summary: Mapping[str, Any],
     record: Mapping[str, Any],
-    choices: RunOptions,
+    run_options: RunOptions,
 ) -> bytes:
     """Shows the run's own ranking, and reads the texts again for the habits and their lines."""
     if not wording.is_ranked(row):
         return attributed_text_report(summary, row, None, record)
-    settings, authors = choices.config, [entry["author"] for entry in row["ranking"][:2]]
+    settings, authors = run_options.config, [entry["author"] for entry in row["ranking"][:2]]
     sources = _read_again(row, authors, record)
     questioned, *cleaned = (clean_and_summarize(each, settings) for each in sources)
     assert isinstance(questioned, CleanedText)
@@ -100,7 +100,7 @@ def suspects_statement(
     row: Mapping[str, Any],
     summary: Mapping[str, Any],
     record: Mapping[str, Any],
-    choices: RunOptions,
+    run_options: RunOptions,
     references: References,
     request: Request,
 ) -> SuspectsStatement:
@@ -121,10 +121,10 @@ def suspects_statement(
         )
         for author in authors
     ]
-    cases, rejected = judge_problems(problems, choices, references)
+    cases, rejected = judge_problems(problems, run_options, references)
     if rejected:
         raise InputError(f"{rejected[0].id}: cannot be verified alone: {rejected[0].reason}")
-    examinations = examine(cases, choices, request)
+    examinations = examine(cases, run_options, request)
     judged = {each.verdict.id: each for each in cases}
     suspects = [
         Suspect(name, judged[name].verdict, each.conclusion(judged[name].verdict), each.validation)
@@ -137,7 +137,7 @@ def suspects_statement(
 
     # Habits are shown for the leading suspects, and for all of them if there are search terms.
     shown = suspects if request.terms else suspects[:_WITH_HABITS]
-    evidence = {each.name: evidence_of(judged[each.name], choices.judge) for each in shown}
+    evidence = {each.name: evidence_of(judged[each.name], run_options.judge) for each in shown}
     options = {name: each.statement_options(judged[name]) for name, each in examinations.items()}
     first = suspects[0]
     items = [options[first.name]["items"][0]]

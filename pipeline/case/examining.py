@@ -89,7 +89,7 @@ class Examination:
 
     def statement_options(self, judged: JudgedCase) -> dict[str, Any]:
         """Returns the arguments of `case_report` for a statement, with or without a case file."""
-        file, said = self.request.file or CaseFile(), self.conclusion(judged.verdict)
+        file, verdict_text = self.request.file or CaseFile(), self.conclusion(judged.verdict)
         documents, command = judged.assembled.header.documents, self.request.command
         return {
             "validation": self.validation,
@@ -97,13 +97,13 @@ class Examination:
             "verbal_scale": SCALES[file.scale],
             "template": statement.TEMPLATE,
             **statement.statement_context(
-                judged.verdict, said, documents, file, self.exhibits, command
+                judged.verdict, verdict_text, documents, file, self.exhibits, command
             ),
         }
 
 
 def request_for(
-    choices: RunOptions,
+    run_options: RunOptions,
     *,
     validate: bool,
     case: CaseSource | None,
@@ -113,12 +113,12 @@ def request_for(
     search: Sequence[str] = (),
 ) -> Request:
     """Checks the options before any work. ``reference`` has the reference's paths, if any."""
-    if (validate or case) and choices.config.decision != "calibrated":
+    if (validate or case) and run_options.config.decision != "calibrated":
         raise InputError(
             "--validate and --case need likelihood ratios, and this config only votes; "
             "use the default, or a model"
         )
-    corpus = choices.corpus if validate else None
+    corpus = run_options.corpus if validate else None
     if validate and not corpus:
         paths = [reference] if isinstance(reference, str) else reference
         if not paths or paths[0] in (Source.NONE, Source.BATCH):
@@ -131,7 +131,7 @@ def request_for(
 
 
 def examine(
-    cases: Sequence[JudgedCase], choices: RunOptions, request: Request
+    cases: Sequence[JudgedCase], run_options: RunOptions, request: Request
 ) -> dict[str, Examination]:
     """Carries out ``request`` for each case, and returns the examinations by id."""
     exhibits = _exhibits(cases, request.file) if request.file else {}
@@ -139,7 +139,7 @@ def examine(
     if corpus := request.corpus:
         senders = {document.sender for each in cases for document in each.source.documents}
         texts = read_corpus(storage_for(corpus.path), corpus.without_senders(senders))
-        validator = Validator((t for t in texts if isinstance(t, CorpusText)), choices.judge)
+        validator = Validator((t for t in texts if isinstance(t, CorpusText)), run_options.judge)
     genres = {digest: exhibit.genre for digest, exhibit in exhibits.items() if exhibit.genre}
     return {
         each.verdict.id: Examination(

@@ -18,6 +18,7 @@ from samehand.formats.outputs.screen import SCREENING_JSONL
 from samehand.formats.reports.page import command_line
 from samehand.formats.storage.files import join
 from samehand.formats.storage.listing import as_id
+from samehand.formats.storage.pages import is_for_another_id
 from samehand.formats.storage.run_folder import RECORD, RunFolder
 from samehand.pipeline.case.attributed import (
     SuspectsStatement,
@@ -34,7 +35,7 @@ from samehand.pipeline.case.examining import (
     read_case_file,
     request_for,
 )
-from samehand.pipeline.case.files import CaseFiles, Sides, read_cases
+from samehand.pipeline.case.files import CaseFiles, MessageSelections, read_cases
 from samehand.pipeline.case.judging import (
     JudgedCase,
     judge_problems,
@@ -202,17 +203,17 @@ def explain(
             f"{path}: holds no {results.VERDICTS_JSONL}; name a folder in which verify wrote one"
         )
     stored, target = _stored_verdict(folder, record["files"], id), _page_path(path, id, out)
-    choices, command = _choices_of_run(record), options.command(path, id)
+    run_options, command = _options_of_run(record), options.command(path, id)
     reference = record["reference"]
     asked = {"reference": reference.get("paths") or reference["path"], "command": command}
-    messages = Sides.of(record.get("case") or {}).known
+    messages = MessageSelections.of(record.get("case") or {}).known
     request = request_for(
-        choices, validate=validate, case=case, messages=messages, search=search, **asked
+        run_options, validate=validate, case=case, messages=messages, search=search, **asked
     )
-    judged = _judge_again(_read_problem_again(record, id, choices), choices, folder, record)
+    judged = _judge_again(_read_problem_again(record, id, run_options), run_options, folder, record)
     _check_unchanged(judged, stored, record)
-    examination = examine([judged], choices, request)[judged.verdict.id]
-    pdf = save_report(target, *case_pages(judged, choices.judge, record, examination))
+    examination = examine([judged], run_options, request)[judged.verdict.id]
+    pdf = save_report(target, id, *case_pages(judged, run_options.judge, record, examination))
     return Explanation(judged.verdict, target, pdf, examination)
 
 
@@ -224,18 +225,18 @@ def _explain_screened(
     for_student = pdf_name(target).removesuffix(".pdf") + "-for-student.html"
     for path in (pdf_name(target), for_student, pdf_name(for_student)):
         check_replaceable(path)
-    choices, file = _choices_of_run(record), options.case_file()
+    run_options, file = _options_of_run(record), options.case_file()
     roster, corpus = roster_of(record), None
     if options.validate:
         corpus = _reference_corpus(record) or class_corpus(roster, rows, row["author"])
     request = Request(corpus, file, options.command(folder.path, id), options.search)
 
-    students = read_section(roster, row, choices)
+    students = read_section(roster, row, run_options)
     hand_ins = students[row["author"]].hand_ins if row["author"] in students else ()
     is_unchanged, judged = row["document"] in [paper.name for paper in hand_ins], None
     if is_unchanged and row["log10_lr"] is not None:
         judged = judge_hand_in(
-            roster, students, row, choices, references_of_run(folder.path, record)
+            roster, students, row, run_options, references_of_run(folder.path, record)
         )
         ratio = judged.verdict.log10_lr if judged else None
         is_unchanged = ratio is not None and abs(ratio - row["log10_lr"]) <= _TOLERANCE
@@ -246,12 +247,12 @@ def _explain_screened(
         )
     examination = Examination(request)
     if judged:
-        examination = examine([judged], choices, request)[judged.verdict.id]
+        examination = examine([judged], run_options, request)[judged.verdict.id]
     summary, names = folder.read_json(results.SUMMARY), [each["author"] for each in rows]
     pack, letter = hearing_pages(
-        row, summary, record, names, students, judged, examination, choices.judge
+        row, summary, record, names, students, judged, examination, run_options.judge
     )
-    pdf, student_pdf = save_report(target, *pack), save_report(for_student, *letter)
+    pdf, student_pdf = save_report(target, id, *pack), save_report(for_student, id, *letter)
     found = judged.verdict if judged else row
     return Explanation(found, target, pdf, examination, for_student, student_pdf)
 
@@ -260,11 +261,11 @@ def _explain_attributed(
     folder: RunFolder, record: Mapping[str, Any], id: str, out: PathArg | None, options: _Options
 ) -> Explanation:
     row, target = _stored_row(folder, id), _page_path(folder.path, id, out)
-    summary, choices = folder.read_json(results.SUMMARY), _choices_of_run(record)
+    summary, run_options = folder.read_json(results.SUMMARY), _options_of_run(record)
     if not (options.validate or options.case):
         if options.search:
             raise InputError("for an attribution, --search needs --validate or --case")
-        save_report(target, attributed_page(row, summary, record, choices))
+        save_report(target, id, attributed_page(row, summary, record, run_options))
         return Explanation(row, target)
     if not record.get("keeps_reference"):
         raise InputError(f"{folder.path}: is from an earlier release; run attribute again")
@@ -272,13 +273,13 @@ def _explain_attributed(
     if options.validate:
         corpus = validation_corpus(list_corpora(record["candidates"]), _reference_corpus(record))
     request = Request(corpus, file, options.command(folder.path, id), options.search)
-    # A model lends an attribution its settings and its reference, and no calibration.
-    config = with_default_method(choices.config)
-    choices = replace(choices, config=config, judge=Judge(config), model=None)
+    # Attribution uses a model's settings and reference, and ignores its calibration.
+    config = with_default_method(run_options.config)
+    run_options = replace(run_options, config=config, judge=Judge(config), model=None)
     statement = suspects_statement(
-        row, summary, record, choices, references_of_run(folder.path, record), request
+        row, summary, record, run_options, references_of_run(folder.path, record), request
     )
-    return Explanation(row, target, save_report(target, *statement.pages), statement=statement)
+    return Explanation(row, target, save_report(target, id, *statement.pages), statement=statement)
 
 
 def _reference_corpus(record: Mapping[str, Any]) -> CorpusListing | None:
@@ -289,7 +290,9 @@ def _reference_corpus(record: Mapping[str, Any]) -> CorpusListing | None:
 def _page_path(run: str, id: str, out: PathArg | None) -> str:
     target = absolute_path(out) if out else run
     if not out or os.path.isdir(target) or os.fspath(out).endswith(("/", os.sep)):
-        target = join(target, page_name(id))
+        folder, storage = target, storage_for(target)
+        name = page_name(id, lambda name: is_for_another_id(storage, join(folder, name), id))
+        target = join(folder, name)
     check_replaceable(target)
     return target
 
@@ -327,31 +330,33 @@ def _stored_verdict(folder: RunFolder, files: list[str], id: str) -> dict[str, A
     raise InputError(f"{folder.path}: has no problem {id}; {advice}")
 
 
-def _choices_of_run(record: Mapping[str, Any]) -> RunOptions:
+def _options_of_run(record: Mapping[str, Any]) -> RunOptions:
     model, ignored = record["model"], record.get("ignore", [])
     if not all(each["path"] for each in ignored):
         raise InputError("the run ignored a text that was in no file; run it again with a file")
-    # The reference is not read again: the run or the model has kept what was made of it.
-    choices = resolve_options(
+    # The reference is not read again: the run or the model stores it as it was fitted.
+    run_options = resolve_options(
         record["config"],
         model=model and model["path"],
         reference=NO_REFERENCE,
         ignore=[as_path(each["path"]) for each in ignored],
     )
-    for then, now in zip(ignored, choices.ignored, strict=True):
+    for then, now in zip(ignored, run_options.ignored, strict=True):
         if then["sha256"] != now.sha256:
             raise InputError(f"{now.path}: this ignored text has changed since the run; {_AGAIN}")
-    if choices.model and choices.model.sha256 != model["sha256"]:
+    if run_options.model and run_options.model.sha256 != model["sha256"]:
         raise InputError(f"{model['path']}: the model has changed since the run; {_AGAIN}")
-    return choices
+    return run_options
 
 
-def _read_problem_again(record: Mapping[str, Any], id: str, choices: RunOptions) -> Problem:
+def _read_problem_again(record: Mapping[str, Any], id: str, run_options: RunOptions) -> Problem:
     found: Problem | Rejection | None
     try:
         if case := record.get("case"):
-            files = CaseFiles(case["known"], {id: case["questioned"][id]}, [], Sides.of(case))
-            problems, rejections = read_cases(files, choices.config.language)
+            files = CaseFiles(
+                case["known"], {id: case["questioned"][id]}, [], MessageSelections.of(case)
+            )
+            problems, rejections = read_cases(files)
             found = (problems or rejections)[0]
         else:
             storage = storage_for(record["input"])
@@ -365,12 +370,12 @@ def _read_problem_again(record: Mapping[str, Any], id: str, choices: RunOptions)
 
 
 def _judge_again(
-    problem: Problem, choices: RunOptions, folder: RunFolder, record: Mapping[str, Any]
+    problem: Problem, run_options: RunOptions, folder: RunFolder, record: Mapping[str, Any]
 ) -> JudgedCase:
     references = references_of_run(folder.path, record)
-    if references.source == Source.MODEL and choices.model:
-        references = load_references(Source.MODEL, choices.model.references)
-    judged, rejected = judge_problems([problem], choices, references)
+    if references.source == Source.MODEL and run_options.model:
+        references = load_references(Source.MODEL, run_options.model.references)
+    judged, rejected = judge_problems([problem], run_options, references)
     if rejected:
         raise InputError(f"the run's input has changed: {problem.id} is now {rejected[0].reason}")
     return judged[0]

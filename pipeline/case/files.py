@@ -26,14 +26,14 @@ from samehand.stylometry.core.records import Document, Problem, Rejection
 
 
 @dataclass(frozen=True)
-class Sides:
+class MessageSelections:
     """Which messages are the known ones and which the questioned, where a file is an export."""
 
     known: Selection = field(default_factory=lambda: Selection(side="known"))
     questioned: Selection = field(default_factory=lambda: Selection(side="questioned"))
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Sides":
+    def of(cls, options: Mapping[str, Any]) -> "MessageSelections":
         """Builds it from the keyword arguments of `verify_case`, ignoring any others."""
         reading = dict(options.get("columns") or {}), options.get("date_order")
         known, questioned = (
@@ -72,7 +72,7 @@ class CaseFiles:
     """Each case's id, and its file."""
     notes: list[str] = field(default_factory=list)
     """Notes for the user on skipped files."""
-    sides: Sides = field(default_factory=Sides)
+    sides: MessageSelections = field(default_factory=MessageSelections)
 
     def record(self) -> dict[str, Any]:
         """Returns the field ``case`` of ``run.json``."""
@@ -81,7 +81,7 @@ class CaseFiles:
 
 
 def find_files(
-    known: Iterable[PathArg], questioned: Iterable[PathArg], sides: Sides | None = None
+    known: Iterable[PathArg], questioned: Iterable[PathArg], sides: MessageSelections | None = None
 ) -> CaseFiles:
     """Lists the files. A folder stands for its documents, and a pattern for what it matches.
 
@@ -90,33 +90,31 @@ def find_files(
     notes: list[str] = []
     known_paths, paths = _expanded(known, notes), _expanded(questioned, notes)
     return CaseFiles(
-        known_paths, dict(zip(_ids(paths), paths, strict=True)), notes, sides or Sides()
+        known_paths, dict(zip(_ids(paths), paths, strict=True)), notes, sides or MessageSelections()
     )
 
 
-def read_cases(files: CaseFiles, language: str | None) -> tuple[list[Problem], list[Rejection]]:
+def read_cases(files: CaseFiles) -> tuple[list[Problem], list[Rejection]]:
     """A problem for each questioned file, or a rejection if that file cannot be read.
 
     A known file that cannot be read raises `InputError`, since every verdict would depend on it.
     """
-    known = {_identity(path): read_file(path, language, files.sides.known) for path in files.known}
+    known = {_identity(path): read_file(path, files.sides.known) for path in files.known}
     problems, rejections = [], []
     for id, path in files.questioned.items():
         try:
-            problems.append(_problem(id, path, known, language, files.sides))
+            problems.append(_problem(id, path, known, files.sides))
         except InputError as error:
             rejections.append(rejection(id, path, error))
     return problems, rejections
 
 
-def documents_at(
-    place: PathArg, language: str | None, messages: Selection | None = None
-) -> list[Document]:
+def documents_at(place: PathArg, messages: Selection | None = None) -> list[Document]:
     """The document in a file, or all those in a folder."""
-    return [read_file(path, language, messages) for path in _expanded([place], notes=[])]
+    return [read_file(path, messages) for path in _expanded([place], notes=[])]
 
 
-def read_file(path: str, language: str | None, messages: Selection | None) -> Document:
+def read_file(path: str, messages: Selection | None) -> Document:
     """The document at a path that `find_files` gave; of an export, the selected ``messages``."""
     storage = storage_for(path)
     if not storage.is_file(path) and (export := _export_in(path, messages)):
@@ -139,9 +137,9 @@ def check_selected(documents: Sequence[Document], selection: Selection) -> None:
 
 
 def _problem(
-    id: str, path: str, known: Mapping[str, Document], language: str | None, sides: Sides
+    id: str, path: str, known: Mapping[str, Document], sides: MessageSelections
 ) -> Problem:
-    questioned, itself = read_file(path, language, sides.questioned), _identity(path)
+    questioned, itself = read_file(path, sides.questioned), _identity(path)
     # One export may give both sides, by sender or by date.
     is_repeated = itself in known and not questioned.sender
     others = tuple(each for place, each in known.items() if place != itself or not is_repeated)

@@ -33,43 +33,47 @@ class JudgedCase:
 
 
 def judge_problems(
-    problems: Sequence[Problem], choices: RunOptions, references: References | None = None
+    problems: Sequence[Problem], run_options: RunOptions, references: References | None = None
 ) -> tuple[list[JudgedCase], list[Rejection]]:
     """Judges a few problems, each with an id of its own, and keeps what their reports need."""
-    usable, rejections = normalize_problems(problems, choices)
+    usable, rejections = normalize_problems(problems, run_options)
     sources = {problem.id: problem for problem in problems}
     judged = []
     for found in _measure_in_batches(
-        usable, choices, references or references_for(usable, choices)
+        usable, run_options, references or references_for(usable, run_options)
     ):
         if isinstance(found, Rejection):
             rejections.append(found)
         else:
             problem, assembled, figures = found
-            verdict = choices.judge.decide(figures)
+            verdict = run_options.judge.decide(figures)
             judged.append(JudgedCase(problem, assembled, verdict, sources[problem.id]))
     return judged, rejections
 
 
 def verdicts_of(
-    problems: Sequence[Problem], choices: RunOptions, references: References | None = None
+    problems: Sequence[Problem], run_options: RunOptions, references: References | None = None
 ) -> list[Verdict | Rejection]:
     """Returns each problem's verdict or rejection, in order, without keeping its counts."""
-    usable, rejections = normalize_problems(problems, choices)
+    usable, rejections = normalize_problems(problems, run_options)
     results: dict[str, Verdict | Rejection] = {each.id: each for each in rejections}
-    for found in measure_problems(usable, choices, references or references_for(usable, choices)):
-        results[found.id] = found if isinstance(found, Rejection) else choices.judge.decide(found)
+    for found in measure_problems(
+        usable, run_options, references or references_for(usable, run_options)
+    ):
+        results[found.id] = (
+            found if isinstance(found, Rejection) else run_options.judge.decide(found)
+        )
     return [results[problem.id] for problem in problems]
 
 
 def normalize_problems(
-    problems: Iterable[Problem], choices: RunOptions
+    problems: Iterable[Problem], run_options: RunOptions
 ) -> tuple[list[Problem], list[Rejection]]:
     """Cleans problems as the transform `Normalize` does, and rejects the unusable ones."""
     usable, rejections = [], []
     for problem in problems:
         try:
-            cleaned = normalize(problem, choices.config)
+            cleaned = normalize(problem, run_options.config)
         except InputError as error:
             cleaned = Rejection(problem.id, problem.path, str(error))
         if isinstance(cleaned, Problem):
@@ -80,48 +84,48 @@ def normalize_problems(
 
 
 def measure_problems(
-    problems: Sequence[Problem], choices: RunOptions, references: References
+    problems: Sequence[Problem], run_options: RunOptions, references: References
 ) -> Iterator[Measurement | Rejection]:
     """Runs the methods on normalized problems, as the transform `Measure` does."""
-    for found in _measure_in_batches(problems, choices, references):
+    for found in _measure_in_batches(problems, run_options, references):
         yield found if isinstance(found, Rejection) else found[2]
 
 
 def _measure_in_batches(
-    problems: Sequence[Problem], choices: RunOptions, references: References
+    problems: Sequence[Problem], run_options: RunOptions, references: References
 ) -> Iterator[tuple[Problem, Assembled, Measurement] | Rejection]:
     for code in {problem.language or "" for problem in problems}:
-        references.for_language(code)  # A damaged reference is no one problem's fault.
+        references.for_language(code)  # Loaded now, so that a damaged one rejects no problem.
     for start in range(0, len(problems), MEASURE_BATCH):
         some = problems[start : start + MEASURE_BATCH]
         try:
-            prepared = prepare_problems(some, choices.config, references)
-            figures = measure(prepared, choices.config, references)
+            prepared = prepare_problems(some, run_options.config, references)
+            figures = measure(prepared, run_options.config, references)
         except InputError as error:
             if len(some) == 1:
                 yield Rejection(some[0].id, some[0].path, str(error))
                 continue
             for problem in some:  # One at a time, to find which of them is at fault.
-                yield from _measure_in_batches([problem], choices, references)
+                yield from _measure_in_batches([problem], run_options, references)
         else:
             yield from zip(some, prepared, figures, strict=True)
 
 
 def references_for(
-    batch: Sequence[Problem], choices: RunOptions, skipped: list[Rejection] | None = None
+    batch: Sequence[Problem], run_options: RunOptions, skipped: list[Rejection] | None = None
 ) -> References:
-    """The reference that ``choices`` name. ``batch`` holds the run's normalized problems.
+    """The reference that ``run_options`` name. ``batch`` holds the run's normalized problems.
 
     Texts that are left out of it are named in a warning, and added to ``skipped``.
     """
-    if choices.model and choices.source == Source.MODEL:
-        return load_references(choices.source, choices.model.references)
-    return References(choices.source, build_references(batch, choices, skipped=skipped).get)
+    if run_options.model and run_options.source == Source.MODEL:
+        return load_references(run_options.source, run_options.model.references)
+    return References(run_options.source, build_references(batch, run_options, skipped=skipped).get)
 
 
 def build_references(
     batch: Sequence[Problem],
-    choices: RunOptions,
+    run_options: RunOptions,
     origin: Source | None = None,
     skipped: list[Rejection] | None = None,
 ) -> dict[str, Reference]:
@@ -132,12 +136,12 @@ def build_references(
         if skipped is not None:
             skipped.append(rejection)
 
-    texts: Iterable[Problem | CorpusText] = choices.texts
-    if choices.corpus:
-        texts = _readable_texts(choices.corpus, skip)
-    elif choices.source == Source.BATCH:
+    texts: Iterable[Problem | CorpusText] = run_options.texts
+    if run_options.corpus:
+        texts = _readable_texts(run_options.corpus, skip)
+    elif run_options.source == Source.BATCH:
         texts = batch
-    return references_from(texts, choices.config, origin, skip)
+    return references_from(texts, run_options.config, origin, skip)
 
 
 def _readable_texts(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from samehand.formats.reports.case import case_report
 from samehand.formats.storage.files import LocalStorage, is_remote, make_folder, write_atomically
 from samehand.formats.storage.listing import parent
-from samehand.formats.storage.pages import check_page, check_pdf, save_page
+from samehand.formats.storage.pages import check_page, check_pdf, marked_with_id, save_page
 from samehand.formats.storage.run_folder import RunFolder
 from samehand.pipeline.case.examining import Examination
 from samehand.pipeline.case.judging import JudgedCase
@@ -25,7 +25,7 @@ _LONGEST_NAME = 60
 
 
 class Pages(NamedTuple):
-    """What is written of one case."""
+    """One case's HTML, and its PDF if it has one."""
 
     html: bytes
     pdf: bytes | None = None
@@ -121,11 +121,11 @@ def check_replaceable(path: str) -> None:
         check_page(storage, path, "explain")
 
 
-def save_report(path: str, page: bytes, pdf: bytes | None = None) -> str | None:
+def save_report(path: str, id: str, page: bytes, pdf: bytes | None = None) -> str | None:
     """Writes the report of `explain` to its file, and any PDF beside it. Returns the PDF's path."""
     check_replaceable(path)
     if pdf:
         check_replaceable(pdf_name(path))
         write_atomically(storage_for(path), pdf_name(path), pdf)
-    save_page(storage_for(path), path, page, "explain")
+    save_page(storage_for(path), path, marked_with_id(page, id), "explain")
     return pdf_name(path) if pdf else None

@@ -49,7 +49,7 @@ MAX_PAGES = 50
 class CaseRun:
     """The verdicts on files that were named one by one, before anything is written."""
 
-    choices: RunOptions
+    run_options: RunOptions
     judged: list[JudgedCase]
     rejections: list[Rejection]
     record: dict[str, Any]
@@ -65,17 +65,21 @@ class CaseRun:
 
     def pages(self, judged: JudgedCase, record: Mapping[str, Any]) -> Pages:
         """The report on one of the cases, or its statement."""
-        return case_pages(judged, self.choices.judge, record, self.examination(judged))
+        return case_pages(judged, self.run_options.judge, record, self.examination(judged))
 
 
-def judge_files(files: CaseFiles, choices: RunOptions, request: Request | None = None) -> CaseRun:
+def judge_files(
+    files: CaseFiles, run_options: RunOptions, request: Request | None = None
+) -> CaseRun:
     """Judges each questioned file. Raises `InputError` if none at all can be judged."""
-    problems, rejections = read_cases(files, choices.config.language)
-    choices = choices.without_senders(problems)
-    batch = normalize_problems(problems, choices)[0] if choices.source == Source.BATCH else []
+    problems, rejections = read_cases(files)
+    run_options = run_options.without_senders(problems)
+    batch = (
+        normalize_problems(problems, run_options)[0] if run_options.source == Source.BATCH else []
+    )
     skipped: list[Rejection] = []
-    references = references_for(batch, choices, skipped)
-    judged, unusable = judge_problems(problems, choices, references)
+    references = references_for(batch, run_options, skipped)
+    judged, unusable = judge_problems(problems, run_options, references)
     rejections += unusable
     if not judged:
         reason, *others = (each.reason for each in rejections)
@@ -89,25 +93,25 @@ def judge_files(files: CaseFiles, choices: RunOptions, request: Request | None =
         "command": "verify",
         "input": None,
         "case": files.record(),
-        **choices.record(),
+        **run_options.record(),
         **skipped_facts(skipped),
         "input_sha256": results.input_hash(results.problem_hash(each.verdict) for each in judged),
     }
-    languages = {each.verdict.language for each in judged if choices.source != Source.MODEL}
+    languages = {each.verdict.language for each in judged if run_options.source != Source.MODEL}
     built_references = {
         code: reference for code in languages if (reference := references.for_language(code))
     }
-    examinations = examine(judged[:MAX_PAGES], choices, request or Request())
-    return CaseRun(choices, judged, rejections, record, built_references, examinations)
+    examinations = examine(judged[:MAX_PAGES], run_options, request or Request())
+    return CaseRun(run_options, judged, rejections, record, built_references, examinations)
 
 
-def case_folder(out: PathArg, choices: RunOptions, *, with_pdf: bool = False) -> RunFolder:
+def case_folder(out: PathArg, run_options: RunOptions, *, with_pdf: bool = False) -> RunFolder:
     """The output folder, checked before any work to be safe to write to."""
-    if choices.config.output.bigquery:
+    if run_options.config.output.bigquery:
         raise InputError("output.bigquery is for problem sets; list these files in a CSV manifest")
     folder = RunFolder(storage_for(absolute_path(out)), absolute_path(out))
     pdfs = [pdf_name(results.REPORT)] if with_pdf else []
-    folder.check([*choices.config.output.file_names(), *pdfs])
+    folder.check([*run_options.config.output.file_names(), *pdfs])
     folder.check_replaceable("verify")
     return folder
 
@@ -119,7 +123,7 @@ def write_run(
 
     ``report.html`` is the case's report; for several cases, a list that links to theirs.
     """
-    writer = run.choices.config.output.writer(folder, {**run.record, "truth": source})
+    writer = run.run_options.config.output.writer(folder, {**run.record, "truth": source})
     try:
         with locked_output(folder):
             staged = _stage(run, writer, truth)
@@ -135,7 +139,7 @@ def _stage(run: CaseRun, writer: RunWriter, truth: Mapping[str, bool]) -> list[S
     verdicts = [each.verdict for each in run.judged]
     outcomes = list(map(Outcome.of, verdicts))
     rejected = (each.id for each in run.rejections)
-    summary = summarize(outcomes, rejected, truth, run.choices.config.seed)
+    summary = summarize(outcomes, rejected, truth, run.run_options.config.seed)
     packed = {code: pack(reference) for code, reference in run.built_references.items()}
     return writer.finish(
         [*writer.stage_verdicts(verdicts), *verify.stage_references(writer.folder, packed)],

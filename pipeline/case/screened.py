@@ -66,7 +66,7 @@ def roster_of(record: Mapping[str, Any]) -> Roster:
         raise InputError(f"the run's input has changed or gone: {error}") from None
 
 
-def read_section(roster: Roster, row: Row, choices: RunOptions) -> dict[str, Student]:
+def read_section(roster: Roster, row: Row, run_options: RunOptions) -> dict[str, Student]:
     """The row's section, and the students elsewhere whose files share a passage with it."""
     numbers = sections_of(roster.hand_ins_by_student())
     papers = defaultdict(list)
@@ -77,28 +77,28 @@ def read_section(roster: Roster, row: Row, choices: RunOptions) -> dict[str, Stu
                 if numbers[name] == row["section"] or name in row["shares_with"]:
                     paper, _ = read_paper(storage, entry, is_hand_in=is_hand_in)
                     papers[paper.author].append(paper)
-    return {name: student_of(name, papers[name], choices.config) for name in sorted(papers)}
+    return {name: student_of(name, papers[name], run_options.config) for name in sorted(papers)}
 
 
 def judge_hand_in(
     roster: Roster,
     students: Mapping[str, Student],
     row: Row,
-    choices: RunOptions,
+    run_options: RunOptions,
     references: References,
 ) -> JudgedCase | None:
     """The row's case, or None if its files no longer make one.
 
     The student's whole section is needed, since that shows which passages are prompts.
     """
-    numbers, settings = sections_of(roster.hand_ins_by_student()), choices.config
+    numbers, settings = sections_of(roster.hand_ins_by_student()), run_options.config
     student = students[row["author"]]
     section = (each for name, each in students.items() if numbers[name] == row["section"])
     forms = boilerplate_of(each for each in section if each.language == student.language)
     for dossier in dossiers_of(student, forms, settings, references.for_language(student.language)):
         if dossier.finding.document == row["document"] and (problem := dossier.problem):
             (assembled,) = prepare_problems([problem], settings, references)
-            verdict = choices.judge.decide(*measure([assembled], settings, references))
+            verdict = run_options.judge.decide(*measure([assembled], settings, references))
             return JudgedCase(problem, assembled, verdict, dossier.source or problem)
     return None
 
@@ -139,8 +139,8 @@ def hearing_pages(
         pack = case_report(judged.verdict, evidence, record, documents, **options)
     else:
         pack = render(screening.COPY_PACK, command=examination.request.command, **context)
-    said = examination.conclusion(judged.verdict) if judged else None
-    letter = render(screening.STUDENT_PAGE, said=said, **context)
+    verdict_text = examination.conclusion(judged.verdict) if judged else None
+    letter = render(screening.STUDENT_PAGE, verdict_text=verdict_text, **context)
 
     classmates = (each for each in students.values() if each is not student)
     texts = [paper.text for each in classmates for paper in (*each.earlier, *each.hand_ins)]

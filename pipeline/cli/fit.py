@@ -12,7 +12,7 @@ from samehand.pipeline.cli.options import (
     reference_option,
 )
 from samehand.pipeline.cli.terminal import (
-    COLUMNS,
+    METRIC_COLUMNS,
     execution_from,
     report_unfinished,
     say,
@@ -59,7 +59,9 @@ def run(args: argparse.Namespace) -> int:
         if estimate := training["estimate"]:
             apart = "author" if estimate["by_author"] else "text"
             show(f"Estimate from {estimate['folds']} folds that share no {apart}:")
-            names = [key for key in COLUMNS if key in estimate]
-            show_table(["", *map(COLUMNS.__getitem__, names)], [["", *map(estimate.get, names)]])
+            names = [key for key in METRIC_COLUMNS if key in estimate]
+            show_table(
+                ["", *map(METRIC_COLUMNS.__getitem__, names)], [["", *map(estimate.get, names)]]
+            )
     say(f"The model is in {args.out}; use it with verify --model")
     return Status.SOME_REJECTED if training["rejected"] else Status.DONE

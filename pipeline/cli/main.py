@@ -15,7 +15,7 @@ from samehand.pipeline.version import VERSION
 from samehand.stylometry.core.errors import InputError, RunError
 
 # A command is a module here with `add_arguments(parser)` and `run(args) -> int`. It is imported
-# only when chosen, and imports NumPy and Beam only inside `run`, so that help is instant.
+# only when chosen, and imports Beam only inside `run`, so that help is quick.
 COMMANDS = {
     "app": "open samehand in your browser: classes, cases and collections, kept on this computer",
     "demo": "run a small illustration and write its report",

@@ -50,7 +50,7 @@ def config_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def verifier_options(args: argparse.Namespace) -> dict[str, Any]:
-    """`config_options` with the model, the reference and ``--ignore``: `choose`'s arguments."""
+    """`config_options` with the model, the reference and ``--ignore``, for `resolve_options`."""
     chosen = {"model": args.model, "reference": reference_option(args), "ignore": args.ignore}
     if getattr(args, "pan13", False):
         chosen["overrides"] = [*args.overrides, "output.pan13=true"]
@@ -151,7 +151,7 @@ def add_examiner_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_verify_options(parser: argparse.ArgumentParser) -> None:
+def add_problem_set_options(parser: argparse.ArgumentParser) -> None:
     """Adds the flags that ``verify`` and ``reevaluate`` share."""
     add_config_options(parser)
     parser.add_argument("--model", metavar="DIR", help="a model that samehand fit wrote")

@@ -59,7 +59,7 @@ def _as_measured(path: str, settings: "VerifierSettings", messages: "Selection")
     from samehand.stylometry.verifier.filtering import own_document
     from samehand.stylometry.verifier.normalizing import clean_document
 
-    source = read_file(path, None, messages)
+    source = read_file(path, messages)
     check_selected([source], messages)
     cleaned, _ = clean_document(source, settings)
     folded = fold_diacritics(cleaned.text, settings.cleaning.diacritics)

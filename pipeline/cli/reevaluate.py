@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from samehand.pipeline.cli.history import add_state_options, say_pruned
-from samehand.pipeline.cli.options import add_verify_options, verifier_options
+from samehand.pipeline.cli.options import add_problem_set_options, verifier_options
 from samehand.pipeline.cli.terminal import (
-    COLUMNS,
+    METRIC_COLUMNS,
     execution_from,
     say,
     show,
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="draw the pinned reference anew from the batch as it is now",
     )
-    add_verify_options(parser)
+    add_problem_set_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -100,5 +100,5 @@ def _show_changes(result: Mapping[str, Any]) -> None:
     if moved:
         show_table(
             ["", f"run {result['previous']}", f"run {result['run']}", "change"],
-            [[COLUMNS.get(name, name), *row.values()] for name, row in moved.items()],
+            [[METRIC_COLUMNS.get(name, name), *row.values()] for name, row in moved.items()],
         )

@@ -92,7 +92,7 @@ def _cell(value: object) -> str:
     return f"{value:z.3f}" if isinstance(value, float) else escape_controls(str(value))
 
 
-COLUMNS = {
+METRIC_COLUMNS = {
     "problems": "problems",
     "accuracy": "accuracy",
     "auc": "AUC",
@@ -128,8 +128,8 @@ def _show_metrics(summary: Mapping[str, Any]) -> None:
     rows = dict(summary["by_language"]) if len(summary["by_language"]) > 1 else {}
     rows["overall"] = summary["overall"]
     show_table(
-        ["", *COLUMNS.values()],
-        [[name, *(row[key] for key in COLUMNS)] for name, row in rows.items()],
+        ["", *METRIC_COLUMNS.values()],
+        [[name, *(row[key] for key in METRIC_COLUMNS)] for name, row in rows.items()],
     )
     low, high = summary["overall"]["intervals"]["accuracy"]
     mean = f"; mean of the languages {summary['mean_accuracy']:.3f}" if len(rows) > 1 else ""

@@ -8,7 +8,7 @@ from samehand.formats.reports.page import command_line
 from samehand.pipeline.cli.options import (
     add_examiner_options,
     add_message_options,
-    add_verify_options,
+    add_problem_set_options,
     verifier_options,
 )
 from samehand.pipeline.cli.terminal import (
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", metavar="DIR", help="the folder for the results (one case needs none)")
     add_message_options(parser, "known", "questioned")
     add_examiner_options(parser)
-    add_verify_options(parser)
+    add_problem_set_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -93,7 +93,7 @@ def run_case(args: argparse.Namespace) -> int:
     from samehand.formats.inputs.truth import read_truth
     from samehand.formats.outputs.results import REPORT
     from samehand.pipeline.case.examining import request_for
-    from samehand.pipeline.case.files import Sides, find_files
+    from samehand.pipeline.case.files import MessageSelections, find_files
     from samehand.pipeline.case.pages import pdf_name
     from samehand.pipeline.case.run import case_folder, judge_files, write_run
     from samehand.pipeline.config.loading import NO_ALERTS
@@ -106,8 +106,8 @@ def run_case(args: argparse.Namespace) -> int:
     if args.pan13 and not args.out:
         raise InputError("--pan13 needs --out DIR")
     unused_keys = {**NO_ALERTS, **({} if args.out else {"output": "it needs --out DIR"})}
-    sides = Sides.of(vars(args))
-    choices = resolve_options(
+    sides = MessageSelections.of(vars(args))
+    run_options = resolve_options(
         **verifier_options(args),
         default_source="none",
         unused_keys=unused_keys,
@@ -117,10 +117,12 @@ def run_case(args: argparse.Namespace) -> int:
     source = absolute_path(args.truth) if args.truth else None
     truth = read_truth(storage_for(source), source) if source else {}
     is_printed = bool(args.validate or args.case)
-    folder = case_folder(args.out, choices, with_pdf=is_printed) if args.out else None
+    folder = case_folder(args.out, run_options, with_pdf=is_printed) if args.out else None
     asked = {"validate": args.validate, "case": args.case, "reference": args.reference}
     asked["search"] = args.search
-    run = judge_files(files, choices, request_for(choices, **asked, command=_command(args, files)))
+    run = judge_files(
+        files, run_options, request_for(run_options, **asked, command=_command(args, files))
+    )
 
     for note in files.notes:
         say(f"note: {note}")
@@ -151,15 +153,15 @@ def show_verdict(verdict: "Verdict", examination: "Examination | None" = None) -
     from samehand.formats.reports.wording import word_verdict
     from samehand.stylometry.filtering.own_prose import SHARED_TEXT
 
-    said = examination.conclusion(verdict) if examination else word_verdict(verdict)
-    show(f"{verdict.documents[-1]['name']}: {said.headline}")
-    show(f"  {said.sentence}")
-    show(f"  {said.figure}")
-    for line in filter(None, (said.interval, said.limit, said.caveat)):
+    verdict_text = examination.conclusion(verdict) if examination else word_verdict(verdict)
+    show(f"{verdict.documents[-1]['name']}: {verdict_text.headline}")
+    show(f"  {verdict_text.sentence}")
+    show(f"  {verdict_text.figure}")
+    for line in filter(None, (verdict_text.interval, verdict_text.limit, verdict_text.caveat)):
         show(f"  {line}")
-    is_sound = verdict.log10_lr is not None and not said.withheld
+    is_sound = verdict.log10_lr is not None and not verdict_text.withheld
     ratio = f", log10 likelihood ratio {verdict.log10_lr:z.2f}" if is_sound else ""
-    whose = "Before validation: verdict" if said.limit else "Verdict"
+    whose = "Before validation: verdict" if verdict_text.limit else "Verdict"
     show(f"  {whose} {verdict.verdict}, score {verdict.score:.3f}{ratio}.")
     for shared in verdict.shared_text:
         show("  Shared text, left out: {words:,} words of {document}, {reason}.".format(**shared))

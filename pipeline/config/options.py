@@ -147,7 +147,7 @@ class RunOptions:
         return replace(self, corpus=self.corpus and self.corpus.without_senders(senders))
 
     def record(self) -> dict[str, Any]:
-        """Returns the fields that these choices add to ``run.json``."""
+        """Returns the fields that these options add to ``run.json``."""
         return {
             "version": VERSION,
             "method_version": METHOD_VERSION,

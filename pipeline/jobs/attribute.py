@@ -59,7 +59,7 @@ def attribute(
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Runs the job on files. `samehand.pipeline.attribute` describes its arguments and result."""
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -69,8 +69,8 @@ def attribute(
         unused_keys=UNUSED_IN_ATTRIBUTE,
     )
     if reference is None and not model:  # Even if the config's own methods use no reference.
-        choices = replace(choices, source=Source.BATCH)
-    used = replace(choices, config=with_default_method(choices.config))
+        run_options = replace(run_options, source=Source.BATCH)
+    used = replace(run_options, config=with_default_method(run_options.config))
     corpus = list_corpora(candidates)
     check_candidates(len({entry.author for entry in corpus.entries}), corpus.path)
     paths = absolute_paths(questioned)
@@ -81,7 +81,7 @@ def attribute(
     if case:  # Both are checked before the ranking, which may take long.
         read_case_file(case, WITHOUT_PROPOSITIONS)
     if validate:
-        validation_corpus(corpus, choices.corpus)
+        validation_corpus(corpus, run_options.corpus)
     folder = output_folder(absolute_path(out), [*NAMES, VALIDATION] if validate else NAMES)
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
@@ -89,17 +89,17 @@ def attribute(
         unknown, unread = pipeline | "ReadQuestioned" >> ReadCorpus(asked)
         references = reference_for(pipeline, used, known)
         found = (known, unknown) | Attribute(
-            choices.config,
+            run_options.config,
             open_set=open_set,
             reference=references or Source.NONE,
-            source=choices.source,
+            source=run_options.source,
             place=corpus.path,
             keep_details=True,
         )
         broken = pipeline | "Unopened" >> beam.Create(unopened)
         lost = (unread_known, unread, found.prepared.rejections, broken) | beam.Flatten()
         ids = [entry.work for entry in asked.entries]
-        staged = (found, lost) | WriteAttributions(folder, corpus, ids, choices.config.families)
+        staged = (found, lost) | WriteAttributions(folder, corpus, ids, run_options.config.families)
         if not references:
             return staged
         return (staged, references | WriteReference(folder)) | "Files" >> beam.Flatten()
@@ -111,9 +111,9 @@ def attribute(
         "inputs": paths,
         "open_set": open_set,
         "keeps_reference": True,
-        **choices.record(),
+        **run_options.record(),
     }
-    size = corpus.approximate_bytes + asked.approximate_bytes + choices.reference_bytes
+    size = corpus.approximate_bytes + asked.approximate_bytes + run_options.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
     result = read_results(folder, "attributions", ATTRIBUTIONS)

@@ -41,7 +41,7 @@ def cluster(
     execution: Execution | None = None,
 ) -> dict[str, Any] | None:
     """Runs the job on files. `samehand.pipeline.cluster` describes its arguments and result."""
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -50,7 +50,7 @@ def cluster(
         ignore=ignore,
         unused_keys=_UNUSED_KEYS,
     )
-    settings = choices.config
+    settings = run_options.config
     if settings.decision != "calibrated":
         raise InputError("cluster needs likelihood ratios, and this config only votes")
     listing = list_collection(BeamStorage(), absolute_path(texts))
@@ -61,9 +61,9 @@ def cluster(
         read = pipeline | ReadCollection(listing, settings)
         own, rejections, collection = read | PrepareCollection(settings)
         batch = own | "Unlabelled" >> beam.Map(unlabelled)
-        others = reference_for(pipeline, choices, batch)
+        others = reference_for(pipeline, run_options, batch)
         groupings = (own, collection) | GroupByAuthor(
-            choices.judge, others, choices.source, clusters=clusters, neighbours=neighbours
+            run_options.judge, others, run_options.source, clusters=clusters, neighbours=neighbours
         )
         return (collection, own, groupings, rejections) | WriteClusters(
             folder,
@@ -73,10 +73,12 @@ def cluster(
         )
 
     asked = {"clusters": clusters, "neighbours": neighbours}
-    record = {"command": "cluster", "input": listing.path, **asked, **choices.record()}
-    size = listing.approximate_bytes + choices.reference_bytes
+    record = {"command": "cluster", "input": listing.path, **asked, **run_options.record()}
+    size = listing.approximate_bytes + run_options.reference_bytes
     execution = execution or Execution()
-    if not run_job(build, folder, record, execution, size, streamed_bytes=choices.reference_bytes):
+    if not run_job(
+        build, folder, record, execution, size, streamed_bytes=run_options.reference_bytes
+    ):
         return None
     return read_results(folder, "clusters", CLUSTERS)
 

@@ -13,7 +13,7 @@ from samehand.formats.outputs.screen import NAMES as SCREEN_FILES
 from samehand.formats.reports.wording import DEMO_FOLDER
 from samehand.formats.storage.files import join
 from samehand.pipeline.case.explaining import Explanation, explain
-from samehand.pipeline.case.files import Sides, find_files
+from samehand.pipeline.case.files import MessageSelections, find_files
 from samehand.pipeline.case.run import case_folder, judge_files, write_run
 from samehand.pipeline.config.options import resolve_options
 from samehand.pipeline.jobs.link import link
@@ -90,11 +90,13 @@ def _write_inputs(contents: dict[str, bytes], out: str) -> str:
 
 def chat_demo(out: PathArg) -> Verdict:
     """Copies a chat into a folder within ``out``, and asks who wrote one sender's last messages."""
-    choices = resolve_options(default_source=Source.NONE)
-    folder = case_folder(join(absolute_path(out), CHAT_FOLDER), choices)
+    run_options = resolve_options(default_source=Source.NONE)
+    folder = case_folder(join(absolute_path(out), CHAT_FOLDER), run_options)
     chat = (_SHIPPED / CHAT_FOLDER / _CHAT).read_bytes()
     path = join(_write_inputs({_CHAT: chat}, folder.path), _CHAT)
-    run = judge_files(find_files([path], [path], Sides.of(_WHO_HELD_THE_PHONE)), choices)
+    run = judge_files(
+        find_files([path], [path], MessageSelections.of(_WHO_HELD_THE_PHONE)), run_options
+    )
     write_run(run, folder, {}, None)
     return run.judged[0].verdict
 

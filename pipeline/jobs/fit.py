@@ -87,10 +87,10 @@ def fit(
     >>> fit("training/", "model/")["estimate"]["auc"]  # doctest: +SKIP
     """
     execution = execution or Execution()
-    choices = resolve_fit_options(
+    run_options = resolve_fit_options(
         config, overrides, reference=reference, language=language, ignore=ignore
     )
-    settings, paths = choices.config, absolute_paths(inputs)
+    settings, paths = run_options.config, absolute_paths(inputs)
     if not paths or (truth and len(paths) > 1):
         raise InputError("give at least one input, and --truth with only one")
     sources = [_source(path, truth, settings.seed) for path in paths]
@@ -109,14 +109,16 @@ def fit(
         alone, failed = problems | "MeasureAlone" >> Measure(settings)
         figures = [alone]
         # A batch has one kind of text, so each input is also measured as a batch of its own.
-        if choices.source == Source.CORPUS or (choices.source == Source.BATCH and len(read) > 1):
+        if run_options.source == Source.CORPUS or (
+            run_options.source == Source.BATCH and len(read) > 1
+        ):
             for number, (own, *_) in enumerate(read, 1):
                 batch = own | f"BuildBatchReference{number}" >> BuildReference(settings)
                 in_batch, _ = own | f"MeasureInBatch{number}" >> Measure(
                     settings, batch, Source.BATCH
                 )
                 figures.append(in_batch)
-        references = reference_for(pipeline, choices, batch=samples, origin=Source.MODEL)
+        references = reference_for(pipeline, run_options, batch=samples, origin=Source.MODEL)
         if references is None:
             references = pipeline | "NoReference" >> beam.Create([])
         else:
@@ -129,12 +131,12 @@ def fit(
     record = {
         "command": "fit",
         "inputs": paths,
-        "reference": choices.corpus and choices.corpus.path,
-        "reference_notes": choices.record()["reference_notes"],
+        "reference": run_options.corpus and run_options.corpus.path,
+        "reference_notes": run_options.record()["reference_notes"],
         "config": settings.model_dump(mode="json"),
         "seed": settings.seed,
-        "ignore": choices.record()["ignore"],
-        "unused_settings": list(choices.unused),
+        "ignore": run_options.record()["ignore"],
+        "unused_settings": list(run_options.unused),
     }
     size = sum(source.approximate_bytes for source in sources)
     return folder.record()["training"] if run_job(build, folder, record, execution, size) else None

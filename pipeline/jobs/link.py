@@ -58,10 +58,10 @@ def link(
     """Runs the job on files. `samehand.pipeline.link` describes its arguments and result."""
     selection, execution = Selection(columns=columns or {}), execution or Execution()
     options: dict[str, Any] = {"reference": reference, "language": language, "ignore": ignore}
-    choices = resolve_options(
+    run_options = resolve_options(
         config, overrides, unused_keys=_UNUSED_KEYS, messages=selection, **options
     )
-    settings, storage = choices.config, BeamStorage()
+    settings, storage = run_options.config, BeamStorage()
     forgotten = frozenset([forget] if isinstance(forget, str) else map(str, forget))
     check_false_links(false_links)
     if settings.methods != DEFAULT_METHODS:
@@ -72,7 +72,7 @@ def link(
         raise InputError("link needs POSTS: a table with a text and an account, a chat or a corpus")
     source, size = _find_source(absolute_path(posts), selection) if posts else (None, 0)
     folder = output_folder(absolute_path(out), NAMES)
-    # Without an index the same files are written, among those that publishing clears away.
+    # Without an index its files go to the staging folder, which is deleted afterwards.
     path = absolute_path(index) if index else folder.staged_path("index")
     if index:
         _check_index(path, folder.path, execution, must_exist=not posts)
@@ -104,13 +104,15 @@ def link(
                 read, unread = (pipeline | name >> beam.Create([]) for name in ("None", "Neither"))
             if is_rebuilt and earlier.files:
                 read = (read, pipeline | ReadIndexedPosts(earlier)) | "Posts" >> beam.Flatten()
-            others = reference_for(pipeline, choices, None) or choices.source == Source.BATCH
+            others = (
+                reference_for(pipeline, run_options, None) or run_options.source == Source.BATCH
+            )
             found = read | Link(settings, kept, false_links=false_links, reference=others)
             return (found, unread) | WriteLinks(folder, kept, settings, facts)
 
-        record = {"command": "link", **asked, "index": index and path, **choices.record()}
+        record = {"command": "link", **asked, "index": index and path, **run_options.record()}
         reread = earlier.size if is_rebuilt else 0
-        total, sampled = size + earlier.size + choices.reference_bytes, earlier.size - reread
+        total, sampled = size + earlier.size + run_options.reference_bytes, earlier.size - reread
         if not run_job(build, folder, record, execution, total, streamed_bytes=sampled):
             return None
         # Only now, so that a run that is killed before this finds the same pairs again.

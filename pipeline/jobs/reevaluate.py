@@ -114,7 +114,7 @@ def reevaluate(
     """
     check_keep(keep)
     execution = execution or Execution()
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -123,24 +123,24 @@ def reevaluate(
         ignore=ignore,
         unused_keys={},
     )
-    if (pin_reference or renew_reference) and choices.source != Source.BATCH:
+    if (pin_reference or renew_reference) and run_options.source != Source.BATCH:
         raise InputError(
             f"only a reference from the batch can be pinned or renewed, and this run's is "
-            f"{choices.source}"
+            f"{run_options.source}"
         )
     if execution.only_submits:
         raise InputError(
             "reevaluate holds the state's lock until its job has ended, so the job cannot be a "
             "dry run or a template, or be left to run alone"
         )
-    check_outputs(choices, execution)
+    check_outputs(run_options, execution)
     found = survey_problems(problems, truth)
     kept, copy = State(BeamStorage(), absolute_path(state)), None
     execution.check_reach([found.path, kept.path])
     _check_apart(found.path, kept.path, absolute_path(out) if out else None)
     if out:
         execution.check_reach([absolute_path(out)])
-        names = [*choices.config.output.file_names(), CHANGES, ALERTS]
+        names = [*run_options.config.output.file_names(), CHANGES, ALERTS]
         copy = output_folder(absolute_path(out), names)
         copy.check_replaceable("reevaluate")
     kept.create()
@@ -150,8 +150,8 @@ def reevaluate(
             kept.sweep()
         number, folder = kept.next_run()
         pin = pin_reference and not renew_reference
-        plan = _plan(number, next(kept.runs(), None), choices, pin, warnings)
-        ReevaluationJob(found, choices, plan, kept, token, folder, copy).run(execution)
+        plan = _plan(number, next(kept.runs(), None), run_options, pin, warnings)
+        ReevaluationJob(found, run_options, plan, kept, token, folder, copy).run(execution)
         result = {
             **folder.read_json(CHANGES),
             "status": folder.record()["status"],
@@ -183,10 +183,10 @@ def _check_apart(problems: str, state: str, out: str | None) -> None:
 
 
 def _plan(
-    number: int, previous: StoredRun | None, choices: RunOptions, pin: bool, warnings: list[str]
+    number: int, previous: StoredRun | None, run_options: RunOptions, pin: bool, warnings: list[str]
 ) -> Plan:
-    model = choices.model.sha256 if choices.model else None
-    basis = basis_of(choices.config, model, choices.source, VERSION)
+    model = run_options.model.sha256 if run_options.model else None
+    basis = basis_of(run_options.config, model, run_options.source, VERSION)
     if not (pin and previous and previous.record.get("references")):
         return Plan(number, previous, basis, pinned=False)
     fits = reference_still_fits(previous.facts["basis"], basis)
@@ -208,7 +208,7 @@ class ReevaluationJob:
     """
 
     found: Survey
-    choices: RunOptions
+    run_options: RunOptions
     plan: Plan
     state: State
     token: str
@@ -219,11 +219,11 @@ class ReevaluationJob:
     def record(self) -> dict[str, Any]:
         """What ``run.json`` says of the run's input and options."""
         given = {"command": "reevaluate", "input": self.found.path, "truth": self.found.truth}
-        return {**given, **self.choices.record()}
+        return {**given, **self.run_options.record()}
 
     def run(self, execution: Execution) -> None:
         """Runs the job. On failure, removes what it wrote to the state and to the copy."""
-        size = self.found.approximate_bytes + self.choices.reference_bytes
+        size = self.found.approximate_bytes + self.run_options.reference_bytes
         record = run_record(execution, self.record)
         conclude = FinishRun(
             self.state, self.token, self.folder, int(Status.ALERT), self.copy, record
@@ -240,7 +240,7 @@ class ReevaluationJob:
                     self.record,
                     execution,
                     size,
-                    streamed_bytes=self.choices.reference_bytes,
+                    streamed_bytes=self.run_options.reference_bytes,
                     is_private=True,
                 )
         except BaseException:
@@ -252,20 +252,22 @@ class ReevaluationJob:
             raise
 
     def _stage(self, pipeline: beam.Pipeline) -> beam.PCollection:
-        choices, plan, folder = self.choices, self.plan, self.folder
-        settings, previous = choices.config, plan.previous
+        run_options, plan, folder = self.run_options, self.plan, self.folder
+        settings, previous = run_options.config, plan.previous
         read, unread = pipeline | ReadProblems(self.found)
         normalized, unusable = read | Normalize(settings)
         if previous and plan.pinned:
             pinned = stored_references(previous.path, previous.record["references"])
             references = normalized | PinnedReference(pinned, settings)
         else:
-            references = reference_for(normalized.pipeline, choices, batch=normalized)
+            references = reference_for(normalized.pipeline, run_options, batch=normalized)
         stored = results_paths(previous) if previous and not plan.invalidated else []
-        done = normalized | Reverify(choices.judge, plan.basis, stored, references, choices.source)
+        done = normalized | Reverify(
+            run_options.judge, plan.basis, stored, references, run_options.source
+        )
         rejections = (unread, unusable, done.rejections) | "Rejections" >> beam.Flatten()
         ends = done.verdicts, rejections, pipeline | ReadTruth(self.found)
-        summary, staged = add_outputs(ends, references, folder, self.record, choices)
+        summary, staged = add_outputs(ends, references, folder, self.record, run_options)
         shards = 1 + self.found.approximate_bytes // _INPUT_BYTES_PER_SHARD
         staged += [
             (read, done.verdicts, rejections, summary, done.work, done.references)

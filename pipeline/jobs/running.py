@@ -146,22 +146,22 @@ def _recover(folder: RunFolder) -> bool:
 
 def reference_for(
     pipeline: beam.Pipeline,
-    choices: RunOptions,
+    run_options: RunOptions,
     batch: PCollection[Problem | CorpusText] | None,
     origin: Source | None = None,
 ) -> Reference | None:
     """Adds the steps that read or build the chosen reference, if there is one."""
-    if choices.source == Source.MODEL and choices.model:
-        return pipeline | ReadReference(choices.model.references)
-    if choices.corpus:
+    if run_options.source == Source.MODEL and run_options.model:
+        return pipeline | ReadReference(run_options.model.references)
+    if run_options.corpus:
         texts, unread = pipeline | "ReadReferenceTexts" >> ReadCorpus(
-            choices.corpus, labelled=False
+            run_options.corpus, labelled=False
         )
         unread | RecordSkipped()
-    elif choices.texts:
-        texts = pipeline | "ReferenceTexts" >> beam.Create(choices.texts)
-    elif choices.source == Source.BATCH and batch is not None:
+    elif run_options.texts:
+        texts = pipeline | "ReferenceTexts" >> beam.Create(run_options.texts)
+    elif run_options.source == Source.BATCH and batch is not None:
         texts = batch
     else:
         return None
-    return texts | BuildReference(choices.config, origin)
+    return texts | BuildReference(run_options.config, origin)

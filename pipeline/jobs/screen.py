@@ -81,14 +81,14 @@ def screen(
             f"--false-alarms is a fraction above 0 and up to {_MAX_FALSE_ALARMS}, such as 0.05 "
             f"for 5%; got {false_alarms!r}"
         )
-    choices = resolve_options(reference=reference, ignore=ignore, language=language)
+    run_options = resolve_options(reference=reference, ignore=ignore, language=language)
     sources, asked = (list(dict.fromkeys(absolute_paths(each))) for each in (known, questioned))
     if not (sources and asked):
         raise InputError("no earlier work or no hand-ins were given; name a folder or a download")
     confirmed = read_confirmed(BeamStorage(), absolute_path(names)) if names else []
     roster = list_class(BeamStorage(), sources, asked, confirmed)
     folder = output_folder(absolute_path(out), NAMES)
-    settings, judge, source = choices.config, choices.judge, choices.source
+    settings, judge, source = run_options.config, run_options.judge, run_options.source
     record: Mapping[str, Any] = {
         "command": "screen",
         "input": roster.hand_ins.path,
@@ -96,13 +96,13 @@ def screen(
         "inputs": [*sources, *asked],
         "false_alarms": false_alarms,
         "confirmed_names": [each._asdict() for each in confirmed],
-        **choices.record(),
+        **run_options.record(),
     }
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         students, unread = pipeline | ReadClass(roster, settings)
         batch = students | beam.FlatMap(problems_of) if source == Source.BATCH else None
-        references = reference_for(pipeline, choices, batch)
+        references = reference_for(pipeline, run_options, batch)
         numbers = sections_of(roster.hand_ins_by_student())
         dossiers, reports = (
             students
@@ -114,7 +114,7 @@ def screen(
         writer = WriteScreening(folder, record, roster.notes, roster.suggestions, references)
         return (findings, reports, unread) | writer
 
-    size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + choices.reference_bytes
+    size = _BYTES_A_HAND_IN * len(roster.hand_ins.entries) + run_options.reference_bytes
     if not run_job(build, folder, record, execution or Execution(), size):
         return None
     return read_results(folder, "screening", SCREENING_JSONL)

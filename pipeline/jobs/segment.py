@@ -53,7 +53,7 @@ def segment(
     if not candidates and (window is not None or step is not None):
         raise InputError("--window and --step need --candidates")
     windows = Windows(window, step) if candidates else None
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -63,9 +63,9 @@ def segment(
         default_source=Source.BATCH if candidates else Source.NONE,
         unused_keys=_UNUSED_KEYS,
     )
-    if choices.config.decision != "calibrated":
+    if run_options.config.decision != "calibrated":
         raise InputError("segment needs likelihood ratios, and this config only votes")
-    if choices.source == Source.BATCH and not candidates:
+    if run_options.source == Source.BATCH and not candidates:
         raise InputError(
             "--reference batch: a text of several hands is no reference; name a corpus"
         )
@@ -84,20 +84,20 @@ def segment(
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         texts, unread = pipeline | ReadCorpus(documents)
-        read_known = ReadCollection(by_author, choices.config, own_prose=bool(candidates))
+        read_known = ReadCollection(by_author, run_options.config, own_prose=bool(candidates))
         cleaned, unusable = pipeline | "ReadKnown" >> read_known
-        others = reference_for(pipeline, choices, cleaned)
+        others = reference_for(pipeline, run_options, cleaned)
         found, failed = (texts, cleaned, unusable) | FindChangePoints(
-            choices.judge, others, choices.source, windows
+            run_options.judge, others, run_options.source, windows
         )
         broken = pipeline | "Unopened" >> beam.Create([*unopened, *known_unopened])
         rejections = (unread, unusable, failed, broken) | beam.Flatten()
         return (found, cleaned, rejections) | WriteSegments(folder)
 
     asked = {"inputs": [*paths, *known_paths], "window": window, "step": step}
-    record = {"command": "segment", **asked, **choices.record()}
+    record = {"command": "segment", **asked, **run_options.record()}
     held = documents.approximate_bytes + by_author.approximate_bytes
-    size = _WORK_PER_BYTE * held + choices.reference_bytes
+    size = _WORK_PER_BYTE * held + run_options.reference_bytes
     if not run_job(
         build, folder, record, execution or Execution(), size, streamed_bytes=size - held
     ):

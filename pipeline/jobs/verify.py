@@ -84,7 +84,7 @@ def verify_corpus(
     >>> verify_corpus("problems/", "out/")["verdicts"]  # doctest: +SKIP
     """
     execution = execution or Execution()
-    choices = resolve_options(
+    run_options = resolve_options(
         config,
         overrides,
         model=model,
@@ -93,39 +93,44 @@ def verify_corpus(
         ignore=ignore,
         unused_keys=NO_ALERTS,
     )
-    check_outputs(choices, execution)
+    check_outputs(run_options, execution)
     found = survey_problems(problems, truth)
     if execution.is_dry_run:  # It writes nothing, so it need not reach the folder.
         folder = RunFolder(BeamStorage(), absolute_path(out))
     else:
         execution.check_reach([found.path, absolute_path(out)])
-        folder = output_folder(absolute_path(out), choices.config.output.file_names())
-    record = {"command": "verify", "input": found.path, "truth": found.truth, **choices.record()}
+        folder = output_folder(absolute_path(out), run_options.config.output.file_names())
+    record = {
+        "command": "verify",
+        "input": found.path,
+        "truth": found.truth,
+        **run_options.record(),
+    }
 
     def build(pipeline: beam.Pipeline) -> beam.PCollection:
         read, unread = pipeline | ReadProblems(found)
         verdicts, unusable, references = read | Verify(
-            choices.judge,
-            reference=reference_for(pipeline, choices, None) or choices.source,
-            source=choices.source,
+            run_options.judge,
+            reference=reference_for(pipeline, run_options, None) or run_options.source,
+            source=run_options.source,
             keep_reference=True,
         )
         rejections = (unread, unusable) | "Rejections" >> beam.Flatten()
         ends = verdicts, rejections, pipeline | ReadTruth(found)
-        _, staged = add_outputs(ends, references, folder, record, choices, sinks)
+        _, staged = add_outputs(ends, references, folder, record, run_options, sinks)
         return staged | "Staged" >> beam.Flatten() if len(staged) > 1 else staged[0]
 
-    size = found.approximate_bytes + choices.reference_bytes
+    size = found.approximate_bytes + run_options.reference_bytes
     finished = run_job(
-        build, folder, record, execution, size, streamed_bytes=choices.reference_bytes
+        build, folder, record, execution, size, streamed_bytes=run_options.reference_bytes
     )
     return folder.read_json(results.SUMMARY) if finished else None
 
 
 @preserve_logging()
-def check_outputs(choices: RunOptions, execution: Execution) -> None:
+def check_outputs(run_options: RunOptions, execution: Execution) -> None:
     """Raises `InputError` before the job starts if it could not write to its BigQuery table."""
-    if choices.config.output.bigquery:
+    if run_options.config.output.bigquery:
         from samehand.pipeline.runners.dataflow import check_bigquery
 
         check_bigquery(parse_options(execution.beam_args))
@@ -136,17 +141,17 @@ def add_outputs(
     references: beam.PCollection | None,
     folder: RunFolder,
     record: Mapping[str, Any],
-    choices: RunOptions,
+    run_options: RunOptions,
     sinks: Sequence[beam.PTransform] = (),
 ) -> tuple[beam.PCollection, list[beam.PCollection]]:
     """Adds the steps that write ``results``, which are ``(verdicts, rejections, truth)``.
 
     Returns the summary, and the PCollections of staged files for `Publish`.
     """
-    verdicts, output = results[0], choices.config.output
-    summary = results | Summarize(choices.config.seed)
+    verdicts, output = results[0], run_options.config.output
+    summary = results | Summarize(run_options.config.seed)
     staged = [(*results, summary) | WriteResults(output.writer(folder, record))]
-    if choices.source in (Source.BATCH, Source.CORPUS):
+    if run_options.source in (Source.BATCH, Source.CORPUS):
         # Kept so that `explain` can judge one problem exactly as this run did.
         staged.append(references | WriteReference(folder))
     if output.bigquery:

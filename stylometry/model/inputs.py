@@ -2,7 +2,8 @@
 
 A *score* is a similarity, with one value for each view. A *condition* is a single number, such as a
 difference in sentence length, that says how the scores should be read. Add either in
-`scorer_inputs` and run ``samehand train``, which sizes the networks to fit.
+`scorer_inputs` and run ``samehand train``, which sizes the networks to fit. A new count
+starts as one of `TALLIES`, and is named in `_RATES` to become a condition.
 """
 
 from typing import NamedTuple
@@ -21,8 +22,11 @@ from samehand.stylometry.model.similarities import (
 )
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, IN_FAMILY, PUNCTUATION, VIEWS
 
-# Long words, capitals, marks, sentence ends and so on, which become rates per word.
-_RATES = slice(TALLIES.index("long words"), TALLIES.index("bullets") + 1)
+# The tallies that become conditions, as rates per word.
+_RATES = [
+    *map(TALLIES.index, ("long words", "capitalised", "marks", "sentence ends")),
+    *map(TALLIES.index, ("marks after a space", "line ends", "bullets")),
+]
 _CASE_AND_PUNCTUATION = [
     TALLIES.index(name) for name in ("capitalised", "marks", "line ends", "unspaced letters")
 ]

@@ -19,7 +19,7 @@ from samehand.stylometry.text.tokens import Tokens
 
 FAMILIES = GRAMMAR, PUNCTUATION, WORDING = "grammar", "punctuation", "wording"
 HASH_BITS = 18
-"""Stored counts hold these hashes: a change to them or to a view needs a new `VERSION`."""
+"""Stored counts hold these hashes: a change to them, a view or a tally needs a new `VERSION`."""
 VERSION = 1
 
 _SHORT_WORD, _LONG_WORD = 4, 7

@@ -36,7 +36,7 @@ class ReadProblems(Stage):
     In: nothing.
     Out: ``Problem``; and a ``Rejection`` for each that cannot be read.
 
-    Only references to the texts are shuffled. Given a path, the set is surveyed at once, so that
+    Only the texts' locations are shuffled. Given a path, the set is surveyed at once, so that
     an unusable one raises ``InputError`` before the pipeline runs.
     """
 

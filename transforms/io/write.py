@@ -1,4 +1,4 @@
-"""Writes verdicts to files, shards and sinks. Only scores gather on one worker."""
+"""Writes verdicts to files, shards and sinks. With several shards, no worker holds them all."""
 
 import json
 import zlib

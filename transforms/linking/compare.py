@@ -15,15 +15,15 @@ from samehand.stylometry.core.records import compress_text, decompress_text
 from samehand.stylometry.tasks.linking.decision import (
     AccountStyle,
     Neighbourhood,
+    PairOdds,
     ScoredPair,
-    WeighedPair,
     is_reportable,
     score_pairs,
-    weighed,
+    with_odds,
 )
 from samehand.stylometry.tasks.linking.shortlist import Neighbours, nearest
 from samehand.stylometry.verifier.settings import VerifierSettings
-from samehand.transforms.linking.index import ShardUpdate, overview, with_shards
+from samehand.transforms.linking.index import ShardUpdate, shards_side_input, with_shards
 from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Join, Stage, count
 
@@ -48,7 +48,7 @@ class FindNeighbours(Stage):
         names, shards = inputs
         total = AsSingleton(names | "Count" >> beam.combiners.Count.Globally())
         keyed = names | "Key" >> beam.Map(_in_batch, self.index, total)
-        search = beam.FlatMap(_search, self.index, overview(shards))
+        search = beam.FlatMap(_search, self.index, shards_side_input(shards))
         return (keyed,) | "ByBatch" >> Join() | "Search" >> search
 
 
@@ -83,7 +83,7 @@ class ScorePairs(Stage):
     def expand(
         self, inputs: tuple[PCollection[tuple[str, str]], PCollection[ShardUpdate]]
     ) -> PCollection[ScoredPair]:
-        index, shards = self.index, overview(inputs[1])
+        index, shards = self.index, shards_side_input(inputs[1])
         keyed = inputs[0] | "Key" >> beam.Map(lambda pair: (str(index.shard_of(pair[1])), pair))
         fetched = (keyed,) | "ByOther" >> Join() | beam.FlatMap(_fetch, index, shards)
         options = index, shards, self.settings, as_side_input(self.reference)
@@ -97,7 +97,7 @@ class WeighLinks(Stage):
     An account that was indexed earlier is searched for again, since its neighbours may be new.
 
     In: ``(ScoredPair, ShardUpdate)``.
-    Out: a ``WeighedPair`` for each pair that is worth a look.
+    Out: a ``PairOdds`` for each pair that is worth a look.
     """
 
     index: AccountIndex
@@ -106,7 +106,7 @@ class WeighLinks(Stage):
 
     def expand(
         self, inputs: tuple[PCollection[ScoredPair], PCollection[ShardUpdate]]
-    ) -> PCollection[WeighedPair]:
+    ) -> PCollection[PairOdds]:
         scored, shards = inputs
         accounts = AsSingleton(
             shards
@@ -118,18 +118,18 @@ class WeighLinks(Stage):
         )
         ends = promising | "BothEnds" >> beam.FlatMap(lambda p: [(name, p) for name in p[:2]])
         found = (ends | "Names" >> beam.Keys(), shards) | FindNeighbours(self.index)
-        strangers = found | "Strangers" >> beam.FlatMap(
-            lambda each: [(each.account, other) for other in each.strangers]
+        impostors = found | "Impostors" >> beam.FlatMap(
+            lambda each: [(each.account, other) for other in each.impostors]
         )
-        levels = (strangers, shards) | ScorePairs(self.index, self.settings, self.reference)
+        levels = (impostors, shards) | ScorePairs(self.index, self.settings, self.reference)
         by_account = (
             ends,
             found | "KeyNeighbours" >> beam.Map(lambda each: (each.account, each)),
             levels | "KeyLevels" >> beam.Map(lambda p: (p.account, (p.other, p.unbounded))),
             shards | "KeyChanged" >> beam.FlatMap(lambda s: [(name, 0) for name in s.changed]),
         )
-        surrounded = by_account | "ByAccount" >> Join() | beam.FlatMap(_with_surroundings)
-        return (surrounded,) | "ByPair" >> Join() | "Odds" >> beam.Map(_weighed, accounts)
+        surrounded = by_account | "ByAccount" >> Join() | beam.FlatMap(_with_neighbourhoods)
+        return (surrounded,) | "ByPair" >> Join() | "Odds" >> beam.Map(_with_odds, accounts)
 
 
 def _in_batch(account: str, index: AccountIndex, total: int) -> tuple[str, str]:
@@ -205,13 +205,13 @@ def _prose_of(index: AccountIndex, shard: int, accounts: set[str]) -> dict[str, 
     return {account: AccountStyle(account, *row) for account, row in rows.items()}
 
 
-def _with_surroundings(group: Any) -> Iterator[Any]:
+def _with_neighbourhoods(group: Any) -> Iterator[Any]:
     _, (pairs, found, levels, changed) = group
     for neighbours in found:
         end = Neighbourhood(neighbours, dict(levels), any(True for _ in changed))
         yield from ((ascii(pair[:2]), (pair, end)) for pair in pairs)
 
 
-def _weighed(group: Any, accounts: Mapping[str, int]) -> Any:
+def _with_odds(group: Any, accounts: Mapping[str, int]) -> Any:
     _, (((pair, one), (_, other)),) = group
-    return weighed(pair, (one, other), accounts[pair.language])
+    return with_odds(pair, (one, other), accounts[pair.language])

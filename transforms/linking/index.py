@@ -53,8 +53,9 @@ class IndexAccounts(Stage):
     """Pools posts by account, and writes the new and changed accounts to ``index``.
 
     In: ``Post``.
-    Out: a ``ShardUpdate`` for each; the `Reference`; a ``SharedLine`` for each line that a changed
-    account shares with another; and a ``Rejection`` for each changed one with too little prose.
+    Out: a ``ShardUpdate`` for each shard; the `Reference`; a ``SharedLine`` for each line that a
+    changed account shares with another; and a ``Rejection`` for each changed account with too
+    little prose.
 
     The reference is a sample of the accounts, unless ``reference`` gives one or is False.
     """
@@ -71,7 +72,7 @@ class IndexAccounts(Stage):
         index, settings = self.index, self.settings
         by_shard = posts | "Key" >> beam.Map(lambda p: (str(index.shard_of(p.account)), tuple(p)))
         pool = beam.FlatMap(_pool, index, settings).with_outputs("keys", "sample", main="done")
-        # A shard that gets no post still has lines to offer, and files to report.
+        # A shard that gets no post must still emit its line hashes and file names.
         keys = [(str(shard), 0) for shard in range(index.shards)]
         every_shard = posts.pipeline | "Shards" >> beam.Create(keys, reshuffle=False)
         pooled = (every_shard, by_shard) | "ByShard" >> Join() | "Pool" >> pool
@@ -90,7 +91,7 @@ class IndexAccounts(Stage):
         return measured["shards"], reference, lines, measured["rejected"]
 
 
-def overview(shards: PCollection[ShardUpdate]) -> AsList:
+def shards_side_input(shards: PCollection[ShardUpdate]) -> AsList:
     """The shards as a side input, without their accounts' names."""
     return AsList(shards | "Overview" >> beam.Map(lambda shard: shard._replace(changed=())))
 
@@ -121,7 +122,7 @@ def _pool(group: Any, index: AccountIndex, settings: VerifierSettings) -> Iterat
     for bucket in np.unique(buckets).tolist():
         yield TaggedOutput("keys", (str(bucket), (key, keys[buckets == bucket])))
 
-    # A shard offers twice its part of the reference, which is drawn from what they all offer.
+    # Each shard oversamples by two, and the reference is drawn from their samples.
     quota = 2 * settings.reference.size // index.shards + 2
     languages = {account: language for account, (language, _) in accounts.items()}
     sample = index.read(Account, shard, sample_accounts(languages, quota, settings.seed))

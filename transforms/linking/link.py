@@ -16,7 +16,7 @@ from samehand.stylometry.core.records import Rejection
 from samehand.stylometry.tasks.linking.accounts import Account, Post, SharedLine, shared_rows
 from samehand.stylometry.tasks.linking.decision import (
     AccountStyle,
-    WeighedPair,
+    PairOdds,
     check_false_links,
     habits_of_pair,
     link_rows,
@@ -27,7 +27,12 @@ from samehand.stylometry.verifier.settings import VerifierSettings
 from samehand.stylometry.verifier.verdicts import Judge
 from samehand.transforms.io.storage import BeamStorage
 from samehand.transforms.linking.compare import ScorePairs, ShortlistPairs, WeighLinks
-from samehand.transforms.linking.index import IndexAccounts, ShardUpdate, overview, with_shards
+from samehand.transforms.linking.index import (
+    IndexAccounts,
+    ShardUpdate,
+    shards_side_input,
+    with_shards,
+)
 from samehand.transforms.reference import Reference, as_side_input, reference_in
 from samehand.transforms.stage import Stage, count, settings_of
 
@@ -39,7 +44,7 @@ class Linked(NamedTuple):
     shared: PCollection[dict[str, Any]]
     summary: PCollection[dict[str, Any]]
     rejections: PCollection[Rejection]
-    pairs: PCollection[WeighedPair]
+    pairs: PCollection[PairOdds]
     shards: PCollection[ShardUpdate]
     reference: Reference | None
 
@@ -88,7 +93,7 @@ class Link(Stage):
         scored = (shortlist, shards) | ScorePairs(index, settings, reference)
         pairs = (scored, shards) | WeighLinks(index, settings, reference)
 
-        sides = AsList(pairs), overview(shards), AsIter(lines), self.false_links
+        sides = AsList(pairs), shards_side_input(shards), AsIter(lines), self.false_links
         rank = beam.FlatMap(_rank, *sides).with_outputs("links", "shared", main="summary")
         rows = posts.pipeline | "Once" >> beam.Impulse() | "Rank" >> rank
         return Linked(rows.links, rows.shared, rows.summary, short, pairs, shards, reference)
@@ -96,7 +101,7 @@ class Link(Stage):
 
 def _rank(
     _: bytes,
-    pairs: Sequence[WeighedPair],
+    pairs: Sequence[PairOdds],
     shards: Sequence[ShardUpdate],
     lines: Iterable[SharedLine],
     false_links: float,
@@ -142,7 +147,10 @@ class WriteLinks(Stage):
     def expand(self, inputs: tuple[Linked, PCollection[Rejection]]) -> PCollection[Staged]:
         found, unread = inputs
         rejections = (unread, found.rejections) | "Rejections" >> beam.Flatten()
-        sides = *map(AsList, (found.links, found.shared, rejections)), overview(found.shards)
+        sides = (
+            *map(AsList, (found.links, found.shared, rejections)),
+            shards_side_input(found.shards),
+        )
         options = self.folder, self.index, self.settings, self.facts
         write = beam.FlatMap(_write, *sides, as_side_input(found.reference), *options)
         return found.summary | "Write" >> write

@@ -188,7 +188,7 @@ _RIGHT_TO_LEFT_STRETCH = re.compile(r"R(?:[RN ]*R)?")
 
 
 def in_logical_order(row: list[TextRun], *, is_right_to_left: bool) -> list[TextRun]:
-    """Puts one row's glyphs in logical order. ``is_right_to_left`` is the document's direction."""
+    """Puts one row's glyphs in logical order. ``is_right_to_left`` is the page's direction."""
     if not any(RTL_LETTER.search(run.text) for run in row):
         return row
     glyphs = _with_vowel_marks(_whole_ligatures(row))

@@ -51,7 +51,7 @@ def canonical_names(submitters: Sequence[Submitter]) -> dict[Submitter, str]:
     first_with: dict[tuple[str, ...], Submitter] = {}
     for each in submitters:
         keys: list[tuple[str, ...]] = [(key,) for key in _name_keys(each) - shared]
-        # Files with no id to tell namesakes apart stay together, apart from both.
+        # Files with an ambiguous name and no id form a group of their own.
         is_stable = each.id and each.system != MOODLE
         keys.append((each.system, each.id, "" if is_stable else name_key(each.name)))
         for key in keys:

@@ -131,7 +131,7 @@ def from_mailboxes(storage: Storage, listing: Listing, notes: list[str]) -> list
     return _mail_entries(storage, listing, mboxes, in_maildir | loose, notes)
 
 
-def from_messages(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:
+def from_saved_mails(storage: Storage, listing: Listing, notes: list[str]) -> list[CorpusEntry]:
     """Lists saved mails by sender. Returns [] unless most of the documents are saved mails."""
     documents = [file for file in listing.files if is_document_name(file.path)]
     messages = {file for file in documents if suffix(file.path) in _MESSAGE_SUFFIXES}

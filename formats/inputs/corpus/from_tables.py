@@ -16,6 +16,7 @@ from samehand.formats.parsing.language_codes import language_code
 from samehand.formats.parsing.rows import RowFile, Span
 from samehand.formats.parsing.rows.json_lines import NotLinesError
 from samehand.formats.storage.files import FileInfo, Storage
+from samehand.formats.storage.limits import PATH_LENGTH
 from samehand.formats.storage.listing import (
     Listing,
     as_label,
@@ -43,7 +44,6 @@ _HEADINGS = {
 _LABEL_COLUMNS = [column for column in _HEADINGS if column not in ("text", "path")]
 _MAX_MANIFESTS_TRIED = 5
 _NUMBER = re.compile(r"[-+−\d.,'’eE%\s]*")
-_LONGEST_PATH = 255
 
 
 def text_table(storage: Storage, path: str) -> RowFile | None:
@@ -125,7 +125,7 @@ def _total_bytes(files: Iterable[FileInfo]) -> int:
 
 
 def _are_file_names(storage: Storage, table: str, cells: Collection[str]) -> bool:
-    short = [cell for cell in cells if len(cell) <= _LONGEST_PATH and "\0" not in cell]
+    short = [cell for cell in cells if len(cell) <= PATH_LENGTH and "\0" not in cell]
     return 2 * sum(storage.is_file(resolve(table, cell)) for cell in short) > len(cells)
 
 

@@ -10,7 +10,11 @@ from samehand.formats.documents import is_document_name
 from samehand.formats.inputs.batching import size_or_zero
 from samehand.formats.inputs.corpus.entries import CorpusEntry, CorpusListing, add_note
 from samehand.formats.inputs.corpus.from_downloads import from_downloads
-from samehand.formats.inputs.corpus.from_messages import from_export, from_mailboxes, from_messages
+from samehand.formats.inputs.corpus.from_messages import (
+    from_export,
+    from_mailboxes,
+    from_saved_mails,
+)
 from samehand.formats.inputs.corpus.from_tables import from_manifest, from_text_tables
 from samehand.formats.inputs.corpus.works import SPLIT_FOLDER, join_parts
 from samehand.formats.inputs.problem_sets import text_tables
@@ -45,7 +49,7 @@ _AUTO = Selection()
 def list_corpus(
     storage: Storage, path: str, *, labelled: bool = True, messages: Selection | None = _AUTO
 ) -> CorpusListing:
-    """Lists each text's location and author, without reading the texts.
+    """Lists each text's location and author. Only exports and problem sets are read for that.
 
     Parameters
     ----------
@@ -93,7 +97,7 @@ def _from_files(
     entries = from_names(storage, listing, path, labelled, name_notes)
     is_flat = 2 * sum("/" in entry.id for entry in entries) < len(entries)
     lacks_authors = labelled and not all(entry.author for entry in entries)
-    if is_flat and lacks_authors and (mails := from_messages(storage, listing, notes)):
+    if is_flat and lacks_authors and (mails := from_saved_mails(storage, listing, notes)):
         return mails
     notes += name_notes
     return entries

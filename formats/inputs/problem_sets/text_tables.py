@@ -24,6 +24,7 @@ from samehand.formats.parsing.rows import Place, Row, RowFile, Span
 from samehand.formats.storage import limits
 from samehand.formats.storage.archives import ArchiveStorage
 from samehand.formats.storage.files import Storage
+from samehand.formats.storage.limits import PATH_LENGTH
 from samehand.formats.storage.listing import as_label, base_name, printable, resolve
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.records import Problem
@@ -35,7 +36,6 @@ _HEADINGS = {
     "pair": ("pair",),
     "text": ("text", "content", "body"),
 }
-_LONGEST_PATH = 255
 _MIN_WORDS = 3
 _EXTENSION = re.compile(r"\.\w{1,8}$")
 _PYTHON_STRING = r"""(?:'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+")"""
@@ -156,7 +156,7 @@ def _holds_texts(storage: Storage, file: RowFile) -> bool:
     cells = [row.get("questioned") or "" for row in rows.sample(storage, file, ["questioned"])]
 
     def is_text(cell: str) -> bool:
-        if len(cell) > _LONGEST_PATH:
+        if len(cell) > PATH_LENGTH:
             return True
         if len(cell.split()) < _MIN_WORDS or _EXTENSION.search(cell):
             return False

@@ -1,9 +1,10 @@
 """Scores shortlisted pairs of accounts, and links them at a given rate of false links.
 
-The best of many strangers has a high ratio too. So a pair's odds, given that an account has a
-second one somewhere, are the lesser of two figures: its ratio divided by the number of accounts
-searched, and how far it stands out from both accounts' other neighbours. The share of accounts that
-have a second one is then estimated from all the odds, and is near 0 if none has.
+Among many comparisons, some pairs of different authors get a high ratio by chance. So a pair's
+odds, given that an author has another account, are the lesser of two estimates: 10^(2 s) divided by
+the number of accounts searched, where s is its unbounded log10 ratio; and a logistic regression on
+how far it stands out from both accounts' other neighbours, which serve as impostors. The share of
+authors with another account is then estimated from all the odds by EM, and is near 0 if none has.
 """
 
 from collections import defaultdict
@@ -209,8 +210,8 @@ class Weights(NamedTuple):
 
 WEIGHTS = Weights(lead=1.23, margin=0.26, offset=-2.79)
 """From ``benchmarks/linking.py --fit``."""
-UNSEEN = 0.63
-"""The share of second accounts that are too unlike their first to get any odds worth counting."""
+MISS_RATE = 0.63
+"""The share of true pairs that the search misses, or whose odds are too low to report."""
 # The model understates its strongest ratios, by about this factor in log10.
 _EVIDENCE_SCALE = 2
 # The prior is as if ten more accounts had been seen, and one had a second account.
@@ -229,20 +230,20 @@ class Neighbourhood(NamedTuple):
 
     neighbours: Neighbours
     evidence: Mapping[str, float]
-    """The unbounded ratio between the account and each of `Neighbours.strangers`."""
+    """The unbounded ratio between the account and each of `Neighbours.impostors`."""
     is_changed: bool = True
 
 
-class WeighedPair(NamedTuple):
+class PairOdds(NamedTuple):
     """A scored pair with its odds."""
 
     pair: ScoredPair
     log10_odds: float
-    """Its odds, given that each of its accounts has a second one."""
+    """The odds of a match, given that each account's author has another account."""
     changed: tuple[str, ...]
     """Those of its accounts that are new or changed."""
     lead: float = 0
-    """Its evidence, less the mean of both accounts' evidence with nearby strangers."""
+    """Its unbounded ratio, less the mean of both accounts' ratios with their impostors."""
     margin: float = 0
     """The mean of both accounts' `Neighbours.margin`."""
 
@@ -254,7 +255,7 @@ def is_reportable(pair: ScoredPair, accounts: int) -> bool:
     return may_be_linked or pair.log10_lr >= _STRONG_LOG10_LR or shares_text
 
 
-def weighed(pair: ScoredPair, ends: Sequence[Neighbourhood], accounts: int) -> WeighedPair:
+def with_odds(pair: ScoredPair, ends: Sequence[Neighbourhood], accounts: int) -> PairOdds:
     """Computes a pair's odds from both accounts' neighbours and the number of accounts searched."""
     level = fmean(
         fmean([value for name, value in end.evidence.items() if name not in pair[:2]] or [0])
@@ -267,13 +268,13 @@ def weighed(pair: ScoredPair, ends: Sequence[Neighbourhood], accounts: int) -> W
         pair = pair._replace(warnings=(*pair.warnings, str(_MANY_ALIKE)))
     changed = tuple(sorted(end.neighbours.account for end in ends if end.is_changed))
     odds = log10_odds(pair.unbounded, lead, margin, accounts)
-    return WeighedPair(pair, odds, changed, lead, margin)
+    return PairOdds(pair, odds, changed, lead, margin)
 
 
 def log10_odds(
     evidence: float, lead: float, margin: float, accounts: int, weights: Weights = WEIGHTS
 ) -> float:
-    """A pair's odds, from the figures of a `WeighedPair` and the number of accounts searched."""
+    """A pair's odds, from the figures of a `PairOdds` and the number of accounts searched."""
     standing_out = weights.lead * lead + weights.margin * margin + weights.offset
     return min(standing_out, _odds_after_search(evidence, accounts), _MAX_LOG10_ODDS)
 
@@ -282,13 +283,13 @@ def _odds_after_search(evidence: float, accounts: int) -> float:
     return _EVIDENCE_SCALE * evidence - log10(max(accounts - 1, 1))
 
 
-def paired_share(pairs: Iterable[WeighedPair], changed: int) -> float:
+def paired_share(pairs: Iterable[PairOdds], changed: int) -> float:
     """The share of the ``changed`` accounts that have a second one, estimated by EM."""
     totals: dict[str, float] = defaultdict(float)
     for pair in sorted(pairs):
         for account in pair.changed:
             totals[account] += 10**pair.log10_odds
-    factors = UNSEEN + np.array([0, *totals.values()])
+    factors = MISS_RATE + np.array([0, *totals.values()])
     accounts = np.array([changed - len(totals), *[1] * len(totals)])
     share = _PRIOR_PAIRED / _PRIOR_ACCOUNTS
     for _ in range(_EM_ROUNDS):
@@ -303,9 +304,7 @@ def check_false_links(rate: object) -> None:
         raise InputError(f"--false-links: expected a fraction such as 0.1, got {rate!r}")
 
 
-def link_rows(
-    pairs: Iterable[WeighedPair], share: float, false_links: float
-) -> list[dict[str, Any]]:
+def link_rows(pairs: Iterable[PairOdds], share: float, false_links: float) -> list[dict[str, Any]]:
     """Returns the rows of ``links.jsonl``, the likeliest first.
 
     Pairs are linked from the top for as long as the expected share of false ones stays within
@@ -314,7 +313,7 @@ def link_rows(
     rows, false, is_linked = [], 0.0, True
     in_order = sorted(pairs, key=lambda c: (-c.log10_odds, -c.pair.unbounded, c.pair[:2]))
     for rank, (pair, odds, *_) in enumerate(in_order, 1):
-        probability = 1 / (1 + (1 - share + share * UNSEEN) / share * 10**-odds)
+        probability = 1 / (1 + (1 - share + share * MISS_RATE) / share * 10**-odds)
         false += 1 - probability
         is_linked = is_linked and false <= false_links * rank and probability >= 0.5
         rows.append(

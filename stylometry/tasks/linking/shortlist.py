@@ -25,7 +25,7 @@ from samehand.stylometry.text.hashing import mix
 COLUMNS = 2048
 NEIGHBOURS = 40
 SHORTLISTED = 8
-"""The most pairs that one account proposes. The neighbours after these are taken for strangers."""
+"""The most pairs that one account proposes. The neighbours after these are taken as impostors."""
 Vectors = NDArray[np.int8]
 
 # A feature that occurs once in so many tokens keeps half of its squared weight.
@@ -34,7 +34,7 @@ _MIN_PASSAGES = 3
 # A unit vector's columns are about 1/45 each, so this spreads them over a byte.
 _VECTOR_NORM = 1000
 
-_STRANGERS = 5
+_IMPOSTORS = 5
 _MIN_FOR_SPREAD = 20  # With fewer neighbours, the usual margin is assumed.
 _USUAL_MARGIN = 1.5
 _MIN_SPREAD = 0.005 * _VECTOR_NORM**2
@@ -70,7 +70,7 @@ class _FeatureHasher:
         signs = np.where(hashes >> np.uint64(63), -1, 1)
         self._weights[features] = signs * np.sqrt(expected / (expected + 1))
 
-        # A residual is a sparse part less a mixture of the background's basis, view by view.
+        # A residual is a sparse vector minus a low-rank projection, in each view.
         listed = background.features
         places = (listed >> HASH_BITS) * COLUMNS + columns[listed], np.arange(len(listed))
         fold = csr_array((self._weights[listed], places), (len(VIEWS) * COLUMNS, len(listed)))
@@ -112,20 +112,20 @@ class Neighbours(NamedTuple):
         return self.similarities[self.others.index(other)] if other in self.others else None
 
     @property
-    def strangers(self) -> list[str]:
+    def impostors(self) -> list[str]:
         """A few neighbours that are near, but not so near as to be the writer's other accounts."""
         first = min(SHORTLISTED, (len(self.others) + 1) // 2)
-        return self.others[first : first + _STRANGERS]
+        return self.others[first : first + _IMPOSTORS]
 
     def margin(self, similarity: float) -> float:
-        """How far a similarity is above that of `strangers`, in units of the neighbours' spread.
+        """How far a similarity is above that of `impostors`, in units of the neighbours' spread.
 
-        The best of many strangers has about the same margin however many there are.
+        The top impostor's margin hardly depends on the size of the index.
         """
         if len(self.others) < _MIN_FOR_SPREAD:
             return _USUAL_MARGIN
-        near = fmean(self.similarities[SHORTLISTED : SHORTLISTED + _STRANGERS])
-        far = fmean(self.similarities[-_STRANGERS:])
+        near = fmean(self.similarities[SHORTLISTED : SHORTLISTED + _IMPOSTORS])
+        far = fmean(self.similarities[-_IMPOSTORS:])
         return (similarity - near) / max(near - far, _MIN_SPREAD)
 
     def shortlist(self) -> list[str]:

@@ -25,8 +25,8 @@ _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _LONGEST_SENTENCE = 200
 
 
-class Layout(NamedTuple):
-    """A document as it was read. Its words are those of `word_starts`, counted from 0."""
+class WordIndex(NamedTuple):
+    """A document's word offsets and allowed cuts. Words are those of `word_starts`, from 0."""
 
     text: str
     starts: Positions
@@ -53,7 +53,7 @@ class Layout(NamedTuple):
         return np.unique([start, *inside[following[following < len(inside)]], end])
 
 
-def layout_of(text: str, code: str) -> Layout:
+def layout_of(text: str, code: str) -> WordIndex:
     """Finds a text's words, and its sentence and paragraph breaks. ``code`` is its language."""
     starts = np.append(word_starts(text), len(text))
     tokens = Tokens(text)
@@ -68,7 +68,7 @@ def layout_of(text: str, code: str) -> Layout:
         np.arange(ends[at], ends[at + 1], _LONGEST_SENTENCE // 8)
         for at in np.flatnonzero(np.diff(ends) > _LONGEST_SENTENCE)
     ]
-    return Layout(text, starts, lengths, np.unique(np.concatenate([ends, *forced])))
+    return WordIndex(text, starts, lengths, np.unique(np.concatenate([ends, *forced])))
 
 
 # --- Change points
@@ -81,7 +81,7 @@ _MAX_UNITS = 600
 _CUT_PENALTY = 3.5
 
 
-def change_points(layout: Layout, comparer: Comparer, clean: Callable[[str], str]) -> list[int]:
+def change_points(layout: WordIndex, comparer: Comparer, clean: Callable[[str], str]) -> list[int]:
     """Returns the word at which each piece starts, and then the number of words."""
     edges = layout.units(max(_UNIT_WORDS, layout.lengths[-1] / _MAX_UNITS), 0, layout.words)
     gains = _gains(_unit_similarities(layout, edges, comparer, clean), layout.lengths[edges])
@@ -92,9 +92,9 @@ def change_points(layout: Layout, comparer: Comparer, clean: Callable[[str], str
 
 
 def sharpest_change(
-    layout: Layout, start: int, end: int, comparer: Comparer, clean: Callable[[str], str]
+    layout: WordIndex, start: int, end: int, comparer: Comparer, clean: Callable[[str], str]
 ) -> int | None:
-    """Returns the best single cut between two words; None if they are too close."""
+    """Returns the best change point between ``start`` and ``end``; None if they are too close."""
     length = layout.lengths[end] - layout.lengths[start]
     edges = layout.units(max(_UNIT_WORDS, length / _MAX_UNITS), start, end)
     if len(edges) < 3:
@@ -105,7 +105,7 @@ def sharpest_change(
 
 
 def _unit_similarities(
-    layout: Layout, edges: Positions, comparer: Comparer, clean: Callable[[str], str]
+    layout: WordIndex, edges: Positions, comparer: Comparer, clean: Callable[[str], str]
 ) -> Floats:
     units = comparer.profiles(encode([clean(layout.between(*span)) for span in pairwise(edges)]))
     similarities = _standardised(comparer.mean_cosines(units, units).astype(float))
@@ -151,9 +151,9 @@ def _best_cuts(gains: Floats, penalty: float) -> list[int]:
 # All in log10 LR. ``benchmarks/segments.py --fitted`` chose them. Pieces of one text share its
 # kind and edition, so strangers' ratios are higher than between texts.
 NEUTRAL, SEVERAL_BELOW = 0.5, -0.5
-# Two further authors are told apart at this share of the text's strongest evidence of a change.
+# Merging stops at this fraction of the text's strongest evidence of a change.
 _APART_SHARE = 0.3
-# Any author has an odd page, so a split's ratio is weighed by its smaller side's length.
+# Short segments are noisy, so a split's ratio is weighed by its smaller side's length.
 _USUAL_WORDS, _MAX_WORDS = 1000, 1250
 _LENGTH_POWER = 2.5
 # For each change between the known author and another.
@@ -206,7 +206,7 @@ def known_pieces(ratios: Sequence[float], to_next: Sequence[float]) -> list[bool
     return max(paths.values())[1]
 
 
-def authors_beside_known(
+def authors_given_known(
     to_known: _RatiosToKnown, between: _GroupRatios, words: Floats
 ) -> list[int]:
     """Returns each piece's author: 0 for the known one, and the others numbered from 1.

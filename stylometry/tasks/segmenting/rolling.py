@@ -11,7 +11,7 @@ from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.filtering.copies import COPIED_SHARE, ShingleIndex, fingerprint
 from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.model.counts import encode
-from samehand.stylometry.tasks.segmenting.change_points import Layout, equal_runs
+from samehand.stylometry.tasks.segmenting.change_points import WordIndex, equal_runs
 from samehand.stylometry.text.tokens import Tokens
 
 Span = tuple[int, int]
@@ -49,7 +49,7 @@ class Windows:
             raise InputError(f"would have over {_MAX_WINDOWS:,} windows; raise --step and --window")
         return int(size), int(step)
 
-    def along(self, layout: Layout) -> list[Span]:
+    def along(self, layout: WordIndex) -> list[Span]:
         """Windows from the first word to the last. Each starts and ends with a sentence."""
         length = int(layout.lengths[-1])
         size, step = self.fitted(length)

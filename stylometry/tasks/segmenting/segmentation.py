@@ -16,8 +16,8 @@ from samehand.stylometry.model.counts import encode
 from samehand.stylometry.tasks.segmenting.change_points import (
     MAX_PIECES,
     SHORTEST_PIECE,
-    Layout,
-    authors_beside_known,
+    WordIndex,
+    authors_given_known,
     change_points,
     cluster_pieces,
     equal_runs,
@@ -52,7 +52,7 @@ from samehand.stylometry.verifier.verdicts import SAME, Judge, Verdict
 _WINDOW_WORDS = 600
 _STEPS_IN_A_WINDOW = 4
 _MAX_STEPS = 80
-# In log10 LR, as the first of two candidates has with a probability of 0.7.
+# The gap in log10 LR that gives two candidates the probabilities 0.7 and 0.3.
 _WEAK_LEAD = 0.37
 _LONG_WORDS = MAX_PIECES * 1000
 
@@ -63,7 +63,7 @@ def segment_text(
     judge: Judge,
     references: References,
     windows: Windows | None,
-) -> tuple[Segmented, Layout] | Rejection:
+) -> tuple[Segmented, WordIndex] | Rejection:
     """Segments a text as it was read. With ``windows``, ``known`` is by several candidates."""
     if len(text.document.text) > MAX_CHARACTERS:
         raise InputError(f"has over {MAX_CHARACTERS:,} characters; give it in parts")
@@ -95,7 +95,7 @@ class Segmenter:
         self, id: str, document: Document, verifier: PairVerifier, known: Sequence[Document] = ()
     ) -> None:
         self._id, self._document, self._verifier, self._known = id, document, verifier, known
-        self.layout: Layout = layout_of(document.text, verifier.language)
+        self.layout: WordIndex = layout_of(document.text, verifier.language)
         self._sections = Sections(document)
 
     def run(self) -> Segmented:
@@ -174,13 +174,13 @@ class Segmenter:
             return [ratio or 0 for ratio in self._verifier.ratios(asked)]
 
         if self._known:
-            hands = authors_beside_known(to_known, between, counts.words)
+            hands = authors_given_known(to_known, between, counts.words)
         else:
             hands = cluster_pieces(range(len(pieces)), between, counts.words)
         return [(edges[start], edges[end], hands[start]) for start, end in equal_runs(hands)]
 
     def _pieces(self) -> tuple[list[int], list[str]]:
-        """Returns the pieces' edges and own prose. A piece without any joins the one before."""
+        """Returns the pieces' edges and own prose. A piece without any joins a neighbour."""
         edges = change_points(self.layout, self._verifier.comparer, self._clean)
         own = {start: self._own_prose(start, end) for start, end in pairwise(edges)}
         kept = {start: text for start, text in own.items() if text} or {0: ""}

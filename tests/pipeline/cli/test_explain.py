@@ -115,3 +115,14 @@ def test_a_wrong_or_rejected_id_is_named(refusal, run):
 def test_only_a_case_report_is_replaced(samehand, refusal, run):
     assert [samehand("explain", run, "EN001")[0] for _ in range(2)] == [0, 0]
     assert "would be overwritten" in refusal("explain", run, "EN001", "--out", run / "report.html")
+
+
+def test_ids_that_give_one_file_name_keep_their_own_pages(writers, tmp_path):
+    ids = "a b", "a_b"
+    rows = [
+        {"id": id, "pair": [writers.text(n, 0), writers.text(n, 1)]} for n, id in enumerate(ids)
+    ]
+    (tmp_path / "pairs.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    verify_corpus(tmp_path / "pairs.jsonl", tmp_path / "run")
+    names = [Path(explain(tmp_path / "run", id).report).name for id in ids * 2]
+    assert names == ["case-a_b.html", "case-a_b-2.html"] * 2

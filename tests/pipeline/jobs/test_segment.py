@@ -67,12 +67,12 @@ def test_a_stretch_goes_to_the_side_that_it_favours_as_a_whole(folder, monkeypat
         return found
 
     def as_one_hand(to_known, _, words):
-        return change_points.authors_beside_known(
+        return change_points.authors_given_known(
             to_known, lambda some: np.ones((len(some),) * 2), words
         )
 
     monkeypatch.setattr(PairVerifier, "verdicts", verdicts)
-    monkeypatch.setattr(segmentation, "authors_beside_known", as_one_hand)
+    monkeypatch.setattr(segmentation, "authors_given_known", as_one_hand)
     rows = segment(folder / "in/mixed.txt", folder / "out", known=folder / "known.txt")["segments"]
     assert [(row["hand"], row["log10_lr"]) for row in rows] == [(hand, sign)]
 

@@ -16,13 +16,13 @@ def judged():
     """What `gather_evidence` and `Rescorer` take, for some texts and options."""
 
     def judged(known, questioned, *config, **options):
-        choices = resolve_options(
+        run_options = resolve_options(
             *config, **{"language": "en", "default_source": "none", **options}
         )
         documents = tuple(Document(f"known{n}", text) for n, text in enumerate(known))
         problem = Problem("case", documents, Document("questioned", questioned))
-        (found,), _ = judge_problems([problem], choices)
-        return found.assembled.problem, found.assembled.case, found.verdict, choices.judge
+        (found,), _ = judge_problems([problem], run_options)
+        return found.assembled.problem, found.assembled.case, found.verdict, run_options.judge
 
     return judged
 

@@ -5,12 +5,12 @@ import pytest
 
 from samehand.stylometry.tasks.linking.decision import (
     Neighbourhood,
+    PairOdds,
     ScoredPair,
-    WeighedPair,
     link_rows,
     log10_odds,
     paired_share,
-    weighed,
+    with_odds,
 )
 from samehand.stylometry.tasks.linking.shortlist import (
     COLUMNS,
@@ -23,7 +23,7 @@ from samehand.stylometry.tasks.linking.shortlist import (
 
 def candidates(*odds):
     pairs = (ScoredPair(f"a{n}", f"b{n}", "en", 2, 2) for n in range(len(odds)))
-    return [WeighedPair(pair, each, pair[:2]) for pair, each in zip(pairs, odds, strict=True)]
+    return [PairOdds(pair, each, pair[:2]) for pair, each in zip(pairs, odds, strict=True)]
 
 
 def neighbours(account, close, searched=1000):
@@ -36,8 +36,8 @@ def neighbours(account, close, searched=1000):
 def odds_beside(close, level=0):
     found = [neighbours(a, {b: 300_000, **close}) for a, b in ("ab", "ba")]
     evidence = dict.fromkeys(close, 3)
-    ends = [Neighbourhood(x, {s: evidence.get(s, level) for s in x.strangers}) for x in found]
-    return weighed(ScoredPair("a", "b", "en", 2.5, 3), ends, 1000)
+    ends = [Neighbourhood(x, {s: evidence.get(s, level) for s in x.impostors}) for x in found]
+    return with_odds(ScoredPair("a", "b", "en", 2.5, 3), ends, 1000)
 
 
 def test_a_ratio_counts_for_less_among_more_accounts_and_closer_neighbours():

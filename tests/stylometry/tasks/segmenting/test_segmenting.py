@@ -5,7 +5,7 @@ from samehand.stylometry.model.comparer import Comparer
 from samehand.stylometry.tasks.segmenting import change_points
 from samehand.stylometry.tasks.segmenting.change_points import (
     NEUTRAL,
-    authors_beside_known,
+    authors_given_known,
     cluster_pieces,
     known_pieces,
     layout_of,
@@ -89,9 +89,9 @@ def test_a_short_odd_piece_needs_more_evidence_than_a_long_one():
 def test_a_faint_dip_does_not_leave_the_known_author():
     assert known_pieces([1, -0.2, 1, -2, -1], [0] * 4) == [True, True, True, False, False]
     assert known_pieces([1, -0.2, 1], [-1, -1]) == [True, False, True]
-    assert authors_beside_known(summed(-1, 2, -1), ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [
+    assert authors_given_known(summed(-1, 2, -1), ratios([1, 0, 2], -1), np.full(3, 1000.0)) == [
         1,
         0,
         2,
     ]
-    assert authors_beside_known(summed(1, 2), ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]
+    assert authors_given_known(summed(1, 2), ratios([0, 0], -1), np.full(2, 1000.0)) == [0, 0]
