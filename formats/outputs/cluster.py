@@ -125,7 +125,7 @@ class _FigureData:
 
 
 def _draw_tree(data: _FigureData, figure: "Figure") -> None:
-    title = f"{len(data.order):,} texts; bars are the groups, and numbers at merges their support"
+    title = f"{len(data.order):,} texts; bars are the groups, and numbers at forks their support"
     scale = "log10 likelihood ratio under that of the closest pair, plus 1"
     axes = draw_dendrogram(figure, data.tree, data.labels, title, scale)
     right = max(text.get_window_extent().x1 for text in axes.texts) / axes.bbox.x1 + 0.02
