@@ -46,7 +46,7 @@ def read(source: SourceFile) -> Extracted:
         decoded = _mailbox_text(data, source.name, omissions)
     else:
         decoded = _message_text(data, source.name, omissions)
-    return Extracted(*decoded, left_out=omissions.records())
+    return Extracted(*decoded, left_out=omissions.records(), may_have_inline_markup=False)
 
 
 def _message_text(data: bytes, name: str, omissions: Omissions) -> Decoded:

@@ -33,6 +33,8 @@ class Extracted(NamedTuple):
     warnings: tuple[str, ...] = ()
     left_out: tuple[Omission, ...] = ()
     landmarks: tuple[Landmark, ...] = ()
+    may_have_inline_markup: bool = True
+    """False where speaker labels and ruby are never typed into the text, as in TEI and mail."""
 
     def decoded_as(self, decoded: Decoded) -> "Extracted":
         """Returns a copy with the encoding and warnings of the decoded markup."""

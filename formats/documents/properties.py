@@ -3,14 +3,18 @@
 Anybody can change these, and templates, converters and shared computers do so unasked.
 """
 
-import codecs
 import re
 from typing import Any
 
 from samehand.formats.documents import saved
 from samehand.formats.documents.extraction import SourceFile
 from samehand.formats.documents.xml_tree import Element, Package, child
-from samehand.formats.parsing.decoding import ZIP_SIGNATURE, join_surrogates
+from samehand.formats.parsing.decoding import (
+    PDF_OPENING,
+    RTF_OPENING,
+    ZIP_SIGNATURE,
+    join_surrogates,
+)
 from samehand.stylometry.core.errors import InputError
 
 TITLES = {
@@ -54,13 +58,12 @@ _MAX_PDF_INFO_BYTES = 4000
 def properties_of(source: SourceFile) -> dict[str, Any]:
     """Returns a Word, OpenDocument, RTF or PDF file's metadata, under the keys of `TITLES`."""
     found: dict[str, str] = {}
-    opening = source.data[:100].removeprefix(codecs.BOM_UTF8).lstrip()
     try:
         if source.data.startswith(ZIP_SIGNATURE):
             found = _package_properties(Package(source))
-        elif opening.startswith(rb"{\rtf"):
+        elif RTF_OPENING.match(source.data):
             found = _rtf_properties(source.data)
-        elif opening.startswith(b"%PDF"):
+        elif PDF_OPENING.match(source.data):
             found = _pdf_properties(source.data)
         elif source.name.endswith(saved.SUFFIX):
             return dict(saved.parse(source.data, source.name).properties)

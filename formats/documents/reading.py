@@ -49,11 +49,11 @@ def _is_xml(data: bytes) -> bool:
 
 
 def _read_xml(source: SourceFile) -> Extracted:
-    """Picks the reader by the root element. TEI marks up its stage text and notes itself."""
+    """Picks the reader by the root element."""
     decoded = html.decode(source)
     markup = decoded.text.lstrip("\ufeff \t\n").encode("utf-8", "replace")
     if html.recognises(markup):
-        return text.without_inline_markup(html.read(source), source.name)
+        return html.read(source)
     budget = MarkupBudget(source.name)
     try:
         root = xml_tree.parse(markup, budget, "utf-8")
@@ -63,12 +63,13 @@ def _read_xml(source: SourceFile) -> Extracted:
         ) from error
     kind = xml_tree.tag(root)
     if kind in tei.ROOTS:
-        return tei.read_tree(root, budget).decoded_as(decoded)
+        return (
+            tei.read_tree(root, budget).decoded_as(decoded)._replace(may_have_inline_markup=False)
+        )
     if kind == "document" and odt.has_text(root):
-        flat = odt.read_parts(source.name, root).decoded_as(decoded)
-        return text.without_inline_markup(flat, source.name)
+        return odt.read_parts(source.name, root).decoded_as(decoded)
     if kind == "html" or root.tag.startswith("{http://www.w3.org/1999/xhtml}"):
-        return text.without_inline_markup(html.read(source), source.name)
+        return html.read(source)
     raise InputError(
         f"{source.name}: is XML of an unknown kind (<{one_line(kind, 40)}>), in which the prose "
         "cannot be told from the rest; give it as TEI, HTML or plain text"
@@ -110,10 +111,8 @@ def decode_document(data: bytes, name: str) -> Document:
     """Extracts a document from a file's bytes. ``name`` is for its extension and for errors."""
     name = printable(name)
     limits.check_size(name, len(data), limits.DOCUMENT_BYTES)
-    read = _choose_reader(data, name)
-    found = read(SourceFile(data, name))
-    # `_read_xml` does this where it applies, and mail has no such markup.
-    if read not in (_read_xml, eml.read):
+    found = _choose_reader(data, name)(SourceFile(data, name))
+    if found.may_have_inline_markup:
         found = text.without_inline_markup(found, name)
     return Document(
         name,

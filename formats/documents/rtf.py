@@ -15,11 +15,10 @@ from samehand.formats.documents.builder import TextBuilder, read_without_others_
 from samehand.formats.documents.extraction import Cause, Extracted, SourceFile, why_generated
 from samehand.formats.documents.formatting import WHITE, Indent, TextStyle, TrackedChange
 from samehand.formats.documents.properties import author_of
-from samehand.formats.parsing.decoding import join_surrogates
+from samehand.formats.parsing.decoding import RTF_OPENING, join_surrogates
 from samehand.formats.storage import limits
 from samehand.stylometry.core.cautions import Caution
 
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf")
 _CHARACTERS = {
     **{"line": "\n", "tab": "\t", "emdash": "—", "endash": "–", "bullet": "•", "\\~": "\xa0"},
     **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "\\_": "-"},
@@ -91,7 +90,7 @@ class _GroupState(NamedTuple):
 
 def recognises(data: bytes) -> bool:
     """Whether the bytes begin as RTF does."""
-    return _OPENING.match(data) is not None
+    return RTF_OPENING.match(data) is not None
 
 
 def read(source: SourceFile) -> Extracted:

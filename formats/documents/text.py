@@ -40,7 +40,7 @@ def read(source: SourceFile) -> Extracted:
 
 
 def without_inline_markup(found: Extracted, name: str) -> Extracted:
-    """Removes markup that is typed into the text itself, in any format but TEI and mail.
+    """Removes markup that is typed into the text itself.
 
     That is Aozora Bunko's ruby and notes, and a play's speaker labels and stage directions. Raises
     ``InputError``, naming ``name``, for text that was typed in a legacy font.

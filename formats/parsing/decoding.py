@@ -9,6 +9,8 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 
 ZIP_SIGNATURE = b"PK\x03\x04"
+RTF_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}\{\\rtf")
+PDF_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 """How Office's binary files begin, such as .doc, .xls and .msg."""
 ENCRYPTED_OFFICE_MARKER = "EncryptedPackage".encode("utf-16-le")

@@ -48,10 +48,8 @@ def case_report(
     """
     calibrated, words = verdict.log10_lr is not None, verdict.documents[-1]["words"]
     min_full_shade = _MIN_FULL_SHADE if calibrated else _MIN_FULL_SHADE_IN_A_VOTE
-    rolling, verdict_text = (
-        evidence.rolling,
-        wording.word_verdict(verdict, validation, verbal_scale),
-    )
+    rolling = evidence.rolling
+    verdict_text = wording.word_verdict(verdict, validation, verbal_scale)
     left_out = [(each.name, omission) for each in documents for omission in each.left_out]
     measured = validation.performance if validation else None
     # The conclusion itself says where the validation has cut the ratio down.

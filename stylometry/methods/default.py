@@ -226,13 +226,12 @@ def shared_formatting(tallies: Floats) -> list[str]:
     words, sentence_ends = count["words"] + 1e-3, count["sentence ends"]
     capitals, has_case = count["capitalised"] / words, count["cased words"] > words / 2
     mostly = np.minimum(sentence_ends, 0.6 * count["separators"])
-    sentences = sentence_ends + count["line ends"]
+    sentences, spaced_marks = sentence_ends + count["line ends"], count["marks after a space"]
     # In ordinary prose one word in ten begins with a capital, and one in twenty ends a sentence.
     forms = {
         "in one letter case": has_case & ((capitals < 0.008) | (capitals > 0.9)),
         "without punctuation": sentence_ends + count["line ends"] / 4 <= 0.008 * words,
-        "tokenised, with a space before each mark": count["marks after a space"]
-        >= np.maximum(mostly, 3),
+        "tokenised, with a space before each mark": spaced_marks >= np.maximum(mostly, 3),
         "lists of points": count["bullets"] >= np.maximum(0.8 * sentences, 3) - 1,
     }
     return [name for name, found in forms.items() if found.all()]

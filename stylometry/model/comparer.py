@@ -232,12 +232,16 @@ class Comparer:
 
     def of_texts(self, sides: Sequence[Sequence[str]]) -> Profiles:
         """`profiles` of cleaned texts, with a row for each list of texts by one author."""
+        return self.profiles(*self.pooled(sides))
+
+    def pooled(self, sides: Sequence[Sequence[str]]) -> tuple[Counts, Flags]:
+        """The arguments of `profiles`: each list of texts' summed counts, and its own passages."""
         distinct = dict.fromkeys(text for side in sides for text in side)
         rows = {text: row for row, text in enumerate(distinct)}
         groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
         own = self.own_passages(list(rows))
         pooled = np.array([own[group].any(axis=0) for group in groups])
-        return self.profiles(encode(list(rows)).pool(groups), pooled)
+        return encode(list(rows)).pool(groups), pooled
 
     def compare(
         self, left: Profiles, right: Profiles, pairs: tuple[ArrayLike, ArrayLike] | None = None

@@ -181,9 +181,8 @@ class Scorer:
         # So that the contributions sum to the bounded ratio, shrink those with the excess's sign.
         parts = np.einsum("rp,rpf->pf", regimes, evidence) / _LN10
         sizes, total = np.abs(parts) + 1e-30, parts.sum(axis=1)
-        shrinkage = sizes * np.where(parts * (total - ratio)[:, None] > 0, 1, 1e-3)
-        contributions = parts - (total - ratio)[:, None] * shrinkage / shrinkage.sum(
-            axis=1, keepdims=True
-        )
+        excess = (total - ratio)[:, None]
+        shrinkage = sizes * np.where(parts * excess > 0, 1, 1e-3)
+        contributions = parts - excess * shrinkage / shrinkage.sum(axis=1, keepdims=True)
         mismatches = logits[:, len(REGIMES) :] - self.arrays["thresholds/mismatches"]
         return ScorerOutput(contributions, total, least, most, mismatches)

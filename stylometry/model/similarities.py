@@ -127,9 +127,8 @@ class Pairs:
         tokens = left.tokens[self.first], right.tokens[self.second]
         n, m = (each.take(pairs) for each in tokens)
         # The spectra below treat every feature as one-sided, so shared ones need a correction.
-        alone = (a > 1) * _one_sided_dispersion(a, m / n) + (b > 1) * _one_sided_dispersion(
-            b, n / m
-        )
+        alone = (a > 1) * _one_sided_dispersion(a, m / n)
+        alone = alone + (b > 1) * _one_sided_dispersion(b, n / m)
         dispersion = _squash((a * m - b * n) ** 2 / ((a + b) * (n * m))) - alone
         repeats = 1 - (np.float32(1) * (a > 1) + (b > 1))
         terms = np.stack([np.sqrt(a * b), repeats, dispersion])

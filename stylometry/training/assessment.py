@@ -99,7 +99,7 @@ def fit_intervals(
     Each source's authors are split into two references and the writers of the cases.
     """
     rng = random.Random(seed)
-    moves: dict[str, list[RepeatShift]] = {REFERENCE: [], PASSAGES: []}
+    shifts: dict[str, list[RepeatShift]] = {REFERENCE: [], PASSAGES: []}
     repeats: list[RepeatShift] = []
     for texts in sources:
         authors = list(tr.by_author([text for text in texts if text.kind == OWN]).values())
@@ -120,15 +120,15 @@ def fit_intervals(
         under_first, under_second, alone = (
             score(cases, language, reference) for reference in (first, second, [])
         )
-        moves[REFERENCE] += _moves(under_first, under_second)
-        moves[PASSAGES] += _moves(under_first[::2], under_first[1::2])
-        moves[PASSAGES] += _moves(alone[::2], alone[1::2])
-        repeats += _moves(under_first[::2], under_second[1::2])
-        repeats += _moves(alone[::2], alone[1::2])
-    return intervals.fit(moves, repeats)
+        shifts[REFERENCE] += _shifts(under_first, under_second)
+        shifts[PASSAGES] += _shifts(under_first[::2], under_first[1::2])
+        shifts[PASSAGES] += _shifts(alone[::2], alone[1::2])
+        repeats += _shifts(under_first[::2], under_second[1::2])
+        repeats += _shifts(alone[::2], alone[1::2])
+    return intervals.fit(shifts, repeats)
 
 
-def _moves(
+def _shifts(
     ones: Sequence[CaseFeatures | None], others: Sequence[CaseFeatures | None]
 ) -> Iterator[RepeatShift]:
     """Yields the difference between each two repeated ratios, in both directions."""

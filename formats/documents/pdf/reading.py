@@ -1,6 +1,5 @@
 """Extracts a PDF's prose step by step, with warnings for what could not be read."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -11,6 +10,7 @@ from samehand.formats.documents.legibility import UNMAPPED_GLYPH, Fonts, is_lega
 from samehand.formats.documents.pdf import glyphs, layout, lines, margins, overlays
 from samehand.formats.documents.pdf.glyphs import Page, Rule, TextRun
 from samehand.formats.documents.pdf.lines import TextLine
+from samehand.formats.parsing.decoding import PDF_OPENING
 from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.errors import InputError
 from samehand.stylometry.core.omissions import Omissions
@@ -20,7 +20,6 @@ _MAX_WORDS_PER_PAGE = 20_000
 
 _OCR_ADVICE = "run OCR on it (with ocrmypdf, for instance) or give the original document"
 _MIN_CHARACTERS_PER_PAGE = 40
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,64}%PDF-")
 _UNREADABLE = "unreadable text"
 _PAGE_WARNINGS = {
     "unread pages": "are pictures, and were not read",
@@ -36,7 +35,7 @@ _MIN_NOTE_RULE_LENGTH, _MAX_NOTE_RULES = 30, 50
 
 def recognises(data: bytes) -> bool:
     """Whether the bytes begin as a PDF does."""
-    return _OPENING.match(data) is not None
+    return PDF_OPENING.match(data) is not None
 
 
 def read(source: SourceFile) -> Extracted:

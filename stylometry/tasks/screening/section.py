@@ -13,7 +13,6 @@ from samehand.stylometry.core.cautions import Caution
 from samehand.stylometry.core.references import Reference
 from samehand.stylometry.evaluation.metrics import wilson
 from samehand.stylometry.model.comparer import Comparer
-from samehand.stylometry.model.counts import encode
 from samehand.stylometry.model.similarities import Profiles
 from samehand.stylometry.tasks.screening import decision
 from samehand.stylometry.tasks.screening.decision import Ratios
@@ -88,11 +87,7 @@ def _score_pairs(dossiers: Sequence[Dossier], comparer: Comparer) -> Ratios:
     size = len(dossiers)
     sides = [[each.questioned] for each in dossiers]
     sides += [list(each.known or [""]) for each in dossiers]
-    texts = list(dict.fromkeys(text for side in sides for text in side))
-    rows = {text: row for row, text in enumerate(texts)}
-    groups = [[rows[text] for text in dict.fromkeys(side)] for side in sides]
-    counts, found = encode(texts).pool(groups), comparer.own_passages(texts)
-    own = np.array([found[group].any(axis=0) for group in groups])
+    counts, own = comparer.pooled(sides)
     # A swap stands for an outsider's text in place of the student's. The reference would then have
     # neither the outsider's earlier work nor the student's own hand-in.
     own[:size] = own[size:] = own[:size] | own[size:]

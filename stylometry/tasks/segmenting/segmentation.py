@@ -289,7 +289,6 @@ class Segmenter:
         # A warning applies to the document only if at least half of the pairs got it.
         by_kind = {warning_kind(each): each for verdict in verdicts for each in verdict.warnings}
         for kind, warning in by_kind.items():
-            if 2 * sum(kind in map(warning_kind, each.warnings) for each in verdicts) >= len(
-                verdicts
-            ):
+            warned = sum(kind in map(warning_kind, each.warnings) for each in verdicts)
+            if 2 * warned >= len(verdicts):
                 yield about_document(warning, id)
