@@ -32,7 +32,7 @@ _HOMES = {
     "load_judge": "pipeline.config.options",
     "load_model": "pipeline.config.options",
     "mark_text": "pipeline.api.marking",
-    "match_names": "pipeline.api.reading",
+    "match_names": "pipeline.api.names",
     "read_sender": "pipeline.api.reading",
     "read_texts": "pipeline.api.reading",
     "reevaluate": "pipeline.jobs.reevaluate",

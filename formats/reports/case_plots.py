@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from samehand.formats.reports.plots import DIFFERENT, INK, NEUTRAL, SAME, Chart
 from samehand.formats.reports.wording import Scale, VerdictWording, contribution_title
-from samehand.stylometry.evaluation.validation import Performance, tippett
+from samehand.stylometry.evaluation.performance import Performance, tippett
 from samehand.stylometry.explanation.habits import Habit, Habits
 from samehand.stylometry.explanation.rescoring import CalibrationStanding, Evidence, Rolling
 from samehand.stylometry.verifier.calibration import CONTEXT, STRENGTHS

@@ -8,6 +8,7 @@ In the order of the computation:
 `background`    Counts to residual vectors, with the usual rates and topic directions removed
 `statistics`    Estimation of those rates, and of each feature's weight
 `cohort`        Score normalisation against reference texts by other authors
+`overlap`       Sums over the features that a pair of texts shares
 `similarities`  Pairs of texts to similarities
 `inputs`        Similarities to the scorer's feature vector
 `scorer`        That vector to a likelihood ratio, by a mixture of experts

@@ -19,16 +19,10 @@ from samehand.stylometry.model.background import Background
 from samehand.stylometry.model.cohort import Cohort
 from samehand.stylometry.model.counts import Counts, encode, sparse_rows
 from samehand.stylometry.model.inputs import scorer_inputs
+from samehand.stylometry.model.overlap import AllPairs, Pairs
 from samehand.stylometry.model.packing import pack_arrays, unpack_arrays
 from samehand.stylometry.model.scorer import Scorer
-from samehand.stylometry.model.similarities import (
-    AllPairs,
-    Backgrounds,
-    Pairs,
-    Profiles,
-    fit_cohort,
-    measure_pairs,
-)
+from samehand.stylometry.model.similarities import Backgrounds, Profiles, fit_cohort, measure_pairs
 from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.views import FAMILIES, FAMILY_MEANS, VERSION, VIEWS
 from samehand.stylometry.text.tokens import Tokens

@@ -12,11 +12,11 @@ import numpy as np
 
 from samehand.stylometry.core.arrays import Floats
 from samehand.stylometry.model.counts import TALLIES, TOKENS, WORDS
+from samehand.stylometry.model.overlap import FeatureOverlap
 from samehand.stylometry.model.similarities import (
     LANGUAGE,
     REFERENCE,
     UNWEIGHTED,
-    FeatureOverlap,
     PairMeasures,
     Similarities,
 )
@@ -81,7 +81,7 @@ def _symmetric(by_side: Floats) -> Floats:
 
 
 def _dispersion(overlap: FeatureOverlap) -> Floats:
-    """The centred, shrunk dispersion (see `model.similarities`), shaped (pair, view, weighting)."""
+    """The centred, shrunk dispersion (see `model.overlap`), shaped (pair, view, weighting)."""
     features = overlap.repeated[..., UNWEIGHTED, None]
     mean = overlap.dispersion / (overlap.repeated + 1e-3)
     return (mean - _MEAN_DISPERSION) * features / (features + _HALF_RELIABLE)

@@ -14,13 +14,8 @@ from numpy.typing import NDArray
 
 from samehand.stylometry.model.counts import Counts, encode
 from samehand.stylometry.model.inputs import Inputs, scorer_inputs
-from samehand.stylometry.model.similarities import (
-    Backgrounds,
-    Pairs,
-    Profiles,
-    fit_cohort,
-    measure_pairs,
-)
+from samehand.stylometry.model.overlap import Pairs
+from samehand.stylometry.model.similarities import Backgrounds, Profiles, fit_cohort, measure_pairs
 from samehand.stylometry.model.statistics import WeightNetwork
 from samehand.stylometry.model.views import FAMILIES, WORDING
 from samehand.stylometry.training import distortions

@@ -9,7 +9,7 @@ import pytest
 from samehand import pipeline
 from samehand.formats.documents import saved
 from samehand.pipeline import InputError, SavedText, mark_text, read_texts
-from samehand.pipeline.api import marking, reading
+from samehand.pipeline.api import marking, names
 
 QUOTATION = "> The harbour was never meant for ships of that size, as the engineers well knew."
 SPANISH = (
@@ -55,7 +55,7 @@ def saved_as(path, text):
     return path
 
 
-@pytest.mark.parametrize("module", [saved, marking, reading])
+@pytest.mark.parametrize("module", [saved, marking, names])
 def test_the_examples_hold(module):
     result = doctest.testmod(module)
     assert result.attempted and not result.failed

@@ -5,7 +5,7 @@ import pytest
 
 from samehand.stylometry.model.background import view_edges
 from samehand.stylometry.model.counts import TOKENS, encode
-from samehand.stylometry.model.similarities import AllPairs, Pairs, WeightedCounts
+from samehand.stylometry.model.overlap import AllPairs, Pairs, WeightedCounts
 from samehand.stylometry.model.views import HASH_BITS, VIEWS
 
 

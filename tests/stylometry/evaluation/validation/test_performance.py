@@ -5,15 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 
+from samehand.stylometry.evaluation.performance import empirical_bounds, performance, tippett
 from samehand.stylometry.evaluation.trials import ValidationTrial
-from samehand.stylometry.evaluation.validation import (
-    Sizes,
-    Validation,
-    empirical_bounds,
-    performance,
-    supported_ratio,
-    tippett,
-)
+from samehand.stylometry.evaluation.validation import Sizes, Validation, supported_ratio
 from samehand.stylometry.verifier.verdicts import Verdict
 
 # Run by the interpreter that has the Netherlands Forensic Institute's package.
